@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(townsfolk VERSION 0.1.0 LANGUAGES CXX)
+
+include(cmake/options.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/rooms.cmake)
+
+# Lowest first: a room may link only rooms listed before it.
+foreach(room IN ITEMS
+    aoi cognition proto server/nav server/world server/sim server/stream server/net server/app
+    tools/sdk/cpp tools/bot tools/cli tools/bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${room}/CMakeLists.txt)
+    add_subdirectory(${room})
+  endif()
+endforeach()
+
+if(TOWNSFOLK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,38 @@
+option(TOWNSFOLK_TESTS "Build the tests" ON)
+option(TOWNSFOLK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+# g++ 12 reports overlapping copies in std::string that are not there.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# A fused multiply-add rounds differently, and only some vector widths have one.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+
+if(TOWNSFOLK_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -Og -g1 -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized)
+  add_link_options(${sanitizers})
+  # A room compiles as one unit, which reads the libraries' headers once.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM)
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE_PROGRAM})
+endif()
+
+find_program(MOLD_PROGRAM mold)
+if(MOLD_PROGRAM)
+  add_link_options(-fuse-ld=mold)
+endif()

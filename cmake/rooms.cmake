@@ -1,0 +1,61 @@
+# What the linter needs built first, and what the sanitizers run.
+add_custom_target(generated_sources)
+add_custom_target(unit_tests)
+
+# Every .cpp below the current folder. Files that Highway compiles once for each vector width
+# include themselves, so they stay out of unity builds; their names end in _simd.cpp.
+function(townsfolk_sources result)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  set(vectorised ${sources})
+  list(FILTER vectorised INCLUDE REGEX "_simd\\.cpp$")
+  set_source_files_properties(${vectorised} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# townsfolk_room(NAME [PUBLIC libs...] [PRIVATE libs...]): the library townsfolk_NAME.
+function(townsfolk_room name)
+  cmake_parse_arguments(ROOM "" "" "PUBLIC;PRIVATE" ${ARGN})
+  townsfolk_sources(sources)
+  add_library(townsfolk_${name} STATIC ${sources})
+  target_include_directories(townsfolk_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(townsfolk_${name} PUBLIC ${ROOM_PUBLIC} PRIVATE ${ROOM_PRIVATE})
+endfunction()
+
+# townsfolk_tests(NAME libs...): the program NAME_tests. A suite's name picks its ctest label:
+# Outside* reads the shared data, Slow* is too long for the sanitizers, and the rest are `unit`.
+function(townsfolk_tests name)
+  townsfolk_sources(sources)
+  set(program ${name}_tests)
+  add_executable(${program} ${sources})
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${program} PRIVATE townsfolk_test_support GTest::gtest_main ${ARGN})
+  add_dependencies(unit_tests ${program})
+  # Optimising a test's own code costs more time than it saves.
+  target_compile_options(${program} PRIVATE -Og)
+  foreach(kind IN ITEMS "unit=-Outside*:Slow*" "slow=Slow*" "outside=Outside*")
+    string(REPLACE "=" ";" kind ${kind})
+    list(GET kind 0 label)
+    list(GET kind 1 filter)
+    gtest_discover_tests(${program}
+      TEST_FILTER ${filter} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES LABELS ${label} TIMEOUT 600)
+  endforeach()
+endfunction()
+
+# townsfolk_benchmark(NAME libs...): the program bench/NAME, which `tools/dev bench NAME` runs.
+function(townsfolk_benchmark name)
+  townsfolk_sources(sources)
+  add_executable(bench_${name} ${sources})
+  set_target_properties(bench_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  target_link_libraries(bench_${name} PRIVATE townsfolk_bench_harness ${ARGN})
+endfunction()
+
+# Adds every folder below this one that has a CMakeLists.txt, to a depth of two.
+function(townsfolk_add_folders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

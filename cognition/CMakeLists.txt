@@ -1,0 +1,1 @@
+townsfolk_room(cognition PUBLIC absl::statusor absl::strings PRIVATE fmt::fmt)

@@ -1,0 +1,1 @@
+townsfolk_tests(cognition townsfolk_cognition)

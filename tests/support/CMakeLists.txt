@@ -1,0 +1,1 @@
+townsfolk_room(test_support PUBLIC GTest::gmock)

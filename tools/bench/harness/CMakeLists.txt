@@ -1,0 +1,1 @@
+townsfolk_room(bench_harness PUBLIC fmt::fmt)
