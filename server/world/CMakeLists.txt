@@ -1,0 +1,3 @@
+townsfolk_room(world
+  PUBLIC townsfolk_cognition fmt::fmt
+  PRIVATE yaml-cpp Boost::headers)

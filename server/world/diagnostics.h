@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace townsfolk::world {
+
+// Lines and columns count from 1, and columns count characters.
+struct Position {
+  int line = 1;
+  int column = 1;
+  auto operator<=>(const Position&) const = default;
+};
+
+struct Diagnostic {
+  std::string file;
+  Position at;
+  std::string message;  // What is wrong, and how to mend it.
+  bool operator==(const Diagnostic&) const = default;
+};
+
+// Everything found wrong in a world's files, so that one run reports it all.
+class Diagnostics {
+ public:
+  // Past this many errors, or warnings, the rest are only counted.
+  static constexpr std::size_t kListedMax = 1000;
+
+  void error(std::string_view file, Position at, std::string message);
+  void warning(std::string_view file, Position at, std::string message);
+
+  bool ok() const { return error_count_ == 0; }
+  std::size_t error_count() const { return error_count_; }
+  std::size_t warning_count() const { return warning_count_; }
+  // In order of file, line and column.
+  std::span<const Diagnostic> errors() const { return errors_; }
+  std::span<const Diagnostic> warnings() const { return warnings_; }
+
+  // One line each: `file:line:column: message`, and `file:line:column: warning: message`.
+  std::string text() const;
+
+ private:
+  std::vector<Diagnostic> errors_;
+  std::vector<Diagnostic> warnings_;
+  std::size_t error_count_ = 0;
+  std::size_t warning_count_ = 0;
+};
+
+// A user's text in quotes, on one line, with control characters escaped and its length bounded.
+std::string quote(std::string_view text);
+
+// "did you mean 'x'?" for the nearest known name, or a list of them where none is near.
+std::string suggest(std::string_view unknown, std::span<const std::string_view> known);
+
+}  // namespace townsfolk::world

@@ -1,0 +1,307 @@
+#include "server/world/yaml.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/anchor.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include "server/world/text_encoding.h"
+
+namespace townsfolk::world {
+namespace {
+
+// Turns yaml-cpp's byte offsets into lines and columns of characters.
+class PositionFinder {
+ public:
+  explicit PositionFinder(std::string_view text) : text_(text) {}
+
+  Position at(const YAML::Mark& mark) {
+    const auto offset = std::min<std::size_t>(std::max(mark.pos, 0), text_.size());
+    if (offset < offset_) rewind_to_line_of(offset);
+    for (; offset_ < offset; ++offset_) {
+      if (text_[offset_] == '\n') {
+        position_ = {position_.line + 1, 1};
+      } else if ((text_[offset_] & 0xc0) != 0x80) {
+        ++position_.column;
+      }
+    }
+    return position_;
+  }
+
+ private:
+  void rewind_to_line_of(std::size_t offset) {
+    while (offset_ > 0 && (offset_ > offset || text_[offset_ - 1] != '\n')) {
+      if (text_[--offset_] == '\n') --position_.line;
+    }
+    position_.column = 1;
+  }
+
+  std::string_view text_;
+  std::size_t offset_ = 0;
+  Position position_;
+};
+
+struct Extent {
+  std::size_t weight = 0;
+  std::size_t depth = 0;
+};
+
+// Long text weighs as several nodes, so that repeating it by an alias is bounded too.
+std::size_t own_weight(const YamlNode& node) { return 1 + node.text.size() / 64; }
+
+Extent extent_of(const YamlNode& node) {
+  Extent extent{own_weight(node) + node.key.size() / 64, 0};
+  for (const YamlNode& item : node.items) {
+    const Extent inner = extent_of(item);
+    extent = {extent.weight + inner.weight, std::max(extent.depth, inner.depth + 1)};
+  }
+  return extent;
+}
+
+std::string too_deep() {
+  return fmt::format("nested more than {} levels deep; flatten it", kYamlDepthMax);
+}
+
+// Builds YamlNodes from the parser's events. Throwing is the only way to stop that parser.
+class DocumentBuilder final : public YAML::EventHandler {
+ public:
+  DocumentBuilder(PositionFinder& positions, std::string_view file, Diagnostics& found)
+      : positions_(positions), file_(file), found_(found) {}
+
+  YamlNode take_root() { return std::exchange(root_, {}); }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    finish(start(YamlNode::Kind::kNull, mark), anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto anchored = anchors_.find(anchor);
+    if (anchored == anchors_.end()) {
+      throw YAML::ParserException(mark, "an anchor is used inside itself; use it after it ends");
+    }
+    const Extent extent = extent_of(anchored->second);
+    if (open_.size() + extent.depth > kYamlDepthMax) throw YAML::ParserException(mark, too_deep());
+    charge(extent.weight, mark);
+    finish(anchored->second, YAML::NullAnchor);
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    YamlNode node = start(YamlNode::Kind::kScalar, mark);
+    node.quoted = tag == "!";
+    node.text = value;
+    if (!is_utf8(value)) {
+      found_.error(file_, node.at, "this text is not UTF-8; save the file as UTF-8");
+      std::ranges::replace_if(node.text, [](char byte) { return (byte & 0x80) != 0; }, '?');
+    }
+    finish(std::move(node), anchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(YamlNode::Kind::kList, mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(YamlNode::Kind::kMap, mark, anchor);
+  }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct OpenNode {
+    YamlNode node;
+    YAML::anchor_t anchor;
+    std::optional<YamlNode> key;
+    std::map<std::string, int> key_lines;
+    std::vector<YamlNode> merged;
+  };
+
+  void charge(std::size_t weight, const YAML::Mark& mark) {
+    weight_ += weight;
+    if (weight_ <= kYamlNodesMax) return;
+    throw YAML::ParserException(
+        mark, fmt::format("more than {} values, counting each use of an anchor; describe "
+                          "repeated things with 'count'",
+                          kYamlNodesMax));
+  }
+
+  YamlNode start(YamlNode::Kind kind, const YAML::Mark& mark) {
+    charge(1, mark);
+    last_mark_ = mark;
+    return {.kind = kind, .at = positions_.at(mark)};
+  }
+
+  void open(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    if (open_.size() >= kYamlDepthMax) throw YAML::ParserException(mark, too_deep());
+    open_.push_back({start(kind, mark), anchor});
+  }
+
+  void close() {
+    OpenNode closed = std::move(open_.back());
+    open_.pop_back();
+    for (YamlNode& value : closed.merged) {
+      if (closed.key_lines.emplace(value.key, 0).second) {
+        closed.node.items.push_back(std::move(value));
+      }
+    }
+    finish(std::move(closed.node), closed.anchor);
+  }
+
+  void finish(YamlNode node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) {
+      charge(extent_of(node).weight, last_mark_);
+      anchors_[anchor] = node;
+    }
+    if (open_.empty()) {
+      root_ = std::move(node);
+    } else if (OpenNode& parent = open_.back(); parent.node.is_list()) {
+      parent.node.items.push_back(std::move(node));
+    } else if (!parent.key) {
+      parent.key = std::move(node);
+    } else {
+      add_entry(parent, *std::exchange(parent.key, std::nullopt), std::move(node));
+    }
+  }
+
+  void add_entry(OpenNode& map, const YamlNode& key, YamlNode value) {
+    if (!key.is_scalar()) {
+      found_.error(file_, key.at, "a key must be plain text; write 'key: value'");
+      return;
+    }
+    if (key.text == "<<" && !key.quoted) {
+      merge(map, std::move(value));
+      return;
+    }
+    if (const auto [first, fresh] = map.key_lines.emplace(key.text, key.at.line); !fresh) {
+      found_.error(file_, key.at,
+                   fmt::format("{} is given twice, first on line {}; keep one of them",
+                               quote(key.text), first->second));
+      return;
+    }
+    value.key = key.text;
+    value.key_at = key.at;
+    // The parser puts an empty value at whatever follows it.
+    if (value.is_null()) value.at = key.at;
+    map.node.items.push_back(std::move(value));
+  }
+
+  void merge(OpenNode& map, YamlNode source) {
+    if (source.is_list()) {
+      for (YamlNode& each : source.items) merge(map, std::move(each));
+    } else if (source.is_map()) {
+      std::ranges::move(source.items, std::back_inserter(map.merged));
+    } else {
+      found_.error(file_, source.at, "'<<' merges a map; give it one, as in '<<: *anchor'");
+    }
+  }
+
+  PositionFinder& positions_;
+  std::string_view file_;
+  Diagnostics& found_;
+  std::vector<OpenNode> open_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
+  std::size_t weight_ = 0;
+  YAML::Mark last_mark_;
+  YamlNode root_;
+};
+
+// The parser reads ahead through open brackets before it reports one, slowly and without bound.
+void refuse_runaway_brackets(std::string_view text) {
+  constexpr std::size_t kOpenBracketsMax = 64 * kYamlDepthMax;
+  std::size_t open = 0;
+  for (std::size_t offset = 0; offset < text.size(); ++offset) {
+    if (text[offset] == '[' || text[offset] == '{') ++open;
+    if ((text[offset] == ']' || text[offset] == '}') && open > 0) --open;
+    if (open <= kOpenBracketsMax) continue;
+    YAML::Mark mark;
+    mark.pos = static_cast<int>(offset);
+    throw YAML::ParserException(mark, too_deep());
+  }
+}
+
+std::string explain_syntax_error(const std::string& cause) {
+  const bool has_remedy = cause.find("; ") != std::string::npos;
+  if (has_remedy) return cause;
+  const auto mentions = [&](std::string_view word) { return cause.find(word) != cause.npos; };
+  std::string_view remedy = "check the indentation here, and quote text that holds ': ' or '#'";
+  if (mentions("tab")) remedy = "indent with spaces";
+  if (mentions("flow")) remedy = "look for a missing ']', '}' or ',' here or just above";
+  if (mentions("EOF")) remedy = "look for a quote that is never closed";
+  if (mentions("escape")) remedy = "write paths with '/', or in single quotes";
+  if (mentions("anchor")) remedy = "define it first with '&name'";
+  std::string shown = cause;
+  std::erase_if(shown, [](char byte) { return byte < ' ' || byte > '~'; });
+  return fmt::format("not valid YAML: {}; {}", shown, remedy);
+}
+
+}  // namespace
+
+const YamlNode* YamlNode::find(std::string_view name) const {
+  if (!is_map()) return nullptr;
+  const auto value = std::ranges::find(items, name, &YamlNode::key);
+  return value == items.end() ? nullptr : &*value;
+}
+
+std::optional<std::string> read_text_file(const std::filesystem::path& path, Diagnostics& found) {
+  const auto refuse = [&](std::string message) {
+    found.error(path.string(), {}, std::move(message));
+    return std::nullopt;
+  };
+  std::error_code failure;
+  const auto status = std::filesystem::status(path, failure);
+  if (failure) return refuse(fmt::format("cannot be read: {}; check the path", failure.message()));
+  if (!is_regular_file(status)) return refuse("is not a regular file; give the path of one");
+  const auto size = std::filesystem::file_size(path, failure);
+  if (size > kFileBytesMax) {
+    return refuse(fmt::format("is {} bytes, and the limit is {} MiB; make it smaller", size,
+                              kFileBytesMax >> 20));
+  }
+  std::string bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
+    return refuse("cannot be read; check its permissions");
+  }
+  return bytes;
+}
+
+std::optional<YamlNode> parse_yaml(std::string text, std::string_view file, Diagnostics& found) {
+  text = to_plain_utf8(std::move(text));
+  if (text.find('\0') != std::string::npos) {
+    found.error(file, {}, "this is not a text file; save it as UTF-8 YAML");
+    return std::nullopt;
+  }
+  PositionFinder positions(text);
+  std::istringstream stream(text);
+  DocumentBuilder builder(positions, file, found);
+  YamlNode root;
+  try {
+    refuse_runaway_brackets(text);
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
+      YamlNode document = builder.take_root();
+      if (document.is_null()) continue;
+      if (!root.is_null()) {
+        found.error(file, document.at,
+                    "a second document starts here; remove the '---' above, or mend the "
+                    "indentation");
+        break;
+      }
+      root = std::move(document);
+    }
+  } catch (const YAML::Exception& failure) {
+    found.error(file, positions.at(failure.mark), explain_syntax_error(failure.msg));
+    return std::nullopt;
+  }
+  return root;
+}
+
+}  // namespace townsfolk::world

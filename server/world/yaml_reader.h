@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "server/world/diagnostics.h"
+#include "server/world/yaml.h"
+
+namespace townsfolk::world {
+
+inline constexpr std::size_t kNameBytesMax = 200;
+
+// Gives one file's YAML values their types. A value that is wrong is reported and comes back
+// empty; so does an absent one (a null pointer), without a report.
+class YamlReader {
+ public:
+  YamlReader(std::string file, Diagnostics& found) : file_(std::move(file)), found_(&found) {}
+
+  const std::string& file() const { return file_; }
+  Diagnostics& diagnostics() const { return *found_; }
+  void error(Position at, std::string message) const;
+  void warning(Position at, std::string message) const;
+
+  // True for a map. Reports each key that is not in `keys`. `what` reads like "a place".
+  bool is_map_of(const YamlNode* node, std::string_view what,
+                 std::span<const std::string_view> keys) const;
+  bool is_map_of(const YamlNode* node, std::string_view what,
+                 std::initializer_list<std::string_view> keys) const {
+    return is_map_of(node, what, std::span(keys.begin(), keys.size()));
+  }
+  // The map's value for `key`, or a report that ends with `example`.
+  const YamlNode* required(const YamlNode& map, std::string_view key,
+                           std::string_view example) const;
+  // A list's items; an empty value is an empty list.
+  std::span<const YamlNode> list(const YamlNode* node) const;
+  // The same, but a lone value is a list of one.
+  static std::span<const YamlNode> one_or_more(const YamlNode* node);
+
+  std::optional<std::string> text(const YamlNode* node) const;
+  // Text that is not empty, has no control characters, and is within kNameBytesMax.
+  std::optional<std::string> name(const YamlNode* node) const;
+  std::optional<bool> flag(const YamlNode* node) const;
+  std::optional<double> number(const YamlNode* node, double least, double most) const;
+  std::optional<std::int64_t> integer(const YamlNode* node, std::int64_t least,
+                                      std::int64_t most) const;
+  std::optional<double> duration_s(const YamlNode* node, double least_s, double most_s) const;
+
+ private:
+  std::nullopt_t expected(const YamlNode& node, std::string_view what) const;
+
+  std::string file_;
+  Diagnostics* found_;
+};
+
+}  // namespace townsfolk::world

@@ -1,0 +1,1 @@
+townsfolk_tests(world townsfolk_world)
