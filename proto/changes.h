@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "proto/anchor.h"
+#include "proto/commands.h"
+#include "proto/ids.h"
+
+namespace townsfolk::proto {
+
+// What an NPC is doing. By convention, entry 0 of both tables is the empty name: nothing.
+struct Doing {
+  NameId activity = 0;
+  NameId animation = 0;
+  Tick activity_start = 0;
+
+  bool operator==(const Doing&) const = default;
+};
+
+// An NPC comes out of doors, or into being.
+struct Appearance {
+  NpcId npc = 0;
+  NameId role = 0;
+  std::uint32_t appearance_seed = 0;
+  Anchor anchor;
+  Doing doing;
+};
+
+// Accompanies each Appearance of an NPC that has a name of its own.
+struct Naming {
+  NpcId npc = 0;
+  std::string name;
+};
+
+struct Disappearance {
+  enum class Reason : std::uint8_t { kWentIndoors, kRemoved };
+  NpcId npc = 0;
+  Reason reason = Reason::kWentIndoors;
+};
+
+struct AnchorChange {
+  NpcId npc = 0;
+  Anchor anchor;
+  bool teleported = false;
+};
+
+struct DoingChange {
+  NpcId npc = 0;
+  Doing doing;
+};
+
+// A place's event, such as a show on a stage, opens or closes. A place has one at a time.
+struct PlaceEvent {
+  PlaceId place = 0;
+  bool opened = false;
+  NpcId performer = 0;
+  // The performer's activity, which names the event.
+  NameId activity = 0;
+};
+
+// Something that an NPC does once, for those who see it at the time.
+struct NpcEvent {
+  enum class Kind : std::uint8_t { kGreeting, kLine, kCue };
+  Kind kind = Kind::kGreeting;
+  NpcId npc = 0;
+  // Who is greeted or spoken to, if anyone.
+  AvatarId avatar = kNoAvatar;
+  // What is said, or the cue's name. A greeting may have none.
+  std::string text;
+};
+
+// All that one tick changed. Readers apply the lists in the order in which they stand here, each
+// from first to last, and ignore what concerns an NPC that is not out of doors. So an NPC that
+// came out and went in again within the tick belongs in neither list. The first batch that a
+// simulation gives has an Appearance for everyone out of doors.
+struct Changes {
+  // One more than the batch before.
+  Tick tick = 0;
+  GameTime time;
+  // The commands that this tick applied: avatars reach every reader this way.
+  std::vector<Command> commands;
+  std::vector<Disappearance> disappeared;
+  std::vector<Appearance> appeared;
+  std::vector<Naming> names;
+  std::vector<AnchorChange> anchors;
+  std::vector<DoingChange> doings;
+  std::vector<PlaceEvent> place_events;
+  std::vector<NpcEvent> npc_events;
+};
+
+struct TrueNpc {
+  NpcId npc = 0;
+  glm::vec3 position{};
+  NameId activity = 0;
+  NameId animation = 0;
+};
+
+// Every NPC out of doors as a tick ends, read from the state itself and not from the anchors.
+using Truth = std::vector<TrueNpc>;
+
+}  // namespace townsfolk::proto

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <variant>
+
+#include "proto/ids.h"
+
+namespace townsfolk::proto {
+
+// A view is the square that reaches `view_range_m` along x and z from its avatar. A body leaves
+// it this much further out than it enters.
+inline constexpr float kViewMarginM = 1;
+inline constexpr float kViewRangeMaxM = 500;
+
+// An avatar joins (if its id is new) or moves. The sender has checked that every number is
+// finite, that the position is in or near the world's bounds, and that the range is allowed.
+struct PlaceAvatar {
+  AvatarId avatar = kNoAvatar;
+  glm::vec3 position{};
+  glm::vec3 velocity_m_s{};
+  glm::vec2 facing{1, 0};
+  float view_range_m = 0;
+  // A spectator only watches: nobody sees, greets or avoids it. Fixed when the avatar joins.
+  bool spectator = false;
+};
+
+struct RemoveAvatar {
+  AvatarId avatar = kNoAvatar;
+};
+
+// A moment of the game's calendar.
+struct GameTime {
+  std::int64_t day = 1;
+  // Game seconds since midnight, in [0, 86400).
+  double second = 0;
+};
+
+// Sets the calendar. The tick count goes on as before.
+struct SetClock {
+  GameTime time;
+};
+
+// All that enters the simulation from outside, applied in order at a tick's edge.
+using Command = std::variant<PlaceAvatar, RemoveAvatar, SetClock>;
+
+}  // namespace townsfolk::proto

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+namespace townsfolk::proto {
+
+inline constexpr int kTicksPerSecond = 20;
+
+using Tick = std::int64_t;
+// Dense from 0, permanent, and never reused.
+using NpcId = std::uint32_t;
+// From 1, and never reused while a server runs. Avatars and NPCs are numbered apart.
+using AvatarId = std::uint32_t;
+// An index into WorldInfo::places.
+using PlaceId = std::uint32_t;
+// An index into one of WorldInfo's tables of names.
+using NameId = std::uint16_t;
+
+inline constexpr AvatarId kNoAvatar = 0;
+
+}  // namespace townsfolk::proto
