@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cognition/behaviour/value.h"
+
+namespace townsfolk::behaviour {
+
+using TreeId = std::uint16_t;
+
+// A tree with its parameters filled in, as a schedule row names it.
+struct Invocation {
+  TreeId tree = 0;
+  std::vector<std::byte> frame;  // Empty for the tree's own defaults.
+  bool operator==(const Invocation&) const = default;
+};
+
+// Where a node was written, for reports.
+struct NodeInfo {
+  static constexpr std::uint32_t kNoParent = UINT32_MAX;
+
+  std::uint32_t parent = kNoParent;
+  int id = 0;  // The editor's id, or its place in the file.
+  std::string label;
+  std::string file;
+  int line = 1;
+  int column = 1;
+};
+
+struct Code;
+
+// A world's trees, compiled. It never changes, and copies share one body.
+class Program {
+ public:
+  Program();
+  explicit Program(std::shared_ptr<const Code> code) : code_(std::move(code)) {}
+
+  std::size_t state_bytes(TreeId tree) const;
+  // Fills state_bytes(tree) bytes. Abort the tree that was there first.
+  void start(const Invocation& invocation, std::byte* state) const;
+  // An NPC's attributes at birth. Empty where no tree has any.
+  std::span<const std::byte> initial_attributes() const;
+
+  // Every animation, line, cue and other text, by Symbol.
+  std::span<const std::string> texts() const;
+  std::optional<Symbol> find_text(std::string_view text) const;
+  std::span<const NodeInfo> nodes() const;
+
+  // Nothing, or false, where no tree has an attribute of that name.
+  Value read_attribute(const std::byte* attributes, std::string_view name, ValueArena& arena) const;
+  bool write_attribute(std::byte* attributes, std::string_view name, const Value& value) const;
+
+  const Code& code() const { return *code_; }
+
+ private:
+  std::shared_ptr<const Code> code_;
+};
+
+}  // namespace townsfolk::behaviour

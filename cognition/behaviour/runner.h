@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "cognition/behaviour/host.h"
+#include "cognition/behaviour/program.h"
+
+namespace townsfolk::behaviour {
+
+inline constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
+inline constexpr std::int64_t kTickMs = 50;
+// The steps that one NPC's tree may take in one tick.
+inline constexpr int kStepsPerTickMax = 10'000;
+
+enum Signal : std::uint8_t {
+  kArrival = 1,  // The walk has ended, one way or the other.
+  kEvent = 2,    // A running node listens for events: offer them with Runner::hear.
+};
+
+enum class Fault : std::uint8_t {
+  kNone,
+  kOutOfSteps,
+  kTooDeep,
+  kNoSuchTree,
+  kNoSuchOwner,
+  kBadIndex,
+  kValueTooLarge,
+  kBadArithmetic,
+};
+
+// What went wrong, and how to mend it.
+std::string_view describe(Fault fault);
+
+// A tree need not be ticked again before `wake_tick`, unless one of `signals` comes. Ticking it
+// sooner does no harm. One that has finished starts again, and asks for the next tick. One that
+// has faulted was aborted, has failed, and asks for nothing.
+struct Outcome {
+  std::int64_t wake_tick = kNever;
+  Status status = Status::kRunning;
+  std::uint8_t signals = 0;
+  Fault fault = Fault::kNone;
+  std::uint32_t fault_node = 0;  // An index into Program::nodes().
+};
+
+// One NPC's running tree. The caller owns the bytes, which need no alignment and may be moved.
+struct Instance {
+  TreeId tree = 0;
+  std::byte* state = nullptr;       // Program::state_bytes(tree), filled by Program::start.
+  std::byte* attributes = nullptr;  // A copy of Program::initial_attributes(), kept for life.
+  std::uint64_t npc = 0;            // Its permanent id, which keys its random numbers.
+};
+
+class Machine;
+
+// Ticks trees. Give each thread its own, with its own host; they share the program.
+class Runner {
+ public:
+  Runner(const Program& program, Host& host, std::uint64_t seed);
+  ~Runner();
+  Runner(Runner&&) noexcept;
+
+  void set_time(std::int64_t tick) { set_time(tick, tick * kTickMs); }
+  void set_time(std::int64_t tick, std::int64_t ms);
+
+  Outcome tick(const Instance& instance);
+  // Exits every running node as a failure, innermost first.
+  void abort(const Instance& instance);
+  // Offers an event. If it is heard, tick the tree before offering another.
+  bool hear(const Instance& instance, Symbol event, std::span<const Value> arguments = {});
+
+ private:
+  std::unique_ptr<Machine> machine_;
+};
+
+// The running nodes, as indexes into Program::nodes(), each after its parent.
+std::vector<std::uint32_t> running_nodes(const Program& program, TreeId tree,
+                                         const std::byte* state);
+
+}  // namespace townsfolk::behaviour
