@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "aoi/keys.h"
+
+namespace townsfolk::aoi {
+
+// Every node's keys at one time, indexed by axis and then by node.
+struct Keys {
+  std::array<Key*, 2> axes{};
+
+  Key* operator[](Axis axis) const { return axes[axis]; }
+  bool present(Node node) const { return axes[kX][node] != kAbsent; }
+
+  bool spans(Axis axis, Node low, Node entity, Key margin = 0) const {
+    const Key* keys = axes[axis];
+    // One unsigned comparison tests both ends. An absent observer has no width, and holds nothing.
+    return static_cast<std::uint32_t>(keys[entity] - keys[low] + margin) <
+           static_cast<std::uint32_t>(keys[low + 1] - keys[low] + 2 * margin);
+  }
+  bool holds(Node low, Node entity) const {
+    return spans(kX, low, entity) && spans(kZ, low, entity);
+  }
+};
+
+// Where every node was at the last step and where it is now, and which blocks of nodes may differ.
+class KeyTable {
+ public:
+  static constexpr int kBlockShift = 6;
+  static constexpr Node kBlockNodes = 1 << kBlockShift;
+
+  KeyTable() = default;
+  KeyTable(KeyTable&&) = default;
+  KeyTable& operator=(KeyTable&&) = default;
+
+  const Keys& was() const { return was_; }
+  const Keys& now() const { return now_; }
+  std::uint32_t entity_capacity() const { return entity_capacity_; }
+  std::uint32_t observer_capacity() const { return observer_capacity_; }
+  void reserve(std::uint32_t entities, std::uint32_t observers);
+
+  void set(Node node, Key x, Key z) {
+    now_[kX][node] = x;
+    now_[kZ][node] = z;
+    block_states_[node >> kBlockShift] = BlockState::kTouched;
+  }
+  void touch(Node first, Node last);
+  // The first node of each block that was set since the last call, in order.
+  void take_touched_blocks(std::vector<Node>& blocks);
+  // Makes the present of these blocks their past.
+  void commit(const std::vector<Node>& blocks);
+
+  std::size_t memory_bytes() const;
+
+ private:
+  enum class BlockState : std::uint8_t { kClean, kTouched };
+
+  Keys was_;
+  Keys now_;
+  BlockState* block_states_ = nullptr;
+  std::uint32_t entity_capacity_ = 0;
+  std::uint32_t observer_capacity_ = 0;
+  // The pointers above point at node 0 of these.
+  std::array<std::vector<Key>, 4> key_storage_;
+  std::vector<BlockState> block_storage_;
+};
+
+}  // namespace townsfolk::aoi
