@@ -10,3 +10,18 @@ find_package(Protobuf REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+find_package(glm CONFIG REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
+find_package(tinyobjloader CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(zstd CONFIG REQUIRED)
+
+# Recast ships no CMake package in Debian. This makes the targets recast, detour and detourcrowd.
+find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation REQUIRED)
+foreach(library IN ITEMS Recast Detour DetourCrowd)
+  string(TOLOWER ${library} target)
+  find_library(${library}_LIBRARY ${library} REQUIRED)
+  add_library(${target} UNKNOWN IMPORTED)
+  set_target_properties(${target} PROPERTIES
+    IMPORTED_LOCATION ${${library}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${RECAST_INCLUDE_DIR})
+endforeach()

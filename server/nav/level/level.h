@@ -1,0 +1,70 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "server/nav/level/mesh.h"
+
+namespace townsfolk::nav {
+
+inline constexpr float kBodyRadiusM = 0.25F;
+// No coordinate of a level lies further from the origin. Up to here a float holds a millimetre.
+inline constexpr float kLevelExtentMaxM = 16384;
+
+// Told the fraction of a bake that is done, from any thread but by one at a time.
+using BakeProgress = std::function<void(float)>;
+
+// $TOWNSFOLK_CACHE, or else `townsfolk` under $XDG_CACHE_HOME or ~/.cache. Empty for no cache.
+std::filesystem::path default_cache_folder();
+
+struct LevelOptions {
+  float radius_m = kBodyRadiusM;
+  // The side of a grid's cell or of a Tiled map's tile.
+  float cell_m = 1;
+  // The Tiled layer or group that blocks, by name or as `group/name`. If empty, layers with a
+  // usual name such as "Collisions" or "Walls" block.
+  std::string layer;
+  std::filesystem::path cache_folder = default_cache_folder();
+  BakeProgress progress;
+};
+
+// An object of a Tiled map, in metres.
+struct LevelObject {
+  enum class Shape { kPoint, kRectangle, kEllipse, kPolygon, kPolyline };
+
+  std::uint32_t id = 0;
+  std::string name;        // may be empty, and need not be unique
+  std::string class_name;  // Tiled's "class", or "type" in older files
+  std::string layer;
+  std::vector<std::pair<std::string, std::string>> properties;
+  Shape shape = Shape::kPoint;
+  glm::vec2 centre{};
+  // Of the largest circle about the centre that stays inside the shape. 0 for points and lines.
+  float radius_m = 0;
+  // The outline, or the line. Empty for a point.
+  std::vector<glm::vec2> points;
+};
+
+struct Level {
+  Mesh mesh;
+  std::vector<LevelObject> objects;
+  // Things that did not stop the load, but that the user should be shown.
+  std::vector<std::string> warnings;
+  bool from_cache = false;
+};
+
+// Reads a grid map, an OBJ mesh, a Detour navmesh set or a Tiled map. A failure's message names
+// the file, the cause and the remedy.
+absl::StatusOr<Level> load_level(const std::filesystem::path& file,
+                                 const LevelOptions& options = {});
+
+// Level ground from the origin to `size_m`, walled at its edges.
+absl::StatusOr<Mesh> open_ground(glm::vec2 size_m, float radius_m = kBodyRadiusM);
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "cognition/common/random.h"
+#include "server/nav/level/geometry.h"
+
+namespace townsfolk::nav {
+
+inline constexpr std::uint32_t kNoPolygon = UINT32_MAX;
+inline constexpr std::uint32_t kAnyComponent = UINT32_MAX;
+
+struct GroundPoint {
+  glm::vec3 position{};
+  std::uint32_t polygon = kNoPolygon;
+};
+
+// One side of a polygon, from `start` to the next edge's `start`. The inside is on its left:
+// plan_cross(end - start, point - start) >= 0.
+struct Edge {
+  glm::vec2 start;
+  float start_height;
+  std::uint32_t neighbour;  // kNoPolygon at a wall
+
+  bool is_wall() const { return neighbour == kNoPolygon; }
+  glm::vec3 position() const { return {start.x, start_height, start.y}; }
+};
+
+// A one-way hop off the mesh, such as a jump or a ladder. A two-way link is two of these.
+struct Link {
+  GroundPoint from;
+  GroundPoint to;
+};
+
+using Triangle = std::array<glm::vec3, 3>;
+
+struct Bounds {
+  glm::vec3 low{};
+  glm::vec3 high{};
+};
+
+// What a bake produces and the cache stores. A Mesh derives everything else from it.
+struct MeshData {
+  // Polygon p has the edges from first_edge[p] up to first_edge[p + 1].
+  std::vector<std::uint32_t> first_edge{0};
+  std::vector<Edge> edges;
+  // Likewise the triangles that give uneven polygons their heights. May be empty altogether.
+  std::vector<std::uint32_t> first_triangle;
+  std::vector<Triangle> triangles;
+  std::vector<Link> links;
+};
+
+// Where a straight walk ended.
+struct Trace {
+  GroundPoint end;
+  bool blocked = false;
+  std::uint32_t polygons_crossed = 0;
+};
+
+// The walkable ground of a level, as convex polygons that meet edge to edge. It is already shrunk
+// by the body's radius, so a centre on the mesh is clear of the walls. It never changes, and any
+// number of threads may query it.
+class Mesh {
+ public:
+  // Needs at least one polygon.
+  explicit Mesh(MeshData data);
+
+  const MeshData& data() const { return data_; }
+  const Bounds& bounds() const { return bounds_; }
+  // Whether all ground is at one height.
+  bool is_flat() const { return flat_; }
+  std::uint32_t polygon_count() const { return data_.first_edge.size() - 1; }
+  std::span<const Edge> edges(std::uint32_t polygon) const {
+    const Edge* all = data_.edges.data();
+    return {all + data_.first_edge[polygon], all + data_.first_edge[polygon + 1]};
+  }
+  // Sorted by the polygon that they leave.
+  std::span<const Link> links() const { return data_.links; }
+  std::span<const Link> links_from(std::uint32_t polygon) const;
+
+  // Polygons of one component can all be reached from each other. Components are numbered by
+  // falling area. Only a one-way link leads from one to another.
+  std::uint32_t component(std::uint32_t polygon) const { return component_[polygon]; }
+  std::uint32_t component_count() const { return component_area_m2_.size(); }
+  static constexpr std::uint32_t largest_component() { return 0; }
+  float area_m2(std::uint32_t component) const { return component_area_m2_[component]; }
+
+  bool contains(std::uint32_t polygon, glm::vec2 point) const {
+    const std::span<const Edge> sides = edges(polygon);
+    glm::vec2 start = sides.back().start;
+    bool inside = true;
+    for (const Edge& next : sides) {
+      inside &= plan_cross(next.start - start, point - start) >= 0;
+      start = next.start;
+    }
+    return inside;
+  }
+  float height(std::uint32_t polygon, glm::vec2 point) const {
+    return flat_ ? bounds_.low.y : uneven_height(polygon, point);
+  }
+  GroundPoint ground(std::uint32_t polygon, glm::vec2 point) const {
+    return {{point.x, height(polygon, point), point.y}, polygon};
+  }
+
+  // The nearest ground in plan. Of floors above each other, the one in the larger component wins,
+  // and then the lower.
+  std::optional<GroundPoint> nearest(glm::vec2 point, float within_m,
+                                     std::uint32_t component = kAnyComponent) const;
+  // The nearest ground in space.
+  std::optional<GroundPoint> nearest(glm::vec3 point, float within_m,
+                                     std::uint32_t component = kAnyComponent) const;
+
+  // Moves towards `target`, sliding along any wall in the way.
+  GroundPoint slide(const GroundPoint& from, glm::vec2 target) const {
+    return contains(from.polygon, target) ? ground(from.polygon, target)
+                                          : slide_across(from, target);
+  }
+  // Walks straight towards `target`, and stops at the first wall.
+  Trace trace(const GroundPoint& from, glm::vec2 target) const;
+  // Whether a straight walk gets there, on the right floor.
+  bool can_walk_straight(const GroundPoint& from, const GroundPoint& to) const;
+  bool arrives(const Trace& walk, const GroundPoint& to) const;
+
+  // Evenly over the area of the largest component.
+  GroundPoint random_point(Random& random) const;
+  // A point within the radius that a straight walk from the centre reaches.
+  GroundPoint random_point_near(const GroundPoint& centre, float radius_m, Random& random) const;
+
+ private:
+  // Square buckets over the plan, each listing the polygons whose boxes touch it.
+  struct Buckets {
+    float size_m = 1;
+    int columns = 1;
+    int rows = 1;
+    std::vector<std::uint32_t> first;
+    std::vector<std::uint32_t> polygons;
+  };
+
+  void find_components();
+  void fill_buckets();
+  glm::ivec2 bucket_of(glm::vec2 point) const;
+  std::optional<GroundPoint> find_nearest(glm::vec2 point, std::optional<float> height,
+                                          float within_m, std::uint32_t component) const;
+  float uneven_height(std::uint32_t polygon, glm::vec2 point) const;
+  GroundPoint slide_across(const GroundPoint& from, glm::vec2 target) const;
+
+  MeshData data_;
+  Bounds bounds_;
+  bool flat_ = true;
+  std::vector<std::uint32_t> component_;
+  std::vector<float> component_area_m2_;
+  // For each polygon, the area of the largest component up to and including it.
+  std::vector<double> running_area_m2_;
+  Buckets buckets_;
+};
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "server/nav/level/mesh.h"
+
+namespace townsfolk::nav {
+
+struct Corner {
+  GroundPoint point;
+  // This corner is reached by an off-mesh link from the one before it, and not by walking.
+  bool by_link = false;
+};
+
+// A whole route or none: there are no partial ones.
+struct Route {
+  bool found = false;
+  // The start, each turn, and the goal: at least two when found. Turns lie on the mesh's outline.
+  std::vector<Corner> corners;
+  float length_m = 0;
+  // What the search cost. It depends on the mesh, the destinations and the two ends alone.
+  // A unit is one node or polygon visited, which takes some 50 ns.
+  std::uint32_t work = 0;
+};
+
+// Somewhere that many routes will end: anywhere within the radius.
+struct Destination {
+  GroundPoint centre;
+  float radius_m = 0;
+  std::uint32_t expected_visitors = 0;
+};
+
+inline constexpr std::size_t kRouteTableBytesMax = std::size_t{32} << 20;
+
+// Finds routes on a mesh, which must outlive it and stay where it is. All preparation happens in
+// the constructor; after that any number of threads may search, each with its own Scratch.
+class Router {
+ public:
+  // One thread's working memory. It sizes itself on first use, and has no effect on results.
+  class Scratch {
+   public:
+    Scratch();
+    Scratch(Scratch&&) noexcept;
+    Scratch& operator=(Scratch&&) noexcept;
+    ~Scratch();
+
+   private:
+    friend class Router;
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+  };
+
+  // The most visited destinations get a table each, as far as `table_bytes_max` allows.
+  explicit Router(const Mesh& mesh, std::span<const Destination> destinations = {},
+                  std::size_t table_bytes_max = kRouteTableBytesMax);
+  Router(Router&&) noexcept;
+  Router& operator=(Router&&) noexcept;
+  ~Router();
+
+  // Overwrites `route`, and reuses its memory.
+  void find(const GroundPoint& from, const GroundPoint& to, Scratch& scratch, Route& route) const;
+  // The same with a scratch of the calling thread's own.
+  Route find(const GroundPoint& from, const GroundPoint& to) const;
+
+  const Mesh& mesh() const;
+  std::size_t table_count() const;
+  std::size_t memory_bytes() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<const Parts> parts_;
+};
+
+}  // namespace townsfolk::nav
