@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "aoi/coverage.h"
+#include "cognition/common/state_writer.h"
+#include "server/nav/crowd/crowd_types.h"
+#include "server/nav/route/router.h"
+
+namespace townsfolk::nav {
+
+// Everybody who stands or walks on a level. One step() is a twentieth of a second: routes,
+// avoidance and the ground. It runs in the caller's oneTBB arena, and gives the same results on
+// any number of threads and any vector width. All other calls are made between steps.
+class Crowd {
+ public:
+  // The router and its mesh must outlive the crowd.
+  explicit Crowd(const Router& router, const CrowdOptions& options = {});
+  Crowd(Crowd&&) noexcept;
+  Crowd& operator=(Crowd&&) noexcept;
+  ~Crowd();
+
+  void reserve(std::size_t agents);
+  // Indices count up from 0. The id is permanent, and settles ties and personal habits.
+  AgentIndex add(std::uint32_t id, const GroundPoint& at, float speed_m_s);
+  std::size_t size() const;
+
+  // Replaces any earlier goal, and makes an absent agent present. One Arrival follows, at the
+  // earliest from the next step, unless another of these calls for the agent comes first.
+  void go(AgentIndex agent, const Goal& goal);
+  // One who is on an off-mesh link stops at its end.
+  void stop(AgentIndex agent);
+  // Also stops. An absent agent stays absent.
+  void teleport(AgentIndex agent, const GroundPoint& to);
+  // A direction (x, z) of any length. It holds until the next walk; zero is ignored.
+  void face(AgentIndex agent, glm::vec2 direction);
+  // The absent, such as those indoors, cost nothing and block nobody. Leaving also stops.
+  void set_present(AgentIndex agent, bool present);
+
+  // Agents in `watched` move at every step and avoid each other; with null, all do. The rest take
+  // a long step at least every kLongStepTicks. The result holds until the next step.
+  const CrowdStep& step(std::span<const Player> players = {},
+                        const aoi::Coverage* watched = nullptr);
+
+  // For an unwatched walker, as of the last step that listed it as changed.
+  const GroundPoint& position(AgentIndex agent) const;
+  // In m/s, from now on. Exactly zero at rest.
+  glm::vec3 velocity(AgentIndex agent) const;
+  // A unit vector (x, z).
+  glm::vec2 facing(AgentIndex agent) const;
+  MoveState state(AgentIndex agent) const;
+  // The turns still to come, and then the goal. Empty unless walking.
+  std::vector<glm::vec3> remaining_corners(AgentIndex agent) const;
+
+  const CrowdCounters& counters() const;
+  // Visits every agent.
+  std::size_t memory_bytes() const;
+
+  void write_state(AgentIndex agent, StateWriter& out) const;
+  // What belongs to no one agent: the order of the route queue, and whose turn it is at doors.
+  void write_shared_state(StateWriter& out) const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+// A person's own pace: 1.34 m/s on average, and between 1.19 and 1.49.
+float personal_speed_m_s(std::uint64_t seed, std::uint32_t id);
+
+}  // namespace townsfolk::nav
