@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cognition/schedule/calendar.h"
+
+namespace townsfolk::schedule {
+
+// Bit 0 is Monday.
+using Weekdays = std::uint8_t;
+inline constexpr Weekdays kEveryDay = 0x7f;
+
+struct RowTime {
+  std::int32_t time_s = 0;
+  Weekdays days = kEveryDay;
+  // An NPC's own time is up to this much later, or earlier where it is negative.
+  std::int32_t spread_s = 0;
+};
+
+// The rows of a schedule as a ring, one week round. Each firing of a row is a turn; turns are
+// numbered through all time, so the one after `turn` is always `turn + 1`.
+class Timetable {
+ public:
+  Timetable() = default;
+  // Needs one row or more, and no two at one time on one day.
+  Timetable(std::span<const RowTime> rows, int weekday_of_day_one);
+
+  // `lateness` in [0, 1) is the NPC's own share of each spread. A spread stops short of the
+  // neighbouring row, so everyone meets the rows in the same order.
+  Moment start_of(std::int64_t turn, float lateness) const;
+  std::int64_t turn_at(Moment now, float lateness) const;
+  // An index into the rows as they were given.
+  std::uint32_t row_of(std::int64_t turn) const { return entry(turn).row; }
+  std::int64_t turns_per_week() const { return std::ssize(week_); }
+  // After it was cut to fit.
+  std::int32_t spread_s(std::int64_t turn) const { return entry(turn).spread_s; }
+
+ private:
+  struct Entry {
+    std::int32_t week_s;
+    std::int32_t spread_s;
+    std::uint32_t row;
+  };
+
+  const Entry& entry(std::int64_t turn) const {
+    return week_[floor_remainder(turn, turns_per_week())];
+  }
+  void fit_spreads();
+
+  std::vector<Entry> week_;
+};
+
+}  // namespace townsfolk::schedule

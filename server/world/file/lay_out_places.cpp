@@ -1,0 +1,190 @@
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+
+#include "server/world/file/loading.h"
+
+namespace townsfolk::world {
+namespace {
+
+// A point this near the ground is moved onto it, since a body cannot stand against a wall.
+constexpr float kSnapM = 1;
+
+std::int64_t scaled_count(const PlaceEntry& entry, double scale) {
+  if (!entry.count) return 1;
+  // Rounded up, so that there are still stalls enough for the merchants.
+  return std::max<std::int64_t>(1, std::ceil(static_cast<double>(*entry.count) * scale - 1e-6));
+}
+
+class PlaceLayout {
+ public:
+  explicit PlaceLayout(Loading& loading)
+      : loading_(loading), world_(loading.world), mesh_(*loading.world.mesh) {
+    for (const PlaceEntry& entry : loading.place_entries) {
+      if (!entry.count) names_.insert(entry.name);
+    }
+  }
+
+  void add(PlaceEntry& entry) {
+    for (const WrittenPoint& point : entry.route) {
+      if (const auto ground = settle(entry, point, kSnapM)) entry.kind.route.push_back(*ground);
+    }
+    std::optional<nav::GroundPoint> ground;
+    if (entry.at) {
+      ground = settle(entry, *entry.at, std::max(kSnapM, entry.kind.radius_m));
+    } else if (!entry.kind.route.empty()) {
+      ground = entry.kind.route.front();
+    }
+    if (!loading_.ok()) return;
+    world_.kinds.push_back(entry.kind);
+    if (ground) add_place(entry.name.empty() ? numbered_name(entry) : entry.name, *ground);
+    if (!entry.count) return;
+    for (std::int64_t i = scaled_count(entry, loading_.scale); i > 0; --i) {
+      add_place(numbered_name(entry), scatter(entry));
+    }
+  }
+
+ private:
+  std::optional<nav::GroundPoint> nearest(const WrittenPoint& point, float within_m) const {
+    if (!point.height) return mesh_.nearest(point.plan, within_m);
+    return mesh_.nearest(glm::vec3(point.plan.x, *point.height, point.plan.y), within_m);
+  }
+
+  std::optional<nav::GroundPoint> settle(const PlaceEntry& entry, const WrittenPoint& point,
+                                         float within_m) const {
+    if (const auto ground = nearest(point, within_m)) return ground;
+    if (loading_.read.diagnostics().error_count() > Diagnostics::kListedMax) return std::nullopt;
+    const nav::GroundPoint ground = *nearest(point, 8 * nav::kLevelExtentMaxM);
+    const std::string problem =
+        fmt::format("{} at [{:g}, {:g}] is off the ground, in a wall or outside the map",
+                    quote(label(entry)), point.plan.x, point.plan.y);
+    const std::string nearest_ground = fmt::format("[{:.1f}, {:.1f}, {:.1f}]", ground.position.x,
+                                                   ground.position.y, ground.position.z);
+    // A level's objects are often furniture, which stands on blocked tiles.
+    if (entry.from_level) {
+      loading_.read.warning(
+          point.written_at,
+          fmt::format("the level's object {}; its place is put at {}", problem, nearest_ground));
+      return ground;
+    }
+    loading_.read.error(
+        point.written_at,
+        fmt::format("{}; move it, such as to the nearest ground at {}", problem, nearest_ground));
+    return std::nullopt;
+  }
+
+  static std::string label(const PlaceEntry& entry) {
+    if (!entry.name.empty()) return entry.name;
+    return entry.kind.tags.empty() ? "place" : entry.kind.tags.front();
+  }
+
+  std::string numbered_name(const PlaceEntry& entry) {
+    const std::string stem = label(entry);
+    std::string name;
+    do {
+      name = fmt::format("{}-{}", stem, ++numbers_[stem]);
+    } while (names_.contains(name));
+    return name;
+  }
+
+  // Tries for a spot of its own with room for its ring, and takes the last try where there is none.
+  nav::GroundPoint scatter(const PlaceEntry& entry) {
+    constexpr int kTriesMax = 32;
+    Random random(world_.seed, world_.places.size(), purpose("scatter"));
+    nav::GroundPoint ground;
+    for (int tries = 0; tries < kTriesMax; ++tries) {
+      ground = mesh_.random_point(random);
+      if (entry.by_wall) ground = towards_wall(ground);
+      if (!is_crowded(ground) && ring_fits(entry.kind, ground)) break;
+    }
+    return ground;
+  }
+
+  nav::GroundPoint towards_wall(const nav::GroundPoint& from) const {
+    constexpr float kSearchM = 50;
+    constexpr float kGapM = 0.25F;
+    const glm::vec2 start = nav::plan(from.position);
+    float least_m = kSearchM;
+    glm::vec2 target = start;
+    for (const glm::vec2 way :
+         {glm::vec2(1, 0), glm::vec2(-1, 0), glm::vec2(0, 1), glm::vec2(0, -1)}) {
+      const nav::Trace walk = mesh_.trace(from, start + way * least_m);
+      if (!walk.blocked) continue;
+      least_m = glm::distance(start, nav::plan(walk.end.position));
+      target = start + way * std::max(0.0F, least_m - kGapM);
+    }
+    return mesh_.trace(from, target).end;
+  }
+
+  static std::pair<int, int> metre_cell(const nav::GroundPoint& ground) {
+    return {static_cast<int>(std::floor(ground.position.x)),
+            static_cast<int>(std::floor(ground.position.z))};
+  }
+
+  bool is_crowded(const nav::GroundPoint& ground) const {
+    const auto [x, z] = metre_cell(ground);
+    for (int i = 0; i < 9; ++i) {
+      if (taken_cells_.contains(std::pair(x + i % 3 - 1, z + i / 3 - 1))) return true;
+    }
+    return false;
+  }
+
+  bool ring_fits(const PlaceKind& kind, const nav::GroundPoint& centre) const {
+    for (std::uint32_t slot = 0; slot < kind.slots; ++slot) {
+      if (!slot_ground(mesh_, centre, kind, slot)) return false;
+    }
+    return true;
+  }
+
+  void add_place(std::string name, const nav::GroundPoint& ground) {
+    for (const DestinationId destination : world_.kinds.back().destinations) {
+      world_.destinations[destination].places.push_back(world_.places.size());
+    }
+    world_.places.push_back(
+        {std::move(name), ground, static_cast<std::uint32_t>(world_.kinds.size() - 1)});
+    taken_cells_.insert(metre_cell(ground));
+  }
+
+  Loading& loading_;
+  World& world_;
+  const nav::Mesh& mesh_;
+  absl::flat_hash_set<std::string> names_;
+  absl::flat_hash_map<std::string, int> numbers_;
+  absl::flat_hash_set<std::pair<int, int>> taken_cells_;
+};
+
+void index_destinations(World& world) {
+  for (Destination& destination : world.destinations) {
+    std::vector<PlaceIndex::Entry> entries;
+    for (const PlaceId place : destination.places) {
+      const nav::GroundPoint& ground = world.places[place].ground;
+      entries.push_back({place, world.mesh->component(ground.polygon), nav::plan(ground.position)});
+    }
+    destination.index = PlaceIndex(std::move(entries));
+  }
+}
+
+}  // namespace
+
+void lay_out_places(Loading& loading) {
+  std::int64_t total = 0;
+  for (const PlaceEntry& entry : loading.place_entries) {
+    total += scaled_count(entry, loading.scale);
+    if (total <= kPlacesMax) continue;
+    loading.read.error(entry.kind.written_at,
+                       fmt::format("this takes the town past the limit of {} places; lower the "
+                                   "counts",
+                                   kPlacesMax));
+    break;
+  }
+  if (!loading.world.mesh) return;
+  PlaceLayout layout(loading);
+  for (PlaceEntry& entry : loading.place_entries) layout.add(entry);
+  index_destinations(loading.world);
+}
+
+}  // namespace townsfolk::world

@@ -1,0 +1,146 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "server/world/file/loading.h"
+
+namespace townsfolk::world {
+namespace {
+
+constexpr std::size_t kRolesMax = 1000;
+
+class PeopleReader {
+ public:
+  explicit PeopleReader(Loading& loading)
+      : loading_(loading), read_(loading.read), world_(loading.world) {
+    for (const Schedule& schedule : world_.schedules) {
+      schedule_ids_.emplace(schedule.name, schedule_ids_.size());
+    }
+  }
+
+  void add_group(const YamlNode& node) {
+    Group group{.written_at = node.at};
+    const std::string role = read_.name(read_.required(node, "role", "merchant")).value_or("");
+    group.role = role_id(role, node.at);
+    group.name = read_.name(node.find("name")).value_or("");
+    if (const auto [first, fresh] = name_lines_.emplace(group.name, node.at.line);
+        !fresh && !group.name.empty()) {
+      read_.error(node.find("name")->at, fmt::format("{} is also named on line {}; rename one",
+                                                     quote(group.name), first->second));
+    }
+    group.count = read_.integer(node.find("count"), 0, kNpcsMax).value_or(1);
+    group.speed_m_s =
+        static_cast<float>(read_.number(node.find("speed"), 0.1, 8).value_or(group.speed_m_s));
+    group.home = loading_.destination_named(node.find("home"), false);
+    if (const auto schedule = read_schedule(node, role)) {
+      group.schedule = *schedule;
+      if (node.find("home") == nullptr) require_no_home(group);
+    }
+    world_.groups.push_back(std::move(group));
+    scales_.push_back(node.find("count") != nullptr);
+  }
+
+  // Scales the counts as the command line asks, and hands out the ids.
+  void number_npcs() {
+    const YamlNode* people = loading_.root.find("people");
+    const Position at = people != nullptr ? people->key_at : loading_.root.at;
+    if (loading_.options.npcs) scale_to(*loading_.options.npcs, at);
+    std::int64_t total = 0;
+    for (Group& group : world_.groups) {
+      group.first = static_cast<NpcId>(total);
+      total += group.count;
+    }
+    if (total > kNpcsMax) {
+      read_.error(at, fmt::format("this town has {} NPCs, and the limit is {}; lower the counts",
+                                  total, kNpcsMax));
+    }
+  }
+
+ private:
+  proto::NameId role_id(const std::string& role, Position at) {
+    const auto known = std::ranges::find(world_.roles, role);
+    if (known != world_.roles.end()) return known - world_.roles.begin();
+    if (world_.roles.size() == kRolesMax) {
+      read_.error(at, fmt::format("a town has at most {} roles; reuse one", kRolesMax));
+      return 0;
+    }
+    world_.roles.push_back(role);
+    return world_.roles.size() - 1;
+  }
+
+  std::optional<std::uint32_t> read_schedule(const YamlNode& group, const std::string& role) {
+    const YamlNode* node = read_.required(group, "schedule", "merchant");
+    if (node != nullptr && node->is_list()) return add_schedule(loading_, role, *node);
+    const std::optional<std::string> name = read_.name(node);
+    if (!name) return std::nullopt;
+    if (const auto found = schedule_ids_.find(*name); found != schedule_ids_.end()) {
+      return found->second;
+    }
+    std::vector<std::string_view> known;
+    if (read_.diagnostics().error_count() < Diagnostics::kListedMax) {
+      for (const auto& [each, id] : schedule_ids_) known.emplace_back(each);
+    }
+    read_.error(node->at,
+                fmt::format("there is no schedule {}; {}", quote(*name), suggest(*name, known)));
+    return std::nullopt;
+  }
+
+  void require_no_home(const Group& group) const {
+    const std::vector<Row>& rows = world_.schedules[group.schedule].rows;
+    const auto homeward = std::ranges::find(rows, kHome, &Row::go);
+    if (homeward == rows.end()) return;
+    read_.error(group.written_at,
+                fmt::format("the row on line {} sends these people home, and they have none; add "
+                            "'home' with a place's name or tag",
+                            homeward->written_at.line));
+  }
+
+  // Rounds the running total, so that the counts add up exactly.
+  void scale_to(std::int64_t npcs, Position at) {
+    std::int64_t counted = 0;
+    std::int64_t wanted = npcs;
+    for (std::size_t i = 0; i < scales_.size(); ++i) {
+      if (scales_[i]) counted += world_.groups[i].count;
+      if (!scales_[i]) --wanted;
+    }
+    if (counted > kNpcsMax || (counted == 0 && wanted == 0)) return;
+    if (wanted < 0 || counted == 0 || npcs > kNpcsMax) {
+      read_.error(at, fmt::format("cannot scale to {} NPCs: only groups with a 'count' scale, {} "
+                                  "people have none, and the limit is {}; change --npcs or add a "
+                                  "'count'",
+                                  npcs, npcs - wanted, kNpcsMax));
+      return;
+    }
+    loading_.scale = static_cast<double>(wanted) / static_cast<double>(counted);
+    std::int64_t written = 0;
+    std::int64_t given = 0;
+    for (std::size_t i = 0; i < scales_.size(); ++i) {
+      if (!scales_[i]) continue;
+      written += world_.groups[i].count;
+      world_.groups[i].count = (2 * written * wanted + counted) / (2 * counted) - given;
+      given += world_.groups[i].count;
+    }
+  }
+
+  Loading& loading_;
+  const YamlReader& read_;
+  World& world_;
+  std::map<std::string, std::uint32_t> schedule_ids_;
+  std::map<std::string, int> name_lines_;
+  std::vector<bool> scales_;  // By group.
+};
+
+}  // namespace
+
+void read_people(Loading& loading) {
+  PeopleReader people(loading);
+  for (const YamlNode& node : loading.read.list(loading.root.find("people"))) {
+    if (loading.read.is_map_of(&node, "a group of people",
+                               {"role", "name", "count", "home", "schedule", "speed"})) {
+      people.add_group(node);
+    }
+  }
+  people.number_npcs();
+}
+
+}  // namespace townsfolk::world

@@ -1,0 +1,211 @@
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "server/world/file/loading.h"
+#include "server/world/text_encoding.h"
+
+namespace townsfolk::world {
+namespace {
+
+constexpr double kRadiusMaxM = 2000;
+constexpr double kReachMaxM = 500;
+constexpr std::int64_t kSlotsMax = 1000;
+constexpr std::size_t kTagsMax = 64;
+constexpr std::size_t kRoutePointsMax = 10'000;
+
+void add_tag(PlaceKind& kind, std::string tag) {
+  if (!tag.empty() && std::ranges::find(kind.tags, tag) == kind.tags.end()) {
+    kind.tags.push_back(std::move(tag));
+  }
+}
+
+void read_tags(const YamlReader& read, const YamlNode* node, PlaceKind& kind) {
+  const std::span<const YamlNode> tags = YamlReader::one_or_more(node);
+  if (tags.size() > kTagsMax) {
+    read.error(node->at, fmt::format("a place has at most {} tags; remove some", kTagsMax));
+    return;
+  }
+  for (const YamlNode& tag : tags) add_tag(kind, read.name(&tag).value_or(""));
+}
+
+void read_slots(const YamlReader& read, const YamlNode* node, PlaceKind& kind) {
+  if (!read.is_map_of(node, "'slots'", {"ring", "radius"})) return;
+  kind.slots = read.integer(read.required(*node, "ring", "12"), 1, kSlotsMax).value_or(1);
+  kind.slot_ring_radius_m =
+      static_cast<float>(read.number(node->find("radius"), 0.5, kReachMaxM).value_or(4));
+}
+
+void read_event(const Loading& loading, const YamlNode& place, PlaceKind& kind) {
+  const YamlReader& read = loading.read;
+  const YamlNode* node = place.find("event");
+  if (!read.is_map_of(node, "an event", {"when", "reach", "invite", "with", "willingness"})) return;
+  if (place.find("slots") == nullptr) {
+    read.error(node->key_at,
+               "an event needs somewhere for spectators to stand; add `slots: {ring: 12, radius: "
+               "4}` to the place");
+  }
+  EventRule& event = kind.event.emplace();
+  event.when = loading.template_named(read.required(*node, "when", "dance")).value_or(0);
+  const YamlNode* invite = node->find("invite");
+  if (const auto tree = invite ? loading.template_named(invite) : loading.templates.find("watch")) {
+    event.invite = loading.templates.bind(*tree, node->find("with"));
+  }
+  event.reach_m =
+      static_cast<float>(read.number(node->find("reach"), 0, kReachMaxM).value_or(event.reach_m));
+  event.willingness =
+      static_cast<float>(read.number(node->find("willingness"), 0, 1).value_or(event.willingness));
+}
+
+void read_route(const Loading& loading, const YamlNode* node, PlaceEntry& entry) {
+  if (node == nullptr) return;
+  if (!node->is_list() || node->items.size() < 2 || node->items.size() > kRoutePointsMax) {
+    loading.read.error(node->at, fmt::format("a route is a list of 2 to {} points; write it like "
+                                             "[[10, 10], [50, 10]]",
+                                             kRoutePointsMax));
+    return;
+  }
+  entry.route.clear();
+  for (const YamlNode& item : node->items) {
+    if (const auto point = loading.point(&item)) entry.route.push_back(*point);
+  }
+}
+
+bool says_where(const YamlNode& place) {
+  return place.find("at") || place.find("route") || place.find("count");
+}
+
+// Sets only what the file says, over whatever the level's object of the same name gave.
+void read_place(const Loading& loading, const YamlNode& node, PlaceEntry& entry) {
+  const YamlReader& read = loading.read;
+  PlaceKind& kind = entry.kind;
+  kind.written_at = node.at;
+  read_tags(read, node.find("tags"), kind);
+  kind.radius_m =
+      static_cast<float>(read.number(node.find("radius"), 0, kRadiusMaxM).value_or(kind.radius_m));
+  kind.capacity = read.integer(node.find("capacity"), 1, kNpcsMax).value_or(kind.capacity);
+  kind.indoors = read.flag(node.find("indoors")).value_or(kind.indoors);
+  read_slots(read, node.find("slots"), kind);
+  read_event(loading, node, kind);
+  read_route(loading, node.find("route"), entry);
+  if (node.find("at") != nullptr) entry.at = loading.point(node.find("at"));
+  entry.count = read.integer(node.find("count"), 1, kPlacesMax);
+  entry.by_wall = read.flag(node.find("by_wall")).value_or(false);
+
+  if (node.find("count") && (node.find("at") || node.find("route"))) {
+    read.error(node.find("count")->key_at,
+               "places with a 'count' are scattered; remove it, or else 'at' and 'route'");
+  }
+  if (entry.by_wall && node.find("count") == nullptr) {
+    read.error(node.find("by_wall")->key_at,
+               "'by_wall' moves scattered places; remove it, or give the place a 'count'");
+  }
+  if (node.find("name") == nullptr && YamlReader::one_or_more(node.find("tags")).empty()) {
+    read.error(node.at, "no schedule can send anyone to this place; give it a 'name' or 'tags'");
+  }
+}
+
+void apply_property(const std::string& key, const std::string& value, PlaceKind& kind) {
+  std::uint32_t capacity = 0;
+  if (key == "capacity" && absl::SimpleAtoi(value, &capacity) && capacity > 0) {
+    kind.capacity = capacity;
+  }
+  if (key == "indoors") kind.indoors = value == "true";
+  if (key == "tags" && is_utf8(value)) {
+    for (const absl::string_view tag : absl::StrSplit(value, ',')) {
+      add_tag(kind, std::string(absl::StripAsciiWhitespace(tag)));
+    }
+  }
+}
+
+void add_level_objects(Loading& loading) {
+  for (const nav::LevelObject& object : loading.level_objects) {
+    const Position at = loading.root.find("map")->at;
+    PlaceEntry entry{.name = object.name, .from_level = true};
+    entry.kind.written_at = at;
+    entry.kind.radius_m = object.radius_m;
+    add_tag(entry.kind, object.class_name);
+    for (const auto& [key, value] : object.properties) {
+      apply_property(absl::AsciiStrToLower(key), value, entry.kind);
+    }
+    if (object.shape == nav::LevelObject::Shape::kPolyline) {
+      for (const glm::vec2 point : object.points) entry.route.push_back({at, point});
+    } else {
+      entry.at = {at, object.centre};
+    }
+    if (!is_utf8(object.name) || !is_utf8(object.class_name)) {
+      loading.read.error(at, fmt::format("the name of the level's object {} is not UTF-8; save the "
+                                         "level as UTF-8",
+                                         object.id));
+    } else if (!entry.name.empty() || !entry.kind.tags.empty()) {
+      loading.place_entries.push_back(std::move(entry));
+    }
+  }
+}
+
+}  // namespace
+
+void read_places(Loading& loading) {
+  const YamlReader& read = loading.read;
+  add_level_objects(loading);
+  std::multimap<std::string, std::size_t> objects;
+  for (std::size_t i = 0; i < loading.place_entries.size(); ++i) {
+    if (!loading.place_entries[i].name.empty()) objects.emplace(loading.place_entries[i].name, i);
+  }
+
+  std::map<std::string, int> lines;
+  for (const YamlNode& node : read.list(loading.root.find("places"))) {
+    if (!read.is_map_of(&node, "a place",
+                        {"name", "tags", "at", "radius", "capacity", "count", "by_wall", "indoors",
+                         "route", "slots", "event"})) {
+      continue;
+    }
+    const std::string name = read.name(node.find("name")).value_or("");
+    if (const auto [first, fresh] = lines.emplace(name, node.at.line); !fresh && !name.empty()) {
+      read.error(node.find("name")->at,
+                 fmt::format("the place on line {} is also named {}; rename one, or share a tag",
+                             first->second, quote(name)));
+    }
+    const auto [begin, end] = objects.equal_range(name);
+    for (auto object = begin; object != end; ++object) {
+      read_place(loading, node, loading.place_entries[object->second]);
+    }
+    if (begin != end) continue;
+    if (!says_where(node) && (loading.world.mesh || name.empty())) {
+      read.error(node.at, "this place is nowhere; give it `at: [x, z]`, a 'route' or a 'count'");
+    }
+    read_place(loading, node, loading.place_entries.emplace_back(PlaceEntry{.name = name}));
+  }
+}
+
+void name_destinations(Loading& loading) {
+  const auto destination_of = [&](const std::string& name) {
+    std::vector<Destination>& destinations = loading.world.destinations;
+    const auto [found, fresh] = loading.destination_ids.emplace(name, destinations.size());
+    if (fresh) destinations.push_back({name});
+    return found->second;
+  };
+  for (PlaceEntry& entry : loading.place_entries) {
+    if (!entry.name.empty()) entry.kind.destinations.push_back(destination_of(entry.name));
+  }
+  const std::size_t name_count = loading.world.destinations.size();
+  for (PlaceEntry& entry : loading.place_entries) {
+    for (const std::string& tag : entry.kind.tags) {
+      if (tag == entry.name) continue;
+      const DestinationId destination = destination_of(tag);
+      if (destination >= name_count) {
+        entry.kind.destinations.push_back(destination);
+      } else {
+        loading.read.warning(entry.kind.written_at,
+                             fmt::format("the tag {} is also another place's name, and rows will "
+                                         "go only there; rename the place or the tag",
+                                         quote(tag)));
+      }
+    }
+  }
+}
+
+}  // namespace townsfolk::world

@@ -1,0 +1,176 @@
+// Warnings about a world that will run, but not as its designer meant.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+#include <utility>
+
+#include "server/world/file/loading.h"
+
+namespace townsfolk::world {
+namespace {
+
+// The first place on the ground where most people live or, with no homes, where most places are.
+PlaceId heart_of_town(const World& world) {
+  std::vector<std::pair<std::size_t, std::size_t>> weights(world.mesh->component_count());
+  const auto component = [&](PlaceId place) {
+    return world.mesh->component(world.places[place].ground.polygon);
+  };
+  for (const PlaceId home : world.homes) {
+    if (home != kNoPlace) ++weights[component(home)].first;
+  }
+  for (PlaceId place = 0; place < world.places.size(); ++place) ++weights[component(place)].second;
+  const std::uint32_t main = std::ranges::max_element(weights) - weights.begin();
+  PlaceId heart = 0;
+  while (component(heart) != main) ++heart;
+  return heart;
+}
+
+bool can_reach(const World& world, const nav::GroundPoint& from, const nav::GroundPoint& to) {
+  return world.mesh->component(from.polygon) == world.mesh->component(to.polygon) ||
+         world.router->find(from, to).found;
+}
+
+void review_reach(const World& world, const YamlReader& read) {
+  if (world.places.empty()) return;
+  const Place& heart = world.places[heart_of_town(world)];
+  std::vector<bool> reported(world.kinds.size());
+  for (const Place& place : world.places) {
+    if (reported[place.kind]) continue;
+    const PlaceKind& kind = world.kinds[place.kind];
+    if (!can_reach(world, heart.ground, place.ground)) {
+      reported[place.kind] = true;
+      read.warning(kind.written_at, fmt::format("{} cannot be reached from {}; move it, or open a "
+                                                "way in the level",
+                                                quote(place.name), quote(heart.name)));
+    }
+    for (std::size_t i = 0; i < kind.route.size(); ++i) {
+      if (can_reach(world, place.ground, kind.route[i])) continue;
+      read.warning(kind.written_at,
+                   fmt::format("point {} of the route of {} cannot be reached from its start; move "
+                               "it, or open a way in the level",
+                               i + 1, quote(place.name)));
+    }
+  }
+}
+
+void review_slots(const World& world, const YamlReader& read) {
+  std::vector<bool> reviewed(world.kinds.size());
+  for (const Place& place : world.places) {
+    if (reviewed[place.kind]) continue;
+    reviewed[place.kind] = true;
+    const PlaceKind& kind = world.kinds[place.kind];
+    std::uint32_t blocked = 0;
+    for (std::uint32_t slot = 0; slot < kind.slots; ++slot) {
+      if (!slot_ground(*world.mesh, place.ground, kind, slot)) ++blocked;
+    }
+    if (blocked > 0) {
+      read.warning(kind.written_at,
+                   fmt::format("{} of the {} slots of {} are in or behind a wall, and will stay "
+                               "empty; move the place or shrink the ring",
+                               blocked, kind.slots, quote(place.name)));
+    }
+    const float ring_m = 2 * std::numbers::pi_v<float> * kind.slot_ring_radius_m;
+    if (static_cast<float>(kind.slots) * 2 * nav::kBodyRadiusM > ring_m) {
+      read.warning(kind.written_at,
+                   fmt::format("{} spectators do not fit side by side round {}; widen the ring",
+                               kind.slots, quote(place.name)));
+    }
+  }
+}
+
+void review_spreads(const Schedule& schedule, const YamlReader& read) {
+  std::vector<bool> reported(schedule.rows.size());
+  for (std::int64_t turn = 0; turn < schedule.timetable.turns_per_week(); ++turn) {
+    const std::uint32_t row = schedule.timetable.row_of(turn);
+    const std::int32_t fitted_s = schedule.timetable.spread_s(turn);
+    if (fitted_s == schedule.rows[row].time.spread_s || reported[row]) continue;
+    reported[row] = true;
+    read.warning(schedule.rows[row].written_at,
+                 fmt::format("this row's spread runs into its neighbour, and is cut to {}; shorten "
+                             "it or move a row",
+                             schedule::format_duration(std::abs(fitted_s))));
+  }
+}
+
+// Follows a few of each group through a week, and warns of the worst late walk of each row.
+class WalkReview {
+ public:
+  explicit WalkReview(const World& world) : world_(world) {}
+
+  void follow(NpcId npc) {
+    const Schedule& schedule = world_.schedule_of(npc);
+    const float lateness = world_.lateness(npc);
+    PlaceId at = world_.homes[npc] == kNoPlace ? 0 : world_.homes[npc];
+    const std::int64_t turns = schedule.timetable.turns_per_week();
+    for (std::int64_t turn = -1; turn < turns && lengths_m_.size() < kRoutesMax; ++turn) {
+      const Row& row = schedule.row(turn);
+      const PlaceId from =
+          std::exchange(at, world_.nearest_place(npc, row.go, world_.places[at].ground));
+      const std::int64_t first = row.arrive_by ? turn - 1 : turn;
+      const double allowed_s =
+          static_cast<double>(schedule.timetable.start_of(first + 1, lateness).ms -
+                              schedule.timetable.start_of(first, lateness).ms) /
+          1000;
+      const double needed_s =
+          length_m(from, at) / world_.speed_m_s(npc) * world_.clock.game_s_per_real_s();
+      if (turn < 0 || needed_s <= allowed_s) continue;
+      LateWalk& worst = late_[row.written_at];
+      if (needed_s > worst.needed_s) worst = {from, at, needed_s, allowed_s};
+    }
+  }
+
+  void report(const YamlReader& read) {
+    for (const auto& [at, walk] : late_) {
+      read.warning(
+          at, fmt::format("the walk from {} to {} is {:.0f} m and takes {} of game time, "
+                          "but the schedule leaves {}; move the rows apart or the places "
+                          "together, or lengthen 'day_length'",
+                          quote(world_.places[walk.from].name), quote(world_.places[walk.to].name),
+                          length_m(walk.from, walk.to), schedule::format_duration(walk.needed_s),
+                          schedule::format_duration(walk.allowed_s)));
+    }
+  }
+
+ private:
+  static constexpr std::size_t kRoutesMax = 20'000;
+
+  struct LateWalk {
+    PlaceId from = 0;
+    PlaceId to = 0;
+    double needed_s = 0;
+    double allowed_s = 0;
+  };
+
+  // To the edge of the place. 0 where there is no way, which has a warning of its own.
+  float length_m(PlaceId from, PlaceId to) {
+    const auto [known, fresh] = lengths_m_.try_emplace({from, to}, 0);
+    if (fresh) {
+      const nav::Route route =
+          world_.router->find(world_.places[from].ground, world_.places[to].ground);
+      if (route.found) known->second = std::max(0.0F, route.length_m - world_.kind_of(to).radius_m);
+    }
+    return known->second;
+  }
+
+  const World& world_;
+  std::map<std::pair<PlaceId, PlaceId>, float> lengths_m_;
+  std::map<Position, LateWalk> late_;
+};
+
+}  // namespace
+
+void review(const World& world, const YamlReader& read) {
+  constexpr std::uint32_t kFollowedPerGroup = 64;
+  review_reach(world, read);
+  review_slots(world, read);
+  for (const Schedule& schedule : world.schedules) review_spreads(schedule, read);
+  WalkReview walks(world);
+  for (const Group& group : world.groups) {
+    const std::uint32_t followed = std::min(group.count, kFollowedPerGroup);
+    for (std::uint32_t i = 0; i < followed; ++i) walks.follow(group.first + i);
+  }
+  walks.report(read);
+}
+
+}  // namespace townsfolk::world

@@ -1,0 +1,65 @@
+#include "server/world/load.h"
+
+#include <fmt/core.h>
+
+#include "server/world/file/loading.h"
+
+namespace townsfolk::world {
+namespace {
+
+// A newer format may mean anything, so nothing else in such a file is judged.
+bool is_known_format(const YamlNode& root, const YamlReader& read) {
+  const YamlNode* node = root.find("format");
+  const auto format = read.integer(node, 1, INT32_MAX);
+  if (format.value_or(kWorldFormat) <= kWorldFormat) return true;
+  read.error(node->at, fmt::format("this file is in format {}, and this Townsfolk reads up to {}; "
+                                   "use a newer Townsfolk",
+                                   *format, kWorldFormat));
+  return false;
+}
+
+bool is_world(const YamlNode& root, const YamlReader& read) {
+  if (!root.is_map()) {
+    read.error(root.at,
+               "this is not a world, which has keys such as 'map', 'places' and 'people'; "
+               "`townsfolk new DIR` writes one to start from");
+    return false;
+  }
+  return is_known_format(root, read) &&
+         read.is_map_of(&root, "a world",
+                        {"format", "name", "seed", "clock", "map", "places", "schedules", "people",
+                         "templates", "methods", "attributes", "greeting", "players"});
+}
+
+}  // namespace
+
+LoadResult load_world(const std::filesystem::path& file, const LoadOptions& options) {
+  LoadResult result;
+  const YamlReader read(file.string(), result.diagnostics);
+  std::optional<std::string> text = read_text_file(file, result.diagnostics);
+  if (!text) return result;
+  const auto root = parse_yaml(*std::move(text), read.file(), result.diagnostics);
+  if (!root || !is_world(*root, read)) return result;
+
+  auto world = std::make_shared<World>();
+  TemplateLibrary templates(*root, file.parent_path(), read);
+  Loading loading{*root, read, file.parent_path(), options, templates, *world};
+  read_settings(loading);
+  read_map(loading);
+  read_places(loading);
+  name_destinations(loading);
+  read_schedules(loading);
+  read_people(loading);
+  world->templates.assign(templates.names().begin(), templates.names().end());
+  world->program = templates.finish(loading.destination_names());
+  lay_out_places(loading);
+  if (!loading.ok()) return result;
+
+  assign_homes(loading);
+  prepare_routes(*world);
+  review(*world, read);
+  result.world = std::move(world);
+  return result;
+}
+
+}  // namespace townsfolk::world

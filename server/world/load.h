@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "server/world/diagnostics.h"
+#include "server/world/world.h"
+
+namespace townsfolk::world {
+
+// What the command line may override.
+struct LoadOptions {
+  // Scales every group and place that has a `count`, so that this many NPCs live in the town.
+  std::optional<std::int64_t> npcs;
+  std::optional<schedule::TimeOfDay> start;
+  std::optional<std::uint64_t> seed;
+  nav::BakeProgress progress;
+};
+
+struct LoadResult {
+  // Null if there are errors.
+  std::shared_ptr<const World> world;
+  Diagnostics diagnostics;
+};
+
+LoadResult load_world(const std::filesystem::path& file, const LoadOptions& options = {});
+
+}  // namespace townsfolk::world

@@ -1,0 +1,68 @@
+#include <map>
+
+#include "cognition/common/state_writer.h"
+#include "server/world/world.h"
+
+namespace townsfolk::world {
+namespace {
+
+void put_texts(StateWriter& out, std::span<const std::string> texts) {
+  out.put(texts.size());
+  for (const std::string& text : texts) {
+    out.put(text.size());
+    out.put_bytes(std::as_bytes(std::span(text)));
+  }
+}
+
+// Covers what a client may have cached: the ground, the places, the names and who is who.
+std::uint64_t hash_for_clients(const World& world, const proto::WorldInfo& info) {
+  StateWriter out;
+  out.put(world.seed, info.day_length_s, info.sunrise_s, info.sunset_s);
+  put_texts(out, {&info.name, 1});
+  for (const auto* table : {&info.roles, &info.activities, &info.animations})
+    put_texts(out, *table);
+  for (const auto& tags : info.place_tags) put_texts(out, tags);
+  for (const nav::Edge& edge : world.mesh->data().edges) {
+    out.put(edge.start.x, edge.start.y, edge.start_height);
+  }
+  for (const proto::PlaceInfo& place : info.places) {
+    put_texts(out, {&place.name, 1});
+    out.put(place.tags, place.position.x, place.position.y, place.position.z, place.radius_m,
+            place.indoors, place.slots, place.slot_ring_radius_m);
+  }
+  for (const Group& group : world.groups) {
+    put_texts(out, {&group.name, 1});
+    out.put(group.role, group.count);
+  }
+  return out.drain_into(0);
+}
+
+}  // namespace
+
+proto::WorldInfo describe_for_clients(const World& world) {
+  proto::WorldInfo info{
+      .name = world.name,
+      .low = world.mesh->bounds().low,
+      .high = world.mesh->bounds().high,
+      .day_length_s = static_cast<double>(world.clock.ticks_per_day) / proto::kTicksPerSecond,
+      .sunrise_s = static_cast<double>(world.clock.sun.rise_s),
+      .sunset_s = static_cast<double>(world.clock.sun.set_s),
+      .avatars_see_each_other = world.players_see_each_other,
+      .roles = world.roles,
+      .activities = {""},
+      .animations = {world.program.texts().begin(), world.program.texts().end()},
+  };
+  info.activities.insert(info.activities.end(), world.templates.begin(), world.templates.end());
+  std::map<std::vector<std::string>, std::uint32_t> tag_sets;
+  for (const Place& place : world.places) {
+    const PlaceKind& kind = world.kinds[place.kind];
+    const auto [tags, fresh] = tag_sets.try_emplace(kind.tags, tag_sets.size());
+    if (fresh) info.place_tags.push_back(kind.tags);
+    info.places.push_back({place.name, tags->second, place.ground.position, kind.radius_m,
+                           kind.indoors, kind.slots, kind.slot_ring_radius_m});
+  }
+  info.hash = hash_for_clients(world, info);
+  return info;
+}
+
+}  // namespace townsfolk::world
