@@ -1,3 +1,3 @@
 townsfolk_room(world
-  PUBLIC townsfolk_cognition fmt::fmt
-  PRIVATE yaml-cpp Boost::headers)
+  PUBLIC townsfolk_cognition townsfolk_proto townsfolk_nav fmt::fmt
+  PRIVATE yaml-cpp Boost::headers absl::flat_hash_map absl::flat_hash_set)

@@ -7,6 +7,8 @@
 #include <glm/geometric.hpp>
 #include <numbers>
 
+#include "server/nav/crowd/crowd.h"
+
 namespace townsfolk::world {
 
 const Group& World::group_of(NpcId npc) const {
@@ -20,10 +22,7 @@ std::string World::name_of(NpcId npc) const {
 }
 
 float World::speed_m_s(NpcId npc) const {
-  constexpr float kVariation = 0.15F;
-  Random random(seed, npc, purpose("speed"));
-  const float first = random.unit();
-  return group_of(npc).speed_m_s * (1 + kVariation * (first - random.unit()));
+  return nav::personal_speed_m_s(seed, npc) * (group_of(npc).speed_m_s / kWalkingSpeedMS);
 }
 
 float World::lateness(NpcId npc) const {

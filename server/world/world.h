@@ -28,6 +28,7 @@ inline constexpr DestinationId kHome = UINT32_MAX;
 inline constexpr std::uint32_t kNoLimit = UINT32_MAX;
 // How near an NPC must come to a place that has no radius.
 inline constexpr float kArrivalM = 0.3F;
+inline constexpr float kWalkingSpeedMS = 1.34F;
 
 struct Clock {
   std::int32_t start_s = 6 * 3600;
@@ -104,7 +105,7 @@ struct Group {
   std::string name;
   std::uint32_t schedule = 0;
   std::optional<DestinationId> home;
-  float speed_m_s = 1.34F;
+  float speed_m_s = kWalkingSpeedMS;
 };
 
 struct Greeting {
