@@ -1,1 +1,1 @@
-townsfolk_room(aoi PUBLIC absl::statusor PRIVATE absl::strings hwy::hwy TBB::tbb)
+townsfolk_room(aoi PUBLIC absl::statusor PRIVATE absl::function_ref absl::strings hwy::hwy TBB::tbb)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "aoi/keys.h"
+#include "aoi/types.h"
 
 namespace townsfolk::aoi {
 
@@ -16,14 +17,17 @@ struct Keys {
   Key* operator[](Axis axis) const { return axes[axis]; }
   bool present(Node node) const { return axes[kX][node] != kAbsent; }
 
+  Key width(Node low) const { return axes[kX][low + 1] - axes[kX][low]; }
+
+  // Whether the entity lies between the observer's sentinels on one axis.
   bool spans(Axis axis, Node low, Node entity, Key margin = 0) const {
     const Key* keys = axes[axis];
-    // One unsigned comparison tests both ends. An absent observer has no width, and holds nothing.
-    return static_cast<std::uint32_t>(keys[entity] - keys[low] + margin) <
-           static_cast<std::uint32_t>(keys[low + 1] - keys[low] + 2 * margin);
+    return within_width(keys[entity] - keys[low] + margin, keys[low + 1] - keys[low] + 2 * margin);
   }
-  bool holds(Node low, Node entity) const {
-    return spans(kX, low, entity) && spans(kZ, low, entity);
+  // An absent observer has no width, so without a margin it holds nothing.
+  bool holds(Node low, Node entity, Key margin = 0) const {
+    return (static_cast<int>(spans(kX, low, entity, margin)) &
+            static_cast<int>(spans(kZ, low, entity, margin))) != 0;
   }
 };
 
@@ -48,7 +52,9 @@ class KeyTable {
     now_[kZ][node] = z;
     block_states_[node >> kBlockShift] = BlockState::kTouched;
   }
+  // For those who write keys directly. `last` is included.
   void touch(Node first, Node last);
+  bool any_observer_touched() const;
   // The first node of each block that was set since the last call, in order.
   void take_touched_blocks(std::vector<Node>& blocks);
   // Makes the present of these blocks their past.
@@ -65,7 +71,8 @@ class KeyTable {
   std::uint32_t entity_capacity_ = 0;
   std::uint32_t observer_capacity_ = 0;
   // The pointers above point at node 0 of these.
-  std::array<std::vector<Key>, 4> key_storage_;
+  std::array<std::vector<Key>, 2> was_storage_;
+  std::array<std::vector<Key>, 2> now_storage_;
   std::vector<BlockState> block_storage_;
 };
 

@@ -31,12 +31,20 @@ inline Key to_key_length(float metres) {
   return static_cast<Key>(std::lrint(metres * kUnitsPerM)) * (1 << kKindBits);
 }
 
+// Whether 0 <= offset < width, in one comparison.
+constexpr bool within_width(Key offset, Key width) {
+  return static_cast<std::uint32_t>(offset) < static_cast<std::uint32_t>(width);
+}
+
 enum Axis : int { kX, kZ };
 inline constexpr std::array<Axis, 2> kAxes = {kX, kZ};
 constexpr Axis across(Axis axis) { return axis == kX ? kZ : kX; }
 
 inline constexpr int kBandShift = 15;
 inline constexpr Key kBandWidth = 1 << kBandShift;  // 32 m
+
+// The key of the bounds' low edge. It leaves room for the widest view, so keys are never negative.
+inline constexpr Key kFirstKey = 160 * kBandWidth;
 
 // A move no longer than the stride slides along the lists; a longer one is a jump.
 inline constexpr Key kEntityStride = kKeysPerM / 2;

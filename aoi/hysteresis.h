@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "aoi/buffer.h"
+#include "aoi/key_table.h"
+#include "aoi/node_set.h"
+#include "aoi/record.h"
+
+namespace townsfolk::aoi {
+
+// Holds back the leave of a pair that lingers in the margin around a view, until it is past the
+// margin. If it comes back inside first, both the leave and the enter are dropped.
+class Hysteresis {
+ public:
+  explicit Hysteresis(Key margin) : margin_(margin) {}
+
+  // Turns the sorted, net changes of the views without their margins into those with them.
+  void apply(const Keys& now, const NodeSet& removed, Buffer<Record>& changes,
+             Buffer<Record>& spare);
+  // Appends the entities that linger around one view.
+  void collect(std::uint32_t observer, Buffer<Node>& entities) const;
+
+  std::size_t memory_bytes() const { return total_heap_bytes(lingering_, next_lingering_); }
+
+ private:
+  Key margin_;
+  // The leaves held back, in order.
+  Buffer<Record> lingering_;
+  Buffer<Record> next_lingering_;
+};
+
+}  // namespace townsfolk::aoi

@@ -1,0 +1,52 @@
+#include "aoi/lists.h"
+
+namespace townsfolk::aoi {
+
+void List::replace_tail(std::size_t first, std::span<const Node> tail) {
+  size_ = first + tail.size();
+  const std::size_t needed = size_ + kMaxLanes;
+  if (needed > storage_.size() || needed < storage_.size() / 4) {
+    std::vector<Node> resized(needed + needed / 16);
+    std::copy_n(storage_.begin(), first, resized.begin());
+    storage_ = std::move(resized);
+  }
+  std::copy(tail.begin(), tail.end(), storage_.data() + first);
+}
+
+Lists::Lists(const std::array<Key, 2>& last_keys) {
+  int count = 0;
+  for (const Axis axis : kAxes) {
+    ranges_[axis] = {count, count + ((last_keys[across(axis)] - kFirstKey) >> kBandShift)};
+    count = ranges_[axis].last + 1;
+  }
+  lists_.resize(count);
+}
+
+ListRange Lists::lists_of(Axis axis, const Keys& keys, Node low) const {
+  if (!keys.present(low)) return {};
+  const Key apron = observer_apron(keys.width(low));
+  const Key* edges = keys[across(axis)] + low;
+  return {list_at(axis, edges[0] - apron), list_at(axis, edges[1] + apron)};
+}
+
+void Lists::collect_view(const Keys& keys, Node low, Buffer<Node>& entities) const {
+  if (!keys.present(low)) return;
+  const int last = list_at(kX, keys[kZ][low + 1]);
+  for (int list = list_at(kX, keys[kZ][low]); list <= last; ++list) {
+    const auto nodes = between(lists_[list].nodes(), keys[kX], keys[kX][low], keys[kX][low + 1]);
+    Node* out = entities.room(nodes.size());
+    for (const Node node : nodes) {
+      *out = node;
+      out += static_cast<int>(keys.spans(kZ, low, node)) & static_cast<int>(node >= 0);
+    }
+    entities.end_at(out);
+  }
+}
+
+std::size_t Lists::memory_bytes() const {
+  std::size_t bytes = heap_bytes(lists_);
+  for (const List& list : lists_) bytes += list.memory_bytes();
+  return bytes;
+}
+
+}  // namespace townsfolk::aoi

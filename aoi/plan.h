@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "aoi/buffer.h"
+#include "aoi/key_table.h"
+#include "aoi/lists.h"
+#include "aoi/node_set.h"
+#include "aoi/scans.h"
+
+namespace townsfolk::aoi {
+
+// Something to do at one place in one list.
+struct Edit {
+  enum class Kind : std::uint8_t {
+    kRemove,
+    kInsert,
+    // A jump's two ends, in the lists along x: as above, and the views around them are told.
+    kDepart,
+    kArrive,
+    // A node slides between `key` and `other`.
+    kSweep,
+  };
+
+  bool removes() const { return kind == Kind::kRemove || kind == Kind::kDepart; }
+  bool inserts() const { return kind == Kind::kInsert || kind == Kind::kArrive; }
+  bool ends_jump() const { return kind == Kind::kDepart || kind == Kind::kArrive; }
+
+  std::uint16_t list;
+  Kind kind;
+  Key key;
+  // For a jump's end, the key on the other axis.
+  Key other;
+  Node node;
+};
+
+// One list's share of a step. The edits are in order of key.
+struct ListTask {
+  int list;
+  std::span<const Edit> edits;
+};
+
+// Works out what a step must do to each list. Nodes that moved within their stride will slide;
+// the rest are jumpers, which stand still for the slide and are then removed and inserted.
+class Plan {
+ public:
+  Plan(const Lists& lists, Key last_key);
+
+  // `removed` are jumpers wherever they are now. Takes the table's touched blocks.
+  void make(KeyTable& table, const NodeSet& removed);
+  // Between these two calls, the table has each jumper where it was.
+  void hold_jumpers(const KeyTable& table);
+  void release_jumpers(const KeyTable& table) const;
+
+  const std::vector<Node>& blocks() const { return blocks_; }
+  std::span<const ListTask> tasks() const { return tasks_; }
+  // If so, whole lists slide. If not, only the stretches that sweeps name.
+  bool slides_whole_lists() const { return slides_whole_lists_; }
+  const NodeSet& jumpers() const { return jumpers_; }
+  // By their low sentinels.
+  std::span<const Node> jumping_observers() const { return jumping_observers_; }
+  // No observer that slides is wider. Known only when an entity jumps.
+  Key widest_view() const { return widest_view_; }
+  // Roughly, in visits to a node.
+  std::size_t work() const;
+  // As of the end of the step.
+  bool any_observers() const { return sentinel_count_ > 0; }
+
+  std::size_t memory_bytes() const;
+
+ private:
+  struct HeldKeys {
+    Node node;
+    std::array<Key, 2> keys;
+  };
+
+  template <typename Visit>
+  void for_each_node(std::uint64_t BlockChanges::* which, Visit visit) const;
+  void add(int list, Edit::Kind kind, Key key, Key other, Node node);
+  void add_sentinels(int list, Edit::Kind kind, const Key* keys, Node low);
+  void jump(const KeyTable& table, Node node);
+  void displace_entity(const KeyTable& table, Node entity);
+  void displace_observer(const KeyTable& table, Node low);
+  void sweep(const KeyTable& table, Node node);
+  void choose_slides(const KeyTable& table);
+  void share_edits();
+
+  const Lists& lists_;
+  int key_bits_;
+  std::size_t entity_node_count_ = 0;
+  std::size_t sentinel_count_ = 0;
+
+  std::vector<Node> blocks_;
+  Buffer<BlockChanges> changes_;
+  Buffer<Edit> edits_;
+  Buffer<Edit> spare_edits_;
+  Buffer<ListTask> tasks_;
+  NodeSet jumpers_;
+  Buffer<Node> jumping_observers_;
+  Buffer<HeldKeys> held_;
+  Key widest_view_ = 0;
+  bool slides_whole_lists_ = false;
+};
+
+}  // namespace townsfolk::aoi
