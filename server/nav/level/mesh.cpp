@@ -9,7 +9,8 @@ namespace {
 
 float fan_area_m2(std::span<const Edge> sides, std::size_t corner) {
   return plan_cross(sides[corner - 1].start - sides[0].start,
-                    sides[corner].start - sides[0].start) / 2;
+                    sides[corner].start - sides[0].start) /
+         2;
 }
 
 double polygon_area_m2(std::span<const Edge> sides) {

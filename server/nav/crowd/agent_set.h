@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "server/nav/crowd/crowd_types.h"
+
+namespace townsfolk::nav {
+
+// Calls `visit` with the agent of each bit of word number `word`, lowest first.
+template <typename Visit>
+void for_each_in_word(std::size_t word, std::uint64_t bits, Visit&& visit) {
+  for (; bits != 0; bits &= bits - 1) {
+    visit(static_cast<AgentIndex>(word * 64 + std::countr_zero(bits)));
+  }
+}
+
+// One bit for each agent. Threads may insert and erase at once, and whatever order they came in,
+// the members are read back in order of index: this is how parallel phases report.
+class AgentSet {
+ public:
+  void make_room_for(AgentIndex agent) {
+    if (agent / 64 >= words_.size()) words_.resize(agent / 64 + 1);
+  }
+
+  bool contains(AgentIndex agent) const { return (shared(agent).load(kOrder) & bit(agent)) != 0; }
+  void insert(AgentIndex agent) {
+    if (!contains(agent)) shared(agent).fetch_or(bit(agent), kOrder);
+  }
+  void erase(AgentIndex agent) {
+    if (contains(agent)) shared(agent).fetch_and(~bit(agent), kOrder);
+  }
+  void assign(AgentIndex agent, bool member) { member ? insert(agent) : erase(agent); }
+
+  // The rest are for a thread that has those words to itself.
+  std::size_t word_count() const { return words_.size(); }
+  std::uint64_t& word(std::size_t index) { return words_[index]; }
+  std::uint64_t word(std::size_t index) const { return words_[index]; }
+
+  std::uint32_t count() const {
+    std::uint32_t members = 0;
+    for (const std::uint64_t bits : words_) members += bits != 0 ? std::popcount(bits) : 0;
+    return members;
+  }
+
+  // Visits every member, and leaves the set empty.
+  template <typename Visit>
+  void drain(Visit&& visit) {
+    for (std::size_t index = 0; index < words_.size(); ++index) {
+      if (words_[index] == 0) continue;
+      for_each_in_word(index, words_[index], visit);
+      words_[index] = 0;
+    }
+  }
+
+ private:
+  static constexpr std::memory_order kOrder = std::memory_order_relaxed;
+
+  static std::uint64_t bit(AgentIndex agent) { return std::uint64_t{1} << (agent % 64); }
+  std::atomic_ref<std::uint64_t> shared(AgentIndex agent) const {
+    return std::atomic_ref(words_[agent / 64]);
+  }
+
+  // Mutable because std::atomic_ref cannot refer to a constant.
+  mutable std::vector<std::uint64_t> words_;
+};
+
+}  // namespace townsfolk::nav

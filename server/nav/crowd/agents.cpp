@@ -1,0 +1,148 @@
+#include "server/nav/crowd/agents.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace townsfolk::nav {
+namespace {
+
+float rounding_within_m(const Bounds& bounds) {
+  const float furthest_m = std::max({std::abs(bounds.low.x), std::abs(bounds.low.z),
+                                     std::abs(bounds.high.x), std::abs(bounds.high.z), 64.0F});
+  return furthest_m * std::numeric_limits<float>::epsilon();
+}
+
+void write_ground(const GroundPoint& ground, StateWriter& out) {
+  out.put(ground.position.x, ground.position.y, ground.position.z, ground.polygon);
+}
+
+}  // namespace
+
+Agents::Agents(const Mesh& level, std::uint64_t world_seed)
+    : mesh(level),
+      seed(world_seed),
+      rounding_m(rounding_within_m(level.bounds())),
+      watch_map(level.bounds()) {}
+
+template <typename Self, typename Visit>
+void Agents::for_each_set(Self& self, Visit visit) {
+  for (auto* set : {&self.present, &self.awaiting, &self.walking, &self.shuffling, &self.watched,
+                    &self.asking, &self.queued, &self.nudged, &self.jammed, &self.changed,
+                    &self.arrived, &self.unreachable, &self.rescued}) {
+    visit(*set);
+  }
+  for (auto& set : self.due) visit(set);
+}
+
+AgentIndex Agents::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) {
+  const auto agent = static_cast<AgentIndex>(bodies.size());
+  if (agent % 64 == 0) for_each_set(*this, [&](AgentSet& set) { set.make_room_for(agent); });
+  bodies.emplace_back();
+  cells.emplace_back();
+  Walk& walk = walks.emplace_back();
+  walk.id = id;
+  walk.own_speed_m_s = speed_m_s;
+  place(agent, at);
+  return agent;
+}
+
+void Agents::set_mode(AgentIndex agent, Mode mode) {
+  bodies[agent].mode = mode;
+  present.assign(agent, mode != Mode::kAbsent);
+  awaiting.assign(agent, mode == Mode::kAwaiting);
+  shuffling.assign(agent, mode == Mode::kShuffling);
+  walking.assign(agent, mode == Mode::kWalking || mode == Mode::kCrossing);
+  if (mode == Mode::kAbsent) watched.erase(agent);
+}
+
+void Agents::halt(AgentIndex agent, Mode mode) {
+  Body& body = bodies[agent];
+  if (body.velocity != glm::vec2(0)) changed.insert(agent);
+  body.velocity = {};
+  body.intent_mm_s = {};
+  body.coast_ticks = 0;
+  unschedule(agent);
+  set_mode(agent, mode);
+  Walk& walk = walks[agent];
+  walk.turns.reset();
+  walk.turn_count = walk.next = 0;
+  walk.held_beats = 0;
+  walk.on_landing = OnLanding::kGoOn;
+  if (mode != Mode::kAwaiting) walk.returning = false;
+}
+
+void Agents::ask_for_route(AgentIndex agent) {
+  halt(agent, Mode::kAwaiting);
+  asking.insert(agent);
+}
+
+void Agents::arrive(AgentIndex agent, bool reached) {
+  if (!walks[agent].returning) {
+    arrived.insert(agent);
+    unreachable.assign(agent, !reached);
+  }
+  halt(agent, Mode::kStanding);
+}
+
+void Agents::place(AgentIndex agent, const GroundPoint& at) {
+  halt(agent, Mode::kStanding);
+  bodies[agent].ground = at;
+  cells[agent] = watch_map.cell_at(at.position);
+  changed.insert(agent);
+  watched.assign(agent, watch_map.watches(cells[agent]));
+  if (watched.contains(agent)) start_shuffling(agent, false);
+}
+
+void Agents::start_shuffling(AgentIndex agent, bool for_a_walker) {
+  set_mode(agent, Mode::kShuffling);
+  Walk& walk = walks[agent];
+  walk.goal = bodies[agent].ground;
+  walk.returning = for_a_walker;
+  walk.held_beats = 0;
+  walk.frustration = 0;
+}
+
+void Agents::schedule(AgentIndex agent, int ticks) {
+  Body& body = bodies[agent];
+  const auto due_at = static_cast<std::uint8_t>(body.moved_at + ticks);
+  if (due_at % kLongStepTicks != body.due_at % kLongStepTicks) unschedule(agent);
+  body.due_at = due_at;
+  due[due_at % kLongStepTicks].insert(agent);
+}
+
+void Agents::unschedule(AgentIndex agent) {
+  due[bodies[agent].due_at % kLongStepTicks].erase(agent);
+}
+
+std::size_t Agents::memory_bytes() const {
+  std::size_t bytes = bodies.capacity() * sizeof(Body) + walks.capacity() * sizeof(Walk) +
+                      cells.capacity() * sizeof(Cell) + watch_map.memory_bytes();
+  for_each_set(*this, [&](const AgentSet& set) { bytes += set.word_count() * 8; });
+  constexpr std::size_t kAllocatorOverheadBytes = 16;
+  for (const Walk& walk : walks) {
+    if (walk.turns) bytes += walk.turn_count * sizeof(Turn) + kAllocatorOverheadBytes;
+  }
+  return bytes;
+}
+
+void Agents::write_state(AgentIndex agent, StateWriter& out) const {
+  const Body& body = bodies[agent];
+  const Walk& walk = walks[agent];
+  write_ground(body.ground, out);
+  out.put(body.mode, walk.id, walk.own_speed_m_s, walk.facing.x, walk.facing.y,
+          watched.contains(agent), nudged.contains(agent));
+  if (body.mode == Mode::kAbsent || body.mode == Mode::kStanding) return;
+  write_ground(walk.goal, out);
+  out.put(body.velocity.x, body.velocity.y, body.intent_mm_s.x, body.intent_mm_s.y,
+          body.coast_ticks, body.moved_at, body.due_at, asking.contains(agent));
+  out.put(walk.aim.x, walk.aim.y, walk.pace_m_s, walk.best_m, walk.held_beats, walk.frustration,
+          walk.rescue_beats, walk.returning, walk.on_landing, walk.arrive_m, walk.settle_m,
+          walk.turn_count, walk.next);
+  for (std::uint32_t k = 0; k < walk.turn_count; ++k) {
+    const Turn& turn = walk.turns[k];
+    out.put(turn.at.x, turn.at.y, std::uint32_t{turn.polygon}, turn.by_link != 0);
+  }
+}
+
+}  // namespace townsfolk::nav

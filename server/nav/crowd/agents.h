@@ -1,0 +1,141 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "cognition/common/state_writer.h"
+#include "server/nav/crowd/agent_set.h"
+#include "server/nav/crowd/crowd_types.h"
+#include "server/nav/crowd/watch_map.h"
+
+namespace townsfolk::nav {
+
+// A watched agent chooses its velocity once a beat, about a person's reaction time, and moves in a
+// straight line at every step in between.
+inline constexpr int kBeatTicks = 4;
+inline constexpr float kBeatS = kBeatTicks * kStepS;
+
+enum class Mode : std::uint8_t {
+  kAbsent,
+  kStanding,
+  kAwaiting,
+  kShuffling,  // stands, but is stepping out of somebody's way
+  kWalking,
+  kCrossing,  // is on an off-mesh link
+};
+
+// What every step reads: two to a cache line.
+struct alignas(32) Body {
+  GroundPoint ground;
+  glm::vec2 velocity{};
+  // How it would go if nobody were in the way, which is what others plan by.
+  glm::vec<2, std::int16_t> intent_mm_s{};
+  // For so many steps this velocity meets no polygon's edge and no goal.
+  std::uint8_t coast_ticks = 0;
+  // For unwatched walkers: the low bits of the step that `ground` is true for, and of the next.
+  std::uint8_t moved_at = 0;
+  std::uint8_t due_at = 0;
+  Mode mode = Mode::kStanding;
+
+  glm::vec2 at() const { return plan(ground.position); }
+  glm::vec2 intent() const { return glm::vec2(intent_mm_s) * 0.001F; }
+};
+
+struct Turn {
+  glm::vec2 at;
+  std::uint32_t polygon : 31;
+  std::uint32_t by_link : 1;
+};
+
+// What was asked of an agent while it was on a link.
+enum class OnLanding : std::uint8_t { kGoOn, kFindRoute, kStop };
+
+// What is read once a beat, or at a corner.
+struct Walk {
+  // Corner k is turns[k], and the goal comes after the last. A straight walk allocates nothing.
+  std::unique_ptr<Turn[]> turns;
+  std::uint32_t turn_count = 0;
+  std::uint32_t next = 0;
+  // The next corner, or a point beside it that keeps off the wall.
+  glm::vec2 aim{};
+  glm::vec2 facing{1, 0};
+  float pace_m_s = 0;
+  // The nearest that it has been to its aim, and the beats since it last got nearer.
+  float best_m = 0;
+  std::uint16_t held_beats = 0;
+  // Rises while it is held up, until it counts as stuck.
+  std::uint16_t frustration = 0;
+  // A rescued walker passes through others for so many beats.
+  std::uint8_t rescue_beats = 0;
+  // The goal is the spot where it stood before it made way, and nobody awaits its arrival.
+  bool returning = false;
+  OnLanding on_landing = OnLanding::kGoOn;
+  GroundPoint goal;
+  float arrive_m = 0;
+  float settle_m = 0;
+  float own_speed_m_s = 0;
+  std::uint32_t id = 0;
+
+  bool on_last_leg() const { return next == turn_count; }
+  glm::vec2 corner(std::uint32_t k) const {
+    return k < turn_count ? turns[k].at : plan(goal.position);
+  }
+  bool link_leads_to(std::uint32_t k) const { return k < turn_count && turns[k].by_link; }
+};
+
+// The state of all agents. In a parallel phase a thread changes only the agent that it is working
+// on, and tells of others through the sets.
+struct Agents {
+  Agents(const Mesh& level, std::uint64_t world_seed);
+
+  AgentIndex add(std::uint32_t id, const GroundPoint& at, float speed_m_s);
+  void set_mode(AgentIndex agent, Mode mode);
+  // Brings it to rest in `mode`, and drops its route.
+  void halt(AgentIndex agent, Mode mode);
+  void ask_for_route(AgentIndex agent);
+  // Ends the walk, and reports it if anybody is waiting to hear.
+  void arrive(AgentIndex agent, bool reached = true);
+  // Puts a standing agent on the ground afresh, or back on it.
+  void place(AgentIndex agent, const GroundPoint& at);
+  // Lets a standing agent step aside: for a walker, or else off somebody on the same spot.
+  void start_shuffling(AgentIndex agent, bool for_a_walker);
+  // The next long step of an unwatched walker, 1 to kLongStepTicks after its last.
+  void schedule(AgentIndex agent, int ticks);
+  void unschedule(AgentIndex agent);
+
+  GroundPoint corner_ground(const Walk& walk, std::uint32_t k) const {
+    return k < walk.turn_count ? mesh.ground(walk.turns[k].polygon, walk.turns[k].at) : walk.goal;
+  }
+  std::size_t memory_bytes() const;
+  void write_state(AgentIndex agent, StateWriter& out) const;
+
+  const Mesh& mesh;
+  const std::uint64_t seed;
+  // The most that rounding can shift a position in one step on this level.
+  const float rounding_m;
+  WatchMap watch_map;
+  // Counts steps. Only differences are used, so it may wrap.
+  std::uint32_t now = 0;
+
+  std::vector<Body> bodies;
+  std::vector<Walk> walks;
+  std::vector<Cell> cells;
+
+  // These follow from the mode and the cell.
+  AgentSet present, awaiting, walking, shuffling, watched;
+  std::array<AgentSet, kLongStepTicks> due;
+  // Has a goal that the route queue has not seen; has a place in that queue.
+  AgentSet asking, queued;
+  // Stands in a walker's way; is stuck against others in a narrow place.
+  AgentSet nudged, jammed;
+  // To be reported by this step.
+  AgentSet changed, arrived, unreachable, rescued;
+
+ private:
+  template <typename Self, typename Visit>
+  static void for_each_set(Self& self, Visit visit);
+};
+
+}  // namespace townsfolk::nav

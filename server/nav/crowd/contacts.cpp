@@ -1,0 +1,79 @@
+#include "server/nav/crowd/contacts.h"
+
+#include <algorithm>
+
+namespace townsfolk::nav {
+namespace {
+
+// Bodies this deep in each other were put there, and may leave in any direction.
+constexpr float kHeapM = 0.25F;
+constexpr float kUnlimitedMS = 1000;
+// How much of the other's moving away is counted on.
+constexpr float kFollowing = 0.5F;
+constexpr float kRoomToSpareM = 0.55F;
+constexpr float kLeewayMS = 0.02F;
+constexpr int kSlidesMax = 4;
+
+glm::vec2 any_direction(std::uint64_t tie) {
+  Random random(tie, 0, purpose("way out"));
+  const glm::vec2 vector(random.between(-1, 1), random.between(-1, 1));
+  return vector / std::max(plan_length(vector), 1e-3F);
+}
+
+}  // namespace
+
+Contacts::Contacts(const Neighbours& neighbours, std::uint32_t slot, const Survey& survey,
+                   float spacing_m, std::uint64_t tie)
+    : count_(survey.close_count) {
+  const glm::vec2 at(neighbours.x[slot], neighbours.z[slot]);
+  for (std::size_t index = 0; index < count_; ++index) {
+    const std::uint32_t close = survey.close_slots[index];
+    const glm::vec2 offset = glm::vec2(neighbours.x[close], neighbours.z[close]) - at;
+    Contact& contact = contacts_[index];
+    contact.other = &neighbours.others[close];
+    contact.distance_m = plan_length(offset);
+    contact.towards =
+        contact.distance_m > 1e-3F ? offset * (1 / contact.distance_m) : any_direction(tie);
+    const float leaving_m_s = std::max(plan_dot(contact.other->velocity, contact.towards), 0.0F);
+    const float gap_m = std::max(contact.distance_m - spacing_m, 0.0F);
+    contact.limit_m_s =
+        contact.distance_m < kHeapM ? kUnlimitedMS : gap_m * (1 / kGapS) + kFollowing * leaving_m_s;
+  }
+}
+
+bool Contacts::is_clear(glm::vec2 velocity) const {
+  return std::ranges::all_of(all(), [&](const Contact& contact) {
+    const glm::vec2 offset = contact.towards * contact.distance_m;
+    const glm::vec2 travel = (velocity - contact.other->velocity) * kGapS;
+    const glm::vec2 miss = offset - nearest_on_segment({}, travel, offset);
+    return plan_dot(miss, miss) >= kRoomToSpareM * kRoomToSpareM;
+  });
+}
+
+glm::vec2 Contacts::allowed(glm::vec2 velocity) const {
+  for (int slide = 0; slide < kSlidesMax; ++slide) {
+    float worst_m_s = kLeewayMS;
+    const Contact* worst = nullptr;
+    for (const Contact& contact : all()) {
+      const float excess_m_s = plan_dot(velocity, contact.towards) - contact.limit_m_s;
+      worst = excess_m_s > worst_m_s ? &contact : worst;
+      worst_m_s = std::max(worst_m_s, excess_m_s);
+    }
+    if (worst == nullptr) return velocity;
+    velocity -= worst->towards * worst_m_s;
+  }
+  return slowed(velocity);
+}
+
+glm::vec2 Contacts::slowed(glm::vec2 velocity) const {
+  float share = 1;
+  for (const Contact& contact : all()) {
+    const float closing_m_s = plan_dot(velocity, contact.towards);
+    if (closing_m_s > contact.limit_m_s + 2 * kLeewayMS) {
+      share = std::min(share, (contact.limit_m_s + kLeewayMS) / closing_m_s);
+    }
+  }
+  return velocity * share;
+}
+
+}  // namespace townsfolk::nav

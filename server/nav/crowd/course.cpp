@@ -1,0 +1,315 @@
+#include "server/nav/crowd/course.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace townsfolk::nav {
+namespace {
+
+constexpr float kCoastTicksMax = 255;
+// Each walker gives a corner its own berth, so that they do not all pass it in single file.
+constexpr float kBerthMinM = 0.3F;
+constexpr float kBerthMaxM = 1.2F;
+// The share of its legs that a berth may add. Unwatched walkers give none, and must take as long.
+constexpr float kBerthDetour = 0.025F;
+constexpr float kAtAimM = 0.2F;
+constexpr float kNearAimM = 2;
+
+glm::vec2 unit_or(glm::vec2 vector, float length, glm::vec2 fallback) {
+  return length > 1e-4F ? vector / length : fallback;
+}
+
+// How many steps at its velocity certainly end inside the body's polygon.
+float ticks_inside(const Agents& agents, const Body& body) {
+  const std::span<const Edge> edges = agents.mesh.edges(body.ground.polygon);
+  const glm::vec2 at = body.at();
+  const glm::vec2 step = body.velocity * kStepS;
+  float ticks = kCoastTicksMax;
+  glm::vec2 start = edges.back().start;
+  for (const Edge& edge : edges) {
+    const glm::vec2 side = edge.start - start;
+    const float slack = agents.rounding_m * (std::abs(side.x) + std::abs(side.y));
+    const float room = plan_cross(side, at - start) - slack;
+    const float closing = slack - plan_cross(side, step);
+    ticks = std::min(ticks, room / std::max(closing, 1e-9F) + (closing > 0 ? 0 : kCoastTicksMax));
+    start = edge.start;
+  }
+  return std::max(ticks, 0.0F);
+}
+
+void renew_coast(const Agents& agents, Body& body, const Walk& walk) {
+  float ticks = ticks_inside(agents, body);
+  if (body.mode == Mode::kWalking && walk.on_last_leg()) {
+    const float left_m = plan_length(plan(walk.goal.position) - body.at()) - walk.arrive_m;
+    const float step_m = plan_length(body.velocity) * kStepS + agents.rounding_m;
+    ticks = std::min(ticks, std::max(left_m / step_m, 0.0F));
+  }
+  body.coast_ticks = static_cast<std::uint8_t>(ticks);
+}
+
+void aim_at(Walk& walk, const Body& body, std::uint32_t corner, glm::vec2 aim) {
+  walk.next = corner;
+  walk.aim = aim;
+  walk.best_m = plan_length(aim - body.at());
+  walk.held_beats = 0;
+}
+
+// A point outside turn `k`, at most half way to the opposite wall.
+std::optional<GroundPoint> berth_beside(const Agents& agents, const Body& body, const Walk& walk,
+                                        std::uint32_t k) {
+  if (k == walk.turn_count || walk.link_leads_to(k + 1)) return std::nullopt;
+  const glm::vec2 corner = walk.corner(k);
+  const glm::vec2 in = corner - body.at();
+  const glm::vec2 out = walk.corner(k + 1) - corner;
+  const float in_m = plan_length(in);
+  const float out_m = plan_length(out);
+  const glm::vec2 outward = unit_or(in, in_m, {}) - unit_or(out, out_m, {});
+  // A berth of one metre lengthens the walk by about this much.
+  const float bend = plan_length(outward);
+  if (bend < 0.01F || in_m < 0.01F) return std::nullopt;
+  const float affordable_m = kBerthDetour * (in_m + out_m) / 2 / std::max(bend, 0.2F);
+  const float habit = Random(agents.seed, walk.id, purpose("berth")).between(0.3F, 1);
+  const float berth_m = std::clamp(affordable_m, kBerthMinM, kBerthMaxM) * habit;
+
+  const GroundPoint ground = agents.corner_ground(walk, k);
+  const Trace across = agents.mesh.trace(ground, corner + outward * (2 * berth_m / bend));
+  return agents.mesh.trace(ground, (corner + plan(across.end.position)) * 0.5F).end;
+}
+
+// Heads for corner `k`, if it is in sight.
+bool head_for(Agents& agents, AgentIndex agent, std::uint32_t k) {
+  Body& body = agents.bodies[agent];
+  Walk& walk = agents.walks[agent];
+  const std::optional<GroundPoint> berth = berth_beside(agents, body, walk, k);
+  if (berth && agents.mesh.can_walk_straight(body.ground, *berth)) {
+    aim_at(walk, body, k, plan(berth->position));
+  } else if (agents.mesh.can_walk_straight(body.ground, agents.corner_ground(walk, k))) {
+    aim_at(walk, body, k, walk.corner(k));
+  } else {
+    return false;
+  }
+  // The goal may now be nearer than the end of the coast.
+  body.coast_ticks = 0;
+  return true;
+}
+
+// Straight at the aim, at its own pace. Returns how far that is.
+float point_at_aim(Agents& agents, AgentIndex agent) {
+  Body& body = agents.bodies[agent];
+  Walk& walk = agents.walks[agent];
+  const glm::vec2 gap = walk.aim - body.at();
+  const float distance_m =
+      body.mode == Mode::kCrossing
+          ? distance_between(body.ground.position, agents.corner_ground(walk, walk.next).position)
+          : plan_length(gap);
+  body.velocity = unit_or(gap, distance_m, {}) * walk.pace_m_s;
+  body.intent_mm_s = body.velocity * 1000.0F;
+  body.coast_ticks = 0;
+  if (!walk.returning) walk.facing = unit_or(gap, plan_length(gap), walk.facing);
+  return distance_m;
+}
+
+// Begins the leg to corner `next` in the manner of a watched or of an unwatched walker.
+void begin_leg(Agents& agents, AgentIndex agent, int long_step_ticks = kLongStepTicks) {
+  Body& body = agents.bodies[agent];
+  Walk& walk = agents.walks[agent];
+  const Mode mode = walk.link_leads_to(walk.next) ? Mode::kCrossing : Mode::kWalking;
+  if (body.mode != mode) agents.set_mode(agent, mode);
+  aim_at(walk, body, walk.next, walk.corner(walk.next));
+  if (agents.watched.contains(agent)) {
+    if (mode == Mode::kWalking && !walk.on_last_leg()) head_for(agents, agent, walk.next);
+    point_at_aim(agents, agent);
+    return;
+  }
+  // A long step ends at each corner and on arrival, so that every one is a straight line.
+  const float left_m = point_at_aim(agents, agent) - (walk.on_last_leg() ? walk.arrive_m : 0);
+  const float ticks = std::clamp(left_m / (walk.pace_m_s * kStepS), 0.0F, kCoastTicksMax);
+  if (mode == Mode::kWalking) {
+    body.coast_ticks = static_cast<std::uint8_t>(std::min(ticks, ticks_inside(agents, body)));
+  }
+  agents.schedule(agent, std::min(static_cast<int>(ticks) + 1, long_step_ticks));
+}
+
+// Returns whether it is still on its way.
+bool cross_link(Agents& agents, AgentIndex agent, float metres) {
+  Body& body = agents.bodies[agent];
+  Walk& walk = agents.walks[agent];
+  const GroundPoint end = agents.corner_ground(walk, walk.next);
+  const float left_m = distance_between(body.ground.position, end.position);
+  if (metres < left_m) {
+    body.ground.position += (end.position - body.ground.position) * (metres / left_m);
+    return true;
+  }
+  body.ground = end;
+  ++walk.next;
+  if (walk.on_landing == OnLanding::kGoOn) return true;
+  if (walk.on_landing == OnLanding::kStop) {
+    agents.halt(agent, Mode::kStanding);
+  } else {
+    agents.ask_for_route(agent);
+  }
+  return false;
+}
+
+// Goes from corner to corner exactly. Returns whether it is still on its way.
+bool follow_route(Agents& agents, AgentIndex agent, float metres) {
+  Body& body = agents.bodies[agent];
+  Walk& walk = agents.walks[agent];
+  while (!walk.link_leads_to(walk.next)) {
+    const glm::vec2 corner = walk.corner(walk.next);
+    const float left_m = plan_length(corner - body.at());
+    if (metres >= left_m) {
+      body.ground = agents.corner_ground(walk, walk.next);
+      if (walk.on_last_leg()) break;
+      metres -= left_m;
+      ++walk.next;
+      continue;
+    }
+    body.ground =
+        agents.mesh.slide(body.ground, body.at() + (corner - body.at()) * (metres / left_m));
+    const float now_left_m = plan_length(corner - body.at());
+    if (walk.on_last_leg() && now_left_m <= walk.arrive_m) break;
+    // While it was watched, it may have been pushed out of sight of the corner.
+    const bool blocked = now_left_m > left_m - metres / 2 + 0.01F;
+    if (blocked) agents.ask_for_route(agent);
+    return !blocked;
+  }
+  if (!walk.on_last_leg()) return cross_link(agents, agent, metres);
+  agents.arrive(agent);
+  return false;
+}
+
+bool catch_up(Agents& agents, AgentIndex agent, std::uint32_t until) {
+  Body& body = agents.bodies[agent];
+  const auto ticks = static_cast<std::uint8_t>(until - body.moved_at);
+  body.moved_at = static_cast<std::uint8_t>(until);
+  return follow_route(agents, agent, agents.walks[agent].pace_m_s * kStepS * ticks);
+}
+
+// Those who set out together take their long steps at different ticks.
+int first_long_step_ticks(const Walk& walk) {
+  return 1 + static_cast<int>(scramble(walk.id / 16) % kLongStepTicks);
+}
+
+// Whether it has crossed the line from the corner through its aim.
+bool is_past_aim(const Body& body, const Walk& walk) {
+  const glm::vec2 corner = walk.corner(walk.next);
+  const glm::vec2 outward = walk.aim - corner;
+  return plan_cross(outward, body.at() - corner) *
+             plan_cross(outward, walk.corner(walk.next + 1) - corner) >=
+         0;
+}
+
+}  // namespace
+
+void set_out(Agents& agents, AgentIndex agent) {
+  Body& body = agents.bodies[agent];
+  const Walk& walk = agents.walks[agent];
+  if (walk.on_last_leg() && ends_within(body, walk, walk.arrive_m)) return agents.arrive(agent);
+  body.moved_at = static_cast<std::uint8_t>(agents.now - 1);
+  agents.changed.insert(agent);
+  begin_leg(agents, agent, first_long_step_ticks(walk));
+}
+
+void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity) {
+  Body& body = agents.bodies[agent];
+  const glm::vec2 before = body.velocity;
+  if (velocity == before && body.coast_ticks >= kBeatTicks) return;
+  body.velocity = velocity;
+  renew_coast(agents, body, agents.walks[agent]);
+  if (body.coast_ticks == 0 && velocity != glm::vec2(0)) {
+    const glm::vec2 target = body.at() + velocity * kStepS;
+    const glm::vec2 reached = plan(agents.mesh.slide(body.ground, target).position);
+    if (reached != target) body.velocity = (reached - body.at()) / kStepS;
+  }
+  if (body.velocity != before) agents.changed.insert(agent);
+}
+
+void step_with_care(Agents& agents, AgentIndex agent) {
+  Body& body = agents.bodies[agent];
+  const Walk& walk = agents.walks[agent];
+  if (body.mode == Mode::kCrossing) {
+    if (cross_link(agents, agent, walk.pace_m_s * kStepS)) begin_leg(agents, agent);
+    return;
+  }
+  const bool near_end = body.mode == Mode::kWalking && walk.on_last_leg();
+  if (near_end && ends_within(body, walk, plan_length(body.velocity) * kStepS)) {
+    body.ground = walk.goal;
+    return agents.arrive(agent);
+  }
+  const glm::vec2 from = body.at();
+  const glm::vec2 target = from + body.velocity * kStepS;
+  body.ground = agents.mesh.slide(body.ground, target);
+  if (body.at() != target) body.velocity = (body.at() - from) / kStepS;
+  if (near_end && ends_within(body, walk, walk.arrive_m)) return agents.arrive(agent);
+  renew_coast(agents, body, walk);
+}
+
+void take_long_step(Agents& agents, AgentIndex agent, std::uint32_t until) {
+  if (catch_up(agents, agent, until)) begin_leg(agents, agent);
+}
+
+void walk_watched(Agents& agents, AgentIndex agent, std::uint32_t at) {
+  agents.unschedule(agent);
+  agents.changed.insert(agent);
+  if (catch_up(agents, agent, at)) begin_leg(agents, agent);
+}
+
+void walk_unwatched(Agents& agents, AgentIndex agent, std::uint32_t at) {
+  agents.bodies[agent].moved_at = static_cast<std::uint8_t>(at);
+  agents.changed.insert(agent);
+  begin_leg(agents, agent, first_long_step_ticks(agents.walks[agent]));
+}
+
+void round_corners(Agents& agents, AgentIndex agent) {
+  Body& body = agents.bodies[agent];
+  Walk& walk = agents.walks[agent];
+  while (!walk.on_last_leg()) {
+    const float to_aim_m = plan_length(walk.aim - body.at());
+    const bool held = walk.held_beats > 0;
+    if (to_aim_m > kNearAimM && !held) return;
+    const bool at_aim = to_aim_m < kAtAimM;
+    if (walk.link_leads_to(walk.next + 1)) {
+      if (!at_aim && !(walk.held_beats > 2 && to_aim_m < 3 * kAtAimM)) return;
+      ++walk.next;
+      agents.changed.insert(agent);
+      return begin_leg(agents, agent);
+    }
+    if (!at_aim && !held && !is_past_aim(body, walk)) return;
+    if (head_for(agents, agent, walk.next + 1)) continue;
+    // The route promises a clear line only from the corner itself.
+    const glm::vec2 corner = walk.corner(walk.next);
+    if (plan_length(corner - body.at()) > 0.03F) {
+      if (at_aim && walk.aim != corner) aim_at(walk, body, walk.next, corner);
+      return;
+    }
+    aim_at(walk, body, walk.next + 1, walk.corner(walk.next + 1));
+    body.coast_ticks = 0;
+  }
+}
+
+bool regain_route(Agents& agents, AgentIndex agent) {
+  const Body& body = agents.bodies[agent];
+  const Walk& walk = agents.walks[agent];
+  constexpr float kLookM = 1.5F;
+  const glm::vec2 gap = walk.aim - body.at();
+  const float distance_m = plan_length(gap);
+  if (distance_m < kAtAimM) return true;
+  const float look_m = std::min(kLookM, distance_m - kAtAimM / 2);
+  if (!agents.mesh.trace(body.ground, body.at() + gap * (look_m / distance_m)).blocked) return true;
+  if (head_for(agents, agent, walk.next)) return true;
+  return walk.next > 0 && !walk.link_leads_to(walk.next - 1) &&
+         head_for(agents, agent, walk.next - 1);
+}
+
+bool ends_within(const Body& body, const Walk& walk, float limit_m) {
+  glm::vec2 from = body.at();
+  for (std::uint32_t k = walk.next; k <= walk.turn_count && limit_m >= 0; ++k) {
+    limit_m -= plan_length(walk.corner(k) - from);
+    from = walk.corner(k);
+  }
+  return limit_m >= 0;
+}
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,254 @@
+#include "server/nav/crowd/crowd.h"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "server/nav/crowd/agents.h"
+#include "server/nav/crowd/doors.h"
+#include "server/nav/crowd/motion.h"
+#include "server/nav/crowd/route_queue.h"
+#include "server/nav/crowd/steering.h"
+#include "server/nav/level/level.h"
+
+namespace townsfolk::nav {
+namespace {
+
+constexpr float kSpeedMinMS = 0.1F;
+constexpr float kSpeedMaxMS = 8;
+constexpr float kArriveMinM = 0.02F;
+
+// Unlike std::clamp, this turns a NaN into `low`.
+float held_between(float value, float low, float high) {
+  return value > low ? std::min(value, high) : low;
+}
+
+}  // namespace
+
+struct Crowd::Parts {
+  struct Workspace {
+    Neighbours neighbours;
+    std::vector<Door*> doors;
+  };
+
+  Parts(const Router& router, const CrowdOptions& options)
+      : agents(router.mesh(), options.seed), routes(router, options.route_work_per_step) {}
+
+  void move(const Stripes& stripes, bool watch_changed) {
+    const std::size_t words = agents.present.word_count();
+    while (batches.size() * Batch::kWords < words)
+      batches.push_back({batches.size() * Batch::kWords});
+    tbb::parallel_for(std::size_t{0}, batches.size(), [&](std::size_t batch) {
+      move_batch(agents, stripes, watch_changed, batches[batch]);
+    });
+  }
+
+  void steer(const Stripes& stripes, std::span<const Player> players) {
+    // The largest go first, so that the threads finish together.
+    std::vector<std::pair<std::size_t, int>> by_size;
+    for (int stripe = 0; stripe < stripes.count(); ++stripe) {
+      std::size_t size = 0;
+      for (const Batch& batch : batches) size += batch.seen_by[stripe].size();
+      if (size > 0) by_size.emplace_back(size, stripe);
+    }
+    std::ranges::sort(by_size, std::greater());
+    std::atomic<std::size_t> taken = 0;
+    tbb::parallel_for(
+        std::size_t{0}, by_size.size(),
+        [&](std::size_t) { steer_one(stripes, by_size[taken++].second, players); },
+        tbb::simple_partitioner());
+  }
+
+  void steer_one(const Stripes& stripes, int stripe, std::span<const Player> players) {
+    const auto on_the_move = [&](AgentIndex agent) {
+      return agents.walking.contains(agent) || agents.shuffling.contains(agent);
+    };
+    const auto any_on_the_move = [&](const Batch& batch) {
+      return std::ranges::any_of(batch.seen_by[stripe], on_the_move);
+    };
+    if (std::ranges::none_of(batches, any_on_the_move)) return;
+
+    Workspace& work = workspaces.local();
+    const int first_row = stripes.first_row_seen(stripe);
+    work.neighbours.reset(agents.mesh.bounds(), first_row);
+    for (const Batch& batch : batches) work.neighbours.add(agents, batch.seen_by[stripe]);
+    for (const Player& player : players) work.neighbours.add(agents.mesh, player);
+    work.neighbours.sort();
+    const float low_z = agents.mesh.bounds().low.z + first_row * kCellM;
+    doors.find_between(low_z, low_z + Stripes::kRowsSeen * kCellM, work.doors);
+    steer_stripe(agents, work.neighbours, work.doors);
+  }
+
+  void report() {
+    result.arrivals.clear();
+    agents.arrived.drain([&](AgentIndex agent) {
+      result.arrivals.push_back({agent, !agents.unreachable.contains(agent)});
+    });
+    result.changed.clear();
+    agents.changed.drain([&](AgentIndex agent) { result.changed.push_back(agent); });
+    agents.rescued.drain([&](AgentIndex) { ++counters.stuck_rescues; });
+    counters.walking = agents.walking.count();
+    counters.awaiting_route = agents.awaiting.count();
+    counters.at_full_detail = agents.watched.count();
+    counters.doors_taking_turns = doors.size();
+  }
+
+  Agents agents;
+  RouteQueue routes;
+  Doors doors;
+  std::vector<Batch> batches;
+  tbb::enumerable_thread_specific<Workspace> workspaces;
+  CrowdStep result;
+  CrowdCounters counters;
+};
+
+Crowd::Crowd(const Router& router, const CrowdOptions& options)
+    : parts_(std::make_unique<Parts>(router, options)) {}
+Crowd::Crowd(Crowd&&) noexcept = default;
+Crowd& Crowd::operator=(Crowd&&) noexcept = default;
+Crowd::~Crowd() = default;
+
+const CrowdStep& Crowd::step(std::span<const Player> players, const aoi::Coverage* watched) {
+  Parts& parts = *parts_;
+  Agents& agents = parts.agents;
+  ++agents.now;
+  const bool watch_changed = agents.watch_map.update(watched, agents.now % kLongStepTicks == 0);
+  const Stripes stripes(agents);
+  parts.routes.serve(agents, parts.counters);
+  parts.move(stripes, watch_changed);
+  parts.steer(stripes, players);
+  parts.doors.update(agents);
+  parts.report();
+  return parts.result;
+}
+
+void Crowd::reserve(std::size_t agents) {
+  parts_->agents.bodies.reserve(agents);
+  parts_->agents.walks.reserve(agents);
+  parts_->agents.cells.reserve(agents);
+}
+
+AgentIndex Crowd::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) {
+  return parts_->agents.add(id, at, held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS));
+}
+
+std::size_t Crowd::size() const { return parts_->agents.bodies.size(); }
+
+void Crowd::go(AgentIndex agent, const Goal& goal) {
+  set_present(agent, true);
+  Agents& agents = parts_->agents;
+  Walk& walk = agents.walks[agent];
+  walk.goal = goal.point;
+  walk.arrive_m = held_between(goal.arrive_m, kArriveMinM, kLevelExtentMaxM);
+  walk.settle_m = goal.settle_m;
+  walk.pace_m_s = held_between(walk.own_speed_m_s * goal.pace, kSpeedMinMS, kSpeedMaxMS);
+  walk.returning = false;
+  walk.frustration = 0;
+  walk.rescue_beats = 0;
+  if (agents.bodies[agent].mode == Mode::kCrossing) {
+    walk.on_landing = OnLanding::kFindRoute;
+  } else {
+    agents.ask_for_route(agent);
+  }
+}
+
+void Crowd::stop(AgentIndex agent) {
+  Agents& agents = parts_->agents;
+  if (agents.bodies[agent].mode == Mode::kCrossing) {
+    agents.walks[agent].on_landing = OnLanding::kStop;
+  } else if (state(agent) > MoveState::kStanding) {
+    agents.halt(agent, Mode::kStanding);
+  }
+}
+
+void Crowd::teleport(AgentIndex agent, const GroundPoint& to) {
+  Agents& agents = parts_->agents;
+  if (agents.present.contains(agent)) return agents.place(agent, to);
+  agents.bodies[agent].ground = to;
+}
+
+void Crowd::face(AgentIndex agent, glm::vec2 direction) {
+  const float length = plan_length(direction);
+  if (!std::isnormal(length)) return;
+  Agents& agents = parts_->agents;
+  agents.walks[agent].facing = direction / length;
+  if (agents.present.contains(agent)) agents.changed.insert(agent);
+}
+
+void Crowd::set_present(AgentIndex agent, bool present) {
+  Agents& agents = parts_->agents;
+  if (agents.present.contains(agent) == present) return;
+  Body& body = agents.bodies[agent];
+  if (present) return agents.place(agent, body.ground);
+  const Walk& walk = agents.walks[agent];
+  if (body.mode == Mode::kCrossing) body.ground = agents.corner_ground(walk, walk.next);
+  agents.halt(agent, Mode::kAbsent);
+  agents.changed.erase(agent);
+}
+
+const GroundPoint& Crowd::position(AgentIndex agent) const {
+  return parts_->agents.bodies[agent].ground;
+}
+
+glm::vec3 Crowd::velocity(AgentIndex agent) const {
+  const Agents& agents = parts_->agents;
+  const Body& body = agents.bodies[agent];
+  const glm::vec3 at = body.ground.position;
+  float climb_m_s = 0;
+  if (body.mode == Mode::kCrossing) {
+    const Walk& walk = agents.walks[agent];
+    const glm::vec3 end = agents.corner_ground(walk, walk.next).position;
+    climb_m_s = (end.y - at.y) * walk.pace_m_s / std::max(distance_between(at, end), 1e-3F);
+  } else if (!agents.mesh.is_flat() && body.velocity != glm::vec2(0)) {
+    const GroundPoint soon = agents.mesh.slide(body.ground, body.at() + body.velocity * kBeatS);
+    climb_m_s = (soon.position.y - at.y) / kBeatS;
+  }
+  return {body.velocity.x, climb_m_s, body.velocity.y};
+}
+
+glm::vec2 Crowd::facing(AgentIndex agent) const { return parts_->agents.walks[agent].facing; }
+
+MoveState Crowd::state(AgentIndex agent) const {
+  const Mode mode = parts_->agents.bodies[agent].mode;
+  if (mode == Mode::kAbsent) return MoveState::kAbsent;
+  if (mode == Mode::kStanding || mode == Mode::kShuffling ||
+      parts_->agents.walks[agent].returning) {
+    return MoveState::kStanding;
+  }
+  return mode == Mode::kAwaiting ? MoveState::kAwaitingRoute : MoveState::kWalking;
+}
+
+std::vector<glm::vec3> Crowd::remaining_corners(AgentIndex agent) const {
+  std::vector<glm::vec3> corners;
+  if (state(agent) != MoveState::kWalking) return corners;
+  const Walk& walk = parts_->agents.walks[agent];
+  for (std::uint32_t k = walk.next; k <= walk.turn_count; ++k) {
+    corners.push_back(parts_->agents.corner_ground(walk, k).position);
+  }
+  return corners;
+}
+
+const CrowdCounters& Crowd::counters() const { return parts_->counters; }
+
+std::size_t Crowd::memory_bytes() const {
+  return parts_->agents.memory_bytes() + parts_->result.changed.capacity() * sizeof(AgentIndex);
+}
+
+void Crowd::write_state(AgentIndex agent, StateWriter& out) const {
+  parts_->agents.write_state(agent, out);
+}
+
+void Crowd::write_shared_state(StateWriter& out) const {
+  out.put(parts_->agents.now);
+  parts_->routes.write_state(out);
+  parts_->doors.write_state(out);
+}
+
+float personal_speed_m_s(std::uint64_t seed, std::uint32_t id) {
+  Random random(seed, id, purpose("walking speed"));
+  const float first = random.unit();
+  return 1.34F + 0.15F * (first - random.unit());
+}
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "server/nav/crowd/agents.h"
+#include "server/nav/crowd/stripes.h"
+
+namespace townsfolk::nav {
+
+// A run of consecutive agents, which one task moves.
+struct Batch {
+  static constexpr std::size_t kWords = 64;
+
+  std::size_t first_word = 0;
+  // For each stripe whose beat is now, the watched agents that it sees.
+  std::vector<std::vector<AgentIndex>> seen_by;
+};
+
+// Moves the batch by one step: every watched agent, and the unwatched walkers who are due.
+void move_batch(Agents& agents, const Stripes& stripes, bool watch_changed, Batch& batch);
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,83 @@
+#include "server/nav/crowd/narrows.h"
+
+#include <array>
+
+namespace townsfolk::nav {
+namespace {
+
+// Of the mesh, which is half a metre narrower than the gap between the walls.
+constexpr float kNarrowM = 1.6F;
+constexpr float kProbeStepM = 0.25F;
+constexpr int kProbeStepsMax = 120;
+
+struct Section {
+  GroundPoint middle;
+  float width_m = 0;
+};
+
+// From wall to wall through the point, if that is narrow.
+std::optional<Section> section_through(const Mesh& mesh, const GroundPoint& at, glm::vec2 across) {
+  const Trace left = mesh.trace(at, plan(at.position) + across * kNarrowM);
+  if (!left.blocked) return std::nullopt;
+  const Trace right = mesh.trace(at, plan(at.position) - across * kNarrowM);
+  const float width_m = plan_length(plan(left.end.position) - plan(right.end.position));
+  if (!right.blocked || width_m > kNarrowM) return std::nullopt;
+  const glm::vec2 middle = (plan(left.end.position) + plan(right.end.position)) * 0.5F;
+  return Section{mesh.trace(at, middle).end, width_m};
+}
+
+glm::vec2 square_to(glm::vec2 direction) { return {-direction.y, direction.x}; }
+
+// Which the corner of a room does not.
+bool leads_both_ways(const Mesh& mesh, const GroundPoint& at, glm::vec2 axis) {
+  return !mesh.trace(at, plan(at.position) + axis).blocked &&
+         !mesh.trace(at, plan(at.position) - axis).blocked;
+}
+
+// The middle of the last section in this direction that is about as narrow.
+glm::vec3 end_of_narrows(const Mesh& mesh, const Section& start, glm::vec2 direction) {
+  GroundPoint end = start.middle;
+  for (int step = 0; step < kProbeStepsMax; ++step) {
+    const Trace on = mesh.trace(end, plan(end.position) + direction * kProbeStepM);
+    if (on.blocked) break;
+    const std::optional<Section> section = section_through(mesh, on.end, square_to(direction));
+    if (!section) break;
+    end = section->middle;
+  }
+  return end.position;
+}
+
+}  // namespace
+
+std::optional<Narrows> find_narrows(const Mesh& mesh, const GroundPoint& at) {
+  constexpr float kCos = 0.92387953F;
+  constexpr float kSin = 0.38268343F;
+  constexpr float kHalf = 0.70710678F;
+  constexpr std::array<glm::vec2, 8> kAxes{{{1, 0},
+                                            {0, 1},
+                                            {kHalf, kHalf},
+                                            {-kHalf, kHalf},
+                                            {kCos, kSin},
+                                            {kSin, kCos},
+                                            {-kSin, kCos},
+                                            {-kCos, kSin}}};
+  std::optional<Section> narrowest;
+  glm::vec2 axis{};
+  for (const glm::vec2 candidate : kAxes) {
+    const std::optional<Section> section = section_through(mesh, at, square_to(candidate));
+    if (!section || (narrowest && section->width_m >= narrowest->width_m)) continue;
+    if (!leads_both_ways(mesh, section->middle, candidate)) continue;
+    narrowest = section;
+    axis = candidate;
+  }
+  if (!narrowest) return std::nullopt;
+
+  const glm::vec3 back = end_of_narrows(mesh, *narrowest, -axis);
+  const glm::vec3 front = end_of_narrows(mesh, *narrowest, axis);
+  const float length_m = plan_length(plan(front - back));
+  // Over a long stretch the two ends give a truer axis than the eight tried.
+  if (length_m > 2) axis = plan(front - back) / length_m;
+  return Narrows{(back + front) * 0.5F, axis, (length_m + kProbeStepM) / 2, narrowest->width_m / 2};
+}
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "server/nav/level/mesh.h"
+
+namespace townsfolk::nav {
+
+// A straight stretch of ground that is too narrow for two streams of people.
+struct Narrows {
+  glm::vec3 centre{};
+  glm::vec2 axis{};
+  float half_length_m = 0;
+  float half_width_m = 0;
+};
+
+// The narrows that the point lies in, measured by tracing lines on the mesh.
+std::optional<Narrows> find_narrows(const Mesh& mesh, const GroundPoint& at);
+
+}  // namespace townsfolk::nav

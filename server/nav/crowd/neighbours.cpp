@@ -1,0 +1,104 @@
+#include "server/nav/crowd/neighbours.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "server/nav/crowd/stripes.h"
+
+namespace townsfolk::nav {
+namespace {
+
+constexpr std::uint32_t kLanesMax = 64;
+// Half as many again as can stand in a run without touching. It bounds the cost of a heap.
+constexpr std::uint32_t kRunMax = 160;
+constexpr float kPlayerSpeedMaxMS = 10;
+
+Neighbours::Slots cut_short(Neighbours::Slots run, std::uint32_t self) {
+  if (run.end - run.begin <= kRunMax) [[likely]]
+    return run;
+  const std::uint32_t middle = std::clamp(self, run.begin + kRunMax / 2, run.end - kRunMax / 2);
+  return {middle - kRunMax / 2, middle + kRunMax / 2};
+}
+
+}  // namespace
+
+void Neighbours::reset(const Bounds& bounds, int first_row) {
+  // A cell to the west, so that no agent looks at a negative column.
+  origin_ = plan(bounds.low) + glm::vec2(-1, first_row) * kCellM;
+  first_row_ = first_row;
+  entries_.clear();
+}
+
+void Neighbours::add(const Agents& agents, std::span<const AgentIndex> seen) {
+  for (const AgentIndex agent : seen) __builtin_prefetch(&agents.bodies[agent]);
+  for (const AgentIndex agent : seen) {
+    const Body& body = agents.bodies[agent];
+    const int row = agents.cells[agent].row - first_row_;
+    const bool chooses = (static_cast<unsigned>(row - 1) < Stripes::kRows) &
+                         ((body.mode == Mode::kWalking) | (body.mode == Mode::kShuffling));
+    entries_.push_back(
+        {body.ground.position, body.intent(), {body.velocity, agent, body.mode, chooses}, row, 0});
+  }
+}
+
+void Neighbours::add(const Mesh& mesh, const Player& player) {
+  const glm::vec2 offset = plan(player.position) - origin_;
+  // Written so that a NaN is outside.
+  const bool inside = offset.y >= 0 && offset.y < Stripes::kRowsSeen * kCellM && offset.x >= 0 &&
+                      player.position.x < mesh.bounds().high.x + kCellM;
+  if (!inside) return;
+  glm::vec2 velocity = plan(player.velocity_m_s);
+  if (!(plan_length(velocity) <= kPlayerSpeedMaxMS)) velocity = {};
+  glm::vec3 position = player.position;
+  if (mesh.is_flat()) position.y = mesh.bounds().low.y;
+  const int row = static_cast<int>(offset.y / kCellM);
+  entries_.push_back({position, velocity, {velocity, kNotAnAgent, Mode::kWalking, false}, row, 0});
+}
+
+std::uint32_t Neighbours::bucket_of(int row, float at_x) const {
+  return (row * row_buckets_ + static_cast<int>(at_x - origin_.x)) & (bucket_count_ - 1);
+}
+
+void Neighbours::sort() {
+  const auto count = static_cast<std::uint32_t>(entries_.size());
+  bucket_count_ = std::bit_ceil(std::max(3 * count, 512U));
+  row_buckets_ = bucket_count_ / Stripes::kRowsSeen;
+  first_slot_.assign(bucket_count_ + 2, 0);
+  for (Entry& entry : entries_) {
+    entry.bucket = bucket_of(entry.row, entry.position.x);
+    ++first_slot_[entry.bucket + 2];
+  }
+  std::partial_sum(first_slot_.begin(), first_slot_.end(), first_slot_.begin());
+
+  for (std::vector<float>* column : {&x, &y, &z, &intent_x, &intent_z}) {
+    if (column->size() < count + kLanesMax) column->resize(count + kLanesMax);
+  }
+  others.resize(count);
+  for (const Entry& entry : entries_) {
+    const std::uint32_t slot = first_slot_[entry.bucket + 1]++;
+    x[slot] = entry.position.x;
+    y[slot] = entry.position.y;
+    z[slot] = entry.position.z;
+    intent_x[slot] = entry.intent.x;
+    intent_z[slot] = entry.intent.y;
+    others[slot] = entry.other;
+  }
+}
+
+std::array<Neighbours::Slots, 4> Neighbours::around(glm::vec2 point, std::uint32_t self) const {
+  constexpr auto kBuckets = static_cast<std::uint32_t>(kCellM) + 1;
+  const int first_row = static_cast<int>((point.y - origin_.y) * (1 / kCellM) - 0.5F);
+  std::array<Slots, 4> runs{};
+  for (int row = 0; row < 2; ++row) {
+    const std::uint32_t begin = bucket_of(first_row + row, point.x - kCellM / 2);
+    const std::uint32_t end = std::min(begin + kBuckets, bucket_count_);
+    runs[row] = cut_short({first_slot_[begin], first_slot_[end]}, self);
+    if (begin + kBuckets > end) [[unlikely]] {
+      runs[row + 2] = cut_short({0, first_slot_[begin + kBuckets - end]}, self);
+    }
+  }
+  return runs;
+}
+
+}  // namespace townsfolk::nav

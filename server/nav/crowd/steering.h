@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "server/nav/crowd/agents.h"
+#include "server/nav/crowd/doors.h"
+#include "server/nav/crowd/neighbours.h"
+
+namespace townsfolk::nav {
+
+// The beat of one stripe: each of its agents who is on the move chooses a velocity.
+void steer_stripe(Agents& agents, const Neighbours& neighbours, std::span<Door* const> doors);
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,124 @@
+#include <bit>
+#include <numbers>
+
+#include "server/nav/crowd/survey.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "server/nav/crowd/survey_simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace townsfolk::nav::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+// Runs are short, so more than eight lanes would mostly be empty.
+using Floats = hn::CappedTag<float, 8>;
+using Integers = hn::RebindToSigned<Floats>;
+using Vector = hn::Vec<Floats>;
+
+constexpr float kFixedPoint = 4096;
+constexpr float kSightM = kCellM / 2;
+// Density is a mean over a disc, weighted by 1 - (r / radius)^2.
+constexpr float kDensityRadiusM = 1.5F;
+constexpr float kDensityWeightM4 = std::numbers::pi_v<float> / 2 * kDensityRadiusM *
+                                   kDensityRadiusM * kDensityRadiusM * kDensityRadiusM;
+// Between centres, as two pass.
+constexpr float kPassM = 0.62F;
+// Two who would meet squarely agree on the side.
+constexpr float kKeepSideM = 0.04F;
+constexpr float kUrgentM = 0.5F;
+
+HWY_INLINE Vector all(float value) { return hn::Set(Floats(), value); }
+
+HWY_INLINE hn::Vec<Integers> fixed(hn::Mask<Floats> counted, Vector value) {
+  return hn::ConvertTo(Integers(), hn::IfThenElseZero(counted, value * all(kFixedPoint)));
+}
+
+HWY_INLINE float total(hn::Vec<Integers> sums) {
+  return static_cast<float>(hn::GetLane(hn::SumOfLanes(Integers(), sums))) * (1 / kFixedPoint);
+}
+
+HWY_INLINE void note_close(hn::Mask<Floats> close, std::uint32_t first, std::uint32_t self,
+                           Survey& survey) {
+  std::uint8_t bytes[8] = {};
+  hn::StoreMaskBits(Floats(), close, bytes);
+  unsigned bits = bytes[0] & ~(self - first < 8 ? 1U << (self - first) : 0U);
+  for (; bits != 0 && survey.close_count < survey.close_slots.size(); bits &= bits - 1) {
+    survey.close_slots[survey.close_count++] = first + std::countr_zero(bits);
+  }
+}
+
+}  // namespace
+
+void survey_lanes(const Neighbours& neighbours, const Outlook& outlook, Survey& survey) {
+  const Floats tag;
+  const std::uint32_t self = outlook.slot;
+  const glm::vec3 at(neighbours.x[self], neighbours.y[self], neighbours.z[self]);
+  const glm::vec2 ahead = outlook.direction * kLookAheadM;
+  const glm::vec2 own = outlook.direction * outlook.speed_m_s;
+  auto weights = hn::Zero(Integers());
+  auto sidestep_x = weights;
+  auto sidestep_z = weights;
+  bool threatened = false;
+  survey.close_count = 0;
+
+  for (const Neighbours::Slots run : neighbours.around(plan(at) + ahead, self)) {
+    for (std::uint32_t slot = run.begin; slot < run.end; slot += hn::Lanes(tag)) {
+      const Vector dx = hn::LoadU(tag, &neighbours.x[slot]) - all(at.x);
+      const Vector dy = hn::LoadU(tag, &neighbours.y[slot]) - all(at.y);
+      const Vector dz = hn::LoadU(tag, &neighbours.z[slot]) - all(at.z);
+      const Vector ex = dx - all(ahead.x);
+      const Vector ez = dz - all(ahead.y);
+      const Vector off_centre = ex * ex + ez * ez;
+      const auto seen =
+          hn::And(hn::And(hn::FirstN(tag, run.end - slot), hn::Abs(dy) < all(kSameFloorM)),
+                  off_centre < all(kSightM * kSightM));
+      weights +=
+          fixed(seen, hn::ZeroIfNegative(all(kDensityRadiusM * kDensityRadiusM) - off_centre));
+      note_close(hn::And(seen, dx * dx + dz * dz < all(kCloseM * kCloseM)), slot, self, survey);
+
+      // The velocity relative to the other, and the offset along and across it, times its length.
+      const Vector other_x = hn::LoadU(tag, &neighbours.intent_x[slot]);
+      const Vector other_z = hn::LoadU(tag, &neighbours.intent_z[slot]);
+      const Vector wx = all(own.x) - other_x;
+      const Vector wz = all(own.y) - other_z;
+      const Vector squared = wx * wx + wz * wz;
+      const Vector along = wx * dx + wz * dz;
+      const Vector across = wx * dz - wz * dx;
+      const auto soon = hn::And(along > all(0), along < squared * all(outlook.horizon_s));
+      const auto threat =
+          hn::And(hn::And(seen, soon), across * across < squared * all(kPassM * kPassM));
+      if (hn::AllFalse(tag, threat)) continue;
+
+      // The sideways speed that opens the gap just in time. It stays the same all the way there.
+      threatened = true;
+      const Vector inverse = all(1) / hn::Sqrt(hn::Max(squared, all(1e-6F)));
+      const Vector miss = across * inverse;
+      const Vector shortfall = hn::CopySign(all(kPassM), miss + all(kKeepSideM)) - miss;
+      // One who is coming this way does half.
+      const Vector share = hn::IfThenElse(other_x * dx + other_z * dz < all(0), all(0.5F), all(1));
+      const Vector gain = shortfall * share / hn::Max(along * inverse, all(kUrgentM));
+      sidestep_x += fixed(threat, wz * gain);
+      sidestep_z -= fixed(threat, wx * gain);
+    }
+  }
+  survey.density = total(weights) * (1 / kDensityWeightM4);
+  survey.sidestep = threatened ? glm::vec2(total(sidestep_x), total(sidestep_z)) : glm::vec2(0);
+}
+
+}  // namespace townsfolk::nav::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace townsfolk::nav {
+
+HWY_EXPORT(survey_lanes);
+
+void take_survey(const Neighbours& neighbours, const Outlook& outlook, Survey& survey) {
+  HWY_DYNAMIC_DISPATCH(survey_lanes)(neighbours, outlook, survey);
+}
+
+}  // namespace townsfolk::nav
+#endif
