@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "server/sim/alarms.h"
+#include "server/sim/seats.h"
+#include "server/sim/town.h"
+
+namespace townsfolk::sim {
+
+// Which row of its schedule each NPC is in, and when the next begins.
+class Agenda {
+ public:
+  struct Change {
+    NpcId npc;
+    const world::Row* ended;
+  };
+
+  // Everyone starts in the row that is current.
+  Agenda(const Town& town, const Seats& seats);
+
+  const world::Row& row(NpcId npc) const { return town_.world.schedule_of(npc).row(turns_[npc]); }
+  // Game seconds since the row's `arrive_by`; 0 if it has none, or that is still to come.
+  std::int32_t late_s(NpcId npc) const;
+
+  // Moves on those whose next row has come, and lists them in order if it is another row.
+  std::vector<Change> advance();
+  // After the calendar was nudged: everyone stays in their row.
+  void retime();
+  // After the calendar has jumped: everyone takes the row that is current. Lists them likewise.
+  std::vector<Change> jump();
+
+  void write_state(NpcId npc, StateWriter& out) const;
+  void write_shared_state(StateWriter& out) const;
+
+ private:
+  proto::Tick next_row_tick(NpcId npc) const;
+  void set_alarm(NpcId npc);
+  void take_turn(NpcId npc, std::int64_t turn, std::vector<Change>& changes);
+  std::int64_t current_turn(NpcId npc) const;
+  void judge_departures(std::vector<Change>& changes);
+
+  const Town& town_;
+  const Seats& seats_;
+  std::vector<std::int64_t> turns_;
+  Alarms alarms_;
+  std::vector<NpcId> woken_;
+  // Those who must work out whether it is time to set out, each with the turn that it is in.
+  std::deque<std::pair<NpcId, std::int64_t>> undecided_;
+  nav::Router::Scratch scratch_;
+  nav::Route route_;
+};
+
+}  // namespace townsfolk::sim

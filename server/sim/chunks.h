@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace townsfolk::sim {
+
+// Calls `work` for each number below `count`, on the threads of the caller's arena.
+void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);
+// Of the calling thread in its arena, counting from 0.
+int worker_index();
+
+// Splits a list into chunks of a fixed size, each with its own list of results. Read in order,
+// the results are the same however many threads made them.
+template <typename Result>
+class Chunks {
+ public:
+  template <typename Item, typename Work>
+  void run(std::span<const Item> items, std::size_t chunk_items, const Work& work) {
+    used_ = (items.size() + chunk_items - 1) / chunk_items;
+    if (chunks_.size() < used_) chunks_.resize(used_);
+    run_in_parallel(used_, [&](std::size_t chunk) {
+      const std::span<const Item> rest = items.subspan(chunk * chunk_items);
+      chunks_[chunk].results.clear();
+      work(rest.first(std::min(chunk_items, rest.size())), chunks_[chunk].results);
+    });
+  }
+
+  template <typename Visit>
+  void for_each_result(const Visit& visit) const {
+    for (const Chunk& chunk : std::span(chunks_).first(used_)) {
+      for (const Result& result : chunk.results) visit(result);
+    }
+  }
+
+ private:
+  // A cache line each, since neighbours grow on different threads.
+  struct alignas(64) Chunk {
+    std::vector<Result> results;
+  };
+
+  std::vector<Chunk> chunks_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace townsfolk::sim

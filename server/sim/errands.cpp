@@ -1,0 +1,258 @@
+#include "server/sim/errands.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace townsfolk::sim {
+
+using Kind = Happening::Kind;
+
+Errands::Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& shows,
+                 Nearby& nearby)
+    : town_(town),
+      agenda_(agenda),
+      seats_(seats),
+      minds_(minds),
+      shows_(shows),
+      nearby_(nearby),
+      steps_(town.world.npc_count(), Step::kBetween),
+      arrived_(town.world.npc_count()) {
+  std::vector<NpcId> everyone(steps_.size());
+  std::iota(everyone.begin(), everyone.end(), 0);
+  find_room(everyone, Travel::kAtOnce);
+}
+
+bool Errands::sleeps_indoors(NpcId npc, PlaceId place) const {
+  return town_.world.kind_of(place).indoors && agenda_.row(npc).sleeps;
+}
+
+Random Errands::draw(NpcId npc) const {
+  constexpr std::uint64_t kUse = purpose("errands");
+  return {town_.world.seed, npc, kUse, static_cast<std::uint64_t>(town_.tick)};
+}
+
+void Errands::record(Kind kind, NpcId npc, const world::Row& row) {
+  town_.record({kind, npc, town_.stations.place(npc), row.activity.tree});
+}
+
+void Errands::drop(NpcId npc, const world::Row& row) {
+  const PlaceId place = town_.stations.place(npc);
+  const Step step = std::exchange(steps_[npc], Step::kBetween);
+  if (step == Step::kWaiting) record(Kind::kWaitingEnded, npc, row);
+  if (step == Step::kActive || step == Step::kWatching) {
+    const behaviour::TreeId activity =
+        step == Step::kActive ? row.activity.tree : town_.world.kind_of(place).event->invite.tree;
+    minds_.stop(npc);
+    town_.publisher.set_activity(npc, 0, town_.tick);
+    town_.record({Kind::kActivityEnded, npc, place, activity});
+    if (step == Step::kActive && shows_.is_performance(place, activity)) {
+      shows_.set_performing(npc, place, false);
+    }
+  }
+  if (step == Step::kGoingToSlot || step == Step::kWatching) shows_.leave(npc);
+}
+
+void Errands::begin_rows(std::span<const Agenda::Change> changes) {
+  std::vector<NpcId> npcs;
+  for (const auto& [npc, ended] : changes) {
+    if (!arrived_[npc] && town_.recording) {
+      const PlaceId seat = seats_.seat_of(npc);
+      town_.record({Kind::kRowMissed, npc,
+                    seat != world::kNoPlace
+                        ? seat
+                        : town_.world.nearest_place(npc, ended->go, town_.position(npc)),
+                    ended->activity.tree});
+    }
+    arrived_[npc] = false;
+    drop(npc, *ended);
+    npcs.push_back(npc);
+  }
+  find_room(npcs, Travel::kOnFoot);
+}
+
+void Errands::skip_to_rows(std::span<const Agenda::Change> changes) {
+  std::vector<NpcId> npcs;
+  for (const auto& [npc, ended] : changes) {
+    arrived_[npc] = false;
+    drop(npc, *ended);
+    npcs.push_back(npc);
+  }
+  for (NpcId npc = 0; npc < steps_.size(); ++npc) {
+    if (!is_spectator(npc)) continue;
+    drop(npc, agenda_.row(npc));
+    npcs.push_back(npc);
+  }
+  find_room(npcs, Travel::kAtOnce);
+}
+
+// Everyone lets go before anyone claims, so that a change of shift hands each seat straight on.
+void Errands::find_room(std::span<const NpcId> npcs, Travel travel) {
+  for (const NpcId npc : npcs) {
+    if (!seats_.suits(npc, agenda_.row(npc).go)) seats_.release(npc);
+  }
+  for (const NpcId npc : seats_.serve_queues()) {
+    drop(npc, agenda_.row(npc));
+    set_out(npc, travel);
+  }
+  for (const NpcId npc : npcs) {
+    if (seats_.seat_of(npc) != world::kNoPlace) continue;
+    // After a skip in time, the nearest place is judged from home, as it is at the start.
+    const PlaceId home = town_.world.homes[npc];
+    const bool from_home = travel == Travel::kAtOnce && home != world::kNoPlace;
+    seats_.claim(npc, agenda_.row(npc).go,
+                 from_home ? town_.world.places[home].ground : town_.position(npc));
+  }
+  for (const NpcId npc : npcs) set_out(npc, travel);
+}
+
+nav::GroundPoint Errands::choose_post(NpcId npc, PlaceId place, Travel travel) const {
+  const world::PlaceKind& kind = town_.world.kind_of(place);
+  const nav::GroundPoint& centre = town_.world.places[place].ground;
+  if (sleeps_indoors(npc, place)) return centre;
+  if (!kind.route.empty() && travel == Travel::kOnFoot) {
+    return town_.stations.entrance(place, town_.position(npc), 1).point;
+  }
+  Random random = draw(npc);
+  const nav::GroundPoint spot = town_.stations.spot(place, random).point;
+  // Those who walk to a small place spread out as they meet. Those who are put there cannot.
+  const std::uint32_t company =
+      seats_.occupants(place) / std::max<std::size_t>(1, kind.route.size());
+  const float throng_m = throng_radius_m(company);
+  if (travel == Travel::kOnFoot || throng_m <= kind.radius_m) return spot;
+  return town_.mesh.random_point_near(spot, throng_m, random);
+}
+
+void Errands::set_out(NpcId npc, Travel travel) {
+  const PlaceId place = seats_.seat_of(npc);
+  if (place == world::kNoPlace) {
+    wait_for_room(npc, travel);
+    return;
+  }
+  const nav::GroundPoint post = choose_post(npc, place, travel);
+  town_.stations.set(npc, place, post, seats_.occupants(place));
+  if (travel == Travel::kAtOnce) {
+    jump_to(npc, post);
+    start_row(npc, 0);
+    return;
+  }
+  const nav::GroundPoint& from = town_.position(npc);
+  const nav::Goal goal = sleeps_indoors(npc, place)
+                             ? town_.stations.door(place)
+                             : town_.stations.entrance(place, from, seats_.occupants(place));
+  if (nav::distance_between(from.position, goal.point.position) <= goal.arrive_m &&
+      town_.mesh.can_walk_straight(from, goal.point)) {
+    town_.crowd.stop(npc);
+    start_row(npc, agenda_.late_s(npc));
+    return;
+  }
+  set_indoors(npc, false);
+  town_.crowd.go(npc, goal);
+  steps_[npc] = Step::kTravelling;
+}
+
+void Errands::wait_for_room(NpcId npc, Travel travel) {
+  const world::Row& row = agenda_.row(npc);
+  const PlaceId place = town_.world.nearest_place(npc, row.go, town_.position(npc));
+  Random random = draw(npc);
+  const nav::Goal goal = town_.stations.waiting_spot(place, town_.position(npc), random);
+  town_.stations.set(npc, place, goal.point);
+  set_indoors(npc, false);
+  if (travel == Travel::kAtOnce) {
+    jump_to(npc, goal.point);
+  } else {
+    town_.crowd.go(npc, goal);
+  }
+  steps_[npc] = Step::kWaiting;
+  record(Kind::kWaitingStarted, npc, row);
+}
+
+void Errands::jump_to(NpcId npc, const nav::GroundPoint& ground) {
+  town_.crowd.teleport(npc, ground);
+  town_.publisher.mark_teleported(npc);
+}
+
+void Errands::set_indoors(NpcId npc, bool indoors) {
+  if (town_.publisher.indoors(npc) == indoors) return;
+  town_.publisher.set_indoors(npc, indoors);
+  town_.crowd.set_present(npc, !indoors);
+  if (indoors) nearby_.forget(npc);
+}
+
+void Errands::start_row(NpcId npc, std::int32_t late_s) {
+  const behaviour::Invocation& activity = agenda_.row(npc).activity;
+  const PlaceId place = town_.stations.place(npc);
+  steps_[npc] = Step::kActive;
+  set_indoors(npc, sleeps_indoors(npc, place));
+  // Coming back from a show is not being late.
+  start_activity(npc, activity, arrived_[npc] ? 0 : late_s);
+  arrived_[npc] = true;
+  if (shows_.is_performance(place, activity.tree)) shows_.set_performing(npc, place, true);
+}
+
+void Errands::start_activity(NpcId npc, const behaviour::Invocation& activity,
+                             std::int32_t late_s) {
+  // Nobody sees what is done indoors, so no tree runs there.
+  if (!town_.publisher.indoors(npc)) minds_.start(npc, activity);
+  town_.publisher.set_activity(npc, world::activity_id(activity.tree), town_.tick);
+  town_.record({.kind = Kind::kActivityStarted,
+                .npc = npc,
+                .place = town_.stations.place(npc),
+                .activity = activity.tree,
+                .late_s = late_s});
+}
+
+void Errands::end_walk(const nav::Arrival& arrival) {
+  const NpcId npc = arrival.agent;
+  const PlaceId place = town_.stations.place(npc);
+  const Step step = steps_[npc];
+  if (step == Step::kActive || step == Step::kWatching) {
+    minds_.end_walk(arrival);
+  } else if (step == Step::kTravelling && arrival.reached) {
+    start_row(npc, agenda_.late_s(npc));
+  } else if (step == Step::kTravelling) {
+    steps_[npc] = Step::kStranded;
+    seats_.release(npc);
+    record(Kind::kUnreachable, npc, agenda_.row(npc));
+  } else if (step == Step::kGoingToSlot && !arrival.reached) {
+    return_to_row(npc);
+  } else {
+    const glm::vec3 centre = town_.world.places[place].ground.position;
+    town_.crowd.face(npc, nav::plan(centre - town_.position(npc).position));
+    if (step != Step::kGoingToSlot) return;
+    steps_[npc] = Step::kWatching;
+    start_activity(npc, town_.world.kind_of(place).event->invite, 0);
+  }
+}
+
+bool Errands::may_be_invited(NpcId npc) const {
+  const world::Row& row = agenda_.row(npc);
+  const PlaceId seat = seats_.seat_of(npc);
+  const bool performs = seat != world::kNoPlace && shows_.is_performance(seat, row.activity.tree);
+  const bool hurries = row.arrive_by && !arrived_[npc];
+  return row.interruptible && !row.sleeps && !performs && !hurries && !is_spectator(npc) &&
+         steps_[npc] != Step::kStranded;
+}
+
+bool Errands::may_greet(NpcId npc) const {
+  if (steps_[npc] != Step::kActive) return steps_[npc] != Step::kWatching;
+  const world::Row& row = agenda_.row(npc);
+  return !row.sleeps && !shows_.is_performance(town_.stations.place(npc), row.activity.tree);
+}
+
+void Errands::attend(const Shows::Invitation& invitation) {
+  constexpr float kSlotArrivalM = 0.15F;
+  constexpr float kSlotSettleM = 0.5F;
+  const NpcId npc = invitation.npc;
+  drop(npc, agenda_.row(npc));
+  steps_[npc] = Step::kGoingToSlot;
+  town_.stations.set(npc, invitation.stage, invitation.slot);
+  town_.crowd.go(npc, {invitation.slot, kSlotArrivalM, kSlotSettleM});
+}
+
+void Errands::return_to_row(NpcId npc) {
+  drop(npc, agenda_.row(npc));
+  set_out(npc, Travel::kOnFoot);
+}
+
+}  // namespace townsfolk::sim

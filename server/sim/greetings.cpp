@@ -1,0 +1,100 @@
+#include "server/sim/greetings.h"
+
+#include <cmath>
+
+namespace townsfolk::sim {
+namespace {
+
+// A designer's greeting that never ends is cut off.
+constexpr proto::Tick kGreetingTicksMax = proto::Tick{30} * proto::kTicksPerSecond;
+constexpr float kSameFloorM = 2;
+
+}  // namespace
+
+void Greetings::place_avatar(const proto::PlaceAvatar& avatar) {
+  const float range_m = town_.world.greeting.range_m;
+  if (avatar.spectator || range_m == 0) return;
+  const auto [observer, fresh] = observers_.try_emplace(avatar.avatar);
+  if (fresh) {
+    observer->second =
+        nearby_.add({Nearby::Owner::Kind::kAvatar, avatar.avatar}, avatar.position, range_m);
+  } else {
+    nearby_.move(observer->second, avatar.position);
+  }
+}
+
+void Greetings::remove_avatar(proto::AvatarId avatar) {
+  const auto observer = observers_.find(avatar);
+  if (observer == observers_.end()) return;
+  nearby_.remove(observer->second);
+  observers_.erase(observer);
+}
+
+bool Greetings::can_see(NpcId npc, glm::vec3 position) const {
+  const nav::Trace sight = town_.mesh.trace(town_.position(npc), nav::plan(position));
+  // The ground stops short of the walls, where a player may yet stand.
+  return nav::plan_length(nav::plan(position - sight.end.position)) <= nav::kBodyRadiusM &&
+         (town_.mesh.is_flat() || std::abs(position.y - sight.end.position.y) <= kSameFloorM);
+}
+
+void Greetings::meet(NpcId npc, proto::AvatarId avatar) {
+  if (running_.contains(npc) || !can_see(npc, town_.avatars.at(avatar).position) ||
+      !greeted_.emplace(npc, avatar).second) {
+    return;
+  }
+  const world::Greeting& rule = town_.world.greeting;
+  cooldowns_.emplace_back(town_.tick + rule.cooldown_ticks, Pair{npc, avatar});
+  Greeting& greeting = running_[npc];
+  greeting = {avatar,
+              town_.tick,
+              town_.tick + kGreetingTicksMax,
+              town_.position(npc).position,
+              town_.crowd.facing(npc),
+              std::vector<std::byte>(town_.world.program.state_bytes(rule.activity.tree))};
+  town_.world.program.start(rule.activity, greeting.state.data());
+  town_.publisher.show_aside(npc, {world::activity_id(rule.activity.tree), 0, town_.tick});
+  town_.publisher.announce(proto::NpcEvent{proto::NpcEvent::Kind::kGreeting, npc, avatar});
+  ++total_;
+}
+
+bool Greetings::goes_on(NpcId npc, Greeting& greeting) {
+  if (town_.tick >= greeting.last_tick || town_.publisher.indoors(npc)) return false;
+  if (town_.tick < greeting.wake_tick) return true;
+  const behaviour::Outcome outcome = minds_.tick_greeting(npc, greeting.avatar, greeting.state);
+  greeting.wake_tick = outcome.wake_tick;
+  return outcome.status == behaviour::Status::kRunning;
+}
+
+void Greetings::finish(NpcId npc, const Greeting& greeting) {
+  town_.publisher.end_aside(npc);
+  if (town_.crowd.state(npc) == nav::MoveState::kStanding &&
+      nav::distance_between(town_.position(npc).position, greeting.position_before) <
+          world::kArrivalM) {
+    town_.crowd.face(npc, greeting.facing_before);
+  }
+}
+
+void Greetings::advance() {
+  for (; !cooldowns_.empty() && cooldowns_.front().first <= town_.tick; cooldowns_.pop_front()) {
+    greeted_.erase(cooldowns_.front().second);
+  }
+  for (auto entry = running_.begin(); entry != running_.end();) {
+    if (goes_on(entry->first, entry->second)) {
+      ++entry;
+    } else {
+      finish(entry->first, entry->second);
+      entry = running_.erase(entry);
+    }
+  }
+}
+
+void Greetings::write_shared_state(StateWriter& out) const {
+  for (const auto& [npc, greeting] : running_) {
+    out.put(npc, greeting.avatar, greeting.wake_tick, greeting.last_tick, greeting.facing_before.x,
+            greeting.facing_before.y);
+    out.put_bytes(greeting.state);
+  }
+  for (const auto& [until, pair] : cooldowns_) out.put(until, pair.first, pair.second);
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <deque>
+#include <vector>
+
+#include "server/sim/minds.h"
+#include "server/sim/nearby.h"
+
+namespace townsfolk::sim {
+
+// NPCs greet a player who passes. The greeting runs over the NPC's activity and does not stop its
+// walk, so a town keeps the same hours whether or not anyone visits it.
+class Greetings {
+ public:
+  Greetings(Town& town, Nearby& nearby, Minds& minds)
+      : town_(town), nearby_(nearby), minds_(minds) {}
+
+  void place_avatar(const proto::PlaceAvatar& avatar);
+  void remove_avatar(proto::AvatarId avatar);
+
+  // Starts a greeting, unless the NPC is in one, has just greeted this avatar, or cannot see it.
+  void meet(NpcId npc, proto::AvatarId avatar);
+  // Ticks the greetings that are due, and ends those that are done.
+  void advance();
+
+  std::uint64_t total() const { return total_; }
+  void write_shared_state(StateWriter& out) const;
+
+ private:
+  struct Greeting {
+    proto::AvatarId avatar;
+    proto::Tick wake_tick;
+    proto::Tick last_tick;
+    glm::vec3 position_before;
+    glm::vec2 facing_before;
+    std::vector<std::byte> state;
+  };
+  using Pair = std::pair<NpcId, proto::AvatarId>;
+
+  bool can_see(NpcId npc, glm::vec3 position) const;
+  bool goes_on(NpcId npc, Greeting& greeting);
+  void finish(NpcId npc, const Greeting& greeting);
+
+  Town& town_;
+  Nearby& nearby_;
+  Minds& minds_;
+  absl::btree_map<proto::AvatarId, std::uint32_t> observers_;
+  absl::btree_map<NpcId, Greeting> running_;
+  // Who must not greet whom again yet, and in order, until when.
+  absl::flat_hash_set<Pair> greeted_;
+  std::deque<std::pair<proto::Tick, Pair>> cooldowns_;
+  std::uint64_t total_ = 0;
+};
+
+}  // namespace townsfolk::sim

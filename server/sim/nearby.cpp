@@ -1,0 +1,99 @@
+#include "server/sim/nearby.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace townsfolk::sim {
+namespace {
+
+constexpr float kCoverageCellM = 8;
+// Those who stand on newly covered ground are found by a sweep of this many NPCs a tick. The
+// margin gives the sweep time to finish before a walking avatar gets there.
+constexpr std::uint32_t kSweptPerTick = 32'768;
+constexpr float kCoverageMarginM = 4;
+
+// Positions are kept within the bounds and ranges are checked on loading, so this is our fault.
+void require_accepted(aoi::Refusal refusal) {
+  if (refusal != aoi::Refusal::kNone) throw std::logic_error(std::string(aoi::describe(refusal)));
+}
+
+}  // namespace
+
+Nearby::Nearby(const Town& town)
+    : town_(town),
+      bounds_(plan_bounds(town.mesh)),
+      lists_(aoi::Interest::create({bounds_}).value()),
+      covered_(aoi::Coverage::create(bounds_, kCoverageCellM).value()) {}
+
+std::uint32_t Nearby::add(Owner owner, glm::vec3 position, float range_m) {
+  if (free_observers_.empty()) {
+    free_observers_.push_back(observers_.size());
+    observers_.emplace_back();
+  }
+  const std::uint32_t observer = free_observers_.back();
+  free_observers_.pop_back();
+  observers_[observer] = {.owner = owner, .range_m = range_m};
+  move(observer, position);
+  return observer;
+}
+
+void Nearby::move(std::uint32_t observer, glm::vec3 position) {
+  const float x = std::clamp(position.x, bounds_.min_x, bounds_.max_x);
+  const float z = std::clamp(position.z, bounds_.min_z, bounds_.max_z);
+  observers_[observer].position = {x, z};
+  require_accepted(lists_.set_observer(observer, x, z, observers_[observer].range_m));
+}
+
+void Nearby::remove(std::uint32_t observer) {
+  lists_.remove_observer(observer);
+  observers_[observer] = {};
+  free_observers_.push_back(observer);
+}
+
+void Nearby::forget(NpcId npc) {
+  if (!lists_.has_entity(npc)) return;
+  lists_.remove_entity(npc);
+  --listed_npcs_;
+}
+
+void Nearby::update(NpcId npc) {
+  const glm::vec3 position = town_.position(npc).position;
+  if (!covered_.contains(position.x, position.z)) {
+    forget(npc);
+    return;
+  }
+  if (!lists_.has_entity(npc)) ++listed_npcs_;
+  require_accepted(lists_.set_entity(npc, position.x, position.z));
+}
+
+void Nearby::sweep() {
+  const std::uint32_t npcs = town_.world.npc_count();
+  if (covered_.grew()) unswept_npcs_ = npcs;
+  const std::uint32_t swept = std::min(unswept_npcs_, kSweptPerTick);
+  unswept_npcs_ -= swept;
+  for (std::uint32_t i = 0; i < swept; ++i) {
+    if (!town_.publisher.indoors(next_swept_)) update(next_swept_);
+    if (++next_swept_ == npcs) next_swept_ = 0;
+  }
+}
+
+std::span<const aoi::Event> Nearby::step(std::span<const NpcId> moved) {
+  if (!covered_.empty() || free_observers_.size() < observers_.size()) {
+    covered_.clear();
+    for (const auto& [owner, position, range_m] : observers_) {
+      if (owner.kind == Owner::Kind::kNobody) continue;
+      covered_.mark(position.x, position.y, range_m + kCoverageMarginM);
+    }
+  }
+  if (!covered_.empty() || listed_npcs_ > 0) {
+    for (const NpcId npc : moved) update(npc);
+    sweep();
+  }
+  const std::span<const aoi::Event> events = lists_.step();
+  const auto entered = std::ranges::count(events, aoi::Change::kEnter, &aoi::Event::change);
+  enters_ += entered;
+  leaves_ += events.size() - entered;
+  return events;
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "aoi/coverage.h"
+#include "aoi/interest.h"
+#include "server/sim/town.h"
+
+namespace townsfolk::sim {
+
+// The town's sentinel lists, which tell stages and avatars who has come near. Only the NPCs about
+// some observer are kept in them, so the rest of a large town costs nothing.
+class Nearby {
+ public:
+  struct Owner {
+    enum class Kind : std::uint8_t { kNobody, kStage, kAvatar };
+    Kind kind = Kind::kNobody;
+    std::uint32_t id = 0;
+  };
+
+  explicit Nearby(const Town& town);
+
+  // Gives the observer's index, which is reused after it is removed.
+  std::uint32_t add(Owner owner, glm::vec3 position, float range_m);
+  void move(std::uint32_t observer, glm::vec3 position);
+  void remove(std::uint32_t observer);
+  Owner owner(std::uint32_t observer) const { return observers_[observer].owner; }
+
+  // Takes an NPC out, as when it goes indoors.
+  void forget(NpcId npc);
+  std::span<const aoi::Event> step(std::span<const NpcId> moved);
+
+  std::uint64_t enters() const { return enters_; }
+  std::uint64_t leaves() const { return leaves_; }
+
+ private:
+  struct Observer {
+    Owner owner;
+    glm::vec2 position{};
+    float range_m = 0;
+  };
+
+  void update(NpcId npc);
+  void sweep();
+
+  const Town& town_;
+  aoi::Bounds bounds_;
+  aoi::Interest lists_;
+  aoi::Coverage covered_;
+  std::vector<Observer> observers_;
+  std::vector<std::uint32_t> free_observers_;
+  std::uint32_t listed_npcs_ = 0;
+  NpcId next_swept_ = 0;
+  std::uint32_t unswept_npcs_ = 0;
+  std::uint64_t enters_ = 0;
+  std::uint64_t leaves_ = 0;
+};
+
+}  // namespace townsfolk::sim

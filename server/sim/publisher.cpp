@@ -1,0 +1,129 @@
+#include "server/sim/publisher.h"
+
+#include <utility>
+
+namespace townsfolk::sim {
+
+using proto::NpcId;
+
+Publisher::Publisher(const world::World& world, const nav::Crowd& crowd)
+    : world_(world),
+      crowd_(crowd),
+      flags_(world.npc_count()),
+      doings_(world.npc_count()),
+      anchors_(world.npc_count()),
+      npcs_by_activity_(world.templates.size() + 1) {
+  npcs_by_activity_[0] = world.npc_count();
+  for (NpcId npc = 0; npc < world.npc_count(); ++npc) touch(npc);
+}
+
+void Publisher::touch(NpcId npc) {
+  if ((flags_[npc] & kTouched) == 0) touched_.push_back(npc);
+  flags_[npc] |= kTouched;
+}
+
+void Publisher::set_activity(NpcId npc, proto::NameId activity, proto::Tick tick) {
+  --npcs_by_activity_[doings_[npc].activity];
+  ++npcs_by_activity_[activity];
+  doings_[npc] = {activity, 0, tick};
+  if ((flags_[npc] & kAside) == 0) touch(npc);
+}
+
+void Publisher::set_animation(NpcId npc, proto::NameId animation) {
+  const bool changed = std::exchange(doings_[npc].animation, animation) != animation;
+  if (changed && (flags_[npc] & kAside) == 0) touch(npc);
+}
+
+void Publisher::show_aside(NpcId npc, const proto::Doing& doing) {
+  asides_[npc] = doing;
+  flags_[npc] |= kAside;
+  touch(npc);
+}
+
+void Publisher::set_aside_animation(NpcId npc, proto::NameId animation) {
+  if (std::exchange(asides_.at(npc).animation, animation) != animation) touch(npc);
+}
+
+void Publisher::end_aside(NpcId npc) {
+  asides_.erase(npc);
+  flags_[npc] &= ~kAside;
+  touch(npc);
+}
+
+void Publisher::set_indoors(NpcId npc, bool indoors) {
+  if (this->indoors(npc) == indoors) return;
+  flags_[npc] ^= kIndoors;
+  indoors_count_ += indoors ? 1 : -1;
+  touch(npc);
+}
+
+void Publisher::mark_teleported(NpcId npc) {
+  flags_[npc] |= kTeleported;
+  touch(npc);
+}
+
+const proto::Doing& Publisher::shown(NpcId npc) const {
+  return (flags_[npc] & kAside) != 0 ? asides_.at(npc) : doings_[npc];
+}
+
+proto::Anchor Publisher::present_anchor(NpcId npc, proto::Tick tick) const {
+  return proto::make_anchor(tick, crowd_.position(npc).position, crowd_.velocity(npc),
+                            crowd_.facing(npc));
+}
+
+void Publisher::publish_touched(NpcId npc, proto::Tick tick) {
+  const std::uint8_t flags = flags_[npc];
+  const bool outdoors = (flags & kIndoors) == 0;
+  const bool known = (flags & kKnownOutdoors) != 0;
+  flags_[npc] = (flags & (kIndoors | kAside)) | (outdoors ? kKnownOutdoors : 0);
+  if (!outdoors) {
+    if (known) pending_.disappeared.push_back({npc});
+  } else if (!known) {
+    const world::Group& group = world_.group_of(npc);
+    const auto looks =
+        static_cast<std::uint32_t>(Random(world_.seed, npc, purpose("appearance")).bits());
+    anchors_[npc] = present_anchor(npc, tick);
+    pending_.appeared.push_back({npc, group.role, looks, anchors_[npc], shown(npc)});
+    if (!group.name.empty()) pending_.names.push_back({npc, world_.name_of(npc)});
+  } else {
+    if ((flags & kTeleported) != 0) {
+      anchors_[npc] = present_anchor(npc, tick);
+      pending_.anchors.push_back({npc, anchors_[npc], true});
+    }
+    pending_.doings.push_back({npc, shown(npc)});
+  }
+}
+
+void Publisher::renew_stale_anchors(proto::Tick tick, std::span<const NpcId> moved,
+                                    std::vector<NpcId>& renewed) {
+  for (const NpcId npc : moved) {
+    proto::Anchor& anchor = anchors_[npc];
+    const glm::vec3 velocity = crowd_.velocity(npc);
+    const bool stale =
+        proto::anchor_is_stale(anchor, tick, crowd_.position(npc).position, velocity);
+    const bool standing = velocity.x == 0 && velocity.z == 0;
+    if ((!stale && !standing) || indoors(npc)) continue;
+    const proto::Anchor present = present_anchor(npc, tick);
+    if (!stale && present.heading == anchor.heading) continue;
+    anchor = present;
+    renewed.push_back(npc);
+  }
+}
+
+proto::Changes Publisher::finish_tick(proto::Tick tick, std::span<const NpcId> moved) {
+  constexpr std::size_t kChunkNpcs = 2048;
+  for (const NpcId npc : touched_) publish_touched(npc, tick);
+  touched_.clear();
+  renewed_.run(moved, kChunkNpcs, [&](std::span<const NpcId> chunk, std::vector<NpcId>& renewed) {
+    renew_stale_anchors(tick, chunk, renewed);
+  });
+  renewed_.for_each_result([&](NpcId npc) { pending_.anchors.push_back({npc, anchors_[npc]}); });
+  pending_.tick = tick;
+  return std::exchange(pending_, {});
+}
+
+void Publisher::write_state(NpcId npc, StateWriter& out) const {
+  out.put(indoors(npc), doings_[npc].activity, doings_[npc].animation, doings_[npc].activity_start);
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <span>
+#include <vector>
+
+#include "proto/changes.h"
+#include "server/nav/crowd/crowd.h"
+#include "server/sim/chunks.h"
+#include "server/world/world.h"
+
+namespace townsfolk::sim {
+
+// What each NPC is seen to do, and the difference from one tick to the next.
+class Publisher {
+ public:
+  Publisher(const world::World& world, const nav::Crowd& crowd);
+
+  // These take 0 for none.
+  void set_activity(proto::NpcId npc, proto::NameId activity, proto::Tick tick);
+  void set_animation(proto::NpcId npc, proto::NameId animation);
+  // An aside, such as a greeting, is shown in place of the activity, which goes on under it.
+  void show_aside(proto::NpcId npc, const proto::Doing& doing);
+  void set_aside_animation(proto::NpcId npc, proto::NameId animation);
+  void end_aside(proto::NpcId npc);
+  void set_indoors(proto::NpcId npc, bool indoors);
+  void mark_teleported(proto::NpcId npc);
+  void announce(proto::PlaceEvent event) { pending_.place_events.push_back(event); }
+  void announce(proto::NpcEvent event) { pending_.npc_events.push_back(std::move(event)); }
+
+  bool indoors(proto::NpcId npc) const { return (flags_[npc] & kIndoors) != 0; }
+  const proto::Doing& shown(proto::NpcId npc) const;
+  std::span<const std::uint32_t> npcs_by_activity() const { return npcs_by_activity_; }
+  std::uint32_t indoors_count() const { return indoors_count_; }
+
+  // `moved` is in order, and holds only NPCs who were out of doors when the crowd stepped.
+  proto::Changes finish_tick(proto::Tick tick, std::span<const proto::NpcId> moved);
+
+  void write_state(proto::NpcId npc, StateWriter& out) const;
+
+ private:
+  enum Flag : std::uint8_t {
+    kIndoors = 1,
+    kKnownOutdoors = 2,  // As the readers last heard.
+    kAside = 4,
+    kTouched = 8,
+    kTeleported = 16,
+  };
+
+  void touch(proto::NpcId npc);
+  proto::Anchor present_anchor(proto::NpcId npc, proto::Tick tick) const;
+  void publish_touched(proto::NpcId npc, proto::Tick tick);
+  void renew_stale_anchors(proto::Tick tick, std::span<const proto::NpcId> moved,
+                           std::vector<proto::NpcId>& renewed);
+
+  const world::World& world_;
+  const nav::Crowd& crowd_;
+  std::vector<std::uint8_t> flags_;
+  std::vector<proto::Doing> doings_;
+  std::vector<proto::Anchor> anchors_;
+  absl::btree_map<proto::NpcId, proto::Doing> asides_;
+  std::vector<std::uint32_t> npcs_by_activity_;
+  std::uint32_t indoors_count_ = 0;
+
+  std::vector<proto::NpcId> touched_;
+  Chunks<proto::NpcId> renewed_;
+  proto::Changes pending_;
+};
+
+}  // namespace townsfolk::sim

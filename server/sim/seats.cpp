@@ -1,0 +1,117 @@
+#include "server/sim/seats.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace townsfolk::sim {
+
+using world::DestinationId;
+using world::kHome;
+using world::kNoPlace;
+using world::NpcId;
+using world::PlaceId;
+
+Seats::Seats(const world::World& world)
+    : world_(world), seats_(world.npc_count(), kNoPlace), occupants_(world.places.size()) {
+  for (const world::Destination& destination : world.destinations) {
+    with_room_.push_back(destination.index);
+  }
+}
+
+bool Seats::has_room(PlaceId place) const {
+  return occupants_[place] < world_.kind_of(place).capacity;
+}
+
+bool Seats::suits(NpcId npc, DestinationId go) const {
+  if (seats_[npc] == kNoPlace) return false;
+  if (go == kHome) return seats_[npc] == world_.homes[npc];
+  const std::vector<DestinationId>& names = world_.kind_of(seats_[npc]).destinations;
+  return std::ranges::find(names, go) != names.end();
+}
+
+PlaceId Seats::nearest_with_room(NpcId npc, DestinationId go, const nav::GroundPoint& from) const {
+  if (suits(npc, go)) return seats_[npc];
+  if (go == kHome) return has_room(world_.homes[npc]) ? world_.homes[npc] : kNoPlace;
+  return with_room_[go]
+      .nearest_open(nav::plan(from.position), world_.mesh->component(from.polygon))
+      .value_or(kNoPlace);
+}
+
+void Seats::claim(NpcId npc, DestinationId go, const nav::GroundPoint& from) {
+  if (const PlaceId place = nearest_with_room(npc, go, from); place != kNoPlace) {
+    seat(npc, place);
+    return;
+  }
+  Queue queue = {kHome, world_.homes[npc]};
+  if (go != kHome) {
+    const std::uint32_t component = world_.mesh->component(from.polygon);
+    queue = {go, with_room_[go].has_places_on(component) ? component : nav::kAnyComponent};
+  }
+  const Ticket ticket = {queue, ++tickets_issued_};
+  waiting_.emplace(ticket, npc);
+  tickets_.emplace(npc, ticket);
+}
+
+void Seats::seat(NpcId npc, PlaceId place) {
+  seats_[npc] = place;
+  ++occupants_[place];
+  if (!has_room(place)) update_indexes(place);
+}
+
+void Seats::release(NpcId npc) {
+  if (const PlaceId place = std::exchange(seats_[npc], kNoPlace); place != kNoPlace) {
+    const bool was_full = !has_room(place);
+    --occupants_[place];
+    if (!was_full) return;
+    update_indexes(place);
+    freed_.push_back(place);
+  } else if (const auto ticket = tickets_.find(npc); ticket != tickets_.end()) {
+    waiting_.erase(ticket->second);
+    tickets_.erase(ticket);
+  }
+}
+
+void Seats::update_indexes(PlaceId place) {
+  for (const DestinationId destination : world_.kind_of(place).destinations) {
+    with_room_[destination].set_open(place, has_room(place));
+  }
+}
+
+std::optional<NpcId> Seats::longest_waiting(PlaceId place) const {
+  std::optional<NpcId> first;
+  std::uint64_t least_number = UINT64_MAX;
+  const auto consider = [&](const Queue& queue) {
+    const auto head = waiting_.lower_bound(Ticket{queue, 0});
+    if (head == waiting_.end() || head->first.first != queue) return;
+    if (head->first.second > least_number) return;
+    least_number = head->first.second;
+    first = head->second;
+  };
+  consider({kHome, place});
+  for (const DestinationId destination : world_.kind_of(place).destinations) {
+    consider({destination, world_.mesh->component(world_.places[place].ground.polygon)});
+    consider({destination, nav::kAnyComponent});
+  }
+  return first;
+}
+
+std::vector<NpcId> Seats::serve_queues() {
+  std::vector<NpcId> served;
+  for (const PlaceId place : std::exchange(freed_, {})) {
+    while (!waiting_.empty() && has_room(place)) {
+      const std::optional<NpcId> npc = longest_waiting(place);
+      if (!npc) break;
+      release(*npc);
+      seat(*npc, place);
+      served.push_back(*npc);
+    }
+  }
+  return served;
+}
+
+void Seats::write_state(NpcId npc, StateWriter& out) const {
+  const auto ticket = tickets_.find(npc);
+  out.put(seats_[npc], ticket == tickets_.end() ? 0 : ticket->second.second);
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <vector>
+
+#include "cognition/common/state_writer.h"
+#include "server/world/world.h"
+
+namespace townsfolk::sim {
+
+// Room at places. An NPC holds one seat, from when it sets out, or else waits its turn for one.
+class Seats {
+ public:
+  explicit Seats(const world::World& world);
+
+  // kNoPlace for none.
+  world::PlaceId seat_of(world::NpcId npc) const { return seats_[npc]; }
+  std::uint32_t occupants(world::PlaceId place) const { return occupants_[place]; }
+  std::uint32_t waiting_count() const { return tickets_.size(); }
+  // Whether the seat that it holds would do for that destination.
+  bool suits(world::NpcId npc, world::DestinationId go) const;
+  // The seat that it would hold after a claim, or kNoPlace.
+  world::PlaceId nearest_with_room(world::NpcId npc, world::DestinationId go,
+                                   const nav::GroundPoint& from) const;
+
+  // Takes the nearest seat, or joins the queue. The NPC must have neither.
+  void claim(world::NpcId npc, world::DestinationId go, const nav::GroundPoint& from);
+  // Gives up its seat, or its place in the queue.
+  void release(world::NpcId npc);
+  // Gives the seats freed since the last call to those who have waited longest, and lists them.
+  std::vector<world::NpcId> serve_queues();
+
+  void write_state(world::NpcId npc, StateWriter& out) const;
+
+ private:
+  // A destination and a component of the ground; or kHome and the home.
+  using Queue = std::pair<world::DestinationId, std::uint32_t>;
+  using Ticket = std::pair<Queue, std::uint64_t>;
+
+  bool has_room(world::PlaceId place) const;
+  void seat(world::NpcId npc, world::PlaceId place);
+  void update_indexes(world::PlaceId place);
+  std::optional<world::NpcId> longest_waiting(world::PlaceId place) const;
+
+  const world::World& world_;
+  std::vector<world::PlaceId> seats_;
+  std::vector<std::uint32_t> occupants_;
+  std::vector<world::PlaceIndex> with_room_;  // By destination.
+  absl::btree_map<Ticket, world::NpcId> waiting_;
+  absl::btree_map<world::NpcId, Ticket> tickets_;
+  std::uint64_t tickets_issued_ = 0;
+  std::vector<world::PlaceId> freed_;
+};
+
+}  // namespace townsfolk::sim

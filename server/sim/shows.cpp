@@ -1,0 +1,174 @@
+#include "server/sim/shows.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace townsfolk::sim {
+namespace {
+
+// The lists report a square and reach is a circle, so those in its corners are looked at again
+// this often, as are those who were asleep or busy.
+constexpr proto::Tick kReviewTicks = 5;
+
+}  // namespace
+
+bool Shows::is_performance(PlaceId place, behaviour::TreeId activity) const {
+  const std::optional<world::EventRule>& event = town_.world.kind_of(place).event;
+  return event && event->when == activity;
+}
+
+void Shows::set_performing(NpcId npc, PlaceId stage, bool performing) {
+  if (performing) {
+    performers_.emplace(stage, npc);
+  } else {
+    performers_.erase({stage, npc});
+  }
+  stages_to_review_.insert(stage);
+}
+
+void Shows::leave(NpcId npc) {
+  const auto held = held_.find(npc);
+  if (held == held_.end()) return;
+  const auto [stage, number] = held->second;
+  held_.erase(held);
+  town_.record(
+      {.kind = Happening::Kind::kSlotReleased, .npc = npc, .place = stage, .slot = number});
+  if (const auto show = shows_.find(stage); show != shows_.end()) {
+    std::ranges::find(show->second.slots, number, &Slot::number)->holder.reset();
+    set_looking(stage, show->second, true);
+  }
+}
+
+std::vector<NpcId> Shows::open_and_close() {
+  std::vector<NpcId> dismissed;
+  for (const PlaceId stage : std::exchange(stages_to_review_, {})) {
+    const auto first = performers_.lower_bound({stage, 0});
+    const bool performed = first != performers_.end() && first->first == stage;
+    if (performed && !shows_.contains(stage)) open(stage, first->second);
+    if (!performed && shows_.contains(stage)) close(stage, dismissed);
+  }
+  return dismissed;
+}
+
+void Shows::open(PlaceId stage, NpcId performer) {
+  Show& show = shows_[stage];
+  show.opened = town_.tick;
+  show.performer = performer;
+  const world::PlaceKind& kind = town_.world.kind_of(stage);
+  for (std::uint32_t number = 0; number < kind.slots; ++number) {
+    const auto ground =
+        world::slot_ground(town_.mesh, town_.world.places[stage].ground, kind, number);
+    if (ground) show.slots.push_back({static_cast<std::uint16_t>(number), *ground});
+  }
+  set_looking(stage, show, !show.slots.empty());
+  announce(stage, performer, true);
+}
+
+void Shows::close(PlaceId stage, std::vector<NpcId>& dismissed) {
+  Show& show = shows_.at(stage);
+  for (const Slot& slot : show.slots) {
+    if (slot.holder) dismissed.push_back(*slot.holder);
+  }
+  set_looking(stage, show, false);
+  announce(stage, show.performer, false);
+  shows_.erase(stage);
+}
+
+void Shows::announce(PlaceId stage, NpcId performer, bool opened) {
+  const behaviour::TreeId activity = town_.world.kind_of(stage).event->when;
+  town_.record({opened ? Happening::Kind::kEventOpened : Happening::Kind::kEventClosed, performer,
+                stage, activity});
+  town_.publisher.announce(
+      proto::PlaceEvent{stage, opened, performer, world::activity_id(activity)});
+}
+
+void Shows::set_looking(PlaceId stage, Show& show, bool looking) {
+  if (show.observer.has_value() == looking) return;
+  if (looking) {
+    show.observer =
+        nearby_.add({Nearby::Owner::Kind::kStage, stage}, town_.world.places[stage].ground.position,
+                    town_.world.kind_of(stage).event->reach_m);
+    looking_.insert(stage);
+  } else {
+    nearby_.remove(*std::exchange(show.observer, std::nullopt));
+    looking_.erase(stage);
+    show.willing.clear();
+  }
+}
+
+void Shows::notice(PlaceId stage, const aoi::Event& event) {
+  Show& show = shows_.at(stage);
+  if (event.change == aoi::Change::kLeave) {
+    show.willing.erase(event.entity);
+    return;
+  }
+  // Keyed by the show, so that coming into reach again is not a second chance.
+  Random random(town_.world.seed, event.entity, purpose("willingness"),
+                combine(stage, show.opened));
+  if (random.unit() >= town_.world.kind_of(stage).event->willingness) return;
+  if (show.served.contains(event.entity)) return;
+  show.willing.insert(event.entity);
+  show.has_new_candidates = true;
+}
+
+void Shows::fill_slots(PlaceId stage, Show& show, const std::function<bool(NpcId)>& may_come,
+                       std::vector<Invitation>& invited) {
+  const nav::GroundPoint& centre = town_.world.places[stage].ground;
+  const float reach_m = town_.world.kind_of(stage).event->reach_m;
+  std::vector<std::pair<float, NpcId>> candidates;
+  for (const NpcId npc : show.willing) {
+    const nav::GroundPoint& at = town_.position(npc);
+    const float distance_m = nav::distance_between(at.position, centre.position);
+    if (distance_m <= reach_m && !held_.contains(npc) && may_come(npc) &&
+        town_.mesh.component(at.polygon) == town_.mesh.component(centre.polygon)) {
+      candidates.emplace_back(distance_m, npc);
+    }
+  }
+  std::ranges::sort(candidates);
+  for (const auto& [distance_m, npc] : candidates) {
+    const glm::vec3 from = town_.position(npc).position;
+    Slot& slot = *std::ranges::min_element(show.slots, {}, [&](const Slot& each) {
+      return each.holder ? std::numeric_limits<float>::infinity()
+                         : nav::distance_between(each.ground.position, from);
+    });
+    if (slot.holder) break;
+    slot.holder = npc;
+    held_[npc] = {stage, slot.number};
+    show.willing.erase(npc);
+    show.served.insert(npc);
+    invited.push_back({npc, stage, slot.ground});
+    town_.record(
+        {.kind = Happening::Kind::kSlotClaimed, .npc = npc, .place = stage, .slot = slot.number});
+  }
+}
+
+std::vector<Shows::Invitation> Shows::invite(const std::function<bool(NpcId)>& may_come) {
+  std::vector<Invitation> invited;
+  std::vector<PlaceId> full;
+  for (const PlaceId stage : looking_) {
+    Show& show = shows_.at(stage);
+    const bool review_is_due = (town_.tick + stage) % kReviewTicks == 0;
+    if (!std::exchange(show.has_new_candidates, false) && !review_is_due) continue;
+    fill_slots(stage, show, may_come, invited);
+    const auto is_held = [](const Slot& slot) { return slot.holder.has_value(); };
+    if (std::ranges::all_of(show.slots, is_held)) full.push_back(stage);
+  }
+  for (const PlaceId stage : full) set_looking(stage, shows_.at(stage), false);
+  return invited;
+}
+
+void Shows::write_state(NpcId npc, StateWriter& out) const {
+  if (const auto held = held_.find(npc); held != held_.end()) {
+    out.put(held->second.stage, held->second.number);
+  }
+}
+
+void Shows::write_shared_state(StateWriter& out) const {
+  for (const auto& [stage, show] : shows_) {
+    out.put(stage, show.opened, show.performer, show.served.size());
+    for (const NpcId npc : show.served) out.put(npc);
+  }
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "server/sim/nearby.h"
+#include "server/sim/town.h"
+
+namespace townsfolk::sim {
+
+// Events bound to places. A stage sees the activity that its event waits for, invites those within
+// reach, and keeps their slots. It knows nothing of schedules, nor of what the templates do.
+class Shows {
+ public:
+  struct Invitation {
+    NpcId npc;
+    PlaceId stage;
+    nav::GroundPoint slot;
+  };
+
+  Shows(Town& town, Nearby& nearby) : town_(town), nearby_(nearby) {}
+
+  bool is_performance(PlaceId place, behaviour::TreeId activity) const;
+  void set_performing(NpcId npc, PlaceId stage, bool performing);
+  // Frees the NPC's slot, if it holds one. It is not asked to that show again.
+  void leave(NpcId npc);
+
+  // Opens and closes shows as performers have come and gone, and lists the spectators of those that
+  // closed. Each of them must then `leave`.
+  std::vector<NpcId> open_and_close();
+  void notice(PlaceId stage, const aoi::Event& event);
+  // Gives free slots to the nearest of the willing for whom `may_come` holds.
+  std::vector<Invitation> invite(const std::function<bool(NpcId)>& may_come);
+
+  std::uint32_t open_count() const { return shows_.size(); }
+  std::uint32_t slots_held() const { return held_.size(); }
+  void write_state(NpcId npc, StateWriter& out) const;
+  void write_shared_state(StateWriter& out) const;
+
+ private:
+  struct Slot {
+    std::uint16_t number;
+    nav::GroundPoint ground;
+    std::optional<NpcId> holder;
+  };
+  struct Show {
+    proto::Tick opened = 0;
+    NpcId performer = 0;
+    std::vector<Slot> slots;  // Those that no wall cuts off.
+    // A full house does not look for more, so it has no observer and no candidates.
+    std::optional<std::uint32_t> observer;
+    absl::btree_set<NpcId> willing;
+    absl::btree_set<NpcId> served;
+    bool has_new_candidates = false;
+  };
+  struct HeldSlot {
+    PlaceId stage;
+    std::uint16_t number;
+  };
+
+  void open(PlaceId stage, NpcId performer);
+  void close(PlaceId stage, std::vector<NpcId>& dismissed);
+  void announce(PlaceId stage, NpcId performer, bool opened);
+  void set_looking(PlaceId stage, Show& show, bool looking);
+  void fill_slots(PlaceId stage, Show& show, const std::function<bool(NpcId)>& may_come,
+                  std::vector<Invitation>& invited);
+
+  Town& town_;
+  Nearby& nearby_;
+  absl::btree_set<std::pair<PlaceId, NpcId>> performers_;
+  absl::btree_set<PlaceId> stages_to_review_;
+  std::map<PlaceId, Show> shows_;
+  absl::btree_set<PlaceId> looking_;
+  absl::btree_map<NpcId, HeldSlot> held_;
+};
+
+}  // namespace townsfolk::sim

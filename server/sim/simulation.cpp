@@ -1,0 +1,222 @@
+#include "server/sim/simulation.h"
+
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/task_arena.h>
+
+#include <cmath>
+#include <optional>
+
+#include "server/sim/errands.h"
+#include "server/sim/greetings.h"
+
+namespace townsfolk::sim {
+namespace {
+
+// A smaller change of the calendar is a correction, and nobody is moved for it.
+constexpr std::int64_t kNudgeMaxMs = std::int64_t{5} * 60 * 1000;
+constexpr float kWatchedCellM = 16;
+// NPCs are at full detail from a little before they can be seen.
+constexpr float kWatchedMarginM = proto::kViewMarginM + 4;
+
+int thread_count(const Options& options) {
+  return options.threads > 0 ? std::min(options.threads, kThreadsMax)
+                             : tbb::info::default_concurrency();
+}
+
+}  // namespace
+
+struct Simulation::Parts {
+  Parts(std::shared_ptr<const world::World> rules, Options given, int threads)
+      : world(std::move(rules)),
+        options(std::move(given)),
+        town(*world, options.record_happenings),
+        minds(town, threads) {
+    if (world->npc_count() > options.full_detail_npcs_max) {
+      watched = aoi::Coverage::create(plan_bounds(town.mesh), kWatchedCellM).value();
+    }
+  }
+
+  proto::Changes tick(std::vector<proto::Command> commands) {
+    ++town.tick;
+    town.happenings.clear();
+
+    for (const proto::Command& command : commands) {
+      std::visit([this](const auto& each) { obey(each); }, command);
+    }
+    end(Phase::kCommands);
+
+    const std::vector<Agenda::Change> new_rows = agenda.advance();
+    end(Phase::kWake);
+
+    errands.begin_rows(new_rows);
+    minds.think();
+    greetings.advance();
+    end(Phase::kDecide);
+
+    const nav::CrowdStep& step = move();
+    end(Phase::kMove);
+
+    const std::span<const aoi::Event> events = nearby.step(step.changed);
+    end(Phase::kInterest);
+
+    react(step.arrivals, events);
+    end(Phase::kReact);
+
+    proto::Changes changes = town.publisher.finish_tick(town.tick, step.changed);
+    changes.time = {town.now().day(), town.now().time_ms() / 1000.0};
+    changes.commands = std::move(commands);
+    end(Phase::kChanges);
+    return changes;
+  }
+
+  void end(Phase phase) const {
+    if (options.phase_ended) options.phase_ended(phase);
+  }
+
+  void obey(proto::PlaceAvatar avatar) {
+    proto::PlaceAvatar& known = town.avatars.try_emplace(avatar.avatar, avatar).first->second;
+    avatar.spectator = known.spectator;
+    known = avatar;
+    greetings.place_avatar(avatar);
+  }
+
+  void obey(const proto::RemoveAvatar& command) {
+    town.avatars.erase(command.avatar);
+    greetings.remove_avatar(command.avatar);
+  }
+
+  void obey(const proto::SetClock& command) {
+    const schedule::Moment moment{schedule::Moment::on(command.time.day, 0).ms +
+                                  std::llround(command.time.second * 1000)};
+    const bool nudge = std::abs(moment.ms - town.now().ms) <= kNudgeMaxMs;
+    town.calendar.set(town.tick, moment);
+    if (nudge) {
+      agenda.retime();
+    } else {
+      errands.skip_to_rows(agenda.jump());
+    }
+  }
+
+  const nav::CrowdStep& move() {
+    players.clear();
+    if (watched) watched->clear();
+    for (const auto& [id, avatar] : town.avatars) {
+      if (!avatar.spectator) players.push_back({avatar.position, avatar.velocity_m_s});
+      if (!watched) continue;
+      watched->mark(avatar.position.x, avatar.position.z, avatar.view_range_m + kWatchedMarginM);
+    }
+    return town.crowd.step(players, watched ? &*watched : nullptr);
+  }
+
+  void react(std::span<const nav::Arrival> arrivals, std::span<const aoi::Event> events) {
+    for (const aoi::Event& event : events) {
+      const auto [kind, id] = nearby.owner(event.observer);
+      if (kind == Nearby::Owner::Kind::kStage) shows.notice(id, event);
+      if (kind == Nearby::Owner::Kind::kAvatar && event.change == aoi::Change::kEnter &&
+          errands.may_greet(event.entity)) {
+        greetings.meet(event.entity, id);
+      }
+    }
+    for (const nav::Arrival& arrival : arrivals) errands.end_walk(arrival);
+    for (const NpcId npc : shows.open_and_close()) errands.return_to_row(npc);
+    const auto may_come = [this](NpcId npc) { return errands.may_be_invited(npc); };
+    for (const Shows::Invitation& invitation : shows.invite(may_come)) errands.attend(invitation);
+  }
+
+  std::shared_ptr<const world::World> world;
+  Options options;
+  Town town;
+  Minds minds;
+  Seats seats{*world};
+  Agenda agenda{town, seats};
+  Nearby nearby{town};
+  Shows shows{town, nearby};
+  Greetings greetings{town, nearby, minds};
+  Errands errands{town, agenda, seats, minds, shows, nearby};
+  std::optional<aoi::Coverage> watched;
+  std::vector<nav::Player> players;
+
+  // oneTBB starts no more threads than there are cores unless it is told to.
+  std::optional<tbb::global_control> thread_limit;
+  tbb::task_arena arena;
+};
+
+Simulation::Simulation(std::shared_ptr<const world::World> world, Options options) {
+  const int threads = thread_count(options);
+  parts_ = std::make_unique<Parts>(std::move(world), std::move(options), threads);
+  if (threads > tbb::info::default_concurrency()) {
+    parts_->thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  }
+  parts_->arena.initialize(threads);
+}
+
+Simulation::~Simulation() = default;
+
+proto::Changes Simulation::tick(std::vector<proto::Command> commands) {
+  proto::Changes changes;
+  parts_->arena.execute([&] { changes = parts_->tick(std::move(commands)); });
+  return changes;
+}
+
+const world::World& Simulation::world() const { return *parts_->world; }
+proto::Tick Simulation::current_tick() const { return parts_->town.tick; }
+schedule::Moment Simulation::now() const { return parts_->town.now(); }
+std::span<const Happening> Simulation::happenings() const { return parts_->town.happenings; }
+
+Counters Simulation::counters() const {
+  const Publisher& publisher = parts_->town.publisher;
+  return {
+      .npcs_by_activity = {publisher.npcs_by_activity().begin(),
+                           publisher.npcs_by_activity().end()},
+      .indoors = publisher.indoors_count(),
+      .waiting_for_room = parts_->seats.waiting_count(),
+      .open_events = parts_->shows.open_count(),
+      .slots_held = parts_->shows.slots_held(),
+      .interest_enters = parts_->nearby.enters(),
+      .interest_leaves = parts_->nearby.leaves(),
+      .greetings = parts_->greetings.total(),
+      .crowd = parts_->town.crowd.counters(),
+  };
+}
+
+proto::Truth Simulation::truth() const {
+  const Town& town = parts_->town;
+  proto::Truth truth;
+  truth.reserve(world().npc_count() - town.publisher.indoors_count());
+  for (NpcId npc = 0; npc < world().npc_count(); ++npc) {
+    if (town.publisher.indoors(npc)) continue;
+    const proto::Doing& doing = town.publisher.shown(npc);
+    truth.push_back({npc, town.position(npc).position, doing.activity, doing.animation});
+  }
+  return truth;
+}
+
+std::uint64_t Simulation::state_hash() const {
+  const Parts& parts = *parts_;
+  const Town& town = parts.town;
+  StateWriter out;
+  out.put(world().seed, town.tick, town.now().ms);
+  for (const auto& [id, avatar] : town.avatars) {
+    out.put(id, avatar.position.x, avatar.position.y, avatar.position.z, avatar.view_range_m);
+  }
+  town.crowd.write_shared_state(out);
+  parts.agenda.write_shared_state(out);
+  parts.shows.write_shared_state(out);
+  parts.greetings.write_shared_state(out);
+  std::uint64_t hash = out.drain_into(0);
+  for (NpcId npc = 0; npc < world().npc_count(); ++npc) {
+    town.crowd.write_state(npc, out);
+    town.stations.write_state(npc, out);
+    town.publisher.write_state(npc, out);
+    parts.minds.write_state(npc, out);
+    parts.seats.write_state(npc, out);
+    parts.agenda.write_state(npc, out);
+    parts.shows.write_state(npc, out);
+    parts.errands.write_state(npc, out);
+    hash = out.drain_into(hash);
+  }
+  return hash;
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "proto/changes.h"
+#include "server/nav/crowd/crowd_types.h"
+#include "server/sim/happening.h"
+#include "server/world/world.h"
+
+namespace townsfolk::sim {
+
+enum class Phase : std::uint8_t { kCommands, kWake, kDecide, kMove, kInterest, kReact, kChanges };
+inline constexpr std::array<std::string_view, 7> kPhaseNames = {
+    "commands", "wake", "decide", "move", "interest", "react", "changes"};
+
+inline constexpr int kThreadsMax = 256;
+
+struct Options {
+  // 0 takes one for each core. It has no effect on the results.
+  int threads = 0;
+  // In a larger town, NPCs that no client is near take fewer steps and do not avoid each other.
+  std::int64_t full_detail_npcs_max = 50'000;
+  bool record_happenings = false;
+  // Called as each phase ends. The simulation has no clock, so whoever wants times takes them here.
+  std::function<void(Phase)> phase_ended;
+};
+
+struct Counters {
+  // By index into WorldInfo::activities. Entry 0 counts those on their way, or waiting.
+  std::vector<std::uint32_t> npcs_by_activity;
+  std::uint32_t indoors = 0;
+  std::uint32_t waiting_for_room = 0;
+  std::uint32_t open_events = 0;
+  std::uint32_t slots_held = 0;
+  // Since the start.
+  std::uint64_t interest_enters = 0;
+  std::uint64_t interest_leaves = 0;
+  std::uint64_t greetings = 0;
+  nav::CrowdCounters crowd;
+};
+
+// A town and its tick. The same world and commands always give the same states.
+class Simulation {
+ public:
+  // Starts at tick 0, with everyone at the place of the row that is current.
+  explicit Simulation(std::shared_ptr<const world::World> world, Options options = {});
+  ~Simulation();
+
+  // Advances by one tick. The first call gives tick 1.
+  proto::Changes tick(std::vector<proto::Command> commands = {});
+
+  const world::World& world() const;
+  proto::Tick current_tick() const;
+  schedule::Moment now() const;
+  // Those of the last tick, or of the start, if Options::record_happenings is set.
+  std::span<const Happening> happenings() const;
+  Counters counters() const;
+
+  // These two visit every NPC.
+  proto::Truth truth() const;
+  std::uint64_t state_hash() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,96 @@
+#include "server/sim/stations.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace townsfolk::sim {
+namespace {
+
+constexpr float kWaypointSettleM = 1.5F;
+
+std::size_t nearest_waypoint(const world::PlaceKind& kind, const nav::GroundPoint& from) {
+  const auto distance_m = [&](const nav::GroundPoint& point) {
+    return nav::distance_between(point.position, from.position);
+  };
+  return std::ranges::min_element(kind.route, {}, distance_m) - kind.route.begin();
+}
+
+// Spots keep this far inside the radius, so that one who stops short is still in the place.
+float inset_m(const world::PlaceKind& kind) { return std::min(1.0F, kind.radius_m / 2); }
+
+}  // namespace
+
+float throng_radius_m(std::uint32_t people) {
+  return 0.4F * std::sqrt(static_cast<float>(std::max(people, 1U) - 1));
+}
+
+Stations::Stations(const world::World& world)
+    : world_(world),
+      places_(world.npc_count(), world::kNoPlace),
+      posts_(world.npc_count()),
+      settle_m_(world.npc_count()),
+      waypoints_(world.npc_count()) {}
+
+void Stations::set(NpcId npc, PlaceId place, const nav::GroundPoint& post, std::uint32_t company) {
+  const world::PlaceKind& kind = world_.kind_of(place);
+  places_[npc] = place;
+  posts_[npc] = post;
+  const float throng_m = throng_radius_m(company);
+  settle_m_[npc] = world::kArrivalM + (2 * throng_m > kind.radius_m ? throng_m : inset_m(kind) / 2);
+  waypoints_[npc] = nearest_waypoint(kind, post);
+}
+
+nav::Goal Stations::post(NpcId npc) const {
+  return {posts_[npc], world::kArrivalM, settle_m_[npc]};
+}
+
+nav::Goal Stations::spot(PlaceId place, Random& random) const {
+  const world::PlaceKind& kind = world_.kind_of(place);
+  const nav::GroundPoint& centre = kind.route.empty() ? world_.places[place].ground
+                                                      : kind.route[random.below(kind.route.size())];
+  if (kind.radius_m <= world::kArrivalM) return {centre};
+  return {world_.mesh->random_point_near(centre, kind.radius_m - inset_m(kind), random)};
+}
+
+nav::Goal Stations::entrance(PlaceId place, const nav::GroundPoint& from,
+                             std::uint32_t company) const {
+  const world::PlaceKind& kind = world_.kind_of(place);
+  // A little inside the edge, so that the position is within it however it is rounded.
+  const float arrive_m = std::max(kind.radius_m, world::kArrivalM) - 0.05F;
+  return {
+      kind.route.empty() ? world_.places[place].ground : kind.route[nearest_waypoint(kind, from)],
+      arrive_m, std::max(arrive_m, world::kArrivalM + throng_radius_m(company))};
+}
+
+nav::Goal Stations::door(PlaceId place) const {
+  constexpr float kDoorwayM = 1;
+  const float within_m = std::max(world_.kind_of(place).radius_m, world::kArrivalM) - 0.05F;
+  return {world_.places[place].ground, std::min(within_m, kDoorwayM), within_m};
+}
+
+nav::Goal Stations::waiting_spot(PlaceId place, const nav::GroundPoint& from,
+                                 Random& random) const {
+  const nav::GroundPoint& centre = world_.places[place].ground;
+  const glm::vec2 outward = nav::plan(from.position - centre.position);
+  const float angle = std::atan2(outward.y, outward.x) + random.between(-1.2F, 1.2F);
+  const float distance_m = world_.kind_of(place).radius_m + random.between(1.5F, 3.5F);
+  const glm::vec2 target =
+      nav::plan(centre.position) + distance_m * glm::vec2(std::cos(angle), std::sin(angle));
+  return {world_.mesh->slide(centre, target), world::kArrivalM, 4};
+}
+
+nav::Goal Stations::next_waypoint(NpcId npc, const nav::GroundPoint& from) {
+  const std::vector<nav::GroundPoint>& route = world_.kind_of(places_[npc]).route;
+  std::uint16_t& waypoint = waypoints_[npc];
+  if (nav::distance_between(from.position, route[waypoint].position) <= 2 * kWaypointSettleM) {
+    waypoint = (waypoint + 1) % route.size();
+  }
+  return {route[waypoint], world::kArrivalM, kWaypointSettleM};
+}
+
+void Stations::write_state(NpcId npc, StateWriter& out) const {
+  const glm::vec3 post = posts_[npc].position;
+  out.put(places_[npc], post.x, post.y, post.z, settle_m_[npc], waypoints_[npc]);
+}
+
+}  // namespace townsfolk::sim
