@@ -1,0 +1,57 @@
+#include "tools/cli/world_arguments.h"
+
+#include <fmt/core.h>
+
+#include "tools/cli/progress.h"
+
+namespace townsfolk::cli {
+
+std::vector<Option> WorldArguments::options() {
+  return {
+      {"WORLD", "FILE", "The world file, or a folder that holds world.yaml", &file},
+      {"--npcs", "N", "Scale every group and place that has a count, to N NPCs in all", &npcs,
+       false, 1, world::kNpcsMax},
+      {"--start", "TIME", "Start at this time of day, such as 11:59 or sunrise", &start},
+      {"--seed", "N", "Use this seed in place of the world's", &seed, false, 0, 0x1p63},
+      {"--threads", "N", "Threads for the tick (default: one for each core)", &threads, false, 1,
+       sim::kThreadsMax},
+      {"--detail", "auto|full", "With 'full', level of detail is off however large the town",
+       &detail},
+  };
+}
+
+std::optional<std::string> WorldArguments::usage_error() const {
+  if (start && !schedule::parse_time_of_day(*start)) {
+    return fmt::format("--start: {} is not a time of day; write it like {}", world::quote(*start),
+                       schedule::kTimeOfDayExamples);
+  }
+  if (detail != "auto" && detail != "full") {
+    return fmt::format("--detail: {} is neither 'auto' nor 'full'", world::quote(detail));
+  }
+  return std::nullopt;
+}
+
+world::LoadResult WorldArguments::load() const {
+  Progress progress("Baking the level");
+  std::error_code ignored;
+  const std::filesystem::path path = file;
+  return world::load_world(is_directory(path, ignored) ? path / "world.yaml" : path,
+                           {.npcs = npcs,
+                            .start = start ? schedule::parse_time_of_day(*start) : std::nullopt,
+                            .seed = seed,
+                            .progress = [&](float fraction) { progress.show(fraction); }});
+}
+
+std::shared_ptr<const world::World> WorldArguments::load_or_report() const {
+  world::LoadResult loaded = load();
+  fmt::print(stderr, "{}", loaded.diagnostics.text());
+  return std::move(loaded.world);
+}
+
+sim::Options WorldArguments::simulation_options() const {
+  sim::Options options{.threads = static_cast<int>(threads)};
+  if (detail == "full") options.full_detail_npcs_max = world::kNpcsMax;
+  return options;
+}
+
+}  // namespace townsfolk::cli

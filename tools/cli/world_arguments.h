@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/sim/simulation.h"
+#include "server/world/load.h"
+#include "tools/cli/command.h"
+
+namespace townsfolk::cli {
+
+// The arguments of every command that runs a town.
+struct WorldArguments {
+  std::string file;
+  std::optional<std::int64_t> npcs;
+  std::optional<std::string> start;
+  std::optional<std::int64_t> seed;
+  std::int64_t threads = 0;
+  std::string detail = "auto";
+
+  // WORLD, --npcs, --start, --seed, --threads and --detail, which point into this object.
+  std::vector<Option> options();
+  // What is wrong with --start or --detail, for bad_usage().
+  std::optional<std::string> usage_error() const;
+
+  // Shows the bake's progress.
+  world::LoadResult load() const;
+  // The same, with errors and warnings printed on standard error. Null if there are errors.
+  std::shared_ptr<const world::World> load_or_report() const;
+  sim::Options simulation_options() const;
+};
+
+}  // namespace townsfolk::cli
