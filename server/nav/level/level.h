@@ -16,6 +16,11 @@ namespace townsfolk::nav {
 inline constexpr float kBodyRadiusM = 0.25F;
 // No coordinate of a level lies further from the origin. Up to here a float holds a millimetre.
 inline constexpr float kLevelExtentMaxM = 16384;
+inline constexpr float kRadiusMaxM = 5;
+inline constexpr float kCellMinM = 0.05F;
+inline constexpr std::size_t kLevelFileBytesMax = std::size_t{512} << 20;
+
+absl::Status check_radius(float radius_m);
 
 // Told the fraction of a bake that is done, from any thread but by one at a time.
 using BakeProgress = std::function<void(float)>;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "server/nav/level/grid.h"
+
+namespace townsfolk::nav {
+
+inline constexpr std::size_t kGridRectanglesMax = 500'000;
+
+// A grid's ground, shrunk by a body's radius, as rectangles. Shrunk walls lie only one radius to
+// either side of the grid's lines, so no finer voxels are needed to hold them exactly.
+struct Rectangles {
+  // Indices into the lines below.
+  struct Box {
+    int left, right, low, high;
+  };
+
+  std::vector<std::int64_t> x_lines;  // in exact units, rising
+  std::vector<std::int64_t> z_lines;
+  std::vector<Box> boxes;
+  // For each z line, the x lines at which a box has a corner on it, rising.
+  std::vector<std::vector<int>> corners_on;
+};
+
+absl::StatusOr<Rectangles> cut_into_rectangles(const Grid& grid, glm::vec2 cell_m, float radius_m);
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "server/nav/level/mesh.h"
+
+namespace townsfolk::nav {
+
+// Flat ground is baked in whole units, so that every test is exact. A float holds them exactly too.
+inline constexpr double kUnitsPerMetre = 1024;
+
+struct Exact {
+  std::int64_t x;
+  std::int64_t z;
+};
+
+// Twice the signed area of a triangle: positive when the way from a over b to c turns left.
+inline std::int64_t turn_of(Exact a, Exact b, Exact c) {
+  return (b.x - a.x) * (c.z - a.z) - (b.z - a.z) * (c.x - a.x);
+}
+
+inline double length_of(Exact a, Exact b) {
+  return std::sqrt(static_cast<double>((b.x - a.x) * (b.x - a.x) + (b.z - a.z) * (b.z - a.z)));
+}
+
+// Flat ground as triangles whose vertices all lie on its outline. Triangle t has the half-edges
+// 3t to 3t + 2, with its inside on their left.
+class Triangulation {
+ public:
+  static constexpr std::uint32_t kNone = UINT32_MAX;
+
+  // `corners` holds three indices into `points` for each triangle.
+  Triangulation(const std::vector<Exact>& points, const std::vector<std::uint32_t>& corners);
+
+  static std::uint32_t next(std::uint32_t edge) { return edge % 3 == 2 ? edge - 2 : edge + 1; }
+  static std::uint32_t previous(std::uint32_t edge) { return edge % 3 == 0 ? edge + 2 : edge - 1; }
+
+  std::uint32_t edge_count() const { return origin_.size(); }
+  bool has_edge(std::uint32_t edge) const { return origin_[edge] != kNone; }
+  // kNone at a wall.
+  std::uint32_t twin(std::uint32_t edge) const { return twin_[edge]; }
+  Exact start(std::uint32_t edge) const { return points_[origin_[edge]]; }
+
+  std::uint32_t vertex_count() const { return points_.size(); }
+  bool has_vertex(std::uint32_t vertex) const { return wall_from_[vertex] != kNone; }
+  Exact point(std::uint32_t vertex) const { return points_[vertex]; }
+  // Neighbours along the outline.
+  std::uint32_t after(std::uint32_t vertex) const { return origin_[next(wall_from_[vertex])]; }
+  std::uint32_t before(std::uint32_t vertex) const { return before_[vertex]; }
+  // Positive in a nook of the ground, negative where a wall juts out.
+  std::int64_t outline_turn(std::uint32_t vertex) const {
+    return turn_of(point(before(vertex)), point(vertex), point(after(vertex)));
+  }
+
+  // Flips edges until the triangles are as far from slivers as the outline allows.
+  void make_delaunay();
+  // Joins a vertex's two neighbours by a straight wall, unless that would gain ground or leave a
+  // passage narrower than `clearance`.
+  bool cut_off(std::uint32_t vertex, double clearance);
+
+ private:
+  void join(std::uint32_t edge, std::uint32_t other);
+  void flip(std::uint32_t edge);
+  bool is_delaunay(std::uint32_t edge) const;
+  bool can_cut_off(std::uint32_t vertex, double clearance) const;
+
+  std::vector<Exact> points_;
+  std::vector<std::uint32_t> wall_from_;
+  std::vector<std::uint32_t> before_;
+  std::vector<std::uint32_t> origin_;
+  std::vector<std::uint32_t> twin_;
+};
+
+// Drops the vertices that lie in the middle of straight walls.
+void straighten_walls(Triangulation& ground);
+
+// Turns the staircases by which a grid draws slanting walls into straight walls, by giving up the
+// nooks between the steps. No shortest path enters those.
+void smooth_staircases(Triangulation& ground, double cell_units);
+
+// Merges triangles into convex polygons of at most six sides, numbered so that neighbours tend to
+// be near each other in memory.
+MeshData merge_into_polygons(const Triangulation& ground);
+
+}  // namespace townsfolk::nav

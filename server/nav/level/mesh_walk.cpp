@@ -1,0 +1,157 @@
+// Walking straight, and sliding along walls.
+#include <limits>
+#include <utility>
+
+#include "server/nav/level/mesh.h"
+
+namespace townsfolk::nav {
+namespace {
+
+// Routes run from corner to corner, so grazing one is the usual case and not the rare one.
+constexpr float kGrazeM = 0.002F;
+constexpr int kFanPolygonsMax = 64;
+
+class Ray {
+ public:
+  Ray(glm::vec2 origin, glm::vec2 direction) : origin_(origin), direction_(direction) {}
+
+  glm::vec2 at(float distance_m) const { return origin_ + direction_ * distance_m; }
+  float ahead_m(glm::vec2 point) const { return plan_dot(direction_, point - origin_); }
+  // Exactly zero for a point that the ray grazes.
+  float left_m(glm::vec2 point) const {
+    const float offset_m = plan_cross(direction_, point - origin_);
+    return std::abs(offset_m) < kGrazeM ? 0 : offset_m;
+  }
+
+ private:
+  glm::vec2 origin_;
+  glm::vec2 direction_;
+};
+
+// Where a ray leaves a polygon: across an edge, or at the corner where that edge starts.
+struct RayExit {
+  const Edge* edge = nullptr;
+  bool at_corner = false;
+  float distance_m = std::numeric_limits<float>::lowest();
+};
+
+RayExit find_ray_exit(std::span<const Edge> sides, const Ray& ray) {
+  RayExit exit;
+  const Edge* edge = &sides.back();
+  float start_m = ray.left_m(edge->start);
+  for (const Edge& next : sides) {
+    const float end_m = ray.left_m(next.start);
+    if (start_m < 0 && end_m > 0) {
+      const float near_m = ray.ahead_m(edge->start);
+      const float far_m = ray.ahead_m(next.start);
+      return {edge, false, near_m + (far_m - near_m) * (start_m / (start_m - end_m))};
+    }
+    if (end_m == 0 && ray.ahead_m(next.start) > exit.distance_m) {
+      exit = {&next, true, ray.ahead_m(next.start)};
+    }
+    edge = &next;
+    start_m = end_m;
+  }
+  return exit;
+}
+
+// Of the polygons that meet at a corner, the one in which the ray goes on.
+std::uint32_t polygon_past_corner(const Mesh& mesh, std::uint32_t first, glm::vec2 corner,
+                                  const Ray& ray) {
+  const auto lies_ahead = [&](glm::vec2 point) {
+    return ray.left_m(point) == 0 && ray.ahead_m(point) > ray.ahead_m(corner);
+  };
+  for (const bool turning_left : {true, false}) {
+    std::uint32_t polygon = first;
+    for (int turn = 0; turn < kFanPolygonsMax && polygon != kNoPolygon; ++turn) {
+      const std::span<const Edge> sides = mesh.edges(polygon);
+      const auto leaving = std::ranges::min_element(sides, {}, [&](const Edge& edge) {
+        return plan_dot(edge.start - corner, edge.start - corner);
+      });
+      const Edge& before = leaving == sides.begin() ? sides.back() : leaving[-1];
+      const Edge& after = leaving + 1 == sides.end() ? sides.front() : leaving[1];
+      const bool opens_ahead = ray.left_m(after.start) < 0 && ray.left_m(before.start) > 0;
+      if (turn > 0 && (opens_ahead || lies_ahead(after.start) || lies_ahead(before.start))) {
+        return polygon;
+      }
+      polygon = turning_left ? before.neighbour : leaving->neighbour;
+      if (polygon == first) break;
+    }
+  }
+  return kNoPolygon;
+}
+
+}  // namespace
+
+Trace Mesh::trace(const GroundPoint& from, glm::vec2 target) const {
+  const glm::vec2 origin = plan(from.position);
+  const float length_m = plan_length(target - origin);
+  if (!std::isnormal(length_m)) return {from, length_m != 0};
+  const Ray ray(origin, (target - origin) / length_m);
+
+  std::uint32_t polygon = from.polygon;
+  float walked_m = 0;
+  for (std::uint32_t crossed = 0;; ++crossed) {
+    const RayExit exit = find_ray_exit(edges(polygon), ray);
+    if (exit.distance_m >= length_m) return {ground(polygon, target), false, crossed};
+    walked_m = std::max(walked_m, exit.distance_m);
+    std::uint32_t next = kNoPolygon;
+    if (exit.edge != nullptr && crossed < polygon_count()) {
+      next = exit.at_corner ? polygon_past_corner(*this, polygon, exit.edge->start, ray)
+                            : exit.edge->neighbour;
+    }
+    if (next == kNoPolygon) {
+      return {ground(polygon, ray.at(walked_m)), walked_m < length_m - kGrazeM, crossed};
+    }
+    polygon = next;
+  }
+}
+
+bool Mesh::arrives(const Trace& walk, const GroundPoint& to) const {
+  // Less than any headroom, and more than two polygons disagree about the edge between them.
+  constexpr float kSameFloorM = 0.75F;
+  return !walk.blocked && (walk.end.polygon == to.polygon ||
+                           std::abs(walk.end.position.y - to.position.y) < kSameFloorM);
+}
+
+bool Mesh::can_walk_straight(const GroundPoint& from, const GroundPoint& to) const {
+  return from.polygon == to.polygon || arrives(trace(from, plan(to.position)), to);
+}
+
+GroundPoint Mesh::slide_across(const GroundPoint& from, glm::vec2 target) const {
+  constexpr int kSlidePolygonsMax = 8;
+  const Trace walk = trace(from, target);
+  if (!walk.blocked) return walk.end;
+
+  // From the wall, go to the nearest point to the target, for as long as that is on a portal.
+  std::uint32_t polygon = walk.end.polygon;
+  std::uint32_t previous = kNoPolygon;
+  glm::vec2 reached = plan(walk.end.position);
+  for (int step = 0; step < kSlidePolygonsMax; ++step) {
+    const std::span<const Edge> sides = edges(polygon);
+    const Edge* nearest_edge = nullptr;
+    float nearest_m = std::numeric_limits<float>::max();
+    const Edge* edge = &sides.back();
+    for (const Edge& next : sides) {
+      const glm::vec2 start = edge->start - target;
+      const glm::vec2 end = next.start - target;
+      if (plan_cross(start, end) < 0) {
+        const glm::vec2 offset = nearest_on_segment(start, end, {0, 0});
+        // At a corner two edges tie, and the way on must win.
+        const float distance_m = plan_length(offset) + (edge->is_wall() ? 1e-4F : 0);
+        if (distance_m < nearest_m) {
+          nearest_edge = edge;
+          nearest_m = distance_m;
+          reached = target + offset;
+        }
+      }
+      edge = &next;
+    }
+    if (nearest_edge == nullptr) return contains(polygon, target) ? ground(polygon, target) : from;
+    if (nearest_edge->is_wall() || nearest_edge->neighbour == previous) break;
+    previous = std::exchange(polygon, nearest_edge->neighbour);
+  }
+  return ground(polygon, reached);
+}
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "server/nav/route/corridor.h"
+
+namespace townsfolk::nav {
+
+// The graph that long routes are searched on. Its nodes are gates: points on the portals between
+// polygons, and the ends of links. Any two gates of a polygon are joined by a straight walk.
+class Gates {
+ public:
+  explicit Gates(const Mesh& mesh);
+
+  std::uint32_t count() const { return positions_.size(); }
+  glm::vec3 position(std::uint32_t gate) const { return positions_[gate]; }
+  std::span<const std::uint32_t> of(std::uint32_t polygon) const {
+    return {listed_.data() + first_listed_[polygon], listed_.data() + first_listed_[polygon + 1]};
+  }
+  // The ends of links are the last gates: each link's start, and then its end.
+  std::uint32_t first_link_gate() const { return first_link_gate_; }
+  bool starts_link(std::uint32_t gate) const {
+    return gate >= first_link_gate_ && (gate - first_link_gate_) % 2 == 0;
+  }
+  bool ends_link(std::uint32_t gate) const { return gate > 0 && starts_link(gate - 1); }
+  float distance_m(std::uint32_t from, std::uint32_t to) const {
+    return distance_between(positions_[from], positions_[to]);
+  }
+
+  // Calls visit(other) for each gate that is one straight walk away.
+  template <typename Visit>
+  void for_each_neighbour(std::uint32_t gate, Visit&& visit) const {
+    const Sides& own = sides_[gate];
+    for (const std::uint32_t polygon : own.polygon) {
+      if (polygon == kNoPolygon) continue;
+      for (const std::uint32_t other : of(polygon)) {
+        const bool same_portal = gate < first_link_gate_ && sides_[other].polygon == own.polygon;
+        if (other != gate && !same_portal) visit(other);
+      }
+    }
+  }
+
+  // Extends a corridor along a path of gates, which must start at a gate of its last polygon.
+  // It ends in a polygon of the last gate: in `goal_polygon`, if that is one.
+  void follow(std::span<const std::uint32_t> path, std::uint32_t goal_polygon,
+              Corridor& corridor) const;
+
+  std::size_t memory_bytes() const;
+
+ private:
+  // The polygons on either side of a gate, and the crossing out of each. A link's end has one.
+  struct Sides {
+    std::array<std::uint32_t, 2> polygon;
+    std::array<Crossing, 2> crossing;
+
+    bool touches(std::uint32_t other) const { return polygon[0] == other || polygon[1] == other; }
+  };
+
+  void add_portal_gates(const Mesh& mesh);
+  void list_by_polygon(std::uint32_t polygon_count);
+
+  std::vector<glm::vec3> positions_;
+  std::vector<Sides> sides_;
+  std::uint32_t first_link_gate_ = 0;
+  std::vector<std::uint32_t> first_listed_;
+  std::vector<std::uint32_t> listed_;
+};
+
+}  // namespace townsfolk::nav

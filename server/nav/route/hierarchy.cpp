@@ -1,0 +1,133 @@
+#include "server/nav/route/hierarchy.h"
+
+namespace townsfolk::nav {
+
+// The search from one end, drawn towards the other by the straight distance to it.
+class Hierarchy::Climb {
+ public:
+  Climb(const Hierarchy& hierarchy, Scratch& scratch, bool forwards, const GroundPoint& start,
+        glm::vec3 target)
+      : hierarchy_(hierarchy),
+        gates_(hierarchy.gates_),
+        labels_(scratch.labels[forwards ? 0 : 1]),
+        frontier_(scratch.frontiers[forwards ? 0 : 1]),
+        forwards_(forwards),
+        target_(target) {
+    labels_.restart(gates_.count());
+    frontier_.clear();
+    for (const std::uint32_t gate : gates_.of(start.polygon)) {
+      reach(gate, distance_between(start.position, gates_.position(gate)), kNoNode, kUnreached);
+    }
+  }
+
+  float lowest_estimate_m() const { return frontier_.lowest_cost(); }
+
+  // Takes the most promising gate and returns it. Ways no better than `best_m` are dropped.
+  std::uint32_t advance(float best_m, std::uint32_t& work) {
+    const float estimate_m = frontier_.lowest_cost();
+    const std::uint32_t gate = frontier_.pop();
+    const float distance_m = labels_[gate].distance_m;
+    ++work;
+    if (estimate_m > estimate(gate, distance_m)) return gate;
+    const std::span<const Arc> arcs = hierarchy_.arcs_up(gate);
+    work += arcs.size() / 4;
+    // A gate that is nearer by way of a higher one is on no shortest climb.
+    for (const Arc& arc : arcs) {
+      if (labels_[arc.to].distance_m + arc.length_m < distance_m) return gate;
+    }
+    for (const Arc& arc : arcs) reach(arc.to, distance_m + arc.length_m, gate, best_m);
+    if (forwards_ ? gates_.starts_link(gate) : gates_.ends_link(gate)) {
+      const std::uint32_t other = forwards_ ? gate + 1 : gate - 1;
+      reach(other, distance_m + gates_.distance_m(gate, other), gate, best_m);
+    }
+    return gate;
+  }
+
+ private:
+  float estimate(std::uint32_t gate, float distance_m) const {
+    return distance_m + distance_between(gates_.position(gate), target_);
+  }
+
+  void reach(std::uint32_t gate, float distance_m, std::uint32_t parent, float best_m) {
+    if (!labels_.improve(gate, distance_m, parent)) return;
+    const float estimate_m = estimate(gate, distance_m);
+    if (estimate_m < best_m) frontier_.push(estimate_m, gate);
+  }
+
+  const Hierarchy& hierarchy_;
+  const Gates& gates_;
+  Labels& labels_;
+  Frontier& frontier_;
+  bool forwards_;
+  glm::vec3 target_;
+};
+
+Hierarchy::Hierarchy(const Gates& gates) : gates_(gates), first_arc_{0} {
+  for (const std::vector<Arc>& arcs : contract(gates)) {
+    arcs_.insert(arcs_.end(), arcs.begin(), arcs.end());
+    first_arc_.push_back(arcs_.size());
+  }
+  arcs_.shrink_to_fit();
+}
+
+bool Hierarchy::search(const GroundPoint& from, const GroundPoint& to, Scratch& scratch,
+                       std::vector<std::uint32_t>& path, std::uint32_t& work) const {
+  Climb forwards(*this, scratch, true, from, to.position);
+  Climb backwards(*this, scratch, false, to, from.position);
+  float best_m = kUnreached;
+  std::uint32_t meeting = kNoNode;
+  while (true) {
+    Climb& climb =
+        forwards.lowest_estimate_m() <= backwards.lowest_estimate_m() ? forwards : backwards;
+    if (climb.lowest_estimate_m() >= best_m) break;
+    const std::uint32_t gate = climb.advance(best_m, work);
+    const float through_m = scratch.labels[0][gate].distance_m + scratch.labels[1][gate].distance_m;
+    if (through_m < best_m) {
+      best_m = through_m;
+      meeting = gate;
+    }
+  }
+  if (meeting == kNoNode) return false;
+  unpack(meeting, scratch, path);
+  work += path.size() / 2;
+  return true;
+}
+
+// An arc is listed at the less important of its gates. A link is no arc at all.
+std::uint32_t Hierarchy::via(std::uint32_t from, std::uint32_t to) const {
+  if (to == from + 1 && gates_.starts_link(from)) return kNoNode;
+  for (const Arc& arc : arcs_up(from)) {
+    if (arc.to == to) return arc.via;
+  }
+  return std::ranges::find(arcs_up(to), from, &Arc::to)->via;
+}
+
+void Hierarchy::unpack(std::uint32_t meeting, Scratch& scratch,
+                       std::vector<std::uint32_t>& path) const {
+  // The gates still to be reached, the next one last.
+  std::vector<std::uint32_t>& pending = scratch.pending;
+  pending.clear();
+  for (std::uint32_t gate = meeting; gate != kNoNode; gate = scratch.labels[1][gate].parent) {
+    pending.push_back(gate);
+  }
+  std::ranges::reverse(pending);
+  for (std::uint32_t gate = meeting; (gate = scratch.labels[0][gate].parent) != kNoNode;) {
+    pending.push_back(gate);
+  }
+  path.clear();
+  while (!pending.empty()) {
+    const std::uint32_t between = path.empty() ? kNoNode : via(path.back(), pending.back());
+    if (between == kNoNode) {
+      path.push_back(pending.back());
+      pending.pop_back();
+    } else {
+      pending.push_back(between);
+    }
+  }
+}
+
+std::size_t Hierarchy::memory_bytes() const {
+  return first_arc_.size() * sizeof(std::uint32_t) + arcs_.size() * sizeof(Arc);
+}
+
+}  // namespace townsfolk::nav

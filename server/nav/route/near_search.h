@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "server/nav/route/corridor.h"
+#include "server/nav/route/frontier.h"
+
+namespace townsfolk::nav {
+
+// An any-angle search after Polyanya (Cui, Harabor and Grastien, 2017). It finds the truly shortest
+// walk in plan, which gates can miss by much over a short way, but it is only quick over a short
+// way. It takes no links.
+class NearSearch {
+ public:
+  // Extends a corridor that ends at `from`. Returns false, and leaves it alone, if no walk shorter
+  // than `limit_m` turns up within `views_max` steps.
+  bool extend(const Mesh& mesh, glm::vec2 from, const GroundPoint& to, float limit_m, int views_max,
+              Corridor& corridor, std::uint32_t& work);
+
+ private:
+  // The last turn of a walk, and the distance to it.
+  struct Root {
+    glm::vec2 point;
+    float distance_m;
+  };
+
+  // The part of a portal that can be seen from a root.
+  struct View {
+    Root root;
+    glm::vec2 right;
+    glm::vec2 left;
+    Crossing crossing;
+    std::uint32_t polygon;  // the one that the crossing leaves
+    std::uint32_t parent;
+  };
+
+  void look_around(Root root, std::uint32_t polygon, std::uint32_t parent);
+  void look_through(std::uint32_t index);
+  template <typename Visit>
+  void for_each_way_on(std::uint32_t polygon, std::uint32_t parent, Visit&& visit) const;
+  std::optional<Root> turn_at(const Root& root, glm::vec2 corner);
+  void add(const View& view);
+
+  const MeshData* mesh_ = nullptr;
+  GroundPoint goal_;
+  float limit_m_ = 0;
+  std::vector<View> views_;
+  Frontier frontier_;
+  // The shortest way to corners seen lately. Forgetting one only costs time.
+  std::array<Root, 128> turns_{};
+  std::vector<std::uint32_t> way_back_;
+};
+
+}  // namespace townsfolk::nav

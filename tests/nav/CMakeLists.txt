@@ -1,0 +1,1 @@
+townsfolk_tests(nav townsfolk_nav detour fmt::fmt TBB::tbb hwy::hwy absl::strings ZLIB::ZLIB zstd::libzstd_shared)
