@@ -12,7 +12,7 @@ namespace townsfolk::proto {
 // A view is the square that reaches `view_range_m` along x and z from its avatar. A body leaves
 // it this much further out than it enters.
 inline constexpr float kViewMarginM = 1;
-inline constexpr float kViewRangeMaxM = 500;
+inline constexpr float kViewRangeMaxM = 250;
 
 // An avatar joins (if its id is new) or moves. The sender has checked that every number is
 // finite, that the position is in or near the world's bounds, and that the range is allowed.

@@ -1,0 +1,26 @@
+#pragma once
+
+// Only for files that do the I/O themselves: Asio takes long to compile.
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace townsfolk::net {
+
+namespace asio = boost::asio;
+using ErrorCode = boost::system::error_code;
+// Naming the executor saves its type erasure on every read.
+using Socket = asio::basic_stream_socket<asio::ip::tcp, asio::io_context::executor_type>;
+
+// Writes what a non-blocking socket takes at once, and returns the rest. A failed socket takes
+// all: its reader learns of the failure.
+inline std::string_view write_now(Socket& socket, std::string_view bytes) {
+  ErrorCode error;
+  const std::size_t written = socket.write_some(asio::buffer(bytes.data(), bytes.size()), error);
+  return error && error != asio::error::would_block ? std::string_view() : bytes.substr(written);
+}
+
+}  // namespace townsfolk::net

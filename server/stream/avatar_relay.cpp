@@ -1,0 +1,55 @@
+#include "server/stream/avatar_relay.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <utility>
+
+#include "server/stream/limits.h"
+
+namespace townsfolk::stream {
+
+// Each test is written so that a NaN fails it.
+std::optional<std::string> find_fault(const proto::PlaceAvatar& report, const aoi::Bounds& bounds) {
+  const glm::vec3 at = report.position;
+  if (!bounds.contains(at.x, at.z) || !(std::abs(at.y) <= aoi::kMaxCoordinateM)) {
+    return fmt::format("the position ({}, {}, {}) is not in the world: keep x from {} to {} and z "
+                       "from {} to {}, in metres",
+                       at.x, at.y, at.z, bounds.min_x, bounds.max_x, bounds.min_z, bounds.max_z);
+  }
+  if (const float speed = glm::length(report.velocity_m_s); !(speed <= kAvatarSpeedMaxMS)) {
+    return fmt::format("the speed is {}: send at most {} metres a second", speed, kAvatarSpeedMaxMS);
+  }
+  if (!std::isfinite(report.facing.x)) return "the heading is not finite: send it in radians";
+  const bool range_allowed = report.view_range_m > 0 && report.view_range_m <= proto::kViewRangeMaxM;
+  if (!range_allowed) {
+    return fmt::format("the view range is {}: ask for more than 0 and at most {} metres",
+                       report.view_range_m, proto::kViewRangeMaxM);
+  }
+  return std::nullopt;
+}
+
+std::optional<proto::PlaceAvatar> AvatarRelay::release(proto::Tick now) {
+  if (given_ && now == given_at_) return std::nullopt;
+  if (!held_) {
+    if (!given_ || given_->velocity_m_s == glm::vec3(0) || now - given_at_ < kCoastTicks) {
+      return std::nullopt;
+    }
+    held_ = given_;
+    held_->velocity_m_s = {};
+  }
+  if (given_) {
+    const float shift_m = glm::distance(held_->position, given_->position) +
+                          std::abs(held_->view_range_m - given_->view_range_m);
+    if (shift_m > kJumpM) {
+      if (now < next_jump_at_) return std::nullopt;
+      next_jump_at_ = now + kJumpSpacingTicks;
+    }
+  }
+  given_ = std::exchange(held_, std::nullopt);
+  given_at_ = now;
+  return given_;
+}
+
+}  // namespace townsfolk::stream

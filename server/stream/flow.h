@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "proto/ids.h"
+#include "server/stream/limits.h"
+
+namespace townsfolk::stream {
+
+// The frames that a client has not acknowledged. The kernel alone would buffer megabytes for a
+// reader that has stopped, and hide minutes of lag.
+class Window {
+ public:
+  bool full() const { return count_ == kWindowFrames || bytes_ >= kWindowBytes; }
+  // 0 if nothing is outstanding.
+  proto::Tick longest_wait(proto::Tick now) const {
+    return count_ == 0 ? 0 : now - frames_[oldest_].tick;
+  }
+
+  void sent(proto::Tick tick, std::size_t bytes) {
+    frames_[(oldest_ + count_++) % kWindowFrames] = {tick, bytes};
+    bytes_ += bytes;
+  }
+  void acknowledge(proto::Tick tick) {
+    for (; count_ > 0 && frames_[oldest_].tick <= tick; --count_) {
+      bytes_ -= frames_[oldest_].bytes;
+      oldest_ = (oldest_ + 1) % kWindowFrames;
+    }
+  }
+
+ private:
+  struct Frame {
+    proto::Tick tick;
+    std::size_t bytes;
+  };
+
+  std::size_t oldest_ = 0;
+  std::size_t count_ = 0;
+  std::size_t bytes_ = 0;
+  std::array<Frame, kWindowFrames> frames_{};
+};
+
+// A token bucket that fills with the ticks, starts full, and may be overdrawn.
+class Allowance {
+ public:
+  Allowance() = default;
+  Allowance(std::int64_t per_second, std::int64_t most, proto::Tick now)
+      : per_second_(per_second), most_(most), left_(most), filled_at_(now) {}
+
+  std::int64_t left(proto::Tick now) {
+    left_ = std::min(most_, left_ + per_second_ * (now - filled_at_) / proto::kTicksPerSecond);
+    filled_at_ = now;
+    return left_;
+  }
+  void spend(std::int64_t amount) { left_ -= amount; }
+
+ private:
+  std::int64_t per_second_ = 0;
+  std::int64_t most_ = 0;
+  std::int64_t left_ = 0;
+  proto::Tick filled_at_ = 0;
+};
+
+}  // namespace townsfolk::stream

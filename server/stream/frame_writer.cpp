@@ -1,0 +1,101 @@
+#include "server/stream/frame_writer.h"
+
+#include "proto/framing.h"
+#include "server/stream/replies.h"
+#include "townsfolk/v1/server.pb.h"
+
+namespace townsfolk::stream {
+namespace {
+
+static_assert(static_cast<int>(proto::LeaveReason::kEventClosed) == v1::LEAVE_REASON_EVENT_CLOSED);
+
+void write_enter(const Scene& scene, const FramePlan::Item& item, v1::Frame& frame) {
+  const Subject subject = scene.subject(item.slot);
+  switch (subject.kind) {
+    case Subject::Kind::kNpc: {
+      const Npc& npc = scene.population().at(subject.id);
+      v1::NpcEnter& enter = *frame.add_npcs();
+      enter.set_handle(item.handle);
+      enter.set_npc_id(subject.id);
+      enter.set_role(npc.role);
+      enter.set_appearance_seed(npc.appearance_seed);
+      const std::string_view name = scene.population().name_of(subject.id);
+      if (!name.empty()) enter.set_name(name.data(), name.size());
+      break;
+    }
+    case Subject::Kind::kAvatar: {
+      v1::AvatarEnter& enter = *frame.add_avatars();
+      enter.set_handle(item.handle);
+      enter.set_avatar_id(subject.id);
+      break;
+    }
+    case Subject::Kind::kPlaceEvent: {
+      const OpenEvent& open = scene.open_event(subject.id);
+      v1::PlaceEventEnter& enter = *frame.add_place_events();
+      enter.set_handle(item.handle);
+      write_place(scene.world(), subject.id, *enter.mutable_place());
+      enter.set_performer_npc_id(open.event.performer);
+      enter.set_activity(open.event.activity);
+      enter.set_opened_tick(open.opened_tick);
+      break;
+    }
+  }
+}
+
+void write_doing(const Scene& scene, const FramePlan::Item& item, v1::Doings& doings) {
+  const proto::Doing& doing = scene.population().at(scene.subject(item.slot).id).doing;
+  doings.add_handles(item.handle);
+  doings.add_activities(doing.activity);
+  doings.add_animations(doing.animation);
+  doings.add_activity_ages(scene.tick() - doing.activity_start);
+}
+
+void write_event(const View::Event& one, v1::NpcEvent& message) {
+  static_assert(static_cast<int>(proto::NpcEvent::Kind::kCue) + 1 == v1::NPC_EVENT_KIND_CUE);
+  message.set_kind(static_cast<v1::NpcEventKind>(static_cast<int>(one.event->kind) + 1));
+  message.set_handle(one.handle);
+  message.set_avatar_id(one.event->avatar);
+  message.set_text(one.event->text);
+}
+
+}  // namespace
+
+FrameWriter::FrameWriter() : message_(std::make_unique<v1::ServerMessage>()) {}
+FrameWriter::~FrameWriter() = default;
+
+void FrameWriter::append(const Scene& scene, const View& view, const FramePlan& plan, Header header,
+                         Counters& counters, std::string& out) {
+  v1::Frame& frame = *message_->mutable_frame();
+  frame.Clear();
+  frame.set_tick(scene.tick());
+  frame.set_server_time_ms(header.server_time_ms);
+  frame.set_waiting(static_cast<std::uint32_t>(view.pending.size()));
+  if (header.with_calendar) {
+    frame.mutable_calendar()->set_day(scene.time().day);
+    frame.mutable_calendar()->set_second(scene.time().second);
+  }
+  for (const FramePlan::Item& left : plan.leaves()) {
+    frame.mutable_leaves()->add_handles(left.handle);
+    frame.mutable_leaves()->add_reasons(
+        static_cast<v1::LeaveReason>(left.news >> kLeaveReasonShift));
+  }
+  motions_.clear();
+  for (const FramePlan::Item& item : plan.items()) {
+    const bool entered = (item.news & kEntered) != 0;
+    if (entered) write_enter(scene, item, frame);
+    if ((item.news & kChangedDoing) != 0) write_doing(scene, item, *frame.mutable_doings());
+    if ((item.news & kMoved) != 0) {
+      motions_.push_back(
+          {item.handle, scene.anchor(item.slot), !entered && (item.news & kTeleported) != 0});
+    }
+  }
+  if (!motions_.empty()) {
+    proto::encode_motions(motions_, scene.tick(), view.centre, *frame.mutable_motions());
+  }
+  for (const View::Event& one : plan.events()) write_event(one, *frame.add_npc_events());
+  proto::append_framed(*message_, out);
+  ++counters.frames;
+  counters.anchors_sent += motions_.size();
+}
+
+}  // namespace townsfolk::stream

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <vector>
+
+#include "aoi/interest.h"
+#include "proto/changes.h"
+#include "proto/world_info.h"
+#include "server/stream/counters.h"
+#include "server/stream/link.h"
+#include "server/stream/population.h"
+#include "server/stream/view.h"
+
+namespace townsfolk::stream {
+
+struct Subject {
+  enum class Kind : std::uint8_t { kNpc, kAvatar, kPlaceEvent };
+  Kind kind = Kind::kNpc;
+  // An NpcId, an AvatarId or a PlaceId.
+  std::uint32_t id = kNone;
+};
+
+struct OpenEvent {
+  Slot slot = kNone;
+  proto::PlaceEvent event;
+  proto::Tick opened_tick = 0;
+};
+
+// The world as the changes tell it, and each client's view of it. Every avatar, open event and
+// NPC near a view has a slot, which is its index in the interest lists and names who sees it.
+// So a change costs one step for each client that sees it, and what does not change costs none.
+class Scene {
+ public:
+  Scene(const proto::WorldInfo& world, const aoi::Bounds& bounds, aoi::Interest interest,
+        Counters& counters);
+
+  void apply(const proto::Changes& changes);
+  // Works out who sees what, as of the last changes.
+  void refresh_views();
+
+  // The view fills once the changes place this avatar.
+  void open_view(ClientId client, proto::AvatarId avatar);
+  void close_view(ClientId client);
+  View& view(ClientId client) { return views_[client]; }
+
+  proto::Tick tick() const { return tick_; }
+  proto::GameTime time() const { return time_; }
+  proto::Tick clock_set_tick() const { return clock_set_tick_; }
+  const proto::WorldInfo& world() const { return world_; }
+  const aoi::Bounds& bounds() const { return bounds_; }
+  const Population& population() const { return population_; }
+  std::size_t slots_in_use() const { return subjects_.size() - free_slots_.size(); }
+  const Subject& subject(Slot slot) const { return subjects_[slot]; }
+  const proto::Anchor& anchor(Slot slot) const { return anchors_[slot]; }
+  const OpenEvent& open_event(proto::PlaceId place) const { return open_events_.at(place); }
+
+ private:
+  struct Watcher {
+    ClientId client;
+    proto::Handle handle;
+  };
+
+  void apply_command(const proto::PlaceAvatar& command);
+  void apply_command(const proto::RemoveAvatar& command);
+  void apply_command(const proto::SetClock& command);
+  void show_avatar(const proto::PlaceAvatar& command);
+  void apply_comings_and_goings(const proto::Changes& changes);
+  void apply_anchors(const std::vector<proto::AnchorChange>& anchors);
+  void apply_place_event(const proto::PlaceEvent& event);
+  void apply_npc_event(const proto::NpcEvent& event);
+  void remove_npc(proto::NpcId id, proto::LeaveReason reason);
+
+  Slot take_slot(Subject subject, const proto::Anchor& anchor);
+  void free_slot(Slot slot, proto::LeaveReason reason);
+  void move_slot(Slot slot, const proto::Anchor& anchor, bool teleported);
+  void locate(Slot slot);
+  void tell_watchers(Slot slot, News news);
+  void settle_npcs();
+  void enter(ClientId client, Slot slot);
+  void leave(ClientId client, Slot slot);
+  // The client's handle for it, or kNone.
+  proto::Handle drop_watcher(ClientId client, Slot slot);
+
+  const proto::WorldInfo& world_;
+  aoi::Bounds bounds_;
+  Counters& counters_;
+  proto::Tick tick_ = 0;
+  proto::GameTime time_;
+  proto::Tick clock_set_tick_ = 0;
+
+  Population population_;
+  aoi::Interest interest_;
+  absl::flat_hash_map<proto::AvatarId, Slot> avatar_slots_;
+  absl::flat_hash_map<proto::PlaceId, OpenEvent> open_events_;
+
+  // By slot.
+  std::vector<proto::Anchor> anchors_;
+  std::vector<Subject> subjects_;
+  std::vector<std::vector<Watcher>> watchers_;
+  std::vector<Slot> free_slots_;
+
+  // By client.
+  std::vector<View> views_;
+  absl::flat_hash_map<proto::AvatarId, ClientId> clients_by_avatar_;
+};
+
+}  // namespace townsfolk::stream

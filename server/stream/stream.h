@@ -1,0 +1,70 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "proto/changes.h"
+#include "proto/world_info.h"
+#include "server/stream/counters.h"
+#include "server/stream/link.h"
+
+namespace townsfolk::stream {
+
+inline constexpr std::uint32_t kClientsMax = 10'000;
+
+struct Options {
+  // Tells clients one run of a server from the next.
+  std::uint64_t epoch = 0;
+  std::uint32_t clients_max = kClientsMax;
+  // Receives what clients ask of the simulation. It comes back in Changes::commands.
+  std::function<void(const proto::Command&)> give_command;
+  // Told of each client that the server turns out, if set.
+  std::function<void(const proto::Closing&)> on_close;
+};
+
+// Serves the protocol to many clients, from nothing but the changes. It has no socket and no
+// clock: times are the caller's, in microseconds. Calls must not overlap.
+class Stream {
+ public:
+  // `world` must outlive the stream.
+  static absl::StatusOr<std::unique_ptr<Stream>> create(const proto::WorldInfo& world,
+                                                        Options options);
+  ~Stream();
+
+  // The id and the link are in use until the stream calls the link's close(), which it does at
+  // once if it is full. Only a trusted client may ask for the true state.
+  std::optional<ClientId> connect(Link& link, bool trusted);
+  void receive(ClientId client, std::string_view bytes, std::int64_t now_us);
+  // The peer hung up, or the link failed.
+  void disconnect(ClientId client);
+  void close_all();
+
+  // Takes every tick's changes, in order; the first before any client connects.
+  void apply(const proto::Changes& changes);
+  // Sends frames as of the last changes. A caller that is behind may apply several first.
+  // `truth`, if given, is of the same tick.
+  void send_frames(std::int64_t tick_due_us, const proto::Truth* truth = nullptr);
+  // Whether, as of the last frames, some client is waiting for a sample.
+  bool wants_truth() const;
+
+  const Counters& counters() const;
+  std::size_t client_count() const;
+  // The avatars, open events and NPCs that are near enough to a view to be in the interest lists.
+  std::size_t tracked_count() const;
+
+ private:
+  struct State;
+  explicit Stream(std::unique_ptr<State> state);
+
+  void close(ClientId client, const proto::Closing& closing);
+  void count(const proto::Closing& closing);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace townsfolk::stream

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "proto/changes.h"
+#include "proto/protocol.h"
+#include "server/stream/population.h"
+
+namespace townsfolk::stream {
+
+// What a client has yet to be told of one thing, as bits. It is told only the latest state, so
+// this stays one byte however long the client makes it wait.
+using News = std::uint8_t;
+inline constexpr News kEntered = 1;
+inline constexpr News kMoved = 2;
+inline constexpr News kTeleported = 4;
+inline constexpr News kChangedDoing = 8;
+// A thing that has left has its proto::LeaveReason in the bits from here up.
+inline constexpr int kLeaveReasonShift = 4;
+
+constexpr bool has_left(News news) { return (news >> kLeaveReasonShift) != 0; }
+
+// What one client has in view, and the difference between that and what it has been sent.
+struct View {
+  // A handle that has news. There is one for each such handle.
+  struct Pending {
+    proto::Handle handle;
+    Slot slot;
+    std::uint32_t since_tick;
+  };
+  struct Event {
+    proto::Handle handle;
+    std::shared_ptr<const proto::NpcEvent> event;
+  };
+  struct Seen {
+    // kNone once it has left.
+    Slot slot = kNone;
+    // kNone for what is not an NPC.
+    proto::NpcId npc = kNone;
+  };
+
+  proto::Handle enter(Seen thing, News first_news, proto::Tick tick) {
+    if (free_handles.empty()) {
+      free_handles.push_back(static_cast<proto::Handle>(news.size()));
+      news.emplace_back();
+      seen.emplace_back();
+    }
+    const proto::Handle handle = free_handles.back();
+    free_handles.pop_back();
+    seen[handle] = thing;
+    note(handle, thing.slot, first_news, tick);
+    return handle;
+  }
+
+  void note(proto::Handle handle, Slot slot, News more, proto::Tick tick) {
+    if (news[handle] == 0) pending.push_back({handle, slot, static_cast<std::uint32_t>(tick)});
+    news[handle] |= more;
+  }
+
+  void leave(proto::Handle handle, proto::LeaveReason reason, proto::Tick tick) {
+    note(handle, kNone, static_cast<News>(static_cast<int>(reason) << kLeaveReasonShift), tick);
+    seen[handle].slot = kNone;
+  }
+
+  // Call when a handle's news has been sent or needs no sending, and drop it from `pending`.
+  void settle(proto::Handle handle) {
+    if (has_left(news[handle])) free_handles.push_back(handle);
+    news[handle] = 0;
+  }
+
+  std::vector<News> news;  // By handle.
+  std::vector<Pending> pending;
+  std::vector<Seen> seen;  // By handle.
+  std::vector<proto::Handle> free_handles;
+  std::vector<Event> events;
+
+  proto::AvatarId avatar = proto::kNoAvatar;
+  // Whether the avatar has a position yet.
+  bool placed = false;
+  glm::vec3 centre{};
+  float range_m = 0;
+  CellRect watched;
+};
+
+}  // namespace townsfolk::stream

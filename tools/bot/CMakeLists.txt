@@ -1,0 +1,3 @@
+townsfolk_room(bot
+  PUBLIC townsfolk_client townsfolk_net
+  PRIVATE townsfolk_cognition Boost::headers fmt::fmt)

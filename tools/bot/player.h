@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tools/bot/tally.h"
+#include "tools/bot/walker.h"
+#include "tools/sdk/cpp/client.h"
+
+namespace townsfolk::bot {
+
+// How often a player reports its position, with its acknowledgement in the same write.
+inline constexpr std::int64_t kStepUs = 200'000;
+
+struct PlayerOptions {
+  float range_m = 50;
+  bool verify = false;
+  std::uint64_t seed = 1;
+};
+
+// One simulated player, with no socket and no clock. It starts at one of the world's places.
+class Player final : private client::Listener {
+ public:
+  Player(std::uint32_t number, const PlayerOptions& options, std::int64_t now_us, Tally& tally);
+
+  absl::Status receive(std::string_view bytes, std::int64_t now_us);
+  // Walks on, and gives what to send. Call it every kStepUs, and sooner if it is eager.
+  std::string step(std::int64_t now_us);
+  // Whether joining waits on what it has to send.
+  bool eager() const { return eager_; }
+
+  const client::Client& client() const { return client_; }
+
+ private:
+  void on_welcome(const client::Welcome& welcome) override;
+  void on_places(const std::vector<client::Place>& places) override;
+  void on_frame(const client::FrameInfo& frame) override;
+  void on_npc_event(const proto::NpcEvent& event) override;
+  void on_sample(const client::Sample& sample) override;
+
+  void ask_for_a_place();
+  void walk(float elapsed_s);
+
+  std::uint32_t number_;
+  PlayerOptions options_;
+  Tally& tally_;
+  std::int64_t started_at_us_;
+  std::int64_t stepped_at_us_;
+  // The time of the call in progress.
+  std::int64_t now_us_;
+  std::int64_t next_sample_at_us_;
+  std::uint32_t places_asked_ = 0;
+  bool awaiting_place_ = false;
+  bool eager_ = true;
+  bool joined_ = false;
+  client::Client client_;
+  std::optional<Walker> walker_;
+};
+
+}  // namespace townsfolk::bot

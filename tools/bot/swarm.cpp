@@ -1,0 +1,171 @@
+#include "tools/bot/swarm.h"
+
+#include <fmt/core.h>
+
+#include <boost/asio/connect.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <csignal>
+#include <deque>
+
+#include "server/net/socket.h"
+#include "server/net/system.h"
+
+namespace townsfolk::bot {
+namespace {
+
+namespace asio = net::asio;
+using asio::ip::tcp;
+using net::ErrorCode;
+
+// The players step in this many groups, in turn, as real players do not all write at once.
+constexpr std::size_t kGroups = 10;
+constexpr double kJoinsPerSecond = 250;
+constexpr std::int64_t kProgressEveryUs = 5'000'000;
+constexpr std::int64_t kWelcomeTimeoutUs = 10'000'000;
+
+class Connection {
+ public:
+  Connection(asio::io_context& io, std::uint32_t number, const PlayerOptions& options, Tally& tally)
+      : socket_(io), tally_(tally), player_(number, options, started_at_us_, tally) {}
+
+  void connect(const tcp::resolver::results_type& endpoints) {
+    asio::async_connect(socket_, endpoints, [this](ErrorCode error, const tcp::endpoint&) {
+      if (error || socket_.non_blocking(true, error) ||
+          socket_.set_option(tcp::no_delay(true), error)) {
+        fail(fmt::format("cannot connect: {}", error.message()));
+        return;
+      }
+      open_ = true;
+      step();
+      read();
+    });
+  }
+
+  void step() {
+    const std::int64_t now_us = net::now_us();
+    if (!player_.client().welcome() && now_us - started_at_us_ > kWelcomeTimeoutUs) {
+      fail("no answer came to the handshake");
+    }
+    if (!open_) return;
+    unsent_ += player_.step(now_us);
+    if (unsent_.empty()) return;
+    unsent_.erase(0, unsent_.size() - net::write_now(socket_, unsent_).size());
+  }
+
+  void finish() {
+    if (!player_.client().welcome()) fail("no answer came to the handshake");
+  }
+
+ private:
+  void read() {
+    socket_.async_read_some(asio::buffer(input_), [this](ErrorCode error, std::size_t count) {
+      if (error) {
+        fail(fmt::format("the connection was lost: {}", error.message()));
+      } else if (const absl::Status status = player_.receive({input_.data(), count}, net::now_us());
+                 !status.ok()) {
+        fail(std::string(status.message()));
+      } else {
+        if (player_.eager()) step();
+        read();
+      }
+    });
+  }
+
+  void fail(const std::string& cause) {
+    if (std::exchange(failed_, true)) return;
+    open_ = false;
+    ++tally_.failures[cause];
+    tally_.dropped += player_.client().welcome() ? 1 : 0;
+    ErrorCode ignored;
+    std::ignore = socket_.close(ignored);
+  }
+
+  net::Socket socket_;
+  Tally& tally_;
+  std::int64_t started_at_us_ = net::now_us();
+  bool open_ = false;
+  bool failed_ = false;
+  std::string unsent_;
+  Player player_;
+  std::array<char, 8192> input_{};
+};
+
+class Swarm {
+ public:
+  explicit Swarm(const SwarmOptions& options) : options_(options) {}
+
+  absl::StatusOr<Tally> run() {
+    ErrorCode error;
+    endpoints_ = tcp::resolver(io_).resolve(options_.server.host,
+                                            std::to_string(options_.server.port), error);
+    if (error) {
+      return absl::UnavailableError(
+          fmt::format("cannot find the host '{}': {}", options_.server.host, error.message()));
+    }
+    asio::signal_set signals(io_, SIGINT, SIGTERM);
+    signals.async_wait([this](ErrorCode, int) { io_.stop(); });
+    take_turn();
+    io_.run();
+    for (Connection& connection : connections_) connection.finish();
+    return tally_;
+  }
+
+ private:
+  void take_turn() {
+    const std::int64_t elapsed_us = net::now_us() - started_at_us_;
+    const double elapsed_s = static_cast<double>(elapsed_us) / 1e6;
+    if (elapsed_s >= options_.duration_s || failure_count() == options_.clients) {
+      io_.stop();
+      return;
+    }
+    connect_more(elapsed_s);
+    for (std::size_t index = turn_++ % kGroups; index < connections_.size(); index += kGroups) {
+      connections_[index].step();
+    }
+    if (elapsed_us >= next_progress_us_ && options_.progress) {
+      next_progress_us_ = elapsed_us + kProgressEveryUs;
+      options_.progress(elapsed_s, tally_);
+    }
+    const std::chrono::microseconds period(kStepUs / kGroups);
+    timer_.expires_at(std::max(timer_.expiry() + period, std::chrono::steady_clock::now()));
+    timer_.async_wait([this](ErrorCode) { take_turn(); });
+  }
+
+  // Everyone is in by a quarter of the way through, however short the run.
+  void connect_more(double elapsed_s) {
+    const double rate = std::max(kJoinsPerSecond, 4 * options_.clients / options_.duration_s);
+    const auto due = static_cast<std::size_t>(std::min<double>(options_.clients, 1 + rate * elapsed_s));
+    while (connections_.size() < due) {
+      const auto number = static_cast<std::uint32_t>(connections_.size());
+      connections_.emplace_back(io_, number, options_.player, tally_).connect(endpoints_);
+    }
+  }
+
+  std::uint32_t failure_count() const {
+    std::uint32_t count = 0;
+    for (const auto& [cause, failures] : tally_.failures) count += failures;
+    return count;
+  }
+
+  const SwarmOptions& options_;
+  Tally tally_;
+  asio::io_context io_{1};
+  asio::steady_timer timer_{io_, std::chrono::steady_clock::now()};
+  tcp::resolver::results_type endpoints_;
+  std::deque<Connection> connections_;
+  std::int64_t started_at_us_ = net::now_us();
+  std::int64_t next_progress_us_ = kProgressEveryUs;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<Tally> run_swarm(const SwarmOptions& options) {
+  if (const std::uint64_t room = net::raise_socket_limit(); options.clients > room) {
+    return absl::ResourceExhaustedError(fmt::format(
+        "this process may open only {} sockets: ask for fewer clients, or raise `ulimit -Hn`", room));
+  }
+  return Swarm(options).run();
+}
+
+}  // namespace townsfolk::bot

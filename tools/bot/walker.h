@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "tools/sdk/cpp/client.h"
+
+namespace townsfolk::bot {
+
+// Walks a player along real streets with no map, by treading only where it has seen an NPC tread.
+// It follows one NPC for a while, then paces its own trail until another crosses it.
+class Walker {
+ public:
+  // Stands here until it sees someone walk, and then jumps to that one's trail.
+  explicit Walker(glm::vec3 start) { pose_.position = start; }
+
+  void step(const client::Replica& replica, proto::Tick tick, float elapsed_s);
+
+  const client::Pose& pose() const { return pose_; }
+  // How long it has had no trail to walk on and nobody to follow.
+  float stranded_s() const { return stranded_s_; }
+
+ private:
+  void follow(const client::Replica& replica, proto::Tick tick, float elapsed_s);
+  void seek_leader(const client::Replica& replica, proto::Tick tick);
+  void walk(float elapsed_s);
+
+  client::Pose pose_;
+  std::deque<glm::vec3> trail_;
+  bool on_trail_ = false;
+  // The point of the trail that it walks towards, and whether the one after is further along.
+  std::size_t target_ = 0;
+  bool forwards_ = true;
+  std::optional<proto::NpcId> leader_;
+  std::optional<proto::NpcId> last_leader_;
+  float followed_s_ = 0;
+  float until_seeking_s_ = 0;
+  float stranded_s_ = 0;
+};
+
+}  // namespace townsfolk::bot

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace townsfolk::client {
+
+// The server's clock, as pings tell it.
+class ServerClock {
+ public:
+  void add_pong(double sent_us, double server_us, double now_us) {
+    const double trip_us = now_us - sent_us;
+    if (trip_us < 0) return;
+    // The quickest trip leaves the least doubt. Its hold weakens, as clocks and routes change.
+    if (offset_us_ && trip_us > (hold_us_ *= 1.25)) return;
+    round_trip_us_ = trip_us;
+    hold_us_ = trip_us + 100;
+    offset_us_ = server_us - (sent_us + trip_us / 2);
+  }
+
+  // Nothing before the first pong.
+  std::optional<double> server_time_us(std::int64_t now_us) const {
+    if (!offset_us_) return std::nullopt;
+    return static_cast<double>(now_us) + *offset_us_;
+  }
+  double round_trip_us() const { return round_trip_us_; }
+
+ private:
+  std::optional<double> offset_us_;
+  double round_trip_us_ = 0;
+  double hold_us_ = 0;
+};
+
+}  // namespace townsfolk::client
