@@ -6,18 +6,23 @@
 
 namespace townsfolk::cli {
 
-std::vector<Option> WorldArguments::options() {
+std::vector<Option> WorldArguments::loading_options() {
   return {
       {"WORLD", "FILE", "The world file, or a folder that holds world.yaml", &file},
       {"--npcs", "N", "Scale every group and place that has a count, to N NPCs in all", &npcs,
        false, 1, world::kNpcsMax},
-      {"--start", "TIME", "Start at this time of day, such as 11:59 or sunrise", &start},
       {"--seed", "N", "Use this seed in place of the world's", &seed, false, 0, 0x1p63},
-      {"--threads", "N", "Threads for the tick (default: one for each core)", &threads, false, 1,
-       sim::kThreadsMax},
-      {"--detail", "auto|full", "With 'full', level of detail is off however large the town",
-       &detail},
   };
+}
+
+std::vector<Option> WorldArguments::options() {
+  std::vector<Option> all = loading_options();
+  all.push_back({"--start", "TIME", "Start at this time of day, such as 11:59 or sunrise", &start});
+  all.push_back({"--threads", "N", "Threads for the tick (default: one for each core)", &threads,
+                 false, 1, sim::kThreadsMax});
+  all.push_back({"--detail", "auto|full",
+                 "With 'full', level of detail is off however large the town", &detail});
+  return all;
 }
 
 std::optional<std::string> WorldArguments::usage_error() const {

@@ -21,7 +21,9 @@ struct WorldArguments {
   std::int64_t threads = 0;
   std::string detail = "auto";
 
-  // WORLD, --npcs, --start, --seed, --threads and --detail, which point into this object.
+  // WORLD, --npcs and --seed. They point into this object.
+  std::vector<Option> loading_options();
+  // Those, and --start, --threads and --detail.
   std::vector<Option> options();
   // What is wrong with --start or --detail, for bad_usage().
   std::optional<std::string> usage_error() const;

@@ -1,0 +1,1 @@
+townsfolk_room(generator PUBLIC townsfolk_cognition PRIVATE fmt::fmt)

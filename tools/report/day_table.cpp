@@ -1,0 +1,126 @@
+#include "tools/report/day_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace townsfolk::report {
+namespace {
+
+constexpr std::size_t kNpcsNamedMax = 3;
+
+std::string describe_shares(const DayTable::RoleDay& day) {
+  std::vector<std::pair<double, std::string>> shares = {{day.on_the_way, "on the way"},
+                                                        {day.waiting, "waiting for room"}};
+  for (const auto& [activity, share] : day.activities) shares.emplace_back(share, activity);
+  std::ranges::sort(shares, std::greater{});
+  std::vector<std::string> parts;
+  for (const auto& [share, what] : shares) {
+    if (share > 0) parts.push_back(fmt::format("{} {:.1f}%", what, 100 * share));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string name_a_few(const world::World& world, const std::set<world::NpcId>& npcs) {
+  std::vector<std::string> names;
+  for (const world::NpcId npc : npcs) {
+    const std::string name = world.name_of(npc);
+    names.push_back(name.empty() ? fmt::format("#{}", npc) : name);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+DayTable::DayTable(const world::World& world)
+    : world_(world),
+      on_the_way_(world.templates.size()),
+      waiting_(on_the_way_ + 1),
+      occupations_(world.npc_count(), on_the_way_),
+      since_(world.npc_count()),
+      finished_ticks_(world.roles.size(), std::vector<std::int64_t>(waiting_ + 1)) {}
+
+void DayTable::change(world::NpcId npc, Occupation occupation) {
+  finished_ticks_[world_.group_of(npc).role][occupations_[npc]] += now_ - since_[npc];
+  occupations_[npc] = occupation;
+  since_[npc] = now_;
+}
+
+void DayTable::note_lateness(const sim::Happening& happening) {
+  const proto::NameId role = world_.group_of(happening.npc).role;
+  Lateness& entry =
+      lateness_
+          .try_emplace({role, happening.activity},
+                       Lateness{world_.roles[role], world_.templates[happening.activity]})
+          .first->second;
+  ++(happening.late_s > 0 ? entry.late : entry.missed);
+  entry.worst_late_s = std::max(entry.worst_late_s, happening.late_s);
+  if (entry.first_npcs.size() < kNpcsNamedMax) entry.first_npcs.insert(happening.npc);
+}
+
+void DayTable::add(const sim::Simulation& town) {
+  using Kind = sim::Happening::Kind;
+  now_ = town.current_tick();
+  for (const sim::Happening& happening : town.happenings()) {
+    const Kind kind = happening.kind;
+    if (kind == Kind::kActivityStarted) change(happening.npc, happening.activity);
+    if (kind == Kind::kWaitingStarted) change(happening.npc, waiting_);
+    if (kind == Kind::kActivityEnded || kind == Kind::kWaitingEnded) {
+      change(happening.npc, on_the_way_);
+    }
+    if (kind == Kind::kRowMissed || happening.late_s > 0) note_lateness(happening);
+  }
+}
+
+std::vector<DayTable::RoleDay> DayTable::roles() const {
+  std::vector<std::vector<std::int64_t>> ticks = finished_ticks_;
+  std::vector<RoleDay> days(world_.roles.size());
+  for (const world::Group& group : world_.groups) {
+    days[group.role].npcs += group.count;
+    for (world::NpcId npc = group.first; npc < group.first + group.count; ++npc) {
+      // The present tick counts, so that a run of no ticks still shows how it starts.
+      ticks[group.role][occupations_[npc]] += now_ + 1 - since_[npc];
+    }
+  }
+  for (std::size_t role = 0; role < days.size(); ++role) {
+    RoleDay& day = days[role];
+    const auto share = [&](Occupation occupation) {
+      return static_cast<double>(ticks[role][occupation]) /
+             static_cast<double>((now_ + 1) * std::max(day.npcs, 1U));
+    };
+    day.role = world_.roles[role];
+    day.on_the_way = share(on_the_way_);
+    day.waiting = share(waiting_);
+    for (Occupation tree = 0; tree < on_the_way_; ++tree) {
+      if (ticks[role][tree] > 0) day.activities[world_.templates[tree]] = share(tree);
+    }
+  }
+  std::erase_if(days, [](const RoleDay& day) { return day.npcs == 0; });
+  return days;
+}
+
+std::vector<DayTable::Lateness> DayTable::lateness() const {
+  std::vector<Lateness> entries;
+  entries.reserve(lateness_.size());
+  for (const auto& [key, entry] : lateness_) entries.push_back(entry);
+  return entries;
+}
+
+std::string DayTable::text() const {
+  std::string text = fmt::format("{:<16} {:>8}  How the time was spent\n", "Role", "NPCs");
+  for (const RoleDay& day : roles()) {
+    text += fmt::format("{:<16} {:>8}  {}\n", day.role, day.npcs, describe_shares(day));
+  }
+  if (lateness_.empty()) return text + "\nNobody was late.\n";
+  constexpr std::string_view kRow = "{:<16} {:<16} {:>8} {:>12} {:>14}  {}\n";
+  text += "\n" + fmt::format(kRow, "Role", "Was late to", "Late", "At worst", "Never arrived",
+                             "Among them");
+  for (const auto& [key, entry] : lateness_) {
+    text += fmt::format(kRow, entry.role, entry.activity, entry.late,
+                        entry.late > 0 ? schedule::format_duration(entry.worst_late_s) : "-",
+                        entry.missed, name_a_few(world_, entry.first_npcs));
+  }
+  return text;
+}
+
+}  // namespace townsfolk::report

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "server/sim/simulation.h"
+
+namespace townsfolk::report {
+
+// Adds up how each role spent its time, and who was late.
+class DayTable {
+ public:
+  struct RoleDay {
+    std::string role;
+    std::uint32_t npcs = 0;
+    // Shares of the role's time, which add up to 1.
+    std::map<std::string, double> activities;
+    double on_the_way = 0;
+    double waiting = 0;
+  };
+  // The rows of one role with one activity that were not kept.
+  struct Lateness {
+    std::string role;
+    std::string activity;
+    std::uint64_t late = 0;    // Arrivals after `arrive_by`.
+    std::uint64_t missed = 0;  // Rows that ended before the NPC got there.
+    std::int32_t worst_late_s = 0;
+    std::set<world::NpcId> first_npcs;
+  };
+
+  explicit DayTable(const world::World& world);
+
+  // Call at the start, and after each tick.
+  void add(const sim::Simulation& town);
+
+  std::vector<RoleDay> roles() const;
+  std::vector<Lateness> lateness() const;
+  std::string text() const;
+
+ private:
+  // A TreeId, or one of the two values past the last.
+  using Occupation = std::uint32_t;
+
+  void change(world::NpcId npc, Occupation occupation);
+  void note_lateness(const sim::Happening& happening);
+
+  const world::World& world_;
+  Occupation on_the_way_;
+  Occupation waiting_;
+  proto::Tick now_ = 0;
+  std::vector<Occupation> occupations_;
+  std::vector<proto::Tick> since_;
+  std::vector<std::vector<std::int64_t>> finished_ticks_;  // By role, then occupation.
+  std::map<std::pair<proto::NameId, behaviour::TreeId>, Lateness> lateness_;
+};
+
+}  // namespace townsfolk::report

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "server/sim/simulation.h"
+
+namespace townsfolk::report {
+
+// Draws a run from above, as SVG: the ground, the mean density, the places, and a few NPCs' tracks.
+class Picture {
+ public:
+  // `ticks` is the length of the run, over which the samples of density are spread.
+  Picture(const world::World& world, proto::Tick ticks);
+
+  // Call after each tick.
+  void add(const sim::Simulation& town, const proto::Changes& changes);
+  std::string svg() const;
+
+ private:
+  using Stroke = std::vector<glm::vec2>;
+  struct Track {
+    std::vector<Stroke> strokes;
+    std::size_t points = 0;
+  };
+
+  void extend_track(proto::NpcId npc, const proto::Anchor& anchor, bool new_stroke);
+  void sample_density(const proto::Truth& truth);
+  glm::vec2 to_pixels(glm::vec2 plan) const;
+  std::string path(const Stroke& stroke) const;
+
+  std::string draw_ground() const;
+  std::string draw_density() const;
+  std::string draw_tracks() const;
+  std::string draw_places() const;
+  std::string draw_legend() const;
+
+  const world::World& world_;
+  glm::vec2 low_m_;
+  glm::vec2 size_m_;
+  float pixels_per_m_;
+  float cell_m_;
+  glm::ivec2 cells_;
+  proto::Tick ticks_per_sample_;
+  std::uint32_t samples_ = 0;
+  std::vector<std::uint32_t> head_counts_;
+  std::map<proto::NpcId, Track> tracks_;
+};
+
+}  // namespace townsfolk::report

@@ -1,0 +1,78 @@
+#include "tools/report/trace.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace townsfolk::report {
+namespace {
+
+using Kind = sim::Happening::Kind;
+
+std::string json_string(const std::string& text) { return nlohmann::json(text).dump(); }
+
+std::string_view event_name(Kind kind) {
+  switch (kind) {
+    case Kind::kActivityStarted:
+      return "activity_started";
+    case Kind::kActivityEnded:
+      return "activity_ended";
+    case Kind::kEventOpened:
+      return "event_opened";
+    case Kind::kEventClosed:
+      return "event_closed";
+    case Kind::kSlotClaimed:
+      return "slot_claimed";
+    case Kind::kSlotReleased:
+      return "slot_released";
+    case Kind::kWaitingStarted:
+      return "waiting_started";
+    case Kind::kWaitingEnded:
+      return "waiting_ended";
+    case Kind::kRowMissed:
+      return "row_missed";
+    case Kind::kUnreachable:
+      return "unreachable";
+  }
+  return "";
+}
+
+}  // namespace
+
+TraceWriter::TraceWriter(const world::World& world, std::ostream& out) : world_(world), out_(out) {
+  for (const std::string& role : world.roles) roles_.push_back(json_string(role));
+  for (const std::string& name : world.templates) templates_.push_back(json_string(name));
+  for (const world::Place& place : world.places) places_.push_back(json_string(place.name));
+}
+
+void TraceWriter::add_fields(const sim::Happening& happening) {
+  const auto end = std::back_inserter(line_);
+  const world::Group& group = world_.group_of(happening.npc);
+  fmt::format_to(end, R"("npc":{},"role":{},)", happening.npc, roles_[group.role]);
+  if (!group.name.empty()) {
+    fmt::format_to(end, R"("name":{},)", json_string(world_.name_of(happening.npc)));
+  }
+  fmt::format_to(end, R"("event":"{}",)", event_name(happening.kind));
+  if (happening.kind == Kind::kSlotClaimed || happening.kind == Kind::kSlotReleased) {
+    fmt::format_to(end, R"("slot":{},)", happening.slot);
+  } else {
+    fmt::format_to(end, R"("activity":{},)", templates_[happening.activity]);
+  }
+  if (happening.late_s > 0) fmt::format_to(end, R"("late_s":{},)", happening.late_s);
+  fmt::format_to(end, R"("place":{},"pos":[{:.3f},{:.3f},{:.3f}])", places_[happening.place],
+                 happening.position.x, happening.position.y, happening.position.z);
+}
+
+void TraceWriter::add(const sim::Simulation& town) {
+  if (town.happenings().empty()) return;
+  const std::string when =
+      fmt::format(R"({{"tick":{},"day":{},"time":"{}",)", town.current_tick(), town.now().day(),
+                  schedule::format_time_of_day(town.now().time_s()));
+  for (const sim::Happening& happening : town.happenings()) {
+    line_ = when;
+    add_fields(happening);
+    out_ << line_ << "}\n";
+  }
+}
+
+}  // namespace townsfolk::report

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "server/sim/simulation.h"
+
+namespace townsfolk::report {
+
+// Writes what happens as JSON Lines.
+class TraceWriter {
+ public:
+  TraceWriter(const world::World& world, std::ostream& out);
+
+  // Call at the start, and after each tick.
+  void add(const sim::Simulation& town);
+
+ private:
+  void add_fields(const sim::Happening& happening);
+
+  const world::World& world_;
+  std::ostream& out_;
+  // As JSON strings.
+  std::vector<std::string> roles_;
+  std::vector<std::string> templates_;
+  std::vector<std::string> places_;
+  std::string line_;
+};
+
+}  // namespace townsfolk::report
