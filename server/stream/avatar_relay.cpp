@@ -14,15 +14,18 @@ namespace townsfolk::stream {
 std::optional<std::string> find_fault(const proto::PlaceAvatar& report, const aoi::Bounds& bounds) {
   const glm::vec3 at = report.position;
   if (!bounds.contains(at.x, at.z) || !(std::abs(at.y) <= aoi::kMaxCoordinateM)) {
-    return fmt::format("the position ({}, {}, {}) is not in the world: keep x from {} to {} and z "
-                       "from {} to {}, in metres",
-                       at.x, at.y, at.z, bounds.min_x, bounds.max_x, bounds.min_z, bounds.max_z);
+    return fmt::format(
+        "the position ({}, {}, {}) is not in the world: keep x from {} to {} and z "
+        "from {} to {}, in metres",
+        at.x, at.y, at.z, bounds.min_x, bounds.max_x, bounds.min_z, bounds.max_z);
   }
   if (const float speed = glm::length(report.velocity_m_s); !(speed <= kAvatarSpeedMaxMS)) {
-    return fmt::format("the speed is {}: send at most {} metres a second", speed, kAvatarSpeedMaxMS);
+    return fmt::format("the speed is {}: send at most {} metres a second", speed,
+                       kAvatarSpeedMaxMS);
   }
   if (!std::isfinite(report.facing.x)) return "the heading is not finite: send it in radians";
-  const bool range_allowed = report.view_range_m > 0 && report.view_range_m <= proto::kViewRangeMaxM;
+  const bool range_allowed =
+      report.view_range_m > 0 && report.view_range_m <= proto::kViewRangeMaxM;
   if (!range_allowed) {
     return fmt::format("the view range is {}: ask for more than 0 and at most {} metres",
                        report.view_range_m, proto::kViewRangeMaxM);

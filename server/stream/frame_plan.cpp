@@ -34,7 +34,8 @@ constexpr Cost kEnterCost{15, 40};
 
 std::ptrdiff_t text_bytes_of_enter(const Scene& scene, Slot slot) {
   const Subject subject = scene.subject(slot);
-  if (subject.kind == Subject::Kind::kNpc) return std::ssize(scene.population().name_of(subject.id));
+  if (subject.kind == Subject::Kind::kNpc)
+    return std::ssize(scene.population().name_of(subject.id));
   if (subject.kind == Subject::Kind::kAvatar) return 0;
   return static_cast<std::ptrdiff_t>(place_bytes_max(scene.world(), subject.id));
 }
@@ -129,7 +130,8 @@ void FramePlan::take_events(View& view, std::ptrdiff_t budget_bytes, Counters& c
       const bool in_replica =
           view.seen[one.handle].slot != kNone && (view.news[one.handle] & kEntered) == 0;
       const std::ptrdiff_t more = kEventOverheadBytes + std::ssize(one.event->text);
-      if (in_replica && (addressed || bytes < budget_bytes / 2) && bytes + more <= kEventsBytesMax) {
+      if (in_replica && (addressed || bytes < budget_bytes / 2) &&
+          bytes + more <= kEventsBytesMax) {
         events_.push_back(one);
         bytes += more;
       }

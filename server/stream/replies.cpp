@@ -47,7 +47,8 @@ std::size_t place_bytes_max(const proto::WorldInfo& world, proto::PlaceId id) {
   constexpr std::size_t kTextOverheadBytes = 3;
   const proto::PlaceInfo& place = world.places[id];
   std::size_t bytes = kNumbersBytesMax + clip(place.name).size();
-  for_each_tag(world, place, [&](std::string_view tag) { bytes += kTextOverheadBytes + tag.size(); });
+  for_each_tag(world, place,
+               [&](std::string_view tag) { bytes += kTextOverheadBytes + tag.size(); });
   return bytes;
 }
 

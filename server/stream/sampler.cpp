@@ -62,7 +62,8 @@ Sampler::Sampler(const proto::Truth& truth, proto::Tick tick, const aoi::Bounds&
       first_in_cell_(grid_.size(), kNone),
       next_in_cell_(truth.size()) {
   for (std::uint32_t index = 0; index < truth.size(); ++index) {
-    next_in_cell_[index] = std::exchange(first_in_cell_[grid_.cell_of(truth[index].position)], index);
+    next_in_cell_[index] =
+        std::exchange(first_in_cell_[grid_.cell_of(truth[index].position)], index);
   }
 }
 
@@ -79,7 +80,8 @@ void Sampler::append(const View& view, std::string& out) const {
   for (const View::Pending& pending : view.pending) {
     const proto::NpcId npc = view.seen[pending.handle].npc;
     const std::uint32_t waited = static_cast<std::uint32_t>(tick_) - pending.since_tick;
-    if (npc != kNone && waited <= proto::kTicksPerSecond) parts.with_room().add_waiting_npc_ids(npc);
+    if (npc != kNone && waited <= proto::kTicksPerSecond)
+      parts.with_room().add_waiting_npc_ids(npc);
   }
   parts.send(true);
 }

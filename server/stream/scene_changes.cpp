@@ -78,7 +78,8 @@ void Scene::apply_comings_and_goings(const proto::Changes& changes) {
   }
   population_.add(changes.appeared, tick_);
   for (const proto::Naming& naming : changes.names) {
-    if (population_.find(naming.npc) != nullptr) population_.set_name(naming.npc, clip(naming.name));
+    if (population_.find(naming.npc) != nullptr)
+      population_.set_name(naming.npc, clip(naming.name));
   }
 }
 

@@ -128,8 +128,8 @@ Session::Outcome Session::check_timeouts() const {
   const proto::Tick tick = shared_.scene.tick();
   const auto seconds = [](proto::Tick ticks) { return ticks / proto::kTicksPerSecond; };
   if (!welcomed() && tick - heard_at_ > kHelloTimeoutTicks) {
-    return Closing{CloseReason::kSilent,
-                   fmt::format("send Hello within {} s of connecting", seconds(kHelloTimeoutTicks))};
+    return Closing{CloseReason::kSilent, fmt::format("send Hello within {} s of connecting",
+                                                     seconds(kHelloTimeoutTicks))};
   }
   if (tick - heard_at_ > kSilenceTimeoutTicks) {
     return Closing{CloseReason::kSilent, fmt::format("nothing came for {} s: send a Ping when idle",

@@ -15,7 +15,8 @@ constexpr float kStrideMaxS = 0.5F;
 
 }  // namespace
 
-Player::Player(std::uint32_t number, const PlayerOptions& options, std::int64_t now_us, Tally& tally)
+Player::Player(std::uint32_t number, const PlayerOptions& options, std::int64_t now_us,
+               Tally& tally)
     : number_(number),
       options_(options),
       tally_(tally),
@@ -51,7 +52,8 @@ void Player::walk(float elapsed_s) {
   const client::FrameInfo& frame = *client_.last_frame();
   const auto frame_time_us = static_cast<double>(frame.server_time_us);
   const double since_frame_s =
-      (client_.clock().server_time_us(stepped_at_us_).value_or(frame_time_us) - frame_time_us) / 1e6;
+      (client_.clock().server_time_us(stepped_at_us_).value_or(frame_time_us) - frame_time_us) /
+      1e6;
   const auto ticks = static_cast<proto::Tick>(std::clamp(since_frame_s, 0.0, 1.0) *
                                               client_.welcome()->ticks_per_second);
   const float stride_s = std::min(elapsed_s, kStrideMaxS);

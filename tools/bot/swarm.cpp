@@ -134,7 +134,8 @@ class Swarm {
   // Everyone is in by a quarter of the way through, however short the run.
   void connect_more(double elapsed_s) {
     const double rate = std::max(kJoinsPerSecond, 4 * options_.clients / options_.duration_s);
-    const auto due = static_cast<std::size_t>(std::min<double>(options_.clients, 1 + rate * elapsed_s));
+    const auto due =
+        static_cast<std::size_t>(std::min<double>(options_.clients, 1 + rate * elapsed_s));
     while (connections_.size() < due) {
       const auto number = static_cast<std::uint32_t>(connections_.size());
       connections_.emplace_back(io_, number, options_.player, tally_).connect(endpoints_);
@@ -163,7 +164,8 @@ class Swarm {
 absl::StatusOr<Tally> run_swarm(const SwarmOptions& options) {
   if (const std::uint64_t room = net::raise_socket_limit(); options.clients > room) {
     return absl::ResourceExhaustedError(fmt::format(
-        "this process may open only {} sockets: ask for fewer clients, or raise `ulimit -Hn`", room));
+        "this process may open only {} sockets: ask for fewer clients, or raise `ulimit -Hn`",
+        room));
   }
   return Swarm(options).run();
 }

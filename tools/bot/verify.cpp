@@ -14,9 +14,11 @@ constexpr std::size_t kExamplesMax = 5;
 // Empty if the two agree.
 std::string difference(const client::Body& held, const proto::TrueNpc& truth, proto::Tick tick,
                        Verdict& verdict) {
-  const float error_m = glm::distance(proto::position_at(held.track.latest(), tick), truth.position);
+  const float error_m =
+      glm::distance(proto::position_at(held.track.latest(), tick), truth.position);
   verdict.position_error_max_m = std::max(verdict.position_error_max_m, error_m);
-  if (error_m > kPositionErrorMaxM) return fmt::format("is {:.2f} m from where it should be", error_m);
+  if (error_m > kPositionErrorMaxM)
+    return fmt::format("is {:.2f} m from where it should be", error_m);
   if (held.doing.activity != truth.activity) return "has the wrong activity";
   if (held.doing.animation != truth.animation) return "has the wrong animation";
   return {};

@@ -41,7 +41,8 @@ void Walker::seek_leader(const client::Replica& replica, proto::Tick tick) {
   float nearest_m = on_trail_ ? kHopM : std::numeric_limits<float>::max();
   replica.for_each_body([&](const client::Body& body) {
     const proto::Anchor& anchor = body.track.latest();
-    if (body.kind != client::Body::Kind::kNpc || !anchor.moving() || body.id == last_leader_) return;
+    if (body.kind != client::Body::Kind::kNpc || !anchor.moving() || body.id == last_leader_)
+      return;
     const float distance_m = glm::distance(proto::position_at(anchor, tick), pose_.position);
     if (distance_m >= nearest_m) return;
     nearest_m = distance_m;

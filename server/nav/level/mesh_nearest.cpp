@@ -34,8 +34,8 @@ glm::ivec2 Mesh::bucket_of(glm::vec2 point) const {
 void Mesh::fill_buckets() {
   const glm::vec2 size_m = plan(bounds_.high - bounds_.low);
   const auto count = static_cast<float>(polygon_count());
-  buckets_.size_m = std::max({std::sqrt(size_m.x * size_m.y / count), size_m.x / count,
-                              size_m.y / count, 0.1F});
+  buckets_.size_m =
+      std::max({std::sqrt(size_m.x * size_m.y / count), size_m.x / count, size_m.y / count, 0.1F});
   buckets_.columns = static_cast<int>(size_m.x / buckets_.size_m) + 1;
   buckets_.rows = static_cast<int>(size_m.y / buckets_.size_m) + 1;
 

@@ -14,7 +14,10 @@ constexpr std::size_t kContractedArcsMax = 96;
 class Contraction {
  public:
   explicit Contraction(const Gates& gates)
-      : gates_(gates), arcs_(gates.count()), depth_(gates.count(), 0), needed_m_(gates.count(), -1) {
+      : gates_(gates),
+        arcs_(gates.count()),
+        depth_(gates.count(), 0),
+        needed_m_(gates.count(), -1) {
     for (std::uint32_t gate = 0; gate < gates.count(); ++gate) {
       gates.for_each_neighbour(gate, [&](std::uint32_t other) {
         connect(gate, {other, gates.distance_m(gate, other), kNoNode});

@@ -117,8 +117,9 @@ std::optional<NearSearch::Root> NearSearch::turn_at(const Root& root, glm::vec2 
 }
 
 void NearSearch::add(const View& view) {
-  const float estimate_m = view.root.distance_m + distance_through_m(view.root.point, view.right,
-                                                                     view.left, plan(goal_.position));
+  const float estimate_m =
+      view.root.distance_m +
+      distance_through_m(view.root.point, view.right, view.left, plan(goal_.position));
   if (!(estimate_m < limit_m_)) return;
   frontier_.push(estimate_m, views_.size());
   views_.push_back(view);

@@ -13,7 +13,8 @@ std::uint32_t count_regions(Grid grid) {
       todo.pop_back();
       if (!grid.is_open(at.x, at.y)) continue;
       grid.open[at.y * grid.columns + at.x] = 0;
-      todo.insert(todo.end(), {{at.x + 1, at.y}, {at.x - 1, at.y}, {at.x, at.y + 1}, {at.x, at.y - 1}});
+      todo.insert(todo.end(),
+                  {{at.x + 1, at.y}, {at.x - 1, at.y}, {at.x, at.y + 1}, {at.x, at.y - 1}});
     }
   }
   return regions;
@@ -27,7 +28,8 @@ TEST(GridBake, OpenGroundIsOnePolygonShrunkByTheRadius) {
 }
 
 TEST(GridBake, ADoorOfOneMetreLeavesHalfAMetreForTheCentre) {
-  const Mesh mesh = bake_grid(draw_grid({".....", ".....", "##.##", ".....", "....."}), {1, 1}).value();
+  const Mesh mesh =
+      bake_grid(draw_grid({".....", ".....", "##.##", ".....", "....."}), {1, 1}).value();
   EXPECT_EQ(mesh.component_count(), 1);
   EXPECT_TRUE(mesh.nearest(glm::vec2(2.25F, 2.5F), 0));
   EXPECT_TRUE(mesh.nearest(glm::vec2(2.75F, 2.5F), 0));
@@ -64,7 +66,8 @@ TEST(GridBake, NeverGainsGroundOrLosesAPassage) {
 
 TEST(GridBake, AStaircaseBecomesOneSlantingWall) {
   Grid grid{64, 64};
-  for (int cell = 0; cell < 64 * 64; ++cell) grid.open.push_back(cell % 64 * 2 > cell / 64 * 3 - 70);
+  for (int cell = 0; cell < 64 * 64; ++cell)
+    grid.open.push_back(cell % 64 * 2 > cell / 64 * 3 - 70);
   EXPECT_LE(bake_grid(grid, {1, 1})->polygon_count(), 5);
 }
 

@@ -52,7 +52,8 @@ Grid strewn_grid(int side, std::uint64_t seed) {
     const glm::ivec2 half(random.below(5), random.below(5));
     const bool is_disc = random.below(2) == 0;
     for (int z = std::max(centre.y - half.y, 0); z <= std::min(centre.y + half.y, side - 1); ++z) {
-      for (int x = std::max(centre.x - half.x, 0); x <= std::min(centre.x + half.x, side - 1); ++x) {
+      for (int x = std::max(centre.x - half.x, 0); x <= std::min(centre.x + half.x, side - 1);
+           ++x) {
         const glm::vec2 offset = glm::vec2(x - centre.x, z - centre.y) / (glm::vec2(half) + 0.5F);
         if (!is_disc || plan_dot(offset, offset) < 1) grid.open[z * side + x] = 0;
       }
@@ -70,7 +71,8 @@ testing::AssertionResult is_sound(const Mesh& mesh) {
       const glm::vec2 end = sides[(at + 1) % sides.size()].start;
       const glm::vec2 onward = sides[(at + 2) % sides.size()].start;
       area += plan_cross(start - sides[0].start, end - sides[0].start);
-      if (start == end || plan_cross(end - start, onward - end) < -1e-3F * plan_length(onward - start)) {
+      if (start == end ||
+          plan_cross(end - start, onward - end) < -1e-3F * plan_length(onward - start)) {
         return testing::AssertionFailure() << "polygon " << polygon << " is not convex";
       }
       if (!sides[at].is_wall() && !has_edge_back(mesh, polygon, sides[at], end)) {
@@ -93,8 +95,9 @@ bool is_clear(const Grid& grid, float cell_m, float radius_m, glm::vec2 a, glm::
     const glm::ivec2 high = glm::floor((glm::max(from, to) + reach_m) / side_m);
     for (int z = low.y; z <= high.y; ++z) {
       for (int x = low.x; x <= high.x; ++x) {
-        if (!grid.is_open(x, z) && segment_enters_box(from, to, glm::dvec2(x, z) * side_m - reach_m,
-                                                      glm::dvec2(x + 1, z + 1) * side_m + reach_m)) {
+        if (!grid.is_open(x, z) &&
+            segment_enters_box(from, to, glm::dvec2(x, z) * side_m - reach_m,
+                               glm::dvec2(x + 1, z + 1) * side_m + reach_m)) {
           return false;
         }
       }

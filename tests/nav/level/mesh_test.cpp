@@ -15,7 +15,8 @@ float distance_to_polygon_m(const Mesh& mesh, std::uint32_t polygon, glm::vec2 p
   float nearest_m = INFINITY;
   glm::vec2 start = mesh.edges(polygon).back().start;
   for (const Edge& next : mesh.edges(polygon)) {
-    nearest_m = std::min(nearest_m, plan_length(nearest_on_segment(start, next.start, point) - point));
+    nearest_m =
+        std::min(nearest_m, plan_length(nearest_on_segment(start, next.start, point) - point));
     start = next.start;
   }
   return nearest_m;
@@ -30,7 +31,8 @@ TEST(Mesh, NearestAgreesWithLookingAtEveryPolygon) {
     for (std::uint32_t polygon = 0; polygon < mesh.polygon_count(); ++polygon) {
       nearest_m = std::min(nearest_m, distance_to_polygon_m(mesh, polygon, point));
     }
-    EXPECT_NEAR(plan_length(plan(mesh.nearest(point, 100).value().position) - point), nearest_m, 1e-4);
+    EXPECT_NEAR(plan_length(plan(mesh.nearest(point, 100).value().position) - point), nearest_m,
+                1e-4);
     EXPECT_FALSE(mesh.nearest(point, nearest_m - 0.01F));
   }
   EXPECT_FALSE(mesh.nearest(glm::vec2(NAN, 0), 100));

@@ -24,7 +24,8 @@ float shortest_walk_m(const Mesh& mesh, const GroundPoint& from, const GroundPoi
     for (std::uint32_t next = 0; next < points.size(); ++next) {
       const float distance_m =
           labels[at].distance_m + distance_between(points[at].position, points[next].position);
-      if (distance_m < labels[next].distance_m && mesh.can_walk_straight(points[at], points[next])) {
+      if (distance_m < labels[next].distance_m &&
+          mesh.can_walk_straight(points[at], points[next])) {
         labels.improve(next, distance_m, at);
         frontier.push(distance_m, next);
       }

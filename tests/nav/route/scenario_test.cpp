@@ -25,7 +25,8 @@ std::vector<ScenarioQuery> read_scenario(const std::filesystem::path& file) {
   return queries;
 }
 
-void check_scenario(const Grid& grid, const Router& router, std::span<const ScenarioQuery> queries) {
+void check_scenario(const Grid& grid, const Router& router,
+                    std::span<const ScenarioQuery> queries) {
   const Mesh& mesh = router.mesh();
   double total_m = 0;
   double optimum_m = 0;

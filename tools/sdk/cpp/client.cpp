@@ -121,16 +121,19 @@ absl::Status Client::handle(const v1::ServerMessage& message, std::int64_t now_u
       break;
     case v1::ServerMessage::kPlaces: {
       std::vector<Place> places;
-      for (const v1::Place& place : message.places().places()) places.push_back(decode_place(place));
+      for (const v1::Place& place : message.places().places())
+        places.push_back(decode_place(place));
       listener_.on_places(places);
       break;
     }
     case v1::ServerMessage::kSample:
-      if (!decode_sample_part(message.sample(), sample_)) return broken_protocol("an uneven sample");
+      if (!decode_sample_part(message.sample(), sample_))
+        return broken_protocol("an uneven sample");
       if (message.sample().last_part()) listener_.on_sample(std::exchange(sample_, {}));
       break;
     case v1::ServerMessage::kClose:
-      closing_ = {static_cast<proto::CloseReason>(message.close().reason()), message.close().detail()};
+      closing_ = {static_cast<proto::CloseReason>(message.close().reason()),
+                  message.close().detail()};
       return absl::AbortedError(fmt::format("the server closed the connection ({}): {}",
                                             proto::name_of(closing_->reason), closing_->detail));
     case v1::ServerMessage::KIND_NOT_SET:

@@ -7,7 +7,8 @@ namespace {
 
 glm::vec3 decode_point(const v1::Point& point) { return {point.x(), point.y(), point.z()}; }
 
-std::vector<std::string> decode_names(const google::protobuf::RepeatedPtrField<std::string>& names) {
+std::vector<std::string> decode_names(
+    const google::protobuf::RepeatedPtrField<std::string>& names) {
   return {names.begin(), names.end()};
 }
 

@@ -133,7 +133,8 @@ absl::Status Replica::apply_doings(const v1::Frame& frame, const Welcome& welcom
       return broken_frame("a doing whose NPC, activity or animation is not known");
     }
     // Unsigned, so that no pair of numbers overflows.
-    const std::uint64_t start = static_cast<std::uint64_t>(frame.tick()) - doings.activity_ages(row);
+    const std::uint64_t start =
+        static_cast<std::uint64_t>(frame.tick()) - doings.activity_ages(row);
     body->doing = {static_cast<proto::NameId>(doings.activities(row)),
                    static_cast<proto::NameId>(doings.animations(row)),
                    static_cast<proto::Tick>(start)};
@@ -155,7 +156,8 @@ absl::Status Replica::announce(const v1::Frame& frame, Listener& listener) {
     const Body* body = body_of(event.handle());
     if (body == nullptr) return broken_frame("an event of an NPC that is not in view");
     // A newer server may know more kinds.
-    if (event.kind() < v1::NPC_EVENT_KIND_GREETING || event.kind() > v1::NPC_EVENT_KIND_CUE) continue;
+    if (event.kind() < v1::NPC_EVENT_KIND_GREETING || event.kind() > v1::NPC_EVENT_KIND_CUE)
+      continue;
     listener.on_npc_event({static_cast<proto::NpcEvent::Kind>(event.kind() - 1), body->id,
                            event.avatar_id(), event.text()});
   }

@@ -42,9 +42,8 @@ class RectangleTriangulator {
     for (auto x = low.rbegin(); x != low.rend(); ++x) {
       vertices_.insert(vertices_.end(), {*x, 0, box.low, 0});
     }
-    contours_.push_back({.nverts = static_cast<int>(high.size() + low.size()),
-                         .reg = 1,
-                         .area = RC_WALKABLE_AREA});
+    contours_.push_back(
+        {.nverts = static_cast<int>(high.size() + low.size()), .reg = 1, .area = RC_WALKABLE_AREA});
   }
 
   bool flush() {

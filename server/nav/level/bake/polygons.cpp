@@ -83,7 +83,8 @@ MeshData merge_into_polygons(const Triangulation& ground) {
   std::vector<std::pair<double, std::uint32_t>> longest_first;
   for (std::uint32_t edge = 0; edge < ground.edge_count(); ++edge) {
     if (!ground.has_edge(edge) || ground.twin(edge) > edge) continue;
-    longest_first.emplace_back(-length_of(ground.start(edge), ground.start(ground.twin(edge))), edge);
+    longest_first.emplace_back(-length_of(ground.start(edge), ground.start(ground.twin(edge))),
+                               edge);
   }
   std::ranges::sort(longest_first);
   EdgeRings rings(ground);

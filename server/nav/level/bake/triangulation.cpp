@@ -62,7 +62,8 @@ bool Triangulation::is_delaunay(std::uint32_t edge) const {
     return static_cast<__int128_t>((p.x - d.x) * (p.x - d.x) + (p.z - d.z) * (p.z - d.z));
   };
   return lifted(a) * turn_of(d, b, c) + lifted(b) * turn_of(d, c, a) +
-             lifted(c) * turn_of(d, a, b) <= 0;
+             lifted(c) * turn_of(d, a, b) <=
+         0;
 }
 
 void Triangulation::make_delaunay() {
@@ -107,7 +108,8 @@ bool Triangulation::cut_off(std::uint32_t vertex, double clearance) {
   // Flip away the edges that meet at the vertex, until a single triangle holds it.
   while (twin_[previous(wall_from_[vertex])] != kNone) {
     std::uint32_t spoke = twin_[previous(wall_from_[vertex])];
-    while (turn_of(start(previous(twin_[spoke])), start(next(spoke)), start(previous(spoke))) <= 0) {
+    while (turn_of(start(previous(twin_[spoke])), start(next(spoke)), start(previous(spoke))) <=
+           0) {
       spoke = twin_[previous(spoke)];
     }
     flip(spoke);

@@ -1,0 +1,1 @@
+townsfolk_tests(sim townsfolk_sim hwy::hwy)

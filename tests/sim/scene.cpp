@@ -1,0 +1,89 @@
+#include "tests/sim/scene.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "tests/support/files.h"
+
+namespace townsfolk::sim {
+namespace {
+
+Options with_recording(Options options) {
+  options.record_happenings = true;
+  return options;
+}
+
+}  // namespace
+
+std::shared_ptr<const world::World> world_from(const std::string& text,
+                                               const std::map<std::string, std::string>& files) {
+  const test::ScratchFolder folder;
+  for (const auto& [name, bytes] : files) folder.write(name, bytes);
+  const auto [world, found] = world::load_world(folder.write("world.yaml", text));
+  if (!world) throw std::runtime_error(found.text());
+  return world;
+}
+
+schedule::Moment moment(const std::string& time, std::int64_t day) {
+  return schedule::Moment::on(day, schedule::parse_time_of_day(time).value().seconds({}));
+}
+
+Scene::Scene(std::shared_ptr<const world::World> world, Options options)
+    : town(std::move(world), with_recording(std::move(options))),
+      activities_(town.world().npc_count()) {
+  log_happenings();
+}
+
+void Scene::log_happenings() {
+  for (const Happening& happening : town.happenings()) {
+    log_.push_back({happening, town.current_tick(), town.now()});
+    if (happening.kind == Happening::Kind::kActivityEnded) activities_[happening.npc].clear();
+    if (happening.kind == Happening::Kind::kActivityStarted) {
+      activities_[happening.npc] = town.world().templates[happening.activity];
+    }
+  }
+}
+
+const proto::Changes& Scene::tick(std::vector<proto::Command> commands) {
+  changes_ = town.tick(std::move(commands));
+  log_happenings();
+  if (on_tick) on_tick(changes_);
+  return changes_;
+}
+
+void Scene::run_ticks(proto::Tick ticks) {
+  for (; ticks > 0; --ticks) tick();
+}
+
+void Scene::run_until(const std::string& time, std::int64_t day) {
+  for (const schedule::Moment end = moment(time, day); town.now() < end;) tick();
+}
+
+void Scene::set_clock(const std::string& time, std::int64_t day) {
+  tick({proto::SetClock{{day, static_cast<double>(moment(time).time_s())}}});
+}
+
+int Scene::count_doing(const std::string& activity) const {
+  return static_cast<int>(std::ranges::count(activities_, activity));
+}
+
+std::optional<glm::vec3> Scene::position(world::NpcId npc) const {
+  const proto::Truth truth = town.truth();
+  const auto found = std::ranges::find(truth, npc, &proto::TrueNpc::npc);
+  return found == truth.end() ? std::nullopt : std::optional(found->position);
+}
+
+std::vector<Scene::Entry> Scene::entries(Happening::Kind kind, const std::string& activity) const {
+  std::vector<Entry> found;
+  std::ranges::copy_if(log_, std::back_inserter(found), [&](const Entry& entry) {
+    return entry.kind == kind &&
+           (activity.empty() || town.world().templates[entry.activity] == activity);
+  });
+  return found;
+}
+
+const std::string& Scene::place_name(const Entry& entry) const {
+  return town.world().places.at(entry.place).name;
+}
+
+}  // namespace townsfolk::sim
