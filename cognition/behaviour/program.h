@@ -51,6 +51,9 @@ class Program {
   // Every animation, line, cue and other text, by Symbol.
   std::span<const std::string> texts() const;
   std::optional<Symbol> find_text(std::string_view text) const;
+  // The texts that `play` may be given, and a text's index among them. Entry 0 is the empty name.
+  std::span<const std::string> animations() const;
+  std::uint16_t animation_of(Symbol text) const;
   std::span<const NodeInfo> nodes() const;
 
   // Nothing, or false, where no tree has an attribute of that name.

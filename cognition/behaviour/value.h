@@ -123,6 +123,15 @@ constexpr bool is_comparison(Operator op) {
 // Only numbers have an order; other values are equal or not.
 bool compare(const Value& left, Operator op, const Value& right);
 
+// The nearest finite number of single precision.
+double to_single(double number);
+
+inline double calculate_real(double left, Operator op, double right) {
+  if (op == Operator::kAdd) return left + right;
+  if (op == Operator::kSubtract) return left - right;
+  return op == Operator::kMultiply ? left * right : left / right;
+}
+
 // Whole numbers wrap, and divide towards zero. Gives nothing where there is no finite result.
 Value calculate(const Value& left, Operator op, const Value& right);
 

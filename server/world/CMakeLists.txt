@@ -1,3 +1,4 @@
 townsfolk_room(world
   PUBLIC townsfolk_cognition townsfolk_proto townsfolk_nav fmt::fmt
   PRIVATE yaml-cpp Boost::headers absl::flat_hash_map absl::flat_hash_set)
+include(trees/trees.cmake)

@@ -1,0 +1,193 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cognition/behaviour/definition.h"
+#include "cognition/behaviour/storage.h"
+#include "cognition/behaviour/vocabulary.h"
+
+// Compiled trees. Sequences, selectors and the like leave no trace here: they become the jumps
+// between the steps of a strand. A strand runs one step at a time, so its whole state is which
+// one, and a few bytes for that step's use. A node that must act on every tick, or run several
+// children at once, is a step with strands of its own.
+namespace townsfolk::behaviour {
+
+using StepId = std::uint16_t;
+using StrandId = std::uint16_t;
+
+inline constexpr std::size_t kChildrenMax = 255;  // Of a shuffled or weighted choice.
+
+// Jumps to these end the strand.
+inline constexpr StepId kFailureExit = 0;
+inline constexpr StepId kSuccessExit = 1;
+
+// Trees that cannot be laid out in advance (one named by a variable, started by an event, or
+// calling itself) borrow one of these spare frames, which follow the main one.
+inline constexpr std::size_t kSpareFrames = 8;
+
+struct SpareFrames {
+  std::array<std::uint16_t, kSpareFrames> tree_plus_one;  // 0 where the frame is free.
+  std::array<std::uint8_t, kSpareFrames> handlers;        // Started by events; the last one runs.
+  std::uint8_t handler_count;
+  bool main_replaced;
+};
+
+enum Space : std::uint8_t { kFrameSpace, kAttributeSpace, kConstantSpace };
+
+struct Expression {
+  enum class Kind : std::uint8_t { kAbsent, kConstant, kVariable, kItems, kWord, kMethod };
+
+  Kind kind = Kind::kAbsent;
+  Type type;
+  Value constant;  // For kItems, only the kind. For kMethod, its name.
+  Symbol field = kNoText;
+  Space space = kFrameSpace;
+  Slot slot;
+  Word word = Word::kRest;
+  std::vector<Expression> items;  // Items, arguments, or a variable's index.
+  std::vector<Expression> owner;  // At most one.
+
+  bool absent() const { return kind == Kind::kAbsent; }
+};
+
+struct Command {
+  Expression target;
+  Expression left;
+  Operator op = Operator::kNone;
+  Expression right;
+  bool is_test = false;
+};
+
+struct Hooks {
+  struct Before {
+    Command command;
+    bool joins_with_or;
+  };
+  struct Event {
+    Symbol name;
+    TreeId tree;
+    bool transfers;
+    bool stops_propagation;
+  };
+
+  std::vector<Before> on_enter;
+  std::vector<Before> on_update;
+  std::array<std::vector<Command>, 2> on_exit;  // After failure, and after success.
+  std::vector<Event> events;
+};
+
+struct Edge {
+  Transition::When when;
+  Command test;
+  std::uint16_t target;
+  std::vector<Command> effects;
+};
+
+enum class Op : std::uint8_t {
+  // Commands on scalars of one type, without hooks. These need only their Step.
+  kCompareWhole,
+  kCompareReal,
+  kCopy,
+  kAddWhole,
+  kCalculateReal,
+
+  kCommand,
+  kCall,
+  kGo,
+  kWait,
+  kRest,
+  kClaimSlot,
+  kReceive,
+  kWaitUntil,
+  kEnd,
+  kInlineTree,
+  kSpareTree,
+  kNested,
+  kTest,  // Succeeds where its strand does so at once.
+  kShuffled,
+  kChoose,
+  kPriority,
+  kParallel,
+  kStates,
+  kState,
+  kAlways,
+  kLog,
+  kLoop,
+  kRepeat,
+  kLimit,
+  kCountUntil,
+  kKeep,
+};
+
+struct Address {
+  std::uint16_t offset = 0;
+  Space space = kFrameSpace;
+};
+
+// What the tick reads of every step that it passes.
+struct Step {
+  Op op = Op::kCommand;
+  Operator arithmetic = Operator::kNone;
+  std::uint8_t accepts = 0;      // Bits 0, 1 and 2: less, equal and greater.
+  std::uint8_t unused_bits = 0;  // Of the 64 in the target.
+  std::array<StepId, 2> next{};  // After failure, and after success.
+  Address target;
+  Address left;
+  Address right;
+};
+
+// The rest of a step.
+struct Detail {
+  std::uint32_t node = 0;
+  std::uint32_t scratch = 0;  // Bytes that are its own while it runs.
+  std::uint32_t memory = 0;   // Bytes that outlast its runs.
+  bool has_hooks = false;
+  NodeOptions options;
+  StepId keeps_going_on = kSuccessExit;  // For kShuffled.
+  std::vector<StrandId> children;
+  std::vector<StrandId> custom;  // At most one.
+  Expression operand;
+  std::vector<Expression> arguments;  // Or weights.
+  std::vector<Command> commands;
+  std::vector<Edge> edges;
+  std::map<Symbol, TreeId> links;
+  std::uint16_t first_state = 0;
+  Hooks hooks;
+};
+
+struct Strand {
+  StepId entry = kSuccessExit;
+  std::uint16_t position = 0;  // Where the frame holds its running step, or 0.
+};
+
+struct Tree {
+  std::vector<Step> steps;
+  std::vector<Detail> details;  // One for each step.
+  std::vector<Strand> strands;
+  std::vector<std::vector<StrandId>> inner_strands;  // For each strand, those of its steps.
+  StrandId root = 0;
+  std::vector<std::byte> constants;
+  std::vector<std::byte> initial_frame;
+  std::map<Symbol, Slot> parameters;
+  bool uses_spare_frames = false;
+};
+
+struct Code {
+  std::vector<Tree> trees;
+  std::size_t spare_frame_bytes = 0;
+  std::map<std::string, Slot, std::less<>> attributes;
+  std::vector<std::byte> initial_attributes;
+  std::vector<std::string> texts;
+  std::map<std::string, Symbol, std::less<>> symbols;
+  std::array<Symbol, kArgumentsMax> positional_names{};
+  std::vector<std::string> animations;
+  std::vector<std::uint16_t> animation_of;
+  std::vector<NodeInfo> nodes;
+  ValueArena constants;
+};
+
+}  // namespace townsfolk::behaviour

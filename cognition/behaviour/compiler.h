@@ -1,0 +1,90 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cognition/behaviour/definition.h"
+#include "cognition/behaviour/program.h"
+
+namespace townsfolk::behaviour {
+
+// Counted with every subtree in full.
+inline constexpr std::size_t kTreeNodesMax = 4000;
+inline constexpr std::size_t kTreeDepthMax = 200;
+inline constexpr std::size_t kProgramNodesMax = 200'000;
+// For one tree's variables, and for an NPC's attributes.
+inline constexpr std::size_t kStateBytesMax = 65'000;
+inline constexpr std::size_t kTextsMax = 65'000;
+
+// What one of the game's methods means here.
+struct Binding {
+  enum class Kind : std::uint8_t {
+    kCue,         // Goes to Host::call, and gives no value.
+    kWord,        // `meaning` names a word, which takes the method's own arguments.
+    kExpression,  // In `meaning`, $1, $2 and so on are the method's arguments.
+  };
+
+  Kind kind = Kind::kCue;
+  Operand meaning;
+};
+
+using Bindings = std::map<std::string, Binding, std::less<>>;
+
+struct Sources {
+  std::vector<Definition> trees;  // A TreeId is an index here.
+  Bindings methods;
+  // The world's own declarations come before any tree's.
+  std::string file;
+  std::vector<Variable> attributes;
+};
+
+struct Finding {
+  enum class Kind : std::uint8_t {
+    kMistake,
+    // `name` is not among `known`.
+    kUnknownName,
+    // Calls of `name` go to Host::call, for nothing binds it.
+    kUnboundMethod,
+    // Not a mistake, unless the world has no place or tag of that `name`.
+    kPlace,
+  };
+
+  Kind kind = Kind::kMistake;
+  std::string file;
+  Where at;
+  std::string message;  // For kUnknownName, what the name should be: "variable".
+  std::string name;
+  std::vector<std::string> known;
+};
+
+class Builder;
+
+// Turns definitions into a Program, which must not be run after a mistake or an unknown name.
+class Compiler {
+ public:
+  explicit Compiler(Sources sources);
+  ~Compiler();
+
+  const Sources& sources() const;
+  // Each argument is a literal, and its `field` names a parameter.
+  Invocation invoke(TreeId tree, std::span<const Operand> arguments, std::string_view file,
+                    Where at);
+  // For a host that gives trees text of its own.
+  Symbol intern(std::string_view text);
+  std::span<const Finding> findings() const;
+  // The last call.
+  Program finish();
+
+ private:
+  std::unique_ptr<Builder> builder_;
+};
+
+// The call with its method replaced by what that is bound to. Absent if the binding uses an
+// argument that the call lacks.
+Operand apply_bindings(const Operand& call, const Bindings& methods);
+
+}  // namespace townsfolk::behaviour

@@ -1,0 +1,96 @@
+#include "cognition/behaviour/vocabulary.h"
+
+#include <algorithm>
+
+namespace townsfolk::behaviour {
+namespace {
+
+std::vector<WordInfo> action_words() {
+  using enum Parameter::Kind;
+  using enum WordInfo::Role;
+  return {
+      {Word::kGo, "go", kLasting, "Walks there. Fails if there is no way.",
+       {{"to", kText, "spot, post, waypoint, home, or the name or tag of a place"},
+        {"pace", kNumber, "Times the NPC's own speed", 1, 0.1, 4}}},
+      {Word::kFace, "face", kInstant, "Turns on the spot. Fails if there is nothing to face.",
+       {{"toward", kFacing, "place, player, random, or a heading in degrees"}}},
+      {Word::kPlay, "play", kInstant, "Sets the animation that clients show.",
+       {{"animation", kText, "Its name; empty for none"}}},
+      {Word::kSay, "say", kInstant, "Sends a line to the clients that see the NPC.",
+       {{"line", kText, "The words"}}},
+      {Word::kWait, "wait", kLasting, "Waits in real time. Fails if the time is not above zero.",
+       {{"time", kDuration, "Milliseconds"},
+        {"up_to", kDuration, "If longer, a random time between the two is taken", 0}}},
+      {Word::kWaitTicks, "wait_ticks", kLasting, "Succeeds on that tick, counting the first.",
+       {{"ticks", kNumber, "There are 20 in a second"}}},
+      {Word::kRest, "rest", kLasting, "Runs for ever, at no cost."},
+      {Word::kClaimSlot, "claim_slot", kLasting,
+       "Takes a free slot at the row's place, which becomes the NPC's post. Fails if none is "
+       "free."},
+      {Word::kReleaseSlot, "release_slot", kInstant, "Gives up a slot taken by claim_slot."},
+      {Word::kEmit, "emit", kInstant, "Sends an event, which NPCs nearby hear on the next tick.",
+       {{"event", kText, "Its name"},
+        {"within", kNumber, "Metres", 10, 0, kReachMaxM},
+        {"value", kNumber, "Goes to the parameter arg0 of a tree that the event starts", 0}}},
+      {Word::kReceive, "receive", kLasting, "Waits for an event, at no cost.",
+       {{"event", kText, "Its name"}}},
+      {Word::kRun, "run", kLasting, "Runs another tree, and gives its result.",
+       {{"tree", kText, "A template's name, or a tree file's path without its extension"}}},
+      {Word::kLog, "log", kInstant, "Writes a line in the trace.",
+       {{"message", kText, "The text"}}},
+  };
+}
+
+std::vector<WordInfo> question_words() {
+  using enum Parameter::Kind;
+  using enum WordInfo::Role;
+  using Base = Type::Base;
+  const Parameter offset{"offset", kNumber, "Hours to add", 0, -24, 24};
+  const Parameter within{"within", kNumber, "Metres", {}, 0, kReachMaxM};
+  const Parameter list{"list", kList, "A variable"};
+  const Parameter item{"item", kAny, "A value"};
+  return {
+      {Word::kChance, "chance", kQuestion, "True that often.",
+       {{"probability", kNumber, "From 0 to 1", {}, 0, 1}}, Base::kBool},
+      {Word::kRandom, "random", kQuestion, "A number from low up to, but not including, high.",
+       {{"low", kNumber, "The least", 0}, {"high", kNumber, "The bound", 1}}, Base::kDouble},
+      {Word::kBetween, "between", kQuestion,
+       "True from the one time of day until the other, across midnight if need be.",
+       {{"from", kTime, "Hours since midnight", {}, 0, 24},
+        {"to", kTime, "Hours since midnight", {}, 0, 24}}, Base::kBool},
+      {Word::kDaytime, "daytime", kQuestion, "True from sunrise until sunset.", {}, Base::kBool},
+      {Word::kHour, "hour", kQuestion, "Hours since midnight, with the fraction.", {},
+       Base::kDouble},
+      {Word::kSunrise, "sunrise", kQuestion, "The hour of sunrise.", {offset}, Base::kDouble},
+      {Word::kSunset, "sunset", kQuestion, "The hour of sunset.", {offset}, Base::kDouble},
+      {Word::kPlayersNear, "players_near", kQuestion, "How many players are that near.", {within},
+       Base::kInt32},
+      {Word::kNpcsNear, "npcs_near", kQuestion, "How many other NPCs out of doors are that near.",
+       {within}, Base::kInt32},
+      {Word::kListAdd, "list_add", kInstant, "Appends the item.", {list, item}},
+      {Word::kListRemove, "list_remove", kInstant, "Removes the first equal item.", {list, item}},
+      {Word::kListClear, "list_clear", kInstant, "Removes every item.", {list}},
+      {Word::kListContains, "list_contains", kQuestion, "True if it has an equal item.",
+       {list, item}, Base::kBool},
+      {Word::kListLength, "list_length", kQuestion, "How many items it has.", {list},
+       Base::kInt32},
+  };
+}
+
+}  // namespace
+
+std::span<const WordInfo> vocabulary() {
+  static const std::vector<WordInfo> words = [] {
+    std::vector<WordInfo> all = action_words();
+    std::ranges::move(question_words(), std::back_inserter(all));
+    return all;
+  }();
+  return words;
+}
+
+const WordInfo* find_word(std::string_view name) {
+  const auto found = std::ranges::find(vocabulary(), name, &WordInfo::name);
+  return found == vocabulary().end() ? nullptr : &*found;
+}
+
+}  // namespace townsfolk::behaviour

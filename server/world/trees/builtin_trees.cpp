@@ -1,0 +1,14 @@
+#include "server/world/trees/builtin_trees.h"
+
+#include <array>
+
+namespace townsfolk::world {
+
+std::span<const BuiltinTree> builtin_trees() {
+  static constexpr auto kTrees = std::to_array<BuiltinTree>({
+#include "builtin_trees.inc"
+  });
+  return kTrees;
+}
+
+}  // namespace townsfolk::world

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace townsfolk::world {
+
+struct BuiltinTree {
+  std::string_view name;
+  std::string_view yaml;
+};
+
+// The files in builtin/, which the build embeds.
+std::span<const BuiltinTree> builtin_trees();
+
+}  // namespace townsfolk::world

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "cognition/behaviour/compiler.h"
+
+namespace townsfolk::world {
+
+// What a tree says about the other trees that it runs.
+struct SubtreeUses {
+  std::map<std::string, behaviour::Where> named;
+  // It runs a tree whose name a variable or a method gives, which may be any of `texts`.
+  bool computes_a_name = false;
+  std::set<std::string> texts;
+};
+
+SubtreeUses find_subtree_uses(const behaviour::Definition& tree,
+                              const behaviour::Bindings& methods);
+
+}  // namespace townsfolk::world

@@ -1,0 +1,147 @@
+#include "server/world/trees/template_library.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "server/world/trees/expression_text.h"
+#include "server/world/trees/tree_loader.h"
+#include "server/world/trees/yaml_tree.h"
+#include "server/world/trees/yaml_values.h"
+
+namespace townsfolk::world {
+namespace {
+
+using behaviour::Binding;
+using behaviour::Operand;
+
+// The first method in it that is not a word of the vocabulary.
+const Operand* foreign_call(const Operand& operand) {
+  if (operand.kind == Operand::Kind::kCall && behaviour::find_word(operand.text) == nullptr) {
+    return &operand;
+  }
+  for (const Operand& item : operand.items) {
+    if (const Operand* found = foreign_call(item)) return found;
+  }
+  return nullptr;
+}
+
+Binding read_binding(const YamlNode& entry, const YamlReader& reader) {
+  if (behaviour::find_word(entry.key) != nullptr) {
+    reader.error(entry.key_at,
+                 fmt::format("{} is built in, and needs no binding; remove it", quote(entry.key)));
+  }
+  if (entry.text == "cue") return {};
+  if (behaviour::find_word(entry.text) != nullptr) {
+    return {Binding::Kind::kWord, Operand::of_call(entry.text)};
+  }
+  const bool is_name = is_identifier(entry.text) && entry.text != "true" && entry.text != "false";
+  Operand meaning = is_name ? Operand::of_call(entry.text) : ValueReader(reader).expression(&entry);
+  if (const Operand* call = foreign_call(meaning)) {
+    std::vector<std::string_view> known = {"cue"};
+    for (const behaviour::WordInfo& word : behaviour::vocabulary()) known.push_back(word.name);
+    reader.error(entry.at, fmt::format("there is no built-in {}; {}", quote(call->text),
+                                       suggest(call->text, known)));
+    meaning = {.kind = Operand::Kind::kUnreadable};
+  }
+  return {Binding::Kind::kExpression, std::move(meaning)};
+}
+
+bool names_tree_file(const YamlNode& entry) {
+  const std::string text = absl::AsciiStrToLower(entry.text);
+  return entry.is_scalar() && (text.ends_with(".xml") || text.ends_with(".yaml") ||
+                               text.ends_with(".yml") || text.ends_with(".json"));
+}
+
+void add_templates(const YamlNode* templates, const std::filesystem::path& folder,
+                   const YamlReader& reader, TreeLoader& loader) {
+  for (const YamlNode& entry : ValueReader(reader).entries(templates, "trees, or tree files")) {
+    if (loader.template_names().size() >= kTreesMax) {
+      reader.error(entry.key_at, fmt::format("there are more than {} templates; use fewer", kTreesMax));
+      return;
+    }
+    const YamlNode key{.kind = YamlNode::Kind::kScalar, .at = entry.key_at, .text = entry.key};
+    if (!reader.name(&key)) continue;
+    std::string relative = entry.text;
+    std::ranges::replace(relative, '\\', '/');
+    const std::filesystem::path file = folder / relative;
+    if (!names_tree_file(entry)) {
+      loader.add_template(entry.key, read_inline_tree(entry, reader), folder);
+    } else if (std::error_code ignored; std::filesystem::exists(file, ignored)) {
+      loader.add_template_file(entry.key, file);
+    } else {
+      reader.error(entry.at, fmt::format("there is no file {}; give its path from the world "
+                                         "file's folder",
+                                         quote(file.string())));
+      loader.add_template(entry.key, {.unread = true}, folder);
+    }
+  }
+}
+
+}  // namespace
+
+class TemplateLibrary::Loader {
+ public:
+  explicit Loader(YamlReader world_reader) : reader(std::move(world_reader)) {}
+
+  YamlReader reader;
+  std::vector<std::string> names;
+  std::optional<behaviour::Compiler> compiler;
+};
+
+TemplateLibrary::TemplateLibrary(const YamlNode& world, const std::filesystem::path& folder,
+                                 const YamlReader& reader)
+    : loader_(std::make_unique<Loader>(reader)) {
+  const ValueReader values(reader);
+  TreeLoader trees(reader.diagnostics());
+  trees.sources().file = reader.file();
+  trees.sources().attributes = values.declarations(world.find("attributes"));
+  for (const YamlNode& entry : values.entries(world.find("methods"), "built-ins, or to 'cue'")) {
+    trees.sources().methods[entry.key] = read_binding(entry, reader);
+  }
+  add_templates(world.find("templates"), folder, reader, trees);
+  loader_->names.assign(trees.template_names().begin(), trees.template_names().end());
+  loader_->compiler.emplace(trees.link());
+}
+
+TemplateLibrary::~TemplateLibrary() = default;
+
+std::span<const std::string> TemplateLibrary::names() const { return loader_->names; }
+
+std::optional<behaviour::TreeId> TemplateLibrary::find(std::string_view name) const {
+  const auto found = std::ranges::find(loader_->names, name);
+  if (found == loader_->names.end()) return std::nullopt;
+  return static_cast<behaviour::TreeId>(found - loader_->names.begin());
+}
+
+behaviour::Invocation TemplateLibrary::bind(behaviour::TreeId tree, const YamlNode* with) {
+  const ValueReader values(loader_->reader);
+  const auto& parameters = loader_->compiler->sources().trees[tree].parameters;
+  std::vector<Operand> arguments;
+  for (const YamlNode& entry : values.entries(with, "values for the template's parameters")) {
+    const auto parameter = std::ranges::find(parameters, entry.key, &behaviour::Variable::name);
+    arguments.push_back(parameter == parameters.end() ? values.literal(entry)
+                                                      : values.literal_for(*parameter, entry));
+    arguments.back().field = entry.key;
+  }
+  return loader_->compiler->invoke(tree, arguments, loader_->reader.file(),
+                                   to_where(with == nullptr ? Position{} : with->at));
+}
+
+behaviour::Program TemplateLibrary::finish(std::span<const std::string_view> places) {
+  Diagnostics& found = loader_->reader.diagnostics();
+  report_findings(loader_->compiler->findings(), UnboundMethods::kErrors, found);
+  std::vector<std::string_view> known = {"spot", "post", "waypoint", "home"};
+  known.insert(known.end(), places.begin(), places.end());
+  for (const behaviour::Finding& finding : loader_->compiler->findings()) {
+    if (finding.kind != behaviour::Finding::Kind::kPlace) continue;
+    if (std::ranges::find(places, finding.name) != places.end()) continue;
+    found.error(finding.file, to_position(finding.at),
+                fmt::format("there is no place or tag {} to go to; {}", quote(finding.name),
+                            suggest(finding.name, known)));
+  }
+  return loader_->compiler->finish();
+}
+
+}  // namespace townsfolk::world

@@ -1,0 +1,163 @@
+#include "server/world/trees/tree_loader.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "server/world/trees/behaviac_tree.h"
+#include "server/world/trees/builtin_trees.h"
+#include "server/world/trees/subtree_uses.h"
+#include "server/world/trees/yaml_tree.h"
+#include "server/world/trees/yaml_values.h"
+
+namespace townsfolk::world {
+namespace {
+
+namespace fs = std::filesystem;
+using behaviour::Definition;
+using behaviour::Finding;
+using behaviour::TreeId;
+
+Definition parse_yaml_tree(std::string text, const std::string& file, Diagnostics& found) {
+  const std::optional<YamlNode> top = parse_yaml(std::move(text), file, found);
+  if (!top) return {.file = file, .unread = true};
+  return read_yaml_tree_file(*top, YamlReader(file, found));
+}
+
+fs::path file_identity(const fs::path& file) {
+  std::error_code ignored;
+  return fs::weakly_canonical(file, ignored);
+}
+
+}  // namespace
+
+TreeLoader::TreeLoader(Diagnostics& found) : found_(&found) {
+  for (const BuiltinTree& tree : builtin_trees()) {
+    const std::string file = fmt::format("built-in {}", tree.name);
+    put(std::string(tree.name), {parse_yaml_tree(std::string(tree.yaml), file, found)});
+  }
+}
+
+TreeLoader::Loaded TreeLoader::read_file(const fs::path& file) {
+  std::optional<std::string> text = read_text_file(file, *found_);
+  if (!text) return {{.file = file.string(), .unread = true}};
+  const bool is_export = absl::AsciiStrToLower(file.extension().string()) == ".xml";
+  Definition tree = is_export ? read_behaviac_tree(std::move(*text), file, *found_)
+                              : parse_yaml_tree(std::move(*text), file.string(), *found_);
+  Origin origin{find_export_root(file, tree.name), is_export};
+  return {std::move(tree), std::move(origin)};
+}
+
+TreeId TreeLoader::append(Loaded loaded) {
+  sources_.trees.push_back(std::move(loaded.tree));
+  origins_.push_back(std::move(loaded.origin));
+  return static_cast<TreeId>(origins_.size() - 1);
+}
+
+TreeId TreeLoader::put(const std::string& name, Loaded loaded) {
+  const auto id = static_cast<TreeId>(std::ranges::find(names_, name) - names_.begin());
+  if (id == names_.size()) {
+    names_.push_back(name);
+    return append(std::move(loaded));
+  }
+  sources_.trees[id] = std::move(loaded.tree);
+  origins_[id] = std::move(loaded.origin);
+  return id;
+}
+
+TreeId TreeLoader::add_template(const std::string& name, Definition tree, const fs::path& folder) {
+  return put(name, {std::move(tree), {folder}});
+}
+
+TreeId TreeLoader::add_template_file(const std::string& name, const fs::path& file) {
+  const TreeId id = put(name, read_file(file));
+  files_.emplace(file_identity(file), id);
+  return id;
+}
+
+// The editor's trees know nothing of templates, so for them files come first.
+std::optional<TreeId> TreeLoader::find_subtree(const Origin& origin, const std::string& name) {
+  std::optional<TreeId> named;
+  if (const auto found = std::ranges::find(names_, name); found != names_.end()) {
+    named = static_cast<TreeId>(found - names_.begin());
+  }
+  if (named && !origin.is_export) return named;
+  for (const char* extension : {origin.is_export ? ".xml" : ".yaml", ".yaml", ".yml", ".xml"}) {
+    const fs::path file = origin.root / (name + extension);
+    if (std::error_code ignored; !fs::is_regular_file(file, ignored)) continue;
+    const fs::path identity = file_identity(file);
+    if (const auto known = files_.find(identity); known != files_.end()) return known->second;
+    if (origins_.size() >= kTreesMax) break;
+    return files_[identity] = append(read_file(file));
+  }
+  return named;
+}
+
+void TreeLoader::link_tree(std::size_t id) {
+  const SubtreeUses uses = find_subtree_uses(sources_.trees[id], sources_.methods);
+  const Origin origin = origins_[id];
+  const std::string file = sources_.trees[id].file;
+  std::map<std::string, TreeId, std::less<>> links;
+  for (const auto& [name, at] : uses.named) {
+    std::optional<TreeId> tree = find_subtree(origin, name);
+    if (!tree && origins_.size() >= kTreesMax) {
+      found_->error(file, to_position(at),
+                    fmt::format("the world uses more than {} trees; use fewer", kTreesMax));
+      continue;
+    }
+    if (!tree) {
+      const fs::path wanted = origin.root / (name + (origin.is_export ? ".xml" : ".yaml"));
+      found_->error(file, to_position(at),
+                    fmt::format("the subtree {} is missing: no template has that name, and there is "
+                                "no file {}; add it, or correct the name",
+                                quote(name), quote(wanted.string())));
+      tree = append({{.file = file, .unread = true}});
+    }
+    links[name] = *tree;
+  }
+  if (uses.computes_a_name) {
+    std::set<std::string> candidates = uses.texts;
+    candidates.insert(names_.begin(), names_.end());
+    for (const std::string& name : candidates) {
+      if (const std::optional<TreeId> tree = find_subtree(origin, name)) links[name] = *tree;
+    }
+  }
+  sources_.trees[id].links = std::move(links);
+}
+
+behaviour::Sources TreeLoader::link() {
+  // The list grows as subtrees are found.
+  for (std::size_t id = 0; id < origins_.size(); ++id) link_tree(id);
+  return std::move(sources_);
+}
+
+void report_findings(std::span<const Finding> findings, UnboundMethods unbound,
+                     Diagnostics& found) {
+  std::set<std::pair<std::string, std::string>> methods_listed;
+  for (const Finding& finding : findings) {
+    const Position at = to_position(finding.at);
+    if (finding.kind == Finding::Kind::kMistake) {
+      found.error(finding.file, at, finding.message);
+    } else if (finding.kind == Finding::Kind::kUnknownName) {
+      const std::vector<std::string_view> known(finding.known.begin(), finding.known.end());
+      found.error(finding.file, at,
+                  fmt::format("there is no {} {}; {}", finding.message, quote(finding.name),
+                              known.empty() ? "declare it first" : suggest(finding.name, known)));
+    } else if (finding.kind == Finding::Kind::kUnboundMethod &&
+               methods_listed.emplace(finding.file, finding.name).second) {
+      std::string message = fmt::format(
+          "nothing binds the method {}; under 'methods' in the world file, bind it to a built-in "
+          "or declare it a cue",
+          quote(finding.name));
+      if (unbound == UnboundMethods::kErrors) {
+        found.error(finding.file, at, std::move(message));
+      } else {
+        found.warning(finding.file, at, std::move(message));
+      }
+    }
+  }
+}
+
+}  // namespace townsfolk::world

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "cognition/behaviour/definition.h"
+#include "server/world/yaml_reader.h"
+
+namespace townsfolk::world {
+
+// Which of `choices` the value is. Empty where it is absent, or reported as none of them.
+std::optional<std::size_t> read_choice(const YamlNode* value,
+                                       std::initializer_list<std::string_view> choices,
+                                       const YamlReader& reader);
+
+// The keys `before`, `after` and `events` of a node's map.
+void read_hooks(const YamlNode& map, const YamlReader& reader, behaviour::Node& node);
+
+// A state's `next`.
+std::vector<behaviour::Transition> read_transitions(const YamlNode* list, const YamlReader& reader);
+
+}  // namespace townsfolk::world

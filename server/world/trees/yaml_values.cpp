@@ -1,0 +1,214 @@
+#include "server/world/trees/yaml_values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cognition/schedule/time_text.h"
+#include "server/world/trees/expression_text.h"
+
+namespace townsfolk::world {
+namespace {
+
+using behaviour::Operand;
+using behaviour::Parameter;
+
+std::optional<Operand> duration_literal(const YamlNode& node) {
+  const std::optional<double> seconds = schedule::parse_duration_s(node.text);
+  if (!node.is_scalar() || !seconds) return std::nullopt;
+  return Operand::of_real(std::round(*seconds * 1e6) / 1e3);
+}
+
+Operand time_operand(schedule::TimeOfDay time) {
+  Operand hours = Operand::of_real(time.offset_s / 3600.0);
+  if (time.from == schedule::TimeOfDay::From::kMidnight) return hours;
+  const bool rise = time.from == schedule::TimeOfDay::From::kSunrise;
+  return Operand::of_call(rise ? "sunrise" : "sunset", {std::move(hours)});
+}
+
+// Stands in for a value that could not be read, and raises no further complaint.
+Operand unreadable_value() { return {.kind = Operand::Kind::kUnreadable}; }
+
+}  // namespace
+
+bool reads_as_expression(std::string_view text) {
+  if (!text.starts_with('$') && !text.ends_with(')')) return false;
+  const absl::StatusOr<Operand> parsed = parse_operand(text);
+  // "$5" is a price, and "Fish (fresh)" is a cry.
+  return parsed.ok() && is_identifier(parsed->text) &&
+         text.substr(0, text.find('(')).find(' ') == std::string_view::npos;
+}
+
+Operand ValueReader::expression(const YamlNode* node) const {
+  if (node == nullptr) return {};
+  if (!node->is_scalar()) {
+    reader_->error(node->at, "a single value belongs here, such as 3, $count or random(1, 5)");
+    return unreadable_value();
+  }
+  absl::StatusOr<Operand> parsed = parse_operand(node->text);
+  if (parsed.ok()) return *std::move(parsed);
+  reader_->error(node->at, std::string(parsed.status().message()));
+  return unreadable_value();
+}
+
+Operand ValueReader::duration(const YamlNode* node) const {
+  if (node == nullptr) return {};
+  if (std::optional<Operand> constant = duration_literal(*node)) return *constant;
+  if (node->is_scalar() && reads_as_expression(node->text)) return expression(node);
+  reader_->duration_s(node, 0, 0);
+  return unreadable_value();
+}
+
+Operand ValueReader::text_or_expression(const YamlNode* node) const {
+  if (node == nullptr) return {};
+  const std::optional<std::string> text = reader_->text(node);
+  if (!text) return unreadable_value();
+  return reads_as_expression(*text) ? expression(node) : Operand::of_text(*text);
+}
+
+Operand ValueReader::literal(const YamlNode& node) const {
+  if (node.is_null()) return {.kind = Operand::Kind::kNull};
+  if (!node.is_scalar()) {
+    Operand whole{.kind = node.is_list() ? Operand::Kind::kList : Operand::Kind::kStruct};
+    for (const YamlNode& item : node.items) {
+      whole.items.push_back(literal(item));
+      if (node.is_map()) whole.items.back().field = item.key;
+    }
+    return whole;
+  }
+  if (node.quoted) return Operand::of_text(node.text);
+  if (node.text == "true" || node.text == "false") return Operand::of_bool(node.text == "true");
+  if (std::optional<Operand> number = parse_number_literal(node.text)) return *number;
+  return duration_literal(node).value_or(Operand::of_text(node.text));
+}
+
+Operand ValueReader::literal_for(const behaviour::Variable& variable, const YamlNode& node) const {
+  using behaviour::Type;
+  if (variable.is_duration) return duration(&node);
+  if (variable.type == Type{Type::Base::kText} && node.is_scalar()) {
+    return Operand::of_text(node.text);
+  }
+  if (variable.type == Type{Type::Base::kBool}) {
+    return Operand::of_bool(reader_->flag(&node).value_or(false));
+  }
+  return literal(node);
+}
+
+Operand ValueReader::literal_or_expression(const YamlNode& node) const {
+  return node.is_scalar() && reads_as_expression(node.text) ? expression(&node) : literal(node);
+}
+
+behaviour::Statement ValueReader::statement(const YamlNode& node) const {
+  behaviour::Statement made{.left = unreadable_value()};
+  if (const std::optional<std::string> text = reader_->text(&node)) {
+    absl::StatusOr<behaviour::Statement> parsed = parse_statement(*text);
+    if (parsed.ok()) {
+      made = *std::move(parsed);
+    } else {
+      reader_->error(node.at, std::string(parsed.status().message()));
+    }
+  }
+  made.at = to_where(node.at);
+  return made;
+}
+
+behaviour::Statement ValueReader::test(const YamlNode& node) const {
+  behaviour::Statement made = statement(node);
+  made.is_test = true;
+  if (!made.target.absent() || (made.op != behaviour::Operator::kNone && !is_comparison(made.op))) {
+    reader_->error(node.at, "a condition cannot assign or calculate; compare with ==, !=, <, <=, "
+                            "> or >=");
+  }
+  return made;
+}
+
+behaviour::Statement ValueReader::effect(const YamlNode& node) const {
+  behaviour::Statement made = statement(node);
+  const bool calls = made.left.kind == Operand::Kind::kCall && made.op == behaviour::Operator::kNone;
+  const bool has_effect = made.target.absent() ? calls : !is_comparison(made.op);
+  if (!has_effect && made.left.kind != Operand::Kind::kUnreadable) {
+    reader_->error(node.at, "this should assign or call, as in `$count = $count + 1`");
+  }
+  return made;
+}
+
+Operand ValueReader::argument(const Parameter& parameter, const YamlNode& node) const {
+  switch (parameter.kind) {
+    case Parameter::Kind::kNumber: return expression(&node);
+    case Parameter::Kind::kDuration: return duration(&node);
+    case Parameter::Kind::kText:
+    case Parameter::Kind::kFacing: return text_or_expression(&node);
+    case Parameter::Kind::kTime: break;
+    default: return literal_or_expression(node);
+  }
+  if (const auto time = schedule::parse_time_of_day(node.text)) return time_operand(*time);
+  if (reads_as_expression(node.text)) return expression(&node);
+  reader_->error(node.at, fmt::format("{} is not a time of day; write one such as {}",
+                                      quote(node.text), schedule::kTimeOfDayExamples));
+  return unreadable_value();
+}
+
+Operand ValueReader::call(const behaviour::WordInfo& word, const YamlNode& arguments) const {
+  Operand made = Operand::of_call(std::string(word.name));
+  if (arguments.is_map()) {
+    std::vector<std::string_view> names;
+    for (const Parameter& parameter : word.parameters) {
+      names.push_back(parameter.name);
+      const YamlNode* given = arguments.find(parameter.name);
+      const bool skipped = given == nullptr && parameter.fallback;
+      made.items.push_back(skipped ? Operand::of_real(*parameter.fallback) : Operand{});
+      if (given != nullptr) made.items.back() = argument(parameter, *given);
+    }
+    reader_->is_map_of(&arguments, quote(word.name), names);
+    return made;
+  }
+  for (const YamlNode& given : YamlReader::one_or_more(&arguments)) {
+    const std::size_t index = made.items.size();
+    made.items.push_back(index < word.parameters.size() ? argument(word.parameters[index], given)
+                                                        : unreadable_value());
+  }
+  return made;
+}
+
+behaviour::Variable ValueReader::declaration(const YamlNode& node) const {
+  behaviour::Variable made{.name = node.key, .at = to_where(node.key_at)};
+  if (!is_identifier(node.key)) {
+    reader_->error(node.key_at, fmt::format("{} cannot follow a '$'; name it with letters, digits "
+                                            "and underscores",
+                                            quote(node.key)));
+  }
+  const YamlNode* type = node.is_map() ? node.find("type") : nullptr;
+  if (type == nullptr) {
+    made.initial = literal(node);
+    made.type = type_of(made.initial);
+    made.is_duration = made.initial.is_number() && !parse_number_literal(node.text);
+    return made;
+  }
+  reader_->is_map_of(&node, "a declaration", {"type", "value"});
+  const std::optional<behaviour::Type> known = behaviour::find_type(type->text);
+  if (!known) {
+    reader_->error(type->at, fmt::format("there is no type {}; {}", quote(type->text),
+                                         suggest(type->text, behaviour::type_names())));
+  }
+  made.type = known.value_or(behaviour::Type{});
+  if (const YamlNode* value = node.find("value")) made.initial = literal_for(made, *value);
+  return made;
+}
+
+std::vector<behaviour::Variable> ValueReader::declarations(const YamlNode* node) const {
+  std::vector<behaviour::Variable> made;
+  for (const YamlNode& entry : entries(node, "first values, as in `{count: 0, cry: Fish}`")) {
+    made.push_back(declaration(entry));
+  }
+  return made;
+}
+
+std::span<const YamlNode> ValueReader::entries(const YamlNode* node, std::string_view what) const {
+  if (node == nullptr || node->is_null()) return {};
+  if (node->is_map()) return node->items;
+  reader_->error(node->at, fmt::format("{} should be a map from names to {}", quote(node->key), what));
+  return {};
+}
+
+}  // namespace townsfolk::world

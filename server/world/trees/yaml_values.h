@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "cognition/behaviour/definition.h"
+#include "cognition/behaviour/vocabulary.h"
+#include "server/world/yaml_reader.h"
+
+namespace townsfolk::world {
+
+inline behaviour::Where to_where(Position at) { return {at.line, at.column}; }
+inline Position to_position(behaviour::Where at) { return {at.line, at.column}; }
+
+// Where text is expected, whether this is read as an expression instead: `$name` or `name()`.
+bool reads_as_expression(std::string_view text);
+
+// Reads the values inside a tree's YAML. A null pointer gives an absent operand.
+class ValueReader {
+ public:
+  explicit ValueReader(const YamlReader& reader) : reader_(&reader) {}
+
+  behaviour::Operand expression(const YamlNode* node) const;
+  behaviour::Operand duration(const YamlNode* node) const;
+  behaviour::Operand text_or_expression(const YamlNode* node) const;
+  // A constant, typed by how it is written.
+  behaviour::Operand literal(const YamlNode& node) const;
+  behaviour::Operand literal_for(const behaviour::Variable& variable, const YamlNode& node) const;
+  behaviour::Operand literal_or_expression(const YamlNode& node) const;
+
+  behaviour::Statement test(const YamlNode& node) const;
+  // An assignment, or a call.
+  behaviour::Statement effect(const YamlNode& node) const;
+  // `arguments` is one value, a list in order, or a map by name.
+  behaviour::Operand call(const behaviour::WordInfo& word, const YamlNode& arguments) const;
+  // A map from names to first values, or to `{type, value}`.
+  std::vector<behaviour::Variable> declarations(const YamlNode* node) const;
+  // The values of a map whose keys are the user's own names. `what` says what they should be.
+  std::span<const YamlNode> entries(const YamlNode* node, std::string_view what) const;
+
+ private:
+  behaviour::Statement statement(const YamlNode& node) const;
+  behaviour::Operand argument(const behaviour::Parameter& parameter, const YamlNode& node) const;
+  behaviour::Variable declaration(const YamlNode& node) const;
+
+  const YamlReader* reader_;
+};
+
+}  // namespace townsfolk::world
