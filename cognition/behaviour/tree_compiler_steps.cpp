@@ -118,6 +118,10 @@ StepId TreeCompiler::emit_action(const Node& node, Exits exits) {
   if (node.options.result && (runs_tree || leaf.op != Op::kCall)) {
     // An action that takes time runs to its end before its result is replaced.
     const Node bare{.kind = node.kind, .at = node.at, .operand = node.operand};
+    if (!node.has_hooks() && node.options.result != Status::kRunning) {
+      const StepId next = exits[node.options.result == Status::kSuccess ? 1 : 0];
+      return emit_action(bare, {next, next});
+    }
     Detail always = detail_of(node);
     always.children = {make_strand([&] { return emit_action(bare, kStrandExits); })};
     return add({Op::kAlways}, std::move(always), 0, exits);
