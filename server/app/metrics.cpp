@@ -1,0 +1,186 @@
+#include "server/app/metrics.h"
+
+#include <prometheus/histogram.h>
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <deque>
+#include <fstream>
+#include <numeric>
+
+namespace townsfolk::app {
+namespace {
+
+using prometheus::MetricType;
+
+prometheus::Histogram::BucketBoundaries duration_buckets_s() {
+  return {0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.015, 0.02,
+          0.025,  0.03,    0.04,   0.05,  0.075,  0.1,   0.25, 1};
+}
+
+double to_seconds(std::int64_t microseconds) { return static_cast<double>(microseconds) / 1e6; }
+
+// The families of one scrape. The counts live where they are counted, and are only read here.
+class Page {
+ public:
+  void gauge(const char* name, const char* help, double value) {
+    family(name, help, MetricType::Gauge);
+    add(value);
+  }
+  void counter(const char* name, const char* help, double value) {
+    family(name, help, MetricType::Counter);
+    add(value);
+  }
+
+  // Starts a family, to which add() then adds.
+  void family(const char* name, const char* help, MetricType type) {
+    families_.push_back({name, help, type});
+  }
+  void add(double value, const char* label = nullptr, std::string_view label_value = {}) {
+    prometheus::ClientMetric metric;
+    metric.counter.value = metric.gauge.value = value;
+    add(std::move(metric), label, label_value);
+  }
+  void add(prometheus::ClientMetric metric, const char* label = nullptr,
+           std::string_view label_value = {}) {
+    if (label != nullptr) metric.label.push_back({label, std::string(label_value)});
+    families_.back().metric.push_back(std::move(metric));
+  }
+
+  std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+ private:
+  std::vector<prometheus::MetricFamily> families_;
+};
+
+void add_town(const proto::WorldInfo& world, const sim::Counters& town, Page& page) {
+  const std::vector<std::uint32_t>& by_activity = town.npcs_by_activity;
+  page.gauge("townsfolk_npcs", "NPCs in the town",
+             std::accumulate(by_activity.begin(), by_activity.end(), 0.0));
+  page.family("townsfolk_npcs_by_activity",
+              "NPCs running each template; (none) are on their way, or waiting", MetricType::Gauge);
+  for (std::size_t activity = 0; activity < by_activity.size(); ++activity) {
+    page.add(by_activity[activity], "activity", activity == 0 ? "(none)" : world.activities[activity]);
+  }
+  page.gauge("townsfolk_npcs_indoors", "NPCs in no view, being indoors", town.indoors);
+  page.gauge("townsfolk_npcs_waiting_for_room", "NPCs waiting at a full place", town.waiting_for_room);
+  page.gauge("townsfolk_place_events_open", "Shows and other events that are open", town.open_events);
+  page.gauge("townsfolk_slots_held", "Spectators' slots that are claimed", town.slots_held);
+  page.counter("townsfolk_greetings_total", "Greetings given to players", town.greetings);
+  page.family("townsfolk_interest_events_total",
+              "NPCs coming into and going out of the reach of a place or a player",
+              MetricType::Counter);
+  page.add(town.interest_enters, "change", "enter");
+  page.add(town.interest_leaves, "change", "leave");
+}
+
+void add_crowd(const nav::CrowdCounters& crowd, Page& page) {
+  page.gauge("townsfolk_npcs_walking", "NPCs that are walking", crowd.walking);
+  page.gauge("townsfolk_npcs_awaiting_route", "NPCs whose route is yet to be found",
+             crowd.awaiting_route);
+  page.gauge("townsfolk_npcs_at_full_detail", "NPCs stepped every tick, with avoidance",
+             crowd.at_full_detail);
+  page.gauge("townsfolk_doors_taking_turns", "Doors at which two directions take turns",
+             crowd.doors_taking_turns);
+  page.family("townsfolk_routes_total", "Route searches that have ended", MetricType::Counter);
+  page.add(crowd.routes_found, "result", "found");
+  page.add(crowd.routes_unreachable, "result", "unreachable");
+  page.counter("townsfolk_route_work_total", "Steps of route searching", crowd.route_work);
+  page.counter("townsfolk_stuck_rescues_total", "Times that a stuck NPC was given a way out",
+               crowd.stuck_rescues);
+}
+
+void add_stream(const stream::Stream& stream, Page& page) {
+  const stream::Counters& counters = stream.counters();
+  page.gauge("townsfolk_clients", "Game clients connected", stream.client_count());
+  page.gauge("townsfolk_stream_tracked", "NPCs near a view, avatars and open events",
+             stream.tracked_count());
+  page.counter("townsfolk_sent_bytes_total", "Bytes sent to game clients", counters.bytes_sent);
+  page.counter("townsfolk_received_bytes_total", "Bytes received from game clients",
+               counters.bytes_received);
+  page.counter("townsfolk_frames_total", "Frames sent", counters.frames);
+  page.counter("townsfolk_frames_withheld_total", "Frames not made, as a client's window was full",
+               counters.frames_withheld);
+  page.counter("townsfolk_anchors_sent_total", "Anchors in frames", counters.anchors_sent);
+  page.counter("townsfolk_updates_deferred_total",
+               "Times that a byte budget held an update for a later frame", counters.updates_deferred);
+  page.counter("townsfolk_npc_events_dropped_total",
+               "Lines, cues and greetings that missed a client's frame", counters.events_dropped);
+  page.family("townsfolk_view_events_total", "Things entering and leaving clients' views",
+              MetricType::Counter);
+  page.add(counters.enters, "change", "enter");
+  page.add(counters.leaves, "change", "leave");
+  page.family("townsfolk_closes_total", "Game connections that have ended", MetricType::Counter);
+  for (std::size_t reason = 0; reason < counters.closes.size(); ++reason) {
+    page.add(counters.closes[reason], "reason", proto::kCloseReasonNames[reason]);
+  }
+}
+
+void add_process(Page& page) {
+  page.counter("process_cpu_seconds_total", "User and system CPU time",
+               static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+  double virtual_pages = 0;
+  double resident_pages = 0;
+  if (std::ifstream("/proc/self/statm") >> virtual_pages >> resident_pages) {
+    page.gauge("process_resident_memory_bytes", "Resident memory", resident_pages * getpagesize());
+  }
+}
+
+}  // namespace
+
+struct Metrics::State {
+  prometheus::Histogram tick{duration_buckets_s()};
+  prometheus::Histogram stream_pass{duration_buckets_s()};
+  std::deque<prometheus::Histogram> phases;
+  std::uint64_t overruns = 0;
+  std::int64_t let_go_us = 0;
+  sim::Counters town;
+};
+
+Metrics::Metrics() : state_(std::make_unique<State>()) {
+  while (state_->phases.size() < sim::kPhaseNames.size()) {
+    state_->phases.emplace_back(duration_buckets_s());
+  }
+}
+Metrics::~Metrics() = default;
+
+void Metrics::record_tick(const TickReport& report) {
+  state_->tick.Observe(to_seconds(report.duration_us));
+  for (std::size_t phase = 0; phase < report.phase_us.size(); ++phase) {
+    state_->phases[phase].Observe(to_seconds(report.phase_us[phase]));
+  }
+  state_->overruns += report.duration_us > kTickUs ? 1 : 0;
+  state_->let_go_us += report.start.let_go_us;
+  state_->town = report.counters;
+}
+
+void Metrics::record_stream_pass(std::int64_t duration_us) {
+  state_->stream_pass.Observe(to_seconds(duration_us));
+}
+
+std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& stream) const {
+  Page page;
+  page.family("townsfolk_tick_duration_seconds", "Wall time of a tick", MetricType::Histogram);
+  page.add(state_->tick.Collect());
+  page.family("townsfolk_phase_duration_seconds", "Wall time of each phase of a tick",
+              MetricType::Histogram);
+  for (std::size_t phase = 0; phase < state_->phases.size(); ++phase) {
+    page.add(state_->phases[phase].Collect(), "phase", sim::kPhaseNames[phase]);
+  }
+  page.family("townsfolk_stream_duration_seconds",
+              "Wall time of turning changes into frames and writing them, beside the tick",
+              MetricType::Histogram);
+  page.add(state_->stream_pass.Collect());
+  page.counter("townsfolk_tick_overruns_total", "Ticks that took over 50 ms", state_->overruns);
+  page.counter("townsfolk_tick_lost_seconds_total", "Real time that the town did not make up",
+               to_seconds(state_->let_go_us));
+  add_town(world, state_->town, page);
+  add_crowd(state_->town.crowd, page);
+  add_stream(stream, page);
+  add_process(page);
+  return page.text();
+}
+
+}  // namespace townsfolk::app

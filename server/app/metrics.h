@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "proto/world_info.h"
+#include "server/app/tick_report.h"
+#include "server/stream/stream.h"
+
+namespace townsfolk::app {
+
+// What /metrics serves; docs/serving.md lists it. One thread records and reads.
+class Metrics {
+ public:
+  Metrics();
+  ~Metrics();
+
+  void record_tick(const TickReport& report);
+  void record_stream_pass(std::int64_t duration_us);
+
+  // In Prometheus's text format.
+  std::string text(const proto::WorldInfo& world, const stream::Stream& stream) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace townsfolk::app

@@ -1,0 +1,1 @@
+townsfolk_tests(proto townsfolk_wire townsfolk_cognition)

@@ -1,0 +1,85 @@
+#include <gtest/gtest.h>
+
+#include <glm/geometric.hpp>
+
+#include "cognition/common/random.h"
+#include "proto/motion_codec.h"
+#include "townsfolk/v1/frame.pb.h"
+
+namespace townsfolk::proto {
+namespace {
+
+TEST(Anchor, HoldsAStraightWalkForSecondsAndNoticesATurnOrAStop) {
+  const glm::vec3 start(500.123F, 2, -40.5F);
+  const glm::vec3 velocity(1.13F, 0, -0.71F);
+  const Anchor anchor = make_anchor(1000, start, velocity, {});
+  const glm::vec3 later = start + velocity * 5.0F;
+  EXPECT_FALSE(anchor_is_stale(anchor, 1100, later, velocity));
+  EXPECT_TRUE(anchor_is_stale(anchor, 1100, later + glm::vec3(0, 0, 0.2F), velocity));
+  EXPECT_TRUE(anchor_is_stale(anchor, 1100, later + glm::vec3(0, 0.2F, 0), velocity));
+  EXPECT_TRUE(anchor_is_stale(anchor, 1100, later, {}));
+}
+
+TEST(Anchor, IsAsExactWhenTheTickCountPassesThirtyTwoBits) {
+  const Tick tick = (Tick{1} << 32) - 5;
+  const Anchor anchor = make_anchor(tick, {1, 0, 1}, {2, 0, 0}, {});
+  EXPECT_LT(glm::distance(position_at(anchor, tick + 10), glm::vec3(2, 0, 1)), 1e-5F);
+}
+
+TEST(Anchor, FacesItsWayWhenMovingAndItsFacingWhenStill) {
+  constexpr float kQuarter = std::numbers::pi_v<float> / 2;
+  EXPECT_NEAR(heading_rad(make_anchor(0, {}, {0, 0, 1}, {1, 0})), kQuarter, 1e-5);
+  EXPECT_NEAR(heading_rad(make_anchor(0, {}, {}, {0, -3})), 3 * kQuarter, 1e-5);
+}
+
+std::vector<Motion> random_motions(Tick tick, float height_m) {
+  Random random(7, 0, 0);
+  std::vector<Motion> motions;
+  for (Handle handle = 0; handle < 100; ++handle) {
+    const glm::vec3 position(random.between(950, 1050), random.between(0, height_m),
+                             random.between(-50, 50));
+    const float way = random.between(0, 6.28F);
+    const glm::vec3 velocity(1.34F * std::cos(way), height_m / 10, 1.34F * std::sin(way));
+    const float pace = handle % 5 == 0 ? 0 : 1;
+    motions.push_back({handle, make_anchor(tick - random.below(3), position, velocity * pace, {1, way}),
+                       handle % 40 == 7});
+  }
+  return motions;
+}
+
+TEST(MotionCodec, GivesBackExactlyWhatItWasGiven) {
+  for (const float height_m : {0.0F, 12.0F}) {
+    const std::vector<Motion> motions = random_motions(5000, height_m);
+    v1::Motions columns;
+    encode_motions(motions, 5000, {1000, 0, 0}, columns);
+    std::vector<Motion> decoded;
+    ASSERT_TRUE(decode_motions(columns, 5000, decoded));
+    EXPECT_EQ(decoded, motions);
+  }
+}
+
+TEST(MotionCodec, TakesUnderNineBytesAnAnchorOnLevelGround) {
+  v1::Motions columns;
+  encode_motions(random_motions(5000, 0), 5000, {1000, 1.7F, 0}, columns);
+  EXPECT_LT(columns.ByteSizeLong(), 900);
+}
+
+TEST(MotionCodec, RefusesColumnsThatDoNotFitTogether) {
+  v1::Motions whole;
+  encode_motions(random_motions(9, 3), 9, {}, whole);
+  const std::vector<void (*)(v1::Motions&)> damages = {
+      [](v1::Motions& columns) { columns.add_handles(1); },
+      [](v1::Motions& columns) { columns.mutable_y_cm()->RemoveLast(); },
+      [](v1::Motions& columns) { columns.mutable_headings()->RemoveLast(); },
+      [](v1::Motions& columns) { columns.add_headings(1); },
+      [](v1::Motions& columns) { columns.add_teleported_rows(100); }};
+  for (const auto damage : damages) {
+    v1::Motions columns = whole;
+    damage(columns);
+    std::vector<Motion> decoded;
+    EXPECT_FALSE(decode_motions(columns, 9, decoded));
+  }
+}
+
+}  // namespace
+}  // namespace townsfolk::proto

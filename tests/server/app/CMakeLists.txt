@@ -1,0 +1,1 @@
+townsfolk_tests(app townsfolk_app)

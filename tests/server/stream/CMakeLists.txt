@@ -1,0 +1,1 @@
+townsfolk_tests(stream townsfolk_stream townsfolk_bot townsfolk_cognition)

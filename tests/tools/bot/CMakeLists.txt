@@ -1,0 +1,1 @@
+townsfolk_tests(bot townsfolk_bot)

@@ -1,0 +1,1 @@
+townsfolk_room(bench_load PUBLIC townsfolk_processes townsfolk_bench_harness)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/bench/harness/harness.h"
+
+namespace townsfolk::bench {
+
+struct LoadPlan {
+  // For `serve`.
+  std::vector<std::string> server_arguments;
+  int clients = 0;
+  int duration_s = 60;
+  bool verify = false;
+  // The bots start once this share of the NPCs is walking, or after two minutes.
+  double wait_for_walking_share = 0;
+};
+
+// From the bots' start to their end, but for the first two.
+struct LoadFigures {
+  double start_s = 0;
+  double peak_memory_bytes = 0;
+  // The least of one reading a second.
+  double walking_share_min = 0;
+  double compared = 0;
+  double mismatches = 0;
+};
+
+// Runs `serve` with `bot` beside it. Reports, under `name`, whether the server held 20 Hz and
+// every bot stayed, with notes on where the time went; and returns the other figures.
+LoadFigures run_load(const LoadPlan& plan, std::string_view name, Report& report);
+
+}  // namespace townsfolk::bench

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace townsfolk::bench {
+
+// Polls until `done` holds, and says whether it did in time.
+bool wait_until(const std::function<bool()>& done, double timeout_s);
+
+// A run of the townsfolk program, which does not outlive this object or this process.
+class Process {
+ public:
+  struct Ending {
+    // 128 and the signal's number, if a signal ended it.
+    int status = 0;
+    double cpu_s = 0;
+    double peak_memory_bytes = 0;
+  };
+
+  explicit Process(const std::vector<std::string>& arguments);
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  void signal(int number);
+  bool has_ended();
+  // Kills it if it takes longer.
+  Ending wait(double timeout_s);
+
+  // All that it has written so far.
+  std::string output() const;
+  std::string errors() const;
+
+ private:
+  struct CloseFile {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  std::unique_ptr<std::FILE, CloseFile> output_{std::tmpfile()};
+  std::unique_ptr<std::FILE, CloseFile> errors_{std::tmpfile()};
+  pid_t pid_ = -1;
+  std::optional<Ending> ending_;
+};
+
+}  // namespace townsfolk::bench

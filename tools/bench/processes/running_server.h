@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tools/bench/processes/process.h"
+
+namespace townsfolk::bench {
+
+// By series, written as in /metrics: `name` or `name{label="value"}`.
+using MetricValues = std::map<std::string, double>;
+
+// `townsfolk serve` on free loopback ports.
+class RunningServer {
+ public:
+  // Returns once it is ready. Throws, with its log, if it ends or takes too long.
+  explicit RunningServer(std::vector<std::string> arguments, double timeout_s = 60);
+
+  Process& process() { return process_; }
+  std::uint16_t game_port() const { return game_port_; }
+  std::uint16_t http_port() const { return http_port_; }
+  std::string game_address() const { return "127.0.0.1:" + std::to_string(game_port_); }
+  MetricValues metrics() const;
+
+ private:
+  Process process_;
+  std::uint16_t game_port_ = 0;
+  std::uint16_t http_port_ = 0;
+};
+
+// The numbers that `--json` printed, by JSON pointer: "/connected", "/join_ms/p50".
+std::map<std::string, double> json_numbers(const Process& process);
+
+}  // namespace townsfolk::bench
