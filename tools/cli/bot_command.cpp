@@ -2,11 +2,11 @@
 
 #include <cstdio>
 #include <memory>
-#include <nlohmann/json.hpp>
 
 #include "cognition/schedule/time_text.h"
 #include "tools/bot/swarm.h"
 #include "tools/cli/command.h"
+#include "tools/cli/json_output.h"
 
 namespace townsfolk::cli {
 namespace {
@@ -21,14 +21,14 @@ struct BotArguments {
   bool json = false;
 };
 
-nlohmann::ordered_json quantiles_json(const bot::Durations& durations) {
+Json quantiles_json(const bot::Durations& durations) {
   return {{"p50", durations.quantile_ms(0.5)},
           {"p99", durations.quantile_ms(0.99)},
           {"max", durations.quantile_ms(1)}};
 }
 
 void print_tally_json(const bot::Tally& tally) {
-  const nlohmann::ordered_json result = {
+  const Json result = {
       {"connected", tally.connected},
       {"joined", tally.joined},
       {"dropped", tally.dropped},
@@ -44,7 +44,7 @@ void print_tally_json(const bot::Tally& tally) {
       {"frame_delay_ms", quantiles_json(tally.frame_delays)},
       {"speed_mean_m_s", tally.speed_mean_m_s()},
       {"greetings", tally.greetings}};
-  fmt::print("{}\n", result.dump());
+  print_json(result);
 }
 
 std::string quantiles_text(const bot::Durations& durations) {
@@ -129,7 +129,7 @@ Command describe_bot() {
       [arguments] { return run_bot(*arguments); }};
 }
 
-const Registration bot_registration(describe_bot);
+const Registration kBot(describe_bot);
 
 }  // namespace
 }  // namespace townsfolk::cli

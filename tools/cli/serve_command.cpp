@@ -39,7 +39,7 @@ Command describe_serve() {
           [arguments] { return run_serve(*arguments); }};
 }
 
-const Registration serve_registration(describe_serve);
+const Registration kServe(describe_serve);
 
 }  // namespace
 }  // namespace townsfolk::cli
