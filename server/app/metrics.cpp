@@ -62,11 +62,14 @@ void add_town(const proto::WorldInfo& world, const sim::Counters& town, Page& pa
   page.family("townsfolk_npcs_by_activity",
               "NPCs running each template; (none) are on their way, or waiting", MetricType::Gauge);
   for (std::size_t activity = 0; activity < by_activity.size(); ++activity) {
-    page.add(by_activity[activity], "activity", activity == 0 ? "(none)" : world.activities[activity]);
+    page.add(by_activity[activity], "activity",
+             activity == 0 ? "(none)" : world.activities[activity]);
   }
   page.gauge("townsfolk_npcs_indoors", "NPCs in no view, being indoors", town.indoors);
-  page.gauge("townsfolk_npcs_waiting_for_room", "NPCs waiting at a full place", town.waiting_for_room);
-  page.gauge("townsfolk_place_events_open", "Shows and other events that are open", town.open_events);
+  page.gauge("townsfolk_npcs_waiting_for_room", "NPCs waiting at a full place",
+             town.waiting_for_room);
+  page.gauge("townsfolk_place_events_open", "Shows and other events that are open",
+             town.open_events);
   page.gauge("townsfolk_slots_held", "Spectators' slots that are claimed", town.slots_held);
   page.counter("townsfolk_greetings_total", "Greetings given to players", town.greetings);
   page.family("townsfolk_interest_events_total",
@@ -105,7 +108,8 @@ void add_stream(const stream::Stream& stream, Page& page) {
                counters.frames_withheld);
   page.counter("townsfolk_anchors_sent_total", "Anchors in frames", counters.anchors_sent);
   page.counter("townsfolk_updates_deferred_total",
-               "Times that a byte budget held an update for a later frame", counters.updates_deferred);
+               "Times that a byte budget held an update for a later frame",
+               counters.updates_deferred);
   page.counter("townsfolk_npc_events_dropped_total",
                "Lines, cues and greetings that missed a client's frame", counters.events_dropped);
   page.family("townsfolk_view_events_total", "Things entering and leaving clients' views",

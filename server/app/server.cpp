@@ -75,7 +75,8 @@ class Server {
     if (!http.ok()) return blame("--http", http.status());
     network_.on_stop_signal([this] { stop(); });
     // In an arena of its own, the stream never takes the tick's workers.
-    network_thread_ = std::thread([this] { tbb::task_arena(1).execute([this] { network_.run(); }); });
+    network_thread_ =
+        std::thread([this] { tbb::task_arena(1).execute([this] { network_.run(); }); });
     log_info(fmt::format("game clients on {}", games->text()));
     log_info(fmt::format("metrics on http://{}/metrics", http->text()));
     return absl::OkStatus();
@@ -95,7 +96,8 @@ class Server {
     auto made = stream::Stream::create(
         world_info_,
         {.epoch = random_epoch(),
-         .clients_max = static_cast<std::uint32_t>(std::min<std::uint64_t>(room, stream::kClientsMax)),
+         .clients_max =
+             static_cast<std::uint32_t>(std::min<std::uint64_t>(room, stream::kClientsMax)),
          .give_command = [this](const proto::Command& command) { commands_.put(command); },
          .on_close = [this](const proto::Closing& closing) { log_closing(closing); }});
     if (made.ok()) stream_ = *std::move(made);
@@ -153,13 +155,15 @@ class Server {
       return {404, "Not found. Try /metrics, /healthz or /readyz.\n"};
     }
     if (!open_) return {503, "loading\n"};
-    if (path == "/readyz") return stopping_ ? net::HttpResponse{503, "stopping\n"} : net::HttpResponse{200, "ready\n"};
+    if (path == "/readyz")
+      return stopping_ ? net::HttpResponse{503, "stopping\n"} : net::HttpResponse{200, "ready\n"};
     return {200, metrics_.text(world_info_, *stream_), "text/plain; version=0.0.4; charset=utf-8"};
   }
 
   void log_closing(const proto::Closing& closing) {
     if (!close_warnings_.allows()) return;
-    log_warning(fmt::format("closed a client ({}): {}", proto::name_of(closing.reason), closing.detail));
+    log_warning(
+        fmt::format("closed a client ({}): {}", proto::name_of(closing.reason), closing.detail));
   }
 
   void stop() {

@@ -79,8 +79,8 @@ class Serve : public ::testing::Test {
   }
   double ticks() const { return metric("townsfolk_tick_duration_seconds_count"); }
   std::vector<std::string> bot(const char* clients, const char* duration) const {
-    return {"bot", "--connect", server.game_address(), "--clients", clients,
-            "--for", duration, "--verify", "--json"};
+    return {"bot",      "--connect", server.game_address(), "--clients", clients, "--for", duration,
+            "--verify", "--json"};
   }
 
   test::ScratchFolder folder;

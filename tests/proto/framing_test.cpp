@@ -37,7 +37,8 @@ TEST(Framing, MessagesSurviveAnyCutsInTheStream) {
 }
 
 TEST(Framing, RefusesAnOversizedMessageFromItsPrefixAlone) {
-  for (const std::string_view prefix : {"\x81\x20", "\xff\xff\xff\xff\x0f", "\x80\x80\x80\x80\x80"}) {
+  for (const std::string_view prefix :
+       {"\x81\x20", "\xff\xff\xff\xff\x0f", "\x80\x80\x80\x80\x80"}) {
     Deframer deframer(4096);
     deframer.feed(prefix);
     EXPECT_FALSE(deframer.next());

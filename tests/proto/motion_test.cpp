@@ -41,7 +41,8 @@ std::vector<Motion> random_motions(Tick tick, float height_m) {
     const float way = random.between(0, 6.28F);
     const glm::vec3 velocity(1.34F * std::cos(way), height_m / 10, 1.34F * std::sin(way));
     const float pace = handle % 5 == 0 ? 0 : 1;
-    motions.push_back({handle, make_anchor(tick - random.below(3), position, velocity * pace, {1, way}),
+    motions.push_back({handle,
+                       make_anchor(tick - random.below(3), position, velocity * pace, {1, way}),
                        handle % 40 == 7});
   }
   return motions;

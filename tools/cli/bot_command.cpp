@@ -28,22 +28,21 @@ Json quantiles_json(const bot::Durations& durations) {
 }
 
 void print_tally_json(const bot::Tally& tally) {
-  const Json result = {
-      {"connected", tally.connected},
-      {"joined", tally.joined},
-      {"dropped", tally.dropped},
-      {"samples", tally.verdict.samples},
-      {"compared", tally.verdict.compared},
-      {"mismatches", tally.verdict.mismatches},
-      {"position_error_max_m", tally.verdict.position_error_max_m},
-      {"visible_mean", tally.visible_mean()},
-      {"bytes", tally.bytes_received},
-      {"bytes_per_visible_npc_s", tally.bytes_per_visible_npc_s()},
-      {"frames", tally.frames},
-      {"join_ms", quantiles_json(tally.join_times)},
-      {"frame_delay_ms", quantiles_json(tally.frame_delays)},
-      {"speed_mean_m_s", tally.speed_mean_m_s()},
-      {"greetings", tally.greetings}};
+  const Json result = {{"connected", tally.connected},
+                       {"joined", tally.joined},
+                       {"dropped", tally.dropped},
+                       {"samples", tally.verdict.samples},
+                       {"compared", tally.verdict.compared},
+                       {"mismatches", tally.verdict.mismatches},
+                       {"position_error_max_m", tally.verdict.position_error_max_m},
+                       {"visible_mean", tally.visible_mean()},
+                       {"bytes", tally.bytes_received},
+                       {"bytes_per_visible_npc_s", tally.bytes_per_visible_npc_s()},
+                       {"frames", tally.frames},
+                       {"join_ms", quantiles_json(tally.join_times)},
+                       {"frame_delay_ms", quantiles_json(tally.frame_delays)},
+                       {"speed_mean_m_s", tally.speed_mean_m_s()},
+                       {"greetings", tally.greetings}};
   print_json(result);
 }
 

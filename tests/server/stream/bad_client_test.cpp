@@ -57,8 +57,9 @@ TEST_F(StreamBadClient, MalformedOversizedOrOutOfOrder) {
 
 TEST_F(StreamBadClient, AnotherVersionIsToldWhichIsSpoken) {
   Guest& guest = rig.connect();
-  EXPECT_EQ(reason_after(guest, framed([](auto& m) { m.mutable_hello()->set_protocol_version(9); })),
-            "wrong_version");
+  EXPECT_EQ(
+      reason_after(guest, framed([](auto& m) { m.mutable_hello()->set_protocol_version(9); })),
+      "wrong_version");
   EXPECT_THAT(guest.client.closing()->detail, ::testing::HasSubstr("version 1"));
 }
 
@@ -68,12 +69,13 @@ TEST_F(StreamBadClient, AnUnknownKindOfMessageIsIgnored) {
 
 TEST_F(StreamBadClient, NumbersThatAreNotFiniteOrFarOutOfBounds) {
   using Setter = void (v1::Move::*)(float);
-  const std::vector<Setter> setters = {&v1::Move::set_x,          &v1::Move::set_y,
-                                       &v1::Move::set_z,          &v1::Move::set_velocity_x,
-                                       &v1::Move::set_velocity_y, &v1::Move::set_velocity_z,
+  const std::vector<Setter> setters = {&v1::Move::set_x,           &v1::Move::set_y,
+                                       &v1::Move::set_z,           &v1::Move::set_velocity_x,
+                                       &v1::Move::set_velocity_y,  &v1::Move::set_velocity_z,
                                        &v1::Move::set_heading_rad, &v1::Move::set_view_range_m};
   for (const Setter set : setters) {
-    for (const float value : {std::nanf(""), std::numeric_limits<float>::infinity(), -1e9F, 1e30F}) {
+    for (const float value :
+         {std::nanf(""), std::numeric_limits<float>::infinity(), -1e9F, 1e30F}) {
       if (set == &v1::Move::set_heading_rad && std::isfinite(value)) continue;
       const std::string move = framed([&](v1::ClientMessage& message) {
         message.mutable_move()->set_view_range_m(50);
@@ -92,8 +94,9 @@ TEST_F(StreamBadClient, ARangePastTheLimitIsToldTheLimit) {
 }
 
 TEST_F(StreamBadClient, AnAckOfAFrameNotYetSent) {
-  EXPECT_EQ(reason_after(rig.join(10, 10), framed([](auto& m) { m.mutable_ack()->set_tick(9999); })),
-            "bad_value");
+  EXPECT_EQ(
+      reason_after(rig.join(10, 10), framed([](auto& m) { m.mutable_ack()->set_tick(9999); })),
+      "bad_value");
 }
 
 TEST_F(StreamBadClient, OnlyATrustedClientMayAskForTheTruth) {

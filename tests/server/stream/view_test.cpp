@@ -96,7 +96,8 @@ TEST(StreamView, AnNpcLeavesAMetreFurtherOutThanItEnters) {
   Rig rig;
   rig.add(0, {150.5F, 0, 100});
   const Guest& guest = rig.join(100, 100);
-  for (const auto& [x, seen] : {std::pair{150.5F, false}, {150, true}, {150.9F, true}, {151.1F, false}}) {
+  for (const auto& [x, seen] :
+       {std::pair{150.5F, false}, {150, true}, {150.9F, true}, {151.1F, false}}) {
     rig.teleport(0, {x, 0, 100});
     rig.run();
     EXPECT_EQ(guest.sees(0), seen) << x;
@@ -154,7 +155,8 @@ TEST(StreamView, PlayersSeeEachOtherButNotThemselvesOrSpectators) {
   EXPECT_EQ(first.entered[0].kind, client::Body::Kind::kAvatar);
   rig.stream().disconnect(*second.id);
   rig.run();
-  EXPECT_THAT(first.left, ElementsAre(Pair(second.client.welcome()->avatar, LeaveReason::kRemoved)));
+  EXPECT_THAT(first.left,
+              ElementsAre(Pair(second.client.welcome()->avatar, LeaveReason::kRemoved)));
 }
 
 TEST(StreamView, AWorldMayHidePlayersFromEachOther) {

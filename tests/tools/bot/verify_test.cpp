@@ -55,8 +55,9 @@ TEST_F(Verify, CatchesAGhost) {
 TEST_F(Verify, CatchesAWrongActivityAndAWrongAnimation) {
   rig.npcs[1].doing.activity = 2;
   rig.npcs[2].doing.animation = 2;
-  EXPECT_THAT(mismatches(), ::testing::UnorderedElementsAre(HasSubstr("1 has the wrong activity"),
-                                                            HasSubstr("2 has the wrong animation")));
+  EXPECT_THAT(mismatches(),
+              ::testing::UnorderedElementsAre(HasSubstr("1 has the wrong activity"),
+                                              HasSubstr("2 has the wrong animation")));
 }
 
 TEST_F(Verify, CatchesALostAnchor) {

@@ -23,7 +23,8 @@ TEST(Walker, KeepsToTheStreetRoundACornerAndWalksOnAfterItsLeaderHasGone) {
     rig.run(4);
     if (step < 12) continue;
     const glm::vec3 at = walker.pose().position;
-    EXPECT_TRUE(std::abs(at.z - 100) < 0.25F || std::abs(at.x - 108) < 0.25F) << at.x << " " << at.z;
+    EXPECT_TRUE(std::abs(at.z - 100) < 0.25F || std::abs(at.x - 108) < 0.25F)
+        << at.x << " " << at.z;
     walked_m += glm::length(walker.pose().velocity_m_s) * 0.2F;
     furthest_z = std::max(furthest_z, at.z);
   }

@@ -42,7 +42,8 @@ std::string LoopbackSocket::read_to_end() const {
 
 std::string http_get(std::uint16_t port, std::string_view path) {
   const LoopbackSocket connection(port);
-  connection.write(fmt::format("GET {} HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n", path));
+  connection.write(
+      fmt::format("GET {} HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n", path));
   return connection.read_to_end();
 }
 

@@ -10,7 +10,8 @@ namespace townsfolk::bench {
 namespace {
 
 std::vector<std::string> serve_command(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), {"serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"});
+  arguments.insert(arguments.begin(),
+                   {"serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"});
   return arguments;
 }
 

@@ -61,7 +61,8 @@ class Audit {
     replica.for_each_body([this](const client::Body& body) {
       if (body.kind != client::Body::Kind::kNpc || npcs_[body.id].outdoors_at != tick_) return;
       const Npc& npc = npcs_[body.id];
-      const float error_m = glm::distance(proto::position_at(body.track.latest(), tick_), npc.position);
+      const float error_m =
+          glm::distance(proto::position_at(body.track.latest(), tick_), npc.position);
       error_max_m = std::max(error_max_m, error_m);
       error_sum_m += error_m;
       baseline_bytes += npc.message_bytes;
@@ -96,7 +97,8 @@ void report_bytes(const Audit& audit, const bot::Tally& tally, const stream::Str
   report.note("bytes.visible_mean", tally.visible_mean(), "NPCs");
   report.note("bytes.moving_share", audit.moved / audit.seen, "of those");
   report.note("bytes.player_speed", tally.speed_mean_m_s(), "m/s");
-  report.note("bytes.anchors", stream.counters().anchors_sent / npc_seconds, "a second for each NPC");
+  report.note("bytes.anchors", stream.counters().anchors_sent / npc_seconds,
+              "a second for each NPC");
   report.note("bytes.enters", stream.counters().enters / npc_seconds, "a second for each NPC");
   report.note("bytes.ours", ours, "a second for each visible NPC");
   report.note("bytes.baseline", baseline, "a second for each visible NPC");
