@@ -1,0 +1,1 @@
+townsfolk_benchmark(aoi townsfolk_aoi townsfolk_cognition TBB::tbb)
