@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 #include "aoi/buffer.h"
 
@@ -16,32 +17,31 @@ std::uint32_t grown_capacity(std::uint32_t capacity, std::uint32_t needed, std::
                   (std::max(needed, capacity + capacity / 4) + kBlock - 1) / kBlock * kBlock);
 }
 
-// Regrows an array that is indexed from -below, and returns its item 0.
-template <typename T>
-T* regrow(std::vector<T>& storage, std::size_t old_below, std::size_t below, std::size_t above,
-          T blank) {
-  std::vector<T> larger(below + above, blank);
-  std::ranges::copy(storage, larger.data() + (below - old_below));
-  storage = std::move(larger);
-  return storage.data() + below;
-}
-
 }  // namespace
 
 void KeyTable::reserve(std::uint32_t entities, std::uint32_t observers) {
   if (entities <= entity_capacity_ && observers <= observer_capacity_) return;
   const std::size_t old_sentinels = 2 * observer_capacity_;
+  const std::size_t old_entities = entity_capacity_;
   entity_capacity_ = grown_capacity(entity_capacity_, entities, kMaxEntities);
   observer_capacity_ = grown_capacity(observer_capacity_, observers, kMaxObservers);
   const std::size_t sentinels = 2 * observer_capacity_;
-  for (const Axis axis : kAxes) {
-    was_.axes[axis] =
-        regrow(was_storage_[axis], old_sentinels, sentinels, entity_capacity_, kAbsent);
-    now_.axes[axis] =
-        regrow(now_storage_[axis], old_sentinels, sentinels, entity_capacity_, kAbsent);
+  const std::size_t nodes = sentinels + entity_capacity_;
+
+  TableMemory storage(4 * nodes * sizeof(Key));
+  Key* next = static_cast<Key*>(storage.data());
+  std::uninitialized_fill_n(next, 4 * nodes, kAbsent);
+  for (Key** keys : {&now_.axes[kX], &now_.axes[kZ], &was_.axes[kX], &was_.axes[kZ]}) {
+    std::copy(*keys - old_sentinels, *keys + old_entities, next + (sentinels - old_sentinels));
+    *keys = next + sentinels;
+    next += nodes;
   }
-  block_states_ = regrow(block_storage_, old_sentinels / kBlockNodes, sentinels / kBlockNodes,
-                         entity_capacity_ / kBlockNodes, BlockState::kClean);
+  key_storage_ = std::move(storage);
+
+  block_storage_.insert(block_storage_.begin(), (sentinels - old_sentinels) / kBlockNodes,
+                        BlockState::kClean);
+  block_storage_.resize(nodes / kBlockNodes, BlockState::kClean);
+  block_states_ = block_storage_.data() + sentinels / kBlockNodes;
 }
 
 void KeyTable::touch(Node first, Node last) {
@@ -77,8 +77,7 @@ void KeyTable::commit(const std::vector<Node>& blocks) {
 }
 
 std::size_t KeyTable::memory_bytes() const {
-  return total_heap_bytes(was_storage_[kX], was_storage_[kZ], now_storage_[kX], now_storage_[kZ],
-                          block_storage_);
+  return key_storage_.bytes() + heap_bytes(block_storage_);
 }
 
 }  // namespace townsfolk::aoi

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "aoi/keys.h"
+#include "aoi/table_memory.h"
 #include "aoi/types.h"
 
 namespace townsfolk::aoi {
@@ -70,9 +71,8 @@ class KeyTable {
   BlockState* block_states_ = nullptr;
   std::uint32_t entity_capacity_ = 0;
   std::uint32_t observer_capacity_ = 0;
-  // The pointers above point at node 0 of these.
-  std::array<std::vector<Key>, 2> was_storage_;
-  std::array<std::vector<Key>, 2> now_storage_;
+  // The pointers above point into these.
+  TableMemory key_storage_;
   std::vector<BlockState> block_storage_;
 };
 

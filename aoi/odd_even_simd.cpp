@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t kVisitBudget = 64;
 
 // Plain loads: gather instructions are slower than these on many processors, and faster on few.
-void gather_keys(std::span<const Node> nodes, const Key* table, Buffer<Key>& keys) {
+HWY_NOINLINE void gather_keys(std::span<const Node> nodes, const Key* table, Buffer<Key>& keys) {
   Key* out = keys.restart(nodes.size() + kMaxLanes);
 #pragma GCC unroll 8
   for (const Node node : nodes) *out++ = table[node];
@@ -84,7 +84,7 @@ void read_crossings(const Node* nodes, OddEvenSort::Marks* marks, OddEvenSort::M
 // One pass over the vectors at sort.offsets, which it replaces with those that its swaps may have
 // disturbed. Even passes begin at multiples of the width, and odd passes one node later.
 template <bool kEven>
-void pass(Node* nodes, OddEvenSort& sort) {
+HWY_NOINLINE void pass(Node* nodes, OddEvenSort& sort) {
   const auto width = static_cast<std::uint32_t>(hn::Lanes(Ints()));
   Key* keys = sort.keys.begin();
   OddEvenSort::Marks* marks = sort.marks.begin();
@@ -111,7 +111,7 @@ void pass(Node* nodes, OddEvenSort& sort) {
 }
 
 // The first even pass: every vector, and every odd one after it.
-void first_pass(std::span<Node> nodes, OddEvenSort& sort) {
+HWY_NOINLINE void first_pass(std::span<Node> nodes, OddEvenSort& sort) {
   const auto width = static_cast<std::uint32_t>(hn::Lanes(Ints()));
   const std::size_t most_vectors = nodes.size() / width + 3;
   Key* keys = sort.keys.begin();

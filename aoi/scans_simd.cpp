@@ -1,5 +1,7 @@
 #include "aoi/scans.h"
 
+#include <bit>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "aoi/scans_simd.cpp"
 #include <hwy/foreach_target.h>
@@ -148,16 +150,22 @@ void compare_block_vectors(const KeyTable& table, std::span<const Node> blocks,
   }
 }
 
-void compress_low_sentinels(std::span<const Node> nodes, Buffer<Node>& lows) {
+void find_low_sentinels(std::span<const Node> nodes, Buffer<Node>& lows) {
   const Ints ints;
   // As is_low_sentinel(): the sign is set and the last bit is clear.
   const IntVector sign = hn::SignBit(ints);
   const IntVector tested = hn::Or(sign, hn::Set(ints, 1));
-  Node* out = lows.restart(nodes.size() + kMaxLanes);
+  Node* out = lows.restart(nodes.size());
+  // They are sparse, so bits are faster than CompressStore.
+  constexpr std::size_t kWordBits = 64;
   std::size_t at = 0;
-  for (; at + hn::Lanes(ints) <= nodes.size(); at += hn::Lanes(ints)) {
-    const IntVector node = hn::LoadU(ints, nodes.data() + at);
-    out += hn::CompressStore(node, hn::Eq(hn::And(node, tested), sign), ints, out);
+  for (; at + kWordBits <= nodes.size(); at += kWordBits) {
+    std::uint64_t bits = 0;
+    for (std::size_t lane = 0; lane < kWordBits; lane += hn::Lanes(ints)) {
+      const IntVector node = hn::LoadU(ints, nodes.data() + at + lane);
+      bits |= std::uint64_t{lane_bits(hn::Eq(hn::And(node, tested), sign))} << lane;
+    }
+    for (; bits != 0; bits &= bits - 1) *out++ = nodes[at + std::countr_zero(bits)];
   }
   for (const Node node : nodes.subspan(at)) {
     if (is_low_sentinel(node)) *out++ = node;
@@ -173,7 +181,7 @@ namespace townsfolk::aoi {
 
 HWY_EXPORT(write_key_vectors);
 HWY_EXPORT(compare_block_vectors);
-HWY_EXPORT(compress_low_sentinels);
+HWY_EXPORT(find_low_sentinels);
 
 std::size_t write_keys(const Placements& placements, const Bounds& bounds,
                        const std::array<Key, 2>& entity_origin, const Keys& keys) {
@@ -185,7 +193,7 @@ void compare_blocks(const KeyTable& table, std::span<const Node> blocks, BlockCh
 }
 
 void collect_low_sentinels(std::span<const Node> nodes, Buffer<Node>& lows) {
-  HWY_DYNAMIC_DISPATCH(compress_low_sentinels)(nodes, lows);
+  HWY_DYNAMIC_DISPATCH(find_low_sentinels)(nodes, lows);
 }
 
 }  // namespace townsfolk::aoi

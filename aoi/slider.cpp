@@ -13,6 +13,19 @@ namespace {
 // No slide can pass both sentinels of a view this wide.
 constexpr Key kUncrossableWidth = 4 * kEntityStride;
 
+struct Candidate {
+  Node low;
+  Node entity;
+  // 1 if the entity is now on the inner side of the sentinel, and otherwise 0.
+  std::uint32_t inwards;
+};
+
+Candidate candidate_of(Crossing crossing) {
+  const Node sentinel = std::min(crossing.left, crossing.right);
+  return {sentinel & ~1, crossing.left ^ crossing.right ^ sentinel,
+          static_cast<std::uint32_t>(sentinel ^ (crossing.left >> 31)) & 1};
+}
+
 }  // namespace
 
 std::span<const Key> Slider::slide(const KeyTable& table, Axis axis, std::span<Node> nodes,
@@ -79,19 +92,27 @@ void Slider::sort_afresh(const KeyTable& table, Axis axis, std::span<Node> nodes
 void Slider::record_crossings(const KeyTable& table, Axis axis, Buffer<Record>& records) const {
   const std::array<const Key*, 2> across_keys = {table.was()[across(axis)],
                                                  table.now()[across(axis)]};
+  // The keys are far apart in memory, so a first loop asks for a batch of them at once.
+  constexpr std::size_t kBatch = 64;
+  std::array<Candidate, kBatch> batch;
   Record* out = records.room(sort_.crossings.size());
-  for (const auto [left, right] : sort_.crossings) {
-    const Node sentinel = std::min(left, right);
-    const Node entity = left ^ right ^ sentinel;
-    const Node low = sentinel & ~1;
-    const bool inwards = ((sentinel ^ (left >> 31)) & 1) != 0;
-    const Key* keys = across_keys[inwards ? 1 : 0];
-    const Key width = keys[low + 1] - keys[low];
-    if (width < kUncrossableWidth) [[unlikely]] {
-      if (!(inwards ? table.now() : table.was()).spans(axis, low, entity)) continue;
+  for (std::span<const Crossing> rest = sort_.crossings; !rest.empty();) {
+    const std::size_t count = std::min(kBatch, rest.size());
+    for (std::size_t index = 0; index < count; ++index) {
+      const Candidate candidate = batch[index] = candidate_of(rest[index]);
+      __builtin_prefetch(across_keys[candidate.inwards] + candidate.low);
+      __builtin_prefetch(across_keys[candidate.inwards] + candidate.entity);
     }
-    *out = make_record(observer_of(low), entity, inwards);
-    out += within_width(keys[entity] - keys[low], width) ? 1 : 0;
+    for (const auto [low, entity, inwards] : std::span(batch).first(count)) {
+      const Key* keys = across_keys[inwards];
+      const Key width = keys[low + 1] - keys[low];
+      if (width < kUncrossableWidth) [[unlikely]] {
+        if (!(inwards != 0 ? table.now() : table.was()).spans(axis, low, entity)) continue;
+      }
+      *out = make_record(observer_of(low), entity, false) | inwards;
+      out += within_width(keys[entity] - keys[low], width) ? 1 : 0;
+    }
+    rest = rest.subspan(count);
   }
   records.end_at(out);
 }
