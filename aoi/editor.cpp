@@ -5,24 +5,37 @@
 #include "aoi/scans.h"
 
 namespace townsfolk::aoi {
+namespace {
 
-void Editor::locate(std::span<const Edit> edits, std::span<const Node> nodes,
-                    std::span<const Key> keys, const Key* table) {
+// Binary searches that take each halving together, so that none waits for its last comparison.
+template <typename KeyAt>
+void search_together(std::span<const Edit> edits, std::uint32_t count, std::uint32_t* places,
+                     KeyAt key_at) {
+  while (count > 0) {
+    const std::uint32_t step = std::max(count / 2, 1U);
+    for (std::size_t index = 0; index < edits.size(); ++index) {
+      const bool below = key_at(places[index] + step - 1) < edits[index].key;
+      places[index] += step & -static_cast<std::uint32_t>(below);
+    }
+    count -= step;
+  }
+}
+
+}  // namespace
+
+void Editor::locate(std::span<const Edit> edits, std::span<const Node> nodes, SplitKeys keys,
+                    const Key* table) {
   edits_ = edits;
   places_.recycle();
-  std::uint32_t* place = places_.room(edits.size());
-  const auto locate_all = [&](auto key_at) {
-    for (const Edit& edit : edits) {
-      *place++ =
-          edit.kind == Edit::Kind::kSweep ? 0 : first_not_below(edit.key, nodes.size(), key_at);
-    }
-  };
-  if (keys.empty()) {
-    locate_all([&](std::size_t index) { return table[nodes[index]]; });
+  places_.end_at(std::fill_n(places_.room(edits.size()), edits.size(), 0));
+  if (nodes.empty() || std::ranges::all_of(edits, &Edit::sweeps)) return;
+  if (keys.evens == nullptr) {
+    search_together(edits, nodes.size(), places_.begin(),
+                    [=](std::size_t index) { return table[nodes[index]]; });
   } else {
-    locate_all([&](std::size_t index) { return keys[index]; });
+    search_together(edits, nodes.size(), places_.begin(),
+                    [=](std::size_t index) { return keys[index]; });
   }
-  places_.end_at(place);
 }
 
 // A view that holds a point has its low sentinel at most one width before it. Jumps that are
@@ -85,8 +98,7 @@ void Editor::record_squares(std::span<const Edit* const> jumps, Key widest_view,
 
 // One merge of the list with its edits, from the first edit on.
 void Editor::apply(List& list) {
-  const auto is_change = [](const Edit& edit) { return edit.kind != Edit::Kind::kSweep; };
-  std::size_t index = std::ranges::find_if(edits_, is_change) - edits_.begin();
+  std::size_t index = std::ranges::find_if_not(edits_, &Edit::sweeps) - edits_.begin();
   if (index == edits_.size()) return;
   const std::span<const Node> nodes = list.nodes();
   const std::size_t unchanged = places_[index];
@@ -94,6 +106,10 @@ void Editor::apply(List& list) {
   Node* out = tail_.restart(nodes.size() - unchanged + edits_.size());
   Node* const leaving = leaving_.restart(edits_.size());
   while (index < edits_.size()) {
+    if (edits_[index].sweeps()) {
+      ++index;
+      continue;
+    }
     // Nodes with equal keys are in no order, so all the edits at one key are made together.
     const Key key = edits_[index].key;
     Node* leaving_end = leaving;

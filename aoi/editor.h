@@ -7,6 +7,7 @@
 #include "aoi/buffer.h"
 #include "aoi/key_table.h"
 #include "aoi/lists.h"
+#include "aoi/odd_even.h"
 #include "aoi/plan.h"
 #include "aoi/record.h"
 
@@ -17,8 +18,8 @@ namespace townsfolk::aoi {
 class Editor {
  public:
   // Finds each edit's place, for the calls below. `keys` are the nodes' keys, if the slide
-  // gathered them all, and otherwise empty.
-  void locate(std::span<const Edit> edits, std::span<const Node> nodes, std::span<const Key> keys,
+  // gathered them all, and otherwise null.
+  void locate(std::span<const Edit> edits, std::span<const Node> nodes, SplitKeys keys,
               const Key* table);
   // For a list along x.
   void record_jumps(const KeyTable& table, std::span<const Node> nodes, Key widest_view,

@@ -4,7 +4,7 @@ namespace townsfolk::aoi {
 
 void List::replace_tail(std::size_t first, std::span<const Node> tail) {
   size_ = first + tail.size();
-  const std::size_t needed = size_ + kMaxLanes;
+  const std::size_t needed = size_ + kListPadding;
   if (needed > storage_.size() || needed < storage_.size() / 4) {
     std::vector<Node> resized(needed + needed / 16);
     std::copy_n(storage_.begin(), first, resized.begin());

@@ -15,6 +15,8 @@ namespace townsfolk::aoi {
 
 // The most nodes that one vector instruction handles.
 inline constexpr std::size_t kMaxLanes = 16;
+// Valid memory after the last node of a list, so that vector loops need no tail.
+inline constexpr std::size_t kListPadding = 2 * kMaxLanes;
 
 // The first of `count` sorted keys that is not below `key`. It has no branch to mispredict, so
 // the processor overlaps successive searches.
@@ -39,7 +41,7 @@ Nodes between(Nodes nodes, const Key* keys, Key low, Key high) {
   return nodes.subspan(first, last - first);
 }
 
-// One band's nodes, sorted along one axis. A whole vector past the last node is valid memory.
+// One band's nodes, sorted along one axis.
 class List {
  public:
   std::span<Node> nodes() { return {storage_.data(), size_}; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -14,29 +15,36 @@ struct Crossing {
   Node right;
 };
 
+// A list's keys: those at even places, then those at odd ones. Neighbours are thus in the same
+// lane of two vectors, and compare with no shuffle.
+struct SplitKeys {
+  Key* evens = nullptr;
+  std::size_t half = 0;
+
+  Key& operator[](std::size_t place) const { return evens[place / 2 + (place & 1) * half]; }
+};
+
 // Restores the order of a nearly sorted list by swapping inverted neighbours, a vector at a time.
 struct OddEvenSort {
-  // The lanes of the vector at `offset` where a crossing begins.
-  struct Marks {
-    std::uint32_t offset;
-    std::uint32_t lanes;
-  };
-
   // Sorts `nodes` by `table`, leaving their keys in `keys` and each crossing in `crossings`.
-  // Returns false, with the nodes part sorted, if that takes more swaps than sorting afresh is
-  // worth. A whole vector past the last node is read and written back unchanged.
+  // Returns false, with the nodes as they were, if that takes more swaps than sorting afresh is
+  // worth. Up to kListPadding nodes past the last are read and written back unchanged.
   bool run(std::span<Node> nodes, const Key* table);
 
   std::size_t memory_bytes() const {
-    return total_heap_bytes(keys, crossings, offsets, next_offsets, marks);
+    return total_heap_bytes(crossings, columns, offsets, next_offsets, marks);
   }
 
-  Buffer<Key> keys;
+  SplitKeys keys;
   Buffer<Crossing> crossings;
+
+  // The split keys, then the nodes split likewise.
+  Buffer<std::int32_t> columns;
   // Where the vectors of this pass and the next begin.
   Buffer<std::uint32_t> offsets;
   Buffer<std::uint32_t> next_offsets;
-  Buffer<Marks> marks;
+  // A vector's offset in the high half, and its lanes with crossings in the low half.
+  Buffer<std::uint64_t> marks;
 };
 
 }  // namespace townsfolk::aoi

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <memory>
 #include <utility>
 
 #include "aoi/odd_even.h"
@@ -18,136 +19,167 @@ namespace {
 // How often a node may be visited, on average, before sorting afresh would have been cheaper.
 constexpr std::size_t kVisitBudget = 64;
 
-// Plain loads: gather instructions are slower than these on many processors, and faster on few.
-HWY_NOINLINE void gather_keys(std::span<const Node> nodes, const Key* table, Buffer<Key>& keys) {
-  Key* out = keys.restart(nodes.size() + kMaxLanes);
-#pragma GCC unroll 8
-  for (const Node node : nodes) *out++ = table[node];
-  keys.end_at(out);
-  std::fill_n(out, kMaxLanes, std::numeric_limits<Key>::max());
+// A shorter list does not repay the setting up of vector passes.
+constexpr std::size_t kShortList = 16;
+
+// Plain loads, since gather instructions are slower on many processors and faster on few.
+HWY_NOINLINE void gather_keys(std::span<const Node> nodes, const Key* table, OddEvenSort& sort) {
+  constexpr std::size_t kCacheLine = 64;
+  const std::size_t pairs = nodes.size() / 2;
+  const std::size_t half = (pairs / kMaxLanes + 2) * kMaxLanes;
+  void* memory = sort.columns.restart(4 * half + kCacheLine);
+  std::size_t space = (4 * half + kCacheLine) * sizeof(Key);
+  Key* const evens =
+      static_cast<Key*>(std::align(kCacheLine, 4 * half * sizeof(Key), memory, space));
+  Key* const odds = evens + half;
+  sort.keys = {evens, half};
+#pragma GCC unroll 4
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    evens[pair] = table[nodes[2 * pair]];
+    odds[pair] = table[nodes[2 * pair + 1]];
+  }
+  std::fill_n(evens + pairs, kMaxLanes + 1, std::numeric_limits<Key>::max());
+  std::fill_n(odds + pairs, kMaxLanes + 1, std::numeric_limits<Key>::max());
+  if (nodes.size() % 2 != 0) evens[pairs] = table[nodes.back()];
 }
 
-#if HWY_TARGET == HWY_SCALAR
-
-// With one lane, the same swaps are made fastest by an insertion sort.
-bool swap_neighbours(std::span<Node> nodes, OddEvenSort& sort) {
-  Key* keys = sort.keys.begin();
-  std::size_t swaps = 0;
+void insertion_sort(std::span<Node> nodes, OddEvenSort& sort) {
+  const SplitKeys keys = sort.keys;
   for (std::size_t next = 1; next < nodes.size(); ++next) {
-    for (std::size_t at = next; at > 0 && keys[at - 1] > keys[at]; --at, ++swaps) {
+    for (std::size_t at = next; at > 0 && keys[at - 1] > keys[at]; --at) {
       std::swap(keys[at - 1], keys[at]);
       std::swap(nodes[at - 1], nodes[at]);
       if ((nodes[at - 1] ^ nodes[at]) < 0) sort.crossings.push_back({nodes[at - 1], nodes[at]});
     }
-    if (swaps > kVisitBudget * nodes.size()) return false;
   }
-  return true;
 }
 
-#else
-
-struct Swaps {
-  std::uint32_t lanes;
-  std::uint32_t crossing_lanes;
+// The pairs that a pass orders: left[i] with right[i]. Each node is `to_node` after its key.
+struct Pairs {
+  Key* left;
+  Key* right;
+  std::size_t to_node;
 };
 
-// Orders lanes 0 and 1, lanes 2 and 3, and so on.
-HWY_INLINE Swaps order_pairs(Key* keys, Node* nodes) {
-  const Ints ints;
-  const IntVector key = hn::LoadU(ints, keys);
-  const IntVector node = hn::LoadU(ints, nodes);
-  const IntVector partner = hn::Reverse2(ints, key);
-  const auto swapped = hn::MaskFromVec(hn::DupEven(hn::VecFromMask(ints, hn::Gt(key, partner))));
-  const IntVector difference = hn::IfThenElseZero(swapped, hn::Xor(node, hn::Reverse2(ints, node)));
-  hn::StoreU(hn::OddEven(hn::Max(key, partner), hn::Min(key, partner)), ints, keys);
-  hn::StoreU(hn::Xor(node, difference), ints, nodes);
-  return {lane_bits(swapped), lane_bits(hn::Lt(difference, hn::Zero(ints))) & 0x5555};
+template <bool kEven>
+Pairs pairs_of(const SplitKeys& keys) {
+  Key* odds = keys.evens + keys.half;
+  return {kEven ? keys.evens : odds, kEven ? odds : keys.evens + 1, 2 * keys.half};
 }
 
-// Takes one crossing from each entry, and queues the entry again if it has more.
-void read_crossings(const Node* nodes, OddEvenSort::Marks* marks, OddEvenSort::Marks* end,
-                    Buffer<Crossing>& crossings) {
-  Crossing* out = crossings.room((end - marks) * hn::Lanes(Ints()) / 2);
+// Orders one vector of pairs, marks its crossings, and returns the lanes that swapped.
+HWY_INLINE std::uint32_t order_pairs(const Pairs& pairs, std::size_t offset, IntVector left_node,
+                                     IntVector right_node, std::uint64_t*& marks) {
+  const Ints ints;
+  const IntVector left = hn::LoadU(ints, pairs.left + offset);
+  const IntVector right = hn::LoadU(ints, pairs.right + offset);
+  const auto swapped = hn::Gt(left, right);
+  const IntVector difference = hn::IfThenElseZero(swapped, hn::Xor(left_node, right_node));
+  hn::StoreU(hn::Min(left, right), ints, pairs.left + offset);
+  hn::StoreU(hn::Max(left, right), ints, pairs.right + offset);
+  hn::StoreU(hn::Xor(left_node, difference), ints, pairs.left + pairs.to_node + offset);
+  hn::StoreU(hn::Xor(right_node, difference), ints, pairs.right + pairs.to_node + offset);
+  const std::uint32_t crossing_lanes = lane_bits(hn::Lt(difference, hn::Zero(ints)));
+  *marks = offset << 32 | crossing_lanes;
+  marks += crossing_lanes != 0 ? 1 : 0;
+  return lane_bits(swapped);
+}
+
+// Takes one crossing from each mark, and keeps the mark for another round if it has more.
+HWY_NOINLINE void read_crossings(const Pairs& pairs, std::uint64_t* marks, std::uint64_t* end,
+                                 Buffer<Crossing>& crossings) {
+  const Node* left = pairs.left + pairs.to_node;
+  const Node* right = pairs.right + pairs.to_node;
+  Crossing* out = crossings.room((end - marks) * hn::Lanes(Ints()));
   while (marks != end) {
-    OddEvenSort::Marks* kept = marks;
-    for (const auto [offset, lanes] : std::span(marks, end)) {
-      const Node* pair = nodes + offset + std::countr_zero(lanes);
-      *out++ = {pair[0], pair[1]};
-      *kept = {offset, lanes & (lanes - 1)};
-      kept += kept->lanes != 0 ? 1 : 0;
+    std::uint64_t* kept = marks;
+    for (const std::uint64_t mark : std::span(marks, end)) {
+      const std::size_t pair = (mark >> 32) + std::countr_zero(mark);
+      *out++ = {left[pair], right[pair]};
+      *kept = mark & (mark - 1);
+      kept += static_cast<std::uint32_t>(*kept) != 0 ? 1 : 0;
     }
     end = kept;
   }
   crossings.end_at(out);
 }
 
-// One pass over the vectors at sort.offsets, which it replaces with those that its swaps may have
-// disturbed. Even passes begin at multiples of the width, and odd passes one node later.
-template <bool kEven>
-HWY_NOINLINE void pass(Node* nodes, OddEvenSort& sort) {
-  const auto width = static_cast<std::uint32_t>(hn::Lanes(Ints()));
-  Key* keys = sort.keys.begin();
-  OddEvenSort::Marks* marks = sort.marks.begin();
-  std::uint32_t* next = sort.next_offsets.begin();
-  // There is no odd vector to the left of the first even one, so count it as queued.
-  std::uint32_t queued = 1 - width;
-  for (const std::uint32_t offset : sort.offsets) {
-    const Swaps swaps = order_pairs(keys + offset, nodes + offset);
-    *marks = {offset, swaps.crossing_lanes};
-    marks += swaps.crossing_lanes != 0 ? 1 : 0;
+// The first even pass, which also splits the nodes. The first odd pass must visit every vector too.
+HWY_NOINLINE void first_pass(std::span<const Node> nodes, OddEvenSort& sort) {
+  const Ints ints;
+  const Pairs pairs = pairs_of<true>(sort.keys);
+  const std::size_t most_vectors = sort.keys.half / hn::Lanes(ints) + 1;
+  std::uint64_t* marks = sort.marks.restart(most_vectors);
+  std::uint32_t* next = sort.offsets.restart(most_vectors);
+  sort.next_offsets.restart(most_vectors);
+  for (std::size_t offset = 0; 2 * offset < nodes.size(); offset += hn::Lanes(ints)) {
+    IntVector left_node, right_node;
+    hn::LoadInterleaved2(ints, nodes.data() + 2 * offset, left_node, right_node);
+    order_pairs(pairs, offset, left_node, right_node, marks);
+    *next++ = offset;
+  }
+  sort.offsets.end_at(next);
+  read_crossings(pairs, sort.marks.begin(), marks, sort.crossings);
+}
 
-    const std::uint32_t left = kEven ? offset + 1 - width : offset - 1;
-    const bool disturbs_left = (kEven ? swaps.lanes & 1 : swaps.lanes) != 0;
-    const bool disturbs_right = (kEven ? swaps.lanes : swaps.lanes >> (width - 1)) != 0;
-    *next = left;
-    next += static_cast<int>(disturbs_left) & static_cast<int>(left != queued);
-    *next = left + width;
-    next += disturbs_right ? 1 : 0;
-    queued = left + width * disturbs_right;
+// One pass over the vectors at sort.offsets, which it replaces with those of the next pass that
+// share a node with a swapped pair.
+template <bool kEven>
+HWY_NOINLINE void pass(OddEvenSort& sort) {
+  const Ints ints;
+  const auto width = static_cast<std::uint32_t>(hn::Lanes(ints));
+  const Pairs pairs = pairs_of<kEven>(sort.keys);
+  std::uint64_t* marks = sort.marks.begin();
+  std::uint32_t* next = sort.next_offsets.begin();
+  // There is no odd vector before the first even one, so count it as queued.
+  std::uint32_t queued = -width;
+  for (const std::uint32_t offset : sort.offsets) {
+    const std::uint32_t swapped =
+        order_pairs(pairs, offset, hn::LoadU(ints, pairs.left + pairs.to_node + offset),
+                    hn::LoadU(ints, pairs.right + pairs.to_node + offset), marks);
+    const std::uint32_t before = kEven ? offset - width : offset;
+    const std::uint32_t disturbs_before = kEven ? swapped & 1 : std::min(swapped, 1U);
+    const std::uint32_t disturbs_after = kEven ? std::min(swapped, 1U) : swapped >> (width - 1);
+    *next = before;
+    next += disturbs_before & static_cast<std::uint32_t>(before != queued);
+    *next = before + width;
+    next += disturbs_after;
+    queued = before + width * disturbs_after;
   }
   sort.next_offsets.end_at(next);
   std::swap(sort.offsets, sort.next_offsets);
-  read_crossings(nodes, sort.marks.begin(), marks, sort.crossings);
+  read_crossings(pairs, sort.marks.begin(), marks, sort.crossings);
 }
 
-// The first even pass: every vector, and every odd one after it.
-HWY_NOINLINE void first_pass(std::span<Node> nodes, OddEvenSort& sort) {
-  const auto width = static_cast<std::uint32_t>(hn::Lanes(Ints()));
-  const std::size_t most_vectors = nodes.size() / width + 3;
-  Key* keys = sort.keys.begin();
-  OddEvenSort::Marks* marks = sort.marks.restart(most_vectors);
-  std::uint32_t* next = sort.offsets.restart(most_vectors);
-  sort.next_offsets.restart(most_vectors);
-  for (std::uint32_t offset = 0; offset < nodes.size(); offset += width) {
-    const Swaps swaps = order_pairs(keys + offset, nodes.data() + offset);
-    *marks = {offset, swaps.crossing_lanes};
-    marks += swaps.crossing_lanes != 0 ? 1 : 0;
-    *next++ = offset + 1;
+HWY_NOINLINE void join_nodes(const SplitKeys& keys, std::span<Node> nodes) {
+  const Ints ints;
+  const Node* evens = keys.evens + 2 * keys.half;
+  const Node* odds = evens + keys.half;
+  for (std::size_t offset = 0; 2 * offset < nodes.size(); offset += hn::Lanes(ints)) {
+    hn::StoreInterleaved2(hn::LoadU(ints, evens + offset), hn::LoadU(ints, odds + offset), ints,
+                          nodes.data() + 2 * offset);
   }
-  sort.offsets.end_at(next);
-  read_crossings(nodes.data(), sort.marks.begin(), marks, sort.crossings);
 }
-
-bool swap_neighbours(std::span<Node> nodes, OddEvenSort& sort) {
-  first_pass(nodes, sort);
-  const std::size_t budget = kVisitBudget * sort.offsets.size();
-  for (std::size_t visits = 0; !sort.offsets.empty();) {
-    visits += 2 * sort.offsets.size();
-    if (visits > budget) return false;
-    pass<false>(nodes.data(), sort);
-    pass<true>(nodes.data(), sort);
-  }
-  return true;
-}
-
-#endif
 
 }  // namespace
 
 bool restore_order(std::span<Node> nodes, const Key* table, OddEvenSort& sort) {
   sort.crossings.clear();
-  gather_keys(nodes, table, sort.keys);
-  return swap_neighbours(nodes, sort);
+  gather_keys(nodes, table, sort);
+  if (nodes.size() <= kShortList) {
+    insertion_sort(nodes, sort);
+    return true;
+  }
+  first_pass(nodes, sort);
+  const std::size_t budget = kVisitBudget * sort.offsets.size();
+  for (std::size_t visits = 0; !sort.offsets.empty();) {
+    visits += 2 * sort.offsets.size();
+    if (visits > budget) return false;
+    pass<false>(sort);
+    pass<true>(sort);
+  }
+  join_nodes(sort.keys, nodes);
+  return true;
 }
 
 }  // namespace townsfolk::aoi::HWY_NAMESPACE

@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t kNodesPerEdit = 48;
 // The sweeps of a typical observer: two sentinels in two or three bands on each axis.
 constexpr std::size_t kSweepsPerObserver = 10;
+constexpr std::size_t kManyObservers = 256;
 
 Key longest_move(const KeyTable& table, Node node) {
   return std::max(std::abs(table.now()[kX][node] - table.was()[kX][node]),
@@ -30,7 +31,9 @@ Key widest_view_now(const KeyTable& table) {
 }  // namespace
 
 Plan::Plan(const Lists& lists, Key last_key)
-    : lists_(lists), key_bits_(std::bit_width(static_cast<std::uint32_t>(last_key + kFirstKey))) {}
+    : lists_(lists),
+      list_bits_(std::bit_width(static_cast<std::uint32_t>(lists.size() - 1))),
+      key_bits_(std::bit_width(static_cast<std::uint32_t>(last_key + kFirstKey))) {}
 
 template <typename Visit>
 void Plan::for_each_node(std::uint64_t BlockChanges::* which, Visit visit) const {
@@ -57,6 +60,7 @@ void Plan::make(KeyTable& table, const NodeSet& removed) {
     node < 0 ? displace_observer(table, node) : displace_entity(table, node);
   });
   if (jumpers_.members().size() > jumping_observers_.size()) widest_view_ = widest_view_now(table);
+  order_jumping_observers(table.now());
   choose_slides(table);
   share_edits();
 }
@@ -121,6 +125,15 @@ void Plan::displace_observer(const KeyTable& table, Node low) {
   }
 }
 
+// When many observers appear at once, neighbours that go in turn find the same nodes in the cache.
+void Plan::order_jumping_observers(const Keys& now) {
+  if (jumping_observers_.size() < kManyObservers) return;
+  Buffer<Node> spare;
+  radix_sort(jumping_observers_, spare, 2 * list_bits_, [&](Node low) {
+    return lists_.list_at(kX, now[kZ][low]) << list_bits_ | lists_.list_at(kZ, now[kX][low]);
+  });
+}
+
 void Plan::sweep(const KeyTable& table, Node node) {
   for (const Axis axis : kAxes) {
     const auto add_sweep = [&](int list, Node mover) {
@@ -153,8 +166,7 @@ void Plan::choose_slides(const KeyTable& table) {
 }
 
 void Plan::share_edits() {
-  const int list_bits = std::bit_width(static_cast<std::uint32_t>(lists_.size() - 1));
-  radix_sort(edits_, spare_edits_, list_bits + key_bits_, [bits = key_bits_](const Edit& edit) {
+  radix_sort(edits_, spare_edits_, list_bits_ + key_bits_, [bits = key_bits_](const Edit& edit) {
     return std::uint64_t{edit.list} << bits | static_cast<std::uint32_t>(edit.key);
   });
   tasks_.clear();

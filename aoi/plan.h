@@ -28,6 +28,7 @@ struct Edit {
 
   bool removes() const { return kind == Kind::kRemove || kind == Kind::kDepart; }
   bool inserts() const { return kind == Kind::kInsert || kind == Kind::kArrive; }
+  bool sweeps() const { return kind == Kind::kSweep; }
   bool ends_jump() const { return kind == Kind::kDepart || kind == Kind::kArrive; }
 
   std::uint16_t list;
@@ -85,11 +86,13 @@ class Plan {
   void jump(const KeyTable& table, Node node);
   void displace_entity(const KeyTable& table, Node entity);
   void displace_observer(const KeyTable& table, Node low);
+  void order_jumping_observers(const Keys& now);
   void sweep(const KeyTable& table, Node node);
   void choose_slides(const KeyTable& table);
   void share_edits();
 
   const Lists& lists_;
+  int list_bits_;
   int key_bits_;
   std::size_t entity_node_count_ = 0;
   std::size_t sentinel_count_ = 0;

@@ -1,6 +1,6 @@
-#include "aoi/scans.h"
-
 #include <bit>
+
+#include "aoi/scans.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "aoi/scans_simd.cpp"

@@ -12,6 +12,8 @@ namespace {
 
 // No slide can pass both sentinels of a view this wide.
 constexpr Key kUncrossableWidth = 4 * kEntityStride;
+// How many crossings ahead their keys, which lie far apart in memory, are asked for.
+constexpr std::size_t kLookAhead = 24;
 
 struct Candidate {
   Node low;
@@ -28,8 +30,8 @@ Candidate candidate_of(Crossing crossing) {
 
 }  // namespace
 
-std::span<const Key> Slider::slide(const KeyTable& table, Axis axis, std::span<Node> nodes,
-                                   Buffer<Record>& records) {
+SplitKeys Slider::slide(const KeyTable& table, Axis axis, std::span<Node> nodes,
+                        Buffer<Record>& records) {
   if (!sort_.run(nodes, table.now()[axis])) sort_afresh(table, axis, nodes);
   record_crossings(table, axis, records);
   return sort_.keys;
@@ -40,14 +42,14 @@ std::span<const Key> Slider::slide(const KeyTable& table, Axis axis, std::span<N
 void Slider::slide_sweeps(const KeyTable& table, Axis axis, std::span<Node> nodes,
                           std::span<const Edit> edits, Buffer<Record>& records) {
   for (auto edit = edits.begin(); edit != edits.end();) {
-    if (edit->kind != Edit::Kind::kSweep) {
+    if (!edit->sweeps()) {
       ++edit;
       continue;
     }
     const Key low = edit->key;
     Key high = low;
     for (; edit != edits.end() && edit->key <= high; ++edit) {
-      if (edit->kind == Edit::Kind::kSweep) high = std::max(high, edit->other);
+      if (edit->sweeps()) high = std::max(high, edit->other);
     }
     const std::span<Node> stretch = between(nodes, table.was()[axis], low, high);
     if (stretch.size() > 1) slide(table, axis, stretch, records);
@@ -92,27 +94,22 @@ void Slider::sort_afresh(const KeyTable& table, Axis axis, std::span<Node> nodes
 void Slider::record_crossings(const KeyTable& table, Axis axis, Buffer<Record>& records) const {
   const std::array<const Key*, 2> across_keys = {table.was()[across(axis)],
                                                  table.now()[across(axis)]};
-  // The keys are far apart in memory, so a first loop asks for a batch of them at once.
-  constexpr std::size_t kBatch = 64;
-  std::array<Candidate, kBatch> batch;
-  Record* out = records.room(sort_.crossings.size());
-  for (std::span<const Crossing> rest = sort_.crossings; !rest.empty();) {
-    const std::size_t count = std::min(kBatch, rest.size());
-    for (std::size_t index = 0; index < count; ++index) {
-      const Candidate candidate = batch[index] = candidate_of(rest[index]);
-      __builtin_prefetch(across_keys[candidate.inwards] + candidate.low);
-      __builtin_prefetch(across_keys[candidate.inwards] + candidate.entity);
+  const std::span<const Crossing> crossings = sort_.crossings;
+  Record* out = records.room(crossings.size());
+  for (std::size_t index = 0; index < crossings.size(); ++index) {
+    const Candidate coming =
+        candidate_of(crossings[std::min(index + kLookAhead, crossings.size() - 1)]);
+    __builtin_prefetch(across_keys[coming.inwards] + coming.low);
+    __builtin_prefetch(across_keys[coming.inwards] + coming.entity);
+
+    const auto [low, entity, inwards] = candidate_of(crossings[index]);
+    const Key* keys = across_keys[inwards];
+    const Key width = keys[low + 1] - keys[low];
+    if (width < kUncrossableWidth) [[unlikely]] {
+      if (!(inwards != 0 ? table.now() : table.was()).spans(axis, low, entity)) continue;
     }
-    for (const auto [low, entity, inwards] : std::span(batch).first(count)) {
-      const Key* keys = across_keys[inwards];
-      const Key width = keys[low + 1] - keys[low];
-      if (width < kUncrossableWidth) [[unlikely]] {
-        if (!(inwards != 0 ? table.now() : table.was()).spans(axis, low, entity)) continue;
-      }
-      *out = make_record(observer_of(low), entity, false) | inwards;
-      out += within_width(keys[entity] - keys[low], width) ? 1 : 0;
-    }
-    rest = rest.subspan(count);
+    *out = make_record(observer_of(low), entity, false) | inwards;
+    out += within_width(keys[entity] - keys[low], width) ? 1 : 0;
   }
   records.end_at(out);
 }

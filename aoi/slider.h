@@ -15,8 +15,7 @@ namespace townsfolk::aoi {
 class Slider {
  public:
   // Returns the nodes' keys, which last until the next call.
-  std::span<const Key> slide(const KeyTable& table, Axis axis, std::span<Node> nodes,
-                             Buffer<Record>& records);
+  SplitKeys slide(const KeyTable& table, Axis axis, std::span<Node> nodes, Buffer<Record>& records);
   // Slides only the stretches that the sweeps among `edits` pass over.
   void slide_sweeps(const KeyTable& table, Axis axis, std::span<Node> nodes,
                     std::span<const Edit> edits, Buffer<Record>& records);

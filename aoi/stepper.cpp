@@ -59,12 +59,17 @@ void Stepper::record_jumping_views(const Keys& keys, const Keys& other_keys, Cha
     const Node low = lows[index];
     worker.view.clear();
     lists_.collect_view(keys, low, worker.view);
+    const bool unrelated = removed_.contains(low) || !other_keys.present(low);
+    const bool any_removed = !removed_.empty();
+    const Record observer_part = make_record(observer_of(low), 0, change == Change::kEnter);
+    Record* out = worker.records.room(worker.view.size());
     for (const Node entity : worker.view) {
-      if (other_keys.holds(low, entity) && !removed_.contains_either(observer_of(low), entity)) {
-        continue;
-      }
-      worker.records.push_back(make_record(observer_of(low), entity, change == Change::kEnter));
+      const bool stays = !unrelated && other_keys.holds(low, entity) &&
+                         !(any_removed && removed_.contains(entity));
+      *out = observer_part | make_record(0, entity, false);
+      out += stays ? 0 : 1;
     }
+    worker.records.end_at(out);
   });
 }
 
@@ -83,7 +88,7 @@ void Stepper::update_list(const KeyTable& table, const ListTask& task, Worker& w
   Buffer<Record>& records = worker.records;
   const std::size_t first_record = records.size();
 
-  std::span<const Key> keys;
+  SplitKeys keys;
   if (plan_.slides_whole_lists()) {
     keys = worker.slider.slide(table, axis, list.nodes(), records);
   } else {

@@ -14,7 +14,7 @@ TableMemory::TableMemory(std::size_t bytes) {
   data_ = {::operator new(bytes_, std::align_val_t{alignment}), Free{alignment}};
 #ifdef __linux__
   // Only advice: where it is refused, ordinary pages serve.
-  if (alignment == kHugePage && !getenv("NOHUGE")) madvise(data(), bytes_, MADV_HUGEPAGE);
+  if (alignment == kHugePage) madvise(data(), bytes_, MADV_HUGEPAGE);
 #endif
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <new>
 #include <memory>
+#include <new>
 
 namespace townsfolk::aoi {
 
