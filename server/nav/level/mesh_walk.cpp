@@ -81,6 +81,29 @@ std::uint32_t polygon_past_corner(const Mesh& mesh, std::uint32_t first, glm::ve
   return kNoPolygon;
 }
 
+// The polygon's nearest point to a target, and the edge that it is on: none for a target inside.
+std::pair<const Edge*, glm::vec2> nearest_facing_edge(std::span<const Edge> sides,
+                                                      glm::vec2 target) {
+  std::pair<const Edge*, glm::vec2> nearest{nullptr, target};
+  float nearest_m = std::numeric_limits<float>::max();
+  const Edge* edge = &sides.back();
+  for (const Edge& next : sides) {
+    const glm::vec2 start = edge->start - target;
+    const glm::vec2 end = next.start - target;
+    if (plan_cross(start, end) < 0) {
+      const glm::vec2 offset = nearest_on_segment(start, end, {0, 0});
+      // At a corner two edges tie, and the way on must win.
+      const float distance_m = plan_length(offset) + (edge->is_wall() ? 1e-4F : 0);
+      if (distance_m < nearest_m) {
+        nearest = {edge, target + offset};
+        nearest_m = distance_m;
+      }
+    }
+    edge = &next;
+  }
+  return nearest;
+}
+
 }  // namespace
 
 Trace Mesh::trace(const GroundPoint& from, glm::vec2 target) const {
@@ -121,37 +144,23 @@ bool Mesh::can_walk_straight(const GroundPoint& from, const GroundPoint& to) con
 GroundPoint Mesh::slide_across(const GroundPoint& from, glm::vec2 target) const {
   constexpr int kSlidePolygonsMax = 8;
   const Trace walk = trace(from, target);
-  if (!walk.blocked) return walk.end;
+  if (!walk.blocked || !std::isfinite(target.x + target.y)) return walk.end;
 
   // From the wall, go to the nearest point to the target, for as long as that is on a portal.
+  const float reach_m = plan_length(target - plan(from.position)) + kGrazeM;
   std::uint32_t polygon = walk.end.polygon;
-  std::uint32_t previous = kNoPolygon;
+  std::uint32_t settled = polygon;
   glm::vec2 reached = plan(walk.end.position);
   for (int step = 0; step < kSlidePolygonsMax; ++step) {
-    const std::span<const Edge> sides = edges(polygon);
-    const Edge* nearest_edge = nullptr;
-    float nearest_m = std::numeric_limits<float>::max();
-    const Edge* edge = &sides.back();
-    for (const Edge& next : sides) {
-      const glm::vec2 start = edge->start - target;
-      const glm::vec2 end = next.start - target;
-      if (plan_cross(start, end) < 0) {
-        const glm::vec2 offset = nearest_on_segment(start, end, {0, 0});
-        // At a corner two edges tie, and the way on must win.
-        const float distance_m = plan_length(offset) + (edge->is_wall() ? 1e-4F : 0);
-        if (distance_m < nearest_m) {
-          nearest_edge = edge;
-          nearest_m = distance_m;
-          reached = target + offset;
-        }
-      }
-      edge = &next;
-    }
-    if (nearest_edge == nullptr) return contains(polygon, target) ? ground(polygon, target) : from;
-    if (nearest_edge->is_wall() || nearest_edge->neighbour == previous) break;
-    previous = std::exchange(polygon, nearest_edge->neighbour);
+    const auto [edge, point] = nearest_facing_edge(edges(polygon), target);
+    // Rounding a corner must not carry anyone further than they meant to go.
+    if (plan_length(point - plan(from.position)) > reach_m) break;
+    reached = point;
+    const std::uint32_t previous = std::exchange(settled, polygon);
+    if (edge == nullptr || edge->is_wall() || edge->neighbour == previous) break;
+    polygon = edge->neighbour;
   }
-  return ground(polygon, reached);
+  return ground(settled, reached);
 }
 
 }  // namespace townsfolk::nav

@@ -2,6 +2,8 @@
 
 #include <glm/common.hpp>
 
+#include "tests/support/files.h"
+
 namespace townsfolk::nav::checks {
 namespace {
 
@@ -130,6 +132,15 @@ testing::AssertionResult fails_with(const absl::Status& status, std::string_view
     return testing::AssertionSuccess();
   }
   return testing::AssertionFailure() << "the status is: " << status;
+}
+
+absl::StatusOr<Level> load_bytes(std::string_view bytes, const LevelOptions& options) {
+  const test::ScratchFolder folder;
+  return load_level(folder.write("level", bytes), options);
+}
+
+bool has_ground(const Mesh& mesh, float x, float z) {
+  return mesh.nearest(glm::vec2(x, z), 0.001F).has_value();
 }
 
 }  // namespace townsfolk::nav::checks

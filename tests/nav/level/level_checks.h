@@ -30,5 +30,8 @@ Route route_between(const Mesh& mesh, Point from, Point to) {
 }
 
 inline LevelOptions uncached() { return {.cache_folder = {}}; }
+// Writes a file with these bytes, and loads it.
+absl::StatusOr<Level> load_bytes(std::string_view bytes, const LevelOptions& options = uncached());
+bool has_ground(const Mesh& mesh, float x, float z);
 
 }  // namespace townsfolk::nav::checks

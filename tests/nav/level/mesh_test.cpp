@@ -112,22 +112,30 @@ TEST(Mesh, RandomPointsNearByAreInPlainSight) {
 }
 
 TEST(Mesh, DetourSeesTheSamePolygons) {
-  const Mesh mesh = bake_grid(strewn_grid(40, 5), {1, 1}).value();
+  const Grid grid = strewn_grid(40, 5);
+  const Mesh mesh = bake_grid(grid, {1, 1}).value();
   const std::shared_ptr<const dtNavMesh> detour = to_detour(mesh).value();
   const dtPolyRef base = detour->getPolyRefBase(detour->getTile(0));
   dtNavMeshQuery query;
   query.init(detour.get(), 256);
   const dtQueryFilter filter;
   Random random(5, 0, 0);
-  for (int draw = 0; draw < 300; ++draw) {
+  for (int draw = 0; draw < 100; ++draw) {
     const GroundPoint from = mesh.random_point(random);
     const GroundPoint to = mesh.random_point(random);
-    float hit = 0;
-    glm::vec3 normal;
+    float height = 1;
+    EXPECT_EQ(query.getPolyHeight(base + from.polygon, &from.position.x, &height), DT_SUCCESS);
+    std::array<dtPolyRef, 256> path{};
     int count = 0;
-    query.raycast(base + from.polygon, &from.position.x, &to.position.x, &filter, &hit, &normal.x,
-                  nullptr, &count, 0);
-    EXPECT_EQ(hit > 1, mesh.can_walk_straight(from, to));
+    ASSERT_EQ(query.findPath(base + from.polygon, base + to.polygon, &from.position.x,
+                             &to.position.x, &filter, path.data(), &count, path.size()),
+              DT_SUCCESS);
+    std::array<glm::vec3, 256> corners{};
+    query.findStraightPath(&from.position.x, &to.position.x, path.data(), count, &corners[0].x,
+                           nullptr, nullptr, &count, corners.size());
+    for (int at = 1; at < count; ++at) {
+      ASSERT_TRUE(is_clear(grid, 1, kBodyRadiusM, plan(corners[at - 1]), plan(corners[at])));
+    }
   }
 }
 

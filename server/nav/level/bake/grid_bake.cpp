@@ -110,12 +110,6 @@ absl::Status check_grid_scale(const Grid& grid, glm::vec2 cell_m, float radius_m
 
 }  // namespace
 
-absl::Status check_radius(float radius_m) {
-  if (radius_m >= 0 && radius_m <= kRadiusMaxM) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("a body's radius must be from 0 to {} m, not {}", kRadiusMaxM, radius_m));
-}
-
 absl::StatusOr<Mesh> bake_grid(const Grid& grid, glm::vec2 cell_m, float radius_m,
                                const BakeProgress& progress) {
   const auto report = [&](float done) {

@@ -1,0 +1,239 @@
+#include "server/nav/level/bake/voxel_bake.h"
+
+#include <Recast.h>
+#include <tbb/parallel_for.h>
+
+#include <glm/common.hpp>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "server/nav/level/bake/patches.h"
+#include "server/nav/level/formats/text.h"
+
+namespace townsfolk::nav {
+namespace {
+
+constexpr float kHeadroomM = 1.8F;
+constexpr float kStepM = 0.5F;
+constexpr float kSlopeDegrees = 45.5F;
+constexpr float kVoxelHeightM = 0.05F;
+constexpr int kTileVoxels = 128;
+constexpr int kPatchSidesMax = 6;
+constexpr float kOutlineErrorVoxels = 1.1F;
+constexpr float kIslandMinM2 = 2;
+constexpr float kMergedRegionM2 = 30;
+constexpr float kHeightSpacingM = 1;
+constexpr float kHeightErrorM = 0.1F;
+constexpr std::size_t kTilesMax = 16'384;
+constexpr std::size_t kTileEntriesMax = 50'000'000;
+
+constexpr int layers_in(float height_m) {
+  return static_cast<int>(height_m / kVoxelHeightM + 0.01F);
+}
+
+struct VoxelLayout {
+  explicit VoxelLayout(float radius_m)
+      : voxel_m(std::clamp(radius_m / 2, 0.1F, 0.25F)),
+        radius(static_cast<int>(std::ceil(radius_m / voxel_m - 0.01F))),
+        border(radius + 3) {}
+
+  float tile_m() const { return voxel_m * kTileVoxels; }
+  float border_m() const { return voxel_m * static_cast<float>(border); }
+  int voxels_in(float area_m2) const { return static_cast<int>(area_m2 / (voxel_m * voxel_m)); }
+
+  float voxel_m;
+  int radius;
+  int border;
+};
+
+struct SceneTile {
+  glm::ivec2 place;
+  std::vector<std::array<int, 3>> triangles;
+};
+
+Bounds bounds_of_triangles(const Scene& scene, std::span<const std::array<int, 3>> triangles) {
+  Bounds box{scene.vertices[triangles[0][0]], scene.vertices[triangles[0][0]]};
+  for (const std::array<int, 3>& triangle : triangles) {
+    for (const int corner : triangle) {
+      box = {glm::min(box.low, scene.vertices[corner]), glm::max(box.high, scene.vertices[corner])};
+    }
+  }
+  return box;
+}
+
+absl::StatusOr<std::vector<SceneTile>> sort_into_tiles(const Scene& scene,
+                                                       const VoxelLayout& layout) {
+  std::map<std::pair<int, int>, std::vector<std::array<int, 3>>> by_row_and_column;
+  std::size_t entries = 0;
+  for (const std::array<int, 3>& triangle : scene.triangles) {
+    const Bounds box = bounds_of_triangles(scene, {&triangle, 1});
+    const glm::ivec2 low = glm::floor((plan(box.low) - layout.border_m()) / layout.tile_m());
+    const glm::ivec2 high = glm::floor((plan(box.high) + layout.border_m()) / layout.tile_m());
+    for (int row = low.y; row <= high.y; ++row) {
+      for (int column = low.x; column <= high.x; ++column, ++entries) {
+        by_row_and_column[{row, column}].push_back(triangle);
+      }
+      if (by_row_and_column.size() > kTilesMax || entries > kTileEntriesMax) {
+        return bad_level(
+            "the mesh is too large to bake: the limit is {} tiles of {} m. Check that its units "
+            "are metres, or leave out distant scenery",
+            kTilesMax, layout.tile_m());
+      }
+    }
+  }
+  std::vector<SceneTile> tiles;
+  tiles.reserve(by_row_and_column.size());
+  for (auto& [place, triangles] : by_row_and_column) {
+    tiles.push_back({{place.second, place.first}, std::move(triangles)});
+  }
+  return tiles;
+}
+
+// Recast's stages for one tile.
+class TileBake {
+ public:
+  TileBake(const Scene& scene, const VoxelLayout& layout, const SceneTile& tile)
+      : scene_(scene), layout_(layout), tile_(tile) {
+    const Bounds box = bounds_of_triangles(scene, tile.triangles);
+    const glm::vec2 corner = glm::vec2(tile.place) * layout.tile_m() - layout.border_m();
+    const float side_m = layout.tile_m() + 2 * layout.border_m();
+    // Half a voxel off, so that floors at round heights do not fall between two layers.
+    const float bottom = (std::floor(box.low.y / kVoxelHeightM) - 1.5F) * kVoxelHeightM;
+    box_ = {{corner.x, bottom, corner.y}, {corner.x + side_m, box.high.y + 1, corner.y + side_m}};
+  }
+
+  absl::StatusOr<std::vector<Patch>> run(std::uint32_t number) {
+    if (layers_in(box_.high.y - box_.low.y) >= RC_SPAN_MAX_HEIGHT) {
+      return bad_level(
+          "near x={:.0f}, z={:.0f} the mesh is {:.0f} m from bottom to top, and the limit is 400 "
+          "m. Check that its units are metres, and leave out any sky",
+          box_.low.x, box_.low.z, box_.high.y - box_.low.y);
+    }
+    if (!voxelise() || !trace_polygons()) {
+      return bad_level("Recast could not bake the mesh near x={:.0f}, z={:.0f}. Simplify it there",
+                       box_.low.x, box_.low.z);
+    }
+    std::vector<Patch> patches;
+    patches.reserve(polygons_.npolys);
+    for (int polygon = 0; polygon < polygons_.npolys; ++polygon) {
+      patches.push_back(patch(polygon, number));
+    }
+    return patches;
+  }
+
+ private:
+  bool voxelise() {
+    const int side = kTileVoxels + 2 * layout_.border;
+    const float* vertices = &scene_.vertices.front().x;
+    const auto vertex_count = static_cast<int>(scene_.vertices.size());
+    const int* corners = tile_.triangles.front().data();
+    const auto count = static_cast<int>(tile_.triangles.size());
+    std::vector<unsigned char> areas(count, RC_NULL_AREA);
+    rcMarkWalkableTriangles(&context_, kSlopeDegrees, vertices, vertex_count, corners, count,
+                            areas.data());
+    rcHeightfield solid;
+    if (!rcCreateHeightfield(&context_, solid, side, side, &box_.low.x, &box_.high.x,
+                             layout_.voxel_m, kVoxelHeightM) ||
+        !rcRasterizeTriangles(&context_, vertices, vertex_count, corners, areas.data(), count,
+                              solid, layers_in(kStepM))) {
+      return false;
+    }
+    rcFilterLowHangingWalkableObstacles(&context_, layers_in(kStepM), solid);
+    rcFilterLedgeSpans(&context_, layers_in(kHeadroomM), layers_in(kStepM), solid);
+    rcFilterWalkableLowHeightSpans(&context_, layers_in(kHeadroomM), solid);
+    return rcBuildCompactHeightfield(&context_, layers_in(kHeadroomM), layers_in(kStepM), solid,
+                                     open_) &&
+           rcErodeWalkableArea(&context_, layout_.radius, open_);
+  }
+
+  bool trace_polygons() {
+    rcContourSet contours;
+    if (!rcBuildDistanceField(&context_, open_) ||
+        !rcBuildRegions(&context_, open_, layout_.border, layout_.voxels_in(kIslandMinM2),
+                        layout_.voxels_in(kMergedRegionM2)) ||
+        !rcBuildContours(&context_, open_, kOutlineErrorVoxels, 0, contours)) {
+      return false;
+    }
+    return contours.nconts == 0 ||
+           (rcBuildPolyMesh(&context_, contours, kPatchSidesMax, polygons_) &&
+            rcBuildPolyMeshDetail(&context_, polygons_, open_, kHeightSpacingM, kHeightErrorM,
+                                  *heights_));
+  }
+
+  // A surface lies in the voxel under Recast's height for it.
+  static float surface_height(float voxel_top) {
+    return std::round((voxel_top - kVoxelHeightM / 2) * 1000) / 1000 + 0.0F;
+  }
+
+  Patch patch(int polygon, std::uint32_t number) const {
+    Patch patch{.tile = number};
+    const unsigned short* corners = &polygons_.polys[2 * kPatchSidesMax * polygon];
+    const glm::vec3 origin(polygons_.bmin[0], polygons_.bmin[1], polygons_.bmin[2]);
+    const auto position_of = [&](int corner) {
+      const unsigned short* voxel = &polygons_.verts[3 * corners[corner]];
+      return origin + glm::vec3(voxel[0], voxel[1], voxel[2]) *
+                          glm::vec3(layout_.voxel_m, kVoxelHeightM, layout_.voxel_m);
+    };
+    for (int at = 0; at < kPatchSidesMax && corners[at] != RC_MESH_NULL_IDX; ++at) {
+      const glm::vec3 point = position_of(at);
+      const unsigned short beyond = corners[kPatchSidesMax + at];
+      patch.vertices.push_back({{point.x, surface_height(point.y), point.z},
+                                beyond != RC_MESH_NULL_IDX && (beyond & 0x8000) != 0});
+    }
+    const unsigned int* detail = &heights_->meshes[4 * polygon];
+    const float* points = &heights_->verts[3 * detail[0]];
+    // The detail starts with the polygon's own vertices, which some versions of Recast raise.
+    const float raised_m = points[1] - position_of(0).y;
+    for (unsigned int at = 0; at < detail[3]; ++at) {
+      Triangle& triangle = patch.surface.emplace_back();
+      for (const int corner : {0, 1, 2}) {
+        const float* point = &points[3 * heights_->tris[4 * (detail[2] + at) + corner]];
+        triangle[corner] = {point[0], surface_height(point[1] - raised_m), point[2]};
+      }
+    }
+    return patch;
+  }
+
+  const Scene& scene_;
+  const VoxelLayout& layout_;
+  const SceneTile& tile_;
+  Bounds box_;
+  rcContext context_{false};
+  rcCompactHeightfield open_;
+  rcPolyMesh polygons_;
+  std::unique_ptr<rcPolyMeshDetail, void (*)(rcPolyMeshDetail*)> heights_{rcAllocPolyMeshDetail(),
+                                                                          rcFreePolyMeshDetail};
+};
+
+}  // namespace
+
+absl::StatusOr<Mesh> bake_scene(const Scene& scene, float radius_m, const BakeProgress& progress) {
+  const VoxelLayout layout(radius_m);
+  const absl::StatusOr<std::vector<SceneTile>> tiles = sort_into_tiles(scene, layout);
+  if (!tiles.ok()) return tiles.status();
+
+  std::vector<absl::StatusOr<std::vector<Patch>>> baked(tiles->size());
+  std::mutex progress_mutex;
+  std::size_t done = 0;
+  tbb::parallel_for(std::size_t{0}, tiles->size(), [&](std::size_t at) {
+    baked[at] = TileBake(scene, layout, (*tiles)[at]).run(at);
+    const std::scoped_lock lock(progress_mutex);
+    if (progress) progress(static_cast<float>(++done) / static_cast<float>(tiles->size()));
+  });
+
+  std::vector<Patch> patches;
+  for (absl::StatusOr<std::vector<Patch>>& tile : baked) {
+    if (!tile.ok()) return tile.status();
+    std::ranges::move(*tile, std::back_inserter(patches));
+  }
+  MeshData data = stitch(std::move(patches), 2 * kStepM);
+  if (data.edges.empty()) {
+    return bad_level(
+        "the mesh has no walkable ground. Export it in metres, with y up and with floors that "
+        "face upwards");
+  }
+  return Mesh(std::move(data));
+}
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "server/nav/level/bake/voxel_bake.h"
+#include "server/nav/level/grid.h"
+
+namespace townsfolk::nav {
+
+enum class Format { kGrid, kObj, kNavmeshSet, kTiled };
+
+// A whole file, within kLevelFileBytesMax. Text comes back without a byte-order mark, and UTF-16
+// as UTF-8.
+absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file);
+
+// Goes by the content, and not by the file's name.
+absl::StatusOr<Format> recognise_format(std::string_view bytes);
+
+absl::StatusOr<Scene> parse_obj(std::string_view text);
+
+absl::StatusOr<Level> parse_navmesh_set(std::string_view bytes, float radius_m);
+
+struct TiledMap {
+  Grid grid;
+  glm::vec2 cell_m{1, 1};
+  std::vector<LevelObject> objects;
+  std::vector<std::string> warnings;
+};
+
+// TMX or JSON. Object templates are looked for relative to `folder`.
+absl::StatusOr<TiledMap> parse_tiled(std::string_view text, const std::filesystem::path& folder,
+                                     const LevelOptions& options);
+
+}  // namespace townsfolk::nav

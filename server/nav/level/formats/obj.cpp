@@ -1,0 +1,108 @@
+#include <tiny_obj_loader.h>
+
+#include <sstream>
+
+#include "server/nav/level/formats/formats.h"
+#include "server/nav/level/formats/text.h"
+
+namespace townsfolk::nav {
+namespace {
+
+constexpr int kFaceCornersMax = 255;
+
+absl::Status check_obj_vertex(std::string_view rest) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::optional<double> value = to_number<double>(take_word(rest));
+    if (!value) return bad_level("a vertex needs three numbers, such as `v 1.5 0 -2`");
+    if (!(std::abs(*value) <= kLevelExtentMaxM)) {
+      return bad_level("a vertex is at {}, and the limit is {} m from the origin. Export in metres",
+                       *value, kLevelExtentMaxM);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status check_obj_face(std::string_view rest, int vertices_so_far, int& highest) {
+  int corners = 0;
+  for (std::string_view word; !(word = take_word(rest)).empty(); ++corners) {
+    const int index = to_number<int>(word.substr(0, word.find('/'))).value_or(0);
+    if (index == 0 || index < -vertices_so_far) {
+      return bad_level("corner {} of this face names no vertex. Export the mesh again",
+                       corners + 1);
+    }
+    highest = std::max(highest, index);
+  }
+  if (corners >= 3 && corners <= kFaceCornersMax) return absl::OkStatus();
+  return bad_level(
+      "this face has {} corners, and needs 3 to {}. Export the mesh again, as triangles", corners,
+      kFaceCornersMax);
+}
+
+// The loader reads a bad number as zero and skips a bad face, so both are looked for first.
+// Returns only the vertices and faces, which leaves it nothing else to stumble on.
+absl::StatusOr<std::string> checked_geometry(std::string_view text) {
+  std::string geometry;
+  int vertices = 0;
+  int highest = 0;
+  for (int number = 1; !text.empty(); ++number) {
+    std::string line(take_line(text));
+    const int first_number = number;
+    for (; line.ends_with('\\'); ++number) {
+      line.back() = ' ';
+      line.append(take_line(text));
+    }
+    line.erase(std::min(line.find('#'), line.size()));
+    std::string_view rest = line;
+    const std::string_view keyword = take_word(rest);
+    if (keyword != "v" && keyword != "f") continue;
+    const absl::Status status =
+        keyword == "v" ? check_obj_vertex(rest) : check_obj_face(rest, vertices, highest);
+    if (!status.ok()) {
+      return bad_level("line {}: {}{}", first_number,
+                       text.empty() ? "the file seems truncated: " : "",
+                       std::string(status.message()));
+    }
+    vertices += keyword == "v" ? 1 : 0;
+    geometry.append(line).push_back('\n');
+  }
+  if (highest > vertices) {
+    return bad_level("a face names vertex {}, but there are only {}. Export the mesh again",
+                     highest, vertices);
+  }
+  return geometry;
+}
+
+}  // namespace
+
+absl::StatusOr<Scene> parse_obj(std::string_view text) {
+  absl::StatusOr<std::string> geometry = checked_geometry(text);
+  if (!geometry.ok()) return geometry.status();
+  std::istringstream stream(*std::move(geometry));
+  tinyobj::attrib_t attributes;
+  std::vector<tinyobj::shape_t> shapes;
+  std::vector<tinyobj::material_t> materials;
+  std::string warnings;
+  std::string error;
+  if (!tinyobj::LoadObj(&attributes, &shapes, &materials, &warnings, &error, &stream, nullptr, true,
+                        false)) {
+    return bad_level("this is not a valid OBJ file: {}", trimmed(error));
+  }
+  Scene scene;
+  const std::vector<float>& numbers = attributes.vertices;
+  for (std::size_t at = 0; at + 2 < numbers.size(); at += 3) {
+    scene.vertices.emplace_back(numbers[at], numbers[at + 1], numbers[at + 2]);
+  }
+  for (const tinyobj::shape_t& shape : shapes) {
+    const std::vector<tinyobj::index_t>& corners = shape.mesh.indices;
+    for (std::size_t at = 0; at + 2 < corners.size(); at += 3) {
+      scene.triangles.push_back(
+          {corners[at].vertex_index, corners[at + 1].vertex_index, corners[at + 2].vertex_index});
+    }
+  }
+  if (scene.triangles.empty()) {
+    return bad_level("the mesh has vertices but no faces: it may be truncated. Export it again");
+  }
+  return scene;
+}
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,1 @@
+townsfolk_benchmark(crowd townsfolk_nav detourcrowd detour fmt::fmt TBB::tbb)

@@ -1,0 +1,199 @@
+// Routes against Detour's search on the same polygons, and the cost of a large town.
+#include <DetourNavMeshQuery.h>
+
+#include <fstream>
+#include <limits>
+
+#include "server/nav/level/detour_export.h"
+#include "server/nav/level/grid.h"
+#include "server/nav/route/router.h"
+#include "tools/bench/harness/harness.h"
+
+namespace townsfolk::bench {
+namespace {
+
+using Journey = std::pair<nav::GroundPoint, nav::GroundPoint>;
+
+struct RouteTiming {
+  double us = std::numeric_limits<double>::infinity();
+  double length_m = 0;
+  std::size_t found = 0;
+};
+
+// findPath and findStraightPath, with just enough nodes for no path to come back partial.
+class DetourSearch {
+ public:
+  explicit DetourSearch(const nav::Mesh& mesh)
+      : detour_(nav::to_detour(mesh).value()),
+        base_(detour_->getPolyRefBase(detour_->getTile(0))),
+        path_(mesh.polygon_count()),
+        corners_(mesh.polygon_count()) {
+    query_.init(detour_.get(), static_cast<int>(mesh.polygon_count()));
+  }
+
+  std::optional<float> length_m(const Journey& journey) {
+    const auto& [from, to] = journey;
+    const auto room = static_cast<int>(path_.size());
+    int polygons = 0;
+    int corners = 0;
+    if (query_.findPath(base_ + from.polygon, base_ + to.polygon, &from.position.x, &to.position.x,
+                        &filter_, path_.data(), &polygons, room) != DT_SUCCESS) {
+      return std::nullopt;
+    }
+    query_.findStraightPath(&from.position.x, &to.position.x, path_.data(), polygons,
+                            &corners_[0].x, nullptr, nullptr, &corners, room);
+    float total_m = 0;
+    for (int at = 1; at < corners; ++at)
+      total_m += nav::distance_between(corners_[at - 1], corners_[at]);
+    return total_m;
+  }
+
+ private:
+  std::shared_ptr<const dtNavMesh> detour_;
+  dtPolyRef base_;
+  dtNavMeshQuery query_;
+  dtQueryFilter filter_;
+  std::vector<dtPolyRef> path_;
+  std::vector<glm::vec3> corners_;
+};
+
+class OwnSearch {
+ public:
+  explicit OwnSearch(const nav::Router& router) : router_(router) {}
+
+  std::optional<float> length_m(const Journey& journey) {
+    router_.find(journey.first, journey.second, scratch_, route_);
+    work_ += route_.work;
+    ++routes_;
+    return route_.found ? std::optional(route_.length_m) : std::nullopt;
+  }
+  double mean_work() const { return work_ / routes_; }
+
+ private:
+  const nav::Router& router_;
+  nav::Router::Scratch scratch_;
+  nav::Route route_;
+  double work_ = 0;
+  double routes_ = 0;
+};
+
+// Keeps the quickest round.
+template <typename Search>
+void time_journeys(Search& search, std::span<const Journey> journeys, RouteTiming& timing) {
+  timing = {.us = timing.us};
+  const double ms = time_ms([&] {
+    for (const Journey& journey : journeys) {
+      const std::optional<float> length_m = search.length_m(journey);
+      timing.found += length_m ? 1 : 0;
+      timing.length_m += length_m.value_or(0);
+    }
+  });
+  timing.us = std::min(timing.us, 1000 * ms / static_cast<double>(journeys.size()));
+}
+
+void race_detour(Report& report, const std::string& name, const nav::Router& router,
+                 std::span<const Journey> journeys, double target) {
+  OwnSearch own(router);
+  DetourSearch detour(router.mesh());
+  RouteTiming ours;
+  RouteTiming theirs;
+  for (int round = 0; round < 5; ++round) {
+    time_journeys(own, journeys, ours);
+    time_journeys(detour, journeys, theirs);
+  }
+  if (ours.found != journeys.size() || theirs.found != journeys.size()) {
+    report.unmeasured(name + "_speedup", "a route was not found");
+    return;
+  }
+  report.note(name, ours.us, "us a route");
+  report.note(name + "_work", own.mean_work(), "units a route");
+  report.note(name + "_detour", theirs.us, "us a route");
+  report.note(name + "_length", ours.length_m / theirs.length_m, "of Detour's");
+  report.at_least(name + "_speedup", theirs.us / ours.us, target);
+}
+
+std::vector<Journey> scenario_journeys(const nav::Mesh& mesh, const std::filesystem::path& file) {
+  std::ifstream text(file);
+  std::vector<Journey> journeys;
+  std::string skipped;
+  std::getline(text, skipped);
+  for (glm::vec2 from{}, to{}; text >> skipped >> skipped >> skipped >> skipped >> from.x >>
+                               from.y >> to.x >> to.y >> skipped;) {
+    journeys.emplace_back(mesh.nearest(from + 0.5F, 2).value(), mesh.nearest(to + 0.5F, 2).value());
+  }
+  return journeys;
+}
+
+void bench_routes(Report& report) {
+  const std::filesystem::path map = shared_folder() / "data/maps/grid/Milan_0_1024.map";
+  const absl::StatusOr<nav::Level> level = nav::load_level(map, {.cache_folder = {}});
+  if (!level.ok()) {
+    for (const char* name : {"route_any_speedup", "route_popular_speedup"}) {
+      report.unmeasured(name, std::string(level.status().message()));
+    }
+    return;
+  }
+  const nav::Mesh& mesh = level->mesh;
+  std::optional<nav::Router> router;
+  report.note("route_hierarchy_build", time_ms([&] { router.emplace(mesh); }), "ms");
+  race_detour(report, "route_any", *router, scenario_journeys(mesh, map.string() + ".scen"), 2);
+
+  // People from all over town, each to some spot in one of a hundred parks.
+  Random random(1, 0, purpose("popular routes"));
+  std::vector<nav::Destination> parks(100);
+  for (nav::Destination& park : parks) park = {mesh.random_point(random), 30, 100};
+  std::vector<Journey> journeys(10'000);
+  for (Journey& journey : journeys) {
+    const nav::Destination& park = parks[random.below(parks.size())];
+    journey = {mesh.random_point(random),
+               mesh.random_point_near(park.centre, park.radius_m, random)};
+  }
+  report.note("route_hierarchy_and_tables_build", time_ms([&] { router.emplace(mesh, parks); }),
+              "ms");
+  race_detour(report, "route_popular", *router, journeys, 5);
+}
+
+// Blocks of 32 m between streets of 8 m, with one block in twelve left open as a square.
+nav::Grid town_of_blocks(int side) {
+  nav::Grid grid{side, side};
+  for (int row = 0; row < side; ++row) {
+    for (int column = 0; column < side; ++column) {
+      const bool is_square = Random(row / 10, column / 10, purpose("square")).below(12) == 0;
+      grid.open.push_back(row % 10 < 2 || column % 10 < 2 || is_square);
+    }
+  }
+  return grid;
+}
+
+void bench_town_routes(Report& report) {
+  const nav::Grid grid = town_of_blocks(1000);
+  std::optional<nav::Mesh> mesh;
+  std::optional<nav::Router> router;
+  report.note("town_bake", time_ms([&] { mesh = nav::bake_grid(grid, {4, 4}).value(); }), "ms");
+  report.note("town_polygons", mesh->polygon_count(), "polygons");
+  report.note("town_hierarchy_build", time_ms([&] { router.emplace(*mesh); }), "ms");
+  report.note("town_hierarchy_memory", static_cast<double>(router->memory_bytes()) / 1e6, "MB");
+
+  Random random(1, 0, purpose("town routes"));
+  for (const int reach_m : {300, 4000}) {
+    std::vector<Journey> journeys(5000);
+    for (auto& [from, to] : journeys) {
+      from = mesh->random_point(random);
+      do {
+        to = mesh->random_point(random);
+      } while (nav::distance_between(from.position, to.position) > static_cast<float>(reach_m));
+    }
+    OwnSearch own(*router);
+    RouteTiming timing;
+    for (int round = 0; round < 3; ++round) time_journeys(own, journeys, timing);
+    const std::string name = "town_route_within_" + std::to_string(reach_m) + "m";
+    report.note(name, timing.us, "us a route");
+    report.note(name + "_work", own.mean_work(), "units a route");
+  }
+}
+
+const Part kRoutesPart("routes", bench_routes);
+const Part kTownRoutesPart("town_routes", bench_town_routes);
+
+}  // namespace
+}  // namespace townsfolk::bench
