@@ -1,0 +1,87 @@
+# The town that `tools/dev run` serves. docs/worlds.md explains every key.
+format: 1
+name: Lantern Market
+seed: 11
+
+clock:
+  start: "05:55"
+  day_length: 48min          # real time for one game day
+  sunrise: "06:00"
+  sunset: "19:30"
+
+map: {file: streets.map, cell: 2}
+
+places:
+  - {name: market, at: [108, 80], radius: 34}
+  - {name: park, at: [188, 126], radius: 30}
+  - {name: temple-yard, at: [20, 18], radius: 12}
+  - {name: theatre, at: [128, 56.5], radius: 1, indoors: true}
+  - {name: town-wall, route: [[4, 4], [216, 4], [216, 156], [4, 156]]}
+  - {name: market-beat, route: [[70, 60], [147, 60], [147, 100], [70, 100]]}
+  - name: market-stage
+    at: [122, 80]
+    capacity: 1
+    slots: {ring: 20, radius: 5}
+    event: {when: dance, reach: 30, invite: watch, willingness: 0.6}
+  - name: park-stage
+    at: [194, 122]
+    capacity: 1
+    slots: {ring: 12, radius: 3.5}
+    event: {when: dance, reach: 25, invite: watch, willingness: 0.4}
+  - {name: fish-stall, tags: [market-stall], at: [80, 66], capacity: 1}
+  - {name: silk-stall, tags: [market-stall], at: [92, 66], capacity: 1}
+  - {name: tea-stall, tags: [market-stall], at: [104, 66], capacity: 1}
+  - {name: lantern-stall, tags: [market-stall], at: [116, 66], capacity: 1}
+  - {name: fruit-stall, tags: [market-stall], at: [80, 94], capacity: 1}
+  - {name: spice-stall, tags: [market-stall], at: [92, 94], capacity: 1}
+  - {name: pottery-stall, tags: [market-stall], at: [104, 94], capacity: 1}
+  - {name: noodle-stall, tags: [market-stall], at: [116, 94], capacity: 1}
+  - {tags: [street-stall], count: 30, capacity: 1, by_wall: true}
+  - {tags: [house], count: 120, radius: 1.5, indoors: true, by_wall: true}
+  - {tags: [corner], count: 30, radius: 25}
+
+schedules:
+  merchant:
+    - {at: sunrise, spread: 5min, go: market-stall, do: keep_stall, interruptible: false}
+    - {at: sunset, spread: 20min, go: home, do: sleep}
+  pedlar:
+    - {arrive_by: "08:00", spread: 30min, go: street-stall, do: keep_stall, interruptible: false}
+    - {at: sunset-1h, spread: 40min, go: home, do: sleep}
+  day-watch:
+    - {at: "05:00", go: market-beat, do: patrol, interruptible: false}
+    - {at: "21:00", go: home, do: sleep}
+  night-watch:
+    - {at: "21:00", go: town-wall, do: patrol, interruptible: false}
+    - {at: "07:00", go: home, do: sleep}
+  shopper:
+    - {at: sunrise, spread: 40min, go: market, do: stroll}
+    - {at: "12:00", spread: 1h, go: corner, do: stroll}
+    - {at: "15:00", spread: 1h, days: mon-sat, go: market, do: stroll}
+    - {at: "15:00", spread: 1h, days: sun, go: temple-yard, do: stroll}
+    - {at: sunset, spread: 90min, go: home, do: sleep}
+  neighbour:
+    - {at: sunrise, spread: 1h, go: corner, do: stroll}
+    - {at: "13:00", spread: 2h, go: park, do: stroll}
+    - {at: sunset-30min, spread: 90min, go: home, do: sleep}
+
+people:
+  - {role: merchant, count: 8, home: house, schedule: merchant}
+  - {role: merchant, count: 24, home: house, schedule: pedlar}
+  - {role: guard, count: 4, home: house, schedule: day-watch}
+  - {role: guard, count: 6, home: house, schedule: night-watch}
+  - {role: shopper, count: 200, home: house, schedule: shopper}
+  - {role: neighbour, count: 256, home: house, schedule: neighbour}
+  - role: dancer
+    name: Mei
+    home: theatre
+    schedule:
+      - {at: "06:15", go: market-stage, do: dance}
+      - {at: "12:00", go: market, do: stroll}
+      - {at: "15:00", go: market-stage, do: dance}
+      - {at: sunset, go: home, do: sleep}
+  - role: dancer
+    name: Ilya
+    home: house
+    schedule:
+      - {arrive_by: "14:00", go: park-stage, do: dance}
+      - {at: sunset, go: home, do: sleep}

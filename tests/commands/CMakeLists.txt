@@ -1,0 +1,1 @@
+townsfolk_tests(commands townsfolk_processes nlohmann_json::nlohmann_json pugixml)

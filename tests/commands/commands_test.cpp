@@ -1,0 +1,152 @@
+// The commands that need no network, run as a user runs them.
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <pugixml.hpp>
+#include <set>
+#include <sstream>
+
+#include "tests/support/files.h"
+#include "tools/bench/processes/process.h"
+
+namespace townsfolk {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+struct Ran {
+  int status;
+  std::string output;
+  std::string errors;
+};
+
+Ran run_program(const std::vector<std::string>& arguments) {
+  bench::Process process(arguments);
+  const int status = process.wait(300).status;
+  return {status, process.output(), process.errors()};
+}
+
+json result_of(std::vector<std::string> arguments) {
+  arguments.emplace_back("--json");
+  const Ran ran = run_program(arguments);
+  EXPECT_EQ(ran.status, 0) << ran.errors;
+  return json::parse(ran.output);
+}
+
+constexpr const char* kExampleTown = "examples/town/world.yaml";
+
+constexpr const char* kOddNames = R"(
+name: "<Tom & Jerry>"
+clock: {start: "07:59", day_length: 24min}
+map: {size: [100, 20]}
+places: [{name: '"家"', at: [5, 10]}, {name: a\b, at: [95, 10]}]
+people:
+  - role: 商人
+    name: 美
+    home: '"家"'
+    schedule: [{arrive_by: "08:10", go: a\b, do: idle}, {at: "20:00", go: home, do: sleep}]
+)";
+
+TEST(SlowCommands, EachHasHelpWithAnExample) {
+  for (const std::string name : {"new", "check", "serve", "simulate", "bot", "route"}) {
+    const Ran ran = run_program({name, "--help"});
+    EXPECT_EQ(ran.status, 0);
+    EXPECT_THAT(ran.output, HasSubstr("Example:\n  townsfolk " + name));
+  }
+}
+
+TEST(SlowCommands, BadUsageExitsWithTwoAndBadInputWithOne) {
+  const std::vector<std::vector<std::string>> misuses = {
+      {},
+      {"frobnicate"},
+      {"check"},
+      {"simulate", kExampleTown},
+      {"simulate", kExampleTown, "--for", "1d", "--ticks", "5"},
+      {"simulate", kExampleTown, "--for", "5"},
+      {"simulate", kExampleTown, "--ticks", "-1"},
+      {"simulate", kExampleTown, "--ticks", "1", "--start", "25:00"},
+      {"simulate", kExampleTown, "--ticks", "1", "--npcs", "999999999"},
+      {"simulate", kExampleTown, "--ticks", "1", "--trace", kExampleTown},
+  };
+  for (const auto& arguments : misuses) {
+    const Ran ran = run_program(arguments);
+    EXPECT_EQ(ran.status, 2) << testing::PrintToString(arguments);
+    EXPECT_EQ(ran.output, "");
+    EXPECT_NE(ran.errors, "");
+  }
+  EXPECT_EQ(run_program({"simulate", "no-such.yaml", "--ticks", "1"}).status, 1);
+  const Ran full = run_program({"simulate", kExampleTown, "--ticks", "1", "--trace", "/dev/full"});
+  EXPECT_EQ(full.status, 1);
+  EXPECT_THAT(full.errors, HasSubstr("No space left"));
+}
+
+TEST(SlowCommands, NewWritesASoundTownOfThatSizeAndOverwritesNothing) {
+  const test::ScratchFolder scratch;
+  for (const int npcs : {1, 7, 500, 20'000}) {
+    const std::string folder = scratch.path() / std::to_string(npcs);
+    const json made = result_of({"new", folder, "--npcs", std::to_string(npcs)});
+    EXPECT_EQ(result_of({"check", made["world"]}),
+              json::parse(R"({"ok": true, "errors": [], "warnings": []})"));
+    const json run = result_of({"simulate", folder, "--ticks", "200"});
+    EXPECT_EQ(run["npcs"], npcs);
+    if (npcs < 20'000) continue;
+    EXPECT_THAT(npcs / made["ground_m2"].get<double>(), testing::DoubleNear(0.11, 0.01));
+    EXPECT_GT(run["walking"], npcs / 2);
+    EXPECT_THAT(run_program({"new", folder}).errors, HasSubstr("already exists"));
+  }
+}
+
+TEST(SlowCommands, CheckGivesFileLineAndColumn) {
+  const test::ScratchFolder scratch;
+  const std::string file = scratch.write("bad.yaml", "map: {size: [9, 9]}\npeeple: []\n");
+  const Ran text = run_program({"check", file});
+  EXPECT_EQ(text.status, 1);
+  EXPECT_THAT(text.output, HasSubstr(file + ":2:1: a world has no key 'peeple'; did you mean 'people'?"));
+  const json result = json::parse(run_program({"check", file, "--json"}).output);
+  EXPECT_EQ(result["ok"], false);
+  EXPECT_EQ(result["errors"][0]["line"], 2);
+}
+
+TEST(SlowCommands, TheTraceThePictureAndTheTableKeepNamesAsText) {
+  const test::ScratchFolder scratch;
+  const std::string world = scratch.write("world.yaml", kOddNames);
+  const std::string trace = scratch.path() / "trace.jsonl";
+  const std::string picture = scratch.path() / "day.svg";
+  const json result = result_of({"simulate", world, "--for", "2h", "--trace", trace, "--picture", picture});
+  EXPECT_EQ(result["ticks"], 2400);
+
+  json arrival;
+  std::istringstream lines(test::read_file(trace));
+  for (std::string line; std::getline(lines, line);) arrival = json::parse(line);
+  EXPECT_EQ(arrival["event"], "activity_started");
+  EXPECT_EQ(arrival["place"], "a\\b");
+  EXPECT_EQ(arrival["role"], "商人");
+  EXPECT_NEAR(arrival["pos"][0].get<double>(), 95, 0.3);
+  EXPECT_EQ(result["lateness"][0]["worst_late_s"], arrival["late_s"]);
+  EXPECT_NEAR(result["roles"][0]["on_the_way"].get<double>(), arrival["tick"].get<double>() / 2400, 0.001);
+  EXPECT_THAT(run_program({"simulate", world, "--for", "2h"}).output,
+              testing::ContainsRegex("商人 +idle +1 .* 美"));
+
+  pugi::xml_document svg;
+  ASSERT_TRUE(svg.load_file(picture.c_str()));
+  EXPECT_TRUE(svg.select_node("//text[.='<Tom & Jerry>']"));
+  for (const std::string layer : {"ground", "density", "tracks"}) {
+    EXPECT_TRUE(svg.select_node(("//g[@id='" + layer + "']/path").c_str())) << layer;
+  }
+}
+
+TEST(SlowCommands, TheExampleTownLivesADayWithNobodyLate) {
+  EXPECT_EQ(result_of({"check", kExampleTown})["warnings"], json::array());
+  const json day = result_of({"simulate", kExampleTown, "--for", "1d"});
+  EXPECT_EQ(day["lateness"], json::array());
+  std::set<std::string> activities;
+  for (const json& role : day["roles"]) {
+    for (const auto& [activity, share] : role["activities"].items()) activities.insert(activity);
+  }
+  EXPECT_THAT(activities,
+              testing::IsSupersetOf({"sleep", "stroll", "keep_stall", "patrol", "dance", "watch"}));
+}
+
+}  // namespace
+}  // namespace townsfolk

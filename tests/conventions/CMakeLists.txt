@@ -1,0 +1,2 @@
+add_test(NAME conventions COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_sources
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
