@@ -35,9 +35,8 @@ class Builder {
   void mistake(const Scope& scope, std::string message);
   template <typename Map>
   void unknown(const Scope& scope, std::string what, std::string name, const Map& known) {
-    Finding finding{.kind = Finding::Kind::kUnknownName,
-                    .message = std::move(what),
-                    .name = std::move(name)};
+    Finding finding{
+        .kind = Finding::Kind::kUnknownName, .message = std::move(what), .name = std::move(name)};
     for (const auto& entry : known) finding.known.push_back(entry.first);
     report(scope, std::move(finding));
   }

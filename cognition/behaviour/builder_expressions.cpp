@@ -56,24 +56,32 @@ Expression Builder::value(const Operand& operand, const Scope& scope) {
   using Base = Type::Base;
   switch (operand.kind) {
     case kAbsent:
-    case kUnreadable: return {};
-    case kBool: return constant_of(Value::of_bool(operand.integer != 0), Base::kBool);
-    case kInteger: return constant_of(Value::of_integer(operand.integer), Base::kInt64);
-    case kReal: return constant_of(Value::of_real(operand.real), Base::kDouble);
-    case kNull: return constant_of(Value::of_object(0), Base::kObject);
+    case kUnreadable:
+      return {};
+    case kBool:
+      return constant_of(Value::of_bool(operand.integer != 0), Base::kBool);
+    case kInteger:
+      return constant_of(Value::of_integer(operand.integer), Base::kInt64);
+    case kReal:
+      return constant_of(Value::of_real(operand.real), Base::kDouble);
+    case kNull:
+      return constant_of(Value::of_object(0), Base::kObject);
     case kText:
       return constant_of(Value::of_text(*held_.insert(intern(operand.text)).first), Base::kText);
     case kList:
-    case kStruct: return items(operand, scope);
-    case kVariable: return variable(operand, scope);
-    case kCall: break;
+    case kStruct:
+      return items(operand, scope);
+    case kVariable:
+      return variable(operand, scope);
+    case kCall:
+      break;
   }
   Expression call = action(operand, scope);
   const bool is_cue = call.kind == Expression::Kind::kMethod &&
                       is_cue_name(sources_.methods, code_->texts[call.constant.text()]);
-  const bool lasts = call.kind == Expression::Kind::kWord &&
-                     vocabulary()[static_cast<std::size_t>(call.word)].role ==
-                         WordInfo::Role::kLasting;
+  const bool lasts =
+      call.kind == Expression::Kind::kWord &&
+      vocabulary()[static_cast<std::size_t>(call.word)].role == WordInfo::Role::kLasting;
   if (is_cue) {
     mistake(scope, fmt::format("'{}' is a cue, which gives no value; bind it to a condition, an "
                                "attribute or a constant",
@@ -116,8 +124,8 @@ Expression Builder::items(const Operand& operand, const Scope& scope) {
   if (is_list && !whole.items.empty() && std::ranges::all_of(whole.items, [&](const auto& item) {
         return !item.type.list && compatible(item.type, whole.items[0].type);
       })) {
-    whole.type.base = whole.items[0].type.is_number() ? Type::Base::kDouble
-                                                      : whole.items[0].type.base;
+    whole.type.base =
+        whole.items[0].type.is_number() ? Type::Base::kDouble : whole.items[0].type.base;
   }
   if (constants.size() < whole.items.size()) return whole;
   return {.kind = Expression::Kind::kConstant,
@@ -161,7 +169,8 @@ Expression Builder::owner(const std::string& name, const Scope& scope) {
 Expression Builder::method(const Operand& call, const Scope& scope) {
   Expression made{.kind = Expression::Kind::kMethod, .constant = Value::of_text(intern(call.text))};
   if (call.items.size() > kArgumentsMax) {
-    mistake(scope, fmt::format("a method takes at most {} arguments; pass a struct", kArgumentsMax));
+    mistake(scope,
+            fmt::format("a method takes at most {} arguments; pass a struct", kArgumentsMax));
     return made;
   }
   for (const Operand& argument : call.items) made.items.push_back(value(argument, scope));
@@ -202,15 +211,19 @@ Expression Builder::word_argument(const WordInfo& info, const Parameter& paramet
     return constant_of(Value::of_real(parameter.fallback.value_or(0)), Type::Base::kDouble);
   }
   switch (parameter.kind) {
-    case Parameter::Kind::kAny: return value(given, scope);
-    case Parameter::Kind::kFacing: return facing(given, scope);
-    case Parameter::Kind::kList: return value_of_type(given, {.list = true}, what, scope);
+    case Parameter::Kind::kAny:
+      return value(given, scope);
+    case Parameter::Kind::kFacing:
+      return facing(given, scope);
+    case Parameter::Kind::kList:
+      return value_of_type(given, {.list = true}, what, scope);
     case Parameter::Kind::kText:
       if (given.kind != Operand::Kind::kText) {
         return value_of_type(given, {Type::Base::kText}, what, scope);
       }
       return constant_of(Value::of_text(intern(given.text)), Type::Base::kText);
-    default: break;
+    default:
+      break;
   }
   if (given.is_number() && (given.number() < parameter.least || given.number() > parameter.most)) {
     mistake(scope, fmt::format("{} must be from {} to {}, and is {}", what, parameter.least,

@@ -68,14 +68,21 @@ std::vector<std::string_view> type_names() { return {kTypeNames.begin(), kTypeNa
 Type type_of(const Operand& literal) {
   using enum Operand::Kind;
   switch (literal.kind) {
-    case kBool: return {Type::Base::kBool};
+    case kBool:
+      return {Type::Base::kBool};
     case kInteger:
-    case kReal: return {Type::Base::kDouble};
-    case kText: return {Type::Base::kText};
-    case kNull: return {Type::Base::kObject};
-    case kStruct: return {Type::Base::kStruct};
-    case kList: return {Type::Base::kAny, true};
-    default: return {};
+    case kReal:
+      return {Type::Base::kDouble};
+    case kText:
+      return {Type::Base::kText};
+    case kNull:
+      return {Type::Base::kObject};
+    case kStruct:
+      return {Type::Base::kStruct};
+    case kList:
+      return {Type::Base::kAny, true};
+    default:
+      return {};
   }
 }
 
@@ -83,17 +90,28 @@ std::string to_text(const Operand& operand) {
   using enum Operand::Kind;
   const std::string name = (operand.owner.empty() ? "" : operand.owner + ".") + operand.text;
   switch (operand.kind) {
-    case kAbsent: return "";
-    case kUnreadable: return "?";
-    case kBool: return operand.integer != 0 ? "true" : "false";
-    case kInteger: return std::to_string(operand.integer);
-    case kReal: return real_literal(operand.real);
-    case kText: return quoted_literal(operand.text);
-    case kNull: return "null";
-    case kList: return fmt::format("[{}]", joined_items(operand));
-    case kStruct: return fmt::format("{{{}}}", joined_items(operand));
-    case kCall: return fmt::format("{}({})", name, joined_items(operand));
-    case kVariable: break;
+    case kAbsent:
+      return "";
+    case kUnreadable:
+      return "?";
+    case kBool:
+      return operand.integer != 0 ? "true" : "false";
+    case kInteger:
+      return std::to_string(operand.integer);
+    case kReal:
+      return real_literal(operand.real);
+    case kText:
+      return quoted_literal(operand.text);
+    case kNull:
+      return "null";
+    case kList:
+      return fmt::format("[{}]", joined_items(operand));
+    case kStruct:
+      return fmt::format("{{{}}}", joined_items(operand));
+    case kCall:
+      return fmt::format("{}({})", name, joined_items(operand));
+    case kVariable:
+      break;
   }
   return operand.items.empty() ? "$" + name : fmt::format("${}[{}]", name, joined_items(operand));
 }
@@ -119,30 +137,54 @@ std::string_view to_text(Status status) {
 std::string_view keyword(const Node& node) {
   using enum NodeKind;
   switch (node.kind) {
-    case kSucceed: return "succeed";
-    case kFail: return "fail";
-    case kStatement: return node.statement.is_test ? "if" : "set";
-    case kAction: return "call";
-    case kWaitUntil: return "wait_until";
-    case kEnd: return "end";
-    case kSubtree: return "run";
-    case kSequence: return "sequence";
-    case kSelector: return "selector";
-    case kIfElse: return "if";
-    case kChoose: return "choose";
-    case kPriority: return "priority";
-    case kParallel: return "parallel";
-    case kStates: return "states";
-    case kState: return "state";
-    case kNot: return "not";
-    case kLog: return "logged";
-    case kLoop: return "loop";
-    case kRepeat: return "repeat";
-    case kLimit: return "limit";
-    case kFailUntil: return "fail_until";
-    case kSucceedUntil: return "succeed_until";
-    case kKeep: return "keep";
-    case kAlways: break;
+    case kSucceed:
+      return "succeed";
+    case kFail:
+      return "fail";
+    case kStatement:
+      return node.statement.is_test ? "if" : "set";
+    case kAction:
+      return "call";
+    case kWaitUntil:
+      return "wait_until";
+    case kEnd:
+      return "end";
+    case kSubtree:
+      return "run";
+    case kSequence:
+      return "sequence";
+    case kSelector:
+      return "selector";
+    case kIfElse:
+      return "if";
+    case kChoose:
+      return "choose";
+    case kPriority:
+      return "priority";
+    case kParallel:
+      return "parallel";
+    case kStates:
+      return "states";
+    case kState:
+      return "state";
+    case kNot:
+      return "not";
+    case kLog:
+      return "logged";
+    case kLoop:
+      return "loop";
+    case kRepeat:
+      return "repeat";
+    case kLimit:
+      return "limit";
+    case kFailUntil:
+      return "fail_until";
+    case kSucceedUntil:
+      return "succeed_until";
+    case kKeep:
+      return "keep";
+    case kAlways:
+      break;
   }
   if (node.options.result == Status::kSuccess) return "always_succeed";
   return node.options.result == Status::kFailure ? "always_fail" : "always_run";

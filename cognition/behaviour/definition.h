@@ -149,8 +149,8 @@ enum class NodeKind : std::uint8_t {
   kState,  // The child is optional.
   kNot,
   kAlways,
-  kLog,           // The message.
-  kLoop,          // The count, here and in the next four. Absent or negative is unlimited.
+  kLog,   // The message.
+  kLoop,  // The count, here and in the next four. Absent or negative is unlimited.
   kRepeat,
   kLimit,
   kFailUntil,

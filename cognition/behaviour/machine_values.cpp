@@ -32,9 +32,12 @@ Value Machine::evaluate(const Expression& expression) {
       }
       return Value::of_items(expression.constant.kind, items);
     }
-    case Expression::Kind::kWord: return call_word(expression);
-    case Expression::Kind::kMethod: return call_method(expression);
-    default: return expression.constant;
+    case Expression::Kind::kWord:
+      return call_word(expression);
+    case Expression::Kind::kMethod:
+      return call_method(expression);
+    default:
+      return expression.constant;
   }
 }
 

@@ -10,11 +10,16 @@ constexpr double kHoursPerDay = 24;
 
 Goal goal_named(Symbol text) {
   switch (text) {
-    case kSpotText: return Goal::kSpot;
-    case kPostText: return Goal::kPost;
-    case kWaypointText: return Goal::kWaypoint;
-    case kHomeText: return Goal::kHome;
-    default: return Goal::kNamedPlace;
+    case kSpotText:
+      return Goal::kSpot;
+    case kPostText:
+      return Goal::kPost;
+    case kWaypointText:
+      return Goal::kWaypoint;
+    case kHomeText:
+      return Goal::kHome;
+    default:
+      return Goal::kNamedPlace;
   }
 }
 
@@ -36,11 +41,20 @@ Value Machine::call_word(const Expression& call) {
   const auto text = [&] { return evaluate(call.items[0]).text(); };
   const auto number = [&](std::size_t index) { return number_argument(call, index); };
   switch (call.word) {
-    case Word::kFace: return Value::of_bool(face(evaluate(call.items[0])));
-    case Word::kPlay: host_->play(text()); return {};
-    case Word::kSay: host_->say(text()); return {};
-    case Word::kLog: host_->log(text()); return {};
-    case Word::kReleaseSlot: host_->release_slot(); return {};
+    case Word::kFace:
+      return Value::of_bool(face(evaluate(call.items[0])));
+    case Word::kPlay:
+      host_->play(text());
+      return {};
+    case Word::kSay:
+      host_->say(text());
+      return {};
+    case Word::kLog:
+      host_->log(text());
+      return {};
+    case Word::kReleaseSlot:
+      host_->release_slot();
+      return {};
     case Word::kEmit: {
       const Symbol event = text();
       const auto radius_m = static_cast<float>(number(1));
@@ -62,7 +76,8 @@ Value Machine::call_word(const Expression& call) {
       const Company company = call.word == Word::kNpcsNear ? Company::kNpcs : Company::kPlayers;
       return Value::of_integer(host_->count_near(company, static_cast<float>(number(0))));
     }
-    default: return call.word >= Word::kListAdd ? call_list_word(call) : call_time_word(call);
+    default:
+      return call.word >= Word::kListAdd ? call_list_word(call) : call_time_word(call);
   }
 }
 
@@ -70,8 +85,10 @@ Value Machine::call_time_word(const Expression& call) {
   const DayTimes day = host_->day_times();
   const double hour = day.now_s / kSecondsPerHour;
   switch (call.word) {
-    case Word::kHour: return Value::of_real(hour);
-    case Word::kDaytime: return Value::of_bool(is_between(day.now_s, day.sunrise_s, day.sunset_s));
+    case Word::kHour:
+      return Value::of_real(hour);
+    case Word::kDaytime:
+      return Value::of_bool(is_between(day.now_s, day.sunrise_s, day.sunset_s));
     case Word::kBetween: {
       const double from = number_argument(call, 0);
       return Value::of_bool(is_between(hour, from, number_argument(call, 1)));
@@ -111,10 +128,14 @@ bool Machine::face(const Value& toward) {
     return host_->face(Facing::kDegrees, static_cast<float>(std::fmod(toward.number(), kFullTurn)));
   }
   switch (toward.text()) {
-    case kPlaceText: return host_->face(Facing::kPlace, 0);
-    case kPlayerText: return host_->face(Facing::kPlayer, 0);
-    case kRandomText: return host_->face(Facing::kRandom, 0);
-    default: return false;
+    case kPlaceText:
+      return host_->face(Facing::kPlace, 0);
+    case kPlayerText:
+      return host_->face(Facing::kPlayer, 0);
+    case kRandomText:
+      return host_->face(Facing::kRandom, 0);
+    default:
+      return false;
   }
 }
 

@@ -6,8 +6,8 @@ namespace {
 bool is_constant(const Expression& operand) { return operand.kind == Expression::Kind::kConstant; }
 
 bool is_plain(const Expression& operand) {
-  const bool own_variable = operand.kind == Expression::Kind::kVariable && operand.items.empty() &&
-                            operand.owner.empty();
+  const bool own_variable =
+      operand.kind == Expression::Kind::kVariable && operand.items.empty() && operand.owner.empty();
   return operand.type.is_scalar() && (own_variable || is_constant(operand));
 }
 
@@ -27,12 +27,18 @@ std::uint8_t accepted_orders(Operator op) {
   constexpr std::uint8_t kEqual = 2;
   constexpr std::uint8_t kGreater = 4;
   switch (op) {
-    case Operator::kEqual: return kEqual;
-    case Operator::kNotEqual: return kLess | kGreater;
-    case Operator::kLess: return kLess;
-    case Operator::kLessEqual: return kLess | kEqual;
-    case Operator::kGreater: return kGreater;
-    default: return kGreater | kEqual;
+    case Operator::kEqual:
+      return kEqual;
+    case Operator::kNotEqual:
+      return kLess | kGreater;
+    case Operator::kLess:
+      return kLess;
+    case Operator::kLessEqual:
+      return kLess | kEqual;
+    case Operator::kGreater:
+      return kGreater;
+    default:
+      return kGreater | kEqual;
   }
 }
 

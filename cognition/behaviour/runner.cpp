@@ -9,7 +9,8 @@ namespace townsfolk::behaviour {
 std::string_view describe(Fault fault) {
   static_assert(kStepsPerTickMax == 10'000 && kSpareFrames == 8 && kItemsMax == 64);
   switch (fault) {
-    case Fault::kNone: return "";
+    case Fault::kNone:
+      return "";
     case Fault::kOutOfSteps:
       return "it took more than 10000 steps in one tick; put a wait in the loop";
     case Fault::kTooDeep:
@@ -18,7 +19,8 @@ std::string_view describe(Fault fault) {
       return "it was to run a tree that is not loaded; list that tree under 'templates'";
     case Fault::kNoSuchOwner:
       return "it used an attribute of an agent that is null; test the variable first";
-    case Fault::kBadIndex: return "an index was outside its list; test it against list_length";
+    case Fault::kBadIndex:
+      return "an index was outside its list; test it against list_length";
     case Fault::kValueTooLarge:
       return "a list grew past 64 values, or a struct past its first size; remove items first";
     case Fault::kBadArithmetic:

@@ -23,7 +23,8 @@ bool holds_list(const Value& value) {
 
 std::int64_t to_whole(const Value& value) {
   constexpr double kLargest = 9e18;
-  if (value.is_real()) return static_cast<std::int64_t>(std::clamp(value.real, -kLargest, kLargest));
+  if (value.is_real())
+    return static_cast<std::int64_t>(std::clamp(value.real, -kLargest, kLargest));
   return value.is_number() ? value.integer : 0;
 }
 
@@ -58,12 +59,18 @@ Value read_cells(const std::byte*& at, ValueArena& arena) {
 
 Value::Kind scalar_kind(Type::Base base) {
   switch (base) {
-    case Type::Base::kBool: return Value::Kind::kBool;
-    case Type::Base::kFloat: return Value::Kind::kFloat;
-    case Type::Base::kDouble: return Value::Kind::kDouble;
-    case Type::Base::kText: return Value::Kind::kText;
-    case Type::Base::kObject: return Value::Kind::kObject;
-    default: return Value::Kind::kInteger;
+    case Type::Base::kBool:
+      return Value::Kind::kBool;
+    case Type::Base::kFloat:
+      return Value::Kind::kFloat;
+    case Type::Base::kDouble:
+      return Value::Kind::kDouble;
+    case Type::Base::kText:
+      return Value::Kind::kText;
+    case Type::Base::kObject:
+      return Value::Kind::kObject;
+    default:
+      return Value::Kind::kInteger;
   }
 }
 
@@ -80,19 +87,32 @@ Slot make_slot(Type type, const Value& initial, std::size_t offset) {
 Value convert(const Value& value, Type::Base base) {
   using enum Type::Base;
   switch (base) {
-    case kBool: return Value::of_bool(value.number() != 0);
-    case kInt8: return narrowed<std::int8_t>(value);
-    case kUint8: return narrowed<std::uint8_t>(value);
-    case kInt16: return narrowed<std::int16_t>(value);
-    case kUint16: return narrowed<std::uint16_t>(value);
-    case kInt32: return narrowed<std::int32_t>(value);
-    case kUint32: return narrowed<std::uint32_t>(value);
-    case kInt64: return narrowed<std::int64_t>(value);
-    case kFloat: return Value::of_real(to_single(value.number()), Value::Kind::kFloat);
-    case kDouble: return Value::of_real(value.number());
-    case kText: return Value::of_text(value.text());
-    case kObject: return Value::of_object(value.kind == Value::Kind::kObject ? value.integer : 0);
-    default: return value;
+    case kBool:
+      return Value::of_bool(value.number() != 0);
+    case kInt8:
+      return narrowed<std::int8_t>(value);
+    case kUint8:
+      return narrowed<std::uint8_t>(value);
+    case kInt16:
+      return narrowed<std::int16_t>(value);
+    case kUint16:
+      return narrowed<std::uint16_t>(value);
+    case kInt32:
+      return narrowed<std::int32_t>(value);
+    case kUint32:
+      return narrowed<std::uint32_t>(value);
+    case kInt64:
+      return narrowed<std::int64_t>(value);
+    case kFloat:
+      return Value::of_real(to_single(value.number()), Value::Kind::kFloat);
+    case kDouble:
+      return Value::of_real(value.number());
+    case kText:
+      return Value::of_text(value.text());
+    case kObject:
+      return Value::of_object(value.kind == Value::Kind::kObject ? value.integer : 0);
+    default:
+      return value;
   }
 }
 

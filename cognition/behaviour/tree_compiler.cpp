@@ -13,11 +13,15 @@ bool is_only_jumps(const Node& node) {
     case kSucceed:
     case kFail:
     case kIfElse:
-    case kNot: return true;
+    case kNot:
+      return true;
     case kSequence:
-    case kSelector: return !node.options.shuffled;
-    case kAlways: return !node.options.every_tick && node.options.result != Status::kRunning;
-    default: return false;
+    case kSelector:
+      return !node.options.shuffled;
+    case kAlways:
+      return !node.options.every_tick && node.options.result != Status::kRunning;
+    default:
+      return false;
   }
 }
 
@@ -35,9 +39,10 @@ Tree TreeCompiler::compile(TreeId id) {
   }
   tree_.root = strand(definition.root);
   if (tree_.initial_frame.size() > kStateBytesMax) {
-    builder_->mistake(scope(definition.root.at),
-                      fmt::format("this tree needs more than {} bytes for each NPC; make it smaller",
-                                  kStateBytesMax));
+    builder_->mistake(
+        scope(definition.root.at),
+        fmt::format("this tree needs more than {} bytes for each NPC; make it smaller",
+                    kStateBytesMax));
   }
   return std::move(tree_);
 }
@@ -112,9 +117,12 @@ StepId TreeCompiler::emit_hooked_jumps(const Node& node, Exits exits) {
 
 StepId TreeCompiler::emit_jumps(const Node& node, Exits exits) {
   switch (node.kind) {
-    case NodeKind::kSucceed: return exits[kSuccessExit];
-    case NodeKind::kFail: return exits[kFailureExit];
-    case NodeKind::kNot: return emit(node.children[0], {exits[kSuccessExit], exits[kFailureExit]});
+    case NodeKind::kSucceed:
+      return exits[kSuccessExit];
+    case NodeKind::kFail:
+      return exits[kFailureExit];
+    case NodeKind::kNot:
+      return emit(node.children[0], {exits[kSuccessExit], exits[kFailureExit]});
     case NodeKind::kAlways: {
       const StepId next = exits[node.options.result == Status::kSuccess ? 1 : 0];
       return emit(node.children[0], {next, next});
@@ -124,7 +132,8 @@ StepId TreeCompiler::emit_jumps(const Node& node, Exits exits) {
       const StepId then = emit(node.children[1], exits);
       return emit(node.children[0], {otherwise, then});
     }
-    default: return emit_chain(node, exits);
+    default:
+      return emit_chain(node, exits);
   }
 }
 

@@ -22,13 +22,19 @@ struct Leaf {
 Leaf leaf_for(const Expression& call) {
   if (call.kind != Expression::Kind::kWord) return {Op::kCall, 0};
   switch (call.word) {
-    case Word::kGo: return {Op::kGo, kFlagBytes};
+    case Word::kGo:
+      return {Op::kGo, kFlagBytes};
     case Word::kWait:
-    case Word::kWaitTicks: return {Op::kWait, kCounterBytes};
-    case Word::kRest: return {Op::kRest, 0};
-    case Word::kClaimSlot: return {Op::kClaimSlot, 0};
-    case Word::kReceive: return {Op::kReceive, kFlagBytes};
-    default: return {Op::kCall, 0};
+    case Word::kWaitTicks:
+      return {Op::kWait, kCounterBytes};
+    case Word::kRest:
+      return {Op::kRest, 0};
+    case Word::kClaimSlot:
+      return {Op::kClaimSlot, 0};
+    case Word::kReceive:
+      return {Op::kReceive, kFlagBytes};
+    default:
+      return {Op::kCall, 0};
   }
 }
 
@@ -77,29 +83,46 @@ StepId TreeCompiler::emit_step(const Node& node, Exits exits) {
   using enum NodeKind;
   const auto with_operand = [&](Op op, Type type, std::size_t scratch_bytes) {
     Detail detail = detail_of(node);
-    detail.operand = builder_->value_of_type(node.operand, type,
-                                             fmt::format("'{}'", keyword(node)), scope(node.at));
+    detail.operand = builder_->value_of_type(node.operand, type, fmt::format("'{}'", keyword(node)),
+                                             scope(node.at));
     return add({op}, std::move(detail), scratch_bytes, exits);
   };
   switch (node.kind) {
-    case kStatement: return emit_statement(node, exits);
-    case kAction: return emit_action(node, exits);
-    case kSubtree: return emit_subtree(node, node.operand, exits);
-    case kStates: return emit_states(node, exits);
-    case kState: return emit_state(node, exits);
-    case kWaitUntil: return add({Op::kWaitUntil}, detail_of(node), kFlagBytes, exits);
-    case kPriority: return add({Op::kPriority}, detail_of(node), kIndexBytes, exits);
-    case kParallel: return add({Op::kParallel}, detail_of(node), node.children.size(), exits);
-    case kAlways: return add({Op::kAlways}, detail_of(node), 0, exits);
-    case kEnd: return with_operand(Op::kEnd, {}, 0);
-    case kLog: return with_operand(Op::kLog, kTextType, 0);
-    case kKeep: return with_operand(Op::kKeep, kNumberType, kCounterBytes);
-    case kLoop: return emit_counted(Op::kLoop, node, exits);
-    case kRepeat: return emit_counted(Op::kRepeat, node, exits);
-    case kLimit: return emit_counted(Op::kLimit, node, exits);
+    case kStatement:
+      return emit_statement(node, exits);
+    case kAction:
+      return emit_action(node, exits);
+    case kSubtree:
+      return emit_subtree(node, node.operand, exits);
+    case kStates:
+      return emit_states(node, exits);
+    case kState:
+      return emit_state(node, exits);
+    case kWaitUntil:
+      return add({Op::kWaitUntil}, detail_of(node), kFlagBytes, exits);
+    case kPriority:
+      return add({Op::kPriority}, detail_of(node), kIndexBytes, exits);
+    case kParallel:
+      return add({Op::kParallel}, detail_of(node), node.children.size(), exits);
+    case kAlways:
+      return add({Op::kAlways}, detail_of(node), 0, exits);
+    case kEnd:
+      return with_operand(Op::kEnd, {}, 0);
+    case kLog:
+      return with_operand(Op::kLog, kTextType, 0);
+    case kKeep:
+      return with_operand(Op::kKeep, kNumberType, kCounterBytes);
+    case kLoop:
+      return emit_counted(Op::kLoop, node, exits);
+    case kRepeat:
+      return emit_counted(Op::kRepeat, node, exits);
+    case kLimit:
+      return emit_counted(Op::kLimit, node, exits);
     case kFailUntil:
-    case kSucceedUntil: return emit_counted(Op::kCountUntil, node, exits);
-    default: return emit_random(node, exits);
+    case kSucceedUntil:
+      return emit_counted(Op::kCountUntil, node, exits);
+    default:
+      return emit_random(node, exits);
   }
 }
 
@@ -179,8 +202,8 @@ StepId TreeCompiler::emit_inline_tree(const Node& node, TreeId callee, Exits exi
       const Slot& slot = found->second;
       detail.commands.push_back(
           {.target = {.kind = Expression::Kind::kVariable, .type = slot.type, .slot = slot},
-           .left = builder_->value_of_type(argument, slot.type,
-                                           fmt::format("'{}'", argument.field), scope(node.at))});
+           .left = builder_->value_of_type(argument, slot.type, fmt::format("'{}'", argument.field),
+                                           scope(node.at))});
     } else if (!is_positional(argument.field) && !source.definition->unread) {
       builder_->unknown(scope(node.at), "parameter", argument.field, parameters);
     }
@@ -245,8 +268,9 @@ StepId TreeCompiler::emit_counted(Op op, const Node& node, Exits exits) {
 // A weighted choice, or a shuffled sequence or selector.
 StepId TreeCompiler::emit_random(const Node& node, Exits exits) {
   if (node.children.size() > kChildrenMax) {
-    builder_->mistake(scope(node.at),
-                      fmt::format("a random node has at most {} children; nest them", kChildrenMax));
+    builder_->mistake(
+        scope(node.at),
+        fmt::format("a random node has at most {} children; nest them", kChildrenMax));
   }
   Detail detail = detail_of(node);
   detail.operand = builder_->value_of_type(node.operand, kNumberType, "'draw'", scope(node.at));

@@ -10,12 +10,18 @@ namespace {
 template <typename Number>
 bool compare_numbers(Number left, Operator op, Number right) {
   switch (op) {
-    case Operator::kEqual: return left == right;
-    case Operator::kNotEqual: return left != right;
-    case Operator::kLess: return left < right;
-    case Operator::kLessEqual: return left <= right;
-    case Operator::kGreater: return left > right;
-    default: return left >= right;
+    case Operator::kEqual:
+      return left == right;
+    case Operator::kNotEqual:
+      return left != right;
+    case Operator::kLess:
+      return left < right;
+    case Operator::kLessEqual:
+      return left <= right;
+    case Operator::kGreater:
+      return left > right;
+    default:
+      return left >= right;
   }
 }
 

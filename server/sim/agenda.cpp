@@ -95,13 +95,13 @@ std::vector<Agenda::Change> Agenda::advance() {
 
 void Agenda::retime() {
   undecided_.clear();
-  for (NpcId npc = 0; npc < turns_.size(); ++npc) set_alarm(npc);
+  for (const NpcId npc : town_.world.living_npcs()) set_alarm(npc);
 }
 
 std::vector<Agenda::Change> Agenda::jump() {
   undecided_.clear();
   std::vector<Change> changes;
-  for (NpcId npc = 0; npc < turns_.size(); ++npc) take_turn(npc, current_turn(npc), changes);
+  for (const NpcId npc : town_.world.living_npcs()) take_turn(npc, current_turn(npc), changes);
   return changes;
 }
 

@@ -20,6 +20,7 @@ class Agenda {
   // Everyone starts in the row that is current.
   Agenda(const Town& town, const Seats& seats);
 
+  std::int64_t turn(NpcId npc) const { return turns_[npc]; }
   const world::Row& row(NpcId npc) const { return town_.world.schedule_of(npc).row(turns_[npc]); }
   // Game seconds since the row's `arrive_by`; 0 if it has none, or that is still to come.
   std::int32_t late_s(NpcId npc) const;

@@ -1,7 +1,8 @@
 #include "server/sim/errands.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace townsfolk::sim {
@@ -9,7 +10,7 @@ namespace townsfolk::sim {
 using Kind = Happening::Kind;
 
 Errands::Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& shows,
-                 Nearby& nearby)
+                 Nearby& nearby, const Errands* previous)
     : town_(town),
       agenda_(agenda),
       seats_(seats),
@@ -18,9 +19,14 @@ Errands::Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& 
       nearby_(nearby),
       steps_(town.world.npc_count(), Step::kBetween),
       arrived_(town.world.npc_count()) {
-  std::vector<NpcId> everyone(steps_.size());
-  std::iota(everyone.begin(), everyone.end(), 0);
-  find_room(everyone, Travel::kAtOnce);
+  std::vector<NpcId> npcs = town.world.living_npcs();
+  const std::size_t known_ids = previous != nullptr ? previous->steps_.size() : 0;
+  const auto newcomers = std::ranges::lower_bound(npcs, known_ids);
+  // Those who are at their places claim first, so that nobody takes a seat from under them.
+  std::stable_partition(npcs.begin(), newcomers,
+                        [&](NpcId npc) { return previous->arrived_[npc]; });
+  find_room({npcs.begin(), newcomers}, Travel::kOnFoot);
+  find_room({newcomers, npcs.end()}, Travel::kAtOnce);
 }
 
 bool Errands::sleeps_indoors(NpcId npc, PlaceId place) const {
@@ -56,13 +62,12 @@ void Errands::drop(NpcId npc, const world::Row& row) {
 void Errands::begin_rows(std::span<const Agenda::Change> changes) {
   std::vector<NpcId> npcs;
   for (const auto& [npc, ended] : changes) {
-    if (!arrived_[npc] && town_.recording) {
-      const PlaceId seat = seats_.seat_of(npc);
-      town_.record({Kind::kRowMissed, npc,
-                    seat != world::kNoPlace
-                        ? seat
-                        : town_.world.nearest_place(npc, ended->go, town_.position(npc)),
-                    ended->activity.tree});
+    if (!arrived_[npc]) {
+      PlaceId place = seats_.seat_of(npc);
+      if (place == world::kNoPlace)
+        place = town_.world.nearest_place(npc, ended->go, town_.position(npc));
+      town_.record({Kind::kRowMissed, npc, place, ended->activity.tree});
+      town_.decide(npc, Decision::Kind::kGaveUp, place, ended->activity.tree);
     }
     arrived_[npc] = false;
     drop(npc, *ended);
@@ -92,6 +97,7 @@ void Errands::find_room(std::span<const NpcId> npcs, Travel travel) {
     if (!seats_.suits(npc, agenda_.row(npc).go)) seats_.release(npc);
   }
   for (const NpcId npc : seats_.serve_queues()) {
+    town_.decide(npc, Decision::Kind::kGotRoom, seats_.seat_of(npc));
     drop(npc, agenda_.row(npc));
     set_out(npc, travel);
   }
@@ -133,6 +139,7 @@ void Errands::set_out(NpcId npc, Travel travel) {
   town_.stations.set(npc, place, post, seats_.occupants(place));
   if (travel == Travel::kAtOnce) {
     jump_to(npc, post);
+    town_.decide(npc, Decision::Kind::kPlaced, place, agenda_.row(npc).activity.tree);
     start_row(npc, 0);
     return;
   }
@@ -149,6 +156,7 @@ void Errands::set_out(NpcId npc, Travel travel) {
   set_indoors(npc, false);
   town_.crowd.go(npc, goal);
   steps_[npc] = Step::kTravelling;
+  town_.decide(npc, Decision::Kind::kSetOut, place, agenda_.row(npc).activity.tree);
 }
 
 void Errands::wait_for_room(NpcId npc, Travel travel) {
@@ -165,6 +173,7 @@ void Errands::wait_for_room(NpcId npc, Travel travel) {
   }
   steps_[npc] = Step::kWaiting;
   record(Kind::kWaitingStarted, npc, row);
+  town_.decide(npc, Decision::Kind::kWaited, place, row.activity.tree);
 }
 
 void Errands::jump_to(NpcId npc, const nav::GroundPoint& ground) {
@@ -176,7 +185,10 @@ void Errands::set_indoors(NpcId npc, bool indoors) {
   if (town_.publisher.indoors(npc) == indoors) return;
   town_.publisher.set_indoors(npc, indoors);
   town_.crowd.set_present(npc, !indoors);
-  if (indoors) nearby_.forget(npc);
+  if (!indoors) return;
+  nearby_.forget(npc);
+  // It will come out at the door, wherever in the throng it was let in.
+  town_.crowd.teleport(npc, town_.world.places[town_.stations.place(npc)].ground);
 }
 
 void Errands::start_row(NpcId npc, std::int32_t late_s) {
@@ -195,6 +207,7 @@ void Errands::start_activity(NpcId npc, const behaviour::Invocation& activity,
   // Nobody sees what is done indoors, so no tree runs there.
   if (!town_.publisher.indoors(npc)) minds_.start(npc, activity);
   town_.publisher.set_activity(npc, world::activity_id(activity.tree), town_.tick);
+  town_.decide(npc, Decision::Kind::kArrived, town_.stations.place(npc), activity.tree);
   town_.record({.kind = Kind::kActivityStarted,
                 .npc = npc,
                 .place = town_.stations.place(npc),
@@ -214,6 +227,7 @@ void Errands::end_walk(const nav::Arrival& arrival) {
     steps_[npc] = Step::kStranded;
     seats_.release(npc);
     record(Kind::kUnreachable, npc, agenda_.row(npc));
+    town_.decide(npc, Decision::Kind::kFoundNoWay, place);
   } else if (step == Step::kGoingToSlot && !arrival.reached) {
     return_to_row(npc);
   } else {
@@ -253,6 +267,26 @@ void Errands::attend(const Shows::Invitation& invitation) {
 void Errands::return_to_row(NpcId npc) {
   drop(npc, agenda_.row(npc));
   set_out(npc, Travel::kOnFoot);
+}
+
+std::string Errands::status(NpcId npc) const {
+  const std::string& place = town_.world.places[town_.stations.place(npc)].name;
+  const std::string& activity = town_.world.templates[agenda_.row(npc).activity.tree];
+  switch (steps_[npc]) {
+    case Step::kTravelling:
+      return fmt::format("on the way to {}, to {}", place, activity);
+    case Step::kWaiting:
+      return fmt::format("waiting by {} for room to {}", place, activity);
+    case Step::kStranded:
+      return fmt::format("stranded: no way leads to {}", place);
+    case Step::kGoingToSlot:
+      return fmt::format("on the way to the show at {}", place);
+    case Step::kWatching:
+      return fmt::format("at the show at {}", place);
+    default:
+      return fmt::format("{} at {}{}", activity, place,
+                         town_.publisher.indoors(npc) ? ", indoors" : "");
+  }
 }
 
 }  // namespace townsfolk::sim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "server/sim/agenda.h"
@@ -15,8 +16,9 @@ namespace townsfolk::sim {
 // slot.
 class Errands {
  public:
-  // Puts everyone at the place of their row.
-  Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& shows, Nearby& nearby);
+  // Puts everyone at the place of their row, but those who lived in a previous town walk there.
+  Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& shows, Nearby& nearby,
+          const Errands* previous);
 
   void begin_rows(std::span<const Agenda::Change> changes);
   // After the calendar has jumped: spectators, and those with a new row, are put at their places.
@@ -28,6 +30,8 @@ class Errands {
   void attend(const Shows::Invitation& invitation);
   void return_to_row(NpcId npc);
 
+  // What it is about, in words.
+  std::string status(NpcId npc) const;
   void write_state(NpcId npc, StateWriter& out) const { out.put(steps_[npc], arrived_[npc]); }
 
  private:

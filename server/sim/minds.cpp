@@ -28,7 +28,7 @@ Minds::Minds(Town& town, int threads)
   }
   states_.resize(total_bytes);
   attributes_.resize(attribute_bytes_ * trees_.size());
-  for (NpcId npc = 0; npc < trees_.size(); ++npc) {
+  for (const NpcId npc : town.world.living_npcs()) {
     std::ranges::copy(program.initial_attributes(), instance(npc).attributes);
   }
   for (int i = 0; i < threads; ++i) workers_.push_back(std::make_unique<Worker>(town, walks_));
@@ -107,6 +107,12 @@ behaviour::Outcome Minds::tick_greeting(NpcId npc, proto::AvatarId avatar,
   const behaviour::Outcome outcome = worker.runner.tick(greeting);
   apply_own_effects();
   return outcome;
+}
+
+std::vector<std::uint32_t> Minds::running_nodes(NpcId npc) const {
+  if (trees_[npc] == kNoTree) return {};
+  return behaviour::running_nodes(town_.world.program, trees_[npc],
+                                  states_.data() + state_offset(npc));
 }
 
 void Minds::write_state(NpcId npc, StateWriter& out) const {

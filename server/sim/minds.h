@@ -28,6 +28,8 @@ class Minds {
   // A greeting is a second tree, whose bytes the caller keeps.
   behaviour::Outcome tick_greeting(NpcId npc, proto::AvatarId avatar, std::span<std::byte> state);
 
+  // As indexes into Program::nodes(), each after its parent.
+  std::vector<std::uint32_t> running_nodes(NpcId npc) const;
   void write_state(NpcId npc, StateWriter& out) const;
 
  private:

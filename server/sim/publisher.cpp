@@ -9,12 +9,15 @@ using proto::NpcId;
 Publisher::Publisher(const world::World& world, const nav::Crowd& crowd)
     : world_(world),
       crowd_(crowd),
-      flags_(world.npc_count()),
+      flags_(world.npc_count(), kIndoors),
       doings_(world.npc_count()),
       anchors_(world.npc_count()),
       npcs_by_activity_(world.templates.size() + 1) {
-  npcs_by_activity_[0] = world.npc_count();
-  for (NpcId npc = 0; npc < world.npc_count(); ++npc) touch(npc);
+  for (const NpcId npc : world.living_npcs()) {
+    flags_[npc] = 0;
+    ++npcs_by_activity_[0];
+    touch(npc);
+  }
 }
 
 void Publisher::touch(NpcId npc) {

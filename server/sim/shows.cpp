@@ -68,7 +68,9 @@ void Shows::open(PlaceId stage, NpcId performer) {
 void Shows::close(PlaceId stage, std::vector<NpcId>& dismissed) {
   Show& show = shows_.at(stage);
   for (const Slot& slot : show.slots) {
-    if (slot.holder) dismissed.push_back(*slot.holder);
+    if (!slot.holder) continue;
+    dismissed.push_back(*slot.holder);
+    town_.decide(*slot.holder, Decision::Kind::kShowEnded, stage);
   }
   set_looking(stage, show, false);
   announce(stage, show.performer, false);
@@ -93,54 +95,82 @@ void Shows::set_looking(PlaceId stage, Show& show, bool looking) {
   } else {
     nearby_.remove(*std::exchange(show.observer, std::nullopt));
     looking_.erase(stage);
-    show.willing.clear();
+    show.candidates.clear();
   }
 }
 
 void Shows::notice(PlaceId stage, const aoi::Event& event) {
   Show& show = shows_.at(stage);
   if (event.change == aoi::Change::kLeave) {
-    show.willing.erase(event.entity);
+    show.candidates.erase(event.entity);
+  } else if (!show.answered.contains(event.entity)) {
+    show.candidates.insert(event.entity);
+    show.has_new_candidates = true;
+  }
+}
+
+// Keyed by the show, so that being asked again is not a second chance.
+bool Shows::is_willing(NpcId npc, PlaceId stage, const Show& show) const {
+  constexpr std::uint64_t kUse = purpose("willingness");
+  return Random(town_.world.seed, npc, kUse, combine(stage, show.opened)).unit() <
+         town_.world.kind_of(stage).event->willingness;
+}
+
+std::optional<float> Shows::distance_in_reach_m(NpcId npc, PlaceId stage) const {
+  const nav::GroundPoint& centre = town_.world.places[stage].ground;
+  const nav::GroundPoint& at = town_.position(npc);
+  const float distance_m = nav::distance_between(at.position, centre.position);
+  if (distance_m > town_.world.kind_of(stage).event->reach_m ||
+      town_.mesh.component(at.polygon) != town_.mesh.component(centre.polygon)) {
+    return std::nullopt;
+  }
+  return distance_m;
+}
+
+void Shows::ask(NpcId npc, PlaceId stage, Show& show, std::vector<Invitation>& invited) {
+  const glm::vec3 from = town_.position(npc).position;
+  Slot& slot = *std::ranges::min_element(show.slots, {}, [&](const Slot& each) {
+    return each.holder ? std::numeric_limits<float>::infinity()
+                       : nav::distance_between(each.ground.position, from);
+  });
+  if (slot.holder) {
+    town_.decide(npc, Decision::Kind::kNoFreeSlot, stage);
     return;
   }
-  // Keyed by the show, so that coming into reach again is not a second chance.
-  Random random(town_.world.seed, event.entity, purpose("willingness"),
-                combine(stage, show.opened));
-  if (random.unit() >= town_.world.kind_of(stage).event->willingness) return;
-  if (show.served.contains(event.entity)) return;
-  show.willing.insert(event.entity);
-  show.has_new_candidates = true;
+  show.candidates.erase(npc);
+  show.answered.insert(npc);
+  if (!is_willing(npc, stage, show)) {
+    town_.decide(npc, Decision::Kind::kUnwilling, stage);
+    return;
+  }
+  slot.holder = npc;
+  held_[npc] = {stage, slot.number};
+  invited.push_back({npc, stage, slot.ground});
+  town_.decide(npc, Decision::Kind::kAccepted, stage);
+  town_.record(
+      {.kind = Happening::Kind::kSlotClaimed, .npc = npc, .place = stage, .slot = slot.number});
 }
 
 void Shows::fill_slots(PlaceId stage, Show& show, const std::function<bool(NpcId)>& may_come,
                        std::vector<Invitation>& invited) {
-  const nav::GroundPoint& centre = town_.world.places[stage].ground;
-  const float reach_m = town_.world.kind_of(stage).event->reach_m;
-  std::vector<std::pair<float, NpcId>> candidates;
-  for (const NpcId npc : show.willing) {
-    const nav::GroundPoint& at = town_.position(npc);
-    const float distance_m = nav::distance_between(at.position, centre.position);
-    if (distance_m <= reach_m && !held_.contains(npc) && may_come(npc) &&
-        town_.mesh.component(at.polygon) == town_.mesh.component(centre.polygon)) {
-      candidates.emplace_back(distance_m, npc);
+  std::vector<std::pair<float, NpcId>> by_distance;
+  for (const NpcId npc : show.candidates) {
+    const std::optional<float> distance_m = distance_in_reach_m(npc, stage);
+    if (distance_m && !held_.contains(npc) && may_come(npc))
+      by_distance.emplace_back(*distance_m, npc);
+  }
+  std::ranges::sort(by_distance);
+  for (const auto& [distance_m, npc] : by_distance) ask(npc, stage, show, invited);
+}
+
+std::vector<std::pair<PlaceId, bool>> Shows::within_reach(NpcId npc) const {
+  std::vector<std::pair<PlaceId, bool>> stages;
+  for (const auto& [stage, show] : shows_) {
+    if (distance_in_reach_m(npc, stage) && !show.answered.contains(npc)) {
+      stages.emplace_back(stage, !show.observer);
     }
   }
-  std::ranges::sort(candidates);
-  for (const auto& [distance_m, npc] : candidates) {
-    const glm::vec3 from = town_.position(npc).position;
-    Slot& slot = *std::ranges::min_element(show.slots, {}, [&](const Slot& each) {
-      return each.holder ? std::numeric_limits<float>::infinity()
-                         : nav::distance_between(each.ground.position, from);
-    });
-    if (slot.holder) break;
-    slot.holder = npc;
-    held_[npc] = {stage, slot.number};
-    show.willing.erase(npc);
-    show.served.insert(npc);
-    invited.push_back({npc, stage, slot.ground});
-    town_.record(
-        {.kind = Happening::Kind::kSlotClaimed, .npc = npc, .place = stage, .slot = slot.number});
-  }
+  return stages;
 }
 
 std::vector<Shows::Invitation> Shows::invite(const std::function<bool(NpcId)>& may_come) {
@@ -166,8 +196,8 @@ void Shows::write_state(NpcId npc, StateWriter& out) const {
 
 void Shows::write_shared_state(StateWriter& out) const {
   for (const auto& [stage, show] : shows_) {
-    out.put(stage, show.opened, show.performer, show.served.size());
-    for (const NpcId npc : show.served) out.put(npc);
+    out.put(stage, show.opened, show.performer, show.answered.size());
+    for (const NpcId npc : show.answered) out.put(npc);
   }
 }
 

@@ -37,6 +37,9 @@ class Shows {
   // Gives free slots to the nearest of the willing for whom `may_come` holds.
   std::vector<Invitation> invite(const std::function<bool(NpcId)>& may_come);
 
+  // The open shows in whose reach the NPC is and which it has not answered, and whether each is
+  // full.
+  std::vector<std::pair<PlaceId, bool>> within_reach(NpcId npc) const;
   std::uint32_t open_count() const { return shows_.size(); }
   std::uint32_t slots_held() const { return held_.size(); }
   void write_state(NpcId npc, StateWriter& out) const;
@@ -54,8 +57,9 @@ class Shows {
     std::vector<Slot> slots;  // Those that no wall cuts off.
     // A full house does not look for more, so it has no observer and no candidates.
     std::optional<std::uint32_t> observer;
-    absl::btree_set<NpcId> willing;
-    absl::btree_set<NpcId> served;
+    absl::btree_set<NpcId> candidates;
+    // Those who have said no, or have had a slot.
+    absl::btree_set<NpcId> answered;
     bool has_new_candidates = false;
   };
   struct HeldSlot {
@@ -67,6 +71,9 @@ class Shows {
   void close(PlaceId stage, std::vector<NpcId>& dismissed);
   void announce(PlaceId stage, NpcId performer, bool opened);
   void set_looking(PlaceId stage, Show& show, bool looking);
+  bool is_willing(NpcId npc, PlaceId stage, const Show& show) const;
+  std::optional<float> distance_in_reach_m(NpcId npc, PlaceId stage) const;
+  void ask(NpcId npc, PlaceId stage, Show& show, std::vector<Invitation>& invited);
   void fill_slots(PlaceId stage, Show& show, const std::function<bool(NpcId)>& may_come,
                   std::vector<Invitation>& invited);
 

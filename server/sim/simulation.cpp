@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "server/sim/errands.h"
+#include "server/sim/explain.h"
 #include "server/sim/greetings.h"
 
 namespace townsfolk::sim {
@@ -27,11 +28,17 @@ int thread_count(const Options& options) {
 }  // namespace
 
 struct Simulation::Parts {
-  Parts(std::shared_ptr<const world::World> rules, Options given, int threads)
+  Parts(std::shared_ptr<const world::World> rules, Options given, const Parts* previous)
       : world(std::move(rules)),
         options(std::move(given)),
-        town(*world, options.record_happenings),
-        minds(town, threads) {
+        threads(thread_count(options)),
+        town(*world, options.record_happenings, previous != nullptr ? &previous->town : nullptr),
+        errands(town, agenda, seats, minds, shows, nearby,
+                previous != nullptr ? &previous->errands : nullptr) {
+    for (const auto& [id, avatar] : town.avatars) greetings.place_avatar(avatar);
+    if (threads > tbb::info::default_concurrency()) {
+      thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+    }
     if (world->npc_count() > options.full_detail_npcs_max) {
       watched = aoi::Coverage::create(plan_bounds(town.mesh), kWatchedCellM).value();
     }
@@ -126,29 +133,29 @@ struct Simulation::Parts {
 
   std::shared_ptr<const world::World> world;
   Options options;
+  int threads;
   Town town;
-  Minds minds;
+  Minds minds{town, threads};
   Seats seats{*world};
   Agenda agenda{town, seats};
   Nearby nearby{town};
   Shows shows{town, nearby};
   Greetings greetings{town, nearby, minds};
-  Errands errands{town, agenda, seats, minds, shows, nearby};
+  Errands errands;
   std::optional<aoi::Coverage> watched;
   std::vector<nav::Player> players;
 
   // oneTBB starts no more threads than there are cores unless it is told to.
   std::optional<tbb::global_control> thread_limit;
-  tbb::task_arena arena;
+  tbb::task_arena arena{threads};
 };
 
-Simulation::Simulation(std::shared_ptr<const world::World> world, Options options) {
-  const int threads = thread_count(options);
-  parts_ = std::make_unique<Parts>(std::move(world), std::move(options), threads);
-  if (threads > tbb::info::default_concurrency()) {
-    parts_->thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
-  }
-  parts_->arena.initialize(threads);
+Simulation::Simulation(std::shared_ptr<const world::World> world, Options options)
+    : parts_(std::make_unique<Parts>(std::move(world), std::move(options), nullptr)) {}
+
+Simulation::Simulation(std::shared_ptr<const world::World> world, Options options,
+                       const Simulation& previous)
+    : parts_(std::make_unique<Parts>(std::move(world), std::move(options), previous.parts_.get())) {
 }
 
 Simulation::~Simulation() = default;
@@ -178,6 +185,11 @@ Counters Simulation::counters() const {
       .greetings = parts_->greetings.total(),
       .crowd = parts_->town.crowd.counters(),
   };
+}
+
+Explanation Simulation::explain(NpcId npc) const {
+  return explain_npc(npc, parts_->town, parts_->agenda, parts_->errands, parts_->minds,
+                     parts_->shows);
 }
 
 proto::Truth Simulation::truth() const {

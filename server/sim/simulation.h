@@ -10,6 +10,7 @@
 
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
+#include "server/sim/explanation.h"
 #include "server/sim/happening.h"
 #include "server/world/world.h"
 
@@ -50,6 +51,11 @@ class Simulation {
  public:
   // Starts at tick 0, with everyone at the place of the row that is current.
   explicit Simulation(std::shared_ptr<const world::World> world, Options options = {});
+  // For a reload, with a world that was loaded with the previous one's as `previous`. It goes on
+  // from that town's tick, calendar, avatars and positions, and everyone takes up the new rows.
+  // Its counters start again, and its first Changes has an Appearance for everyone out of doors.
+  Simulation(std::shared_ptr<const world::World> world, Options options,
+             const Simulation& previous);
   ~Simulation();
 
   // Advances by one tick. The first call gives tick 1.
@@ -61,6 +67,8 @@ class Simulation {
   // Those of the last tick, or of the start, if Options::record_happenings is set.
   std::span<const Happening> happenings() const;
   Counters counters() const;
+  // Needs World::is_living(npc). It changes nothing, so it costs the tick nothing.
+  Explanation explain(world::NpcId npc) const;
 
   // These two visit every NPC.
   proto::Truth truth() const;

@@ -2,21 +2,45 @@
 
 namespace townsfolk::sim {
 
-Town::Town(const world::World& rules, bool record_happenings)
+namespace {
+
+nav::GroundPoint first_position(NpcId npc, const world::World& world, const Town* previous) {
+  if (previous != nullptr && npc < previous->world.npc_count()) {
+    return *world.mesh->nearest(previous->position(npc).position, 8 * nav::kLevelExtentMaxM);
+  }
+  if (world.homes[npc] != world::kNoPlace) return world.places[world.homes[npc]].ground;
+  Random random(world.seed, npc, purpose("birthplace"));
+  return world.mesh->random_point(random);
+}
+
+}  // namespace
+
+Town::Town(const world::World& rules, bool record_happenings, const Town* previous)
     : world(rules),
       mesh(*rules.mesh),
       calendar(schedule::Moment::on(1, rules.clock.start_s), rules.clock.ticks_per_day),
       crowd(*rules.router, {.seed = rules.seed}),
       stations(rules),
       publisher(rules, crowd),
+      decisions(rules.npc_count()),
       recording(record_happenings) {
+  if (previous != nullptr) {
+    tick = previous->tick;
+    calendar.set(tick, previous->now());
+    avatars = previous->avatars;
+  }
   crowd.reserve(world.npc_count());
   for (NpcId npc = 0; npc < world.npc_count(); ++npc) {
-    Random random(world.seed, npc, purpose("birthplace"));
-    const PlaceId home = world.homes[npc];
-    crowd.add(npc, home == world::kNoPlace ? mesh.random_point(random) : world.places[home].ground,
-              world.speed_m_s(npc));
+    const bool living = world.is_living(npc);
+    crowd.add(npc, first_position(npc, world, previous),
+              living ? world.speed_m_s(npc) : world::kWalkingSpeedMS);
+    if (!living) crowd.set_present(npc, false);
   }
+}
+
+void Town::decide(NpcId npc, Decision::Kind kind, PlaceId place, behaviour::TreeId activity) {
+  const auto second = static_cast<std::uint32_t>(schedule::floor_divide(now().ms, 1000));
+  decisions.add(npc, {second, place, activity, kind});
 }
 
 void Town::record(Happening happening) {

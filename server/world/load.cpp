@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "server/world/file/loading.h"
 
 namespace townsfolk::world {
@@ -31,6 +33,16 @@ bool is_world(const YamlNode& root, const YamlReader& read) {
                          "templates", "methods", "attributes", "greeting", "players"});
 }
 
+void list_tree_files(World& world) {
+  std::set<std::string> files;
+  for (const behaviour::NodeInfo& node : world.program.nodes()) files.insert(node.file);
+  files.erase(world.files.front());
+  std::error_code ignored;
+  for (const std::string& file : files) {
+    if (std::filesystem::is_regular_file(file, ignored)) world.files.emplace_back(file);
+  }
+}
+
 }  // namespace
 
 LoadResult load_world(const std::filesystem::path& file, const LoadOptions& options) {
@@ -44,6 +56,7 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
   auto world = std::make_shared<World>();
   TemplateLibrary templates(*root, file.parent_path(), read);
   Loading loading{*root, read, file.parent_path(), options, templates, *world};
+  world->files.push_back(file);
   read_settings(loading);
   read_map(loading);
   read_places(loading);
@@ -55,6 +68,7 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
   lay_out_places(loading);
   if (!loading.ok()) return result;
 
+  list_tree_files(*world);
   assign_homes(loading);
   prepare_routes(*world);
   review(*world, read);

@@ -17,6 +17,8 @@ struct LoadOptions {
   std::optional<schedule::TimeOfDay> start;
   std::optional<std::uint64_t> seed;
   nav::BakeProgress progress;
+  // For a reload: NPCs of this world keep their ids and homes, and no id of it is used again.
+  std::shared_ptr<const World> previous;
 };
 
 struct LoadResult {

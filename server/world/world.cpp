@@ -1,5 +1,7 @@
 #include "server/world/world.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,10 +17,40 @@ const Group& World::group_of(NpcId npc) const {
   return *std::prev(std::ranges::upper_bound(groups, npc, {}, &Group::first));
 }
 
+std::vector<NpcId> World::living_npcs() const {
+  std::vector<NpcId> npcs;
+  for (const Group& group : groups) {
+    for (NpcId npc = group.first; npc < group.first + group.count; ++npc) npcs.push_back(npc);
+  }
+  return npcs;
+}
+
+bool World::is_living(NpcId npc) const {
+  return !groups.empty() && npc >= groups.front().first &&
+         npc - group_of(npc).first < group_of(npc).count;
+}
+
 std::string World::name_of(NpcId npc) const {
   const Group& group = group_of(npc);
-  if (group.name.empty() || group.count == 1) return group.name;
-  return fmt::format("{}-{}", group.name, npc - group.first + 1);
+  if (group.name.empty() || group.first_number == 0) return group.name;
+  return fmt::format("{}-{}", group.name, npc - group.first + group.first_number);
+}
+
+std::optional<NpcId> World::find_npc(std::string_view name_or_id) const {
+  const std::string wanted = absl::AsciiStrToLower(std::string(name_or_id));
+  std::uint32_t number = 0;
+  const bool ends_in_number =
+      absl::SimpleAtoi(wanted.substr(wanted.find_last_of("-#") + 1), &number);
+  std::optional<NpcId> but_for_case;
+  for (const Group& group : groups) {
+    const std::uint32_t offset = group.first_number == 0 ? 0 : number - group.first_number;
+    if (group.name.empty() || offset >= group.count) continue;
+    const std::string known = name_of(group.first + offset);
+    if (known == name_or_id) return group.first + offset;
+    if (absl::AsciiStrToLower(known) == wanted) but_for_case = group.first + offset;
+  }
+  const bool is_id = ends_in_number && wanted.find_first_not_of("#0123456789") == wanted.npos;
+  return is_id && is_living(number) ? number : but_for_case;
 }
 
 float World::speed_m_s(NpcId npc) const {

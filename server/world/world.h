@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -96,13 +97,18 @@ struct Schedule {
   const Row& row(std::int64_t turn) const { return rows[timetable.row_of(turn)]; }
 };
 
-// NPCs with consecutive ids.
+// NPCs with consecutive ids. After a reload, one entry of the file may be several of these, and the
+// ids of NPCs that were removed are in none.
 struct Group {
   Position written_at;
+  // Tells the same entry in another version of the file.
+  std::string key;
   NpcId first = 0;
   std::uint32_t count = 0;
   proto::NameId role = 0;
   std::string name;
+  // What follows the name of the first, or 0 where the name is one NPC's.
+  std::uint32_t first_number = 0;
   std::uint32_t schedule = 0;
   std::optional<DestinationId> home;
   float speed_m_s = kWalkingSpeedMS;
@@ -120,6 +126,9 @@ struct World {
   // The router points at the mesh.
   World(const World&) = delete;
   World& operator=(const World&) = delete;
+
+  // The world file, its level and its trees.
+  std::vector<std::filesystem::path> files;
 
   std::string name;
   std::uint64_t seed = 0;
@@ -142,7 +151,12 @@ struct World {
   std::vector<Group> groups;
   std::vector<PlaceId> homes;  // By NPC, with kNoPlace for none.
 
+  // One more than the highest id. It is the population too, unless a reload has removed someone.
   std::uint32_t npc_count() const { return homes.size(); }
+  std::vector<NpcId> living_npcs() const;
+  bool is_living(NpcId npc) const;
+  // By its name, or else by its id.
+  std::optional<NpcId> find_npc(std::string_view name_or_id) const;
   const PlaceKind& kind_of(PlaceId place) const { return kinds[places[place].kind]; }
   const Group& group_of(NpcId npc) const;
   const Schedule& schedule_of(NpcId npc) const { return schedules[group_of(npc).schedule]; }

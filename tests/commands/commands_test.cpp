@@ -102,7 +102,8 @@ TEST(SlowCommands, CheckGivesFileLineAndColumn) {
   const std::string file = scratch.write("bad.yaml", "map: {size: [9, 9]}\npeeple: []\n");
   const Ran text = run_program({"check", file});
   EXPECT_EQ(text.status, 1);
-  EXPECT_THAT(text.output, HasSubstr(file + ":2:1: a world has no key 'peeple'; did you mean 'people'?"));
+  EXPECT_THAT(text.output,
+              HasSubstr(file + ":2:1: a world has no key 'peeple'; did you mean 'people'?"));
   const json result = json::parse(run_program({"check", file, "--json"}).output);
   EXPECT_EQ(result["ok"], false);
   EXPECT_EQ(result["errors"][0]["line"], 2);
@@ -113,7 +114,8 @@ TEST(SlowCommands, TheTraceThePictureAndTheTableKeepNamesAsText) {
   const std::string world = scratch.write("world.yaml", kOddNames);
   const std::string trace = scratch.path() / "trace.jsonl";
   const std::string picture = scratch.path() / "day.svg";
-  const json result = result_of({"simulate", world, "--for", "2h", "--trace", trace, "--picture", picture});
+  const json result =
+      result_of({"simulate", world, "--for", "2h", "--trace", trace, "--picture", picture});
   EXPECT_EQ(result["ticks"], 2400);
 
   json arrival;
@@ -124,7 +126,8 @@ TEST(SlowCommands, TheTraceThePictureAndTheTableKeepNamesAsText) {
   EXPECT_EQ(arrival["role"], "商人");
   EXPECT_NEAR(arrival["pos"][0].get<double>(), 95, 0.3);
   EXPECT_EQ(result["lateness"][0]["worst_late_s"], arrival["late_s"]);
-  EXPECT_NEAR(result["roles"][0]["on_the_way"].get<double>(), arrival["tick"].get<double>() / 2400, 0.001);
+  EXPECT_NEAR(result["roles"][0]["on_the_way"].get<double>(), arrival["tick"].get<double>() / 2400,
+              0.001);
   EXPECT_THAT(run_program({"simulate", world, "--for", "2h"}).output,
               testing::ContainsRegex("商人 +idle +1 .* 美"));
 

@@ -16,10 +16,12 @@ Options with_recording(Options options) {
 }  // namespace
 
 std::shared_ptr<const world::World> world_from(const std::string& text,
-                                               const std::map<std::string, std::string>& files) {
+                                               const std::map<std::string, std::string>& files,
+                                               std::shared_ptr<const world::World> previous) {
   const test::ScratchFolder folder;
   for (const auto& [name, bytes] : files) folder.write(name, bytes);
-  const auto [world, found] = world::load_world(folder.write("world.yaml", text));
+  const auto [world, found] =
+      world::load_world(folder.write("world.yaml", text), {.previous = std::move(previous)});
   if (!world) throw std::runtime_error(found.text());
   return world;
 }

@@ -44,7 +44,8 @@ class PlaceLayout {
     if (ground) add_place(entry.name.empty() ? numbered_name(entry) : entry.name, *ground);
     if (!entry.count) return;
     for (std::int64_t i = scaled_count(entry, loading_.scale); i > 0; --i) {
-      add_place(numbered_name(entry), scatter(entry));
+      const std::string name = numbered_name(entry);
+      add_place(name, scatter(entry, name));
     }
   }
 
@@ -92,9 +93,10 @@ class PlaceLayout {
   }
 
   // Tries for a spot of its own with room for its ring, and takes the last try where there is none.
-  nav::GroundPoint scatter(const PlaceEntry& entry) {
+  // The draws go by its name, so that adding one place does not move the others.
+  nav::GroundPoint scatter(const PlaceEntry& entry, const std::string& name) {
     constexpr int kTriesMax = 32;
-    Random random(world_.seed, world_.places.size(), purpose("scatter"));
+    Random random(world_.seed, purpose(name), purpose("scatter"));
     nav::GroundPoint ground;
     for (int tries = 0; tries < kTriesMax; ++tries) {
       ground = mesh_.random_point(random);

@@ -38,6 +38,7 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   if (read.diagnostics().error_count() > errors_before) return;
 
   std::ranges::replace(path, '\\', '/');
+  loading.world.files.push_back(loading.folder / path);
   absl::StatusOr<nav::Level> level = nav::load_level(loading.folder / path, options);
   if (!level.ok()) {
     read.error(file.at, std::string(level.status().message()));

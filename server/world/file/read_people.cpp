@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "server/world/file/loading.h"
 
@@ -28,6 +29,8 @@ class PeopleReader {
       read_.error(node.find("name")->at, fmt::format("{} is also named on line {}; rename one",
                                                      quote(group.name), first->second));
     }
+    group.key = role + '\n' + group.name;
+    group.key += std::to_string(alike_[group.key]++);
     group.count = read_.integer(node.find("count"), 0, kNpcsMax).value_or(1);
     group.speed_m_s =
         static_cast<float>(read_.number(node.find("speed"), 0.1, 8).value_or(group.speed_m_s));
@@ -45,18 +48,39 @@ class PeopleReader {
     const YamlNode* people = loading_.root.find("people");
     const Position at = people != nullptr ? people->key_at : loading_.root.at;
     if (loading_.options.npcs) scale_to(*loading_.options.npcs, at);
+    std::vector<Group> entries = std::exchange(world_.groups, {});
+    for (Group& entry : entries) entry.first_number = entry.count > 1 ? 1 : 0;
     std::int64_t total = 0;
-    for (Group& group : world_.groups) {
-      group.first = static_cast<NpcId>(total);
-      total += group.count;
+    if (const World* previous = loading_.options.previous.get()) {
+      std::map<std::string_view, Group*> by_key;
+      for (Group& entry : entries) by_key[entry.key] = &entry;
+      for (const Group& old : previous->groups) {
+        if (by_key.contains(old.key)) give_ids(*by_key[old.key], old.first, old.count);
+      }
+      total = previous->npc_count();
     }
+    for (Group& entry : entries) total += give_ids(entry, static_cast<NpcId>(total), entry.count);
     if (total > kNpcsMax) {
       read_.error(at, fmt::format("this town has {} NPCs, and the limit is {}; lower the counts",
                                   total, kNpcsMax));
+    } else {
+      world_.homes.assign(total, kNoPlace);
     }
   }
 
  private:
+  // Gives ids to up to `most` of those in the entry who have none yet, and says to how many.
+  std::uint32_t give_ids(Group& entry, NpcId first, std::uint32_t most) {
+    const std::uint32_t count = std::min(entry.count, most);
+    if (count == 0) return 0;
+    Group& group = world_.groups.emplace_back(entry);
+    group.first = first;
+    group.count = count;
+    entry.count -= count;
+    entry.first_number += count;
+    return count;
+  }
+
   proto::NameId role_id(const std::string& role, Position at) {
     const auto known = std::ranges::find(world_.roles, role);
     if (known != world_.roles.end()) return known - world_.roles.begin();
@@ -127,6 +151,7 @@ class PeopleReader {
   World& world_;
   std::map<std::string, std::uint32_t> schedule_ids_;
   std::map<std::string, int> name_lines_;
+  std::map<std::string, int> alike_;
   std::vector<bool> scales_;  // By group.
 };
 

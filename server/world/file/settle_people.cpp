@@ -36,18 +36,37 @@ class HomeDealer {
   std::size_t overflow_ = 0;
 };
 
+// After a reload, an NPC keeps its home if a place of that name is still one of its group's.
+void keep_homes(World& world, const World& previous, std::vector<std::uint32_t>& residents) {
+  std::map<std::string_view, PlaceId> by_name;
+  for (PlaceId place = 0; place < world.places.size(); ++place) {
+    by_name.emplace(world.places[place].name, place);
+  }
+  for (const NpcId npc : world.living_npcs()) {
+    if (npc >= previous.npc_count() || previous.homes[npc] == kNoPlace) continue;
+    const auto found = by_name.find(previous.places[previous.homes[npc]].name);
+    if (found == by_name.end()) continue;
+    const PlaceKind& kind = world.kind_of(found->second);
+    if (residents[found->second] < kind.capacity &&
+        std::ranges::count(kind.destinations, world.group_of(npc).home.value_or(kHome)) > 0) {
+      world.homes[npc] = found->second;
+      ++residents[found->second];
+    }
+  }
+}
+
 }  // namespace
 
 void assign_homes(Loading& loading) {
   World& world = loading.world;
-  std::erase_if(world.groups, [](const Group& group) { return group.count == 0; });
   std::vector<std::uint32_t> residents(world.places.size());
+  if (loading.options.previous) keep_homes(world, *loading.options.previous, residents);
   std::map<DestinationId, HomeDealer> dealers;
   for (const Group& group : world.groups) {
-    world.homes.resize(group.first + group.count, kNoPlace);
     if (!group.home) continue;
     HomeDealer& dealer = dealers.try_emplace(*group.home, world, *group.home).first->second;
-    for (NpcId npc = group.first; npc < world.homes.size(); ++npc) {
+    for (NpcId npc = group.first; npc < group.first + group.count; ++npc) {
+      if (world.homes[npc] != kNoPlace) continue;
       world.homes[npc] = dealer.deal(residents);
       ++residents[world.homes[npc]];
     }

@@ -37,12 +37,14 @@ XmlDocument::XmlDocument(std::string bytes, std::string file, Diagnostics& found
       document_.load_buffer(text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
   parsed_ = result.status == pugi::status_ok;
   if (parsed_) return;
-  found.error(file_, position_at(result.offset),
-              fmt::format("this is not well-formed XML ({}); export it again", result.description()));
+  found.error(
+      file_, position_at(result.offset),
+      fmt::format("this is not well-formed XML ({}); export it again", result.description()));
 }
 
 Position XmlDocument::position_at(std::ptrdiff_t offset) const {
-  const auto within = static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(text_)));
+  const auto within =
+      static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(text_)));
   const std::size_t past = within % kLandmarkBytes;
   return advanced(landmarks_[within / kLandmarkBytes],
                   std::string_view(text_).substr(within - past, past));

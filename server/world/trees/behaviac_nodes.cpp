@@ -75,9 +75,10 @@ const std::vector<NodeClass>& node_classes() {
 const NodeClass* class_of(const Properties& xml) {
   const std::string_view name = xml.class_name();
   if (name == "Method" || name == "DecoratorIterator" || xml.flag("IsHTN")) {
-    xml.error(fmt::format("{} belongs to HTN planning, which Townsfolk does not run; build the "
-                          "choice from selectors instead",
-                          quote(name)));
+    xml.error(
+        fmt::format("{} belongs to HTN planning, which Townsfolk does not run; build the "
+                    "choice from selectors instead",
+                    quote(name)));
     return nullptr;
   }
   const auto found = std::ranges::find(node_classes(), name, &NodeClass::name);
@@ -87,7 +88,8 @@ const NodeClass* class_of(const Properties& xml) {
     xml.error(fmt::format("there is no node {}; {}", quote(name), suggest(name, known)));
     return nullptr;
   }
-  const auto count = static_cast<std::size_t>(std::ranges::distance(xml.element().children("node")));
+  const auto count =
+      static_cast<std::size_t>(std::ranges::distance(xml.element().children("node")));
   if (count >= found->least_children && count <= found->most_children) return &*found;
   const bool too_few = count < found->least_children;
   xml.error(fmt::format("{} has {} children and takes at {} {}; mend it and export again",
@@ -179,17 +181,36 @@ void make_guarded_pairs(const Properties& xml, Node& node) {
 void finish_node(const Properties& xml, const NodeClass& form, Node& node) {
   using enum NodeKind;
   switch (form.kind) {
-    case kAction: finish_action(xml, form, node); break;
-    case kStatement: node.statement = leaf_statement(xml); break;
-    case kEnd: node.options.outermost = xml.flag("EndOutside"); break;
-    case kParallel: finish_parallel(xml, node.options); break;
-    case kPriority: make_guarded_pairs(xml, node); break;
-    case kStates: make_states(xml, node); break;
-    case kState: finish_state(xml, form, node); break;
-    case kLog: node.operand = Operand::of_text(std::string(xml.text("Log"))); break;
-    case kKeep: node.options.in_ticks = form.name == "DecoratorFrames"; break;
+    case kAction:
+      finish_action(xml, form, node);
+      break;
+    case kStatement:
+      node.statement = leaf_statement(xml);
+      break;
+    case kEnd:
+      node.options.outermost = xml.flag("EndOutside");
+      break;
+    case kParallel:
+      finish_parallel(xml, node.options);
+      break;
+    case kPriority:
+      make_guarded_pairs(xml, node);
+      break;
+    case kStates:
+      make_states(xml, node);
+      break;
+    case kState:
+      finish_state(xml, form, node);
+      break;
+    case kLog:
+      node.operand = Operand::of_text(std::string(xml.text("Log")));
+      break;
+    case kKeep:
+      node.options.in_ticks = form.name == "DecoratorFrames";
+      break;
     case kWaitUntil:
-      if (node.custom.empty()) node.custom.push_back({.kind = kSucceed, .id = node.id, .at = node.at});
+      if (node.custom.empty())
+        node.custom.push_back({.kind = kSucceed, .id = node.id, .at = node.at});
       break;
     case kSubtree:
       node.arguments = xml.optional_operand("Task").items;
@@ -216,7 +237,8 @@ bool takes_custom(NodeKind kind) {
 }
 
 Node read_node(const Properties& xml, NodeKind parent, int depth) {
-  Node node{.kind = NodeKind::kFail, .id = xml.element().attribute("id").as_int(), .at = xml.where()};
+  Node node{
+      .kind = NodeKind::kFail, .id = xml.element().attribute("id").as_int(), .at = xml.where()};
   if (depth > kXmlDepthMax) {
     xml.error(fmt::format("nodes nest more than {} deep; move some to a subtree", kXmlDepthMax));
     return node;
@@ -224,7 +246,8 @@ Node read_node(const Properties& xml, NodeKind parent, int depth) {
   const NodeClass* form = class_of(xml);
   if (form == nullptr) return node;
   read_attachments(xml, node);
-  if (parent != NodeKind::kStates && (form->kind == NodeKind::kState || !node.transitions.empty())) {
+  if (parent != NodeKind::kStates &&
+      (form->kind == NodeKind::kState || !node.transitions.empty())) {
     xml.error("states and transitions belong directly inside an 'FSM'; move this into one");
     return node;
   }

@@ -15,8 +15,9 @@ constexpr std::size_t kAssignChoice = 11;
 
 // In the order of Operator, and then kAssignChoice.
 std::size_t operator_choice(const Properties& properties) {
-  return properties.choice("Operator", {"Invalid", "Equal", "NotEqual", "Less", "LessEqual", "Greater",
-                                        "GreaterEqual", "Add", "Sub", "Mul", "Div", "Assign"});
+  return properties.choice(
+      "Operator", {"Invalid", "Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual",
+                   "Add", "Sub", "Mul", "Div", "Assign"});
 }
 
 // The editor exports effectors that were added and never filled in.
@@ -65,9 +66,10 @@ void read_attachment(const Properties& attachment, behaviour::Node& node) {
   } else if (name == "Transition" || name == "WaitTransition" || name == "AlwaysTransition") {
     node.transitions.push_back(read_transition(attachment));
   } else {
-    attachment.error(fmt::format("there is no attachment {}; use Precondition, Effector, Event or "
-                                 "a transition",
-                                 quote(name)));
+    attachment.error(
+        fmt::format("there is no attachment {}; use Precondition, Effector, Event or "
+                    "a transition",
+                    quote(name)));
   }
 }
 
@@ -90,8 +92,9 @@ std::size_t Properties::choice(const char* key,
   const auto* found = std::ranges::find(values, value);
   if (found != values.end()) return found - values.begin();
   if (!value.empty()) {
-    document_->error(holder(key), fmt::format("'{}' cannot be {}; {}", key, quote(value),
-                                              suggest(value, std::span(values.begin(), values.size()))));
+    document_->error(holder(key),
+                     fmt::format("'{}' cannot be {}; {}", key, quote(value),
+                                 suggest(value, std::span(values.begin(), values.size()))));
   }
   return 0;
 }
@@ -123,12 +126,17 @@ Statement Properties::comparison(const char* right_key) const {
     error("this needs an 'Operator' that compares, such as Equal or Less");
     op = Operator::kEqual;
   }
-  return {.left = operand("Opl"), .op = op, .right = operand(right_key), .is_test = true, .at = where()};
+  return {.left = operand("Opl"),
+          .op = op,
+          .right = operand(right_key),
+          .is_test = true,
+          .at = where()};
 }
 
 Statement Properties::statement() const {
   const std::size_t choice = operator_choice(*this);
-  if (choice == kAssignChoice) return {.target = operand("Opl"), .left = operand("Opr2"), .at = where()};
+  if (choice == kAssignChoice)
+    return {.target = operand("Opl"), .left = operand("Opr2"), .at = where()};
   const auto op = static_cast<Operator>(choice);
   if (op == Operator::kNone) return {.left = operand("Opl"), .at = where()};
   if (is_comparison(op)) return comparison("Opr2");

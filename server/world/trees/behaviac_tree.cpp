@@ -80,8 +80,9 @@ bool is_readable_export(const XmlDocument& document) {
   const int version = top.attribute("version").as_int();
   if (top.empty()) return false;
   if (tag == "Behavior") {
-    document.error(top, "this is the editor's source file, not its export; export the workspace "
-                        "as XML, and use the file in the export folder");
+    document.error(top,
+                   "this is the editor's source file, not its export; export the workspace "
+                   "as XML, and use the file in the export folder");
   } else if (tag != "behavior") {
     document.error(top, fmt::format("this is not a tree: it starts with {}, and an exported tree "
                                     "starts with 'behavior'",
@@ -123,7 +124,8 @@ void declare_attributes(std::span<const PlacedMention> mentions, const AgentProp
   for (const Variable& par : tree.parameters) declared.insert(par.name);
   for (const auto& [mention, at] : mentions) {
     const bool is_owner = mention.type.empty();
-    const Variable* known = properties.find(is_owner ? own_class : mention.agent_class, mention.name);
+    const Variable* known =
+        properties.find(is_owner ? own_class : mention.agent_class, mention.name);
     if ((is_owner && known == nullptr) || !declared.insert(mention.name).second) continue;
     Variable attribute =
         known != nullptr ? *known : *parse_behaviac_variable(mention.name, mention.type, nullptr);

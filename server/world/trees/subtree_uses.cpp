@@ -6,7 +6,8 @@ namespace {
 using behaviour::Operand;
 
 void note_texts(const Operand& operand, SubtreeUses& uses) {
-  if (operand.kind == Operand::Kind::kText && !operand.text.empty()) uses.texts.insert(operand.text);
+  if (operand.kind == Operand::Kind::kText && !operand.text.empty())
+    uses.texts.insert(operand.text);
   for (const Operand& item : operand.items) note_texts(item, uses);
 }
 

@@ -58,7 +58,8 @@ void add_templates(const YamlNode* templates, const std::filesystem::path& folde
                    const YamlReader& reader, TreeLoader& loader) {
   for (const YamlNode& entry : ValueReader(reader).entries(templates, "trees, or tree files")) {
     if (loader.template_names().size() >= kTreesMax) {
-      reader.error(entry.key_at, fmt::format("there are more than {} templates; use fewer", kTreesMax));
+      reader.error(entry.key_at,
+                   fmt::format("there are more than {} templates; use fewer", kTreesMax));
       return;
     }
     const YamlNode key{.kind = YamlNode::Kind::kScalar, .at = entry.key_at, .text = entry.key};

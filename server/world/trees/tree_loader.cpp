@@ -109,10 +109,11 @@ void TreeLoader::link_tree(std::size_t id) {
     }
     if (!tree) {
       const fs::path wanted = origin.root / (name + (origin.is_export ? ".xml" : ".yaml"));
-      found_->error(file, to_position(at),
-                    fmt::format("the subtree {} is missing: no template has that name, and there is "
-                                "no file {}; add it, or correct the name",
-                                quote(name), quote(wanted.string())));
+      found_->error(
+          file, to_position(at),
+          fmt::format("the subtree {} is missing: no template has that name, and there is "
+                      "no file {}; add it, or correct the name",
+                      quote(name), quote(wanted.string())));
       tree = append({{.file = file, .unread = true}});
     }
     links[name] = *tree;

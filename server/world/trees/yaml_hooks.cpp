@@ -94,7 +94,8 @@ std::vector<behaviour::Transition> read_transitions(const YamlNode* list,
     const auto target = reader.name(reader.required(entry, "to", "resting"));
     if (!target) continue;
     constexpr std::array kWhens = {When::kDone, When::kSuccess, When::kFailure, When::kAlways};
-    const auto when = read_choice(entry.find("when"), {"done", "success", "failure", "always"}, reader);
+    const auto when =
+        read_choice(entry.find("when"), {"done", "success", "failure", "always"}, reader);
     behaviour::Transition& transition = made.emplace_back(behaviour::Transition{
         .when = kWhens[when.value_or(0)], .target = *target, .at = to_where(entry.at)});
     if (const YamlNode* test = entry.find("if")) {

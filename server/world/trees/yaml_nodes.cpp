@@ -156,14 +156,29 @@ class NodeReader {
     using enum NodeKind;
     switch (made.kind) {
       case kSucceed:
-      case kFail: break;
-      case kIfElse: read_if(map, body, made); break;
-      case kStatement: made.statement = values_.effect(body); break;
-      case kAction: read_action(body, made); break;
-      case kEnd: made.operand = end_status(body); break;
-      case kSubtree: read_subtree(map, body, made); break;
-      case kPriority: read_priority(body, made); break;
-      case kStates: read_states(map, body, made); break;
+      case kFail:
+        break;
+      case kIfElse:
+        read_if(map, body, made);
+        break;
+      case kStatement:
+        made.statement = values_.effect(body);
+        break;
+      case kAction:
+        read_action(body, made);
+        break;
+      case kEnd:
+        made.operand = end_status(body);
+        break;
+      case kSubtree:
+        read_subtree(map, body, made);
+        break;
+      case kPriority:
+        read_priority(body, made);
+        break;
+      case kStates:
+        read_states(map, body, made);
+        break;
       case kWaitUntil:
         made.custom = {condition(body)};
         if (const YamlNode* then = map.find("then")) made.children.push_back(node(*then));
@@ -176,7 +191,8 @@ class NodeReader {
           made.children.push_back(node(item, made.kind == kChoose));
         }
         break;
-      default: read_decorator(map, body, made);
+      default:
+        read_decorator(map, body, made);
     }
   }
 
@@ -239,8 +255,9 @@ class NodeReader {
     for (const YamlNode& entry : values_.entries(&body, "states")) {
       Node state = blank(NodeKind::kState, entry);
       state.name = entry.key;
-      if (!entry.is_null() && reader_->is_map_of(&entry, "a state",
-                                                 {"do", "next", "final", "before", "after", "events"})) {
+      if (!entry.is_null() &&
+          reader_->is_map_of(&entry, "a state",
+                             {"do", "next", "final", "before", "after", "events"})) {
         if (const YamlNode* work = entry.find("do")) state.children.push_back(node(*work));
         state.options.is_final = reader_->flag(entry.find("final")).value_or(false);
         state.transitions = read_transitions(entry.find("next"), *reader_);
