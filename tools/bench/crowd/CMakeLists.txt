@@ -1,1 +1,1 @@
-townsfolk_benchmark(crowd townsfolk_nav detourcrowd detour fmt::fmt TBB::tbb)
+townsfolk_benchmark(crowd townsfolk_sim townsfolk_generator detourcrowd detour fmt::fmt TBB::tbb)
