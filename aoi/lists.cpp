@@ -31,13 +31,16 @@ ListRange Lists::lists_of(Axis axis, const Keys& keys, Node low) const {
 
 void Lists::collect_view(const Keys& keys, Node low, Buffer<Node>& entities) const {
   if (!keys.present(low)) return;
-  const int last = list_at(kX, keys[kZ][low + 1]);
-  for (int list = list_at(kX, keys[kZ][low]); list <= last; ++list) {
+  const Key* z = keys[kZ];
+  const Key low_z = z[low];
+  const Key width = keys.width(low);
+  const int last = list_at(kX, low_z + width);
+  for (int list = list_at(kX, low_z); list <= last; ++list) {
     const auto nodes = between(lists_[list].nodes(), keys[kX], keys[kX][low], keys[kX][low + 1]);
     Node* out = entities.room(nodes.size());
     for (const Node node : nodes) {
       *out = node;
-      out += static_cast<int>(keys.spans(kZ, low, node)) & static_cast<int>(node >= 0);
+      out += static_cast<int>(within_width(z[node] - low_z, width)) & static_cast<int>(node >= 0);
     }
     entities.end_at(out);
   }

@@ -21,6 +21,7 @@ constexpr std::size_t kVisitBudget = 64;
 
 // A shorter list does not repay the setting up of vector passes.
 constexpr std::size_t kShortList = 16;
+constexpr std::size_t kPrefetchPairs = 48;
 
 // Plain loads, since gather instructions are slower on many processors and faster on few.
 HWY_NOINLINE void gather_keys(std::span<const Node> nodes, const Key* table, OddEvenSort& sort) {
@@ -33,8 +34,15 @@ HWY_NOINLINE void gather_keys(std::span<const Node> nodes, const Key* table, Odd
       static_cast<Key*>(std::align(kCacheLine, 4 * half * sizeof(Key), memory, space));
   Key* const odds = evens + half;
   sort.keys = {evens, half};
+  std::size_t pair = 0;
 #pragma GCC unroll 4
-  for (std::size_t pair = 0; pair < pairs; ++pair) {
+  for (; pair + kPrefetchPairs < pairs; ++pair) {
+    __builtin_prefetch(table + nodes[2 * (pair + kPrefetchPairs)]);
+    __builtin_prefetch(table + nodes[2 * (pair + kPrefetchPairs) + 1]);
+    evens[pair] = table[nodes[2 * pair]];
+    odds[pair] = table[nodes[2 * pair + 1]];
+  }
+  for (; pair < pairs; ++pair) {
     evens[pair] = table[nodes[2 * pair]];
     odds[pair] = table[nodes[2 * pair + 1]];
   }

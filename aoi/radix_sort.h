@@ -5,30 +5,35 @@
 #include <bit>
 #include <cstdint>
 #include <numeric>
+#include <span>
 #include <utility>
 
 #include "aoi/buffer.h"
 
 namespace townsfolk::aoi {
 
-// Sorts by the bits of `rank(item)` from `low_bit` up to `end_bit`, least significant digit first.
+inline constexpr int kMaxDigitBits = 12;
+
+// A stable sort by the two digits of `rank(item)` from bit `shift` up. One pass counts both.
 template <typename T, typename Rank>
-void sort_by_digits(Buffer<T>& items, Buffer<T>& spare, int low_bit, int end_bit, Rank rank) {
-  // Wide digits save passes, but each bucket costs about as much as an item.
-  constexpr int kMaxDigitBits = 11;
-  const int widest = std::min<int>(kMaxDigitBits, std::bit_width(items.size()));
-  const int passes = (end_bit - low_bit + widest - 1) / widest;
-  const int digit_bits = (end_bit - low_bit + passes - 1) / passes;
-  const std::uint32_t mask = (1U << digit_bits) - 1;
-  std::array<std::uint32_t, 1 << kMaxDigitBits> starts;
-  for (int shift = low_bit; shift < end_bit; shift += digit_bits) {
-    std::fill_n(starts.begin(), mask + 1, 0);
-    for (const T& item : items) ++starts[(rank(item) >> shift) & mask];
-    std::exclusive_scan(starts.begin(), starts.begin() + mask + 1, starts.begin(), 0U);
-    T* sorted = spare.begin();
-    for (const T& item : items) sorted[starts[(rank(item) >> shift) & mask]++] = item;
-    std::swap(items, spare);
+void sort_by_two_digits(std::span<T> items, T* spare, int shift, int digit_bits, Rank rank) {
+  const std::uint32_t buckets = 1U << digit_bits;
+  const auto low_digit = [=](const T& item) { return (rank(item) >> shift) & (buckets - 1); };
+  const auto high_digit = [=](const T& item) {
+    return (rank(item) >> (shift + digit_bits)) & (buckets - 1);
+  };
+  std::array<std::uint32_t, 2 << kMaxDigitBits> starts;
+  std::uint32_t* const low = starts.data();
+  std::uint32_t* const high = low + buckets;
+  std::fill_n(low, 2 * buckets, 0);
+  for (const T item : items) {
+    ++low[low_digit(item)];
+    ++high[high_digit(item)];
   }
+  std::exclusive_scan(low, low + buckets, low, 0U);
+  std::exclusive_scan(high, high + buckets, high, 0U);
+  for (const T item : items) spare[low[low_digit(item)]++] = item;
+  for (const T item : std::span(spare, items.size())) items[high[high_digit(item)]++] = item;
 }
 
 // Sorts by `rank(item)`, which has at most `bits` bits. Radix passes take only as many of the top
@@ -43,7 +48,11 @@ void radix_sort(Buffer<T>& items, Buffer<T>& spare, int bits, Rank rank) {
   if (count <= kFewItems) return std::sort(items.begin(), items.end(), before);
 
   const int low_bit = std::max<int>(0, bits - static_cast<int>(std::bit_width(count)) - kSpareBits);
-  sort_by_digits(items, spare, low_bit, bits, rank);
+  const int digits = 2 * (1 + (bits - low_bit - 1) / (2 * kMaxDigitBits));
+  const int digit_bits = (bits - low_bit + digits - 1) / digits;
+  for (int shift = low_bit; shift < bits; shift += 2 * digit_bits) {
+    sort_by_two_digits(std::span(items.begin(), count), spare.begin(), shift, digit_bits, rank);
+  }
   const auto tied = [=](const T& a, const T& b) { return (rank(a) ^ rank(b)) >> low_bit == 0; };
   T* const begin = items.begin();
   T* const end = items.end();

@@ -13,6 +13,12 @@ namespace {
 // The nodes that the scan of a typical view visits.
 constexpr std::size_t kWorkPerView = 512;
 
+bool views_overlap(const Keys& a, const Keys& b, Node low) {
+  return std::ranges::all_of(kAxes, [&](Axis axis) {
+    return a[axis][low] < b[axis][low + 1] && b[axis][low] < a[axis][low + 1];
+  });
+}
+
 template <typename Test>
 void drop_records(Buffer<Record>& records, std::size_t first, Test is_dropped) {
   records.end_at(std::remove_if(records.begin() + first, records.end(),
@@ -59,15 +65,13 @@ void Stepper::record_jumping_views(const Keys& keys, const Keys& other_keys, Cha
     const Node low = lows[index];
     worker.view.clear();
     lists_.collect_view(keys, low, worker.view);
-    const bool unrelated = removed_.contains(low) || !other_keys.present(low);
-    const bool any_removed = !removed_.empty();
     const Record observer_part = make_record(observer_of(low), 0, change == Change::kEnter);
     Record* out = worker.records.room(worker.view.size());
+    // A pair that stays in view nets to nothing, and leaving it out here spares the sort.
+    const bool views_share = !removed_.contains(low) && views_overlap(keys, other_keys, low);
     for (const Node entity : worker.view) {
-      const bool stays = !unrelated && other_keys.holds(low, entity) &&
-                         !(any_removed && removed_.contains(entity));
       *out = observer_part | make_record(0, entity, false);
-      out += stays ? 0 : 1;
+      out += views_share && other_keys.holds(low, entity) && !removed_.contains(entity) ? 0 : 1;
     }
     worker.records.end_at(out);
   });
@@ -115,7 +119,8 @@ void Stepper::update_list(const KeyTable& table, const ListTask& task, Worker& w
 void Stepper::sort_records(const KeyTable& table) {
   records_.recycle();
   spare_records_.recycle();
-  for (Worker& worker : workers_) {
+  std::swap(records_, workers_.front().records);
+  for (Worker& worker : std::span(workers_).subspan(1)) {
     records_.append(worker.records);
     worker.records.recycle();
   }

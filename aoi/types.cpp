@@ -8,7 +8,8 @@ namespace townsfolk::aoi {
 namespace {
 
 absl::Status check_extent(const char* axis, float min, float max) {
-  if (!(std::abs(min) <= kMaxCoordinateM && std::abs(max) <= kMaxCoordinateM)) {
+  const bool near_zero = std::abs(min) <= kMaxCoordinateM && std::abs(max) <= kMaxCoordinateM;
+  if (!near_zero) {
     return absl::InvalidArgumentError(absl::StrCat("the bounds run from ", min, " to ", max,
                                                    " m along ", axis, ": keep them within ",
                                                    static_cast<int>(kMaxCoordinateM), " m of 0"));
