@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <glm/geometric.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <numbers>
@@ -77,7 +78,10 @@ inline Anchor make_anchor(Tick tick, glm::vec3 position, glm::vec3 velocity_m_s,
 inline bool anchor_is_stale(const Anchor& anchor, Tick tick, glm::vec3 position,
                             glm::vec3 velocity_m_s) {
   const glm::vec3 error = position_at(anchor, tick) - position;
-  const float error_m2 = error.x * error.x + error.y * error.y + error.z * error.z;
+  // Frames go every other tick, so the anchor may have to serve for the next tick as well.
+  const glm::vec3 next_error = error + glm::vec3(anchor.velocity_mm_per_tick) * 0.001F -
+                               velocity_m_s * (1.0F / kTicksPerSecond);
+  const float error_m2 = std::max(glm::dot(error, error), glm::dot(next_error, next_error));
   const bool stopped = velocity_m_s.x == 0 && velocity_m_s.z == 0 && anchor.moving();
   return error_m2 > kAnchorToleranceM * kAnchorToleranceM || stopped;
 }

@@ -81,6 +81,7 @@ void FramePlan::choose(const Scene& scene, View& view, std::ptrdiff_t budget_byt
     for (const View::Pending& pending : std::span(view.pending).first(count)) {
       items_.push_back({pending.handle, pending.slot, view.news[pending.handle]});
       view.settle(pending.handle);
+      __builtin_prefetch(&scene.anchor(pending.slot));
     }
     view.pending.erase(view.pending.begin(), view.pending.begin() + std::ssize(items_));
   }

@@ -40,6 +40,7 @@ class Population {
     return id < npcs_.size() && npcs_[id].cell != kNone ? &npcs_[id] : nullptr;
   }
   const Npc& at(proto::NpcId id) const { return npcs_[id]; }
+  Slot slot_of(proto::NpcId id) const { return id < npcs_.size() ? npcs_[id].slot : kNone; }
   void prefetch(proto::NpcId id) const {
     if (id < npcs_.size()) __builtin_prefetch(&npcs_[id]);
   }

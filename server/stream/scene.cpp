@@ -32,11 +32,15 @@ void Scene::close_view(ClientId client) {
   view = {};
 }
 
-void Scene::refresh_views() {
-  settle_npcs();
+[[gnu::flatten]] void Scene::locate_the_moving() {
   for (Slot slot = 0; slot < anchors_.size(); ++slot) {
     if (anchors_[slot].moving()) locate(slot);
   }
+}
+
+void Scene::refresh_views() {
+  settle_npcs();
+  locate_the_moving();
   for (const aoi::Event& event : interest_.step()) {
     if (event.change == aoi::Change::kEnter) {
       enter(event.observer, event.entity);

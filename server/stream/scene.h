@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <span>
 #include <vector>
 
 #include "aoi/interest.h"
@@ -66,6 +67,7 @@ class Scene {
   void apply_command(const proto::SetClock& command);
   void show_avatar(const proto::PlaceAvatar& command);
   void apply_comings_and_goings(const proto::Changes& changes);
+  void prefetch_for_anchors(std::span<const proto::AnchorChange> coming) const;
   void apply_anchors(const std::vector<proto::AnchorChange>& anchors);
   void apply_place_event(const proto::PlaceEvent& event);
   void apply_npc_event(const proto::NpcEvent& event);
@@ -75,6 +77,7 @@ class Scene {
   void free_slot(Slot slot, proto::LeaveReason reason);
   void move_slot(Slot slot, const proto::Anchor& anchor, bool teleported);
   void locate(Slot slot);
+  void locate_the_moving();
   void tell_watchers(Slot slot, News news);
   void settle_npcs();
   void enter(ClientId client, Slot slot);

@@ -90,10 +90,28 @@ void Scene::remove_npc(proto::NpcId id, proto::LeaveReason reason) {
   population_.remove(id);
 }
 
+// The tick has just run through the caches, and an anchor leads through a chain of four reads: the
+// NPC, its slot, its watchers, and their news. Each link is fetched a few anchors before the next.
+void Scene::prefetch_for_anchors(std::span<const proto::AnchorChange> coming) const {
+  if (coming.size() <= 12) return;
+  population_.prefetch(coming[12].npc);
+  if (const Slot slot = population_.slot_of(coming[6].npc); slot != kNone) {
+    __builtin_prefetch(&watchers_[slot]);
+    __builtin_prefetch(&anchors_[slot]);
+  }
+  if (const Slot slot = population_.slot_of(coming[3].npc); slot != kNone) {
+    __builtin_prefetch(watchers_[slot].data());
+  }
+  if (const Slot slot = population_.slot_of(coming[1].npc); slot != kNone) {
+    for (const Watcher& watcher : watchers_[slot]) {
+      __builtin_prefetch(&views_[watcher.client].news[watcher.handle]);
+    }
+  }
+}
+
 void Scene::apply_anchors(const std::vector<proto::AnchorChange>& anchors) {
-  constexpr std::size_t kLookAhead = 8;
   for (std::size_t index = 0; index < anchors.size(); ++index) {
-    if (index + kLookAhead < anchors.size()) population_.prefetch(anchors[index + kLookAhead].npc);
+    prefetch_for_anchors(std::span(anchors).subspan(index));
     const proto::AnchorChange& change = anchors[index];
     const Npc* npc = population_.find(change.npc);
     if (npc == nullptr) continue;

@@ -18,6 +18,7 @@ TEST(Anchor, HoldsAStraightWalkForSecondsAndNoticesATurnOrAStop) {
   EXPECT_TRUE(anchor_is_stale(anchor, 1100, later + glm::vec3(0, 0, 0.2F), velocity));
   EXPECT_TRUE(anchor_is_stale(anchor, 1100, later + glm::vec3(0, 0.2F, 0), velocity));
   EXPECT_TRUE(anchor_is_stale(anchor, 1100, later, {}));
+  EXPECT_TRUE(anchor_is_stale(anchor, 1100, later, -velocity));
 }
 
 TEST(Anchor, IsAsExactWhenTheTickCountPassesThirtyTwoBits) {
