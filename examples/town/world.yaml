@@ -36,7 +36,7 @@ places:
   - {name: spice-stall, tags: [market-stall], at: [92, 94], capacity: 1}
   - {name: pottery-stall, tags: [market-stall], at: [104, 94], capacity: 1}
   - {name: noodle-stall, tags: [market-stall], at: [116, 94], capacity: 1}
-  - {tags: [street-stall], count: 30, capacity: 1, by_wall: true}
+  - {tags: [street-stall], count: 40, capacity: 1, by_wall: true}
   - {tags: [house], count: 120, radius: 1.5, indoors: true, by_wall: true}
   - {tags: [corner], count: 30, radius: 25}
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -11,6 +12,18 @@ namespace townsfolk::sim {
 void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);
 // Of the calling thread in its arena, counting from 0.
 int worker_index();
+
+// Visits each item, and calls `fetch` for it some way ahead. In a large town the NPCs that a tick
+// touches are far apart in memory, and waiting for each in turn would take most of the time.
+template <typename Item, typename Fetch, typename Visit>
+void for_each_fetched(std::span<const Item> items, const Fetch& fetch, const Visit& visit) {
+  constexpr std::size_t kAhead = 12;
+  for (const Item& item : items.first(std::min(kAhead, items.size()))) fetch(item);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i + kAhead < items.size()) fetch(items[i + kAhead]);
+    visit(items[i]);
+  }
+}
 
 // Splits a list into chunks of a fixed size, each with its own list of results. Read in order,
 // the results are the same however many threads made them.
@@ -26,6 +39,15 @@ class Chunks {
       chunks_[chunk].results.clear();
       work(rest.first(std::min(chunk_items, rest.size())), chunks_[chunk].results);
     });
+  }
+
+  void append_to(std::vector<Result>& all) const {
+    std::size_t size = all.size();
+    for (const Chunk& chunk : std::span(chunks_).first(used_)) size += chunk.results.size();
+    all.reserve(size);
+    for (const Chunk& chunk : std::span(chunks_).first(used_)) {
+      all.insert(all.end(), chunk.results.begin(), chunk.results.end());
+    }
   }
 
   template <typename Visit>

@@ -23,7 +23,8 @@ Nearby::Nearby(const Town& town)
     : town_(town),
       bounds_(plan_bounds(town.mesh)),
       lists_(aoi::Interest::create({bounds_}).value()),
-      covered_(aoi::Coverage::create(bounds_, kCoverageCellM).value()) {}
+      covered_(aoi::Coverage::create(bounds_, kCoverageCellM).value()),
+      listed_(town.world.npc_count()) {}
 
 std::uint32_t Nearby::add(Owner owner, glm::vec3 position, float range_m) {
   if (free_observers_.empty()) {
@@ -51,30 +52,45 @@ void Nearby::remove(std::uint32_t observer) {
 }
 
 void Nearby::forget(NpcId npc) {
-  if (!lists_.has_entity(npc)) return;
+  if (!listed_[npc]) return;
+  listed_[npc] = false;
   lists_.remove_entity(npc);
   --listed_npcs_;
 }
 
-void Nearby::update(NpcId npc) {
-  const glm::vec3 position = town_.position(npc).position;
-  if (!covered_.contains(position.x, position.z)) {
-    forget(npc);
-    return;
-  }
-  if (!lists_.has_entity(npc)) ++listed_npcs_;
-  require_accepted(lists_.set_entity(npc, position.x, position.z));
+// Most are nowhere near an observer, and all threads help to pick out the few who are or were.
+void Nearby::update(std::span<const NpcId> npcs) {
+  constexpr std::size_t kChunkNpcs = 4096;
+  sightings_.run(npcs, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& sightings) {
+    const auto fetch = [&](NpcId npc) { __builtin_prefetch(&town_.position(npc)); };
+    for_each_fetched(chunk, fetch, [&](NpcId npc) {
+      const glm::vec2 at = nav::plan(town_.position(npc).position);
+      if (listed_[npc] || covered_.contains(at.x, at.y)) sightings.push_back({npc, at});
+    });
+  });
+  sightings_.for_each_result([&](const Sighting& seen) {
+    if (!covered_.contains(seen.position.x, seen.position.y)) {
+      forget(seen.npc);
+      return;
+    }
+    if (!listed_[seen.npc]) ++listed_npcs_;
+    listed_[seen.npc] = true;
+    require_accepted(lists_.set_entity(seen.npc, seen.position.x, seen.position.y));
+  });
 }
 
 void Nearby::sweep() {
   const std::uint32_t npcs = town_.world.npc_count();
   if (covered_.grew()) unswept_npcs_ = npcs;
-  const std::uint32_t swept = std::min(unswept_npcs_, kSweptPerTick);
-  unswept_npcs_ -= swept;
-  for (std::uint32_t i = 0; i < swept; ++i) {
-    if (!town_.publisher.indoors(next_swept_)) update(next_swept_);
+  const std::uint32_t count = std::min(unswept_npcs_, kSweptPerTick);
+  unswept_npcs_ -= count;
+  swept_.clear();
+  for (std::uint32_t i = 0; i < count; ++i) {
+    if (!listed_[next_swept_] && !town_.publisher.indoors(next_swept_))
+      swept_.push_back(next_swept_);
     if (++next_swept_ == npcs) next_swept_ = 0;
   }
+  update(swept_);
 }
 
 std::span<const aoi::Event> Nearby::step(std::span<const NpcId> moved) {
@@ -86,7 +102,7 @@ std::span<const aoi::Event> Nearby::step(std::span<const NpcId> moved) {
     }
   }
   if (!covered_.empty() || listed_npcs_ > 0) {
-    for (const NpcId npc : moved) update(npc);
+    update(moved);
     sweep();
   }
   const std::span<const aoi::Event> events = lists_.step();

@@ -41,7 +41,12 @@ class Nearby {
     float range_m = 0;
   };
 
-  void update(NpcId npc);
+  struct Sighting {
+    NpcId npc;
+    glm::vec2 position;
+  };
+
+  void update(std::span<const NpcId> npcs);
   void sweep();
 
   const Town& town_;
@@ -50,7 +55,11 @@ class Nearby {
   aoi::Coverage covered_;
   std::vector<Observer> observers_;
   std::vector<std::uint32_t> free_observers_;
+  // As the lists have it, but small enough to stay in the cache.
+  std::vector<bool> listed_;
   std::uint32_t listed_npcs_ = 0;
+  Chunks<Sighting> sightings_;
+  std::vector<NpcId> swept_;
   NpcId next_swept_ = 0;
   std::uint32_t unswept_npcs_ = 0;
   std::uint64_t enters_ = 0;

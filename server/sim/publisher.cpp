@@ -1,5 +1,6 @@
 #include "server/sim/publisher.h"
 
+#include <cmath>
 #include <utility>
 
 namespace townsfolk::sim {
@@ -70,8 +71,11 @@ const proto::Doing& Publisher::shown(NpcId npc) const {
 }
 
 proto::Anchor Publisher::present_anchor(NpcId npc, proto::Tick tick) const {
-  return proto::make_anchor(tick, crowd_.position(npc).position, crowd_.velocity(npc),
-                            crowd_.facing(npc));
+  const glm::vec3 velocity = crowd_.velocity(npc);
+  // A walker's facing is not sent, and reading it would miss the cache.
+  const bool walks = std::abs(velocity.x) + std::abs(velocity.z) > 0.1F;
+  return proto::make_anchor(tick, crowd_.position(npc).position, velocity,
+                            walks ? nav::plan(velocity) : crowd_.facing(npc));
 }
 
 void Publisher::publish_touched(NpcId npc, proto::Tick tick) {
@@ -98,29 +102,33 @@ void Publisher::publish_touched(NpcId npc, proto::Tick tick) {
 }
 
 void Publisher::renew_stale_anchors(proto::Tick tick, std::span<const NpcId> moved,
-                                    std::vector<NpcId>& renewed) {
-  for (const NpcId npc : moved) {
+                                    std::vector<proto::AnchorChange>& renewed) {
+  const auto fetch = [&](NpcId npc) {
+    __builtin_prefetch(&crowd_.position(npc));
+    __builtin_prefetch(&anchors_[npc]);
+  };
+  for_each_fetched(moved, fetch, [&](NpcId npc) {
     proto::Anchor& anchor = anchors_[npc];
     const glm::vec3 velocity = crowd_.velocity(npc);
     const bool stale =
         proto::anchor_is_stale(anchor, tick, crowd_.position(npc).position, velocity);
     const bool standing = velocity.x == 0 && velocity.z == 0;
-    if ((!stale && !standing) || indoors(npc)) continue;
+    if ((!stale && !standing) || indoors(npc)) return;
     const proto::Anchor present = present_anchor(npc, tick);
-    if (!stale && present.heading == anchor.heading) continue;
+    if (!stale && present.heading == anchor.heading) return;
     anchor = present;
-    renewed.push_back(npc);
-  }
+    renewed.push_back({npc, present});
+  });
 }
 
 proto::Changes Publisher::finish_tick(proto::Tick tick, std::span<const NpcId> moved) {
   constexpr std::size_t kChunkNpcs = 2048;
   for (const NpcId npc : touched_) publish_touched(npc, tick);
   touched_.clear();
-  renewed_.run(moved, kChunkNpcs, [&](std::span<const NpcId> chunk, std::vector<NpcId>& renewed) {
+  renewed_.run(moved, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& renewed) {
     renew_stale_anchors(tick, chunk, renewed);
   });
-  renewed_.for_each_result([&](NpcId npc) { pending_.anchors.push_back({npc, anchors_[npc]}); });
+  renewed_.append_to(pending_.anchors);
   pending_.tick = tick;
   return std::exchange(pending_, {});
 }

@@ -52,7 +52,7 @@ class Publisher {
   proto::Anchor present_anchor(proto::NpcId npc, proto::Tick tick) const;
   void publish_touched(proto::NpcId npc, proto::Tick tick);
   void renew_stale_anchors(proto::Tick tick, std::span<const proto::NpcId> moved,
-                           std::vector<proto::NpcId>& renewed);
+                           std::vector<proto::AnchorChange>& renewed);
 
   const world::World& world_;
   const nav::Crowd& crowd_;
@@ -64,7 +64,7 @@ class Publisher {
   std::uint32_t indoors_count_ = 0;
 
   std::vector<proto::NpcId> touched_;
-  Chunks<proto::NpcId> renewed_;
+  Chunks<proto::AnchorChange> renewed_;
   proto::Changes pending_;
 };
 

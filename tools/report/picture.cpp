@@ -14,10 +14,10 @@ namespace {
 constexpr float kMapPixels = 1000;
 constexpr float kMarginPixels = 20;
 constexpr float kLegendPixels = 220;
-constexpr float kDensityCellsMax = 200;
+constexpr float kDensityCellsMax = 120;
 constexpr proto::Tick kDensitySamples = 500;
 constexpr std::uint32_t kTracksMax = 120;
-constexpr std::size_t kTrackPointsMax = 1500;
+constexpr std::size_t kTrackPointsMax = 400;
 constexpr std::size_t kLabelledPlacesMax = 60;
 constexpr std::size_t kDrawnPlacesMax = 6000;
 
@@ -157,11 +157,14 @@ std::string Picture::draw_places() const {
     const world::PlaceKind& kind = world_.kinds[place.kind];
     if (world_.places.size() > kDrawnPlacesMax && !kind.event) continue;
     const glm::vec2 at = to_pixels(nav::plan(place.ground.position));
-    const float radius = std::max(kind.radius_m, kind.slot_ring_radius_m) * pixels_per_m_;
+    // Many wide circles would hide the town.
+    const float radius =
+        std::max(labelled ? kind.radius_m : 0, kind.slot_ring_radius_m) * pixels_per_m_;
     places += fmt::format(
         "<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}' fill='none' stroke='#222' "
         "stroke-opacity='{}'/>\n",
-        at.x, at.y, std::max(radius, labelled ? 3.0F : 0.7F), labelled || kind.event ? 0.8 : 0.25);
+        at.x, at.y, std::max(radius, world_.places.size() <= 1000 ? 2.5F : 0.7F),
+        labelled || kind.event ? 0.8 : 0.25);
     if (!labelled) continue;
     places += svg_text({at.x, at.y - radius - 6}, place.name, "text-anchor='middle'");
   }
