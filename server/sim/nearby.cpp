@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <tuple>
 
 namespace townsfolk::sim {
 namespace {
@@ -24,7 +25,8 @@ Nearby::Nearby(const Town& town)
       bounds_(plan_bounds(town.mesh)),
       lists_(aoi::Interest::create({bounds_}).value()),
       covered_(aoi::Coverage::create(bounds_, kCoverageCellM).value()),
-      listed_(town.world.npc_count()) {}
+      listed_(town.world.npc_count()),
+      entity_of_(town.world.npc_count()) {}
 
 std::uint32_t Nearby::add(Owner owner, glm::vec3 position, float range_m) {
   if (free_observers_.empty()) {
@@ -54,8 +56,22 @@ void Nearby::remove(std::uint32_t observer) {
 void Nearby::forget(NpcId npc) {
   if (!listed_[npc]) return;
   listed_[npc] = false;
-  lists_.remove_entity(npc);
+  lists_.remove_entity(entity_of_[npc]);
+  leaving_entities_.push_back(entity_of_[npc]);
   --listed_npcs_;
+}
+
+std::uint32_t Nearby::list(NpcId npc) {
+  if (free_entities_.empty()) {
+    free_entities_.push_back(npc_of_.size());
+    npc_of_.emplace_back();
+  }
+  const std::uint32_t entity = free_entities_.back();
+  free_entities_.pop_back();
+  npc_of_[entity] = npc;
+  listed_[npc] = true;
+  ++listed_npcs_;
+  return entity_of_[npc] = entity;
 }
 
 // Most are nowhere near an observer, and all threads help to pick out the few who are or were.
@@ -65,7 +81,9 @@ void Nearby::update(std::span<const NpcId> npcs) {
     const auto fetch = [&](NpcId npc) { __builtin_prefetch(&town_.position(npc)); };
     for_each_fetched(chunk, fetch, [&](NpcId npc) {
       const glm::vec2 at = nav::plan(town_.position(npc).position);
-      if (listed_[npc] || covered_.contains(at.x, at.y)) sightings.push_back({npc, at});
+      if (listed_[npc] || covered_.contains(at.x, at.y)) {
+        sightings.push_back({npc, entity_of_[npc], at});
+      }
     });
   });
   sightings_.for_each_result([&](const Sighting& seen) {
@@ -73,9 +91,8 @@ void Nearby::update(std::span<const NpcId> npcs) {
       forget(seen.npc);
       return;
     }
-    if (!listed_[seen.npc]) ++listed_npcs_;
-    listed_[seen.npc] = true;
-    require_accepted(lists_.set_entity(seen.npc, seen.position.x, seen.position.y));
+    const std::uint32_t entity = listed_[seen.npc] ? seen.entity : list(seen.npc);
+    require_accepted(lists_.set_entity(entity, seen.position.x, seen.position.y));
   });
 }
 
@@ -105,11 +122,21 @@ std::span<const aoi::Event> Nearby::step(std::span<const NpcId> moved) {
     update(moved);
     sweep();
   }
-  const std::span<const aoi::Event> events = lists_.step();
-  const auto entered = std::ranges::count(events, aoi::Change::kEnter, &aoi::Event::change);
+  name_entities(lists_.step());
+  const auto entered = std::ranges::count(events_, aoi::Change::kEnter, &aoi::Event::change);
   enters_ += entered;
-  leaves_ += events.size() - entered;
-  return events;
+  leaves_ += events_.size() - entered;
+  return events_;
+}
+
+void Nearby::name_entities(std::span<const aoi::Event> events) {
+  events_.assign(events.begin(), events.end());
+  for (aoi::Event& event : events_) event.entity = npc_of_[event.entity];
+  std::ranges::sort(events_, {}, [](const aoi::Event& event) {
+    return std::tuple(event.observer, event.entity, event.change);
+  });
+  free_entities_.insert(free_entities_.end(), leaving_entities_.begin(), leaving_entities_.end());
+  leaving_entities_.clear();
 }
 
 }  // namespace townsfolk::sim

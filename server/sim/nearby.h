@@ -29,6 +29,7 @@ class Nearby {
 
   // Takes an NPC out, as when it goes indoors.
   void forget(NpcId npc);
+  // Each event's entity is an NPC's id. They are in order of observer, then NPC.
   std::span<const aoi::Event> step(std::span<const NpcId> moved);
 
   std::uint64_t enters() const { return enters_; }
@@ -43,11 +44,14 @@ class Nearby {
 
   struct Sighting {
     NpcId npc;
+    std::uint32_t entity;
     glm::vec2 position;
   };
 
   void update(std::span<const NpcId> npcs);
+  std::uint32_t list(NpcId npc);
   void sweep();
+  void name_entities(std::span<const aoi::Event> events);
 
   const Town& town_;
   aoi::Bounds bounds_;
@@ -55,9 +59,14 @@ class Nearby {
   aoi::Coverage covered_;
   std::vector<Observer> observers_;
   std::vector<std::uint32_t> free_observers_;
-  // As the lists have it, but small enough to stay in the cache.
+  // The lists are much faster with dense indices, so a listed NPC borrows one.
   std::vector<bool> listed_;
+  std::vector<std::uint32_t> entity_of_;
+  std::vector<NpcId> npc_of_;
+  std::vector<std::uint32_t> free_entities_;
+  std::vector<std::uint32_t> leaving_entities_;  // Free once their leaves have been reported.
   std::uint32_t listed_npcs_ = 0;
+  std::vector<aoi::Event> events_;
   Chunks<Sighting> sightings_;
   std::vector<NpcId> swept_;
   NpcId next_swept_ = 0;
