@@ -5,19 +5,18 @@
 namespace townsfolk::nav {
 namespace {
 
-// Street grids are full of ways that tie but for rounding, and each would cost a shortcut.
-constexpr float kWitnessSlack = 1.002F;
-constexpr int kWitnessGatesMax = 80;
+// Street grids are full of ways that all but tie, and each would cost a shortcut.
+constexpr float kWitnessSlack = 1.01F;
+constexpr int kWitnessGatesMax = 20;
+// How much the arcs that a gate would add count against it, beside its depth in the hierarchy.
+constexpr float kGrowthWeight = 4;
 // Past this, a gate costs more to contract than to search through.
-constexpr std::size_t kContractedArcsMax = 96;
+constexpr std::size_t kContractedArcsMax = 48;
 
 class Contraction {
  public:
   explicit Contraction(const Gates& gates)
-      : gates_(gates),
-        arcs_(gates.count()),
-        depth_(gates.count(), 0),
-        needed_m_(gates.count(), -1) {
+      : gates_(gates), arcs_(gates.count()), depth_(gates.count(), 0) {
     for (std::uint32_t gate = 0; gate < gates.count(); ++gate) {
       gates.for_each_neighbour(gate, [&](std::uint32_t other) {
         connect(gate, {other, gates.distance_m(gate, other), kNoNode});
@@ -55,58 +54,73 @@ class Contraction {
     }
   }
 
-  // Also leaves in shortcuts_ what taking the gate out would need.
   float importance(std::uint32_t gate) {
+    if (arcs_[gate].size() > kContractedArcsMax) return kUnreached;
+    // Witnesses of two arcs are enough for an estimate, and need no search.
+    find_shortcuts(gate, 0);
+    const auto added = static_cast<float>(shortcuts_.size());
+    return kGrowthWeight * added / static_cast<float>(arcs_[gate].size() + 1) +
+           static_cast<float>(depth_[gate]);
+  }
+
+  // A shortcut is needed unless a witness, a way round the gate, is as short. Witnesses are sought
+  // among the `gates_max` nearest gates to one end, and one arc back from the other.
+  void find_shortcuts(std::uint32_t gate, int gates_max) {
     shortcuts_.clear();
     const std::span<const Arc> arcs = arcs_[gate];
-    if (arcs.size() > kContractedArcsMax) return kUnreached;
     for (std::size_t at = 0; at + 1 < arcs.size(); ++at) {
-      find_shortcuts(gate, arcs[at], arcs.subspan(at + 1));
-    }
-    const auto added = static_cast<float>(shortcuts_.size());
-    return 4 * added / static_cast<float>(arcs.size() + 1) + static_cast<float>(depth_[gate]);
-  }
-
-  // A shortcut is needed unless a witness, a way round the gate, is as short.
-  void find_shortcuts(std::uint32_t gate, const Arc& in, std::span<const Arc> outs) {
-    float limit_m = 0;
-    for (const Arc& out : outs) {
-      needed_m_[out.to] = (in.length_m + out.length_m) * kWitnessSlack;
-      limit_m = std::max(limit_m, needed_m_[out.to]);
-    }
-    search_witnesses(in.to, gate, limit_m, outs.size());
-    for (const Arc& out : outs) {
-      if (needed_m_[out.to] >= 0) {
+      const Arc& in = arcs[at];
+      const auto is_witnessed = [&](const Arc& out) {
+        const float needed_m = (in.length_m + out.length_m) * kWitnessSlack;
+        return labels_[out.to].distance_m <= needed_m ||
+               std::ranges::any_of(arcs_[out.to], [&](const Arc& last) {
+                 return labels_[last.to].distance_m + last.length_m <= needed_m;
+               });
+      };
+      outs_.assign(arcs.begin() + at + 1, arcs.end());
+      label_neighbours(in.to, gate);
+      std::erase_if(outs_, is_witnessed);
+      if (!outs_.empty() && gates_max > 0) {
+        const float longest_m = std::ranges::max(outs_, {}, &Arc::length_m).length_m;
+        label_further(in.to, gate, in.length_m + longest_m, gates_max);
+        std::erase_if(outs_, is_witnessed);
+      }
+      for (const Arc& out : outs_) {
         shortcuts_.emplace_back(in.to, Arc{out.to, in.length_m + out.length_m, gate});
       }
-      needed_m_[out.to] = -1;
     }
   }
 
-  void search_witnesses(std::uint32_t from, std::uint32_t avoided, float limit_m,
-                        std::size_t wanted) {
+  void label_neighbours(std::uint32_t from, std::uint32_t avoided) {
     labels_.restart(arcs_.size());
-    frontier_.clear();
-    labels_.improve(avoided, 0, kNoNode);
     labels_.improve(from, 0, kNoNode);
-    frontier_.push(0, from);
-    for (int visited = 0; visited < kWitnessGatesMax && !frontier_.empty();) {
+    for (const Arc& arc : arcs_[from]) {
+      if (arc.to != avoided) labels_.improve(arc.to, arc.length_m, from);
+    }
+  }
+
+  // Goes on from the neighbours with Dijkstra's search.
+  void label_further(std::uint32_t from, std::uint32_t avoided, float limit_m, int gates_max) {
+    frontier_.clear();
+    for (const Arc& arc : arcs_[from]) {
+      if (arc.to != avoided) frontier_.push(arc.length_m, arc.to);
+    }
+    for (int visited = 0; visited < gates_max && !frontier_.empty();) {
       const float distance_m = frontier_.lowest_cost();
       const std::uint32_t gate = frontier_.pop();
       if (distance_m > labels_[gate].distance_m) continue;
       ++visited;
       for (const Arc& arc : arcs_[gate]) {
         const float onward_m = distance_m + arc.length_m;
-        if (onward_m > limit_m || !labels_.improve(arc.to, onward_m, gate)) continue;
-        frontier_.push(onward_m, arc.to);
-        if (onward_m > needed_m_[arc.to]) continue;
-        needed_m_[arc.to] = -1;
-        if (--wanted == 0) return;
+        if (onward_m < limit_m && arc.to != avoided && labels_.improve(arc.to, onward_m, gate)) {
+          frontier_.push(onward_m, arc.to);
+        }
       }
     }
   }
 
   void take_out(std::uint32_t gate) {
+    find_shortcuts(gate, kWitnessGatesMax);
     for (const Arc& arc : arcs_[gate]) {
       std::erase_if(arcs_[arc.to], [&](const Arc& back) { return back.to == gate; });
       depth_[arc.to] = std::max(depth_[arc.to], depth_[gate] + 1);
@@ -120,8 +134,7 @@ class Contraction {
   const Gates& gates_;
   std::vector<std::vector<Arc>> arcs_;
   std::vector<std::uint32_t> depth_;
-  // For each gate that still lacks a witness, how short one must be. Negative for all others.
-  std::vector<float> needed_m_;
+  std::vector<Arc> outs_;
   std::vector<std::pair<std::uint32_t, Arc>> shortcuts_;
   Labels labels_;
   Frontier frontier_;

@@ -1,6 +1,12 @@
 #include "server/nav/route/hierarchy.h"
 
 namespace townsfolk::nav {
+namespace {
+
+// Streets seldom lead straight to the goal. Allowing for that spares much of the search.
+constexpr float kExpectedDetour = 1.1F;
+
+}  // namespace
 
 // The search from one end, drawn towards the other by the straight distance to it.
 class Hierarchy::Climb {
@@ -45,7 +51,7 @@ class Hierarchy::Climb {
 
  private:
   float estimate(std::uint32_t gate, float distance_m) const {
-    return distance_m + distance_between(gates_.position(gate), target_);
+    return distance_m + kExpectedDetour * distance_between(gates_.position(gate), target_);
   }
 
   void reach(std::uint32_t gate, float distance_m, std::uint32_t parent, float best_m) {

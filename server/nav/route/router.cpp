@@ -8,9 +8,11 @@ namespace townsfolk::nav {
 namespace {
 
 constexpr int kNearViewsMax = 200;
-// Gates misjudge a way by up to about a portal's width. A route that is many times as long as
+constexpr int kShorteningViewsMax = 100;
+constexpr float kWorthwhileLength = 0.99F;
+// Gates misjudge a way by up to about a portal's width. A route that is much longer than
 // that, or hardly longer than the straight line, cannot be far out.
-constexpr float kTrustedLengthInPortals = 4;
+constexpr float kTrustedLengthInPortals = 2;
 constexpr float kTrustedDetour = 1.04F;
 constexpr std::size_t kDoubtfulCrossingsMax = 10;
 
@@ -66,8 +68,8 @@ struct Router::Parts {
       return;
     }
     corridor.restart(from.polygon);
-    if (!scratch.near.extend(mesh, plan(from.position), to, route.length_m * 0.99F, kNearViewsMax,
-                             corridor, route.work)) {
+    if (!scratch.near.extend(mesh, plan(from.position), to, route.length_m * kWorthwhileLength,
+                             kShorteningViewsMax, corridor, route.work)) {
       return;
     }
     scratch.rival.work = route.work;

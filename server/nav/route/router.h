@@ -22,7 +22,7 @@ struct Route {
   std::vector<Corner> corners;
   float length_m = 0;
   // What the search cost. It depends on the mesh, the destinations and the two ends alone.
-  // A unit is one node or polygon visited, which takes some 50 ns.
+  // A unit is one node or polygon visited, which takes some 100 ns.
   std::uint32_t work = 0;
 };
 

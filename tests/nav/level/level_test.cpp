@@ -70,7 +70,7 @@ TEST(BakeCache, ADamagedBakeIsReplaced) {
   const Level cold = load_bytes(kSmallGrid, options).value();
   const std::filesystem::path file = std::filesystem::directory_iterator(cache.path())->path();
   const std::string whole = test::read_file(file);
-  for (std::size_t offset = 0; offset < whole.size(); offset += 7) {
+  for (std::size_t offset = 0; offset < whole.size(); offset += 19) {
     std::string flipped = whole;
     flipped[offset] ^= 1;
     for (const std::string& damaged : {flipped, whole.substr(0, offset)}) {

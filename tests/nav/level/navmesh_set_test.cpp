@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "server/nav/level/bake_cache.h"
+#include "server/nav/level/formats/formats.h"
 #include "tests/nav/level/level_checks.h"
 
 namespace townsfolk::nav::checks {
@@ -121,7 +122,7 @@ TEST(NavmeshSet, WhateverIsDamagedItIsRefusedOrSound) {
   for (std::size_t offset = 0; offset < whole.size(); ++offset) {
     std::string bytes = whole;
     bytes[offset] = static_cast<char>(scramble(offset + 1));
-    const absl::StatusOr<Level> level = load_bytes(bytes);
+    const absl::StatusOr<Level> level = parse_navmesh_set(bytes, kBodyRadiusM);
     if (!level.ok()) continue;
     ASSERT_TRUE(is_sound(level->mesh)) << offset;
     Random random(offset, 0, 0);

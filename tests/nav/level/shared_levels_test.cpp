@@ -52,12 +52,13 @@ TEST(OutsideLevels, TheVilleBlocksWhatItsOwnTableSays) {
   EXPECT_TRUE(shared_tiles("tiled/the_ville/the_ville.tmx", "").open == open);
 }
 
-TEST(OutsideLevels, OneTiledMapInSevenEncodingsHasTheSameCells) {
+TEST(OutsideLevels, OneTiledMapInSixEncodingsHasTheSameCells) {
   SKIP_WITHOUT_SHARED_DATA();
   const Grid csv = shared_tiles("tiled/tiled_csv.tmx", "Tile Layer 1");
-  EXPECT_GT(std::ranges::count(csv.open, 0), 50);
+  EXPECT_EQ(std::ranges::count(csv.open, 0), 161);
+  EXPECT_EQ(std::ranges::count(shared_tiles("tiled/tiled_xml.tmx", "Tile Layer 1").open, 0), 70);
   for (const std::string form :
-       {"xml", "base64", "base64_external", "base64_gzip", "base64_zlib", "base64_zstandard"}) {
+       {"base64", "base64_external", "base64_gzip", "base64_zlib", "base64_zstandard"}) {
     EXPECT_TRUE(shared_tiles("tiled/tiled_" + form + ".tmx", "Tile Layer 1").open == csv.open)
         << form;
   }

@@ -1,0 +1,52 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/files.h"
+#include "tools/bench/processes/process.h"
+
+namespace townsfolk {
+namespace {
+
+class SlowRouteCommand : public testing::Test {
+ protected:
+  // Round a wall, on a map whose last column is cut off.
+  int route(std::vector<std::string> arguments) {
+    const std::filesystem::path map =
+        folder_.write("town.map", "type octile\nheight 3\nwidth 5\nmap\n...@.\n.@.@.\n.@.@.\n");
+    arguments.insert(arguments.begin(), {"route", map});
+    bench::Process process(arguments);
+    const int status = process.wait(60).status;
+    output = process.output();
+    errors = process.errors();
+    return status;
+  }
+
+  std::string output;
+  std::string errors;
+
+ private:
+  test::ScratchFolder folder_;
+};
+
+TEST_F(SlowRouteCommand, PrintsThePath) {
+  EXPECT_EQ(route({"--from", "0.5,2.5", "--to", "2.5,0,2.5", "--json"}), 0);
+  EXPECT_EQ(output,
+            R"({"found":true,"length":5.036,"points":[[0.500,0.000,2.500],[0.750,0.000,0.750],)"
+            R"([2.250,0.000,0.750],[2.500,0.000,2.500]],"links":[]})"
+            "\n");
+  EXPECT_EQ(route({"--from", "-0.1,5", "--to", "5,5", "--cell", "2", "--radius", "0.5"}), 0);
+  EXPECT_THAT(output, testing::HasSubstr("\n0.500,0.000,5.000\n1.500,0.000,1.500\n"));
+}
+
+TEST_F(SlowRouteCommand, SaysWhyThereIsNone) {
+  EXPECT_EQ(route({"--from", "0.5,0.5", "--to", "4.5,0.5", "--json"}), 1);
+  EXPECT_THAT(output, testing::StartsWith(R"({"found":false)"));
+  EXPECT_THAT(errors, testing::HasSubstr("there is no route"));
+  EXPECT_EQ(route({"--from", "0.5,0.5", "--to", "40,0.5"}), 1);
+  EXPECT_THAT(errors,
+              testing::HasSubstr("--to is not on walkable ground; the nearest is at 4.750"));
+  EXPECT_EQ(route({"--from", "0.5", "--to", "1,1"}), 2);
+  EXPECT_THAT(errors, testing::HasSubstr("--from: '0.5' is not a point"));
+}
+
+}  // namespace
+}  // namespace townsfolk
