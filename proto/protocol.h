@@ -32,11 +32,13 @@ enum class CloseReason : std::uint8_t {
   kSilent,
   kTooSlow,
   kNotAllowed,
+  kWorldReloaded,
 };
 
-inline constexpr std::array<std::string_view, 11> kCloseReasonNames = {
-    "disconnected", "server_stopping",   "server_full", "wrong_version", "malformed",  "oversized",
-    "bad_value",    "too_many_messages", "silent",      "too_slow",      "not_allowed"};
+inline constexpr std::array<std::string_view, 12> kCloseReasonNames = {
+    "disconnected", "server_stopping", "server_full", "wrong_version",
+    "malformed",    "oversized",       "bad_value",   "too_many_messages",
+    "silent",       "too_slow",        "not_allowed", "world_reloaded"};
 
 constexpr std::string_view name_of(CloseReason reason) {
   const auto index = static_cast<std::size_t>(reason);

@@ -10,10 +10,10 @@
 #include <thread>
 
 #include "cognition/schedule/time_text.h"
+#include "server/app/desk.h"
 #include "server/app/log.h"
 #include "server/app/mailbox.h"
 #include "server/app/metrics.h"
-#include "server/app/timed_town.h"
 #include "server/net/network.h"
 #include "server/net/system.h"
 
@@ -42,6 +42,18 @@ std::uint64_t random_epoch() {
   return std::uint64_t{device()} << 32 | device();
 }
 
+// One tick of the stream, on its way from the tick's thread to the network's.
+struct Delivery {
+  // If set, the reports are of this new world.
+  std::shared_ptr<Edition> reloaded;
+  std::optional<ReloadErrors> reload_errors;
+  std::vector<TickReport> reports;
+  Pace pace;
+  std::vector<Reply> replies;
+};
+
+using ReloadOutcome = std::variant<std::shared_ptr<Edition>, ReloadErrors>;
+
 // The caller's thread runs the ticks. A second runs the sockets, the stream and the metrics. They
 // share only the mailboxes and the flags.
 class Server {
@@ -57,11 +69,17 @@ class Server {
 
   absl::Status run() {
     if (absl::Status status = listen(); !status.ok()) return status;
-    const std::shared_ptr<const world::World> world = options_.load_world();
+    const FileWatch::Time read_at = FileWatch::Time::clock::now();
+    WorldPointer world = options_.load_world();
     if (!world) return absl::InvalidArgumentError("nothing was started: mend the world file");
-    if (absl::Status status = create_stream(*world); !status.ok()) return status;
-    TimedTown town(world, options_.simulation);
-    open(town.tick({}, false), world->npc_count());
+    const stream::Options for_streams = stream_options();
+    auto edition = Edition::prepare(world, for_streams);
+    if (!edition.ok()) return edition.status();
+    PacedTown town(world, options_.simulation);
+    open(*std::move(edition), town.advance({}, false).back().changes);
+    std::optional<Reloader> reloader;
+    if (options_.reload_world)
+      reloader.emplace(std::move(world), read_at, reload_calls(for_streams));
     keep_ticking(town);
     return absl::OkStatus();
   }
@@ -79,6 +97,8 @@ class Server {
         std::thread([this] { tbb::task_arena(1).execute([this] { network_.run(); }); });
     log_info(fmt::format("game clients on {}", games->text()));
     log_info(fmt::format("metrics on http://{}/metrics", http->text()));
+    viewer_address_ = *http;
+    if (http->host == "0.0.0.0" || http->host == "::") viewer_address_.host = "127.0.0.1";
     return absl::OkStatus();
   }
 
@@ -86,47 +106,75 @@ class Server {
     return {status.code(), fmt::format("{}: {}", option, std::string(status.message()))};
   }
 
-  absl::Status create_stream(const world::World& world) {
-    world_info_ = world::describe_for_clients(world);
+  stream::Options stream_options() {
     // A tenth is kept for telling further clients that the server is full.
     const std::uint64_t room = net::raise_socket_limit() * 9 / 10;
     if (room < stream::kClientsMax) {
       log_warning(fmt::format("there is room for only {} clients: raise `ulimit -Hn`", room));
     }
-    auto made = stream::Stream::create(
-        world_info_,
-        {.epoch = random_epoch(),
-         .clients_max =
-             static_cast<std::uint32_t>(std::min<std::uint64_t>(room, stream::kClientsMax)),
-         .give_command = [this](const proto::Command& command) { commands_.put(command); },
-         .on_close = [this](const proto::Closing& closing) { log_closing(closing); }});
-    if (made.ok()) stream_ = *std::move(made);
-    return made.status();
+    return {.epoch = random_epoch(),
+            .clients_max =
+                static_cast<std::uint32_t>(std::min<std::uint64_t>(room, stream::kClientsMax)),
+            .give_command = [this](const proto::Command& command) { commands_.put(command); },
+            .on_close = [this](const proto::Closing& closing) { log_closing(closing); },
+            .on_request = [this](const stream::Asker& asker,
+                                 const v1::Request& request) { desk_->take(asker, request); }};
+  }
+
+  Reloader::Calls reload_calls(const stream::Options& for_streams) {
+    const auto loaded = [this, for_streams](WorldPointer world) {
+      const auto edition = Edition::prepare(std::move(world), for_streams);
+      if (edition.ok()) reloads_.put(*edition);
+      return edition.status();
+    };
+    return {options_.reload_world, loaded,
+            [this](ReloadErrors errors) { reloads_.put(std::move(errors)); }};
   }
 
   // The first tick, which brings out the whole town, is part of starting and is not timed.
-  void open(const TickReport& first, std::uint32_t npc_count) {
-    stream_->apply(first.changes);
+  void open(std::shared_ptr<Edition> edition, const proto::Changes& first) {
+    edition_ = std::move(edition);
+    stream_ = std::move(edition_->stream);
+    stream_->apply(first);
+    desk_.emplace(*stream_, *edition_, options_.reload_world != nullptr,
+                  [this](TownRequest request) { requests_.put(std::move(request)); });
     loading_ = false;
     const std::string news = fmt::format(
-        "ready: {} has {} NPCs, and it is {}", world_info_.name, npc_count,
-        schedule::format_time_of_day(static_cast<std::int32_t>(first.changes.time.second)));
+        "ready: {} has {} NPCs, and it is {}", edition_->info.name, edition_->world->npc_count(),
+        schedule::format_time_of_day(static_cast<std::int32_t>(first.time.second)));
     network_.post([this, news] {
-      network_.admit_games(*stream_);
+      network_.admit_games(*stream_, options_.allowed_origins);
       open_ = true;
       log_info(news);
+      log_info(fmt::format("watch the town at http://{}/", viewer_address_.text()));
     });
   }
 
-  void keep_ticking(TimedTown& town) {
+  void keep_ticking(PacedTown& town) {
     Pacer pacer(net::now_us());
     while (!stopping_) {
       std::this_thread::sleep_for(std::chrono::microseconds(pacer.next_due_us() - net::now_us()));
       const Pacer::Start start = pacer.start_tick(net::now_us());
-      TickReport report = town.tick(commands_.take_all(), truth_wanted_);
-      report.start = start;
-      if (reports_.put(std::move(report))) network_.post([this] { deliver(); });
+      Delivery delivery;
+      for (const TownRequest& request : requests_.take_all())
+        delivery.replies.push_back(request(town));
+      for (ReloadOutcome& outcome : reloads_.take_all())
+        take_up(std::move(outcome), town, delivery);
+      delivery.reports = town.advance(commands_.take_all(), truth_wanted_);
+      delivery.reports.back().start = start;
+      delivery.pace = town.pace();
+      if (deliveries_.put(std::move(delivery))) network_.post([this] { deliver(); });
     }
+  }
+
+  static void take_up(ReloadOutcome outcome, PacedTown& town, Delivery& delivery) {
+    if (auto* errors = std::get_if<ReloadErrors>(&outcome)) {
+      delivery.reload_errors = std::move(*errors);
+      return;
+    }
+    delivery.reloaded = std::get<std::shared_ptr<Edition>>(std::move(outcome));
+    delivery.reload_errors.reset();
+    town.reload(delivery.reloaded->world);
   }
 
   // From here on, the network's thread.
@@ -134,30 +182,48 @@ class Server {
   // If it has fallen behind, it takes in every batch and makes frames only of the last.
   void deliver() {
     const std::int64_t started_us = net::now_us();
-    const std::vector<TickReport> reports = reports_.take_all();
-    for (const TickReport& report : reports) {
-      stream_->apply(report.changes);
-      metrics_.record_tick(report);
-      if (report.start.let_go_us > 0 && lateness_warnings_.allows()) {
-        log_warning(fmt::format("the tick fell {} ms behind, and goes on from here",
-                                report.start.let_go_us / 1000));
-      }
-    }
-    const TickReport& last = reports.back();
+    const std::vector<Delivery> deliveries = deliveries_.take_all();
+    for (const Delivery& delivery : deliveries) take_in(delivery);
+    const TickReport& last = deliveries.back().reports.back();
     stream_->send_frames(last.start.due_us, last.truth ? &*last.truth : nullptr);
     truth_wanted_ = stream_->wants_truth();
     metrics_.record_stream_pass(net::now_us() - started_us);
   }
 
+  void take_in(const Delivery& delivery) {
+    if (delivery.reloaded) {
+      stream_->reload(std::move(delivery.reloaded->stream));
+      edition_ = delivery.reloaded;
+      desk_->note_reload(*edition_);
+      log_info(fmt::format("reloaded {}", edition_->world->files.front().string()));
+    }
+    if (delivery.reload_errors) desk_->note_failed_reload(*delivery.reload_errors);
+    for (const TickReport& report : delivery.reports) {
+      stream_->apply(report.changes);
+      if (!report.idle) metrics_.record_tick(report);
+      if (report.start.let_go_us > 0 && lateness_warnings_.allows()) {
+        log_warning(fmt::format("the tick fell {} ms behind, and goes on from here",
+                                report.start.let_go_us / 1000));
+      }
+    }
+    stream_->set_calendar_speed(delivery.pace.town_ticks_per_tick());
+    desk_->record(delivery.reports, delivery.pace);
+    for (const Reply& reply : delivery.replies) stream_->answer(reply.asker, reply.framed);
+  }
+
   net::HttpResponse answer(std::string_view path) const {
+    for (const net::StaticFile& file : options_.viewer) {
+      if (file.path == path) return {200, std::string(file.bytes), std::string(file.content_type)};
+    }
     if (path == "/healthz") return {200, "ok\n"};
     if (path != "/readyz" && path != "/metrics") {
-      return {404, "Not found. Try /metrics, /healthz or /readyz.\n"};
+      return {404, "Not found. Try /, /metrics, /healthz or /readyz.\n"};
     }
     if (!open_) return {503, "loading\n"};
     if (path == "/readyz")
       return stopping_ ? net::HttpResponse{503, "stopping\n"} : net::HttpResponse{200, "ready\n"};
-    return {200, metrics_.text(world_info_, *stream_), "text/plain; version=0.0.4; charset=utf-8"};
+    return {200, metrics_.text(edition_->info, *stream_),
+            "text/plain; version=0.0.4; charset=utf-8"};
   }
 
   void log_closing(const proto::Closing& closing) {
@@ -175,14 +241,18 @@ class Server {
 
   const ServeOptions& options_;
   Mailbox<proto::Command> commands_;
-  Mailbox<TickReport> reports_;
+  Mailbox<TownRequest> requests_;
+  Mailbox<ReloadOutcome> reloads_;
+  Mailbox<Delivery> deliveries_;
   std::atomic<bool> loading_ = true;
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> truth_wanted_ = false;
 
-  // These two pass to the network's thread when the server opens.
-  proto::WorldInfo world_info_;
+  // These pass to the network's thread when the server opens.
+  net::Address viewer_address_;
+  std::shared_ptr<Edition> edition_;
   std::unique_ptr<stream::Stream> stream_;
+  std::optional<Desk> desk_;
 
   bool open_ = false;
   Metrics metrics_;

@@ -6,7 +6,9 @@
 #include <memory>
 
 #include "server/net/address.h"
+#include "server/net/static_file.h"
 #include "server/sim/simulation.h"
+#include "server/world/load.h"
 
 namespace townsfolk::app {
 
@@ -16,6 +18,11 @@ struct ServeOptions {
   // Called once the ports are bound, while /healthz answers. Null means that it has said why not.
   std::function<std::shared_ptr<const world::World>()> load_world;
   sim::Options simulation;
+  // If set, it is called on another thread whenever the running world's files are saved.
+  std::function<world::LoadResult(std::shared_ptr<const world::World> running)> reload_world;
+  std::vector<net::StaticFile> viewer;
+  // Of web pages elsewhere that may connect as players.
+  std::vector<std::string> allowed_origins;
 };
 
 // Runs a town in real time for its clients, until SIGTERM or SIGINT.

@@ -14,14 +14,20 @@ class TimedTown {
   TimedTown(const TimedTown&) = delete;
   TimedTown& operator=(const TimedTown&) = delete;
 
-  TickReport tick(std::vector<proto::Command> commands, bool truth_wanted);
+  TickReport tick(std::vector<proto::Command> commands);
+  // As of the last tick, whose time it adds to.
+  void add_truth(TickReport& report) const;
+  void reload(std::shared_ptr<const world::World> world);
+
+  const sim::Simulation& simulation() const { return *simulation_; }
 
  private:
   sim::Options with_stopwatch(sim::Options options);
 
   TickReport report_;
   std::int64_t phase_started_us_ = 0;
-  sim::Simulation simulation_;
+  sim::Options options_;
+  std::unique_ptr<sim::Simulation> simulation_;
 };
 
 }  // namespace townsfolk::app

@@ -7,6 +7,9 @@
 #include <boost/beast/http/write.hpp>
 #include <optional>
 
+#include "server/net/web_access.h"
+#include "server/net/web_socket_link.h"
+
 namespace townsfolk::net {
 namespace {
 
@@ -18,10 +21,10 @@ constexpr std::uint32_t kRequestBytesMax = 16'384;
 
 class HttpSession : public std::enable_shared_from_this<HttpSession> {
  public:
-  HttpSession(Socket socket, const HttpHandler& handler, std::shared_ptr<void> token)
+  HttpSession(Socket socket, const HttpSite& site, std::shared_ptr<void> token)
       : socket_(std::move(socket)),
         deadline_(socket_.get_executor()),
-        handler_(handler),
+        site_(site),
         token_(std::move(token)) {}
 
   void read() {
@@ -47,14 +50,35 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     }
   }
 
-  void answer(const http::request<http::string_body>& request) {
+  void answer(const HttpRequest& request) {
     const bool head = request.method() == http::verb::head;
     if (!head && request.method() != http::verb::get) {
       write({405, "Use GET.\n"}, false);
       return;
     }
+    if (boost::beast::iequals(request[http::field::upgrade], "websocket")) {
+      upgrade(request);
+      return;
+    }
     const std::string_view target = request.target();
-    write(handler_(target.substr(0, target.find('?'))), request.keep_alive(), head);
+    write(site_.handler(target.substr(0, target.find('?'))), request.keep_alive(), head);
+  }
+
+  void upgrade(const HttpRequest& request) {
+    ErrorCode error;
+    WebVisitor visitor{is_loopback(socket_.remote_endpoint(error).address()),
+                       request[http::field::host]};
+    if (request.count(http::field::origin) != 0) visitor.origin = request[http::field::origin];
+    const WebAccess access = judge_visitor(visitor, site_.allowed_origins);
+    if (access == WebAccess::kRefused) {
+      write({403, "Pages of this origin may not connect. Name it in `serve --allow-origin`.\n"},
+            false);
+    } else if (site_.stream == nullptr) {
+      write({503, "The town is not open.\n"}, false);
+    } else {
+      serve_web_socket(std::move(socket_), request, *site_.stream, access == WebAccess::kTrusted,
+                       site_.game_token.lock());
+    }
   }
 
   void write(HttpResponse content, bool keep_alive, bool head = false) {
@@ -63,6 +87,9 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     response_.set(http::field::content_type, content.content_type);
     response_.set(http::field::allow, "GET, HEAD");
     response_.set("X-Content-Type-Options", "nosniff");
+    // No other page may frame the viewer, and so borrow its user's clicks.
+    response_.set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'");
+    response_.set(http::field::cache_control, "no-cache");
     response_.keep_alive(keep_alive);
     response_.content_length(content.body.size());
     if (!head) response_.body() = std::move(content.body);
@@ -74,7 +101,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
 
   Socket socket_;
   asio::steady_timer deadline_;
-  const HttpHandler& handler_;
+  const HttpSite& site_;
   std::shared_ptr<void> token_;
   boost::beast::flat_buffer input_;
   std::optional<http::request_parser<http::string_body>> parser_;
@@ -83,8 +110,8 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
 
 }  // namespace
 
-void serve_http_client(Socket socket, const HttpHandler& handler, std::shared_ptr<void> token) {
-  std::make_shared<HttpSession>(std::move(socket), handler, std::move(token))->read();
+void serve_http_client(Socket socket, const HttpSite& site, std::shared_ptr<void> token) {
+  std::make_shared<HttpSession>(std::move(socket), site, std::move(token))->read();
 }
 
 }  // namespace townsfolk::net

@@ -54,6 +54,7 @@ class Listener {
     ErrorCode ignored;
     std::ignore = acceptor_.close(ignored);
   }
+  std::weak_ptr<void> token() const { return token_; }
   long connections() const { return token_.use_count() - 1; }
 
  private:
@@ -100,13 +101,12 @@ struct Network::State {
     timer.async_wait([this, retries](ErrorCode) { stop_when_quiet(retries - 1); });
   }
 
-  HttpHandler http_handler;
+  HttpSite site;
   asio::io_context io{1};
   asio::signal_set signals{io};
   asio::steady_timer timer{io};
   Listener games{io};
   Listener http{io};
-  stream::Stream* stream = nullptr;
 };
 
 Network::Network() : state_(std::make_unique<State>()) {}
@@ -119,16 +119,18 @@ absl::StatusOr<Address> Network::listen_for_games(const Address& address) {
 absl::StatusOr<Address> Network::listen_for_http(const Address& address, HttpHandler handler) {
   absl::StatusOr<Address> bound = state_->http.listen(address);
   if (!bound.ok()) return bound;
-  state_->http_handler = std::move(handler);
+  state_->site.handler = std::move(handler);
   state_->http.accept([state = state_.get()](Socket socket, std::shared_ptr<void> token) {
     if (state->http.connections() > kHttpConnectionsMax) return;
-    serve_http_client(std::move(socket), state->http_handler, std::move(token));
+    serve_http_client(std::move(socket), state->site, std::move(token));
   });
   return bound;
 }
 
-void Network::admit_games(stream::Stream& stream) {
-  state_->stream = &stream;
+void Network::admit_games(stream::Stream& stream, std::vector<std::string> allowed_origins) {
+  state_->site.stream = &stream;
+  state_->site.allowed_origins = std::move(allowed_origins);
+  state_->site.game_token = state_->games.token();
   state_->games.accept([&stream](Socket socket, std::shared_ptr<void> token) {
     serve_game_client(std::move(socket), stream, std::move(token));
   });
@@ -148,7 +150,7 @@ void Network::post(std::function<void()> work) { asio::post(state_->io, std::mov
 
 void Network::shut_down() {
   state_->games.close();
-  if (state_->stream != nullptr) state_->stream->close_all();
+  if (stream::Stream* stream = std::exchange(state_->site.stream, nullptr)) stream->close_all();
   state_->stop_when_quiet(kShutDownRetries);
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "server/net/address.h"
 #include "server/stream/stream.h"
@@ -32,7 +33,8 @@ class Network {
   absl::StatusOr<Address> listen_for_games(const Address& address);
   absl::StatusOr<Address> listen_for_http(const Address& address, HttpHandler handler);
   // Until this call, game clients wait in the kernel's queue. The stream must outlast run().
-  void admit_games(stream::Stream& stream);
+  // WebSockets are let in too, also from pages of these origins.
+  void admit_games(stream::Stream& stream, std::vector<std::string> allowed_origins);
   // For SIGTERM and SIGINT.
   void on_stop_signal(std::function<void()> handler);
 

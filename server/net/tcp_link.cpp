@@ -8,19 +8,7 @@
 namespace townsfolk::net {
 namespace {
 
-// The window keeps frames well below this; it bounds replies and samples.
-constexpr std::size_t kQueuedBytesMax = 8'000'000;
-// Closing a socket that has unread bytes resets it, and the peer may then lose the reason for the
-// close. So a closed link goes on reading for a while.
-constexpr std::chrono::seconds kLinger{2};
 constexpr std::size_t kLingerBytesMax = 1'000'000;
-
-bool is_loopback(const asio::ip::address& address) {
-  if (address.is_v6() && address.to_v6().is_v4_mapped()) {
-    return asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6()).is_loopback();
-  }
-  return address.is_loopback();
-}
 
 class TcpLink final : public stream::Link, public std::enable_shared_from_this<TcpLink> {
  public:

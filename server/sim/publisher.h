@@ -30,6 +30,7 @@ class Publisher {
   void announce(proto::NpcEvent event) { pending_.npc_events.push_back(std::move(event)); }
 
   bool indoors(proto::NpcId npc) const { return (flags_[npc] & kIndoors) != 0; }
+  const proto::Anchor& anchor(proto::NpcId npc) const { return anchors_[npc]; }
   const proto::Doing& shown(proto::NpcId npc) const;
   std::span<const std::uint32_t> npcs_by_activity() const { return npcs_by_activity_; }
   std::uint32_t indoors_count() const { return indoors_count_; }

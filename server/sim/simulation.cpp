@@ -192,6 +192,13 @@ Explanation Simulation::explain(NpcId npc) const {
                      parts_->shows);
 }
 
+void Simulation::append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const {
+  const Publisher& publisher = parts_->town.publisher;
+  for (NpcId npc = 0; npc < world().npc_count(); ++npc) {
+    if (publisher.anchor(npc).moving()) anchors.push_back({npc, publisher.anchor(npc)});
+  }
+}
+
 proto::Truth Simulation::truth() const {
   const Town& town = parts_->town;
   proto::Truth truth;

@@ -70,7 +70,8 @@ class Simulation {
   // Needs World::is_living(npc). It changes nothing, so it costs the tick nothing.
   Explanation explain(world::NpcId npc) const;
 
-  // These two visit every NPC.
+  // These visit every NPC.
+  void append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const;
   proto::Truth truth() const;
   std::uint64_t state_hash() const;
 

@@ -73,6 +73,7 @@ void FrameWriter::append(const Scene& scene, const View& view, const FramePlan& 
   if (header.with_calendar) {
     frame.mutable_calendar()->set_day(scene.time().day);
     frame.mutable_calendar()->set_second(scene.time().second);
+    if (scene.calendar_speed() != 1) frame.mutable_calendar()->set_speed(scene.calendar_speed());
   }
   for (const FramePlan::Item& left : plan.leaves()) {
     frame.mutable_leaves()->add_handles(left.handle);

@@ -39,6 +39,8 @@ class Population {
   Npc* find(proto::NpcId id) {
     return id < npcs_.size() && npcs_[id].cell != kNone ? &npcs_[id] : nullptr;
   }
+  // By id, with those who are indoors.
+  const std::vector<Npc>& all() const { return npcs_; }
   const Npc& at(proto::NpcId id) const { return npcs_[id]; }
   Slot slot_of(proto::NpcId id) const { return id < npcs_.size() ? npcs_[id].slot : kNone; }
   void prefetch(proto::NpcId id) const {

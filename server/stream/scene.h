@@ -37,6 +37,10 @@ class Scene {
         Counters& counters);
 
   void apply(const proto::Changes& changes);
+  void set_calendar_speed(std::uint32_t speed) {
+    if (speed != calendar_speed_) clock_set_tick_ = tick_;
+    calendar_speed_ = speed;
+  }
   // Works out who sees what, as of the last changes.
   void refresh_views();
 
@@ -48,6 +52,7 @@ class Scene {
   proto::Tick tick() const { return tick_; }
   proto::GameTime time() const { return time_; }
   proto::Tick clock_set_tick() const { return clock_set_tick_; }
+  std::uint32_t calendar_speed() const { return calendar_speed_; }
   const proto::WorldInfo& world() const { return world_; }
   const aoi::Bounds& bounds() const { return bounds_; }
   const Population& population() const { return population_; }
@@ -91,6 +96,7 @@ class Scene {
   proto::Tick tick_ = 0;
   proto::GameTime time_;
   proto::Tick clock_set_tick_ = 0;
+  std::uint32_t calendar_speed_ = 1;
 
   Population population_;
   aoi::Interest interest_;

@@ -73,6 +73,8 @@ Session::Outcome Session::handle(const v1::ClientMessage& message, std::int64_t 
       }
       wants_sample_ = true;
       break;
+    case v1::ClientMessage::kRequest:
+      return handle_request(message.request());
     case v1::ClientMessage::KIND_NOT_SET:
       break;
   }
@@ -120,6 +122,28 @@ Session::Outcome Session::handle_ack(proto::Tick tick) {
   return std::nullopt;
 }
 
+Session::Outcome Session::handle_request(const v1::Request& request) {
+  if (!shared_.give_request || requests_.add(std::make_shared<v1::Request>(request))) {
+    return std::nullopt;
+  }
+  return Closing{CloseReason::kTooManyMessages,
+                 fmt::format("have at most {} requests unanswered", kRequestsUnansweredMax)};
+}
+
+// A trusted client's answers are outside its budget, so that inspecting does not change its view.
+Session::Outcome Session::serve_requests() {
+  while (requests_.has_answers() || requests_.has_waiting()) {
+    if (!requests_.has_answers()) {
+      if (!trusted_ && bytes_.left(shared_.scene.tick()) <= 0) break;
+      shared_.give_request({id_, avatar_, trusted_}, *requests_.take_next());
+    }
+    shared_.out += requests_.take_answers();
+    if (!trusted_) bytes_.spend(std::ssize(shared_.out));
+    if (Outcome closing = flush()) return closing;
+  }
+  return std::nullopt;
+}
+
 void Session::relay_avatar() {
   if (const auto command = relay_.release(shared_.scene.tick())) shared_.give_command(*command);
 }
@@ -146,6 +170,7 @@ Session::Outcome Session::check_timeouts() const {
 Session::Outcome Session::advance(std::int64_t tick_due_us, const Sampler* sampler) {
   if (Outcome closing = check_timeouts()) return closing;
   if (!welcomed()) return std::nullopt;
+  if (Outcome closing = serve_requests()) return closing;
   relay_avatar();
   const proto::Tick tick = shared_.scene.tick();
   if (tick < next_frame_at_) return std::nullopt;

@@ -6,10 +6,12 @@
 #include <string_view>
 
 #include "proto/framing.h"
+#include "server/stream/asker.h"
 #include "server/stream/avatar_relay.h"
 #include "server/stream/flow.h"
 #include "server/stream/frame_writer.h"
 #include "server/stream/link.h"
+#include "server/stream/request_queue.h"
 #include "server/stream/sampler.h"
 #include "server/stream/scene.h"
 
@@ -28,6 +30,7 @@ struct Shared {
   Scene& scene;
   Counters& counters;
   CommandSink give_command;
+  RequestSink give_request;
   std::uint64_t epoch = 0;
   proto::AvatarId last_avatar = proto::kNoAvatar;
   FramePlan plan;
@@ -48,6 +51,9 @@ class Session {
   Outcome advance(std::int64_t tick_due_us, const Sampler* sampler);
   void close(const proto::Closing& closing);
 
+  void add_answer(proto::AvatarId asker, std::string_view framed) {
+    if (asker == avatar_) requests_.add_answer(framed);
+  }
   bool wants_sample() const { return wants_sample_; }
 
  private:
@@ -61,6 +67,8 @@ class Session {
   Outcome handle_hello(const v1::Hello& hello);
   Outcome handle_move(const v1::Move& move);
   Outcome handle_ack(proto::Tick tick);
+  Outcome handle_request(const v1::Request& request);
+  Outcome serve_requests();
   Outcome check_timeouts() const;
   void relay_avatar();
   void append_frame(View& view, std::int64_t tick_due_us);
@@ -78,6 +86,7 @@ class Session {
   std::optional<proto::Tick> last_frame_at_;
   proto::Tick last_calendar_at_ = 0;
   std::optional<PlacesWanted> places_wanted_;
+  RequestQueue requests_;
   AvatarRelay relay_;
   Allowance messages_;
   Allowance bytes_;

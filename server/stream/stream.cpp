@@ -31,7 +31,7 @@ struct Stream::State {
         Options given)
       : options(std::move(given)),
         scene(world, bounds, std::move(interest), counters),
-        shared{scene, counters, options.give_command, options.epoch} {}
+        shared{scene, counters, options.give_command, options.on_request, options.epoch} {}
 
   Options options;
   Counters counters;
@@ -102,6 +102,21 @@ void Stream::close_all() {
   }
 }
 
+void Stream::answer(const Asker& asker, std::string_view framed) {
+  if (asker.client >= state_->sessions.size() || !state_->sessions[asker.client]) return;
+  state_->sessions[asker.client]->add_answer(asker.avatar, framed);
+}
+
+void Stream::reload(std::unique_ptr<Stream> successor) {
+  for (ClientId client = 0; client < state_->sessions.size(); ++client) {
+    if (!state_->sessions[client]) continue;
+    close(client, {proto::CloseReason::kWorldReloaded, "the world was reloaded: connect again"});
+  }
+  successor->state_->counters = state_->counters;
+  successor->state_->shared.last_avatar = state_->shared.last_avatar;
+  state_ = std::move(successor->state_);
+}
+
 void Stream::close(ClientId client, const proto::Closing& closing) {
   std::exchange(state_->sessions[client], nullptr)->close(closing);
   state_->free_ids.push_back(client);
@@ -111,11 +126,14 @@ void Stream::close(ClientId client, const proto::Closing& closing) {
 void Stream::count(const proto::Closing& closing) {
   ++state_->counters.closes[static_cast<std::size_t>(closing.reason)];
   const bool turned_out = closing.reason != proto::CloseReason::kDisconnected &&
-                          closing.reason != proto::CloseReason::kServerStopping;
+                          closing.reason != proto::CloseReason::kServerStopping &&
+                          closing.reason != proto::CloseReason::kWorldReloaded;
   if (turned_out && state_->options.on_close) state_->options.on_close(closing);
 }
 
 void Stream::apply(const proto::Changes& changes) { state_->scene.apply(changes); }
+
+void Stream::set_calendar_speed(std::uint32_t speed) { state_->scene.set_calendar_speed(speed); }
 
 void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
   Scene& scene = state_->scene;
@@ -134,6 +152,12 @@ void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
     } else {
       state_->wants_truth |= session->wants_sample();
     }
+  }
+}
+
+void Stream::for_each_npc(const std::function<void(glm::vec3)>& visit) const {
+  for (const Npc& npc : state_->scene.population().all()) {
+    if (npc.cell != kNone) visit(proto::position_at(npc.anchor, state_->scene.tick()));
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "proto/changes.h"
 #include "proto/world_info.h"
+#include "server/stream/asker.h"
 #include "server/stream/counters.h"
 #include "server/stream/link.h"
 
@@ -25,6 +26,8 @@ struct Options {
   std::function<void(const proto::Command&)> give_command;
   // Told of each client that the server turns out, if set.
   std::function<void(const proto::Closing&)> on_close;
+  // Requests are ignored unless this is set.
+  RequestSink on_request;
 };
 
 // Serves the protocol to many clients, from nothing but the changes. It has no socket and no
@@ -43,15 +46,23 @@ class Stream {
   // The peer hung up, or the link failed.
   void disconnect(ClientId client);
   void close_all();
+  // Takes a whole message, which goes with the next frames unless the asker has left.
+  void answer(const Asker& asker, std::string_view framed);
+  // Closes every client, and goes on with the successor's world from that world's first changes.
+  void reload(std::unique_ptr<Stream> successor);
 
   // Takes every tick's changes, in order; the first before any client connects.
   void apply(const proto::Changes& changes);
+  // Tells clients how many times its usual rate the calendar runs at, from the last changes on.
+  void set_calendar_speed(std::uint32_t speed);
   // Sends frames as of the last changes. A caller that is behind may apply several first.
   // `truth`, if given, is of the same tick.
   void send_frames(std::int64_t tick_due_us, const proto::Truth* truth = nullptr);
   // Whether, as of the last frames, some client is waiting for a sample.
   bool wants_truth() const;
 
+  // Gives the position of each that is out of doors.
+  void for_each_npc(const std::function<void(glm::vec3)>& visit) const;
   const Counters& counters() const;
   std::size_t client_count() const;
   // The avatars, open events and NPCs that are near enough to a view to be in the interest lists.

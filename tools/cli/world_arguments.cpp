@@ -36,7 +36,7 @@ std::optional<std::string> WorldArguments::usage_error() const {
   return std::nullopt;
 }
 
-world::LoadResult WorldArguments::load() const {
+world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previous) const {
   Progress progress("Baking the level");
   std::error_code ignored;
   const std::filesystem::path path = file;
@@ -44,7 +44,8 @@ world::LoadResult WorldArguments::load() const {
                            {.npcs = npcs,
                             .start = start ? schedule::parse_time_of_day(*start) : std::nullopt,
                             .seed = seed,
-                            .progress = [&](float fraction) { progress.show(fraction); }});
+                            .progress = [&](float fraction) { progress.show(fraction); },
+                            .previous = std::move(previous)});
 }
 
 std::shared_ptr<const world::World> WorldArguments::load_or_report() const {

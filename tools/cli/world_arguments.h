@@ -28,8 +28,8 @@ struct WorldArguments {
   // What is wrong with --start or --detail, for bad_usage().
   std::optional<std::string> usage_error() const;
 
-  // Shows the bake's progress.
-  world::LoadResult load() const;
+  // Shows the bake's progress. `previous` is the running world, for a reload.
+  world::LoadResult load(std::shared_ptr<const world::World> previous = nullptr) const;
   // The same, with errors and warnings printed on standard error. Null if there are errors.
   std::shared_ptr<const world::World> load_or_report() const;
   sim::Options simulation_options() const;

@@ -136,6 +136,7 @@ absl::Status Client::handle(const v1::ServerMessage& message, std::int64_t now_u
                   message.close().detail()};
       return absl::AbortedError(fmt::format("the server closed the connection ({}): {}",
                                             proto::name_of(closing_->reason), closing_->detail));
+    case v1::ServerMessage::kAnswer:
     case v1::ServerMessage::KIND_NOT_SET:
       break;
   }
@@ -152,6 +153,7 @@ absl::Status Client::handle_frame(const v1::Frame& frame) {
   if (frame.has_calendar()) {
     calendar_ = {frame.calendar().day(), frame.calendar().second()};
     calendar_tick_ = frame.tick();
+    calendar_speed_ = frame.calendar().has_speed() ? frame.calendar().speed() : 1;
   }
   absl::Status status = replica_.apply(frame, *welcome_, listener_);
   if (status.ok()) listener_.on_frame(*last_frame_);
@@ -173,7 +175,8 @@ proto::GameTime Client::game_time(double tick) const {
   constexpr double kDayS = 86'400;
   if (!welcome_) return calendar_;
   const double real_s = (tick - static_cast<double>(calendar_tick_)) / welcome_->ticks_per_second;
-  const double second = calendar_.second + real_s * kDayS / welcome_->day_length_s;
+  const double second =
+      calendar_.second + real_s * calendar_speed_ * kDayS / welcome_->day_length_s;
   const double days = std::floor(second / kDayS);
   return {calendar_.day + std::llround(days), second - days * kDayS};
 }

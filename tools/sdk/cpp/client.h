@@ -88,6 +88,7 @@ class Client {
   ServerClock clock_;
   proto::GameTime calendar_;
   proto::Tick calendar_tick_ = 0;
+  std::uint32_t calendar_speed_ = 1;
   Sample sample_;
   std::optional<proto::Closing> closing_;
 };

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "proto/world_info.h"
+#include "server/app/outline.h"
+#include "server/sim/explanation.h"
+#include "server/stream/stream.h"
+
+namespace townsfolk::v1 {
+class Density;
+class Explanation;
+class Outline;
+}  // namespace townsfolk::v1
+
+// The larger answers to requests. Each fits in one message.
+namespace townsfolk::app {
+
+void write_outline_page(const Outline& outline, std::uint32_t first_point, v1::Outline& page);
+// Visits every NPC.
+void write_density(const proto::WorldInfo& world, const stream::Stream& stream,
+                   v1::Density& density);
+void write_explanation(const sim::Explanation& npc, v1::Explanation& message);
+
+// Of a bounded length, and UTF-8 even if it holds a path that is not.
+std::string wire_text(std::string_view text);
+
+}  // namespace townsfolk::app

@@ -1,0 +1,93 @@
+#include "server/app/paced_town.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "server/app/log.h"
+#include "server/stream/limits.h"
+
+namespace townsfolk::app {
+namespace {
+
+// Copying the true state visits every NPC, so it is rationed. A client is sent a sample only on a
+// tick that is its turn for a frame, so the sampled ticks must fall on every turn in time.
+constexpr proto::Tick kTruthEveryTicks = 2 * stream::kTicksPerFrame + 1;
+// With longer gaps between frames, clients would take the server for dead.
+constexpr std::int64_t kBurstMaxUs = 500'000;
+
+}  // namespace
+
+PacedTown::PacedTown(std::shared_ptr<const world::World> world, sim::Options options)
+    : town_(std::move(world), std::move(options)) {}
+
+void PacedTown::step(std::uint32_t ticks) {
+  pace_.paused = true;
+  steps_due_ += ticks;
+}
+
+void PacedTown::set_clock(proto::GameTime time) {
+  clock_due_ = {time};
+  steps_due_ = std::max(steps_due_, 1U);
+}
+
+void PacedTown::reload(std::shared_ptr<const world::World> world) {
+  town_.reload(std::move(world));
+  steps_due_ = std::max(steps_due_, 1U);
+}
+
+std::vector<TickReport> PacedTown::advance(std::vector<proto::Command> commands,
+                                           bool truth_wanted) {
+  ++stream_tick_;
+  if (const auto clock = std::exchange(clock_due_, std::nullopt)) commands.emplace_back(*clock);
+  // Clients have drawn this tick at the old pace already, so a new one starts from its end.
+  const std::uint32_t ticks = std::max(town_ticks_per_tick_, std::exchange(steps_due_, 0));
+  std::vector<TickReport> reports =
+      ticks > 0 ? run_ticks(ticks, commands) : std::vector{idle(commands)};
+  slow_down_if_late(reports);
+
+  const bool as_foreseen =
+      ticks == town_ticks_per_tick_ && pace_.town_ticks_per_tick() == town_ticks_per_tick_;
+  town_ticks_per_tick_ = pace_.town_ticks_per_tick();
+  TickReport& last = reports.back();
+  if (!as_foreseen) simulation().append_moving_anchors(last.changes.anchors);
+  last.changes.commands = std::move(commands);
+  const Retiming retiming{simulation().current_tick(), stream_tick_, town_ticks_per_tick_};
+  for (TickReport& report : reports) retiming.apply(report.changes);
+  if (truth_wanted && stream_tick_ % kTruthEveryTicks == 0) town_.add_truth(last);
+  return reports;
+}
+
+std::vector<TickReport> PacedTown::run_ticks(std::uint32_t count,
+                                             const std::vector<proto::Command>& commands) {
+  std::vector<proto::Command> due;
+  for (const auto& [avatar, command] : std::exchange(held_, {})) due.push_back(command);
+  due.insert(due.end(), commands.begin(), commands.end());
+  std::vector<TickReport> reports;
+  while (reports.size() < count) {
+    reports.push_back(town_.tick(std::exchange(due, {})));
+    reports.back().changes.commands.clear();
+  }
+  return reports;
+}
+
+TickReport PacedTown::idle(const std::vector<proto::Command>& commands) {
+  for (const proto::Command& command : commands) {
+    if (const auto* place = std::get_if<proto::PlaceAvatar>(&command))
+      held_[place->avatar] = command;
+    if (const auto* gone = std::get_if<proto::RemoveAvatar>(&command))
+      held_[gone->avatar] = command;
+  }
+  const schedule::Moment now = simulation().now();
+  return {.changes = {.time = {now.day(), now.time_ms() / 1000.0}}, .idle = true};
+}
+
+void PacedTown::slow_down_if_late(const std::vector<TickReport>& reports) {
+  std::int64_t total_us = 0;
+  for (const TickReport& report : reports) total_us += report.duration_us;
+  if (total_us <= kBurstMaxUs || pace_.paused || pace_.speed == 1) return;
+  pace_.speed /= 2;
+  log_warning(fmt::format("the town cannot keep up, so its speed is now {}", pace_.speed));
+}
+
+}  // namespace townsfolk::app

@@ -1,0 +1,65 @@
+#include "server/app/reloader.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <utility>
+
+#include "server/app/log.h"
+
+namespace townsfolk::app {
+namespace {
+
+constexpr std::chrono::milliseconds kLookEvery{150};
+
+std::string line_of(const world::Diagnostic& fault) {
+  return fmt::format("{}:{}:{}: {}", fault.file, fault.at.line, fault.at.column, fault.message);
+}
+
+// The mistake may be that a file is yet to be made, which changes the folder that it is made in.
+void add_folders(std::vector<std::filesystem::path>& files) {
+  for (std::size_t index = files.size(); index-- > 0;) {
+    files.push_back(files[index].parent_path() / ".");
+  }
+}
+
+}  // namespace
+
+Reloader::Reloader(WorldPointer world, FileWatch::Time read_at, Calls calls)
+    : world_(std::move(world)), calls_(std::move(calls)) {
+  watch_.watch(world_->files, read_at);
+  thread_ = std::jthread([this](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      if (watch_.saved()) reload();
+      std::this_thread::sleep_for(kLookEvery);
+    }
+  });
+}
+
+void Reloader::reload() {
+  const FileWatch::Time read_at = FileWatch::Time::clock::now();
+  const world::LoadResult result = calls_.load(world_);
+  ReloadErrors errors{{}, result.diagnostics.error_count()};
+  if (result.world) {
+    const absl::Status status = calls_.loaded(result.world);
+    if (status.ok()) world_ = result.world;
+    if (!status.ok()) errors = {{std::string(status.message())}, 1};
+  }
+
+  std::vector<std::filesystem::path> files = world_->files;
+  for (const world::Diagnostic& fault : result.diagnostics.errors()) {
+    errors.lines.push_back(line_of(fault));
+    // It may be one that the running world does not have.
+    files.emplace_back(fault.file);
+  }
+  if (errors.count > 0) add_folders(files);
+  watch_.watch(files, read_at);
+
+  for (const world::Diagnostic& fault : result.diagnostics.warnings()) log_warning(line_of(fault));
+  if (errors.count == 0) return;
+  log_warning("the world was not reloaded, and the town goes on as it was:");
+  for (const std::string& line : errors.lines) log_warning(line);
+  calls_.failed(std::move(errors));
+}
+
+}  // namespace townsfolk::app
