@@ -1,0 +1,53 @@
+import type { LeaveReason, NpcEventKind, Place } from "./generated/townsfolk/v1/frame_pb.js";
+import type { Answer } from "./generated/townsfolk/v1/request_pb.js";
+import type { CloseReason, Welcome } from "./generated/townsfolk/v1/server_pb.js";
+import type { Body, OpenEvent } from "./replica.js";
+
+export interface FrameInfo {
+  tick: number;
+  /** When that tick was due, on the server's clock. */
+  serverTimeMs: number;
+  /** How many things' news the byte budget held back. 0 means that the view is whole. */
+  waiting: number;
+}
+
+/** Something that an NPC in view does once. */
+export interface NpcEventInfo {
+  kind: NpcEventKind;
+  npc: Body;
+  /** Who is greeted or spoken to, or 0. */
+  avatarId: number;
+  text: string;
+}
+
+export interface Closing {
+  /** UNSPECIFIED unless the server gave one. */
+  reason: CloseReason;
+  detail: string;
+}
+
+/** The arguments of each event. */
+export interface SessionEvents {
+  welcome: [welcome: Welcome];
+  enter: [body: Body];
+  leave: [body: Body, reason: LeaveReason];
+  /** Its activity or its animation has changed. */
+  doing: [npc: Body];
+  npcEvent: [event: NpcEventInfo];
+  eventEnter: [event: OpenEvent];
+  eventLeave: [event: OpenEvent, reason: LeaveReason];
+  /** After all that the frame held. */
+  frame: [frame: FrameInfo];
+  places: [places: Place[]];
+  answer: [answer: Answer];
+}
+
+export interface ClientEvents extends SessionEvents {
+  /** A connection, or a try at one, has ended. All that was in view has left. */
+  disconnect: [closing: Closing, willRetry: boolean];
+}
+
+export type Emit = <Name extends keyof SessionEvents>(
+  name: Name,
+  ...values: SessionEvents[Name]
+) => void;

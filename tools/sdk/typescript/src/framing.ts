@@ -1,0 +1,48 @@
+import { ProtocolError } from "./errors.js";
+
+const MESSAGE_BYTES_MAX = 64_000;
+const PREFIX_BYTES_MAX = 5;
+
+/** Joins messages, each after its length as a varint. */
+export function joinFramed(messages: readonly Uint8Array[]): Uint8Array {
+  const bytes: number[] = [];
+  for (const message of messages) {
+    let length = message.length;
+    for (; length >= 0x80; length >>>= 7) bytes.push((length & 0x7f) | 0x80);
+    bytes.push(length);
+    for (const byte of message) bytes.push(byte);
+  }
+  return Uint8Array.from(bytes);
+}
+
+/** Cuts a stream of bytes into messages, wherever the pieces that it came in end. */
+export class Deframer {
+  private unread: Uint8Array = new Uint8Array();
+
+  feed(bytes: Uint8Array): void {
+    // Always a copy, since the caller may use its buffer again.
+    const joined = new Uint8Array(this.unread.length + bytes.length);
+    joined.set(this.unread);
+    joined.set(bytes, this.unread.length);
+    this.unread = joined;
+  }
+
+  next(): Uint8Array | undefined {
+    let length = 0;
+    for (let index = 0; index < PREFIX_BYTES_MAX; index++) {
+      const byte = this.unread[index];
+      if (byte === undefined) return undefined;
+      length += (byte & 0x7f) * 128 ** index;
+      if (length > MESSAGE_BYTES_MAX) break;
+      if (byte < 0x80) return this.take(index + 1, length);
+    }
+    throw new ProtocolError("an oversized message");
+  }
+
+  private take(start: number, length: number): Uint8Array | undefined {
+    if (this.unread.length < start + length) return undefined;
+    const message = this.unread.subarray(start, start + length);
+    this.unread = this.unread.subarray(start + length);
+    return message;
+  }
+}

@@ -1,0 +1,181 @@
+import { ProtocolError } from "./errors.js";
+import type { Emit } from "./events.js";
+import {
+  LeaveReason,
+  NpcEventKind,
+  type Doings,
+  type Frame,
+  type Leaves,
+  type Place,
+} from "./generated/townsfolk/v1/frame_pb.js";
+import type { Welcome } from "./generated/townsfolk/v1/server_pb.js";
+import { decodeMotions } from "./motions.js";
+import { Track, type Anchor } from "./track.js";
+
+/** An NPC or another player, in view. It is the same object until it leaves. */
+export interface Body {
+  /** NPCs and avatars are numbered apart. */
+  readonly kind: "npc" | "avatar";
+  readonly id: number;
+  readonly track: Track;
+  /** The rest is for NPCs only. The empty name means none. */
+  readonly name: string;
+  readonly role: string;
+  readonly appearanceSeed: number;
+  activity: string;
+  animation: string;
+  activityStartTick: number;
+}
+
+/** A show, or the like, that is open and in view. */
+export interface OpenEvent {
+  readonly place: Place;
+  readonly performerNpcId: number;
+  readonly activity: string;
+  readonly openedTick: number;
+}
+
+type Identity = Pick<Body, "kind" | "id" | "name" | "role" | "appearanceSeed">;
+
+function broken(what: string): never {
+  throw new ProtocolError(`a frame with ${what}`);
+}
+
+function nameIn(table: string[], index: number | undefined): string {
+  return table[index ?? -1] ?? broken("a role, activity or animation that is not known");
+}
+
+/** All that is in one client's view. */
+export class Replica {
+  private readonly bodiesByHandle = new Map<number, Body>();
+  private readonly eventsByHandle = new Map<number, OpenEvent>();
+  private readonly npcsById = new Map<number, Body>();
+
+  get npcCount(): number {
+    return this.npcsById.size;
+  }
+  findNpc(id: number): Body | undefined {
+    return this.npcsById.get(id);
+  }
+  bodies(): IterableIterator<Body> {
+    return this.bodiesByHandle.values();
+  }
+  openEvents(): IterableIterator<OpenEvent> {
+    return this.eventsByHandle.values();
+  }
+
+  /** @internal Throws a ProtocolError on a frame that breaks the protocol. */
+  apply(frame: Frame, welcome: Welcome, emit: Emit): void {
+    const tick = Number(frame.tick);
+    if (frame.leaves) this.applyLeaves(frame.leaves, emit);
+    const anchors = decodeMotions(frame.motions, tick);
+    const entered = this.admitBodies(frame, welcome, anchors);
+    const opened = this.admitEvents(frame, welcome);
+    for (const [handle, anchor] of anchors) {
+      const body = this.bodyOf(handle);
+      if (!entered.has(body)) body.track.add(anchor);
+    }
+    const changed = frame.doings ? this.applyDoings(frame.doings, tick, welcome) : [];
+
+    // Listeners come last, so that they see only whole records.
+    for (const body of entered) emit("enter", body);
+    for (const event of opened) emit("eventEnter", event);
+    for (const body of changed) if (!entered.has(body)) emit("doing", body);
+    for (const { kind, handle, avatarId, text } of frame.npcEvents) {
+      const npc = this.bodyOf(handle);
+      // A newer server may know more kinds.
+      if (kind === NpcEventKind.UNSPECIFIED || !(kind in NpcEventKind)) continue;
+      emit("npcEvent", { kind, npc, avatarId, text });
+    }
+  }
+
+  /** @internal Everything leaves, as when the connection ends. */
+  clear(emit: Emit): void {
+    for (const handle of [...this.bodiesByHandle.keys(), ...this.eventsByHandle.keys()]) {
+      this.leave(handle, LeaveReason.UNSPECIFIED, emit);
+    }
+  }
+
+  private bodyOf(handle: number): Body {
+    return this.bodiesByHandle.get(handle) ?? broken("news of something that is not in view");
+  }
+
+  private checkFree(handle: number): void {
+    if (this.bodiesByHandle.has(handle) || this.eventsByHandle.has(handle)) {
+      broken("a handle that is not free");
+    }
+  }
+
+  private applyLeaves({ handles, reasons }: Leaves, emit: Emit): void {
+    if (handles.length !== reasons.length) broken("uneven leaves");
+    handles.forEach((handle, row) => {
+      this.leave(handle, reasons[row] ?? LeaveReason.UNSPECIFIED, emit);
+    });
+  }
+
+  private leave(handle: number, reason: LeaveReason, emit: Emit): void {
+    const event = this.eventsByHandle.get(handle);
+    if (event) {
+      this.eventsByHandle.delete(handle);
+      emit("eventLeave", event, reason);
+      return;
+    }
+    const body = this.bodyOf(handle);
+    this.bodiesByHandle.delete(handle);
+    if (body.kind === "npc") this.npcsById.delete(body.id);
+    emit("leave", body, reason);
+  }
+
+  private admitBodies(frame: Frame, welcome: Welcome, anchors: Map<number, Anchor>): Set<Body> {
+    const entered = new Set<Body>();
+    const admit = (handle: number, { kind, id, name, role, appearanceSeed }: Identity): Body => {
+      this.checkFree(handle);
+      const track = new Track(anchors.get(handle) ?? broken("an enter that has no motion"));
+      const doing = { activity: "", animation: "", activityStartTick: 0 };
+      const body = { kind, id, track, name, role, appearanceSeed, ...doing };
+      this.bodiesByHandle.set(handle, body);
+      entered.add(body);
+      return body;
+    };
+    for (const { handle, npcId: id, name, role, appearanceSeed } of frame.npcs) {
+      if (this.npcsById.has(id)) broken("an NPC that is in view already");
+      const roleName = nameIn(welcome.roles, role);
+      this.npcsById.set(
+        id,
+        admit(handle, { kind: "npc", id, name, role: roleName, appearanceSeed }),
+      );
+    }
+    for (const { handle, avatarId } of frame.avatars) {
+      admit(handle, { kind: "avatar", id: avatarId, name: "", role: "", appearanceSeed: 0 });
+    }
+    return entered;
+  }
+
+  private admitEvents(frame: Frame, welcome: Welcome): OpenEvent[] {
+    return frame.placeEvents.map((enter) => {
+      this.checkFree(enter.handle);
+      const event = {
+        place: enter.place ?? broken("an event that has no place"),
+        performerNpcId: enter.performerNpcId,
+        activity: nameIn(welcome.activities, enter.activity),
+        openedTick: Number(enter.openedTick),
+      };
+      this.eventsByHandle.set(enter.handle, event);
+      return event;
+    });
+  }
+
+  private applyDoings(doings: Doings, tick: number, welcome: Welcome): Body[] {
+    const { handles, activities, animations, activityAges } = doings;
+    if ([activities, animations, activityAges].some((column) => column.length !== handles.length)) {
+      broken("uneven doings");
+    }
+    return handles.map((handle, row) => {
+      const body = this.bodyOf(handle);
+      body.activity = nameIn(welcome.activities, activities[row]);
+      body.animation = nameIn(welcome.animations, animations[row]);
+      body.activityStartTick = tick - Number(activityAges[row]);
+      return body;
+    });
+  }
+}

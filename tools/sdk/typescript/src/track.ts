@@ -1,0 +1,67 @@
+/** Metres. The ground is x and z, and y is up. */
+export interface Vector {
+  x: number;
+  y: number;
+  z: number;
+}
+
+/** Where a body was at one tick, and how it was moving, in metres a tick. */
+export interface Anchor extends Vector {
+  tick: number;
+  velocityX: number;
+  velocityY: number;
+  velocityZ: number;
+  /** From +x towards +z. */
+  headingRad: number;
+  /** The body jumped here: draw it at once in the new place. */
+  teleported: boolean;
+}
+
+/** A body crosses the gap to a new anchor during this many ticks before that anchor's own. */
+export const BLEND_TICKS = 2;
+const ANCHORS_KEPT = 4;
+
+/** A body's last few anchors, from which it is drawn without jumps. */
+export class Track {
+  // Oldest first, and never empty.
+  private readonly anchors: [Anchor, ...Anchor[]];
+
+  constructor(first: Anchor) {
+    this.anchors = [first];
+  }
+
+  add(anchor: Anchor): void {
+    if (this.anchors.push(anchor) > ANCHORS_KEPT) this.anchors.shift();
+  }
+
+  /** The anchor that holds at a tick. Before the oldest one kept, that is the oldest. */
+  anchorAt(tick: number): Anchor {
+    return this.anchors[this.indexAt(tick)] ?? this.anchors[0];
+  }
+
+  /** At any tick, whole or not. Pass `into` to draw many bodies with no garbage. */
+  position(tick: number, into: Vector = { x: 0, y: 0, z: 0 }): Vector {
+    const index = this.indexAt(tick);
+    const from = this.anchors[index] ?? this.anchors[0];
+    const ticks = Math.max(tick - from.tick, 0);
+    into.x = from.x + from.velocityX * ticks;
+    into.y = from.y + from.velocityY * ticks;
+    into.z = from.z + from.velocityZ * ticks;
+    const to = index + 1 < this.anchors.length ? this.anchors[index + 1] : undefined;
+    if (to === undefined || to.teleported) return into;
+
+    const apart = to.tick - from.tick;
+    const span = Math.max(apart, 1);
+    const share = Math.min(Math.max(1 - (span - ticks) / Math.min(span, BLEND_TICKS), 0), 1);
+    into.x += (to.x - from.x - from.velocityX * apart) * share;
+    into.y += (to.y - from.y - from.velocityY * apart) * share;
+    into.z += (to.z - from.z - from.velocityZ * apart) * share;
+    return into;
+  }
+
+  private indexAt(tick: number): number {
+    let index = this.anchors.length - 1;
+    while (index > 0 && tick < (this.anchors[index]?.tick ?? tick)) index--;
+    return index;
+  }
+}
