@@ -2,6 +2,8 @@
 add_custom_target(generated_sources)
 add_custom_target(unit_tests)
 
+set(TOWNSFOLK_WEB ${PROJECT_SOURCE_DIR}/tools/scripts/web)
+
 # Every .cpp below the current folder. Files that Highway compiles once for each vector width
 # include themselves, so they stay out of unity builds; their names end in _simd.cpp.
 function(townsfolk_sources result)
@@ -49,6 +51,17 @@ function(townsfolk_benchmark name)
   set_target_properties(bench_${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
   target_link_libraries(bench_${name} PRIVATE townsfolk_bench_harness ${ARGN})
+endfunction()
+
+# townsfolk_benchmark_script(NAME): the same, for one that is written in TypeScript from main.ts.
+function(townsfolk_benchmark_script name)
+  set(program ${PROJECT_BINARY_DIR}/bench/${name})
+  add_custom_target(bench_${name}
+    COMMAND ${PROJECT_SOURCE_DIR}/tools/scripts/install test
+    COMMAND ${TOWNSFOLK_WEB} program ${CMAKE_CURRENT_SOURCE_DIR}/main.ts ${program}.mjs
+    COMMAND ${CMAKE_COMMAND} -E create_symlink ${name}.mjs ${program}
+    USES_TERMINAL)
+  add_dependencies(bench_${name} townsfolk)
 endfunction()
 
 # Adds every folder below this one that has a CMakeLists.txt, to a depth of two.

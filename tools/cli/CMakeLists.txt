@@ -6,5 +6,5 @@ target_compile_definitions(townsfolk PRIVATE TOWNSFOLK_VERSION="${PROJECT_VERSIO
 target_compile_options(townsfolk PRIVATE -Og)
 target_link_libraries(townsfolk PRIVATE
   townsfolk_report townsfolk_generator
-  townsfolk_app townsfolk_bot
+  townsfolk_app townsfolk_bot townsfolk_viewer
   CLI11::CLI11 nlohmann_json::nlohmann_json)

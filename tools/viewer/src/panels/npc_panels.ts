@@ -1,0 +1,82 @@
+import type { Explanation } from "townsfolk-client";
+
+import { element, styled, swatch } from "../dom.js";
+import { distance, type Point } from "../geometry.js";
+import type { Palette } from "../palette.js";
+import { DAY_S, timeOfDay } from "../text.js";
+
+/** A section of the inspector. One that gives nothing is left out. */
+interface NpcPanel {
+  title: string;
+  show: (npc: Explanation, palette: Palette) => HTMLElement[];
+}
+
+const percentOfDay = (seconds: number): string => `${((100 * seconds) / DAY_S).toFixed(1)}%`;
+
+function listOf(className: string, items: HTMLElement[]): HTMLElement[] {
+  return items.length > 0 ? [element("ol", className, ...items)] : [];
+}
+
+function showSchedule({ today, now }: Explanation, palette: Palette): HTMLElement[] {
+  const stretches = today.map(({ fromS, untilS, activity, current }) =>
+    styled(element("span", current ? "current" : ""), {
+      left: percentOfDay(fromS),
+      width: percentOfDay(untilS - fromS),
+      background: palette.of("activity", activity),
+    }),
+  );
+  const rows = today.map(({ fromS, go, activity, current }) => {
+    const what = element("span", "", activity, element("span", "quiet", ` at ${go}`));
+    const row = element(
+      "li",
+      "",
+      element("time", "", timeOfDay(fromS)),
+      swatch(palette.of("activity", activity)),
+      what,
+    );
+    if (current) row.setAttribute("aria-current", "true");
+    return row;
+  });
+  const present = styled(element("span", "now"), { left: percentOfDay(now?.second ?? 0) });
+  return [
+    element("div", "timeline", ...stretches, present),
+    element(
+      "div",
+      "hours",
+      ...["00", "06", "12", "18", "24"].map((hour) => element("span", "", hour)),
+    ),
+    ...listOf("lines", rows),
+  ];
+}
+
+function showRoute({ route, position }: Explanation): HTMLElement[] {
+  if (!position || route.length === 0) return [];
+  let from: Point = position;
+  let lengthM = 0;
+  for (const to of route) [lengthM, from] = [lengthM + distance(from, to), to];
+  const turns = route.length - 1;
+  const shape = turns === 0 ? "straight" : `with ${turns} ${turns === 1 ? "turn" : "turns"}`;
+  return [element("p", "", `${lengthM.toFixed(0)} m to go, ${shape}`)];
+}
+
+function showTree({ runningPath }: Explanation): HTMLElement[] {
+  const nodes = runningPath.map(({ label, depth }) =>
+    styled(element("li", "", label), { paddingLeft: `${Math.max(depth - 1, 0)}em` }),
+  );
+  return listOf("tree", nodes);
+}
+
+function showDecisions({ decisions }: Explanation): HTMLElement[] {
+  const lines = decisions.map(({ at, text }) =>
+    element("li", "", element("time", "", timeOfDay(at?.second ?? 0)), element("span", "", text)),
+  );
+  return listOf("lines", lines.reverse());
+}
+
+/** From top to bottom. A new faculty adds its own here. */
+export const NPC_PANELS: NpcPanel[] = [
+  { title: "Schedule", show: showSchedule },
+  { title: "Route", show: showRoute },
+  { title: "Tree", show: showTree },
+  { title: "Decisions", show: showDecisions },
+];

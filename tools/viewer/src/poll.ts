@@ -1,0 +1,27 @@
+import { RefusalReason, RequestError } from "townsfolk-client";
+
+/** A request that fails with its connection is no news: the page says so already. */
+export function unlessDisconnected(handle: (error: RequestError) => void) {
+  return (error: unknown): void => {
+    if (!(error instanceof RequestError)) throw error;
+    if (error.reason !== RefusalReason.UNSPECIFIED) handle(error);
+  };
+}
+
+/** Asks again and again while the page is visible, never twice at once. Returns a way to ask now. */
+export function poll(
+  periodMs: number,
+  ask: () => Promise<void>,
+  refused: (error: RequestError) => void,
+): () => void {
+  let asking = false;
+  const askOnce = (): void => {
+    if (asking || document.hidden) return;
+    asking = true;
+    void ask()
+      .catch(unlessDisconnected(refused))
+      .finally(() => (asking = false));
+  };
+  setInterval(askOnce, periodMs);
+  return askOnce;
+}

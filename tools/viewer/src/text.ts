@@ -1,0 +1,17 @@
+export const DAY_S = 86_400;
+
+/** `06:18`. */
+export function timeOfDay(second: number): string {
+  const minute = Math.floor(second / 60);
+  const twoDigits = (value: number): string => String(value).padStart(2, "0");
+  return `${twoDigits(Math.floor(minute / 60))}:${twoDigits(minute % 60)}`;
+}
+
+export function count(value: number): string {
+  return value.toLocaleString("en");
+}
+
+/** What to call an NPC that may have no name. */
+export function titleOf(name: string, role: string, id: number): string {
+  return name || `${role} ${id}`;
+}
