@@ -132,9 +132,9 @@ Trace Mesh::trace(const GroundPoint& from, glm::vec2 target) const {
 
 bool Mesh::arrives(const Trace& walk, const GroundPoint& to) const {
   // Less than any headroom, and more than two polygons disagree about the edge between them.
-  constexpr float kSameFloorM = 0.75F;
+  constexpr float kArrivalHeightM = 0.75F;
   return !walk.blocked && (walk.end.polygon == to.polygon ||
-                           std::abs(walk.end.position.y - to.position.y) < kSameFloorM);
+                           std::abs(walk.end.position.y - to.position.y) < kArrivalHeightM);
 }
 
 bool Mesh::can_walk_straight(const GroundPoint& from, const GroundPoint& to) const {

@@ -180,6 +180,7 @@ TEST(Tiled, NamesWhatIsWrong) {
   };
   EXPECT_TRUE(fails_with(status_of(tmx_map(tmx_layer("Walls")).substr(0, 150)), "truncated"));
   EXPECT_TRUE(fails_with(status_of(json_map("").substr(0, 40)), "truncated"));
+  EXPECT_TRUE(fails_with(status_of(R"({"a":1,})"), "line 1: this is not valid JSON"));
   EXPECT_TRUE(fails_with(status_of("{\n\"a\" 1}\n"), "line 2: this is not valid JSON"));
   EXPECT_TRUE(fails_with(status_of(tmx_map(tmx_layer("Walls", "1,2"))),
                          "2 tiles where its size calls for 6"));

@@ -87,7 +87,7 @@ absl::Status load_json(std::string_view text, pugi::xml_document& document) {
   try {
     root = Json::parse(text);
   } catch (const Json::parse_error& failure) {
-    return broken_at(text, failure.byte, failure.byte >= trimmed(text).size(), "JSON");
+    return broken_at(text, failure.byte, failure.byte > text.size(), "JSON");
   } catch (const Json::exception&) {
     return bad_level("the file holds a number that is too large. Save it again from Tiled");
   }
