@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "server/nav/crowd/crowd_types.h"
@@ -11,7 +14,7 @@ namespace townsfolk::nav {
 
 // Calls `visit` with the agent of each bit of word number `word`, lowest first.
 template <typename Visit>
-void for_each_in_word(std::size_t word, std::uint64_t bits, Visit&& visit) {
+inline void for_each_in_word(std::size_t word, std::uint64_t bits, Visit&& visit) {
   for (; bits != 0; bits &= bits - 1) {
     visit(static_cast<AgentIndex>(word * 64 + std::countr_zero(bits)));
   }
@@ -39,6 +42,9 @@ class AgentSet {
   std::uint64_t& word(std::size_t index) { return words_[index]; }
   std::uint64_t word(std::size_t index) const { return words_[index]; }
 
+  bool empty() const {
+    return std::ranges::all_of(words_, [](std::uint64_t bits) { return bits == 0; });
+  }
   std::uint32_t count() const {
     std::uint32_t members = 0;
     for (const std::uint64_t bits : words_) members += bits != 0 ? std::popcount(bits) : 0;
@@ -52,6 +58,17 @@ class AgentSet {
       if (words_[index] == 0) continue;
       for_each_in_word(index, words_[index], visit);
       words_[index] = 0;
+    }
+  }
+
+  void drain_into(std::vector<AgentIndex>& list) {
+    std::array<AgentIndex, 1024> buffer;
+    auto end = buffer.begin();
+    for (std::size_t index = 0; index < words_.size(); ++index) {
+      for_each_in_word(index, std::exchange(words_[index], 0),
+                       [&](AgentIndex agent) { *end++ = agent; });
+      if (buffer.end() - end >= 64 && index + 1 < words_.size()) continue;
+      list.insert(list.end(), buffer.begin(), std::exchange(end, buffer.begin()));
     }
   }
 

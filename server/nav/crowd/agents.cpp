@@ -137,8 +137,8 @@ void Agents::write_state(AgentIndex agent, StateWriter& out) const {
   out.put(body.velocity.x, body.velocity.y, body.intent_mm_s.x, body.intent_mm_s.y,
           body.coast_ticks, body.moved_at, body.due_at, asking.contains(agent));
   out.put(walk.aim.x, walk.aim.y, walk.pace_m_s, walk.best_m, walk.held_beats, walk.frustration,
-          walk.rescue_beats, walk.returning, walk.on_landing, walk.arrive_m, walk.settle_m,
-          walk.turn_count, walk.next);
+          walk.setbacks, walk.rescue_beats, walk.returning, walk.on_landing, walk.arrive_m,
+          walk.settle_m, walk.turn_count, walk.next);
   for (std::uint32_t k = 0; k < walk.turn_count; ++k) {
     const Turn& turn = walk.turns[k];
     out.put(turn.at.x, turn.at.y, std::uint32_t{turn.polygon}, turn.by_link != 0);

@@ -8,6 +8,7 @@
 #include "cognition/common/state_writer.h"
 #include "server/nav/crowd/agent_set.h"
 #include "server/nav/crowd/crowd_types.h"
+#include "server/nav/crowd/huge_pages.h"
 #include "server/nav/crowd/watch_map.h"
 
 namespace townsfolk::nav {
@@ -67,6 +68,8 @@ struct Walk {
   std::uint16_t held_beats = 0;
   // Rises while it is held up, until it counts as stuck.
   std::uint16_t frustration = 0;
+  // How often it has been pushed back round a corner or off its route, which also counts.
+  std::uint8_t setbacks = 0;
   // A rescued walker passes through others for so many beats.
   std::uint8_t rescue_beats = 0;
   // The goal is the spot where it stood before it made way, and nobody awaits its arrival.
@@ -119,9 +122,9 @@ struct Agents {
   // Counts steps. Only differences are used, so it may wrap.
   std::uint32_t now = 0;
 
-  std::vector<Body> bodies;
-  std::vector<Walk> walks;
-  std::vector<Cell> cells;
+  HugeVector<Body> bodies;
+  HugeVector<Walk> walks;
+  HugeVector<Cell> cells;
 
   // These follow from the mode and the cell.
   AgentSet present, awaiting, walking, shuffling, watched;

@@ -9,7 +9,9 @@ namespace {
 constexpr float kHeapM = 0.25F;
 constexpr float kUnlimitedMS = 1000;
 // How much of the other's moving away is counted on.
-constexpr float kFollowing = 0.5F;
+constexpr float kFollowing = 0.8F;
+constexpr float kQueueRoomM = 0.15F;
+constexpr float kGivingWayPerS = 1.8F;
 constexpr float kRoomToSpareM = 0.55F;
 constexpr float kLeewayMS = 0.02F;
 constexpr int kSlidesMax = 4;
@@ -23,7 +25,7 @@ glm::vec2 any_direction(std::uint64_t tie) {
 }  // namespace
 
 Contacts::Contacts(const Neighbours& neighbours, std::uint32_t slot, const Survey& survey,
-                   float spacing_m, std::uint64_t tie)
+                   float spacing_m, Queue queue, std::uint64_t tie)
     : count_(survey.close_count) {
   const glm::vec2 at(neighbours.x[slot], neighbours.z[slot]);
   for (std::size_t index = 0; index < count_; ++index) {
@@ -35,10 +37,32 @@ Contacts::Contacts(const Neighbours& neighbours, std::uint32_t slot, const Surve
     contact.towards =
         contact.distance_m > 1e-3F ? offset * (1 / contact.distance_m) : any_direction(tie);
     const float leaving_m_s = std::max(plan_dot(contact.other->velocity, contact.towards), 0.0F);
-    const float gap_m = std::max(contact.distance_m - spacing_m, 0.0F);
+    const glm::vec2 intent(neighbours.intent_x[close], neighbours.intent_z[close]);
+    contact.direction = intent * (1 / std::max(plan_length(intent), 1e-6F));
+    const float extra_m = queue_room_m(contact, queue);
+    const float lack_m = spacing_m + extra_m - contact.distance_m;
+    if (extra_m > 0 && lack_m > 0) giving_way_mm_ -= glm::ivec2(contact.towards * (lack_m * 1000));
+    nearest_m_ = std::min(nearest_m_, contact.distance_m);
+    const float gap_m = std::max(-lack_m, 0.0F);
     contact.limit_m_s =
         contact.distance_m < kHeapM ? kUnlimitedMS : gap_m * (1 / kGapS) + kFollowing * leaving_m_s;
   }
+}
+
+float Contacts::queue_room_m(const Contact& contact, Queue queue) {
+  const glm::vec2 none(0);
+  if (queue.direction == none || contact.direction == none) return 0;
+  if (plan_dot(contact.direction, queue.direction) < -0.5F) return 0;
+  // The other finds the same number with the opposite sign, so they agree on who is ahead.
+  const float lead = plan_dot(contact.towards, queue.direction + contact.direction) / 2;
+  if (lead <= 0) return 0;
+  has_leader_ |= lead > 0.3F;
+  const float converging = queue.stopped ? 1 : 4 * plan_length(queue.direction - contact.direction);
+  return kQueueRoomM * std::min(converging, 1.0F) * std::min(20 * lead, 1.0F);
+}
+
+glm::vec2 Contacts::giving_way() const {
+  return glm::vec2(giving_way_mm_) * (0.001F * kGivingWayPerS);
 }
 
 bool Contacts::is_clear(glm::vec2 velocity) const {

@@ -13,7 +13,6 @@ constexpr float kBerthMinM = 0.3F;
 constexpr float kBerthMaxM = 1.2F;
 // The share of its legs that a berth may add. Unwatched walkers give none, and must take as long.
 constexpr float kBerthDetour = 0.025F;
-constexpr float kAtAimM = 0.2F;
 constexpr float kNearAimM = 2;
 
 glm::vec2 unit_or(glm::vec2 vector, float length, glm::vec2 fallback) {
@@ -284,6 +283,10 @@ void round_corners(Agents& agents, AgentIndex agent) {
       if (at_aim && walk.aim != corner) aim_at(walk, body, walk.next, corner);
       return;
     }
+    // Even a centimetre short of it, the wall would be in the way.
+    body.ground = agents.corner_ground(walk, walk.next);
+    agents.cells[agent] = agents.watch_map.cell_at(body.ground.position);
+    agents.changed.insert(agent);
     aim_at(walk, body, walk.next + 1, walk.corner(walk.next + 1));
     body.coast_ticks = 0;
   }
@@ -291,7 +294,7 @@ void round_corners(Agents& agents, AgentIndex agent) {
 
 bool regain_route(Agents& agents, AgentIndex agent) {
   const Body& body = agents.bodies[agent];
-  const Walk& walk = agents.walks[agent];
+  Walk& walk = agents.walks[agent];
   constexpr float kLookM = 1.5F;
   const glm::vec2 gap = walk.aim - body.at();
   const float distance_m = plan_length(gap);
@@ -299,8 +302,12 @@ bool regain_route(Agents& agents, AgentIndex agent) {
   const float look_m = std::min(kLookM, distance_m - kAtAimM / 2);
   if (!agents.mesh.trace(body.ground, body.at() + gap * (look_m / distance_m)).blocked) return true;
   if (head_for(agents, agent, walk.next)) return true;
-  return walk.next > 0 && !walk.link_leads_to(walk.next - 1) &&
-         head_for(agents, agent, walk.next - 1);
+  // A corner that is far behind is no help: from there it would only come the same way again.
+  const bool just_turned = walk.next > 0 && !walk.link_leads_to(walk.next - 1) &&
+                           plan_length(walk.corner(walk.next - 1) - body.at()) < kNearAimM;
+  if (!just_turned || !head_for(agents, agent, walk.next - 1)) return false;
+  ++walk.setbacks;
+  return true;
 }
 
 bool ends_within(const Body& body, const Walk& walk, float limit_m) {

@@ -5,6 +5,8 @@
 // Following a route, with no regard to other agents.
 namespace townsfolk::nav {
 
+inline constexpr float kAtAimM = 0.2F;
+
 // Starts along the agent's turns, from where it stood at the last step.
 void set_out(Agents& agents, AgentIndex agent);
 

@@ -39,8 +39,13 @@ struct Crowd::Parts {
     const std::size_t words = agents.present.word_count();
     while (batches.size() * Batch::kWords < words)
       batches.push_back({batches.size() * Batch::kWords});
-    tbb::parallel_for(std::size_t{0}, batches.size(), [&](std::size_t batch) {
-      move_batch(agents, stripes, watch_changed, batches[batch]);
+    const bool all_stand = agents.walking.empty() && agents.shuffling.empty();
+    tbb::parallel_for(std::size_t{0}, batches.size(), [&](std::size_t index) {
+      Batch& batch = batches[index];
+      move_batch(agents, watch_changed, batch);
+      batch.seen_by.resize(stripes.count());
+      for (std::vector<AgentIndex>& seen : batch.seen_by) seen.clear();
+      if (!all_stand) sort_into_stripes(agents, stripes, batch);
     });
   }
 
@@ -86,7 +91,7 @@ struct Crowd::Parts {
       result.arrivals.push_back({agent, !agents.unreachable.contains(agent)});
     });
     result.changed.clear();
-    agents.changed.drain([&](AgentIndex agent) { result.changed.push_back(agent); });
+    agents.changed.drain_into(result.changed);
     agents.rescued.drain([&](AgentIndex) { ++counters.stuck_rescues; });
     counters.walking = agents.walking.count();
     counters.awaiting_route = agents.awaiting.count();
@@ -145,7 +150,7 @@ void Crowd::go(AgentIndex agent, const Goal& goal) {
   walk.pace_m_s = held_between(walk.own_speed_m_s * goal.pace, kSpeedMinMS, kSpeedMaxMS);
   walk.returning = false;
   walk.frustration = 0;
-  walk.rescue_beats = 0;
+  walk.setbacks = walk.rescue_beats = 0;
   if (agents.bodies[agent].mode == Mode::kCrossing) {
     walk.on_landing = OnLanding::kFindRoute;
   } else {

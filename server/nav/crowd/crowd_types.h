@@ -17,7 +17,8 @@ struct Goal {
   GroundPoint point;
   // It has arrived once it is this near, with no turn left to make on the way. At least 2 cm.
   float arrive_m = 0.3F;
-  // Held up by others this near, it has arrived too.
+  // Held up by others this near, it has arrived too; or three times as far off, by a throng that
+  // has already stopped there.
   float settle_m = 1;
   // Multiplies its own speed.
   float pace = 1;

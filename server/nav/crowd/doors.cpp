@@ -18,6 +18,8 @@ constexpr std::uint32_t kLatelyTicks = 2 * kBeatTicks;
 constexpr float kHeedM = 9;
 constexpr float kAskM = 3.5F;
 constexpr float kWaitM = 1.5F;
+// Those who have come out get this far before the waiting crowd closes in behind them.
+constexpr float kLeaveM = 5;
 // Those who wait leave this much on either side of the door's own width.
 constexpr float kLaneMarginM = 0.7F;
 constexpr float kClearOffMS = 0.9F;
@@ -96,6 +98,14 @@ DoorOrder order_for(Door& door, const Body& body, int way, bool inside, std::uin
   return wait_beside(door, local, way);
 }
 
+bool is_leaving(const Door& door, const Body& body, const Walk& walk) {
+  const float sign = door.way == 0 ? 1 : -1;
+  const glm::vec2 local = in_frame_of(door, body.at());
+  const float beyond_m = sign * local.x - door.half_length_m;
+  return beyond_m > 0 && beyond_m < kLeaveM && std::abs(local.y) < door.half_width_m + kWaitM &&
+         sign * plan_dot(walk.facing, door.axis) > 0.5F;
+}
+
 void take_turns(Door& door, std::uint32_t now) {
   const auto lately = [&](std::uint32_t step) { return now - step <= kLatelyTicks; };
   const std::uint32_t ticks = now - door.since;
@@ -106,7 +116,7 @@ void take_turns(Door& door, std::uint32_t now) {
     const bool turn_over = ticks >= kTurnTicks + through_ticks || !lately(door.wanted_at[door.way]);
     if (!turn_over || !lately(door.wanted_at[1 - door.way])) return;
   } else {
-    if (lately(door.occupied_at) && ticks < kTurnTicks / 4 + through_ticks) return;
+    if (lately(door.occupied_at) && ticks < kTurnTicks / 2 + through_ticks) return;
     door.way = 1 - door.way;
   }
   door.admitting = !door.admitting;
@@ -164,6 +174,7 @@ std::optional<DoorOrder> consult_doors(std::span<Door* const> doors, const Body&
     if (is_within(*door, body.ground.position, 0)) {
       return order_for(*door, body, way_out(*door, body, walk), true, now);
     }
+    if (is_leaving(*door, body, walk)) stamp(door->occupied_at, now);
     const float distance_m = plan_length(plan(door->centre) - body.at()) - door->half_length_m;
     if (nearest != nullptr && distance_m >= nearest_m) continue;
     if (const std::optional<int> way = way_in(*door, body, walk)) {

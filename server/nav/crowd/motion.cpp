@@ -34,8 +34,8 @@ void follow_watch(Agents& agents, std::size_t word) {
                    [&](AgentIndex agent) { toggle_watch(agents, agent, agents.now - 1); });
 }
 
-void note_cell(Agents& agents, AgentIndex agent, bool watched) {
-  const Body& body = agents.bodies[agent];
+[[gnu::always_inline]] inline void note_cell(Agents& agents, AgentIndex agent, const Body& body,
+                                             bool watched) {
   const Cell cell = agents.watch_map.cell_at(body.ground.position);
   agents.cells[agent] = cell;
   if (agents.watch_map.watches(cell) != watched && body.mode != Mode::kShuffling) [[unlikely]] {
@@ -62,7 +62,7 @@ void move_watched(Agents& agents, std::size_t word, std::uint64_t movers) {
     } else {
       step_with_care(agents, agent);
     }
-    note_cell(agents, agent, true);
+    note_cell(agents, agent, body, true);
   });
   agents.changed.word(word) |= moved;
 }
@@ -77,7 +77,7 @@ void move_unwatched(Agents& agents, std::span<AgentIndex> due) {
       coast(agents.mesh, body, ticks);
       body.moved_at += ticks;
       body.due_at = body.moved_at + kLongStepTicks;
-      note_cell(agents, agent, false);
+      note_cell(agents, agent, body, false);
       continue;
     }
     due[careful++] = agent;
@@ -92,32 +92,14 @@ void move_unwatched(Agents& agents, std::span<AgentIndex> due) {
   }
   for (const AgentIndex agent : due.first(careful)) {
     take_long_step(agents, agent, agents.now);
-    note_cell(agents, agent, false);
-  }
-}
-
-void sort_into_stripes(const Agents& agents, const Stripes& stripes, std::size_t end,
-                       Batch& batch) {
-  batch.seen_by.resize(stripes.count());
-  for (std::vector<AgentIndex>& seen : batch.seen_by) seen.clear();
-  // Whether a stripe sees an agent cannot be predicted, so they are picked without branching.
-  std::array<AgentIndex, Batch::kWords * 64> picked;
-  std::size_t seen_count = 0;
-  for (std::size_t word = batch.first_word; word < end; ++word) {
-    for_each_in_word(word, agents.watched.word(word), [&](AgentIndex agent) {
-      picked[seen_count] = agent;
-      seen_count += stripes.sees(agents.cells[agent]);
-    });
-  }
-  for (const AgentIndex agent : std::span(picked).first(seen_count)) {
-    batch.seen_by[stripes.that_sees(agents.cells[agent])].push_back(agent);
+    note_cell(agents, agent, agents.bodies[agent], false);
   }
 }
 
 }  // namespace
 
-void move_batch(Agents& agents, const Stripes& stripes, bool watch_changed, Batch& batch) {
-  const std::size_t end = std::min(batch.first_word + Batch::kWords, agents.present.word_count());
+void move_batch(Agents& agents, bool watch_changed, const Batch& batch) {
+  const std::size_t end = batch.end_word(agents);
   std::array<AgentIndex, Batch::kWords * 64> due;
   std::size_t due_count = 0;
   for (std::size_t word = batch.first_word; word < end; ++word) {
@@ -136,7 +118,22 @@ void move_batch(Agents& agents, const Stripes& stripes, bool watch_changed, Batc
     move_watched(agents, word, active & agents.watched.word(word));
   }
   move_unwatched(agents, std::span(due).first(due_count));
-  sort_into_stripes(agents, stripes, end, batch);
+}
+
+void sort_into_stripes(const Agents& agents, const Stripes& stripes, Batch& batch) {
+  const std::size_t end = batch.end_word(agents);
+  // Whether a stripe sees an agent cannot be predicted, so they are picked without branching.
+  std::array<AgentIndex, Batch::kWords * 64> picked;
+  std::size_t seen_count = 0;
+  for (std::size_t word = batch.first_word; word < end; ++word) {
+    for_each_in_word(word, agents.watched.word(word), [&](AgentIndex agent) {
+      picked[seen_count] = agent;
+      seen_count += stripes.sees(agents.cells[agent]);
+    });
+  }
+  for (const AgentIndex agent : std::span(picked).first(seen_count)) {
+    batch.seen_by[stripes.that_sees(agents.cells[agent])].push_back(agent);
+  }
 }
 
 }  // namespace townsfolk::nav

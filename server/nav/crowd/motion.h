@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -12,12 +13,19 @@ namespace townsfolk::nav {
 struct Batch {
   static constexpr std::size_t kWords = 64;
 
+  std::size_t end_word(const Agents& agents) const {
+    return std::min(first_word + kWords, agents.present.word_count());
+  }
+
   std::size_t first_word = 0;
   // For each stripe whose beat is now, the watched agents that it sees.
   std::vector<std::vector<AgentIndex>> seen_by;
 };
 
 // Moves the batch by one step: every watched agent, and the unwatched walkers who are due.
-void move_batch(Agents& agents, const Stripes& stripes, bool watch_changed, Batch& batch);
+void move_batch(Agents& agents, bool watch_changed, const Batch& batch);
+
+// Adds the batch's watched agents to `seen_by`.
+void sort_into_stripes(const Agents& agents, const Stripes& stripes, Batch& batch);
 
 }  // namespace townsfolk::nav

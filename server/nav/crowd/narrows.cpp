@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "server/nav/crowd/contacts.h"
+
 namespace townsfolk::nav {
 namespace {
 
@@ -26,8 +28,6 @@ std::optional<Section> section_through(const Mesh& mesh, const GroundPoint& at, 
   return Section{mesh.trace(at, middle).end, width_m};
 }
 
-glm::vec2 square_to(glm::vec2 direction) { return {-direction.y, direction.x}; }
-
 // Which the corner of a room does not.
 bool leads_both_ways(const Mesh& mesh, const GroundPoint& at, glm::vec2 axis) {
   return !mesh.trace(at, plan(at.position) + axis).blocked &&
@@ -40,7 +40,7 @@ glm::vec3 end_of_narrows(const Mesh& mesh, const Section& start, glm::vec2 direc
   for (int step = 0; step < kProbeStepsMax; ++step) {
     const Trace on = mesh.trace(end, plan(end.position) + direction * kProbeStepM);
     if (on.blocked) break;
-    const std::optional<Section> section = section_through(mesh, on.end, square_to(direction));
+    const std::optional<Section> section = section_through(mesh, on.end, left_of(direction));
     if (!section) break;
     end = section->middle;
   }
@@ -64,7 +64,7 @@ std::optional<Narrows> find_narrows(const Mesh& mesh, const GroundPoint& at) {
   std::optional<Section> narrowest;
   glm::vec2 axis{};
   for (const glm::vec2 candidate : kAxes) {
-    const std::optional<Section> section = section_through(mesh, at, square_to(candidate));
+    const std::optional<Section> section = section_through(mesh, at, left_of(candidate));
     if (!section || (narrowest && section->width_m >= narrowest->width_m)) continue;
     if (!leads_both_ways(mesh, section->middle, candidate)) continue;
     narrowest = section;

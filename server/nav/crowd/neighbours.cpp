@@ -31,14 +31,24 @@ void Neighbours::reset(const Bounds& bounds, int first_row) {
 }
 
 void Neighbours::add(const Agents& agents, std::span<const AgentIndex> seen) {
-  for (const AgentIndex agent : seen) __builtin_prefetch(&agents.bodies[agent]);
-  for (const AgentIndex agent : seen) {
-    const Body& body = agents.bodies[agent];
-    const int row = agents.cells[agent].row - first_row_;
-    const bool chooses = (static_cast<unsigned>(row - 1) < Stripes::kRows) &
-                         ((body.mode == Mode::kWalking) | (body.mode == Mode::kShuffling));
-    entries_.push_back(
-        {body.ground.position, body.intent(), {body.velocity, agent, body.mode, chooses}, row, 0});
+  constexpr std::size_t kFetchAhead = 12;
+  for (const AgentIndex agent : seen.first(std::min(kFetchAhead, seen.size()))) {
+    __builtin_prefetch(&agents.bodies[agent]);
+  }
+  for (std::size_t index = 0; index < seen.size(); ++index) {
+    __builtin_prefetch(&agents.bodies[seen[std::min(index + kFetchAhead, seen.size() - 1)]]);
+    const Body& body = agents.bodies[seen[index]];
+    Entry& entry = entries_.emplace_back();
+    entry.position = body.ground.position;
+    entry.intent = body.intent();
+    entry.row = agents.watch_map.cell_at(body.ground.position).row - first_row_;
+    entry.other.velocity = body.velocity;
+    entry.other.agent = seen[index];
+    entry.other.mode = body.mode;
+    // Without branches, which could not be predicted.
+    const unsigned in_stripe = static_cast<unsigned>(entry.row - 1) < Stripes::kRows;
+    constexpr unsigned kChoosing = 1U << int(Mode::kWalking) | 1U << int(Mode::kShuffling);
+    entry.other.chooses = (in_stripe & kChoosing >> int(body.mode)) != 0;
   }
 }
 
@@ -84,6 +94,13 @@ void Neighbours::sort() {
     intent_z[slot] = entry.intent.y;
     others[slot] = entry.other;
   }
+  choosers.resize(count);
+  std::size_t chooser_count = 0;
+  for (std::uint32_t slot = 0; slot < count; ++slot) {
+    choosers[chooser_count] = slot;
+    chooser_count += others[slot].chooses;
+  }
+  choosers.resize(chooser_count);
 }
 
 std::array<Neighbours::Slots, 4> Neighbours::around(glm::vec2 point, std::uint32_t self) const {

@@ -38,11 +38,12 @@ class Neighbours {
   // Runs of slots that hold everybody within half a cell of the point, among others. In a heap of
   // bodies they are cut short, round slot `self`.
   std::array<Slots, 4> around(glm::vec2 point, std::uint32_t self) const;
-  std::uint32_t size() const { return others.size(); }
 
   // By slot. Each is padded, so that a whole vector can be read at any slot.
   std::vector<float> x, y, z, intent_x, intent_z;
   std::vector<Other> others;
+  // The slots of those whose beat this is.
+  std::vector<std::uint32_t> choosers;
 
  private:
   struct Entry {

@@ -24,6 +24,8 @@ struct Outlook {
 struct Survey {
   // People per square metre ahead.
   float density = 0;
+  // Those of them who are coming the other way.
+  float oncoming = 0;
   // The change of velocity that clears those on a collision course. Zero if there are none.
   glm::vec2 sidestep{};
   std::uint32_t close_count = 0;

@@ -59,6 +59,7 @@ void survey_lanes(const Neighbours& neighbours, const Outlook& outlook, Survey& 
   const glm::vec2 ahead = outlook.direction * kLookAheadM;
   const glm::vec2 own = outlook.direction * outlook.speed_m_s;
   auto weights = hn::Zero(Integers());
+  auto oncoming = weights;
   auto sidestep_x = weights;
   auto sidestep_z = weights;
   bool threatened = false;
@@ -75,13 +76,17 @@ void survey_lanes(const Neighbours& neighbours, const Outlook& outlook, Survey& 
       const auto seen =
           hn::And(hn::And(hn::FirstN(tag, run.end - slot), hn::Abs(dy) < all(kSameFloorM)),
                   off_centre < all(kSightM * kSightM));
-      weights +=
+      const auto weight =
           fixed(seen, hn::ZeroIfNegative(all(kDensityRadiusM * kDensityRadiusM) - off_centre));
+      weights += weight;
       note_close(hn::And(seen, dx * dx + dz * dz < all(kCloseM * kCloseM)), slot, self, survey);
 
-      // The velocity relative to the other, and the offset along and across it, times its length.
       const Vector other_x = hn::LoadU(tag, &neighbours.intent_x[slot]);
       const Vector other_z = hn::LoadU(tag, &neighbours.intent_z[slot]);
+      const auto opposed = other_x * all(ahead.x) + other_z * all(ahead.y) < all(0);
+      oncoming += hn::IfThenElseZero(hn::RebindMask(Integers(), opposed), weight);
+
+      // The velocity relative to the other, and the offset along and across it, times its length.
       const Vector wx = all(own.x) - other_x;
       const Vector wz = all(own.y) - other_z;
       const Vector squared = wx * wx + wz * wz;
@@ -105,6 +110,7 @@ void survey_lanes(const Neighbours& neighbours, const Outlook& outlook, Survey& 
     }
   }
   survey.density = total(weights) * (1 / kDensityWeightM4);
+  survey.oncoming = total(oncoming) * (1 / kDensityWeightM4);
   survey.sidestep = threatened ? glm::vec2(total(sidestep_x), total(sidestep_z)) : glm::vec2(0);
 }
 

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+
+#include "server/nav/crowd/agents.h"
+#include "server/nav/crowd/contacts.h"
+#include "server/nav/crowd/doors.h"
+#include "server/nav/crowd/survey.h"
+#include "server/nav/level/level.h"
+
+namespace townsfolk::nav {
+
+inline constexpr float kSpacingM = 2 * kBodyRadiusM;
+// Those who are held up turn their shoulders.
+inline constexpr float kSqueezedM = 0.44F;
+inline constexpr float kShuffleMS = 0.9F;
+inline constexpr float kThrongPerM2 = 1.5F;
+// Beats without progress before a walker squeezes, and before it counts as held up.
+inline constexpr int kSqueezeBeats = 3;
+inline constexpr int kHeldUpBeats = 5;
+
+// One agent's choice of velocity for one beat.
+class Choice {
+ public:
+  Choice(Agents& agents, const Neighbours& neighbours, std::uint32_t slot)
+      : agents_(agents),
+        neighbours_(neighbours),
+        slot_(slot),
+        agent_(neighbours.others[slot].agent),
+        body_(agents.bodies[agent_]),
+        walk_(agents.walks[agent_]) {}
+
+  void make(std::span<Door* const> doors);
+
+ private:
+  // Walking, in steering.cpp. A function that returns bool says whether the walk goes on.
+  bool keep_to_route();
+  void note_progress();
+  float landing_speed(float speed_m_s) const;
+  void walk(bool at_door);
+  void walk_among_others(glm::vec2 wish, float speed_m_s, bool at_door);
+  Contacts contacts(float spacing_m, Contacts::Queue queue = {}) const;
+  void move_within(const Contacts& near, glm::vec2 wish, glm::vec2 retreat, float inertia = 0);
+
+  // Not getting on, in hold_ups.cpp.
+  bool deal_with_hold_up(const Contacts& near, bool at_door);
+  void ask_for_room(const Contacts& near, bool at_door);
+  glm::vec2 way_round(glm::vec2 wish) const;
+  void rescue();
+  void wait_at_door(const DoorOrder& order);
+  void make_way();
+  void spread_out();
+
+  Agents& agents_;
+  const Neighbours& neighbours_;
+  std::uint32_t slot_;
+  AgentIndex agent_;
+  Body& body_;
+  Walk& walk_;
+  // To the aim.
+  glm::vec2 direction_{};
+  float distance_m_ = 0;
+  Survey survey_;
+};
+
+}  // namespace townsfolk::nav

@@ -1,0 +1,140 @@
+// What an agent does when it cannot simply walk on, or is itself in the way.
+#include <algorithm>
+
+#include "server/nav/crowd/choice.h"
+#include "server/nav/crowd/course.h"
+
+namespace townsfolk::nav {
+namespace {
+
+// What those who wait or make way leave round themselves.
+constexpr float kCourtesyM = 0.75F;
+constexpr float kSameSpotM = 0.3F;
+// A packed crowd that backs off all at once would shake without this.
+constexpr float kBackingOffInertia = 0.35F;
+// Those who settled first build a wall on the side that all come from.
+constexpr float kWalledOutSettle = 3;
+constexpr int kGoRoundBeats = 10;
+constexpr float kJostlePerM2 = 0.1F;
+constexpr float kJostleMS = 0.4F;
+
+// Without progress a walker is stuck after 15 s alone, 1 min in a throng and 10 min in a queue.
+constexpr int kStuckFrustration = 3000;
+constexpr int kAloneFrustration = 40;
+constexpr int kThrongFrustration = 10;
+constexpr int kQueueFrustration = 1;
+constexpr int kRescueBeats = 15;
+
+constexpr int kUndisturbedBeats = 8;
+constexpr int kSpreadBeatsMax = 150;
+
+bool is_walker(const Neighbours::Other& other) { return other.mode >= Mode::kWalking; }
+bool is_stander(const Neighbours::Other& other) {
+  return other.mode == Mode::kStanding || other.mode == Mode::kShuffling;
+}
+
+}  // namespace
+
+bool Choice::deal_with_hold_up(const Contacts& near, bool at_door) {
+  const bool in_throng = survey_.density >= kThrongPerM2;
+  const auto stands_ahead = [&](const Contacts::Contact& contact) {
+    return is_stander(*contact.other) && plan_dot(contact.towards, direction_) > 0;
+  };
+  const bool walled_out = in_throng && std::ranges::any_of(near.all(), stands_ahead);
+  if (ends_within(body_, walk_, walk_.settle_m * (walled_out ? kWalledOutSettle : 1))) {
+    agents_.arrive(agent_);
+    return false;
+  }
+  const bool in_queue = near.has_leader() && survey_.oncoming < survey_.density / 4;
+  walk_.frustration += !in_throng ? kAloneFrustration
+                       : in_queue ? kQueueFrustration
+                                  : kThrongFrustration;
+  if (walk_.frustration >= kStuckFrustration) {
+    rescue();
+    return false;
+  }
+  if (walk_.held_beats % kHeldUpBeats == 0) ask_for_room(near, at_door);
+  return true;
+}
+
+void Choice::ask_for_room(const Contacts& near, bool at_door) {
+  bool opposed = false;
+  for (const Contacts::Contact& contact : near.all()) {
+    const Neighbours::Other& other = *contact.other;
+    if (plan_dot(contact.towards, direction_) <= 0 || other.agent == kNotAnAgent) continue;
+    if (other.mode == Mode::kStanding && contact.distance_m < kCourtesyM && !walk_.returning) {
+      agents_.nudged.insert(other.agent);
+    }
+    opposed |= plan_dot(contact.direction, direction_) < -0.5F;
+  }
+  if (opposed && !at_door && find_narrows(agents_.mesh, body_.ground)) {
+    agents_.jammed.insert(agent_);
+  }
+}
+
+glm::vec2 Choice::way_round(glm::vec2 wish) const {
+  if (survey_.density >= kThrongPerM2) {
+    // Crossing streams lock each other, and a little jostling frees them.
+    if (survey_.oncoming <= kJostlePerM2) return wish;
+    Random random(agents_.seed, walk_.id, purpose("jostle"), agents_.now / (2 * kBeatTicks));
+    return wish + left_of(direction_) * (random.between(-1, 1) * kJostleMS);
+  }
+  // To one side and then to the other, with a fresh try at the straight way in between.
+  const int phase = (walk_.held_beats - kGoRoundBeats) / 6 % 4;
+  if (walk_.held_beats < kGoRoundBeats || phase % 2 == 1) return wish;
+  return left_of(direction_) * ((phase / 2 + walk_.id) % 2 == 0 ? walk_.pace_m_s : -walk_.pace_m_s);
+}
+
+void Choice::rescue() {
+  if (walk_.returning) return agents_.arrive(agent_);
+  agents_.rescued.insert(agent_);
+  walk_.frustration = 0;
+  walk_.setbacks = 0;
+  walk_.rescue_beats = kRescueBeats;
+  agents_.ask_for_route(agent_);
+}
+
+void Choice::wait_at_door(const DoorOrder& order) {
+  take_survey(neighbours_, {.slot = slot_, .direction = order.draw_near * 0.5F}, survey_);
+  const Contacts near = contacts(kSqueezedM);
+  const bool room_ahead = survey_.density < 1;
+  const glm::vec2 wish = order.clear_off + order.draw_near * (room_ahead ? kShuffleMS : 0);
+  move_within(near, wish, near.retreat(kCourtesyM), kBackingOffInertia);
+  body_.intent_mm_s = {};
+  walk_.best_m = distance_m_;
+  walk_.held_beats = 0;
+}
+
+// Here `held_beats` counts the beats in which nobody has disturbed it.
+void Choice::make_way() {
+  take_survey(neighbours_, {.slot = slot_}, survey_);
+  const Contacts near = contacts(kSqueezedM);
+  const glm::vec2 retreat = near.retreat(kCourtesyM + 0.1F, is_walker);
+  const bool disturbed = plan_length(retreat) > 0.05F;
+  walk_.held_beats = disturbed ? 0 : walk_.held_beats + 1;
+  if (walk_.held_beats < kUndisturbedBeats) {
+    // A little to one side, or a walker would drive it along ahead of itself.
+    const glm::vec2 aside = left_of(retreat) * (walk_.id % 2 == 0 ? 0.4F : -0.4F);
+    return move_within(near, {}, disturbed ? (retreat + aside) * 1.5F : glm::vec2(0));
+  }
+  walk_.pace_m_s = kShuffleMS;
+  walk_.arrive_m = 0.02F;
+  walk_.settle_m = 1;
+  walk_.setbacks = walk_.rescue_beats = 0;
+  agents_.ask_for_route(agent_);
+}
+
+// Here too, and `frustration` counts all its beats.
+void Choice::spread_out() {
+  take_survey(neighbours_, {.slot = slot_}, survey_);
+  const Contacts near = contacts(kSqueezedM);
+  const bool first_look = walk_.frustration++ == 0;
+  const glm::vec2 retreat = near.retreat(first_look ? kSameSpotM : kSpacingM, is_stander);
+  const bool disturbed = plan_length(retreat) > 0.05F;
+  walk_.held_beats = disturbed ? 0 : walk_.held_beats + 1;
+  const bool free = first_look ? !disturbed : walk_.held_beats >= kUndisturbedBeats;
+  if (free || walk_.frustration > kSpreadBeatsMax) return agents_.halt(agent_, Mode::kStanding);
+  move_within(near, {}, disturbed ? retreat * 1.5F : glm::vec2(0));
+}
+
+}  // namespace townsfolk::nav
