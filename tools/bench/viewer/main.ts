@@ -73,7 +73,8 @@ async function measureFrames(server: Server): Promise<void> {
     await page.waitForFunction((count) => viewer.map.crowd.marks.length >= count, IN_VIEW);
     await sleep(2000);
     const tools = await page.context().newCDPSession(page);
-    await tools.send("Performance.enable");
+    // CPU time, since on few cores the page's thread also waits for those that draw in software.
+    await tools.send("Performance.enable", { timeDomain: "threadTicks" });
     const scriptMs = async (): Promise<number> => {
       const { metrics } = await tools.send("Performance.getMetrics");
       return 1000 * (metrics.find(({ name }) => name === "ScriptDuration")?.value ?? NaN);

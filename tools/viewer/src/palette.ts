@@ -14,6 +14,8 @@ const COLOURS = [
   "#c9a27a",
   "#7fe3a0",
 ] as const;
+// In the order of the built-in templates, so that sleep is blue and a ring stands out in a crowd.
+const ACTIVITY_ORDER = [1, 3, 2, 0, 5, 4, 6, 7, 8, 9, 10, 11] as const;
 const NONE = "#d5d9e6";
 
 export function pick<Item>(items: readonly [Item, ...Item[]], index: number): Item {
@@ -50,9 +52,12 @@ export class Palette {
   private readonly colours: Record<ColourBy, Map<string, string>>;
 
   constructor(roles: string[], activities: string[]) {
-    const table = (names: string[], first: number): Map<string, string> =>
-      new Map(names.filter(Boolean).map((name, index) => [name, colourAt(first + index)]));
-    this.colours = { role: table(roles, 0), activity: table(activities, 1) };
+    const table = (names: string[], order: (index: number) => number): Map<string, string> =>
+      new Map(names.filter(Boolean).map((name, index) => [name, colourAt(order(index))]));
+    this.colours = {
+      role: table(roles, (index) => index),
+      activity: table(activities, (index) => pick(ACTIVITY_ORDER, index)),
+    };
   }
 
   of(by: ColourBy, name: string): string {

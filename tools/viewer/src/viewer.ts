@@ -3,7 +3,7 @@ import type { Dial } from "townsfolk-client";
 import { Avatar } from "./avatar.js";
 import { Camera } from "./camera.js";
 import { byId, setPressed } from "./dom.js";
-import { centreOf, holds } from "./geometry.js";
+import { centreOf } from "./geometry.js";
 import { Keyboard, listenToPointer } from "./input.js";
 import { TownMap } from "./map.js";
 import { ClockPanel } from "./panels/clock.js";
@@ -120,7 +120,7 @@ export class Viewer {
     const way = keyboard.way();
     if (way.x !== 0 || way.z !== 0) inspector.follow(false);
     // A reload may have taken its ground away.
-    if (this.avatar && !holds(town.bounds, this.avatar.position)) this.toggleAvatar();
+    if (this.avatar && !town.level?.isGround(this.avatar.position)) this.toggleAvatar();
     if (this.avatar && town.level) this.avatar.walk(town.level, way, keyboard.running, elapsedS);
     else camera.pan(way.x * PAN_PX_S * elapsedS, way.z * PAN_PX_S * elapsedS);
     const followed =

@@ -26,7 +26,8 @@ const ROOFS: [Rgb, ...Rgb[]] = [
 ];
 export const PLAIN_ROOF = css([164, 104, 86]);
 const HOUSE_M = { long: 9, short: 7 };
-const HOUSES_SCALE_MIN = 2;
+const HOUSES_SCALE_MIN = 2.4;
+const HIPS_SCALE_MIN = 4;
 const TILES_SCALE_MIN = 9;
 
 function turned({ x, z }: Point, angle: number): Point {
@@ -67,6 +68,11 @@ function drawHouse(
 
   context.fillStyle = lit(-sun.z);
   context.fillRect(lowX, lowZ, width, depth);
+  if (scale < HIPS_SCALE_MIN) {
+    context.fillStyle = lit(alongX ? sun.z : sun.x);
+    context.fillRect(highX, highZ, alongX ? -width : -width / 2, alongX ? -depth / 2 : -depth);
+    return;
+  }
   facet(context, [{ x: lowX, z: highZ }, { x: highX, z: highZ }, b, ba], lit(sun.z));
   facet(context, [{ x: lowX, z: lowZ }, { x: lowX, z: highZ }, ba, a], lit(-sun.x));
   facet(context, [{ x: highX, z: lowZ }, { x: highX, z: highZ }, b, ab], lit(sun.x));

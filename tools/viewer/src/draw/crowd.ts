@@ -56,7 +56,9 @@ export class Crowd {
 
   draw(context: Context, town: Town, scale: number, tick: number, still: boolean): void {
     const unit = Math.max(scale * 0.95, UNIT_MIN_PX);
-    const asFigures = scale >= FIGURES_SCALE_MIN && this.marks.length <= FIGURES_MAX;
+    // Figures stay figures a little longer, or a count near the limit would make them flicker.
+    const figuresMax = FIGURES_MAX * (this.heightPx > 0 ? 1.2 : 1);
+    const asFigures = scale >= FIGURES_SCALE_MIN && this.marks.length <= figuresMax;
     this.figures.resize(unit);
     this.heightPx = asFigures ? unit * 1.7 : 0;
     if (!asFigures) {

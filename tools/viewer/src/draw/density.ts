@@ -35,7 +35,7 @@ function paintHeat(density: Density): HTMLCanvasElement {
 export function drawDensity(context: Context, camera: Camera, density: Density): void {
   const picture = pictures.get(density) ?? paintHeat(density);
   const cellPx = density.cellM * camera.scale;
-  context.fillStyle = "rgb(16 18 36 / 55%)";
+  context.fillStyle = "rgb(16 18 36 / 72%)";
   context.fillRect(0, 0, camera.width, camera.height);
   context.drawImage(
     picture,

@@ -7,6 +7,8 @@ import { pick } from "../palette.js";
 import { disc, pen, ring, type Context } from "./paint.js";
 
 const AREA_RADIUS_MIN_M = 4;
+// Pixels to a metre, below which tufts and stripes would not show.
+const FINE_SCALE_MIN = 4;
 const AWNINGS = ["#d9534f", "#3f8f8b", "#e0a030", "#6f6cc0", "#5d9b52"] as const;
 
 export type Look = "stage" | "door" | "green" | "square" | "stall" | "spot";
@@ -29,7 +31,13 @@ function lookOf({ name, tags, slots, indoors, radiusM }: Place, numbered: boolea
 
 export function siteOf(place: Place): Site {
   const numbered = /-\d+$/.test(place.name);
-  return { place, numbered, look: lookOf(place, numbered), x: place.position?.x ?? 0, z: place.position?.z ?? 0 };
+  return {
+    place,
+    numbered,
+    look: lookOf(place, numbered),
+    x: place.position?.x ?? 0,
+    z: place.position?.z ?? 0,
+  };
 }
 
 /** How far its lamp reaches by night. */
@@ -44,9 +52,10 @@ export function lampReachM({ look, place }: Site): number {
   }[look];
 }
 
-function drawGreen(context: Context, { x, z, place: { radiusM } }: Site): void {
+function drawGreen(context: Context, { x, z, place: { radiusM } }: Site, scale: number): void {
   disc(context, x, z, radiusM + 0.3, "#b5ad90");
   disc(context, x, z, radiusM, "#9dbd78");
+  if (scale < FINE_SCALE_MIN) return;
   for (let tuft = 0; tuft < Math.min(radiusM * radiusM * 0.5, 500); tuft++) {
     const [outM, angle] = [
       (radiusM - 1.6) * Math.sqrt(noise(x, tuft, 1)),
@@ -66,8 +75,8 @@ function drawSquare(context: Context, { x, z, place: { radiusM } }: Site): void 
 }
 
 /** What lies flat on the ground, under the shadows. */
-export function drawArea(context: Context, site: Site): void {
-  if (site.look === "green") drawGreen(context, site);
+export function drawArea(context: Context, site: Site, scale: number): void {
+  if (site.look === "green") drawGreen(context, site, scale);
   if (site.look === "square") drawSquare(context, site);
 }
 
@@ -101,13 +110,17 @@ function drawStage(context: Context, { x, z, place: { slots, slotRingRadiusM } }
   }
 }
 
+function awningAt({ x, z }: Point): string {
+  return pick(AWNINGS, noise(x, z) * AWNINGS.length);
+}
+
 /** The keeper stands at the place itself, so the awning is just behind. */
 function drawStall(context: Context, { x, z }: Site, sun: Point): void {
   const [left, top, stripeM] = [x - 1.4, z - 2, 0.4];
   context.fillStyle = "rgb(30 30 70 / 22%)";
   context.fillRect(left - sun.x * 0.7, top - sun.z * 0.7, 2.8, 1.7);
   for (let stripe = 0; stripe < 7; stripe++) {
-    const colour = stripe % 2 ? "#fbf3e2" : pick(AWNINGS, noise(x, z) * AWNINGS.length);
+    const colour = stripe % 2 ? "#fbf3e2" : awningAt({ x, z });
     disc(context, left + (stripe + 0.5) * stripeM, top + 1.5, stripeM / 2, colour);
     context.fillRect(left + stripe * stripeM, top, stripeM, 1.5);
   }
@@ -116,9 +129,14 @@ function drawStall(context: Context, { x, z }: Site, sun: Point): void {
 }
 
 /** What stands on the ground. */
-export function drawFixture(context: Context, site: Site, light: Daylight): void {
+export function drawFixture(context: Context, site: Site, light: Daylight, scale: number): void {
   const { x, z, look } = site;
   if (look === "stage") drawStage(context, site);
+  if (scale < FINE_SCALE_MIN) {
+    context.fillStyle = awningAt(site);
+    if (look === "stall") context.fillRect(x - 1.4, z - 2, 2.8, 1.7);
+    return;
+  }
   if (look === "stall") drawStall(context, site, light.towardsSun);
   if (look === "door") {
     disc(context, x, z, 0.5, "#9c8468");

@@ -75,7 +75,7 @@ function drawGround(
   }
   apart(context, () => {
     context.clip(ground);
-    for (const site of sites) drawArea(context, site);
+    for (const site of sites) drawArea(context, site, scale);
     context.fillStyle = css([36, 36, 88], 1, light.shadowStrength);
     context.fill(shadowsOf(walls, light));
     pen(context, "rgb(60 44 50 / 10%)", 1.5);
@@ -124,7 +124,7 @@ export function drawScenery(context: Context, scenery: Scenery): void {
       sites,
       scenery,
     );
-    for (const site of sites) drawFixture(context, site, light);
+    for (const site of sites) drawFixture(context, site, light, scale);
     for (const shape of shapes) {
       if (shape.kind === "tree" && detailed) drawTree(context, shape, light);
     }
