@@ -144,7 +144,7 @@ Expression Builder::variable(const Operand& operand, const Scope& scope) {
   } else {
     auto known = code_->attributes;
     if (sees_locals) known.insert(scope.variables->begin(), scope.variables->end());
-    unknown(scope, "variable or attribute", operand.text, known);
+    unknown(scope, "variable or attribute", operand.text, known, Finding::Kind::kUnknownVariable);
     return {};
   }
   found.type = found.slot.type;

@@ -24,6 +24,8 @@ inline constexpr std::size_t kChildrenMax = 255;  // Of a shuffled or weighted c
 // Jumps to these end the strand.
 inline constexpr StepId kFailureExit = 0;
 inline constexpr StepId kSuccessExit = 1;
+// A tree that an `end` node has finished stays at this step after failure, or the next after success.
+inline constexpr StepId kFirstEndedStep = 2;
 
 // Trees that cannot be laid out in advance (one named by a variable, started by an event, or
 // calling itself) borrow one of these spare frames, which follow the main one.
@@ -88,12 +90,14 @@ struct Edge {
 };
 
 enum class Op : std::uint8_t {
-  // Commands on scalars of one type, without hooks. These need only their Step.
+  // The commonest work, on scalars of one type and without hooks. These need only their Step.
   kCompareWhole,
   kCompareReal,
   kCopy,
   kAddWhole,
   kCalculateReal,
+  kPlayConstant,
+  kYield,  // Sleeps until the next tick, which makes a backward jump safe.
 
   kCommand,
   kCall,
@@ -129,7 +133,7 @@ struct Address {
 };
 
 // What the tick reads of every step that it passes.
-struct Step {
+struct alignas(32) Step {
   Op op = Op::kCommand;
   Operator arithmetic = Operator::kNone;
   std::uint8_t accepts = 0;      // Bits 0, 1 and 2: less, equal and greater.
@@ -138,6 +142,7 @@ struct Step {
   Address target;
   Address left;
   Address right;
+  Symbol text = kNoText;
 };
 
 // The rest of a step.
@@ -170,6 +175,7 @@ struct Tree {
   std::vector<Strand> strands;
   std::vector<std::vector<StrandId>> inner_strands;  // For each strand, those of its steps.
   StrandId root = 0;
+  Strand root_strand;  // A copy, which saves the tick two dependent loads.
   std::vector<std::byte> constants;
   std::vector<std::byte> initial_frame;
   std::map<Symbol, Slot> parameters;

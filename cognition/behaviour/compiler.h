@@ -47,6 +47,7 @@ struct Finding {
     kMistake,
     // `name` is not among `known`.
     kUnknownName,
+    kUnknownVariable,
     // Calls of `name` go to Host::call, for nothing binds it.
     kUnboundMethod,
     // Not a mistake, unless the world has no place or tag of that `name`.
@@ -56,7 +57,7 @@ struct Finding {
   Kind kind = Kind::kMistake;
   std::string file;
   Where at;
-  std::string message;  // For kUnknownName, what the name should be: "variable".
+  std::string message;  // For an unknown name, what it should name: "state".
   std::string name;
   std::vector<std::string> known;
 };

@@ -188,6 +188,9 @@ struct Node {
   std::vector<Listener> listeners;
   std::vector<Transition> transitions;
 
+  bool has_no_count() const {
+    return operand.absent() || (operand.is_number() && operand.number() < 0);
+  }
   bool has_hooks() const {
     return !preconditions.empty() || !effectors.empty() || !listeners.empty();
   }

@@ -7,11 +7,11 @@ namespace townsfolk::behaviour {
 namespace {
 
 template <typename Number>
-bool accepted(const Step& step, const std::byte* left_at, const std::byte* right_at) {
+std::size_t accepted(const Step& step, const std::byte* left_at, const std::byte* right_at) {
   const auto left = load<Number>(left_at);
   const auto right = load<Number>(right_at);
   const int order = static_cast<int>(left >= right) + static_cast<int>(left > right);
-  return ((step.accepts >> order) & 1) != 0;
+  return (step.accepts >> order) & 1U;
 }
 
 std::int64_t wrapped_sum(const Step& step, const std::byte* left, const std::byte* right) {
@@ -30,10 +30,9 @@ bool calculate_into(const Step& step, std::byte* target, const std::byte* left,
 
 }  // namespace
 
-void Machine::begin(const Instance& instance) {
-  instance_ = instance;
-  main_ = {&code_->trees[instance.tree], instance.state};
-  switch_to(main_);
+inline void Machine::begin_inline(const Instance& instance) {
+  instance_ = &instance;
+  switch_to({&code_->trees[instance.tree], instance.state});
   bases_[kAttributeSpace] = instance.attributes;
   steps_left_ = kStepsPerTickMax;
   outcome_ = {};
@@ -41,68 +40,99 @@ void Machine::begin(const Instance& instance) {
   arena_.clear();
 }
 
+// The hot loop. It is inlined into `tick`, where most ticks never leave it.
+[[gnu::always_inline]] inline Result Machine::run_inline(Strand strand) {
+  const Step* steps = tree_->steps.data();
+  std::byte* position = bases_[kFrameSpace] + strand.position;
+  std::size_t current = load<StepId>(position);
+  bool fresh = true;
+  if (current == 0) {
+    current = strand.entry;
+  } else if (steps[current].op == Op::kYield) {
+    current = steps[current].next[kSucceeded];
+  } else {
+    fresh = false;
+  }
+  int taken = 1;
+  for (; current > kSuccessExit; fresh = true, ++taken) {
+    const Step& step = steps[current];
+    std::size_t way = kSucceeded;
+    if (step.op == Op::kCompareWhole) {
+      way = accepted<std::int64_t>(step, at(step.left), at(step.right));
+    } else if (step.op == Op::kCompareReal) {
+      way = accepted<double>(step, at(step.left), at(step.right));
+    } else if (step.op == Op::kAddWhole) {
+      store(at(step.target), wrapped_sum(step, at(step.left), at(step.right)));
+    } else if (step.op == Op::kPlayConstant) {
+      host_->play(step.text);
+    } else if (step.op == Op::kYield) {
+      steps_left_ -= taken;
+      store(position, static_cast<StepId>(current));
+      return poll();
+    } else if (step.op == Op::kCopy) {
+      store(at(step.target), load<std::int64_t>(at(step.left)));
+    } else if (step.op != Op::kCalculateReal ||
+               !calculate_into(step, at(step.target), at(step.left), at(step.right))) {
+      steps_left_ -= std::exchange(taken, 0);
+      way = run_step(static_cast<StepId>(current), fresh);
+      if (way >= kStillRunning) {
+        store(position, static_cast<StepId>(current));
+        return static_cast<Result>(way);
+      }
+    }
+    current = step.next[way];
+  }
+  steps_left_ -= taken;
+  store<StepId>(position, 0);
+  return static_cast<Result>(current);
+}
+
+Result Machine::run(StrandId id) { return run_inline(tree_->strands[id]); }
+
 Outcome Machine::tick(const Instance& instance) {
-  begin(instance);
-  const Result result = tree_->uses_spare_frames ? run_with_handlers() : run_to_end(true);
+  begin_inline(instance);
+  if (tree_->uses_spare_frames) return finish_tick(run_with_handlers());
+  const Result result = run_inline(tree_->root_strand);
+  return result == kStillRunning ? outcome_ : finish_tick(finish_tree(result));
+}
+
+Outcome Machine::finish_tick(Result result) {
   if (result == kStillRunning) return outcome_;
   if (!faulted()) {
-    return {.wake_tick = tick_ + 1,
+    const bool ended = load<StepId>(root_position()) != 0;
+    return {.wake_tick = ended ? kNever : tick_ + 1,
             .status = result == kSucceeded ? Status::kSuccess : Status::kFailure};
   }
   const Outcome failure{
       .status = Status::kFailure, .fault = outcome_.fault, .fault_node = outcome_.fault_node};
-  abort(instance);
+  abort(*instance_);
   return failure;
 }
+
+void Machine::begin(const Instance& instance) { begin_inline(instance); }
 
 void Machine::abort(const Instance& instance) {
   begin(instance);
   abort_all();
 }
 
-Result Machine::run_to_end(bool catches_outermost) {
-  const Result result = run(tree_->root);
-  return result == kUnwinding ? catch_end(tree_->root, catches_outermost) : result;
+Result Machine::finish_tree(Result result) {
+  if (result != kUnwinding) return result;
+  end_outermost_ = false;
+  const Result ended = catch_end(tree_->root);
+  if (ended != kUnwinding) store<StepId>(root_position(), kFirstEndedStep + StepId{ended});
+  return ended;
 }
 
-Result Machine::catch_end(StrandId id, bool catches_outermost) {
-  if (faulted() || (end_outermost_ && !catches_outermost)) return kUnwinding;
+Result Machine::run_subtree(StrandId id) {
+  const Result result = run(id);
+  return result == kUnwinding ? catch_end(id) : result;
+}
+
+Result Machine::catch_end(StrandId id) {
+  if (faulted() || end_outermost_) return kUnwinding;
   exit_strand(id, end_result_);
   return faulted() ? kUnwinding : end_result_;
-}
-
-Result Machine::run(StrandId id) {
-  const Step* steps = tree_->steps.data();
-  const Strand strand = tree_->strands[id];
-  std::byte* position = bases_[kFrameSpace] + strand.position;
-  auto current = load<StepId>(position);
-  bool fresh = current == 0;
-  if (fresh) current = strand.entry;
-  --steps_left_;
-  for (; current > kSuccessExit; fresh = true) {
-    const Step& step = steps[current];
-    --steps_left_;
-    std::size_t way = kSucceeded;
-    if (step.op == Op::kCompareWhole) {
-      way = accepted<std::int64_t>(step, at(step.left), at(step.right)) ? kSucceeded : kFailed;
-    } else if (step.op == Op::kCompareReal) {
-      way = accepted<double>(step, at(step.left), at(step.right)) ? kSucceeded : kFailed;
-    } else if (step.op == Op::kCopy) {
-      store(at(step.target), load<std::int64_t>(at(step.left)));
-    } else if (step.op == Op::kAddWhole) {
-      store(at(step.target), wrapped_sum(step, at(step.left), at(step.right)));
-    } else if (step.op != Op::kCalculateReal ||
-               !calculate_into(step, at(step.target), at(step.left), at(step.right))) {
-      way = run_step(current, fresh);
-      if (way >= kStillRunning) {
-        store(position, current);
-        return static_cast<Result>(way);
-      }
-    }
-    current = step.next[way];
-  }
-  store<StepId>(position, 0);
-  return static_cast<Result>(current);
 }
 
 Result Machine::run_step(StepId id, bool fresh) {
@@ -179,7 +209,7 @@ void Machine::exit_step(StepId id, Result result) {
 Random& Machine::random() {
   constexpr std::uint64_t kUse = purpose("behaviour tree");
   if (!random_) {
-    random_.emplace(seed_, instance_.npc, kUse + instance_.tree, static_cast<std::uint64_t>(tick_));
+    random_.emplace(seed_, instance_->npc, kUse + instance_->tree, static_cast<std::uint64_t>(tick_));
   }
   return *random_;
 }

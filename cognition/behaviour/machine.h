@@ -74,7 +74,12 @@ class Machine {
 
   // machine.cpp: strands and hooks.
   void begin(const Instance& instance);
-  Result run_to_end(bool catches_outermost);
+  void begin_inline(const Instance& instance);
+  Result run_inline(Strand strand);
+  Outcome finish_tick(Result result);
+  // Takes the result of an outermost tree's root.
+  Result finish_tree(Result result);
+  Result run_subtree(StrandId id);
   Result run(StrandId id);
   Result run_step(StepId id, bool fresh);
   Result run_hooked_step(Op op, const Detail& step, bool fresh);
@@ -82,7 +87,7 @@ class Machine {
   bool admits(std::span<const Hooks::Before> preconditions);
   void exit_strand(StrandId id, Result result);
   void exit_step(StepId id, Result result);
-  Result catch_end(StrandId id, bool catches_outermost);
+  Result catch_end(StrandId id);
 
   // machine_nodes.cpp: what each kind of step does.
   bool enter(Op op, const Detail& step);
@@ -142,7 +147,9 @@ class Machine {
   }
   std::byte* at(Address address) const { return bases_[address.space] + address.offset; }
   std::byte* scratch(const Detail& step) const { return bases_[kFrameSpace] + step.scratch; }
-  Spares spares() const { return {*code_, main_}; }
+  std::byte* root_position() const { return bases_[kFrameSpace] + tree_->root_strand.position; }
+  Frame main_frame() const { return {&code_->trees[instance_->tree], instance_->state}; }
+  Spares spares() const { return {*code_, main_frame()}; }
 
   Result wake_at(std::int64_t tick) {
     outcome_.wake_tick = std::min(outcome_.wake_tick, tick);
@@ -173,8 +180,7 @@ class Machine {
   std::int64_t ms_ = 0;
 
   // The rest lasts for one call.
-  Instance instance_;
-  Frame main_;
+  const Instance* instance_ = nullptr;
   const Tree* tree_ = nullptr;
   std::array<std::byte*, 3> bases_{};
   int steps_left_ = 0;

@@ -59,8 +59,8 @@ std::vector<RunningStep> running_steps(const Code& code, Frame main) {
 // When a handler finishes, the tree that it interrupted goes on in the same tick.
 Result Machine::run_with_handlers() {
   for (;;) {
-    switch_to(current_frame(*code_, main_));
-    const Result result = run_to_end(true);
+    switch_to(current_frame(*code_, main_frame()));
+    const Result result = finish_tree(run(tree_->root));
     SpareFrames head = spares().head();
     if (result >= kStillRunning || head.handler_count <= (head.main_replaced ? 1 : 0)) {
       return result;
@@ -72,12 +72,12 @@ Result Machine::run_with_handlers() {
 }
 
 void Machine::abort_all() {
-  if (main_.tree->uses_spare_frames) {
+  if (main_frame().tree->uses_spare_frames) {
     const SpareFrames head = spares().head();
     for (std::size_t i = head.handler_count; i-- > 0;) exit_spare(head.handlers[i], kFailed);
   }
-  exit_strand(main_.tree->root, kFailed);
-  if (main_.tree->uses_spare_frames) spares().set_head({});
+  exit_strand(main_frame().tree->root, kFailed);
+  if (main_frame().tree->uses_spare_frames) spares().set_head({});
 }
 
 bool Machine::enter_spare_tree(const Detail& step) {
@@ -110,7 +110,7 @@ Result Machine::update_spare_tree(const Detail& step) {
   const auto index = load<std::uint8_t>(scratch(step));
   const Frame caller = frame();
   switch_to(spares().frame(index));
-  const Result result = run_to_end(false);
+  const Result result = run_subtree(tree_->root);
   switch_to(caller);
   if (result < kStillRunning) {
     store(scratch(step), kNoSpare);
@@ -130,7 +130,7 @@ void Machine::exit_spare(std::uint8_t index, Result result) {
 
 bool Machine::hear(const Instance& instance, Symbol event, std::span<const Value> arguments) {
   begin(instance);
-  const std::vector<RunningStep> running = running_steps(*code_, main_);
+  const std::vector<RunningStep> running = running_steps(*code_, main_frame());
   std::vector<const Hooks::Event*> heard;
   bool received = false;
   bool propagates = true;
@@ -161,7 +161,7 @@ void Machine::start_handler(const Hooks::Event& event, std::span<const Value> ar
   if (!index) return;
   const SpareFrames before = spares().head();
   const bool replaces_handler = event.transfers && before.handler_count > 0;
-  switch_to(main_);
+  switch_to(main_frame());
   if (replaces_handler) {
     exit_spare(before.handlers[before.handler_count - 1], kFailed);
   } else if (event.transfers) {
@@ -181,7 +181,7 @@ void Machine::start_handler(const Hooks::Event& event, std::span<const Value> ar
 
 // The handler may walk elsewhere, so an interrupted walk starts afresh when its tree resumes.
 void Machine::suspend_walks() {
-  for (const RunningStep& each : running_steps(*code_, main_)) {
+  for (const RunningStep& each : running_steps(*code_, main_frame())) {
     if (each.frame.tree->steps[each.id].op != Op::kGo) continue;
     store<std::uint8_t>(each.frame.bytes + each.frame.tree->details[each.id].scratch, 0);
     host_->stop();

@@ -38,8 +38,8 @@ enum class Fault : std::uint8_t {
 std::string_view describe(Fault fault);
 
 // A tree need not be ticked again before `wake_tick`, unless one of `signals` comes. Ticking it
-// sooner does no harm. One that has finished starts again, and asks for the next tick. One that
-// has faulted was aborted, has failed, and asks for nothing.
+// sooner does no harm. One that has finished starts again, and asks for the next tick, unless an
+// `end` node finished it. One that has faulted was aborted, has failed, and asks for nothing.
 struct Outcome {
   std::int64_t wake_tick = kNever;
   Status status = Status::kRunning;

@@ -13,15 +13,12 @@ bool is_only_jumps(const Node& node) {
     case kSucceed:
     case kFail:
     case kIfElse:
-    case kNot:
-      return true;
+    case kNot: return true;
     case kSequence:
-    case kSelector:
-      return !node.options.shuffled;
-    case kAlways:
-      return !node.options.every_tick && node.options.result != Status::kRunning;
-    default:
-      return false;
+    case kSelector: return !node.options.shuffled;
+    case kAlways: return !node.options.every_tick || node.options.result == Status::kRunning;
+    case kLoop: return node.has_no_count() && !node.options.result;
+    default: return false;
   }
 }
 
@@ -32,17 +29,23 @@ Tree compile_tree(Builder& builder, TreeId id) { return TreeCompiler(builder).co
 Tree TreeCompiler::compile(TreeId id) {
   tree_.steps.resize(kSuccessExit + 1);
   tree_.details.resize(kSuccessExit + 1);
+  for (const Status status : {Status::kFailure, Status::kSuccess}) {
+    tree_.steps.push_back({Op::kEnd});
+    tree_.details.push_back(
+        {.node = NodeInfo::kNoParent,
+         .operand = {.kind = Expression::Kind::kConstant, .constant = Value::of_status(status)}});
+  }
   sources_.push_back(open_source(id));
   const Definition& definition = *sources_[0].definition;
   for (const Variable& parameter : definition.parameters) {
     tree_.parameters[builder_->intern(parameter.name)] = sources_[0].variables.at(parameter.name);
   }
   tree_.root = strand(definition.root);
+  tree_.root_strand = tree_.strands[tree_.root];
   if (tree_.initial_frame.size() > kStateBytesMax) {
-    builder_->mistake(
-        scope(definition.root.at),
-        fmt::format("this tree needs more than {} bytes for each NPC; make it smaller",
-                    kStateBytesMax));
+    builder_->mistake(scope(definition.root.at),
+                      fmt::format("this tree needs more than {} bytes for each NPC; make it smaller",
+                                  kStateBytesMax));
   }
   return std::move(tree_);
 }
@@ -117,13 +120,12 @@ StepId TreeCompiler::emit_hooked_jumps(const Node& node, Exits exits) {
 
 StepId TreeCompiler::emit_jumps(const Node& node, Exits exits) {
   switch (node.kind) {
-    case NodeKind::kSucceed:
-      return exits[kSuccessExit];
-    case NodeKind::kFail:
-      return exits[kFailureExit];
-    case NodeKind::kNot:
-      return emit(node.children[0], {exits[kSuccessExit], exits[kFailureExit]});
+    case NodeKind::kSucceed: return exits[kSuccessExit];
+    case NodeKind::kFail: return exits[kFailureExit];
+    case NodeKind::kNot: return emit(node.children[0], {exits[kSuccessExit], exits[kFailureExit]});
+    case NodeKind::kLoop: return emit_endless(node);
     case NodeKind::kAlways: {
+      if (node.options.result == Status::kRunning) return emit_endless(node);
       const StepId next = exits[node.options.result == Status::kSuccess ? 1 : 0];
       return emit(node.children[0], {next, next});
     }
@@ -132,9 +134,15 @@ StepId TreeCompiler::emit_jumps(const Node& node, Exits exits) {
       const StepId then = emit(node.children[1], exits);
       return emit(node.children[0], {otherwise, then});
     }
-    default:
-      return emit_chain(node, exits);
+    default: return emit_chain(node, exits);
   }
+}
+
+StepId TreeCompiler::emit_endless(const Node& node) {
+  const StepId yield = add({Op::kYield}, {}, 0, kStrandExits);
+  const StepId entry = emit(node.children[0], {yield, yield});
+  tree_.steps[yield].next = {entry, entry};
+  return entry;
 }
 
 // A sequence or a selector.

@@ -43,6 +43,7 @@ class TreeCompiler {
   StrandId strand(const Node& node);
   StepId emit(const Node& node, Exits exits);
   StepId emit_jumps(const Node& node, Exits exits);
+  StepId emit_endless(const Node& node);
   StepId emit_chain(const Node& node, Exits exits);
   StepId emit_hooked_jumps(const Node& node, Exits exits);
   StepId add(Step step, Detail detail, std::size_t scratch_bytes, Exits exits);

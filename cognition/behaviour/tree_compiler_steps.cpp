@@ -155,8 +155,14 @@ StepId TreeCompiler::emit_action(const Node& node, Exits exits) {
   }
   Detail detail = detail_of(node);
   detail.options.in_ticks = call.word == Word::kWaitTicks;
+  Step step{leaf.op};
+  if (call.kind == Expression::Kind::kWord && call.word == Word::kPlay && !node.has_hooks() &&
+      node.options.result.value_or(Status::kSuccess) == Status::kSuccess &&
+      call.items[0].kind == Expression::Kind::kConstant) {
+    step = {.op = Op::kPlayConstant, .text = call.items[0].constant.text()};
+  }
   detail.operand = std::move(call);
-  return add({leaf.op}, std::move(detail), leaf.scratch_bytes, exits);
+  return add(step, std::move(detail), leaf.scratch_bytes, exits);
 }
 
 std::optional<TreeId> TreeCompiler::link(const std::string& name, Where at) {
@@ -252,8 +258,7 @@ StepId TreeCompiler::emit_state(const Node& node, Exits exits) {
 
 StepId TreeCompiler::emit_counted(Op op, const Node& node, Exits exits) {
   Detail detail = detail_of(node);
-  const bool unlimited = node.operand.is_number() && node.operand.number() < 0;
-  if (!unlimited) {
+  if (!node.has_no_count()) {
     detail.operand = builder_->value_of_type(node.operand, kNumberType, "a count", scope(node.at));
   }
   if (op == Op::kCountUntil) {

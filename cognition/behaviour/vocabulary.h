@@ -76,6 +76,7 @@ struct WordInfo {
   std::string_view doc;
   std::vector<Parameter> parameters;
   Type::Base gives = Type::Base::kAny;
+  std::string_view behaviac_name;  // Where the editor has this method of its own.
 };
 
 // Every action and condition that a tree can use, in the order of Word.

@@ -9,15 +9,6 @@ struct CheckArguments {
   bool json = false;
 };
 
-Json diagnostics_json(std::span<const world::Diagnostic> list) {
-  Json items = Json::array();
-  for (const auto& [file, at, message] : list) {
-    items.push_back(
-        {{"file", file}, {"line", at.line}, {"column", at.column}, {"message", message}});
-  }
-  return items;
-}
-
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -25,9 +16,7 @@ std::string counted(std::size_t count, std::string_view noun) {
 int run_check(const CheckArguments& arguments) {
   const auto [world, found] = arguments.world.load();
   if (arguments.json) {
-    print_json({{"ok", found.ok()},
-                {"errors", diagnostics_json(found.errors())},
-                {"warnings", diagnostics_json(found.warnings())}});
+    print_json(diagnostics_json(found));
   } else if (world) {
     fmt::print("{}{} is sound: {}, {}, {}.\n", found.text(), world::quote(world->name),
                counted(world->npc_count(), "NPC"), counted(world->places.size(), "place"),

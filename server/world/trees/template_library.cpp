@@ -132,7 +132,7 @@ behaviour::Invocation TemplateLibrary::bind(behaviour::TreeId tree, const YamlNo
 
 behaviour::Program TemplateLibrary::finish(std::span<const std::string_view> places) {
   Diagnostics& found = loader_->reader.diagnostics();
-  report_findings(loader_->compiler->findings(), UnboundMethods::kErrors, found);
+  report_findings(loader_->compiler->findings(), Setting::kInWorld, found);
   std::vector<std::string_view> known = {"spot", "post", "waypoint", "home"};
   known.insert(known.end(), places.begin(), places.end());
   for (const behaviour::Finding& finding : loader_->compiler->findings()) {

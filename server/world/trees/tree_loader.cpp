@@ -26,6 +26,18 @@ Definition parse_yaml_tree(std::string text, const std::string& file, Diagnostic
   return read_yaml_tree_file(*top, YamlReader(file, found));
 }
 
+std::string finding_message(const Finding& finding) {
+  if (finding.kind == Finding::Kind::kMistake) return finding.message;
+  if (finding.kind == Finding::Kind::kUnboundMethod) {
+    return fmt::format("nothing binds the method {}; under 'methods' in the world file, bind it to "
+                       "a built-in or declare it a cue",
+                       quote(finding.name));
+  }
+  const std::vector<std::string_view> known(finding.known.begin(), finding.known.end());
+  return fmt::format("there is no {} {}; {}", finding.message, quote(finding.name),
+                     known.empty() ? "declare it first" : suggest(finding.name, known));
+}
+
 fs::path file_identity(const fs::path& file) {
   std::error_code ignored;
   return fs::weakly_canonical(file, ignored);
@@ -134,29 +146,17 @@ behaviour::Sources TreeLoader::link() {
   return std::move(sources_);
 }
 
-void report_findings(std::span<const Finding> findings, UnboundMethods unbound,
-                     Diagnostics& found) {
+void report_findings(std::span<const Finding> findings, Setting setting, Diagnostics& found) {
   std::set<std::pair<std::string, std::string>> methods_listed;
   for (const Finding& finding : findings) {
-    const Position at = to_position(finding.at);
-    if (finding.kind == Finding::Kind::kMistake) {
-      found.error(finding.file, at, finding.message);
-    } else if (finding.kind == Finding::Kind::kUnknownName) {
-      const std::vector<std::string_view> known(finding.known.begin(), finding.known.end());
-      found.error(finding.file, at,
-                  fmt::format("there is no {} {}; {}", finding.message, quote(finding.name),
-                              known.empty() ? "declare it first" : suggest(finding.name, known)));
-    } else if (finding.kind == Finding::Kind::kUnboundMethod &&
-               methods_listed.emplace(finding.file, finding.name).second) {
-      std::string message = fmt::format(
-          "nothing binds the method {}; under 'methods' in the world file, bind it to a built-in "
-          "or declare it a cue",
-          quote(finding.name));
-      if (unbound == UnboundMethods::kErrors) {
-        found.error(finding.file, at, std::move(message));
-      } else {
-        found.warning(finding.file, at, std::move(message));
-      }
+    const bool unbound = finding.kind == Finding::Kind::kUnboundMethod;
+    if (finding.kind == Finding::Kind::kPlace) continue;
+    if (unbound && !methods_listed.emplace(finding.file, finding.name).second) continue;
+    const bool world_may_supply = unbound || finding.kind == Finding::Kind::kUnknownVariable;
+    if (setting == Setting::kAlone && world_may_supply) {
+      found.warning(finding.file, to_position(finding.at), finding_message(finding));
+    } else {
+      found.error(finding.file, to_position(finding.at), finding_message(finding));
     }
   }
 }

@@ -57,10 +57,11 @@ class TreeLoader {
   std::map<std::filesystem::path, behaviour::TreeId> files_;
 };
 
-enum class UnboundMethods : std::uint8_t { kErrors, kWarnings };
+// Alone, a tree may use methods and attributes that its world is yet to supply.
+enum class Setting : std::uint8_t { kInWorld, kAlone };
 
 // Passes on all that the compiler found, but for the names of places.
-void report_findings(std::span<const behaviour::Finding> findings, UnboundMethods unbound,
+void report_findings(std::span<const behaviour::Finding> findings, Setting setting,
                      Diagnostics& found);
 
 }  // namespace townsfolk::world

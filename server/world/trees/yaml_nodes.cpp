@@ -234,7 +234,7 @@ class NodeReader {
   void read_subtree(const YamlNode& map, const YamlNode& body, Node& made) const {
     made.operand = values_.text_or_expression(&body);
     for (const YamlNode& entry : values_.entries(map.find("with"), "the subtree's arguments")) {
-      made.arguments.push_back(values_.literal_or_expression(entry));
+      made.arguments.push_back(values_.literal(entry, ValueReader::Expressions::kAllowed));
       made.arguments.back().field = entry.key;
     }
   }
@@ -272,7 +272,8 @@ class NodeReader {
   void read_decorator(const YamlNode& map, const YamlNode& body, Node& made) {
     made.children.push_back(node(body));
     if (made.kind == NodeKind::kLog) {
-      made.operand = values_.text_or_expression(reader_->required(map, "message", "got here"));
+      made.operand = Operand::of_text(
+ reader_->text(reader_->required(map, "message", "got here")).value_or(""));
     } else if (made.kind == NodeKind::kKeep) {
       made.options.in_ticks = map.find("ticks") != nullptr;
       made.operand = made.options.in_ticks ? values_.expression(map.find("ticks"))

@@ -67,15 +67,18 @@ Operand ValueReader::text_or_expression(const YamlNode* node) const {
   return reads_as_expression(*text) ? expression(node) : Operand::of_text(*text);
 }
 
-Operand ValueReader::literal(const YamlNode& node) const {
+Operand ValueReader::literal(const YamlNode& node, Expressions expressions) const {
   if (node.is_null()) return {.kind = Operand::Kind::kNull};
   if (!node.is_scalar()) {
     Operand whole{.kind = node.is_list() ? Operand::Kind::kList : Operand::Kind::kStruct};
     for (const YamlNode& item : node.items) {
-      whole.items.push_back(literal(item));
+      whole.items.push_back(literal(item, expressions));
       if (node.is_map()) whole.items.back().field = item.key;
     }
     return whole;
+  }
+  if (expressions == Expressions::kAllowed && reads_as_expression(node.text)) {
+    return expression(&node);
   }
   if (node.quoted) return Operand::of_text(node.text);
   if (node.text == "true" || node.text == "false") return Operand::of_bool(node.text == "true");
@@ -93,10 +96,6 @@ Operand ValueReader::literal_for(const behaviour::Variable& variable, const Yaml
     return Operand::of_bool(reader_->flag(&node).value_or(false));
   }
   return literal(node);
-}
-
-Operand ValueReader::literal_or_expression(const YamlNode& node) const {
-  return node.is_scalar() && reads_as_expression(node.text) ? expression(&node) : literal(node);
 }
 
 behaviour::Statement ValueReader::statement(const YamlNode& node) const {
@@ -117,17 +116,15 @@ behaviour::Statement ValueReader::test(const YamlNode& node) const {
   behaviour::Statement made = statement(node);
   made.is_test = true;
   if (!made.target.absent() || (made.op != behaviour::Operator::kNone && !is_comparison(made.op))) {
-    reader_->error(node.at,
-                   "a condition cannot assign or calculate; compare with ==, !=, <, <=, "
-                   "> or >=");
+    reader_->error(node.at, "a condition cannot assign or calculate; compare with ==, !=, <, <=, "
+                            "> or >=");
   }
   return made;
 }
 
 behaviour::Statement ValueReader::effect(const YamlNode& node) const {
   behaviour::Statement made = statement(node);
-  const bool calls =
-      made.left.kind == Operand::Kind::kCall && made.op == behaviour::Operator::kNone;
+  const bool calls = made.left.kind == Operand::Kind::kCall && made.op == behaviour::Operator::kNone;
   const bool has_effect = made.target.absent() ? calls : !is_comparison(made.op);
   if (!has_effect && made.left.kind != Operand::Kind::kUnreadable) {
     reader_->error(node.at, "this should assign or call, as in `$count = $count + 1`");
@@ -137,17 +134,12 @@ behaviour::Statement ValueReader::effect(const YamlNode& node) const {
 
 Operand ValueReader::argument(const Parameter& parameter, const YamlNode& node) const {
   switch (parameter.kind) {
-    case Parameter::Kind::kNumber:
-      return expression(&node);
-    case Parameter::Kind::kDuration:
-      return duration(&node);
+    case Parameter::Kind::kNumber: return expression(&node);
+    case Parameter::Kind::kDuration: return duration(&node);
     case Parameter::Kind::kText:
-    case Parameter::Kind::kFacing:
-      return text_or_expression(&node);
-    case Parameter::Kind::kTime:
-      break;
-    default:
-      return literal_or_expression(node);
+    case Parameter::Kind::kFacing: return text_or_expression(&node);
+    case Parameter::Kind::kTime: break;
+    default: return literal(node, Expressions::kAllowed);
   }
   if (const auto time = schedule::parse_time_of_day(node.text)) return time_operand(*time);
   if (reads_as_expression(node.text)) return expression(&node);
@@ -214,8 +206,7 @@ std::vector<behaviour::Variable> ValueReader::declarations(const YamlNode* node)
 std::span<const YamlNode> ValueReader::entries(const YamlNode* node, std::string_view what) const {
   if (node == nullptr || node->is_null()) return {};
   if (node->is_map()) return node->items;
-  reader_->error(node->at,
-                 fmt::format("{} should be a map from names to {}", quote(node->key), what));
+  reader_->error(node->at, fmt::format("{} should be a map from names to {}", quote(node->key), what));
   return {};
 }
 

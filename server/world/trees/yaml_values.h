@@ -17,15 +17,16 @@ bool reads_as_expression(std::string_view text);
 // Reads the values inside a tree's YAML. A null pointer gives an absent operand.
 class ValueReader {
  public:
+  enum class Expressions : std::uint8_t { kNone, kAllowed };
+
   explicit ValueReader(const YamlReader& reader) : reader_(&reader) {}
 
   behaviour::Operand expression(const YamlNode* node) const;
   behaviour::Operand duration(const YamlNode* node) const;
   behaviour::Operand text_or_expression(const YamlNode* node) const;
-  // A constant, typed by how it is written.
-  behaviour::Operand literal(const YamlNode& node) const;
+  // A value typed by how it is written.
+  behaviour::Operand literal(const YamlNode& node, Expressions expressions = Expressions::kNone) const;
   behaviour::Operand literal_for(const behaviour::Variable& variable, const YamlNode& node) const;
-  behaviour::Operand literal_or_expression(const YamlNode& node) const;
 
   behaviour::Statement test(const YamlNode& node) const;
   // An assignment, or a call.

@@ -1,0 +1,1 @@
+townsfolk_benchmark(behaviour townsfolk_world)
