@@ -34,10 +34,9 @@ class Builder {
   void report(const Scope& scope, Finding finding);
   void mistake(const Scope& scope, std::string message);
   template <typename Map>
-  void unknown(const Scope& scope, std::string what, std::string name, const Map& known, Finding::Kind kind = Finding::Kind::kUnknownName) {
-    Finding finding{.kind = kind,
-                    .message = std::move(what),
-                    .name = std::move(name)};
+  void unknown(const Scope& scope, std::string what, std::string name, const Map& known,
+               Finding::Kind kind = Finding::Kind::kUnknownName) {
+    Finding finding{.kind = kind, .message = std::move(what), .name = std::move(name)};
     for (const auto& entry : known) finding.known.push_back(entry.first);
     report(scope, std::move(finding));
   }

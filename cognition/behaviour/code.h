@@ -24,7 +24,8 @@ inline constexpr std::size_t kChildrenMax = 255;  // Of a shuffled or weighted c
 // Jumps to these end the strand.
 inline constexpr StepId kFailureExit = 0;
 inline constexpr StepId kSuccessExit = 1;
-// A tree that an `end` node has finished stays at this step after failure, or the next after success.
+// A tree that an `end` node has finished stays at this step after failure, or the next after
+// success.
 inline constexpr StepId kFirstEndedStep = 2;
 
 // Trees that cannot be laid out in advance (one named by a variable, started by an event, or

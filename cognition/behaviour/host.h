@@ -49,7 +49,7 @@ class Host {
   virtual Status claim_slot() { return Status::kFailure; }
   virtual void release_slot() {}
   virtual int count_near(Company /*company*/, float /*radius_m*/) { return 0; }
-  virtual void emit(Symbol /*event*/, float /*radius_m*/, std::span<const Value> /*arguments*/) {}
+  virtual void emit(Symbol /*event*/, float /*radius_m*/, double /*value*/) {}
   virtual void log(Symbol /*message*/) {}
 
   // One of the game's own methods. `owner` is nothing for the NPC itself, text for a named

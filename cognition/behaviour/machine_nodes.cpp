@@ -21,10 +21,14 @@ bool count_down(std::byte* counter) {
 
 bool fires(Transition::When when, Result body) {
   switch (when) {
-    case Transition::When::kSuccess: return body == kSucceeded;
-    case Transition::When::kFailure: return body == kFailed;
-    case Transition::When::kDone: return body != kStillRunning;
-    default: return true;
+    case Transition::When::kSuccess:
+      return body == kSucceeded;
+    case Transition::When::kFailure:
+      return body == kFailed;
+    case Transition::When::kDone:
+      return body != kStillRunning;
+    default:
+      return true;
   }
 }
 
@@ -34,20 +38,33 @@ bool Machine::enter(Op op, const Detail& step) {
   switch (op) {
     case Op::kGo:
     case Op::kReceive:
-    case Op::kWaitUntil: store<std::uint8_t>(scratch(step), 0); return true;
-    case Op::kWait: return enter_timer(step, wait_length(step.operand));
-    case Op::kKeep: return enter_timer(step, evaluate(step.operand).number());
-    case Op::kSpareTree: return enter_spare_tree(step);
+    case Op::kWaitUntil:
+      store<std::uint8_t>(scratch(step), 0);
+      return true;
+    case Op::kWait:
+      return enter_timer(step, wait_length(step.operand));
+    case Op::kKeep:
+      return enter_timer(step, evaluate(step.operand).number());
+    case Op::kSpareTree:
+      return enter_spare_tree(step);
     case Op::kInlineTree:
       for (const Command& argument : step.commands) execute(argument);
       return true;
-    case Op::kShuffled: enter_shuffled(step); return true;
-    case Op::kChoose: enter_choose(step); return true;
-    case Op::kPriority: store(scratch(step), kNoChild); return true;
+    case Op::kShuffled:
+      enter_shuffled(step);
+      return true;
+    case Op::kChoose:
+      enter_choose(step);
+      return true;
+    case Op::kPriority:
+      store(scratch(step), kNoChild);
+      return true;
     case Op::kParallel:
       std::fill_n(scratch(step), step.children.size(), std::byte{kStillRunning});
       return true;
-    case Op::kStates: store(scratch(step), step.first_state); return true;
+    case Op::kStates:
+      store(scratch(step), step.first_state);
+      return true;
     case Op::kLoop:
     case Op::kRepeat: {
       if (step.operand.absent()) return true;
@@ -55,46 +72,67 @@ bool Machine::enter(Op op, const Detail& step) {
       store(scratch(step), count);
       return count != 0;
     }
-    case Op::kLimit: return enter_limit(step);
-    case Op::kCountUntil: return enter_count_until(step);
-    default: return true;
+    case Op::kLimit:
+      return enter_limit(step);
+    case Op::kCountUntil:
+      return enter_count_until(step);
+    default:
+      return true;
   }
 }
 
 Result Machine::update(Op op, const Detail& step) {
   switch (op) {
     case Op::kCalculateReal:
-    case Op::kCommand: return execute(step.commands[0]) ? kSucceeded : kFailed;
+    case Op::kCommand:
+      return execute(step.commands[0]) ? kSucceeded : kFailed;
     case Op::kCall: {
       const Value result = evaluate(step.operand);
       return polled(step.options.result ? *step.options.result : to_status(result));
     }
-    case Op::kGo: return update_go(step);
-    case Op::kWait: return timer_expired(step) ? kSucceeded : kStillRunning;
-    case Op::kRest: return kStillRunning;
-    case Op::kClaimSlot: return polled(host_->claim_slot());
-    case Op::kReceive: return load<std::uint8_t>(scratch(step)) != 0 ? kSucceeded : await(kEvent);
-    case Op::kWaitUntil: return update_wait_until(step);
+    case Op::kGo:
+      return update_go(step);
+    case Op::kWait:
+      return timer_expired(step) ? kSucceeded : kStillRunning;
+    case Op::kRest:
+      return kStillRunning;
+    case Op::kClaimSlot:
+      return polled(host_->claim_slot());
+    case Op::kReceive:
+      return load<std::uint8_t>(scratch(step)) != 0 ? kSucceeded : await(kEvent);
+    case Op::kWaitUntil:
+      return update_wait_until(step);
     case Op::kEnd:
       end_result_ = to_status(evaluate(step.operand)) == Status::kSuccess ? kSucceeded : kFailed;
       end_outermost_ = step.options.outermost;
       return kUnwinding;
-    case Op::kInlineTree: return run_subtree(step.children[0]);
-    case Op::kSpareTree: return update_spare_tree(step);
+    case Op::kInlineTree:
+      return run_subtree(step.children[0]);
+    case Op::kSpareTree:
+      return update_spare_tree(step);
     case Op::kNested:
-    case Op::kLimit: return run(step.children[0]);
-    case Op::kTest: return passes(step.custom[0]) ? kSucceeded : kFailed;
-    case Op::kShuffled: return update_shuffled(step);
+    case Op::kLimit:
+      return run(step.children[0]);
+    case Op::kTest:
+      return passes(step.custom[0]) ? kSucceeded : kFailed;
+    case Op::kShuffled:
+      return update_shuffled(step);
     case Op::kChoose: {
       const auto chosen = load<std::uint16_t>(scratch(step));
       return chosen == kNoChild ? kFailed : run(step.children[chosen]);
     }
-    case Op::kPriority: return update_priority(step);
-    case Op::kParallel: return update_parallel(step);
-    case Op::kStates: return update_states(step);
-    case Op::kState: return update_state(step);
-    case Op::kRepeat: return update_repeat(step);
-    default: return update_decorator(op, step);
+    case Op::kPriority:
+      return update_priority(step);
+    case Op::kParallel:
+      return update_parallel(step);
+    case Op::kStates:
+      return update_states(step);
+    case Op::kState:
+      return update_state(step);
+    case Op::kRepeat:
+      return update_repeat(step);
+    default:
+      return update_decorator(op, step);
   }
 }
 
@@ -278,9 +316,13 @@ Result Machine::update_decorator(Op op, const Detail& step) {
   if (child == kUnwinding || (child == kStillRunning && !step.options.every_tick)) return child;
   const auto go_on = [&] { return child == kStillRunning ? child : poll(); };
   switch (op) {
-    case Op::kLoop: return apply_loop(step, child);
-    case Op::kKeep: return timer_expired(step) ? kSucceeded : go_on();
-    case Op::kLog: host_->log(evaluate(step.operand).text()); return child;
+    case Op::kLoop:
+      return apply_loop(step, child);
+    case Op::kKeep:
+      return timer_expired(step) ? kSucceeded : go_on();
+    case Op::kLog:
+      host_->log(evaluate(step.operand).text());
+      return child;
     case Op::kCountUntil: {
       const Result at_last = polled(*step.options.result);
       return count_down(bases_[kFrameSpace] + step.memory) ? at_last : opposite(at_last);

@@ -58,8 +58,7 @@ Value Machine::call_word(const Expression& call) {
     case Word::kEmit: {
       const Symbol event = text();
       const auto radius_m = static_cast<float>(number(1));
-      const Value value = Value::of_real(number(2));
-      host_->emit(event, radius_m, std::span(&value, 1));
+      host_->emit(event, radius_m, number(2));
       return {};
     }
     case Word::kChance: {

@@ -13,12 +13,17 @@ bool is_only_jumps(const Node& node) {
     case kSucceed:
     case kFail:
     case kIfElse:
-    case kNot: return true;
+    case kNot:
+      return true;
     case kSequence:
-    case kSelector: return !node.options.shuffled;
-    case kAlways: return !node.options.every_tick || node.options.result == Status::kRunning;
-    case kLoop: return node.has_no_count() && !node.options.result;
-    default: return false;
+    case kSelector:
+      return !node.options.shuffled;
+    case kAlways:
+      return !node.options.every_tick || node.options.result == Status::kRunning;
+    case kLoop:
+      return node.has_no_count() && !node.options.result;
+    default:
+      return false;
   }
 }
 
@@ -32,7 +37,7 @@ Tree TreeCompiler::compile(TreeId id) {
   for (const Status status : {Status::kFailure, Status::kSuccess}) {
     tree_.steps.push_back({Op::kEnd});
     tree_.details.push_back(
-        {.node = NodeInfo::kNoParent,
+        {.node = static_cast<std::uint32_t>(builder_->code().nodes.size()),
          .operand = {.kind = Expression::Kind::kConstant, .constant = Value::of_status(status)}});
   }
   sources_.push_back(open_source(id));
@@ -43,9 +48,10 @@ Tree TreeCompiler::compile(TreeId id) {
   tree_.root = strand(definition.root);
   tree_.root_strand = tree_.strands[tree_.root];
   if (tree_.initial_frame.size() > kStateBytesMax) {
-    builder_->mistake(scope(definition.root.at),
-                      fmt::format("this tree needs more than {} bytes for each NPC; make it smaller",
-                                  kStateBytesMax));
+    builder_->mistake(
+        scope(definition.root.at),
+        fmt::format("this tree needs more than {} bytes for each NPC; make it smaller",
+                    kStateBytesMax));
   }
   return std::move(tree_);
 }
@@ -120,10 +126,14 @@ StepId TreeCompiler::emit_hooked_jumps(const Node& node, Exits exits) {
 
 StepId TreeCompiler::emit_jumps(const Node& node, Exits exits) {
   switch (node.kind) {
-    case NodeKind::kSucceed: return exits[kSuccessExit];
-    case NodeKind::kFail: return exits[kFailureExit];
-    case NodeKind::kNot: return emit(node.children[0], {exits[kSuccessExit], exits[kFailureExit]});
-    case NodeKind::kLoop: return emit_endless(node);
+    case NodeKind::kSucceed:
+      return exits[kSuccessExit];
+    case NodeKind::kFail:
+      return exits[kFailureExit];
+    case NodeKind::kNot:
+      return emit(node.children[0], {exits[kSuccessExit], exits[kFailureExit]});
+    case NodeKind::kLoop:
+      return emit_endless(node);
     case NodeKind::kAlways: {
       if (node.options.result == Status::kRunning) return emit_endless(node);
       const StepId next = exits[node.options.result == Status::kSuccess ? 1 : 0];
@@ -134,7 +144,8 @@ StepId TreeCompiler::emit_jumps(const Node& node, Exits exits) {
       const StepId then = emit(node.children[1], exits);
       return emit(node.children[0], {otherwise, then});
     }
-    default: return emit_chain(node, exits);
+    default:
+      return emit_chain(node, exits);
   }
 }
 

@@ -72,6 +72,8 @@ void add_town(const proto::WorldInfo& world, const sim::Counters& town, Page& pa
              town.open_events);
   page.gauge("townsfolk_slots_held", "Spectators' slots that are claimed", town.slots_held);
   page.counter("townsfolk_greetings_total", "Greetings given to players", town.greetings);
+  page.counter("townsfolk_tree_ticks_total", "Ticks of behaviour trees", town.tree_ticks);
+  page.counter("townsfolk_tree_faults_total", "Trees that failed at run time", town.tree_faults);
   page.family("townsfolk_interest_events_total",
               "NPCs coming into and going out of the reach of a place or a player",
               MetricType::Counter);

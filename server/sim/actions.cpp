@@ -1,27 +1,23 @@
 #include "server/sim/actions.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+
+#include "server/sim/cue_text.h"
 
 namespace townsfolk::sim {
 
 using behaviour::Status;
 
-void apply(Town& town, const Effect& effect) {
-  const NpcId npc = effect.npc;
-  if (const auto* goal = std::get_if<nav::Goal>(&effect.what)) {
-    town.crowd.go(npc, *goal);
-  } else if (std::holds_alternative<Effect::Stop>(effect.what)) {
-    town.crowd.stop(npc);
-  } else if (const auto* face = std::get_if<Effect::Face>(&effect.what)) {
-    if (town.crowd.state(npc) == nav::MoveState::kStanding) town.crowd.face(npc, face->direction);
-  } else if (const auto* say = std::get_if<Effect::Say>(&effect.what)) {
-    town.publisher.announce(proto::NpcEvent{proto::NpcEvent::Kind::kLine, npc, effect.greeted,
-                                            town.world.program.texts()[say->line]});
-  } else if (effect.greeted == proto::kNoAvatar) {
-    town.publisher.set_animation(npc, std::get<Effect::Play>(effect.what).animation);
-  } else {
-    town.publisher.set_aside_animation(npc, std::get<Effect::Play>(effect.what).animation);
+Commons::Commons(const Town& town)
+    : walks(town.world.npc_count(), Status::kSuccess),
+      claims(town.world.npc_count(), Claim::kNone),
+      npcs(town, false),
+      players(town, true) {
+  for (world::DestinationId id = 0; id < town.world.destinations.size(); ++id) {
+    const auto name = town.world.program.find_text(town.world.destinations[id].name);
+    if (name) destinations.emplace(*name, id);
   }
 }
 
@@ -30,6 +26,7 @@ void Actions::act_for(NpcId npc, std::vector<Effect>& effects, proto::AvatarId g
   greeted_ = greeted;
   effects_ = &effects;
   draws_ = 0;
+  if (!written_.empty()) written_.clear();
 }
 
 Random Actions::draw() {
@@ -37,12 +34,19 @@ Random Actions::draw() {
   return {town_.world.seed, npc_, kUse + draws_++, static_cast<std::uint64_t>(town_.tick)};
 }
 
-std::optional<nav::Goal> Actions::find_goal(behaviour::Goal goal) {
+PlaceId Actions::place_for(behaviour::Goal goal, behaviour::Symbol name) const {
+  if (goal == behaviour::Goal::kHome) return town_.world.homes[npc_];
+  if (goal != behaviour::Goal::kNamedPlace) return town_.stations.place(npc_);
+  const auto named = commons_.destinations.find(name);
+  if (named == commons_.destinations.end()) return world::kNoPlace;
+  return town_.world.nearest_place(npc_, named->second, town_.position(npc_));
+}
+
+std::optional<nav::Goal> Actions::find_goal(behaviour::Goal goal, behaviour::Symbol name) {
   Stations& stations = town_.stations;
   if (goal == behaviour::Goal::kPost) return stations.post(npc_);
-  const PlaceId place =
-      goal == behaviour::Goal::kHome ? town_.world.homes[npc_] : stations.place(npc_);
-  if (place == world::kNoPlace || goal == behaviour::Goal::kNamedPlace) return std::nullopt;
+  const PlaceId place = place_for(goal, name);
+  if (place == world::kNoPlace) return std::nullopt;
   if (goal == behaviour::Goal::kWaypoint && !town_.world.kind_of(place).route.empty()) {
     return stations.next_waypoint(npc_, town_.position(npc_));
   }
@@ -50,22 +54,22 @@ std::optional<nav::Goal> Actions::find_goal(behaviour::Goal goal) {
   return stations.spot(place, random);
 }
 
-Status Actions::go(behaviour::Goal goal, behaviour::Symbol /*place*/, float pace) {
+Status Actions::go(behaviour::Goal goal, behaviour::Symbol place, float pace) {
   // A greeting must not lead the NPC away from its activity.
-  if (greeted_ != proto::kNoAvatar) return Status::kFailure;
-  std::optional<nav::Goal> found = find_goal(goal);
+  if (is_greeting()) return Status::kFailure;
+  std::optional<nav::Goal> found = find_goal(goal, place);
   if (!found) return Status::kFailure;
   const float distance_m =
       nav::distance_between(town_.position(npc_).position, found->point.position);
   if (goal == behaviour::Goal::kPost && distance_m <= found->settle_m) return Status::kSuccess;
   found->pace = pace;
   ask(*found);
-  return walks_[npc_] = Status::kRunning;
+  return commons_.walks[npc_] = Status::kRunning;
 }
 
 void Actions::stop() {
-  if (greeted_ != proto::kNoAvatar) return;
-  walks_[npc_] = Status::kFailure;
+  if (is_greeting()) return;
+  commons_.walks[npc_] = Status::kFailure;
   ask(Effect::Stop{});
 }
 
@@ -103,6 +107,76 @@ behaviour::DayTimes Actions::day_times() {
   const schedule::Sun sun = town_.world.clock.sun;
   return {town_.now().time_ms() / 1000.0, static_cast<double>(sun.rise_s),
           static_cast<double>(sun.set_s)};
+}
+
+void Actions::play(behaviour::Symbol animation) {
+  ask(Effect::Play{town_.world.program.animation_of(animation)});
+}
+
+void Actions::say(behaviour::Symbol line) {
+  ask(Effect::Announce{proto::NpcEvent::Kind::kLine, town_.world.program.texts()[line]});
+}
+
+// Claims are settled in order of id after the trees have run, so the answer comes a tick later.
+Status Actions::claim_slot() {
+  if (is_greeting()) return Status::kFailure;
+  Claim& claim = commons_.claims[npc_];
+  if (claim == Claim::kGranted) return Status::kSuccess;
+  if (claim == Claim::kRefused) {
+    claim = Claim::kNone;
+    return Status::kFailure;
+  }
+  if (claim == Claim::kNone) ask(Effect::ClaimSlot{});
+  claim = Claim::kAsked;
+  return Status::kRunning;
+}
+
+void Actions::release_slot() {
+  if (is_greeting()) return;
+  commons_.claims[npc_] = Claim::kNone;
+  ask(Effect::ReleaseSlot{});
+}
+
+int Actions::count_near(behaviour::Company company, float radius_m) {
+  const bool players = company == behaviour::Company::kPlayers;
+  int count = 0;
+  (players ? commons_.players : commons_.npcs)
+      .for_each_within(town_.position(npc_).position, radius_m,
+                       [&](std::uint32_t id) { count += players || id != npc_ ? 1 : 0; });
+  return count;
+}
+
+void Actions::emit(behaviour::Symbol event, float radius_m, double value) {
+  ask(Effect::Emit{event, radius_m, value});
+}
+
+behaviour::Value Actions::call(behaviour::Symbol method, const behaviour::Value& /*owner*/,
+                               std::span<behaviour::Value> arguments) {
+  ask(Effect::Announce{proto::NpcEvent::Kind::kCue,
+                       cue_text(town_.world.program, method, arguments)});
+  return {};
+}
+
+// Only names are owners here. Nothing in a town gives a tree a handle to another NPC.
+const std::byte* Actions::attributes_of(const behaviour::Value& owner) {
+  if (owner.kind != behaviour::Value::Kind::kText) return nullptr;
+  for (const auto* held : {&written_, &commons_.attributes}) {
+    if (const auto found = held->find(owner.text()); found != held->end())
+      return found->second.data();
+  }
+  return town_.world.program.initial_attributes().data();
+}
+
+bool Actions::write_attributes_of(const behaviour::Value& owner, std::size_t offset,
+                                  std::span<const std::byte> bytes) {
+  const std::byte* before = attributes_of(owner);
+  if (before == nullptr) return false;
+  const std::size_t size = town_.world.program.initial_attributes().size();
+  std::vector<std::byte>& own =
+      written_.try_emplace(owner.text(), before, before + size).first->second;
+  std::ranges::copy(bytes, own.data() + offset);
+  ask(Effect::WriteShared{owner.text(), offset, {bytes.begin(), bytes.end()}});
+  return true;
 }
 
 }  // namespace townsfolk::sim

@@ -1,63 +1,74 @@
 #pragma once
 
-#include <variant>
+#include <map>
 #include <vector>
 
 #include "cognition/behaviour/host.h"
+#include "server/sim/effect.h"
+#include "server/sim/neighbours.h"
 #include "server/sim/town.h"
 
 namespace townsfolk::sim {
 
-// What a tree asked for. Trees tick in parallel, so these wait to be applied in a fixed order.
-struct Effect {
-  struct Stop {};
-  struct Face {
-    glm::vec2 direction;
-  };
-  struct Play {
-    behaviour::Symbol animation;
-  };
-  struct Say {
-    behaviour::Symbol line;
-  };
+enum class Claim : std::uint8_t { kNone, kAsked, kGranted, kRefused };
 
-  NpcId npc;
-  // Set when the tree is a greeting, which runs over the NPC's activity.
-  proto::AvatarId greeted;
-  std::variant<nav::Goal, Stop, Face, Play, Say> what;
+// What all threads' actions share. While trees tick, only an NPC's own entries change.
+struct Commons {
+  explicit Commons(const Town& town);
+
+  // How each NPC's last walk, and its claim of a slot, stand.
+  std::vector<behaviour::Status> walks;
+  std::vector<Claim> claims;
+  std::map<behaviour::Symbol, world::DestinationId> destinations;
+  // The attributes of the town and of named instances, from the first write on.
+  std::map<behaviour::Symbol, std::vector<std::byte>> attributes;
+  Neighbours npcs;
+  Neighbours players;
 };
-
-void apply(Town& town, const Effect& effect);
 
 // The actions and conditions that trees call. Each thread has its own, and it changes only what
 // belongs to the NPC whose tree is being ticked.
 class Actions final : public behaviour::Host {
  public:
-  // `walks` holds how each NPC's last walk stands.
-  Actions(Town& town, std::vector<behaviour::Status>& walks) : town_(town), walks_(walks) {}
+  Actions(Town& town, Commons& commons) : town_(town), commons_(commons) {}
 
   void act_for(NpcId npc, std::vector<Effect>& effects, proto::AvatarId greeted = proto::kNoAvatar);
 
   behaviour::Status go(behaviour::Goal goal, behaviour::Symbol place, float pace) override;
-  behaviour::Status walk_status() override { return walks_[npc_]; }
+  behaviour::Status walk_status() override { return commons_.walks[npc_]; }
   void stop() override;
   bool face(behaviour::Facing facing, float degrees) override;
-  void play(behaviour::Symbol animation) override { ask(Effect::Play{animation}); }
-  void say(behaviour::Symbol line) override { ask(Effect::Say{line}); }
+  void play(behaviour::Symbol animation) override;
+  void say(behaviour::Symbol line) override;
   behaviour::DayTimes day_times() override;
+  behaviour::Status claim_slot() override;
+  void release_slot() override;
+  int count_near(behaviour::Company company, float radius_m) override;
+  void emit(behaviour::Symbol event, float radius_m, double value) override;
+  void log(behaviour::Symbol message) override { ask(Effect::Log{message}); }
+  // Every method that reaches the town is a cue: the world's check has refused the rest.
+  behaviour::Value call(behaviour::Symbol method, const behaviour::Value& owner,
+                        std::span<behaviour::Value> arguments) override;
+  const std::byte* attributes_of(const behaviour::Value& owner) override;
+  bool write_attributes_of(const behaviour::Value& owner, std::size_t offset,
+                           std::span<const std::byte> bytes) override;
 
  private:
-  void ask(const decltype(Effect::what)& what) { effects_->push_back({npc_, greeted_, what}); }
+  void ask(Effect::What what) { effects_->push_back({npc_, greeted_, std::move(what)}); }
+  bool is_greeting() const { return greeted_ != proto::kNoAvatar; }
   Random draw();
-  std::optional<nav::Goal> find_goal(behaviour::Goal goal);
+  PlaceId place_for(behaviour::Goal goal, behaviour::Symbol name) const;
+  std::optional<nav::Goal> find_goal(behaviour::Goal goal, behaviour::Symbol name);
   std::optional<glm::vec3> player_to_face() const;
 
   Town& town_;
-  std::vector<behaviour::Status>& walks_;
+  Commons& commons_;
   NpcId npc_ = 0;
   proto::AvatarId greeted_ = proto::kNoAvatar;
   std::vector<Effect>* effects_ = nullptr;
   std::uint32_t draws_ = 0;
+  // Shared attributes as this NPC has left them in this tick, so that it reads its own writes.
+  std::map<behaviour::Symbol, std::vector<std::byte>> written_;
 };
 
 }  // namespace townsfolk::sim

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <glm/vec3.hpp>
 
+#include "cognition/behaviour/runner.h"
 #include "server/world/world.h"
 
 namespace townsfolk::sim {
@@ -20,6 +21,8 @@ struct Happening {
     kWaitingEnded,
     kRowMissed,  // The row ended before the NPC got there.
     kUnreachable,
+    kLogged,
+    kTreeFailed,
   };
 
   Kind kind = Kind::kActivityStarted;
@@ -30,6 +33,9 @@ struct Happening {
   // Game seconds by which an arrival missed its row's `arrive_by`.
   std::int32_t late_s = 0;
   glm::vec3 position{};
+  // The text that was logged, or the node at which a tree failed.
+  std::uint32_t subject = 0;
+  behaviour::Fault fault = behaviour::Fault::kNone;
 };
 
 }  // namespace townsfolk::sim

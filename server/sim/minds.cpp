@@ -1,15 +1,22 @@
 #include "server/sim/minds.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <utility>
+
+#include "cognition/behaviour/attribute_transfer.h"
 
 namespace townsfolk::sim {
 
-Minds::Minds(Town& town, int threads)
+Minds::Minds(Town& town, Shows& shows, int threads, Warn warn)
     : town_(town),
+      shows_(shows),
+      warn_(std::move(warn)),
       attribute_bytes_(town.world.program.initial_attributes().size()),
       trees_(town.world.npc_count(), kNoTree),
       awaited_signals_(town.world.npc_count()),
-      walks_(town.world.npc_count(), behaviour::Status::kSuccess),
+      commons_(town),
       alarms_(town.world.npc_count()) {
   const behaviour::Program& program = town.world.program;
   std::size_t spectator_bytes = 0;
@@ -31,7 +38,27 @@ Minds::Minds(Town& town, int threads)
   for (const NpcId npc : town.world.living_npcs()) {
     std::ranges::copy(program.initial_attributes(), instance(npc).attributes);
   }
-  for (int i = 0; i < threads; ++i) workers_.push_back(std::make_unique<Worker>(town, walks_));
+  for (int i = 0; i < threads; ++i) workers_.push_back(std::make_unique<Worker>(town, commons_));
+}
+
+void Minds::inherit_attributes(const Minds& previous) {
+  const behaviour::Program& old = previous.town_.world.program;
+  const behaviour::Program& program = town_.world.program;
+  const behaviour::AttributeTransfer transfer(old, program);
+  if (transfer.empty()) return;
+  for (const NpcId npc : town_.world.living_npcs()) {
+    if (npc >= previous.trees_.size()) break;
+    transfer.copy(previous.attributes_.data() + npc * previous.attribute_bytes_,
+                  instance(npc).attributes);
+  }
+  const std::span<const std::byte> initial = program.initial_attributes();
+  for (const auto& [old_owner, bytes] : previous.commons_.attributes) {
+    const std::optional<behaviour::Symbol> owner = program.find_text(old.texts()[old_owner]);
+    if (!owner) continue;
+    std::vector<std::byte>& held = commons_.attributes[*owner];
+    held.assign(initial.begin(), initial.end());
+    transfer.copy(bytes.data(), held.data());
+  }
 }
 
 std::size_t Minds::state_offset(NpcId npc) const {
@@ -52,7 +79,7 @@ Minds::Worker& Minds::ready_worker() {
 }
 
 void Minds::apply_own_effects() {
-  for (const Effect& effect : own_effects_) apply(town_, effect);
+  for (const Effect& effect : own_effects_) apply(effect);
   own_effects_.clear();
 }
 
@@ -68,6 +95,8 @@ void Minds::stop(NpcId npc) {
   worker.actions.act_for(npc, own_effects_);
   worker.runner.abort(instance(npc));
   apply_own_effects();
+  shows_.unclaim(npc);
+  commons_.claims[npc] = Claim::kNone;
   trees_[npc] = kNoTree;
   awaited_signals_[npc] = 0;
   alarms_.set(npc, Alarms::kOff);
@@ -75,26 +104,65 @@ void Minds::stop(NpcId npc) {
 
 void Minds::end_walk(const nav::Arrival& arrival) {
   const NpcId npc = arrival.agent;
-  walks_[npc] = arrival.reached ? behaviour::Status::kSuccess : behaviour::Status::kFailure;
+  commons_.walks[npc] = arrival.reached ? behaviour::Status::kSuccess : behaviour::Status::kFailure;
   if ((awaited_signals_[npc] & behaviour::kArrival) != 0) alarms_.set(npc, town_.tick);
+}
+
+// A tree that hears an event runs at once, and that counts as its tick.
+behaviour::Outcome Minds::tick(NpcId npc, behaviour::Runner& runner) {
+  const behaviour::Instance running = instance(npc);
+  const auto inbox = delivered_.find(npc);
+  if (inbox == delivered_.end()) return runner.tick(running);
+  std::optional<behaviour::Outcome> outcome;
+  for (const Effect::Emit& letter : inbox->second) {
+    const behaviour::Value value = behaviour::Value::of_real(letter.value);
+    if (runner.hear(running, letter.event, {&value, 1})) outcome = runner.tick(running);
+  }
+  return outcome ? *outcome : runner.tick(running);
+}
+
+behaviour::TreeId Minds::tree_of(NpcId npc, proto::AvatarId greeted) const {
+  return greeted == proto::kNoAvatar ? trees_[npc] : town_.world.greeting.activity.tree;
+}
+
+void Minds::report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Outcome& outcome) {
+  ++fault_count_;
+  if (tree == trees_[npc]) shows_.unclaim(npc);
+  town_.record({.kind = Happening::Kind::kTreeFailed,
+                .npc = npc,
+                .place = town_.stations.place(npc),
+                .activity = tree,
+                .subject = outcome.fault_node,
+                .fault = outcome.fault});
+  if (!warn_ || !nodes_warned_of_.insert(outcome.fault_node).second) return;
+  const behaviour::NodeInfo& node = town_.world.program.nodes()[outcome.fault_node];
+  warn_(fmt::format("{}:{}:{}: warning: the template {} failed for NPC {}: {}", node.file,
+                    node.line, node.column, world::quote(town_.world.templates[tree]), npc,
+                    describe(outcome.fault)));
 }
 
 void Minds::think() {
   constexpr std::size_t kChunkNpcs = 128;
   alarms_.take_due(town_.tick, due_);
   outcomes_.resize(due_.size());
+  delivered_ = std::exchange(posted_, {});
+  tick_count_ += due_.size();
   effects_.run<NpcId>(due_, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& effects) {
     Worker& worker = ready_worker();
     for (const NpcId& npc : chunk) {
       worker.actions.act_for(npc, effects);
-      outcomes_[&npc - due_.data()] = worker.runner.tick(instance(npc));
+      outcomes_[&npc - due_.data()] = tick(npc, worker.runner);
     }
   });
   for (std::size_t i = 0; i < due_.size(); ++i) {
     alarms_.set(due_[i], outcomes_[i].wake_tick);
     awaited_signals_[due_[i]] = outcomes_[i].signals;
   }
-  effects_.for_each_result([&](const Effect& effect) { apply(town_, effect); });
+  effects_.for_each_result([&](const Effect& effect) { apply(effect); });
+  for (std::size_t i = 0; i < due_.size(); ++i) {
+    if (outcomes_[i].fault == behaviour::Fault::kNone) continue;
+    report_fault(due_[i], trees_[due_[i]], outcomes_[i]);
+  }
 }
 
 behaviour::Outcome Minds::tick_greeting(NpcId npc, proto::AvatarId avatar,
@@ -106,6 +174,7 @@ behaviour::Outcome Minds::tick_greeting(NpcId npc, proto::AvatarId avatar,
   worker.actions.act_for(npc, own_effects_, avatar);
   const behaviour::Outcome outcome = worker.runner.tick(greeting);
   apply_own_effects();
+  if (outcome.fault != behaviour::Fault::kNone) report_fault(npc, greeting.tree, outcome);
   return outcome;
 }
 
@@ -116,11 +185,22 @@ std::vector<std::uint32_t> Minds::running_nodes(NpcId npc) const {
 }
 
 void Minds::write_state(NpcId npc, StateWriter& out) const {
-  out.put(trees_[npc], awaited_signals_[npc], walks_[npc], alarms_.due(npc));
+  out.put(trees_[npc], awaited_signals_[npc], commons_.walks[npc], commons_.claims[npc],
+          alarms_.due(npc));
   out.put_bytes(std::span(attributes_).subspan(npc * attribute_bytes_, attribute_bytes_));
   if (trees_[npc] == kNoTree) return;
   out.put_bytes(
       std::span(states_).subspan(state_offset(npc), town_.world.program.state_bytes(trees_[npc])));
+}
+
+void Minds::write_shared_state(StateWriter& out) const {
+  for (const auto& [npc, inbox] : posted_) {
+    for (const Effect::Emit& letter : inbox) out.put(npc, letter.event, letter.value);
+  }
+  for (const auto& [owner, bytes] : commons_.attributes) {
+    out.put(owner);
+    out.put_bytes(bytes);
+  }
 }
 
 }  // namespace townsfolk::sim

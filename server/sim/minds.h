@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -8,14 +11,23 @@
 #include "server/sim/actions.h"
 #include "server/sim/alarms.h"
 #include "server/sim/chunks.h"
+#include "server/sim/shows.h"
 #include "server/sim/town.h"
 
 namespace townsfolk::sim {
 
+inline constexpr std::size_t kEventsHeardPerTickMax = 8;
+
 // The running tree of each NPC. A tree is ticked only when its deadline or its signal comes.
 class Minds {
  public:
-  Minds(Town& town, int threads);
+  using Warn = std::function<void(const std::string&)>;
+
+  // `warn`, if set, hears of the first fault at each node.
+  Minds(Town& town, Shows& shows, int threads, Warn warn);
+
+  // After a reload: takes over each attribute that still has its name and its kind.
+  void inherit_attributes(const Minds& previous);
 
   // The tree first runs at the next think().
   void start(NpcId npc, const behaviour::Invocation& activity);
@@ -30,14 +42,17 @@ class Minds {
 
   // As indexes into Program::nodes(), each after its parent.
   std::vector<std::uint32_t> running_nodes(NpcId npc) const;
+  std::uint64_t tick_count() const { return tick_count_; }
+  std::uint64_t fault_count() const { return fault_count_; }
   void write_state(NpcId npc, StateWriter& out) const;
+  void write_shared_state(StateWriter& out) const;
 
  private:
   static constexpr behaviour::TreeId kNoTree = UINT16_MAX;
 
   struct Worker {
-    Worker(Town& town, std::vector<behaviour::Status>& walks)
-        : actions(town, walks), runner(town.world.program, actions, town.world.seed) {}
+    Worker(Town& town, Commons& commons)
+        : actions(town, commons), runner(town.world.program, actions, town.world.seed) {}
     Actions actions;
     behaviour::Runner runner;
   };
@@ -50,17 +65,41 @@ class Minds {
   std::size_t state_offset(NpcId npc) const;
   behaviour::Instance instance(NpcId npc);
   Worker& ready_worker();
+  behaviour::Outcome tick(NpcId npc, behaviour::Runner& runner);
+  behaviour::TreeId tree_of(NpcId npc, proto::AvatarId greeted) const;
+  void report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Outcome& outcome);
   void apply_own_effects();
 
+  // minds_effects.cpp
+  void apply(const Effect& effect);
+  void apply(const Effect& effect, const nav::Goal& goal);
+  void apply(const Effect& effect, Effect::Stop stop);
+  void apply(const Effect& effect, Effect::Face face);
+  void apply(const Effect& effect, Effect::Play play);
+  void apply(const Effect& effect, const Effect::Announce& announce);
+  void apply(const Effect& effect, Effect::Log log);
+  void apply(const Effect& effect, Effect::ClaimSlot claim);
+  void apply(const Effect& effect, Effect::ReleaseSlot release);
+  void apply(const Effect& effect, Effect::Emit emit);
+  void apply(const Effect& effect, const Effect::WriteShared& write);
+
   Town& town_;
+  Shows& shows_;
+  Warn warn_;
   std::vector<Shelf> shelves_;
   std::vector<std::byte> states_;
   std::size_t attribute_bytes_;
   std::vector<std::byte> attributes_;
   std::vector<behaviour::TreeId> trees_;
   std::vector<std::uint8_t> awaited_signals_;
-  std::vector<behaviour::Status> walks_;
+  Commons commons_;
   Alarms alarms_;
+  // Events to be heard at the next think(), and those being heard.
+  std::map<NpcId, std::vector<Effect::Emit>> posted_;
+  std::map<NpcId, std::vector<Effect::Emit>> delivered_;
+  std::set<std::uint32_t> nodes_warned_of_;
+  std::uint64_t tick_count_ = 0;
+  std::uint64_t fault_count_ = 0;
 
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<NpcId> due_;

@@ -40,6 +40,60 @@ void Shows::leave(NpcId npc) {
   }
 }
 
+std::vector<Shows::Slot> Shows::find_slots(PlaceId stage) const {
+  std::vector<Slot> slots;
+  const world::PlaceKind& kind = town_.world.kind_of(stage);
+  for (std::uint32_t number = 0; number < kind.slots; ++number) {
+    const auto ground =
+        world::slot_ground(town_.mesh, town_.world.places[stage].ground, kind, number);
+    if (!ground) continue;
+    Slot& slot = slots.emplace_back(Slot{static_cast<std::uint16_t>(number), *ground});
+    const auto claimed = claimed_.find({stage, slot.number});
+    if (claimed != claimed_.end()) slot.holder = claimed->second.npc;
+  }
+  return slots;
+}
+
+Shows::Slot* Shows::nearest_free(std::vector<Slot>& slots, glm::vec3 from) {
+  const auto nearest = std::ranges::min_element(slots, {}, [&](const Slot& each) {
+    return each.holder ? std::numeric_limits<float>::infinity()
+                       : nav::distance_between(each.ground.position, from);
+  });
+  return nearest == slots.end() || nearest->holder ? nullptr : &*nearest;
+}
+
+void Shows::hold(NpcId npc, PlaceId stage, Slot& slot) {
+  slot.holder = npc;
+  held_[npc] = {stage, slot.number};
+  town_.record(
+      {.kind = Happening::Kind::kSlotClaimed, .npc = npc, .place = stage, .slot = slot.number});
+}
+
+bool Shows::claim(NpcId npc) {
+  if (held_.contains(npc)) return true;
+  const PlaceId place = town_.stations.place(npc);
+  const auto show = shows_.find(place);
+  std::vector<Slot> without_show;
+  if (show == shows_.end()) without_show = find_slots(place);
+  Slot* slot = nearest_free(show == shows_.end() ? without_show : show->second.slots,
+                            town_.position(npc).position);
+  if (slot == nullptr) return false;
+  hold(npc, place, *slot);
+  claimed_[{place, slot->number}] = {npc, town_.stations.post(npc).point};
+  town_.stations.set(npc, place, slot->ground);
+  return true;
+}
+
+void Shows::unclaim(NpcId npc) {
+  const auto held = held_.find(npc);
+  if (held == held_.end()) return;
+  const auto claimed = claimed_.find({held->second.stage, held->second.number});
+  if (claimed == claimed_.end()) return;
+  town_.stations.set(npc, held->second.stage, claimed->second.old_post);
+  claimed_.erase(claimed);
+  leave(npc);
+}
+
 std::vector<NpcId> Shows::open_and_close() {
   std::vector<NpcId> dismissed;
   for (const PlaceId stage : std::exchange(stages_to_review_, {})) {
@@ -55,12 +109,7 @@ void Shows::open(PlaceId stage, NpcId performer) {
   Show& show = shows_[stage];
   show.opened = town_.tick;
   show.performer = performer;
-  const world::PlaceKind& kind = town_.world.kind_of(stage);
-  for (std::uint32_t number = 0; number < kind.slots; ++number) {
-    const auto ground =
-        world::slot_ground(town_.mesh, town_.world.places[stage].ground, kind, number);
-    if (ground) show.slots.push_back({static_cast<std::uint16_t>(number), *ground});
-  }
+  show.slots = find_slots(stage);
   set_looking(stage, show, !show.slots.empty());
   announce(stage, performer, true);
 }
@@ -68,7 +117,7 @@ void Shows::open(PlaceId stage, NpcId performer) {
 void Shows::close(PlaceId stage, std::vector<NpcId>& dismissed) {
   Show& show = shows_.at(stage);
   for (const Slot& slot : show.slots) {
-    if (!slot.holder) continue;
+    if (!slot.holder || claimed_.contains({stage, slot.number})) continue;
     dismissed.push_back(*slot.holder);
     town_.decide(*slot.holder, Decision::Kind::kShowEnded, stage);
   }
@@ -128,12 +177,8 @@ std::optional<float> Shows::distance_in_reach_m(NpcId npc, PlaceId stage) const 
 }
 
 void Shows::ask(NpcId npc, PlaceId stage, Show& show, std::vector<Invitation>& invited) {
-  const glm::vec3 from = town_.position(npc).position;
-  Slot& slot = *std::ranges::min_element(show.slots, {}, [&](const Slot& each) {
-    return each.holder ? std::numeric_limits<float>::infinity()
-                       : nav::distance_between(each.ground.position, from);
-  });
-  if (slot.holder) {
+  Slot* slot = nearest_free(show.slots, town_.position(npc).position);
+  if (slot == nullptr) {
     town_.decide(npc, Decision::Kind::kNoFreeSlot, stage);
     return;
   }
@@ -143,12 +188,9 @@ void Shows::ask(NpcId npc, PlaceId stage, Show& show, std::vector<Invitation>& i
     town_.decide(npc, Decision::Kind::kUnwilling, stage);
     return;
   }
-  slot.holder = npc;
-  held_[npc] = {stage, slot.number};
-  invited.push_back({npc, stage, slot.ground});
+  hold(npc, stage, *slot);
+  invited.push_back({npc, stage, slot->ground});
   town_.decide(npc, Decision::Kind::kAccepted, stage);
-  town_.record(
-      {.kind = Happening::Kind::kSlotClaimed, .npc = npc, .place = stage, .slot = slot.number});
 }
 
 void Shows::fill_slots(PlaceId stage, Show& show, const std::function<bool(NpcId)>& may_come,

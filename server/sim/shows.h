@@ -29,6 +29,10 @@ class Shows {
   void set_performing(NpcId npc, PlaceId stage, bool performing);
   // Frees the NPC's slot, if it holds one. It is not asked to that show again.
   void leave(NpcId npc);
+  // For a tree: makes the nearest free slot of the NPC's place its post, show or no show.
+  bool claim(NpcId npc);
+  // Frees a slot taken by `claim`, and gives the NPC its old post back.
+  void unclaim(NpcId npc);
 
   // Opens and closes shows as performers have come and gone, and lists the spectators of those that
   // closed. Each of them must then `leave`.
@@ -67,6 +71,14 @@ class Shows {
     std::uint16_t number;
   };
 
+  struct Claimed {
+    NpcId npc;
+    nav::GroundPoint old_post;
+  };
+
+  std::vector<Slot> find_slots(PlaceId stage) const;
+  static Slot* nearest_free(std::vector<Slot>& slots, glm::vec3 from);
+  void hold(NpcId npc, PlaceId stage, Slot& slot);
   void open(PlaceId stage, NpcId performer);
   void close(PlaceId stage, std::vector<NpcId>& dismissed);
   void announce(PlaceId stage, NpcId performer, bool opened);
@@ -84,6 +96,7 @@ class Shows {
   std::map<PlaceId, Show> shows_;
   absl::btree_set<PlaceId> looking_;
   absl::btree_map<NpcId, HeldSlot> held_;
+  absl::btree_map<std::pair<PlaceId, std::uint16_t>, Claimed> claimed_;
 };
 
 }  // namespace townsfolk::sim

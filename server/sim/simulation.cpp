@@ -35,6 +35,7 @@ struct Simulation::Parts {
         town(*world, options.record_happenings, previous != nullptr ? &previous->town : nullptr),
         errands(town, agenda, seats, minds, shows, nearby,
                 previous != nullptr ? &previous->errands : nullptr) {
+    if (previous != nullptr) minds.inherit_attributes(previous->minds);
     for (const auto& [id, avatar] : town.avatars) greetings.place_avatar(avatar);
     if (threads > tbb::info::default_concurrency()) {
       thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
@@ -135,11 +136,11 @@ struct Simulation::Parts {
   Options options;
   int threads;
   Town town;
-  Minds minds{town, threads};
   Seats seats{*world};
   Agenda agenda{town, seats};
   Nearby nearby{town};
   Shows shows{town, nearby};
+  Minds minds{town, shows, threads, options.warn};
   Greetings greetings{town, nearby, minds};
   Errands errands;
   std::optional<aoi::Coverage> watched;
@@ -183,6 +184,8 @@ Counters Simulation::counters() const {
       .interest_enters = parts_->nearby.enters(),
       .interest_leaves = parts_->nearby.leaves(),
       .greetings = parts_->greetings.total(),
+      .tree_ticks = parts_->minds.tick_count(),
+      .tree_faults = parts_->minds.fault_count(),
       .crowd = parts_->town.crowd.counters(),
   };
 }
@@ -223,6 +226,7 @@ std::uint64_t Simulation::state_hash() const {
   parts.agenda.write_shared_state(out);
   parts.shows.write_shared_state(out);
   parts.greetings.write_shared_state(out);
+  parts.minds.write_shared_state(out);
   std::uint64_t hash = out.drain_into(0);
   for (NpcId npc = 0; npc < world().npc_count(); ++npc) {
     town.crowd.write_state(npc, out);

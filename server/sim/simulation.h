@@ -30,6 +30,8 @@ struct Options {
   bool record_happenings = false;
   // Called as each phase ends. The simulation has no clock, so whoever wants times takes them here.
   std::function<void(Phase)> phase_ended;
+  // Given a line the first time that a tree fails at each of its nodes.
+  std::function<void(const std::string&)> warn;
 };
 
 struct Counters {
@@ -43,6 +45,8 @@ struct Counters {
   std::uint64_t interest_enters = 0;
   std::uint64_t interest_leaves = 0;
   std::uint64_t greetings = 0;
+  std::uint64_t tree_ticks = 0;
+  std::uint64_t tree_faults = 0;
   nav::CrowdCounters crowd;
 };
 

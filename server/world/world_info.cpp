@@ -50,7 +50,7 @@ proto::WorldInfo describe_for_clients(const World& world) {
       .avatars_see_each_other = world.players_see_each_other,
       .roles = world.roles,
       .activities = {""},
-      .animations = {world.program.texts().begin(), world.program.texts().end()},
+      .animations = {world.program.animations().begin(), world.program.animations().end()},
   };
   info.activities.insert(info.activities.end(), world.templates.begin(), world.templates.end());
   std::map<std::vector<std::string>, std::uint32_t> tag_sets;

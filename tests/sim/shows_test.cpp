@@ -47,7 +47,7 @@ TEST(Shows, ARingGathersApplaudsAndGoesBackToItsDay) {
     for (const auto& each : changes.place_events) announced.push_back(each.opened);
     for (const auto& each : changes.doings) {
       if (scene.activity(each.npc) != "watch") continue;
-      animations.insert(scene.town.world().program.texts()[each.doing.animation]);
+      animations.insert(scene.town.world().program.animations()[each.doing.animation]);
     }
   };
   scene.run_until("10:59");

@@ -40,7 +40,8 @@ TestAgent agent_for(const Json& recorded, const Copies& copies) {
 
 bool same_recorded_value(const Json& ours, const Json& theirs) {
   if (!ours.is_number() || !theirs.is_number()) return ours == theirs;
-  return std::abs(ours.get<double>() - theirs.get<double>()) <= 1e-6 * std::abs(theirs.get<double>());
+  return std::abs(ours.get<double>() - theirs.get<double>()) <=
+         1e-6 * std::abs(theirs.get<double>());
 }
 
 // Each gives the first difference from the recording, or nothing.
@@ -164,7 +165,8 @@ TEST(OutsideExports, EachParsesOrIsRefusedForADocumentedReason) {
     world::check_lone_tree(file, found);
     parsed += found.ok() ? 1 : 0;
     for (const world::Diagnostic& error : found.errors()) {
-      EXPECT_THAT(error.message, testing::ContainsRegex("HTN planning|there is no state ")) << error.file << ':' << error.at.line;
+      EXPECT_THAT(error.message, testing::ContainsRegex("HTN planning|there is no state "))
+          << error.file << ':' << error.at.line;
     }
   }
   std::cout << "parsed=" << parsed << " of " << files.size() << '\n';
@@ -194,7 +196,8 @@ TEST(OutsideExports, ConvertedToYamlTheyReadBackAndBehaveTheSame) {
 std::vector<std::string> attribute_names(const std::string& xml, const std::string& start) {
   const std::size_t from = xml.find(start);
   std::vector<std::string> names;
-  for (std::size_t at = xml.find("=\"", from); at < xml.find('>', from); at = xml.find("=\"", at + 2)) {
+  for (std::size_t at = xml.find("=\"", from); at < xml.find('>', from);
+       at = xml.find("=\"", at + 2)) {
     const std::size_t space = xml.rfind(' ', at);
     names.push_back(xml.substr(space, at - space));
   }

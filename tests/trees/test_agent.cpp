@@ -41,7 +41,8 @@ TestAgent::TestAgent(std::filesystem::path root, std::string extension, const st
   loader.sources().methods["switchRef"] = {behaviour::Binding::Kind::kWord,
                                            behaviour::Operand::of_call("run")};
   behaviour::Compiler compiler(loader.link());
-  for (const char* known : {"HC", "NODE", "null", "x", "y", kReferencedTree, kColours[0], kColours[1]}) {
+  for (const char* known :
+       {"HC", "NODE", "null", "x", "y", kReferencedTree, kColours[0], kColours[1]}) {
     compiler.intern(known);
   }
   report_findings(compiler.findings(), world::Setting::kAlone, found);
@@ -147,19 +148,26 @@ bool TestAgent::write_attributes_of(const Value& owner, std::size_t offset,
 }
 
 void TestAgent::define_setters() {
-  const std::map<std::string, std::string> setters = {
-      {"setTestVar_0", "testVar_0"}, {"setTestVar_1", "testVar_1"},
-      {"setTestVar_2", "testVar_2"}, {"setTestVar_3", "testVar_3"},
-      {"setEventVarInt", "event_test_var_int"}, {"setEventVarBool", "event_test_var_bool"},
-      {"setEventVarFloat", "event_test_var_float"}, {"setEventVarAgent", "event_test_var_agent"}};
+  const std::map<std::string, std::string> setters = {{"setTestVar_0", "testVar_0"},
+                                                      {"setTestVar_1", "testVar_1"},
+                                                      {"setTestVar_2", "testVar_2"},
+                                                      {"setTestVar_3", "testVar_3"},
+                                                      {"setEventVarInt", "event_test_var_int"},
+                                                      {"setEventVarBool", "event_test_var_bool"},
+                                                      {"setEventVarFloat", "event_test_var_float"},
+                                                      {"setEventVarAgent", "event_test_var_agent"}};
   for (const auto& setter : setters) {
-    methods_[setter.first] = [this, name = setter.second](Arguments given) { return write(name, given[0]); };
+    methods_[setter.first] = [this, name = setter.second](Arguments given) {
+      return write(name, given[0]);
+    };
   }
   methods_["setTestVar_0_2"] = [this](Arguments given) {
     write("testVar_0", given[0]);
     return write("testVar_2", given[1]);
   };
-  methods_["SelectTarget"] = [this](Arguments) { return write("m_bTargetValid", Value::of_bool(true)); };
+  methods_["SelectTarget"] = [this](Arguments) {
+    return write("m_bTargetValid", Value::of_bool(true));
+  };
 }
 
 void TestAgent::define_getters() {
@@ -170,7 +178,8 @@ void TestAgent::define_getters() {
   gives(Value::of_status(Status::kRunning), {"Move", "MoveToTarget"});
   gives(Value::of_integer(1), {"getConstOne"});
   gives(Value::of_integer(5), {"fn_return"});
-  gives(Value::of_real(1000), {"GetConstFloatValue", "GetConstDoubleValue", "GetConstFloatValueSub"});
+  gives(Value::of_real(1000),
+        {"GetConstFloatValue", "GetConstDoubleValue", "GetConstFloatValueSub"});
   gives(text(kReferencedTree), {"GetRefTree"});
   gives(point(2, 2), {"getExtendedStruct", "getConstExtendedStruct"});
   gives(Value::of_object(kGameObject), {"createGameObject"});
@@ -190,8 +199,10 @@ void TestAgent::define_getters() {
 void TestAgent::define_counters() {
   for (const std::string way : {"enter", "exit"}) {
     for (const std::string number : {"0", "1", "2"}) {
-      const std::string counter = std::string("action_").append(number).append("_").append(way).append("_count");
-      methods_[std::string(way).append("_action_").append(number)] = [this, counter](Arguments given) {
+      const std::string counter =
+          std::string("action_").append(number).append("_").append(way).append("_count");
+      methods_[std::string(way).append("_action_").append(number)] = [this,
+                                                                      counter](Arguments given) {
         write(counter, Value::of_real(read(counter).number() + 1));
         if (given.size() == 2) {
           write("testVar_1", given[0]);
@@ -211,8 +222,12 @@ void TestAgent::define_objects() {
   const auto status_of = [](bool success) {
     return Value::of_status(success ? Status::kSuccess : Status::kFailure);
   };
-  methods_["testGameObject"] = [=, this](Arguments given) { return write("testVar_str_0", name_of(given[0])); };
-  methods_["testExtendedRefType"] = [=, this](Arguments given) { return write("testVar_str_1", name_of(given[0])); };
+  methods_["testGameObject"] = [=, this](Arguments given) {
+    return write("testVar_str_0", name_of(given[0]));
+  };
+  methods_["testExtendedRefType"] = [=, this](Arguments given) {
+    return write("testVar_str_1", name_of(given[0]));
+  };
   methods_["TestFuncD"] = [=](Arguments given) { return status_of(given[0].integer != 0); };
   methods_["return_status"] = [=](Arguments given) {
     return status_of(std::ranges::all_of(

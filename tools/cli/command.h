@@ -23,10 +23,11 @@ struct Option {
   std::variant<bool*, std::string*, std::int64_t*, double*, std::optional<std::string>*,
                std::optional<std::int64_t>*, std::optional<double>*>
       value;
-  bool required = false;  // A positional argument always is.
+  bool required = false;  // A positional argument is, unless it may be absent.
   // A number outside these is bad usage.
   double least = 0;
   double most = 1e18;
+  bool may_be_absent = false;  // For a positional argument.
 };
 
 struct Command {

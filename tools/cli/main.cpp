@@ -49,7 +49,8 @@ void add_option(CLI::App& parser, const Option& option, Value* value) {
     };
     CLI::Option* added = parser.add_option_function<std::string>(option.name, store, option.help);
     added->type_name(option.value_name);
-    added->required(option.required || !option.name.starts_with('-'));
+    const bool positional = !option.name.starts_with('-');
+    added->required(option.required || (positional && !option.may_be_absent));
   }
 }
 

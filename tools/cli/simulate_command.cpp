@@ -107,6 +107,7 @@ Json simulation_json(const sim::Simulation& town, const report::TickTimes& times
           {"phase_mean_ms", phases},
           {"walking", crowd.walking},
           {"stuck_rescues", crowd.stuck_rescues},
+          {"tree_faults", town.counters().tree_faults},
           {"roles", roles},
           {"lateness", lateness}};
 }

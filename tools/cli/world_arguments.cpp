@@ -56,6 +56,7 @@ std::shared_ptr<const world::World> WorldArguments::load_or_report() const {
 
 sim::Options WorldArguments::simulation_options() const {
   sim::Options options{.threads = static_cast<int>(threads)};
+  options.warn = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
   if (detail == "full") options.full_detail_npcs_max = world::kNpcsMax;
   return options;
 }

@@ -33,6 +33,10 @@ std::string_view event_name(Kind kind) {
       return "row_missed";
     case Kind::kUnreachable:
       return "unreachable";
+    case Kind::kLogged:
+      return "logged";
+    case Kind::kTreeFailed:
+      return "tree_failed";
   }
   return "";
 }
@@ -57,6 +61,13 @@ void TraceWriter::add_fields(const sim::Happening& happening) {
     fmt::format_to(end, R"("slot":{},)", happening.slot);
   } else {
     fmt::format_to(end, R"("activity":{},)", templates_[happening.activity]);
+  }
+  if (happening.kind == Kind::kLogged) {
+    fmt::format_to(end, R"("message":{},)", json_string(world_.program.texts()[happening.subject]));
+  } else if (happening.kind == Kind::kTreeFailed) {
+    const behaviour::NodeInfo& node = world_.program.nodes()[happening.subject];
+    fmt::format_to(end, R"("node":{},"line":{},"message":"{}",)", node.id, node.line,
+                   describe(happening.fault));
   }
   if (happening.late_s > 0) fmt::format_to(end, R"("late_s":{},)", happening.late_s);
   fmt::format_to(end, R"("place":{},"pos":[{:.3f},{:.3f},{:.3f}])", places_[happening.place],

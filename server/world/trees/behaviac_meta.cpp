@@ -26,10 +26,14 @@ constexpr EditorType kEditorFloat{"float", "System.Single"};
 EditorType editor_type(const Parameter& parameter) {
   switch (parameter.kind) {
     case Parameter::Kind::kText:
-    case Parameter::Kind::kFacing: return {"string", "System.String"};
-    case Parameter::Kind::kList: return {"IList&", "System.Collections.IList"};
-    case Parameter::Kind::kAny: return {"const System::Object&", "System.Object"};
-    default: return kEditorFloat;
+    case Parameter::Kind::kFacing:
+      return {"string", "System.String"};
+    case Parameter::Kind::kList:
+      return {"IList&", "System.Collections.IList"};
+    case Parameter::Kind::kAny:
+      return {"const System::Object&", "System.Object"};
+    default:
+      return kEditorFloat;
   }
 }
 
@@ -38,10 +42,14 @@ EditorType editor_result(const behaviour::WordInfo& word) {
     return {"behaviac::EBTStatus", "behaviac.EBTStatus"};
   }
   switch (word.gives) {
-    case behaviour::Type::Base::kBool: return {"bool", "System.Boolean"};
-    case behaviour::Type::Base::kInt32: return {"int", "System.Int32"};
-    case behaviour::Type::Base::kDouble: return kEditorFloat;
-    default: return kEditorVoid;
+    case behaviour::Type::Base::kBool:
+      return {"bool", "System.Boolean"};
+    case behaviour::Type::Base::kInt32:
+      return {"int", "System.Int32"};
+    case behaviour::Type::Base::kDouble:
+      return kEditorFloat;
+    default:
+      return kEditorVoid;
   }
 }
 
@@ -58,16 +66,24 @@ pugi::xml_node append_element(pugi::xml_node parent, const char* tag, XmlAttribu
 void append_method(pugi::xml_node agent, const behaviour::WordInfo& word, std::string_view name) {
   const EditorType result = editor_result(word);
   const std::string_view owner = agent.attribute("classfullname").value();
-  const pugi::xml_node method = append_element(
-      agent, "Method",
-      {{"Name", name}, {"DisplayName", name}, {"Desc", word.doc}, {"Class", owner},
-       {"ReturnType", result.name}, {"ReturnTypeFullName", result.full_name},
-       {"Static", owner == kBaseAgent ? "true" : "false"}, {"Public", "true"}, {"istask", "false"}});
+  const pugi::xml_node method = append_element(agent, "Method",
+                                               {{"Name", name},
+                                                {"DisplayName", name},
+                                                {"Desc", word.doc},
+                                                {"Class", owner},
+                                                {"ReturnType", result.name},
+                                                {"ReturnTypeFullName", result.full_name},
+                                                {"Static", owner == kBaseAgent ? "true" : "false"},
+                                                {"Public", "true"},
+                                                {"istask", "false"}});
   for (const Parameter& parameter : word.parameters) {
     const EditorType type = editor_type(parameter);
     append_element(method, "Param",
-                   {{"Name", parameter.name}, {"Type", type.name}, {"TypeFullName", type.full_name},
-                    {"DisplayName", parameter.name}, {"Desc", parameter.doc}});
+                   {{"Name", parameter.name},
+                    {"Type", type.name},
+                    {"TypeFullName", type.full_name},
+                    {"DisplayName", parameter.name},
+                    {"Desc", parameter.doc}});
   }
 }
 
@@ -82,17 +98,23 @@ std::string write_behaviac_meta() {
   meta.append_child("types");
   const pugi::xml_node agents = meta.append_child("agents");
   meta.append_child("instances");
-  const pugi::xml_node base = append_element(
-      agents, "agent",
-      {{"classfullname", kBaseAgent}, {"DisplayName", kBaseAgent}, {"Desc", kBaseAgent},
-       {"IsRefType", "true"}, {"IsImplemented", "true"}});
-  const pugi::xml_node npc = append_element(
-      agents, "agent",
-      {{"classfullname", kNpcAgent}, {"base", kBaseAgent}, {"DisplayName", kNpcAgent},
-       {"Desc", "An NPC of a Townsfolk world"}, {"IsRefType", "true"}, {"IsCustomized", "true"}});
+  const pugi::xml_node base = append_element(agents, "agent",
+                                             {{"classfullname", kBaseAgent},
+                                              {"DisplayName", kBaseAgent},
+                                              {"Desc", kBaseAgent},
+                                              {"IsRefType", "true"},
+                                              {"IsImplemented", "true"}});
+  const pugi::xml_node npc = append_element(agents, "agent",
+                                            {{"classfullname", kNpcAgent},
+                                             {"base", kBaseAgent},
+                                             {"DisplayName", kNpcAgent},
+                                             {"Desc", "An NPC of a Townsfolk world"},
+                                             {"IsRefType", "true"},
+                                             {"IsCustomized", "true"}});
   for (const behaviour::WordInfo& word : behaviour::vocabulary()) {
     const bool is_editors_own = !word.behaviac_name.empty();
-    append_method(is_editors_own ? base : npc, word, is_editors_own ? word.behaviac_name : word.name);
+    append_method(is_editors_own ? base : npc, word,
+                  is_editors_own ? word.behaviac_name : word.name);
   }
   std::ostringstream out;
   document.save(out, "  ");

@@ -25,11 +25,11 @@ bool drop_prefix(std::string_view& text, std::string_view prefix) {
 Type behaviac_type(std::string_view name) {
   using enum Type::Base;
   static const std::map<std::string_view, Type::Base> bases = {
-      {"bool", kBool},    {"sbyte", kInt8},    {"ubyte", kUint8},  {"byte", kUint8},
-      {"short", kInt16},  {"ushort", kUint16}, {"int", kInt32},    {"uint", kUint32},
-      {"long", kInt64},   {"ulong", kInt64},   {"llong", kInt64},  {"ullong", kInt64},
-      {"float", kFloat},  {"double", kDouble}, {"string", kText},  {"char", kText},
-      {"char*", kText},   {"const char*", kText}};
+      {"bool", kBool},   {"sbyte", kInt8},      {"ubyte", kUint8}, {"byte", kUint8},
+      {"short", kInt16}, {"ushort", kUint16},   {"int", kInt32},   {"uint", kUint32},
+      {"long", kInt64},  {"ulong", kInt64},     {"llong", kInt64}, {"ullong", kInt64},
+      {"float", kFloat}, {"double", kDouble},   {"string", kText}, {"char", kText},
+      {"char*", kText},  {"const char*", kText}};
   const bool list = name.ends_with('>') && drop_prefix(name, "vector<");
   if (list) name.remove_suffix(1);
   const auto found = bases.find(name);
@@ -51,8 +51,8 @@ bool literal_fits(const Operand& literal, Type type) {
   if (literal.kind == Operand::Kind::kVariable) return true;
   if (type.list) {
     return literal.kind == Operand::Kind::kList &&
-           std::ranges::all_of(literal.items,
-                               [&](const Operand& item) { return literal_fits(item, {type.base}); });
+           std::ranges::all_of(
+               literal.items, [&](const Operand& item) { return literal_fits(item, {type.base}); });
   }
   if (type.is_number()) return literal.is_number();
   return !type.is_scalar() || type_of(literal) == type;
@@ -75,8 +75,9 @@ class ExportParser {
 
   Operand typed_literal(std::string_view type_name) {
     const Type type = behaviac_type(type_name);
-    const bool is_bare_text = type == Type{Type::Base::kText} &&
-                              (rest_.size() < 2 || !rest_.starts_with('"') || !rest_.ends_with('"'));
+    const bool is_bare_text =
+        type == Type{Type::Base::kText} &&
+        (rest_.size() < 2 || !rest_.starts_with('"') || !rest_.ends_with('"'));
     if (is_bare_text) return Operand::of_text(std::string(std::exchange(rest_, {})));
     Operand literal = item(type, 0);
     if (literal_fits(literal, type)) return literal;

@@ -22,10 +22,13 @@ void append_outline(const behaviour::Node& node, std::string_view role, std::siz
   }
   if (!node.weight.absent()) text += ", weight " + to_text(node.weight);
   append_outline_line(depth, fmt::format("{}  (id {}, line {})", text, node.id, node.at.line), out);
-  const auto attach = [&](std::string line) { append_outline_line(depth + 1, std::move(line), out); };
+  const auto attach = [&](std::string line) {
+    append_outline_line(depth + 1, std::move(line), out);
+  };
   for (const auto& each : node.preconditions) attach("before: " + to_text(each.statement));
   for (const auto& each : node.effectors) attach("after: " + to_text(each.statement));
-  for (const auto& each : node.listeners) attach(fmt::format("on {}: run {}", each.event, each.tree));
+  for (const auto& each : node.listeners)
+    attach(fmt::format("on {}: run {}", each.event, each.tree));
   for (const auto& each : node.transitions) {
     attach("next: " + each.target + (each.test.is_test ? " if " + to_text(each.test) : ""));
   }
@@ -37,9 +40,9 @@ void append_outline(const behaviour::Node& node, std::string_view role, std::siz
 
 std::string outline(const behaviour::Definition& tree) {
   std::string out;
-  for (const auto& [what, variables] : {std::pair{"parameter", &tree.parameters},
-                                        std::pair{"variable", &tree.variables},
-                                        std::pair{"attribute", &tree.attributes}}) {
+  for (const auto& [what, variables] :
+       {std::pair{"parameter", &tree.parameters}, std::pair{"variable", &tree.variables},
+        std::pair{"attribute", &tree.attributes}}) {
     for (const behaviour::Variable& each : *variables) {
       const std::string initial = each.initial.absent() ? "" : " = " + to_text(each.initial);
       append_outline_line(

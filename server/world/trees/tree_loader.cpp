@@ -29,9 +29,10 @@ Definition parse_yaml_tree(std::string text, const std::string& file, Diagnostic
 std::string finding_message(const Finding& finding) {
   if (finding.kind == Finding::Kind::kMistake) return finding.message;
   if (finding.kind == Finding::Kind::kUnboundMethod) {
-    return fmt::format("nothing binds the method {}; under 'methods' in the world file, bind it to "
-                       "a built-in or declare it a cue",
-                       quote(finding.name));
+    return fmt::format(
+        "nothing binds the method {}; under 'methods' in the world file, bind it to "
+        "a built-in or declare it a cue",
+        quote(finding.name));
   }
   const std::vector<std::string_view> known(finding.known.begin(), finding.known.end());
   return fmt::format("there is no {} {}; {}", finding.message, quote(finding.name),

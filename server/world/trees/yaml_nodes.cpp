@@ -273,7 +273,7 @@ class NodeReader {
     made.children.push_back(node(body));
     if (made.kind == NodeKind::kLog) {
       made.operand = Operand::of_text(
- reader_->text(reader_->required(map, "message", "got here")).value_or(""));
+          reader_->text(reader_->required(map, "message", "got here")).value_or(""));
     } else if (made.kind == NodeKind::kKeep) {
       made.options.in_ticks = map.find("ticks") != nullptr;
       made.operand = made.options.in_ticks ? values_.expression(map.find("ticks"))

@@ -116,15 +116,17 @@ behaviour::Statement ValueReader::test(const YamlNode& node) const {
   behaviour::Statement made = statement(node);
   made.is_test = true;
   if (!made.target.absent() || (made.op != behaviour::Operator::kNone && !is_comparison(made.op))) {
-    reader_->error(node.at, "a condition cannot assign or calculate; compare with ==, !=, <, <=, "
-                            "> or >=");
+    reader_->error(node.at,
+                   "a condition cannot assign or calculate; compare with ==, !=, <, <=, "
+                   "> or >=");
   }
   return made;
 }
 
 behaviour::Statement ValueReader::effect(const YamlNode& node) const {
   behaviour::Statement made = statement(node);
-  const bool calls = made.left.kind == Operand::Kind::kCall && made.op == behaviour::Operator::kNone;
+  const bool calls =
+      made.left.kind == Operand::Kind::kCall && made.op == behaviour::Operator::kNone;
   const bool has_effect = made.target.absent() ? calls : !is_comparison(made.op);
   if (!has_effect && made.left.kind != Operand::Kind::kUnreadable) {
     reader_->error(node.at, "this should assign or call, as in `$count = $count + 1`");
@@ -134,12 +136,17 @@ behaviour::Statement ValueReader::effect(const YamlNode& node) const {
 
 Operand ValueReader::argument(const Parameter& parameter, const YamlNode& node) const {
   switch (parameter.kind) {
-    case Parameter::Kind::kNumber: return expression(&node);
-    case Parameter::Kind::kDuration: return duration(&node);
+    case Parameter::Kind::kNumber:
+      return expression(&node);
+    case Parameter::Kind::kDuration:
+      return duration(&node);
     case Parameter::Kind::kText:
-    case Parameter::Kind::kFacing: return text_or_expression(&node);
-    case Parameter::Kind::kTime: break;
-    default: return literal(node, Expressions::kAllowed);
+    case Parameter::Kind::kFacing:
+      return text_or_expression(&node);
+    case Parameter::Kind::kTime:
+      break;
+    default:
+      return literal(node, Expressions::kAllowed);
   }
   if (const auto time = schedule::parse_time_of_day(node.text)) return time_operand(*time);
   if (reads_as_expression(node.text)) return expression(&node);
@@ -206,7 +213,8 @@ std::vector<behaviour::Variable> ValueReader::declarations(const YamlNode* node)
 std::span<const YamlNode> ValueReader::entries(const YamlNode* node, std::string_view what) const {
   if (node == nullptr || node->is_null()) return {};
   if (node->is_map()) return node->items;
-  reader_->error(node->at, fmt::format("{} should be a map from names to {}", quote(node->key), what));
+  reader_->error(node->at,
+                 fmt::format("{} should be a map from names to {}", quote(node->key), what));
   return {};
 }
 

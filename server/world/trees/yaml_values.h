@@ -25,7 +25,8 @@ class ValueReader {
   behaviour::Operand duration(const YamlNode* node) const;
   behaviour::Operand text_or_expression(const YamlNode* node) const;
   // A value typed by how it is written.
-  behaviour::Operand literal(const YamlNode& node, Expressions expressions = Expressions::kNone) const;
+  behaviour::Operand literal(const YamlNode& node,
+                             Expressions expressions = Expressions::kNone) const;
   behaviour::Operand literal_for(const behaviour::Variable& variable, const YamlNode& node) const;
 
   behaviour::Statement test(const YamlNode& node) const;

@@ -17,7 +17,9 @@ using behaviour::Operand;
 using behaviour::Parameter;
 using YamlKind = YamlNode::Kind;
 
-YamlNode plain(std::string_view text) { return {.kind = YamlKind::kScalar, .text = std::string(text)}; }
+YamlNode plain(std::string_view text) {
+  return {.kind = YamlKind::kScalar, .text = std::string(text)};
+}
 
 void add(YamlNode& map, std::string_view key, YamlNode value) {
   map.kind = YamlKind::kMap;
@@ -63,7 +65,8 @@ std::string duration_text(const Operand& ms) {
 // The argument as it stands after its word's key, if it can stand there.
 std::optional<std::string> short_argument(const Parameter& parameter, const Operand& given) {
   if (parameter.kind == Parameter::Kind::kNumber) return to_text(given);
-  if (parameter.kind == Parameter::Kind::kDuration && given.is_number()) return duration_text(given);
+  if (parameter.kind == Parameter::Kind::kDuration && given.is_number())
+    return duration_text(given);
   if (reads_as_expression(to_text(given))) return to_text(given);
   const bool takes_text =
       parameter.kind == Parameter::Kind::kText || parameter.kind == Parameter::Kind::kFacing;
@@ -101,7 +104,8 @@ YamlNode precondition_yaml(const behaviour::Precondition& each) {
 YamlNode effector_yaml(const behaviour::Effector& each) {
   YamlNode map;
   add(map, "do", to_text(each.statement));
-  if (each.on_success != each.on_failure) add(map, "phase", each.on_success ? "success" : "failure");
+  if (each.on_success != each.on_failure)
+    add(map, "phase", each.on_success ? "success" : "failure");
   return map;
 }
 
@@ -115,7 +119,8 @@ YamlNode listener_yaml(const behaviour::Listener& each) {
 }
 
 YamlNode transition_yaml(const behaviour::Transition& each) {
-  constexpr std::array<std::string_view, 5> kWhenNames = {"always", "", "success", "failure", "done"};
+  constexpr std::array<std::string_view, 5> kWhenNames = {"always", "", "success", "failure",
+                                                          "done"};
   YamlNode map;
   add(map, "to", each.target);
   if (each.when == behaviour::Transition::When::kTest) {
@@ -130,7 +135,8 @@ YamlNode transition_yaml(const behaviour::Transition& each) {
 YamlNode node_yaml(const Node& node);
 
 YamlNode condition_yaml(const Node& node) {
-  const bool is_bare = node.kind == NodeKind::kStatement && node.statement.is_test && !node.has_hooks();
+  const bool is_bare =
+      node.kind == NodeKind::kStatement && node.statement.is_test && !node.has_hooks();
   return is_bare ? plain(to_text(node.statement)) : node_yaml(node);
 }
 
@@ -184,9 +190,15 @@ void add_body(YamlNode& map, const Node& node) {
   YamlNode named{.kind = YamlKind::kMap};
   switch (node.kind) {
     case kSucceed:
-    case kFail: add(map, key, YamlNode{}); break;
-    case kStatement: add(map, key, to_text(node.statement)); break;
-    case kPriority: add(map, key, branches_yaml(node)); break;
+    case kFail:
+      add(map, key, YamlNode{});
+      break;
+    case kStatement:
+      add(map, key, to_text(node.statement));
+      break;
+    case kPriority:
+      add(map, key, branches_yaml(node));
+      break;
     case kAction:
       add_call(map, node.operand);
       if (node.options.result) add(map, "result", to_text(*node.options.result));
@@ -200,8 +212,10 @@ void add_body(YamlNode& map, const Node& node) {
       if (node.options.outermost) add(map, "outermost", "true");
       break;
     case kSubtree:
-      add(map, key, node.operand.kind == Operand::Kind::kText ? node.operand.text : to_text(node.operand));
-      for (const Operand& argument : node.arguments) add(named, argument.field, literal_yaml(argument));
+      add(map, key,
+          node.operand.kind == Operand::Kind::kText ? node.operand.text : to_text(node.operand));
+      for (const Operand& argument : node.arguments)
+        add(named, argument.field, literal_yaml(argument));
       if (!node.arguments.empty()) add(map, "with", std::move(named));
       break;
     case kIfElse:
@@ -220,8 +234,11 @@ void add_body(YamlNode& map, const Node& node) {
     case kSequence:
     case kSelector:
     case kChoose:
-    case kParallel: add(map, key, list_of(node.children, node_yaml)); break;
-    default: add(map, key, node_yaml(node.children[0]));
+    case kParallel:
+      add(map, key, list_of(node.children, node_yaml));
+      break;
+    default:
+      add(map, key, node_yaml(node.children[0]));
   }
 }
 

@@ -1,1 +1,1 @@
-townsfolk_benchmark(behaviour townsfolk_world)
+townsfolk_benchmark(behaviour townsfolk_sim)

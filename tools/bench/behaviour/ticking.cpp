@@ -103,7 +103,8 @@ void tick_everyone(Report& report) {
   report.note("tick_each", median_ns_each(our_ms), "ns");
   report.note("virtual_tick_each", median_ns_each(baseline_ms), "ns");
   report.at_most("state_bytes", static_cast<double>(ours.bytes_each()), 128);
-  report.at_least("speedup_over_virtual_nodes", median_ns_each(baseline_ms) / median_ns_each(our_ms), 4);
+  report.at_least("speedup_over_virtual_nodes",
+                  median_ns_each(baseline_ms) / median_ns_each(our_ms), 4);
 }
 
 const Part kTicking("ticking", tick_everyone);

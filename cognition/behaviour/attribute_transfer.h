@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "cognition/behaviour/program.h"
+#include "cognition/behaviour/storage.h"
+
+namespace townsfolk::behaviour {
+
+// Carries attributes from one program to its successor, by name. An attribute keeps its first
+// value where its kind has changed, or where it held a text that the successor lacks.
+class AttributeTransfer {
+ public:
+  AttributeTransfer(const Program& from, const Program& to);
+
+  bool empty() const { return slots_.empty(); }
+  void copy(const std::byte* from, std::byte* to) const;
+
+ private:
+  std::optional<Value> translate(Value value, ValueArena& arena) const;
+
+  std::vector<std::pair<Slot, Slot>> slots_;
+  std::vector<std::optional<Symbol>> symbols_;
+};
+
+}  // namespace townsfolk::behaviour

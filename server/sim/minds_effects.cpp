@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "server/sim/minds.h"
+
+namespace townsfolk::sim {
+
+void Minds::apply(const Effect& effect) {
+  std::visit([&](const auto& what) { apply(effect, what); }, effect.what);
+}
+
+void Minds::apply(const Effect& effect, const nav::Goal& goal) { town_.crowd.go(effect.npc, goal); }
+
+void Minds::apply(const Effect& effect, Effect::Stop /*stop*/) { town_.crowd.stop(effect.npc); }
+
+void Minds::apply(const Effect& effect, Effect::Face face) {
+  if (town_.crowd.state(effect.npc) != nav::MoveState::kStanding) return;
+  town_.crowd.face(effect.npc, face.direction);
+}
+
+void Minds::apply(const Effect& effect, Effect::Play play) {
+  if (effect.greeted == proto::kNoAvatar) {
+    town_.publisher.set_animation(effect.npc, play.animation);
+  } else {
+    town_.publisher.set_aside_animation(effect.npc, play.animation);
+  }
+}
+
+void Minds::apply(const Effect& effect, const Effect::Announce& announce) {
+  town_.publisher.announce(
+      proto::NpcEvent{announce.kind, effect.npc, effect.greeted, announce.text});
+}
+
+void Minds::apply(const Effect& effect, Effect::Log log) {
+  town_.record({.kind = Happening::Kind::kLogged,
+                .npc = effect.npc,
+                .place = town_.stations.place(effect.npc),
+                .activity = tree_of(effect.npc, effect.greeted),
+                .subject = log.message});
+}
+
+void Minds::apply(const Effect& effect, Effect::ClaimSlot /*claim*/) {
+  const bool granted = shows_.claim(effect.npc);
+  Claim& claim = commons_.claims[effect.npc];
+  // Otherwise the tree has given up already, and a release follows.
+  if (claim == Claim::kAsked) claim = granted ? Claim::kGranted : Claim::kRefused;
+}
+
+void Minds::apply(const Effect& effect, Effect::ReleaseSlot /*release*/) {
+  shows_.unclaim(effect.npc);
+}
+
+void Minds::apply(const Effect& effect, Effect::Emit emit) {
+  const glm::vec3 centre = town_.position(effect.npc).position;
+  commons_.npcs.for_each_within(centre, emit.radius_m, [&](NpcId hearer) {
+    if (hearer == effect.npc || (awaited_signals_[hearer] & behaviour::kEvent) == 0) return;
+    std::vector<Effect::Emit>& inbox = posted_[hearer];
+    if (inbox.size() < kEventsHeardPerTickMax) inbox.push_back(emit);
+    alarms_.set(hearer, town_.tick);
+  });
+}
+
+void Minds::apply(const Effect& /*effect*/, const Effect::WriteShared& write) {
+  const std::span<const std::byte> initial = town_.world.program.initial_attributes();
+  auto& held =
+      commons_.attributes.try_emplace(write.owner, initial.begin(), initial.end()).first->second;
+  std::ranges::copy(write.bytes, held.data() + write.offset);
+}
+
+}  // namespace townsfolk::sim
