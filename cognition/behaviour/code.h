@@ -176,7 +176,6 @@ struct Tree {
   std::vector<Strand> strands;
   std::vector<std::vector<StrandId>> inner_strands;  // For each strand, those of its steps.
   StrandId root = 0;
-  Strand root_strand;  // A copy, which saves the tick two dependent loads.
   std::vector<std::byte> constants;
   std::vector<std::byte> initial_frame;
   std::map<Symbol, Slot> parameters;

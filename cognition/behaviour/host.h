@@ -32,6 +32,9 @@ class Host {
  public:
   virtual ~Host() = default;
 
+  // Runner::tick_all says which NPC the calls that follow are for.
+  virtual void select(std::uint64_t /*npc*/) {}
+
   // Starts a walk, at `pace` times the NPC's own speed. After kRunning the tree sleeps until
   // Signal::kArrival, and then asks `walk_status`. `place` is set for Goal::kNamedPlace.
   virtual Status go(Goal /*goal*/, Symbol /*place*/, float /*pace*/) { return Status::kFailure; }
@@ -42,6 +45,12 @@ class Host {
   // False where there is nothing of that kind to face.
   virtual bool face(Facing /*facing*/, float /*degrees*/) { return false; }
   virtual void play(Symbol /*animation*/) {}
+  virtual void play_all(std::span<const std::uint64_t> npcs, Symbol animation) {
+    for (const std::uint64_t npc : npcs) {
+      select(npc);
+      play(animation);
+    }
+  }
   virtual void say(Symbol /*line*/) {}
   virtual DayTimes day_times() { return {}; }
 

@@ -1,36 +1,10 @@
 #include "cognition/behaviour/machine.h"
 
-#include <cmath>
-#include <limits>
+#include "cognition/behaviour/quick_work.h"
 
 namespace townsfolk::behaviour {
-namespace {
 
-template <typename Number>
-std::size_t accepted(const Step& step, const std::byte* left_at, const std::byte* right_at) {
-  const auto left = load<Number>(left_at);
-  const auto right = load<Number>(right_at);
-  const int order = static_cast<int>(left >= right) + static_cast<int>(left > right);
-  return (step.accepts >> order) & 1U;
-}
-
-std::int64_t wrapped_sum(const Step& step, const std::byte* left, const std::byte* right) {
-  const std::uint64_t sum = load<std::uint64_t>(left) + load<std::uint64_t>(right);
-  return static_cast<std::int64_t>(sum << step.unused_bits) >> step.unused_bits;
-}
-
-// False where the result is out of range, which the general path then deals with.
-bool calculate_into(const Step& step, std::byte* target, const std::byte* left,
-                    const std::byte* right) {
-  const double result = calculate_real(load<double>(left), step.arithmetic, load<double>(right));
-  if (!(std::abs(result) <= std::numeric_limits<float>::max())) return false;
-  store<double>(target, step.unused_bits == 0 ? result : static_cast<float>(result));
-  return true;
-}
-
-}  // namespace
-
-inline void Machine::begin_inline(const Instance& instance) {
+void Machine::begin(const Instance& instance) {
   instance_ = &instance;
   switch_to({&code_->trees[instance.tree], instance.state});
   bases_[kAttributeSpace] = instance.attributes;
@@ -40,8 +14,8 @@ inline void Machine::begin_inline(const Instance& instance) {
   arena_.clear();
 }
 
-// The hot loop. It is inlined into `tick`, where most ticks never leave it.
-[[gnu::always_inline]] inline Result Machine::run_inline(Strand strand) {
+Result Machine::run(StrandId id) {
+  const Strand strand = tree_->strands[id];
   const Step* steps = tree_->steps.data();
   std::byte* position = bases_[kFrameSpace] + strand.position;
   std::size_t current = load<StepId>(position);
@@ -53,6 +27,11 @@ inline void Machine::begin_inline(const Instance& instance) {
   } else {
     fresh = false;
   }
+  return run_from(position, current, fresh);
+}
+
+Result Machine::run_from(std::byte* position, std::size_t current, bool fresh) {
+  const Step* steps = tree_->steps.data();
   int taken = 1;
   for (; current > kSuccessExit; fresh = true, ++taken) {
     const Step& step = steps[current];
@@ -87,13 +66,16 @@ inline void Machine::begin_inline(const Instance& instance) {
   return static_cast<Result>(current);
 }
 
-Result Machine::run(StrandId id) { return run_inline(tree_->strands[id]); }
-
 Outcome Machine::tick(const Instance& instance) {
-  begin_inline(instance);
+  begin(instance);
   if (tree_->uses_spare_frames) return finish_tick(run_with_handlers());
-  const Result result = run_inline(tree_->root_strand);
-  return result == kStillRunning ? outcome_ : finish_tick(finish_tree(result));
+  return finish_tick(finish_tree(run(tree_->root)));
+}
+
+Outcome Machine::tick_from(const Instance& instance, StepId step, int steps_taken) {
+  begin(instance);
+  steps_left_ -= steps_taken;
+  return finish_tick(finish_tree(run_from(root_position(), step, true)));
 }
 
 Outcome Machine::finish_tick(Result result) {
@@ -108,8 +90,6 @@ Outcome Machine::finish_tick(Result result) {
   abort(*instance_);
   return failure;
 }
-
-void Machine::begin(const Instance& instance) { begin_inline(instance); }
 
 void Machine::abort(const Instance& instance) {
   begin(instance);

@@ -65,7 +65,17 @@ class Machine {
     tick_ = tick;
     ms_ = ms;
   }
+  const Code& code() const { return *code_; }
+  Host& host() const { return *host_; }
+  std::int64_t now() const { return tick_; }
+  // Until a timer that was set to `end`. It has expired unless that is above zero.
+  std::int64_t ticks_left(const Detail& step, std::int64_t end) const {
+    return step.options.in_ticks ? end - tick_ : (end - ms_ + kTickMs - 1) / kTickMs;
+  }
+
   Outcome tick(const Instance& instance);
+  // The rest of a tick that a Batch took as far as that step of the root strand.
+  Outcome tick_from(const Instance& instance, StepId step, int steps_taken);
   void abort(const Instance& instance);
   bool hear(const Instance& instance, Symbol event, std::span<const Value> arguments);
 
@@ -74,8 +84,7 @@ class Machine {
 
   // machine.cpp: strands and hooks.
   void begin(const Instance& instance);
-  void begin_inline(const Instance& instance);
-  Result run_inline(Strand strand);
+  Result run_from(std::byte* position, std::size_t current, bool fresh);
   Outcome finish_tick(Result result);
   // Takes the result of an outermost tree's root.
   Result finish_tree(Result result);
@@ -147,7 +156,9 @@ class Machine {
   }
   std::byte* at(Address address) const { return bases_[address.space] + address.offset; }
   std::byte* scratch(const Detail& step) const { return bases_[kFrameSpace] + step.scratch; }
-  std::byte* root_position() const { return bases_[kFrameSpace] + tree_->root_strand.position; }
+  std::byte* root_position() const {
+    return bases_[kFrameSpace] + tree_->strands[tree_->root].position;
+  }
   Frame main_frame() const { return {&code_->trees[instance_->tree], instance_->state}; }
   Spares spares() const { return {*code_, main_frame()}; }
 

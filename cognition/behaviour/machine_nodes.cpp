@@ -156,11 +156,9 @@ bool Machine::enter_timer(const Detail& step, double length) {
 
 // Where it has not, asks to be woken when it does.
 bool Machine::timer_expired(const Detail& step) {
-  const std::int64_t left =
-      load<std::int64_t>(scratch(step)) - (step.options.in_ticks ? tick_ : ms_);
-  if (left <= 0) return true;
-  wake_at(tick_ + (step.options.in_ticks ? left : (left + kTickMs - 1) / kTickMs));
-  return false;
+  const std::int64_t left = ticks_left(step, load<std::int64_t>(scratch(step)));
+  if (left > 0) wake_at(tick_ + left);
+  return left <= 0;
 }
 
 // Its memory is 0 before the first entry, and then two more than the entries left.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cognition/behaviour/batch.h"
 #include "cognition/behaviour/machine.h"
 
 namespace townsfolk::behaviour {
@@ -37,6 +38,16 @@ Runner::Runner(Runner&&) noexcept = default;
 void Runner::set_time(std::int64_t tick, std::int64_t ms) { machine_->set_time(tick, ms); }
 
 Outcome Runner::tick(const Instance& instance) { return machine_->tick(instance); }
+
+void Runner::tick_all(std::span<const Instance> instances, std::span<Outcome> outcomes) {
+  for (std::size_t first = 0; first < instances.size();) {
+    const std::size_t most = std::min(instances.size() - first, Batch::kLanesMax);
+    std::size_t count = 1;
+    while (count < most && instances[first + count].tree == instances[first].tree) ++count;
+    Batch(*machine_, instances.subspan(first, count), outcomes.subspan(first, count)).tick();
+    first += count;
+  }
+}
 
 void Runner::abort(const Instance& instance) { machine_->abort(instance); }
 

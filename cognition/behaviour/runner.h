@@ -69,6 +69,9 @@ class Runner {
   void set_time(std::int64_t tick, std::int64_t ms);
 
   Outcome tick(const Instance& instance);
+  // The same as a tick of each, and faster where neighbours run the same tree. One NPC's calls to
+  // the host keep their order. Between NPCs, all calls but `play` come in the order given.
+  void tick_all(std::span<const Instance> instances, std::span<Outcome> outcomes);
   // Exits every running node as a failure, innermost first.
   void abort(const Instance& instance);
   // Offers an event. If it is heard, tick the tree before offering another.

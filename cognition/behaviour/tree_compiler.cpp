@@ -46,7 +46,6 @@ Tree TreeCompiler::compile(TreeId id) {
     tree_.parameters[builder_->intern(parameter.name)] = sources_[0].variables.at(parameter.name);
   }
   tree_.root = strand(definition.root);
-  tree_.root_strand = tree_.strands[tree_.root];
   if (tree_.initial_frame.size() > kStateBytesMax) {
     builder_->mistake(
         scope(definition.root.at),

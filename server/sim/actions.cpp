@@ -113,6 +113,12 @@ void Actions::play(behaviour::Symbol animation) {
   ask(Effect::Play{town_.world.program.animation_of(animation)});
 }
 
+void Actions::play_all(std::span<const std::uint64_t> npcs, behaviour::Symbol animation) {
+  const Effect::Play play{town_.world.program.animation_of(animation)};
+  for (const std::uint64_t npc : npcs)
+    effects_->push_back({static_cast<NpcId>(npc), proto::kNoAvatar, play});
+}
+
 void Actions::say(behaviour::Symbol line) {
   ask(Effect::Announce{proto::NpcEvent::Kind::kLine, town_.world.program.texts()[line]});
 }

@@ -34,11 +34,13 @@ class Actions final : public behaviour::Host {
 
   void act_for(NpcId npc, std::vector<Effect>& effects, proto::AvatarId greeted = proto::kNoAvatar);
 
+  void select(std::uint64_t npc) override { act_for(static_cast<NpcId>(npc), *effects_); }
   behaviour::Status go(behaviour::Goal goal, behaviour::Symbol place, float pace) override;
   behaviour::Status walk_status() override { return commons_.walks[npc_]; }
   void stop() override;
   bool face(behaviour::Facing facing, float degrees) override;
   void play(behaviour::Symbol animation) override;
+  void play_all(std::span<const std::uint64_t> npcs, behaviour::Symbol animation) override;
   void say(behaviour::Symbol line) override;
   behaviour::DayTimes day_times() override;
   behaviour::Status claim_slot() override;

@@ -141,6 +141,22 @@ void Minds::report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Out
                     describe(outcome.fault)));
 }
 
+void Minds::tick_chunk(std::span<const NpcId> npcs, std::vector<Effect>& effects,
+                       std::span<behaviour::Outcome> outcomes) {
+  Worker& worker = ready_worker();
+  worker.actions.act_for(npcs.front(), effects);
+  if (delivered_.lower_bound(npcs.front()) == delivered_.upper_bound(npcs.back())) {
+    worker.instances.clear();
+    for (const NpcId npc : npcs) worker.instances.push_back(instance(npc));
+    worker.runner.tick_all(worker.instances, outcomes);
+    return;
+  }
+  for (std::size_t i = 0; i < npcs.size(); ++i) {
+    worker.actions.select(npcs[i]);
+    outcomes[i] = tick(npcs[i], worker.runner);
+  }
+}
+
 void Minds::think() {
   constexpr std::size_t kChunkNpcs = 128;
   alarms_.take_due(town_.tick, due_);
@@ -148,11 +164,8 @@ void Minds::think() {
   delivered_ = std::exchange(posted_, {});
   tick_count_ += due_.size();
   effects_.run<NpcId>(due_, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& effects) {
-    Worker& worker = ready_worker();
-    for (const NpcId& npc : chunk) {
-      worker.actions.act_for(npc, effects);
-      outcomes_[&npc - due_.data()] = tick(npc, worker.runner);
-    }
+    tick_chunk(chunk, effects,
+               std::span(outcomes_).subspan(chunk.data() - due_.data(), chunk.size()));
   });
   for (std::size_t i = 0; i < due_.size(); ++i) {
     alarms_.set(due_[i], outcomes_[i].wake_tick);

@@ -55,6 +55,7 @@ class Minds {
         : actions(town, commons), runner(town.world.program, actions, town.world.seed) {}
     Actions actions;
     behaviour::Runner runner;
+    std::vector<behaviour::Instance> instances;
   };
   // Each group's NPCs have room for the largest tree that they can be given.
   struct Shelf {
@@ -66,6 +67,8 @@ class Minds {
   behaviour::Instance instance(NpcId npc);
   Worker& ready_worker();
   behaviour::Outcome tick(NpcId npc, behaviour::Runner& runner);
+  void tick_chunk(std::span<const NpcId> npcs, std::vector<Effect>& effects,
+                  std::span<behaviour::Outcome> outcomes);
   behaviour::TreeId tree_of(NpcId npc, proto::AvatarId greeted) const;
   void report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Outcome& outcome);
   void apply_own_effects();

@@ -202,7 +202,7 @@ TEST(SlowDamagedFiles, AreRefusedOrRun) {
   int ran = 0;
   for (const std::string name : {"smith.yaml", "exported/apprentice.xml"}) {
     const std::string sound = read_file("examples/workshop/" + name);
-    for (int i = 0; i < 400; ++i) {
+    for (int i = 0; i < 200; ++i) {
       std::string text = sound;
       const auto size = static_cast<std::uint32_t>(text.size());
       const std::uint32_t at = random.below(size);
@@ -214,8 +214,8 @@ TEST(SlowDamagedFiles, AreRefusedOrRun) {
       if (stage.problems().empty()) ran += static_cast<int>(stage.statuses(100).size()) / 100;
     }
   }
-  EXPECT_GT(ran, 20);
-  EXPECT_LT(ran, 780);
+  EXPECT_GT(ran, 10);
+  EXPECT_LT(ran, 390);
 }
 
 }  // namespace

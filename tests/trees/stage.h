@@ -26,6 +26,7 @@ class Stage : public behaviour::Host {
   // With the scratch folder's path left out.
   std::string problems() const;
   const behaviour::Program& program() const { return program_; }
+  behaviour::TreeId tree() const { return tree_; }
   std::vector<std::byte>& state() { return state_; }
 
   // Moves on by that many ticks, and ticks once.

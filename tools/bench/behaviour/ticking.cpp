@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <vector>
 
@@ -35,7 +36,20 @@ class CompiledWorkers final : public behaviour::Host {
     }
   }
 
+  // In chunks, as the town does it.
   void tick_all(std::int64_t tick) {
+    constexpr std::uint32_t kChunkNpcs = 128;
+    std::array<behaviour::Instance, kChunkNpcs> instances;
+    std::array<behaviour::Outcome, kChunkNpcs> outcomes;
+    runner_->set_time(tick);
+    for (std::uint32_t first = 0; first < kWorkers; first += kChunkNpcs) {
+      const std::uint32_t count = std::min(kChunkNpcs, kWorkers - first);
+      for (std::uint32_t i = 0; i < count; ++i) instances[i] = instance(first + i);
+      runner_->tick_all(std::span(instances).first(count), outcomes);
+    }
+  }
+
+  void tick_singly(std::int64_t tick) {
     runner_->set_time(tick);
     for (npc_ = 0; npc_ < kWorkers; ++npc_) runner_->tick(instance(npc_));
   }
@@ -53,6 +67,10 @@ class CompiledWorkers final : public behaviour::Host {
   behaviour::Symbol symbol(std::string_view text) const { return program_.find_text(text).value(); }
 
  private:
+  void select(std::uint64_t npc) override { npc_ = static_cast<std::uint32_t>(npc); }
+  void play_all(std::span<const std::uint64_t> npcs, behaviour::Symbol animation) override {
+    for (const std::uint64_t npc : npcs) animations_[npc] = animation;
+  }
   void play(behaviour::Symbol animation) override { animations_[npc_] = animation; }
 
   behaviour::Instance instance(std::uint32_t npc) {
@@ -79,6 +97,7 @@ double median_ns_each(std::vector<double> tick_ms) {
 void tick_everyone(Report& report) {
   constexpr std::int64_t kTicks = 200;
   CompiledWorkers ours;
+  CompiledWorkers singly;
   const WorkerAnimations animations{ours.symbol("sit"), ours.symbol("eat"), ours.symbol("work")};
   std::vector<Worker> workers;
   std::vector<std::unique_ptr<VirtualNode>> trees;
@@ -87,10 +106,12 @@ void tick_everyone(Report& report) {
     trees.push_back(make_worker_tree(animations));
   }
   std::vector<double> our_ms;
+  std::vector<double> singly_ms;
   std::vector<double> baseline_ms;
   // Turn about, so that a noisy moment falls on both, and each evicts the other from the cache.
   for (std::int64_t tick = 1; tick <= kTicks; ++tick) {
     our_ms.push_back(time_ms([&] { ours.tick_all(tick); }));
+    singly_ms.push_back(time_ms([&] { singly.tick_singly(tick); }));
     baseline_ms.push_back(time_ms([&] {
       for (std::uint32_t npc = 0; npc < kWorkers; ++npc) {
         trees[npc]->tick(workers[npc], tick * behaviour::kTickMs);
@@ -98,9 +119,12 @@ void tick_everyone(Report& report) {
     }));
   }
   for (std::uint32_t npc = 0; npc < kWorkers; ++npc) {
-    if (!ours.matches(npc, workers[npc])) throw std::logic_error("the two trees disagree");
+    if (!ours.matches(npc, workers[npc]) || !singly.matches(npc, workers[npc])) {
+      throw std::logic_error("the trees disagree");
+    }
   }
   report.note("tick_each", median_ns_each(our_ms), "ns");
+  report.note("tick_each_without_batches", median_ns_each(singly_ms), "ns");
   report.note("virtual_tick_each", median_ns_each(baseline_ms), "ns");
   report.at_most("state_bytes", static_cast<double>(ours.bytes_each()), 128);
   report.at_least("speedup_over_virtual_nodes",
