@@ -116,7 +116,7 @@ void Actions::play(behaviour::Symbol animation) {
 void Actions::play_all(std::span<const std::uint64_t> npcs, behaviour::Symbol animation) {
   const Effect::Play play{town_.world.program.animation_of(animation)};
   for (const std::uint64_t npc : npcs)
-    effects_->push_back({static_cast<NpcId>(npc), proto::kNoAvatar, play});
+    effects_->emplace_back(static_cast<NpcId>(npc), proto::kNoAvatar, play);
 }
 
 void Actions::say(behaviour::Symbol line) {

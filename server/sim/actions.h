@@ -56,7 +56,10 @@ class Actions final : public behaviour::Host {
                            std::span<const std::byte> bytes) override;
 
  private:
-  void ask(Effect::What what) { effects_->push_back({npc_, greeted_, std::move(what)}); }
+  template <typename What>
+  void ask(What what) {
+    effects_->emplace_back(npc_, greeted_, std::move(what));
+  }
   bool is_greeting() const { return greeted_ != proto::kNoAvatar; }
   Random draw();
   PlaceId place_for(behaviour::Goal goal, behaviour::Symbol name) const;

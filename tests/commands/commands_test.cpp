@@ -49,7 +49,7 @@ people:
 )";
 
 TEST(SlowCommands, EachHasHelpWithAnExample) {
-  for (const std::string name : {"new", "check", "serve", "simulate", "bot", "route"}) {
+  for (const std::string name : {"new", "check", "serve", "simulate", "bot", "route", "tree"}) {
     const Ran ran = run_program({name, "--help"});
     EXPECT_EQ(ran.status, 0);
     EXPECT_THAT(ran.output, HasSubstr("Example:\n  townsfolk " + name));
@@ -61,6 +61,8 @@ TEST(SlowCommands, BadUsageExitsWithTwoAndBadInputWithOne) {
       {},
       {"frobnicate"},
       {"check"},
+      {"tree"},
+      {"tree", "--meta", kExampleTown},
       {"simulate", kExampleTown},
       {"simulate", kExampleTown, "--for", "1d", "--ticks", "5"},
       {"simulate", kExampleTown, "--for", "5"},
@@ -137,6 +139,23 @@ TEST(SlowCommands, TheTraceThePictureAndTheTableKeepNamesAsText) {
   for (const std::string layer : {"ground", "density", "tracks"}) {
     EXPECT_TRUE(svg.select_node(("//g[@id='" + layer + "']/path").c_str())) << layer;
   }
+}
+
+TEST(SlowCommands, TreePrintsConvertsAndWritesTheEditorsMeta) {
+  const std::string exported = "examples/workshop/exported/apprentice.xml";
+  const Ran printed = run_program({"tree", exported});
+  EXPECT_EQ(printed.status, 0);
+  EXPECT_THAT(printed.output, HasSubstr("warning: nothing binds the method 'Sparks'"));
+  EXPECT_THAT(printed.output, HasSubstr("claim_slot()"));
+
+  const test::ScratchFolder folder;
+  const std::string yaml = run_program({"tree", exported, "--yaml"}).output;
+  EXPECT_EQ(result_of({"tree", folder.write("apprentice.yaml", yaml), "--yaml"})["yaml"], yaml);
+  EXPECT_EQ(run_program({"tree", folder.write("source.xml", "<Behavior/>")}).status, 1);
+
+  pugi::xml_document meta;
+  meta.load_string(run_program({"tree", "--meta"}).output.c_str());
+  EXPECT_TRUE(meta.select_node("/meta/agents/agent/Method[@Name='go']/Param[@Name='pace']"));
 }
 
 TEST(SlowCommands, TheExampleTownLivesADayWithNobodyLate) {
