@@ -230,7 +230,27 @@ void refuse_runaway_brackets(std::string_view text) {
   }
 }
 
-std::string explain_syntax_error(const std::string& cause) {
+// Text copied from a web page has no-break spaces where YAML's syntax needs plain ones.
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  std::string plain;
+  while (!text.empty()) {
+    const bool is_syntax =
+        text.starts_with(kNoBreakSpace) &&
+        (plain.empty() || std::string_view("\n :-,").find(plain.back()) != std::string_view::npos);
+    plain += is_syntax ? ' ' : text.front();
+    text.remove_prefix(is_syntax ? kNoBreakSpace.size() : 1);
+  }
+  return plain;
+}
+
+std::string_view line_at(std::string_view text, int offset) {
+  const std::size_t end = std::min(text.find('\n', std::max(offset, 0)), text.size());
+  text = text.substr(0, end);
+  return text.substr(text.rfind('\n') + 1);
+}
+
+std::string explain_syntax_error(const std::string& cause, std::string_view line) {
   const bool has_remedy = cause.find("; ") != std::string::npos;
   if (has_remedy) return cause;
   const auto mentions = [&](std::string_view word) { return cause.find(word) != cause.npos; };
@@ -240,6 +260,8 @@ std::string explain_syntax_error(const std::string& cause) {
   if (mentions("EOF")) remedy = "look for a quote that is never closed";
   if (mentions("escape")) remedy = "write paths with '/', or in single quotes";
   if (mentions("anchor")) remedy = "define it first with '&name'";
+  if (line.find('\t') < line.find_first_not_of(" \t")) remedy = "indent with spaces, not tabs";
+  if (line.starts_with("```")) remedy = "remove the lines of backticks, which belong to Markdown";
   std::string shown = cause;
   std::erase_if(shown, [](char byte) { return byte < ' ' || byte > '~'; });
   return fmt::format("not valid YAML: {}; {}", shown, remedy);
@@ -275,7 +297,7 @@ std::optional<std::string> read_text_file(const std::filesystem::path& path, Dia
 }
 
 std::optional<YamlNode> parse_yaml(std::string text, std::string_view file, Diagnostics& found) {
-  text = to_plain_utf8(std::move(text));
+  text = with_plain_spaces(to_plain_utf8(std::move(text)));
   if (text.find('\0') != std::string::npos) {
     found.error(file, {}, "this is not a text file; save it as UTF-8 YAML");
     return std::nullopt;
@@ -298,7 +320,8 @@ std::optional<YamlNode> parse_yaml(std::string text, std::string_view file, Diag
       root = std::move(document);
     }
   } catch (const YAML::Exception& failure) {
-    found.error(file, positions.at(failure.mark), explain_syntax_error(failure.msg));
+    found.error(file, positions.at(failure.mark),
+                explain_syntax_error(failure.msg, line_at(text, failure.mark.pos)));
     return std::nullopt;
   }
   return root;

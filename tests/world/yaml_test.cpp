@@ -59,6 +59,15 @@ TEST(Yaml, NamesTheCauseOfBrokenText) {
   EXPECT_THAT(yaml_problems(std::string("PK\3\4\0", 5)), HasSubstr("not a text file"));
 }
 
+TEST(Yaml, CopesWithTextCopiedFromAPage) {
+  Diagnostics found;
+  const auto root = parse_yaml("a:\n\u00a0\u00a0b:\u00a0c\u00a0d", "f.yaml", found);
+  ASSERT_TRUE(found.ok()) << found.text();
+  EXPECT_EQ(root->find("a")->find("b")->text, "c\u00a0d");
+  EXPECT_THAT(yaml_problems("```yaml\na: 1\n```"), HasSubstr("remove the lines of backticks"));
+  EXPECT_THAT(yaml_problems("a:\n\tb: 1\n\tc: 2"), HasSubstr("not tabs"));
+}
+
 TEST(YamlReader, NumbersAreDecimalAndFinite) {
   Diagnostics found;
   const auto root = parse_yaml("[010, 1_000, 2e3, .nan, .inf, 0x10, 1.5]", "f.yaml", found);
