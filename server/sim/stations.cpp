@@ -18,6 +18,27 @@ std::size_t nearest_waypoint(const world::PlaceKind& kind, const nav::GroundPoin
 // Spots keep this far inside the radius, so that one who stops short is still in the place.
 float inset_m(const world::PlaceKind& kind) { return std::min(1.0F, kind.radius_m / 2); }
 
+std::vector<PlaceId> find_stages(const world::World& world) {
+  std::vector<world::PlaceIndex::Entry> entries;
+  for (PlaceId place = 0; place < world.places.size(); ++place) {
+    if (!world.kind_of(place).event) continue;
+    entries.push_back({place, 0, nav::plan(world.places[place].ground.position)});
+  }
+  std::vector<PlaceId> stage_in(world.places.size(), world::kNoPlace);
+  if (entries.empty()) return stage_in;
+  const world::PlaceIndex stages(std::move(entries));
+  for (PlaceId place = 0; place < world.places.size(); ++place) {
+    if (world.kind_of(place).event) continue;
+    const glm::vec3 centre = world.places[place].ground.position;
+    const PlaceId stage = *stages.nearest_open(nav::plan(centre), 0);
+    if (nav::distance_between(centre, world.places[stage].ground.position) <
+        world.kind_of(place).radius_m + world.kind_of(stage).slot_ring_radius_m) {
+      stage_in[place] = stage;
+    }
+  }
+  return stage_in;
+}
+
 }  // namespace
 
 float throng_radius_m(std::uint32_t people) {
@@ -26,6 +47,7 @@ float throng_radius_m(std::uint32_t people) {
 
 Stations::Stations(const world::World& world)
     : world_(world),
+      stage_in_(find_stages(world)),
       places_(world.npc_count(), world::kNoPlace),
       posts_(world.npc_count()),
       settle_m_(world.npc_count()),
@@ -50,6 +72,26 @@ nav::Goal Stations::spot(PlaceId place, Random& random) const {
                                                       : kind.route[random.below(kind.route.size())];
   if (kind.radius_m <= world::kArrivalM) return {centre};
   return {world_.mesh->random_point_near(centre, kind.radius_m - inset_m(kind), random)};
+}
+
+nav::Goal Stations::spot_clear_of_stages(PlaceId place, const nav::GroundPoint& from,
+                                         Random& random) const {
+  constexpr int kTriesMax = 8;
+  constexpr float kElbowRoomM = 0.75F;
+  nav::Goal goal = spot(place, random);
+  const PlaceId stage = stage_in_[place];
+  if (stage == world::kNoPlace) return goal;
+  const glm::vec2 centre = nav::plan(world_.places[stage].ground.position);
+  const glm::vec2 start = nav::plan(from.position);
+  const float clear_m = world_.kind_of(stage).slot_ring_radius_m + kElbowRoomM;
+  for (int tries = 1; tries < kTriesMax; ++tries, goal = spot(place, random)) {
+    const glm::vec2 end = nav::plan(goal.point.position);
+    const glm::vec2 nearest = nav::nearest_on_segment(start, end, centre);
+    // One who is already inside the ring may walk straight out of it.
+    const bool passes_clear = nearest == start || nav::plan_length(nearest - centre) > clear_m;
+    if (passes_clear && nav::plan_length(end - centre) > clear_m) break;
+  }
+  return goal;
 }
 
 nav::Goal Stations::entrance(PlaceId place, const nav::GroundPoint& from,

@@ -23,6 +23,8 @@ class Stations {
 
   nav::Goal post(NpcId npc) const;
   nav::Goal spot(PlaceId place, Random& random) const;
+  // A spot to which the way does not lead over a stage or through its ring, if it can find one.
+  nav::Goal spot_clear_of_stages(PlaceId place, const nav::GroundPoint& from, Random& random) const;
   // Where a row's walk ends: the edge of the place, or the nearest point of its route.
   nav::Goal entrance(PlaceId place, const nav::GroundPoint& from, std::uint32_t company) const;
   nav::Goal door(PlaceId place) const;
@@ -36,6 +38,7 @@ class Stations {
 
  private:
   const world::World& world_;
+  std::vector<PlaceId> stage_in_;  // By place: the nearest stage that reaches into it, if any.
   std::vector<PlaceId> places_;
   std::vector<nav::GroundPoint> posts_;
   std::vector<float> settle_m_;

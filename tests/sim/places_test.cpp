@@ -67,6 +67,24 @@ TEST(Places, AChangeOfShiftHandsTheSeatStraightOn) {
   EXPECT_EQ(scene.place_name(relief), "throne");
 }
 
+TEST(Places, StrollersKeepOffAStage) {
+  Scene scene(R"(
+map: {size: [60, 60]}
+places:
+  - {name: plaza, at: [30, 30], radius: 20}
+  - {name: stage, at: [30, 30], slots: {ring: 8, radius: 5}, event: {when: dance}}
+people: [{role: a, count: 40, schedule: [{at: 0:00, go: plaza, do: stroll}]}])");
+  int on_stage = 0;
+  for (int sample = 0; sample < 100; ++sample) {
+    scene.run_ticks(20);
+    for (const auto& npc : scene.town.truth()) {
+      on_stage += nav::distance_between(npc.position, {30, 0, 30}) < 4 ? 1 : 0;
+    }
+  }
+  // Spread evenly, 160 of the 4,000 would be.
+  EXPECT_LT(on_stage, 20);
+}
+
 TEST(Places, AThrongAtOnePointAllArrives) {
   Scene scene(R"(
 clock: {start: "07:59", day_length: 24min}
