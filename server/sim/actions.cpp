@@ -51,7 +51,7 @@ std::optional<nav::Goal> Actions::find_goal(behaviour::Goal goal, behaviour::Sym
     return stations.next_waypoint(npc_, town_.position(npc_));
   }
   Random random = draw();
-  return stations.spot(place, random);
+  return stations.spot_clear_of_stages(place, town_.position(npc_), random);
 }
 
 Status Actions::go(behaviour::Goal goal, behaviour::Symbol place, float pace) {

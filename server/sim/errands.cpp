@@ -120,7 +120,8 @@ nav::GroundPoint Errands::choose_post(NpcId npc, PlaceId place, Travel travel) c
     return town_.stations.entrance(place, town_.position(npc), 1).point;
   }
   Random random = draw(npc);
-  const nav::GroundPoint spot = town_.stations.spot_clear_of_stages(place, town_.position(npc), random).point;
+  const nav::GroundPoint spot =
+      town_.stations.spot_clear_of_stages(place, town_.position(npc), random).point;
   // Those who walk to a small place spread out as they meet. Those who are put there cannot.
   const std::uint32_t company =
       seats_.occupants(place) / std::max<std::size_t>(1, kind.route.size());

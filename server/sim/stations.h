@@ -22,7 +22,6 @@ class Stations {
   PlaceId place(NpcId npc) const { return places_[npc]; }
 
   nav::Goal post(NpcId npc) const;
-  nav::Goal spot(PlaceId place, Random& random) const;
   // A spot to which the way does not lead over a stage or through its ring, if it can find one.
   nav::Goal spot_clear_of_stages(PlaceId place, const nav::GroundPoint& from, Random& random) const;
   // Where a row's walk ends: the edge of the place, or the nearest point of its route.
@@ -37,6 +36,8 @@ class Stations {
   void write_state(NpcId npc, StateWriter& out) const;
 
  private:
+  nav::Goal spot(PlaceId place, Random& random) const;
+
   const world::World& world_;
   std::vector<PlaceId> stage_in_;  // By place: the nearest stage that reaches into it, if any.
   std::vector<PlaceId> places_;
