@@ -1,1 +1,1 @@
-townsfolk_tests(app townsfolk_app)
+townsfolk_tests(app townsfolk_app townsfolk_client)

@@ -1,1 +1,1 @@
-townsfolk_tests(client townsfolk_client townsfolk_stream townsfolk_cognition)
+townsfolk_tests(client townsfolk_client townsfolk_stream townsfolk_cognition absl::strings fmt::fmt)

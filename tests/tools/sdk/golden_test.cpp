@@ -1,0 +1,131 @@
+// tests/golden/README.md gives the format. The TypeScript library is held to the same files.
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+#include <sstream>
+
+#include "tests/support/files.h"
+#include "tools/sdk/cpp/client.h"
+
+namespace townsfolk::client {
+namespace {
+
+// Writes a script out again as this library would have it.
+class GoldenReplay : Listener {
+ public:
+  std::string run(const std::string& script) {
+    std::istringstream lines(script);
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with(' ')) continue;
+      text_ += line + "\n";
+      obey(std::istringstream(line));
+    }
+    return text_;
+  }
+
+ private:
+  static long thousandths(double value) { return std::lround(value * 1000); }
+  static std::string who(const Body& body) {
+    return fmt::format("{} {}", body.kind == Body::Kind::kNpc ? "npc" : "avatar", body.id);
+  }
+  std::string doing(const Body& npc) const {
+    return fmt::format("'{}' '{}' since {}", client_.welcome()->activities[npc.doing.activity],
+                       client_.welcome()->animations[npc.doing.animation],
+                       npc.doing.activity_start);
+  }
+  void result(const std::string& line) { text_ += "  " + line + "\n"; }
+
+  void obey(std::istringstream words) {
+    std::string order;
+    words >> order;
+    if (order == "move") {
+      Pose pose;
+      float range_m = 0;
+      for (glm::vec3* part : {&pose.position, &pose.velocity_m_s})
+        words >> part->x >> part->y >> part->z;
+      words >> pose.heading_rad >> range_m;
+      client_.move(pose, range_m);
+    }
+    std::int64_t now_ms = 0;
+    std::string hex;
+    words >> now_ms >> hex;
+    if (order == "draw") draw(client_.render_tick(now_ms * 1000));
+    if (order == "output") result(absl::BytesToHexString(client_.take_output(now_ms * 1000)));
+    if (order == "receive" && !client_.receive(absl::HexStringToBytes(hex), now_ms * 1000).ok()) {
+      const std::optional<proto::Closing>& closing = client_.closing();
+      result(closing
+                 ? fmt::format("closed {} '{}'", static_cast<int>(closing->reason), closing->detail)
+                 : "broken");
+    }
+  }
+
+  void draw(double tick) {
+    const proto::GameTime time = client_.game_time(tick);
+    result(fmt::format("tick {} day {} second {}", thousandths(tick), time.day,
+                       std::lround(time.second)));
+    std::set<std::string> bodies;
+    client_.replica().for_each_body([&](const Body& body) {
+      const glm::vec3 at = body.track.position(tick);
+      bodies.insert(fmt::format("{} at {} {} {} {}", who(body), thousandths(at.x),
+                                thousandths(at.y), thousandths(at.z),
+                                thousandths(body.track.heading_rad(tick))));
+    });
+    for (const std::string& body : bodies) result(body);
+  }
+
+  void on_welcome(const Welcome& welcome) override {
+    result(fmt::format("welcome '{}' avatar {}", welcome.world_name, welcome.avatar));
+  }
+  void on_enter(const Body& body) override {
+    const std::string rest =
+        body.kind != Body::Kind::kNpc
+            ? ""
+            : fmt::format(" '{}' '{}' looks {} {}", body.name, client_.welcome()->roles[body.role],
+                          body.appearance_seed, doing(body));
+    result("enter " + who(body) + rest);
+  }
+  void on_leave(const Body& body, proto::LeaveReason reason) override {
+    result(fmt::format("leave {} reason {}", who(body), static_cast<int>(reason)));
+  }
+  void on_doing(const Body& npc) override {
+    result(fmt::format("doing {} {}", who(npc), doing(npc)));
+  }
+  void on_npc_event(const proto::NpcEvent& event) override {
+    result(fmt::format("event {} of npc {} to {} '{}'", static_cast<int>(event.kind) + 1, event.npc,
+                       event.avatar, event.text));
+  }
+  void on_event_enter(const OpenEvent& event) override {
+    result(fmt::format("open '{}' slots {} by {} '{}' since {}", event.place.name,
+                       event.place.slots, event.performer,
+                       client_.welcome()->activities[event.activity], event.opened_tick));
+  }
+  void on_event_leave(const OpenEvent& event, proto::LeaveReason reason) override {
+    result(fmt::format("shut '{}' reason {}", event.place.name, static_cast<int>(reason)));
+  }
+  void on_frame(const FrameInfo& frame) override {
+    result(fmt::format("frame {} waiting {}", frame.tick, frame.waiting));
+  }
+
+  std::string text_;
+  Client client_{*this};
+};
+
+TEST(Golden, EveryConversationReadsAsItIsWritten) {
+  int conversations = 0;
+  for (const auto& file : std::filesystem::directory_iterator("tests/golden")) {
+    if (file.path().extension() != ".txt") continue;
+    const std::vector<std::string> scripts = absl::StrSplit(test::read_file(file), "\n\n");
+    for (const std::string& script : scripts) {
+      EXPECT_EQ(GoldenReplay().run(script), script.ends_with('\n') ? script : script + "\n")
+          << file;
+      ++conversations;
+    }
+  }
+  EXPECT_GT(conversations, 1);
+}
+
+}  // namespace
+}  // namespace townsfolk::client
