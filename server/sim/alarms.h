@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "proto/ids.h"
+#include "server/nav/crowd/huge_pages.h"
 
 namespace townsfolk::sim {
 
@@ -31,7 +32,7 @@ class Alarms {
  private:
   static constexpr std::uint32_t kBlockNpcs = 32;
 
-  std::vector<proto::Tick> due_;
+  nav::HugeVector<proto::Tick> due_;
   // No later than any alarm of the block.
   std::vector<proto::Tick> block_due_;
 };

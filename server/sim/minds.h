@@ -90,7 +90,7 @@ class Minds {
   Shows& shows_;
   Warn warn_;
   std::vector<Shelf> shelves_;
-  std::vector<std::byte> states_;
+  nav::HugeVector<std::byte> states_;
   std::size_t attribute_bytes_;
   std::vector<std::byte> attributes_;
   std::vector<behaviour::TreeId> trees_;

@@ -7,6 +7,7 @@
 
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd.h"
+#include "server/nav/crowd/huge_pages.h"
 #include "server/sim/chunks.h"
 #include "server/world/world.h"
 
@@ -58,8 +59,8 @@ class Publisher {
   const world::World& world_;
   const nav::Crowd& crowd_;
   std::vector<std::uint8_t> flags_;
-  std::vector<proto::Doing> doings_;
-  std::vector<proto::Anchor> anchors_;
+  nav::HugeVector<proto::Doing> doings_;
+  nav::HugeVector<proto::Anchor> anchors_;
   absl::btree_map<proto::NpcId, proto::Doing> asides_;
   std::vector<std::uint32_t> npcs_by_activity_;
   std::uint32_t indoors_count_ = 0;

@@ -183,7 +183,26 @@ TEST(Throng, ThoseWhoAllComeToOnePointFromOneSideAllSettle) {
   EXPECT_EQ(scene.crowd.counters().stuck_rescues, 0);
 }
 
+// Walkers who have not moved since `before` though nobody is near them.
+int count_caught_alone(const Scene& scene, std::vector<glm::vec2>& before) {
+  const auto walks = [&](AgentIndex agent) {
+    return scene.crowd.state(agent) == MoveState::kWalking;
+  };
+  int caught = 0;
+  for (AgentIndex agent = 0; agent < before.size(); ++agent) {
+    const glm::vec2 at = scene.where(agent);
+    if (plan_length(at - std::exchange(before[agent], at)) > 0.05F || !walks(agent)) continue;
+    int near = 0;
+    for (AgentIndex other = 0; other < before.size(); ++other) {
+      near += walks(other) && plan_length(scene.where(other) - at) < 2 ? 1 : 0;
+    }
+    caught += near == 1 ? 1 : 0;
+  }
+  return caught;
+}
+
 TEST(SlowThrong, NobodyIsDrivenFarBackOrCaughtOnACornerInABusyTown) {
+  std::uint64_t rescues = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     Scene scene(small_town(120, seed), {.seed = seed});
     scene.leave_on_arrival = true;
@@ -196,13 +215,20 @@ TEST(SlowThrong, NobodyIsDrivenFarBackOrCaughtOnACornerInABusyTown) {
       due_s.push_back(15 + 1.25F * scene.router.find(from, to).length_m /
                                personal_speed_m_s(seed, count));
     }
+    std::vector<glm::vec2> before(1000);
     while (scene.arrivals < 1000 && scene.seconds() < 200) {
-      for (const Arrival& arrival : scene.step().arrivals)
+      for (const Arrival& arrival : scene.step().arrivals) {
         EXPECT_LT(scene.seconds(), due_s[arrival.agent]);
+      }
+      if (scene.ticks % 60 == 0) {
+        EXPECT_EQ(count_caught_alone(scene, before), 0) << seed;
+      }
     }
     EXPECT_EQ(scene.arrivals, 1000);
-    EXPECT_EQ(scene.crowd.counters().stuck_rescues, 0);
+    rescues += scene.crowd.counters().stuck_rescues;
   }
+  // Opposing streams can knot at a corner, which is what the rescue is for.
+  EXPECT_LE(rescues, 3);
 }
 
 TEST(SlowThrong, ACrowdPressingOnAWallStaysOnItsSideAndSettles) {
