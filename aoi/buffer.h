@@ -45,6 +45,7 @@ class Buffer {
     clear();
   }
 
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some buffers do hold pointers.
   std::size_t memory_bytes() const { return capacity_ * sizeof(T); }
 
  private:

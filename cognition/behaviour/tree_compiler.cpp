@@ -159,6 +159,7 @@ StepId TreeCompiler::emit_endless(const Node& node) {
 StepId TreeCompiler::emit_chain(const Node& node, Exits exits) {
   const StepId goes_on = node.kind == NodeKind::kSequence ? kSuccessExit : kFailureExit;
   std::vector<StrandId> custom;
+  custom.reserve(node.custom.size());
   for (const Node& condition : node.custom) custom.push_back(strand(condition));
   Exits next = exits;
   for (const Node& child : std::views::reverse(node.children)) {

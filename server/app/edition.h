@@ -15,7 +15,7 @@ struct Edition {
   // It takes a while for a large world, and any thread may call it.
   static absl::StatusOr<std::shared_ptr<Edition>> prepare(std::shared_ptr<const world::World> world,
                                                           const stream::Options& options) {
-    const auto edition = std::make_shared<Edition>();
+    auto edition = std::make_shared<Edition>();
     edition->info = world::describe_for_clients(*world);
     edition->outline = trace_outline(*world->mesh);
     edition->world = std::move(world);

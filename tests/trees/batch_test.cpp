@@ -34,10 +34,12 @@ class Troupe : public behaviour::Host {
 };
 
 TEST(Batches, DoExactlyWhatSingleTicksDo) {
+  const char* const worker = R"({loop: {selector: [
+      [if: $n > 20, play: a, wait: [50ms, 300ms], set: $n = 0],
+      [if: $x > 4, say: b, set: $x = 0],
+      [set: $n = $n + 3, set: $x = $x + 1.5, play: c]]}})";
   for (const char* tree : {
-           "{loop: {selector: [[if: $n > 20, play: a, wait: [50ms, 300ms], set: $n = 0], [if: $x > "
-           "4, "
-           "say: b, set: $x = 0], [set: $n = $n + 3, set: $x = $x + 1.5, play: c]]}}",
+           worker,
            "[set: $n = $n - 1, play: a, if: $n > 5, play: b, if: chance(0.5), wait_ticks: 3]",
            "[set: $x = $n, set: $x = 1e38 / $x, set: $x = $x * 100, play: a]",
            "[if: $n < 9, play: a, end: success]",

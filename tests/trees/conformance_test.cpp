@@ -54,7 +54,7 @@ std::string replay_step(TestAgent& agent, const Json& step, Json& expected) {
     agent.fire(step["name"], step["args"]);
   } else if (op == "switch_tree") {
     agent.switch_tree(step["tree"]);
-  } else if (const std::string status = agent.tick(); status != step["status"]) {
+  } else if (const std::string status = agent.tick(); status != step["status"].get<std::string>()) {
     return "the status is " + status;
   }
   expected.update(step.value("changed", Json::object()));

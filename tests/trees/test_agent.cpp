@@ -27,8 +27,8 @@ Type::Base recorded_type(const std::string& name, const nlohmann::json& initial)
 
 }  // namespace
 
-TestAgent::TestAgent(std::filesystem::path root, std::string extension, const std::string& tree,
-                     const nlohmann::json& variables) {
+TestAgent::TestAgent(const std::filesystem::path& root, const std::string& extension,
+                     const std::string& tree, const nlohmann::json& variables) {
   world::Diagnostics found;
   world::TreeLoader loader(found);
   for (const std::string& name : {tree, std::string(kReferencedTree)}) {

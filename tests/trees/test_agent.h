@@ -16,8 +16,8 @@ namespace townsfolk::test {
 class TestAgent : public behaviour::Host {
  public:
   // Trees are named from `root`, and `variables` holds the recorded ones with their first values.
-  TestAgent(std::filesystem::path root, std::string extension, const std::string& tree,
-            const nlohmann::json& variables);
+  TestAgent(const std::filesystem::path& root, const std::string& extension,
+            const std::string& tree, const nlohmann::json& variables);
 
   void switch_tree(const std::string& tree);
   void advance(std::int64_t frames, std::int64_t ms);

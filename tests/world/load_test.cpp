@@ -192,6 +192,7 @@ TEST(ReviewWorld, WarnsOfSlotsInWallsAndOfSpreadsThatOverlap) {
 TEST(PlaceIndex, AgreesWithBruteForceAsPlacesOpenAndClose) {
   Random random(1, 2, 3);
   std::vector<PlaceIndex::Entry> entries;
+  entries.reserve(200);
   for (PlaceId place = 0; place < 200; ++place) {
     entries.push_back({place, random.below(3), {random.below(20), random.below(20)}});
   }

@@ -76,7 +76,7 @@ absl::StatusOr<std::shared_ptr<dtNavMesh>> to_detour(const Mesh& mesh) {
                                .buildBvTree = true};
   unsigned char* tile = nullptr;
   int tile_bytes = 0;
-  const std::shared_ptr<dtNavMesh> detour(dtAllocNavMesh(), dtFreeNavMesh);
+  std::shared_ptr<dtNavMesh> detour(dtAllocNavMesh(), dtFreeNavMesh);
   if (!dtCreateNavMeshData(&params, &tile, &tile_bytes) ||
       dtStatusFailed(detour->init(tile, tile_bytes, DT_TILE_FREE_DATA))) {
     dtFree(tile);

@@ -6,7 +6,7 @@
 
 #include "server/nav/level/mesh.h"
 
-class dtNavMesh;
+class dtNavMesh;  // NOLINT(readability-identifier-naming): Detour's name.
 
 namespace townsfolk::nav {
 

@@ -1,5 +1,7 @@
 #include "server/nav/route/near_search.h"
 
+#include <ranges>
+
 namespace townsfolk::nav {
 namespace {
 
@@ -39,8 +41,8 @@ bool NearSearch::extend(const Mesh& mesh, glm::vec2 from, const GroundPoint& to,
     }
     way_back_.clear();
     for (std::uint32_t at = index; at != kNoNode; at = views_[at].parent) way_back_.push_back(at);
-    for (auto at = way_back_.rbegin(); at != way_back_.rend(); ++at) {
-      const Crossing crossing = views_[*at].crossing;
+    for (const std::uint32_t at : std::views::reverse(way_back_)) {
+      const Crossing crossing = views_[at].crossing;
       corridor.cross(crossing, mesh_->edges[crossing.start].neighbour);
     }
     return true;

@@ -137,7 +137,7 @@ void declare_attributes(std::span<const PlacedMention> mentions, const AgentProp
 }  // namespace
 
 fs::path find_export_root(const fs::path& file, std::string_view name) {
-  const fs::path folder = file.parent_path();
+  fs::path folder = file.parent_path();
   std::error_code ignored;
   const std::string whole = fs::absolute(file, ignored).lexically_normal().parent_path().string();
   const fs::path named_folders = fs::path(name).parent_path();

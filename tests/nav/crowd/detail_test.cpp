@@ -3,7 +3,7 @@
 
 #include "tests/nav/crowd/scene.h"
 
-namespace townsfolk::nav::test {
+namespace townsfolk::nav::scenes {
 namespace {
 
 // The seconds at which a guard reaches each waypoint, on two rounds of a block.
@@ -127,4 +127,4 @@ TEST(Detail, LongStepsAreSpreadOverTheTicks) {
 }
 
 }  // namespace
-}  // namespace townsfolk::nav::test
+}  // namespace townsfolk::nav::scenes

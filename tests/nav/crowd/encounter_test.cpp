@@ -3,7 +3,7 @@
 
 #include "tests/nav/crowd/scene.h"
 
-namespace townsfolk::nav::test {
+namespace townsfolk::nav::scenes {
 namespace {
 
 // Runs to the end, and returns the nearest that the first two agents came.
@@ -231,4 +231,4 @@ TEST(Encounter, AnOrderGivenOnALinkWaitsForItsEnd) {
 }
 
 }  // namespace
-}  // namespace townsfolk::nav::test
+}  // namespace townsfolk::nav::scenes

@@ -8,7 +8,7 @@
 
 #include "tests/nav/crowd/scene.h"
 
-namespace townsfolk::nav::test {
+namespace townsfolk::nav::scenes {
 namespace {
 
 TEST(Orders, AGoalThatNoRouteLeadsToIsReportedOnce) {
@@ -191,4 +191,4 @@ TEST(Orders, TheHashNoticesOneStepOfOneWalker) {
 }
 
 }  // namespace
-}  // namespace townsfolk::nav::test
+}  // namespace townsfolk::nav::scenes

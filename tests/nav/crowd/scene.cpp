@@ -3,9 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 
-namespace townsfolk::nav::test {
+namespace townsfolk::nav::scenes {
 namespace {
 
 void paint_area(Grid& grid, Area area, bool open) {
@@ -109,8 +110,8 @@ const CrowdStep& Scene::step() {
 void Scene::check_move(AgentIndex agent) {
   if (grid.open.empty()) return;
   const glm::vec3 point = crowd.position(agent).position;
-  for (int z = static_cast<int>(point.z + 0.5F) - 1, last = z + 1; z <= last; ++z) {
-    for (int x = static_cast<int>(point.x + 0.5F) - 1, end = x + 2; x < end; ++x) {
+  for (int z = std::lround(point.z) - 1, last = z + 1; z <= last; ++z) {
+    for (int x = std::lround(point.x) - 1, end = x + 2; x < end; ++x) {
       if (grid.is_open(x, z)) continue;
       const glm::vec2 nearest(std::clamp<float>(point.x, x, x + 1),
                               std::clamp<float>(point.z, z, z + 1));
@@ -158,4 +159,4 @@ std::uint64_t Scene::hash() const {
   return writer.drain_into(0);
 }
 
-}  // namespace townsfolk::nav::test
+}  // namespace townsfolk::nav::scenes

@@ -8,7 +8,7 @@
 #include "server/nav/crowd/crowd.h"
 #include "server/nav/level/grid.h"
 
-namespace townsfolk::nav::test {
+namespace townsfolk::nav::scenes {
 
 // In cells of one metre.
 struct Area {
@@ -67,4 +67,4 @@ class Scene {
   std::optional<aoi::Coverage> coverage_;
 };
 
-}  // namespace townsfolk::nav::test
+}  // namespace townsfolk::nav::scenes

@@ -3,7 +3,7 @@
 
 #include "tests/nav/crowd/scene.h"
 
-namespace townsfolk::nav::test {
+namespace townsfolk::nav::scenes {
 namespace {
 
 // A body's radius, less rounding.
@@ -262,4 +262,4 @@ TEST(Throng, ThoseWhoStandOnOnePointSpreadOutAndComeToRest) {
 }
 
 }  // namespace
-}  // namespace townsfolk::nav::test
+}  // namespace townsfolk::nav::scenes

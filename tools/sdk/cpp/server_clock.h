@@ -12,7 +12,8 @@ class ServerClock {
     const double trip_us = now_us - sent_us;
     if (trip_us < 0) return;
     // The quickest trip leaves the least doubt. Its hold weakens, as clocks and routes change.
-    if (offset_us_ && trip_us > (hold_us_ *= 1.25)) return;
+    hold_us_ *= 1.25;
+    if (offset_us_ && trip_us > hold_us_) return;
     round_trip_us_ = trip_us;
     hold_us_ = trip_us + 100;
     offset_us_ = server_us - (sent_us + trip_us / 2);

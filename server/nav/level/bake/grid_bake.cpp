@@ -3,6 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "server/nav/level/bake/rectangles.h"
 #include "server/nav/level/bake/triangulation.h"
 #include "server/nav/level/grid.h"
@@ -39,8 +41,8 @@ class RectangleTriangulator {
     const std::span<const int> high = corners_along(box.high);
     const std::span<const int> low = corners_along(box.low);
     for (const int x : high) vertices_.insert(vertices_.end(), {x, 0, box.high, 0});
-    for (auto x = low.rbegin(); x != low.rend(); ++x) {
-      vertices_.insert(vertices_.end(), {*x, 0, box.low, 0});
+    for (const int x : std::views::reverse(low)) {
+      vertices_.insert(vertices_.end(), {x, 0, box.low, 0});
     }
     contours_.push_back(
         {.nverts = static_cast<int>(high.size() + low.size()), .reg = 1, .area = RC_WALKABLE_AREA});

@@ -59,7 +59,7 @@ bool Triangulation::is_delaunay(std::uint32_t edge) const {
   const Exact c = start(previous(edge));
   const Exact d = start(previous(twin_[edge]));
   const auto lifted = [&](Exact p) {
-    return static_cast<__int128_t>((p.x - d.x) * (p.x - d.x) + (p.z - d.z) * (p.z - d.z));
+    return __int128_t{(p.x - d.x) * (p.x - d.x) + (p.z - d.z) * (p.z - d.z)};
   };
   return lifted(a) * turn_of(d, b, c) + lifted(b) * turn_of(d, c, a) +
              lifted(c) * turn_of(d, a, b) <=

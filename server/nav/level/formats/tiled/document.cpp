@@ -92,7 +92,7 @@ absl::Status load_json(std::string_view text, pugi::xml_document& document) {
     return bad_level("the file holds a number that is too large. Save it again from Tiled");
   }
   if (root.contains("layers")) {
-    add_layers(add_element(document, "map", root), root, 0);
+    add_layers(add_element(document.root(), "map", root), root, 0);
   } else if (root.contains("object")) {
     add_object(document.append_child("template"), member(root, "object"));
   } else if (root.contains("tilecount")) {

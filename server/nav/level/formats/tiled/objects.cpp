@@ -42,7 +42,10 @@ std::vector<std::pair<std::string, std::string>> properties_of(const ObjectSourc
 std::vector<glm::vec2> listed_points(std::string_view text) {
   std::vector<glm::vec2> points;
   const auto coordinate = [&] { return to_number<float>(take_word(text, ", ")).value_or(NAN); };
-  while (!trimmed(text).empty()) points.push_back({coordinate(), coordinate()});
+  while (!trimmed(text).empty()) {
+    const float x = coordinate();
+    points.emplace_back(x, coordinate());
+  }
   return points;
 }
 
