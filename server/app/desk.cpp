@@ -93,6 +93,8 @@ v1::Answer carry_out(const v1::Request& request, PacedTown& town) {
   return set_clock(request.set_clock(), town);
 }
 
+}  // namespace
+
 // What a second of the stream adds up to.
 struct SecondsTally {
   int stream_ticks = 0;
@@ -100,8 +102,6 @@ struct SecondsTally {
   std::array<std::int64_t, sim::kPhaseNames.size()> phase_us{};
   std::uint64_t bytes_sent_before = 0;
 };
-
-}  // namespace
 
 struct Desk::State {
   // Nothing for a request that the town must answer.

@@ -26,6 +26,8 @@ std::string_view remedy_for(ErrorCode error) {
   return "give an address of this machine, such as 127.0.0.1, or 0.0.0.0 for all of them";
 }
 
+}  // namespace
+
 // A listening socket, and a count of the connections that came from it.
 class Listener {
  public:
@@ -88,8 +90,6 @@ class Listener {
   Serve serve_;
   std::shared_ptr<void> token_ = std::make_shared<char>();
 };
-
-}  // namespace
 
 struct Network::State {
   void stop_when_quiet(int retries) {
