@@ -220,7 +220,8 @@ TEST(SlowThrong, NobodyIsDrivenFarBackOrCaughtOnACornerInABusyTown) {
       for (const Arrival& arrival : scene.step().arrivals) {
         EXPECT_LT(scene.seconds(), due_s[arrival.agent]);
       }
-      if (scene.ticks % 60 == 0) {
+      // Longer than a short wait at a door, and twice within the 15 s before a rescue.
+      if (scene.ticks % 140 == 0) {
         EXPECT_EQ(count_caught_alone(scene, before), 0) << seed;
       }
     }
