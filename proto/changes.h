@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,24 +9,44 @@
 #include "proto/commands.h"
 #include "proto/ids.h"
 
+namespace townsfolk::v1 {
+class Done;
+}
+
 namespace townsfolk::proto {
 
-// What an NPC is doing. By convention, entry 0 of both tables is the empty name: nothing.
+// What an NPC is seen to feel.
+struct Feeling {
+  // An index into WorldInfo::emotions, and its intensity in 255ths.
+  std::uint8_t emotion = 0;
+  std::uint8_t intensity = 0;
+  // An index into WorldInfo::expressions.
+  NameId expression = 0;
+
+  bool operator==(const Feeling&) const = default;
+};
+
+// What an NPC is doing. By convention, entry 0 of every table is the empty name: nothing.
 struct Doing {
   NameId activity = 0;
   NameId animation = 0;
   Tick activity_start = 0;
+  Feeling feeling;
 
   bool operator==(const Doing&) const = default;
 };
 
 // An NPC comes out of doors, or into being.
 struct Appearance {
+  enum class Reason : std::uint8_t { kCameOut, kSpawned, kBorn };
   NpcId npc = 0;
   NameId role = 0;
   std::uint32_t appearance_seed = 0;
   Anchor anchor;
   Doing doing;
+  Reason reason = Reason::kCameOut;
+  // A creature's length when it is grown. 0 for a person.
+  std::uint16_t length_mm = 0;
 };
 
 // Accompanies each Appearance of an NPC that has a name of its own.
@@ -35,7 +56,14 @@ struct Naming {
 };
 
 struct Disappearance {
-  enum class Reason : std::uint8_t { kWentIndoors, kRemoved };
+  enum class Reason : std::uint8_t {
+    kWentIndoors,
+    kRemoved,
+    kOldAge,
+    kStarved,
+    kEaten,
+    kEmigrated
+  };
   NpcId npc = 0;
   Reason reason = Reason::kWentIndoors;
 };
@@ -55,9 +83,11 @@ struct DoingChange {
 struct PlaceEvent {
   PlaceId place = 0;
   bool opened = false;
+  // kNoNpc where a player performs, or nobody.
   NpcId performer = 0;
   // The performer's activity, which names the event.
   NameId activity = 0;
+  AvatarId performing_avatar = kNoAvatar;
 };
 
 // Something that an NPC does once, for those who see it at the time.
@@ -69,6 +99,23 @@ struct NpcEvent {
   AvatarId avatar = kNoAvatar;
   // What is said, or the cue's name. A greeting may have none.
   std::string text;
+};
+
+// What came of an Order.
+struct Outcome {
+  enum class Refusal : std::uint8_t {
+    kNone,
+    kBadValue,
+    kNotFound,  // A stale id too.
+    kUnknownKind,
+    kNotNow,  // It does not suit how things stand: out of reach, not held, or a limit is reached.
+  };
+  Refusal refusal = Refusal::kNone;
+  // The cause and the remedy, for a person to read.
+  std::string detail;
+  // Null where there is no more to say than that it was done.
+  std::shared_ptr<const v1::Done> done;
+  std::uint64_t ticket = 0;
 };
 
 // All that one tick changed. Readers apply the lists in the order in which they stand here, each
@@ -88,6 +135,8 @@ struct Changes {
   std::vector<DoingChange> doings;
   std::vector<PlaceEvent> place_events;
   std::vector<NpcEvent> npc_events;
+  // One for each Order among the commands.
+  std::vector<Outcome> outcomes;
 };
 
 struct TrueNpc {

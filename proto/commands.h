@@ -3,9 +3,14 @@
 #include <cstdint>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
+#include <memory>
 #include <variant>
 
 #include "proto/ids.h"
+
+namespace townsfolk::v1 {
+class Order;
+}
 
 namespace townsfolk::proto {
 
@@ -42,7 +47,16 @@ struct SetClock {
   GameTime time;
 };
 
+// An order as it came over the wire, so that a recording can keep it as it is. The sender has
+// checked that whoever gave it may, and has filled in a player's own avatar. The simulation checks
+// every value, and gives one Outcome.
+struct Order {
+  // Any number of the sender's. The Outcome returns it.
+  std::uint64_t ticket = 0;
+  std::shared_ptr<const v1::Order> message;
+};
+
 // All that enters the simulation from outside, applied in order at a tick's edge.
-using Command = std::variant<PlaceAvatar, RemoveAvatar, SetClock>;
+using Command = std::variant<PlaceAvatar, RemoveAvatar, SetClock, Order>;
 
 }  // namespace townsfolk::proto

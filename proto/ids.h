@@ -7,7 +7,7 @@ namespace townsfolk::proto {
 inline constexpr int kTicksPerSecond = 20;
 
 using Tick = std::int64_t;
-// Dense from 0, permanent, and never reused.
+// Permanent, and never reused. Those of the world file are dense from 0.
 using NpcId = std::uint32_t;
 // From 1, and never reused while a server runs. Avatars and NPCs are numbered apart.
 using AvatarId = std::uint32_t;
@@ -17,5 +17,8 @@ using PlaceId = std::uint32_t;
 using NameId = std::uint16_t;
 
 inline constexpr AvatarId kNoAvatar = 0;
+// Creatures and spawned NPCs are numbered from here. Their ids are too many to index an array by.
+inline constexpr NpcId kFirstPassingId = 1U << 22;
+inline constexpr NpcId kNoNpc = UINT32_MAX;
 
 }  // namespace townsfolk::proto

@@ -37,6 +37,8 @@ struct WorldInfo {
   std::vector<std::string> roles;
   std::vector<std::string> activities;
   std::vector<std::string> animations;
+  std::vector<std::string> emotions;
+  std::vector<std::string> expressions;
   // Each set of tags that some place has.
   std::vector<std::vector<std::string>> place_tags;
   std::vector<PlaceInfo> places;

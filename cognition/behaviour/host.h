@@ -7,6 +7,8 @@
 
 namespace townsfolk::behaviour {
 
+struct WordInfo;
+
 enum class Goal : std::uint8_t {
   kSpot,      // A random spot in the row's place.
   kPost,      // The NPC's own spot there, or the slot that it holds.
@@ -60,6 +62,9 @@ class Host {
   virtual int count_near(Company /*company*/, float /*radius_m*/) { return 0; }
   virtual void emit(Symbol /*event*/, float /*radius_m*/, double /*value*/) {}
   virtual void log(Symbol /*message*/) {}
+  // A faculty's word. A question gives its answer. A lasting one gives a status, and after
+  // kRunning it is like a walk.
+  virtual Value use(const WordInfo& /*word*/, std::span<const Value> /*arguments*/) { return {}; }
 
   // One of the game's own methods. `owner` is nothing for the NPC itself, text for a named
   // instance, or an object. An argument that is changed here is written back to its variable.

@@ -140,6 +140,7 @@ class Machine {
 
   // machine_words.cpp: the vocabulary.
   Value call_word(const Expression& call);
+  Value call_faculty_word(const Expression& call);
   Value call_list_word(const Expression& call);
   Value call_time_word(const Expression& call);
   bool face(const Value& toward);

@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 
 #include "cognition/behaviour/machine.h"
@@ -76,8 +77,21 @@ Value Machine::call_word(const Expression& call) {
       return Value::of_integer(host_->count_near(company, static_cast<float>(number(0))));
     }
     default:
+      if (call.word >= Word::kFaculty) return call_faculty_word(call);
       return call.word >= Word::kListAdd ? call_list_word(call) : call_time_word(call);
   }
+}
+
+Value Machine::call_faculty_word(const Expression& call) {
+  const WordInfo& word = vocabulary()[static_cast<std::size_t>(call.word)];
+  std::array<Value, kArgumentsMax> arguments;
+  for (std::size_t i = 0; i < call.items.size(); ++i) {
+    const Parameter::Kind kind = word.parameters[i].kind;
+    const bool is_number = kind == Parameter::Kind::kNumber || kind == Parameter::Kind::kDuration ||
+                           kind == Parameter::Kind::kTime;
+    arguments[i] = is_number ? Value::of_real(number_argument(call, i)) : evaluate(call.items[i]);
+  }
+  return faulted() ? Value{} : host_->use(word, std::span(arguments).first(call.items.size()));
 }
 
 Value Machine::call_time_word(const Expression& call) {
@@ -143,6 +157,11 @@ Result Machine::update_go(const Detail& step) {
   Status status = Status::kFailure;
   if (load<std::uint8_t>(scratch(step)) != 0) {
     status = host_->walk_status();
+  } else if (step.operand.word != Word::kGo) {
+    const Value begun = call_faculty_word(step.operand);
+    if (faulted()) return kUnwinding;
+    store<std::uint8_t>(scratch(step), 1);
+    status = to_status(begun);
   } else {
     const Symbol to = evaluate(step.operand.items[0]).text();
     const auto pace = static_cast<float>(number_argument(step.operand, 1));

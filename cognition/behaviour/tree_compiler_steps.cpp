@@ -21,6 +21,10 @@ struct Leaf {
 
 Leaf leaf_for(const Expression& call) {
   if (call.kind != Expression::Kind::kWord) return {Op::kCall, 0};
+  if (call.word >= Word::kFaculty &&
+      vocabulary()[static_cast<std::size_t>(call.word)].role == WordInfo::Role::kLasting) {
+    return {Op::kGo, kFlagBytes};
+  }
   switch (call.word) {
     case Word::kGo:
       return {Op::kGo, kFlagBytes};

@@ -38,6 +38,8 @@ enum class Word : std::uint8_t {
   kListClear,
   kListContains,
   kListLength,
+  // The faculties' words are numbered on from here, and go to Host::use.
+  kFaculty,
 };
 
 // The furthest that a tree can look or be heard.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -19,6 +20,10 @@ class StateWriter {
   }
 
   void put_bytes(std::span<const std::byte> bytes);
+  void put_text(std::string_view text) {
+    put(text.size());
+    put_bytes(std::as_bytes(std::span(text)));
+  }
 
   std::span<const std::byte> bytes() const { return bytes_; }
   // Folds what was written into `hash`, and starts afresh.

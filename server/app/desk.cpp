@@ -44,7 +44,7 @@ Reply reply_with(const stream::Asker& asker, const v1::Request& request, v1::Ans
 }
 
 v1::Answer explain(const v1::ExplainRequest& request, const sim::Simulation& town) {
-  const std::optional<world::NpcId> npc = town.world().find_npc(request.npc());
+  const std::optional<world::NpcId> npc = town.find_npc(request.npc());
   if (!npc) {
     return refuse(v1::REFUSAL_REASON_NOT_FOUND,
                   fmt::format("no NPC has the name or id {}: give a name from the world file, or "

@@ -49,6 +49,20 @@ class Page {
     families_.back().metric.push_back(std::move(metric));
   }
 
+  void add(const sim::Measure& measure) {
+    std::string name = "townsfolk_" + std::string(measure.name);
+    if (families_.back().name != name) {
+      const bool counts = measure.kind == sim::Measure::Kind::kCounter;
+      families_.push_back({std::move(name), std::string(measure.help),
+                           counts ? MetricType::Counter : MetricType::Gauge});
+    }
+    add(measure.value);
+    for (const auto& [key, value] : {measure.label, measure.second_label}) {
+      if (key.empty()) continue;
+      families_.back().metric.back().label.push_back({std::string(key), std::string(value)});
+    }
+  }
+
   std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
 
  private:
@@ -184,6 +198,7 @@ std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& s
                to_seconds(state_->let_go_us));
   add_town(world, state_->town, page);
   add_crowd(state_->town.crowd, page);
+  for (const sim::Measure& measure : state_->town.measures) page.add(measure);
   add_stream(stream, page);
   add_process(page);
   return page.text();

@@ -4,15 +4,17 @@
 #include <cmath>
 #include <numbers>
 
+#include "cognition/behaviour/storage.h"
 #include "server/sim/cue_text.h"
 
 namespace townsfolk::sim {
 
 using behaviour::Status;
 
-Commons::Commons(const Town& town)
-    : walks(town.world.npc_count(), Status::kSuccess),
-      claims(town.world.npc_count(), Claim::kNone),
+Commons::Commons(const Town& town, const Faculties& town_faculties)
+    : faculties(town_faculties),
+      walks(town.roster.slot_count(), Status::kSuccess),
+      claims(town.roster.slot_count(), Claim::kNone),
       npcs(town, false),
       players(town, true) {
   for (world::DestinationId id = 0; id < town.world.destinations.size(); ++id) {
@@ -31,15 +33,16 @@ void Actions::act_for(NpcId npc, std::vector<Effect>& effects, proto::AvatarId g
 
 Random Actions::draw() {
   constexpr std::uint64_t kUse = purpose("actions");
-  return {town_.world.seed, npc_, kUse + draws_++, static_cast<std::uint64_t>(town_.tick)};
+  return {town_.world.seed, town_.roster.id_of(npc_), kUse + draws_++,
+          static_cast<std::uint64_t>(town_.tick)};
 }
 
 PlaceId Actions::place_for(behaviour::Goal goal, behaviour::Symbol name) const {
-  if (goal == behaviour::Goal::kHome) return town_.world.homes[npc_];
+  if (goal == behaviour::Goal::kHome) return town_.roster.home(npc_);
   if (goal != behaviour::Goal::kNamedPlace) return town_.stations.place(npc_);
   const auto named = commons_.destinations.find(name);
   if (named == commons_.destinations.end()) return world::kNoPlace;
-  return town_.world.nearest_place(npc_, named->second, town_.position(npc_));
+  return town_.roster.nearest_place(npc_, named->second, town_.position(npc_));
 }
 
 std::optional<nav::Goal> Actions::find_goal(behaviour::Goal goal, behaviour::Symbol name) {
@@ -154,6 +157,23 @@ int Actions::count_near(behaviour::Company company, float radius_m) {
 
 void Actions::emit(behaviour::Symbol event, float radius_m, double value) {
   ask(Effect::Emit{event, radius_m, value});
+}
+
+// In a town without the faculty, a question gives zero and an action does nothing.
+behaviour::Value Actions::use(const behaviour::WordInfo& word,
+                              std::span<const behaviour::Value> arguments) {
+  using behaviour::Value;
+  using Role = behaviour::WordInfo::Role;
+  if (word.role == Role::kQuestion) {
+    for (const auto& faculty : commons_.faculties) {
+      if (const std::optional<Value> value = faculty->answer(npc_, word, arguments)) return *value;
+    }
+    return behaviour::convert(Value::of_integer(0), word.gives);
+  }
+  if (word.role == Role::kLasting && is_greeting()) return Value::of_status(Status::kFailure);
+  ask(Effect::Perform{&word, {arguments.begin(), arguments.end()}});
+  if (word.role == Role::kInstant) return {};
+  return Value::of_status(commons_.walks[npc_] = Status::kRunning);
 }
 
 behaviour::Value Actions::call(behaviour::Symbol method, const behaviour::Value& /*owner*/,

@@ -5,6 +5,7 @@
 
 #include "cognition/behaviour/host.h"
 #include "server/sim/effect.h"
+#include "server/sim/faculty.h"
 #include "server/sim/neighbours.h"
 #include "server/sim/town.h"
 
@@ -14,8 +15,9 @@ enum class Claim : std::uint8_t { kNone, kAsked, kGranted, kRefused };
 
 // What all threads' actions share. While trees tick, only an NPC's own entries change.
 struct Commons {
-  explicit Commons(const Town& town);
+  Commons(const Town& town, const Faculties& town_faculties);
 
+  const Faculties& faculties;
   // How each NPC's last walk, and its claim of a slot, stand.
   std::vector<behaviour::Status> walks;
   std::vector<Claim> claims;
@@ -48,6 +50,8 @@ class Actions final : public behaviour::Host {
   int count_near(behaviour::Company company, float radius_m) override;
   void emit(behaviour::Symbol event, float radius_m, double value) override;
   void log(behaviour::Symbol message) override { ask(Effect::Log{message}); }
+  behaviour::Value use(const behaviour::WordInfo& word,
+                       std::span<const behaviour::Value> arguments) override;
   // Every method that reaches the town is a cue: the world's check has refused the rest.
   behaviour::Value call(behaviour::Symbol method, const behaviour::Value& owner,
                         std::span<behaviour::Value> arguments) override;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <vector>
 
 #include "server/sim/alarms.h"
@@ -21,7 +22,10 @@ class Agenda {
   Agenda(const Town& town, const Seats& seats);
 
   std::int64_t turn(NpcId npc) const { return turns_[npc]; }
-  const world::Row& row(NpcId npc) const { return town_.world.schedule_of(npc).row(turns_[npc]); }
+  const world::Schedule& schedule_of(NpcId npc) const;
+  // Null unless it was given one.
+  std::shared_ptr<const world::Schedule> own_schedule(NpcId npc) const;
+  const world::Row& row(NpcId npc) const { return schedule_of(npc).row(turns_[npc]); }
   // Game seconds since the row's `arrive_by`; 0 if it has none, or that is still to come.
   std::int32_t late_s(NpcId npc) const;
 
@@ -31,6 +35,10 @@ class Agenda {
   void retime();
   // After the calendar has jumped: everyone takes the row that is current. Lists them likewise.
   std::vector<Change> jump();
+
+  // For Errands. It takes the current row of that schedule, or with null of its entry's.
+  void start(NpcId npc, std::shared_ptr<const world::Schedule> own = nullptr);
+  void remove(NpcId npc);
 
   void write_state(NpcId npc, StateWriter& out) const;
   void write_shared_state(StateWriter& out) const;
@@ -45,6 +53,8 @@ class Agenda {
   const Town& town_;
   const Seats& seats_;
   std::vector<std::int64_t> turns_;
+  // Empty until somebody is given one.
+  std::vector<std::shared_ptr<const world::Schedule>> own_schedules_;
   Alarms alarms_;
   std::vector<NpcId> woken_;
   // Those who must work out whether it is time to set out, each with the turn that it is in.

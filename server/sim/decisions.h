@@ -42,6 +42,7 @@ class Decisions {
 
   // The same decision twice running is kept once.
   void add(world::NpcId npc, const Decision& decision);
+  void clear(world::NpcId npc) { recent_[npc] = {}; }
   // Oldest first.
   std::vector<Decision> of(world::NpcId npc) const;
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cognition/behaviour/value.h"
+#include "cognition/behaviour/vocabulary.h"
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
 
@@ -38,8 +39,13 @@ struct Effect {
     std::size_t offset;
     std::vector<std::byte> bytes;
   };
+  // An action that a faculty carries out.
+  struct Perform {
+    const behaviour::WordInfo* word;
+    std::vector<behaviour::Value> arguments;
+  };
   using What = std::variant<nav::Goal, Stop, Face, Play, Announce, Log, ClaimSlot, ReleaseSlot,
-                            Emit, WriteShared>;
+                            Emit, WriteShared, Perform>;
 
   proto::NpcId npc;
   // Set when the tree is a greeting, which runs over the NPC's activity.

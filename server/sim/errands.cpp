@@ -17,16 +17,42 @@ Errands::Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& 
       minds_(minds),
       shows_(shows),
       nearby_(nearby),
-      steps_(town.world.npc_count(), Step::kBetween),
-      arrived_(town.world.npc_count()) {
-  std::vector<NpcId> npcs = town.world.living_npcs();
-  const std::size_t known_ids = previous != nullptr ? previous->steps_.size() : 0;
-  const auto newcomers = std::ranges::lower_bound(npcs, known_ids);
+      steps_(town.roster.slot_count(), Step::kBetween),
+      arrived_(town.roster.slot_count()) {
+  std::vector<NpcId> npcs = town.roster.living();
+  const auto newcomers = std::stable_partition(npcs.begin(), npcs.end(), [&](NpcId npc) {
+    return town.roster.former_slot(npc).has_value();
+  });
   // Those who are at their places claim first, so that nobody takes a seat from under them.
-  std::stable_partition(npcs.begin(), newcomers,
-                        [&](NpcId npc) { return previous->arrived_[npc]; });
+  std::stable_partition(npcs.begin(), newcomers, [&](NpcId npc) {
+    return previous->arrived_[*town.roster.former_slot(npc)];
+  });
   find_room({npcs.begin(), newcomers}, Travel::kOnFoot);
   find_room({newcomers, npcs.end()}, Travel::kAtOnce);
+}
+
+void Errands::add(NpcId npc, bool in_place) {
+  agenda_.start(npc);
+  arrived_[npc] = false;
+  find_room({&npc, 1}, in_place ? Travel::kOnFoot : Travel::kAtOnce);
+}
+
+void Errands::remove(NpcId npc) {
+  lose_detour(npc);
+  drop(npc, agenda_.row(npc));
+  agenda_.remove(npc);
+  seats_.release(npc);
+  find_room({}, Travel::kOnFoot);
+}
+
+void Errands::change_schedule(NpcId npc, std::shared_ptr<const world::Schedule> schedule) {
+  const world::Row ended = agenda_.row(npc);
+  agenda_.start(npc, std::move(schedule));
+  const world::Row& row = agenda_.row(npc);
+  if (row.go == ended.go && row.activity == ended.activity && !is_stranded(npc)) return;
+  arrived_[npc] = false;
+  if (!is_borrowed(npc)) drop(npc, ended);
+  find_room({&npc, 1}, town_.tick == 0 ? Travel::kAtOnce : Travel::kOnFoot);
 }
 
 bool Errands::sleeps_indoors(NpcId npc, PlaceId place) const {
@@ -35,7 +61,7 @@ bool Errands::sleeps_indoors(NpcId npc, PlaceId place) const {
 
 Random Errands::draw(NpcId npc) const {
   constexpr std::uint64_t kUse = purpose("errands");
-  return {town_.world.seed, npc, kUse, static_cast<std::uint64_t>(town_.tick)};
+  return {town_.world.seed, town_.roster.id_of(npc), kUse, static_cast<std::uint64_t>(town_.tick)};
 }
 
 void Errands::record(Kind kind, NpcId npc, const world::Row& row) {
@@ -49,14 +75,20 @@ void Errands::drop(NpcId npc, const world::Row& row) {
   if (step == Step::kActive || step == Step::kWatching) {
     const behaviour::TreeId activity =
         step == Step::kActive ? row.activity.tree : town_.world.kind_of(place).event->invite.tree;
-    minds_.stop(npc);
-    town_.publisher.set_activity(npc, 0, town_.tick);
-    town_.record({Kind::kActivityEnded, npc, place, activity});
+    end_activity(npc, activity);
     if (step == Step::kActive && shows_.is_performance(place, activity)) {
       shows_.set_performing(npc, place, false);
     }
   }
   if (step == Step::kGoingToSlot || step == Step::kWatching) shows_.leave(npc);
+  if (step >= Step::kOnDetourWay) drop_detour(npc, step);
+}
+
+void Errands::end_activity(NpcId npc, behaviour::TreeId activity) {
+  const PlaceId place = town_.stations.place(npc);
+  minds_.stop(npc);
+  town_.publisher.set_activity(npc, 0, town_.tick);
+  town_.record({Kind::kActivityEnded, npc, place, activity});
 }
 
 void Errands::begin_rows(std::span<const Agenda::Change> changes) {
@@ -65,12 +97,12 @@ void Errands::begin_rows(std::span<const Agenda::Change> changes) {
     if (!arrived_[npc]) {
       PlaceId place = seats_.seat_of(npc);
       if (place == world::kNoPlace)
-        place = town_.world.nearest_place(npc, ended->go, town_.position(npc));
+        place = town_.roster.nearest_place(npc, ended->go, town_.position(npc));
       town_.record({Kind::kRowMissed, npc, place, ended->activity.tree});
       town_.decide(npc, Decision::Kind::kGaveUp, place, ended->activity.tree);
     }
     arrived_[npc] = false;
-    drop(npc, *ended);
+    if (!is_borrowed(npc)) drop(npc, *ended);
     npcs.push_back(npc);
   }
   find_room(npcs, Travel::kOnFoot);
@@ -80,11 +112,15 @@ void Errands::skip_to_rows(std::span<const Agenda::Change> changes) {
   std::vector<NpcId> npcs;
   for (const auto& [npc, ended] : changes) {
     arrived_[npc] = false;
-    drop(npc, *ended);
     npcs.push_back(npc);
+    if (borrower_of(npc) == Borrower::kDirector) continue;
+    lose_detour(npc);
+    drop(npc, *ended);
   }
   for (NpcId npc = 0; npc < steps_.size(); ++npc) {
-    if (!is_spectator(npc)) continue;
+    if (!is_spectator(npc) && (!is_borrowed(npc) || borrower_of(npc) == Borrower::kDirector))
+      continue;
+    lose_detour(npc);
     drop(npc, agenda_.row(npc));
     npcs.push_back(npc);
   }
@@ -98,18 +134,21 @@ void Errands::find_room(std::span<const NpcId> npcs, Travel travel) {
   }
   for (const NpcId npc : seats_.serve_queues()) {
     town_.decide(npc, Decision::Kind::kGotRoom, seats_.seat_of(npc));
+    if (is_borrowed(npc)) continue;
     drop(npc, agenda_.row(npc));
     set_out(npc, travel);
   }
   for (const NpcId npc : npcs) {
     if (seats_.seat_of(npc) != world::kNoPlace) continue;
     // After a skip in time, the nearest place is judged from home, as it is at the start.
-    const PlaceId home = town_.world.homes[npc];
+    const PlaceId home = town_.roster.home(npc);
     const bool from_home = travel == Travel::kAtOnce && home != world::kNoPlace;
     seats_.claim(npc, agenda_.row(npc).go,
                  from_home ? town_.world.places[home].ground : town_.position(npc));
   }
-  for (const NpcId npc : npcs) set_out(npc, travel);
+  for (const NpcId npc : npcs) {
+    if (!is_borrowed(npc)) set_out(npc, travel);
+  }
 }
 
 nav::GroundPoint Errands::choose_post(NpcId npc, PlaceId place, Travel travel) const {
@@ -162,7 +201,7 @@ void Errands::set_out(NpcId npc, Travel travel) {
 
 void Errands::wait_for_room(NpcId npc, Travel travel) {
   const world::Row& row = agenda_.row(npc);
-  const PlaceId place = town_.world.nearest_place(npc, row.go, town_.position(npc));
+  const PlaceId place = town_.roster.nearest_place(npc, row.go, town_.position(npc));
   Random random = draw(npc);
   const nav::Goal goal = town_.stations.waiting_spot(place, town_.position(npc), random);
   town_.stations.set(npc, place, goal.point);
@@ -220,8 +259,12 @@ void Errands::end_walk(const nav::Arrival& arrival) {
   const NpcId npc = arrival.agent;
   const PlaceId place = town_.stations.place(npc);
   const Step step = steps_[npc];
-  if (step == Step::kActive || step == Step::kWatching) {
+  if (step == Step::kActive || step == Step::kWatching || step == Step::kOnDetour) {
     minds_.end_walk(arrival);
+  } else if (step == Step::kOnDetourWay && arrival.reached) {
+    reach_detour(npc);
+  } else if (step == Step::kOnDetourWay) {
+    detour_news_.push_back({DetourNews::Kind::kNoWay, borrower_of(npc), npc});
   } else if (step == Step::kTravelling && arrival.reached) {
     start_row(npc, agenda_.late_s(npc));
   } else if (step == Step::kTravelling) {
@@ -246,13 +289,18 @@ bool Errands::may_be_invited(NpcId npc) const {
   const bool performs = seat != world::kNoPlace && shows_.is_performance(seat, row.activity.tree);
   const bool hurries = row.arrive_by && !arrived_[npc];
   return row.interruptible && !row.sleeps && !performs && !hurries && !is_spectator(npc) &&
-         steps_[npc] != Step::kStranded;
+         !is_borrowed(npc) && steps_[npc] != Step::kStranded;
+}
+
+bool Errands::is_performing(NpcId npc) const {
+  return is_at_row(npc) &&
+         shows_.is_performance(town_.stations.place(npc), agenda_.row(npc).activity.tree);
 }
 
 bool Errands::may_greet(NpcId npc) const {
+  if (borrower_of(npc) > Borrower::kMotive) return false;
   if (steps_[npc] != Step::kActive) return steps_[npc] != Step::kWatching;
-  const world::Row& row = agenda_.row(npc);
-  return !row.sleeps && !shows_.is_performance(town_.stations.place(npc), row.activity.tree);
+  return !agenda_.row(npc).sleeps && !is_performing(npc);
 }
 
 void Errands::attend(const Shows::Invitation& invitation) {
@@ -270,7 +318,15 @@ void Errands::return_to_row(NpcId npc) {
   set_out(npc, Travel::kOnFoot);
 }
 
+void Errands::write_state(NpcId npc, StateWriter& out) const {
+  out.put(steps_[npc], arrived_[npc]);
+  if (!is_borrowed(npc)) return;
+  const Detour& detour = detours_.at(npc);
+  out.put(detour.borrower, detour.place, detour.activity ? detour.activity->tree + 1 : 0);
+}
+
 std::string Errands::status(NpcId npc) const {
+  if (is_borrowed(npc)) return detours_.at(npc).status;
   const std::string& place = town_.world.places[town_.stations.place(npc)].name;
   const std::string& activity = town_.world.templates[agenda_.row(npc).activity.tree];
   switch (steps_[npc]) {

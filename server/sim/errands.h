@@ -1,19 +1,23 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "server/sim/agenda.h"
+#include "server/sim/detour.h"
 #include "server/sim/minds.h"
 #include "server/sim/seats.h"
 #include "server/sim/shows.h"
 
 namespace townsfolk::sim {
 
-// Carries out each NPC's row: find room, walk there, load the template. A show borrows an NPC from
-// its row and hands it back. Every way out of an activity goes through drop(), which frees the
-// slot.
+// Carries out each NPC's row: find room, walk there, load the template. A show or a detour borrows
+// an NPC from its row and hands it back. Every way out of an activity goes through drop(), which
+// frees the slot.
 class Errands {
  public:
   // Puts everyone at the place of their row, but those who lived in a previous town walk there.
@@ -25,6 +29,34 @@ class Errands {
   void skip_to_rows(std::span<const Agenda::Change> changes);
   void end_walk(const nav::Arrival& arrival);
 
+  // For Population. With `in_place` it walks from where it was put.
+  void add(NpcId npc, bool in_place);
+  void remove(NpcId npc);
+  // Gives it a schedule of its own, or with null its entry's again. It carries on undisturbed if
+  // the row that is now current is for the same place and template. Before the first tick it is
+  // put at that row's place.
+  void change_schedule(NpcId npc, std::shared_ptr<const world::Schedule> schedule);
+
+  // Whether it has reached the place of its row, and whether it is there now and at its template.
+  bool has_arrived(NpcId npc) const { return arrived_[npc]; }
+  bool is_at_row(NpcId npc) const { return steps_[npc] == Step::kActive; }
+  bool is_travelling(NpcId npc) const { return steps_[npc] == Step::kTravelling; }
+  bool is_waiting(NpcId npc) const { return steps_[npc] == Step::kWaiting; }
+  bool is_stranded(NpcId npc) const { return steps_[npc] == Step::kStranded; }
+  bool is_spectator(NpcId npc) const {
+    return steps_[npc] == Step::kGoingToSlot || steps_[npc] == Step::kWatching;
+  }
+
+  Borrower borrower_of(NpcId npc) const;
+  // The director may always, a feeling if it is out of doors, a player if it is awake and not
+  // performing, and the rest only where a show might invite it; and none from a later borrower.
+  bool may_borrow(NpcId npc, Borrower borrower) const;
+  // Needs may_borrow, or that the same borrower has it already. It keeps its seat.
+  void borrow(NpcId npc, Detour detour);
+  // It goes to its current row from where it stands. Does nothing unless that borrower has it.
+  void give_back(NpcId npc, Borrower borrower);
+  std::vector<DetourNews> take_detour_news() { return std::exchange(detour_news_, {}); }
+
   bool may_be_invited(NpcId npc) const;
   bool may_greet(NpcId npc) const;
   void attend(const Shows::Invitation& invitation);
@@ -32,7 +64,7 @@ class Errands {
 
   // What it is about, in words.
   std::string status(NpcId npc) const;
-  void write_state(NpcId npc, StateWriter& out) const { out.put(steps_[npc], arrived_[npc]); }
+  void write_state(NpcId npc, StateWriter& out) const;
 
  private:
   enum class Step : std::uint8_t {
@@ -43,10 +75,13 @@ class Errands {
     kStranded,
     kGoingToSlot,
     kWatching,
+    kOnDetourWay,
+    kOnDetour,
   };
   enum class Travel : std::uint8_t { kOnFoot, kAtOnce };
 
-  bool is_spectator(NpcId npc) const { return steps_[npc] >= Step::kGoingToSlot; }
+  bool is_borrowed(NpcId npc) const { return steps_[npc] >= Step::kOnDetourWay; }
+  bool is_performing(NpcId npc) const;
   bool sleeps_indoors(NpcId npc, PlaceId place) const;
   Random draw(NpcId npc) const;
   void record(Happening::Kind kind, NpcId npc, const world::Row& row);
@@ -59,7 +94,13 @@ class Errands {
   void jump_to(NpcId npc, const nav::GroundPoint& ground);
   void set_indoors(NpcId npc, bool indoors);
   void start_row(NpcId npc, std::int32_t late_s);
+  void end_activity(NpcId npc, behaviour::TreeId activity);
   void start_activity(NpcId npc, const behaviour::Invocation& activity, std::int32_t late_s);
+
+  // errands_detours.cpp
+  void reach_detour(NpcId npc);
+  void drop_detour(NpcId npc, Step step);
+  void lose_detour(NpcId npc);
 
   Town& town_;
   Agenda& agenda_;
@@ -70,6 +111,8 @@ class Errands {
   std::vector<Step> steps_;
   // Whether it has reached the place of its row, whatever it has done since.
   std::vector<bool> arrived_;
+  std::map<NpcId, Detour> detours_;
+  std::vector<DetourNews> detour_news_;
 };
 
 }  // namespace townsfolk::sim

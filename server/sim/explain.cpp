@@ -5,10 +5,10 @@
 namespace townsfolk::sim {
 namespace {
 
-std::vector<Explanation::Row> rows_of_today(NpcId npc, const Town& town,
-                                            std::int64_t current_turn) {
-  const world::Schedule& rows = town.world.schedule_of(npc);
-  const float lateness = town.world.lateness(npc);
+std::vector<Explanation::Row> rows_of_today(NpcId npc, const Town& town, const Agenda& agenda) {
+  const std::int64_t current_turn = agenda.turn(npc);
+  const world::Schedule& rows = agenda.schedule_of(npc);
+  const float lateness = town.roster.lateness(npc);
   const schedule::Moment midnight = schedule::Moment::on(town.now().day(), 0);
   const auto start_s = [&](std::int64_t turn) {
     return static_cast<std::int32_t>(
@@ -64,7 +64,7 @@ std::vector<Explanation::Decision> describe_decisions(NpcId npc, const Town& tow
 Explanation explain_npc(NpcId npc, const Town& town, const Agenda& agenda, const Errands& errands,
                         const Minds& minds, const Shows& shows) {
   const world::World& world = town.world;
-  const PlaceId home = world.homes[npc];
+  const PlaceId home = town.roster.home(npc);
   // A full show asks nobody, and the busy are never asked, so these are worked out only now.
   std::vector<Decision> refusals;
   const bool busy = !agenda.row(npc).interruptible && errands.may_greet(npc);
@@ -75,16 +75,16 @@ Explanation explain_npc(NpcId npc, const Town& town, const Agenda& agenda, const
     }
   }
   return {
-      .npc = npc,
-      .name = world.name_of(npc),
-      .role = world.roles[world.group_of(npc).role],
+      .npc = town.roster.id_of(npc),
+      .name = town.roster.name_of(npc),
+      .role = world.roles[town.roster.group_of(npc).role],
       .home = home == world::kNoPlace ? "" : world.places[home].name,
       .status = errands.status(npc),
       .indoors = town.publisher.indoors(npc),
       .position = town.position(npc).position,
       .now = town.now(),
-      .schedule = world.schedule_of(npc).name,
-      .today = rows_of_today(npc, town, agenda.turn(npc)),
+      .schedule = agenda.schedule_of(npc).name,
+      .today = rows_of_today(npc, town, agenda),
       .route = town.crowd.remaining_corners(npc),
       .running_path = describe_path(world.program, minds.running_nodes(npc)),
       .decisions = describe_decisions(npc, town, refusals),

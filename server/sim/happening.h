@@ -2,6 +2,10 @@
 
 #include <cstdint>
 #include <glm/vec3.hpp>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
 
 #include "cognition/behaviour/runner.h"
 #include "server/world/world.h"
@@ -26,6 +30,7 @@ struct Happening {
   };
 
   Kind kind = Kind::kActivityStarted;
+  // Given as a slot, and recorded as an id. kNoNpc for an event that no NPC performs.
   world::NpcId npc = 0;
   world::PlaceId place = world::kNoPlace;
   behaviour::TreeId activity = 0;
@@ -36,6 +41,27 @@ struct Happening {
   // The text that was logged, or the node at which a tree failed.
   std::uint32_t subject = 0;
   behaviour::Fault fault = behaviour::Fault::kNone;
+  // Town::record fills these in.
+  proto::NameId role = 0;
+  std::string name;
+};
+
+// A faculty's line of the trace.
+struct Note {
+  struct Field {
+    std::string_view key;
+    std::variant<double, std::string> value;
+  };
+
+  std::string_view event;  // A constant, such as "born".
+  proto::NpcId id = proto::kNoNpc;
+  proto::NameId role = 0;
+  glm::vec3 position{};
+  std::vector<Field> fields;
+
+  // Zero, or empty, where it has no such field.
+  double number(std::string_view key) const;
+  std::string text(std::string_view key) const;
 };
 
 }  // namespace townsfolk::sim

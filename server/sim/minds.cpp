@@ -9,15 +9,15 @@
 
 namespace townsfolk::sim {
 
-Minds::Minds(Town& town, Shows& shows, int threads, Warn warn)
+Minds::Minds(Town& town, Shows& shows, const Faculties& faculties, int threads, Warn warn)
     : town_(town),
       shows_(shows),
       warn_(std::move(warn)),
       attribute_bytes_(town.world.program.initial_attributes().size()),
-      trees_(town.world.npc_count(), kNoTree),
-      awaited_signals_(town.world.npc_count()),
-      commons_(town),
-      alarms_(town.world.npc_count()) {
+      trees_(town.roster.slot_count(), kNoTree),
+      awaited_signals_(town.roster.slot_count()),
+      commons_(town, faculties),
+      alarms_(town.roster.slot_count()) {
   const behaviour::Program& program = town.world.program;
   std::size_t spectator_bytes = 0;
   for (const world::PlaceKind& kind : town.world.kinds) {
@@ -35,10 +35,12 @@ Minds::Minds(Town& town, Shows& shows, int threads, Warn warn)
   }
   states_.resize(total_bytes);
   attributes_.resize(attribute_bytes_ * trees_.size());
-  for (const NpcId npc : town.world.living_npcs()) {
-    std::ranges::copy(program.initial_attributes(), instance(npc).attributes);
-  }
+  for (const NpcId npc : town.roster.living()) add(npc);
   for (int i = 0; i < threads; ++i) workers_.push_back(std::make_unique<Worker>(town, commons_));
+}
+
+void Minds::add(NpcId npc) {
+  std::ranges::copy(town_.world.program.initial_attributes(), attributes_of(npc));
 }
 
 void Minds::inherit_attributes(const Minds& previous) {
@@ -46,10 +48,10 @@ void Minds::inherit_attributes(const Minds& previous) {
   const behaviour::Program& program = town_.world.program;
   const behaviour::AttributeTransfer transfer(old, program);
   if (transfer.empty()) return;
-  for (const NpcId npc : town_.world.living_npcs()) {
-    if (npc >= previous.trees_.size()) break;
-    transfer.copy(previous.attributes_.data() + npc * previous.attribute_bytes_,
-                  instance(npc).attributes);
+  for (const NpcId npc : town_.roster.living()) {
+    if (const std::optional<NpcId> former = town_.roster.former_slot(npc)) {
+      transfer.copy(previous.attributes_of(*former), attributes_of(npc));
+    }
   }
   const std::span<const std::byte> initial = program.initial_attributes();
   for (const auto& [old_owner, bytes] : previous.commons_.attributes) {
@@ -61,15 +63,21 @@ void Minds::inherit_attributes(const Minds& previous) {
   }
 }
 
-std::size_t Minds::state_offset(NpcId npc) const {
+const std::byte* Minds::shelved_state(NpcId npc) const {
+  if (npc >= town_.world.npc_count()) return nullptr;
   const world::Group& group = town_.world.group_of(npc);
   const Shelf& shelf = shelves_[&group - town_.world.groups.data()];
-  return shelf.offset + (npc - group.first) * shelf.stride;
+  if (town_.world.program.state_bytes(trees_[npc]) > shelf.stride) return nullptr;
+  return states_.data() + shelf.offset + (npc - group.first) * shelf.stride;
+}
+
+const std::byte* Minds::state_of(NpcId npc) const {
+  const std::byte* shelved = shelved_state(npc);
+  return shelved != nullptr ? shelved : unshelved_states_.at(npc).data();
 }
 
 behaviour::Instance Minds::instance(NpcId npc) {
-  return {trees_[npc], states_.data() + state_offset(npc),
-          attributes_.data() + npc * attribute_bytes_, npc};
+  return {trees_[npc], const_cast<std::byte*>(state_of(npc)), attributes_of(npc), npc};
 }
 
 Minds::Worker& Minds::ready_worker() {
@@ -79,12 +87,15 @@ Minds::Worker& Minds::ready_worker() {
 }
 
 void Minds::apply_own_effects() {
-  for (const Effect& effect : own_effects_) apply(effect);
-  own_effects_.clear();
+  // A faculty that performs one of these may stop another tree, which has effects of its own.
+  for (const Effect& effect : std::exchange(own_effects_, {})) apply(effect);
 }
 
 void Minds::start(NpcId npc, const behaviour::Invocation& activity) {
   trees_[npc] = activity.tree;
+  if (shelved_state(npc) == nullptr) {
+    unshelved_states_[npc].resize(town_.world.program.state_bytes(activity.tree));
+  }
   town_.world.program.start(activity, instance(npc).state);
   alarms_.set(npc, town_.tick);
 }
@@ -97,6 +108,8 @@ void Minds::stop(NpcId npc) {
   apply_own_effects();
   shows_.unclaim(npc);
   commons_.claims[npc] = Claim::kNone;
+  if (!unshelved_states_.empty()) unshelved_states_.erase(npc);
+  posted_.erase(npc);
   trees_[npc] = kNoTree;
   awaited_signals_[npc] = 0;
   alarms_.set(npc, Alarms::kOff);
@@ -106,6 +119,17 @@ void Minds::end_walk(const nav::Arrival& arrival) {
   const NpcId npc = arrival.agent;
   commons_.walks[npc] = arrival.reached ? behaviour::Status::kSuccess : behaviour::Status::kFailure;
   if ((awaited_signals_[npc] & behaviour::kArrival) != 0) alarms_.set(npc, town_.tick);
+}
+
+void Minds::post(NpcId npc, behaviour::Symbol event, double value) {
+  if ((awaited_signals_[npc] & behaviour::kEvent) == 0) return;
+  std::vector<Effect::Emit>& inbox = posted_[npc];
+  if (inbox.size() < kEventsHeardPerTickMax) inbox.push_back({event, 0, value});
+  alarms_.set(npc, town_.tick);
+}
+
+void Minds::rouse(NpcId npc) {
+  if (trees_[npc] != kNoTree) alarms_.set(npc, town_.tick);
 }
 
 // A tree that hears an event runs at once, and that counts as its tick.
@@ -137,8 +161,8 @@ void Minds::report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Out
   if (!warn_ || !nodes_warned_of_.insert(outcome.fault_node).second) return;
   const behaviour::NodeInfo& node = town_.world.program.nodes()[outcome.fault_node];
   warn_(fmt::format("{}:{}:{}: warning: the template {} failed for NPC {}: {}", node.file,
-                    node.line, node.column, world::quote(town_.world.templates[tree]), npc,
-                    describe(outcome.fault)));
+                    node.line, node.column, world::quote(town_.world.templates[tree]),
+                    town_.roster.id_of(npc), describe(outcome.fault)));
 }
 
 void Minds::tick_chunk(std::span<const NpcId> npcs, std::vector<Effect>& effects,
@@ -173,16 +197,15 @@ void Minds::think() {
   }
   effects_.for_each_result([&](const Effect& effect) { apply(effect); });
   for (std::size_t i = 0; i < due_.size(); ++i) {
-    if (outcomes_[i].fault == behaviour::Fault::kNone) continue;
+    if (outcomes_[i].fault == behaviour::Fault::kNone || trees_[due_[i]] == kNoTree) continue;
     report_fault(due_[i], trees_[due_[i]], outcomes_[i]);
   }
 }
 
 behaviour::Outcome Minds::tick_greeting(NpcId npc, proto::AvatarId avatar,
                                         std::span<std::byte> state) {
-  behaviour::Instance greeting = instance(npc);
-  greeting.tree = town_.world.greeting.activity.tree;
-  greeting.state = state.data();
+  const behaviour::Instance greeting{town_.world.greeting.activity.tree, state.data(),
+                                     attributes_of(npc), npc};
   Worker& worker = ready_worker();
   worker.actions.act_for(npc, own_effects_, avatar);
   const behaviour::Outcome outcome = worker.runner.tick(greeting);
@@ -193,8 +216,7 @@ behaviour::Outcome Minds::tick_greeting(NpcId npc, proto::AvatarId avatar,
 
 std::vector<std::uint32_t> Minds::running_nodes(NpcId npc) const {
   if (trees_[npc] == kNoTree) return {};
-  return behaviour::running_nodes(town_.world.program, trees_[npc],
-                                  states_.data() + state_offset(npc));
+  return behaviour::running_nodes(town_.world.program, trees_[npc], state_of(npc));
 }
 
 void Minds::write_state(NpcId npc, StateWriter& out) const {
@@ -202,8 +224,7 @@ void Minds::write_state(NpcId npc, StateWriter& out) const {
           alarms_.due(npc));
   out.put_bytes(std::span(attributes_).subspan(npc * attribute_bytes_, attribute_bytes_));
   if (trees_[npc] == kNoTree) return;
-  out.put_bytes(
-      std::span(states_).subspan(state_offset(npc), town_.world.program.state_bytes(trees_[npc])));
+  out.put_bytes({state_of(npc), town_.world.program.state_bytes(trees_[npc])});
 }
 
 void Minds::write_shared_state(StateWriter& out) const {

@@ -24,16 +24,28 @@ class Minds {
   using Warn = std::function<void(const std::string&)>;
 
   // `warn`, if set, hears of the first fault at each node.
-  Minds(Town& town, Shows& shows, int threads, Warn warn);
+  Minds(Town& town, Shows& shows, const Faculties& faculties, int threads, Warn warn);
 
   // After a reload: takes over each attribute that still has its name and its kind.
   void inherit_attributes(const Minds& previous);
+
+  // One who is spawned has the attributes of birth.
+  void add(NpcId npc);
+  // For Program::read_attribute and write_attribute.
+  std::byte* attributes_of(NpcId npc) { return attributes_.data() + npc * attribute_bytes_; }
+  const std::byte* attributes_of(NpcId npc) const {
+    return attributes_.data() + npc * attribute_bytes_;
+  }
 
   // The tree first runs at the next think().
   void start(NpcId npc, const behaviour::Invocation& activity);
   // Aborts the tree, if one runs.
   void stop(NpcId npc);
   void end_walk(const nav::Arrival& arrival);
+  // Its tree hears the event at the next think(), if it listens for any.
+  void post(NpcId npc, behaviour::Symbol event, double value);
+  // Its tree, if one runs, looks again at the next think().
+  void rouse(NpcId npc);
   // Ticks every tree that is due.
   void think();
 
@@ -57,13 +69,15 @@ class Minds {
     behaviour::Runner runner;
     std::vector<behaviour::Instance> instances;
   };
-  // Each group's NPCs have room for the largest tree that they can be given.
+  // Each group's NPCs have room for the largest tree of their schedule and of any show.
   struct Shelf {
     std::size_t offset;
     std::size_t stride;
   };
 
-  std::size_t state_offset(NpcId npc) const;
+  // Null where the tree does not fit its shelf.
+  const std::byte* shelved_state(NpcId npc) const;
+  const std::byte* state_of(NpcId npc) const;
   behaviour::Instance instance(NpcId npc);
   Worker& ready_worker();
   behaviour::Outcome tick(NpcId npc, behaviour::Runner& runner);
@@ -85,12 +99,14 @@ class Minds {
   void apply(const Effect& effect, Effect::ReleaseSlot release);
   void apply(const Effect& effect, Effect::Emit emit);
   void apply(const Effect& effect, const Effect::WriteShared& write);
+  void apply(const Effect& effect, const Effect::Perform& perform);
 
   Town& town_;
   Shows& shows_;
   Warn warn_;
   std::vector<Shelf> shelves_;
   nav::HugeVector<std::byte> states_;
+  absl::flat_hash_map<NpcId, std::vector<std::byte>> unshelved_states_;
   std::size_t attribute_bytes_;
   std::vector<std::byte> attributes_;
   std::vector<behaviour::TreeId> trees_;

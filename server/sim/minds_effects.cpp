@@ -52,10 +52,7 @@ void Minds::apply(const Effect& effect, Effect::ReleaseSlot /*release*/) {
 void Minds::apply(const Effect& effect, Effect::Emit emit) {
   const glm::vec3 centre = town_.position(effect.npc).position;
   commons_.npcs.for_each_within(centre, emit.radius_m, [&](NpcId hearer) {
-    if (hearer == effect.npc || (awaited_signals_[hearer] & behaviour::kEvent) == 0) return;
-    std::vector<Effect::Emit>& inbox = posted_[hearer];
-    if (inbox.size() < kEventsHeardPerTickMax) inbox.push_back(emit);
-    alarms_.set(hearer, town_.tick);
+    if (hearer != effect.npc) post(hearer, emit.event, emit.value);
   });
 }
 
@@ -64,6 +61,13 @@ void Minds::apply(const Effect& /*effect*/, const Effect::WriteShared& write) {
   auto& held =
       commons_.attributes.try_emplace(write.owner, initial.begin(), initial.end()).first->second;
   std::ranges::copy(write.bytes, held.data() + write.offset);
+}
+
+void Minds::apply(const Effect& effect, const Effect::Perform& perform) {
+  for (const auto& faculty : commons_.faculties) {
+    if (faculty->perform(effect.npc, *perform.word, perform.arguments)) return;
+  }
+  if (perform.word->role == behaviour::WordInfo::Role::kLasting) end_walk({effect.npc, false});
 }
 
 }  // namespace townsfolk::sim

@@ -25,8 +25,8 @@ Nearby::Nearby(const Town& town)
       bounds_(plan_bounds(town.mesh)),
       lists_(aoi::Interest::create({bounds_}).value()),
       covered_(aoi::Coverage::create(bounds_, kCoverageCellM).value()),
-      listed_(town.world.npc_count()),
-      entity_of_(town.world.npc_count()) {}
+      listed_(town.roster.slot_count()),
+      entity_of_(town.roster.slot_count()) {}
 
 std::uint32_t Nearby::add(Owner owner, glm::vec3 position, float range_m) {
   if (free_observers_.empty()) {
@@ -97,7 +97,7 @@ void Nearby::update(std::span<const NpcId> npcs) {
 }
 
 void Nearby::sweep() {
-  const std::uint32_t npcs = town_.world.npc_count();
+  const std::uint32_t npcs = town_.roster.slot_count();
   if (covered_.grew()) unswept_npcs_ = npcs;
   const std::uint32_t count = std::min(unswept_npcs_, kSweptPerTick);
   unswept_npcs_ -= count;

@@ -14,7 +14,7 @@ std::vector<Neighbours::Body> Neighbours::gather() const {
     }
     return found;
   }
-  for (const NpcId npc : town_.world.living_npcs()) {
+  for (NpcId npc = 0; npc < town_.roster.slot_count(); ++npc) {
     if (!town_.publisher.indoors(npc)) found.push_back({town_.position(npc).position, npc});
   }
   return found;

@@ -7,18 +7,43 @@ namespace townsfolk::sim {
 
 using proto::NpcId;
 
-Publisher::Publisher(const world::World& world, const nav::Crowd& crowd)
+Publisher::Publisher(const world::World& world, const Roster& roster, const nav::Crowd& crowd)
     : world_(world),
+      roster_(roster),
       crowd_(crowd),
-      flags_(world.npc_count(), kIndoors),
-      doings_(world.npc_count()),
-      anchors_(world.npc_count()),
+      flags_(roster.slot_count(), kIndoors),
+      doings_(roster.slot_count()),
+      anchors_(roster.slot_count()),
       npcs_by_activity_(world.templates.size() + 1) {
-  for (const NpcId npc : world.living_npcs()) {
+  for (const NpcId npc : roster.living()) {
     flags_[npc] = 0;
     ++npcs_by_activity_[0];
     touch(npc);
   }
+}
+
+void Publisher::add(NpcId npc) {
+  flags_[npc] = (flags_[npc] & kTouched) | kNewcomer;
+  doings_[npc] = {};
+  ++npcs_by_activity_[0];
+  touch(npc);
+}
+
+void Publisher::remove(NpcId npc) {
+  --npcs_by_activity_[doings_[npc].activity];
+  if (indoors(npc)) --indoors_count_;
+  flags_[npc] |= kIndoors;
+  touch(npc);
+}
+
+void Publisher::announce(proto::PlaceEvent event) {
+  if (event.performer != proto::kNoNpc) event.performer = roster_.id_of(event.performer);
+  pending_.place_events.push_back(event);
+}
+
+void Publisher::announce(proto::NpcEvent event) {
+  event.npc = roster_.id_of(event.npc);
+  pending_.npc_events.push_back(std::move(event));
 }
 
 void Publisher::touch(NpcId npc) {
@@ -29,7 +54,7 @@ void Publisher::touch(NpcId npc) {
 void Publisher::set_activity(NpcId npc, proto::NameId activity, proto::Tick tick) {
   --npcs_by_activity_[doings_[npc].activity];
   ++npcs_by_activity_[activity];
-  doings_[npc] = {activity, 0, tick};
+  doings_[npc] = {activity, 0, tick, doings_[npc].feeling};
   if ((flags_[npc] & kAside) == 0) touch(npc);
 }
 
@@ -38,8 +63,14 @@ void Publisher::set_animation(NpcId npc, proto::NameId animation) {
   if (changed && (flags_[npc] & kAside) == 0) touch(npc);
 }
 
+void Publisher::set_feeling(NpcId npc, proto::Feeling feeling) {
+  if (std::exchange(doings_[npc].feeling, feeling) == feeling) return;
+  if ((flags_[npc] & kAside) != 0) asides_.at(npc).feeling = feeling;
+  touch(npc);
+}
+
 void Publisher::show_aside(NpcId npc, const proto::Doing& doing) {
-  asides_[npc] = doing;
+  asides_[npc] = {doing.activity, doing.animation, doing.activity_start, doings_[npc].feeling};
   flags_[npc] |= kAside;
   touch(npc);
 }
@@ -83,21 +114,27 @@ void Publisher::publish_touched(NpcId npc, proto::Tick tick) {
   const bool outdoors = (flags & kIndoors) == 0;
   const bool known = (flags & kKnownOutdoors) != 0;
   flags_[npc] = (flags & (kIndoors | kAside)) | (outdoors ? kKnownOutdoors : 0);
+  const proto::NpcId id = roster_.id_of(npc);
   if (!outdoors) {
-    if (known) pending_.disappeared.push_back({npc});
+    using enum proto::Disappearance::Reason;
+    if (known)
+      pending_.disappeared.push_back({id, roster_.is_living(npc) ? kWentIndoors : kRemoved});
   } else if (!known) {
-    const world::Group& group = world_.group_of(npc);
+    using enum proto::Appearance::Reason;
     const auto looks =
-        static_cast<std::uint32_t>(Random(world_.seed, npc, purpose("appearance")).bits());
+        static_cast<std::uint32_t>(Random(world_.seed, id, purpose("appearance")).bits());
     anchors_[npc] = present_anchor(npc, tick);
-    pending_.appeared.push_back({npc, group.role, looks, anchors_[npc], shown(npc)});
-    if (!group.name.empty()) pending_.names.push_back({npc, world_.name_of(npc)});
+    pending_.appeared.push_back({id, roster_.group_of(npc).role, looks, anchors_[npc], shown(npc),
+                                 (flags & kNewcomer) != 0 ? kSpawned : kCameOut});
+    if (std::string name = roster_.name_of(npc); !name.empty()) {
+      pending_.names.push_back({id, std::move(name)});
+    }
   } else {
     if ((flags & kTeleported) != 0) {
       anchors_[npc] = present_anchor(npc, tick);
-      pending_.anchors.push_back({npc, anchors_[npc], true});
+      pending_.anchors.push_back({id, anchors_[npc], true});
     }
-    pending_.doings.push_back({npc, shown(npc)});
+    pending_.doings.push_back({id, shown(npc)});
   }
 }
 
@@ -117,7 +154,7 @@ void Publisher::renew_stale_anchors(proto::Tick tick, std::span<const NpcId> mov
     const proto::Anchor present = present_anchor(npc, tick);
     if (!stale && present.heading == anchor.heading) return;
     anchor = present;
-    renewed.push_back({npc, present});
+    renewed.push_back({roster_.id_of(npc), present});
   });
 }
 

@@ -9,26 +9,32 @@
 #include "server/nav/crowd/crowd.h"
 #include "server/nav/crowd/huge_pages.h"
 #include "server/sim/chunks.h"
-#include "server/world/world.h"
+#include "server/sim/roster.h"
 
 namespace townsfolk::sim {
 
-// What each NPC is seen to do, and the difference from one tick to the next.
+// What each NPC is seen to do, and the difference from one tick to the next. It takes slots, and
+// gives out ids.
 class Publisher {
  public:
-  Publisher(const world::World& world, const nav::Crowd& crowd);
+  Publisher(const world::World& world, const Roster& roster, const nav::Crowd& crowd);
+
+  void add(proto::NpcId npc);
+  void remove(proto::NpcId npc);
 
   // These take 0 for none.
   void set_activity(proto::NpcId npc, proto::NameId activity, proto::Tick tick);
   void set_animation(proto::NpcId npc, proto::NameId animation);
+  // Shown whatever it is doing.
+  void set_feeling(proto::NpcId npc, proto::Feeling feeling);
   // An aside, such as a greeting, is shown in place of the activity, which goes on under it.
   void show_aside(proto::NpcId npc, const proto::Doing& doing);
   void set_aside_animation(proto::NpcId npc, proto::NameId animation);
   void end_aside(proto::NpcId npc);
   void set_indoors(proto::NpcId npc, bool indoors);
   void mark_teleported(proto::NpcId npc);
-  void announce(proto::PlaceEvent event) { pending_.place_events.push_back(event); }
-  void announce(proto::NpcEvent event) { pending_.npc_events.push_back(std::move(event)); }
+  void announce(proto::PlaceEvent event);
+  void announce(proto::NpcEvent event);
 
   bool indoors(proto::NpcId npc) const { return (flags_[npc] & kIndoors) != 0; }
   const proto::Anchor& anchor(proto::NpcId npc) const { return anchors_[npc]; }
@@ -48,6 +54,7 @@ class Publisher {
     kAside = 4,
     kTouched = 8,
     kTeleported = 16,
+    kNewcomer = 32,
   };
 
   void touch(proto::NpcId npc);
@@ -57,6 +64,7 @@ class Publisher {
                            std::vector<proto::AnchorChange>& renewed);
 
   const world::World& world_;
+  const Roster& roster_;
   const nav::Crowd& crowd_;
   std::vector<std::uint8_t> flags_;
   nav::HugeVector<proto::Doing> doings_;

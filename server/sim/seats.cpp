@@ -11,8 +11,11 @@ using world::kNoPlace;
 using world::NpcId;
 using world::PlaceId;
 
-Seats::Seats(const world::World& world)
-    : world_(world), seats_(world.npc_count(), kNoPlace), occupants_(world.places.size()) {
+Seats::Seats(const world::World& world, const Roster& roster)
+    : world_(world),
+      roster_(roster),
+      seats_(roster.slot_count(), kNoPlace),
+      occupants_(world.places.size()) {
   for (const world::Destination& destination : world.destinations) {
     with_room_.push_back(destination.index);
   }
@@ -24,14 +27,14 @@ bool Seats::has_room(PlaceId place) const {
 
 bool Seats::suits(NpcId npc, DestinationId go) const {
   if (seats_[npc] == kNoPlace) return false;
-  if (go == kHome) return seats_[npc] == world_.homes[npc];
+  if (go == kHome) return seats_[npc] == roster_.home(npc);
   const std::vector<DestinationId>& names = world_.kind_of(seats_[npc]).destinations;
   return std::ranges::find(names, go) != names.end();
 }
 
 PlaceId Seats::nearest_with_room(NpcId npc, DestinationId go, const nav::GroundPoint& from) const {
   if (suits(npc, go)) return seats_[npc];
-  if (go == kHome) return has_room(world_.homes[npc]) ? world_.homes[npc] : kNoPlace;
+  if (go == kHome) return has_room(roster_.home(npc)) ? roster_.home(npc) : kNoPlace;
   return with_room_[go]
       .nearest_open(nav::plan(from.position), world_.mesh->component(from.polygon))
       .value_or(kNoPlace);
@@ -42,7 +45,7 @@ void Seats::claim(NpcId npc, DestinationId go, const nav::GroundPoint& from) {
     seat(npc, place);
     return;
   }
-  Queue queue = {kHome, world_.homes[npc]};
+  Queue queue = {kHome, roster_.home(npc)};
   if (go != kHome) {
     const std::uint32_t component = world_.mesh->component(from.polygon);
     queue = {go, with_room_[go].has_places_on(component) ? component : nav::kAnyComponent};

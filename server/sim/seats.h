@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "cognition/common/state_writer.h"
-#include "server/world/world.h"
+#include "server/sim/roster.h"
 
 namespace townsfolk::sim {
 
 // Room at places. An NPC holds one seat, from when it sets out, or else waits its turn for one.
 class Seats {
  public:
-  explicit Seats(const world::World& world);
+  Seats(const world::World& world, const Roster& roster);
 
   // kNoPlace for none.
   world::PlaceId seat_of(world::NpcId npc) const { return seats_[npc]; }
@@ -44,6 +44,7 @@ class Seats {
   std::optional<world::NpcId> longest_waiting(world::PlaceId place) const;
 
   const world::World& world_;
+  const Roster& roster_;
   std::vector<world::PlaceId> seats_;
   std::vector<std::uint32_t> occupants_;
   std::vector<world::PlaceIndex> with_room_;  // By destination.

@@ -161,8 +161,8 @@ void Shows::notice(PlaceId stage, const aoi::Event& event) {
 // Keyed by the show, so that being asked again is not a second chance.
 bool Shows::is_willing(NpcId npc, PlaceId stage, const Show& show) const {
   constexpr std::uint64_t kUse = purpose("willingness");
-  return Random(town_.world.seed, npc, kUse, combine(stage, show.opened)).unit() <
-         town_.world.kind_of(stage).event->willingness;
+  return Random(town_.world.seed, town_.roster.id_of(npc), kUse, combine(stage, show.opened))
+             .unit() < town_.world.kind_of(stage).event->willingness;
 }
 
 std::optional<float> Shows::distance_in_reach_m(NpcId npc, PlaceId stage) const {

@@ -6,10 +6,13 @@
 
 #include <cmath>
 #include <optional>
+#include <typeinfo>
 
 #include "server/sim/errands.h"
 #include "server/sim/explain.h"
 #include "server/sim/greetings.h"
+#include "server/sim/population.h"
+#include "server/sim/unheeded.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -43,37 +46,65 @@ struct Simulation::Parts {
     if (world->npc_count() > options.full_detail_npcs_max) {
       watched = aoi::Coverage::create(plan_bounds(town.mesh), kWatchedCellM).value();
     }
+    arena.execute([&] {
+      faculties = make_faculties(core);
+      for (const auto& faculty : faculties) {
+        faculty->start(previous != nullptr ? previous->counterpart_of(*faculty) : nullptr);
+      }
+    });
+  }
+
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+  // They refer to the modules, so they go first.
+  ~Parts() { faculties.clear(); }
+
+  const Faculty* counterpart_of(const Faculty& other) const {
+    for (const auto& faculty : faculties) {
+      const Faculty& own = *faculty;
+      if (typeid(own) == typeid(other)) return &own;
+    }
+    return nullptr;
   }
 
   proto::Changes tick(std::vector<proto::Command> commands) {
     ++town.tick;
     town.happenings.clear();
+    town.notes.clear();
 
     for (const proto::Command& command : commands) {
       std::visit([this](const auto& each) { obey(each); }, command);
     }
     end(Phase::kCommands);
 
+    for (const auto& faculty : faculties) faculty->wake();
     const std::vector<Agenda::Change> new_rows = agenda.advance();
     end(Phase::kWake);
 
     errands.begin_rows(new_rows);
     minds.think();
     greetings.advance();
+    for (const auto& faculty : faculties) faculty->decide();
     end(Phase::kDecide);
 
     const nav::CrowdStep& step = move();
+    for (const auto& faculty : faculties) faculty->move();
     end(Phase::kMove);
 
     const std::span<const aoi::Event> events = nearby.step(step.changed);
     end(Phase::kInterest);
 
     react(step.arrivals, events);
+    const std::vector<DetourNews> detours = errands.take_detour_news();
+    for (const auto& faculty : faculties) faculty->react({step.changed, events, detours});
     end(Phase::kReact);
 
     proto::Changes changes = town.publisher.finish_tick(town.tick, step.changed);
     changes.time = {town.now().day(), town.now().time_ms() / 1000.0};
     changes.commands = std::move(commands);
+    changes.outcomes = std::exchange(outcomes, {});
+    for (const auto& faculty : faculties) faculty->publish(changes);
+    town.roster.end_tick();
     end(Phase::kChanges);
     return changes;
   }
@@ -103,7 +134,19 @@ struct Simulation::Parts {
       agenda.retime();
     } else {
       errands.skip_to_rows(agenda.jump());
+      for (const auto& faculty : faculties) faculty->calendar_jumped();
     }
+  }
+
+  void obey(const proto::Order& order) {
+    std::optional<proto::Outcome> outcome;
+    for (const auto& faculty : faculties) {
+      if (!outcome) outcome = faculty->obey(order);
+    }
+    outcomes.push_back(outcome ? *std::move(outcome) : refuse_unheeded(*order.message));
+    outcomes.back().ticket = order.ticket;
+    if (outcomes.back().refusal != proto::Outcome::Refusal::kNone) return;
+    for (const auto& faculty : faculties) faculty->witness(order);
   }
 
   const nav::CrowdStep& move() {
@@ -136,13 +179,17 @@ struct Simulation::Parts {
   Options options;
   int threads;
   Town town;
-  Seats seats{*world};
+  Faculties faculties;
+  Seats seats{*world, town.roster};
   Agenda agenda{town, seats};
   Nearby nearby{town};
   Shows shows{town, nearby};
-  Minds minds{town, shows, threads, options.warn};
+  Minds minds{town, shows, faculties, threads, options.warn};
   Greetings greetings{town, nearby, minds};
   Errands errands;
+  Population population{core, faculties};
+  Core core{town, seats, agenda, nearby, shows, minds, greetings, errands, population, threads};
+  std::vector<proto::Outcome> outcomes;
   std::optional<aoi::Coverage> watched;
   std::vector<nav::Player> players;
 
@@ -171,8 +218,11 @@ const world::World& Simulation::world() const { return *parts_->world; }
 proto::Tick Simulation::current_tick() const { return parts_->town.tick; }
 schedule::Moment Simulation::now() const { return parts_->town.now(); }
 std::span<const Happening> Simulation::happenings() const { return parts_->town.happenings; }
+std::span<const Note> Simulation::notes() const { return parts_->town.notes; }
 
 Counters Simulation::counters() const {
+  std::vector<Measure> measures;
+  for (const auto& faculty : parts_->faculties) faculty->measure(measures);
   const Publisher& publisher = parts_->town.publisher;
   return {
       .npcs_by_activity = {publisher.npcs_by_activity().begin(),
@@ -187,30 +237,53 @@ Counters Simulation::counters() const {
       .tree_ticks = parts_->minds.tick_count(),
       .tree_faults = parts_->minds.fault_count(),
       .crowd = parts_->town.crowd.counters(),
+      .measures = std::move(measures),
   };
 }
 
-Explanation Simulation::explain(NpcId npc) const {
-  return explain_npc(npc, parts_->town, parts_->agenda, parts_->errands, parts_->minds,
-                     parts_->shows);
+std::optional<proto::NpcId> Simulation::find_npc(std::string_view name_or_id) const {
+  const Roster& roster = parts_->town.roster;
+  const std::optional<NpcId> npc = roster.find(name_or_id);
+  return npc ? std::optional(roster.id_of(*npc)) : std::nullopt;
+}
+
+Explanation Simulation::explain(proto::NpcId id) const {
+  return explain_npc(parts_->town.roster.slot_of(id).value(), parts_->town, parts_->agenda,
+                     parts_->errands, parts_->minds, parts_->shows);
+}
+
+bool Simulation::explain_faculties(proto::NpcId id, v1::Explanation& explanation) const {
+  bool is_creature = false;
+  for (const auto& faculty : parts_->faculties) is_creature |= faculty->explain(id, explanation);
+  return is_creature;
+}
+
+void Simulation::take_census(v1::Census& census) const {
+  for (const auto& faculty : parts_->faculties) faculty->take_census(census);
 }
 
 void Simulation::append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const {
-  const Publisher& publisher = parts_->town.publisher;
-  for (NpcId npc = 0; npc < world().npc_count(); ++npc) {
-    if (publisher.anchor(npc).moving()) anchors.push_back({npc, publisher.anchor(npc)});
+  const Town& town = parts_->town;
+  for (NpcId npc = 0; npc < town.roster.slot_count(); ++npc) {
+    const proto::Anchor& anchor = town.publisher.anchor(npc);
+    if (anchor.moving() && !town.publisher.indoors(npc)) {
+      anchors.push_back({town.roster.id_of(npc), anchor});
+    }
   }
+  for (const auto& faculty : parts_->faculties) faculty->append_moving_anchors(anchors);
 }
 
 proto::Truth Simulation::truth() const {
   const Town& town = parts_->town;
   proto::Truth truth;
-  truth.reserve(world().npc_count() - town.publisher.indoors_count());
-  for (NpcId npc = 0; npc < world().npc_count(); ++npc) {
+  truth.reserve(town.roster.living_count() - town.publisher.indoors_count());
+  for (NpcId npc = 0; npc < town.roster.slot_count(); ++npc) {
     if (town.publisher.indoors(npc)) continue;
     const proto::Doing& doing = town.publisher.shown(npc);
-    truth.push_back({npc, town.position(npc).position, doing.activity, doing.animation});
+    truth.push_back(
+        {town.roster.id_of(npc), town.position(npc).position, doing.activity, doing.animation});
   }
+  for (const auto& faculty : parts_->faculties) faculty->append_truth(truth);
   return truth;
 }
 
@@ -218,17 +291,20 @@ std::uint64_t Simulation::state_hash() const {
   const Parts& parts = *parts_;
   const Town& town = parts.town;
   StateWriter out;
-  out.put(world().seed, town.tick, town.now().ms);
+  out.put(world().seed, town.tick, town.now().ms, town.elapsed_game_s());
   for (const auto& [id, avatar] : town.avatars) {
     out.put(id, avatar.position.x, avatar.position.y, avatar.position.z, avatar.view_range_m);
   }
+  town.roster.write_shared_state(out);
   town.crowd.write_shared_state(out);
   parts.agenda.write_shared_state(out);
   parts.shows.write_shared_state(out);
   parts.greetings.write_shared_state(out);
   parts.minds.write_shared_state(out);
+  for (const auto& faculty : parts.faculties) faculty->write_shared_state(out);
   std::uint64_t hash = out.drain_into(0);
-  for (NpcId npc = 0; npc < world().npc_count(); ++npc) {
+  for (const NpcId npc : town.roster.living()) {
+    out.put(npc);
     town.crowd.write_state(npc, out);
     town.stations.write_state(npc, out);
     town.publisher.write_state(npc, out);
@@ -237,6 +313,7 @@ std::uint64_t Simulation::state_hash() const {
     parts.agenda.write_state(npc, out);
     parts.shows.write_state(npc, out);
     parts.errands.write_state(npc, out);
+    for (const auto& faculty : parts.faculties) faculty->write_state(npc, out);
     hash = out.drain_into(hash);
   }
   return hash;

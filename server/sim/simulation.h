@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -12,7 +13,13 @@
 #include "server/nav/crowd/crowd_types.h"
 #include "server/sim/explanation.h"
 #include "server/sim/happening.h"
+#include "server/sim/measure.h"
 #include "server/world/world.h"
+
+namespace townsfolk::v1 {
+class Census;
+class Explanation;
+}  // namespace townsfolk::v1
 
 namespace townsfolk::sim {
 
@@ -48,6 +55,7 @@ struct Counters {
   std::uint64_t tree_ticks = 0;
   std::uint64_t tree_faults = 0;
   nav::CrowdCounters crowd;
+  std::vector<Measure> measures;  // The faculties'.
 };
 
 // A town and its tick. The same world and commands always give the same states.
@@ -70,9 +78,16 @@ class Simulation {
   schedule::Moment now() const;
   // Those of the last tick, or of the start, if Options::record_happenings is set.
   std::span<const Happening> happenings() const;
+  std::span<const Note> notes() const;
   Counters counters() const;
-  // Needs World::is_living(npc). It changes nothing, so it costs the tick nothing.
-  Explanation explain(world::NpcId npc) const;
+
+  // The id of one of the townsfolk who is living, by its name or else its id in decimal.
+  std::optional<proto::NpcId> find_npc(std::string_view name_or_id) const;
+  // Needs such an id. It changes nothing, so it costs the tick nothing.
+  Explanation explain(proto::NpcId id) const;
+  // Adds what the faculties know. Gives true if the id is a creature's, whose whole story that is.
+  bool explain_faculties(proto::NpcId id, v1::Explanation& explanation) const;
+  void take_census(v1::Census& census) const;
 
   // These visit every NPC.
   void append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const;

@@ -45,13 +45,13 @@ float throng_radius_m(std::uint32_t people) {
   return 0.4F * std::sqrt(static_cast<float>(std::max(people, 1U) - 1));
 }
 
-Stations::Stations(const world::World& world)
+Stations::Stations(const world::World& world, std::uint32_t slots)
     : world_(world),
       stage_in_(find_stages(world)),
-      places_(world.npc_count(), world::kNoPlace),
-      posts_(world.npc_count()),
-      settle_m_(world.npc_count()),
-      waypoints_(world.npc_count()) {}
+      places_(slots, world::kNoPlace),
+      posts_(slots),
+      settle_m_(slots),
+      waypoints_(slots) {}
 
 void Stations::set(NpcId npc, PlaceId place, const nav::GroundPoint& post, std::uint32_t company) {
   const world::PlaceKind& kind = world_.kind_of(place);

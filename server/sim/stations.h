@@ -15,7 +15,7 @@ using world::PlaceId;
 // several threads for different NPCs.
 class Stations {
  public:
-  explicit Stations(const world::World& world);
+  Stations(const world::World& world, std::uint32_t slots);
 
   // `post` is the NPC's own spot at the place. `company` counts all whom a schedule sent there.
   void set(NpcId npc, PlaceId place, const nav::GroundPoint& post, std::uint32_t company = 1);

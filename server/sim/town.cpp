@@ -2,40 +2,43 @@
 
 namespace townsfolk::sim {
 
-namespace {
-
-nav::GroundPoint first_position(NpcId npc, const world::World& world, const Town* previous) {
-  if (previous != nullptr && npc < previous->world.npc_count()) {
-    return *world.mesh->nearest(previous->position(npc).position, 8 * nav::kLevelExtentMaxM);
-  }
-  if (world.homes[npc] != world::kNoPlace) return world.places[world.homes[npc]].ground;
-  Random random(world.seed, npc, purpose("birthplace"));
-  return world.mesh->random_point(random);
-}
-
-}  // namespace
-
 Town::Town(const world::World& rules, bool record_happenings, const Town* previous)
     : world(rules),
       mesh(*rules.mesh),
       calendar(schedule::Moment::on(1, rules.clock.start_s), rules.clock.ticks_per_day),
+      game_s_per_tick(rules.clock.game_s_per_real_s() / proto::kTicksPerSecond),
+      roster(rules, previous != nullptr ? &previous->roster : nullptr),
       crowd(*rules.router, {.seed = rules.seed}),
-      stations(rules),
-      publisher(rules, crowd),
-      decisions(rules.npc_count()),
+      stations(rules, roster.slot_count()),
+      publisher(rules, roster, crowd),
+      decisions(roster.slot_count()),
       recording(record_happenings) {
   if (previous != nullptr) {
-    tick = previous->tick;
+    first_tick = tick = previous->tick;
+    elapsed_before_s = previous->elapsed_game_s();
     calendar.set(tick, previous->now());
     avatars = previous->avatars;
   }
-  crowd.reserve(world.npc_count());
-  for (NpcId npc = 0; npc < world.npc_count(); ++npc) {
-    const bool living = world.is_living(npc);
-    crowd.add(npc, first_position(npc, world, previous),
-              living ? world.speed_m_s(npc) : world::kWalkingSpeedMS);
-    if (!living) crowd.set_present(npc, false);
+  crowd.reserve(roster.slot_count());
+  const nav::GroundPoint anywhere = birthplace(proto::kNoNpc);
+  for (NpcId npc = 0; npc < roster.slot_count(); ++npc) {
+    if (!roster.is_living(npc)) {
+      crowd.set_present(crowd.add(npc, anywhere, world::kWalkingSpeedMS), false);
+      continue;
+    }
+    const std::optional<NpcId> former = roster.former_slot(npc);
+    const nav::GroundPoint ground =
+        former ? *mesh.nearest(previous->position(*former).position, 8 * nav::kLevelExtentMaxM)
+               : birthplace(npc);
+    crowd.add(roster.id_of(npc), ground, roster.speed_m_s(npc));
   }
+}
+
+nav::GroundPoint Town::birthplace(NpcId npc) const {
+  const bool living = roster.is_living(npc);
+  if (living && roster.home(npc) != world::kNoPlace) return world.places[roster.home(npc)].ground;
+  Random random(world.seed, living ? roster.id_of(npc) : npc, purpose("birthplace"));
+  return mesh.random_point(random);
 }
 
 void Town::decide(NpcId npc, Decision::Kind kind, PlaceId place, behaviour::TreeId activity) {
@@ -45,8 +48,21 @@ void Town::decide(NpcId npc, Decision::Kind kind, PlaceId place, behaviour::Tree
 
 void Town::record(Happening happening) {
   if (!recording) return;
-  happening.position = position(happening.npc).position;
-  happenings.push_back(happening);
+  if (const NpcId npc = happening.npc; npc == proto::kNoNpc) {
+    happening.position = world.places[happening.place].ground.position;
+  } else {
+    happening.npc = roster.id_of(npc);
+    happening.position = position(npc).position;
+    happening.role = roster.group_of(npc).role;
+    happening.name = roster.name_of(npc);
+  }
+  happenings.push_back(std::move(happening));
+}
+
+void Town::note(NpcId npc, std::string_view event, std::vector<Note::Field> fields) {
+  if (!recording) return;
+  notes.push_back({event, roster.id_of(npc), roster.group_of(npc).role, position(npc).position,
+                   std::move(fields)});
 }
 
 aoi::Bounds plan_bounds(const nav::Mesh& mesh) {

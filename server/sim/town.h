@@ -9,6 +9,7 @@
 #include "server/sim/decisions.h"
 #include "server/sim/happening.h"
 #include "server/sim/publisher.h"
+#include "server/sim/roster.h"
 #include "server/sim/stations.h"
 #include "server/world/world.h"
 
@@ -21,14 +22,24 @@ struct Town {
 
   schedule::Moment now() const { return calendar.at(tick); }
   const nav::GroundPoint& position(NpcId npc) const { return crowd.position(npc); }
-  // Fills in the NPC's position.
+  // Game time since the town first started. Unlike the calendar it is never set, and never falls.
+  double elapsed_game_s() const { return elapsed_before_s + (tick - first_tick) * game_s_per_tick; }
+  // Its home, or else anywhere.
+  nav::GroundPoint birthplace(NpcId npc) const;
   void record(Happening happening);
+  // Test `recording` first where the fields cost something to make.
+  void note(NpcId npc, std::string_view event, std::vector<Note::Field> fields = {});
   void decide(NpcId npc, Decision::Kind kind, PlaceId place, behaviour::TreeId activity = 0);
 
   const world::World& world;
   const nav::Mesh& mesh;
   proto::Tick tick = 0;
   schedule::Calendar calendar;
+  double game_s_per_tick;
+  // As of the last reload, which may change the length of a day.
+  proto::Tick first_tick = 0;
+  double elapsed_before_s = 0;
+  Roster roster;
   nav::Crowd crowd;
   Stations stations;
   Publisher publisher;
@@ -37,6 +48,7 @@ struct Town {
 
   bool recording;
   std::vector<Happening> happenings;
+  std::vector<Note> notes;
 };
 
 aoi::Bounds plan_bounds(const nav::Mesh& mesh);

@@ -70,6 +70,7 @@ class Scene {
   void apply_command(const proto::PlaceAvatar& command);
   void apply_command(const proto::RemoveAvatar& command);
   void apply_command(const proto::SetClock& command);
+  void apply_command(const proto::Order& /*order*/) {}
   void show_avatar(const proto::PlaceAvatar& command);
   void apply_comings_and_goings(const proto::Changes& changes);
   void prefetch_for_anchors(std::span<const proto::AnchorChange> coming) const;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -103,6 +104,8 @@ struct Group {
   Position written_at;
   // Tells the same entry in another version of the file.
   std::string key;
+  // Its index in World::people, and in the file's list.
+  std::uint32_t entry = 0;
   NpcId first = 0;
   std::uint32_t count = 0;
   proto::NameId role = 0;
@@ -119,6 +122,10 @@ struct Greeting {
   float range_m = 3;  // 0 turns greetings off.
   std::int64_t cooldown_ticks = std::int64_t{60} * proto::kTicksPerSecond;
 };
+
+struct MindRules;
+struct GoalRules;
+struct LifeRules;
 
 // A town's rules, checked. Nothing changes them once they are loaded.
 struct World {
@@ -148,8 +155,20 @@ struct World {
   std::vector<Schedule> schedules;
 
   std::vector<std::string> roles;
+  // The entries of the file, with no ids. One whose count is 0 is only for spawning.
+  std::vector<Group> people;
   std::vector<Group> groups;
   std::vector<PlaceId> homes;  // By NPC, with kNoPlace for none.
+  // How many NPCs that were spawned may live at once.
+  std::uint32_t spawn_room = 1024;
+
+  // Each is null in a world that gives nobody that faculty.
+  std::shared_ptr<const MindRules> minds;
+  std::shared_ptr<const GoalRules> goals;
+  std::shared_ptr<const LifeRules> life;
+  // Entry 0 of each is the empty name.
+  std::vector<std::string> emotions{""};
+  std::vector<std::string> expressions{""};
 
   // One more than the highest id. It is the population too, unless a reload has removed someone.
   std::uint32_t npc_count() const { return homes.size(); }

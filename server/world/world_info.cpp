@@ -8,10 +8,7 @@ namespace {
 
 void put_texts(StateWriter& out, std::span<const std::string> texts) {
   out.put(texts.size());
-  for (const std::string& text : texts) {
-    out.put(text.size());
-    out.put_bytes(std::as_bytes(std::span(text)));
-  }
+  for (const std::string& text : texts) out.put_text(text);
 }
 
 // Covers what a client may have cached: the ground, the places, the names and who is who.
@@ -19,7 +16,8 @@ std::uint64_t hash_for_clients(const World& world, const proto::WorldInfo& info)
   StateWriter out;
   out.put(world.seed, info.day_length_s, info.sunrise_s, info.sunset_s);
   put_texts(out, {&info.name, 1});
-  for (const auto* table : {&info.roles, &info.activities, &info.animations})
+  for (const auto* table :
+       {&info.roles, &info.activities, &info.animations, &info.emotions, &info.expressions})
     put_texts(out, *table);
   for (const auto& tags : info.place_tags) put_texts(out, tags);
   for (const nav::Edge& edge : world.mesh->data().edges) {
@@ -51,6 +49,8 @@ proto::WorldInfo describe_for_clients(const World& world) {
       .roles = world.roles,
       .activities = {""},
       .animations = {world.program.animations().begin(), world.program.animations().end()},
+      .emotions = world.emotions,
+      .expressions = world.expressions,
   };
   info.activities.insert(info.activities.end(), world.templates.begin(), world.templates.end());
   std::map<std::vector<std::string>, std::uint32_t> tag_sets;

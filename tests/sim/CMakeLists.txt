@@ -1,1 +1,1 @@
-townsfolk_tests(sim townsfolk_sim hwy::hwy)
+townsfolk_tests(sim townsfolk_scene hwy::hwy)

@@ -24,21 +24,31 @@ class Scene {
     schedule::Moment at;
   };
 
+  struct NoteEntry : Note {
+    proto::Tick tick = 0;
+    schedule::Moment at;
+  };
+
   explicit Scene(std::shared_ptr<const world::World> world, Options options = {.threads = 1});
   explicit Scene(const std::string& text) : Scene(world_from(text)) {}
 
   const proto::Changes& tick(std::vector<proto::Command> commands = {});
+  // Runs the one tick that carries it out.
+  proto::Outcome order(const v1::Order& message);
   void run_ticks(proto::Tick ticks);
   // Until the first tick at or after that time, such as "09:30".
   void run_until(const std::string& time, std::int64_t day = 1);
   void set_clock(const std::string& time, std::int64_t day);
 
   // The activity that an NPC's row or show gives it, or "" between them.
-  std::string activity(world::NpcId npc) const { return activities_.at(npc); }
+  std::string activity(world::NpcId npc) const;
   int count_doing(const std::string& activity) const;
   // Nothing while it is indoors.
   std::optional<glm::vec3> position(world::NpcId npc) const;
   std::vector<Entry> entries(Happening::Kind kind, const std::string& activity = "") const;
+  std::vector<NoteEntry> notes(std::string_view event) const;
+  // The sum of a faculty's samples of that name, and of that label's value if one is given.
+  double measure(std::string_view name, std::string_view label_value = "") const;
   const std::string& place_name(const Entry& entry) const;
 
   Simulation town;
@@ -50,7 +60,8 @@ class Scene {
 
   proto::Changes changes_;
   std::vector<Entry> log_;
-  std::vector<std::string> activities_;
+  std::vector<NoteEntry> notes_;
+  std::map<proto::NpcId, std::string> activities_;
 };
 
 schedule::Moment moment(const std::string& time, std::int64_t day = 1);

@@ -62,6 +62,7 @@ void DayTable::add(const sim::Simulation& town) {
   using Kind = sim::Happening::Kind;
   now_ = town.current_tick();
   for (const sim::Happening& happening : town.happenings()) {
+    if (happening.npc >= occupations_.size()) continue;
     const Kind kind = happening.kind;
     if (kind == Kind::kActivityStarted) change(happening.npc, happening.activity);
     if (kind == Kind::kWaitingStarted) change(happening.npc, waiting_);

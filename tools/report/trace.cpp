@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace townsfolk::report {
@@ -10,6 +12,12 @@ namespace {
 using Kind = sim::Happening::Kind;
 
 std::string json_string(const std::string& text) { return nlohmann::json(text).dump(); }
+
+// Ids keep every digit, and measures enough of theirs.
+std::string json_number(double number) {
+  if (!std::isfinite(number)) return "null";
+  return number == std::floor(number) ? fmt::format("{}", number) : fmt::format("{:.6g}", number);
+}
 
 std::string_view event_name(Kind kind) {
   switch (kind) {
@@ -49,13 +57,33 @@ TraceWriter::TraceWriter(const world::World& world, std::ostream& out) : world_(
   for (const world::Place& place : world.places) places_.push_back(json_string(place.name));
 }
 
+void TraceWriter::add_subject(proto::NpcId id, proto::NameId role) {
+  if (id == proto::kNoNpc) return;
+  fmt::format_to(std::back_inserter(line_), R"("npc":{},"role":{},)", id, roles_[role]);
+}
+
+void TraceWriter::add_position(glm::vec3 position) {
+  fmt::format_to(std::back_inserter(line_), R"("pos":[{:.3f},{:.3f},{:.3f}])", position.x,
+                 position.y, position.z);
+}
+
+void TraceWriter::add_fields(const sim::Note& note) {
+  const auto end = std::back_inserter(line_);
+  add_subject(note.id, note.role);
+  fmt::format_to(end, R"("event":"{}",)", note.event);
+  for (const auto& [key, value] : note.fields) {
+    const double* number = std::get_if<double>(&value);
+    fmt::format_to(
+        end, R"("{}":{},)", key,
+        number != nullptr ? json_number(*number) : json_string(std::get<std::string>(value)));
+  }
+  add_position(note.position);
+}
+
 void TraceWriter::add_fields(const sim::Happening& happening) {
   const auto end = std::back_inserter(line_);
-  const world::Group& group = world_.group_of(happening.npc);
-  fmt::format_to(end, R"("npc":{},"role":{},)", happening.npc, roles_[group.role]);
-  if (!group.name.empty()) {
-    fmt::format_to(end, R"("name":{},)", json_string(world_.name_of(happening.npc)));
-  }
+  add_subject(happening.npc, happening.role);
+  if (!happening.name.empty()) fmt::format_to(end, R"("name":{},)", json_string(happening.name));
   fmt::format_to(end, R"("event":"{}",)", event_name(happening.kind));
   if (happening.kind == Kind::kSlotClaimed || happening.kind == Kind::kSlotReleased) {
     fmt::format_to(end, R"("slot":{},)", happening.slot);
@@ -70,20 +98,22 @@ void TraceWriter::add_fields(const sim::Happening& happening) {
                    describe(happening.fault));
   }
   if (happening.late_s > 0) fmt::format_to(end, R"("late_s":{},)", happening.late_s);
-  fmt::format_to(end, R"("place":{},"pos":[{:.3f},{:.3f},{:.3f}])", places_[happening.place],
-                 happening.position.x, happening.position.y, happening.position.z);
+  fmt::format_to(end, R"("place":{},)", places_[happening.place]);
+  add_position(happening.position);
 }
 
 void TraceWriter::add(const sim::Simulation& town) {
-  if (town.happenings().empty()) return;
+  if (town.happenings().empty() && town.notes().empty()) return;
   const std::string when =
       fmt::format(R"({{"tick":{},"day":{},"time":"{}",)", town.current_tick(), town.now().day(),
                   schedule::format_time_of_day(town.now().time_s()));
-  for (const sim::Happening& happening : town.happenings()) {
+  const auto write_line = [&](const auto& entry) {
     line_ = when;
-    add_fields(happening);
+    add_fields(entry);
     out_ << line_ << "}\n";
-  }
+  };
+  std::ranges::for_each(town.happenings(), write_line);
+  std::ranges::for_each(town.notes(), write_line);
 }
 
 }  // namespace townsfolk::report

@@ -17,6 +17,9 @@ class TraceWriter {
   void add(const sim::Simulation& town);
 
  private:
+  void add_subject(proto::NpcId id, proto::NameId role);
+  void add_position(glm::vec3 position);
+  void add_fields(const sim::Note& note);
   void add_fields(const sim::Happening& happening);
 
   const world::World& world_;

@@ -138,6 +138,13 @@ AgentIndex Crowd::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) 
   return parts_->agents.add(id, at, held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS));
 }
 
+void Crowd::reassign(AgentIndex agent, std::uint32_t id, float speed_m_s) {
+  Walk& walk = parts_->agents.walks[agent];
+  walk = {};
+  walk.id = id;
+  walk.own_speed_m_s = held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS);
+}
+
 std::size_t Crowd::size() const { return parts_->agents.bodies.size(); }
 
 void Crowd::go(AgentIndex agent, const Goal& goal) {

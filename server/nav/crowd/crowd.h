@@ -26,6 +26,8 @@ class Crowd {
   void reserve(std::size_t agents);
   // Indices count up from 0. The id is permanent, and settles ties and personal habits.
   AgentIndex add(std::uint32_t id, const GroundPoint& at, float speed_m_s);
+  // Gives an absent agent's index to somebody else.
+  void reassign(AgentIndex agent, std::uint32_t id, float speed_m_s);
   std::size_t size() const;
 
   // Replaces any earlier goal, and makes an absent agent present. One Arrival follows, at the

@@ -20,7 +20,7 @@ class PeopleReader {
   }
 
   void add_group(const YamlNode& node) {
-    Group group{.written_at = node.at};
+    Group group{.written_at = node.at, .entry = static_cast<std::uint32_t>(world_.groups.size())};
     const std::string role = read_.name(read_.required(node, "role", "merchant")).value_or("");
     group.role = role_id(role, node.at);
     group.name = read_.name(node.find("name")).value_or("");
@@ -48,6 +48,7 @@ class PeopleReader {
     const YamlNode* people = loading_.root.find("people");
     const Position at = people != nullptr ? people->key_at : loading_.root.at;
     if (loading_.options.npcs) scale_to(*loading_.options.npcs, at);
+    world_.people = world_.groups;
     std::vector<Group> entries = std::exchange(world_.groups, {});
     for (Group& entry : entries) entry.first_number = entry.count > 1 ? 1 : 0;
     std::int64_t total = 0;

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "tests/support/files.h"
+#include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -31,15 +32,15 @@ schedule::Moment moment(const std::string& time, std::int64_t day) {
 }
 
 Scene::Scene(std::shared_ptr<const world::World> world, Options options)
-    : town(std::move(world), with_recording(std::move(options))),
-      activities_(town.world().npc_count()) {
+    : town(std::move(world), with_recording(std::move(options))) {
   log_happenings();
 }
 
 void Scene::log_happenings() {
+  for (const Note& note : town.notes()) notes_.push_back({note, town.current_tick(), town.now()});
   for (const Happening& happening : town.happenings()) {
     log_.push_back({happening, town.current_tick(), town.now()});
-    if (happening.kind == Happening::Kind::kActivityEnded) activities_[happening.npc].clear();
+    if (happening.kind == Happening::Kind::kActivityEnded) activities_.erase(happening.npc);
     if (happening.kind == Happening::Kind::kActivityStarted) {
       activities_[happening.npc] = town.world().templates[happening.activity];
     }
@@ -51,6 +52,10 @@ const proto::Changes& Scene::tick(std::vector<proto::Command> commands) {
   log_happenings();
   if (on_tick) on_tick(changes_);
   return changes_;
+}
+
+proto::Outcome Scene::order(const v1::Order& message) {
+  return tick({proto::Order{.message = std::make_shared<v1::Order>(message)}}).outcomes.at(0);
 }
 
 void Scene::run_ticks(proto::Tick ticks) {
@@ -65,8 +70,33 @@ void Scene::set_clock(const std::string& time, std::int64_t day) {
   tick({proto::SetClock{{day, static_cast<double>(moment(time).time_s())}}});
 }
 
+std::string Scene::activity(world::NpcId npc) const {
+  const auto found = activities_.find(npc);
+  return found == activities_.end() ? "" : found->second;
+}
+
 int Scene::count_doing(const std::string& activity) const {
-  return static_cast<int>(std::ranges::count(activities_, activity));
+  if (activity.empty()) return static_cast<int>(town.counters().npcs_by_activity[0]);
+  int count = 0;
+  for (const auto& [npc, doing] : activities_) count += doing == activity ? 1 : 0;
+  return count;
+}
+
+std::vector<Scene::NoteEntry> Scene::notes(std::string_view event) const {
+  std::vector<NoteEntry> found;
+  std::ranges::copy_if(notes_, std::back_inserter(found),
+                       [&](const NoteEntry& note) { return note.event == event; });
+  return found;
+}
+
+double Scene::measure(std::string_view name, std::string_view label_value) const {
+  double sum = 0;
+  for (const Measure& each : town.counters().measures) {
+    const bool labelled = label_value.empty() || each.label.value == label_value ||
+                          each.second_label.value == label_value;
+    if (each.name == name && labelled) sum += each.value;
+  }
+  return sum;
 }
 
 std::optional<glm::vec3> Scene::position(world::NpcId npc) const {

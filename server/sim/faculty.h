@@ -1,0 +1,114 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "aoi/types.h"
+#include "cognition/behaviour/vocabulary.h"
+#include "cognition/common/state_writer.h"
+#include "proto/changes.h"
+#include "server/sim/detour.h"
+#include "server/sim/measure.h"
+
+namespace townsfolk::v1 {
+class Census;
+class Explanation;
+}  // namespace townsfolk::v1
+
+namespace townsfolk::sim {
+
+struct Town;
+class Agenda;
+class Errands;
+class Greetings;
+class Minds;
+class Nearby;
+class Population;
+class Seats;
+class Shows;
+
+// The modules that every town has.
+struct Core {
+  Town& town;
+  Seats& seats;
+  Agenda& agenda;
+  Nearby& nearby;
+  Shows& shows;
+  Minds& minds;
+  Greetings& greetings;
+  Errands& errands;
+  Population& population;
+  int threads;
+};
+
+// What the move and interest phases of a tick brought.
+struct Stirrings {
+  std::span<const world::NpcId> moved;
+  std::span<const aoi::Event> events;  // From Nearby.
+  // Of every borrower, since the last react().
+  std::span<const DetourNews> detours;
+};
+
+// A part of the tick that a town has only where its world asks for it. NPCs are given by slot,
+// except where a parameter is called `id`: see Roster.
+class Faculty {
+ public:
+  virtual ~Faculty() = default;
+
+  // Called once every module stands, with the same faculty of the town before a reload, if any.
+  virtual void start(const Faculty* /*previous*/) {}
+  // One who is spawned, once it has a body and a row; one who is removed, while it still has.
+  virtual void add(world::NpcId /*npc*/) {}
+  virtual void remove(world::NpcId /*npc*/) {}
+  // The calendar was set by more than a nudge, and everyone has been put in the current row.
+  virtual void calendar_jumped() {}
+
+  // Nothing for an order that is another faculty's. A refused order changes nothing.
+  virtual std::optional<proto::Outcome> obey(const proto::Order& /*order*/) { return {}; }
+  // Told of each order that was carried out, by whichever faculty.
+  virtual void witness(const proto::Order& /*order*/) {}
+
+  // The phases of the tick, each after the core's share of it. `wake` comes before the agenda's.
+  virtual void wake() {}
+  virtual void decide() {}
+  virtual void move() {}
+  virtual void react(const Stirrings& /*stirrings*/) {}
+  virtual void publish(proto::Changes& /*changes*/) {}
+
+  // A tree's question, asked from any thread while trees tick. Nothing for another faculty's word.
+  virtual std::optional<behaviour::Value> answer(
+      world::NpcId /*npc*/, const behaviour::WordInfo& /*word*/,
+      std::span<const behaviour::Value> /*arguments*/) const {
+    return {};
+  }
+  // A tree's action, after the trees have ticked. False for another faculty's word. One that lasts
+  // ends with Minds::end_walk, as it does by itself if it starts a walk.
+  virtual bool perform(world::NpcId /*npc*/, const behaviour::WordInfo& /*word*/,
+                       std::span<const behaviour::Value> /*arguments*/) {
+    return false;
+  }
+
+  // Adds its part. Gives true only if the id is of a body of its own, which is not on the roster.
+  virtual bool explain(proto::NpcId /*id*/, v1::Explanation& /*explanation*/) const {
+    return false;
+  }
+  virtual void take_census(v1::Census& /*census*/) const {}
+  virtual void measure(std::vector<Measure>& /*measures*/) const {}
+  // For bodies of its own: as the functions of Simulation that have these names.
+  virtual void append_moving_anchors(std::vector<proto::AnchorChange>& /*anchors*/) const {}
+  virtual void append_truth(proto::Truth& /*truth*/) const {}
+
+  // All that its future depends on.
+  virtual void write_state(world::NpcId /*npc*/, StateWriter& /*out*/) const {}
+  virtual void write_shared_state(StateWriter& /*out*/) const {}
+};
+
+using Faculties = std::vector<std::unique_ptr<Faculty>>;
+
+// Those that the world asks for, in the order in which they run.
+Faculties make_faculties(const Core& core);
+
+}  // namespace townsfolk::sim

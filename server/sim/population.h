@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "server/sim/faculty.h"
+
+namespace townsfolk::sim {
+
+// Brings townsfolk into the running town and takes them out of it, in every module.
+class Population {
+ public:
+  Population(const Core& core, const Faculties& faculties) : core_(core), faculties_(faculties) {}
+
+  // One like that entry of World::people. Without a position, it is put at the place of its row.
+  // Needs Roster::has_room().
+  world::NpcId spawn(std::uint32_t entry, std::string name,
+                     const std::optional<nav::GroundPoint>& position);
+  void remove(world::NpcId npc);
+
+ private:
+  const Core& core_;
+  const Faculties& faculties_;
+};
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,145 @@
+#include "server/sim/roster.h"
+
+#include <absl/strings/numbers.h>
+
+#include <algorithm>
+
+#include "server/nav/crowd/crowd.h"
+
+namespace townsfolk::sim {
+
+using world::NpcId;
+using world::PlaceId;
+
+Roster::Roster(const world::World& world, const Roster* previous)
+    : world_(world),
+      file_slots_(world.npc_count()),
+      living_(file_slots_ + world.spawn_room),
+      spawned_(world.spawn_room) {
+  for (const NpcId npc : world.living_npcs()) {
+    if (previous != nullptr && npc < previous->file_slots_ && !previous->living_[npc]) continue;
+    living_[npc] = true;
+    ++living_count_;
+  }
+  for (NpcId npc = file_slots_; npc < slot_count(); ++npc) free_.push_back(npc);
+  if (previous != nullptr) inherit(*previous);
+}
+
+void Roster::inherit(const Roster& previous) {
+  former_file_slots_ = previous.file_slots_;
+  next_id_ = previous.next_id_;
+  for (NpcId old = previous.file_slots_; old < previous.slot_count() && !free_.empty(); ++old) {
+    if (!previous.living_[old]) continue;
+    const auto entry =
+        std::ranges::find(world_.people, previous.group_of(old).key, &world::Group::key);
+    if (entry == world_.people.end()) continue;
+    Spawned stayer = previous.spawned(old);
+    stayer.entry = entry->entry;
+    stayer.former_slot = old;
+    seat(std::move(stayer));
+  }
+}
+
+std::vector<NpcId> Roster::living() const {
+  std::vector<NpcId> npcs;
+  npcs.reserve(living_count_);
+  for (NpcId npc = 0; npc < living_.size(); ++npc) {
+    if (living_[npc]) npcs.push_back(npc);
+  }
+  return npcs;
+}
+
+const world::Group& Roster::group_of(NpcId npc) const {
+  return npc < file_slots_ ? world_.group_of(npc) : world_.people[spawned(npc).entry];
+}
+
+PlaceId Roster::home(NpcId npc) const {
+  return npc < file_slots_ ? world_.homes[npc] : spawned(npc).home;
+}
+
+std::string Roster::name_of(NpcId npc) const {
+  return npc < file_slots_ ? world_.name_of(npc) : spawned(npc).name;
+}
+
+float Roster::speed_m_s(NpcId npc) const {
+  return nav::personal_speed_m_s(world_.seed, id_of(npc)) *
+         (group_of(npc).speed_m_s / world::kWalkingSpeedMS);
+}
+
+PlaceId Roster::nearest_place(NpcId npc, world::DestinationId go,
+                              const nav::GroundPoint& from) const {
+  return go == world::kHome ? home(npc) : world_.nearest_place(npc, go, from);
+}
+
+std::optional<NpcId> Roster::slot_of(proto::NpcId id) const {
+  if (id < file_slots_) return living_[id] ? std::optional(id) : std::nullopt;
+  const auto found = slots_.find(id);
+  return found == slots_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<NpcId> Roster::find(std::string_view name_or_id) const {
+  if (name_or_id.empty()) return std::nullopt;
+  for (NpcId npc = file_slots_; npc < slot_count(); ++npc) {
+    if (living_[npc] && spawned(npc).name == name_or_id) return npc;
+  }
+  if (const std::optional<NpcId> npc = world_.find_npc(name_or_id)) return slot_of(*npc);
+  if (name_or_id.starts_with('#')) name_or_id.remove_prefix(1);
+  proto::NpcId id = 0;
+  return absl::SimpleAtoi(std::string(name_or_id), &id) ? slot_of(id) : std::nullopt;
+}
+
+std::optional<NpcId> Roster::former_slot(NpcId npc) const {
+  if (!is_living(npc)) return std::nullopt;
+  if (npc < file_slots_) return npc < former_file_slots_ ? std::optional(npc) : std::nullopt;
+  const NpcId slot = spawned(npc).former_slot;
+  return slot == proto::kNoNpc ? std::nullopt : std::optional(slot);
+}
+
+std::optional<proto::NpcId> Roster::issue_id() {
+  if (next_id_ == proto::kNoNpc) return std::nullopt;
+  return next_id_++;
+}
+
+NpcId Roster::add(std::uint32_t entry, std::string name) {
+  return seat({.id = *issue_id(), .entry = entry, .name = std::move(name)});
+}
+
+NpcId Roster::seat(Spawned newcomer) {
+  newcomer.home = world::kNoPlace;
+  if (const auto homes = world_.people[newcomer.entry].home) {
+    const std::vector<PlaceId>& places = world_.destinations[*homes].places;
+    Random random(world_.seed, newcomer.id, purpose("homes"));
+    newcomer.home = places[random.below(places.size())];
+  }
+  const NpcId npc = free_.front();
+  free_.pop_front();
+  slots_[newcomer.id] = npc;
+  spawned_[npc - file_slots_] = std::move(newcomer);
+  living_[npc] = true;
+  ++living_count_;
+  return npc;
+}
+
+void Roster::remove(NpcId npc) {
+  living_[npc] = false;
+  --living_count_;
+  if (npc < file_slots_) return;
+  slots_.erase(spawned(npc).id);
+  freed_.push_back(npc);
+}
+
+void Roster::end_tick() {
+  free_.insert(free_.end(), freed_.begin(), freed_.end());
+  freed_.clear();
+}
+
+void Roster::write_shared_state(StateWriter& out) const {
+  out.put(living_count_, next_id_);
+  for (NpcId npc = file_slots_; npc < slot_count(); ++npc) {
+    if (!living_[npc]) continue;
+    out.put(npc, spawned(npc).id, spawned(npc).entry);
+    out.put_text(spawned(npc).name);
+  }
+}
+
+}  // namespace townsfolk::sim

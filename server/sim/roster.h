@@ -1,0 +1,83 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cognition/common/state_writer.h"
+#include "server/world/world.h"
+
+namespace townsfolk::sim {
+
+// Who lives in the town. Inside the simulation an NPC is a slot, which indexes every array. For
+// those of the world file it is also their id. Those who are spawned take spare slots, which are
+// used again, so whatever leaves the simulation or is remembered goes by id_of().
+class Roster {
+ public:
+  // After a reload, the removed stay away and the spawned stay on, if their entry does.
+  Roster(const world::World& world, const Roster* previous);
+
+  std::uint32_t slot_count() const { return file_slots_ + spawned_.size(); }
+  std::uint32_t living_count() const { return living_count_; }
+  bool is_living(world::NpcId npc) const { return npc < living_.size() && living_[npc]; }
+  std::vector<world::NpcId> living() const;
+
+  // These hold for one who was removed too, until its tick ends.
+  proto::NpcId id_of(world::NpcId npc) const { return npc < file_slots_ ? npc : spawned(npc).id; }
+  // Of one who was spawned, only what its entry says holds: not `first`, `count` or `name`.
+  const world::Group& group_of(world::NpcId npc) const;
+  world::PlaceId home(world::NpcId npc) const;
+  std::string name_of(world::NpcId npc) const;
+  float speed_m_s(world::NpcId npc) const;
+  float lateness(world::NpcId npc) const { return world_.lateness(id_of(npc)); }
+  // Where a row would send it from there, if no place were full.
+  world::PlaceId nearest_place(world::NpcId npc, world::DestinationId go,
+                               const nav::GroundPoint& from) const;
+
+  // The slot of a living NPC, by its id; or by its name, or else its id in decimal.
+  std::optional<world::NpcId> slot_of(proto::NpcId id) const;
+  std::optional<world::NpcId> find(std::string_view name_or_id) const;
+  // Its slot in the town before the reload that made this one, if it lived there.
+  std::optional<world::NpcId> former_slot(world::NpcId npc) const;
+
+  // A fresh id from proto::kFirstPassingId on, for a creature. Nothing once they have run out.
+  std::optional<proto::NpcId> issue_id();
+  bool has_room() const { return !free_.empty() && next_id_ != proto::kNoNpc; }
+  // Only Population calls these, so that every module hears. `add` needs room.
+  world::NpcId add(std::uint32_t entry, std::string name);
+  void remove(world::NpcId npc);
+  // Lets the slots of those removed in this tick be used again.
+  void end_tick();
+
+  void write_shared_state(StateWriter& out) const;
+
+ private:
+  struct Spawned {
+    proto::NpcId id = proto::kNoNpc;
+    std::uint32_t entry = 0;
+    world::PlaceId home = world::kNoPlace;
+    std::string name;
+    world::NpcId former_slot = proto::kNoNpc;
+  };
+
+  const Spawned& spawned(world::NpcId npc) const { return spawned_[npc - file_slots_]; }
+  world::NpcId seat(Spawned newcomer);
+  void inherit(const Roster& previous);
+
+  const world::World& world_;
+  std::uint32_t file_slots_;
+  std::uint32_t former_file_slots_ = 0;
+  std::vector<bool> living_;
+  std::uint32_t living_count_ = 0;
+  std::vector<Spawned> spawned_;
+  absl::flat_hash_map<proto::NpcId, world::NpcId> slots_;  // Of the spawned.
+  std::deque<world::NpcId> free_;
+  std::vector<world::NpcId> freed_;
+  proto::NpcId next_id_ = proto::kFirstPassingId;
+};
+
+}  // namespace townsfolk::sim
