@@ -1,12 +1,13 @@
 #include "tools/report/picture.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <glm/common.hpp>
+
+#include "tools/report/svg.h"
 
 namespace townsfolk::report {
 namespace {
@@ -21,9 +22,6 @@ constexpr std::size_t kTrackPointsMax = 400;
 constexpr std::size_t kLabelledPlacesMax = 60;
 constexpr std::size_t kDrawnPlacesMax = 6000;
 
-constexpr std::array<std::string_view, 8> kRoleColours = {
-    "#1f6fb2", "#1b8a5a", "#8e44ad", "#00838f", "#5d4037", "#c2185b", "#7a7a00", "#37474f"};
-
 struct DensityStep {
   float least_per_m2;
   std::string_view colour;
@@ -34,15 +32,6 @@ constexpr std::array<DensityStep, 6> kDensitySteps = {{{0.01F, "#fff3c4"},
                                                        {0.3F, "#fb8c3c"},
                                                        {1, "#e6452a"},
                                                        {3, "#a30f26"}}};
-
-std::string_view role_colour(std::size_t role) {
-  return kRoleColours.at(role % kRoleColours.size());
-}
-
-std::string svg_text(glm::vec2 at, const std::string& text, std::string_view attributes = "") {
-  return fmt::format("<text x='{:.0f}' y='{:.0f}' {}>{}</text>\n", at.x, at.y, attributes,
-                     absl::StrReplaceAll(text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}}));
-}
 
 }  // namespace
 
@@ -145,7 +134,7 @@ std::string Picture::draw_tracks() const {
     for (const Stroke& stroke : track.strokes) data += path(stroke);
     if (data.empty()) continue;
     tracks +=
-        fmt::format("<path stroke='{}' d='{}'/>\n", role_colour(world_.group_of(npc).role), data);
+        fmt::format("<path stroke='{}' d='{}'/>\n", svg_colour(world_.group_of(npc).role), data);
   }
   return tracks + "</g>\n";
 }
@@ -189,7 +178,7 @@ std::string Picture::draw_legend() const {
     add_line(fmt::format("{} or more", least), colour);
   add_line(fmt::format("Tracks of {} NPCs", tracks_.size()), "", 40);
   for (std::size_t role = 0; role < std::min(world_.roles.size(), kRolesListedMax); ++role) {
-    add_line(world_.roles[role], role_colour(role));
+    add_line(world_.roles[role], svg_colour(role));
   }
   return legend;
 }
