@@ -1,1 +1,1 @@
-townsfolk_room(cognition PUBLIC absl::statusor absl::strings PRIVATE fmt::fmt)
+townsfolk_room(cognition PUBLIC absl::statusor absl::strings PRIVATE Eigen3::Eigen hwy::hwy fmt::fmt)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -9,6 +10,15 @@
 #include "server/world/world.h"
 
 namespace townsfolk::world {
+
+// Where a world that has goals gets the policy that plans its days.
+struct PolicySource {
+  // Without a policy, a world can be checked and trained for, but cannot run.
+  bool wanted = true;
+  // If this is empty, the policy comes from the cache, or is trained.
+  std::filesystem::path file;
+  std::function<void(float fraction)> progress;
+};
 
 // What the command line may override.
 struct LoadOptions {
@@ -19,6 +29,7 @@ struct LoadOptions {
   nav::BakeProgress progress;
   // For a reload: NPCs of this world keep their ids and homes, and no id of it is used again.
   std::shared_ptr<const World> previous;
+  PolicySource policy;
 };
 
 struct LoadResult {
