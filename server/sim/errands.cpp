@@ -42,6 +42,7 @@ void Errands::remove(NpcId npc) {
   drop(npc, agenda_.row(npc));
   agenda_.remove(npc);
   seats_.release(npc);
+  shows_.forget(npc);
   find_room({}, Travel::kOnFoot);
 }
 
@@ -188,7 +189,7 @@ void Errands::set_out(NpcId npc, Travel travel) {
                              ? town_.stations.door(place)
                              : town_.stations.entrance(place, from, seats_.occupants(place));
   if (nav::distance_between(from.position, goal.point.position) <= goal.arrive_m &&
-      town_.mesh.can_walk_straight(from, goal.point)) {
+      town_.crowd.can_walk_straight(from, goal.point)) {
     town_.crowd.stop(npc);
     start_row(npc, agenda_.late_s(npc));
     return;
@@ -268,10 +269,7 @@ void Errands::end_walk(const nav::Arrival& arrival) {
   } else if (step == Step::kTravelling && arrival.reached) {
     start_row(npc, agenda_.late_s(npc));
   } else if (step == Step::kTravelling) {
-    steps_[npc] = Step::kStranded;
-    seats_.release(npc);
-    record(Kind::kUnreachable, npc, agenda_.row(npc));
-    town_.decide(npc, Decision::Kind::kFoundNoWay, place);
+    strand(npc);
   } else if (step == Step::kGoingToSlot && !arrival.reached) {
     return_to_row(npc);
   } else {

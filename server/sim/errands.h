@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/btree_set.h>
+
 #include <map>
 #include <memory>
 #include <span>
@@ -57,6 +59,21 @@ class Errands {
   void give_back(NpcId npc, Borrower borrower);
   std::vector<DetourNews> take_detour_news() { return std::exchange(detour_news_, {}); }
 
+  struct Stranding {
+    NpcId npc;
+    PlaceId place;
+  };
+  // Those who found no way to the place of their row in this tick, for a faculty's react().
+  std::span<const Stranding> strandings() const { return strandings_; }
+  // Ground has opened. Those of the stranded to whom that gives a way will set out.
+  void retry_stranded() { retry_wanted_ = true; }
+  // Once a tick, before the crowd moves: a few of those whom a block has cut off look for a place
+  // that they can reach.
+  void help_stranded();
+
+  // Puts its body there at once, and tells clients so.
+  void jump_to(NpcId npc, const nav::GroundPoint& ground);
+
   bool may_be_invited(NpcId npc) const;
   bool may_greet(NpcId npc) const;
   void attend(const Shows::Invitation& invitation);
@@ -65,6 +82,7 @@ class Errands {
   // What it is about, in words.
   std::string status(NpcId npc) const;
   void write_state(NpcId npc, StateWriter& out) const;
+  void write_shared_state(StateWriter& out) const;
 
  private:
   enum class Step : std::uint8_t {
@@ -91,11 +109,14 @@ class Errands {
   void set_out(NpcId npc, Travel travel);
   void wait_for_room(NpcId npc, Travel travel);
   nav::GroundPoint choose_post(NpcId npc, PlaceId place, Travel travel) const;
-  void jump_to(NpcId npc, const nav::GroundPoint& ground);
   void set_indoors(NpcId npc, bool indoors);
   void start_row(NpcId npc, std::int32_t late_s);
   void end_activity(NpcId npc, behaviour::TreeId activity);
   void start_activity(NpcId npc, const behaviour::Invocation& activity, std::int32_t late_s);
+
+  // errands_stranded.cpp
+  bool may_reach(NpcId npc, PlaceId place) const;
+  void strand(NpcId npc);
 
   // errands_detours.cpp
   void reach_detour(NpcId npc);
@@ -113,6 +134,10 @@ class Errands {
   std::vector<bool> arrived_;
   std::map<NpcId, Detour> detours_;
   std::vector<DetourNews> detour_news_;
+  std::vector<Stranding> strandings_;
+  // The stranded whose turn for help is still to come.
+  absl::btree_set<NpcId> to_help_;
+  bool retry_wanted_ = false;
 };
 
 }  // namespace townsfolk::sim

@@ -78,7 +78,7 @@ std::uint32_t Nearby::list(NpcId npc) {
 void Nearby::update(std::span<const NpcId> npcs) {
   constexpr std::size_t kChunkNpcs = 4096;
   sightings_.run(npcs, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& sightings) {
-    const auto fetch = [&](NpcId npc) { __builtin_prefetch(&town_.position(npc)); };
+    const auto fetch = [&](NpcId npc) { town_.crowd.prefetch(npc); };
     for_each_fetched(chunk, fetch, [&](NpcId npc) {
       const glm::vec2 at = nav::plan(town_.position(npc).position);
       if (listed_[npc] || covered_.contains(at.x, at.y)) {

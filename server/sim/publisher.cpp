@@ -141,7 +141,7 @@ void Publisher::publish_touched(NpcId npc, proto::Tick tick) {
 void Publisher::renew_stale_anchors(proto::Tick tick, std::span<const NpcId> moved,
                                     std::vector<proto::AnchorChange>& renewed) {
   const auto fetch = [&](NpcId npc) {
-    __builtin_prefetch(&crowd_.position(npc));
+    crowd_.prefetch(npc);
     __builtin_prefetch(&anchors_[npc]);
   };
   for_each_fetched(moved, fetch, [&](NpcId npc) {

@@ -55,6 +55,22 @@ void Seats::claim(NpcId npc, DestinationId go, const nav::GroundPoint& from) {
   tickets_.emplace(npc, ticket);
 }
 
+bool Seats::claim_if(NpcId npc, DestinationId go, const nav::GroundPoint& from,
+                     const std::function<bool(PlaceId)>& accepts) {
+  constexpr std::size_t kRefusalsMax = 32;
+  std::vector<PlaceId> refused;
+  PlaceId place = nearest_with_room(npc, go, from);
+  while (place != kNoPlace && !accepts(place)) {
+    if (go == kHome) return false;
+    refused.push_back(place);
+    with_room_[go].set_open(place, false);
+    place = refused.size() < kRefusalsMax ? nearest_with_room(npc, go, from) : kNoPlace;
+  }
+  for (const PlaceId other : refused) with_room_[go].set_open(other, true);
+  if (place != kNoPlace) seat(npc, place);
+  return place != kNoPlace;
+}
+
 void Seats::seat(NpcId npc, PlaceId place) {
   seats_[npc] = place;
   ++occupants_[place];

@@ -2,6 +2,7 @@
 
 #include <absl/container/btree_map.h>
 
+#include <functional>
 #include <vector>
 
 #include "cognition/common/state_writer.h"
@@ -26,6 +27,9 @@ class Seats {
 
   // Takes the nearest seat, or joins the queue. The NPC must have neither.
   void claim(world::NpcId npc, world::DestinationId go, const nav::GroundPoint& from);
+  // Likewise, but only at a place that `accepts`, among the nearest few. False if it took none.
+  bool claim_if(world::NpcId npc, world::DestinationId go, const nav::GroundPoint& from,
+                const std::function<bool(world::PlaceId)>& accepts);
   // Gives up its seat, or its place in the queue.
   void release(world::NpcId npc);
   // Gives the seats freed since the last call to those who have waited longest, and lists them.

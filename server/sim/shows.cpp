@@ -27,6 +27,28 @@ void Shows::set_performing(NpcId npc, PlaceId stage, bool performing) {
   stages_to_review_.insert(stage);
 }
 
+void Shows::set_guest(proto::AvatarId avatar, PlaceId stage, bool performing) {
+  if (performing) {
+    guests_.emplace(stage, avatar);
+  } else {
+    guests_.erase({stage, avatar});
+  }
+  stages_to_review_.insert(stage);
+}
+
+void Shows::call_off(PlaceId stage) {
+  performers_.erase(performers_.lower_bound({stage, 0}), performers_.lower_bound({stage + 1, 0}));
+  guests_.erase(guests_.lower_bound({stage, 0}), guests_.lower_bound({stage + 1, 0}));
+  stages_to_review_.insert(stage);
+}
+
+void Shows::forget(NpcId npc) {
+  for (auto& [stage, show] : shows_) {
+    show.answered.erase(npc);
+    show.candidates.erase(npc);
+  }
+}
+
 void Shows::leave(NpcId npc) {
   const auto held = held_.find(npc);
   if (held == held_.end()) return;
@@ -97,21 +119,35 @@ void Shows::unclaim(NpcId npc) {
 std::vector<NpcId> Shows::open_and_close() {
   std::vector<NpcId> dismissed;
   for (const PlaceId stage : std::exchange(stages_to_review_, {})) {
-    const auto first = performers_.lower_bound({stage, 0});
-    const bool performed = first != performers_.end() && first->first == stage;
-    if (performed && !shows_.contains(stage)) open(stage, first->second);
-    if (!performed && shows_.contains(stage)) close(stage, dismissed);
+    if (const auto show = shows_.find(stage); show != shows_.end()) {
+      if (!find_performer(stage, show->second)) close(stage, dismissed);
+    } else if (Show fresh; find_performer(stage, fresh)) {
+      open(stage, std::move(fresh));
+    }
   }
   return dismissed;
 }
 
-void Shows::open(PlaceId stage, NpcId performer) {
-  Show& show = shows_[stage];
+// Leaves the last one named if nobody performs.
+bool Shows::find_performer(PlaceId stage, Show& show) const {
+  const auto npc = performers_.lower_bound({stage, 0});
+  const bool has_npc = npc != performers_.end() && npc->first == stage;
+  const auto after_guests = guests_.lower_bound({stage + 1, 0});
+  const bool has_guest = after_guests != guests_.begin() && std::prev(after_guests)->first == stage;
+  if (!has_npc && !has_guest) return false;
+  if (!performers_.contains({stage, show.performer})) {
+    show.performer = has_npc ? npc->second : proto::kNoNpc;
+  }
+  show.guest = has_npc ? proto::kNoAvatar : std::prev(after_guests)->second;
+  return true;
+}
+
+void Shows::open(PlaceId stage, Show fresh) {
+  Show& show = shows_[stage] = std::move(fresh);
   show.opened = town_.tick;
-  show.performer = performer;
   show.slots = find_slots(stage);
   set_looking(stage, show, !show.slots.empty());
-  announce(stage, performer, true);
+  announce(stage, show, true);
 }
 
 void Shows::close(PlaceId stage, std::vector<NpcId>& dismissed) {
@@ -122,16 +158,16 @@ void Shows::close(PlaceId stage, std::vector<NpcId>& dismissed) {
     town_.decide(*slot.holder, Decision::Kind::kShowEnded, stage);
   }
   set_looking(stage, show, false);
-  announce(stage, show.performer, false);
+  announce(stage, show, false);
   shows_.erase(stage);
 }
 
-void Shows::announce(PlaceId stage, NpcId performer, bool opened) {
+void Shows::announce(PlaceId stage, const Show& show, bool opened) {
   const behaviour::TreeId activity = town_.world.kind_of(stage).event->when;
-  town_.record({opened ? Happening::Kind::kEventOpened : Happening::Kind::kEventClosed, performer,
-                stage, activity});
+  town_.record({opened ? Happening::Kind::kEventOpened : Happening::Kind::kEventClosed,
+                show.performer, stage, activity});
   town_.publisher.announce(
-      proto::PlaceEvent{stage, opened, performer, world::activity_id(activity)});
+      proto::PlaceEvent{stage, opened, show.performer, world::activity_id(activity), show.guest});
 }
 
 void Shows::set_looking(PlaceId stage, Show& show, bool looking) {
@@ -161,8 +197,9 @@ void Shows::notice(PlaceId stage, const aoi::Event& event) {
 // Keyed by the show, so that being asked again is not a second chance.
 bool Shows::is_willing(NpcId npc, PlaceId stage, const Show& show) const {
   constexpr std::uint64_t kUse = purpose("willingness");
+  const float base = town_.world.kind_of(stage).event->willingness;
   return Random(town_.world.seed, town_.roster.id_of(npc), kUse, combine(stage, show.opened))
-             .unit() < town_.world.kind_of(stage).event->willingness;
+             .unit() < (willingness ? willingness(npc, stage, show.performer, base) : base);
 }
 
 std::optional<float> Shows::distance_in_reach_m(NpcId npc, PlaceId stage) const {
@@ -170,7 +207,8 @@ std::optional<float> Shows::distance_in_reach_m(NpcId npc, PlaceId stage) const 
   const nav::GroundPoint& at = town_.position(npc);
   const float distance_m = nav::distance_between(at.position, centre.position);
   if (distance_m > town_.world.kind_of(stage).event->reach_m ||
-      town_.mesh.component(at.polygon) != town_.mesh.component(centre.polygon)) {
+      town_.mesh.component(at.polygon) != town_.mesh.component(centre.polygon) ||
+      !town_.crowd.may_reach(at, centre)) {
     return std::nullopt;
   }
   return distance_m;
@@ -237,8 +275,10 @@ void Shows::write_state(NpcId npc, StateWriter& out) const {
 }
 
 void Shows::write_shared_state(StateWriter& out) const {
+  for (const auto& [stage, npc] : performers_) out.put(stage, npc);
+  for (const auto& [stage, avatar] : guests_) out.put(stage, avatar);
   for (const auto& [stage, show] : shows_) {
-    out.put(stage, show.opened, show.performer, show.answered.size());
+    out.put(stage, show.opened, show.performer, show.guest, show.answered.size());
     for (const NpcId npc : show.answered) out.put(npc);
   }
 }

@@ -27,6 +27,12 @@ class Shows {
 
   bool is_performance(PlaceId place, behaviour::TreeId activity) const;
   void set_performing(NpcId npc, PlaceId stage, bool performing);
+  // A player performs; or with kNoAvatar, the event is held open with no performer.
+  void set_guest(proto::AvatarId avatar, PlaceId stage, bool performing);
+  // Closes the show. Those who perform there now do not open it again.
+  void call_off(PlaceId stage);
+  // Of one who is removed, since its slot on the roster will be somebody else's.
+  void forget(NpcId npc);
   // Frees the NPC's slot, if it holds one. It is not asked to that show again.
   void leave(NpcId npc);
   // For a tree: makes the nearest free slot of the NPC's place its post, show or no show.
@@ -49,6 +55,10 @@ class Shows {
   void write_state(NpcId npc, StateWriter& out) const;
   void write_shared_state(StateWriter& out) const;
 
+  // If set, it gives the chance that an NPC accepts, from the event's own. `performer` may be
+  // kNoNpc.
+  std::function<float(NpcId npc, PlaceId stage, NpcId performer, float base)> willingness;
+
  private:
   struct Slot {
     std::uint16_t number;
@@ -57,7 +67,9 @@ class Shows {
   };
   struct Show {
     proto::Tick opened = 0;
-    NpcId performer = 0;
+    // Either or both may be none.
+    NpcId performer = proto::kNoNpc;
+    proto::AvatarId guest = proto::kNoAvatar;
     std::vector<Slot> slots;  // Those that no wall cuts off.
     // A full house does not look for more, so it has no observer and no candidates.
     std::optional<std::uint32_t> observer;
@@ -79,9 +91,10 @@ class Shows {
   std::vector<Slot> find_slots(PlaceId stage) const;
   static Slot* nearest_free(std::vector<Slot>& slots, glm::vec3 from);
   void hold(NpcId npc, PlaceId stage, Slot& slot);
-  void open(PlaceId stage, NpcId performer);
+  bool find_performer(PlaceId stage, Show& show) const;
+  void open(PlaceId stage, Show fresh);
   void close(PlaceId stage, std::vector<NpcId>& dismissed);
-  void announce(PlaceId stage, NpcId performer, bool opened);
+  void announce(PlaceId stage, const Show& show, bool opened);
   void set_looking(PlaceId stage, Show& show, bool looking);
   bool is_willing(NpcId npc, PlaceId stage, const Show& show) const;
   std::optional<float> distance_in_reach_m(NpcId npc, PlaceId stage) const;
@@ -92,6 +105,7 @@ class Shows {
   Town& town_;
   Nearby& nearby_;
   absl::btree_set<std::pair<PlaceId, NpcId>> performers_;
+  absl::btree_set<std::pair<PlaceId, proto::AvatarId>> guests_;
   absl::btree_set<PlaceId> stages_to_review_;
   std::map<PlaceId, Show> shows_;
   absl::btree_set<PlaceId> looking_;

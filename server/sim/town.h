@@ -21,7 +21,7 @@ struct Town {
   Town(const world::World& rules, bool record_happenings, const Town* previous);
 
   schedule::Moment now() const { return calendar.at(tick); }
-  const nav::GroundPoint& position(NpcId npc) const { return crowd.position(npc); }
+  nav::GroundPoint position(NpcId npc) const { return crowd.position(npc); }
   // Game time since the town first started. Unlike the calendar it is never set, and never falls.
   double elapsed_game_s() const { return elapsed_before_s + (tick - first_tick) * game_s_per_tick; }
   // Its home, or else anywhere.

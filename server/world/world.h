@@ -161,6 +161,8 @@ struct World {
   std::vector<PlaceId> homes;  // By NPC, with kNoPlace for none.
   // How many NPCs that were spawned may live at once.
   std::uint32_t spawn_room = 1024;
+  // How near a player must be to greet, talk to or give to an NPC.
+  float player_reach_m = 3;
 
   // Each is null in a world that gives nobody that faculty.
   std::shared_ptr<const MindRules> minds;

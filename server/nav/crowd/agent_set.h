@@ -61,6 +61,26 @@ class AgentSet {
     }
   }
 
+  // Takes members out, from word `cursor` on and round the end, until it has `count` or a few more
+  // that are in `among` too. So a flood of members starves no index.
+  void take(std::size_t count, const AgentSet& among, std::size_t& cursor,
+            std::vector<AgentIndex>& taken) {
+    taken.clear();
+    for (std::size_t seen = 0; seen < words_.size(); ++seen) {
+      if (taken.size() >= count) return;
+      if (words_[cursor] != 0) {
+        for_each_in_word(cursor, std::exchange(words_[cursor], 0) & among.word(cursor),
+                         [&](AgentIndex agent) { taken.push_back(agent); });
+      }
+      if (++cursor == words_.size()) cursor = 0;
+    }
+    cursor = 0;
+  }
+
+  void insert_all(const AgentSet& others) {
+    for (std::size_t index = 0; index < words_.size(); ++index) words_[index] |= others.word(index);
+  }
+
   void drain_into(std::vector<AgentIndex>& list) {
     std::array<AgentIndex, 1024> buffer;
     auto end = buffer.begin();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace townsfolk::nav {
 namespace {
@@ -20,16 +21,23 @@ void write_ground(const GroundPoint& ground, StateWriter& out) {
 }  // namespace
 
 Agents::Agents(const Mesh& level, std::uint64_t world_seed)
-    : mesh(level),
+    : whole(level),
       seed(world_seed),
       rounding_m(rounding_within_m(level.bounds())),
-      watch_map(level.bounds()) {}
+      watch_map(level.bounds()),
+      mesh_(&level) {}
+
+std::unique_ptr<const BlockedMesh> Agents::swap_blocks(std::unique_ptr<const BlockedMesh> fresh) {
+  mesh_ = fresh ? &fresh->mesh() : &whole;
+  return std::exchange(blocks_, std::move(fresh));
+}
 
 template <typename Self, typename Visit>
 void Agents::for_each_set(Self& self, Visit visit) {
-  for (auto* set : {&self.present, &self.awaiting, &self.walking, &self.shuffling, &self.watched,
-                    &self.asking, &self.queued, &self.nudged, &self.jammed, &self.changed,
-                    &self.arrived, &self.unreachable, &self.rescued}) {
+  for (auto* set :
+       {&self.present, &self.awaiting, &self.walking, &self.shuffling, &self.watched, &self.asking,
+        &self.queued, &self.nudged, &self.jammed, &self.changed, &self.arrived, &self.unreachable,
+        &self.rescued, &self.diverted, &self.doubting, &self.rethinking, &self.queued_long}) {
     visit(*set);
   }
   for (auto& set : self.due) visit(set);
@@ -40,6 +48,7 @@ AgentIndex Agents::add(std::uint32_t id, const GroundPoint& at, float speed_m_s)
   if (agent % 64 == 0) for_each_set(*this, [&](AgentSet& set) { set.make_room_for(agent); });
   bodies.emplace_back();
   cells.emplace_back();
+  deflections.emplace_back();
   Walk& walk = walks.emplace_back();
   walk.id = id;
   walk.own_speed_m_s = speed_m_s;
@@ -97,7 +106,7 @@ void Agents::place(AgentIndex agent, const GroundPoint& at) {
 void Agents::start_shuffling(AgentIndex agent, bool for_a_walker) {
   set_mode(agent, Mode::kShuffling);
   Walk& walk = walks[agent];
-  walk.goal = bodies[agent].ground;
+  walk.goal = to_whole(bodies[agent].ground);
   walk.returning = for_a_walker;
   walk.held_beats = 0;
   walk.frustration = 0;
@@ -117,7 +126,8 @@ void Agents::unschedule(AgentIndex agent) {
 
 std::size_t Agents::memory_bytes() const {
   std::size_t bytes = bodies.capacity() * sizeof(Body) + walks.capacity() * sizeof(Walk) +
-                      cells.capacity() * sizeof(Cell) + watch_map.memory_bytes();
+                      cells.capacity() * sizeof(Cell) + deflections.capacity() +
+                      watch_map.memory_bytes();
   for_each_set(*this, [&](const AgentSet& set) { bytes += set.word_count() * 8; });
   constexpr std::size_t kAllocatorOverheadBytes = 16;
   for (const Walk& walk : walks) {
@@ -131,11 +141,12 @@ void Agents::write_state(AgentIndex agent, StateWriter& out) const {
   const Walk& walk = walks[agent];
   write_ground(body.ground, out);
   out.put(body.mode, walk.id, walk.own_speed_m_s, walk.facing.x, walk.facing.y,
-          watched.contains(agent), nudged.contains(agent));
+          watched.contains(agent), nudged.contains(agent), deflections[agent]);
   if (body.mode == Mode::kAbsent || body.mode == Mode::kStanding) return;
   write_ground(walk.goal, out);
   out.put(body.velocity.x, body.velocity.y, body.intent_mm_s.x, body.intent_mm_s.y,
           body.coast_ticks, body.moved_at, body.due_at, asking.contains(agent));
+  out.put(diverted.contains(agent), doubting.contains(agent), rethinking.contains(agent));
   out.put(walk.aim.x, walk.aim.y, walk.pace_m_s, walk.best_m, walk.held_beats, walk.frustration,
           walk.setbacks, walk.rescue_beats, walk.returning, walk.on_landing, walk.arrive_m,
           walk.settle_m, walk.turn_count, walk.next);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cognition/common/state_writer.h"
+#include "server/nav/blocks/blocked_mesh.h"
 #include "server/nav/crowd/agent_set.h"
 #include "server/nav/crowd/crowd_types.h"
 #include "server/nav/crowd/huge_pages.h"
@@ -29,6 +30,7 @@ enum class Mode : std::uint8_t {
 
 // What every step reads: two to a cache line.
 struct alignas(32) Body {
+  // On Agents::mesh(). Turns and goals are on the whole mesh, so they outlast a change of blocks.
   GroundPoint ground;
   glm::vec2 velocity{};
   // How it would go if nobody were in the way, which is what others plan by.
@@ -108,13 +110,31 @@ struct Agents {
   void schedule(AgentIndex agent, int ticks);
   void unschedule(AgentIndex agent);
 
+  // The ground as it is now: the whole mesh, or its pieces among the blocks.
+  const Mesh& mesh() const { return *mesh_; }
+  const BlockedMesh* blocks() const { return blocks_.get(); }
+  // Returns the earlier ones. The caller must move each body to the new mesh.
+  std::unique_ptr<const BlockedMesh> swap_blocks(std::unique_ptr<const BlockedMesh> fresh);
+  GroundPoint to_whole(const GroundPoint& point) const {
+    return blocks_ ? blocks_->to_whole(point) : point;
+  }
+  GroundPoint from_whole(const GroundPoint& point) const {
+    return blocks_ ? blocks_->from_whole(point) : point;
+  }
+  bool is_on_a_block(AgentIndex agent) const {
+    return blocks_ && blocks_->is_blocked(bodies[agent].ground);
+  }
+
+  GroundPoint whole_corner(const Walk& walk, std::uint32_t k) const {
+    return k < walk.turn_count ? whole.ground(walk.turns[k].polygon, walk.turns[k].at) : walk.goal;
+  }
   GroundPoint corner_ground(const Walk& walk, std::uint32_t k) const {
-    return k < walk.turn_count ? mesh.ground(walk.turns[k].polygon, walk.turns[k].at) : walk.goal;
+    return from_whole(whole_corner(walk, k));
   }
   std::size_t memory_bytes() const;
   void write_state(AgentIndex agent, StateWriter& out) const;
 
-  const Mesh& mesh;
+  const Mesh& whole;
   const std::uint64_t seed;
   // The most that rounding can shift a position in one step on this level.
   const float rounding_m;
@@ -125,6 +145,8 @@ struct Agents {
   HugeVector<Body> bodies;
   HugeVector<Walk> walks;
   HugeVector<Cell> cells;
+  // Of Crowd::deflect, in 127ths.
+  std::vector<std::int8_t> deflections;
 
   // These follow from the mode and the cell.
   AgentSet present, awaiting, walking, shuffling, watched;
@@ -133,12 +155,18 @@ struct Agents {
   AgentSet asking, queued;
   // Stands in a walker's way; is stuck against others in a narrow place.
   AgentSet nudged, jammed;
+  // Its route goes round a block; is to be checked against the blocks; may be worth replacing;
+  // waits for a long search.
+  AgentSet diverted, doubting, rethinking, queued_long;
   // To be reported by this step.
   AgentSet changed, arrived, unreachable, rescued;
 
  private:
   template <typename Self, typename Visit>
   static void for_each_set(Self& self, Visit visit);
+
+  std::unique_ptr<const BlockedMesh> blocks_;
+  const Mesh* mesh_;
 };
 
 }  // namespace townsfolk::nav

@@ -21,7 +21,7 @@ glm::vec2 unit_or(glm::vec2 vector, float length, glm::vec2 fallback) {
 
 // How many steps at its velocity certainly end inside the body's polygon.
 float ticks_inside(const Agents& agents, const Body& body) {
-  const std::span<const Edge> edges = agents.mesh.edges(body.ground.polygon);
+  const std::span<const Edge> edges = agents.mesh().edges(body.ground.polygon);
   const glm::vec2 at = body.at();
   const glm::vec2 step = body.velocity * kStepS;
   float ticks = kCoastTicksMax;
@@ -72,8 +72,8 @@ std::optional<GroundPoint> berth_beside(const Agents& agents, const Body& body, 
   const float berth_m = std::clamp(affordable_m, kBerthMinM, kBerthMaxM) * habit;
 
   const GroundPoint ground = agents.corner_ground(walk, k);
-  const Trace across = agents.mesh.trace(ground, corner + outward * (2 * berth_m / bend));
-  return agents.mesh.trace(ground, (corner + plan(across.end.position)) * 0.5F).end;
+  const Trace across = agents.mesh().trace(ground, corner + outward * (2 * berth_m / bend));
+  return agents.mesh().trace(ground, (corner + plan(across.end.position)) * 0.5F).end;
 }
 
 // Heads for corner `k`, if it is in sight.
@@ -81,9 +81,9 @@ bool head_for(Agents& agents, AgentIndex agent, std::uint32_t k) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
   const std::optional<GroundPoint> berth = berth_beside(agents, body, walk, k);
-  if (berth && agents.mesh.can_walk_straight(body.ground, *berth)) {
+  if (berth && agents.mesh().can_walk_straight(body.ground, *berth)) {
     aim_at(walk, body, k, plan(berth->position));
-  } else if (agents.mesh.can_walk_straight(body.ground, agents.corner_ground(walk, k))) {
+  } else if (agents.mesh().can_walk_straight(body.ground, agents.corner_ground(walk, k))) {
     aim_at(walk, body, k, walk.corner(k));
   } else {
     return false;
@@ -130,6 +130,20 @@ void begin_leg(Agents& agents, AgentIndex agent, int long_step_ticks = kLongStep
   agents.schedule(agent, std::min(static_cast<int>(ticks) + 1, long_step_ticks));
 }
 
+// Puts it on the corner that it is making for, which is within a step. If a block has come between
+// since its route was checked, it asks for another instead.
+bool step_onto_corner(Agents& agents, AgentIndex agent) {
+  Body& body = agents.bodies[agent];
+  const Walk& walk = agents.walks[agent];
+  const GroundPoint corner = agents.corner_ground(walk, walk.next);
+  if (agents.blocks() != nullptr && agents.blocks()->forbids(body.ground, corner)) [[unlikely]] {
+    agents.ask_for_route(agent);
+    return false;
+  }
+  body.ground = corner;
+  return true;
+}
+
 // Returns whether it is still on its way.
 bool cross_link(Agents& agents, AgentIndex agent, float metres) {
   Body& body = agents.bodies[agent];
@@ -142,7 +156,7 @@ bool cross_link(Agents& agents, AgentIndex agent, float metres) {
   }
   body.ground = end;
   ++walk.next;
-  if (walk.on_landing == OnLanding::kGoOn) return true;
+  if (walk.on_landing == OnLanding::kGoOn && !agents.is_on_a_block(agent)) return true;
   if (walk.on_landing == OnLanding::kStop) {
     agents.halt(agent, Mode::kStanding);
   } else {
@@ -159,14 +173,14 @@ bool follow_route(Agents& agents, AgentIndex agent, float metres) {
     const glm::vec2 corner = walk.corner(walk.next);
     const float left_m = plan_length(corner - body.at());
     if (metres >= left_m) {
-      body.ground = agents.corner_ground(walk, walk.next);
+      if (!step_onto_corner(agents, agent)) return false;
       if (walk.on_last_leg()) break;
       metres -= left_m;
       ++walk.next;
       continue;
     }
     body.ground =
-        agents.mesh.slide(body.ground, body.at() + (corner - body.at()) * (metres / left_m));
+        agents.mesh().slide(body.ground, body.at() + (corner - body.at()) * (metres / left_m));
     const float now_left_m = plan_length(corner - body.at());
     if (walk.on_last_leg() && now_left_m <= walk.arrive_m) break;
     // While it was watched, it may have been pushed out of sight of the corner.
@@ -219,7 +233,7 @@ void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity) {
   renew_coast(agents, body, agents.walks[agent]);
   if (body.coast_ticks == 0 && velocity != glm::vec2(0)) {
     const glm::vec2 target = body.at() + velocity * kStepS;
-    const glm::vec2 reached = plan(agents.mesh.slide(body.ground, target).position);
+    const glm::vec2 reached = plan(agents.mesh().slide(body.ground, target).position);
     if (reached != target) body.velocity = (reached - body.at()) / kStepS;
   }
   if (body.velocity != before) agents.changed.insert(agent);
@@ -234,12 +248,12 @@ void step_with_care(Agents& agents, AgentIndex agent) {
   }
   const bool near_end = body.mode == Mode::kWalking && walk.on_last_leg();
   if (near_end && ends_within(body, walk, plan_length(body.velocity) * kStepS)) {
-    body.ground = walk.goal;
-    return agents.arrive(agent);
+    if (step_onto_corner(agents, agent)) agents.arrive(agent);
+    return;
   }
   const glm::vec2 from = body.at();
   const glm::vec2 target = from + body.velocity * kStepS;
-  body.ground = agents.mesh.slide(body.ground, target);
+  body.ground = agents.mesh().slide(body.ground, target);
   if (body.at() != target) body.velocity = (body.at() - from) / kStepS;
   if (near_end && ends_within(body, walk, walk.arrive_m)) return agents.arrive(agent);
   renew_coast(agents, body, walk);
@@ -284,7 +298,7 @@ void round_corners(Agents& agents, AgentIndex agent) {
       return;
     }
     // Even a centimetre short of it, the wall would be in the way.
-    body.ground = agents.corner_ground(walk, walk.next);
+    if (!step_onto_corner(agents, agent)) return;
     agents.cells[agent] = agents.watch_map.cell_at(body.ground.position);
     agents.changed.insert(agent);
     aim_at(walk, body, walk.next + 1, walk.corner(walk.next + 1));
@@ -300,7 +314,8 @@ bool regain_route(Agents& agents, AgentIndex agent) {
   const float distance_m = plan_length(gap);
   if (distance_m < kAtAimM) return true;
   const float look_m = std::min(kLookM, distance_m - kAtAimM / 2);
-  if (!agents.mesh.trace(body.ground, body.at() + gap * (look_m / distance_m)).blocked) return true;
+  if (!agents.mesh().trace(body.ground, body.at() + gap * (look_m / distance_m)).blocked)
+    return true;
   if (head_for(agents, agent, walk.next)) return true;
   // A corner that is far behind is no help: from there it would only come the same way again.
   const bool just_turned = walk.next > 0 && !walk.link_leads_to(walk.next - 1) &&

@@ -4,8 +4,10 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "server/nav/crowd/agents.h"
+#include "server/nav/crowd/blockade.h"
 #include "server/nav/crowd/doors.h"
 #include "server/nav/crowd/motion.h"
 #include "server/nav/crowd/route_queue.h"
@@ -76,11 +78,11 @@ struct Crowd::Parts {
 
     Workspace& work = workspaces.local();
     const int first_row = stripes.first_row_seen(stripe);
-    work.neighbours.reset(agents.mesh.bounds(), first_row);
+    work.neighbours.reset(agents.mesh().bounds(), first_row);
     for (const Batch& batch : batches) work.neighbours.add(agents, batch.seen_by[stripe]);
-    for (const Player& player : players) work.neighbours.add(agents.mesh, player);
+    for (const Player& player : players) work.neighbours.add(agents.mesh(), player);
     work.neighbours.sort();
-    const float low_z = agents.mesh.bounds().low.z + first_row * kCellM;
+    const float low_z = agents.mesh().bounds().low.z + first_row * kCellM;
     doors.find_between(low_z, low_z + Stripes::kRowsSeen * kCellM, work.doors);
     steer_stripe(agents, work.neighbours, work.doors);
   }
@@ -100,6 +102,7 @@ struct Crowd::Parts {
   }
 
   Agents agents;
+  Blockade blockade;
   RouteQueue routes;
   Doors doors;
   std::vector<Batch> batches;
@@ -120,6 +123,7 @@ const CrowdStep& Crowd::step(std::span<const Player> players, const aoi::Coverag
   ++agents.now;
   const bool watch_changed = agents.watch_map.update(watched, agents.now % kLongStepTicks == 0);
   const Stripes stripes(agents);
+  parts.blockade.update(agents);
   parts.routes.serve(agents, parts.counters);
   parts.move(stripes, watch_changed);
   parts.steer(stripes, players);
@@ -135,12 +139,14 @@ void Crowd::reserve(std::size_t agents) {
 }
 
 AgentIndex Crowd::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) {
-  return parts_->agents.add(id, at, held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS));
+  return parts_->agents.add(id, parts_->agents.from_whole(at),
+                            held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS));
 }
 
 void Crowd::reassign(AgentIndex agent, std::uint32_t id, float speed_m_s) {
   Walk& walk = parts_->agents.walks[agent];
   walk = {};
+  parts_->agents.deflections[agent] = 0;
   walk.id = id;
   walk.own_speed_m_s = held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS);
 }
@@ -176,8 +182,8 @@ void Crowd::stop(AgentIndex agent) {
 
 void Crowd::teleport(AgentIndex agent, const GroundPoint& to) {
   Agents& agents = parts_->agents;
-  if (agents.present.contains(agent)) return agents.place(agent, to);
-  agents.bodies[agent].ground = to;
+  if (agents.present.contains(agent)) return agents.place(agent, agents.from_whole(to));
+  agents.bodies[agent].ground = agents.from_whole(to);
 }
 
 void Crowd::face(AgentIndex agent, glm::vec2 direction) {
@@ -186,6 +192,11 @@ void Crowd::face(AgentIndex agent, glm::vec2 direction) {
   Agents& agents = parts_->agents;
   agents.walks[agent].facing = direction / length;
   if (agents.present.contains(agent)) agents.changed.insert(agent);
+}
+
+void Crowd::deflect(AgentIndex agent, float tangent) {
+  const float held = std::isnan(tangent) ? 0 : std::clamp(tangent, -1.0F, 1.0F);
+  parts_->agents.deflections[agent] = static_cast<std::int8_t>(held * INT8_MAX);
 }
 
 void Crowd::set_present(AgentIndex agent, bool present) {
@@ -199,9 +210,22 @@ void Crowd::set_present(AgentIndex agent, bool present) {
   agents.changed.erase(agent);
 }
 
-const GroundPoint& Crowd::position(AgentIndex agent) const {
-  return parts_->agents.bodies[agent].ground;
+void Crowd::set_blocks(std::vector<Block> blocks) { parts_->blockade.set(std::move(blocks)); }
+
+bool Crowd::may_reach(const GroundPoint& from, const GroundPoint& to) const {
+  return Blockade::may_reach(parts_->agents, from, to);
 }
+
+bool Crowd::can_walk_straight(const GroundPoint& from, const GroundPoint& to) const {
+  const Agents& agents = parts_->agents;
+  return agents.mesh().can_walk_straight(agents.from_whole(from), agents.from_whole(to));
+}
+
+GroundPoint Crowd::position(AgentIndex agent) const {
+  return parts_->agents.to_whole(parts_->agents.bodies[agent].ground);
+}
+
+void Crowd::prefetch(AgentIndex agent) const { __builtin_prefetch(&parts_->agents.bodies[agent]); }
 
 glm::vec3 Crowd::velocity(AgentIndex agent) const {
   const Agents& agents = parts_->agents;
@@ -212,8 +236,8 @@ glm::vec3 Crowd::velocity(AgentIndex agent) const {
     const Walk& walk = agents.walks[agent];
     const glm::vec3 end = agents.corner_ground(walk, walk.next).position;
     climb_m_s = (end.y - at.y) * walk.pace_m_s / std::max(distance_between(at, end), 1e-3F);
-  } else if (!agents.mesh.is_flat() && body.velocity != glm::vec2(0)) {
-    const GroundPoint soon = agents.mesh.slide(body.ground, body.at() + body.velocity * kBeatS);
+  } else if (!agents.mesh().is_flat() && body.velocity != glm::vec2(0)) {
+    const GroundPoint soon = agents.mesh().slide(body.ground, body.at() + body.velocity * kBeatS);
     climb_m_s = (soon.position.y - at.y) / kBeatS;
   }
   return {body.velocity.x, climb_m_s, body.velocity.y};
@@ -253,6 +277,7 @@ void Crowd::write_state(AgentIndex agent, StateWriter& out) const {
 
 void Crowd::write_shared_state(StateWriter& out) const {
   out.put(parts_->agents.now);
+  parts_->blockade.write_state(out);
   parts_->routes.write_state(out);
   parts_->doors.write_state(out);
 }

@@ -7,6 +7,7 @@
 
 #include "aoi/coverage.h"
 #include "cognition/common/state_writer.h"
+#include "server/nav/blocks/block.h"
 #include "server/nav/crowd/crowd_types.h"
 #include "server/nav/route/router.h"
 
@@ -39,8 +40,18 @@ class Crowd {
   void teleport(AgentIndex agent, const GroundPoint& to);
   // A direction (x, z) of any length. It holds until the next walk; zero is ignored.
   void face(AgentIndex agent, glm::vec2 direction);
+  // How far it leans off its way, as the tangent of an angle from -1 to 1. It holds until it is set
+  // again. Several threads may call this, for different agents.
+  void deflect(AgentIndex agent, float tangent);
   // The absent, such as those indoors, cost nothing and block nobody. Leaving also stops.
   void set_present(AgentIndex agent, bool present);
+
+  // From the next step on, nobody walks on these, and any earlier ones are gone. Walkers find
+  // another way, or arrive with none, and those who stand on one step off it.
+  void set_blocks(std::vector<Block> blocks);
+  // These two heed the blocks of the last step. False means that a walk would find no way.
+  bool may_reach(const GroundPoint& from, const GroundPoint& to) const;
+  bool can_walk_straight(const GroundPoint& from, const GroundPoint& to) const;
 
   // Agents in `watched` move at every step and avoid each other; with null, all do. The rest take
   // a long step at least every kLongStepTicks. The result holds until the next step.
@@ -48,7 +59,9 @@ class Crowd {
                         const aoi::Coverage* watched = nullptr);
 
   // For an unwatched walker, as of the last step that listed it as changed.
-  const GroundPoint& position(AgentIndex agent) const;
+  GroundPoint position(AgentIndex agent) const;
+  // Starts to bring its position and velocity into the cache.
+  void prefetch(AgentIndex agent) const;
   // In m/s, from now on. Exactly zero at rest.
   glm::vec3 velocity(AgentIndex agent) const;
   // A unit vector (x, z).
@@ -62,7 +75,7 @@ class Crowd {
   std::size_t memory_bytes() const;
 
   void write_state(AgentIndex agent, StateWriter& out) const;
-  // What belongs to no one agent: the order of the route queue, and whose turn it is at doors.
+  // What belongs to no one agent: the blocks, the route queue, and whose turn it is at doors.
   void write_shared_state(StateWriter& out) const;
 
  private:

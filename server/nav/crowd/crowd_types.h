@@ -61,6 +61,7 @@ struct CrowdCounters {
   // Since the start.
   std::uint64_t routes_found = 0;
   std::uint64_t routes_unreachable = 0;
+  std::uint64_t routes_round_blocks = 0;
   std::uint64_t route_work = 0;
   std::uint64_t stuck_rescues = 0;
 };

@@ -67,7 +67,7 @@ void Choice::ask_for_room(const Contacts& near, bool at_door) {
     }
     opposed |= plan_dot(contact.direction, direction_) < -0.5F;
   }
-  if (opposed && !at_door && find_narrows(agents_.mesh, body_.ground)) {
+  if (opposed && !at_door && find_narrows(agents_.mesh(), body_.ground)) {
     agents_.jammed.insert(agent_);
   }
 }

@@ -58,7 +58,7 @@ void move_watched(Agents& agents, std::size_t word, std::uint64_t movers) {
     if (body.velocity == glm::vec2(0) && body.mode != Mode::kCrossing) return;
     moved |= std::uint64_t{1} << (agent % 64);
     if (body.coast_ticks > 0) [[likely]] {
-      coast(agents.mesh, body, 1);
+      coast(agents.mesh(), body, 1);
     } else {
       step_with_care(agents, agent);
     }
@@ -74,7 +74,7 @@ void move_unwatched(Agents& agents, std::span<AgentIndex> due) {
     Body& body = agents.bodies[agent];
     const auto ticks = static_cast<std::uint8_t>(agents.now - body.moved_at);
     if (body.coast_ticks >= ticks + kLongStepTicks) {
-      coast(agents.mesh, body, ticks);
+      coast(agents.mesh(), body, ticks);
       body.moved_at += ticks;
       body.due_at = body.moved_at + kLongStepTicks;
       note_cell(agents, agent, body, false);
@@ -83,12 +83,12 @@ void move_unwatched(Agents& agents, std::span<AgentIndex> due) {
     due[careful++] = agent;
     __builtin_prefetch(&agents.walks[agent]);
     __builtin_prefetch(&agents.walks[agent].id);
-    __builtin_prefetch(&agents.mesh.data().first_edge[body.ground.polygon]);
+    __builtin_prefetch(&agents.mesh().data().first_edge[body.ground.polygon]);
   }
   for (const AgentIndex agent : due.first(careful)) {
     const Walk& walk = agents.walks[agent];
     __builtin_prefetch(walk.turns.get() + walk.next);
-    __builtin_prefetch(agents.mesh.edges(agents.bodies[agent].ground.polygon).data());
+    __builtin_prefetch(agents.mesh().edges(agents.bodies[agent].ground.polygon).data());
   }
   for (const AgentIndex agent : due.first(careful)) {
     take_long_step(agents, agent, agents.now);

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/nav/blocks/diversion.h"
+#include "server/nav/crowd/blockade.h"
 #include "server/nav/crowd/course.h"
 
 namespace townsfolk::nav {
@@ -17,8 +19,24 @@ constexpr std::uint64_t kWaveMin = 16;
 constexpr std::uint64_t kWaveMax = 256;
 // What a search costs before it visits anything.
 constexpr std::uint32_t kSearchOverheadWork = 20;
+// A search round blocks that costs more starts again among the long ones, which run two at a time.
+constexpr std::uint32_t kShortSearchWorkMax = 2000;
+constexpr std::size_t kLongWave = 2;
+// A walker changes to a route that is shorter by this much.
+constexpr float kWorthChangingM = 1;
+
+Diversion::Wish wish_of(const Agents& agents, AgentIndex agent, std::uint32_t work_max) {
+  const Walk& walk = agents.walks[agent];
+  const bool steps_off = walk.returning && agents.is_on_a_block(agent);
+  return {.from = agents.to_whole(agents.bodies[agent].ground),
+          .to = walk.goal,
+          .shift_max_m = steps_off ? kUnreached : kGoalShiftMaxM,
+          .clearance_m = Random(agents.seed, walk.id, purpose("clearance")).between(0.1F, 0.9F),
+          .work_max = work_max};
+}
 
 void keep_turns(const Route& route, Walk& walk) {
+  walk.goal = route.corners.back().point;
   // A goal at the very end of a link is kept as a turn too, because only turns know of links.
   walk.turn_count = route.corners.size() - (route.corners.back().by_link ? 1 : 2);
   if (walk.turn_count == 0) return;
@@ -31,8 +49,15 @@ void keep_turns(const Route& route, Walk& walk) {
 
 }  // namespace
 
+struct RouteQueue::Workspace {
+  Router::Scratch scratch;
+  Diversion diversion;
+  Route route;
+  std::vector<Block> near;
+};
+
 struct RouteQueue::Workspaces {
-  tbb::enumerable_thread_specific<std::pair<Router::Scratch, Route>> of_thread;
+  tbb::enumerable_thread_specific<Workspace> of_thread;
 };
 
 RouteQueue::RouteQueue(const Router& router, std::uint32_t work_per_step)
@@ -43,84 +68,147 @@ RouteQueue::RouteQueue(const Router& router, std::uint32_t work_per_step)
 RouteQueue::~RouteQueue() = default;
 
 void RouteQueue::serve(Agents& agents, CrowdCounters& counters) {
-  take_new_requests(agents);
+  agents.asking.take(kNewRequestsPerStep, agents.awaiting, asking_cursor_, batch_);
   try_straight_lines(agents, counters);
-  std::uint64_t work = 0;
-  std::uint64_t searches = 0;
-  while (!waiting_.empty() && work < work_per_step_) {
-    const std::uint64_t affordable = work > 0 ? (work_per_step_ - work) * searches / work : 0;
-    work += search(agents, std::clamp(affordable * 3 / 4, kWaveMin, kWaveMax), counters);
-    searches += batch_.size();
-  }
+  const std::uint64_t quarter = (work_per_step_ + 3) / 4;
+  std::uint64_t work = serve_rethinking(agents, quarter, counters);
+  // Those who stand waiting get half the budget or more, and long searches the rest.
+  const std::uint64_t spoken_for = std::min(work, quarter) + (waiting_long_.empty() ? 0 : quarter);
+  work += serve_waiting(agents, std::max(work_per_step_ - spoken_for, quarter), counters);
+  work += serve_long(agents, work + quarter < work_per_step_ ? work_per_step_ - work : quarter,
+                     counters);
   counters.route_work += work;
-}
-
-void RouteQueue::take_new_requests(Agents& agents) {
-  batch_.clear();
-  const std::size_t words = agents.asking.word_count();
-  for (std::size_t seen = 0; seen < words; ++seen) {
-    if (batch_.size() >= kNewRequestsPerStep) return;
-    const std::uint64_t bits = std::exchange(agents.asking.word(cursor_), 0);
-    if (bits != 0) {
-      for_each_in_word(cursor_, bits & agents.awaiting.word(cursor_),
-                       [&](AgentIndex agent) { batch_.push_back({agent}); });
-    }
-    if (++cursor_ == words) cursor_ = 0;
-  }
-  cursor_ = 0;
 }
 
 void RouteQueue::try_straight_lines(Agents& agents, CrowdCounters& counters) {
   constexpr std::size_t kGrain = 64;
+  answers_.assign(batch_.size(), {});
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, batch_.size(), kGrain), [&](auto range) {
-    for (Request& request : std::span(batch_).subspan(range.begin(), range.size())) {
-      const GroundPoint& goal = agents.walks[request.agent].goal;
-      const Trace line =
-          agents.mesh.trace(agents.bodies[request.agent].ground, plan(goal.position));
-      request.work = line.polygons_crossed;
-      request.found = agents.mesh.arrives(line, goal);
-      if (request.found) set_out(agents, request.agent);
+    for (std::size_t index = range.begin(); index < range.end(); ++index) {
+      const AgentIndex agent = batch_[index];
+      if (agents.is_on_a_block(agent)) continue;
+      const GroundPoint goal = agents.from_whole(agents.walks[agent].goal);
+      const Trace line = agents.mesh().trace(agents.bodies[agent].ground, plan(goal.position));
+      answers_[index].work = line.polygons_crossed;
+      if (!agents.mesh().arrives(line, goal)) continue;
+      answers_[index].result = Result::kFound;
+      agents.diverted.erase(agent);
+      set_out(agents, agent);
     }
   });
-  for (const Request& request : batch_) {
-    counters.route_work += request.work;
-    counters.routes_found += request.found;
+  for (std::size_t index = 0; index < batch_.size(); ++index) {
+    const bool found = answers_[index].result == Result::kFound;
+    counters.route_work += answers_[index].work;
+    counters.routes_found += found;
     // One who changes its goal while it waits keeps its place.
-    if (request.found || agents.queued.contains(request.agent)) continue;
-    agents.queued.insert(request.agent);
-    waiting_.push_back(request.agent);
+    if (found || agents.queued.contains(batch_[index])) continue;
+    agents.queued.insert(batch_[index]);
+    waiting_.push_back(batch_[index]);
   }
 }
 
-std::uint64_t RouteQueue::search(Agents& agents, std::size_t count, CrowdCounters& counters) {
-  batch_.clear();
-  for (; !waiting_.empty() && batch_.size() < count; waiting_.pop_front()) {
-    const AgentIndex agent = waiting_.front();
-    agents.queued.erase(agent);
-    if (agents.awaiting.contains(agent)) batch_.push_back({agent});
-  }
-  tbb::parallel_for(std::size_t{0}, batch_.size(), [&](std::size_t index) {
-    Request& request = batch_[index];
-    Walk& walk = agents.walks[request.agent];
-    auto& [scratch, route] = workspaces_->of_thread.local();
-    router_.find(agents.bodies[request.agent].ground, walk.goal, scratch, route);
-    request.work = route.work + kSearchOverheadWork;
-    request.found = route.found;
-    if (!route.found) return agents.arrive(request.agent, false);
-    keep_turns(route, walk);
-    set_out(agents, request.agent);
-  });
+std::uint64_t RouteQueue::serve_waiting(Agents& agents, std::uint64_t budget,
+                                        CrowdCounters& counters) {
   std::uint64_t work = 0;
-  for (const Request& request : batch_) {
-    work += request.work;
-    ++(request.found ? counters.routes_found : counters.routes_unreachable);
+  std::uint64_t searches = 0;
+  while (!waiting_.empty() && work < budget) {
+    const std::uint64_t affordable = work > 0 ? (budget - work) * searches / work : 0;
+    const std::uint64_t count = std::clamp(affordable * 3 / 4, kWaveMin, kWaveMax);
+    for (batch_.clear(); !waiting_.empty() && batch_.size() < count; waiting_.pop_front()) {
+      agents.queued.erase(waiting_.front());
+      if (agents.awaiting.contains(waiting_.front())) batch_.push_back(waiting_.front());
+    }
+    work += search_batch(agents, kShortSearchWorkMax, counters);
+    searches += batch_.size();
   }
   return work;
 }
 
+std::uint64_t RouteQueue::serve_rethinking(Agents& agents, std::uint64_t budget,
+                                           CrowdCounters& counters) {
+  std::uint64_t work = 0;
+  while (work < budget && !agents.rethinking.empty()) {
+    agents.rethinking.take(kWaveMin, agents.walking, rethinking_cursor_, batch_);
+    work += search_batch(agents, kShortSearchWorkMax, counters);
+  }
+  return work;
+}
+
+std::uint64_t RouteQueue::serve_long(Agents& agents, std::uint64_t budget,
+                                     CrowdCounters& counters) {
+  std::uint64_t work = 0;
+  while (!waiting_long_.empty() && long_debt_ + work < budget) {
+    for (batch_.clear(); !waiting_long_.empty() && batch_.size() < kLongWave;) {
+      agents.queued_long.erase(batch_.emplace_back(waiting_long_.front()));
+      waiting_long_.pop_front();
+    }
+    work += search_batch(agents, UINT32_MAX, counters);
+  }
+  long_debt_ = std::max(long_debt_ + work, budget) - budget;
+  return work;
+}
+
+std::uint64_t RouteQueue::search_batch(Agents& agents, std::uint32_t work_max,
+                                       CrowdCounters& counters) {
+  answers_.resize(batch_.size());
+  tbb::parallel_for(std::size_t{0}, batch_.size(), [&](std::size_t index) {
+    answers_[index] = search(agents, batch_[index], work_max, workspaces_->of_thread.local());
+  });
+  std::uint64_t work = 0;
+  for (std::size_t index = 0; index < batch_.size(); ++index) {
+    const Result result = answers_[index].result;
+    work += answers_[index].work + kSearchOverheadWork;
+    counters.routes_found += result == Result::kFound || result == Result::kFoundRoundBlock;
+    counters.routes_round_blocks += result == Result::kFoundRoundBlock;
+    counters.routes_unreachable += result == Result::kNoWay;
+    if (result != Result::kTooLong || agents.queued_long.contains(batch_[index])) continue;
+    agents.queued_long.insert(batch_[index]);
+    waiting_long_.push_back(batch_[index]);
+  }
+  return work;
+}
+
+// One who is walking keeps its route, unless that is barred or the new one is shorter.
+RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uint32_t work_max,
+                                      Workspace& own) const {
+  const Body& body = agents.bodies[agent];
+  Walk& walk = agents.walks[agent];
+  const bool walking = body.mode == Mode::kWalking;
+  if (!walking && body.mode != Mode::kAwaiting) return {};
+  const bool needed = !walking || Blockade::bars_route(agents, agent, own.near);
+  if (!needed && (work_max == UINT32_MAX || !agents.diverted.contains(agent))) return {};
+
+  Route& route = own.route;
+  Result result = Result::kFound;
+  if (const BlockedMesh* ground = agents.blocks()) {
+    const Search end =
+        own.diversion.find(router_, *ground, wish_of(agents, agent, work_max), route);
+    if (end == Search::kOutOfWork && needed) return {Result::kTooLong, route.work};
+    if (own.diversion.went_round()) result = Result::kFoundRoundBlock;
+  } else {
+    router_.find(body.ground, walk.goal, own.scratch, route);
+  }
+  if (!needed && (!route.found || ends_within(body, walk, route.length_m + kWorthChangingM))) {
+    if (result == Result::kFound && route.found) agents.diverted.erase(agent);
+    return {Result::kLeftAsItWas, route.work};
+  }
+  if (!route.found) {
+    agents.arrive(agent, false);
+    return {Result::kNoWay, route.work};
+  }
+  if (walking) agents.halt(agent, Mode::kAwaiting);
+  agents.diverted.assign(agent, result == Result::kFoundRoundBlock);
+  keep_turns(route, walk);
+  set_out(agents, agent);
+  return {result, route.work};
+}
+
 void RouteQueue::write_state(StateWriter& out) const {
-  out.put(std::uint64_t{cursor_}, std::uint64_t{waiting_.size()});
-  for (const AgentIndex agent : waiting_) out.put(agent);
+  out.put(std::uint64_t{asking_cursor_}, std::uint64_t{rethinking_cursor_}, long_debt_);
+  for (const std::deque<AgentIndex>* queue : {&waiting_, &waiting_long_}) {
+    out.put(std::uint64_t{queue->size()});
+    for (const AgentIndex agent : *queue) out.put(agent);
+  }
 }
 
 }  // namespace townsfolk::nav

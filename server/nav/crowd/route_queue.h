@@ -11,7 +11,8 @@
 namespace townsfolk::nav {
 
 // Finds routes for those who ask, within a budget of counted work for each step. A goal in plain
-// sight needs no search, and does not wait for those who do.
+// sight needs no search, and does not wait for those who do. Nor does anybody wait for the long
+// searches that a block can cause, or for those who walk on while their route is thought over.
 class RouteQueue {
  public:
   RouteQueue(const Router& router, std::uint32_t work_per_step);
@@ -23,24 +24,33 @@ class RouteQueue {
   void write_state(StateWriter& out) const;
 
  private:
-  struct Request {
-    AgentIndex agent = 0;
+  enum class Result : std::uint8_t { kLeftAsItWas, kFound, kFoundRoundBlock, kNoWay, kTooLong };
+  struct Answer {
+    Result result = Result::kLeftAsItWas;
     std::uint32_t work = 0;
-    bool found = false;
   };
+  struct Workspace;
   struct Workspaces;
 
-  void take_new_requests(Agents& agents);
   void try_straight_lines(Agents& agents, CrowdCounters& counters);
-  // Returns the work done.
-  std::uint64_t search(Agents& agents, std::size_t count, CrowdCounters& counters);
+  // Each of these returns the work done.
+  std::uint64_t serve_waiting(Agents& agents, std::uint64_t budget, CrowdCounters& counters);
+  std::uint64_t serve_rethinking(Agents& agents, std::uint64_t budget, CrowdCounters& counters);
+  std::uint64_t serve_long(Agents& agents, std::uint64_t budget, CrowdCounters& counters);
+  std::uint64_t search_batch(Agents& agents, std::uint32_t work_max, CrowdCounters& counters);
+  Answer search(Agents& agents, AgentIndex agent, std::uint32_t work_max, Workspace& own) const;
 
   const Router& router_;
   std::uint32_t work_per_step_;
-  // The word of Agents::asking to read next, so that a flood of requests starves no index.
-  std::size_t cursor_ = 0;
+  // The words of Agents::asking and Agents::rethinking to read next.
+  std::size_t asking_cursor_ = 0;
+  std::size_t rethinking_cursor_ = 0;
   std::deque<AgentIndex> waiting_;
-  std::vector<Request> batch_;
+  std::deque<AgentIndex> waiting_long_;
+  // What long searches have overspent, which later steps make up for.
+  std::uint64_t long_debt_ = 0;
+  std::vector<AgentIndex> batch_;
+  std::vector<Answer> answers_;
   std::unique_ptr<Workspaces> workspaces_;
 };
 

@@ -17,7 +17,8 @@ class Stripes {
 
   explicit Stripes(const Agents& agents)
       : shift_(kPeriod + 1 - static_cast<int>(agents.now % kBeatTicks) * kRows),
-        count_((agents.watch_map.cell_at(agents.mesh.bounds().high + 1.0F).row + shift_) / kPeriod +
+        count_((agents.watch_map.cell_at(agents.mesh().bounds().high + 1.0F).row + shift_) /
+                   kPeriod +
                1) {}
 
   // Of those whose beat is now.

@@ -89,6 +89,15 @@ Mesh::Mesh(MeshData data) : data_(std::move(data)), bounds_(bounds_of(data_)) {
   fill_buckets();
 }
 
+Mesh Mesh::for_walking(MeshData data, const Mesh& whole) {
+  Mesh mesh;
+  mesh.data_ = std::move(data);
+  mesh.bounds_ = whole.bounds_;
+  mesh.flat_ = whole.flat_;
+  std::ranges::stable_sort(mesh.data_.links, {}, polygon_left_by);
+  return mesh;
+}
+
 std::span<const Link> Mesh::links_from(std::uint32_t polygon) const {
   const auto found = std::ranges::equal_range(data_.links, polygon, {}, polygon_left_by);
   return {found.begin(), found.end()};

@@ -68,6 +68,9 @@ class Mesh {
  public:
   // Needs at least one polygon.
   explicit Mesh(MeshData data);
+  // The same ground as `whole` in other polygons. It is quick to make, but has no components and
+  // cannot be searched by position: it answers only for walks from a known point.
+  static Mesh for_walking(MeshData data, const Mesh& whole);
 
   const MeshData& data() const { return data_; }
   const Bounds& bounds() const { return bounds_; }
@@ -114,6 +117,9 @@ class Mesh {
   std::optional<GroundPoint> nearest(glm::vec3 point, float within_m,
                                      std::uint32_t component = kAnyComponent) const;
 
+  // In order: all that reach into the box, and some that are near it.
+  std::vector<std::uint32_t> polygons_near(glm::vec2 low, glm::vec2 high) const;
+
   // Moves towards `target`, sliding along any wall in the way.
   GroundPoint slide(const GroundPoint& from, glm::vec2 target) const {
     return contains(from.polygon, target) ? ground(from.polygon, target)
@@ -140,6 +146,7 @@ class Mesh {
     std::vector<std::uint32_t> polygons;
   };
 
+  Mesh() = default;
   void find_components();
   void fill_buckets();
   glm::ivec2 bucket_of(glm::vec2 point) const;

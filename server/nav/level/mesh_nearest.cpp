@@ -63,6 +63,20 @@ void Mesh::fill_buckets() {
       [&](int bucket, std::uint32_t polygon) { buckets_.polygons[--first[bucket]] = polygon; });
 }
 
+std::vector<std::uint32_t> Mesh::polygons_near(glm::vec2 low, glm::vec2 high) const {
+  const glm::ivec2 first = bucket_of(low);
+  const glm::ivec2 last = bucket_of(high);
+  std::vector<std::uint32_t> found;
+  for (int row = first.y; row <= last.y; ++row) {
+    const std::uint32_t* starts = buckets_.first.data() + std::ptrdiff_t{row} * buckets_.columns;
+    found.insert(found.end(), buckets_.polygons.begin() + starts[first.x],
+                 buckets_.polygons.begin() + starts[last.x + 1]);
+  }
+  std::ranges::sort(found);
+  found.erase(std::ranges::unique(found).begin(), found.end());
+  return found;
+}
+
 std::optional<GroundPoint> Mesh::nearest(glm::vec2 point, float within_m,
                                          std::uint32_t component) const {
   return find_nearest(point, std::nullopt, within_m, component);

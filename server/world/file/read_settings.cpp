@@ -9,6 +9,7 @@ namespace {
 
 constexpr double kDayLengthMaxS = 30.0 * schedule::kSecondsPerDay;
 constexpr double kGreetingRangeMaxM = 20;
+constexpr double kPlayerReachMaxM = 100;
 
 std::int64_t to_ticks(double seconds) { return std::llround(seconds * proto::kTicksPerSecond); }
 
@@ -77,7 +78,9 @@ void read_settings(Loading& loading) {
 
   read_greeting(loading, world.greeting);
   const YamlNode* players = loading.root.find("players");
-  if (read.is_map_of(players, "'players'", {"see_each_other"})) {
+  if (read.is_map_of(players, "'players'", {"see_each_other", "reach"})) {
+    world.player_reach_m = static_cast<float>(
+        read.number(players->find("reach"), 0, kPlayerReachMaxM).value_or(world.player_reach_m));
     world.players_see_each_other = read.flag(players->find("see_each_other")).value_or(true);
   }
 }

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "server/nav/blocks/block.h"
+
+namespace townsfolk::nav {
+
+// A cut may miss a block's side by this much, so that it leaves no sliver.
+inline constexpr float kCutToleranceM = 0.05F;
+
+// How the polygons of a mesh were cut into pieces. A polygon that was left whole keeps its number,
+// and so does one piece of each of the others. The remaining pieces are numbered after them.
+struct Cuts {
+  static constexpr std::uint32_t kNone = UINT32_MAX;
+
+  // Each polygon that was cut has a tree of these: a piece, or a line with a node on either side.
+  struct Node {
+    std::uint32_t piece = kNoPolygon;
+    glm::vec2 start{};
+    glm::vec2 direction{};
+    std::array<std::uint32_t, 2> right_and_left{};
+
+    float left_m(glm::vec2 point) const { return plan_cross(direction, point - start); }
+  };
+
+  std::vector<Node> nodes;
+  // By polygon, with kNone for one that no block touches.
+  std::vector<std::uint32_t> roots;
+  // By piece.
+  std::vector<std::uint32_t> polygons;
+  std::vector<bool> blocked;
+};
+
+// The mesh with each block's outline cut into it. The pieces under a block stay, so that those who
+// stand there can walk off them, but no edge or link leads onto one from open ground.
+MeshData cut_out(const Mesh& whole, std::span<const Block> blocks, Cuts& cuts);
+
+}  // namespace townsfolk::nav

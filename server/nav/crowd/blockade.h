@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "server/nav/crowd/agents.h"
+
+namespace townsfolk::nav {
+
+// A goal under a block moves to open ground this far off at most.
+inline constexpr float kGoalShiftMaxM = 3;
+
+// Keeps a crowd in step with the blocks on its ground. The mesh itself stops anybody from walking
+// onto one, so routes can be checked a few at a time, and replaced as the budget allows.
+class Blockade {
+ public:
+  void set(std::vector<Block> blocks) { wanted_ = std::move(blocks); }
+  // At the start of each step.
+  void update(Agents& agents);
+
+  static bool may_reach(const Agents& agents, const GroundPoint& whole_from,
+                        const GroundPoint& whole_to);
+  // Whether a block is in the way of the rest of a walker's route. `near` is working memory.
+  static bool bars_route(const Agents& agents, AgentIndex agent, std::vector<Block>& near);
+
+  void write_state(StateWriter& out) const;
+
+ private:
+  void change_ground(Agents& agents, std::vector<Block> blocks);
+  void check_routes(Agents& agents);
+
+  std::vector<Block> blocks_;
+  std::optional<std::vector<Block>> wanted_;
+  // The word of Agents::doubting to read next.
+  std::size_t cursor_ = 0;
+  std::vector<AgentIndex> batch_;
+};
+
+}  // namespace townsfolk::nav
