@@ -29,6 +29,7 @@ class Deframer {
   void feed(std::string_view bytes);
   // The payload is valid until the next call.
   std::optional<Message> next();
+  void set_limit(std::size_t payload_bytes_max) { payload_bytes_max_ = payload_bytes_max; }
   // A prefix announced more than the limit. Nothing after it can be read.
   bool oversized() const { return oversized_; }
 

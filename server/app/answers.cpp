@@ -17,11 +17,6 @@ constexpr float kDensitySideMax = 160;
 constexpr float kDensityCellMinM = 4;
 constexpr std::size_t kExplanationBytesMax = proto::kServerMessageBytesMax - 100;
 
-void write_moment(schedule::Moment moment, v1::Calendar& message) {
-  message.set_day(moment.day());
-  message.set_second(moment.time_ms() / 1000.0);
-}
-
 void write_row(const sim::Explanation::Row& row, v1::Explanation::Row& message) {
   message.set_from_s(row.from_s);
   message.set_until_s(row.until_s);
@@ -30,23 +25,6 @@ void write_row(const sim::Explanation::Row& row, v1::Explanation::Row& message) 
   message.set_activity(wire_text(row.activity));
   message.set_interruptible(row.interruptible);
   message.set_current(row.current);
-}
-
-// Only thousands of rows or of turns come to this. The rows round the present one are kept.
-void shorten_to_fit(v1::Explanation& message) {
-  const auto cut_end = [](auto& list, int keep) {
-    if (list.size() > keep) list.DeleteSubrange(keep, list.size() - keep);
-  };
-  for (int keep = 1024; message.ByteSizeLong() > kExplanationBytesMax; keep /= 2) {
-    auto& rows = *message.mutable_today();
-    const auto current =
-        std::find_if(rows.begin(), rows.end(), [](const auto& row) { return row.current(); });
-    rows.DeleteSubrange(0, std::max(static_cast<int>(current - rows.begin()) - keep / 2, 0));
-    cut_end(rows, keep);
-    cut_end(*message.mutable_route(), keep);
-    cut_end(*message.mutable_running_path(), keep);
-    cut_end(*message.mutable_decisions(), keep);
-  }
 }
 
 }  // namespace
@@ -86,6 +64,33 @@ void write_density(const proto::WorldInfo& world, const stream::Stream& stream,
     const glm::ivec3 cell((position - world.low) / cell_m);
     ++counts[std::clamp(cell.z, 0, rows - 1) * columns + std::clamp(cell.x, 0, columns - 1)];
   });
+}
+
+void write_moment(schedule::Moment moment, v1::Calendar& message) {
+  message.set_day(moment.day());
+  message.set_second(moment.time_ms() / 1000.0);
+}
+
+// Only thousands of rows or of turns come to this. The rows round the present one are kept.
+void shorten_to_fit(v1::Explanation& message) {
+  const auto cut_end = [](auto& list, int keep) {
+    if (list.size() > keep) list.DeleteSubrange(keep, list.size() - keep);
+  };
+  for (int keep = 1024; message.ByteSizeLong() > kExplanationBytesMax; keep /= 2) {
+    auto& rows = *message.mutable_today();
+    const auto current =
+        std::find_if(rows.begin(), rows.end(), [](const auto& row) { return row.current(); });
+    rows.DeleteSubrange(0, std::max(static_cast<int>(current - rows.begin()) - keep / 2, 0));
+    cut_end(rows, keep);
+    cut_end(*message.mutable_route(), keep);
+    cut_end(*message.mutable_running_path(), keep);
+    cut_end(*message.mutable_decisions(), keep);
+    if (keep > 0) continue;
+    message.clear_mind();
+    message.clear_goal();
+    message.clear_creature();
+    return;
+  }
 }
 
 void write_explanation(const sim::Explanation& npc, v1::Explanation& message) {

@@ -9,6 +9,7 @@
 #include "server/stream/stream.h"
 
 namespace townsfolk::v1 {
+class Calendar;
 class Density;
 class Explanation;
 class Outline;
@@ -22,6 +23,9 @@ void write_outline_page(const Outline& outline, std::uint32_t first_point, v1::O
 void write_density(const proto::WorldInfo& world, const stream::Stream& stream,
                    v1::Density& density);
 void write_explanation(const sim::Explanation& npc, v1::Explanation& message);
+// For an explanation that has been added to.
+void shorten_to_fit(v1::Explanation& message);
+void write_moment(schedule::Moment moment, v1::Calendar& message);
 
 // Of a bounded length, and UTF-8 even if it holds a path that is not.
 std::string wire_text(std::string_view text);

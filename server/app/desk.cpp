@@ -1,13 +1,16 @@
 #include "server/app/desk.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
+#include <deque>
 #include <numeric>
 #include <optional>
 #include <utility>
 
 #include "proto/framing.h"
 #include "server/app/answers.h"
+#include "server/stream/limits.h"
 #include "townsfolk/v1/server.pb.h"
 
 namespace townsfolk::app {
@@ -34,9 +37,9 @@ v1::Answer done() {
   return answer;
 }
 
-Reply reply_with(const stream::Asker& asker, const v1::Request& request, v1::Answer answer) {
+Reply reply_with(const stream::Asker& asker, std::uint32_t request_id, v1::Answer answer) {
   v1::ServerMessage message;
-  answer.set_request_id(request.request_id());
+  answer.set_request_id(request_id);
   *message.mutable_answer() = std::move(answer);
   Reply reply{asker};
   proto::append_framed(message, reply.framed);
@@ -44,16 +47,39 @@ Reply reply_with(const stream::Asker& asker, const v1::Request& request, v1::Ans
 }
 
 v1::Answer explain(const v1::ExplainRequest& request, const sim::Simulation& town) {
-  const std::optional<world::NpcId> npc = town.find_npc(request.npc());
-  if (!npc) {
+  v1::Answer answer;
+  v1::Explanation& explanation = *answer.mutable_explanation();
+  proto::NpcId creature = 0;
+  if (const std::optional<proto::NpcId> npc = town.find_npc(request.npc())) {
+    write_explanation(town.explain(*npc), explanation);
+    town.explain_faculties(*npc, explanation);
+  } else if (absl::SimpleAtoi(request.npc(), &creature) &&
+             town.explain_faculties(creature, explanation)) {
+    explanation.set_npc_id(creature);
+    write_moment(town.now(), *explanation.mutable_now());
+  } else {
     return refuse(v1::REFUSAL_REASON_NOT_FOUND,
-                  fmt::format("no NPC has the name or id {}: give a name from the world file, or "
-                              "an id below {}",
+                  fmt::format("no NPC has the name or id {}: give a name from the world file, an "
+                              "id below {}, or that of a creature or spawned NPC that is living",
                               world::quote(request.npc()), town.world().npc_count()));
   }
-  v1::Answer answer;
-  write_explanation(town.explain(*npc), *answer.mutable_explanation());
+  shorten_to_fit(explanation);
   return answer;
+}
+
+v1::Answer take_census(const sim::Simulation& town) {
+  v1::Answer answer;
+  town.take_census(*answer.mutable_census());
+  if (answer.ByteSizeLong() <= stream::kPayloadBytesMax) return answer;
+  return refuse(v1::REFUSAL_REASON_NOT_NOW,
+                "the census is too large for one message: read its counts from /metrics");
+}
+
+v1::Answer answer_reload(const ReloadErrors& errors) {
+  if (errors.count == 0) return done();
+  return refuse(v1::REFUSAL_REASON_BAD_VALUE,
+                fmt::format("the town goes on as it was; mistake 1 of {}: {}", errors.count,
+                            errors.lines.empty() ? "" : errors.lines.front()));
 }
 
 v1::Answer set_pace(const v1::SetPaceRequest& request, PacedTown& town) {
@@ -88,6 +114,7 @@ v1::Answer set_clock(const v1::SetClockRequest& request, PacedTown& town) {
 
 v1::Answer carry_out(const v1::Request& request, PacedTown& town) {
   if (request.has_explain()) return explain(request.explain(), town.simulation());
+  if (request.has_census()) return take_census(town.simulation());
   if (request.has_set_pace()) return set_pace(request.set_pace(), town);
   if (request.has_step()) return step(request.step(), town);
   return set_clock(request.set_clock(), town);
@@ -104,8 +131,15 @@ struct SecondsTally {
 };
 
 struct Desk::State {
+  struct Reloading {
+    // From Reloader::ask.
+    std::uint64_t number;
+    stream::Asker asker;
+    std::uint32_t request_id;
+  };
+
   // Nothing for a request that the town must answer.
-  std::optional<v1::Answer> answer_here(const v1::Request& request, bool trusted) {
+  std::optional<v1::Answer> answer_here(const v1::Request& request) {
     v1::Answer answer;
     if (request.has_outline()) {
       write_outline_page(edition->outline, request.outline().first_point(),
@@ -113,11 +147,6 @@ struct Desk::State {
     } else if (request.has_density()) {
       if (!density) write_density(edition->info, stream, density.emplace());
       *answer.mutable_density() = *density;
-    } else if (request.kind_case() == v1::Request::KIND_NOT_SET) {
-      return refuse(v1::REFUSAL_REASON_UNKNOWN_KIND, "this server does not know that request");
-    } else if (!trusted) {
-      return refuse(v1::REFUSAL_REASON_NOT_ALLOWED,
-                    "inspecting and steering are for the server's own machine, through 127.0.0.1");
     } else if (request.has_status()) {
       status.set_clients(stream.client_count());
       *answer.mutable_status() = status;
@@ -140,16 +169,16 @@ struct Desk::State {
 
   stream::Stream& stream;
   const Edition* edition;
-  std::function<void(TownRequest)> ask_town;
+  Calls calls;
+  std::deque<Reloading> reloading;
   v1::Status status;
   SecondsTally tally;
   // Counted at most once a second, however many ask.
   std::optional<v1::Density> density;
 };
 
-Desk::Desk(stream::Stream& stream, const Edition& edition, bool watching,
-           std::function<void(TownRequest)> ask_town)
-    : state_(new State{stream, &edition, std::move(ask_town)}) {
+Desk::Desk(stream::Stream& stream, const Edition& edition, bool watching, Calls calls)
+    : state_(new State{stream, &edition, std::move(calls)}) {
   state_->status.set_watching(watching);
   for (const std::string_view name : sim::kPhaseNames) {
     state_->status.add_phases()->set_name(std::string(name));
@@ -159,13 +188,16 @@ Desk::Desk(stream::Stream& stream, const Edition& edition, bool watching,
 Desk::~Desk() = default;
 
 void Desk::take(const stream::Asker& asker, const v1::Request& request) {
-  if (std::optional<v1::Answer> answer = state_->answer_here(request, asker.trusted)) {
-    state_->stream.answer(asker, reply_with(asker, request, *std::move(answer)).framed);
-    return;
+  const std::uint32_t id = request.request_id();
+  if (std::optional<v1::Answer> answer = state_->answer_here(request)) {
+    state_->stream.answer(asker, reply_with(asker, id, *std::move(answer)).framed);
+  } else if (request.has_reload()) {
+    state_->reloading.push_back({state_->calls.ask_reload(), asker, id});
+  } else {
+    state_->calls.ask_town([asker, id, request](PacedTown& town) {
+      return reply_with(asker, id, carry_out(request, town));
+    });
   }
-  state_->ask_town([asker, request](PacedTown& town) {
-    return reply_with(asker, request, carry_out(request, town));
-  });
 }
 
 void Desk::record(std::span<const TickReport> reports, Pace pace) {
@@ -185,15 +217,20 @@ void Desk::record(std::span<const TickReport> reports, Pace pace) {
   if (++tally.stream_ticks == proto::kTicksPerSecond) state_->end_second();
 }
 
-void Desk::note_reload(const Edition& edition) {
-  state_->edition = &edition;
-  state_->density.reset();
-  state_->status.set_reloads(state_->status.reloads() + 1);
-  note_failed_reload({});
-}
-
-void Desk::note_failed_reload(const ReloadErrors& errors) {
+void Desk::note_reload(const ReloadOutcome& outcome) {
   v1::Status& status = state_->status;
+  const ReloadErrors& errors = outcome.errors;
+  if (outcome.edition) {
+    state_->edition = outcome.edition.get();
+    state_->density.reset();
+    status.set_reloads(status.reloads() + 1);
+  }
+  for (auto& waiting = state_->reloading;
+       !waiting.empty() && waiting.front().number <= outcome.asked_through; waiting.pop_front()) {
+    const State::Reloading& one = waiting.front();
+    state_->stream.answer(one.asker,
+                          reply_with(one.asker, one.request_id, answer_reload(errors)).framed);
+  }
   status.set_reload_error_count(errors.count);
   status.clear_reload_errors();
   const std::size_t listed = std::min(errors.lines.size(), kReloadErrorsListedMax);

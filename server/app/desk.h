@@ -22,17 +22,22 @@ using TownRequest = std::function<Reply(PacedTown&)>;
 // Answers clients' requests, or passes them to the town. It belongs to the network's thread.
 class Desk {
  public:
+  struct Calls {
+    std::function<void(TownRequest)> ask_town;
+    // As Reloader::ask.
+    std::function<std::uint64_t()> ask_reload;
+  };
+
   // `watching` says whether the world's files are.
-  Desk(stream::Stream& stream, const Edition& edition, bool watching,
-       std::function<void(TownRequest)> ask_town);
+  Desk(stream::Stream& stream, const Edition& edition, bool watching, Calls calls);
   ~Desk();
 
   void take(const stream::Asker& asker, const v1::Request& request);
 
   // Call for each tick of the stream.
   void record(std::span<const TickReport> reports, Pace pace);
-  void note_reload(const Edition& edition);
-  void note_failed_reload(const ReloadErrors& errors);
+  // Call once the stream has taken up the new edition, if there is one.
+  void note_reload(const ReloadOutcome& outcome);
 
  private:
   struct State;

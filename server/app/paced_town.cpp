@@ -60,9 +60,7 @@ std::vector<TickReport> PacedTown::advance(std::vector<proto::Command> commands,
 
 std::vector<TickReport> PacedTown::run_ticks(std::uint32_t count,
                                              const std::vector<proto::Command>& commands) {
-  std::vector<proto::Command> due;
-  for (const auto& [avatar, command] : std::exchange(held_, {})) due.push_back(command);
-  due.insert(due.end(), commands.begin(), commands.end());
+  std::vector<proto::Command> due = commands;
   std::vector<TickReport> reports;
   while (reports.size() < count) {
     reports.push_back(town_.tick(std::exchange(due, {})));
@@ -72,12 +70,7 @@ std::vector<TickReport> PacedTown::run_ticks(std::uint32_t count,
 }
 
 TickReport PacedTown::idle(const std::vector<proto::Command>& commands) {
-  for (const proto::Command& command : commands) {
-    if (const auto* place = std::get_if<proto::PlaceAvatar>(&command))
-      held_[place->avatar] = command;
-    if (const auto* gone = std::get_if<proto::RemoveAvatar>(&command))
-      held_[gone->avatar] = command;
-  }
+  if (!commands.empty()) return {.changes = town_.obey(commands), .idle = true};
   const schedule::Moment now = simulation().now();
   return {.changes = {.time = {now.day(), now.time_ms() / 1000.0}}, .idle = true};
 }

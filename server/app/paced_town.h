@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <vector>
 
@@ -40,8 +39,6 @@ class PacedTown {
   std::uint32_t town_ticks_per_tick_ = 1;
   std::uint32_t steps_due_ = 0;
   std::optional<proto::SetClock> clock_due_;
-  // The latest that each player did while the town was paused.
-  std::map<proto::AvatarId, proto::Command> held_;
 };
 
 }  // namespace townsfolk::app

@@ -25,12 +25,12 @@ void add_folders(std::vector<std::filesystem::path>& files) {
 
 }  // namespace
 
-Reloader::Reloader(WorldPointer world, FileWatch::Time read_at, Calls calls)
-    : world_(std::move(world)), calls_(std::move(calls)) {
+Reloader::Reloader(WorldPointer world, FileWatch::Time read_at, Options options)
+    : world_(std::move(world)), options_(std::move(options)) {
   watch_.watch(world_->files, read_at);
   thread_ = std::jthread([this](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      if (watch_.saved()) reload();
+      if (asked_ != served_ || (options_.watching && watch_.saved())) reload();
       std::this_thread::sleep_for(kLookEvery);
     }
   });
@@ -38,12 +38,17 @@ Reloader::Reloader(WorldPointer world, FileWatch::Time read_at, Calls calls)
 
 void Reloader::reload() {
   const FileWatch::Time read_at = FileWatch::Time::clock::now();
-  const world::LoadResult result = calls_.load(world_);
+  served_ = asked_;
+  const world::LoadResult result = options_.load(world_);
   ReloadErrors errors{{}, result.diagnostics.error_count()};
   if (result.world) {
-    const absl::Status status = calls_.loaded(result.world);
-    if (status.ok()) world_ = result.world;
-    if (!status.ok()) errors = {{std::string(status.message())}, 1};
+    const auto edition = Edition::prepare(result.world, options_.for_streams);
+    if (edition.ok()) {
+      world_ = result.world;
+      options_.finished({*edition, {}, served_});
+    } else {
+      errors = {{std::string(edition.status().message())}, 1};
+    }
   }
 
   std::vector<std::filesystem::path> files = world_->files;
@@ -59,7 +64,7 @@ void Reloader::reload() {
   if (errors.count == 0) return;
   log_warning("the world was not reloaded, and the town goes on as it was:");
   for (const std::string& line : errors.lines) log_warning(line);
-  calls_.failed(std::move(errors));
+  options_.finished({nullptr, std::move(errors), served_});
 }
 
 }  // namespace townsfolk::app

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <absl/status/status.h>
-
+#include <atomic>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "server/app/edition.h"
 #include "server/app/file_watch.h"
 #include "server/world/load.h"
 
@@ -21,25 +22,38 @@ struct ReloadErrors {
   std::size_t count = 0;
 };
 
-// Loads a world again whenever its files are saved, on a thread of its own.
+struct ReloadOutcome {
+  // Null if there were errors.
+  std::shared_ptr<Edition> edition;
+  ReloadErrors errors;
+  // The last call of Reloader::ask() that came before the files were read.
+  std::uint64_t asked_through = 0;
+};
+
+// Loads a world again when it is asked to, or its files are saved, on a thread of its own.
 class Reloader {
  public:
-  // All are called on that thread.
-  struct Calls {
+  struct Options {
+    bool watching = false;
+    stream::Options for_streams;
+    // Both are called on that thread.
     std::function<world::LoadResult(WorldPointer previous)> load;
-    // May refuse the world.
-    std::function<absl::Status(WorldPointer)> loaded;
-    std::function<void(ReloadErrors)> failed;
+    std::function<void(ReloadOutcome)> finished;
   };
 
-  Reloader(WorldPointer world, FileWatch::Time read_at, Calls calls);
+  Reloader(WorldPointer world, FileWatch::Time read_at, Options options);
+
+  // Any thread may call it. Calls are numbered from 1, and one reload may serve several.
+  std::uint64_t ask() { return ++asked_; }
 
  private:
   void reload();
 
   WorldPointer world_;
-  Calls calls_;
+  Options options_;
   FileWatch watch_;
+  std::atomic<std::uint64_t> asked_ = 0;
+  std::uint64_t served_ = 0;
   std::jthread thread_;
 };
 

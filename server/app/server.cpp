@@ -44,15 +44,12 @@ std::uint64_t random_epoch() {
 
 // One tick of the stream, on its way from the tick's thread to the network's.
 struct Delivery {
-  // If set, the reports are of this new world.
-  std::shared_ptr<Edition> reloaded;
-  std::optional<ReloadErrors> reload_errors;
+  // The reports are of the last of these that has an edition, if any has.
+  std::vector<ReloadOutcome> reloads;
   std::vector<TickReport> reports;
   Pace pace;
   std::vector<Reply> replies;
 };
-
-using ReloadOutcome = std::variant<std::shared_ptr<Edition>, ReloadErrors>;
 
 // The caller's thread runs the ticks. A second runs the sockets, the stream and the metrics. They
 // share only the mailboxes and the flags.
@@ -76,10 +73,11 @@ class Server {
     auto edition = Edition::prepare(world, for_streams);
     if (!edition.ok()) return edition.status();
     PacedTown town(world, options_.simulation);
+    reloader_.emplace(
+        std::move(world), read_at,
+        Reloader::Options{options_.watch, for_streams, options_.reload_world,
+                          [this](ReloadOutcome outcome) { reloads_.put(std::move(outcome)); }});
     open(*std::move(edition), town.advance({}, false).back().changes);
-    std::optional<Reloader> reloader;
-    if (options_.reload_world)
-      reloader.emplace(std::move(world), read_at, reload_calls(for_streams));
     keep_ticking(town);
     return absl::OkStatus();
   }
@@ -121,23 +119,14 @@ class Server {
                                  const v1::Request& request) { desk_->take(asker, request); }};
   }
 
-  Reloader::Calls reload_calls(const stream::Options& for_streams) {
-    const auto loaded = [this, for_streams](WorldPointer world) {
-      const auto edition = Edition::prepare(std::move(world), for_streams);
-      if (edition.ok()) reloads_.put(*edition);
-      return edition.status();
-    };
-    return {options_.reload_world, loaded,
-            [this](ReloadErrors errors) { reloads_.put(std::move(errors)); }};
-  }
-
   // The first tick, which brings out the whole town, is part of starting and is not timed.
   void open(std::shared_ptr<Edition> edition, const proto::Changes& first) {
     edition_ = std::move(edition);
     stream_ = std::move(edition_->stream);
     stream_->apply(first);
-    desk_.emplace(*stream_, *edition_, options_.reload_world != nullptr,
-                  [this](TownRequest request) { requests_.put(std::move(request)); });
+    desk_.emplace(*stream_, *edition_, options_.watch,
+                  Desk::Calls{[this](TownRequest request) { requests_.put(std::move(request)); },
+                              [this] { return reloader_->ask(); }});
     loading_ = false;
     const std::string news = fmt::format(
         "ready: {} has {} NPCs, and it is {}", edition_->info.name, edition_->world->npc_count(),
@@ -158,23 +147,15 @@ class Server {
       Delivery delivery;
       for (const TownRequest& request : requests_.take_all())
         delivery.replies.push_back(request(town));
-      for (ReloadOutcome& outcome : reloads_.take_all())
-        take_up(std::move(outcome), town, delivery);
+      delivery.reloads = reloads_.take_all();
+      for (const ReloadOutcome& outcome : delivery.reloads) {
+        if (outcome.edition) town.reload(outcome.edition->world);
+      }
       delivery.reports = town.advance(commands_.take_all(), truth_wanted_);
       delivery.reports.back().start = start;
       delivery.pace = town.pace();
       if (deliveries_.put(std::move(delivery))) network_.post([this] { deliver(); });
     }
-  }
-
-  static void take_up(ReloadOutcome outcome, PacedTown& town, Delivery& delivery) {
-    if (auto* errors = std::get_if<ReloadErrors>(&outcome)) {
-      delivery.reload_errors = std::move(*errors);
-      return;
-    }
-    delivery.reloaded = std::get<std::shared_ptr<Edition>>(std::move(outcome));
-    delivery.reload_errors.reset();
-    town.reload(delivery.reloaded->world);
   }
 
   // From here on, the network's thread.
@@ -191,13 +172,14 @@ class Server {
   }
 
   void take_in(const Delivery& delivery) {
-    if (delivery.reloaded) {
-      stream_->reload(std::move(delivery.reloaded->stream));
-      edition_ = delivery.reloaded;
-      desk_->note_reload(*edition_);
-      log_info(fmt::format("reloaded {}", edition_->world->files.front().string()));
+    for (const ReloadOutcome& outcome : delivery.reloads) {
+      if (outcome.edition) {
+        stream_->reload(std::move(outcome.edition->stream));
+        edition_ = outcome.edition;
+        log_info(fmt::format("reloaded {}", edition_->world->files.front().string()));
+      }
+      desk_->note_reload(outcome);
     }
-    if (delivery.reload_errors) desk_->note_failed_reload(*delivery.reload_errors);
     for (const TickReport& report : delivery.reports) {
       stream_->apply(report.changes);
       if (!report.idle) metrics_.record_tick(report);
@@ -244,6 +226,7 @@ class Server {
   Mailbox<TownRequest> requests_;
   Mailbox<ReloadOutcome> reloads_;
   Mailbox<Delivery> deliveries_;
+  std::optional<Reloader> reloader_;
   std::atomic<bool> loading_ = true;
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> truth_wanted_ = false;

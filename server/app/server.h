@@ -18,8 +18,9 @@ struct ServeOptions {
   // Called once the ports are bound, while /healthz answers. Null means that it has said why not.
   std::function<std::shared_ptr<const world::World>()> load_world;
   sim::Options simulation;
-  // If set, it is called on another thread whenever the running world's files are saved.
+  // Called on another thread when a director asks, or, with `watch`, when the files are saved.
   std::function<world::LoadResult(std::shared_ptr<const world::World> running)> reload_world;
+  bool watch = false;
   std::vector<net::StaticFile> viewer;
   // Of web pages elsewhere that may connect as players.
   std::vector<std::string> allowed_origins;

@@ -17,7 +17,7 @@ struct TickReport {
   Pacer::Start start{};
   std::int64_t duration_us = 0;
   std::array<std::int64_t, sim::kPhaseNames.size()> phase_us{};
-  // The town is paused, and the changes hold only what players did.
+  // The town is paused, and the changes hold only what commands did.
   bool idle = false;
 };
 

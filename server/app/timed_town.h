@@ -15,6 +15,10 @@ class TimedTown {
   TimedTown& operator=(const TimedTown&) = delete;
 
   TickReport tick(std::vector<proto::Command> commands);
+  // Between two ticks, as Simulation::obey.
+  proto::Changes obey(const std::vector<proto::Command>& commands) {
+    return simulation_->obey(commands);
+  }
   // As of the last tick, whose time it adds to.
   void add_truth(TickReport& report) const;
   void reload(std::shared_ptr<const world::World> world);

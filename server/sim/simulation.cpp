@@ -72,9 +72,7 @@ struct Simulation::Parts {
     town.happenings.clear();
     town.notes.clear();
 
-    for (const proto::Command& command : commands) {
-      std::visit([this](const auto& each) { obey(each); }, command);
-    }
+    obey_all(commands);
     end(Phase::kCommands);
 
     for (const auto& faculty : faculties) faculty->wake();
@@ -99,13 +97,24 @@ struct Simulation::Parts {
     for (const auto& faculty : faculties) faculty->react({step.changed, events, detours});
     end(Phase::kReact);
 
-    proto::Changes changes = town.publisher.finish_tick(town.tick, step.changed);
-    changes.time = {town.now().day(), town.now().time_ms() / 1000.0};
+    proto::Changes changes = take_changes(step.changed);
     changes.commands = std::move(commands);
-    changes.outcomes = std::exchange(outcomes, {});
     for (const auto& faculty : faculties) faculty->publish(changes);
     town.roster.end_tick();
     end(Phase::kChanges);
+    return changes;
+  }
+
+  void obey_all(const std::vector<proto::Command>& commands) {
+    for (const proto::Command& command : commands) {
+      std::visit([this](const auto& each) { obey(each); }, command);
+    }
+  }
+
+  proto::Changes take_changes(std::span<const NpcId> moved) {
+    proto::Changes changes = town.publisher.finish_tick(town.tick, moved);
+    changes.time = {town.now().day(), town.now().time_ms() / 1000.0};
+    changes.outcomes = std::exchange(outcomes, {});
     return changes;
   }
 
@@ -211,6 +220,13 @@ Simulation::~Simulation() = default;
 proto::Changes Simulation::tick(std::vector<proto::Command> commands) {
   proto::Changes changes;
   parts_->arena.execute([&] { changes = parts_->tick(std::move(commands)); });
+  return changes;
+}
+
+proto::Changes Simulation::obey(const std::vector<proto::Command>& commands) {
+  parts_->arena.execute([&] { parts_->obey_all(commands); });
+  proto::Changes changes = parts_->take_changes({});
+  changes.commands = commands;
   return changes;
 }
 

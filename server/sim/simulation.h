@@ -72,6 +72,9 @@ class Simulation {
 
   // Advances by one tick. The first call gives tick 1.
   proto::Changes tick(std::vector<proto::Command> commands = {});
+  // For a paused town: carries out commands between two ticks, and no time passes. The changes bear
+  // the last tick's number, and what faculties have to show of it comes with the next tick.
+  proto::Changes obey(const std::vector<proto::Command>& commands);
 
   const world::World& world() const;
   proto::Tick current_tick() const;

@@ -1,9 +1,7 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
-
-#include "proto/ids.h"
-#include "server/stream/link.h"
 
 namespace townsfolk::v1 {
 class Request;
@@ -11,14 +9,13 @@ class Request;
 
 namespace townsfolk::stream {
 
-// Who made a request. A client's id is used again, and the avatar's tells its holders apart.
+// Stands for one request until it is answered, even if its client connects again meanwhile.
 struct Asker {
-  ClientId client = 0;
-  proto::AvatarId avatar = proto::kNoAvatar;
-  bool trusted = false;
+  std::uint64_t ticket = 0;
 };
 
-// Owes each request one Stream::answer(), during this call or later.
+// Owes each request one Stream::answer(), during this call or later. The client's role allows the
+// request, and it is not a retry.
 using RequestSink = std::function<void(const Asker&, const v1::Request&)>;
 
 }  // namespace townsfolk::stream

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
-#include <utility>
 
 #include "server/stream/limits.h"
 
@@ -42,17 +42,47 @@ std::optional<proto::PlaceAvatar> AvatarRelay::release(proto::Tick now) {
     held_ = given_;
     held_->velocity_m_s = {};
   }
+  proto::PlaceAvatar next = *held_;
+  const float reach_before_m = reach_m_;
+  const bool arrived = !speed_max_m_s_ || hold_to_speed(next, now);
   if (given_) {
-    const float shift_m = glm::distance(held_->position, given_->position) +
-                          std::abs(held_->view_range_m - given_->view_range_m);
+    const float shift_m = glm::distance(next.position, given_->position) +
+                          std::abs(next.view_range_m - given_->view_range_m);
     if (shift_m > kJumpM) {
-      if (now < next_jump_at_) return std::nullopt;
+      if (now < next_jump_at_) {
+        reach_m_ = reach_before_m;
+        return std::nullopt;
+      }
       next_jump_at_ = now + kJumpSpacingTicks;
     }
   }
-  given_ = std::exchange(held_, std::nullopt);
+  if (arrived) held_.reset();
+  given_ = next;
   given_at_ = now;
   return given_;
+}
+
+bool AvatarRelay::hold_to_speed(proto::PlaceAvatar& next, proto::Tick now) {
+  const float most_m_s = *speed_max_m_s_;
+  if (const float speed_m_s = glm::length(next.velocity_m_s); speed_m_s > most_m_s) {
+    next.velocity_m_s *= most_m_s / speed_m_s;
+  }
+  if (!given_) {
+    reach_m_ = most_m_s;
+    return true;
+  }
+  const float elapsed_s = static_cast<float>(now - given_at_) / proto::kTicksPerSecond;
+  reach_m_ = std::min(reach_m_ + most_m_s * elapsed_s, most_m_s);
+  const glm::vec3 way = next.position - given_->position;
+  const float way_m = glm::length(way);
+  if (way_m <= reach_m_) {
+    reach_m_ -= way_m;
+    return true;
+  }
+  next.position = given_->position + way * (reach_m_ / way_m);
+  next.velocity_m_s = way * (most_m_s / way_m);
+  reach_m_ = 0;
+  return false;
 }
 
 }  // namespace townsfolk::stream

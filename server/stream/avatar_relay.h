@@ -19,8 +19,18 @@ class AvatarRelay {
   // The command to give now, if any: at most one a tick.
   std::optional<proto::PlaceAvatar> release(proto::Tick now);
   bool has_joined() const { return given_.has_value(); }
+  // From its first position on, the avatar follows its reports no faster than this.
+  void limit_speed(float speed_max_m_s) { speed_max_m_s_ = speed_max_m_s; }
+  // Another has taken the avatar over.
+  void forget() { held_ = given_ = std::nullopt; }
 
  private:
+  // False if it had to stop short.
+  bool hold_to_speed(proto::PlaceAvatar& next, proto::Tick now);
+
+  std::optional<float> speed_max_m_s_;
+  // How far it may still go. A second's worth is saved up, for reports that come in a bunch.
+  float reach_m_ = 0;
   std::optional<proto::PlaceAvatar> held_;
   std::optional<proto::PlaceAvatar> given_;
   proto::Tick given_at_ = 0;

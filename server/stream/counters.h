@@ -20,6 +20,9 @@ struct Counters {
   // One for each thing and frame that a byte budget kept apart.
   std::uint64_t updates_deferred = 0;
   std::uint64_t events_dropped = 0;
+  std::uint64_t requests = 0;
+  // Commands that came again, and were not carried out again.
+  std::uint64_t retries = 0;
   // By proto::CloseReason.
   std::array<std::uint64_t, proto::kCloseReasonNames.size()> closes{};
 };

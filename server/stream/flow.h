@@ -12,22 +12,26 @@ namespace townsfolk::stream {
 
 // The frames that a client has not acknowledged. The kernel alone would buffer megabytes for a
 // reader that has stopped, and hide minutes of lag.
+template <std::size_t kFramesMax, std::size_t kBytesMax>
 class Window {
  public:
-  bool full() const { return count_ == kWindowFrames || bytes_ >= kWindowBytes; }
+  // 0 if it is full. The last frame may overfill it.
+  std::size_t room_bytes() const {
+    return count_ == kFramesMax ? 0 : kBytesMax - std::min(bytes_, kBytesMax);
+  }
   // 0 if nothing is outstanding.
   proto::Tick longest_wait(proto::Tick now) const {
     return count_ == 0 ? 0 : now - frames_[oldest_].tick;
   }
 
   void sent(proto::Tick tick, std::size_t bytes) {
-    frames_[(oldest_ + count_++) % kWindowFrames] = {tick, bytes};
+    frames_[(oldest_ + count_++) % kFramesMax] = {tick, bytes};
     bytes_ += bytes;
   }
   void acknowledge(proto::Tick tick) {
     for (; count_ > 0 && frames_[oldest_].tick <= tick; --count_) {
       bytes_ -= frames_[oldest_].bytes;
-      oldest_ = (oldest_ + 1) % kWindowFrames;
+      oldest_ = (oldest_ + 1) % kFramesMax;
     }
   }
 
@@ -40,8 +44,11 @@ class Window {
   std::size_t oldest_ = 0;
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
-  std::array<Frame, kWindowFrames> frames_{};
+  std::array<Frame, kFramesMax> frames_{};
 };
+
+using FrameWindow = Window<kWindowFrames, kWindowBytes>;
+using RelayWindow = Window<kRelayWindowTicks, kRelayWindowBytes>;
 
 // A token bucket that fills with the ticks, starts full, and may be overdrawn.
 class Allowance {

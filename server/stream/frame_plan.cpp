@@ -15,8 +15,8 @@ constexpr std::ptrdiff_t kLeaveBytesMax = 6;
 constexpr std::ptrdiff_t kEventsBytesMax = 6'000;
 constexpr std::ptrdiff_t kEventOverheadBytes = 20;
 constexpr std::ptrdiff_t kHeaderBytesMax = 200;
-constexpr std::ptrdiff_t kItemsBytesMax = proto::kServerMessageBytesMax - kHeaderBytesMax -
-                                          kLeavesPerFrameMax * kLeaveBytesMax - kEventsBytesMax;
+constexpr std::ptrdiff_t kItemsBytesMax =
+    kPayloadBytesMax - kHeaderBytesMax - kLeavesPerFrameMax * kLeaveBytesMax - kEventsBytesMax;
 
 // The budget is charged in usual bytes, and squared afterwards; the frame's limit in the most.
 struct Cost {
@@ -30,12 +30,14 @@ struct Cost {
 };
 constexpr Cost kMotionCost{9, 40};
 constexpr Cost kDoingCost{6, 21};
-constexpr Cost kEnterCost{15, 40};
+constexpr Cost kFeelingCost{5, 13};
+// It may bring a feeling.
+constexpr Cost kEnterCost{15, 46 + kFeelingCost.most};
 
 std::ptrdiff_t text_bytes_of_enter(const Scene& scene, Slot slot) {
   const Subject subject = scene.subject(slot);
   if (subject.kind == Subject::Kind::kNpc)
-    return std::ssize(scene.population().name_of(subject.id));
+    return std::ssize(scene.population().name_at(subject.id));
   if (subject.kind == Subject::Kind::kAvatar) return 0;
   return static_cast<std::ptrdiff_t>(place_bytes_max(scene.world(), subject.id));
 }
@@ -44,6 +46,7 @@ Cost cost_of(const Scene& scene, Slot slot, News news) {
   Cost cost;
   if ((news & kMoved) != 0) cost += kMotionCost;
   if ((news & kChangedDoing) != 0) cost += kDoingCost;
+  if ((news & kChangedFeeling) != 0) cost += kFeelingCost;
   if ((news & kEntered) != 0) {
     const std::ptrdiff_t text_bytes = text_bytes_of_enter(scene, slot);
     cost += {kEnterCost.usual + text_bytes, kEnterCost.most + text_bytes};
@@ -75,7 +78,7 @@ void FramePlan::choose(const Scene& scene, View& view, std::ptrdiff_t budget_byt
   if (leaves_.size() < kLeavesPerFrameMax) {
     std::size_t count = count_fitting(scene, view, budget_bytes);
     if (count < view.pending.size() && budget_bytes > 0) {
-      rank(scene, view, std::min(budget_bytes, kItemsBytesMax) / kDoingCost.usual + 1);
+      rank(scene, view, std::min(budget_bytes, kItemsBytesMax) / kFeelingCost.usual + 1);
       count = count_fitting(scene, view, budget_bytes);
     }
     for (const View::Pending& pending : std::span(view.pending).first(count)) {

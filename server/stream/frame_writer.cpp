@@ -7,7 +7,8 @@
 namespace townsfolk::stream {
 namespace {
 
-static_assert(static_cast<int>(proto::LeaveReason::kEventClosed) == v1::LEAVE_REASON_EVENT_CLOSED);
+static_assert(static_cast<int>(proto::LeaveReason::kEmigrated) == v1::LeaveReason_MAX);
+static_assert(static_cast<int>(proto::EnterReason::kBorn) == v1::EnterReason_MAX);
 
 void write_enter(const Scene& scene, const FramePlan::Item& item, v1::Frame& frame) {
   const Subject subject = scene.subject(item.slot);
@@ -16,10 +17,12 @@ void write_enter(const Scene& scene, const FramePlan::Item& item, v1::Frame& fra
       const Npc& npc = scene.population().at(subject.id);
       v1::NpcEnter& enter = *frame.add_npcs();
       enter.set_handle(item.handle);
-      enter.set_npc_id(subject.id);
+      enter.set_npc_id(scene.population().id_at(subject.id));
       enter.set_role(npc.role);
       enter.set_appearance_seed(npc.appearance_seed);
-      const std::string_view name = scene.population().name_of(subject.id);
+      enter.set_reason(static_cast<v1::EnterReason>(enter_reason(item.news)));
+      enter.set_length_mm(npc.length_mm);
+      const std::string_view name = scene.population().name_at(subject.id);
       if (!name.empty()) enter.set_name(name.data(), name.size());
       break;
     }
@@ -34,7 +37,8 @@ void write_enter(const Scene& scene, const FramePlan::Item& item, v1::Frame& fra
       v1::PlaceEventEnter& enter = *frame.add_place_events();
       enter.set_handle(item.handle);
       write_place(scene.world(), subject.id, *enter.mutable_place());
-      enter.set_performer_npc_id(open.event.performer);
+      if (open.event.performer != proto::kNoNpc) enter.set_performer_npc_id(open.event.performer);
+      enter.set_performer_avatar_id(open.event.performing_avatar);
       enter.set_activity(open.event.activity);
       enter.set_opened_tick(open.opened_tick);
       break;
@@ -42,12 +46,23 @@ void write_enter(const Scene& scene, const FramePlan::Item& item, v1::Frame& fra
   }
 }
 
-void write_doing(const Scene& scene, const FramePlan::Item& item, v1::Doings& doings) {
-  const proto::Doing& doing = scene.population().at(scene.subject(item.slot).id).doing;
-  doings.add_handles(item.handle);
-  doings.add_activities(doing.activity);
-  doings.add_animations(doing.animation);
-  doings.add_activity_ages(scene.tick() - doing.activity_start);
+void write_doing(const Scene& scene, const FramePlan::Item& item, v1::Frame& frame) {
+  const Npc& npc = scene.population().at(scene.subject(item.slot).id);
+  if ((item.news & kChangedDoing) != 0) {
+    v1::Doings& doings = *frame.mutable_doings();
+    doings.add_handles(item.handle);
+    doings.add_activities(npc.activity);
+    doings.add_animations(npc.animation);
+    doings.add_activity_ages(scene.tick() - npc.activity_start);
+  }
+  if ((item.news & kEntered) != 0 ? npc.feeling != proto::Feeling()
+                                  : (item.news & kChangedFeeling) != 0) {
+    v1::Feelings& feelings = *frame.mutable_feelings();
+    feelings.add_handles(item.handle);
+    feelings.add_emotions(npc.feeling.emotion);
+    feelings.add_intensities(npc.feeling.intensity);
+    feelings.add_expressions(npc.feeling.expression);
+  }
 }
 
 void write_event(const View::Event& one, v1::NpcEvent& message) {
@@ -77,14 +92,13 @@ void FrameWriter::append(const Scene& scene, const View& view, const FramePlan& 
   }
   for (const FramePlan::Item& left : plan.leaves()) {
     frame.mutable_leaves()->add_handles(left.handle);
-    frame.mutable_leaves()->add_reasons(
-        static_cast<v1::LeaveReason>(left.news >> kLeaveReasonShift));
+    frame.mutable_leaves()->add_reasons(static_cast<v1::LeaveReason>(leave_reason(left.news)));
   }
   motions_.clear();
   for (const FramePlan::Item& item : plan.items()) {
     const bool entered = (item.news & kEntered) != 0;
     if (entered) write_enter(scene, item, frame);
-    if ((item.news & kChangedDoing) != 0) write_doing(scene, item, *frame.mutable_doings());
+    if ((item.news & (kChangedDoing | kChangedFeeling)) != 0) write_doing(scene, item, frame);
     if ((item.news & kMoved) != 0) {
       motions_.push_back(
           {item.handle, scene.anchor(item.slot), !entered && (item.news & kTeleported) != 0});

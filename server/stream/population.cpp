@@ -17,47 +17,71 @@ constexpr std::size_t kRefileRun = 256;
 
 Population::Population(const aoi::Bounds& bounds) : grid_(bounds), cells_(grid_.size()) {}
 
-std::string_view Population::name_of(proto::NpcId id) const {
-  const auto found = names_.find(id);
+std::string_view Population::name_at(Berth berth) const {
+  const auto found = names_.find(berth);
   return found == names_.end() ? std::string_view() : found->second;
 }
 
 void Population::add(const std::vector<proto::Appearance>& appeared, proto::Tick tick) {
-  std::size_t count = npcs_.size();
-  for (const proto::Appearance& one : appeared) count = std::max<std::size_t>(count, one.npc + 1);
-  // Pages that are reserved and not yet used take no memory.
-  if (count > npcs_.capacity()) npcs_.reserve(2 * count);
-  npcs_.resize(count);
+  std::size_t count = residents_.size();
   for (const proto::Appearance& one : appeared) {
-    Npc& npc = npcs_[one.npc];
-    npc.doing = one.doing;
+    if (one.npc < proto::kFirstPassingId) count = std::max<std::size_t>(count, one.npc + 1);
+  }
+  // Pages that are reserved and not yet used take no memory.
+  if (count > residents_.capacity()) residents_.reserve(2 * count);
+  residents_.resize(count);
+  for (const proto::Appearance& one : appeared) {
+    const Berth berth = one.npc < proto::kFirstPassingId ? one.npc : take_passing_berth(one.npc);
+    Npc& npc = at(berth);
+    npc.set_doing(one.doing);
     npc.appearance_seed = one.appearance_seed;
     npc.role = one.role;
-    set_anchor(one.npc, one.anchor, tick);
+    npc.length_mm = one.length_mm;
+    set_anchor(berth, one.anchor, tick);
   }
 }
 
-void Population::remove(proto::NpcId id) {
-  unlink(npcs_[id]);
-  npcs_[id] = {};
-  names_.erase(id);
+Berth Population::take_passing_berth(proto::NpcId id) {
+  const auto [entry, added] = passing_berths_.try_emplace(id);
+  if (!added) return entry->second;
+  if (free_berths_.empty()) {
+    free_berths_.push_back(proto::kFirstPassingId + static_cast<Berth>(passing_.size()));
+    passing_.emplace_back();
+    passing_ids_.emplace_back();
+  }
+  entry->second = free_berths_.back();
+  free_berths_.pop_back();
+  passing_ids_[entry->second - proto::kFirstPassingId] = id;
+  return entry->second;
 }
 
-void Population::set_name(proto::NpcId id, std::string_view name) { names_[id] = name; }
+void Population::remove(Berth berth) {
+  unlink(at(berth));
+  at(berth) = {};
+  names_.erase(berth);
+  if (berth < proto::kFirstPassingId) return;
+  passing_berths_.erase(id_at(berth));
+  free_berths_.push_back(berth);
+}
 
-void Population::set_anchor(proto::NpcId id, const proto::Anchor& anchor, proto::Tick tick) {
-  npcs_[id].anchor = anchor;
-  file(id, tick);
+void Population::set_name(Berth berth, std::string_view name) { names_[berth] = name; }
+
+void Population::set_anchor(Berth berth, const proto::Anchor& anchor, proto::Tick tick) {
+  at(berth).anchor = anchor;
+  file(berth, tick);
 }
 
 void Population::refile_some(proto::Tick tick) {
   const std::size_t turn = static_cast<std::uint64_t>(tick) % kRefileTicks;
-  for (std::size_t run = turn * kRefileRun; run < npcs_.size(); run += kRefileTicks * kRefileRun) {
-    const std::size_t end = std::min(run + kRefileRun, npcs_.size());
-    for (auto id = static_cast<proto::NpcId>(run); id < end; ++id) {
-      if (npcs_[id].anchor.moving()) file(id, tick);
+  const auto refile = [&](const std::vector<Npc>& npcs, Berth first) {
+    for (std::size_t run = turn * kRefileRun; run < npcs.size(); run += kRefileTicks * kRefileRun) {
+      for (std::size_t row = run; row < std::min(run + kRefileRun, npcs.size()); ++row) {
+        if (npcs[row].anchor.moving()) file(first + static_cast<Berth>(row), tick);
+      }
     }
-  }
+  };
+  refile(residents_, 0);
+  refile(passing_, proto::kFirstPassingId);
 }
 
 bool Population::is_near(const Npc& npc) const {
@@ -66,22 +90,22 @@ bool Population::is_near(const Npc& npc) const {
          std::max(std::abs(velocity.x), std::abs(velocity.z)) > kFiledSpeedMaxMmPerTick;
 }
 
-void Population::file(proto::NpcId id, proto::Tick tick) {
-  Npc& npc = npcs_[id];
+void Population::file(Berth berth, proto::Tick tick) {
+  Npc& npc = at(berth);
   const Cell cell = grid_.cell_of(proto::position_at(npc.anchor, tick));
   if (cell != npc.cell) {
     if (npc.cell != kNone) unlink(npc);
     npc.cell = cell;
     npc.previous = kNone;
-    npc.next = std::exchange(cells_[cell].first, id);
-    if (npc.next != kNone) npcs_[npc.next].previous = id;
+    npc.next = std::exchange(cells_[cell].first, berth);
+    if (npc.next != kNone) at(npc.next).previous = berth;
   }
-  if (is_near(npc) != (npc.slot != kNone)) unsettled_.push_back(id);
+  if (is_near(npc) != (npc.slot != kNone)) unsettled_.push_back(berth);
 }
 
 void Population::unlink(Npc& npc) {
-  (npc.previous == kNone ? cells_[npc.cell].first : npcs_[npc.previous].next) = npc.next;
-  if (npc.next != kNone) npcs_[npc.next].previous = npc.previous;
+  (npc.previous == kNone ? cells_[npc.cell].first : at(npc.previous).next) = npc.next;
+  if (npc.next != kNone) at(npc.next).previous = npc.previous;
 }
 
 void Population::watch(CellRect& watched, glm::vec3 centre, float reach_m) {
@@ -102,7 +126,8 @@ void Population::move_watch(CellRect& watched, const CellRect& wanted) {
 }
 
 void Population::unsettle(const CellState& cell) {
-  for (proto::NpcId id = cell.first; id != kNone; id = npcs_[id].next) unsettled_.push_back(id);
+  for (Berth berth = cell.first; berth != kNone; berth = at(berth).next)
+    unsettled_.push_back(berth);
 }
 
 }  // namespace townsfolk::stream

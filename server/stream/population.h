@@ -16,16 +16,32 @@ namespace townsfolk::stream {
 using Slot = std::uint32_t;
 inline constexpr std::uint32_t kNone = ~0U;
 
+// Where a Population keeps an NPC: its id, or else a number from proto::kFirstPassingId on, which
+// is used again.
+using Berth = std::uint32_t;
+
 struct alignas(64) Npc {
   proto::Anchor anchor;
-  proto::Doing doing;
+  // A proto::Doing, without its padding.
+  proto::Tick activity_start = 0;
+  proto::NameId activity = 0;
+  proto::NameId animation = 0;
+  proto::Feeling feeling;
   std::uint32_t appearance_seed = 0;
   Slot slot = kNone;
   // Where it was last filed, and its neighbours in that cell's list. kNone while it is indoors.
   Cell cell = kNone;
-  proto::NpcId previous = kNone;
-  proto::NpcId next = kNone;
+  Berth previous = kNone;
+  Berth next = kNone;
   proto::NameId role = 0;
+  std::uint16_t length_mm = 0;
+
+  void set_doing(const proto::Doing& doing) {
+    activity_start = doing.activity_start;
+    activity = doing.activity;
+    animation = doing.animation;
+    feeling = doing.feeling;
+  }
 };
 static_assert(sizeof(Npc) == 64);
 
@@ -35,25 +51,49 @@ class Population {
  public:
   explicit Population(const aoi::Bounds& bounds);
 
-  // Null unless it is out of doors.
-  Npc* find(proto::NpcId id) {
-    return id < npcs_.size() && npcs_[id].cell != kNone ? &npcs_[id] : nullptr;
+  // kNone unless it is out of doors.
+  Berth find(proto::NpcId id) const {
+    if (id < residents_.size()) return residents_[id].cell != kNone ? id : kNone;
+    const auto found = passing_berths_.find(id);
+    return found == passing_berths_.end() ? kNone : found->second;
   }
-  // By id, with those who are indoors.
-  const std::vector<Npc>& all() const { return npcs_; }
-  const Npc& at(proto::NpcId id) const { return npcs_[id]; }
-  Slot slot_of(proto::NpcId id) const { return id < npcs_.size() ? npcs_[id].slot : kNone; }
+  Npc& at(Berth berth) {
+    return berth < proto::kFirstPassingId ? residents_[berth]
+                                          : passing_[berth - proto::kFirstPassingId];
+  }
+  const Npc& at(Berth berth) const {
+    return berth < proto::kFirstPassingId ? residents_[berth]
+                                          : passing_[berth - proto::kFirstPassingId];
+  }
+  proto::NpcId id_at(Berth berth) const {
+    return berth < proto::kFirstPassingId ? berth : passing_ids_[berth - proto::kFirstPassingId];
+  }
+  // These two are for fetching ahead, and pass over creatures and spawned NPCs.
+  Slot slot_of(proto::NpcId id) const {
+    return id < residents_.size() ? residents_[id].slot : kNone;
+  }
   void prefetch(proto::NpcId id) const {
-    if (id < npcs_.size()) __builtin_prefetch(&npcs_[id]);
+    if (id < residents_.size()) __builtin_prefetch(&residents_[id]);
   }
-  std::string_view name_of(proto::NpcId id) const;
+  std::string_view name_at(Berth berth) const;
+  // Visits those who are out of doors.
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (const std::vector<Npc>* npcs : {&residents_, &passing_}) {
+      for (const Npc& npc : *npcs) {
+        if (npc.cell != kNone) visit(npc);
+      }
+    }
+  }
+  // Empty ones included.
+  std::size_t berth_count() const { return residents_.size() + passing_.size(); }
 
   // None of these may be out of doors already.
   void add(const std::vector<proto::Appearance>& appeared, proto::Tick tick);
   // These three are for NPCs that are out of doors.
-  void remove(proto::NpcId id);
-  void set_name(proto::NpcId id, std::string_view name);
-  void set_anchor(proto::NpcId id, const proto::Anchor& anchor, proto::Tick tick);
+  void remove(Berth berth);
+  void set_name(Berth berth, std::string_view name);
+  void set_anchor(Berth berth, const proto::Anchor& anchor, proto::Tick tick);
   // Call once a tick.
   void refile_some(proto::Tick tick);
 
@@ -64,24 +104,30 @@ class Population {
   // Whether it may be in some view, and so needs a slot.
   bool is_near(const Npc& npc) const;
   // Those for whom is_near() may have ceased to agree with having a slot. The caller clears it.
-  std::vector<proto::NpcId>& unsettled() { return unsettled_; }
+  std::vector<Berth>& unsettled() { return unsettled_; }
 
  private:
   struct CellState {
-    proto::NpcId first = kNone;
+    Berth first = kNone;
     std::uint32_t watchers = 0;
   };
 
-  void file(proto::NpcId id, proto::Tick tick);
+  Berth take_passing_berth(proto::NpcId id);
+  void file(Berth berth, proto::Tick tick);
   void unlink(Npc& npc);
   void move_watch(CellRect& watched, const CellRect& wanted);
   void unsettle(const CellState& cell);
 
   CellGrid grid_;
   std::vector<CellState> cells_;
-  std::vector<Npc> npcs_;
-  absl::flat_hash_map<proto::NpcId, std::string> names_;
-  std::vector<proto::NpcId> unsettled_;
+  // Those of the world file, indoors or out.
+  std::vector<Npc> residents_;
+  std::vector<Npc> passing_;
+  std::vector<proto::NpcId> passing_ids_;
+  absl::flat_hash_map<proto::NpcId, Berth> passing_berths_;
+  std::vector<Berth> free_berths_;
+  absl::flat_hash_map<Berth, std::string> names_;
+  std::vector<Berth> unsettled_;
 };
 
 }  // namespace townsfolk::stream

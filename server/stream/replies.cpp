@@ -10,6 +10,9 @@ namespace townsfolk::stream {
 namespace {
 
 static_assert(proto::kCloseReasonNames.size() == v1::CloseReason_ARRAYSIZE);
+static_assert(wire_role(proto::Role::kDirector) == v1::CLIENT_ROLE_DIRECTOR);
+static_assert(static_cast<int>(Refusal::Reason::kForgotten) == v1::RefusalReason_MAX);
+static_assert(static_cast<int>(proto::Outcome::Refusal::kNotNow) + 1 == v1::REFUSAL_REASON_NOT_NOW);
 
 constexpr std::size_t kTagsPerPlaceMax = 16;
 
@@ -22,7 +25,35 @@ void for_each_tag(const proto::WorldInfo& world, const proto::PlaceInfo& place, 
   }
 }
 
+std::string frame_done_or_refusal(std::uint32_t request_id, const Verdict& verdict,
+                                  const v1::Done* done) {
+  v1::ServerMessage message;
+  v1::Answer& answer = *message.mutable_answer();
+  answer.set_request_id(request_id);
+  if (verdict) {
+    answer.mutable_refusal()->set_reason(static_cast<v1::RefusalReason>(verdict->reason));
+    answer.mutable_refusal()->set_detail(std::string(clip(verdict->detail)));
+  } else {
+    *answer.mutable_done() = done != nullptr ? *done : v1::Done();
+  }
+  std::string framed;
+  proto::append_framed(message, framed);
+  return framed;
+}
+
 }  // namespace
+
+std::string frame_answer(std::uint32_t request_id, const Verdict& verdict) {
+  return frame_done_or_refusal(request_id, verdict, nullptr);
+}
+
+std::string frame_answer(std::uint32_t request_id, const proto::Outcome& outcome) {
+  Verdict verdict;
+  if (outcome.refusal != proto::Outcome::Refusal::kNone) {
+    verdict = {static_cast<Refusal::Reason>(static_cast<int>(outcome.refusal) + 1), outcome.detail};
+  }
+  return frame_done_or_refusal(request_id, verdict, outcome.done.get());
+}
 
 void write_point(glm::vec3 point, v1::Point& message) {
   message.set_x(point.x);
@@ -74,8 +105,14 @@ void append_welcome(const proto::WorldInfo& world, const Greeting& greeting, std
   welcome.set_place_count(static_cast<std::uint32_t>(world.places.size()));
   welcome.set_avatar_id(greeting.avatar);
   welcome.set_bytes_per_second(greeting.bytes_per_second);
-  welcome.set_view_range_max_m(proto::kViewRangeMaxM);
+  welcome.set_view_range_max_m(greeting.view_range_max_m);
   welcome.set_view_margin_m(proto::kViewMarginM);
+  for (const std::string& name : world.emotions) welcome.add_emotions(name);
+  for (const std::string& name : world.expressions) welcome.add_expressions(name);
+  if (greeting.role) welcome.set_role(static_cast<v1::ClientRole>(wire_role(*greeting.role)));
+  if (greeting.speed_max_m_s) welcome.set_speed_max_m_s(*greeting.speed_max_m_s);
+  if (greeting.expires_in_s) welcome.set_expires_in_s(*greeting.expires_in_s);
+  welcome.set_resumed(greeting.resumed);
   proto::append_framed(message, out);
 }
 

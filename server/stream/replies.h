@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
-#include "proto/ids.h"
+#include "proto/changes.h"
+#include "proto/grant.h"
 #include "proto/protocol.h"
 #include "proto/world_info.h"
+#include "server/stream/refusal.h"
 
 namespace townsfolk::v1 {
 class Place;
@@ -19,13 +22,25 @@ struct Greeting {
   std::uint64_t epoch = 0;
   proto::AvatarId avatar = proto::kNoAvatar;
   std::uint32_t bytes_per_second = 0;
+  float view_range_max_m = proto::kViewRangeMaxM;
+  // A relayed view has none of the rest.
+  std::optional<proto::Role> role;
+  std::optional<float> speed_max_m_s;
+  std::optional<std::int64_t> expires_in_s;
+  bool resumed = false;
 };
+
+// Its number in v1::ClientRole.
+constexpr int wire_role(proto::Role role) { return static_cast<int>(role) + 1; }
 
 void append_welcome(const proto::WorldInfo& world, const Greeting& greeting, std::string& out);
 void append_pong(std::int64_t client_time_us, std::int64_t server_time_us, std::string& out);
 void append_places(const proto::WorldInfo& world, proto::PlaceId first, std::uint32_t count,
                    std::string& out);
 void append_close(const proto::Closing& closing, std::string& out);
+// These two give an Answer with its length prefix.
+std::string frame_answer(std::uint32_t request_id, const Verdict& verdict);
+std::string frame_answer(std::uint32_t request_id, const proto::Outcome& outcome);
 
 void write_point(glm::vec3 point, v1::Point& message);
 void write_place(const proto::WorldInfo& world, proto::PlaceId id, v1::Place& message);

@@ -11,25 +11,57 @@ Scene::Scene(const proto::WorldInfo& world, const aoi::Bounds& bounds, aoi::Inte
              Counters& counters)
     : world_(world),
       bounds_(bounds),
-      counters_(counters),
+      counters_(&counters),
       population_(bounds),
       interest_(std::move(interest)) {}
 
-void Scene::open_view(ClientId client, proto::AvatarId avatar) {
-  if (client >= views_.size()) views_.resize(client + 1);
-  views_[client].avatar = avatar;
-  clients_by_avatar_[avatar] = client;
+void Scene::succeed(const Scene& previous) {
+  counters_ = previous.counters_;
+  tick_ = previous.tick_;
+  calendar_speed_ = previous.calendar_speed_;
+  for (const auto& [id, avatar] : previous.avatars_) {
+    if (avatar.placed) apply_command(*avatar.placed);
+  }
 }
 
-void Scene::close_view(ClientId client) {
-  View& view = views_[client];
+ViewId Scene::open_view(proto::AvatarId avatar, float range_max_m) {
+  if (free_views_.empty()) {
+    free_views_.push_back(static_cast<ViewId>(views_.size()));
+    views_.emplace_back();
+  }
+  const ViewId viewer = free_views_.back();
+  free_views_.pop_back();
+  views_[viewer].avatar = avatar;
+  views_[viewer].range_max_m = range_max_m;
+  Avatar& known = avatars_[avatar];
+  known.views.push_back(viewer);
+  if (known.placed) place_view(viewer, *known.placed);
+  return viewer;
+}
+
+void Scene::place_view(ViewId viewer, const proto::PlaceAvatar& avatar) {
+  View& view = views_[viewer];
+  const glm::vec3 centre = avatar.position;
+  const float range_m = std::min(avatar.view_range_m, view.range_max_m);
+  if (interest_.set_observer(viewer, centre.x, centre.z, range_m) != aoi::Refusal::kNone) return;
+  view.placed = true;
+  view.centre = centre;
+  view.range_m = range_m;
+  population_.watch(view.watched, centre, range_m + proto::kViewMarginM);
+}
+
+void Scene::close_view(ViewId viewer) {
+  View& view = views_[viewer];
   for (const View::Seen& seen : view.seen) {
-    if (seen.slot != kNone) drop_watcher(client, seen.slot);
+    if (seen.slot != kNone) drop_watcher(viewer, seen.slot);
   }
   population_.unwatch(view.watched);
-  interest_.remove_observer(client);
-  clients_by_avatar_.erase(view.avatar);
+  interest_.remove_observer(viewer);
+  Avatar& known = avatars_.at(view.avatar);
+  known.views.erase(std::ranges::find(known.views, viewer));
+  if (known.views.empty() && !known.placed) avatars_.erase(view.avatar);
   view = {};
+  free_views_.push_back(viewer);
 }
 
 [[gnu::flatten]] void Scene::locate_the_moving() {
@@ -40,6 +72,7 @@ void Scene::close_view(ClientId client) {
 
 void Scene::refresh_views() {
   settle_npcs();
+  mark_arrivals(true);
   locate_the_moving();
   for (const aoi::Event& event : interest_.step()) {
     if (event.change == aoi::Change::kEnter) {
@@ -48,14 +81,24 @@ void Scene::refresh_views() {
       leave(event.observer, event.entity);
     }
   }
+  mark_arrivals(false);
+  arrivals_.clear();
+}
+
+void Scene::mark_arrivals(bool marked) {
+  for (const auto& [id, reason] : arrivals_) {
+    const Berth berth = population_.find(id);
+    if (berth == kNone || population_.at(berth).slot == kNone) continue;
+    subjects_[population_.at(berth).slot].arrival = marked ? reason : proto::EnterReason::kIntoView;
+  }
 }
 
 void Scene::settle_npcs() {
-  for (const proto::NpcId id : population_.unsettled()) {
-    Npc* npc = population_.find(id);
-    if (npc == nullptr || population_.is_near(*npc) == (npc->slot != kNone)) continue;
+  for (const Berth berth : population_.unsettled()) {
+    Npc* npc = &population_.at(berth);
+    if (npc->cell == kNone || population_.is_near(*npc) == (npc->slot != kNone)) continue;
     if (npc->slot == kNone) {
-      npc->slot = take_slot({Subject::Kind::kNpc, id}, npc->anchor);
+      npc->slot = take_slot({.kind = Subject::Kind::kNpc, .id = berth}, npc->anchor);
     } else {
       free_slot(std::exchange(npc->slot, kNone), proto::LeaveReason::kOutOfView);
     }
@@ -81,9 +124,9 @@ Slot Scene::take_slot(Subject subject, const proto::Anchor& anchor) {
 // The lists will report these leaves too, without a reason, and by then find no watcher.
 void Scene::free_slot(Slot slot, proto::LeaveReason reason) {
   for (const Watcher& watcher : watchers_[slot]) {
-    views_[watcher.client].leave(watcher.handle, reason, tick_);
+    views_[watcher.viewer].leave(watcher.handle, reason, tick_);
   }
-  counters_.leaves += watchers_[slot].size();
+  counters_->leaves += watchers_[slot].size();
   watchers_[slot].clear();
   anchors_[slot] = {};
   interest_.remove_entity(slot);
@@ -105,36 +148,37 @@ void Scene::locate(Slot slot) {
 
 void Scene::tell_watchers(Slot slot, News news) {
   for (const Watcher& watcher : watchers_[slot]) {
-    views_[watcher.client].note(watcher.handle, slot, news, tick_);
+    views_[watcher.viewer].note(watcher.handle, slot, news, tick_);
   }
 }
 
-void Scene::enter(ClientId client, Slot slot) {
-  View& view = views_[client];
+void Scene::enter(ViewId viewer, Slot slot) {
+  View& view = views_[viewer];
   const Subject subject = subjects_[slot];
   News news = kEntered;
   View::Seen seen{slot};
   if (subject.kind == Subject::Kind::kNpc) {
     news |= kMoved | kChangedDoing;
-    seen.npc = subject.id;
+    news |= static_cast<int>(subject.arrival) << kEnterReasonShift;
+    seen.npc = population_.id_at(subject.id);
   } else if (subject.kind == Subject::Kind::kAvatar) {
     if (subject.id == view.avatar) return;
     news |= kMoved;
   }
-  watchers_[slot].push_back({client, view.enter(seen, news, tick_)});
-  ++counters_.enters;
+  watchers_[slot].push_back({viewer, view.enter(seen, news, tick_)});
+  ++counters_->enters;
 }
 
-void Scene::leave(ClientId client, Slot slot) {
-  const proto::Handle handle = drop_watcher(client, slot);
+void Scene::leave(ViewId viewer, Slot slot) {
+  const proto::Handle handle = drop_watcher(viewer, slot);
   if (handle == kNone) return;
-  views_[client].leave(handle, proto::LeaveReason::kOutOfView, tick_);
-  ++counters_.leaves;
+  views_[viewer].leave(handle, proto::LeaveReason::kOutOfView, tick_);
+  ++counters_->leaves;
 }
 
-proto::Handle Scene::drop_watcher(ClientId client, Slot slot) {
+proto::Handle Scene::drop_watcher(ViewId viewer, Slot slot) {
   std::vector<Watcher>& watchers = watchers_[slot];
-  const auto found = std::ranges::find(watchers, client, &Watcher::client);
+  const auto found = std::ranges::find(watchers, viewer, &Watcher::viewer);
   if (found == watchers.end()) return kNone;
   const proto::Handle handle = std::exchange(*found, watchers.back()).handle;
   watchers.pop_back();

@@ -1,15 +1,17 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "aoi/interest.h"
 #include "proto/changes.h"
 #include "proto/world_info.h"
 #include "server/stream/counters.h"
-#include "server/stream/link.h"
 #include "server/stream/population.h"
 #include "server/stream/view.h"
 
@@ -18,7 +20,9 @@ namespace townsfolk::stream {
 struct Subject {
   enum class Kind : std::uint8_t { kNpc, kAvatar, kPlaceEvent };
   Kind kind = Kind::kNpc;
-  // An NpcId, an AvatarId or a PlaceId.
+  // An NPC's, until the views have next been refreshed.
+  proto::EnterReason arrival = proto::EnterReason::kIntoView;
+  // A Berth, an AvatarId or a PlaceId.
   std::uint32_t id = kNone;
 };
 
@@ -36,6 +40,8 @@ class Scene {
   Scene(const proto::WorldInfo& world, const aoi::Bounds& bounds, aoi::Interest interest,
         Counters& counters);
 
+  // For a reload, before the first changes: takes over the avatars and the counters, but no view.
+  void succeed(const Scene& previous);
   void apply(const proto::Changes& changes);
   void set_calendar_speed(std::uint32_t speed) {
     if (speed != calendar_speed_) clock_set_tick_ = tick_;
@@ -44,10 +50,10 @@ class Scene {
   // Works out who sees what, as of the last changes.
   void refresh_views();
 
-  // The view fills once the changes place this avatar.
-  void open_view(ClientId client, proto::AvatarId avatar);
-  void close_view(ClientId client);
-  View& view(ClientId client) { return views_[client]; }
+  // The view fills once the changes have placed this avatar, which may have several.
+  ViewId open_view(proto::AvatarId avatar, float range_max_m);
+  void close_view(ViewId viewer);
+  View& view(ViewId viewer) { return views_[viewer]; }
 
   proto::Tick tick() const { return tick_; }
   proto::GameTime time() const { return time_; }
@@ -63,15 +69,24 @@ class Scene {
 
  private:
   struct Watcher {
-    ClientId client;
+    ViewId viewer;
     proto::Handle handle;
+  };
+  struct Avatar {
+    // While it is in the town.
+    std::optional<proto::PlaceAvatar> placed;
+    // kNone unless others see it.
+    Slot slot = kNone;
+    absl::InlinedVector<ViewId, 2> views;
   };
 
   void apply_command(const proto::PlaceAvatar& command);
   void apply_command(const proto::RemoveAvatar& command);
   void apply_command(const proto::SetClock& command);
   void apply_command(const proto::Order& /*order*/) {}
-  void show_avatar(const proto::PlaceAvatar& command);
+  void show_avatar(const proto::PlaceAvatar& command, Slot& slot);
+  void place_view(ViewId viewer, const proto::PlaceAvatar& avatar);
+  void apply_doing(const proto::DoingChange& change);
   void apply_comings_and_goings(const proto::Changes& changes);
   void prefetch_for_anchors(std::span<const proto::AnchorChange> coming) const;
   void apply_anchors(const std::vector<proto::AnchorChange>& anchors);
@@ -86,14 +101,15 @@ class Scene {
   void locate_the_moving();
   void tell_watchers(Slot slot, News news);
   void settle_npcs();
-  void enter(ClientId client, Slot slot);
-  void leave(ClientId client, Slot slot);
+  void mark_arrivals(bool marked);
+  void enter(ViewId viewer, Slot slot);
+  void leave(ViewId viewer, Slot slot);
   // The client's handle for it, or kNone.
-  proto::Handle drop_watcher(ClientId client, Slot slot);
+  proto::Handle drop_watcher(ViewId viewer, Slot slot);
 
   const proto::WorldInfo& world_;
   aoi::Bounds bounds_;
-  Counters& counters_;
+  Counters* counters_;
   proto::Tick tick_ = 0;
   proto::GameTime time_;
   proto::Tick clock_set_tick_ = 0;
@@ -101,7 +117,11 @@ class Scene {
 
   Population population_;
   aoi::Interest interest_;
-  absl::flat_hash_map<proto::AvatarId, Slot> avatar_slots_;
+  absl::flat_hash_map<proto::AvatarId, Avatar> avatars_;
+  // Those who have appeared since the views were refreshed. The first changes bring out a whole
+  // town, which was there all along.
+  std::vector<std::pair<proto::NpcId, proto::EnterReason>> arrivals_;
+  bool populated_ = false;
   absl::flat_hash_map<proto::PlaceId, OpenEvent> open_events_;
 
   // By slot.
@@ -110,9 +130,8 @@ class Scene {
   std::vector<std::vector<Watcher>> watchers_;
   std::vector<Slot> free_slots_;
 
-  // By client.
   std::vector<View> views_;
-  absl::flat_hash_map<proto::AvatarId, ClientId> clients_by_avatar_;
+  std::vector<ViewId> free_views_;
 };
 
 }  // namespace townsfolk::stream

@@ -1,7 +1,9 @@
+// How a Session reads messages, and sends frames.
 #include "server/stream/session.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "server/stream/replies.h"
@@ -12,44 +14,55 @@ namespace townsfolk::stream {
 using proto::CloseReason;
 using proto::Closing;
 
-Session::Session(ClientId id, Link& link, bool trusted, Shared& shared)
+Session::Session(ClientId id, Link& link, bool local, Shared& shared)
     : id_(id),
       link_(link),
       shared_(shared),
-      trusted_(trusted),
-      heard_at_(shared.scene.tick()),
-      messages_(kMessagesPerSecond, kMessageBurst, shared.scene.tick()) {}
+      local_(local),
+      heard_at_(shared.tick()),
+      messages_(kGuestLimits.messages_per_second, kGuestLimits.message_burst, shared.tick()),
+      deeds_(kDeedsPerSecond * kDeedCost, kDeedBurst * kDeedCost, shared.tick()) {}
 
 Session::Outcome Session::receive(std::string_view bytes, std::int64_t now_us, bool limit_rate) {
-  const proto::Tick tick = shared_.scene.tick();
+  now_us_ = now_us;
   v1::ClientMessage message;
   deframer_.feed(bytes);
   while (const auto next = deframer_.next()) {
-    if (limit_rate) {
-      if (messages_.left(tick) <= 0) {
-        return Closing{CloseReason::kTooManyMessages,
-                       fmt::format("send at most {} messages a second", kMessagesPerSecond)};
-      }
-      messages_.spend(1);
+    if (Outcome closing = limit_rate ? count_message(next->wire_bytes) : std::nullopt) {
+      return closing;
     }
     if (!message.ParseFromArray(next->payload.data(), static_cast<int>(next->payload.size()))) {
       return Closing{CloseReason::kMalformed,
                      "that is not a townsfolk.v1.ClientMessage after its length as a varint"};
     }
     if (!message.has_sample_request()) shared_.counters.bytes_received += next->wire_bytes;
-    heard_at_ = tick;
-    if (Outcome closing = handle(message, now_us)) return closing;
+    heard_at_ = shared_.tick();
+    if (Outcome closing = handle(message, next->payload)) return closing;
   }
   if (deframer_.oversized()) {
     return Closing{CloseReason::kOversized,
                    fmt::format("a message may have at most {} bytes, after its length as a varint",
-                               proto::kClientMessageBytesMax)};
+                               limits_of(grant_.role).message_bytes_max)};
   }
   relay_avatar();
   return flush();
 }
 
-Session::Outcome Session::handle(const v1::ClientMessage& message, std::int64_t now_us) {
+Session::Outcome Session::count_message(std::size_t wire_bytes) {
+  if (messages_.left(shared_.tick()) <= 0) {
+    return Closing{
+        CloseReason::kTooManyMessages,
+        fmt::format("send at most {} messages a second, counting one more for each {} "
+                    "bytes",
+                    limits_of(grant_.role).messages_per_second, kBytesPerMessageCounted)};
+  }
+  messages_.spend(1 + static_cast<std::int64_t>(wire_bytes / kBytesPerMessageCounted));
+  if (is_director() || link_.allows_message()) return std::nullopt;
+  return Closing{CloseReason::kTooManyMessages,
+                 "the clients at this address send too many messages between them: send fewer"};
+}
+
+Session::Outcome Session::handle(const v1::ClientMessage& message, std::string_view payload) {
   if (message.has_hello() == welcomed()) {
     return Closing{CloseReason::kMalformed, "send Hello first, and only once"};
   }
@@ -61,95 +74,61 @@ Session::Outcome Session::handle(const v1::ClientMessage& message, std::int64_t 
     case v1::ClientMessage::kAck:
       return handle_ack(message.ack().tick());
     case v1::ClientMessage::kPing:
-      append_pong(message.ping().client_time_us(), now_us, shared_.out);
+      append_pong(message.ping().client_time_us(), now_us_, shared_.out);
       break;
     case v1::ClientMessage::kPlacesRequest:
       places_wanted_ = {message.places_request().first(), message.places_request().count()};
       break;
     case v1::ClientMessage::kSampleRequest:
-      if (!trusted_) {
+      if (!is_director()) {
         return Closing{CloseReason::kNotAllowed,
-                       "only a client on the server's own machine may ask for the true state"};
+                       "only a director may ask for the true state: show a director's token"};
       }
       wants_sample_ = true;
       break;
     case v1::ClientMessage::kRequest:
-      return handle_request(message.request());
+      return handle_request(message.request(), payload);
     case v1::ClientMessage::KIND_NOT_SET:
       break;
   }
   return std::nullopt;
 }
 
-Session::Outcome Session::handle_hello(const v1::Hello& hello) {
-  if (hello.protocol_version() != proto::kProtocolVersion) {
-    return Closing{CloseReason::kWrongVersion,
-                   fmt::format("this server speaks version {} of the protocol, and not {}",
-                               proto::kProtocolVersion, hello.protocol_version())};
-  }
-  const std::uint32_t bytes_per_second =
-      hello.bytes_per_second() == 0
-          ? kBytesPerSecondDefault
-          : std::clamp(hello.bytes_per_second(), kBytesPerSecondMin, kBytesPerSecondMax);
-  bytes_ = Allowance(bytes_per_second, bytes_per_second / 2, shared_.scene.tick());
-  spectator_ = hello.spectator();
-  avatar_ = ++shared_.last_avatar;
-  shared_.scene.open_view(id_, avatar_);
-  append_welcome(shared_.scene.world(), {shared_.epoch, avatar_, bytes_per_second}, shared_.out);
-  return std::nullopt;
-}
-
 Session::Outcome Session::handle_move(const v1::Move& move) {
-  const proto::PlaceAvatar report{avatar_,
-                                  {move.x(), move.y(), move.z()},
-                                  {move.velocity_x(), move.velocity_y(), move.velocity_z()},
-                                  {std::cos(move.heading_rad()), std::sin(move.heading_rad())},
-                                  move.view_range_m(),
-                                  spectator_};
-  if (std::optional<std::string> fault = find_fault(report, shared_.scene.bounds())) {
+  proto::PlaceAvatar report{avatar_,
+                            {move.x(), move.y(), move.z()},
+                            {move.velocity_x(), move.velocity_y(), move.velocity_z()},
+                            {std::cos(move.heading_rad()), std::sin(move.heading_rad())},
+                            move.view_range_m(),
+                            spectator_};
+  if (std::optional<std::string> fault = find_fault(report, shared_.scene->bounds())) {
     return Closing{CloseReason::kBadValue, std::move(*fault)};
   }
+  report.view_range_m = std::min(report.view_range_m, grant_.view_range_max_m);
   relay_.report(report);
   return std::nullopt;
 }
 
 Session::Outcome Session::handle_ack(proto::Tick tick) {
-  if (!last_frame_at_ || tick > *last_frame_at_) {
+  if (!last_sent_tick_ || tick > *last_sent_tick_) {
     return Closing{CloseReason::kBadValue,
                    fmt::format("no frame of tick {} was sent: acknowledge a Frame's tick", tick)};
   }
   window_.acknowledge(tick);
-  return std::nullopt;
-}
-
-Session::Outcome Session::handle_request(const v1::Request& request) {
-  if (!shared_.give_request || requests_.add(std::make_shared<v1::Request>(request))) {
-    return std::nullopt;
-  }
-  return Closing{CloseReason::kTooManyMessages,
-                 fmt::format("have at most {} requests unanswered", kRequestsUnansweredMax)};
-}
-
-// A trusted client's answers are outside its budget, so that inspecting does not change its view.
-Session::Outcome Session::serve_requests() {
-  while (requests_.has_answers() || requests_.has_waiting()) {
-    if (!requests_.has_answers()) {
-      if (!trusted_ && bytes_.left(shared_.scene.tick()) <= 0) break;
-      shared_.give_request({id_, avatar_, trusted_}, *requests_.take_next());
-    }
-    shared_.out += requests_.take_answers();
-    if (!trusted_) bytes_.spend(std::ssize(shared_.out));
-    if (Outcome closing = flush()) return closing;
-  }
+  if (relayed_) relayed_->window().acknowledge(tick);
   return std::nullopt;
 }
 
 void Session::relay_avatar() {
-  if (const auto command = relay_.release(shared_.scene.tick())) shared_.give_command(*command);
+  if (avatar_ <= proto::kAvatarIdChosenMax && shared_.avatars.is_directed(avatar_)) {
+    relay_.forget();
+  } else if (const auto command = relay_.release(shared_.tick())) {
+    shared_.options.give_command(*command);
+  }
 }
 
-Session::Outcome Session::check_timeouts() const {
-  const proto::Tick tick = shared_.scene.tick();
+Session::Outcome Session::check_timeouts() {
+  const proto::Tick tick = shared_.tick();
   const auto seconds = [](proto::Tick ticks) { return ticks / proto::kTicksPerSecond; };
   if (!welcomed() && tick - heard_at_ > kHelloTimeoutTicks) {
     return Closing{CloseReason::kSilent, fmt::format("send Hello within {} s of connecting",
@@ -159,36 +138,49 @@ Session::Outcome Session::check_timeouts() const {
     return Closing{CloseReason::kSilent, fmt::format("nothing came for {} s: send a Ping when idle",
                                                      seconds(kSilenceTimeoutTicks))};
   }
-  if (window_.longest_wait(tick) > kAckTimeoutTicks) {
+  if (window_.longest_wait(tick) > kAckTimeoutTicks ||
+      (relayed_ && relayed_->window().longest_wait(tick) > kAckTimeoutTicks)) {
     return Closing{CloseReason::kTooSlow,
                    fmt::format("a frame had no Ack for {} s: read frames and acknowledge them",
                                seconds(kAckTimeoutTicks))};
+  }
+  if (expires_at_us_ && now_us_ >= *expires_at_us_) {
+    return Closing{CloseReason::kTokenExpired,
+                   "the token has run out: connect with a new one, and renew it in time"};
   }
   return std::nullopt;
 }
 
 Session::Outcome Session::advance(std::int64_t tick_due_us, const Sampler* sampler) {
+  now_us_ = std::max(now_us_, tick_due_us);
   if (Outcome closing = check_timeouts()) return closing;
   if (!welcomed()) return std::nullopt;
-  if (Outcome closing = serve_requests()) return closing;
+  serve_waiting_requests();
   relay_avatar();
-  const proto::Tick tick = shared_.scene.tick();
-  if (tick < next_frame_at_) return std::nullopt;
-  // Clients take turns by their ids, which spreads the writes evenly over the ticks.
-  next_frame_at_ = tick + kTicksPerFrame - (tick + id_) % kTicksPerFrame;
+  if (Outcome closing = send_own_view(tick_due_us, sampler)) return closing;
+  return relayed_ ? send_relayed_views(tick_due_us) : std::nullopt;
+}
 
-  if (places_wanted_ && bytes_.left(tick) > 0) {
-    append_places(shared_.scene.world(), places_wanted_->first, places_wanted_->count, shared_.out);
-    bytes_.spend(std::ssize(shared_.out));
+Session::Outcome Session::send_own_view(std::int64_t tick_due_us, const Sampler* sampler) {
+  const proto::Tick tick = shared_.tick();
+  if (!feed_.take_turn(tick)) return flush();
+  if (places_wanted_ && feed_.budget().left(tick) > 0) {
+    const std::size_t start = shared_.out.size();
+    append_places(shared_.scene->world(), places_wanted_->first, places_wanted_->count,
+                  shared_.out);
+    feed_.budget().spend(static_cast<std::int64_t>(shared_.out.size() - start));
     places_wanted_.reset();
   }
-  View& view = shared_.scene.view(id_);
+  View& view = feed_.view(*shared_.scene);
   if (!view.placed) return flush();
-  if (window_.full()) {
+  if (window_.room_bytes() == 0) {
     skip_frame(view, shared_.counters);
     return flush();
   }
-  append_frame(view, tick_due_us);
+  if (const std::size_t bytes = feed_.append_frame(shared_, tick_due_us, shared_.out); bytes > 0) {
+    window_.sent(tick, bytes);
+    last_sent_tick_ = tick;
+  }
   const std::size_t counted_bytes = shared_.out.size();
   if (wants_sample_ && sampler != nullptr) {
     sampler->append(view, shared_.out);
@@ -197,22 +189,14 @@ Session::Outcome Session::advance(std::int64_t tick_due_us, const Sampler* sampl
   return flush(shared_.out.size() - counted_bytes);
 }
 
-void Session::append_frame(View& view, std::int64_t tick_due_us) {
-  const Scene& scene = shared_.scene;
-  const proto::Tick tick = scene.tick();
-  shared_.plan.choose(scene, view, bytes_.left(tick), shared_.counters);
-  const bool with_calendar = !last_frame_at_ || scene.clock_set_tick() > last_calendar_at_ ||
-                             tick - last_calendar_at_ >= kCalendarTicks;
-  if (shared_.plan.empty() && !with_calendar && tick - *last_frame_at_ < kHeartbeatTicks) return;
-
-  const std::size_t start = shared_.out.size();
-  shared_.writer.append(scene, view, shared_.plan, {tick_due_us / 1000, with_calendar},
-                        shared_.counters, shared_.out);
-  const std::size_t frame_bytes = shared_.out.size() - start;
-  bytes_.spend(static_cast<std::int64_t>(frame_bytes));
-  window_.sent(tick, frame_bytes);
-  last_frame_at_ = tick;
-  if (with_calendar) last_calendar_at_ = tick;
+Session::Outcome Session::send_relayed_views(std::int64_t tick_due_us) {
+  Outcome closing;
+  const auto flush_some = [&] {
+    closing = flush();
+    return !closing;
+  };
+  if (relayed_->advance(tick_due_us, flush_some) > 0) last_sent_tick_ = shared_.tick();
+  return closing ? closing : flush();
 }
 
 Session::Outcome Session::flush(std::size_t uncounted_bytes) {
@@ -225,11 +209,21 @@ Session::Outcome Session::flush(std::size_t uncounted_bytes) {
 }
 
 void Session::close(const Closing& closing) {
-  if (closing.reason != CloseReason::kDisconnected) append_close(closing, shared_.out);
+  if (closing.reason != CloseReason::kDisconnected) {
+    take_answers();
+    append_close(closing, shared_.out);
+  }
   flush();
   link_.close();
-  if (welcomed()) shared_.scene.close_view(id_);
-  if (relay_.has_joined()) shared_.give_command(proto::RemoveAvatar{avatar_});
+  if (!welcomed()) return;
+  feed_.close(*shared_.scene);
+  if (relayed_) relayed_->close();
+  shared_.avatars.let_go(avatar_);
+  if (relay_.has_joined() && !shared_.avatars.is_directed(avatar_)) {
+    shared_.options.give_command(proto::RemoveAvatar{avatar_});
+  }
+  if (is_director()) shared_.avatars.director_left(caller_->id, shared_.tick());
+  shared_.callers.leave(*caller_, shared_.tick());
 }
 
 }  // namespace townsfolk::stream

@@ -16,30 +16,23 @@ constexpr proto::Tick kAfterStallTicks = 2 * proto::kTicksPerSecond;
 
 absl::Status check_welcome_fits(const proto::WorldInfo& world) {
   std::string welcome;
-  append_welcome(world, {~0ULL, ~0U, ~0U}, welcome);
-  if (welcome.size() <= proto::kServerMessageBytesMax) return absl::OkStatus();
+  append_welcome(world, {~0ULL, ~0U, ~0U, 1, proto::Role::kDirector, 1, -1, true}, welcome);
+  if (welcome.size() <= kPayloadBytesMax) return absl::OkStatus();
   return absl::InvalidArgumentError(fmt::format(
       "the names of the roles, activities and animations take {} bytes, and clients can be sent "
       "{}: use fewer or shorter names",
-      welcome.size(), proto::kServerMessageBytesMax));
+      welcome.size(), kPayloadBytesMax));
 }
 
 }  // namespace
 
 struct Stream::State {
-  State(const proto::WorldInfo& world, const aoi::Bounds& bounds, aoi::Interest interest,
-        Options given)
-      : options(std::move(given)),
-        scene(world, bounds, std::move(interest), counters),
-        shared{scene, counters, options.give_command, options.on_request, options.epoch} {}
-
-  Options options;
-  Counters counters;
-  Scene scene;
   Shared shared;
   // By client. Null where the id is free.
   std::vector<std::unique_ptr<Session>> sessions;
   std::vector<ClientId> free_ids;
+  // Those that may have answers to send.
+  std::vector<ClientId> answered;
   bool wants_truth = false;
   std::optional<std::int64_t> last_tick_due_us;
   proto::Tick limit_rate_from = 0;
@@ -56,15 +49,22 @@ absl::StatusOr<std::unique_ptr<Stream>> Stream::create(const proto::WorldInfo& w
                            world.high.x + kBoundsApronM, world.high.z + kBoundsApronM};
   absl::StatusOr<aoi::Interest> interest = aoi::Interest::create({bounds, proto::kViewMarginM});
   if (!interest.ok()) return interest.status();
-  return std::unique_ptr<Stream>(
-      new Stream(std::make_unique<State>(world, bounds, *std::move(interest), std::move(options))));
+  std::unique_ptr<State> state(new State{{std::move(options)}});
+  state->shared.scene =
+      std::make_unique<Scene>(world, bounds, *std::move(interest), state->shared.counters);
+  return std::unique_ptr<Stream>(new Stream(std::move(state)));
 }
 
-Stream::Stream(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Stream::Stream(std::unique_ptr<State> state) : state_(std::move(state)) {
+  state_->shared.turn_out = [this](ClientId client, const proto::Closing& closing) {
+    close(client, closing);
+  };
+}
+
 Stream::~Stream() = default;
 
-std::optional<ClientId> Stream::connect(Link& link, bool trusted) {
-  if (client_count() >= state_->options.clients_max) {
+std::optional<ClientId> Stream::connect(Link& link, bool local) {
+  if (client_count() >= state_->shared.options.clients_max) {
     const proto::Closing closing{
         proto::CloseReason::kServerFull,
         fmt::format("this server holds {} clients: try again later", client_count())};
@@ -81,13 +81,13 @@ std::optional<ClientId> Stream::connect(Link& link, bool trusted) {
   }
   const ClientId client = state_->free_ids.back();
   state_->free_ids.pop_back();
-  state_->sessions[client] = std::make_unique<Session>(client, link, trusted, state_->shared);
+  state_->sessions[client] = std::make_unique<Session>(client, link, local, state_->shared);
   return client;
 }
 
 void Stream::receive(ClientId client, std::string_view bytes, std::int64_t now_us) {
   const bool limit_rate =
-      !state_->stalled(now_us) && state_->scene.tick() >= state_->limit_rate_from;
+      !state_->stalled(now_us) && state_->shared.scene->tick() >= state_->limit_rate_from;
   if (const auto closing = state_->sessions[client]->receive(bytes, now_us, limit_rate)) {
     close(client, *closing);
   }
@@ -103,18 +103,28 @@ void Stream::close_all() {
 }
 
 void Stream::answer(const Asker& asker, std::string_view framed) {
-  if (asker.client >= state_->sessions.size() || !state_->sessions[asker.client]) return;
-  state_->sessions[asker.client]->add_answer(asker.avatar, framed);
+  const std::optional<ClientId> client = state_->shared.callers.settle(asker, framed);
+  if (client && state_->sessions[*client]->add_answer(framed)) state_->answered.push_back(*client);
+}
+
+void Stream::send_answers() {
+  for (const ClientId client : std::exchange(state_->answered, {})) {
+    if (!state_->sessions[client]) continue;
+    if (const auto closing = state_->sessions[client]->send_answers()) close(client, *closing);
+  }
 }
 
 void Stream::reload(std::unique_ptr<Stream> successor) {
   for (ClientId client = 0; client < state_->sessions.size(); ++client) {
-    if (!state_->sessions[client]) continue;
+    if (!state_->sessions[client] || state_->sessions[client]->stays_on_reload()) continue;
     close(client, {proto::CloseReason::kWorldReloaded, "the world was reloaded: connect again"});
   }
-  successor->state_->counters = state_->counters;
-  successor->state_->shared.last_avatar = state_->shared.last_avatar;
-  state_ = std::move(successor->state_);
+  successor->state_->shared.scene->succeed(*state_->shared.scene);
+  state_->shared.scene = std::move(successor->state_->shared.scene);
+  for (ClientId client = 0; client < state_->sessions.size(); ++client) {
+    if (!state_->sessions[client]) continue;
+    if (const auto closing = state_->sessions[client]->restart()) close(client, *closing);
+  }
 }
 
 void Stream::close(ClientId client, const proto::Closing& closing) {
@@ -124,22 +134,36 @@ void Stream::close(ClientId client, const proto::Closing& closing) {
 }
 
 void Stream::count(const proto::Closing& closing) {
-  ++state_->counters.closes[static_cast<std::size_t>(closing.reason)];
+  ++state_->shared.counters.closes[static_cast<std::size_t>(closing.reason)];
   const bool turned_out = closing.reason != proto::CloseReason::kDisconnected &&
                           closing.reason != proto::CloseReason::kServerStopping &&
                           closing.reason != proto::CloseReason::kWorldReloaded;
-  if (turned_out && state_->options.on_close) state_->options.on_close(closing);
+  if (turned_out && state_->shared.options.on_close) state_->shared.options.on_close(closing);
 }
 
-void Stream::apply(const proto::Changes& changes) { state_->scene.apply(changes); }
+// Answers go before the work on views, which may take most of a tick.
+void Stream::apply(const proto::Changes& changes) {
+  for (const proto::Outcome& outcome : changes.outcomes) {
+    if (const auto request_id = state_->shared.callers.request_id_of({outcome.ticket})) {
+      answer({outcome.ticket}, frame_answer(*request_id, outcome));
+    }
+  }
+  send_answers();
+  state_->shared.scene->apply(changes);
+}
 
-void Stream::set_calendar_speed(std::uint32_t speed) { state_->scene.set_calendar_speed(speed); }
+void Stream::set_calendar_speed(std::uint32_t speed) {
+  state_->shared.scene->set_calendar_speed(speed);
+}
 
 void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
-  Scene& scene = state_->scene;
+  Scene& scene = *state_->shared.scene;
   if (state_->stalled(tick_due_us)) state_->limit_rate_from = scene.tick() + kAfterStallTicks;
   state_->last_tick_due_us = tick_due_us;
 
+  send_answers();
+  state_->shared.callers.forget_the_long_gone(scene.tick());
+  state_->shared.avatars.advance(scene.tick());
   scene.refresh_views();
   std::optional<Sampler> sampler;
   if (truth != nullptr) sampler.emplace(*truth, scene.tick(), scene.bounds());
@@ -156,16 +180,27 @@ void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
 }
 
 void Stream::for_each_npc(const std::function<void(glm::vec3)>& visit) const {
-  for (const Npc& npc : state_->scene.population().all()) {
-    if (npc.cell != kNone) visit(proto::position_at(npc.anchor, state_->scene.tick()));
-  }
+  const Scene& scene = *state_->shared.scene;
+  scene.population().for_each(
+      [&](const Npc& npc) { visit(proto::position_at(npc.anchor, scene.tick())); });
 }
 
 bool Stream::wants_truth() const { return state_->wants_truth; }
-const Counters& Stream::counters() const { return state_->counters; }
+const Counters& Stream::counters() const { return state_->shared.counters; }
 std::size_t Stream::client_count() const {
   return state_->sessions.size() - state_->free_ids.size();
 }
-std::size_t Stream::tracked_count() const { return state_->scene.slots_in_use(); }
+std::size_t Stream::directed_avatar_count() const {
+  return state_->shared.avatars.directed_count();
+}
+std::size_t Stream::relayed_view_count() const {
+  std::size_t views = 0;
+  for (const auto& session : state_->sessions) views += session ? session->relayed_view_count() : 0;
+  return views;
+}
+std::size_t Stream::npc_capacity() const {
+  return state_->shared.scene->population().berth_count();
+}
+std::size_t Stream::tracked_count() const { return state_->shared.scene->slots_in_use(); }
 
 }  // namespace townsfolk::stream

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "proto/changes.h"
+#include "proto/grant.h"
 #include "proto/world_info.h"
 #include "server/stream/asker.h"
 #include "server/stream/counters.h"
@@ -17,6 +18,8 @@
 namespace townsfolk::stream {
 
 inline constexpr std::uint32_t kClientsMax = 10'000;
+// A galloping horse.
+inline constexpr float kPlayerSpeedDefaultMS = 15;
 
 struct Options {
   // Tells clients one run of a server from the next.
@@ -26,8 +29,13 @@ struct Options {
   std::function<void(const proto::Command&)> give_command;
   // Told of each client that the server turns out, if set.
   std::function<void(const proto::Closing&)> on_close;
-  // Requests are ignored unless this is set.
+  // Given the requests that are not about avatars, views, tokens or orders.
   RequestSink on_request;
+  // The most that a client may do. `local` is as given to connect(). An error's message goes to the
+  // client, and kDeadlineExceeded means that the token has expired. If this is not set, a local
+  // client is a director, and any other a player.
+  std::function<absl::StatusOr<proto::Grant>(std::string_view token, bool local)> admit;
+  float player_speed_max_m_s = kPlayerSpeedDefaultMS;
 };
 
 // Serves the protocol to many clients, from nothing but the changes. It has no socket and no
@@ -40,15 +48,16 @@ class Stream {
   ~Stream();
 
   // The id and the link are in use until the stream calls the link's close(), which it does at
-  // once if it is full. Only a trusted client may ask for the true state.
-  std::optional<ClientId> connect(Link& link, bool trusted);
+  // once if it is full. `local` is for Options::admit.
+  std::optional<ClientId> connect(Link& link, bool local);
   void receive(ClientId client, std::string_view bytes, std::int64_t now_us);
   // The peer hung up, or the link failed.
   void disconnect(ClientId client);
   void close_all();
   // Takes a whole message, which goes with the next frames unless the asker has left.
   void answer(const Asker& asker, std::string_view framed);
-  // Closes every client, and goes on with the successor's world from that world's first changes.
+  // Goes on with the successor's world from that world's first changes. Each client is welcomed
+  // again, or else closed.
   void reload(std::unique_ptr<Stream> successor);
 
   // Takes every tick's changes, in order; the first before any client connects.
@@ -65,6 +74,11 @@ class Stream {
   void for_each_npc(const std::function<void(glm::vec3)>& visit) const;
   const Counters& counters() const;
   std::size_t client_count() const;
+  // Those that directors own, and the views that they relay.
+  std::size_t directed_avatar_count() const;
+  std::size_t relayed_view_count() const;
+  // The NPCs that there is room for without taking more memory.
+  std::size_t npc_capacity() const;
   // The avatars, open events and NPCs that are near enough to a view to be in the interest lists.
   std::size_t tracked_count() const;
 
@@ -73,6 +87,7 @@ class Stream {
   explicit Stream(std::unique_ptr<State> state);
 
   void close(ClientId client, const proto::Closing& closing);
+  void send_answers();
   void count(const proto::Closing& closing);
 
   std::unique_ptr<State> state_;

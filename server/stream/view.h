@@ -17,10 +17,19 @@ inline constexpr News kEntered = 1;
 inline constexpr News kMoved = 2;
 inline constexpr News kTeleported = 4;
 inline constexpr News kChangedDoing = 8;
-// A thing that has left has its proto::LeaveReason in the bits from here up.
-inline constexpr int kLeaveReasonShift = 4;
+inline constexpr News kChangedFeeling = 16;
+// Two bits for the proto::EnterReason.
+inline constexpr int kEnterReasonShift = 5;
+// Of the bits above, a thing that has left keeps only kEntered. Its proto::LeaveReason follows
+// that.
+inline constexpr News kLeft = 128;
 
-constexpr bool has_left(News news) { return (news >> kLeaveReasonShift) != 0; }
+constexpr bool has_left(News news) { return (news & kLeft) != 0; }
+constexpr int enter_reason(News news) { return news >> kEnterReasonShift; }
+constexpr int leave_reason(News news) { return (news & ~kLeft) >> 1; }
+
+// Dense, and used again once a view is closed.
+using ViewId = std::uint32_t;
 
 // What one client has in view, and the difference between that and what it has been sent.
 struct View {
@@ -60,7 +69,9 @@ struct View {
   }
 
   void leave(proto::Handle handle, proto::LeaveReason reason, proto::Tick tick) {
-    note(handle, kNone, static_cast<News>(static_cast<int>(reason) << kLeaveReasonShift), tick);
+    note(handle, kNone, kLeft, tick);
+    news[handle] =
+        static_cast<News>((news[handle] & (kLeft | kEntered)) | static_cast<int>(reason) << 1);
     seen[handle].slot = kNone;
   }
 
@@ -81,6 +92,7 @@ struct View {
   bool placed = false;
   glm::vec3 centre{};
   float range_m = 0;
+  float range_max_m = 0;
   CellRect watched;
 };
 

@@ -30,11 +30,10 @@ int run_serve(const ServeArguments& arguments) {
                             .load_world = [&arguments] { return arguments.world.load_or_report(); },
                             .simulation = arguments.world.simulation_options(),
                             .viewer = viewer::files()};
-  if (arguments.watch) {
-    options.reload_world = [&arguments](auto running) {
-      return arguments.world.load(std::move(running));
-    };
-  }
+  options.reload_world = [&arguments](auto running) {
+    return arguments.world.load(std::move(running));
+  };
+  options.watch = arguments.watch;
   std::istringstream origins(arguments.allowed_origins);
   for (std::string text; std::getline(origins >> std::ws, text, ',');) {
     const std::optional<std::string> origin = net::parse_origin(text);

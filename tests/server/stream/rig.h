@@ -164,7 +164,7 @@ class Rig {
     stream_->send_frames(now_us, stream_->wants_truth() ? &truth : nullptr);
     for (Guest& guest : guests_) {
       if (!guest.reads) continue;
-      const absl::Status status = guest.client.receive(std::exchange(guest.unread, {}), now_us);
+      const auto status = guest.client.receive(std::exchange(guest.unread, {}), now_us);
       ASSERT_TRUE(status.ok() || guest.client.closing()) << status;
     }
     now_us += 1'000'000 / proto::kTicksPerSecond;

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace townsfolk::stream {
+
+// One client's latest commands and their answers, by request id. It also knows the highest id that
+// it has let go of, so that however late a retry comes it is never taken for a new command.
+class Ledger {
+ public:
+  struct Entry {
+    // Tells a retry from another command with the same id.
+    std::size_t fingerprint = 0;
+    std::uint64_t ticket = 0;
+    // Empty until it is answered.
+    std::string answer;
+  };
+
+  Ledger(std::size_t entries_max, std::size_t answer_bytes_max)
+      : entries_max_(entries_max), answer_bytes_max_(answer_bytes_max) {}
+
+  const Entry* find(std::uint32_t id) const {
+    const auto found = entries_.find(id);
+    return found == entries_.end() ? nullptr : &found->second;
+  }
+  // For an id that find() does not know. Ids wrap round.
+  bool may_have_forgotten(std::uint32_t id) const {
+    return forgotten_through_ && static_cast<std::int32_t>(id - *forgotten_through_) <= 0;
+  }
+
+  void open(std::uint32_t id, std::size_t fingerprint, std::uint64_t ticket) {
+    if (entries_.size() == entries_max_) forget_oldest();
+    entries_[id] = {fingerprint, ticket, {}};
+    order_.push_back(id);
+  }
+  void settle(std::uint32_t id, std::string_view answer) {
+    const auto found = entries_.find(id);
+    if (found == entries_.end()) return;
+    found->second.answer = answer;
+    answer_bytes_ += answer.size();
+    while (answer_bytes_ > answer_bytes_max_) forget_oldest();
+  }
+
+  // Near enough the memory that it holds.
+  std::size_t bytes() const {
+    return (entries_.capacity() + 8) * (sizeof(Entry) + 32) + answer_bytes_;
+  }
+
+ private:
+  void forget_oldest() {
+    const std::uint32_t id = order_.front();
+    order_.pop_front();
+    answer_bytes_ -= entries_.extract(id).mapped().answer.size();
+    if (!may_have_forgotten(id)) forgotten_through_ = id;
+  }
+
+  std::size_t entries_max_;
+  std::size_t answer_bytes_max_;
+  absl::flat_hash_map<std::uint32_t, Entry> entries_;
+  // Unlike a deque, it costs nothing while empty, as most clients' are.
+  std::list<std::uint32_t> order_;
+  std::size_t answer_bytes_ = 0;
+  std::optional<std::uint32_t> forgotten_through_;
+};
+
+}  // namespace townsfolk::stream

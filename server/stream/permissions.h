@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "proto/grant.h"
+
+namespace townsfolk::v1 {
+class Request;
+}
+
+namespace townsfolk::stream {
+
+struct Permission {
+  proto::Role least_role = proto::Role::kDirector;
+  // It changes something, so a retry must not be carried out.
+  bool is_command = true;
+};
+
+// Nothing for a kind that this server does not know.
+std::optional<Permission> permission_for(const v1::Request& request);
+
+std::string_view name_of(proto::Role role);
+
+}  // namespace townsfolk::stream

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace townsfolk::stream {
+
+struct Refusal {
+  // The numbers are those on the wire.
+  enum class Reason : std::uint8_t {
+    kNotAllowed = 1,
+    kBadValue,
+    kNotFound,
+    kUnknownKind,
+    kNotNow,
+    kForgotten,
+  };
+  Reason reason = Reason::kBadValue;
+  std::string detail;
+};
+
+// Nothing if the request was carried out.
+using Verdict = std::optional<Refusal>;
+
+}  // namespace townsfolk::stream

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/stream/feed.h"
+#include "server/stream/refusal.h"
+
+namespace townsfolk::v1 {
+class ServerMessage;
+class SetViews;
+}  // namespace townsfolk::v1
+
+namespace townsfolk::stream {
+
+// The views that one director relays. Their frames go in a few large messages, under one window.
+class RelayedViews {
+ public:
+  // Sends Shared::out. False if the link has failed.
+  using Flush = std::function<bool()>;
+
+  RelayedViews(Shared& shared, float range_max_m);
+  ~RelayedViews();
+
+  // Changes nothing if it refuses.
+  Verdict set(const v1::SetViews& request);
+  // For a reload: each starts again in the new scene.
+  void restart();
+  void close();
+  std::size_t size() const { return views_.size(); }
+
+  // Call after the views are refreshed. Gives the bytes that it relayed.
+  std::size_t advance(std::int64_t tick_due_us, const Flush& flush);
+  RelayWindow& window() { return window_; }
+
+ private:
+  struct Relayed {
+    proto::AvatarId avatar = proto::kNoAvatar;
+    // Of the avatar, when the view was started: see Avatars::spell_of.
+    std::uint64_t spell = 0;
+    bool paused = false;
+    // Not open while it waits to start.
+    Feed feed;
+  };
+
+  Relayed* find(proto::AvatarId avatar);
+  void start(proto::AvatarId avatar, std::uint32_t bytes_per_second);
+  void stop(proto::AvatarId avatar);
+  void stop_the_removed();
+  void welcome(Relayed& relayed);
+  void add_payload(proto::AvatarId avatar);
+  void end_message();
+
+  Shared& shared_;
+  float range_max_m_;
+  std::vector<Relayed> views_;
+  absl::flat_hash_map<proto::AvatarId, std::uint32_t> rows_by_avatar_;
+  // The first that the window shut out goes first next time.
+  std::size_t first_row_ = 0;
+  RelayWindow window_;
+  std::unique_ptr<v1::ServerMessage> message_;
+  std::size_t message_bytes_ = 0;
+  std::string payload_;
+};
+
+}  // namespace townsfolk::stream

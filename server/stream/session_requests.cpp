@@ -1,0 +1,164 @@
+// How a Session checks requests, and sees that each has one answer.
+#include <absl/hash/hash.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "server/stream/permissions.h"
+#include "server/stream/replies.h"
+#include "server/stream/session.h"
+#include "townsfolk/v1/request.pb.h"
+
+namespace townsfolk::stream {
+
+Session::Outcome Session::handle_request(const v1::Request& request, std::string_view payload) {
+  const std::size_t unanswered_max = limits_of(grant_.role).unanswered_max;
+  if (++unanswered_ > unanswered_max) {
+    return proto::Closing{proto::CloseReason::kTooManyMessages,
+                          fmt::format("have at most {} requests unanswered", unanswered_max)};
+  }
+  // A deed is judged by where the avatar has just moved to.
+  relay_avatar();
+  const std::size_t fingerprint = absl::Hash<std::string_view>()(payload);
+  if (waiting_.empty() && may_be_answered()) {
+    serve(request, fingerprint);
+    take_answers();
+  } else {
+    waiting_.push_back({std::make_shared<v1::Request>(request), fingerprint});
+  }
+  return std::nullopt;
+}
+
+// A director's answers are outside its budget, so that inspecting does not change its view.
+bool Session::may_be_answered() { return is_director() || feed_.budget().left(shared_.tick()) > 0; }
+
+void Session::take_answers() {
+  if (!is_director()) feed_.budget().spend(std::ssize(answers_));
+  shared_.out += std::exchange(answers_, {});
+}
+
+bool Session::add_answer(std::string_view framed) {
+  --unanswered_;
+  answers_ += framed;
+  return answers_.size() == framed.size();
+}
+
+Session::Outcome Session::send_answers() {
+  take_answers();
+  return flush();
+}
+
+void Session::serve_waiting_requests() {
+  while (!waiting_.empty() && may_be_answered()) {
+    const Waiting next = std::move(waiting_.front());
+    waiting_.erase(waiting_.begin());
+    serve(*next.request, next.fingerprint);
+    take_answers();
+  }
+}
+
+void Session::refuse(std::uint32_t request_id, const Refusal& refusal) {
+  add_answer(frame_answer(request_id, refusal));
+}
+
+void Session::serve(const v1::Request& request, std::size_t fingerprint) {
+  ++shared_.counters.requests;
+  const std::uint32_t id = request.request_id();
+  const std::optional<Permission> permission = permission_for(request);
+  if (!permission) {
+    refuse(id, {Refusal::Reason::kUnknownKind, "this server does not know that request"});
+    return;
+  }
+  if (grant_.role < permission->least_role) {
+    refuse(id, {Refusal::Reason::kNotAllowed,
+                fmt::format("that is for a {0}, and this connection is a {1}: show a {0}'s token, "
+                            "or, if the server has no key, connect from its own machine",
+                            name_of(permission->least_role), name_of(grant_.role))});
+    return;
+  }
+  const bool kept = permission->is_command && id != 0;
+  if (kept && serve_retry(id, fingerprint)) return;
+  carry_out(request,
+            shared_.callers.owe(caller_, id, kept ? std::optional(fingerprint) : std::nullopt));
+}
+
+// False if the id is new.
+bool Session::serve_retry(std::uint32_t request_id, std::size_t fingerprint) {
+  const Ledger::Entry* first = caller_->ledger.find(request_id);
+  if (first == nullptr) {
+    if (!caller_->ledger.may_have_forgotten(request_id)) return false;
+    refuse(request_id, {Refusal::Reason::kForgotten,
+                        fmt::format("the id {} is older than the commands that are remembered: "
+                                    "count ids upwards, and retry sooner",
+                                    request_id)});
+  } else if (first->fingerprint != fingerprint) {
+    refuse(request_id, {Refusal::Reason::kBadValue,
+                        fmt::format("another command had the id {}: give each its own, and send a "
+                                    "retry unchanged",
+                                    request_id)});
+  } else {
+    ++shared_.counters.retries;
+    if (!first->answer.empty()) {
+      add_answer(first->answer);
+    } else if (!shared_.callers.redirect(first->ticket, *caller_)) {
+      --unanswered_;
+    }
+  }
+  return true;
+}
+
+void Session::carry_out(const v1::Request& request, const Asker& asker) {
+  Verdict verdict;
+  if (request.has_order()) {
+    verdict = give_order(request.order(), asker);
+    if (!verdict) return;
+  } else if (request.has_place_avatars()) {
+    stays_on_reload_ = true;
+    verdict = shared_.avatars.place(request.place_avatars(), {caller_->id, grant_.view_range_max_m},
+                                    shared_.scene->bounds(), shared_.tick());
+  } else if (request.has_remove_avatars()) {
+    verdict = shared_.avatars.remove(request.remove_avatars());
+  } else if (request.has_set_views()) {
+    if (!relayed_) relayed_ = std::make_unique<RelayedViews>(shared_, grant_.view_range_max_m);
+    verdict = relayed_->set(request.set_views());
+  } else if (request.has_renew()) {
+    verdict = renew(request.renew().token());
+  } else if (shared_.options.on_request) {
+    stays_on_reload_ |= request.has_reload();
+    shared_.options.on_request(asker, request);
+    return;
+  } else {
+    verdict = {Refusal::Reason::kUnknownKind, "this server does not serve that request"};
+  }
+  const std::string answer = frame_answer(request.request_id(), verdict);
+  shared_.callers.settle(asker, answer);
+  add_answer(answer);
+}
+
+Verdict Session::give_order(const v1::Order& order, const Asker& asker) {
+  const auto message = std::make_shared<v1::Order>(order);
+  const auto in_own_name = [this](auto& deed) {
+    if (deed.avatar_id() == proto::kNoAvatar) deed.set_avatar_id(avatar_);
+    return deed.avatar_id() == avatar_;
+  };
+  const bool own = (order.has_interact() && in_own_name(*message->mutable_interact())) ||
+                   (order.has_perform() && in_own_name(*message->mutable_perform()));
+  if (!is_director()) {
+    if (!own) {
+      return Refusal{
+          Refusal::Reason::kNotAllowed,
+          fmt::format("a player acts only as its own avatar, {}: leave avatar_id 0", avatar_)};
+    }
+    if (deeds_.left(shared_.tick()) < kDeedCost) {
+      return Refusal{
+          Refusal::Reason::kNotNow,
+          fmt::format("a player may interact or perform {} times a second: wait a moment",
+                      kDeedsPerSecond)};
+    }
+    deeds_.spend(kDeedCost);
+  }
+  shared_.options.give_command(proto::Order{asker.ticket, message});
+  return std::nullopt;
+}
+
+}  // namespace townsfolk::stream

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "server/stream/avatars.h"
+#include "server/stream/callers.h"
+#include "server/stream/frame_writer.h"
+#include "server/stream/scene.h"
+#include "server/stream/stream.h"
+
+namespace townsfolk::stream {
+
+// What all sessions share. A reload replaces only the scene.
+struct Shared {
+  Options options;
+  Counters counters;
+  std::unique_ptr<Scene> scene;
+  Avatars avatars{options.give_command};
+  Callers callers;
+  // Closes another session than the one that calls it, while `out` is empty.
+  std::function<void(ClientId, const proto::Closing&)> turn_out;
+  FramePlan plan;
+  FrameWriter writer;
+  // Gathers one client's messages, for one write.
+  std::string out;
+
+  proto::Tick tick() const { return scene->tick(); }
+};
+
+}  // namespace townsfolk::stream
