@@ -139,8 +139,8 @@ void Network::admit_games(stream::Stream& stream, std::vector<std::string> allow
 void Network::on_stop_signal(std::function<void()> handler) {
   state_->signals.add(SIGTERM);
   state_->signals.add(SIGINT);
-  state_->signals.async_wait([handler = std::move(handler)](ErrorCode error, int) {
-    if (!error) handler();
+  state_->signals.async_wait([stop = std::move(handler)](ErrorCode error, int) {
+    if (!error) stop();
   });
 }
 
