@@ -1,5 +1,6 @@
 option(TOWNSFOLK_TESTS "Build the tests" ON)
 option(TOWNSFOLK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TOWNSFOLK_UNITY "Compile each room as one unit: far faster cold, and slower for one edit" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -21,10 +22,11 @@ if(TOWNSFOLK_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -Og -g1 -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized)
   add_link_options(${sanitizers})
-  # A room compiles as one unit, which reads the libraries' headers once.
-  set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 endif()
+
+# Most of a file's time goes on the headers and templates that its neighbours use too.
+set(CMAKE_UNITY_BUILD ${TOWNSFOLK_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM)
