@@ -49,7 +49,7 @@ Interest::Interest(const Options& options)
       entity_origin_{kFirstKey + kEntityKind - to_key_length(bounds_.min_x),
                      kFirstKey + kEntityKind - to_key_length(bounds_.min_z)},
       stepper_(std::make_unique<Stepper>(std::array{key(kX, bounds_.max_x), key(kZ, bounds_.max_z)},
-                                         to_key_length(options.hysteresis_m))) {}
+                                         to_key_length(options.hysteresis_m), options.for_looks)) {}
 
 Interest::Interest(Interest&&) noexcept = default;
 Interest& Interest::operator=(Interest&&) noexcept = default;
@@ -129,6 +129,12 @@ std::span<const Event> Interest::step() { return stepper_->step(table_); }
 
 std::vector<std::uint32_t> Interest::view(std::uint32_t observer) const {
   return stepper_->view(table_, observer);
+}
+
+void Interest::look(float x, float z, float range_m, Buffer<Node>& entities) const {
+  const Key reach = to_key_length(range_m) + kEntityKind;
+  stepper_->lists().collect_square(table_.was(), key(kX, x) - reach, key(kZ, z) - reach, 2 * reach,
+                                   entities);
 }
 
 std::size_t Interest::memory_bytes() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "aoi/buffer.h"
 #include "aoi/key_table.h"
 #include "aoi/keys.h"
 #include "aoi/types.h"
@@ -19,6 +20,8 @@ struct Options {
   Bounds bounds;
   // An entity leaves a view this much further out than it enters.
   float hysteresis_m = 0;
+  // Keeps the lists in order even while nobody observes, as look() needs.
+  bool for_looks = false;
 };
 
 // Tells observers which entities enter and leave their views. A view is a square that reaches
@@ -71,6 +74,11 @@ class Interest {
 
   // The entities in a view as of the last step, in order.
   std::vector<std::uint32_t> view(std::uint32_t observer) const;
+
+  // Appends the entities that an observer there would have had in view at the last step, in no
+  // set order. Its sentinels are only searched for, so any number of threads may look at once.
+  // Needs Options::for_looks, a position within the bounds and a range within kMaxRangeM.
+  void look(float x, float z, float range_m, Buffer<Node>& entities) const;
 
   // All the heap memory held, spare capacity and working buffers included.
   std::size_t memory_bytes() const;

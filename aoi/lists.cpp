@@ -31,12 +31,15 @@ ListRange Lists::lists_of(Axis axis, const Keys& keys, Node low) const {
 
 void Lists::collect_view(const Keys& keys, Node low, Buffer<Node>& entities) const {
   if (!keys.present(low)) return;
+  collect_square(keys, keys[kX][low], keys[kZ][low], keys.width(low), entities);
+}
+
+void Lists::collect_square(const Keys& keys, Key low_x, Key low_z, Key width,
+                           Buffer<Node>& entities) const {
   const Key* z = keys[kZ];
-  const Key low_z = z[low];
-  const Key width = keys.width(low);
   const int last = list_at(kX, low_z + width);
   for (int list = list_at(kX, low_z); list <= last; ++list) {
-    const auto nodes = between(lists_[list].nodes(), keys[kX], keys[kX][low], keys[kX][low + 1]);
+    const auto nodes = between(lists_[list].nodes(), keys[kX], low_x, low_x + width);
     Node* out = entities.room(nodes.size());
     for (const Node node : nodes) {
       *out = node;

@@ -86,6 +86,8 @@ class Lists {
 
   // Appends the entities in an observer's square. The lists must be sorted by `keys`.
   void collect_view(const Keys& keys, Node low, Buffer<Node>& entities) const;
+  void collect_square(const Keys& keys, Key low_x, Key low_z, Key width,
+                      Buffer<Node>& entities) const;
 
   std::size_t memory_bytes() const;
 

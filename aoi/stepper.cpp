@@ -27,12 +27,15 @@ void drop_records(Buffer<Record>& records, std::size_t first, Test is_dropped) {
 
 }  // namespace
 
-Stepper::Stepper(const std::array<Key, 2>& last_keys, Key hysteresis)
-    : lists_(last_keys), plan_(lists_, std::ranges::max(last_keys)), hysteresis_(hysteresis) {}
+Stepper::Stepper(const std::array<Key, 2>& last_keys, Key hysteresis, bool always_sorted)
+    : lists_(last_keys),
+      plan_(lists_, std::ranges::max(last_keys)),
+      hysteresis_(hysteresis),
+      always_sorted_(always_sorted) {}
 
 std::span<const Event> Stepper::step(KeyTable& table) {
   // While nobody observes, changes wait in the table, and the lists catch up when somebody does.
-  if (!plan_.any_observers() && !table.any_observer_touched()) return {};
+  if (!always_sorted_ && !plan_.any_observers() && !table.any_observer_touched()) return {};
   plan_.make(table, removed_);
   if (plan_.blocks().empty()) return {};
 

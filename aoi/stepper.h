@@ -20,7 +20,7 @@ namespace townsfolk::aoi {
 // Owns the lists, and brings them from a key table's past to its present.
 class Stepper {
  public:
-  Stepper(const std::array<Key, 2>& last_keys, Key hysteresis);
+  Stepper(const std::array<Key, 2>& last_keys, Key hysteresis, bool always_sorted);
   Stepper(const Stepper&) = delete;
   Stepper& operator=(const Stepper&) = delete;
 
@@ -28,6 +28,7 @@ class Stepper {
   void note_removal(Node node) { removed_.insert(node); }
   std::span<const Event> step(KeyTable& table);
   std::vector<std::uint32_t> view(const KeyTable& table, std::uint32_t observer) const;
+  const Lists& lists() const { return lists_; }
 
   std::size_t memory_bytes() const;
 
@@ -52,6 +53,7 @@ class Stepper {
   Lists lists_;
   Plan plan_;
   Hysteresis hysteresis_;
+  bool always_sorted_;
   NodeSet removed_;
   std::vector<Worker> workers_;
   Buffer<Record> records_;

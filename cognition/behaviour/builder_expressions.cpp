@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cognition/behaviour/builder.h"
+#include "cognition/behaviour/mind_words.h"
 
 namespace townsfolk::behaviour {
 namespace {
@@ -196,6 +197,11 @@ Expression Builder::word(const WordInfo& info, const Operand& call, const Scope&
     plays_variable_ = plays_variable_ || !is_constant;
   } else if (info.word == Word::kGo && is_constant && (text < kSpotText || text > kHomeText)) {
     report(scope, {.kind = Finding::Kind::kPlace, .name = code_->texts[text]});
+  } else if (as_mind_word(info) && is_constant &&
+             info.parameters[0].kind == Parameter::Kind::kText) {
+    report(scope, {.kind = Finding::Kind::kMindName,
+                   .message = std::string(info.name),
+                   .name = code_->texts[text]});
   } else if (info.word >= Word::kListAdd && info.word <= Word::kListClear &&
              !made.items[0].absent() && made.items[0].kind != Expression::Kind::kVariable) {
     mistake(scope, fmt::format("'{}' changes its list, so give it a variable", info.name));

@@ -52,6 +52,8 @@ struct Finding {
     kUnboundMethod,
     // Not a mistake, unless the world has no place or tag of that `name`.
     kPlace,
+    // Likewise a `name` that is given to the word of the mind in `message`.
+    kMindName,
   };
 
   Kind kind = Kind::kMistake;

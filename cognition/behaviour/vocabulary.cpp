@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cognition/behaviour/mind_words.h"
 #include "cognition/life/words.h"
 
 namespace townsfolk::behaviour {
@@ -169,6 +170,7 @@ std::span<const WordInfo> vocabulary() {
     std::vector<WordInfo> all = action_words();
     std::ranges::move(question_words(), std::back_inserter(all));
     std::ranges::move(life::creature_words(), std::back_inserter(all));
+    std::ranges::move(mind_words(), std::back_inserter(all));
     // A faculty's table says Word::kFaculty for each of its words.
     for (std::size_t i = 0; i < all.size(); ++i) all[i].word = static_cast<Word>(i);
     return all;

@@ -1,13 +1,12 @@
 #include "server/sim/greetings.h"
 
-#include <cmath>
+#include "server/sim/line_of_sight.h"
 
 namespace townsfolk::sim {
 namespace {
 
 // A designer's greeting that never ends is cut off.
 constexpr proto::Tick kGreetingTicksMax = proto::Tick{30} * proto::kTicksPerSecond;
-constexpr float kSameFloorM = 2;
 
 }  // namespace
 
@@ -30,20 +29,28 @@ void Greetings::remove_avatar(proto::AvatarId avatar) {
   observers_.erase(observer);
 }
 
-bool Greetings::can_see(NpcId npc, glm::vec3 position) const {
-  const nav::Trace sight = town_.mesh.trace(town_.position(npc), nav::plan(position));
-  // The ground stops short of the walls, where a player may yet stand.
-  return nav::plan_length(nav::plan(position - sight.end.position)) <= nav::kBodyRadiusM &&
-         (town_.mesh.is_flat() || std::abs(position.y - sight.end.position.y) <= kSameFloorM);
-}
-
 void Greetings::meet(NpcId npc, proto::AvatarId avatar) {
-  if (running_.contains(npc) || !can_see(npc, town_.avatars.at(avatar).position) ||
-      !greeted_.emplace(npc, avatar).second) {
+  if (running_.contains(npc) || greeted_.contains({npc, avatar}) ||
+      !has_line_of_sight(town_.mesh, town_.position(npc), town_.avatars.at(avatar).position)) {
     return;
   }
+  if (!will_greet || will_greet(npc, avatar)) begin(npc, avatar);
+}
+
+void Greetings::answer(NpcId npc, proto::AvatarId avatar) {
+  if (!running_.contains(npc)) begin(npc, avatar);
+}
+
+proto::AvatarId Greetings::greeted_by(NpcId npc) const {
+  const auto greeting = running_.find(npc);
+  return greeting == running_.end() ? proto::kNoAvatar : greeting->second.avatar;
+}
+
+void Greetings::begin(NpcId npc, proto::AvatarId avatar) {
   const world::Greeting& rule = town_.world.greeting;
-  cooldowns_.emplace_back(town_.tick + rule.cooldown_ticks, Pair{npc, avatar});
+  if (greeted_.emplace(npc, avatar).second) {
+    cooldowns_.emplace_back(town_.tick + rule.cooldown_ticks, Pair{npc, avatar});
+  }
   Greeting& greeting = running_[npc];
   greeting = {avatar,
               town_.tick,

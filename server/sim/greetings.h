@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <deque>
+#include <functional>
 #include <vector>
 
 #include "server/sim/minds.h"
@@ -23,6 +24,12 @@ class Greetings {
 
   // Starts a greeting, unless the NPC is in one, has just greeted this avatar, or cannot see it.
   void meet(NpcId npc, proto::AvatarId avatar);
+  // The same, whatever the cooldown and the walls.
+  void answer(NpcId npc, proto::AvatarId avatar);
+  // kNoAvatar unless it is in a greeting.
+  proto::AvatarId greeted_by(NpcId npc) const;
+  // If set, it is told of each meeting, and says whether the NPC greets.
+  std::function<bool(NpcId, proto::AvatarId)> will_greet;
   // Ticks the greetings that are due, and ends those that are done.
   void advance();
 
@@ -40,7 +47,7 @@ class Greetings {
   };
   using Pair = std::pair<NpcId, proto::AvatarId>;
 
-  bool can_see(NpcId npc, glm::vec3 position) const;
+  void begin(NpcId npc, proto::AvatarId avatar);
   bool goes_on(NpcId npc, Greeting& greeting);
   void finish(NpcId npc, const Greeting& greeting);
 

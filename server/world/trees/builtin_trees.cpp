@@ -11,4 +11,11 @@ std::span<const BuiltinTree> builtin_trees() {
   return kTrees;
 }
 
+std::span<const BuiltinTree> builtin_mind_trees() {
+  static constexpr auto kTrees = std::to_array<BuiltinTree>({
+#include "builtin_mind_trees.inc"
+  });
+  return kTrees;
+}
+
 }  // namespace townsfolk::world

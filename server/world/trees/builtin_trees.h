@@ -12,5 +12,7 @@ struct BuiltinTree {
 
 // The files in builtin/, which the build embeds.
 std::span<const BuiltinTree> builtin_trees();
+// Those that only a world with minds has.
+std::span<const BuiltinTree> builtin_mind_trees();
 
 }  // namespace townsfolk::world

@@ -101,6 +101,7 @@ TemplateLibrary::TemplateLibrary(const YamlNode& world, const std::filesystem::p
   for (const YamlNode& entry : values.entries(world.find("methods"), "built-ins, or to 'cue'")) {
     trees.sources().methods[entry.key] = read_binding(entry, reader);
   }
+  if (world.find("minds") != nullptr) trees.add_builtins(builtin_mind_trees());
   add_templates(world.find("templates"), folder, reader, trees);
   loader_->names.assign(trees.template_names().begin(), trees.template_names().end());
   loader_->compiler.emplace(trees.link());
@@ -128,6 +129,15 @@ behaviour::Invocation TemplateLibrary::bind(behaviour::TreeId tree, const YamlNo
   }
   return loader_->compiler->invoke(tree, arguments, loader_->reader.file(),
                                    to_where(with == nullptr ? Position{} : with->at));
+}
+
+std::vector<TemplateLibrary::MindName> TemplateLibrary::mind_names() const {
+  std::vector<MindName> uses;
+  for (const behaviour::Finding& finding : loader_->compiler->findings()) {
+    if (finding.kind != behaviour::Finding::Kind::kMindName) continue;
+    uses.push_back({finding.message, finding.name, finding.file, to_position(finding.at)});
+  }
+  return uses;
 }
 
 behaviour::Program TemplateLibrary::finish(std::span<const std::string_view> places) {

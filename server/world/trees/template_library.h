@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cognition/behaviour/program.h"
 #include "server/world/yaml_reader.h"
@@ -27,6 +28,15 @@ class TemplateLibrary {
 
   // Checks a row's `with:` map, which may be null, against the template's parameters.
   behaviour::Invocation bind(behaviour::TreeId tree, const YamlNode* with);
+
+  // A name that a tree gives to a word of the mind, such as "fear" to `feeling`.
+  struct MindName {
+    std::string word;
+    std::string name;
+    std::string file;
+    Position at;
+  };
+  std::vector<MindName> mind_names() const;
 
   // Call once, after the last `bind`. `places` are the names and tags that `go` may name.
   behaviour::Program finish(std::span<const std::string_view> places);

@@ -46,10 +46,12 @@ fs::path file_identity(const fs::path& file) {
 
 }  // namespace
 
-TreeLoader::TreeLoader(Diagnostics& found) : found_(&found) {
-  for (const BuiltinTree& tree : builtin_trees()) {
+TreeLoader::TreeLoader(Diagnostics& found) : found_(&found) { add_builtins(builtin_trees()); }
+
+void TreeLoader::add_builtins(std::span<const BuiltinTree> trees) {
+  for (const BuiltinTree& tree : trees) {
     const std::string file = fmt::format("built-in {}", tree.name);
-    put(std::string(tree.name), {parse_yaml_tree(std::string(tree.yaml), file, found)});
+    put(std::string(tree.name), {parse_yaml_tree(std::string(tree.yaml), file, *found_)});
   }
 }
 
@@ -151,7 +153,7 @@ void report_findings(std::span<const Finding> findings, Setting setting, Diagnos
   std::set<std::pair<std::string, std::string>> methods_listed;
   for (const Finding& finding : findings) {
     const bool unbound = finding.kind == Finding::Kind::kUnboundMethod;
-    if (finding.kind == Finding::Kind::kPlace) continue;
+    if (finding.kind == Finding::Kind::kPlace || finding.kind == Finding::Kind::kMindName) continue;
     if (unbound && !methods_listed.emplace(finding.file, finding.name).second) continue;
     const bool world_may_supply = unbound || finding.kind == Finding::Kind::kUnknownVariable;
     if (setting == Setting::kAlone && world_may_supply) {

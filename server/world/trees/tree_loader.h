@@ -9,6 +9,7 @@
 
 #include "cognition/behaviour/compiler.h"
 #include "server/world/diagnostics.h"
+#include "server/world/trees/builtin_trees.h"
 
 namespace townsfolk::world {
 
@@ -19,6 +20,7 @@ class TreeLoader {
  public:
   // Starts with the built-in templates.
   explicit TreeLoader(Diagnostics& found);
+  void add_builtins(std::span<const BuiltinTree> trees);
 
   // Methods must be bound before `link`.
   behaviour::Sources& sources() { return sources_; }
