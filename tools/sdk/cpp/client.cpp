@@ -137,6 +137,7 @@ absl::Status Client::handle(const v1::ServerMessage& message, std::int64_t now_u
       return absl::AbortedError(fmt::format("the server closed the connection ({}): {}",
                                             proto::name_of(closing_->reason), closing_->detail));
     case v1::ServerMessage::kAnswer:
+    case v1::ServerMessage::kRelay:
     case v1::ServerMessage::KIND_NOT_SET:
       break;
   }
