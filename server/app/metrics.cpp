@@ -10,6 +10,8 @@
 #include <fstream>
 #include <numeric>
 
+#include "server/app/security.h"
+
 namespace townsfolk::app {
 namespace {
 
@@ -116,6 +118,13 @@ void add_stream(const stream::Stream& stream, Page& page) {
   page.gauge("townsfolk_clients", "Game clients connected", stream.client_count());
   page.gauge("townsfolk_stream_tracked", "NPCs near a view, avatars and open events",
              stream.tracked_count());
+  page.gauge("townsfolk_directed_avatars", "Avatars that directors own",
+             stream.directed_avatar_count());
+  page.gauge("townsfolk_relayed_views", "Views that directors relay", stream.relayed_view_count());
+  page.counter("townsfolk_requests_total", "Questions and commands from clients",
+               counters.requests);
+  page.counter("townsfolk_retries_total",
+               "Commands that came again, and were not carried out again", counters.retries);
   page.counter("townsfolk_sent_bytes_total", "Bytes sent to game clients", counters.bytes_sent);
   page.counter("townsfolk_received_bytes_total", "Bytes received from game clients",
                counters.bytes_received);
@@ -136,6 +145,21 @@ void add_stream(const stream::Stream& stream, Page& page) {
   for (std::size_t reason = 0; reason < counters.closes.size(); ++reason) {
     page.add(counters.closes[reason], "reason", proto::kCloseReasonNames[reason]);
   }
+}
+
+void add_security(const Security& security, Page& page) {
+  page.family("townsfolk_refusals_total", "Connections, tokens and requests that were refused",
+              MetricType::Counter);
+  for (std::size_t reason = 0; reason < net::kRefusalNames.size(); ++reason) {
+    page.add(security.refusals().counts[reason], "reason", net::kRefusalNames[reason]);
+  }
+  page.family("townsfolk_secret_reloads_total", "Changes of the key file or the certificate",
+              MetricType::Counter);
+  page.add(security.reloads(), "result", "ok");
+  page.add(security.failed_reloads(), "result", "failed");
+  if (!security.tls()) return;
+  page.gauge("townsfolk_tls_certificate_expiry_timestamp_seconds",
+             "When the certificate in use expires", security.tls()->expires_at_s());
 }
 
 void add_process(Page& page) {
@@ -180,7 +204,8 @@ void Metrics::record_stream_pass(std::int64_t duration_us) {
   state_->stream_pass.Observe(to_seconds(duration_us));
 }
 
-std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& stream) const {
+std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& stream,
+                          const Security& security) const {
   Page page;
   page.family("townsfolk_tick_duration_seconds", "Wall time of a tick", MetricType::Histogram);
   page.add(state_->tick.Collect());
@@ -200,6 +225,7 @@ std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& s
   add_crowd(state_->town.crowd, page);
   for (const sim::Measure& measure : state_->town.measures) page.add(measure);
   add_stream(stream, page);
+  add_security(security, page);
   add_process(page);
   return page.text();
 }

@@ -10,6 +10,8 @@
 
 namespace townsfolk::app {
 
+class Security;
+
 // What /metrics serves; docs/serving.md lists it. One thread records and reads.
 class Metrics {
  public:
@@ -20,7 +22,8 @@ class Metrics {
   void record_stream_pass(std::int64_t duration_us);
 
   // In Prometheus's text format.
-  std::string text(const proto::WorldInfo& world, const stream::Stream& stream) const;
+  std::string text(const proto::WorldInfo& world, const stream::Stream& stream,
+                   const Security& security) const;
 
  private:
   struct State;

@@ -14,28 +14,12 @@
 #include "server/app/log.h"
 #include "server/app/mailbox.h"
 #include "server/app/metrics.h"
-#include "server/net/network.h"
+#include "server/app/ports.h"
+#include "server/app/throttle.h"
 #include "server/net/system.h"
 
 namespace townsfolk::app {
 namespace {
-
-// Lets a repeating warning through once in a while, so that no client can flood the log.
-class Throttle {
- public:
-  explicit Throttle(std::int64_t period_us) : period_us_(period_us) {}
-
-  bool allows() {
-    const std::int64_t now_us = net::now_us();
-    if (now_us < next_us_) return false;
-    next_us_ = now_us + period_us_;
-    return true;
-  }
-
- private:
-  std::int64_t period_us_;
-  std::int64_t next_us_ = 0;
-};
 
 std::uint64_t random_epoch() {
   std::random_device device;
@@ -84,24 +68,12 @@ class Server {
 
  private:
   absl::Status listen() {
-    const absl::StatusOr<net::Address> games = network_.listen_for_games(options_.games);
-    if (!games.ok()) return blame("--listen", games.status());
-    const absl::StatusOr<net::Address> http = network_.listen_for_http(
-        options_.http, [this](std::string_view path) { return answer(path); });
-    if (!http.ok()) return blame("--http", http.status());
+    if (absl::Status status = ports_.listen(); !status.ok()) return status;
     network_.on_stop_signal([this] { stop(); });
     // In an arena of its own, the stream never takes the tick's workers.
     network_thread_ =
         std::thread([this] { tbb::task_arena(1).execute([this] { network_.run(); }); });
-    log_info(fmt::format("game clients on {}", games->text()));
-    log_info(fmt::format("metrics on http://{}/metrics", http->text()));
-    viewer_address_ = *http;
-    if (http->host == "0.0.0.0" || http->host == "::") viewer_address_.host = "127.0.0.1";
     return absl::OkStatus();
-  }
-
-  static absl::Status blame(std::string_view option, const absl::Status& status) {
-    return {status.code(), fmt::format("{}: {}", option, std::string(status.message()))};
   }
 
   stream::Options stream_options() {
@@ -116,7 +88,10 @@ class Server {
             .give_command = [this](const proto::Command& command) { commands_.put(command); },
             .on_close = [this](const proto::Closing& closing) { log_closing(closing); },
             .on_request = [this](const stream::Asker& asker,
-                                 const v1::Request& request) { desk_->take(asker, request); }};
+                                 const v1::Request& request) { desk_->take(asker, request); },
+            .admit = [this](std::string_view token,
+                            bool local) { return ports_.security().admit(token, local); },
+            .player_speed_max_m_s = options_.player_speed_max_m_s};
   }
 
   // The first tick, which brings out the whole town, is part of starting and is not timed.
@@ -135,7 +110,7 @@ class Server {
       network_.admit_games(*stream_, options_.allowed_origins);
       open_ = true;
       log_info(news);
-      log_info(fmt::format("watch the town at http://{}/", viewer_address_.text()));
+      log_info(fmt::format("watch the town at {}", ports_.viewer_url()));
     });
   }
 
@@ -193,19 +168,15 @@ class Server {
     for (const Reply& reply : delivery.replies) stream_->answer(reply.asker, reply.framed);
   }
 
-  net::HttpResponse answer(std::string_view path) const {
-    for (const net::StaticFile& file : options_.viewer) {
-      if (file.path == path) return {200, std::string(file.bytes), std::string(file.content_type)};
-    }
-    if (path == "/healthz") return {200, "ok\n"};
-    if (path != "/readyz" && path != "/metrics") {
-      return {404, "Not found. Try /, /metrics, /healthz or /readyz.\n"};
-    }
-    if (!open_) return {503, "loading\n"};
-    if (path == "/readyz")
-      return stopping_ ? net::HttpResponse{503, "stopping\n"} : net::HttpResponse{200, "ready\n"};
-    return {200, metrics_.text(edition_->info, *stream_),
-            "text/plain; version=0.0.4; charset=utf-8"};
+  std::optional<std::string> unreadiness() const {
+    if (!open_) return "loading";
+    if (stopping_) return "stopping";
+    return std::nullopt;
+  }
+
+  std::optional<std::string> metrics_text() {
+    if (!open_) return std::nullopt;
+    return metrics_.text(edition_->info, *stream_, ports_.security());
   }
 
   void log_closing(const proto::Closing& closing) {
@@ -232,7 +203,6 @@ class Server {
   std::atomic<bool> truth_wanted_ = false;
 
   // These pass to the network's thread when the server opens.
-  net::Address viewer_address_;
   std::shared_ptr<Edition> edition_;
   std::unique_ptr<stream::Stream> stream_;
   std::optional<Desk> desk_;
@@ -241,7 +211,8 @@ class Server {
   Metrics metrics_;
   Throttle close_warnings_{1'000'000};
   Throttle lateness_warnings_{10'000'000};
-  net::Network network_;
+  Ports ports_{options_, {[this] { return unreadiness(); }, [this] { return metrics_text(); }}};
+  net::Network& network_ = ports_.network();
   std::thread network_thread_;
 };
 

@@ -5,9 +5,11 @@
 #include <functional>
 #include <memory>
 
+#include "server/app/security.h"
 #include "server/net/address.h"
 #include "server/net/static_file.h"
 #include "server/sim/simulation.h"
+#include "server/stream/stream.h"
 #include "server/world/load.h"
 
 namespace townsfolk::app {
@@ -24,6 +26,8 @@ struct ServeOptions {
   std::vector<net::StaticFile> viewer;
   // Of web pages elsewhere that may connect as players.
   std::vector<std::string> allowed_origins;
+  SecurityOptions security;
+  float player_speed_max_m_s = stream::kPlayerSpeedDefaultMS;
 };
 
 // Runs a town in real time for its clients, until SIGTERM or SIGINT.

@@ -1,8 +1,13 @@
 #include "server/net/address.h"
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
+#include <netdb.h>
 
+#include <array>
 #include <charconv>
+
+#include "server/net/address_limits.h"
 
 namespace townsfolk::net {
 
@@ -31,6 +36,30 @@ absl::StatusOr<Address> parse_address(std::string_view text) {
   const auto [stop, error] = std::from_chars(text.data() + colon + 1, end, address.port);
   if (error != std::errc() || stop != end) return refuse("has no port from 0 to 65535");
   return address;
+}
+
+absl::StatusOr<Address> resolve(const Address& address) {
+  addrinfo* found = nullptr;
+  if (const int error = getaddrinfo(address.host.c_str(), nullptr, nullptr, &found); error != 0) {
+    return absl::NotFoundError(fmt::format(
+        "cannot find {}: {}; give an address of this machine, such as 127.0.0.1", address.host,
+        gai_strerror(error)));
+  }
+  const addrinfo* chosen = found;
+  while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
+  if (chosen == nullptr) chosen = found;
+  std::array<char, NI_MAXHOST> host{};
+  getnameinfo(chosen->ai_addr, chosen->ai_addrlen, host.data(), host.size(), nullptr, 0,
+              NI_NUMERICHOST);
+  freeaddrinfo(found);
+  return Address{host.data(), address.port};
+}
+
+bool is_loopback(const Address& address) {
+  const bool ipv6 = address.host.find(':') != std::string::npos;
+  const std::string host = ipv6 ? address.host : "::ffff:" + address.host;
+  Peer peer;
+  return inet_pton(AF_INET6, host.c_str(), peer.address.data()) == 1 && peer.is_loopback();
 }
 
 }  // namespace townsfolk::net

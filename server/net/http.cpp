@@ -1,10 +1,9 @@
 #include "server/net/http.h"
 
-#include <boost/beast/core/flat_buffer.hpp>
+#include <fmt/core.h>
+
 #include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
 #include <optional>
 
 #include "server/net/web_access.h"
@@ -18,100 +17,122 @@ namespace http = boost::beast::http;
 // For a whole request and its response, and so also for an idle connection.
 constexpr std::chrono::seconds kExchangeTimeout{10};
 constexpr std::uint32_t kRequestBytesMax = 16'384;
+constexpr std::int64_t kMessagesPerRequest = 20;
+
+std::string_view bearer_token(const HttpRequest& request) {
+  constexpr std::string_view kScheme = "Bearer ";
+  std::string_view value = request[http::field::authorization];
+  if (!boost::beast::iequals(value.substr(0, kScheme.size()), kScheme)) return {};
+  value.remove_prefix(std::min(value.find_first_not_of(' ', kScheme.size()), value.size()));
+  return value;
+}
+
+// Neither a probe nor this machine's scraper carries a secret, and so neither needs TLS.
+bool may_go_without_tls(const HttpQuery& query) {
+  return query.path == "/healthz" || query.path == "/readyz" ||
+         (query.path == "/metrics" && query.local);
+}
 
 class HttpSession : public std::enable_shared_from_this<HttpSession> {
  public:
-  HttpSession(Socket socket, const HttpSite& site, std::shared_ptr<void> token)
-      : socket_(std::move(socket)),
-        deadline_(socket_.get_executor()),
-        site_(site),
-        token_(std::move(token)) {}
+  HttpSession(ConnectionPointer connection, const HttpSite& site)
+      : connection_(std::move(connection)), site_(site) {}
 
-  void read() {
-    deadline_.expires_after(kExchangeTimeout);
-    deadline_.async_wait([weak = weak_from_this()](ErrorCode error) {
-      if (const auto self = weak.lock(); self && !error) std::ignore = self->socket_.close(error);
-    });
+  void begin_exchange() {
+    connection_->hang_up_after(kExchangeTimeout);
     parser_.emplace();
     parser_->header_limit(kRequestBytesMax);
     parser_->body_limit(kRequestBytesMax);
-    http::async_read(
-        socket_, input_, *parser_,
-        [self = shared_from_this()](ErrorCode error, std::size_t) { self->on_read(error); });
+    parse();
   }
 
  private:
-  void on_read(ErrorCode error) {
-    const bool unreadable = error.category() == make_error_code(http::error::bad_method).category();
-    if (!error) {
-      answer(parser_->get());
-    } else if (unreadable && error != http::error::end_of_stream) {
-      write({400, "This is the HTTP port, and that was not a request of at most 16 KB.\n"}, false);
+  void parse() {
+    boost::system::error_code error;
+    while (!input_.empty() && !error && !parser_->is_done()) {
+      input_.erase(0, parser_->put(boost::asio::buffer(input_), error));
     }
+    if (parser_->is_done() && !error) {
+      answer(parser_->get());
+    } else if ((error && error != http::error::need_more) || input_.size() > kRequestBytesMax) {
+      write({400, "This is the HTTP port, and that was not a request of at most 16 KB.\n"});
+    } else {
+      connection_->read([self = shared_from_this()](std::string_view bytes) {
+        self->input_ += bytes;
+        bytes.empty() ? self->connection_->close() : self->parse();
+      });
+    }
+  }
+
+  WebVisitor visitor_of(const HttpRequest& request) const {
+    WebVisitor visitor{connection_->arrival().peer.is_loopback(), request[http::field::host]};
+    if (request.count(http::field::origin) != 0) visitor.origin = request[http::field::origin];
+    visitor.forwarded = request.count("Forwarded") + request.count("X-Forwarded-For") +
+                            request.count("X-Real-IP") != 0;
+    return visitor;
   }
 
   void answer(const HttpRequest& request) {
     const bool head = request.method() == http::verb::head;
-    if (!head && request.method() != http::verb::get) {
-      write({405, "Use GET.\n"}, false);
-      return;
-    }
-    if (boost::beast::iequals(request[http::field::upgrade], "websocket")) {
-      upgrade(request);
-      return;
-    }
+    const bool upgrades = boost::beast::iequals(request[http::field::upgrade], "websocket");
+    const WebAccess access = judge_visitor(visitor_of(request), site_.allowed_origins);
     const std::string_view target = request.target();
-    write(site_.handler(target.substr(0, target.find('?'))), request.keep_alive(), head);
-  }
-
-  void upgrade(const HttpRequest& request) {
-    ErrorCode error;
-    WebVisitor visitor{is_loopback(socket_.remote_endpoint(error).address()),
-                       request[http::field::host]};
-    if (request.count(http::field::origin) != 0) visitor.origin = request[http::field::origin];
-    const WebAccess access = judge_visitor(visitor, site_.allowed_origins);
-    if (access == WebAccess::kRefused) {
-      write({403, "Pages of this origin may not connect. Name it in `serve --allow-origin`.\n"},
-            false);
-    } else if (site_.stream == nullptr) {
-      write({503, "The town is not open.\n"}, false);
+    const HttpQuery query{target.substr(0, target.find('?')), access == WebAccess::kTrusted,
+                          bearer_token(request)};
+    if (connection_->arrival().pass.verdict == AddressBook::Verdict::kTooMany) {
+      write({429, "This address has too many connections open.\n"});
+    } else if (!connection_->address_allows(kMessagesPerRequest)) {
+      write({429, "This address sends too many requests.\n"});
+    } else if (connection_->arrival().lacks_tls && (upgrades || !may_go_without_tls(query))) {
+      connection_->note_refusal(Refusal::kTlsMissing, "it came to the HTTP port without TLS");
+      write({400, "This server needs TLS. Use https:// or wss://.\n"});
+    } else if (!head && request.method() != http::verb::get) {
+      write({405, "Use GET.\n"});
+    } else if (upgrades) {
+      upgrade(request, access);
     } else {
-      serve_web_socket(std::move(socket_), request, *site_.stream, access == WebAccess::kTrusted,
-                       site_.game_token.lock());
+      write(site_.handler(query), request.keep_alive(), head);
     }
   }
 
-  void write(HttpResponse content, bool keep_alive, bool head = false) {
-    response_ = {};
-    response_.result(content.status);
-    response_.set(http::field::content_type, content.content_type);
-    response_.set(http::field::allow, "GET, HEAD");
-    response_.set("X-Content-Type-Options", "nosniff");
-    // No other page may frame the viewer, and so borrow its user's clicks.
-    response_.set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'");
-    response_.set(http::field::cache_control, "no-cache");
-    response_.keep_alive(keep_alive);
-    response_.content_length(content.body.size());
-    if (!head) response_.body() = std::move(content.body);
-    http::async_write(socket_, response_,
-                      [self = shared_from_this(), keep_alive](ErrorCode error, std::size_t) {
-                        if (!error && keep_alive) self->read();
-                      });
+  void upgrade(const HttpRequest& request, WebAccess access) {
+    if (access == WebAccess::kRefused) {
+      connection_->note_refusal(Refusal::kOrigin, "its page's origin is not in --allow-origin");
+      write({403, "Pages of this origin may not connect. Name it in `serve --allow-origin`.\n"});
+    } else if (site_.stream == nullptr) {
+      write({503, "The town is not open.\n"});
+    } else {
+      connection_->arrival().port_place = site_.game_port_place.lock();
+      serve_web_socket(connection_, request, *site_.stream, access == WebAccess::kTrusted);
+    }
   }
 
-  Socket socket_;
-  asio::steady_timer deadline_;
+  void write(const HttpResponse& content, bool keep_alive = false, bool head = false) {
+    const std::string_view reason = http::obsolete_reason(http::int_to_status(content.status));
+    connection_->write(fmt::format(
+        "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n"
+        "Allow: GET, HEAD\r\nCache-Control: no-cache\r\nX-Content-Type-Options: nosniff\r\n"
+        // No other page may frame the viewer, and so borrow its user's clicks.
+        "Content-Security-Policy: default-src 'self'; frame-ancestors 'none'\r\n{}\r\n{}",
+        content.status, reason, content.content_type, content.body.size(),
+        keep_alive ? "keep-alive" : "close",
+        content.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "",
+        head ? std::string_view() : content.body));
+    connection_->when_written([self = shared_from_this(), keep_alive] {
+      keep_alive ? self->begin_exchange() : self->connection_->close();
+    });
+  }
+
+  ConnectionPointer connection_;
   const HttpSite& site_;
-  std::shared_ptr<void> token_;
-  boost::beast::flat_buffer input_;
+  std::string input_;
   std::optional<http::request_parser<http::string_body>> parser_;
-  http::response<http::string_body> response_;
 };
 
 }  // namespace
 
-void serve_http_client(Socket socket, const HttpSite& site, std::shared_ptr<void> token) {
-  std::make_shared<HttpSession>(std::move(socket), site, std::move(token))->read();
+void serve_http_client(ConnectionPointer connection, const HttpSite& site) {
+  std::make_shared<HttpSession>(std::move(connection), site)->begin_exchange();
 }
 
 }  // namespace townsfolk::net

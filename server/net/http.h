@@ -1,11 +1,32 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
 
-#include "server/net/network.h"
-#include "server/net/socket.h"
+#include "server/net/game_link.h"
 
 namespace townsfolk::net {
+
+struct HttpQuery {
+  // Without what follows a `?`.
+  std::string_view path;
+  // From this machine, and through no proxy that says so.
+  bool local = false;
+  // From `Authorization: Bearer`.
+  std::string_view token;
+};
+
+struct HttpResponse {
+  unsigned status = 200;
+  std::string body;
+  std::string content_type = "text/plain; charset=utf-8";
+};
+
+// Answers a GET.
+using HttpHandler = std::function<HttpResponse(const HttpQuery&)>;
 
 // What lies behind the HTTP port.
 struct HttpSite {
@@ -13,11 +34,11 @@ struct HttpSite {
   // For WebSockets: null until games are admitted, and once the server is stopping.
   stream::Stream* stream = nullptr;
   std::vector<std::string> allowed_origins;
-  // What a WebSocket holds in place of its HTTP connection's token.
-  std::weak_ptr<void> game_token;
+  // A WebSocket counts as a connection to the game port.
+  std::weak_ptr<void> game_port_place;
 };
 
-// Answers a socket's requests until it closes or falls idle, and holds `token` until then.
-void serve_http_client(Socket socket, const HttpSite& site, std::shared_ptr<void> token);
+// Answers a connection's requests until it closes or falls idle.
+void serve_http_client(ConnectionPointer connection, const HttpSite& site);
 
 }  // namespace townsfolk::net

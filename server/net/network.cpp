@@ -6,15 +6,19 @@
 #include <boost/asio/signal_set.hpp>
 #include <csignal>
 
-#include "server/net/http.h"
+#include "server/net/socket.h"
+#include "server/net/system.h"
 #include "server/net/tcp_link.h"
+#include "server/stream/stream.h"
 
 namespace townsfolk::net {
 namespace {
 
 using asio::ip::tcp;
 
-constexpr long kHttpConnectionsMax = 64;
+constexpr long kHttpConnectionsMax = 512;
+// The rest are shaking hands, or being told that the server is full.
+constexpr long kGameConnectionsMax = stream::kClientsMax + 2'000;
 constexpr std::chrono::milliseconds kRetry{20};
 constexpr int kShutDownRetries = 50;
 
@@ -26,18 +30,24 @@ std::string_view remedy_for(ErrorCode error) {
   return "give an address of this machine, such as 127.0.0.1, or 0.0.0.0 for all of them";
 }
 
+Peer peer_at(const asio::ip::address& address) {
+  const asio::ip::address_v6 wide =
+      address.is_v6() ? address.to_v6() : make_address_v6(asio::ip::v4_mapped, address.to_v4());
+  return {wide.to_bytes()};
+}
+
 }  // namespace
 
 // A listening socket, and a count of the connections that came from it.
 class Listener {
  public:
-  using Serve = std::function<void(Socket, std::shared_ptr<void>)>;
+  using Serve = std::function<void(Socket)>;
 
   explicit Listener(asio::io_context& io) : io_(io), acceptor_(io), retry_(io) {}
 
   absl::StatusOr<Address> listen(const Address& address) {
     ErrorCode error;
-    const tcp::endpoint endpoint = resolve(address, error);
+    const tcp::endpoint endpoint(asio::ip::make_address(address.host, error), address.port);
     if (error || acceptor_.open(endpoint.protocol(), error) ||
         acceptor_.set_option(tcp::acceptor::reuse_address(true), error) ||
         acceptor_.bind(endpoint, error) ||
@@ -56,20 +66,11 @@ class Listener {
     ErrorCode ignored;
     std::ignore = acceptor_.close(ignored);
   }
-  std::weak_ptr<void> token() const { return token_; }
-  long connections() const { return token_.use_count() - 1; }
+  // Each connection holds this, and so is counted.
+  std::shared_ptr<void> place() const { return place_; }
+  long connections() const { return place_.use_count() - 1; }
 
  private:
-  // Of a name's addresses, IPv4 is the one that every client tries.
-  tcp::endpoint resolve(const Address& address, ErrorCode& error) {
-    const auto found = tcp::resolver(io_).resolve(address.host, std::to_string(address.port),
-                                                  tcp::resolver::numeric_service, error);
-    for (const auto& entry : found) {
-      if (entry.endpoint().address().is_v4()) return entry.endpoint();
-    }
-    return found.empty() ? tcp::endpoint() : found.begin()->endpoint();
-  }
-
   void accept_next() {
     acceptor_.async_accept(io_, [this](ErrorCode error, Socket socket) {
       if (!acceptor_.is_open()) return;
@@ -79,7 +80,7 @@ class Listener {
         retry_.async_wait([this](ErrorCode) { accept_next(); });
         return;
       }
-      serve_(std::move(socket), token_);
+      serve_(std::move(socket));
       accept_next();
     });
   }
@@ -88,10 +89,45 @@ class Listener {
   tcp::acceptor acceptor_;
   asio::steady_timer retry_;
   Serve serve_;
-  std::shared_ptr<void> token_ = std::make_shared<char>();
+  std::shared_ptr<void> place_ = std::make_shared<char>();
 };
 
 struct Network::State {
+  State(const AddressLimits& limits, Refusals& counted) : addresses(limits), refusals(counted) {}
+
+  // What is refused here costs no handshake.
+  void take(Socket socket, const Listener& port, long connections_max,
+            std::function<void(ConnectionPointer)> serve) {
+    ErrorCode error;
+    const Peer peer = peer_at(socket.remote_endpoint(error).address());
+    if (error) return;
+    if (port.connections() >= connections_max) {
+      refusals.note(Refusal::kPortFull, peer.text(), "the port has all the connections it holds");
+      return;
+    }
+    AddressBook::Pass pass = addresses.enter(peer, now_us());
+    if (pass.verdict == AddressBook::Verdict::kTooOften) {
+      refusals.note(Refusal::kAddressConnects, peer.text(),
+                    "it connects more often than `serve --address-connects` allows");
+      return;
+    }
+    if (pass.verdict != AddressBook::Verdict::kAdmitted) {
+      refusals.note(Refusal::kAddressConnections, peer.text(),
+                    "it has all the connections that `serve --address-connections` allows");
+    }
+    if (pass.verdict == AddressBook::Verdict::kFarTooMany) return;
+    open_connection(std::move(socket), {peer, std::move(pass), port.place()}, tls.get(), refusals,
+                    std::move(serve));
+  }
+
+  void repeat(std::chrono::milliseconds period, const std::function<void()>& work) {
+    repeater.expires_after(period);
+    repeater.async_wait([this, period, work](ErrorCode) {
+      work();
+      repeat(period, work);
+    });
+  }
+
   void stop_when_quiet(int retries) {
     if (games.connections() == 0 || retries == 0) {
       io.stop();
@@ -101,16 +137,23 @@ struct Network::State {
     timer.async_wait([this, retries](ErrorCode) { stop_when_quiet(retries - 1); });
   }
 
+  AddressBook addresses;
+  Refusals& refusals;
+  TlsContext::Pointer tls;
   HttpSite site;
   asio::io_context io{1};
   asio::signal_set signals{io};
   asio::steady_timer timer{io};
+  asio::steady_timer repeater{io};
   Listener games{io};
   Listener http{io};
 };
 
-Network::Network() : state_(std::make_unique<State>()) {}
+Network::Network(const AddressLimits& limits, Refusals& refusals)
+    : state_(std::make_unique<State>(limits, refusals)) {}
 Network::~Network() = default;
+
+void Network::use_tls(TlsContext::Pointer context) { state_->tls = std::move(context); }
 
 absl::StatusOr<Address> Network::listen_for_games(const Address& address) {
   return state_->games.listen(address);
@@ -120,9 +163,11 @@ absl::StatusOr<Address> Network::listen_for_http(const Address& address, HttpHan
   absl::StatusOr<Address> bound = state_->http.listen(address);
   if (!bound.ok()) return bound;
   state_->site.handler = std::move(handler);
-  state_->http.accept([state = state_.get()](Socket socket, std::shared_ptr<void> token) {
-    if (state->http.connections() > kHttpConnectionsMax) return;
-    serve_http_client(std::move(socket), state->site, std::move(token));
+  state_->http.accept([state = state_.get()](Socket socket) {
+    state->take(std::move(socket), state->http, kHttpConnectionsMax,
+                [state](ConnectionPointer connection) {
+                  serve_http_client(std::move(connection), state->site);
+                });
   });
   return bound;
 }
@@ -130,9 +175,12 @@ absl::StatusOr<Address> Network::listen_for_http(const Address& address, HttpHan
 void Network::admit_games(stream::Stream& stream, std::vector<std::string> allowed_origins) {
   state_->site.stream = &stream;
   state_->site.allowed_origins = std::move(allowed_origins);
-  state_->site.game_token = state_->games.token();
-  state_->games.accept([&stream](Socket socket, std::shared_ptr<void> token) {
-    serve_game_client(std::move(socket), stream, std::move(token));
+  state_->site.game_port_place = state_->games.place();
+  state_->games.accept([state = state_.get()](Socket socket) {
+    state->take(std::move(socket), state->games, kGameConnectionsMax,
+                [state](const ConnectionPointer& connection) {
+                  serve_game_client(connection, state->site.stream);
+                });
   });
 }
 
@@ -142,6 +190,10 @@ void Network::on_stop_signal(std::function<void()> handler) {
   state_->signals.async_wait([stop = std::move(handler)](ErrorCode error, int) {
     if (!error) stop();
   });
+}
+
+void Network::repeat(std::chrono::milliseconds period, const std::function<void()>& work) {
+  state_->repeat(period, work);
 }
 
 void Network::run() { state_->io.run(); }

@@ -2,34 +2,31 @@
 
 #include <absl/status/statusor.h>
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "server/net/address.h"
-#include "server/stream/stream.h"
+#include "server/net/address_limits.h"
+#include "server/net/http.h"
+#include "server/net/refusals.h"
+#include "server/net/tls.h"
 
 namespace townsfolk::net {
-
-struct HttpResponse {
-  unsigned status = 200;
-  std::string body;
-  std::string content_type = "text/plain; charset=utf-8";
-};
-
-// Answers a GET of a path, without its query.
-using HttpHandler = std::function<HttpResponse(std::string_view path)>;
 
 // The server's sockets. They, the stream and every callback belong to the thread that calls
 // run(); other threads may only post().
 class Network {
  public:
-  Network();
+  // `refusals` must outlast it.
+  Network(const AddressLimits& limits, Refusals& refusals);
   ~Network();
 
-  // Each gives the address that was bound, which tells what port 0 became.
+  // For both ports' connections from now on.
+  void use_tls(TlsContext::Pointer context);
+  // Each takes a numeric host, and gives the address that was bound, with what port 0 became.
   absl::StatusOr<Address> listen_for_games(const Address& address);
   absl::StatusOr<Address> listen_for_http(const Address& address, HttpHandler handler);
   // Until this call, game clients wait in the kernel's queue. The stream must outlast run().
@@ -37,6 +34,8 @@ class Network {
   void admit_games(stream::Stream& stream, std::vector<std::string> allowed_origins);
   // For SIGTERM and SIGINT.
   void on_stop_signal(std::function<void()> handler);
+  // One piece of work, over and over.
+  void repeat(std::chrono::milliseconds period, const std::function<void()>& work);
 
   void run();
   void post(std::function<void()> work);

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <memory>
-
-#include "server/net/socket.h"
-#include "server/stream/stream.h"
+#include "server/net/game_link.h"
 
 namespace townsfolk::net {
 
-// Joins a socket to the stream until either ends it. `token` is held until the socket is closed.
-void serve_game_client(Socket socket, stream::Stream& stream, std::shared_ptr<void> token);
+// Serves a connection to the game port, or tells it why not. `stream` is null once the server is
+// stopping.
+void serve_game_client(const ConnectionPointer& connection, stream::Stream* stream);
 
 }  // namespace townsfolk::net

@@ -81,8 +81,10 @@ std::variant<proto::Grant, TokenFault> read_grant(const Claims& claims, double n
     return bad_claim("nbf", "in Unix seconds, and past");
   }
   const Claims& audience = claim_named(claims, "aud");
-  const Claims us = "townsfolk";
-  if (!audience.is_null() && std::find(audience.begin(), audience.end(), us) == audience.end()) {
+  // One string is iterated as a list of one.
+  const bool for_us = !audience.is_object() &&
+                      std::find(audience.begin(), audience.end(), "townsfolk") != audience.end();
+  if (!audience.is_null() && !for_us) {
     return bad_claim("aud", "\"townsfolk\", or absent");
   }
 
@@ -95,8 +97,8 @@ std::variant<proto::Grant, TokenFault> read_grant(const Claims& claims, double n
     return bad_claim("avatar", fmt::format("a whole number from 1 to {}", kTokenAvatarMax));
   }
   const double range_m = number_claim(claims, "range", proto::kViewRangeMaxM);
-  if (!(range_m > 0 && range_m <= proto::kViewRangeMaxM)) {
-    return bad_claim("range", fmt::format("above 0 and at most {} metres", proto::kViewRangeMaxM));
+  if (!(range_m >= 1 && range_m <= proto::kViewRangeMaxM)) {
+    return bad_claim("range", fmt::format("from 1 to {} metres", proto::kViewRangeMaxM));
   }
   const Claims& subject = claim_named(claims, "sub");
   const std::string subject_text = subject.is_string() ? subject.get<std::string>() : "";

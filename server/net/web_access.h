@@ -14,6 +14,8 @@ struct WebVisitor {
   bool from_loopback = false;
   std::string_view host;
   std::optional<std::string_view> origin;
+  // A proxy has said that it speaks for another.
+  bool forwarded = false;
 };
 
 enum class WebAccess : std::uint8_t { kRefused, kPlayer, kTrusted };

@@ -2,10 +2,10 @@
 
 #include <array>
 #include <boost/beast/websocket/stream.hpp>
-#include <optional>
 
+#include "proto/protocol.h"
+#include "server/net/beast_stream.h"
 #include "server/net/system.h"
-#include "server/stream/stream.h"
 
 namespace townsfolk::net {
 namespace {
@@ -14,104 +14,66 @@ namespace websocket = boost::beast::websocket;
 
 // Under 64 KB, with room for the longest message and its length.
 constexpr std::size_t kWebSocketMessageBytesMax = proto::kServerMessageBytesMax + 8;
+constexpr std::int64_t kPingsPerSecond = 20;
+// Status 1000. Beast's own close would wait for the peer's, where the connection lingers instead.
+constexpr std::string_view kCloseFrame = "\x88\x02\x03\xE8";
 
 // Carries the same bytes as a TcpLink, in binary messages.
-class WebSocketLink final : public stream::Link,
-                            public std::enable_shared_from_this<WebSocketLink> {
+class WebSocketLink final : public GameLink {
  public:
-  WebSocketLink(Socket socket, stream::Stream& stream, std::shared_ptr<void> token)
-      : socket_(std::move(socket)),
-        linger_(socket_.get_executor()),
-        stream_(stream),
-        token_(std::move(token)) {}
+  WebSocketLink(ConnectionPointer accepted, stream::Stream& stream)
+      : GameLink(std::move(accepted), stream), socket_(connection()) {}
 
-  void start(const HttpRequest& upgrade, bool trusted) {
-    ErrorCode ignored;
-    std::ignore = socket_.next_layer().set_option(asio::ip::tcp::no_delay(true), ignored);
+  void start(const HttpRequest& upgrade, bool local) {
     socket_.binary(true);
     socket_.auto_fragment(false);
-    socket_.async_accept(upgrade, [self = shared_from_this(), trusted](ErrorCode error) {
-      if (error) return;
-      self->client_ = self->stream_.connect(*self, trusted);
-      self->read();
-    });
-  }
-
-  bool send(std::string_view bytes) override {
-    if (queued_.size() > kQueuedBytesMax) return false;
-    queued_ += bytes;
-    write();
-    return true;
-  }
-
-  void close() override {
-    client_.reset();
-    closing_ = true;
-    write();
-    linger_.expires_after(kLinger);
-    linger_.async_wait([self = shared_from_this()](ErrorCode) { self->hang_up(); });
+    socket_.control_callback([this](auto, auto) { count_ping(); });
+    BeastStream::Error error;
+    socket_.accept(upgrade, error);
+    error ? connection().close() : join(local);
   }
 
  private:
-  void read() {
-    socket_.async_read_some(asio::buffer(input_),
-                            [self = shared_from_this()](ErrorCode error, std::size_t count) {
-                              self->on_read(error, count);
-                            });
+  void read() override {
+    socket_.async_read_some(
+        boost::asio::buffer(input_),
+        [this, self = shared_from_this()](BeastStream::Error error, std::size_t count) {
+          if (!error && count == 0) count_ping();
+          error ? end() : take({input_.data(), count});
+        });
   }
 
-  void on_read(ErrorCode error, std::size_t count) {
-    if (error) {
-      if (client_) stream_.disconnect(*client_);
-      hang_up();
-      return;
+  // A failure shows in the read.
+  void write(std::string_view bytes) override {
+    while (!bytes.empty()) {
+      const std::string_view message = bytes.substr(0, kWebSocketMessageBytesMax);
+      BeastStream::Error ignored;
+      socket_.write(boost::asio::buffer(message.data(), message.size()), ignored);
+      bytes.remove_prefix(message.size());
     }
-    if (client_) stream_.receive(*client_, {input_.data(), count}, now_us());
-    read();
   }
 
-  // A write that fails leaves the link busy for good: its reader learns of the failure.
-  void write() {
-    if (busy_ || (queued_.empty() && !closing_)) return;
-    busy_ = true;
-    if (queued_.empty()) {
-      socket_.async_close(websocket::close_code::normal, [self = shared_from_this()](ErrorCode) {});
-      return;
-    }
-    writing_ = queued_.substr(0, kWebSocketMessageBytesMax);
-    queued_.erase(0, writing_.size());
-    socket_.async_write(asio::buffer(writing_),
-                        [self = shared_from_this()](ErrorCode error, std::size_t) {
-                          self->busy_ = error.failed();
-                          self->write();
-                        });
+  void say_goodbye() override { connection().write(kCloseFrame); }
+
+  // The stream limits messages, and never sees these.
+  void count_ping() {
+    if (flooded_ || pings_.allows(1, now_us())) return;
+    flooded_ = true;
+    connection().note_refusal(Refusal::kPingFlood, "it sent over 20 WebSocket pings a second");
+    connection().hang_up();
   }
 
-  void hang_up() {
-    ErrorCode ignored;
-    std::ignore = socket_.next_layer().close(ignored);
-    linger_.cancel();
-  }
-
-  websocket::stream<Socket, /*deflateSupported=*/false> socket_;
-  std::string queued_;
-  std::string writing_;
-  bool busy_ = false;
-  bool closing_ = false;
-  // Set while the stream knows this link.
-  std::optional<stream::ClientId> client_;
-  asio::steady_timer linger_;
-  stream::Stream& stream_;
-  std::shared_ptr<void> token_;
-  std::array<char, 2048> input_{};
+  websocket::stream<BeastStream, /*deflateSupported=*/false> socket_;
+  RateLimit pings_{kPingsPerSecond};
+  bool flooded_ = false;
+  std::array<char, 4096> input_{};
 };
 
 }  // namespace
 
-void serve_web_socket(Socket socket, const HttpRequest& upgrade, stream::Stream& stream,
-                      bool trusted, std::shared_ptr<void> token) {
-  std::make_shared<WebSocketLink>(std::move(socket), stream, std::move(token))
-      ->start(upgrade, trusted);
+void serve_web_socket(ConnectionPointer connection, const HttpRequest& upgrade,
+                      stream::Stream& stream, bool local) {
+  std::make_shared<WebSocketLink>(std::move(connection), stream)->start(upgrade, local);
 }
 
 }  // namespace townsfolk::net

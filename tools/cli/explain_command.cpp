@@ -9,6 +9,7 @@
 #include "server/app/answers.h"
 #include "server/net/exchange.h"
 #include "tools/cli/command.h"
+#include "tools/cli/connect_arguments.h"
 #include "tools/cli/json_output.h"
 #include "townsfolk/v1/client.pb.h"
 #include "townsfolk/v1/server.pb.h"
@@ -19,39 +20,53 @@ namespace {
 struct ExplainArguments {
   std::string npc;
   std::string connect{net::kDefaultGameAddress};
+  ConnectArguments access;
   bool json = false;
 };
 
-std::string explain_request(const std::string& npc) {
+std::string explain_request(const std::string& npc, const std::string& token) {
   std::string bytes;
   v1::ClientMessage message;
   message.mutable_hello()->set_protocol_version(proto::kProtocolVersion);
   message.mutable_hello()->set_spectator(true);
+  message.mutable_hello()->set_token(token);
   proto::append_framed(message, bytes);
   message.mutable_request()->mutable_explain()->set_npc(app::wire_text(npc));
   proto::append_framed(message, bytes);
   return bytes;
 }
 
-absl::StatusOr<v1::Explanation> ask_to_explain(const net::Address& server, const std::string& npc) {
+absl::StatusOr<v1::Explanation> ask_to_explain(const net::Address& server,
+                                               const net::Credentials& credentials,
+                                               const std::string& npc) {
   proto::Deframer deframer(proto::kServerMessageBytesMax);
   v1::ServerMessage last;
   const absl::Status status =
-      net::exchange(server, explain_request(npc), [&](std::string_view bytes) {
-        deframer.feed(bytes);
-        while (const auto message = deframer.next()) {
-          const bool read = last.ParseFromArray(message->payload.data(),
-                                                static_cast<int>(message->payload.size()));
-          if (!read || last.has_answer() || last.has_close()) return true;
-        }
-        return deframer.oversized();
-      });
+      net::exchange(server, credentials.tls.get(), explain_request(npc, credentials.token),
+                    [&](std::string_view bytes) {
+                      deframer.feed(bytes);
+                      while (const auto message = deframer.next()) {
+                        const bool read = last.ParseFromArray(
+                            message->payload.data(), static_cast<int>(message->payload.size()));
+                        if (!read || last.has_answer() || last.has_close()) return true;
+                      }
+                      return deframer.oversized();
+                    });
   if (last.answer().has_explanation()) return last.answer().explanation();
   if (last.answer().has_refusal()) return absl::NotFoundError(last.answer().refusal().detail());
+  if (last.close().reason() == v1::CLOSE_REASON_BAD_TOKEN && credentials.token.empty()) {
+    return absl::AbortedError(last.close().detail() +
+                              "; give it in --token-file or TOWNSFOLK_TOKEN");
+  }
   if (last.has_close()) return absl::AbortedError(last.close().detail());
-  return absl::UnavailableError(fmt::format(
-      "{}; is {} the game port of a running `townsfolk serve`?",
-      status.ok() ? "the answer cannot be read" : std::string(status.message()), server.text()));
+  if (absl::IsUnauthenticated(status)) {
+    return absl::AbortedError(std::string(status.message()) +
+                              ": check the host in --connect, and --tls-ca");
+  }
+  return absl::UnavailableError(
+      fmt::format("{}; is {} the game port of a running `townsfolk serve`{}?",
+                  status.ok() ? "the answer cannot be read" : std::string(status.message()),
+                  server.text(), credentials.tls ? " that has --tls-cert" : ""));
 }
 
 // The end of the day is 24:00:00.
@@ -133,7 +148,9 @@ void print_explanation(const v1::Explanation& npc) {
 int run_explain(const ExplainArguments& arguments) {
   const absl::StatusOr<net::Address> server = net::parse_address(arguments.connect);
   if (!server.ok()) return bad_usage("--connect: " + std::string(server.status().message()));
-  const absl::StatusOr<v1::Explanation> npc = ask_to_explain(*server, arguments.npc);
+  const absl::StatusOr<net::Credentials> credentials = arguments.access.credentials();
+  if (!credentials.ok()) return fail(std::string(credentials.status().message()));
+  const absl::StatusOr<v1::Explanation> npc = ask_to_explain(*server, *credentials, arguments.npc);
   if (!npc.ok()) return fail(std::string(npc.status().message()));
   if (arguments.json) {
     print_json(explanation_json(*npc));
@@ -145,13 +162,13 @@ int run_explain(const ExplainArguments& arguments) {
 
 Command describe_explain() {
   const auto arguments = std::make_shared<ExplainArguments>();
-  return {"explain",
-          "Say why an NPC of a running server does what it does",
-          "townsfolk explain Mei",
-          {{"NPC", "NAME|ID", "The NPC's name, or its id", &arguments->npc},
-           {"--connect", "HOST:PORT", "The game port of a server on this machine (127.0.0.1:7400)",
-            &arguments->connect},
-           {"--json", "", "Print the result as one JSON object", &arguments->json}},
+  std::vector<Option> options = {
+      {"NPC", "NAME|ID", "The NPC's name, or its id", &arguments->npc},
+      {"--connect", "HOST:PORT", "The server's game port (127.0.0.1:7400)", &arguments->connect},
+      {"--json", "", "Print the result as one JSON object", &arguments->json}};
+  for (Option& option : arguments->access.options()) options.push_back(std::move(option));
+  return {"explain", "Say why an NPC of a running server does what it does",
+          "townsfolk explain Mei", std::move(options),
           [arguments] { return run_explain(*arguments); }};
 }
 

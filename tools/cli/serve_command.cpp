@@ -16,7 +16,34 @@ struct ServeArguments {
   std::string http{net::kDefaultHttpAddress};
   std::string allowed_origins;
   bool watch = false;
+  double player_speed_m_s = stream::kPlayerSpeedDefaultMS;
+  std::optional<std::string> key_file;
+  std::optional<std::string> tls_certificate;
+  std::optional<std::string> tls_key;
+  bool open = false;
+  bool public_metrics = false;
+  net::AddressLimits limits;
 };
+
+std::vector<Option> security_options(ServeArguments& arguments) {
+  constexpr double kLimitMax = 1'000'000;
+  net::AddressLimits& limits = arguments.limits;
+  return {{"--key-file", "FILE", "Let in only tokens signed with these keys (else $TOWNSFOLK_KEY)",
+           &arguments.key_file},
+          {"--open", "", "Let anyone play with no token, even on an address other than loopback",
+           &arguments.open},
+          {"--public-metrics", "", "Let anyone read /metrics", &arguments.public_metrics},
+          {"--tls-cert", "FILE", "Speak TLS on both ports, with this certificate and chain (PEM)",
+           &arguments.tls_certificate},
+          {"--tls-key", "FILE", "The certificate's private key (PEM)", &arguments.tls_key},
+          {"--address-connections", "N", "Open connections from one address (64); 0 is no limit",
+           &limits.connections, false, 0, kLimitMax},
+          {"--address-connects", "N", "New connections a second from one address (20)",
+           &limits.connects_per_s, false, 0, kLimitMax},
+          {"--address-messages", "N", "Messages a second from one address (4000)",
+           &limits.messages_per_s, false, 0, kLimitMax},
+          {"--limit-loopback", "", "Hold loopback to those three limits too", &limits.on_loopback}};
+}
 
 int run_serve(const ServeArguments& arguments) {
   if (const auto error = arguments.world.usage_error()) return bad_usage(*error);
@@ -24,6 +51,9 @@ int run_serve(const ServeArguments& arguments) {
   if (!games.ok()) return bad_usage("--listen: " + std::string(games.status().message()));
   const absl::StatusOr<net::Address> http = net::parse_address(arguments.http);
   if (!http.ok()) return bad_usage("--http: " + std::string(http.status().message()));
+  if (arguments.tls_certificate.has_value() != arguments.tls_key.has_value()) {
+    return bad_usage("give both --tls-cert and --tls-key, or neither");
+  }
 
   app::ServeOptions options{.games = *games,
                             .http = *http,
@@ -34,6 +64,13 @@ int run_serve(const ServeArguments& arguments) {
     return arguments.world.load(std::move(running));
   };
   options.watch = arguments.watch;
+  options.security = {.key_file = arguments.key_file,
+                      .tls_certificate = arguments.tls_certificate,
+                      .tls_key = arguments.tls_key,
+                      .open = arguments.open,
+                      .public_metrics = arguments.public_metrics,
+                      .limits = arguments.limits};
+  options.player_speed_max_m_s = static_cast<float>(arguments.player_speed_m_s);
   std::istringstream origins(arguments.allowed_origins);
   for (std::string text; std::getline(origins >> std::ws, text, ',');) {
     const std::optional<std::string> origin = net::parse_origin(text);
@@ -63,6 +100,9 @@ Command describe_serve() {
       {"--allow-origin", "ORIGIN[,...]",
        "Web pages elsewhere that may connect as players, such as https://game.example",
        &arguments->allowed_origins});
+  options.push_back({"--player-speed", "M/S", "The fastest that a player may move its avatar (15)",
+                     &arguments->player_speed_m_s, false, 0.1, 1000});
+  for (Option& option : security_options(*arguments)) options.push_back(std::move(option));
   return {"serve", "Run a town in real time, and stream it to game clients",
           "townsfolk serve my-town/world.yaml --start 11:59", std::move(options),
           [arguments] { return run_serve(*arguments); }};

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -10,12 +11,16 @@
 
 namespace townsfolk::bench {
 
-LoopbackSocket::LoopbackSocket(std::uint16_t port)
+LoopbackSocket::LoopbackSocket(std::uint16_t port, std::uint8_t source)
     : descriptor_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   const timeval patience{.tv_sec = 20};
   setsockopt(descriptor_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  const int on = 1;
+  setsockopt(descriptor_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-  if (connect(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+  const sockaddr_in own{AF_INET, 0, {htonl(INADDR_LOOPBACK - 1 + source)}};
+  if (bind(descriptor_, reinterpret_cast<const sockaddr*>(&own), sizeof own) != 0 ||
+      connect(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     const int error = errno;
     close(descriptor_);
     throw std::system_error(error, std::generic_category(), "cannot connect");

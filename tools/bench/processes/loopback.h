@@ -9,7 +9,8 @@ namespace townsfolk::bench {
 // A plain blocking connection to a port on 127.0.0.1, which gives up on a read after 20 s.
 class LoopbackSocket {
  public:
-  explicit LoopbackSocket(std::uint16_t port);
+  // It comes from 127.0.0.`source`.
+  explicit LoopbackSocket(std::uint16_t port, std::uint8_t source = 1);
   ~LoopbackSocket();
   LoopbackSocket(const LoopbackSocket&) = delete;
   LoopbackSocket& operator=(const LoopbackSocket&) = delete;

@@ -28,7 +28,7 @@ RunningServer::RunningServer(std::vector<std::string> arguments, double timeout_
   const std::string log = process_.errors();
   if (!ready()) throw std::runtime_error("the server did not start:\n" + log);
   game_port_ = port_after(log, "game clients on 127.0.0.1:");
-  http_port_ = port_after(log, "metrics on http://127.0.0.1:");
+  http_port_ = port_after(log, "://127.0.0.1:");
 }
 
 MetricValues RunningServer::metrics() const {

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "server/app/file_watch.h"
+#include "server/net/address.h"
+#include "server/net/address_limits.h"
+#include "server/net/admission.h"
+#include "server/net/http.h"
+#include "server/net/tls.h"
+
+namespace townsfolk::app {
+
+// docs/security.md says what each means.
+struct SecurityOptions {
+  // With none, any keys are in the environment.
+  std::optional<std::filesystem::path> key_file;
+  // Both or neither.
+  std::optional<std::filesystem::path> tls_certificate;
+  std::optional<std::filesystem::path> tls_key;
+  bool open = false;
+  bool public_metrics = false;
+  net::AddressLimits limits;
+};
+
+// A server's keys and certificate, kept up with their files, and its count of refusals. Once the
+// network's thread runs, they are that thread's.
+class Security {
+ public:
+  explicit Security(const SecurityOptions& options);
+
+  absl::Status load();
+  // Resolves an address to listen on. It is an error if strangers would get in unasked.
+  absl::StatusOr<net::Address> approve(const net::Address& address) const;
+  void log_summary(bool reaches_out) const;
+  // Call a few times a second. True if there is a new certificate.
+  bool take_up_saved_files();
+
+  absl::StatusOr<proto::Grant> admit(std::string_view token, bool local);
+  bool may_read_metrics(const net::HttpQuery& query);
+
+  // Null without TLS.
+  const net::TlsContext::Pointer& tls() const { return tls_; }
+  net::Refusals& refusals() { return refusals_; }
+  const net::Refusals& refusals() const { return refusals_; }
+  std::uint64_t reloads() const { return reloads_; }
+  std::uint64_t failed_reloads() const { return failed_reloads_; }
+
+ private:
+  absl::Status load_keys();
+  absl::Status load_certificate();
+  bool note_reload(const absl::Status& status);
+  void log_certificate() const;
+
+  const SecurityOptions& options_;
+  net::Admission admission_;
+  net::TlsContext::Pointer tls_;
+  net::Refusals refusals_;
+  FileWatch key_watch_;
+  FileWatch certificate_watch_;
+  std::uint64_t reloads_ = 0;
+  std::uint64_t failed_reloads_ = 0;
+};
+
+}  // namespace townsfolk::app

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <string_view>
+
+#include "proto/grant.h"
+#include "server/net/keys.h"
+#include "server/net/refusals.h"
+
+namespace townsfolk::net {
+
+// Who may do what: the first table of docs/security.md. Times are Unix seconds.
+struct Admission {
+  // An expired token's error is `DeadlineExceeded`. No error quotes the token.
+  absl::StatusOr<proto::Grant> admit(std::string_view token, bool local, std::int64_t now_s,
+                                     Refusals& refusals) const;
+  bool may_read_metrics(std::string_view token, bool local, std::int64_t now_s) const;
+
+  Keys keys;
+  bool open = false;
+  bool public_metrics = false;
+};
+
+}  // namespace townsfolk::net

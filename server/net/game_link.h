@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "server/net/connection.h"
+#include "server/stream/link.h"
+
+namespace townsfolk::stream {
+class Stream;
+}
+
+namespace townsfolk::net {
+
+// Joins a connection to the stream until either ends it. Its kinds differ in how bytes are wrapped.
+// A read that is under way keeps it alive.
+class GameLink : public stream::Link, public std::enable_shared_from_this<GameLink> {
+ public:
+  GameLink(ConnectionPointer connection, stream::Stream& stream)
+      : connection_(std::move(connection)), stream_(stream) {}
+
+  // `local` says that the peer is on this machine, and is no web page from elsewhere.
+  void join(bool local);
+
+  bool send(std::string_view bytes) final;
+  void close() final;
+  bool allows_message() final;
+
+ protected:
+  Connection& connection() { return *connection_; }
+  // Each read() ends in one of these two, unless the link is closed first.
+  void take(std::string_view bytes);
+  void end();
+
+ private:
+  virtual void read() = 0;
+  virtual void write(std::string_view bytes) = 0;
+  virtual void say_goodbye() {}
+
+  ConnectionPointer connection_;
+  stream::Stream& stream_;
+  // Set while the stream knows this link.
+  std::optional<stream::ClientId> client_;
+};
+
+}  // namespace townsfolk::net
