@@ -14,6 +14,8 @@ constexpr float kHorizonS = 3;
 constexpr float kSteadyMS = 0.07F;
 constexpr float kCreepMS = 0.025F;
 constexpr float kProgressM = 0.15F;
+// Nearer its aim than this, a walker goes straight.
+constexpr float kSwayBeyondM = 4;
 constexpr int kSetbacksMax = 100;
 // More people than this coming the other way are a stream, and one keeps to its side.
 constexpr float kStreamPerM2 = 0.3F;
@@ -104,6 +106,12 @@ void Choice::walk(bool at_door) {
     // In a throng there is no way round anybody, and trying would only make it sway.
     wish += no_faster_than(survey_.sidestep * (share * share), 0.8F * speed_m_s);
     wish = no_faster_than(wish, 1.1F * speed_m_s);
+  }
+  // Wholly sideways, so that it nears its aim as fast as it would without.
+  if (const int deflection = agents_.deflections[agent_];
+      deflection != 0 && distance_m_ > kSwayBeyondM && !at_door && walk_.held_beats == 0) {
+    wish += left_of(direction_) *
+            (speed_m_s * share * share * static_cast<float>(deflection) / INT8_MAX);
   }
   if (survey_.oncoming > kStreamPerM2 && !at_door) {
     const float aside_m_s = std::min(3 * (survey_.oncoming - kStreamPerM2), 1.0F);

@@ -68,6 +68,8 @@ void assign_homes(Loading& loading);
 void prepare_routes(World& world);
 void review(const World& world, const YamlReader& read);
 
+// Every day for a null pointer, and none after a mistake.
+schedule::Weekdays read_days(const YamlReader& read, const YamlNode* node);
 // A list of rows. Gives the new schedule's index.
 std::uint32_t add_schedule(Loading& loading, std::string name, const YamlNode& rows);
 

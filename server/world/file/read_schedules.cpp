@@ -27,26 +27,6 @@ std::optional<schedule::Weekdays> parse_days(const std::string& text) {
   return days;
 }
 
-// None, after a mistake.
-schedule::Weekdays read_days(const YamlReader& read, const YamlNode* node) {
-  if (node == nullptr) return schedule::kEveryDay;
-  constexpr std::string_view kExamples = "write [mon, wed], mon-fri, weekdays or weekend";
-  const std::span<const YamlNode> items = YamlReader::one_or_more(node);
-  if (items.empty()) read.error(node->at, fmt::format("this row has no days; {}", kExamples));
-  schedule::Weekdays days = 0;
-  for (const YamlNode& item : items) {
-    const std::vector<std::string> words = absl::StrSplit(item.text, ',');
-    for (const std::string& word : words) {
-      const auto more = parse_days(word);
-      if (!more) {
-        read.error(item.at, fmt::format("{} is not a day of the week; {}", quote(word), kExamples));
-      }
-      days |= more.value_or(0);
-    }
-  }
-  return days;
-}
-
 // A row whose time is wrong gets no days, so that it clashes with no other.
 void read_row_time(const Loading& loading, const YamlNode& node, Row& row) {
   const YamlReader& read = loading.read;
@@ -96,6 +76,25 @@ void report_clash(const YamlReader& read, std::span<const Row> earlier, const Ro
 }
 
 }  // namespace
+
+schedule::Weekdays read_days(const YamlReader& read, const YamlNode* node) {
+  if (node == nullptr) return schedule::kEveryDay;
+  constexpr std::string_view kExamples = "write [mon, wed], mon-fri, weekdays or weekend";
+  const std::span<const YamlNode> items = YamlReader::one_or_more(node);
+  if (items.empty()) read.error(node->at, fmt::format("this row has no days; {}", kExamples));
+  schedule::Weekdays days = 0;
+  for (const YamlNode& item : items) {
+    const std::vector<std::string> words = absl::StrSplit(item.text, ',');
+    for (const std::string& word : words) {
+      const auto more = parse_days(word);
+      if (!more) {
+        read.error(item.at, fmt::format("{} is not a day of the week; {}", quote(word), kExamples));
+      }
+      days |= more.value_or(0);
+    }
+  }
+  return days;
+}
 
 std::uint32_t add_schedule(Loading& loading, std::string name, const YamlNode& rows) {
   const YamlReader& read = loading.read;

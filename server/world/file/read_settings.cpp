@@ -48,7 +48,11 @@ std::optional<schedule::TimeOfDay> read_clock(const Loading& loading, Clock& clo
 void read_greeting(const Loading& loading, Greeting& greeting) {
   const YamlReader& read = loading.read;
   const YamlNode* node = loading.root.find("greeting");
-  behaviour::TreeId tree = *loading.templates.find("greet");
+  // A world's own `greet` stands, minds or no minds.
+  const YamlNode* templates = loading.root.find("templates");
+  const bool in_character = loading.root.find("minds") != nullptr &&
+                            (templates == nullptr || templates->find("greet") == nullptr);
+  behaviour::TreeId tree = *loading.templates.find(in_character ? "greet_in_character" : "greet");
   const YamlNode* with = nullptr;
   if (read.is_map_of(node, "the greeting", {"range", "cooldown", "do", "with"})) {
     greeting.range_m = static_cast<float>(

@@ -1,0 +1,65 @@
+#include "cognition/emotion/feelings.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace townsfolk::emotion {
+
+float Feelings::Entry::at(std::uint32_t tick) const {
+  const float now = peak * std::exp2(-static_cast<float>(tick - peak_tick) / half_life_ticks);
+  return now < kFaintest ? 0 : now;
+}
+
+float Feelings::intensity(Emotion emotion, std::uint32_t tick) const {
+  for (const Entry& entry : entries()) {
+    if (entry.emotion == emotion) return entry.at(tick);
+  }
+  return 0;
+}
+
+std::optional<Feelings::Felt> Feelings::strongest(std::uint32_t tick) const {
+  Felt best;
+  for (const Entry& entry : entries()) {
+    const float now = entry.at(tick);
+    if (now > best.intensity || (now == best.intensity && entry.emotion < best.emotion)) {
+      best = {entry.emotion, now};
+    }
+  }
+  return best.intensity > 0 ? std::optional(best) : std::nullopt;
+}
+
+bool Feelings::stir(Felt felt, float half_life_ticks, std::uint32_t tick) {
+  if (felt.intensity < kFaintest) return false;
+  const std::span<Entry> held(entries_.data(), count_);
+  auto entry = std::ranges::find(held, felt.emotion, &Entry::emotion);
+  const Entry fresh{felt.intensity, half_life_ticks, tick, felt.emotion};
+  if (entry == held.end() && count_ < entries_.size()) {
+    entries_[count_++] = fresh;
+    return true;
+  }
+  if (entry == held.end()) {
+    entry = std::ranges::min_element(held, {}, [&](const Entry& each) { return each.at(tick); });
+  }
+  if (entry->at(tick) >= felt.intensity) return false;
+  *entry = fresh;
+  return true;
+}
+
+void Feelings::end(Emotion emotion) {
+  const auto ended = [&](const Entry& entry) { return entry.emotion == emotion; };
+  count_ = std::remove_if(entries_.begin(), entries_.begin() + count_, ended) - entries_.begin();
+}
+
+void Feelings::drop_faded(std::uint32_t tick) {
+  const auto faded = [&](const Entry& entry) { return entry.at(tick) == 0; };
+  count_ = std::remove_if(entries_.begin(), entries_.begin() + count_, faded) - entries_.begin();
+}
+
+void Feelings::write_state(StateWriter& out) const {
+  out.put(count_);
+  for (const Entry& entry : entries()) {
+    out.put(entry.emotion, entry.peak, entry.half_life_ticks, entry.peak_tick);
+  }
+}
+
+}  // namespace townsfolk::emotion

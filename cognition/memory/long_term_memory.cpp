@@ -1,0 +1,201 @@
+#include "cognition/memory/long_term_memory.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace townsfolk::memory {
+namespace {
+
+constexpr int kLeafBits = 16;
+
+std::size_t cells_for(std::size_t bytes, const StoreRules& rules) {
+  return std::max<std::size_t>(
+      1, (std::min(bytes, kContentBytesMax) + rules.cell_bytes - 1) / rules.cell_bytes);
+}
+
+}  // namespace
+
+std::span<const std::uint64_t> LongTermMemory::topics_between(std::uint64_t low_key,
+                                                              std::uint64_t high_key) const {
+  const auto first = std::ranges::lower_bound(by_topic_, low_key << kLeafBits);
+  auto last = first;
+  while (last != by_topic_.end() && *last >> kLeafBits < high_key) ++last;
+  return {first, last};
+}
+
+const Cell* LongTermMemory::find(Topic topic) const {
+  const std::span<const std::uint64_t> found = topics_between(topic.key(), topic.key() + 1);
+  return found.empty() ? nullptr : &cells_[found.front() & 0xffff];
+}
+
+const Cell* LongTermMemory::find_id(std::uint32_t id) const {
+  const auto found =
+      std::ranges::lower_bound(by_id_, id, {}, [&](Forest::Node leaf) { return cells_[leaf].id; });
+  return found != by_id_.end() && cells_[*found].id == id ? &cells_[*found] : nullptr;
+}
+
+Content LongTermMemory::content(const Cell& cell) const {
+  Content whole;
+  for (Forest::Node leaf = leaf_of(cell); leaf != Forest::kNone; leaf = cells_[leaf].rest) {
+    std::copy_n(cells_[leaf].bytes.begin(), cells_[leaf].size, whole.bytes.begin() + whole.size);
+    whole.size += cells_[leaf].size;
+  }
+  return whole;
+}
+
+void LongTermMemory::make_room(std::size_t cells, Forest::Node spared, double now_s,
+                               const StoreRules& rules) {
+  while (cells_used_ + cells > rules.cells_max) {
+    const Forest::Node weakest = std::ranges::min(by_id_, {}, [&](Forest::Node leaf) {
+      return leaf == spared ? 2 : rules.forgetting.strength(cells_[leaf].trace, now_s);
+    });
+    remove(cells_[weakest]);
+  }
+}
+
+Forest::Node LongTermMemory::take_cell(Topic topic, double now_s, const StoreRules& rules) {
+  Forest::Node leaf = free_cell_;
+  if (leaf == Forest::kNone) {
+    leaf = static_cast<Forest::Node>(cells_.size());
+    // Cells are most of a mind, so none is reserved beyond the bound.
+    if (cells_.size() == cells_.capacity()) {
+      cells_.reserve(std::clamp<std::size_t>(2 * cells_.size(), 1, rules.cells_max));
+    }
+    cells_.emplace_back();
+  } else {
+    free_cell_ = cells_[leaf].rest;
+  }
+  cells_[leaf] = {.id = ++last_id_,
+                  .subject_id = topic.subject.id,
+                  .created_s = static_cast<float>(now_s),
+                  .subject_sort = topic.subject.sort,
+                  .kind = topic.kind};
+  forest_.add_leaf(leaf, topic.kind, cells_[leaf].created_s, rules.capacities);
+  ++cells_used_;
+  return leaf;
+}
+
+void LongTermMemory::free_cells(Forest::Node first) {
+  for (Forest::Node leaf = first; leaf != Forest::kNone; --cells_used_) {
+    forest_.remove_leaf(leaf);
+    const Forest::Node next = cells_[leaf].rest;
+    cells_[leaf] = {.rest = std::exchange(free_cell_, leaf)};
+    leaf = next;
+  }
+}
+
+void LongTermMemory::fill(Forest::Node head, std::span<const std::byte> content, double now_s,
+                          const StoreRules& rules) {
+  content = content.first(std::min(content.size(), kContentBytesMax));
+  for (Forest::Node leaf = head;; leaf = cells_[leaf].rest) {
+    const std::size_t size = std::min<std::size_t>(content.size(), rules.cell_bytes);
+    cells_[leaf].size = size;
+    cells_[leaf].bytes = {};
+    std::ranges::copy(content.first(size), cells_[leaf].bytes.begin());
+    content = content.subspan(size);
+    if (content.empty()) return;
+    const Forest::Node spill = take_cell(cells_[head].topic(), now_s, rules);
+    cells_[spill].is_spill = true;
+    cells_[leaf].rest = spill;
+  }
+}
+
+void LongTermMemory::set_trace(Cell& cell, Trace trace, const StoreRules& rules) {
+  cell.trace = trace;
+  cell.lifetime_s = rules.forgetting.lifetime(trace);
+  next_forgetting_s_ = std::min(next_forgetting_s_, cell.forgotten_at_s());
+}
+
+const Cell* LongTermMemory::insert(Topic topic, std::span<const std::byte> content, Trace trace,
+                                   double created_s, double now_s, const StoreRules& rules) {
+  const std::size_t needed = cells_for(content.size(), rules);
+  if (needed > rules.cells_max) return nullptr;
+  if (const Cell* old = find(topic)) remove(*old);
+  make_room(needed, Forest::kNone, now_s, rules);
+  const Forest::Node head = take_cell(topic, created_s, rules);
+  fill(head, content, created_s, rules);
+  set_trace(cells_[head], trace, rules);
+
+  const std::uint64_t entry = topic.key() << kLeafBits | head;
+  by_topic_.insert(std::ranges::lower_bound(by_topic_, entry), entry);
+  by_id_.push_back(head);
+  const std::size_t next_kind = static_cast<std::size_t>(topic.kind) + 1;
+  by_kind_.insert(by_kind_.begin() + kind_starts_[next_kind], head);
+  for (std::uint16_t& start : std::span(kind_starts_).subspan(next_kind)) ++start;
+  return &cells_[head];
+}
+
+const Cell* LongTermMemory::store(Topic topic, std::span<const std::byte> content, Trace trace,
+                                  double now_s, const StoreRules& rules) {
+  return insert(topic, content, trace, now_s, now_s, rules);
+}
+
+const Cell* LongTermMemory::adopt(const Cell& original, Topic topic,
+                                  std::span<const std::byte> content, double now_s,
+                                  const StoreRules& rules) {
+  const Cell* cell = insert(topic, content, original.trace, original.created_s, now_s, rules);
+  if (cell != nullptr) cells_[leaf_of(*cell)].recalls = original.recalls;
+  return cell;
+}
+
+bool LongTermMemory::rewrite(const Cell& cell, std::span<const std::byte> content, double now_s,
+                             const StoreRules& rules) {
+  const std::size_t needed = cells_for(content.size(), rules);
+  if (needed > rules.cells_max) return false;
+  const Forest::Node head = leaf_of(cell);
+  free_cells(std::exchange(cells_[head].rest, Forest::kNone));
+  make_room(needed - 1, head, now_s, rules);
+  fill(head, content, now_s, rules);
+  return true;
+}
+
+void LongTermMemory::recall(const Cell& cell, double now_s, const StoreRules& rules) {
+  Cell& own = cells_[leaf_of(cell)];
+  set_trace(own, rules.forgetting.recalled(own.trace, own.recalls, now_s), rules);
+  if (own.recalls < UINT16_MAX) ++own.recalls;
+}
+
+void LongTermMemory::remove(const Cell& cell) {
+  const Forest::Node head = leaf_of(cell);
+  const auto id_of = [&](Forest::Node leaf) { return cells_[leaf].id; };
+  const auto kind = static_cast<std::size_t>(cell.kind);
+  by_topic_.erase(std::ranges::lower_bound(by_topic_, cell.topic().key() << kLeafBits));
+  by_id_.erase(std::ranges::lower_bound(by_id_, cell.id, {}, id_of));
+  by_kind_.erase(std::ranges::lower_bound(by_kind_.begin() + kind_starts_[kind],
+                                          by_kind_.begin() + kind_starts_[kind + 1], cell.id, {},
+                                          id_of));
+  for (std::uint16_t& start : std::span(kind_starts_).subspan(kind + 1)) --start;
+  free_cells(head);
+}
+
+void LongTermMemory::forget_faded(double now_s, std::vector<Topic>& forgotten) {
+  if (now_s < next_forgetting_s_) return;
+  next_forgetting_s_ = std::numeric_limits<double>::infinity();
+  for (std::size_t i = by_id_.size(); i-- > 0;) {
+    const Cell& cell = cells_[by_id_[i]];
+    if (cell.forgotten_at_s() > now_s) {
+      next_forgetting_s_ = std::min(next_forgetting_s_, cell.forgotten_at_s());
+    } else {
+      forgotten.push_back(cell.topic());
+      remove(cell);
+    }
+  }
+}
+
+std::size_t LongTermMemory::heap_bytes() const {
+  return cells_.capacity() * sizeof(Cell) + by_topic_.capacity() * sizeof(std::uint64_t) +
+         (by_id_.capacity() + by_kind_.capacity()) * sizeof(Forest::Node) + forest_.heap_bytes();
+}
+
+void LongTermMemory::write_state(StateWriter& out) const {
+  out.put(last_id_, free_cell_, cells_.size());
+  for (const Cell& cell : cells_) {
+    out.put(cell.id, cell.topic().key(), cell.created_s, cell.trace.recalled_at,
+            cell.trace.strength, cell.trace.rate, cell.recalls, cell.rest, cell.is_spill,
+            cell.size);
+    out.put_bytes(std::span(cell.bytes).first(cell.size));
+  }
+  forest_.write_state(out);
+}
+
+}  // namespace townsfolk::memory

@@ -1,0 +1,44 @@
+#include "cognition/variation/cloud.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace townsfolk::variation {
+namespace {
+
+// Only bounds that leave out nearly all of the cloud use these up.
+constexpr int kDrawsMax = 64;
+
+struct NormalPair {
+  float first;
+  float second;
+};
+
+// Box and Muller's method.
+NormalPair draw_normal_pair(Random& random) {
+  const float radius = std::sqrt(-2 * std::log(1 - random.unit()));
+  const float angle = 2 * std::numbers::pi_v<float> * random.unit();
+  return {radius * std::cos(angle), radius * std::sin(angle)};
+}
+
+}  // namespace
+
+float draw_normal(Random& random) { return draw_normal_pair(random).first; }
+
+Drop Cloud::draw_unbounded(Random& random) const {
+  const auto [for_spread, for_value] = draw_normal_pair(random);
+  const float own_spread = spread + blur * for_spread;
+  if (own_spread == 0) return {expected, 1};
+  return {expected + own_spread * for_value, std::exp(-for_value * for_value / 2)};
+}
+
+Drop Cloud::draw(Random& random) const {
+  for (int draws = 0; draws < kDrawsMax; ++draws) {
+    const Drop drop = draw_unbounded(random);
+    if (drop.value >= least && drop.value <= most) return drop;
+  }
+  return {std::clamp(expected, least, most), 1};
+}
+
+}  // namespace townsfolk::variation
