@@ -7,29 +7,13 @@
 #include <optional>
 #include <thread>
 
-#include "tools/bench/processes/running_server.h"
-
 namespace townsfolk::bench {
 namespace {
 
 // One tick more or less at the ends of a run is not a lost rate.
 constexpr double kRateHeldHz = 19.95;
 
-double walking_share(const MetricValues& metrics) {
-  return metrics.at("townsfolk_npcs_walking") / std::max(metrics.at("townsfolk_npcs"), 1.0);
-}
-
-struct Span {
-  MetricValues before;
-  MetricValues after;
-  double seconds = 0;
-
-  double rise(const std::string& series) const { return after.at(series) - before.at(series); }
-  double ticks() const { return rise("townsfolk_tick_duration_seconds_count"); }
-  double ms_per_tick(const std::string& series) const { return rise(series) * 1000 / ticks(); }
-};
-
-void note_server(const Span& span, const std::string& name, const Report& report) {
+void note_server(const ServerSpan& span, const std::string& name, const Report& report) {
   report.note(name + ".tick_mean", span.ms_per_tick("townsfolk_tick_duration_seconds_sum"), "ms");
   for (const char* phase : {"commands", "wake", "decide", "move", "interest", "react", "changes"}) {
     report.note(fmt::format("{}.phase_{}", name, phase),
@@ -60,6 +44,17 @@ void note_bots(const std::map<std::string, double>& bots, const std::string& nam
 
 }  // namespace
 
+double walking_share(const MetricValues& metrics) {
+  return metrics.at("townsfolk_npcs_walking") / std::max(metrics.at("townsfolk_npcs"), 1.0);
+}
+
+void report_server(const ServerSpan& span, const std::string& name, Report& report) {
+  note_server(span, name, report);
+  report.at_least(name + ".ticks_per_s", span.ticks() / span.seconds, kRateHeldHz);
+  report.at_least(name + ".ticks_within_50ms",
+                  1 - span.rise("townsfolk_tick_overruns_total") / span.ticks(), 0.99);
+}
+
 LoadFigures run_load(const LoadPlan& plan, std::string_view row, Report& report) {
   const std::string name(row);
   LoadFigures figures{.walking_share_min = 1};
@@ -76,7 +71,7 @@ LoadFigures run_load(const LoadPlan& plan, std::string_view row, Report& report)
                                             "--clients", std::to_string(plan.clients),
                                             "--for",     fmt::format("{}s", plan.duration_s)};
   if (plan.verify) bot_arguments.emplace_back("--verify");
-  Span span{server->metrics()};
+  ServerSpan span{server->metrics()};
   Process bot(bot_arguments);
   span.seconds =
       time_ms([&] {
@@ -96,12 +91,9 @@ LoadFigures run_load(const LoadPlan& plan, std::string_view row, Report& report)
   const std::map<std::string, double> bots = json_numbers(bot);
   figures.compared = bots.at("/compared");
   figures.mismatches = bots.at("/mismatches");
-  note_server(span, name, report);
+  report_server(span, name, report);
   report.note(name + ".bot_cpu", bot_ending.cpu_s / span.seconds, "cores");
   note_bots(bots, name, report);
-  report.at_least(name + ".ticks_per_s", span.ticks() / span.seconds, kRateHeldHz);
-  report.at_least(name + ".ticks_within_50ms",
-                  1 - span.rise("townsfolk_tick_overruns_total") / span.ticks(), 0.99);
   report.at_least(name + ".clients_joined", bots.at("/joined"), plan.clients);
   report.at_most(name + ".clients_dropped", bots.at("/dropped"), 0);
   return figures;

@@ -5,8 +5,24 @@
 #include <vector>
 
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/processes/running_server.h"
 
 namespace townsfolk::bench {
+
+// A server's metrics at the two ends of a measurement.
+struct ServerSpan {
+  MetricValues before;
+  MetricValues after;
+  double seconds = 0;
+
+  double rise(const std::string& series) const { return after.at(series) - before.at(series); }
+  double ticks() const { return rise("townsfolk_tick_duration_seconds_count"); }
+  double ms_per_tick(const std::string& series) const { return rise(series) * 1000 / ticks(); }
+};
+
+// Reports, under `name`, whether the server held 20 Hz, with notes on where the time went.
+void report_server(const ServerSpan& span, const std::string& name, Report& report);
+double walking_share(const MetricValues& metrics);
 
 struct LoadPlan {
   // For `serve`.
