@@ -10,16 +10,20 @@ export class Emitter<Events> {
     return () => listeners.delete(listener);
   }
 
-  /** A listener's error is thrown later, by itself, so that it cannot leave a frame half done. */
   protected emit(name: keyof Events, ...values: unknown[]): void {
     for (const listener of this.listeners.get(name) ?? []) {
-      try {
-        (listener as (...values: unknown[]) => void)(...values);
-      } catch (error) {
-        queueMicrotask(() => {
-          throw error;
-        });
-      }
+      this.guard(() => (listener as (...values: unknown[]) => void)(...values));
+    }
+  }
+
+  /** A listener's error is thrown later, by itself, so that it cannot leave a frame half done. */
+  protected guard(call: () => void): void {
+    try {
+      call();
+    } catch (error) {
+      queueMicrotask(() => {
+        throw error;
+      });
     }
   }
 }

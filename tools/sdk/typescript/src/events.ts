@@ -1,7 +1,9 @@
+import type { Relay } from "./generated/townsfolk/v1/director_pb.js";
 import type { LeaveReason, NpcEventKind, Place } from "./generated/townsfolk/v1/frame_pb.js";
 import type { Answer } from "./generated/townsfolk/v1/request_pb.js";
 import type { CloseReason, Welcome } from "./generated/townsfolk/v1/server_pb.js";
 import type { Body, OpenEvent } from "./replica.js";
+import type { RequestError } from "./requests.js";
 
 export interface FrameInfo {
   tick: number;
@@ -33,6 +35,8 @@ export interface SessionEvents {
   leave: [body: Body, reason: LeaveReason];
   /** Its activity or its animation has changed. */
   doing: [npc: Body];
+  /** Its emotion, intensity or expression has changed. */
+  feeling: [npc: Body];
   npcEvent: [event: NpcEventInfo];
   eventEnter: [event: OpenEvent];
   eventLeave: [event: OpenEvent, reason: LeaveReason];
@@ -40,11 +44,14 @@ export interface SessionEvents {
   frame: [frame: FrameInfo];
   places: [places: Place[]];
   answer: [answer: Answer];
+  relay: [relay: Relay];
 }
 
 export interface ClientEvents extends SessionEvents {
   /** A connection, or a try at one, has ended. All that was in view has left. */
   disconnect: [closing: Closing, willRetry: boolean];
+  /** The server refused a request that has no promise: a renewal, a placement or a view. */
+  refusal: [error: RequestError];
 }
 
 export type Emit = <Name extends keyof SessionEvents>(

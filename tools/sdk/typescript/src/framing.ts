@@ -2,17 +2,26 @@ import { ProtocolError } from "./errors.js";
 
 const MESSAGE_BYTES_MAX = 64_000;
 const PREFIX_BYTES_MAX = 5;
+// Field 1 of ServerMessage, with a length.
+const WELCOME_TAG = 0x0a;
 
 /** Joins messages, each after its length as a varint. */
 export function joinFramed(messages: readonly Uint8Array[]): Uint8Array {
-  const bytes: number[] = [];
+  const room = messages.reduce((sum, { length }) => sum + PREFIX_BYTES_MAX + length, 0);
+  const bytes = new Uint8Array(room);
+  let size = 0;
   for (const message of messages) {
     let length = message.length;
-    for (; length >= 0x80; length >>>= 7) bytes.push((length & 0x7f) | 0x80);
-    bytes.push(length);
-    for (const byte of message) bytes.push(byte);
+    for (; length >= 0x80; length >>>= 7) bytes[size++] = (length & 0x7f) | 0x80;
+    bytes[size++] = length;
+    bytes.set(message, size);
+    size += message.length;
   }
-  return Uint8Array.from(bytes);
+  return bytes.subarray(0, size);
+}
+
+export function beginsWithWelcome(framed: Uint8Array): boolean {
+  return framed[framed.findIndex((byte) => byte < 0x80) + 1] === WELCOME_TAG;
 }
 
 /** Cuts a stream of bytes into messages, wherever the pieces that it came in end. */

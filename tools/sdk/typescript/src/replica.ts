@@ -1,11 +1,14 @@
 import { ProtocolError } from "./errors.js";
 import type { Emit } from "./events.js";
 import {
+  EnterReason,
   LeaveReason,
   NpcEventKind,
   type Doings,
+  type Feelings,
   type Frame,
   type Leaves,
+  type NpcEnter,
   type Place,
 } from "./generated/townsfolk/v1/frame_pb.js";
 import type { Welcome } from "./generated/townsfolk/v1/server_pb.js";
@@ -22,27 +25,36 @@ export interface Body {
   readonly name: string;
   readonly role: string;
   readonly appearanceSeed: number;
+  /** UNSPECIFIED if it only came into view. */
+  readonly enterReason: EnterReason;
+  /** A creature's length when it is grown. 0 for a person. */
+  readonly lengthM: number;
   activity: string;
   animation: string;
   activityStartTick: number;
+  emotion: string;
+  /** The emotion's, from 0 to 1. */
+  intensity: number;
+  expression: string;
 }
 
 /** A show, or the like, that is open and in view. */
 export interface OpenEvent {
   readonly place: Place;
-  readonly performerNpcId: number;
+  /** Undefined where a player performs, or nobody. */
+  readonly performerNpcId: number | undefined;
+  /** The player who performs, or 0. */
+  readonly performerAvatarId: number;
   readonly activity: string;
   readonly openedTick: number;
 }
-
-type Identity = Pick<Body, "kind" | "id" | "name" | "role" | "appearanceSeed">;
 
 function broken(what: string): never {
   throw new ProtocolError(`a frame with ${what}`);
 }
 
 function nameIn(table: string[], index: number | undefined): string {
-  return table[index ?? -1] ?? broken("a role, activity or animation that is not known");
+  return table[index ?? -1] ?? broken("a name that is not in the Welcome's tables");
 }
 
 /** All that is in one client's view. */
@@ -65,7 +77,7 @@ export class Replica {
   }
 
   /** @internal Throws a ProtocolError on a frame that breaks the protocol. */
-  apply(frame: Frame, welcome: Welcome, emit: Emit): void {
+  apply(frame: Frame, welcome: Welcome, drawnTick: number, emit: Emit): void {
     const tick = Number(frame.tick);
     if (frame.leaves) this.applyLeaves(frame.leaves, emit);
     const anchors = decodeMotions(frame.motions, tick);
@@ -73,14 +85,16 @@ export class Replica {
     const opened = this.admitEvents(frame, welcome);
     for (const [handle, anchor] of anchors) {
       const body = this.bodyOf(handle);
-      if (!entered.has(body)) body.track.add(anchor);
+      if (!entered.has(body)) body.track.add(anchor, drawnTick);
     }
     const changed = frame.doings ? this.applyDoings(frame.doings, tick, welcome) : [];
+    const stirred = frame.feelings ? this.applyFeelings(frame.feelings, welcome) : [];
 
     // Listeners come last, so that they see only whole records.
     for (const body of entered) emit("enter", body);
     for (const event of opened) emit("eventEnter", event);
     for (const body of changed) if (!entered.has(body)) emit("doing", body);
+    for (const body of stirred) if (!entered.has(body)) emit("feeling", body);
     for (const { kind, handle, avatarId, text } of frame.npcEvents) {
       const npc = this.bodyOf(handle);
       // A newer server may know more kinds.
@@ -128,26 +142,33 @@ export class Replica {
 
   private admitBodies(frame: Frame, welcome: Welcome, anchors: Map<number, Anchor>): Set<Body> {
     const entered = new Set<Body>();
-    const admit = (handle: number, { kind, id, name, role, appearanceSeed }: Identity): Body => {
+    const admit = (handle: number, kind: Body["kind"], id: number, npc?: NpcEnter): Body => {
       this.checkFree(handle);
-      const track = new Track(anchors.get(handle) ?? broken("an enter that has no motion"));
-      const doing = { activity: "", animation: "", activityStartTick: 0 };
-      const body = { kind, id, track, name, role, appearanceSeed, ...doing };
+      const body: Body = {
+        kind,
+        id,
+        track: new Track(anchors.get(handle) ?? broken("an enter that has no motion")),
+        name: npc?.name ?? "",
+        role: npc ? nameIn(welcome.roles, npc.role) : "",
+        appearanceSeed: npc?.appearanceSeed ?? 0,
+        enterReason: npc?.reason ?? EnterReason.UNSPECIFIED,
+        lengthM: (npc?.lengthMm ?? 0) / 1000,
+        activity: "",
+        animation: "",
+        activityStartTick: 0,
+        emotion: "",
+        intensity: 0,
+        expression: "",
+      };
       this.bodiesByHandle.set(handle, body);
       entered.add(body);
       return body;
     };
-    for (const { handle, npcId: id, name, role, appearanceSeed } of frame.npcs) {
-      if (this.npcsById.has(id)) broken("an NPC that is in view already");
-      const roleName = nameIn(welcome.roles, role);
-      this.npcsById.set(
-        id,
-        admit(handle, { kind: "npc", id, name, role: roleName, appearanceSeed }),
-      );
+    for (const npc of frame.npcs) {
+      if (this.npcsById.has(npc.npcId)) broken("an NPC that is in view already");
+      this.npcsById.set(npc.npcId, admit(npc.handle, "npc", npc.npcId, npc));
     }
-    for (const { handle, avatarId } of frame.avatars) {
-      admit(handle, { kind: "avatar", id: avatarId, name: "", role: "", appearanceSeed: 0 });
-    }
+    for (const { handle, avatarId } of frame.avatars) admit(handle, "avatar", avatarId);
     return entered;
   }
 
@@ -157,11 +178,29 @@ export class Replica {
       const event = {
         place: enter.place ?? broken("an event that has no place"),
         performerNpcId: enter.performerNpcId,
+        performerAvatarId: enter.performerAvatarId,
         activity: nameIn(welcome.activities, enter.activity),
         openedTick: Number(enter.openedTick),
       };
       this.eventsByHandle.set(enter.handle, event);
       return event;
+    });
+  }
+
+  private applyFeelings(feelings: Feelings, welcome: Welcome): Body[] {
+    const { handles, emotions, intensities, expressions } = feelings;
+    if ([emotions, intensities, expressions].some((column) => column.length !== handles.length)) {
+      broken("uneven feelings");
+    }
+    // A table that is empty still has the empty name.
+    const nameOrNone = (table: string[], index = 0): string =>
+      index === 0 ? (table[0] ?? "") : nameIn(table, index);
+    return handles.map((handle, row) => {
+      const body = this.bodyOf(handle);
+      body.emotion = nameOrNone(welcome.emotions, emotions[row]);
+      body.intensity = Math.min((intensities[row] ?? 0) / 255, 1);
+      body.expression = nameOrNone(welcome.expressions, expressions[row]);
+      return body;
     });
   }
 

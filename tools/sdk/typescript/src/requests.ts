@@ -1,16 +1,20 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 
 import { ProtocolError } from "./errors.js";
+import type { OrderSchema } from "./generated/townsfolk/v1/order_pb.js";
 import {
   RefusalReason,
   type Answer,
   type RequestSchema,
 } from "./generated/townsfolk/v1/request_pb.js";
 
-// The server closes a client that has more than this many requests unanswered.
-const IN_FLIGHT_MAX = 16;
-
 export type RequestKind = NonNullable<MessageInitShape<typeof RequestSchema>["kind"]>;
+export type OrderKind = NonNullable<MessageInitShape<typeof OrderSchema>["kind"]>;
+/** The fields of one kind of order, as a plain object. */
+export type OrderOf<Case> = Exclude<
+  Extract<OrderKind, { case: Case }>["value"],
+  { $typeName: string }
+>;
 export type AnswerCase = NonNullable<Answer["kind"]["case"]>;
 export type AnswerOf<Case> = Extract<Answer["kind"], { case: Case }>["value"];
 
@@ -22,6 +26,11 @@ export class RequestError extends Error {
   ) {
     super(detail);
     this.name = "RequestError";
+  }
+
+  /** If so, nothing was changed. If not, the request may or may not have been carried out. */
+  get refused(): boolean {
+    return this.reason !== RefusalReason.UNSPECIFIED && this.reason !== RefusalReason.FORGOTTEN;
   }
 }
 
@@ -35,6 +44,7 @@ interface Pending {
 export class Requests {
   private readonly waiting: Pending[] = [];
   private readonly inFlight = new Map<number, Pending>();
+  private repeats: number[] = [];
   private lastId = 0;
 
   async ask<Case extends AnswerCase>(kind: RequestKind, expected: Case): Promise<AnswerOf<Case>> {
@@ -47,11 +57,22 @@ export class Requests {
   }
 
   /** Those that may be sent now. */
-  *release(): Generator<{ requestId: number; kind: RequestKind }> {
-    for (let next; this.inFlight.size < IN_FLIGHT_MAX && (next = this.waiting.shift()); ) {
-      this.inFlight.set(++this.lastId, next);
+  *release(inFlightMax: number): Generator<{ requestId: number; kind: RequestKind }> {
+    for (const requestId of this.repeats.splice(0)) {
+      const pending = this.inFlight.get(requestId);
+      if (pending) yield { requestId, kind: pending.kind };
+    }
+    for (let next; this.inFlight.size < inFlightMax && (next = this.waiting.shift()); ) {
+      this.lastId = (this.lastId + 1) >>> 0 || 1;
+      this.inFlight.set(this.lastId, next);
       yield { requestId: this.lastId, kind: next.kind };
     }
+  }
+
+  /** On a new connection. The unanswered go again only to a server that remembers them. */
+  resume(remembered: boolean): void {
+    if (remembered) this.repeats = [...this.inFlight.keys()];
+    else this.failInFlight("the connection ended, and the server no longer knows of the request");
   }
 
   settle({ requestId, kind }: Answer): void {
@@ -59,14 +80,21 @@ export class Requests {
     this.inFlight.delete(requestId);
   }
 
-  /** For one that could not be encoded, as a number in it is out of its type's range. */
+  /** For one that could not be encoded, as it is too long or a number is out of range. */
   fail(requestId: number, cause: unknown): void {
     this.inFlight.get(requestId)?.reject(new RequestError(RefusalReason.BAD_VALUE, String(cause)));
     this.inFlight.delete(requestId);
   }
 
   failAll(detail: string): void {
-    for (const pending of [...this.inFlight.values(), ...this.waiting.splice(0)]) {
+    this.failInFlight(detail);
+    for (const pending of this.waiting.splice(0)) {
+      pending.reject(new RequestError(RefusalReason.UNSPECIFIED, detail));
+    }
+  }
+
+  private failInFlight(detail: string): void {
+    for (const pending of this.inFlight.values()) {
       pending.reject(new RequestError(RefusalReason.UNSPECIFIED, detail));
     }
     this.inFlight.clear();

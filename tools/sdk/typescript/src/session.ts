@@ -5,21 +5,19 @@ import type { Closing, Emit, FrameInfo } from "./events.js";
 import { Deframer, joinFramed } from "./framing.js";
 import { ClientMessageSchema } from "./generated/townsfolk/v1/client_pb.js";
 import type { Frame } from "./generated/townsfolk/v1/frame_pb.js";
+import { ClientRole } from "./generated/townsfolk/v1/role_pb.js";
 import {
   ServerMessageSchema,
   type ServerMessage,
   type Welcome,
 } from "./generated/townsfolk/v1/server_pb.js";
+import { Playout } from "./playout.js";
+import type { Pose } from "./pose.js";
 import { Replica } from "./replica.js";
-import { ServerClock } from "./server_clock.js";
-import { BLEND_TICKS, type Vector } from "./track.js";
 
 const PROTOCOL_VERSION = 1;
 const PING_EVERY_MS = 2000;
-// For the server's work on a tick, and for jitter on the way.
-const SLACK_TICKS = 2;
-// A frame comes at least once a second. With none, bodies halt rather than walk on through walls.
-const COAST_S = 1.25;
+const MESSAGE_BYTES_MAX = { director: 64_000, others: 4096 };
 const DAY_S = 86_400;
 
 export interface SessionOptions {
@@ -27,16 +25,16 @@ export interface SessionOptions {
   spectator?: boolean;
   /** The budget for frames, if not the server's default. */
   bytesPerSecond?: number;
-}
-
-export interface Pose {
-  position: Vector;
-  /** Metres a second. */
-  velocity?: Vector;
-  /** From +x towards +z. */
-  headingRad?: number;
-  /** The view is the square that reaches this far along x and along z. */
-  viewRangeM: number;
+  /** A server that has no key needs none. */
+  token?: string;
+  /** To have less than the token or the address allows. */
+  role?: ClientRole;
+  /** A random number other than 0, with which unanswered requests outlive a connection. */
+  resumeKey?: bigint;
+  /** When the world is reloaded, get another `welcome` rather than connect again. */
+  stayOnReload?: boolean;
+  /** The bytes come by way of a game server: skip what comes before a Welcome. */
+  relayed?: boolean;
 }
 
 export interface GameTime {
@@ -54,12 +52,15 @@ export class Session {
   lastFrame: FrameInfo | undefined;
   /** Why the server closed the connection, if it has. */
   closing: Closing | undefined;
+  /** It may be set until the first takeOutput(). */
+  token: string | undefined;
 
   private readonly deframer = new Deframer();
-  private readonly clock = new ServerClock();
+  private playout = new Playout();
   private output: Uint8Array[] = [];
   private pose: Pose | undefined;
-  private ackDue = false;
+  private saidHello = false;
+  private tickToAck: number | undefined;
   private receiving = false;
   private ended = false;
   private pingedAtMs = -Infinity;
@@ -67,10 +68,9 @@ export class Session {
 
   constructor(
     private readonly emit: Emit,
-    { spectator, bytesPerSecond }: SessionOptions = {},
+    private readonly options: SessionOptions = {},
   ) {
-    const hello = { protocolVersion: PROTOCOL_VERSION, spectator, bytesPerSecond };
-    this.send({ case: "hello", value: hello });
+    this.token = options.token;
   }
 
   /** Takes any piece of the stream. After it throws a ProtocolError, make a new session. */
@@ -95,23 +95,19 @@ export class Session {
 
   /** What to write to the server now, with any acknowledgement and ping that is due. */
   takeOutput(nowMs: number): Uint8Array {
-    if (this.ackDue && this.lastFrame) {
-      this.send({ case: "ack", value: { tick: BigInt(this.lastFrame.tick) } });
+    if (!this.saidHello) this.output.unshift(this.hello());
+    this.saidHello = true;
+    if (this.tickToAck !== undefined) {
+      this.send({ case: "ack", value: { tick: BigInt(this.tickToAck) } });
     }
-    if (this.pose) {
-      const { position, velocity, headingRad, viewRangeM } = this.pose;
-      const { x, y, z } = position;
-      const moving = { velocityX: velocity?.x, velocityY: velocity?.y, velocityZ: velocity?.z };
-      this.send({ case: "move", value: { x, y, z, ...moving, headingRad, viewRangeM } });
-    }
+    this.sendPose();
     if (nowMs - this.pingedAtMs >= PING_EVERY_MS) {
       this.pingedAtMs = nowMs;
       this.send({ case: "ping", value: { clientTimeUs: BigInt(Math.round(nowMs * 1000)) } });
     }
     const bytes = joinFramed(this.output);
     this.output = [];
-    this.ackDue = false;
-    this.pose = undefined;
+    this.tickToAck = undefined;
     return bytes;
   }
 
@@ -120,22 +116,23 @@ export class Session {
     this.pose = pose;
   }
 
+  /** Throws a RangeError on a message that is too long for the server. */
   send(kind: Outgoing): void {
-    this.output.push(toBinary(ClientMessageSchema, create(ClientMessageSchema, { kind })));
+    // A deed is judged from where the player last said that it was.
+    if (kind.case === "request") this.sendPose();
+    const bytes = encode(kind);
+    const limit =
+      MESSAGE_BYTES_MAX[this.welcome?.role === ClientRole.DIRECTOR ? "director" : "others"];
+    if (bytes.length > limit) throw new RangeError(`a message may have at most ${limit} bytes`);
+    this.output.push(bytes);
   }
 
   /**
    * The tick to draw, for Track.position(): far enough behind the server that the anchors on both
-   * sides of it have come. 0 before the first frame.
+   * sides of it have come. It never goes back. 0 before the first frame.
    */
   renderTick(nowMs: number): number {
-    const { welcome, lastFrame, clock } = this;
-    if (!welcome || !lastFrame) return 0;
-    const arrivingMs =
-      (clock.serverTimeMs(nowMs) ?? lastFrame.serverTimeMs) - clock.roundTripMs / 2;
-    const pastFrameS = Math.min((arrivingMs - lastFrame.serverTimeMs) / 1000, COAST_S);
-    const behindTicks = welcome.ticksPerFrame + BLEND_TICKS + SLACK_TICKS;
-    return lastFrame.tick + pastFrameS * welcome.ticksPerSecond - behindTicks;
+    return this.welcome ? this.playout.advance(this.welcome, nowMs) : 0;
   }
 
   gameTime(tick: number): GameTime {
@@ -152,41 +149,66 @@ export class Session {
       this.closing = { reason: kind.value.reason, detail: kind.value.detail };
       return;
     }
-    if (kind.case === "welcome" && !this.welcome) {
-      if (kind.value.ticksPerSecond === 0 || !(kind.value.dayLengthS > 0)) {
-        throw new ProtocolError("a Welcome without a clock");
-      }
-      this.emit("welcome", (this.welcome = kind.value));
-      return;
+    if (kind.case === "welcome") return this.handleWelcome(kind.value);
+    if (!this.welcome) {
+      if (this.options.relayed) return;
+      throw new ProtocolError("no Welcome");
     }
-    if (kind.case === "welcome" || !this.welcome) {
-      throw new ProtocolError("no Welcome, or a second one");
-    }
-    if (kind.case === "frame") this.handleFrame(kind.value, this.welcome);
+    if (kind.case === "frame") this.handleFrame(kind.value, this.welcome, nowMs);
     if (kind.case === "places") this.emit("places", kind.value.places);
     if (kind.case === "answer") this.emit("answer", kind.value);
-    if (kind.case === "pong") {
-      const { clientTimeUs, serverTimeUs } = kind.value;
-      // The time that was sent was rounded, and may be just after the present.
-      const sentMs = Math.min(Number(clientTimeUs) / 1000, nowMs);
-      this.clock.addPong(sentMs, Number(serverTimeUs) / 1000, nowMs);
+    if (kind.case === "relay") {
+      this.tickToAck = Number(kind.value.tick);
+      this.emit("relay", kind.value);
     }
   }
 
-  private handleFrame(frame: Frame, welcome: Welcome): void {
+  private hello(): Uint8Array {
+    const { spectator, bytesPerSecond, role, resumeKey, stayOnReload } = this.options;
+    const wishes = { spectator, bytesPerSecond, role, resumeKey, stayOnReload };
+    const value = { protocolVersion: PROTOCOL_VERSION, token: this.token?.trim(), ...wishes };
+    return encode({ case: "hello", value });
+  }
+
+  private sendPose(): void {
+    if (!this.pose) return;
+    const { position, velocity, headingRad, viewRangeM } = this.pose;
+    const { x, y, z } = position;
+    const moving = { velocityX: velocity?.x, velocityY: velocity?.y, velocityZ: velocity?.z };
+    this.pose = undefined;
+    this.send({ case: "move", value: { x, y, z, ...moving, headingRad, viewRangeM } });
+  }
+
+  private handleWelcome(welcome: Welcome): void {
+    if (welcome.ticksPerSecond === 0 || !(welcome.dayLengthS > 0)) {
+      throw new ProtocolError("a Welcome without a clock");
+    }
+    this.replica.clear(this.emit);
+    if (this.ended) return;
+    this.lastFrame = undefined;
+    this.playout = new Playout();
+    this.emit("welcome", (this.welcome = welcome));
+  }
+
+  private handleFrame(frame: Frame, welcome: Welcome, nowMs: number): void {
     const tick = Number(frame.tick);
     if (tick <= (this.lastFrame?.tick ?? -1)) {
       throw new ProtocolError("a frame whose time is out of order");
     }
     this.lastFrame = { tick, serverTimeMs: Number(frame.serverTimeMs), waiting: frame.waiting };
-    this.ackDue = true;
+    this.tickToAck = tick;
+    this.playout.add(this.lastFrame, nowMs);
     if (frame.calendar) {
       const { day, second, speed = 1 } = frame.calendar;
       this.calendar = { tick, day: Number(day), second, speed };
     }
-    this.replica.apply(frame, welcome, this.emit);
+    this.replica.apply(frame, welcome, this.playout.tick, this.emit);
     this.emit("frame", this.lastFrame);
   }
+}
+
+function encode(kind: Outgoing): Uint8Array {
+  return toBinary(ClientMessageSchema, create(ClientMessageSchema, { kind }));
 }
 
 function parse(payload: Uint8Array): ServerMessage {
