@@ -70,6 +70,8 @@ void review(const World& world, const YamlReader& read);
 
 // Every day for a null pointer, and none after a mistake.
 schedule::Weekdays read_days(const YamlReader& read, const YamlNode* node);
+// The keys `do`, `with` and `interruptible`.
+void read_row_activity(const Loading& loading, const YamlNode& node, Row& row);
 // A list of rows. Gives the new schedule's index.
 std::uint32_t add_schedule(Loading& loading, std::string name, const YamlNode& rows);
 

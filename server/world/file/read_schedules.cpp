@@ -50,11 +50,7 @@ Row read_row(const Loading& loading, const YamlNode& node) {
   Row row{.written_at = node.at};
   read_row_time(loading, node, row);
   row.go = loading.destination_named(read.required(node, "go", "home"), true).value_or(0);
-  if (const auto tree = loading.template_named(read.required(node, "do", "idle"))) {
-    row.activity = loading.templates.bind(*tree, node.find("with"));
-    row.sleeps = tree == loading.templates.find("sleep");
-  }
-  row.interruptible = read.flag(node.find("interruptible")).value_or(true);
+  read_row_activity(loading, node, row);
   return row;
 }
 
@@ -94,6 +90,15 @@ schedule::Weekdays read_days(const YamlReader& read, const YamlNode* node) {
     }
   }
   return days;
+}
+
+void read_row_activity(const Loading& loading, const YamlNode& node, Row& row) {
+  const YamlReader& read = loading.read;
+  if (const auto tree = loading.template_named(read.required(node, "do", "idle"))) {
+    row.activity = loading.templates.bind(*tree, node.find("with"));
+    row.sleeps = tree == loading.templates.find("sleep");
+  }
+  row.interruptible = read.flag(node.find("interruptible")).value_or(true);
 }
 
 std::uint32_t add_schedule(Loading& loading, std::string name, const YamlNode& rows) {

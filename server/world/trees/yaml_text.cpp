@@ -71,6 +71,8 @@ void append_block(const YamlNode& node, std::size_t indent, std::string& out) {
 
 }  // namespace
 
+std::string to_yaml_line(const YamlNode& node) { return flow_text(node, true); }
+
 std::string to_yaml_text(const YamlNode& map) {
   std::string out;
   append_block(map, 0, out);
