@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kSecretFileBytesMax = 65'536;
 constexpr std::size_t kHarmlessNameBytesMax = 31;
+constexpr std::size_t kSuffixBytesMax = 6;
 
 absl::Status file_failure(std::string_view verb, const std::filesystem::path& file, int error) {
   const std::string message =
@@ -26,7 +27,8 @@ absl::Status file_failure(std::string_view verb, const std::filesystem::path& fi
 std::string safe_file_name(const std::filesystem::path& file) {
   std::error_code ignored;
   const bool in_a_folder = is_directory(file.parent_path(), ignored);
-  if (file.native().size() <= kHarmlessNameBytesMax || in_a_folder || exists(file, ignored)) {
+  const bool has_suffix = file.has_extension() && file.extension().native().size() <= kSuffixBytesMax;
+  if (file.native().size() <= kHarmlessNameBytesMax || has_suffix || in_a_folder || exists(file, ignored)) {
     return file.string();
   }
   return "the file (its name is not shown, in case it is the secret itself)";

@@ -144,6 +144,21 @@ TEST_F(Access, AnOpenServerWithAKeyLetsAnyonePlayAndNoMore) {
   EXPECT_THAT(log(), HasSubstr("the server is open"));
 }
 
+TEST_F(Access, TheViewerUnderAnotherNameNeedsAProxyOrACertificateToVouchForIt) {
+  start({});
+  const auto status_for = [&](const std::string& headers) {
+    const bench::LoopbackSocket socket(server().http_port());
+    socket.write("GET / HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nHost: town.example\r\n"
+        "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n" + headers + "\r\n\r\n");
+    return socket.read_some().substr(9, 3);
+  };
+  EXPECT_EQ(status_for("Origin: http://town.example"), "403");
+  EXPECT_EQ(status_for("Origin: https://other.example\r\nForwarded: for=x"), "403");
+  EXPECT_EQ(status_for("Origin: https://town.example"), "101");
+  EXPECT_EQ(status_for("Origin: http://town.example\r\nForwarded: for=x"), "101");
+  EXPECT_EQ(refusals("origin"), 2);
+}
+
 // Both ports are taken, so nothing is bound whatever happens, and any attempt to bind shows.
 TEST_F(SlowAccess, WithNoKeyItRefusesAnyOtherAddressBeforeItBinds) {
   start({});

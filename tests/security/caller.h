@@ -34,6 +34,9 @@ class Caller {
   // The whole response, or nothing if the connection was dropped.
   std::string get(std::string_view path, std::string_view headers = "");
   void send_frame(std::uint8_t opcode, std::string_view payload);
+  void write(std::string_view bytes);
+  // False once the connection has ended.
+  bool read_more();
 
   const v1::ServerMessage& last() const { return last_; }
   // Why TLS failed, if it did.
@@ -41,8 +44,6 @@ class Caller {
 
  private:
   void send(std::string_view messages);
-  void write(std::string_view bytes);
-  bool read_more();
   bool unwrap_more();
   std::string wait_for(v1::ServerMessage::KindCase kind, const char* name);
 

@@ -1,5 +1,7 @@
+#include <chrono>
 #include <ctime>
 #include <stdexcept>
+#include <thread>
 
 #include "tests/security/guarded_town.h"
 
@@ -48,6 +50,24 @@ TEST_F(Tls, ServesTheViewerWholeAndTellsThoseWhoComeWithout) {
   garbled.write("\x16\x03\x01\xff\xff" + std::string(100, 'x'));
   EXPECT_THAT(garbled.read_to_end(), StartsWith("\x15")) << "an alert";
   EXPECT_EQ(refusals("tls_failed"), 1);
+}
+
+TEST_F(SlowTls, WhatTheKernelCannotTakeAtOnceArrivesWholeAndInOrder) {
+  start_with_tls();
+  const std::string one = Caller(http(tls.certificate)).get("/viewer.js");
+  const std::string body = one.substr(one.find("\r\n\r\n") + 4);
+  const std::size_t count = 12'000'000 / body.size();
+  Caller slow(http(tls.certificate));
+  std::string requests;
+  for (std::size_t sent = 0; sent < count; ++sent) requests += "GET /viewer.js HTTP/1.1\r\n\r\n";
+  slow.write(requests);
+  ASSERT_TRUE(slow.read_more());
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  const std::string all = slow.get("/healthz");
+  std::size_t whole = 0;
+  for (auto at = all.find(body); at != std::string::npos; at = all.find(body, at + body.size())) ++whole;
+  EXPECT_EQ(whole, count);
+  EXPECT_TRUE(all.ends_with("ok\n"));
 }
 
 TEST_F(SlowTls, ExplainTrustsOnlyTheRightCertificateForTheRightName) {
