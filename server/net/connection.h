@@ -9,7 +9,7 @@
 #include "server/net/refusals.h"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming)
 }
 
 namespace townsfolk::net {

@@ -6,6 +6,7 @@
 #include <openssl/rand.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <sstream>
 
 #include "server/net/secret_file.h"
@@ -62,8 +63,9 @@ absl::StatusOr<Keys> parse_keys(std::string_view text, std::string_view source) 
 
 absl::StatusOr<Keys> load_keys(const std::optional<std::filesystem::path>& file) {
   if (!file) {
-    const std::optional<std::string> text = secret_from_environment(kKeyVariable);
-    return text ? parse_keys(*text, kKeyVariable) : Keys();
+    // One that is set but empty is a key that went astray, and no wish to do without.
+    const char* const variable = std::getenv(kKeyVariable);
+    return variable != nullptr ? parse_keys(variable, kKeyVariable) : Keys();
   }
   const absl::StatusOr<std::string> text = read_secret_file(*file);
   if (text.ok()) return parse_keys(*text, file->string());

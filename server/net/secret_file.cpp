@@ -1,5 +1,6 @@
 #include "server/net/secret_file.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,7 +52,7 @@ absl::StatusOr<std::string> read_secret_file(const std::filesystem::path& file) 
         fmt::format("{} is not plain text: save it as ASCII or UTF-8", file.string()));
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
+  return absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 absl::Status write_secret_file(const std::filesystem::path& file, std::string_view text) {
@@ -74,12 +75,6 @@ absl::Status write_secret_file(const std::filesystem::path& file, std::string_vi
   if (written) return absl::OkStatus();
   unlink(draft.c_str());
   return file_failure("write", file, error);
-}
-
-std::optional<std::string> secret_from_environment(const char* variable) {
-  const char* const value = std::getenv(variable);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
 }
 
 }  // namespace townsfolk::net

@@ -3,7 +3,6 @@
 #include <absl/status/statusor.h>
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,12 +12,9 @@ namespace townsfolk::net {
 // A file's name for a message, unless it may be a secret that was given in place of one.
 std::string safe_file_name(const std::filesystem::path& file);
 
-// The text of a file of at most 64 KB, without a byte order mark.
+// The text of a file of at most 64 KB, without a byte order mark, and with LF to end lines.
 absl::StatusOr<std::string> read_secret_file(const std::filesystem::path& file);
 // Replaces the file in one step. A new one can be read only by its owner.
 absl::Status write_secret_file(const std::filesystem::path& file, std::string_view text);
-
-// Nothing if the variable is unset or empty.
-std::optional<std::string> secret_from_environment(const char* variable);
 
 }  // namespace townsfolk::net

@@ -104,6 +104,8 @@ TEST_F(SlowAccess, TheKeyAndTheTokenMayComeFromTheEnvironmentAndExplainNeedsADir
   setenv("TOWNSFOLK_KEY", std::string(kFirstKey).c_str(), 1);
   start({});
   const std::string director = mint_with({"--role", "director"});
+  setenv("TOWNSFOLK_KEY", "", 1);
+  EXPECT_THAT(Finished({"serve", world, "--listen", server().game_address()}).errors, HasSubstr("TOWNSFOLK_KEY holds no key"));
   unsetenv("TOWNSFOLK_KEY");
   const auto explain = [&](const std::string& token) {
     setenv("TOWNSFOLK_TOKEN", token.c_str(), 1);

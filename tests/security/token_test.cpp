@@ -106,7 +106,7 @@ TEST(Admission, FollowsTheTableInTheManual) {
 TEST(KeyFiles, AreReadAsEditorsSaveThem) {
   const ScratchFolder folder;
   const auto file = folder.write(
-      "keys", fmt::format("\xEF\xBB\xBFtownsfolk-keys 1\r\n# 新\r\n\r\n  {} \r\n{}", kFirstKey,
+      "keys", fmt::format("\xEF\xBB\xBFtownsfolk-keys 1\r\n# 新\r  {} \r\n{}", kFirstKey,
                           kSecondKey));
   EXPECT_THAT(*net::load_keys(file), ElementsAre(kFirstKey, kSecondKey));
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "server/net/secret_file.h"
 #include "server/net/token.h"
@@ -18,9 +19,8 @@ absl::Status blame_connect_option(std::string_view option, const absl::Status& s
 }
 
 absl::StatusOr<std::string> read_token(const std::optional<std::string>& file) {
-  absl::StatusOr<std::string> token =
-      file ? net::read_secret_file(*file)
-           : net::secret_from_environment(kTokenVariable).value_or("");
+  const char* const variable = std::getenv(kTokenVariable);
+  absl::StatusOr<std::string> token = file ? net::read_secret_file(*file) : std::string(variable != nullptr ? variable : "");
   if (!token.ok()) return token;
   absl::StripAsciiWhitespace(&*token);
   if (!file && token->empty()) return token;
