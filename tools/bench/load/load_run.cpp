@@ -70,6 +70,7 @@ LoadFigures run_load(const LoadPlan& plan, std::string_view row, Report& report)
                                             "--connect", server->game_address(),
                                             "--clients", std::to_string(plan.clients),
                                             "--for",     fmt::format("{}s", plan.duration_s)};
+  bot_arguments.insert(bot_arguments.end(), plan.bot_arguments.begin(), plan.bot_arguments.end());
   if (plan.verify) bot_arguments.emplace_back("--verify");
   ServerSpan span{server->metrics()};
   Process bot(bot_arguments);
@@ -89,6 +90,7 @@ LoadFigures run_load(const LoadPlan& plan, std::string_view row, Report& report)
   figures.peak_memory_bytes = server->process().wait(30).peak_memory_bytes;
 
   const std::map<std::string, double> bots = json_numbers(bot);
+  figures.server_cores = span.rise("process_cpu_seconds_total") / span.seconds;
   figures.compared = bots.at("/compared");
   figures.mismatches = bots.at("/mismatches");
   report_server(span, name, report);

@@ -27,6 +27,8 @@ double walking_share(const MetricValues& metrics);
 struct LoadPlan {
   // For `serve`.
   std::vector<std::string> server_arguments;
+  // For `bot`, besides those that the next three make.
+  std::vector<std::string> bot_arguments;
   int clients = 0;
   int duration_s = 60;
   bool verify = false;
@@ -38,6 +40,7 @@ struct LoadPlan {
 struct LoadFigures {
   double start_s = 0;
   double peak_memory_bytes = 0;
+  double server_cores = 0;
   // The least of one reading a second.
   double walking_share_min = 0;
   double compared = 0;
