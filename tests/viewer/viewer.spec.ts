@@ -233,7 +233,7 @@ base(
           result.status === "rejected" ? String(result.reason) : "done",
         );
       });
-      expect(refused).toEqual(Array(4).fill(expect.stringContaining("the server's own machine")));
+      expect(refused).toEqual(Array(4).fill(expect.stringContaining("is for a director")));
     } finally {
       other.close();
       other.closeAllConnections();

@@ -44,7 +44,7 @@ export class Server {
       child.on("close", () => reject(new Error(`the server did not start:\n${this.log}`)));
     });
     this.gamePort = Number(/game clients on 127.0.0.1:(\d+)/.exec(this.log)?.[1]);
-    this.httpPort = Number(/watch the town at http:..127.0.0.1:(\d+)/.exec(this.log)?.[1]);
+    this.httpPort = Number(/watch the town at https?:..127.0.0.1:(\d+)/.exec(this.log)?.[1]);
   }
 
   /** Gives its exit status, or null if a signal ended it. */

@@ -17,9 +17,10 @@ export class Avatar {
 
   constructor(
     dial: Dial,
+    token: string | undefined,
     public position: Point,
   ) {
-    this.client = new Client(dial);
+    this.client = new Client(dial, { token });
     this.client.on("npcEvent", ({ kind, avatarId }) => {
       if (kind === NpcEventKind.GREETING && avatarId === this.id) this.greetings++;
     });

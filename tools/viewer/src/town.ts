@@ -34,8 +34,8 @@ export class Town {
   private levelHash: bigint | undefined;
   private readonly askDensity: () => void;
 
-  constructor(dial: Dial) {
-    this.client = new Client(dial, { spectator: true, bytesPerSecond: BYTES_PER_SECOND });
+  constructor(dial: Dial, token: string | undefined) {
+    this.client = new Client(dial, { token, spectator: true, bytesPerSecond: BYTES_PER_SECOND });
     this.client.on("welcome", (welcome) => this.meet(welcome));
     this.client.on("places", (places) => this.addPlaces(places));
     this.askDensity = poll(

@@ -1,4 +1,4 @@
-import type { Dial } from "townsfolk-client";
+import { ClientRole, type Dial } from "townsfolk-client";
 
 import { Avatar } from "./avatar.js";
 import { Camera } from "./camera.js";
@@ -6,11 +6,12 @@ import { byId, setPressed } from "./dom.js";
 import { centreOf } from "./geometry.js";
 import { Keyboard, listenToPointer } from "./input.js";
 import { TownMap } from "./map.js";
+import { followAccess, storedToken } from "./panels/access.js";
 import { ClockPanel } from "./panels/clock.js";
 import { Inspector } from "./panels/inspector.js";
 import { Legend } from "./panels/legend.js";
 import { showConnection, showReloadErrors, toast } from "./panels/notices.js";
-import { showStats, showWatchingOnly } from "./panels/stats.js";
+import { showStats } from "./panels/stats.js";
 import { poll } from "./poll.js";
 import { Town } from "./town.js";
 
@@ -39,14 +40,10 @@ export class Viewer {
     opening: URLSearchParams,
   ) {
     const { camera } = this;
-    const town = (this.town = new Town(dial));
+    const town = (this.town = new Town(dial, storedToken()));
     const map = (this.map = new TownMap(town, camera));
     const inspector = (this.inspector = new Inspector(town, () => this.zoomIn()));
-    const askStatus = poll(
-      STATUS_EVERY_MS,
-      () => this.showStatus(),
-      (refusal) => showWatchingOnly(refusal.message),
-    );
+    const askStatus = poll(STATUS_EVERY_MS, () => this.showStatus(), toast);
     this.clock = new ClockPanel(town, askStatus);
     const legend = new Legend(town, map.crowd);
     setInterval(() => {
@@ -56,6 +53,7 @@ export class Viewer {
     }, PANELS_EVERY_MS);
 
     showConnection(town.client);
+    followAccess(town.client);
     town.client.on("welcome", () => (camera.bounds = town.bounds));
     const stopOpening = town.client.on("welcome", () => {
       stopOpening();
@@ -140,7 +138,7 @@ export class Viewer {
           : "There is no ground near the middle of the map.",
       );
       if (!start) return;
-      this.avatar = new Avatar(this.dial, start);
+      this.avatar = new Avatar(this.dial, storedToken(), start);
       this.inspector.follow(false);
       this.zoomIn();
     }
@@ -152,6 +150,7 @@ export class Viewer {
   }
 
   private async showStatus(): Promise<void> {
+    if (this.town.client.welcome?.role !== ClientRole.DIRECTOR) return;
     const status = await this.town.client.status();
     showStats(status);
     showReloadErrors(status);
