@@ -20,19 +20,6 @@ void drop_if_all_zero(google::protobuf::RepeatedField<std::int32_t>* column) {
   if (std::ranges::all_of(*column, [](std::int32_t value) { return value == 0; })) column->Clear();
 }
 
-bool columns_fit(const v1::Motions& columns) {
-  const int rows = columns.handles_size();
-  const auto full = [rows](int size) { return size == rows; };
-  const auto full_or_empty = [rows](int size) { return size == rows || size == 0; };
-  return full(columns.x_cm_size()) && full(columns.z_cm_size()) && full(columns.ages_size()) &&
-         full(columns.velocity_x_size()) && full(columns.velocity_z_size()) &&
-         full_or_empty(columns.y_cm_size()) && full_or_empty(columns.velocity_y_size());
-}
-
-std::int32_t absolute_cm(std::int32_t origin_m, std::int32_t offset_cm) {
-  return static_cast<std::int32_t>(std::int64_t{origin_m} * 100 + offset_cm);
-}
-
 }  // namespace
 
 void encode_motions(std::span<const Motion> motions, Tick frame_tick, glm::vec3 near,
@@ -69,32 +56,6 @@ void encode_motions(std::span<const Motion> motions, Tick frame_tick, glm::vec3 
     if (!motions[row].anchor.moving()) columns.add_headings(motions[row].anchor.heading);
     if (motions[row].teleported) columns.add_teleported_rows(row);
   }
-}
-
-bool decode_motions(const v1::Motions& columns, Tick frame_tick, std::vector<Motion>& motions) {
-  if (!columns_fit(columns)) return false;
-  const bool has_heights = columns.y_cm_size() != 0;
-  const bool has_climbs = columns.velocity_y_size() != 0;
-  motions.resize(columns.handles_size());
-  int headings_used = 0;
-  for (int row = 0; row < columns.handles_size(); ++row) {
-    Anchor anchor{{absolute_cm(columns.origin_x_m(), columns.x_cm(row)),
-                   absolute_cm(columns.origin_y_m(), has_heights ? columns.y_cm(row) : 0),
-                   absolute_cm(columns.origin_z_m(), columns.z_cm(row))},
-                  static_cast<std::uint32_t>(frame_tick) - columns.ages(row),
-                  {columns.velocity_x(row), has_climbs ? columns.velocity_y(row) : 0,
-                   columns.velocity_z(row)}};
-    if (!anchor.moving()) {
-      if (headings_used == columns.headings_size()) return false;
-      anchor.heading = columns.headings(headings_used++);
-    }
-    motions[row] = {columns.handles(row), anchor};
-  }
-  for (const std::uint32_t row : columns.teleported_rows()) {
-    if (row >= motions.size()) return false;
-    motions[row].teleported = true;
-  }
-  return headings_used == columns.headings_size();
 }
 
 }  // namespace townsfolk::proto

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "proto/anchor.h"
 #include "proto/protocol.h"
@@ -26,9 +25,5 @@ inline constexpr std::int32_t kStandingAgeMax = 127;
 // Fills the empty `columns`. Positions go relative to `near`, which keeps them to two bytes.
 void encode_motions(std::span<const Motion> motions, Tick frame_tick, glm::vec3 near,
                     v1::Motions& columns);
-
-// Replaces `motions`. False if the columns do not fit together.
-[[nodiscard]] bool decode_motions(const v1::Motions& columns, Tick frame_tick,
-                                  std::vector<Motion>& motions);
 
 }  // namespace townsfolk::proto

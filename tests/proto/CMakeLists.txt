@@ -1,1 +1,1 @@
-townsfolk_tests(proto townsfolk_wire townsfolk_cognition)
+townsfolk_tests(proto townsfolk_wire townsfolk_client townsfolk_cognition)

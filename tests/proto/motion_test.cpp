@@ -4,6 +4,7 @@
 
 #include "cognition/common/random.h"
 #include "proto/motion_codec.h"
+#include "tools/sdk/cpp/decode.h"
 #include "townsfolk/v1/frame.pb.h"
 
 namespace townsfolk::proto {
@@ -49,14 +50,18 @@ std::vector<Motion> random_motions(Tick tick, float height_m) {
   return motions;
 }
 
+std::vector<Motion> decoded(const v1::Motions& columns, Tick frame_tick) {
+  std::vector<Motion> motions;
+  client::decode_motions(client::Message(columns.SerializeAsString()), frame_tick, motions);
+  return motions;
+}
+
 TEST(MotionCodec, GivesBackExactlyWhatItWasGiven) {
   for (const float height_m : {0.0F, 12.0F}) {
     const std::vector<Motion> motions = random_motions(5000, height_m);
     v1::Motions columns;
     encode_motions(motions, 5000, {1000, 0, 0}, columns);
-    std::vector<Motion> decoded;
-    ASSERT_TRUE(decode_motions(columns, 5000, decoded));
-    EXPECT_EQ(decoded, motions);
+    EXPECT_EQ(decoded(columns, 5000), motions);
   }
 }
 
@@ -78,8 +83,7 @@ TEST(MotionCodec, RefusesColumnsThatDoNotFitTogether) {
   for (const auto damage : damages) {
     v1::Motions columns = whole;
     damage(columns);
-    std::vector<Motion> decoded;
-    EXPECT_FALSE(decode_motions(columns, 9, decoded));
+    EXPECT_THROW(decoded(columns, 9), client::BrokenProtocol);
   }
 }
 

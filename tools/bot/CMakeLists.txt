@@ -1,3 +1,3 @@
 townsfolk_room(bot
-  PUBLIC townsfolk_client townsfolk_net
+  PUBLIC townsfolk_client townsfolk_net absl::status
   PRIVATE townsfolk_cognition Boost::headers fmt::fmt)

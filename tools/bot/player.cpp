@@ -24,14 +24,14 @@ Player::Player(std::uint32_t number, const PlayerOptions& options, std::int64_t 
       stepped_at_us_(now_us),
       now_us_(now_us),
       next_sample_at_us_(now_us),
-      client_(*this) {}
+      client_(*this, {.token = options.token}) {}
 
 absl::Status Player::receive(std::string_view bytes, std::int64_t now_us) {
   now_us_ = now_us;
   const std::uint64_t before = client_.bytes_received();
-  absl::Status status = client_.receive(bytes, now_us);
+  const client::Status status = client_.receive(bytes, now_us);
   tally_.bytes_received += client_.bytes_received() - before;
-  return status;
+  return status.ok() ? absl::OkStatus() : absl::UnavailableError(status.message());
 }
 
 std::string Player::step(std::int64_t now_us) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/status/status.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -18,6 +20,8 @@ struct PlayerOptions {
   float range_m = 50;
   bool verify = false;
   std::uint64_t seed = 1;
+  // One that names no avatar serves for every player.
+  std::string token;
 };
 
 // One simulated player, with no socket and no clock. It starts at one of the world's places.

@@ -6,6 +6,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <csignal>
 #include <deque>
+#include <optional>
 
 #include "server/net/socket.h"
 #include "server/net/system.h"
@@ -25,8 +26,10 @@ constexpr std::int64_t kWelcomeTimeoutUs = 10'000'000;
 
 class Connection {
  public:
-  Connection(asio::io_context& io, std::uint32_t number, const PlayerOptions& options, Tally& tally)
-      : socket_(io), tally_(tally), player_(number, options, started_at_us_, tally) {}
+  Connection(asio::io_context& io, std::uint32_t number, const SwarmOptions& options, Tally& tally)
+      : socket_(io), tally_(tally), player_(number, options.player, started_at_us_, tally) {
+    if (options.tls) tls_.emplace(*options.tls, options.server.host);
+  }
 
   void connect(const tcp::resolver::results_type& endpoints) {
     asio::async_connect(socket_, endpoints, [this](ErrorCode error, const tcp::endpoint&) {
@@ -47,9 +50,12 @@ class Connection {
       fail("no answer came to the handshake");
     }
     if (!open_) return;
-    unsent_ += player_.step(now_us);
-    if (unsent_.empty()) return;
-    unsent_.erase(0, unsent_.size() - net::write_now(socket_, unsent_).size());
+    if (tls_) {
+      tls_->write(player_.step(now_us));
+    } else {
+      unsent_ += player_.step(now_us);
+    }
+    flush();
   }
 
   void finish() {
@@ -57,12 +63,28 @@ class Connection {
   }
 
  private:
+  void flush() {
+    if (tls_) unsent_ += tls_->take_output();
+    if (unsent_.empty()) return;
+    unsent_.erase(0, unsent_.size() - net::write_now(socket_, unsent_).size());
+  }
+
+  absl::Status receive(std::string_view bytes) {
+    if (!tls_) return player_.receive(bytes, net::now_us());
+    plain_.clear();
+    const absl::Status decrypted = tls_->feed(bytes, plain_);
+    flush();
+    // The server's Close says more than the end of the session that follows it.
+    absl::Status status = player_.receive(plain_, net::now_us());
+    status.Update(decrypted);
+    return status;
+  }
+
   void read() {
     socket_.async_read_some(asio::buffer(input_), [this](ErrorCode error, std::size_t count) {
       if (error) {
         fail(fmt::format("the connection was lost: {}", error.message()));
-      } else if (const absl::Status status = player_.receive({input_.data(), count}, net::now_us());
-                 !status.ok()) {
+      } else if (const absl::Status status = receive({input_.data(), count}); !status.ok()) {
         fail(std::string(status.message()));
       } else {
         if (player_.eager()) step();
@@ -85,6 +107,8 @@ class Connection {
   std::int64_t started_at_us_ = net::now_us();
   bool open_ = false;
   bool failed_ = false;
+  std::optional<net::TlsSession> tls_;
+  std::string plain_;
   std::string unsent_;
   Player player_;
   std::array<char, 8192> input_{};
@@ -138,7 +162,7 @@ class Swarm {
         static_cast<std::size_t>(std::min<double>(options_.clients, 1 + rate * elapsed_s));
     while (connections_.size() < due) {
       const auto number = static_cast<std::uint32_t>(connections_.size());
-      connections_.emplace_back(io_, number, options_.player, tally_).connect(endpoints_);
+      connections_.emplace_back(io_, number, options_, tally_).connect(endpoints_);
     }
   }
 

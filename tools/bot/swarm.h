@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "server/net/address.h"
+#include "server/net/tls.h"
 #include "tools/bot/player.h"
 
 namespace townsfolk::bot {
@@ -16,9 +17,11 @@ struct SwarmOptions {
   PlayerOptions player;
   // Called every few seconds, if set.
   std::function<void(double elapsed_s, const Tally&)> progress;
+  // Null for plain TCP.
+  net::TlsContext::Pointer tls;
 };
 
-// Connects the players over TCP and walks them until the time is up, none is left, or SIGINT or
+// Connects the players and walks them until the time is up, none is left, or SIGINT or
 // SIGTERM comes. Fails only if it cannot begin; what goes wrong after that is in the tally.
 absl::StatusOr<Tally> run_swarm(const SwarmOptions& options);
 

@@ -6,6 +6,7 @@
 #include "cognition/schedule/time_text.h"
 #include "tools/bot/swarm.h"
 #include "tools/cli/command.h"
+#include "tools/cli/connect_arguments.h"
 #include "tools/cli/json_output.h"
 
 namespace townsfolk::cli {
@@ -19,6 +20,7 @@ struct BotArguments {
   std::int64_t seed = 1;
   bool verify = false;
   bool json = false;
+  ConnectArguments connection;
 };
 
 Json quantiles_json(const bot::Durations& durations) {
@@ -95,12 +97,15 @@ int run_bot(const BotArguments& arguments) {
     return bad_usage(fmt::format("--for: '{}' is not a duration above zero, such as 30s or 5min",
                                  arguments.duration));
   }
+  const absl::StatusOr<net::Credentials> credentials = arguments.connection.credentials();
+  if (!credentials.ok()) return fail(std::string(credentials.status().message()));
   const bot::SwarmOptions options{*server,
                                   static_cast<std::uint32_t>(arguments.clients),
                                   *duration_s,
                                   {static_cast<float>(arguments.range_m), arguments.verify,
-                                   static_cast<std::uint64_t>(arguments.seed)},
-                                  print_bot_progress};
+                                   static_cast<std::uint64_t>(arguments.seed), credentials->token},
+                                  print_bot_progress,
+                                  credentials->tls};
   const absl::StatusOr<bot::Tally> tally = bot::run_swarm(options);
   if (!tally.ok()) return fail(std::string(tally.status().message()));
   if (arguments.json) {
@@ -113,7 +118,7 @@ int run_bot(const BotArguments& arguments) {
 
 Command describe_bot() {
   const auto arguments = std::make_shared<BotArguments>();
-  return {
+  Command command = {
       "bot",
       "Walk many players round a running server's town, as a load test",
       "townsfolk bot --clients 100 --for 30s --verify",
@@ -126,6 +131,8 @@ Command describe_bot() {
        {"--verify", "", "Compare each replica with the server's true state", &arguments->verify},
        {"--json", "", "Print the result as one JSON object", &arguments->json}},
       [arguments] { return run_bot(*arguments); }};
+  for (const Option& option : arguments->connection.options()) command.options.push_back(option);
+  return command;
 }
 
 const Registration kBot(describe_bot);

@@ -1,5 +1,3 @@
-#include <google/protobuf/stubs/logging.h>
-
 #include <glm/geometric.hpp>
 
 #include "cognition/common/random.h"
@@ -11,7 +9,7 @@ namespace {
 TEST(ClientLibrary, DrawsAJostledWalkerNearItsTruePathWithoutJumps) {
   test::Rig rig;
   rig.add(0, {100, 0, 100}, {1.3F, 0, 0});
-  const test::Guest& guest = rig.join(100, 100);
+  test::Guest& guest = rig.join(100, 100);
   Random random(3, 0, 0);
   std::map<proto::Tick, glm::vec3> path;
   std::optional<glm::vec3> drawn_before;
@@ -43,8 +41,9 @@ TEST(ClientLibrary, ATeleportIsNotBlended) {
 
 TEST(ClientLibrary, DrawingHaltsWhenFramesStop) {
   test::Rig rig;
-  const Client& client = rig.join(100, 100).client;
-  EXPECT_EQ(client.render_tick(rig.now_us + 5'000'000), client.render_tick(rig.now_us + 9'000'000));
+  Client& client = rig.join(100, 100).client;
+  const double halted = client.render_tick(rig.now_us + 5'000'000);
+  EXPECT_EQ(halted, client.render_tick(rig.now_us + 9'000'000));
 }
 
 TEST(ClientLibrary, TheQuickestPingSetsTheClock) {
@@ -69,7 +68,6 @@ TEST(ClientLibrary, ADamagedStreamGivesAnErrorOrAUsableReplica) {
   rig.next.npc_events.push_back({proto::NpcEvent::Kind::kCue, 1, 0, "bow"});
   rig.run();
 
-  const google::protobuf::LogSilencer quiet;
   int refused = 0;
   for (std::size_t bit = 0; bit < recorder.unread.size() * 8; ++bit) {
     std::string damaged = recorder.unread;

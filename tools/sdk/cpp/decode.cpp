@@ -1,68 +1,128 @@
 #include "tools/sdk/cpp/decode.h"
 
-#include "townsfolk/v1/server.pb.h"
-
 namespace townsfolk::client {
 namespace {
 
-glm::vec3 decode_point(const v1::Point& point) { return {point.x(), point.y(), point.z()}; }
+glm::vec3 decode_point(const Message& point) { return {point.f32(1), point.f32(2), point.f32(3)}; }
 
-std::vector<std::string> decode_names(
-    const google::protobuf::RepeatedPtrField<std::string>& names) {
-  return {names.begin(), names.end()};
+std::vector<std::string> decode_names(const Message& message, int field) {
+  std::vector<std::string> names;
+  message.for_each(field, [&](std::string_view name) { names.emplace_back(name); });
+  return names;
+}
+
+// A body's indices start at 0, which must be safe to look up.
+std::vector<std::string> decode_table(const Message& welcome, int field) {
+  std::vector<std::string> names = decode_names(welcome, field);
+  if (names.empty()) names.emplace_back();
+  return names;
+}
+
+std::int32_t absolute_cm(std::int32_t origin_m, std::int32_t offset_cm) {
+  return static_cast<std::int32_t>(std::int64_t{origin_m} * 100 + offset_cm);
 }
 
 }  // namespace
 
-Welcome decode_welcome(const v1::Welcome& message) {
-  return {.epoch = message.epoch(),
-          .world_name = message.world_name(),
-          .world_hash = message.world_hash(),
-          .ticks_per_second = message.ticks_per_second(),
-          .ticks_per_frame = message.ticks_per_frame(),
-          .low = decode_point(message.low()),
-          .high = decode_point(message.high()),
-          .day_length_s = message.day_length_s(),
-          .sunrise_s = message.sunrise_s(),
-          .sunset_s = message.sunset_s(),
-          .roles = decode_names(message.roles()),
-          .activities = decode_names(message.activities()),
-          .animations = decode_names(message.animations()),
-          .place_count = message.place_count(),
-          .avatar = message.avatar_id(),
-          .bytes_per_second = message.bytes_per_second(),
-          .view_range_max_m = message.view_range_max_m(),
-          .view_margin_m = message.view_margin_m()};
+Welcome decode_welcome(const Message& message) {
+  if (message.u32(5) == 0 || !(message.f64(11) > 0)) {
+    throw BrokenProtocol{"a Welcome without a clock"};
+  }
+  return {.epoch = message.u64(2),
+          .world_name = std::string(message.text(3)),
+          .world_hash = message.u64(4),
+          .ticks_per_second = message.u32(5),
+          .ticks_per_frame = message.u32(6),
+          .low = decode_point(message.child(9)),
+          .high = decode_point(message.child(10)),
+          .day_length_s = message.f64(11),
+          .sunrise_s = message.f64(12),
+          .sunset_s = message.f64(13),
+          .roles = decode_table(message, 14),
+          .activities = decode_table(message, 15),
+          .animations = decode_table(message, 16),
+          .place_count = message.u32(17),
+          .avatar = message.u32(18),
+          .bytes_per_second = message.u32(19),
+          .view_range_max_m = message.f32(20),
+          .view_margin_m = message.f32(21),
+          .emotions = decode_table(message, 22),
+          .expressions = decode_table(message, 23),
+          .role = static_cast<ClientRole>(message.u32(24)),
+          .speed_max_m_s = message.has(25) ? std::optional(message.f32(25)) : std::nullopt,
+          .expires_in_s = message.has(26) ? std::optional(message.i64(26)) : std::nullopt};
 }
 
-Place decode_place(const v1::Place& message) {
-  return {.id = message.place_id(),
-          .name = message.name(),
-          .tags = decode_names(message.tags()),
-          .position = decode_point(message.position()),
-          .radius_m = message.radius_m(),
-          .indoors = message.indoors(),
-          .slots = message.slots(),
-          .slot_ring_radius_m = message.slot_ring_radius_m()};
+Place decode_place(const Message& message) {
+  return {.id = message.u32(1),
+          .name = std::string(message.text(2)),
+          .tags = decode_names(message, 3),
+          .position = decode_point(message.child(4)),
+          .radius_m = message.f32(5),
+          .indoors = message.u64(6) != 0,
+          .slots = message.u32(7),
+          .slot_ring_radius_m = message.f32(8)};
 }
 
-bool decode_sample_part(const v1::Sample& part, Sample& sample) {
-  for (const int size : {part.x_cm_size(), part.y_cm_size(), part.z_cm_size(),
-                         part.activities_size(), part.animations_size()}) {
-    if (size != part.npc_ids_size()) return false;
+void decode_motions(const Message& columns, proto::Tick frame_tick,
+                    std::vector<proto::Motion>& motions) {
+  const glm::ivec3 origin_m(columns.zigzag(1), columns.zigzag(2), columns.zigzag(3));
+  Column handles = columns.column(4);
+  std::array offsets_cm = {columns.column(5), columns.column(6), columns.column(7)};
+  std::array velocities = {columns.column(8), columns.column(9), columns.column(10)};
+  Column ages = columns.column(11);
+  Column headings = columns.column(12);
+  Column teleported_rows = columns.column(13);
+
+  bool even = ages.size() == handles.size();
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const std::size_t size : {offsets_cm[axis].size(), velocities[axis].size()}) {
+      even &= size == handles.size() || (axis == 1 && size == 0);
+    }
   }
-  sample.tick = part.tick();
-  sample.view_centre = decode_point(part.view_centre());
-  sample.view_range_m = part.view_range_m();
-  for (int row = 0; row < part.npc_ids_size(); ++row) {
-    sample.npcs.push_back({part.npc_ids(row),
-                           glm::vec3(part.x_cm(row), part.y_cm(row), part.z_cm(row)) * 0.01F,
-                           static_cast<proto::NameId>(part.activities(row)),
-                           static_cast<proto::NameId>(part.animations(row))});
+  motions.assign(handles.size(), {});
+  std::size_t standing = 0;
+  for (proto::Motion& motion : motions) {
+    proto::Anchor& anchor = motion.anchor;
+    motion.handle = handles.next();
+    anchor.tick = static_cast<std::uint64_t>(frame_tick) - ages.next();
+    for (int axis = 0; axis < 3; ++axis) {
+      anchor.position_cm[axis] = absolute_cm(origin_m[axis], offsets_cm[axis].next_signed());
+      anchor.velocity_mm_per_tick[axis] = velocities[axis].next_signed();
+    }
+    if (anchor.moving()) continue;
+    anchor.heading = headings.next();
+    ++standing;
   }
-  sample.waiting.insert(sample.waiting.end(), part.waiting_npc_ids().begin(),
-                        part.waiting_npc_ids().end());
-  return true;
+  for (std::size_t count = 0; even && count < teleported_rows.size(); ++count) {
+    const std::uint64_t row = teleported_rows.next();
+    even = row < motions.size();
+    if (even) motions[row].teleported = true;
+  }
+  if (!even || standing != headings.size()) throw BrokenProtocol{"a frame with uneven motions"};
+}
+
+bool decode_sample_part(const Message& part, Sample& sample) {
+  Column ids = part.column(4);
+  std::array columns = {part.column(5), part.column(6), part.column(7), part.column(8),
+                        part.column(9)};
+  for (const Column& column : columns) {
+    if (column.size() != ids.size()) throw BrokenProtocol{"an uneven sample"};
+  }
+  auto& [x_cm, y_cm, z_cm, activities, animations] = columns;
+  sample.tick = part.i64(1);
+  sample.view_centre = decode_point(part.child(2));
+  sample.view_range_m = part.f32(3);
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    sample.npcs.push_back(
+        {static_cast<proto::NpcId>(ids.next()),
+         glm::vec3(x_cm.next_signed(), y_cm.next_signed(), z_cm.next_signed()) * 0.01F,
+         static_cast<proto::NameId>(activities.next()),
+         static_cast<proto::NameId>(animations.next())});
+  }
+  Column waiting = part.column(10);
+  for (std::size_t row = 0; row < waiting.size(); ++row) sample.waiting.push_back(waiting.next());
+  return part.u64(11) != 0;
 }
 
 }  // namespace townsfolk::client

@@ -1,19 +1,18 @@
 #pragma once
 
+#include "proto/motion_codec.h"
+#include "tools/sdk/cpp/message.h"
 #include "tools/sdk/cpp/types.h"
 
-namespace townsfolk::v1 {
-class Place;
-class Sample;
-class Welcome;
-}  // namespace townsfolk::v1
-
-// From the wire's messages to the library's own types, which keep Protobuf out of a game's code.
+// From the wire's messages to the library's own types. Each throws BrokenProtocol.
 namespace townsfolk::client {
 
-Welcome decode_welcome(const v1::Welcome& message);
-Place decode_place(const v1::Place& message);
-// Adds one part to `sample`. False if its columns differ in length.
-[[nodiscard]] bool decode_sample_part(const v1::Sample& part, Sample& sample);
+Welcome decode_welcome(const Message& message);
+Place decode_place(const Message& message);
+// Replaces `motions`.
+void decode_motions(const Message& columns, proto::Tick frame_tick,
+                    std::vector<proto::Motion>& motions);
+// Adds one part to `sample`, and says whether it was the last.
+bool decode_sample_part(const Message& part, Sample& sample);
 
 }  // namespace townsfolk::client

@@ -1,21 +1,41 @@
 #include "tools/sdk/cpp/replica.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <utility>
 
-#include "proto/motion_codec.h"
 #include "tools/sdk/cpp/decode.h"
-#include "townsfolk/v1/frame.pb.h"
 
 namespace townsfolk::client {
 namespace {
 
-// Far above any real view, and a bound on the memory that one frame can ask for.
-constexpr proto::Handle kHandleMax = 1U << 22;
+// Handles are dense, so a frame cannot ask for more memory than its own size warrants.
+constexpr std::size_t kHandleGapMax = proto::kServerMessageBytesMax;
 
-absl::Status broken_frame(std::string_view what) {
-  return absl::DataLossError(fmt::format("the server sent a frame with {}", what));
+enum FrameField : std::uint8_t {
+  kFrameTick = 1,
+  kLeaves = 4,
+  kNpcs = 5,
+  kAvatars = 6,
+  kPlaceEvents = 7,
+  kMotions = 8,
+  kDoings = 9,
+  kNpcEvents = 10,
+  kFeelings = 12,
+};
+
+proto::NameId index_into(const std::vector<std::string>& table, std::uint64_t index) {
+  if (index >= table.size()) throw BrokenProtocol{"a frame with a name that is not in its table"};
+  return static_cast<proto::NameId>(index);
+}
+
+// The first so many fields of a message, which are columns of equal length.
+template <std::size_t... Index>
+auto even_columns(const Message& message, std::index_sequence<Index...> /*fields*/) {
+  const std::array columns = {message.column(Index + 1)...};
+  if (((columns[Index].size() != columns[0].size()) || ...)) {
+    throw BrokenProtocol{"a frame with uneven columns"};
+  }
+  return columns;
 }
 
 }  // namespace
@@ -25,143 +45,162 @@ const Body* Replica::find_npc(proto::NpcId id) const {
   return found == npc_handles_.end() ? nullptr : &bodies_[found->second];
 }
 
-Body* Replica::body_of(proto::Handle handle) {
-  const bool in_view = handle < bodies_.size() && bodies_[handle].kind != Body::Kind::kNone;
-  return in_view ? &bodies_[handle] : nullptr;
+Body& Replica::body_of(std::uint64_t handle) {
+  if (handle >= bodies_.size() || bodies_[handle].kind == Body::Kind::kNone) {
+    throw BrokenProtocol{"a frame with news of something that is not in view"};
+  }
+  return bodies_[handle];
 }
 
-Body* Replica::admit(proto::Handle handle) {
-  if (handle > kHandleMax || body_of(handle) != nullptr || open_events_.contains(handle)) {
-    return nullptr;
+void Replica::admit(proto::Handle handle) {
+  const bool free = handle < bodies_.size() ? bodies_[handle].kind == Body::Kind::kNone
+                                            : handle - bodies_.size() < kHandleGapMax;
+  if (!free || open_events_.contains(handle)) {
+    throw BrokenProtocol{"a frame with a handle that is not free"};
   }
   if (handle >= bodies_.size()) bodies_.resize(handle + 1);
-  return &bodies_[handle];
+  entered_.push_back(handle);
 }
 
-absl::Status Replica::apply(const v1::Frame& frame, const Welcome& welcome, Listener& listener) {
-  // The bodies that a frame moves are scattered, and mostly not in the cache.
-  for (const proto::Handle handle : frame.motions().handles()) {
-    if (handle >= bodies_.size()) continue;
-    __builtin_prefetch(&bodies_[handle]);
-    __builtin_prefetch(&bodies_[handle].doing);
+void Replica::apply(const Message& frame, const Welcome& welcome, std::optional<double> drawn_tick,
+                    Listener& listener) {
+  if (frame.has(kLeaves)) apply_leaves(frame.child(kLeaves), listener);
+  apply_enters(frame, welcome);
+  apply_motions(frame, drawn_tick);
+  if (frame.has(kDoings)) apply_doings(frame, welcome);
+  if (frame.has(kFeelings)) apply_feelings(frame.child(kFeelings), welcome);
+  announce(frame, listener);
+}
+
+void Replica::clear(Listener& listener) {
+  for (const proto::Handle handle : entered_) {
+    bodies_[handle] = {};
+    open_events_.erase(handle);
   }
-  absl::Status status = apply_leaves(frame.leaves(), listener);
-  if (status.ok()) status = apply_enters(frame, welcome);
-  if (status.ok()) status = apply_motions(frame);
-  if (status.ok()) status = apply_doings(frame, welcome);
-  if (status.ok()) status = announce(frame, listener);
-  return status;
+  for_each_body([&](const Body& body) { listener.on_leave(body, kViewEnded); });
+  for (const auto& [handle, event] : open_events_) listener.on_event_leave(event, kViewEnded);
+  *this = {};
 }
 
-absl::Status Replica::apply_leaves(const v1::Leaves& leaves, Listener& listener) {
-  if (leaves.handles_size() != leaves.reasons_size()) return broken_frame("uneven leaves");
-  for (int row = 0; row < leaves.handles_size(); ++row) {
-    const auto reason = static_cast<proto::LeaveReason>(leaves.reasons(row));
-    if (Body* body = body_of(leaves.handles(row))) {
-      listener.on_leave(*body, reason);
-      if (body->kind == Body::Kind::kNpc) npc_handles_.erase(body->id);
-      *body = {};
-    } else if (const auto event = open_events_.extract(leaves.handles(row))) {
+void Replica::apply_leaves(const Message& leaves, Listener& listener) {
+  auto [handles, reasons] = even_columns(leaves, std::make_index_sequence<2>());
+  for (std::size_t row = 0; row < handles.size(); ++row) {
+    const auto handle = static_cast<proto::Handle>(handles.next());
+    const auto reason = static_cast<proto::LeaveReason>(reasons.next());
+    if (const auto event = open_events_.extract(handle)) {
       listener.on_event_leave(event.mapped(), reason);
-    } else {
-      return broken_frame("a leave for something that is not in view");
+      continue;
     }
+    Body& body = body_of(handle);
+    listener.on_leave(body, reason);
+    if (body.kind == Body::Kind::kNpc) npc_handles_.erase(body.id);
+    body = {};
   }
-  return absl::OkStatus();
 }
 
-absl::Status Replica::apply_enters(const v1::Frame& frame, const Welcome& welcome) {
-  entered_.clear();
-  for (const v1::NpcEnter& enter : frame.npcs()) {
-    Body* body = admit(enter.handle());
-    if (body == nullptr || enter.role() >= welcome.roles.size() ||
-        !npc_handles_.try_emplace(enter.npc_id(), enter.handle()).second) {
-      return broken_frame("an NPC whose handle, id or role is not free or not known");
+void Replica::apply_enters(const Message& frame, const Welcome& welcome) {
+  frame.for_each(kNpcs, [&](std::string_view bytes) {
+    const Message enter(bytes);
+    const proto::Handle handle = enter.u32(1);
+    admit(handle);
+    bodies_[handle] = {.kind = Body::Kind::kNpc,
+                       .enter_reason = static_cast<proto::EnterReason>(enter.u32(6)),
+                       .role = index_into(welcome.roles, enter.u32(3)),
+                       .id = enter.u32(2),
+                       .appearance_seed = enter.u32(4),
+                       .length_m = static_cast<float>(enter.u32(7)) / 1000,
+                       .name = std::string(enter.text(5))};
+    if (!npc_handles_.try_emplace(enter.u32(2), handle).second) {
+      throw BrokenProtocol{"a frame with an NPC that is in view already"};
     }
-    body->kind = Body::Kind::kNpc;
-    body->id = enter.npc_id();
-    body->role = static_cast<proto::NameId>(enter.role());
-    body->appearance_seed = enter.appearance_seed();
-    body->name = enter.name();
-    entered_.push_back(enter.handle());
-  }
-  for (const v1::AvatarEnter& enter : frame.avatars()) {
-    Body* body = admit(enter.handle());
-    if (body == nullptr) return broken_frame("an avatar whose handle is not free");
-    body->kind = Body::Kind::kAvatar;
-    body->id = enter.avatar_id();
-    entered_.push_back(enter.handle());
-  }
-  for (const v1::PlaceEventEnter& enter : frame.place_events()) {
-    if (admit(enter.handle()) == nullptr || enter.activity() >= welcome.activities.size()) {
-      return broken_frame("an event whose handle is not free or whose activity is not known");
-    }
-    open_events_[enter.handle()] = {decode_place(enter.place()), enter.performer_npc_id(),
-                                    static_cast<proto::NameId>(enter.activity()),
-                                    enter.opened_tick()};
-  }
-  std::ranges::sort(entered_);
-  return absl::OkStatus();
+  });
+  frame.for_each(kAvatars, [&](std::string_view bytes) {
+    const Message enter(bytes);
+    admit(enter.u32(1));
+    bodies_[enter.u32(1)] = {.kind = Body::Kind::kAvatar, .id = enter.u32(2)};
+  });
+  frame.for_each(kPlaceEvents, [&](std::string_view bytes) {
+    const Message enter(bytes);
+    admit(enter.u32(1));
+    open_events_[enter.u32(1)] = {.place = decode_place(enter.child(2)),
+                                  .performer = enter.has(3) ? enter.u32(3) : proto::kNoNpc,
+                                  .activity = index_into(welcome.activities, enter.u32(4)),
+                                  .opened_tick = enter.i64(5),
+                                  .performing_avatar = enter.u32(6)};
+  });
 }
 
-absl::Status Replica::apply_motions(const v1::Frame& frame) {
+void Replica::apply_motions(const Message& frame, std::optional<double> drawn_tick) {
   thread_local std::vector<proto::Motion> motions;
-  if (!proto::decode_motions(frame.motions(), frame.tick(), motions)) {
-    return broken_frame("uneven motions");
+  decode_motions(frame.child(kMotions), frame.i64(kFrameTick), motions);
+  // The bodies that a frame moves are scattered, and mostly not in the cache.
+  for (const proto::Motion& motion : motions) {
+    if (motion.handle < bodies_.size()) __builtin_prefetch(&bodies_[motion.handle]);
   }
   for (const proto::Motion& motion : motions) {
-    Body* body = body_of(motion.handle);
-    if (body == nullptr) return broken_frame("a motion for something that is not in view");
-    body->track.add(motion.anchor, motion.teleported);
+    body_of(motion.handle).track.add(motion.anchor, motion.teleported, drawn_tick);
   }
-  const auto unplaced = [this](proto::Handle handle) { return bodies_[handle].track.empty(); };
-  return std::ranges::any_of(entered_, unplaced) ? broken_frame("an enter that has no motion")
-                                                 : absl::OkStatus();
+  for (const proto::Handle handle : entered_) {
+    if (bodies_[handle].kind != Body::Kind::kNone && bodies_[handle].track.empty()) {
+      throw BrokenProtocol{"a frame with an enter that has no motion"};
+    }
+  }
 }
 
-absl::Status Replica::apply_doings(const v1::Frame& frame, const Welcome& welcome) {
-  const v1::Doings& doings = frame.doings();
-  const int rows = doings.handles_size();
-  if (doings.activities_size() != rows || doings.animations_size() != rows ||
-      doings.activity_ages_size() != rows) {
-    return broken_frame("uneven doings");
-  }
-  for (int row = 0; row < rows; ++row) {
-    Body* body = body_of(doings.handles(row));
-    if (body == nullptr || doings.activities(row) >= welcome.activities.size() ||
-        doings.animations(row) >= welcome.animations.size()) {
-      return broken_frame("a doing whose NPC, activity or animation is not known");
-    }
+void Replica::apply_doings(const Message& frame, const Welcome& welcome) {
+  auto [handles, activities, animations, ages] =
+      even_columns(frame.child(kDoings), std::make_index_sequence<4>());
+  for (std::size_t row = 0; row < handles.size(); ++row) {
+    proto::Doing& doing = body_of(handles.next()).doing;
+    doing.activity = index_into(welcome.activities, activities.next());
+    doing.animation = index_into(welcome.animations, animations.next());
     // Unsigned, so that no pair of numbers overflows.
-    const std::uint64_t start =
-        static_cast<std::uint64_t>(frame.tick()) - doings.activity_ages(row);
-    body->doing = {static_cast<proto::NameId>(doings.activities(row)),
-                   static_cast<proto::NameId>(doings.animations(row)),
-                   static_cast<proto::Tick>(start)};
+    doing.activity_start = static_cast<proto::Tick>(frame.u64(kFrameTick) - ages.next());
   }
-  return absl::OkStatus();
+}
+
+void Replica::apply_feelings(const Message& feelings, const Welcome& welcome) {
+  auto [handles, emotions, intensities, expressions] =
+      even_columns(feelings, std::make_index_sequence<4>());
+  for (std::size_t row = 0; row < handles.size(); ++row) {
+    body_of(handles.next()).doing.feeling = {
+        static_cast<std::uint8_t>(index_into(welcome.emotions, emotions.next())),
+        static_cast<std::uint8_t>(std::min<std::uint64_t>(intensities.next(), UINT8_MAX)),
+        index_into(welcome.expressions, expressions.next())};
+  }
 }
 
 // Comes last, so that the listener sees only whole records.
-absl::Status Replica::announce(const v1::Frame& frame, Listener& listener) {
-  for (const v1::NpcEnter& enter : frame.npcs()) listener.on_enter(bodies_[enter.handle()]);
-  for (const v1::AvatarEnter& enter : frame.avatars()) listener.on_enter(bodies_[enter.handle()]);
-  for (const v1::PlaceEventEnter& enter : frame.place_events()) {
-    listener.on_event_enter(open_events_[enter.handle()]);
+void Replica::announce(const Message& frame, Listener& listener) {
+  std::vector<proto::Handle> entered = std::exchange(entered_, {});
+  for (const proto::Handle handle : entered) {
+    if (bodies_[handle].kind == Body::Kind::kNone) {
+      listener.on_event_enter(open_events_[handle]);
+    } else {
+      listener.on_enter(bodies_[handle]);
+    }
   }
-  for (const proto::Handle handle : frame.doings().handles()) {
-    if (!std::ranges::binary_search(entered_, handle)) listener.on_doing(bodies_[handle]);
-  }
-  for (const v1::NpcEvent& event : frame.npc_events()) {
-    const Body* body = body_of(event.handle());
-    if (body == nullptr) return broken_frame("an event of an NPC that is not in view");
+  std::ranges::sort(entered);
+  const auto tell_of_changes = [&](FrameField field, void (Listener::*tell)(const Body&)) {
+    if (!frame.has(field)) return;
+    Column handles = frame.child(field).column(1);
+    for (std::size_t row = 0; row < handles.size(); ++row) {
+      const auto handle = static_cast<proto::Handle>(handles.next());
+      if (!std::ranges::binary_search(entered, handle)) (listener.*tell)(bodies_[handle]);
+    }
+  };
+  tell_of_changes(kDoings, &Listener::on_doing);
+  tell_of_changes(kFeelings, &Listener::on_feeling);
+  frame.for_each(kNpcEvents, [&](std::string_view bytes) {
+    using Kind = proto::NpcEvent::Kind;
+    const Message event(bytes);
+    const Body& body = body_of(event.u32(2));
+    const std::uint32_t kind = event.u32(1) - 1;
     // A newer server may know more kinds.
-    if (event.kind() < v1::NPC_EVENT_KIND_GREETING || event.kind() > v1::NPC_EVENT_KIND_CUE)
-      continue;
-    listener.on_npc_event({static_cast<proto::NpcEvent::Kind>(event.kind() - 1), body->id,
-                           event.avatar_id(), event.text()});
-  }
-  return absl::OkStatus();
+    if (kind > static_cast<std::uint32_t>(Kind::kCue) || body.kind != Body::Kind::kNpc) return;
+    listener.on_npc_event(
+        {static_cast<Kind>(kind), body.id, event.u32(3), std::string(event.text(4))});
+  });
 }
 
 }  // namespace townsfolk::client

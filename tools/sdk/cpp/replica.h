@@ -1,20 +1,15 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/status/status.h>
-
 #include <map>
+#include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "tools/sdk/cpp/types.h"
 
-namespace townsfolk::v1 {
-class Doings;
-class Frame;
-class Leaves;
-}  // namespace townsfolk::v1
-
 namespace townsfolk::client {
+
+class Message;
 
 // All that is in one client's view. Pointers into it last until the next frame.
 class Replica {
@@ -29,23 +24,26 @@ class Replica {
   }
   const std::map<proto::Handle, OpenEvent>& open_events() const { return open_events_; }
 
-  // Fails on a frame that breaks the protocol, after which the replica is of no further use.
-  absl::Status apply(const v1::Frame& frame, const Welcome& welcome, Listener& listener);
+  // Throws BrokenProtocol, after which only clear() is of use.
+  void apply(const Message& frame, const Welcome& welcome, std::optional<double> drawn_tick,
+             Listener& listener);
+  // All that the listener knows of leaves, for no reason given.
+  void clear(Listener& listener);
 
  private:
-  Body* body_of(proto::Handle handle);
-  // Null if the handle is in use or out of range.
-  Body* admit(proto::Handle handle);
-  absl::Status apply_leaves(const v1::Leaves& leaves, Listener& listener);
-  absl::Status apply_enters(const v1::Frame& frame, const Welcome& welcome);
-  absl::Status apply_motions(const v1::Frame& frame);
-  absl::Status apply_doings(const v1::Frame& frame, const Welcome& welcome);
-  absl::Status announce(const v1::Frame& frame, Listener& listener);
+  Body& body_of(std::uint64_t handle);
+  void admit(proto::Handle handle);
+  void apply_leaves(const Message& leaves, Listener& listener);
+  void apply_enters(const Message& frame, const Welcome& welcome);
+  void apply_motions(const Message& frame, std::optional<double> drawn_tick);
+  void apply_doings(const Message& frame, const Welcome& welcome);
+  void apply_feelings(const Message& feelings, const Welcome& welcome);
+  void announce(const Message& frame, Listener& listener);
 
   std::vector<Body> bodies_;  // By handle.
-  absl::flat_hash_map<proto::NpcId, proto::Handle> npc_handles_;
+  std::unordered_map<proto::NpcId, proto::Handle> npc_handles_;
   std::map<proto::Handle, OpenEvent> open_events_;
-  // The bodies that entered in the frame being applied.
+  // What has entered in the frame being applied, and is not yet announced.
   std::vector<proto::Handle> entered_;
 };
 

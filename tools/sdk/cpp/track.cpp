@@ -6,12 +6,29 @@
 namespace townsfolk::client {
 namespace {
 
+// The gap that a late anchor opens is closed over this many ticks.
+constexpr double kMendTicks = 6;
+
 double ticks_after(const proto::Anchor& anchor, double tick) {
   const double whole = std::floor(tick);
   return proto::ticks_since(anchor, static_cast<proto::Tick>(whole)) + (tick - whole);
 }
 
 }  // namespace
+
+void Track::add(const proto::Anchor& anchor, bool teleported, std::optional<double> drawn_tick) {
+  const bool late =
+      drawn_tick && !empty() && !teleported && ticks_after(anchor, *drawn_tick) > -kBlendTicks;
+  const glm::vec3 drawn = late ? position(*drawn_tick) : glm::vec3();
+  newest_ = (newest_ + 1) % kKept;
+  count_ += count_ < kKept ? 1 : 0;
+  anchors_[newest_] = anchor;
+  teleported_[newest_] = teleported;
+  if (teleported) mend_ = glm::vec3(0);
+  if (!late) return;
+  mend_ = drawn - follow(*drawn_tick);
+  mend_tick_ = *drawn_tick;
+}
 
 int Track::steps_back_to(double tick) const {
   int steps = 0;
@@ -20,6 +37,11 @@ int Track::steps_back_to(double tick) const {
 }
 
 glm::vec3 Track::position(double tick) const {
+  const double share = std::clamp(1 - (tick - mend_tick_) / kMendTicks, 0.0, 1.0);
+  return follow(tick) + mend_ * static_cast<float>(share);
+}
+
+glm::vec3 Track::follow(double tick) const {
   const int steps = steps_back_to(tick);
   const proto::Anchor& from = anchors_[index(steps)];
   const double ticks = std::max(ticks_after(from, tick), 0.0);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "proto/anchor.h"
 
@@ -14,12 +15,8 @@ class Track {
   // this many ticks before the new one's tick, so draw at least this far behind the frames.
   static constexpr double kBlendTicks = 2;
 
-  void add(const proto::Anchor& anchor, bool teleported) {
-    newest_ = (newest_ + 1) % kKept;
-    count_ += count_ < kKept ? 1 : 0;
-    anchors_[newest_] = anchor;
-    teleported_[newest_] = teleported;
-  }
+  // If the anchor is too late for `drawn_tick`, the body goes on from where it was drawn.
+  void add(const proto::Anchor& anchor, bool teleported, std::optional<double> drawn_tick = {});
 
   bool empty() const { return count_ == 0; }
   const proto::Anchor& latest() const { return anchors_[newest_]; }
@@ -31,15 +28,19 @@ class Track {
   float heading_rad(double tick) const;
 
  private:
-  static constexpr std::uint8_t kKept = 4;
+  static constexpr std::uint8_t kKept = 8;
 
   std::size_t index(int steps_back) const { return (newest_ + kKept - steps_back) % kKept; }
   int steps_back_to(double tick) const;
+  glm::vec3 follow(double tick) const;
 
   std::uint8_t newest_ = 0;
   std::uint8_t count_ = 0;
   std::array<bool, kKept> teleported_{};
   std::array<proto::Anchor, kKept> anchors_;
+  // The gap that a late anchor opened, and when.
+  glm::vec3 mend_{};
+  double mend_tick_ = 0;
 };
 
 }  // namespace townsfolk::client

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <glm/vec3.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,55 @@
 #include "tools/sdk/cpp/track.h"
 
 namespace townsfolk::client {
+
+// The numbers of these enums are those on the wire, where a newer server may send more.
+enum class ClientRole : std::uint8_t { kUnspecified, kSpectator, kPlayer, kDirector };
+enum class Interaction : std::uint8_t { kGreet = 1, kTalk, kGive };
+enum class Refusal : std::uint8_t {
+  kNone,
+  kNotAllowed,
+  kBadValue,
+  kNotFound,
+  kUnknownKind,
+  kNotNow,
+  kForgotten,
+  // The library's own: the connection ended, and the request may or may not have been carried out.
+  kUnanswered = UINT8_MAX,
+};
+// Why everything leaves when a connection ends, or another Welcome comes.
+inline constexpr proto::LeaveReason kViewEnded{};
+
+using RequestId = std::uint32_t;
+inline constexpr RequestId kNoRequest = 0;
+
+struct Options {
+  // Only watch: nobody sees, greets or avoids this player.
+  bool spectator = false;
+  // 0 takes the server's default.
+  std::uint32_t bytes_per_second = 0;
+  // A server that has no key needs none.
+  std::string token;
+  // To have less than the token or the address allows.
+  ClientRole role = ClientRole::kUnspecified;
+  // When the world is reloaded, get another Welcome and not a close.
+  bool stay_on_reload = false;
+  // The bytes come by way of a game server: skip what comes before a Welcome, and send nothing.
+  bool relayed = false;
+};
+
+struct Pose {
+  glm::vec3 position{};
+  glm::vec3 velocity_m_s{};
+  // From +x towards +z.
+  float heading_rad = 0;
+};
+
+struct Answer {
+  RequestId request = kNoRequest;
+  Refusal refusal = Refusal::kNone;
+  // The cause and the remedy, for a person to read.
+  std::string detail;
+};
 
 // What the handshake tells. proto/townsfolk/v1/server.proto explains each field.
 struct Welcome {
@@ -31,6 +81,11 @@ struct Welcome {
   std::uint32_t bytes_per_second = 0;
   float view_range_max_m = 0;
   float view_margin_m = 0;
+  std::vector<std::string> emotions;
+  std::vector<std::string> expressions;
+  ClientRole role = ClientRole::kUnspecified;
+  std::optional<float> speed_max_m_s;
+  std::optional<std::int64_t> expires_in_s;
 };
 
 struct Place {
@@ -48,22 +103,27 @@ struct Place {
 struct Body {
   enum class Kind : std::uint8_t { kNone, kNpc, kAvatar };
   Kind kind = Kind::kNone;
+  proto::EnterReason enter_reason = proto::EnterReason::kIntoView;
   proto::NameId role = 0;
   // An NpcId or an AvatarId.
   std::uint32_t id = 0;
   Track track;
-  // The rest is for NPCs only, as is `role`.
+  // The rest is for NPCs only, as are `role` and `enter_reason`.
   proto::Doing doing;
   std::uint32_t appearance_seed = 0;
+  // A creature's length when it is grown. 0 for a person.
+  float length_m = 0;
   std::string name;
 };
 
 // A show, or the like, that is open and in view.
 struct OpenEvent {
   Place place;
-  proto::NpcId performer = 0;
+  // kNoNpc where a player performs, or nobody.
+  proto::NpcId performer = proto::kNoNpc;
   proto::NameId activity = 0;
   proto::Tick opened_tick = 0;
+  proto::AvatarId performing_avatar = proto::kNoAvatar;
 };
 
 struct FrameInfo {
@@ -94,12 +154,15 @@ class Listener {
   virtual void on_leave(const Body& /*body*/, proto::LeaveReason /*reason*/) {}
   // Its activity or its animation has changed.
   virtual void on_doing(const Body& /*npc*/) {}
+  // Its `doing.feeling` has changed.
+  virtual void on_feeling(const Body& /*npc*/) {}
   virtual void on_npc_event(const proto::NpcEvent& /*event*/) {}
   virtual void on_event_enter(const OpenEvent& /*event*/) {}
   virtual void on_event_leave(const OpenEvent& /*event*/, proto::LeaveReason /*reason*/) {}
   // After all that the frame held.
   virtual void on_frame(const FrameInfo& /*frame*/) {}
   virtual void on_places(const std::vector<Place>& /*places*/) {}
+  virtual void on_answer(const Answer& /*answer*/) {}
   virtual void on_sample(const Sample& /*sample*/) {}
 };
 

@@ -2,7 +2,10 @@
 import { Client } from "townsfolk-client";
 import { tcp } from "townsfolk-client/node";
 
-const town = new Client(tcp("127.0.0.1", Number(process.argv[2] ?? 7400)), { reconnect: false });
+const town = new Client(tcp("127.0.0.1", Number(process.argv[2] ?? 7400)), {
+  token: process.env.TOWNSFOLK_TOKEN,
+  reconnect: false,
+});
 
 let done = false;
 
