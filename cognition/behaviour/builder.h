@@ -31,6 +31,7 @@ class Builder {
   Program finish();
 
   Symbol intern(std::string_view text);
+  void add_animation(std::string_view name) { played_.insert(intern(name)); }
   void report(const Scope& scope, Finding finding);
   void mistake(const Scope& scope, std::string message);
   template <typename Map>

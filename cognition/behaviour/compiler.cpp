@@ -58,6 +58,7 @@ Invocation Compiler::invoke(TreeId tree, std::span<const Operand> arguments, std
 }
 
 Symbol Compiler::intern(std::string_view text) { return builder_->intern(text); }
+void Compiler::add_animation(std::string_view name) { builder_->add_animation(name); }
 
 std::span<const Finding> Compiler::findings() const { return builder_->findings(); }
 

@@ -78,6 +78,8 @@ class Compiler {
                     Where at);
   // For a host that gives trees text of its own.
   Symbol intern(std::string_view text);
+  // And for one that plays animations of its own.
+  void add_animation(std::string_view name);
   std::span<const Finding> findings() const;
   // The last call.
   Program finish();

@@ -1,9 +1,12 @@
+#include "server/sim/director/director.h"
 #include "server/sim/faculty.h"
 
 namespace townsfolk::sim {
 
-Faculties make_faculties(const Core& /*core*/) {
+Faculties make_faculties(const Core& core) {
   Faculties faculties;
+  // Last, so that after a reload its holds and schedules stand over what the others have set up.
+  faculties.push_back(make_director(core));
   return faculties;
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "server/world/file/loading.h"
+#include "server/world/file/read_director.h"
 #include "server/world/minds/read_minds.h"
 
 namespace townsfolk::world {
@@ -29,9 +30,10 @@ bool is_world(const YamlNode& root, const YamlReader& read) {
     return false;
   }
   return is_known_format(root, read) &&
-         read.is_map_of(&root, "a world",
-                        {"format", "name", "seed", "clock", "map", "places", "schedules", "people",
-                         "templates", "methods", "attributes", "greeting", "minds", "players"});
+         read.is_map_of(
+             &root, "a world",
+             {"format", "name", "seed", "clock", "map", "places", "schedules", "people",
+              "templates", "methods", "attributes", "greeting", "minds", "players", "director"});
 }
 
 void list_tree_files(World& world) {
@@ -64,6 +66,7 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
   name_destinations(loading);
   read_schedules(loading);
   read_people(loading);
+  read_director(loading);
   read_minds(loading);
   world->templates.assign(templates.names().begin(), templates.names().end());
   world->program = templates.finish(loading.destination_names());

@@ -6,6 +6,8 @@
 #include <glm/common.hpp>
 #include <utility>
 
+#include "server/nav/blocks/block_state.h"
+
 namespace townsfolk::nav {
 namespace {
 
@@ -145,10 +147,7 @@ bool Blockade::may_reach(const Agents& agents, const GroundPoint& whole_from,
 void Blockade::write_state(StateWriter& out) const {
   const std::vector<Block>& blocks = wanted_ ? *wanted_ : blocks_;
   out.put(std::uint64_t{cursor_}, std::uint64_t{blocks.size()});
-  for (const Block& block : blocks) {
-    out.put(block.centre.x, block.centre.y, block.centre.z, block.axis.x, block.axis.y,
-            block.half_m.x, block.half_m.y);
-  }
+  for (const Block& block : blocks) nav::write_state(block, out);
 }
 
 }  // namespace townsfolk::nav

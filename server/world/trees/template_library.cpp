@@ -140,6 +140,12 @@ std::vector<TemplateLibrary::MindName> TemplateLibrary::mind_names() const {
   return uses;
 }
 
+void TemplateLibrary::add_text(std::string_view text) { loader_->compiler->intern(text); }
+
+void TemplateLibrary::add_animation(std::string_view name) {
+  loader_->compiler->add_animation(name);
+}
+
 behaviour::Program TemplateLibrary::finish(std::span<const std::string_view> places) {
   Diagnostics& found = loader_->reader.diagnostics();
   report_findings(loader_->compiler->findings(), Setting::kInWorld, found);

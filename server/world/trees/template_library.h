@@ -38,6 +38,10 @@ class TemplateLibrary {
   };
   std::vector<MindName> mind_names() const;
 
+  // Lets the game give trees a text, or play an animation, that no template holds.
+  void add_text(std::string_view text);
+  void add_animation(std::string_view name);
+
   // Call once, after the last `bind`. `places` are the names and tags that `go` may name.
   behaviour::Program finish(std::span<const std::string_view> places);
 

@@ -1,0 +1,157 @@
+#include "server/sim/director/director.h"
+
+#include <string>
+#include <utility>
+
+#include "server/sim/director/encounters.h"
+#include "server/sim/director/finder.h"
+#include "server/sim/director/given_schedules.h"
+#include "server/sim/director/holds.h"
+#include "server/sim/director/named_blocks.h"
+#include "server/sim/director/people.h"
+#include "server/sim/director/stages.h"
+#include "server/sim/errands.h"
+#include "townsfolk/v1/order.pb.h"
+#include "townsfolk/v1/request.pb.h"
+
+namespace townsfolk::sim {
+namespace {
+
+proto::Outcome outcome_of(const absl::Status& status,
+                          std::shared_ptr<const v1::Done> done = nullptr) {
+  using Refusal = proto::Outcome::Refusal;
+  if (status.ok()) return {.done = std::move(done)};
+  const Refusal refusal = absl::IsNotFound(status)             ? Refusal::kNotFound
+                          : absl::IsFailedPrecondition(status) ? Refusal::kNotNow
+                                                               : Refusal::kBadValue;
+  return {refusal, std::string(status.message())};
+}
+
+class Director final : public Faculty {
+ public:
+  explicit Director(const Core& core) : core_(core) {}
+
+  void start(const Faculty* previous) override {
+    if (previous == nullptr) return;
+    const auto& before = static_cast<const Director&>(*previous);
+    blocks_.inherit(before.blocks_);
+    holds_.inherit(before.holds_);
+    schedules_.inherit(before.schedules_);
+    stages_.inherit(before.stages_);
+  }
+
+  void remove(NpcId npc) override {
+    holds_.forget(npc);
+    schedules_.forget(npc);
+    encounters_.forget(npc);
+  }
+
+  std::optional<proto::Outcome> obey(const proto::Order& given) override {
+    const v1::Order& order = *given.message;
+    switch (order.kind_case()) {
+      case v1::Order::kSpawnNpc:
+        return spawn(order.spawn_npc());
+      case v1::Order::kRemoveNpc:
+        return outcome_of(remove_npc(core_, order.remove_npc()));
+      case v1::Order::kSetAttributes:
+        return outcome_of(set_attributes(core_, order.set_attributes()));
+      case v1::Order::kSetSchedule:
+        return outcome_of(schedules_.obey(order.set_schedule()));
+      case v1::Order::kSetPlaceEvent:
+        return outcome_of(stages_.obey(order.set_place_event()));
+      case v1::Order::kBlockGround:
+        return outcome_of(blocks_.obey(order.block_ground()));
+      case v1::Order::kUnblockGround:
+        return outcome_of(blocks_.obey(order.unblock_ground()));
+      case v1::Order::kFindNpcs:
+        return find(order.find_npcs());
+      case v1::Order::kHoldNpc:
+        return outcome_of(holds_.obey(order.hold_npc()));
+      case v1::Order::kMoveHeldNpc:
+        return outcome_of(holds_.obey(order.move_held_npc()));
+      case v1::Order::kAnimateHeldNpc:
+        return outcome_of(holds_.obey(order.animate_held_npc()));
+      case v1::Order::kReleaseNpc:
+        return outcome_of(holds_.obey(order.release_npc()));
+      case v1::Order::kInteract:
+        return outcome_of(encounters_.obey(order.interact()));
+      case v1::Order::kPerform:
+        return outcome_of(stages_.obey(order.perform()));
+      default:
+        return std::nullopt;
+    }
+  }
+
+  void decide() override {
+    encounters_.advance();
+    stages_.watch_players();
+    // In this order, so that the stranded are helped only once the crowd knows of an opening.
+    core_.errands.help_stranded();
+    blocks_.tell_crowd();
+  }
+
+  void react(const Stirrings& stirrings) override { holds_.advance(stirrings.detours); }
+
+  void measure(std::vector<Measure>& measures) const override {
+    const auto add = [&](std::string_view name, std::string_view help, Measure::Kind kind,
+                         std::uint64_t value) {
+      measures.push_back({name, help, kind, static_cast<double>(value)});
+    };
+    const Town& town = core_.town;
+    add("held_npcs", "NPCs that the game holds.", Measure::Kind::kGauge, holds_.count());
+    add("spawned_npcs", "Living NPCs that the game has spawned.", Measure::Kind::kGauge,
+        spawned_count());
+    add("blocks", "Blocks on the ground.", Measure::Kind::kGauge, blocks_.count());
+    add("routes_round_blocks_total", "Routes that had to go round a block.",
+        Measure::Kind::kCounter, town.crowd.counters().routes_round_blocks);
+  }
+
+  void write_shared_state(StateWriter& out) const override {
+    core_.errands.write_shared_state(out);
+    holds_.write_shared_state(out);
+    blocks_.write_shared_state(out);
+    schedules_.write_shared_state(out);
+    stages_.write_shared_state(out);
+    encounters_.write_shared_state(out);
+  }
+
+ private:
+  proto::Outcome spawn(const v1::SpawnNpc& order) {
+    const absl::StatusOr<NpcId> npc = spawn_npc(core_, order);
+    auto done = std::make_shared<v1::Done>();
+    if (npc.ok()) finder_.describe(*npc, *done->add_npcs());
+    return outcome_of(npc.status(), std::move(done));
+  }
+
+  proto::Outcome find(const v1::FindNpcs& order) const {
+    auto page = std::make_shared<v1::Done>();
+    const absl::Status status = finder_.find(order, *page);
+    return outcome_of(status, std::move(page));
+  }
+
+  std::uint32_t spawned_count() const {
+    const Town& town = core_.town;
+    std::uint32_t count = 0;
+    for (NpcId npc = town.world.npc_count(); npc < town.roster.slot_count(); ++npc) {
+      count += town.roster.is_living(npc) ? 1 : 0;
+    }
+    return count;
+  }
+
+  const Core& core_;
+  PlaceNames names_{core_.town.world};
+  Holds holds_{core_};
+  NamedBlocks blocks_{core_};
+  GivenSchedules schedules_{core_, names_};
+  Stages stages_{core_, names_};
+  Encounters encounters_{core_};
+  Finder finder_{core_, holds_, names_};
+};
+
+}  // namespace
+
+std::unique_ptr<Faculty> make_director(const Core& core) {
+  return std::make_unique<Director>(core);
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,185 @@
+#include "server/sim/director/holds.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "server/sim/director/checks.h"
+#include "server/sim/errands.h"
+#include "townsfolk/v1/order.pb.h"
+
+namespace townsfolk::sim {
+namespace {
+
+constexpr float kLeaseDefaultS = 10;
+constexpr float kLeaseMaxS = 600;
+constexpr float kHeldPaceMax = 6;
+constexpr float kHeldArrivalM = 0.1F;
+
+}  // namespace
+
+void Holds::inherit(const Holds& previous) {
+  const Town& before = previous.core_.town;
+  Town& town = core_.town;
+  const std::span<const std::string> animations = town.world.program.animations();
+  for (const auto& [former, old] : previous.holds_) {
+    const std::optional<NpcId> npc = town.roster.slot_of(before.roster.id_of(former));
+    if (!npc) continue;
+    Hold& hold = holds_[*npc] = old;
+    const auto same =
+        std::ranges::find(animations, before.world.program.animations()[old.animation]);
+    hold.animation = same == animations.end() ? 0 : same - animations.begin();
+    if (hold.goal) {
+      const auto ground = ground_near(town.mesh, hold.goal->point.position);
+      if (ground) hold.goal->point = *ground;
+      if (!ground) hold.goal.reset();
+    }
+    town.crowd.face(*npc, before.crowd.facing(former));
+    take(*npc, hold);
+  }
+}
+
+absl::StatusOr<NpcId> Holds::held_npc(proto::NpcId id) const {
+  absl::StatusOr<NpcId> npc = living_npc(core_.town, id);
+  if (!npc.ok() || holds_.contains(*npc)) return npc;
+  return absl::FailedPreconditionError(
+      fmt::format("NPC {} is not held, or its lease has run out; hold it first", id));
+}
+
+Holds::Hold& Holds::renew(NpcId npc) {
+  Hold& hold = holds_.at(npc);
+  hold.ends = core_.town.tick + hold.lease_ticks;
+  return hold;
+}
+
+void Holds::take(NpcId npc, Hold& hold) {
+  core_.errands.borrow(
+      npc, {.borrower = Borrower::kDirector, .goal = hold.goal, .status = "held by the game"});
+  core_.town.publisher.set_animation(npc, hold.animation);
+  hold.moving = true;
+}
+
+void Holds::settle(NpcId npc, Hold& hold) {
+  Town& town = core_.town;
+  if (!hold.moving || town.crowd.state(npc) != nav::MoveState::kStanding) return;
+  hold.moving = false;
+  hold.goal.reset();
+  if (hold.face) town.crowd.face(npc, *hold.face - nav::plan(town.position(npc).position));
+  hold.face.reset();
+}
+
+void Holds::release(NpcId npc, std::string_view reason) {
+  holds_.erase(npc);
+  if (core_.town.recording) core_.town.note(npc, "released", {{"reason", std::string(reason)}});
+  core_.errands.give_back(npc, Borrower::kDirector);
+}
+
+absl::Status Holds::obey(const v1::HoldNpc& order) {
+  const absl::StatusOr<NpcId> npc = living_npc(core_.town, order.npc_id());
+  if (!npc.ok()) return npc.status();
+  if (auto lease = check_number("lease_s", order.lease_s(), 0, kLeaseMaxS); !lease.ok())
+    return lease;
+
+  const auto [entry, fresh] = holds_.try_emplace(*npc);
+  const float lease_s = order.lease_s() > 0 ? order.lease_s() : kLeaseDefaultS;
+  entry->second.lease_ticks = std::max(std::lround(lease_s * proto::kTicksPerSecond), 1L);
+  Hold& hold = renew(*npc);
+  if (fresh) {
+    take(*npc, hold);
+    core_.town.note(*npc, "held");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Holds::obey(const v1::MoveHeldNpc& order) {
+  const absl::StatusOr<NpcId> npc = held_npc(order.npc_id());
+  if (!npc.ok()) return npc.status();
+  if (auto pace = check_number("pace", order.pace(), 0, kHeldPaceMax); !pace.ok()) return pace;
+  const absl::StatusOr<glm::vec3> face = checked_point("face", order.face());
+  if (!face.ok()) return face.status();
+  std::optional<nav::Goal> goal;
+  if (order.has_to()) {
+    const absl::StatusOr<nav::GroundPoint> to = checked_ground(core_.town, "to", order.to());
+    if (!to.ok()) return to.status();
+    goal = {.point = *to, .arrive_m = kHeldArrivalM, .pace = order.pace() > 0 ? order.pace() : 1};
+  } else if (order.teleport()) {
+    return absl::InvalidArgumentError("a teleport needs somewhere to go; give 'to'");
+  }
+
+  Hold& hold = renew(*npc);
+  hold.goal = order.teleport() ? std::nullopt : goal;
+  hold.face = order.has_face() ? std::optional(nav::plan(*face)) : std::nullopt;
+  hold.stranded = false;
+  if (order.teleport()) core_.errands.jump_to(*npc, goal->point);
+  take(*npc, hold);
+  settle(*npc, hold);
+  return absl::OkStatus();
+}
+
+absl::Status Holds::obey(const v1::AnimateHeldNpc& order) {
+  Town& town = core_.town;
+  const absl::StatusOr<NpcId> npc = held_npc(order.npc_id());
+  if (!npc.ok()) return npc.status();
+  const absl::StatusOr<std::size_t> animation =
+      index_in(town.world.program.animations(), "animation", order.animation());
+  if (!animation.ok()) {
+    return absl::NotFoundError(fmt::format("{} (the world file's director.animations adds more)",
+                                           std::string(animation.status().message())));
+  }
+  if (auto line = check_text("line", order.line()); !line.ok()) return line;
+  if (auto cue = check_text("cue", order.cue()); !cue.ok()) return cue;
+
+  Hold& hold = renew(*npc);
+  if (order.has_animation()) {
+    hold.animation = *animation;
+    town.publisher.set_animation(*npc, hold.animation);
+  }
+  const auto announce = [&](proto::NpcEvent::Kind kind, const std::string& text) {
+    if (!text.empty()) town.publisher.announce(proto::NpcEvent{kind, *npc, proto::kNoAvatar, text});
+  };
+  announce(proto::NpcEvent::Kind::kLine, order.line());
+  announce(proto::NpcEvent::Kind::kCue, order.cue());
+  return absl::OkStatus();
+}
+
+absl::Status Holds::obey(const v1::ReleaseNpc& order) {
+  const absl::StatusOr<NpcId> npc = held_npc(order.npc_id());
+  if (npc.ok()) release(*npc, "order");
+  return npc.status();
+}
+
+void Holds::advance(std::span<const DetourNews> news) {
+  if (holds_.empty()) return;
+  for (const DetourNews& item : news) {
+    if (item.borrower == Borrower::kDirector && item.kind == DetourNews::Kind::kNoWay) {
+      holds_.at(item.npc).stranded = true;
+    }
+  }
+  std::vector<NpcId> lapsed;
+  for (auto& [npc, hold] : holds_) {
+    settle(npc, hold);
+    if (core_.town.tick >= hold.ends) lapsed.push_back(npc);
+  }
+  for (const NpcId npc : lapsed) release(npc, "lease");
+}
+
+bool Holds::is_stranded(NpcId npc) const {
+  const auto hold = holds_.find(npc);
+  return hold != holds_.end() && hold->second.stranded;
+}
+
+void Holds::write_shared_state(StateWriter& out) const {
+  for (const auto& [npc, hold] : holds_) {
+    out.put(npc, hold.lease_ticks, hold.ends, hold.animation, hold.moving, hold.stranded,
+            hold.goal.has_value(), hold.face.has_value());
+    if (hold.goal) {
+      const glm::vec3 to = hold.goal->point.position;
+      out.put(to.x, to.y, to.z, hold.goal->pace);
+    }
+    if (hold.face) out.put(hold.face->x, hold.face->y);
+  }
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/status/statusor.h>
+
+#include <optional>
+#include <string_view>
+
+#include "server/sim/faculty.h"
+
+namespace townsfolk::v1 {
+class AnimateHeldNpc;
+class HoldNpc;
+class MoveHeldNpc;
+class ReleaseNpc;
+}  // namespace townsfolk::v1
+
+namespace townsfolk::sim {
+
+// The NPCs that the game has borrowed, each for as long as its lease lasts.
+class Holds {
+ public:
+  explicit Holds(const Core& core) : core_(core) {}
+  void inherit(const Holds& previous);
+
+  absl::Status obey(const v1::HoldNpc& order);
+  absl::Status obey(const v1::MoveHeldNpc& order);
+  absl::Status obey(const v1::AnimateHeldNpc& order);
+  absl::Status obey(const v1::ReleaseNpc& order);
+
+  void forget(world::NpcId npc) { holds_.erase(npc); }
+  // After the crowd has moved: ends walks, and then the leases that have run out.
+  void advance(std::span<const DetourNews> news);
+
+  std::size_t count() const { return holds_.size(); }
+  bool is_stranded(world::NpcId npc) const;
+  void write_shared_state(StateWriter& out) const;
+
+ private:
+  struct Hold {
+    proto::Tick lease_ticks = 0;
+    proto::Tick ends = 0;
+    std::optional<nav::Goal> goal;
+    std::optional<glm::vec2> face;
+    proto::NameId animation = 0;
+    // It has yet to come to a stand since it was last told to move or stop.
+    bool moving = false;
+    bool stranded = false;
+  };
+
+  absl::StatusOr<world::NpcId> held_npc(proto::NpcId id) const;
+  Hold& renew(world::NpcId npc);
+  void take(world::NpcId npc, Hold& hold);
+  void settle(world::NpcId npc, Hold& hold);
+  void release(world::NpcId npc, std::string_view reason);
+
+  const Core& core_;
+  absl::btree_map<world::NpcId, Hold> holds_;
+};
+
+}  // namespace townsfolk::sim

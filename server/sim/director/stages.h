@@ -1,0 +1,46 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+#include <absl/status/status.h>
+
+#include <vector>
+
+#include "server/sim/director/checks.h"
+#include "server/sim/faculty.h"
+
+namespace townsfolk::v1 {
+class Perform;
+class SetPlaceEvent;
+}  // namespace townsfolk::v1
+
+namespace townsfolk::sim {
+
+// The shows that no NPC performs: those of players, and those that the game has opened.
+class Stages {
+ public:
+  Stages(const Core& core, PlaceNames& names);
+  void inherit(const Stages& previous);
+
+  absl::Status obey(const v1::SetPlaceEvent& order);
+  absl::Status obey(const v1::Perform& order);
+
+  // Ends the performances of players who have walked off or gone.
+  void watch_players();
+
+  void write_shared_state(StateWriter& out) const;
+
+ private:
+  // How far a point is beyond the stage's edge, which is negative on it.
+  float off_stage_m(PlaceId stage, glm::vec3 position) const;
+  void begin(proto::AvatarId avatar, PlaceId stage);
+  void end(proto::AvatarId avatar);
+
+  const Core& core_;
+  PlaceNames& names_;
+  std::vector<PlaceId> stages_;
+  absl::btree_set<PlaceId> opened_;
+  absl::btree_map<proto::AvatarId, PlaceId> performing_;
+};
+
+}  // namespace townsfolk::sim
