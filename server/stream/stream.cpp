@@ -13,6 +13,9 @@ namespace {
 // After a longer gap between ticks, clients' messages arrive in a heap through no fault of theirs.
 constexpr std::int64_t kStallUs = 1'000'000;
 constexpr proto::Tick kAfterStallTicks = 2 * proto::kTicksPerSecond;
+// In a longer step every walker would jump in the interest lists. That costs so much more than
+// sliding that a stream which had once fallen behind would never catch up.
+constexpr proto::Tick kTicksPerRefreshMax = 4;
 
 absl::Status check_welcome_fits(const proto::WorldInfo& world) {
   std::string welcome;
@@ -36,6 +39,7 @@ struct Stream::State {
   bool wants_truth = false;
   std::optional<std::int64_t> last_tick_due_us;
   proto::Tick limit_rate_from = 0;
+  proto::Tick refreshed_at = 0;
 
   bool stalled(std::int64_t now_us) const {
     return last_tick_due_us && now_us - *last_tick_due_us > kStallUs;
@@ -149,7 +153,12 @@ void Stream::apply(const proto::Changes& changes) {
     }
   }
   send_answers();
-  state_->shared.scene->apply(changes);
+  Scene& scene = *state_->shared.scene;
+  if (changes.tick - state_->refreshed_at > kTicksPerRefreshMax) {
+    scene.refresh_views();
+    state_->refreshed_at = scene.tick();
+  }
+  scene.apply(changes);
 }
 
 void Stream::set_calendar_speed(std::uint32_t speed) {
@@ -165,6 +174,7 @@ void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
   state_->shared.callers.forget_the_long_gone(scene.tick());
   state_->shared.avatars.advance(scene.tick());
   scene.refresh_views();
+  state_->refreshed_at = scene.tick();
   std::optional<Sampler> sampler;
   if (truth != nullptr) sampler.emplace(*truth, scene.tick(), scene.bounds());
   state_->wants_truth = false;

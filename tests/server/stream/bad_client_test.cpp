@@ -109,10 +109,12 @@ TEST_F(StreamBadClient, OnlyATrustedClientMayAskForTheTruth) {
 TEST_F(StreamBadClient, AFloodIsClosedButABacklogAfterTheServerWasSuspendedIsNot) {
   std::string flood;
   for (int count = 0; count < 3600; ++count) flood += framed_ping();
-  EXPECT_EQ(reason_after(rig.join(10, 10), flood), "too_many_messages");
+  Guest& flooder = rig.connect({}, /*trusted=*/false);
+  Guest& read_first = rig.connect({}, /*trusted=*/false);
+  Guest& read_later = rig.connect({}, /*trusted=*/false);
+  rig.run();
+  EXPECT_EQ(reason_after(flooder, flood), "too_many_messages");
 
-  Guest& read_first = rig.join(10, 10);
-  Guest& read_later = rig.join(10, 10);
   rig.now_us += 60'000'000;
   EXPECT_EQ(reason_after(read_first, flood), "open");
   EXPECT_EQ(reason_after(read_later, flood), "open");
