@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include "cognition/schedule/time_text.h"
 #include "server/app/desk.h"
@@ -137,13 +138,27 @@ class Server {
 
   // If it has fallen behind, it takes in every batch and makes frames only of the last.
   void deliver() {
+    if (relaying_) metrics_.record_stream_pass(pass_us_);
     const std::int64_t started_us = net::now_us();
     const std::vector<Delivery> deliveries = deliveries_.take_all();
     for (const Delivery& delivery : deliveries) take_in(delivery);
     const TickReport& last = deliveries.back().reports.back();
     stream_->send_frames(last.start.due_us, last.truth ? &*last.truth : nullptr);
     truth_wanted_ = stream_->wants_truth();
-    metrics_.record_stream_pass(net::now_us() - started_us);
+    pass_us_ = net::now_us() - started_us;
+    if (!std::exchange(relaying_, true)) network_.post([this] { relay(); });
+  }
+
+  // A piece at a time, so that commands are read and answered meanwhile.
+  void relay() {
+    const std::int64_t started_us = net::now_us();
+    relaying_ = stream_->relay_some();
+    pass_us_ += net::now_us() - started_us;
+    if (relaying_) {
+      network_.post([this] { relay(); });
+    } else {
+      metrics_.record_stream_pass(pass_us_);
+    }
   }
 
   void take_in(const Delivery& delivery) {
@@ -208,6 +223,8 @@ class Server {
   std::optional<Desk> desk_;
 
   bool open_ = false;
+  bool relaying_ = false;
+  std::int64_t pass_us_ = 0;
   Metrics metrics_;
   Throttle close_warnings_{1'000'000};
   Throttle lateness_warnings_{10'000'000};

@@ -53,6 +53,7 @@ class Avatars {
     return found == directed_.end() ? 0 : found->second.spell;
   }
   bool is_directed(proto::AvatarId avatar) const { return directed_.contains(avatar); }
+  std::uint64_t removals() const { return last_spell_ - directed_.size(); }
   std::size_t directed_count() const { return directed_.size(); }
 
   void director_left(CallerId director, proto::Tick now) { left_at_[director] = now; }

@@ -25,10 +25,17 @@ class Window {
   }
 
   void sent(proto::Tick tick, std::size_t bytes) {
-    frames_[(oldest_ + count_++) % kFramesMax] = {tick, bytes};
+    // A tick's relays go in several writes, and the Ack of the first stands for them all.
+    if (tick <= acknowledged_) return;
+    if (count_ == 0 || newest().tick != tick) {
+      ++count_;
+      newest() = {tick, 0};
+    }
+    newest().bytes += bytes;
     bytes_ += bytes;
   }
   void acknowledge(proto::Tick tick) {
+    acknowledged_ = std::max(acknowledged_, tick);
     for (; count_ > 0 && frames_[oldest_].tick <= tick; --count_) {
       bytes_ -= frames_[oldest_].bytes;
       oldest_ = (oldest_ + 1) % kFramesMax;
@@ -41,6 +48,9 @@ class Window {
     std::size_t bytes;
   };
 
+  Frame& newest() { return frames_[(oldest_ + count_ - 1) % kFramesMax]; }
+
+  proto::Tick acknowledged_ = -1;
   std::size_t oldest_ = 0;
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;

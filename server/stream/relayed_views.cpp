@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <optional>
+#include <algorithm>
 
 #include "proto/framing.h"
 #include "server/stream/replies.h"
@@ -13,8 +13,8 @@ namespace {
 
 // An id, and a payload's tag and length.
 constexpr std::size_t kRelayRowBytesMax = 9;
-// Small enough to stay in the cache, and for the director to read one write while the next is made.
-constexpr std::size_t kRelayWriteBytes = 128'000;
+// A few milliseconds of work, which is how long a command may wait to be read.
+constexpr std::size_t kRelayWriteBytes = 100'000;
 
 }  // namespace
 
@@ -79,6 +79,8 @@ void RelayedViews::stop(proto::AvatarId avatar) {
 }
 
 void RelayedViews::stop_the_removed() {
+  if (removals_seen_ == shared_.avatars.removals()) return;
+  removals_seen_ = shared_.avatars.removals();
   for (std::size_t row = views_.size(); row-- > 0;) {
     if (shared_.avatars.spell_of(views_[row].avatar) != views_[row].spell) stop(views_[row].avatar);
   }
@@ -92,39 +94,52 @@ void RelayedViews::close() {
   for (Relayed& relayed : views_) relayed.feed.close(*shared_.scene);
 }
 
-std::size_t RelayedViews::advance(std::int64_t tick_due_us, const Flush& flush) {
+void RelayedViews::begin_round(std::int64_t tick_due_us) {
+  due_us_ = tick_due_us;
+  rows_left_ = views_.size();
+  starts_left_ = kViewStartsPerTickMax;
+}
+
+bool RelayedViews::append_some() {
   stop_the_removed();
-  const proto::Tick tick = shared_.tick();
-  const std::size_t room_bytes = window_.room_bytes();
+  rows_left_ = std::min(rows_left_, views_.size());
+  const std::size_t room_bytes = std::min(window_.room_bytes(), kRelayWriteBytes);
+  if (room_bytes == 0) skip_the_rest();
   std::size_t bytes = 0;
-  int starts = 0;
-  std::optional<std::size_t> first_shut_out;
-  for (std::size_t count = 0; count < views_.size(); ++count) {
-    const std::size_t row = (first_row_ + count) % views_.size();
-    Relayed& relayed = views_[row];
-    const bool shut_out = bytes >= room_bytes;
-    if (shut_out && !first_shut_out) first_shut_out = row;
-    if (!relayed.feed.is_open()) {
-      if (shut_out || relayed.paused || ++starts > kViewStartsPerTickMax) continue;
-      welcome(relayed);
-    } else {
-      if (!relayed.feed.take_turn(tick)) continue;
-      View& view = relayed.feed.view(*shared_.scene);
-      if (!view.placed) continue;
-      if (shut_out || relayed.paused) {
-        skip_frame(view, shared_.counters);
-        continue;
-      }
-      if (relayed.feed.append_frame(shared_, tick_due_us, payload_) == 0) continue;
-    }
+  for (; rows_left_ > 0 && bytes < room_bytes; --rows_left_) {
+    if (next_row_ >= views_.size()) next_row_ = 0;
+    Relayed& relayed = views_[next_row_++];
+    take_turn(relayed);
     bytes += payload_.size();
-    add_payload(relayed.avatar);
-    if (shared_.out.size() >= kRelayWriteBytes && !flush()) break;
+    if (!payload_.empty()) add_payload(relayed.avatar);
   }
   end_message();
-  first_row_ = first_shut_out.value_or(first_row_);
-  if (bytes > 0) window_.sent(tick, bytes);
-  return bytes;
+  if (bytes > 0) window_.sent(shared_.tick(), bytes);
+  return bytes > 0;
+}
+
+// It leaves `next_row_`, so those whom the window shut out go first when it opens.
+void RelayedViews::skip_the_rest() {
+  for (std::size_t row = next_row_; rows_left_ > 0; --rows_left_, ++row) {
+    Feed& feed = views_[row % views_.size()].feed;
+    if (feed.is_open() && feed.take_turn(shared_.tick())) {
+      skip_frame(feed.view(*shared_.scene), shared_.counters);
+    }
+  }
+}
+
+void RelayedViews::take_turn(Relayed& relayed) {
+  if (!relayed.feed.is_open()) {
+    if (!relayed.paused && starts_left_-- > 0) welcome(relayed);
+    return;
+  }
+  if (!relayed.feed.take_turn(shared_.tick())) return;
+  View& view = relayed.feed.view(*shared_.scene);
+  if (relayed.paused) {
+    skip_frame(view, shared_.counters);
+  } else if (view.placed) {
+    relayed.feed.append_frame(shared_, due_us_, payload_);
+  }
 }
 
 void RelayedViews::welcome(Relayed& relayed) {

@@ -3,7 +3,6 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -21,9 +20,6 @@ namespace townsfolk::stream {
 // The views that one director relays. Their frames go in a few large messages, under one window.
 class RelayedViews {
  public:
-  // Sends Shared::out. False if the link has failed.
-  using Flush = std::function<bool()>;
-
   RelayedViews(Shared& shared, float range_max_m);
   ~RelayedViews();
 
@@ -34,8 +30,12 @@ class RelayedViews {
   void close();
   std::size_t size() const { return views_.size(); }
 
-  // Call after the views are refreshed. Gives the bytes that it relayed.
-  std::size_t advance(std::int64_t tick_due_us, const Flush& flush);
+  // Call after the views are refreshed. A round goes on from where the last one had got to, so no
+  // view starves when rounds are cut short.
+  void begin_round(std::int64_t tick_due_us);
+  bool round_is_over() const { return rows_left_ == 0; }
+  // Appends one write's worth of the round to Shared::out. False if that was nothing.
+  bool append_some();
   RelayWindow& window() { return window_; }
 
  private:
@@ -52,6 +52,9 @@ class RelayedViews {
   void start(proto::AvatarId avatar, std::uint32_t bytes_per_second);
   void stop(proto::AvatarId avatar);
   void stop_the_removed();
+  void skip_the_rest();
+  // These two write into `payload_`.
+  void take_turn(Relayed& relayed);
   void welcome(Relayed& relayed);
   void add_payload(proto::AvatarId avatar);
   void end_message();
@@ -60,8 +63,11 @@ class RelayedViews {
   float range_max_m_;
   std::vector<Relayed> views_;
   absl::flat_hash_map<proto::AvatarId, std::uint32_t> rows_by_avatar_;
-  // The first that the window shut out goes first next time.
-  std::size_t first_row_ = 0;
+  std::uint64_t removals_seen_ = 0;
+  std::size_t next_row_ = 0;
+  std::size_t rows_left_ = 0;
+  int starts_left_ = 0;
+  std::int64_t due_us_ = 0;
   RelayWindow window_;
   std::unique_ptr<v1::ServerMessage> message_;
   std::size_t message_bytes_ = 0;

@@ -114,21 +114,30 @@ void Scene::apply_doing(const proto::DoingChange& change) {
   if (news != 0 && npc.slot != kNone) tell_watchers(npc.slot, news);
 }
 
-// The tick has just run through the caches, and an anchor leads through a chain of four reads: the
-// NPC, its slot, its watchers, and their news. Each link is fetched a few anchors before the next.
+// The tick has just run through the caches, and an anchor leads through a chain of five reads: the
+// NPC, its slot, its watchers, their views, and those views' news. Each link is fetched a few
+// anchors before the next.
 void Scene::prefetch_for_anchors(std::span<const proto::AnchorChange> coming) const {
   if (coming.size() <= 12) return;
   population_.prefetch(coming[12].npc);
-  if (const Slot slot = population_.slot_of(coming[6].npc); slot != kNone) {
+  if (const Slot slot = population_.slot_of(coming[7].npc); slot != kNone) {
     __builtin_prefetch(&watchers_[slot]);
     __builtin_prefetch(&anchors_[slot]);
   }
-  if (const Slot slot = population_.slot_of(coming[3].npc); slot != kNone) {
-    __builtin_prefetch(watchers_[slot].data());
+  if (const Slot slot = population_.slot_of(coming[4].npc); slot != kNone) {
+    constexpr std::size_t kWatchersPerLine = 64 / sizeof(Watcher);
+    for (std::size_t index = 0; index < watchers_[slot].size(); index += kWatchersPerLine) {
+      __builtin_prefetch(&watchers_[slot][index]);
+    }
+  }
+  if (const Slot slot = population_.slot_of(coming[2].npc); slot != kNone) {
+    for (const Watcher& watcher : watchers_[slot]) __builtin_prefetch(&views_[watcher.viewer]);
   }
   if (const Slot slot = population_.slot_of(coming[1].npc); slot != kNone) {
     for (const Watcher& watcher : watchers_[slot]) {
-      __builtin_prefetch(&views_[watcher.viewer].news[watcher.handle]);
+      const View& view = views_[watcher.viewer];
+      __builtin_prefetch(&view.news[watcher.handle]);
+      __builtin_prefetch(view.pending.data() + view.pending.size());
     }
   }
 }

@@ -157,8 +157,8 @@ Session::Outcome Session::advance(std::int64_t tick_due_us, const Sampler* sampl
   if (!welcomed()) return std::nullopt;
   serve_waiting_requests();
   relay_avatar();
-  if (Outcome closing = send_own_view(tick_due_us, sampler)) return closing;
-  return relayed_ ? send_relayed_views(tick_due_us) : std::nullopt;
+  if (relayed_) relayed_->begin_round(tick_due_us);
+  return send_own_view(tick_due_us, sampler);
 }
 
 Session::Outcome Session::send_own_view(std::int64_t tick_due_us, const Sampler* sampler) {
@@ -189,14 +189,9 @@ Session::Outcome Session::send_own_view(std::int64_t tick_due_us, const Sampler*
   return flush(shared_.out.size() - counted_bytes);
 }
 
-Session::Outcome Session::send_relayed_views(std::int64_t tick_due_us) {
-  Outcome closing;
-  const auto flush_some = [&] {
-    closing = flush();
-    return !closing;
-  };
-  if (relayed_->advance(tick_due_us, flush_some) > 0) last_sent_tick_ = shared_.tick();
-  return closing ? closing : flush();
+Session::Outcome Session::relay_some() {
+  if (relayed_->append_some()) last_sent_tick_ = shared_.tick();
+  return flush();
 }
 
 Session::Outcome Session::flush(std::size_t uncounted_bytes) {

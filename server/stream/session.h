@@ -32,6 +32,9 @@ class Session {
   Outcome receive(std::string_view bytes, std::int64_t now_us, bool limit_rate);
   // Call after the views are refreshed. `sampler` is null unless this tick has a true state.
   Outcome advance(std::int64_t tick_due_us, const Sampler* sampler);
+  // Call after advance(), for as long as it has_more_to_relay().
+  Outcome relay_some();
+  bool has_more_to_relay() const { return relayed_ && !relayed_->round_is_over(); }
   void close(const proto::Closing& closing);
 
   // True if it is the first since the last were sent.
@@ -64,7 +67,6 @@ class Session {
   Outcome check_timeouts();
   void relay_avatar();
   Outcome send_own_view(std::int64_t tick_due_us, const Sampler* sampler);
-  Outcome send_relayed_views(std::int64_t tick_due_us);
   Outcome flush(std::size_t uncounted_bytes = 0);
 
   // In session_admission.cpp.

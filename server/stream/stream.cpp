@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "server/stream/replies.h"
@@ -36,6 +38,8 @@ struct Stream::State {
   std::vector<ClientId> free_ids;
   // Those that may have answers to send.
   std::vector<ClientId> answered;
+  // Those that may have more to relay, in turn.
+  std::deque<ClientId> relaying;
   bool wants_truth = false;
   std::optional<std::int64_t> last_tick_due_us;
   proto::Tick limit_rate_from = 0;
@@ -185,8 +189,26 @@ void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
       close(client, *closing);
     } else {
       state_->wants_truth |= session->wants_sample();
+      if (session->has_more_to_relay() && std::ranges::count(state_->relaying, client) == 0) {
+        state_->relaying.push_back(client);
+      }
     }
   }
+}
+
+bool Stream::relay_some() {
+  std::deque<ClientId>& relaying = state_->relaying;
+  if (relaying.empty()) return false;
+  const ClientId client = relaying.front();
+  relaying.pop_front();
+  if (Session* session = state_->sessions[client].get(); session && session->has_more_to_relay()) {
+    if (const auto closing = session->relay_some()) {
+      close(client, *closing);
+    } else if (session->has_more_to_relay()) {
+      relaying.push_back(client);
+    }
+  }
+  return !relaying.empty();
 }
 
 void Stream::for_each_npc(const std::function<void(glm::vec3)>& visit) const {

@@ -67,6 +67,10 @@ class Stream {
   // Sends frames as of the last changes. A caller that is behind may apply several first.
   // `truth`, if given, is of the same tick.
   void send_frames(std::int64_t tick_due_us, const proto::Truth* truth = nullptr);
+  // Sends a few milliseconds' worth of the frames that directors relay, and says whether any are
+  // left. Call it after send_frames() until none are, or the next changes come, and read the
+  // sockets in between.
+  bool relay_some();
   // Whether, as of the last frames, some client is waiting for a sample.
   bool wants_truth() const;
 

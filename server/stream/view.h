@@ -32,7 +32,7 @@ constexpr int leave_reason(News news) { return (news & ~kLeft) >> 1; }
 using ViewId = std::uint32_t;
 
 // What one client has in view, and the difference between that and what it has been sent.
-struct View {
+struct alignas(64) View {
   // A handle that has news. There is one for each such handle.
   struct Pending {
     proto::Handle handle;
@@ -81,6 +81,7 @@ struct View {
     news[handle] = 0;
   }
 
+  // Noting news reads only these two, which share a cache line.
   std::vector<News> news;  // By handle.
   std::vector<Pending> pending;
   std::vector<Seen> seen;  // By handle.

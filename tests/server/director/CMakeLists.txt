@@ -1,0 +1,1 @@
+townsfolk_tests(director townsfolk_app townsfolk_client townsfolk_wire townsfolk_processes)
