@@ -1,6 +1,7 @@
 #include <arpa/inet.h>
 
 #include <deque>
+#include <random>
 
 #include "server/net/address_limits.h"
 #include "tests/security/guarded_town.h"
@@ -122,6 +123,34 @@ TEST_F(Limits, AConnectionHasItsOwnRatesEvenOnLoopback) {
     EXPECT_EQ(pinger.wait_for_close(), "dropped");
   }
   EXPECT_EQ(refusals("ping_flood"), 2);
+}
+
+TEST_F(SlowLimits, NonsenseAndSuddenEndsAtAnyLayerLeaveNothingHeld) {
+  start_with_tls({"--limit-loopback", "--address-connections", "8", "--address-connects", "0"});
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed, cert-msc32-c, cert-msc51-cpp)
+  const auto nonsense = [&random] {
+    std::string bytes(random() % 300, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random());
+    return bytes;
+  };
+  for (int round = 0; round < 60; ++round) {
+    const bench::LoopbackSocket raw(round % 2 == 0 ? server().game_port() : server().http_port());
+    raw.write((round % 3 == 0 ? "" : "\x16\x03") + nonsense());
+    Caller caller(round % 3 == 0 ? tcp(tls.certificate) : web_socket(tls.certificate));
+    if (round % 4 != 0) {
+      ASSERT_EQ(caller.hello(), "welcome");
+    }
+    caller.send_frame(round % 16, round % 5 == 0 ? "" : nonsense());
+    caller.write(nonsense());
+    ASSERT_TRUE(bench::wait_until(
+        [&] { return Caller(from_host(2, http())).get("/healthz").ends_with("ok\n"); },
+        kLongEnoughS));
+  }
+  ASSERT_TRUE(bench::wait_until([&] { return server().metrics().at("townsfolk_clients") == 0; },
+                                kLongEnoughS));
+  std::deque<Caller> held;
+  for (int count = 0; count < 7; ++count)
+    EXPECT_EQ(held.emplace_back(tcp(tls.certificate)).hello(), "welcome");
 }
 
 TEST_F(SlowLimits, EachHandshakeHasItsTimeAndTheHttpPortItsSize) {

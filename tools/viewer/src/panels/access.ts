@@ -21,11 +21,13 @@ export function storedToken(): string | undefined {
 export function followAccess(client: Client): void {
   const dialog = byId("token-dialog", HTMLDialogElement);
   const text = byId("token-text", HTMLInputElement);
+  const button = byId("token", HTMLButtonElement);
   const ask = (reason: string): void => {
     fill(byId("token-reason", HTMLElement), reason);
+    button.hidden = false;
     if (!dialog.open) dialog.showModal();
   };
-  byId("token", HTMLButtonElement).onclick = () =>
+  button.onclick = () =>
     ask("Paste a token, or nothing to forget the last one.");
   byId("token-form", HTMLFormElement).onsubmit = (event) => {
     event.preventDefault();
