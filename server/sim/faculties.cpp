@@ -1,10 +1,13 @@
 #include "server/sim/director/director.h"
 #include "server/sim/faculty.h"
+#include "server/sim/life/life.h"
+#include "server/sim/town.h"
 
 namespace townsfolk::sim {
 
 Faculties make_faculties(const Core& core) {
   Faculties faculties;
+  if (core.town.world.life) faculties.push_back(make_life(core));
   // Last, so that after a reload its holds and schedules stand over what the others have set up.
   faculties.push_back(make_director(core));
   return faculties;

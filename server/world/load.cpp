@@ -6,6 +6,7 @@
 
 #include "server/world/file/loading.h"
 #include "server/world/file/read_director.h"
+#include "server/world/life/read_life.h"
 #include "server/world/minds/read_minds.h"
 
 namespace townsfolk::world {
@@ -30,10 +31,10 @@ bool is_world(const YamlNode& root, const YamlReader& read) {
     return false;
   }
   return is_known_format(root, read) &&
-         read.is_map_of(
-             &root, "a world",
-             {"format", "name", "seed", "clock", "map", "places", "schedules", "people",
-              "templates", "methods", "attributes", "greeting", "minds", "players", "director"});
+         read.is_map_of(&root, "a world",
+                        {"format", "name", "seed", "clock", "map", "places", "schedules", "people",
+                         "templates", "methods", "attributes", "greeting", "minds", "habitats",
+                         "species", "players", "director"});
 }
 
 void list_tree_files(World& world) {
@@ -68,6 +69,7 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
   read_people(loading);
   read_director(loading);
   read_minds(loading);
+  read_life(loading);
   world->templates.assign(templates.names().begin(), templates.names().end());
   world->program = templates.finish(loading.destination_names());
   lay_out_places(loading);

@@ -1,3 +1,4 @@
+#include "server/world/life/life_rules.h"
 #include "tools/cli/json_output.h"
 #include "tools/cli/world_arguments.h"
 
@@ -13,14 +14,23 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+// Ends with a comma, or is empty.
+std::string creatures_of(const world::World& world) {
+  if (!world.life) return "";
+  std::size_t creatures = 0;
+  for (const world::Species& kind : world.life->species) creatures += kind.count;
+  return fmt::format(" {} in {},", counted(creatures, "creature"),
+                     counted(world.life->habitats.size(), "habitat"));
+}
+
 int run_check(const CheckArguments& arguments) {
   const auto [world, found] = arguments.world.load();
   if (arguments.json) {
     print_json(diagnostics_json(found));
   } else if (world) {
-    fmt::print("{}{} is sound: {}, {}, {}.\n", found.text(), world::quote(world->name),
+    fmt::print("{}{} is sound: {}, {},{} {}.\n", found.text(), world::quote(world->name),
                counted(world->npc_count(), "NPC"), counted(world->places.size(), "place"),
-               counted(found.warning_count(), "warning"));
+               creatures_of(*world), counted(found.warning_count(), "warning"));
   } else {
     fmt::print("{}{}, {}.\n", found.text(), counted(found.error_count(), "error"),
                counted(found.warning_count(), "warning"));

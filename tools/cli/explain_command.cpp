@@ -10,6 +10,7 @@
 #include "server/net/exchange.h"
 #include "tools/cli/command.h"
 #include "tools/cli/connect_arguments.h"
+#include "tools/cli/creature_output.h"
 #include "tools/cli/json_output.h"
 #include "townsfolk/v1/client.pb.h"
 #include "townsfolk/v1/server.pb.h"
@@ -109,6 +110,7 @@ Json explanation_json(const v1::Explanation& npc) {
                                    {"time", clock_text(decision.at().second())},
                                    {"text", decision.text()}});
   }
+  if (npc.has_creature()) result["creature"] = creature_json(npc.creature());
   return result;
 }
 
@@ -125,7 +127,11 @@ void print_explanation(const v1::Explanation& npc) {
   print_plain_line(fmt::format("Day {}, {}, {}at ({:.1f}, {:.1f}): {}", npc.now().day(),
                                clock_text(npc.now().second()), npc.indoors() ? "indoors " : "",
                                npc.position().x(), npc.position().z(), npc.status()));
-  fmt::print("\nSchedule\n");
+  if (npc.has_creature()) {
+    for (const std::string& line : creature_lines(npc.creature())) print_plain_line(line);
+  } else {
+    fmt::print("\nSchedule\n");
+  }
   for (const auto& row : npc.today()) {
     print_plain_line(fmt::format("{} {} to {}  {} at {}{}", row.current() ? '>' : ' ',
                                  clock_text(row.from_s()), clock_text(row.until_s()),

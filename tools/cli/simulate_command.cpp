@@ -1,15 +1,20 @@
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <fstream>
 
+#include "tools/cli/creature_output.h"
 #include "tools/cli/json_output.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/world_arguments.h"
 #include "tools/report/day_table.h"
 #include "tools/report/picture.h"
+#include "tools/report/population.h"
 #include "tools/report/tick_times.h"
 #include "tools/report/trace.h"
+#include "townsfolk/v1/life.pb.h"
 
 namespace townsfolk::cli {
 namespace {
@@ -23,6 +28,7 @@ struct SimulateArguments {
   std::optional<std::int64_t> ticks;
   std::optional<std::string> trace;
   std::optional<std::string> picture;
+  std::optional<std::string> population;
   bool json = false;
 };
 
@@ -36,13 +42,14 @@ std::optional<std::string> simulate_usage_error(const SimulateArguments& argumen
                        world::quote(*arguments.duration), kGameDaysMax);
   }
   std::error_code ignored;
-  for (const auto& output : {arguments.trace, arguments.picture}) {
+  const std::array outputs = {arguments.trace, arguments.picture, arguments.population};
+  for (const auto& output : outputs) {
     if (output && std::filesystem::equivalent(*output, arguments.world.file, ignored)) {
       return fmt::format("{} is the world file; name another to write to", *output);
     }
-  }
-  if (arguments.trace && arguments.trace == arguments.picture) {
-    return "--trace and --picture need a file each";
+    if (output && std::ranges::count(outputs, output) > 1) {
+      return "--trace, --picture and --population need a file each";
+    }
   }
   return arguments.world.usage_error();
 }
@@ -72,6 +79,12 @@ class OutputFile {
   std::string path_;
   std::ofstream stream_;
 };
+
+v1::Census census_of(const sim::Simulation& town) {
+  v1::Census census;
+  town.take_census(census);
+  return census;
+}
 
 Json simulation_json(const sim::Simulation& town, const report::TickTimes& times,
                      const report::DayTable& table) {
@@ -109,7 +122,8 @@ Json simulation_json(const sim::Simulation& town, const report::TickTimes& times
           {"stuck_rescues", crowd.stuck_rescues},
           {"tree_faults", town.counters().tree_faults},
           {"roles", roles},
-          {"lateness", lateness}};
+          {"lateness", lateness},
+          {"creatures", census_json(census_of(town))}};
 }
 
 void print_simulation(const sim::Simulation& town, const report::TickTimes& times,
@@ -119,13 +133,20 @@ void print_simulation(const sim::Simulation& town, const report::TickTimes& time
              schedule::format_time_of_day(town.now().time_s()), town.now().day());
   fmt::print("tick_ms p50={:.3g} p99={:.3g} max={:.3g}  state_hash={:016x}\n\n{}",
              times.percentile_ms(50), times.percentile_ms(99), times.max_ms(), town.state_hash(),
-             table.text());
+             table.roles().empty() ? "" : table.text());
+  const std::string creatures = report::census_text(census_of(town));
+  if (!creatures.empty()) fmt::print("{}{}", table.roles().empty() ? "" : "\n", creatures);
 }
 
 int run_simulate(const SimulateArguments& arguments) {
   if (const auto error = simulate_usage_error(arguments)) return bad_usage(*error);
   const std::shared_ptr<const world::World> world = arguments.world.load_or_report();
   if (!world) return kFailure;
+  if (arguments.population && !world->life) {
+    return fail("--population plots creatures, and this world has no habitats; leave it out");
+  }
+  OutputFile population_file(arguments.population);
+  if (!population_file.flush()) return kFailure;
   OutputFile trace_file(arguments.trace);
   if (!trace_file.flush()) return kFailure;
   OutputFile picture_file(arguments.picture);
@@ -136,6 +157,8 @@ int run_simulate(const SimulateArguments& arguments) {
   report::DayTable table(*world);
   std::optional<report::TraceWriter> trace;
   std::optional<report::Picture> picture;
+  std::optional<report::PopulationPlot> population;
+  if (arguments.population) population.emplace(*world, ticks);
   if (arguments.trace) trace.emplace(*world, trace_file.stream());
   if (arguments.picture) picture.emplace(*world, ticks);
 
@@ -146,6 +169,7 @@ int run_simulate(const SimulateArguments& arguments) {
   for (Progress progress("Simulating"); !trace_file.stream().fail();) {
     table.add(town);
     if (trace) trace->add(town);
+    if (population) population->add(town);
     if (town.current_tick() == ticks) break;
     times.start_tick();
     const proto::Changes changes = town.tick();
@@ -154,7 +178,8 @@ int run_simulate(const SimulateArguments& arguments) {
   }
 
   if (picture) picture_file.stream() << picture->svg();
-  if (!trace_file.flush() || !picture_file.flush()) return kFailure;
+  if (population) population_file.stream() << population->svg();
+  if (!trace_file.flush() || !picture_file.flush() || !population_file.flush()) return kFailure;
   if (arguments.json) {
     print_json(simulation_json(town, times, table));
   } else {
@@ -173,6 +198,8 @@ Command describe_simulate() {
         kTicksMax},
        {"--trace", "FILE", "Write each thing that happens as a line of JSON", &arguments->trace},
        {"--picture", "FILE.svg", "Draw the level, tracks and density", &arguments->picture},
+       {"--population", "FILE.svg", "Plot the creatures against their food",
+        &arguments->population},
        {"--json", "", "Print the result as JSON", &arguments->json}});
   return {"simulate", "Run a town with no network, as fast as it goes",
           "townsfolk simulate my-town/world.yaml --for 1d --picture day.svg", options,

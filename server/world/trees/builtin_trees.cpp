@@ -18,4 +18,11 @@ std::span<const BuiltinTree> builtin_mind_trees() {
   return kTrees;
 }
 
+std::span<const BuiltinTree> builtin_creature_trees() {
+  static constexpr auto kTrees = std::to_array<BuiltinTree>({
+#include "builtin_creature_trees.inc"
+  });
+  return kTrees;
+}
+
 }  // namespace townsfolk::world

@@ -14,5 +14,7 @@ struct BuiltinTree {
 std::span<const BuiltinTree> builtin_trees();
 // Those that only a world with minds has.
 std::span<const BuiltinTree> builtin_mind_trees();
+// Likewise with species.
+std::span<const BuiltinTree> builtin_creature_trees();
 
 }  // namespace townsfolk::world

@@ -102,6 +102,7 @@ TemplateLibrary::TemplateLibrary(const YamlNode& world, const std::filesystem::p
     trees.sources().methods[entry.key] = read_binding(entry, reader);
   }
   if (world.find("minds") != nullptr) trees.add_builtins(builtin_mind_trees());
+  if (world.find("species") != nullptr) trees.add_builtins(builtin_creature_trees());
   add_templates(world.find("templates"), folder, reader, trees);
   loader_->names.assign(trees.template_names().begin(), trees.template_names().end());
   loader_->compiler.emplace(trees.link());

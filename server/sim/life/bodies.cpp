@@ -1,0 +1,143 @@
+#include "server/sim/life/bodies.h"
+
+#include <algorithm>
+#include <bit>
+#include <glm/common.hpp>
+#include <numeric>
+
+namespace townsfolk::sim::fauna {
+namespace {
+
+constexpr std::uint32_t kSnapshotPadding = 16;
+// About as many as fit in a run at their spacing. It bounds the cost of a heap.
+constexpr std::uint32_t kRunBodiesMax = 64;
+
+void put_point(StateWriter& out, glm::vec3 point) { out.put(point.x, point.y, point.z); }
+
+}  // namespace
+
+void Body::write_state(StateWriter& out) const {
+  for (const glm::vec3 vector : {position, velocity_m_s, point}) put_point(out, vector);
+  out.put(tick, speed_m_s, reach_m, facing.x, facing.y, slot, id, polygon, species, habitat, aim,
+          bool{lonely}, bool{led}, bool{courts}, bool{female});
+}
+
+Bodies::Bodies(const world::LifeRules& rules) {
+  for (const world::Species& kind : rules.species) {
+    world::Volume box = rules.habitats[kind.range.front()].volume;
+    for (const world::HabitatId habitat : kind.range) {
+      box.low = glm::min(box.low, rules.habitats[habitat].volume.low);
+      box.high = glm::max(box.high, rules.habitats[habitat].volume.high);
+    }
+    const glm::vec3 cell_m = kFeltSpacings * kind.spacing_m * glm::vec3(1, 2, 2);
+    const glm::uvec3 cells(box.size() / cell_m + 3.0F);
+    grids_.push_back({box.low - cell_m, 1.0F / cell_m, cells.x | 1, (cells.x | 1) * (cells.y | 1)});
+  }
+}
+
+void Bodies::add(const Body& body) {
+  if (body.slot >= index_of_.size()) index_of_.resize(body.slot + 1);
+  index_of_[body.slot] = bodies_.size();
+  bodies_.push_back(body);
+  ++grids_[body.species].bodies;
+}
+
+std::uint32_t Bodies::size_grids() {
+  std::uint32_t buckets = 0;
+  for (Grid& grid : grids_) {
+    grid.first_bucket = buckets;
+    grid.mask = std::bit_ceil(std::max(2 * grid.bodies, 256U)) - 1;
+    buckets += grid.mask + 1;
+  }
+  return buckets;
+}
+
+void Bodies::sort(proto::Tick now) {
+  // Those who have gone take one more bucket, at the end.
+  const std::uint32_t gone = size_grids();
+  first_index_.assign(gone + 3, 0);
+  buckets_.resize(bodies_.size());
+  for (std::size_t i = 0; i < bodies_.size(); ++i) {
+    const Body& body = bodies_[i];
+    const Grid& grid = grids_[body.species];
+    const glm::ivec3 cell((body.position_at(now) - grid.origin) * grid.cells_per_m);
+    buckets_[i] = body.aim == Aim::kGone ? gone : grid.first_bucket + grid.bucket(cell);
+    ++first_index_[buckets_[i] + 2];
+  }
+  std::partial_sum(first_index_.begin(), first_index_.end(), first_index_.begin());
+
+  const std::uint32_t count = first_index_[gone + 1];
+  bodies_.swap(unsorted_);
+  bodies_.resize(unsorted_.size());
+  for (std::size_t i = 0; i < unsorted_.size(); ++i) {
+    bodies_[first_index_[buckets_[i] + 1]++] = unsorted_[i];
+  }
+  bodies_.resize(count);
+  for (Grid& grid : grids_) {
+    grid.bodies = first_index_[grid.first_bucket + grid.mask + 1] - first_index_[grid.first_bucket];
+  }
+
+  Snapshot& seen = snapshot_;
+  seen.tick = now;
+  seen.size = count;
+  for (auto* column :
+       {&seen.x, &seen.y, &seen.z, &seen.velocity_x, &seen.velocity_y, &seen.velocity_z}) {
+    column->resize(count + kSnapshotPadding);
+  }
+  for (std::vector<std::uint32_t>& beat : choosers_) beat.clear();
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const Body& body = bodies_[i];
+    const glm::vec3 position = body.position_at(now);
+    seen.x[i] = position.x;
+    seen.y[i] = position.y;
+    seen.z[i] = position.z;
+    seen.velocity_x[i] = body.velocity_m_s.x;
+    seen.velocity_y[i] = body.velocity_m_s.y;
+    seen.velocity_z[i] = body.velocity_m_s.z;
+    index_of_[body.slot] = i;
+    choosers_[body.id % kBeatTicks].push_back(i);
+  }
+}
+
+std::array<Bodies::Run, 4> Bodies::around(world::SpeciesId species, std::uint32_t index) const {
+  const Grid& grid = grids_[species];
+  const glm::vec3 position(snapshot_.x[index], snapshot_.y[index], snapshot_.z[index]);
+  const glm::ivec3 corner((position - grid.origin) * grid.cells_per_m - glm::vec3(1, 0.5F, 0.5F));
+  const std::uint32_t* first = &first_index_[grid.first_bucket];
+  std::array<Run, 4> runs;
+  for (int row = 0; row < 4; ++row) {
+    const std::uint32_t bucket = grid.bucket(corner + glm::ivec3(0, row & 1, row >> 1));
+    Run run{first[bucket], first[std::min(bucket + 3, grid.mask + 1)]};
+    if (run.end - run.begin > kRunBodiesMax) [[unlikely]] {
+      constexpr std::uint32_t kHalf = kRunBodiesMax / 2;
+      const bool own = index >= run.begin && index < run.end;
+      const std::uint32_t middle = own ? std::clamp(index, run.begin + kHalf, run.end - kHalf)
+                                       : std::midpoint(run.begin, run.end);
+      run = {middle - kHalf, middle + kHalf};
+    }
+    runs[row] = run;
+  }
+  return runs;
+}
+
+glm::vec3 Bodies::seen_at(Slot slot, proto::Tick now) const {
+  const Snapshot& seen = snapshot_;
+  const std::uint32_t i = index_of_[slot];
+  // One who is newer than the snapshot does not move before the next.
+  if (i >= seen.size) return bodies_[i].position;
+  return glm::vec3(seen.x[i], seen.y[i], seen.z[i]) +
+         glm::vec3(seen.velocity_x[i], seen.velocity_y[i], seen.velocity_z[i]) *
+             (static_cast<float>(now - seen.tick) * kTickS);
+}
+
+void Bodies::write_state(StateWriter& out) const {
+  for (const Body& body : bodies_) body.write_state(out);
+  const Snapshot& seen = snapshot_;
+  out.put(seen.tick, seen.size);
+  for (const auto* column :
+       {&seen.x, &seen.y, &seen.z, &seen.velocity_x, &seen.velocity_y, &seen.velocity_z}) {
+    out.put_bytes(std::as_bytes(std::span(*column).first(seen.size)));
+  }
+}
+
+}  // namespace townsfolk::sim::fauna

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "server/sim/life/creature.h"
+
+namespace townsfolk::sim::fauna {
+
+// What a thought asked for. Creatures think in parallel, so these wait to be done in a fixed order.
+struct Deed {
+  enum class Kind : std::uint8_t {
+    kDieOfAge,
+    kStarve,
+    kGraze,
+    kStrike,
+    kMate,
+    kGiveBirth,
+    kTurn,  // Its behaviour has changed.
+    kShow,  // So has its animation.
+    kSay,
+    kCue,
+    kLog,
+    kFault,
+  };
+
+  Kind kind = Kind::kShow;
+  Acquaintance who;
+  std::string text;
+};
+
+}  // namespace townsfolk::sim::fauna

@@ -1,0 +1,142 @@
+#include "server/sim/life/reload.h"
+
+#include "cognition/behaviour/attribute_transfer.h"
+#include "server/sim/life/breeding.h"
+
+namespace townsfolk::sim::fauna {
+namespace {
+
+class Heir {
+ public:
+  Heir(Wildlife& wildlife, const Wildlife& previous, world::SpeciesId species,
+       world::SpeciesId former)
+      : life_(wildlife),
+        previous_(previous),
+        species_(species),
+        former_(former),
+        kind_(wildlife.rules.species[species]),
+        old_kind_(previous.rules.species[former]),
+        slots_(previous.creatures.size()) {}
+
+  void take_creatures() {
+    const behaviour::AttributeTransfer transfer(previous_.town.world.program,
+                                                life_.town.world.program);
+    std::vector<Slot> taken;
+    for (Slot old = 0; old < previous_.creatures.size() && taken.size() < kind_.cap; ++old) {
+      if (!previous_.creatures[old].is_living() || previous_.creatures[old].species != former_)
+        continue;
+      const Body body = carried_body(old);
+      slots_[old] = life_.add(carried(previous_.creatures[old], body), body);
+      taken.push_back(slots_[old]);
+      transfer.copy(previous_.mind_of(old).data(), life_.tree_of(slots_[old]).attributes);
+    }
+    for (const Slot slot : taken) carry(life_.creatures[slot].mother);
+  }
+
+  void take_clutches() {
+    for (Clutch clutch : previous_.stocks[former_].clutches) {
+      carry(clutch.mother);
+      carry(clutch.nest);
+      carry(clutch.brood);
+      if (clutch.nest.site != kNoSite)
+        ++life_.clutches_at[clutch.nest.habitat].at(clutch.nest.site);
+      life_.stocks[species_].clutches.push_back(clutch);
+    }
+  }
+
+ private:
+  world::HabitatId habitat_for(world::HabitatId former) const {
+    const auto same =
+        world::index_named(life_.rules.habitats, previous_.rules.habitats[former].name);
+    return same && kind_.lives_in(*same) ? *same : kind_.starts_in.front();
+  }
+
+  void carry(Acquaintance& who) const {
+    who = previous_.is_living(who) ? Acquaintance{slots_[who.slot], who.id} : Acquaintance{};
+  }
+  void carry(Traits& traits) const {
+    traits.lifespan_s *= static_cast<float>(kind_.lifespan_s / old_kind_.lifespan_s);
+    traits.length_m *= kind_.length_m / old_kind_.length_m;
+  }
+  void carry(Brood& brood) const {
+    carry(brood.parents);
+    if (kind_.spawning.term_s >= old_kind_.spawning.term_s) return;
+    brood.due_s = std::min(brood.due_s, life_.now_s() + kind_.spawning.term_s);
+  }
+  void carry(Nest& nest) const {
+    if (nest.habitat == world::kNoHabitat) return;
+    nest.habitat = habitat_for(nest.habitat);
+    const world::Habitat& habitat = life_.rules.habitats[nest.habitat];
+    nest.position = habitat.settle(life_.town.mesh, nest.position).position;
+    if (nest.site >= habitat.sites.size()) nest.site = kNoSite;
+  }
+
+  // One who was on a link is back in the habitat that it left.
+  Body carried_body(Slot old) const {
+    const Body& before = previous_.bodies.of(old);
+    Body body{.facing = before.facing};
+    body.habitat = habitat_for(before.habitat);
+    body.female = before.female;
+    const world::Habitat& habitat = life_.rules.habitats[body.habitat];
+    const glm::vec3 position = previous_.position(old);
+    Random random = previous_.draw(old, purpose("reload"));
+    const nav::GroundPoint ground = habitat.volume.contains(position, 1)
+                                        ? habitat.settle(life_.town.mesh, position)
+                                        : habitat.random_point(life_.town.mesh, random);
+    body.position = ground.position;
+    body.polygon = ground.polygon;
+    return body;
+  }
+
+  // It is as far through its life, and as hungry, as it was. It takes up its behaviour afresh.
+  Creature carried(Creature creature, const Body& body) const {
+    const double now_s = life_.now_s();
+    const auto stretch = [&](double& since_s, double by) {
+      since_s = now_s - (now_s - since_s) * by;
+    };
+    stretch(creature.born_s, kind_.lifespan_s / old_kind_.lifespan_s);
+    stretch(creature.full_s, kind_.feeding.digestion_s / old_kind_.feeding.digestion_s);
+    stretch(creature.meal_start_s, kind_.feeding.digestion_s / old_kind_.feeding.digestion_s);
+    creature.species = species_;
+    carry(creature.traits);
+    carry(creature.brood);
+    carry(creature.nest);
+    if (creature.nest.habitat != body.habitat) creature.guards_until_s = 0;
+    creature.has_tree = creature.known = false;
+    creature.doing = {};
+    creature.task = Task::kNone;
+    creature.link = kNoLink;
+    creature.leg = 0;
+    creature.came_from = world::kNoHabitat;
+    creature.other = creature.prey = {};
+    return creature;
+  }
+
+  Wildlife& life_;
+  const Wildlife& previous_;
+  world::SpeciesId species_;
+  world::SpeciesId former_;
+  const world::Species& kind_;
+  const world::Species& old_kind_;
+  std::vector<Slot> slots_;  // By former slot.
+};
+
+}  // namespace
+
+void inherit_wildlife(Wildlife& wildlife, const Wildlife& previous) {
+  wildlife.pastures.inherit(previous.pastures);
+  wildlife.goals.inherit(previous.goals);
+  for (std::size_t species = 0; species < wildlife.rules.species.size(); ++species) {
+    const world::Species& kind = wildlife.rules.species[species];
+    const auto former = world::index_named(previous.rules.species, kind.name);
+    if (!former || previous.rules.species[*former].count != kind.count) {
+      stock_species(wildlife, species);
+      continue;
+    }
+    Heir heir(wildlife, previous, species, *former);
+    heir.take_creatures();
+    heir.take_clutches();
+  }
+}
+
+}  // namespace townsfolk::sim::fauna

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "server/sim/faculty.h"
+#include "server/sim/life/wildlife.h"
+
+namespace townsfolk::sim::fauna {
+
+void explain_creature(const Wildlife& wildlife, Slot slot, v1::Explanation& explanation);
+void count_wildlife(const Wildlife& wildlife, v1::Census& census);
+void measure_wildlife(const Wildlife& wildlife, std::vector<Measure>& measures);
+
+}  // namespace townsfolk::sim::fauna

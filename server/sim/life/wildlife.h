@@ -1,0 +1,110 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "cognition/behaviour/runner.h"
+#include "server/sim/alarms.h"
+#include "server/sim/life/goals.h"
+#include "server/sim/life/kin.h"
+#include "server/sim/life/pastures.h"
+#include "server/sim/town.h"
+
+namespace townsfolk::sim::fauna {
+
+enum class Fate : std::uint8_t { kOldAge, kStarved, kEaten, kEmigrated };
+inline constexpr std::array<std::string_view, 4> kFateNames = {"old_age", "starved", "eaten",
+                                                               "emigrated"};
+
+// Eggs that have been laid.
+struct Clutch {
+  Brood brood;
+  Nest nest;
+  double mass_kg = 0;
+  Acquaintance mother;
+};
+
+// What there is of one species, and what has befallen it since the start or the last reload.
+struct Stock {
+  std::uint32_t population = 0;
+  std::vector<std::uint32_t> by_habitat;
+  std::deque<Clutch> clutches;  // In the order in which they hatch.
+  std::uint64_t born = 0;
+  std::uint64_t capped = 0;
+  std::array<std::uint64_t, kFateNames.size()> lost{};
+  std::array<std::uint64_t, kMotiveNames.size()> migrations{};
+};
+
+// The state that every part of the creatures' tick reads.
+struct Wildlife {
+  explicit Wildlife(Town& its_town);
+
+  double now_s() const { return town.elapsed_game_s(); }
+  const world::Species& kind_of(Slot slot) const { return rules.species[creatures[slot].species]; }
+  const world::Habitat& habitat_of(Slot slot) const {
+    return rules.habitats[bodies.of(slot).habitat];
+  }
+  glm::vec3 position(Slot slot) const { return bodies.of(slot).position_at(town.tick); }
+  bool is_living(Acquaintance who) const {
+    return who.id != proto::kNoNpc && creatures[who.slot].id == who.id;
+  }
+  std::optional<Slot> find(proto::NpcId id) const;
+  Random draw(Slot slot, std::uint64_t use) const {
+    return {town.world.seed, creatures[slot].id, use, static_cast<std::uint64_t>(town.tick)};
+  }
+  behaviour::Instance tree_of(Slot slot);
+  std::span<const std::byte> mind_of(Slot slot) const {
+    return std::span(minds).subspan(slot * mind_bytes, mind_bytes);
+  }
+
+  // With the libido that a goal to spawn gives.
+  Vitals vitals(Slot slot) const;
+  bool may_mate(Slot slot, const life::Drives& drives) const;
+  // Walls block the sight of those on the ground.
+  bool perceives(const Body& body, glm::vec3 point) const;
+  // Where it would take a brood. Eggs need room there.
+  std::optional<Nest> nest_for(Slot slot, bool needs_room) const;
+  bool is_in_cover(world::HabitatId habitat, glm::vec3 point) const;
+  double bodies_kg() const;
+
+  // The rest change more than one creature's share, so they are not for the threads that think.
+
+  // It needs an id, and its species must be under its cap. It thinks at the next chance.
+  Slot add(const Creature& creature, Body body);
+  // Its body turns into food, unless it has emigrated.
+  void remove(Slot slot, Fate fate);
+  void end_task(Slot slot, behaviour::Status status);
+  // Test `town.recording` first. The creature's habitat is added to the fields.
+  void note(Slot slot, std::string_view event, std::vector<Note::Field> fields = {});
+
+  void write_state(StateWriter& out) const;
+
+  Town& town;
+  const world::LifeRules& rules;
+  nav::HugeVector<Creature> creatures;
+  std::vector<Slot> free_slots;
+  // For each slot, its attributes and then its running tree.
+  std::size_t mind_bytes = 0;
+  std::vector<std::byte> minds;
+  Bodies bodies;
+  Kin kin;
+  Alarms alarms;
+  Ledger ledger;
+  Pastures pastures;
+  Goals goals;
+  std::vector<Stock> stocks;
+  std::vector<std::array<std::uint32_t, world::kSitesMax>> clutches_at;  // By habitat, then site.
+  std::uint64_t tree_faults = 0;
+
+  // What this tick has yet to publish.
+  std::vector<Slot> arrived;
+  std::vector<Acquaintance> shown;
+  std::vector<proto::Disappearance> departed;
+  // The slots that were freed since the sentinel lists last heard.
+  std::vector<Slot> vacated;
+};
+
+}  // namespace townsfolk::sim::fauna

@@ -1,0 +1,70 @@
+#include "server/world/life/habitat.h"
+
+#include <algorithm>
+#include <glm/common.hpp>
+
+namespace townsfolk::world {
+
+glm::vec3 Volume::clamp(glm::vec3 point, float margin_m) const {
+  const glm::vec3 margin = glm::min(glm::vec3(margin_m), size() * 0.25F);
+  if (round) {
+    const glm::vec2 offset = nav::plan(point - centre());
+    const float radius_m = size().x / 2 - margin.x;
+    if (nav::plan_dot(offset, offset) > radius_m * radius_m) {
+      const glm::vec2 rim = nav::plan(centre()) + offset * (radius_m / nav::plan_length(offset));
+      point = {rim.x, point.y, rim.y};
+    }
+  }
+  return glm::clamp(point, low + margin, high - margin);
+}
+
+glm::vec3 Volume::random_point(Random& random) const {
+  for (;;) {
+    glm::vec3 point;
+    for (int axis = 0; axis < 3; ++axis) point[axis] = random.between(low[axis], high[axis]);
+    if (contains(point)) return clamp(point);
+  }
+}
+
+glm::ivec2 Habitat::tile_at(glm::vec3 point) const {
+  const glm::ivec2 tile(nav::plan(point - volume.low) / tile_size_m());
+  return glm::clamp(tile, glm::ivec2(0), tiles - 1);
+}
+
+nav::GroundPoint Habitat::random_point(const nav::Mesh& mesh, Random& random) const {
+  if (medium != Medium::kGround) return {volume.random_point(random)};
+  const nav::GroundPoint& near = *tile_points[fertile_tiles[random.below(fertile_tiles.size())]];
+  const nav::GroundPoint point = mesh.random_point_near(near, tile_size_m().x / 2, random);
+  return volume.contains(point.position) ? point : near;
+}
+
+nav::GroundPoint Habitat::settle(const nav::Mesh& mesh, glm::vec3 point) const {
+  const glm::vec3 inside = volume.clamp(point);
+  if (medium != Medium::kGround) return {inside};
+  const auto ground = mesh.nearest(nav::plan(inside), tile_size_m().x);
+  if (ground && volume.contains(ground->position)) return *ground;
+  return *tile_points[fertile_tiles.front()];
+}
+
+void lay_tiles(Habitat& habitat, const nav::Mesh& mesh) {
+  constexpr float kTileM = 5;
+  const Volume& volume = habitat.volume;
+  habitat.tiles = glm::clamp(glm::ivec2(nav::plan(volume.size()) / kTileM + 0.5F), glm::ivec2(1),
+                             glm::ivec2(kTilesAcrossMax));
+  const glm::vec2 size_m = habitat.tile_size_m();
+  for (int tile = 0; tile < habitat.tiles.x * habitat.tiles.y; ++tile) {
+    const glm::ivec2 cell(tile % habitat.tiles.x, tile / habitat.tiles.x);
+    const glm::vec2 middle = nav::plan(volume.low) + (glm::vec2(cell) + 0.5F) * size_m;
+    std::optional<nav::GroundPoint> point = {{volume.clamp({middle.x, volume.low.y, middle.y})}};
+    if (habitat.medium == Medium::kGround) {
+      point = mesh.nearest(nav::plan(point->position), size_m.x / 2);
+    }
+    if (point && (!volume.contains(point->position) || habitat.tile_at(point->position) != cell)) {
+      point.reset();
+    }
+    if (point) habitat.fertile_tiles.push_back(tile);
+    habitat.tile_points.push_back(point);
+  }
+}
+
+}  // namespace townsfolk::world
