@@ -11,6 +11,7 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   projects: [
     { name: "sdk", testDir: "../tools/sdk/typescript", outputDir: "../../build/playwright/sdk" },
+    { name: "engines", testDir: "../tools/engines", outputDir: "../../build/playwright/engines" },
     {
       name: "viewer",
       testDir: ".",

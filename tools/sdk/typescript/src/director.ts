@@ -92,6 +92,8 @@ export class Director extends Client {
 
   /** Borrows an NPC, and renews the lease until it is released. */
   async hold(npcId: number, leaseS = 10): Promise<Hold> {
+    if (!(leaseS >= 1))
+      throw new RangeError("leaseS must be at least 1, to leave time to renew it");
     await this.order({ case: "holdNpc", value: { npcId, leaseS } });
     return new Hold(this, npcId, leaseS);
   }
@@ -102,16 +104,22 @@ export class Director extends Client {
     return spawned;
   }
 
-  /** All who meet every condition, however many pages they take. */
+  /** All who meet every condition, however many pages they take, or the first `limit`. */
   async findNpcs(conditions: OrderOf<"findNpcs"> = {}): Promise<Whereabouts[]> {
     const found: Whereabouts[] = [];
-    for (let firstNpcId: number | undefined = 0; firstNpcId !== undefined; ) {
+    const { limit: asked = 0 } = conditions;
+    const limit = asked > 0 ? asked : Infinity;
+    for (
+      let firstNpcId: number | undefined = 0;
+      firstNpcId !== undefined && found.length < limit;
+
+    ) {
       const value: OrderOf<"findNpcs"> = { ...conditions, firstNpcId };
       const page: Done = await this.order({ case: "findNpcs", value });
       found.push(...page.npcs);
       firstNpcId = page.nextNpcId;
     }
-    return found;
+    return found.slice(0, limit);
   }
 
   /** Has the server read the world's files again. */

@@ -20,7 +20,7 @@ export class Hold {
         if (error instanceof RequestError && error.refused) this.end();
       });
     };
-    this.renewal = setInterval(renew, Math.max((leaseS * 1000) / 3, 100));
+    this.renewal = setInterval(renew, (leaseS * 1000) / 3);
     this.stopListening = client.on("disconnect", (_, willRetry) => willRetry || this.end());
   }
 

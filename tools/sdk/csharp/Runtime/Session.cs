@@ -1,0 +1,170 @@
+using System;
+using System.Collections.Generic;
+
+namespace Townsfolk
+{
+    // In the town's axes.
+    struct Pose
+    {
+        public Vector Position, Velocity;
+        public float HeadingRad, ViewRangeM;
+    }
+
+    enum Interaction { Greet = 1, Talk, Give }
+
+    // One connection, with no socket and no clock: the caller carries the bytes and tells the time.
+    sealed class Session
+    {
+        const int ProtocolVersion = 1;
+        const double PingEveryS = 2;
+        // The server closes a client that goes beyond these.
+        const int UnansweredMax = 16;
+        const int RequestBytesMax = 4090;
+
+        public readonly Deframer Input = new Deframer();
+        public World World { get; private set; }
+        // Why the server closed the connection, if it has.
+        public Closing Closing { get; private set; }
+        // Only the last before TakeOutput is sent.
+        public Pose? PoseToSend;
+
+        readonly ClientEvents events;
+        readonly Replica replica;
+        readonly Options options;
+        readonly List<byte> output = new List<byte>();
+        readonly Dictionary<uint, Action<Answer>> unanswered = new Dictionary<uint, Action<Answer>>();
+        Playout playout = new Playout();
+        long? tickToAck;
+        uint lastRequestId;
+        double pingedAtS = double.NegativeInfinity;
+
+        public Session(ClientEvents events, Replica replica, Options options)
+        {
+            this.events = events;
+            this.replica = replica;
+            this.options = options;
+            new Draft().Number(1, ProtocolVersion).Number(2, options.Spectator ? 1 : 0)
+                .Number(3, options.BytesPerSecond).Text(4, options.Token?.Trim()).WriteTo(output, 1);
+        }
+
+        // Applies what has been fed to Input. Throws BrokenProtocol.
+        public void Receive(double nowS)
+        {
+            while (Closing == null && Input.Next(out Message message)) Handle(message, nowS);
+        }
+
+        // Puts every body where it is to be drawn, and gives that tick: 0 before the first frame.
+        public double Draw(double nowS)
+        {
+            if (playout.FrameTick < 0) return 0;
+            double tick = playout.Advance(World, nowS);
+            World.Draw(tick);
+            replica.Draw(tick);
+            return tick;
+        }
+
+        public byte[] TakeOutput(double nowS)
+        {
+            if (tickToAck.HasValue) new Draft().Number(1, tickToAck.Value).WriteTo(output, 3);
+            tickToAck = null;
+            WritePose();
+            if (nowS - pingedAtS >= PingEveryS)
+            {
+                pingedAtS = nowS;
+                new Draft().Number(1, (long)Math.Round(nowS * 1e6)).WriteTo(output, 4);
+            }
+            byte[] bytes = output.ToArray();
+            output.Clear();
+            return bytes;
+        }
+
+        public void Interact(Interaction kind, uint npcId, string text, Action<Answer> answered) =>
+            Ask(9, new Draft().Child(17, new Draft().Number(2, npcId).Number(3, (int)kind).Text(4, text)), answered);
+
+        public void Perform(bool performing, Action<Answer> answered) =>
+            Ask(9, new Draft().Child(18, new Draft().Number(2, performing ? 1 : 0)), answered);
+
+        public void Renew(string token, Action<Answer> answered) =>
+            Ask(15, new Draft().Text(1, token?.Trim()), answered);
+
+        void Ask(int kind, Draft content, Action<Answer> answered)
+        {
+            if (++lastRequestId == 0) lastRequestId++;
+            Draft request = new Draft().Number(1, lastRequestId).Child(kind, content);
+            if (options.Relayed) Tell(answered, Refusal.NotAllowed, "a relayed view must ask its game server");
+            else if (World == null) Tell(answered, Refusal.NotNow, "there is no connection");
+            else if (unanswered.Count == UnansweredMax) Tell(answered, Refusal.NotNow, "16 requests are unanswered");
+            else if (request.Length > RequestBytesMax) Tell(answered, Refusal.BadValue, "the text is too long");
+            else
+            {
+                // A deed is judged from where the player last said that it was.
+                WritePose();
+                request.WriteTo(output, 7);
+                unanswered[lastRequestId] = answered;
+            }
+        }
+
+        public void End()
+        {
+            replica.Clear();
+            foreach (Action<Answer> answered in unanswered.Values)
+            {
+                Tell(answered, Refusal.Unanswered, "the connection ended first");
+            }
+        }
+
+        void Tell(Action<Answer> answered, Refusal refusal, string detail) =>
+            events.Post(() => answered?.Invoke(new Answer { Refusal = refusal, Detail = detail }));
+
+        void WritePose()
+        {
+            if (!PoseToSend.HasValue) return;
+            Pose pose = PoseToSend.Value;
+            PoseToSend = null;
+            new Draft().Vector(1, pose.Position).Vector(4, pose.Velocity)
+                .Float(7, pose.HeadingRad).Float(8, pose.ViewRangeM).WriteTo(output, 2);
+        }
+
+        void Handle(Message message, double nowS)
+        {
+            if (message.Has(6))
+            {
+                Message close = message.Child(6);
+                Closing = new Closing { Reason = (CloseReason)close.UInt(1), Detail = close.Text(2) };
+            }
+            else if (message.Has(1))
+            {
+                World = new World(message.Child(1), options.Axes);
+                replica.Clear();
+                playout = new Playout();
+                events.Welcome(World);
+            }
+            else if (World == null)
+            {
+                if (!options.Relayed) throw new BrokenProtocol("no Welcome");
+            }
+            else if (message.Has(2)) HandleFrame(message.Child(2), nowS);
+            else if (message.Has(7)) HandleAnswer(message.Child(7));
+        }
+
+        void HandleFrame(Message frame, double nowS)
+        {
+            long tick = frame.Long(1);
+            if (tick <= playout.FrameTick) throw new BrokenProtocol("a frame whose time is out of order");
+            tickToAck = tick;
+            playout.Add(tick, frame.Long(2) / 1000.0, nowS);
+            if (frame.Has(3)) World.SetCalendar(frame.Child(3), tick);
+            replica.Apply(frame, World, playout.DrawnTick);
+            events.EndFrame(tick, frame.UInt(11));
+        }
+
+        void HandleAnswer(Message answer)
+        {
+            if (!unanswered.TryGetValue(answer.UInt(1), out Action<Answer> answered)) return;
+            var refusal = (Refusal)answer.Child(2).UInt(1);
+            if (answer.Has(2) && refusal == Refusal.None) refusal = Refusal.UnknownKind;
+            Tell(answered, refusal, answer.Child(2).Text(2));
+            unanswered.Remove(answer.UInt(1));
+        }
+    }
+}
