@@ -2,11 +2,13 @@ import type { Body } from "townsfolk-client";
 
 import { AVATAR_RANGE_M, type Avatar } from "./avatar.js";
 import type { Camera } from "./camera.js";
+import { daylightAt } from "./daylight.js";
 import { byId, contextOf } from "./dom.js";
 import { Backdrop } from "./draw/backdrop.js";
 import { Crowd, PLAYER_COLOUR } from "./draw/crowd.js";
 import { drawDensity } from "./draw/density.js";
 import { WALK } from "./draw/figures.js";
+import { drawHabitats } from "./draw/habitats.js";
 import {
   ACCENT,
   drawHalo,
@@ -63,6 +65,10 @@ export class TownMap {
     this.backdrop.update(town, camera);
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.clearRect(0, 0, camera.width, camera.height);
+    if (town.wildlife.census && town.welcome) {
+      const { ambient } = daylightAt(town.second, town.welcome);
+      drawHabitats(context, camera, town.wildlife.census, Math.max(...ambient) / 255);
+    }
     if (town.farOut && town.density) drawDensity(context, camera, town.density);
     for (const event of town.client.replica.openEvents())
       drawOpenEvent(context, camera, event, paused ? 0 : tick);

@@ -6,6 +6,7 @@ import { Level } from "./level.js";
 import { Palette } from "./palette.js";
 import { toast } from "./panels/notices.js";
 import { poll, unlessDisconnected } from "./poll.js";
+import { Wildlife } from "./wildlife.js";
 
 const PLACES_MAX = 50_000;
 const BYTES_PER_SECOND = 512_000;
@@ -17,6 +18,7 @@ const VIEW_MARGIN_M = 12;
 /** The spectator's connection, and what it has learnt of the world. This outlasts a disconnect. */
 export class Town {
   readonly client: Client;
+  readonly wildlife: Wildlife;
   welcome: Welcome | undefined;
   bounds: Box = { lowX: 0, lowZ: 0, highX: 0, highZ: 0 };
   palette = new Palette([], []);
@@ -36,6 +38,7 @@ export class Town {
 
   constructor(dial: Dial, token: string | undefined) {
     this.client = new Client(dial, { token, spectator: true, bytesPerSecond: BYTES_PER_SECOND });
+    this.wildlife = new Wildlife(this.client);
     this.client.on("welcome", (welcome) => this.meet(welcome));
     this.client.on("places", (places) => this.addPlaces(places));
     this.askDensity = poll(

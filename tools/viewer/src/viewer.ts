@@ -11,6 +11,7 @@ import { ClockPanel } from "./panels/clock.js";
 import { Inspector } from "./panels/inspector.js";
 import { Legend } from "./panels/legend.js";
 import { showConnection, showReloadErrors, toast } from "./panels/notices.js";
+import { PopulationPanel } from "./panels/population.js";
 import { showStats } from "./panels/stats.js";
 import { poll } from "./poll.js";
 import { Town } from "./town.js";
@@ -30,6 +31,7 @@ export class Viewer {
   readonly town: Town;
   readonly map: TownMap;
   readonly inspector: Inspector;
+  readonly population: PopulationPanel;
   avatar: Avatar | undefined;
   private readonly clock: ClockPanel;
   private readonly keyboard: Keyboard;
@@ -45,6 +47,7 @@ export class Viewer {
     const inspector = (this.inspector = new Inspector(town, () => this.zoomIn()));
     const askStatus = poll(STATUS_EVERY_MS, () => this.showStatus(), toast);
     this.clock = new ClockPanel(town, askStatus);
+    this.population = new PopulationPanel(town);
     const legend = new Legend(town, map.crowd);
     setInterval(() => {
       if (!town.welcome) return;

@@ -4,6 +4,7 @@ import type { Camera } from "../camera.js";
 import { clamp } from "../geometry.js";
 import { pick, type ColourBy } from "../palette.js";
 import type { Town } from "../town.js";
+import { drawCreature } from "./creatures.js";
 import { Figures, GESTURES, WALK, type Posture } from "./figures.js";
 import { disc, pen, type Context } from "./paint.js";
 
@@ -66,6 +67,11 @@ export class Crowd {
       return;
     }
     for (const { body, x, y } of this.marks.sort((a, b) => a.y - b.y)) {
+      if (body.lengthM > 0) {
+        const [colour, medium] = [this.colourOf(town, body), town.wildlife.mediumOf(body.role)];
+        drawCreature(context, body, x, y, { colour, medium, scale, tick, still });
+        continue;
+      }
       const { velocityX, velocityZ, headingRad } = body.track.anchorAt(tick);
       const turns = velocityX !== 0 || velocityZ !== 0 ? WALK : GESTURES.get(body.animation);
       const beat = (still ? 0 : Math.abs(tick)) / TICKS_PER_POSTURE + (body.id % 16) / 8;
@@ -86,7 +92,8 @@ export class Crowd {
     let nearest: Body | undefined;
     let nearestPx = Math.max(PICK_PX, this.heightPx * 0.6);
     for (const mark of this.marks) {
-      const awayPx = Math.hypot(mark.x - x, mark.y - this.heightPx / 2 - y);
+      const middleY = mark.body.lengthM > 0 ? mark.y : mark.y - this.heightPx / 2;
+      const awayPx = Math.hypot(mark.x - x, middleY - y);
       if (awayPx < nearestPx && mark.body.kind === "npc")
         [nearest, nearestPx] = [mark.body, awayPx];
     }

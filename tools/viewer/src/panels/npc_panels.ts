@@ -4,6 +4,7 @@ import { element, styled, swatch } from "../dom.js";
 import { distance, type Point } from "../geometry.js";
 import type { Palette } from "../palette.js";
 import { DAY_S, timeOfDay } from "../text.js";
+import { showDrives } from "./drives.js";
 
 /** A section of the inspector. One that gives nothing is left out. */
 interface NpcPanel {
@@ -18,6 +19,7 @@ function listOf(className: string, items: HTMLElement[]): HTMLElement[] {
 }
 
 function showSchedule({ today, now }: Explanation, palette: Palette): HTMLElement[] {
+  if (today.length === 0) return [];
   const stretches = today.map(({ fromS, untilS, activity, current }) =>
     styled(element("span", current ? "current" : ""), {
       left: percentOfDay(fromS),
@@ -75,6 +77,7 @@ function showDecisions({ decisions }: Explanation): HTMLElement[] {
 
 /** From top to bottom. A new faculty adds its own here. */
 export const NPC_PANELS: NpcPanel[] = [
+  { title: "Drives", show: showDrives },
   { title: "Schedule", show: showSchedule },
   { title: "Route", show: showRoute },
   { title: "Tree", show: showTree },
