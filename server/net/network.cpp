@@ -20,6 +20,7 @@ constexpr long kHttpConnectionsMax = 512;
 // The rest are shaking hands, or being told that the server is full.
 constexpr long kGameConnectionsMax = stream::kClientsMax + 2'000;
 constexpr std::chrono::milliseconds kRetry{20};
+constexpr int kAcceptsPerTurn = 32;
 constexpr int kShutDownRetries = 50;
 
 std::string_view remedy_for(ErrorCode error) {
@@ -50,7 +51,7 @@ class Listener {
     const tcp::endpoint endpoint(asio::ip::make_address(address.host, error), address.port);
     if (error || acceptor_.open(endpoint.protocol(), error) ||
         acceptor_.set_option(tcp::acceptor::reuse_address(true), error) ||
-        acceptor_.bind(endpoint, error) ||
+        acceptor_.non_blocking(true, error) || acceptor_.bind(endpoint, error) ||
         acceptor_.listen(tcp::acceptor::max_listen_connections, error)) {
       return absl::UnavailableError(fmt::format("cannot listen on {}: {}; {}", address.text(),
                                                 error.message(), remedy_for(error)));
@@ -81,8 +82,19 @@ class Listener {
         return;
       }
       serve_(std::move(socket));
+      accept_waiting();
       accept_next();
     });
+  }
+
+  // On a busy thread, one connection for each turn of the loop would be one for each tick.
+  void accept_waiting() {
+    for (int count = 1; count < kAcceptsPerTurn; ++count) {
+      ErrorCode error;
+      Socket socket = acceptor_.accept(io_, error);
+      if (error) return;
+      serve_(std::move(socket));
+    }
   }
 
   asio::io_context& io_;
