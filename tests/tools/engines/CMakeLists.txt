@@ -1,3 +1,6 @@
+if(NOT TARGET townsfolk_c)
+  return()
+endif()
 # The C and C# programs are compiled as a user would compile them, against the finished libraries.
 set(programs ${PROJECT_BINARY_DIR}/sdk)
 set(package ${PROJECT_SOURCE_DIR}/tools/sdk/csharp)

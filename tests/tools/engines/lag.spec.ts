@@ -55,11 +55,11 @@ async function drawNaively(view: View): Promise<Drawing[]> {
 async function expectNoJumps(probes: Probe[], control: View): Promise<void> {
   await eachSeesEveryone(probes);
   const naive = measure(await drawNaively(control));
-  console.log("with no smoothing", naive);
+  console.log("with no smoothing", JSON.stringify(naive));
   expect(naive.jumpM, "the measure can see a jump").toBeGreaterThan(10 * JUMP_MAX_M);
   for (const { drawings, library } of probes) {
     const found = measure(drawings);
-    console.log(library.name, found);
+    console.log(library.name, JSON.stringify(found));
     expect(found.jumpM, library.name).toBeLessThan(JUMP_MAX_M);
     expect(found.guardM, library.name).toBeGreaterThan(3);
   }

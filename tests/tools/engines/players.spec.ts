@@ -7,8 +7,11 @@ import { expect } from "@playwright/test";
 import { Client, CloseReason, RefusalReason } from "townsfolk-client";
 import { mintToken, tcp } from "townsfolk-client/node";
 
+import { PROGRAM } from "../../../tools/bench/viewer/server.js";
 import { LIBRARIES, SDK_FOLDER, STATE } from "./probes.js";
 import { eachReports, eachSeesEveryone, GUARD, KEYS, SMITH, soon, STAGE, test } from "./town.js";
+
+const run = promisify(execFile);
 
 test("with a token and TLS, each greets, talks, gives and performs in its own axes", async ({
   rig,
@@ -103,10 +106,23 @@ test("each comes back after the server has restarted", async ({ rig }) => {
   await eachSeesEveryone(probes);
 });
 
+test("the bot gets in with a token and TLS, and its replicas are right", async ({ rig }) => {
+  const { options } = rig.certificate("ours", "IP:127.0.0.1");
+  const { gamePort } = await rig.serve(...rig.keyOptions(), ...options);
+  const env = { ...process.env, TOWNSFOLK_TOKEN: mintToken(KEYS, { role: "director" }) };
+  const words = `bot --connect 127.0.0.1:${gamePort} --clients 3 --for 2s --verify --json`.split(
+    " ",
+  );
+  const { stdout } = await run(PROGRAM, [...words, "--tls-ca", join(rig.folder, "ours.pem")], {
+    env,
+  });
+  expect(JSON.parse(stdout)).toMatchObject({ joined: 3, dropped: 0, mismatches: 0 });
+  await expect(run(PROGRAM, [...words, "--tls"], { env })).rejects.toThrow("certificate");
+});
+
 test("the C and C# examples greet somebody", async ({ rig }) => {
   const port = String((await rig.serve(...rig.keyOptions())).gamePort);
   const env = { ...process.env, TOWNSFOLK_TOKEN: mintToken(KEYS, { role: "player" }) };
-  const run = promisify(execFile);
   const [inC, inCSharp] = await Promise.all([
     run(join(SDK_FOLDER, "example"), [port], { env, timeout: 60_000 }),
     run("mono", [join(SDK_FOLDER, "Example.exe"), port], { env, timeout: 60_000 }),

@@ -55,6 +55,23 @@ TEST(ClientLibrary, TheQuickestPingSetsTheClock) {
   EXPECT_EQ(clock.server_time_us(500'000), 1'500'000);
 }
 
+TEST(ClientLibrary, SendsNoRequestThatTheServerWouldHangUpOn) {
+  struct : Listener {
+    void on_answer(const Answer& answer) override { refusals.push_back(answer.refusal); }
+    std::vector<Refusal> refusals;
+  } heard;
+  Client client(heard);
+  for (const char* text : {"\x80", "\xc0\x80", "\xe4\xbd", "\xed\xa0\x80", "\xf4\x90\x80\x80"}) {
+    EXPECT_EQ(client.interact(Interaction::kTalk, 0, text), kNoRequest);
+  }
+  EXPECT_EQ(client.interact(Interaction::kTalk, 0, std::string(4096, 'a')), kNoRequest);
+  for (RequestId id = 1; id <= 16; ++id)
+    EXPECT_EQ(client.interact(Interaction::kGive, 0, "é你🍎"), id);
+  EXPECT_EQ(client.perform(true), kNoRequest);
+  client.end();
+  EXPECT_EQ(heard.refusals, std::vector(16, Refusal::kUnanswered));
+}
+
 TEST(ClientLibrary, ADamagedStreamGivesAnErrorOrAUsableReplica) {
   test::Rig rig;
   for (proto::NpcId id = 0; id < 5; ++id) rig.add(id, {100, 1.0F * id, 100}, {1.0F * id, 0, 0});

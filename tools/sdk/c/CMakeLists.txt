@@ -1,7 +1,11 @@
 # The shared library. It holds its own OpenSSL and C++ runtime, hidden, so that it needs only the C
 # library and nothing in it can meet an engine's copy.
-find_library(STATIC_SSL_LIBRARY libssl.a REQUIRED)
-find_library(STATIC_CRYPTO_LIBRARY libcrypto.a REQUIRED)
+find_library(STATIC_SSL_LIBRARY libssl.a)
+find_library(STATIC_CRYPTO_LIBRARY libcrypto.a)
+if(NOT STATIC_SSL_LIBRARY OR NOT STATIC_CRYPTO_LIBRARY)
+  message(WARNING "With no static OpenSSL, the C client library and the engines' tests are left out")
+  return()
+endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 townsfolk_sources(sources)

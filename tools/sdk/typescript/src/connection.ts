@@ -50,6 +50,7 @@ export class Connection extends View {
   private pose: Pose | undefined;
   private silentBeats = 0;
   private beatsAway = 0;
+  private lastFailure = "";
   private renewAtMs = Infinity;
   private retryMs = RETRY_MS.first;
   private retry: ReturnType<typeof setTimeout> | undefined;
@@ -145,7 +146,8 @@ export class Connection extends View {
       this.drop("the server fell silent");
     }
     this.beatsAway = this.state === "welcomed" ? 0 : this.beatsAway + 1;
-    if (this.beatsAway > RESUME_BEATS_MAX) this.requests.failAll("there is no connection");
+    if (this.beatsAway > RESUME_BEATS_MAX)
+      this.requests.failAll(`no connection: ${this.lastFailure}`);
     this.flush();
   }
 
@@ -209,6 +211,7 @@ export class Connection extends View {
     const closing: Closing = session.closing ?? { reason: CloseReason.UNSPECIFIED, detail };
     const willRetry = !forGood && !this.isFinal(closing);
     this.state = willRetry ? "waiting" : "closed";
+    this.lastFailure = closing.detail;
     this.link = undefined;
     link?.close();
     this.session = this.newSession();

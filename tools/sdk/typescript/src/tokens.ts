@@ -21,7 +21,7 @@ export interface Claims {
 
 /** No message repeats any of the text, which is secret. */
 function signingKey(keys: string): string {
-  const lines = keys.split("\n").map((line) => line.trim());
+  const lines = keys.split(/[\r\n]/).map((line) => line.trim());
   const entries = lines.filter((line) => line !== "" && !line.startsWith("#"));
   const heading = KEY_FILE_HEADING.exec(entries[0] ?? "");
   if (heading && heading[1] !== "1") throw new RangeError("this library reads townsfolk-keys 1");
