@@ -35,6 +35,16 @@ Body body_at(const nav::GroundPoint& ground, world::HabitatId habitat, bool fema
   return body;
 }
 
+// It starts with what it finds where it is.
+Slot add_newcomer(Wildlife& wildlife, Creature creature, const Body& body) {
+  const world::Habitat& habitat = wildlife.rules.habitats[body.habitat];
+  const int tile = Pastures::tile_of(habitat, body.position);
+  if (!wildlife.rules.species[creature.species].hunts() && habitat.tile_points[tile]) {
+    creature.food_seen = wildlife.pastures.fullness(body.habitat, tile);
+  }
+  return wildlife.add(creature, body);
+}
+
 // G, by her length and by how well she is fed.
 float brood_size_of(const Wildlife& wildlife, Slot mother) {
   const Creature& creature = wildlife.creatures[mother];
@@ -75,7 +85,7 @@ void bring_forth(Wildlife& wildlife, world::SpeciesId species, const Clutch& clu
       point[axis] += random.between(-0.5F, 0.5F) * kind.spacing_m;
     // The sexes alternate, so that a small population is not left with one of them.
     const Slot slot =
-        wildlife.add(young, body_at(habitat.settle(wildlife.town.mesh, point), clutch.nest.habitat,
+        add_newcomer(wildlife, young, body_at(habitat.settle(wildlife.town.mesh, point), clutch.nest.habitat,
                                     (i + first_sex) % 2 == 0, random));
     ++stock.born;
     if (!wildlife.town.recording) continue;
@@ -117,8 +127,7 @@ void stock_species(Wildlife& wildlife, world::SpeciesId species) {
     creature.mated_s = wildlife.now_s() - std::min(age_s, random.unit() * kind.libido_rise_s);
     creature.mass_kg = vitals_at(creature, kind, wildlife.now_s(), wildlife.town.tick).weight_kg;
     const world::HabitatId habitat = kind.starts_in[i / 2 % kind.starts_in.size()];
-    wildlife.add(creature,
-                 body_at(wildlife.rules.habitats[habitat].random_point(wildlife.town.mesh, random),
+    add_newcomer(wildlife, creature, body_at(wildlife.rules.habitats[habitat].random_point(wildlife.town.mesh, random),
                          habitat, i % 2 == 0, random));
   }
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "townsfolk/v1/life.pb.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::sim::fauna {

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "townsfolk/v1/life.pb.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::sim::fauna {
