@@ -7,6 +7,7 @@
 #include <cmath>
 #include <glm/common.hpp>
 
+#include "server/world/life/life_rules.h"
 #include "tools/report/svg.h"
 
 namespace townsfolk::report {
@@ -18,6 +19,7 @@ constexpr float kLegendPixels = 220;
 constexpr float kDensityCellsMax = 120;
 constexpr proto::Tick kDensitySamples = 500;
 constexpr std::uint32_t kTracksMax = 120;
+constexpr int kTracksPerSpecies = 8;
 constexpr std::size_t kTrackPointsMax = 400;
 constexpr std::size_t kLabelledPlacesMax = 60;
 constexpr std::size_t kDrawnPlacesMax = 6000;
@@ -49,7 +51,7 @@ Picture::Picture(const world::World& world, proto::Tick ticks)
     const auto share = std::max<std::uint32_t>(1, kTracksMax / world.groups.size());
     for (std::uint32_t i = 0; i < std::min(share, group.count) && tracks_.size() < kTracksMax;
          ++i) {
-      tracks_[group.first + i];
+      tracks_[group.first + i].role = group.role;
     }
   }
 }
@@ -71,7 +73,13 @@ void Picture::sample_density(const proto::Truth& truth) {
 }
 
 void Picture::add(const sim::Simulation& town, const proto::Changes& changes) {
-  for (const proto::Appearance& each : changes.appeared) extend_track(each.npc, each.anchor, true);
+  for (const proto::Appearance& each : changes.appeared) {
+    if (each.length_mm > 0 && changes.tick == 1 &&
+        creatures_tracked_[each.role]++ < kTracksPerSpecies) {
+      tracks_[each.npc].role = each.role;
+    }
+    extend_track(each.npc, each.anchor, true);
+  }
   for (const proto::AnchorChange& each : changes.anchors) {
     extend_track(each.npc, each.anchor, each.teleported);
   }
@@ -133,10 +141,24 @@ std::string Picture::draw_tracks() const {
     std::string data;
     for (const Stroke& stroke : track.strokes) data += path(stroke);
     if (data.empty()) continue;
-    tracks +=
-        fmt::format("<path stroke='{}' d='{}'/>\n", svg_colour(world_.group_of(npc).role), data);
+    tracks += fmt::format("<path stroke='{}' d='{}'/>\n", svg_colour(track.role), data);
   }
   return tracks + "</g>\n";
+}
+
+std::string Picture::draw_habitats() const {
+  if (!world_.life) return "";
+  std::string habitats = "<g id='habitats'>\n";
+  for (const world::Habitat& habitat : world_.life->habitats) {
+    const glm::vec2 low = to_pixels(nav::plan(habitat.volume.low));
+    const glm::vec2 size = nav::plan(habitat.volume.size()) * pixels_per_m_;
+    habitats += fmt::format(
+        "<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' rx='{:.1f}' fill='none' "
+        "stroke='#26709e' stroke-dasharray='6 3'/>\n",
+        low.x, low.y, size.x, size.y, habitat.volume.round ? size.x / 2 : 0);
+    habitats += svg_text({low.x + size.x / 2, low.y - 6}, habitat.name, "text-anchor='middle'");
+  }
+  return habitats + "</g>\n";
 }
 
 std::string Picture::draw_places() const {
@@ -173,7 +195,7 @@ std::string Picture::draw_legend() const {
   };
   add_line(fmt::format("{} NPCs, {:.0f} by {:.0f} m", world_.npc_count(), size_m_.x, size_m_.y));
   add_line("x runs right, z down");
-  add_line("Mean people per m²", "", 40);
+  add_line(world_.life ? "Mean bodies per m²" : "Mean people per m²", "", 40);
   for (const auto& [least, colour] : kDensitySteps)
     add_line(fmt::format("{} or more", least), colour);
   add_line(fmt::format("Tracks of {} NPCs", tracks_.size()), "", 40);
@@ -195,8 +217,8 @@ std::string Picture::svg() const {
              map.x + 2 * kMarginPixels + kLegendPixels,
              std::max(map.y + 2 * kMarginPixels, kLegendHeightPixels), kMarginPixels, map.x,
              map.y) +
-         draw_ground() + draw_density() + draw_tracks() + draw_places() + draw_legend() +
-         "</svg>\n";
+         draw_ground() + draw_density() + draw_tracks() + draw_habitats() + draw_places() +
+         draw_legend() + "</svg>\n";
 }
 
 }  // namespace townsfolk::report

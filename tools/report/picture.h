@@ -23,6 +23,7 @@ class Picture {
   struct Track {
     std::vector<Stroke> strokes;
     std::size_t points = 0;
+    proto::NameId role = 0;
   };
 
   void extend_track(proto::NpcId npc, const proto::Anchor& anchor, bool new_stroke);
@@ -33,6 +34,7 @@ class Picture {
   std::string draw_ground() const;
   std::string draw_density() const;
   std::string draw_tracks() const;
+  std::string draw_habitats() const;
   std::string draw_places() const;
   std::string draw_legend() const;
 
@@ -46,6 +48,7 @@ class Picture {
   std::uint32_t samples_ = 0;
   std::vector<std::uint32_t> head_counts_;
   std::map<proto::NpcId, Track> tracks_;
+  std::map<proto::NameId, int> creatures_tracked_;  // By role.
 };
 
 }  // namespace townsfolk::report
