@@ -10,19 +10,20 @@ habitats:
     at: [30, 30]
     radius: 20
     food:
-      capacity: 80
-      regrowth: 50min
+      capacity: 180
+      regrowth: 75min
       start: 0.6
       warning: 0.25
-      changes: [{day: 1, at: "12:00", set: 0.04}]
+      changes: [{day: 1, at: "12:00", set: 0.02}]
     sites: [{kind: plants, radius: 6, room: 4}]
     links: [outside]
 
 species:
   - name: damselfish
     lives_in: pool
-    count: 180
+    count: 170
     cap: 600
-    lifespan: 2h
+    lifespan: 4h
     length: 0.25
-    spawning: {site: plants, brood: 7}
+    feeding: {digestion: 12min, starves_after: 3}
+    spawning: {site: plants, brood: 9}

@@ -54,7 +54,8 @@ TEST(HabitatChoice, AdultsLeaveWhereFoodIsShort) {
 }
 
 TEST(HabitatChoice, LeavesWherePredatorsThreaten) {
-  Scene scene(waters(pool("food: 500, links: creek") + creek(), minnows() + idle_pike(30)));
+  Scene scene(waters(pool("food: 500, links: creek") + creek(),
+                     minnows("count: 40, senses: {sight: 12}") + idle_pike(30)));
   scene.run_until("08:30");
   EXPECT_THAT(tally(scene, "migrated", "reason"), ElementsAre(Pair("threatened", Ge(25))));
 }

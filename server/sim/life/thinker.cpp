@@ -70,11 +70,16 @@ void Thinker::look_for_company(Slot slot) {
 // Not back where it came from, nor out of the world, while there is another way.
 std::uint8_t Thinker::link_to_leave_by(Slot slot, Random& random) const {
   const std::vector<world::HabitatLink>& links = life_.habitat_of(slot).links;
+  // Some never leave the world, so that a bad spell need not be the end of a population.
+  constexpr float kResidentShare = 0.3F;
+  const bool resident =
+      Random(life_.town.world.seed, life_.creatures[slot].id, purpose("resident")).unit() <
+      kResidentShare;
   std::uint8_t best = kNoLink;
   float best_appeal = 0;
   for (std::size_t link = 0; link < links.size(); ++link) {
     const world::HabitatId to = links[link].to;
-    if (to != world::kOutside && !life_.kind_of(slot).lives_in(to)) continue;
+    if (to == world::kOutside ? resident : !life_.kind_of(slot).lives_in(to)) continue;
     float appeal = to == world::kOutside ? 2 : 3;
     if (to == life_.creatures[slot].came_from) appeal = 1;
     appeal += random.unit();
