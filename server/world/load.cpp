@@ -6,6 +6,7 @@
 
 #include "server/world/file/loading.h"
 #include "server/world/file/read_director.h"
+#include "server/world/goals/goal_loader.h"
 #include "server/world/life/read_life.h"
 #include "server/world/minds/read_minds.h"
 
@@ -33,8 +34,8 @@ bool is_world(const YamlNode& root, const YamlReader& read) {
   return is_known_format(root, read) &&
          read.is_map_of(&root, "a world",
                         {"format", "name", "seed", "clock", "map", "places", "schedules", "people",
-                         "templates", "methods", "attributes", "greeting", "minds", "habitats",
-                         "species", "players", "director"});
+                         "templates", "methods", "attributes", "activities", "planning", "greeting",
+                         "minds", "habitats", "species", "players", "director"});
 }
 
 void list_tree_files(World& world) {
@@ -54,10 +55,11 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
   const YamlReader read(file.string(), result.diagnostics);
   std::optional<std::string> text = read_text_file(file, result.diagnostics);
   if (!text) return result;
-  const auto root = parse_yaml(*std::move(text), read.file(), result.diagnostics);
+  auto root = parse_yaml(*std::move(text), read.file(), result.diagnostics);
   if (!root || !is_world(*root, read)) return result;
 
   auto world = std::make_shared<World>();
+  GoalLoader goals(*root, read);
   TemplateLibrary templates(*root, file.parent_path(), read);
   Loading loading{*root, read, file.parent_path(), options, templates, *world};
   world->files.push_back(file);
@@ -67,6 +69,7 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
   name_destinations(loading);
   read_schedules(loading);
   read_people(loading);
+  goals.read_rules(loading);
   read_director(loading);
   read_minds(loading);
   read_life(loading);
@@ -79,7 +82,8 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
   assign_homes(loading);
   prepare_routes(*world);
   review(*world, read);
-  result.world = std::move(world);
+  goals.finish(loading);
+  if (loading.ok()) result.world = std::move(world);
   return result;
 }
 

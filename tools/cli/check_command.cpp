@@ -23,7 +23,9 @@ std::string creatures_of(const world::World& world) {
                      counted(world.life->habitats.size(), "habitat"));
 }
 
-int run_check(const CheckArguments& arguments) {
+int run_check(CheckArguments& arguments) {
+  // A policy is checked if one is named, and never trained.
+  arguments.world.needs_policy = arguments.world.policy.has_value();
   const auto [world, found] = arguments.world.load();
   if (arguments.json) {
     print_json(diagnostics_json(found));
@@ -41,6 +43,8 @@ int run_check(const CheckArguments& arguments) {
 Command describe_check() {
   const auto arguments = std::make_shared<CheckArguments>();
   std::vector<Option> options = arguments->world.loading_options();
+  options.push_back({"--policy", "POLICY", "Check this policy file against the world too",
+                     &arguments->world.policy});
   options.push_back({"--json", "", "Print the result as JSON", &arguments->json});
   return {"check", "Report every mistake in a world, with its place and its remedy",
           "townsfolk check my-town/world.yaml", options,

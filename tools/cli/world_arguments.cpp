@@ -15,8 +15,14 @@ std::vector<Option> WorldArguments::loading_options() {
   };
 }
 
+Option WorldArguments::policy_option() {
+  return {"--policy", "POLICY", "A file from `townsfolk train` (default: train one and cache it)",
+          &policy};
+}
+
 std::vector<Option> WorldArguments::options() {
   std::vector<Option> all = loading_options();
+  all.push_back(policy_option());
   all.push_back({"--start", "TIME", "Start at this time of day, such as 11:59 or sunrise", &start});
   all.push_back({"--threads", "N", "Threads for the tick (default: one for each core)", &threads,
                  false, 1, sim::kThreadsMax});
@@ -38,6 +44,11 @@ std::optional<std::string> WorldArguments::usage_error() const {
 
 world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previous) const {
   Progress progress("Baking the level");
+  std::optional<Progress> training;
+  const auto show_training = [&](float fraction) {
+    if (!training) training.emplace("Learning to plan days");
+    training->show(fraction);
+  };
   std::error_code ignored;
   const std::filesystem::path path = file;
   return world::load_world(is_directory(path, ignored) ? path / "world.yaml" : path,
@@ -45,7 +56,8 @@ world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previ
                             .start = start ? schedule::parse_time_of_day(*start) : std::nullopt,
                             .seed = seed,
                             .progress = [&](float fraction) { progress.show(fraction); },
-                            .previous = std::move(previous)});
+                            .previous = std::move(previous),
+                            .policy = {needs_policy, policy.value_or(""), show_training}});
 }
 
 std::shared_ptr<const world::World> WorldArguments::load_or_report() const {

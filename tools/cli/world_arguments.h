@@ -20,15 +20,19 @@ struct WorldArguments {
   std::optional<std::int64_t> seed;
   std::int64_t threads = 0;
   std::string detail = "auto";
+  std::optional<std::string> policy;
+  // False for a command that does not run the town or plan its days.
+  bool needs_policy = true;
 
   // WORLD, --npcs and --seed. They point into this object.
   std::vector<Option> loading_options();
-  // Those, and --start, --threads and --detail.
+  Option policy_option();
+  // All of those, and --start, --threads and --detail.
   std::vector<Option> options();
   // What is wrong with --start or --detail, for bad_usage().
   std::optional<std::string> usage_error() const;
 
-  // Shows the bake's progress. `previous` is the running world, for a reload.
+  // Shows the progress of baking and training. `previous` is the running world, for a reload.
   world::LoadResult load(std::shared_ptr<const world::World> previous = nullptr) const;
   // The same, with errors and warnings printed on standard error. Null if there are errors.
   std::shared_ptr<const world::World> load_or_report() const;

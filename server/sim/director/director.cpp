@@ -46,6 +46,12 @@ class Director final : public Faculty {
     encounters_.forget(npc);
   }
 
+  // A goal takes the place of a schedule that was given.
+  void witness(const proto::Order& given) override {
+    if (!given.message->has_set_goal()) return;
+    schedules_.forget(core_.town.roster.slot_of(given.message->set_goal().npc_id()).value());
+  }
+
   std::optional<proto::Outcome> obey(const proto::Order& given) override {
     const v1::Order& order = *given.message;
     switch (order.kind_case()) {

@@ -94,6 +94,8 @@ class PeopleReader {
   }
 
   std::optional<std::uint32_t> read_schedule(const YamlNode& group, const std::string& role) {
+    // Those who plan their own days are given theirs by GoalLoader.
+    if (group.find("target") != nullptr) return std::nullopt;
     const YamlNode* node = read_.required(group, "schedule", "merchant");
     if (node != nullptr && node->is_list()) return add_schedule(loading_, role, *node);
     const std::optional<std::string> name = read_.name(node);
@@ -161,8 +163,9 @@ class PeopleReader {
 void read_people(Loading& loading) {
   PeopleReader people(loading);
   for (const YamlNode& node : loading.read.list(loading.root.find("people"))) {
-    if (loading.read.is_map_of(&node, "a group of people",
-                               {"role", "name", "count", "home", "schedule", "speed"})) {
+    if (loading.read.is_map_of(
+            &node, "a group of people",
+            {"role", "name", "count", "home", "schedule", "speed", "start", "target", "days"})) {
       people.add_group(node);
     }
   }

@@ -1,0 +1,98 @@
+#include "cognition/learning/features.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace townsfolk::learning {
+namespace {
+
+constexpr int kKnotMinutesMin = 30;
+constexpr std::uint32_t kValueSpans = 10;
+// On each side of a bound. They lie closer near it, where a step more or less decides.
+constexpr std::uint32_t kGapSpans = 5;
+// A row has a spare knot at its end, which only ever gets a share of 0.
+constexpr std::uint32_t kValueKnots = kValueSpans + 2;
+constexpr std::uint32_t kGapKnots = 2 * kGapSpans + 2;
+constexpr std::uint32_t kInputsPerAttribute = 1 + kValueKnots + 2 * (1 + kGapKnots);
+constexpr std::size_t kPartTermsMax = 9;
+
+struct TermWriter {
+  void put(std::uint32_t column, float value) {
+    *next = {column, value};
+    next += value != 0 ? 1 : 0;
+  }
+
+  void spread(std::uint32_t first_knot, float position) {
+    const auto knot = static_cast<int>(position);
+    const float share = position - static_cast<float>(knot);
+    *next++ = {first_knot + knot, 1 - share};
+    put(first_knot + knot + 1, share);
+  }
+
+  // The gap is a share of the range, and negative inside the bound.
+  void put_gap(std::uint32_t first, float gap) {
+    constexpr float kGapScale = 3;
+    put(first, std::max(gap, 0.0F) * kGapScale);
+    const float root = std::min(std::sqrt(std::abs(gap)), 1.0F);
+    spread(first + 1, (1 + std::copysign(root, gap)) * kGapSpans);
+  }
+
+  SparseRows::Term* next;
+};
+
+}  // namespace
+
+Features::Features(const Rules& rules)
+    : parts_(kFirstAttributePart + rules.attributes.size()),
+      knots_per_minute_(1.0F / std::max(rules.step_minutes(), kKnotMinutesMin)),
+      per_minute_(1.0F / rules.day_minutes),
+      first_day_(static_cast<std::uint32_t>(rules.day_minutes * knots_per_minute_) + 3),
+      first_place_(first_day_ + kDaysAheadMax),
+      first_previous_(first_place_ + rules.places.size()),
+      first_attribute_(first_previous_ + rules.activities.size()),
+      count_(first_attribute_ + rules.attributes.size() * kInputsPerAttribute) {
+  for (std::size_t i = 0; i < rules.attributes.size(); ++i) {
+    least_[i] = rules.attributes[i].least;
+    per_amount_[i] = 1.0F / static_cast<float>(rules.attributes[i].most - least_[i]);
+  }
+}
+
+SparseRows::Term* Features::write(std::size_t part, const Situation& now, const Bounds& targets,
+                                  SparseRows::Term* terms) const {
+  TermWriter out{terms};
+  if (part == kTimePart) {
+    out.put(0, 2 * (1 - now.minute * per_minute_));
+    out.spread(1, now.minute * knots_per_minute_);
+    out.put(first_day_ + now.days_left - 1, 1);
+    return out.next;
+  }
+  if (part == kDoingPart) {
+    out.put(first_place_ + now.place, 1);
+    out.put(first_previous_ + now.previous, 1);
+    return out.next;
+  }
+  const std::size_t i = part - kFirstAttributePart;
+  const std::uint32_t first = first_attribute_ + i * kInputsPerAttribute;
+  const Amount amount = now.attributes[i];
+  const auto share = [&](Amount span) { return static_cast<float>(span) * per_amount_[i]; };
+  const float value = share(amount - least_[i]);
+  out.put(first, 2 * value - 1);
+  out.spread(first + 1, value * kValueSpans);
+  const std::uint32_t first_gap = first + 1 + kValueKnots;
+  if (targets.has_low(i)) out.put_gap(first_gap, share(targets.low[i] - amount));
+  if (targets.has_high(i)) out.put_gap(first_gap + 1 + kGapKnots, share(amount - targets.high[i]));
+  return out.next;
+}
+
+void Features::describe(const Situation& now, const Bounds& targets, SparseRows& rows) const {
+  SparseRows::Term* end = rows.begin_row(parts_ * kPartTermsMax);
+  for (std::size_t part = 0; part < parts_; ++part) end = write(part, now, targets, end);
+  rows.end_row(end);
+}
+
+void Features::describe_part(std::size_t part, const Situation& now, const Bounds& targets,
+                             SparseRows& rows) const {
+  rows.end_row(write(part, now, targets, rows.begin_row(kPartTermsMax)));
+}
+
+}  // namespace townsfolk::learning

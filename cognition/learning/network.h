@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <new>
+#include <span>
+#include <vector>
+
+#include "cognition/learning/products.h"
+
+namespace townsfolk::learning {
+
+// Keeps every vector of the products within one cache line.
+template <typename Item>
+struct LineAllocator {
+  using value_type = Item;  // NOLINT(readability-identifier-naming)
+  static constexpr std::align_val_t kLine{64};
+
+  static Item* allocate(std::size_t count) {
+    return static_cast<Item*>(::operator new(count * sizeof(Item), kLine));
+  }
+  static void deallocate(Item* items, std::size_t /*count*/) { ::operator delete(items, kLine); }
+  bool operator==(const LineAllocator&) const = default;
+};
+using AlignedFloats = std::vector<float, LineAllocator<float>>;
+
+// Sparse inputs, hidden layers of rectified units, and one linear output.
+struct Network {
+  static constexpr std::array<std::size_t, 2> kWidths = {128, 64};
+  static constexpr std::size_t kLayers = kWidths.size();
+
+  // What a batch of inputs leaves in each layer.
+  struct Pass {
+    // The caller fills the first. The others are the activations of the layer before.
+    std::array<SparseRows, kLayers> inputs;
+    std::array<AlignedFloats, kLayers> activations;
+    std::vector<float> outputs;
+  };
+
+  // All of its parameters are 0.
+  explicit Network(std::size_t input_count = 0);
+
+  std::size_t inputs_of(std::size_t layer) const {
+    return layer == 0 ? inputs : kWidths[layer - 1];
+  }
+  static std::size_t width_of(std::size_t layer) { return layer == kLayers ? 1 : kWidths[layer]; }
+  // Where things lie among the parameters. A layer has a row of weights for each input, and then
+  // one of biases. The output, as layer kLayers, has rows of one.
+  std::size_t weights_at(std::size_t layer) const;
+  std::size_t biases_at(std::size_t layer) const;
+
+  void run(Pass& pass) const { run(pass, parameters.data()); }
+  // With other rows in place of the first layer's weights.
+  void run(Pass& pass, const float* first_weights) const;
+
+  std::size_t inputs;
+  AlignedFloats parameters;
+};
+
+}  // namespace townsfolk::learning

@@ -1,0 +1,93 @@
+#include "cognition/learning/planner.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "cognition/common/random.h"
+
+namespace townsfolk::learning {
+namespace {
+
+// A whim lasts a few steps, or it would be spent on changes that nobody would make.
+constexpr int kWhimSteps = 3;
+
+std::uint32_t key_of(const Situation& situation) {
+  std::uint32_t key = situation.minute * kActivitiesMax + situation.previous;
+  for (const Amount amount : situation.attributes) key = key * 31 + amount;
+  return key;
+}
+
+float whim_for(const PlanRequest& request, const Step& step, int step_minutes) {
+  if (request.whim == 0 || step.activity == kWaiting) return 0;
+  Random random(request.whim_seed, step.activity, step.starts / (kWhimSteps * step_minutes));
+  return random.between(-request.whim, request.whim);
+}
+
+}  // namespace
+
+void Planner::expand(const PlanRequest& request, Geography& geography, std::uint32_t node) {
+  const Node& from = nodes_[node];
+  listed_.clear();
+  list_moves(rules_, geography, from.move.after, request.targets, listed_);
+  for (const Move& move : listed_) {
+    const bool is_full = (request.full_places >> move.after.place & 1) != 0;
+    if (is_full && move.step.activity != kWaiting && move.step.leaves < request.full_until)
+      continue;
+    const Trail trail{
+        node, from.trail.liked + move.score + whim_for(request, move.step, rules_.step_minutes()),
+        key_of(move.after)};
+    std::size_t same = 0;
+    while (same < moves_.size() &&
+           (trails_[same].key != trail.key || moves_[same].after != move.after)) {
+      ++same;
+    }
+    if (same == moves_.size()) {
+      moves_.push_back(move);
+      trails_.push_back(trail);
+    } else if (trail.liked > trails_[same].liked) {
+      moves_[same] = move;
+      trails_[same] = trail;
+    }
+  }
+}
+
+DayPlan Planner::plan(const PlanRequest& request, Geography& geography) {
+  if (is_nightfall(rules_, request.now)) return {.nightfall = request.now};
+  judge_.aim_at(request.targets);
+  nodes_.assign(1, {{.after = request.now}, {}});
+  std::optional<float> best_worth;
+  Node best;
+  for (std::uint32_t expanded = 0; expanded < nodes_.size();) {
+    moves_.clear();
+    trails_.clear();
+    while (expanded < nodes_.size()) expand(request, geography, expanded++);
+
+    const std::span<const float> prospects = judge_.prospects(moves_);
+    ranking_.clear();
+    for (std::uint32_t i = 0; i < moves_.size(); ++i) {
+      // Negated, so that the best sorts first and ties go to the earlier move.
+      ranking_.emplace_back(-(trails_[i].liked + prospects[i]), i);
+    }
+    const std::size_t kept = std::min(request.beam, ranking_.size());
+    std::partial_sort(ranking_.begin(), ranking_.begin() + kept, ranking_.end());
+    for (const auto& [negated, i] : std::span(ranking_).first(kept)) {
+      if (!is_nightfall(rules_, moves_[i].after)) {
+        nodes_.push_back({moves_[i], trails_[i]});
+      } else if (!best_worth || -negated > *best_worth) {
+        best_worth = -negated;
+        best = {moves_[i], trails_[i]};
+      }
+    }
+  }
+
+  DayPlan day{.nightfall = best.move.after};
+  for (const Node* node = &best; node->trail.parent != kNoParent;
+       node = &nodes_[node->trail.parent]) {
+    day.steps.push_back(node->move.step);
+    day.score += node->move.score;
+  }
+  std::ranges::reverse(day.steps);
+  return day;
+}
+
+}  // namespace townsfolk::learning

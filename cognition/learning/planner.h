@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cognition/learning/policy.h"
+
+namespace townsfolk::learning {
+
+inline constexpr std::size_t kBeam = 4;
+
+struct PlanRequest {
+  Situation now;
+  Bounds targets;
+  // How many partial days are followed at once. With 1 there is no search.
+  std::size_t beam = kBeam;
+  // Each activity at each time of day seems up to this much better or worse, as the seed has it.
+  float whim = 0;
+  std::uint64_t whim_seed = 0;
+  // A bit for each place that must not be set out for before that minute.
+  std::uint32_t full_places = 0;
+  int full_until = 0;
+};
+
+struct DayPlan {
+  std::vector<Step> steps;
+  Situation nightfall;
+  // Without whims.
+  float score = 0;
+};
+
+// Plans the rest of a day, by a beam search that ranks partial days with a policy. It holds one
+// thread's working memory, and its results depend on its arguments alone.
+class Planner {
+ public:
+  Planner(const Rules& rules, const Policy& policy) : rules_(rules), judge_(rules, policy) {}
+
+  DayPlan plan(const PlanRequest& request, Geography& geography);
+
+ private:
+  static constexpr std::uint32_t kNoParent = UINT32_MAX;
+
+  // How a move was come to, and what the day has scored with it.
+  struct Trail {
+    std::uint32_t parent = kNoParent;
+    float liked = 0;  // With whims.
+    std::uint32_t key = 0;
+  };
+  struct Node {
+    Move move;
+    Trail trail;
+  };
+
+  void expand(const PlanRequest& request, Geography& geography, std::uint32_t node);
+
+  const Rules& rules_;
+  Judge judge_;
+  std::vector<Node> nodes_;
+  std::vector<Move> listed_;
+  // The candidates of one depth. No two end in the same situation.
+  std::vector<Move> moves_;
+  std::vector<Trail> trails_;
+  std::vector<std::pair<float, std::uint32_t>> ranking_;
+};
+
+}  // namespace townsfolk::learning

@@ -1,0 +1,90 @@
+#include "cognition/learning/rules.h"
+
+#include <algorithm>
+#include <span>
+
+#include "cognition/common/state_writer.h"
+
+namespace townsfolk::learning {
+
+bool Bounds::admit(const Amounts& amounts) const {
+  int outside = 0;
+  for (std::size_t i = 0; i < kAttributesMax; ++i) {
+    outside |= static_cast<int>(amounts[i] < low[i]) | static_cast<int>(amounts[i] > high[i]);
+  }
+  return outside == 0;
+}
+
+Amount Bounds::gap(std::size_t attribute, Amount amount) const {
+  return std::max({low[attribute] - amount, amount - high[attribute], 0});
+}
+
+void Rules::apply(const Amounts& effects, Amounts& amounts) const {
+  for (std::size_t i = 0; i < attributes.size(); ++i) {
+    amounts[i] = std::clamp(amounts[i] + effects[i], attributes[i].least, attributes[i].most);
+  }
+}
+
+float Rules::distance(const Amounts& amounts, const Bounds& targets) const {
+  float sum = 0;
+  for (std::size_t i = 0; i < attributes.size(); ++i) {
+    sum += attributes[i].weight * static_cast<float>(targets.gap(i, amounts[i]));
+  }
+  return sum / kUnit;
+}
+
+float Rules::typical_effect() const {
+  float sum = 0;
+  for (const Activity& activity : activities) {
+    for (std::size_t i = 0; i < attributes.size(); ++i) {
+      sum += attributes[i].weight * static_cast<float>(std::abs(activity.effects[i]));
+    }
+  }
+  return sum / kUnit / static_cast<float>(std::max<std::size_t>(1, activities.size() - 1));
+}
+
+Amount Rules::grain(std::size_t attribute) const {
+  const auto is_whole = [](Amount amount) { return amount % kUnit == 0; };
+  const bool whole = is_whole(attributes[attribute].least) &&
+                     is_whole(attributes[attribute].most) && is_whole(overnight[attribute]) &&
+                     std::ranges::all_of(activities, [&](const Activity& activity) {
+                       return is_whole(activity.effects[attribute]);
+                     });
+  return whole ? kUnit : 1;
+}
+
+std::int64_t Rules::change_bound(std::size_t attribute, int direction, int days_given) const {
+  // Each minute goes to the activity that is open then and moves the attribute fastest.
+  double in_a_day = 0;
+  for (int minute = 0; minute < day_minutes; ++minute) {
+    double fastest = 0;
+    for (const Activity& activity : activities) {
+      if (minute < activity.opens || minute >= activity.closes) continue;
+      fastest = std::max(fastest, 1.0 * direction * activity.effects[attribute] / activity.minutes);
+    }
+    in_a_day += fastest;
+  }
+  return std::llround(in_a_day) * days_given +
+         std::int64_t{std::max(0, direction * overnight[attribute])} * (days_given - 1);
+}
+
+std::uint64_t Rules::fingerprint() const {
+  StateWriter out;
+  const auto put_amounts = [&](const Amounts& amounts) {
+    out.put_bytes(std::as_bytes(std::span(amounts)));
+  };
+  out.put(attributes.size(), activities.size(), places.size(), day_minutes, change_cost);
+  put_amounts(overnight);
+  for (const Attribute& attribute : attributes) {
+    out.put(attribute.least, attribute.most, attribute.weight);
+  }
+  for (const Activity& activity : activities) {
+    out.put(activity.place, activity.opens, activity.closes, activity.minutes);
+    put_amounts(activity.needs.low);
+    put_amounts(activity.needs.high);
+    put_amounts(activity.effects);
+  }
+  return out.drain_into(0);
+}
+
+}  // namespace townsfolk::learning

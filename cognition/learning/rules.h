@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+// What activities do to attributes. Training, planning and the running town all go by this.
+namespace townsfolk::learning {
+
+inline constexpr std::size_t kAttributesMax = 8;
+// These two count waiting and home.
+inline constexpr std::size_t kActivitiesMax = 64;
+inline constexpr std::size_t kPlacesMax = 32;
+// A longer goal is planned as if it were due in this many days.
+inline constexpr int kDaysAheadMax = 10;
+
+// An attribute in thousandths, so that sums and comparisons are exact.
+using Amount = std::int32_t;
+using Amounts = std::array<Amount, kAttributesMax>;
+inline constexpr Amount kUnit = 1000;
+inline constexpr double kValueMax = 1'000'000;
+
+// The value must be within kValueMax.
+inline Amount to_amount(double value) { return static_cast<Amount>(std::lround(value * kUnit)); }
+inline double to_value(Amount amount) { return static_cast<double>(amount) / kUnit; }
+
+// Where each attribute should be: a goal's targets, or an activity's needs.
+struct Bounds {
+  static constexpr Amount kNoLow = -1'000'000'001;
+  static constexpr Amount kNoHigh = -kNoLow;
+
+  Bounds() {
+    low.fill(kNoLow);
+    high.fill(kNoHigh);
+  }
+
+  bool has_low(std::size_t attribute) const { return low[attribute] != kNoLow; }
+  bool has_high(std::size_t attribute) const { return high[attribute] != kNoHigh; }
+  bool admit(const Amounts& amounts) const;
+  // How far the amount lies outside them.
+  Amount gap(std::size_t attribute, Amount amount) const;
+  bool operator==(const Bounds&) const = default;
+
+  Amounts low;
+  Amounts high;
+};
+
+struct Attribute {
+  std::string name;
+  Amount least = 0;
+  Amount most = 0;
+  // What a unit nearer its target scores.
+  float weight = 1;
+};
+
+inline constexpr std::uint8_t kHomePlace = 0;
+inline constexpr std::uint8_t kWaiting = 0;
+
+// Times are minutes from the start of the planned day.
+struct Activity {
+  std::string name;
+  std::uint8_t place = kHomePlace;
+  int opens = 0;
+  int closes = 0;
+  int minutes = 60;
+  Bounds needs;
+  Amounts effects{};
+};
+
+enum class TargetKind : std::uint8_t { kNone, kExact, kAtLeast, kAtMost, kBetween };
+// A goal without its numbers.
+using GoalShape = std::array<TargetKind, kAttributesMax>;
+
+struct Rules {
+  std::vector<Attribute> attributes;
+  // The first is waiting, which is done wherever one is and changes nothing.
+  std::vector<Activity> activities{{.name = "wait"}};
+  std::vector<std::string> places{"home"};
+  // Typical ones, by the place of leaving and then the place of arriving.
+  std::vector<int> walk_minutes{0};
+  Amounts overnight{};
+  int day_minutes = 16 * 60;
+  // What is scored against turning from one activity to another.
+  float change_cost = 0;
+  // The days of the longest goal, up to kDaysAheadMax.
+  int days = 1;
+  // Those that people have, on which training spends most of its time.
+  std::vector<GoalShape> goal_shapes;
+
+  int step_minutes() const { return activities[kWaiting].minutes; }
+  // Adds the effects, and keeps each attribute in its range.
+  void apply(const Amounts& effects, Amounts& amounts) const;
+  // The weighted sum of the gaps. Progress is a fall in this.
+  float distance(const Amounts& amounts, const Bounds& targets) const;
+  // The mean weighted size of an activity's effects, which makes other figures relative.
+  float typical_effect() const;
+  // kUnit where the rules only ever give the attribute whole values, and otherwise 1.
+  Amount grain(std::size_t attribute) const;
+  // The most that activities and nights could move an attribute up (1) or down (-1) in those days,
+  // if there were no walks and no needs.
+  std::int64_t change_bound(std::size_t attribute, int direction, int days_given) const;
+  // Of everything but the walks, days and shapes, which may differ and leave a policy useful.
+  std::uint64_t fingerprint() const;
+};
+
+}  // namespace townsfolk::learning

@@ -1,0 +1,195 @@
+// Who has a goal, and their attributes.
+#include "server/sim/goals/goals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "server/sim/errands.h"
+#include "server/sim/goals/make_goals.h"
+
+namespace townsfolk::sim {
+
+std::unique_ptr<Faculty> make_goals(const Core& core) { return std::make_unique<Goals>(core); }
+
+Goals::Goals(const Core& core)
+    : core_(core),
+      town_(core.town),
+      goals_(*town_.world.goals),
+      rules_(goals_.rules),
+      alarms_(town_.roster.slot_count()),
+      tick_zero_(town_.calendar.at(0)),
+      workers_(core.threads),
+      steps_done_(rules_.activities.size()) {
+  if (!goals_.policy && rules_.activities.size() > 1) {
+    throw std::logic_error("a world that was loaded without its policy cannot run");
+  }
+}
+
+learning::Amounts Goals::attributes_of(NpcId npc) const {
+  learning::Amounts amounts{};
+  behaviour::ValueArena arena;
+  for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
+    const auto& [name, least, most, weight] = rules_.attributes[i];
+    const double value =
+        town_.world.program.read_attribute(core_.minds.attributes_of(npc), name, arena).number();
+    // A tree or the director may have written anything.
+    amounts[i] = std::isnan(value)
+                     ? least
+                     : learning::to_amount(
+                           std::clamp(value, learning::to_value(least), learning::to_value(most)));
+  }
+  return amounts;
+}
+
+void Goals::write_attribute(NpcId npc, std::size_t attribute, learning::Amount amount) {
+  town_.world.program.write_attribute(core_.minds.attributes_of(npc),
+                                      rules_.attributes[attribute].name,
+                                      behaviour::Value::of_real(learning::to_value(amount)));
+}
+
+void Goals::apply(NpcId npc, const learning::Amounts& effects) {
+  learning::Amounts amounts = attributes_of(npc);
+  rules_.apply(effects, amounts);
+  for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
+    if (effects[i] != 0) write_attribute(npc, i, amounts[i]);
+  }
+  core_.minds.rouse(npc);
+}
+
+int Goals::minute_now(const Aspirant& aspirant) const {
+  return static_cast<int>(
+      schedule::floor_divide(town_.now().ms - goals_.moment_of(aspirant.day, 0).ms, 60'000));
+}
+
+// An attribute that the NPC had before a reload stays as it was.
+void Goals::give_start(NpcId npc, const Goals* previous) {
+  const learning::Amounts first = goals_.draw_start(
+      town_.world.seed, town_.roster.group_of(npc).entry, town_.roster.id_of(npc));
+  for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
+    if (previous != nullptr && previous->goals_.find_attribute(rules_.attributes[i].name)) continue;
+    write_attribute(npc, i, first[i]);
+  }
+}
+
+void Goals::take_goal(NpcId npc, const learning::Bounds& targets, int days, PlanCause cause) {
+  const auto [found, fresh] = aspirants_.try_emplace(npc);
+  Aspirant& aspirant = found->second;
+  aspirant.targets = targets;
+  aspirant.from_entry = true;
+  aspirant.days = days;
+  aspirant.nightfalls = 0;
+  aspirant.history = {attributes_of(npc)};
+  if (fresh) aspirant.day = goals_.day_at(town_.now());
+  ask_for_plan(npc, aspirant, cause);
+}
+
+void Goals::take_entry_goal(NpcId npc, PlanCause cause) {
+  const std::uint32_t entry = town_.roster.group_of(npc).entry;
+  if (const int days = goals_.entries[entry].days; days > 0) {
+    take_goal(npc, goals_.draw_targets(town_.world.seed, entry, town_.roster.id_of(npc)), days,
+              cause);
+  }
+}
+
+void Goals::inherit(NpcId npc, const Goals& previous, NpcId former) {
+  const std::uint32_t entry = town_.roster.group_of(npc).entry;
+  const auto found = previous.aspirants_.find(former);
+  if (found == previous.aspirants_.end()) {
+    // One who had a goal by its entry, and yet had none, has a schedule from the director.
+    const std::uint32_t old_entry = previous.town_.roster.group_of(former).entry;
+    if (previous.goals_.entries[old_entry].days == 0) take_entry_goal(npc, PlanCause::kReload);
+    return;
+  }
+  const Aspirant& old = found->second;
+  Aspirant kept = old;
+  kept.targets = {};
+  std::ranges::fill(kept.history, attributes_of(npc));
+  for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
+    const auto& [name, least, most, weight] = rules_.attributes[i];
+    const std::optional<std::size_t> was = previous.goals_.find_attribute(name);
+    if (!was) continue;
+    if (old.targets.has_low(*was))
+      kept.targets.low[i] = std::clamp(old.targets.low[*was], least, most);
+    if (old.targets.has_high(*was)) {
+      kept.targets.high[i] = std::clamp(old.targets.high[*was], least, most);
+    }
+    for (std::size_t at = 0; at < old.history.size(); ++at) {
+      kept.history[at][i] = old.history[at][*was];
+    }
+  }
+
+  const learning::Bounds written =
+      goals_.draw_targets(town_.world.seed, entry, town_.roster.id_of(npc));
+  const bool goal_stands = old.from_entry
+                               ? written == kept.targets && goals_.entries[entry].days == old.days
+                               : goals_.policy && town_.roster.home(npc) != world::kNoPlace;
+  if (!goal_stands) {
+    core_.errands.change_schedule(npc, nullptr);
+    take_entry_goal(npc, PlanCause::kReload);
+    return;
+  }
+  Aspirant& aspirant = aspirants_[npc] = std::move(kept);
+  const bool plan_stands = goals_.policy == previous.goals_.policy &&
+                           goals_.dawn_s == previous.goals_.dawn_s &&
+                           aspirant.await != Aspirant::Await::kPlan;
+  if (plan_stands) {
+    follow_plan(npc, aspirant);
+    set_alarm(npc, aspirant);
+    return;
+  }
+  aspirant.day = goals_.day_at(town_.now());
+  aspirant.steps.clear();
+  aspirant.previous = learning::kWaiting;
+  aspirant.full_places = 0;
+  ask_for_plan(npc, aspirant, PlanCause::kReload);
+}
+
+void Goals::start(const Faculty* previous) {
+  // These are at their places from the first tick. Any more sleep until their turn.
+  constexpr std::size_t kFirstPlansMax = 256;
+  const auto* before = dynamic_cast<const Goals*>(previous);
+  for (const NpcId npc : town_.roster.living()) {
+    const std::optional<NpcId> former =
+        before != nullptr ? town_.roster.former_slot(npc) : std::nullopt;
+    give_start(npc, former ? before : nullptr);
+    if (former) {
+      inherit(npc, *before, *former);
+    } else {
+      take_entry_goal(npc, PlanCause::kStart);
+    }
+  }
+  plan_queued(kFirstPlansMax);
+}
+
+void Goals::add(NpcId npc) {
+  give_start(npc, nullptr);
+  take_entry_goal(npc, PlanCause::kStart);
+}
+
+void Goals::remove(NpcId npc) {
+  aspirants_.erase(npc);
+  alarms_.set(npc, Alarms::kOff);
+}
+
+// The days of a goal count nights that were lived, so a jump neither uses nor gives any.
+void Goals::calendar_jumped() {
+  for (auto& [npc, aspirant] : aspirants_) {
+    aspirant.day = goals_.day_at(town_.now());
+    aspirant.full_places = 0;
+    ask_for_plan(npc, aspirant, PlanCause::kClockSet);
+  }
+}
+
+void Goals::write_state(NpcId npc, StateWriter& out) const {
+  const auto found = aspirants_.find(npc);
+  if (found == aspirants_.end()) return;
+  out.put(alarms_.due(npc));
+  found->second.write_state(out);
+}
+
+void Goals::write_shared_state(StateWriter& out) const {
+  for (const NpcId npc : queue_) out.put(npc);
+}
+
+}  // namespace townsfolk::sim

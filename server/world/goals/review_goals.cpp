@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "server/world/goals/goal_loader.h"
+
+namespace townsfolk::world {
+namespace {
+
+using learning::to_value;
+
+// The span that each attribute can ever cover, for some NPC.
+class Reach {
+ public:
+  explicit Reach(const GoalRules& goals) : rules_(goals.rules) {
+    for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
+      spans_[i] = {rules_.attributes[i].most, rules_.attributes[i].least};
+      for (const GoalEntry& entry : goals.entries) {
+        spans_[i].least = std::min(spans_[i].least, entry.start[i].least);
+        spans_[i].most = std::max(spans_[i].most, entry.start[i].most);
+      }
+    }
+  }
+
+  // Which way the attribute would have to move for the activity: 1, -1, or 0 if it need not.
+  int lack(const learning::Activity& activity, std::size_t attribute) const {
+    if (activity.needs.low[attribute] > spans_[attribute].most) return 1;
+    return activity.needs.high[attribute] < spans_[attribute].least ? -1 : 0;
+  }
+
+  void extend(std::size_t attribute, int direction) {
+    if (direction > 0) spans_[attribute].most = rules_.attributes[attribute].most;
+    if (direction < 0) spans_[attribute].least = rules_.attributes[attribute].least;
+  }
+
+  // By the night, and by every activity that is or becomes possible.
+  void spread() {
+    const std::size_t count = rules_.attributes.size();
+    for (std::size_t i = 0; i < count; ++i) extend(i, rules_.overnight[i]);
+    for (std::size_t round = 0; round < 2 * count; ++round) {
+      for (const learning::Activity& activity : rules_.activities) {
+        bool possible = true;
+        for (std::size_t i = 0; i < count; ++i) possible = possible && lack(activity, i) == 0;
+        for (std::size_t i = 0; possible && i < count; ++i) extend(i, activity.effects[i]);
+      }
+    }
+  }
+
+ private:
+  const learning::Rules& rules_;
+  std::array<AmountRange, learning::kAttributesMax> spans_{};
+};
+
+bool anything_moves(const learning::Rules& rules, std::size_t attribute, int direction) {
+  return direction * rules.overnight[attribute] > 0 ||
+         std::ranges::any_of(rules.activities, [&](const learning::Activity& activity) {
+           return direction * activity.effects[attribute] > 0;
+         });
+}
+
+std::string_view verb_for(int direction) { return direction > 0 ? "raises" : "lowers"; }
+
+// Calls `found` for each need that is out of reach, once for an activity of several places.
+template <typename Found>
+void for_each_lack(const World& world, const GoalRules& goals, const Reach& reach,
+                   const Found& found) {
+  const learning::Rules& rules = goals.rules;
+  for (std::size_t index = 1; index < rules.activities.size(); ++index) {
+    const learning::Activity& activity = rules.activities[index];
+    if (index > 1 && activity.name == rules.activities[index - 1].name) continue;
+    for (std::size_t i = 0; i < rules.attributes.size(); ++i) {
+      const int direction = reach.lack(activity, i);
+      if (direction == 0) continue;
+      found(world.schedules[goals.pattern].rows[index].written_at, i, direction,
+            fmt::format("{} needs {} at {} {}, which nobody starts with", quote(activity.name),
+                        quote(rules.attributes[i].name), direction > 0 ? "least" : "most",
+                        to_value(direction > 0 ? activity.needs.low[i] : activity.needs.high[i])));
+    }
+  }
+}
+
+void review_targets(const GoalRules& goals, const YamlReader& read) {
+  for (const GoalEntry& entry : goals.entries) {
+    for (std::size_t i = 0; i < goals.rules.attributes.size(); ++i) {
+      const TargetRule& target = entry.targets[i];
+      const std::optional<AmountRange>& upper = target.exact ? target.at_least : target.at_most;
+      const bool above = target.at_least && target.at_least->least > entry.start[i].most;
+      const bool below = upper && upper->most < entry.start[i].least;
+      const int direction = above ? 1 : -1;
+      if (!(above || below) || anything_moves(goals.rules, i, direction)) continue;
+      read.warning(target.written_at,
+                   fmt::format("this target cannot be reached, since nothing {} {}; give an "
+                               "activity that effect",
+                               verb_for(direction), quote(goals.rules.attributes[i].name)));
+    }
+  }
+}
+
+}  // namespace
+
+void review_needs(const World& world, const GoalRules& goals, const YamlReader& read) {
+  if (goals.entries.empty()) return;
+  review_targets(goals, read);
+  Reach reach(goals);
+  // What no rule gives may be meant to come from a tree or the director, as a licence would.
+  Reach granted = reach;
+  for_each_lack(world, goals, reach,
+                [&](Position at, std::size_t attribute, int direction, const std::string& need) {
+                  if (anything_moves(goals.rules, attribute, direction)) return;
+                  granted.extend(attribute, direction);
+                  read.warning(at, fmt::format("{} and nothing {}, so only a tree or the director "
+                                               "can open it; give an activity that effect",
+                                               need, verb_for(direction)));
+                });
+  granted.spread();
+  for_each_lack(
+      world, goals, granted,
+      [&](Position at, std::size_t /*attribute*/, int direction, const std::string& need) {
+        read.error(at, fmt::format("{}, and all that {} it has needs that can never be "
+                                   "met; ease a need, or change a 'start'",
+                                   need, verb_for(direction)));
+      });
+}
+
+void review_planned_walks(const World& world, const GoalRules& goals, const YamlReader& read) {
+  const learning::Rules& rules = goals.rules;
+  for (std::size_t index = 1; index < rules.activities.size(); ++index) {
+    const learning::Activity& activity = rules.activities[index];
+    const int minutes = rules.walk_minutes[activity.place];
+    if (minutes + activity.minutes <= activity.closes) continue;
+    read.warning(world.schedules[goals.pattern].rows[index].written_at,
+                 fmt::format("most people cannot walk from home to {} in time for {}; close it "
+                             "later, move it nearer, or lengthen 'day_length'",
+                             quote(rules.places[activity.place]), quote(activity.name)));
+  }
+}
+
+}  // namespace townsfolk::world
