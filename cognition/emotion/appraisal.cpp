@@ -6,6 +6,12 @@
 
 namespace townsfolk::emotion {
 
+bool Condition::is_pleasant() const {
+  if (desirable) return *desirable != (prospect == Prospect::kDisconfirmed);
+  if (fortunate) return *fortunate == likes_other.value_or(true);
+  return praiseworthy.value_or(appealing.value_or(false));
+}
+
 float Condition::weight_in(const Situation& situation) const {
   if (prospect.value_or(situation.prospect) != situation.prospect ||
       likes_other.value_or(situation.likes_other) != situation.likes_other ||

@@ -45,6 +45,8 @@ struct Condition {
   std::optional<bool> own_act;
   std::optional<bool> appealing;
 
+  // Whether the emotion is good to feel: relief is, and so is gloating.
+  bool is_pleasant() const;
   // 0 unless it holds, and otherwise the mean size of the numbers that it tests.
   float weight_in(const Situation& situation) const;
 };

@@ -160,7 +160,7 @@ memory:
   rehearsal: 5s
   instant_slot: 2s
   short_slot: 30s
-  rates: {entity: 250, scene: 250, path: 2500, mission: 2500, rule: 250}
+  rates: {entity: 250, scene: 250, path: 15000, mission: 2500, rule: 250}
   exponent: 0.135
   step_up: 0.6
   threshold: 0.25

@@ -1,0 +1,190 @@
+#include "server/sim/psyche/glances.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <string>
+
+#include "server/sim/errands.h"
+#include "server/sim/line_of_sight.h"
+
+namespace townsfolk::sim {
+namespace {
+
+constexpr std::size_t kGlancesPerChunk = 128;
+constexpr proto::Tick kPlayerLookTicks = 10;
+// A player this near has an NPC's attention even from behind.
+constexpr float kAtElbowM = 3;
+// A walker does not lean towards a wall that is this near.
+constexpr float kSwayRoomM = 3;
+
+}  // namespace
+
+void Glances::look_within(Mind& mind, std::vector<Impulse>& impulses) {
+  using enum Impulse::Kind;
+  const std::uint32_t index = pool_.index_of(mind);
+  parts_.moods.follow_activity(mind);
+  mind.working.drop_expired(pool_.tick(), pool_.rules.memory.stages);
+  if (mind.long_term.next_forgetting_s() <= town_.elapsed_game_s()) {
+    std::vector<memory::Topic> forgotten;
+    mind.long_term.forget_faded(town_.elapsed_game_s(), forgotten);
+    for (const memory::Topic topic : forgotten) impulses.push_back({kForgot, index, 0, topic});
+  }
+  if (mind.feelings.empty() && mind.shown.emotion == 0) return;
+  mind.feelings.drop_faded(pool_.tick());
+  if (parts_.moods.is_shown_stale(mind)) impulses.push_back({kShow, index});
+  if (pool_.rules.contagion > 0 && !town_.publisher.indoors(mind.npc) &&
+      mind.feelings.intensity(emotion::kFear, pool_.tick()) >= pool_.rules.contagious_above) {
+    impulses.push_back({kPanic, index});
+  }
+}
+
+void Glances::sway(Mind& mind) {
+  const world::Clouds& clouds = pool_.rules.clouds;
+  const bool walks = town_.crowd.state(mind.npc) == nav::MoveState::kWalking;
+  const std::uint64_t own_tick = town_.tick + scramble(mind.id) % clouds.walk_ticks;
+  float tangent = mind.sway;
+  if (own_tick % clouds.walk_ticks < pool_.rules.glance_ticks) {
+    constexpr std::uint64_t kUse = purpose("sway");
+    Random random = pool_.draw(mind, kUse);
+    tangent = std::tan(pool_.vary(clouds.walk_degrees, random) * perception::kRadPerDegree);
+  }
+  if (walks && tangent != 0) {
+    const nav::GroundPoint at = town_.position(mind.npc);
+    const glm::vec2 facing = town_.crowd.facing(mind.npc);
+    const glm::vec2 ahead =
+        nav::plan(at.position) + (facing + glm::vec2(-facing.y, facing.x) * tangent) * kSwayRoomM;
+    if (town_.mesh.trace(at, ahead).blocked) tangent = 0;
+  }
+  if (std::exchange(mind.sway, tangent) != tangent) town_.crowd.deflect(mind.npc, tangent);
+}
+
+std::optional<std::uint32_t> Glances::nearest_seen(const Mind& mind,
+                                                   Lookout::Candidates& candidates) const {
+  const world::Character& character = pool_.character(mind);
+  const nav::GroundPoint at = town_.position(mind.npc);
+  const glm::vec2 facing = town_.crowd.facing(mind.npc);
+  parts_.lookout.find_candidates(at.position, character.attention_m, candidates);
+  std::optional<std::uint32_t> nearest;
+  glm::vec3 nearest_at{};
+  float least_m2 = character.attention_m * character.attention_m;
+  for (const aoi::Node node : candidates) {
+    const auto candidate = static_cast<std::uint32_t>(node);
+    const std::optional<nav::GroundPoint> other = parts_.lookout.position_of(candidate);
+    if (!other || candidate == pool_.index_of(mind)) continue;
+    const glm::vec3 gap = other->position - at.position;
+    const perception::Offset offset =
+        perception::in_own_frame(gap.x, gap.y, gap.z, facing.x, facing.y);
+    const float distance_m2 = offset.squared_m2();
+    const bool nearer = distance_m2 < least_m2 || (distance_m2 == least_m2 && candidate < nearest);
+    if (!nearer || !character.senses.sight.sees(offset)) continue;
+    nearest = candidate;
+    nearest_at = other->position;
+    least_m2 = distance_m2;
+  }
+  return nearest && has_line_of_sight(town_.mesh, at, nearest_at) ? nearest : std::nullopt;
+}
+
+void Glances::glance(Mind& mind, Lookout::Candidates& candidates, std::vector<Impulse>& impulses) {
+  using enum Impulse::Kind;
+  if (mind.npc == proto::kNoNpc) return;
+  look_within(mind, impulses);
+  if (town_.publisher.indoors(mind.npc)) return;
+  const std::uint32_t index = pool_.index_of(mind);
+  const world::Character& character = pool_.character(mind);
+  if (character.has(world::kSway)) sway(mind);
+
+  bool has_mission = false;
+  mind.long_term.for_each_of(memory::Kind::kMission,
+                             [&](const memory::Cell&) { has_mission = true; });
+  const std::optional<emotion::Motive> urge = parts_.moods.urge(mind);
+  if ((has_mission || urge) && parts_.core.errands.may_borrow(mind.npc, Borrower::kMotive)) {
+    impulses.push_back({has_mission ? kResume : kUrge, index, urge.value_or(emotion::kHunger)});
+  }
+
+  if (!character.has(world::kSenses)) return;
+  const std::optional<std::uint32_t> other = nearest_seen(mind, candidates);
+  if (!other || parts_.lookout.is_asleep(mind)) return;
+  parts_.memories.perceive(mind, {kAboutNpc, parts_.lookout.id_of(*other)}, true);
+  if (parts_.conversations.wants_to_talk(mind)) impulses.push_back({kTalk, index, *other});
+}
+
+void Glances::act_on(const Impulse& impulse) {
+  Mind& mind = pool_.all()[impulse.mind];
+  switch (impulse.kind) {
+    case Impulse::Kind::kForgot:
+      if (!town_.recording) return;
+      return town_.note(
+          mind.npc, "forgot",
+          {{"kind", std::string(memory::kKindNames[static_cast<std::size_t>(impulse.topic.kind)])},
+           {"about", parts_.memories.name_of(impulse.topic.subject)}});
+    case Impulse::Kind::kShow:
+      return parts_.moods.show(mind);
+    case Impulse::Kind::kPanic:
+      parts_.stimuli.emit(
+          {.kind = world::kPanicStimulus,
+           .position = town_.position(mind.npc).position,
+           .actor = {kAboutNpc, mind.id},
+           .share = pool_.rules.contagion * mind.feelings.intensity(emotion::kFear, pool_.tick())});
+      return;
+    case Impulse::Kind::kResume:
+      return parts_.pursuits.resume(mind);
+    case Impulse::Kind::kUrge:
+      return parts_.pursuits.follow_urge(mind, static_cast<emotion::Motive>(impulse.other));
+    case Impulse::Kind::kTalk:
+      return parts_.conversations.propose(mind, pool_.all()[impulse.other]);
+  }
+}
+
+void Glances::notice(const PlayerSighting& sighting) {
+  Mind& mind = pool_.all()[sighting.mind];
+  const auto& [distance_m, seen, heard] = sighting.sensation;
+  const memory::Subject who{kAboutPlayer, sighting.player->avatar};
+  const bool attended =
+      seen ? distance_m <= pool_.character(mind).attention_m
+           : distance_m <= kAtElbowM && !parts_.lookout.is_asleep(mind) &&
+                 has_line_of_sight(town_.mesh, town_.position(mind.npc), sighting.player->position);
+  parts_.memories.perceive(mind, who, attended);
+  if ((seen || attended) && parts_.memories.avoids(mind, who))
+    parts_.stimuli.meet_foe(mind, sighting.player->position, distance_m);
+}
+
+void Glances::look_for_players() {
+  players_.clear();
+  for (const auto& [id, avatar] : town_.avatars) {
+    if (!avatar.spectator && (town_.tick + id) % kPlayerLookTicks == 0) players_.push_back(&avatar);
+  }
+  if (players_.empty()) return;
+  const Lookout& lookout = parts_.lookout;
+  sightings_.run<const proto::PlaceAvatar*>(players_, 4, [&](auto chunk, auto& sightings) {
+    Lookout::Candidates candidates;
+    for (const proto::PlaceAvatar* player : chunk) {
+      lookout.find_candidates(player->position, lookout.reach_m(true, 1), candidates);
+      std::ranges::sort(candidates);
+      for (const aoi::Node candidate : candidates) {
+        if (!lookout.position_of(candidate)) continue;
+        const Sensation sensation =
+            lookout.sense(pool_.all()[candidate], player->position, true, 1);
+        if (sensation.seen || sensation.heard)
+          sightings.push_back({player, static_cast<std::uint32_t>(candidate), sensation});
+      }
+    }
+  });
+  sightings_.for_each_result([&](const PlayerSighting& sighting) { notice(sighting); });
+}
+
+void Glances::advance() {
+  const std::size_t shares = pool_.rules.glance_ticks;
+  const std::size_t share = town_.tick % shares;
+  const std::size_t first = pool_.all().size() * share / shares;
+  due_.resize(pool_.all().size() * (share + 1) / shares - first);
+  std::iota(due_.begin(), due_.end(), first);
+  impulses_.run<std::uint32_t>(due_, kGlancesPerChunk, [&](auto chunk, auto& impulses) {
+    Lookout::Candidates candidates;
+    for (const std::uint32_t index : chunk) glance(pool_.all()[index], candidates, impulses);
+  });
+  impulses_.for_each_result([&](const Impulse& impulse) { act_on(impulse); });
+  look_for_players();
+}
+
+}  // namespace townsfolk::sim

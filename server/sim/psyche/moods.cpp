@@ -1,0 +1,143 @@
+#include "server/sim/psyche/moods.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "server/sim/minds.h"
+
+namespace townsfolk::sim {
+namespace {
+
+// In 255ths. A smaller change of intensity is not worth the bytes.
+constexpr int kShownStep = 24;
+
+}  // namespace
+
+Moods::Moods(const Core& core, MindPool& pool) : core_(core), pool_(pool) {
+  for (std::size_t emotion = 0; emotion < events_.size(); ++emotion) {
+    events_[emotion] = core.town.world.program.find_text(emotion::kEmotionNames[emotion]);
+  }
+}
+
+float Moods::level(const Mind& mind, emotion::Motive motive) const {
+  const world::Character& character = pool_.character(mind);
+  if (!character.has(world::kMotives)) return mind.motives[motive];
+  const world::MotiveRule& rule = character.motives[motive];
+  const auto hours = static_cast<float>((core_.town.elapsed_game_s() - mind.motives_at_s) / 3600);
+  return rule.drive.after(mind.motives[motive], hours,
+                          std::ranges::count(rule.satisfying_activities, mind.activity) > 0);
+}
+
+bool Moods::is_motivated(const Mind& mind, emotion::Motive motive) const {
+  return level(mind, motive) >= pool_.character(mind).motives[motive].drive.threshold;
+}
+
+void Moods::settle(Mind& mind) const {
+  for (std::size_t motive = 0; motive < emotion::kMotiveCount; ++motive) {
+    mind.motives[motive] = level(mind, static_cast<emotion::Motive>(motive));
+  }
+  mind.motives_at_s = core_.town.elapsed_game_s();
+}
+
+void Moods::shift(Mind& mind, emotion::Motive motive, float by) const {
+  if (by == 0 || !pool_.has(mind, world::kMotives)) return;
+  settle(mind);
+  mind.motives[motive] =
+      pool_.character(mind).motives[motive].drive.shifted(mind.motives[motive], by);
+}
+
+void Moods::follow_activity(Mind& mind) const {
+  const proto::NameId activity = core_.town.publisher.shown(mind.npc).activity;
+  if (activity == mind.activity) return;
+  settle(mind);
+  mind.activity = activity;
+}
+
+std::optional<emotion::Motive> Moods::urge(const Mind& mind) const {
+  const world::Character& character = pool_.character(mind);
+  std::optional<emotion::Motive> highest;
+  float highest_level = 0;
+  for (std::size_t index = 0; index < emotion::kMotiveCount && character.has(world::kMotives);
+       ++index) {
+    const auto motive = static_cast<emotion::Motive>(index);
+    const float now = character.motives[motive].errand ? level(mind, motive) : 0;
+    if (now < character.motives[motive].urge || now <= highest_level) continue;
+    highest = motive;
+    highest_level = now;
+  }
+  return highest;
+}
+
+void Moods::begin(const Mind& mind, Felt felt, const world::StimulusRule& stimulus) {
+  ++stirred_[felt.emotion];
+  if (const auto event = events_[felt.emotion]) core_.minds.post(mind.npc, *event, felt.intensity);
+  if (!core_.town.recording) return;
+  core_.town.note(mind.npc, "felt",
+                  {{"emotion", std::string(emotion::kEmotionNames[felt.emotion])},
+                   {"intensity", felt.intensity},
+                   {"stimulus", stimulus.name}});
+}
+
+Moods::Stirring Moods::appraise(Mind& mind, const world::StimulusRule& stimulus,
+                                const emotion::Situation& situation, float distance_m,
+                                float share) {
+  Stirring stirring;
+  if (!pool_.has(mind, world::kEmotion) || !is_motivated(mind, stimulus.motive)) return stirring;
+  const float motive = level(mind, stimulus.motive);
+  const emotion::Feelings before = mind.feelings;
+  for (std::size_t index = 0; index < emotion::kEmotionNames.size(); ++index) {
+    const world::EmotionRule& rule = pool_.rules.emotions[index];
+    const Felt felt{
+        static_cast<emotion::Emotion>(index),
+        share * rule.appraisal.intensity(situation, mind.personality, motive, distance_m)};
+    if (felt.intensity < emotion::kFaintest) continue;
+    if (rule.resolves) {
+      if (before.intensity(*rule.resolves, pool_.tick()) == 0) continue;
+      mind.feelings.end(*rule.resolves);
+    }
+    stirring.intensity = std::max(stirring.intensity, felt.intensity);
+    if (felt.emotion == emotion::kFear) stirring.fear = felt.intensity;
+    if (!mind.feelings.stir(felt, rule.appraisal.half_life_s * proto::kTicksPerSecond,
+                            pool_.tick()))
+      continue;
+    if (before.intensity(felt.emotion, pool_.tick()) == 0) begin(mind, felt, stimulus);
+    if (rule.reaction && felt.intensity >= rule.reaction_above &&
+        felt.intensity > stirring.reaction.value_or(Felt{}).intensity) {
+      stirring.reaction = felt;
+    }
+  }
+  if (is_shown_stale(mind)) show(mind);
+  return stirring;
+}
+
+proto::Feeling Moods::face_of(const Mind& mind) const {
+  const std::optional<Felt> felt = mind.feelings.strongest(pool_.tick());
+  proto::Feeling face;
+  if (felt) {
+    const std::vector<proto::NameId>& expressions = pool_.rules.emotions[felt->emotion].expressions;
+    const auto step =
+        static_cast<std::size_t>(felt->intensity * static_cast<float>(expressions.size()));
+    face = {static_cast<std::uint8_t>(felt->emotion + 1),
+            static_cast<std::uint8_t>(std::lround(felt->intensity * UINT8_MAX)),
+            expressions.empty() ? proto::NameId{0}
+                                : expressions[std::min(step, expressions.size() - 1)]};
+  }
+  if (mind.expression != 0 && face.emotion == mind.shown.emotion) face.expression = mind.expression;
+  return face;
+}
+
+bool Moods::is_shown_stale(const Mind& mind) const {
+  const proto::Feeling face = face_of(mind);
+  return face.emotion != mind.shown.emotion || face.expression != mind.shown.expression ||
+         std::abs(face.intensity - mind.shown.intensity) >= kShownStep;
+}
+
+void Moods::show(Mind& mind) {
+  const proto::Feeling face = face_of(mind);
+  if (face.emotion != mind.shown.emotion) mind.expression = 0;
+  mind.shown = face;
+  core_.town.publisher.set_feeling(mind.npc, face);
+}
+
+}  // namespace townsfolk::sim

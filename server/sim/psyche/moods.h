@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "server/sim/faculty.h"
+#include "server/sim/psyche/mind.h"
+
+namespace townsfolk::sim {
+
+// Motives and emotions, and what clients are shown of them.
+class Moods {
+ public:
+  using Felt = emotion::Feelings::Felt;
+
+  // What a stimulus did to one NPC.
+  struct Stirring {
+    // The strongest emotion that it called for, and the fear.
+    float intensity = 0;
+    float fear = 0;
+    // The strongest that rose, of those that call for a reaction.
+    std::optional<Felt> reaction;
+  };
+
+  Moods(const Core& core, MindPool& pool);
+
+  // Motives. Each of these changes only that mind, and may run in parallel.
+  float level(const Mind& mind, emotion::Motive motive) const;
+  bool is_motivated(const Mind& mind, emotion::Motive motive) const;
+  void shift(Mind& mind, emotion::Motive motive, float by) const;
+  // From now on its motives follow what it is doing now.
+  void follow_activity(Mind& mind) const;
+  // The highest motive that has an errand and has reached its urge.
+  std::optional<emotion::Motive> urge(const Mind& mind) const;
+
+  // `share` weakens it, as for fear that is caught from another.
+  Stirring appraise(Mind& mind, const world::StimulusRule& stimulus,
+                    const emotion::Situation& situation, float distance_m, float share = 1);
+  // Whether its emotions have decayed enough for clients to be told again.
+  bool is_shown_stale(const Mind& mind) const;
+  void show(Mind& mind);
+
+  std::uint64_t stirred_count(emotion::Emotion emotion) const { return stirred_[emotion]; }
+
+ private:
+  void settle(Mind& mind) const;
+  proto::Feeling face_of(const Mind& mind) const;
+  void begin(const Mind& mind, Felt felt, const world::StimulusRule& stimulus);
+
+  const Core& core_;
+  MindPool& pool_;
+  std::array<std::optional<behaviour::Symbol>, emotion::kEmotionNames.size()> events_;
+  std::array<std::uint64_t, emotion::kEmotionNames.size()> stirred_{};
+};
+
+}  // namespace townsfolk::sim

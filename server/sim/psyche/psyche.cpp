@@ -1,0 +1,227 @@
+#include "server/sim/psyche/psyche.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "server/sim/errands.h"
+#include "server/sim/greetings.h"
+#include "server/sim/psyche/glances.h"
+#include "server/sim/psyche/mind_wire.h"
+#include "server/sim/psyche/tree_words.h"
+
+namespace townsfolk::sim {
+namespace {
+
+class Psyche final : public Faculty {
+ public:
+  explicit Psyche(const Core& core) : core_(core), parts_(core), glances_(parts_), words_(parts_) {
+    core.greetings.will_greet = [this](NpcId npc, proto::AvatarId avatar) {
+      return meet(npc, avatar);
+    };
+    core.shows.willingness = [this](NpcId npc, PlaceId stage, NpcId performer, float base) {
+      return willingness(npc, stage, performer, base);
+    };
+    parts_.pursuits.on_no_way = [this](Mind& mind, PlaceId place) {
+      parts_.aversions.find_no_way(mind, place);
+    };
+  }
+
+  void start(const Faculty* previous) override {
+    const auto* former = static_cast<const Psyche*>(previous);
+    for (const NpcId npc : core_.town.roster.living()) {
+      Mind* mind = parts_.pool.add(npc);
+      if (mind == nullptr) continue;
+      parts_.lookout.add(*mind);
+      const std::optional<NpcId> slot =
+          former != nullptr ? core_.town.roster.former_slot(npc) : std::nullopt;
+      const Mind* old = slot ? former->parts_.pool.find(*slot) : nullptr;
+      if (old != nullptr) {
+        inherit(*mind, *old, former->parts_);
+      } else {
+        bring_up(*mind);
+      }
+    }
+    parts_.lookout.catch_up();
+  }
+
+  void add(NpcId npc) override {
+    Mind* mind = parts_.pool.add(npc);
+    if (mind == nullptr) return;
+    parts_.lookout.add(*mind);
+    bring_up(*mind);
+  }
+
+  void remove(NpcId npc) override {
+    Mind* mind = parts_.pool.find(npc);
+    if (mind == nullptr) return;
+    parts_.conversations.end(npc);
+    parts_.pursuits.forget(npc);
+    parts_.aversions.forget(npc);
+    parts_.lookout.remove(*mind);
+    parts_.pool.remove(*mind);
+  }
+
+  void calendar_jumped() override {
+    parts_.conversations.forget_all();
+    parts_.pursuits.forget_all();
+    parts_.stimuli.follow_calendar();
+    parts_.lookout.catch_up();
+  }
+
+  std::optional<proto::Outcome> obey(const proto::Order& order) override {
+    return obey_mind_order(parts_, *order.message);
+  }
+  void witness(const proto::Order& order) override { witness_interaction(parts_, *order.message); }
+
+  void wake() override { parts_.stimuli.advance(); }
+
+  void decide() override {
+    words_.start_errands();
+    parts_.pursuits.advance();
+    parts_.conversations.advance();
+    parts_.aversions.advance();
+  }
+
+  void react(const Stirrings& stirrings) override {
+    for (const DetourNews& news : stirrings.detours) {
+      parts_.pursuits.hear(news);
+      parts_.conversations.hear(news);
+    }
+    for (const auto& [npc, place] : core_.errands.strandings()) {
+      if (Mind* mind = parts_.pool.find(npc)) parts_.aversions.find_no_way(*mind, place);
+    }
+    parts_.lookout.advance();
+    glances_.advance();
+    words_.start_errands();
+  }
+
+  std::optional<behaviour::Value> answer(
+      NpcId npc, const behaviour::WordInfo& word,
+      std::span<const behaviour::Value> arguments) const override {
+    const std::optional<behaviour::MindWord> own = behaviour::as_mind_word(word);
+    return own ? std::optional(words_.answer(npc, *own, arguments)) : std::nullopt;
+  }
+
+  bool perform(NpcId npc, const behaviour::WordInfo& word,
+               std::span<const behaviour::Value> arguments) override {
+    const std::optional<behaviour::MindWord> own = behaviour::as_mind_word(word);
+    Mind* mind = own ? parts_.pool.find(npc) : nullptr;
+    return mind != nullptr && words_.perform(*mind, *own, arguments);
+  }
+
+  bool explain(proto::NpcId id, v1::Explanation& explanation) const override {
+    const std::optional<NpcId> npc = core_.town.roster.slot_of(id);
+    if (const Mind* mind = npc ? parts_.pool.find(*npc) : nullptr)
+      explain_mind(parts_, *mind, explanation);
+    return false;
+  }
+
+  void measure(std::vector<Measure>& measures) const override {
+    const auto count = [&](std::string_view name, std::string_view help, std::uint64_t value,
+                           Measure::Label label = {}) {
+      measures.push_back({name, help, Measure::Kind::kCounter, static_cast<double>(value), label});
+    };
+    measures.push_back({"minds", "NPCs who have a mind", Measure::Kind::kGauge,
+                        static_cast<double>(parts_.pool.living_count())});
+    count("stimuli_total", "Stimuli that have happened", parts_.stimuli.emitted_count());
+    count("stimuli_dropped_total", "Stimuli left out because too many were going on",
+          parts_.stimuli.dropped_count());
+    count("perceptions_total", "Times that an NPC has perceived a stimulus",
+          parts_.stimuli.perceived_count());
+    for (std::size_t index = 0; index < emotion::kEmotionNames.size(); ++index) {
+      count("emotions_total", "Emotions that have begun", parts_.moods.stirred_count(index),
+            {"emotion", emotion::kEmotionNames[index]});
+    }
+    count("errands_total", "Errands and reactions that have begun", parts_.pursuits.begun_count());
+    count("conversations_total", "Conversations that have begun",
+          parts_.conversations.held_count());
+    count("tellings_total", "Memories that have been passed on", parts_.conversations.told_count());
+  }
+
+  void write_state(NpcId npc, StateWriter& out) const override {
+    const Mind* mind = parts_.pool.find(npc);
+    if (mind == nullptr) return;
+    out.put(parts_.pool.index_of(*mind));
+    mind->write_state(out);
+    parts_.aversions.write_state(npc, out);
+    parts_.pursuits.write_state(npc, out);
+    parts_.conversations.write_state(npc, out);
+  }
+
+  void write_shared_state(StateWriter& out) const override {
+    parts_.stimuli.write_shared_state(out);
+  }
+
+ private:
+  void bring_up(Mind& mind) {
+    for (const world::LessonId lesson : parts_.pool.character(mind).knows)
+      parts_.memories.fix(mind, lesson_topic(lesson));
+  }
+
+  void inherit(Mind& mind, const Mind& old, const MindParts& former) {
+    const world::Character& character = parts_.pool.character(mind);
+    for (std::size_t motive = 0; motive < emotion::kMotiveCount && character.has(world::kMotives);
+         ++motive) {
+      mind.motives[motive] = character.motives[motive].drive.shifted(
+          former.moods.level(old, static_cast<emotion::Motive>(motive)), 0);
+    }
+    if (character.has(world::kEmotion)) mind.feelings = old.feelings;
+    mind.next_talk_tick = old.next_talk_tick;
+    mind.stirred_from = old.stirred_from;
+    parts_.memories.inherit(mind, old, former.memories);
+    // What it was born knowing and has since forgotten stays forgotten.
+    for (const world::LessonId lesson : character.knows) {
+      const auto was =
+          world::find_named(former.pool.rules.lessons, parts_.pool.rules.lessons[lesson].name);
+      if (!was || std::ranges::count(former.pool.character(old).knows, *was) == 0)
+        parts_.memories.fix(mind, lesson_topic(lesson));
+    }
+    if (const auto unfinished = former.pursuits.unfinished(old.npc)) {
+      if (const auto errand = world::find_named(parts_.pool.rules.errands, unfinished->first)) {
+        parts_.memories.fix(mind, mission_topic(*errand),
+                            bytes_of(Mission{world::kNoPlace, unfinished->second}));
+      }
+    }
+    parts_.aversions.review(mind);
+    parts_.moods.show(mind);
+  }
+
+  bool meet(NpcId npc, proto::AvatarId avatar) {
+    Mind* mind = parts_.pool.find(npc);
+    if (mind == nullptr) return true;
+    const memory::Subject player{kAboutPlayer, avatar};
+    parts_.memories.greet(*mind, player);
+    return !parts_.memories.avoids(*mind, player);
+  }
+
+  // Each thing that tells multiplies the odds, so a chance of 0 or 1 stays as it is.
+  float willingness(NpcId npc, PlaceId stage, NpcId performer, float base) const {
+    const Mind* mind = parts_.pool.find(npc);
+    if (mind == nullptr) return base;
+    if (parts_.memories.reason_to_avoid(*mind, stage) != nullptr) return 0;
+    float doublings = 2 * (parts_.moods.level(*mind, emotion::kFun) - 0.5F);
+    if (const auto felt = mind->feelings.strongest(parts_.pool.tick())) {
+      doublings +=
+          (parts_.pool.rules.emotions[felt->emotion].appraisal.when.is_pleasant() ? 2.0F : -4.0F) *
+          felt->intensity;
+    }
+    if (performer != proto::kNoNpc) {
+      const memory::Subject who{kAboutNpc, core_.town.roster.id_of(performer)};
+      doublings += parts_.memories.familiarity(*mind, who) + 3 * parts_.memories.regard(*mind, who);
+    }
+    const float yes =
+        base * mind->personality.factor(parts_.pool.rules.show_traits) * std::exp2(doublings);
+    return yes / (yes + 1 - base);
+  }
+
+  const Core& core_;
+  MindParts parts_;
+  Glances glances_;
+  TreeWords words_;
+};
+
+}  // namespace
+
+std::unique_ptr<Faculty> make_psyche(const Core& core) { return std::make_unique<Psyche>(core); }
+
+}  // namespace townsfolk::sim

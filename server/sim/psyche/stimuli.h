@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "server/sim/chunks.h"
+#include "server/sim/psyche/aversions.h"
+#include "server/sim/psyche/lookout.h"
+#include "server/sim/psyche/pursuits.h"
+
+namespace townsfolk::sim {
+
+inline constexpr std::size_t kLiveStimuliMax = 4096;
+
+// One occurrence of one of the world's stimuli.
+struct Stimulus {
+  world::StimulusId kind = 0;
+  glm::vec3 position{};
+  // Who does it, and to whom. Either may be nobody.
+  memory::Subject actor;
+  memory::Subject target;
+  // Below 1 where it is another's fear.
+  float share = 1;
+};
+
+// Brings what happens to those who can see or hear it, who then feel, remember and act.
+class Stimuli {
+ public:
+  Stimuli(const Core& core, MindPool& pool, const Lookout& lookout, const Memories& memories,
+          Moods& moods, Pursuits& pursuits, Aversions& aversions);
+
+  // It is perceived at the next advance(). False, and counted, if too many are going on.
+  bool emit(const Stimulus& stimulus);
+  // From now on, those that the calendar brings are counted from its present moment.
+  void follow_calendar();
+  void advance();
+  // It sees, at that distance, a player whom it has reason to avoid.
+  void meet_foe(Mind& mind, glm::vec3 position, float distance_m);
+  void learn(Mind& mind, world::LessonId lesson);
+
+  std::uint64_t emitted_count() const { return emitted_; }
+  std::uint64_t dropped_count() const { return dropped_; }
+  std::uint64_t perceived_count() const { return perceived_; }
+  void write_shared_state(StateWriter& out) const;
+
+ private:
+  struct Live : Stimulus {
+    proto::Tick next_tick = 0;
+    proto::Tick last_tick = 0;
+    float happened_s = 0;
+    // The ids, in order, of those who have perceived it, and of those who have seen it.
+    std::vector<proto::NpcId> perceivers;
+    std::vector<proto::NpcId> witnesses;
+  };
+  struct Percept {
+    std::uint32_t live;
+    std::uint32_t mind;
+    Sensation sensation;
+  };
+
+  void bring_occasions();
+  void find_perceivers(std::uint32_t index, Lookout::Candidates& candidates,
+                       std::vector<Percept>& percepts) const;
+  const Mind* mind_of(memory::Subject who) const;
+  emotion::Situation situation_for(const Mind& mind, const Live& live) const;
+  void impress(Mind& mind, Live& live, Sensation sensation);
+  void take_note(Mind& mind, const Live& live, Sensation sensation);
+  void apply_lessons(Mind& mind, world::StimulusId stimulus);
+
+  const Core& core_;
+  MindPool& pool_;
+  const Lookout& lookout_;
+  const Memories& memories_;
+  Moods& moods_;
+  Pursuits& pursuits_;
+  Aversions& aversions_;
+  std::vector<std::optional<behaviour::Symbol>> events_;  // By stimulus.
+  std::vector<Live> live_;
+  // By occasion: the turn that comes next. And when the first of them does.
+  std::vector<std::int64_t> next_turns_;
+  schedule::Moment next_occasion_;
+  std::vector<std::uint32_t> due_;
+  Chunks<Percept> percepts_;
+  std::uint64_t emitted_ = 0;
+  std::uint64_t dropped_ = 0;
+  std::uint64_t perceived_ = 0;
+};
+
+}  // namespace townsfolk::sim
