@@ -46,7 +46,7 @@ people:
     name: Benno
     home: house
     schedule:
-      - {at: "08:00", go: barber-chair, do: keep_stall, with: {cry: Who's next? And what's new?}}
+      - {at: "08:00", go: barber-chair, do: keep_stall, with: {cry: "Who's next? And what's new?"}}
       - {at: "14:00", go: green, do: stroll}
       - {at: sunset+1h, go: home, do: sleep}
   - role: sentry

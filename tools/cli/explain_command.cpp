@@ -12,6 +12,7 @@
 #include "tools/cli/connect_arguments.h"
 #include "tools/cli/creature_output.h"
 #include "tools/cli/json_output.h"
+#include "tools/cli/mind_output.h"
 #include "townsfolk/v1/client.pb.h"
 #include "townsfolk/v1/server.pb.h"
 
@@ -110,6 +111,7 @@ Json explanation_json(const v1::Explanation& npc) {
                                    {"time", clock_text(decision.at().second())},
                                    {"text", decision.text()}});
   }
+  if (npc.has_mind()) result["mind"] = mind_json(npc.mind());
   if (npc.has_creature()) result["creature"] = creature_json(npc.creature());
   return result;
 }
@@ -144,6 +146,9 @@ void print_explanation(const v1::Explanation& npc) {
   if (!npc.running_path().empty()) fmt::print("\nTree\n");
   for (const auto& node : npc.running_path()) {
     print_plain_line(std::string(2 + 2 * std::min(node.depth(), 100U), ' ') + node.label());
+  }
+  if (npc.has_mind()) {
+    for (const std::string& line : mind_lines(npc.mind())) print_plain_line(line);
   }
   if (!npc.decisions().empty()) fmt::print("\nDecisions\n");
   for (const auto& decision : npc.decisions()) {

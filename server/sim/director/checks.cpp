@@ -27,6 +27,15 @@ std::optional<std::uint32_t> look_up(absl::flat_hash_map<std::string_view, std::
 
 }  // namespace
 
+proto::Outcome outcome_of(const absl::Status& status, std::shared_ptr<const v1::Done> done) {
+  using Refusal = proto::Outcome::Refusal;
+  if (status.ok()) return {.done = std::move(done)};
+  const Refusal refusal = absl::IsNotFound(status)             ? Refusal::kNotFound
+                          : absl::IsFailedPrecondition(status) ? Refusal::kNotNow
+                                                               : Refusal::kBadValue;
+  return {refusal, std::string(status.message())};
+}
+
 absl::StatusOr<NpcId> living_npc(const Town& town, proto::NpcId id) {
   if (const std::optional<NpcId> npc = town.roster.slot_of(id)) return *npc;
   return absl::NotFoundError(

@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,9 @@ class Point;
 namespace townsfolk::sim {
 
 inline constexpr std::size_t kOrderTextBytesMax = 1024;
+
+proto::Outcome outcome_of(const absl::Status& status,
+                          std::shared_ptr<const v1::Done> done = nullptr);
 
 absl::StatusOr<NpcId> living_npc(const Town& town, proto::NpcId id);
 // One with a body: not a spectator's.

@@ -17,16 +17,6 @@
 namespace townsfolk::sim {
 namespace {
 
-proto::Outcome outcome_of(const absl::Status& status,
-                          std::shared_ptr<const v1::Done> done = nullptr) {
-  using Refusal = proto::Outcome::Refusal;
-  if (status.ok()) return {.done = std::move(done)};
-  const Refusal refusal = absl::IsNotFound(status)             ? Refusal::kNotFound
-                          : absl::IsFailedPrecondition(status) ? Refusal::kNotNow
-                                                               : Refusal::kBadValue;
-  return {refusal, std::string(status.message())};
-}
-
 class Director final : public Faculty {
  public:
   explicit Director(const Core& core) : core_(core) {}

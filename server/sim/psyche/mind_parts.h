@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/sim/director/checks.h"
 #include "server/sim/psyche/conversations.h"
 #include "server/sim/psyche/stimuli.h"
 
@@ -10,6 +11,7 @@ struct MindParts {
   explicit MindParts(const Core& town_core) : core(town_core) {}
 
   const Core& core;
+  PlaceNames place_names{core.town.world};
   MindPool pool{core.town};
   Lookout lookout{core, pool};
   Memories memories{pool};
