@@ -38,7 +38,8 @@ function measure(drawings: Drawing[]) {
 /** What the simplest client would draw: each latest anchor, carried on to the present. */
 async function drawNaively(view: View): Promise<Drawing[]> {
   const drawings: Drawing[] = [];
-  for (const endMs = performance.now() + WATCH_MS; performance.now() < endMs; await sleep(10)) {
+  for (const endMs = performance.now() + WATCH_MS; performance.now() < endMs; ) {
+    await sleep(10);
     const nowMs = performance.now();
     const tick = view.renderTick(nowMs) + 6;
     const npcs: Drawing["npcs"] = new Map();

@@ -27,7 +27,7 @@ enum class Refusal : std::uint8_t {
   kUnanswered = UINT8_MAX,
 };
 // Why everything leaves when a connection ends, or another Welcome comes.
-inline constexpr proto::LeaveReason kViewEnded{};
+inline constexpr auto kViewEnded = static_cast<proto::LeaveReason>(0);
 
 using RequestId = std::uint32_t;
 inline constexpr RequestId kNoRequest = 0;

@@ -99,7 +99,10 @@ export class Connection extends View {
     this.silentBeats = 0;
     const { session } = this;
     const { token } = this.options;
-    if (typeof token !== "function") return this.openLink();
+    if (typeof token !== "function") {
+      this.openLink();
+      return;
+    }
     Promise.resolve()
       .then(token)
       .then((fresh) => {

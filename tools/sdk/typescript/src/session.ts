@@ -149,7 +149,10 @@ export class Session {
       this.closing = { reason: kind.value.reason, detail: kind.value.detail };
       return;
     }
-    if (kind.case === "welcome") return this.handleWelcome(kind.value);
+    if (kind.case === "welcome") {
+      this.handleWelcome(kind.value);
+      return;
+    }
     if (!this.welcome) {
       if (this.options.relayed) return;
       throw new ProtocolError("no Welcome");
