@@ -55,7 +55,7 @@ void Feelings::drop_faded(std::uint32_t tick) {
   count_ = std::remove_if(entries_.begin(), entries_.begin() + count_, faded) - entries_.begin();
 }
 
-void Feelings::write_state(StateWriter& out) const {
+void Feelings::carry_state(StateStream& out) {
   out.put(count_);
   for (const Entry& entry : entries()) {
     out.put(entry.emotion, entry.peak, entry.half_life_ticks, entry.peak_tick);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "cognition/emotion/appraisal.h"
 
 namespace townsfolk::emotion {
@@ -32,7 +32,7 @@ class Feelings {
   void end(Emotion emotion);
   void drop_faded(std::uint32_t tick);
 
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   struct Entry {

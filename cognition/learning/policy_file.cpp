@@ -8,7 +8,7 @@
 #include <cmath>
 #include <span>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 
 namespace townsfolk::learning {
 namespace {
@@ -39,7 +39,7 @@ void take_plain(std::string_view& bytes, std::span<Plain> values) {
 }
 
 std::uint64_t policy_checksum(std::string_view body) {
-  StateWriter out;
+  StateStream out;
   out.put_bytes(std::as_bytes(std::span(body.substr(sizeof PolicyHeader::checksum))));
   return out.drain_into(0);
 }

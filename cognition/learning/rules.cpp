@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 
 namespace townsfolk::learning {
 
@@ -69,7 +69,7 @@ std::int64_t Rules::change_bound(std::size_t attribute, int direction, int days_
 }
 
 std::uint64_t Rules::fingerprint() const {
-  StateWriter out;
+  StateStream out;
   const auto put_amounts = [&](const Amounts& amounts) {
     out.put_bytes(std::as_bytes(std::span(amounts)));
   };

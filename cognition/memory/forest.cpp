@@ -91,7 +91,7 @@ std::size_t Forest::heap_bytes() const {
          leaves_.capacity() * sizeof(Leaf);
 }
 
-void Forest::write_state(StateWriter& out) const {
+void Forest::carry_state(StateStream& out) {
   out.put(last_id_, free_branch_, trees_.size(), branches_.size(), leaves_.size());
   for (const Tree& tree : trees_) out.put(tree.created_s, tree.root);
   for (const Branch& each : branches_) {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "cognition/memory/topic.h"
 
 namespace townsfolk::memory {
@@ -75,7 +75,7 @@ class Forest {
   }
 
   std::size_t heap_bytes() const;
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   struct Leaf {

@@ -187,7 +187,7 @@ std::size_t LongTermMemory::heap_bytes() const {
          (by_id_.capacity() + by_kind_.capacity()) * sizeof(Forest::Node) + forest_.heap_bytes();
 }
 
-void LongTermMemory::write_state(StateWriter& out) const {
+void LongTermMemory::carry_state(StateStream& out) {
   out.put(last_id_, free_cell_, cells_.size());
   for (const Cell& cell : cells_) {
     out.put(cell.id, cell.topic().key(), cell.created_s, cell.trace.recalled_at,
@@ -195,7 +195,7 @@ void LongTermMemory::write_state(StateWriter& out) const {
             cell.size);
     out.put_bytes(std::span(cell.bytes).first(cell.size));
   }
-  forest_.write_state(out);
+  forest_.carry_state(out);
 }
 
 }  // namespace townsfolk::memory

@@ -104,7 +104,7 @@ class LongTermMemory {
     return static_cast<Forest::Node>(&cell - cells_.data());
   }
   std::size_t heap_bytes() const;
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   std::span<const std::uint64_t> topics_between(std::uint64_t low_key,

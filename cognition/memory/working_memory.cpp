@@ -70,7 +70,7 @@ bool WorkingMemory::holds(Topic topic, Stage stage, std::uint32_t tick,
   });
 }
 
-void WorkingMemory::write_state(StateWriter& out) const {
+void WorkingMemory::carry_state(StateStream& out) {
   for (const Stage stage : {Stage::kInstant, Stage::kShort}) {
     for (const Slot& slot : slots(stage)) {
       out.put(slot.used);

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "cognition/memory/topic.h"
 
 namespace townsfolk::memory {
@@ -61,7 +61,7 @@ class WorkingMemory {
   }
   bool holds(Topic topic, Stage stage, std::uint32_t tick, const StageRules& rules) const;
 
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   std::array<Slot, 4> instant_;

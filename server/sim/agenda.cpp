@@ -132,7 +132,7 @@ std::vector<Agenda::Change> Agenda::jump() {
   return changes;
 }
 
-void Agenda::write_state(NpcId npc, StateWriter& out) const {
+void Agenda::carry_state(NpcId npc, StateStream& out) {
   out.put(turns_[npc], alarms_.due(npc));
   if (own_schedules_.empty() || !own_schedules_[npc]) return;
   for (const world::Row& each : own_schedules_[npc]->rows) {
@@ -142,7 +142,7 @@ void Agenda::write_state(NpcId npc, StateWriter& out) const {
   }
 }
 
-void Agenda::write_shared_state(StateWriter& out) const {
+void Agenda::carry_shared_state(StateStream& out) {
   for (const auto& [npc, turn] : undecided_) out.put(npc, turn);
 }
 

@@ -40,8 +40,8 @@ class Agenda {
   void start(NpcId npc, std::shared_ptr<const world::Schedule> own = nullptr);
   void remove(NpcId npc);
 
-  void write_state(NpcId npc, StateWriter& out) const;
-  void write_shared_state(StateWriter& out) const;
+  void carry_state(NpcId npc, StateStream& out);
+  void carry_shared_state(StateStream& out);
 
  private:
   proto::Tick next_row_tick(NpcId npc) const;

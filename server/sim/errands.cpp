@@ -316,8 +316,8 @@ void Errands::return_to_row(NpcId npc) {
   set_out(npc, Travel::kOnFoot);
 }
 
-void Errands::write_state(NpcId npc, StateWriter& out) const {
-  out.put(steps_[npc], arrived_[npc]);
+void Errands::carry_state(NpcId npc, StateStream& out) {
+  out.put(steps_[npc], bool{arrived_[npc]});
   if (!is_borrowed(npc)) return;
   const Detour& detour = detours_.at(npc);
   out.put(detour.borrower, detour.place, detour.activity ? detour.activity->tree + 1 : 0);

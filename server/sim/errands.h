@@ -81,8 +81,8 @@ class Errands {
 
   // What it is about, in words.
   std::string status(NpcId npc) const;
-  void write_state(NpcId npc, StateWriter& out) const;
-  void write_shared_state(StateWriter& out) const;
+  void carry_state(NpcId npc, StateStream& out);
+  void carry_shared_state(StateStream& out);
 
  private:
   enum class Step : std::uint8_t {

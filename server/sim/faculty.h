@@ -8,7 +8,7 @@
 
 #include "aoi/types.h"
 #include "cognition/behaviour/vocabulary.h"
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "proto/changes.h"
 #include "server/sim/detour.h"
 #include "server/sim/measure.h"
@@ -102,8 +102,8 @@ class Faculty {
   virtual void append_truth(proto::Truth& /*truth*/) const {}
 
   // All that its future depends on.
-  virtual void write_state(world::NpcId /*npc*/, StateWriter& /*out*/) const {}
-  virtual void write_shared_state(StateWriter& /*out*/) const {}
+  virtual void carry_state(world::NpcId /*npc*/, StateStream& /*out*/) {}
+  virtual void carry_shared_state(StateStream& /*out*/) {}
 };
 
 using Faculties = std::vector<std::unique_ptr<Faculty>>;

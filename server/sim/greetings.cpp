@@ -95,7 +95,7 @@ void Greetings::advance() {
   }
 }
 
-void Greetings::write_shared_state(StateWriter& out) const {
+void Greetings::carry_shared_state(StateStream& out) {
   for (const auto& [npc, greeting] : running_) {
     out.put(npc, greeting.avatar, greeting.wake_tick, greeting.last_tick, greeting.facing_before.x,
             greeting.facing_before.y);

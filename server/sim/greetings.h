@@ -34,7 +34,7 @@ class Greetings {
   void advance();
 
   std::uint64_t total() const { return total_; }
-  void write_shared_state(StateWriter& out) const;
+  void carry_shared_state(StateStream& out);
 
  private:
   struct Greeting {

@@ -219,7 +219,7 @@ std::vector<std::uint32_t> Minds::running_nodes(NpcId npc) const {
   return behaviour::running_nodes(town_.world.program, trees_[npc], state_of(npc));
 }
 
-void Minds::write_state(NpcId npc, StateWriter& out) const {
+void Minds::carry_state(NpcId npc, StateStream& out) {
   out.put(trees_[npc], awaited_signals_[npc], commons_.walks[npc], commons_.claims[npc],
           alarms_.due(npc));
   out.put_bytes(std::span(attributes_).subspan(npc * attribute_bytes_, attribute_bytes_));
@@ -227,7 +227,7 @@ void Minds::write_state(NpcId npc, StateWriter& out) const {
   out.put_bytes({state_of(npc), town_.world.program.state_bytes(trees_[npc])});
 }
 
-void Minds::write_shared_state(StateWriter& out) const {
+void Minds::carry_shared_state(StateStream& out) {
   for (const auto& [npc, inbox] : posted_) {
     for (const Effect::Emit& letter : inbox) out.put(npc, letter.event, letter.value);
   }

@@ -56,8 +56,8 @@ class Minds {
   std::vector<std::uint32_t> running_nodes(NpcId npc) const;
   std::uint64_t tick_count() const { return tick_count_; }
   std::uint64_t fault_count() const { return fault_count_; }
-  void write_state(NpcId npc, StateWriter& out) const;
-  void write_shared_state(StateWriter& out) const;
+  void carry_state(NpcId npc, StateStream& out);
+  void carry_shared_state(StateStream& out);
 
  private:
   static constexpr behaviour::TreeId kNoTree = UINT16_MAX;

@@ -170,7 +170,7 @@ proto::Changes Publisher::finish_tick(proto::Tick tick, std::span<const NpcId> m
   return std::exchange(pending_, {});
 }
 
-void Publisher::write_state(NpcId npc, StateWriter& out) const {
+void Publisher::carry_state(NpcId npc, StateStream& out) {
   out.put(indoors(npc), doings_[npc].activity, doings_[npc].animation, doings_[npc].activity_start);
 }
 

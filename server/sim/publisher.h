@@ -45,7 +45,7 @@ class Publisher {
   // `moved` is in order, and holds only NPCs who were out of doors when the crowd stepped.
   proto::Changes finish_tick(proto::Tick tick, std::span<const proto::NpcId> moved);
 
-  void write_state(proto::NpcId npc, StateWriter& out) const;
+  void carry_state(proto::NpcId npc, StateStream& out);
 
  private:
   enum Flag : std::uint8_t {

@@ -133,7 +133,7 @@ void Roster::end_tick() {
   freed_.clear();
 }
 
-void Roster::write_shared_state(StateWriter& out) const {
+void Roster::carry_shared_state(StateStream& out) {
   out.put(living_count_, next_id_);
   for (NpcId npc = file_slots_; npc < slot_count(); ++npc) {
     if (!living_[npc]) continue;

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "server/world/world.h"
 
 namespace townsfolk::sim {
@@ -53,7 +53,7 @@ class Roster {
   // Lets the slots of those removed in this tick be used again.
   void end_tick();
 
-  void write_shared_state(StateWriter& out) const;
+  void carry_shared_state(StateStream& out);
 
  private:
   struct Spawned {

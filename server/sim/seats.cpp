@@ -128,7 +128,7 @@ std::vector<NpcId> Seats::serve_queues() {
   return served;
 }
 
-void Seats::write_state(NpcId npc, StateWriter& out) const {
+void Seats::carry_state(NpcId npc, StateStream& out) {
   const auto ticket = tickets_.find(npc);
   out.put(seats_[npc], ticket == tickets_.end() ? 0 : ticket->second.second);
 }

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "server/sim/roster.h"
 
 namespace townsfolk::sim {
@@ -35,7 +35,7 @@ class Seats {
   // Gives the seats freed since the last call to those who have waited longest, and lists them.
   std::vector<world::NpcId> serve_queues();
 
-  void write_state(world::NpcId npc, StateWriter& out) const;
+  void carry_state(world::NpcId npc, StateStream& out);
 
  private:
   // A destination and a component of the ground; or kHome and the home.

@@ -268,13 +268,13 @@ std::vector<Shows::Invitation> Shows::invite(const std::function<bool(NpcId)>& m
   return invited;
 }
 
-void Shows::write_state(NpcId npc, StateWriter& out) const {
+void Shows::carry_state(NpcId npc, StateStream& out) {
   if (const auto held = held_.find(npc); held != held_.end()) {
     out.put(held->second.stage, held->second.number);
   }
 }
 
-void Shows::write_shared_state(StateWriter& out) const {
+void Shows::carry_shared_state(StateStream& out) {
   for (const auto& [stage, npc] : performers_) out.put(stage, npc);
   for (const auto& [stage, avatar] : guests_) out.put(stage, avatar);
   for (const auto& [stage, show] : shows_) {

@@ -52,8 +52,8 @@ class Shows {
   std::vector<std::pair<PlaceId, bool>> within_reach(NpcId npc) const;
   std::uint32_t open_count() const { return shows_.size(); }
   std::uint32_t slots_held() const { return held_.size(); }
-  void write_state(NpcId npc, StateWriter& out) const;
-  void write_shared_state(StateWriter& out) const;
+  void carry_state(NpcId npc, StateStream& out);
+  void carry_shared_state(StateStream& out);
 
   // If set, it gives the chance that an NPC accepts, from the event's own. `performer` may be
   // kNoNpc.

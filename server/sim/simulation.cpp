@@ -304,32 +304,32 @@ proto::Truth Simulation::truth() const {
 }
 
 std::uint64_t Simulation::state_hash() const {
-  const Parts& parts = *parts_;
-  const Town& town = parts.town;
-  StateWriter out;
+  Parts& parts = *parts_;
+  Town& town = parts.town;
+  StateStream out;
   out.put(world().seed, town.tick, town.now().ms, town.elapsed_game_s());
   for (const auto& [id, avatar] : town.avatars) {
     out.put(id, avatar.position.x, avatar.position.y, avatar.position.z, avatar.view_range_m);
   }
-  town.roster.write_shared_state(out);
-  town.crowd.write_shared_state(out);
-  parts.agenda.write_shared_state(out);
-  parts.shows.write_shared_state(out);
-  parts.greetings.write_shared_state(out);
-  parts.minds.write_shared_state(out);
-  for (const auto& faculty : parts.faculties) faculty->write_shared_state(out);
+  town.roster.carry_shared_state(out);
+  town.crowd.carry_shared_state(out);
+  parts.agenda.carry_shared_state(out);
+  parts.shows.carry_shared_state(out);
+  parts.greetings.carry_shared_state(out);
+  parts.minds.carry_shared_state(out);
+  for (const auto& faculty : parts.faculties) faculty->carry_shared_state(out);
   std::uint64_t hash = out.drain_into(0);
   for (const NpcId npc : town.roster.living()) {
     out.put(npc);
-    town.crowd.write_state(npc, out);
-    town.stations.write_state(npc, out);
-    town.publisher.write_state(npc, out);
-    parts.minds.write_state(npc, out);
-    parts.seats.write_state(npc, out);
-    parts.agenda.write_state(npc, out);
-    parts.shows.write_state(npc, out);
-    parts.errands.write_state(npc, out);
-    for (const auto& faculty : parts.faculties) faculty->write_state(npc, out);
+    town.crowd.carry_state(npc, out);
+    town.stations.carry_state(npc, out);
+    town.publisher.carry_state(npc, out);
+    parts.minds.carry_state(npc, out);
+    parts.seats.carry_state(npc, out);
+    parts.agenda.carry_state(npc, out);
+    parts.shows.carry_state(npc, out);
+    parts.errands.carry_state(npc, out);
+    for (const auto& faculty : parts.faculties) faculty->carry_state(npc, out);
     hash = out.drain_into(hash);
   }
   return hash;

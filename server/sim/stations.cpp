@@ -130,7 +130,7 @@ nav::Goal Stations::next_waypoint(NpcId npc, const nav::GroundPoint& from) {
   return {route[waypoint], world::kArrivalM, kWaypointSettleM};
 }
 
-void Stations::write_state(NpcId npc, StateWriter& out) const {
+void Stations::carry_state(NpcId npc, StateStream& out) {
   const glm::vec3 post = posts_[npc].position;
   out.put(places_[npc], post.x, post.y, post.z, settle_m_[npc], waypoints_[npc]);
 }

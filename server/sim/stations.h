@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "server/nav/crowd/crowd_types.h"
 #include "server/world/world.h"
 
@@ -33,7 +33,7 @@ class Stations {
   // The point of the route that the NPC is making for, or the next if it is there. Needs a route.
   nav::Goal next_waypoint(NpcId npc, const nav::GroundPoint& from);
 
-  void write_state(NpcId npc, StateWriter& out) const;
+  void carry_state(NpcId npc, StateStream& out);
 
  private:
   nav::Goal spot(PlaceId place, Random& random) const;

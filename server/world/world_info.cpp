@@ -1,19 +1,19 @@
 #include <map>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "server/world/world.h"
 
 namespace townsfolk::world {
 namespace {
 
-void put_texts(StateWriter& out, std::span<const std::string> texts) {
+void put_texts(StateStream& out, std::span<const std::string> texts) {
   out.put(texts.size());
   for (const std::string& text : texts) out.put_text(text);
 }
 
 // Covers what a client may have cached: the ground, the places, the names and who is who.
 std::uint64_t hash_for_clients(const World& world, const proto::WorldInfo& info) {
-  StateWriter out;
+  StateStream out;
   out.put(world.seed, info.day_length_s, info.sunrise_s, info.sunset_s);
   put_texts(out, {&info.name, 1});
   for (const auto* table :

@@ -14,7 +14,7 @@ float rounding_within_m(const Bounds& bounds) {
   return furthest_m * std::numeric_limits<float>::epsilon();
 }
 
-void write_ground(const GroundPoint& ground, StateWriter& out) {
+void write_ground(const GroundPoint& ground, StateStream& out) {
   out.put(ground.position.x, ground.position.y, ground.position.z, ground.polygon);
 }
 
@@ -136,7 +136,7 @@ std::size_t Agents::memory_bytes() const {
   return bytes;
 }
 
-void Agents::write_state(AgentIndex agent, StateWriter& out) const {
+void Agents::carry_state(AgentIndex agent, StateStream& out) {
   const Body& body = bodies[agent];
   const Walk& walk = walks[agent];
   write_ground(body.ground, out);

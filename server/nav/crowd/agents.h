@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "server/nav/blocks/blocked_mesh.h"
 #include "server/nav/crowd/agent_set.h"
 #include "server/nav/crowd/crowd_types.h"
@@ -132,7 +132,7 @@ struct Agents {
     return from_whole(whole_corner(walk, k));
   }
   std::size_t memory_bytes() const;
-  void write_state(AgentIndex agent, StateWriter& out) const;
+  void carry_state(AgentIndex agent, StateStream& out);
 
   const Mesh& whole;
   const std::uint64_t seed;

@@ -144,10 +144,10 @@ bool Blockade::may_reach(const Agents& agents, const GroundPoint& whole_from,
   return ground->way_out(to, kGoalShiftMaxM, ground->region(*from), work).has_value();
 }
 
-void Blockade::write_state(StateWriter& out) const {
+void Blockade::carry_state(StateStream& out) {
   const std::vector<Block>& blocks = wanted_ ? *wanted_ : blocks_;
   out.put(std::uint64_t{cursor_}, std::uint64_t{blocks.size()});
-  for (const Block& block : blocks) nav::write_state(block, out);
+  for (const Block& block : blocks) nav::carry_state(block, out);
 }
 
 }  // namespace townsfolk::nav

@@ -24,7 +24,7 @@ class Blockade {
   // Whether a block is in the way of the rest of a walker's route. `near` is working memory.
   static bool bars_route(const Agents& agents, AgentIndex agent, std::vector<Block>& near);
 
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   void change_ground(Agents& agents, std::vector<Block> blocks);

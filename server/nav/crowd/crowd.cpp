@@ -271,15 +271,15 @@ std::size_t Crowd::memory_bytes() const {
   return parts_->agents.memory_bytes() + parts_->result.changed.capacity() * sizeof(AgentIndex);
 }
 
-void Crowd::write_state(AgentIndex agent, StateWriter& out) const {
-  parts_->agents.write_state(agent, out);
+void Crowd::carry_state(AgentIndex agent, StateStream& out) {
+  parts_->agents.carry_state(agent, out);
 }
 
-void Crowd::write_shared_state(StateWriter& out) const {
+void Crowd::carry_shared_state(StateStream& out) {
   out.put(parts_->agents.now);
-  parts_->blockade.write_state(out);
-  parts_->routes.write_state(out);
-  parts_->doors.write_state(out);
+  parts_->blockade.carry_state(out);
+  parts_->routes.carry_state(out);
+  parts_->doors.carry_state(out);
 }
 
 float personal_speed_m_s(std::uint64_t seed, std::uint32_t id) {

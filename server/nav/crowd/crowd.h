@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "aoi/coverage.h"
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "server/nav/blocks/block.h"
 #include "server/nav/crowd/crowd_types.h"
 #include "server/nav/route/router.h"
@@ -74,9 +74,9 @@ class Crowd {
   // Visits every agent.
   std::size_t memory_bytes() const;
 
-  void write_state(AgentIndex agent, StateWriter& out) const;
+  void carry_state(AgentIndex agent, StateStream& out);
   // What belongs to no one agent: the blocks, the route queue, and whose turn it is at doors.
-  void write_shared_state(StateWriter& out) const;
+  void carry_shared_state(StateStream& out);
 
  private:
   struct Parts;

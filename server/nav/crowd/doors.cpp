@@ -155,7 +155,7 @@ void Doors::find_between(float low_z, float high_z, std::vector<Door*>& found) {
   }
 }
 
-void Doors::write_state(StateWriter& out) const {
+void Doors::carry_state(StateStream& out) {
   out.put(std::uint64_t{doors_.size()});
   for (const Door& door : doors_) {
     out.put(door.centre.x, door.centre.y, door.centre.z, door.axis.x, door.axis.y,

@@ -41,7 +41,7 @@ class Doors {
   void find_between(float low_z, float high_z, std::vector<Door*>& found);
 
   std::size_t size() const { return doors_.size(); }
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   std::vector<Door> doors_;

@@ -203,7 +203,7 @@ RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uin
   return {result, route.work};
 }
 
-void RouteQueue::write_state(StateWriter& out) const {
+void RouteQueue::carry_state(StateStream& out) {
   out.put(std::uint64_t{asking_cursor_}, std::uint64_t{rethinking_cursor_}, long_debt_);
   for (const std::deque<AgentIndex>* queue : {&waiting_, &waiting_long_}) {
     out.put(std::uint64_t{queue->size()});

@@ -21,7 +21,7 @@ class RouteQueue {
   ~RouteQueue();
 
   void serve(Agents& agents, CrowdCounters& counters);
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   enum class Result : std::uint8_t { kLeftAsItWas, kFound, kFoundRoundBlock, kNoWay, kTooLong };

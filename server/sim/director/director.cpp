@@ -102,13 +102,13 @@ class Director final : public Faculty {
         Measure::Kind::kCounter, town.crowd.counters().routes_round_blocks);
   }
 
-  void write_shared_state(StateWriter& out) const override {
-    core_.errands.write_shared_state(out);
-    holds_.write_shared_state(out);
-    blocks_.write_shared_state(out);
-    schedules_.write_shared_state(out);
-    stages_.write_shared_state(out);
-    encounters_.write_shared_state(out);
+  void carry_shared_state(StateStream& out) override {
+    core_.errands.carry_shared_state(out);
+    holds_.carry_shared_state(out);
+    blocks_.carry_shared_state(out);
+    schedules_.carry_shared_state(out);
+    stages_.carry_shared_state(out);
+    encounters_.carry_shared_state(out);
   }
 
  private:

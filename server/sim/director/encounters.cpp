@@ -110,7 +110,7 @@ void Encounters::advance() {
   }
 }
 
-void Encounters::write_shared_state(StateWriter& out) const {
+void Encounters::carry_shared_state(StateStream& out) {
   for (const auto& [npc, attention] : attending_) out.put(npc, attention.avatar, attention.ends);
 }
 

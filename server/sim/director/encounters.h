@@ -22,7 +22,7 @@ class Encounters {
   // Those who attend to a player keep facing it, until their time is up or it leaves.
   void advance();
 
-  void write_shared_state(StateWriter& out) const;
+  void carry_shared_state(StateStream& out);
 
  private:
   struct Attention {

@@ -103,7 +103,7 @@ absl::Status GivenSchedules::obey(const v1::SetSchedule& order) {
   return absl::OkStatus();
 }
 
-void GivenSchedules::write_shared_state(StateWriter& out) const {
+void GivenSchedules::carry_shared_state(StateStream& out) {
   for (const auto& [npc, bytes] : orders_) out.put_text(bytes);
 }
 

@@ -25,7 +25,7 @@ class GivenSchedules {
   absl::Status obey(const v1::SetSchedule& order);
   void forget(NpcId npc) { orders_.erase(npc); }
 
-  void write_shared_state(StateWriter& out) const;
+  void carry_shared_state(StateStream& out);
 
  private:
   using Schedule = std::shared_ptr<const world::Schedule>;

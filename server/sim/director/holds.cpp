@@ -170,7 +170,7 @@ bool Holds::is_stranded(NpcId npc) const {
   return hold != holds_.end() && hold->second.stranded;
 }
 
-void Holds::write_shared_state(StateWriter& out) const {
+void Holds::carry_shared_state(StateStream& out) {
   for (const auto& [npc, hold] : holds_) {
     out.put(npc, hold.lease_ticks, hold.ends, hold.animation, hold.moving, hold.stranded,
             hold.goal.has_value(), hold.face.has_value());

@@ -34,7 +34,7 @@ class Holds {
 
   std::size_t count() const { return holds_.size(); }
   bool is_stranded(world::NpcId npc) const;
-  void write_shared_state(StateWriter& out) const;
+  void carry_shared_state(StateStream& out);
 
  private:
   struct Hold {

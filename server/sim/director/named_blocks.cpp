@@ -79,11 +79,11 @@ void NamedBlocks::tell_crowd() {
   if (std::exchange(opened_, false)) core_.errands.retry_stranded();
 }
 
-void NamedBlocks::write_shared_state(StateWriter& out) const {
+void NamedBlocks::carry_shared_state(StateStream& out) {
   out.put(changed_, opened_);
   for (const auto& [name, block] : blocks_) {
     out.put_text(name);
-    nav::write_state(block, out);
+    nav::carry_state(block, out);
   }
 }
 

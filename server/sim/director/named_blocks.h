@@ -28,7 +28,7 @@ class NamedBlocks {
   void tell_crowd();
 
   std::size_t count() const { return blocks_.size(); }
-  void write_shared_state(StateWriter& out) const;
+  void carry_shared_state(StateStream& out);
 
  private:
   const Core& core_;

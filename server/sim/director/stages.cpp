@@ -118,7 +118,7 @@ void Stages::watch_players() {
   for (const proto::AvatarId id : gone) end(id);
 }
 
-void Stages::write_shared_state(StateWriter& out) const {
+void Stages::carry_shared_state(StateStream& out) {
   for (const PlaceId stage : opened_) out.put(stage);
   for (const auto& [avatar, stage] : performing_) out.put(avatar, stage);
 }

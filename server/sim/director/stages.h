@@ -28,7 +28,7 @@ class Stages {
   // Ends the performances of players who have walked off or gone.
   void watch_players();
 
-  void write_shared_state(StateWriter& out) const;
+  void carry_shared_state(StateStream& out);
 
  private:
   // How far a point is beyond the stage's edge, which is negative on it.

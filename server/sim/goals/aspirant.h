@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "cognition/learning/day.h"
 
 namespace townsfolk::sim {
@@ -58,7 +58,7 @@ struct Aspirant {
   // When its days run out, it has as many again.
   int days_left() const { return days - nightfalls % days; }
 
-  void write_state(StateWriter& out) const {
+  void carry_state(StateStream& out) {
     out.put_bytes(std::as_bytes(std::span(targets.low)));
     out.put_bytes(std::as_bytes(std::span(targets.high)));
     out.put(from_entry, days, nightfalls, day, await, planned_because, replan_because, place,

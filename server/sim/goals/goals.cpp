@@ -181,14 +181,14 @@ void Goals::calendar_jumped() {
   }
 }
 
-void Goals::write_state(NpcId npc, StateWriter& out) const {
+void Goals::carry_state(NpcId npc, StateStream& out) {
   const auto found = aspirants_.find(npc);
   if (found == aspirants_.end()) return;
   out.put(alarms_.due(npc));
-  found->second.write_state(out);
+  found->second.carry_state(out);
 }
 
-void Goals::write_shared_state(StateWriter& out) const {
+void Goals::carry_shared_state(StateStream& out) {
   for (const NpcId npc : queue_) out.put(npc);
 }
 

@@ -33,8 +33,8 @@ class Goals final : public Faculty {
   void decide() override;
   bool explain(proto::NpcId id, v1::Explanation& explanation) const override;
   void measure(std::vector<Measure>& measures) const override;
-  void write_state(world::NpcId npc, StateWriter& out) const override;
-  void write_shared_state(StateWriter& out) const override;
+  void carry_state(world::NpcId npc, StateStream& out) override;
+  void carry_shared_state(StateStream& out) override;
 
  private:
   struct Worker {

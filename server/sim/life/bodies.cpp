@@ -12,11 +12,11 @@ constexpr std::uint32_t kSnapshotPadding = 16;
 // About as many as fit in a run at their spacing. It bounds the cost of a heap.
 constexpr std::uint32_t kRunBodiesMax = 64;
 
-void put_point(StateWriter& out, glm::vec3 point) { out.put(point.x, point.y, point.z); }
+void put_point(StateStream& out, glm::vec3 point) { out.put(point.x, point.y, point.z); }
 
 }  // namespace
 
-void Body::write_state(StateWriter& out) const {
+void Body::carry_state(StateStream& out) {
   for (const glm::vec3 vector : {position, velocity_m_s, point}) put_point(out, vector);
   out.put(tick, speed_m_s, reach_m, facing.x, facing.y, slot, id, polygon, species, habitat, aim,
           bool{lonely}, bool{led}, bool{courts}, bool{female});
@@ -130,8 +130,8 @@ glm::vec3 Bodies::seen_at(Slot slot, proto::Tick now) const {
              (static_cast<float>(now - seen.tick) * kTickS);
 }
 
-void Bodies::write_state(StateWriter& out) const {
-  for (const Body& body : bodies_) body.write_state(out);
+void Bodies::carry_state(StateStream& out) {
+  for (Body& body : bodies_) body.carry_state(out);
   const Snapshot& seen = snapshot_;
   out.put(seen.tick, seen.size);
   for (const auto* column :

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "proto/anchor.h"
 #include "server/nav/crowd/huge_pages.h"
 #include "server/world/life/life_rules.h"
@@ -59,7 +59,7 @@ struct Body {
     const auto ticks = static_cast<float>(static_cast<std::uint32_t>(now) - tick);
     return position + velocity_m_s * (ticks * kTickS);
   }
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 };
 
 // Every creature's body. They are kept in order of species and then of place, so that a step reads
@@ -100,7 +100,7 @@ class Bodies {
   // Where the snapshot says that it is by now.
   glm::vec3 seen_at(Slot slot, proto::Tick now) const;
 
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   // Rows run along x. Buckets wrap, so their number follows that of the bodies and not the size of

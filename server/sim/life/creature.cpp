@@ -4,13 +4,13 @@
 
 namespace townsfolk::sim::fauna {
 
-void write_state(const Brood& brood, const Nest& nest, StateWriter& out) {
+void carry_state(const Brood& brood, const Nest& nest, StateStream& out) {
   out.put(brood.parents.lifespan_s, brood.parents.length_m, brood.generation, brood.size,
           brood.due_s, nest.position.x, nest.position.y, nest.position.z, nest.radius_m,
           nest.habitat, nest.site);
 }
 
-void Creature::write_state(StateWriter& out) const {
+void Creature::carry_state(StateStream& out) {
   out.put(id, species, behaviour, choice, task, task_status, has_tree, in_meal, carries, link,
           motive, came_from, leg, traits.lifespan_s, traits.length_m, drives.development,
           drives.appetite, drives.libido, drives.fear, condition, food_seen, danger_seen, fright,
@@ -19,7 +19,7 @@ void Creature::write_state(StateWriter& out) const {
           meal_start_s, meal_intake_kg, prey_seen, away.x, away.y, away.z, generation, guarded_s,
           goal_met_ms);
   for (const Acquaintance& each : {other, prey, mother}) out.put(each.slot, each.id);
-  fauna::write_state(brood, nest, out);
+  fauna::carry_state(brood, nest, out);
 }
 
 float fear_at(const Creature& creature, const world::Species& kind, proto::Tick tick) {

@@ -134,10 +134,10 @@ struct Creature {
 
   bool is_living() const { return id != proto::kNoNpc; }
   bool is_under_way() const { return leg > 0; }
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 };
 
-void write_state(const Brood& brood, const Nest& nest, StateWriter& out);
+void carry_state(const Brood& brood, const Nest& nest, StateStream& out);
 
 // What the formulas give for one creature at one time.
 struct Vitals {

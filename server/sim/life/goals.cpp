@@ -5,7 +5,7 @@
 namespace townsfolk::sim::fauna {
 namespace {
 
-void put_goal(StateWriter& out, const Goal& goal) {
+void put_goal(StateStream& out, const Goal& goal) {
   const glm::vec3 spot = goal.spot.value_or(glm::vec3());
   out.put(goal.habitat, goal.spawn, goal.spot.has_value(), spot.x, spot.y, spot.z, goal.by.ms,
           goal.until.ms);
@@ -102,7 +102,7 @@ const Goal* Goals::of(const Creature& creature) const {
   return shared ? &*shared : nullptr;
 }
 
-void Goals::write_state(StateWriter& out) const {
+void Goals::carry_state(StateStream& out) {
   for (const std::optional<Goal>& goal : ordered_) {
     out.put(goal.has_value());
     if (goal) put_goal(out, *goal);

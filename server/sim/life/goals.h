@@ -41,7 +41,7 @@ class Goals {
   // The one that it follows now, or null.
   const Goal* of(const Creature& creature) const;
 
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   struct OwnGoal {

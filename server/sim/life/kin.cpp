@@ -37,7 +37,7 @@ void Kin::survey(const Bodies& bodies, proto::Tick now) {
   });
 }
 
-void Kin::write_state(StateWriter& out) const {
+void Kin::carry_state(StateStream& out) {
   for (std::size_t i = 0; i < sightings_.size(); ++i) {
     const auto& [position, who] = sightings_[i];
     out.put(keys_[i], position.x, position.y, position.z, who.slot, who.id);

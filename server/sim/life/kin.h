@@ -43,7 +43,7 @@ class Kin {
     }
   }
 
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   static std::uint32_t key_of(world::SpeciesId species, Among among, int row) {

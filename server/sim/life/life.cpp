@@ -127,9 +127,9 @@ class Life final : public Faculty {
     }
   }
 
-  void write_shared_state(StateWriter& out) const override {
+  void carry_shared_state(StateStream& out) override {
     out.put(fed_until_.ms);
-    life_.write_state(out);
+    life_.carry_state(out);
   }
 
  private:

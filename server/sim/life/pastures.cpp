@@ -110,7 +110,7 @@ void Pastures::give_back(world::HabitatId habitat, glm::vec3 point, double kg) {
   ledger_.returned += kg;
 }
 
-void Pastures::write_state(StateWriter& out) const {
+void Pastures::carry_state(StateStream& out) {
   for (const Pasture& pasture : pastures_)
     out.put_bytes(std::as_bytes(std::span(pasture.tiles_kg)));
 }

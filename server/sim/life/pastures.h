@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "cognition/common/state_writer.h"
+#include "cognition/common/state_stream.h"
 #include "server/world/life/life_rules.h"
 
 namespace townsfolk::sim::fauna {
@@ -48,7 +48,7 @@ class Pastures {
   // A body, or what is left of one, turns into food.
   void give_back(world::HabitatId habitat, glm::vec3 point, double kg);
 
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
  private:
   struct Pasture {

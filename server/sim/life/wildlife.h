@@ -80,7 +80,7 @@ struct Wildlife {
   // Test `town.recording` first. The creature's habitat is added to the fields.
   void note(Slot slot, std::string_view event, std::vector<Note::Field> fields = {});
 
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 
   Town& town;
   const world::LifeRules& rules;

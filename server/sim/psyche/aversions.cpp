@@ -94,7 +94,7 @@ void Aversions::advance() {
   }
 }
 
-void Aversions::write_state(NpcId npc, StateWriter& out) const {
+void Aversions::carry_state(NpcId npc, StateStream& out) {
   if (const auto found = wary_.find(npc); found != wary_.end()) {
     out.put(found->second.cleared, found->second.avoided, found->second.turn);
   }

@@ -26,7 +26,7 @@ class Aversions {
   void stop_waiting(NpcId npc);
   void forget(NpcId npc) { wary_.erase(npc); }
 
-  void write_state(NpcId npc, StateWriter& out) const;
+  void carry_state(NpcId npc, StateStream& out);
 
  private:
   struct Wary {

@@ -150,7 +150,7 @@ std::optional<NpcId> Conversations::partner_of(NpcId npc) const {
   return talk == talks_.end() ? std::nullopt : std::optional(talk->second.partner);
 }
 
-void Conversations::write_state(NpcId npc, StateWriter& out) const {
+void Conversations::carry_state(NpcId npc, StateStream& out) {
   if (const auto talk = talks_.find(npc); talk != talks_.end()) {
     out.put(talk->second.partner, talk->second.arrived, talk->second.end_tick);
   }

@@ -29,7 +29,7 @@ class Conversations {
   std::optional<NpcId> partner_of(NpcId npc) const;
   std::uint64_t held_count() const { return held_; }
   std::uint64_t told_count() const { return told_; }
-  void write_state(NpcId npc, StateWriter& out) const;
+  void carry_state(NpcId npc, StateStream& out);
 
  private:
   // Each of the two has one.

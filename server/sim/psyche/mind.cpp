@@ -4,14 +4,14 @@
 
 namespace townsfolk::sim {
 
-void Mind::write_state(StateWriter& out) const {
+void Mind::carry_state(StateStream& out) {
   out.put(activity, shown.emotion, shown.intensity, shown.expression, expression, sway,
           company.sort, company.id, next_talk_tick, motives_at_s, stirred_from.x, stirred_from.y);
   for (const float level : motives) out.put(level);
   for (const float trait : personality.traits) out.put(trait);
-  feelings.write_state(out);
-  working.write_state(out);
-  long_term.write_state(out);
+  feelings.carry_state(out);
+  working.carry_state(out);
+  long_term.carry_state(out);
 }
 
 MindPool::MindPool(Town& its_town)

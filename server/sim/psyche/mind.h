@@ -48,7 +48,7 @@ struct Mind {
   memory::WorkingMemory working;
   memory::LongTermMemory long_term;
 
-  void write_state(StateWriter& out) const;
+  void carry_state(StateStream& out);
 };
 
 // The minds of those whose role has one, side by side.

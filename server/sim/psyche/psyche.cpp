@@ -138,18 +138,18 @@ class Psyche final : public Faculty {
     count("tellings_total", "Memories that have been passed on", parts_.conversations.told_count());
   }
 
-  void write_state(NpcId npc, StateWriter& out) const override {
-    const Mind* mind = parts_.pool.find(npc);
+  void carry_state(NpcId npc, StateStream& out) override {
+    Mind* mind = parts_.pool.find(npc);
     if (mind == nullptr) return;
     out.put(parts_.pool.index_of(*mind));
-    mind->write_state(out);
-    parts_.aversions.write_state(npc, out);
-    parts_.pursuits.write_state(npc, out);
-    parts_.conversations.write_state(npc, out);
+    mind->carry_state(out);
+    parts_.aversions.carry_state(npc, out);
+    parts_.pursuits.carry_state(npc, out);
+    parts_.conversations.carry_state(npc, out);
   }
 
-  void write_shared_state(StateWriter& out) const override {
-    parts_.stimuli.write_shared_state(out);
+  void carry_shared_state(StateStream& out) override {
+    parts_.stimuli.carry_shared_state(out);
   }
 
  private:

@@ -185,7 +185,7 @@ void Pursuits::advance() {
   }
 }
 
-void Pursuits::write_state(NpcId npc, StateWriter& out) const {
+void Pursuits::carry_state(NpcId npc, StateStream& out) {
   if (const auto found = running_.find(npc); found != running_.end()) {
     const Pursuit& pursuit = found->second;
     out.put(pursuit.cause, pursuit.errand, pursuit.place, pursuit.ticks, pursuit.end_tick,

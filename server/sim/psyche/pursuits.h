@@ -43,7 +43,7 @@ class Pursuits {
   std::function<void(Mind&, PlaceId)> on_no_way;
 
   std::uint64_t begun_count() const { return begun_; }
-  void write_state(NpcId npc, StateWriter& out) const;
+  void carry_state(NpcId npc, StateStream& out);
 
  private:
   struct Pursuit {

@@ -233,7 +233,7 @@ void Stimuli::apply_lessons(Mind& mind, world::StimulusId stimulus) {
   }
 }
 
-void Stimuli::write_shared_state(StateWriter& out) const {
+void Stimuli::carry_shared_state(StateStream& out) {
   for (const std::int64_t turn : next_turns_) out.put(turn);
   for (const Live& live : live_) {
     out.put(live.kind, live.position.x, live.position.y, live.position.z, live.actor.sort,

@@ -42,7 +42,7 @@ class Stimuli {
   std::uint64_t emitted_count() const { return emitted_; }
   std::uint64_t dropped_count() const { return dropped_; }
   std::uint64_t perceived_count() const { return perceived_; }
-  void write_shared_state(StateWriter& out) const;
+  void carry_shared_state(StateStream& out);
 
  private:
   struct Live : Stimulus {

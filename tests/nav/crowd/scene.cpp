@@ -152,10 +152,10 @@ int Scene::count_closer_than(float distance_m) const {
   return std::ranges::count(close, 1);
 }
 
-std::uint64_t Scene::hash() const {
-  StateWriter writer;
-  for (AgentIndex agent = 0; agent < crowd.size(); ++agent) crowd.write_state(agent, writer);
-  crowd.write_shared_state(writer);
+std::uint64_t Scene::hash() {
+  StateStream writer;
+  for (AgentIndex agent = 0; agent < crowd.size(); ++agent) crowd.carry_state(agent, writer);
+  crowd.carry_shared_state(writer);
   return writer.drain_into(0);
 }
 

@@ -46,7 +46,7 @@ class Scene {
   float seconds() const { return static_cast<float>(ticks) * kStepS; }
   // How many of those present are nearer than this to another.
   int count_closer_than(float distance_m) const;
-  std::uint64_t hash() const;
+  std::uint64_t hash();
 
   const Grid grid;
   const Mesh mesh;

@@ -1,0 +1,177 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace townsfolk {
+
+// Raise it with any change to what a module carries, and go on reading the older ones.
+inline constexpr std::uint32_t kStateVersion = 1;
+
+// Thrown while reading bytes that no module wrote.
+class DamagedState : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A module's state as flat bytes, going out to the hash or a save, or coming back from one. One
+// list of fields serves both ways, so that they cannot drift apart. Writing changes nothing.
+class StateStream {
+ public:
+  StateStream() = default;
+  // For reading bytes that were written at that version. They must outlive the stream.
+  StateStream(std::span<const std::byte> bytes, std::uint32_t version)
+      : unread_(bytes), version_(version), reading_(true) {}
+
+  bool reading() const { return reading_; }
+  std::uint32_t version() const { return version_; }
+
+  // Takes numbers, enums, vectors of GLM, pairs, optionals, text, arrays, sequences, sets and maps,
+  // and whatever has carry_state(StateStream&) or, beside it, carry_state(Value&, StateStream&).
+  // No padding or pointer reaches the bytes, and a hash map goes in order of key.
+  template <typename... Values>
+  void carry(Values&... values) {
+    (carry_one(values), ...);
+  }
+  // For what lies behind a getter and a setter: gives `value`, or else what was read in its place.
+  template <typename Value>
+  [[nodiscard]] Value pass(Value value) {
+    carry_one(value);
+    return value;
+  }
+  // The same, for how many items follow. It refuses more than the bytes that are left could hold.
+  [[nodiscard]] std::size_t pass_count(std::size_t count);
+  // The reader must know their number already.
+  void carry_bytes(std::span<std::byte> bytes);
+  // While reading, throws unless `holds`. `what` names the value, as in "a seat".
+  void require(bool holds, std::string_view what) const {
+    if (reading_ && !holds) refuse(what);
+  }
+
+  template <typename... Values>
+    requires((std::is_arithmetic_v<Values> || std::is_enum_v<Values>) && ...)
+  void put(Values... values) {
+    (put_bytes(std::as_bytes(std::span(&values, 1))), ...);
+  }
+  void put_bytes(std::span<const std::byte> bytes);
+  void put_text(std::string_view text) {
+    put(text.size());
+    put_bytes(std::as_bytes(std::span(text)));
+  }
+
+  std::size_t unread_bytes() const { return unread_.size(); }
+  std::span<const std::byte> bytes() const { return bytes_; }
+  void clear() { bytes_.clear(); }
+  // Folds what was written into `hash`, and starts afresh.
+  std::uint64_t drain_into(std::uint64_t hash);
+
+ private:
+  template <typename Value>
+  static constexpr bool kIsPlain = std::is_enum_v<Value> ||
+                                   (std::is_arithmetic_v<Value> && !std::is_same_v<Value, bool>);
+
+  [[noreturn]] static void refuse(std::string_view what);
+
+  template <typename Value>
+  void carry_one(Value& value) {
+    static_assert(!std::is_const_v<Value>, "a constant cannot be read back");
+    if constexpr (kIsPlain<Value>) {
+      carry_bytes(std::as_writable_bytes(std::span(&value, 1)));
+    } else if constexpr (std::is_same_v<Value, bool>) {
+      const bool passed = pass<std::uint8_t>(reading_ || !value ? 0 : 1) != 0;
+      if (reading_) value = passed;
+    } else if constexpr (requires { value.carry_state(*this); }) {
+      value.carry_state(*this);
+    } else if constexpr (requires { carry_state(value, *this); }) {
+      carry_state(value, *this);
+    } else if constexpr (requires { typename Value::length_type; }) {
+      for (int axis = 0; axis < Value::length(); ++axis) carry_one(value[axis]);
+    } else if constexpr (requires { typename Value::second_type; }) {
+      carry(value.first, value.second);
+    } else if constexpr (requires { value.has_value(); }) {
+      carry_optional(value);
+    } else if constexpr (requires { typename Value::key_type; }) {
+      reading_ ? read_keyed(value) : write_keyed(value);
+    } else {
+      carry_sequence(value);
+    }
+  }
+
+  template <typename Optional>
+  void carry_optional(Optional& optional) {
+    const bool present = pass(optional.has_value());
+    if (reading_) optional.reset();
+    if (reading_ && present) optional.emplace();
+    if (present) carry_one(*optional);
+  }
+
+  template <typename Sequence>
+  void carry_sequence(Sequence& items) {
+    if constexpr (requires { items.resize(0); }) {
+      const std::size_t count = pass_count(items.size());
+      if (reading_) items.resize(count);
+    }
+    using Item = std::remove_cvref_t<decltype(*std::begin(items))>;
+    if constexpr (kIsPlain<Item> && requires { std::data(items); }) {
+      carry_bytes(std::as_writable_bytes(std::span(std::data(items), std::size(items))));
+    } else if constexpr (std::is_same_v<Sequence, std::vector<bool>>) {
+      for (auto bit : items) {
+        const bool passed = pass<bool>(bit);
+        if (reading_) bit = passed;
+      }
+    } else {
+      for (Item& item : items) carry_one(item);
+    }
+  }
+
+  template <typename Keyed>
+  void write_keyed(Keyed& entries) {
+    static constexpr bool kIsMap = requires { typename Keyed::mapped_type; };
+    const auto key_of = [](const auto* entry) -> const typename Keyed::key_type& {
+      if constexpr (kIsMap) {
+        return entry->first;
+      } else {
+        return *entry;
+      }
+    };
+    std::vector<decltype(&*entries.begin())> ordered;
+    ordered.reserve(pass_count(entries.size()));
+    for (auto& entry : entries) ordered.push_back(&entry);
+    if constexpr (requires { typename Keyed::hasher; }) {
+      std::ranges::sort(ordered, {}, key_of);
+    }
+    for (auto* entry : ordered) {
+      typename Keyed::key_type key = key_of(entry);
+      carry_one(key);
+      if constexpr (kIsMap) carry_one(entry->second);
+    }
+  }
+
+  template <typename Keyed>
+  void read_keyed(Keyed& entries) {
+    entries.clear();
+    for (std::size_t left = pass_count(0); left > 0; --left) {
+      auto key = pass(typename Keyed::key_type{});
+      if constexpr (requires { typename Keyed::mapped_type; }) {
+        entries.emplace_hint(entries.end(), std::move(key), pass(typename Keyed::mapped_type{}));
+      } else {
+        entries.insert(entries.end(), std::move(key));
+      }
+    }
+  }
+
+  std::vector<std::byte> bytes_;
+  std::span<const std::byte> unread_;
+  std::uint32_t version_ = kStateVersion;
+  bool reading_ = false;
+};
+
+}  // namespace townsfolk
