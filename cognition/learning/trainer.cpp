@@ -116,7 +116,7 @@ void Trainer::run_round(float progress) {
 std::int64_t rounds_for(const Rules& rules, double effort) {
   constexpr double kRoundsPerSize = 12;
   constexpr double kRoundsMin = 1500;
-  constexpr double kRoundsMax = 15'000;
+  constexpr double kRoundsMax = 8000;
   const double steps = 1.0 * rules.days * rules.day_minutes / rules.step_minutes();
   const double size = std::sqrt(steps) * rules.attributes.size() * rules.activities.size();
   return std::llround(

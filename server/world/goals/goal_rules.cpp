@@ -16,6 +16,22 @@ Amount draw_from(const AmountRange& range, Amount grain, Random& random) {
          grain * static_cast<Amount>(random.below((range.most - range.least) / grain + 1));
 }
 
+// Just short of a bound, one more activity would not be worth its change. So plans aim a little
+// inside, except at an exact target.
+learning::Bounds with_margins(const learning::Rules& rules, learning::Bounds targets) {
+  constexpr double kChanges = 3;
+  constexpr double kShareOfRangeMax = 0.03;
+  for (std::size_t i = 0; i < rules.attributes.size(); ++i) {
+    const auto& [name, least, most, weight] = rules.attributes[i];
+    const Amount room = std::min(targets.high[i], most) - std::max(targets.low[i], least);
+    const auto margin = static_cast<Amount>(std::min(
+        {kChanges * rules.change_cost / weight * learning::kUnit, kShareOfRangeMax * (most - least), room / 2.0}));
+    if (targets.low[i] > least) targets.low[i] += margin;
+    if (targets.high[i] < most) targets.high[i] -= margin;
+  }
+  return targets;
+}
+
 }  // namespace
 
 std::optional<std::size_t> GoalRules::find_attribute(std::string_view name) const {
@@ -64,7 +80,7 @@ learning::PlanRequest GoalRules::request_for(std::uint64_t seed, NpcId id, std::
                                              const learning::Bounds& targets) const {
   constexpr std::uint64_t kUse = purpose("whims");
   return {.now = now,
-          .targets = targets,
+          .targets = with_margins(rules, targets),
           .whim = whim,
           .whim_seed = Random(seed, id, kUse, static_cast<std::uint64_t>(day)).bits()};
 }
@@ -85,6 +101,10 @@ std::vector<PlannedRow> GoalRules::rows_for(std::span<const learning::Step> step
                                             std::uint8_t place) const {
   std::size_t busy = steps.size();
   while (busy > 0 && steps[busy - 1].activity == learning::kWaiting) --busy;
+  // With less than a step left, it turns in early.
+  const bool turns_in = busy + 1 == steps.size() && steps.back().ends - steps.back().leaves < rules.step_minutes();
+  const int bedtime = turns_in ? steps.back().leaves : rules.day_minutes;
+  if (turns_in) steps = steps.first(busy);
   std::vector<PlannedRow> rows;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const std::uint8_t activity = steps[i].activity;
@@ -93,7 +113,7 @@ std::vector<PlannedRow> GoalRules::rows_for(std::span<const learning::Step> step
     if (i > 0 && activity == steps[i - 1].activity) continue;
     rows.push_back({steps[i].leaves, activity, place});
   }
-  rows.push_back({rules.day_minutes, static_cast<std::uint8_t>(rules.activities.size()),
+  rows.push_back({bedtime, static_cast<std::uint8_t>(rules.activities.size()),
                   learning::kHomePlace});
   return rows;
 }
