@@ -11,6 +11,7 @@
 #include "tools/cli/command.h"
 #include "tools/cli/connect_arguments.h"
 #include "tools/cli/creature_output.h"
+#include "tools/cli/explain_goal.h"
 #include "tools/cli/json_output.h"
 #include "tools/cli/mind_output.h"
 #include "townsfolk/v1/client.pb.h"
@@ -112,6 +113,7 @@ Json explanation_json(const v1::Explanation& npc) {
                                    {"text", decision.text()}});
   }
   if (npc.has_mind()) result["mind"] = mind_json(npc.mind());
+  if (npc.has_goal()) result["goal"] = goal_json(npc.goal());
   if (npc.has_creature()) result["creature"] = creature_json(npc.creature());
   return result;
 }
@@ -129,6 +131,10 @@ void print_explanation(const v1::Explanation& npc) {
   print_plain_line(fmt::format("Day {}, {}, {}at ({:.1f}, {:.1f}): {}", npc.now().day(),
                                clock_text(npc.now().second()), npc.indoors() ? "indoors " : "",
                                npc.position().x(), npc.position().z(), npc.status()));
+  if (npc.has_goal()) {
+    fmt::print("\n");
+    for (const std::string& line : goal_lines(npc.goal())) print_plain_line(line);
+  }
   if (npc.has_creature()) {
     for (const std::string& line : creature_lines(npc.creature())) print_plain_line(line);
   } else {
