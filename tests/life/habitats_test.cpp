@@ -148,9 +148,9 @@ TEST(CreatureOrders, AreRefusedWithTheCause) {
 }
 
 TEST(SlowCreatureGoals, AllAreAtTheFarHabitatInTimeAndStayThoughFoodIsShort) {
-  const std::string habitats =
-      pool("food: 500, links: creek") + creek() +
-      "{name: reef, at: [68, 20], radius: 8, food: {capacity: 500, start: 0.2}, links: creek}";
+  const std::string habitats = pool("food: 500, links: creek") + creek() +
+                               "{name: reef, at: [68, 20], radius: 8, food: {capacity: 500, start: "
+                               "0.2, warning: 0.9}, links: creek}";
   Scene scene(
       waters(habitats, minnows("count: 40, goals: [{be_at: reef, by: '09:30', until: '10:00'}]")));
   scene.run_until("08:15");

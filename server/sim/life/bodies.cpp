@@ -12,7 +12,9 @@ constexpr std::uint32_t kSnapshotPadding = 16;
 // About as many as fit in a run at their spacing. It bounds the cost of a heap.
 constexpr std::uint32_t kRunBodiesMax = 64;
 
-void put_point(StateStream& out, glm::vec3 point) { out.put(point.x, point.y, point.z); }
+constexpr std::size_t kSortAhead = 24;
+
+void put_point(StateWriter& out, glm::vec3 point) { out.put(point.x, point.y, point.z); }
 
 }  // namespace
 
@@ -58,6 +60,7 @@ void Bodies::sort(proto::Tick now) {
   first_index_.assign(gone + 3, 0);
   buckets_.resize(bodies_.size());
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
+    __builtin_prefetch(&bodies_[std::min(i + kSortAhead, bodies_.size() - 1)]);
     const Body& body = bodies_[i];
     const Grid& grid = grids_[body.species];
     const glm::ivec3 cell((body.position_at(now) - grid.origin) * grid.cells_per_m);
@@ -68,15 +71,8 @@ void Bodies::sort(proto::Tick now) {
 
   const std::uint32_t count = first_index_[gone + 1];
   bodies_.swap(unsorted_);
-  bodies_.resize(unsorted_.size());
-  for (std::size_t i = 0; i < unsorted_.size(); ++i) {
-    bodies_[first_index_[buckets_[i] + 1]++] = unsorted_[i];
-  }
   bodies_.resize(count);
-  for (Grid& grid : grids_) {
-    grid.bodies = first_index_[grid.first_bucket + grid.mask + 1] - first_index_[grid.first_bucket];
-  }
-
+  beats_.resize(count);
   Snapshot& seen = snapshot_;
   seen.tick = now;
   seen.size = count;
@@ -84,10 +80,14 @@ void Bodies::sort(proto::Tick now) {
        {&seen.x, &seen.y, &seen.z, &seen.velocity_x, &seen.velocity_y, &seen.velocity_z}) {
     column->resize(count + kSnapshotPadding);
   }
-  for (std::vector<std::uint32_t>& beat : choosers_) beat.clear();
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const Body& body = bodies_[i];
+  for (std::size_t from = 0; from < unsorted_.size(); ++from) {
+    __builtin_prefetch(&unsorted_[std::min(from + kSortAhead, unsorted_.size() - 1)]);
+    if (buckets_[from] == gone) continue;
+    const Body& body = unsorted_[from];
+    const std::uint32_t i = first_index_[buckets_[from] + 1]++;
+    __builtin_prefetch(&bodies_[std::min<std::size_t>(i + kSortAhead, count - 1)], 1);
     const glm::vec3 position = body.position_at(now);
+    bodies_[i] = body;
     seen.x[i] = position.x;
     seen.y[i] = position.y;
     seen.z[i] = position.z;
@@ -95,7 +95,27 @@ void Bodies::sort(proto::Tick now) {
     seen.velocity_y[i] = body.velocity_m_s.y;
     seen.velocity_z[i] = body.velocity_m_s.z;
     index_of_[body.slot] = i;
-    choosers_[body.id % kBeatTicks].push_back(i);
+    beats_[i] = body.id % kBeatTicks;
+  }
+  for (Grid& grid : grids_) {
+    grid.bodies = first_index_[grid.first_bucket + grid.mask + 1] - first_index_[grid.first_bucket];
+  }
+  for (std::vector<std::uint32_t>& beat : choosers_) beat.clear();
+  for (std::uint32_t i = 0; i < count; ++i) choosers_[beats_[i]].push_back(i);
+}
+
+void Bodies::prefetch(std::uint32_t index) const {
+  // A body's neighbours lie up to a layer of rows further on, in too many runs for the processor
+  // to foresee.
+  constexpr std::uint32_t kLayerBodies = 2048;
+  __builtin_prefetch(&bodies_[index].position);
+  __builtin_prefetch(&bodies_[index].anchor);
+  __builtin_prefetch(&bodies_[index].aim);
+  const Snapshot& seen = snapshot_;
+  const std::uint32_t ahead = std::min(index + kLayerBodies, seen.size);
+  for (const auto* column :
+       {&seen.x, &seen.y, &seen.z, &seen.velocity_x, &seen.velocity_y, &seen.velocity_z}) {
+    __builtin_prefetch(&(*column)[ahead], 0, 2);
   }
 }
 
@@ -104,6 +124,7 @@ std::array<Bodies::Run, 4> Bodies::around(world::SpeciesId species, std::uint32_
   const glm::vec3 position(snapshot_.x[index], snapshot_.y[index], snapshot_.z[index]);
   const glm::ivec3 corner((position - grid.origin) * grid.cells_per_m - glm::vec3(1, 0.5F, 0.5F));
   const std::uint32_t* first = &first_index_[grid.first_bucket];
+  __builtin_prefetch(&first[grid.bucket(corner + glm::ivec3(0, 0, 3))], 0, 2);
   std::array<Run, 4> runs;
   for (int row = 0; row < 4; ++row) {
     const std::uint32_t bucket = grid.bucket(corner + glm::ivec3(0, row & 1, row >> 1));

@@ -97,6 +97,8 @@ class Bodies {
   // Runs of the snapshot that hold all whom that body can feel, among others of its species. In a
   // heap of bodies they are cut short.
   std::array<Run, 4> around(world::SpeciesId species, std::uint32_t index) const;
+  // Call a few choosers before it steers.
+  void prefetch(std::uint32_t index) const;
   // Where the snapshot says that it is by now.
   glm::vec3 seen_at(Slot slot, proto::Tick now) const;
 
@@ -130,6 +132,7 @@ class Bodies {
 
   nav::HugeVector<Body> unsorted_;
   std::vector<std::uint32_t> buckets_;
+  std::vector<std::uint8_t> beats_;
 };
 
 }  // namespace townsfolk::sim::fauna

@@ -165,11 +165,7 @@ std::span<const Slot> Steering::step() {
     results.anchors.clear();
     results.ended.clear();
     const std::span<const std::uint32_t> rest = choosers.subspan(chunk * kChunkBodies);
-    const auto fetch = [&](std::uint32_t index) {
-      const Body& body = life_.bodies.all()[index];
-      __builtin_prefetch(&body.position);
-      __builtin_prefetch(&body.aim);
-    };
+    const auto fetch = [&](std::uint32_t index) { life_.bodies.prefetch(index); };
     for_each_fetched(rest.first(std::min(kChunkBodies, rest.size())), fetch,
                      [&](std::uint32_t index) { steer(index, results); });
   });

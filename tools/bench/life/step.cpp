@@ -115,6 +115,7 @@ void measure_step(Report& report) {
   Contender walkers(field_world(kBodies), kSchoolingTicks / 4);
   take_turns({&fish, &few_fish, &walkers});
   describe_schools(report, fish.town());
+  describe_schools(report, few_fish.town());
   report.note("walking", walkers.town().counters().crowd.walking, "of 50000");
   report.note("fish_tick", fish.tick_ms(), "ms");
   report.note("fish_move", fish.move_ms(), "ms");
