@@ -57,6 +57,7 @@ std::optional<proto::PlaceAvatar> AvatarRelay::release(proto::Tick now) {
     }
   }
   if (arrived) held_.reset();
+  if (speed_max_m_s_) footprint_ = {next.position, now};
   given_ = next;
   given_at_ = now;
   return given_;
@@ -67,19 +68,21 @@ bool AvatarRelay::hold_to_speed(proto::PlaceAvatar& next, proto::Tick now) {
   if (const float speed_m_s = glm::length(next.velocity_m_s); speed_m_s > most_m_s) {
     next.velocity_m_s *= most_m_s / speed_m_s;
   }
-  if (!given_) {
+  if (!footprint_) {
     reach_m_ = most_m_s;
     return true;
   }
-  const float elapsed_s = static_cast<float>(now - given_at_) / proto::kTicksPerSecond;
-  reach_m_ = std::min(reach_m_ + most_m_s * elapsed_s, most_m_s);
-  const glm::vec3 way = next.position - given_->position;
+  const float elapsed_s = static_cast<float>(now - footprint_->tick) / proto::kTicksPerSecond;
+  reach_m_ += most_m_s * elapsed_s;
+  // One who has just come back has been running all the while.
+  if (given_) reach_m_ = std::min(reach_m_, most_m_s);
+  const glm::vec3 way = next.position - footprint_->position;
   const float way_m = glm::length(way);
   if (way_m <= reach_m_) {
     reach_m_ -= way_m;
     return true;
   }
-  next.position = given_->position + way * (reach_m_ / way_m);
+  next.position = footprint_->position + way * (reach_m_ / way_m);
   next.velocity_m_s = way * (most_m_s / way_m);
   reach_m_ = 0;
   return false;

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "proto/protocol.h"
-#include "server/stream/avatar_relay.h"
 #include "server/stream/limits.h"
 #include "townsfolk/v1/director.pb.h"
 
@@ -69,6 +68,16 @@ std::optional<ClientId> Avatars::holder_of(proto::AvatarId avatar) const {
   return found == holders_.end() ? std::nullopt : std::optional(found->second.client);
 }
 
+void Avatars::let_go(proto::AvatarId avatar, std::optional<Footprint> footprint, proto::Tick now) {
+  holders_.erase(avatar);
+  if (footprint && avatar <= proto::kAvatarIdChosenMax) footprints_[avatar] = {*footprint, now};
+}
+
+std::optional<Footprint> Avatars::footprint_of(proto::AvatarId avatar) const {
+  const auto found = footprints_.find(avatar);
+  return found == footprints_.end() ? std::nullopt : std::optional(found->second.first);
+}
+
 Verdict Avatars::read_rows(const v1::PlaceAvatars& request, const Placer& placer,
                            const aoi::Bounds& bounds) {
   rows_.clear();
@@ -114,6 +123,7 @@ Verdict Avatars::place(const v1::PlaceAvatars& request, const Placer& placer,
     Directed& directed = directed_[report.avatar];
     if (directed.spell == 0) {
       directed.spell = ++last_spell_;
+      footprints_.erase(report.avatar);
       // An avatar that joined the town as a spectator would stay one.
       const auto holder = holders_.find(report.avatar);
       if (holder != holders_.end() && holder->second.unseen) {
@@ -153,6 +163,8 @@ void Avatars::advance(proto::Tick now) {
   }
   for (const proto::AvatarId id : orphans) drop(id);
   absl::erase_if(left_at_, long_ago);
+  absl::erase_if(footprints_,
+                 [now](const auto& one) { return now - one.second.second >= kFootprintTicks; });
 }
 
 }  // namespace townsfolk::stream

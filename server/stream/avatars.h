@@ -10,6 +10,7 @@
 
 #include "aoi/types.h"
 #include "proto/commands.h"
+#include "server/stream/avatar_relay.h"
 #include "server/stream/callers.h"
 #include "server/stream/refusal.h"
 
@@ -40,7 +41,9 @@ class Avatars {
   proto::AvatarId next_guest_id();
   std::optional<ClientId> holder_of(proto::AvatarId avatar) const;
   void hold(proto::AvatarId avatar, Holder holder) { holders_[avatar] = holder; }
-  void let_go(proto::AvatarId avatar) { holders_.erase(avatar); }
+  // Keeps the footprint for a while, so that connecting again is no quicker than running.
+  void let_go(proto::AvatarId avatar, std::optional<Footprint> footprint, proto::Tick now);
+  std::optional<Footprint> footprint_of(proto::AvatarId avatar) const;
 
   // These two change nothing if they refuse.
   Verdict place(const v1::PlaceAvatars& request, const Placer& placer, const aoi::Bounds& bounds,
@@ -77,6 +80,8 @@ class Avatars {
   proto::AvatarId last_guest_ = 0;
   absl::flat_hash_map<proto::AvatarId, Holder> holders_;
   absl::flat_hash_map<proto::AvatarId, Directed> directed_;
+  // Each with the tick at which its connection ended.
+  absl::flat_hash_map<proto::AvatarId, std::pair<Footprint, proto::Tick>> footprints_;
   absl::flat_hash_map<CallerId, proto::Tick> left_at_;
   std::uint64_t last_spell_ = 0;
   proto::Tick next_round_at_ = 0;

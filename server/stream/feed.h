@@ -32,6 +32,9 @@ class Feed {
     next_turn_at_ = now + kTicksPerFrame - (now + view_) % kTicksPerFrame;
     return true;
   }
+  void prefetch(Scene& scene) const {
+    if (is_open() && scene.tick() >= next_turn_at_) view(scene).prefetch();
+  }
   // Gives the bytes that it added: none if there is nothing to say. The view must be placed.
   std::size_t append_frame(Shared& shared, std::int64_t tick_due_us, std::string& out);
 

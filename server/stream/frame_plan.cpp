@@ -9,6 +9,8 @@
 namespace townsfolk::stream {
 namespace {
 
+constexpr std::size_t kFetchedAheadMax = 1'000;
+
 // A frame's room is shared out so that the worst case of each part fits.
 constexpr std::size_t kLeavesPerFrameMax = 2'000;
 constexpr std::ptrdiff_t kLeaveBytesMax = 6;
@@ -73,6 +75,13 @@ bool came_and_went(News news) { return has_left(news) && (news & kEntered) != 0;
 void FramePlan::choose(const Scene& scene, View& view, std::ptrdiff_t budget_bytes,
                        Counters& counters) {
   items_.clear();
+  // They arrive while the frame is being planned.
+  for (const View::Pending& pending :
+       std::span(view.pending).first(std::min(view.pending.size(), kFetchedAheadMax))) {
+    if (pending.slot == kNone) continue;
+    __builtin_prefetch(&scene.anchor(pending.slot));
+    __builtin_prefetch(&scene.subject(pending.slot));
+  }
   take_leaves(view);
   // While leaves are waiting, an NPC that has come back could be in the client's view twice.
   if (leaves_.size() < kLeavesPerFrameMax) {
@@ -84,7 +93,9 @@ void FramePlan::choose(const Scene& scene, View& view, std::ptrdiff_t budget_byt
     for (const View::Pending& pending : std::span(view.pending).first(count)) {
       items_.push_back({pending.handle, pending.slot, view.news[pending.handle]});
       view.settle(pending.handle);
-      __builtin_prefetch(&scene.anchor(pending.slot));
+      if ((items_.back().news & (kChangedDoing | kChangedFeeling)) != 0) {
+        __builtin_prefetch(&scene.population().at(scene.subject(pending.slot).id));
+      }
     }
     view.pending.erase(view.pending.begin(), view.pending.begin() + std::ssize(items_));
   }

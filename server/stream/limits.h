@@ -64,6 +64,8 @@ inline constexpr std::size_t kAbsentLedgersBytesMax = 32'000'000;
 
 inline constexpr std::size_t kDirectedAvatarsMax = 20'000;
 inline constexpr float kViewRangeDefaultM = 50;
+// How long a player's speed is still measured from where its last connection left it.
+inline constexpr proto::Tick kFootprintTicks = 30 * proto::kTicksPerSecond;
 // How long avatars outlast their director's connection.
 inline constexpr proto::Tick kOrphanTicks = 10 * proto::kTicksPerSecond;
 

@@ -109,6 +109,8 @@ bool RelayedViews::append_some() {
   for (; rows_left_ > 0 && bytes < room_bytes; --rows_left_) {
     if (next_row_ >= views_.size()) next_row_ = 0;
     Relayed& relayed = views_[next_row_++];
+    // Every other view has its turn, so this is likely to be the next.
+    if (next_row_ + 1 < views_.size()) views_[next_row_ + 1].feed.prefetch(*shared_.scene);
     take_turn(relayed);
     bytes += payload_.size();
     if (!payload_.empty()) add_payload(relayed.avatar);

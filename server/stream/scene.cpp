@@ -74,7 +74,10 @@ void Scene::refresh_views() {
   settle_npcs();
   mark_arrivals(true);
   locate_the_moving();
-  for (const aoi::Event& event : interest_.step()) {
+  const std::span<const aoi::Event> events = interest_.step();
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    prefetch_for_events(events.subspan(index));
+    const aoi::Event& event = events[index];
     if (event.change == aoi::Change::kEnter) {
       enter(event.observer, event.entity);
     } else {
@@ -83,6 +86,20 @@ void Scene::refresh_views() {
   }
   mark_arrivals(false);
   arrivals_.clear();
+}
+
+void Scene::prefetch_for_events(std::span<const aoi::Event> coming) const {
+  if (coming.size() <= 12) return;
+  __builtin_prefetch(&watchers_[coming[12].entity]);
+  __builtin_prefetch(&subjects_[coming[12].entity]);
+  __builtin_prefetch(&views_[coming[12].observer]);
+  __builtin_prefetch(&views_[coming[12].observer].free_handles);
+  const std::vector<Watcher>& watchers = watchers_[coming[6].entity];
+  const View& view = views_[coming[6].observer];
+  __builtin_prefetch(watchers.data());
+  __builtin_prefetch(watchers.data() + watchers.size());
+  __builtin_prefetch(view.free_handles.data() + view.free_handles.size());
+  __builtin_prefetch(view.pending.data() + view.pending.size());
 }
 
 void Scene::mark_arrivals(bool marked) {

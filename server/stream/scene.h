@@ -89,6 +89,7 @@ class Scene {
   void apply_doing(const proto::DoingChange& change);
   void apply_comings_and_goings(const proto::Changes& changes);
   void prefetch_for_anchors(std::span<const proto::AnchorChange> coming) const;
+  void prefetch_for_events(std::span<const aoi::Event> coming) const;
   void apply_anchors(const std::vector<proto::AnchorChange>& anchors);
   void apply_place_event(const proto::PlaceEvent& event);
   void apply_npc_event(const proto::NpcEvent& event);

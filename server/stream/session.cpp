@@ -213,7 +213,7 @@ void Session::close(const Closing& closing) {
   if (!welcomed()) return;
   feed_.close(*shared_.scene);
   if (relayed_) relayed_->close();
-  shared_.avatars.let_go(avatar_);
+  shared_.avatars.let_go(avatar_, relay_.footprint(), shared_.tick());
   if (relay_.has_joined() && !shared_.avatars.is_directed(avatar_)) {
     shared_.options.give_command(proto::RemoveAvatar{avatar_});
   }

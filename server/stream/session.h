@@ -45,6 +45,14 @@ class Session {
   // The scene has been replaced.
   Outcome restart();
 
+  // Fetch a session some way ahead of advance(), and then its view.
+  void prefetch() const {
+    for (std::size_t at = 0; at < sizeof(Session); at += 64) {
+      __builtin_prefetch(reinterpret_cast<const char*>(this) + at);
+    }
+  }
+  void prefetch_view() const { feed_.prefetch(*shared_.scene); }
+
   bool wants_sample() const { return wants_sample_; }
   std::size_t relayed_view_count() const { return relayed_ ? relayed_->size() : 0; }
 

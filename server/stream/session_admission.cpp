@@ -35,7 +35,10 @@ Session::Outcome Session::handle_hello(const v1::Hello& hello) {
   messages_ = Allowance(limits.messages_per_second, limits.message_burst, shared_.tick());
   deframer_.set_limit(limits.message_bytes_max);
   stays_on_reload_ = hello.stay_on_reload();
-  if (grant_.role == proto::Role::kPlayer) relay_.limit_speed(shared_.options.player_speed_max_m_s);
+  if (grant_.role == proto::Role::kPlayer) {
+    relay_.limit_speed(shared_.options.player_speed_max_m_s,
+                       shared_.avatars.footprint_of(grant_.avatar));
+  }
 
   caller_ = shared_.callers.arrive(id_, hello.resume_key(), grant_);
   shared_.avatars.director_came(caller_->id);

@@ -45,6 +45,13 @@ struct Stream::State {
   proto::Tick limit_rate_from = 0;
   proto::Tick refreshed_at = 0;
 
+  // Every other client has its turn, so two on is most often the next to get a frame.
+  void prefetch_after(ClientId client) const {
+    if (client + 4 >= sessions.size()) return;
+    if (sessions[client + 4]) sessions[client + 4]->prefetch();
+    if (sessions[client + 2]) sessions[client + 2]->prefetch_view();
+  }
+
   bool stalled(std::int64_t now_us) const {
     return last_tick_due_us && now_us - *last_tick_due_us > kStallUs;
   }
@@ -185,6 +192,7 @@ void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
   for (ClientId client = 0; client < state_->sessions.size(); ++client) {
     Session* session = state_->sessions[client].get();
     if (session == nullptr) continue;
+    state_->prefetch_after(client);
     if (const auto closing = session->advance(tick_due_us, sampler ? &*sampler : nullptr)) {
       close(client, *closing);
     } else {

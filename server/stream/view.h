@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "proto/changes.h"
@@ -79,6 +81,17 @@ struct alignas(64) View {
   void settle(proto::Handle handle) {
     if (has_left(news[handle])) free_handles.push_back(handle);
     news[handle] = 0;
+  }
+
+  // For a view whose frame is soon to be made.
+  void prefetch() const {
+    constexpr std::size_t kLineBytes = 64;
+    constexpr std::size_t kBytesMax = 16 * kLineBytes;
+    for (const auto bytes : {std::as_bytes(std::span(pending)), std::as_bytes(std::span(news))}) {
+      for (std::size_t at = 0; at < std::min(bytes.size(), kBytesMax); at += kLineBytes) {
+        __builtin_prefetch(&bytes[at]);
+      }
+    }
   }
 
   // Noting news reads only these two, which share a cache line.

@@ -2,7 +2,9 @@
 
 #include <limits>
 #include <numeric>
+#include <set>
 
+#include "cognition/common/random.h"
 #include "server/stream/limits.h"
 #include "tests/server/director/office.h"
 
@@ -117,6 +119,47 @@ TEST_F(DirectorsAvatars, ManyViewsShareAFewWritesAndOneWindow) {
   game.acks = false;
   office.run(stream::kAckTimeoutTicks + stream::kHeartbeatTicks + 2);
   EXPECT_EQ(game.closing.reason(), v1::CLOSE_REASON_TOO_SLOW);
+}
+
+using SlowDirectorsAvatars = DirectorsAvatars;
+
+TEST_F(SlowDirectorsAvatars, ViewsEndUpTrueWhateverIsDoneInMidRound) {
+  constexpr std::uint32_t kAvatars = 240;
+  const std::vector<proto::AvatarId> ids = first_avatar_ids(kAvatars);
+  command(placing(ids, 50));
+  command(viewing(ids));
+  std::set<proto::AvatarId> stopped;
+  Random random(1, 0, 0);
+  int interruptions = 0;
+  office.between_pieces = [&] {
+    ++interruptions;
+    const proto::AvatarId id = 1 + random.below(kAvatars);
+    if (random.below(2) == 0) {
+      office.send(game, removing({id}));
+      office.send(game, placing({id}, 50));
+    } else {
+      office.send(game, viewing({id}, v1::VIEW_ACTION_STOP));
+    }
+    stopped.insert(id);
+    if (random.below(2) == 0) {
+      office.send(game, viewing({id}));
+      stopped.erase(id);
+    }
+    return random.below(3) != 0;
+  };
+  for (int tick = 0; tick < 40; ++tick) {
+    office.send(game, placing(ids, 50 + static_cast<float>(tick % 3)));
+    office.run(1);
+  }
+  office.between_pieces = nullptr;
+  office.run(20);
+  EXPECT_GT(interruptions, 20);
+  EXPECT_EQ(office.stream().relayed_view_count(), kAvatars - stopped.size());
+  for (const proto::AvatarId id : ids) {
+    if (stopped.contains(id)) continue;
+    EXPECT_EQ(game.relayed.at(id).npc_count(), 20) << id;
+    EXPECT_EQ(game.relayed.at(id).where_is(id % kAvatars + 1), glm::vec3(50, 0, 50)) << id;
+  }
 }
 
 TEST_F(DirectorsAvatars, ANumberThatIsNotFiniteInAnyColumnChangesNothing) {

@@ -103,17 +103,22 @@ TEST(Guards, AnHonestRunnerWhoseReportsComeInBunchesIsNotHeldBack) {
   }
 }
 
-TEST(Guards, TheNewerOfTwoConnectionsHasTheAvatar) {
+TEST(Guards, TheNewerOfTwoConnectionsHasTheAvatarAndIsNoQuickerThanRunning) {
   Office office;
   Peer& older = office.connect("player");
   office.move(older, 50, 50);
   office.run();
   Peer& newer = office.connect("player");
   office.move(newer, 350, 50);
-  office.run();
+  office.run(16);
   EXPECT_EQ(older.closing.reason(), v1::CLOSE_REASON_REPLACED);
-  EXPECT_EQ(newer.own.npc_count(), 5);
   EXPECT_EQ(office.avatars.size(), 1);
+  EXPECT_NEAR(office.avatars.at(7).position.x, 50 + newer.welcome.speed_max_m_s(), 1);
+
+  office.hang_up(newer);
+  office.run(stream::kFootprintTicks + 4);
+  office.move(office.connect("player"), 390, 50);
+  EXPECT_EQ(office.avatars.at(7).position.x, 390);
 }
 
 TEST(Guards, ATokenRunsOutUnlessItIsRenewedWithItsLike) {

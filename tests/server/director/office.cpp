@@ -153,7 +153,7 @@ void Office::run_tick() {
   }
   for (const app::Reply& reply : replies) stream_->answer(reply.asker, reply.framed);
   stream_->send_frames(now_us_ += app::kTickUs);
-  while (stream_->relay_some()) {
+  while (stream_->relay_some() && (!between_pieces || between_pieces())) {
   }
 }
 

@@ -94,6 +94,8 @@ class Office {
   // All that the town was given, and its avatars as those commands leave them.
   std::vector<proto::Command> given;
   std::map<proto::AvatarId, proto::PlaceAvatar> avatars;
+  // Called in mid-round of the relayed views. False cuts the round short, as a late server does.
+  std::function<bool()> between_pieces;
 
  private:
   void run_tick();
