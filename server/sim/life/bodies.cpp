@@ -14,7 +14,7 @@ constexpr std::uint32_t kRunBodiesMax = 64;
 
 constexpr std::size_t kSortAhead = 24;
 
-void put_point(StateWriter& out, glm::vec3 point) { out.put(point.x, point.y, point.z); }
+void put_point(StateStream& out, glm::vec3 point) { out.put(point.x, point.y, point.z); }
 
 }  // namespace
 
