@@ -39,8 +39,9 @@ void take_plain(std::string_view& bytes, std::span<Plain> values) {
 }
 
 std::uint64_t policy_checksum(std::string_view body) {
+  std::string covered(body.substr(sizeof PolicyHeader::checksum));
   StateStream out;
-  out.put_bytes(std::as_bytes(std::span(body.substr(sizeof PolicyHeader::checksum))));
+  out.carry_bytes(std::as_writable_bytes(std::span(covered)));
   return out.drain_into(0);
 }
 

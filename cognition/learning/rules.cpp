@@ -1,7 +1,6 @@
 #include "cognition/learning/rules.h"
 
 #include <algorithm>
-#include <span>
 
 #include "cognition/common/state_stream.h"
 
@@ -69,20 +68,16 @@ std::int64_t Rules::change_bound(std::size_t attribute, int direction, int days_
 }
 
 std::uint64_t Rules::fingerprint() const {
+  Rules own = *this;
+  std::array sizes = {attributes.size(), activities.size(), places.size()};
   StateStream out;
-  const auto put_amounts = [&](const Amounts& amounts) {
-    out.put_bytes(std::as_bytes(std::span(amounts)));
-  };
-  out.put(attributes.size(), activities.size(), places.size(), day_minutes, change_cost);
-  put_amounts(overnight);
-  for (const Attribute& attribute : attributes) {
-    out.put(attribute.least, attribute.most, attribute.weight);
+  out.carry(sizes, own.day_minutes, own.change_cost, own.overnight);
+  for (Attribute& attribute : own.attributes) {
+    out.carry(attribute.least, attribute.most, attribute.weight);
   }
-  for (const Activity& activity : activities) {
-    out.put(activity.place, activity.opens, activity.closes, activity.minutes);
-    put_amounts(activity.needs.low);
-    put_amounts(activity.needs.high);
-    put_amounts(activity.effects);
+  for (Activity& activity : own.activities) {
+    out.carry(activity.place, activity.opens, activity.closes, activity.minutes, activity.needs.low,
+              activity.needs.high, activity.effects);
   }
   return out.drain_into(0);
 }

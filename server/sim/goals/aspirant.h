@@ -58,16 +58,8 @@ struct Aspirant {
   // When its days run out, it has as many again.
   int days_left() const { return days - nightfalls % days; }
 
-  void carry_state(StateStream& out) {
-    out.put_bytes(std::as_bytes(std::span(targets.low)));
-    out.put_bytes(std::as_bytes(std::span(targets.high)));
-    out.put(from_entry, days, nightfalls, day, await, planned_because, replan_because, place,
-            previous, full_places, full_until, history.size(), steps.size());
-    out.put_bytes(std::as_bytes(std::span(history)));
-    for (const learning::Step& step : steps) {
-      out.put(step.leaves, step.starts, step.ends, step.activity);
-    }
-  }
+  // Reading needs a fresh one.
+  void carry_state(const learning::Rules& rules, StateStream& state);
 };
 
 }  // namespace townsfolk::sim

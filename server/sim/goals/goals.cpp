@@ -92,7 +92,7 @@ void Goals::take_entry_goal(NpcId npc, PlanCause cause) {
   }
 }
 
-void Goals::inherit(NpcId npc, const Goals& previous, NpcId former) {
+void Goals::inherit(NpcId npc, const Goals& previous, NpcId former, bool plans_stand) {
   const std::uint32_t entry = town_.roster.group_of(npc).entry;
   const auto found = previous.aspirants_.find(former);
   if (found == previous.aspirants_.end()) {
@@ -123,23 +123,22 @@ void Goals::inherit(NpcId npc, const Goals& previous, NpcId former) {
       goals_.draw_targets(town_.world.seed, entry, town_.roster.id_of(npc));
   const bool goal_stands = old.from_entry
                                ? written == kept.targets && goals_.entries[entry].days == old.days
-                               : goals_.policy && town_.roster.home(npc) != world::kNoPlace;
+                               : goals_.policy && town_.roster.home(npc) != world::kNoPlace &&
+                                     kept.targets != learning::Bounds();
   if (!goal_stands) {
     core_.errands.change_schedule(npc, nullptr);
     take_entry_goal(npc, PlanCause::kReload);
     return;
   }
   Aspirant& aspirant = aspirants_[npc] = std::move(kept);
-  const bool plan_stands = goals_.policy == previous.goals_.policy &&
-                           goals_.dawn_s == previous.goals_.dawn_s &&
-                           aspirant.await != Aspirant::Await::kPlan;
-  if (plan_stands) {
+  if (plans_stand && aspirant.await != Aspirant::Await::kPlan) {
     follow_plan(npc, aspirant);
     set_alarm(npc, aspirant);
     return;
   }
   aspirant.day = goals_.day_at(town_.now());
   aspirant.steps.clear();
+  aspirant.place = learning::kHomePlace;
   aspirant.previous = learning::kWaiting;
   aspirant.full_places = 0;
   ask_for_plan(npc, aspirant, PlanCause::kReload);
@@ -149,12 +148,15 @@ void Goals::start(const Faculty* previous) {
   // These are at their places from the first tick. Any more sleep until their turn.
   constexpr std::size_t kFirstPlansMax = 256;
   const auto* before = dynamic_cast<const Goals*>(previous);
+  const bool plans_stand = before != nullptr && goals_.dawn_s == before->goals_.dawn_s &&
+                           rules_.fingerprint() == before->rules_.fingerprint() &&
+                           rules_.walk_minutes == before->rules_.walk_minutes;
   for (const NpcId npc : town_.roster.living()) {
     const std::optional<NpcId> former =
         before != nullptr ? town_.roster.former_slot(npc) : std::nullopt;
     give_start(npc, former ? before : nullptr);
     if (former) {
-      inherit(npc, *before, *former);
+      inherit(npc, *before, *former, plans_stand);
     } else {
       take_entry_goal(npc, PlanCause::kStart);
     }
@@ -181,15 +183,28 @@ void Goals::calendar_jumped() {
   }
 }
 
-void Goals::carry_state(NpcId npc, StateStream& out) {
-  const auto found = aspirants_.find(npc);
-  if (found == aspirants_.end()) return;
-  out.put(alarms_.due(npc));
-  found->second.carry_state(out);
+void Goals::carry_state(NpcId npc, StateStream& state) {
+  // Further from today than this, the minutes to its dawn would not fit an int.
+  constexpr std::int64_t kDaysOffMax = 1'000'000;
+  if (state.reading()) remove(npc);
+  if (!state.pass(aspirants_.contains(npc))) return;
+  state.require(goals_.policy && town_.roster.home(npc) != world::kNoPlace, "an NPC with a goal");
+  Aspirant& aspirant = aspirants_[npc];
+  aspirant.carry_state(rules_, state);
+  const std::int64_t today = town_.now().day();
+  state.require(aspirant.day >= today - kDaysOffMax && aspirant.day <= today + kDaysOffMax,
+                "the day of a plan");
+  const proto::Tick due = state.pass(alarms_.due(npc));
+  if (state.reading()) alarms_.set(npc, due);
 }
 
-void Goals::carry_shared_state(StateStream& out) {
-  for (const NpcId npc : queue_) out.put(npc);
+void Goals::carry_shared_state(StateStream& state) {
+  state.carry(tick_zero_.ms, queue_);
+  if (!state.reading()) return;
+  // What start() did is undone: some of those who were given goals may have left since.
+  aspirants_.clear();
+  alarms_ = Alarms(town_.roster.slot_count());
+  plans_made_ = {};
 }
 
 }  // namespace townsfolk::sim

@@ -33,8 +33,8 @@ class Goals final : public Faculty {
   void decide() override;
   bool explain(proto::NpcId id, v1::Explanation& explanation) const override;
   void measure(std::vector<Measure>& measures) const override;
-  void carry_state(world::NpcId npc, StateStream& out) override;
-  void carry_shared_state(StateStream& out) override;
+  void carry_state(world::NpcId npc, StateStream& state) override;
+  void carry_shared_state(StateStream& state) override;
 
  private:
   struct Worker {
@@ -55,7 +55,7 @@ class Goals final : public Faculty {
   void give_start(world::NpcId npc, const Goals* previous);
   void take_entry_goal(world::NpcId npc, PlanCause cause);
   void take_goal(world::NpcId npc, const learning::Bounds& targets, int days, PlanCause cause);
-  void inherit(world::NpcId npc, const Goals& previous, world::NpcId former);
+  void inherit(world::NpcId npc, const Goals& previous, world::NpcId former, bool plans_stand);
   void return_to_entry(world::NpcId npc);
   proto::Outcome set_goal(const v1::SetGoal& order);
 

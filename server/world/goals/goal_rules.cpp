@@ -24,8 +24,9 @@ learning::Bounds with_margins(const learning::Rules& rules, learning::Bounds tar
   for (std::size_t i = 0; i < rules.attributes.size(); ++i) {
     const auto& [name, least, most, weight] = rules.attributes[i];
     const Amount room = std::min(targets.high[i], most) - std::max(targets.low[i], least);
-    const auto margin = static_cast<Amount>(std::min(
-        {kChanges * rules.change_cost / weight * learning::kUnit, kShareOfRangeMax * (most - least), room / 2.0}));
+    const auto margin =
+        static_cast<Amount>(std::min({kChanges * rules.change_cost / weight * learning::kUnit,
+                                      kShareOfRangeMax * (most - least), room / 2.0}));
     if (targets.low[i] > least) targets.low[i] += margin;
     if (targets.high[i] < most) targets.high[i] -= margin;
   }
@@ -56,7 +57,8 @@ learning::Amounts GoalRules::draw_start(std::uint64_t seed, std::uint32_t entry,
   constexpr std::uint64_t kUse = purpose("start attributes");
   learning::Amounts start{};
   for (std::size_t i = 0; i < rules.attributes.size(); ++i) {
-    Random random(seed, id, kUse, i);
+    // By name, so that adding an attribute changes no other's draw.
+    Random random(seed, id, kUse, purpose(rules.attributes[i].name));
     start[i] = draw_from(entries[entry].start[i], rules.grain(i), random);
   }
   return start;
@@ -66,7 +68,7 @@ learning::Bounds GoalRules::draw_targets(std::uint64_t seed, std::uint32_t entry
   constexpr std::uint64_t kUse = purpose("targets");
   learning::Bounds targets;
   for (std::size_t i = 0; i < rules.attributes.size(); ++i) {
-    Random random(seed, id, kUse, i);
+    Random random(seed, id, kUse, purpose(rules.attributes[i].name));
     const TargetRule& rule = entries[entry].targets[i];
     if (rule.at_least) targets.low[i] = draw_from(*rule.at_least, rules.grain(i), random);
     if (rule.at_most) targets.high[i] = draw_from(*rule.at_most, rules.grain(i), random);
@@ -102,7 +104,8 @@ std::vector<PlannedRow> GoalRules::rows_for(std::span<const learning::Step> step
   std::size_t busy = steps.size();
   while (busy > 0 && steps[busy - 1].activity == learning::kWaiting) --busy;
   // With less than a step left, it turns in early.
-  const bool turns_in = busy + 1 == steps.size() && steps.back().ends - steps.back().leaves < rules.step_minutes();
+  const bool turns_in =
+      busy + 1 == steps.size() && steps.back().ends - steps.back().leaves < rules.step_minutes();
   const int bedtime = turns_in ? steps.back().leaves : rules.day_minutes;
   if (turns_in) steps = steps.first(busy);
   std::vector<PlannedRow> rows;
@@ -113,8 +116,8 @@ std::vector<PlannedRow> GoalRules::rows_for(std::span<const learning::Step> step
     if (i > 0 && activity == steps[i - 1].activity) continue;
     rows.push_back({steps[i].leaves, activity, place});
   }
-  rows.push_back({bedtime, static_cast<std::uint8_t>(rules.activities.size()),
-                  learning::kHomePlace});
+  rows.push_back(
+      {bedtime, static_cast<std::uint8_t>(rules.activities.size()), learning::kHomePlace});
   return rows;
 }
 
