@@ -47,6 +47,19 @@ struct SetClock {
   GameTime time;
 };
 
+// How many NPCs move at every step and avoid each other. An overloaded server lowers it.
+struct SetDetail {
+  enum class Level : std::uint8_t {
+    kUsual,
+    kInView,  // Those in an avatar's view, however small the town.
+    kNear,    // Those within kNearDetailM of an avatar.
+    kNone,
+  };
+  Level level = Level::kUsual;
+};
+
+inline constexpr float kNearDetailM = 16;
+
 // An order as it came over the wire, so that a recording can keep it as it is. The sender has
 // checked that whoever gave it may, and has filled in a player's own avatar. The simulation checks
 // every value, and gives one Outcome.
@@ -57,6 +70,6 @@ struct Order {
 };
 
 // All that enters the simulation from outside, applied in order at a tick's edge.
-using Command = std::variant<PlaceAvatar, RemoveAvatar, SetClock, Order>;
+using Command = std::variant<PlaceAvatar, RemoveAvatar, SetClock, Order, SetDetail>;
 
 }  // namespace townsfolk::proto

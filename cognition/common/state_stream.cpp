@@ -1,6 +1,7 @@
 #include "cognition/common/state_stream.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -21,28 +22,36 @@ std::size_t StateStream::pass_count(std::size_t count) {
   return passed;
 }
 
-void StateStream::carry_bytes(std::span<std::byte> bytes) {
-  if (!reading_) {
-    bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
-    return;
-  }
-  if (bytes.size() > unread_.size()) throw DamagedState("the state ends too soon");
-  std::ranges::copy(unread_.first(bytes.size()), bytes.begin());
-  unread_ = unread_.subspan(bytes.size());
-}
+void StateStream::refuse_end() { throw DamagedState("the state ends too soon"); }
+
+void StateStream::grow(std::size_t count) { bytes_.resize(2 * (written_ + count)); }
 
 void StateStream::put_bytes(std::span<const std::byte> bytes) {
-  bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
+  std::ranges::copy(bytes, extend(bytes.size()));
 }
 
 std::uint64_t StateStream::drain_into(std::uint64_t hash) {
-  hash = combine(hash, bytes_.size());
-  for (std::size_t offset = 0; offset < bytes_.size(); offset += sizeof(std::uint64_t)) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &bytes_[offset], std::min(sizeof word, bytes_.size() - offset));
-    hash = combine(hash, word);
+  hash = hash_bytes(bytes(), hash);
+  clear();
+  return hash;
+}
+
+// Four words at a time, since each waits for a multiplication.
+std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t hash) {
+  std::array<std::uint64_t, 4> lanes = {hash, 1, 2, 3};
+  const auto fold = [&](const std::byte* from, std::size_t count) {
+    std::array<std::uint64_t, 4> words{};
+    std::memcpy(words.data(), from, count);
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+      lanes[lane] = combine(lanes[lane], words[lane]);
+    }
+  };
+  hash = bytes.size();
+  for (; bytes.size() >= sizeof lanes; bytes = bytes.subspan(sizeof lanes)) {
+    fold(bytes.data(), sizeof lanes);
   }
-  bytes_.clear();
+  if (!bytes.empty()) fold(bytes.data(), bytes.size());
+  for (const std::uint64_t lane : lanes) hash = combine(hash, lane);
   return hash;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -22,17 +24,30 @@ class DamagedState : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// How this release's build of a world differs from the one that a save was made in. Where either
+// flag is set, the town that is read never ticks: it is the `previous` of a reload.
+struct Drift {
+  // The navigation mesh: numbers of polygons mean nothing.
+  bool ground = false;
+  // The compiled trees: the bytes of a running tree mean nothing, and may be of another length.
+  bool trees = false;
+  // With `trees`, what each template and each text of the save is now.
+  std::vector<std::uint16_t> tree_ids;
+  std::vector<std::uint32_t> symbols;
+};
+
 // A module's state as flat bytes, going out to the hash or a save, or coming back from one. One
 // list of fields serves both ways, so that they cannot drift apart. Writing changes nothing.
 class StateStream {
  public:
   StateStream() = default;
   // For reading bytes that were written at that version. They must outlive the stream.
-  StateStream(std::span<const std::byte> bytes, std::uint32_t version)
-      : unread_(bytes), version_(version), reading_(true) {}
+  StateStream(std::span<const std::byte> bytes, std::uint32_t version, Drift drift = {})
+      : unread_(bytes), version_(version), reading_(true), drift_(std::move(drift)) {}
 
   bool reading() const { return reading_; }
   std::uint32_t version() const { return version_; }
+  const Drift& drift() const { return drift_; }
 
   // Takes numbers, enums, vectors of GLM, pairs, optionals, text, arrays, sequences, sets and maps,
   // and whatever has carry_state(StateStream&) or, beside it, carry_state(Value&, StateStream&).
@@ -50,10 +65,35 @@ class StateStream {
   // The same, for how many items follow. It refuses more than the bytes that are left could hold.
   [[nodiscard]] std::size_t pass_count(std::size_t count);
   // The reader must know their number already.
-  void carry_bytes(std::span<std::byte> bytes);
+  void carry_bytes(std::span<std::byte> bytes) {
+    if (bytes.empty()) return;
+    if (reading_) {
+      std::memcpy(bytes.data(), take(bytes.size()), bytes.size());
+    } else {
+      std::memcpy(extend(bytes.size()), bytes.data(), bytes.size());
+    }
+  }
   // While reading, throws unless `holds`. `what` names the value, as in "a seat".
   void require(bool holds, std::string_view what) const {
     if (reading_ && !holds) refuse(what);
+  }
+  // These carry and require in one. A NaN is within nothing.
+  template <typename Value>
+  void carry_within(Value& value, std::type_identity_t<Value> low, std::type_identity_t<Value> high,
+                    std::string_view what) {
+    carry_one(value);
+    require(value >= low && value <= high, what);
+  }
+  template <typename Index>
+  void carry_below(Index& index, std::size_t count, std::string_view what) {
+    carry_one(index);
+    require(static_cast<std::size_t>(index) < count, what);
+  }
+  // Takes real numbers and vectors of them.
+  template <typename... Values>
+  void carry_finite(Values&... values) {
+    carry(values...);
+    require((is_finite(values) && ...), "a real number");
   }
 
   template <typename... Values>
@@ -68,17 +108,39 @@ class StateStream {
   }
 
   std::size_t unread_bytes() const { return unread_.size(); }
-  std::span<const std::byte> bytes() const { return bytes_; }
-  void clear() { bytes_.clear(); }
+  std::span<const std::byte> bytes() const { return {bytes_.data(), written_}; }
+  void clear() { written_ = 0; }
   // Folds what was written into `hash`, and starts afresh.
   std::uint64_t drain_into(std::uint64_t hash);
 
  private:
   template <typename Value>
-  static constexpr bool kIsPlain = std::is_enum_v<Value> ||
-                                   (std::is_arithmetic_v<Value> && !std::is_same_v<Value, bool>);
+  static constexpr bool kIsPlain =
+      std::is_enum_v<Value> || (std::is_arithmetic_v<Value> && !std::is_same_v<Value, bool>);
 
   [[noreturn]] static void refuse(std::string_view what);
+  [[noreturn]] static void refuse_end();
+
+  template <typename Value>
+  static bool is_finite(const Value& value) {
+    if constexpr (std::is_floating_point_v<Value>) {
+      return std::isfinite(value);
+    } else {
+      bool finite = true;
+      for (int axis = 0; axis < Value::length(); ++axis) finite &= std::isfinite(value[axis]);
+      return finite;
+    }
+  }
+
+  const std::byte* take(std::size_t count) {
+    if (count > unread_.size()) refuse_end();
+    return std::exchange(unread_, unread_.subspan(count)).data();
+  }
+  std::byte* extend(std::size_t count) {
+    if (count > bytes_.size() - written_) grow(count);
+    return bytes_.data() + std::exchange(written_, written_ + count);
+  }
+  void grow(std::size_t count);
 
   template <typename Value>
   void carry_one(Value& value) {
@@ -169,9 +231,13 @@ class StateStream {
   }
 
   std::vector<std::byte> bytes_;
+  std::size_t written_ = 0;
   std::span<const std::byte> unread_;
   std::uint32_t version_ = kStateVersion;
   bool reading_ = false;
+  Drift drift_;
 };
+
+std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t hash = 0);
 
 }  // namespace townsfolk

@@ -12,6 +12,7 @@
 #include "proto/changes.h"
 #include "server/sim/detour.h"
 #include "server/sim/measure.h"
+#include "server/sim/npc_record.h"
 
 namespace townsfolk::v1 {
 class Census;
@@ -100,10 +101,19 @@ class Faculty {
   // For bodies of its own: as the functions of Simulation that have these names.
   virtual void append_moving_anchors(std::vector<proto::AnchorChange>& /*anchors*/) const {}
   virtual void append_truth(proto::Truth& /*truth*/) const {}
+  virtual void visit_records(const RecordVisitor& /*visit*/) const {}
+  // Its next publish() shows all its bodies, as its first does. The state does not change.
+  virtual void show_everyone() {}
+  // Adds the attributes that it keeps for one of the townsfolk. The rules for writing below hold.
+  virtual void describe(world::NpcId /*npc*/, NpcRecord& /*record*/) const {}
 
-  // All that its future depends on.
-  virtual void carry_state(world::NpcId /*npc*/, StateStream& /*out*/) {}
-  virtual void carry_shared_state(StateStream& /*out*/) {}
+  // All that its future depends on, both ways: see carry.h. Writing changes nothing, takes no lock
+  // and starts no thread. To restore, the town calls start(nullptr) with Town::restoring set, reads
+  // the whole core, and then for each faculty its shared state and that of each living NPC.
+  virtual void carry_shared_state(StateStream& /*stream*/) {}
+  virtual void carry_state(world::NpcId /*npc*/, StateStream& /*stream*/) {}
+  // Once all is read. It may rebuild indexes and throw DamagedState, and changes no other module.
+  virtual void restored(const StateStream& /*stream*/) {}
 };
 
 using Faculties = std::vector<std::unique_ptr<Faculty>>;

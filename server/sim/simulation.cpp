@@ -43,9 +43,6 @@ struct Simulation::Parts {
     if (threads > tbb::info::default_concurrency()) {
       thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
     }
-    if (world->npc_count() > options.full_detail_npcs_max) {
-      watched = aoi::Coverage::create(plan_bounds(town.mesh), kWatchedCellM).value();
-    }
     arena.execute([&] {
       faculties = make_faculties(core);
       for (const auto& faculty : faculties) {
@@ -147,6 +144,8 @@ struct Simulation::Parts {
     }
   }
 
+  void obey(const proto::SetDetail& command) { town.detail = command.level; }
+
   void obey(const proto::Order& order) {
     std::optional<proto::Outcome> outcome;
     for (const auto& faculty : faculties) {
@@ -159,14 +158,19 @@ struct Simulation::Parts {
   }
 
   const nav::CrowdStep& move() {
+    using enum proto::SetDetail::Level;
+    const bool all_watched =
+        town.detail == kUsual && world->npc_count() <= options.full_detail_npcs_max;
     players.clear();
-    if (watched) watched->clear();
+    if (!all_watched) watched.clear();
     for (const auto& [id, avatar] : town.avatars) {
       if (!avatar.spectator) players.push_back({avatar.position, avatar.velocity_m_s});
-      if (!watched) continue;
-      watched->mark(avatar.position.x, avatar.position.z, avatar.view_range_m + kWatchedMarginM);
+      if (all_watched || town.detail == kNone) continue;
+      const float view_m = avatar.view_range_m + kWatchedMarginM;
+      watched.mark(avatar.position.x, avatar.position.z,
+                   town.detail == kNear ? std::min(view_m, proto::kNearDetailM) : view_m);
     }
-    return town.crowd.step(players, watched ? &*watched : nullptr);
+    return town.crowd.step(players, all_watched ? nullptr : &watched);
   }
 
   void react(std::span<const nav::Arrival> arrivals, std::span<const aoi::Event> events) {
@@ -199,7 +203,7 @@ struct Simulation::Parts {
   Population population{core, faculties};
   Core core{town, seats, agenda, nearby, shows, minds, greetings, errands, population, threads};
   std::vector<proto::Outcome> outcomes;
-  std::optional<aoi::Coverage> watched;
+  aoi::Coverage watched = aoi::Coverage::create(plan_bounds(town.mesh), kWatchedCellM).value();
   std::vector<nav::Player> players;
 
   // oneTBB starts no more threads than there are cores unless it is told to.
@@ -235,6 +239,14 @@ proto::Tick Simulation::current_tick() const { return parts_->town.tick; }
 schedule::Moment Simulation::now() const { return parts_->town.now(); }
 std::span<const Happening> Simulation::happenings() const { return parts_->town.happenings; }
 std::span<const Note> Simulation::notes() const { return parts_->town.notes; }
+
+proto::SetDetail::Level Simulation::detail() const { return parts_->town.detail; }
+
+std::vector<proto::PlaceAvatar> Simulation::avatars() const {
+  std::vector<proto::PlaceAvatar> placed;
+  for (const auto& [id, avatar] : parts_->town.avatars) placed.push_back(avatar);
+  return placed;
+}
 
 Counters Simulation::counters() const {
   std::vector<Measure> measures;

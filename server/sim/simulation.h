@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +16,7 @@
 #include "server/sim/explanation.h"
 #include "server/sim/happening.h"
 #include "server/sim/measure.h"
+#include "server/sim/npc_record.h"
 #include "server/world/world.h"
 
 namespace townsfolk::v1 {
@@ -58,6 +61,19 @@ struct Counters {
   std::vector<Measure> measures;  // The faculties'.
 };
 
+// What a reload, or a restore into a world that is built differently now, did to the townsfolk.
+struct Turnover {
+  std::uint32_t kept = 0;
+  std::uint32_t undisturbed = 0;  // Those of the kept whose activity runs on.
+  std::uint32_t added = 0;
+  std::uint32_t dropped = 0;
+  // For a log, such as "added 20 NPCs: baker" or "dropped 1 place: well".
+  std::vector<std::string> lines;
+};
+
+// Takes a save piece by piece, each of about a megabyte. It may throw.
+using SaveSink = std::function<void(std::span<const std::byte>)>;
+
 // A town and its tick. The same world and commands always give the same states.
 class Simulation {
  public:
@@ -68,6 +84,12 @@ class Simulation {
   // Its counters start again, and its first Changes has an Appearance for everyone out of doors.
   Simulation(std::shared_ptr<const world::World> world, Options options,
              const Simulation& previous);
+  // From the pieces of a save, joined, in a world loaded from the same files with the same ids.
+  // With the same Options::full_detail_npcs_max it goes on exactly as the saved town would have.
+  // Where this release builds another mesh or other tree code from those files, it goes on as after
+  // a reload. Its counters start again, and its first Changes shows everyone. Throws DamagedState.
+  Simulation(std::shared_ptr<const world::World> world, Options options,
+             std::span<const std::byte> save);
   ~Simulation();
 
   // Advances by one tick. The first call gives tick 1.
@@ -75,6 +97,9 @@ class Simulation {
   // For a paused town: carries out commands between two ticks, and no time passes. The changes bear
   // the last tick's number, and what faculties have to show of it comes with the next tick.
   proto::Changes obey(const std::vector<proto::Command>& commands);
+  // For a new reader: the next tick's Changes has an Appearance for everyone out of doors, and
+  // opens each event that is open. The state does not change.
+  void show_everyone();
 
   const world::World& world() const;
   proto::Tick current_tick() const;
@@ -83,6 +108,9 @@ class Simulation {
   std::span<const Happening> happenings() const;
   std::span<const Note> notes() const;
   Counters counters() const;
+  const Turnover& turnover() const;
+  std::vector<proto::PlaceAvatar> avatars() const;
+  proto::SetDetail::Level detail() const;
 
   // The id of one of the townsfolk who is living, by its name or else its id in decimal.
   std::optional<proto::NpcId> find_npc(std::string_view name_or_id) const;
@@ -96,6 +124,10 @@ class Simulation {
   void append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const;
   proto::Truth truth() const;
   std::uint64_t state_hash() const;
+  // Between ticks. These two take no lock and start no thread, so a forked child may call them.
+  void save(const SaveSink& sink) const;
+  // The townsfolk and then the creatures.
+  void visit_records(const RecordVisitor& visit) const;
 
  private:
   struct Parts;

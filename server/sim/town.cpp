@@ -2,7 +2,8 @@
 
 namespace townsfolk::sim {
 
-Town::Town(const world::World& rules, bool record_happenings, const Town* previous)
+Town::Town(const world::World& rules, bool record_happenings, const Town* previous,
+           bool to_be_restored)
     : world(rules),
       mesh(*rules.mesh),
       calendar(schedule::Moment::on(1, rules.clock.start_s), rules.clock.ticks_per_day),
@@ -12,12 +13,14 @@ Town::Town(const world::World& rules, bool record_happenings, const Town* previo
       stations(rules, roster.slot_count()),
       publisher(rules, roster, crowd),
       decisions(roster.slot_count()),
+      restoring(to_be_restored),
       recording(record_happenings) {
   if (previous != nullptr) {
     first_tick = tick = previous->tick;
     elapsed_before_s = previous->elapsed_game_s();
     calendar.set(tick, previous->now());
     avatars = previous->avatars;
+    detail = previous->detail;
   }
   crowd.reserve(roster.slot_count());
   const nav::GroundPoint anywhere = birthplace(proto::kNoNpc);

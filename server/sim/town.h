@@ -18,7 +18,8 @@ namespace townsfolk::sim {
 // The state that every module of the tick reads: the time, the bodies, and where they belong.
 struct Town {
   // With a previous town, it goes on from that one's time, avatars and positions.
-  Town(const world::World& rules, bool record_happenings, const Town* previous);
+  Town(const world::World& rules, bool record_happenings, const Town* previous,
+       bool to_be_restored = false);
 
   schedule::Moment now() const { return calendar.at(tick); }
   nav::GroundPoint position(NpcId npc) const { return crowd.position(npc); }
@@ -30,6 +31,8 @@ struct Town {
   // Test `recording` first where the fields cost something to make.
   void note(NpcId npc, std::string_view event, std::vector<Note::Field> fields = {});
   void decide(NpcId npc, Decision::Kind kind, PlaceId place, behaviour::TreeId activity = 0);
+  // The clock, the avatars and the roster.
+  void carry_shared_state(StateStream& stream);
 
   const world::World& world;
   const nav::Mesh& mesh;
@@ -45,6 +48,9 @@ struct Town {
   Publisher publisher;
   Decisions decisions;
   std::map<proto::AvatarId, proto::PlaceAvatar> avatars;
+  proto::SetDetail::Level detail = proto::SetDetail::Level::kUsual;
+  // While it is built only to have a save read into it. Nobody has a place or a tree yet.
+  bool restoring;
 
   bool recording;
   std::vector<Happening> happenings;

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cognition/common/state_stream.h"
+#include "server/nav/crowd/crowd_types.h"
+
+namespace townsfolk::nav {
+
+// Any point in space that is not far outside the largest level.
+void carry_position(glm::vec3& position, StateStream& stream);
+// Reading, it refuses a point that is off the mesh, or where the mesh has drifted takes the
+// nearest ground.
+void carry_ground(const Mesh& mesh, GroundPoint& point, StateStream& stream);
+// Its point may also be one that was never set, with kNoPolygon.
+void carry_ground_or_none(const Mesh& mesh, GroundPoint& point, StateStream& stream);
+void carry_goal(const Mesh& mesh, Goal& goal, StateStream& stream);
+
+}  // namespace townsfolk::nav

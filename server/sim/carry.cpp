@@ -1,0 +1,83 @@
+#include "server/sim/carry.h"
+
+namespace townsfolk::sim {
+namespace {
+
+template <typename Id>
+Id follow_drift(Id saved, const std::vector<Id>& now, const StateStream& stream) {
+  if (!stream.drift().trees) return saved;
+  stream.require(saved < now.size(), "a template or a text");
+  return now[saved];
+}
+
+}  // namespace
+
+void carry_place(const world::World& world, PlaceId& place, StateStream& stream) {
+  stream.carry_below(place, world.places.size(), "a place");
+}
+
+void carry_place_or_none(const world::World& world, PlaceId& place, StateStream& stream) {
+  stream.carry(place);
+  stream.require(place == world::kNoPlace || place < world.places.size(), "a place");
+}
+
+void carry_slot(const Town& town, NpcId& npc, StateStream& stream) {
+  stream.carry(npc);
+  stream.require(town.roster.is_living(npc), "an NPC");
+}
+
+void carry_tick(proto::Tick& tick, StateStream& stream) {
+  constexpr proto::Tick kTicksMax = proto::Tick{1} << 60;
+  stream.carry_within(tick, -kTicksMax, kTicksMax, "a tick");
+}
+
+void carry_tree(const world::World& world, behaviour::TreeId& tree, StateStream& stream) {
+  stream.carry(tree);
+  if (!stream.reading()) return;
+  tree = follow_drift(tree, stream.drift().tree_ids, stream);
+  stream.require(tree < world.templates.size(), "a template");
+}
+
+void carry_activity(const world::World& world, proto::NameId& activity, StateStream& stream) {
+  stream.carry(activity);
+  if (!stream.reading() || activity == 0) return;
+  const auto tree = follow_drift<behaviour::TreeId>(activity - 1, stream.drift().tree_ids, stream);
+  stream.require(tree < world.templates.size(), "an activity");
+  activity = world::activity_id(tree);
+}
+
+void carry_animation(const world::World& world, proto::NameId& animation, StateStream& stream) {
+  stream.carry(animation);
+  if (stream.drift().trees) animation = 0;
+  stream.require(animation == 0 || animation < world.program.animations().size(), "an animation");
+}
+
+void carry_symbol(const world::World& world, behaviour::Symbol& text, StateStream& stream) {
+  stream.carry(text);
+  if (!stream.reading()) return;
+  text = follow_drift(text, stream.drift().symbols, stream);
+  stream.require(text < world.program.texts().size(), "a text");
+}
+
+void carry_invocation(const world::World& world, behaviour::Invocation& invocation,
+                      StateStream& stream) {
+  carry_tree(world, invocation.tree, stream);
+  stream.carry(invocation.frame);
+  if (stream.drift().trees) invocation.frame.clear();
+  stream.require(invocation.frame.size() <= world.program.state_bytes(invocation.tree),
+                 "the parameters of a template");
+}
+
+void carry_tree_state(const world::World& world, behaviour::TreeId tree, std::byte* state,
+                      StateStream& stream) {
+  const std::size_t bytes = world.program.state_bytes(tree);
+  if (stream.drift().trees) {
+    (void)stream.pass(std::vector<std::byte>());
+    world.program.start({tree, {}}, state);
+    return;
+  }
+  stream.require(stream.pass_count(bytes) == bytes, "the size of a running tree");
+  stream.carry_bytes({state, bytes});
+}
+
+}  // namespace townsfolk::sim

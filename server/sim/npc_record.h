@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <glm/vec3.hpp>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "proto/ids.h"
+
+namespace townsfolk::sim {
+
+// One NPC or creature in plain terms, for a table. Each text is empty where there is none.
+struct NpcRecord {
+  struct Attribute {
+    // Whose it is: "tree", "goal", "trait", "motive", "emotion" or "drive".
+    std::string_view kind;
+    std::string_view name;
+    std::variant<double, std::string_view> value;
+  };
+
+  proto::NpcId id = 0;
+  bool creature = false;
+  std::string name;
+  std::string_view role;  // Or species.
+  std::string_view home;  // Or habitat.
+  std::string_view activity;
+  glm::vec3 position{};
+  bool indoors = false;
+  std::vector<Attribute> attributes;
+};
+
+// The record lasts only for the call, and its views as long as the world.
+using RecordVisitor = std::function<void(const NpcRecord&)>;
+
+}  // namespace townsfolk::sim
