@@ -2,15 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
 #include <utility>
 
 #include "server/app/log.h"
 
 namespace townsfolk::app {
 namespace {
-
-constexpr std::chrono::milliseconds kLookEvery{150};
 
 std::string line_of(const world::Diagnostic& fault) {
   return fmt::format("{}:{}:{}: {}", fault.file, fault.at.line, fault.at.column, fault.message);
@@ -28,12 +25,10 @@ void add_folders(std::vector<std::filesystem::path>& files) {
 Reloader::Reloader(WorldPointer world, FileWatch::Time read_at, Options options)
     : world_(std::move(world)), options_(std::move(options)) {
   watch_.watch(world_->files, read_at);
-  thread_ = std::jthread([this](const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
-      if (asked_ != served_ || (options_.watching && watch_.saved())) reload();
-      std::this_thread::sleep_for(kLookEvery);
-    }
-  });
+}
+
+void Reloader::look() {
+  if (asked_ != served_ || (options_.watching && watch_.saved())) reload();
 }
 
 void Reloader::reload() {

@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "server/app/edition.h"
@@ -30,13 +29,13 @@ struct ReloadOutcome {
   std::uint64_t asked_through = 0;
 };
 
-// Loads a world again when it is asked to, or its files are saved, on a thread of its own.
+// Loads a world again when it is asked to, or its files are saved.
 class Reloader {
  public:
   struct Options {
     bool watching = false;
     stream::Options for_streams;
-    // Both are called on that thread.
+    // Both are called by look().
     std::function<world::LoadResult(WorldPointer previous)> load;
     std::function<void(ReloadOutcome)> finished;
   };
@@ -45,6 +44,8 @@ class Reloader {
 
   // Any thread may call it. Calls are numbered from 1, and one reload may serve several.
   std::uint64_t ask() { return ++asked_; }
+  // Call it several times a second. It takes as long as loading does, so not between ticks.
+  void look();
 
  private:
   void reload();
@@ -54,7 +55,6 @@ class Reloader {
   FileWatch watch_;
   std::atomic<std::uint64_t> asked_ = 0;
   std::uint64_t served_ = 0;
-  std::jthread thread_;
 };
 
 }  // namespace townsfolk::app

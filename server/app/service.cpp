@@ -1,0 +1,131 @@
+#include "server/app/service.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "cognition/schedule/time_text.h"
+#include "server/app/log.h"
+
+namespace townsfolk::app {
+
+Service::Service(const ServeOptions& options, Host host)
+    : options_(options), host_(std::move(host)) {}
+
+absl::Status Service::start() {
+  const FileWatch::Time read_at = FileWatch::Time::clock::now();
+  WorldPointer world = options_.load_world();
+  if (!world) return absl::InvalidArgumentError("nothing was started: mend the world file");
+  const stream::Options for_streams = stream_options();
+  auto edition = Edition::prepare(world, for_streams);
+  if (!edition.ok()) return edition.status();
+  town_.emplace(world, options_.simulation);
+  reloader_.emplace(
+      std::move(world), read_at,
+      Reloader::Options{options_.watch, for_streams, options_.reload_world,
+                        [this](ReloadOutcome outcome) { reloads_.put(std::move(outcome)); }});
+  open(*std::move(edition), town_->advance({}, false).back().changes);
+  return absl::OkStatus();
+}
+
+stream::Options Service::stream_options() {
+  stream::Options options = host_.for_streams;
+  options.give_command = [this](const proto::Command& command) { commands_.put(command); };
+  options.on_close = [this](const proto::Closing& closing) { log_closing(closing); };
+  options.on_request = [this](const stream::Asker& asker, const v1::Request& request) {
+    desk_->take(asker, request);
+  };
+  options.player_speed_max_m_s = options_.player_speed_max_m_s;
+  return options;
+}
+
+// The first tick, which brings out the whole town, is part of starting and is not timed.
+void Service::open(std::shared_ptr<Edition> edition, const proto::Changes& first) {
+  edition_ = std::move(edition);
+  stream_ = std::move(edition_->stream);
+  stream_->apply(first);
+  desk_.emplace(*stream_, *edition_, options_.watch,
+                Desk::Calls{[this](TownRequest request) { requests_.put(std::move(request)); },
+                            [this] { return reloader_->ask(); }});
+  summary_ =
+      fmt::format("{} has {} NPCs, and it is {}", edition_->info.name, edition_->world->npc_count(),
+                  schedule::format_time_of_day(static_cast<std::int32_t>(first.time.second)));
+}
+
+void Service::tick(Pacer::Start start) {
+  Delivery delivery;
+  for (const TownRequest& request : requests_.take_all()) {
+    delivery.replies.push_back(request(*town_));
+  }
+  delivery.reloads = reloads_.take_all();
+  for (const ReloadOutcome& outcome : delivery.reloads) {
+    if (outcome.edition) town_->reload(outcome.edition->world);
+  }
+  delivery.reports = town_->advance(commands_.take_all(), truth_wanted_);
+  delivery.reports.back().start = start;
+  delivery.pace = town_->pace();
+  if (deliveries_.put(std::move(delivery))) host_.post([this] { deliver(); });
+}
+
+absl::Status Service::finish() { return absl::OkStatus(); }
+
+// From here on, the network's thread.
+
+// If it has fallen behind, it takes in every batch and makes frames only of the last.
+void Service::deliver() {
+  if (relaying_) metrics_.record_stream_pass(pass_us_);
+  const std::int64_t started_us = host_.now_us();
+  const std::vector<Delivery> deliveries = deliveries_.take_all();
+  for (const Delivery& delivery : deliveries) take_in(delivery);
+  const TickReport& last = deliveries.back().reports.back();
+  stream_->send_frames(last.start.due_us, last.truth ? &*last.truth : nullptr);
+  truth_wanted_ = stream_->wants_truth();
+  pass_us_ = host_.now_us() - started_us;
+  if (!std::exchange(relaying_, true)) host_.post([this] { relay(); });
+}
+
+// A piece at a time, so that commands are read and answered meanwhile.
+void Service::relay() {
+  const std::int64_t started_us = host_.now_us();
+  relaying_ = stream_->relay_some();
+  pass_us_ += host_.now_us() - started_us;
+  if (relaying_) {
+    host_.post([this] { relay(); });
+  } else {
+    metrics_.record_stream_pass(pass_us_);
+  }
+}
+
+void Service::take_in(const Delivery& delivery) {
+  for (const ReloadOutcome& outcome : delivery.reloads) {
+    if (outcome.edition) {
+      stream_->reload(std::move(outcome.edition->stream));
+      edition_ = outcome.edition;
+      log_info(fmt::format("reloaded {}", edition_->world->files.front().string()));
+    }
+    desk_->note_reload(outcome);
+  }
+  for (const TickReport& report : delivery.reports) {
+    stream_->apply(report.changes);
+    if (!report.idle) metrics_.record_tick(report);
+    if (report.start.let_go_us > 0 && lateness_warnings_.allows()) {
+      log_warning(fmt::format("the tick fell {} ms behind, and goes on from here",
+                              report.start.let_go_us / 1000));
+    }
+  }
+  stream_->set_calendar_speed(delivery.pace.town_ticks_per_tick());
+  desk_->record(delivery.reports, delivery.pace);
+  for (const Reply& reply : delivery.replies) stream_->answer(reply.asker, reply.framed);
+}
+
+void Service::log_closing(const proto::Closing& closing) {
+  if (!close_warnings_.allows()) return;
+  log_warning(
+      fmt::format("closed a client ({}): {}", proto::name_of(closing.reason), closing.detail));
+}
+
+std::string Service::metrics_text(const Security& security) const {
+  return metrics_.text(edition_->info, *stream_, security);
+}
+
+}  // namespace townsfolk::app
