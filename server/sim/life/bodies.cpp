@@ -5,6 +5,8 @@
 #include <glm/common.hpp>
 #include <numeric>
 
+#include "server/sim/life/soundness.h"
+
 namespace townsfolk::sim::fauna {
 namespace {
 
@@ -14,14 +16,26 @@ constexpr std::uint32_t kRunBodiesMax = 64;
 
 constexpr std::size_t kSortAhead = 24;
 
-void put_point(StateStream& out, glm::vec3 point) { out.put(point.x, point.y, point.z); }
-
 }  // namespace
 
-void Body::carry_state(StateStream& out) {
-  for (const glm::vec3 vector : {position, velocity_m_s, point}) put_point(out, vector);
-  out.put(tick, speed_m_s, reach_m, facing.x, facing.y, slot, id, polygon, species, habitat, aim,
-          bool{lonely}, bool{led}, bool{courts}, bool{female});
+void Body::carry_state(StateStream& stream) {
+  stream.carry(position, tick, velocity_m_s, speed_m_s, point, reach_m, facing, slot, id,
+               anchor.position_cm, anchor.tick, anchor.velocity_mm_per_tick, anchor.heading,
+               polygon, species, habitat, aim);
+  const unsigned flags = stream.pass<std::uint8_t>(
+      (lonely ? 1 : 0) | (led ? 2 : 0) | (courts ? 4 : 0) | (female ? 8 : 0) | (anchored ? 16 : 0));
+  if (!stream.reading()) return;
+  lonely = (flags & 1) != 0;
+  led = (flags & 2) != 0;
+  courts = (flags & 4) != 0;
+  female = (flags & 8) != 0;
+  anchored = (flags & 16) != 0;
+  stream.require(is_sound_point(position) && is_sound_point(point) &&
+                     is_sound_point(glm::vec3(anchor.position_cm) * 0.01F) && anchor.heading < 128,
+                 "a body's position");
+  stream.require(is_sound_velocity(velocity_m_s) && is_sound_velocity({speed_m_s, reach_m, 0}) &&
+                     speed_m_s >= 0 && is_sound({facing, 0}, 2) && aim <= Aim::kGone,
+                 "a body's motion");
 }
 
 Bodies::Bodies(const world::LifeRules& rules) {
@@ -62,9 +76,8 @@ void Bodies::sort(proto::Tick now) {
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     __builtin_prefetch(&bodies_[std::min(i + kSortAhead, bodies_.size() - 1)]);
     const Body& body = bodies_[i];
-    const Grid& grid = grids_[body.species];
-    const glm::ivec3 cell((body.position_at(now) - grid.origin) * grid.cells_per_m);
-    buckets_[i] = body.aim == Aim::kGone ? gone : grid.first_bucket + grid.bucket(cell);
+    buckets_[i] =
+        body.aim == Aim::kGone ? gone : grids_[body.species].shared_bucket(body.position_at(now));
     ++first_index_[buckets_[i] + 2];
   }
   std::partial_sum(first_index_.begin(), first_index_.end(), first_index_.begin());
@@ -151,14 +164,61 @@ glm::vec3 Bodies::seen_at(Slot slot, proto::Tick now) const {
              (static_cast<float>(now - seen.tick) * kTickS);
 }
 
-void Bodies::carry_state(StateStream& out) {
-  for (Body& body : bodies_) body.carry_state(out);
-  const Snapshot& seen = snapshot_;
-  out.put(seen.tick, seen.size);
-  for (const auto* column :
+void Bodies::carry_state(StateStream& stream, const world::LifeRules& rules, std::size_t slots,
+                         proto::Tick now) {
+  Snapshot& seen = snapshot_;
+  stream.carry(bodies_, seen.tick, seen.size);
+  stream.require(seen.size <= bodies_.size() && seen.tick <= now && seen.tick >= now - kBeatTicks,
+                 "the bodies' snapshot");
+  for (auto* column :
        {&seen.x, &seen.y, &seen.z, &seen.velocity_x, &seen.velocity_y, &seen.velocity_z}) {
-    out.put_bytes(std::as_bytes(std::span(*column).first(seen.size)));
+    if (stream.reading()) column->assign(seen.size + kSnapshotPadding, 0);
+    stream.carry_bytes(std::as_writable_bytes(std::span(*column).first(seen.size)));
   }
+  for (std::size_t species = 0; species < grids_.size(); ++species) {
+    std::uint32_t& mask = grids_[species].mask;
+    stream.carry(mask);
+    // Besides the living, a sort counts those who have gone in the ticks of one beat.
+    const std::uint32_t buckets_max = 4 * (2 * kBeatTicks + 1) * rules.species[species].cap + 256;
+    stream.require(mask < buckets_max && std::has_single_bit(mask + 1), "the bodies' grid");
+  }
+  if (!stream.reading()) return;
+  for (const Body& body : bodies_) {
+    stream.require(body.slot < slots && body.species < rules.species.size() &&
+                       body.habitat < rules.habitats.size() &&
+                       static_cast<std::uint32_t>(now) - body.tick <= 4 * kBeatTicks,
+                   "a body");
+  }
+  for (std::uint32_t i = 0; i < seen.size; ++i) {
+    stream.require(
+        is_sound_point({seen.x[i], seen.y[i], seen.z[i]}) &&
+            is_sound_velocity({seen.velocity_x[i], seen.velocity_y[i], seen.velocity_z[i]}),
+        "the bodies' snapshot");
+  }
+  index_saved_bodies(slots);
+}
+
+// As the last sort left the indexes, and those who were added since.
+void Bodies::index_saved_bodies(std::size_t slots) {
+  std::uint32_t buckets = 0;
+  for (Grid& grid : grids_) {
+    grid.first_bucket = buckets;
+    grid.bodies = 0;
+    buckets += grid.mask + 1;
+  }
+  first_index_.assign(buckets + 1, 0);
+  index_of_.assign(slots, 0);
+  for (std::vector<std::uint32_t>& beat : choosers_) beat.clear();
+  for (std::uint32_t i = 0; i < bodies_.size(); ++i) {
+    const Body& body = bodies_[i];
+    Grid& grid = grids_[body.species];
+    ++grid.bodies;
+    if (body.aim != Aim::kGone) index_of_[body.slot] = i;
+    if (i >= snapshot_.size) continue;
+    ++first_index_[grid.shared_bucket({snapshot_.x[i], snapshot_.y[i], snapshot_.z[i]}) + 1];
+    choosers_.at(body.id % kBeatTicks).push_back(i);
+  }
+  std::partial_sum(first_index_.begin(), first_index_.end(), first_index_.begin());
 }
 
 }  // namespace townsfolk::sim::fauna

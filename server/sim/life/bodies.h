@@ -54,12 +54,14 @@ struct Body {
   // It courts, and is female or male.
   bool courts : 1 = false;
   bool female : 1 = false;
+  // Its first anchor has been made.
+  bool anchored : 1 = false;
 
   glm::vec3 position_at(proto::Tick now) const {
     const auto ticks = static_cast<float>(static_cast<std::uint32_t>(now) - tick);
     return position + velocity_m_s * (ticks * kTickS);
   }
-  void carry_state(StateStream& out);
+  void carry_state(StateStream& stream);
 };
 
 // Every creature's body. They are kept in order of species and then of place, so that a step reads
@@ -102,7 +104,9 @@ class Bodies {
   // Where the snapshot says that it is by now.
   glm::vec3 seen_at(Slot slot, proto::Tick now) const;
 
-  void carry_state(StateStream& out);
+  // `slots` and `now` are the bounds of what is read.
+  void carry_state(StateStream& stream, const world::LifeRules& rules, std::size_t slots,
+                   proto::Tick now);
 
  private:
   // Rows run along x. Buckets wrap, so their number follows that of the bodies and not the size of
@@ -119,9 +123,13 @@ class Bodies {
     std::uint32_t bucket(glm::ivec3 cell) const {
       return (cell.x + cell.y * y_stride + cell.z * z_stride) & mask;
     }
+    std::uint32_t shared_bucket(glm::vec3 position) const {
+      return first_bucket + bucket(glm::ivec3((position - origin) * cells_per_m));
+    }
   };
 
   std::uint32_t size_grids();
+  void index_saved_bodies(std::size_t slots);
 
   nav::HugeVector<Body> bodies_;
   std::vector<std::uint32_t> index_of_;

@@ -84,9 +84,9 @@ void bring_forth(Wildlife& wildlife, world::SpeciesId species, const Clutch& clu
     for (int axis = 0; axis < 3; ++axis)
       point[axis] += random.between(-0.5F, 0.5F) * kind.spacing_m;
     // The sexes alternate, so that a small population is not left with one of them.
-    const Slot slot =
-        add_newcomer(wildlife, young, body_at(habitat.settle(wildlife.town.mesh, point), clutch.nest.habitat,
-                                    (i + first_sex) % 2 == 0, random));
+    const Slot slot = add_newcomer(wildlife, young,
+                                   body_at(habitat.settle(wildlife.town.mesh, point),
+                                           clutch.nest.habitat, (i + first_sex) % 2 == 0, random));
     ++stock.born;
     if (!wildlife.town.recording) continue;
     wildlife.note(slot, "born",
@@ -109,9 +109,9 @@ void note_mating(Wildlife& wildlife, Slot slot, Slot other, const life::Drives& 
 
 }  // namespace
 
-void stock_species(Wildlife& wildlife, world::SpeciesId species) {
+void stock_species(Wildlife& wildlife, world::SpeciesId species, std::uint32_t count) {
   const world::Species& kind = wildlife.rules.species[species];
-  for (std::uint32_t i = 0; i < kind.count; ++i) {
+  for (std::uint32_t i = 0; i < count; ++i) {
     const std::optional<proto::NpcId> id = wildlife.town.roster.issue_id();
     if (!id) return;
     Random random(wildlife.town.world.seed, *id, purpose("birth"));
@@ -119,15 +119,15 @@ void stock_species(Wildlife& wildlife, world::SpeciesId species) {
     creature.traits =
         inherit_traits({static_cast<float>(kind.lifespan_s), kind.length_m}, kind, random);
     // They come in pairs, whose ages are spread evenly.
-    const double age_s =
-        0.8 * creature.traits.lifespan_s * (i - i % 2 + 1.0) / (kind.count + kind.count % 2);
+    const double age_s = 0.8 * creature.traits.lifespan_s * (i - i % 2 + 1.0) / (count + count % 2);
     creature.born_s = wildlife.now_s() - age_s;
     creature.full_s =
         wildlife.now_s() - std::min(age_s, 0.6 * random.unit() * kind.feeding.digestion_s);
     creature.mated_s = wildlife.now_s() - std::min(age_s, random.unit() * kind.libido_rise_s);
     creature.mass_kg = vitals_at(creature, kind, wildlife.now_s(), wildlife.town.tick).weight_kg;
     const world::HabitatId habitat = kind.starts_in[i / 2 % kind.starts_in.size()];
-    add_newcomer(wildlife, creature, body_at(wildlife.rules.habitats[habitat].random_point(wildlife.town.mesh, random),
+    add_newcomer(wildlife, creature,
+                 body_at(wildlife.rules.habitats[habitat].random_point(wildlife.town.mesh, random),
                          habitat, i % 2 == 0, random));
   }
 }

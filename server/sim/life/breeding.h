@@ -4,8 +4,8 @@
 
 namespace townsfolk::sim::fauna {
 
-// Gives a species its first creatures, at every age but the oldest.
-void stock_species(Wildlife& wildlife, world::SpeciesId species);
+// Gives a species so many creatures, at every age but the oldest. They must fit under its cap.
+void stock_species(Wildlife& wildlife, world::SpeciesId species, std::uint32_t count);
 
 // With the one that it has gone to. False unless both may.
 bool mate(Wildlife& wildlife, Slot slot);

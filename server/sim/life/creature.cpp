@@ -1,25 +1,53 @@
 #include "server/sim/life/creature.h"
 
+#include <algorithm>
 #include <cmath>
+
+#include "server/sim/life/soundness.h"
 
 namespace townsfolk::sim::fauna {
 
-void carry_state(const Brood& brood, const Nest& nest, StateStream& out) {
-  out.put(brood.parents.lifespan_s, brood.parents.length_m, brood.generation, brood.size,
-          brood.due_s, nest.position.x, nest.position.y, nest.position.z, nest.radius_m,
-          nest.habitat, nest.site);
+void Nest::carry_state(StateStream& stream) {
+  stream.carry(position, radius_m, habitat, site);
+  stream.require(is_sound_point(position) && is_sound_amount(radius_m), "a nest");
 }
 
-void Creature::carry_state(StateStream& out) {
-  out.put(id, species, behaviour, choice, task, task_status, has_tree, in_meal, carries, link,
-          motive, came_from, leg, traits.lifespan_s, traits.length_m, drives.development,
-          drives.appetite, drives.libido, drives.fear, condition, food_seen, danger_seen, fright,
-          fright_tick, think_tick, tree_tick, give_up_tick, born_s, full_s, intake_kg, mated_s,
-          settled_s, guards_until_s, doing.activity, doing.animation, doing.activity_start, mass_kg,
-          meal_start_s, meal_intake_kg, prey_seen, away.x, away.y, away.z, generation, guarded_s,
-          goal_met_ms);
-  for (const Acquaintance& each : {other, prey, mother}) out.put(each.slot, each.id);
-  fauna::carry_state(brood, nest, out);
+void Brood::carry_state(StateStream& stream) {
+  stream.carry(parents.lifespan_s, parents.length_m, generation, size, due_s);
+  stream.require(is_sound_amount(parents.lifespan_s) && is_sound_amount(parents.length_m) &&
+                     size >= 0 && size <= world::kBroodMax + 1 && is_sound_time(due_s),
+                 "a brood");
+}
+
+void Turn::carry_state(StateStream& stream) {
+  stream.carry(second, behaviour, appetite, libido, fear);
+  stream.require(behaviour <= life::Behaviour::kFlee, "a creature's past behaviour");
+}
+
+void Creature::carry_state(StateStream& stream) {
+  stream.carry(species, behaviour, choice, task, task_status, has_tree, in_meal, carries, link,
+               motive, came_from, leg, traits.lifespan_s, traits.length_m, drives.development,
+               drives.appetite, drives.libido, drives.fear, condition, food_seen, danger_seen,
+               fright, fright_tick, think_tick, tree_tick, give_up_tick, born_s, full_s, intake_kg,
+               mated_s, settled_s, guards_until_s, doing.activity, doing.animation,
+               doing.activity_start, mass_kg, meal_start_s, meal_intake_kg, other, prey, prey_seen,
+               away, generation, mother, brood, nest, guarded_s, goal_met_ms, turn_count, turns);
+  if (!stream.reading()) return;
+  stream.require(behaviour <= life::Behaviour::kFlee &&
+                     choice <= life::HabitatChoice::kThreatened && task <= Task::kAsked &&
+                     task_status <= behaviour::Status::kRunning && motive <= Motive::kGoal,
+                 "a creature's behaviour");
+  const std::array shares = {drives.development, drives.appetite, drives.libido, drives.fear,
+                             condition,          food_seen,       danger_seen,   fright};
+  stream.require(std::ranges::all_of(shares, is_sound_share) && is_sound(away, 2) &&
+                     prey_seen <= kPlentyOfPrey,
+                 "a creature's drives");
+  const std::array times_s = {born_s, full_s, mated_s, settled_s, guards_until_s, meal_start_s};
+  stream.require(std::ranges::all_of(times_s, is_sound_time) && is_sound_amount(guarded_s),
+                 "a creature's times");
+  stream.require(
+      std::ranges::all_of(std::array{intake_kg, mass_kg, meal_intake_kg}, is_sound_amount),
+      "a creature's mass");
 }
 
 float fear_at(const Creature& creature, const world::Species& kind, proto::Tick tick) {

@@ -15,11 +15,15 @@ namespace townsfolk::sim::fauna {
 inline constexpr int kThinkTicks = 20;
 inline constexpr std::uint8_t kNoSite = 255;
 inline constexpr std::uint8_t kNoLink = 255;
+// A hunter counts no further, since more make no difference.
+inline constexpr std::uint32_t kPlentyOfPrey = 2;
 
 // Another creature, who may have died since.
 struct Acquaintance {
   Slot slot = 0;
   proto::NpcId id = proto::kNoNpc;
+
+  void carry_state(StateStream& stream) { stream.carry(slot, id); }
 };
 
 // What is inherited.
@@ -35,6 +39,8 @@ struct Nest {
   world::HabitatId habitat = world::kNoHabitat;
   // kNoSite for a spot that a goal gave.
   std::uint8_t site = kNoSite;
+
+  void carry_state(StateStream& stream);
 };
 
 inline bool is_at(const Nest& nest, glm::vec3 point, const world::Species& kind) {
@@ -49,6 +55,8 @@ struct Brood {
   float size = 0;
   // When they are born, or hatch; for eggs that are carried, when it is too late to lay them.
   double due_s = 0;
+
+  void carry_state(StateStream& stream);
 };
 
 enum class Motive : std::uint8_t { kShortOfFood, kThreatened, kToSpawn, kGoal };
@@ -66,6 +74,8 @@ struct Turn {
   std::uint8_t appetite = 0;
   std::uint8_t libido = 0;
   std::uint8_t fear = 0;
+
+  void carry_state(StateStream& stream);
 };
 
 // All of a creature but its body and its tree's bytes. Times in seconds are elapsed game time.
@@ -134,10 +144,9 @@ struct Creature {
 
   bool is_living() const { return id != proto::kNoNpc; }
   bool is_under_way() const { return leg > 0; }
-  void carry_state(StateStream& out);
+  // All but `id` and `known`. What refers to the world or to others is for the caller to check.
+  void carry_state(StateStream& stream);
 };
-
-void carry_state(const Brood& brood, const Nest& nest, StateStream& out);
 
 // What the formulas give for one creature at one time.
 struct Vitals {

@@ -2,16 +2,17 @@
 
 #include <cmath>
 
+#include "server/sim/life/soundness.h"
+
 namespace townsfolk::sim::fauna {
-namespace {
 
-void put_goal(StateStream& out, const Goal& goal) {
-  const glm::vec3 spot = goal.spot.value_or(glm::vec3());
-  out.put(goal.habitat, goal.spawn, goal.spot.has_value(), spot.x, spot.y, spot.z, goal.by.ms,
-          goal.until.ms);
+void Goal::carry_state(StateStream& stream) {
+  stream.carry(habitat, spawn, spot, by.ms, until.ms, from.ms);
+  stream.require(!spot || is_sound_point(*spot), "a goal's spot");
+  for (const schedule::Moment moment : {by, until, from}) {
+    stream.require(is_sound_time(static_cast<double>(moment.ms) / 1000), "a goal's time");
+  }
 }
-
-}  // namespace
 
 Goals::Goals(const world::World& world)
     : world_(world),
@@ -102,14 +103,20 @@ const Goal* Goals::of(const Creature& creature) const {
   return shared ? &*shared : nullptr;
 }
 
-void Goals::carry_state(StateStream& out) {
-  for (const std::optional<Goal>& goal : ordered_) {
-    out.put(goal.has_value());
-    if (goal) put_goal(out, *goal);
-  }
-  for (const auto& [id, own] : own_) {
-    out.put(id);
-    put_goal(out, own.goal);
+void Goals::carry_state(StateStream& stream) {
+  const auto check = [&](std::size_t species, const Goal& goal) {
+    stream.require(
+        species < rules_.species.size() && rules_.species[species].lives_in(goal.habitat),
+        "a goal's habitat");
+  };
+  stream.carry(now_.ms, own_);
+  stream.require(own_.size() <= kOwnGoalsMax, "the number of goals");
+  for (const auto& [id, own] : own_) check(own.species, own.goal);
+  for (std::size_t species = 0; species < ordered_.size(); ++species) {
+    for (std::optional<Goal>* goal : {&ordered_[species], &current_[species]}) {
+      stream.carry(*goal);
+      if (*goal) check(species, **goal);
+    }
   }
 }
 

@@ -21,6 +21,8 @@ struct Goal {
   schedule::Moment until;
   // When they set out, so that the furthest is in time.
   schedule::Moment from;
+
+  void carry_state(StateStream& stream);
 };
 
 // The goals of the world file and of orders.
@@ -41,12 +43,14 @@ class Goals {
   // The one that it follows now, or null.
   const Goal* of(const Creature& creature) const;
 
-  void carry_state(StateStream& out);
+  void carry_state(StateStream& stream);
 
  private:
   struct OwnGoal {
-    world::SpeciesId species;
+    world::SpeciesId species = 0;
     Goal goal;
+
+    void carry_state(StateStream& stream) { stream.carry(species, goal); }
   };
 
   Goal timed(world::SpeciesId species, Goal goal) const;

@@ -45,7 +45,8 @@ Status Instincts::begin(Task task, Aim aim, float pace) {
   const float vigour =
       0.6F + 0.4F * std::min(self().drives.development / kind().growth.maturity, 1.0F);
   body().aim = aim;
-  body().speed_m_s = kind().speed_m_s * vigour * pace;
+  // A pace may come from a save, and a NaN fails the test.
+  body().speed_m_s = kind().speed_m_s * vigour * (pace >= 0.1F ? std::min(pace, 4.0F) : 0.1F);
   body().led = false;
   self().task = task;
   return self().task_status = Status::kRunning;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "server/nav/level/level.h"
+#include "server/sim/life/soundness.h"
 
 namespace townsfolk::sim::fauna {
 
@@ -37,11 +38,22 @@ void Kin::survey(const Bodies& bodies, proto::Tick now) {
   });
 }
 
-void Kin::carry_state(StateStream& out) {
+void Kin::carry_state(StateStream& stream, std::size_t slots) {
+  stream.carry(mask_, sightings_, keys_);
+  if (!stream.reading()) return;
+  // A survey counts those who have gone in the ticks of one beat too.
+  stream.require(mask_ < 2 * (2 * kBeatTicks + 1) * slots + 256 && std::has_single_bit(mask_ + 1) &&
+                     keys_.size() == sightings_.size(),
+                 "the survey of creatures");
+  first_.assign(mask_ + 3, 0);
   for (std::size_t i = 0; i < sightings_.size(); ++i) {
     const auto& [position, who] = sightings_[i];
-    out.put(keys_[i], position.x, position.y, position.z, who.slot, who.id);
+    const auto species = static_cast<world::SpeciesId>(keys_[i] % world::kSpeciesMax);
+    stream.require(species < rules_.species.size() && who.slot < slots && is_sound_point(position),
+                   "a sighting of a creature");
+    ++first_[bucket_of(keys_[i], square_of(species, position).x) + 1];
   }
+  std::partial_sum(first_.begin(), first_.end(), first_.begin());
 }
 
 }  // namespace townsfolk::sim::fauna

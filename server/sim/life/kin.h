@@ -14,6 +14,8 @@ class Kin {
   struct Sighting {
     glm::vec3 position;
     Acquaintance who;
+
+    void carry_state(StateStream& stream) { stream.carry(position, who); }
   };
   enum class Among : std::uint8_t { kAll, kCourtingMales, kCourtingFemales };
 
@@ -43,7 +45,7 @@ class Kin {
     }
   }
 
-  void carry_state(StateStream& out);
+  void carry_state(StateStream& stream, std::size_t slots);
 
  private:
   static std::uint32_t key_of(world::SpeciesId species, Among among, int row) {
@@ -52,8 +54,10 @@ class Kin {
   }
   glm::ivec2 square_of(world::SpeciesId species, glm::vec3 point) const;
   std::uint32_t bucket_of(world::SpeciesId species, Among among, glm::ivec2 square) const {
-    return (static_cast<std::uint32_t>(scramble(key_of(species, among, square.y))) + square.x) &
-           mask_;
+    return bucket_of(key_of(species, among, square.y), square.x);
+  }
+  std::uint32_t bucket_of(std::uint32_t key, int column) const {
+    return (static_cast<std::uint32_t>(scramble(key)) + column) & mask_;
   }
 
   const world::LifeRules& rules_;

@@ -25,7 +25,9 @@ class Life final : public Faculty {
     if (previous != nullptr) {
       inherit_wildlife(life_, dynamic_cast<const Life&>(*previous).life_);
     } else {
-      for (std::size_t id = 0; id < life_.stocks.size(); ++id) stock_species(life_, id);
+      for (std::size_t id = 0; id < life_.stocks.size(); ++id) {
+        stock_species(life_, id, life_.rules.species[id].count);
+      }
     }
     life_.ledger.first_food = life_.pastures.total_kg();
     life_.ledger.first_bodies = life_.bodies_kg();
@@ -127,10 +129,8 @@ class Life final : public Faculty {
     }
   }
 
-  void carry_shared_state(StateStream& out) override {
-    out.put(fed_until_.ms);
-    life_.carry_state(out);
-  }
+  // The threats' lists need no saving: their next step makes the same views from the bodies.
+  void carry_shared_state(StateStream& stream) override { stream.carry(fed_until_.ms, life_); }
 
  private:
   void change_food_on_time() {
@@ -208,8 +208,12 @@ class Life final : public Faculty {
     Creature& creature = life_.creatures[slot];
     if (!creature.is_living() || std::exchange(creature.known, true)) return;
     Body& body = life_.bodies.of(slot);
-    body.anchor =
-        proto::make_anchor(town_.tick, life_.position(slot), body.velocity_m_s, body.facing);
+    // One who comes back from a save keeps the anchor that it had.
+    if (!body.anchored) {
+      body.anchor =
+          proto::make_anchor(town_.tick, life_.position(slot), body.velocity_m_s, body.facing);
+      body.anchored = true;
+    }
     const bool newborn = creature.born_s == life_.now_s();
     changes.appeared.push_back(
         {creature.id, life_.kind_of(slot).role,

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "server/sim/life/soundness.h"
+
 namespace townsfolk::sim::fauna {
 namespace {
 
@@ -12,6 +14,14 @@ constexpr double kSeedShare = 0.1;
 constexpr double kCrumbKg = 1e-9;
 
 }  // namespace
+
+void Ledger::carry_state(StateStream& stream) {
+  for (double* kg : {&first_food, &first_bodies, &regrown, &added, &removed, &grazed, &burnt,
+                     &returned, &emigrated}) {
+    stream.carry(*kg);
+    stream.require(is_sound_amount(*kg), "the ledger of food");
+  }
+}
 
 Pastures::Pastures(const world::LifeRules& rules, Ledger& ledger) : rules_(rules), ledger_(ledger) {
   for (const world::Habitat& habitat : rules.habitats) {
@@ -110,9 +120,17 @@ void Pastures::give_back(world::HabitatId habitat, glm::vec3 point, double kg) {
   ledger_.returned += kg;
 }
 
-void Pastures::carry_state(StateStream& out) {
-  for (const Pasture& pasture : pastures_)
-    out.put_bytes(std::as_bytes(std::span(pasture.tiles_kg)));
+void Pastures::carry_state(StateStream& stream) {
+  for (std::size_t id = 0; id < pastures_.size(); ++id) {
+    std::vector<double>& tiles_kg = pastures_[id].tiles_kg;
+    stream.carry_bytes(std::as_writable_bytes(std::span(tiles_kg)));
+    if (!stream.reading()) continue;
+    for (std::size_t tile = 0; tile < tiles_kg.size(); ++tile) {
+      const bool fertile = rules_.habitats[id].tile_points[tile].has_value();
+      stream.require(fertile ? is_sound_amount(tiles_kg[tile]) : tiles_kg[tile] == 0,
+                     "a tile's food");
+    }
+  }
 }
 
 }  // namespace townsfolk::sim::fauna

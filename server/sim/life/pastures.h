@@ -19,6 +19,8 @@ struct Ledger {
   double burnt = 0;
   double returned = 0;
   double emigrated = 0;
+
+  void carry_state(StateStream& stream);
 };
 
 // The food on each tile of each habitat. Every change of it is entered in the ledger.
@@ -48,7 +50,7 @@ class Pastures {
   // A body, or what is left of one, turns into food.
   void give_back(world::HabitatId habitat, glm::vec3 point, double kg);
 
-  void carry_state(StateStream& out);
+  void carry_state(StateStream& stream);
 
  private:
   struct Pasture {

@@ -129,13 +129,15 @@ void inherit_wildlife(Wildlife& wildlife, const Wildlife& previous) {
   for (std::size_t species = 0; species < wildlife.rules.species.size(); ++species) {
     const world::Species& kind = wildlife.rules.species[species];
     const auto former = world::index_named(previous.rules.species, kind.name);
-    if (!former || previous.rules.species[*former].count != kind.count) {
-      stock_species(wildlife, species);
-      continue;
+    std::uint32_t newcomers = kind.count;
+    if (former) {
+      Heir heir(wildlife, previous, species, *former);
+      heir.take_creatures();
+      heir.take_clutches();
+      newcomers -= std::min(newcomers, previous.rules.species[*former].count);
     }
-    Heir heir(wildlife, previous, species, *former);
-    heir.take_creatures();
-    heir.take_clutches();
+    stock_species(wildlife, species,
+                  std::min(newcomers, kind.cap - wildlife.stocks[species].population));
   }
 }
 

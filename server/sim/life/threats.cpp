@@ -112,14 +112,12 @@ void Threats::hunt(const Body& hunter) {
     frighten(prey, position);
     const glm::vec3 there = prey.position_at(life_.town.tick);
     const float distance_m = nav::distance_between(position, there);
-    // Past a few, the count makes no difference.
-    constexpr std::uint32_t kPlenty = 2;
-    if (distance_m >= nearest_m && creature.prey_seen >= kPlenty) continue;
+    if (distance_m >= nearest_m && creature.prey_seen >= kPlentyOfPrey) continue;
     if (prey.habitat != hunter.habitat || prey.aim == Aim::kLink ||
         life_.is_in_cover(prey.habitat, there) || !life_.perceives(hunter, there)) {
       continue;
     }
-    creature.prey_seen = std::min(creature.prey_seen + 1, kPlenty);
+    creature.prey_seen = std::min(creature.prey_seen + 1, kPlentyOfPrey);
     if (distance_m >= nearest_m) continue;
     nearest_m = distance_m;
     creature.prey = {slot, prey.id};

@@ -176,24 +176,4 @@ void Wildlife::note(Slot slot, std::string_view event, std::vector<Note::Field> 
       {event, creatures[slot].id, kind_of(slot).role, position(slot), std::move(fields)});
 }
 
-void Wildlife::carry_state(StateStream& out) {
-  for (Slot slot = 0; slot < creatures.size(); ++slot) {
-    if (!creatures[slot].is_living()) continue;
-    creatures[slot].carry_state(out);
-    out.put(alarms.due(slot));
-    out.put_bytes(mind_of(slot));
-  }
-  out.put_bytes(std::as_bytes(std::span(free_slots)));
-  bodies.carry_state(out);
-  kin.carry_state(out);
-  pastures.carry_state(out);
-  goals.carry_state(out);
-  for (const Stock& stock : stocks) {
-    for (const Clutch& clutch : stock.clutches) {
-      fauna::carry_state(clutch.brood, clutch.nest, out);
-      out.put(clutch.mass_kg, clutch.mother.slot, clutch.mother.id);
-    }
-  }
-}
-
 }  // namespace townsfolk::sim::fauna

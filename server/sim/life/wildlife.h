@@ -25,6 +25,8 @@ struct Clutch {
   Nest nest;
   double mass_kg = 0;
   Acquaintance mother;
+
+  void carry_state(StateStream& stream) { stream.carry(brood, nest, mass_kg, mother); }
 };
 
 // What there is of one species, and what has befallen it since the start or the last reload.
@@ -80,7 +82,7 @@ struct Wildlife {
   // Test `town.recording` first. The creature's habitat is added to the fields.
   void note(Slot slot, std::string_view event, std::vector<Note::Field> fields = {});
 
-  void carry_state(StateStream& out);
+  void carry_state(StateStream& stream);
 
   Town& town;
   const world::LifeRules& rules;

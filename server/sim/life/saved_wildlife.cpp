@@ -1,0 +1,156 @@
+// Wildlife::carry_state. Counts and indexes are not saved, but made again from what is.
+#include <algorithm>
+
+#include "server/sim/life/soundness.h"
+#include "server/sim/life/wildlife.h"
+
+namespace townsfolk::sim::fauna {
+namespace {
+
+class SavedWildlifeReader {
+ public:
+  SavedWildlifeReader(Wildlife& wildlife, const StateStream& in) : life_(wildlife), in_(in) {}
+
+  void check_creature(const Creature& creature) const {
+    const world::World& world = life_.town.world;
+    in_.require(creature.id >= proto::kFirstPassingId, "a creature's id");
+    in_.require(creature.species < life_.rules.species.size(), "a creature's species");
+    const world::Species& kind = life_.rules.species[creature.species];
+    const auto is_like = [](double trait, double usual) {
+      return trait >= usual / 4 && trait <= usual * 2;
+    };
+    in_.require(is_like(creature.traits.lifespan_s, kind.lifespan_s) &&
+                    is_like(creature.traits.length_m, kind.length_m),
+                "a creature's traits");
+    const auto is_past = [&](proto::Tick tick) { return tick >= 0 && tick <= life_.town.tick; };
+    in_.require(is_past(creature.fright_tick) && is_past(creature.doing.activity_start),
+                "a creature's ticks");
+    in_.require(creature.doing.activity <= world.templates.size() &&
+                    creature.doing.animation < world.program.animations().size(),
+                "what a creature is doing");
+    for (const Acquaintance who : {creature.other, creature.prey, creature.mother}) check(who);
+    check(creature.nest);
+  }
+
+  void count_bodies() const {
+    for (Stock& stock : life_.stocks) {
+      stock.population = 0;
+      std::ranges::fill(stock.by_habitat, 0);
+    }
+    std::vector<proto::NpcId> ids;
+    for (const Body& body : life_.bodies.all()) {
+      if (body.aim == Aim::kGone) continue;
+      check(body);
+      ids.push_back(body.id);
+      Stock& stock = life_.stocks[body.species];
+      in_.require(++stock.population <= life_.rules.species[body.species].cap, "a population");
+      ++stock.by_habitat[body.habitat];
+    }
+    std::ranges::sort(ids);
+    in_.require(std::ranges::adjacent_find(ids) == ids.end() &&
+                    std::ssize(ids) == std::ranges::count_if(life_.creatures, &Creature::is_living),
+                "the creatures' bodies");
+  }
+
+  void check_free_slots() const {
+    std::vector<Slot> expected;
+    for (Slot slot = 0; slot < life_.creatures.size(); ++slot) {
+      if (!life_.creatures[slot].is_living()) expected.push_back(slot);
+    }
+    std::vector<Slot> found = life_.free_slots;
+    std::ranges::sort(found);
+    in_.require(found == expected, "the free slots of creatures");
+  }
+
+  void count_clutches() const {
+    for (auto& sites : life_.clutches_at) sites.fill(0);
+    for (const Stock& stock : life_.stocks) {
+      for (const Clutch& clutch : stock.clutches) {
+        in_.require(clutch.nest.habitat != world::kNoHabitat && is_sound_amount(clutch.mass_kg),
+                    "a clutch");
+        check(clutch.nest);
+        check(clutch.mother);
+        if (clutch.nest.site == kNoSite) continue;
+        ++life_.clutches_at[clutch.nest.habitat].at(clutch.nest.site);
+      }
+    }
+  }
+
+ private:
+  void check(Acquaintance who) const {
+    in_.require(who.id == proto::kNoNpc || who.slot < life_.creatures.size(), "an acquaintance");
+  }
+
+  void check(const Nest& nest) const {
+    if (nest.habitat == world::kNoHabitat) return;
+    const std::vector<world::Habitat>& habitats = life_.rules.habitats;
+    in_.require(nest.habitat < habitats.size() &&
+                    (nest.site == kNoSite || nest.site < habitats[nest.habitat].sites.size()),
+                "a nest's site");
+  }
+
+  void check(const Body& body) const {
+    in_.require(life_.is_living({body.slot, body.id}), "a body's creature");
+    const Creature& creature = life_.creatures[body.slot];
+    const world::Habitat& habitat = life_.rules.habitats[body.habitat];
+    in_.require(body.species == creature.species &&
+                    habitat.medium == life_.rules.species[body.species].medium,
+                "a body's species");
+    in_.require(
+        habitat.medium != world::Medium::kGround || body.polygon < life_.town.mesh.polygon_count(),
+        "a body's ground");
+    const bool linked = creature.link < habitat.links.size();
+    const bool travels = creature.task == Task::kTravelling;
+    in_.require(linked || (creature.link == kNoLink && !travels), "a creature's link");
+    in_.require(creature.is_under_way() == (body.aim == Aim::kLink) &&
+                    (!creature.is_under_way() ||
+                     (travels && creature.leg < habitat.links[creature.link].path.size())),
+                "a creature's way along its link");
+  }
+
+  Wildlife& life_;
+  const StateStream& in_;
+};
+
+}  // namespace
+
+void Wildlife::carry_state(StateStream& stream) {
+  const SavedWildlifeReader reader(*this, stream);
+  const std::size_t slots = stream.pass_count(creatures.size());
+  stream.require(slots <= rules.cap_total(), "the number of creatures");
+  if (stream.reading()) {
+    creatures.assign(slots, {});
+    minds.assign(slots * mind_bytes, {});
+    alarms = Alarms(rules.cap_total());
+    arrived.clear();
+    shown.clear();
+    departed.clear();
+    vacated.clear();
+  }
+  for (Slot slot = 0; slot < slots; ++slot) {
+    Creature& creature = creatures[slot];
+    stream.carry(creature.id);
+    if (!creature.is_living()) continue;
+    stream.carry(creature);
+    const proto::Tick due = stream.pass(alarms.due(slot));
+    if (stream.reading()) {
+      reader.check_creature(creature);
+      alarms.set(slot, due);
+      // Readers start from nothing.
+      arrived.push_back(slot);
+    }
+    stream.carry_bytes(std::span(minds).subspan(slot * mind_bytes, mind_bytes));
+  }
+  bodies.carry_state(stream, rules, slots, town.tick);
+  kin.carry_state(stream, slots);
+  stream.carry(free_slots, ledger, pastures, goals, tree_faults);
+  for (Stock& stock : stocks) {
+    stream.carry(stock.clutches, stock.born, stock.capped, stock.lost, stock.migrations);
+  }
+  if (!stream.reading()) return;
+  reader.check_free_slots();
+  reader.count_bodies();
+  reader.count_clutches();
+}
+
+}  // namespace townsfolk::sim::fauna
