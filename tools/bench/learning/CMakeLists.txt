@@ -1,0 +1,1 @@
+townsfolk_benchmark(learning townsfolk_cognition)
