@@ -54,10 +54,20 @@ void Inbox::read(std::string_view bytes) {
   ASSERT_FALSE(deframer.oversized());
 }
 
-Office::Office(std::string_view world) {
+namespace {
+
+std::shared_ptr<const world::World> load_office_world(std::string_view text) {
   const ScratchFolder folder;
-  const world::LoadResult loaded = world::load_world(folder.write("world.yaml", world));
+  const world::LoadResult loaded = world::load_world(folder.write("world.yaml", text));
   if (!loaded.world) throw std::runtime_error(loaded.diagnostics.errors().front().message);
+  return loaded.world;
+}
+
+}  // namespace
+
+Office::Office(std::string_view world) : Office(load_office_world(world)) {}
+
+Office::Office(const std::shared_ptr<const world::World>& world) {
   options_.give_command = [this](const proto::Command& command) { note(command); };
   options_.on_request = [this](const stream::Asker& asker, const v1::Request& request) {
     desk_->take(asker, request);
@@ -69,9 +79,9 @@ Office::Office(std::string_view world) {
     if (found == grants.end()) return absl::UnauthenticatedError("no key signed it");
     return found->second;
   };
-  edition_ = *app::Edition::prepare(loaded.world, options_);
+  edition_ = *app::Edition::prepare(world, options_);
   stream_ = std::move(edition_->stream);
-  town_ = std::make_unique<app::PacedTown>(loaded.world, sim::Options{.threads = 1});
+  town_ = std::make_unique<app::PacedTown>(world, sim::Options{.threads = 1});
   desk_.emplace(
       *stream_, *edition_, false,
       app::Desk::Calls{[this](app::TownRequest one) { requests_.push_back(std::move(one)); },

@@ -72,6 +72,7 @@ people:
 class Office {
  public:
   explicit Office(std::string_view world = kOfficeWorld);
+  explicit Office(const std::shared_ptr<const world::World>& world);
 
   // The token is a key of `grants`, or empty for a keyless client on loopback.
   Peer& connect(const std::string& token = "", const std::function<void(v1::Hello&)>& fill = {});
