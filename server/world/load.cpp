@@ -9,6 +9,7 @@
 #include "server/world/goals/goal_loader.h"
 #include "server/world/life/read_life.h"
 #include "server/world/minds/read_minds.h"
+#include "server/world/sources.h"
 
 namespace townsfolk::world {
 namespace {
@@ -42,15 +43,15 @@ void list_tree_files(World& world) {
   std::set<std::string> files;
   for (const behaviour::NodeInfo& node : world.program.nodes()) files.insert(node.file);
   files.erase(world.files.front());
-  std::error_code ignored;
   for (const std::string& file : files) {
-    if (std::filesystem::is_regular_file(file, ignored)) world.files.emplace_back(file);
+    if (nav::FileScope::is_file(file)) world.files.emplace_back(file);
   }
 }
 
-}  // namespace
-
-LoadResult load_world(const std::filesystem::path& file, const LoadOptions& options) {
+LoadResult read_world(const std::filesystem::path& file, const LoadOptions& options,
+                      nav::FileScope::Mode mode, Sources given) {
+  const auto sources = std::make_shared<Sources>(std::move(given));
+  const nav::FileScope scope(mode, file.parent_path(), sources->files);
   LoadResult result;
   const YamlReader read(file.string(), result.diagnostics);
   std::optional<std::string> text = read_text_file(file, result.diagnostics);
@@ -61,7 +62,8 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
   auto world = std::make_shared<World>();
   GoalLoader goals(*root, read);
   TemplateLibrary templates(*root, file.parent_path(), read);
-  Loading loading{*root, read, file.parent_path(), options, templates, *world};
+  Loading loading{*root, read, file.parent_path(), options, templates, *world, *sources};
+  world->sources = sources;
   world->files.push_back(file);
   read_settings(loading);
   read_map(loading);
@@ -85,6 +87,23 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
   goals.finish(loading);
   if (loading.ok()) result.world = std::move(world);
   return result;
+}
+
+}  // namespace
+
+LoadResult load_world(const std::filesystem::path& file, const LoadOptions& options) {
+  return read_world(file, options, nav::FileScope::Mode::kCopy,
+                    {.file = nav::FileScope::identity(file).string(),
+                     .npcs = options.npcs,
+                     .start = options.start,
+                     .seed = options.seed,
+                     .lineage = options.previous ? lineage_of(*options.previous) : Lineage{}});
+}
+
+LoadResult load_world(Sources sources, const nav::BakeProgress& progress) {
+  const std::filesystem::path file = sources.file;
+  const LoadOptions options{sources.npcs, sources.start, sources.seed, progress};
+  return read_world(file, options, nav::FileScope::Mode::kReadCopies, std::move(sources));
 }
 
 }  // namespace townsfolk::world

@@ -126,6 +126,7 @@ struct Greeting {
 struct MindRules;
 struct GoalRules;
 struct LifeRules;
+struct Sources;
 
 // A town's rules, checked. Nothing changes them once they are loaded.
 struct World {
@@ -136,6 +137,7 @@ struct World {
 
   // The world file, its level and its trees.
   std::vector<std::filesystem::path> files;
+  std::shared_ptr<const Sources> sources;
 
   std::string name;
   std::uint64_t seed = 0;

@@ -11,6 +11,7 @@
 #include <map>
 #include <sstream>
 
+#include "server/nav/level/file_scope.h"
 #include "server/world/text_encoding.h"
 
 namespace townsfolk::world {
@@ -280,6 +281,10 @@ std::optional<std::string> read_text_file(const std::filesystem::path& path, Dia
     found.error(path.string(), {}, std::move(message));
     return std::nullopt;
   };
+  if (nav::FileScope::reads_copies()) {
+    if (std::optional<std::string> copy = nav::FileScope::copy_of(path)) return copy;
+    return refuse("is not among the files that were saved");
+  }
   std::error_code failure;
   const auto status = std::filesystem::status(path, failure);
   if (failure) return refuse(fmt::format("cannot be read: {}; check the path", failure.message()));
@@ -293,6 +298,7 @@ std::optional<std::string> read_text_file(const std::filesystem::path& path, Dia
   if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
     return refuse("cannot be read; check its permissions");
   }
+  nav::FileScope::keep_copy(path, bytes);
   return bytes;
 }
 

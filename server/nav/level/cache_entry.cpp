@@ -70,7 +70,7 @@ CacheEntry::CacheEntry(const std::filesystem::path& folder, Kind kind,
 }
 
 std::optional<std::string> CacheEntry::load() const {
-  const absl::StatusOr<std::string> stored = read_level_file(file_);
+  const absl::StatusOr<std::string> stored = read_from_disk(file_);
   if (!stored.ok() || !stored->starts_with(kind_.signature)) return std::nullopt;
   std::string_view rest = std::string_view(*stored).substr(kind_.signature.size());
   std::uint64_t checksum = 0;

@@ -38,6 +38,8 @@ struct Loading {
   const LoadOptions& options;
   TemplateLibrary& templates;
   World& world;
+  // Loading adds the policy, unless it has one.
+  Sources& sources;
 
   std::vector<nav::LevelObject> level_objects;
   std::vector<PlaceEntry> place_entries;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "server/world/file/loading.h"
+#include "server/world/sources.h"
 
 namespace townsfolk::world {
 namespace {
@@ -51,15 +52,13 @@ class PeopleReader {
     world_.people = world_.groups;
     std::vector<Group> entries = std::exchange(world_.groups, {});
     for (Group& entry : entries) entry.first_number = entry.count > 1 ? 1 : 0;
-    std::int64_t total = 0;
-    if (const World* previous = loading_.options.previous.get()) {
-      std::map<std::string_view, Group*> by_key;
-      for (Group& entry : entries) by_key[entry.key] = &entry;
-      for (const Group& old : previous->groups) {
-        if (by_key.contains(old.key)) give_ids(*by_key[old.key], old.first, old.count);
-      }
-      total = previous->npc_count();
+    const Lineage& previous = loading_.sources.lineage;
+    std::map<std::string_view, Group*> by_key;
+    for (Group& entry : entries) by_key[entry.key] = &entry;
+    for (const Lineage::Ids& old : previous.groups) {
+      if (by_key.contains(old.key)) give_ids(*by_key[old.key], old.first, old.count);
     }
+    std::int64_t total = std::ssize(previous.homes);
     for (Group& entry : entries) total += give_ids(entry, static_cast<NpcId>(total), entry.count);
     if (total > kNpcsMax) {
       read_.error(at, fmt::format("this town has {} NPCs, and the limit is {}; lower the counts",

@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "server/world/file/loading.h"
+#include "server/world/sources.h"
 
 namespace townsfolk::world {
 namespace {
@@ -37,14 +38,14 @@ class HomeDealer {
 };
 
 // After a reload, an NPC keeps its home if a place of that name is still one of its group's.
-void keep_homes(World& world, const World& previous, std::vector<std::uint32_t>& residents) {
+void keep_homes(World& world, const Lineage& previous, std::vector<std::uint32_t>& residents) {
   std::map<std::string_view, PlaceId> by_name;
   for (PlaceId place = 0; place < world.places.size(); ++place) {
     by_name.emplace(world.places[place].name, place);
   }
   for (const NpcId npc : world.living_npcs()) {
-    if (npc >= previous.npc_count() || previous.homes[npc] == kNoPlace) continue;
-    const auto found = by_name.find(previous.places[previous.homes[npc]].name);
+    if (npc >= previous.homes.size() || previous.homes[npc] == kNoPlace) continue;
+    const auto found = by_name.find(previous.place_names[previous.homes[npc]]);
     if (found == by_name.end()) continue;
     const PlaceKind& kind = world.kind_of(found->second);
     if (residents[found->second] < kind.capacity &&
@@ -60,7 +61,8 @@ void keep_homes(World& world, const World& previous, std::vector<std::uint32_t>&
 void assign_homes(Loading& loading) {
   World& world = loading.world;
   std::vector<std::uint32_t> residents(world.places.size());
-  if (loading.options.previous) keep_homes(world, *loading.options.previous, residents);
+  const Lineage& previous = loading.sources.lineage;
+  if (!previous.homes.empty()) keep_homes(world, previous, residents);
   std::map<DestinationId, HomeDealer> dealers;
   for (const Group& group : world.groups) {
     if (!group.home) continue;

@@ -10,6 +10,7 @@
 #include "cognition/learning/policy_file.h"
 #include "cognition/learning/trainer.h"
 #include "server/nav/level/cache_entry.h"
+#include "server/world/sources.h"
 
 namespace townsfolk::world {
 namespace {
@@ -56,9 +57,7 @@ learning::Policy cached_or_trained(const GoalRules& goals, const PolicySource& s
   return policy;
 }
 
-}  // namespace
-
-std::shared_ptr<const learning::Policy> obtain_policy(Loading& loading, const GoalRules& goals) {
+std::shared_ptr<const learning::Policy> fresh_policy(Loading& loading, const GoalRules& goals) {
   const PolicySource& source = loading.options.policy;
   if (source.file.empty()) {
     const World* previous = loading.options.previous.get();
@@ -80,6 +79,19 @@ std::shared_ptr<const learning::Policy> obtain_policy(Loading& loading, const Go
   }
   loading.world.files.push_back(source.file);
   return std::make_shared<learning::Policy>(*std::move(policy));
+}
+
+}  // namespace
+
+std::shared_ptr<const learning::Policy> obtain_policy(Loading& loading, const GoalRules& goals) {
+  std::string& stored = loading.sources.policy;
+  // One that this release cannot use is trained again.
+  if (auto policy = learning::decode_policy(stored, goals.rules); policy.ok()) {
+    return std::make_shared<learning::Policy>(*std::move(policy));
+  }
+  std::shared_ptr<const learning::Policy> policy = fresh_policy(loading, goals);
+  if (policy) stored = learning::encode_policy(*policy);
+  return policy;
 }
 
 }  // namespace townsfolk::world

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "server/nav/level/file_scope.h"
 #include "server/world/trees/behaviac_nodes.h"
 #include "server/world/yaml.h"
 
@@ -20,11 +21,9 @@ constexpr int kNewestExport = 5;
 
 std::set<fs::path> meta_files(const fs::path& root) {
   std::set<fs::path> files;
-  std::error_code error;
-  if (fs::is_regular_file(root / "behaviac.bb.xml", error)) files.insert(root / "behaviac.bb.xml");
-  for (fs::directory_iterator entry(root / "meta", error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (entry->path().string().ends_with(".meta.xml")) files.insert(entry->path());
+  if (nav::FileScope::is_file(root / "behaviac.bb.xml")) files.insert(root / "behaviac.bb.xml");
+  for (const fs::path& file : nav::FileScope::files_in(root / "meta")) {
+    if (file.string().ends_with(".meta.xml")) files.insert(file);
   }
   return files;
 }

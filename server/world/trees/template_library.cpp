@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "server/nav/level/file_scope.h"
 #include "server/world/trees/expression_text.h"
 #include "server/world/trees/tree_loader.h"
 #include "server/world/trees/yaml_tree.h"
@@ -69,7 +70,7 @@ void add_templates(const YamlNode* templates, const std::filesystem::path& folde
     const std::filesystem::path file = folder / relative;
     if (!names_tree_file(entry)) {
       loader.add_template(entry.key, read_inline_tree(entry, reader), folder);
-    } else if (std::error_code ignored; std::filesystem::exists(file, ignored)) {
+    } else if (std::error_code ignored; nav::FileScope::is_file(file) || exists(file, ignored)) {
       loader.add_template_file(entry.key, file);
     } else {
       reader.error(entry.at, fmt::format("there is no file {}; give its path from the world "

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "server/nav/level/file_scope.h"
 #include "server/world/trees/behaviac_tree.h"
 #include "server/world/trees/builtin_trees.h"
 #include "server/world/trees/subtree_uses.h"
@@ -37,11 +38,6 @@ std::string finding_message(const Finding& finding) {
   const std::vector<std::string_view> known(finding.known.begin(), finding.known.end());
   return fmt::format("there is no {} {}; {}", finding.message, quote(finding.name),
                      known.empty() ? "declare it first" : suggest(finding.name, known));
-}
-
-fs::path file_identity(const fs::path& file) {
-  std::error_code ignored;
-  return fs::weakly_canonical(file, ignored);
 }
 
 }  // namespace
@@ -88,7 +84,7 @@ TreeId TreeLoader::add_template(const std::string& name, Definition tree, const 
 
 TreeId TreeLoader::add_template_file(const std::string& name, const fs::path& file) {
   const TreeId id = put(name, read_file(file));
-  files_.emplace(file_identity(file), id);
+  files_.emplace(nav::FileScope::identity(file), id);
   return id;
 }
 
@@ -101,8 +97,8 @@ std::optional<TreeId> TreeLoader::find_subtree(const Origin& origin, const std::
   if (named && !origin.is_export) return named;
   for (const char* extension : {origin.is_export ? ".xml" : ".yaml", ".yaml", ".yml", ".xml"}) {
     const fs::path file = origin.root / (name + extension);
-    if (std::error_code ignored; !fs::is_regular_file(file, ignored)) continue;
-    const fs::path identity = file_identity(file);
+    if (!nav::FileScope::is_file(file)) continue;
+    const fs::path identity = nav::FileScope::identity(file);
     if (const auto known = files_.find(identity); known != files_.end()) return known->second;
     if (origins_.size() >= kTreesMax) break;
     return files_[identity] = append(read_file(file));

@@ -14,7 +14,9 @@ namespace townsfolk::nav {
 
 enum class Format { kGrid, kObj, kNavmeshSet, kTiled };
 
-// A whole file, within kLevelFileBytesMax. Text comes back without a byte-order mark, and UTF-16
+// A whole file, within kLevelFileBytesMax.
+absl::StatusOr<std::string> read_from_disk(const std::filesystem::path& file);
+// The same, by way of any FileScope. Text comes back without a byte-order mark, and UTF-16
 // as UTF-8.
 absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file);
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <fstream>
 
+#include "server/nav/level/file_scope.h"
 #include "server/nav/level/formats/formats.h"
 #include "server/nav/level/formats/text.h"
 
@@ -70,7 +71,7 @@ bool has_obj_vertex(std::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file) {
+absl::StatusOr<std::string> read_from_disk(const std::filesystem::path& file) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(file, error);
   if (status.type() == std::filesystem::file_type::not_found) {
@@ -88,6 +89,20 @@ absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file) {
   std::string bytes(size, '\0');
   if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
     return bad_level("it cannot be read: {}", std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file) {
+  std::string bytes;
+  if (FileScope::reads_copies()) {
+    if (!FileScope::is_file(file)) return bad_level("it is not among the files that were saved");
+    bytes = *FileScope::copy_of(file);
+  } else {
+    absl::StatusOr<std::string> read = read_from_disk(file);
+    if (!read.ok()) return read;
+    bytes = *std::move(read);
+    FileScope::keep_copy(file, bytes);
   }
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return from_utf16(bytes);
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);

@@ -1,0 +1,39 @@
+#include "server/world/sources.h"
+
+#include <algorithm>
+#include <fstream>
+
+namespace townsfolk::world {
+namespace {
+
+bool file_holds(const std::filesystem::path& file, const std::string& bytes) {
+  std::error_code error;
+  if (file_size(file, error) != bytes.size() || error) return false;
+  std::string found(bytes.size(), '\0');
+  return std::ifstream(file, std::ios::binary).read(found.data(), std::ssize(found)) &&
+         found == bytes;
+}
+
+}  // namespace
+
+Lineage lineage_of(const World& world) {
+  Lineage lineage{.homes = world.homes};
+  for (const Group& group : world.groups) {
+    lineage.groups.push_back({group.key, group.first, group.count});
+  }
+  for (const Place& place : world.places) lineage.place_names.push_back(place.name);
+  return lineage;
+}
+
+bool are_current(const Sources& sources, const std::filesystem::path& file,
+                 const LoadOptions& options) {
+  if (sources.npcs != options.npcs || sources.seed != options.seed) return false;
+  if (file.filename() != std::filesystem::path(sources.file).filename()) return false;
+  const bool policy_counts = !options.policy.file.empty() && !sources.policy.empty();
+  if (policy_counts && !file_holds(options.policy.file, sources.policy)) return false;
+  return std::ranges::all_of(sources.files, [&](const auto& copy) {
+    return file_holds(file.parent_path() / copy.first, copy.second);
+  });
+}
+
+}  // namespace townsfolk::world
