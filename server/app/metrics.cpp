@@ -5,6 +5,7 @@
 #include <prometheus/text_serializer.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
 #include <deque>
 #include <fstream>
@@ -147,6 +148,25 @@ void add_stream(const stream::Stream& stream, Page& page) {
   }
 }
 
+void add_overload(const OverloadReport& overload, Page& page) {
+  const Strain& tick = overload.tick.strain;
+  const Strain& frames = overload.stream;
+  page.gauge("townsfolk_overload_level", "0 when neither thread sheds work, and up to 3",
+             std::max(tick.level, frames.level));
+  page.gauge("townsfolk_detail_shed_level", "0 at the usual detail, and 3 with no avoidance at all",
+             static_cast<int>(overload.tick.detail));
+  page.gauge("townsfolk_frame_rate_hertz", "The most frames a second that a view is sent",
+             static_cast<double>(proto::kTicksPerSecond) / overload.ticks_per_frame);
+  page.family("townsfolk_overload_changes_total", "Steps of shedding work, and of restoring it",
+              MetricType::Counter);
+  page.add(tick.sheds + frames.sheds, "direction", "shed");
+  page.add(tick.restores + frames.restores, "direction", "restore");
+  page.family("townsfolk_load_ratio", "The busy share of a tick's 50 ms, smoothed",
+              MetricType::Gauge);
+  page.add(tick.load, "thread", "tick");
+  page.add(frames.load, "thread", "stream");
+}
+
 void add_security(const Security& security, Page& page) {
   page.family("townsfolk_refusals_total", "Connections, tokens and requests that were refused",
               MetricType::Counter);
@@ -181,6 +201,7 @@ struct Metrics::State {
   std::uint64_t overruns = 0;
   std::int64_t let_go_us = 0;
   sim::Counters town;
+  OverloadReport overload;
 };
 
 Metrics::Metrics() : state_(std::make_unique<State>()) {
@@ -204,6 +225,8 @@ void Metrics::record_stream_pass(std::int64_t duration_us) {
   state_->stream_pass.Observe(to_seconds(duration_us));
 }
 
+void Metrics::record_overload(const OverloadReport& report) { state_->overload = report; }
+
 std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& stream,
                           const Security& security) const {
   Page page;
@@ -221,6 +244,7 @@ std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& s
   page.counter("townsfolk_tick_overruns_total", "Ticks that took over 50 ms", state_->overruns);
   page.counter("townsfolk_tick_lost_seconds_total", "Real time that the town did not make up",
                to_seconds(state_->let_go_us));
+  add_overload(state_->overload, page);
   add_town(world, state_->town, page);
   add_crowd(state_->town.crowd, page);
   for (const sim::Measure& measure : state_->town.measures) page.add(measure);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "proto/world_info.h"
+#include "server/app/overload.h"
 #include "server/app/tick_report.h"
 #include "server/stream/stream.h"
 
@@ -20,6 +21,7 @@ class Metrics {
 
   void record_tick(const TickReport& report);
   void record_stream_pass(std::int64_t duration_us);
+  void record_overload(const OverloadReport& report);
 
   // In Prometheus's text format.
   std::string text(const proto::WorldInfo& world, const stream::Stream& stream,

@@ -53,6 +53,7 @@ void Service::open(std::shared_ptr<Edition> edition, const proto::Changes& first
 }
 
 void Service::tick(Pacer::Start start) {
+  const std::int64_t started_us = host_.now_us();
   Delivery delivery;
   for (const TownRequest& request : requests_.take_all()) {
     delivery.replies.push_back(request(*town_));
@@ -61,9 +62,13 @@ void Service::tick(Pacer::Start start) {
   for (const ReloadOutcome& outcome : delivery.reloads) {
     if (outcome.edition) town_->reload(outcome.edition->world);
   }
-  delivery.reports = town_->advance(commands_.take_all(), truth_wanted_);
+  std::vector<proto::Command> commands = commands_.take_all();
+  detail_shedder_.add_command(town_->simulation().detail(), commands);
+  delivery.reports = town_->advance(std::move(commands), truth_wanted_);
   delivery.reports.back().start = start;
   delivery.pace = town_->pace();
+  delivery.strain =
+      detail_shedder_.note_tick(host_.now_us() - started_us, town_->simulation().detail());
   if (deliveries_.put(std::move(delivery))) host_.post([this] { deliver(); });
 }
 
@@ -77,6 +82,10 @@ void Service::deliver() {
   const std::int64_t started_us = host_.now_us();
   const std::vector<Delivery> deliveries = deliveries_.take_all();
   for (const Delivery& delivery : deliveries) take_in(delivery);
+  const OverloadReport& overload =
+      frame_shedder_.note_pass(pass_us_, deliveries.size(), deliveries.back().strain);
+  metrics_.record_overload(overload);
+  stream_->set_ticks_per_frame(overload.ticks_per_frame);
   const TickReport& last = deliveries.back().reports.back();
   stream_->send_frames(last.start.due_us, last.truth ? &*last.truth : nullptr);
   truth_wanted_ = stream_->wants_truth();

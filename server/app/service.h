@@ -13,6 +13,7 @@
 #include "server/app/desk.h"
 #include "server/app/mailbox.h"
 #include "server/app/metrics.h"
+#include "server/app/overload.h"
 #include "server/app/server.h"
 #include "server/app/throttle.h"
 
@@ -61,6 +62,7 @@ class Service {
     std::vector<TickReport> reports;
     Pace pace;
     std::vector<Reply> replies;
+    TickStrain strain;
   };
 
   stream::Options stream_options();
@@ -82,6 +84,7 @@ class Service {
 
   // The tick's thread's.
   std::optional<PacedTown> town_;
+  DetailShedder detail_shedder_{options_.simulation.full_detail_npcs_max < world::kNpcsMax};
 
   // The network's thread's, from when start() returns.
   std::shared_ptr<Edition> edition_;
@@ -89,6 +92,7 @@ class Service {
   std::optional<Desk> desk_;
   bool relaying_ = false;
   std::int64_t pass_us_ = 0;
+  FrameShedder frame_shedder_;
   Metrics metrics_;
   Throttle close_warnings_{1'000'000};
   Throttle lateness_warnings_{10'000'000};

@@ -25,11 +25,12 @@ class Feed {
   std::uint32_t bytes_per_second() const { return bytes_per_second_; }
   Allowance& budget() { return budget_; }
 
-  // True once in each kTicksPerFrame.
-  bool take_turn(proto::Tick now) {
+  // True once in each Shared::ticks_per_frame.
+  bool take_turn(const Shared& shared) {
+    const proto::Tick now = shared.tick();
     if (now < next_turn_at_) return false;
     // Views take turns by their ids, which spreads the work evenly over the ticks.
-    next_turn_at_ = now + kTicksPerFrame - (now + view_) % kTicksPerFrame;
+    next_turn_at_ = now + shared.ticks_per_frame - (now + view_) % shared.ticks_per_frame;
     return true;
   }
   void prefetch(Scene& scene) const {

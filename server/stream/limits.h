@@ -12,6 +12,8 @@
 namespace townsfolk::stream {
 
 inline constexpr int kTicksPerFrame = 2;
+// Under overload. With longer gaps, a heartbeat would come after clients had halted their NPCs.
+inline constexpr int kTicksPerFrameMax = 8;
 inline constexpr proto::Tick kHeartbeatTicks = proto::kTicksPerSecond;
 inline constexpr proto::Tick kCalendarTicks = 5 * proto::kTicksPerSecond;
 

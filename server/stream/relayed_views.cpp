@@ -124,7 +124,7 @@ bool RelayedViews::append_some() {
 void RelayedViews::skip_the_rest() {
   for (std::size_t row = next_row_; rows_left_ > 0; --rows_left_, ++row) {
     Feed& feed = views_[row % views_.size()].feed;
-    if (feed.is_open() && feed.take_turn(shared_.tick())) {
+    if (feed.is_open() && feed.take_turn(shared_)) {
       skip_frame(feed.view(*shared_.scene), shared_.counters);
     }
   }
@@ -135,7 +135,7 @@ void RelayedViews::take_turn(Relayed& relayed) {
     if (!relayed.paused && starts_left_-- > 0) welcome(relayed);
     return;
   }
-  if (!relayed.feed.take_turn(shared_.tick())) return;
+  if (!relayed.feed.take_turn(shared_)) return;
   View& view = relayed.feed.view(*shared_.scene);
   if (relayed.paused) {
     skip_frame(view, shared_.counters);

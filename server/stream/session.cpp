@@ -163,7 +163,7 @@ Session::Outcome Session::advance(std::int64_t tick_due_us, const Sampler* sampl
 
 Session::Outcome Session::send_own_view(std::int64_t tick_due_us, const Sampler* sampler) {
   const proto::Tick tick = shared_.tick();
-  if (!feed_.take_turn(tick)) return flush();
+  if (!feed_.take_turn(shared_)) return flush();
   if (places_wanted_ && feed_.budget().left(tick) > 0) {
     const std::size_t start = shared_.out.size();
     append_places(shared_.scene->world(), places_wanted_->first, places_wanted_->count,

@@ -7,6 +7,7 @@
 #include "server/stream/avatars.h"
 #include "server/stream/callers.h"
 #include "server/stream/frame_writer.h"
+#include "server/stream/limits.h"
 #include "server/stream/scene.h"
 #include "server/stream/stream.h"
 
@@ -25,6 +26,7 @@ struct Shared {
   FrameWriter writer;
   // Gathers one client's messages, for one write.
   std::string out;
+  int ticks_per_frame = kTicksPerFrame;
 
   proto::Tick tick() const { return scene->tick(); }
 };

@@ -176,6 +176,8 @@ void Stream::set_calendar_speed(std::uint32_t speed) {
   state_->shared.scene->set_calendar_speed(speed);
 }
 
+void Stream::set_ticks_per_frame(int ticks) { state_->shared.ticks_per_frame = ticks; }
+
 void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
   Scene& scene = *state_->shared.scene;
   if (state_->stalled(tick_due_us)) state_->limit_rate_from = scene.tick() + kAfterStallTicks;

@@ -64,6 +64,8 @@ class Stream {
   void apply(const proto::Changes& changes);
   // Tells clients how many times its usual rate the calendar runs at, from the last changes on.
   void set_calendar_speed(std::uint32_t speed);
+  // From kTicksPerFrame to kTicksPerFrameMax. Each view takes it up after its next frame.
+  void set_ticks_per_frame(int ticks);
   // Sends frames as of the last changes. A caller that is behind may apply several first.
   // `truth`, if given, is of the same tick.
   void send_frames(std::int64_t tick_due_us, const proto::Truth* truth = nullptr);
