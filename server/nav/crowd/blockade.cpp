@@ -57,6 +57,10 @@ void sweep_blocks(Agents& agents) {
   }
 }
 
+std::unique_ptr<const BlockedMesh> cut_ground(const Mesh& whole, std::span<const Block> blocks) {
+  return blocks.empty() ? nullptr : std::make_unique<BlockedMesh>(whole, blocks);
+}
+
 bool has_one_not_in(std::span<const Block> these, std::span<const Block> those) {
   // They mostly come in the same order.
   const auto differ = std::ranges::mismatch(these, those);
@@ -79,8 +83,8 @@ void Blockade::change_ground(Agents& agents, std::vector<Block> blocks) {
   if (has_one_not_in(blocks, blocks_)) agents.doubting.insert_all(agents.walking);
   if (has_one_not_in(blocks_, blocks)) agents.rethinking.insert_all(agents.diverted);
   blocks_ = std::move(blocks);
-  const std::unique_ptr<const BlockedMesh> before = agents.swap_blocks(
-      blocks_.empty() ? nullptr : std::make_unique<BlockedMesh>(agents.whole, blocks_));
+  const std::unique_ptr<const BlockedMesh> before =
+      agents.swap_blocks(cut_ground(agents.whole, blocks_));
   constexpr std::size_t kGrain = 8192;
   tbb::parallel_for(tbb::blocked_range<AgentIndex>(0, agents.bodies.size(), kGrain),
                     [&](auto range) {
@@ -144,10 +148,12 @@ bool Blockade::may_reach(const Agents& agents, const GroundPoint& whole_from,
   return ground->way_out(to, kGoalShiftMaxM, ground->region(*from), work).has_value();
 }
 
-void Blockade::carry_state(StateStream& out) {
-  const std::vector<Block>& blocks = wanted_ ? *wanted_ : blocks_;
-  out.put(std::uint64_t{cursor_}, std::uint64_t{blocks.size()});
-  for (const Block& block : blocks) nav::carry_state(block, out);
+void Blockade::carry_state(Agents& agents, StateStream& stream) {
+  stream.carry(cursor_, blocks_, wanted_);
+  stream.require(cursor_ <= agents.doubting.word_count(), "the next route to check for blocks");
+  stream.require(blocks_.size() <= kBlocksMax && (!wanted_ || wanted_->size() <= kBlocksMax),
+                 "the number of blocks");
+  if (stream.reading()) agents.swap_blocks(cut_ground(agents.whole, blocks_));
 }
 
 }  // namespace townsfolk::nav

@@ -24,7 +24,8 @@ class Blockade {
   // Whether a block is in the way of the rest of a walker's route. `near` is working memory.
   static bool bars_route(const Agents& agents, AgentIndex agent, std::vector<Block>& near);
 
-  void carry_state(StateStream& out);
+  // Reading cuts the ground again and moves nobody, so it comes before the bodies that stand on it.
+  void carry_state(Agents& agents, StateStream& stream);
 
  private:
   void change_ground(Agents& agents, std::vector<Block> blocks);

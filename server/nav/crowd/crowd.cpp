@@ -277,7 +277,7 @@ void Crowd::carry_state(AgentIndex agent, StateStream& out) {
 
 void Crowd::carry_shared_state(StateStream& out) {
   out.put(parts_->agents.now);
-  parts_->blockade.carry_state(out);
+  parts_->blockade.carry_state(parts_->agents, out);
   parts_->routes.carry_state(out);
   parts_->doors.carry_state(out);
 }

@@ -102,13 +102,8 @@ class Director final : public Faculty {
         Measure::Kind::kCounter, town.crowd.counters().routes_round_blocks);
   }
 
-  void carry_shared_state(StateStream& out) override {
-    core_.errands.carry_shared_state(out);
-    holds_.carry_shared_state(out);
-    blocks_.carry_shared_state(out);
-    schedules_.carry_shared_state(out);
-    stages_.carry_shared_state(out);
-    encounters_.carry_shared_state(out);
+  void carry_shared_state(StateStream& stream) override {
+    stream.carry(holds_, blocks_, schedules_, stages_, encounters_);
   }
 
  private:

@@ -110,8 +110,11 @@ void Encounters::advance() {
   }
 }
 
-void Encounters::carry_shared_state(StateStream& out) {
-  for (const auto& [npc, attention] : attending_) out.put(npc, attention.avatar, attention.ends);
+void Encounters::carry_state(StateStream& stream) {
+  stream.carry(attending_);
+  for (const auto& [npc, attention] : attending_) {
+    stream.require(core_.town.roster.is_living(npc), "an NPC who attends to a player");
+  }
 }
 
 }  // namespace townsfolk::sim

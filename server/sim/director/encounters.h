@@ -22,12 +22,14 @@ class Encounters {
   // Those who attend to a player keep facing it, until their time is up or it leaves.
   void advance();
 
-  void carry_shared_state(StateStream& out);
+  void carry_state(StateStream& stream);
 
  private:
   struct Attention {
-    proto::AvatarId avatar;
-    proto::Tick ends;
+    proto::AvatarId avatar = proto::kNoAvatar;
+    proto::Tick ends = 0;
+
+    void carry_state(StateStream& stream) { stream.carry(avatar, ends); }
   };
 
   absl::Status check_reach(world::NpcId npc, glm::vec3 player) const;

@@ -103,8 +103,15 @@ absl::Status GivenSchedules::obey(const v1::SetSchedule& order) {
   return absl::OkStatus();
 }
 
-void GivenSchedules::carry_shared_state(StateStream& out) {
-  for (const auto& [npc, bytes] : orders_) out.put_text(bytes);
+// The agenda carries the schedules that are in force. These orders are for the next reload.
+void GivenSchedules::carry_state(StateStream& stream) {
+  stream.carry(orders_);
+  if (!stream.reading()) return;
+  v1::SetSchedule order;
+  for (const auto& [npc, bytes] : orders_) {
+    stream.require(order.ParseFromString(bytes) && core_.town.roster.slot_of(order.npc_id()) == npc,
+                   "a schedule that the game gave");
+  }
 }
 
 }  // namespace townsfolk::sim

@@ -25,7 +25,7 @@ class GivenSchedules {
   absl::Status obey(const v1::SetSchedule& order);
   void forget(NpcId npc) { orders_.erase(npc); }
 
-  void carry_shared_state(StateStream& out);
+  void carry_state(StateStream& stream);
 
  private:
   using Schedule = std::shared_ptr<const world::Schedule>;

@@ -18,6 +18,11 @@ constexpr float kLeaseMaxS = 600;
 constexpr float kHeldPaceMax = 6;
 constexpr float kHeldArrivalM = 0.1F;
 
+bool is_within_a_level(glm::vec3 point) {
+  return std::abs(point.x) <= nav::kLevelExtentMaxM && std::abs(point.y) <= nav::kLevelExtentMaxM &&
+         std::abs(point.z) <= nav::kLevelExtentMaxM;
+}
+
 }  // namespace
 
 void Holds::inherit(const Holds& previous) {
@@ -153,9 +158,8 @@ absl::Status Holds::obey(const v1::ReleaseNpc& order) {
 void Holds::advance(std::span<const DetourNews> news) {
   if (holds_.empty()) return;
   for (const DetourNews& item : news) {
-    if (item.borrower == Borrower::kDirector && item.kind == DetourNews::Kind::kNoWay) {
-      holds_.at(item.npc).stranded = true;
-    }
+    if (item.borrower != Borrower::kDirector || item.kind != DetourNews::Kind::kNoWay) continue;
+    if (const auto hold = holds_.find(item.npc); hold != holds_.end()) hold->second.stranded = true;
   }
   std::vector<NpcId> lapsed;
   for (auto& [npc, hold] : holds_) {
@@ -170,15 +174,30 @@ bool Holds::is_stranded(NpcId npc) const {
   return hold != holds_.end() && hold->second.stranded;
 }
 
-void Holds::carry_shared_state(StateStream& out) {
+void Holds::Hold::carry_state(StateStream& stream) {
+  stream.carry(lease_ticks, ends, face, animation, moving, stranded);
+  stream.require(
+      lease_ticks > 0 && static_cast<float>(lease_ticks) <= kLeaseMaxS * proto::kTicksPerSecond,
+      "a hold's lease");
+  stream.require(!face || is_within_a_level({face->x, 0, face->y}), "what a held NPC faces");
+  if (!stream.pass(goal.has_value())) return;
+  if (stream.reading()) goal = {.arrive_m = kHeldArrivalM};
+  stream.carry(goal->point.position, goal->point.polygon, goal->pace);
+  stream.require(
+      is_within_a_level(goal->point.position) && goal->pace > 0 && goal->pace <= kHeldPaceMax,
+      "a held NPC's walk");
+}
+
+void Holds::carry_state(StateStream& stream) {
+  stream.carry(holds_);
+  const Town& town = core_.town;
   for (const auto& [npc, hold] : holds_) {
-    out.put(npc, hold.lease_ticks, hold.ends, hold.animation, hold.moving, hold.stranded,
-            hold.goal.has_value(), hold.face.has_value());
-    if (hold.goal) {
-      const glm::vec3 to = hold.goal->point.position;
-      out.put(to.x, to.y, to.z, hold.goal->pace);
-    }
-    if (hold.face) out.put(hold.face->x, hold.face->y);
+    stream.require(town.roster.is_living(npc), "a held NPC");
+    stream.require(hold.ends <= town.tick + hold.lease_ticks, "the end of a hold");
+    stream.require(hold.animation < town.world.program.animations().size(),
+                   "a held NPC's animation");
+    stream.require(!hold.goal || hold.goal->point.polygon < town.mesh.polygon_count(),
+                   "a held NPC's goal");
   }
 }
 

@@ -34,7 +34,7 @@ class Holds {
 
   std::size_t count() const { return holds_.size(); }
   bool is_stranded(world::NpcId npc) const;
-  void carry_shared_state(StateStream& out);
+  void carry_state(StateStream& stream);
 
  private:
   struct Hold {
@@ -46,6 +46,8 @@ class Holds {
     // It has yet to come to a stand since it was last told to move or stop.
     bool moving = false;
     bool stranded = false;
+
+    void carry_state(StateStream& stream);
   };
 
   absl::StatusOr<world::NpcId> held_npc(proto::NpcId id) const;

@@ -15,15 +15,12 @@
 namespace townsfolk::sim {
 namespace {
 
-constexpr std::size_t kBlocksMax = 1024;
-constexpr float kBlockSideMaxM = 1000;
-
 absl::StatusOr<nav::Block> checked_block(const nav::Mesh& mesh, const v1::BlockGround& order) {
   const absl::StatusOr<glm::vec3> centre = checked_point("centre", order.centre());
   absl::Status status = centre.status();
   status.Update(check_name("name", order.name()));
-  status.Update(check_number("length_m", order.length_m(), 0, kBlockSideMaxM));
-  status.Update(check_number("width_m", order.width_m(), 0, kBlockSideMaxM));
+  status.Update(check_number("length_m", order.length_m(), 0, nav::kBlockSideMaxM));
+  status.Update(check_number("width_m", order.width_m(), 0, nav::kBlockSideMaxM));
   status.Update(check_number("heading_rad", order.heading_rad(), -FLT_MAX, FLT_MAX));
   if (!status.ok()) return status;
   if (order.name().empty() || !order.has_centre() || order.length_m() + order.width_m() == 0) {
@@ -50,9 +47,9 @@ void NamedBlocks::inherit(const NamedBlocks& previous) {
 absl::Status NamedBlocks::obey(const v1::BlockGround& order) {
   const absl::StatusOr<nav::Block> block = checked_block(core_.town.mesh, order);
   if (!block.ok()) return block.status();
-  if (blocks_.size() >= kBlocksMax && !blocks_.contains(order.name())) {
-    return absl::FailedPreconditionError(
-        fmt::format("there are {} blocks already, which is the limit; unblock one", kBlocksMax));
+  if (blocks_.size() >= nav::kBlocksMax && !blocks_.contains(order.name())) {
+    return absl::FailedPreconditionError(fmt::format(
+        "there are {} blocks already, which is the limit; unblock one", nav::kBlocksMax));
   }
   const auto [entry, fresh] = blocks_.try_emplace(order.name(), *block);
   const bool moved = std::exchange(entry->second, *block) != *block;
@@ -79,12 +76,9 @@ void NamedBlocks::tell_crowd() {
   if (std::exchange(opened_, false)) core_.errands.retry_stranded();
 }
 
-void NamedBlocks::carry_shared_state(StateStream& out) {
-  out.put(changed_, opened_);
-  for (const auto& [name, block] : blocks_) {
-    out.put_text(name);
-    nav::carry_state(block, out);
-  }
+void NamedBlocks::carry_state(StateStream& stream) {
+  stream.carry(blocks_, changed_, opened_);
+  stream.require(blocks_.size() <= nav::kBlocksMax, "the number of named blocks");
 }
 
 }  // namespace townsfolk::sim

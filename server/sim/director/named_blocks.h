@@ -28,7 +28,7 @@ class NamedBlocks {
   void tell_crowd();
 
   std::size_t count() const { return blocks_.size(); }
-  void carry_shared_state(StateStream& out);
+  void carry_state(StateStream& stream);
 
  private:
   const Core& core_;

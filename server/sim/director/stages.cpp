@@ -118,9 +118,14 @@ void Stages::watch_players() {
   for (const proto::AvatarId id : gone) end(id);
 }
 
-void Stages::carry_shared_state(StateStream& out) {
-  for (const PlaceId stage : opened_) out.put(stage);
-  for (const auto& [avatar, stage] : performing_) out.put(avatar, stage);
+void Stages::carry_state(StateStream& stream) {
+  stream.carry(opened_, performing_);
+  for (const PlaceId stage : opened_) {
+    stream.require(std::ranges::binary_search(stages_, stage), "a stage that the game opened");
+  }
+  for (const auto& [avatar, stage] : performing_) {
+    stream.require(std::ranges::binary_search(stages_, stage), "a player's stage");
+  }
 }
 
 }  // namespace townsfolk::sim

@@ -28,7 +28,7 @@ class Stages {
   // Ends the performances of players who have walked off or gone.
   void watch_players();
 
-  void carry_shared_state(StateStream& out);
+  void carry_state(StateStream& stream);
 
  private:
   // How far a point is beyond the stage's edge, which is negative on it.
