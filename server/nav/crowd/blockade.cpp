@@ -150,7 +150,8 @@ bool Blockade::may_reach(const Agents& agents, const GroundPoint& whole_from,
 
 void Blockade::carry_state(Agents& agents, StateStream& stream) {
   stream.carry(cursor_, blocks_, wanted_);
-  stream.require(cursor_ <= agents.doubting.word_count(), "the next route to check for blocks");
+  stream.require(cursor_ == 0 || cursor_ < agents.doubting.word_count(),
+                 "the next route to check for blocks");
   stream.require(blocks_.size() <= kBlocksMax && (!wanted_ || wanted_->size() <= kBlocksMax),
                  "the number of blocks");
   if (stream.reading()) agents.swap_blocks(cut_ground(agents.whole, blocks_));
