@@ -6,6 +6,7 @@
 #include <cmath>
 #include <vector>
 
+#include "server/sim/carry.h"
 #include "server/sim/director/checks.h"
 #include "server/sim/errands.h"
 #include "townsfolk/v1/order.pb.h"
@@ -14,14 +15,9 @@ namespace townsfolk::sim {
 namespace {
 
 constexpr float kLeaseDefaultS = 10;
-constexpr float kLeaseMaxS = 600;
+constexpr int kLeaseMaxS = 600;
 constexpr float kHeldPaceMax = 6;
 constexpr float kHeldArrivalM = 0.1F;
-
-bool is_within_a_level(glm::vec3 point) {
-  return std::abs(point.x) <= nav::kLevelExtentMaxM && std::abs(point.y) <= nav::kLevelExtentMaxM &&
-         std::abs(point.z) <= nav::kLevelExtentMaxM;
-}
 
 }  // namespace
 
@@ -175,29 +171,23 @@ bool Holds::is_stranded(NpcId npc) const {
 }
 
 void Holds::Hold::carry_state(StateStream& stream) {
-  stream.carry(lease_ticks, ends, face, animation, moving, stranded);
-  stream.require(
-      lease_ticks > 0 && static_cast<float>(lease_ticks) <= kLeaseMaxS * proto::kTicksPerSecond,
-      "a hold's lease");
-  stream.require(!face || is_within_a_level({face->x, 0, face->y}), "what a held NPC faces");
-  if (!stream.pass(goal.has_value())) return;
-  if (stream.reading()) goal = {.arrive_m = kHeldArrivalM};
-  stream.carry(goal->point.position, goal->point.polygon, goal->pace);
-  stream.require(
-      is_within_a_level(goal->point.position) && goal->pace > 0 && goal->pace <= kHeldPaceMax,
-      "a held NPC's walk");
+  stream.carry_within(lease_ticks, 1, proto::Tick{kLeaseMaxS} * proto::kTicksPerSecond,
+                      "a hold's lease");
+  stream.carry(ends, face, moving, stranded);
+  stream.require(!face || nav::plan_length(*face) <= 2 * nav::kLevelExtentMaxM,
+                 "what a held NPC faces");
 }
 
 void Holds::carry_state(StateStream& stream) {
   stream.carry(holds_);
   const Town& town = core_.town;
-  for (const auto& [npc, hold] : holds_) {
+  for (auto& [npc, hold] : holds_) {
     stream.require(town.roster.is_living(npc), "a held NPC");
     stream.require(hold.ends <= town.tick + hold.lease_ticks, "the end of a hold");
-    stream.require(hold.animation < town.world.program.animations().size(),
-                   "a held NPC's animation");
-    stream.require(!hold.goal || hold.goal->point.polygon < town.mesh.polygon_count(),
-                   "a held NPC's goal");
+    carry_animation(town.world, hold.animation, stream);
+    if (!stream.pass(hold.goal.has_value())) continue;
+    carry_goal(town.mesh, hold.goal ? *hold.goal : hold.goal.emplace(), stream);
+    stream.require(hold.goal->pace > 0 && hold.goal->pace <= kHeldPaceMax, "a held NPC's pace");
   }
 }
 

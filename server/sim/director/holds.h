@@ -47,6 +47,7 @@ class Holds {
     bool moving = false;
     bool stranded = false;
 
+    // All but the goal and the animation, which point into the world.
     void carry_state(StateStream& stream);
   };
 
