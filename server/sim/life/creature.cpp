@@ -29,9 +29,9 @@ void Creature::carry_state(StateStream& stream) {
                motive, came_from, leg, traits.lifespan_s, traits.length_m, drives.development,
                drives.appetite, drives.libido, drives.fear, condition, food_seen, danger_seen,
                fright, fright_tick, think_tick, tree_tick, give_up_tick, born_s, full_s, intake_kg,
-               mated_s, settled_s, guards_until_s, doing.activity, doing.animation,
-               doing.activity_start, mass_kg, meal_start_s, meal_intake_kg, other, prey, prey_seen,
-               away, generation, mother, brood, nest, guarded_s, goal_met_ms, turn_count, turns);
+               mated_s, settled_s, guards_until_s, doing.activity_start, mass_kg, meal_start_s,
+               meal_intake_kg, other, prey, prey_seen, away, generation, mother, brood, nest,
+               guarded_s, goal_met_ms, turn_count, turns);
   if (!stream.reading()) return;
   stream.require(behaviour <= life::Behaviour::kFlee &&
                      choice <= life::HabitatChoice::kThreatened && task <= Task::kAsked &&

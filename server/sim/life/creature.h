@@ -144,7 +144,7 @@ struct Creature {
 
   bool is_living() const { return id != proto::kNoNpc; }
   bool is_under_way() const { return leg > 0; }
-  // All but `id` and `known`. What refers to the world or to others is for the caller to check.
+  // All but `id`, `known` and the names in `doing`. The caller checks what refers to the world.
   void carry_state(StateStream& stream);
 };
 

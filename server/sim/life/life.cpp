@@ -22,6 +22,7 @@ class Life final : public Faculty {
   }
 
   void start(const Faculty* previous) override {
+    if (town_.restoring) return;
     if (previous != nullptr) {
       inherit_wildlife(life_, dynamic_cast<const Life&>(*previous).life_);
     } else {
@@ -100,7 +101,12 @@ class Life final : public Faculty {
         changes.doings.push_back({who.id, creature.doing});
     }
     life_.shown.clear();
-    for (const Slot slot : life_.arrived) introduce(slot, changes);
+    if (std::exchange(shows_everyone_, false)) {
+      for (Slot slot = 0; slot < life_.creatures.size(); ++slot) introduce(slot, changes);
+    }
+    for (const Slot slot : life_.arrived) {
+      if (!life_.creatures[slot].known) introduce(slot, changes);
+    }
     life_.arrived.clear();
     steering_.publish(changes.anchors);
     std::ranges::move(std::exchange(events_, {}), std::back_inserter(changes.npc_events));
@@ -128,6 +134,9 @@ class Life final : public Faculty {
           {creature.id, life_.position(slot), creature.doing.activity, creature.doing.animation});
     }
   }
+
+  void visit_records(const RecordVisitor& visit) const override { record_wildlife(life_, visit); }
+  void show_everyone() override { shows_everyone_ = true; }
 
   // The threats' lists need no saving: their next step makes the same views from the bodies.
   void carry_shared_state(StateStream& stream) override { stream.carry(fed_until_.ms, life_); }
@@ -206,9 +215,10 @@ class Life final : public Faculty {
 
   void introduce(Slot slot, proto::Changes& changes) {
     Creature& creature = life_.creatures[slot];
-    if (!creature.is_living() || std::exchange(creature.known, true)) return;
+    if (!creature.is_living()) return;
+    creature.known = true;
     Body& body = life_.bodies.of(slot);
-    // One who comes back from a save keeps the anchor that it had.
+    // One who is shown again keeps the anchor that it had.
     if (!body.anchored) {
       body.anchor =
           proto::make_anchor(town_.tick, life_.position(slot), body.velocity_m_s, body.facing);
@@ -230,6 +240,7 @@ class Life final : public Faculty {
   Threats threats_{life_};
   // The file's changes of food have been made up to this time.
   schedule::Moment fed_until_;
+  bool shows_everyone_ = false;
 
   std::vector<std::unique_ptr<Thinker>> thinkers_;
   std::vector<Slot> due_;

@@ -127,6 +127,7 @@ void Pastures::carry_state(StateStream& stream) {
     if (!stream.reading()) continue;
     for (std::size_t tile = 0; tile < tiles_kg.size(); ++tile) {
       const bool fertile = rules_.habitats[id].tile_points[tile].has_value();
+      if (!fertile && stream.drift().ground) tiles_kg[tile] = 0;
       stream.require(fertile ? is_sound_amount(tiles_kg[tile]) : tiles_kg[tile] == 0,
                      "a tile's food");
     }

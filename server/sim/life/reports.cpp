@@ -173,6 +173,34 @@ void explain_creature(const Wildlife& wildlife, Slot slot, v1::Explanation& expl
   view_creature(wildlife, slot, *explanation.mutable_creature());
 }
 
+void record_wildlife(const Wildlife& wildlife, const RecordVisitor& visit) {
+  NpcRecord record{.creature = true};
+  for (Slot slot = 0; slot < wildlife.creatures.size(); ++slot) {
+    const Creature& creature = wildlife.creatures[slot];
+    if (!creature.is_living()) continue;
+    const life::Drives drives = wildlife.vitals(slot).drives;
+    record.id = creature.id;
+    record.role = wildlife.kind_of(slot).name;
+    record.home = wildlife.habitat_of(slot).name;
+    record.activity = {};
+    if (creature.doing.activity != 0) {
+      record.activity = wildlife.town.world.templates[creature.doing.activity - 1];
+    }
+    record.position = wildlife.position(slot);
+    record.attributes = {
+        {"trait", "sex", std::string_view(wildlife.bodies.of(slot).female ? "female" : "male")},
+        {"trait", "generation", static_cast<double>(creature.generation)},
+        {"trait", "age_s", wildlife.now_s() - creature.born_s},
+        {"trait", "lifespan_s", creature.traits.lifespan_s},
+        {"trait", "length_m", creature.traits.length_m},
+        {"drive", "development", drives.development},
+        {"drive", "appetite", drives.appetite},
+        {"drive", "libido", drives.libido},
+        {"drive", "fear", drives.fear}};
+    visit(record);
+  }
+}
+
 void count_wildlife(const Wildlife& wildlife, v1::Census& census) {
   census.set_elapsed_s(wildlife.now_s());
   for (std::size_t id = 0; id < wildlife.rules.habitats.size(); ++id) {

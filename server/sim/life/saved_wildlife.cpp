@@ -1,6 +1,7 @@
 // Wildlife::carry_state. Counts and indexes are not saved, but made again from what is.
 #include <algorithm>
 
+#include "server/sim/carry.h"
 #include "server/sim/life/soundness.h"
 #include "server/sim/life/wildlife.h"
 
@@ -12,7 +13,6 @@ class SavedWildlifeReader {
   SavedWildlifeReader(Wildlife& wildlife, const StateStream& in) : life_(wildlife), in_(in) {}
 
   void check_creature(const Creature& creature) const {
-    const world::World& world = life_.town.world;
     in_.require(creature.id >= proto::kFirstPassingId, "a creature's id");
     in_.require(creature.species < life_.rules.species.size(), "a creature's species");
     const world::Species& kind = life_.rules.species[creature.species];
@@ -25,9 +25,6 @@ class SavedWildlifeReader {
     const auto is_past = [&](proto::Tick tick) { return tick >= 0 && tick <= life_.town.tick; };
     in_.require(is_past(creature.fright_tick) && is_past(creature.doing.activity_start),
                 "a creature's ticks");
-    in_.require(creature.doing.activity <= world.templates.size() &&
-                    creature.doing.animation < world.program.animations().size(),
-                "what a creature is doing");
     for (const Acquaintance who : {creature.other, creature.prey, creature.mother}) check(who);
     check(creature.nest);
   }
@@ -96,6 +93,8 @@ class SavedWildlifeReader {
     in_.require(body.species == creature.species &&
                     habitat.medium == life_.rules.species[body.species].medium,
                 "a body's species");
+    // A reload follows, which finds it new ground and takes it off its link.
+    if (in_.drift().ground) return;
     in_.require(
         habitat.medium != world::Medium::kGround || body.polygon < life_.town.mesh.polygon_count(),
         "a body's ground");
@@ -139,7 +138,11 @@ void Wildlife::carry_state(StateStream& stream) {
       // Readers start from nothing.
       arrived.push_back(slot);
     }
-    stream.carry_bytes(std::span(minds).subspan(slot * mind_bytes, mind_bytes));
+    carry_activity(town.world, creature.doing.activity, stream);
+    carry_animation(town.world, creature.doing.animation, stream);
+    const behaviour::Instance tree = tree_of(slot);
+    stream.carry_bytes({tree.attributes, town.world.program.initial_attributes().size()});
+    if (creature.has_tree) carry_tree_state(town.world, tree.tree, tree.state, stream);
   }
   bodies.carry_state(stream, rules, slots, town.tick);
   kin.carry_state(stream, slots);

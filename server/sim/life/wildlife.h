@@ -29,7 +29,7 @@ struct Clutch {
   void carry_state(StateStream& stream) { stream.carry(brood, nest, mass_kg, mother); }
 };
 
-// What there is of one species, and what has befallen it since the start or the last reload.
+// What there is of one species, and what has befallen it since the first start or the last reload.
 struct Stock {
   std::uint32_t population = 0;
   std::vector<std::uint32_t> by_habitat;
