@@ -40,6 +40,48 @@ places:
   - {tags: [house], count: 120, radius: 1.5, indoors: true, by_wall: true}
   - {tags: [corner], count: 30, radius: 25}
 
+# docs/creatures.md explains habitats and species.
+habitats:
+  - name: pond
+    at: [201, 142]
+    size: [10, 8]
+    heights: [-1.5, 0]
+    food: 60
+    sites: [{kind: plants, at: [198.5, 143.5], radius: 1.5, room: 1}]
+  - name: over-the-market
+    medium: air
+    at: [108, 80]
+    size: [70, 36]
+    food: 60
+    sites: [{kind: stones, at: [140, 68], room: 1}]
+    links: [over-the-park]
+  - name: over-the-park
+    medium: air
+    at: [195, 120]
+    size: [40, 32]
+    food: 60
+    sites: [{kind: stones, at: [208, 110], room: 1}]
+
+species:
+  - name: koi
+    lives_in: pond
+    count: 18
+    cap: 60
+    lifespan: 6d
+    length: 0.35
+    speed: 0.5
+    spawning: {site: plants, brood: 6, term: 1d}
+  - name: pigeon
+    lives_in: air
+    count: 36
+    cap: 120
+    lifespan: 4d
+    length: 0.3
+    spawning: {site: stones, mother: guards, brood: 3, term: 12h}
+    goals:
+      - {be_at: over-the-market, by: "08:00", until: "12:00"}
+      - {be_at: over-the-park, by: sunset, until: sunrise}
+
 schedules:
   merchant:
     - {at: sunrise, spread: 5min, go: market-stall, do: keep_stall, interruptible: false}
