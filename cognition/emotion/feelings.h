@@ -32,7 +32,7 @@ class Feelings {
   void end(Emotion emotion);
   void drop_faded(std::uint32_t tick);
 
-  void carry_state(StateStream& out);
+  void carry_state(StateStream& state);
 
  private:
   struct Entry {

@@ -91,13 +91,60 @@ std::size_t Forest::heap_bytes() const {
          leaves_.capacity() * sizeof(Leaf);
 }
 
-void Forest::carry_state(StateStream& out) {
-  out.put(last_id_, free_branch_, trees_.size(), branches_.size(), leaves_.size());
-  for (const Tree& tree : trees_) out.put(tree.created_s, tree.root);
-  for (const Branch& each : branches_) {
-    out.put(each.id, each.created_s, each.parent, each.next, each.first_child, each.kind);
+void Forest::write_node(StateStream& state, Node node) {
+  Node mark = is_leaf(node) ? node : kBranch;
+  state.carry(mark);
+  if (is_leaf(node)) return;
+  Branch& own = edit(node);
+  state.carry(own.id, own.created_s, own.kind, own.child_count);
+  for (Node child = own.first_child; child != kNone; child = next_sibling(child)) {
+    write_node(state, child);
   }
-  for (const Leaf& leaf : leaves_) out.put(leaf.parent, leaf.next);
+}
+
+// The links are made afresh, so no bytes can tie a knot in them.
+Forest::Node Forest::read_node(StateStream& state, Node elder, std::vector<bool>& unplaced) {
+  if (const Node mark = state.pass(kNone); is_leaf(mark)) {
+    state.require(mark < unplaced.size() && unplaced[mark], "a leaf of memory");
+    unplaced[mark] = false;
+    leaves_[mark].parent = elder;
+    return mark;
+  }
+  Branch own{.parent = elder};
+  state.carry(own.id, own.created_s, own.kind, own.child_count);
+  const bool may_stand_here = elder == kNone || (branch(elder).kind == kBase && own.kind != kBase);
+  state.require(
+      may_stand_here && own.child_count > 0 && (own.kind == kBase || own.kind < kKindNames.size()),
+      "a branch of memory");
+  const auto node = static_cast<Node>(branches_.size() | kBranch);
+  branches_.push_back(own);
+  Node last = kNone;
+  for (int left = own.child_count; left > 0; --left) {
+    const Node child = read_node(state, node, unplaced);
+    (last == kNone ? edit(node).first_child : next_link(last)) = child;
+    last = child;
+  }
+  return node;
+}
+
+void Forest::carry_state(StateStream& state, std::vector<bool>& unplaced) {
+  if (state.reading()) {
+    *this = {};
+    leaves_.resize(unplaced.size());
+  }
+  state.carry(last_id_);
+  const std::size_t count = state.pass_count(trees_.size());
+  state.require(count <= unplaced.size(), "the number of trees of memory");
+  if (state.reading()) trees_.resize(count);
+  for (Tree& tree : trees_) {
+    state.carry(tree.created_s);
+    if (state.reading()) {
+      tree.root = read_node(state, kNone, unplaced);
+    } else {
+      write_node(state, tree.root);
+    }
+  }
+  state.require(std::ranges::count(unplaced, true) == 0, "the forest of memory");
 }
 
 }  // namespace townsfolk::memory

@@ -75,7 +75,8 @@ class Forest {
   }
 
   std::size_t heap_bytes() const;
-  void carry_state(StateStream& out);
+  // While reading, `unplaced` marks the leaves that there must be, and is left all false.
+  void carry_state(StateStream& state, std::vector<bool>& unplaced);
 
  private:
   struct Leaf {
@@ -91,6 +92,8 @@ class Forest {
   void free_branch(Node node);
   void adopt(Node elder, Node child);
   Node package_with_room(Kind kind, float now_s, Capacities capacities);
+  void write_node(StateStream& state, Node node);
+  Node read_node(StateStream& state, Node elder, std::vector<bool>& unplaced);
 
   std::vector<Tree> trees_;
   std::vector<Branch> branches_;

@@ -6,8 +6,6 @@
 namespace townsfolk::memory {
 namespace {
 
-constexpr int kLeafBits = 16;
-
 std::size_t cells_for(std::size_t bytes, const StoreRules& rules) {
   return std::max<std::size_t>(
       1, (std::min(bytes, kContentBytesMax) + rules.cell_bytes - 1) / rules.cell_bytes);
@@ -185,17 +183,6 @@ void LongTermMemory::forget_faded(double now_s, std::vector<Topic>& forgotten) {
 std::size_t LongTermMemory::heap_bytes() const {
   return cells_.capacity() * sizeof(Cell) + by_topic_.capacity() * sizeof(std::uint64_t) +
          (by_id_.capacity() + by_kind_.capacity()) * sizeof(Forest::Node) + forest_.heap_bytes();
-}
-
-void LongTermMemory::carry_state(StateStream& out) {
-  out.put(last_id_, free_cell_, cells_.size());
-  for (const Cell& cell : cells_) {
-    out.put(cell.id, cell.topic().key(), cell.created_s, cell.trace.recalled_at,
-            cell.trace.strength, cell.trace.rate, cell.recalls, cell.rest, cell.is_spill,
-            cell.size);
-    out.put_bytes(std::span(cell.bytes).first(cell.size));
-  }
-  forest_.carry_state(out);
 }
 
 }  // namespace townsfolk::memory

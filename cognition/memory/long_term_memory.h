@@ -104,9 +104,12 @@ class LongTermMemory {
     return static_cast<Forest::Node>(&cell - cells_.data());
   }
   std::size_t heap_bytes() const;
-  void carry_state(StateStream& out);
+  // The indexes are made afresh while reading. `now_s` is the time of the save.
+  void carry_state(StateStream& state, double now_s, const StoreRules& rules);
 
  private:
+  static constexpr int kLeafBits = 16;
+
   std::span<const std::uint64_t> topics_between(std::uint64_t low_key,
                                                 std::uint64_t high_key) const;
   void make_room(std::size_t cells, Forest::Node spared, double now_s, const StoreRules& rules);
@@ -117,6 +120,8 @@ class LongTermMemory {
   void set_trace(Cell& cell, Trace trace, const StoreRules& rules);
   const Cell* insert(Topic topic, std::span<const std::byte> content, Trace trace, double created_s,
                      double now_s, const StoreRules& rules);
+  void check_chains(const StateStream& state) const;
+  void rebuild_indexes(const StateStream& state);
 
   double next_forgetting_s_ = std::numeric_limits<double>::infinity();
   // Each is a topic's key, with the cell's index in the low 16 bits. Sorted.

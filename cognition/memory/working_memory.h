@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "cognition/common/state_stream.h"
@@ -61,7 +62,19 @@ class WorkingMemory {
   }
   bool holds(Topic topic, Stage stage, std::uint32_t tick, const StageRules& rules) const;
 
-  void carry_state(StateStream& out);
+  // Gives each slot the topic that `rename` makes of its own, and empties it if there is none.
+  template <typename Rename>
+  void rename_topics(const Rename& rename) {
+    for (const std::span<Slot> stage : {std::span<Slot>(instant_), std::span<Slot>(short_)}) {
+      for (Slot& slot : stage) {
+        const std::optional<Topic> topic = slot.used ? rename(slot.topic()) : std::nullopt;
+        slot.subject_id = topic ? topic->subject.id : 0;
+        if (!topic) slot = {};
+      }
+    }
+  }
+
+  void carry_state(StateStream& state);
 
  private:
   std::array<Slot, 4> instant_;

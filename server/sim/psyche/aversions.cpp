@@ -94,9 +94,12 @@ void Aversions::advance() {
   }
 }
 
-void Aversions::carry_state(NpcId npc, StateStream& out) {
-  if (const auto found = wary_.find(npc); found != wary_.end()) {
-    out.put(found->second.cleared, found->second.avoided, found->second.turn);
+void Aversions::carry_shared_state(StateStream& state) {
+  state.carry(wary_);
+  for (const auto& [npc, wary] : wary_) {
+    state.require(pool_.holds(npc) && (wary.avoided == world::kNoPlace ||
+                                       wary.avoided < core_.town.world.places.size()),
+                  "a place that is avoided");
   }
 }
 

@@ -26,7 +26,7 @@ class Aversions {
   void stop_waiting(NpcId npc);
   void forget(NpcId npc) { wary_.erase(npc); }
 
-  void carry_state(NpcId npc, StateStream& out);
+  void carry_shared_state(StateStream& state);
 
  private:
   struct Wary {
@@ -35,6 +35,8 @@ class Aversions {
     // While it waits: what it keeps away from, and its turn in its schedule.
     PlaceId avoided = world::kNoPlace;
     std::int64_t turn = 0;
+
+    void carry_state(StateStream& state) { state.carry(cleared, avoided, turn); }
   };
 
   // Says whether it still has anything to avoid.

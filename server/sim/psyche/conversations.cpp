@@ -150,9 +150,11 @@ std::optional<NpcId> Conversations::partner_of(NpcId npc) const {
   return talk == talks_.end() ? std::nullopt : std::optional(talk->second.partner);
 }
 
-void Conversations::carry_state(NpcId npc, StateStream& out) {
-  if (const auto talk = talks_.find(npc); talk != talks_.end()) {
-    out.put(talk->second.partner, talk->second.arrived, talk->second.end_tick);
+void Conversations::carry_shared_state(StateStream& state) {
+  state.carry(talks_);
+  for (const auto& [npc, talk] : talks_) {
+    state.require(pool_.holds(npc) && talk.partner != npc && partner_of(talk.partner) == npc,
+                  "a conversation");
   }
 }
 

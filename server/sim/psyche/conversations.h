@@ -29,7 +29,7 @@ class Conversations {
   std::optional<NpcId> partner_of(NpcId npc) const;
   std::uint64_t held_count() const { return held_; }
   std::uint64_t told_count() const { return told_; }
-  void carry_state(NpcId npc, StateStream& out);
+  void carry_shared_state(StateStream& state);
 
  private:
   // Each of the two has one.
@@ -37,6 +37,8 @@ class Conversations {
     NpcId partner = 0;
     bool arrived = false;
     proto::Tick end_tick = 0;
+
+    void carry_state(StateStream& state) { state.carry(partner, arrived, end_tick); }
   };
 
   bool is_free(const Mind& mind) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <string>
 
@@ -59,30 +60,35 @@ void Glances::sway(Mind& mind) {
   if (std::exchange(mind.sway, tangent) != tangent) town_.crowd.deflect(mind.npc, tangent);
 }
 
+// It picks by the lists alone, so that only one other body is fetched from memory.
 std::optional<std::uint32_t> Glances::nearest_seen(const Mind& mind,
                                                    Lookout::Candidates& candidates) const {
   const world::Character& character = pool_.character(mind);
+  const perception::Sight& sight = character.senses.sight;
+  const bool sees_behind =
+      std::max(-sight.left_rad, sight.right_rad) > std::numbers::pi_v<float> / 2;
   const nav::GroundPoint at = town_.position(mind.npc);
   const glm::vec2 facing = town_.crowd.facing(mind.npc);
-  parts_.lookout.find_candidates(at.position, character.attention_m, candidates);
+  const std::uint32_t self = pool_.index_of(mind);
+  parts_.lookout.find_listed(at.position, character.attention_m, candidates);
   std::optional<std::uint32_t> nearest;
-  glm::vec3 nearest_at{};
   float least_m2 = character.attention_m * character.attention_m;
   for (const aoi::Node node : candidates) {
     const auto candidate = static_cast<std::uint32_t>(node);
-    const std::optional<nav::GroundPoint> other = parts_.lookout.position_of(candidate);
-    if (!other || candidate == pool_.index_of(mind)) continue;
-    const glm::vec3 gap = other->position - at.position;
+    const glm::vec3* other = parts_.lookout.listed_at(candidate);
+    if (other == nullptr) continue;
+    const glm::vec3 gap = *other - at.position;
     const perception::Offset offset =
         perception::in_own_frame(gap.x, gap.y, gap.z, facing.x, facing.y);
-    const float distance_m2 = offset.squared_m2();
-    const bool nearer = distance_m2 < least_m2 || (distance_m2 == least_m2 && candidate < nearest);
-    if (!nearer || !character.senses.sight.sees(offset)) continue;
+    // As a distance, so that most candidates take just one branch.
+    const float distance_m2 = offset.squared_m2() + (offset.ahead < 0 && !sees_behind ? 1e9F : 0);
+    if (distance_m2 > least_m2 || (distance_m2 == least_m2 && candidate > nearest)) continue;
+    if (candidate == self || !sight.sees(offset)) continue;
     nearest = candidate;
-    nearest_at = other->position;
     least_m2 = distance_m2;
   }
-  return nearest && has_line_of_sight(town_.mesh, at, nearest_at) ? nearest : std::nullopt;
+  const auto body = nearest ? parts_.lookout.position_of(*nearest) : std::nullopt;
+  return body && has_line_of_sight(town_.mesh, at, body->position) ? nearest : std::nullopt;
 }
 
 void Glances::glance(Mind& mind, Lookout::Candidates& candidates, std::vector<Impulse>& impulses) {

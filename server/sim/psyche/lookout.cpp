@@ -17,10 +17,7 @@ constexpr float kListedMarginM = 1.5F;
 }  // namespace
 
 Lookout::Lookout(const Core& core, const MindPool& pool)
-    : core_(core),
-      pool_(pool),
-      bounds_(plan_bounds(core.town.mesh)),
-      lists_(aoi::Interest::create({.bounds = bounds_, .for_looks = true}).value()) {
+    : core_(core), pool_(pool), bounds_(plan_bounds(core.town.mesh)), lists_(make_lists(bounds_)) {
   for (const std::optional<world::Character>& character : pool.rules.characters) {
     if (!character || !character->has(world::kSenses)) continue;
     const auto& [sight, hearing] = character->senses;
@@ -29,45 +26,63 @@ Lookout::Lookout(const Core& core, const MindPool& pool)
   }
 }
 
+aoi::Interest Lookout::make_lists(const aoi::Bounds& bounds) {
+  return aoi::Interest::create({.bounds = bounds, .for_looks = true}).value();
+}
+
 void Lookout::add(const Mind& mind) {
-  npcs_.resize(pool_.all().size(), proto::kNoNpc);
-  npcs_[pool_.index_of(mind)] = mind.npc;
+  listings_.resize(pool_.all().size());
+  listings_[pool_.index_of(mind)] = {mind.npc};
 }
 
 void Lookout::remove(const Mind& mind) {
-  npcs_[pool_.index_of(mind)] = proto::kNoNpc;
+  listings_[pool_.index_of(mind)] = {};
   lists_.remove_entity(pool_.index_of(mind));
 }
 
 std::optional<nav::GroundPoint> Lookout::position_of(std::uint32_t index) const {
-  const NpcId npc = npcs_[index];
-  if (npc == proto::kNoNpc || core_.town.publisher.indoors(npc)) return std::nullopt;
-  return core_.town.position(npc);
+  const Listing& listing = listings_[index];
+  if (!listing.listed || core_.town.publisher.indoors(listing.npc)) return std::nullopt;
+  return core_.town.position(listing.npc);
+}
+
+void Lookout::list(std::uint32_t index) {
+  const Listing& listing = listings_[index];
+  if (listing.listed) {
+    // Every body is within the bounds, so none is refused.
+    std::ignore = lists_.set_entity(index, listing.at.x, listing.at.z);
+  } else {
+    lists_.remove_entity(index);
+  }
 }
 
 void Lookout::refresh(std::size_t first, std::size_t last) {
+  const Town& town = core_.town;
   for (std::size_t index = first; index < last; ++index) {
-    if (const std::optional<nav::GroundPoint> at = position_of(index)) {
-      // Every body is within the bounds, so none is refused.
-      std::ignore = lists_.set_entity(index, at->position.x, at->position.z);
-    } else {
-      lists_.remove_entity(index);
-    }
+    Listing& listing = listings_[index];
+    listing.listed = listing.npc != proto::kNoNpc && !town.publisher.indoors(listing.npc);
+    if (listing.listed) listing.at = town.position(listing.npc).position;
+    list(index);
   }
   lists_.step();
 }
 
 void Lookout::advance() {
   const std::size_t share = core_.town.tick % kListedForTicks;
-  refresh(npcs_.size() * share / kListedForTicks, npcs_.size() * (share + 1) / kListedForTicks);
+  refresh(listings_.size() * share / kListedForTicks,
+          listings_.size() * (share + 1) / kListedForTicks);
 }
 
-void Lookout::catch_up() { refresh(0, npcs_.size()); }
+void Lookout::catch_up() { refresh(0, listings_.size()); }
 
 void Lookout::find_candidates(glm::vec3 centre, float range_m, Candidates& found) const {
+  find_listed(centre, range_m + kListedMarginM, found);
+}
+
+void Lookout::find_listed(glm::vec3 centre, float range_m, Candidates& found) const {
   found.clear();
   lists_.look(std::clamp(centre.x, bounds_.min_x, bounds_.max_x),
-              std::clamp(centre.z, bounds_.min_z, bounds_.max_z), range_m + kListedMarginM, found);
+              std::clamp(centre.z, bounds_.min_z, bounds_.max_z), range_m, found);
 }
 
 float Lookout::reach_m(bool visible, float loudness) const {
@@ -91,6 +106,24 @@ Sensation Lookout::sense(const Mind& mind, glm::vec3 position, bool visible, flo
   sensation.seen = visible && character.senses.sight.sees(offset) && !is_asleep(mind) &&
                    has_line_of_sight(core_.town.mesh, at, position);
   return sensation;
+}
+
+void Lookout::carry_shared_state(StateStream& state) {
+  if (state.reading()) {
+    listings_.assign(pool_.all().size(), {});
+    lists_ = make_lists(bounds_);
+  }
+  for (std::uint32_t index = 0; index < listings_.size(); ++index) {
+    Listing& listing = listings_[index];
+    state.carry(listing.listed);
+    if (listing.listed) state.carry(listing.at);
+    if (!state.reading()) continue;
+    listing.npc = pool_.all()[index].npc;
+    state.require(!listing.listed || (listing.npc != proto::kNoNpc && is_conceivable(listing.at)),
+                  "where a mind was last seen");
+    list(index);
+  }
+  if (state.reading()) lists_.step();
 }
 
 }  // namespace townsfolk::sim

@@ -32,16 +32,35 @@ class Lookout {
 
   // The indexes of the minds that may be within that distance, in no set order. Any thread may ask.
   void find_candidates(glm::vec3 centre, float range_m, Candidates& found) const;
+  // The same, going only by where they are listed.
+  void find_listed(glm::vec3 centre, float range_m, Candidates& found) const;
   // Where that mind's body is, without reading the mind. Nothing once it has gone.
   std::optional<nav::GroundPoint> position_of(std::uint32_t index) const;
-  proto::NpcId id_of(std::uint32_t index) const { return core_.town.roster.id_of(npcs_[index]); }
+  // Where a candidate stands in the lists, which is cheaper to read and a few ticks old.
+  const glm::vec3* listed_at(std::uint32_t index) const {
+    return listings_[index].listed ? &listings_[index].at : nullptr;
+  }
+  proto::NpcId id_of(std::uint32_t index) const {
+    return core_.town.roster.id_of(listings_[index].npc);
+  }
   // The furthest at which anybody could perceive such a thing.
   float reach_m(bool visible, float loudness) const;
 
   bool is_asleep(const Mind& mind) const;
   Sensation sense(const Mind& mind, glm::vec3 position, bool visible, float loudness) const;
 
+  void carry_shared_state(StateStream& state);
+
  private:
+  struct Listing {
+    NpcId npc = proto::kNoNpc;
+    // Where it stands in the lists, if it does. That lags behind its body.
+    bool listed = false;
+    glm::vec3 at{};
+  };
+
+  static aoi::Interest make_lists(const aoi::Bounds& bounds);
+  void list(std::uint32_t index);
   void refresh(std::size_t first, std::size_t last);
 
   const Core& core_;
@@ -49,7 +68,7 @@ class Lookout {
   aoi::Bounds bounds_;
   aoi::Interest lists_;
   // By the mind's index.
-  std::vector<NpcId> npcs_;
+  std::vector<Listing> listings_;
   float sight_m_ = 0;
   float hearing_m_ = 0;
 };

@@ -47,7 +47,8 @@ std::optional<memory::Topic> Memories::translate(memory::Topic topic,
   } else if (subject.sort == kAboutLesson) {
     id = world::find_named(pool_.rules.lessons, name);
   } else if (const auto stimulus = world::find_named(pool_.rules.stimuli, name)) {
-    id = std::uint32_t{*stimulus} << 24 | (subject.id & 0xffffff);
+    id = subject.sort == kAboutStimulus ? std::uint32_t{*stimulus}
+                                        : std::uint32_t{*stimulus} << 24 | (subject.id & 0xffffff);
   }
   if (!id) return std::nullopt;
   return memory::Topic{{subject.sort, *id}, topic.kind};
@@ -55,6 +56,8 @@ std::optional<memory::Topic> Memories::translate(memory::Topic topic,
 
 void Memories::inherit(Mind& mind, const Mind& former, const Memories& previous) const {
   if (!pool_.has(mind, world::kMemory)) return;
+  mind.working = former.working;
+  mind.working.rename_topics([&](memory::Topic topic) { return translate(topic, previous); });
   former.long_term.for_each([&](const memory::Cell& cell) {
     const std::optional<memory::Topic> topic = translate(cell.topic(), previous);
     if (!topic) return;

@@ -4,16 +4,6 @@
 
 namespace townsfolk::sim {
 
-void Mind::carry_state(StateStream& out) {
-  out.put(activity, shown.emotion, shown.intensity, shown.expression, expression, sway,
-          company.sort, company.id, next_talk_tick, motives_at_s, stirred_from.x, stirred_from.y);
-  for (const float level : motives) out.put(level);
-  for (const float trait : personality.traits) out.put(trait);
-  feelings.carry_state(out);
-  working.carry_state(out);
-  long_term.carry_state(out);
-}
-
 MindPool::MindPool(Town& its_town)
     : town(its_town), rules(*its_town.world.minds), index_of_(its_town.roster.slot_count(), kNone) {
   std::size_t count = 0;

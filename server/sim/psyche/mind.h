@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -23,6 +24,12 @@ enum SubjectSort : std::uint8_t {
   kAboutErrand,
   kAboutLesson,
 };
+
+// For what is read from a save.
+inline bool is_conceivable(glm::vec3 position) {
+  return std::abs(position.x) + std::abs(position.y) + std::abs(position.z) < 1e9F;
+}
+inline bool is_somebody_or_nobody(memory::Subject who) { return who.sort <= kAboutPlayer; }
 
 // All that is one NPC's own.
 struct Mind {
@@ -47,8 +54,6 @@ struct Mind {
   emotion::Feelings feelings;
   memory::WorkingMemory working;
   memory::LongTermMemory long_term;
-
-  void carry_state(StateStream& out);
 };
 
 // The minds of those whose role has one, side by side.
@@ -80,6 +85,12 @@ class MindPool {
   }
   // A cloud's drop, or its expected value where the clouds are off.
   float vary(const variation::Cloud& cloud, Random& random) const;
+
+  // Who has which mind, which comes first, and then what is in each.
+  void carry_shared_state(StateStream& state);
+  void carry_state(Mind& mind, StateStream& state) const;
+  // Safe for any number, as one that was read may be.
+  bool holds(NpcId npc) const { return npc < index_of_.size() && index_of_[npc] != kNone; }
 
   Town& town;
   const world::MindRules& rules;

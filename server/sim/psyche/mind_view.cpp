@@ -152,4 +152,22 @@ void explain_mind(const MindParts& parts, const Mind& mind, v1::Explanation& exp
   if (character.has(world::kMemory)) describe_memories(parts, mind, view);
 }
 
+void record_mind(const MindParts& parts, const Mind& mind, NpcRecord& record) {
+  const auto add = [&](std::string_view kind, std::string_view name, double value) {
+    record.attributes.push_back({kind, name, value});
+  };
+  for (std::size_t trait = 0; trait < emotion::kTraitNames.size(); ++trait) {
+    add("trait", emotion::kTraitNames[trait], mind.personality.traits[trait]);
+  }
+  for (std::size_t motive = 0;
+       motive < emotion::kMotiveCount && parts.pool.has(mind, world::kMotives); ++motive) {
+    add("motive", emotion::kMotiveNames[motive],
+        parts.moods.level(mind, static_cast<emotion::Motive>(motive)));
+  }
+  for (std::size_t index = 0; index < emotion::kEmotionNames.size(); ++index) {
+    const float intensity = mind.feelings.intensity(index, parts.pool.tick());
+    if (intensity > 0) add("emotion", emotion::kEmotionNames[index], intensity);
+  }
+}
+
 }  // namespace townsfolk::sim

@@ -10,5 +10,6 @@ std::optional<proto::Outcome> obey_mind_order(MindParts& parts, const v1::Order&
 // A player's greeting, words or gift are appraised and remembered.
 void witness_interaction(MindParts& parts, const v1::Order& order);
 void explain_mind(const MindParts& parts, const Mind& mind, v1::Explanation& explanation);
+void record_mind(const MindParts& parts, const Mind& mind, NpcRecord& record);
 
 }  // namespace townsfolk::sim

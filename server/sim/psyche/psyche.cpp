@@ -27,6 +27,7 @@ class Psyche final : public Faculty {
   }
 
   void start(const Faculty* previous) override {
+    if (core_.town.restoring) return;
     const auto* former = static_cast<const Psyche*>(previous);
     for (const NpcId npc : core_.town.roster.living()) {
       Mind* mind = parts_.pool.add(npc);
@@ -41,6 +42,7 @@ class Psyche final : public Faculty {
         bring_up(*mind);
       }
     }
+    if (former != nullptr) parts_.stimuli.inherit(former->parts_.stimuli);
     parts_.lookout.catch_up();
   }
 
@@ -116,6 +118,10 @@ class Psyche final : public Faculty {
     return false;
   }
 
+  void describe(NpcId npc, NpcRecord& record) const override {
+    if (const Mind* mind = parts_.pool.find(npc)) record_mind(parts_, *mind, record);
+  }
+
   void measure(std::vector<Measure>& measures) const override {
     const auto count = [&](std::string_view name, std::string_view help, std::uint64_t value,
                            Measure::Label label = {}) {
@@ -138,18 +144,18 @@ class Psyche final : public Faculty {
     count("tellings_total", "Memories that have been passed on", parts_.conversations.told_count());
   }
 
-  void carry_state(NpcId npc, StateStream& out) override {
-    Mind* mind = parts_.pool.find(npc);
-    if (mind == nullptr) return;
-    out.put(parts_.pool.index_of(*mind));
-    mind->carry_state(out);
-    parts_.aversions.carry_state(npc, out);
-    parts_.pursuits.carry_state(npc, out);
-    parts_.conversations.carry_state(npc, out);
+  void carry_state(NpcId npc, StateStream& state) override {
+    if (Mind* mind = parts_.pool.find(npc)) parts_.pool.carry_state(*mind, state);
   }
 
-  void carry_shared_state(StateStream& out) override {
-    parts_.stimuli.carry_shared_state(out);
+  void carry_shared_state(StateStream& state) override {
+    parts_.pool.carry_shared_state(state);
+    parts_.lookout.carry_shared_state(state);
+    parts_.aversions.carry_shared_state(state);
+    parts_.pursuits.carry_shared_state(state);
+    parts_.conversations.carry_shared_state(state);
+    parts_.stimuli.carry_shared_state(state);
+    words_.carry_shared_state(state);
   }
 
  private:
@@ -160,6 +166,12 @@ class Psyche final : public Faculty {
 
   void inherit(Mind& mind, const Mind& old, const MindParts& former) {
     const world::Character& character = parts_.pool.character(mind);
+    // A new seed changes nobody, but a designer who changes a role's traits wants to see them.
+    const world::Character& old_character = former.pool.character(old);
+    if (character.personality.traits == old_character.personality.traits &&
+        character.personality_spread == old_character.personality_spread) {
+      mind.personality = old.personality;
+    }
     for (std::size_t motive = 0; motive < emotion::kMotiveCount && character.has(world::kMotives);
          ++motive) {
       mind.motives[motive] = character.motives[motive].drive.shifted(
@@ -167,13 +179,14 @@ class Psyche final : public Faculty {
     }
     if (character.has(world::kEmotion)) mind.feelings = old.feelings;
     mind.next_talk_tick = old.next_talk_tick;
+    mind.company = old.company;
     mind.stirred_from = old.stirred_from;
     parts_.memories.inherit(mind, old, former.memories);
     // What it was born knowing and has since forgotten stays forgotten.
     for (const world::LessonId lesson : character.knows) {
       const auto was =
           world::find_named(former.pool.rules.lessons, parts_.pool.rules.lessons[lesson].name);
-      if (!was || std::ranges::count(former.pool.character(old).knows, *was) == 0)
+      if (!was || std::ranges::count(old_character.knows, *was) == 0)
         parts_.memories.fix(mind, lesson_topic(lesson));
     }
     if (const auto unfinished = former.pursuits.unfinished(old.npc)) {

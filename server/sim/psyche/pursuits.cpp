@@ -185,11 +185,16 @@ void Pursuits::advance() {
   }
 }
 
-void Pursuits::carry_state(NpcId npc, StateStream& out) {
-  if (const auto found = running_.find(npc); found != running_.end()) {
-    const Pursuit& pursuit = found->second;
-    out.put(pursuit.cause, pursuit.errand, pursuit.place, pursuit.ticks, pursuit.end_tick,
-            pursuit.intensity);
+void Pursuits::carry_shared_state(StateStream& state) {
+  state.carry(running_);
+  for (const auto& [npc, pursuit] : running_) {
+    const bool has_somewhere = pursuit.place == world::kNoPlace
+                                   ? pursuit.end_tick != 0
+                                   : pursuit.place < core_.town.world.places.size();
+    state.require(pool_.holds(npc) && pursuit.cause <= Cause::kLesson &&
+                      pursuit.errand < pool_.rules.errands.size() && has_somewhere &&
+                      pursuit.end_tick >= 0 && pursuit.intensity >= 0,
+                  "an errand");
   }
 }
 

@@ -43,7 +43,7 @@ class Pursuits {
   std::function<void(Mind&, PlaceId)> on_no_way;
 
   std::uint64_t begun_count() const { return begun_; }
-  void carry_state(NpcId npc, StateStream& out);
+  void carry_shared_state(StateStream& state);
 
  private:
   struct Pursuit {
@@ -58,6 +58,9 @@ class Pursuits {
 
     Borrower borrower() const {
       return cause >= Cause::kEmotion ? Borrower::kFeeling : Borrower::kMotive;
+    }
+    void carry_state(StateStream& state) {
+      state.carry(cause, errand, place, ticks, end_tick, intensity);
     }
   };
 

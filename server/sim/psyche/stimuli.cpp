@@ -233,14 +233,31 @@ void Stimuli::apply_lessons(Mind& mind, world::StimulusId stimulus) {
   }
 }
 
-void Stimuli::carry_shared_state(StateStream& out) {
-  for (const std::int64_t turn : next_turns_) out.put(turn);
-  for (const Live& live : live_) {
-    out.put(live.kind, live.position.x, live.position.y, live.position.z, live.actor.sort,
-            live.actor.id, live.target.sort, live.target.id, live.share, live.next_tick,
-            live.last_tick, live.happened_s, live.perceivers.size(), live.witnesses.size());
-    out.put_bytes(std::as_bytes(std::span(live.perceivers)));
-    out.put_bytes(std::as_bytes(std::span(live.witnesses)));
+void Stimuli::inherit(const Stimuli& previous) {
+  for (const Live& live : previous.live_) {
+    const std::optional<world::StimulusId> kind =
+        world::find_named(pool_.rules.stimuli, previous.pool_.rules.stimuli[live.kind].name);
+    if (kind) live_.emplace_back(live).kind = *kind;
+  }
+}
+
+void Stimuli::carry_shared_state(StateStream& state) {
+  state.carry(next_occasion_.ms);
+  for (std::int64_t& turn : next_turns_) {
+    state.carry(turn);
+    state.require(turn >= INT32_MIN && turn <= INT32_MAX, "the turn of a stimulus");
+  }
+  const std::size_t count = state.pass_count(live_.size());
+  state.require(count <= kLiveStimuliMax, "the number of stimuli");
+  if (state.reading()) live_.resize(count);
+  for (Live& live : live_) {
+    state.carry(live);
+    state.require(live.kind < pool_.rules.stimuli.size() && is_conceivable(live.position) &&
+                      is_somebody_or_nobody(live.actor) && is_somebody_or_nobody(live.target) &&
+                      live.share >= 0 && live.share <= 1 && std::isfinite(live.happened_s) &&
+                      std::ranges::is_sorted(live.perceivers) &&
+                      std::ranges::is_sorted(live.witnesses),
+                  "a stimulus");
   }
 }
 

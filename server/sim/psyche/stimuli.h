@@ -42,7 +42,9 @@ class Stimuli {
   std::uint64_t emitted_count() const { return emitted_; }
   std::uint64_t dropped_count() const { return dropped_; }
   std::uint64_t perceived_count() const { return perceived_; }
-  void carry_shared_state(StateStream& out);
+  // After a reload: what was going on goes on, if its stimulus still has its name.
+  void inherit(const Stimuli& previous);
+  void carry_shared_state(StateStream& state);
 
  private:
   struct Live : Stimulus {
@@ -52,6 +54,11 @@ class Stimuli {
     // The ids, in order, of those who have perceived it, and of those who have seen it.
     std::vector<proto::NpcId> perceivers;
     std::vector<proto::NpcId> witnesses;
+
+    void carry_state(StateStream& state) {
+      state.carry(kind, position, actor.sort, actor.id, target.sort, target.id, share, next_tick,
+                  last_tick, happened_s, perceivers, witnesses);
+    }
   };
   struct Percept {
     std::uint32_t live;

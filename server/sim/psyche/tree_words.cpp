@@ -144,4 +144,13 @@ void TreeWords::start_errands() {
   }
 }
 
+void TreeWords::carry_shared_state(StateStream& state) {
+  state.carry(errands_asked_);
+  for (const auto& [npc, errand] : errands_asked_) {
+    state.require(
+        npc < parts_.core.town.roster.slot_count() && errand < parts_.pool.rules.errands.size(),
+        "an errand that a tree asked for");
+  }
+}
+
 }  // namespace townsfolk::sim

@@ -21,6 +21,7 @@ class TreeWords {
   bool perform(Mind& mind, behaviour::MindWord word, std::span<const behaviour::Value> arguments);
   // An errand aborts its tree, so it waits until all that the tree asked for has been done.
   void start_errands();
+  void carry_shared_state(StateStream& state);
 
  private:
   // What one of the program's texts names.
