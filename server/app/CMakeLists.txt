@@ -1,3 +1,3 @@
 townsfolk_room(app
   PUBLIC townsfolk_net townsfolk_sim
-  PRIVATE prometheus-cpp::core spdlog::spdlog TBB::tbb Threads::Threads)
+  PRIVATE nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog TBB::tbb Threads::Threads)

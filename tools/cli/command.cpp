@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <sstream>
+#include <utility>
 
 namespace townsfolk::cli {
 namespace {
@@ -10,6 +13,21 @@ namespace {
 std::vector<Command (*)()>& describers() {
   static std::vector<Command (*)()> registered;
   return registered;
+}
+
+std::vector<std::string> held_warnings;
+std::map<std::string, std::string, std::less<>> option_origins;
+
+int give_up(std::string_view message, std::string_view advice, int status) {
+  give_held_warnings();
+  std::string text(message);
+  const auto origin = option_origins.find(message.substr(0, message.find(':')));
+  if (origin != option_origins.end()) text.replace(0, origin->first.size(), origin->second);
+  if (app::log_format() == app::LogFormat::kText) {
+    text = fmt::format("townsfolk: {}\n{}", text, advice);
+  }
+  tell(app::LogLevel::kError, text);
+  return status;
 }
 
 }  // namespace
@@ -23,14 +41,31 @@ std::vector<Command> registered_commands() {
   return commands;
 }
 
-int fail(std::string_view message) {
-  fmt::print(stderr, "townsfolk: {}\n", message);
-  return kFailure;
+void tell(app::LogLevel level, std::string_view lines) {
+  std::istringstream text{std::string(lines)};
+  for (std::string line; std::getline(text, line);) {
+    if (app::log_format() == app::LogFormat::kJson) {
+      app::log_at(level, line);
+    } else {
+      fmt::print(stderr, "{}\n", line);
+    }
+  }
 }
 
+void warn_once_running(std::string line) { held_warnings.push_back(std::move(line)); }
+
+void give_held_warnings() {
+  for (const std::string& line : std::exchange(held_warnings, {})) app::log_warning(line);
+}
+
+void note_origin(const std::string& option, const std::string& origin) {
+  option_origins[option] = origin;
+}
+
+int fail(std::string_view message) { return give_up(message, "", kFailure); }
+
 int bad_usage(std::string_view message) {
-  fmt::print(stderr, "townsfolk: {}\nRun with --help for the options and an example.\n", message);
-  return kBadUsage;
+  return give_up(message, "Run with --help for the options and an example.", kBadUsage);
 }
 
 }  // namespace townsfolk::cli

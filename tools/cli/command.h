@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "server/app/log.h"
+
 namespace townsfolk::cli {
 
 inline constexpr int kSuccess = 0;
@@ -28,6 +30,8 @@ struct Option {
   double least = 0;
   double most = 1e18;
   bool may_be_absent = false;  // For a positional argument.
+
+  bool is_needed() const { return required || (!name.starts_with('-') && !may_be_absent); }
 };
 
 struct Command {
@@ -37,6 +41,8 @@ struct Command {
   std::vector<Option> options;
   // Keeps alive whatever the options point to, and returns the exit status.
   std::function<int()> run;
+  // See with_settings().
+  bool has_settings = false;
 };
 
 // Define one at namespace scope in a command's file to add it to the program.
@@ -45,6 +51,15 @@ struct Registration {
 };
 
 std::vector<Command> registered_commands();
+
+// Prints whole lines on standard error: as they are, or as entries where the log is JSON.
+void tell(app::LogLevel level, std::string_view lines);
+// For a warning that arises before the log's format is known.
+void warn_once_running(std::string line);
+void give_held_warnings();
+
+// From now on, a message that begins with that option's name tells where its value came from.
+void note_origin(const std::string& option, const std::string& origin);
 
 // Each prints the message on standard error and returns its exit status.
 int fail(std::string_view message);

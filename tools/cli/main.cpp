@@ -1,4 +1,3 @@
-#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
@@ -6,51 +5,23 @@
 #include <exception>
 
 #include "tools/cli/command.h"
+#include "tools/cli/settings.h"
 
 namespace townsfolk::cli {
 namespace {
 
-// Numbers are decimal, where CLI11 would read 010 as eight.
-template <typename Number>
-Number parse_option_number(const Option& option, const std::string& text) {
-  constexpr bool kWhole = std::is_integral_v<Number>;
-  Number number{};
-  bool valid = false;
-  if constexpr (kWhole) {
-    valid = absl::SimpleAtoi(text, &number);
+// Only notes what is given. A setting that is needed may yet come from elsewhere.
+void add_option(CLI::App& parser, const Option& option, bool is_setting,
+                std::vector<Setting>& flags) {
+  const auto note = [&option, &flags](const std::string& text) {
+    flags.push_back({&option, text, option.name});
+  };
+  if (std::holds_alternative<bool*>(option.value)) {
+    parser.add_flag(option.name, option.help)->each(note);
   } else {
-    valid = absl::SimpleAtod(text, &number);
-  }
-  const auto value = static_cast<double>(number);
-  if (valid && value >= option.least && value <= option.most) return number;
-  throw CLI::ValidationError(option.name,
-                             fmt::format("'{}' is not a {}number from {:.15g} to {:.15g}", text,
-                                         kWhole ? "whole " : "", option.least, option.most));
-}
-
-template <typename Value>
-void store_option(const Option& option, const std::string& text, Value& value) {
-  if constexpr (std::is_same_v<Value, std::string>) {
-    value = text;
-  } else if constexpr (std::is_arithmetic_v<Value>) {
-    value = parse_option_number<Value>(option, text);
-  } else {
-    store_option(option, text, value.emplace());
-  }
-}
-
-template <typename Value>
-void add_option(CLI::App& parser, const Option& option, Value* value) {
-  if constexpr (std::is_same_v<Value, bool>) {
-    parser.add_flag_callback(option.name, [value] { *value = true; }, option.help);
-  } else {
-    const auto store = [&option, value](const std::string& text) {
-      store_option(option, text, *value);
-    };
-    CLI::Option* added = parser.add_option_function<std::string>(option.name, store, option.help);
+    CLI::Option* added = parser.add_option_function<std::string>(option.name, note, option.help);
     added->type_name(option.value_name);
-    const bool positional = !option.name.starts_with('-');
-    added->required(option.required || (positional && !option.may_be_absent));
+    added->required(option.is_needed() && !is_setting);
   }
 }
 
@@ -60,11 +31,12 @@ int run_command_line(int argc, char** argv) {
   program.footer("Example:\n  townsfolk new my-town && townsfolk serve my-town/world.yaml");
   program.require_subcommand(0, 1);
   const std::vector<Command> commands = registered_commands();
+  std::vector<Setting> flags;
   for (const Command& command : commands) {
     CLI::App& parser = *program.add_subcommand(command.name, command.summary);
     parser.footer("Example:\n  " + command.example);
     for (const Option& option : command.options) {
-      std::visit([&](auto* value) { add_option(parser, option, value); }, option.value);
+      add_option(parser, option, command.has_settings, flags);
     }
   }
   try {
@@ -73,7 +45,7 @@ int run_command_line(int argc, char** argv) {
     return failure.get_exit_code() == 0 ? program.exit(failure) : bad_usage(failure.what());
   }
   for (const Command& command : commands) {
-    if (program.got_subcommand(command.name)) return command.run();
+    if (program.got_subcommand(command.name)) return run_with_flags(command, flags);
   }
   fmt::print(stderr, "{}", program.help());
   return kBadUsage;

@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "tools/cli/command.h"
+
 namespace townsfolk::cli {
 
 using namespace std::chrono_literals;
 
 Progress::Progress(std::string label)
     : label_(std::move(label)),
-      on_terminal_(isatty(STDERR_FILENO) != 0),
+      on_terminal_(isatty(STDERR_FILENO) != 0 && app::log_format() == app::LogFormat::kText),
       next_(std::chrono::steady_clock::now() + 1s) {}
 
 Progress::~Progress() {
@@ -21,8 +23,12 @@ void Progress::show(double fraction) {
   if (now < next_) return;
   next_ = now + (on_terminal_ ? 200ms : 5000ms);
   shown_ = true;
-  fmt::print(stderr, "{}{}: {:.0f}%{}", on_terminal_ ? "\r" : "", label_, 100 * fraction,
-             on_terminal_ ? "" : "\n");
+  const std::string line = fmt::format("{}: {:.0f}%", label_, 100 * fraction);
+  if (on_terminal_) {
+    fmt::print(stderr, "\r{}", line);
+  } else {
+    tell(app::LogLevel::kInfo, line);
+  }
 }
 
 }  // namespace townsfolk::cli

@@ -4,6 +4,7 @@
 #include "server/app/server.h"
 #include "server/net/web_access.h"
 #include "tools/cli/command.h"
+#include "tools/cli/settings.h"
 #include "tools/cli/world_arguments.h"
 #include "tools/viewer/files.h"
 
@@ -15,6 +16,7 @@ struct ServeArguments {
   std::string listen{net::kDefaultGameAddress};
   std::string http{net::kDefaultHttpAddress};
   std::string allowed_origins;
+  std::string log_format = "text";
   bool watch = false;
   double player_speed_m_s = stream::kPlayerSpeedDefaultMS;
   std::optional<std::string> key_file;
@@ -46,6 +48,13 @@ std::vector<Option> security_options(ServeArguments& arguments) {
 }
 
 int run_serve(const ServeArguments& arguments) {
+  if (arguments.log_format == "json") {
+    app::set_log_format(app::LogFormat::kJson);
+  } else if (arguments.log_format != "text") {
+    return bad_usage("--log-format: " + world::quote(arguments.log_format) +
+                     " is neither 'text' nor 'json'");
+  }
+  give_held_warnings();
   if (const auto error = arguments.world.usage_error()) return bad_usage(*error);
   const absl::StatusOr<net::Address> games = net::parse_address(arguments.listen);
   if (!games.ok()) return bad_usage("--listen: " + std::string(games.status().message()));
@@ -103,9 +112,11 @@ Command describe_serve() {
   options.push_back({"--player-speed", "M/S", "The fastest that a player may move its avatar (15)",
                      &arguments->player_speed_m_s, false, 0.1, 1000});
   for (Option& option : security_options(*arguments)) options.push_back(std::move(option));
-  return {"serve", "Run a town in real time, and stream it to game clients",
-          "townsfolk serve my-town/world.yaml --start 11:59", std::move(options),
-          [arguments] { return run_serve(*arguments); }};
+  options.push_back({"--log-format", "text|json", "With 'json', each line of the log is an object",
+                     &arguments->log_format});
+  return with_settings({"serve", "Run a town in real time, and stream it to game clients",
+                        "townsfolk serve my-town/world.yaml --start 11:59", std::move(options),
+                        [arguments] { return run_serve(*arguments); }});
 }
 
 const Registration kServe(describe_serve);

@@ -62,13 +62,13 @@ world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previ
 
 std::shared_ptr<const world::World> WorldArguments::load_or_report() const {
   world::LoadResult loaded = load();
-  fmt::print(stderr, "{}", loaded.diagnostics.text());
+  tell(loaded.world ? app::LogLevel::kWarning : app::LogLevel::kError, loaded.diagnostics.text());
   return std::move(loaded.world);
 }
 
 sim::Options WorldArguments::simulation_options() const {
   sim::Options options{.threads = static_cast<int>(threads)};
-  options.warn = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
+  options.warn = [](const std::string& line) { tell(app::LogLevel::kWarning, line); };
   if (detail == "full") options.full_detail_npcs_max = world::kNpcsMax;
   return options;
 }
