@@ -1,9 +1,14 @@
 // Bytes and accuracy: the real simulation, stream and bots, joined in memory on the tick's own
 // time, so that every replica can be held against the true state at every tick.
+#include <absl/cleanup/cleanup.h>
 #include <google/protobuf/wire_format_lite.h>
+#include <unistd.h>
 
 #include <deque>
+#include <filesystem>
+#include <fstream>
 #include <glm/geometric.hpp>
+#include <string>
 #include <utility>
 
 #include "server/sim/simulation.h"
@@ -90,29 +95,27 @@ class Audit {
 };
 
 void report_bytes(const Audit& audit, const bot::Tally& tally, const stream::Stream& stream,
-                  Report& report) {
+                  const std::string& name, Report& report) {
   const double npc_seconds = audit.seen / proto::kTicksPerSecond;
   const double ours = static_cast<double>(tally.bytes_received) / npc_seconds;
   const double baseline = audit.baseline_bytes / npc_seconds;
-  report.note("bytes.visible_mean", tally.visible_mean(), "NPCs");
-  report.note("bytes.moving_share", audit.moved / audit.seen, "of those");
-  report.note("bytes.player_speed", tally.speed_mean_m_s(), "m/s");
-  report.note("bytes.anchors", stream.counters().anchors_sent / npc_seconds,
+  report.note(name + ".visible_mean", tally.visible_mean(), "NPCs");
+  report.note(name + ".moving_share", audit.moved / audit.seen, "of those");
+  report.note(name + ".player_speed", tally.speed_mean_m_s(), "m/s");
+  report.note(name + ".anchors", stream.counters().anchors_sent / npc_seconds,
               "a second for each NPC");
-  report.note("bytes.enters", stream.counters().enters / npc_seconds, "a second for each NPC");
-  report.note("bytes.ours", ours, "a second for each visible NPC");
-  report.note("bytes.baseline", baseline, "a second for each visible NPC");
-  report.note("bytes.position_error_mean", audit.error_sum_m / audit.seen, "m");
-  report.at_least("bytes.times_fewer_than_baseline", baseline / ours, 20);
-  report.at_most("bytes.position_error_max_m", audit.error_max_m, bot::kPositionErrorMaxM);
+  report.note(name + ".enters", stream.counters().enters / npc_seconds, "a second for each NPC");
+  report.note(name + ".ours", ours, "a second for each visible NPC");
+  report.note(name + ".baseline", baseline, "a second for each visible NPC");
+  report.note(name + ".position_error_mean", audit.error_sum_m / audit.seen, "m");
+  report.at_least(name + ".times_fewer_than_baseline", baseline / ours, 20);
+  report.at_most(name + ".position_error_max_m", audit.error_max_m, bot::kPositionErrorMaxM);
 }
 
-void run_bytes(Report& report) {
-  const auto berlin = find_berlin(report, "bytes");
-  if (!berlin) return;
+void stream_town(const std::filesystem::path& file, const std::string& name, Report& report) {
   const auto world =
-      world::load_world(*berlin, {.start = schedule::parse_time_of_day(kBerlinStart)}).world;
-  if (!world) return report.unmeasured("bytes", "the world has errors: run `townsfolk check`");
+      world::load_world(file, {.start = schedule::parse_time_of_day(kBerlinStart)}).world;
+  if (!world) return report.unmeasured(name, "the world has errors: run `townsfolk check`");
   const proto::WorldInfo info = world::describe_for_clients(*world);
   sim::Simulation simulation(world);
   std::vector<proto::Command> commands;
@@ -139,14 +142,35 @@ void run_bytes(Report& report) {
     audit.begin_tick(simulation.current_tick(), simulation.truth());
     for (MemoryPlayer& link : players) {
       const absl::Status status = link.player.receive(std::exchange(link.unread, {}), now_us);
-      if (!status.ok()) return report.unmeasured("bytes", std::string(status.message()));
+      if (!status.ok()) return report.unmeasured(name, std::string(status.message()));
       audit.check(link.player.client().replica());
     }
   }
-  report_bytes(audit, tally, *stream, report);
+  report_bytes(audit, tally, *stream, name, report);
+}
+
+void run_bytes(Report& report) {
+  if (const auto berlin = find_berlin(report, "bytes")) stream_town(*berlin, "bytes", report);
+}
+
+// The same town, where everybody has a mind and walkers sway.
+void run_sway(Report& report) {
+  const auto berlin = find_berlin(report, "sway");
+  if (!berlin) return;
+  // The copy lies beside a link to the maps, as the file does.
+  const std::filesystem::path folder =
+      std::filesystem::temp_directory_path() / ("townsfolk-sway-" + std::to_string(getpid()));
+  const absl::Cleanup remove_folder = [&folder] { std::filesystem::remove_all(folder); };
+  std::filesystem::create_directories(folder / "worlds");
+  std::filesystem::create_directory_symlink(shared_folder() / "data", folder / "data");
+  const std::filesystem::path copy = folder / "worlds" / berlin->filename();
+  std::ofstream(copy) << std::ifstream(*berlin).rdbuf()
+                      << "\nminds: {roles: {merchant: {}, dancer: {}, walker: {}}}\n";
+  stream_town(copy, "sway", report);
 }
 
 const Part bytes_part("bytes", run_bytes);
+const Part sway_part("sway", run_sway);
 
 }  // namespace
 }  // namespace townsfolk::bench

@@ -1,0 +1,68 @@
+// What an NPC of the village takes of the heap, day by day for a week.
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "server/sim/simulation.h"
+#include "server/world/load.h"
+#include "tools/bench/harness/harness.h"
+#include "townsfolk/v1/request.pb.h"
+
+namespace townsfolk::bench {
+namespace {
+
+constexpr int kWeekDays = 7;
+
+struct Week {
+  std::array<double, kWeekDays> heap_bytes{};
+  double cells_per_npc = 0;
+};
+
+double heap_in_use_bytes() {
+  const auto heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+Week live_a_week(int npcs) {
+  const world::LoadResult loaded =
+      world::load_world(TOWNSFOLK_EXAMPLES "/village/world.yaml", {.npcs = npcs});
+  if (!loaded.world) throw std::runtime_error(loaded.diagnostics.text());
+  Week week;
+  const double before_bytes = heap_in_use_bytes();
+  sim::Simulation village(loaded.world, {.threads = 1});
+  for (double& bytes : week.heap_bytes) {
+    for (std::int64_t tick = 0; tick < loaded.world->clock.ticks_per_day; ++tick) village.tick();
+    bytes = heap_in_use_bytes() - before_bytes;
+  }
+  for (int npc = 0; npc < npcs; ++npc) {
+    v1::Explanation explanation;
+    village.explain_faculties(npc, explanation);
+    week.cells_per_npc += 1.0 * explanation.mind().cells_used() / npcs;
+  }
+  return week;
+}
+
+// The difference of two sizes leaves out what a town takes however few live in it.
+void measure_week(Report& report) {
+  constexpr int kFew = 10;
+  constexpr int kMany = 160;
+  const Week few = live_a_week(kFew);
+  const Week many = live_a_week(kMany);
+  const auto per_npc = [&](int day) {
+    return (many.heap_bytes[day - 1] - few.heap_bytes[day - 1]) / (kMany - kFew);
+  };
+  for (int day = 1; day <= kWeekDays; ++day) {
+    report.note(fmt::format("week.day_{}", day), per_npc(day),
+                fmt::format("bytes an NPC, of {:.0f} in all", many.heap_bytes[day - 1]));
+  }
+  report.note("week.cells", many.cells_per_npc, "in use for each NPC");
+  report.at_most("week.bytes_per_npc", per_npc(kWeekDays), 4096);
+  report.at_most("week.day_7_vs_day_5", per_npc(kWeekDays) / per_npc(5), 1.01);
+}
+
+const Part kWeek("week", measure_week);
+
+}  // namespace
+}  // namespace townsfolk::bench
