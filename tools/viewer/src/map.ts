@@ -9,6 +9,7 @@ import { Crowd, PLAYER_COLOUR } from "./draw/crowd.js";
 import { drawDensity } from "./draw/density.js";
 import { WALK } from "./draw/figures.js";
 import { drawHabitats } from "./draw/habitats.js";
+import { drawExpressions, drawSenses } from "./draw/minds.js";
 import {
   ACCENT,
   drawHalo,
@@ -75,12 +76,14 @@ export class TownMap {
 
     const chosenAt = inspector.position(tick);
     if (chosenAt) {
+      this.drawSensesOf(inspector, chosenAt, tick);
       drawRoute(context, camera, [chosenAt, ...(inspector.npc?.route ?? [])]);
       drawHalo(context, camera, chosenAt);
     }
     crowd.locate(town, camera, tick, avatar?.id);
     crowd.draw(context, town, camera.scale, tick, paused);
     drawPlaceNames(context, camera, this.backdrop.namedSites);
+    if (crowd.heightPx > 0) drawExpressions(context, crowd.marks);
     if (avatar) this.drawAvatar(avatar, tick);
 
     const { npc } = inspector;
@@ -94,6 +97,14 @@ export class TownMap {
       );
     }
     this.speech.draw(context, camera, tick, crowd.heightPx);
+  }
+
+  private drawSensesOf({ npc }: Inspector, at: Point, tick: number): void {
+    const senses = npc?.mind?.senses;
+    if (!senses || npc.indoors) return;
+    // The stream is fresher than the inspector, so the senses turn with the figure.
+    const anchor = this.town.client.replica.findNpc(npc.npcId)?.track.anchorAt(tick);
+    drawSenses(this.context, this.camera, at, senses, (anchor ?? senses).headingRad);
   }
 
   private drawAvatar({ position, moving, headingRad, client }: Avatar, tick: number): void {

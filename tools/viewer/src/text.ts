@@ -7,6 +7,17 @@ export function timeOfDay(second: number): string {
   return `${twoDigits(Math.floor(minute / 60))}:${twoDigits(minute % 60)}`;
 }
 
+/** `40 min`, `5 h` or `3 days`. */
+export function lengthOfTime(seconds: number): string {
+  if (seconds < 2 * 3600) return `${Math.ceil(seconds / 60)} min`;
+  if (seconds < 2 * DAY_S) return `${Math.round(seconds / 3600)} h`;
+  return `${count(Math.round(seconds / DAY_S))} days`;
+}
+
+export function wordsOf(name: string): string {
+  return name.replaceAll("_", " ");
+}
+
 export function count(value: number): string {
   return value.toLocaleString("en");
 }

@@ -40,6 +40,8 @@ export const GESTURES = new Map<string, [Posture, Posture]>([
   ["dance", ["leftUp", "rightUp"]],
   ["applaud", ["cheer", "stand"]],
   ["wave", ["wave", "reach"]],
+  ["wave_warmly", ["wave", "cheer"]],
+  ["talk", ["reach", "stand"]],
   ["beckon", ["wave", "reach"]],
   ["arrange_goods", ["reach", "stand"]],
 ]);

@@ -1,6 +1,7 @@
 import type { Explanation } from "townsfolk-client";
 
 import { element } from "../dom.js";
+import { gauge } from "./gauges.js";
 
 const CHOICES = new Map([
   ["plenty", "Food is plentiful and predators are few: it stays."],
@@ -8,19 +9,6 @@ const CHOICES = new Map([
   ["short_of_food", "Food is short: an adult would leave."],
   ["threatened", "Predators threaten it: it would leave."],
 ]);
-
-function gauge(name: string, value: number): HTMLElement {
-  const meter = document.createElement("meter");
-  meter.value = Number(value.toFixed(2));
-  meter.setAttribute("aria-label", name);
-  return element(
-    "li",
-    "",
-    element("span", "", name),
-    meter,
-    element("span", "quiet", value.toFixed(2)),
-  );
-}
 
 export function showDrives({ creature }: Explanation): HTMLElement[] {
   if (!creature) return [];

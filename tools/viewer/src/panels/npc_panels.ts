@@ -5,6 +5,7 @@ import { distance, type Point } from "../geometry.js";
 import type { Palette } from "../palette.js";
 import { DAY_S, timeOfDay } from "../text.js";
 import { showDrives } from "./drives.js";
+import { showEmotions, showMemories, showMotives, showPersonality } from "./mind.js";
 
 /** A section of the inspector. One that gives nothing is left out. */
 interface NpcPanel {
@@ -78,6 +79,10 @@ function showDecisions({ decisions }: Explanation): HTMLElement[] {
 /** From top to bottom. A new faculty adds its own here. */
 export const NPC_PANELS: NpcPanel[] = [
   { title: "Drives", show: showDrives },
+  { title: "Emotions", show: showEmotions },
+  { title: "Motives", show: showMotives },
+  { title: "Personality", show: showPersonality },
+  { title: "Memories", show: showMemories },
   { title: "Schedule", show: showSchedule },
   { title: "Route", show: showRoute },
   { title: "Tree", show: showTree },
