@@ -172,6 +172,11 @@ TEST(SlowCommands, TheExampleTownLivesADayWithNoRowMissed) {
   }
   EXPECT_THAT(activities,
               testing::IsSupersetOf({"sleep", "stroll", "keep_stall", "patrol", "dance", "watch"}));
+  const json& species = day["creatures"]["species"];
+  ASSERT_EQ(species.size(), 2U);
+  for (const json& each : species) EXPECT_GT(each["population"], 10) << each;
+  // The pigeons fly to the market in the morning, and back to the park at dusk.
+  EXPECT_GT(species[1]["migrations"], 40);
 }
 
 }  // namespace

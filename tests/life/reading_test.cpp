@@ -18,7 +18,8 @@ TEST(ReadingLife, RefusesAnImpossibleSpeciesWithTheRemedy) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {fish("lives_in: air, lifespan: 2h"), "no habitat suits 'fish'; add one with `medium: air`"},
       {fish("lives_in: [], lifespan: 2h"), "no habitat suits 'fish'"},
-      {fish("lives_in: pol, lifespan: 2h"), "there is no habitat 'pol'; did you mean 'pool'?"},
+      {fish("lives_in: pol, lifespan: 2h"), "no habitat or medium 'pol'; did you mean 'pool'?"},
+      {fish("lives_in: Water, lifespan: 2h"), "did you mean 'water'?"},
       {fish(usual + "spawning: {site: shells}"), "no spawning site of the kind 'shells'"},
       {fish(usual + "length: 9"), "less than two of its lengths across"},
       {fish(usual + "eats: []"), "nothing that it eats is in 'pool'"},

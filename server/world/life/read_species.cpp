@@ -58,10 +58,20 @@ class SpeciesReader {
     roles.push_back(kind_.name);
   }
 
+  void refuse_range(const YamlNode& item) const {
+    const std::optional<std::string> name = read_.name(&item);
+    if (!name) return;
+    std::vector<std::string_view> known(kMediumNames.begin(), kMediumNames.end());
+    for (const Habitat& habitat : rules_.habitats) known.emplace_back(habitat.name);
+    read_.error(item.at, fmt::format("there is no habitat or medium {}; {}", quote(*name),
+                                     suggest(*name, known)));
+  }
+
   void add_to_range(const YamlNode& item) {
     const auto medium = std::ranges::find(kMediumNames, item.text) - kMediumNames.begin();
     const bool is_medium = medium < std::ssize(kMediumNames);
-    const auto named = is_medium ? std::nullopt : read_habitat_name(read_, &item, rules_);
+    const auto named = is_medium ? std::nullopt : index_named(rules_.habitats, item.text);
+    if (!is_medium && !named) return refuse_range(item);
     bool any = false;
     for (std::size_t id = 0; id < rules_.habitats.size(); ++id) {
       const Habitat& habitat = rules_.habitats[id];

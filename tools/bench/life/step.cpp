@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 #include <numbers>
 
 #include "tools/bench/harness/harness.h"
@@ -16,6 +17,9 @@ constexpr int kSchoolingTicks = 400;
 constexpr int kLifeRounds = 9;
 // A whole second, so that every creature thinks once in each.
 constexpr int kLifeRoundTicks = 20;
+
+// The processor's time and not the wall's, so that other work on the machine tips no ratio.
+double spent_ms() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 // A fish to each square metre of a sea 5 m deep. Their lives are long, so nearly all of them
 // school.
@@ -53,9 +57,9 @@ class Contender {
 
   void run_round() {
     move_ms_ = 0;
-    ticks_ms_.push_back(time_ms([&] {
-      for (int tick = 0; tick < kLifeRoundTicks; ++tick) anchors_ += town_.tick().anchors.size();
-    }));
+    const double start_ms = spent_ms();
+    for (int tick = 0; tick < kLifeRoundTicks; ++tick) anchors_ += town_.tick().anchors.size();
+    ticks_ms_.push_back(spent_ms() - start_ms);
     moves_ms_.push_back(move_ms_);
   }
 
@@ -70,13 +74,10 @@ class Contender {
     return rounds_ms[rounds_ms.size() / 2] / kLifeRoundTicks;
   }
   void end(sim::Phase phase) {
-    const auto now = std::chrono::steady_clock::now();
-    if (phase == sim::Phase::kMove)
-      move_ms_ += std::chrono::duration<double, std::milli>(now - last_).count();
-    last_ = now;
+    if (phase == sim::Phase::kDecide) move_ms_ -= spent_ms();
+    if (phase == sim::Phase::kMove) move_ms_ += spent_ms();
   }
 
-  std::chrono::steady_clock::time_point last_;
   double move_ms_ = 0;
   std::vector<double> ticks_ms_;
   std::vector<double> moves_ms_;

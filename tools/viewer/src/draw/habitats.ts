@@ -88,7 +88,7 @@ function drawHabitat(
       context.stroke(outline);
     }
     context.clip(outline);
-    context.globalAlpha = (habitat.medium === "air" ? 0.1 : 0.38) * brightness;
+    context.globalAlpha = (habitat.medium === "air" ? 0.04 : 0.38) * brightness;
     context.drawImage(foodPicture(habitat), ...boxOf(habitat));
   });
   for (const site of habitat.sites) drawSite(context, site, brightness);
