@@ -39,10 +39,7 @@ void take_plain(std::string_view& bytes, std::span<Plain> values) {
 }
 
 std::uint64_t policy_checksum(std::string_view body) {
-  std::string covered(body.substr(sizeof PolicyHeader::checksum));
-  StateStream out;
-  out.carry_bytes(std::as_writable_bytes(std::span(covered)));
-  return out.drain_into(0);
+  return hash_bytes(std::as_bytes(std::span(body.substr(sizeof PolicyHeader::checksum))));
 }
 
 // Gives what follows the first line.

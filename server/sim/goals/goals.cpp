@@ -109,8 +109,9 @@ void Goals::inherit(NpcId npc, const Goals& previous, NpcId former, bool plans_s
     const auto& [name, least, most, weight] = rules_.attributes[i];
     const std::optional<std::size_t> was = previous.goals_.find_attribute(name);
     if (!was) continue;
-    if (old.targets.has_low(*was))
+    if (old.targets.has_low(*was)) {
       kept.targets.low[i] = std::clamp(old.targets.low[*was], least, most);
+    }
     if (old.targets.has_high(*was)) {
       kept.targets.high[i] = std::clamp(old.targets.high[*was], least, most);
     }
@@ -147,6 +148,7 @@ void Goals::inherit(NpcId npc, const Goals& previous, NpcId former, bool plans_s
 void Goals::start(const Faculty* previous) {
   // These are at their places from the first tick. Any more sleep until their turn.
   constexpr std::size_t kFirstPlansMax = 256;
+  if (town_.restoring) return;
   const auto* before = dynamic_cast<const Goals*>(previous);
   const bool plans_stand = before != nullptr && goals_.dawn_s == before->goals_.dawn_s &&
                            rules_.fingerprint() == before->rules_.fingerprint() &&
@@ -186,7 +188,6 @@ void Goals::calendar_jumped() {
 void Goals::carry_state(NpcId npc, StateStream& state) {
   // Further from today than this, the minutes to its dawn would not fit an int.
   constexpr std::int64_t kDaysOffMax = 1'000'000;
-  if (state.reading()) remove(npc);
   if (!state.pass(aspirants_.contains(npc))) return;
   state.require(goals_.policy && town_.roster.home(npc) != world::kNoPlace, "an NPC with a goal");
   Aspirant& aspirant = aspirants_[npc];
@@ -198,13 +199,6 @@ void Goals::carry_state(NpcId npc, StateStream& state) {
   if (state.reading()) alarms_.set(npc, due);
 }
 
-void Goals::carry_shared_state(StateStream& state) {
-  state.carry(tick_zero_.ms, queue_);
-  if (!state.reading()) return;
-  // What start() did is undone: some of those who were given goals may have left since.
-  aspirants_.clear();
-  alarms_ = Alarms(town_.roster.slot_count());
-  plans_made_ = {};
-}
+void Goals::carry_shared_state(StateStream& state) { state.carry(tick_zero_.ms, queue_); }
 
 }  // namespace townsfolk::sim

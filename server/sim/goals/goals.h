@@ -33,6 +33,7 @@ class Goals final : public Faculty {
   void decide() override;
   bool explain(proto::NpcId id, v1::Explanation& explanation) const override;
   void measure(std::vector<Measure>& measures) const override;
+  void describe(world::NpcId npc, NpcRecord& record) const override;
   void carry_state(world::NpcId npc, StateStream& state) override;
   void carry_shared_state(StateStream& state) override;
 

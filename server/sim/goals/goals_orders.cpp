@@ -189,6 +189,22 @@ bool Goals::explain(proto::NpcId id, v1::Explanation& explanation) const {
   return false;
 }
 
+// The values themselves are among the trees' attributes.
+void Goals::describe(NpcId npc, NpcRecord& record) const {
+  const auto found = aspirants_.find(npc);
+  if (found == aspirants_.end()) return;
+  const learning::Bounds& targets = found->second.targets;
+  for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
+    const std::string& name = rules_.attributes[i].name;
+    if (targets.has_low(i)) {
+      record.attributes.push_back({"goal_at_least", name, to_value(targets.low[i])});
+    }
+    if (targets.has_high(i)) {
+      record.attributes.push_back({"goal_at_most", name, to_value(targets.high[i])});
+    }
+  }
+}
+
 void Goals::measure(std::vector<Measure>& measures) const {
   const auto count = [&](std::string_view name, std::string_view help, std::uint64_t value,
                          Measure::Label label = {}) {
