@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "tools/cli/command.h"
 
 namespace townsfolk::cli {
@@ -23,12 +25,13 @@ void Progress::show(double fraction) {
   if (now < next_) return;
   next_ = now + (on_terminal_ ? 200ms : 5000ms);
   shown_ = true;
-  const std::string line = fmt::format("{}: {:.0f}%", label_, 100 * fraction);
-  if (on_terminal_) {
-    fmt::print(stderr, "\r{}", line);
-  } else {
-    tell(app::LogLevel::kInfo, line);
+  if (!on_terminal_) {
+    tell(app::LogLevel::kInfo, fmt::format("{}: {:.0f}%", label_, 100 * fraction));
+    return;
   }
+  constexpr int kBarWidth = 30;
+  const std::string done(static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * kBarWidth), '#');
+  fmt::print(stderr, "\r{}: [{:<{}}] {:.0f}%", label_, done, kBarWidth, 100 * fraction);
 }
 
 }  // namespace townsfolk::cli
