@@ -5,6 +5,7 @@ import { distance, type Point } from "../geometry.js";
 import type { Palette } from "../palette.js";
 import { DAY_S, timeOfDay } from "../text.js";
 import { showDrives } from "./drives.js";
+import { showGoal } from "./goal.js";
 import { showEmotions, showMemories, showMotives, showPersonality } from "./mind.js";
 
 /** A section of the inspector. One that gives nothing is left out. */
@@ -83,6 +84,7 @@ export const NPC_PANELS: NpcPanel[] = [
   { title: "Motives", show: showMotives },
   { title: "Personality", show: showPersonality },
   { title: "Memories", show: showMemories },
+  { title: "Goal", show: showGoal },
   { title: "Schedule", show: showSchedule },
   { title: "Route", show: showRoute },
   { title: "Tree", show: showTree },
