@@ -36,6 +36,8 @@ places:
   - {name: spice-stall, tags: [market-stall], at: [92, 94], capacity: 1}
   - {name: pottery-stall, tags: [market-stall], at: [104, 94], capacity: 1}
   - {name: noodle-stall, tags: [market-stall], at: [116, 94], capacity: 1}
+  - {name: guild, at: [140, 92], radius: 5}
+  - {name: tea-house, at: [76, 80], radius: 4}
   - {tags: [street-stall], count: 40, capacity: 1, by_wall: true}
   - {tags: [house], count: 120, radius: 1.5, indoors: true, by_wall: true}
   - {tags: [corner], count: 30, radius: 25}
@@ -106,6 +108,25 @@ schedules:
     - {at: "13:00", spread: 2h, go: park, do: stroll}
     - {at: sunset-30min, spread: 90min, go: home, do: sleep}
 
+# Apprentices and idlers have no schedule. They plan each day from these rules: docs/learning.md.
+attributes:
+  wealth: {range: [0, 100], weight: 2, overnight: -2}
+  energy: {range: [0, 20], value: 14, overnight: 10}
+  joy: {range: [0, 40], value: 12, weight: 2, overnight: -4}
+  skill: {range: [0, 20]}
+
+activities:
+  hawk: {go: market, do: keep_stall, open: "07:00", close: "17:00", interruptible: false,
+         needs: {energy: 2}, effects: {wealth: 2, energy: -2, joy: -1}}
+  study: {go: guild, do: idle, open: "08:00", close: "16:00", interruptible: false,
+          needs: {energy: 1}, effects: {skill: 2, energy: -1}}
+  craft: {go: guild, do: keep_stall, open: "08:00", close: "19:00", interruptible: false,
+          needs: {skill: 12, energy: 2}, effects: {wealth: 6, energy: -2, joy: -1}}
+  take-tea: {go: tea-house, do: idle, open: "11:00", lasts: 30min,
+             needs: {wealth: 1}, effects: {wealth: -1, energy: 3, joy: 1}}
+  saunter: {go: [market, park], do: stroll, needs: {energy: 1}, effects: {joy: 2, energy: -1}}
+  rest: {go: home, do: sleep, effects: {energy: 3}}
+
 people:
   - {role: merchant, count: 8, home: house, schedule: merchant}
   - {role: merchant, count: 24, home: house, schedule: pedlar}
@@ -127,3 +148,17 @@ people:
     schedule:
       - {arrive_by: "14:00", go: park-stage, do: dance}
       - {at: sunset, go: home, do: sleep}
+  - role: apprentice
+    name: Apprentice
+    count: 16
+    home: house
+    start: {wealth: [0, 6], skill: [0, 6]}
+    target: {wealth: {at_least: [70, 95]}, joy: {at_least: 6}}
+    days: 3
+  - role: idler
+    name: Idler
+    count: 8
+    home: house
+    start: {wealth: [4, 20]}
+    target: {joy: {at_least: 38}, wealth: {at_least: 10}}
+    days: 3
