@@ -108,8 +108,10 @@ TEST(SlowGoals, DoublingTheStallsPayChangesTheirDays) {
   const std::pair dearer("[0, 200], weight: 1", "[0, 200], weight: 2.5");
   const Week before = live_a_week(market({kFullEffort, both, dearer}));
   const Week after = live_a_week(market({kFullEffort, both, dearer, {"wealth: 2,", "wealth: 4,"}}));
-  EXPECT_GT(after.stalls, before.stalls + 10);
-  EXPECT_LT(after.strolls + 10, before.strolls);
+  // Fewer hours now make them as rich as they want to be, which leaves time for joy.
+  EXPECT_LT(after.stalls + 5, before.stalls);
+  EXPECT_GT(after.strolls, before.strolls + 8);
+  EXPECT_GT(after.wealth, before.wealth + 50);
 }
 
 TEST(SlowGoals, TheyStudyFirstWhereThatPaysInTime) {
