@@ -39,4 +39,13 @@ void AttributeTransfer::copy(const std::byte* from, std::byte* to) const {
   }
 }
 
+bool AttributeTransfer::translate_frame(const Tree& tree, std::byte* frame) const {
+  ValueArena arena;
+  for (const Slot& slot : tree.variables) {
+    const auto value = translate(read_slot(slot, frame + slot.offset, arena), arena);
+    if (!value || !write_slot(slot, frame + slot.offset, *value)) return false;
+  }
+  return true;
+}
+
 }  // namespace townsfolk::behaviour

@@ -179,6 +179,7 @@ struct Tree {
   std::vector<std::byte> constants;
   std::vector<std::byte> initial_frame;
   std::map<Symbol, Slot> parameters;
+  std::vector<Slot> variables;  // All in the frame: parameters and those of inlined trees too.
   bool uses_spare_frames = false;
 };
 

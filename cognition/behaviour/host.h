@@ -36,6 +36,8 @@ class Host {
 
   // Runner::tick_all says which NPC the calls that follow are for.
   virtual void select(std::uint64_t /*npc*/) {}
+  // The permanent id of Instance::npc, which keys its random numbers.
+  virtual std::uint64_t id_of(std::uint64_t npc) const { return npc; }
 
   // Starts a walk, at `pace` times the NPC's own speed. After kRunning the tree sleeps until
   // Signal::kArrival, and then asks `walk_status`. `place` is set for Goal::kNamedPlace.

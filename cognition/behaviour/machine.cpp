@@ -189,7 +189,7 @@ void Machine::exit_step(StepId id, Result result) {
 Random& Machine::random() {
   constexpr std::uint64_t kUse = purpose("behaviour tree");
   if (!random_) {
-    random_.emplace(seed_, instance_->npc, kUse + instance_->tree,
+    random_.emplace(seed_, host_->id_of(instance_->npc), kUse + instance_->tree,
                     static_cast<std::uint64_t>(tick_));
   }
   return *random_;

@@ -53,7 +53,7 @@ struct Instance {
   TreeId tree = 0;
   std::byte* state = nullptr;       // Program::state_bytes(tree), filled by Program::start.
   std::byte* attributes = nullptr;  // A copy of Program::initial_attributes(), kept for life.
-  std::uint64_t npc = 0;            // Its permanent id, which keys its random numbers.
+  std::uint64_t npc = 0;            // As the Host numbers it.
 };
 
 class Machine;

@@ -1,6 +1,7 @@
 #include "cognition/behaviour/storage.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace townsfolk::behaviour {
 namespace {
@@ -134,6 +135,23 @@ bool write_slot(const Slot& slot, std::byte* at, const Value& value) {
   if (count_cells(held) > slot.cells) return false;
   std::byte* end = write_cells(at, held, slot.type.list ? slot.type.base : Type::Base::kAny);
   std::fill(end, at + slot.bytes(), std::byte{0});
+  return true;
+}
+
+bool is_sound_slot(const Slot& slot, const std::byte* at, std::size_t texts) {
+  const auto is_sound_scalar = [&](Value::Kind kind, const std::byte* bits) {
+    if (kind == Value::Kind::kText) return load<std::uint64_t>(bits) < texts;
+    return !Value{.kind = kind}.is_real() || !std::isnan(load<double>(bits));
+  };
+  if (slot.cells == 0) return is_sound_scalar(scalar_kind(slot.type.base), at);
+  for (std::size_t cell = 0, cells = 1; cell < cells; ++cell, at += kCellBytes) {
+    const auto head = load<CellHead>(at);
+    if (Value{.kind = head.kind}.has_items()) cells += head.count;
+    if (cells > slot.cells || head.kind > Value::Kind::kStruct || head.field >= texts ||
+        !is_sound_scalar(head.kind, at + sizeof(CellHead))) {
+      return false;
+    }
+  }
   return true;
 }
 

@@ -47,5 +47,7 @@ Value convert(const Value& value, Type::Base base);
 Value read_slot(const Slot& slot, const std::byte* at, ValueArena& arena);
 // False, with nothing written, if the value is too large.
 bool write_slot(const Slot& slot, std::byte* at, const Value& value);
+// Whether bytes from outside are a value that fits the slot, in a program with so many texts.
+bool is_sound_slot(const Slot& slot, const std::byte* at, std::size_t texts);
 
 }  // namespace townsfolk::behaviour

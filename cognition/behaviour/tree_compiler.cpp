@@ -61,6 +61,7 @@ TreeCompiler::Source TreeCompiler::open_source(TreeId id) {
   for (const auto* declared : {&definition.parameters, &definition.variables}) {
     for (const Variable& variable : *declared) {
       const Slot slot = builder_->declare(variable, definition.file, tree_.initial_frame);
+      tree_.variables.push_back(slot);
       if (!source.variables.emplace(variable.name, slot).second) {
         builder_->mistake({definition.file, variable.at},
                           fmt::format("'{}' is declared twice; rename one", variable.name));

@@ -37,6 +37,7 @@ class Actions final : public behaviour::Host {
   void act_for(NpcId npc, std::vector<Effect>& effects, proto::AvatarId greeted = proto::kNoAvatar);
 
   void select(std::uint64_t npc) override { act_for(static_cast<NpcId>(npc), *effects_); }
+  std::uint64_t id_of(std::uint64_t npc) const override { return town_.roster.id_of(npc); }
   behaviour::Status go(behaviour::Goal goal, behaviour::Symbol place, float pace) override;
   behaviour::Status walk_status() override { return commons_.walks[npc_]; }
   void stop() override;

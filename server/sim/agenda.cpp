@@ -1,6 +1,9 @@
 #include "server/sim/agenda.h"
 
 #include <algorithm>
+#include <functional>
+
+#include "server/sim/carry.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -10,6 +13,29 @@ constexpr float kWalkAllowance = 1.1F;
 constexpr float kSpareS = 3;
 constexpr std::int64_t kRouteWorkPerTick = 40'000;
 
+void carry_row(const world::World& world, world::Row& row, StateStream& stream) {
+  constexpr std::int32_t kDayS = schedule::kSecondsPerDay;
+  stream.carry_within(row.time.time_s, 0, kDayS - 1, "the time of a row");
+  stream.carry_within(row.time.days, 1, schedule::kEveryDay, "the days of a row");
+  stream.carry_within(row.time.spread_s, -kDayS, kDayS, "the spread of a row");
+  stream.carry(row.go, row.arrive_by, row.sleeps, row.interruptible);
+  stream.require(row.go == world::kHome || row.go < world.destinations.size(), "a destination");
+  carry_invocation(world, row.activity, stream);
+}
+
+void carry_schedule(const world::World& world, world::Schedule& carried, StateStream& stream) {
+  constexpr std::size_t kSavedRowsMax = 4096;
+  stream.carry(carried.name);
+  const std::size_t count = stream.pass_count(carried.rows.size());
+  stream.require(count > 0 && count <= kSavedRowsMax, "the number of rows");
+  carried.rows.resize(count);
+  for (world::Row& row : carried.rows) carry_row(world, row, stream);
+  if (!stream.reading()) return;
+  std::vector<schedule::RowTime> times(count);
+  std::ranges::transform(carried.rows, times.begin(), &world::Row::time);
+  carried.timetable = {times, world.clock.weekday_of_day_one};
+}
+
 }  // namespace
 
 Agenda::Agenda(const Town& town, const Seats& seats)
@@ -17,6 +43,7 @@ Agenda::Agenda(const Town& town, const Seats& seats)
       seats_(seats),
       turns_(town.roster.slot_count()),
       alarms_(town.roster.slot_count()) {
+  if (town.restoring) return;
   for (const NpcId npc : town.roster.living()) start(npc);
 }
 
@@ -132,18 +159,56 @@ std::vector<Agenda::Change> Agenda::jump() {
   return changes;
 }
 
-void Agenda::carry_state(NpcId npc, StateStream& out) {
-  out.put(turns_[npc], alarms_.due(npc));
-  if (own_schedules_.empty() || !own_schedules_[npc]) return;
-  for (const world::Row& each : own_schedules_[npc]->rows) {
-    out.put(each.time.time_s, each.time.days, each.time.spread_s, each.arrive_by, each.go,
-            each.activity.tree, each.interruptible);
-    out.put_bytes(each.activity.frame);
-  }
+void Agenda::carry_shared_state(StateStream& stream) {
+  stream.carry(undecided_);
+  if (!stream.reading()) return;
+  for (const auto& [npc, turn] : undecided_) stream.require(npc < turns_.size(), "an NPC");
+  own_schedules_.clear();
+  alarms_.clear();
 }
 
-void Agenda::carry_shared_state(StateStream& out) {
-  for (const auto& [npc, turn] : undecided_) out.put(npc, turn);
+// One of the world's goes by its number, and any other whole.
+void Agenda::carry_own_schedule(NpcId npc, StateStream& stream) {
+  constexpr std::uint32_t kEntrys = UINT32_MAX;
+  constexpr std::uint32_t kWhole = UINT32_MAX - 1;
+  const std::vector<world::Schedule>& named = town_.world.schedules;
+  const world::Schedule* own = own_schedules_.empty() ? nullptr : own_schedules_[npc].get();
+  std::uint32_t number = own == nullptr ? kEntrys : kWhole;
+  if (!std::less()(own, named.data()) && std::less()(own, named.data() + named.size())) {
+    number = own - named.data();
+  }
+  stream.carry(number);
+  if (number == kEntrys) return;
+  if (!stream.reading()) {
+    // Writing changes nothing.
+    if (number == kWhole) carry_schedule(town_.world, const_cast<world::Schedule&>(*own), stream);
+    return;
+  }
+  own_schedules_.resize(turns_.size());
+  if (number == kWhole) {
+    auto read = std::make_shared<world::Schedule>();
+    carry_schedule(town_.world, *read, stream);
+    own_schedules_[npc] = std::move(read);
+  } else {
+    stream.require(number < named.size(), "a schedule");
+    own_schedules_[npc] = {std::shared_ptr<const world::Schedule>(), &named[number]};
+  }
+  const std::vector<world::Row>& rows = own_schedules_[npc]->rows;
+  stream.require(town_.roster.home(npc) != world::kNoPlace ||
+                     std::ranges::find(rows, world::kHome, &world::Row::go) == rows.end(),
+                 "a schedule that goes home");
+}
+
+void Agenda::carry_state(NpcId npc, StateStream& stream) {
+  carry_own_schedule(npc, stream);
+  stream.carry(turns_[npc]);
+  alarms_.carry_state(npc, stream);
+  if (!stream.reading() || stream.drift().ground) return;
+  // Nudges of the clock can take it some way from the current turn, but not years.
+  constexpr std::int64_t kWeeksMax = 100;
+  const std::int64_t leeway = kWeeksMax * schedule_of(npc).timetable.turns_per_week();
+  const std::int64_t current = current_turn(npc);
+  stream.require(turns_[npc] >= current - leeway && turns_[npc] <= current + leeway, "a row");
 }
 
 }  // namespace townsfolk::sim

@@ -40,8 +40,9 @@ class Agenda {
   void start(NpcId npc, std::shared_ptr<const world::Schedule> own = nullptr);
   void remove(NpcId npc);
 
-  void carry_state(NpcId npc, StateStream& out);
-  void carry_shared_state(StateStream& out);
+  // The shared state is read first.
+  void carry_shared_state(StateStream& stream);
+  void carry_state(NpcId npc, StateStream& stream);
 
  private:
   proto::Tick next_row_tick(NpcId npc) const;
@@ -49,6 +50,7 @@ class Agenda {
   void take_turn(NpcId npc, std::int64_t turn, std::vector<Change>& changes);
   std::int64_t current_turn(NpcId npc) const;
   void judge_departures(std::vector<Change>& changes);
+  void carry_own_schedule(NpcId npc, StateStream& stream);
 
   const Town& town_;
   const Seats& seats_;

@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "cognition/common/state_stream.h"
 #include "proto/ids.h"
 #include "server/nav/crowd/huge_pages.h"
 
@@ -28,6 +29,12 @@ class Alarms {
 
   // Turns off the alarms that are due, and lists their NPCs in order.
   void take_due(proto::Tick now, std::vector<proto::NpcId>& woken);
+
+  void clear() { std::ranges::fill(due_, kOff); }
+  void carry_state(proto::NpcId npc, StateStream& stream) {
+    const proto::Tick tick = stream.pass(due_[npc]);
+    if (stream.reading()) set(npc, tick);
+  }
 
  private:
   static constexpr std::uint32_t kBlockNpcs = 32;

@@ -1,5 +1,9 @@
 #include "server/sim/carry.h"
 
+#include <algorithm>
+
+#include "cognition/behaviour/soundness.h"
+
 namespace townsfolk::sim {
 namespace {
 
@@ -24,6 +28,10 @@ void carry_place_or_none(const world::World& world, PlaceId& place, StateStream&
 void carry_slot(const Town& town, NpcId& npc, StateStream& stream) {
   stream.carry(npc);
   stream.require(town.roster.is_living(npc), "an NPC");
+}
+
+void carry_any_slot(const Town& town, NpcId& npc, StateStream& stream) {
+  stream.carry_below(npc, town.roster.slot_count(), "an NPC");
 }
 
 void carry_tick(proto::Tick& tick, StateStream& stream) {
@@ -64,7 +72,7 @@ void carry_invocation(const world::World& world, behaviour::Invocation& invocati
   carry_tree(world, invocation.tree, stream);
   stream.carry(invocation.frame);
   if (stream.drift().trees) invocation.frame.clear();
-  stream.require(invocation.frame.size() <= world.program.state_bytes(invocation.tree),
+  stream.require(!stream.reading() || behaviour::is_sound(world.program, invocation),
                  "the parameters of a template");
 }
 
@@ -78,6 +86,24 @@ void carry_tree_state(const world::World& world, behaviour::TreeId tree, std::by
   }
   stream.require(stream.pass_count(bytes) == bytes, "the size of a running tree");
   stream.carry_bytes({state, bytes});
+  stream.require(!stream.reading() || behaviour::is_sound_state(world.program, tree, state),
+                 "a running tree");
+}
+
+void carry_attributes(const Town& town, std::byte* attributes, StateStream& stream) {
+  const behaviour::Program& program = town.world.program;
+  if (!stream.drift().trees) {
+    stream.carry_bytes({attributes, program.initial_attributes().size()});
+    stream.require(!stream.reading() || behaviour::are_sound_attributes(program, attributes),
+                   "an attribute");
+    return;
+  }
+  const Town::SavedAttributes& saved = town.saved_attributes.value();
+  std::vector<std::byte> bytes(saved.layout.initial_attributes().size());
+  stream.carry_bytes(bytes);
+  stream.require(behaviour::are_sound_attributes(saved.layout, bytes.data()), "an attribute");
+  std::ranges::copy(program.initial_attributes(), attributes);
+  saved.transfer.copy(bytes.data(), attributes);
 }
 
 }  // namespace townsfolk::sim

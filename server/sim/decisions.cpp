@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "server/sim/carry.h"
+
 namespace townsfolk::sim {
 namespace {
 
@@ -61,6 +63,16 @@ std::vector<Decision> Decisions::of(world::NpcId npc) const {
   std::vector<Decision> made(recent_[npc].begin(), recent_[npc].end());
   std::erase_if(made, [](const Decision& each) { return each.kind == Decision::Kind::kNone; });
   return made;
+}
+
+void Decisions::carry_state(const world::World& world, world::NpcId npc, StateStream& stream) {
+  for (Decision& made : recent_[npc]) {
+    stream.carry_within(made.kind, Decision::Kind::kNone, Decision::Kind::kShowEnded, "a decision");
+    if (made.kind == Decision::Kind::kNone) continue;
+    stream.carry(made.second);
+    carry_place(world, made.place, stream);
+    carry_tree(world, made.activity, stream);
+  }
 }
 
 }  // namespace townsfolk::sim

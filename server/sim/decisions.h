@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cognition/common/state_stream.h"
 #include "server/world/world.h"
 
 namespace townsfolk::sim {
@@ -45,6 +46,8 @@ class Decisions {
   void clear(world::NpcId npc) { recent_[npc] = {}; }
   // Oldest first.
   std::vector<Decision> of(world::NpcId npc) const;
+  // For saves, and not for the hash.
+  void carry_state(const world::World& world, world::NpcId npc, StateStream& stream);
 
  private:
   std::vector<std::array<Decision, 6>> recent_;

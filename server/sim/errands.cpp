@@ -10,7 +10,7 @@ namespace townsfolk::sim {
 using Kind = Happening::Kind;
 
 Errands::Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& shows,
-                 Nearby& nearby, const Errands* previous)
+                 Nearby& nearby)
     : town_(town),
       agenda_(agenda),
       seats_(seats),
@@ -18,18 +18,7 @@ Errands::Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& 
       shows_(shows),
       nearby_(nearby),
       steps_(town.roster.slot_count(), Step::kBetween),
-      arrived_(town.roster.slot_count()) {
-  std::vector<NpcId> npcs = town.roster.living();
-  const auto newcomers = std::stable_partition(npcs.begin(), npcs.end(), [&](NpcId npc) {
-    return town.roster.former_slot(npc).has_value();
-  });
-  // Those who are at their places claim first, so that nobody takes a seat from under them.
-  std::stable_partition(npcs.begin(), newcomers, [&](NpcId npc) {
-    return previous->arrived_[*town.roster.former_slot(npc)];
-  });
-  find_room({npcs.begin(), newcomers}, Travel::kOnFoot);
-  find_room({newcomers, npcs.end()}, Travel::kAtOnce);
-}
+      arrived_(town.roster.slot_count()) {}
 
 void Errands::add(NpcId npc, bool in_place) {
   agenda_.start(npc);
@@ -314,13 +303,6 @@ void Errands::attend(const Shows::Invitation& invitation) {
 void Errands::return_to_row(NpcId npc) {
   drop(npc, agenda_.row(npc));
   set_out(npc, Travel::kOnFoot);
-}
-
-void Errands::carry_state(NpcId npc, StateStream& out) {
-  out.put(steps_[npc], bool{arrived_[npc]});
-  if (!is_borrowed(npc)) return;
-  const Detour& detour = detours_.at(npc);
-  out.put(detour.borrower, detour.place, detour.activity ? detour.activity->tree + 1 : 0);
 }
 
 std::string Errands::status(NpcId npc) const {

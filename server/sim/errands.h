@@ -22,9 +22,14 @@ namespace townsfolk::sim {
 // frees the slot.
 class Errands {
  public:
-  // Puts everyone at the place of their row, but those who lived in a previous town walk there.
-  Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& shows, Nearby& nearby,
-          const Errands* previous);
+  Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& shows, Nearby& nearby);
+  // Puts everyone at the place of their row.
+  void start() { find_room(town_.roster.living(), Travel::kAtOnce); }
+  // In its place, after a reload: those who lived in the previous town walk there.
+  void inherit(const Errands& previous, const Succession& succession);
+  // And once the faculties have started: those whose place and template are unchanged go on from
+  // where they were, as do spectators. Gives their number.
+  std::uint32_t resume(const Errands& previous, const Succession& succession);
 
   void begin_rows(std::span<const Agenda::Change> changes);
   // After the calendar has jumped: spectators, and those with a new row, are put at their places.
@@ -81,8 +86,9 @@ class Errands {
 
   // What it is about, in words.
   std::string status(NpcId npc) const;
-  void carry_state(NpcId npc, StateStream& out);
-  void carry_shared_state(StateStream& out);
+  // The shared state is read first, and an NPC's station before its errand.
+  void carry_shared_state(StateStream& stream);
+  void carry_state(NpcId npc, StateStream& stream);
 
  private:
   enum class Step : std::uint8_t {
@@ -113,6 +119,10 @@ class Errands {
   void start_row(NpcId npc, std::int32_t late_s);
   void end_activity(NpcId npc, behaviour::TreeId activity);
   void start_activity(NpcId npc, const behaviour::Invocation& activity, std::int32_t late_s);
+
+  // errands_reload.cpp
+  const behaviour::Invocation* running_activity(NpcId npc) const;
+  bool resume_activity(NpcId npc, const Errands& previous, const behaviour::TreeTransfer& transfer);
 
   // errands_stranded.cpp
   bool may_reach(NpcId npc, PlaceId place) const;

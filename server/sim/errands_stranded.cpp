@@ -39,9 +39,4 @@ void Errands::help_stranded() {
   }
 }
 
-void Errands::carry_shared_state(StateStream& out) {
-  out.put(retry_wanted_, std::uint64_t{to_help_.size()});
-  for (const NpcId npc : to_help_) out.put(npc);
-}
-
 }  // namespace townsfolk::sim

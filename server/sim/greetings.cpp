@@ -1,5 +1,6 @@
 #include "server/sim/greetings.h"
 
+#include "server/sim/carry.h"
 #include "server/sim/line_of_sight.h"
 
 namespace townsfolk::sim {
@@ -95,13 +96,27 @@ void Greetings::advance() {
   }
 }
 
-void Greetings::carry_shared_state(StateStream& out) {
-  for (const auto& [npc, greeting] : running_) {
-    out.put(npc, greeting.avatar, greeting.wake_tick, greeting.last_tick, greeting.facing_before.x,
-            greeting.facing_before.y);
-    out.put_bytes(greeting.state);
+void Greetings::carry_shared_state(StateStream& stream) {
+  const behaviour::TreeId tree = town_.world.greeting.activity.tree;
+  carry_entries(running_, stream, [&](NpcId& npc, Greeting& greeting) {
+    carry_any_slot(town_, npc, stream);
+    stream.carry(greeting.avatar, greeting.wake_tick, greeting.last_tick);
+    stream.require(town_.publisher.has_aside(npc) && greeting.avatar != proto::kNoAvatar,
+                   "a greeting");
+    stream.carry_finite(greeting.position_before, greeting.facing_before);
+    greeting.state.resize(town_.world.program.state_bytes(tree));
+    carry_tree_state(town_.world, tree, greeting.state.data(), stream);
+  });
+  stream.carry(observers_, cooldowns_);
+  if (!stream.reading()) return;
+  for (const auto& [until, pair] : cooldowns_) greeted_.insert(pair);
+  constexpr auto kAvatar = Nearby::Owner::Kind::kAvatar;
+  stream.require(nearby_.count(kAvatar) == observers_.size(), "the number of players");
+  for (const auto& [avatar, observer] : observers_) {
+    stream.require(
+        town_.avatars.contains(avatar) && nearby_.belongs_to(observer, {kAvatar, avatar}),
+        "a player");
   }
-  for (const auto& [until, pair] : cooldowns_) out.put(until, pair.first, pair.second);
 }
 
 }  // namespace townsfolk::sim

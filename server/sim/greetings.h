@@ -34,7 +34,7 @@ class Greetings {
   void advance();
 
   std::uint64_t total() const { return total_; }
-  void carry_shared_state(StateStream& out);
+  void carry_shared_state(StateStream& stream);
 
  private:
   struct Greeting {

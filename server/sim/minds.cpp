@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cognition/behaviour/attribute_transfer.h"
+#include "server/sim/carry.h"
 
 namespace townsfolk::sim {
 
@@ -41,6 +42,7 @@ Minds::Minds(Town& town, Shows& shows, const Faculties& faculties, int threads, 
 
 void Minds::add(NpcId npc) {
   std::ranges::copy(town_.world.program.initial_attributes(), attributes_of(npc));
+  commons_.walks[npc] = behaviour::Status::kSuccess;
 }
 
 void Minds::inherit_attributes(const Minds& previous) {
@@ -61,6 +63,27 @@ void Minds::inherit_attributes(const Minds& previous) {
     held.assign(initial.begin(), initial.end());
     transfer.copy(bytes.data(), held.data());
   }
+}
+
+bool Minds::inherit_tree(NpcId npc, const Minds& previous, NpcId former,
+                         const behaviour::TreeTransfer& transfer) {
+  if (trees_[npc] == kNoTree || previous.trees_[former] == kNoTree) {
+    return trees_[npc] == previous.trees_[former];
+  }
+  // The slot that it claimed may be gone.
+  if (previous.commons_.claims[former] != Claim::kNone) return false;
+  const auto state = transfer.translate(previous.trees_[former], previous.state_of(former));
+  if (!state) return false;
+  std::ranges::copy(*state, instance(npc).state);
+  awaited_signals_[npc] = previous.awaited_signals_[former];
+  commons_.walks[npc] = previous.commons_.walks[former];
+  alarms_.set(npc, previous.alarms_.due(former));
+  return true;
+}
+
+void Minds::forget_neighbours() {
+  commons_.npcs.forget();
+  commons_.players.forget();
 }
 
 const std::byte* Minds::shelved_state(NpcId npc) const {
@@ -91,11 +114,15 @@ void Minds::apply_own_effects() {
   for (const Effect& effect : std::exchange(own_effects_, {})) apply(effect);
 }
 
+void Minds::make_room_for_tree(NpcId npc) {
+  if (shelved_state(npc) == nullptr) {
+    unshelved_states_[npc].resize(town_.world.program.state_bytes(trees_[npc]));
+  }
+}
+
 void Minds::start(NpcId npc, const behaviour::Invocation& activity) {
   trees_[npc] = activity.tree;
-  if (shelved_state(npc) == nullptr) {
-    unshelved_states_[npc].resize(town_.world.program.state_bytes(activity.tree));
-  }
+  make_room_for_tree(npc);
   town_.world.program.start(activity, instance(npc).state);
   alarms_.set(npc, town_.tick);
 }
@@ -219,22 +246,41 @@ std::vector<std::uint32_t> Minds::running_nodes(NpcId npc) const {
   return behaviour::running_nodes(town_.world.program, trees_[npc], state_of(npc));
 }
 
-void Minds::carry_state(NpcId npc, StateStream& out) {
-  out.put(trees_[npc], awaited_signals_[npc], commons_.walks[npc], commons_.claims[npc],
-          alarms_.due(npc));
-  out.put_bytes(std::span(attributes_).subspan(npc * attribute_bytes_, attribute_bytes_));
-  if (trees_[npc] == kNoTree) return;
-  out.put_bytes({state_of(npc), town_.world.program.state_bytes(trees_[npc])});
+void Minds::carry_shared_state(StateStream& stream) {
+  if (stream.reading()) {
+    std::ranges::fill(trees_, kNoTree);
+    unshelved_states_.clear();
+    alarms_.clear();
+  }
+  carry_entries(posted_, stream, [&](NpcId& npc, std::vector<Effect::Emit>& inbox) {
+    carry_slot(town_, npc, stream);
+    inbox.resize(stream.pass_count(inbox.size()));
+    for (Effect::Emit& letter : inbox) {
+      carry_symbol(town_.world, letter.event, stream);
+      stream.carry_finite(letter.value);
+    }
+  });
+  carry_entries(commons_.attributes, stream, [&](behaviour::Symbol& owner, auto& bytes) {
+    carry_symbol(town_.world, owner, stream);
+    bytes.resize(attribute_bytes_);
+    carry_attributes(town_, bytes.data(), stream);
+  });
 }
 
-void Minds::carry_shared_state(StateStream& out) {
-  for (const auto& [npc, inbox] : posted_) {
-    for (const Effect::Emit& letter : inbox) out.put(npc, letter.event, letter.value);
+void Minds::carry_state(NpcId npc, StateStream& stream) {
+  using behaviour::Status;
+  stream.carry_within(commons_.walks[npc], Status::kSuccess, Status::kRunning, "a walk's end");
+  stream.carry_within(commons_.claims[npc], Claim::kNone, Claim::kRefused, "a claim");
+  carry_attributes(town_, attributes_of(npc), stream);
+  if (!stream.pass(trees_[npc] != kNoTree)) {
+    if (stream.reading()) awaited_signals_[npc] = 0;
+    return;
   }
-  for (const auto& [owner, bytes] : commons_.attributes) {
-    out.put(owner);
-    out.put_bytes(bytes);
-  }
+  carry_tree(town_.world, trees_[npc], stream);
+  if (stream.reading()) make_room_for_tree(npc);
+  carry_tree_state(town_.world, trees_[npc], instance(npc).state, stream);
+  stream.carry(awaited_signals_[npc]);
+  alarms_.carry_state(npc, stream);
 }
 
 }  // namespace townsfolk::sim

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cognition/behaviour/runner.h"
+#include "cognition/behaviour/tree_transfer.h"
 #include "server/sim/actions.h"
 #include "server/sim/alarms.h"
 #include "server/sim/chunks.h"
@@ -28,6 +29,10 @@ class Minds {
 
   // After a reload: takes over each attribute that still has its name and its kind.
   void inherit_attributes(const Minds& previous);
+  // For one who has just started the very tree that it was running: goes on from where that was.
+  // False, with nothing changed, if it cannot.
+  bool inherit_tree(NpcId npc, const Minds& previous, NpcId former,
+                    const behaviour::TreeTransfer& transfer);
 
   // One who is spawned has the attributes of birth.
   void add(NpcId npc);
@@ -48,6 +53,8 @@ class Minds {
   void rouse(NpcId npc);
   // Ticks every tree that is due.
   void think();
+  // Before commands between two ticks, so that trees see the town as it is then.
+  void forget_neighbours();
 
   // A greeting is a second tree, whose bytes the caller keeps.
   behaviour::Outcome tick_greeting(NpcId npc, proto::AvatarId avatar, std::span<std::byte> state);
@@ -56,8 +63,9 @@ class Minds {
   std::vector<std::uint32_t> running_nodes(NpcId npc) const;
   std::uint64_t tick_count() const { return tick_count_; }
   std::uint64_t fault_count() const { return fault_count_; }
-  void carry_state(NpcId npc, StateStream& out);
-  void carry_shared_state(StateStream& out);
+  // The shared state is read first.
+  void carry_shared_state(StateStream& stream);
+  void carry_state(NpcId npc, StateStream& stream);
 
  private:
   static constexpr behaviour::TreeId kNoTree = UINT16_MAX;
@@ -86,6 +94,7 @@ class Minds {
   behaviour::TreeId tree_of(NpcId npc, proto::AvatarId greeted) const;
   void report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Outcome& outcome);
   void apply_own_effects();
+  void make_room_for_tree(NpcId npc);
 
   // minds_effects.cpp
   void apply(const Effect& effect);

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "server/sim/carry.h"
+
 namespace townsfolk::sim {
 namespace {
 
@@ -35,7 +37,8 @@ std::uint32_t Nearby::add(Owner owner, glm::vec3 position, float range_m) {
   }
   const std::uint32_t observer = free_observers_.back();
   free_observers_.pop_back();
-  observers_[observer] = {.owner = owner, .range_m = range_m};
+  observers_[observer].owner = owner;
+  observers_[observer].view.range_m = range_m;
   move(observer, position);
   return observer;
 }
@@ -43,13 +46,27 @@ std::uint32_t Nearby::add(Owner owner, glm::vec3 position, float range_m) {
 void Nearby::move(std::uint32_t observer, glm::vec3 position) {
   const float x = std::clamp(position.x, bounds_.min_x, bounds_.max_x);
   const float z = std::clamp(position.z, bounds_.min_z, bounds_.max_z);
-  observers_[observer].position = {x, z};
-  require_accepted(lists_.set_observer(observer, x, z, observers_[observer].range_m));
+  observers_[observer].view.position = {x, z};
+  set_observer(observer, observers_[observer].view);
+}
+
+void Nearby::set_observer(std::uint32_t observer, const View& view) {
+  require_accepted(lists_.set_observer(observer, view.position.x, view.position.y, view.range_m));
+}
+
+void Nearby::set_entity(std::uint32_t entity, glm::vec2 position) {
+  position_of_[entity] = position;
+  require_accepted(lists_.set_entity(entity, position.x, position.y));
+}
+
+void Nearby::cover(const View& view) {
+  covered_.mark(view.position.x, view.position.y, view.range_m + kCoverageMarginM);
 }
 
 void Nearby::remove(std::uint32_t observer) {
   lists_.remove_observer(observer);
-  observers_[observer] = {};
+  const std::optional<View> stepped = observers_[observer].stepped;
+  observers_[observer] = {.stepped = stepped, .removed = stepped.has_value()};
   free_observers_.push_back(observer);
 }
 
@@ -65,6 +82,7 @@ std::uint32_t Nearby::list(NpcId npc) {
   if (free_entities_.empty()) {
     free_entities_.push_back(npc_of_.size());
     npc_of_.emplace_back();
+    position_of_.emplace_back();
   }
   const std::uint32_t entity = free_entities_.back();
   free_entities_.pop_back();
@@ -91,8 +109,7 @@ void Nearby::update(std::span<const NpcId> npcs) {
       forget(seen.npc);
       return;
     }
-    const std::uint32_t entity = listed_[seen.npc] ? seen.entity : list(seen.npc);
-    require_accepted(lists_.set_entity(entity, seen.position.x, seen.position.y));
+    set_entity(listed_[seen.npc] ? seen.entity : list(seen.npc), seen.position);
   });
 }
 
@@ -113,9 +130,11 @@ void Nearby::sweep() {
 std::span<const aoi::Event> Nearby::step(std::span<const NpcId> moved) {
   if (!covered_.empty() || free_observers_.size() < observers_.size()) {
     covered_.clear();
-    for (const auto& [owner, position, range_m] : observers_) {
-      if (owner.kind == Owner::Kind::kNobody) continue;
-      covered_.mark(position.x, position.y, range_m + kCoverageMarginM);
+    for (Observer& observer : observers_) {
+      observer.stepped.reset();
+      observer.removed = false;
+      if (observer.owner.kind != Owner::Kind::kNobody)
+        cover(observer.stepped.emplace(observer.view));
     }
   }
   if (!covered_.empty() || listed_npcs_ > 0) {
@@ -137,6 +156,89 @@ void Nearby::name_entities(std::span<const aoi::Event> events) {
   });
   free_entities_.insert(free_entities_.end(), leaving_entities_.begin(), leaving_entities_.end());
   leaving_entities_.clear();
+}
+
+bool Nearby::belongs_to(std::uint32_t observer, Owner owner) const {
+  return observer < observers_.size() && observers_[observer].owner == owner;
+}
+
+std::size_t Nearby::count(Owner::Kind kind) const {
+  return std::ranges::count(observers_, kind, [](const Observer& each) { return each.owner.kind; });
+}
+
+void Nearby::carry_observers(StateStream& stream) {
+  const auto carry_view = [&](View& view) {
+    stream.carry_finite(view.position);
+    stream.carry_within(view.range_m, 0, aoi::kMaxRangeM, "the range of an observer");
+    if (stream.drift().ground) view.position = {bounds_.min_x, bounds_.min_z};
+    stream.require(bounds_.contains(view.position.x, view.position.y), "an observer's position");
+  };
+  const std::size_t observers = stream.pass_count(observers_.size());
+  stream.require(observers <= aoi::kMaxObservers, "the number of observers");
+  observers_.resize(observers);
+  for (Observer& observer : observers_) {
+    stream.carry_within(observer.owner.kind, Owner::Kind::kNobody, Owner::Kind::kAvatar,
+                        "an owner");
+    stream.carry(observer.owner.id, observer.removed);
+    if (observer.owner.kind != Owner::Kind::kNobody) carry_view(observer.view);
+    if (!stream.pass(observer.stepped.has_value())) continue;
+    carry_view(stream.reading() ? observer.stepped.emplace() : *observer.stepped);
+  }
+  stream.carry(free_observers_);
+  if (!stream.reading()) return;
+  std::vector<bool> free(observers);
+  for (const std::uint32_t observer : free_observers_) {
+    stream.require(belongs_to(observer, {}) && !free[observer], "a free observer");
+    free[observer] = true;
+  }
+  stream.require(count(Owner::Kind::kNobody) == free_observers_.size(), "a free observer");
+}
+
+// They go by NPC, since the number of an entity means nothing. Gives those who are leaving.
+std::vector<NpcId> Nearby::carry_entities(StateStream& stream) {
+  std::vector<NpcId> leaving;
+  leaving.reserve(leaving_entities_.size());
+  for (const std::uint32_t entity : leaving_entities_) leaving.push_back(npc_of_[entity]);
+  std::ranges::sort(leaving);
+  std::vector<NpcId> staying;
+  for (NpcId npc = 0; npc < listed_.size() && staying.size() < listed_npcs_; ++npc) {
+    if (listed_[npc]) staying.push_back(npc);
+  }
+  for (std::vector<NpcId>* npcs : {&staying, &leaving}) {
+    stream.carry(*npcs);
+    for (const NpcId npc : *npcs) {
+      stream.require(npc < listed_.size() && !listed_[npc], "an NPC in the sentinel lists");
+      const glm::vec2 at =
+          stream.pass(stream.reading() ? glm::vec2() : position_of_[entity_of_[npc]]);
+      if (!stream.reading() || stream.drift().ground) continue;
+      stream.require(
+          bounds_.contains(at.x, at.y) && (npcs == &leaving || town_.roster.is_living(npc)),
+          "an NPC in the sentinel lists");
+      set_entity(list(npc), at);
+    }
+  }
+  return leaving;
+}
+
+void Nearby::carry_shared_state(StateStream& stream) {
+  stream.carry_below(next_swept_, std::max<std::size_t>(listed_.size(), 1), "the sweep for NPCs");
+  stream.carry_within(unswept_npcs_, 0, listed_.size(), "the sweep for NPCs");
+  carry_observers(stream);
+  const std::vector<NpcId> leaving = carry_entities(stream);
+  if (!stream.reading()) return;
+
+  for (std::uint32_t index = 0; index < observers_.size(); ++index) {
+    if (!observers_[index].stepped) continue;
+    set_observer(index, *observers_[index].stepped);
+    cover(*observers_[index].stepped);
+  }
+  lists_.step();
+  for (const NpcId npc : leaving) forget(npc);
+  for (std::uint32_t index = 0; index < observers_.size(); ++index) {
+    const Observer& observer = observers_[index];
+    if (observer.removed) lists_.remove_observer(index);
+    if (observer.owner.kind != Owner::Kind::kNobody) set_observer(index, observer.view);
+  }
 }
 
 }  // namespace townsfolk::sim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,8 @@ class Nearby {
     enum class Kind : std::uint8_t { kNobody, kStage, kAvatar };
     Kind kind = Kind::kNobody;
     std::uint32_t id = 0;
+
+    bool operator==(const Owner&) const = default;
   };
 
   explicit Nearby(const Town& town);
@@ -35,11 +38,24 @@ class Nearby {
   std::uint64_t enters() const { return enters_; }
   std::uint64_t leaves() const { return leaves_; }
 
+  // For checking what was read. Any number may be asked about.
+  bool belongs_to(std::uint32_t observer, Owner owner) const;
+  std::size_t count(Owner::Kind kind) const;
+  // The lists are sorted afresh from where everyone was at the last step, which is all that their
+  // events depend on.
+  void carry_shared_state(StateStream& stream);
+
  private:
-  struct Observer {
-    Owner owner;
+  struct View {
     glm::vec2 position{};
     float range_m = 0;
+  };
+  struct Observer {
+    Owner owner;
+    View view;
+    // As of the last step, and whether that one has been removed since.
+    std::optional<View> stepped;
+    bool removed = false;
   };
 
   struct Sighting {
@@ -52,6 +68,11 @@ class Nearby {
   std::uint32_t list(NpcId npc);
   void sweep();
   void name_entities(std::span<const aoi::Event> events);
+  void set_observer(std::uint32_t observer, const View& view);
+  void set_entity(std::uint32_t entity, glm::vec2 position);
+  void cover(const View& view);
+  void carry_observers(StateStream& stream);
+  std::vector<NpcId> carry_entities(StateStream& stream);
 
   const Town& town_;
   aoi::Bounds bounds_;
@@ -63,6 +84,7 @@ class Nearby {
   std::vector<bool> listed_;
   std::vector<std::uint32_t> entity_of_;
   std::vector<NpcId> npc_of_;
+  std::vector<glm::vec2> position_of_;  // By entity, as of the last step.
   std::vector<std::uint32_t> free_entities_;
   std::vector<std::uint32_t> leaving_entities_;  // Free once their leaves have been reported.
   std::uint32_t listed_npcs_ = 0;

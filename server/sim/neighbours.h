@@ -33,6 +33,9 @@ class Neighbours {
     }
   }
 
+  // Things have changed since the tick's first question.
+  void forget() { built_at_ = -1; }
+
  private:
   struct Body {
     glm::vec3 position;

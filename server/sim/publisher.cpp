@@ -1,7 +1,10 @@
 #include "server/sim/publisher.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "server/sim/carry.h"
 
 namespace townsfolk::sim {
 
@@ -170,8 +173,48 @@ proto::Changes Publisher::finish_tick(proto::Tick tick, std::span<const NpcId> m
   return std::exchange(pending_, {});
 }
 
-void Publisher::carry_state(NpcId npc, StateStream& out) {
-  out.put(indoors(npc), doings_[npc].activity, doings_[npc].animation, doings_[npc].activity_start);
+void Publisher::show_everyone() {
+  pending_.place_events.clear();
+  for (const NpcId npc : roster_.living()) {
+    flags_[npc] &= ~kKnownOutdoors;
+    if (!indoors(npc)) touch(npc);
+  }
+}
+
+void Publisher::carry_doing(proto::Doing& carried, StateStream& stream) const {
+  carry_activity(world_, carried.activity, stream);
+  carry_animation(world_, carried.animation, stream);
+  carry_tick(carried.activity_start, stream);
+  stream.carry_below(carried.feeling.emotion, world_.emotions.size(), "an emotion");
+  stream.carry_below(carried.feeling.expression, world_.expressions.size(), "an expression");
+  stream.carry(carried.feeling.intensity);
+}
+
+void Publisher::carry_shared_state(StateStream& stream) {
+  carry_entries(asides_, stream, [&](NpcId& npc, proto::Doing& aside) {
+    stream.carry_below(npc, flags_.size(), "an NPC");
+    carry_doing(aside, stream);
+  });
+  if (!stream.reading()) return;
+  std::ranges::fill(flags_, kIndoors);
+  for (const auto& [npc, aside] : asides_) flags_[npc] |= kAside;
+  std::ranges::fill(npcs_by_activity_, 0);
+  indoors_count_ = 0;
+  touched_.clear();
+  pending_ = {};
+}
+
+void Publisher::carry_state(NpcId npc, StateStream& stream) {
+  const bool is_indoors = stream.pass(indoors(npc));
+  carry_doing(doings_[npc], stream);
+  if (!stream.reading()) return;
+  ++npcs_by_activity_[doings_[npc].activity];
+  if (is_indoors) {
+    ++indoors_count_;
+  } else {
+    flags_[npc] &= ~kIndoors;
+  }
+  stream.require(is_indoors == (crowd_.state(npc) == nav::MoveState::kAbsent), "being indoors");
 }
 
 }  // namespace townsfolk::sim

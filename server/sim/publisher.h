@@ -37,6 +37,9 @@ class Publisher {
   void announce(proto::NpcEvent event);
 
   bool indoors(proto::NpcId npc) const { return (flags_[npc] & kIndoors) != 0; }
+  bool has_aside(proto::NpcId npc) const { return (flags_[npc] & kAside) != 0; }
+  // Under any aside.
+  const proto::Doing& doing(proto::NpcId npc) const { return doings_[npc]; }
   const proto::Anchor& anchor(proto::NpcId npc) const { return anchors_[npc]; }
   const proto::Doing& shown(proto::NpcId npc) const;
   std::span<const std::uint32_t> npcs_by_activity() const { return npcs_by_activity_; }
@@ -45,7 +48,12 @@ class Publisher {
   // `moved` is in order, and holds only NPCs who were out of doors when the crowd stepped.
   proto::Changes finish_tick(proto::Tick tick, std::span<const proto::NpcId> moved);
 
-  void carry_state(proto::NpcId npc, StateStream& out);
+  // Readers are taken to know of nobody, and of no event.
+  void show_everyone();
+
+  // Anchors are not state: after reading, nobody has been shown. The shared state is read first.
+  void carry_shared_state(StateStream& stream);
+  void carry_state(proto::NpcId npc, StateStream& stream);
 
  private:
   enum Flag : std::uint8_t {
@@ -58,6 +66,7 @@ class Publisher {
   };
 
   void touch(proto::NpcId npc);
+  void carry_doing(proto::Doing& carried, StateStream& stream) const;
   proto::Anchor present_anchor(proto::NpcId npc, proto::Tick tick) const;
   void publish_touched(proto::NpcId npc, proto::Tick tick);
   void renew_stale_anchors(proto::Tick tick, std::span<const proto::NpcId> moved,

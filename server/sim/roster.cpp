@@ -104,13 +104,15 @@ NpcId Roster::add(std::uint32_t entry, std::string name) {
   return seat({.id = *issue_id(), .entry = entry, .name = std::move(name)});
 }
 
+PlaceId Roster::home_of(const Spawned& newcomer) const {
+  const auto homes = world_.people[newcomer.entry].home;
+  if (!homes) return world::kNoPlace;
+  const std::vector<PlaceId>& places = world_.destinations[*homes].places;
+  return places[Random(world_.seed, newcomer.id, purpose("homes")).below(places.size())];
+}
+
 NpcId Roster::seat(Spawned newcomer) {
-  newcomer.home = world::kNoPlace;
-  if (const auto homes = world_.people[newcomer.entry].home) {
-    const std::vector<PlaceId>& places = world_.destinations[*homes].places;
-    Random random(world_.seed, newcomer.id, purpose("homes"));
-    newcomer.home = places[random.below(places.size())];
-  }
+  newcomer.home = home_of(newcomer);
   const NpcId npc = free_.front();
   free_.pop_front();
   slots_[newcomer.id] = npc;
@@ -133,13 +135,42 @@ void Roster::end_tick() {
   freed_.clear();
 }
 
-void Roster::carry_shared_state(StateStream& out) {
-  out.put(living_count_, next_id_);
-  for (NpcId npc = file_slots_; npc < slot_count(); ++npc) {
-    if (!living_[npc]) continue;
-    out.put(npc, spawned(npc).id, spawned(npc).entry);
-    out.put_text(spawned(npc).name);
+void Roster::carry_spawned(NpcId npc, StateStream& stream) {
+  Spawned& one = spawned_[npc - file_slots_];
+  stream.carry_within(one.id, proto::kFirstPassingId, next_id_ - 1, "the id of a spawned NPC");
+  stream.carry_below(one.entry, world_.people.size(), "the entry of a spawned NPC");
+  stream.carry(one.name);
+  if (stream.reading()) one.home = home_of(one);
+}
+
+void Roster::carry_shared_state(StateStream& stream) {
+  const std::size_t slots = living_.size();
+  stream.carry_within(next_id_, proto::kFirstPassingId, proto::kNoNpc, "the next id");
+  stream.carry(living_, free_, freed_);
+  stream.require(living_.size() == slots, "the number of NPCs");
+  for (NpcId npc = file_slots_; npc < slots; ++npc) {
+    if (living_[npc]) carry_spawned(npc, stream);
   }
+  if (stream.reading()) index_what_was_read(stream);
+  for (const NpcId npc : freed_) carry_spawned(npc, stream);
+}
+
+void Roster::index_what_was_read(const StateStream& stream) {
+  living_count_ = 0;
+  slots_.clear();
+  for (const NpcId npc : living()) {
+    ++living_count_;
+    stream.require(
+        npc < file_slots_ ? world_.is_living(npc) : slots_.emplace(id_of(npc), npc).second,
+        "an NPC's id");
+  }
+  std::vector<bool> taken = living_;
+  const auto take = [&](NpcId npc) {
+    stream.require(npc >= file_slots_ && npc < taken.size() && !taken[npc], "a spare slot");
+    taken[npc] = true;
+  };
+  std::ranges::for_each(free_, take);
+  std::ranges::for_each(freed_, take);
 }
 
 }  // namespace townsfolk::sim

@@ -53,7 +53,7 @@ class Roster {
   // Lets the slots of those removed in this tick be used again.
   void end_tick();
 
-  void carry_shared_state(StateStream& out);
+  void carry_shared_state(StateStream& stream);
 
  private:
   struct Spawned {
@@ -65,8 +65,11 @@ class Roster {
   };
 
   const Spawned& spawned(world::NpcId npc) const { return spawned_[npc - file_slots_]; }
+  world::PlaceId home_of(const Spawned& newcomer) const;
   world::NpcId seat(Spawned newcomer);
   void inherit(const Roster& previous);
+  void carry_spawned(world::NpcId npc, StateStream& stream);
+  void index_what_was_read(const StateStream& stream);
 
   const world::World& world_;
   std::uint32_t file_slots_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/sim/carry.h"
+
 namespace townsfolk::sim {
 
 using world::DestinationId;
@@ -25,10 +27,12 @@ bool Seats::has_room(PlaceId place) const {
   return occupants_[place] < world_.kind_of(place).capacity;
 }
 
-bool Seats::suits(NpcId npc, DestinationId go) const {
-  if (seats_[npc] == kNoPlace) return false;
-  if (go == kHome) return seats_[npc] == roster_.home(npc);
-  const std::vector<DestinationId>& names = world_.kind_of(seats_[npc]).destinations;
+bool Seats::suits(NpcId npc, DestinationId go) const { return would_suit(npc, go, seats_[npc]); }
+
+bool Seats::would_suit(NpcId npc, DestinationId go, PlaceId place) const {
+  if (place == kNoPlace) return false;
+  if (go == kHome) return place == roster_.home(npc);
+  const std::vector<DestinationId>& names = world_.kind_of(place).destinations;
   return std::ranges::find(names, go) != names.end();
 }
 
@@ -128,9 +132,30 @@ std::vector<NpcId> Seats::serve_queues() {
   return served;
 }
 
-void Seats::carry_state(NpcId npc, StateStream& out) {
-  const auto ticket = tickets_.find(npc);
-  out.put(seats_[npc], ticket == tickets_.end() ? 0 : ticket->second.second);
+void Seats::claim_at(NpcId npc, DestinationId go, PlaceId place) {
+  if (would_suit(npc, go, place) && has_room(place)) seat(npc, place);
+}
+
+void Seats::carry_shared_state(StateStream& stream) {
+  if (stream.reading()) {
+    for (NpcId npc = 0; npc < seats_.size(); ++npc) release(npc);
+  }
+  stream.carry(tickets_issued_, waiting_, freed_);
+  if (!stream.reading()) return;
+  for (const PlaceId place : freed_) stream.require(place < occupants_.size(), "a place");
+  for (const auto& [ticket, npc] : waiting_) {
+    stream.require(roster_.is_living(npc) && ticket.second <= tickets_issued_ &&
+                       tickets_.emplace(npc, ticket).second,
+                   "a place in a queue");
+  }
+}
+
+void Seats::carry_state(NpcId npc, StateStream& stream) {
+  PlaceId place = seats_[npc];
+  carry_place_or_none(world_, place, stream);
+  if (!stream.reading() || place == kNoPlace) return;
+  stream.require(!tickets_.contains(npc), "a seat");
+  seat(npc, place);
 }
 
 }  // namespace townsfolk::sim

@@ -35,7 +35,12 @@ class Seats {
   // Gives the seats freed since the last call to those who have waited longest, and lists them.
   std::vector<world::NpcId> serve_queues();
 
-  void carry_state(world::NpcId npc, StateStream& out);
+  // Takes that very seat, if it would do for the destination and is free. It must have none.
+  void claim_at(world::NpcId npc, world::DestinationId go, world::PlaceId place);
+
+  // The shared state is read first.
+  void carry_shared_state(StateStream& stream);
+  void carry_state(world::NpcId npc, StateStream& stream);
 
  private:
   // A destination and a component of the ground; or kHome and the home.
@@ -43,6 +48,7 @@ class Seats {
   using Ticket = std::pair<Queue, std::uint64_t>;
 
   bool has_room(world::PlaceId place) const;
+  bool would_suit(world::NpcId npc, world::DestinationId go, world::PlaceId place) const;
   void seat(world::NpcId npc, world::PlaceId place);
   void update_indexes(world::PlaceId place);
   std::optional<world::NpcId> longest_waiting(world::PlaceId place) const;

@@ -268,19 +268,35 @@ std::vector<Shows::Invitation> Shows::invite(const std::function<bool(NpcId)>& m
   return invited;
 }
 
-void Shows::carry_state(NpcId npc, StateStream& out) {
-  if (const auto held = held_.find(npc); held != held_.end()) {
-    out.put(held->second.stage, held->second.number);
+void Shows::show_everyone() {
+  for (const auto& [stage, show] : shows_) {
+    const proto::NameId activity = world::activity_id(town_.world.kind_of(stage).event->when);
+    town_.publisher.announce(proto::PlaceEvent{stage, true, show.performer, activity, show.guest});
   }
 }
 
-void Shows::carry_shared_state(StateStream& out) {
-  for (const auto& [stage, npc] : performers_) out.put(stage, npc);
-  for (const auto& [stage, avatar] : guests_) out.put(stage, avatar);
-  for (const auto& [stage, show] : shows_) {
-    out.put(stage, show.opened, show.performer, show.guest, show.answered.size());
-    for (const NpcId npc : show.answered) out.put(npc);
+std::vector<Shows::Invitation> Shows::inherit(const Shows& previous, const Succession& succession,
+                                              const std::function<bool(NpcId)>& may_come) {
+  open_and_close();
+  std::vector<Invitation> invited;
+  for (const auto& [old_stage, old] : previous.shows_) {
+    const auto found = shows_.find(succession.place(old_stage));
+    if (found == shows_.end()) continue;
+    auto& [stage, show] = *found;
+    show.opened = old.opened;
+    for (const NpcId former : old.answered) {
+      if (const std::optional<NpcId> npc = succession.slot(former)) show.answered.insert(*npc);
+    }
+    for (const Slot& held : old.slots) {
+      if (!held.holder || previous.claimed_.contains({old_stage, held.number})) continue;
+      const std::optional<NpcId> npc = succession.slot(*held.holder);
+      const auto slot = std::ranges::find(show.slots, held.number, &Slot::number);
+      if (!npc || slot == show.slots.end() || !may_come(*npc)) continue;
+      hold(*npc, stage, *slot);
+      invited.push_back({*npc, stage, slot->ground});
+    }
   }
+  return invited;
 }
 
 }  // namespace townsfolk::sim

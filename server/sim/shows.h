@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "server/sim/nearby.h"
+#include "server/sim/succession.h"
 #include "server/sim/town.h"
 
 namespace townsfolk::sim {
@@ -52,8 +53,14 @@ class Shows {
   std::vector<std::pair<PlaceId, bool>> within_reach(NpcId npc) const;
   std::uint32_t open_count() const { return shows_.size(); }
   std::uint32_t slots_held() const { return held_.size(); }
-  void carry_state(NpcId npc, StateStream& out);
-  void carry_shared_state(StateStream& out);
+  // Announces each open show to a new reader.
+  void show_everyone();
+
+  // After a reload, once those who perform have taken their places. A show that opens on a stage
+  // of the same name goes on: it gives the slots back to those for whom `may_come` holds.
+  std::vector<Invitation> inherit(const Shows& previous, const Succession& succession,
+                                  const std::function<bool(NpcId)>& may_come);
+  void carry_shared_state(StateStream& stream);
 
   // If set, it gives the chance that an NPC accepts, from the event's own. `performer` may be
   // kNoNpc.
@@ -101,6 +108,10 @@ class Shows {
   void ask(NpcId npc, PlaceId stage, Show& show, std::vector<Invitation>& invited);
   void fill_slots(PlaceId stage, Show& show, const std::function<bool(NpcId)>& may_come,
                   std::vector<Invitation>& invited);
+
+  // shows_saved.cpp
+  void carry_show(PlaceId stage, Show& show, StateStream& stream);
+  void check_what_was_read(const StateStream& stream) const;
 
   Town& town_;
   Nearby& nearby_;

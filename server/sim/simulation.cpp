@@ -1,17 +1,14 @@
 #include "server/sim/simulation.h"
 
-#include <tbb/global_control.h>
 #include <tbb/info.h>
-#include <tbb/task_arena.h>
 
 #include <cmath>
 #include <optional>
 #include <typeinfo>
 
-#include "server/sim/errands.h"
 #include "server/sim/explain.h"
-#include "server/sim/greetings.h"
-#include "server/sim/population.h"
+#include "server/sim/simulation_parts.h"
+#include "server/sim/turnover.h"
 #include "server/sim/unheeded.h"
 
 namespace townsfolk::sim {
@@ -30,186 +27,180 @@ int thread_count(const Options& options) {
 
 }  // namespace
 
-struct Simulation::Parts {
-  Parts(std::shared_ptr<const world::World> rules, Options given, const Parts* previous)
-      : world(std::move(rules)),
-        options(std::move(given)),
-        threads(thread_count(options)),
-        town(*world, options.record_happenings, previous != nullptr ? &previous->town : nullptr),
-        errands(town, agenda, seats, minds, shows, nearby,
-                previous != nullptr ? &previous->errands : nullptr) {
-    if (previous != nullptr) minds.inherit_attributes(previous->minds);
-    for (const auto& [id, avatar] : town.avatars) greetings.place_avatar(avatar);
-    if (threads > tbb::info::default_concurrency()) {
-      thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+Simulation::Parts::Parts(std::shared_ptr<const world::World> rules, Options given,
+                         const Parts* previous, bool to_be_restored)
+    : world(std::move(rules)),
+      options(std::move(given)),
+      threads(thread_count(options)),
+      town(*world, options.record_happenings, previous != nullptr ? &previous->town : nullptr,
+           to_be_restored),
+      watched(aoi::Coverage::create(plan_bounds(town.mesh), kWatchedCellM).value()) {
+  if (threads > tbb::info::default_concurrency()) {
+    thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  }
+  arena.execute([&] {
+    if (previous != nullptr) return inherit(*previous);
+    if (!to_be_restored) errands.start();
+    start_faculties(nullptr);
+  });
+}
+
+void Simulation::Parts::start_faculties(const Parts* previous) {
+  faculties = make_faculties(core);
+  for (const auto& faculty : faculties) {
+    faculty->start(previous != nullptr ? previous->counterpart_of(*faculty) : nullptr);
+  }
+}
+
+void Simulation::Parts::inherit(const Parts& previous) {
+  const Succession succession(previous.town, town);
+  errands.inherit(previous.errands, succession);
+  minds.inherit_attributes(previous.minds);
+  for (const auto& [id, avatar] : town.avatars) greetings.place_avatar(avatar);
+  start_faculties(&previous);
+  turnover = find_turnover(previous.town, town, succession);
+  turnover.undisturbed = errands.resume(previous.errands, succession);
+}
+
+const Faculty* Simulation::Parts::counterpart_of(const Faculty& other) const {
+  for (const auto& faculty : faculties) {
+    const Faculty& own = *faculty;
+    if (typeid(own) == typeid(other)) return &own;
+  }
+  return nullptr;
+}
+
+proto::Changes Simulation::Parts::tick(std::vector<proto::Command> commands) {
+  ++town.tick;
+  town.happenings.clear();
+  town.notes.clear();
+
+  obey_all(commands);
+  end(Phase::kCommands);
+
+  for (const auto& faculty : faculties) faculty->wake();
+  const std::vector<Agenda::Change> new_rows = agenda.advance();
+  end(Phase::kWake);
+
+  errands.begin_rows(new_rows);
+  minds.think();
+  greetings.advance();
+  for (const auto& faculty : faculties) faculty->decide();
+  end(Phase::kDecide);
+
+  const nav::CrowdStep& step = move();
+  for (const auto& faculty : faculties) faculty->move();
+  end(Phase::kMove);
+
+  const std::span<const aoi::Event> events = nearby.step(step.changed);
+  end(Phase::kInterest);
+
+  react(step.arrivals, events);
+  const std::vector<DetourNews> detours = errands.take_detour_news();
+  for (const auto& faculty : faculties) faculty->react({step.changed, events, detours});
+  end(Phase::kReact);
+
+  proto::Changes changes = take_changes(step.changed);
+  changes.commands = std::move(commands);
+  for (const auto& faculty : faculties) faculty->publish(changes);
+  town.roster.end_tick();
+  end(Phase::kChanges);
+  return changes;
+}
+
+void Simulation::Parts::obey_all(const std::vector<proto::Command>& commands) {
+  for (const proto::Command& command : commands) {
+    std::visit([this](const auto& each) { obey(each); }, command);
+  }
+}
+
+proto::Changes Simulation::Parts::take_changes(std::span<const NpcId> moved) {
+  proto::Changes changes = town.publisher.finish_tick(town.tick, moved);
+  changes.time = {town.now().day(), town.now().time_ms() / 1000.0};
+  changes.outcomes = std::exchange(outcomes, {});
+  return changes;
+}
+
+void Simulation::Parts::end(Phase phase) const {
+  if (options.phase_ended) options.phase_ended(phase);
+}
+
+void Simulation::Parts::obey(proto::PlaceAvatar avatar) {
+  proto::PlaceAvatar& known = town.avatars.try_emplace(avatar.avatar, avatar).first->second;
+  avatar.spectator = known.spectator;
+  known = avatar;
+  greetings.place_avatar(avatar);
+}
+
+void Simulation::Parts::obey(const proto::RemoveAvatar& command) {
+  town.avatars.erase(command.avatar);
+  greetings.remove_avatar(command.avatar);
+}
+
+void Simulation::Parts::obey(const proto::SetClock& command) {
+  const schedule::Moment moment{schedule::Moment::on(command.time.day, 0).ms +
+                                std::llround(command.time.second * 1000)};
+  const bool nudge = std::abs(moment.ms - town.now().ms) <= kNudgeMaxMs;
+  town.set_calendar(moment);
+  if (nudge) {
+    agenda.retime();
+  } else {
+    errands.skip_to_rows(agenda.jump());
+    for (const auto& faculty : faculties) faculty->calendar_jumped();
+  }
+}
+
+void Simulation::Parts::obey(const proto::SetDetail& command) { town.detail = command.level; }
+
+void Simulation::Parts::obey(const proto::Order& order) {
+  std::optional<proto::Outcome> outcome;
+  for (const auto& faculty : faculties) {
+    if (!outcome) outcome = faculty->obey(order);
+  }
+  outcomes.push_back(outcome ? *std::move(outcome) : refuse_unheeded(*order.message));
+  outcomes.back().ticket = order.ticket;
+  if (outcomes.back().refusal != proto::Outcome::Refusal::kNone) return;
+  for (const auto& faculty : faculties) faculty->witness(order);
+}
+
+const nav::CrowdStep& Simulation::Parts::move() {
+  using enum proto::SetDetail::Level;
+  const bool all_watched =
+      town.detail == kUsual && world->npc_count() <= options.full_detail_npcs_max;
+  players.clear();
+  if (!all_watched) watched_squares.clear();
+  for (const auto& [id, avatar] : town.avatars) {
+    if (!avatar.spectator) players.push_back({avatar.position, avatar.velocity_m_s});
+    if (all_watched || town.detail == kNone) continue;
+    const float view_m = avatar.view_range_m + kWatchedMarginM;
+    watched_squares.emplace_back(
+        avatar.position.x, avatar.position.z,
+        town.detail == kNear ? std::min(view_m, proto::kNearDetailM) : view_m);
+  }
+  if (!all_watched) mark_watched();
+  return town.crowd.step(players, all_watched ? nullptr : &watched);
+}
+
+void Simulation::Parts::mark_watched() {
+  watched.clear();
+  for (const glm::vec3 square : watched_squares) watched.mark(square.x, square.y, square.z);
+}
+
+void Simulation::Parts::react(std::span<const nav::Arrival> arrivals,
+                              std::span<const aoi::Event> events) {
+  for (const aoi::Event& event : events) {
+    const auto [kind, id] = nearby.owner(event.observer);
+    if (kind == Nearby::Owner::Kind::kStage) shows.notice(id, event);
+    if (kind == Nearby::Owner::Kind::kAvatar && event.change == aoi::Change::kEnter &&
+        errands.may_greet(event.entity)) {
+      greetings.meet(event.entity, id);
     }
-    arena.execute([&] {
-      faculties = make_faculties(core);
-      for (const auto& faculty : faculties) {
-        faculty->start(previous != nullptr ? previous->counterpart_of(*faculty) : nullptr);
-      }
-    });
   }
-
-  Parts(const Parts&) = delete;
-  Parts& operator=(const Parts&) = delete;
-  // They refer to the modules, so they go first.
-  ~Parts() { faculties.clear(); }
-
-  const Faculty* counterpart_of(const Faculty& other) const {
-    for (const auto& faculty : faculties) {
-      const Faculty& own = *faculty;
-      if (typeid(own) == typeid(other)) return &own;
-    }
-    return nullptr;
-  }
-
-  proto::Changes tick(std::vector<proto::Command> commands) {
-    ++town.tick;
-    town.happenings.clear();
-    town.notes.clear();
-
-    obey_all(commands);
-    end(Phase::kCommands);
-
-    for (const auto& faculty : faculties) faculty->wake();
-    const std::vector<Agenda::Change> new_rows = agenda.advance();
-    end(Phase::kWake);
-
-    errands.begin_rows(new_rows);
-    minds.think();
-    greetings.advance();
-    for (const auto& faculty : faculties) faculty->decide();
-    end(Phase::kDecide);
-
-    const nav::CrowdStep& step = move();
-    for (const auto& faculty : faculties) faculty->move();
-    end(Phase::kMove);
-
-    const std::span<const aoi::Event> events = nearby.step(step.changed);
-    end(Phase::kInterest);
-
-    react(step.arrivals, events);
-    const std::vector<DetourNews> detours = errands.take_detour_news();
-    for (const auto& faculty : faculties) faculty->react({step.changed, events, detours});
-    end(Phase::kReact);
-
-    proto::Changes changes = take_changes(step.changed);
-    changes.commands = std::move(commands);
-    for (const auto& faculty : faculties) faculty->publish(changes);
-    town.roster.end_tick();
-    end(Phase::kChanges);
-    return changes;
-  }
-
-  void obey_all(const std::vector<proto::Command>& commands) {
-    for (const proto::Command& command : commands) {
-      std::visit([this](const auto& each) { obey(each); }, command);
-    }
-  }
-
-  proto::Changes take_changes(std::span<const NpcId> moved) {
-    proto::Changes changes = town.publisher.finish_tick(town.tick, moved);
-    changes.time = {town.now().day(), town.now().time_ms() / 1000.0};
-    changes.outcomes = std::exchange(outcomes, {});
-    return changes;
-  }
-
-  void end(Phase phase) const {
-    if (options.phase_ended) options.phase_ended(phase);
-  }
-
-  void obey(proto::PlaceAvatar avatar) {
-    proto::PlaceAvatar& known = town.avatars.try_emplace(avatar.avatar, avatar).first->second;
-    avatar.spectator = known.spectator;
-    known = avatar;
-    greetings.place_avatar(avatar);
-  }
-
-  void obey(const proto::RemoveAvatar& command) {
-    town.avatars.erase(command.avatar);
-    greetings.remove_avatar(command.avatar);
-  }
-
-  void obey(const proto::SetClock& command) {
-    const schedule::Moment moment{schedule::Moment::on(command.time.day, 0).ms +
-                                  std::llround(command.time.second * 1000)};
-    const bool nudge = std::abs(moment.ms - town.now().ms) <= kNudgeMaxMs;
-    town.calendar.set(town.tick, moment);
-    if (nudge) {
-      agenda.retime();
-    } else {
-      errands.skip_to_rows(agenda.jump());
-      for (const auto& faculty : faculties) faculty->calendar_jumped();
-    }
-  }
-
-  void obey(const proto::SetDetail& command) { town.detail = command.level; }
-
-  void obey(const proto::Order& order) {
-    std::optional<proto::Outcome> outcome;
-    for (const auto& faculty : faculties) {
-      if (!outcome) outcome = faculty->obey(order);
-    }
-    outcomes.push_back(outcome ? *std::move(outcome) : refuse_unheeded(*order.message));
-    outcomes.back().ticket = order.ticket;
-    if (outcomes.back().refusal != proto::Outcome::Refusal::kNone) return;
-    for (const auto& faculty : faculties) faculty->witness(order);
-  }
-
-  const nav::CrowdStep& move() {
-    using enum proto::SetDetail::Level;
-    const bool all_watched =
-        town.detail == kUsual && world->npc_count() <= options.full_detail_npcs_max;
-    players.clear();
-    if (!all_watched) watched.clear();
-    for (const auto& [id, avatar] : town.avatars) {
-      if (!avatar.spectator) players.push_back({avatar.position, avatar.velocity_m_s});
-      if (all_watched || town.detail == kNone) continue;
-      const float view_m = avatar.view_range_m + kWatchedMarginM;
-      watched.mark(avatar.position.x, avatar.position.z,
-                   town.detail == kNear ? std::min(view_m, proto::kNearDetailM) : view_m);
-    }
-    return town.crowd.step(players, all_watched ? nullptr : &watched);
-  }
-
-  void react(std::span<const nav::Arrival> arrivals, std::span<const aoi::Event> events) {
-    for (const aoi::Event& event : events) {
-      const auto [kind, id] = nearby.owner(event.observer);
-      if (kind == Nearby::Owner::Kind::kStage) shows.notice(id, event);
-      if (kind == Nearby::Owner::Kind::kAvatar && event.change == aoi::Change::kEnter &&
-          errands.may_greet(event.entity)) {
-        greetings.meet(event.entity, id);
-      }
-    }
-    for (const nav::Arrival& arrival : arrivals) errands.end_walk(arrival);
-    for (const NpcId npc : shows.open_and_close()) errands.return_to_row(npc);
-    const auto may_come = [this](NpcId npc) { return errands.may_be_invited(npc); };
-    for (const Shows::Invitation& invitation : shows.invite(may_come)) errands.attend(invitation);
-  }
-
-  std::shared_ptr<const world::World> world;
-  Options options;
-  int threads;
-  Town town;
-  Faculties faculties;
-  Seats seats{*world, town.roster};
-  Agenda agenda{town, seats};
-  Nearby nearby{town};
-  Shows shows{town, nearby};
-  Minds minds{town, shows, faculties, threads, options.warn};
-  Greetings greetings{town, nearby, minds};
-  Errands errands;
-  Population population{core, faculties};
-  Core core{town, seats, agenda, nearby, shows, minds, greetings, errands, population, threads};
-  std::vector<proto::Outcome> outcomes;
-  aoi::Coverage watched = aoi::Coverage::create(plan_bounds(town.mesh), kWatchedCellM).value();
-  std::vector<nav::Player> players;
-
-  // oneTBB starts no more threads than there are cores unless it is told to.
-  std::optional<tbb::global_control> thread_limit;
-  tbb::task_arena arena{threads};
-};
+  for (const nav::Arrival& arrival : arrivals) errands.end_walk(arrival);
+  for (const NpcId npc : shows.open_and_close()) errands.return_to_row(npc);
+  const auto may_come = [this](NpcId npc) { return errands.may_be_invited(npc); };
+  for (const Shows::Invitation& invitation : shows.invite(may_come)) errands.attend(invitation);
+}
 
 Simulation::Simulation(std::shared_ptr<const world::World> world, Options options)
     : parts_(std::make_unique<Parts>(std::move(world), std::move(options), nullptr)) {}
@@ -228,12 +219,20 @@ proto::Changes Simulation::tick(std::vector<proto::Command> commands) {
 }
 
 proto::Changes Simulation::obey(const std::vector<proto::Command>& commands) {
+  parts_->minds.forget_neighbours();
   parts_->arena.execute([&] { parts_->obey_all(commands); });
   proto::Changes changes = parts_->take_changes({});
   changes.commands = commands;
   return changes;
 }
 
+void Simulation::show_everyone() {
+  parts_->town.publisher.show_everyone();
+  parts_->shows.show_everyone();
+  for (const auto& faculty : parts_->faculties) faculty->show_everyone();
+}
+
+const Turnover& Simulation::turnover() const { return parts_->turnover; }
 const world::World& Simulation::world() const { return *parts_->world; }
 proto::Tick Simulation::current_tick() const { return parts_->town.tick; }
 schedule::Moment Simulation::now() const { return parts_->town.now(); }
@@ -313,38 +312,6 @@ proto::Truth Simulation::truth() const {
   }
   for (const auto& faculty : parts_->faculties) faculty->append_truth(truth);
   return truth;
-}
-
-std::uint64_t Simulation::state_hash() const {
-  Parts& parts = *parts_;
-  Town& town = parts.town;
-  StateStream out;
-  out.put(world().seed, town.tick, town.now().ms, town.elapsed_game_s());
-  for (const auto& [id, avatar] : town.avatars) {
-    out.put(id, avatar.position.x, avatar.position.y, avatar.position.z, avatar.view_range_m);
-  }
-  town.roster.carry_shared_state(out);
-  town.crowd.carry_shared_state(out);
-  parts.agenda.carry_shared_state(out);
-  parts.shows.carry_shared_state(out);
-  parts.greetings.carry_shared_state(out);
-  parts.minds.carry_shared_state(out);
-  for (const auto& faculty : parts.faculties) faculty->carry_shared_state(out);
-  std::uint64_t hash = out.drain_into(0);
-  for (const NpcId npc : town.roster.living()) {
-    out.put(npc);
-    town.crowd.carry_state(npc, out);
-    town.stations.carry_state(npc, out);
-    town.publisher.carry_state(npc, out);
-    parts.minds.carry_state(npc, out);
-    parts.seats.carry_state(npc, out);
-    parts.agenda.carry_state(npc, out);
-    parts.shows.carry_state(npc, out);
-    parts.errands.carry_state(npc, out);
-    for (const auto& faculty : parts.faculties) faculty->carry_state(npc, out);
-    hash = out.drain_into(hash);
-  }
-  return hash;
 }
 
 }  // namespace townsfolk::sim

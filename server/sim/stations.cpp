@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/sim/carry.h"
+
 namespace townsfolk::sim {
 namespace {
 
@@ -130,9 +132,23 @@ nav::Goal Stations::next_waypoint(NpcId npc, const nav::GroundPoint& from) {
   return {route[waypoint], world::kArrivalM, kWaypointSettleM};
 }
 
-void Stations::carry_state(NpcId npc, StateStream& out) {
-  const glm::vec3 post = posts_[npc].position;
-  out.put(places_[npc], post.x, post.y, post.z, settle_m_[npc], waypoints_[npc]);
+void Stations::inherit(NpcId npc, const nav::GroundPoint& post, const Stations& previous,
+                       NpcId former) {
+  posts_[npc] = post;
+  settle_m_[npc] = previous.settle_m_[former];
+  if (previous.waypoints_[former] < world_.kind_of(places_[npc]).route.size()) {
+    waypoints_[npc] = previous.waypoints_[former];
+  }
+}
+
+void Stations::carry_state(NpcId npc, StateStream& stream) {
+  carry_place(world_, places_[npc], stream);
+  carry_ground(*world_.mesh, posts_[npc], stream);
+  stream.carry_finite(settle_m_[npc]);
+  stream.carry(waypoints_[npc]);
+  stream.require(!stream.reading() || waypoints_[npc] == 0 ||
+                     waypoints_[npc] < world_.kind_of(places_[npc]).route.size(),
+                 "a waypoint");
 }
 
 }  // namespace townsfolk::sim

@@ -33,7 +33,9 @@ class Stations {
   // The point of the route that the NPC is making for, or the next if it is there. Needs a route.
   nav::Goal next_waypoint(NpcId npc, const nav::GroundPoint& from);
 
-  void carry_state(NpcId npc, StateStream& out);
+  // After a reload, at the same place: takes up the post that it had.
+  void inherit(NpcId npc, const nav::GroundPoint& post, const Stations& previous, NpcId former);
+  void carry_state(NpcId npc, StateStream& stream);
 
  private:
   nav::Goal spot(PlaceId place, Random& random) const;

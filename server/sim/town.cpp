@@ -1,5 +1,7 @@
 #include "server/sim/town.h"
 
+#include "server/sim/carry.h"
+
 namespace townsfolk::sim {
 
 Town::Town(const world::World& rules, bool record_happenings, const Town* previous,
@@ -18,7 +20,7 @@ Town::Town(const world::World& rules, bool record_happenings, const Town* previo
   if (previous != nullptr) {
     first_tick = tick = previous->tick;
     elapsed_before_s = previous->elapsed_game_s();
-    calendar.set(tick, previous->now());
+    set_calendar(previous->now());
     avatars = previous->avatars;
     detail = previous->detail;
   }
@@ -30,11 +32,23 @@ Town::Town(const world::World& rules, bool record_happenings, const Town* previo
       continue;
     }
     const std::optional<NpcId> former = roster.former_slot(npc);
-    const nav::GroundPoint ground =
-        former ? *mesh.nearest(previous->position(*former).position, 8 * nav::kLevelExtentMaxM)
-               : birthplace(npc);
+    nav::GroundPoint ground = anywhere;
+    if (former) {
+      ground = nearest_ground(previous->position(*former).position);
+    } else if (!restoring) {
+      ground = birthplace(npc);
+    }
     crowd.add(roster.id_of(npc), ground, roster.speed_m_s(npc));
   }
+}
+
+void Town::set_calendar(schedule::Moment moment) {
+  calendar.set(tick, moment);
+  calendar_set_at = tick;
+}
+
+nav::GroundPoint Town::nearest_ground(glm::vec3 point) const {
+  return *mesh.nearest(point, 8 * nav::kLevelExtentMaxM);
 }
 
 nav::GroundPoint Town::birthplace(NpcId npc) const {
@@ -66,6 +80,29 @@ void Town::note(NpcId npc, std::string_view event, std::vector<Note::Field> fiel
   if (!recording) return;
   notes.push_back({event, roster.id_of(npc), roster.group_of(npc).role, position(npc).position,
                    std::move(fields)});
+}
+
+void Town::carry_shared_state(StateStream& stream) {
+  // Some 400 years, at which no sum of times overflows however short the day.
+  constexpr proto::Tick kTickMax = proto::Tick{1} << 38;
+  constexpr std::int64_t kMomentMaxMs = std::int64_t{1} << 56;
+  schedule::Moment set_to = calendar.at(calendar_set_at);
+  stream.carry_within(tick, 0, kTickMax, "the tick");
+  stream.carry_within(first_tick, 0, tick, "the tick of the last reload");
+  stream.carry_within(elapsed_before_s, 0, kMomentMaxMs / 1000.0, "the town's age");
+  stream.carry_within(calendar_set_at, 0, tick, "the tick at which the clock was set");
+  stream.carry_within(set_to.ms, -kMomentMaxMs, kMomentMaxMs, "the calendar");
+  if (stream.reading()) calendar.set(calendar_set_at, set_to);
+  using Level = proto::SetDetail::Level;
+  stream.carry_within(detail, Level::kUsual, Level::kNone, "the level of detail");
+
+  carry_entries(avatars, stream, [&](proto::AvatarId& id, proto::PlaceAvatar& placed) {
+    stream.carry(placed.avatar, placed.spectator);
+    id = placed.avatar;
+    carry_position(placed.position, stream);
+    stream.carry_finite(placed.velocity_m_s, placed.facing, placed.view_range_m);
+  });
+  roster.carry_shared_state(stream);
 }
 
 aoi::Bounds plan_bounds(const nav::Mesh& mesh) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
+#include "cognition/behaviour/attribute_transfer.h"
 #include "cognition/schedule/calendar.h"
 #include "proto/commands.h"
 #include "server/nav/crowd/crowd.h"
@@ -25,6 +27,8 @@ struct Town {
   nav::GroundPoint position(NpcId npc) const { return crowd.position(npc); }
   // Game time since the town first started. Unlike the calendar it is never set, and never falls.
   double elapsed_game_s() const { return elapsed_before_s + (tick - first_tick) * game_s_per_tick; }
+  void set_calendar(schedule::Moment moment);
+  nav::GroundPoint nearest_ground(glm::vec3 point) const;
   // Its home, or else anywhere.
   nav::GroundPoint birthplace(NpcId npc) const;
   void record(Happening happening);
@@ -38,6 +42,7 @@ struct Town {
   const nav::Mesh& mesh;
   proto::Tick tick = 0;
   schedule::Calendar calendar;
+  proto::Tick calendar_set_at = 0;
   double game_s_per_tick;
   // As of the last reload, which may change the length of a day.
   proto::Tick first_tick = 0;
@@ -51,6 +56,14 @@ struct Town {
   proto::SetDetail::Level detail = proto::SetDetail::Level::kUsual;
   // While it is built only to have a save read into it. Nobody has a place or a tree yet.
   bool restoring;
+  // It was read from a save of a world that this release builds differently, and never ticks.
+  bool drifted = false;
+  // Where the trees have drifted: how the save's attributes lie, and the way to this world's.
+  struct SavedAttributes {
+    behaviour::Program layout;
+    behaviour::AttributeTransfer transfer;
+  };
+  std::optional<SavedAttributes> saved_attributes;
 
   bool recording;
   std::vector<Happening> happenings;

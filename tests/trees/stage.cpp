@@ -6,6 +6,7 @@
 
 #include <stdexcept>
 
+#include "cognition/behaviour/soundness.h"
 #include "server/world/trees/template_library.h"
 
 namespace townsfolk::test {
@@ -38,7 +39,11 @@ std::string Stage::problems() const {
 behaviour::Outcome Stage::tick(std::int64_t ticks) {
   if (!runner_) throw std::logic_error(problems());
   runner_->set_time(now_ += ticks);
-  return runner_->tick(instance());
+  const behaviour::Outcome outcome = runner_->tick(instance());
+  // Whatever a tree gets up to, a save of it must be accepted.
+  EXPECT_TRUE(behaviour::is_sound_state(program_, tree_, state_.data()));
+  EXPECT_TRUE(behaviour::are_sound_attributes(program_, attributes_.data()));
+  return outcome;
 }
 
 std::string Stage::statuses(int ticks) {

@@ -42,6 +42,7 @@ class AgentSet {
   std::uint64_t& word(std::size_t index) { return words_[index]; }
   std::uint64_t word(std::size_t index) const { return words_[index]; }
 
+  void clear() { std::ranges::fill(words_, 0); }
   bool empty() const {
     return std::ranges::all_of(words_, [](std::uint64_t bits) { return bits == 0; });
   }

@@ -14,10 +14,6 @@ float rounding_within_m(const Bounds& bounds) {
   return furthest_m * std::numeric_limits<float>::epsilon();
 }
 
-void write_ground(const GroundPoint& ground, StateStream& out) {
-  out.put(ground.position.x, ground.position.y, ground.position.z, ground.polygon);
-}
-
 }  // namespace
 
 Agents::Agents(const Mesh& level, std::uint64_t world_seed)
@@ -136,24 +132,9 @@ std::size_t Agents::memory_bytes() const {
   return bytes;
 }
 
-void Agents::carry_state(AgentIndex agent, StateStream& out) {
-  const Body& body = bodies[agent];
-  const Walk& walk = walks[agent];
-  write_ground(body.ground, out);
-  out.put(body.mode, walk.id, walk.own_speed_m_s, walk.facing.x, walk.facing.y,
-          watched.contains(agent), nudged.contains(agent), deflections[agent]);
-  if (body.mode == Mode::kAbsent || body.mode == Mode::kStanding) return;
-  write_ground(walk.goal, out);
-  out.put(body.velocity.x, body.velocity.y, body.intent_mm_s.x, body.intent_mm_s.y,
-          body.coast_ticks, body.moved_at, body.due_at, asking.contains(agent));
-  out.put(diverted.contains(agent), doubting.contains(agent), rethinking.contains(agent));
-  out.put(walk.aim.x, walk.aim.y, walk.pace_m_s, walk.best_m, walk.held_beats, walk.frustration,
-          walk.setbacks, walk.rescue_beats, walk.returning, walk.on_landing, walk.arrive_m,
-          walk.settle_m, walk.turn_count, walk.next);
-  for (std::uint32_t k = 0; k < walk.turn_count; ++k) {
-    const Turn& turn = walk.turns[k];
-    out.put(turn.at.x, turn.at.y, std::uint32_t{turn.polygon}, turn.by_link != 0);
-  }
+void Agents::clear() {
+  for_each_set(*this, [](AgentSet& set) { set.clear(); });
+  for (Body& body : bodies) body.mode = Mode::kAbsent;
 }
 
 }  // namespace townsfolk::nav

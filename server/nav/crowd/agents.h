@@ -18,6 +18,8 @@ namespace townsfolk::nav {
 // straight line at every step in between.
 inline constexpr int kBeatTicks = 4;
 inline constexpr float kBeatS = kBeatTicks * kStepS;
+inline constexpr float kSpeedMinMS = 0.1F;
+inline constexpr float kSpeedMaxMS = 8;
 
 enum class Mode : std::uint8_t {
   kAbsent,
@@ -132,7 +134,10 @@ struct Agents {
     return from_whole(whole_corner(walk, k));
   }
   std::size_t memory_bytes() const;
-  void carry_state(AgentIndex agent, StateStream& out);
+
+  // agents_saved.cpp. Reading the shared state makes everyone absent, until its own is read.
+  void carry_shared_state(StateStream& stream);
+  void carry_state(AgentIndex agent, StateStream& stream);
 
   const Mesh& whole;
   const std::uint64_t seed;
@@ -162,6 +167,10 @@ struct Agents {
   AgentSet changed, arrived, unreachable, rescued;
 
  private:
+  void clear();
+  void carry_body(Body& body, StateStream& stream) const;
+  void carry_walk(Walk& walk, StateStream& stream) const;
+
   template <typename Self, typename Visit>
   static void for_each_set(Self& self, Visit visit);
 

@@ -1,8 +1,5 @@
 #include "server/nav/crowd/carry_ground.h"
 
-#include <algorithm>
-#include <glm/common.hpp>
-
 #include "server/nav/level/level.h"
 
 namespace townsfolk::nav {
@@ -11,6 +8,13 @@ namespace {
 constexpr float kPositionMaxM = 4 * kLevelExtentMaxM;
 
 }  // namespace
+
+bool is_over_level(const Mesh& mesh, glm::vec2 point) {
+  constexpr float kRoundingM = 0.5F;
+  const glm::vec2 low = plan(mesh.bounds().low) - kRoundingM;
+  const glm::vec2 high = plan(mesh.bounds().high) + kRoundingM;
+  return point.x >= low.x && point.x <= high.x && point.y >= low.y && point.y <= high.y;
+}
 
 void carry_position(glm::vec3& position, StateStream& stream) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -27,11 +31,8 @@ void carry_ground_or_none(const Mesh& mesh, GroundPoint& point, StateStream& str
     return;
   }
   // One who crosses a link is off its polygon, so only the level's box can be asked for.
-  constexpr float kRoundingM = 0.5F;
-  const glm::vec2 at = plan(point.position);
-  const glm::vec2 inside =
-      glm::clamp(at, plan(mesh.bounds().low) - kRoundingM, plan(mesh.bounds().high) + kRoundingM);
-  stream.require(point.polygon < mesh.polygon_count() && at == inside, "a point on the ground");
+  stream.require(point.polygon < mesh.polygon_count() && is_over_level(mesh, plan(point.position)),
+                 "a point on the ground");
 }
 
 void carry_ground(const Mesh& mesh, GroundPoint& point, StateStream& stream) {

@@ -5,6 +5,9 @@
 
 namespace townsfolk::nav {
 
+// Whether it is within the level's box, but for rounding. False for a NaN.
+bool is_over_level(const Mesh& mesh, glm::vec2 point);
+
 // Any point in space that is not far outside the largest level.
 void carry_position(glm::vec3& position, StateStream& stream);
 // Reading, it refuses a point that is off the mesh, or where the mesh has drifted takes the

@@ -17,8 +17,6 @@
 namespace townsfolk::nav {
 namespace {
 
-constexpr float kSpeedMinMS = 0.1F;
-constexpr float kSpeedMaxMS = 8;
 constexpr float kArriveMinM = 0.02F;
 
 // Unlike std::clamp, this turns a NaN into `low`.
@@ -146,6 +144,8 @@ AgentIndex Crowd::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) 
 void Crowd::reassign(AgentIndex agent, std::uint32_t id, float speed_m_s) {
   Walk& walk = parts_->agents.walks[agent];
   walk = {};
+  Body& body = parts_->agents.bodies[agent];
+  body.moved_at = body.due_at = 0;
   parts_->agents.deflections[agent] = 0;
   walk.id = id;
   walk.own_speed_m_s = held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS);
@@ -265,21 +265,28 @@ std::vector<glm::vec3> Crowd::remaining_corners(AgentIndex agent) const {
   return corners;
 }
 
+std::optional<Goal> Crowd::goal(AgentIndex agent) const {
+  const Walk& walk = parts_->agents.walks[agent];
+  if (state(agent) <= MoveState::kStanding || walk.on_landing == OnLanding::kStop) return {};
+  return Goal{walk.goal, walk.arrive_m, walk.settle_m, walk.pace_m_s / walk.own_speed_m_s};
+}
+
 const CrowdCounters& Crowd::counters() const { return parts_->counters; }
 
 std::size_t Crowd::memory_bytes() const {
   return parts_->agents.memory_bytes() + parts_->result.changed.capacity() * sizeof(AgentIndex);
 }
 
-void Crowd::carry_state(AgentIndex agent, StateStream& out) {
-  parts_->agents.carry_state(agent, out);
+void Crowd::carry_state(AgentIndex agent, StateStream& stream) {
+  parts_->agents.carry_state(agent, stream);
 }
 
-void Crowd::carry_shared_state(StateStream& out) {
-  out.put(parts_->agents.now);
-  parts_->blockade.carry_state(parts_->agents, out);
-  parts_->routes.carry_state(out);
-  parts_->doors.carry_state(out);
+void Crowd::carry_shared_state(StateStream& stream) {
+  Agents& agents = parts_->agents;
+  agents.carry_shared_state(stream);
+  parts_->blockade.carry_state(agents, stream);
+  parts_->routes.carry_state(agents, stream);
+  parts_->doors.carry_state(stream);
 }
 
 float personal_speed_m_s(std::uint64_t seed, std::uint32_t id) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -69,14 +70,17 @@ class Crowd {
   MoveState state(AgentIndex agent) const;
   // The turns still to come, and then the goal. Empty unless walking.
   std::vector<glm::vec3> remaining_corners(AgentIndex agent) const;
+  // Nothing unless it has been sent somewhere, and has yet to arrive.
+  std::optional<Goal> goal(AgentIndex agent) const;
 
   const CrowdCounters& counters() const;
   // Visits every agent.
   std::size_t memory_bytes() const;
 
-  void carry_state(AgentIndex agent, StateStream& out);
-  // What belongs to no one agent: the blocks, the route queue, and whose turn it is at doors.
-  void carry_shared_state(StateStream& out);
+  // What belongs to no one agent: the blocks, the route queue, and whose turn it is at doors. It is
+  // read first, into a crowd of the same size. An agent whose own state is not read is then absent.
+  void carry_shared_state(StateStream& stream);
+  void carry_state(AgentIndex agent, StateStream& stream);
 
  private:
   struct Parts;

@@ -4,7 +4,9 @@
 #include <atomic>
 #include <cmath>
 
+#include "server/nav/crowd/carry_ground.h"
 #include "server/nav/crowd/neighbours.h"
+#include "server/nav/level/level.h"
 
 namespace townsfolk::nav {
 namespace {
@@ -155,12 +157,18 @@ void Doors::find_between(float low_z, float high_z, std::vector<Door*>& found) {
   }
 }
 
-void Doors::carry_state(StateStream& out) {
-  out.put(std::uint64_t{doors_.size()});
-  for (const Door& door : doors_) {
-    out.put(door.centre.x, door.centre.y, door.centre.z, door.axis.x, door.axis.y,
-            door.half_length_m, door.half_width_m, door.way, door.admitting, door.since,
-            door.wanted_at[0], door.wanted_at[1], door.occupied_at, door.waited_at);
+void Doors::carry_state(StateStream& stream) {
+  const std::size_t count = stream.pass_count(doors_.size());
+  stream.require(count <= kDoorsMax, "the number of doors");
+  doors_.resize(count);
+  for (Door& door : doors_) {
+    carry_position(door.centre, stream);
+    stream.carry_within(door.axis.x, -2, 2, "the axis of a door");
+    stream.carry_within(door.axis.y, -2, 2, "the axis of a door");
+    stream.carry_within(door.half_length_m, 0, kLevelExtentMaxM, "the length of a door");
+    stream.carry_within(door.half_width_m, 0, kLevelExtentMaxM, "the width of a door");
+    stream.carry_below(door.way, 2, "the way through a door");
+    stream.carry(door.admitting, door.since, door.wanted_at, door.occupied_at, door.waited_at);
   }
 }
 

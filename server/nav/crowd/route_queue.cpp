@@ -203,12 +203,22 @@ RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uin
   return {result, route.work};
 }
 
-void RouteQueue::carry_state(StateStream& out) {
-  out.put(std::uint64_t{asking_cursor_}, std::uint64_t{rethinking_cursor_}, long_debt_);
-  for (const std::deque<AgentIndex>* queue : {&waiting_, &waiting_long_}) {
-    out.put(std::uint64_t{queue->size()});
-    for (const AgentIndex agent : *queue) out.put(agent);
-  }
+void RouteQueue::carry_state(Agents& agents, StateStream& stream) {
+  const std::size_t words = std::max<std::size_t>(agents.asking.word_count(), 1);
+  stream.carry_below(asking_cursor_, words, "the next who may ask for a route");
+  stream.carry_below(rethinking_cursor_, words, "the next route to think over");
+  stream.carry_within(long_debt_, 0, std::uint64_t{1} << 40, "the work owed for routes");
+  const auto carry_queue = [&](std::deque<AgentIndex>& queue, AgentSet& members) {
+    stream.carry(queue);
+    if (!stream.reading()) return;
+    for (const AgentIndex agent : queue) {
+      stream.require(agent < agents.bodies.size() && !members.contains(agent),
+                     "a queue for routes");
+      members.insert(agent);
+    }
+  };
+  carry_queue(waiting_, agents.queued);
+  carry_queue(waiting_long_, agents.queued_long);
 }
 
 }  // namespace townsfolk::nav

@@ -29,6 +29,14 @@ bool WatchMap::update(const aoi::Coverage* coverage, bool tidy) {
   return changed;
 }
 
+void WatchMap::carry_state(StateStream& stream) {
+  const std::size_t count = tiles_.size();
+  stream.carry_within(source_, Source::kNone, Source::kCoverage, "a way of watching");
+  stream.carry(tiles_);
+  if (stream.drift().ground) tiles_.resize(count);
+  stream.require(tiles_.size() == count, "the map of watched ground");
+}
+
 // Covered ground comes in patches no smaller than a tile, so the corners tell.
 bool WatchMap::covers_tile(const aoi::Coverage& coverage, unsigned column, unsigned row) const {
   constexpr float kTileM = kTileCells * kCellM;

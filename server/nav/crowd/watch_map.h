@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "aoi/coverage.h"
+#include "cognition/common/state_stream.h"
 #include "server/nav/level/mesh.h"
 
 namespace townsfolk::nav {
@@ -36,7 +37,12 @@ class WatchMap {
   bool watches(Cell cell) const {
     return tiles_[cell.row / kTileCells * columns_ + cell.column / kTileCells] != 0;
   }
+  bool has(Cell cell) const {
+    const Cell last = cell_at({high_.x + 1, 0, high_.y + 1});
+    return cell.column <= last.column && cell.row <= last.row;
+  }
   std::size_t memory_bytes() const { return tiles_.size(); }
+  void carry_state(StateStream& stream);
 
  private:
   static constexpr unsigned kTileCells = 4;

@@ -1,0 +1,99 @@
+// The agents' state, out to bytes and back.
+#include "server/nav/crowd/agents.h"
+#include "server/nav/crowd/carry_ground.h"
+#include "server/nav/level/level.h"
+
+namespace townsfolk::nav {
+namespace {
+
+constexpr float kSavedSpeedMaxMS = 1000;
+
+void carry_agent_set(AgentSet& set, std::size_t agents, StateStream& stream) {
+  for (std::size_t word = 0; word < set.word_count(); ++word) stream.carry(set.word(word));
+  stream.require(agents % 64 == 0 || set.word(agents / 64) >> agents % 64 == 0, "a set of bodies");
+}
+
+}  // namespace
+
+void Agents::carry_shared_state(StateStream& stream) {
+  if (stream.reading()) clear();
+  stream.carry(now, watch_map);
+  // The other sets follow from the bodies and the queues, or are empty between steps.
+  for (AgentSet* set : {&asking, &nudged, &diverted, &doubting, &rethinking, &changed}) {
+    carry_agent_set(*set, bodies.size(), stream);
+  }
+}
+
+void Agents::carry_body(Body& body, StateStream& stream) const {
+  GroundPoint ground = to_whole(body.ground);
+  carry_ground(whole, ground, stream);
+  const GroundPoint piece{ground.position, stream.pass(body.ground.polygon)};
+  stream.carry_within(body.mode, Mode::kAbsent, Mode::kCrossing, "a way of moving");
+  for (int axis = 0; axis < 2; ++axis) {
+    stream.carry_within(body.velocity[axis], -kSavedSpeedMaxMS, kSavedSpeedMaxMS, "a velocity");
+  }
+  stream.carry(body.intent_mm_s, body.coast_ticks, body.moved_at, body.due_at);
+  if (!stream.reading()) return;
+  // Another release may cut the ground round blocks into other pieces.
+  const bool same_piece =
+      piece.polygon < mesh().polygon_count() && to_whole(piece).polygon == ground.polygon;
+  body.ground = same_piece ? piece : from_whole(ground);
+  if (!same_piece || stream.drift().ground) body.coast_ticks = 0;
+  stream.require(is_over_level(whole, body.at() + body.velocity * (kStepS * body.coast_ticks)),
+                 "a velocity");
+}
+
+void Agents::carry_walk(Walk& walk, StateStream& stream) const {
+  stream.carry_finite(walk.aim, walk.facing, walk.best_m, walk.arrive_m, walk.settle_m);
+  stream.carry_within(walk.pace_m_s, 0, kSpeedMaxMS, "a pace");
+  stream.carry_within(walk.own_speed_m_s, kSpeedMinMS, kSpeedMaxMS, "a walking speed");
+  stream.carry_within(walk.on_landing, OnLanding::kGoOn, OnLanding::kStop, "the end of a link");
+  stream.carry(walk.held_beats, walk.frustration, walk.setbacks, walk.rescue_beats, walk.returning,
+               walk.id);
+  carry_ground_or_none(whole, walk.goal, stream);
+  stream.require(plan_length(walk.facing) < 2 && plan_length(walk.aim) < 8 * kLevelExtentMaxM,
+                 "a direction");
+
+  const std::size_t count = stream.pass_count(walk.turn_count);
+  stream.carry_within(walk.next, 0, count, "the next turn of a route");
+  if (stream.reading()) {
+    walk.turn_count = count;
+    walk.turns = count > 0 ? std::make_unique<Turn[]>(count) : nullptr;
+  }
+  for (Turn& turn : std::span(walk.turns.get(), count)) {
+    stream.carry(turn.at);
+    const std::uint32_t bits = stream.pass<std::uint32_t>(turn.polygon * 2U + turn.by_link);
+    if (!stream.reading() || stream.drift().ground) continue;
+    stream.require(bits / 2 < whole.polygon_count() && is_over_level(whole, turn.at), "a turn");
+    turn = {turn.at, bits / 2, bits % 2};
+  }
+}
+
+void Agents::carry_state(AgentIndex agent, StateStream& stream) {
+  Body& body = bodies[agent];
+  Walk& walk = walks[agent];
+  carry_body(body, stream);
+  carry_walk(walk, stream);
+  Cell& cell = cells[agent];
+  stream.carry(cell.column, cell.row, deflections[agent]);
+  const bool is_watched = stream.pass(watched.contains(agent));
+  const bool is_due = stream.pass(due[body.due_at % kLongStepTicks].contains(agent));
+  if (!stream.reading()) return;
+  if (stream.drift().ground) {
+    halt(agent, body.mode == Mode::kAbsent ? Mode::kAbsent : Mode::kStanding);
+    return;
+  }
+  set_mode(agent, body.mode);
+  watched.assign(agent, is_watched);
+  due[body.due_at % kLongStepTicks].assign(agent, is_due);
+  const bool has_goal = body.mode >= Mode::kAwaiting;
+  const bool has_pace = body.mode == Mode::kAwaiting || walking.contains(agent);
+  stream.require(watch_map.has(cell) && (!is_watched || present.contains(agent)) &&
+                     (!is_due || walking.contains(agent)) &&
+                     (!has_goal || walk.goal.polygon != kNoPolygon) &&
+                     (!has_pace || walk.pace_m_s >= kSpeedMinMS) &&
+                     (body.mode != Mode::kCrossing || walk.link_leads_to(walk.next)),
+                 "a walk");
+}
+
+}  // namespace townsfolk::nav

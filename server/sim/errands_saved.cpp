@@ -1,0 +1,53 @@
+// Errands, out to bytes and back.
+#include <algorithm>
+
+#include "server/sim/carry.h"
+#include "server/sim/errands.h"
+
+namespace townsfolk::sim {
+namespace {
+
+void carry_borrower(Borrower& borrower, StateStream& stream) {
+  stream.carry_within(borrower, Borrower::kConversation, Borrower::kDirector, "a borrower");
+}
+
+void carry_detour(const Town& town, Detour& detour, StateStream& stream) {
+  carry_borrower(detour.borrower, stream);
+  carry_place_or_none(town.world, detour.place, stream);
+  if (stream.pass(detour.goal.has_value())) {
+    carry_goal(town.mesh, stream.reading() ? detour.goal.emplace() : *detour.goal, stream);
+  }
+  if (stream.pass(detour.activity.has_value())) {
+    carry_invocation(town.world, stream.reading() ? detour.activity.emplace() : *detour.activity,
+                     stream);
+  }
+  stream.carry(detour.status);
+}
+
+}  // namespace
+
+void Errands::carry_shared_state(StateStream& stream) {
+  stream.carry(retry_wanted_, to_help_);
+  stream.require(to_help_.empty() || *to_help_.rbegin() < steps_.size(), "a stranded NPC");
+  detour_news_.resize(stream.pass_count(detour_news_.size()));
+  for (DetourNews& news : detour_news_) {
+    stream.carry_within(news.kind, DetourNews::Kind::kArrived, DetourNews::Kind::kLost,
+                        "news of a detour");
+    carry_borrower(news.borrower, stream);
+    carry_any_slot(town_, news.npc, stream);
+  }
+  if (!stream.reading()) return;
+  std::ranges::fill(steps_, Step::kBetween);
+  detours_.clear();
+}
+
+void Errands::carry_state(NpcId npc, StateStream& stream) {
+  stream.carry_within(steps_[npc], Step::kTravelling, Step::kOnDetour, "a step of an errand");
+  const bool arrived = stream.pass<bool>(arrived_[npc]);
+  if (stream.reading()) arrived_[npc] = arrived;
+  if (is_borrowed(npc)) carry_detour(town_, detours_[npc], stream);
+  stream.require(!is_spectator(npc) || town_.world.kind_of(town_.stations.place(npc)).event,
+                 "the stage of a spectator");
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "server/sim/errands.h"
+#include "server/sim/greetings.h"
+#include "server/sim/population.h"
+#include "server/sim/simulation.h"
+
+namespace townsfolk::sim {
+
+// Every module of a town, and the order in which they run.
+struct Simulation::Parts {
+  Parts(std::shared_ptr<const world::World> rules, Options given, const Parts* previous,
+        bool to_be_restored = false);
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+  // They refer to the modules, so they go first.
+  ~Parts() { faculties.clear(); }
+
+  void start_faculties(const Parts* previous);
+  void inherit(const Parts& previous);
+  const Faculty* counterpart_of(const Faculty& other) const;
+
+  proto::Changes tick(std::vector<proto::Command> commands);
+  void obey_all(const std::vector<proto::Command>& commands);
+  void obey(proto::PlaceAvatar avatar);
+  void obey(const proto::RemoveAvatar& command);
+  void obey(const proto::SetClock& command);
+  void obey(const proto::SetDetail& command);
+  void obey(const proto::Order& order);
+  const nav::CrowdStep& move();
+  void mark_watched();
+  void react(std::span<const nav::Arrival> arrivals, std::span<const aoi::Event> events);
+  proto::Changes take_changes(std::span<const NpcId> moved);
+  void end(Phase phase) const;
+
+  // simulation_saved.cpp. It calls `breathe` after each share, so that a writer can pass bytes on.
+  void carry_state(StateStream& stream, const std::function<void()>& breathe);
+  void carry_decisions(StateStream& stream, const std::function<void()>& breathe);
+  void restore(std::span<const std::byte> save);
+
+  std::shared_ptr<const world::World> world;
+  Options options;
+  int threads;
+  Town town;
+  Faculties faculties;
+  Seats seats{*world, town.roster};
+  Agenda agenda{town, seats};
+  Nearby nearby{town};
+  Shows shows{town, nearby};
+  Minds minds{town, shows, faculties, threads, options.warn};
+  Greetings greetings{town, nearby, minds};
+  Errands errands{town, agenda, seats, minds, shows, nearby};
+  Population population{core, faculties};
+  Core core{town, seats, agenda, nearby, shows, minds, greetings, errands, population, threads};
+  std::vector<proto::Outcome> outcomes;
+  Turnover turnover;
+  // The ground at full detail, and the squares that mark it: the x and z of each, and its reach.
+  aoi::Coverage watched;
+  std::vector<glm::vec3> watched_squares;
+  std::vector<nav::Player> players;
+
+  // oneTBB starts no more threads than there are cores unless it is told to.
+  std::optional<tbb::global_control> thread_limit;
+  tbb::task_arena arena{threads};
+};
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,92 @@
+#include "server/sim/turnover.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "cognition/behaviour/code.h"
+
+namespace townsfolk::sim {
+namespace {
+
+// Counts things of one kind, and keeps a few of their names.
+class NamedTally {
+ public:
+  void add(std::string_view name) {
+    ++count_;
+    if (names_.size() <= kNamesMax) names_.insert(name);
+  }
+  std::uint32_t count() const { return count_; }
+
+  void tell(std::string_view verb, std::string_view noun, std::vector<std::string>& lines) const {
+    if (count_ == 0) return;
+    std::string line = fmt::format("{} {} {}{}:", verb, count_, noun, count_ == 1 ? "" : "s");
+    std::size_t told = 0;
+    for (const std::string_view name : names_) {
+      line += told == 0 ? " " : ", ";
+      line += told++ < kNamesMax ? name : "...";
+    }
+    lines.push_back(std::move(line));
+  }
+
+ private:
+  static constexpr std::size_t kNamesMax = 8;
+
+  std::uint32_t count_ = 0;
+  std::set<std::string_view> names_;
+};
+
+using NameSet = std::set<std::string_view>;
+
+NameSet place_names_of(const world::World& world) {
+  NameSet names;
+  for (const world::Place& place : world.places) names.insert(place.name);
+  return names;
+}
+
+NameSet attribute_names_of(const world::World& world) {
+  NameSet names;
+  for (const auto& [name, slot] : world.program.code().attributes) names.insert(name);
+  return names;
+}
+
+void tell_difference(std::string_view noun, const NameSet& before, const NameSet& now,
+                     std::vector<std::string>& lines) {
+  const auto only_in = [](const NameSet& these, const NameSet& others) {
+    NamedTally tally;
+    for (const std::string_view name : these) {
+      if (!others.contains(name)) tally.add(name);
+    }
+    return tally;
+  };
+  only_in(now, before).tell("added", noun, lines);
+  only_in(before, now).tell("dropped", noun, lines);
+}
+
+}  // namespace
+
+Turnover find_turnover(const Town& previous, const Town& town, const Succession& succession) {
+  NamedTally added;
+  for (const NpcId npc : town.roster.living()) {
+    if (!town.roster.former_slot(npc)) added.add(town.world.roles[town.roster.group_of(npc).role]);
+  }
+  NamedTally dropped;
+  for (const NpcId former : previous.roster.living()) {
+    if (succession.slot(former)) continue;
+    dropped.add(previous.world.roles[previous.roster.group_of(former).role]);
+  }
+  Turnover turnover{.kept = town.roster.living_count() - added.count(),
+                    .added = added.count(),
+                    .dropped = dropped.count()};
+  added.tell("added", "NPC", turnover.lines);
+  dropped.tell("dropped", "NPC", turnover.lines);
+  const world::World& old = previous.world;
+  const world::World& now = town.world;
+  tell_difference("place", place_names_of(old), place_names_of(now), turnover.lines);
+  tell_difference("attribute", attribute_names_of(old), attribute_names_of(now), turnover.lines);
+  tell_difference("template", {old.templates.begin(), old.templates.end()},
+                  {now.templates.begin(), now.templates.end()}, turnover.lines);
+  return turnover;
+}
+
+}  // namespace townsfolk::sim
