@@ -1,0 +1,1 @@
+townsfolk_tests(state townsfolk_scene)

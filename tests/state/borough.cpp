@@ -1,0 +1,204 @@
+#include "tests/state/borough.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
+#include <google/protobuf/text_format.h>
+
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+
+#include "tests/sim/scene.h"
+#include "tests/support/files.h"
+#include "townsfolk/v1/order.pb.h"
+
+namespace townsfolk::sim::borough {
+namespace {
+
+constexpr const char* kCore = R"(
+seed: 9
+clock: {start: "07:50", day_length: 12min}
+map: {file: borough.map, cell: 1}
+director: {spawn_room: 6}
+places:
+  - {tags: house, count: 6, radius: 1, indoors: true}
+  - {name: green, at: [15, 15], radius: 8}
+  - {name: yard, at: [46, 15], radius: 6}
+  - {name: beat, route: [[4, 4], [55, 4], [55, 26], [4, 26]]}
+  - {name: stall, at: [22, 8], capacity: 1}
+  - {name: bench, at: [8, 22], radius: 2, slots: {ring: 2, radius: 1.5}}
+  - {name: stage, at: [15, 15], capacity: 1, slots: {ring: 5, radius: 3},
+     event: {when: dance, reach: 12, willingness: 0.8}}
+attributes:
+  calls: 0
+  wealth: {range: [0, 200], weight: 1}
+  energy: {range: [0, 20], value: 12, weight: 0.5, overnight: 10}
+templates:
+  crier:
+    loop: [{go: spot, result: success}, set: {calls: calls + 1}, say: "Hear ye", wait: [1s, 3s]]
+  sit:
+    loop:
+      - selector: [[claim_slot, go: post, play: sit, wait: 4s, release_slot], play: idle]
+      - wait: [1s, 2s]
+schedules:
+  commuter:
+    - {at: "07:00", go: green, do: stroll}
+    - {at: "08:20", spread: 10min, go: yard, do: stroll}
+    - {arrive_by: "10:30", spread: 10min, go: green, do: stroll}
+    - {at: "11:00", spread: 20min, go: home, do: sleep}
+people:
+  - {role: dancer, name: Mei, schedule: [{at: 7:00, go: stage, do: dance}, {at: 9:30, go: yard, do: idle}]}
+  - {role: crier, name: Tom, home: house, schedule: [{at: 7:00, go: yard, do: crier, interruptible: false}]}
+  - {role: guard, count: 2, schedule: [{at: 7:00, go: beat, do: patrol, interruptible: false}]}
+  - {role: merchant, count: 2, home: house, schedule: [{at: 7:00, go: stall, do: keep_stall}, {at: 9:00, spread: 1h, go: home, do: sleep}]}
+  - {role: sitter, count: 3, schedule: [{at: 7:00, go: bench, do: sit, interruptible: false}]}
+  - {role: commuter, count: 24, home: house, schedule: commuter}
+  - {role: neighbour, count: 12, home: house, schedule: [{at: 7:00, go: yard, do: stroll}, {at: 8:20, go: green, do: stroll}]}
+)";
+
+constexpr const char* kFaculties = R"(
+  - {role: poor, count: 4, home: house, start: {wealth: [0, 3]}, days: 3, target: {wealth: {at_least: 60}}}
+planning: {from: "06:00", until: "20:00", effort: 0.05}
+activities:
+  rest: {go: home, do: idle, effects: {energy: 3}}
+  sweep: {go: yard, do: stroll, needs: {energy: 2}, effects: {wealth: 2, energy: -2}}
+minds:
+  motives:
+    hunger: {rise: 0.4, urge: 0.7, errand: eat}
+  errands:
+    eat: {go: green, do: idle, for: 5s}
+  stimuli:
+    bang: {happens: {at: "08:10", place: green}}
+habitats:
+  - name: pond
+    at: [46, 15]
+    radius: 10
+    heights: [-3, 0]
+    food: {capacity: 20, regrowth: 90min}
+    sites: [{kind: plants, at: [44, 14], radius: 3, room: 4}]
+species:
+  - {name: minnow, lives_in: water, count: 20, cap: 60, lifespan: 2h, length: 0.2,
+     spawning: {site: plants, form: eggs, mother: leaves, brood: 4}}
+  - {name: pike, lives_in: water, count: 3, cap: 6, lifespan: 4h, length: 0.7, eats: minnow}
+)";
+
+// Two fields, joined by a door and by a gate.
+std::string level() {
+  std::string text = "type octile\nheight 30\nwidth 60\nmap\n";
+  for (int row = 0; row < 30; ++row) {
+    std::string line(60, '.');
+    if (row != 14 && row != 15 && (row < 25 || row > 28)) line[30] = line[31] = '@';
+    text += line + '\n';
+  }
+  return text;
+}
+
+// In protobuf's text, with $n for an NPC, $p for a point, $a for an avatar and $b for true or
+// false.
+constexpr std::array kOrders = {
+    "spawn_npc {like: 'commuter'}",
+    "spawn_npc {like: 'crier' position {$p}}",
+    "remove_npc {npc_id: $n}",
+    "set_attributes {npc_id: $n attributes {name: 'calls' number: 7}}",
+    "set_schedule {npc_id: $n name: 'commuter'}",
+    "set_schedule {npc_id: $n rows {at: '7:00' go: 'bench' activity: 'sit'}"
+    "                         rows {at: '9:10' go: 'stage' activity: 'dance'}}",
+    "set_schedule {npc_id: $n}",
+    "set_goal {npc_id: $n targets {attribute: 'wealth' at_least: 30}}",
+    "emit_stimulus {name: 'bang' position {$p}}",
+    "set_place_event {place: 'stage' open: $b}",
+    "block_ground {name: 'door' centre {x: 31 z: 15} length_m: 4 width_m: 4}",
+    "block_ground {name: 'gate' centre {x: 31 z: 27} length_m: 6 width_m: 6}",
+    "block_ground {name: 'cart' centre {$p} length_m: 4 width_m: 2 heading_rad: 0.5}",
+    "unblock_ground {name: 'door'}",
+    "unblock_ground {name: 'gate'}",
+    "unblock_ground {name: 'cart'}",
+    "hold_npc {npc_id: $n lease_s: 8}",
+    "move_held_npc {npc_id: $n to {$p} teleport: $b}",
+    "animate_held_npc {npc_id: $n animation: 'sit' line: 'Well met'}",
+    "release_npc {npc_id: $n}",
+    "set_creature_goal {species: 'minnow' spawn_at: 'pond'}",
+    "change_food {habitat: 'pond' add_kg: 2}",
+    "interact {avatar_id: $a npc_id: $n kind: INTERACTION_KIND_TALK}",
+    "interact {avatar_id: $a npc_id: $n kind: INTERACTION_KIND_GIVE text: 'apple'}",
+    "perform {avatar_id: $a performing: $b}",
+};
+
+// Orders keep to one NPC for a while, so that a hold is followed by what needs one.
+proto::NpcId someone(const Simulation& town, const std::optional<glm::vec3>& near, Random random) {
+  std::vector<std::pair<float, proto::NpcId>> npcs;
+  town.visit_records([&](const NpcRecord& record) {
+    if (record.creature) return;
+    npcs.emplace_back(near ? nav::distance_between(*near, record.position) : 0, record.id);
+  });
+  return near ? std::ranges::min(npcs).second : npcs[random.below(npcs.size())].second;
+}
+
+proto::Order some_order(const Simulation& town, std::uint64_t seed, Random& random) {
+  const std::string text = kOrders[random.below(kOrders.size())];
+  const std::vector<proto::PlaceAvatar> avatars = town.avatars();
+  const proto::PlaceAvatar avatar = avatars.empty() ? proto::PlaceAvatar() : avatars.front();
+  const auto near = text.starts_with("interact") ? std::optional(avatar.position) : std::nullopt;
+  const proto::NpcId npc = someone(town, near, Random(seed, town.current_tick() / 100, 1));
+  const std::uint32_t x = 2 + random.below(56);
+  const std::string point = absl::StrCat("x: ", x, " z: ", 2 + random.below(26));
+  const std::string filled =
+      absl::StrReplaceAll(text, {{"$n", absl::StrCat(npc)},
+                                 {"$p", point},
+                                 {"$a", absl::StrCat(avatar.avatar)},
+                                 {"$b", random.below(2) ? "true" : "false"}});
+  auto order = std::make_shared<v1::Order>();
+  if (!google::protobuf::TextFormat::ParseFromString(filled, order.get())) {
+    throw std::logic_error(filled);
+  }
+  return {.message = order};
+}
+
+}  // namespace
+
+std::shared_ptr<const world::World> load(Faculties faculties, Edits edits,
+                                         std::shared_ptr<const world::World> previous) {
+  static const test::ScratchFolder cache;
+  setenv("TOWNSFOLK_CACHE", cache.path().c_str(), 1);
+  std::string text = absl::StrCat(kCore, faculties == Faculties::kAll ? kFaculties : "");
+  std::string map = level();
+  for (const auto& edit : edits) {
+    if (absl::StrReplaceAll({edit}, &text) + absl::StrReplaceAll({edit}, &map) == 0) {
+      throw std::logic_error(absl::StrCat("nothing to edit: ", edit.first));
+    }
+  }
+  return world_from(text, {{"borough.map", map}}, std::move(previous));
+}
+
+Script meddling(std::uint64_t seed) {
+  return [seed](const Simulation& town) {
+    const proto::Tick tick = town.current_tick();
+    Random random(seed, tick, purpose("meddling"));
+    std::vector<proto::Command> commands;
+    for (proto::AvatarId id = 1; id <= 2; ++id) {
+      const float angle = 0.01F * tick * id;
+      const glm::vec3 at(id == 1 ? 15 : 46, 0, 15);
+      if (random.below(200) == 0) {
+        commands.emplace_back(proto::RemoveAvatar{id});
+      } else if (random.below(2) == 0) {
+        const glm::vec3 offset(4 * std::cos(angle), 0, 4 * std::sin(angle));
+        commands.emplace_back(proto::PlaceAvatar{id, at + offset, {}, {1, 0}, 5});
+      }
+    }
+    if (random.below(5) == 0) commands.emplace_back(some_order(town, seed, random));
+    if (random.below(150) == 0) {
+      commands.emplace_back(
+          proto::SetDetail{static_cast<proto::SetDetail::Level>(random.below(4))});
+    }
+    if (random.below(400) == 0) {
+      const bool nudge = random.below(3) > 0;
+      const double second = nudge ? town.now().time_s() - 60 : 7.5 * 3600 + random.below(3 * 3600);
+      commands.emplace_back(proto::SetClock{{town.now().day() + (nudge ? 0 : 1), second}});
+    }
+    return commands;
+  };
+}
+
+}  // namespace townsfolk::sim::borough

@@ -1,0 +1,101 @@
+#include <gmock/gmock.h>
+
+#include <map>
+#include <set>
+
+#include "tests/sim/scene.h"
+#include "tests/state/borough.h"
+
+namespace townsfolk::sim {
+namespace {
+
+struct Seen {
+  std::string role;
+  std::string activity;
+  glm::vec3 position;
+  std::map<std::string, std::variant<double, std::string_view>> attributes;
+  std::vector<std::string> running;
+};
+
+std::map<proto::NpcId, Seen> look_at(const Simulation& town) {
+  std::map<proto::NpcId, Seen> everyone;
+  town.visit_records([&](const NpcRecord& record) {
+    Seen& seen = everyone[record.id];
+    seen = {std::string(record.role), std::string(record.activity), record.position};
+    for (const auto& [kind, name, value] : record.attributes) {
+      seen.attributes[std::string(kind) + ' ' + std::string(name)] = value;
+    }
+    if (record.creature) return;
+    for (const auto& node : town.explain(record.id).running_path)
+      seen.running.push_back(node.label);
+  });
+  return everyone;
+}
+
+TEST(Reloads, ThoseWhoseRowAndTemplateAreUnchangedGoOnUndisturbed) {
+  const auto first = borough::load(borough::Faculties::kNone);
+  Scene scene(first);
+  scene.run_until("08:15");
+  const auto second = borough::load(
+      borough::Faculties::kNone,
+      {{"count: 12", "count: 9"},
+       {"people:\n",
+        "people:\n  - {role: cat, count: 2, schedule: [{at: 0:00, go: well, do: nap}]}\n"},
+       {"templates:\n", "templates:\n  nap: [play: curl_up, rest]\n"},
+       {"event: {when: dance, reach: 12, willingness: 0.8}}\n",
+        "event: {when: dance, reach: 12, willingness: 0.8}}\n  - {name: well, at: [5, 5]}\n"},
+       {"wait: [1s, 3s]", "wait: [1s, 4s]"}},
+      first);
+  Simulation after(second, {.threads = 1}, scene.town);
+
+  const Turnover& turnover = after.turnover();
+  EXPECT_EQ(std::tuple(turnover.kept, turnover.added, turnover.dropped), std::tuple(42U, 2U, 3U));
+  EXPECT_THAT(turnover.lines, testing::ElementsAre("added 2 NPCs: cat", "dropped 3 NPCs: neighbour",
+                                                   "added 1 place: well", "added 1 template: nap"));
+  const auto before = look_at(scene.town);
+  std::multiset<std::string> undisturbed;
+  for (const auto& [id, now] : look_at(after)) {
+    if (now.role == "cat") continue;
+    const Seen& was = before.at(id);
+    EXPECT_EQ(now.attributes, was.attributes);
+    EXPECT_LT(nav::distance_between(now.position, was.position), 0.001);
+    if (now.role == "sitter") continue;
+    EXPECT_EQ(now.activity, was.activity) << now.role;
+    EXPECT_EQ(now.running, now.role == "crier" ? std::vector<std::string>() : was.running);
+    if (!now.running.empty()) undisturbed.insert(now.activity);
+  }
+  EXPECT_EQ(undisturbed.count("watch"), 5U);
+  EXPECT_EQ(undisturbed.count("patrol"), 2U);
+  EXPECT_GE(turnover.undisturbed, undisturbed.size());
+
+  // The guards walk on to the same waypoints, and the show is announced once.
+  const proto::Changes changes = after.tick();
+  EXPECT_EQ(changes.place_events.size(), 1U);
+  scene.run_ticks(60);
+  for (int tick = 1; tick < 60; ++tick) after.tick();
+  for (const proto::NpcId guard : {2, 3}) {
+    EXPECT_LT(nav::distance_between(after.explain(guard).position, *scene.position(guard)), 1);
+  }
+}
+
+TEST(SlowReloads, EveryFacultyKeepsWhatItKnowsOfThoseWhoStay) {
+  const auto first = borough::load(borough::Faculties::kAll);
+  Simulation town(first, {.threads = 1});
+  for (int tick = 0; tick < 600; ++tick) town.tick(borough::meddling(4)(town));
+  const auto second = borough::load(borough::Faculties::kAll, {{"count: 12", "count: 14"}}, first);
+  const Simulation after(second, {.threads = 1}, town);
+
+  EXPECT_THAT(after.turnover().lines, testing::ElementsAre("added 2 NPCs: neighbour"));
+  const auto now = look_at(after);
+  std::set<std::string> kinds;
+  for (const auto& [id, was] : look_at(town)) {
+    ASSERT_TRUE(now.contains(id)) << was.role;
+    EXPECT_EQ(now.at(id).attributes, was.attributes) << was.role;
+    for (const auto& [name, value] : was.attributes) kinds.insert(name.substr(0, name.find(' ')));
+  }
+  EXPECT_THAT(kinds, testing::IsSupersetOf(
+                         {"tree", "trait", "motive", "emotion", "goal_at_least", "drive"}));
+}
+
+}  // namespace
+}  // namespace townsfolk::sim
