@@ -182,7 +182,7 @@ void Nearby::carry_observers(StateStream& stream) {
     stream.carry(observer.owner.id, observer.removed);
     if (observer.owner.kind != Owner::Kind::kNobody) carry_view(observer.view);
     if (!stream.pass(observer.stepped.has_value())) continue;
-    carry_view(stream.reading() ? observer.stepped.emplace() : *observer.stepped);
+    carry_view(stream.reading() ? observer.stepped.emplace(View()) : *observer.stepped);
   }
   stream.carry(free_observers_);
   if (!stream.reading()) return;

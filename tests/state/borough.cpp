@@ -2,8 +2,8 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
-#include <google/protobuf/text_format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdlib>
@@ -95,37 +95,6 @@ std::string level() {
   return text;
 }
 
-// In protobuf's text, with $n for an NPC, $p for a point, $a for an avatar and $b for true or
-// false.
-constexpr std::array kOrders = {
-    "spawn_npc {like: 'commuter'}",
-    "spawn_npc {like: 'crier' position {$p}}",
-    "remove_npc {npc_id: $n}",
-    "set_attributes {npc_id: $n attributes {name: 'calls' number: 7}}",
-    "set_schedule {npc_id: $n name: 'commuter'}",
-    "set_schedule {npc_id: $n rows {at: '7:00' go: 'bench' activity: 'sit'}"
-    "                         rows {at: '9:10' go: 'stage' activity: 'dance'}}",
-    "set_schedule {npc_id: $n}",
-    "set_goal {npc_id: $n targets {attribute: 'wealth' at_least: 30}}",
-    "emit_stimulus {name: 'bang' position {$p}}",
-    "set_place_event {place: 'stage' open: $b}",
-    "block_ground {name: 'door' centre {x: 31 z: 15} length_m: 4 width_m: 4}",
-    "block_ground {name: 'gate' centre {x: 31 z: 27} length_m: 6 width_m: 6}",
-    "block_ground {name: 'cart' centre {$p} length_m: 4 width_m: 2 heading_rad: 0.5}",
-    "unblock_ground {name: 'door'}",
-    "unblock_ground {name: 'gate'}",
-    "unblock_ground {name: 'cart'}",
-    "hold_npc {npc_id: $n lease_s: 8}",
-    "move_held_npc {npc_id: $n to {$p} teleport: $b}",
-    "animate_held_npc {npc_id: $n animation: 'sit' line: 'Well met'}",
-    "release_npc {npc_id: $n}",
-    "set_creature_goal {species: 'minnow' spawn_at: 'pond'}",
-    "change_food {habitat: 'pond' add_kg: 2}",
-    "interact {avatar_id: $a npc_id: $n kind: INTERACTION_KIND_TALK}",
-    "interact {avatar_id: $a npc_id: $n kind: INTERACTION_KIND_GIVE text: 'apple'}",
-    "perform {avatar_id: $a performing: $b}",
-};
-
 // Orders keep to one NPC for a while, so that a hold is followed by what needs one.
 proto::NpcId someone(const Simulation& town, const std::optional<glm::vec3>& near, Random random) {
   std::vector<std::pair<float, proto::NpcId>> npcs;
@@ -136,23 +105,128 @@ proto::NpcId someone(const Simulation& town, const std::optional<glm::vec3>& nea
   return near ? std::ranges::min(npcs).second : npcs[random.below(npcs.size())].second;
 }
 
-proto::Order some_order(const Simulation& town, std::uint64_t seed, Random& random) {
-  const std::string text = kOrders[random.below(kOrders.size())];
+void set_point(v1::Point& point, float x, float z) {
+  point.set_x(x);
+  point.set_z(z);
+}
+
+void set_any_point(v1::Point& point, Random& random) {
+  const float x = random.between(2, 58);
+  set_point(point, x, random.between(2, 28));
+}
+
+void order_schedule(proto::NpcId npc, Random& random, v1::SetSchedule& order) {
+  const auto add_row = [&](const char* at, const char* go, const char* activity) {
+    v1::SetSchedule::Row& row = *order.add_rows();
+    row.set_at(at);
+    row.set_go(go);
+    row.set_activity(activity);
+  };
+  order.set_npc_id(npc);
+  const std::uint32_t kind = random.below(3);
+  if (kind == 0) order.set_name("commuter");
+  if (kind != 1) return;
+  add_row("7:00", "bench", "sit");
+  add_row("9:10", "stage", "dance");
+}
+
+void order_ground(Random& random, v1::Order& order) {
+  const std::string name = std::array{"door", "gate", "cart"}[random.below(3)];
+  if (random.below(2) == 0) return order.mutable_unblock_ground()->set_name(name);
+  v1::BlockGround& block = *order.mutable_block_ground();
+  block.set_name(name);
+  set_point(*block.mutable_centre(), 31, name == "door" ? 15 : 27);
+  if (name == "cart") set_any_point(*block.mutable_centre(), random);
+  block.set_length_m(6);
+  block.set_width_m(name == "cart" ? 2 : 6);
+}
+
+void order_hold(proto::NpcId npc, Random& random, v1::Order& order) {
+  switch (random.below(5)) {
+    case 0:
+      order.mutable_move_held_npc()->set_npc_id(npc);
+      order.mutable_move_held_npc()->set_teleport(random.below(2) == 0);
+      return set_any_point(*order.mutable_move_held_npc()->mutable_to(), random);
+    case 1:
+      order.mutable_animate_held_npc()->set_npc_id(npc);
+      return order.mutable_animate_held_npc()->set_animation("sit");
+    case 2:
+      return order.mutable_release_npc()->set_npc_id(npc);
+    default:
+      order.mutable_hold_npc()->set_npc_id(npc);
+      return order.mutable_hold_npc()->set_lease_s(8);
+  }
+}
+
+void order_player(const Simulation& town, Random& random, v1::Order& order) {
   const std::vector<proto::PlaceAvatar> avatars = town.avatars();
   const proto::PlaceAvatar avatar = avatars.empty() ? proto::PlaceAvatar() : avatars.front();
-  const auto near = text.starts_with("interact") ? std::optional(avatar.position) : std::nullopt;
-  const proto::NpcId npc = someone(town, near, Random(seed, town.current_tick() / 100, 1));
-  const std::uint32_t x = 2 + random.below(56);
-  const std::string point = absl::StrCat("x: ", x, " z: ", 2 + random.below(26));
-  const std::string filled =
-      absl::StrReplaceAll(text, {{"$n", absl::StrCat(npc)},
-                                 {"$p", point},
-                                 {"$a", absl::StrCat(avatar.avatar)},
-                                 {"$b", random.below(2) ? "true" : "false"}});
-  auto order = std::make_shared<v1::Order>();
-  if (!google::protobuf::TextFormat::ParseFromString(filled, order.get())) {
-    throw std::logic_error(filled);
+  if (random.below(3) == 0) {
+    order.mutable_perform()->set_avatar_id(avatar.avatar);
+    return order.mutable_perform()->set_performing(random.below(2) == 0);
   }
+  v1::Interact& interact = *order.mutable_interact();
+  interact.set_avatar_id(avatar.avatar);
+  interact.set_npc_id(someone(town, avatar.position, random));
+  interact.set_kind(static_cast<v1::InteractionKind>(1 + random.below(3)));
+  interact.set_text("apple");
+}
+
+void order_faculty(proto::NpcId npc, Random& random, v1::Order& order) {
+  switch (random.below(4)) {
+    case 0:
+      order.mutable_set_goal()->set_npc_id(npc);
+      order.mutable_set_goal()->add_targets()->set_attribute("wealth");
+      return order.mutable_set_goal()->mutable_targets(0)->set_at_least(30);
+    case 1:
+      order.mutable_emit_stimulus()->set_name("bang");
+      return set_any_point(*order.mutable_emit_stimulus()->mutable_position(), random);
+    case 2:
+      order.mutable_set_creature_goal()->set_species("minnow");
+      return order.mutable_set_creature_goal()->set_spawn_at("pond");
+    default:
+      order.mutable_change_food()->set_habitat("pond");
+      return order.mutable_change_food()->set_add_kg(2);
+  }
+}
+
+void order_anything(const Simulation& town, proto::NpcId npc, Random& random, v1::Order& order) {
+  switch (random.below(16)) {
+    case 0:
+      order.mutable_spawn_npc()->set_like(random.below(2) == 0 ? "commuter" : "crier");
+      if (random.below(2) == 0) return;
+      return set_any_point(*order.mutable_spawn_npc()->mutable_position(), random);
+    case 1:
+      return order.mutable_remove_npc()->set_npc_id(npc);
+    case 2:
+      order.mutable_set_attributes()->set_npc_id(npc);
+      order.mutable_set_attributes()->add_attributes()->set_name("calls");
+      return order.mutable_set_attributes()->mutable_attributes(0)->set_number(7);
+    case 3:
+      order.mutable_set_place_event()->set_place("stage");
+      return order.mutable_set_place_event()->set_open(random.below(3) > 0);
+    case 4:
+    case 5:
+      return order_schedule(npc, random, *order.mutable_set_schedule());
+    case 6:
+    case 7:
+      return order_ground(random, order);
+    case 8:
+    case 9:
+      return order_player(town, random, order);
+    case 10:
+    case 11:
+    case 12:
+      return order_hold(npc, random, order);
+    default:
+      return order_faculty(npc, random, order);
+  }
+}
+
+proto::Order some_order(const Simulation& town, std::uint64_t seed, Random& random) {
+  auto order = std::make_shared<v1::Order>();
+  const proto::NpcId npc = someone(town, std::nullopt, Random(seed, town.current_tick() / 100, 1));
+  order_anything(town, npc, random, *order);
   return {.message = order};
 }
 

@@ -141,7 +141,7 @@ void Wildlife::carry_state(StateStream& stream) {
     carry_activity(town.world, creature.doing.activity, stream);
     carry_animation(town.world, creature.doing.animation, stream);
     const behaviour::Instance tree = tree_of(slot);
-    stream.carry_bytes({tree.attributes, town.world.program.initial_attributes().size()});
+    carry_attributes(town, tree.attributes, stream);
     if (creature.has_tree) carry_tree_state(town.world, tree.tree, tree.state, stream);
   }
   bodies.carry_state(stream, rules, slots, town.tick);
