@@ -17,73 +17,6 @@
 namespace townsfolk::sim::borough {
 namespace {
 
-constexpr const char* kCore = R"(
-seed: 9
-clock: {start: "07:50", day_length: 12min}
-map: {file: borough.map, cell: 1}
-director: {spawn_room: 6}
-places:
-  - {tags: house, count: 6, radius: 1, indoors: true}
-  - {name: green, at: [15, 15], radius: 8}
-  - {name: yard, at: [46, 15], radius: 6}
-  - {name: beat, route: [[4, 4], [55, 4], [55, 26], [4, 26]]}
-  - {name: stall, at: [22, 8], capacity: 1}
-  - {name: bench, at: [8, 22], radius: 2, slots: {ring: 2, radius: 1.5}}
-  - {name: stage, at: [15, 15], capacity: 1, slots: {ring: 5, radius: 3},
-     event: {when: dance, reach: 12, willingness: 0.8}}
-attributes:
-  calls: 0
-  wealth: {range: [0, 200], weight: 1}
-  energy: {range: [0, 20], value: 12, weight: 0.5, overnight: 10}
-templates:
-  crier:
-    loop: [{go: spot, result: success}, set: {calls: calls + 1}, say: "Hear ye", wait: [1s, 3s]]
-  sit:
-    loop:
-      - selector: [[claim_slot, go: post, play: sit, wait: 4s, release_slot], play: idle]
-      - wait: [1s, 2s]
-schedules:
-  commuter:
-    - {at: "07:00", go: green, do: stroll}
-    - {at: "08:20", spread: 10min, go: yard, do: stroll}
-    - {arrive_by: "10:30", spread: 10min, go: green, do: stroll}
-    - {at: "11:00", spread: 20min, go: home, do: sleep}
-people:
-  - {role: dancer, name: Mei, schedule: [{at: 7:00, go: stage, do: dance}, {at: 9:30, go: yard, do: idle}]}
-  - {role: crier, name: Tom, home: house, schedule: [{at: 7:00, go: yard, do: crier, interruptible: false}]}
-  - {role: guard, count: 2, schedule: [{at: 7:00, go: beat, do: patrol, interruptible: false}]}
-  - {role: merchant, count: 2, home: house, schedule: [{at: 7:00, go: stall, do: keep_stall}, {at: 9:00, spread: 1h, go: home, do: sleep}]}
-  - {role: sitter, count: 3, schedule: [{at: 7:00, go: bench, do: sit, interruptible: false}]}
-  - {role: commuter, count: 24, home: house, schedule: commuter}
-  - {role: neighbour, count: 12, home: house, schedule: [{at: 7:00, go: yard, do: stroll}, {at: 8:20, go: green, do: stroll}]}
-)";
-
-constexpr const char* kFaculties = R"(
-  - {role: poor, count: 4, home: house, start: {wealth: [0, 3]}, days: 3, target: {wealth: {at_least: 60}}}
-planning: {from: "06:00", until: "20:00", effort: 0.05}
-activities:
-  rest: {go: home, do: idle, effects: {energy: 3}}
-  sweep: {go: yard, do: stroll, needs: {energy: 2}, effects: {wealth: 2, energy: -2}}
-minds:
-  motives:
-    hunger: {rise: 0.4, urge: 0.7, errand: eat}
-  errands:
-    eat: {go: green, do: idle, for: 5s}
-  stimuli:
-    bang: {happens: {at: "08:10", place: green}}
-habitats:
-  - name: pond
-    at: [46, 15]
-    radius: 10
-    heights: [-3, 0]
-    food: {capacity: 20, regrowth: 90min}
-    sites: [{kind: plants, at: [44, 14], radius: 3, room: 4}]
-species:
-  - {name: minnow, lives_in: water, count: 20, cap: 60, lifespan: 2h, length: 0.2,
-     spawning: {site: plants, form: eggs, mother: leaves, brood: 4}}
-  - {name: pike, lives_in: water, count: 3, cap: 6, lifespan: 4h, length: 0.7, eats: minnow}
-)";
-
 // Two fields, joined by a door and by a gate.
 std::string level() {
   std::string text = "type octile\nheight 30\nwidth 60\nmap\n";
@@ -236,7 +169,8 @@ std::shared_ptr<const world::World> load(Faculties faculties, Edits edits,
                                          std::shared_ptr<const world::World> previous) {
   static const test::ScratchFolder cache;
   setenv("TOWNSFOLK_CACHE", cache.path().c_str(), 1);
-  std::string text = absl::StrCat(kCore, faculties == Faculties::kAll ? kFaculties : "");
+  std::string text = test::read_file("tests/state/borough.yaml");
+  if (faculties == Faculties::kAll) text += test::read_file("tests/state/borough_faculties.yaml");
   std::string map = level();
   for (const auto& edit : edits) {
     if (absl::StrReplaceAll({edit}, &text) + absl::StrReplaceAll({edit}, &map) == 0) {
