@@ -228,7 +228,7 @@ void Metrics::record_stream_pass(std::int64_t duration_us) {
 void Metrics::record_overload(const OverloadReport& report) { state_->overload = report; }
 
 std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& stream,
-                          const Security& security) const {
+                          const Security& security, std::span<const sim::Measure> more) const {
   Page page;
   page.family("townsfolk_tick_duration_seconds", "Wall time of a tick", MetricType::Histogram);
   page.add(state_->tick.Collect());
@@ -248,6 +248,7 @@ std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& s
   add_town(world, state_->town, page);
   add_crowd(state_->town.crowd, page);
   for (const sim::Measure& measure : state_->town.measures) page.add(measure);
+  for (const sim::Measure& measure : more) page.add(measure);
   add_stream(stream, page);
   add_security(security, page);
   add_process(page);

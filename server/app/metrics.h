@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "proto/world_info.h"
@@ -25,7 +26,7 @@ class Metrics {
 
   // In Prometheus's text format.
   std::string text(const proto::WorldInfo& world, const stream::Stream& stream,
-                   const Security& security) const;
+                   const Security& security, std::span<const sim::Measure> more = {}) const;
 
  private:
   struct State;

@@ -19,7 +19,14 @@ constexpr std::int64_t kBurstMaxUs = 500'000;
 }  // namespace
 
 PacedTown::PacedTown(std::shared_ptr<const world::World> world, sim::Options options)
-    : town_(std::move(world), std::move(options)) {}
+    : PacedTown(
+          [&](const sim::Options& timed) {
+            return std::make_unique<sim::Simulation>(std::move(world), timed);
+          },
+          std::move(options)) {}
+
+PacedTown::PacedTown(const TownMaker& make, sim::Options options)
+    : town_(make, std::move(options)), stream_tick_(town_.simulation().current_tick()) {}
 
 void PacedTown::step(std::uint32_t ticks) {
   pace_.paused = true;

@@ -12,6 +12,9 @@ namespace townsfolk::app {
 class PacedTown {
  public:
   PacedTown(std::shared_ptr<const world::World> world, sim::Options options);
+  PacedTown(const TownMaker& make, sim::Options options);
+
+  void report_to(TownWitness& witness) { town_.report_to(witness); }
 
   // One tick of the stream: a report for each of the town's, or else one that is idle. Their
   // changes all bear the stream's tick, and the last has the commands.
@@ -34,7 +37,7 @@ class PacedTown {
 
   TimedTown town_;
   Pace pace_;
-  proto::Tick stream_tick_ = 0;
+  proto::Tick stream_tick_;
   // What the anchors that clients hold allow for.
   std::uint32_t town_ticks_per_tick_ = 1;
   std::uint32_t steps_due_ = 0;

@@ -9,10 +9,6 @@
 namespace townsfolk::app {
 namespace {
 
-std::string line_of(const world::Diagnostic& fault) {
-  return fmt::format("{}:{}:{}: {}", fault.file, fault.at.line, fault.at.column, fault.message);
-}
-
 // The mistake may be that a file is yet to be made, which changes the folder that it is made in.
 void add_folders(std::vector<std::filesystem::path>& files) {
   for (std::size_t index = files.size(); index-- > 0;) {
@@ -21,6 +17,10 @@ void add_folders(std::vector<std::filesystem::path>& files) {
 }
 
 }  // namespace
+
+std::string line_of(const world::Diagnostic& fault) {
+  return fmt::format("{}:{}:{}: {}", fault.file, fault.at.line, fault.at.column, fault.message);
+}
 
 Reloader::Reloader(WorldPointer world, FileWatch::Time read_at, Options options)
     : world_(std::move(world)), options_(std::move(options)) {

@@ -15,6 +15,8 @@ namespace townsfolk::app {
 
 using WorldPointer = std::shared_ptr<const world::World>;
 
+std::string line_of(const world::Diagnostic& fault);
+
 struct ReloadErrors {
   std::vector<std::string> lines;
   // There may be more than are listed.

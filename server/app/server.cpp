@@ -133,6 +133,8 @@ class Server {
 absl::Status serve(const ServeOptions& options) {
   // A log reader that goes away must not take the town with it.
   std::signal(SIGPIPE, SIG_IGN);
+  // Nor must a file that reaches its limit.
+  std::signal(SIGXFSZ, SIG_IGN);
   return Server(options).run();
 }
 

@@ -2,6 +2,7 @@
 
 #include <absl/status/status.h>
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 
@@ -9,6 +10,7 @@
 #include "server/net/address.h"
 #include "server/net/static_file.h"
 #include "server/sim/simulation.h"
+#include "server/store/options.h"
 #include "server/stream/stream.h"
 #include "server/world/load.h"
 
@@ -28,6 +30,11 @@ struct ServeOptions {
   std::vector<std::string> allowed_origins;
   SecurityOptions security;
   float player_speed_max_m_s = stream::kPlayerSpeedDefaultMS;
+  store::Options keeping;
+  // What load_world would read, which tells whether a saved world is still the one that is wanted.
+  // With no file, it is for as long as its own files have not changed.
+  std::filesystem::path world_file;
+  world::LoadOptions load_options;
 };
 
 // Runs a town in real time for its clients, until SIGTERM or SIGINT.

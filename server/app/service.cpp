@@ -4,29 +4,12 @@
 
 #include <utility>
 
-#include "cognition/schedule/time_text.h"
 #include "server/app/log.h"
 
 namespace townsfolk::app {
 
 Service::Service(const ServeOptions& options, Host host)
     : options_(options), host_(std::move(host)) {}
-
-absl::Status Service::start() {
-  const FileWatch::Time read_at = FileWatch::Time::clock::now();
-  WorldPointer world = options_.load_world();
-  if (!world) return absl::InvalidArgumentError("nothing was started: mend the world file");
-  const stream::Options for_streams = stream_options();
-  auto edition = Edition::prepare(world, for_streams);
-  if (!edition.ok()) return edition.status();
-  town_.emplace(world, options_.simulation);
-  reloader_.emplace(
-      std::move(world), read_at,
-      Reloader::Options{options_.watch, for_streams, options_.reload_world,
-                        [this](ReloadOutcome outcome) { reloads_.put(std::move(outcome)); }});
-  open(*std::move(edition), town_->advance({}, false).back().changes);
-  return absl::OkStatus();
-}
 
 stream::Options Service::stream_options() {
   stream::Options options = host_.for_streams;
@@ -35,21 +18,12 @@ stream::Options Service::stream_options() {
   options.on_request = [this](const stream::Asker& asker, const v1::Request& request) {
     desk_->take(asker, request);
   };
+  options.keep = [this](const stream::Asker& asker, const proto::CallerKey& caller,
+                        proto::Receipt receipt) {
+    return keeping_->expect(asker, caller, std::move(receipt));
+  };
   options.player_speed_max_m_s = options_.player_speed_max_m_s;
   return options;
-}
-
-// The first tick, which brings out the whole town, is part of starting and is not timed.
-void Service::open(std::shared_ptr<Edition> edition, const proto::Changes& first) {
-  edition_ = std::move(edition);
-  stream_ = std::move(edition_->stream);
-  stream_->apply(first);
-  desk_.emplace(*stream_, *edition_, options_.watch,
-                Desk::Calls{[this](TownRequest request) { requests_.put(std::move(request)); },
-                            [this] { return reloader_->ask(); }});
-  summary_ =
-      fmt::format("{} has {} NPCs, and it is {}", edition_->info.name, edition_->world->npc_count(),
-                  schedule::format_time_of_day(static_cast<std::int32_t>(first.time.second)));
 }
 
 void Service::tick(Pacer::Start start) {
@@ -60,7 +34,9 @@ void Service::tick(Pacer::Start start) {
   }
   delivery.reloads = reloads_.take_all();
   for (const ReloadOutcome& outcome : delivery.reloads) {
-    if (outcome.edition) town_->reload(outcome.edition->world);
+    if (!outcome.edition) continue;
+    town_->reload(outcome.edition->world);
+    log_turnover();
   }
   std::vector<proto::Command> commands = commands_.take_all();
   detail_shedder_.add_command(town_->simulation().detail(), commands);
@@ -69,10 +45,21 @@ void Service::tick(Pacer::Start start) {
   delivery.pace = town_->pace();
   delivery.strain =
       detail_shedder_.note_tick(host_.now_us() - started_us, town_->simulation().detail());
+  keeping_->hold_answers(delivery.reports, delivery.replies);
   if (deliveries_.put(std::move(delivery))) host_.post([this] { deliver(); });
+  keeping_->end_round(*town_);
 }
 
-absl::Status Service::finish() { return absl::OkStatus(); }
+absl::Status Service::finish() {
+  try {
+    keeping_->finish(town_->simulation());
+    return absl::OkStatus();
+  } catch (const store::StoreError& error) {
+    return absl::DataLossError(fmt::format(
+        "the town was not saved, so the next start goes on from its last save and journal: {}",
+        error.what()));
+  }
+}
 
 // From here on, the network's thread.
 
@@ -127,6 +114,11 @@ void Service::take_in(const Delivery& delivery) {
   for (const Reply& reply : delivery.replies) stream_->answer(reply.asker, reply.framed);
 }
 
+void Service::send_kept(const std::vector<Reply>& replies) {
+  for (const Reply& reply : replies) stream_->answer(reply.asker, reply.framed);
+  stream_->send_answers();
+}
+
 void Service::log_closing(const proto::Closing& closing) {
   if (!close_warnings_.allows()) return;
   log_warning(
@@ -134,7 +126,7 @@ void Service::log_closing(const proto::Closing& closing) {
 }
 
 std::string Service::metrics_text(const Security& security) const {
-  return metrics_.text(edition_->info, *stream_, security);
+  return metrics_.text(edition_->info, *stream_, security, keeping_->measures());
 }
 
 }  // namespace townsfolk::app

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "server/app/desk.h"
+#include "server/app/keeping.h"
 #include "server/app/mailbox.h"
 #include "server/app/metrics.h"
 #include "server/app/overload.h"
@@ -65,8 +66,17 @@ class Service {
     TickStrain strain;
   };
 
+  // In service_start.cpp.
+  absl::Status start_or_throw();
+  std::unique_ptr<sim::Simulation> make_town(const sim::Options& options, WorldPointer& world);
+  bool are_current(const world::Sources& sources) const;
+  bool fits_the_options(const store::Rules& rules) const;
+  void go_on_from_save(const WorldPointer& changed_world);
+  void log_turnover() const;
+  void open(std::shared_ptr<Edition> edition, const std::vector<TickReport>& first);
+
   stream::Options stream_options();
-  void open(std::shared_ptr<Edition> edition, const proto::Changes& first);
+  void send_kept(const std::vector<Reply>& replies);
   void deliver();
   void relay();
   void take_in(const Delivery& delivery);
@@ -83,6 +93,7 @@ class Service {
   std::string summary_;
 
   // The tick's thread's.
+  std::optional<Keeping> keeping_;
   std::optional<PacedTown> town_;
   DetailShedder detail_shedder_{options_.simulation.full_detail_npcs_max < world::kNpcsMax};
 

@@ -6,9 +6,8 @@
 
 namespace townsfolk::app {
 
-TimedTown::TimedTown(std::shared_ptr<const world::World> world, sim::Options options)
-    : options_(with_stopwatch(std::move(options))),
-      simulation_(std::make_unique<sim::Simulation>(std::move(world), options_)) {}
+TimedTown::TimedTown(const TownMaker& make, sim::Options options)
+    : options_(with_stopwatch(std::move(options))), simulation_(make(options_)) {}
 
 sim::Options TimedTown::with_stopwatch(sim::Options options) {
   options.phase_ended = [this](sim::Phase phase) {
@@ -20,11 +19,21 @@ sim::Options TimedTown::with_stopwatch(sim::Options options) {
 }
 
 TickReport TimedTown::tick(std::vector<proto::Command> commands) {
-  const std::int64_t started_us = phase_started_us_ = net::now_us();
+  const std::int64_t started_us = net::now_us();
+  if (witness_ != nullptr) witness_->will(store::Tick{commands});
+  phase_started_us_ = net::now_us();
   report_.changes = simulation_->tick(std::move(commands));
+  if (witness_ != nullptr) witness_->did(*simulation_, report_.changes);
   report_.counters = simulation_->counters();
   report_.duration_us = net::now_us() - started_us;
   return std::exchange(report_, {});
+}
+
+proto::Changes TimedTown::obey(const std::vector<proto::Command>& commands) {
+  if (witness_ != nullptr) witness_->will(store::Obey{commands});
+  proto::Changes changes = simulation_->obey(commands);
+  if (witness_ != nullptr) witness_->did(*simulation_, changes);
+  return changes;
 }
 
 void TimedTown::add_truth(TickReport& report) const {
@@ -34,6 +43,9 @@ void TimedTown::add_truth(TickReport& report) const {
 }
 
 void TimedTown::reload(std::shared_ptr<const world::World> world) {
+  if (witness_ != nullptr) {
+    witness_->will(store::Reload{{world->sources, options_.full_detail_npcs_max}});
+  }
   simulation_ = std::make_unique<sim::Simulation>(std::move(world), options_, *simulation_);
 }
 

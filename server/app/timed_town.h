@@ -1,24 +1,37 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "server/app/tick_report.h"
+#include "server/store/entry.h"
 
 namespace townsfolk::app {
+
+// Told of each thing that changes a town.
+class TownWitness {
+ public:
+  virtual ~TownWitness() = default;
+  virtual void will(const store::Entry& entry) = 0;
+  // After a tick, or commands between two.
+  virtual void did(const sim::Simulation& town, const proto::Changes& changes) = 0;
+};
+
+using TownMaker = std::function<std::unique_ptr<sim::Simulation>(const sim::Options&)>;
 
 // The simulation, with a stopwatch on its phases.
 class TimedTown {
  public:
-  TimedTown(std::shared_ptr<const world::World> world, sim::Options options);
+  TimedTown(const TownMaker& make, sim::Options options);
   TimedTown(const TimedTown&) = delete;
   TimedTown& operator=(const TimedTown&) = delete;
 
+  void report_to(TownWitness& witness) { witness_ = &witness; }
+
   TickReport tick(std::vector<proto::Command> commands);
   // Between two ticks, as Simulation::obey.
-  proto::Changes obey(const std::vector<proto::Command>& commands) {
-    return simulation_->obey(commands);
-  }
+  proto::Changes obey(const std::vector<proto::Command>& commands);
   // As of the last tick, whose time it adds to.
   void add_truth(TickReport& report) const;
   void reload(std::shared_ptr<const world::World> world);
@@ -28,6 +41,7 @@ class TimedTown {
  private:
   sim::Options with_stopwatch(sim::Options options);
 
+  TownWitness* witness_ = nullptr;
   TickReport report_;
   std::int64_t phase_started_us_ = 0;
   sim::Options options_;

@@ -47,6 +47,19 @@ void Callers::leave(Caller& caller, proto::Tick now) {
   absent.bytes += caller.absent_bytes;
 }
 
+void Callers::remember(const Caller::Key& key, const proto::Receipts& receipts, proto::Tick now) {
+  const auto& [resume_key, role, avatar, subject] = key;
+  const std::shared_ptr<Caller> caller =
+      arrive(0, resume_key, {.role = role, .avatar = avatar, .subject = subject});
+  if (receipts.forgotten_through) caller->ledger.forget_through(*receipts.forgotten_through);
+  for (const proto::Receipt& receipt : receipts.latest) {
+    if (caller->ledger.find(receipt.request_id) != nullptr) continue;
+    caller->ledger.open(receipt.request_id, receipt.fingerprint, 0);
+    caller->ledger.settle(receipt.request_id, receipt.answer);
+  }
+  leave(*caller, now);
+}
+
 void Callers::end_absence(Caller& caller) {
   Absent& absent = absent_like(caller);
   absent.callers.erase(caller.absence);

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "proto/grant.h"
+#include "proto/receipt.h"
 #include "server/stream/asker.h"
 #include "server/stream/ledger.h"
 #include "server/stream/link.h"
@@ -24,7 +24,7 @@ using CallerId = std::uint64_t;
 // Whoever is behind a connection. One with a resume key is the same caller when it comes back.
 struct Caller {
   // The resume key is of no use to anyone whose token says something else.
-  using Key = std::tuple<std::uint64_t, proto::Role, proto::AvatarId, std::string>;
+  using Key = proto::CallerKey;
 
   CallerId id = 0;
   Key key;
@@ -48,6 +48,8 @@ class Callers {
   std::shared_ptr<Caller> arrive(ClientId client, std::uint64_t resume_key,
                                  const proto::Grant& grant);
   void leave(Caller& caller, proto::Tick now);
+  // As one who has just left. Its key must be new.
+  void remember(const Caller::Key& key, const proto::Receipts& receipts, proto::Tick now);
   void forget_the_long_gone(proto::Tick now);
 
   // A command has a fingerprint, and goes in the ledger.

@@ -35,6 +35,10 @@ class Ledger {
     return forgotten_through_ && static_cast<std::int32_t>(id - *forgotten_through_) <= 0;
   }
 
+  void forget_through(std::uint32_t id) {
+    if (!may_have_forgotten(id)) forgotten_through_ = id;
+  }
+
   void open(std::uint32_t id, std::size_t fingerprint, std::uint64_t ticket) {
     if (entries_.size() == entries_max_) forget_oldest();
     entries_[id] = {fingerprint, ticket, {}};
@@ -58,7 +62,7 @@ class Ledger {
     const std::uint32_t id = order_.front();
     order_.pop_front();
     answer_bytes_ -= entries_.extract(id).mapped().answer.size();
-    if (!may_have_forgotten(id)) forgotten_through_ = id;
+    forget_through(id);
   }
 
   std::size_t entries_max_;

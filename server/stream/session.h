@@ -91,8 +91,9 @@ class Session {
   void serve_waiting_requests();
   void serve(const v1::Request& request, std::size_t fingerprint);
   bool serve_retry(std::uint32_t request_id, std::size_t fingerprint);
-  void carry_out(const v1::Request& request, const Asker& asker);
-  Verdict give_order(const v1::Order& order, const Asker& asker);
+  void carry_out(const v1::Request& request, const Asker& asker, std::size_t fingerprint);
+  Verdict give_order(const v1::Request& request, const Asker& asker, std::size_t fingerprint);
+  Verdict keep(const v1::Request& request, const Asker& asker, std::size_t fingerprint) const;
   void refuse(std::uint32_t request_id, const Refusal& refusal);
   void take_answers();
 

@@ -1,7 +1,8 @@
 // How a Session checks requests, and sees that each has one answer.
-#include <absl/hash/hash.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "server/stream/permissions.h"
@@ -10,6 +11,27 @@
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::stream {
+namespace {
+
+// Saves hold it, so it must be the same in every run and every release.
+std::size_t fingerprint_of(std::string_view payload) {
+  std::uint64_t hash = payload.size();
+  for (std::size_t at = 0; at < payload.size(); at += sizeof hash) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &payload[at], std::min(sizeof word, payload.size() - at));
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+    hash ^= hash >> 32;
+  }
+  return hash;
+}
+
+// Avatars and views go with their connection, and a reload follows the files, as a restart does.
+bool outlasts_a_restart(const v1::Request& request) {
+  if (request.has_order()) return !request.order().has_find_npcs();
+  return request.has_set_pace() || request.has_step() || request.has_set_clock();
+}
+
+}  // namespace
 
 Session::Outcome Session::handle_request(const v1::Request& request, std::string_view payload) {
   const std::size_t unanswered_max = limits_of(grant_.role).unanswered_max;
@@ -19,7 +41,7 @@ Session::Outcome Session::handle_request(const v1::Request& request, std::string
   }
   // A deed is judged by where the avatar has just moved to.
   relay_avatar();
-  const std::size_t fingerprint = absl::Hash<std::string_view>()(payload);
+  const std::size_t fingerprint = fingerprint_of(payload);
   if (waiting_.empty() && may_be_answered()) {
     serve(request, fingerprint);
     take_answers();
@@ -79,7 +101,8 @@ void Session::serve(const v1::Request& request, std::size_t fingerprint) {
   const bool kept = permission->is_command && id != 0;
   if (kept && serve_retry(id, fingerprint)) return;
   carry_out(request,
-            shared_.callers.owe(caller_, id, kept ? std::optional(fingerprint) : std::nullopt));
+            shared_.callers.owe(caller_, id, kept ? std::optional(fingerprint) : std::nullopt),
+            fingerprint);
 }
 
 // False if the id is new.
@@ -107,10 +130,16 @@ bool Session::serve_retry(std::uint32_t request_id, std::size_t fingerprint) {
   return true;
 }
 
-void Session::carry_out(const v1::Request& request, const Asker& asker) {
+Verdict Session::keep(const v1::Request& request, const Asker& asker,
+                      std::size_t fingerprint) const {
+  if (!shared_.options.keep || !outlasts_a_restart(request)) return std::nullopt;
+  return shared_.options.keep(asker, caller_->key, {request.request_id(), fingerprint, {}});
+}
+
+void Session::carry_out(const v1::Request& request, const Asker& asker, std::size_t fingerprint) {
   Verdict verdict;
   if (request.has_order()) {
-    verdict = give_order(request.order(), asker);
+    verdict = give_order(request, asker, fingerprint);
     if (!verdict) return;
   } else if (request.has_place_avatars()) {
     stays_on_reload_ = true;
@@ -125,8 +154,11 @@ void Session::carry_out(const v1::Request& request, const Asker& asker) {
     verdict = renew(request.renew().token());
   } else if (shared_.options.on_request) {
     stays_on_reload_ |= request.has_reload();
-    shared_.options.on_request(asker, request);
-    return;
+    verdict = keep(request, asker, fingerprint);
+    if (!verdict) {
+      shared_.options.on_request(asker, request);
+      return;
+    }
   } else {
     verdict = {Refusal::Reason::kUnknownKind, "this server does not serve that request"};
   }
@@ -135,7 +167,9 @@ void Session::carry_out(const v1::Request& request, const Asker& asker) {
   add_answer(answer);
 }
 
-Verdict Session::give_order(const v1::Order& order, const Asker& asker) {
+Verdict Session::give_order(const v1::Request& request, const Asker& asker,
+                            std::size_t fingerprint) {
+  const v1::Order& order = request.order();
   const auto message = std::make_shared<v1::Order>(order);
   const auto in_own_name = [this](auto& deed) {
     if (deed.avatar_id() == proto::kNoAvatar) deed.set_avatar_id(avatar_);
@@ -157,6 +191,7 @@ Verdict Session::give_order(const v1::Order& order, const Asker& asker) {
     }
     deeds_.spend(kDeedCost);
   }
+  if (Verdict refusal = keep(request, asker, fingerprint)) return refusal;
   shared_.options.give_command(proto::Order{asker.ticket, message});
   return std::nullopt;
 }

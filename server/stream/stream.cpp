@@ -129,6 +129,12 @@ void Stream::send_answers() {
   }
 }
 
+void Stream::remember(const std::map<proto::CallerKey, proto::Receipts>& receipts) {
+  for (const auto& [caller, own] : receipts) {
+    state_->shared.callers.remember(caller, own, state_->shared.scene->tick());
+  }
+}
+
 void Stream::reload(std::unique_ptr<Stream> successor) {
   for (ClientId client = 0; client < state_->sessions.size(); ++client) {
     if (!state_->sessions[client] || state_->sessions[client]->stays_on_reload()) continue;

@@ -4,16 +4,19 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
 
 #include "proto/changes.h"
 #include "proto/grant.h"
+#include "proto/receipt.h"
 #include "proto/world_info.h"
 #include "server/stream/asker.h"
 #include "server/stream/counters.h"
 #include "server/stream/link.h"
+#include "server/stream/refusal.h"
 
 namespace townsfolk::stream {
 
@@ -36,6 +39,9 @@ struct Options {
   // client is a director, and any other a player.
   std::function<absl::StatusOr<proto::Grant>(std::string_view token, bool local)> admit;
   float player_speed_max_m_s = kPlayerSpeedDefaultMS;
+  // If set, it is told of each command that would change the town for good, just before that is
+  // passed on, and may refuse it. The receipt has no answer yet.
+  std::function<Verdict(const Asker&, const proto::CallerKey&, proto::Receipt)> keep;
 };
 
 // Serves the protocol to many clients, from nothing but the changes. It has no socket and no
@@ -56,6 +62,10 @@ class Stream {
   void close_all();
   // Takes a whole message, which goes with the next frames unless the asker has left.
   void answer(const Asker& asker, std::string_view framed);
+  // Sends such answers now.
+  void send_answers();
+  // Before any client connects: the commands that an earlier run of the server answered.
+  void remember(const std::map<proto::CallerKey, proto::Receipts>& receipts);
   // Goes on with the successor's world from that world's first changes. Each client is welcomed
   // again, or else closed.
   void reload(std::unique_ptr<Stream> successor);
@@ -93,7 +103,6 @@ class Stream {
   explicit Stream(std::unique_ptr<State> state);
 
   void close(ClientId client, const proto::Closing& closing);
-  void send_answers();
   void count(const proto::Closing& closing);
 
   std::unique_ptr<State> state_;

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <memory>
 #include <sstream>
 
@@ -18,6 +19,9 @@ struct ServeArguments {
   std::string allowed_origins;
   std::string log_format = "text";
   bool watch = false;
+  std::optional<std::string> state;
+  std::string save_every = "60s";
+  std::optional<std::string> record;
   double player_speed_m_s = stream::kPlayerSpeedDefaultMS;
   std::optional<std::string> key_file;
   std::optional<std::string> tls_certificate;
@@ -47,6 +51,24 @@ std::vector<Option> security_options(ServeArguments& arguments) {
           {"--limit-loopback", "", "Hold loopback to those three limits too", &limits.on_loopback}};
 }
 
+// Gives what is wrong, for bad_usage().
+std::optional<std::string> read_keeping(const ServeArguments& arguments,
+                                        app::ServeOptions& options) {
+  const auto period_s = schedule::parse_duration_s(arguments.save_every);
+  if (!period_s || *period_s < 1 || *period_s > schedule::kSecondsPerDay) {
+    return "--save-every: " + world::quote(arguments.save_every) +
+           " is not a duration from 1s to 1d; write it like 30s or 5min";
+  }
+  if (arguments.state == "") return "--state: give the path of a folder";
+  if (arguments.record == "") return "--record: give the path of a file";
+  options.keeping = {.state_folder = arguments.state.value_or(""),
+                     .record_file = arguments.record.value_or(""),
+                     .save_every_ticks = std::llround(*period_s * proto::kTicksPerSecond)};
+  options.world_file = arguments.world.path();
+  options.load_options = arguments.world.load_options();
+  return std::nullopt;
+}
+
 int run_serve(const ServeArguments& arguments) {
   if (arguments.log_format == "json") {
     app::set_log_format(app::LogFormat::kJson);
@@ -73,6 +95,7 @@ int run_serve(const ServeArguments& arguments) {
     return arguments.world.load(std::move(running));
   };
   options.watch = arguments.watch;
+  if (const auto error = read_keeping(arguments, options)) return bad_usage(*error);
   options.security = {.key_file = arguments.key_file,
                       .tls_certificate = arguments.tls_certificate,
                       .tls_key = arguments.tls_key,
@@ -103,6 +126,12 @@ Command describe_serve() {
   options.push_back({"--http", "HOST:PORT",
                      "For the viewer, WebSocket, /metrics, /healthz and /readyz (127.0.0.1:7401)",
                      &arguments->http});
+  options.push_back({"--state", "DIR", "Keep the town in this folder, and go on from what it holds",
+                     &arguments->state});
+  options.push_back({"--save-every", "DURATION", "The longest real time between saves (60s)",
+                     &arguments->save_every});
+  options.push_back(
+      {"--record", "FILE", "Record this run, for `townsfolk replay`", &arguments->record});
   options.push_back({"--watch", "", "Reload the world, its level and its trees when they are saved",
                      &arguments->watch});
   options.push_back(

@@ -49,15 +49,24 @@ world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previ
     if (!training) training.emplace("Learning to plan days");
     training->show(fraction);
   };
+  world::LoadOptions options = load_options();
+  options.progress = [&](float fraction) { progress.show(fraction); };
+  options.previous = std::move(previous);
+  options.policy.progress = show_training;
+  return world::load_world(path(), options);
+}
+
+std::filesystem::path WorldArguments::path() const {
   std::error_code ignored;
-  const std::filesystem::path path = file;
-  return world::load_world(is_directory(path, ignored) ? path / "world.yaml" : path,
-                           {.npcs = npcs,
-                            .start = start ? schedule::parse_time_of_day(*start) : std::nullopt,
-                            .seed = seed,
-                            .progress = [&](float fraction) { progress.show(fraction); },
-                            .previous = std::move(previous),
-                            .policy = {needs_policy, policy.value_or(""), show_training}});
+  const std::filesystem::path given = file;
+  return is_directory(given, ignored) ? given / "world.yaml" : given;
+}
+
+world::LoadOptions WorldArguments::load_options() const {
+  return {.npcs = npcs,
+          .start = start ? schedule::parse_time_of_day(*start) : std::nullopt,
+          .seed = seed,
+          .policy = {needs_policy, policy.value_or("")}};
 }
 
 std::shared_ptr<const world::World> WorldArguments::load_or_report() const {

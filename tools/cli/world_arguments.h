@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,6 +33,9 @@ struct WorldArguments {
   // What is wrong with --start or --detail, for bad_usage().
   std::optional<std::string> usage_error() const;
 
+  std::filesystem::path path() const;
+  // Without the progress.
+  world::LoadOptions load_options() const;
   // Shows the progress of baking and training. `previous` is the running world, for a reload.
   world::LoadResult load(std::shared_ptr<const world::World> previous = nullptr) const;
   // The same, with errors and warnings printed on standard error. Null if there are errors.

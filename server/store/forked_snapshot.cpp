@@ -1,0 +1,108 @@
+#include "server/store/forked_snapshot.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <tuple>
+
+namespace townsfolk::store {
+namespace {
+
+constexpr int kPipeBytes = 1 << 20;
+constexpr std::uint64_t kNoMorePieces = 0xFF;
+
+struct PieceHead {
+  std::uint64_t kind = kNoMorePieces;
+  std::uint64_t size = 0;
+};
+
+// A copy of a socket would keep it open, and one of the folder's lock would keep that held.
+void close_all_but(int kept) {
+  const auto descriptor = static_cast<unsigned>(kept);
+  if (close_range(0, descriptor - 1, 0) == 0 && close_range(descriptor + 1, ~0U, 0) == 0) return;
+  for (long each = sysconf(_SC_OPEN_MAX); each-- > 0;) {
+    if (each != kept) close(static_cast<int>(each));
+  }
+}
+
+// If memory runs out, the save is to fail and the town to go on.
+void die_first() {
+  const int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+  if (score >= 0) std::ignore = write(score, "1000", 4);
+}
+
+[[noreturn]] void run_child(pid_t parent, const File& pipe, const sim::Simulation& town,
+                            const Papers& papers) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(EXIT_FAILURE);
+  close_all_but(pipe.descriptor());
+  give_way();
+  die_first();
+  const auto send = [&](PieceHead head, ByteView bytes) {
+    pipe.write(std::as_bytes(std::span(&head, 1)));
+    pipe.write(bytes);
+  };
+  try {
+    take_snapshot(town, papers, [&](Piece piece, ByteView bytes) {
+      send({static_cast<std::uint64_t>(piece), bytes.size()}, bytes);
+    });
+    send({}, {});
+  } catch (...) {
+    _exit(EXIT_FAILURE);
+  }
+  _exit(EXIT_SUCCESS);
+}
+
+}  // namespace
+
+void give_way() {
+  const sched_param unused{};
+  sched_setscheduler(0, SCHED_BATCH, &unused);
+  std::ignore = nice(10);
+}
+
+ForkedSnapshot::ForkedSnapshot(const sim::Simulation& town, const Papers& papers) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("open", "a pipe");
+  pipe_.emplace(ends[0], "the snapshot");
+  const File writing_end(ends[1], "the snapshot");
+  fcntl(ends[1], F_SETPIPE_SZ, kPipeBytes);
+
+  // The child keeps them blocked: the handlers are the server's, and it ends the child itself.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const pid_t parent = getpid();
+  child_ = fork();
+  if (child_ == 0) run_child(parent, writing_end, town, papers);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (child_ < 0) throw_errno("fork", "a child to take the snapshot");
+}
+
+ForkedSnapshot::~ForkedSnapshot() {
+  if (waitpid(child_, nullptr, WNOHANG) != 0) return;
+  kill(child_, SIGKILL);
+  while (waitpid(child_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+void ForkedSnapshot::receive(const PieceSink& sink) {
+  Bytes bytes;
+  for (PieceHead head; pipe_->read(std::as_writable_bytes(std::span(&head, 1)));) {
+    if (head.kind == kNoMorePieces) return;
+    bytes.resize(head.size);
+    if (!pipe_->read(bytes)) break;
+    sink(static_cast<Piece>(head.kind), bytes);
+  }
+  throw StoreError("the child that took the snapshot died, perhaps for want of memory");
+}
+
+}  // namespace townsfolk::store

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+
+#include "server/store/file.h"
+#include "server/store/snapshot.h"
+
+namespace townsfolk::store {
+
+// A snapshot that a child process takes of its copy of the memory, while the town goes on. The
+// child touches no file, and dies with the thread that made it.
+class ForkedSnapshot {
+ public:
+  // Between two ticks. Throws StoreError, as does receive().
+  ForkedSnapshot(const sim::Simulation& town, const Papers& papers);
+  ForkedSnapshot(const ForkedSnapshot&) = delete;
+  ForkedSnapshot& operator=(const ForkedSnapshot&) = delete;
+  // Ends the child, if it still runs.
+  ~ForkedSnapshot();
+
+  // Any thread may call it, once.
+  void receive(const PieceSink& sink);
+
+ private:
+  std::optional<File> pipe_;
+  pid_t child_ = -1;
+};
+
+// Lets the tick and the network go ahead of the calling thread.
+void give_way();
+
+}  // namespace townsfolk::store

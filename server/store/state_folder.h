@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "server/store/file.h"
+
+namespace townsfolk::store {
+
+// The folder of `serve --state`, and the names in it. Any thread may use it. It throws StoreError.
+class StateFolder {
+ public:
+  // Makes it if need be, and locks it for as long as this lasts. `syncs` is false only in tests.
+  StateFolder(const std::filesystem::path& folder, bool syncs);
+
+  const std::filesystem::path& path() const { return folder_; }
+  std::filesystem::path save() const { return folder_ / "town.sqlite"; }
+  std::filesystem::path previous_save() const { return folder_ / "previous.sqlite"; }
+  std::filesystem::path save_before_change() const { return folder_ / "before-change.sqlite"; }
+  std::filesystem::path draft() const { return folder_ / "draft.sqlite"; }
+  std::filesystem::path segment(std::uint64_t first) const;
+  // The journal's files, by Segment::first, in order.
+  std::vector<std::uint64_t> segments() const;
+
+  // The draft becomes the save, and the save the previous one. There is a whole save throughout.
+  void adopt_draft() const;
+  void copy_save_to(const std::filesystem::path& file) const;
+  bool syncs() const { return syncs_; }
+  // Makes the names that were made or changed outlast a power cut.
+  void sync() const;
+
+ private:
+  std::filesystem::path folder_;
+  bool syncs_;
+  File lock_;
+};
+
+}  // namespace townsfolk::store

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace townsfolk::store {
+
+// Does jobs in order on a thread of its own, so that the disk never holds up the tick.
+class Worker {
+ public:
+  // With `in_line` there is no thread, and post() does the job.
+  explicit Worker(bool in_line);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  // Drops the jobs that have not begun.
+  ~Worker();
+
+  void post(std::function<void()> job);
+  void wait_until_idle();
+  void wait_until_idle(std::chrono::microseconds at_most);
+
+ private:
+  void run();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  // The first stays while it is being done.
+  std::deque<std::function<void()>> jobs_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace townsfolk::store
