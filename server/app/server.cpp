@@ -35,7 +35,7 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server() {
     if (!network_thread_.joinable()) return;
-    network_.post([this] { network_.shut_down(); });
+    close_network();
     network_thread_.join();
   }
 
@@ -47,10 +47,14 @@ class Server {
     network_.post([this] { admit_games(); });
     const std::jthread reloading([this](const std::stop_token& stop) { keep_reloading(stop); });
     keep_ticking();
-    return service_->finish();
+    return service_->finish([this] { close_network(); });
   }
 
  private:
+  void close_network() {
+    if (!std::exchange(closing_, true)) network_.post([this] { network_.shut_down(); });
+  }
+
   absl::Status listen() {
     if (absl::Status status = ports_.listen(); !status.ok()) return status;
     network_.on_stop_signal([this] { stop(); });
@@ -122,6 +126,7 @@ class Server {
   std::optional<Service> service_;
   std::atomic<bool> loading_ = true;
   std::atomic<bool> stopping_ = false;
+  bool closing_ = false;
   bool open_ = false;
   Ports ports_{options_, {[this] { return unreadiness(); }, [this] { return metrics_text(); }}};
   net::Network& network_ = ports_.network();

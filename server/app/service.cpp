@@ -50,7 +50,9 @@ void Service::tick(Pacer::Start start) {
   keeping_->end_round(*town_);
 }
 
-absl::Status Service::finish() {
+absl::Status Service::finish(const std::function<void()>& all_answered) {
+  if (store::Keeper* keeper = keeping_->keeper()) keeper->wait_for_journal();
+  if (all_answered) all_answered();
   try {
     keeping_->finish(town_->simulation());
     return absl::OkStatus();

@@ -42,8 +42,8 @@ class Service {
   // "NAME has 200 NPCs, and it is 08:00", as of the start.
   const std::string& summary() const { return summary_; }
   void tick(Pacer::Start start);
-  // After the last tick.
-  absl::Status finish();
+  // After the last tick. It calls `all_answered` once the last answers are posted, and then saves.
+  absl::Status finish(const std::function<void()>& all_answered = {});
 
   // The third thread. It reloads the world, if that was asked for or the files were saved.
   void look_for_reload() { reloader_->look(); }

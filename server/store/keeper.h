@@ -33,7 +33,9 @@ class Keeper {
   void add(const Entry& entry);
   // What was added since the last call is kept all or none. `work_us` is what the town took.
   void end_round(const sim::Simulation& town, std::int64_t work_us, Journal::Done done);
-  // Returns once the town as it stands is the save, and every Done has been told.
+  // Returns once every Done has been told.
+  void wait_for_journal() { journal_->wait_until_idle(); }
+  // Returns once the town as it stands is the save.
   void save_now(const sim::Simulation& town);
 
   // Any thread may call these.
