@@ -49,6 +49,7 @@ Keeper::~Keeper() { stop_saving(); }
 
 std::unique_ptr<sim::Simulation> Keeper::open(const RestoreOptions& options) {
   const std::int64_t started_us = steady_us();
+  if (access(folder_.save().c_str(), F_OK) == 0) log_.info("restoring the town");
   Restored restored = restore(folder_, options);
   set_strays_aside(restored, log_);
   papers_ = std::move(restored.papers);

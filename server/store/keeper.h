@@ -39,6 +39,7 @@ class Keeper {
   void save_now(const sim::Simulation& town);
 
   // Any thread may call these.
+  bool saving() const { return saving_; }
   bool takes_commands() const { return journal_->has_room(); }
   void measure(std::vector<sim::Measure>& measures) const;
 
