@@ -117,7 +117,9 @@ test("mistakes are named, and cost neither the connection nor other avatars", as
   expect(await ended).toMatchObject([{ reason: CloseReason.NOT_ALLOWED }, false]);
   expect(() => mintToken("short", { role: "player" })).toThrow("32 to 512");
   expect(() => mintToken(KEYS.replace("keys 1", "keys 2"), { role: "player" })).toThrow("keys 1");
-  expect(() => mintToken(KEYS, { role: "player", rangeM: 251 })).toThrow("rangeM");
+  for (const rangeM of [0.5, 251])
+    expect(() => mintToken(KEYS, { role: "player", rangeM })).toThrow("rangeM");
+  expect(() => mintToken(KEYS, { role: "player", validForS: 1e9 })).toThrow("ten years");
 });
 
 test("the example game server relays a view, borrows an NPC and gives it back", async ({ rig }) => {

@@ -6,6 +6,7 @@ const KEY_FILE_HEADING = /^townsfolk-keys\s+(.*)$/;
 const ROLES: readonly string[] = ["spectator", "player", "director"];
 const SUBJECT_BYTES_MAX = 128;
 const VIEW_RANGE_MAX_M = 250;
+const VALID_FOR_MAX_S = 10 * 365 * 86_400;
 
 export interface Claims {
   role: "spectator" | "player" | "director";
@@ -38,14 +39,14 @@ export function mintToken(keys: string, claims: Claims): string {
   const { role, avatar, rangeM, subject, validForS = 3600 } = claims;
   if (!ROLES.includes(role)) throw new RangeError(`role must be one of ${ROLES.join(", ")}`);
   if (avatar !== undefined) checkAvatarId(avatar);
-  if (rangeM !== undefined && !(rangeM > 0 && rangeM <= VIEW_RANGE_MAX_M)) {
-    throw new RangeError(`rangeM must be above 0 and at most ${VIEW_RANGE_MAX_M}`);
+  if (rangeM !== undefined && !(rangeM >= 1 && rangeM <= VIEW_RANGE_MAX_M)) {
+    throw new RangeError(`rangeM must be from 1 to ${VIEW_RANGE_MAX_M}`);
   }
   if (Buffer.byteLength(subject ?? "") > SUBJECT_BYTES_MAX) {
     throw new RangeError(`subject must have at most ${SUBJECT_BYTES_MAX} bytes`);
   }
-  if (!(validForS > 0 && Number.isFinite(validForS))) {
-    throw new RangeError("validForS must be a number of seconds above 0");
+  if (!(validForS > 0 && validForS <= VALID_FOR_MAX_S)) {
+    throw new RangeError("validForS must be a number of seconds above 0, and at most ten years");
   }
   const exp = Math.ceil(Date.now() / 1000 + validForS);
   const signed = [
