@@ -17,7 +17,7 @@ attributes:
   energy: {range: [0, 20], value: 12, weight: 0.5, overnight: 10}
 templates:
   crier:
-    loop: [{go: spot, result: success}, set: calls = calls + 1, say: "Hear ye", wait: [1s, 3s]]
+    loop: [{go: spot, result: success}, set: $calls = $calls + 1, say: "Hear ye", wait: [1s, 3s]]
   sit:
     loop:
       - selector: [[claim_slot, go: post, play: sit, wait: 4s, release_slot], play: idle]
