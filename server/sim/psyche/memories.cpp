@@ -101,6 +101,10 @@ void Memories::take_in(Mind& mind, memory::Subject who, memory::WorkingMemory::S
   } else if (cell->recalls == 0 && cell->trace.strength < 1) {
     const memory::Content content = mind.long_term.content(*cell);
     store(mind, person_topic(who), content.span(), 1);
+  } else if (town_.elapsed_game_s() - cell->trace.recalled_at >=
+             rules_.stages.short_ticks * town_.game_s_per_tick) {
+    // Or else two who are together all day, and never out of mind, would stay strangers.
+    bring_back(mind, person_topic(who), true);
   }
 }
 

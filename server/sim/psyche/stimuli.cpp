@@ -151,6 +151,8 @@ emotion::Situation Stimuli::situation_for(const Mind& mind, const Live& live) co
   // Nobody is in suspense about what they do themselves.
   if (situation.own_act && situation.prospect == emotion::Prospect::kPossible)
     situation.desirability = 0;
+  // Nor is a cat charmed by its own purr.
+  if (situation.own_act) situation.appeal = 0;
   return situation;
 }
 
