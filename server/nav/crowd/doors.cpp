@@ -116,7 +116,9 @@ void take_turns(Door& door, std::uint32_t now) {
   if (ticks <= kLatelyTicks) return;
   if (door.admitting) {
     const bool turn_over = ticks >= kTurnTicks + through_ticks || !lately(door.wanted_at[door.way]);
-    if (!turn_over || !lately(door.wanted_at[1 - door.way])) return;
+    // A wall may keep one who waits too far off to ask, and yet never standing.
+    const bool overlooked = ticks >= kTurnTicks && lately(door.waited_at);
+    if (!turn_over || !(lately(door.wanted_at[1 - door.way]) || overlooked)) return;
   } else {
     if (lately(door.occupied_at) && ticks < kTurnTicks / 2 + through_ticks) return;
     door.way = 1 - door.way;

@@ -144,40 +144,6 @@ TEST(Encounter, AWalkerShutInByAPlayerIsRescuedAndCounted) {
   EXPECT_EQ(scene.crowd.counters().stuck_rescues, 1);
 }
 
-// Two halls of 20 m by 2 m, 3 m above each other. A ramp leads round from the east end of the
-// lower to that of the upper, and a ladder leads down at the west end.
-MeshData two_floors() {
-  MeshData data;
-  const auto add_polygon = [&](std::initializer_list<Edge> edges) {
-    data.edges.insert(data.edges.end(), edges);
-    data.first_edge.push_back(data.edges.size());
-  };
-  constexpr std::uint32_t kWall = kNoPolygon;
-  add_polygon({{{0, 0}, 0, kWall},
-               {{20, 0}, 0, 1},
-               {{20, 1}, 0, kWall},
-               {{20, 2}, 0, kWall},
-               {{0, 2}, 0, kWall}});
-  add_polygon({{{20, 0}, 0, kWall}, {{26, 0}, 1.5F, 2}, {{26, 1}, 1.5F, kWall}, {{20, 1}, 0, 0}});
-  add_polygon({{{26, 0}, 1.5F, kWall},
-               {{28, 0}, 1.5F, kWall},
-               {{28, 2.5F}, 1.5F, kWall},
-               {{26, 2.5F}, 1.5F, 3},
-               {{26, 1.5F}, 1.5F, kWall},
-               {{26, 1}, 1.5F, 1}});
-  add_polygon({{{20, 1.5F}, 3, kWall},
-               {{26, 1.5F}, 1.5F, 2},
-               {{26, 2.5F}, 1.5F, kWall},
-               {{20, 2.5F}, 3, 4}});
-  add_polygon({{{0, 0}, 3, kWall},
-               {{20, 0}, 3, kWall},
-               {{20, 1.5F}, 3, 3},
-               {{20, 2.5F}, 3, kWall},
-               {{0, 2.5F}, 3, kWall}});
-  data.links.push_back({{{1, 3, 1}, 4}, {{1, 0, 1}, 0}});
-  return data;
-}
-
 TEST(Encounter, ThoseOnOtherFloorsAreNotAvoided) {
   Scene scene(two_floors());
   scene.crowd.go(scene.add_at(scene.on_floor({2, 0, 1})), {scene.on_floor({18, 0, 1})});

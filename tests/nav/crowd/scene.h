@@ -18,6 +18,9 @@ struct Area {
 Grid grid_of(std::initializer_list<Area> open, std::initializer_list<Area> blocked = {});
 // Blocks of houses of uneven size, with streets between.
 Grid small_town(int side, std::uint64_t seed);
+// Two halls of 20 m by 2 m, 3 m above each other. A ramp leads round from the east end of the
+// lower to that of the upper, and a ladder leads down at the west end.
+MeshData two_floors();
 // Prints a figure that the docs quote.
 void show_figure(std::string_view what, double figure);
 
