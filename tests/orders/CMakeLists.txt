@@ -1,0 +1,1 @@
+townsfolk_tests(orders townsfolk_scene)
