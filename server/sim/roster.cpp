@@ -28,6 +28,9 @@ Roster::Roster(const world::World& world, const Roster* previous)
 void Roster::inherit(const Roster& previous) {
   former_file_slots_ = previous.file_slots_;
   next_id_ = previous.next_id_;
+  if (previous.slots_.empty()) return;
+  absl::flat_hash_map<std::string_view, PlaceId> places;
+  for (PlaceId id = 0; id < world_.places.size(); ++id) places.emplace(world_.places[id].name, id);
   for (NpcId old = previous.file_slots_; old < previous.slot_count() && !free_.empty(); ++old) {
     if (!previous.living_[old]) continue;
     const auto entry =
@@ -36,7 +39,14 @@ void Roster::inherit(const Roster& previous) {
     Spawned stayer = previous.spawned(old);
     stayer.entry = entry->entry;
     stayer.former_slot = old;
-    seat(std::move(stayer));
+    const PlaceId old_home = stayer.home;
+    const NpcId npc = seat(std::move(stayer));
+    if (old_home == world::kNoPlace || !entry->home) continue;
+    const auto home = places.find(previous.world_.places[old_home].name);
+    if (home != places.end() &&
+        std::ranges::count(world_.kind_of(home->second).destinations, *entry->home) > 0) {
+      spawned_[npc - file_slots_].home = home->second;
+    }
   }
 }
 
@@ -140,7 +150,10 @@ void Roster::carry_spawned(NpcId npc, StateStream& stream) {
   stream.carry_within(one.id, proto::kFirstPassingId, next_id_ - 1, "the id of a spawned NPC");
   stream.carry_below(one.entry, world_.people.size(), "the entry of a spawned NPC");
   stream.carry(one.name);
-  if (stream.reading()) one.home = home_of(one);
+  stream.carry(one.home);
+  stream.require(
+      world_.people[one.entry].home ? one.home < world_.places.size() : one.home == world::kNoPlace,
+      "the home of a spawned NPC");
 }
 
 void Roster::carry_shared_state(StateStream& stream) {

@@ -5,6 +5,7 @@
 
 #include "tests/sim/scene.h"
 #include "tests/state/borough.h"
+#include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -75,6 +76,20 @@ TEST(Reloads, ThoseWhoseRowAndTemplateAreUnchangedGoOnUndisturbed) {
   for (int tick = 1; tick < 60; ++tick) after.tick();
   for (const proto::NpcId guard : {2, 3}) {
     EXPECT_LT(nav::distance_between(after.explain(guard).position, *scene.position(guard)), 1);
+  }
+}
+
+TEST(Reloads, ThoseWhoWereSpawnedKeepTheirHomesWhenHousesAreAdded) {
+  const auto first = borough::load(borough::Faculties::kNone);
+  Scene scene(first);
+  v1::Order order;
+  order.mutable_spawn_npc()->set_like("commuter");
+  for (int spawned = 0; spawned < 6; ++spawned) scene.order(order);
+  const auto second = borough::load(borough::Faculties::kNone, {{"count: 6", "count: 9"}}, first);
+  const Simulation after(second, {.threads = 1}, scene.town);
+  const Simulation restored(second, {.threads = 1}, save_of(after));
+  for (proto::NpcId id = proto::kFirstPassingId; id < proto::kFirstPassingId + 6; ++id) {
+    EXPECT_EQ(restored.explain(id).home, scene.town.explain(id).home);
   }
 }
 

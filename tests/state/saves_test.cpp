@@ -49,6 +49,19 @@ TEST(SlowSaves, SoDoesOneWithEveryFacultyAndAGameThatMeddles) {
   }
 }
 
+TEST(SlowSaves, SoDoTheExamples) {
+  for (const char* name : {"village", "reef", "workshop"}) {
+    const auto world =
+        world::load_world(std::filesystem::path("examples") / name / "world.yaml").world;
+    ASSERT_TRUE(world) << name;
+    Simulation town(world, {.threads = 1});
+    for (std::uint64_t stretch = 0; stretch < seeds(2); ++stretch) {
+      for (int tick = 0; tick < 1100; ++tick) town.tick();
+      ASSERT_EQ(first_difference(world, town, {.ticks = 400, .every_ticks = 97}), "") << name;
+    }
+  }
+}
+
 TEST(SlowSaves, CommandsGivenWhilePausedAreKeptToo) {
   const auto world = borough::load(Sort::kAll);
   for (std::uint64_t seed = 0; seed < seeds(1); ++seed) {
@@ -157,9 +170,11 @@ TEST(SlowSaves, AnotherMeshOrOtherTreeCodeOnlyRestartsWalksAndActivities) {
       EXPECT_EQ(after.turnover().dropped + after.turnover().added, 0U);
       EXPECT_EQ(after.now(), town->now());
       town->visit_records([&](const NpcRecord& record) {
-        if (record.creature || record.indoors) return;
-        EXPECT_LT(nav::distance_between(after.explain(record.id).position, record.position), 0.01);
+        if (record.creature) return;
         EXPECT_EQ(calls_of(after, record.id), calls_of(*town, record.id));
+        // One who was at its door may have gone in.
+        const Explanation now = after.explain(record.id);
+        EXPECT_LT(nav::distance_between(now.position, record.position), now.indoors ? 1 : 0.01);
       });
       EXPECT_EQ(first_difference(later, after, {.ticks = 100}), "");
     }
