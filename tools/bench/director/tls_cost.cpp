@@ -34,7 +34,7 @@ void run_tls_cost(Report& report) {
   LoadPlan plan{.server_arguments = {folder / "world.yaml", "--key-file", keys},
                 .bot_arguments = {"--token-file", token},
                 .clients = 1000,
-                .duration_s = 20};
+                .duration_s = 60};
   const LoadFigures plain = run_load(plan, "plain", report);
   plan.server_arguments.insert(plan.server_arguments.end(),
                                {"--tls-cert", files.certificate, "--tls-key", files.key});
