@@ -7,7 +7,7 @@
 
 namespace townsfolk::learning {
 
-inline constexpr std::size_t kBeam = 4;
+inline constexpr std::size_t kBeam = 6;
 
 struct PlanRequest {
   Situation now;

@@ -7,8 +7,10 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <variant>
 
 #include "tests/learning/market.h"
+#include "tests/scene/round_trip.h"
 #include "tests/sim/scene.h"
 #include "tools/report/forecast.h"
 #include "townsfolk/v1/order.pb.h"
@@ -203,6 +205,19 @@ TEST(Goals, AFullPlaceSendsThemElsewhereAndPaysOnlyWhoIsThere) {
   EXPECT_LE(scene.measure("goal_steps_total", "stall"), 2 * 3);
 }
 
+TEST(SlowGoals, AShowThatCatchesThemOnTheWayCountsIfItIsWithinTheirPlace) {
+  Scene scene(market({{"[18, 16], radius: 3}", R"([24, 14], radius: 5}
+  - {name: stage, at: [24, 14], slots: {ring: 8, radius: 2},
+     event: {when: dance, reach: 25, invite: watch, willingness: 1}})"},
+                      {"effort: 0.05", "effort: 0.2"},
+                      {kWantsWealth, R"(target: {joy: {at_least: 100}}}
+  - {role: dancer, schedule: [{at: noon, go: stage, do: dance}])"}}));
+  scene.run_until("10:00");
+  EXPECT_GE(scene.count_doing("watch"), 5);
+  EXPECT_EQ(scene.measure("goal_steps_missed_total"), 0);
+  EXPECT_GE(scene.measure("goal_steps_total", "stroll"), 6 * 2);
+}
+
 TEST(Goals, OneWhoIsHeldEarnsNothing) {
   Scene scene(market());
   const double before = wealth_of(scene, 0);
@@ -320,6 +335,44 @@ TEST(Goals, AReloadThatAddsAnAttributeKeepsDrawnTargetsAndTheDaysSpent) {
     EXPECT_EQ(after.goal().attributes(1).at_least(), goal_of(scene, npc).attributes(0).at_least());
     EXPECT_EQ(after.goal().attributes(1).history(1), goal_of(scene, npc).attributes(0).history(1));
   }
+}
+
+TEST(SlowGoals, ARestoredTownLivesTheSameDays) {
+  const auto world =
+      world_from(market({{"count: 6", "count: 20"},
+                         {"8min", "1min"},
+                         {"[14, 10], radius: 3", "[12, 10], radius: 3, capacity: 4"}}));
+  Scene scene(world);
+  give_goal(scene, 1, {{"joy", 20, 60}}, 2);
+  give_schedule(scene, 2, "dance");
+  replace_npc(scene, 3);
+  scene.set_clock("09:00", 3);
+  ASSERT_GT(scene.measure("goal_plans_waiting"), 0);
+  EXPECT_EQ(first_difference(world, scene.town, {.ticks = 1500, .every_ticks = 41}), "");
+  EXPECT_GT(scene.measure("goal_plans_total", "place_full"), 0);
+  EXPECT_GT(scene.measure("goal_plans_total", "new_day"), 0);
+  EXPECT_GT(scene.measure("goal_steps_total", "stall"), 0);
+}
+
+TEST(Goals, AForgedSaveIsRefusedOrRuns) {
+  const auto world = world_from(market());
+  Scene scene(world);
+  scene.run_until("09:30");
+  const std::vector<std::byte> save = save_of(scene.town);
+  // The faculties come last, and goals are most of that.
+  EXPECT_GT(count_refused_forgeries(world, save, 100, 1, save.size() - 900), 20);
+}
+
+TEST(Goals, ARecordHasTheTargetAndTheValues) {
+  const Scene scene(market({{"count: 6,", ""}, {"[0, 3]", "2"}}));
+  std::map<std::string, double> numbers;
+  scene.town.visit_records([&](const NpcRecord& record) {
+    for (const auto& [kind, name, value] : record.attributes) {
+      numbers[std::string(kind) + " " + std::string(name)] = std::get<double>(value);
+    }
+  });
+  EXPECT_EQ(numbers["goal_at_least wealth"], 200);
+  EXPECT_EQ(numbers["tree wealth"], 2);
 }
 
 // Thousandths must come through the trees' attributes unharmed.

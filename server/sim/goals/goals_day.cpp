@@ -98,7 +98,13 @@ void Goals::check_presence(NpcId npc, Aspirant& aspirant) {
   const Borrower borrower = errands.borrower_of(npc);
   const bool is_free = borrower == Borrower::kNobody || borrower == Borrower::kConversation ||
                        borrower == Borrower::kPlayer;
-  if (errands.has_arrived(npc) && is_free) {
+  // A show may have caught it within its place, before it got to its own spot there.
+  const PlaceId seat = core_.seats.seat_of(npc);
+  const bool watches_there = errands.is_spectator(npc) && seat != world::kNoPlace &&
+                             nav::distance_between(town_.position(npc).position,
+                                                   town_.world.places[seat].ground.position) <=
+                                 town_.world.kind_of(seat).radius_m;
+  if ((errands.has_arrived(npc) || watches_there) && is_free) {
     await(npc, aspirant, Await::kEnd);
     return;
   }
