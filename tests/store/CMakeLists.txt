@@ -1,0 +1,1 @@
+townsfolk_tests(store townsfolk_store townsfolk_kills)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/store/keeper.h"
+#include "server/store/recorder.h"
+
+namespace townsfolk::store {
+
+std::shared_ptr<const world::World> load_or_throw(
+    const std::filesystem::path& file, std::shared_ptr<const world::World> previous = nullptr);
+proto::Command spawn_visitor();
+// Every file's bytes, by its name.
+std::map<std::string, std::string> contents_of(const std::filesystem::path& folder);
+void overwrite(const std::filesystem::path& file, std::string_view bytes);
+// One line a row, with | between its columns. It may change the file.
+std::string run_sql(const std::filesystem::path& file, const char* sql, int columns = 1);
+
+// A town in a state folder, as a server keeps it. Its end is like a kill.
+class KeptTown {
+ public:
+  // The world file is read only if the folder has no town.
+  KeptTown(const std::filesystem::path& world_file, Options options);
+
+  // These give whether they were kept.
+  bool tick(std::vector<proto::Command> commands = {});
+  bool obey(const std::vector<proto::Command>& commands);
+  // With a visitor and a step of a player's in every few.
+  void run(int ticks);
+  void reload(const std::filesystem::path& world_file);
+  void stop();
+
+  const sim::Simulation& town() const { return *town_; }
+  std::uint64_t hash() const { return town_->state_hash(); }
+  Keeper& keeper() { return keeper_; }
+  const std::string& warnings() const { return warnings_; }
+
+ private:
+  void note(const Entry& entry);
+  bool end_round(const proto::Changes& changes);
+
+  std::string warnings_;
+  Log log_{[](std::string_view) {}, [this](std::string_view line) { warnings_ += line; }};
+  Keeper keeper_;
+  std::optional<Recorder> recorder_;
+  std::shared_ptr<const world::World> world_;
+  std::unique_ptr<sim::Simulation> town_;
+  bool just_restored_ = false;
+};
+
+}  // namespace townsfolk::store

@@ -1,0 +1,133 @@
+// The real program, with --state and --record.
+#include <absl/strings/str_replace.h>
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "tests/store/kept_town.h"
+#include "tests/support/files.h"
+#include "tools/bench/kills/commander.h"
+#include "tools/bench/kills/kills.h"
+#include "tools/bench/kills/small_town.h"
+#include "tools/bench/processes/running_server.h"
+
+namespace townsfolk::bench {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+constexpr double kServerPatienceS = 60;
+
+class SlowServingState : public testing::Test {
+ protected:
+  std::vector<std::string> arguments(std::vector<std::string> more = {}) const {
+    more.insert(more.end(), {world, "--state", state, "--threads", "1"});
+    return more;
+  }
+  static std::string stop(RunningServer& server) {
+    server.process().signal(SIGTERM);
+    EXPECT_EQ(server.process().wait(kServerPatienceS).status, 0) << server.process().errors();
+    return server.process().errors();
+  }
+
+  test::ScratchFolder folder;
+  std::filesystem::path world = folder.write("world.yaml", kSmallTown);
+  std::filesystem::path state = folder.path() / "state";
+};
+
+TEST_F(SlowServingState, NoAnsweredCommandIsLostOrDoubledByKills) {
+  const KillTally tally = run_kills(world, state, 6, 1);
+  EXPECT_GT(tally.answered, 20);
+  EXPECT_GT(tally.retried, 0);
+  EXPECT_EQ(tally.lost, 0);
+  EXPECT_EQ(tally.doubled, 0);
+  EXPECT_EQ(tally.wrong_answers, 0);
+  EXPECT_EQ(tally.divergences, 0);
+}
+
+TEST_F(SlowServingState, ASaveMeetsAChangedWorldButNotABrokenOne) {
+  std::set<std::uint32_t> visitors;
+  {
+    RunningServer first(arguments());
+    Commander game(first.game_port());
+    visitors.insert(game.ask(spawn_request(1, "visitor")).done().npcs(0).npc_id());
+    stop(first);
+  }
+  const std::string saved = test::read_file(state / "town.sqlite");
+  folder.write("world.yaml", "map: {size: nonsense}");
+  EXPECT_THAT(
+      [&] { RunningServer(arguments()).game_port(); },
+      testing::ThrowsMessage<std::runtime_error>(HasSubstr("world.yaml:1:13: this is not")));
+  EXPECT_TRUE(test::read_file(state / "town.sqlite") == saved);
+
+  folder.write("world.yaml", absl::StrReplaceAll(std::string(kSmallTown),
+                                                 {{"count: 29", "count: 25"}, {"dancer", "mime"}}));
+  {
+    RunningServer changed(arguments());
+    EXPECT_EQ(Commander(changed.game_port()).ids_in_role("visitor"), visitors);
+    EXPECT_THAT(stop(changed), AllOf(HasSubstr("kept: 26, added: 1, dropped: 5"), HasSubstr("mime"),
+                                     HasSubstr("dancer")));
+  }
+  EXPECT_TRUE(test::read_file(state / "before-change.sqlite") == saved);
+
+  world = folder.write("moved/world.yaml", test::read_file(world));
+  RunningServer moved(arguments());
+  EXPECT_THAT(stop(moved), AllOf(HasSubstr("and 0 ticks of journal"), Not(HasSubstr("changed"))));
+}
+
+TEST_F(SlowServingState, AFullDiskFailsCommandsWhileTheTownGoesOn) {
+  RunningServer server(arguments({"--save-every", "1s"}));
+  const auto metric = [&](const char* name) { return server.metrics().at(name); };
+  const auto limit_files = [&](rlim_t bytes) {
+    const rlimit limit{bytes, RLIM_INFINITY};
+    ASSERT_EQ(prlimit(server.process().pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
+  };
+  limit_files(8'000);
+  ASSERT_TRUE(wait_until([&] { return metric(R"(townsfolk_saves_total{result="failed"})") > 0; },
+                         kServerPatienceS));
+  EXPECT_EQ(metric("townsfolk_state_writable"), 0);
+  Commander game(server.game_port());
+  const double ticks = metric("townsfolk_tick_duration_seconds_count");
+  EXPECT_EQ(game.ask(spawn_request(1, "visitor")).refusal().reason(), v1::REFUSAL_REASON_NOT_NOW);
+  EXPECT_EQ(metric("townsfolk_commands_not_kept_total"), 1);
+  EXPECT_TRUE(game.ids_in_role("visitor").empty());
+  EXPECT_TRUE(wait_until([&] { return metric("townsfolk_tick_duration_seconds_count") > ticks; },
+                         kServerPatienceS));
+
+  limit_files(RLIM_INFINITY);
+  ASSERT_TRUE(
+      wait_until([&] { return metric("townsfolk_state_writable") == 1; }, kServerPatienceS));
+  EXPECT_TRUE(Commander(server.game_port()).ask(spawn_request(2, "visitor")).has_done());
+}
+
+TEST_F(SlowServingState, ReplayFollowsARestoredPausedAndKilledServer) {
+  const std::string recording = folder.path() / "night";
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    RunningServer server(arguments({"--record", recording}));
+    Commander game(server.game_port());
+    v1::Request request;
+    request.mutable_status();
+    EXPECT_EQ(game.ask(request).status().paused(), signal == SIGKILL);
+    request.mutable_step()->set_ticks(30);
+    EXPECT_TRUE(game.ask(request).has_done());
+    EXPECT_TRUE(game.ask(spawn_request(0, "visitor")).has_done());
+    request.mutable_reload();
+    EXPECT_TRUE(game.ask(request).has_done());
+    server.process().signal(signal);
+    server.process().wait(kServerPatienceS);
+
+    Process replay({"replay", recording, "--json"});
+    EXPECT_EQ(replay.wait(kServerPatienceS).status, 0) << replay.errors();
+    EXPECT_THAT(replay.output(),
+                HasSubstr(signal == SIGKILL ? R"("diverged_at":null,"cut_short":true)"
+                                            : R"("diverged_at":null,"cut_short":false)"));
+    EXPECT_GT(json_numbers(replay).at("/ticks"), 30);
+    EXPECT_EQ(json_numbers(replay).at("/first_tick") > 30, signal == SIGKILL);
+  }
+}
+
+}  // namespace
+}  // namespace townsfolk::bench
