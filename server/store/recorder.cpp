@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t kRecordingBacklogBytesMax = 256 << 20;
 constexpr std::int64_t kHashTimeMaxUs = 5'000;
-constexpr int kSlowHashesMax = 3;
+// In a row, as one slow hash may be chance.
+constexpr std::int64_t kHashOverrunsMax = 4;
 // Long enough for the writer to wake, so that an order is on file before it can do harm.
 constexpr std::chrono::microseconds kOrderWaitMax{1'000};
 
@@ -85,12 +86,12 @@ void Recorder::add(const Entry& entry) {
 
 void Recorder::check(Check check, const sim::Simulation& town) {
   if (!working_) return;
-  if (slow_hashes_ < kSlowHashesMax) {
+  if (hash_overruns_ < kHashOverrunsMax) {
     const std::int64_t started_us = thread_time_us();
     check.state_hash = town.state_hash();
-    const bool slow = !in_line_ && thread_time_us() - started_us > kHashTimeMaxUs;
-    slow_hashes_ = slow ? slow_hashes_ + 1 : 0;
-    if (slow_hashes_ == kSlowHashesMax) {
+    const std::int64_t overrun = in_line_ ? 0 : (thread_time_us() - started_us) / kHashTimeMaxUs;
+    hash_overruns_ = overrun > 0 ? hash_overruns_ + overrun : 0;
+    if (hash_overruns_ >= kHashOverrunsMax) {
       log_.info(
           "the town is too large to hash at each tick: the recording checks what clients see");
     }

@@ -36,7 +36,7 @@ class Recorder {
   Log log_;
   bool in_line_;
   StateStream unwritten_;
-  int slow_hashes_ = 0;
+  std::int64_t hash_overruns_ = 0;
   std::atomic<bool> working_ = true;
   std::atomic<std::size_t> backlog_bytes_ = 0;
   std::optional<LogWriter> file_;
