@@ -147,7 +147,7 @@ void Goals::note(NpcId npc, std::string_view event, std::vector<Note::Field> fie
   if (!town_.recording) return;
   const learning::Amounts amounts = attributes_of(npc);
   for (std::size_t i = 0; i < goals_.trace_keys.size(); ++i) {
-    fields.push_back({goals_.trace_keys[i], to_value(amounts[i])});
+    fields.emplace_back(goals_.trace_keys[i], to_value(amounts[i]));
   }
   town_.note(npc, event, std::move(fields));
 }

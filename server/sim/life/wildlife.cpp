@@ -171,7 +171,7 @@ void Wildlife::end_task(Slot slot, behaviour::Status status) {
 }
 
 void Wildlife::note(Slot slot, std::string_view event, std::vector<Note::Field> fields) {
-  fields.push_back({"habitat", habitat_of(slot).name});
+  fields.emplace_back("habitat", habitat_of(slot).name);
   town.notes.push_back(
       {event, creatures[slot].id, kind_of(slot).role, position(slot), std::move(fields)});
 }

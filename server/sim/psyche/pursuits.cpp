@@ -20,8 +20,8 @@ void Pursuits::note(const Mind& mind, std::string_view event, const Pursuit& pur
   if (!core_.town.recording) return;
   std::vector<Note::Field> fields = {{"errand", pool_.rules.errands[pursuit.errand].name}};
   if (pursuit.place != world::kNoPlace)
-    fields.push_back({"place", core_.town.world.places[pursuit.place].name});
-  if (!why.empty()) fields.push_back({"cause", std::string(why)});
+    fields.emplace_back("place", core_.town.world.places[pursuit.place].name);
+  if (!why.empty()) fields.emplace_back("cause", std::string(why));
   core_.town.note(mind.npc, event, std::move(fields));
 }
 
