@@ -14,6 +14,7 @@ foreach(room IN ITEMS
     add_subdirectory(${room})
   endif()
 endforeach()
+include(cmake/install.cmake)
 
 if(TOWNSFOLK_TESTS)
   enable_testing()

@@ -19,7 +19,7 @@ function(townsfolk_room name)
   cmake_parse_arguments(ROOM "" "" "PUBLIC;PRIVATE" ${ARGN})
   townsfolk_sources(sources)
   add_library(townsfolk_${name} STATIC ${sources})
-  target_include_directories(townsfolk_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(townsfolk_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(townsfolk_${name} PUBLIC ${ROOM_PUBLIC} PRIVATE ${ROOM_PRIVATE})
 endfunction()
 

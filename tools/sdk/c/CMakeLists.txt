@@ -13,7 +13,7 @@ add_library(townsfolk_c SHARED ${sources} $<TARGET_OBJECTS:townsfolk_client>)
 set_target_properties(townsfolk_c PROPERTIES
   OUTPUT_NAME townsfolk SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/sdk
   CXX_VISIBILITY_PRESET hidden LINK_DEPENDS ${exports})
-target_include_directories(townsfolk_c PUBLIC include)
+target_include_directories(townsfolk_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(townsfolk_c PRIVATE
   townsfolk_proto Boost::headers Threads::Threads ${STATIC_SSL_LIBRARY} ${STATIC_CRYPTO_LIBRARY})
 # OpenSSL tidies up at exit, so the library stays loaded until then.

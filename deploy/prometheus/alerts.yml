@@ -1,0 +1,68 @@
+groups:
+  - name: townsfolk
+    rules:
+      - alert: TownsfolkDown
+        expr: up{job="townsfolk"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The server does not answer, or is still loading. Read its log.
+      - alert: TownsfolkRestarting
+        expr: resets(townsfolk_tick_duration_seconds_count[30m]) >= 3
+        labels: {severity: warning}
+        annotations:
+          summary: The server has restarted three times in half an hour. Read its log.
+      - alert: TownsfolkClockFallingBehind
+        expr: rate(townsfolk_tick_lost_seconds_total[5m]) > 0.01
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The town runs slower than real time. Give it more cores or fewer NPCs.
+      - alert: TownsfolkOverloaded
+        expr: townsfolk_overload_level > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Detail or frame rate is being shed to hold the clock. See townsfolk_load_ratio.
+      - alert: TownsfolkStateNotWritable
+        expr: townsfolk_state_writable == 0
+        labels: {severity: critical}
+        annotations:
+          summary: Commands are refused, as they cannot be kept. Free space on the state's disk.
+      - alert: TownsfolkSavesFailing
+        expr: increase(townsfolk_saves_total{result="failed"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A save has failed. The log gives the cause.
+      - alert: TownsfolkSaveIsOld
+        expr: time() - townsfolk_last_save_timestamp_seconds > 900
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Nothing was saved for 15 minutes, so a restart would be slow. Read the log.
+      - alert: TownsfolkRecordingStopped
+        expr: townsfolk_recording == 0
+        labels: {severity: warning}
+        annotations:
+          summary: The recording could not be written, and has ended.
+      - alert: TownsfolkCertificateExpiring
+        expr: townsfolk_tls_certificate_expiry_timestamp_seconds - time() < 14 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: The certificate expires within 14 days. Replace its files; no restart is needed.
+      - alert: TownsfolkSecretNotTakenUp
+        expr: increase(townsfolk_secret_reloads_total{result="failed"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A new key file or certificate was refused, and the old one is in use.
+      - alert: TownsfolkServerFull
+        expr: increase(townsfolk_closes_total{reason="server_full"}[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Clients are turned away, as the server holds all that it can.
+      - alert: TownsfolkTreesFailing
+        expr: rate(townsfolk_tree_faults_total[5m]) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Behaviour trees keep failing. The log names the file and the line.
