@@ -35,7 +35,10 @@ groups:
         annotations:
           summary: A save has failed. The log gives the cause.
       - alert: TownsfolkSaveIsOld
-        expr: time() - townsfolk_last_save_timestamp_seconds > 900
+        # A paused town has nothing to save.
+        expr: >
+          time() - townsfolk_last_save_timestamp_seconds > 900
+          and rate(townsfolk_tick_duration_seconds_count[5m]) > 0
         for: 2m
         labels: {severity: critical}
         annotations:

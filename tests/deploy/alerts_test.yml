@@ -87,6 +87,14 @@ tests:
     input_series:
       - series: townsfolk_last_save_timestamp_seconds{instance="ill"}
         values: 60x40
+      - series: townsfolk_tick_duration_seconds_count{instance="ill"}
+        values: 0+1200x40
+      - series: townsfolk_last_save_timestamp_seconds{instance="paused"}
+        values: 60x40
+      - series: townsfolk_tick_duration_seconds_count{instance="paused"}
+        values: 1200x40
+      - series: townsfolk_tick_duration_seconds_count{instance="well"}
+        values: 0+1200x40
       - series: townsfolk_last_save_timestamp_seconds{instance="well"}
         values: 0+60x40
     alert_rule_test:
