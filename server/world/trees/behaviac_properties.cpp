@@ -138,7 +138,13 @@ Statement Properties::statement() const {
   if (choice == kAssignChoice)
     return {.target = operand("Opl"), .left = operand("Opr2"), .at = where()};
   const auto op = static_cast<Operator>(choice);
-  if (op == Operator::kNone) return {.left = operand("Opl"), .at = where()};
+  if (op == Operator::kNone) {
+    Operand call = operand("Opl");
+    if (call.kind != Operand::Kind::kCall && call.kind != Operand::Kind::kUnreadable) {
+      error("this does nothing; give it an 'Operator', or make its 'Opl' a method");
+    }
+    return {.left = std::move(call), .at = where()};
+  }
   if (is_comparison(op)) return comparison("Opr2");
   return {operand("Opl"), operand("Opr1"), op, operand("Opr2"), false, where()};
 }

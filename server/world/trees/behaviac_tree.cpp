@@ -8,6 +8,7 @@
 
 #include "server/nav/level/file_scope.h"
 #include "server/world/trees/behaviac_nodes.h"
+#include "server/world/trees/expression_text.h"
 #include "server/world/yaml.h"
 
 namespace townsfolk::world {
@@ -109,6 +110,10 @@ std::vector<Variable> read_pars(const XmlDocument& document) {
     if (!variable.ok()) {
       document.error(par, std::string(variable.status().message()));
       variable = parse_behaviac_variable(name, type, nullptr);
+    }
+    if (!is_identifier(variable->name)) {
+      document.error(par, fmt::format("{} cannot name a par; use letters, digits and underscores",
+                                      quote(name)));
     }
     variable->at = document.where(par);
     pars.push_back(*std::move(variable));
