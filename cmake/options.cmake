@@ -1,5 +1,6 @@
 option(TOWNSFOLK_TESTS "Build the tests" ON)
 option(TOWNSFOLK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TOWNSFOLK_FUZZ "Build for libFuzzer, with both sanitizers. It needs clang" OFF)
 option(TOWNSFOLK_UNITY "Compile each room as one unit: far faster cold, and slower for one edit" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -18,10 +19,14 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 
-if(TOWNSFOLK_SANITIZE)
+if(TOWNSFOLK_SANITIZE OR TOWNSFOLK_FUZZ)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -Og -g1 -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized)
   add_link_options(${sanitizers})
+endif()
+if(TOWNSFOLK_FUZZ)
+  # The warnings are g++'s to give. Checks of dynamic types cost much to compile, and find no bad input.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=vptr,function -w)
 endif()
 
 # Most of a file's time goes on the headers and templates that its neighbours use too.

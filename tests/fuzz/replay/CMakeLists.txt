@@ -1,0 +1,1 @@
+townsfolk_tests(fuzz townsfolk_fuzz_targets)
