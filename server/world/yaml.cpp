@@ -77,7 +77,12 @@ class DocumentBuilder final : public YAML::EventHandler {
 
   YamlNode take_root() { return std::exchange(root_, {}); }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  // The parser neither takes nor refuses a comma outside brackets: it starts a document there for
+  // ever.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(document_start_, mark.pos) != mark.pos) return;
+    throw YAML::ParserException(mark, "nothing can start with this; remove it, or quote the text");
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -213,6 +218,7 @@ class DocumentBuilder final : public YAML::EventHandler {
   std::vector<OpenNode> open_;
   std::map<YAML::anchor_t, YamlNode> anchors_;
   std::size_t weight_ = 0;
+  int document_start_ = -1;
   YAML::Mark last_mark_;
   YamlNode root_;
 };

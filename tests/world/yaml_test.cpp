@@ -56,6 +56,7 @@ TEST(Yaml, NamesTheCauseOfBrokenText) {
   EXPECT_THAT(yaml_problems("a: [1, 2\nb: 3"), HasSubstr("missing ']'"));
   EXPECT_THAT(yaml_problems("a: caf\xe9"), HasSubstr("1:4: this text is not UTF-8"));
   EXPECT_THAT(yaml_problems("a: 1\n---\nb: 2"), HasSubstr("3:1: a second document"));
+  EXPECT_THAT(yaml_problems("# a\n, b: 2"), HasSubstr("2:1: nothing can start with this"));
   EXPECT_THAT(yaml_problems(std::string("PK\3\4\0", 5)), HasSubstr("not a text file"));
 }
 

@@ -1,0 +1,2 @@
+# A stray comma.
+, name: x
