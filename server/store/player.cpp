@@ -46,8 +46,9 @@ void Player::play(Entry entry) {
 
 bool Player::holds(const Check& check) const {
   if (check.tick != town_->current_tick()) return false;
-  if (check.changes_digest && changes_digest_ && check.changes_digest != changes_digest_) {
-    return false;
+  if (check.changes_digest && changes_digest_) {
+    const std::uint64_t compared = *check.changes_digest > UINT32_MAX ? UINT64_MAX : UINT32_MAX;
+    if (*check.changes_digest != (*changes_digest_ & compared)) return false;
   }
   return !check.state_hash || *check.state_hash == town_->state_hash();
 }

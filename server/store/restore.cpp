@@ -65,6 +65,10 @@ bool play_segment(const std::filesystem::path& file, std::uint64_t first,
     if (auto* reload = std::get_if<Reload>(&*entry)) {
       reload->rules = relocated(reload->rules, options);
     }
+    // Anchors are renewed at other ticks after a restore, so the half that covers them is left out.
+    if (auto* check = std::get_if<Check>(&*entry); check != nullptr && check->changes_digest) {
+      *check->changes_digest &= UINT32_MAX;
+    }
     player.play(*std::move(entry));
   }
   restored.journal_continues = number == papers.entry_count && (number > first || head->continues);

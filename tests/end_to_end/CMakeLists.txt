@@ -1,1 +1,1 @@
-townsfolk_tests(end_to_end townsfolk_processes townsfolk_client townsfolk_wire)
+townsfolk_tests(end_to_end townsfolk_kills absl::strings townsfolk_client townsfolk_wire)

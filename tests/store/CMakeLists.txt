@@ -1,1 +1,1 @@
-townsfolk_tests(store townsfolk_store townsfolk_kills)
+townsfolk_tests(store townsfolk_store townsfolk_wire)

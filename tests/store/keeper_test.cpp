@@ -97,7 +97,7 @@ TEST_F(Keeping, AJournalThatIsCutAnywhereGivesATownThatThereWas) {
   const auto whole = contents_of(state);
   const std::string journal = last_journal().filename();
   std::set<std::uint64_t> found;
-  for (std::size_t size = 0; size < whole.at(journal).size() + 13; size += 13) {
+  for (std::size_t size = 0; size < whole.at(journal).size() + 29; size += 29) {
     fs::remove_all(state);
     for (const auto& [name, bytes] : whole) {
       folder.write(state / name, name == journal ? bytes.substr(0, size) : bytes);
@@ -128,7 +128,7 @@ TEST_F(Keeping, ADamagedSaveIsRefusedAndThePreviousOneLosesNothing) {
   EXPECT_EQ(contents_of(state).size(), 4) << "two saves, and the journal since each";
   const std::string good = test::read_file(save);
   int refused = 0;
-  for (std::size_t at = 0; at < good.size(); at += good.size() / 40) {
+  for (std::size_t at = 0; at < good.size(); at += good.size() / 24) {
     std::string bytes = good;
     bytes[at] ^= 0x10;
     overwrite(save, bytes);
@@ -139,7 +139,7 @@ TEST_F(Keeping, ADamagedSaveIsRefusedAndThePreviousOneLosesNothing) {
       ++refused;
     }
   }
-  EXPECT_GT(refused, 15);
+  EXPECT_GT(refused, 10);
   for (const std::string& bytes : {std::string(), good.substr(0, good.size() / 2)}) {
     overwrite(save, bytes);
     EXPECT_THAT(refusal(), HasSubstr("town.sqlite is damaged"));

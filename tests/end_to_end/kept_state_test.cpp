@@ -5,7 +5,6 @@
 
 #include <csignal>
 
-#include "tests/store/kept_town.h"
 #include "tests/support/files.h"
 #include "tools/bench/kills/commander.h"
 #include "tools/bench/kills/kills.h"
