@@ -6,31 +6,37 @@
 namespace townsfolk::world {
 namespace {
 
+// Takes copies, since a stream carries only what it could also read into.
+template <typename... Values>
+void put_values(StateStream& out, Values... values) {
+  out.carry(values...);
+}
+
 void put_texts(StateStream& out, std::span<const std::string> texts) {
-  out.put(texts.size());
-  for (const std::string& text : texts) out.put_text(text);
+  put_values(out, texts.size());
+  for (const std::string& text : texts) put_values(out, text);
 }
 
 // Covers what a client may have cached: the ground, the places, the names and who is who.
 std::uint64_t hash_for_clients(const World& world, const proto::WorldInfo& info) {
   StateStream out;
-  out.put(world.seed, info.day_length_s, info.sunrise_s, info.sunset_s);
+  put_values(out, world.seed, info.day_length_s, info.sunrise_s, info.sunset_s);
   put_texts(out, {&info.name, 1});
   for (const auto* table :
        {&info.roles, &info.activities, &info.animations, &info.emotions, &info.expressions})
     put_texts(out, *table);
   for (const auto& tags : info.place_tags) put_texts(out, tags);
   for (const nav::Edge& edge : world.mesh->data().edges) {
-    out.put(edge.start.x, edge.start.y, edge.start_height);
+    put_values(out, edge.start.x, edge.start.y, edge.start_height);
   }
   for (const proto::PlaceInfo& place : info.places) {
     put_texts(out, {&place.name, 1});
-    out.put(place.tags, place.position.x, place.position.y, place.position.z, place.radius_m,
-            place.indoors, place.slots, place.slot_ring_radius_m);
+    put_values(out, place.tags, place.position.x, place.position.y, place.position.z,
+               place.radius_m, place.indoors, place.slots, place.slot_ring_radius_m);
   }
   for (const Group& group : world.groups) {
     put_texts(out, {&group.name, 1});
-    out.put(group.role, group.count);
+    put_values(out, group.role, group.count);
   }
   return out.drain_into(0);
 }
