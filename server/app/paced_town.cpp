@@ -61,6 +61,8 @@ std::vector<TickReport> PacedTown::advance(std::vector<proto::Command> commands,
   last.changes.commands = std::move(commands);
   const Retiming retiming{simulation().current_tick(), stream_tick_, town_ticks_per_tick_};
   for (TickReport& report : reports) retiming.apply(report.changes);
+  // With less detail, those in view are not stepped at every tick, and have no true position.
+  truth_wanted &= simulation().detail() < proto::SetDetail::Level::kNear;
   if (truth_wanted && stream_tick_ % kTruthEveryTicks == 0) town_.add_truth(last);
   return reports;
 }

@@ -154,13 +154,18 @@ void Avatars::advance(proto::Tick now) {
   if (now < next_round_at_) return;
   next_round_at_ = now + kRoundTicks;
   const auto long_ago = [now](const auto& left) { return now - left.second >= kOrphanTicks; };
+  std::vector<proto::AvatarId> halted;
   std::vector<proto::AvatarId> orphans;
   for (auto& [id, directed] : directed_) {
     if (now - directed.placed_at < kCoastTicks) continue;
-    if (std::exchange(directed.last.velocity_m_s, {}) != glm::vec3(0)) give_command_(directed.last);
+    if (std::exchange(directed.last.velocity_m_s, {}) != glm::vec3(0)) halted.push_back(id);
     const auto left = left_at_.find(directed.owner);
     if (left != left_at_.end() && long_ago(*left)) orphans.push_back(id);
   }
+  // The table's order differs from one run to the next, and that of commands must not.
+  std::ranges::sort(halted);
+  std::ranges::sort(orphans);
+  for (const proto::AvatarId id : halted) give_command_(directed_.at(id).last);
   for (const proto::AvatarId id : orphans) drop(id);
   absl::erase_if(left_at_, long_ago);
   absl::erase_if(footprints_,

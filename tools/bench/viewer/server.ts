@@ -20,6 +20,10 @@ export class Server {
     return `http://127.0.0.1:${this.httpPort}/`;
   }
 
+  get pid(): number {
+    return this.child?.pid ?? NaN;
+  }
+
   save(name: string, text: string): void {
     writeFileSync(join(this.folder, name), text);
   }

@@ -1,0 +1,28 @@
+# townsfolk_races, which `tools/dev races` runs: the program, with ThreadSanitizer in the rooms whose
+# code is on more than one thread. The rest is shared with the ordinary build.
+if(TOWNSFOLK_SANITIZE OR TOWNSFOLK_FUZZ)
+  return()
+endif()
+
+set(objects $<TARGET_OBJECTS:townsfolk>)
+foreach(room IN ITEMS store stream net app)
+  get_target_property(sources townsfolk_${room} SOURCES)
+  get_target_property(libraries townsfolk_${room} LINK_LIBRARIES)
+  add_library(races_${room} OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(races_${room} PRIVATE ${libraries})
+  target_include_directories(races_${room} PRIVATE
+    $<TARGET_PROPERTY:townsfolk_${room},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(races_${room} PRIVATE
+    $<TARGET_PROPERTY:townsfolk_${room},COMPILE_DEFINITIONS>)
+  target_compile_options(races_${room} PRIVATE -fsanitize=thread -Og -g1 -w)
+  set_target_properties(races_${room} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  list(APPEND objects $<TARGET_OBJECTS:races_${room}>)
+endforeach()
+
+# The linker takes nothing from a room's library that these objects have given it already.
+add_executable(townsfolk_races EXCLUDE_FROM_ALL ${objects})
+get_target_property(libraries townsfolk LINK_LIBRARIES)
+target_link_libraries(townsfolk_races PRIVATE ${libraries})
+target_link_options(townsfolk_races PRIVATE -fsanitize=thread)
+set_target_properties(townsfolk_races PROPERTIES
+  LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,123 @@
+// The real service, whose threads are made to seem slow.
+#include <gtest/gtest.h>
+
+#include <cstdint>
+
+#include "server/store/replay.h"
+#include "tests/support/files.h"
+#include "tests/whole/inspection.h"
+#include "tests/whole/trial_world.h"
+#include "tests/whole/visitor.h"
+
+namespace townsfolk::whole {
+namespace {
+
+using Detail = proto::SetDetail::Level;
+
+class Overload : public ::testing::Test {
+ protected:
+  Overload() { folder.write("world.yaml", trial_world(0)); }
+
+  // A tick costs `tick_us` at the usual detail, and `saving_us` less for each level that is shed.
+  void run(int ticks, std::int64_t tick_us, std::int64_t saving_us = 0) {
+    if (!machine.is_up()) machine.start();
+    for (; ticks > 0; --ticks) {
+      machine.tick_cost_us = tick_us - saving_us * static_cast<int>(machine.town().detail());
+      visitor.write(false);
+      machine.tick();
+      machine.serve(false, dice);
+      visitor.read(false);
+      if (visitor.client() != nullptr) inspect(*visitor.client(), machine, compared);
+    }
+  }
+  double metric(const std::string& name) const { return machine.metric("townsfolk_" + name); }
+  double sheds() const { return metric("overload_changes_total{direction=\"shed\"}"); }
+
+  test::ScratchFolder folder;
+  Dice dice{0, 0};
+  Machine machine{folder.path(), 10'000};
+  Visitor visitor{machine, dice, 7};
+  std::uint64_t compared = 0;
+};
+
+TEST_F(Overload, DetailAndFramesGiveWayBeforeTheClockAndComeBack) {
+  run(40, 20'000);
+  EXPECT_EQ(metric("overload_level"), 0);
+  EXPECT_EQ(metric("frame_rate_hertz"), 10);
+  EXPECT_GT(metric("npcs_at_full_detail"), 0);
+
+  run(200, 56'000, 7'000);
+  EXPECT_EQ(machine.town().detail(), Detail::kNone);
+  EXPECT_EQ(metric("overload_level"), 3);
+  EXPECT_EQ(metric("detail_shed_level"), 3);
+  EXPECT_EQ(metric("npcs_at_full_detail"), 0);
+  EXPECT_NEAR(metric("frame_rate_hertz"), 3.33, 0.01);
+  EXPECT_NEAR(metric("load_ratio{thread=\"tick\"}"), 0.7, 0.01);
+  EXPECT_EQ(metric("tick_lost_seconds_total"), 0);
+
+  run(320, 10'000);
+  EXPECT_EQ(machine.town().detail(), Detail::kUsual);
+  EXPECT_EQ(metric("frame_rate_hertz"), 10);
+  EXPECT_EQ(metric("overload_changes_total{direction=\"restore\"}"), 3);
+  EXPECT_GT(compared, 0);
+}
+
+TEST_F(Overload, ABusyStreamSendsFewerFramesAndLeavesTheTownAlone) {
+  machine.stream_cost_us = 45'000;
+  run(80, 0);
+  const std::uint64_t frames = machine.stream().counters().frames;
+  run(80, 0);
+  EXPECT_LE(machine.stream().counters().frames - frames, 10);
+  EXPECT_GE(machine.stream().counters().frames - frames, 3);
+  EXPECT_EQ(metric("frame_rate_hertz"), 2.5);
+  EXPECT_EQ(machine.town().detail(), Detail::kUsual);
+}
+
+TEST_F(Overload, OneVeryLongTickShedsNothing) {
+  run(40, 25'000);
+  run(1, 5'000'000);
+  run(40, 25'000);
+  EXPECT_EQ(sheds(), 0);
+}
+
+TEST_F(Overload, FullDetailIsKeptWhereItWasAskedFor) {
+  machine.options().simulation.full_detail_npcs_max = world::kNpcsMax;
+  run(60, 48'000);
+  EXPECT_EQ(metric("detail_shed_level"), 0);
+  EXPECT_LT(metric("frame_rate_hertz"), 10);
+}
+
+TEST_F(Overload, ItsRecordingReplaysAndARestartBeginsAtTheUsualDetail) {
+  run(100, 48'000);
+  const std::uint64_t hash = machine.town().state_hash();
+  machine.stop();
+  store::Replay replay(machine.recording(), {.threads = 1});
+  while (replay.advance()) {
+  }
+  EXPECT_EQ(replay.town().detail(), Detail::kNone);
+  EXPECT_EQ(replay.town().state_hash(), hash);
+
+  run(1, 0);
+  EXPECT_EQ(machine.town().detail(), Detail::kUsual);
+}
+
+TEST(Governor, TriesEverMoreSeldomALevelThatIsTooHeavy) {
+  app::Governor governor;
+  constexpr int kHourTicks = 3'600 * proto::kTicksPerSecond;
+  for (int tick = 0; tick < kHourTicks; ++tick) {
+    governor.observe(governor.strain().level == 0 ? 60'000 : 10'000);
+    ASSERT_LE(governor.strain().level, 1);
+  }
+  EXPECT_NEAR(governor.strain().restores, kHourTicks / app::Governor::kPatienceMaxTicks + 4, 1);
+}
+
+TEST(Governor, StaysPutBetweenItsTwoThresholds) {
+  app::Governor governor;
+  while (governor.strain().level == 0) governor.observe(60'000);
+  for (int tick = 0; tick < 10'000; ++tick) governor.observe(tick % 2 == 0 ? 22'000 : 42'000);
+  EXPECT_EQ(governor.strain().sheds, 1);
+  EXPECT_EQ(governor.strain().restores, 0);
+}
+
+}  // namespace
+}  // namespace townsfolk::whole

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "proto/ids.h"
+#include "tests/whole/dice.h"
+#include "townsfolk/v1/request.pb.h"
+
+// What a director says in a storm. Much of it is to be refused.
+namespace townsfolk::whole {
+
+// The world file's first people have ids below this, and nobody who is spawned has.
+inline constexpr std::uint32_t kFileNpcIds = 18;
+
+// Most are about `npc`, so that they build on each other. Whoever is spawned gets `fresh_name`.
+v1::Order random_order(Dice& dice, proto::NpcId npc, const std::string& fresh_name);
+// A question, or a change of the clock or the pace.
+v1::Request random_request(Dice& dice, proto::NpcId npc);
+
+}  // namespace townsfolk::whole
