@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "server/app/log.h"
+#include "server/net/system.h"
 #include "server/stream/limits.h"
 
 namespace townsfolk::app {
@@ -23,10 +24,13 @@ PacedTown::PacedTown(std::shared_ptr<const world::World> world, sim::Options opt
           [&](const sim::Options& timed) {
             return std::make_unique<sim::Simulation>(std::move(world), timed);
           },
-          std::move(options)) {}
+          std::move(options), net::now_us) {}
 
-PacedTown::PacedTown(const TownMaker& make, sim::Options options)
-    : town_(make, std::move(options)), stream_tick_(town_.simulation().current_tick()) {}
+PacedTown::PacedTown(const TownMaker& make, sim::Options options,
+                     std::function<std::int64_t()> now_us)
+    : now_us_(std::move(now_us)),
+      town_(make, std::move(options)),
+      stream_tick_(town_.simulation().current_tick()) {}
 
 void PacedTown::step(std::uint32_t ticks) {
   pace_.paused = true;
@@ -49,9 +53,10 @@ std::vector<TickReport> PacedTown::advance(std::vector<proto::Command> commands,
   if (const auto clock = std::exchange(clock_due_, std::nullopt)) commands.emplace_back(*clock);
   // Clients have drawn this tick at the old pace already, so a new one starts from its end.
   const std::uint32_t ticks = std::max(town_ticks_per_tick_, std::exchange(steps_due_, 0));
+  const std::int64_t started_us = now_us_();
   std::vector<TickReport> reports =
       ticks > 0 ? run_ticks(ticks, commands) : std::vector{idle(commands)};
-  slow_down_if_late(reports);
+  slow_down_if_late(now_us_() - started_us);
 
   const bool as_foreseen =
       ticks == town_ticks_per_tick_ && pace_.town_ticks_per_tick() == town_ticks_per_tick_;
@@ -84,10 +89,8 @@ TickReport PacedTown::idle(const std::vector<proto::Command>& commands) {
   return {.changes = {.time = {now.day(), now.time_ms() / 1000.0}}, .idle = true};
 }
 
-void PacedTown::slow_down_if_late(const std::vector<TickReport>& reports) {
-  std::int64_t total_us = 0;
-  for (const TickReport& report : reports) total_us += report.duration_us;
-  if (total_us <= kBurstMaxUs || pace_.paused || pace_.speed == 1) return;
+void PacedTown::slow_down_if_late(std::int64_t burst_us) {
+  if (burst_us <= kBurstMaxUs || pace_.paused || pace_.speed == 1) return;
   pace_.speed /= 2;
   log_warning(fmt::format("the town cannot keep up, so its speed is now {}", pace_.speed));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace townsfolk::app {
 class PacedTown {
  public:
   PacedTown(std::shared_ptr<const world::World> world, sim::Options options);
-  PacedTown(const TownMaker& make, sim::Options options);
+  PacedTown(const TownMaker& make, sim::Options options, std::function<std::int64_t()> now_us);
 
   void report_to(TownWitness& witness) { town_.report_to(witness); }
 
@@ -33,8 +34,9 @@ class PacedTown {
   std::vector<TickReport> run_ticks(std::uint32_t count,
                                     const std::vector<proto::Command>& commands);
   TickReport idle(const std::vector<proto::Command>& commands);
-  void slow_down_if_late(const std::vector<TickReport>& reports);
+  void slow_down_if_late(std::int64_t burst_us);
 
+  std::function<std::int64_t()> now_us_;
   TimedTown town_;
   Pace pace_;
   proto::Tick stream_tick_;

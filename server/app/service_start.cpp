@@ -39,7 +39,7 @@ absl::Status Service::start_or_throw() {
   });
   WorldPointer world;
   town_.emplace([&](const sim::Options& options) { return make_town(options, world); },
-                options_.simulation);
+                options_.simulation, host_.now_us);
   const sim::Simulation& first = town_->simulation();
   const bool restored = first.current_tick() > 0;
   const bool changed = restored && !fits_the_options(keeping_->keeper()->papers().rules);
