@@ -103,7 +103,7 @@ TEST(Food, IsAddedAndTakenAwayByOrders) {
   Scene scene(waters(pool("food: {capacity: 100, regrowth: 999d}"), minnows("count: 0")));
   const auto food_after = [&](const v1::Order& change) {
     EXPECT_EQ(scene.order(change).refusal, Refusal::kNone);
-    return scene.measure("habitat_food_kilograms", "pool");
+    return scene.measure("habitat_food_grams", "pool") / 1000;
   };
   EXPECT_NEAR(food_after(adding_food(20)), 120, 0.01);
   EXPECT_NEAR(food_after(adding_food(-90)), 30, 0.01);

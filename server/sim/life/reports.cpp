@@ -273,7 +273,7 @@ void measure_wildlife(const Wildlife& wildlife, std::vector<Measure>& measures) 
     }
   });
   for (std::size_t id = 0; id < rules.habitats.size(); ++id) {
-    add({"habitat_food_kilograms", "Food in a habitat"}, wildlife.pastures.food_kg(id),
+    add({"habitat_food_grams", "Food in a habitat"}, 1000.0 * wildlife.pastures.food_kg(id),
         {"habitat", rules.habitats[id].name});
   }
   add({"creature_tree_faults_total", "Creatures' trees that were aborted by a fault", kCounter},
