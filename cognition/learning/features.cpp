@@ -7,14 +7,17 @@ namespace townsfolk::learning {
 namespace {
 
 constexpr int kKnotMinutesMin = 30;
-constexpr std::uint32_t kValueSpans = 10;
+constexpr std::uint32_t kValueSpans = 20;
 // On each side of a bound. They lie closer near it, where a step more or less decides.
 constexpr std::uint32_t kGapSpans = 5;
+// Evenly spaced ones too, which tell whether whole activities will land on a bound or straddle it.
+constexpr std::uint32_t kFineSpans = 20;
 // A row has a spare knot at its end, which only ever gets a share of 0.
 constexpr std::uint32_t kValueKnots = kValueSpans + 2;
 constexpr std::uint32_t kGapKnots = 2 * kGapSpans + 2;
-constexpr std::uint32_t kInputsPerAttribute = 1 + kValueKnots + 2 * (1 + kGapKnots);
-constexpr std::size_t kPartTermsMax = 9;
+constexpr std::uint32_t kFineKnots = 2 * kFineSpans + 2;
+constexpr std::uint32_t kInputsPerAttribute = 1 + kValueKnots + 2 * (1 + kGapKnots) + kFineKnots;
+constexpr std::size_t kPartTermsMax = 11;
 
 struct TermWriter {
   void put(std::uint32_t column, float value) {
@@ -81,6 +84,11 @@ SparseRows::Term* Features::write(std::size_t part, const Situation& now, const 
   const std::uint32_t first_gap = first + 1 + kValueKnots;
   if (targets.has_low(i)) out.put_gap(first_gap, share(targets.low[i] - amount));
   if (targets.has_high(i)) out.put_gap(first_gap + 1 + kGapKnots, share(amount - targets.high[i]));
+  if (targets.has_low(i) || targets.has_high(i)) {
+    const Amount bound = targets.has_low(i) ? targets.low[i] : targets.high[i];
+    out.spread(first_gap + 2 * (1 + kGapKnots),
+               (1 + std::clamp(share(bound - amount), -1.0F, 1.0F)) * kFineSpans);
+  }
   return out.next;
 }
 

@@ -12,7 +12,7 @@ constexpr std::size_t kLessonsKept = 32768;
 constexpr float kRate = 3e-3F;
 constexpr float kAnyMoveShare = 0.05F;
 // Of the typical effect.
-constexpr float kTemptationShare = 0.3F;
+constexpr float kTemptationShare = 0.15F;
 constexpr float kLambda = 0.8F;
 constexpr float kFollowShare = 0.05F;
 
