@@ -143,7 +143,7 @@ people:
 
 TEST(SlowGoals, TheTownLivesWhatPlanForetellsAndEqualsDiffer) {
   const auto world =
-      world_from(market({{"effort: 0.05", "effort: 0.3"},
+      world_from(market({kFullEffort,
                          {"[0, 3]", "0"},
                          {"days: 7", "days: 2"},
                          {kWantsWealth, "target: {wealth: {at_least: 14}, joy: {at_least: 20}}"}}));
