@@ -1,0 +1,1 @@
+townsfolk_tests(minds townsfolk_scene)
