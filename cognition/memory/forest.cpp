@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "cognition/memory/thrift.h"
+
 namespace townsfolk::memory {
 
 Forest::Node Forest::make_branch(std::uint8_t kind, float now_s) {
   Node node = free_branch_;
   if (node == kNone) {
     node = static_cast<Node>(branches_.size() | kBranch);
-    branches_.emplace_back();
+    with_room(branches_).emplace_back();
   } else {
     free_branch_ = branch(node).next;
   }
@@ -45,7 +47,7 @@ Forest::Node Forest::package_with_room(Kind kind, float now_s, Capacities capaci
   }
   if (base == kNone || branch(base).child_count >= capacities.base_packages) {
     base = make_branch(kBase, now_s);
-    trees_.push_back({now_s, base});
+    with_room(trees_).push_back({now_s, base});
   }
   const Node package = make_branch(wanted, now_s);
   adopt(base, package);
@@ -53,7 +55,7 @@ Forest::Node Forest::package_with_room(Kind kind, float now_s, Capacities capaci
 }
 
 void Forest::add_leaf(Node leaf, Kind kind, float now_s, Capacities capacities) {
-  while (leaves_.size() <= leaf) leaves_.emplace_back();
+  while (leaves_.size() <= leaf) with_room(leaves_).emplace_back();
   adopt(package_with_room(kind, now_s, capacities), leaf);
 }
 
@@ -117,7 +119,7 @@ Forest::Node Forest::read_node(StateStream& state, Node elder, std::vector<bool>
       may_stand_here && own.child_count > 0 && (own.kind == kBase || own.kind < kKindNames.size()),
       "a branch of memory");
   const auto node = static_cast<Node>(branches_.size() | kBranch);
-  branches_.push_back(own);
+  with_room(branches_).push_back(own);
   Node last = kNone;
   for (int left = own.child_count; left > 0; --left) {
     const Node child = read_node(state, node, unplaced);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cognition/memory/thrift.h"
+
 namespace townsfolk::memory {
 namespace {
 
@@ -55,11 +57,7 @@ Forest::Node LongTermMemory::take_cell(Topic topic, double now_s, const StoreRul
   Forest::Node leaf = free_cell_;
   if (leaf == Forest::kNone) {
     leaf = static_cast<Forest::Node>(cells_.size());
-    // Cells are most of a mind, so none is reserved beyond the bound.
-    if (cells_.size() == cells_.capacity()) {
-      cells_.reserve(std::clamp<std::size_t>(2 * cells_.size(), 1, rules.cells_max));
-    }
-    cells_.emplace_back();
+    with_room(cells_).emplace_back();
   } else {
     free_cell_ = cells_[leaf].rest;
   }
@@ -115,8 +113,10 @@ const Cell* LongTermMemory::insert(Topic topic, std::span<const std::byte> conte
   set_trace(cells_[head], trace, rules);
 
   const std::uint64_t entry = topic.key() << kLeafBits | head;
+  with_room(by_topic_);
+  with_room(by_kind_);
   by_topic_.insert(std::ranges::lower_bound(by_topic_, entry), entry);
-  by_id_.push_back(head);
+  with_room(by_id_).push_back(head);
   const std::size_t next_kind = static_cast<std::size_t>(topic.kind) + 1;
   by_kind_.insert(by_kind_.begin() + kind_starts_[next_kind], head);
   for (std::uint16_t& start : std::span(kind_starts_).subspan(next_kind)) ++start;

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <utility>
-#include <vector>
 
 #include "server/sim/errands.h"
 
@@ -53,7 +52,8 @@ void Conversations::step_up(Mind& mind, const Mind& partner, const nav::GroundPo
                         .goal = nav::Goal{spot, kOnTheSpotM, kNearTheSpotM},
                         .activity = pool_.rules.conversation.activity,
                         .status = "talking with " + memories_.name_of(subject_of(partner))});
-  talks_[mind.npc] = {partner.npc, false, core_.town.tick + kStepUpTicks};
+  talks_[mind.npc] = {partner.npc};
+  end_at(mind.npc, core_.town.tick + kStepUpTicks);
 }
 
 void Conversations::propose(Mind& first, Mind& second) {
@@ -100,7 +100,7 @@ void Conversations::begin(Mind& first, Mind& second) {
   if (distance_m < cloud.least - 1e-3F || distance_m > cloud.most + 1e-3F) return end(first.npc);
   ++held_;
   for (const auto& [mind, partner] : {std::pair(&first, &second), std::pair(&second, &first)}) {
-    talks_[mind->npc].end_tick = town.tick + pool_.rules.conversation.ticks;
+    end_at(mind->npc, town.tick + pool_.rules.conversation.ticks);
     const float facing_degrees = turn_to(*mind, *partner);
     if (town.recording) {
       town.note(mind->npc, "talked",
@@ -137,12 +137,17 @@ void Conversations::end(NpcId npc) {
   }
 }
 
+void Conversations::end_at(NpcId npc, proto::Tick tick) {
+  talks_.at(npc).end_tick = tick;
+  endings_.emplace(tick, npc);
+}
+
 void Conversations::advance() {
-  std::vector<NpcId> over;
-  for (const auto& [npc, talk] : talks_) {
-    if (talk.end_tick <= core_.town.tick) over.push_back(npc);
+  for (; !endings_.empty() && endings_.top().first <= core_.town.tick; endings_.pop()) {
+    const auto [tick, npc] = endings_.top();
+    const auto talk = talks_.find(npc);
+    if (talk != talks_.end() && talk->second.end_tick == tick) end(npc);
   }
-  for (const NpcId npc : over) end(npc);
 }
 
 std::optional<NpcId> Conversations::partner_of(NpcId npc) const {
@@ -152,9 +157,12 @@ std::optional<NpcId> Conversations::partner_of(NpcId npc) const {
 
 void Conversations::carry_shared_state(StateStream& state) {
   state.carry(talks_);
+  if (!state.reading()) return;
+  endings_ = {};
   for (const auto& [npc, talk] : talks_) {
     state.require(pool_.holds(npc) && talk.partner != npc && partner_of(talk.partner) == npc,
                   "a conversation");
+    endings_.emplace(talk.end_tick, npc);
   }
 }
 

@@ -2,7 +2,11 @@
 
 #include <absl/container/btree_map.h>
 
+#include <functional>
 #include <optional>
+#include <queue>
+#include <utility>
+#include <vector>
 
 #include "server/sim/psyche/aversions.h"
 #include "server/sim/psyche/moods.h"
@@ -41,6 +45,9 @@ class Conversations {
     void carry_state(StateStream& state) { state.carry(partner, arrived, end_tick); }
   };
 
+  using Ending = std::pair<proto::Tick, NpcId>;
+
+  void end_at(NpcId npc, proto::Tick tick);
   bool is_free(const Mind& mind) const;
   bool is_willing(const Mind& mind, const Mind& other) const;
   float familiarity(const Mind& first, const Mind& second) const;
@@ -54,6 +61,8 @@ class Conversations {
   const Moods& moods_;
   Aversions& aversions_;
   absl::btree_map<NpcId, Talk> talks_;
+  // Each talk's end, earliest first. An entry whose talk has moved on is passed over.
+  std::priority_queue<Ending, std::vector<Ending>, std::greater<>> endings_;
   std::uint64_t held_ = 0;
   std::uint64_t told_ = 0;
 };

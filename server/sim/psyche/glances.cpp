@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 #include <string>
 
@@ -14,10 +13,14 @@ namespace {
 
 constexpr std::size_t kGlancesPerChunk = 128;
 constexpr proto::Tick kPlayerLookTicks = 10;
+// Those who are too far off to attend to a player notice it less often.
+constexpr proto::Tick kFarPlayerLookTicks = 4 * kPlayerLookTicks;
 // A player this near has an NPC's attention even from behind.
 constexpr float kAtElbowM = 3;
 // A walker does not lean towards a wall that is this near.
 constexpr float kSwayRoomM = 3;
+// In a throng, where a full look costs most, somebody is nearly always this near.
+constexpr float kFirstLookM = 3;
 
 }  // namespace
 
@@ -60,38 +63,44 @@ void Glances::sway(Mind& mind) {
   if (std::exchange(mind.sway, tangent) != tangent) town_.crowd.deflect(mind.npc, tangent);
 }
 
-// It picks by the lists alone, so that only one other body is fetched from memory.
-std::optional<std::uint32_t> Glances::nearest_seen(const Mind& mind,
-                                                   Lookout::Candidates& candidates) const {
+// Others are taken where they were last listed, so that no other body is fetched from memory.
+std::optional<std::uint32_t> Glances::nearest_seen(const Mind& mind) const {
   const world::Character& character = pool_.character(mind);
   const perception::Sight& sight = character.senses.sight;
-  const bool sees_behind =
-      std::max(-sight.left_rad, sight.right_rad) > std::numbers::pi_v<float> / 2;
-  const nav::GroundPoint at = town_.position(mind.npc);
+  // A wedge a little wider than its sight, which spares most the exact test.
+  const float least_cosine = std::cos(std::max(-sight.left_rad, sight.right_rad)) - 0.01F;
+  const float least_signed_square = least_cosine * std::abs(least_cosine);
+  const nav::GroundPoint here = town_.position(mind.npc);
+  const glm::vec3 at = here.position;
   const glm::vec2 facing = town_.crowd.facing(mind.npc);
   const std::uint32_t self = pool_.index_of(mind);
-  parts_.lookout.find_listed(at.position, character.attention_m, candidates);
-  std::optional<std::uint32_t> nearest;
-  float least_m2 = character.attention_m * character.attention_m;
-  for (const aoi::Node node : candidates) {
-    const auto candidate = static_cast<std::uint32_t>(node);
-    const glm::vec3* other = parts_.lookout.listed_at(candidate);
-    if (other == nullptr) continue;
-    const glm::vec3 gap = *other - at.position;
-    const perception::Offset offset =
-        perception::in_own_frame(gap.x, gap.y, gap.z, facing.x, facing.y);
-    // As a distance, so that most candidates take just one branch.
-    const float distance_m2 = offset.squared_m2() + (offset.ahead < 0 && !sees_behind ? 1e9F : 0);
-    if (distance_m2 > least_m2 || (distance_m2 == least_m2 && candidate > nearest)) continue;
-    if (candidate == self || !sight.sees(offset)) continue;
-    nearest = candidate;
-    least_m2 = distance_m2;
+  const Bystanders::Spot* nearest = nullptr;
+  for (const float range_m :
+       {std::min(kFirstLookM, character.attention_m), character.attention_m}) {
+    float least_m2 = range_m * range_m;
+    parts_.lookout.bystanders().for_each_near(at, range_m, [&](const Bystanders::Spot& other) {
+      const perception::Offset offset = perception::in_own_frame(
+          other.at.x - at.x, other.at.y - at.y, other.at.z - at.z, facing.x, facing.y);
+      const float distance_m2 = offset.squared_m2();
+      const float flat_m2 = offset.right * offset.right + offset.ahead * offset.ahead;
+      // Both tests are folded into one branch, which is nearly always taken.
+      const float outside_m2 =
+          least_signed_square * flat_m2 - offset.ahead * std::abs(offset.ahead);
+      if (std::max(distance_m2 - least_m2, outside_m2) > 0 || other.mind == self) return;
+      if (distance_m2 == least_m2 && nearest != nullptr && other.mind > nearest->mind) return;
+      if (!sight.sees(offset)) return;
+      nearest = &other;
+      least_m2 = distance_m2;
+    });
+    if (nearest != nullptr) break;
   }
-  const auto body = nearest ? parts_.lookout.position_of(*nearest) : std::nullopt;
-  return body && has_line_of_sight(town_.mesh, at, body->position) ? nearest : std::nullopt;
+  if (nearest == nullptr || !parts_.lookout.is_out(nearest->mind) ||
+      !has_line_of_sight(town_.mesh, here, nearest->at))
+    return std::nullopt;
+  return nearest->mind;
 }
 
-void Glances::glance(Mind& mind, Lookout::Candidates& candidates, std::vector<Impulse>& impulses) {
+void Glances::glance(Mind& mind, std::vector<Impulse>& impulses) {
   using enum Impulse::Kind;
   if (mind.npc == proto::kNoNpc) return;
   look_within(mind, impulses);
@@ -109,7 +118,7 @@ void Glances::glance(Mind& mind, Lookout::Candidates& candidates, std::vector<Im
   }
 
   if (!character.has(world::kSenses)) return;
-  const std::optional<std::uint32_t> other = nearest_seen(mind, candidates);
+  const std::optional<std::uint32_t> other = nearest_seen(mind);
   if (!other || parts_.lookout.is_asleep(mind)) return;
   parts_.memories.perceive(mind, {kAboutNpc, parts_.lookout.id_of(*other)}, true);
   if (parts_.conversations.wants_to_talk(mind)) impulses.push_back({kTalk, index, *other});
@@ -165,10 +174,13 @@ void Glances::look_for_players() {
   sightings_.run<const proto::PlaceAvatar*>(players_, 4, [&](auto chunk, auto& sightings) {
     Lookout::Candidates candidates;
     for (const proto::PlaceAvatar* player : chunk) {
-      lookout.find_candidates(player->position, lookout.reach_m(true, 1), candidates);
-      std::ranges::sort(candidates);
+      const bool from_afar = (town_.tick + player->avatar) % kFarPlayerLookTicks == 0;
+      const float reach_m = lookout.reach_m(true, 1);
+      lookout.find_candidates(
+          player->position,
+          from_afar ? reach_m : std::min(reach_m, std::max(lookout.attention_m(), kAtElbowM)),
+          candidates);
       for (const aoi::Node candidate : candidates) {
-        if (!lookout.position_of(candidate)) continue;
         const Sensation sensation =
             lookout.sense(pool_.all()[candidate], player->position, true, 1);
         if (sensation.seen || sensation.heard)
@@ -186,8 +198,13 @@ void Glances::advance() {
   due_.resize(pool_.all().size() * (share + 1) / shares - first);
   std::iota(due_.begin(), due_.end(), first);
   impulses_.run<std::uint32_t>(due_, kGlancesPerChunk, [&](auto chunk, auto& impulses) {
-    Lookout::Candidates candidates;
-    for (const std::uint32_t index : chunk) glance(pool_.all()[index], candidates, impulses);
+    const auto fetch = [&](std::uint32_t index) {
+      const NpcId npc = pool_.all()[index].npc;
+      if (parts_.lookout.is_out(index))
+        parts_.lookout.bystanders().prefetch(town_.position(npc).position, kFirstLookM);
+    };
+    for_each_fetched(chunk, fetch,
+                     [&](std::uint32_t index) { glance(pool_.all()[index], impulses); });
   });
   impulses_.for_each_result([&](const Impulse& impulse) { act_on(impulse); });
   look_for_players();

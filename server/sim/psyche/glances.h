@@ -32,11 +32,10 @@ class Glances {
     Sensation sensation;
   };
 
-  void glance(Mind& mind, Lookout::Candidates& candidates, std::vector<Impulse>& impulses);
+  void glance(Mind& mind, std::vector<Impulse>& impulses);
   void look_within(Mind& mind, std::vector<Impulse>& impulses);
   void sway(Mind& mind);
-  std::optional<std::uint32_t> nearest_seen(const Mind& mind,
-                                            Lookout::Candidates& candidates) const;
+  std::optional<std::uint32_t> nearest_seen(const Mind& mind) const;
   void act_on(const Impulse& impulse);
   void look_for_players();
   void notice(const PlayerSighting& sighting);

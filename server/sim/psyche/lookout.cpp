@@ -11,8 +11,12 @@ namespace townsfolk::sim {
 namespace {
 
 // Each place in the lists is at most this many ticks old, and the margin covers a run in that time.
-constexpr std::size_t kListedForTicks = 6;
+constexpr proto::Tick kListedForTicks = 6;
 constexpr float kListedMarginM = 1.5F;
+
+bool sees_behind(const perception::Sight& sight) {
+  return std::max(-sight.left_rad, sight.right_rad) > 90 * perception::kRadPerDegree;
+}
 
 }  // namespace
 
@@ -21,6 +25,7 @@ Lookout::Lookout(const Core& core, const MindPool& pool)
   for (const std::optional<world::Character>& character : pool.rules.characters) {
     if (!character || !character->has(world::kSenses)) continue;
     const auto& [sight, hearing] = character->senses;
+    attention_m_ = std::max(attention_m_, character->attention_m);
     sight_m_ = std::max(sight_m_, sight.range_m);
     hearing_m_ = std::max({hearing_m_, hearing.sideways_m, hearing.ahead_m});
   }
@@ -36,14 +41,10 @@ void Lookout::add(const Mind& mind) {
 }
 
 void Lookout::remove(const Mind& mind) {
-  listings_[pool_.index_of(mind)] = {};
+  Listing& listing = listings_[pool_.index_of(mind)];
+  if (listing.listed) bystanders_.remove({listing.at, pool_.index_of(mind)});
+  listing = {};
   lists_.remove_entity(pool_.index_of(mind));
-}
-
-std::optional<nav::GroundPoint> Lookout::position_of(std::uint32_t index) const {
-  const Listing& listing = listings_[index];
-  if (!listing.listed || core_.town.publisher.indoors(listing.npc)) return std::nullopt;
-  return core_.town.position(listing.npc);
 }
 
 void Lookout::list(std::uint32_t index) {
@@ -51,38 +52,51 @@ void Lookout::list(std::uint32_t index) {
   if (listing.listed) {
     // Every body is within the bounds, so none is refused.
     std::ignore = lists_.set_entity(index, listing.at.x, listing.at.z);
+    spots_.push_back({listing.at, index});
   } else {
     lists_.remove_entity(index);
   }
 }
 
-void Lookout::refresh(std::size_t first, std::size_t last) {
+void Lookout::commit() {
+  lists_.step();
+  bystanders_.rebuild(spots_);
+  spots_.clear();
+}
+
+void Lookout::advance() {
+  if (core_.town.tick % kListedForTicks == 0) catch_up();
+}
+
+void Lookout::catch_up() {
   const Town& town = core_.town;
-  for (std::size_t index = first; index < last; ++index) {
+  for (std::uint32_t index = 0; index < listings_.size(); ++index) {
     Listing& listing = listings_[index];
     listing.listed = listing.npc != proto::kNoNpc && !town.publisher.indoors(listing.npc);
     if (listing.listed) listing.at = town.position(listing.npc).position;
     list(index);
   }
-  lists_.step();
+  commit();
 }
-
-void Lookout::advance() {
-  const std::size_t share = core_.town.tick % kListedForTicks;
-  refresh(listings_.size() * share / kListedForTicks,
-          listings_.size() * (share + 1) / kListedForTicks);
-}
-
-void Lookout::catch_up() { refresh(0, listings_.size()); }
 
 void Lookout::find_candidates(glm::vec3 centre, float range_m, Candidates& found) const {
-  find_listed(centre, range_m + kListedMarginM, found);
-}
-
-void Lookout::find_listed(glm::vec3 centre, float range_m, Candidates& found) const {
+  const float reach_m = range_m + kListedMarginM;
   found.clear();
   lists_.look(std::clamp(centre.x, bounds_.min_x, bounds_.max_x),
-              std::clamp(centre.z, bounds_.min_z, bounds_.max_z), range_m, found);
+              std::clamp(centre.z, bounds_.min_z, bounds_.max_z), reach_m, found);
+  aoi::Node* kept = found.begin();
+  for (const aoi::Node node : found) {
+    const Listing& listing = listings_[node];
+    const float dx = listing.at.x - centre.x;
+    const float dz = listing.at.z - centre.z;
+    if (dx * dx + dz * dz > reach_m * reach_m || !is_out(node)) continue;
+    // The caller reads both next, and they lie far apart in memory.
+    core_.town.crowd.prefetch(listing.npc);
+    __builtin_prefetch(&pool_.all()[node]);
+    *kept++ = node;
+  }
+  found.end_at(kept);
+  std::ranges::sort(found);
 }
 
 float Lookout::reach_m(bool visible, float loudness) const {
@@ -103,8 +117,9 @@ Sensation Lookout::sense(const Mind& mind, glm::vec3 position, bool visible, flo
   Sensation sensation{std::sqrt(offset.squared_m2())};
   if (!character.has(world::kSenses)) return sensation;
   sensation.heard = character.senses.hearing.hears(offset, loudness);
-  sensation.seen = visible && character.senses.sight.sees(offset) && !is_asleep(mind) &&
-                   has_line_of_sight(core_.town.mesh, at, position);
+  const perception::Sight& sight = character.senses.sight;
+  sensation.seen = visible && (offset.ahead >= 0 || sees_behind(sight)) && sight.sees(offset) &&
+                   !is_asleep(mind) && has_line_of_sight(core_.town.mesh, at, position);
   return sensation;
 }
 
@@ -123,7 +138,7 @@ void Lookout::carry_shared_state(StateStream& state) {
                   "where a mind was last seen");
     list(index);
   }
-  if (state.reading()) lists_.step();
+  if (state.reading()) commit();
 }
 
 }  // namespace townsfolk::sim

@@ -5,6 +5,7 @@
 
 #include "aoi/interest.h"
 #include "server/sim/faculty.h"
+#include "server/sim/psyche/bystanders.h"
 #include "server/sim/psyche/mind.h"
 
 namespace townsfolk::sim {
@@ -26,25 +27,24 @@ class Lookout {
 
   void add(const Mind& mind);
   void remove(const Mind& mind);
-  // Brings a share of the lists up to date, or all of them.
+  // Brings the lists up to date when that is due, or at once.
   void advance();
   void catch_up();
 
-  // The indexes of the minds that may be within that distance, in no set order. Any thread may ask.
+  // The indexes of the minds out of doors that may be within that distance, in order. Any thread
+  // may ask.
   void find_candidates(glm::vec3 centre, float range_m, Candidates& found) const;
-  // The same, going only by where they are listed.
-  void find_listed(glm::vec3 centre, float range_m, Candidates& found) const;
-  // Where that mind's body is, without reading the mind. Nothing once it has gone.
-  std::optional<nav::GroundPoint> position_of(std::uint32_t index) const;
-  // Where a candidate stands in the lists, which is cheaper to read and a few ticks old.
-  const glm::vec3* listed_at(std::uint32_t index) const {
-    return listings_[index].listed ? &listings_[index].at : nullptr;
+  const Bystanders& bystanders() const { return bystanders_; }
+  // Whether that mind is listed, and still out of doors.
+  bool is_out(std::uint32_t index) const {
+    return listings_[index].listed && !core_.town.publisher.indoors(listings_[index].npc);
   }
   proto::NpcId id_of(std::uint32_t index) const {
     return core_.town.roster.id_of(listings_[index].npc);
   }
   // The furthest at which anybody could perceive such a thing.
   float reach_m(bool visible, float loudness) const;
+  float attention_m() const { return attention_m_; }
 
   bool is_asleep(const Mind& mind) const;
   Sensation sense(const Mind& mind, glm::vec3 position, bool visible, float loudness) const;
@@ -61,16 +61,19 @@ class Lookout {
 
   static aoi::Interest make_lists(const aoi::Bounds& bounds);
   void list(std::uint32_t index);
-  void refresh(std::size_t first, std::size_t last);
+  void commit();
 
   const Core& core_;
   const MindPool& pool_;
   aoi::Bounds bounds_;
   aoi::Interest lists_;
+  Bystanders bystanders_{bounds_};
+  std::vector<Bystanders::Spot> spots_;
   // By the mind's index.
   std::vector<Listing> listings_;
   float sight_m_ = 0;
   float hearing_m_ = 0;
+  float attention_m_ = 0;
 };
 
 }  // namespace townsfolk::sim

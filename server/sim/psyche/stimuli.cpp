@@ -100,14 +100,17 @@ void Stimuli::find_perceivers(std::uint32_t index, Lookout::Candidates& candidat
         nav::distance_between(core_.town.position(party->npc).position, live.position);
     percepts.push_back({index, pool_.index_of(*party), {distance_m, true, rule.loudness > 0}});
   }
-  const float reach_m = lookout_.reach_m(rule.visible, rule.loudness);
-  lookout_.find_candidates(live.position, reach_m, candidates);
-  std::ranges::sort(candidates);
+  // Fear is read from a face, so it is caught only from as near as people are attended to.
+  const bool is_panic = live.kind == world::kPanicStimulus;
+  lookout_.find_candidates(
+      live.position,
+      is_panic ? lookout_.attention_m() : lookout_.reach_m(rule.visible, rule.loudness),
+      candidates);
   for (const aoi::Node candidate : candidates) {
     const Mind& mind = pool_.all()[candidate];
-    const std::optional<nav::GroundPoint> at = lookout_.position_of(candidate);
-    if (!at || &mind == actor || &mind == target ||
-        nav::plan_length(nav::plan(at->position - live.position)) > reach_m)
+    if (&mind == actor || &mind == target) continue;
+    if (is_panic && nav::distance_between(core_.town.position(mind.npc).position, live.position) >
+                        pool_.character(mind).attention_m)
       continue;
     const Sensation sensation = lookout_.sense(mind, live.position, rule.visible, rule.loudness);
     if (sensation.seen || sensation.heard)
