@@ -20,7 +20,7 @@ TEST(Bystanders, GiveAllWhoAreInTheSquareAndNobodyWhoWasRemoved) {
   std::size_t found_in_all = 0;
   for (const std::uint32_t count : {0, 5, 2000}) {
     std::vector<Bystanders::Spot> spots;
-    for (std::uint32_t mind = 0; mind < count; ++mind) spots.push_back({anywhere(), mind});
+    for (std::uint32_t npc = 0; npc < count; ++npc) spots.push_back({anywhere(), npc});
     bystanders.rebuild(spots);
     for (; spots.size() > count / 2; spots.pop_back()) bystanders.remove(spots.back());
     for (int look = 0; look < 50; ++look) {
@@ -32,10 +32,10 @@ TEST(Bystanders, GiveAllWhoAreInTheSquareAndNobodyWhoWasRemoved) {
       std::multiset<std::uint32_t> expected;
       std::multiset<std::uint32_t> found;
       for (const Bystanders::Spot& spot : spots) {
-        if (is_near(spot)) expected.insert(spot.mind);
+        if (is_near(spot)) expected.insert(spot.npc);
       }
       bystanders.for_each_near(centre, reach_m, [&](const Bystanders::Spot& spot) {
-        if (is_near(spot)) found.insert(spot.mind);
+        if (is_near(spot)) found.insert(spot.npc);
       });
       ASSERT_EQ(found, expected);
       found_in_all += found.size();

@@ -40,7 +40,7 @@ void Bystanders::remove(const Spot& spot) {
   constexpr float kOutOfSightM = 1e6F;
   const int cell = cell_of(spot);
   for (std::uint32_t i = starts_[cell]; i < starts_[cell + 1]; ++i) {
-    if (spots_[i].mind == spot.mind) spots_[i].at.y = kOutOfSightM;
+    if (spots_[i].npc == spot.npc) spots_[i].at.y = kOutOfSightM;
   }
 }
 

@@ -16,7 +16,7 @@ class Bystanders {
  public:
   struct Spot {
     glm::vec3 at;
-    std::uint32_t mind;
+    std::uint32_t npc;
   };
 
   explicit Bystanders(const aoi::Bounds& bounds) : bounds_(bounds) {}

@@ -64,7 +64,7 @@ void Glances::sway(Mind& mind) {
 }
 
 // Others are taken where they were last listed, so that no other body is fetched from memory.
-std::optional<std::uint32_t> Glances::nearest_seen(const Mind& mind) const {
+std::optional<NpcId> Glances::nearest_seen(const Mind& mind) const {
   const world::Character& character = pool_.character(mind);
   const perception::Sight& sight = character.senses.sight;
   // A wedge a little wider than its sight, which spares most the exact test.
@@ -73,7 +73,6 @@ std::optional<std::uint32_t> Glances::nearest_seen(const Mind& mind) const {
   const nav::GroundPoint here = town_.position(mind.npc);
   const glm::vec3 at = here.position;
   const glm::vec2 facing = town_.crowd.facing(mind.npc);
-  const std::uint32_t self = pool_.index_of(mind);
   const Bystanders::Spot* nearest = nullptr;
   for (const float range_m :
        {std::min(kFirstLookM, character.attention_m), character.attention_m}) {
@@ -86,18 +85,16 @@ std::optional<std::uint32_t> Glances::nearest_seen(const Mind& mind) const {
       // Both tests are folded into one branch, which is nearly always taken.
       const float outside_m2 =
           least_signed_square * flat_m2 - offset.ahead * std::abs(offset.ahead);
-      if (std::max(distance_m2 - least_m2, outside_m2) > 0 || other.mind == self) return;
-      if (distance_m2 == least_m2 && nearest != nullptr && other.mind > nearest->mind) return;
+      if (std::max(distance_m2 - least_m2, outside_m2) > 0 || other.npc == mind.npc) return;
+      if (distance_m2 == least_m2 && nearest != nullptr && other.npc > nearest->npc) return;
       if (!sight.sees(offset)) return;
       nearest = &other;
       least_m2 = distance_m2;
     });
     if (nearest != nullptr) break;
   }
-  if (nearest == nullptr || !parts_.lookout.is_out(nearest->mind) ||
-      !has_line_of_sight(town_.mesh, here, nearest->at))
-    return std::nullopt;
-  return nearest->mind;
+  if (nearest == nullptr || !has_line_of_sight(town_.mesh, here, nearest->at)) return std::nullopt;
+  return nearest->npc;
 }
 
 void Glances::glance(Mind& mind, std::vector<Impulse>& impulses) {
@@ -118,9 +115,9 @@ void Glances::glance(Mind& mind, std::vector<Impulse>& impulses) {
   }
 
   if (!character.has(world::kSenses)) return;
-  const std::optional<std::uint32_t> other = nearest_seen(mind);
+  const std::optional<NpcId> other = nearest_seen(mind);
   if (!other || parts_.lookout.is_asleep(mind)) return;
-  parts_.memories.perceive(mind, {kAboutNpc, parts_.lookout.id_of(*other)}, true);
+  parts_.memories.perceive(mind, {kAboutNpc, town_.roster.id_of(*other)}, true);
   if (parts_.conversations.wants_to_talk(mind)) impulses.push_back({kTalk, index, *other});
 }
 
@@ -147,7 +144,8 @@ void Glances::act_on(const Impulse& impulse) {
     case Impulse::Kind::kUrge:
       return parts_.pursuits.follow_urge(mind, static_cast<emotion::Motive>(impulse.other));
     case Impulse::Kind::kTalk:
-      return parts_.conversations.propose(mind, pool_.all()[impulse.other]);
+      if (town_.publisher.indoors(impulse.other)) return;
+      return parts_.conversations.propose(mind, *pool_.find(impulse.other));
   }
 }
 

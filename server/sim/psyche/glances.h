@@ -22,7 +22,7 @@ class Glances {
     enum class Kind : std::uint8_t { kForgot, kShow, kPanic, kResume, kUrge, kTalk };
     Kind kind;
     std::uint32_t mind;
-    // The motive of an urge, or the mind to talk to.
+    // The motive of an urge, or the NPC to talk to.
     std::uint32_t other = 0;
     memory::Topic topic;
   };
@@ -35,7 +35,7 @@ class Glances {
   void glance(Mind& mind, std::vector<Impulse>& impulses);
   void look_within(Mind& mind, std::vector<Impulse>& impulses);
   void sway(Mind& mind);
-  std::optional<std::uint32_t> nearest_seen(const Mind& mind) const;
+  std::optional<NpcId> nearest_seen(const Mind& mind) const;
   void act_on(const Impulse& impulse);
   void look_for_players();
   void notice(const PlayerSighting& sighting);

@@ -42,7 +42,7 @@ void Lookout::add(const Mind& mind) {
 
 void Lookout::remove(const Mind& mind) {
   Listing& listing = listings_[pool_.index_of(mind)];
-  if (listing.listed) bystanders_.remove({listing.at, pool_.index_of(mind)});
+  if (listing.listed) bystanders_.remove({listing.at, listing.npc});
   listing = {};
   lists_.remove_entity(pool_.index_of(mind));
 }
@@ -52,7 +52,7 @@ void Lookout::list(std::uint32_t index) {
   if (listing.listed) {
     // Every body is within the bounds, so none is refused.
     std::ignore = lists_.set_entity(index, listing.at.x, listing.at.z);
-    spots_.push_back({listing.at, index});
+    spots_.push_back({listing.at, listing.npc});
   } else {
     lists_.remove_entity(index);
   }

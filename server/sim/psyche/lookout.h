@@ -39,9 +39,6 @@ class Lookout {
   bool is_out(std::uint32_t index) const {
     return listings_[index].listed && !core_.town.publisher.indoors(listings_[index].npc);
   }
-  proto::NpcId id_of(std::uint32_t index) const {
-    return core_.town.roster.id_of(listings_[index].npc);
-  }
   // The furthest at which anybody could perceive such a thing.
   float reach_m(bool visible, float loudness) const;
   float attention_m() const { return attention_m_; }

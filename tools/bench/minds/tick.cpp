@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <numeric>
@@ -50,6 +50,8 @@ std::shared_ptr<const world::World> load_town_with(const std::string& more) {
   if (!loaded.world) throw std::runtime_error(loaded.diagnostics.text());
   return loaded.world;
 }
+
+double processor_ms() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 // Players stand among the people, and there is a bang beside one of them every second.
 class BusyTown {
@@ -103,17 +105,16 @@ class BusyTown {
       commands.emplace_back(
           stimulus_order("bang", players_[tick / proto::kTicksPerSecond % players_.size()]));
     }
-    last_ = std::chrono::steady_clock::now();
+    last_ms_ = processor_ms();
     town_.tick(std::move(commands));
   }
 
   void end(sim::Phase phase) {
-    const auto now = std::chrono::steady_clock::now();
-    phases_ms_[static_cast<std::size_t>(phase)] +=
-        std::chrono::duration<double, std::milli>(now - std::exchange(last_, now)).count();
+    const double now_ms = processor_ms();
+    phases_ms_[static_cast<std::size_t>(phase)] += now_ms - std::exchange(last_ms_, now_ms);
   }
 
-  std::chrono::steady_clock::time_point last_;
+  double last_ms_ = 0;
   std::array<double, sim::kPhaseNames.size()> phases_ms_{};
   double walking_share_ = 1;
   std::vector<glm::vec3> players_;
