@@ -86,6 +86,7 @@ using OptionsByName = std::map<std::string, const Option*>;
 
 std::string suggest_among(std::string_view unknown, const OptionsByName& options) {
   std::vector<std::string_view> names;
+  names.reserve(options.size());
   for (const auto& [name, option] : options) names.push_back(name);
   return world::suggest(unknown, names);
 }
