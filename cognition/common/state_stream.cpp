@@ -1,6 +1,5 @@
 #include "cognition/common/state_stream.h"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -25,10 +24,6 @@ std::size_t StateStream::pass_count(std::size_t count) {
 void StateStream::refuse_end() { throw DamagedState("the state ends too soon"); }
 
 void StateStream::grow(std::size_t count) { bytes_.resize(2 * (written_ + count)); }
-
-void StateStream::put_bytes(std::span<const std::byte> bytes) {
-  std::ranges::copy(bytes, extend(bytes.size()));
-}
 
 std::uint64_t StateStream::drain_into(std::uint64_t hash) {
   hash = hash_bytes(bytes(), hash);

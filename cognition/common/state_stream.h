@@ -96,17 +96,6 @@ class StateStream {
     require((is_finite(values) && ...), "a real number");
   }
 
-  template <typename... Values>
-    requires((std::is_arithmetic_v<Values> || std::is_enum_v<Values>) && ...)
-  void put(Values... values) {
-    (put_bytes(std::as_bytes(std::span(&values, 1))), ...);
-  }
-  void put_bytes(std::span<const std::byte> bytes);
-  void put_text(std::string_view text) {
-    put(text.size());
-    put_bytes(std::as_bytes(std::span(text)));
-  }
-
   std::size_t unread_bytes() const { return unread_.size(); }
   std::span<const std::byte> bytes() const { return {bytes_.data(), written_}; }
   void clear() { written_ = 0; }
