@@ -42,8 +42,8 @@ const Cell* ForestSearch::find_id(std::uint32_t id, float created_s) {
 
 const Cell* ForestSearch::find(Topic topic) {
   const std::span<const Forest::Tree> trees = memory_.forest().trees();
-  for (auto tree = trees.rbegin(); tree != trees.rend(); ++tree) {
-    const Cell* found = search(*tree, [&](const Cell& cell) { return cell.topic() == topic; });
+  for (std::size_t left = trees.size(); left > 0; --left) {
+    const Cell* found = search(trees[left - 1], [&](const Cell& cell) { return cell.topic() == topic; });
     if (found != nullptr) return found;
   }
   return nullptr;

@@ -64,7 +64,7 @@ absl::StatusOr<std::unique_ptr<Stream>> Stream::create(const proto::WorldInfo& w
                            world.high.x + kBoundsApronM, world.high.z + kBoundsApronM};
   absl::StatusOr<aoi::Interest> interest = aoi::Interest::create({bounds, proto::kViewMarginM});
   if (!interest.ok()) return interest.status();
-  std::unique_ptr<State> state(new State{{std::move(options)}});
+  auto state = std::make_unique<State>(Shared{std::move(options)});
   state->shared.scene =
       std::make_unique<Scene>(world, bounds, *std::move(interest), state->shared.counters);
   return std::unique_ptr<Stream>(new Stream(std::move(state)));

@@ -108,7 +108,7 @@ void Choice::walk(bool at_door) {
     wish = no_faster_than(wish, 1.1F * speed_m_s);
   }
   // Wholly sideways, so that it nears its aim as fast as it would without.
-  if (const int deflection = agents_.deflections[agent_];
+  if (const std::int8_t deflection = agents_.deflections[agent_];
       deflection != 0 && distance_m_ > kSwayBeyondM && !at_door && walk_.held_beats == 0) {
     wish += left_of(direction_) *
             (speed_m_s * share * share * static_cast<float>(deflection) / INT8_MAX);

@@ -135,6 +135,7 @@ std::optional<world::DestinationId> PlaceNames::destination(std::string_view nam
 
 absl::Status PlaceNames::unknown(std::string_view name) const {
   std::vector<std::string_view> known;
+  known.reserve(world_.destinations.size());
   for (const world::Destination& each : world_.destinations) known.push_back(each.name);
   return unknown_name("place or tag", name, std::move(known));
 }

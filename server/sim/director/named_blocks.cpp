@@ -61,6 +61,7 @@ absl::Status NamedBlocks::obey(const v1::BlockGround& order) {
 absl::Status NamedBlocks::obey(const v1::UnblockGround& order) {
   if (blocks_.erase(order.name()) == 0) {
     std::vector<std::string_view> known;
+    known.reserve(blocks_.size());
     for (const auto& [name, block] : blocks_) known.push_back(name);
     return unknown_name("block", order.name(), std::move(known));
   }
@@ -71,6 +72,7 @@ absl::Status NamedBlocks::obey(const v1::UnblockGround& order) {
 void NamedBlocks::tell_crowd() {
   if (!std::exchange(changed_, false)) return;
   std::vector<nav::Block> blocks;
+  blocks.reserve(blocks_.size());
   for (const auto& [name, block] : blocks_) blocks.push_back(block);
   core_.town.crowd.set_blocks(std::move(blocks));
   if (std::exchange(opened_, false)) core_.errands.retry_stranded();

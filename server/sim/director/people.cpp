@@ -48,6 +48,7 @@ absl::StatusOr<behaviour::Value> checked_attribute(const behaviour::Program& pro
   const auto found = declared.find(given.name());
   if (found == declared.end()) {
     std::vector<std::string_view> known;
+    known.reserve(declared.size());
     for (const auto& [name, slot] : declared) known.push_back(name);
     return unknown_name("attribute", given.name(), std::move(known));
   }

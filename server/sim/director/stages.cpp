@@ -67,6 +67,7 @@ absl::Status Stages::obey(const v1::SetPlaceEvent& order) {
   const std::optional<PlaceId> stage = names_.place(order.place());
   if (!stage) {
     std::vector<std::string_view> known;
+    known.reserve(stages_.size());
     for (const PlaceId each : stages_) known.push_back(world.places[each].name);
     return unknown_name("place with an event called", order.place(), std::move(known));
   }

@@ -243,6 +243,7 @@ void Goals::follow_plan(NpcId npc, const Aspirant& aspirant) {
   auto planned = std::make_shared<world::Schedule>(world::Schedule{"planned"});
   planned->rows.reserve(rows.size());
   std::vector<schedule::RowTime> times;
+  times.reserve(rows.size());
   for (const world::PlannedRow& row : rows) {
     times.push_back(planned->rows.emplace_back(goals_.to_row(town_.world, row, aspirant.day)).time);
   }

@@ -185,6 +185,7 @@ void GoalLoader::read_activities(Loading& loading) {
   pattern.rows.push_back(
       builtin_row(loading, "sleep", {goals_->moment_of(1, rules_.day_minutes).time_s()}));
   std::vector<schedule::RowTime> times;
+  times.reserve(pattern.rows.size());
   for (const Row& row : pattern.rows) times.push_back(row.time);
   pattern.timetable = {times, loading.world.clock.weekday_of_day_one};
   goals_->pattern = loading.world.schedules.size();

@@ -138,6 +138,7 @@ template <typename Named>
 std::string none_named(std::string_view what, const std::vector<Named>& all,
                        std::string_view name) {
   std::vector<std::string_view> known;
+  known.reserve(all.size());
   for (const Named& each : all) known.emplace_back(each.name);
   return "there is no " + std::string(what) + ' ' + quote(name) + "; " +
          (known.empty() ? "add one to the world file" : suggest(name, known));

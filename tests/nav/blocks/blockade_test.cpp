@@ -81,6 +81,7 @@ std::uint64_t walk_among_changing_blocks(std::uint64_t seed) {
   scene.watch({{20, 20}});
   Random random(seed, 0, purpose("blocks"));
   std::vector<glm::vec2> last;
+  last.reserve(kWalkers);
   for (AgentIndex agent = 0; agent < kWalkers; ++agent) {
     last.push_back(scene.where(scene.add_at(scene.mesh.random_point(random))));
   }
