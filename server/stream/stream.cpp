@@ -32,6 +32,8 @@ absl::Status check_welcome_fits(const proto::WorldInfo& world) {
 }  // namespace
 
 struct Stream::State {
+  explicit State(Options options) : shared{std::move(options)} {}
+
   Shared shared;
   // By client. Null where the id is free.
   std::vector<std::unique_ptr<Session>> sessions;
@@ -64,7 +66,7 @@ absl::StatusOr<std::unique_ptr<Stream>> Stream::create(const proto::WorldInfo& w
                            world.high.x + kBoundsApronM, world.high.z + kBoundsApronM};
   absl::StatusOr<aoi::Interest> interest = aoi::Interest::create({bounds, proto::kViewMarginM});
   if (!interest.ok()) return interest.status();
-  auto state = std::make_unique<State>(Shared{std::move(options)});
+  auto state = std::make_unique<State>(std::move(options));
   state->shared.scene =
       std::make_unique<Scene>(world, bounds, *std::move(interest), state->shared.counters);
   return std::unique_ptr<Stream>(new Stream(std::move(state)));

@@ -48,12 +48,13 @@ bool run_tokens(std::string_view text) {
 }
 
 std::vector<std::string> token_seeds() {
+  const std::string header_and_claims =
+      R"({"alg":"HS256","typ":"JWT"})"
+      "\n"
+      R"({"role":"player","exp":1003600,"nbf":5,"aud":["townsfolk"],"avatar":7,"range":30.5,)"
+      R"("sub":"ana"})";
   return {net::mint_token({proto::Role::kPlayer, 7, 30, "ana", 3600}, kSigningKey, kNowS),
-          R"({"alg":"HS256","typ":"JWT"})"
-          "\n"
-          R"({"role":"player","exp":1003600,"nbf":5,"aud":["townsfolk"],"avatar":7,"range":30.5,)"
-          R"("sub":"ana"})",
-          "# keys\n" + std::string(kSigningKey) + "\r\n", "[::1]:7400",
+          header_and_claims, "# keys\n" + std::string(kSigningKey) + "\r\n", "[::1]:7400",
           "https://game.example:8443"};
 }
 
