@@ -158,6 +158,7 @@ void carry_receipt(proto::Receipt& receipt, StateStream& stream) {
   stream.require(!receipt.answer.empty(), "an answer");
 }
 
+// The upper half is of the anchors alone. A Check in which that is 0 says nothing of them.
 std::uint64_t digest_of(const proto::Changes& changes) {
   std::uint64_t digest = 0;
   const auto add = [&digest](auto... values) {

@@ -52,6 +52,7 @@ std::unique_ptr<sim::Simulation> Keeper::open(const RestoreOptions& options) {
   if (access(folder_.save().c_str(), F_OK) == 0) log_.info("restoring the town");
   Restored restored = restore(folder_, options);
   set_strays_aside(restored, log_);
+  unlink(folder_.draft().c_str());
   papers_ = std::move(restored.papers);
   if (!restored.town) {
     std::random_device device;

@@ -48,7 +48,7 @@ TEST(Golden, SavesOpenWithEveryoneAsTheyWere) {
     kept.stop();
     EXPECT_EQ(roll_of(save), roll);
     kept.run(100);
-    EXPECT_GT(kept.town().counters().slots_held, 0);
+    EXPECT_EQ(visitors_in(kept.town()), (kGoldenSavedTick + 100) / 17);
   }
 }
 
@@ -108,6 +108,7 @@ TEST(Golden, DISABLED_WriteThisFormat) {
   write_golden_run(world,
                    {.state_folder = folder.path() / "state", .record_file = golden / "recording"});
   EXPECT_TRUE(std::filesystem::remove(golden / "state/previous.sqlite"));
+  EXPECT_TRUE(std::filesystem::remove(golden / "state/journal-000000000002"));
 }
 
 }  // namespace

@@ -143,19 +143,22 @@ void time_saves(Report& report, const std::filesystem::path& file,
   std::vector<double> between;
   std::vector<double> during;
   std::size_t save_ticks_least = SIZE_MAX;
-  for (int save = 0; save < kSavesTimed; ++save) {
+  for (int save = 1; save <= kSavesTimed; ++save) {
     while (!town.saving()) between.push_back(town.tick_when_due());
-    const std::size_t first = during.size();
-    during.push_back(between.back());
-    between.pop_back();
-    while (town.saving()) during.push_back(town.tick_when_due());
+    const std::ptrdiff_t first = std::ssize(during);
+    // That one forked.
+    if (!between.empty()) during.push_back(between.back());
+    if (!between.empty()) between.pop_back();
+    while (town.measured("saves_total") == save) {
+      if (town.measured("state_writable") == 0) throw std::runtime_error("a save failed");
+      during.push_back(town.tick_when_due());
+    }
     save_ticks_least = std::min(save_ticks_least, during.size() - first);
-    report.note(
-        "save", town.measured("save_duration_seconds"),
-        fmt::format("s; its fork {:.1f} ms; its tick {:.1f} ms, and the next {:.1f} ms",
-                    town.measured("save_pause_seconds") * 1000, during[first], during[first + 1]));
+    report.note("save", town.measured("save_duration_seconds"),
+                fmt::format("s; its fork {:.1f} ms; its longest tick {:.1f} ms",
+                            town.measured("save_pause_seconds") * 1000,
+                            *std::max_element(during.begin() + first, during.end())));
   }
-  if (town.measured("saves_total") != kSavesTimed + 1) throw std::runtime_error("a save failed");
   if (!between.empty()) note_ticks(report, "tick_between_saves", between);
   report.at_most("longest_tick_in_a_save_ms", note_ticks(report, "tick_in_a_save", during), 50);
   report.note("save_size", town.measured("save_bytes") / 1e6, "MB");
