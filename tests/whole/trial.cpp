@@ -89,7 +89,6 @@ void Trial::note_state() {
 
 void Trial::start() {
   machine_.start();
-  hashes_.clear();
   note_state();
   rounds_to_restart_ = 1 + dice_.below(dice_.one_in(5) ? 30 : 600);
 }
@@ -144,6 +143,9 @@ void Trial::check_what_was_kept(bool killed) {
   demand(killed ? std::ranges::count(hashes_, hash) > 0 : hash == hashes_.back(),
          "the town that was kept is not one that the server last had");
 
+  // If the next run is killed at once, this is the state that it leaves too.
+  hashes_ = {hash};
+
   // It takes as long as the run did.
   if (!dice_.one_in(3)) return;
   store::Replay replay(machine_.recording(), {.threads = 1});
@@ -151,7 +153,7 @@ void Trial::check_what_was_kept(bool killed) {
   }
   demand(!replay.diverged_at(),
          fmt::format("the replay differs from tick {}", replay.diverged_at().value_or(0)));
-  demand(killed || replay.town().state_hash() == hashes_.back(), "the replay ends elsewhere");
+  demand(killed || replay.town().state_hash() == hash, "the replay ends elsewhere");
 }
 
 void Trial::settle() {

@@ -30,9 +30,9 @@ TEST_P(WholeSystem, ComesThroughAStorm) {
 INSTANTIATE_TEST_SUITE_P(Seed, WholeSystem, chosen_seeds(), ::testing::PrintToStringParamName());
 
 TEST(Trial, RepeatsExactlyFromItsSeed) {
-  const Trial::Tally first = Trial(1).run();
+  const Trial::Tally first = Trial(0).run();
   EXPECT_GT(first.restarts, 0);
-  EXPECT_EQ(Trial(1).run(), first);
+  EXPECT_EQ(Trial(0).run(), first);
   EXPECT_NE(Trial(2).run().fingerprint, first.fingerprint);
 }
 
