@@ -63,7 +63,10 @@ void Visitor::walk() {
 
 void Visitor::act() {
   if (dice_.one_in(60)) client_->perform(!dice_.one_in(3));
-  if (dice_.one_in(100)) client_->request_places(dice_.below(8), dice_.below(2'000));
+  if (dice_.one_in(100)) {
+    const proto::PlaceId first = dice_.below(8);
+    client_->request_places(first, dice_.below(2'000));
+  }
   if (dice_.one_in(20)) {
     using enum client::Interaction;
     const client::Interaction kind = dice_.pick({kGreet, kTalk, kGive});
@@ -90,7 +93,7 @@ void Visitor::misbehave() {
     case 3:
       talked_nonsense_ = true;
       if (const std::size_t at = dice_.below(sent.size()); !sent.empty()) {
-        sent[at] = static_cast<char>(sent[at] ^ 1 << dice_.below(8));
+        sent[at] = static_cast<char>(sent[at] ^ (1 << dice_.below(8)));
       }
       break;
     case 4:
