@@ -57,7 +57,9 @@ void Machine::stop() {
 void Machine::kill() {
   service_.reset();
   posted_.clear();
-  for (const auto& wire : std::exchange(wires_, {})) wire->ended = true;
+  for (const auto& wire : std::exchange(wires_, {})) {
+    if (!std::exchange(wire->ended, true)) wire->id.reset();
+  }
 }
 
 void Machine::tick() {
@@ -78,6 +80,10 @@ void Machine::serve(bool stormy, Dice& dice) {
   }
   for (const auto& wire : wires_) carry(*wire, stormy, dice);
   run_posted();
+  // A wire that has no id is owed no word of a later stop.
+  for (const auto& wire : wires_) {
+    if (wire->ended) wire->id.reset();
+  }
   std::erase_if(wires_, [](const auto& wire) { return wire->ended; });
 }
 
