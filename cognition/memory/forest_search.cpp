@@ -43,7 +43,8 @@ const Cell* ForestSearch::find_id(std::uint32_t id, float created_s) {
 const Cell* ForestSearch::find(Topic topic) {
   const std::span<const Forest::Tree> trees = memory_.forest().trees();
   for (std::size_t left = trees.size(); left > 0; --left) {
-    const Cell* found = search(trees[left - 1], [&](const Cell& cell) { return cell.topic() == topic; });
+    const Cell* found =
+        search(trees[left - 1], [&](const Cell& cell) { return cell.topic() == topic; });
     if (found != nullptr) return found;
   }
   return nullptr;

@@ -65,7 +65,8 @@ void Security::log_summary(bool reaches_out) const {
                       : "the server is open: anyone may play, and this machine's clients direct");
   }
   if (keyed && !tls_ && reaches_out) {
-    log_warning("there is no TLS, so tokens can be read on their way: add --tls-cert and --tls-key");
+    log_warning(
+        "there is no TLS, so tokens can be read on their way: add --tls-cert and --tls-key");
   }
 }
 

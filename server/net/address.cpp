@@ -41,9 +41,9 @@ absl::StatusOr<Address> parse_address(std::string_view text) {
 absl::StatusOr<Address> resolve(const Address& address) {
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(address.host.c_str(), nullptr, nullptr, &found); error != 0) {
-    return absl::NotFoundError(fmt::format(
-        "cannot find {}: {}; give an address of this machine, such as 127.0.0.1", address.host,
-        gai_strerror(error)));
+    return absl::NotFoundError(
+        fmt::format("cannot find {}: {}; give an address of this machine, such as 127.0.0.1",
+                    address.host, gai_strerror(error)));
   }
   const addrinfo* chosen = found;
   while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;

@@ -68,7 +68,8 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     WebVisitor visitor{connection_->arrival().peer.is_loopback(), request[http::field::host]};
     if (request.count(http::field::origin) != 0) visitor.origin = request[http::field::origin];
     visitor.forwarded = request.count("Forwarded") + request.count("X-Forwarded-For") +
-                            request.count("X-Real-IP") != 0;
+                            request.count("X-Real-IP") !=
+                        0;
     return visitor;
   }
 

@@ -28,8 +28,10 @@ absl::Status file_failure(std::string_view verb, const std::filesystem::path& fi
 std::string safe_file_name(const std::filesystem::path& file) {
   std::error_code ignored;
   const bool in_a_folder = is_directory(file.parent_path(), ignored);
-  const bool has_suffix = file.has_extension() && file.extension().native().size() <= kSuffixBytesMax;
-  if (file.native().size() <= kHarmlessNameBytesMax || has_suffix || in_a_folder || exists(file, ignored)) {
+  const bool has_suffix =
+      file.has_extension() && file.extension().native().size() <= kSuffixBytesMax;
+  if (file.native().size() <= kHarmlessNameBytesMax || has_suffix || in_a_folder ||
+      exists(file, ignored)) {
     return file.string();
   }
   return "the file (its name is not shown, in case it is the secret itself)";

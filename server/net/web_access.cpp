@@ -26,7 +26,8 @@ bool names_this_machine(std::string_view authority) {
 }  // namespace
 
 WebAccess judge_visitor(const WebVisitor& visitor, std::span<const std::string> allowed_origins) {
-  const bool local = visitor.from_loopback && !visitor.forwarded && names_this_machine(visitor.host);
+  const bool local =
+      visitor.from_loopback && !visitor.forwarded && names_this_machine(visitor.host);
   if (!visitor.origin) return local ? WebAccess::kTrusted : WebAccess::kPlayer;
 
   const std::string origin = lower_case(*visitor.origin);

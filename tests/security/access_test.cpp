@@ -105,7 +105,8 @@ TEST_F(SlowAccess, TheKeyAndTheTokenMayComeFromTheEnvironmentAndExplainNeedsADir
   start({});
   const std::string director = mint_with({"--role", "director"});
   setenv("TOWNSFOLK_KEY", "", 1);
-  EXPECT_THAT(Finished({"serve", world, "--listen", server().game_address()}).errors, HasSubstr("TOWNSFOLK_KEY holds no key"));
+  EXPECT_THAT(Finished({"serve", world, "--listen", server().game_address()}).errors,
+              HasSubstr("TOWNSFOLK_KEY holds no key"));
   unsetenv("TOWNSFOLK_KEY");
   const auto explain = [&](const std::string& token) {
     setenv("TOWNSFOLK_TOKEN", token.c_str(), 1);
@@ -150,8 +151,10 @@ TEST_F(Access, TheViewerUnderAnotherNameNeedsAProxyOrACertificateToVouchForIt) {
   start({});
   const auto status_for = [&](const std::string& headers) {
     const bench::LoopbackSocket socket(server().http_port());
-    socket.write("GET / HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nHost: town.example\r\n"
-        "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n" + headers + "\r\n\r\n");
+    socket.write(
+        "GET / HTTP/1.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nHost: town.example\r\n"
+        "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n" +
+        headers + "\r\n\r\n");
     return socket.read_some().substr(9, 3);
   };
   EXPECT_EQ(status_for("Origin: http://town.example"), "403");

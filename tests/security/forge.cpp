@@ -22,7 +22,8 @@ std::string sign_claims(std::string_view claims, std::string_view key, std::stri
 }
 
 std::string claims_for(std::string_view role, std::int64_t expires_in_s, std::string_view more) {
-  return fmt::format(R"({{"role":"{}","exp":{}{}}})", role, std::time(nullptr) + expires_in_s, more);
+  return fmt::format(R"({{"role":"{}","exp":{}{}}})", role, std::time(nullptr) + expires_in_s,
+                     more);
 }
 
 }  // namespace townsfolk::test

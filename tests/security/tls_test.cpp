@@ -65,7 +65,8 @@ TEST_F(SlowTls, WhatTheKernelCannotTakeAtOnceArrivesWholeAndInOrder) {
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
   const std::string all = slow.get("/healthz");
   std::size_t whole = 0;
-  for (auto at = all.find(body); at != std::string::npos; at = all.find(body, at + body.size())) ++whole;
+  for (auto at = all.find(body); at != std::string::npos; at = all.find(body, at + body.size()))
+    ++whole;
   EXPECT_EQ(whole, count);
   EXPECT_TRUE(all.ends_with("ok\n"));
 }

@@ -23,8 +23,8 @@ std::string_view verdict_on(const std::string& token, std::int64_t now_s = std::
 }
 
 TEST(Tokens, AGrantComesBackAsItWasMintedUntilTheSecondItExpires) {
-  const std::string token =
-      net::mint_token({proto::Role::kPlayer, net::kTokenAvatarMax, 37.5, "梅", 60}, kFirstKey, 1000);
+  const std::string token = net::mint_token(
+      {proto::Role::kPlayer, net::kTokenAvatarMax, 37.5, "梅", 60}, kFirstKey, 1000);
   const auto grant = std::get<proto::Grant>(
       net::verify_token(token, {std::string(kSecondKey), std::string(kFirstKey)}, 1010));
   EXPECT_EQ(grant.role, proto::Role::kPlayer);
@@ -74,8 +74,8 @@ TEST(Tokens, EachClaimIsHeldToItsRule) {
 }
 
 TEST(Tokens, WhatIsSignedButIsNoHs256TokenIsMalformed) {
-  for (const char* header : {R"({"alg":"none"})", R"({"alg":"RS256"})", R"({"alg":"?"})", "{}", "[]",
-                             R"({"alg":7})", R"({"alg":"HS256","crit":["x"]})", "", "{"}) {
+  for (const char* header : {R"({"alg":"none"})", R"({"alg":"RS256"})", R"({"alg":"?"})", "{}",
+                             "[]", R"({"alg":7})", R"({"alg":"HS256","crit":["x"]})", "", "{"}) {
     EXPECT_EQ(verdict_on(sign_claims(claims_for("player"), kFirstKey, header)), "token_malformed")
         << header;
   }
@@ -106,8 +106,8 @@ TEST(Admission, FollowsTheTableInTheManual) {
 TEST(KeyFiles, AreReadAsEditorsSaveThem) {
   const ScratchFolder folder;
   const auto file = folder.write(
-      "keys", fmt::format("\xEF\xBB\xBFtownsfolk-keys 1\r\n# 新\r  {} \r\n{}", kFirstKey,
-                          kSecondKey));
+      "keys",
+      fmt::format("\xEF\xBB\xBFtownsfolk-keys 1\r\n# 新\r  {} \r\n{}", kFirstKey, kSecondKey));
   EXPECT_THAT(*net::load_keys(file), ElementsAre(kFirstKey, kSecondKey));
 }
 
@@ -138,8 +138,8 @@ TEST(KeyFiles, ANewKeyGoesFirstAndNothingIsLost) {
   for (const char* opening : {"", "# ours\ntownsfolk-keys 1\n"}) {
     const auto file = folder.write("keys", fmt::format("{}# May\n{}", opening, kFirstKey));
     EXPECT_EQ(*net::add_new_key(file), 2);
-    EXPECT_THAT(read_file(file), ::testing::MatchesRegex(fmt::format("{}[0-9a-f]{{64}}\n# May\n{}\n",
-                                                                     opening, kFirstKey)));
+    EXPECT_THAT(read_file(file), ::testing::MatchesRegex(fmt::format(
+                                     "{}[0-9a-f]{{64}}\n# May\n{}\n", opening, kFirstKey)));
     EXPECT_NE(net::load_keys(file)->front(), net::load_keys(fresh)->front());
   }
   const auto other = folder.write("world.yaml", "format: 1\n");

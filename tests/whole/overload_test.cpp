@@ -108,7 +108,8 @@ TEST(Governor, TriesEverMoreSeldomALevelThatIsTooHeavy) {
     governor.observe(governor.strain().level == 0 ? 60'000 : 10'000);
     ASSERT_LE(governor.strain().level, 1);
   }
-  EXPECT_NEAR(governor.strain().restores, kHourTicks / app::Governor::kPatienceMaxTicks + 4, 1);
+  const auto patient_tries = kHourTicks / app::Governor::kPatienceMaxTicks;
+  EXPECT_NEAR(governor.strain().restores, patient_tries + 4, 1);
 }
 
 TEST(Governor, StaysPutBetweenItsTwoThresholds) {

@@ -20,7 +20,8 @@ absl::Status blame_connect_option(std::string_view option, const absl::Status& s
 
 absl::StatusOr<std::string> read_token(const std::optional<std::string>& file) {
   const char* const variable = std::getenv(kTokenVariable);
-  absl::StatusOr<std::string> token = file ? net::read_secret_file(*file) : std::string(variable != nullptr ? variable : "");
+  absl::StatusOr<std::string> token =
+      file ? net::read_secret_file(*file) : std::string(variable != nullptr ? variable : "");
   if (!token.ok()) return token;
   absl::StripAsciiWhitespace(&*token);
   if (!file && token->empty()) return token;

@@ -2,6 +2,7 @@
 
 #include "server/app/metrics.h"
 #include "server/app/pacer.h"
+#include "server/app/security.h"
 #include "server/net/address.h"
 
 namespace townsfolk::app {
@@ -31,7 +32,8 @@ TEST(Metrics, CountsOverrunsAndKeepsANameFromAWorldFileInsideItsLabel) {
   for (const std::int64_t duration_us : {50'000, 50'001}) {
     metrics.record_tick({.counters = {.npcs_by_activity = {3, 4}}, .duration_us = duration_us});
   }
-  const std::string text = metrics.text(world, *stream);
+  const SecurityOptions no_keys;
+  const std::string text = metrics.text(world, *stream, Security(no_keys));
   EXPECT_THAT(text, HasSubstr("\ntownsfolk_tick_overruns_total 1\n"));
   EXPECT_THAT(text, HasSubstr("\ntownsfolk_npcs 7\n"));
   EXPECT_THAT(text, HasSubstr("{activity=\"舞\\\"} 1\\n\\\\\"} 4\n"));

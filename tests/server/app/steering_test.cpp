@@ -123,7 +123,7 @@ TEST(Requests, AStrangersAnswersWaitForItsBudgetAndAFloodIsClosed) {
   stream = *stream::Stream::create(world, {.on_request = answer});
   stream->apply({.tick = 1});
   test::Guest guest({.bytes_per_second = 20'000});
-  guest.id = stream->connect(guest, /*trusted=*/false);
+  guest.id = stream->connect(guest, /*local=*/false);
   stream->receive(*guest.id, guest.client.take_output(0), 0);
   v1::ClientMessage message;
   message.mutable_request()->mutable_density();

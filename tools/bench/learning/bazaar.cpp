@@ -45,7 +45,7 @@ struct State {
 
 std::uint32_t pack(const State& state) {
   std::uint32_t bits = state.place << 3 | state.previous;
-  for (const int value : state.values) bits = bits << 5 | value;
+  for (const auto value : state.values) bits = bits << 5 | static_cast<std::uint8_t>(value);
   return bits;
 }
 

@@ -84,8 +84,10 @@ void run_optima(Report& report) {
   const learning::Rules rules = bazaar::product_rules();
   const double start_s = processor_s();
   learning::Trainer trainer(rules, 1);
-  for (double spent_s = 0; spent_s < kTrainingS; spent_s = processor_s() - start_s) {
+  double spent_s = 0;
+  while (spent_s < kTrainingS) {
     trainer.run_round(static_cast<float>(spent_s / kTrainingS));
+    spent_s = processor_s() - start_s;
   }
   report.note("trained_on", static_cast<double>(trainer.decisions()) / 1e6, "million decisions");
 

@@ -27,8 +27,7 @@ export function followAccess(client: Client): void {
     button.hidden = false;
     if (!dialog.open) dialog.showModal();
   };
-  button.onclick = () =>
-    ask("Paste a token, or nothing to forget the last one.");
+  button.onclick = () => ask("Paste a token, or nothing to forget the last one.");
   byId("token-form", HTMLFormElement).onsubmit = (event) => {
     event.preventDefault();
     const token = text.value.trim();
