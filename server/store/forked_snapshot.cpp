@@ -68,7 +68,8 @@ void give_way() {
   std::ignore = nice(10);
 }
 
-ForkedSnapshot::ForkedSnapshot(const sim::Simulation& town, const Papers& papers) {
+ForkedSnapshot::ForkedSnapshot(const sim::Simulation& town, const Papers& papers,
+                               ForkBuffer& buffer) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("open", "a pipe");
   pipe_.emplace(ends[0], "the snapshot");
@@ -81,7 +82,7 @@ ForkedSnapshot::ForkedSnapshot(const sim::Simulation& town, const Papers& papers
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const pid_t parent = getpid();
-  child_ = fork();
+  child_ = buffer.fork();
   if (child_ == 0) run_child(parent, writing_end, town, papers);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (child_ < 0) throw_errno("fork", "a child to take the snapshot");

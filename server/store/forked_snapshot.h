@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "server/store/file.h"
+#include "server/store/fork_buffer.h"
 #include "server/store/snapshot.h"
 
 namespace townsfolk::store {
@@ -14,7 +15,7 @@ namespace townsfolk::store {
 class ForkedSnapshot {
  public:
   // Between two ticks. Throws StoreError, as does receive().
-  ForkedSnapshot(const sim::Simulation& town, const Papers& papers);
+  ForkedSnapshot(const sim::Simulation& town, const Papers& papers, ForkBuffer& buffer);
   ForkedSnapshot(const ForkedSnapshot&) = delete;
   ForkedSnapshot& operator=(const ForkedSnapshot&) = delete;
   // Ends the child, if it still runs.

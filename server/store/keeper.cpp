@@ -107,6 +107,7 @@ void Keeper::add(const Entry& entry) {
 void Keeper::end_round(const sim::Simulation& town, std::int64_t work_us, Journal::Done done) {
   journal_->append(round_.bytes(), std::move(done));
   round_.clear();
+  if (round_count_ == 0 && !options_.in_line) fork_buffer_.fit();
   if (++round_count_ % kFlushEveryRounds == 0 || reloaded_) journal_->flush();
   papers_.receipts.age();
   ++rounds_unsaved_;
@@ -137,9 +138,8 @@ void Keeper::save_in_background(const sim::Simulation& town) {
   Snapshot snapshot = [&](const PieceSink& sink) { take_snapshot(town, papers_, sink); };
   try {
     if (!options_.in_line) {
-      snapshot = [child = std::make_shared<ForkedSnapshot>(town, papers_)](const PieceSink& sink) {
-        child->receive(sink);
-      };
+      snapshot = [child = std::make_shared<ForkedSnapshot>(town, papers_, fork_buffer_)](
+                     const PieceSink& sink) { child->receive(sink); };
     }
   } catch (const StoreError& error) {
     note_failure(error.what());
@@ -153,6 +153,7 @@ void Keeper::save_in_background(const sim::Simulation& town) {
     } catch (const std::exception& error) {
       if (!abandoning_) note_failure(error.what());
     }
+    if (!options_.in_line) fork_buffer_.fit();
     saving_ = false;
   });
 }

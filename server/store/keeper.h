@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "server/store/fork_buffer.h"
 #include "server/store/journal.h"
 #include "server/store/restore.h"
 
@@ -77,6 +78,8 @@ class Keeper {
   std::atomic<std::int64_t> pause_us_ = 0;
   std::int64_t restore_us_ = 0;
 
+  // The saver's while `saving_`, and else the tick's.
+  ForkBuffer fork_buffer_;
   std::optional<Journal> journal_;
   Worker saver_;
 };
