@@ -107,12 +107,20 @@ void Keeper::add(const Entry& entry) {
 void Keeper::end_round(const sim::Simulation& town, std::int64_t work_us, Journal::Done done) {
   journal_->append(round_.bytes(), std::move(done));
   round_.clear();
-  if (round_count_ == 0 && !options_.in_line) fork_buffer_.fit();
+  if (round_count_ == 0 && !options_.in_line) prepare_first_save();
   if (++round_count_ % kFlushEveryRounds == 0 || reloaded_) journal_->flush();
   papers_.receipts.age();
   ++rounds_unsaved_;
   work_unsaved_us_ += work_us;
-  if (!saving_ && save_is_due()) save_in_background(town);
+  if (!saving_ && !preparing_ && save_is_due()) save_in_background(town);
+}
+
+void Keeper::prepare_first_save() {
+  preparing_ = true;
+  saver_.post([this] {
+    fork_buffer_.fit();
+    preparing_ = false;
+  });
 }
 
 bool Keeper::save_is_due() const {

@@ -47,6 +47,7 @@ class Keeper {
  private:
   using Snapshot = std::function<void(const PieceSink&)>;
 
+  void prepare_first_save();
   bool save_is_due() const;
   void begin_save();
   void save_in_background(const sim::Simulation& town);
@@ -66,6 +67,7 @@ class Keeper {
   std::int64_t work_unsaved_us_ = 0;
   bool reloaded_ = false;
 
+  std::atomic<bool> preparing_ = false;
   std::atomic<bool> saving_ = false;
   std::atomic<bool> abandoning_ = false;
   std::atomic<bool> last_save_failed_ = false;
@@ -78,7 +80,7 @@ class Keeper {
   std::atomic<std::int64_t> pause_us_ = 0;
   std::int64_t restore_us_ = 0;
 
-  // The saver's while `saving_`, and else the tick's.
+  // The saver's while `preparing_` or `saving_`, and else the tick's.
   ForkBuffer fork_buffer_;
   std::optional<Journal> journal_;
   Worker saver_;
