@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "aoi/odd_even.h"
+#include "aoi/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "aoi/odd_even_simd.cpp"
@@ -37,8 +38,8 @@ HWY_NOINLINE void gather_keys(std::span<const Node> nodes, const Key* table, Odd
   std::size_t pair = 0;
 #pragma GCC unroll 4
   for (; pair + kPrefetchPairs < pairs; ++pair) {
-    __builtin_prefetch(table + nodes[2 * (pair + kPrefetchPairs)]);
-    __builtin_prefetch(table + nodes[2 * (pair + kPrefetchPairs) + 1]);
+    prefetch(table + nodes[2 * (pair + kPrefetchPairs)]);
+    prefetch(table + nodes[2 * (pair + kPrefetchPairs) + 1]);
     evens[pair] = table[nodes[2 * pair]];
     odds[pair] = table[nodes[2 * pair + 1]];
   }

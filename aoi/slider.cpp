@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "aoi/lists.h"
+#include "aoi/prefetch.h"
 #include "aoi/radix_sort.h"
 
 namespace townsfolk::aoi {
@@ -99,8 +100,8 @@ void Slider::record_crossings(const KeyTable& table, Axis axis, Buffer<Record>& 
   for (std::size_t index = 0; index < crossings.size(); ++index) {
     const Candidate coming =
         candidate_of(crossings[std::min(index + kLookAhead, crossings.size() - 1)]);
-    __builtin_prefetch(across_keys[coming.inwards] + coming.low);
-    __builtin_prefetch(across_keys[coming.inwards] + coming.entity);
+    prefetch(across_keys[coming.inwards] + coming.low);
+    prefetch(across_keys[coming.inwards] + coming.entity);
 
     const auto [low, entity, inwards] = candidate_of(crossings[index]);
     const Key* keys = across_keys[inwards];

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "aoi/prefetch.h"
 #include "server/sim/carry.h"
 
 namespace townsfolk::sim {
@@ -145,7 +146,7 @@ void Publisher::renew_stale_anchors(proto::Tick tick, std::span<const NpcId> mov
                                     std::vector<proto::AnchorChange>& renewed) {
   const auto fetch = [&](NpcId npc) {
     crowd_.prefetch(npc);
-    __builtin_prefetch(&anchors_[npc]);
+    aoi::prefetch(&anchors_[npc]);
   };
   for_each_fetched(moved, fetch, [&](NpcId npc) {
     proto::Anchor& anchor = anchors_[npc];

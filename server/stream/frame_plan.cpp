@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <glm/geometric.hpp>
 
+#include "aoi/prefetch.h"
 #include "server/stream/limits.h"
 #include "server/stream/replies.h"
 
@@ -79,8 +80,8 @@ void FramePlan::choose(const Scene& scene, View& view, std::ptrdiff_t budget_byt
   for (const View::Pending& pending :
        std::span(view.pending).first(std::min(view.pending.size(), kFetchedAheadMax))) {
     if (pending.slot == kNone) continue;
-    __builtin_prefetch(&scene.anchor(pending.slot));
-    __builtin_prefetch(&scene.subject(pending.slot));
+    aoi::prefetch(&scene.anchor(pending.slot));
+    aoi::prefetch(&scene.subject(pending.slot));
   }
   take_leaves(view);
   // While leaves are waiting, an NPC that has come back could be in the client's view twice.
@@ -94,7 +95,7 @@ void FramePlan::choose(const Scene& scene, View& view, std::ptrdiff_t budget_byt
       items_.push_back({pending.handle, pending.slot, view.news[pending.handle]});
       view.settle(pending.handle);
       if ((items_.back().news & (kChangedDoing | kChangedFeeling)) != 0) {
-        __builtin_prefetch(&scene.population().at(scene.subject(pending.slot).id));
+        aoi::prefetch(&scene.population().at(scene.subject(pending.slot).id));
       }
     }
     view.pending.erase(view.pending.begin(), view.pending.begin() + std::ssize(items_));

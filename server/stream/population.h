@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "aoi/prefetch.h"
 #include "proto/changes.h"
 #include "server/stream/cell_grid.h"
 
@@ -73,7 +74,7 @@ class Population {
     return id < residents_.size() ? residents_[id].slot : kNone;
   }
   void prefetch(proto::NpcId id) const {
-    if (id < residents_.size()) __builtin_prefetch(&residents_[id]);
+    if (id < residents_.size()) aoi::prefetch(&residents_[id]);
   }
   std::string_view name_at(Berth berth) const;
   // Visits those who are out of doors.

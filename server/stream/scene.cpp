@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "aoi/prefetch.h"
+
 namespace townsfolk::stream {
 
 Scene::Scene(const proto::WorldInfo& world, const aoi::Bounds& bounds, aoi::Interest interest,
@@ -90,16 +92,16 @@ void Scene::refresh_views() {
 
 void Scene::prefetch_for_events(std::span<const aoi::Event> coming) const {
   if (coming.size() <= 12) return;
-  __builtin_prefetch(&watchers_[coming[12].entity]);
-  __builtin_prefetch(&subjects_[coming[12].entity]);
-  __builtin_prefetch(&views_[coming[12].observer]);
-  __builtin_prefetch(&views_[coming[12].observer].free_handles);
+  aoi::prefetch(&watchers_[coming[12].entity]);
+  aoi::prefetch(&subjects_[coming[12].entity]);
+  aoi::prefetch(&views_[coming[12].observer]);
+  aoi::prefetch(&views_[coming[12].observer].free_handles);
   const std::vector<Watcher>& watchers = watchers_[coming[6].entity];
   const View& view = views_[coming[6].observer];
-  __builtin_prefetch(watchers.data());
-  __builtin_prefetch(watchers.data() + watchers.size());
-  __builtin_prefetch(view.free_handles.data() + view.free_handles.size());
-  __builtin_prefetch(view.pending.data() + view.pending.size());
+  aoi::prefetch(watchers.data());
+  aoi::prefetch(watchers.data() + watchers.size());
+  aoi::prefetch(view.free_handles.data() + view.free_handles.size());
+  aoi::prefetch(view.pending.data() + view.pending.size());
 }
 
 void Scene::mark_arrivals(bool marked) {

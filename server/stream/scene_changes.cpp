@@ -3,6 +3,7 @@
 #include <glm/geometric.hpp>
 #include <utility>
 
+#include "aoi/prefetch.h"
 #include "server/stream/limits.h"
 #include "server/stream/scene.h"
 #include "server/stream/text.h"
@@ -121,23 +122,23 @@ void Scene::prefetch_for_anchors(std::span<const proto::AnchorChange> coming) co
   if (coming.size() <= 12) return;
   population_.prefetch(coming[12].npc);
   if (const Slot slot = population_.slot_of(coming[7].npc); slot != kNone) {
-    __builtin_prefetch(&watchers_[slot]);
-    __builtin_prefetch(&anchors_[slot]);
+    aoi::prefetch(&watchers_[slot]);
+    aoi::prefetch(&anchors_[slot]);
   }
   if (const Slot slot = population_.slot_of(coming[4].npc); slot != kNone) {
     constexpr std::size_t kWatchersPerLine = 64 / sizeof(Watcher);
     for (std::size_t index = 0; index < watchers_[slot].size(); index += kWatchersPerLine) {
-      __builtin_prefetch(&watchers_[slot][index]);
+      aoi::prefetch(&watchers_[slot][index]);
     }
   }
   if (const Slot slot = population_.slot_of(coming[2].npc); slot != kNone) {
-    for (const Watcher& watcher : watchers_[slot]) __builtin_prefetch(&views_[watcher.viewer]);
+    for (const Watcher& watcher : watchers_[slot]) aoi::prefetch(&views_[watcher.viewer]);
   }
   if (const Slot slot = population_.slot_of(coming[1].npc); slot != kNone) {
     for (const Watcher& watcher : watchers_[slot]) {
       const View& view = views_[watcher.viewer];
-      __builtin_prefetch(&view.news[watcher.handle]);
-      __builtin_prefetch(view.pending.data() + view.pending.size());
+      aoi::prefetch(&view.news[watcher.handle]);
+      aoi::prefetch(view.pending.data() + view.pending.size());
     }
   }
 }

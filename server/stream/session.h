@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "aoi/prefetch.h"
 #include "proto/framing.h"
 #include "server/stream/avatar_relay.h"
 #include "server/stream/feed.h"
@@ -48,7 +49,7 @@ class Session {
   // Fetch a session some way ahead of advance(), and then its view.
   void prefetch() const {
     for (std::size_t at = 0; at < sizeof(Session); at += 64) {
-      __builtin_prefetch(reinterpret_cast<const char*>(this) + at);
+      aoi::prefetch(reinterpret_cast<const char*>(this) + at);
     }
   }
   void prefetch_view() const { feed_.prefetch(*shared_.scene); }

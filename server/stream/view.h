@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "aoi/prefetch.h"
 #include "proto/changes.h"
 #include "proto/protocol.h"
 #include "server/stream/population.h"
@@ -89,7 +90,7 @@ struct alignas(64) View {
     constexpr std::size_t kBytesMax = 16 * kLineBytes;
     for (const auto bytes : {std::as_bytes(std::span(pending)), std::as_bytes(std::span(news))}) {
       for (std::size_t at = 0; at < std::min(bytes.size(), kBytesMax); at += kLineBytes) {
-        __builtin_prefetch(&bytes[at]);
+        aoi::prefetch(&bytes[at]);
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "aoi/prefetch.h"
 #include "server/nav/crowd/agents.h"
 #include "server/nav/crowd/blockade.h"
 #include "server/nav/crowd/doors.h"
@@ -225,7 +226,7 @@ GroundPoint Crowd::position(AgentIndex agent) const {
   return parts_->agents.to_whole(parts_->agents.bodies[agent].ground);
 }
 
-void Crowd::prefetch(AgentIndex agent) const { __builtin_prefetch(&parts_->agents.bodies[agent]); }
+void Crowd::prefetch(AgentIndex agent) const { aoi::prefetch(&parts_->agents.bodies[agent]); }
 
 glm::vec3 Crowd::velocity(AgentIndex agent) const {
   const Agents& agents = parts_->agents;

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "aoi/prefetch.h"
 #include "server/nav/crowd/course.h"
 
 namespace townsfolk::nav {
@@ -81,14 +82,14 @@ void move_unwatched(Agents& agents, std::span<AgentIndex> due) {
       continue;
     }
     due[careful++] = agent;
-    __builtin_prefetch(&agents.walks[agent]);
-    __builtin_prefetch(&agents.walks[agent].id);
-    __builtin_prefetch(&agents.mesh().data().first_edge[body.ground.polygon]);
+    aoi::prefetch(&agents.walks[agent]);
+    aoi::prefetch(&agents.walks[agent].id);
+    aoi::prefetch(&agents.mesh().data().first_edge[body.ground.polygon]);
   }
   for (const AgentIndex agent : due.first(careful)) {
     const Walk& walk = agents.walks[agent];
-    __builtin_prefetch(walk.turns.get() + walk.next);
-    __builtin_prefetch(agents.mesh().edges(agents.bodies[agent].ground.polygon).data());
+    aoi::prefetch(walk.turns.get() + walk.next);
+    aoi::prefetch(agents.mesh().edges(agents.bodies[agent].ground.polygon).data());
   }
   for (const AgentIndex agent : due.first(careful)) {
     take_long_step(agents, agent, agents.now);
@@ -111,7 +112,7 @@ void move_batch(Agents& agents, bool watch_changed, const Batch& batch) {
     const std::uint64_t due_now = agents.due[agents.now % kLongStepTicks].word(word);
     agents.changed.word(word) |= due_now;
     for_each_in_word(word, due_now, [&](AgentIndex agent) {
-      __builtin_prefetch(&agents.bodies[agent]);
+      aoi::prefetch(&agents.bodies[agent]);
       due[due_count++] = agent;
     });
     const std::uint64_t active = agents.walking.word(word) | agents.shuffling.word(word);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "aoi/prefetch.h"
 #include "server/nav/crowd/stripes.h"
 
 namespace townsfolk::nav {
@@ -33,10 +34,10 @@ void Neighbours::reset(const Bounds& bounds, int first_row) {
 void Neighbours::add(const Agents& agents, std::span<const AgentIndex> seen) {
   constexpr std::size_t kFetchAhead = 12;
   for (const AgentIndex agent : seen.first(std::min(kFetchAhead, seen.size()))) {
-    __builtin_prefetch(&agents.bodies[agent]);
+    aoi::prefetch(&agents.bodies[agent]);
   }
   for (std::size_t index = 0; index < seen.size(); ++index) {
-    __builtin_prefetch(&agents.bodies[seen[std::min(index + kFetchAhead, seen.size() - 1)]]);
+    aoi::prefetch(&agents.bodies[seen[std::min(index + kFetchAhead, seen.size() - 1)]]);
     const Body& body = agents.bodies[seen[index]];
     Entry& entry = entries_.emplace_back();
     entry.position = body.ground.position;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "aoi/prefetch.h"
 #include "server/nav/crowd/choice.h"
 #include "server/nav/crowd/course.h"
 
@@ -167,9 +168,9 @@ void steer_stripe(Agents& agents, const Neighbours& neighbours, std::span<Door* 
   for (std::size_t index = 0; index < slots.size(); ++index) {
     const std::uint32_t later = slots[std::min(index + kFetchAhead, slots.size() - 1)];
     const AgentIndex soon = neighbours.others[later].agent;
-    __builtin_prefetch(&agents.bodies[soon]);
-    __builtin_prefetch(&agents.walks[soon]);
-    __builtin_prefetch(&agents.walks[soon].id);
+    aoi::prefetch(&agents.bodies[soon]);
+    aoi::prefetch(&agents.walks[soon]);
+    aoi::prefetch(&agents.walks[soon].id);
     Choice(agents, neighbours, slots[index]).make(doors);
   }
 }

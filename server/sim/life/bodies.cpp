@@ -5,6 +5,7 @@
 #include <glm/common.hpp>
 #include <numeric>
 
+#include "aoi/prefetch.h"
 #include "server/sim/life/soundness.h"
 
 namespace townsfolk::sim::fauna {
@@ -74,7 +75,7 @@ void Bodies::sort(proto::Tick now) {
   first_index_.assign(gone + 3, 0);
   buckets_.resize(bodies_.size());
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
-    __builtin_prefetch(&bodies_[std::min(i + kSortAhead, bodies_.size() - 1)]);
+    aoi::prefetch(&bodies_[std::min(i + kSortAhead, bodies_.size() - 1)]);
     const Body& body = bodies_[i];
     buckets_[i] =
         body.aim == Aim::kGone ? gone : grids_[body.species].shared_bucket(body.position_at(now));
@@ -94,11 +95,11 @@ void Bodies::sort(proto::Tick now) {
     column->resize(count + kSnapshotPadding);
   }
   for (std::size_t from = 0; from < unsorted_.size(); ++from) {
-    __builtin_prefetch(&unsorted_[std::min(from + kSortAhead, unsorted_.size() - 1)]);
+    aoi::prefetch(&unsorted_[std::min(from + kSortAhead, unsorted_.size() - 1)]);
     if (buckets_[from] == gone) continue;
     const Body& body = unsorted_[from];
     const std::uint32_t i = first_index_[buckets_[from] + 1]++;
-    __builtin_prefetch(&bodies_[std::min<std::size_t>(i + kSortAhead, count - 1)], 1);
+    aoi::prefetch<aoi::Fetch::kToWrite>(&bodies_[std::min<std::size_t>(i + kSortAhead, count - 1)]);
     const glm::vec3 position = body.position_at(now);
     bodies_[i] = body;
     seen.x[i] = position.x;
@@ -121,14 +122,14 @@ void Bodies::prefetch(std::uint32_t index) const {
   // A body's neighbours lie up to a layer of rows further on, in too many runs for the processor
   // to foresee.
   constexpr std::uint32_t kLayerBodies = 2048;
-  __builtin_prefetch(&bodies_[index].position);
-  __builtin_prefetch(&bodies_[index].anchor);
-  __builtin_prefetch(&bodies_[index].aim);
+  aoi::prefetch(&bodies_[index].position);
+  aoi::prefetch(&bodies_[index].anchor);
+  aoi::prefetch(&bodies_[index].aim);
   const Snapshot& seen = snapshot_;
   const std::uint32_t ahead = std::min(index + kLayerBodies, seen.size);
   for (const auto* column :
        {&seen.x, &seen.y, &seen.z, &seen.velocity_x, &seen.velocity_y, &seen.velocity_z}) {
-    __builtin_prefetch(&(*column)[ahead], 0, 2);
+    aoi::prefetch<aoi::Fetch::kToReadLater>(&(*column)[ahead]);
   }
 }
 
@@ -137,7 +138,7 @@ std::array<Bodies::Run, 4> Bodies::around(world::SpeciesId species, std::uint32_
   const glm::vec3 position(snapshot_.x[index], snapshot_.y[index], snapshot_.z[index]);
   const glm::ivec3 corner((position - grid.origin) * grid.cells_per_m - glm::vec3(1, 0.5F, 0.5F));
   const std::uint32_t* first = &first_index_[grid.first_bucket];
-  __builtin_prefetch(&first[grid.bucket(corner + glm::ivec3(0, 0, 3))], 0, 2);
+  aoi::prefetch<aoi::Fetch::kToReadLater>(&first[grid.bucket(corner + glm::ivec3(0, 0, 3))]);
   std::array<Run, 4> runs;
   for (int row = 0; row < 4; ++row) {
     const std::uint32_t bucket = grid.bucket(corner + glm::ivec3(0, row & 1, row >> 1));

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "aoi/prefetch.h"
 #include "server/sim/life/breeding.h"
 #include "server/sim/life/meals.h"
 #include "server/sim/life/orders.h"
@@ -63,10 +64,9 @@ class Life final : public Faculty {
       proto::Tick* next = &next_thoughts_[chunk.data() - due_.data()];
       const auto fetch = [&](Slot slot) {
         const auto* bytes = reinterpret_cast<const char*>(&life_.creatures[slot]);
-        for (std::size_t line = 0; line < sizeof(Creature); line += 64)
-          __builtin_prefetch(bytes + line);
-        __builtin_prefetch(&life_.bodies.of(slot).position);
-        __builtin_prefetch(&life_.bodies.of(slot).aim);
+        for (std::size_t line = 0; line < sizeof(Creature); line += 64) aoi::prefetch(bytes + line);
+        aoi::prefetch(&life_.bodies.of(slot).position);
+        aoi::prefetch(&life_.bodies.of(slot).aim);
       };
       for_each_fetched(chunk, fetch, [&](Slot slot) { *next++ = thinker.think(slot, deeds); });
     });

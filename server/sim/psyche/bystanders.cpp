@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "aoi/prefetch.h"
+
 namespace townsfolk::sim {
 
 void Bystanders::rebuild(std::span<const Spot> spots) {
@@ -31,7 +33,7 @@ void Bystanders::prefetch(glm::vec3 centre, float reach_m) const {
   for (int row = row_of(centre.z - reach_m); row <= last_row; ++row) {
     const std::uint32_t end = starts_[row * columns_ + right + 1];
     for (std::uint32_t i = starts_[row * columns_ + left]; i < end; i += kSpotsPerLine) {
-      __builtin_prefetch(&spots_[i]);
+      aoi::prefetch(&spots_[i]);
     }
   }
 }

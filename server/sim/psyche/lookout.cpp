@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "aoi/prefetch.h"
 #include "server/sim/errands.h"
 #include "server/sim/line_of_sight.h"
 
@@ -92,7 +93,7 @@ void Lookout::find_candidates(glm::vec3 centre, float range_m, Candidates& found
     if (dx * dx + dz * dz > reach_m * reach_m || !is_out(node)) continue;
     // The caller reads both next, and they lie far apart in memory.
     core_.town.crowd.prefetch(listing.npc);
-    __builtin_prefetch(&pool_.all()[node]);
+    aoi::prefetch(&pool_.all()[node]);
     *kept++ = node;
   }
   found.end_at(kept);

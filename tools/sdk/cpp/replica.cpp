@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "aoi/prefetch.h"
 #include "tools/sdk/cpp/decode.h"
 
 namespace townsfolk::client {
@@ -135,7 +136,7 @@ void Replica::apply_motions(const Message& frame, std::optional<double> drawn_ti
   decode_motions(frame.child(kMotions), frame.i64(kFrameTick), motions);
   // The bodies that a frame moves are scattered, and mostly not in the cache.
   for (const proto::Motion& motion : motions) {
-    if (motion.handle < bodies_.size()) __builtin_prefetch(&bodies_[motion.handle]);
+    if (motion.handle < bodies_.size()) aoi::prefetch(&bodies_[motion.handle]);
   }
   for (const proto::Motion& motion : motions) {
     body_of(motion.handle).track.add(motion.anchor, motion.teleported, drawn_tick);
