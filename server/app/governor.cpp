@@ -21,8 +21,9 @@ void Governor::observe(std::int64_t busy_us) {
   const double load = std::min(static_cast<double>(busy_us) / kTickUs, kCountedLoadMax);
   strain_.load += (load - strain_.load) * kLoadSmoothing;
   ++ticks_at_level_;
-  calm_ticks_ = strain_.level > 0 && strain_.load < kRestoreBelowLoad ? calm_ticks_ + 1 : 0;
-  const bool overloaded = std::min(load, strain_.load) > kShedAboveLoad;
+  calm_ticks_ =
+      strain_.level > 0 && strain_.load < temper_.restore_below_load ? calm_ticks_ + 1 : 0;
+  const bool overloaded = std::min(load, strain_.load) > temper_.shed_above_load;
   const bool may_shed = last_restored_ || ticks_at_level_ >= kShedSpacingTicks;
   if (overloaded && may_shed && strain_.level < kLevelMax) {
     shed();
@@ -36,7 +37,7 @@ void Governor::shed() {
   if (last_restored_) {
     patience_ticks_ = ticks_at_level_ < kProbationTicks
                           ? std::min(2 * patience_ticks_, kPatienceMaxTicks)
-                          : kPatienceMinTicks;
+                          : temper_.patience_min_ticks;
   }
   ++strain_.level;
   ++strain_.sheds;
@@ -45,7 +46,7 @@ void Governor::shed() {
 }
 
 void Governor::restore() {
-  if (last_restored_) patience_ticks_ = kPatienceMinTicks;
+  if (last_restored_) patience_ticks_ = temper_.patience_min_ticks;
   --strain_.level;
   ++strain_.restores;
   ticks_at_level_ = calm_ticks_ = 0;

@@ -14,14 +14,23 @@ struct Strain {
   std::uint64_t restores = 0;
 };
 
-// Decides from a thread's times how much work it sheds. It is quick to shed and slow to restore.
+// Decides from a thread's times how much work it sheds.
 class Governor {
  public:
   static constexpr int kLevelMax = 3;
-  static constexpr double kShedAboveLoad = 0.8;
-  static constexpr double kRestoreBelowLoad = 0.5;
-  static constexpr int kPatienceMinTicks = 100;
-  static constexpr int kPatienceMaxTicks = 32 * kPatienceMinTicks;
+  static constexpr int kPatienceMaxTicks = 3200;
+
+  struct Temper {
+    double shed_above_load;
+    double restore_below_load;
+    int patience_min_ticks;
+  };
+  // A tick that runs late costs the clock, so detail is slow to come back.
+  static constexpr Temper kForTick{0.8, 0.5, 100};
+  // A stream that runs late only skips frames, and much of its load stays at any frame rate.
+  static constexpr Temper kForStream{0.85, 0.75, 10};
+
+  explicit Governor(Temper temper = kForTick) : temper_(temper) {}
 
   // Call once a tick.
   void observe(std::int64_t busy_us);
@@ -31,10 +40,11 @@ class Governor {
   void shed();
   void restore();
 
+  Temper temper_;
   Strain strain_;
   std::int64_t ticks_at_level_ = 0;
   int calm_ticks_ = 0;
-  int patience_ticks_ = kPatienceMinTicks;
+  int patience_ticks_ = temper_.patience_min_ticks;
   bool last_restored_ = false;
 };
 

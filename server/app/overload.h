@@ -45,7 +45,7 @@ class FrameShedder {
   const OverloadReport& note_pass(std::int64_t busy_us, std::size_t ticks, const TickStrain& tick);
 
  private:
-  Governor governor_;
+  Governor governor_{Governor::kForStream};
   OverloadReport report_;
 };
 

@@ -73,6 +73,15 @@ TEST_F(Overload, ABusyStreamSendsFewerFramesAndLeavesTheTownAlone) {
   EXPECT_EQ(machine.town().detail(), Detail::kUsual);
 }
 
+TEST_F(Overload, FramesComeBackSoonAfterARushThoughTheStreamStaysBusy) {
+  machine.stream_cost_us = 60'000;
+  run(80, 0);
+  ASSERT_EQ(metric("frame_rate_hertz"), 2.5);
+  machine.stream_cost_us = 31'000;
+  run(60, 0);
+  EXPECT_EQ(metric("frame_rate_hertz"), 10);
+}
+
 TEST_F(Overload, OneVeryLongTickShedsNothing) {
   run(40, 25'000);
   run(1, 5'000'000);
