@@ -20,6 +20,7 @@ TEST(Bystanders, GiveAllWhoAreInTheSquareAndNobodyWhoWasRemoved) {
   std::size_t found_in_all = 0;
   for (const std::uint32_t count : {0, 5, 2000}) {
     std::vector<Bystanders::Spot> spots;
+    spots.reserve(count);
     for (std::uint32_t npc = 0; npc < count; ++npc) spots.push_back({anywhere(), npc});
     bystanders.rebuild(spots);
     for (; spots.size() > count / 2; spots.pop_back()) bystanders.remove(spots.back());

@@ -100,8 +100,9 @@ std::string shape_of(const Forest& forest, Forest::Node node) {
   EXPECT_EQ(children.size(), forest.branch(node).child_count);
   EXPECT_FALSE(children.empty());
   std::string inside;
-  for (auto child = children.rbegin(); child != children.rend(); ++child)
-    inside += (inside.empty() ? "" : " ") + *child;
+  for (std::size_t left = children.size(); left > 0; --left) {
+    inside += (inside.empty() ? "" : " ") + children[left - 1];
+  }
   const bool is_base = forest.branch(node).kind == Forest::kBase;
   return std::string(1, is_base ? '[' : '(') + inside + (is_base ? ']' : ')');
 }
