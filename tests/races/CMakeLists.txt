@@ -4,7 +4,7 @@ if(TOWNSFOLK_SANITIZE OR TOWNSFOLK_FUZZ)
   return()
 endif()
 
-set(objects $<TARGET_OBJECTS:townsfolk>)
+set(objects "")
 foreach(room IN ITEMS store stream net app)
   get_target_property(sources townsfolk_${room} SOURCES)
   get_target_property(libraries townsfolk_${room} LINK_LIBRARIES)
@@ -20,7 +20,8 @@ foreach(room IN ITEMS store stream net app)
 endforeach()
 
 # The linker takes nothing from a room's library that these objects have given it already.
-add_executable(townsfolk_races EXCLUDE_FROM_ALL ${objects})
+# They come first so that it keeps their copy of an inline function, such as shared_ptr's release.
+add_executable(townsfolk_races EXCLUDE_FROM_ALL ${objects} $<TARGET_OBJECTS:townsfolk>)
 get_target_property(libraries townsfolk LINK_LIBRARIES)
 target_link_libraries(townsfolk_races PRIVATE ${libraries})
 target_link_options(townsfolk_races PRIVATE -fsanitize=thread)
