@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <numbers>
 
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/processor_ms.h"
 #include "tools/bench/life_runs/runs.h"
 
 namespace townsfolk::bench {
@@ -17,9 +17,6 @@ constexpr int kSchoolingTicks = 400;
 constexpr int kLifeRounds = 9;
 // A whole second, so that every creature thinks once in each.
 constexpr int kLifeRoundTicks = 20;
-
-// The processor's time and not the wall's, so that other work on the machine tips no ratio.
-double spent_ms() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 // A fish to each square metre of a sea 5 m deep. Their lives are long, so nearly all of them
 // school.
@@ -57,9 +54,9 @@ class Contender {
 
   void run_round() {
     move_ms_ = 0;
-    const double start_ms = spent_ms();
+    const double start_ms = processor_ms();
     for (int tick = 0; tick < kLifeRoundTicks; ++tick) anchors_ += town_.tick().anchors.size();
-    ticks_ms_.push_back(spent_ms() - start_ms);
+    ticks_ms_.push_back(processor_ms() - start_ms);
     moves_ms_.push_back(move_ms_);
   }
 
@@ -74,8 +71,8 @@ class Contender {
     return rounds_ms[rounds_ms.size() / 2] / kLifeRoundTicks;
   }
   void end(sim::Phase phase) {
-    if (phase == sim::Phase::kDecide) move_ms_ -= spent_ms();
-    if (phase == sim::Phase::kMove) move_ms_ += spent_ms();
+    if (phase == sim::Phase::kDecide) move_ms_ -= processor_ms();
+    if (phase == sim::Phase::kMove) move_ms_ += processor_ms();
   }
 
   double move_ms_ = 0;

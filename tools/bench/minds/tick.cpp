@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <numeric>
@@ -17,6 +16,7 @@
 #include "server/sim/simulation.h"
 #include "server/world/load.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/processor_ms.h"
 #include "tools/bench/minds/stimulus_order.h"
 #include "tools/generator/new_town.h"
 
@@ -50,8 +50,6 @@ std::shared_ptr<const world::World> load_town_with(const std::string& more) {
   if (!loaded.world) throw std::runtime_error(loaded.diagnostics.text());
   return loaded.world;
 }
-
-double processor_ms() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 // Players stand among the people, and there is a bang beside one of them every second.
 class BusyTown {
