@@ -20,6 +20,10 @@ find_package(tinyobjloader CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 
+# Debian's CMake package for the NATS client names files that it does not install.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)
+
 # Recast ships no CMake package in Debian. This makes the targets recast, detour and detourcrowd.
 find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation REQUIRED)
 foreach(library IN ITEMS Recast Detour DetourCrowd)

@@ -38,7 +38,8 @@ struct Doing {
 
 // An NPC comes out of doors, or into being.
 struct Appearance {
-  enum class Reason : std::uint8_t { kCameOut, kSpawned, kBorn };
+  // The last is for one who was out of doors already, in another district or cell.
+  enum class Reason : std::uint8_t { kCameOut, kSpawned, kBorn, kWasElsewhere };
   NpcId npc = 0;
   NameId role = 0;
   std::uint32_t appearance_seed = 0;
@@ -62,7 +63,8 @@ struct Disappearance {
     kOldAge,
     kStarved,
     kEaten,
-    kEmigrated
+    kEmigrated,
+    kGoneElsewhere,
   };
   NpcId npc = 0;
   Reason reason = Reason::kWentIndoors;

@@ -47,7 +47,7 @@ void write_outline_page(const Outline& outline, std::uint32_t first_point, v1::O
   }
 }
 
-void write_density(const proto::WorldInfo& world, const stream::Stream& stream,
+void write_density(const proto::WorldInfo& world, const ForEachNpc& for_each_npc,
                    v1::Density& density) {
   const glm::vec3 size = world.high - world.low;
   const float cell_m = std::max(std::max(size.x, size.z) / kDensitySideMax, kDensityCellMinM);
@@ -60,7 +60,7 @@ void write_density(const proto::WorldInfo& world, const stream::Stream& stream,
   density.clear_counts();
   density.mutable_counts()->Resize(columns * rows, 0);
   std::uint32_t* const counts = density.mutable_counts()->mutable_data();
-  stream.for_each_npc([&](glm::vec3 position) {
+  for_each_npc([&](glm::vec3 position) {
     const glm::ivec3 cell((position - world.low) / cell_m);
     ++counts[std::clamp(cell.z, 0, rows - 1) * columns + std::clamp(cell.x, 0, columns - 1)];
   });

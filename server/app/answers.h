@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 #include "proto/world_info.h"
@@ -19,8 +20,9 @@ class Outline;
 namespace townsfolk::app {
 
 void write_outline_page(const Outline& outline, std::uint32_t first_point, v1::Outline& page);
-// Visits every NPC.
-void write_density(const proto::WorldInfo& world, const stream::Stream& stream,
+// Calls its argument with the position of each NPC who is out of doors.
+using ForEachNpc = std::function<void(const std::function<void(glm::vec3)>&)>;
+void write_density(const proto::WorldInfo& world, const ForEachNpc& for_each_npc,
                    v1::Density& density);
 void write_explanation(const sim::Explanation& npc, v1::Explanation& message);
 // For an explanation that has been added to.

@@ -8,9 +8,10 @@
 #include <optional>
 #include <utility>
 
-#include "proto/framing.h"
 #include "server/app/answers.h"
+#include "server/cluster/merging.h"
 #include "server/stream/limits.h"
+#include "server/stream/replies.h"
 #include "townsfolk/v1/server.pb.h"
 
 namespace townsfolk::app {
@@ -20,10 +21,7 @@ constexpr std::int64_t kDayMax = 1'000'000;
 constexpr std::size_t kReloadErrorsListedMax = 20;
 
 v1::Answer refuse(v1::RefusalReason reason, std::string_view detail) {
-  v1::Answer answer;
-  answer.mutable_refusal()->set_reason(reason);
-  answer.mutable_refusal()->set_detail(wire_text(detail));
-  return answer;
+  return cluster::refusal_of(reason, wire_text(detail));
 }
 
 v1::Answer out_of_range(std::string_view what, std::int64_t given, std::int64_t most) {
@@ -38,12 +36,7 @@ v1::Answer done() {
 }
 
 Reply reply_with(const stream::Asker& asker, std::uint32_t request_id, v1::Answer answer) {
-  v1::ServerMessage message;
-  answer.set_request_id(request_id);
-  *message.mutable_answer() = std::move(answer);
-  Reply reply{asker};
-  proto::append_framed(message, reply.framed);
-  return reply;
+  return {asker, stream::frame_answer(request_id, std::move(answer))};
 }
 
 v1::Answer explain(const v1::ExplainRequest& request, const sim::Simulation& town) {
@@ -112,6 +105,8 @@ v1::Answer set_clock(const v1::SetClockRequest& request, PacedTown& town) {
   return done();
 }
 
+}  // namespace
+
 v1::Answer carry_out(const v1::Request& request, PacedTown& town) {
   if (request.has_explain()) return explain(request.explain(), town.simulation());
   if (request.has_census()) return take_census(town.simulation());
@@ -119,8 +114,6 @@ v1::Answer carry_out(const v1::Request& request, PacedTown& town) {
   if (request.has_step()) return step(request.step(), town);
   return set_clock(request.set_clock(), town);
 }
-
-}  // namespace
 
 // What a second of the stream adds up to.
 struct SecondsTally {
@@ -145,7 +138,8 @@ struct Desk::State {
       write_outline_page(edition->outline, request.outline().first_point(),
                          *answer.mutable_outline());
     } else if (request.has_density()) {
-      if (!density) write_density(edition->info, stream, density.emplace());
+      const auto for_each_npc = [&](const auto& visit) { stream.for_each_npc(visit); };
+      if (!density) write_density(edition->info, for_each_npc, density.emplace());
       *answer.mutable_density() = *density;
     } else if (request.has_status()) {
       status.set_clients(stream.client_count());

@@ -19,6 +19,9 @@ struct Reply {
 // A request that only the tick's thread can carry out, between two ticks.
 using TownRequest = std::function<Reply(PacedTown&)>;
 
+// An explanation, a census, or a change of the pace or the calendar.
+v1::Answer carry_out(const v1::Request& request, PacedTown& town);
+
 // Answers clients' requests, or passes them to the town. It belongs to the network's thread.
 class Desk {
  public:

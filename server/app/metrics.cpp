@@ -202,9 +202,13 @@ struct Metrics::State {
   std::int64_t let_go_us = 0;
   sim::Counters town;
   OverloadReport overload;
+  bool has_town = true;
+
+  void add_ticks(Page& page) const;
 };
 
-Metrics::Metrics() : state_(std::make_unique<State>()) {
+Metrics::Metrics(bool has_town) : state_(std::make_unique<State>()) {
+  state_->has_town = has_town;
   while (state_->phases.size() < sim::kPhaseNames.size()) {
     state_->phases.emplace_back(duration_buckets_s());
   }
@@ -221,32 +225,40 @@ void Metrics::record_tick(const TickReport& report) {
   state_->town = report.counters;
 }
 
+void Metrics::record_town(sim::Counters counters) { state_->town = std::move(counters); }
+
 void Metrics::record_stream_pass(std::int64_t duration_us) {
   state_->stream_pass.Observe(to_seconds(duration_us));
 }
 
 void Metrics::record_overload(const OverloadReport& report) { state_->overload = report; }
 
+void Metrics::State::add_ticks(Page& page) const {
+  page.family("townsfolk_tick_duration_seconds", "Wall time of a tick", MetricType::Histogram);
+  page.add(tick.Collect());
+  page.family("townsfolk_phase_duration_seconds", "Wall time of each phase of a tick",
+              MetricType::Histogram);
+  for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+    page.add(phases[phase].Collect(), "phase", sim::kPhaseNames[phase]);
+  }
+  page.counter("townsfolk_tick_overruns_total", "Ticks that took over 50 ms", overruns);
+  page.counter("townsfolk_tick_lost_seconds_total", "Real time that the town did not make up",
+               to_seconds(let_go_us));
+}
+
 std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& stream,
                           const Security& security, std::span<const sim::Measure> more) const {
   Page page;
-  page.family("townsfolk_tick_duration_seconds", "Wall time of a tick", MetricType::Histogram);
-  page.add(state_->tick.Collect());
-  page.family("townsfolk_phase_duration_seconds", "Wall time of each phase of a tick",
-              MetricType::Histogram);
-  for (std::size_t phase = 0; phase < state_->phases.size(); ++phase) {
-    page.add(state_->phases[phase].Collect(), "phase", sim::kPhaseNames[phase]);
-  }
   page.family("townsfolk_stream_duration_seconds",
               "Wall time of turning changes into frames and writing them, beside the tick",
               MetricType::Histogram);
   page.add(state_->stream_pass.Collect());
-  page.counter("townsfolk_tick_overruns_total", "Ticks that took over 50 ms", state_->overruns);
-  page.counter("townsfolk_tick_lost_seconds_total", "Real time that the town did not make up",
-               to_seconds(state_->let_go_us));
   add_overload(state_->overload, page);
-  add_town(world, state_->town, page);
-  add_crowd(state_->town.crowd, page);
+  if (state_->has_town) {
+    state_->add_ticks(page);
+    add_town(world, state_->town, page);
+    add_crowd(state_->town.crowd, page);
+  }
   for (const sim::Measure& measure : state_->town.measures) page.add(measure);
   for (const sim::Measure& measure : more) page.add(measure);
   add_stream(stream, page);

@@ -17,10 +17,13 @@ class Security;
 // What /metrics serves; docs/serving.md lists it. One thread records and reads.
 class Metrics {
  public:
-  Metrics();
+  // A gateway has no town, and shows nothing of one.
+  explicit Metrics(bool has_town = true);
   ~Metrics();
 
   void record_tick(const TickReport& report);
+  // In place of the last tick's, where a server has several districts.
+  void record_town(sim::Counters counters);
   void record_stream_pass(std::int64_t duration_us);
   void record_overload(const OverloadReport& report);
 

@@ -20,6 +20,13 @@ class PacedTown {
   // One tick of the stream: a report for each of the town's, or else one that is idle. Their
   // changes all bear the stream's tick, and the last has the commands.
   std::vector<TickReport> advance(std::vector<proto::Command> commands, bool truth_wanted);
+  // For a district, which keeps to the cluster's two counts. The first lets pass what there is no
+  // time to run. The second is as advance(), and runs up to that tick of the town, or nearly.
+  void skip_towards(proto::Tick town_tick);
+  std::vector<TickReport> advance_to(proto::Tick stream_tick, proto::Tick town_tick,
+                                     std::vector<proto::Command> commands, bool truth_wanted);
+  proto::Tick ticks_skipped() const { return ticks_skipped_; }
+  sim::Border& border() { return town_.border(); }
 
   // These take effect in the next advance(). The last two run a tick even of a paused town.
   void set_pace(Pace pace) { pace_ = pace; }
@@ -31,6 +38,10 @@ class PacedTown {
   const sim::Simulation& simulation() const { return town_.simulation(); }
 
  private:
+  proto::Tick ticks_at_once_max() const;
+  // `foreseen` is whether clients' anchors allow for just so many ticks.
+  std::vector<TickReport> run(std::uint32_t ticks, bool foreseen,
+                              std::vector<proto::Command> commands, bool truth_wanted);
   std::vector<TickReport> run_ticks(std::uint32_t count,
                                     const std::vector<proto::Command>& commands);
   TickReport idle(const std::vector<proto::Command>& commands);
@@ -44,6 +55,9 @@ class PacedTown {
   std::uint32_t town_ticks_per_tick_ = 1;
   std::uint32_t steps_due_ = 0;
   std::optional<proto::SetClock> clock_due_;
+  proto::Tick ticks_skipped_ = 0;
+  bool has_skipped_ = false;
+  bool follows_a_cluster_ = false;
 };
 
 }  // namespace townsfolk::app

@@ -27,6 +27,7 @@ absl::Status Security::load() {
     key_watch_.watch(std::array{*options_.key_file}, now);
   }
   if (absl::Status status = load_keys(); !status.ok()) return status;
+  has_keys_ = !admission_.keys.empty();
   if (!options_.tls_certificate || !options_.tls_key) return absl::OkStatus();
   certificate_watch_.watch(std::array{*options_.tls_certificate, *options_.tls_key}, now);
   return load_certificate();

@@ -44,6 +44,7 @@ class Security {
   absl::StatusOr<proto::Grant> admit(std::string_view token, bool local);
   bool may_read_metrics(const net::HttpQuery& query);
 
+  bool has_keys() const { return has_keys_; }
   // Null without TLS.
   const net::TlsContext::Pointer& tls() const { return tls_; }
   net::Refusals& refusals() { return refusals_; }
@@ -59,6 +60,8 @@ class Security {
 
   const SecurityOptions& options_;
   net::Admission admission_;
+  // The same from load() on, so any thread may read it.
+  bool has_keys_ = false;
   net::TlsContext::Pointer tls_;
   net::Refusals refusals_;
   FileWatch key_watch_;

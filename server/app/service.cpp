@@ -14,7 +14,7 @@ Service::Service(const ServeOptions& options, Host host)
 stream::Options Service::stream_options() {
   stream::Options options = host_.for_streams;
   options.give_command = [this](const proto::Command& command) { commands_.put(command); };
-  options.on_close = [this](const proto::Closing& closing) { log_closing(closing); };
+  options.on_close = [this](const proto::Closing& closing) { log_closing(closing, close_warnings_); };
   options.on_request = [this](const stream::Asker& asker, const v1::Request& request) {
     desk_->take(asker, request);
   };
@@ -119,12 +119,6 @@ void Service::take_in(const Delivery& delivery) {
 void Service::send_kept(const std::vector<Reply>& replies) {
   for (const Reply& reply : replies) stream_->answer(reply.asker, reply.framed);
   stream_->send_answers();
-}
-
-void Service::log_closing(const proto::Closing& closing) {
-  if (!close_warnings_.allows()) return;
-  log_warning(
-      fmt::format("closed a client ({}): {}", proto::name_of(closing.reason), closing.detail));
 }
 
 std::string Service::metrics_text(const Security& security) const {

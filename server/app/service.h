@@ -80,7 +80,6 @@ class Service {
   void deliver();
   void relay();
   void take_in(const Delivery& delivery);
-  void log_closing(const proto::Closing& closing);
 
   const ServeOptions& options_;
   Host host_;

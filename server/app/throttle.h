@@ -1,7 +1,11 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
 
+#include "proto/protocol.h"
+#include "server/app/log.h"
 #include "server/net/system.h"
 
 namespace townsfolk::app {
@@ -22,5 +26,10 @@ class Throttle {
   std::int64_t period_us_;
   std::int64_t next_us_ = 0;
 };
+
+inline void log_closing(const proto::Closing& closing, Throttle& throttle) {
+  if (!throttle.allows()) return;
+  log_warning(fmt::format("closed a client ({}): {}", proto::name_of(closing.reason), closing.detail));
+}
 
 }  // namespace townsfolk::app

@@ -37,6 +37,9 @@ class TimedTown {
   void reload(std::shared_ptr<const world::World> world);
 
   const sim::Simulation& simulation() const { return *simulation_; }
+  // For a district, which has no witness.
+  void skip(proto::Tick ticks) { simulation_->skip(ticks); }
+  sim::Border& border() { return simulation_->border(); }
 
  private:
   sim::Options with_stopwatch(sim::Options options);

@@ -4,7 +4,7 @@ townsfolk_room(sim
 
 # As one unit it would keep a second core idle for minutes.
 set_target_properties(townsfolk_sim PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(folder IN ITEMS . director goals life psyche)
+foreach(folder IN ITEMS . director district goals life psyche)
   file(GLOB sources ${folder}/*.cpp)
   string(REPLACE "." "core" group ${folder})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})

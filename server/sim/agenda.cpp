@@ -203,7 +203,19 @@ void Agenda::carry_state(NpcId npc, StateStream& stream) {
   carry_own_schedule(npc, stream);
   stream.carry(turns_[npc]);
   alarms_.carry_state(npc, stream);
-  if (!stream.reading() || stream.drift().ground) return;
+  if (stream.reading() && !stream.drift().ground) check_turn(npc, stream);
+}
+
+void Agenda::carry_traveller(NpcId npc, bool same_calendar, StateStream& stream) {
+  carry_own_schedule(npc, stream);
+  stream.carry(turns_[npc]);
+  if (!stream.reading()) return;
+  if (!same_calendar) turns_[npc] = current_turn(npc);
+  check_turn(npc, stream);
+  set_alarm(npc);
+}
+
+void Agenda::check_turn(NpcId npc, const StateStream& stream) const {
   // Nudges of the clock can take it some way from the current turn, but not years.
   constexpr std::int64_t kWeeksMax = 100;
   const std::int64_t leeway = kWeeksMax * schedule_of(npc).timetable.turns_per_week();

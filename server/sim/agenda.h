@@ -43,6 +43,8 @@ class Agenda {
   // The shared state is read first.
   void carry_shared_state(StateStream& stream);
   void carry_state(NpcId npc, StateStream& stream);
+  // From a town with another calendar, it takes the row that is current here.
+  void carry_traveller(NpcId npc, bool same_calendar, StateStream& stream);
 
  private:
   proto::Tick next_row_tick(NpcId npc) const;
@@ -50,6 +52,7 @@ class Agenda {
   void take_turn(NpcId npc, std::int64_t turn, std::vector<Change>& changes);
   std::int64_t current_turn(NpcId npc) const;
   void judge_departures(std::vector<Change>& changes);
+  void check_turn(NpcId npc, const StateStream& stream) const;
   void carry_own_schedule(NpcId npc, StateStream& stream);
 
   const Town& town_;

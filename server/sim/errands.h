@@ -39,6 +39,11 @@ class Errands {
   // For Population. With `in_place` it walks from where it was put.
   void add(NpcId npc, bool in_place);
   void remove(NpcId npc);
+  // For one whose state has been read from another district, where it held that seat. It carries on
+  // undisturbed unless the place is full, or its row may have changed.
+  void settle_in(NpcId npc, PlaceId seat, bool same_row);
+  // For one whose state could not be read to its end.
+  void discard(NpcId npc);
   // Gives it a schedule of its own, or with null its entry's again. It carries on undisturbed if
   // the row that is now current is for the same place and template. Before the first tick it is
   // put at that row's place.

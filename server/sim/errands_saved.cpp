@@ -50,4 +50,31 @@ void Errands::carry_state(NpcId npc, StateStream& stream) {
                  "the stage of a spectator");
 }
 
+void Errands::settle_in(NpcId npc, PlaceId seat, bool same_row) {
+  const world::Row& row = agenda_.row(npc);
+  const District& district = town_.district.value();
+  if (seat == world::kNoPlace ||
+      district.layout.at(town_.world.places[seat].ground.position) == district.id) {
+    seats_.claim_at(npc, row.go, seat);
+  } else {
+    seats_.keep_at(npc, row.go, seat);
+  }
+  const bool seated = seats_.seat_of(npc) != world::kNoPlace;
+  if (is_borrowed(npc)) {
+    if (!seated) find_room({&npc, 1}, Travel::kOnFoot);
+  } else if (!seated || !same_row) {
+    drop(npc, row);
+    find_room({&npc, 1}, Travel::kOnFoot);
+  } else if (is_performing(npc)) {
+    shows_.set_performing(npc, seat, true);
+  }
+}
+
+void Errands::discard(NpcId npc) {
+  steps_[npc] = Step::kBetween;
+  detours_.erase(npc);
+  minds_.discard(npc);
+  agenda_.remove(npc);
+}
+
 }  // namespace townsfolk::sim

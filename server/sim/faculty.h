@@ -21,6 +21,7 @@ class Explanation;
 
 namespace townsfolk::sim {
 
+struct Ripple;
 struct Town;
 class Agenda;
 class Errands;
@@ -66,6 +67,8 @@ class Faculty {
   virtual void remove(world::NpcId /*npc*/) {}
   // The calendar was set by more than a nudge, and everyone has been put in the current row.
   virtual void calendar_jumped() {}
+  // So many ticks have gone by in which the town did not run.
+  virtual void ticks_skipped(proto::Tick /*ticks*/) {}
 
   // Nothing for an order that is another faculty's. A refused order changes nothing.
   virtual std::optional<proto::Outcome> obey(const proto::Order& /*order*/) { return {}; }
@@ -114,6 +117,12 @@ class Faculty {
   virtual void carry_state(world::NpcId /*npc*/, StateStream& /*stream*/) {}
   // Once all is read. It may rebuild indexes and throw DamagedState, and changes no other module.
   virtual void restored(const StateStream& /*stream*/) {}
+
+  // Between districts. Reading takes the place of add(); if it throws, remove() follows.
+  virtual void carry_traveller(world::NpcId /*npc*/, StateStream& /*stream*/) {}
+  // Whether it is in the middle of something that cannot go with it.
+  virtual bool is_tied(world::NpcId /*npc*/) const { return false; }
+  virtual void hear(const Ripple& /*ripple*/) {}
 };
 
 using Faculties = std::vector<std::unique_ptr<Faculty>>;

@@ -134,6 +134,10 @@ void Minds::stop(NpcId npc) {
   worker.runner.abort(instance(npc));
   apply_own_effects();
   shows_.unclaim(npc);
+  discard(npc);
+}
+
+void Minds::discard(NpcId npc) {
   commons_.claims[npc] = Claim::kNone;
   if (!unshelved_states_.empty()) unshelved_states_.erase(npc);
   posted_.erase(npc);
@@ -246,6 +250,14 @@ std::vector<std::uint32_t> Minds::running_nodes(NpcId npc) const {
   return behaviour::running_nodes(town_.world.program, trees_[npc], state_of(npc));
 }
 
+void Minds::carry_inbox(std::vector<Effect::Emit>& inbox, StateStream& stream) const {
+  inbox.resize(stream.pass_count(inbox.size()));
+  for (Effect::Emit& letter : inbox) {
+    carry_symbol(town_.world, letter.event, stream);
+    stream.carry_finite(letter.value);
+  }
+}
+
 void Minds::carry_shared_state(StateStream& stream) {
   if (stream.reading()) {
     std::ranges::fill(trees_, kNoTree);
@@ -254,11 +266,7 @@ void Minds::carry_shared_state(StateStream& stream) {
   }
   carry_entries(posted_, stream, [&](NpcId& npc, std::vector<Effect::Emit>& inbox) {
     carry_slot(town_, npc, stream);
-    inbox.resize(stream.pass_count(inbox.size()));
-    for (Effect::Emit& letter : inbox) {
-      carry_symbol(town_.world, letter.event, stream);
-      stream.carry_finite(letter.value);
-    }
+    carry_inbox(inbox, stream);
   });
   carry_entries(commons_.attributes, stream, [&](behaviour::Symbol& owner, auto& bytes) {
     carry_symbol(town_.world, owner, stream);
@@ -281,6 +289,11 @@ void Minds::carry_state(NpcId npc, StateStream& stream) {
   carry_tree_state(town_.world, trees_[npc], instance(npc).state, stream);
   stream.carry(awaited_signals_[npc]);
   alarms_.carry_state(npc, stream);
+}
+
+void Minds::carry_traveller(NpcId npc, StateStream& stream) {
+  carry_state(npc, stream);
+  if (stream.pass(posted_.contains(npc))) carry_inbox(posted_[npc], stream);
 }
 
 }  // namespace townsfolk::sim

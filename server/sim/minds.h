@@ -46,9 +46,13 @@ class Minds {
   void start(NpcId npc, const behaviour::Invocation& activity);
   // Aborts the tree, if one runs.
   void stop(NpcId npc);
+  // Forgets it, with no last word.
+  void discard(NpcId npc);
   void end_walk(const nav::Arrival& arrival);
   // Its tree hears the event at the next think(), if it listens for any.
   void post(NpcId npc, behaviour::Symbol event, double value);
+  // Posts an event from over a border to those in its reach.
+  void hear(const Ripple& ripple);
   // Its tree, if one runs, looks again at the next think().
   void rouse(NpcId npc);
   // Ticks every tree that is due.
@@ -66,6 +70,7 @@ class Minds {
   // The shared state is read first.
   void carry_shared_state(StateStream& stream);
   void carry_state(NpcId npc, StateStream& stream);
+  void carry_traveller(NpcId npc, StateStream& stream);
 
  private:
   static constexpr behaviour::TreeId kNoTree = UINT16_MAX;
@@ -95,8 +100,10 @@ class Minds {
   void report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Outcome& outcome);
   void apply_own_effects();
   void make_room_for_tree(NpcId npc);
+  void carry_inbox(std::vector<Effect::Emit>& inbox, StateStream& stream) const;
 
   // minds_effects.cpp
+  void post_within(glm::vec3 centre, const Effect::Emit& emit, NpcId but_for);
   void apply(const Effect& effect);
   void apply(const Effect& effect, const nav::Goal& goal);
   void apply(const Effect& effect, Effect::Stop stop);

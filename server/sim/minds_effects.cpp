@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "server/sim/minds.h"
 
@@ -51,8 +52,21 @@ void Minds::apply(const Effect& effect, Effect::ReleaseSlot /*release*/) {
 
 void Minds::apply(const Effect& effect, Effect::Emit emit) {
   const glm::vec3 centre = town_.position(effect.npc).position;
+  post_within(centre, emit, effect.npc);
+  if (!town_.district || !(emit.radius_m >= 0) || !std::isfinite(emit.value)) return;
+  town_.ripples.push_back({Ripple::Kind::kTreeEvent, emit.event, centre,
+                           std::min(emit.radius_m, nav::kLevelExtentMaxM), emit.value});
+}
+
+void Minds::hear(const Ripple& ripple) {
+  if (ripple.kind != Ripple::Kind::kTreeEvent) return;
+  if (ripple.what >= town_.world.program.texts().size()) return;
+  post_within(ripple.position, {ripple.what, ripple.reach_m, ripple.amount}, proto::kNoNpc);
+}
+
+void Minds::post_within(glm::vec3 centre, const Effect::Emit& emit, NpcId but_for) {
   commons_.npcs.for_each_within(centre, emit.radius_m, [&](NpcId hearer) {
-    if (hearer != effect.npc) post(hearer, emit.event, emit.value);
+    if (hearer != but_for && hearer != proto::kNoNpc) post(hearer, emit.event, emit.value);
   });
 }
 

@@ -18,7 +18,8 @@ class Neighbours {
  public:
   Neighbours(const Town& town, bool of_players) : town_(town), of_players_(of_players) {}
 
-  // Calls `visit` with the id of each. Several threads may ask at once.
+  // Calls `visit` with the id of each, or kNoNpc for one of another district.
+  // Several threads may ask at once.
   template <typename Visit>
   void for_each_within(glm::vec3 centre, float radius_m, const Visit& visit) {
     if (built_at_.load(std::memory_order_acquire) != town_.tick) build();

@@ -9,15 +9,20 @@ NpcId Population::spawn(std::uint32_t entry, std::string name,
   Town& town = core_.town;
   const NpcId npc = town.roster.add(entry, std::move(name));
   town.crowd.reassign(npc, town.roster.id_of(npc), town.roster.speed_m_s(npc));
-  town.crowd.teleport(npc, position ? *position : town.birthplace(npc));
-  town.crowd.set_present(npc, true);
   town.publisher.add(npc);
   town.decisions.clear(npc);
+  give_life(npc, position);
+  return npc;
+}
+
+void Population::give_life(NpcId npc, const std::optional<nav::GroundPoint>& position) {
+  Town& town = core_.town;
+  town.crowd.teleport(npc, position ? *position : town.birthplace(npc));
+  town.crowd.set_present(npc, true);
   town.note(npc, "spawned");
   core_.minds.add(npc);
   core_.errands.add(npc, position.has_value());
   for (const auto& faculty : faculties_) faculty->add(npc);
-  return npc;
 }
 
 void Population::remove(NpcId npc) {
@@ -29,6 +34,11 @@ void Population::remove(NpcId npc) {
   town.crowd.set_present(npc, false);
   town.publisher.remove(npc);
   town.roster.remove(npc);
+}
+
+void Population::hand_on(NpcId npc) {
+  remove(npc);
+  core_.town.publisher.mark_traveller(npc);
 }
 
 }  // namespace townsfolk::sim

@@ -17,6 +17,10 @@ class Population {
   world::NpcId spawn(std::uint32_t entry, std::string name,
                      const std::optional<nav::GroundPoint>& position);
   void remove(world::NpcId npc);
+  // As remove(), for one who lives on in another district.
+  void hand_on(world::NpcId npc);
+  // The rest of spawn(), for one whom the roster, the crowd and the publisher have by its id.
+  void give_life(world::NpcId npc, const std::optional<nav::GroundPoint>& position);
 
  private:
   const Core& core_;

@@ -33,6 +33,17 @@ void Publisher::add(NpcId npc) {
   touch(npc);
 }
 
+void Publisher::add_traveller(NpcId npc) {
+  add(npc);
+  mark_traveller(npc);
+}
+
+void Publisher::skip(proto::Tick ticks) {
+  for (NpcId npc = 0; npc < flags_.size(); ++npc) {
+    if (!indoors(npc)) anchors_[npc].tick += static_cast<std::uint32_t>(ticks);
+  }
+}
+
 void Publisher::remove(NpcId npc) {
   --npcs_by_activity_[doings_[npc].activity];
   if (indoors(npc)) --indoors_count_;
@@ -121,15 +132,17 @@ void Publisher::publish_touched(NpcId npc, proto::Tick tick) {
   const proto::NpcId id = roster_.id_of(npc);
   if (!outdoors) {
     using enum proto::Disappearance::Reason;
+    const auto not_here = (flags & kTraveller) != 0 ? kGoneElsewhere : kRemoved;
     if (known)
-      pending_.disappeared.push_back({id, roster_.is_living(npc) ? kWentIndoors : kRemoved});
+      pending_.disappeared.push_back({id, roster_.is_living(npc) ? kWentIndoors : not_here});
   } else if (!known) {
     using enum proto::Appearance::Reason;
     const auto looks =
         static_cast<std::uint32_t>(Random(world_.seed, id, purpose("appearance")).bits());
+    const auto is_new = (flags & kTraveller) != 0 ? kWasElsewhere : kSpawned;
     anchors_[npc] = present_anchor(npc, tick);
     pending_.appeared.push_back({id, roster_.group_of(npc).role, looks, anchors_[npc], shown(npc),
-                                 (flags & kNewcomer) != 0 ? kSpawned : kCameOut});
+                                 (flags & kNewcomer) != 0 ? is_new : kCameOut});
     if (std::string name = roster_.name_of(npc); !name.empty()) {
       pending_.names.push_back({id, std::move(name)});
     }
@@ -216,6 +229,15 @@ void Publisher::carry_state(NpcId npc, StateStream& stream) {
     flags_[npc] &= ~kIndoors;
   }
   stream.require(is_indoors == (crowd_.state(npc) == nav::MoveState::kAbsent), "being indoors");
+}
+
+void Publisher::carry_traveller(NpcId npc, StateStream& stream) {
+  proto::Doing carried = doings_[npc];
+  carry_doing(carried, stream);
+  if (!stream.reading()) return;
+  set_activity(npc, carried.activity, carried.activity_start);
+  doings_[npc] = carried;
+  set_indoors(npc, crowd_.state(npc) == nav::MoveState::kAbsent);
 }
 
 }  // namespace townsfolk::sim

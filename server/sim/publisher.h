@@ -21,6 +21,11 @@ class Publisher {
 
   void add(proto::NpcId npc);
   void remove(proto::NpcId npc);
+  // For one who comes from another district, and one who has just been removed to go to one.
+  void add_traveller(proto::NpcId npc);
+  void mark_traveller(proto::NpcId npc) { flags_[npc] |= kTraveller; }
+  // Nobody has moved for so many ticks.
+  void skip(proto::Tick ticks);
 
   // These take 0 for none.
   void set_activity(proto::NpcId npc, proto::NameId activity, proto::Tick tick);
@@ -54,6 +59,7 @@ class Publisher {
   // Anchors are not state: after reading, nobody has been shown. The shared state is read first.
   void carry_shared_state(StateStream& stream);
   void carry_state(proto::NpcId npc, StateStream& stream);
+  void carry_traveller(proto::NpcId npc, StateStream& stream);
 
  private:
   enum Flag : std::uint8_t {
@@ -63,6 +69,7 @@ class Publisher {
     kTouched = 8,
     kTeleported = 16,
     kNewcomer = 32,
+    kTraveller = 64,
   };
 
   void touch(proto::NpcId npc);

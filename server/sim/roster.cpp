@@ -106,12 +106,23 @@ std::optional<NpcId> Roster::former_slot(NpcId npc) const {
 }
 
 std::optional<proto::NpcId> Roster::issue_id() {
-  if (next_id_ == proto::kNoNpc) return std::nullopt;
+  if (!has_ids_left()) return std::nullopt;
+  next_id_ += (id_share_ + id_shares_ - next_id_ % id_shares_) % id_shares_;
   return next_id_++;
 }
 
 NpcId Roster::add(std::uint32_t entry, std::string name) {
   return seat({.id = *issue_id(), .entry = entry, .name = std::move(name)});
+}
+
+NpcId Roster::admit(proto::NpcId id, std::uint32_t entry, std::string name) {
+  if (id >= file_slots_) {
+    skip_ids_to(id + 1);
+    return seat({.id = id, .entry = entry, .name = std::move(name)});
+  }
+  living_[id] = true;
+  ++living_count_;
+  return id;
 }
 
 PlaceId Roster::home_of(const Spawned& newcomer) const {

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 #include <string>
@@ -23,6 +24,7 @@ class Roster {
 
   std::uint32_t slot_count() const { return file_slots_ + spawned_.size(); }
   std::uint32_t living_count() const { return living_count_; }
+  std::uint32_t spawned_count() const { return slots_.size(); }
   bool is_living(world::NpcId npc) const { return npc < living_.size() && living_[npc]; }
   std::vector<world::NpcId> living() const;
 
@@ -46,12 +48,23 @@ class Roster {
 
   // A fresh id from proto::kFirstPassingId on, for a creature. Nothing once they have run out.
   std::optional<proto::NpcId> issue_id();
-  bool has_room() const { return !free_.empty() && next_id_ != proto::kNoNpc; }
+  bool has_spare_slot() const { return !free_.empty(); }
+  bool has_room() const { return has_spare_slot() && has_ids_left(); }
   // Only Population calls these, so that every module hears. `add` needs room.
   world::NpcId add(std::uint32_t entry, std::string name);
   void remove(world::NpcId npc);
+  // One who has its id already, and does not live here. If it was spawned, it needs a spare slot.
+  world::NpcId admit(proto::NpcId id, std::uint32_t entry, std::string name);
   // Lets the slots of those removed in this tick be used again.
   void end_tick();
+
+  // Of `shares` districts, each issues the ids that leave its own remainder.
+  void share_ids(std::uint32_t share, std::uint32_t shares) {
+    id_share_ = share;
+    id_shares_ = shares;
+  }
+  void skip_ids_to(proto::NpcId id) { next_id_ = std::max(next_id_, id); }
+  proto::NpcId next_id() const { return next_id_; }
 
   void carry_shared_state(StateStream& stream);
 
@@ -65,6 +78,7 @@ class Roster {
   };
 
   const Spawned& spawned(world::NpcId npc) const { return spawned_[npc - file_slots_]; }
+  bool has_ids_left() const { return next_id_ <= proto::kNoNpc - id_shares_; }
   world::PlaceId home_of(const Spawned& newcomer) const;
   world::NpcId seat(Spawned newcomer);
   void inherit(const Roster& previous);
@@ -81,6 +95,8 @@ class Roster {
   std::deque<world::NpcId> free_;
   std::vector<world::NpcId> freed_;
   proto::NpcId next_id_ = proto::kFirstPassingId;
+  std::uint32_t id_share_ = 0;
+  std::uint32_t id_shares_ = 1;
 };
 
 }  // namespace townsfolk::sim

@@ -151,6 +151,10 @@ StateStream open_save(std::span<const std::byte> save, Town& town) {
   return {sealed.last(frame.unread_bytes()), version, std::move(drift)};
 }
 
+std::uint64_t build_fingerprint(const world::World& world) {
+  return combine(combine(ground_fingerprint(world), trees_fingerprint(world)), kStateVersion);
+}
+
 void reseal_save(std::span<std::byte> save) {
   if (save.size() < kChecksumBytes) return;
   const std::size_t sealed = save.size() - kChecksumBytes;

@@ -32,6 +32,9 @@ class SaveWriter {
 // Checks the frame, tells the town of any drift, and gives the stream of the modules' state.
 StateStream open_save(std::span<const std::byte> save, Town& town);
 
+// Differs wherever one NPC's state would mean something else: in its format, mesh or trees.
+std::uint64_t build_fingerprint(const world::World& world);
+
 // Gives altered bytes the right checksum, so that a fuzzer's reach the modules.
 void reseal_save(std::span<std::byte> save);
 

@@ -17,14 +17,15 @@ Seats::Seats(const world::World& world, const Roster& roster)
     : world_(world),
       roster_(roster),
       seats_(roster.slot_count(), kNoPlace),
-      occupants_(world.places.size()) {
+      occupants_(world.places.size()),
+      full_elsewhere_(world.places.size()) {
   for (const world::Destination& destination : world.destinations) {
     with_room_.push_back(destination.index);
   }
 }
 
 bool Seats::has_room(PlaceId place) const {
-  return occupants_[place] < world_.kind_of(place).capacity;
+  return occupants_[place] < world_.kind_of(place).capacity && !full_elsewhere_[place];
 }
 
 bool Seats::suits(NpcId npc, DestinationId go) const { return would_suit(npc, go, seats_[npc]); }
@@ -134,6 +135,17 @@ std::vector<NpcId> Seats::serve_queues() {
 
 void Seats::claim_at(NpcId npc, DestinationId go, PlaceId place) {
   if (would_suit(npc, go, place) && has_room(place)) seat(npc, place);
+}
+
+void Seats::keep_at(NpcId npc, DestinationId go, PlaceId place) {
+  if (would_suit(npc, go, place)) seat(npc, place);
+}
+
+void Seats::set_full_elsewhere(PlaceId place, bool full) {
+  if (full_elsewhere_[place] == full) return;
+  full_elsewhere_[place] = full;
+  update_indexes(place);
+  if (!full) freed_.push_back(place);
 }
 
 void Seats::carry_shared_state(StateStream& stream) {

@@ -18,6 +18,7 @@ class Seats {
   // kNoPlace for none.
   world::PlaceId seat_of(world::NpcId npc) const { return seats_[npc]; }
   std::uint32_t occupants(world::PlaceId place) const { return occupants_[place]; }
+  bool has_room(world::PlaceId place) const;
   std::uint32_t waiting_count() const { return tickets_.size(); }
   // Whether the seat that it holds would do for that destination.
   bool suits(world::NpcId npc, world::DestinationId go) const;
@@ -38,6 +39,11 @@ class Seats {
   // Takes that very seat, if it would do for the destination and is free. It must have none.
   void claim_at(world::NpcId npc, world::DestinationId go, world::PlaceId place);
 
+  // Likewise, but even if it is full: for a place whose seats another district counts.
+  void keep_at(world::NpcId npc, world::DestinationId go, world::PlaceId place);
+  // What that district says of it.
+  void set_full_elsewhere(world::PlaceId place, bool full);
+
   // The shared state is read first.
   void carry_shared_state(StateStream& stream);
   void carry_state(world::NpcId npc, StateStream& stream);
@@ -47,7 +53,6 @@ class Seats {
   using Queue = std::pair<world::DestinationId, std::uint32_t>;
   using Ticket = std::pair<Queue, std::uint64_t>;
 
-  bool has_room(world::PlaceId place) const;
   bool would_suit(world::NpcId npc, world::DestinationId go, world::PlaceId place) const;
   void seat(world::NpcId npc, world::PlaceId place);
   void update_indexes(world::PlaceId place);
@@ -57,6 +62,7 @@ class Seats {
   const Roster& roster_;
   std::vector<world::PlaceId> seats_;
   std::vector<std::uint32_t> occupants_;
+  std::vector<bool> full_elsewhere_;
   std::vector<world::PlaceIndex> with_room_;  // By destination.
   absl::btree_map<Ticket, world::NpcId> waiting_;
   absl::btree_map<world::NpcId, Ticket> tickets_;

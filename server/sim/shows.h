@@ -53,6 +53,8 @@ class Shows {
   std::vector<std::pair<PlaceId, bool>> within_reach(NpcId npc) const;
   std::uint32_t open_count() const { return shows_.size(); }
   std::uint32_t slots_held() const { return held_.size(); }
+  bool holds_slot(NpcId npc) const { return held_.contains(npc); }
+  std::vector<PlaceId> inviting_stages() const { return {looking_.begin(), looking_.end()}; }
   // Announces each open show to a new reader.
   void show_everyone();
 

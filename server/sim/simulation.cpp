@@ -14,8 +14,6 @@
 namespace townsfolk::sim {
 namespace {
 
-// A smaller change of the calendar is a correction, and nobody is moved for it.
-constexpr std::int64_t kNudgeMaxMs = std::int64_t{5} * 60 * 1000;
 constexpr float kWatchedCellM = 16;
 // NPCs are at full detail from a little before they can be seen.
 constexpr float kWatchedMarginM = proto::kViewMarginM + 4;
@@ -38,9 +36,15 @@ Simulation::Parts::Parts(std::shared_ptr<const world::World> rules, Options give
   if (threads > tbb::info::default_concurrency()) {
     thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
   }
+  if (options.district) {
+    town.district = options.district;
+    town.roster.share_ids(options.district->id, options.district->layout.count());
+    border.emplace(core, faculties, [this](const auto& work) { arena.execute(work); });
+  }
   arena.execute([&] {
     if (previous != nullptr) return inherit(*previous);
     if (!to_be_restored) errands.start();
+    if (!to_be_restored && border) border->keep_own_share();
     start_faculties(nullptr);
   });
 }
@@ -75,6 +79,7 @@ proto::Changes Simulation::Parts::tick(std::vector<proto::Command> commands) {
   town.happenings.clear();
   town.notes.clear();
 
+  if (border) border->place_strangers();
   obey_all(commands);
   end(Phase::kCommands);
 
@@ -177,6 +182,7 @@ const nav::CrowdStep& Simulation::Parts::move() {
         avatar.position.x, avatar.position.z,
         town.detail == kNear ? std::min(view_m, proto::kNearDetailM) : view_m);
   }
+  for (const Stranger& one : town.strangers) players.push_back({one.position, one.velocity_m_s});
   if (!all_watched) mark_watched();
   return town.crowd.step(players, all_watched ? nullptr : &watched);
 }
@@ -232,6 +238,14 @@ void Simulation::show_everyone() {
   for (const auto& faculty : parts_->faculties) faculty->show_everyone();
 }
 
+void Simulation::skip(proto::Tick ticks) {
+  parts_->town.tick += ticks;
+  parts_->town.publisher.skip(ticks);
+  for (const auto& faculty : parts_->faculties) faculty->ticks_skipped(ticks);
+}
+
+Border& Simulation::border() { return parts_->border.value(); }
+const Border& Simulation::border() const { return parts_->border.value(); }
 const Turnover& Simulation::turnover() const { return parts_->turnover; }
 const world::World& Simulation::world() const { return *parts_->world; }
 proto::Tick Simulation::current_tick() const { return parts_->town.tick; }

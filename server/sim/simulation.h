@@ -13,6 +13,7 @@
 
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
+#include "server/sim/district/layout.h"
 #include "server/sim/explanation.h"
 #include "server/sim/happening.h"
 #include "server/sim/measure.h"
@@ -26,11 +27,15 @@ class Explanation;
 
 namespace townsfolk::sim {
 
+class Border;
+
 enum class Phase : std::uint8_t { kCommands, kWake, kDecide, kMove, kInterest, kReact, kChanges };
 inline constexpr std::array<std::string_view, 7> kPhaseNames = {
     "commands", "wake", "decide", "move", "interest", "react", "changes"};
 
 inline constexpr int kThreadsMax = 256;
+// Walkers and creatures choose their way in beats of this many ticks, which a skip must not break.
+inline constexpr proto::Tick kSkipStepTicks = 4;
 
 struct Options {
   // 0 takes one for each core. It has no effect on the results.
@@ -38,6 +43,8 @@ struct Options {
   // In a larger town, NPCs that no client is near take fewer steps and do not avoid each other.
   std::int64_t full_detail_npcs_max = 50'000;
   bool record_happenings = false;
+  // If set, it runs only that share of the town, and Simulation::border() joins it to the rest.
+  std::optional<District> district;
   // Called as each phase ends. The simulation has no clock, so whoever wants times takes them here.
   std::function<void(Phase)> phase_ended;
   // Given a line the first time that a tree fails at each of its nodes.
@@ -59,6 +66,9 @@ struct Counters {
   std::uint64_t tree_faults = 0;
   nav::CrowdCounters crowd;
   std::vector<Measure> measures;  // The faculties'.
+
+  // For the districts of one world.
+  Counters& operator+=(const Counters& other);
 };
 
 // What a reload, or a restore into a world that is built differently now, did to the townsfolk.
@@ -100,6 +110,11 @@ class Simulation {
   // For a new reader: the next tick's Changes has an Appearance for everyone out of doors, and
   // opens each event that is open. The state does not change.
   void show_everyone();
+  // Lets time pass, by a multiple of kSkipStepTicks, with nobody moving. Walkers' anchors change.
+  void skip(proto::Tick ticks);
+  // Needs Options::district.
+  Border& border();
+  const Border& border() const;
 
   const world::World& world() const;
   proto::Tick current_tick() const;

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "server/sim/district/border.h"
 #include "server/sim/errands.h"
 #include "server/sim/greetings.h"
 #include "server/sim/population.h"
@@ -61,6 +62,7 @@ struct Simulation::Parts {
   Errands errands{town, agenda, seats, minds, shows, nearby};
   Population population{core, faculties};
   Core core{town, seats, agenda, nearby, shows, minds, greetings, errands, population, threads};
+  std::optional<Border> border;
   std::vector<proto::Outcome> outcomes;
   Turnover turnover;
   // The ground at full detail, and the squares that mark it: the x and z of each, and its reach.

@@ -9,6 +9,8 @@
 #include "proto/commands.h"
 #include "server/nav/crowd/crowd.h"
 #include "server/sim/decisions.h"
+#include "server/sim/district/layout.h"
+#include "server/sim/district/tidings.h"
 #include "server/sim/happening.h"
 #include "server/sim/publisher.h"
 #include "server/sim/roster.h"
@@ -16,6 +18,9 @@
 #include "server/world/world.h"
 
 namespace townsfolk::sim {
+
+// A smaller change of the calendar is a correction, and nobody is moved for it.
+inline constexpr std::int64_t kNudgeMaxMs = std::int64_t{5} * 60 * 1000;
 
 // The state that every module of the tick reads: the time, the bodies, and where they belong.
 struct Town {
@@ -64,6 +69,12 @@ struct Town {
     behaviour::AttributeTransfer transfer;
   };
   std::optional<SavedAttributes> saved_attributes;
+
+  // Where it is one of several that share a world: who is just over the border as the tick begins,
+  // and what the others have yet to be told of.
+  std::optional<District> district;
+  std::vector<Stranger> strangers;
+  std::vector<Ripple> ripples;
 
   bool recording;
   std::vector<Happening> happenings;

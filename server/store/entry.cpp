@@ -14,18 +14,7 @@ constexpr std::int64_t kClockDayMax = 1'000'000;
 constexpr std::uint32_t kPaceSpeedMax = 60;
 constexpr float kAvatarCoordinateMaxM = 2 * nav::kLevelExtentMaxM;
 
-void carry_item(proto::PlaceAvatar& avatar, StateStream& stream) {
-  stream.carry(avatar.avatar, avatar.spectator);
-  for (glm::vec3* vector : {&avatar.position, &avatar.velocity_m_s}) {
-    for (int axis = 0; axis < 3; ++axis) {
-      stream.carry_within((*vector)[axis], -kAvatarCoordinateMaxM, kAvatarCoordinateMaxM,
-                          "an avatar's motion");
-    }
-  }
-  stream.carry_finite(avatar.facing);
-  stream.carry_within(avatar.view_range_m, 0, proto::kViewRangeMaxM, "an avatar's range");
-}
-
+void carry_item(proto::PlaceAvatar& avatar, StateStream& stream) { carry_avatar(avatar, stream); }
 void carry_item(proto::RemoveAvatar& command, StateStream& stream) { stream.carry(command.avatar); }
 
 void carry_item(proto::SetClock& command, StateStream& stream) {
@@ -145,6 +134,18 @@ void carry_state(Rules& rules, StateStream& stream) {
 void carry_state(Pace& pace, StateStream& stream) {
   stream.carry(pace.paused);
   stream.carry_within(pace.speed, 1, kPaceSpeedMax, "a speed");
+}
+
+void carry_avatar(proto::PlaceAvatar& avatar, StateStream& stream) {
+  stream.carry(avatar.avatar, avatar.spectator);
+  for (glm::vec3* vector : {&avatar.position, &avatar.velocity_m_s}) {
+    for (int axis = 0; axis < 3; ++axis) {
+      stream.carry_within((*vector)[axis], -kAvatarCoordinateMaxM, kAvatarCoordinateMaxM,
+                          "an avatar's motion");
+    }
+  }
+  stream.carry_finite(avatar.facing);
+  stream.carry_within(avatar.view_range_m, 0, proto::kViewRangeMaxM, "an avatar's range");
 }
 
 void carry_caller(proto::CallerKey& caller, StateStream& stream) {

@@ -79,6 +79,7 @@ Entry read_entry(StateStream& in);
 
 void carry_state(Rules& rules, StateStream& stream);
 void carry_state(Pace& pace, StateStream& stream);
+void carry_avatar(proto::PlaceAvatar& avatar, StateStream& stream);
 void carry_caller(proto::CallerKey& caller, StateStream& stream);
 void carry_receipt(proto::Receipt& receipt, StateStream& stream);
 

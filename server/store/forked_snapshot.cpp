@@ -38,8 +38,7 @@ void die_first() {
   if (score >= 0) std::ignore = write(score, "1000", 4);
 }
 
-[[noreturn]] void run_child(pid_t parent, const File& pipe, const sim::Simulation& town,
-                            const Papers& papers) {
+[[noreturn]] void run_child(pid_t parent, const File& pipe, const ForkedSnapshot::Taker& take) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(EXIT_FAILURE);
   close_all_but(pipe.descriptor());
@@ -50,7 +49,7 @@ void die_first() {
     pipe.write(bytes);
   };
   try {
-    take_snapshot(town, papers, [&](Piece piece, ByteView bytes) {
+    take([&](Piece piece, ByteView bytes) {
       send({static_cast<std::uint64_t>(piece), bytes.size()}, bytes);
     });
     send({}, {});
@@ -68,8 +67,7 @@ void give_way() {
   std::ignore = nice(10);
 }
 
-ForkedSnapshot::ForkedSnapshot(const sim::Simulation& town, const Papers& papers,
-                               ForkBuffer& buffer) {
+ForkedSnapshot::ForkedSnapshot(const Taker& take, ForkBuffer& buffer) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("open", "a pipe");
   pipe_.emplace(ends[0], "the snapshot");
@@ -83,7 +81,7 @@ ForkedSnapshot::ForkedSnapshot(const sim::Simulation& town, const Papers& papers
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const pid_t parent = getpid();
   child_ = buffer.fork();
-  if (child_ == 0) run_child(parent, writing_end, town, papers);
+  if (child_ == 0) run_child(parent, writing_end, take);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (child_ < 0) throw_errno("fork", "a child to take the snapshot");
 }

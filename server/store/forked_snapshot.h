@@ -14,8 +14,11 @@ namespace townsfolk::store {
 // child touches no file, and dies with the thread that made it.
 class ForkedSnapshot {
  public:
+  // It runs in the child, so it must take no lock.
+  using Taker = std::function<void(const PieceSink&)>;
+
   // Between two ticks. Throws StoreError, as does receive().
-  ForkedSnapshot(const sim::Simulation& town, const Papers& papers, ForkBuffer& buffer);
+  ForkedSnapshot(const Taker& take, ForkBuffer& buffer);
   ForkedSnapshot(const ForkedSnapshot&) = delete;
   ForkedSnapshot& operator=(const ForkedSnapshot&) = delete;
   // Ends the child, if it still runs.

@@ -146,7 +146,8 @@ void Keeper::save_in_background(const sim::Simulation& town) {
   Snapshot snapshot = [&](const PieceSink& sink) { take_snapshot(town, papers_, sink); };
   try {
     if (!options_.in_line) {
-      snapshot = [child = std::make_shared<ForkedSnapshot>(town, papers_, fork_buffer_)](
+      const auto take = [&](const PieceSink& sink) { take_snapshot(town, papers_, sink); };
+      snapshot = [child = std::make_shared<ForkedSnapshot>(take, fork_buffer_)](
                      const PieceSink& sink) { child->receive(sink); };
     }
   } catch (const StoreError& error) {

@@ -56,9 +56,9 @@ Refusal no_such_avatar(proto::AvatarId avatar) {
                       avatar)};
 }
 
-proto::AvatarId Avatars::next_guest_id() {
+proto::AvatarId Avatars::next_guest_id(proto::AvatarId first, std::uint32_t count) {
   do {
-    last_guest_ = std::max(last_guest_ + 1, proto::kAvatarIdChosenMax + 1);
+    last_guest_ = last_guest_ + 1 - first < count ? last_guest_ + 1 : first;
   } while (holders_.contains(last_guest_));
   return last_guest_;
 }

@@ -38,7 +38,7 @@ class Avatars {
 
   explicit Avatars(CommandSink give_command) : give_command_(std::move(give_command)) {}
 
-  proto::AvatarId next_guest_id();
+  proto::AvatarId next_guest_id(proto::AvatarId first, std::uint32_t count);
   std::optional<ClientId> holder_of(proto::AvatarId avatar) const;
   void hold(proto::AvatarId avatar, Holder holder) { holders_[avatar] = holder; }
   // Keeps the footprint for a while, so that connecting again is no quicker than running.

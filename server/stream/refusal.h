@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "proto/changes.h"
+
 namespace townsfolk::stream {
 
 struct Refusal {
@@ -19,6 +21,10 @@ struct Refusal {
   Reason reason = Reason::kBadValue;
   std::string detail;
 };
+
+constexpr Refusal::Reason reason_of(proto::Outcome::Refusal refusal) {
+  return static_cast<Refusal::Reason>(static_cast<int>(refusal) + 1);
+}
 
 // Nothing if the request was carried out.
 using Verdict = std::optional<Refusal>;

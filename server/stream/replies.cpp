@@ -50,9 +50,18 @@ std::string frame_answer(std::uint32_t request_id, const Verdict& verdict) {
 std::string frame_answer(std::uint32_t request_id, const proto::Outcome& outcome) {
   Verdict verdict;
   if (outcome.refusal != proto::Outcome::Refusal::kNone) {
-    verdict = {static_cast<Refusal::Reason>(static_cast<int>(outcome.refusal) + 1), outcome.detail};
+    verdict = {reason_of(outcome.refusal), outcome.detail};
   }
   return frame_done_or_refusal(request_id, verdict, outcome.done.get());
+}
+
+std::string frame_answer(std::uint32_t request_id, v1::Answer answer) {
+  v1::ServerMessage message;
+  answer.set_request_id(request_id);
+  *message.mutable_answer() = std::move(answer);
+  std::string framed;
+  proto::append_framed(message, framed);
+  return framed;
 }
 
 void write_point(glm::vec3 point, v1::Point& message) {

@@ -11,6 +11,7 @@
 #include "server/stream/refusal.h"
 
 namespace townsfolk::v1 {
+class Answer;
 class Place;
 class Point;
 }  // namespace townsfolk::v1
@@ -38,9 +39,10 @@ void append_pong(std::int64_t client_time_us, std::int64_t server_time_us, std::
 void append_places(const proto::WorldInfo& world, proto::PlaceId first, std::uint32_t count,
                    std::string& out);
 void append_close(const proto::Closing& closing, std::string& out);
-// These two give an Answer with its length prefix.
+// These three give an Answer with its length prefix.
 std::string frame_answer(std::uint32_t request_id, const Verdict& verdict);
 std::string frame_answer(std::uint32_t request_id, const proto::Outcome& outcome);
+std::string frame_answer(std::uint32_t request_id, v1::Answer answer);
 
 void write_point(glm::vec3 point, v1::Point& message);
 void write_place(const proto::WorldInfo& world, proto::PlaceId id, v1::Place& message);

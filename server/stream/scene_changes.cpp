@@ -16,13 +16,14 @@ proto::LeaveReason reason_on_the_wire(proto::Disappearance::Reason reason) {
   constexpr std::array kLeaveReasons = {
       proto::LeaveReason::kWentIndoors, proto::LeaveReason::kRemoved,
       proto::LeaveReason::kOldAge,      proto::LeaveReason::kStarved,
-      proto::LeaveReason::kEaten,       proto::LeaveReason::kEmigrated};
+      proto::LeaveReason::kEaten,       proto::LeaveReason::kEmigrated, proto::LeaveReason::kOutOfView};
   return kLeaveReasons.at(static_cast<std::size_t>(reason));
 }
 
 proto::EnterReason reason_on_the_wire(proto::Appearance::Reason reason) {
   static_assert(static_cast<int>(proto::Appearance::Reason::kBorn) + 1 ==
                 static_cast<int>(proto::EnterReason::kBorn));
+  if (reason == proto::Appearance::Reason::kWasElsewhere) return proto::EnterReason::kIntoView;
   return static_cast<proto::EnterReason>(static_cast<int>(reason) + 1);
 }
 

@@ -11,12 +11,17 @@
 
 #include "proto/changes.h"
 #include "proto/grant.h"
+#include "proto/protocol.h"
 #include "proto/receipt.h"
 #include "proto/world_info.h"
 #include "server/stream/asker.h"
 #include "server/stream/counters.h"
 #include "server/stream/link.h"
 #include "server/stream/refusal.h"
+
+namespace townsfolk::v1 {
+class Answer;
+}
 
 namespace townsfolk::stream {
 
@@ -42,6 +47,9 @@ struct Options {
   // If set, it is told of each command that would change the town for good, just before that is
   // passed on, and may refuse it. The receipt has no answer yet.
   std::function<Verdict(const Asker&, const proto::CallerKey&, proto::Receipt)> keep;
+  // Guests' avatars are numbered round and round in this range, which must exceed clients_max.
+  proto::AvatarId first_guest_id = proto::kAvatarIdChosenMax + 1;
+  std::uint32_t guest_id_count = proto::kAvatarIdChosenMax;
 };
 
 // Serves the protocol to many clients, from nothing but the changes. It has no socket and no
@@ -62,6 +70,8 @@ class Stream {
   void close_all();
   // Takes a whole message, which goes with the next frames unless the asker has left.
   void answer(const Asker& asker, std::string_view framed);
+  // The same, and it fills in the request's id.
+  void answer(const Asker& asker, v1::Answer unframed);
   // Sends such answers now.
   void send_answers();
   // Before any client connects: the commands that an earlier run of the server answered.

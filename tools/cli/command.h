@@ -30,9 +30,17 @@ struct Option {
   double least = 0;
   double most = 1e18;
   bool may_be_absent = false;  // For a positional argument.
+  // For a value that may hold a secret.
+  std::string (*shown_as)(std::string_view) = nullptr;
 
   bool is_needed() const { return required || (!name.starts_with('-') && !may_be_absent); }
 };
+
+inline std::vector<Option> join_options(std::initializer_list<std::vector<Option>> lists) {
+  std::vector<Option> all;
+  for (const std::vector<Option>& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
 
 struct Command {
   std::string name;

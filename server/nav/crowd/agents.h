@@ -138,6 +138,7 @@ struct Agents {
   // agents_saved.cpp. Reading the shared state makes everyone absent, until its own is read.
   void carry_shared_state(StateStream& stream);
   void carry_state(AgentIndex agent, StateStream& stream);
+  void carry_traveller(AgentIndex agent, StateStream& stream);
 
   const Mesh& whole;
   const std::uint64_t seed;
@@ -170,6 +171,7 @@ struct Agents {
   void clear();
   void carry_body(Body& body, StateStream& stream) const;
   void carry_walk(Walk& walk, StateStream& stream) const;
+  static bool suit_each_other(const Body& body, const Walk& walk);
 
   template <typename Self, typename Visit>
   static void for_each_set(Self& self, Visit visit);

@@ -69,6 +69,14 @@ void Agents::carry_walk(Walk& walk, StateStream& stream) const {
   }
 }
 
+bool Agents::suit_each_other(const Body& body, const Walk& walk) {
+  const bool has_goal = body.mode >= Mode::kAwaiting;
+  const bool has_pace = has_goal && body.mode != Mode::kShuffling;
+  return (!has_goal || walk.goal.polygon != kNoPolygon) &&
+         (!has_pace || walk.pace_m_s >= kSpeedMinMS) &&
+         (body.mode != Mode::kCrossing || walk.link_leads_to(walk.next));
+}
+
 void Agents::carry_state(AgentIndex agent, StateStream& stream) {
   Body& body = bodies[agent];
   Walk& walk = walks[agent];
@@ -86,14 +94,44 @@ void Agents::carry_state(AgentIndex agent, StateStream& stream) {
   set_mode(agent, body.mode);
   watched.assign(agent, is_watched);
   due[body.due_at % kLongStepTicks].assign(agent, is_due);
-  const bool has_goal = body.mode >= Mode::kAwaiting;
-  const bool has_pace = body.mode == Mode::kAwaiting || walking.contains(agent);
   stream.require(watch_map.has(cell) && (!is_watched || present.contains(agent)) &&
-                     (!is_due || walking.contains(agent)) &&
-                     (!has_goal || walk.goal.polygon != kNoPolygon) &&
-                     (!has_pace || walk.pace_m_s >= kSpeedMinMS) &&
-                     (body.mode != Mode::kCrossing || walk.link_leads_to(walk.next)),
+                     (!is_due || walking.contains(agent)) && suit_each_other(body, walk),
                  "a walk");
+}
+
+// Counts of steps, queues and the watch are each crowd's own, so they are worked out afresh.
+void Agents::carry_traveller(AgentIndex agent, StateStream& stream) {
+  Body body = bodies[agent];
+  Walk& walk = walks[agent];
+  carry_body(body, stream);
+  carry_walk(walk, stream);
+  stream.carry(deflections[agent]);
+  const bool is_diverted = stream.pass(diverted.contains(agent));
+  auto behind_steps = static_cast<std::uint8_t>(watched.contains(agent) ? 0 : now - body.moved_at);
+  stream.carry(behind_steps);
+  if (!stream.reading()) return;
+  stream.require(suit_each_other(body, walk), "a walk");
+  // The two crowds may not yet have the same blocks.
+  if (blocks_) {
+    body.ground = from_whole(to_whole(body.ground));
+    body.coast_ticks = 0;
+  }
+  bodies[agent] = body;
+  set_mode(agent, body.mode);
+  if (body.mode == Mode::kAbsent) return;
+  cells[agent] = watch_map.cell_at(body.ground.position);
+  changed.insert(agent);
+  diverted.assign(agent, is_diverted);
+  if (body.mode == Mode::kAwaiting) asking.insert(agent);
+  if (blocks_) doubting.insert(agent);
+  watched.assign(agent, body.mode == Mode::kShuffling || watch_map.watches(cells[agent]));
+  if (!walking.contains(agent) || (watched.contains(agent) && behind_steps == 0)) return;
+  // Its next step is a long one, which makes up what it is behind and looks at the watch again.
+  const int made_up_steps = std::min<int>(behind_steps, kLongStepTicks - 1);
+  watched.erase(agent);
+  bodies[agent].moved_at = static_cast<std::uint8_t>(now - made_up_steps);
+  bodies[agent].coast_ticks = 0;
+  schedule(agent, made_up_steps + 1);
 }
 
 }  // namespace townsfolk::nav

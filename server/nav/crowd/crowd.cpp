@@ -282,6 +282,10 @@ void Crowd::carry_state(AgentIndex agent, StateStream& stream) {
   parts_->agents.carry_state(agent, stream);
 }
 
+void Crowd::carry_traveller(AgentIndex agent, StateStream& stream) {
+  parts_->agents.carry_traveller(agent, stream);
+}
+
 void Crowd::carry_shared_state(StateStream& stream) {
   Agents& agents = parts_->agents;
   agents.carry_shared_state(stream);

@@ -81,6 +81,8 @@ class Crowd {
   // read first, into a crowd of the same size. An agent whose own state is not read is then absent.
   void carry_shared_state(StateStream& stream);
   void carry_state(AgentIndex agent, StateStream& stream);
+  // Between two running crowds on the same level. It is read into an absent agent, and walks on.
+  void carry_traveller(AgentIndex agent, StateStream& stream);
 
  private:
   struct Parts;

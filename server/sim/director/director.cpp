@@ -96,7 +96,7 @@ class Director final : public Faculty {
     const Town& town = core_.town;
     add("held_npcs", "NPCs that the game holds.", Measure::Kind::kGauge, holds_.count());
     add("spawned_npcs", "Living NPCs that the game has spawned.", Measure::Kind::kGauge,
-        spawned_count());
+        town.roster.spawned_count());
     add("blocks", "Blocks on the ground.", Measure::Kind::kGauge, blocks_.count());
     add("routes_round_blocks_total", "Routes that had to go round a block.",
         Measure::Kind::kCounter, town.crowd.counters().routes_round_blocks);
@@ -104,6 +104,15 @@ class Director final : public Faculty {
 
   void carry_shared_state(StateStream& stream) override {
     stream.carry(holds_, blocks_, schedules_, stages_, encounters_);
+  }
+
+  void carry_traveller(NpcId npc, StateStream& stream) override {
+    holds_.carry_traveller(npc, stream);
+    schedules_.carry_traveller(npc, stream);
+  }
+
+  bool is_tied(NpcId npc) const override {
+    return core_.errands.borrower_of(npc) == Borrower::kPlayer;
   }
 
  private:
@@ -118,15 +127,6 @@ class Director final : public Faculty {
     auto page = std::make_shared<v1::Done>();
     const absl::Status status = finder_.find(order, *page);
     return outcome_of(status, std::move(page));
-  }
-
-  std::uint32_t spawned_count() const {
-    const Town& town = core_.town;
-    std::uint32_t count = 0;
-    for (NpcId npc = town.world.npc_count(); npc < town.roster.slot_count(); ++npc) {
-      count += town.roster.is_living(npc) ? 1 : 0;
-    }
-    return count;
   }
 
   const Core& core_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "server/sim/director/page_limits.h"
 #include "server/sim/errands.h"
 #include "townsfolk/v1/order.pb.h"
 #include "townsfolk/v1/request.pb.h"
@@ -12,8 +13,6 @@ namespace townsfolk::sim {
 namespace {
 
 constexpr std::size_t kSoughtIdsMax = 1024;
-constexpr std::uint32_t kPageNpcsMax = 256;
-constexpr std::size_t kPageBytesMax = 48'000;
 // So that one order cannot hold up the tick of a town of millions.
 constexpr std::uint32_t kLookedAtPerPageMax = 250'000;
 
@@ -84,7 +83,7 @@ absl::Status Finder::find(const v1::FindNpcs& order, v1::Done& page) const {
   if (auto status = read_conditions(order, wanted); !status.ok()) return status;
   const Roster& roster = core_.town.roster;
   const std::uint32_t limit =
-      order.limit() == 0 ? kPageNpcsMax : std::min(order.limit(), kPageNpcsMax);
+      npcs_per_page(order.limit());
   std::size_t bytes = 0;
   // Takes those who meet the conditions, in order of id. False once the page is full.
   const auto add = [&](NpcId npc) {

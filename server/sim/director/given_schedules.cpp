@@ -107,11 +107,20 @@ absl::Status GivenSchedules::obey(const v1::SetSchedule& order) {
 void GivenSchedules::carry_state(StateStream& stream) {
   stream.carry(orders_);
   if (!stream.reading()) return;
+  for (const auto& [npc, bytes] : orders_) check_order(npc, stream);
+}
+
+void GivenSchedules::carry_traveller(NpcId npc, StateStream& stream) {
+  if (!stream.pass(orders_.contains(npc))) return;
+  stream.carry(orders_[npc]);
+  if (stream.reading()) check_order(npc, stream);
+}
+
+void GivenSchedules::check_order(NpcId npc, const StateStream& stream) const {
   v1::SetSchedule order;
-  for (const auto& [npc, bytes] : orders_) {
-    stream.require(order.ParseFromString(bytes) && core_.town.roster.slot_of(order.npc_id()) == npc,
-                   "a schedule that the game gave");
-  }
+  stream.require(
+      order.ParseFromString(orders_.at(npc)) && core_.town.roster.slot_of(order.npc_id()) == npc,
+      "a schedule that the game gave");
 }
 
 }  // namespace townsfolk::sim

@@ -26,12 +26,15 @@ class GivenSchedules {
   void forget(NpcId npc) { orders_.erase(npc); }
 
   void carry_state(StateStream& stream);
+  void carry_traveller(NpcId npc, StateStream& stream);
 
  private:
   using Schedule = std::shared_ptr<const world::Schedule>;
 
   absl::StatusOr<Schedule> named_schedule(const std::string& name) const;
   absl::StatusOr<Schedule> schedule_of_rows(const v1::SetSchedule& order) const;
+
+  void check_order(NpcId npc, const StateStream& stream) const;
 
   const Core& core_;
   PlaceNames& names_;

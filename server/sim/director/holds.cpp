@@ -178,17 +178,27 @@ void Holds::Hold::carry_state(StateStream& stream) {
                  "what a held NPC faces");
 }
 
+void Holds::carry_rest_of(Hold& hold, StateStream& stream) const {
+  const Town& town = core_.town;
+  stream.require(hold.ends <= town.tick + hold.lease_ticks, "the end of a hold");
+  carry_animation(town.world, hold.animation, stream);
+  if (!stream.pass(hold.goal.has_value())) return;
+  carry_goal(town.mesh, hold.goal ? *hold.goal : hold.goal.emplace(), stream);
+  stream.require(hold.goal->pace > 0 && hold.goal->pace <= kHeldPaceMax, "a held NPC's pace");
+}
+
 void Holds::carry_state(StateStream& stream) {
   stream.carry(holds_);
-  const Town& town = core_.town;
   for (auto& [npc, hold] : holds_) {
-    stream.require(town.roster.is_living(npc), "a held NPC");
-    stream.require(hold.ends <= town.tick + hold.lease_ticks, "the end of a hold");
-    carry_animation(town.world, hold.animation, stream);
-    if (!stream.pass(hold.goal.has_value())) continue;
-    carry_goal(town.mesh, hold.goal ? *hold.goal : hold.goal.emplace(), stream);
-    stream.require(hold.goal->pace > 0 && hold.goal->pace <= kHeldPaceMax, "a held NPC's pace");
+    stream.require(core_.town.roster.is_living(npc), "a held NPC");
+    carry_rest_of(hold, stream);
   }
+}
+
+void Holds::carry_traveller(NpcId npc, StateStream& stream) {
+  if (!stream.pass(holds_.contains(npc))) return;
+  stream.carry(holds_[npc]);
+  carry_rest_of(holds_[npc], stream);
 }
 
 }  // namespace townsfolk::sim

@@ -35,6 +35,7 @@ class Holds {
   std::size_t count() const { return holds_.size(); }
   bool is_stranded(world::NpcId npc) const;
   void carry_state(StateStream& stream);
+  void carry_traveller(world::NpcId npc, StateStream& stream);
 
  private:
   struct Hold {
@@ -52,6 +53,7 @@ class Holds {
   };
 
   absl::StatusOr<world::NpcId> held_npc(proto::NpcId id) const;
+  void carry_rest_of(Hold& hold, StateStream& stream) const;
   Hold& renew(world::NpcId npc);
   void take(world::NpcId npc, Hold& hold);
   void settle(world::NpcId npc, Hold& hold);

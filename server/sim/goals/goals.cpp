@@ -199,6 +199,20 @@ void Goals::carry_state(NpcId npc, StateStream& state) {
   if (state.reading()) alarms_.set(npc, due);
 }
 
+void Goals::carry_traveller(NpcId npc, StateStream& state) {
+  carry_state(npc, state);
+  const auto found = aspirants_.find(npc);
+  if (!state.reading() || found == aspirants_.end()) return;
+  Aspirant& aspirant = found->second;
+  // It may have left its district just before word came that the clock was set.
+  if (const std::int64_t today = goals_.day_at(town_.now()); std::abs(aspirant.day - today) > 1) {
+    aspirant.day = today;
+    ask_for_plan(npc, aspirant, PlanCause::kClockSet);
+  } else if (aspirant.await == Aspirant::Await::kPlan) {
+    queue_.push_back(npc);
+  }
+}
+
 void Goals::carry_shared_state(StateStream& state) { state.carry(tick_zero_.ms, queue_); }
 
 }  // namespace townsfolk::sim

@@ -36,6 +36,7 @@ class Goals final : public Faculty {
   void describe(world::NpcId npc, NpcRecord& record) const override;
   void carry_state(world::NpcId npc, StateStream& state) override;
   void carry_shared_state(StateStream& state) override;
+  void carry_traveller(world::NpcId npc, StateStream& state) override;
 
  private:
   struct Worker {

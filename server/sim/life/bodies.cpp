@@ -69,6 +69,14 @@ std::uint32_t Bodies::size_grids() {
   return buckets;
 }
 
+void Bodies::skip(proto::Tick ticks) {
+  snapshot_.tick += ticks;
+  for (Body& body : bodies_) {
+    body.tick += static_cast<std::uint32_t>(ticks);
+    body.anchor.tick += static_cast<std::uint32_t>(ticks);
+  }
+}
+
 void Bodies::sort(proto::Tick now) {
   // Those who have gone take one more bucket, at the end.
   const std::uint32_t gone = size_grids();

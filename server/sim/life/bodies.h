@@ -90,6 +90,8 @@ class Bodies {
   std::span<Body> all() { return bodies_; }
   std::span<const Body> all() const { return bodies_; }
 
+  // Nobody has moved for so many ticks.
+  void skip(proto::Tick ticks);
   void sort(proto::Tick now);
   const Snapshot& snapshot() const { return snapshot_; }
   // The indices of those whose beat begins with this tick.

@@ -40,6 +40,7 @@ class Life final : public Faculty {
   }
 
   void calendar_jumped() override { fed_until_ = town_.now(); }
+  void ticks_skipped(proto::Tick ticks) override { life_.bodies.skip(ticks); }
 
   std::optional<proto::Outcome> obey(const proto::Order& order) override {
     return obey_order(life_, *order.message);

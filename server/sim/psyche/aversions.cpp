@@ -96,11 +96,20 @@ void Aversions::advance() {
 
 void Aversions::carry_shared_state(StateStream& state) {
   state.carry(wary_);
-  for (const auto& [npc, wary] : wary_) {
-    state.require(pool_.holds(npc) && (wary.avoided == world::kNoPlace ||
-                                       wary.avoided < core_.town.world.places.size()),
-                  "a place that is avoided");
-  }
+  for (const auto& [npc, wary] : wary_) check_what_was_read(npc, state);
+}
+
+void Aversions::carry_traveller(NpcId npc, StateStream& state) {
+  if (!state.pass(wary_.contains(npc))) return;
+  state.carry(wary_[npc]);
+  check_what_was_read(npc, state);
+}
+
+void Aversions::check_what_was_read(NpcId npc, const StateStream& state) const {
+  const PlaceId avoided = wary_.at(npc).avoided;
+  state.require(
+      pool_.holds(npc) && (avoided == world::kNoPlace || avoided < core_.town.world.places.size()),
+      "a place that is avoided");
 }
 
 }  // namespace townsfolk::sim

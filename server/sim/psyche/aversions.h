@@ -27,6 +27,7 @@ class Aversions {
   void forget(NpcId npc) { wary_.erase(npc); }
 
   void carry_shared_state(StateStream& state);
+  void carry_traveller(NpcId npc, StateStream& state);
 
  private:
   struct Wary {
@@ -41,6 +42,7 @@ class Aversions {
 
   // Says whether it still has anything to avoid.
   bool check_row(const Mind& mind, Wary& wary);
+  void check_what_was_read(NpcId npc, const StateStream& state) const;
   void check_wait(const Mind& mind, Wary& wary);
   void turn_aside(const Mind& mind, Wary& wary, PlaceId place, const memory::Cell& reason);
 

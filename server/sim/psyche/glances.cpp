@@ -117,7 +117,10 @@ void Glances::glance(Mind& mind, std::vector<Impulse>& impulses) {
   if (!character.has(world::kSenses)) return;
   const std::optional<NpcId> other = nearest_seen(mind);
   if (!other || parts_.lookout.is_asleep(mind)) return;
-  parts_.memories.perceive(mind, {kAboutNpc, town_.roster.id_of(*other)}, true);
+  // One who has just crossed a border may still be listed on the far side too.
+  const proto::NpcId id = parts_.lookout.id_of(*other);
+  if (id != mind.id) parts_.memories.perceive(mind, {kAboutNpc, id}, true);
+  if (parts_.lookout.is_stranger(*other)) return;
   if (parts_.conversations.wants_to_talk(mind)) impulses.push_back({kTalk, index, *other});
 }
 

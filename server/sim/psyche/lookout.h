@@ -35,6 +35,9 @@ class Lookout {
   // may ask.
   void find_candidates(glm::vec3 centre, float range_m, Candidates& found) const;
   const Bystanders& bystanders() const { return bystanders_; }
+  // A bystander is a slot, or else one of another district, which has none.
+  bool is_stranger(std::uint32_t bystander) const { return bystander >= core_.town.roster.slot_count(); }
+  proto::NpcId id_of(std::uint32_t bystander) const;
   // Whether that mind is listed, and still out of doors.
   bool is_out(std::uint32_t index) const {
     return listings_[index].listed && !core_.town.publisher.indoors(listings_[index].npc);
@@ -66,6 +69,7 @@ class Lookout {
   aoi::Interest lists_;
   Bystanders bystanders_{bounds_};
   std::vector<Bystanders::Spot> spots_;
+  std::vector<proto::NpcId> stranger_ids_;
   // By the mind's index.
   std::vector<Listing> listings_;
   float sight_m_ = 0;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <tuple>
 
 #include "server/sim/psyche/mind_wire.h"
@@ -27,9 +28,10 @@ absl::Status find_parties(const Town& town, const v1::EmitStimulus& order, Stimu
         std::tuple(order.has_to_npc_id(), order.to_npc_id(), &stimulus.target)}) {
     if (!given) continue;
     const absl::StatusOr<NpcId> npc = living_npc(town, id);
-    if (!npc.ok()) return npc.status();
+    const auto stranger = std::ranges::find(town.strangers, id, &Stranger::id);
+    if (!npc.ok() && stranger == town.strangers.end()) return npc.status();
     *party = {kAboutNpc, id};
-    stimulus.position = town.position(*npc).position;
+    stimulus.position = npc.ok() ? town.position(*npc).position : stranger->position;
   }
   return absl::OkStatus();
 }

@@ -158,6 +158,21 @@ class Psyche final : public Faculty {
     words_.carry_shared_state(state);
   }
 
+  void carry_traveller(NpcId npc, StateStream& state) override {
+    Mind* mind = state.reading() ? parts_.pool.add(npc) : parts_.pool.find(npc);
+    if (mind == nullptr) return;
+    if (state.reading()) parts_.lookout.add(*mind);
+    parts_.pool.carry_state(*mind, state);
+    parts_.aversions.carry_traveller(npc, state);
+    parts_.pursuits.carry_traveller(npc, state);
+  }
+
+  bool is_tied(NpcId npc) const override {
+    return parts_.conversations.partner_of(npc).has_value();
+  }
+
+  void hear(const Ripple& ripple) override { parts_.stimuli.hear(ripple); }
+
  private:
   void bring_up(Mind& mind) {
     for (const world::LessonId lesson : parts_.pool.character(mind).knows)

@@ -187,7 +187,17 @@ void Pursuits::advance() {
 
 void Pursuits::carry_shared_state(StateStream& state) {
   state.carry(running_);
-  for (const auto& [npc, pursuit] : running_) {
+  for (const auto& [npc, pursuit] : running_) check_what_was_read(npc, state);
+}
+
+void Pursuits::carry_traveller(NpcId npc, StateStream& state) {
+  if (!state.pass(running_.contains(npc))) return;
+  state.carry(running_[npc]);
+  check_what_was_read(npc, state);
+}
+
+void Pursuits::check_what_was_read(NpcId npc, const StateStream& state) const {
+  const Pursuit& pursuit = running_.at(npc);
     const bool has_somewhere = pursuit.place == world::kNoPlace
                                    ? pursuit.end_tick != 0
                                    : pursuit.place < core_.town.world.places.size();
@@ -195,7 +205,6 @@ void Pursuits::carry_shared_state(StateStream& state) {
                       pursuit.errand < pool_.rules.errands.size() && has_somewhere &&
                       pursuit.end_tick >= 0 && pursuit.intensity >= 0,
                   "an errand");
-  }
 }
 
 }  // namespace townsfolk::sim

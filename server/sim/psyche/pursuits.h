@@ -44,6 +44,7 @@ class Pursuits {
 
   std::uint64_t begun_count() const { return begun_; }
   void carry_shared_state(StateStream& state);
+  void carry_traveller(NpcId npc, StateStream& state);
 
  private:
   struct Pursuit {
@@ -64,6 +65,7 @@ class Pursuits {
     }
   };
 
+  void check_what_was_read(NpcId npc, const StateStream& state) const;
   bool may_begin(const Mind& mind, const Pursuit& pursuit) const;
   bool begin(Mind& mind, Pursuit pursuit, std::string_view why);
   std::optional<PlaceId> choose_place(const Mind& mind, world::DestinationId go) const;

@@ -41,6 +41,25 @@ Stimuli::Stimuli(const Core& core, MindPool& pool, const Lookout& lookout, const
 }
 
 bool Stimuli::emit(const Stimulus& stimulus) {
+  if (!begin(stimulus)) return false;
+  if (!core_.town.district) return true;
+  const world::StimulusRule& rule = pool_.rules.stimuli[stimulus.kind];
+  core_.town.ripples.push_back({Ripple::Kind::kStimulus, stimulus.kind, stimulus.position,
+                                lookout_.reach_m(rule.visible, rule.loudness), stimulus.share,
+                                stimulus.actor, stimulus.target});
+  return true;
+}
+
+void Stimuli::hear(const Ripple& ripple) {
+  if (ripple.kind != Ripple::Kind::kStimulus || ripple.what >= pool_.rules.stimuli.size() ||
+      !is_somebody_or_nobody(ripple.actor) || !is_somebody_or_nobody(ripple.target)) {
+    return;
+  }
+  begin({static_cast<world::StimulusId>(ripple.what), ripple.position, ripple.actor, ripple.target,
+         static_cast<float>(std::clamp(ripple.amount, 0.0, 1.0))});
+}
+
+bool Stimuli::begin(const Stimulus& stimulus) {
   // A panic must leave room for what the game has to say.
   if (live_.size() >=
       (stimulus.kind == world::kPanicStimulus ? kPulsesPerTickMax : kLiveStimuliMax)) {
@@ -74,7 +93,7 @@ void Stimuli::bring_occasions() {
     const world::Occasion& occasion = pool_.rules.occasions[index];
     if (occasion.times.start_of(next_turns_[index], 0) <= now) {
       for (const PlaceId place : world.destinations[occasion.place].places)
-        emit({occasion.stimulus, world.places[place].ground.position});
+        begin({occasion.stimulus, world.places[place].ground.position});
       next_turns_[index] = occasion.times.turn_at(now, 0) + 1;
     }
     next_occasion_ = std::min(next_occasion_, occasion.times.start_of(next_turns_[index], 0));

@@ -32,6 +32,8 @@ class Stimuli {
 
   // It is perceived at the next advance(). False, and counted, if too many are going on.
   bool emit(const Stimulus& stimulus);
+  // One that another district emitted.
+  void hear(const Ripple& ripple);
   // From now on, those that the calendar brings are counted from its present moment.
   void follow_calendar();
   void advance();
@@ -66,6 +68,8 @@ class Stimuli {
     Sensation sensation;
   };
 
+  // As emit(), but no other district is told.
+  bool begin(const Stimulus& stimulus);
   void bring_occasions();
   void find_perceivers(std::uint32_t index, Lookout::Candidates& candidates,
                        std::vector<Percept>& percepts) const;

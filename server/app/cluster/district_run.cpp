@@ -1,0 +1,206 @@
+#include "server/app/cluster/district_run.h"
+
+#include <algorithm>
+
+#include "server/cluster/checkpoint.h"
+#include "server/cluster/neighbours.h"
+#include "server/net/system.h"
+
+namespace townsfolk::app {
+namespace {
+
+using cluster::DistrictId;
+
+constexpr proto::Tick kFringeEveryTicks = 2;
+// Players further off than this are out of sight of all but strays.
+constexpr float kPlayerReachM = 2 * cluster::kMapCellM;
+// One who is handed on is nowhere until the log has it, so nobody is while the log is slow.
+constexpr std::int64_t kLogSlowUs = 500'000;
+constexpr std::int64_t kCalendarsAgreeMs = 1'000;
+// A district that is further ahead than this does not wait for the others: they skip to it.
+constexpr proto::Tick kAheadTicksMax = 100;
+constexpr float kPhaseSmoothing = 1.0F / proto::kTicksPerSecond;
+
+}  // namespace
+
+DistrictRun::DistrictRun(cluster::Member& member, cluster::Courier& courier, Terms terms,
+                         const TownMaker& make, const sim::Options& options)
+    : member_(member),
+      courier_(courier),
+      terms_(terms),
+      district_(options.district.value()),
+      town_(make, options, net::now_us),
+      keeps_creatures_(terms.district == sim::kFirstDistrict && town_.simulation().world().life),
+      feed_(member.atlas, terms.district, terms.epoch),
+      detail_shedder_(options.full_detail_npcs_max < world::kNpcsMax),
+      pulse_{.district = terms.district, .epoch = terms.epoch, .guarded = terms.guarded} {
+  subscribe();
+}
+
+void DistrictRun::subscribe() {
+  const cluster::Subjects& subjects = member_.subjects;
+  const auto listen = [this](const std::string& subject, Kind kind) {
+    subscriptions_.push_back(member_.nats->subscribe(subject, inbox_.handler(kind)));
+  };
+  listen(subjects.of("watch"), Kind::kWatch);
+  listen(subjects.of("ask", district_.id), Kind::kAsks);
+  listen(subjects.of("full"), Kind::kFullPlaces);
+  for (DistrictId other = 0; other < district_.layout.count(); ++other) {
+    const bool touches = district_.layout.touch(other, district_.id);
+    if (touches || keeps_creatures_) listen(subjects.of("players", other, "*"), Kind::kPlayers);
+    if (touches && other != district_.id) listen(subjects.of("fringe", other), Kind::kFringe);
+  }
+}
+
+bool DistrictRun::minds(const proto::PlaceAvatar& player) const {
+  return keeps_creatures_ || district_.outside_m(player.position) <= kPlayerReachM;
+}
+
+void DistrictRun::read(Kind kind, const std::string& bytes) {
+  const auto is_another = [&](DistrictId other) { return other < district_.layout.count() && other != district_.id; };
+  if (kind == Kind::kWatch) {
+    auto watch = cluster::try_decode<cluster::Watch>(bytes);
+    if (watch) audience_.hear(*std::move(watch), tick_);
+  } else if (kind == Kind::kPlayers) {
+    const auto news = cluster::try_decode<cluster::PlayerNews>(bytes);
+    if (news) players_.hear(*news, tick_, [this](const auto& one) { return minds(one); }, commands_);
+  } else if (kind == Kind::kAsks) {
+    const auto asks = cluster::try_decode<cluster::Asks>(bytes);
+    if (asks && sure_ && asks->epoch == terms_.epoch && member_.clock_us() < asks->until_us) {
+      desk_.take(*asks, standing_, tick_, commands_);
+    }
+  } else if (kind == Kind::kFringe) {
+    auto news = cluster::try_decode<cluster::FringeNews>(bytes);
+    if (news && is_another(news->district)) border_.hear(news->district, std::move(news->fringe));
+  } else if (const auto news = cluster::try_decode<cluster::FullPlaces>(bytes)) {
+    if (is_another(news->district)) border_.hear_of_full_places(news->district, news->places);
+  }
+}
+
+// Gives the tick that the town should be at as this one of the stream ends.
+proto::Tick DistrictRun::follow_tempo() {
+  cluster::Tempo& tempo = standing_.tempo;
+  const sim::Simulation& town = town_.simulation();
+  const std::int64_t day_ticks = town.world().clock.ticks_per_day;
+  const proto::Tick ahead = town.current_tick() - tempo.town_tick_at(tick_);
+  if (ahead > (tempo.paused ? 0 : kAheadTicksMax)) {
+    tempo.moment = tempo.moment_at(tempo.town_tick + ahead, day_ticks);
+    tempo.town_tick += ahead;
+    member_.roll.hear(tempo);
+  }
+  town_.set_pace({tempo.paused, tempo.speed});
+  const proto::Tick target = tempo.town_tick_at(tick_);
+  town_.skip_towards(target);
+  if (std::abs(tempo.moment_at(town.current_tick(), day_ticks).ms - town.now().ms) > kCalendarsAgreeMs) {
+    town_.set_clock(cluster::game_time_of(tempo.moment_at(town.current_tick() + 1, day_ticks)));
+  }
+  return target;
+}
+
+// By a request, or because this district cannot keep up.
+void DistrictRun::set_tempo_if_changed() {
+  const Pace pace = town_.pace();
+  const bool changed = desk_.take_tempo_change() || (sure_ && pace.speed != standing_.tempo.speed);
+  if (changed) {
+    const sim::Simulation& town = town_.simulation();
+    standing_.tempo = {std::max(tick_, standing_.tempo.set_at + 1), town.current_tick(), town.now(), pace.paused, pace.speed};
+    member_.roll.hear(standing_.tempo);
+  }
+  courier_.note_progress(standing_.tempo, border_.next_id());
+  if (changed) courier_.renew();
+}
+
+DistrictRun::Round DistrictRun::run_round(proto::Tick tick, bool lease_is_sure) {
+  const std::int64_t started_us = net::now_us();
+  tick_ = tick;
+  sure_ = lease_is_sure;
+  standing_ = member_.standing();
+  Round round;
+  const proto::Tick target = follow_tempo();
+  border_.admit_the_waiting();
+  for (cluster::Parcel& parcel : courier_.take_arrivals()) {
+    round.arrived += parcel.travellers.size();
+    cluster::open_parcel(std::move(parcel), border_, commands_);
+  }
+  for (const auto& [kind, bytes] : inbox_.take_all()) read(kind, bytes);
+  players_.forget_the_unheard(tick, commands_);
+  audience_.advance(tick, commands_);
+  detail_shedder_.add_command(town_.simulation().detail(), commands_);
+
+  round.reports = town_.advance_to(tick, target, std::exchange(commands_, {}), audience_.wants_truth());
+  cluster::Parcels parcels(district_.id, town_.simulation().current_tick());
+  for (const TickReport& report : round.reports) {
+    feed_.apply(report.changes);
+    desk_.note_outcomes(report.changes.outcomes, parcels);
+  }
+  // Travellers go first, so that they are there for the other district's next tick.
+  round.left = send_off(parcels);
+  for (cluster::Parcel& parcel : parcels.take()) courier_.send(std::move(parcel));
+  set_tempo_if_changed();
+  publish(round.reports.back());
+  send_pulse(round.reports);
+  desk_.send_replies(courier_, tick);
+  tell_neighbours();
+
+  for (TickReport& report : round.reports) report.changes = {};
+  round.reports.back().truth.reset();
+  round.strain = detail_shedder_.note_tick(net::now_us() - started_us, town_.simulation().detail());
+  return round;
+}
+
+void DistrictRun::say(const std::string& subject, std::string_view bytes) {
+  if (sure_) member_.nats->publish(subject, bytes);
+}
+
+void DistrictRun::publish(const TickReport& last) {
+  const cluster::Subjects& subjects = member_.subjects;
+  feed_.publish(tick_, [&](const cluster::CellNews& news) {
+    say(subjects.of("cell", news.cell), cluster::encode(news));
+  });
+  if (!last.truth) return;
+  audience_.share_truth(*last.truth, tick_, [&](std::uint64_t gateway, const cluster::TruthNews& news) {
+    say(subjects.of("truth", gateway), cluster::encode(news));
+  });
+}
+
+std::uint32_t DistrictRun::send_off(cluster::Parcels& parcels) {
+  const cluster::Courier::Report log = courier_.report();
+  const bool is_safe = sure_ && member_.nats->is_connected() && (log.waiting == 0 || log.lag_us < kLogSlowUs);
+  auto leaving = border_.send_off(is_safe ? standing_.live : sim::DistrictSet());
+  for (auto& [to, traveller] : leaving) {
+    desk_.note_departure(traveller.id, tick_);
+    parcels.add(to, std::move(traveller));
+  }
+  return leaving.size();
+}
+
+void DistrictRun::tell_neighbours() {
+  if (tick_ - fringe_told_at_ < kFringeEveryTicks) return;
+  fringe_told_at_ = tick_;
+  const cluster::FringeNews news{district_.id, border_.take_fringe()};
+  if (district_.layout.count() == 1) return;
+  say(member_.subjects.of("fringe", district_.id), cluster::encode(news));
+  if (tick_ - places_told_at_ < proto::kTicksPerSecond) return;
+  places_told_at_ = tick_;
+  say(member_.subjects.of("full"), cluster::encode(cluster::FullPlaces{district_.id, border_.full_places()}));
+}
+
+void DistrictRun::send_pulse(std::span<const TickReport> reports) {
+  for (const TickReport& report : reports) {
+    for (std::size_t phase = 0; phase < report.phase_us.size(); ++phase) {
+      float& mean_ms = pulse_.phase_ms[phase];
+      mean_ms += (static_cast<float>(report.phase_us[phase]) / 1000 - mean_ms) * kPhaseSmoothing;
+    }
+    if (report.idle) continue;
+    pulse_.indoors = report.counters.indoors;
+    pulse_.walking = report.counters.crowd.walking;
+  }
+  pulse_.tick = tick_;
+  pulse_.clock_us = member_.clock_us();
+  pulse_.tempo = standing_.tempo;
+  pulse_.npcs = border_.npc_count();
+  pulse_.spawned = border_.spawned_count();
+  say(member_.subjects.of("pulse"), cluster::encode(pulse_));
+}
+
+}  // namespace townsfolk::app

@@ -1,0 +1,164 @@
+#include "server/app/cluster/holder_desk.h"
+
+#include <absl/container/btree_set.h>
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "server/app/answers.h"
+#include "server/app/desk.h"
+#include "server/cluster/merging.h"
+#include "server/cluster/routing.h"
+
+namespace townsfolk::app {
+namespace {
+
+// For so long after it has left, nobody else may have an NPC yet.
+constexpr proto::Tick kOnItsWayTicks = proto::Tick{2} * proto::kTicksPerSecond;
+
+v1::Answer answer_of(const proto::Outcome& outcome) {
+  if (outcome.refusal != proto::Outcome::Refusal::kNone) {
+    return cluster::refusal_of(static_cast<v1::RefusalReason>(stream::reason_of(outcome.refusal)),
+                               wire_text(outcome.detail));
+  }
+  v1::Answer answer;
+  *answer.mutable_done() = outcome.done ? *outcome.done : v1::Done();
+  return answer;
+}
+
+void publish_replies(cluster::Member& member, cluster::DistrictId district,
+                     const std::map<std::uint64_t, std::vector<cluster::Reply>>& by_gateway) {
+  for (const auto& [gateway, replies] : by_gateway) {
+    const std::string subject = member.subjects.of("reply", gateway);
+    cluster::Replies message{district};
+    cluster::send_in_runs(replies, &cluster::Reply::answer, message.replies,
+                          [&] { member.nats->publish(subject, cluster::encode(message)); });
+  }
+}
+
+}  // namespace
+
+HolderDesk::Presence HolderDesk::presence_of(proto::NpcId id) const {
+  const sim::Border& border = town_.simulation().border();
+  if (border.has(id)) return Presence::kHere;
+  return departed_.contains(id) || border.waiting().contains(id) ? Presence::kOnItsWay : Presence::kNotHere;
+}
+
+void HolderDesk::take(const cluster::Asks& asks, const cluster::Standing& standing, proto::Tick now,
+                      std::vector<proto::Command>& commands) {
+  v1::Request request;
+  for (const cluster::Ask& ask : asks.asks) {
+    cluster::Reply reply{ask.ticket, ask.npc == proto::kNoNpc ? Presence::kHere : presence_of(ask.npc)};
+    if (reply.presence != Presence::kHere || ask.request.empty() || !request.ParseFromString(ask.request)) {
+      replies_[asks.gateway].push_back(reply);
+    } else if (request.has_order()) {
+      take_order(asks.gateway, reply, request.order(), standing, commands);
+    } else {
+      const v1::Answer answer = carry_out_here(request, now, reply);
+      const bool sets_tempo = answer.has_done();
+      tempo_changed_ |= sets_tempo;
+      reply.answer = answer.SerializeAsString();
+      (sets_tempo ? replies_once_written_ : replies_)[asks.gateway].push_back(std::move(reply));
+    }
+  }
+}
+
+v1::Answer HolderDesk::carry_out_here(const v1::Request& request, proto::Tick now, cluster::Reply& reply) {
+  if (request.has_density()) {
+    v1::Answer answer;
+    write_density(member_.atlas.info, [&](const auto& visit) { feed_.for_each_npc(now, visit); },
+                  *answer.mutable_density());
+    return answer;
+  }
+  v1::Answer answer = carry_out(request, town_);
+  if (request.has_explain() && answer.has_refusal()) {
+    const std::string& name = request.explain().npc();
+    proto::NpcId id = town_.simulation().world().find_npc(name).value_or(proto::kNoNpc);
+    if (id != proto::kNoNpc || absl::SimpleAtoi(name, &id)) reply.presence = presence_of(id);
+  }
+  return answer;
+}
+
+bool HolderDesk::keep_those_here(v1::FindNpcs& order, cluster::Reply& reply) const {
+  const absl::btree_set<proto::NpcId> named(order.npc_ids().begin(), order.npc_ids().end());
+  order.clear_npc_ids();
+  for (const proto::NpcId id : named) {
+    const Presence presence = presence_of(id);
+    if (presence == Presence::kHere) order.add_npc_ids(id);
+    if (presence == Presence::kOnItsWay) reply.presence = presence;
+  }
+  reply.named_here = order.npc_ids_size();
+  return named.empty() || reply.named_here > 0;
+}
+
+void HolderDesk::take_order(std::uint64_t gateway, cluster::Reply reply, v1::Order order,
+                            const cluster::Standing& standing, std::vector<proto::Command>& commands) {
+  const auto answer_now = [&](const proto::Outcome& outcome) {
+    reply.answer = answer_of(outcome).SerializeAsString();
+    replies_[gateway].push_back(std::move(reply));
+  };
+  const bool is_one_of_several = standing.pulses.size() > 1;
+  if (is_one_of_several && order.has_find_npcs() && !keep_those_here(*order.mutable_find_npcs(), reply)) {
+    return answer_now({});
+  }
+  if (is_one_of_several && order.has_spawn_npc()) {
+    // They may all come to be in one district, so each needs room for all.
+    std::uint32_t spawned = town_.simulation().border().spawned_count() + spawning_;
+    for (const cluster::Pulse& other : standing.pulses) spawned += other.district == district_ ? 0 : other.spawned;
+    if (const std::uint32_t room = town_.simulation().world().spawn_room; spawned >= room) {
+      return answer_now({proto::Outcome::Refusal::kNotNow,
+                         fmt::format("this world has room for {} spawned NPCs; remove one, or raise "
+                                     "director.spawn_room in the world file",
+                                     room)});
+    }
+    ++spawning_;
+  }
+  obeying_.push_back({gateway, std::move(reply), std::make_shared<const v1::Order>(std::move(order))});
+  commands.emplace_back(proto::Order{obeying_.size(), obeying_.back().order});
+}
+
+void HolderDesk::note_outcomes(std::span<const proto::Outcome> outcomes, cluster::Parcels& parcels) {
+  const sim::Border& border = town_.simulation().border();
+  for (const proto::Outcome& outcome : outcomes) {
+    if (outcome.ticket == 0) continue;
+    auto& [gateway, reply, order] = obeying_.at(outcome.ticket - 1);
+    const bool done = outcome.refusal == proto::Outcome::Refusal::kNone;
+    const cluster::Lasting lasting = done ? cluster::lasting_of(*order) : cluster::Lasting::kNot;
+    if (lasting == cluster::Lasting::kEverywhere) {
+      for (cluster::DistrictId to = 0; to < member_.atlas.layout().count(); ++to) {
+        parcels.add(to, order->SerializeAsString());
+      }
+    } else if (done && order->has_spawn_npc()) {
+      // Obeyed again, the order would give another id.
+      const proto::NpcId id = outcome.done->npcs(0).npc_id();
+      if (border.has(id)) parcels.add(district_, border.copy_of(id));
+    } else if (lasting == cluster::Lasting::kHere) {
+      parcels.add(district_, order->SerializeAsString());
+    }
+    reply.answer = answer_of(outcome).SerializeAsString();
+    (lasting == cluster::Lasting::kNot ? replies_ : replies_once_written_)[gateway].push_back(std::move(reply));
+  }
+}
+
+void HolderDesk::note_departure(proto::NpcId id, proto::Tick now) {
+  departed_[id] = now;
+  departures_.emplace_back(id, now);
+}
+
+void HolderDesk::send_replies(cluster::Courier& courier, proto::Tick now) {
+  obeying_.clear();
+  spawning_ = 0;
+  publish_replies(member_, district_, std::exchange(replies_, {}));
+  if (!replies_once_written_.empty()) {
+    courier.then([&member = member_, district = district_, replies = std::exchange(replies_once_written_, {})] {
+      publish_replies(member, district, replies);
+    });
+  }
+  for (; !departures_.empty() && now - departures_.front().second > kOnItsWayTicks; departures_.pop_front()) {
+    const auto [id, at] = departures_.front();
+    if (const auto found = departed_.find(id); found != departed_.end() && found->second == at) departed_.erase(found);
+  }
+}
+
+}  // namespace townsfolk::app

@@ -1,0 +1,151 @@
+#include "server/app/cluster/holdings.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "server/app/log.h"
+#include "server/net/system.h"
+
+namespace townsfolk::app {
+namespace {
+
+constexpr std::int64_t kReleaseWithinUs = 20'000'000;
+
+}  // namespace
+
+Holdings::Holdings(cluster::Member& member, Holder::Setting setting, const ClusterOptions& options)
+    : member_(member),
+      setting_(std::move(setting)),
+      steward_(member, options.lease_ms, options.hold_max),
+      // A gateway's ticks cannot go back, so the clock goes on for as long as one of them runs.
+      gateways_clocks_(member.nats->subscribe(member.subjects.of("watch"), [&member](auto bytes) {
+        const auto watch = cluster::try_decode<cluster::Watch>(bytes);
+        if (watch) member.roll.clock().hear(watch->clock_us, net::now_us());
+      })) {
+  member.roll.hear(cluster::Tempo{.moment = schedule::Moment::on(1, setting_.world->clock.start_s)});
+  for (std::uint32_t district = 0; district < member.atlas.layout().count(); ++district) {
+    names_.push_back(std::to_string(district));
+  }
+}
+
+void Holdings::clear_away_the_ended() {
+  for (auto entry = held_.begin(); entry != held_.end();) {
+    const cluster::DistrictId district = entry->first;
+    const Holder& holder = *(entry++)->second.holder;
+    const Holder::End end = holder.end();
+    if (end == Holder::End::kNone) continue;
+    if (end == Holder::End::kFailed) throw cluster::ClusterError(holder.failure());
+    if (end == Holder::End::kFenced) {
+      log_warning(fmt::format("fenced out of district {}: another server has its lease", district));
+    } else {
+      log_info(fmt::format("released district {}", district));
+    }
+    std::unique_lock lock(mutex_);
+    ++(end == Holder::End::kFenced ? fenced_ : released_);
+    checkpoints_of_the_ended_ += holder.report().checkpoints;
+    const auto ended = held_.extract(district);
+    // It may take a while to go.
+    lock.unlock();
+  }
+}
+
+void Holdings::look() {
+  clear_away_the_ended();
+  sim::DistrictSet districts;
+  bool releasing = false;
+  for (const auto& [district, held] : held_) {
+    districts.set(district);
+    releasing |= held.holder->is_releasing();
+  }
+  if (std::optional<cluster::Steward::Claim> claim = steward_.look(districts)) {
+    const cluster::DistrictId district = claim->district;
+    auto holder = std::make_unique<Holder>(member_, setting_, *std::move(claim));
+    const std::lock_guard lock(mutex_);
+    held_[district].holder = std::move(holder);
+    ++taken_;
+  } else if (steward_.holds_too_many() && !releasing) {
+    log_info(fmt::format("passing district {} to a server that has fewer", held_.rbegin()->first));
+    held_.rbegin()->second.holder->release();
+  }
+}
+
+absl::Status Holdings::release_all() {
+  for (const auto& [district, held] : held_) held.holder->release();
+  const std::int64_t deadline_us = net::now_us() + kReleaseWithinUs;
+  while (!held_.empty() && net::now_us() < deadline_us) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    clear_away_the_ended();
+  }
+  if (held_.empty()) return absl::OkStatus();
+  return absl::DataLossError(fmt::format(
+      "JetStream did not take a last checkpoint of district {}, so its next holder goes on from the "
+      "one before and the log",
+      held_.begin()->first));
+}
+
+TickStrain Holdings::record_ticks(Metrics& metrics) {
+  const std::lock_guard lock(mutex_);
+  sim::Counters sums;
+  TickStrain worst;
+  for (auto& [district, held] : held_) {
+    const Holder::Progress progress = held.holder->take_progress();
+    ticks_skipped_ += progress.ticks_skipped;
+    for (const DistrictRun::Round& round : progress.rounds) {
+      arrived_ += round.arrived;
+      left_ += round.left;
+      held.strain = round.strain;
+      for (const TickReport& report : round.reports) {
+        if (report.idle) continue;
+        metrics.record_tick(report);
+        held.counters = report.counters;
+      }
+    }
+    sums += held.counters;
+    if (held.strain.strain.load >= worst.strain.load) worst = held.strain;
+  }
+  metrics.record_town(std::move(sums));
+  return worst;
+}
+
+void Holdings::measure(std::vector<sim::Measure>& measures) const {
+  using enum sim::Measure::Kind;
+  using Report = cluster::Courier::Report;
+  const std::lock_guard lock(mutex_);
+  const auto count = [&](std::string_view name, std::string_view help, auto value, sim::Measure::Label label = {}) {
+    measures.push_back({name, help, kCounter, static_cast<double>(value), label});
+  };
+  const auto for_each_district = [&](std::string_view name, std::string_view help, const auto& value_of) {
+    for (const auto& [district, held] : held_) {
+      measures.push_back({name, help, kGauge, static_cast<double>(value_of(*held.holder, held.holder->report())),
+                          {"district", names_[district]}});
+    }
+  };
+  const auto age_s = [](std::int64_t since_us) { return static_cast<double>(net::now_us() - since_us) / 1e6; };
+  std::uint64_t checkpoints = checkpoints_of_the_ended_;
+  for (const auto& [district, held] : held_) checkpoints += held.holder->report().checkpoints;
+
+  measures.push_back({"districts_held", "Districts that this server holds", kGauge, static_cast<double>(held_.size())});
+  for (const auto& [event, value] : {std::pair("taken", taken_), {"released", released_}, {"fenced", fenced_}}) {
+    count("leases_total", "Leases that have begun or ended", value, {"event", event});
+  }
+  for (const auto& [direction, value] : {std::pair("in", arrived_), {"out", left_}}) {
+    count("handovers_total", "NPCs handed from one district to another", value, {"direction", direction});
+  }
+  count("checkpoints_total", "Checkpoints that JetStream has taken", checkpoints);
+  count("ticks_skipped_total", "Ticks that a district let pass, to be at the cluster's time", ticks_skipped_);
+  for_each_district("district_npcs", "Townsfolk that a district has",
+                    [](const Holder& holder, const Report&) { return holder.npc_count(); });
+  for_each_district("lease_epoch", "How many holders a district has had",
+                    [](const Holder& holder, const Report&) { return holder.epoch(); });
+  for_each_district("lease_age_seconds", "Since a lease was last renewed",
+                    [&](const Holder&, const Report& report) { return age_s(report.renewed_at_us); });
+  for_each_district("checkpoint_age_seconds", "Since a district's last checkpoint, or its takeover",
+                    [&](const Holder&, const Report& report) { return age_s(report.checkpointed_at_us); });
+  for_each_district("handovers_waiting", "NPCs who wait to be written to the log, or to come in",
+                    [](const Holder&, const Report& report) { return report.waiting; });
+  for_each_district("handover_lag_seconds", "How long the oldest hand-over has waited for the log, or else the last took",
+                    [](const Holder&, const Report& report) { return static_cast<double>(report.lag_us) / 1e6; });
+}
+
+}  // namespace townsfolk::app

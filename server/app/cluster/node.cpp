@@ -1,0 +1,158 @@
+#include "server/app/cluster/node.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <thread>
+
+#include "server/app/cluster/gateway.h"
+#include "server/app/cluster/holdings.h"
+#include "server/app/log.h"
+#include "server/app/shell.h"
+#include "server/world/sources.h"
+
+namespace townsfolk::app {
+namespace {
+
+constexpr std::chrono::milliseconds kNodeLookEvery{100};
+constexpr std::chrono::milliseconds kGatewayPumpEvery{20};
+constexpr std::int64_t kWaitingWarningEveryUs = 10'000'000;
+
+cluster::Atlas atlas_of(const world::World& world, glm::ivec2 districts) {
+  Outline outline = trace_outline(*world.mesh);
+  cluster::Atlas atlas{world::describe_for_clients(world), std::move(outline.points_cm),
+                       std::move(outline.ends_loop), {}, districts};
+  for (world::PlaceId place = 0; place < world.places.size(); ++place) {
+    if (world.kind_of(place).event) atlas.stages.push_back(place);
+  }
+  const glm::vec2 size_m = atlas.layout().size_m();
+  for (int axis = 0; axis < 2; ++axis) {
+    if (districts[axis] == 1 || size_m[axis] >= cluster::kMapCellM) continue;
+    throw cluster::ClusterError(
+        fmt::format("--districts: each would be {:.0f} by {:.0f} m, and a side must be at least {} "
+                    "m; use fewer",
+                    size_m.x, size_m.y, cluster::kMapCellM));
+  }
+  return atlas;
+}
+
+// Not of the learned policy, nor of the mesh: another release may make those differently.
+std::uint64_t hash_of_sources(const world::World& world) {
+  StateStream out;
+  for (const auto& [path, bytes] : world.sources->files) (void)out.pass(bytes);
+  (void)out.pass(std::array<std::uint64_t, 3>{world.npc_count(), world.seed,
+                                              static_cast<std::uint64_t>(world.clock.start_s)});
+  return out.drain_into(0);
+}
+
+class Node {
+ public:
+  Node(const ServeOptions& options, const ClusterOptions& cluster) : options_(options), cluster_(cluster) {}
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  // Each of these posts to the network's thread, which in turn reads them.
+  ~Node() {
+    shell_.stop_network();
+    holdings_.reset();
+    gateway_.reset();
+  }
+
+  absl::Status run() {
+    if (absl::Status status = shell_.listen(); !status.ok()) return status;
+    std::shared_ptr<const world::World> world;
+    if (options_.load_world && !(world = options_.load_world())) {
+      return absl::InvalidArgumentError("nothing was started: mend the world file");
+    }
+    join(world.get());
+    gateway_.emplace(*member_, shell_, metrics_, options_.player_speed_max_m_s);
+    if (world) holdings_.emplace(*member_, Holder::Setting{std::move(world), options_, shell_.security().has_keys()}, cluster_);
+    shell_.network().post([this] { shell_.network().repeat(kGatewayPumpEvery, [this] { pump(); }); });
+    const std::uint32_t districts = member_->atlas.layout().count();
+    shell_.open(gateway_->stream(),
+                fmt::format("{} has {} district{}, in the cluster '{}'", member_->atlas.info.name,
+                            districts, districts == 1 ? "" : "s", cluster_.name));
+    while (!shell_.is_stopping()) {
+      look();
+      std::this_thread::sleep_for(kNodeLookEvery);
+    }
+    shell_.close_network();
+    return holdings_ ? holdings_->release_all() : absl::OkStatus();
+  }
+
+ private:
+  void wait_because(std::string_view cause) {
+    if (waiting_warnings_.allows()) log_warning(fmt::format("waiting: {}", cause));
+    std::this_thread::sleep_for(2 * kNodeLookEvery);
+  }
+
+  void join(const world::World* world) {
+    const cluster::Atlas atlas = world != nullptr ? atlas_of(*world, cluster_.districts) : cluster::Atlas();
+    while (!member_) {
+      auto nats = cluster::Nats::connect(cluster_.nats);
+      if (nats.ok()) {
+        member_.emplace(*std::move(nats), cluster_.name);
+      } else if (absl::IsUnavailable(nats.status())) {
+        wait_because(std::string(nats.status().message()));
+      } else {
+        throw cluster::ClusterError(std::string(nats.status().message()));
+      }
+    }
+    while (true) {
+      try {
+        if (world == nullptr) return member_->join_as_gateway();
+        return member_->join_as_server(atlas, hash_of_sources(*world), cluster_.replicas);
+      } catch (const cluster::Unavailable& failure) {
+        wait_because(failure.what());
+      }
+    }
+  }
+
+  void look() {
+    if (const bool connected = member_->nats->is_connected(); std::exchange(connected_, connected) != connected) {
+      connected ? log_info("NATS is back") : log_warning("NATS is away");
+    }
+    try {
+      if (charter_checks_.allows()) member_->check_charter();
+      if (holdings_) holdings_->look();
+    } catch (const cluster::Unavailable& failure) {
+      if (connected_ && waiting_warnings_.allows()) log_warning(failure.what());
+    }
+  }
+
+  // From here on, the network's thread.
+
+  void pump() {
+    if (holdings_) gateway_->set_tick_strain(holdings_->record_ticks(metrics_));
+    gateway_->pump();
+  }
+
+  std::string metrics_text() {
+    std::vector<sim::Measure> measures;
+    gateway_->measure(measures);
+    if (holdings_) holdings_->measure(measures);
+    return metrics_.text(member_->atlas.info, gateway_->stream(), shell_.security(), measures);
+  }
+
+  const ServeOptions& options_;
+  const ClusterOptions& cluster_;
+  Metrics metrics_{options_.load_world != nullptr};
+  std::optional<cluster::Member> member_;
+  std::optional<Gateway> gateway_;
+  std::optional<Holdings> holdings_;
+  Throttle waiting_warnings_{kWaitingWarningEveryUs};
+  Throttle charter_checks_{1'000'000};
+  bool connected_ = true;
+  Shell shell_{options_, [this] { return metrics_text(); }};
+};
+
+}  // namespace
+
+absl::Status join_cluster(const ServeOptions& options, const ClusterOptions& cluster) {
+  try {
+    return Node(options, cluster).run();
+  } catch (const cluster::ClusterError& error) {
+    return absl::FailedPreconditionError(error.what());
+  }
+}
+
+}  // namespace townsfolk::app

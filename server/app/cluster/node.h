@@ -1,0 +1,29 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <cstdint>
+#include <glm/vec2.hpp>
+#include <string>
+
+#include "server/app/server.h"
+#include "server/cluster/nats_options.h"
+
+namespace townsfolk::app {
+
+// docs/scaling.md says what each means.
+struct ClusterOptions {
+  cluster::NatsOptions nats;
+  std::string name;
+  // The rest are a server's.
+  glm::ivec2 districts{1, 1};
+  std::uint32_t hold_max = sim::kDistrictsMax;
+  std::int64_t lease_ms = 0;
+  int replicas = 1;
+};
+
+// Runs one process of a cluster until SIGTERM or SIGINT. Every one is a gateway. One that has
+// ServeOptions::load_world also holds districts, or stands by to.
+absl::Status join_cluster(const ServeOptions& options, const ClusterOptions& cluster);
+
+}  // namespace townsfolk::app

@@ -1,0 +1,179 @@
+#include "server/cluster/cell_feed.h"
+
+#include "server/stream/text.h"
+
+namespace townsfolk::cluster {
+namespace {
+
+// In this time, anything slower than 20 m/s stays within kFilingMarginM.
+constexpr std::size_t kRefileEveryTicks = 16;
+
+}  // namespace
+
+CellFeed::CellFeed(const Atlas& atlas, DistrictId district, std::uint64_t epoch)
+    : atlas_(atlas), grid_(atlas.grid()), district_(district), epoch_(epoch), occupants_(grid_.size()) {}
+
+void CellFeed::watch(Cell cell) { watched_.try_emplace(cell, Watched{{cell, district_, epoch_}}); }
+
+void CellFeed::want_copy(Cell cell) {
+  if (const auto found = watched_.find(cell); found != watched_.end()) found->second.copy_wanted = true;
+}
+
+CellNews* CellFeed::news_of(Cell cell) {
+  const auto found = watched_.find(cell);
+  return found == watched_.end() ? nullptr : &found->second.news;
+}
+
+Figure* CellFeed::change(proto::NpcId id, std::uint8_t what) {
+  const auto found = index_of_.find(id);
+  if (found == index_of_.end()) return nullptr;
+  std::uint8_t& changes = changes_[found->second];
+  if (changes == 0) changed_.push_back(id);
+  changes |= what | kListed;
+  return &figures_[found->second];
+}
+
+void CellFeed::remove(proto::NpcId id, proto::Disappearance::Reason reason) {
+  const auto entry = index_of_.extract(id);
+  if (!entry) return;
+  const std::uint32_t index = entry.mapped();
+  if (const Cell cell = cells_[index]; cell != kNoCell) {
+    --occupants_[cell];
+    if (CellNews* news = news_of(cell)) news->gone.push_back({id, reason});
+  }
+  if (index + 1 != figures_.size()) {
+    figures_[index] = std::move(figures_.back());
+    cells_[index] = cells_.back();
+    changes_[index] = changes_.back();
+    index_of_[figures_[index].look.npc] = index;
+  }
+  figures_.pop_back();
+  cells_.pop_back();
+  changes_.pop_back();
+}
+
+void CellFeed::apply_place_event(const proto::PlaceEvent& event) {
+  const Cell cell = grid_.cell_of(atlas_.info.places[event.place].position);
+  occupants_[cell] -= open_events_.erase(event.place);
+  if (event.opened) {
+    open_events_[event.place] = event;
+    ++occupants_[cell];
+  }
+  if (CellNews* news = news_of(cell)) news->place_events.push_back(event);
+}
+
+void CellFeed::apply(const proto::Changes& changes) {
+  for (const proto::Disappearance& gone : changes.disappeared) remove(gone.npc, gone.reason);
+  for (const proto::Appearance& look : changes.appeared) {
+    remove(look.npc, proto::Disappearance::Reason::kGoneElsewhere);
+    index_of_[look.npc] = figures_.size();
+    figures_.push_back({look});
+    cells_.push_back(kNoCell);
+    changes_.push_back(0);
+    change(look.npc, 0);
+  }
+  for (const proto::Naming& naming : changes.names) {
+    if (Figure* figure = change(naming.npc, 0)) figure->name = stream::clip(naming.name);
+  }
+  for (const proto::AnchorChange& moved : changes.anchors) {
+    if (Figure* figure = change(moved.npc, kMoved)) {
+      figure->look.anchor = moved.anchor;
+      figure->teleported |= moved.teleported;
+    }
+  }
+  for (const proto::DoingChange& changed : changes.doings) {
+    if (Figure* figure = change(changed.npc, kChangedDoing)) figure->look.doing = changed.doing;
+  }
+  for (const proto::PlaceEvent& event : changes.place_events) apply_place_event(event);
+  for (const proto::NpcEvent& event : changes.npc_events) {
+    npc_events_.push_back({event.kind, event.npc, event.avatar, std::string(stream::clip(event.text))});
+  }
+}
+
+void CellFeed::file(std::uint32_t index, proto::Tick tick) {
+  Figure& figure = figures_[index];
+  const proto::Appearance& look = figure.look;
+  const std::uint8_t changes = std::exchange(changes_[index], 0);
+  const Cell cell = grid_.cell_of(proto::position_at(look.anchor, tick));
+  const Cell before = std::exchange(cells_[index], cell);
+  if (cell == before && changes == 0) return;
+  CellNews* news = news_of(cell);
+  if (cell != before) {
+    ++occupants_[cell];
+    if (before != kNoCell) --occupants_[before];
+    if (CellNews* left = news_of(before)) {
+      left->gone.push_back({look.npc, proto::Disappearance::Reason::kGoneElsewhere});
+    }
+    if (news != nullptr) news->come.push_back(figure);
+  } else if (news != nullptr) {
+    if ((changes & kMoved) != 0) news->anchors.push_back({look.npc, look.anchor, figure.teleported});
+    if ((changes & kChangedDoing) != 0) news->doings.push_back({look.npc, look.doing});
+  }
+  figure.teleported = false;
+  figure.look.reason = proto::Appearance::Reason::kWasElsewhere;
+}
+
+// The tick's own news follows a copy, for what a copy does not say: why one came, and who jumped.
+void CellFeed::make_copies() {
+  std::vector<CellNews*> copy_of;
+  absl::flat_hash_map<Cell, std::vector<Figure>> come;
+  for (auto& [cell, watched] : watched_) {
+    if (!watched.copy_wanted || !is_occupied(cell)) continue;
+    copy_of.resize(occupants_.size());
+    copy_of[cell] = &watched.news;
+    come[cell] = std::exchange(watched.news.come, {});
+    watched.news.place_events.clear();
+  }
+  if (copy_of.empty()) return;
+  for (std::size_t index = 0; index < figures_.size(); ++index) {
+    if (CellNews* news = copy_of[cells_[index]]) news->come.push_back(figures_[index]);
+  }
+  for (const auto& [cell, figures] : come) {
+    copy_of[cell]->come.insert(copy_of[cell]->come.end(), figures.begin(), figures.end());
+  }
+  for (const auto& [place, event] : open_events_) {
+    if (CellNews* news = copy_of[grid_.cell_of(atlas_.info.places[place].position)]) {
+      news->place_events.push_back(event);
+    }
+  }
+}
+
+void CellFeed::publish(proto::Tick tick, const std::function<void(const CellNews&)>& send) {
+  for (const proto::NpcId id : changed_) {
+    if (const auto found = index_of_.find(id); found != index_of_.end()) file(found->second, tick);
+  }
+  changed_.clear();
+  for (std::size_t left = (figures_.size() + kRefileEveryTicks - 1) / kRefileEveryTicks; left > 0; --left) {
+    if (++next_refiled_ >= figures_.size()) next_refiled_ = 0;
+    file(next_refiled_, tick);
+  }
+  for (proto::NpcEvent& event : std::exchange(npc_events_, {})) {
+    const auto found = index_of_.find(event.npc);
+    CellNews* news = found == index_of_.end() ? nullptr : news_of(cells_[found->second]);
+    if (news != nullptr) news->npc_events.push_back(std::move(event));
+  }
+  make_copies();
+
+  const sim::Layout layout = atlas_.layout();
+  for (auto& [cell, watched] : watched_) {
+    CellNews& news = watched.news;
+    const bool occupied = is_occupied(cell);
+    const bool copied = std::exchange(watched.copy_wanted, false);
+    // Only a cell's own district says that it is empty.
+    const bool owed = copied && (occupied || layout.at(grid_.centre_of(cell)) == district_);
+    const bool overdue = occupied && tick - watched.sent_at >= kCellNewsEveryTicks;
+    if (news.is_empty() && !owed && !overdue) continue;
+    news.fresh = copied || !watched.was_occupied;
+    news.tick = watched.sent_at = tick;
+    watched.was_occupied = occupied;
+    do {
+      send(news.take_part());
+    } while (!news.is_empty());
+  }
+}
+
+void CellFeed::for_each_npc(proto::Tick tick, const std::function<void(glm::vec3)>& visit) const {
+  for (const Figure& figure : figures_) visit(proto::position_at(figure.look.anchor, tick));
+}
+
+}  // namespace townsfolk::cluster

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cognition/common/state_stream.h"
+#include "proto/ids.h"
+#include "proto/world_info.h"
+#include "server/cluster/archive.h"
+#include "server/sim/district/layout.h"
+#include "server/stream/cell_grid.h"
+
+namespace townsfolk::cluster {
+
+using sim::DistrictId;
+using stream::Cell;
+
+// Changes are published by squares of this side.
+inline constexpr float kMapCellM = 64;
+
+// All that a gateway needs to know of the world, so that it needs no files.
+struct Atlas {
+  proto::WorldInfo info;
+  std::vector<glm::ivec2> outline_cm;
+  std::vector<bool> ends_loop;
+  // The places that have an event.
+  std::vector<proto::PlaceId> stages;
+  glm::ivec2 districts{1, 1};
+
+  sim::Layout layout() const { return {{info.low.x, info.low.z}, {info.high.x, info.high.z}, districts}; }
+  stream::CellGrid grid() const {
+    return stream::CellGrid({info.low.x, info.low.z, info.high.x, info.high.z}, kMapCellM);
+  }
+  std::int64_t ticks_per_day() const;
+  void carry_state(StateStream& stream);
+};
+
+// What the first server of a cluster lays down for all who come after.
+struct Charter {
+  // Tells it from an earlier cluster of the same name.
+  std::uint64_t id = 0;
+  // Of the world's files and options.
+  std::uint64_t sources_hash = 0;
+  glm::ivec2 districts{1, 1};
+  // Another release may make another atlas from the same files.
+  std::uint64_t atlas_hash = 0;
+  std::vector<std::uint64_t> atlas_parts;
+
+  bool operator==(const Charter&) const = default;
+  void carry_state(StateStream& stream) {
+    stream.carry(id, sources_hash, districts, atlas_hash, atlas_parts);
+  }
+};
+
+// These may throw Unavailable and ClusterError.
+std::optional<Charter> read_charter(Archive& archive, const Subjects& subjects);
+Atlas read_atlas(Archive& archive, const Charter& charter);
+// Founds the cluster, or else checks that it is of this world. It brings the atlas up to date,
+// unless some district is `running`.
+Charter found_or_join(Archive& archive, const Subjects& subjects, const Atlas& atlas,
+                      std::uint64_t sources_hash, bool running);
+// Counts up from 0, once for each process that has ever joined.
+std::uint64_t take_number(Archive& archive, const Subjects& subjects);
+
+}  // namespace townsfolk::cluster

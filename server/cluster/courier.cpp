@@ -1,0 +1,305 @@
+#include "server/cluster/courier.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "server/net/system.h"
+
+namespace townsfolk::cluster {
+namespace {
+
+constexpr int kRenewalsPerTerm = 5;
+constexpr std::int64_t kRenewEveryMaxUs = 1'000'000;
+// A sender rings, so this is only for when its ring was lost.
+constexpr std::int64_t kFetchEveryUs = 500'000;
+constexpr std::chrono::milliseconds kCourierRest{50};
+constexpr std::int64_t kHungUs = 30'000'000;
+constexpr std::size_t kArrivalsHeldMax = 256;
+
+Parcel parcel_of(const Archive::Entry& entry) {
+  try {
+    Parcel parcel = decode<Parcel>(entry.bytes);
+    parcel.sequence = entry.sequence;
+    return parcel;
+  } catch (const DamagedState& damage) {
+    throw ClusterError(
+        fmt::format("entry {} of the log cannot be read: {}", entry.sequence, damage.what()));
+  }
+}
+
+}  // namespace
+
+Courier::Courier(Member& member, DistrictId district, LeaseEntry claimed, std::int64_t claimed_at_us)
+    : member_(member),
+      district_(district),
+      lease_(std::move(claimed.lease)),
+      lease_chain_(member.archive, Archive::Book::kLease, member.subjects.of("lease", district),
+                   claimed.sequence),
+      report_{.renewed_at_us = claimed_at_us, .checkpointed_at_us = claimed_at_us},
+      tempo_(lease_.tempo),
+      next_id_(lease_.next_id) {
+  for (DistrictId to = 0; to < member.atlas.layout().count(); ++to) {
+    logs_.emplace_back(member.archive, Archive::Book::kLog, member.subjects.of("log", district, to));
+  }
+  bell_ = member.nats->subscribe(member.subjects.of("bell", district), [this](std::string_view) {
+    const std::lock_guard lock(mutex_);
+    rung_ = stirred_ = true;
+    woken_.notify_one();
+  });
+  thread_ = std::thread([this] { run(); });
+}
+
+Courier::~Courier() {
+  stopping_ = true;
+  woken_.notify_one();
+  thread_.join();
+}
+
+std::optional<Courier::Inheritance> Courier::take_inheritance() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(inheritance_, std::nullopt);
+}
+
+std::vector<Parcel> Courier::take_arrivals() {
+  const std::lock_guard lock(mutex_);
+  if (!arrivals_.empty()) taken_through_ = arrivals_.back().sequence;
+  std::erase_if(arrivals_, [&](const Parcel& parcel) { return parcel.from == district_; });
+  return std::exchange(arrivals_, {});
+}
+
+Courier::Report Courier::report() const {
+  const std::lock_guard lock(mutex_);
+  Report report = report_;
+  if (!parcels_given_at_us_.empty()) report.lag_us = net::now_us() - parcels_given_at_us_.front();
+  return report;
+}
+
+void Courier::note_progress(const Tempo& tempo, proto::NpcId next_id) {
+  const std::lock_guard lock(mutex_);
+  tempo_ = tempo;
+  next_id_ = next_id;
+  progress_at_us_ = net::now_us();
+}
+
+void Courier::give(Job job) {
+  const std::lock_guard lock(mutex_);
+  if (const auto* parcel = std::get_if<Parcel>(&job)) {
+    report_.waiting += parcel->travellers.size();
+    parcels_given_at_us_.push_back(net::now_us());
+  } else if (auto* upload = std::get_if<Upload>(&job)) {
+    upload->mark.received_through = taken_through_;
+    report_.checkpointing = true;
+  }
+  jobs_.push_back(std::move(job));
+  stirred_ = true;
+  woken_.notify_one();
+}
+
+void Courier::send(Parcel parcel) { give(std::move(parcel)); }
+void Courier::renew() { give(Renewal{}); }
+void Courier::then(std::function<void()> work) { give(std::move(work)); }
+void Courier::keep_checkpoint(std::future<std::string> bytes) { give(Upload{std::move(bytes)}); }
+void Courier::release() { give(Release{}); }
+
+// From here on, the courier's thread.
+
+void Courier::run() {
+  while (!stopping_) {
+    bool busy = false;
+    std::string trouble;
+    try {
+      busy = take_turn();
+    } catch (const Unavailable& failure) {
+      trouble = failure.what();
+      std::this_thread::sleep_for(kCourierRest);
+    } catch (const Fenced&) {
+      const std::lock_guard lock(mutex_);
+      report_.fenced = true;
+    } catch (const ClusterError& failure) {
+      const std::lock_guard lock(mutex_);
+      report_.fatal = failure.what();
+    }
+    std::unique_lock lock(mutex_);
+    if (report_.fenced || report_.released || !report_.fatal.empty()) return;
+    report_.trouble = std::move(trouble);
+    if (!busy) woken_.wait_for(lock, kCourierRest, [this] { return stirred_ || stopping_; });
+    stirred_ = false;
+  }
+}
+
+bool Courier::take_turn() {
+  renew_if_due();
+  if (!inherited_) inherit();
+  const bool more_jobs = do_next_job();
+  if (lease_.term_ms == 0) return true;
+  const bool more_parcels = fetch_some();
+  const bool more_parts = upload_some();
+  if (untidy_) tidy_up();
+  return more_jobs || more_parcels || more_parts;
+}
+
+void Courier::renew_if_due() {
+  const std::int64_t now_us = net::now_us();
+  const std::int64_t every_us = std::min(lease_.term_ms * 1000 / kRenewalsPerTerm, kRenewEveryMaxUs);
+  {
+    const std::lock_guard lock(mutex_);
+    if (now_us - report_.renewed_at_us < every_us && !checkpoint_unconfirmed_) return;
+    if (now_us - progress_at_us_.value_or(now_us) > kHungUs) return;
+  }
+  write_lease();
+}
+
+void Courier::write_lease() {
+  const std::int64_t sent_at_us = net::now_us();
+  {
+    const std::lock_guard lock(mutex_);
+    lease_.tempo = tempo_;
+    lease_.next_id = next_id_;
+  }
+  lease_.stamp.serial = ++serial_;
+  lease_.clock_us = member_.clock_us();
+  lease_chain_.append(lease_.stamp, encode(lease_));
+  const std::lock_guard lock(mutex_);
+  report_.renewed_at_us = sent_at_us;
+  report_.released = lease_.term_ms == 0;
+  if (!std::exchange(checkpoint_unconfirmed_, false)) return;
+  untidy_ = true;
+  report_.checkpointing = false;
+  report_.checkpointed_at_us = sent_at_us;
+  ++report_.checkpoints;
+}
+
+// An empty parcel to every district ends the last holder's chains, so what is read next is all.
+void Courier::inherit() {
+  for (DistrictId to = 0; to < logs_.size(); ++to) {
+    Parcel fence{.from = district_, .to = to};
+    write_parcel(fence);
+    renew_if_due();
+  }
+  Inheritance found;
+  const CheckpointMark& mark = lease_.checkpoint;
+  for (const std::uint64_t& part : mark.parts) {
+    found.checkpoint += member_.archive.read_blob({&part, 1});
+    renew_if_due();
+  }
+  // This holder's own fences are the last that it reads, so a replica that lags cannot cut it short.
+  read_log(member_.subjects.of("log", "*", district_), mark.received_through, found.parcels);
+  fetched_through_ = found.parcels.empty() ? 0 : found.parcels.back().sequence;
+  std::erase_if(found.parcels, [&](const Parcel& parcel) { return parcel.from == district_; });
+  read_log(member_.subjects.of("log", district_, "*"), mark.sent_through, found.parcels);
+  if (fetched_through_ < logs_[district_].last_sequence() || found.parcels.empty() ||
+      found.parcels.back().sequence != sent_through_) {
+    throw Unavailable("JetStream's answers are behind");
+  }
+  std::ranges::sort(found.parcels, {}, &Parcel::sequence);
+  inherited_ = true;
+  const std::lock_guard lock(mutex_);
+  taken_through_ = fetched_through_;
+  inheritance_ = std::move(found);
+}
+
+void Courier::read_log(const std::string& filter, std::uint64_t after, std::vector<Parcel>& parcels) {
+  while (const auto entry = member_.archive.next(Archive::Book::kLog, filter, after)) {
+    after = entry->sequence;
+    parcels.push_back(parcel_of(*entry));
+    renew_if_due();
+    if (stopping_) throw Unavailable("stopping");
+  }
+}
+
+void Courier::write_parcel(Parcel& parcel) {
+  if (parcel.stamp.epoch == 0) parcel.stamp = {lease_.stamp.epoch, ++serial_};
+  logs_[parcel.to].append(parcel.stamp, encode(parcel));
+  sent_through_ = logs_[parcel.to].last_sequence();
+  if (parcel.to != district_) member_.nats->publish(member_.subjects.of("bell", parcel.to), "");
+}
+
+bool Courier::do_next_job() {
+  if (const std::lock_guard lock(mutex_); !job_) {
+    if (jobs_.empty()) return false;
+    job_ = std::move(jobs_.front());
+    jobs_.pop_front();
+  }
+  if (auto* parcel = std::get_if<Parcel>(&*job_)) {
+    write_parcel(*parcel);
+    const std::lock_guard lock(mutex_);
+    report_.waiting -= parcel->travellers.size();
+    report_.lag_us = net::now_us() - parcels_given_at_us_.front();
+    parcels_given_at_us_.pop_front();
+  } else if (auto* work = std::get_if<std::function<void()>>(&*job_)) {
+    (*work)();
+  } else if (auto* upload = std::get_if<Upload>(&*job_)) {
+    upload_ = std::move(*upload);
+    upload_->mark.sent_through = sent_through_;
+  } else if (std::holds_alternative<Renewal>(*job_)) {
+    write_lease();
+  } else {
+    if (upload_ || untidy_ || checkpoint_unconfirmed_) return false;
+    lease_.term_ms = 0;
+    write_lease();
+  }
+  job_.reset();
+  return true;
+}
+
+bool Courier::fetch_some() {
+  if (const std::lock_guard lock(mutex_); std::exchange(rung_, false)) fetch_at_us_ = 0;
+  if (const std::lock_guard lock(mutex_); arrivals_.size() >= kArrivalsHeldMax) return false;
+  if (net::now_us() < fetch_at_us_) return false;
+  const auto entry = member_.archive.next(Archive::Book::kLog,
+                                          member_.subjects.of("log", "*", district_), fetched_through_);
+  if (!entry) {
+    fetch_at_us_ = net::now_us() + kFetchEveryUs;
+    return false;
+  }
+  Parcel parcel = parcel_of(*entry);
+  fetched_through_ = entry->sequence;
+  const std::lock_guard lock(mutex_);
+  arrivals_.push_back(std::move(parcel));
+  return true;
+}
+
+// A part at a time, so that parcels do not wait for it.
+bool Courier::upload_some() {
+  if (!upload_) return false;
+  Upload& upload = *upload_;
+  if (upload.coming.valid()) {
+    if (upload.coming.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
+    upload.bytes = upload.coming.get();
+  }
+  if (upload.bytes.empty()) {
+    upload_.reset();
+    const std::lock_guard lock(mutex_);
+    report_.checkpointing = false;
+    return true;
+  }
+  const std::size_t at = upload.mark.parts.size() * Archive::kPartBytes;
+  if (at < upload.bytes.size()) {
+    upload.mark.parts.push_back(
+        member_.archive.append(member_.subjects.of("blob", district_),
+                               std::string_view(upload.bytes).substr(at, Archive::kPartBytes)));
+    return true;
+  }
+  lease_.checkpoint = std::move(upload.mark);
+  checkpoint_unconfirmed_ = true;
+  upload_.reset();
+  return true;
+}
+
+// A parcel is needed until the checkpoints of both its ends have been through it.
+void Courier::tidy_up() {
+  const CheckpointMark& own = lease_.checkpoint;
+  member_.archive.purge(Archive::Book::kBlob, member_.subjects.of("blob", district_), own.parts.front());
+  for (DistrictId to = 0; to < logs_.size(); ++to) {
+    const std::uint64_t received_through =
+        to == district_
+            ? own.sent_through
+            : read_lease(member_.archive, member_.subjects, to).lease.checkpoint.received_through;
+    logs_[to].purge_through(std::min(own.sent_through, received_through));
+  }
+  untidy_ = false;
+}
+
+}  // namespace townsfolk::cluster

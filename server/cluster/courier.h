@@ -1,0 +1,134 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <future>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <variant>
+#include <vector>
+
+#include "server/cluster/member.h"
+#include "server/cluster/parcel.h"
+
+namespace townsfolk::cluster {
+
+// Does all of one holder's waiting on JetStream, on a thread of its own: it renews the lease,
+// writes parcels and checkpoints in the order given, and fetches the parcels that come.
+class Courier {
+ public:
+  struct Report {
+    // It has lost the lease, or given it up, and does no more.
+    bool fenced = false;
+    bool released = false;
+    // What stopped it for good, or why its last try failed.
+    std::string fatal;
+    std::string trouble;
+    // When the last renewal that succeeded was sent.
+    std::int64_t renewed_at_us = 0;
+    std::int64_t checkpointed_at_us = 0;
+    std::uint64_t checkpoints = 0;
+    bool checkpointing = false;
+    // Travellers who are not yet in the log, and how long the oldest parcel has waited, or else
+    // how long the last one took.
+    std::size_t waiting = 0;
+    std::int64_t lag_us = 0;
+  };
+  // What a new holder starts from.
+  struct Inheritance {
+    // Empty for none.
+    std::string checkpoint;
+    // All to and from the district that the checkpoint has not been through, in order.
+    std::vector<Parcel> parcels;
+  };
+
+  // The lease was claimed at that time.
+  Courier(Member& member, DistrictId district, LeaseEntry claimed, std::int64_t claimed_at_us);
+  Courier(const Courier&) = delete;
+  Courier& operator=(const Courier&) = delete;
+  ~Courier();
+
+  // Nothing until it has fenced out the last holder and read what that left. Then it is given once.
+  std::optional<Inheritance> take_inheritance();
+  std::vector<Parcel> take_arrivals();
+  Report report() const;
+
+  // For the next renewal. Without it for a while, the holder is taken to hang, and none is made.
+  void note_progress(const Tempo& tempo, proto::NpcId next_id);
+  // The rest are done in order.
+  void send(Parcel parcel);
+  void renew();
+  // It is called on the courier's thread, once all before it is written.
+  void then(std::function<void()> work);
+  // Of the district with all that was sent gone, and all that was taken come in. One at a time.
+  // No bytes mean that it could not be made.
+  void keep_checkpoint(std::future<std::string> bytes);
+  // Once that checkpoint, if any, is kept.
+  void release();
+
+ private:
+  struct Renewal {};
+  struct Release {};
+  struct Upload {
+    std::future<std::string> coming;
+    std::string bytes;
+    CheckpointMark mark;
+  };
+  using Job = std::variant<Parcel, Renewal, std::function<void()>, Upload, Release>;
+
+  void give(Job job);
+  void run();
+  // Each of these does a little, and says whether it has more to do at once.
+  bool take_turn();
+  bool do_next_job();
+  bool upload_some();
+  bool fetch_some();
+  void inherit();
+  void read_log(const std::string& filter, std::uint64_t after, std::vector<Parcel>& parcels);
+  void write_parcel(Parcel& parcel);
+  void renew_if_due();
+  void write_lease();
+  void tidy_up();
+
+  Member& member_;
+  const DistrictId district_;
+
+  // The courier's thread's.
+  Lease lease_;
+  Chain lease_chain_;
+  std::vector<Chain> logs_;  // By the district written to.
+  std::uint64_t serial_ = 0;
+  std::uint64_t sent_through_ = 0;
+  std::uint64_t fetched_through_ = 0;
+  std::int64_t fetch_at_us_ = 0;
+  bool inherited_ = false;
+  std::optional<Job> job_;
+  std::optional<Upload> upload_;
+  bool checkpoint_unconfirmed_ = false;
+  bool untidy_ = false;
+
+  mutable std::mutex mutex_;
+  std::condition_variable woken_;
+  std::deque<Job> jobs_;
+  std::deque<std::int64_t> parcels_given_at_us_;
+  std::optional<Inheritance> inheritance_;
+  std::vector<Parcel> arrivals_;
+  std::uint64_t taken_through_ = 0;
+  Report report_;
+  Tempo tempo_;
+  proto::NpcId next_id_;
+  std::optional<std::int64_t> progress_at_us_;
+  bool rung_ = false;
+  bool stirred_ = false;
+  std::atomic<bool> stopping_ = false;
+
+  Nats::Subscription bell_;
+  std::thread thread_;
+};
+
+}  // namespace townsfolk::cluster

@@ -1,0 +1,61 @@
+#include "server/cluster/lease.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace townsfolk::cluster {
+
+void Lease::carry_state(StateStream& stream) {
+  constexpr std::int64_t kTermMaxMs = 86'400'000;
+  stream.carry(stamp, checkpoint, tempo, next_id);
+  stream.carry_within(term_ms, 0, kTermMaxMs, "the term of a lease");
+  carry_clock_us(clock_us, stream);
+}
+
+LeaseEntry read_lease(Archive& archive, const Subjects& subjects, sim::DistrictId district) {
+  const auto entry = archive.last(Archive::Book::kLease, subjects.of("lease", district));
+  if (!entry) return {};
+  try {
+    return {entry->sequence, decode<Lease>(entry->bytes)};
+  } catch (const DamagedState& damage) {
+    throw ClusterError(
+        fmt::format("the lease of district {} cannot be read: {}", district, damage.what()));
+  }
+}
+
+std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects,
+                                      sim::DistrictId district, LeaseEntry seen,
+                                      std::int64_t term_ms) {
+  seen.lease.stamp = {seen.lease.stamp.epoch + 1};
+  seen.lease.term_ms = term_ms;
+  const std::optional<std::uint64_t> sequence =
+      archive.append_after(subjects.of("lease", district), encode(seen.lease), seen.sequence);
+  if (!sequence) return std::nullopt;
+  return LeaseEntry{*sequence, std::move(seen.lease)};
+}
+
+void Chain::append(Stamp stamp, std::string_view bytes) {
+  while (true) {
+    if (const auto sequence = archive_->append_after(subject_, bytes, last_)) {
+      last_ = *sequence;
+      return;
+    }
+    const std::optional<Archive::Entry> found = archive_->last(book_, subject_);
+    if (!found || found->sequence == last_) throw Unavailable("JetStream's answers are behind");
+    // One that cannot be read is of a later release.
+    const std::optional<Stamp> theirs = try_decode<Stamp>(found->bytes);
+    if (!theirs || theirs->epoch > stamp.epoch) throw Fenced();
+    last_ = found->sequence;
+    if (*theirs == stamp) return;
+  }
+}
+
+void Chain::purge_through(std::uint64_t sequence) {
+  const std::uint64_t before = std::min(sequence + 1, last_);
+  if (before <= purged_before_) return;
+  archive_->purge(book_, subject_, before);
+  purged_before_ = before;
+}
+
+}  // namespace townsfolk::cluster

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/cluster/archive.h"
+#include "server/cluster/clock.h"
+#include "server/cluster/codec.h"
+#include "server/sim/district/layout.h"
+
+namespace townsfolk::cluster {
+
+// It begins all that a holder writes under its lease.
+struct Stamp {
+  // One more at each change of holder.
+  std::uint64_t epoch = 0;
+  std::uint64_t serial = 0;
+
+  bool operator==(const Stamp&) const = default;
+  void carry_state(StateStream& stream) { stream.carry(epoch, serial); }
+};
+
+// A saved district, and how much of the log it has been through.
+struct CheckpointMark {
+  // Empty before the first.
+  std::vector<std::uint64_t> parts;
+  std::uint64_t received_through = 0;
+  std::uint64_t sent_through = 0;
+
+  void carry_state(StateStream& stream) { stream.carry(parts, received_through, sent_through); }
+};
+
+// A district's one record. A checkpoint counts once this names it, so a holder that has lost the
+// lease cannot make one.
+struct Lease {
+  Stamp stamp;
+  // Another may take it once it has seen this record stand for so long. 0 if it was given up.
+  std::int64_t term_ms = 0;
+  CheckpointMark checkpoint;
+  // As of the last renewal.
+  std::int64_t clock_us = 0;
+  Tempo tempo;
+  proto::NpcId next_id = 0;
+
+  void carry_state(StateStream& stream);
+};
+
+struct LeaseEntry {
+  // 0, with an empty lease, for a district that nobody has held.
+  std::uint64_t sequence = 0;
+  Lease lease;
+};
+
+// These two may throw Unavailable and ClusterError.
+LeaseEntry read_lease(Archive& archive, const Subjects& subjects, sim::DistrictId district);
+// Nothing if the record is no longer the one that was seen.
+std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects,
+                                      sim::DistrictId district, LeaseEntry seen,
+                                      std::int64_t term_ms);
+
+// A later holder has written where this one would.
+class Fenced : public std::runtime_error {
+ public:
+  Fenced() : std::runtime_error("another server has taken the lease") {}
+};
+
+// A subject that only a district's holder writes. Each write names the one before, so once a
+// successor has written, nothing of its predecessor's can follow.
+class Chain {
+ public:
+  Chain(Archive& archive, Archive::Book book, std::string subject, std::uint64_t last_sequence = 0)
+      : archive_(&archive), book_(book), subject_(std::move(subject)), last_(last_sequence) {}
+
+  // `bytes` begin with `stamp`. After Unavailable, call it again with the same: it is written once.
+  // Throws Fenced.
+  void append(Stamp stamp, std::string_view bytes);
+  std::uint64_t last_sequence() const { return last_; }
+  // It always leaves the last, which the next write must name.
+  void purge_through(std::uint64_t sequence);
+
+ private:
+  Archive* archive_;
+  Archive::Book book_;
+  std::string subject_;
+  std::uint64_t last_;
+  std::uint64_t purged_before_ = 0;
+};
+
+}  // namespace townsfolk::cluster

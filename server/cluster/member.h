@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "server/cluster/archive.h"
+#include "server/cluster/charter.h"
+#include "server/cluster/roll.h"
+
+namespace townsfolk::cluster {
+
+// One process's place in a cluster, which its threads share once it has joined.
+struct Member {
+  Member(std::unique_ptr<Nats> connection, std::string cluster);
+
+  // These two may throw Unavailable, and are then worth calling again; and ClusterError.
+  void join_as_server(Atlas own, std::uint64_t sources_hash, int replicas);
+  void join_as_gateway();
+  // Throws ClusterError if the cluster is no longer the one that was joined, and Unavailable.
+  void check_charter();
+
+  // It is called on NATS's thread after each pulse, until it is replaced.
+  void on_pulse(std::function<void()> listener);
+  Standing standing() const;
+  std::int64_t clock_us() const;
+
+  std::unique_ptr<Nats> nats;
+  const Subjects subjects;
+  Archive archive{*nats, subjects};
+  Roll roll;
+  // From joining on.
+  Charter charter;
+  Atlas atlas;
+  std::uint64_t number = 0;
+
+ private:
+  void finish_joining();
+
+  std::int64_t listening_since_us_;
+  std::mutex listener_mutex_;
+  std::function<void()> listener_;
+  Nats::Subscription pulses_;
+};
+
+}  // namespace townsfolk::cluster

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace townsfolk::cluster {
+
+struct NatsAddress {
+  // With no secret in them, so they may be logged.
+  std::vector<std::string> urls;
+  // A user with no password is a token.
+  std::string user;
+  std::optional<std::string> password;
+  bool tls = false;
+};
+
+// Of URLs between commas. No error quotes a secret.
+absl::StatusOr<NatsAddress> parse_nats_urls(std::string_view text);
+// The same text with its users, passwords and tokens left out.
+std::string without_secrets(std::string_view urls);
+
+struct NatsOptions {
+  NatsAddress address;
+  // Files. The last two go together.
+  std::optional<std::string> credentials;
+  std::optional<std::string> authority;
+  std::optional<std::string> certificate;
+  std::optional<std::string> key;
+};
+
+}  // namespace townsfolk::cluster

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "proto/commands.h"
+#include "server/cluster/charter.h"
+
+// Players' avatars, from their gateway to the holders and the other gateways. Each is repeated
+// while it lasts and forgotten when it is not, so nothing needs mending. Spectators are not sent.
+namespace townsfolk::cluster {
+
+struct PlayerReport {
+  proto::PlaceAvatar avatar;
+  // The same for a repeat.
+  std::uint32_t version = 0;
+  bool removed = false;
+};
+
+// Of one gateway in one cell.
+struct PlayerNews {
+  std::uint64_t gateway = 0;
+  std::vector<PlayerReport> reports;
+
+  void carry_state(StateStream& stream);
+};
+
+class PlayerPost {
+ public:
+  PlayerPost(const stream::CellGrid& grid, std::uint64_t gateway) : grid_(grid), gateway_(gateway) {}
+
+  void place(const proto::PlaceAvatar& avatar);
+  void remove(proto::AvatarId avatar);
+  // Null unless it is one of this gateway's players.
+  const proto::PlaceAvatar* find(proto::AvatarId avatar) const;
+  // What has changed, and what is due to be repeated.
+  void publish(proto::Tick now, const std::function<void(Cell, const PlayerNews&)>& send);
+
+ private:
+  struct Entry {
+    PlayerReport report;
+    // Of the last that was sent.
+    std::optional<Cell> cell;
+    proto::Tick sent_at = 0;
+    bool changed = false;
+  };
+
+  Entry& change(proto::AvatarId avatar);
+
+  stream::CellGrid grid_;
+  std::uint64_t gateway_;
+  absl::btree_map<proto::AvatarId, Entry> players_;
+  std::vector<proto::AvatarId> changed_;
+  proto::Tick repeated_at_ = 0;
+  std::uint32_t version_ = 0;
+};
+
+// The players that others have told of, as commands.
+class PlayerBook {
+ public:
+  using Filter = std::function<bool(const proto::PlaceAvatar&)>;
+
+  // One that is not `wanted` is as good as removed.
+  void hear(const PlayerNews& news, proto::Tick now, const Filter& wanted,
+            std::vector<proto::Command>& commands);
+  void forget(proto::AvatarId avatar, std::vector<proto::Command>& commands);
+  void forget_the_unheard(proto::Tick now, std::vector<proto::Command>& commands);
+
+ private:
+  struct Heard {
+    std::uint64_t gateway = 0;
+    std::uint32_t version = 0;
+    proto::Tick at = 0;
+  };
+
+  absl::btree_map<proto::AvatarId, Heard> players_;
+  proto::Tick reviewed_at_ = 0;
+};
+
+}  // namespace townsfolk::cluster

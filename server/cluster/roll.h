@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "server/cluster/clock.h"
+#include "server/sim/district/border.h"
+#include "server/sim/simulation.h"
+
+namespace townsfolk::cluster {
+
+// A holder's last message of each tick.
+struct Pulse {
+  sim::DistrictId district = 0;
+  // Of its lease.
+  std::uint64_t epoch = 0;
+  proto::Tick tick = 0;
+  std::int64_t clock_us = 0;
+  Tempo tempo;
+  // Its server asks clients for tokens, so every gateway must.
+  bool guarded = false;
+  std::uint32_t npcs = 0;
+  std::uint32_t indoors = 0;
+  std::uint32_t walking = 0;
+  std::uint32_t spawned = 0;
+  // Smoothed over about a second.
+  std::array<float, sim::kPhaseNames.size()> phase_ms{};
+
+  void carry_state(StateStream& stream);
+};
+
+// How the cluster stood at one moment.
+struct Standing {
+  // By district. The epoch is 0 for one that has never been heard.
+  std::vector<Pulse> pulses;
+  sim::DistrictSet live;
+  Tempo tempo;
+
+  bool all_live() const { return live.count() == pulses.size(); }
+};
+
+// Who holds what, and what the time is, as far as this process has heard. Any thread may use it.
+class Roll {
+ public:
+  // A district that has not been heard for this long is silent.
+  static constexpr std::int64_t kSilenceUs = 1'000'000;
+
+  explicit Roll(std::int64_t now_us) : clock_(now_us) {}
+
+  void hear(const Pulse& pulse, std::int64_t now_us);
+  void hear(const Tempo& tempo);
+  Standing standing(std::uint32_t districts, std::int64_t now_us) const;
+  // Long ago for one that has never been heard.
+  std::int64_t heard_at_us(sim::DistrictId district) const;
+  Clock& clock() { return clock_; }
+  const Clock& clock() const { return clock_; }
+
+ private:
+  struct Heard {
+    Pulse pulse;
+    std::int64_t at_us = INT64_MIN / 2;
+  };
+
+  Clock clock_;
+  mutable std::mutex mutex_;
+  std::array<Heard, sim::kDistrictsMax> heard_;
+  Tempo tempo_;
+};
+
+}  // namespace townsfolk::cluster

@@ -1,0 +1,195 @@
+#include "server/cluster/switchboard.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "server/cluster/merging.h"
+#include "server/stream/permissions.h"
+
+namespace townsfolk::cluster {
+namespace {
+
+constexpr proto::Tick kLineKeptTicks = proto::Tick{10} * proto::kTicksPerSecond;
+
+v1::Answer district_is_silent() {
+  return refusal_of(v1::REFUSAL_REASON_NOT_NOW,
+                    "a district that this needs has no holder just now: try again in a few seconds");
+}
+
+std::size_t count_named(const v1::FindNpcs& order) {
+  return absl::btree_set<proto::NpcId>(order.npc_ids().begin(), order.npc_ids().end()).size();
+}
+
+}  // namespace
+
+Switchboard::Switchboard(const Atlas& atlas, const PlayerPost& players, Calls calls)
+    : routing_(atlas, players),
+      districts_(atlas.layout().count()),
+      calls_(std::move(calls)),
+      outgoing_(districts_) {}
+
+void Switchboard::take(std::uint64_t asker, v1::Request request, proto::Tick now) {
+  const Route route = routing_.route_of(request);
+  open_[++last_ticket_] = {asker, std::move(request), route, now + kAnswerWithinTicks};
+  unsent_.push_back(last_ticket_);
+}
+
+void Switchboard::send(Ticket ticket, Call& call, sim::DistrictSet to) {
+  call.awaited = to;
+  const proto::NpcId npc = call.route.kind == Route::Kind::kNpc ? call.route.id : proto::kNoNpc;
+  const Ask ask{ticket, npc, call.request.SerializeAsString()};
+  for (DistrictId district = 0; district < districts_; ++district) {
+    if (to[district]) outgoing_[district].push_back(ask);
+  }
+}
+
+void Switchboard::start(Ticket ticket, sim::DistrictSet live) {
+  Call& call = open_.at(ticket);
+  const auto [kind, id] = call.route;
+  if (kind == Route::Kind::kNpc) {
+    const auto [line, is_new] = lines_.try_emplace(id);
+    if (is_new) line->second.district = calls_.district_of(id);
+    line->second.queued.insert(ticket);
+    busy_lines_.insert(id);
+    return;
+  }
+  call.some_silent = kind == Route::Kind::kAll ? live.count() < districts_ : !live[id];
+  const bool needs_all = kind == Route::Kind::kDistrict || call.request.has_order();
+  if (live.none() || (call.some_silent && needs_all)) return finish(ticket, district_is_silent());
+  send(ticket, call, kind == Route::Kind::kAll ? live : sim::DistrictSet().set(id));
+}
+
+void Switchboard::advance_line(proto::NpcId npc, Line& line, sim::DistrictSet live, proto::Tick now) {
+  if (line.in_flight > 0 || line.queued.empty()) return;
+  line.used_at = now;
+  if (line.district && live[*line.district]) {
+    for (const Ticket ticket : std::exchange(line.queued, {})) {
+      send(ticket, open_.at(ticket), sim::DistrictSet().set(*line.district));
+      ++line.in_flight;
+    }
+    return;
+  }
+  if (line.search == 0) {
+    line = {.queued = std::move(line.queued), .search = ++last_ticket_, .awaited = live, .used_at = now};
+    searches_[line.search] = npc;
+    for (DistrictId district = 0; district < districts_; ++district) {
+      if (live[district]) outgoing_[district].push_back({line.search, npc});
+    }
+  }
+  line.some_silent |= live.count() < districts_;
+  if ((line.awaited & live).any()) return;
+  searches_.erase(std::exchange(line.search, 0));
+  if (line.is_on_its_way) return;
+  for (const Ticket ticket : std::exchange(line.queued, {})) {
+    finish(ticket, line.some_silent
+                       ? district_is_silent()
+                       : refusal_of(v1::REFUSAL_REASON_NOT_FOUND,
+                                    fmt::format("none of the townsfolk has the id {}; it may have "
+                                                "been removed",
+                                                npc)));
+  }
+}
+
+void Switchboard::advance(sim::DistrictSet live, proto::Tick now) {
+  give_up_on_the_late(now);
+  for (const Ticket ticket : std::exchange(unsent_, {})) {
+    if (open_.contains(ticket)) start(ticket, live);
+  }
+  absl::erase_if(busy_lines_, [&](proto::NpcId npc) {
+    Line& line = lines_.at(npc);
+    advance_line(npc, line, live, now);
+    return line.queued.empty() && line.in_flight == 0;
+  });
+  for (DistrictId district = 0; district < districts_; ++district) {
+    std::vector<Ask>& asks = outgoing_[district];
+    std::ranges::sort(asks, {}, &Ask::ticket);
+    if (!asks.empty()) calls_.send(district, std::exchange(asks, {}));
+  }
+  if (now - tidied_at_ < kLineKeptTicks) return;
+  tidied_at_ = now;
+  std::erase_if(lines_, [&](const auto& one) {
+    return now - one.second.used_at > kLineKeptTicks && !busy_lines_.contains(one.first);
+  });
+}
+
+void Switchboard::hear(const Replies& replies) {
+  for (const Reply& reply : replies.replies) {
+    if (const auto search = searches_.find(reply.ticket); search != searches_.end()) {
+      hear_of_search(search->second, replies.district, reply);
+    } else if (const auto call = open_.find(reply.ticket);
+               call != open_.end() && call->second.awaited[replies.district]) {
+      hear_of_call(call->second, replies.district, reply);
+    }
+  }
+}
+
+void Switchboard::hear_of_search(proto::NpcId npc, DistrictId district, const Reply& reply) {
+  Line& line = lines_.at(npc);
+  line.awaited[district] = false;
+  line.is_on_its_way |= reply.presence == Reply::Presence::kOnItsWay;
+  if (reply.presence != Reply::Presence::kHere || district >= districts_) return;
+  line.district = district;
+  searches_.erase(std::exchange(line.search, 0));
+}
+
+void Switchboard::hear_of_call(Call& call, DistrictId district, const Reply& reply) {
+  call.awaited[district] = false;
+  if (call.route.kind == Route::Kind::kNpc) {
+    Line& line = lines_.at(call.route.id);
+    --line.in_flight;
+    if (reply.presence != Reply::Presence::kHere) {
+      line.district.reset();
+      line.queued.insert(reply.ticket);
+      return;
+    }
+  }
+  call.named_found += reply.named_here;
+  call.ask_again |= reply.presence == Reply::Presence::kOnItsWay;
+  if (!call.answers.emplace_back().ParseFromString(reply.answer)) {
+    call.answers.back() = refusal_of(v1::REFUSAL_REASON_FORGOTTEN, "the answer could not be read");
+  }
+  if (call.awaited.none()) conclude(reply.ticket, call);
+}
+
+void Switchboard::conclude(Ticket ticket, Call& call) {
+  if (call.route.kind != Route::Kind::kAll) return finish(ticket, std::move(call.answers.front()));
+  v1::Answer merged = merge_answers(call.request, std::exchange(call.answers, {}));
+  const std::size_t named = count_named(call.request.order().find_npcs());
+  const bool misses_some = std::exchange(call.named_found, 0) < named && !merged.has_refusal();
+  const bool misses_the_one = call.request.has_explain() && merged.has_refusal();
+  if (std::exchange(call.ask_again, false) && (misses_some || misses_the_one)) {
+    unsent_.push_back(ticket);
+  } else if (misses_some) {
+    finish(ticket, refusal_of(v1::REFUSAL_REASON_NOT_FOUND,
+                              "one of npc_ids is none of the townsfolk; it may have been removed"));
+  } else {
+    finish(ticket, misses_the_one && call.some_silent ? district_is_silent() : std::move(merged));
+  }
+}
+
+void Switchboard::finish(Ticket ticket, v1::Answer answer) {
+  calls_.answer(open_.extract(ticket).mapped().asker, std::move(answer));
+}
+
+void Switchboard::give_up_on_the_late(proto::Tick now) {
+  while (!open_.empty() && open_.begin()->second.deadline <= now) {
+    const auto& [ticket, call] = *open_.begin();
+    const bool was_sent = call.awaited.any();
+    if (const auto found = lines_.find(call.route.id);
+        call.route.kind == Route::Kind::kNpc && found != lines_.end()) {
+      Line& line = found->second;
+      line.in_flight -= was_sent ? 1 : 0;
+      line.queued.erase(ticket);
+      line.district.reset();
+      searches_.erase(std::exchange(line.search, 0));
+    }
+    const bool may_be_done = was_sent && stream::permission_for(call.request).value().is_command;
+    finish(ticket, may_be_done ? refusal_of(v1::REFUSAL_REASON_FORGOTTEN,
+                                            "the district did not answer in time, and may or may "
+                                            "not have carried it out: look before you repeat it")
+                               : district_is_silent());
+  }
+}
+
+}  // namespace townsfolk::cluster

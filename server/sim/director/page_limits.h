@@ -1,0 +1,17 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+// Of an answer to FindNpcs.
+namespace townsfolk::sim {
+
+inline constexpr std::size_t kPageBytesMax = 48'000;
+
+constexpr std::uint32_t npcs_per_page(std::uint32_t asked_for) {
+  constexpr std::uint32_t kPageNpcsMax = 256;
+  return asked_for == 0 ? kPageNpcsMax : std::min(asked_for, kPageNpcsMax);
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,142 @@
+#include "server/sim/district/border.h"
+
+#include <algorithm>
+
+#include "server/sim/district/luggage.h"
+#include "server/sim/district/outskirts.h"
+#include "server/sim/district/vacancies.h"
+#include "server/sim/errands.h"
+#include "server/sim/population.h"
+
+namespace townsfolk::sim {
+namespace {
+
+// Each NPC is looked at once in so many ticks.
+constexpr proto::Tick kBorderReviewTicks = 16;
+// When a district opens after a long absence, or the clock is set, thousands are due at once.
+constexpr std::size_t kSentAtOnceMax = 2'048;
+
+}  // namespace
+
+struct Border::State {
+  State(const Core& modules, const Faculties& all, RunInArena in_arena)
+      : core(modules), faculties(all), run(std::move(in_arena)) {}
+
+  // What it shares with another NPC, a player or a show cannot go with it, and ends soon.
+  bool is_tied(NpcId npc) const {
+    return core.shows.holds_slot(npc) || town.publisher.has_aside(npc) ||
+           std::ranges::any_of(faculties, [&](const auto& one) { return one->is_tied(npc); });
+  }
+
+  bool try_to_admit(const Traveller& traveller) {
+    const bool has_slot = traveller.id < proto::kFirstPassingId || town.roster.has_spare_slot();
+    if (traveller.tick > town.tick || !has_slot) return false;
+    run([&] { restarted += luggage.unpack(traveller) ? 0 : 1; });
+    outskirts.review(*town.roster.slot_of(traveller.id));
+    return true;
+  }
+
+  const Core& core;
+  const Faculties& faculties;
+  RunInArena run;
+  Town& town = core.town;
+  const District& district = *town.district;
+  Luggage luggage{core, faculties};
+  Outskirts outskirts{core, faculties};
+  Vacancies vacancies{town.world, district, core.seats};
+  std::map<proto::NpcId, Traveller> waiting;
+  proto::Tick reviewed_at = 0;
+  NpcId next_reviewed = 0;
+  std::uint64_t restarted = 0;
+};
+
+Border::Border(const Core& core, const Faculties& faculties, RunInArena run)
+    : state_(std::make_unique<State>(core, faculties, std::move(run))) {}
+Border::~Border() = default;
+
+void Border::keep_own_share() {
+  State& state = *state_;
+  const Town& town = state.town;
+  const Layout& layout = state.district.layout;
+  for (DistrictId other = 0; other < layout.count(); ++other) {
+    if (other != state.district.id) state.vacancies.hear(other, state.vacancies.full_places(other));
+  }
+  // By position alone, with no slack, so that exactly one district keeps each.
+  std::vector<NpcId> others = town.roster.living();
+  std::erase_if(others, [&](NpcId npc) {
+    return layout.at(town.position(npc).position) == state.district.id;
+  });
+  for (const NpcId npc : others) state.core.population.hand_on(npc);
+}
+
+std::vector<std::pair<DistrictId, Traveller>> Border::send_off(DistrictSet open) {
+  State& state = *state_;
+  const Town& town = state.town;
+  std::vector<std::pair<DistrictId, Traveller>> leaving;
+  if (state.district.layout.count() == 1) return leaving;
+  const std::int64_t slots = town.roster.slot_count();
+  // A paused town goes on sorting itself out.
+  const proto::Tick ticks = std::clamp<proto::Tick>(
+      town.tick - std::exchange(state.reviewed_at, town.tick), 1, kBorderReviewTicks);
+  state.outskirts.gather_invitations();
+  state.run([&] {
+    for (std::int64_t left = std::min(slots, slots * ticks / kBorderReviewTicks + 1);
+         left > 0 && leaving.size() < kSentAtOnceMax; --left) {
+      const NpcId npc = state.next_reviewed;
+      state.next_reviewed = npc + 1 == slots ? 0 : npc + 1;
+      if (!town.roster.is_living(npc) || !state.outskirts.review(npc)) continue;
+      const DistrictId to = state.outskirts.rightful_district(npc);
+      if (to == state.district.id || !open[to] || state.is_tied(npc)) continue;
+      leaving.emplace_back(to, state.luggage.pack(npc));
+      state.core.population.hand_on(npc);
+    }
+  });
+  return leaving;
+}
+
+void Border::admit(Traveller traveller) {
+  if (!state_->luggage.is_of_this_world(traveller)) return;
+  dismiss(traveller.id);
+  if (!state_->try_to_admit(traveller)) state_->waiting[traveller.id] = std::move(traveller);
+}
+
+void Border::admit_the_waiting() {
+  std::erase_if(state_->waiting, [&](const auto& one) { return state_->try_to_admit(one.second); });
+}
+
+void Border::dismiss(proto::NpcId id) {
+  state_->waiting.erase(id);
+  if (const std::optional<NpcId> npc = state_->town.roster.slot_of(id)) {
+    state_->run([&] { state_->core.population.hand_on(*npc); });
+  }
+}
+
+Traveller Border::copy_of(proto::NpcId id) const {
+  return state_->luggage.pack(state_->town.roster.slot_of(id).value());
+}
+
+Fringe Border::take_fringe() { return state_->outskirts.take_fringe(); }
+
+void Border::hear(DistrictId other, Fringe fringe) {
+  state_->run([&] { state_->outskirts.hear(other, std::move(fringe)); });
+}
+
+void Border::place_strangers() { state_->outskirts.place_strangers(); }
+
+std::vector<PlaceId> Border::full_places() const {
+  return state_->vacancies.full_places(state_->district.id);
+}
+
+void Border::hear_of_full_places(DistrictId other, std::span<const PlaceId> full) {
+  state_->vacancies.hear(other, full);
+}
+
+void Border::skip_ids_to(proto::NpcId id) { state_->town.roster.skip_ids_to(id); }
+proto::NpcId Border::next_id() const { return state_->town.roster.next_id(); }
+bool Border::has(proto::NpcId id) const { return state_->town.roster.slot_of(id).has_value(); }
+std::uint32_t Border::npc_count() const { return state_->town.roster.living_count(); }
+std::uint32_t Border::spawned_count() const { return state_->town.roster.spawned_count(); }
+std::uint64_t Border::restarted_count() const { return state_->restarted; }
+const std::map<proto::NpcId, Traveller>& Border::waiting() const { return state_->waiting; }
+
+}  // namespace townsfolk::sim

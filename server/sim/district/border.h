@@ -1,0 +1,76 @@
+#pragma once
+
+#include <bitset>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "server/sim/district/layout.h"
+#include "server/sim/district/tidings.h"
+
+namespace townsfolk::sim {
+
+struct Core;
+class Faculty;
+
+// An NPC stays with the district of its place until it is this far out of it, so that those at one
+// market or stall are together.
+inline constexpr float kPlaceReachM = 32;
+// It is handed on only this far past any such line, so that none goes to and fro.
+inline constexpr float kBorderSlackM = 2;
+// NPCs this near another district, or its NPCs, are made known to it.
+inline constexpr float kFringeM = 16;
+
+using DistrictSet = std::bitset<kDistrictsMax>;
+
+// All that passes between one district's simulation and the others'. Every district has the whole
+// level, so an NPC who cannot be handed on just walks on where it is. Call it between ticks.
+class Border {
+ public:
+  using RunInArena = std::function<void(const std::function<void()>&)>;
+
+  Border(const Core& core, const std::vector<std::unique_ptr<Faculty>>& faculties, RunInArena run);
+  ~Border();
+
+  // For a new town, which every district lays out alike: drops the others' NPCs.
+  void keep_own_share();
+
+  // Takes out of the town those who now belong to one of the `open` districts.
+  std::vector<std::pair<DistrictId, Traveller>> send_off(DistrictSet open);
+  // It comes in at once, or else as soon as the tick and the room allow.
+  void admit(Traveller traveller);
+  void admit_the_waiting();
+  // For a checkpoint that is older than the log: it has left since.
+  void dismiss(proto::NpcId id);
+  // Of one who lives here.
+  Traveller copy_of(proto::NpcId id) const;
+
+  Fringe take_fringe();
+  void hear(DistrictId other, Fringe fringe);
+  // For the tick, as it begins.
+  void place_strangers();
+
+  std::vector<proto::PlaceId> full_places() const;
+  void hear_of_full_places(DistrictId other, std::span<const proto::PlaceId> full);
+
+  // For a takeover: ids below that one may have been given out already.
+  void skip_ids_to(proto::NpcId id);
+  proto::NpcId next_id() const;
+  bool has(proto::NpcId id) const;
+  std::uint32_t npc_count() const;
+  std::uint32_t spawned_count() const;
+  // Those who came with a state that could not be read.
+  std::uint64_t restarted_count() const;
+  // Those who wait to come in. They are no part of a save, so a checkpoint keeps them beside it.
+  const std::map<proto::NpcId, Traveller>& waiting() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace townsfolk::sim

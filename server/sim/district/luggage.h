@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "server/sim/district/tidings.h"
+#include "server/sim/faculty.h"
+
+namespace townsfolk::sim {
+
+// Takes one NPC's share out of every module, and puts it into those of another town.
+class Luggage {
+ public:
+  Luggage(const Core& core, const Faculties& faculties);
+
+  // It changes nothing.
+  Traveller pack(world::NpcId npc) const;
+  // Whether that is somebody whom this world could have.
+  bool is_of_this_world(const Traveller& traveller) const;
+  // Needs that, and a slot for it. False if its state could not be read, so that it starts afresh.
+  bool unpack(const Traveller& traveller);
+
+ private:
+  // Gives the seat that it held, and whether the two towns have the same calendar.
+  std::pair<world::PlaceId, bool> carry(world::NpcId npc, StateStream& stream) const;
+  void discard(world::NpcId npc);
+
+  const Core& core_;
+  const Faculties& faculties_;
+  std::uint64_t build_;
+};
+
+}  // namespace townsfolk::sim
