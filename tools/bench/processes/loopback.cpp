@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <system_error>
 
 namespace townsfolk::bench {
@@ -43,6 +44,16 @@ std::string LoopbackSocket::read_to_end() const {
   std::string all;
   for (std::string more = read_some(); !more.empty(); more = read_some()) all += more;
   return all;
+}
+
+std::optional<std::string> LoopbackSocket::read_arrived() const {
+  std::array<char, 16'384> piece;
+  for (std::string all;;) {
+    const ssize_t count = recv(descriptor_, piece.data(), piece.size(), MSG_DONTWAIT);
+    if (count <= 0 && all.empty() && (count == 0 || errno != EAGAIN)) return std::nullopt;
+    all.append(piece.data(), std::max<ssize_t>(count, 0));
+    if (count < std::ssize(piece)) return all;
+  }
 }
 
 std::string http_get(std::uint16_t port, std::string_view path) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,8 @@ class LoopbackSocket {
   // Empty once the connection has ended.
   std::string read_some() const;
   std::string read_to_end() const;
+  // What has come, without waiting. Nothing once the connection has ended.
+  std::optional<std::string> read_arrived() const;
 
  private:
   int descriptor_;

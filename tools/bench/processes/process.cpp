@@ -7,7 +7,9 @@
 
 #include <chrono>
 #include <csignal>
+#include <ctime>
 #include <limits>
+#include <stdexcept>
 #include <system_error>
 #include <thread>
 
@@ -38,18 +40,21 @@ bool wait_until(const std::function<bool()>& done, double timeout_s) {
   return true;
 }
 
-Process::Process(const std::vector<std::string>& arguments) {
+Process::Process(const std::vector<std::string>& arguments)
+    : Process(TOWNSFOLK_PROGRAM, arguments) {}
+
+Process::Process(const std::string& program, const std::vector<std::string>& arguments) {
   std::vector<std::string> words = arguments;
-  words.insert(words.begin(), TOWNSFOLK_PROGRAM);
+  words.insert(words.begin(), program);
   std::vector<char*> argv(words.size() + 1);
   for (std::size_t index = 0; index < words.size(); ++index) argv[index] = words[index].data();
   pid_ = output_ && errors_ ? fork() : -1;
-  if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start townsfolk");
+  if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + program);
   if (pid_ > 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(fileno(output_.get()), STDOUT_FILENO);
   dup2(fileno(errors_.get()), STDERR_FILENO);
-  execv(argv[0], argv.data());
+  execvp(argv[0], argv.data());
   _exit(127);
 }
 
@@ -67,6 +72,15 @@ bool Process::has_ended() {
                seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), usage.ru_maxrss * 1024.0};
   }
   return ending_.has_value();
+}
+
+double Process::cpu_s() const {
+  clockid_t clock_id = 0;
+  timespec time{};
+  if (ending_ || clock_getcpuclockid(pid_, &clock_id) != 0 || clock_gettime(clock_id, &time) != 0) {
+    throw std::runtime_error("a process ended while it was measured:\n" + errors());
+  }
+  return time.tv_sec + time.tv_nsec / 1e9;
 }
 
 Process::Ending Process::wait(double timeout_s) {

@@ -14,7 +14,7 @@ namespace townsfolk::bench {
 // Polls until `done` holds, and says whether it did in time.
 bool wait_until(const std::function<bool()>& done, double timeout_s);
 
-// A run of the townsfolk program, which does not outlive this object or this process.
+// A run of a program, which does not outlive this object or this process.
 class Process {
  public:
   struct Ending {
@@ -24,7 +24,9 @@ class Process {
     double peak_memory_bytes = 0;
   };
 
+  // Runs townsfolk.
   explicit Process(const std::vector<std::string>& arguments);
+  Process(const std::string& program, const std::vector<std::string>& arguments);
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -32,6 +34,8 @@ class Process {
   pid_t pid() const { return pid_; }
   void signal(int number);
   bool has_ended();
+  // So far. Throws once it has ended.
+  double cpu_s() const;
   // Kills it if it takes longer.
   Ending wait(double timeout_s);
 

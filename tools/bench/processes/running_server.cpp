@@ -9,26 +9,31 @@
 namespace townsfolk::bench {
 namespace {
 
-std::vector<std::string> serve_command(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(),
-                   {"serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"});
-  return arguments;
-}
-
 std::uint16_t port_after(const std::string& log, const std::string& words) {
   return static_cast<std::uint16_t>(std::stoi(log.substr(log.find(words) + words.size())));
 }
 
 }  // namespace
 
+std::vector<std::string> on_free_ports(RunningServer::Command command,
+                                       std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(),
+                   {command == RunningServer::Command::kServe ? "serve" : "gateway", "--listen",
+                    "127.0.0.1:0", "--http", "127.0.0.1:0"});
+  return arguments;
+}
+
 RunningServer::RunningServer(std::vector<std::string> arguments, double timeout_s)
-    : process_(serve_command(std::move(arguments))) {
+    : RunningServer(Command::kServe, std::move(arguments), timeout_s) {}
+
+RunningServer::RunningServer(Command command, std::vector<std::string> arguments, double timeout_s)
+    : process_(on_free_ports(command, std::move(arguments))) {
   const auto ready = [this] { return process_.errors().find("info ready:") != std::string::npos; };
   wait_until([&] { return ready() || process_.has_ended(); }, timeout_s);
   const std::string log = process_.errors();
   if (!ready()) throw std::runtime_error("the server did not start:\n" + log);
   game_port_ = port_after(log, "game clients on 127.0.0.1:");
-  http_port_ = port_after(log, "://127.0.0.1:");
+  http_port_ = port_after(log.substr(log.find("metrics on ")), "://127.0.0.1:");
 }
 
 MetricValues RunningServer::metrics() const {

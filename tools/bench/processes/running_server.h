@@ -12,11 +12,14 @@ namespace townsfolk::bench {
 // By series, written as in /metrics: `name` or `name{label="value"}`.
 using MetricValues = std::map<std::string, double>;
 
-// `townsfolk serve` on free loopback ports.
+// `townsfolk serve`, or `gateway`, on free loopback ports.
 class RunningServer {
  public:
+  enum class Command { kServe, kGateway };
+
   // Returns once it is ready. Throws, with its log, if it ends or takes too long.
   explicit RunningServer(std::vector<std::string> arguments, double timeout_s = 60);
+  RunningServer(Command command, std::vector<std::string> arguments, double timeout_s = 60);
 
   Process& process() { return process_; }
   std::uint16_t game_port() const { return game_port_; }
@@ -29,6 +32,10 @@ class RunningServer {
   std::uint16_t game_port_ = 0;
   std::uint16_t http_port_ = 0;
 };
+
+// The whole command line, for a run that is not expected to become ready.
+std::vector<std::string> on_free_ports(RunningServer::Command command,
+                                       std::vector<std::string> arguments);
 
 // The numbers that `--json` printed, by JSON pointer: "/connected", "/join_ms/p50".
 std::map<std::string, double> json_numbers(const Process& process);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+namespace townsfolk::bench {
+
+// What `nsc` would make: a fresh operator, with an account that may use JetStream and one user.
+struct NatsOperator {
+  // For nats-server's file.
+  std::string configuration;
+  // The text of the user's .creds file.
+  std::string credentials;
+};
+
+NatsOperator make_nats_operator();
+
+}  // namespace townsfolk::bench

@@ -1,0 +1,1 @@
+townsfolk_benchmark(cluster townsfolk_clusters townsfolk_bench_load)

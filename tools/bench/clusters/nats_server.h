@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tools/bench/clusters/temporary_folder.h"
+#include "tools/bench/processes/process.h"
+
+namespace townsfolk::bench {
+
+// A `nats-server` with JetStream, on a free loopback port.
+class NatsServer {
+ public:
+  // `configuration` is the text of its file. Returns once it is ready, or throws with its log.
+  explicit NatsServer(std::string_view configuration = "");
+
+  void stop(int signal_number);
+  // On the same port, with the same store.
+  void start_again();
+
+  Process& process() { return *process_; }
+  std::string address() const { return "127.0.0.1:" + std::to_string(port_); }
+  std::string url() const { return "nats://" + address(); }
+  int port() const { return port_; }
+  bool is_older_than(int major_version, int minor_version) const;
+
+ private:
+  void start();
+
+  TemporaryFolder folder_;
+  // This asks NATS for any.
+  int port_ = -1;
+  std::optional<Process> process_;
+};
+
+}  // namespace townsfolk::bench
