@@ -8,7 +8,8 @@ groups:
         annotations:
           summary: The server does not answer, or is still loading. Read its log.
       - alert: TownsfolkRestarting
-        expr: resets(townsfolk_tick_duration_seconds_count[30m]) >= 3
+        # Not by ticks, as a gateway or a standby has none.
+        expr: resets(process_cpu_seconds_total{job="townsfolk"}[30m]) >= 3
         labels: {severity: warning}
         annotations:
           summary: The server has restarted three times in half an hour. Read its log.
@@ -69,3 +70,47 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Behaviour trees keep failing. The log names the file and the line.
+
+  - name: townsfolk-cluster
+    rules:
+      - alert: TownsfolkDistrictSilent
+        # One alert, however many notice. A process that has lost NATS hears no district at all.
+        expr: >
+          max without (instance, pod) (townsfolk_districts_silent and townsfolk_nats_connected == 1) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A district is not heard from, and no server has taken it. Start more servers.
+      - alert: TownsfolkNatsAway
+        expr: townsfolk_nats_connected == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A server or gateway cannot reach NATS. Check NATS, and read the log.
+      - alert: TownsfolkLeaseFenced
+        expr: increase(townsfolk_leases_total{event="fenced"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A server was frozen or cut off for longer than its lease, and lost a district.
+      - alert: TownsfolkCheckpointIsOld
+        # A paused town has nothing to save.
+        expr: >
+          townsfolk_checkpoint_age_seconds > 900
+          unless ignoring (district) rate(townsfolk_tick_duration_seconds_count[5m]) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A district has had no checkpoint for 15 minutes. Check JetStream's storage.
+      - alert: TownsfolkHandoversStuck
+        # At a busy border some are always waiting, though not for long.
+        expr: townsfolk_handovers_waiting > 0 and townsfolk_handover_lag_seconds > 10
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: NPCs wait to cross a border. Look at the next district's server, and at NATS.
+      - alert: TownsfolkGatewayLagging
+        expr: avg_over_time(townsfolk_gateway_lag_seconds[2m]) > 0.25
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Clients see the town over 250 ms late. Add gateways, or look at NATS's load.

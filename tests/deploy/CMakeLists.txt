@@ -3,7 +3,7 @@ add_test(NAME Deploy.pack COMMAND ${CMAKE_CPACK_COMMAND} --config ${PROJECT_BINA
 set_tests_properties(Deploy.pack PROPERTIES FIXTURES_SETUP packages LABELS slow)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/townsfolk_${PROJECT_VERSION})
-foreach(check IN ITEMS package monitoring chart)
+foreach(check IN ITEMS package monitoring chart cluster)
   add_test(NAME Deploy.${check} COMMAND tests/deploy/check_${check} ${package}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(Deploy.${check} PROPERTIES FIXTURES_REQUIRED packages LABELS slow TIMEOUT 600)

@@ -18,15 +18,17 @@ tests:
               summary: The server does not answer, or is still loading. Read its log.
   - interval: 1m
     input_series:
-      - series: townsfolk_tick_duration_seconds_count{instance="ill"}
-        values: 0+1200x3 0+1200x3 0+1200x3 0+1200x30
-      - series: townsfolk_tick_duration_seconds_count{instance="well"}
-        values: 0+1200x9 0+1200x30
+      - series: process_cpu_seconds_total{instance="ill",job="townsfolk"}
+        values: 0+30x3 0+30x3 0+30x3 0+30x30
+      - series: process_cpu_seconds_total{instance="well",job="townsfolk"}
+        values: 0+30x9 0+30x30
+      - series: process_cpu_seconds_total{instance="other",job="other"}
+        values: 0+30x3 0+30x3 0+30x3 0+30x30
     alert_rule_test:
       - eval_time: 20m
         alertname: TownsfolkRestarting
         exp_alerts:
-          - exp_labels: {instance: ill, severity: warning}
+          - exp_labels: {instance: ill, severity: warning, job: townsfolk}
             exp_annotations:
               summary: The server has restarted three times in half an hour. Read its log.
   - interval: 1m
@@ -173,3 +175,140 @@ tests:
           - exp_labels: {instance: ill, severity: warning}
             exp_annotations:
               summary: Behaviour trees keep failing. The log names the file and the line.
+  - interval: 1m
+    input_series:
+      - series: townsfolk_districts_silent{instance="ill",town="a"}
+        values: 0x15 1x25
+      - series: townsfolk_nats_connected{instance="ill",town="a"}
+        values: 1x40
+      - series: townsfolk_districts_silent{instance="ill-too",town="a"}
+        values: 0x15 1x25
+      - series: townsfolk_nats_connected{instance="ill-too",town="a"}
+        values: 1x40
+      - series: townsfolk_districts_silent{instance="well",town="b"}
+        values: 0x19 1 0x20
+      - series: townsfolk_nats_connected{instance="well",town="b"}
+        values: 1x40
+      - series: townsfolk_districts_silent{instance="cut-off",town="b"}
+        values: 4x40
+      - series: townsfolk_nats_connected{instance="cut-off",town="b"}
+        values: 0x40
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: TownsfolkDistrictSilent
+        exp_alerts:
+          - exp_labels: {town: a, severity: critical}
+            exp_annotations:
+              summary: A district is not heard from, and no server has taken it. Start more servers.
+  - interval: 1m
+    input_series:
+      - series: townsfolk_nats_connected{instance="ill"}
+        values: 1x15 0x25
+      - series: townsfolk_nats_connected{instance="well"}
+        values: 1x19 0 1x20
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: TownsfolkNatsAway
+        exp_alerts:
+          - exp_labels: {instance: ill, severity: critical}
+            exp_annotations:
+              summary: A server or gateway cannot reach NATS. Check NATS, and read the log.
+  - interval: 1m
+    input_series:
+      - series: townsfolk_leases_total{instance="ill",event="fenced"}
+        values: 0x15 1x25
+      - series: townsfolk_leases_total{instance="well",event="fenced"}
+        values: 2x40
+      - series: townsfolk_leases_total{instance="well",event="released"}
+        values: 0+1x40
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: TownsfolkLeaseFenced
+        exp_alerts:
+          - exp_labels: {instance: ill, severity: warning, event: fenced}
+            exp_annotations:
+              summary: A server was frozen or cut off for longer than its lease, and lost a district.
+  - interval: 1m
+    input_series:
+      - series: townsfolk_checkpoint_age_seconds{instance="ill",district="0"}
+        values: 0+60x40
+      - series: townsfolk_checkpoint_age_seconds{instance="ill",district="1"}
+        values: 30x40
+      - series: townsfolk_tick_duration_seconds_count{instance="ill"}
+        values: 0+1200x40
+      - series: townsfolk_checkpoint_age_seconds{instance="paused",district="2"}
+        values: 0+60x40
+      - series: townsfolk_tick_duration_seconds_count{instance="paused"}
+        values: 1200x40
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: TownsfolkCheckpointIsOld
+        exp_alerts:
+          - exp_labels: {instance: ill, severity: critical, district: "0"}
+            exp_annotations:
+              summary: A district has had no checkpoint for 15 minutes. Check JetStream's storage.
+  - interval: 1m
+    input_series:
+      - series: townsfolk_handovers_waiting{instance="ill",district="0"}
+        values: 0x15 5+5x25
+      - series: townsfolk_handover_lag_seconds{instance="ill",district="0"}
+        values: 0x15 30+60x25
+      - series: townsfolk_handovers_waiting{instance="well",district="1"}
+        values: 8x40
+      - series: townsfolk_handover_lag_seconds{instance="well",district="1"}
+        values: 0.1x40
+      - series: townsfolk_handovers_waiting{instance="well",district="2"}
+        values: 0x40
+      - series: townsfolk_handover_lag_seconds{instance="well",district="2"}
+        values: 30x40
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: TownsfolkHandoversStuck
+        exp_alerts:
+          - exp_labels: {instance: ill, severity: warning, district: "0"}
+            exp_annotations:
+              summary: NPCs wait to cross a border. Look at the next district's server, and at NATS.
+  - interval: 1m
+    input_series:
+      - series: townsfolk_gateway_lag_seconds{instance="ill"}
+        values: 0.02x10 0.5x30
+      - series: townsfolk_gateway_lag_seconds{instance="well"}
+        values: 0.02x18 5 0.02x20
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: TownsfolkGatewayLagging
+        exp_alerts:
+          - exp_labels: {instance: ill, severity: warning}
+            exp_annotations:
+              summary: Clients see the town over 250 ms late. Add gateways, or look at NATS's load.
+  # A gateway has no ticks to count, and a standby's count stands still. Only `ill` alerts.
+  - interval: 1m
+    input_series:
+      - series: up{instance="ill",job="townsfolk"}
+        values: 0x40
+      - series: up{instance="gateway",job="townsfolk"}
+        values: 1x40
+      - series: process_cpu_seconds_total{instance="gateway",job="townsfolk"}
+        values: 0+1x40
+      - series: townsfolk_nats_connected{instance="gateway"}
+        values: 1x40
+      - series: townsfolk_districts_silent{instance="gateway"}
+        values: 0x40
+      - series: up{instance="standby",job="townsfolk"}
+        values: 1x40
+      - series: process_cpu_seconds_total{instance="standby",job="townsfolk"}
+        values: 0+1x40
+      - series: townsfolk_nats_connected{instance="standby"}
+        values: 1x40
+      - series: townsfolk_districts_silent{instance="standby"}
+        values: 0x40
+      - series: townsfolk_tick_duration_seconds_count{instance="standby"}
+        values: 0+1200x4 4800x35
+      - series: townsfolk_tick_lost_seconds_total{instance="standby"}
+        values: 3x40
+      - series: townsfolk_checkpoint_age_seconds{instance="standby",district="0"}
+        values: 0+60x4 stale
+    promql_expr_test:
+      - eval_time: 40m
+        expr: group by (instance) (count_over_time(ALERTS[40m]))
+        exp_samples: [{labels: '{instance="ill"}', value: 1}]
