@@ -62,19 +62,24 @@ proto::Tick PacedTown::ticks_at_once_max() const {
 void PacedTown::skip_towards(proto::Tick town_tick) {
   const proto::Tick excess = town_tick - simulation().current_tick() - ticks_at_once_max();
   if (excess <= 0) return;
-  const proto::Tick ticks = (excess + sim::kSkipStepTicks - 1) / sim::kSkipStepTicks * sim::kSkipStepTicks;
+  const proto::Tick ticks =
+      (excess + sim::kSkipStepTicks - 1) / sim::kSkipStepTicks * sim::kSkipStepTicks;
   town_.skip(ticks);
   ticks_skipped_ += ticks;
   has_skipped_ = true;
 }
 
 std::vector<TickReport> PacedTown::advance_to(proto::Tick stream_tick, proto::Tick town_tick,
-                                              std::vector<proto::Command> commands, bool truth_wanted) {
+                                              std::vector<proto::Command> commands,
+                                              bool truth_wanted) {
   // Creatures are shown only by a tick, so the first round has one even in a pause.
-  const proto::Tick least = std::max<proto::Tick>(std::exchange(steps_due_, 0), std::exchange(follows_a_cluster_, true) ? 0 : 1);
-  const proto::Tick ticks = std::max(least, std::min(town_tick - simulation().current_tick(), ticks_at_once_max()));
+  const proto::Tick least = std::max<proto::Tick>(std::exchange(steps_due_, 0),
+                                                  std::exchange(follows_a_cluster_, true) ? 0 : 1);
+  const proto::Tick ticks =
+      std::max(least, std::min(town_tick - simulation().current_tick(), ticks_at_once_max()));
   const proto::Tick stream_ticks = stream_tick - std::exchange(stream_tick_, stream_tick);
-  const bool foreseen = !std::exchange(has_skipped_, false) && ticks == stream_ticks * town_ticks_per_tick_;
+  const bool foreseen =
+      !std::exchange(has_skipped_, false) && ticks == stream_ticks * town_ticks_per_tick_;
   return run(ticks, foreseen, std::move(commands), truth_wanted);
 }
 
@@ -86,8 +91,7 @@ std::vector<TickReport> PacedTown::run(std::uint32_t ticks, bool foreseen,
       ticks > 0 ? run_ticks(ticks, commands) : std::vector{idle(commands)};
   slow_down_if_late(now_us_() - started_us);
 
-  const bool as_foreseen =
-      foreseen && pace_.town_ticks_per_tick() == town_ticks_per_tick_;
+  const bool as_foreseen = foreseen && pace_.town_ticks_per_tick() == town_ticks_per_tick_;
   town_ticks_per_tick_ = pace_.town_ticks_per_tick();
   TickReport& last = reports.back();
   if (!as_foreseen) simulation().append_moving_anchors(last.changes.anchors);
@@ -113,7 +117,8 @@ std::vector<TickReport> PacedTown::run_ticks(std::uint32_t count,
 
 TickReport PacedTown::idle(const std::vector<proto::Command>& commands) {
   // NPCs come to a district and leave it, with no command.
-  if (!commands.empty() || follows_a_cluster_) return {.changes = town_.obey(commands), .idle = true};
+  if (!commands.empty() || follows_a_cluster_)
+    return {.changes = town_.obey(commands), .idle = true};
   const schedule::Moment now = simulation().now();
   return {.changes = {.time = {now.day(), now.time_ms() / 1000.0}}, .idle = true};
 }

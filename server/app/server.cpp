@@ -20,7 +20,9 @@ class Server {
 
   absl::Status run() {
     if (absl::Status status = shell_.listen(); !status.ok()) return status;
-    const auto post = [this](std::function<void()> work) { shell_.network().post(std::move(work)); };
+    const auto post = [this](std::function<void()> work) {
+      shell_.network().post(std::move(work));
+    };
     service_.emplace(options_, Service::Host{post, net::now_us, shell_.stream_options()});
     if (absl::Status status = service_->start(); !status.ok()) return status;
     shell_.open(service_->stream(), service_->summary());

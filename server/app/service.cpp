@@ -14,7 +14,9 @@ Service::Service(const ServeOptions& options, Host host)
 stream::Options Service::stream_options() {
   stream::Options options = host_.for_streams;
   options.give_command = [this](const proto::Command& command) { commands_.put(command); };
-  options.on_close = [this](const proto::Closing& closing) { log_closing(closing, close_warnings_); };
+  options.on_close = [this](const proto::Closing& closing) {
+    log_closing(closing, close_warnings_);
+  };
   options.on_request = [this](const stream::Asker& asker, const v1::Request& request) {
     desk_->take(asker, request);
   };

@@ -30,7 +30,8 @@ absl::Status Shell::listen() {
   if (absl::Status status = ports_.listen(); !status.ok()) return status;
   network().on_stop_signal([this] { stop(); });
   // In an arena of its own, the stream never takes the tick's workers.
-  network_thread_ = std::thread([this] { tbb::task_arena(1).execute([this] { network().run(); }); });
+  network_thread_ =
+      std::thread([this] { tbb::task_arena(1).execute([this] { network().run(); }); });
   return absl::OkStatus();
 }
 
@@ -41,9 +42,12 @@ stream::Options Shell::stream_options() {
     log_warning(fmt::format("there is room for only {} clients: raise `ulimit -Hn`", room));
   }
   std::random_device device;
-  return {.epoch = std::uint64_t{device()} << 32 | device(),
-          .clients_max = static_cast<std::uint32_t>(std::min<std::uint64_t>(room, stream::kClientsMax)),
-          .admit = [this](std::string_view token, bool local) { return security().admit(token, local); }};
+  return {
+      .epoch = std::uint64_t{device()} << 32 | device(),
+      .clients_max = static_cast<std::uint32_t>(std::min<std::uint64_t>(room, stream::kClientsMax)),
+      .admit = [this](std::string_view token, bool local) {
+        return security().admit(token, local);
+      }};
 }
 
 void Shell::open(stream::Stream& stream, std::string summary) {

@@ -29,7 +29,8 @@ class Throttle {
 
 inline void log_closing(const proto::Closing& closing, Throttle& throttle) {
   if (!throttle.allows()) return;
-  log_warning(fmt::format("closed a client ({}): {}", proto::name_of(closing.reason), closing.detail));
+  log_warning(
+      fmt::format("closed a client ({}): {}", proto::name_of(closing.reason), closing.detail));
 }
 
 }  // namespace townsfolk::app

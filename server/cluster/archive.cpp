@@ -9,7 +9,8 @@
 
 // The library exports this without declaring it, and has no other way to tell the server's version.
 // NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" bool natsConn_srvVersionAtLeast(natsConnection* connection, int major, int minor, int update);
+extern "C" bool natsConn_srvVersionAtLeast(natsConnection* connection, int major, int minor,
+                                           int update);
 
 namespace townsfolk::cluster {
 namespace {
@@ -159,7 +160,8 @@ std::optional<std::uint64_t> Archive::append_after(const std::string& subject,
                                                    std::uint64_t last_sequence) {
   // An expected sequence of 0 would check nothing.
   return state_->publish(
-      subject, bytes, {.ExpectLastSubjectSeq = last_sequence, .ExpectNoMessage = last_sequence == 0});
+      subject, bytes,
+      {.ExpectLastSubjectSeq = last_sequence, .ExpectNoMessage = last_sequence == 0});
 }
 
 void Archive::purge(Book book, const std::string& subject, std::uint64_t before) {
@@ -175,14 +177,23 @@ void Archive::purge(Book book, const std::string& subject, std::uint64_t before)
   if (result != NATS_OK) State::fail(result);
 }
 
+std::vector<std::uint64_t> Archive::write_blob(const std::string& subject, std::string_view bytes) {
+  std::vector<std::uint64_t> parts;
+  for (std::size_t at = 0; at < bytes.size(); at += kPartBytes) {
+    parts.push_back(append(subject, bytes.substr(at, kPartBytes)));
+  }
+  return parts;
+}
+
 std::string Archive::read_blob(std::span<const std::uint64_t> parts) {
   std::string bytes;
   for (const std::uint64_t sequence : parts) {
     const std::optional<Entry> part = state_->get(Book::kBlob, {{"seq", sequence}});
     if (!part) {
-      throw ClusterError(fmt::format("message {} is gone from the stream {}: restore JetStream from "
-                                     "a backup, or start a new town under another --cluster",
-                                     sequence, state_->stream_of(Book::kBlob)));
+      throw ClusterError(
+          fmt::format("message {} is gone from the stream {}: restore JetStream from "
+                      "a backup, or start a new town under another --cluster",
+                      sequence, state_->stream_of(Book::kBlob)));
     }
     bytes += part->bytes;
   }

@@ -3,27 +3,15 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "server/cluster/errors.h"
 #include "server/cluster/nats.h"
 #include "server/cluster/subjects.h"
 
 namespace townsfolk::cluster {
-
-// JetStream did not answer, or would not for now. A write may or may not have been made.
-class Unavailable : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-// Trying again will not help. Its text is for the operator.
-class ClusterError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 // What a cluster keeps in JetStream. Any thread may use it. Each call waits for its answer, and may
 // throw Unavailable.
@@ -56,6 +44,7 @@ class Archive {
 
   // A blob is too large for a message, so it is known by the sequence numbers of its parts.
   static constexpr std::size_t kPartBytes = 512'000;
+  std::vector<std::uint64_t> write_blob(const std::string& subject, std::string_view bytes);
   // Throws ClusterError if a part is gone.
   std::string read_blob(std::span<const std::uint64_t> parts);
 

@@ -11,12 +11,17 @@ constexpr std::size_t kRefileEveryTicks = 16;
 }  // namespace
 
 CellFeed::CellFeed(const Atlas& atlas, DistrictId district, std::uint64_t epoch)
-    : atlas_(atlas), grid_(atlas.grid()), district_(district), epoch_(epoch), occupants_(grid_.size()) {}
+    : atlas_(atlas),
+      grid_(atlas.grid()),
+      district_(district),
+      epoch_(epoch),
+      occupants_(grid_.size()) {}
 
 void CellFeed::watch(Cell cell) { watched_.try_emplace(cell, Watched{{cell, district_, epoch_}}); }
 
 void CellFeed::want_copy(Cell cell) {
-  if (const auto found = watched_.find(cell); found != watched_.end()) found->second.copy_wanted = true;
+  if (const auto found = watched_.find(cell); found != watched_.end())
+    found->second.copy_wanted = true;
 }
 
 CellNews* CellFeed::news_of(Cell cell) {
@@ -86,7 +91,8 @@ void CellFeed::apply(const proto::Changes& changes) {
   }
   for (const proto::PlaceEvent& event : changes.place_events) apply_place_event(event);
   for (const proto::NpcEvent& event : changes.npc_events) {
-    npc_events_.push_back({event.kind, event.npc, event.avatar, std::string(stream::clip(event.text))});
+    npc_events_.push_back(
+        {event.kind, event.npc, event.avatar, std::string(stream::clip(event.text))});
   }
 }
 
@@ -106,7 +112,8 @@ void CellFeed::file(std::uint32_t index, proto::Tick tick) {
     }
     if (news != nullptr) news->come.push_back(figure);
   } else if (news != nullptr) {
-    if ((changes & kMoved) != 0) news->anchors.push_back({look.npc, look.anchor, figure.teleported});
+    if ((changes & kMoved) != 0)
+      news->anchors.push_back({look.npc, look.anchor, figure.teleported});
     if ((changes & kChangedDoing) != 0) news->doings.push_back({look.npc, look.doing});
   }
   figure.teleported = false;
@@ -143,7 +150,8 @@ void CellFeed::publish(proto::Tick tick, const std::function<void(const CellNews
     if (const auto found = index_of_.find(id); found != index_of_.end()) file(found->second, tick);
   }
   changed_.clear();
-  for (std::size_t left = (figures_.size() + kRefileEveryTicks - 1) / kRefileEveryTicks; left > 0; --left) {
+  for (std::size_t left = (figures_.size() + kRefileEveryTicks - 1) / kRefileEveryTicks; left > 0;
+       --left) {
     if (++next_refiled_ >= figures_.size()) next_refiled_ = 0;
     file(next_refiled_, tick);
   }

@@ -26,7 +26,8 @@ void carry_doing(proto::Doing& doing, StateStream& stream) {
 void carry_figure(Figure& figure, StateStream& stream) {
   using enum proto::Appearance::Reason;
   proto::Appearance& look = figure.look;
-  stream.carry(look.npc, look.role, look.appearance_seed, look.length_mm, figure.name, figure.teleported);
+  stream.carry(look.npc, look.role, look.appearance_seed, look.length_mm, figure.name,
+               figure.teleported);
   stream.carry_within(look.reason, kCameOut, kWasElsewhere, "a reason");
   carry_anchor(look.anchor, stream);
   carry_doing(look.doing, stream);
@@ -75,9 +76,11 @@ bool CellNews::suits(const proto::WorldInfo& world) const {
            doing.feeling.emotion < world.emotions.size() &&
            doing.feeling.expression < world.expressions.size();
   };
-  return std::ranges::all_of(come, [&](const Figure& one) {
-           return one.look.role < world.roles.size() && is_known(one.look.doing);
-         }) &&
+  return std::ranges::all_of(come,
+                             [&](const Figure& one) {
+                               return one.look.role < world.roles.size() &&
+                                      is_known(one.look.doing);
+                             }) &&
          std::ranges::all_of(doings, is_known, &proto::DoingChange::doing) &&
          std::ranges::all_of(place_events, [&](const proto::PlaceEvent& event) {
            return event.place < world.places.size() && event.activity < world.activities.size();

@@ -9,6 +9,7 @@
 #include "proto/ids.h"
 #include "proto/world_info.h"
 #include "server/cluster/archive.h"
+#include "server/cluster/clock.h"
 #include "server/sim/district/layout.h"
 #include "server/stream/cell_grid.h"
 
@@ -29,7 +30,9 @@ struct Atlas {
   std::vector<proto::PlaceId> stages;
   glm::ivec2 districts{1, 1};
 
-  sim::Layout layout() const { return {{info.low.x, info.low.z}, {info.high.x, info.high.z}, districts}; }
+  sim::Layout layout() const {
+    return {{info.low.x, info.low.z}, {info.high.x, info.high.z}, districts};
+  }
   stream::CellGrid grid() const {
     return stream::CellGrid({info.low.x, info.low.z, info.high.x, info.high.z}, kMapCellM);
   }
@@ -41,26 +44,29 @@ struct Atlas {
 struct Charter {
   // Tells it from an earlier cluster of the same name.
   std::uint64_t id = 0;
+  glm::ivec2 districts{1, 1};
   // Of the world's files and options.
   std::uint64_t sources_hash = 0;
-  glm::ivec2 districts{1, 1};
+  // As the town began, or as its world was last changed.
+  Tempo tempo;
+  // How often that has been. A district that has yet to take up the change needs the former world.
+  std::uint64_t generation = 0;
+  std::vector<std::uint64_t> world_parts;
+  std::vector<std::uint64_t> former_world_parts;
   // Another release may make another atlas from the same files.
   std::uint64_t atlas_hash = 0;
   std::vector<std::uint64_t> atlas_parts;
 
   bool operator==(const Charter&) const = default;
   void carry_state(StateStream& stream) {
-    stream.carry(id, sources_hash, districts, atlas_hash, atlas_parts);
+    stream.carry(id, districts, sources_hash, tempo, generation, world_parts, former_world_parts,
+                 atlas_hash, atlas_parts);
   }
 };
 
 // These may throw Unavailable and ClusterError.
 std::optional<Charter> read_charter(Archive& archive, const Subjects& subjects);
 Atlas read_atlas(Archive& archive, const Charter& charter);
-// Founds the cluster, or else checks that it is of this world. It brings the atlas up to date,
-// unless some district is `running`.
-Charter found_or_join(Archive& archive, const Subjects& subjects, const Atlas& atlas,
-                      std::uint64_t sources_hash, bool running);
 // Counts up from 0, once for each process that has ever joined.
 std::uint64_t take_number(Archive& archive, const Subjects& subjects);
 

@@ -17,13 +17,16 @@ namespace townsfolk::cluster {
 std::future<std::string> take_checkpoint(const sim::Simulation& district, store::ForkBuffer& buffer,
                                          std::function<void(const std::string&)> complain);
 
-// The checkpoint, or else the district's share of a new town, brought up to date with the log. Its
-// first changes show everyone. Throws DamagedState.
-std::unique_ptr<sim::Simulation> restore_district(std::shared_ptr<const world::World> world,
+// The checkpoint, or else the district's share of a new town, brought up to date with the log and
+// with the charter's world. Its first changes show everyone. `former_world` is needed only if the
+// checkpoint is of an earlier generation. Throws DamagedState.
+std::unique_ptr<sim::Simulation> restore_district(const Charter& charter, const WorldPointer& world,
+                                                  const WorldPointer& former_world,
                                                   const sim::Options& options,
                                                   Courier::Inheritance inheritance);
 
-// Takes in its travellers, and adds its orders to `commands`.
-void open_parcel(Parcel parcel, sim::Border& border, std::vector<proto::Command>& commands);
+// Takes in its travellers, and adds its orders to `commands`. `generation` is the district's.
+void open_parcel(Parcel parcel, std::uint64_t generation, sim::Border& border,
+                 std::vector<proto::Command>& commands);
 
 }  // namespace townsfolk::cluster

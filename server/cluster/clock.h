@@ -20,7 +20,8 @@ class Clock {
 
   void hear(std::int64_t clock_us, std::int64_t now_us) {
     std::int64_t zero_us = zero_us_;
-    while (now_us - clock_us < zero_us && !zero_us_.compare_exchange_weak(zero_us, now_us - clock_us)) {
+    while (now_us - clock_us < zero_us &&
+           !zero_us_.compare_exchange_weak(zero_us, now_us - clock_us)) {
     }
   }
   std::int64_t clock_us(std::int64_t now_us) const { return now_us - zero_us_; }

@@ -7,6 +7,7 @@
 
 #include "cognition/common/state_stream.h"
 #include "proto/changes.h"
+#include "server/cluster/errors.h"
 
 // Every message and record is its format's number and then its fields, as its carry_state() lists
 // them.
@@ -43,6 +44,16 @@ std::optional<Message> try_decode(std::string_view bytes) {
     return decode<Message>(bytes);
   } catch (const DamagedState&) {
     return std::nullopt;
+  }
+}
+
+// For a record that the cluster cannot do without. Throws ClusterError.
+template <typename Record>
+Record decode_or_refuse(std::string_view what, std::string_view bytes) {
+  try {
+    return decode<Record>(bytes);
+  } catch (const DamagedState& damage) {
+    throw ClusterError("the cluster's " + std::string(what) + " cannot be read: " + damage.what());
   }
 }
 

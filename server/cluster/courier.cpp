@@ -18,20 +18,22 @@ constexpr std::chrono::milliseconds kCourierRest{50};
 constexpr std::int64_t kHungUs = 30'000'000;
 constexpr std::size_t kArrivalsHeldMax = 256;
 
-Parcel parcel_of(const Archive::Entry& entry) {
-  try {
-    Parcel parcel = decode<Parcel>(entry.bytes);
-    parcel.sequence = entry.sequence;
-    return parcel;
-  } catch (const DamagedState& damage) {
-    throw ClusterError(
-        fmt::format("entry {} of the log cannot be read: {}", entry.sequence, damage.what()));
-  }
+void require_known_world(std::uint64_t generation, const Charter& charter) {
+  if (generation <= charter.generation) return;
+  throw ClusterError("the cluster's world has been changed: start this server with the new one");
+}
+
+Parcel parcel_of(const Archive::Entry& entry, const Charter& charter) {
+  auto parcel = decode_or_refuse<Parcel>(fmt::format("log, at {},", entry.sequence), entry.bytes);
+  require_known_world(parcel.generation, charter);
+  parcel.sequence = entry.sequence;
+  return parcel;
 }
 
 }  // namespace
 
-Courier::Courier(Member& member, DistrictId district, LeaseEntry claimed, std::int64_t claimed_at_us)
+Courier::Courier(Member& member, DistrictId district, LeaseEntry claimed,
+                 std::int64_t claimed_at_us)
     : member_(member),
       district_(district),
       lease_(std::move(claimed.lease)),
@@ -41,7 +43,8 @@ Courier::Courier(Member& member, DistrictId district, LeaseEntry claimed, std::i
       tempo_(lease_.tempo),
       next_id_(lease_.next_id) {
   for (DistrictId to = 0; to < member.atlas.layout().count(); ++to) {
-    logs_.emplace_back(member.archive, Archive::Book::kLog, member.subjects.of("log", district, to));
+    logs_.emplace_back(member.archive, Archive::Book::kLog,
+                       member.subjects.of("log", district, to));
   }
   bell_ = member.nats->subscribe(member.subjects.of("bell", district), [this](std::string_view) {
     const std::lock_guard lock(mutex_);
@@ -142,7 +145,8 @@ bool Courier::take_turn() {
 
 void Courier::renew_if_due() {
   const std::int64_t now_us = net::now_us();
-  const std::int64_t every_us = std::min(lease_.term_ms * 1000 / kRenewalsPerTerm, kRenewEveryMaxUs);
+  const std::int64_t every_us =
+      std::min(lease_.term_ms * 1000 / kRenewalsPerTerm, kRenewEveryMaxUs);
   {
     const std::lock_guard lock(mutex_);
     if (now_us - report_.renewed_at_us < every_us && !checkpoint_unconfirmed_) return;
@@ -173,18 +177,20 @@ void Courier::write_lease() {
 
 // An empty parcel to every district ends the last holder's chains, so what is read next is all.
 void Courier::inherit() {
+  require_known_world(lease_.checkpoint.generation, member_.charter);
   for (DistrictId to = 0; to < logs_.size(); ++to) {
     Parcel fence{.from = district_, .to = to};
     write_parcel(fence);
     renew_if_due();
   }
-  Inheritance found;
   const CheckpointMark& mark = lease_.checkpoint;
+  Inheritance found{.generation = mark.generation};
   for (const std::uint64_t& part : mark.parts) {
     found.checkpoint += member_.archive.read_blob({&part, 1});
     renew_if_due();
   }
-  // This holder's own fences are the last that it reads, so a replica that lags cannot cut it short.
+  // This holder's own fences are the last that it reads, so a replica that lags cannot cut it
+  // short.
   read_log(member_.subjects.of("log", "*", district_), mark.received_through, found.parcels);
   fetched_through_ = found.parcels.empty() ? 0 : found.parcels.back().sequence;
   std::erase_if(found.parcels, [&](const Parcel& parcel) { return parcel.from == district_; });
@@ -200,10 +206,11 @@ void Courier::inherit() {
   inheritance_ = std::move(found);
 }
 
-void Courier::read_log(const std::string& filter, std::uint64_t after, std::vector<Parcel>& parcels) {
+void Courier::read_log(const std::string& filter, std::uint64_t after,
+                       std::vector<Parcel>& parcels) {
   while (const auto entry = member_.archive.next(Archive::Book::kLog, filter, after)) {
     after = entry->sequence;
-    parcels.push_back(parcel_of(*entry));
+    parcels.push_back(parcel_of(*entry, member_.charter));
     renew_if_due();
     if (stopping_) throw Unavailable("stopping");
   }
@@ -211,6 +218,7 @@ void Courier::read_log(const std::string& filter, std::uint64_t after, std::vect
 
 void Courier::write_parcel(Parcel& parcel) {
   if (parcel.stamp.epoch == 0) parcel.stamp = {lease_.stamp.epoch, ++serial_};
+  parcel.generation = member_.charter.generation;
   logs_[parcel.to].append(parcel.stamp, encode(parcel));
   sent_through_ = logs_[parcel.to].last_sequence();
   if (parcel.to != district_) member_.nats->publish(member_.subjects.of("bell", parcel.to), "");
@@ -233,6 +241,7 @@ bool Courier::do_next_job() {
   } else if (auto* upload = std::get_if<Upload>(&*job_)) {
     upload_ = std::move(*upload);
     upload_->mark.sent_through = sent_through_;
+    upload_->mark.generation = member_.charter.generation;
   } else if (std::holds_alternative<Renewal>(*job_)) {
     write_lease();
   } else {
@@ -248,13 +257,13 @@ bool Courier::fetch_some() {
   if (const std::lock_guard lock(mutex_); std::exchange(rung_, false)) fetch_at_us_ = 0;
   if (const std::lock_guard lock(mutex_); arrivals_.size() >= kArrivalsHeldMax) return false;
   if (net::now_us() < fetch_at_us_) return false;
-  const auto entry = member_.archive.next(Archive::Book::kLog,
-                                          member_.subjects.of("log", "*", district_), fetched_through_);
+  const auto entry = member_.archive.next(
+      Archive::Book::kLog, member_.subjects.of("log", "*", district_), fetched_through_);
   if (!entry) {
     fetch_at_us_ = net::now_us() + kFetchEveryUs;
     return false;
   }
-  Parcel parcel = parcel_of(*entry);
+  Parcel parcel = parcel_of(*entry, member_.charter);
   fetched_through_ = entry->sequence;
   const std::lock_guard lock(mutex_);
   arrivals_.push_back(std::move(parcel));
@@ -291,7 +300,8 @@ bool Courier::upload_some() {
 // A parcel is needed until the checkpoints of both its ends have been through it.
 void Courier::tidy_up() {
   const CheckpointMark& own = lease_.checkpoint;
-  member_.archive.purge(Archive::Book::kBlob, member_.subjects.of("blob", district_), own.parts.front());
+  member_.archive.purge(Archive::Book::kBlob, member_.subjects.of("blob", district_),
+                        own.parts.front());
   for (DistrictId to = 0; to < logs_.size(); ++to) {
     const std::uint64_t received_through =
         to == district_

@@ -43,6 +43,7 @@ class Courier {
   struct Inheritance {
     // Empty for none.
     std::string checkpoint;
+    std::uint64_t generation = 0;
     // All to and from the district that the checkpoint has not been through, in order.
     std::vector<Parcel> parcels;
   };

@@ -16,12 +16,8 @@ void Lease::carry_state(StateStream& stream) {
 LeaseEntry read_lease(Archive& archive, const Subjects& subjects, sim::DistrictId district) {
   const auto entry = archive.last(Archive::Book::kLease, subjects.of("lease", district));
   if (!entry) return {};
-  try {
-    return {entry->sequence, decode<Lease>(entry->bytes)};
-  } catch (const DamagedState& damage) {
-    throw ClusterError(
-        fmt::format("the lease of district {} cannot be read: {}", district, damage.what()));
-  }
+  return {entry->sequence,
+          decode_or_refuse<Lease>(fmt::format("lease of district {}", district), entry->bytes)};
 }
 
 std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects,

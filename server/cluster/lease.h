@@ -28,8 +28,12 @@ struct CheckpointMark {
   std::vector<std::uint64_t> parts;
   std::uint64_t received_through = 0;
   std::uint64_t sent_through = 0;
+  // Of the world that it was saved in, as in the charter.
+  std::uint64_t generation = 0;
 
-  void carry_state(StateStream& stream) { stream.carry(parts, received_through, sent_through); }
+  void carry_state(StateStream& stream) {
+    stream.carry(parts, received_through, sent_through, generation);
+  }
 };
 
 // A district's one record. A checkpoint counts once this names it, so a holder that has lost the

@@ -25,14 +25,16 @@ Member::Member(std::unique_ptr<Nats> connection, std::string cluster)
         if (const std::lock_guard lock(listener_mutex_); listener_) listener_();
       })) {}
 
-void Member::join_as_server(Atlas own, std::uint64_t sources_hash, int replicas) {
+WorldPointer Member::join_as_server(const Offer& offer, int replicas) {
   archive.open(replicas);
   std::this_thread::sleep_for(
       std::chrono::microseconds(listening_since_us_ + kListenFirstUs - net::now_us()));
   const bool running = roll.standing(sim::kDistrictsMax, net::now_us()).live.any();
-  charter = found_or_join(archive, subjects, own, sources_hash, running);
-  atlas = std::move(own);
+  Founded founded = found_or_join(archive, subjects, offer, running);
+  charter = std::move(founded.charter);
+  atlas = std::move(founded.atlas);
   finish_joining();
+  return founded.world;
 }
 
 void Member::join_as_gateway() {
@@ -47,6 +49,8 @@ void Member::join_as_gateway() {
 
 // After a stop, the clock goes on from the latest that any holder wrote down.
 void Member::finish_joining() {
+  roll.clock().hear(charter.tempo.set_at * Clock::kUsPerTick, net::now_us());
+  roll.hear(charter.tempo);
   for (DistrictId district = 0; district < atlas.layout().count(); ++district) {
     const Lease lease = read_lease(archive, subjects, district).lease;
     roll.clock().hear(lease.clock_us, net::now_us());
@@ -65,7 +69,9 @@ void Member::check_charter() {
         "JetStream no longer has the cluster's streams: give nats-server a lasting --store_dir");
   }
   if (*found != charter) {
-    throw ClusterError("the cluster has been founded again, or upgraded: start this process again");
+    throw ClusterError(
+        "the cluster has been founded again, or has another world or release: start this process "
+        "again");
   }
 }
 

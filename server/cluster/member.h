@@ -6,7 +6,7 @@
 #include <string>
 
 #include "server/cluster/archive.h"
-#include "server/cluster/charter.h"
+#include "server/cluster/founding.h"
 #include "server/cluster/roll.h"
 
 namespace townsfolk::cluster {
@@ -16,7 +16,8 @@ struct Member {
   Member(std::unique_ptr<Nats> connection, std::string cluster);
 
   // These two may throw Unavailable, and are then worth calling again; and ClusterError.
-  void join_as_server(Atlas own, std::uint64_t sources_hash, int replicas);
+  // The first gives the world that the cluster runs.
+  WorldPointer join_as_server(const Offer& offer, int replicas);
   void join_as_gateway();
   // Throws ClusterError if the cluster is no longer the one that was joined, and Unavailable.
   void check_charter();

@@ -39,7 +39,8 @@ v1::Answer merge_densities(std::vector<v1::Answer>& answers) {
   auto& sums = *answers.back().mutable_density()->mutable_counts();
   for (const v1::Answer& other : std::span(answers).first(answers.size() - 1)) {
     const auto& counts = other.density().counts();
-    for (int cell = 0; cell < std::min(sums.size(), counts.size()); ++cell) sums[cell] += counts[cell];
+    for (int cell = 0; cell < std::min(sums.size(), counts.size()); ++cell)
+      sums[cell] += counts[cell];
   }
   return std::move(answers.back());
 }

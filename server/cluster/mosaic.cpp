@@ -233,7 +233,8 @@ void Mosaic::add_those_between(proto::Tick tick, proto::Truth& truth) const {
   for (const proto::TrueNpc& npc : truth) missing.erase(npc.npc);
   for (const auto& [id, until] : missing) {
     const proto::Appearance& look = *known_.at(id).shown;
-    truth.push_back({id, proto::position_at(look.anchor, tick), look.doing.activity, look.doing.animation});
+    truth.push_back(
+        {id, proto::position_at(look.anchor, tick), look.doing.activity, look.doing.animation});
   }
 }
 

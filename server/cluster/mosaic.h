@@ -15,8 +15,8 @@
 namespace townsfolk::cluster {
 
 // Makes one town's changes out of the news of many cells and districts. It keeps what each district
-// says of each cell apart, and shows an NPC as the last to claim it has it. So no order in which two
-// districts' messages come can lose or double anybody.
+// says of each cell apart, and shows an NPC as the last to claim it has it. So no order in which
+// two districts' messages come can lose or double anybody.
 class Mosaic {
  public:
   // How long one who has left for another cell or district is shown while nobody claims it.

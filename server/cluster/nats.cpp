@@ -37,7 +37,9 @@ void deliver_message(natsConnection* /*connection*/, natsSubscription* /*subscri
   natsMsg_Destroy(message);
 }
 
-bool is_secure(const NatsOptions& options) { return options.address.tls || options.authority || options.certificate; }
+bool is_secure(const NatsOptions& options) {
+  return options.address.tls || options.authority || options.certificate;
+}
 
 absl::Status check_readable(std::string_view flag, const std::optional<std::string>& file) {
   const absl::Status status = file ? net::read_secret_file(*file).status() : absl::OkStatus();
@@ -56,7 +58,8 @@ absl::Status set_secrets(const NatsOptions& given, natsOptions* options) {
   if (!status.ok()) return status;
   const NatsAddress& address = given.address;
   if (address.password) {
-    note("--nats", natsOptions_SetUserInfo(options, address.user.c_str(), address.password->c_str()));
+    note("--nats",
+         natsOptions_SetUserInfo(options, address.user.c_str(), address.password->c_str()));
   } else if (!address.user.empty()) {
     note("--nats", natsOptions_SetToken(options, address.user.c_str()));
   }
@@ -115,7 +118,8 @@ absl::Status why_not_connected(natsStatus result, const NatsOptions& options) {
 std::string last_nats_error(int status) {
   natsStatus noted = NATS_OK;
   const char* text = nats_GetLastError(&noted);
-  if (text == nullptr || noted != status) return natsStatus_GetText(static_cast<natsStatus>(status));
+  if (text == nullptr || noted != status)
+    return natsStatus_GetText(static_cast<natsStatus>(status));
   // It begins with a place in the library's source.
   const std::string_view whole = text;
   const std::size_t start = whole.starts_with('(') ? whole.find("): ") : std::string_view::npos;

@@ -11,7 +11,8 @@ constexpr float kStrideM = 2;
 
 }  // namespace
 
-void Outlook::move_watch(stream::CellRect& watched, const stream::CellRect& wanted, proto::Tick now) {
+void Outlook::move_watch(stream::CellRect& watched, const stream::CellRect& wanted,
+                         proto::Tick now) {
   if (wanted == watched) return;
   grid_.for_each(wanted, [&](Cell cell) {
     const auto [use, is_new] = cells_.try_emplace(cell);
@@ -50,7 +51,8 @@ void Outlook::advance(proto::Tick now, std::vector<proto::Command>& commands) {
   if (now - tidied_at_ < proto::kTicksPerSecond) return;
   tidied_at_ = now;
   absl::erase_if(cells_, [&](const auto& entry) {
-    const bool unused = entry.second.viewers == 0 && now - entry.second.last_left_at > kCellKeptTicks;
+    const bool unused =
+        entry.second.viewers == 0 && now - entry.second.last_left_at > kCellKeptTicks;
     if (unused) calls_.unwatch(entry.first);
     return unused;
   });

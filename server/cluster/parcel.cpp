@@ -17,11 +17,7 @@ Parcel& Parcels::with_room(sim::DistrictId to, std::size_t bytes) {
 }
 
 void Parcels::add(sim::DistrictId to, sim::Traveller traveller) {
-  // It then arrives afresh, which is better than never.
-  if (traveller.state.size() > kMessageBytesMax) {
-    traveller.state.clear();
-    traveller.build = 0;
-  }
+  if (traveller.state.size() > kMessageBytesMax) traveller.leave_state_behind();
   with_room(to, sizeof traveller + traveller.name.size() + traveller.state.size())
       .travellers.push_back(std::move(traveller));
 }
@@ -30,11 +26,19 @@ void Parcels::add(sim::DistrictId to, std::string order) {
   with_room(to, sizeof order + order.size()).orders.push_back(std::move(order));
 }
 
-// A district's own go first: they are about NPCs that the others' may take away.
+// A district's own go first, as they are about NPCs that the others' may take away. But it writes
+// an order for all to itself last: if it dies part way, it then takes that order again.
 std::vector<Parcel> Parcels::take() {
   std::ranges::stable_partition(parcels_, [&](const Parcel& parcel) { return parcel.to == from_; });
+  std::vector<Parcel> taken = std::exchange(parcels_, {});
   bytes_.clear();
-  return std::exchange(parcels_, {});
+  for (std::uint32_t step = 1; step <= districts_; ++step) {
+    for (const std::string& order : for_all_) add((from_ + step) % districts_, order);
+  }
+  std::ranges::move(std::exchange(parcels_, {}), std::back_inserter(taken));
+  bytes_.clear();
+  for_all_.clear();
+  return taken;
 }
 
 }  // namespace townsfolk::cluster

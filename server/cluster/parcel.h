@@ -19,11 +19,13 @@ struct Parcel {
   std::vector<sim::Traveller> travellers;
   // Each a v1::Order, to be obeyed after the travellers have come.
   std::vector<std::string> orders;
+  // Of its sender's world, as in the charter.
+  std::uint64_t generation = 0;
   // In the log. It is not part of what is written.
   std::uint64_t sequence = 0;
 
   void carry_state(StateStream& stream) {
-    stream.carry(stamp, travellers, orders);
+    stream.carry(stamp, generation, travellers, orders);
     carry_district(from, stream);
     carry_district(to, stream);
     carry_cluster_tick(town_tick, stream);
@@ -33,10 +35,12 @@ struct Parcel {
 // A tick's parcels, each of which fits in a message.
 class Parcels {
  public:
-  Parcels(sim::DistrictId from, proto::Tick town_tick) : from_(from), town_tick_(town_tick) {}
+  Parcels(sim::DistrictId from, std::uint32_t districts, proto::Tick town_tick)
+      : from_(from), districts_(districts), town_tick_(town_tick) {}
 
   void add(sim::DistrictId to, sim::Traveller traveller);
   void add(sim::DistrictId to, std::string order);
+  void add_for_all(std::string order) { for_all_.push_back(std::move(order)); }
   // In the order in which they must be written.
   std::vector<Parcel> take();
 
@@ -44,7 +48,9 @@ class Parcels {
   Parcel& with_room(sim::DistrictId to, std::size_t bytes);
 
   sim::DistrictId from_;
+  std::uint32_t districts_;
   proto::Tick town_tick_;
+  std::vector<std::string> for_all_;
   std::vector<Parcel> parcels_;
   std::vector<std::size_t> bytes_;
 };

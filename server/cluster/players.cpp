@@ -1,5 +1,7 @@
 #include "server/cluster/players.h"
 
+#include <algorithm>
+
 #include "server/cluster/codec.h"
 #include "server/store/entry.h"
 
@@ -17,8 +19,9 @@ void PlayerNews::carry_state(StateStream& stream) {
   stream.carry(gateway);
   carry_each(reports, stream, [&](PlayerReport& report) {
     store::carry_avatar(report.avatar, stream);
-    stream.carry(report.version, report.removed);
-    stream.require(report.avatar.avatar != proto::kNoAvatar && !report.avatar.spectator, "a player");
+    stream.carry(report.made_at_us, report.removed);
+    stream.require(report.avatar.avatar != proto::kNoAvatar && !report.avatar.spectator,
+                   "a player");
   });
 }
 
@@ -28,8 +31,21 @@ PlayerPost::Entry& PlayerPost::change(proto::AvatarId avatar) {
   return entry;
 }
 
-void PlayerPost::place(const proto::PlaceAvatar& avatar) {
-  change(avatar.avatar).report = {avatar, ++version_};
+void PlayerPost::place(const proto::PlaceAvatar& avatar, Mover mover, std::int64_t clock_us) {
+  Entry& entry = change(avatar.avatar);
+  entry.report = {avatar, std::max(clock_us, entry.report.made_at_us + 1)};
+  entry.mover = mover;
+}
+
+void PlayerPost::hear(const Seating& seating, proto::Tick now) {
+  for (const proto::AvatarId avatar : seating.avatars) {
+    const auto found = players_.find(avatar);
+    if (found == players_.end() || found->second.mover != Mover::kDirector) continue;
+    Entry& entry = found->second;
+    if (entry.seated_until <= now || entry.seated_at != seating.gateway) change(avatar);
+    entry.seated_at = seating.gateway;
+    entry.seated_until = now + kPlayerLastsTicks;
+  }
 }
 
 void PlayerPost::remove(proto::AvatarId avatar) {
@@ -38,10 +54,11 @@ void PlayerPost::remove(proto::AvatarId avatar) {
 
 const proto::PlaceAvatar* PlayerPost::find(proto::AvatarId avatar) const {
   const auto found = players_.find(avatar);
-  return found == players_.end() || found->second.report.removed ? nullptr : &found->second.report.avatar;
+  return found == players_.end() || found->second.report.removed ? nullptr
+                                                                 : &found->second.report.avatar;
 }
 
-void PlayerPost::publish(proto::Tick now, const std::function<void(Cell, const PlayerNews&)>& send) {
+void PlayerPost::publish(proto::Tick now, const Senders& send) {
   if (now - repeated_at_ >= kPlayerReviewTicks) {
     repeated_at_ = now;
     for (const auto& [id, entry] : players_) {
@@ -49,21 +66,29 @@ void PlayerPost::publish(proto::Tick now, const std::function<void(Cell, const P
     }
   }
   absl::btree_map<Cell, PlayerNews> by_cell;
-  const auto add = [&](Cell cell, const PlayerReport& report) {
-    PlayerNews& news = by_cell.try_emplace(cell, PlayerNews{gateway_}).first->second;
-    news.reports.push_back(report);
-    if (news.reports.size() == kReportsPerMessageMax) send(cell, by_cell.extract(cell).mapped());
-  };
+  absl::btree_map<std::uint64_t, PlayerNews> by_gateway;
   for (const proto::AvatarId id : std::exchange(changed_, {})) {
     Entry& entry = players_.at(id);
+    const auto add = [&](auto& lists, auto to, const auto& send_one) {
+      PlayerNews& news = lists.try_emplace(to, PlayerNews{gateway_}).first->second;
+      news.reports.push_back(entry.report);
+      if (news.reports.size() == kReportsPerMessageMax) send_one(to, lists.extract(to).mapped());
+    };
     const Cell cell = grid_.cell_of(entry.report.avatar.position);
-    add(cell, entry.report);
-    // Those who watch only the cell that it has left must see it go.
-    if (entry.cell && *entry.cell != cell) add(*entry.cell, entry.report);
-    entry = {entry.report, cell, now};
+    if (entry.mover != Mover::kAfar) {
+      add(by_cell, cell, send.to_cell);
+      // Those who watch only the cell that it has left must see it go.
+      if (entry.cell && *entry.cell != cell) add(by_cell, *entry.cell, send.to_cell);
+    }
+    if (entry.mover == Mover::kDirector && now < entry.seated_until)
+      add(by_gateway, entry.seated_at, send.to_gateway);
+    entry.cell = cell;
+    entry.sent_at = now;
+    entry.changed = false;
     if (entry.report.removed) players_.erase(id);
   }
-  for (const auto& [cell, news] : by_cell) send(cell, news);
+  for (const auto& [cell, news] : by_cell) send.to_cell(cell, news);
+  for (const auto& [gateway, news] : by_gateway) send.to_gateway(gateway, news);
 }
 
 void PlayerBook::hear(const PlayerNews& news, proto::Tick now, const Filter& wanted,
@@ -73,13 +98,15 @@ void PlayerBook::hear(const PlayerNews& news, proto::Tick now, const Filter& wan
     const auto found = players_.find(id);
     // It may have connected again at another gateway before the first saw it go.
     const bool same_gateway = found != players_.end() && found->second.gateway == news.gateway;
+    if (found != players_.end() && report.made_at_us < found->second.made_at_us) continue;
     if (report.removed) {
       if (same_gateway) forget(id, commands);
     } else if (!wanted(report.avatar)) {
       forget(id, commands);
     } else {
-      if (!same_gateway || found->second.version != report.version) commands.emplace_back(report.avatar);
-      players_[id] = {news.gateway, report.version, now};
+      if (!same_gateway || found->second.made_at_us != report.made_at_us)
+        commands.emplace_back(report.avatar);
+      players_[id] = {news.gateway, report.made_at_us, now};
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "proto/commands.h"
@@ -15,12 +16,12 @@ namespace townsfolk::cluster {
 
 struct PlayerReport {
   proto::PlaceAvatar avatar;
-  // The same for a repeat.
-  std::uint32_t version = 0;
+  // By the cluster's clock, and the same for a repeat. Of two gateways' reports, the later holds.
+  std::int64_t made_at_us = 0;
   bool removed = false;
 };
 
-// Of one gateway in one cell.
+// Of one gateway, for one cell or one other gateway.
 struct PlayerNews {
   std::uint64_t gateway = 0;
   std::vector<PlayerReport> reports;
@@ -28,24 +29,45 @@ struct PlayerNews {
   void carry_state(StateStream& stream);
 };
 
+// The avatars whose own clients are at one gateway. A director may be placing them at another.
+struct Seating {
+  std::uint64_t gateway = 0;
+  std::vector<proto::AvatarId> avatars;
+
+  void carry_state(StateStream& stream) { stream.carry(gateway, avatars); }
+};
+
 class PlayerPost {
  public:
-  PlayerPost(const stream::CellGrid& grid, std::uint64_t gateway) : grid_(grid), gateway_(gateway) {}
+  // Who moves it: its own client here, a director here, or a director at another gateway.
+  enum class Mover : std::uint8_t { kClient, kDirector, kAfar };
+  struct Senders {
+    std::function<void(Cell, const PlayerNews&)> to_cell;
+    std::function<void(std::uint64_t gateway, const PlayerNews&)> to_gateway;
+  };
 
-  void place(const proto::PlaceAvatar& avatar);
+  PlayerPost(const stream::CellGrid& grid, std::uint64_t gateway)
+      : grid_(grid), gateway_(gateway) {}
+
+  void place(const proto::PlaceAvatar& avatar, Mover mover, std::int64_t clock_us);
   void remove(proto::AvatarId avatar);
+  void hear(const Seating& seating, proto::Tick now);
   // Null unless it is one of this gateway's players.
   const proto::PlaceAvatar* find(proto::AvatarId avatar) const;
   // What has changed, and what is due to be repeated.
-  void publish(proto::Tick now, const std::function<void(Cell, const PlayerNews&)>& send);
+  void publish(proto::Tick now, const Senders& send);
 
  private:
   struct Entry {
     PlayerReport report;
+    Mover mover = Mover::kClient;
     // Of the last that was sent.
     std::optional<Cell> cell;
     proto::Tick sent_at = 0;
     bool changed = false;
+    // The gateway of its own client, which is told until that tick.
+    std::uint64_t seated_at = 0;
+    proto::Tick seated_until = 0;
   };
 
   Entry& change(proto::AvatarId avatar);
@@ -55,7 +77,6 @@ class PlayerPost {
   absl::btree_map<proto::AvatarId, Entry> players_;
   std::vector<proto::AvatarId> changed_;
   proto::Tick repeated_at_ = 0;
-  std::uint32_t version_ = 0;
 };
 
 // The players that others have told of, as commands.
@@ -72,7 +93,7 @@ class PlayerBook {
  private:
   struct Heard {
     std::uint64_t gateway = 0;
-    std::uint32_t version = 0;
+    std::int64_t made_at_us = 0;
     proto::Tick at = 0;
   };
 

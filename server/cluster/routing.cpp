@@ -9,7 +9,9 @@
 namespace townsfolk::cluster {
 namespace {
 
-Route to_npc(proto::NpcId id) { return id == proto::kNoNpc ? Route() : Route{Route::Kind::kNpc, id}; }
+Route to_npc(proto::NpcId id) {
+  return id == proto::kNoNpc ? Route() : Route{Route::Kind::kNpc, id};
+}
 
 glm::vec3 finite_point(const v1::Point& point) {
   return std::isfinite(point.x() + point.z()) ? glm::vec3(point.x(), 0, point.z()) : glm::vec3();
@@ -37,8 +39,9 @@ Route Routing::to_stage_of(proto::AvatarId avatar) const {
   const auto nearest = std::ranges::min_element(atlas_.stages, {}, [&](proto::PlaceId stage) {
     return glm::distance(position_of(stage), player->position) - atlas_.info.places[stage].radius_m;
   });
-  const bool is_near = nearest != atlas_.stages.end() &&
-                       layout_.outside_m(layout_.at(position_of(*nearest)), player->position) < kMapCellM;
+  const bool is_near =
+      nearest != atlas_.stages.end() &&
+      layout_.outside_m(layout_.at(position_of(*nearest)), player->position) < kMapCellM;
   return to_point(is_near ? position_of(*nearest) : player->position);
 }
 
@@ -71,7 +74,8 @@ Route Routing::route_of(const v1::Order& order) const {
     case v1::Order::kFindNpcs:
       return {Route::Kind::kAll};
     case v1::Order::kSpawnNpc:
-      return order.spawn_npc().has_position() ? to_point(finite_point(order.spawn_npc().position())) : Route();
+      return order.spawn_npc().has_position() ? to_point(finite_point(order.spawn_npc().position()))
+                                              : Route();
     case v1::Order::kSetPlaceEvent:
       return to_place(order.set_place_event().place());
     case v1::Order::kPerform:
@@ -82,7 +86,8 @@ Route Routing::route_of(const v1::Order& order) const {
       if (stimulus.has_by_npc_id()) return to_npc(stimulus.by_npc_id());
       const proto::PlaceAvatar* doer = players_.find(stimulus.by_avatar_id());
       if (doer != nullptr) return to_point(doer->position);
-      return stimulus.has_position() ? to_point(finite_point(stimulus.position())) : to_place(stimulus.place());
+      return stimulus.has_position() ? to_point(finite_point(stimulus.position()))
+                                     : to_place(stimulus.place());
     }
     case v1::Order::kBlockGround:
     case v1::Order::kUnblockGround:

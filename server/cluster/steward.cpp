@@ -48,7 +48,8 @@ std::optional<Steward::Claim> Steward::claim_if_lapsed(DistrictId district, bool
   if (!sighting || sighting->sequence != seen.sequence) sighting = {seen.sequence, net::now_us()};
   const std::int64_t wait_us = seen.lease.term_ms * 1000 + (let_others_first ? kOthersFirstUs : 0);
   if (wait_us > 0 && asked_at_us - sighting->since_us < wait_us) return std::nullopt;
-  auto claimed = claim_lease(member_.archive, member_.subjects, district, std::move(seen), term_ms_);
+  auto claimed =
+      claim_lease(member_.archive, member_.subjects, district, std::move(seen), term_ms_);
   if (!claimed) return std::nullopt;
   return Claim{district, *std::move(claimed), asked_at_us};
 }

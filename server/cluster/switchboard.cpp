@@ -13,8 +13,9 @@ namespace {
 constexpr proto::Tick kLineKeptTicks = proto::Tick{10} * proto::kTicksPerSecond;
 
 v1::Answer district_is_silent() {
-  return refusal_of(v1::REFUSAL_REASON_NOT_NOW,
-                    "a district that this needs has no holder just now: try again in a few seconds");
+  return refusal_of(
+      v1::REFUSAL_REASON_NOT_NOW,
+      "a district that this needs has no holder just now: try again in a few seconds");
 }
 
 std::size_t count_named(const v1::FindNpcs& order) {
@@ -60,7 +61,8 @@ void Switchboard::start(Ticket ticket, sim::DistrictSet live) {
   send(ticket, call, kind == Route::Kind::kAll ? live : sim::DistrictSet().set(id));
 }
 
-void Switchboard::advance_line(proto::NpcId npc, Line& line, sim::DistrictSet live, proto::Tick now) {
+void Switchboard::advance_line(proto::NpcId npc, Line& line, sim::DistrictSet live,
+                               proto::Tick now) {
   if (line.in_flight > 0 || line.queued.empty()) return;
   line.used_at = now;
   if (line.district && live[*line.district]) {
@@ -71,7 +73,10 @@ void Switchboard::advance_line(proto::NpcId npc, Line& line, sim::DistrictSet li
     return;
   }
   if (line.search == 0) {
-    line = {.queued = std::move(line.queued), .search = ++last_ticket_, .awaited = live, .used_at = now};
+    line = {.queued = std::move(line.queued),
+            .search = ++last_ticket_,
+            .awaited = live,
+            .used_at = now};
     searches_[line.search] = npc;
     for (DistrictId district = 0; district < districts_; ++district) {
       if (live[district]) outgoing_[district].push_back({line.search, npc});

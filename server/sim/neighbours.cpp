@@ -17,7 +17,8 @@ std::vector<Neighbours::Body> Neighbours::gather() const {
   for (NpcId npc = 0; npc < town_.roster.slot_count(); ++npc) {
     if (!town_.publisher.indoors(npc)) found.push_back({town_.position(npc).position, npc});
   }
-  for (const Stranger& stranger : town_.strangers) found.push_back({stranger.position, proto::kNoNpc});
+  for (const Stranger& stranger : town_.strangers)
+    found.push_back({stranger.position, proto::kNoNpc});
   return found;
 }
 

@@ -37,6 +37,9 @@ void Population::remove(NpcId npc) {
 }
 
 void Population::hand_on(NpcId npc) {
+  // Its tree goes on there, so here it is not aborted.
+  core_.shows.unclaim(npc);
+  core_.minds.discard(npc);
   remove(npc);
   core_.town.publisher.mark_traveller(npc);
 }

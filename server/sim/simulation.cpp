@@ -64,6 +64,7 @@ void Simulation::Parts::inherit(const Parts& previous) {
   start_faculties(&previous);
   turnover = find_turnover(previous.town, town, succession);
   turnover.undisturbed = errands.resume(previous.errands, succession);
+  if (border) border->keep_own_newcomers();
 }
 
 const Faculty* Simulation::Parts::counterpart_of(const Faculty& other) const {

@@ -16,6 +16,8 @@ namespace {
 using Column = google::protobuf::RepeatedField<float>;
 
 constexpr proto::Tick kRoundTicks = 4;
+// Callers are numbered from 1.
+constexpr CallerId kDirectorAfar = 0;
 
 Verdict check_columns(const v1::PlaceAvatars& request) {
   struct Named {
@@ -119,21 +121,48 @@ Verdict Avatars::place(const v1::PlaceAvatars& request, const Placer& placer,
   if (Verdict refusal = check_columns(request)) return refusal;
   if (Verdict refusal = check_each_once(request.avatar_ids())) return refusal;
   if (Verdict refusal = read_rows(request, placer, bounds)) return refusal;
-  for (const proto::PlaceAvatar& report : rows_) {
-    Directed& directed = directed_[report.avatar];
-    if (directed.spell == 0) {
-      directed.spell = ++last_spell_;
-      footprints_.erase(report.avatar);
-      // An avatar that joined the town as a spectator would stay one.
-      const auto holder = holders_.find(report.avatar);
-      if (holder != holders_.end() && holder->second.unseen) {
-        give_command_(proto::RemoveAvatar{report.avatar});
-      }
-    }
-    directed = {report, placer.director, now, directed.spell};
-    give_command_(report);
-  }
+  for (const proto::PlaceAvatar& report : rows_) direct(report, placer.director, now);
   return std::nullopt;
+}
+
+void Avatars::direct(const proto::PlaceAvatar& report, CallerId director, proto::Tick now) {
+  Directed& directed = directed_[report.avatar];
+  if (directed.spell == 0) {
+    directed.spell = ++last_spell_;
+    footprints_.erase(report.avatar);
+    // An avatar that joined the town as a spectator would stay one.
+    const auto holder = holders_.find(report.avatar);
+    if (holder != holders_.end() && holder->second.unseen) {
+      give_command_(proto::RemoveAvatar{report.avatar});
+    }
+  }
+  directed = {report, director, now, directed.spell};
+  give_command_(report);
+}
+
+void Avatars::follow(const proto::PlaceAvatar& report, proto::Tick now) {
+  const auto found = directed_.find(report.avatar);
+  if (found == directed_.end() || found->second.owner == kDirectorAfar ||
+      left_at_.contains(found->second.owner)) {
+    direct(report, kDirectorAfar, now);
+  }
+}
+
+void Avatars::unfollow(proto::AvatarId avatar) {
+  if (is_followed(avatar)) drop(avatar);
+}
+
+bool Avatars::is_followed(proto::AvatarId avatar) const {
+  const auto found = directed_.find(avatar);
+  return found != directed_.end() && found->second.owner == kDirectorAfar;
+}
+
+std::vector<proto::AvatarId> Avatars::chosen_and_held() const {
+  std::vector<proto::AvatarId> ids;
+  for (const auto& [id, holder] : holders_) {
+    if (id <= proto::kAvatarIdChosenMax) ids.push_back(id);
+  }
+  return ids;
 }
 
 Verdict Avatars::remove(const v1::RemoveAvatars& request) {

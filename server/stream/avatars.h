@@ -50,6 +50,14 @@ class Avatars {
                 proto::Tick now);
   Verdict remove(const v1::RemoveAvatars& request);
 
+  // For an avatar that a director places through another stream. One who is connected here comes
+  // first.
+  void follow(const proto::PlaceAvatar& report, proto::Tick now);
+  void unfollow(proto::AvatarId avatar);
+  bool is_followed(proto::AvatarId avatar) const;
+  // Those that tokens have chosen, and whose clients are connected.
+  std::vector<proto::AvatarId> chosen_and_held() const;
+
   // Differs each time that directors add an avatar, and is 0 while none owns it.
   std::uint64_t spell_of(proto::AvatarId avatar) const {
     const auto found = directed_.find(avatar);
@@ -74,6 +82,7 @@ class Avatars {
 
   Verdict read_rows(const v1::PlaceAvatars& request, const Placer& placer,
                     const aoi::Bounds& bounds);
+  void direct(const proto::PlaceAvatar& report, CallerId director, proto::Tick now);
   void drop(proto::AvatarId avatar);
 
   CommandSink give_command_;

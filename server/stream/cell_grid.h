@@ -32,9 +32,12 @@ class CellGrid {
   std::size_t size() const { return static_cast<std::size_t>(columns_) * rows_; }
   Cell cell_of(glm::vec3 position) const { return row(position.z) * columns_ + column(position.x); }
   glm::vec3 centre_of(Cell cell) const {
-    const auto middle_m = [&](int index) { return (static_cast<float>(index) + 0.5F) / cells_per_m_; };
+    const auto middle_m = [&](int index) {
+      return (static_cast<float>(index) + 0.5F) / cells_per_m_;
+    };
     const int number = static_cast<int>(cell);
-    return {bounds_.min_x + middle_m(number % columns_), 0, bounds_.min_z + middle_m(number / columns_)};
+    return {bounds_.min_x + middle_m(number % columns_), 0,
+            bounds_.min_z + middle_m(number / columns_)};
   }
   CellRect around(glm::vec3 centre, float reach_m) const {
     return {column(centre.x - reach_m), column(centre.x + reach_m), row(centre.z - reach_m),

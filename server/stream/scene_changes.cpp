@@ -16,7 +16,8 @@ proto::LeaveReason reason_on_the_wire(proto::Disappearance::Reason reason) {
   constexpr std::array kLeaveReasons = {
       proto::LeaveReason::kWentIndoors, proto::LeaveReason::kRemoved,
       proto::LeaveReason::kOldAge,      proto::LeaveReason::kStarved,
-      proto::LeaveReason::kEaten,       proto::LeaveReason::kEmigrated, proto::LeaveReason::kOutOfView};
+      proto::LeaveReason::kEaten,       proto::LeaveReason::kEmigrated,
+      proto::LeaveReason::kOutOfView};
   return kLeaveReasons.at(static_cast<std::size_t>(reason));
 }
 

@@ -42,7 +42,10 @@ Session::Outcome Session::handle_hello(const v1::Hello& hello) {
 
   caller_ = shared_.callers.arrive(id_, hello.resume_key(), grant_);
   shared_.avatars.director_came(caller_->id);
-  avatar_ = grant_.avatar != proto::kNoAvatar ? grant_.avatar : shared_.avatars.next_guest_id(shared_.options.first_guest_id, shared_.options.guest_id_count);
+  avatar_ = grant_.avatar != proto::kNoAvatar
+                ? grant_.avatar
+                : shared_.avatars.next_guest_id(shared_.options.first_guest_id,
+                                                shared_.options.guest_id_count);
   shared_.avatars.hold(avatar_, {id_, spectator_});
   feed_.set_budget(hello.bytes_per_second(), shared_.tick());
   welcome();

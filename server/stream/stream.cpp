@@ -242,6 +242,7 @@ void Stream::for_each_npc(const std::function<void(glm::vec3)>& visit) const {
 }
 
 bool Stream::wants_truth() const { return state_->wants_truth; }
+Avatars& Stream::avatars() { return state_->shared.avatars; }
 const Counters& Stream::counters() const { return state_->shared.counters; }
 std::size_t Stream::client_count() const {
   return state_->sessions.size() - state_->free_ids.size();

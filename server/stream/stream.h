@@ -25,6 +25,8 @@ class Answer;
 
 namespace townsfolk::stream {
 
+class Avatars;
+
 inline constexpr std::uint32_t kClientsMax = 10'000;
 // A galloping horse.
 inline constexpr float kPlayerSpeedDefaultMS = 15;
@@ -98,6 +100,8 @@ class Stream {
 
   // Gives the position of each that is out of doors.
   void for_each_npc(const std::function<void(glm::vec3)>& visit) const;
+  // For a gateway, whose clients' directors may be at other gateways.
+  Avatars& avatars();
   const Counters& counters() const;
   std::size_t client_count() const;
   // Those that directors own, and the views that they relay.

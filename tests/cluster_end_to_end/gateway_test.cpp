@@ -102,6 +102,40 @@ TEST_F(SlowClusterGateway, ItChecksTokensAndWithoutTheServersKeyLetsNobodyIn) {
   }
 }
 
+TEST_F(SlowClusterGateway, AClientsViewFollowsItsAvatarWhenTheDirectorIsAtAnother) {
+  constexpr std::uint32_t kAvatar = 42;
+  const test::ScratchFolder folder;
+  const std::string keys = folder.path() / "town.keys";
+  run_token_command(keys, {"--new-key"});
+  cluster.add_server({});
+  const std::uint16_t for_director = cluster.add_gateway().game_port();
+  const std::uint16_t for_player = cluster.add_gateway({"--key-file", keys}).game_port();
+  const std::string token =
+      run_token_command(keys, {"--role", "player", "--avatar", std::to_string(kAvatar)});
+  // It says that it is by Wen, which counts only while no director has its avatar.
+  const Audience player({{.position = {20, 0, 20}, .range_m = 20, .options = {.token = token}}},
+                        {for_player});
+  ASSERT_TRUE(eventually([&] { return player.npcs_in_view(0).contains(kWen); }));
+
+  Commander director(for_director);
+  v1::Request request;
+  v1::PlaceAvatars& place = *request.mutable_place_avatars();
+  place.add_avatar_ids(kAvatar);
+  place.add_x(141);
+  place.add_z(20);
+  place.add_view_ranges_m(20);
+  EXPECT_TRUE(eventually([&] {
+    EXPECT_TRUE(director.ask(request).has_done());
+    return player.npcs_in_view(0).contains(kEve);
+  }));
+  for (int look = 0; look < 20; ++look) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    EXPECT_TRUE(director.ask(request).has_done());
+    EXPECT_THAT(player.npcs_in_view(0), ElementsAre(Key(kEve)));
+  }
+  EXPECT_EQ(player.totals().drops, 0);
+}
+
 TEST_F(SlowClusterGateway, ASilentDistrictStandsStillAndIsNeitherSampledNorOrdered) {
   cluster.start(2, 1);
   Audience watcher({kOverBorderTown}, {port()});

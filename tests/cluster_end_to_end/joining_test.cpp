@@ -44,7 +44,7 @@ TEST_F(SlowClusterJoining, AnotherWorldOrOtherDistrictsNeedAClusterOfTheirOwn) {
       "other.yaml", std::string(kBorderTownWorld) + "  - {role: local, schedule: easterner}\n");
   const Flags other{other_world, "--nats", url, "--districts", "2x1"};
   EXPECT_THAT(log_of_refusal(serve_line(other), 1), HasSubstr("--cluster"));
-  EXPECT_THAT(log_of_refusal(serve_with({"--districts", "1x2"}), 1), HasSubstr("--cluster"));
+  EXPECT_THAT(log_of_refusal(serve_with({"--districts", "1x1"}), 1), HasSubstr("--cluster"));
 
   const RunningServer other_server(joined(other, {"--cluster", "other", "--lease", "2s"}));
   const RunningServer other_gateway(RunningServer::Command::kGateway,

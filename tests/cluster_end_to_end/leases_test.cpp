@@ -1,5 +1,10 @@
 // Servers that come and go in good order.
+#include <absl/strings/str_replace.h>
+
+#include <fstream>
+
 #include "tests/cluster_end_to_end/border_town.h"
+#include "tests/cluster_end_to_end/joining.h"
 
 namespace townsfolk::bench {
 namespace {
@@ -55,6 +60,39 @@ TEST_F(SlowClusterLeases, TheWholeClusterGoesOnFromWhereItWasStopped) {
   EXPECT_NEAR(eve.position().z(), 30, 0.5);
   EXPECT_EQ(explain("Wen").now().day(), 3);
   expect_each_once(take_census(cluster, {kWen, kEve, kGus, visitor}));
+}
+
+TEST_F(SlowClusterLeases, AStoppedTownIsBroughtOverToAChangedWorldOnlyWhenAsked) {
+  cluster.start(2, 1);
+  demand(port(), clock_request(3, "15:00"));
+  const std::uint32_t visitor = spawn_visitor();
+  RunningServer& old_gateway = *cluster.gateways().front();
+  std::ofstream(cluster.world_file()) << absl::StrReplaceAll(
+      std::string(kBorderTownWorld), {{"48min", "24min"},
+                                      {"  - {role: local, name: Wen, schedule: westerner}\n",
+                                       "  - {role: newcomer, count: 20, schedule: easterner}\n"}});
+  const Flags line = {cluster.world_file(), "--nats", cluster.nats().url(), "--districts", "2x1"};
+  EXPECT_THAT(log_of_refusal(serve_line(joined(line, {"--change-world"})), 1),
+              testing::HasSubstr("stop all"));
+  for (RunningServer* node : cluster.servers()) EXPECT_EQ(Cluster::end(*node, SIGTERM), 0);
+  EXPECT_THAT(log_of_refusal(serve_line(line), 1), testing::HasSubstr("--change-world"));
+
+  cluster.add_server({"--hold", "1", "--change-world"});
+  EXPECT_EQ(old_gateway.process().wait(kClusterPatienceS).status, 1);
+  // One who comes later needs no leave, and gives the NPCs the same ids.
+  cluster.start(2, 1);
+  NpcIds everyone = first_ids(kBorderTownPeople + 20);
+  everyone.erase(kWen);
+  everyone.insert(visitor);
+  expect_each_once(take_census(cluster, everyone));
+  const v1::Explanation eve = explain("Eve");
+  EXPECT_EQ(eve.npc_id(), kEve);
+  EXPECT_EQ(eve.now().day(), 3);
+  EXPECT_NEAR(eve.now().second(), 16 * 3600, 3600);
+
+  Cluster::end(cluster.holder(1), SIGKILL);
+  cluster.await_steady();
+  expect_each_once(take_census(cluster, everyone));
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ struct ClusterArguments {
   std::optional<std::int64_t> hold;
   std::optional<std::string> lease;
   std::optional<std::int64_t> replicas;
+  bool change_world = false;
 };
 
 }  // namespace townsfolk::cli

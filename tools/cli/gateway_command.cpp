@@ -24,11 +24,13 @@ int run_gateway(const GatewayArguments& arguments) {
 
 Command describe_gateway() {
   const auto arguments = std::make_shared<GatewayArguments>();
-  return with_settings({"gateway", "Serve a cluster's town to more game clients",
-                        "townsfolk gateway --nats nats://127.0.0.1:4222 --listen 127.0.0.1:7410 --http 127.0.0.1:7411",
-                        join_options({arguments->cluster.nats_options(true), arguments->listening.address_options(),
-                                      arguments->listening.other_options()}),
-                        [arguments] { return run_gateway(*arguments); }});
+  return with_settings(
+      {"gateway", "Serve a cluster's town to more game clients",
+       "townsfolk gateway --nats nats://127.0.0.1:4222 --listen 127.0.0.1:7410 --http "
+       "127.0.0.1:7411",
+       join_options({arguments->cluster.nats_options(true), arguments->listening.address_options(),
+                     arguments->listening.other_options()}),
+       [arguments] { return run_gateway(*arguments); }});
 }
 
 const Registration kGateway(describe_gateway);

@@ -8,30 +8,36 @@
 namespace townsfolk::cli {
 
 std::vector<Option> ListeningArguments::address_options() {
-  return {{"--listen", "HOST:PORT", "For game clients (127.0.0.1:7400); port 0 takes any free one", &listen},
+  return {{"--listen", "HOST:PORT", "For game clients (127.0.0.1:7400); port 0 takes any free one",
+           &listen},
           {"--http", "HOST:PORT",
            "For the viewer, WebSocket, /metrics, /healthz and /readyz (127.0.0.1:7401)", &http}};
 }
 
 std::vector<Option> ListeningArguments::other_options() {
   constexpr double kLimitMax = 1'000'000;
-  return {{"--allow-origin", "ORIGIN[,...]",
-           "Web pages elsewhere that may connect as players, such as https://game.example", &allowed_origins},
-          {"--player-speed", "M/S", "The fastest that a player may move its avatar (15)",
-           &player_speed_m_s, false, 0.1, 1000},
-          {"--key-file", "FILE", "Let in only tokens signed with these keys (else $TOWNSFOLK_KEY)", &key_file},
-          {"--open", "", "Let anyone play with no token, even on an address other than loopback", &open},
-          {"--public-metrics", "", "Let anyone read /metrics", &public_metrics},
-          {"--tls-cert", "FILE", "Speak TLS on both ports, with this certificate and chain (PEM)", &tls_certificate},
-          {"--tls-key", "FILE", "The certificate's private key (PEM)", &tls_key},
-          {"--address-connections", "N", "Open connections from one address (64); 0 is no limit",
-           &limits.connections, false, 0, kLimitMax},
-          {"--address-connects", "N", "New connections a second from one address (20)",
-           &limits.connects_per_s, false, 0, kLimitMax},
-          {"--address-messages", "N", "Messages a second from one address (4000)",
-           &limits.messages_per_s, false, 0, kLimitMax},
-          {"--limit-loopback", "", "Hold loopback to those three limits too", &limits.on_loopback},
-          {"--log-format", "text|json", "With 'json', each line of the log is an object", &log_format}};
+  return {
+      {"--allow-origin", "ORIGIN[,...]",
+       "Web pages elsewhere that may connect as players, such as https://game.example",
+       &allowed_origins},
+      {"--player-speed", "M/S", "The fastest that a player may move its avatar (15)",
+       &player_speed_m_s, false, 0.1, 1000},
+      {"--key-file", "FILE", "Let in only tokens signed with these keys (else $TOWNSFOLK_KEY)",
+       &key_file},
+      {"--open", "", "Let anyone play with no token, even on an address other than loopback",
+       &open},
+      {"--public-metrics", "", "Let anyone read /metrics", &public_metrics},
+      {"--tls-cert", "FILE", "Speak TLS on both ports, with this certificate and chain (PEM)",
+       &tls_certificate},
+      {"--tls-key", "FILE", "The certificate's private key (PEM)", &tls_key},
+      {"--address-connections", "N", "Open connections from one address (64); 0 is no limit",
+       &limits.connections, false, 0, kLimitMax},
+      {"--address-connects", "N", "New connections a second from one address (20)",
+       &limits.connects_per_s, false, 0, kLimitMax},
+      {"--address-messages", "N", "Messages a second from one address (4000)",
+       &limits.messages_per_s, false, 0, kLimitMax},
+      {"--limit-loopback", "", "Hold loopback to those three limits too", &limits.on_loopback},
+      {"--log-format", "text|json", "With 'json', each line of the log is an object", &log_format}};
 }
 
 std::optional<std::string> ListeningArguments::start_log() const {

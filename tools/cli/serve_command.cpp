@@ -39,8 +39,10 @@ std::optional<std::string> read_keeping(const ServeArguments& arguments,
 
 std::optional<std::string> find_what_needs_one_process(const ServeArguments& arguments) {
   if (arguments.state) return "--state: with --nats, JetStream keeps the town; leave one out";
-  if (arguments.record) return "--record: a cluster's run cannot be replayed; leave out this or --nats";
-  if (arguments.watch) return "--watch: a cluster does not reload while it runs; leave out this or --nats";
+  if (arguments.record)
+    return "--record: a cluster's run cannot be replayed; leave out this or --nats";
+  if (arguments.watch)
+    return "--watch: a cluster does not reload while it runs; leave out this or --nats";
   return std::nullopt;
 }
 
@@ -50,14 +52,16 @@ int run_serve(const ServeArguments& arguments) {
   app::ServeOptions options{
       .load_world = [&arguments] { return arguments.world.load_or_report(); },
       .simulation = arguments.world.simulation_options(),
-      .reload_world = [&arguments](auto running) { return arguments.world.load(std::move(running)); },
+      .reload_world =
+          [&arguments](auto running) { return arguments.world.load(std::move(running)); },
       .watch = arguments.watch};
   app::ClusterOptions cluster;
   if (const auto error = arguments.listening.read(options)) return bad_usage(*error);
   if (const auto error = read_keeping(arguments, options)) return bad_usage(*error);
   if (const auto error = arguments.cluster.read(cluster)) return bad_usage(*error);
   const bool joins = arguments.cluster.urls.has_value();
-  if (const auto error = find_what_needs_one_process(arguments); error && joins) return bad_usage(*error);
+  if (const auto error = find_what_needs_one_process(arguments); error && joins)
+    return bad_usage(*error);
   const absl::Status status = joins ? app::join_cluster(options, cluster) : app::serve(options);
   return status.ok() ? kSuccess : fail(std::string(status.message()));
 }
@@ -65,16 +69,20 @@ int run_serve(const ServeArguments& arguments) {
 Command describe_serve() {
   const auto arguments = std::make_shared<ServeArguments>();
   const std::vector<Option> own = {
-      {"--state", "DIR", "Keep the town in this folder, and go on from what it holds", &arguments->state},
-      {"--save-every", "DURATION", "The longest real time between saves, or checkpoints (60s)", &arguments->save_every},
+      {"--state", "DIR", "Keep the town in this folder, and go on from what it holds",
+       &arguments->state},
+      {"--save-every", "DURATION", "The longest real time between saves, or checkpoints (60s)",
+       &arguments->save_every},
       {"--record", "FILE", "Record this run, for `townsfolk replay`", &arguments->record},
-      {"--watch", "", "Reload the world, its level and its trees when they are saved", &arguments->watch}};
-  return with_settings({"serve", "Run a town in real time, and stream it to game clients",
-                        "townsfolk serve my-town/world.yaml --start 11:59",
-                        join_options({arguments->world.options(), arguments->listening.address_options(), own,
-                                      arguments->listening.other_options(), arguments->cluster.nats_options(false),
-                                      arguments->cluster.district_options()}),
-                        [arguments] { return run_serve(*arguments); }});
+      {"--watch", "", "Reload the world, its level and its trees when they are saved",
+       &arguments->watch}};
+  return with_settings(
+      {"serve", "Run a town in real time, and stream it to game clients",
+       "townsfolk serve my-town/world.yaml --start 11:59",
+       join_options({arguments->world.options(), arguments->listening.address_options(), own,
+                     arguments->listening.other_options(), arguments->cluster.nats_options(false),
+                     arguments->cluster.district_options()}),
+       [arguments] { return run_serve(*arguments); }});
 }
 
 const Registration kServe(describe_serve);

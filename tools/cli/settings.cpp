@@ -194,9 +194,10 @@ void show_settings(const Command& command, const std::vector<Setting>& settings)
   for (const Option& option : command.options) {
     const Setting* setting = last_setting(settings, option.name);
     if (setting == nullptr || !is_setting(option)) continue;
-    const std::string text = option.shown_as != nullptr ? option.shown_as(setting->text) : setting->text;
-    fmt::print("{}: '{}'  # {}\n", key_of(option.name),
-               absl::StrReplaceAll(text, {{"'", "''"}}), setting->origin);
+    const std::string text =
+        option.shown_as != nullptr ? option.shown_as(setting->text) : setting->text;
+    fmt::print("{}: '{}'  # {}\n", key_of(option.name), absl::StrReplaceAll(text, {{"'", "''"}}),
+               setting->origin);
   }
 }
 

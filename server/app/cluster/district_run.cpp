@@ -14,8 +14,9 @@ using cluster::DistrictId;
 constexpr proto::Tick kFringeEveryTicks = 2;
 // Players further off than this are out of sight of all but strays.
 constexpr float kPlayerReachM = 2 * cluster::kMapCellM;
-// One who is handed on is nowhere until the log has it, so nobody is while the log is slow.
-constexpr std::int64_t kLogSlowUs = 500'000;
+// One who is handed on is nowhere until it is taken in. So nobody is, while the log or the other
+// district is this late.
+constexpr std::int64_t kHandOverLateUs = 250'000;
 constexpr std::int64_t kCalendarsAgreeMs = 1'000;
 // A district that is further ahead than this does not wait for the others: they skip to it.
 constexpr proto::Tick kAheadTicksMax = 100;
@@ -57,13 +58,16 @@ bool DistrictRun::minds(const proto::PlaceAvatar& player) const {
 }
 
 void DistrictRun::read(Kind kind, const std::string& bytes) {
-  const auto is_another = [&](DistrictId other) { return other < district_.layout.count() && other != district_.id; };
+  const auto is_another = [&](DistrictId other) {
+    return other < district_.layout.count() && other != district_.id;
+  };
   if (kind == Kind::kWatch) {
     auto watch = cluster::try_decode<cluster::Watch>(bytes);
     if (watch) audience_.hear(*std::move(watch), tick_);
   } else if (kind == Kind::kPlayers) {
     const auto news = cluster::try_decode<cluster::PlayerNews>(bytes);
-    if (news) players_.hear(*news, tick_, [this](const auto& one) { return minds(one); }, commands_);
+    if (news)
+      players_.hear(*news, tick_, [this](const auto& one) { return minds(one); }, commands_);
   } else if (kind == Kind::kAsks) {
     const auto asks = cluster::try_decode<cluster::Asks>(bytes);
     if (asks && sure_ && asks->epoch == terms_.epoch && member_.clock_us() < asks->until_us) {
@@ -91,7 +95,8 @@ proto::Tick DistrictRun::follow_tempo() {
   town_.set_pace({tempo.paused, tempo.speed});
   const proto::Tick target = tempo.town_tick_at(tick_);
   town_.skip_towards(target);
-  if (std::abs(tempo.moment_at(town.current_tick(), day_ticks).ms - town.now().ms) > kCalendarsAgreeMs) {
+  if (std::abs(tempo.moment_at(town.current_tick(), day_ticks).ms - town.now().ms) >
+      kCalendarsAgreeMs) {
     town_.set_clock(cluster::game_time_of(tempo.moment_at(town.current_tick() + 1, day_ticks)));
   }
   return target;
@@ -103,7 +108,8 @@ void DistrictRun::set_tempo_if_changed() {
   const bool changed = desk_.take_tempo_change() || (sure_ && pace.speed != standing_.tempo.speed);
   if (changed) {
     const sim::Simulation& town = town_.simulation();
-    standing_.tempo = {std::max(tick_, standing_.tempo.set_at + 1), town.current_tick(), town.now(), pace.paused, pace.speed};
+    standing_.tempo = {std::max(tick_, standing_.tempo.set_at + 1), town.current_tick(), town.now(),
+                       pace.paused, pace.speed};
     member_.roll.hear(standing_.tempo);
   }
   courier_.note_progress(standing_.tempo, border_.next_id());
@@ -120,15 +126,17 @@ DistrictRun::Round DistrictRun::run_round(proto::Tick tick, bool lease_is_sure) 
   border_.admit_the_waiting();
   for (cluster::Parcel& parcel : courier_.take_arrivals()) {
     round.arrived += parcel.travellers.size();
-    cluster::open_parcel(std::move(parcel), border_, commands_);
+    cluster::open_parcel(std::move(parcel), member_.charter.generation, border_, commands_);
   }
   for (const auto& [kind, bytes] : inbox_.take_all()) read(kind, bytes);
   players_.forget_the_unheard(tick, commands_);
   audience_.advance(tick, commands_);
   detail_shedder_.add_command(town_.simulation().detail(), commands_);
 
-  round.reports = town_.advance_to(tick, target, std::exchange(commands_, {}), audience_.wants_truth());
-  cluster::Parcels parcels(district_.id, town_.simulation().current_tick());
+  round.reports =
+      town_.advance_to(tick, target, std::exchange(commands_, {}), audience_.wants_truth());
+  cluster::Parcels parcels(district_.id, district_.layout.count(),
+                           town_.simulation().current_tick());
   for (const TickReport& report : round.reports) {
     feed_.apply(report.changes);
     desk_.note_outcomes(report.changes.outcomes, parcels);
@@ -158,15 +166,21 @@ void DistrictRun::publish(const TickReport& last) {
     say(subjects.of("cell", news.cell), cluster::encode(news));
   });
   if (!last.truth) return;
-  audience_.share_truth(*last.truth, tick_, [&](std::uint64_t gateway, const cluster::TruthNews& news) {
-    say(subjects.of("truth", gateway), cluster::encode(news));
-  });
+  audience_.share_truth(*last.truth, tick_,
+                        [&](std::uint64_t gateway, const cluster::TruthNews& news) {
+                          say(subjects.of("truth", gateway), cluster::encode(news));
+                        });
 }
 
 std::uint32_t DistrictRun::send_off(cluster::Parcels& parcels) {
   const cluster::Courier::Report log = courier_.report();
-  const bool is_safe = sure_ && member_.nats->is_connected() && (log.waiting == 0 || log.lag_us < kLogSlowUs);
-  auto leaving = border_.send_off(is_safe ? standing_.live : sim::DistrictSet());
+  const bool is_safe =
+      sure_ && member_.nats->is_connected() && (log.waiting == 0 || log.lag_us < kHandOverLateUs);
+  sim::DistrictSet open;
+  for (DistrictId to = 0; to < district_.layout.count() && is_safe; ++to) {
+    open[to] = net::now_us() - member_.roll.heard_at_us(to) < kHandOverLateUs;
+  }
+  auto leaving = border_.send_off(open);
   for (auto& [to, traveller] : leaving) {
     desk_.note_departure(traveller.id, tick_);
     parcels.add(to, std::move(traveller));
@@ -182,7 +196,8 @@ void DistrictRun::tell_neighbours() {
   say(member_.subjects.of("fringe", district_.id), cluster::encode(news));
   if (tick_ - places_told_at_ < proto::kTicksPerSecond) return;
   places_told_at_ = tick_;
-  say(member_.subjects.of("full"), cluster::encode(cluster::FullPlaces{district_.id, border_.full_places()}));
+  say(member_.subjects.of("full"),
+      cluster::encode(cluster::FullPlaces{district_.id, border_.full_places()}));
 }
 
 void DistrictRun::send_pulse(std::span<const TickReport> reports) {

@@ -27,8 +27,8 @@ class DistrictRun {
     std::uint32_t left = 0;
   };
 
-  DistrictRun(cluster::Member& member, cluster::Courier& courier, Terms terms, const TownMaker& make,
-              const sim::Options& options);
+  DistrictRun(cluster::Member& member, cluster::Courier& courier, Terms terms,
+              const TownMaker& make, const sim::Options& options);
   DistrictRun(const DistrictRun&) = delete;
   DistrictRun& operator=(const DistrictRun&) = delete;
 

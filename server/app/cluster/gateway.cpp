@@ -22,7 +22,8 @@ constexpr double kLagSmoothing = 0.05;
 
 }  // namespace
 
-Gateway::Gateway(cluster::Member& member, Shell& shell, Metrics& metrics, float player_speed_max_m_s)
+Gateway::Gateway(cluster::Member& member, Shell& shell, Metrics& metrics,
+                 float player_speed_max_m_s)
     : member_(member),
       shell_(shell),
       metrics_(metrics),
@@ -33,13 +34,13 @@ Gateway::Gateway(cluster::Member& member, Shell& shell, Metrics& metrics, float 
       tempo_(standing_.tempo),
       outlook_(grid_, {[this](Cell cell) { watch(cell); }, [this](Cell cell) { unwatch(cell); },
                        [this](Cell cell) { return is_at_hand(cell); }}),
-      own_players_(grid_, member.number),
       stream_([&] {
         auto made = stream::Stream::create(member.atlas.info, stream_options(player_speed_max_m_s));
         if (!made.ok()) throw cluster::ClusterError(std::string(made.status().message()));
         return *std::move(made);
       }()),
-      desk_(member, *stream_, own_players_, mosaic_, standing_) {
+      players_(member, outlook_, stream_->avatars()),
+      desk_(member, *stream_, players_.own(), mosaic_, standing_) {
   apply(tick_);
   const auto listen = [this](const std::string& subject, cluster::Nats::Handler handler) {
     subscriptions_.push_back(member_.nats->subscribe(subject, std::move(handler)));
@@ -56,7 +57,8 @@ stream::Options Gateway::stream_options(float player_speed_max_m_s) {
   stream::Options options = shell_.stream_options();
   options.player_speed_max_m_s = player_speed_max_m_s;
   options.admit = [this, admit = options.admit](std::string_view token, bool local) {
-    if (shell_.security().has_keys() || std::ranges::none_of(standing_.pulses, &cluster::Pulse::guarded)) {
+    if (shell_.security().has_keys() ||
+        std::ranges::none_of(standing_.pulses, &cluster::Pulse::guarded)) {
       return admit(token, local);
     }
     return absl::StatusOr<proto::Grant>(absl::UnauthenticatedError(
@@ -70,7 +72,9 @@ stream::Options Gateway::stream_options(float player_speed_max_m_s) {
     desk_.take(asker, request);
     wake();
   };
-  options.on_close = [this](const proto::Closing& closing) { log_closing(closing, close_warnings_); };
+  options.on_close = [this](const proto::Closing& closing) {
+    log_closing(closing, close_warnings_);
+  };
   return options;
 }
 
@@ -81,13 +85,9 @@ void Gateway::wake() {
 
 void Gateway::take(const proto::Command& command) {
   if (const auto* avatar = std::get_if<proto::PlaceAvatar>(&command)) {
-    other_players_.forget(avatar->avatar, commands_);
-    outlook_.place(*avatar, tick_);
-    if (!avatar->spectator) own_players_.place(*avatar);
+    players_.place(*avatar, tick_);
   } else if (const auto* removal = std::get_if<proto::RemoveAvatar>(&command)) {
-    outlook_.remove(removal->avatar, tick_);
-    own_players_.remove(removal->avatar);
-    commands_.push_back(command);
+    players_.remove(removal->avatar, tick_);
   } else if (const auto* order = std::get_if<proto::Order>(&command)) {
     desk_.take(*order);
     wake();
@@ -95,11 +95,9 @@ void Gateway::take(const proto::Command& command) {
 }
 
 void Gateway::watch(Cell cell) {
-  const cluster::Subjects& subjects = member_.subjects;
   cell_subscriptions_[cell] = {
-      member_.nats->subscribe(subjects.of("cell", cell), inbox_.handler(Kind::kCell)),
-      member_.nats->subscribe(subjects.of("players", layout_.at(grid_.centre_of(cell)), cell),
-                              inbox_.handler(Kind::kPlayers))};
+      member_.nats->subscribe(member_.subjects.of("cell", cell), inbox_.handler(Kind::kCell)),
+      players_.watch(cell)};
   new_cells_.push_back(cell);
   watch_changed_ = true;
 }
@@ -120,6 +118,7 @@ void Gateway::pump() {
   // In this order: all that a district sent before its pulse is then in the inbox.
   standing_ = member_.standing();
   read_inbox();
+  players_.read_inbox(tick_);
   const proto::Tick before = tick_;
   const proto::Tick last = tick_to_show();
   if (last > before) {
@@ -137,15 +136,11 @@ void Gateway::pump() {
 }
 
 void Gateway::read_inbox() {
-  const auto is_anothers = [this](const proto::PlaceAvatar& one) { return !outlook_.has(one.avatar); };
   for (const auto& [kind, bytes] : inbox_.take_all()) {
     if (kind == Kind::kCell) {
       auto news = cluster::try_decode<cluster::CellNews>(bytes);
       if (!news || news->district >= layout_.count() || !news->suits(member_.atlas.info)) continue;
       news_[news->tick].push_back(*std::move(news));
-    } else if (kind == Kind::kPlayers) {
-      const auto news = cluster::try_decode<cluster::PlayerNews>(bytes);
-      if (news && news->gateway != member_.number) other_players_.hear(*news, tick_, is_anothers, commands_);
     } else if (kind == Kind::kReplies) {
       if (const auto replies = cluster::try_decode<cluster::Replies>(bytes)) desk_.hear(*replies);
     } else if (const auto part = cluster::try_decode<cluster::TruthNews>(bytes)) {
@@ -188,16 +183,14 @@ void Gateway::apply(proto::Tick tick) {
       if (outlook_.watches(news.cell)) mosaic_.take(std::move(news), tick);
     }
   }
-  other_players_.forget_the_unheard(tick, commands_);
-  outlook_.advance(tick, commands_);
-
   const std::int64_t day_ticks = member_.atlas.ticks_per_day();
   const cluster::Tempo before = tempo_;
   if (standing_.tempo.set_at <= tick) tempo_ = standing_.tempo;
   const proto::Tick town_tick = tempo_.town_tick_at(tick);
   const schedule::Moment now = tempo_.moment_at(town_tick, day_ticks);
-  proto::Changes changes{tick, cluster::game_time_of(now), std::exchange(commands_, {})};
-  if (std::abs(now.ms - before.moment_at(before.town_tick_at(tick), day_ticks).ms) > kCalendarJumpMs) {
+  proto::Changes changes{tick, cluster::game_time_of(now), players_.take_commands(tick)};
+  if (std::abs(now.ms - before.moment_at(before.town_tick_at(tick), day_ticks).ms) >
+      kCalendarJumpMs) {
     changes.commands.emplace_back(proto::SetClock{changes.time});
   }
   mosaic_.finish_tick(live_, changes);
@@ -214,7 +207,8 @@ void Gateway::send_frames(proto::Tick ticks) {
 
   auto sample = samples_.extract(tick_);
   samples_.erase(samples_.begin(), samples_.lower_bound(tick_));
-  const bool is_whole = sample && sample.mapped().whole.count() == layout_.count() && mosaic_.is_in_step();
+  const bool is_whole =
+      sample && sample.mapped().whole.count() == layout_.count() && mosaic_.is_in_step();
   if (is_whole) mosaic_.add_those_between(tick_, sample.mapped().truth);
   stream_->send_frames(due_us, is_whole ? &sample.mapped().truth : nullptr);
 }
@@ -233,10 +227,7 @@ void Gateway::relay() {
 
 // Players go first, as a deed is judged by where its avatar has just moved to.
 void Gateway::tell_the_cluster() {
-  own_players_.publish(tick_, [this](Cell cell, const cluster::PlayerNews& news) {
-    member_.nats->publish(member_.subjects.of("players", layout_.at(grid_.centre_of(cell)), cell),
-                          cluster::encode(news));
-  });
+  players_.publish(tick_);
   desk_.advance(tick_);
   const bool mending = !mosaic_.is_in_step() && tick_ - watch_sent_at_ > kPatienceTicks;
   if (watch_changed_ || mending || (stream_->wants_truth() && !told_wants_truth_) ||
@@ -263,18 +254,22 @@ void Gateway::send_watch() {
 
 void Gateway::measure(std::vector<sim::Measure>& measures) const {
   using enum sim::Measure::Kind;
-  const auto add = [&](std::string_view name, std::string_view help, sim::Measure::Kind kind, auto value) {
+  const auto add = [&](std::string_view name, std::string_view help, sim::Measure::Kind kind,
+                       auto value) {
     measures.push_back({name, help, kind, static_cast<double>(value)});
   };
   const cluster::Nats& nats = *member_.nats;
   add("nats_connected", "1 while there is a connection to NATS", kGauge, nats.is_connected());
   add("nats_reconnects_total", "Times that it was made again", kCounter, nats.reconnects());
-  add("published_bytes_total", "Bytes published to NATS, but for JetStream", kCounter, nats.published_bytes());
+  add("published_bytes_total", "Bytes published to NATS, but for JetStream", kCounter,
+      nats.published_bytes());
   add("districts", "Districts of the town", kGauge, layout_.count());
   add("districts_silent", "Districts that have not been heard for a second", kGauge,
       layout_.count() - standing_.live.count());
-  add("gateway_cells", "Map cells that this process's clients are near", kGauge, outlook_.cell_count());
-  add("gateway_lag_seconds", "From when a tick is due until its frames are begun, smoothed", kGauge, lag_s_);
+  add("gateway_cells", "Map cells that this process's clients are near", kGauge,
+      outlook_.cell_count());
+  add("gateway_lag_seconds", "From when a tick is due until its frames are begun, smoothed", kGauge,
+      lag_s_);
   add("gateway_gaps_total", "Times that a cell's messages had a gap", kCounter, mosaic_.gaps());
   add("gateway_copies_total", "Fresh copies of cells that have come", kCounter, mosaic_.copies());
 }

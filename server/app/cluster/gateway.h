@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "server/app/cluster/gateway_desk.h"
+#include "server/app/cluster/gateway_players.h"
 #include "server/app/metrics.h"
 #include "server/app/shell.h"
 #include "server/cluster/inbox.h"
@@ -33,7 +34,7 @@ class Gateway {
   void measure(std::vector<sim::Measure>& measures) const;
 
  private:
-  enum class Kind : std::uint8_t { kCell, kPlayers, kTruth, kReplies };
+  enum class Kind : std::uint8_t { kCell, kTruth, kReplies };
   // One tick's true state, as far as it has come.
   struct Sample {
     proto::Truth truth;
@@ -69,11 +70,9 @@ class Gateway {
 
   cluster::Mosaic mosaic_;
   cluster::Outlook outlook_;
-  cluster::PlayerPost own_players_;
-  cluster::PlayerBook other_players_;
   std::unique_ptr<stream::Stream> stream_;
+  GatewayPlayers players_;
   GatewayDesk desk_;
-  std::vector<proto::Command> commands_;
   // By the tick that they are of.
   std::map<proto::Tick, std::vector<cluster::CellNews>> news_;
   std::map<proto::Tick, Sample> samples_;

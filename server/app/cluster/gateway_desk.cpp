@@ -14,10 +14,11 @@ GatewayDesk::GatewayDesk(cluster::Member& member, stream::Stream& stream,
       stream_(stream),
       standing_(standing),
       outline_{member.atlas.outline_cm, member.atlas.ends_loop},
-      switchboard_(member.atlas, players,
-                   {[this](auto district, auto asks) { send(district, std::move(asks)); },
-                    [this](std::uint64_t asker, v1::Answer given) { answer(asker, std::move(given)); },
-                    [&mosaic](proto::NpcId id) { return mosaic.district_of(id); }}),
+      switchboard_(
+          member.atlas, players,
+          {[this](auto district, auto asks) { send(district, std::move(asks)); },
+           [this](std::uint64_t asker, v1::Answer given) { answer(asker, std::move(given)); },
+           [&mosaic](proto::NpcId id) { return mosaic.district_of(id); }}),
       now_(member.roll.clock().tick_at(net::now_us())) {}
 
 void GatewayDesk::take(const stream::Asker& asker, const v1::Request& request) {
@@ -29,13 +30,14 @@ void GatewayDesk::take(const stream::Asker& asker, const v1::Request& request) {
     stream_.answer(asker, status());
   } else if (request.has_reload()) {
     stream_.answer(asker, cluster::refusal_of(v1::REFUSAL_REASON_NOT_NOW,
-                                              "a cluster does not reload its world while it runs: "
-                                              "see docs/scaling.md"));
+                                              "a cluster does not reload while it runs: stop its "
+                                              "servers, and start them with --change-world"));
   } else if (request.has_density() && density_) {
     stream_.answer(asker, *density_);
   } else {
     if (request.has_density()) density_askers_.push_back(asker);
-    if (!request.has_density() || density_askers_.size() == 1) switchboard_.take(asker.ticket, request, now_);
+    if (!request.has_density() || density_askers_.size() == 1)
+      switchboard_.take(asker.ticket, request, now_);
   }
 }
 
@@ -53,7 +55,8 @@ v1::Answer GatewayDesk::status() const {
   whole.set_speed(standing_.tempo.speed);
   whole.set_clients(stream_.client_count());
   whole.set_sent_bytes_per_second(sent_bytes_per_second_);
-  for (const std::string_view name : sim::kPhaseNames) whole.add_phases()->set_name(std::string(name));
+  for (const std::string_view name : sim::kPhaseNames)
+    whole.add_phases()->set_name(std::string(name));
   for (const cluster::Pulse& pulse : standing_.pulses) {
     whole.set_npcs(whole.npcs() + pulse.npcs);
     whole.set_npcs_indoors(whole.npcs_indoors() + pulse.indoors);
@@ -67,8 +70,10 @@ v1::Answer GatewayDesk::status() const {
 }
 
 void GatewayDesk::send(cluster::DistrictId district, std::vector<cluster::Ask> asks) {
-  constexpr std::int64_t kTermUs = cluster::Switchboard::kAnswerWithinTicks * cluster::Clock::kUsPerTick / 2;
-  cluster::Asks message{member_.number, standing_.pulses[district].epoch, member_.clock_us() + kTermUs};
+  constexpr std::int64_t kTermUs =
+      cluster::Switchboard::kAnswerWithinTicks * cluster::Clock::kUsPerTick / 2;
+  cluster::Asks message{member_.number, standing_.pulses[district].epoch,
+                        member_.clock_us() + kTermUs};
   cluster::send_in_runs(std::move(asks), &cluster::Ask::request, message.asks, [&] {
     member_.nats->publish(member_.subjects.of("ask", district), cluster::encode(message));
   });

@@ -29,7 +29,9 @@ Holder::Holder(cluster::Member& member, const Setting& setting, cluster::Steward
     try {
       end_ = run();
     } catch (const std::exception& error) {
-      failure_ = fmt::format("district {} has stopped, and what JetStream has of it is untouched: {}", district_, error.what());
+      failure_ =
+          fmt::format("district {} has stopped, and what JetStream has of it is untouched: {}",
+                      district_, error.what());
       end_ = End::kFailed;
     }
   });
@@ -69,23 +71,30 @@ bool Holder::restore() {
     std::this_thread::sleep_for(kHolderRest);
   }
   const bool is_new = inheritance->checkpoint.empty();
+  const cluster::Charter& charter = member_.charter;
+  cluster::WorldPointer former_world;
+  if (inheritance->generation < charter.generation) {
+    log_info(fmt::format("bringing district {} over to the new world", district_));
+    former_world = cluster::load_kept_world(member_.archive, charter.former_world_parts);
+  }
   sim::Options options = setting_.options.simulation;
   options.district = {member_.atlas.layout(), district_};
   const auto make = [&](const sim::Options& timed) {
-    auto district = cluster::restore_district(setting_.world, timed, *std::move(inheritance));
-    const std::uint64_t next_id = lease_.next_id + kIdsSkippedAtTakeover * options.district->layout.count();
+    auto district = cluster::restore_district(charter, setting_.world, former_world, timed,
+                                              *std::move(inheritance));
+    const std::uint64_t next_id =
+        lease_.next_id + kIdsSkippedAtTakeover * options.district->layout.count();
     district->border().skip_ids_to(std::min<std::uint64_t>(next_id, proto::kNoNpc));
     return district;
   };
-  run_ = std::make_unique<DistrictRun>(member_, courier_,
-                                       DistrictRun::Terms{district_, epoch(), setting_.guarded}, make, options);
+  run_ = std::make_unique<DistrictRun>(
+      member_, courier_, DistrictRun::Terms{district_, epoch(), setting_.guarded}, make, options);
   fork_buffer_.fit();
   const sim::Simulation& town = run_->town().simulation();
   log_info(fmt::format("holding district {}, {}, with {} NPCs", district_,
-                       is_new ? "from its beginning" : "from its checkpoint", town.border().npc_count()));
-  if (town.turnover().kept > town.turnover().undisturbed) {
-    for (const std::string& line : town.turnover().lines) log_info(line);
-  }
+                       is_new ? "from its beginning" : "from its checkpoint",
+                       town.border().npc_count()));
+  for (const std::string& line : town.turnover().lines) log_info(line);
   return true;
 }
 
@@ -94,7 +103,8 @@ void Holder::keep_ticking() {
   const proto::Tick checkpoint_ticks = setting_.options.keeping.save_every_ticks;
   proto::Tick tick = clock.tick_at(net::now_us());
   // The first comes soon, so that a run of failures does not leave an ever longer log.
-  proto::Tick checkpoint_at = tick + std::min<proto::Tick>(checkpoint_ticks, proto::kTicksPerSecond);
+  proto::Tick checkpoint_at =
+      tick + std::min<proto::Tick>(checkpoint_ticks, proto::kTicksPerSecond);
   Throttle warnings(10'000'000);
   std::uint64_t restarted = 0;
   while (true) {
@@ -117,8 +127,10 @@ void Holder::keep_ticking() {
     }
     if (border.restarted_count() > restarted && warnings.allows()) {
       restarted = border.restarted_count();
-      log_warning(fmt::format("{} NPCs have come to district {} with a state that this release "
-                              "cannot read, and begin afresh", restarted, district_));
+      log_warning(
+          fmt::format("{} NPCs have come to district {} with a state that this release "
+                      "cannot read, and begin afresh",
+                      restarted, district_));
     }
     const std::lock_guard lock(mutex_);
     progress_.rounds.push_back(std::move(round));

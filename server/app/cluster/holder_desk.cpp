@@ -42,15 +42,18 @@ void publish_replies(cluster::Member& member, cluster::DistrictId district,
 HolderDesk::Presence HolderDesk::presence_of(proto::NpcId id) const {
   const sim::Border& border = town_.simulation().border();
   if (border.has(id)) return Presence::kHere;
-  return departed_.contains(id) || border.waiting().contains(id) ? Presence::kOnItsWay : Presence::kNotHere;
+  return departed_.contains(id) || border.waiting().contains(id) ? Presence::kOnItsWay
+                                                                 : Presence::kNotHere;
 }
 
 void HolderDesk::take(const cluster::Asks& asks, const cluster::Standing& standing, proto::Tick now,
                       std::vector<proto::Command>& commands) {
   v1::Request request;
   for (const cluster::Ask& ask : asks.asks) {
-    cluster::Reply reply{ask.ticket, ask.npc == proto::kNoNpc ? Presence::kHere : presence_of(ask.npc)};
-    if (reply.presence != Presence::kHere || ask.request.empty() || !request.ParseFromString(ask.request)) {
+    cluster::Reply reply{ask.ticket,
+                         ask.npc == proto::kNoNpc ? Presence::kHere : presence_of(ask.npc)};
+    if (reply.presence != Presence::kHere || ask.request.empty() ||
+        !request.ParseFromString(ask.request)) {
       replies_[asks.gateway].push_back(reply);
     } else if (request.has_order()) {
       take_order(asks.gateway, reply, request.order(), standing, commands);
@@ -64,11 +67,13 @@ void HolderDesk::take(const cluster::Asks& asks, const cluster::Standing& standi
   }
 }
 
-v1::Answer HolderDesk::carry_out_here(const v1::Request& request, proto::Tick now, cluster::Reply& reply) {
+v1::Answer HolderDesk::carry_out_here(const v1::Request& request, proto::Tick now,
+                                      cluster::Reply& reply) {
   if (request.has_density()) {
     v1::Answer answer;
-    write_density(member_.atlas.info, [&](const auto& visit) { feed_.for_each_npc(now, visit); },
-                  *answer.mutable_density());
+    write_density(
+        member_.atlas.info, [&](const auto& visit) { feed_.for_each_npc(now, visit); },
+        *answer.mutable_density());
     return answer;
   }
   v1::Answer answer = carry_out(request, town_);
@@ -93,32 +98,38 @@ bool HolderDesk::keep_those_here(v1::FindNpcs& order, cluster::Reply& reply) con
 }
 
 void HolderDesk::take_order(std::uint64_t gateway, cluster::Reply reply, v1::Order order,
-                            const cluster::Standing& standing, std::vector<proto::Command>& commands) {
+                            const cluster::Standing& standing,
+                            std::vector<proto::Command>& commands) {
   const auto answer_now = [&](const proto::Outcome& outcome) {
     reply.answer = answer_of(outcome).SerializeAsString();
     replies_[gateway].push_back(std::move(reply));
   };
   const bool is_one_of_several = standing.pulses.size() > 1;
-  if (is_one_of_several && order.has_find_npcs() && !keep_those_here(*order.mutable_find_npcs(), reply)) {
+  if (is_one_of_several && order.has_find_npcs() &&
+      !keep_those_here(*order.mutable_find_npcs(), reply)) {
     return answer_now({});
   }
   if (is_one_of_several && order.has_spawn_npc()) {
     // They may all come to be in one district, so each needs room for all.
     std::uint32_t spawned = town_.simulation().border().spawned_count() + spawning_;
-    for (const cluster::Pulse& other : standing.pulses) spawned += other.district == district_ ? 0 : other.spawned;
+    for (const cluster::Pulse& other : standing.pulses)
+      spawned += other.district == district_ ? 0 : other.spawned;
     if (const std::uint32_t room = town_.simulation().world().spawn_room; spawned >= room) {
-      return answer_now({proto::Outcome::Refusal::kNotNow,
-                         fmt::format("this world has room for {} spawned NPCs; remove one, or raise "
-                                     "director.spawn_room in the world file",
-                                     room)});
+      return answer_now(
+          {proto::Outcome::Refusal::kNotNow,
+           fmt::format("this world has room for {} spawned NPCs; remove one, or raise "
+                       "director.spawn_room in the world file",
+                       room)});
     }
     ++spawning_;
   }
-  obeying_.push_back({gateway, std::move(reply), std::make_shared<const v1::Order>(std::move(order))});
+  obeying_.push_back(
+      {gateway, std::move(reply), std::make_shared<const v1::Order>(std::move(order))});
   commands.emplace_back(proto::Order{obeying_.size(), obeying_.back().order});
 }
 
-void HolderDesk::note_outcomes(std::span<const proto::Outcome> outcomes, cluster::Parcels& parcels) {
+void HolderDesk::note_outcomes(std::span<const proto::Outcome> outcomes,
+                               cluster::Parcels& parcels) {
   const sim::Border& border = town_.simulation().border();
   for (const proto::Outcome& outcome : outcomes) {
     if (outcome.ticket == 0) continue;
@@ -126,9 +137,7 @@ void HolderDesk::note_outcomes(std::span<const proto::Outcome> outcomes, cluster
     const bool done = outcome.refusal == proto::Outcome::Refusal::kNone;
     const cluster::Lasting lasting = done ? cluster::lasting_of(*order) : cluster::Lasting::kNot;
     if (lasting == cluster::Lasting::kEverywhere) {
-      for (cluster::DistrictId to = 0; to < member_.atlas.layout().count(); ++to) {
-        parcels.add(to, order->SerializeAsString());
-      }
+      parcels.add_for_all(order->SerializeAsString());
     } else if (done && order->has_spawn_npc()) {
       // Obeyed again, the order would give another id.
       const proto::NpcId id = outcome.done->npcs(0).npc_id();
@@ -137,7 +146,8 @@ void HolderDesk::note_outcomes(std::span<const proto::Outcome> outcomes, cluster
       parcels.add(district_, order->SerializeAsString());
     }
     reply.answer = answer_of(outcome).SerializeAsString();
-    (lasting == cluster::Lasting::kNot ? replies_ : replies_once_written_)[gateway].push_back(std::move(reply));
+    (lasting == cluster::Lasting::kNot ? replies_ : replies_once_written_)[gateway].push_back(
+        std::move(reply));
   }
 }
 
@@ -151,13 +161,16 @@ void HolderDesk::send_replies(cluster::Courier& courier, proto::Tick now) {
   spawning_ = 0;
   publish_replies(member_, district_, std::exchange(replies_, {}));
   if (!replies_once_written_.empty()) {
-    courier.then([&member = member_, district = district_, replies = std::exchange(replies_once_written_, {})] {
+    courier.then([&member = member_, district = district_,
+                  replies = std::exchange(replies_once_written_, {})] {
       publish_replies(member, district, replies);
     });
   }
-  for (; !departures_.empty() && now - departures_.front().second > kOnItsWayTicks; departures_.pop_front()) {
+  for (; !departures_.empty() && now - departures_.front().second > kOnItsWayTicks;
+       departures_.pop_front()) {
     const auto [id, at] = departures_.front();
-    if (const auto found = departed_.find(id); found != departed_.end() && found->second == at) departed_.erase(found);
+    if (const auto found = departed_.find(id); found != departed_.end() && found->second == at)
+      departed_.erase(found);
   }
 }
 

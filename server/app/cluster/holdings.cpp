@@ -23,7 +23,6 @@ Holdings::Holdings(cluster::Member& member, Holder::Setting setting, const Clust
         const auto watch = cluster::try_decode<cluster::Watch>(bytes);
         if (watch) member.roll.clock().hear(watch->clock_us, net::now_us());
       })) {
-  member.roll.hear(cluster::Tempo{.moment = schedule::Moment::on(1, setting_.world->clock.start_s)});
   for (std::uint32_t district = 0; district < member.atlas.layout().count(); ++district) {
     names_.push_back(std::to_string(district));
   }
@@ -78,10 +77,11 @@ absl::Status Holdings::release_all() {
     clear_away_the_ended();
   }
   if (held_.empty()) return absl::OkStatus();
-  return absl::DataLossError(fmt::format(
-      "JetStream did not take a last checkpoint of district {}, so its next holder goes on from the "
-      "one before and the log",
-      held_.begin()->first));
+  return absl::DataLossError(
+      fmt::format("JetStream did not take a last checkpoint of district {}, so its next holder "
+                  "goes on from the "
+                  "one before and the log",
+                  held_.begin()->first));
 }
 
 TickStrain Holdings::record_ticks(Metrics& metrics) {
@@ -112,40 +112,55 @@ void Holdings::measure(std::vector<sim::Measure>& measures) const {
   using enum sim::Measure::Kind;
   using Report = cluster::Courier::Report;
   const std::lock_guard lock(mutex_);
-  const auto count = [&](std::string_view name, std::string_view help, auto value, sim::Measure::Label label = {}) {
+  const auto count = [&](std::string_view name, std::string_view help, auto value,
+                         sim::Measure::Label label = {}) {
     measures.push_back({name, help, kCounter, static_cast<double>(value), label});
   };
-  const auto for_each_district = [&](std::string_view name, std::string_view help, const auto& value_of) {
+  const auto for_each_district = [&](std::string_view name, std::string_view help,
+                                     const auto& value_of) {
     for (const auto& [district, held] : held_) {
-      measures.push_back({name, help, kGauge, static_cast<double>(value_of(*held.holder, held.holder->report())),
+      measures.push_back({name,
+                          help,
+                          kGauge,
+                          static_cast<double>(value_of(*held.holder, held.holder->report())),
                           {"district", names_[district]}});
     }
   };
-  const auto age_s = [](std::int64_t since_us) { return static_cast<double>(net::now_us() - since_us) / 1e6; };
+  const auto age_s = [](std::int64_t since_us) {
+    return static_cast<double>(net::now_us() - since_us) / 1e6;
+  };
   std::uint64_t checkpoints = checkpoints_of_the_ended_;
   for (const auto& [district, held] : held_) checkpoints += held.holder->report().checkpoints;
 
-  measures.push_back({"districts_held", "Districts that this server holds", kGauge, static_cast<double>(held_.size())});
-  for (const auto& [event, value] : {std::pair("taken", taken_), {"released", released_}, {"fenced", fenced_}}) {
+  measures.push_back({"districts_held", "Districts that this server holds", kGauge,
+                      static_cast<double>(held_.size())});
+  for (const auto& [event, value] :
+       {std::pair("taken", taken_), {"released", released_}, {"fenced", fenced_}}) {
     count("leases_total", "Leases that have begun or ended", value, {"event", event});
   }
   for (const auto& [direction, value] : {std::pair("in", arrived_), {"out", left_}}) {
-    count("handovers_total", "NPCs handed from one district to another", value, {"direction", direction});
+    count("handovers_total", "NPCs handed from one district to another", value,
+          {"direction", direction});
   }
   count("checkpoints_total", "Checkpoints that JetStream has taken", checkpoints);
-  count("ticks_skipped_total", "Ticks that a district let pass, to be at the cluster's time", ticks_skipped_);
+  count("ticks_skipped_total", "Ticks that a district let pass, to be at the cluster's time",
+        ticks_skipped_);
   for_each_district("district_npcs", "Townsfolk that a district has",
                     [](const Holder& holder, const Report&) { return holder.npc_count(); });
   for_each_district("lease_epoch", "How many holders a district has had",
                     [](const Holder& holder, const Report&) { return holder.epoch(); });
-  for_each_district("lease_age_seconds", "Since a lease was last renewed",
-                    [&](const Holder&, const Report& report) { return age_s(report.renewed_at_us); });
-  for_each_district("checkpoint_age_seconds", "Since a district's last checkpoint, or its takeover",
-                    [&](const Holder&, const Report& report) { return age_s(report.checkpointed_at_us); });
+  for_each_district(
+      "lease_age_seconds", "Since a lease was last renewed",
+      [&](const Holder&, const Report& report) { return age_s(report.renewed_at_us); });
+  for_each_district(
+      "checkpoint_age_seconds", "Since a district's last checkpoint, or its takeover",
+      [&](const Holder&, const Report& report) { return age_s(report.checkpointed_at_us); });
   for_each_district("handovers_waiting", "NPCs who wait to be written to the log, or to come in",
                     [](const Holder&, const Report& report) { return report.waiting; });
-  for_each_district("handover_lag_seconds", "How long the oldest hand-over has waited for the log, or else the last took",
-                    [](const Holder&, const Report& report) { return static_cast<double>(report.lag_us) / 1e6; });
+  for_each_district(
+      "handover_lag_seconds",
+      "How long the oldest hand-over has waited for the log, or else the last took",
+      [](const Holder&, const Report& report) { return static_cast<double>(report.lag_us) / 1e6; });
 }
 
 }  // namespace townsfolk::app

@@ -20,8 +20,11 @@ constexpr std::int64_t kWaitingWarningEveryUs = 10'000'000;
 
 cluster::Atlas atlas_of(const world::World& world, glm::ivec2 districts) {
   Outline outline = trace_outline(*world.mesh);
-  cluster::Atlas atlas{world::describe_for_clients(world), std::move(outline.points_cm),
-                       std::move(outline.ends_loop), {}, districts};
+  cluster::Atlas atlas{world::describe_for_clients(world),
+                       std::move(outline.points_cm),
+                       std::move(outline.ends_loop),
+                       {},
+                       districts};
   for (world::PlaceId place = 0; place < world.places.size(); ++place) {
     if (world.kind_of(place).event) atlas.stages.push_back(place);
   }
@@ -36,9 +39,10 @@ cluster::Atlas atlas_of(const world::World& world, glm::ivec2 districts) {
   return atlas;
 }
 
-// Not of the learned policy, nor of the mesh: another release may make those differently.
-std::uint64_t hash_of_sources(const world::World& world) {
+// Not of the mesh, nor of a policy that was learned here: another release may make those otherwise.
+std::uint64_t hash_of_sources(const world::World& world, const world::LoadOptions& options) {
   StateStream out;
+  if (!options.policy.file.empty()) (void)out.pass(world.sources->policy);
   for (const auto& [path, bytes] : world.sources->files) (void)out.pass(bytes);
   (void)out.pass(std::array<std::uint64_t, 3>{world.npc_count(), world.seed,
                                               static_cast<std::uint64_t>(world.clock.start_s)});
@@ -47,7 +51,8 @@ std::uint64_t hash_of_sources(const world::World& world) {
 
 class Node {
  public:
-  Node(const ServeOptions& options, const ClusterOptions& cluster) : options_(options), cluster_(cluster) {}
+  Node(const ServeOptions& options, const ClusterOptions& cluster)
+      : options_(options), cluster_(cluster) {}
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   // Each of these posts to the network's thread, which in turn reads them.
@@ -63,10 +68,14 @@ class Node {
     if (options_.load_world && !(world = options_.load_world())) {
       return absl::InvalidArgumentError("nothing was started: mend the world file");
     }
-    join(world.get());
+    world = join(std::move(world));
     gateway_.emplace(*member_, shell_, metrics_, options_.player_speed_max_m_s);
-    if (world) holdings_.emplace(*member_, Holder::Setting{std::move(world), options_, shell_.security().has_keys()}, cluster_);
-    shell_.network().post([this] { shell_.network().repeat(kGatewayPumpEvery, [this] { pump(); }); });
+    if (world)
+      holdings_.emplace(*member_,
+                        Holder::Setting{std::move(world), options_, shell_.security().has_keys()},
+                        cluster_);
+    shell_.network().post(
+        [this] { shell_.network().repeat(kGatewayPumpEvery, [this] { pump(); }); });
     const std::uint32_t districts = member_->atlas.layout().count();
     shell_.open(gateway_->stream(),
                 fmt::format("{} has {} district{}, in the cluster '{}'", member_->atlas.info.name,
@@ -85,8 +94,17 @@ class Node {
     std::this_thread::sleep_for(2 * kNodeLookEvery);
   }
 
-  void join(const world::World* world) {
-    const cluster::Atlas atlas = world != nullptr ? atlas_of(*world, cluster_.districts) : cluster::Atlas();
+  cluster::Offer offer_of(cluster::WorldPointer world) const {
+    const std::uint64_t hash = hash_of_sources(*world, options_.load_options);
+    return {std::move(world), hash, cluster_.districts,
+            [this](const world::World& agreed) { return atlas_of(agreed, cluster_.districts); },
+            cluster_.may_change_world ? options_.reload_world : nullptr};
+  }
+
+  // Gives the world that the cluster runs, unless it is given none.
+  cluster::WorldPointer join(cluster::WorldPointer world) {
+    const std::optional<cluster::Offer> offer =
+        world ? std::optional(offer_of(std::move(world))) : std::nullopt;
     while (!member_) {
       auto nats = cluster::Nats::connect(cluster_.nats);
       if (nats.ok()) {
@@ -99,8 +117,9 @@ class Node {
     }
     while (true) {
       try {
-        if (world == nullptr) return member_->join_as_gateway();
-        return member_->join_as_server(atlas, hash_of_sources(*world), cluster_.replicas);
+        if (offer) return member_->join_as_server(*offer, cluster_.replicas);
+        member_->join_as_gateway();
+        return nullptr;
       } catch (const cluster::Unavailable& failure) {
         wait_because(failure.what());
       }
@@ -108,7 +127,8 @@ class Node {
   }
 
   void look() {
-    if (const bool connected = member_->nats->is_connected(); std::exchange(connected_, connected) != connected) {
+    if (const bool connected = member_->nats->is_connected();
+        std::exchange(connected_, connected) != connected) {
       connected ? log_info("NATS is back") : log_warning("NATS is away");
     }
     try {

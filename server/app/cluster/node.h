@@ -20,6 +20,7 @@ struct ClusterOptions {
   std::uint32_t hold_max = sim::kDistrictsMax;
   std::int64_t lease_ms = 0;
   int replicas = 1;
+  bool may_change_world = false;
 };
 
 // Runs one process of a cluster until SIGTERM or SIGINT. Every one is a gateway. One that has

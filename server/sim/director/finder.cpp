@@ -82,8 +82,7 @@ absl::Status Finder::find(const v1::FindNpcs& order, v1::Done& page) const {
   Conditions wanted;
   if (auto status = read_conditions(order, wanted); !status.ok()) return status;
   const Roster& roster = core_.town.roster;
-  const std::uint32_t limit =
-      npcs_per_page(order.limit());
+  const std::uint32_t limit = npcs_per_page(order.limit());
   std::size_t bytes = 0;
   // Takes those who meet the conditions, in order of id. False once the page is full.
   const auto add = [&](NpcId npc) {

@@ -69,6 +69,16 @@ void Border::keep_own_share() {
   for (const NpcId npc : others) state.core.population.hand_on(npc);
 }
 
+void Border::keep_own_newcomers() {
+  const Town& town = state_->town;
+  const District& district = state_->district;
+  for (const NpcId npc : town.roster.living()) {
+    if (town.roster.former_slot(npc)) continue;
+    if (district.layout.at(town.birthplace(npc).position) != district.id)
+      state_->core.population.hand_on(npc);
+  }
+}
+
 std::vector<std::pair<DistrictId, Traveller>> Border::send_off(DistrictSet open) {
   State& state = *state_;
   const Town& town = state.town;

@@ -38,6 +38,8 @@ class Border {
 
   // For a new town, which every district lays out alike: drops the others' NPCs.
   void keep_own_share();
+  // After a reload, which brings its newcomers to every district: keeps those born in this one.
+  void keep_own_newcomers();
 
   // Takes out of the town those who now belong to one of the `open` districts.
   std::vector<std::pair<DistrictId, Traveller>> send_off(DistrictSet open);

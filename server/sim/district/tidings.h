@@ -27,6 +27,11 @@ struct Traveller {
   std::uint64_t build = 0;
   std::vector<std::byte> state;
 
+  // It will then arrive afresh, which is better than never.
+  void leave_state_behind() {
+    state.clear();
+    build = 0;
+  }
   void carry_state(StateStream& stream) {
     stream.carry(id, tick, entry, name, build, state);
     nav::carry_position(position, stream);

@@ -79,7 +79,8 @@ void Lookout::catch_up() {
   }
   stranger_ids_.clear();
   for (const Stranger& stranger : town.strangers) {
-    spots_.push_back({stranger.position, static_cast<NpcId>(town.roster.slot_count() + stranger_ids_.size())});
+    spots_.push_back(
+        {stranger.position, static_cast<NpcId>(town.roster.slot_count() + stranger_ids_.size())});
     stranger_ids_.push_back(stranger.id);
   }
   commit();
@@ -87,7 +88,8 @@ void Lookout::catch_up() {
 
 proto::NpcId Lookout::id_of(std::uint32_t bystander) const {
   const Roster& roster = core_.town.roster;
-  return is_stranger(bystander) ? stranger_ids_[bystander - roster.slot_count()] : roster.id_of(bystander);
+  return is_stranger(bystander) ? stranger_ids_[bystander - roster.slot_count()]
+                                : roster.id_of(bystander);
 }
 
 void Lookout::find_candidates(glm::vec3 centre, float range_m, Candidates& found) const {

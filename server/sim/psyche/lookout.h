@@ -36,7 +36,9 @@ class Lookout {
   void find_candidates(glm::vec3 centre, float range_m, Candidates& found) const;
   const Bystanders& bystanders() const { return bystanders_; }
   // A bystander is a slot, or else one of another district, which has none.
-  bool is_stranger(std::uint32_t bystander) const { return bystander >= core_.town.roster.slot_count(); }
+  bool is_stranger(std::uint32_t bystander) const {
+    return bystander >= core_.town.roster.slot_count();
+  }
   proto::NpcId id_of(std::uint32_t bystander) const;
   // Whether that mind is listed, and still out of doors.
   bool is_out(std::uint32_t index) const {

@@ -11,7 +11,10 @@ std::string Memories::name_of(memory::Subject subject) const {
   switch (subject.sort) {
     case kAboutNpc: {
       const std::optional<NpcId> npc = town_.roster.slot_of(subject.id);
-      const std::string name = npc ? town_.roster.name_of(*npc) : "";
+      std::string name = npc ? town_.roster.name_of(*npc) : "";
+      // It may be in another district.
+      if (!npc && town_.district && town_.world.is_living(subject.id))
+        name = town_.world.name_of(subject.id);
       return name.empty() ? fmt::format("NPC {}", subject.id) : name;
     }
     case kAboutPlayer:

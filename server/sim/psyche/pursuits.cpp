@@ -198,13 +198,13 @@ void Pursuits::carry_traveller(NpcId npc, StateStream& state) {
 
 void Pursuits::check_what_was_read(NpcId npc, const StateStream& state) const {
   const Pursuit& pursuit = running_.at(npc);
-    const bool has_somewhere = pursuit.place == world::kNoPlace
-                                   ? pursuit.end_tick != 0
-                                   : pursuit.place < core_.town.world.places.size();
-    state.require(pool_.holds(npc) && pursuit.cause <= Cause::kLesson &&
-                      pursuit.errand < pool_.rules.errands.size() && has_somewhere &&
-                      pursuit.end_tick >= 0 && pursuit.intensity >= 0,
-                  "an errand");
+  const bool has_somewhere = pursuit.place == world::kNoPlace
+                                 ? pursuit.end_tick != 0
+                                 : pursuit.place < core_.town.world.places.size();
+  state.require(pool_.holds(npc) && pursuit.cause <= Cause::kLesson &&
+                    pursuit.errand < pool_.rules.errands.size() && has_somewhere &&
+                    pursuit.end_tick >= 0 && pursuit.intensity >= 0,
+                "an errand");
 }
 
 }  // namespace townsfolk::sim

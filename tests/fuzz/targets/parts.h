@@ -20,6 +20,7 @@ Target policies_target();
 Target saves_target();
 Target journals_target();
 Target tokens_target();
+Target cluster_target();
 
 // Throws, and so makes a finding of the input, unless it holds.
 void promise(bool holds, std::string_view what);

@@ -8,9 +8,9 @@
 namespace townsfolk::fuzz {
 
 std::span<const Target> targets() {
-  static const std::array all = {frames_target(), commands_target(), worlds_target(),
-                                 trees_target(),  levels_target(),   policies_target(),
-                                 saves_target(),  journals_target(), tokens_target()};
+  static const std::array all = {
+      frames_target(),   commands_target(), worlds_target(),   trees_target(),  levels_target(),
+      policies_target(), saves_target(),    journals_target(), tokens_target(), cluster_target()};
   return all;
 }
 

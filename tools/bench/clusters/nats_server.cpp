@@ -27,10 +27,10 @@ NatsServer::NatsServer(std::string_view configuration) {
 }
 
 void NatsServer::start() {
-  process_.emplace(nats_program(), std::vector<std::string>{
-                                       "--config", folder_.path() / "nats.conf", "--addr",
-                                       "127.0.0.1", "--port", std::to_string(port_), "--jetstream",
-                                       "--store_dir", folder_.path() / "store"});
+  process_.emplace(nats_program(),
+                   std::vector<std::string>{"--config", folder_.path() / "nats.conf", "--addr",
+                                            "127.0.0.1", "--port", std::to_string(port_),
+                                            "--jetstream", "--store_dir", store()});
   const auto ready = [this] {
     return process_->errors().find("Server is ready") != std::string::npos;
   };

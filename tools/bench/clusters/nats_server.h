@@ -22,6 +22,7 @@ class NatsServer {
   Process& process() { return *process_; }
   std::string address() const { return "127.0.0.1:" + std::to_string(port_); }
   std::string url() const { return "nats://" + address(); }
+  std::filesystem::path store() const { return folder_.path() / "store"; }
   int port() const { return port_; }
   bool is_older_than(int major_version, int minor_version) const;
 

@@ -1,0 +1,186 @@
+// Leases, the log and checkpoints, against a real JetStream.
+#include "server/cluster/courier.h"
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <numeric>
+
+#include "server/net/system.h"
+#include "tools/bench/clusters/cluster.h"
+
+namespace townsfolk::cluster {
+namespace {
+
+using testing::ElementsAre;
+
+class SlowCouriers : public testing::Test {
+ protected:
+  SlowCouriers() {
+    member.atlas.districts = {2, 1};
+    member.archive.open(1);
+  }
+
+  static bool eventually(const std::function<bool()>& done) {
+    return bench::wait_until(done, bench::kClusterPatienceS);
+  }
+
+  // It does not wait for the lease to lapse, as a steward would.
+  std::unique_ptr<Courier> seize(DistrictId district) {
+    std::optional<LeaseEntry> claimed;
+    while (!claimed) {
+      claimed = claim_lease(member.archive, member.subjects, district,
+                            read_lease(member.archive, member.subjects, district), 60'000);
+    }
+    auto courier = std::make_unique<Courier>(member, district, *claimed, net::now_us());
+    EXPECT_TRUE(
+        eventually([&] { return (inheritance = courier->take_inheritance()).has_value(); }));
+    return courier;
+  }
+
+  static void send(Courier& courier, DistrictId from, proto::NpcId id) {
+    courier.send({.from = from, .to = 1 - from, .travellers = {{.id = id}}});
+  }
+
+  static std::vector<proto::NpcId> travellers_of(const std::vector<Parcel>& parcels) {
+    std::vector<proto::NpcId> ids;
+    for (const Parcel& parcel : parcels) {
+      for (const sim::Traveller& one : parcel.travellers) ids.push_back(one.id);
+    }
+    return ids;
+  }
+
+  static std::vector<proto::NpcId> await_arrivals(Courier& courier, std::size_t count) {
+    std::vector<proto::NpcId> ids;
+    EXPECT_TRUE(eventually([&] {
+      std::ranges::copy(travellers_of(courier.take_arrivals()), std::back_inserter(ids));
+      return ids.size() >= count;
+    }));
+    return ids;
+  }
+
+  static void checkpoint(Courier& courier, const std::string& bytes) {
+    std::promise<std::string> made;
+    made.set_value(bytes);
+    courier.keep_checkpoint(made.get_future());
+    EXPECT_TRUE(eventually([&] { return !courier.report().checkpointing; }));
+  }
+
+  int count_entries(Archive::Book book) {
+    int count = 0;
+    for (std::uint64_t after = 0; const auto entry = member.archive.next(book, "test.>", after);
+         ++count)
+      after = entry->sequence;
+    return count;
+  }
+
+  bench::NatsServer nats;
+  Member member{Nats::connect({*parse_nats_urls(nats.url())}).value(), "test"};
+  std::optional<Courier::Inheritance> inheritance;
+};
+
+TEST_F(SlowCouriers, OfTwoWhoSawTheSameLeaseOnlyOneGetsIt) {
+  for (std::uint64_t epoch = 1; epoch <= 3; ++epoch) {
+    const LeaseEntry seen = read_lease(member.archive, member.subjects, 0);
+    EXPECT_EQ(claim_lease(member.archive, member.subjects, 0, seen, 1'000)->lease.stamp.epoch,
+              epoch);
+    EXPECT_FALSE(claim_lease(member.archive, member.subjects, 0, seen, 1'000));
+  }
+}
+
+TEST_F(SlowCouriers, AWriteWhoseAnswerWasLostIsNotMadeTwice) {
+  const Stamp stamp{1, 1};
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    Chain(member.archive, Archive::Book::kLog, "test.log.0.1").append(stamp, encode(stamp));
+  }
+  EXPECT_EQ(count_entries(Archive::Book::kLog), 1);
+}
+
+TEST_F(SlowCouriers, AReplacedHolderCanHandNobodyOnAndKeepNoCheckpoint) {
+  const auto east = seize(1);
+  const auto frozen = seize(0);
+  send(*frozen, 0, 1);
+  EXPECT_THAT(await_arrivals(*east, 1), ElementsAre(1));
+  const auto successor = seize(0);
+  EXPECT_THAT(travellers_of(inheritance->parcels), ElementsAre(1));
+
+  send(*frozen, 0, 2);
+  ASSERT_TRUE(eventually([&] { return frozen->report().fenced; }));
+  send(*successor, 0, 3);
+  EXPECT_THAT(await_arrivals(*east, 1), ElementsAre(3));
+
+  const auto third = seize(0);
+  std::promise<std::string> stale;
+  stale.set_value("stale");
+  successor->keep_checkpoint(stale.get_future());
+  ASSERT_TRUE(eventually([&] { return successor->report().fenced; }));
+  seize(0);
+  EXPECT_EQ(inheritance->checkpoint, "");
+}
+
+TEST_F(SlowCouriers, ASuccessorGetsTheCheckpointAndJustWhatFollowedIt) {
+  const auto west = seize(0);
+  const auto east = seize(1);
+  send(*west, 0, 1);
+  send(*east, 1, 2);
+  await_arrivals(*west, 1);
+  // This one is written before the checkpoint, but has not been taken in.
+  send(*east, 1, 3);
+  ASSERT_TRUE(eventually([&] { return east->report().waiting == 0; }));
+  const std::string large(3 * Archive::kPartBytes + 1, 'c');
+  checkpoint(*west, large);
+  send(*west, 0, 4);
+  await_arrivals(*east, 2);
+
+  seize(0);
+  EXPECT_TRUE(inheritance->checkpoint == large);
+  EXPECT_THAT(travellers_of(inheritance->parcels), ElementsAre(3, 4));
+}
+
+TEST_F(SlowCouriers, TheLogAndOldCheckpointsArePurgedOnceBothEndsArePast) {
+  const auto west = seize(0);
+  const auto east = seize(1);
+  for (proto::NpcId id = 0; id < 50; ++id) send(*west, 0, id);
+  checkpoint(*west, "first");
+  checkpoint(*west, "second");
+  ASSERT_TRUE(eventually([&] { return count_entries(Archive::Book::kBlob) == 1; }));
+  EXPECT_GE(count_entries(Archive::Book::kLog), 50);
+  await_arrivals(*east, 50);
+  checkpoint(*east, "east");
+  checkpoint(*west, "third");
+  EXPECT_TRUE(eventually([&] { return count_entries(Archive::Book::kLog) == 4; }));
+  send(*west, 0, 50);
+  EXPECT_THAT(await_arrivals(*east, 1), ElementsAre(50));
+}
+
+TEST_F(SlowCouriers, WhatIsSentWhileNatsIsAwayComesOnceAndInOrder) {
+  const auto west = seize(0);
+  const auto east = seize(1);
+  std::vector<proto::NpcId> ids(200);
+  std::iota(ids.begin(), ids.end(), 0);
+  for (const proto::NpcId id : ids) {
+    send(*west, 0, id);
+    if (id == 100) nats.stop(SIGKILL);
+  }
+  nats.start_again();
+  EXPECT_EQ(await_arrivals(*east, ids.size()), ids);
+}
+
+TEST(NatsUrls, AreReadAsPeopleWriteThem) {
+  const NatsAddress address =
+      parse_nats_urls(" TLS://town:p%40ss:%2C@one.example/, [::1]:5000,two").value();
+  EXPECT_THAT(address.urls,
+              ElementsAre("nats://one.example:4222", "nats://[::1]:5000", "nats://two:4222"));
+  EXPECT_EQ(address.user, "town");
+  EXPECT_EQ(address.password, "p@ss:,");
+  EXPECT_TRUE(address.tls);
+  EXPECT_EQ(without_secrets("nats://town:a,b@host"), "nats://(hidden)@host");
+  for (const char* bad : {"", "http://host", "nats://u:secret@", "host:port", "a,,b"}) {
+    const absl::Status status = parse_nats_urls(bad).status();
+    EXPECT_FALSE(status.ok()) << bad;
+    EXPECT_THAT(std::string(status.message()), testing::Not(testing::HasSubstr("secret")));
+  }
+}
+
+}  // namespace
+}  // namespace townsfolk::cluster

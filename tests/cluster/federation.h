@@ -1,0 +1,104 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "server/cluster/codec.h"
+#include "server/sim/district/border.h"
+#include "server/sim/simulation.h"
+#include "townsfolk/v1/request.pb.h"
+
+namespace townsfolk::sim {
+
+// Districts side by side along x, in one thread. All that passes between them goes as bytes.
+class Federation {
+ public:
+  Federation(std::shared_ptr<const world::World> rules, int columns) : world(std::move(rules)) {
+    const nav::Bounds& box = world->mesh->bounds();
+    layout = {nav::plan(box.low), nav::plan(box.high), {columns, 1}};
+    for (DistrictId id = 0; id < layout.count(); ++id) {
+      districts.push_back(std::make_unique<Simulation>(world, options_of(id)));
+    }
+    commands.resize(districts.size());
+    changes.resize(districts.size());
+  }
+
+  Options options_of(DistrictId id) const {
+    return {.threads = 1, .record_happenings = true, .district = District{layout, id}};
+  }
+
+  void tick() {
+    for (DistrictId id = 0; id < districts.size(); ++id) {
+      changes[id] = districts[id]->tick(std::exchange(commands[id], {}));
+    }
+    if (after_tick) after_tick();
+    for (DistrictId id = 0; id < districts.size(); ++id) tell_others(id);
+  }
+
+  void run(int ticks) {
+    while (ticks-- > 0) tick();
+  }
+
+  proto::Outcome order(DistrictId district, const v1::Order& message) {
+    commands[district].emplace_back(proto::Order{1, std::make_shared<v1::Order>(message)});
+    tick();
+    return changes[district].outcomes.at(0);
+  }
+
+  // Throws unless exactly one district has it.
+  DistrictId district_of(proto::NpcId npc) const {
+    std::vector<DistrictId> found;
+    for (DistrictId id = 0; id < districts.size(); ++id) {
+      if (districts[id]->border().has(npc)) found.push_back(id);
+    }
+    if (found.size() != 1) throw std::logic_error("an NPC is lost or doubled");
+    return found.front();
+  }
+
+  Explanation explain(proto::NpcId npc) const { return districts[district_of(npc)]->explain(npc); }
+
+  v1::Explanation explain_faculties(proto::NpcId npc) const {
+    v1::Explanation explanation;
+    districts[district_of(npc)]->explain_faculties(npc, explanation);
+    return explanation;
+  }
+
+  std::shared_ptr<const world::World> world;
+  Layout layout;
+  std::vector<std::unique_ptr<Simulation>> districts;
+  // By district: for its next tick, and of its last.
+  std::vector<std::vector<proto::Command>> commands;
+  std::vector<proto::Changes> changes;
+  DistrictSet open = DistrictSet().set();
+  bool tells_of_fringes = true;
+  int crossings = 0;
+  // Before anybody is handed on.
+  std::function<void()> after_tick;
+  std::function<void(Traveller&, DistrictId to)> on_the_way;
+
+ private:
+  template <typename Message>
+  static Message by_wire(const Message& message) {
+    return cluster::decode<Message>(cluster::encode(message));
+  }
+
+  void tell_others(DistrictId from) {
+    Border& border = districts[from]->border();
+    border.admit_the_waiting();
+    for (auto& [to, traveller] : border.send_off(open)) {
+      if (on_the_way) on_the_way(traveller, to);
+      districts[to]->border().admit(by_wire(traveller));
+      ++crossings;
+    }
+    const Fringe fringe = by_wire(border.take_fringe());
+    for (DistrictId to = 0; to < districts.size() && tells_of_fringes; ++to) {
+      if (to == from) continue;
+      districts[to]->border().hear(from, fringe);
+      districts[to]->border().hear_of_full_places(from, border.full_places());
+    }
+  }
+};
+
+}  // namespace townsfolk::sim
