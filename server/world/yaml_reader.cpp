@@ -90,10 +90,14 @@ std::optional<std::string> YamlReader::text(const YamlNode* node) const {
   return node->text;
 }
 
+bool is_name(std::string_view text) {
+  return !text.empty() && text.size() <= kNameBytesMax &&
+         std::ranges::none_of(text, absl::ascii_iscntrl);
+}
+
 std::optional<std::string> YamlReader::name(const YamlNode* node) const {
   if (node == nullptr) return std::nullopt;
-  if (!node->is_scalar() || node->text.empty() || node->text.size() > kNameBytesMax ||
-      std::ranges::any_of(node->text, absl::ascii_iscntrl)) {
+  if (!node->is_scalar() || !is_name(node->text)) {
     return expected(*node, fmt::format("a name: one line, of 1 to {} bytes", kNameBytesMax));
   }
   return node->text;

@@ -14,6 +14,9 @@ namespace townsfolk::world {
 
 inline constexpr std::size_t kNameBytesMax = 200;
 
+// Whether it is not empty, has no control characters, and is within kNameBytesMax.
+bool is_name(std::string_view text);
+
 // Gives one file's YAML values their types. A value that is wrong is reported and comes back
 // empty; so does an absent one (a null pointer), without a report.
 class YamlReader {
@@ -41,7 +44,6 @@ class YamlReader {
   static std::span<const YamlNode> one_or_more(const YamlNode* node);
 
   std::optional<std::string> text(const YamlNode* node) const;
-  // Text that is not empty, has no control characters, and is within kNameBytesMax.
   std::optional<std::string> name(const YamlNode* node) const;
   std::optional<bool> flag(const YamlNode* node) const;
   std::optional<double> number(const YamlNode* node, double least, double most) const;

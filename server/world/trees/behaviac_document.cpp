@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "server/world/text_encoding.h"
+#include "server/world/yaml_reader.h"
 
 namespace townsfolk::world {
 namespace {
@@ -58,6 +59,11 @@ behaviour::Where XmlDocument::where(pugi::xml_node element) const {
 
 void XmlDocument::error(pugi::xml_node element, std::string message) const {
   found_->error(file_, position_at(element.offset_debug() - 1), std::move(message));
+}
+
+std::string bad_name_message(std::string_view name) {
+  return fmt::format("{} cannot be a name; give one line, of 1 to {} bytes", quote(name),
+                     kNameBytesMax);
 }
 
 }  // namespace townsfolk::world

@@ -35,4 +35,7 @@ class XmlDocument {
   bool parsed_ = false;
 };
 
+// What is wrong with a name that the YAML form would refuse.
+std::string bad_name_message(std::string_view name);
+
 }  // namespace townsfolk::world

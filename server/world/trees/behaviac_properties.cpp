@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "server/world/yaml_reader.h"
+
 namespace townsfolk::world {
 namespace {
 
@@ -63,6 +65,10 @@ void read_attachment(const Properties& attachment, behaviour::Node& node) {
                               std::string(attachment.text("ReferenceFilename")),
                               attachment.choice("TriggerMode", {"Transfer", "Return"}) == 0,
                               attachment.flag("TriggeredOnce"), attachment.where()});
+    for (const std::string& given : {node.listeners.back().event, node.listeners.back().tree}) {
+      // One that is missing has been reported.
+      if (!given.empty() && !is_name(given)) attachment.error(bad_name_message(given));
+    }
   } else if (name == "Transition" || name == "WaitTransition" || name == "AlwaysTransition") {
     node.transitions.push_back(read_transition(attachment));
   } else {

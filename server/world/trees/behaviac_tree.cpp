@@ -10,6 +10,7 @@
 #include "server/world/trees/behaviac_nodes.h"
 #include "server/world/trees/expression_text.h"
 #include "server/world/yaml.h"
+#include "server/world/yaml_reader.h"
 
 namespace townsfolk::world {
 namespace {
@@ -157,6 +158,8 @@ behaviour::Definition read_behaviac_tree(std::string bytes, const fs::path& file
   behaviour::Definition tree{.file = file.string(), .unread = !is_readable_export(document)};
   if (tree.unread) return tree;
   tree.name = document.top().attribute("name").value();
+  if (!tree.name.empty() && !is_name(tree.name))
+    document.error(document.top(), bad_name_message(tree.name));
   tree.parameters = read_pars(document);
   std::vector<PlacedMention> mentions;
   tree.root = read_behaviac_node(document, document.top().child("node"), mentions);

@@ -1,0 +1,3 @@
+<behavior name="first&#10;second" agenttype="Npc" version="5">
+  <node class="Noop" id="0" />
+</behavior>
