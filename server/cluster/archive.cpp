@@ -33,7 +33,7 @@ struct Archive::State {
 
   [[noreturn]] static void fail(natsStatus result) {
     if (result == NATS_NO_RESPONDERS) {
-      throw Unavailable("JetStream does not answer: is nats-server started with -js?");
+      throw Unavailable("JetStream does not answer: it has no leader, or nats-server lacks -js");
     }
     throw Unavailable("JetStream: " + last_nats_error(result));
   }

@@ -118,12 +118,14 @@ absl::Status why_not_connected(natsStatus result, const NatsOptions& options) {
 std::string last_nats_error(int status) {
   natsStatus noted = NATS_OK;
   const char* text = nats_GetLastError(&noted);
-  if (text == nullptr || noted != status)
+  if (text == nullptr || *text == '\0' || noted != status)
     return natsStatus_GetText(static_cast<natsStatus>(status));
   // It begins with a place in the library's source.
   const std::string_view whole = text;
   const std::size_t start = whole.starts_with('(') ? whole.find("): ") : std::string_view::npos;
-  return std::string(start == std::string_view::npos ? whole : whole.substr(start + 3));
+  const std::string_view account =
+      start == std::string_view::npos ? whole : whole.substr(start + 3);
+  return std::string(account.empty() ? natsStatus_GetText(noted) : account);
 }
 
 absl::StatusOr<std::unique_ptr<Nats>> Nats::connect(const NatsOptions& options) {

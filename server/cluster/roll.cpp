@@ -10,14 +10,14 @@ void Pulse::carry_state(StateStream& stream) {
   carry_district(district, stream);
   carry_cluster_tick(tick, stream);
   carry_clock_us(clock_us, stream);
-  stream.carry(epoch, tempo, guarded, npcs, indoors, walking, spawned, phase_ms);
+  stream.carry(epoch, tempo, sure, guarded, npcs, indoors, walking, spawned, phase_ms);
 }
 
 void Roll::hear(const Pulse& pulse, std::int64_t now_us) {
   const std::lock_guard lock(mutex_);
   Heard& heard = heard_[pulse.district];
   if (pulse.epoch < heard.pulse.epoch) return;
-  heard = {pulse, now_us};
+  heard = {pulse, now_us, pulse.sure ? now_us : heard.sure_at_us};
   tempo_ = std::max(tempo_, pulse.tempo);
   clock_.hear(pulse.clock_us, now_us);
 }
@@ -34,13 +34,14 @@ Standing Roll::standing(std::uint32_t districts, std::int64_t now_us) const {
   for (sim::DistrictId district = 0; district < districts; ++district) {
     standing.pulses.push_back(heard_[district].pulse);
     standing.live[district] = now_us - heard_[district].at_us < kSilenceUs;
+    standing.sure[district] = standing.live[district] && heard_[district].pulse.sure;
   }
   return standing;
 }
 
-std::int64_t Roll::heard_at_us(sim::DistrictId district) const {
+std::int64_t Roll::sure_at_us(sim::DistrictId district) const {
   const std::lock_guard lock(mutex_);
-  return heard_[district].at_us;
+  return heard_[district].sure_at_us;
 }
 
 }  // namespace townsfolk::cluster

@@ -19,6 +19,8 @@ struct Pulse {
   proto::Tick tick = 0;
   std::int64_t clock_us = 0;
   Tempo tempo;
+  // It has renewed the lease within its term. Otherwise it obeys nobody, and hands nobody on.
+  bool sure = false;
   // Its server asks clients for tokens, so every gateway must.
   bool guarded = false;
   std::uint32_t npcs = 0;
@@ -36,6 +38,8 @@ struct Standing {
   // By district. The epoch is 0 for one that has never been heard.
   std::vector<Pulse> pulses;
   sim::DistrictSet live;
+  // Those of the live whose lease is sure.
+  sim::DistrictSet sure;
   Tempo tempo;
 
   bool all_live() const { return live.count() == pulses.size(); }
@@ -52,8 +56,8 @@ class Roll {
   void hear(const Pulse& pulse, std::int64_t now_us);
   void hear(const Tempo& tempo);
   Standing standing(std::uint32_t districts, std::int64_t now_us) const;
-  // Long ago for one that has never been heard.
-  std::int64_t heard_at_us(sim::DistrictId district) const;
+  // When it last said that its lease was sure. Long ago for one that never has.
+  std::int64_t sure_at_us(sim::DistrictId district) const;
   Clock& clock() { return clock_; }
   const Clock& clock() const { return clock_; }
 
@@ -61,6 +65,7 @@ class Roll {
   struct Heard {
     Pulse pulse;
     std::int64_t at_us = INT64_MIN / 2;
+    std::int64_t sure_at_us = INT64_MIN / 2;
   };
 
   Clock clock_;

@@ -10,7 +10,7 @@ namespace {
 constexpr std::int64_t kLoadLastsUs = 1'500'000;
 // Long enough to hear the other servers' loads.
 constexpr std::int64_t kHearOthersUs = 300'000;
-// A holder that pulses has a lease, so its record need not be read.
+// While a holder says that its lease is sure, its record need not be read.
 constexpr std::int64_t kPulseOverdueUs = 200'000;
 constexpr std::int64_t kOthersFirstUs = 2'000'000;
 constexpr std::int64_t kSettledUs = 2'000'000;
@@ -69,7 +69,7 @@ std::optional<Steward::Claim> Steward::look(sim::DistrictSet held) {
   try {
     for (DistrictId district = 0; district < sightings_.size(); ++district) {
       if (held[district] || count >= hold_max_ ||
-          now_us - member_.roll.heard_at_us(district) < kPulseOverdueUs) {
+          now_us - member_.roll.sure_at_us(district) < kPulseOverdueUs) {
         sightings_[district].reset();
       } else if (auto claim = claim_if_lapsed(district, fewest && *fewest < count)) {
         return claim;

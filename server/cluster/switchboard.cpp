@@ -13,9 +13,9 @@ namespace {
 constexpr proto::Tick kLineKeptTicks = proto::Tick{10} * proto::kTicksPerSecond;
 
 v1::Answer district_is_silent() {
-  return refusal_of(
-      v1::REFUSAL_REASON_NOT_NOW,
-      "a district that this needs has no holder just now: try again in a few seconds");
+  return refusal_of(v1::REFUSAL_REASON_NOT_NOW,
+                    "a district that this needs is silent, or cannot reach JetStream: try again in "
+                    "a few seconds");
 }
 
 std::size_t count_named(const v1::FindNpcs& order) {

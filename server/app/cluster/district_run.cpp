@@ -156,20 +156,16 @@ DistrictRun::Round DistrictRun::run_round(proto::Tick tick, bool lease_is_sure) 
   return round;
 }
 
-void DistrictRun::say(const std::string& subject, std::string_view bytes) {
-  if (sure_) member_.nats->publish(subject, bytes);
-}
-
 void DistrictRun::publish(const TickReport& last) {
   const cluster::Subjects& subjects = member_.subjects;
   feed_.publish(tick_, [&](const cluster::CellNews& news) {
-    say(subjects.of("cell", news.cell), cluster::encode(news));
+    member_.nats->publish(subjects.of("cell", news.cell), cluster::encode(news));
   });
   if (!last.truth) return;
-  audience_.share_truth(*last.truth, tick_,
-                        [&](std::uint64_t gateway, const cluster::TruthNews& news) {
-                          say(subjects.of("truth", gateway), cluster::encode(news));
-                        });
+  audience_.share_truth(
+      *last.truth, tick_, [&](std::uint64_t gateway, const cluster::TruthNews& news) {
+        member_.nats->publish(subjects.of("truth", gateway), cluster::encode(news));
+      });
 }
 
 std::uint32_t DistrictRun::send_off(cluster::Parcels& parcels) {
@@ -178,7 +174,7 @@ std::uint32_t DistrictRun::send_off(cluster::Parcels& parcels) {
       sure_ && member_.nats->is_connected() && (log.waiting == 0 || log.lag_us < kHandOverLateUs);
   sim::DistrictSet open;
   for (DistrictId to = 0; to < district_.layout.count() && is_safe; ++to) {
-    open[to] = net::now_us() - member_.roll.heard_at_us(to) < kHandOverLateUs;
+    open[to] = net::now_us() - member_.roll.sure_at_us(to) < kHandOverLateUs;
   }
   auto leaving = border_.send_off(open);
   for (auto& [to, traveller] : leaving) {
@@ -193,11 +189,11 @@ void DistrictRun::tell_neighbours() {
   fringe_told_at_ = tick_;
   const cluster::FringeNews news{district_.id, border_.take_fringe()};
   if (district_.layout.count() == 1) return;
-  say(member_.subjects.of("fringe", district_.id), cluster::encode(news));
+  member_.nats->publish(member_.subjects.of("fringe", district_.id), cluster::encode(news));
   if (tick_ - places_told_at_ < proto::kTicksPerSecond) return;
   places_told_at_ = tick_;
-  say(member_.subjects.of("full"),
-      cluster::encode(cluster::FullPlaces{district_.id, border_.full_places()}));
+  member_.nats->publish(member_.subjects.of("full"),
+                        cluster::encode(cluster::FullPlaces{district_.id, border_.full_places()}));
 }
 
 void DistrictRun::send_pulse(std::span<const TickReport> reports) {
@@ -211,11 +207,12 @@ void DistrictRun::send_pulse(std::span<const TickReport> reports) {
     pulse_.walking = report.counters.crowd.walking;
   }
   pulse_.tick = tick_;
+  pulse_.sure = sure_;
   pulse_.clock_us = member_.clock_us();
   pulse_.tempo = standing_.tempo;
   pulse_.npcs = border_.npc_count();
   pulse_.spawned = border_.spawned_count();
-  say(member_.subjects.of("pulse"), cluster::encode(pulse_));
+  member_.nats->publish(member_.subjects.of("pulse"), cluster::encode(pulse_));
 }
 
 }  // namespace townsfolk::app

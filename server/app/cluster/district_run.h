@@ -32,8 +32,7 @@ class DistrictRun {
   DistrictRun(const DistrictRun&) = delete;
   DistrictRun& operator=(const DistrictRun&) = delete;
 
-  // One tick of the stream. While the lease is in doubt, the district only keeps its own NPCs
-  // going: it says nothing, obeys nobody and hands nobody on.
+  // One tick of the stream. While the lease is in doubt, it obeys nobody and hands nobody on.
   Round run_round(proto::Tick tick, bool lease_is_sure);
   const PacedTown& town() const { return town_; }
 
@@ -49,7 +48,6 @@ class DistrictRun {
   std::uint32_t send_off(cluster::Parcels& parcels);
   void tell_neighbours();
   void send_pulse(std::span<const TickReport> reports);
-  void say(const std::string& subject, std::string_view bytes);
 
   cluster::Member& member_;
   cluster::Courier& courier_;

@@ -89,7 +89,7 @@ void GatewayDesk::answer(std::uint64_t asker, v1::Answer given) {
 
 void GatewayDesk::advance(proto::Tick now) {
   now_ = now;
-  switchboard_.advance(member_.nats->is_connected() ? standing_.live : sim::DistrictSet(), now);
+  switchboard_.advance(member_.nats->is_connected() ? standing_.sure : sim::DistrictSet(), now);
   stream_.send_answers();
   const proto::Tick ticks = now - second_began_at_;
   if (ticks < proto::kTicksPerSecond) return;

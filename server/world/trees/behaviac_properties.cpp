@@ -65,10 +65,10 @@ void read_attachment(const Properties& attachment, behaviour::Node& node) {
                               std::string(attachment.text("ReferenceFilename")),
                               attachment.choice("TriggerMode", {"Transfer", "Return"}) == 0,
                               attachment.flag("TriggeredOnce"), attachment.where()});
-    for (const std::string& given : {node.listeners.back().event, node.listeners.back().tree}) {
-      // One that is missing has been reported.
-      if (!given.empty() && !is_name(given)) attachment.error(bad_name_message(given));
-    }
+    const behaviour::Listener& added = node.listeners.back();
+    if (added.event.size() > kNameBytesMax) attachment.error(bad_name_message(added.event));
+    if (!is_name(added.tree))
+      attachment.error("ReferenceFilename: " + bad_name_message(added.tree));
   } else if (name == "Transition" || name == "WaitTransition" || name == "AlwaysTransition") {
     node.transitions.push_back(read_transition(attachment));
   } else {
