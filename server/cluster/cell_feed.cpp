@@ -5,7 +5,7 @@
 namespace townsfolk::cluster {
 namespace {
 
-// In this time, anything slower than 20 m/s stays within kFilingMarginM.
+// Of the town's. In this time, anything slower than 20 m/s stays within kFilingMarginM.
 constexpr std::size_t kRefileEveryTicks = 16;
 
 }  // namespace
@@ -68,6 +68,7 @@ void CellFeed::apply_place_event(const proto::PlaceEvent& event) {
 }
 
 void CellFeed::apply(const proto::Changes& changes) {
+  ++ticks_applied_;
   for (const proto::Disappearance& gone : changes.disappeared) remove(gone.npc, gone.reason);
   for (const proto::Appearance& look : changes.appeared) {
     remove(look.npc, proto::Disappearance::Reason::kGoneElsewhere);
@@ -150,8 +151,9 @@ void CellFeed::publish(proto::Tick tick, const std::function<void(const CellNews
     if (const auto found = index_of_.find(id); found != index_of_.end()) file(found->second, tick);
   }
   changed_.clear();
-  for (std::size_t left = (figures_.size() + kRefileEveryTicks - 1) / kRefileEveryTicks; left > 0;
-       --left) {
+  const std::size_t ticks = std::min(std::exchange(ticks_applied_, 0), kRefileEveryTicks);
+  for (std::size_t left = (figures_.size() * ticks + kRefileEveryTicks - 1) / kRefileEveryTicks;
+       left > 0; --left) {
     if (++next_refiled_ >= figures_.size()) next_refiled_ = 0;
     file(next_refiled_, tick);
   }

@@ -71,6 +71,7 @@ class CellFeed {
   // By cell: its figures and open events.
   std::vector<std::uint32_t> occupants_;
   absl::flat_hash_map<Cell, Watched> watched_;
+  std::size_t ticks_applied_ = 0;
   std::size_t next_refiled_ = 0;
 };
 

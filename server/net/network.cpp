@@ -5,6 +5,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <csignal>
+#include <list>
 
 #include "server/net/socket.h"
 #include "server/net/system.h"
@@ -132,11 +133,12 @@ struct Network::State {
                     std::move(serve));
   }
 
-  void repeat(std::chrono::milliseconds period, const std::function<void()>& work) {
+  static void repeat(asio::steady_timer& repeater, std::chrono::milliseconds period,
+                     const std::function<void()>& work) {
     repeater.expires_after(period);
-    repeater.async_wait([this, period, work](ErrorCode) {
+    repeater.async_wait([&repeater, period, work](ErrorCode) {
       work();
-      repeat(period, work);
+      repeat(repeater, period, work);
     });
   }
 
@@ -156,7 +158,7 @@ struct Network::State {
   asio::io_context io{1};
   asio::signal_set signals{io};
   asio::steady_timer timer{io};
-  asio::steady_timer repeater{io};
+  std::list<asio::steady_timer> repeaters;
   Listener games{io};
   Listener http{io};
 };
@@ -205,7 +207,7 @@ void Network::on_stop_signal(std::function<void()> handler) {
 }
 
 void Network::repeat(std::chrono::milliseconds period, const std::function<void()>& work) {
-  state_->repeat(period, work);
+  State::repeat(state_->repeaters.emplace_back(state_->io), period, work);
 }
 
 void Network::run() { state_->io.run(); }

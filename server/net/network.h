@@ -34,7 +34,7 @@ class Network {
   void admit_games(stream::Stream& stream, std::vector<std::string> allowed_origins);
   // For SIGTERM and SIGINT.
   void on_stop_signal(std::function<void()> handler);
-  // One piece of work, over and over.
+  // Over and over. Once run() has begun, only its thread may call this.
   void repeat(std::chrono::milliseconds period, const std::function<void()>& work);
 
   void run();

@@ -5,7 +5,7 @@ if(TOWNSFOLK_SANITIZE OR TOWNSFOLK_FUZZ)
 endif()
 
 set(objects "")
-foreach(room IN ITEMS store stream net app)
+foreach(room IN ITEMS store stream net cluster app)
   get_target_property(sources townsfolk_${room} SOURCES)
   get_target_property(libraries townsfolk_${room} LINK_LIBRARIES)
   add_library(races_${room} OBJECT EXCLUDE_FROM_ALL ${sources})

@@ -5,6 +5,7 @@
 #include "server/cluster/mosaic.h"
 #include "server/cluster/neighbours.h"
 #include "server/cluster/players.h"
+#include "server/store/bytes.h"
 #include "server/stream/stream.h"
 #include "tests/fuzz/targets/parts.h"
 
