@@ -65,8 +65,9 @@ void send_in_runs(std::vector<Item> items, std::string Item::* text, std::vector
   std::size_t bytes = 0;
   for (Item& item : items) {
     bytes += sizeof item + (item.*text).size();
+    const bool ends_run = bytes >= kRunBytes || &item == &items.back();
     list.push_back(std::move(item));
-    if (bytes < kRunBytes && &item != &items.back()) continue;
+    if (!ends_run) continue;
     send();
     list.clear();
     bytes = 0;

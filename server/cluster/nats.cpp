@@ -42,7 +42,7 @@ bool is_secure(const NatsOptions& options) {
 }
 
 absl::Status check_readable(std::string_view flag, const std::optional<std::string>& file) {
-  const absl::Status status = file ? net::read_secret_file(*file).status() : absl::OkStatus();
+  absl::Status status = file ? net::read_secret_file(*file).status() : absl::OkStatus();
   if (status.ok()) return status;
   return absl::InvalidArgumentError(fmt::format("{}: {}", flag, std::string(status.message())));
 }

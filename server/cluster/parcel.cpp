@@ -23,7 +23,7 @@ void Parcels::add(sim::DistrictId to, sim::Traveller traveller) {
 }
 
 void Parcels::add(sim::DistrictId to, std::string order) {
-  with_room(to, sizeof order + order.size()).orders.push_back(std::move(order));
+  with_room(to, sizeof(std::uint64_t) + order.size()).orders.push_back(std::move(order));
 }
 
 // A district's own go first, as they are about NPCs that the others' may take away. But it writes

@@ -6,7 +6,7 @@
 
 namespace townsfolk::cluster {
 
-// Every subject of a cluster begins with its name. docs/scaling.md says what each carries.
+// Every subject of a cluster begins with its name.
 class Subjects {
  public:
   explicit Subjects(std::string cluster) : cluster_(std::move(cluster)) {}

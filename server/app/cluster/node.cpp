@@ -64,8 +64,8 @@ class Node {
 
   absl::Status run() {
     if (absl::Status status = shell_.listen(); !status.ok()) return status;
-    std::shared_ptr<const world::World> world;
-    if (options_.load_world && !(world = options_.load_world())) {
+    cluster::WorldPointer world = options_.load_world ? options_.load_world() : nullptr;
+    if (options_.load_world && !world) {
       return absl::InvalidArgumentError("nothing was started: mend the world file");
     }
     world = join(std::move(world));
