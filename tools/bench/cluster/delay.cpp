@@ -72,7 +72,7 @@ Delays measure_plain_delays(const std::string& world_file, Report& report) {
 }
 
 void measure_delay(Report& report) {
-  Cluster cluster({.world = meadows_world(10'000, 10'000), .districts = 1});
+  Cluster cluster({.world = meadows_world(10'000, 10'000), .columns = 1});
   const Delays plain = measure_plain_delays(cluster.world_file(), report);
   cluster.start(1, 1);
   await_walkers(cluster.holder(0));

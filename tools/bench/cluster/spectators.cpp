@@ -74,7 +74,7 @@ Sitting measure_sitting(Cluster& cluster, const std::vector<const Audience*>& au
 }
 
 void measure_spectators(Report& report) {
-  Cluster cluster({.world = meadows_world(10'000, 10'000), .districts = 1});
+  Cluster cluster({.world = meadows_world(10'000, 10'000), .columns = 1});
   cluster.start(1, 2);
   await_walkers(cluster.holder(0));
   const std::vector<std::uint16_t> ports = cluster.gateway_ports();

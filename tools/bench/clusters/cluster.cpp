@@ -41,14 +41,16 @@ Flags joined(Flags first, const Flags& second) {
 }
 
 Cluster::Cluster(ClusterPlan plan) : plan_(std::move(plan)) {
+  if (!world_file_.empty()) return;
+  world_file_ = folder_.path() / "world.yaml";
   std::ofstream(world_file_) << plan_.world;
 }
 
 RunningServer& Cluster::add_server(const Flags& flags) {
-  return servers_.emplace_back(joined(
-      {world_file_, "--nats", nats_.url(), "--districts", fmt::format("{}x1", plan_.districts),
-       "--lease", fmt::format("{}s", plan_.lease_s), "--threads", "1"},
-      flags));
+  return servers_.emplace_back(joined({world_file_, "--nats", nats_.url(), "--districts",
+                                       fmt::format("{}x{}", plan_.columns, plan_.rows), "--lease",
+                                       fmt::format("{}s", plan_.lease_s), "--threads", "1"},
+                                      flags));
 }
 
 RunningServer& Cluster::add_gateway(const Flags& flags) {
@@ -116,12 +118,12 @@ double Cluster::sum_over_servers(const std::string& series) {
 }
 
 bool Cluster::is_steady() {
-  for (int district = 0; district < plan_.districts; ++district) {
+  for (int district = 0; district < districts(); ++district) {
     if (find_holder(district) == nullptr) return false;
   }
   const auto hears_all = [this](const RunningServer* node) {
     return metric_of(*node, "townsfolk_nats_connected") == 1 &&
-           metric_of(*node, "townsfolk_districts") == plan_.districts &&
+           metric_of(*node, "townsfolk_districts") == districts() &&
            metric_of(*node, "townsfolk_districts_silent") == 0;
   };
   return std::ranges::all_of(servers(), hears_all) && std::ranges::all_of(gateways(), hears_all);

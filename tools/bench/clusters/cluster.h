@@ -28,9 +28,12 @@ Flags joined(Flags first, const Flags& second);
 struct ClusterPlan {
   // The text of the world file.
   std::string world;
-  // Side by side along x.
-  int districts = 2;
+  // Side by side along x, in each of the rows.
+  int columns = 2;
+  int rows = 1;
   int lease_s = 5;
+  // In place of `world`.
+  std::string world_file;
 };
 
 // One NATS, and the servers and gateways on it. A node lasts as long as this does, even once ended.
@@ -50,7 +53,7 @@ class Cluster {
   void thaw(RunningServer& node);
 
   NatsServer& nats() { return nats_; }
-  int districts() const { return plan_.districts; }
+  int districts() const { return plan_.columns * plan_.rows; }
   const std::string& world_file() const { return world_file_; }
   // Those that have not ended and are not frozen, oldest first.
   std::vector<RunningServer*> servers() { return running(servers_); }
@@ -76,7 +79,7 @@ class Cluster {
 
   ClusterPlan plan_;
   TemporaryFolder folder_;
-  std::string world_file_ = folder_.path() / "world.yaml";
+  std::string world_file_ = plan_.world_file;
   NatsServer nats_;
   std::list<RunningServer> servers_;
   std::list<RunningServer> gateways_;
