@@ -4,6 +4,7 @@
 
 #include "cognition/common/state_stream.h"
 #include "server/nav/crowd/crowd_types.h"
+#include "server/nav/crowd/huge_pages.h"
 #include "server/world/world.h"
 
 namespace townsfolk::sim {
@@ -43,7 +44,7 @@ class Stations {
   const world::World& world_;
   std::vector<PlaceId> stage_in_;  // By place: the nearest stage that reaches into it, if any.
   std::vector<PlaceId> places_;
-  std::vector<nav::GroundPoint> posts_;
+  nav::HugeVector<nav::GroundPoint> posts_;
   std::vector<float> settle_m_;
   std::vector<std::uint16_t> waypoints_;
 };

@@ -3,9 +3,12 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -21,6 +24,18 @@ constexpr std::uint64_t kNoMorePieces = 0xFF;
 struct PieceHead {
   std::uint64_t kind = kNoMorePieces;
   std::uint64_t size = 0;
+};
+
+// The kernel's sched_attr, which older C libraries do not declare.
+struct Scheduling {
+  std::uint32_t size = sizeof(Scheduling);
+  std::uint32_t policy = 0;
+  std::uint64_t flags = 0;
+  std::int32_t niceness = 0;
+  std::uint32_t priority = 0;
+  std::uint64_t slice_ns = 0;
+  std::uint64_t deadline_ns = 0;
+  std::uint64_t period_ns = 0;
 };
 
 // A copy of a socket would keep it open, and one of the folder's lock would keep that held.
@@ -62,9 +77,13 @@ void die_first() {
 }  // namespace
 
 void give_way() {
-  const sched_param unused{};
-  sched_setscheduler(0, SCHED_BATCH, &unused);
-  std::ignore = nice(10);
+  constexpr int kNicenessMax = 19;
+  // From Linux 6.12, a thread of the tick that wakes waits no longer than this for the core.
+  constexpr std::uint64_t kSliceNs = 200'000;
+  Scheduling scheduling{.policy = SCHED_BATCH,
+                        .niceness = std::min(getpriority(PRIO_PROCESS, 0) + 10, kNicenessMax),
+                        .slice_ns = kSliceNs};
+  syscall(SYS_sched_setattr, 0, &scheduling, 0);
 }
 
 ForkedSnapshot::ForkedSnapshot(const Taker& take, ForkBuffer& buffer) {

@@ -112,7 +112,8 @@ void Keeper::end_round(const sim::Simulation& town, std::int64_t work_us, Journa
   papers_.receipts.age();
   ++rounds_unsaved_;
   work_unsaved_us_ += work_us;
-  if (!saving_ && !preparing_ && save_is_due()) save_in_background(town);
+  if (saving_ || preparing_ || !save_is_due()) return;
+  if (options_.in_line || fork_timing_.allows(work_us, pause_us_)) save_in_background(town);
 }
 
 void Keeper::prepare_first_save() {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "server/store/fork_buffer.h"
+#include "server/store/fork_timing.h"
 #include "server/store/journal.h"
 #include "server/store/restore.h"
 
@@ -66,6 +67,7 @@ class Keeper {
   proto::Tick rounds_unsaved_ = 0;
   std::int64_t work_unsaved_us_ = 0;
   bool reloaded_ = false;
+  ForkTiming fork_timing_;
 
   std::atomic<bool> preparing_ = false;
   std::atomic<bool> saving_ = false;

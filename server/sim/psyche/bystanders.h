@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "aoi/types.h"
+#include "server/nav/crowd/huge_pages.h"
 
 namespace townsfolk::sim {
 
@@ -55,7 +56,7 @@ class Bystanders {
   int columns_ = 1;
   int rows_ = 1;
   std::vector<std::uint32_t> starts_{0, 0};
-  std::vector<Spot> spots_;  // By cell, row after row.
+  nav::HugeVector<Spot> spots_;  // By cell, row after row.
   std::vector<std::uint32_t> cells_;
 };
 

@@ -70,10 +70,10 @@ class Lookout {
   aoi::Bounds bounds_;
   aoi::Interest lists_;
   Bystanders bystanders_{bounds_};
-  std::vector<Bystanders::Spot> spots_;
+  nav::HugeVector<Bystanders::Spot> spots_;
   std::vector<proto::NpcId> stranger_ids_;
   // By the mind's index.
-  std::vector<Listing> listings_;
+  nav::HugeVector<Listing> listings_;
   float sight_m_ = 0;
   float hearing_m_ = 0;
   float attention_m_ = 0;

@@ -50,11 +50,9 @@ double seconds_since(std::int64_t then_us) {
   return static_cast<double>(net::now_us() - then_us) / 1e6;
 }
 
-void measure_halves(const std::string& world, Report& report) {
-  Cluster cluster({.world_file = world});
-  cluster.start(3, 1);
-  await_walkers(cluster.holder(0));
-  Bots bots(cluster.gateway_ports().at(0), kLargeTownBots, {"--verify"});
+// These bots do not verify, as samples would be most of what is published.
+void note_watched_costs(Cluster& cluster, Report& report) {
+  Bots bots(cluster.gateway_ports().at(0), kLargeTownBots, {});
   sleep_s(5);
   const double nats_before_s = cluster.nats().process().cpu_s();
   const std::vector<ServerSpan> spans =
@@ -64,7 +62,19 @@ void measure_halves(const std::string& world, Report& report) {
   note_holder("large.half", spans[0], 0, report);
   report.note("large.gateway.cpu", cores_of(spans[1]), "cores");
   report.note("large.gateway.cells", spans[1].after.at("townsfolk_gateway_cells"), "cells");
+  report.note("large.gateway.memory", spans[1].after.at("process_resident_memory_bytes") / 1e6,
+              "MB");
+  report.note("large.bots.visible_mean", bots.finish().at("/visible_mean"), "NPCs");
+}
 
+void measure_halves(const std::string& world, Report& report) {
+  Cluster cluster({.world_file = world});
+  cluster.start(3, 1);
+  await_walkers(cluster.holder(0));
+  note_watched_costs(cluster, report);
+
+  Bots bots(cluster.gateway_ports().at(0), kLargeTownBots, {"--verify"});
+  sleep_s(5);
   const std::int64_t killed_at_us = net::now_us();
   Cluster::end(cluster.holder(1), SIGKILL);
   cluster.await("a standby's first tick", [&] {
