@@ -1,6 +1,7 @@
 #include "server/cluster/audience.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "proto/protocol.h"
 #include "server/sim/district/border.h"
@@ -20,10 +21,16 @@ constexpr std::size_t kTruthRowsMax = kMessageBytesMax / sizeof(proto::TrueNpc);
 void Audience::set_cells(Gateway& gateway, std::vector<Cell> cells) {
   if (cells == gateway.cells) return;
   changed_ = true;
-  for (const Cell cell : cells) {
+  // A busy gateway changes a few of its thousands at every tick.
+  std::vector<Cell> added;
+  std::vector<Cell> dropped;
+  std::ranges::set_difference(cells, gateway.cells, std::back_inserter(added));
+  std::ranges::set_difference(gateway.cells, cells, std::back_inserter(dropped));
+  gateway.cells = std::move(cells);
+  for (const Cell cell : added) {
     if (watchers_[cell]++ == 0) feed_.watch(cell);
   }
-  for (const Cell cell : std::exchange(gateway.cells, std::move(cells))) {
+  for (const Cell cell : dropped) {
     if (--watchers_[cell] > 0) continue;
     watchers_.erase(cell);
     feed_.unwatch(cell);
@@ -32,6 +39,7 @@ void Audience::set_cells(Gateway& gateway, std::vector<Cell> cells) {
 
 void Audience::hear(Watch watch, proto::Tick now) {
   std::erase_if(watch.cells, [&](Cell cell) { return cell >= grid_.size(); });
+  if (!std::ranges::is_sorted(watch.cells)) return;
   Gateway& gateway = gateways_[watch.gateway];
   set_cells(gateway, std::move(watch.cells));
   gateway.wants_truth = watch.wants_truth;

@@ -37,6 +37,20 @@ TEST(Layout, TheOuterDistrictsReachOnForEver) {
   EXPECT_FALSE(layout.touch(0, 2));
 }
 
+TEST(Borders, ANeighbourIsToldOnlyWhatIsNearIt) {
+  const Layout layout{{0, 0}, {900, 300}, {3, 1}};
+  const Fringe middle{.strangers = {{1, {310, 0, 9}}, {2, {590, 0, 9}}},
+                      .ripples = {{.position = {400, 0, 9}, .reach_m = 100}}};
+  const Fringe west = share_of_fringe(middle, {layout, 0});
+  const Fringe east = share_of_fringe(middle, {layout, 2});
+  ASSERT_EQ(west.strangers.size(), 1);
+  ASSERT_EQ(east.strangers.size(), 1);
+  EXPECT_EQ(west.strangers[0].id, 1);
+  EXPECT_EQ(east.strangers[0].id, 2);
+  EXPECT_EQ(west.ripples.size(), 1);
+  EXPECT_EQ(east.ripples.size(), 0);
+}
+
 TEST(Borders, AWalkerTakesJustTheStepsThatItWouldInOneTown) {
   Federation town = two_districts(R"(
 places: [{name: beat, route: [[20, 10], [180, 10], [180, 30], [20, 30]]}]

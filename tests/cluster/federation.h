@@ -95,7 +95,7 @@ class Federation {
     const Fringe fringe = by_wire(border.take_fringe());
     for (DistrictId to = 0; to < districts.size() && tells_of_fringes; ++to) {
       if (to == from) continue;
-      districts[to]->border().hear(from, fringe);
+      districts[to]->border().hear(from, share_of_fringe(fringe, {layout, to}));
       districts[to]->border().hear_of_full_places(from, border.full_places());
     }
   }

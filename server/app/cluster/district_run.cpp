@@ -45,11 +45,11 @@ void DistrictRun::subscribe() {
   };
   listen(subjects.of("watch"), Kind::kWatch);
   listen(subjects.of("ask", district_.id), Kind::kAsks);
+  listen(subjects.of("fringe", district_.id), Kind::kFringe);
   listen(subjects.of("full"), Kind::kFullPlaces);
   for (DistrictId other = 0; other < district_.layout.count(); ++other) {
     const bool touches = district_.layout.touch(other, district_.id);
     if (touches || keeps_creatures_) listen(subjects.of("players", other, "*"), Kind::kPlayers);
-    if (touches && other != district_.id) listen(subjects.of("fringe", other), Kind::kFringe);
   }
 }
 
@@ -187,9 +187,14 @@ std::uint32_t DistrictRun::send_off(cluster::Parcels& parcels) {
 void DistrictRun::tell_neighbours() {
   if (tick_ - fringe_told_at_ < kFringeEveryTicks) return;
   fringe_told_at_ = tick_;
-  const cluster::FringeNews news{district_.id, border_.take_fringe()};
+  const sim::Fringe fringe = border_.take_fringe();
   if (district_.layout.count() == 1) return;
-  member_.nats->publish(member_.subjects.of("fringe", district_.id), cluster::encode(news));
+  for (DistrictId other = 0; other < district_.layout.count(); ++other) {
+    if (other == district_.id || !district_.layout.touch(other, district_.id)) continue;
+    const cluster::FringeNews news{district_.id,
+                                   sim::share_of_fringe(fringe, {district_.layout, other})};
+    member_.nats->publish(member_.subjects.of("fringe", other), cluster::encode(news));
+  }
   if (tick_ - places_told_at_ < proto::kTicksPerSecond) return;
   places_told_at_ = tick_;
   member_.nats->publish(member_.subjects.of("full"),

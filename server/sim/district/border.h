@@ -27,6 +27,9 @@ inline constexpr float kFringeM = 16;
 
 using DistrictSet = std::bitset<kDistrictsMax>;
 
+// The part of a fringe that is near enough to matter to that district.
+Fringe share_of_fringe(const Fringe& whole, const District& neighbour);
+
 // All that passes between one district's simulation and the others'. Every district has the whole
 // level, so an NPC who cannot be handed on just walks on where it is. Call it between ticks.
 class Border {

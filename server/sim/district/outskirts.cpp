@@ -1,6 +1,7 @@
 #include "server/sim/district/outskirts.h"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 
 #include "server/sim/errands.h"
@@ -110,14 +111,22 @@ Fringe Outskirts::take_fringe() {
 
 void Outskirts::hear(DistrictId other, Fringe fringe) {
   for (const Ripple& ripple : fringe.ripples) {
-    if (district_.outside_m(ripple.position) > ripple.reach_m + kStrayM) continue;
     core_.minds.hear(ripple);
     for (const auto& faculty : faculties_) faculty->hear(ripple);
   }
-  std::erase_if(fringe.strangers, [&](const Stranger& stranger) {
-    return district_.outside_m(stranger.position) > kStrayM + kFringeM;
-  });
   heard_[other] = std::move(fringe);
+}
+
+Fringe share_of_fringe(const Fringe& whole, const District& neighbour) {
+  Fringe share{.tick = whole.tick, .inviting = whole.inviting};
+  std::ranges::copy_if(whole.strangers, std::back_inserter(share.strangers),
+                       [&](const Stranger& stranger) {
+                         return neighbour.outside_m(stranger.position) <= kStrayM + kFringeM;
+                       });
+  std::ranges::copy_if(whole.ripples, std::back_inserter(share.ripples), [&](const Ripple& ripple) {
+    return neighbour.outside_m(ripple.position) <= ripple.reach_m + kStrayM;
+  });
+  return share;
 }
 
 void Outskirts::place_strangers() {
