@@ -19,7 +19,7 @@ struct Pulse {
   proto::Tick tick = 0;
   std::int64_t clock_us = 0;
   Tempo tempo;
-  // It has renewed the lease within its term. Otherwise it obeys nobody, and hands nobody on.
+  // It has renewed the lease within its term, and is not about to give it up.
   bool sure = false;
   // Its server asks clients for tokens, so every gateway must.
   bool guarded = false;

@@ -36,6 +36,10 @@ void Switchboard::take(std::uint64_t asker, v1::Request request, proto::Tick now
   unsent_.push_back(last_ticket_);
 }
 
+bool Switchboard::may_wait(const Call& call) const {
+  return now_ < call.deadline - kAnswerWithinTicks + kWaitForDistrictTicks;
+}
+
 void Switchboard::send(Ticket ticket, Call& call, sim::DistrictSet to) {
   call.awaited = to;
   const proto::NpcId npc = call.route.kind == Route::Kind::kNpc ? call.route.id : proto::kNoNpc;
@@ -57,7 +61,9 @@ void Switchboard::start(Ticket ticket, sim::DistrictSet live) {
   }
   call.some_silent = kind == Route::Kind::kAll ? live.count() < districts_ : !live[id];
   const bool needs_all = kind == Route::Kind::kDistrict || call.request.has_order();
-  if (live.none() || (call.some_silent && needs_all)) return finish(ticket, district_is_silent());
+  if (live.none() || (call.some_silent && needs_all)) {
+    return may_wait(call) ? unsent_.push_back(ticket) : finish(ticket, district_is_silent());
+  }
   send(ticket, call, kind == Route::Kind::kAll ? live : sim::DistrictSet().set(id));
 }
 
@@ -87,6 +93,10 @@ void Switchboard::advance_line(proto::NpcId npc, Line& line, sim::DistrictSet li
   searches_.erase(std::exchange(line.search, 0));
   if (line.is_on_its_way) return;
   for (const Ticket ticket : std::exchange(line.queued, {})) {
+    if (line.some_silent && may_wait(open_.at(ticket))) {
+      line.queued.insert(ticket);
+      continue;
+    }
     finish(ticket, line.some_silent
                        ? district_is_silent()
                        : refusal_of(v1::REFUSAL_REASON_NOT_FOUND,
@@ -97,6 +107,7 @@ void Switchboard::advance_line(proto::NpcId npc, Line& line, sim::DistrictSet li
 }
 
 void Switchboard::advance(sim::DistrictSet live, proto::Tick now) {
+  now_ = now;
   give_up_on_the_late(now);
   for (const Ticket ticket : std::exchange(unsent_, {})) {
     if (open_.contains(ticket)) start(ticket, live);
@@ -163,7 +174,9 @@ void Switchboard::conclude(Ticket ticket, Call& call) {
   const std::size_t named = count_named(call.request.order().find_npcs());
   const bool misses_some = std::exchange(call.named_found, 0) < named && !merged.has_refusal();
   const bool misses_the_one = call.request.has_explain() && merged.has_refusal();
-  if (std::exchange(call.ask_again, false) && (misses_some || misses_the_one)) {
+  const bool may_turn_up =
+      std::exchange(call.ask_again, false) || (call.some_silent && may_wait(call));
+  if (may_turn_up && (misses_some || misses_the_one)) {
     unsent_.push_back(ticket);
   } else if (misses_some) {
     finish(ticket, refusal_of(v1::REFUSAL_REASON_NOT_FOUND,

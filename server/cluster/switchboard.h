@@ -21,6 +21,8 @@ namespace townsfolk::cluster {
 class Switchboard {
  public:
   static constexpr proto::Tick kAnswerWithinTicks = proto::Tick{5} * proto::kTicksPerSecond;
+  // Long enough for a small district to change hands.
+  static constexpr proto::Tick kWaitForDistrictTicks = proto::Tick{2} * proto::kTicksPerSecond;
 
   struct Calls {
     std::function<void(DistrictId, std::vector<Ask>)> send;
@@ -64,6 +66,7 @@ class Switchboard {
     proto::Tick used_at = 0;
   };
 
+  bool may_wait(const Call& call) const;
   void send(Ticket ticket, Call& call, sim::DistrictSet to);
   void start(Ticket ticket, sim::DistrictSet live);
   void advance_line(proto::NpcId npc, Line& line, sim::DistrictSet live, proto::Tick now);
@@ -84,6 +87,7 @@ class Switchboard {
   absl::btree_set<proto::NpcId> busy_lines_;
   absl::btree_map<Ticket, proto::NpcId> searches_;
   std::vector<std::vector<Ask>> outgoing_;  // By district.
+  proto::Tick now_ = 0;
   proto::Tick tidied_at_ = 0;
 };
 

@@ -72,8 +72,34 @@ TEST_F(Switching, AnNpcIsNotFoundOnlyIfEveryDistrictSaysSo) {
   EXPECT_EQ(answers.at(1), v1::REFUSAL_REASON_NOT_FOUND);
   live[1] = false;
   hold(2, 7);
-  for (int count = 0; count < 3; ++count) round({Presence::kNotHere, Presence::kNotHere});
+  for (proto::Tick tick = 0; tick < Switchboard::kWaitForDistrictTicks + 3; ++tick)
+    round({Presence::kNotHere, Presence::kNotHere});
   EXPECT_EQ(answers.at(2), v1::REFUSAL_REASON_NOT_NOW);
+}
+
+TEST_F(Switching, RequestsWaitAWhileForADistrictThatIsChangingHands) {
+  const auto step = [this](std::uint64_t asker) {
+    v1::Request request;
+    request.set_request_id(asker);
+    request.mutable_step();
+    board.take(asker, request, now);
+  };
+  const auto rounds = [this](proto::Tick count) {
+    while (count-- > 0) round({Presence::kHere, Presence::kNotHere});
+  };
+  live[0] = false;
+  step(1);
+  rounds(Switchboard::kWaitForDistrictTicks / 2);
+  step(2);
+  step(3);
+  hold(4, 7);
+  hold(5, 7);
+  rounds(Switchboard::kWaitForDistrictTicks / 2 + 1);
+  EXPECT_THAT(answers, ElementsAre(std::pair(1, v1::REFUSAL_REASON_NOT_NOW)));
+  live[0] = true;
+  rounds(4);
+  EXPECT_THAT(carried_out, ElementsAre(2, 3, 4, 5));
+  EXPECT_EQ(answers.size(), 5);
 }
 
 TEST_F(Switching, ACommandWithNoReplyIsNotSentAgainAndMayHaveBeenCarriedOut) {

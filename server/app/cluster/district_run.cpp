@@ -212,7 +212,7 @@ void DistrictRun::send_pulse(std::span<const TickReport> reports) {
     pulse_.walking = report.counters.crowd.walking;
   }
   pulse_.tick = tick_;
-  pulse_.sure = sure_;
+  pulse_.sure = sure_ && !leaving_;
   pulse_.clock_us = member_.clock_us();
   pulse_.tempo = standing_.tempo;
   pulse_.npcs = border_.npc_count();

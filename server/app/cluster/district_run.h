@@ -34,6 +34,8 @@ class DistrictRun {
 
   // One tick of the stream. While the lease is in doubt, it obeys nobody and hands nobody on.
   Round run_round(proto::Tick tick, bool lease_is_sure);
+  // From now on it tells the others to send it nothing, but still obeys what comes.
+  void give_notice() { leaving_ = true; }
   const PacedTown& town() const { return town_; }
 
  private:
@@ -68,6 +70,7 @@ class DistrictRun {
   cluster::Standing standing_;
   std::vector<proto::Command> commands_;
 
+  bool leaving_ = false;
   cluster::Pulse pulse_;
   proto::Tick fringe_told_at_ = 0;
   proto::Tick places_told_at_ = 0;

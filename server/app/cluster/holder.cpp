@@ -12,6 +12,8 @@ namespace townsfolk::app {
 namespace {
 
 constexpr std::chrono::milliseconds kHolderRest{10};
+// So that the requests which are on their way are still answered.
+constexpr int kNoticeRounds = 4;
 // More than a district gives out between two renewals of its lease.
 constexpr std::uint64_t kIdsSkippedAtTakeover = 4'096;
 
@@ -107,9 +109,11 @@ void Holder::keep_ticking() {
       tick + std::min<proto::Tick>(checkpoint_ticks, proto::kTicksPerSecond);
   Throttle warnings(10'000'000);
   std::uint64_t restarted = 0;
+  int notice_rounds = 0;
   while (true) {
     std::this_thread::sleep_for(std::chrono::microseconds(clock.due_us(tick + 1) - net::now_us()));
-    if (releasing_ || end_of_lease() != End::kNone) return;
+    if (end_of_lease() != End::kNone || (releasing_ && ++notice_rounds > kNoticeRounds)) return;
+    if (notice_rounds > 0) run_->give_notice();
     tick = std::max(tick + 1, clock.tick_at(net::now_us()));
     const cluster::Courier::Report report = courier_.report();
     const bool is_sure = net::now_us() - report.renewed_at_us < lease_.term_ms * 1000;

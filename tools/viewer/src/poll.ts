@@ -14,12 +14,16 @@ export function poll(
   ask: () => Promise<void>,
   refused: (error: RequestError) => void,
 ): () => void {
+  // In a cluster, a district may be changing hands.
+  const unlessPassing = (error: RequestError): void => {
+    if (error.reason !== RefusalReason.NOT_NOW) refused(error);
+  };
   let asking = false;
   const askOnce = (): void => {
     if (asking || document.hidden) return;
     asking = true;
     void ask()
-      .catch(unlessDisconnected(refused))
+      .catch(unlessDisconnected(unlessPassing))
       .finally(() => (asking = false));
   };
   setInterval(askOnce, periodMs);
