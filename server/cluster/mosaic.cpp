@@ -1,6 +1,7 @@
 #include "server/cluster/mosaic.h"
 
 #include <algorithm>
+#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 #include "server/cluster/cell_feed.h"
@@ -14,6 +15,8 @@ using Gone = proto::Disappearance::Reason;
 constexpr proto::Tick kShelfLastsTicks = 3 * kCellNewsEveryTicks;
 // A copy that puts an NPC this far from where it was shown is of a checkpoint, or follows a gap.
 constexpr float kCopyJumpM = 4;
+// Beyond any level. An anchor with a wrong tick could lead further than a coordinate holds.
+constexpr float kFarM = 100'000;
 
 template <typename Claims, typename Shelf>
 void drop_claim(Claims& claims, Shelf* shelf) {
@@ -127,7 +130,8 @@ void Mosaic::halt(DistrictId district, proto::Tick last_heard) {
     for (auto& [id, figure] : shelf.figures) {
       proto::Anchor& anchor = figure.look.anchor;
       if (!anchor.moving()) continue;
-      anchor = proto::make_anchor(last_heard, proto::position_at(anchor, last_heard), {},
+      const glm::vec3 at = glm::clamp(proto::position_at(anchor, last_heard), -kFarM, kFarM);
+      anchor = proto::make_anchor(last_heard, at, {},
                                   {anchor.velocity_mm_per_tick.x, anchor.velocity_mm_per_tick.z});
       touch(id);
     }
