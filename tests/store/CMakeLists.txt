@@ -1,1 +1,1 @@
-townsfolk_tests(store townsfolk_store townsfolk_wire)
+townsfolk_tests(store townsfolk_report townsfolk_store townsfolk_wire)

@@ -1,114 +1,147 @@
 // What each release wrote, which every later one must open. golden/README.md says how to add to it.
 #include <gmock/gmock.h>
 
-#include <algorithm>
+#include <fstream>
 
 #include "server/store/replay.h"
+#include "server/world/load.h"
 #include "tests/store/kept_town.h"
+#include "tests/store/town_dump.h"
 #include "tests/support/files.h"
-#include "tools/bench/kills/small_town.h"
+#include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::store {
 namespace {
 
-constexpr proto::Tick kGoldenSavedTick = 401;
-constexpr proto::Tick kGoldenLastTick = 441;
+constexpr std::string_view kGoldenRoot = "tests/store/golden";
 
-std::vector<std::filesystem::path> golden_folders() {
-  std::vector<std::filesystem::path> folders;
-  for (const auto& entry : std::filesystem::directory_iterator("tests/store/golden")) {
-    if (entry.is_directory()) folders.push_back(entry.path());
+Restored restore_folder(const std::filesystem::path& folder) {
+  return restore(StateFolder(folder, false), {.simulation = {.threads = 1}});
+}
+
+std::string dump_of(const Restored& restored) {
+  return dump_papers(restored.papers) + dump_town(*restored.town);
+}
+
+// Opens a copy of the file as a backup is opened: alone, in an empty folder.
+Restored restore_save(const std::filesystem::path& save) {
+  const test::ScratchFolder state;
+  std::filesystem::copy(save, state.path() / "town.sqlite");
+  return restore_folder(state.path());
+}
+
+Restored restore_copy_of_folder(const std::filesystem::path& folder) {
+  const test::ScratchFolder state;
+  std::filesystem::copy(folder, state.path());
+  return restore_folder(state.path());
+}
+
+std::string dump_of_recording(const std::filesystem::path& recording) {
+  Replay replay(recording, {.threads = 1});
+  while (replay.advance()) {
   }
-  EXPECT_FALSE(folders.empty());
-  return folders;
+  // The replay has ended, and a dump changes no state.
+  return dump_town(const_cast<sim::Simulation&>(replay.town()));
 }
 
-std::string roll_of(const std::filesystem::path& save) {
-  return run_sql(save, "SELECT id, name, role, home, x, z FROM npcs", 6) +
-         run_sql(save, "SELECT * FROM attributes WHERE kind IN ('trait', 'goal', 'tree')", 4);
+std::string dump_of_policy(const std::filesystem::path& golden) {
+  const world::LoadResult loaded =
+      world::load_world(golden / "world/world.yaml", {.policy = {.file = golden / "town.policy"}});
+  return loaded.world ? dump_plans(*loaded.world) : loaded.diagnostics.text();
 }
 
-int visitors_in(const sim::Simulation& town) {
-  int count = 0;
-  town.visit_records([&](const sim::NpcRecord& npc) { count += npc.role == "visitor" ? 1 : 0; });
-  return count;
-}
+// The folders that script/write.ts has written.
+class Golden : public testing::TestWithParam<const char*> {
+ protected:
+  std::string expected(const char* name) const { return test::read_file(golden / name); }
 
-TEST(Golden, SavesOpenWithEveryoneAsTheyWere) {
-  for (const std::filesystem::path& golden : golden_folders()) {
-    const test::ScratchFolder state;
-    const std::filesystem::path save = state.path() / "town.sqlite";
-    std::filesystem::copy(golden / "state/town.sqlite", save);
-    const std::string roll = roll_of(save);
-    EXPECT_THAT(roll, testing::StartsWith("0|梅|dancer|"));
-    KeptTown kept("", {.state_folder = state.path()});
-    const world::World& rules = kept.town().world();
-    EXPECT_TRUE(rules.minds && rules.goals && rules.life);
-    EXPECT_EQ(kept.town().current_tick(), kGoldenSavedTick);
-    kept.stop();
-    EXPECT_EQ(roll_of(save), roll);
-    kept.run(100);
-    EXPECT_EQ(visitors_in(kept.town()), (kGoldenSavedTick + 100) / 17);
+  std::filesystem::path golden = std::filesystem::path(kGoldenRoot) / GetParam();
+};
+
+INSTANTIATE_TEST_SUITE_P(Format, Golden, testing::Values("format-1.1-rich"));
+
+TEST_P(Golden, TheDumpHoldsEveryKindOfState) {
+  const std::string dump = expected("stopped.txt");
+  for (const char* fact :
+       {" held true", " count blocks 1", " count spawned_npcs 2", " schedule 'from the game'",
+        " stranded=true", " goal_at_least.wealth 150", " nightfalls=2", " shows open=2",
+        " activity='watch'", " activity='talk'", " memory long entity about='player 7",
+        " memory long scene about='proclamation", " memory long rule", " emotion.fear ",
+        " tree.title captain", " generation=1", " 'salute'", " receipts key="}) {
+    EXPECT_THAT(dump, testing::HasSubstr(fact));
   }
+  EXPECT_THAT(dump, testing::ContainsRegex(" memory long .* age=1[0-9]{5} "));
 }
 
-// A later release may move people otherwise, so these two ask only that every command is obeyed.
-TEST(Golden, JournalsAreReplayed) {
-  for (const std::filesystem::path& golden : golden_folders()) {
-    const test::ScratchFolder state;
-    std::filesystem::copy(golden / "state", state.path());
-    KeptTown kept("", {.state_folder = state.path()});
-    EXPECT_EQ(kept.town().current_tick(), kGoldenLastTick);
-    EXPECT_EQ(visitors_in(kept.town()), kGoldenLastTick / 17 + 1);
-    EXPECT_EQ(kept.keeper().papers().receipts.by_caller().begin()->second.latest.size(), 2);
-  }
+TEST_P(Golden, ASaveOpensWhole) {
+  EXPECT_EQ(dump_of(restore_save(golden / "stopped.sqlite")), expected("stopped.txt"));
 }
 
-TEST(Golden, RecordingsPlayToTheirEnd) {
-  for (const std::filesystem::path& golden : golden_folders()) {
-    Replay replay(golden / "recording", {});
-    while (replay.advance()) {
-    }
-    EXPECT_EQ(replay.town().current_tick(), kGoldenLastTick);
-    EXPECT_EQ(visitors_in(replay.town()), kGoldenLastTick / 17 + 1);
-    EXPECT_EQ(replay.town().world().name, "Reloaded");
-  }
+TEST_P(Golden, ASaveThatIsWrittenAgainIsStillWhole) {
+  const test::ScratchFolder state;
+  std::filesystem::copy(golden / "stopped.sqlite", state.path() / "town.sqlite");
+  KeptTown("", {.state_folder = state.path()}).stop();
+  EXPECT_EQ(dump_of(restore_folder(state.path())), expected("stopped.txt"));
 }
 
-void write_golden_run(const std::filesystem::path& world, const Options& options) {
-  const proto::CallerKey game{1, proto::Role::kDirector, proto::kNoAvatar, "game"};
-  KeptTown kept(world, options);
-  kept.run(kGoldenSavedTick - 1);
-  kept.keeper().add(Answered{game, {1, 11, "first"}});
-  kept.keeper().save_now(kept.town());
-  kept.obey({spawn_visitor()});
-  kept.keeper().add(Answered{game, {2, 22, "second"}});
-  kept.keeper().add(Pace{false, 2});
-  kept.run(kGoldenLastTick - kGoldenSavedTick - 2);
-  kept.tick({proto::RemoveAvatar{1}, proto::SetClock{{2, 30'000}},
-             proto::SetDetail{proto::SetDetail::Level::kNear}});
-  if (options.record_file.empty()) {
-    kept.tick();
-    return;
-  }
-  std::string text = test::read_file(world);
-  overwrite(world, text.replace(text.find("Keepsake"), 8, "Reloaded"));
-  kept.reload(world);
-  kept.stop();
+TEST_P(Golden, TheTownGoesOnWithItsHoldsBlocksAndGivenSchedules) {
+  const Restored restored = restore_save(golden / "stopped.sqlite");
+  const auto facts_but_the_clock = [](const std::string& dump) {
+    return ordered_facts(dump.substr(dump.find('\n')));
+  };
+  const std::string before = dump_town(*restored.town);
+  for (int tick = 0; tick < 200; ++tick) restored.town->tick();
+  const std::string after = dump_town(*restored.town);
+  EXPECT_EQ(facts_but_the_clock(after), facts_but_the_clock(before));
+  EXPECT_THAT(after, testing::ContainsRegex("5 walk place='pen' [^\n]* stranded=true"));
+
+  const auto order = std::make_shared<v1::Order>();
+  order->mutable_unblock_ground()->set_name("fence round the pen");
+  EXPECT_EQ(restored.town->tick({proto::Order{.message = order}}).outcomes.at(0).detail, "");
 }
 
-TEST(Golden, DISABLED_WriteThisFormat) {
-  const std::filesystem::path golden =
-      "tests/store/golden/format-" + std::to_string(kFormat) + "." + std::to_string(kStateVersion);
-  std::filesystem::remove_all(golden);
-  const test::ScratchFolder folder;
-  const auto world = folder.write(
-      "world.yaml", std::string(bench::kSmallTown) + std::string(bench::kSmallTownPlanners));
-  write_golden_run(world, {.state_folder = golden / "state"});
-  write_golden_run(world,
-                   {.state_folder = folder.path() / "state", .record_file = golden / "recording"});
-  EXPECT_TRUE(std::filesystem::remove(golden / "state/previous.sqlite"));
-  EXPECT_TRUE(std::filesystem::remove(golden / "state/journal-000000000002"));
+// The journal since the last save has only orders to a paused town, so nobody has moved.
+TEST_P(Golden, AKilledTownOpensWhole) {
+  EXPECT_EQ(dump_of(restore_copy_of_folder(golden / "killed")), expected("killed.txt"));
+}
+
+// A later release may move people otherwise, so the next two compare only what was ordered.
+TEST_P(Golden, AJournalWithTicksAndAReloadIsPlayed) {
+  const test::ScratchFolder state;
+  std::filesystem::copy(golden / "killed", state.path());
+  std::filesystem::rename(state.path() / "previous.sqlite", state.path() / "town.sqlite");
+  const Restored restored = restore_folder(state.path());
+  EXPECT_GT(restored.town->current_tick(), restored.saved_tick + 200);
+  EXPECT_EQ(ordered_facts(dump_of(restored)), ordered_facts(expected("killed.txt")));
+}
+
+TEST_P(Golden, ARecordingPlaysToItsEnd) {
+  const std::string killed = expected("killed.txt");
+  EXPECT_EQ(ordered_facts(dump_of_recording(golden / "recording")),
+            ordered_facts(killed.substr(killed.find("town clock"))));
+}
+
+TEST_P(Golden, AWorldItsTreeAndItsPolicyGiveTheSamePlans) {
+  EXPECT_THAT(expected("plans.txt"), testing::HasSubstr("step 'sweep'"));
+  EXPECT_EQ(dump_of_policy(golden), expected("plans.txt"));
+}
+
+// This folder has a recording that begins with a new town, and a save with an avatar.
+TEST(GoldenSmall, ASaveItsJournalAndARecordingOpen) {
+  const std::filesystem::path golden = std::filesystem::path(kGoldenRoot) / "format-1.1";
+  EXPECT_EQ(dump_of(restore_save(golden / "state/town.sqlite")),
+            test::read_file(golden / "saved.txt"));
+  EXPECT_EQ(ordered_facts(dump_of(restore_copy_of_folder(golden / "state"))),
+            test::read_file(golden / "journal.txt"));
+  EXPECT_EQ(ordered_facts(dump_of_recording(golden / "recording")),
+            test::read_file(golden / "recording.txt"));
+}
+
+TEST(GoldenDumps, DISABLED_Write) {
+  const std::filesystem::path golden = std::filesystem::path(kGoldenRoot) / "new";
+  std::ofstream(golden / "stopped.txt") << dump_of(restore_save(golden / "stopped.sqlite"));
+  std::ofstream(golden / "killed.txt") << dump_of(restore_copy_of_folder(golden / "killed"));
+  std::ofstream(golden / "plans.txt") << dump_of_policy(golden);
 }
 
 }  // namespace
