@@ -4,10 +4,11 @@
 
 namespace townsfolk::behaviour {
 
-AttributeTransfer::AttributeTransfer(const Program& from, const Program& to) {
+AttributeTransfer::AttributeTransfer(const Program& from, const Program& to,
+                                     const std::set<std::string>* only) {
   for (const auto& [name, old] : from.code().attributes) {
     const auto kept = to.code().attributes.find(name);
-    if (kept == to.code().attributes.end()) continue;
+    if (kept == to.code().attributes.end() || (only != nullptr && !only->contains(name))) continue;
     const Type type = kept->second.type;
     if (type == old.type || (type.is_number() && old.type.is_number())) {
       slots_.emplace_back(old, kept->second);

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,7 +18,9 @@ struct Tree;
 // value where its kind has changed, or where it held a text that the successor lacks.
 class AttributeTransfer {
  public:
-  AttributeTransfer(const Program& from, const Program& to);
+  // With `only`, it carries just the attributes of those names.
+  AttributeTransfer(const Program& from, const Program& to,
+                    const std::set<std::string>* only = nullptr);
 
   bool empty() const { return slots_.empty(); }
   void copy(const std::byte* from, std::byte* to) const;

@@ -25,6 +25,13 @@ std::unique_ptr<sim::Simulation> Keeping::restore(const store::RestoreOptions& o
   std::unique_ptr<sim::Simulation> town = keeper_ ? keeper_->open(options) : nullptr;
   showing_everyone_ = town != nullptr;
   if (town) town->show_everyone();
+  if (keeper_) {
+    copies_.emplace(keeper_->folder(), keeper_->papers(), town ? town->current_tick() : 0,
+                    log_for_store());
+  } else {
+    copies_.emplace(log_for_store());
+  }
+  full_detail_npcs_max_ = options.simulation.full_detail_npcs_max;
   return town;
 }
 
@@ -34,6 +41,11 @@ void Keeping::begin(const sim::Simulation& town, const sim::Options& options) {
                                  : store::Rules{town.world().sources, options.full_detail_npcs_max};
   if (keeper_) keeper_->set_rules(rules);
   if (!options_.record_file.empty()) recorder_.emplace(options_, log_for_store(), rules, town);
+}
+
+void Keeping::keep_copy(const sim::Simulation& town, const world::World& next) {
+  const store::Papers unsaved{.rules = {town.world().sources, full_detail_npcs_max_}};
+  copies_->keep(town, keeper_ ? keeper_->papers() : unsaved, next);
 }
 
 void Keeping::will(const store::Entry& entry) {
@@ -139,6 +151,8 @@ std::vector<sim::Measure> Keeping::measures() const {
     all.push_back({"commands_not_kept_total", "Commands that failed as they could not be kept",
                    sim::Measure::Kind::kCounter, static_cast<double>(commands_not_kept_)});
   }
+  all.push_back({"change_copies", "Copies of the town that are kept from before changes of world",
+                 sim::Measure::Kind::kGauge, static_cast<double>(copies_->count())});
   if (recorder_) {
     all.push_back({"recording", "0 once the recording has been broken off",
                    sim::Measure::Kind::kGauge, recorder_->working() ? 1.0 : 0.0});

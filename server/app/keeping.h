@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "server/app/desk.h"
+#include "server/store/change_copies.h"
 #include "server/store/keeper.h"
 #include "server/store/recorder.h"
 
@@ -29,6 +30,10 @@ class Keeping final : public TownWitness {
   std::unique_ptr<sim::Simulation> restore(const store::RestoreOptions& options);
   // Call before the town does anything. `options` are those that a new town was made with.
   void begin(const sim::Simulation& town, const sim::Options& options);
+  // Call before a reload into `next`: see store::ChangeCopies::keep.
+  void keep_copy(const sim::Simulation& town, const world::World& next);
+  // From restore() on. While no reload is waiting for the tick, the reloading thread may use it.
+  store::ChangeCopies& copies() { return *copies_; }
   // Null without a state folder.
   store::Keeper* keeper() { return keeper_ ? &*keeper_ : nullptr; }
 
@@ -64,10 +69,12 @@ class Keeping final : public TownWitness {
   std::atomic<std::uint64_t> commands_not_kept_ = 0;
   std::vector<Held> held_;
   std::int64_t work_us_ = 0;
+  std::int64_t full_detail_npcs_max_ = 0;
   // A restored town's first tick shows everyone, which a replay of it need not.
   bool showing_everyone_ = false;
   std::optional<store::Recorder> recorder_;
   std::optional<store::Keeper> keeper_;
+  std::optional<store::ChangeCopies> copies_;
 };
 
 }  // namespace townsfolk::app

@@ -42,8 +42,8 @@ void PacedTown::set_clock(proto::GameTime time) {
   steps_due_ = std::max(steps_due_, 1U);
 }
 
-void PacedTown::reload(std::shared_ptr<const world::World> world) {
-  town_.reload(std::move(world));
+void PacedTown::reload(std::shared_ptr<const world::World> world, store::Recovered recovered) {
+  town_.reload(std::move(world), std::move(recovered));
   steps_due_ = std::max(steps_due_, 1U);
 }
 

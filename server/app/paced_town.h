@@ -32,7 +32,7 @@ class PacedTown {
   void set_pace(Pace pace) { pace_ = pace; }
   void step(std::uint32_t ticks);
   void set_clock(proto::GameTime time);
-  void reload(std::shared_ptr<const world::World> world);
+  void reload(std::shared_ptr<const world::World> world, store::Recovered recovered = {});
 
   Pace pace() const { return pace_; }
   const sim::Simulation& simulation() const { return town_.simulation(); }

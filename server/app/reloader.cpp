@@ -27,39 +27,53 @@ Reloader::Reloader(WorldPointer world, FileWatch::Time read_at, Options options)
   watch_.watch(world_->files, read_at);
 }
 
+void log_refused_reload(const ReloadErrors& errors) {
+  log_warning("the world was not reloaded, and the town goes on as it was:");
+  for (const std::string& line : errors.lines) log_warning(line);
+}
+
 void Reloader::look() {
+  if (waiting_for_tick_) return;
   if (asked_ != served_ || (options_.watching && watch_.saved())) reload();
+}
+
+void Reloader::settle(WorldPointer taken_up) {
+  if (taken_up) world_ = std::move(taken_up);
+  waiting_for_tick_ = false;
+}
+
+ReloadOutcome Reloader::prepare(const WorldPointer& loaded) const {
+  const auto edition = Edition::prepare(loaded, options_.for_streams);
+  if (!edition.ok()) return {.errors = {{std::string(edition.status().message())}, 1}};
+  try {
+    return {.edition = *edition, .recovered = options_.recover(*world_, *loaded)};
+  } catch (const store::StoreError& error) {
+    return {.errors = {{error.what()}, 1}};
+  }
 }
 
 void Reloader::reload() {
   const FileWatch::Time read_at = FileWatch::Time::clock::now();
   served_ = asked_;
   const world::LoadResult result = options_.load(world_);
-  ReloadErrors errors{{}, result.diagnostics.error_count()};
-  if (result.world) {
-    const auto edition = Edition::prepare(result.world, options_.for_streams);
-    if (edition.ok()) {
-      world_ = result.world;
-      options_.finished({*edition, {}, served_});
-    } else {
-      errors = {{std::string(edition.status().message())}, 1};
-    }
-  }
+  ReloadOutcome outcome = result.world
+                              ? prepare(result.world)
+                              : ReloadOutcome{.errors = {{}, result.diagnostics.error_count()}};
+  outcome.asked_through = served_;
 
-  std::vector<std::filesystem::path> files = world_->files;
+  std::vector<std::filesystem::path> files = (outcome.edition ? result.world : world_)->files;
   for (const world::Diagnostic& fault : result.diagnostics.errors()) {
-    errors.lines.push_back(line_of(fault));
+    outcome.errors.lines.push_back(line_of(fault));
     // It may be one that the running world does not have.
     files.emplace_back(fault.file);
   }
-  if (errors.count > 0) add_folders(files);
+  if (!outcome.edition) add_folders(files);
   watch_.watch(files, read_at);
 
   for (const world::Diagnostic& fault : result.diagnostics.warnings()) log_warning(line_of(fault));
-  if (errors.count == 0) return;
-  log_warning("the world was not reloaded, and the town goes on as it was:");
-  for (const std::string& line : errors.lines) log_warning(line);
-  options_.finished({nullptr, std::move(errors), served_});
+  if (!outcome.edition) log_refused_reload(outcome.errors);
+  waiting_for_tick_ = outcome.edition != nullptr;
+  options_.finished(std::move(outcome));
 }
 
 }  // namespace townsfolk::app

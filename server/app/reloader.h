@@ -9,6 +9,7 @@
 
 #include "server/app/edition.h"
 #include "server/app/file_watch.h"
+#include "server/store/change_copies.h"
 #include "server/world/load.h"
 
 namespace townsfolk::app {
@@ -29,7 +30,11 @@ struct ReloadOutcome {
   ReloadErrors errors;
   // The last call of Reloader::ask() that came before the files were read.
   std::uint64_t asked_through = 0;
+  store::Recovered recovered;
 };
+
+// Lists the errors in the log.
+void log_refused_reload(const ReloadErrors& errors);
 
 // Loads a world again when it is asked to, or its files are saved.
 class Reloader {
@@ -37,8 +42,9 @@ class Reloader {
   struct Options {
     bool watching = false;
     stream::Options for_streams;
-    // Both are called by look().
+    // These are called by look(). The second may throw store::StoreError.
     std::function<world::LoadResult(WorldPointer previous)> load;
+    std::function<store::Recovered(const world::World& running, const world::World& next)> recover;
     std::function<void(ReloadOutcome)> finished;
   };
 
@@ -48,15 +54,20 @@ class Reloader {
   std::uint64_t ask() { return ++asked_; }
   // Call it several times a second. It takes as long as loading does, so not between ticks.
   void look();
+  // The tick's thread calls it for each outcome with an edition, and no reload begins until then.
+  // `taken_up` is the edition's world, or null if the town stays as it was.
+  void settle(WorldPointer taken_up);
 
  private:
   void reload();
+  ReloadOutcome prepare(const WorldPointer& loaded) const;
 
   WorldPointer world_;
   Options options_;
   FileWatch watch_;
   std::atomic<std::uint64_t> asked_ = 0;
   std::uint64_t served_ = 0;
+  std::atomic<bool> waiting_for_tick_ = false;
 };
 
 }  // namespace townsfolk::app

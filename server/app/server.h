@@ -23,7 +23,10 @@ struct ServeOptions {
   std::function<std::shared_ptr<const world::World>()> load_world;
   sim::Options simulation;
   // Called on another thread when a director asks, or, with `watch`, when the files are saved.
-  std::function<world::LoadResult(std::shared_ptr<const world::World> running)> reload_world;
+  // Its arguments are for world::LoadOptions::previous and `earlier`.
+  std::function<world::LoadResult(std::shared_ptr<const world::World> running,
+                                  world::Inventories earlier)>
+      reload_world;
   bool watch = false;
   std::vector<net::StaticFile> viewer;
   // Of web pages elsewhere that may connect as players.

@@ -35,10 +35,8 @@ void Service::tick(Pacer::Start start) {
     delivery.replies.push_back(request(*town_));
   }
   delivery.reloads = reloads_.take_all();
-  for (const ReloadOutcome& outcome : delivery.reloads) {
-    if (!outcome.edition) continue;
-    town_->reload(outcome.edition->world);
-    log_turnover();
+  for (ReloadOutcome& outcome : delivery.reloads) {
+    if (outcome.edition) take_up(outcome);
   }
   std::vector<proto::Command> commands = commands_.take_all();
   detail_shedder_.add_command(town_->simulation().detail(), commands);
@@ -50,6 +48,20 @@ void Service::tick(Pacer::Start start) {
   keeping_->hold_answers(delivery.reports, delivery.replies);
   if (deliveries_.put(std::move(delivery))) host_.post([this] { deliver(); });
   keeping_->end_round(*town_);
+}
+
+void Service::take_up(ReloadOutcome& outcome) {
+  const WorldPointer world = outcome.edition->world;
+  try {
+    keeping_->keep_copy(town_->simulation(), *world);
+  } catch (const store::StoreError& error) {
+    outcome = {nullptr, {{error.what()}, 1}, outcome.asked_through};
+    log_refused_reload(outcome.errors);
+    return reloader_->settle(nullptr);
+  }
+  town_->reload(world, std::exchange(outcome.recovered, {}));
+  log_turnover();
+  reloader_->settle(world);
 }
 
 absl::Status Service::finish(const std::function<void()>& all_answered) {

@@ -71,11 +71,14 @@ class Service {
   std::unique_ptr<sim::Simulation> make_town(const sim::Options& options, WorldPointer& world);
   bool are_current(const world::Sources& sources) const;
   bool fits_the_options(const store::Rules& rules) const;
-  void go_on_from_save(const WorldPointer& changed_world);
+  world::LoadResult load_changed_world(WorldPointer running);
+  void go_on_from_save(const WorldPointer& changed_world, store::Recovered recovered);
   void log_turnover() const;
   void open(std::shared_ptr<Edition> edition, const std::vector<TickReport>& first);
 
   stream::Options stream_options();
+  // Reloads the town, or turns the outcome into a refusal.
+  void take_up(ReloadOutcome& outcome);
   void send_kept(const std::vector<Reply>& replies);
   void deliver();
   void relay();

@@ -43,27 +43,38 @@ absl::Status Service::start_or_throw() {
   const sim::Simulation& first = town_->simulation();
   const bool restored = first.current_tick() > 0;
   const bool changed = restored && !fits_the_options(keeping_->keeper()->papers().rules);
+  const auto recover = [this](const world::World& running, const world::World& next) {
+    return keeping_->copies().recover(running, next, options_.simulation);
+  };
+  store::Recovered recovered;
   if (changed) {
-    world::LoadResult loaded = options_.reload_world(world);
+    world::LoadResult loaded = load_changed_world(world);
     for (const auto faults : {loaded.diagnostics.errors(), loaded.diagnostics.warnings()}) {
       for (const world::Diagnostic& fault : faults) log_warning(line_of(fault));
     }
     if (!loaded.world) return absl::InvalidArgumentError(std::string(kMendTheWorld));
+    recovered = recover(*world, *loaded.world);
     world = std::move(loaded.world);
   }
   const stream::Options for_streams = stream_options();
   auto edition = Edition::prepare(world, for_streams);
   if (!edition.ok()) return edition.status();
 
+  if (changed) {
+    log_info("the world's files or the options have changed since the save");
+    keeping_->keep_copy(first, *world);
+  }
   keeping_->begin(first, options_.simulation);
   if (keeping_->keeper() != nullptr || !options_.keeping.record_file.empty()) {
     town_->report_to(*keeping_);
   }
-  if (restored) go_on_from_save(changed ? world : nullptr);
+  if (restored) go_on_from_save(changed ? world : nullptr, std::move(recovered));
   reloader_.emplace(
       std::move(world), read_at,
-      Reloader::Options{options_.watch, for_streams, options_.reload_world,
-                        [this](ReloadOutcome outcome) { reloads_.put(std::move(outcome)); }});
+      Reloader::Options{
+          options_.watch, for_streams,
+          [this](WorldPointer running) { return load_changed_world(std::move(running)); }, recover,
+          [this](ReloadOutcome outcome) { reloads_.put(std::move(outcome)); }});
   open(*std::move(edition), town_->advance(remove_every_avatar(town_->simulation()), false));
   if (store::Keeper* keeper = keeping_->keeper()) {
     stream_->remember(keeper->papers().receipts.by_caller());
@@ -101,17 +112,16 @@ bool Service::fits_the_options(const store::Rules& rules) const {
          are_current(*rules.sources);
 }
 
-void Service::go_on_from_save(const WorldPointer& changed_world) {
-  const store::Keeper& keeper = *keeping_->keeper();
-  const store::Pace pace = keeper.papers().pace;
+world::LoadResult Service::load_changed_world(WorldPointer running) {
+  return options_.reload_world(std::move(running), keeping_->copies().inventories());
+}
+
+void Service::go_on_from_save(const WorldPointer& changed_world, store::Recovered recovered) {
+  const store::Pace pace = keeping_->keeper()->papers().pace;
   town_->set_pace({pace.paused, pace.speed});
   if (pace.paused) log_warning("the town is paused, as it was when the server stopped");
   if (options_.load_options.start) log_info("--start is for a new town: this one keeps its clock");
-  if (changed_world) {
-    log_info("the world's files or the options have changed since the save");
-    keeper.keep_save_before_change();
-    town_->reload(changed_world);
-  }
+  if (changed_world) town_->reload(changed_world, std::move(recovered));
   if (changed_world || !town_->simulation().turnover().lines.empty()) log_turnover();
 }
 

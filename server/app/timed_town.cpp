@@ -42,11 +42,13 @@ void TimedTown::add_truth(TickReport& report) const {
   report.duration_us += net::now_us() - started_us;
 }
 
-void TimedTown::reload(std::shared_ptr<const world::World> world) {
+void TimedTown::reload(std::shared_ptr<const world::World> world, store::Recovered recovered) {
   if (witness_ != nullptr) {
+    for (store::Recover& entry : recovered.entries) witness_->will(std::move(entry));
     witness_->will(store::Reload{{world->sources, options_.full_detail_npcs_max}});
   }
-  simulation_ = std::make_unique<sim::Simulation>(std::move(world), options_, *simulation_);
+  simulation_ =
+      std::make_unique<sim::Simulation>(std::move(world), options_, *simulation_, recovered.towns);
 }
 
 }  // namespace townsfolk::app

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "server/app/tick_report.h"
-#include "server/store/entry.h"
+#include "server/store/change_copies.h"
 
 namespace townsfolk::app {
 
@@ -34,7 +34,7 @@ class TimedTown {
   proto::Changes obey(const std::vector<proto::Command>& commands);
   // As of the last tick, whose time it adds to.
   void add_truth(TickReport& report) const;
-  void reload(std::shared_ptr<const world::World> world);
+  void reload(std::shared_ptr<const world::World> world, store::Recovered recovered);
 
   const sim::Simulation& simulation() const { return *simulation_; }
   // For a district, which has no witness.

@@ -52,9 +52,9 @@ void Errands::carry_state(NpcId npc, StateStream& stream) {
 
 void Errands::settle_in(NpcId npc, PlaceId seat, bool same_row) {
   const world::Row& row = agenda_.row(npc);
-  const District& district = town_.district.value();
-  if (seat == world::kNoPlace ||
-      district.layout.at(town_.world.places[seat].ground.position) == district.id) {
+  const std::optional<District>& district = town_.district;
+  if (seat == world::kNoPlace || !district ||
+      district->layout.at(town_.world.places[seat].ground.position) == district->id) {
     seats_.claim_at(npc, row.go, seat);
   } else {
     seats_.keep_at(npc, row.go, seat);

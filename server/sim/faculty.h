@@ -19,6 +19,10 @@ class Census;
 class Explanation;
 }  // namespace townsfolk::v1
 
+namespace townsfolk::world {
+struct Recovery;
+}
+
 namespace townsfolk::sim {
 
 struct Ripple;
@@ -62,6 +66,9 @@ class Faculty {
 
   // Called once every module stands, with the same faculty of the town before a reload, if any.
   virtual void start(const Faculty* /*previous*/) {}
+  // After a reload that undoes an earlier one: takes back its share of what that dropped. `earlier`
+  // is the same faculty of the town as it was then. Whole NPCs come back as travellers do.
+  virtual void recover(const Faculty& /*earlier*/, const world::Recovery& /*recovery*/) {}
   // One who is spawned, once it has a body and a row; one who is removed, while it still has.
   virtual void add(world::NpcId /*npc*/) {}
   virtual void remove(world::NpcId /*npc*/) {}

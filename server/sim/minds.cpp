@@ -45,13 +45,13 @@ void Minds::add(NpcId npc) {
   commons_.walks[npc] = behaviour::Status::kSuccess;
 }
 
-void Minds::inherit_attributes(const Minds& previous) {
+void Minds::inherit_attributes(const Minds& previous, const std::set<std::string>* only) {
   const behaviour::Program& old = previous.town_.world.program;
   const behaviour::Program& program = town_.world.program;
-  const behaviour::AttributeTransfer transfer(old, program);
+  const behaviour::AttributeTransfer transfer(old, program, only);
   if (transfer.empty()) return;
   for (const NpcId npc : town_.roster.living()) {
-    if (const std::optional<NpcId> former = town_.roster.former_slot(npc)) {
+    if (const auto former = previous.town_.roster.slot_of(town_.roster.id_of(npc))) {
       transfer.copy(previous.attributes_of(*former), attributes_of(npc));
     }
   }
@@ -60,7 +60,7 @@ void Minds::inherit_attributes(const Minds& previous) {
     const std::optional<behaviour::Symbol> owner = program.find_text(old.texts()[old_owner]);
     if (!owner) continue;
     std::vector<std::byte>& held = commons_.attributes[*owner];
-    held.assign(initial.begin(), initial.end());
+    if (held.empty()) held.assign(initial.begin(), initial.end());
     transfer.copy(bytes.data(), held.data());
   }
 }

@@ -27,8 +27,9 @@ class Minds {
   // `warn`, if set, hears of the first fault at each node.
   Minds(Town& town, Shows& shows, const Faculties& faculties, int threads, Warn warn);
 
-  // After a reload: takes over each attribute that still has its name and its kind.
-  void inherit_attributes(const Minds& previous);
+  // After a reload: takes over each attribute that still has its name and its kind. With
+  // `only`, it takes just the attributes of those names.
+  void inherit_attributes(const Minds& previous, const std::set<std::string>* only = nullptr);
   // For one who has just started the very tree that it was running: goes on from where that was.
   // False, with nothing changed, if it cannot.
   bool inherit_tree(NpcId npc, const Minds& previous, NpcId former,

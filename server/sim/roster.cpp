@@ -3,6 +3,7 @@
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "server/nav/crowd/crowd.h"
 
@@ -31,22 +32,24 @@ void Roster::inherit(const Roster& previous) {
   if (previous.slots_.empty()) return;
   absl::flat_hash_map<std::string_view, PlaceId> places;
   for (PlaceId id = 0; id < world_.places.size(); ++id) places.emplace(world_.places[id].name, id);
+  const world::EntryMatch match = match_entries(previous.world_.identities, world_.identities);
   for (NpcId old = previous.file_slots_; old < previous.slot_count() && !free_.empty(); ++old) {
     if (!previous.living_[old]) continue;
-    const auto entry =
-        std::ranges::find(world_.people, previous.group_of(old).key, &world::Group::key);
-    if (entry == world_.people.end()) continue;
+    const std::optional<std::uint32_t> entry = match.new_of[previous.spawned(old).entry];
+    if (!entry) continue;
     Spawned stayer = previous.spawned(old);
-    stayer.entry = entry->entry;
+    stayer.entry = *entry;
     stayer.former_slot = old;
-    const PlaceId old_home = stayer.home;
-    const NpcId npc = seat(std::move(stayer));
-    if (old_home == world::kNoPlace || !entry->home) continue;
-    const auto home = places.find(previous.world_.places[old_home].name);
-    if (home != places.end() &&
-        std::ranges::count(world_.kind_of(home->second).destinations, *entry->home) > 0) {
-      spawned_[npc - file_slots_].home = home->second;
+    const PlaceId old_home = std::exchange(stayer.home, world::kNoPlace);
+    const std::optional<world::DestinationId> homes = world_.people[*entry].home;
+    if (old_home != world::kNoPlace && homes) {
+      const auto home = places.find(previous.world_.places[old_home].name);
+      if (home != places.end() &&
+          std::ranges::count(world_.kind_of(home->second).destinations, *homes) > 0) {
+        stayer.home = home->second;
+      }
     }
+    seat(std::move(stayer));
   }
 }
 
@@ -115,10 +118,10 @@ NpcId Roster::add(std::uint32_t entry, std::string name) {
   return seat({.id = *issue_id(), .entry = entry, .name = std::move(name)});
 }
 
-NpcId Roster::admit(proto::NpcId id, std::uint32_t entry, std::string name) {
+NpcId Roster::admit(proto::NpcId id, std::uint32_t entry, std::string name, PlaceId home) {
   if (id >= file_slots_) {
     skip_ids_to(id + 1);
-    return seat({.id = id, .entry = entry, .name = std::move(name)});
+    return seat({.id = id, .entry = entry, .home = home, .name = std::move(name)});
   }
   living_[id] = true;
   ++living_count_;
@@ -133,7 +136,7 @@ PlaceId Roster::home_of(const Spawned& newcomer) const {
 }
 
 NpcId Roster::seat(Spawned newcomer) {
-  newcomer.home = home_of(newcomer);
+  if (newcomer.home == world::kNoPlace) newcomer.home = home_of(newcomer);
   const NpcId npc = free_.front();
   free_.pop_front();
   slots_[newcomer.id] = npc;

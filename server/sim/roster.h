@@ -53,8 +53,9 @@ class Roster {
   // Only Population calls these, so that every module hears. `add` needs room.
   world::NpcId add(std::uint32_t entry, std::string name);
   void remove(world::NpcId npc);
-  // One who has its id already, and does not live here. If it was spawned, it needs a spare slot.
-  world::NpcId admit(proto::NpcId id, std::uint32_t entry, std::string name);
+  // One who has its id already, and does not live here. If it was spawned, it needs a spare slot,
+  // and its home is drawn unless one is given.
+  world::NpcId admit(proto::NpcId id, std::uint32_t entry, std::string name, world::PlaceId home);
   // Lets the slots of those removed in this tick be used again.
   void end_tick();
 

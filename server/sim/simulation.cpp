@@ -26,7 +26,8 @@ int thread_count(const Options& options) {
 }  // namespace
 
 Simulation::Parts::Parts(std::shared_ptr<const world::World> rules, Options given,
-                         const Parts* previous, bool to_be_restored)
+                         const Parts* previous, bool to_be_restored,
+                         std::span<const EarlierTown> earlier)
     : world(std::move(rules)),
       options(std::move(given)),
       threads(thread_count(options)),
@@ -41,8 +42,16 @@ Simulation::Parts::Parts(std::shared_ptr<const world::World> rules, Options give
     town.roster.share_ids(options.district->id, options.district->layout.count());
     border.emplace(core, faculties, [this](const auto& work) { arena.execute(work); });
   }
+  for (const auto& [copy, recovery] : earlier) {
+    for (const auto& [species, kept] : recovery.species_kept)
+      town.returning_species.insert(species);
+  }
   arena.execute([&] {
-    if (previous != nullptr) return inherit(*previous);
+    if (previous != nullptr) {
+      inherit(*previous);
+      for (const auto& [copy, recovery] : earlier) recover(*copy->parts_, recovery);
+      return;
+    }
     if (!to_be_restored) errands.start();
     if (!to_be_restored && border) border->keep_own_share();
     start_faculties(nullptr);
@@ -213,9 +222,9 @@ Simulation::Simulation(std::shared_ptr<const world::World> world, Options option
     : parts_(std::make_unique<Parts>(std::move(world), std::move(options), nullptr)) {}
 
 Simulation::Simulation(std::shared_ptr<const world::World> world, Options options,
-                       const Simulation& previous)
-    : parts_(std::make_unique<Parts>(std::move(world), std::move(options), previous.parts_.get())) {
-}
+                       const Simulation& previous, std::span<const EarlierTown> earlier)
+    : parts_(std::make_unique<Parts>(std::move(world), std::move(options), previous.parts_.get(),
+                                     false, earlier)) {}
 
 Simulation::~Simulation() = default;
 

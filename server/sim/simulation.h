@@ -18,6 +18,7 @@
 #include "server/sim/happening.h"
 #include "server/sim/measure.h"
 #include "server/sim/npc_record.h"
+#include "server/world/change/inventory.h"
 #include "server/world/world.h"
 
 namespace townsfolk::v1 {
@@ -77,8 +78,18 @@ struct Turnover {
   std::uint32_t undisturbed = 0;  // Those of the kept whose activity runs on.
   std::uint32_t added = 0;
   std::uint32_t dropped = 0;
+  // Those whom an earlier reload had dropped. They are neither kept nor added.
+  std::uint32_t returned = 0;
   // For a log, such as "added 20 NPCs: baker" or "dropped 1 place: well".
   std::vector<std::string> lines;
+};
+
+class Simulation;
+
+// The town as it was before an earlier reload, and what to take back from it.
+struct EarlierTown {
+  std::shared_ptr<const Simulation> town;
+  world::Recovery recovery;
 };
 
 // Takes a save piece by piece, each of about a megabyte. It may throw.
@@ -92,8 +103,9 @@ class Simulation {
   // For a reload, with a world that was loaded with the previous one's as `previous`. It goes on
   // from that town's tick, calendar, avatars and positions, and everyone takes up the new rows.
   // Its counters start again, and its first Changes has an Appearance for everyone out of doors.
-  Simulation(std::shared_ptr<const world::World> world, Options options,
-             const Simulation& previous);
+  // `earlier` gives back what earlier reloads dropped, the newest first.
+  Simulation(std::shared_ptr<const world::World> world, Options options, const Simulation& previous,
+             std::span<const EarlierTown> earlier = {});
   // From the pieces of a save, joined, in a world loaded from the same files with the same ids.
   // With the same Options::full_detail_npcs_max it goes on exactly as the saved town would have.
   // Where this release builds another mesh or other tree code from those files, it goes on as after

@@ -20,7 +20,7 @@ namespace townsfolk::sim {
 // Every module of a town, and the order in which they run.
 struct Simulation::Parts {
   Parts(std::shared_ptr<const world::World> rules, Options given, const Parts* previous,
-        bool to_be_restored = false);
+        bool to_be_restored = false, std::span<const EarlierTown> earlier = {});
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
   // They refer to the modules, so they go first.
@@ -29,6 +29,10 @@ struct Simulation::Parts {
   void start_faculties(const Parts* previous);
   void inherit(const Parts& previous);
   const Faculty* counterpart_of(const Faculty& other) const;
+
+  // simulation_recovery.cpp.
+  void recover(const Parts& earlier, const world::Recovery& recovery);
+  std::vector<NpcId> recover_npcs(const Parts& earlier, const world::Recovery& recovery);
 
   proto::Changes tick(std::vector<proto::Command> commands);
   void obey_all(const std::vector<proto::Command>& commands);

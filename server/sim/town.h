@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "cognition/behaviour/attribute_transfer.h"
@@ -69,6 +70,9 @@ struct Town {
     behaviour::AttributeTransfer transfer;
   };
   std::optional<SavedAttributes> saved_attributes;
+
+  // While a reload builds it: the species whose creatures come back, and so need no newcomers.
+  std::set<std::string> returning_species;
 
   // Where it is one of several that share a world: who is just over the border as the tick begins,
   // and what the others have yet to be told of.

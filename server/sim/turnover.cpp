@@ -89,4 +89,20 @@ Turnover find_turnover(const Town& previous, const Town& town, const Succession&
   return turnover;
 }
 
+void add_recovery(const Town& town, std::span<const NpcId> returned,
+                  const world::Recovery& recovery, Turnover& turnover) {
+  NamedTally npcs;
+  for (const NpcId npc : returned) npcs.add(town.world.roles[town.roster.group_of(npc).role]);
+  npcs.tell("brought back", "NPC", turnover.lines);
+  turnover.returned += npcs.count();
+  NamedTally attributes;
+  for (const std::string& name : recovery.attributes) attributes.add(name);
+  attributes.tell("brought back the values of", "attribute", turnover.lines);
+  for (const auto& [species, kept] : recovery.species_kept) {
+    turnover.lines.push_back("brought back the creatures of the species " + species);
+  }
+  if (!recovery.minds.empty())
+    turnover.lines.emplace_back("brought back the minds that were dropped");
+}
+
 }  // namespace townsfolk::sim

@@ -10,7 +10,7 @@
 namespace townsfolk::store {
 
 // Of saves, journals and recordings. Raise it with any change, and go on reading the older ones.
-inline constexpr std::uint32_t kFormat = 1;
+inline constexpr std::uint32_t kFormat = 2;
 // The most that one frame of a log, or one piece of a save, may unpack to.
 inline constexpr std::size_t kPieceBytesMax = 1'000'000'000;
 

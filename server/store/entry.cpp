@@ -63,6 +63,12 @@ void carry_item(Start& start, StateStream& stream) { stream.carry(start.rules, s
 void carry_item(End& /*end*/, StateStream& /*stream*/) {}
 void carry_item(Pace& pace, StateStream& stream) { stream.carry(pace); }
 
+void carry_item(Recover& recover, StateStream& stream) {
+  auto& [npcs, entries, spawned_kept, minds, attributes, species_kept] = recover.recovery;
+  stream.carry(recover.rules, recover.packed_state, npcs, entries, spawned_kept, minds, attributes,
+               species_kept);
+}
+
 void carry_item(Check& check, StateStream& stream) {
   stream.carry(check.tick, check.changes_digest, check.state_hash);
 }
@@ -92,7 +98,7 @@ void carry_lineage(world::Lineage& lineage, StateStream& stream) {
   for (std::size_t index = 0; index < count; ++index) {
     world::Lineage::Ids& ids =
         stream.reading() ? lineage.groups.emplace_back() : lineage.groups[index];
-    stream.carry(ids.key, ids.first, ids.count);
+    stream.carry(ids.label, ids.first, ids.count);
     stream.require(ids.first >= next_id, "a group's first id");
     next_id = std::uint64_t{ids.first} + ids.count;
     stream.require(next_id <= lineage.homes.size(), "a group's last id");

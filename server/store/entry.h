@@ -10,6 +10,7 @@
 #include "proto/changes.h"
 #include "proto/receipt.h"
 #include "server/store/bytes.h"
+#include "server/world/change/inventory.h"
 
 namespace townsfolk::world {
 struct Sources;
@@ -33,6 +34,14 @@ struct Obey {
 };
 struct Reload {
   Rules rules;
+};
+
+// The next Reload takes something back from the town as it was before an earlier change.
+struct Recover {
+  Rules rules;
+  // That town's state, in pieces that are each packed.
+  std::vector<Bytes> packed_state;
+  world::Recovery recovery;
 };
 
 // What came of the entry before.
@@ -71,7 +80,7 @@ struct Answered {
 };
 
 // The order is part of the format.
-using Entry = std::variant<Tick, Obey, Reload, Check, Start, End, Segment, Pace, Answered>;
+using Entry = std::variant<Tick, Obey, Reload, Check, Start, End, Segment, Pace, Answered, Recover>;
 
 void write_entry(const Entry& entry, StateStream& out);
 // Throws DamagedState, as do the rest when they read.

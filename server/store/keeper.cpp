@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 #include <random>
 #include <utility>
 
@@ -29,7 +28,7 @@ double seconds_in(std::int64_t microseconds) { return static_cast<double>(micros
 void set_strays_aside(const Restored& restored, const Log& log) {
   for (const std::filesystem::path& file : restored.strays) {
     const auto aside = file.parent_path() / ("unused-" + file.filename().string());
-    if (std::rename(file.c_str(), aside.c_str()) != 0) throw_errno("rename", file);
+    rename_file(file, aside);
     log.warning(
         fmt::format("a journal that follows no save of this folder is now {}", aside.string()));
   }
@@ -81,16 +80,6 @@ std::unique_ptr<sim::Simulation> Keeper::open(const RestoreOptions& options) {
         *restored.diverged_at));
   }
   return std::move(restored.town);
-}
-
-void Keeper::keep_save_before_change() const {
-  try {
-    folder_.copy_save_to(folder_.save_before_change());
-    log_.info(fmt::format("the save from before the change stays as {}",
-                          folder_.save_before_change().string()));
-  } catch (const StoreError& error) {
-    log_.warning(error.what());
-  }
 }
 
 void Keeper::add(const Entry& entry) {

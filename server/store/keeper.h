@@ -29,8 +29,7 @@ class Keeper {
   std::shared_ptr<const world::World> take_restored_world() { return std::move(restored_world_); }
   void set_rules(Rules rules) { papers_.rules = std::move(rules); }
   const Papers& papers() const { return papers_; }
-  // Keeps the save under another name too, which no later save replaces.
-  void keep_save_before_change() const;
+  const StateFolder& folder() const { return folder_; }
 
   void add(const Entry& entry);
   // What was added since the last call is kept all or none. `work_us` is what the town took.

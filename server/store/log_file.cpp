@@ -81,11 +81,10 @@ LogReader::LogReader(const std::filesystem::path& file, std::string_view signatu
     throw DamagedState(
         fmt::format("it does not begin with '{}'", signature.substr(0, signature.size() - 1)));
   }
-  std::uint32_t format = 0;
   offset_ = size_;
-  if (!file_.read(std::as_writable_bytes(std::span(&format, 1)))) return;
-  require_known_format(file.string(), format);
-  offset_ = signature.size() + sizeof format;
+  if (!file_.read(std::as_writable_bytes(std::span(&format_, 1)))) return;
+  require_known_format(file.string(), format_);
+  offset_ = signature.size() + sizeof format_;
 }
 
 std::optional<Bytes> LogReader::frame_at(std::size_t offset) const {
@@ -123,7 +122,7 @@ std::optional<Entry> LogReader::next() {
     offset_ += sizeof(FrameHead) + frame->size();
     entries_.clear();
     unpack(*frame, entries_);
-    unread_ = StateStream(entries_, kFormat);
+    unread_ = StateStream(entries_, format_);
   }
   return read_entry(unread_);
 }

@@ -43,6 +43,8 @@ class LogReader {
   // Nothing at the end. A last frame that is not whole is what a kill leaves, and no damage.
   std::optional<Entry> next();
 
+  // 0 for a file that ends before its format number.
+  std::uint32_t format() const { return format_; }
   double fraction_read() const { return static_cast<double>(offset_) / (size_ + 1.0); }
 
  private:
@@ -52,6 +54,7 @@ class LogReader {
   File file_;
   std::size_t size_ = 0;
   std::size_t offset_ = 0;
+  std::uint32_t format_ = 0;
   Bytes entries_;
   StateStream unread_;
 };

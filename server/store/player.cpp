@@ -7,6 +7,27 @@
 #include "server/world/sources.h"
 
 namespace townsfolk::store {
+namespace {
+
+std::shared_ptr<const world::World> load_stored_world(const Rules& rules,
+                                                      const nav::BakeProgress& progress) {
+  world::LoadResult loaded = world::load_world(*rules.sources, progress);
+  if (loaded.world) return std::move(loaded.world);
+  const world::Diagnostic& first = loaded.diagnostics.errors().front();
+  throw DamagedState(fmt::format("the world that it holds does not load: {}:{}:{}: {}", first.file,
+                                 first.at.line, first.at.column, first.message));
+}
+
+}  // namespace
+
+sim::EarlierTown open_earlier_town(const Recover& entry, const sim::Options& options) {
+  Bytes state;
+  for (const Bytes& piece : entry.packed_state) unpack(piece, state);
+  const sim::Options own{options.threads, entry.rules.full_detail_npcs_max};
+  return {
+      std::make_shared<sim::Simulation>(load_stored_world(entry.rules, {}), own, ByteView(state)),
+      entry.recovery};
+}
 
 Player::Player(const Rules& rules, ByteView state, sim::Options options, nav::BakeProgress progress)
     : options_(std::move(options)),
@@ -18,15 +39,9 @@ Player::Player(const Rules& rules, ByteView state, sim::Options options, nav::Ba
 }
 
 void Player::take_up(const Rules& rules) {
-  world::LoadResult loaded = world::load_world(*rules.sources, progress_);
-  if (!loaded.world) {
-    const world::Diagnostic& first = loaded.diagnostics.errors().front();
-    throw DamagedState(fmt::format("the world that it holds does not load: {}:{}:{}: {}",
-                                   first.file, first.at.line, first.at.column, first.message));
-  }
+  world_ = load_stored_world(rules, progress_);
   options_.full_detail_npcs_max = rules.full_detail_npcs_max;
-  rules_ = {loaded.world->sources, rules.full_detail_npcs_max};
-  world_ = std::move(loaded.world);
+  rules_ = {world_->sources, rules.full_detail_npcs_max};
 }
 
 void Player::play(Entry entry) {
@@ -38,7 +53,10 @@ void Player::play(Entry entry) {
     if (showing_everyone_) changes_digest_.reset();
   } else if (auto* reload = std::get_if<Reload>(&entry)) {
     take_up(reload->rules);
-    town_ = std::make_unique<sim::Simulation>(world_, options_, *town_);
+    town_ =
+        std::make_unique<sim::Simulation>(world_, options_, *town_, std::exchange(earlier_, {}));
+  } else if (const auto* recover = std::get_if<Recover>(&entry)) {
+    earlier_.push_back(open_earlier_town(*recover, options_));
   } else if (const auto* check = std::get_if<Check>(&entry)) {
     if (!diverged_at_ && !holds(*check)) diverged_at_ = check->tick;
   }

@@ -2,11 +2,15 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "server/sim/simulation.h"
 #include "server/store/entry.h"
 
 namespace townsfolk::store {
+
+// Throws DamagedState.
+sim::EarlierTown open_earlier_town(const Recover& entry, const sim::Options& options);
 
 // Takes a town through the entries of a journal or a recording. It throws DamagedState.
 class Player {
@@ -33,6 +37,8 @@ class Player {
   Rules rules_;
   std::shared_ptr<const world::World> world_;
   std::unique_ptr<sim::Simulation> town_;
+  // For the next Reload.
+  std::vector<sim::EarlierTown> earlier_;
   // A restored town's first tick shows everyone, which the saved town's next did not.
   bool showing_everyone_;
   std::optional<std::uint64_t> changes_digest_;

@@ -2,16 +2,20 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <ctime>
 #include <utility>
 
+#include "server/store/forked_snapshot.h"
+#include "server/store/recording_parts.h"
+
 namespace townsfolk::store {
 namespace {
 
 constexpr std::size_t kRecordingBacklogBytesMax = 256 << 20;
+// A part ends once its ticks have taken this share of the limit.
+constexpr std::uint64_t kPartsPerLimit = 8;
 constexpr std::int64_t kHashTimeMaxUs = 5'000;
 // In a row, as one slow hash may be chance.
 constexpr std::int64_t kHashOverrunsMax = 4;
@@ -31,15 +35,10 @@ bool gives_orders(const Entry& entry) {
          });
 }
 
-void set_recording_aside(const std::filesystem::path& file, const Log& log) {
-  std::error_code error;
-  if (file_size(file, error) == 0 || error) return;
-  std::string aside;
-  for (int number = 1; aside.empty() || std::filesystem::exists(aside, error); ++number) {
-    aside = fmt::format("{}.{}", file.string(), number);
-  }
-  if (std::rename(file.c_str(), aside.c_str()) != 0) throw_errno("rename", file);
-  log.info(fmt::format("the earlier recording is now {}", aside));
+Bytes state_of(const sim::Simulation& town) {
+  Bytes state;
+  town.save([&](ByteView piece) { append(state, piece); });
+  return state;
 }
 
 }  // namespace
@@ -55,30 +54,74 @@ void Recorder::check_file(const std::filesystem::path& file) {
     throw StoreError(fmt::format("{} is there already, and is no recording; record to another file",
                                  file.string()));
   }
-  if (flock(File(file, O_RDONLY).descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (!File(file, O_WRONLY).try_lock()) {
     throw StoreError(
         fmt::format("another server is recording to {}; give each its own file", file.string()));
   }
 }
 
-Recorder::Recorder(const Options& options, Log log, const Rules& rules, const sim::Simulation& town)
-    : log_(std::move(log)), in_line_(options.in_line), worker_(options.in_line) {
-  check_file(options.record_file);
-  set_recording_aside(options.record_file, log_);
-  Start start{rules};
-  if (town.current_tick() > 0) town.save([&](ByteView piece) { append(start.state, piece); });
-  StateStream first;
-  write_entry(std::move(start), first);
+Recorder::Recorder(Options options, Log log, Rules rules, const sim::Simulation& town)
+    : options_(std::move(options)),
+      log_(std::move(log)),
+      rules_(std::move(rules)),
+      worker_(options_.in_line) {
+  check_file(options_.record_file);
+  if (const auto aside = set_part_aside(options_.record_file); !aside.empty()) {
+    log_.info(fmt::format("the earlier recording is now {}", aside.string()));
+  }
   try {
-    file_.emplace(options.record_file, kRecordingSignature).write_frame(first.bytes());
-    flock(lock_.emplace(options.record_file, O_RDONLY).descriptor(), LOCK_EX | LOCK_NB);
+    open_part({rules_, town.current_tick() > 0 ? state_of(town) : Bytes()});
   } catch (const StoreError& error) {
     stop(error.what());
   }
 }
 
+void Recorder::open_part(Start start) {
+  StateStream first;
+  write_entry(std::move(start), first);
+  const std::uint64_t start_bytes =
+      file_.emplace(options_.record_file, kRecordingSignature).write_frame(first.bytes());
+  lock_.emplace(options_.record_file, O_WRONLY).try_lock();
+  const std::uint64_t part_bytes = start_bytes + options_.record_bytes_max / kPartsPerLimit;
+  delete_old_parts(options_.record_file,
+                   options_.record_bytes_max - std::min(part_bytes, options_.record_bytes_max));
+  entry_bytes_ = 0;
+}
+
+// The state is read by a forked child, as for a save, so that the tick does not wait for it.
+void Recorder::begin_next_part(const sim::Simulation& town) {
+  write_entry(End{}, unwritten_);
+  flush();
+  std::function<Bytes()> take_state = [&town] { return state_of(town); };
+  if (!options_.in_line) {
+    const auto take = [&](const PieceSink& sink) {
+      town.save([&](ByteView piece) { sink(Piece::kState, piece); });
+    };
+    ForkBuffer no_buffer;
+    take_state = [child = std::make_shared<ForkedSnapshot>(take, no_buffer)] {
+      Bytes state;
+      child->receive([&](Piece /*kind*/, ByteView piece) { append(state, piece); });
+      return state;
+    };
+  }
+  changing_part_ = true;
+  is_first_part_ = false;
+  worker_.post([this, take_state, rules = rules_] {
+    try {
+      if (!working_) return;
+      Start start{rules, take_state()};
+      set_part_aside(options_.record_file);
+      open_part(std::move(start));
+    } catch (const StoreError& error) {
+      stop(error.what());
+    }
+    changing_part_ = false;
+  });
+}
+
 void Recorder::add(const Entry& entry) {
   if (!working_) return;
+  if (const auto* reload = std::get_if<Reload>(&entry)) rules_ = reload->rules;
   write_entry(entry, unwritten_);
   flush();
   if (gives_orders(entry)) worker_.wait_until_idle(kOrderWaitMax);
@@ -89,14 +132,23 @@ void Recorder::check(Check check, const sim::Simulation& town) {
   if (hash_overruns_ < kHashOverrunsMax) {
     const std::int64_t started_us = thread_time_us();
     check.state_hash = town.state_hash();
-    const std::int64_t overrun = in_line_ ? 0 : (thread_time_us() - started_us) / kHashTimeMaxUs;
+    const std::int64_t overrun =
+        options_.in_line ? 0 : (thread_time_us() - started_us) / kHashTimeMaxUs;
     hash_overruns_ = overrun > 0 ? hash_overruns_ + overrun : 0;
     if (hash_overruns_ >= kHashOverrunsMax) {
       log_.info(
           "the town is too large to hash at each tick: the recording checks what clients see");
     }
   }
+  // A replay that begins with a restore renews anchors at other ticks, so their half is left out.
+  if (!is_first_part_ && check.changes_digest) *check.changes_digest &= UINT32_MAX;
   write_entry(check, unwritten_);
+  if (changing_part_ || entry_bytes_ < options_.record_bytes_max / kPartsPerLimit) return;
+  try {
+    begin_next_part(town);
+  } catch (const StoreError& error) {
+    stop(error.what());
+  }
 }
 
 void Recorder::finish(const sim::Simulation& town) {
@@ -115,7 +167,7 @@ void Recorder::flush() {
   }
   worker_.post([this, frame = std::move(entries)] {
     try {
-      if (working_) file_->write_frame(frame);
+      if (working_) entry_bytes_ += file_->write_frame(frame);
     } catch (const StoreError& error) {
       stop(error.what());
     }

@@ -8,21 +8,19 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <chrono>
-#include <cstdio>
 #include <thread>
 
 namespace townsfolk::store {
 namespace {
 
 constexpr std::string_view kSegmentPrefix = "journal-";
+constexpr std::string_view kChangeCopyPrefix = "before-change-";
 // A server that was killed takes a moment to let go.
 constexpr int kLockTries = 50;
 constexpr std::chrono::milliseconds kLockTryEvery{20};
 
-// The lock is on the folder itself, so there is no file to go stale or to be removed by mistake.
-File lock_folder(const std::filesystem::path& folder) {
+File open_folder(const std::filesystem::path& folder) {
   std::error_code error;
   // It holds directors' resume keys.
   if (create_directories(folder, error)) chmod(folder.c_str(), 0750);
@@ -31,9 +29,17 @@ File lock_folder(const std::filesystem::path& folder) {
         fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
   }
   if (access(folder.c_str(), R_OK | W_OK | X_OK) != 0) throw_errno("write in", folder);
-  File lock(folder, O_RDONLY | O_DIRECTORY);
-  for (int tries = 1; flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0; ++tries) {
-    if (errno != EWOULDBLOCK) throw_errno("lock", folder);
+  return {folder, O_RDONLY | O_DIRECTORY};
+}
+
+}  // namespace
+
+StateFolder::StateFolder(const std::filesystem::path& folder, bool syncs)
+    : folder_(folder),
+      syncs_(syncs),
+      directory_(open_folder(folder)),
+      lock_(folder / "lock", O_WRONLY | O_CREAT) {
+  for (int tries = 1; !try_lock(); ++tries) {
     if (tries == kLockTries) {
       throw StoreError(fmt::format(
           "{} is in use by another server; stop that one, or give this one a folder of its own",
@@ -41,32 +47,50 @@ File lock_folder(const std::filesystem::path& folder) {
     }
     std::this_thread::sleep_for(kLockTryEvery);
   }
-  return lock;
 }
 
-}  // namespace
-
-StateFolder::StateFolder(const std::filesystem::path& folder, bool syncs)
-    : folder_(folder), syncs_(syncs), lock_(lock_folder(folder)) {}
+// A lock on the folder holds only on this host, but it holds even if someone deletes the file.
+bool StateFolder::try_lock() const {
+  if (flock(directory_.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
+  return lock_.try_lock();
+}
 
 std::filesystem::path StateFolder::segment(std::uint64_t first) const {
   return folder_ / fmt::format("{}{:012}", kSegmentPrefix, first);
 }
 
 std::vector<std::uint64_t> StateFolder::segments() const {
-  std::vector<std::uint64_t> firsts;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder_, error), end; !error && entry != end;
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (!name.starts_with(kSegmentPrefix)) continue;
-    std::uint64_t first = 0;
-    std::from_chars(name.data() + kSegmentPrefix.size(), name.data() + name.size(), first);
-    if (segment(first).filename() == name) firsts.push_back(first);
-  }
-  if (error) throw StoreError(fmt::format("cannot list {}: {}", folder_.string(), error.message()));
-  std::ranges::sort(firsts);
-  return firsts;
+  return numbered_files(folder_, kSegmentPrefix, [this](auto first) { return segment(first); });
+}
+
+std::filesystem::path StateFolder::change_copy(std::uint64_t number) const {
+  return folder_ / fmt::format("{}{}.sqlite", kChangeCopyPrefix, number);
+}
+
+std::vector<std::uint64_t> StateFolder::change_copy_numbers() const {
+  return numbered_files(folder_, kChangeCopyPrefix,
+                        [this](auto number) { return change_copy(number); });
+}
+
+std::vector<std::filesystem::path> StateFolder::change_copies() const {
+  std::vector<std::filesystem::path> files;
+  for (const std::uint64_t number : change_copy_numbers()) files.push_back(change_copy(number));
+  if (access(newest_change_copy().c_str(), F_OK) == 0) files.push_back(newest_change_copy());
+  std::ranges::reverse(files);
+  return files;
+}
+
+std::filesystem::path StateFolder::number_newest_change_copy() const {
+  const std::vector<std::uint64_t> numbers = change_copy_numbers();
+  std::filesystem::path numbered = change_copy(numbers.empty() ? 1 : numbers.back() + 1);
+  if (access(newest_change_copy().c_str(), F_OK) == 0) rename_file(newest_change_copy(), numbered);
+  return numbered;
+}
+
+void StateFolder::adopt_change_draft() const {
+  if (syncs_) File(change_draft(), O_RDONLY).sync();
+  rename_file(change_draft(), newest_change_copy());
+  sync();
 }
 
 void StateFolder::copy_save_to(const std::filesystem::path& file) const {
@@ -80,7 +104,7 @@ void StateFolder::copy_save_to(const std::filesystem::path& file) const {
     }
     if (syncs_) File(copy, O_RDONLY).sync();
   }
-  if (std::rename(copy.c_str(), file.c_str()) != 0) throw_errno("write", file);
+  rename_file(copy, file);
   // Renaming leaves it, if both were names of one file already.
   unlink(copy.c_str());
 }
@@ -88,12 +112,12 @@ void StateFolder::copy_save_to(const std::filesystem::path& file) const {
 void StateFolder::adopt_draft() const {
   if (syncs_) File(draft(), O_RDONLY).sync();
   if (access(save().c_str(), F_OK) == 0) copy_save_to(previous_save());
-  if (std::rename(draft().c_str(), save().c_str()) != 0) throw_errno("write", save());
+  rename_file(draft(), save());
   sync();
 }
 
 void StateFolder::sync() const {
-  if (syncs_ && fsync(lock_.descriptor()) != 0) throw_errno("write in", folder_);
+  if (syncs_ && fsync(directory_.descriptor()) != 0) throw_errno("write in", folder_);
 }
 
 }  // namespace townsfolk::store

@@ -96,8 +96,7 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
                     {.file = nav::FileScope::identity(file).string(),
                      .npcs = options.npcs,
                      .start = options.start,
-                     .seed = options.seed,
-                     .lineage = options.previous ? lineage_of(*options.previous) : Lineage{}});
+                     .seed = options.seed});
 }
 
 LoadResult load_world(Sources sources, const nav::BakeProgress& progress) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "server/world/change/inventory.h"
 #include "server/world/diagnostics.h"
 #include "server/world/world.h"
 
@@ -27,9 +28,12 @@ struct LoadOptions {
   std::optional<schedule::TimeOfDay> start;
   std::optional<std::uint64_t> seed;
   nav::BakeProgress progress;
-  // For a reload: NPCs of this world keep their ids and homes, and no id of it is used again.
+  // For a reload: NPCs of this world keep their ids and homes, and no id goes to another NPC.
   std::shared_ptr<const World> previous;
   PolicySource policy;
+  // The worlds before `previous` of which the town has copies. NPCs that were dropped from these
+  // get their ids back if the file has them again, and the reload must then recover them.
+  Inventories earlier;
 };
 
 struct LoadResult {

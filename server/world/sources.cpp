@@ -16,15 +16,6 @@ bool file_holds(const std::filesystem::path& file, const std::string& bytes) {
 
 }  // namespace
 
-Lineage lineage_of(const World& world) {
-  Lineage lineage{.homes = world.homes};
-  for (const Group& group : world.groups) {
-    lineage.groups.push_back({group.key, group.first, group.count});
-  }
-  for (const Place& place : world.places) lineage.place_names.push_back(place.name);
-  return lineage;
-}
-
 bool are_current(const Sources& sources, const std::filesystem::path& file,
                  const LoadOptions& options) {
   if (sources.npcs != options.npcs || sources.seed != options.seed) return false;

@@ -7,24 +7,10 @@
 #include <vector>
 
 #include "server/nav/level/file_scope.h"
+#include "server/world/change/lineage.h"
 #include "server/world/load.h"
 
 namespace townsfolk::world {
-
-// What a world takes over from the one that it was reloaded from: who had which ids and homes.
-struct Lineage {
-  struct Ids {
-    std::string key;  // As Group::key.
-    NpcId first = 0;
-    std::uint32_t count = 0;
-  };
-
-  std::vector<Ids> groups;
-  std::vector<std::string> place_names;
-  std::vector<PlaceId> homes;  // By NPC.
-};
-
-Lineage lineage_of(const World& world);
 
 // All that a world was made from. The same sources give the same world, with no file on the disk.
 struct Sources {

@@ -13,6 +13,7 @@
 #include "proto/world_info.h"
 #include "server/nav/level/level.h"
 #include "server/nav/route/router.h"
+#include "server/world/change/entry_identity.h"
 #include "server/world/diagnostics.h"
 #include "server/world/place_index.h"
 
@@ -102,8 +103,6 @@ struct Schedule {
 // ids of NPCs that were removed are in none.
 struct Group {
   Position written_at;
-  // Tells the same entry in another version of the file.
-  std::string key;
   // Its index in World::people, and in the file's list.
   std::uint32_t entry = 0;
   NpcId first = 0;
@@ -159,6 +158,7 @@ struct World {
   std::vector<std::string> roles;
   // The entries of the file, with no ids. One whose count is 0 is only for spawning.
   std::vector<Group> people;
+  std::vector<EntryIdentity> identities;  // By entry.
   std::vector<Group> groups;
   std::vector<PlaceId> homes;  // By NPC, with kNoPlace for none.
   // How many NPCs that were spawned may live at once.

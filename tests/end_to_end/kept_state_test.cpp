@@ -67,10 +67,16 @@ TEST_F(SlowServingState, ASaveMeetsAChangedWorldButNotABrokenOne) {
   {
     RunningServer changed(arguments());
     EXPECT_EQ(Commander(changed.game_port()).ids_in_role("visitor"), visitors);
-    EXPECT_THAT(stop(changed), AllOf(HasSubstr("kept: 26, added: 1, dropped: 5"), HasSubstr("mime"),
-                                     HasSubstr("dancer")));
+    EXPECT_THAT(stop(changed),
+                AllOf(HasSubstr("kept: 27, added: 0, dropped: 4"),
+                      HasSubstr("dropped 4 NPCs: neighbour"), HasSubstr("before-change.sqlite")));
   }
-  EXPECT_TRUE(test::read_file(state / "before-change.sqlite") == saved);
+  folder.write("world.yaml", kSmallTown);
+  {
+    RunningServer undone(arguments());
+    EXPECT_THAT(stop(undone), AllOf(HasSubstr("kept: 27, added: 0, dropped: 0"),
+                                    HasSubstr("brought back 4 NPCs: neighbour")));
+  }
 
   world = folder.write("moved/world.yaml", test::read_file(world));
   RunningServer moved(arguments());
@@ -125,6 +131,27 @@ TEST_F(SlowServingState, ReplayFollowsARestoredPausedAndKilledServer) {
                                             : R"("diverged_at":null,"cut_short":false)"));
     EXPECT_GT(json_numbers(replay).at("/ticks"), 30);
     EXPECT_EQ(json_numbers(replay).at("/first_tick") > 30, signal == SIGKILL);
+  }
+}
+
+TEST_F(SlowServingState, EachPartOfARecordingReplaysAlone) {
+  const std::string recording = folder.path() / "night";
+  RunningServer server(arguments({"--record", recording, "--record-limit", "1"}));
+  Commander game(server.game_port());
+  v1::Request request;
+  request.mutable_set_pace()->set_speed(60);
+  EXPECT_TRUE(game.ask(request).has_done());
+  ASSERT_TRUE(
+      wait_until([&] { return std::filesystem::exists(recording + ".2"); }, kServerPatienceS));
+  stop(server);
+  std::map<std::string, double> before;
+  for (const char* part : {".1", ".2"}) {
+    Process replay({"replay", recording + part, "--json"});
+    EXPECT_EQ(replay.wait(kServerPatienceS).status, 0) << replay.errors();
+    EXPECT_THAT(replay.output(), HasSubstr(R"("diverged_at":null,"cut_short":false)"));
+    const auto numbers = json_numbers(replay);
+    EXPECT_EQ(numbers.at("/first_tick"), before.empty() ? 0 : before.at("/last_tick"));
+    before = {numbers.begin(), numbers.end()};
   }
 }
 

@@ -18,11 +18,13 @@ Options with_recording(Options options) {
 
 std::shared_ptr<const world::World> world_from(const std::string& text,
                                                const std::map<std::string, std::string>& files,
-                                               std::shared_ptr<const world::World> previous) {
+                                               std::shared_ptr<const world::World> previous,
+                                               world::Inventories earlier) {
   const test::ScratchFolder folder;
   for (const auto& [name, bytes] : files) folder.write(name, bytes);
   const auto [world, found] =
-      world::load_world(folder.write("world.yaml", text), {.previous = std::move(previous)});
+      world::load_world(folder.write("world.yaml", text),
+                        {.previous = std::move(previous), .earlier = std::move(earlier)});
   if (!world) throw std::runtime_error(found.text());
   return world;
 }

@@ -14,7 +14,7 @@ namespace townsfolk::sim {
 // Loads a world file's text, beside other files by name. Throws its errors.
 std::shared_ptr<const world::World> world_from(
     const std::string& text, const std::map<std::string, std::string>& files = {},
-    std::shared_ptr<const world::World> previous = nullptr);
+    std::shared_ptr<const world::World> previous = nullptr, world::Inventories earlier = {});
 
 // A town run through the real tick, with a log of what happened.
 class Scene {

@@ -166,7 +166,8 @@ proto::Order some_order(const Simulation& town, std::uint64_t seed, Random& rand
 }  // namespace
 
 std::shared_ptr<const world::World> load(Faculties faculties, Edits edits,
-                                         std::shared_ptr<const world::World> previous) {
+                                         std::shared_ptr<const world::World> previous,
+                                         world::Inventories earlier) {
   static const test::ScratchFolder cache;
   setenv("TOWNSFOLK_CACHE", cache.path().c_str(), 1);
   std::string text = test::read_file("tests/state/borough.yaml");
@@ -177,7 +178,7 @@ std::shared_ptr<const world::World> load(Faculties faculties, Edits edits,
       throw std::logic_error(absl::StrCat("nothing to edit: ", edit.first));
     }
   }
-  return world_from(text, {{"borough.map", map}}, std::move(previous));
+  return world_from(text, {{"borough.map", map}}, std::move(previous), std::move(earlier));
 }
 
 Script meddling(std::uint64_t seed) {

@@ -17,7 +17,8 @@ using Edits = std::initializer_list<std::pair<absl::string_view, absl::string_vi
 enum class Faculties : std::uint8_t { kNone, kAll };
 
 std::shared_ptr<const world::World> load(Faculties faculties, Edits edits = {},
-                                         std::shared_ptr<const world::World> previous = nullptr);
+                                         std::shared_ptr<const world::World> previous = nullptr,
+                                         world::Inventories earlier = {});
 
 // Players who come, walk and go, every kind of order, and changes of the clock and of the detail.
 Script meddling(std::uint64_t seed);

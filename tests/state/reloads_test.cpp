@@ -112,5 +112,55 @@ TEST(SlowReloads, EveryFacultyKeepsWhatItKnowsOfThoseWhoStay) {
                          {"tree", "trait", "motive", "emotion", "goal_at_least", "drive"}));
 }
 
+// What does not change with time alone.
+std::string lasting_facts(const Simulation& town) {
+  std::string facts;
+  for (const auto& [id, seen] : look_at(town)) {
+    facts += '\n' + std::to_string(id) + ' ' + seen.role;
+    for (const auto& [name, value] : seen.attributes) {
+      if (!name.starts_with("tree") && !name.starts_with("trait") && !name.starts_with("goal"))
+        continue;
+      const auto* number = std::get_if<double>(&value);
+      facts += ' ' + name + '=';
+      facts += number != nullptr ? std::to_string(static_cast<float>(*number))
+                                 : std::string(std::get<std::string_view>(value));
+    }
+  }
+  return facts;
+}
+
+TEST(SlowReloads, AnUndoBringsEveryoneBackAtAnyMomentAndAfterAnyAbsence) {
+  const auto first = borough::load(borough::Faculties::kAll);
+  const auto emptied = borough::load(borough::Faculties::kAll,
+                                     {{"Mei", "May"},
+                                      {"Tom", "Tim"},
+                                      {"role: guard", "role: watch"},
+                                      {"merchant", "seller"},
+                                      {"sitter", "rester"},
+                                      {"commuter", "walker"},
+                                      {"neighbour", "local"},
+                                      {"poor", "needy"},
+                                      {"minnow", "dace"},
+                                      {"pike", "perch"}},
+                                     first);
+  const auto undone = borough::load(borough::Faculties::kAll, {}, emptied, {inventory_of(*first)});
+  const world::Recovery recovery = find_recovery(
+      *inventory_of(*first), world::Inventories{inventory_of(*emptied)}, *inventory_of(*undone));
+  const auto town = std::make_shared<Simulation>(first, Options{.threads = 1});
+  for (const proto::Tick absence : {0, 40, 4'000, 40'000'000, 8, 400, 14'400, 0}) {
+    SCOPED_TRACE(absence);
+    for (int tick = 0; tick < 310; ++tick) town->tick(borough::meddling(4)(*town));
+    Simulation meanwhile(emptied, {.threads = 1}, *town);
+    EXPECT_EQ(meanwhile.turnover().kept, 0);
+    meanwhile.skip(absence);
+    Simulation after(undone, {.threads = 1}, meanwhile, std::vector{EarlierTown{town, recovery}});
+    EXPECT_EQ(after.turnover().returned, meanwhile.turnover().dropped);
+    EXPECT_THAT(after.turnover().lines, testing::Each(testing::Not(testing::HasSubstr("afresh"))));
+    EXPECT_EQ(lasting_facts(after), lasting_facts(*town));
+    after.tick();
+    EXPECT_EQ(first_difference(undone, after, {.ticks = 100, .script = borough::meddling(5)}), "");
+  }
+}
+
 }  // namespace
 }  // namespace townsfolk::sim

@@ -1,6 +1,8 @@
 #include <absl/strings/str_replace.h>
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <set>
@@ -125,7 +127,7 @@ TEST_F(Keeping, ADamagedSaveIsRefusedAndThePreviousOneLosesNothing) {
   kept->run(130);
   const std::uint64_t hash = kept->hash();
   kept.reset();
-  EXPECT_EQ(contents_of(state).size(), 4) << "two saves, and the journal since each";
+  EXPECT_EQ(contents_of(state).size(), 5) << "the lock, two saves, and the journal since each";
   const std::string good = test::read_file(save);
   int refused = 0;
   for (std::size_t at = 0; at < good.size(); at += good.size() / 24) {
@@ -172,6 +174,23 @@ TEST_F(Keeping, AJournalOfAnotherTownOrTimeIsRefused) {
 TEST_F(Keeping, AFolderHoldsOneServer) {
   const auto first = start();
   EXPECT_THAT(refusal(), HasSubstr("in use by another server"));
+}
+
+// NFS passes on to other hosts only the locks on a file's bytes, such as this one.
+TEST_F(Keeping, AFolderAndARecordingAreLockedInTheWayThatOtherHostsSee) {
+  const auto is_locked = [](const fs::path& file) {
+    struct flock query{};
+    query.l_type = F_WRLCK;
+    return fcntl(File(file, O_RDWR).descriptor(), F_GETLK, &query) == 0 && query.l_type != F_UNLCK;
+  };
+  options.record_file = recording;
+  auto kept = start();
+  EXPECT_TRUE(is_locked(state / "lock"));
+  EXPECT_TRUE(is_locked(recording));
+  kept.reset();
+  const File other_host(state / "lock", O_RDWR);
+  ASSERT_EQ(lockf(other_host.descriptor(), F_TLOCK, 0), 0);
+  EXPECT_THAT([&] { start(); }, testing::ThrowsMessage<StoreError>(HasSubstr("in use by another")));
 }
 
 TEST_F(Keeping, SqlReadsWhoEveryoneIs) {
@@ -269,6 +288,45 @@ TEST_F(Keeping, AReplayNamesTheFirstTickThatDiffers) {
   EXPECT_EQ(replay.diverged_at(), 35);
   EXPECT_EQ(replay.town().current_tick(), 51);
   EXPECT_FALSE(replay.ended_cleanly());
+}
+
+TEST_F(Keeping, ARecordingStaysWithinItsLimitInPartsThatEachReplayAlone) {
+  EXPECT_EQ(Options().record_bytes_max, 1'000'000'000);
+  options.record_file = recording;
+  options.record_bytes_max = 100'000;
+  const fs::path without_limit = recording.string() + ".1";
+  fs::copy("tests/store/golden/format-1.1/recording", without_limit);
+  const fs::path notes = folder.write("run.recording.2", "not a recording");
+  for (const char* name : {"Keepsake", "Renamed"}) {
+    const auto kept = start();
+    for (int tick = 0; tick < 950; ++tick) kept->tick();
+    edit_world(name, "Renamed");
+    kept->reload(world);
+    kept->run(50);
+    kept->stop();
+  }
+  EXPECT_TRUE(fs::remove(without_limit));
+  EXPECT_TRUE(fs::remove(notes));
+
+  std::map<proto::Tick, proto::Tick> last_by_first;
+  std::uintmax_t bytes = 0;
+  for (const auto& entry : fs::directory_iterator(folder.path())) {
+    if (!entry.path().filename().string().starts_with("run.recording")) continue;
+    bytes += entry.file_size();
+    Replay replay(entry.path(), {.threads = 1});
+    const proto::Tick first = replay.town().current_tick();
+    while (replay.advance()) {
+    }
+    EXPECT_EQ(replay.diverged_at(), std::nullopt) << entry.path();
+    EXPECT_TRUE(replay.ended_cleanly());
+    last_by_first[first] = replay.town().current_tick();
+  }
+  EXPECT_LE(bytes, options.record_bytes_max);
+  ASSERT_GE(last_by_first.size(), 3);
+  proto::Tick reached = last_by_first.begin()->first;
+  EXPECT_GT(reached, 1'000);
+  for (const auto& [first, last] : last_by_first) EXPECT_EQ(first, std::exchange(reached, last));
+  EXPECT_EQ(reached, 2'003);
 }
 
 TEST_F(Keeping, ARecordingReplacesNoOtherFile) {

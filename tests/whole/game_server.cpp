@@ -44,6 +44,7 @@ void GameServer::ask(v1::Request request) {
 void GameServer::give(const v1::Order& order) {
   if (order.has_spawn_npc()) spawned_[order.spawn_npc().name()] = {};
   if (order.has_remove_npc()) {
+    ordered_out_.insert(order.remove_npc().npc_id());
     Spawned* doomed = spawned_with(order.remove_npc().npc_id());
     if (doomed != nullptr && doomed->fate == Fate::kLiving) doomed->fate = Fate::kUnsure;
   }
@@ -88,6 +89,8 @@ void GameServer::stir() {
     }
   }
   if (dice_.one_in(2)) give(random_order(dice_, favourite_, fmt::format("g{}", last_request_id_)));
+  if (dice_.one_in(4))
+    give(mark_order(dice_.one_in(4) ? favourite_ : dice_.below(kFileNpcIds), last_request_id_));
   if (dice_.one_in(25)) ask(random_request(dice_, favourite_));
   const proto::AvatarId avatar = 1 + dice_.below(kAvatars);
   if (dice_.one_in(25)) set_view(avatar, static_cast<v1::ViewAction>(1 + dice_.below(4)));

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,7 @@ class GameServer : private client::Listener {
   void audit(const v1::Done& everyone) const;
 
   const std::map<proto::AvatarId, client::Client>& views() const { return views_; }
+  bool has_ordered_out(proto::NpcId id) const { return ordered_out_.contains(id); }
   std::uint64_t orders_done() const { return orders_done_; }
 
  private:
@@ -71,6 +73,7 @@ class GameServer : private client::Listener {
   v1::Answer last_answer_;
   std::map<std::string, Spawned> spawned_;
   std::map<proto::AvatarId, client::Client> views_;
+  std::set<proto::NpcId> ordered_out_;
   proto::NpcId favourite_ = 0;
   std::uint64_t orders_done_ = 0;
 };

@@ -19,11 +19,12 @@ absl::StatusOr<proto::Grant> grant_by_token(std::string_view token, bool /*local
 
 Machine::Machine(std::filesystem::path folder, proto::Tick save_every_ticks)
     : folder_(std::move(folder)) {
-  options_.reload_world = [this](app::WorldPointer running) {
-    return world::load_world(folder_ / "world.yaml", {.previous = std::move(running)});
+  options_.reload_world = [this](app::WorldPointer running, world::Inventories earlier) {
+    return world::load_world(folder_ / "world.yaml",
+                             {.previous = std::move(running), .earlier = std::move(earlier)});
   };
   options_.load_world = [this] {
-    const world::LoadResult loaded = options_.reload_world(nullptr);
+    const world::LoadResult loaded = options_.reload_world(nullptr, {});
     demand(loaded.world != nullptr, loaded.diagnostics.text());
     return loaded.world;
   };

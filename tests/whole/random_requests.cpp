@@ -64,7 +64,8 @@ v1::Order random_order(Dice& dice, proto::NpcId npc, const std::string& fresh_na
   switch (dice.below(20)) {
     case 0:
     case 1:
-      order.mutable_spawn_npc()->set_like(dice.pick({"idler", "merchant", "dancer", "nobody"}));
+      order.mutable_spawn_npc()->set_like(
+          dice.pick({"idler", "merchant", "dancer", "pilgrim", "nobody"}));
       order.mutable_spawn_npc()->set_name(fresh_name);
       if (dice.one_in(2)) fill_point(dice, *order.mutable_spawn_npc()->mutable_position());
       break;
@@ -101,6 +102,15 @@ v1::Order random_order(Dice& dice, proto::NpcId npc, const std::string& fresh_na
     default:
       fill_borrowing(dice, dice.one_in(4) ? dice.below(kFileNpcIds) : npc, order);
   }
+  return order;
+}
+
+v1::Order mark_order(proto::NpcId npc, std::uint32_t mark) {
+  v1::Order order;
+  order.mutable_set_attributes()->set_npc_id(npc);
+  v1::AttributeValue& value = *order.mutable_set_attributes()->add_attributes();
+  value.set_name("mark");
+  value.set_number(mark);
   return order;
 }
 

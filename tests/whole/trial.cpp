@@ -6,6 +6,7 @@
 #include <exception>
 #include <set>
 #include <stdexcept>
+#include <utility>
 
 #include "server/store/replay.h"
 #include "server/store/restore.h"
@@ -54,6 +55,7 @@ Trial::Tally Trial::run() {
     throw std::runtime_error(fmt::format("in round {}: {}", round_, broken.what()));
   }
   tally_.orders_done = game_.orders_done();
+  tally_.npcs_brought_back = register_.returns();
   return tally_;
 }
 
@@ -65,6 +67,7 @@ void Trial::run_round(bool stormy) {
   }
   if (!stormy || dice_.one_in(3)) machine_.look_for_reload();
   machine_.tick();
+  inspect_people();
   if (stormy && --rounds_to_restart_ <= kRoundsLostMax) note_state();
   if (network_stall_ticks_ > 0) {
     --network_stall_ticks_;
@@ -89,6 +92,7 @@ void Trial::note_state() {
 
 void Trial::start() {
   machine_.start();
+  inspect_people();
   note_state();
   rounds_to_restart_ = 1 + dice_.below(dice_.one_in(5) ? 30 : 600);
 }
@@ -105,18 +109,28 @@ void Trial::disturb() {
   if (dice_.one_in(200)) machine_.stream_cost_us = dice_.pick({0, 0, 45'000});
   if (dice_.one_in(80)) network_stall_ticks_ = dice_.pick({1, 3, 8, 30});
   if (dice_.one_in(250)) machine_.skip(dice_.pick<std::int64_t>({400'000, 3'600'000'000}));
-  if (dice_.one_in(250)) {
+  if (dice_.one_in(120)) {
     edit_world(!dice_.one_in(4));
-    v1::Request reload;
-    reload.mutable_reload();
-    game_.ask(reload);
+    ask_for_reload();
   }
   if (rounds_to_restart_ == 0) restart();
 }
 
 void Trial::edit_world(bool validly) {
   world_is_valid_ = validly;
-  folder_.write("world.yaml", trial_world(dice_.below(kEditions)) + (validly ? "" : "plaices: ["));
+  const bool undoes = dice_.one_in(3);
+  edition_before_ = std::exchange(edition_, undoes ? edition_before_ : dice_.below(kEditions));
+  folder_.write("world.yaml", trial_world(edition_) + (validly ? "" : "plaices: ["));
+}
+
+void Trial::ask_for_reload() {
+  v1::Request reload;
+  reload.mutable_reload();
+  game_.ask(reload);
+}
+
+void Trial::inspect_people() {
+  register_.inspect(machine_.town(), [this](proto::NpcId id) { return game_.has_ordered_out(id); });
 }
 
 void Trial::restart() {
@@ -159,6 +173,9 @@ void Trial::check_what_was_kept(bool killed) {
 void Trial::settle() {
   machine_.tick_cost_us = machine_.stream_cost_us = network_stall_ticks_ = 0;
   run_until("every request was answered", [this] { return game_.is_answered(); });
+  // Whoever was spawned like an entry that was deleted must now come back.
+  folder_.write("world.yaml", trial_world(edition_ | kFullEdition));
+  ask_for_reload();
   v1::Request usual;
   usual.mutable_set_pace()->set_paused(false);
   usual.mutable_set_pace()->set_speed(1);

@@ -8,6 +8,7 @@
 #include "tests/support/files.h"
 #include "tests/whole/game_server.h"
 #include "tests/whole/machine.h"
+#include "tests/whole/register.h"
 #include "tests/whole/visitor.h"
 
 namespace townsfolk::whole {
@@ -19,6 +20,7 @@ class Trial {
     std::uint64_t npcs_compared = 0;
     std::uint64_t orders_done = 0;
     std::uint64_t restarts = 0;
+    std::uint64_t npcs_brought_back = 0;
     // Of the states that the town went through.
     std::uint64_t fingerprint = 0;
 
@@ -35,6 +37,8 @@ class Trial {
   void run_until(const std::string& what, const std::function<bool()>& done);
   void disturb();
   void edit_world(bool validly);
+  void ask_for_reload();
+  void inspect_people();
   void start();
   void note_state();
   void restart();
@@ -51,6 +55,9 @@ class Trial {
   Machine machine_;
   GameServer game_;
   std::deque<Visitor> visitors_;
+  Register register_;
+  unsigned edition_ = 0;
+  unsigned edition_before_ = 0;
   std::int64_t round_ = 0;
   std::uint32_t rounds_to_restart_ = 0;
   int network_stall_ticks_ = 0;

@@ -29,6 +29,14 @@ TEST_P(WholeSystem, ComesThroughAStorm) {
 
 INSTANTIATE_TEST_SUITE_P(Seed, WholeSystem, chosen_seeds(), ::testing::PrintToStringParamName());
 
+TEST(Trial, UndoesEditsThatDroppedNpcs) {
+  std::uint64_t brought_back = 0;
+  for (std::uint64_t seed = 0; seed < 8 && brought_back == 0; ++seed) {
+    brought_back = Trial(seed).run().npcs_brought_back;
+  }
+  EXPECT_GT(brought_back, 0);
+}
+
 TEST(Trial, RepeatsExactlyFromItsSeed) {
   const Trial::Tally first = Trial(0).run();
   EXPECT_GT(first.restarts, 0);

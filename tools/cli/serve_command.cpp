@@ -17,6 +17,7 @@ struct ServeArguments {
   std::optional<std::string> state;
   std::string save_every = "60s";
   std::optional<std::string> record;
+  std::int64_t record_limit_mb = store::kRecordMegabytesDefault;
 };
 
 // Gives what is wrong, for bad_usage().
@@ -29,9 +30,11 @@ std::optional<std::string> read_keeping(const ServeArguments& arguments,
   }
   if (arguments.state == "") return "--state: give the path of a folder";
   if (arguments.record == "") return "--record: give the path of a file";
-  options.keeping = {.state_folder = arguments.state.value_or(""),
-                     .record_file = arguments.record.value_or(""),
-                     .save_every_ticks = std::llround(*period_s * proto::kTicksPerSecond)};
+  options.keeping = {
+      .state_folder = arguments.state.value_or(""),
+      .record_file = arguments.record.value_or(""),
+      .record_bytes_max = static_cast<std::uint64_t>(arguments.record_limit_mb) * 1'000'000,
+      .save_every_ticks = std::llround(*period_s * proto::kTicksPerSecond)};
   options.world_file = arguments.world.path();
   options.load_options = arguments.world.load_options();
   return std::nullopt;
@@ -49,12 +52,14 @@ std::optional<std::string> find_what_needs_one_process(const ServeArguments& arg
 int run_serve(const ServeArguments& arguments) {
   if (const auto error = arguments.listening.start_log()) return bad_usage(*error);
   if (const auto error = arguments.world.usage_error()) return bad_usage(*error);
-  app::ServeOptions options{
-      .load_world = [&arguments] { return arguments.world.load_or_report(); },
-      .simulation = arguments.world.simulation_options(),
-      .reload_world =
-          [&arguments](auto running) { return arguments.world.load(std::move(running)); },
-      .watch = arguments.watch};
+  app::ServeOptions options{.load_world = [&arguments] { return arguments.world.load_or_report(); },
+                            .simulation = arguments.world.simulation_options(),
+                            .reload_world =
+                                [&arguments](auto running, auto earlier) {
+                                  return arguments.world.load(std::move(running),
+                                                              std::move(earlier));
+                                },
+                            .watch = arguments.watch};
   app::ClusterOptions cluster;
   if (const auto error = arguments.listening.read(options)) return bad_usage(*error);
   if (const auto error = read_keeping(arguments, options)) return bad_usage(*error);
@@ -74,6 +79,8 @@ Command describe_serve() {
       {"--save-every", "DURATION", "The longest real time between saves, or checkpoints (60s)",
        &arguments->save_every},
       {"--record", "FILE", "Record this run, for `townsfolk replay`", &arguments->record},
+      {"--record-limit", "MB", "The most disk for all the parts of a recording (1000)",
+       &arguments->record_limit_mb, false, 1, 1e9},
       {"--watch", "", "Reload the world, its level and its trees when they are saved",
        &arguments->watch}};
   return with_settings(

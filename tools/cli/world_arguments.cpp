@@ -42,7 +42,8 @@ std::optional<std::string> WorldArguments::usage_error() const {
   return std::nullopt;
 }
 
-world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previous) const {
+world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previous,
+                                       world::Inventories earlier) const {
   Progress progress("Baking the level");
   std::optional<Progress> training;
   const auto show_training = [&](float fraction) {
@@ -52,6 +53,7 @@ world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previ
   world::LoadOptions options = load_options();
   options.progress = [&](float fraction) { progress.show(fraction); };
   options.previous = std::move(previous);
+  options.earlier = std::move(earlier);
   options.policy.progress = show_training;
   return world::load_world(path(), options);
 }

@@ -37,7 +37,8 @@ struct WorldArguments {
   // Without the progress.
   world::LoadOptions load_options() const;
   // Shows the progress of baking and training. `previous` is the running world, for a reload.
-  world::LoadResult load(std::shared_ptr<const world::World> previous = nullptr) const;
+  world::LoadResult load(std::shared_ptr<const world::World> previous = nullptr,
+                         world::Inventories earlier = {}) const;
   // The same, with errors and warnings printed on standard error. Null if there are errors.
   std::shared_ptr<const world::World> load_or_report() const;
   sim::Options simulation_options() const;

@@ -96,9 +96,15 @@ class Node {
 
   cluster::Offer offer_of(cluster::WorldPointer world) const {
     const std::uint64_t hash = hash_of_sources(*world, options_.load_options);
-    return {std::move(world), hash, cluster_.districts,
-            [this](const world::World& agreed) { return atlas_of(agreed, cluster_.districts); },
-            cluster_.may_change_world ? options_.reload_world : nullptr};
+    cluster::Offer offer{
+        std::move(world), hash, cluster_.districts,
+        [this](const world::World& agreed) { return atlas_of(agreed, cluster_.districts); }};
+    if (cluster_.may_change_world) {
+      offer.reload = [this](cluster::WorldPointer former) {
+        return options_.reload_world(std::move(former), {});
+      };
+    }
+    return offer;
   }
 
   // Gives the world that the cluster runs, unless it is given none.

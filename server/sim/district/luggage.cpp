@@ -10,13 +10,16 @@ namespace townsfolk::sim {
 Luggage::Luggage(const Core& core, const Faculties& faculties)
     : core_(core), faculties_(faculties), build_(build_fingerprint(core.town.world)) {}
 
-std::pair<PlaceId, bool> Luggage::carry(NpcId npc, StateStream& stream) const {
+std::pair<PlaceId, bool> Luggage::carry(NpcId npc, proto::Tick packed_at,
+                                        StateStream& stream) const {
   Town& town = core_.town;
   // Word of a new calendar reaches districts a tick or two apart.
   const std::int64_t zero_ms = town.calendar.at(0).ms;
   const std::int64_t their_zero_ms = stream.pass(zero_ms);
+  const bool is_recent =
+      static_cast<double>(town.tick - packed_at) * town.game_s_per_tick < schedule::kSecondsPerDay;
   const bool same_calendar =
-      their_zero_ms >= zero_ms - kNudgeMaxMs && their_zero_ms <= zero_ms + kNudgeMaxMs;
+      is_recent && their_zero_ms >= zero_ms - kNudgeMaxMs && their_zero_ms <= zero_ms + kNudgeMaxMs;
   PlaceId seat = core_.seats.seat_of(npc);
   carry_place_or_none(town.world, seat, stream);
   town.crowd.carry_traveller(npc, stream);
@@ -35,7 +38,7 @@ std::pair<PlaceId, bool> Luggage::carry(NpcId npc, StateStream& stream) const {
 Traveller Luggage::pack(NpcId npc) const {
   const Town& town = core_.town;
   StateStream out;
-  carry(npc, out);
+  carry(npc, town.tick, out);
   return {.id = town.roster.id_of(npc),
           .tick = town.tick,
           .entry = town.roster.group_of(npc).entry,
@@ -51,16 +54,16 @@ bool Luggage::is_of_this_world(const Traveller& traveller) const {
   return traveller.id != proto::kNoNpc && traveller.entry < world.people.size();
 }
 
-bool Luggage::unpack(const Traveller& traveller) {
+bool Luggage::unpack(const Traveller& traveller, PlaceId home) {
   Town& town = core_.town;
-  const NpcId npc = town.roster.admit(traveller.id, traveller.entry, traveller.name);
+  const NpcId npc = town.roster.admit(traveller.id, traveller.entry, traveller.name, home);
   town.crowd.reassign(npc, traveller.id, town.roster.speed_m_s(npc));
   town.publisher.add_traveller(npc);
   town.decisions.clear(npc);
   if (traveller.build == build_) {
     try {
       StateStream in(traveller.state, kStateVersion);
-      const auto [seat, same_calendar] = carry(npc, in);
+      const auto [seat, same_calendar] = carry(npc, traveller.tick, in);
       core_.errands.settle_in(npc, seat, same_calendar);
       return true;
     } catch (const DamagedState&) {

@@ -17,11 +17,13 @@ class Luggage {
   // Whether that is somebody whom this world could have.
   bool is_of_this_world(const Traveller& traveller) const;
   // Needs that, and a slot for it. False if its state could not be read, so that it starts afresh.
-  bool unpack(const Traveller& traveller);
+  // `home` is as for Roster::admit.
+  bool unpack(const Traveller& traveller, world::PlaceId home = world::kNoPlace);
 
  private:
-  // Gives the seat that it held, and whether the two towns have the same calendar.
-  std::pair<world::PlaceId, bool> carry(world::NpcId npc, StateStream& stream) const;
+  // Gives the seat that it held, and whether its row still fits this town's calendar.
+  std::pair<world::PlaceId, bool> carry(world::NpcId npc, proto::Tick packed_at,
+                                        StateStream& stream) const;
   void discard(world::NpcId npc);
 
   const Core& core_;

@@ -12,6 +12,7 @@
 #include "server/sim/life/thinker.h"
 #include "server/sim/life/threats.h"
 #include "server/sim/life/travel.h"
+#include "server/world/change/inventory.h"
 
 namespace townsfolk::sim::fauna {
 namespace {
@@ -24,19 +25,20 @@ class Life final : public Faculty {
 
   void start(const Faculty* previous) override {
     if (town_.restoring) return;
-    if (previous != nullptr) {
-      inherit_wildlife(life_, dynamic_cast<const Life&>(*previous).life_);
-    } else {
-      for (std::size_t id = 0; id < life_.stocks.size(); ++id) {
-        stock_species(life_, id, life_.rules.species[id].count);
-      }
-    }
+    start_wildlife(life_,
+                   previous != nullptr ? &dynamic_cast<const Life&>(*previous).life_ : nullptr);
     life_.ledger.first_food = life_.pastures.total_kg();
     life_.ledger.first_bodies = life_.bodies_kg();
     life_.bodies.sort(town_.tick);
     // A change that is set for the very moment at which the world starts counts.
     fed_until_ = {town_.now().ms - (previous == nullptr ? 1 : 0)};
     life_.goals.advance(town_.now());
+  }
+
+  void recover(const Faculty& earlier, const world::Recovery& recovery) override {
+    recover_wildlife(life_, dynamic_cast<const Life&>(earlier).life_, recovery.species_kept);
+    life_.ledger.first_bodies = life_.bodies_kg();
+    life_.bodies.sort(town_.tick);
   }
 
   void calendar_jumped() override { fed_until_ = town_.now(); }

@@ -1,5 +1,7 @@
 #include "server/sim/life/reload.h"
 
+#include <limits>
+
 #include "cognition/behaviour/attribute_transfer.h"
 #include "server/sim/life/breeding.h"
 
@@ -16,15 +18,22 @@ class Heir {
         former_(former),
         kind_(wildlife.rules.species[species]),
         old_kind_(previous.rules.species[former]),
-        slots_(previous.creatures.size()) {}
+        absence_s_(wildlife.now_s() - previous.now_s()),
+        slots_(previous.creatures.size(), kNotTaken) {}
 
-  void take_creatures() {
+  // It passes over the first `skipped`, and stops at the cap.
+  void take_creatures(std::uint32_t skipped) {
     const behaviour::AttributeTransfer transfer(previous_.town.world.program,
                                                 life_.town.world.program);
     std::vector<Slot> taken;
-    for (Slot old = 0; old < previous_.creatures.size() && taken.size() < kind_.cap; ++old) {
+    for (Slot old = 0; old < previous_.creatures.size(); ++old) {
+      if (life_.stocks[species_].population == kind_.cap) break;
       if (!previous_.creatures[old].is_living() || previous_.creatures[old].species != former_)
         continue;
+      if (skipped > 0) {
+        --skipped;
+        continue;
+      }
       const Body body = carried_body(old);
       slots_[old] = life_.add(carried(previous_.creatures[old], body), body);
       taken.push_back(slots_[old]);
@@ -45,6 +54,8 @@ class Heir {
   }
 
  private:
+  static constexpr Slot kNotTaken = std::numeric_limits<Slot>::max();
+
   world::HabitatId habitat_for(world::HabitatId former) const {
     const auto same =
         world::index_named(life_.rules.habitats, previous_.rules.habitats[former].name);
@@ -52,7 +63,8 @@ class Heir {
   }
 
   void carry(Acquaintance& who) const {
-    who = previous_.is_living(who) ? Acquaintance{slots_[who.slot], who.id} : Acquaintance{};
+    const bool taken = previous_.is_living(who) && slots_[who.slot] != kNotTaken;
+    who = taken ? Acquaintance{slots_[who.slot], who.id} : Acquaintance{};
   }
   void carry(Traits& traits) const {
     traits.lifespan_s *= static_cast<float>(kind_.lifespan_s / old_kind_.lifespan_s);
@@ -60,6 +72,7 @@ class Heir {
   }
   void carry(Brood& brood) const {
     carry(brood.parents);
+    brood.due_s += absence_s_;
     if (kind_.spawning.term_s >= old_kind_.spawning.term_s) return;
     brood.due_s = std::min(brood.due_s, life_.now_s() + kind_.spawning.term_s);
   }
@@ -91,6 +104,10 @@ class Heir {
   // It is as far through its life, and as hungry, as it was. It takes up its behaviour afresh.
   Creature carried(Creature creature, const Body& body) const {
     const double now_s = life_.now_s();
+    for (double* time_s : {&creature.born_s, &creature.full_s, &creature.mated_s,
+                           &creature.settled_s, &creature.guards_until_s, &creature.meal_start_s}) {
+      *time_s += absence_s_;
+    }
     const auto stretch = [&](double& since_s, double by) {
       since_s = now_s - (now_s - since_s) * by;
     };
@@ -118,26 +135,44 @@ class Heir {
   world::SpeciesId former_;
   const world::Species& kind_;
   const world::Species& old_kind_;
+  // The game time for which the creatures were out of the town. It is 0 unless they are recovered.
+  double absence_s_;
   std::vector<Slot> slots_;  // By former slot.
 };
 
 }  // namespace
 
-void inherit_wildlife(Wildlife& wildlife, const Wildlife& previous) {
-  wildlife.pastures.inherit(previous.pastures);
-  wildlife.goals.inherit(previous.goals);
+void start_wildlife(Wildlife& wildlife, const Wildlife* previous) {
+  if (previous != nullptr) {
+    wildlife.pastures.inherit(previous->pastures);
+    wildlife.goals.inherit(previous->goals);
+  }
   for (std::size_t species = 0; species < wildlife.rules.species.size(); ++species) {
     const world::Species& kind = wildlife.rules.species[species];
-    const auto former = world::index_named(previous.rules.species, kind.name);
     std::uint32_t newcomers = kind.count;
-    if (former) {
-      Heir heir(wildlife, previous, species, *former);
-      heir.take_creatures();
+    if (const auto former = previous != nullptr
+                                ? world::index_named(previous->rules.species, kind.name)
+                                : std::nullopt) {
+      Heir heir(wildlife, *previous, species, *former);
+      heir.take_creatures(0);
       heir.take_clutches();
-      newcomers -= std::min(newcomers, previous.rules.species[*former].count);
+      newcomers -= std::min(newcomers, previous->rules.species[*former].count);
     }
+    if (wildlife.town.returning_species.contains(kind.name)) continue;
     stock_species(wildlife, species,
                   std::min(newcomers, kind.cap - wildlife.stocks[species].population));
+  }
+}
+
+void recover_wildlife(Wildlife& wildlife, const Wildlife& earlier,
+                      const std::map<std::string, std::uint32_t>& species_kept) {
+  for (const auto& [name, kept] : species_kept) {
+    const auto species = world::index_named(wildlife.rules.species, name);
+    const auto former = world::index_named(earlier.rules.species, name);
+    if (!species || !former) continue;
+    Heir heir(wildlife, earlier, *species, *former);
+    heir.take_creatures(kept);
+    if (kept == 0) heir.take_clutches();
   }
 }
 

@@ -8,6 +8,7 @@
 #include "server/sim/psyche/glances.h"
 #include "server/sim/psyche/mind_wire.h"
 #include "server/sim/psyche/tree_words.h"
+#include "server/world/change/inventory.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -44,6 +45,19 @@ class Psyche final : public Faculty {
     }
     if (former != nullptr) parts_.stimuli.inherit(former->parts_.stimuli);
     parts_.lookout.catch_up();
+  }
+
+  void recover(const Faculty& earlier, const world::Recovery& recovery) override {
+    const MindParts& former = static_cast<const Psyche&>(earlier).parts_;
+    for (const Mind& old : former.pool.all()) {
+      if (old.npc == proto::kNoNpc) continue;
+      if (!recovery.minds.contains(former.pool.town.roster.group_of(old.npc).entry)) continue;
+      const std::optional<NpcId> npc = core_.town.roster.slot_of(old.id);
+      Mind* mind = npc ? parts_.pool.find(*npc) : nullptr;
+      if (mind == nullptr) continue;
+      mind->long_term = {};
+      inherit(*mind, old, former);
+    }
   }
 
   void add(NpcId npc) override {

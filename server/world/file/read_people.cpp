@@ -25,13 +25,11 @@ class PeopleReader {
     const std::string role = read_.name(read_.required(node, "role", "merchant")).value_or("");
     group.role = role_id(role, node.at);
     group.name = read_.name(node.find("name")).value_or("");
-    if (const auto [first, fresh] = name_lines_.emplace(group.name, node.at.line);
-        !fresh && !group.name.empty()) {
-      read_.error(node.find("name")->at, fmt::format("{} is also named on line {}; rename one",
-                                                     quote(group.name), first->second));
-    }
-    group.key = role + '\n' + group.name;
-    group.key += std::to_string(alike_[group.key]++);
+    require_unique(node.find("name"), group.name, "named", name_lines_);
+    EntryIdentity& identity = world_.identities.emplace_back(EntryIdentity{
+        .key = read_.name(node.find("key")).value_or(""), .name = group.name, .role = role});
+    require_unique(node.find("key"), identity.key, "the key", key_lines_);
+    hash_entry(node, loading_.root.find("schedules"), identity);
     group.count = read_.integer(node.find("count"), 0, kNpcsMax).value_or(1);
     group.speed_m_s =
         static_cast<float>(read_.number(node.find("speed"), 0.1, 8).value_or(group.speed_m_s));
@@ -51,12 +49,17 @@ class PeopleReader {
     if (loading_.options.npcs) scale_to(*loading_.options.npcs, at);
     world_.people = world_.groups;
     std::vector<Group> entries = std::exchange(world_.groups, {});
-    for (Group& entry : entries) entry.first_number = entry.count > 1 ? 1 : 0;
+    for (Group& entry : entries) {
+      entry.first_number = entry.count > 1 ? 1 : 0;
+      world_.identities[entry.entry].count = entry.count;
+    }
+    if (loading_.options.previous) find_lineage();
     const Lineage& previous = loading_.sources.lineage;
-    std::map<std::string_view, Group*> by_key;
-    for (Group& entry : entries) by_key[entry.key] = &entry;
+    const std::vector<std::string> labels = label_entries(world_.identities);
+    std::map<std::string_view, Group*> by_label;
+    for (Group& entry : entries) by_label[labels[entry.entry]] = &entry;
     for (const Lineage::Ids& old : previous.groups) {
-      if (by_key.contains(old.key)) give_ids(*by_key[old.key], old.first, old.count);
+      if (by_label.contains(old.label)) give_ids(*by_label[old.label], old.first, old.count);
     }
     std::int64_t total = std::ssize(previous.homes);
     for (Group& entry : entries) total += give_ids(entry, static_cast<NpcId>(total), entry.count);
@@ -69,6 +72,28 @@ class PeopleReader {
   }
 
  private:
+  void require_unique(const YamlNode* node, const std::string& text, std::string_view is_what,
+                      std::map<std::string, int>& lines) const {
+    if (text.empty()) return;
+    if (const auto [first, fresh] = lines.emplace(text, node->at.line); !fresh) {
+      read_.error(node->at, fmt::format("{} is also {} on line {}; rename one", quote(text),
+                                        is_what, first->second));
+    }
+  }
+
+  void find_lineage() {
+    Inventories worlds = {inventory_of(*loading_.options.previous)};
+    std::ranges::copy(loading_.options.earlier, std::back_inserter(worlds));
+    Inheritance inheritance = inherit_ids(world_.identities, worlds);
+    loading_.sources.lineage = std::move(inheritance.lineage);
+    for (const std::uint32_t entry : inheritance.ambiguous_entries) {
+      read_.warning(world_.people[entry].written_at,
+                    fmt::format("several entries with the role {} fit equally well, so this one "
+                                "took over NPCs by its position; give each a 'key' of its own",
+                                quote(world_.identities[entry].role)));
+    }
+  }
+
   // Gives ids to up to `most` of those in the entry who have none yet, and says to how many.
   std::uint32_t give_ids(Group& entry, NpcId first, std::uint32_t most) {
     const std::uint32_t count = std::min(entry.count, most);
@@ -76,6 +101,7 @@ class PeopleReader {
     Group& group = world_.groups.emplace_back(entry);
     group.first = first;
     group.count = count;
+    world_.identities[entry.entry].ids.push_back({first, count});
     entry.count -= count;
     entry.first_number += count;
     return count;
@@ -153,7 +179,7 @@ class PeopleReader {
   World& world_;
   std::map<std::string, std::uint32_t> schedule_ids_;
   std::map<std::string, int> name_lines_;
-  std::map<std::string, int> alike_;
+  std::map<std::string, int> key_lines_;
   std::vector<bool> scales_;  // By group.
 };
 
@@ -162,9 +188,9 @@ class PeopleReader {
 void read_people(Loading& loading) {
   PeopleReader people(loading);
   for (const YamlNode& node : loading.read.list(loading.root.find("people"))) {
-    if (loading.read.is_map_of(
-            &node, "a group of people",
-            {"role", "name", "count", "home", "schedule", "speed", "start", "target", "days"})) {
+    if (loading.read.is_map_of(&node, "a group of people",
+                               {"role", "name", "key", "count", "home", "schedule", "speed",
+                                "start", "target", "days"})) {
       people.add_group(node);
     }
   }
