@@ -6,6 +6,7 @@
 #include <optional>
 #include <typeinfo>
 
+#include "aoi/cpu_quota.h"
 #include "server/sim/explain.h"
 #include "server/sim/simulation_parts.h"
 #include "server/sim/turnover.h"
@@ -19,8 +20,7 @@ constexpr float kWatchedCellM = 16;
 constexpr float kWatchedMarginM = proto::kViewMarginM + 4;
 
 int thread_count(const Options& options) {
-  return options.threads > 0 ? std::min(options.threads, kThreadsMax)
-                             : tbb::info::default_concurrency();
+  return options.threads > 0 ? std::min(options.threads, kThreadsMax) : aoi::default_thread_count();
 }
 
 }  // namespace

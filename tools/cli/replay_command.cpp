@@ -97,8 +97,8 @@ Command describe_replay() {
       {{"RECORDING", "FILE", "From `townsfolk serve --record`", &arguments->recording},
        {"--until", "TICK", "Stop after this tick", &arguments->until},
        {"--trace", "FILE", "Write each thing that happens as a line of JSON", &arguments->trace},
-       {"--threads", "N", "Threads for the tick (default: one for each core)", &arguments->threads,
-        false, 1, sim::kThreadsMax},
+       {"--threads", "N", "Threads for the tick (default: one for each core, within any CPU quota)",
+        &arguments->threads, false, 1, sim::kThreadsMax},
        {"--json", "", "Print the result as JSON", &arguments->json}},
       [arguments] { return run_replay(*arguments); }};
 }

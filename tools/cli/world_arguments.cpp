@@ -24,8 +24,9 @@ std::vector<Option> WorldArguments::options() {
   std::vector<Option> all = loading_options();
   all.push_back(policy_option());
   all.push_back({"--start", "TIME", "Start at this time of day, such as 11:59 or sunrise", &start});
-  all.push_back({"--threads", "N", "Threads for the tick (default: one for each core)", &threads,
-                 false, 1, sim::kThreadsMax});
+  all.push_back({"--threads", "N",
+                 "Threads for the tick (default: one for each core, within any CPU quota)",
+                 &threads, false, 1, sim::kThreadsMax});
   all.push_back({"--detail", "auto|full",
                  "With 'full', level of detail is off however large the town", &detail});
   return all;

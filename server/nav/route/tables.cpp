@@ -2,6 +2,8 @@
 
 #include <tbb/parallel_for.h>
 
+#include "aoi/cpu_quota.h"
+
 namespace townsfolk::nav {
 namespace {
 
@@ -27,7 +29,9 @@ Tables::Tables(const Gates& gates, std::span<const Destination> destinations, st
   std::ranges::stable_sort(destinations_, std::greater{}, &Destination::expected_visitors);
   destinations_.resize(std::min({count(), kTablesMax, bytes_max / (gates.count() * sizeof(Hop))}));
   hops_.resize(count() * gates.count());
-  tbb::parallel_for(std::size_t{0}, count(), [this](std::size_t table) { fill(table); });
+  aoi::run_within_cpu_quota([this] {
+    tbb::parallel_for(std::size_t{0}, count(), [this](std::size_t table) { fill(table); });
+  });
 }
 
 // Dijkstra's search, backwards from the destination.

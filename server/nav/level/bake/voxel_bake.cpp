@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 
+#include "aoi/cpu_quota.h"
 #include "server/nav/level/bake/patches.h"
 #include "server/nav/level/formats/text.h"
 
@@ -216,11 +217,12 @@ absl::StatusOr<Mesh> bake_scene(const Scene& scene, float radius_m, const BakePr
   std::vector<absl::StatusOr<std::vector<Patch>>> baked(tiles->size());
   std::mutex progress_mutex;
   std::size_t done = 0;
-  tbb::parallel_for(std::size_t{0}, tiles->size(), [&](std::size_t at) {
+  const auto bake_tile = [&](std::size_t at) {
     baked[at] = TileBake(scene, layout, (*tiles)[at]).run(at);
     const std::scoped_lock lock(progress_mutex);
     if (progress) progress(static_cast<float>(++done) / static_cast<float>(tiles->size()));
-  });
+  };
+  aoi::run_within_cpu_quota([&] { tbb::parallel_for(std::size_t{0}, tiles->size(), bake_tile); });
 
   std::vector<Patch> patches;
   for (absl::StatusOr<std::vector<Patch>>& tile : baked) {
