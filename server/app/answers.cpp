@@ -1,7 +1,6 @@
 #include "server/app/answers.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "server/stream/replies.h"
 #include "server/stream/text.h"
@@ -11,10 +10,8 @@
 namespace townsfolk::app {
 namespace {
 
-// A point takes at most 8 bytes, and a square 2 but for the few that hold over 16,383.
+// A point takes at most 8 bytes.
 constexpr std::size_t kOutlinePointsPerPage = 6'000;
-constexpr float kDensitySideMax = 160;
-constexpr float kDensityCellMinM = 4;
 constexpr std::size_t kExplanationBytesMax = proto::kServerMessageBytesMax - 100;
 
 void write_row(const sim::Explanation::Row& row, v1::Explanation::Row& message) {
@@ -45,25 +42,6 @@ void write_outline_page(const Outline& outline, std::uint32_t first_point, v1::O
     page.add_z_cm(outline.points_cm[point].y);
     if (outline.ends_loop[point]) page.add_last_rows(point - first_point);
   }
-}
-
-void write_density(const proto::WorldInfo& world, const ForEachNpc& for_each_npc,
-                   v1::Density& density) {
-  const glm::vec3 size = world.high - world.low;
-  const float cell_m = std::max(std::max(size.x, size.z) / kDensitySideMax, kDensityCellMinM);
-  const int columns = std::max(static_cast<int>(std::ceil(size.x / cell_m)), 1);
-  const int rows = std::max(static_cast<int>(std::ceil(size.z / cell_m)), 1);
-  density.set_low_x(world.low.x);
-  density.set_low_z(world.low.z);
-  density.set_cell_m(cell_m);
-  density.set_columns(columns);
-  density.clear_counts();
-  density.mutable_counts()->Resize(columns * rows, 0);
-  std::uint32_t* const counts = density.mutable_counts()->mutable_data();
-  for_each_npc([&](glm::vec3 position) {
-    const glm::ivec3 cell((position - world.low) / cell_m);
-    ++counts[std::clamp(cell.z, 0, rows - 1) * columns + std::clamp(cell.x, 0, columns - 1)];
-  });
 }
 
 void write_moment(schedule::Moment moment, v1::Calendar& message) {

@@ -1,17 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string_view>
 
-#include "proto/world_info.h"
 #include "server/app/outline.h"
 #include "server/sim/explanation.h"
 #include "server/stream/stream.h"
 
 namespace townsfolk::v1 {
 class Calendar;
-class Density;
 class Explanation;
 class Outline;
 }  // namespace townsfolk::v1
@@ -20,10 +17,6 @@ class Outline;
 namespace townsfolk::app {
 
 void write_outline_page(const Outline& outline, std::uint32_t first_point, v1::Outline& page);
-// Calls its argument with the position of each NPC who is out of doors.
-using ForEachNpc = std::function<void(const std::function<void(glm::vec3)>&)>;
-void write_density(const proto::WorldInfo& world, const ForEachNpc& for_each_npc,
-                   v1::Density& density);
 void write_explanation(const sim::Explanation& npc, v1::Explanation& message);
 // For an explanation that has been added to.
 void shorten_to_fit(v1::Explanation& message);

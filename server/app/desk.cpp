@@ -10,6 +10,7 @@
 
 #include "server/app/answers.h"
 #include "server/cluster/merging.h"
+#include "server/stream/density.h"
 #include "server/stream/limits.h"
 #include "server/stream/replies.h"
 #include "townsfolk/v1/server.pb.h"
@@ -139,7 +140,7 @@ struct Desk::State {
                          *answer.mutable_outline());
     } else if (request.has_density()) {
       const auto for_each_npc = [&](const auto& visit) { stream.for_each_npc(visit); };
-      if (!density) write_density(edition->info, for_each_npc, density.emplace());
+      if (!density) stream::write_density(edition->info, for_each_npc, density.emplace());
       *answer.mutable_density() = *density;
     } else if (request.has_status()) {
       status.set_clients(stream.client_count());

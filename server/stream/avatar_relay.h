@@ -25,6 +25,8 @@ class AvatarRelay {
   // The command to give now, if any: at most one a tick.
   std::optional<proto::PlaceAvatar> release(proto::Tick now);
   bool has_joined() const { return given_.has_value(); }
+  // The last command that was given.
+  const std::optional<proto::PlaceAvatar>& given() const { return given_; }
   // The avatar follows its reports no faster than this, from `start` or else its first position.
   void limit_speed(float speed_max_m_s, std::optional<Footprint> start) {
     speed_max_m_s_ = speed_max_m_s;

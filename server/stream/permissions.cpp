@@ -1,5 +1,7 @@
 #include "server/stream/permissions.h"
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "townsfolk/v1/request.pb.h"
@@ -73,6 +75,12 @@ std::optional<Permission> permission_for(const v1::Request& request) {
 std::string_view name_of(proto::Role role) {
   constexpr std::array<std::string_view, 3> kRoleNames = {"spectator", "player", "director"};
   return kRoleNames[static_cast<std::size_t>(role)];
+}
+
+std::string how_to_become(proto::Role role) {
+  if (role != proto::Role::kDirector) return fmt::format("show a {}'s token", name_of(role));
+  return "show a director's token. If the server has no key, give it one with --key-file, or "
+         "connect from its own machine as the user that it runs as";
 }
 
 }  // namespace townsfolk::stream

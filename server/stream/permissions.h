@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "proto/grant.h"
@@ -21,5 +22,7 @@ struct Permission {
 std::optional<Permission> permission_for(const v1::Request& request);
 
 std::string_view name_of(proto::Role role);
+// The remedy for a connection that has a lesser role.
+std::string how_to_become(proto::Role role);
 
 }  // namespace townsfolk::stream

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/stream/permissions.h"
 #include "server/stream/replies.h"
 #include "townsfolk/v1/client.pb.h"
 
@@ -81,8 +82,8 @@ Session::Outcome Session::handle(const v1::ClientMessage& message, std::string_v
       break;
     case v1::ClientMessage::kSampleRequest:
       if (!is_director()) {
-        return Closing{CloseReason::kNotAllowed,
-                       "only a director may ask for the true state: show a director's token"};
+        return Closing{CloseReason::kNotAllowed, "only a director may ask for the true state: " +
+                                                     how_to_become(proto::Role::kDirector)};
       }
       wants_sample_ = true;
       break;

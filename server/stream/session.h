@@ -94,6 +94,8 @@ class Session {
   bool serve_retry(std::uint32_t request_id, std::size_t fingerprint);
   void carry_out(const v1::Request& request, const Asker& asker, std::size_t fingerprint);
   Verdict give_order(const v1::Request& request, const Asker& asker, std::size_t fingerprint);
+  std::string frame_density_of_view(std::uint32_t request_id) const;
+  bool is_in_range(proto::NpcId npc) const;
   Verdict keep(const v1::Request& request, const Asker& asker, std::size_t fingerprint) const;
   void refuse(std::uint32_t request_id, const Refusal& refusal);
   void take_answers();

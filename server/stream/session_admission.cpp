@@ -63,10 +63,11 @@ Session::Outcome Session::take_role(const v1::Hello& hello) {
   proto::Role role = granted->role;
   if (hello.role() != v1::CLIENT_ROLE_UNSPECIFIED) {
     if (hello.role() < 0 || hello.role() > wire_role(role)) {
+      const proto::Role wanted =
+          hello.role() == v1::CLIENT_ROLE_PLAYER ? proto::Role::kPlayer : proto::Role::kDirector;
       return proto::Closing{proto::CloseReason::kNotAllowed,
-                            fmt::format("this connection may be at most a {}: ask for that, or "
-                                        "show a token for the role that you need",
-                                        name_of(role))};
+                            fmt::format("this connection may be at most a {}: ask for that, or {}",
+                                        name_of(role), how_to_become(wanted))};
     }
     role = static_cast<proto::Role>(hello.role() - v1::CLIENT_ROLE_SPECTATOR);
   }

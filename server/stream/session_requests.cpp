@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
+#include "server/stream/density.h"
 #include "server/stream/permissions.h"
 #include "server/stream/replies.h"
 #include "server/stream/session.h"
@@ -93,9 +95,9 @@ void Session::serve(const v1::Request& request, std::size_t fingerprint) {
   }
   if (grant_.role < permission->least_role) {
     refuse(id, {Refusal::Reason::kNotAllowed,
-                fmt::format("that is for a {0}, and this connection is a {1}: show a {0}'s token, "
-                            "or, if the server has no key, connect from its own machine",
-                            name_of(permission->least_role), name_of(grant_.role))});
+                fmt::format("that is for a {}, and this connection is a {}: {}",
+                            name_of(permission->least_role), name_of(grant_.role),
+                            how_to_become(permission->least_role))});
     return;
   }
   const bool kept = permission->is_command && id != 0;
@@ -137,6 +139,13 @@ Verdict Session::keep(const v1::Request& request, const Asker& asker,
 }
 
 void Session::carry_out(const v1::Request& request, const Asker& asker, std::size_t fingerprint) {
+  const auto settle = [&](const std::string& answer) {
+    shared_.callers.settle(asker, answer);
+    add_answer(answer);
+  };
+  if (request.has_density() && grant_.role == proto::Role::kPlayer) {
+    return settle(frame_density_of_view(request.request_id()));
+  }
   Verdict verdict;
   if (request.has_order()) {
     verdict = give_order(request, asker, fingerprint);
@@ -162,9 +171,32 @@ void Session::carry_out(const v1::Request& request, const Asker& asker, std::siz
   } else {
     verdict = {Refusal::Reason::kUnknownKind, "this server does not serve that request"};
   }
-  const std::string answer = frame_answer(request.request_id(), verdict);
-  shared_.callers.settle(asker, answer);
-  add_answer(answer);
+  settle(frame_answer(request.request_id(), verdict));
+}
+
+std::string Session::frame_density_of_view(std::uint32_t request_id) const {
+  Scene& scene = *shared_.scene;
+  const auto for_each_npc = [&](const auto& visit) {
+    for (const View::Seen& seen : feed_.view(scene).seen) {
+      if (seen.slot == kNone || seen.npc == kNone) continue;
+      visit(proto::position_at(scene.anchor(seen.slot), scene.tick()));
+    }
+  };
+  v1::Answer answer;
+  write_density(scene.world(), for_each_npc, *answer.mutable_density());
+  return frame_answer(request_id, std::move(answer));
+}
+
+// It does not use the view's contents, which are a tick behind a Move that came with the request.
+bool Session::is_in_range(proto::NpcId npc) const {
+  Scene& scene = *shared_.scene;
+  const View& view = feed_.view(scene);
+  const Berth berth = scene.population().find(npc);
+  if (berth == kNone || (!relay_.given() && !view.placed)) return false;
+  const glm::vec3 gap = proto::position_at(scene.population().at(berth).anchor, scene.tick()) -
+                        (relay_.given() ? relay_.given()->position : view.centre);
+  return std::max(std::abs(gap.x), std::abs(gap.z)) <=
+         grant_.view_range_max_m + proto::kViewMarginM;
 }
 
 Verdict Session::give_order(const v1::Request& request, const Asker& asker,
@@ -190,6 +222,12 @@ Verdict Session::give_order(const v1::Request& request, const Asker& asker,
                       kDeedsPerSecond)};
     }
     deeds_.spend(kDeedCost);
+    // The town's own refusals would tell whether an NPC far away exists, or is indoors.
+    if (order.has_interact() && !is_in_range(order.interact().npc_id())) {
+      return Refusal{Refusal::Reason::kNotNow,
+                     "no NPC with that id is out of doors within this player's range: go to one "
+                     "that is in view"};
+    }
   }
   if (Verdict refusal = keep(request, asker, fingerprint)) return refusal;
   shared_.options.give_command(proto::Order{asker.ticket, message});

@@ -51,6 +51,15 @@ test("over TLS the viewer asks for a token, keeps it out of sight, and follows i
     await expect(button("Pause")).toBeDisabled();
     await expect(button("Walk")).toBeDisabled();
 
+    // The screen is wider than this range, and a player gets no density of the town.
+    await button("Token").click();
+    await give(mint("--role player --range 5"));
+    await expect
+      .poll(() => page.evaluate(() => viewer.town.client.welcome?.viewRangeMaxM).catch(() => 0))
+      .toBe(5);
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    expect(await page.evaluate(() => viewer.town.farOut)).toBe(false);
+
     await button("Token").click();
     await give(mint("--role director"));
     await expect(page.getByLabel("Statistics")).toContainText("1 client");

@@ -10,6 +10,7 @@
 #include "server/app/desk.h"
 #include "server/cluster/merging.h"
 #include "server/cluster/routing.h"
+#include "server/stream/density.h"
 
 namespace townsfolk::app {
 namespace {
@@ -71,7 +72,7 @@ v1::Answer HolderDesk::carry_out_here(const v1::Request& request, proto::Tick no
                                       cluster::Reply& reply) {
   if (request.has_density()) {
     v1::Answer answer;
-    write_density(
+    stream::write_density(
         member_.atlas.info, [&](const auto& visit) { feed_.for_each_npc(now, visit); },
         *answer.mutable_density());
     return answer;

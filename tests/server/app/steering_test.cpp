@@ -126,7 +126,7 @@ TEST(Requests, AStrangersAnswersWaitForItsBudgetAndAFloodIsClosed) {
   guest.id = stream->connect(guest, /*local=*/false);
   stream->receive(*guest.id, guest.client.take_output(0), 0);
   v1::ClientMessage message;
-  message.mutable_request()->mutable_density();
+  message.mutable_request()->mutable_outline();
   std::string request;
   proto::append_framed(message, request);
 

@@ -43,7 +43,8 @@ test("with a token and TLS, each greets, talks, gives and performs in its own ax
       await soon(() => probe.ask(deed), `${probe.library.name} ${deed}`).toBe(0);
     }
     expect(await probe.ask(`greet ${GUARD.id}`)).toBe(RefusalReason.NOT_NOW);
-    expect(await probe.ask("greet 999")).toBe(RefusalReason.NOT_FOUND);
+    // A player is not told whether an NPC that it cannot see exists.
+    expect(await probe.ask("greet 999")).toBe(RefusalReason.NOT_NOW);
     probe.moveTo(STAGE.x, STAGE.z);
     await soon(() => probe.ask("perform 1")).toBe(0);
     await eachReports(probes, new RegExp(`show stage ${7 + index}`));

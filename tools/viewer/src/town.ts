@@ -1,4 +1,11 @@
-import { Client, type Density, type Dial, type Place, type Welcome } from "townsfolk-client";
+import {
+  Client,
+  ClientRole,
+  type Density,
+  type Dial,
+  type Place,
+  type Welcome,
+} from "townsfolk-client";
 
 import type { Camera } from "./camera.js";
 import { boxRound, centreOf, nearestIn, type Box } from "./geometry.js";
@@ -65,7 +72,9 @@ export class Town {
     ]);
     const reachM = Math.max(wanted.highX - wanted.lowX, wanted.highZ - wanted.lowZ) / 2;
     const wasFarOut = this.farOut;
-    this.farOut = reachM > welcome.viewRangeMaxM || scale < BODIES_SCALE_MIN;
+    // A player's density covers only its view, so a player keeps the view.
+    const hasDensity = welcome.role !== ClientRole.PLAYER;
+    this.farOut = hasDensity && (reachM > welcome.viewRangeMaxM || scale < BODIES_SCALE_MIN);
     if (this.farOut && !wasFarOut) this.askDensity();
     this.client.move({
       position: { ...centreOf(wanted), y: 0 },
