@@ -47,11 +47,13 @@ absl::Status Ports::listen() {
   return absl::OkStatus();
 }
 
+void Ports::take_up_secrets(bool even_if_unchanged) {
+  if (security_.take_up_files(even_if_unchanged)) network_.use_tls(security_.tls());
+}
+
 void Ports::guard() {
   network_.use_tls(security_.tls());
-  network_.repeat(kSecretsLookPeriod, [this] {
-    if (security_.take_up_saved_files()) network_.use_tls(security_.tls());
-  });
+  network_.repeat(kSecretsLookPeriod, [this] { take_up_secrets(false); });
   security_.refusals().on_refusal = [this](auto reason, auto peer, auto detail) {
     if (!refusal_warnings_.allows()) return;
     log_warning(fmt::format("refused {} ({}): {}", peer, reason, detail));
@@ -69,11 +71,11 @@ net::HttpResponse Ports::answer(const net::HttpQuery& query) {
     return {reason ? 503U : 200U, reason.value_or("ready") + '\n'};
   }
   if (query.path != "/metrics") return {404, "Not found. Try /, /metrics, /healthz or /readyz.\n"};
-  if (!security_.may_read_metrics(query)) {
-    return {
-        401,
-        "Send a spectator's or director's token as `Authorization: Bearer`, or start the server "
-        "with --public-metrics.\n"};
+  if (const std::optional<std::string> cause = security_.why_no_metrics(query)) {
+    return {401,
+            fmt::format("Refused: {}.\nSend a spectator's or director's token as "
+                        "`Authorization: Bearer`, or start the server with --public-metrics.\n",
+                        *cause)};
   }
   std::optional<std::string> text = calls_.metrics();
   if (!text) return {503, "loading\n"};

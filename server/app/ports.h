@@ -28,6 +28,8 @@ class Ports {
 
   // Binds nothing unless the secrets can be read and both addresses are safe to listen on.
   absl::Status listen();
+  // Reads the key file and the certificate again. Only the network's thread may call it.
+  void take_up_secrets(bool even_if_unchanged);
 
   net::Network& network() { return network_; }
   Security& security() { return security_; }

@@ -1,6 +1,7 @@
 #include "server/app/security.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <array>
 #include <ctime>
@@ -14,6 +15,12 @@ std::string count_of_keys(const net::Keys& keys) {
   return fmt::format("{} {}", keys.size(), keys.size() == 1 ? "key" : "keys");
 }
 
+// A pipe, such as a shell's <(...), can be read only once.
+bool can_be_read_again(const std::optional<std::filesystem::path>& file) {
+  std::error_code ignored;
+  return file && !is_other(*file, ignored);
+}
+
 }  // namespace
 
 Security::Security(const SecurityOptions& options)
@@ -21,11 +28,7 @@ Security::Security(const SecurityOptions& options)
 
 absl::Status Security::load() {
   const FileWatch::Time now = FileWatch::Time::clock::now();
-  // A pipe, such as a shell's <(...), can be read only once.
-  std::error_code ignored;
-  if (options_.key_file && is_regular_file(*options_.key_file, ignored)) {
-    key_watch_.watch(std::array{*options_.key_file}, now);
-  }
+  if (can_be_read_again(options_.key_file)) key_watch_.watch(std::array{*options_.key_file}, now);
   if (absl::Status status = load_keys(); !status.ok()) return status;
   has_keys_ = !admission_.keys.empty();
   if (!options_.tls_certificate || !options_.tls_key) return absl::OkStatus();
@@ -59,12 +62,12 @@ absl::StatusOr<net::Address> Security::approve(const net::Address& address) cons
 
 void Security::log_summary(bool reaches_out) const {
   const bool keyed = !admission_.keys.empty();
-  if (keyed) log_info(fmt::format("tokens are checked against {}", count_of_keys(admission_.keys)));
+  log_info(keyed ? fmt::format("tokens are checked against {}", count_of_keys(admission_.keys))
+                 : fmt::format("there is no key, so only programs of user {} on this machine may "
+                               "direct the town; other clients are players",
+                               geteuid()));
   if (tls_) log_certificate();
-  if (options_.open) {
-    log_warning(keyed ? "the server is open: anyone with no token may play"
-                      : "the server is open: anyone may play, and this machine's clients direct");
-  }
+  if (options_.open) log_warning("the server is open: anyone with no token may play");
   if (keyed && !tls_ && reaches_out) {
     log_warning(
         "there is no TLS, so tokens can be read on their way: add --tls-cert and --tls-key");
@@ -80,11 +83,16 @@ void Security::log_certificate() const {
   }
 }
 
-bool Security::take_up_saved_files() {
-  if (key_watch_.saved() && note_reload(load_keys())) {
+bool Security::take_up_files(bool even_if_unchanged) {
+  const bool keys_due =
+      key_watch_.saved() || (even_if_unchanged && can_be_read_again(options_.key_file));
+  if (keys_due && note_reload(load_keys())) {
     log_info(fmt::format("the key file now has {}", count_of_keys(admission_.keys)));
   }
-  if (!certificate_watch_.saved() || !note_reload(load_certificate())) return false;
+  const bool certificate_due = certificate_watch_.saved() ||
+                               (even_if_unchanged && can_be_read_again(options_.tls_certificate) &&
+                                can_be_read_again(options_.tls_key));
+  if (!certificate_due || !note_reload(load_certificate())) return false;
   log_certificate();
   return true;
 }
@@ -100,10 +108,10 @@ absl::StatusOr<proto::Grant> Security::admit(std::string_view token, bool local)
   return admission_.admit(token, local, std::time(nullptr), refusals_);
 }
 
-bool Security::may_read_metrics(const net::HttpQuery& query) {
-  if (admission_.may_read_metrics(query.token, query.local, std::time(nullptr))) return true;
-  refusals_.count(net::Refusal::kMetricsForbidden);
-  return false;
+std::optional<std::string> Security::why_no_metrics(const net::HttpQuery& query) {
+  auto cause = admission_.why_no_metrics(query.token, query.local, std::time(nullptr));
+  if (cause) refusals_.count(net::Refusal::kMetricsForbidden);
+  return cause;
 }
 
 }  // namespace townsfolk::app

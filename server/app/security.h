@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "server/app/file_watch.h"
@@ -39,10 +40,11 @@ class Security {
   absl::StatusOr<net::Address> approve(const net::Address& address) const;
   void log_summary(bool reaches_out) const;
   // Call a few times a second. True if there is a new certificate.
-  bool take_up_saved_files();
+  bool take_up_files(bool even_if_unchanged);
 
   absl::StatusOr<proto::Grant> admit(std::string_view token, bool local);
-  bool may_read_metrics(const net::HttpQuery& query);
+  // Nothing if the request may read them.
+  std::optional<std::string> why_no_metrics(const net::HttpQuery& query);
 
   bool has_keys() const { return has_keys_; }
   // Null without TLS.

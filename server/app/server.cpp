@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "server/app/example_town.h"
 #include "server/app/service.h"
 #include "server/app/shell.h"
 #include "server/net/system.h"
@@ -20,11 +21,13 @@ class Server {
 
   absl::Status run() {
     if (absl::Status status = shell_.listen(); !status.ok()) return status;
-    const auto post = [this](std::function<void()> work) {
-      shell_.network().post(std::move(work));
-    };
-    service_.emplace(options_, Service::Host{post, net::now_us, shell_.stream_options()});
-    if (absl::Status status = service_->start(); !status.ok()) return status;
+    absl::Status started = start_service();
+    if (saved_town_is_another_example(started)) {
+      service_.reset();
+      started = set_example_aside(options_.keeping.state_folder);
+      if (started.ok()) started = start_service();
+    }
+    if (!started.ok()) return started;
     shell_.open(service_->stream(), service_->summary());
     const std::jthread reloading([this](const std::stop_token& stop) { keep_reloading(stop); });
     keep_ticking();
@@ -32,6 +35,14 @@ class Server {
   }
 
  private:
+  absl::Status start_service() {
+    const auto post = [this](std::function<void()> work) {
+      shell_.network().post(std::move(work));
+    };
+    service_.emplace(options_, Service::Host{post, net::now_us, shell_.stream_options()});
+    return service_->start();
+  }
+
   void keep_ticking() {
     Pacer pacer(net::now_us());
     while (!shell_.is_stopping()) {
@@ -42,6 +53,7 @@ class Server {
 
   void keep_reloading(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
+      if (shell_.take_reload_request()) service_->ask_for_reload();
       service_->look_for_reload();
       std::this_thread::sleep_for(kLookForReloadEvery);
     }

@@ -40,7 +40,7 @@ struct ServeOptions {
   world::LoadOptions load_options;
 };
 
-// Runs a town in real time for its clients, until SIGTERM or SIGINT.
+// Runs a town in real time for its clients, until SIGTERM or SIGINT. SIGHUP reloads it.
 absl::Status serve(const ServeOptions& options);
 
 }  // namespace townsfolk::app

@@ -47,6 +47,7 @@ class Service {
 
   // The third thread. It reloads the world, if that was asked for or the files were saved.
   void look_for_reload() { reloader_->look(); }
+  void ask_for_reload() { reloader_->ask(); }
 
   // The network's thread.
   stream::Stream& stream() { return *stream_; }

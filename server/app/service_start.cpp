@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cognition/schedule/time_text.h"
+#include "server/app/example_town.h"
 #include "server/app/log.h"
 #include "server/app/service.h"
 #include "server/world/sources.h"
@@ -56,6 +57,8 @@ absl::Status Service::start_or_throw() {
     recovered = recover(*world, *loaded.world);
     world = std::move(loaded.world);
   }
+  absl::Status same_town = check_same_town(first.world().sources->file, options_.world_file);
+  if (changed && !same_town.ok()) return same_town;
   const stream::Options for_streams = stream_options();
   auto edition = Edition::prepare(world, for_streams);
   if (!edition.ok()) return edition.status();

@@ -4,6 +4,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <random>
@@ -13,6 +14,24 @@
 #include "server/net/system.h"
 
 namespace townsfolk::app {
+namespace {
+
+constexpr std::chrono::milliseconds kLookForSighupEvery{100};
+
+sigset_t only_sighup() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGHUP);
+  return signals;
+}
+
+bool take_pending_sighup() {
+  const sigset_t signals = only_sighup();
+  const timespec no_wait{};
+  return sigtimedwait(&signals, nullptr, &no_wait) == SIGHUP;
+}
+
+}  // namespace
 
 Shell::Shell(const ServeOptions& options, std::function<std::string()> metrics)
     : options_(options),
@@ -20,15 +39,20 @@ Shell::Shell(const ServeOptions& options, std::function<std::string()> metrics)
                        [this, text = std::move(metrics)] {
                          return open_ ? std::optional(text()) : std::nullopt;
                        }}) {
-  // A log reader that goes away must not take the town with it.
-  std::signal(SIGPIPE, SIG_IGN);
-  // Nor must a file that reaches its limit.
-  std::signal(SIGXFSZ, SIG_IGN);
+  // Each would end the process with no save. The first two come from a log reader that has gone,
+  // and from a file that has reached its limit.
+  for (const int number : {SIGPIPE, SIGXFSZ, SIGUSR1, SIGUSR2, SIGIO}) std::signal(number, SIG_IGN);
+  // Every later thread inherits this. A handler would interrupt their system calls instead.
+  const sigset_t signals = only_sighup();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 absl::Status Shell::listen() {
   if (absl::Status status = ports_.listen(); !status.ok()) return status;
   network().on_stop_signal([this] { stop(); });
+  network().repeat(kLookForSighupEvery, [this] {
+    if (take_pending_sighup()) reload();
+  });
   // In an arena of its own, the stream never takes the tick's workers.
   network_thread_ =
       std::thread([this] { tbb::task_arena(1).execute([this] { network().run(); }); });
@@ -74,6 +98,13 @@ std::optional<std::string> Shell::unreadiness() const {
   if (!open_) return "loading";
   if (stopping_) return "stopping";
   return std::nullopt;
+}
+
+void Shell::reload() {
+  if (stopping_) return;
+  log_info("SIGHUP: reading the files again");
+  ports_.take_up_secrets(/*even_if_unchanged=*/true);
+  reload_requested_ = true;
 }
 
 void Shell::stop() {

@@ -14,6 +14,7 @@ namespace townsfolk::app {
 // What every kind of server has round it: its ports, the network's thread, and its signals.
 class Shell {
  public:
+  // Make it before any other thread starts, as it blocks SIGHUP for all of them.
   // `metrics` is called on the network's thread, and only once the shell is open.
   Shell(const ServeOptions& options, std::function<std::string()> metrics);
   Shell(const Shell&) = delete;
@@ -26,6 +27,8 @@ class Shell {
   // Until this call, a stop signal ends the process at once. The stream must outlast the shell.
   void open(stream::Stream& stream, std::string summary);
   bool is_stopping() const { return stopping_; }
+  // True once after each SIGHUP, or run of them. The shell reloads the keys and the certificate.
+  bool take_reload_request() { return reload_requested_.exchange(false); }
   // Says goodbye to the clients. The second waits until they have heard.
   void close_network();
   void stop_network();
@@ -35,11 +38,13 @@ class Shell {
 
  private:
   std::optional<std::string> unreadiness() const;
+  void reload();
   void stop();
 
   const ServeOptions& options_;
   std::atomic<bool> loading_ = true;
   std::atomic<bool> stopping_ = false;
+  std::atomic<bool> reload_requested_ = false;
   bool closing_ = false;
   bool open_ = false;
   Ports ports_;

@@ -20,11 +20,16 @@ absl::StatusOr<proto::Grant> Admission::admit(std::string_view token, bool local
                                                  : absl::UnauthenticatedError(fault->detail);
 }
 
-bool Admission::may_read_metrics(std::string_view token, bool local, std::int64_t now_s) const {
-  if (local || public_metrics) return true;
+std::optional<std::string> Admission::why_no_metrics(std::string_view token, bool local,
+                                                     std::int64_t now_s) const {
+  if (local || public_metrics) return std::nullopt;
+  if (keys.empty()) return "this server has no key to check a token with";
+  if (token.empty()) return "the request has no token";
   const auto verdict = verify_token(token, keys, now_s);
-  const auto* grant = std::get_if<proto::Grant>(&verdict);
-  return grant != nullptr && grant->role != proto::Role::kPlayer;
+  if (const auto* fault = std::get_if<TokenFault>(&verdict)) return fault->detail;
+  if (std::get<proto::Grant>(verdict).role == proto::Role::kPlayer)
+    return "the token is a player's";
+  return std::nullopt;
 }
 
 }  // namespace townsfolk::net

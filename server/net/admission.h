@@ -3,6 +3,8 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "proto/grant.h"
@@ -13,10 +15,13 @@ namespace townsfolk::net {
 
 // Who may do what: the first table of docs/security.md. Times are Unix seconds.
 struct Admission {
+  // `local` is as for GameLink::join().
   // An expired token's error is `DeadlineExceeded`. No error quotes the token.
   absl::StatusOr<proto::Grant> admit(std::string_view token, bool local, std::int64_t now_s,
                                      Refusals& refusals) const;
-  bool may_read_metrics(std::string_view token, bool local, std::int64_t now_s) const;
+  // Nothing if the request may read them. Here `local` is any user of this machine.
+  std::optional<std::string> why_no_metrics(std::string_view token, bool local,
+                                            std::int64_t now_s) const;
 
   Keys keys;
   bool open = false;

@@ -20,6 +20,10 @@ struct Arrival {
   AddressBook::Pass pass;
   // Holds its place in its port's count.
   std::shared_ptr<void> port_place;
+  // It comes from loopback, from a process of the user that the server runs as.
+  bool own_user = false;
+  // It is over a limit, and was accepted only because it may be a health probe.
+  bool probe_only = false;
   // The server speaks TLS, and this peer does not.
   bool lacks_tls = false;
 };

@@ -20,7 +20,8 @@ class GameLink : public stream::Link, public std::enable_shared_from_this<GameLi
   GameLink(ConnectionPointer connection, stream::Stream& stream)
       : connection_(std::move(connection)), stream_(stream) {}
 
-  // `local` says that the peer is on this machine, and is no web page from elsewhere.
+  // `local` says that the peer runs on this machine as the server's own user, and is no web page
+  // from elsewhere.
   void join(bool local);
 
   bool send(std::string_view bytes) final;

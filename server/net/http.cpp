@@ -16,6 +16,7 @@ namespace http = boost::beast::http;
 
 // For a whole request and its response, and so also for an idle connection.
 constexpr std::chrono::seconds kExchangeTimeout{10};
+constexpr std::chrono::seconds kProbeTimeout{1};
 constexpr std::uint32_t kRequestBytesMax = 16'384;
 constexpr std::int64_t kMessagesPerRequest = 20;
 
@@ -27,11 +28,23 @@ std::string_view bearer_token(const HttpRequest& request) {
   return value;
 }
 
-// Neither a probe nor this machine's scraper carries a secret, and so neither needs TLS.
-bool may_go_without_tls(const HttpQuery& query) {
-  return query.path == "/healthz" || query.path == "/readyz" ||
-         (query.path == "/metrics" && query.local);
+std::string_view path_of(const HttpRequest& request) {
+  const std::string_view target = request.target();
+  return target.substr(0, target.find('?'));
 }
+
+bool is_upgrade(const HttpRequest& request) {
+  return boost::beast::iequals(request[http::field::upgrade], "websocket");
+}
+
+bool is_probe(const HttpRequest& request) {
+  const std::string_view path = path_of(request);
+  return (path == "/healthz" || path == "/readyz") && !is_upgrade(request) &&
+         (request.method() == http::verb::get || request.method() == http::verb::head);
+}
+
+// This machine's scraper carries no secret, and so needs no TLS.
+bool may_go_without_tls(const HttpQuery& query) { return query.path == "/metrics" && query.local; }
 
 class HttpSession : public std::enable_shared_from_this<HttpSession> {
  public:
@@ -39,7 +52,8 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
       : connection_(std::move(connection)), site_(site) {}
 
   void begin_exchange() {
-    connection_->hang_up_after(kExchangeTimeout);
+    connection_->hang_up_after(connection_->arrival().probe_only ? kProbeTimeout
+                                                                 : kExchangeTimeout);
     parser_.emplace();
     parser_->header_limit(kRequestBytesMax);
     parser_->body_limit(kRequestBytesMax);
@@ -53,8 +67,9 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
       input_.erase(0, parser_->put(boost::asio::buffer(input_), error));
     }
     if (parser_->is_done() && !error) {
-      answer(parser_->get());
+      is_probe(parser_->get()) ? answer_probe(parser_->get()) : answer(parser_->get());
     } else if ((error && error != http::error::need_more) || input_.size() > kRequestBytesMax) {
+      if (connection_->arrival().probe_only) return connection_->hang_up();
       write({400, "This is the HTTP port, and that was not a request of at most 16 KB.\n"});
     } else {
       connection_->read([self = shared_from_this()](std::string_view bytes) {
@@ -73,13 +88,22 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     return visitor;
   }
 
+  // A probe needs no TLS, and no limit refuses it. Over a limit, its connection is then closed.
+  void answer_probe(const HttpRequest& request) {
+    const Arrival& arrival = connection_->arrival();
+    const bool within_limits = !arrival.probe_only &&
+                               arrival.pass.verdict == AddressBook::Verdict::kAdmitted &&
+                               connection_->address_allows(kMessagesPerRequest);
+    write(site_.handler({path_of(request)}), within_limits && request.keep_alive(),
+          request.method() == http::verb::head);
+  }
+
   void answer(const HttpRequest& request) {
+    if (connection_->arrival().probe_only) return connection_->hang_up();
     const bool head = request.method() == http::verb::head;
-    const bool upgrades = boost::beast::iequals(request[http::field::upgrade], "websocket");
+    const bool upgrades = is_upgrade(request);
     const WebAccess access = judge_visitor(visitor_of(request), site_.allowed_origins);
-    const std::string_view target = request.target();
-    const HttpQuery query{target.substr(0, target.find('?')), access == WebAccess::kTrusted,
-                          bearer_token(request)};
+    const HttpQuery query{path_of(request), access == WebAccess::kTrusted, bearer_token(request)};
     if (connection_->arrival().pass.verdict == AddressBook::Verdict::kTooMany) {
       write({429, "This address has too many connections open.\n"});
     } else if (!connection_->address_allows(kMessagesPerRequest)) {
@@ -104,7 +128,8 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
       write({503, "The town is not open.\n"});
     } else {
       connection_->arrival().port_place = site_.game_port_place.lock();
-      serve_web_socket(connection_, request, *site_.stream, access == WebAccess::kTrusted);
+      serve_web_socket(connection_, request, *site_.stream,
+                       access == WebAccess::kTrusted && connection_->arrival().own_user);
     }
   }
 

@@ -6,7 +6,9 @@
 #include <boost/asio/signal_set.hpp>
 #include <csignal>
 #include <list>
+#include <optional>
 
+#include "server/net/peer_user.h"
 #include "server/net/socket.h"
 #include "server/net/system.h"
 #include "server/net/tcp_link.h"
@@ -18,6 +20,7 @@ namespace {
 using asio::ip::tcp;
 
 constexpr long kHttpConnectionsMax = 512;
+constexpr long kProbeConnectionsMax = 256;
 // The rest are shaking hands, or being told that the server is full.
 constexpr long kGameConnectionsMax = stream::kClientsMax + 2'000;
 constexpr std::chrono::milliseconds kRetry{20};
@@ -108,29 +111,43 @@ class Listener {
 struct Network::State {
   State(const AddressLimits& limits, Refusals& counted) : addresses(limits), refusals(counted) {}
 
+  // Nothing for a peer that is over a limit, and is not to be told so.
+  std::optional<AddressBook::Pass> enter(const Peer& peer, bool port_is_full) {
+    if (port_is_full) {
+      refusals.note(Refusal::kPortFull, peer.text(), "the port has all the connections it holds");
+      return std::nullopt;
+    }
+    AddressBook::Pass pass = addresses.enter(peer, now_us());
+    if (pass.verdict == AddressBook::Verdict::kTooOften) {
+      refusals.note(Refusal::kAddressConnects, peer.text(),
+                    "it connects more often than `serve --address-connects` allows");
+      return std::nullopt;
+    }
+    if (pass.verdict != AddressBook::Verdict::kAdmitted) {
+      refusals.note(Refusal::kAddressConnections, peer.text(),
+                    "it has all the connections that `serve --address-connections` allows");
+    }
+    if (pass.verdict == AddressBook::Verdict::kFarTooMany) return std::nullopt;
+    return pass;
+  }
+
   // What is refused here costs no handshake.
   void take(Socket socket, const Listener& port, long connections_max,
             std::function<void(ConnectionPointer)> serve) {
     ErrorCode error;
     const Peer peer = peer_at(socket.remote_endpoint(error).address());
     if (error) return;
-    if (port.connections() >= connections_max) {
-      refusals.note(Refusal::kPortFull, peer.text(), "the port has all the connections it holds");
-      return;
+    if (auto pass = enter(peer, port.connections() >= connections_max)) {
+      const bool own_user = peer.is_loopback() && peer_is_own_user(socket.native_handle());
+      open_connection(std::move(socket), {peer, *std::move(pass), port.place(), own_user},
+                      tls.get(), refusals, std::move(serve));
+    } else if (&port == &http && probe_place.use_count() <= kProbeConnectionsMax) {
+      // An orchestrator's probes often share their address with clients, and it restarts a server
+      // that fails them.
+      open_connection(std::move(socket),
+                      {.peer = peer, .port_place = probe_place, .probe_only = true}, nullptr,
+                      refusals, std::move(serve));
     }
-    AddressBook::Pass pass = addresses.enter(peer, now_us());
-    if (pass.verdict == AddressBook::Verdict::kTooOften) {
-      refusals.note(Refusal::kAddressConnects, peer.text(),
-                    "it connects more often than `serve --address-connects` allows");
-      return;
-    }
-    if (pass.verdict != AddressBook::Verdict::kAdmitted) {
-      refusals.note(Refusal::kAddressConnections, peer.text(),
-                    "it has all the connections that `serve --address-connections` allows");
-    }
-    if (pass.verdict == AddressBook::Verdict::kFarTooMany) return;
-    open_connection(std::move(socket), {peer, std::move(pass), port.place()}, tls.get(), refusals,
-                    std::move(serve));
   }
 
   static void repeat(asio::steady_timer& repeater, std::chrono::milliseconds period,
@@ -155,6 +172,8 @@ struct Network::State {
   Refusals& refusals;
   TlsContext::Pointer tls;
   HttpSite site;
+  // Each connection that is only for a probe holds this, and so is counted.
+  std::shared_ptr<void> probe_place = std::make_shared<char>();
   asio::io_context io{1};
   asio::signal_set signals{io};
   asio::steady_timer timer{io};
@@ -199,8 +218,7 @@ void Network::admit_games(stream::Stream& stream, std::vector<std::string> allow
 }
 
 void Network::on_stop_signal(std::function<void()> handler) {
-  state_->signals.add(SIGTERM);
-  state_->signals.add(SIGINT);
+  for (const int number : {SIGTERM, SIGINT, SIGALRM, SIGPWR, SIGXCPU}) state_->signals.add(number);
   state_->signals.async_wait([stop = std::move(handler)](ErrorCode error, int) {
     if (!error) stop();
   });

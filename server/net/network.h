@@ -32,7 +32,7 @@ class Network {
   // Until this call, game clients wait in the kernel's queue. The stream must outlast run().
   // WebSockets are let in too, also from pages of these origins.
   void admit_games(stream::Stream& stream, std::vector<std::string> allowed_origins);
-  // For SIGTERM and SIGINT.
+  // For the first SIGTERM, SIGINT, SIGALRM, SIGPWR or SIGXCPU.
   void on_stop_signal(std::function<void()> handler);
   // Over and over. Once run() has begun, only its thread may call this.
   void repeat(std::chrono::milliseconds period, const std::function<void()>& work);

@@ -40,7 +40,7 @@ void serve_game_client(const ConnectionPointer& connection, stream::Stream* stre
   } else if (stream == nullptr) {
     turn_away(*connection, {proto::CloseReason::kServerStopping, "the server is stopping"});
   } else {
-    std::make_shared<TcpLink>(connection, *stream)->join(arrival.peer.is_loopback());
+    std::make_shared<TcpLink>(connection, *stream)->join(arrival.own_user);
   }
 }
 

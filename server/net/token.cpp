@@ -1,6 +1,8 @@
 #include "server/net/token.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/strip.h>
 #include <fmt/core.h>
 #include <openssl/crypto.h>
 
@@ -20,13 +22,23 @@ constexpr std::array<std::string_view, 3> kRoleClaims = {"spectator", "player", 
 constexpr double kNotBeforeLeewayS = 60;
 // Ten years. It also catches an `exp` in milliseconds, which would never come.
 constexpr double kValidForMaxS = 10 * 366 * 86'400.0;
+// 32 bytes, in base64url.
+constexpr std::size_t kHs256SignatureLetters = 43;
 
-bool has_token_shape(std::string_view token) {
+std::optional<std::string> find_shape_fault(std::string_view token) {
+  if (token.size() > kTokenBytesMax) {
+    return fmt::format("the token has {} bytes, and may have at most {}: leave out some claims",
+                       token.size(), kTokenBytesMax);
+  }
+  if (std::ranges::count(token, '.') != 2) {
+    return "the token is not a signed JWT, which has three parts with dots between them";
+  }
   const auto allowed = [](unsigned char letter) {
     return absl::ascii_isalnum(letter) || letter == '-' || letter == '_' || letter == '.';
   };
-  return token.size() <= kTokenBytesMax && std::ranges::count(token, '.') == 2 &&
-         std::ranges::all_of(token, allowed);
+  if (std::ranges::all_of(token, allowed)) return std::nullopt;
+  return "the token has a character that is not base64url: send it with no `Bearer`, space, line "
+         "end, quote or `=` padding";
 }
 
 // The library would parse a stranger's JSON first, and compare in a time that depends on the text.
@@ -40,18 +52,22 @@ bool is_signed_with(std::string_view token, const std::string& key) {
          CRYPTO_memcmp(given.data(), expected.data(), given.size()) == 0;
 }
 
-std::optional<Claims> decode_claims(std::string_view token) {
-  try {
-    const jwt::jwt_object decoded =
-        jwt::decode(token, jwt::params::algorithms({"HS256"}), jwt::params::verify(false));
-    const Claims& claims = decoded.payload().create_json_obj();
-    const bool understood = decoded.header().algo() == jwt::algorithm::HS256 &&
-                            !decoded.header().create_json_obj().contains("crit");
-    if (understood && claims.is_object()) return std::make_optional<Claims>(claims);
-    return std::nullopt;
-  } catch (const std::exception&) {
+std::optional<std::string> find_signature_fault(std::string_view token, const Keys& keys) {
+  if (token.size() - token.rfind('.') - 1 != kHs256SignatureLetters) {
+    return "the token is not signed with HS256, or is cut short: sign it so, and send all of it";
+  }
+  if (std::ranges::any_of(keys, [token](const auto& key) { return is_signed_with(token, key); })) {
     return std::nullopt;
   }
+  return "the token is not signed with a key of this server, or was altered: sign it with the "
+         "key's characters as they stand";
+}
+
+// The header or the claims. The JWT library's own decoder refuses every `typ` but "JWT".
+Claims decode_part(std::string_view part) {
+  std::string text;
+  if (!absl::WebSafeBase64Unescape({part.data(), part.size()}, &text)) return nullptr;
+  return Claims::parse(text, nullptr, /*allow_exceptions=*/false);
 }
 
 // Null where it is absent.
@@ -68,6 +84,27 @@ double number_claim(const Claims& claims, const char* name, double otherwise) {
   return claim.is_number() ? claim.get<double>() : std::nan("");
 }
 
+// Empty for what is not text.
+std::string lower_case_text(const Claims& value) {
+  return value.is_string() ? absl::AsciiStrToLower(value.get<std::string>()) : "";
+}
+
+std::optional<std::string> find_header_fault(const Claims& header) {
+  if (!header.is_object()) return "the token's header is not a JSON object";
+  if (lower_case_text(claim_named(header, "alg")) != "hs256") {
+    return "the token's `alg` must be HS256";
+  }
+  if (header.contains("crit")) {
+    return "the token's header has `crit`, and this server knows no extension: leave it out";
+  }
+  if (!header.contains("typ")) return std::nullopt;
+  // Another type marks a token for another purpose, such as a refresh. RFC 9068 defines at+jwt.
+  const std::string media_type = lower_case_text(claim_named(header, "typ"));
+  const absl::string_view type = absl::StripPrefix(media_type, "application/");
+  if (type == "jwt" || type == "at+jwt") return std::nullopt;
+  return "the token's `typ` must be JWT or at+jwt, or absent";
+}
+
 TokenFault bad_claim(std::string_view name, std::string_view rule) {
   return {Refusal::kTokenClaims, fmt::format("the token's `{}` must be {}", name, rule)};
 }
@@ -76,9 +113,14 @@ std::variant<proto::Grant, TokenFault> read_grant(const Claims& claims, double n
   const double left_s = number_claim(claims, "exp", std::nan("")) - now_s;
   if (left_s <= 0)
     return TokenFault{Refusal::kTokenExpired, "the token has expired: get a new one"};
-  if (!(left_s <= kValidForMaxS)) return bad_claim("exp", "in Unix seconds, within ten years");
-  if (!(number_claim(claims, "nbf", 0) <= now_s + kNotBeforeLeewayS)) {
-    return bad_claim("nbf", "in Unix seconds, and past");
+  if (!(left_s <= kValidForMaxS))
+    return bad_claim("exp", "given, in Unix seconds, within ten years");
+  const double early_s = number_claim(claims, "nbf", 0) - now_s;
+  if (!(early_s <= kValidForMaxS)) return bad_claim("nbf", "in Unix seconds, and past");
+  if (early_s > kNotBeforeLeewayS) {
+    return TokenFault{Refusal::kTokenClaims,
+                      "the token's `nbf` has not come yet: wait, or check the clocks of the minter "
+                      "and the server"};
   }
   const Claims& audience = claim_named(claims, "aud");
   // One string is iterated as a list of one.
@@ -135,20 +177,20 @@ std::string mint_token(const proto::Grant& grant, std::string_view key, std::int
 
 std::variant<proto::Grant, TokenFault> verify_token(std::string_view token, const Keys& keys,
                                                     std::int64_t now_s) {
-  if (!has_token_shape(token)) {
-    return TokenFault{Refusal::kTokenMalformed,
-                      fmt::format("the token is not a JWT of at most {} bytes", kTokenBytesMax)};
+  if (const auto fault = find_shape_fault(token))
+    return TokenFault{Refusal::kTokenMalformed, *fault};
+  if (const auto fault = find_signature_fault(token, keys)) {
+    return TokenFault{Refusal::kTokenSignature, *fault};
   }
-  if (std::ranges::none_of(keys, [token](const auto& key) { return is_signed_with(token, key); })) {
-    return TokenFault{Refusal::kTokenSignature,
-                      "the token is not signed, by HS256, with a key of this server"};
+  const std::size_t dot = token.find('.');
+  if (const auto fault = find_header_fault(decode_part(token.substr(0, dot)))) {
+    return TokenFault{Refusal::kTokenMalformed, *fault};
   }
-  const std::optional<Claims> claims = decode_claims(token);
-  if (!claims) {
-    return TokenFault{Refusal::kTokenMalformed,
-                      "the token is signed, but is not a JWT whose `alg` is HS256"};
+  const Claims claims = decode_part(token.substr(dot + 1, token.rfind('.') - dot - 1));
+  if (!claims.is_object()) {
+    return TokenFault{Refusal::kTokenMalformed, "the token's claims are not a JSON object"};
   }
-  return read_grant(*claims, static_cast<double>(now_s));
+  return read_grant(claims, static_cast<double>(now_s));
 }
 
 }  // namespace townsfolk::net

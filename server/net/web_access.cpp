@@ -43,6 +43,8 @@ WebAccess judge_visitor(const WebVisitor& visitor, std::span<const std::string> 
 }
 
 std::optional<std::string> parse_origin(std::string_view text) {
+  // A page that was loaded from a file sends one of these two, which name no host.
+  if (std::string whole = lower_case(text); whole == "file://" || whole == "null") return whole;
   if (text.ends_with('/')) text.remove_suffix(1);
   const std::string_view authority = authority_of(text);
   if (authority.empty() || authority.find_first_of("/?#@* ") != std::string_view::npos) {

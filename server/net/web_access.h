@@ -24,7 +24,8 @@ enum class WebAccess : std::uint8_t { kRefused, kPlayer, kTrusted };
 // that cannot be pointed elsewhere, is trusted.
 WebAccess judge_visitor(const WebVisitor& visitor, std::span<const std::string> allowed_origins);
 
-// `scheme://host[:port]` as a browser sends it, or nothing if the text is not an origin.
+// `scheme://host[:port]`, `file://` or `null`, as a browser sends it. Nothing if the text is not an
+// origin.
 std::optional<std::string> parse_origin(std::string_view text);
 
 }  // namespace townsfolk::net

@@ -135,6 +135,8 @@ TEST_F(Access, MetricsAreForThisMachineAndForTokensThatMayWatch) {
   EXPECT_THAT(scrape(sign_claims(claims_for("spectator"))), HasSubstr("townsfolk_npcs 1"));
   EXPECT_THAT(Caller(http()).get("/readyz", "Forwarded: for=x\r\n"), StartsWith("HTTP/1.1 200"));
   EXPECT_EQ(refusals("metrics_forbidden"), 3);
+  EXPECT_THAT(scrape(sign_claims(claims_for("spectator", -1))), HasSubstr("has expired"));
+  EXPECT_THAT(scrape(sign_claims(claims_for("player"))), HasSubstr("is a player's"));
 }
 
 TEST_F(Access, AnOpenServerWithAKeyLetsAnyonePlayAndNoMore) {
@@ -162,6 +164,35 @@ TEST_F(Access, TheViewerUnderAnotherNameNeedsAProxyOrACertificateToVouchForIt) {
   EXPECT_EQ(status_for("Origin: https://town.example"), "101");
   EXPECT_EQ(status_for("Origin: http://town.example\r\nForwarded: for=x"), "101");
   EXPECT_EQ(refusals("origin"), 2);
+}
+
+TEST_F(Access, PagesFromFilesMayPlayOnlyIfTheirOriginIsAllowed) {
+  const auto outcome_for = [&](const char* origin) {
+    Way way = web_socket();
+    way.origin = origin;
+    try {
+      Caller caller(way);
+      caller.hello();
+      return std::string(caller.last().welcome().role() == v1::CLIENT_ROLE_PLAYER ? "player" : "?");
+    } catch (const std::runtime_error& refusal) {
+      return std::string(refusal.what()).substr(9, 3);
+    }
+  };
+  start({"--allow-origin", "file://"});
+  EXPECT_EQ(outcome_for("file://"), "player");
+  EXPECT_EQ(outcome_for("null"), "403");
+  start({"--config", folder.write("serve.yaml", "allow_origin: ['null', app://game]")});
+  EXPECT_EQ(outcome_for("file://"), "403");
+  EXPECT_EQ(outcome_for("null"), "player");
+  EXPECT_EQ(outcome_for("app://game"), "player");
+}
+
+TEST_F(Access, AKeyInTheEnvironmentBeatsAKeyFileInTheSettingsFile) {
+  setenv("TOWNSFOLK_KEY", std::string(kSecondKey).c_str(), 1);
+  start({"--config", folder.write("serve.yaml", "key_file: town.keys")});
+  unsetenv("TOWNSFOLK_KEY");
+  EXPECT_EQ(Caller(tcp()).hello(sign_claims(claims_for("player"), kSecondKey)), "welcome");
+  EXPECT_EQ(Caller(tcp()).hello(sign_claims(claims_for("player"))), "bad_token");
 }
 
 // Both ports are taken, so nothing is bound whatever happens, and any attempt to bind shows.

@@ -14,7 +14,8 @@ Caller::Caller(const Way& way) : socket_(way.port, way.source), web_socket_(way.
   if (!web_socket_) return;
   write(
       "GET / HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-      "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n");
+      "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n" +
+      (way.origin.empty() ? "" : "Origin: " + way.origin + "\r\n") + "\r\n");
   while (input_.find("\r\n\r\n") == std::string::npos && read_more()) {
   }
   if (!input_.starts_with("HTTP/1.1 101")) throw std::runtime_error(input_ + tls_fault_);

@@ -20,6 +20,8 @@ struct Way {
   std::string trusted;
   // The caller is 127.0.0.N.
   std::uint8_t source = 1;
+  // Of the page that opens a WebSocket. Empty for a program.
+  std::string origin;
 };
 
 // A bare client on a blocking socket, which may also misbehave.
@@ -31,6 +33,8 @@ class Caller {
   std::string hello(std::string_view token = "");
   std::string ping(int count = 1);
   std::string wait_for_close();
+  // The same, with `name` for a message of that kind.
+  std::string wait_for(v1::ServerMessage::KindCase kind, const char* name);
   // The whole response, or nothing if the connection was dropped.
   std::string get(std::string_view path, std::string_view headers = "");
   void send_frame(std::uint8_t opcode, std::string_view payload);
@@ -45,7 +49,6 @@ class Caller {
  private:
   void send(std::string_view messages);
   bool unwrap_more();
-  std::string wait_for(v1::ServerMessage::KindCase kind, const char* name);
 
   bench::LoopbackSocket socket_;
   std::optional<net::TlsSession> tls_;

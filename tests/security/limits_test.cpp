@@ -102,9 +102,26 @@ TEST_F(Limits, AnAddressSharesItsMessagesAmongItsConnectionsButNotWithADirector)
 
   std::string response;
   for (int count = 0; count < 50 && !response.starts_with("HTTP/1.1 429"); ++count) {
-    response = Caller(from_host(4, http())).get("/healthz");
+    response = Caller(from_host(4, http())).get("/nothing");
   }
   EXPECT_THAT(response, StartsWith("HTTP/1.1 429"));
+}
+
+TEST_F(Limits, ProbesAreAnsweredOverEachLimitOfTheirAddress) {
+  for (const char* limit : {"--address-connections", "--address-connects", "--address-messages"}) {
+    start({"--limit-loopback", limit, "1"});
+    std::deque<Caller> idle;
+    for (int count = 0; count < 10; ++count) {
+      idle.emplace_back(from_host(2, http()));
+      for (const char* probe : {"/healthz", "/readyz?verbose"}) {
+        EXPECT_THAT(Caller(from_host(2, http())).get(probe), StartsWith("HTTP/1.1 200")) << limit;
+      }
+    }
+    EXPECT_TRUE(bench::wait_until(
+        [&] { return !Caller(from_host(2, http())).get("/").starts_with("HTTP/1.1 200"); },
+        kLongEnoughS))
+        << limit;
+  }
 }
 
 TEST_F(Limits, AConnectionHasItsOwnRatesEvenOnLoopback) {
@@ -164,13 +181,14 @@ TEST_F(SlowLimits, EachHandshakeHasItsTimeAndTheHttpPortItsSize) {
   {
     std::deque<bench::LoopbackSocket> crowd;
     for (int count = 0; count < 510; ++count) crowd.emplace_back(server().http_port());
-    EXPECT_EQ(Caller(http()).get("/healthz"), "");
+    EXPECT_EQ(Caller(http()).get("/metrics"), "");
+    EXPECT_THAT(Caller(http()).get("/healthz"), StartsWith("HTTP/1.1 200"));
   }
 
   EXPECT_EQ(without_hello.wait_for_close(), "silent");
   EXPECT_EQ(mute.read_to_end() + stalled.read_to_end() + unfinished.read_to_end(), "");
   EXPECT_EQ(refusals("tls_timeout"), 2);
-  EXPECT_EQ(refusals("port_full"), 1);
+  EXPECT_EQ(refusals("port_full"), 2);
   // A write fails only once the other end has hung up.
   EXPECT_TRUE(bench::wait_until([&] { return !unfinished.write("X"); }, 5));
 }

@@ -84,6 +84,42 @@ TEST(Tokens, WhatIsSignedButIsNoHs256TokenIsMalformed) {
   }
 }
 
+TEST(Tokens, AnAccessTokenOfRfc9068IsValid) {
+  for (const char* type : {"at+jwt", "application/at+jwt", "AT+JWT", "jwt", "application/jwt"}) {
+    const std::string header = fmt::format(R"({{"alg":"HS256","kid":"1","typ":"{}"}})", type);
+    EXPECT_EQ(verdict_on(sign_claims(claims_for("player"), kFirstKey, header)), "valid") << type;
+  }
+}
+
+TEST(Tokens, EachRefusalNamesItsCause) {
+  const std::string good = sign_claims(claims_for("player"));
+  const auto with_header = [](const char* header) {
+    return sign_claims(claims_for("player"), kFirstKey, header);
+  };
+  const auto with_claim = [](const std::string& claim) {
+    return sign_claims(claims_for("player", 600, "," + claim));
+  };
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {with_header(R"({"alg":"HS256","typ":"logout+jwt"})"), "`typ` must be"},
+      {with_header(R"({"alg":"HS256","typ":7})"), "`typ` must be"},
+      {with_header(R"({"alg":"HS256","crit":["x"]})"), "has `crit`"},
+      {with_header(R"({"alg":"HS512"})"), "`alg` must be"},
+      {with_header("{"), "header is not a JSON object"},
+      {sign_claims("[1]"), "claims are not a JSON object"},
+      {sign_claims(claims_for("player"), kSecondKey), "not signed with a key of this server"},
+      {good + std::string(299, 'A'), "not signed with HS256"},
+      {"Bearer " + good, "not base64url"},
+      {good + "=", "not base64url"},
+      {good + ".a.b", "three parts"},
+      {with_claim(fmt::format(R"("pad":"{}")", std::string(2000, 'x'))), "at most 2048"},
+      {with_claim(fmt::format(R"("nbf":{})", std::time(nullptr) + 300)), "has not come yet"},
+      {sign_claims(R"({"role":"player"})"), "`exp` must be given"}};
+  for (const auto& [token, cause] : cases) {
+    const auto verdict = net::verify_token(token, {std::string(kFirstKey)}, std::time(nullptr));
+    EXPECT_THAT(std::get<net::TokenFault>(verdict).detail, HasSubstr(cause));
+  }
+}
+
 TEST(Admission, FollowsTheTableInTheManual) {
   const std::string spectator = sign_claims(claims_for("spectator"));
   const auto row = [&](const net::Admission& admission) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <map>
 #include <sstream>
 #include <utility>
@@ -47,7 +48,9 @@ void tell(app::LogLevel level, std::string_view lines) {
     if (app::log_format() == app::LogFormat::kJson) {
       app::log_at(level, line);
     } else {
-      fmt::print(stderr, "{}\n", line);
+      // fmt::print would throw once the terminal or the log's reader has gone.
+      line += '\n';
+      std::fwrite(line.data(), 1, line.size(), stderr);
     }
   }
 }

@@ -73,7 +73,8 @@ std::optional<std::string> ListeningArguments::read(app::ServeOptions& options) 
     const std::optional<std::string> origin = net::parse_origin(text);
     if (!origin) {
       return "--allow-origin: " + world::quote(text) +
-             " is not an origin: write a scheme and a host, such as https://game.example:8443";
+             " is not an origin: write a scheme and a host, such as https://game.example:8443, or "
+             "else file:// or null";
     }
     options.allowed_origins.push_back(*origin);
   }

@@ -31,7 +31,10 @@ void Progress::show(double fraction) {
   }
   constexpr int kBarWidth = 30;
   const std::string done(static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * kBarWidth), '#');
-  fmt::print(stderr, "\r{}: [{:<{}}] {:.0f}%", label_, done, kBarWidth, 100 * fraction);
+  const std::string bar =
+      fmt::format("\r{}: [{:<{}}] {:.0f}%", label_, done, kBarWidth, 100 * fraction);
+  // fmt::print would throw once the terminal has closed.
+  std::fputs(bar.c_str(), stderr);
 }
 
 }  // namespace townsfolk::cli

@@ -13,6 +13,7 @@
 #include <map>
 #include <memory>
 
+#include "server/net/keys.h"
 #include "server/world/yaml_reader.h"
 
 namespace townsfolk::cli {
@@ -185,6 +186,10 @@ Mistake gather_settings(const Command& command, const std::vector<Setting>& flag
     world::Diagnostics found;
     read_settings_file(command, world::YamlReader(file, found), settings);
     if (!found.ok()) return std::string(absl::StripAsciiWhitespace(found.text()));
+  }
+  // A variable beats the file, also where one holds the key and the other names a key file.
+  if (std::getenv(net::kKeyVariable) != nullptr) {
+    std::erase_if(settings, [](const Setting& one) { return one.option->name == "--key-file"; });
   }
   return read_environment(command, settings);
 }

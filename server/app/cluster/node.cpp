@@ -81,6 +81,7 @@ class Node {
                 fmt::format("{} has {} district{}, in the cluster '{}'", member_->atlas.info.name,
                             districts, districts == 1 ? "" : "s", cluster_.name));
     while (!shell_.is_stopping()) {
+      if (shell_.take_reload_request()) log_info("a cluster's world is not reloaded by SIGHUP");
       look();
       std::this_thread::sleep_for(kNodeLookEvery);
     }
