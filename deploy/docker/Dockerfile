@@ -2,8 +2,12 @@
 FROM debian:12-slim
 
 COPY townsfolk_*.deb /tmp/
+# The key that the package makes is removed in the same layer, or all copies of the image would
+# share it.
 RUN apt-get update \
- && apt-get install -y --no-install-recommends /tmp/townsfolk_*.deb \
+ && apt-get install -y --no-install-recommends ca-certificates /tmp/townsfolk_*.deb \
+ && rm /etc/townsfolk/town.keys \
+ && sed -i '/^key_file:/d' /etc/townsfolk/serve.yaml \
  && rm -rf /var/lib/apt/lists/* /tmp/townsfolk_*.deb \
  && install -d -o townsfolk -g townsfolk /var/lib/townsfolk /var/cache/townsfolk
 

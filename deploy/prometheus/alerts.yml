@@ -2,7 +2,8 @@ groups:
   - name: townsfolk
     rules:
       - alert: TownsfolkDown
-        expr: up{job="townsfolk"} == 0
+        # Where targets are discovered, a pod that is gone has no `up` at all.
+        expr: up{job="townsfolk"} == 0 or absent(up{job="townsfolk"})
         for: 2m
         labels: {severity: critical}
         annotations:

@@ -16,6 +16,18 @@ tests:
           - exp_labels: {instance: ill, severity: critical, job: townsfolk}
             exp_annotations:
               summary: The server does not answer, or is still loading. Read its log.
+  # Every pod is gone.
+  - interval: 1m
+    input_series:
+      - series: up{instance="ill",job="townsfolk"}
+        values: 1x10 stale
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: TownsfolkDown
+        exp_alerts:
+          - exp_labels: {severity: critical, job: townsfolk}
+            exp_annotations:
+              summary: The server does not answer, or is still loading. Read its log.
   - interval: 1m
     input_series:
       - series: process_cpu_seconds_total{instance="ill",job="townsfolk"}
