@@ -1,6 +1,7 @@
 #include "server/world/trees/behaviac_operands.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -41,6 +42,11 @@ std::string variable_name(std::string_view name) {
   return drop_prefix(name, "_$local_task_param_$_") ? "arg" + std::string(name) : std::string(name);
 }
 
+// An instance may be named with its namespace, as in `game::World`.
+std::string instance_name(std::string_view name) {
+  return absl::StrReplaceAll(variable_name(name), {{"::", "_"}});
+}
+
 std::string method_name(std::string_view name) {
   const auto words = behaviour::vocabulary();
   const auto found = std::ranges::find(words, name, &behaviour::WordInfo::behaviac_name);
@@ -55,6 +61,8 @@ bool literal_fits(const Operand& literal, Type type) {
                literal.items, [&](const Operand& item) { return literal_fits(item, {type.base}); });
   }
   if (type.is_number()) return literal.is_number();
+  // The editor writes `T*` both for an object and for a struct that is passed by reference.
+  if (type.base == Type::Base::kObject && literal.kind == Operand::Kind::kStruct) return true;
   return !type.is_scalar() || type_of(literal) == type;
 }
 
@@ -114,7 +122,7 @@ class ExportParser {
     const std::string_view name = path.substr(colons + 2);
     Operand made{.kind = kind,
                  .text = kind == Operand::Kind::kCall ? method_name(name) : variable_name(name),
-                 .owner = variable_name(path.substr(0, dot))};
+                 .owner = instance_name(path.substr(0, dot))};
     if (!is_identifier(made.text) || !is_identifier(made.owner)) return fail("a name is malformed");
     if (made.owner == "Self") made.owner.clear();
     if (!made.owner.empty()) mentions_->push_back({.name = made.owner});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
 #include <map>
 #include <set>
 
@@ -30,49 +31,99 @@ std::set<fs::path> meta_files(const fs::path& root) {
   return files;
 }
 
-// The properties that an export's meta files give each class of agent.
-class AgentProperties {
+// "Purse" for `Purse*` and `vector<Purse*>`, and nothing for a type that is no pointer.
+std::string pointee_of(std::string_view type) {
+  const std::size_t star = type.find('*');
+  if (star == std::string_view::npos) return "";
+  type = type.substr(0, star);
+  return std::string(type.substr(type.rfind('<') + 1));
+}
+
+// What a tree and the meta files of its export say of variables: the properties of each class of
+// agent, and which pointers are to structs.
+class Declarations {
  public:
-  AgentProperties(const fs::path& root, Diagnostics& found) {
+  Declarations(const XmlDocument& tree, const fs::path& root, Diagnostics& found) {
+    for (const pugi::xml_node par : tree.top().child("pars").children("par")) {
+      note_struct_type(par, "value");
+    }
     for (const fs::path& file : meta_files(root)) {
       if (auto bytes = read_text_file(file, found)) {
-        read(XmlDocument(std::move(*bytes), file.string(), found));
+        read_meta(metas_.emplace_back(std::move(*bytes), file.string(), found));
       }
     }
   }
 
-  const Variable* find(std::string agent_class, const std::string& name) const {
+  // A variable with no first value.
+  Variable variable(std::string_view name, std::string_view type) const {
+    return widened(*parse_behaviac_variable(name, type, nullptr), type);
+  }
+
+  // A <par> or a <property>. A first value that cannot be read is reported, and left out.
+  Variable variable(const XmlDocument& document, pugi::xml_node element,
+                    const char* value_key) const {
+    const char* name = element.attribute("name").value();
+    const char* type = element.attribute("type").value();
+    absl::StatusOr<Variable> read =
+        parse_behaviac_variable(name, type, element.attribute(value_key).value());
+    if (read.ok()) return widened(*std::move(read), type);
+    document.error(element, std::string(read.status().message()));
+    return variable(name, type);
+  }
+
+  // A property is read only when a tree uses it, so one that none uses can stop no tree.
+  std::optional<Variable> property(std::string agent_class, const std::string& name) const {
     // Bounded, in case the classes derive from one another in a ring.
     for (std::size_t hops = 0; hops <= bases_.size(); ++hops) {
-      const auto found = properties_.find({agent_class, name});
-      if (found != properties_.end()) return &found->second;
+      if (const auto found = properties_.find({agent_class, name}); found != properties_.end()) {
+        return variable(*found->second.meta, found->second.element, "defaultvalue");
+      }
       const auto base = bases_.find(agent_class);
       if (base == bases_.end()) break;
       agent_class = base->second;
     }
-    return nullptr;
+    return std::nullopt;
   }
 
  private:
-  void read(const XmlDocument& meta) {
+  struct Property {
+    const XmlDocument* meta = nullptr;
+    pugi::xml_node element;
+  };
+
+  void read_meta(const XmlDocument& meta) {
     for (const pugi::xml_node agent : meta.top().children("agent")) {
       const std::string type = agent.attribute("type").value();
       bases_[type] = agent.attribute("base").value();
-      for (const pugi::xml_node property : agent.child("properties").children("property")) {
-        absl::StatusOr<Variable> variable = parse_behaviac_variable(
-            property.attribute("name").value(), property.attribute("type").value(),
-            property.attribute("defaultvalue").value());
-        if (variable.ok()) {
-          properties_[{type, variable->name}] = *variable;
-        } else {
-          meta.error(property, std::string(variable.status().message()));
-        }
+      for (const pugi::xml_node element : agent.child("properties").children("property")) {
+        properties_[{type, variable(element.attribute("name").value(), "").name}] = {&meta,
+                                                                                     element};
+        note_struct_type(element, "defaultvalue");
       }
     }
   }
 
+  void note_struct_type(pugi::xml_node element, const char* value_key) {
+    const std::string pointee = pointee_of(element.attribute("type").value());
+    const std::string_view value = element.attribute(value_key).value();
+    if (!pointee.empty() && value.find('{') != std::string_view::npos) {
+      struct_types_.insert(pointee);
+    }
+  }
+
+  // A pointer to a struct holds the struct or null, and so has no one type.
+  Variable widened(Variable read, std::string_view type) const {
+    using enum behaviour::Type::Base;
+    if (read.type.base == kObject && struct_types_.contains(pointee_of(type))) {
+      read.type.base = kAny;
+    }
+    return read;
+  }
+
+  std::list<XmlDocument> metas_;
   std::map<std::string, std::string> bases_;
-  std::map<std::pair<std::string, std::string>, Variable> properties_;
+  std::map<std::pair<std::string, std::string>, Property> properties_;
+  std::set<std::string> struct_types_;
 };
 
 bool is_readable_export(const XmlDocument& document) {
@@ -101,41 +152,34 @@ bool is_readable_export(const XmlDocument& document) {
 }
 
 // Every par is a parameter, so that a schedule row can set any of them.
-std::vector<Variable> read_pars(const XmlDocument& document) {
+std::vector<Variable> read_pars(const XmlDocument& document, const Declarations& declarations) {
   std::vector<Variable> pars;
   for (const pugi::xml_node par : document.top().child("pars").children("par")) {
-    const char* name = par.attribute("name").value();
-    const char* type = par.attribute("type").value();
-    absl::StatusOr<Variable> variable =
-        parse_behaviac_variable(name, type, par.attribute("value").value());
-    if (!variable.ok()) {
-      document.error(par, std::string(variable.status().message()));
-      variable = parse_behaviac_variable(name, type, nullptr);
-    }
-    if (!is_identifier(variable->name)) {
+    Variable& variable = pars.emplace_back(declarations.variable(document, par, "value"));
+    if (!is_identifier(variable.name)) {
       document.error(par, fmt::format("{} cannot name a par; use letters, digits and underscores",
-                                      quote(name)));
+                                      quote(par.attribute("name").value())));
     }
-    variable->at = document.where(par);
-    pars.push_back(*std::move(variable));
+    variable.at = document.where(par);
   }
   return pars;
 }
 
 // Whatever a tree names and has no par for belongs to the agent.
-void declare_attributes(std::span<const PlacedMention> mentions, const AgentProperties& properties,
+void declare_attributes(std::span<const PlacedMention> mentions, const Declarations& declarations,
                         const std::string& own_class, behaviour::Definition& tree) {
   std::set<std::string> declared;
   for (const Variable& par : tree.parameters) declared.insert(par.name);
   for (const auto& [mention, at] : mentions) {
+    if (declared.contains(mention.name)) continue;
     const bool is_owner = mention.type.empty();
-    const Variable* known =
-        properties.find(is_owner ? own_class : mention.agent_class, mention.name);
-    if ((is_owner && known == nullptr) || !declared.insert(mention.name).second) continue;
-    Variable attribute =
-        known != nullptr ? *known : *parse_behaviac_variable(mention.name, mention.type, nullptr);
-    attribute.at = at;
-    tree.attributes.push_back(std::move(attribute));
+    std::optional<Variable> attribute =
+        declarations.property(is_owner ? own_class : mention.agent_class, mention.name);
+    if (!attribute && is_owner) continue;
+    if (!attribute) attribute = declarations.variable(mention.name, mention.type);
+    declared.insert(mention.name);
+    attribute->at = at;
+    tree.attributes.push_back(*std::move(attribute));
   }
 }
 
@@ -160,11 +204,11 @@ behaviour::Definition read_behaviac_tree(std::string bytes, const fs::path& file
   tree.name = document.top().attribute("name").value();
   if (!tree.name.empty() && !is_name(tree.name))
     document.error(document.top(), bad_name_message(tree.name));
-  tree.parameters = read_pars(document);
+  const Declarations declarations(document, find_export_root(file, tree.name), found);
+  tree.parameters = read_pars(document, declarations);
   std::vector<PlacedMention> mentions;
   tree.root = read_behaviac_node(document, document.top().child("node"), mentions);
-  declare_attributes(mentions, AgentProperties(find_export_root(file, tree.name), found),
-                     document.top().attribute("agenttype").value(), tree);
+  declare_attributes(mentions, declarations, document.top().attribute("agenttype").value(), tree);
   return tree;
 }
 
