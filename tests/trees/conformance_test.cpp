@@ -6,6 +6,7 @@
 #include "server/world/trees/lone_tree.h"
 #include "server/world/trees/yaml_writer.h"
 #include "tests/support/files.h"
+#include "tests/trees/stage.h"
 #include "tests/trees/test_agent.h"
 
 namespace townsfolk::test {
@@ -28,14 +29,24 @@ struct Copies {
 };
 
 Json first_values(const Json& recorded) {
-  return recording()["agents"][recorded.value("agent", "AgentNodeTest")]["initial"];
+  if (recorded.contains("initial")) return recorded["initial"];
+  return recording().at("agents").at(recorded.value("agent", "AgentNodeTest")).at("initial");
 }
 
 TestAgent agent_for(const Json& recorded, const Copies& copies) {
   const fs::path file = recorded["file"].get<std::string>();
   const fs::path root = fs::path("behaviac") / *std::next(file.begin());
-  const std::string name = file.lexically_relative(root).replace_extension().string();
-  return {copies.folder / root, copies.extension, name, first_values(recorded)};
+  TestAgent::Setup setup{.root = copies.folder / root, .extension = copies.extension};
+  setup.trees.push_back(file.lexically_relative(root).replace_extension().string());
+  setup.variables = first_values(recorded);
+  for (const Json& value : setup.variables) setup.values.push_back(value);
+  for (const Json& step : recorded.value("steps", Json::array())) {
+    if (step.contains("tree")) setup.trees.push_back(step["tree"].get<std::string>());
+    for (const char* key : {"set", "args"}) {
+      for (const Json& value : step.value(key, Json::array())) setup.values.push_back(value);
+    }
+  }
+  return TestAgent(setup);
 }
 
 bool same_recorded_value(const Json& ours, const Json& theirs) {
@@ -45,35 +56,54 @@ bool same_recorded_value(const Json& ours, const Json& theirs) {
 }
 
 // Each gives the first difference from the recording, or nothing.
-std::string replay_step(TestAgent& agent, const Json& step, Json& expected) {
-  const Json written = step.value("set", Json::object());
-  for (const auto& [name, value] : written.items()) agent.set(name, expected[name] = value);
-  agent.advance(step.value("add_frames", 0), step.value("add_ms", 0));
-  const std::string op = step.value("op", "tick");
-  if (op == "event") {
-    agent.fire(step["name"], step["args"]);
-  } else if (op == "switch_tree") {
-    agent.switch_tree(step["tree"]);
-  } else if (const std::string status = agent.tick(); status != step["status"].get<std::string>()) {
-    return "the status is " + status;
-  }
-  expected.update(step.value("changed", Json::object()));
+std::string compare_variables(TestAgent& agent, const Json& expected) {
   for (const auto& [name, value] : expected.items()) {
     if (!same_recorded_value(agent.get(name), value)) return name + " is " + agent.get(name).dump();
   }
   return "";
 }
 
+std::string replay_step(TestAgent& agent, const Json& step, Json& expected) {
+  const Json written = step.value("set", Json::object());
+  for (const auto& [name, value] : written.items()) agent.set(name, expected[name] = value);
+  agent.advance(step.value("add_frames", 0), step.value("add_ms", 0));
+  const std::string op = step.value("op", "tick");
+  if (op == "event") {
+    agent.fire(step.at("name"), step.value("args", Json::array()));
+  } else if (op == "switch_tree") {
+    agent.switch_tree(step.at("tree"));
+  } else if (op == "tick") {
+    agent.tick();
+  } else {
+    return "there is no op " + op;
+  }
+  if ((op == "tick" || step.contains("status")) && step.at("status") != agent.status()) {
+    return "the status is " + agent.status();
+  }
+  expected.update(step.value("changed", Json::object()));
+  return compare_variables(agent, expected);
+}
+
+std::string compare_end(TestAgent& agent, const Json& recorded, int ticks) {
+  if (recorded.at("ticks") != ticks) return std::to_string(ticks) + " ticks were replayed";
+  if (recorded.at("final_status") != agent.status()) return "the last status is " + agent.status();
+  Json expected = first_values(recorded);
+  expected.update(recorded.at("final_vars"));
+  return compare_variables(agent, expected);
+}
+
 std::string replay(const Json& recorded, const Copies& copies = {}) {
   TestAgent agent = agent_for(recorded, copies);
   Json expected = first_values(recorded);
+  int ticks = 0;
   for (const Json& step : recorded["steps"]) {
     for (int i = step.value("repeat", 1); i > 0; --i) {
       const std::string difference = replay_step(agent, step, expected);
       if (!difference.empty()) return difference + " at " + step.dump();
+      ticks += step.value("op", "tick") == "tick" ? 1 : 0;
     }
   }
-  return "";
+  return recorded.contains("final_status") ? compare_end(agent, recorded, ticks) : "";
 }
 
 int count_matches(const Json& cases, const Copies& copies = {}) {
@@ -85,6 +115,48 @@ int count_matches(const Json& cases, const Copies& copies = {}) {
     matched += difference.empty() ? 1 : 0;
   }
   return matched;
+}
+
+// The steps here are worked out from the format's description, and are not recorded.
+TEST(Replays, SendAnyArgumentsWithAnEventAndSwitchToAnyTree) {
+  const auto action = [](const std::string& call) {
+    return xml_node("Action", "Method='Self.Npc::" + call + "'|ResultOption='BT_SUCCESS'");
+  };
+  const std::string argument = "Self.Npc::_$local_task_param_$_";
+  const ScratchFolder folder;
+  folder.write(
+      "behaviac/own/listen.xml",
+      behaviac_export(xml_node("Action", "Method='Self.Npc::Move()'|ResultOption='BT_RUNNING'",
+                               "<attachment class='Event'><property ReferenceFilename='hear'/>"
+                               "<property Task='Self.Npc::news(0,0)'/>"
+                               "<property TriggerMode='Return'/></attachment>"),
+                      "", "listen"));
+  folder.write(
+      "behaviac/own/hear.xml",
+      behaviac_export(action("exit_action_2(int " + argument + "0,string " + argument + "1)"),
+                      "<par name='_$local_task_param_$_0' type='int' value='0'/>"
+                      "<par name='_$local_task_param_$_1' type='string' value=''/>",
+                      "hear"));
+  folder.write("behaviac/own/other.xml", behaviac_export(action("setTestVar_1(9)"), "", "other"));
+  Json recorded = Json::parse(R"({
+    "file": "behaviac/own/listen.xml",
+    "initial": {"testVar_1": -1, "testVar_str_0": "", "action_2_exit_count": 0},
+    "ticks": 4, "final_status": "SUCCESS",
+    "final_vars": {"testVar_1": 9, "testVar_str_0": "calm", "action_2_exit_count": 2},
+    "steps": [
+      {"op": "tick", "status": "RUNNING"},
+      {"op": "event", "name": "news", "args": ["7", "fire, fire"],
+       "changed": {"testVar_1": 7, "testVar_str_0": "fire, fire", "action_2_exit_count": 1}},
+      {"op": "event", "name": "unheard", "args": ["{a=1.5;b=2:p|q;}", "null"]},
+      {"op": "tick", "status": "RUNNING"},
+      {"op": "event", "name": "news", "args": [8, "flood"],
+       "changed": {"testVar_1": 8, "testVar_str_0": "flood", "action_2_exit_count": 2}},
+      {"op": "tick", "status": "RUNNING"},
+      {"op": "switch_tree", "tree": "other", "set": {"testVar_str_0": "calm"}},
+      {"op": "tick", "status": "SUCCESS", "changed": {"testVar_1": 9}}]})");
+  EXPECT_EQ(replay(recorded, {folder.path()}), "");
+  recorded["final_vars"]["testVar_1"] = 8;
+  EXPECT_EQ(replay(recorded, {folder.path()}), "testVar_1 is 9.0");
 }
 
 TEST(OutsideConformance, NodeTestsMatchTickByTick) {
@@ -105,9 +177,11 @@ TEST(OutsideConformance, RandomNodesChooseInTheRecordedProportions) {
   for (const Json& recorded : recording()["random_tests"]) {
     TestAgent agent = agent_for(recorded, {});
     const int ticks = recorded["ticks"];
+    const Json reset =
+        recorded["reset_variables_each_tick"] ? first_values(recorded) : Json::object();
     std::map<std::string, int> seen;
     for (int i = 0; i < ticks; ++i) {
-      if (recorded["reset_variables_each_tick"]) agent.set("testVar_0", -1);
+      for (const auto& [name, value] : reset.items()) agent.set(name, value);
       agent.advance(1, 0);
       agent.tick();
       ++seen[std::to_string(agent.get("testVar_0").get<int>())];
@@ -141,6 +215,7 @@ TEST(OutsideConformance, UpstreamDefectsAreMended) {
   for (Json probe : recording()["probes"]) {
     if (!probe.value("upstream_defect", false)) continue;
     EXPECT_NE(replay(probe), "") << probe["name"];
+    probe.erase("final_status");
     probe["steps"] = mended.at(probe["name"].get<std::string>());
     EXPECT_EQ(replay(probe), "") << probe["name"];
   }

@@ -3,11 +3,13 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "server/world/trees/behaviac_operands.h"
 #include "server/world/trees/tree_loader.h"
 
 namespace townsfolk::test {
 namespace {
 
+using behaviour::Operand;
 using behaviour::Status;
 using behaviour::Type;
 using behaviour::Value;
@@ -25,15 +27,32 @@ Type::Base recorded_type(const std::string& name, const nlohmann::json& initial)
   return initial.is_boolean() ? Type::Base::kBool : Type::Base::kInt32;
 }
 
+// Arguments are recorded as text, in the export's notation: `15`, `true`, `{x=2;y=2;}`, `2:a|b`.
+Operand recorded_literal(const nlohmann::json& value) {
+  const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+  const auto parsed = world::parse_behaviac_variable("", "", text.c_str());
+  return parsed.ok() && !parsed->initial.absent() ? parsed->initial : Operand::of_text(text);
+}
+
+void intern_texts(const Operand& literal, behaviour::Compiler& compiler) {
+  compiler.intern(literal.text);
+  compiler.intern(literal.field);
+  for (const Operand& item : literal.items) intern_texts(item, compiler);
+}
+
 }  // namespace
 
-TestAgent::TestAgent(const std::filesystem::path& root, const std::string& extension,
-                     const std::string& tree, const nlohmann::json& variables) {
+TestAgent::TestAgent(const Setup& setup) {
+  const nlohmann::json& variables = setup.variables;
   world::Diagnostics found;
   world::TreeLoader loader(found);
-  for (const std::string& name : {tree, std::string(kReferencedTree)}) {
-    const std::filesystem::path file = root / (name + extension);
-    if (name == tree || exists(file)) trees_[name] = loader.add_template_file(name, file);
+  const auto file_of = [&](const std::string& name) {
+    return setup.root / (name + setup.extension);
+  };
+  std::vector<std::string> names = setup.trees;
+  if (exists(file_of(kReferencedTree))) names.emplace_back(kReferencedTree);
+  for (const std::string& name : names) {
+    if (!trees_.contains(name)) trees_[name] = loader.add_template_file(name, file_of(name));
   }
   for (const auto& [name, initial] : variables.items()) {
     loader.sources().attributes.push_back({name, {recorded_type(name, initial)}});
@@ -44,6 +63,10 @@ TestAgent::TestAgent(const std::filesystem::path& root, const std::string& exten
   for (const char* known :
        {"HC", "NODE", "null", "x", "y", kReferencedTree, kColours[0], kColours[1]}) {
     compiler.intern(known);
+  }
+  for (const nlohmann::json& value : setup.values) {
+    if (value.is_string()) compiler.intern(value.get<std::string>());
+    intern_texts(recorded_literal(value), compiler);
   }
   report_findings(compiler.findings(), world::Setting::kAlone, found);
   if (!found.ok()) throw std::runtime_error(found.text());
@@ -56,7 +79,7 @@ TestAgent::TestAgent(const std::filesystem::path& root, const std::string& exten
   define_getters();
   define_counters();
   define_objects();
-  switch_tree(tree);
+  switch_tree(setup.trees.front());
 }
 
 void TestAgent::switch_tree(const std::string& tree) {
@@ -70,33 +93,48 @@ void TestAgent::advance(std::int64_t frames, std::int64_t ms) {
   runner_->set_time(frame_ += frames, ms_ += ms);
 }
 
-std::string TestAgent::tick() {
+void TestAgent::tick() {
   const behaviour::Outcome outcome = runner_->tick(instance());
-  if (outcome.fault != behaviour::Fault::kNone) return std::string(describe(outcome.fault));
-  return std::array{"SUCCESS", "FAILURE", "RUNNING"}[static_cast<std::size_t>(outcome.status)];
+  status_ = std::array{"SUCCESS", "FAILURE", "RUNNING"}[static_cast<std::size_t>(outcome.status)];
+  if (outcome.fault != behaviour::Fault::kNone) status_ = std::string(describe(outcome.fault));
 }
 
 void TestAgent::fire(const std::string& event, const nlohmann::json& arguments) {
   std::vector<Value> values;
   for (const nlohmann::json& argument : arguments) {
-    // Numbers and truths are recorded as text.
-    const auto parsed = nlohmann::json::parse(argument.get<std::string>(), nullptr, false);
-    values.push_back(from_json(parsed.is_discarded() ? argument : parsed));
+    values.push_back(from_literal(recorded_literal(argument)));
   }
   const std::optional<behaviour::Symbol> name = program_.find_text(event);
-  if (name && runner_->hear(instance(), *name, values)) tick();
+  if (name && runner_->hear(instance(), *name, values)) runner_->tick(instance());
 }
 
-Value TestAgent::from_json(const nlohmann::json& value) {
-  if (value.is_boolean()) return Value::of_bool(value.get<bool>());
-  if (value.is_number()) return Value::of_real(value.get<double>());
-  if (value == "<self>") return Value::of_object(kSelf);
-  if (value == "<another agent>") return Value::of_object(kChild);
-  return value == "{x=2;y=2;}" ? point(2, 2) : text(value.get<std::string>());
+Value TestAgent::from_literal(const Operand& literal) {
+  using enum Operand::Kind;
+  if (literal.kind == kBool) return Value::of_bool(literal.integer != 0);
+  if (literal.kind == kInteger) return Value::of_integer(literal.integer);
+  if (literal.kind == kReal) return Value::of_real(literal.real);
+  if (literal.kind == kNull) return Value::of_object(0);
+  if (literal.text == "<self>") return Value::of_object(kSelf);
+  if (literal.text == "<another agent>") return Value::of_object(kChild);
+  if (literal.kind == kText) return text(literal.text);
+  std::vector<Value> items;
+  for (const Operand& item : literal.items) {
+    items.push_back(from_literal(item));
+    if (literal.kind == kStruct) items.back().field = text(item.field).text();
+  }
+  return arena_.keep(
+      Value::of_items(literal.kind == kStruct ? Value::Kind::kStruct : Value::Kind::kList, items));
 }
 
 void TestAgent::set(const std::string& name, const nlohmann::json& value) {
-  write(name, name == "testColor" ? text(kColours.at(value.get<std::size_t>())) : from_json(value));
+  if (name == "testColor") {
+    write(name, text(kColours.at(value.get<std::size_t>())));
+  } else if (name == "event_test_var_agent") {
+    write(name, Value::of_object(value.get<bool>() ? kSelf : 0));
+  } else {
+    write(name, value.is_string() ? text(value.get<std::string>())
+                                  : from_literal(recorded_literal(value)));
+  }
 }
 
 nlohmann::json TestAgent::get(const std::string& name) {
@@ -130,6 +168,8 @@ Value TestAgent::point(double x, double y) {
 }
 
 Value TestAgent::call(behaviour::Symbol method, const Value& /*owner*/, Arguments arguments) {
+  // The methods of events are only signatures.
+  if (program_.texts()[method].starts_with("event_test_")) return {};
   const auto found = methods_.find(program_.texts()[method]);
   if (found == methods_.end()) throw std::runtime_error("no method " + program_.texts()[method]);
   return found->second(arguments);

@@ -15,14 +15,25 @@ namespace townsfolk::test {
 // The agent of behaviac's own node tests, with every method that the recording describes.
 class TestAgent : public behaviour::Host {
  public:
-  // Trees are named from `root`, and `variables` holds the recorded ones with their first values.
-  TestAgent(const std::filesystem::path& root, const std::string& extension,
-            const std::string& tree, const nlohmann::json& variables);
+  // What a replay needs to know before it starts.
+  struct Setup {
+    // Trees are named from `root`. The agent starts on the first, and may switch to the others.
+    std::filesystem::path root;
+    std::string extension;
+    std::vector<std::string> trees;
+    // The recorded variables, with their first values.
+    nlohmann::json variables;
+    // Each value that will be set or sent, so that the program knows its texts.
+    std::vector<nlohmann::json> values;
+  };
+
+  explicit TestAgent(const Setup& setup);
 
   void switch_tree(const std::string& tree);
   void advance(std::int64_t frames, std::int64_t ms);
-  // As the recording spells it.
-  std::string tick();
+  void tick();
+  // Of the last call of tick(), as the recording spells it.
+  const std::string& status() const { return status_; }
   void fire(const std::string& event, const nlohmann::json& arguments);
 
   void set(const std::string& name, const nlohmann::json& value);
@@ -46,7 +57,7 @@ class TestAgent : public behaviour::Host {
   behaviour::Value write(const std::string& name, const behaviour::Value& value);
   behaviour::Value text(std::string_view text) const;
   behaviour::Value point(double x, double y);
-  behaviour::Value from_json(const nlohmann::json& value);
+  behaviour::Value from_literal(const behaviour::Operand& literal);
   behaviour::Instance instance() { return {tree_, state_.data(), own_.data(), 1}; }
 
   behaviour::Program program_;
@@ -58,6 +69,7 @@ class TestAgent : public behaviour::Host {
   std::vector<std::byte> own_;
   std::vector<std::byte> child_;
   behaviour::ValueArena arena_;
+  std::string status_;
   std::int64_t frame_ = 0;
   std::int64_t ms_ = 0;
 };
