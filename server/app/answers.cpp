@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "server/stream/replies.h"
 #include "server/stream/text.h"
-#include "server/world/text_encoding.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::app {
@@ -28,7 +28,7 @@ void write_row(const sim::Explanation::Row& row, v1::Explanation::Row& message) 
 
 std::string wire_text(std::string_view text) {
   std::string clipped(stream::clip(text));
-  if (!world::is_utf8(clipped)) {
+  if (!base::is_utf8(clipped)) {
     std::ranges::replace_if(clipped, [](unsigned char byte) { return byte >= 0x80; }, '?');
   }
   return clipped;

@@ -1,6 +1,5 @@
 #include "server/net/secret_file.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+
+#include "base/text.h"
 
 namespace townsfolk::net {
 namespace {
@@ -49,12 +50,12 @@ absl::StatusOr<std::string> read_secret_file(const std::filesystem::path& file) 
     return absl::InvalidArgumentError(
         fmt::format("{} has over 64 KB: is it the right file?", file.string()));
   }
-  if (text.find('\0') != std::string::npos) {
+  const absl::StatusOr<std::string> decoded = base::decode_text(std::move(text));
+  if (!decoded.ok() || decoded->find('\0') != std::string::npos) {
     return absl::InvalidArgumentError(
         fmt::format("{} is not plain text: save it as ASCII or UTF-8", file.string()));
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
+  return base::with_lf_line_ends(*decoded);
 }
 
 absl::Status write_secret_file(const std::filesystem::path& file, std::string_view text) {

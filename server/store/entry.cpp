@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cognition/common/random.h"
+#include "server/world/format_1_sources.h"
 #include "server/world/sources.h"
 #include "townsfolk/v1/order.pb.h"
 
@@ -108,6 +109,7 @@ void carry_lineage(world::Lineage& lineage, StateStream& stream) {
 void carry_sources(world::Sources& sources, StateStream& stream) {
   using From = schedule::TimeOfDay::From;
   stream.carry(sources.file, sources.files, sources.npcs, sources.seed, sources.policy);
+  if (stream.reading() && stream.version() == 1) world::migrate_format_1_sources(sources);
   stream.require(sources.npcs.value_or(1) >= 1 && sources.npcs.value_or(1) <= world::kNpcsMax,
                  "the number of NPCs");
   if (stream.pass(sources.start.has_value())) {

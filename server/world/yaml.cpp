@@ -11,8 +11,10 @@
 #include <map>
 #include <sstream>
 
+#include "base/text.h"
 #include "server/nav/level/file_scope.h"
-#include "server/world/text_encoding.h"
+#include "server/world/yaml_escapes.h"
+#include "server/world/yaml_source.h"
 
 namespace townsfolk::world {
 namespace {
@@ -22,8 +24,8 @@ class PositionFinder {
  public:
   explicit PositionFinder(std::string_view text) : text_(text) {}
 
-  Position at(const YAML::Mark& mark) {
-    const auto offset = std::min<std::size_t>(std::max(mark.pos, 0), text_.size());
+  Position at(std::size_t offset) {
+    offset = std::min(offset, text_.size());
     if (offset < offset_) rewind_to_line_of(offset);
     for (; offset_ < offset; ++offset_) {
       if (text_[offset_] == '\n') {
@@ -69,19 +71,32 @@ std::string too_deep() {
   return fmt::format("nested more than {} levels deep; flatten it", kYamlDepthMax);
 }
 
+std::size_t offset_of(const YAML::Mark& mark) { return std::max(mark.pos, 0); }
+
+// Stops the parse.
+struct SyntaxError : std::exception {
+  explicit SyntaxError(SourceFault found) : fault(std::move(found)) {}
+  SyntaxError(const YAML::Mark& mark, std::string message)
+      : fault{offset_of(mark), std::move(message)} {}
+
+  SourceFault fault;
+};
+
 // Builds YamlNodes from the parser's events. Throwing is the only way to stop that parser.
 class DocumentBuilder final : public YAML::EventHandler {
  public:
-  DocumentBuilder(PositionFinder& positions, std::string_view file, Diagnostics& found)
-      : positions_(positions), file_(file), found_(found) {}
+  DocumentBuilder(std::string_view text, std::string_view file, Diagnostics& found)
+      : text_(text), positions_(text), file_(file), found_(found) {}
 
   YamlNode take_root() { return std::exchange(root_, {}); }
+  // No mistake lies before this offset.
+  std::size_t checked_bytes() const { return checked_bytes_; }
 
   // The parser neither takes nor refuses a comma outside brackets: it starts a document there for
   // ever.
   void OnDocumentStart(const YAML::Mark& mark) override {
     if (std::exchange(document_start_, mark.pos) != mark.pos) return;
-    throw YAML::ParserException(mark, "nothing can start with this; remove it, or quote the text");
+    throw SyntaxError(mark, "nothing can start with this; remove it, or quote the text");
   }
   void OnDocumentEnd() override {}
 
@@ -92,20 +107,24 @@ class DocumentBuilder final : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto anchored = anchors_.find(anchor);
     if (anchored == anchors_.end()) {
-      throw YAML::ParserException(mark, "an anchor is used inside itself; use it after it ends");
+      throw SyntaxError(mark, "an anchor is used inside itself; use it after it ends");
     }
     const Extent extent = extent_of(anchored->second);
-    if (open_.size() + extent.depth > kYamlDepthMax) throw YAML::ParserException(mark, too_deep());
+    if (open_.size() + extent.depth > kYamlDepthMax) throw SyntaxError(mark, too_deep());
     charge(extent.weight, mark);
     finish(anchored->second, YAML::NullAnchor);
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    const WrittenScalar written = written_scalar_at(text_, offset_of(mark));
+    if (auto fault = check_scalar(text_, written, value)) throw SyntaxError(*std::move(fault));
+    // What follows a closing quote is yet to be checked.
+    checked_bytes_ = written.content + (written.quote != 0 ? 0 : value.size());
     YamlNode node = start(YamlNode::Kind::kScalar, mark);
     node.quoted = tag == "!";
     node.text = value;
-    if (!is_utf8(value)) {
+    if (!base::is_utf8(value)) {
       found_.error(file_, node.at, "this text is not UTF-8; save the file as UTF-8");
       std::ranges::replace_if(node.text, [](char byte) { return (byte & 0x80) != 0; }, '?');
     }
@@ -136,20 +155,20 @@ class DocumentBuilder final : public YAML::EventHandler {
   void charge(std::size_t weight, const YAML::Mark& mark) {
     weight_ += weight;
     if (weight_ <= kYamlNodesMax) return;
-    throw YAML::ParserException(
-        mark, fmt::format("more than {} values, counting each use of an anchor; describe "
-                          "repeated things with 'count'",
-                          kYamlNodesMax));
+    throw SyntaxError(mark,
+                      fmt::format("more than {} values, counting each use of an anchor; describe "
+                                  "repeated things with 'count'",
+                                  kYamlNodesMax));
   }
 
   YamlNode start(YamlNode::Kind kind, const YAML::Mark& mark) {
     charge(1, mark);
     last_mark_ = mark;
-    return {.kind = kind, .at = positions_.at(mark)};
+    return {.kind = kind, .at = positions_.at(offset_of(mark))};
   }
 
   void open(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    if (open_.size() >= kYamlDepthMax) throw YAML::ParserException(mark, too_deep());
+    if (open_.size() >= kYamlDepthMax) throw SyntaxError(mark, too_deep());
     open_.push_back({start(kind, mark), anchor});
   }
 
@@ -212,58 +231,38 @@ class DocumentBuilder final : public YAML::EventHandler {
     }
   }
 
-  PositionFinder& positions_;
+  std::string_view text_;
+  PositionFinder positions_;
   std::string_view file_;
   Diagnostics& found_;
   std::vector<OpenNode> open_;
   std::map<YAML::anchor_t, YamlNode> anchors_;
   std::size_t weight_ = 0;
+  std::size_t checked_bytes_ = 0;
   int document_start_ = -1;
   YAML::Mark last_mark_;
   YamlNode root_;
 };
 
-// The parser reads ahead through open brackets before it reports one, slowly and without bound.
-void refuse_runaway_brackets(std::string_view text) {
-  constexpr std::size_t kOpenBracketsMax = 64 * kYamlDepthMax;
-  std::size_t open = 0;
-  for (std::size_t offset = 0; offset < text.size(); ++offset) {
-    if (text[offset] == '[' || text[offset] == '{') ++open;
-    if ((text[offset] == ']' || text[offset] == '}') && open > 0) --open;
-    if (open <= kOpenBracketsMax) continue;
-    YAML::Mark mark;
-    mark.pos = static_cast<int>(offset);
-    throw YAML::ParserException(mark, too_deep());
+// Refuses text that the parser cannot be given.
+std::optional<SourceFault> check_before_parsing(std::string_view text) {
+  if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
+    return SourceFault{nul, "this is not a text file: it has a NUL byte; save it as UTF-8 YAML"};
   }
-}
-
-// Text copied from a web page has no-break spaces where YAML's syntax needs plain ones.
-std::string with_plain_spaces(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\u00a0";
-  std::string plain;
-  while (!text.empty()) {
-    const bool is_syntax =
-        text.starts_with(kNoBreakSpace) &&
-        (plain.empty() || std::string_view("\n :-,").find(plain.back()) != std::string_view::npos);
-    plain += is_syntax ? ' ' : text.front();
-    text.remove_prefix(is_syntax ? kNoBreakSpace.size() : 1);
-  }
-  return plain;
-}
-
-std::string_view line_at(std::string_view text, int offset) {
-  const std::size_t end = std::min(text.find('\n', std::max(offset, 0)), text.size());
-  text = text.substr(0, end);
-  return text.substr(text.rfind('\n') + 1);
+  if (const auto brackets = find_runaway_brackets(text)) return SourceFault{*brackets, too_deep()};
+  return std::nullopt;
 }
 
 std::string explain_syntax_error(const std::string& cause, std::string_view line) {
-  const bool has_remedy = cause.find("; ") != std::string::npos;
-  if (has_remedy) return cause;
   const auto mentions = [&](std::string_view word) { return cause.find(word) != cause.npos; };
   std::string_view remedy = "check the indentation here, and quote text that holds ': ' or '#'";
   if (mentions("tab")) remedy = "indent with spaces";
   if (mentions("flow")) remedy = "look for a missing ']', '}' or ',' here or just above";
+  if ((mentions("flow") || mentions("token")) && line.find('?') != line.npos) {
+    remedy = "inside brackets, quote text that holds '?', and look for a missing ']', '}' or ','";
+  }
+  if (mentions("unicode"))
+    remedy = "write both halves of a surrogate pair, or the character itself";
   if (mentions("EOF")) remedy = "look for a quote that is never closed";
   if (mentions("escape")) remedy = "write paths with '/', or in single quotes";
   if (mentions("anchor")) remedy = "define it first with '&name'";
@@ -272,6 +271,45 @@ std::string explain_syntax_error(const std::string& cause, std::string_view line
   std::string shown = cause;
   std::erase_if(shown, [](char byte) { return byte < ' ' || byte > '~'; });
   return fmt::format("not valid YAML: {}; {}", shown, remedy);
+}
+
+SourceFault syntax_fault(std::string_view text, std::size_t checked_bytes,
+                         const YAML::Exception& failure) {
+  const std::size_t offset = offset_of(failure.mark);
+  const std::size_t line_end = text.find('\n', offset);
+  if (auto cause = find_cause_of_error(text, checked_bytes, line_end)) return *std::move(cause);
+  text = text.substr(0, line_end);
+  return {offset, explain_syntax_error(failure.msg, text.substr(text.rfind('\n') + 1))};
+}
+
+// The one document that is not empty. Throws a SyntaxError if the syntax is broken.
+YamlNode parse_document(const std::string& text, std::string_view file, Diagnostics& found) {
+  if (auto fault = check_before_parsing(text)) throw SyntaxError(*std::move(fault));
+  const std::string parsed = with_supported_escapes(text);
+  std::istringstream stream(parsed);
+  DocumentBuilder builder(text, file, found);
+  YamlNode root;
+  try {
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
+      YamlNode document = builder.take_root();
+      if (document.is_null()) continue;
+      if (!root.is_null()) {
+        found.error(file, document.at,
+                    "a second document starts here; remove the '---' above, or mend the "
+                    "indentation");
+        break;
+      }
+      root = std::move(document);
+    }
+  } catch (const YAML::Exception& failure) {
+    throw SyntaxError(syntax_fault(text, builder.checked_bytes(), failure));
+  }
+  if (const auto dropped = find_dropped_lines(parsed); !dropped.empty()) {
+    throw SyntaxError(
+        SourceFault{dropped.front(),
+                    "YAML would drop this line, which starts with '%'; start a comment with '#'"});
+  }
+  return root;
 }
 
 }  // namespace
@@ -308,35 +346,23 @@ std::optional<std::string> read_text_file(const std::filesystem::path& path, Dia
   return bytes;
 }
 
-std::optional<YamlNode> parse_yaml(std::string text, std::string_view file, Diagnostics& found) {
-  text = with_plain_spaces(to_plain_utf8(std::move(text)));
-  if (text.find('\0') != std::string::npos) {
-    found.error(file, {}, "this is not a text file; save it as UTF-8 YAML");
-    return std::nullopt;
-  }
-  PositionFinder positions(text);
-  std::istringstream stream(text);
-  DocumentBuilder builder(positions, file, found);
-  YamlNode root;
+std::optional<std::string> decode_file(std::string bytes, std::string_view file,
+                                       Diagnostics& found) {
+  const absl::StatusOr<std::string> text = base::decode_text(std::move(bytes));
+  if (text.ok()) return base::with_lf_line_ends(*text);
+  found.error(file, {}, std::string(text.status().message()));
+  return std::nullopt;
+}
+
+std::optional<YamlNode> parse_yaml(std::string bytes, std::string_view file, Diagnostics& found) {
+  const std::optional<std::string> text = decode_file(std::move(bytes), file, found);
+  if (!text) return std::nullopt;
   try {
-    refuse_runaway_brackets(text);
-    for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
-      YamlNode document = builder.take_root();
-      if (document.is_null()) continue;
-      if (!root.is_null()) {
-        found.error(file, document.at,
-                    "a second document starts here; remove the '---' above, or mend the "
-                    "indentation");
-        break;
-      }
-      root = std::move(document);
-    }
-  } catch (const YAML::Exception& failure) {
-    found.error(file, positions.at(failure.mark),
-                explain_syntax_error(failure.msg, line_at(text, failure.mark.pos)));
+    return parse_document(*text, file, found);
+  } catch (const SyntaxError& failure) {
+    found.error(file, PositionFinder(*text).at(failure.fault.offset), failure.fault.message);
     return std::nullopt;
   }
-  return root;
 }
 
 }  // namespace townsfolk::world

@@ -39,7 +39,11 @@ struct YamlNode {
 // A file's bytes, if it is a regular file within kFileBytesMax.
 std::optional<std::string> read_text_file(const std::filesystem::path& path, Diagnostics& found);
 
+// Those bytes as text with LF line ends. Empty, after a report, if they are damaged.
+std::optional<std::string> decode_file(std::string bytes, std::string_view file,
+                                       Diagnostics& found);
+
 // Resolves anchors and `<<` merges, and reports repeated keys. Empty if the syntax is broken.
-std::optional<YamlNode> parse_yaml(std::string text, std::string_view file, Diagnostics& found);
+std::optional<YamlNode> parse_yaml(std::string bytes, std::string_view file, Diagnostics& found);
 
 }  // namespace townsfolk::world

@@ -104,6 +104,7 @@ TEST_F(Settings, AMistakeNamesWhereItWasWritten) {
       {"lisen: x", "DIR/serve.yaml:1:1: there is no setting 'lisen'; did you mean 'listen'?"},
       {"npcs: many", "DIR/serve.yaml:1:7: 'many' is not a whole number"},
       {"open: maybe", "'maybe' is neither true nor false"},
+      {"world: 'w\nkey_file: keys\n", "DIR/serve.yaml:1:8: this quote is never closed"},
       {"key_file:", "'key_file' has no value"},
       {"tls-key: a\ntls_key: b", "2:1: 'tls_key' is given twice"},
       {"threads: [1, 2]", "'threads' is a list"},

@@ -145,6 +145,9 @@ TEST(KeyFiles, AreReadAsEditorsSaveThem) {
       "keys",
       fmt::format("\xEF\xBB\xBFtownsfolk-keys 1\r\n# 新\r  {} \r\n{}", kFirstKey, kSecondKey));
   EXPECT_THAT(*net::load_keys(file), ElementsAre(kFirstKey, kSecondKey));
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : fmt::format("{}\r\n", kFirstKey)) utf16 += {letter, '\0'};
+  EXPECT_THAT(net::load_keys(folder.write("wide", utf16)).value(), ElementsAre(kFirstKey));
 }
 
 TEST(KeyFiles, AMistakeIsPlacedAndNeverQuoted) {

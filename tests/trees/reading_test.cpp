@@ -65,6 +65,12 @@ TEST(YamlMistakes, ATreeThatDoublesAtEveryLevelIsRefusedQuickly) {
   EXPECT_THAT(Stage(world).problems(), HasSubstr("more than 4000 nodes"));
 }
 
+TEST(YamlMistakes, AnUnclosedQuoteInATreeFileIsReportedWhereItOpens) {
+  const Stage stage(Stage::world_of("a.yaml"),
+                    {{"a.yaml", "format: 1\ntree:\n  - say: 'Tis late\n  - play: yawn\n"}});
+  EXPECT_THAT(stage.problems(), HasSubstr("a.yaml:3:10: this quote is never closed"));
+}
+
 TEST(YamlText, OnlyAWholeVariableOrCallIsAnExpression) {
   Stage stage(Stage::world_of("[say: $5 a fish, say: Fish (fresh), say: $3]"));
   stage.tick();
@@ -133,6 +139,89 @@ TEST(Exports, SubtreesAndDefaultsAreFoundFromTheRootAbove) {
                 "defaultvalue='Oyez'/></properties></agent></agents>"}});
   stage.tick();
   EXPECT_EQ(stage.deeds(), "say Oyez");
+}
+
+std::string xml_assignment(const std::string& target, const std::string& value) {
+  return xml_node("Assignment", absl::StrCat("Opl='", target, "'|Opr='", value, "'"));
+}
+
+std::string xml_equal(const std::string& left, const std::string& right) {
+  return xml_node("Condition", absl::StrCat("Opl='", left, "'|Operator='Equal'|Opr='", right, "'"));
+}
+
+// Runs the export for a tick, and then the YAML that it converts to.
+std::string statuses_in_both_forms(const Stage::Files& files) {
+  const ScratchFolder folder;
+  for (const auto& [name, bytes] : files) folder.write(name, bytes);
+  world::Diagnostics found;
+  const std::string yaml =
+      world::write_yaml_tree(world::check_lone_tree(folder.path() / "main.xml", found));
+  Stage as_xml(Stage::world_of("main.xml"), files);
+  Stage as_yaml(Stage::world_of("main.yaml"), {{"main.yaml", yaml}});
+  const std::string problems = as_xml.problems() + as_yaml.problems();
+  return problems.empty() ? as_xml.statuses(1) + as_yaml.statuses(1) : problems;
+}
+
+Stage::Files export_with_properties(const std::string& root, const std::string& pars = "") {
+  return {
+      {"main.xml", behaviac_export(root, pars)},
+      {"meta/village.meta.xml",
+       "<agents><agent type='Npc'><properties>\n"
+       "<property name='purse' type='Purse*' defaultvalue='{coins=3;gems=0;}'/>\n"
+       "<property name='chest' type='vector&lt;Purse*&gt;' defaultvalue='1:{coins=7;gems=1;}'/>\n"
+       "<property name='age' type='int' defaultvalue='old'/>\n"
+       "</properties></agent></agents>"}};
+}
+
+TEST(Exports, APropertyMattersOnlyToTheTreesThatUseIt) {
+  EXPECT_EQ(statuses_in_both_forms(export_with_properties(xml_node("Noop"))), "SS");
+  const Stage stage(Stage::world_of("main.xml"),
+                    export_with_properties(xml_equal("int Self.Npc::age", "const int 1")));
+  EXPECT_THAT(stage.problems(), HasSubstr("village.meta.xml:4:1: cannot read 'old'"));
+}
+
+TEST(Exports, AStructThatIsPassedByReferenceKeepsItsFields) {
+  const std::string spare = "Purse* Self.Npc::spare";
+  const std::string steps =
+      xml_equal(spare, "const Purse* null") + xml_assignment(spare, "Purse* Self.Npc::purse") +
+      xml_equal(spare, "const Purse* {coins=3;gems=0;}") +
+      xml_node("DecoratorNot", "", xml_equal(spare, "const Purse* {coins=4;gems=0;}")) +
+      xml_assignment("Purse* Self.Npc::found", "Purse* Self.Npc::chest[0]") +
+      xml_equal("Purse* Self.Npc::found", "Purse* Self.Npc::prize");
+  EXPECT_EQ(statuses_in_both_forms(export_with_properties(
+                xml_node("Sequence", "", steps),
+                "<par name='spare' type='Purse*' value='null'/>"
+                "<par name='prize' type='Purse*' value='{coins=7;gems=1;}'/>")),
+            "SS");
+}
+
+TEST(Exports, AnInstanceMayHaveANamespace) {
+  const ScratchFolder folder;
+  const std::string steps =
+      xml_assignment("uint game::World.game::World::Health", "uint ui::World.ui::World::Health") +
+      xml_node("Action",
+               "Method='a::b::World.a::b::World::Heal(uint "
+               "game::World.game::World::Health)'|ResultOption='BT_SUCCESS'");
+  world::Diagnostics found;
+  const std::string yaml = world::write_yaml_tree(world::check_lone_tree(
+      folder.write("a.xml", behaviac_export(xml_node("Sequence", "", steps))), found));
+  EXPECT_THAT(yaml, HasSubstr("$game_World.Health = $ui_World.Health"));
+  EXPECT_THAT(yaml, HasSubstr("a_b_World.Heal($game_World.Health)"));
+  EXPECT_EQ(world::write_yaml_tree(world::check_lone_tree(folder.write("a.yaml", yaml), found)),
+            yaml);
+  EXPECT_TRUE(found.ok()) << found.text();
+}
+
+TEST(Exports, NoBreakSpacesInDialogueSurviveTheConversionToYaml) {
+  const ScratchFolder folder;
+  world::Diagnostics found;
+  const std::string yaml = world::write_yaml_tree(world::check_lone_tree(
+      folder.write("a.xml", behaviac_export(xml_action("say(\"Oui,\u00a0et \u00a0toi\")"))),
+      found));
+  Stage stage(Stage::world_of("a.yaml"), {{"a.yaml", yaml}});
+  ASSERT_EQ(stage.problems(), "");
+  stage.tick();
+  EXPECT_EQ(stage.deeds(), "say Oui,\u00a0et \u00a0toi");
 }
 
 TEST(Exports, AStateMachineRunsAsInTheEditor) {

@@ -8,6 +8,7 @@ namespace townsfolk::world {
 namespace {
 
 using testing::HasSubstr;
+using testing::StartsWith;
 
 std::string yaml_problems(std::string text) {
   Diagnostics found;
@@ -60,11 +61,110 @@ TEST(Yaml, NamesTheCauseOfBrokenText) {
   EXPECT_THAT(yaml_problems(std::string("PK\3\4\0", 5)), HasSubstr("not a text file"));
 }
 
-TEST(Yaml, CopesWithTextCopiedFromAPage) {
-  Diagnostics found;
-  const auto root = parse_yaml("a:\n\u00a0\u00a0b:\u00a0c\u00a0d", "f.yaml", found);
-  ASSERT_TRUE(found.ok()) << found.text();
-  EXPECT_EQ(root->find("a")->find("b")->text, "c\u00a0d");
+TEST(Yaml, AnUnclosedQuoteIsReportedWhereItOpens) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"map: {size: [50, 50]}\nplaces: []\nname: 'Tis a town\npeople: [{role: r}]\n", "3:7"},
+      {"a: 1\nb: \"x\nc: 2\n", "2:4"},
+      {"a: 1\nb: 'x", "2:4"},
+      {"a: 1\nb: 'x\n", "2:4"},
+      {"a: 1\r\nb: 'it''s\r\nc: 2", "2:4"},
+      {"a: 1\nb: \"C:\\\"\nc: 2\n", "2:4"},
+      {"a: 1\nb: \"x\nc: maps\\q\n", "2:4"},
+      {"a: 1\nb: &name !!str 'x\nc: 2\n", "2:16"},
+      {"a: 1\n'b: 2\nc: 3\n", "2:1"},
+      {"a: 1\nb: 'x\n---\nc: 2\n", "2:4"},
+      {"- {a: it's}\n- {a: 'x, b: 1}\n- {a: y}\n", "2:7"},
+      {"{\"a\": 1,\n \"b\": \"x\n}\n", "2:7"}};
+  for (const auto& [text, place] : cases) {
+    EXPECT_THAT(yaml_problems(text), StartsWith("f.yaml:" + place + ": this quote is never closed"))
+        << text;
+  }
+}
+
+TEST(Yaml, AStrayQuoteThatALaterOneClosesIsReportedWhereItOpens) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"a: 'Tis\nb: 1\nc: the boys'\nd: 2\n", "1:4: this quote is not closed until line 3"},
+      {"a: 'Tis\nb: 1\nc: it's late\n", "1:4: this quote is not closed until line 3"},
+      {"a: 'Tis\nb: 1\nc: 'x: y'\n", "1:4: this quote is not closed until line 3"},
+      {"a: 'Tis\n# for the boys'\n", "1:4: this quote is not closed until line 2"},
+      {"- 'Tis\n- boys'\n", "1:3: this quote is not closed until line 2"},
+      {"- say: 'Tis\n  to: boys'\n", "1:8: this quote is not closed until line 2"},
+      {"- {a: 'Tis}\n- {a: boys'}\n", "1:7: this quote is not closed until line 2"},
+      {"a: [{b: 1, c: 'Tis}]\nd: boys'}]\n", "1:15: this quote is not closed until line 2"},
+      {"a: [\n  {b: 'Tis},\n  {b: boys'}]\n", "2:7: this quote is not closed until line 3"},
+      {"a: 'Tis\n  late, it's dark\n", "1:4: this quote is closed on line 2, but more"},
+      {"{\"a\": \"x,\n \"b\": 1}\n", "1:7: this quote is closed on line 2, but more"}};
+  for (const auto& [text, report] : cases) {
+    EXPECT_THAT(yaml_problems(text), StartsWith("f.yaml:" + report)) << text;
+  }
+}
+
+TEST(Yaml, NothingElseIsDroppedWithoutAnError) {
+  using namespace std::string_literals;
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"a: 1\nsay: !Fire in the hall\n", "2:6: YAML would drop '!Fire' as a tag"},
+      {"say: ! Look out\n", "1:6: YAML would drop '!' as a tag"},
+      {"a: 1\n%b: 2\n", "2:1: YAML would drop this line"},
+      {"a: \"maps\\01.map\"\n", "1:4: this text has an escape for NUL"},
+      {"a: 1\nb: x\0y\n"s, "2:5: this is not a text file"},
+      {"a: 1\n...\nb: 2\n", "3:1: a second document"},
+      {"a: \"\\ud83d x\"\n", "both halves of a surrogate pair"},
+      {"a: \"\\ude00\\ud83d\"\n", "both halves of a surrogate pair"},
+      {"\xff\xfe"
+       "a\0:\0\n\0\x3d\xd8x\0"s,
+       "line 2 has a broken character"},
+      {"\xff\xfe"
+       "a\0:\0 \0x"s,
+       "line 1 has a broken character"}};
+  for (const auto& [text, report] : cases) EXPECT_THAT(yaml_problems(text), HasSubstr(report));
+}
+
+TEST(Yaml, TextComesThroughAsItIsWritten) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"a: \"Oui,\u00a0dit-il\u00a0:\u00a0non -\u00a0 \u00a0\"",
+       "Oui,\u00a0dit-il\u00a0:\u00a0non -\u00a0 \u00a0"},
+      {"a: '\u00a0x,\u00a0y'", "\u00a0x,\u00a0y"},
+      {"a: |\n  \u00a0x:\u00a0y\n", "\u00a0x:\u00a0y\n"},
+      {"a: Oui,\u00a0toi\u00a0!", "Oui,\u00a0toi\u00a0!"},
+      {"a: \"x\u0085y\u2028z\u2029\"", "x\u0085y\u2028z\u2029"},
+      {"a: x\u0085y\u2028z", "x\u0085y\u2028z"},
+      {R"(a: "\_\N\xa0\\_")", "\u00a0\u0085\u00a0\\_"},
+      {R"({"b":"\ud83d\ude00","a":"\uD83D\uDE00\/\ud840\udc00"})", "😀/𠀀"},
+      {R"(a: '\ud83d\ude00\_')", R"(\ud83d\ude00\_)"},
+      {R"(a: say("\ud83d\ude00"))", R"(say("\ud83d\ude00"))"},
+      {R"(a: "\\ud83d\\ude00")", R"(\ud83d\ude00)"},
+      {"\t{\n\t\"a\":\t\"x\"\n}\n\t", "x"},
+      {"a: it's 6\" tall # 'so\nb: 1\n", "it's 6\" tall"},
+      {"a: 'it''s\n  note: late'\n", "it's note: late"},
+      {"a:\n  'Hear\n  this: now'\n", "Hear this: now"},
+      {"a: \"Hear\nthis,\n% of you\"\n", "Hear this, % of you"},
+      {"{b: ['x\n    y'], a: 'Hear\n    this: now'}\n", "Hear this: now"},
+      {"{b: x\n% y, a: z}\n", "z"},
+      {"a: >-\n  'Tis\n  late\n", "'Tis late"},
+      {"%YAML 1.2\n---\na: !!str 6:00\n...\n", "6:00"},
+      {"# caf\xe9\nb: &名 x\na: *名\n", "x"}};
+  for (const auto& [text, value] : cases) {
+    Diagnostics found;
+    const auto root = parse_yaml(text, "f.yaml", found);
+    ASSERT_EQ(found.text(), "") << text;
+    EXPECT_EQ(root->find("a")->text, value);
+  }
+}
+
+TEST(Yaml, ASurrogatePairMovesNoPosition) {
+  EXPECT_THAT(yaml_problems(R"({"a":"\ud83d\ude00\_","a":1})"), HasSubstr("1:23: 'a' is given"));
+  EXPECT_THAT(yaml_problems("a: \"\\ud83d\\ude00\"\nb: @"), HasSubstr("2:4: not valid YAML"));
+}
+
+TEST(Yaml, NamesWhatIsWrongWithTextCopiedFromAPage) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"a:\n\u00a0\u00a0b: c", "2:1"}, {"a:\u00a0x\nb: 1", "1:3"},
+      {"a:\n  -\u00a0x\n", "2:4"},     {"a: [x,\u00a0y]", "1:7"},
+      {"a: x \u00a0# note\n", "1:6"},  {"a: 1\n\u00a0\nb: 2\n", "2:1"}};
+  for (const auto& [text, place] : cases) {
+    EXPECT_THAT(yaml_problems(text), StartsWith("f.yaml:" + place + ": this is a no-break space"))
+        << text;
+  }
   EXPECT_THAT(yaml_problems("```yaml\na: 1\n```"), HasSubstr("remove the lines of backticks"));
   EXPECT_THAT(yaml_problems("a:\n\tb: 1\n\tc: 2"), HasSubstr("not tabs"));
 }

@@ -4,6 +4,7 @@
 #include <ctime>
 #include <memory>
 
+#include "base/text.h"
 #include "cognition/schedule/time_text.h"
 #include "server/net/token.h"
 #include "tools/cli/command.h"
@@ -46,13 +47,6 @@ int run_new_key(const TokenArguments& arguments) {
   return kSuccess;
 }
 
-bool is_utf8_subject(const std::string& text) {
-  const auto written = [&text](Json::error_handler_t handler) {
-    return Json(text).dump(-1, ' ', false, handler);
-  };
-  return written(Json::error_handler_t::replace) == written(Json::error_handler_t::ignore);
-}
-
 int run_mint(const TokenArguments& arguments) {
   const std::optional<proto::Role> role = net::parse_role(arguments.role.value_or(""));
   if (!role) return bad_usage("give --role as player, spectator or director");
@@ -66,7 +60,7 @@ int run_mint(const TokenArguments& arguments) {
       .view_range_max_m = static_cast<float>(arguments.range_m.value_or(proto::kViewRangeMaxM)),
       .subject = arguments.subject.value_or(""),
       .valid_for_s = std::llround(*life_s)};
-  if (grant.subject.size() > net::kSubjectBytesMax || !is_utf8_subject(grant.subject)) {
+  if (grant.subject.size() > net::kSubjectBytesMax || !base::is_utf8(grant.subject)) {
     return bad_usage(
         fmt::format("--subject: give at most {} bytes of UTF-8", net::kSubjectBytesMax));
   }

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "server/world/file/loading.h"
-#include "server/world/text_encoding.h"
 
 namespace townsfolk::world {
 namespace {
@@ -114,7 +114,7 @@ void apply_property(const std::string& key, const std::string& value, PlaceKind&
     kind.capacity = capacity;
   }
   if (key == "indoors") kind.indoors = value == "true";
-  if (key == "tags" && is_utf8(value)) {
+  if (key == "tags" && base::is_utf8(value)) {
     for (const absl::string_view tag : absl::StrSplit(value, ',')) {
       add_tag(kind, std::string(absl::StripAsciiWhitespace(tag)));
     }
@@ -136,7 +136,7 @@ void add_level_objects(Loading& loading) {
     } else {
       entry.at = {at, object.centre};
     }
-    if (!is_utf8(object.name) || !is_utf8(object.class_name)) {
+    if (!base::is_utf8(object.name) || !base::is_utf8(object.class_name)) {
       loading.read.error(at, fmt::format("the name of the level's object {} is not UTF-8; save the "
                                          "level as UTF-8",
                                          object.id));

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/world/text_encoding.h"
+#include "base/text.h"
 #include "server/world/yaml_reader.h"
 
 namespace townsfolk::world {
@@ -24,13 +24,16 @@ Position advanced(Position at, std::string_view text) {
 }  // namespace
 
 XmlDocument::XmlDocument(std::string bytes, std::string file, Diagnostics& found)
-    : text_(to_plain_utf8(std::move(bytes))), file_(std::move(file)), found_(&found) {
+    : file_(std::move(file)), found_(&found) {
+  std::optional<std::string> text = decode_file(std::move(bytes), file_, found);
+  if (!text) return;
+  text_ = *std::move(text);
   Position at;
   for (std::size_t offset = 0; offset <= text_.size(); offset += kLandmarkBytes) {
     landmarks_.push_back(at);
     at = advanced(at, std::string_view(text_).substr(offset, kLandmarkBytes));
   }
-  if (!is_utf8(text_)) {
+  if (!base::is_utf8(text_)) {
     found.error(file_, {}, "this file is not UTF-8 text; export it again, as XML");
     return;
   }

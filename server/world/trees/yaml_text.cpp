@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "server/world/yaml_source.h"
+
 namespace townsfolk::world {
 namespace {
 
@@ -15,7 +17,7 @@ bool can_be_plain(std::string_view text, bool in_flow) {
   const bool negative = text.size() > 1 && text[0] == '-' && absl::ascii_isdigit(text[1]);
   const bool starts_well = absl::ascii_isalnum(text[0]) || text[0] == '$' || text[0] == '_' ||
                            (text[0] & 0x80) != 0 || negative;
-  return starts_well && !text.ends_with(' ') &&
+  return starts_well && !text.ends_with(' ') && !has_misplaced_no_break_space(text) &&
          text.find_first_of(in_flow ? ":#,[]{}?" : ":#") == std::string_view::npos &&
          std::ranges::none_of(text, absl::ascii_iscntrl);
 }

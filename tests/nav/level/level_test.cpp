@@ -29,6 +29,12 @@ TEST(LevelFile, AByteOrderMarkOrUtf16ReadsAsACleanFileDoes) {
       are_identical(clean, load_bytes("\xEF\xBB\xBF" + std::string(kSmallGrid)).value().mesh));
 }
 
+TEST(LevelFile, Utf16ThatEndsInHalfACharacterIsRefused) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : kSmallGrid) utf16 += {letter, '\0'};
+  EXPECT_TRUE(fails_with(load_bytes(utf16 + "x").status(), "damaged UTF-16LE text"));
+}
+
 TEST(LevelFile, NamesTheFileAndWhatItIsInstead) {
   const test::ScratchFolder folder;
   EXPECT_TRUE(

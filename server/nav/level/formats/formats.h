@@ -16,8 +16,7 @@ enum class Format { kGrid, kObj, kNavmeshSet, kTiled };
 
 // A whole file, within kLevelFileBytesMax.
 absl::StatusOr<std::string> read_from_disk(const std::filesystem::path& file);
-// The same, by way of any FileScope. Text comes back without a byte-order mark, and UTF-16
-// as UTF-8.
+// The same, by way of any FileScope. Text comes back as base::decode_text gives it.
 absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file);
 
 // Goes by the content, and not by the file's name.

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <fstream>
 
+#include "base/text.h"
 #include "server/nav/level/file_scope.h"
 #include "server/nav/level/formats/formats.h"
 #include "server/nav/level/formats/text.h"
@@ -33,33 +34,6 @@ constexpr std::array<ForeignFormat, 13> kForeignFormats{{
     {"TEST", "a Detour tile cache (TSET). Export its navmesh as a set (MSET)"},
     {"VAND", "a lone Detour tile. Export it as a navmesh set (MSET)"},
 }};
-
-void append_utf8(char32_t code, std::string& text) {
-  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const unsigned lead = std::array{0x00U, 0xC0U, 0xE0U, 0xF0U}[trailing];
-  text.push_back(static_cast<char>(lead | code >> (6 * trailing)));
-  for (int at = trailing - 1; at >= 0; --at) {
-    text.push_back(static_cast<char>(0x80 | (code >> (6 * at) & 0x3F)));
-  }
-}
-
-std::string from_utf16(std::string_view bytes) {
-  const int high = bytes[0] == '\xFE' ? 0 : 1;
-  const auto unit = [&](std::size_t at) -> char32_t {
-    return static_cast<unsigned char>(bytes[at + high]) << 8 |
-           static_cast<unsigned char>(bytes[at + 1 - high]);
-  };
-  std::string text;
-  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xFC00) == 0xD800 && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    append_utf8(code, text);
-  }
-  return text;
-}
 
 bool has_obj_vertex(std::string_view text) {
   while (!text.empty()) {
@@ -104,9 +78,7 @@ absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file) {
     bytes = *std::move(read);
     FileScope::keep_copy(file, bytes);
   }
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return from_utf16(bytes);
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  return bytes;
+  return base::decode_text(std::move(bytes));
 }
 
 absl::StatusOr<Format> recognise_format(std::string_view bytes) {

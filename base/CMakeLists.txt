@@ -1,0 +1,1 @@
+townsfolk_room(base PUBLIC absl::statusor PRIVATE absl::strings ICU::uc)

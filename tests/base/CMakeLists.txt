@@ -1,0 +1,1 @@
+townsfolk_tests(base townsfolk_base)
