@@ -50,15 +50,18 @@ std::int64_t read_pragma(const Database& database, const char* sql) {
   return pragma.next_row() ? pragma.integer(0) : 0;
 }
 
-void check_structure(const Database& database, const std::filesystem::path& file) {
+// Gives its format.
+std::uint32_t check_structure(const Database& database, const std::filesystem::path& file) {
   if (read_pragma(database, "PRAGMA application_id") != kApplicationId) {
     throw DamagedState("it is empty, or not a save of Townsfolk's");
   }
-  require_known_format(file.string(), read_pragma(database, "PRAGMA user_version"));
+  const std::int64_t format = read_pragma(database, "PRAGMA user_version");
+  require_known_format(file.string(), format);
   Database::Statement verdict(database, "PRAGMA quick_check(1)");
   if (verdict.next_row() && verdict.text(0) != "ok") {
     throw DamagedState("its pages do not fit together");
   }
+  return format;
 }
 
 // Gives the checksum that was stored.
@@ -126,7 +129,7 @@ void write_save(const std::filesystem::path& file,
 
 Save read_save(const std::filesystem::path& file) {
   const Database database(file, Database::Mode::kRead);
-  check_structure(database, file);
+  const std::uint32_t format = check_structure(database, file);
   Checksum checksum;
   Save save;
   Bytes papers;
@@ -141,7 +144,7 @@ Save read_save(const std::filesystem::path& file) {
     throw DamagedState("its checksum is wrong, as it is after an edit too");
   }
   if (save.state.empty()) throw DamagedState("it has no state");
-  StateStream(papers, kFormat).carry(save.papers);
+  StateStream(papers, format).carry(save.papers);
   return save;
 }
 

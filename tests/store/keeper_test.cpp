@@ -193,6 +193,12 @@ TEST_F(Keeping, AFolderAndARecordingAreLockedInTheWayThatOtherHostsSee) {
   EXPECT_THAT([&] { start(); }, testing::ThrowsMessage<StoreError>(HasSubstr("in use by another")));
 }
 
+TEST_F(Keeping, AWorldIsStoredAndReadBackWithNoChangeToItsText) {
+  edit_world("name: Keepsake", "name: 'Keepsake,\u00a0the town'");
+  start()->stop();
+  EXPECT_EQ(start()->town().world().name, "Keepsake,\u00a0the town");
+}
+
 TEST_F(Keeping, SqlReadsWhoEveryoneIs) {
   edit_world("name: 梅", R"(name: "梅'); DROP TABLE npcs; --")");
   edit_world("calls: 0", R"(calls: 16777217

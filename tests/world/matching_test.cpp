@@ -102,6 +102,12 @@ TEST_F(Matching, ANamedNpcSurvivesAChangeOfRoleAndAnotherNameIsAnotherNpc) {
             (IdLists{{2}, {0}}));
 }
 
+TEST_F(Matching, ANoBreakSpaceInANameIsTheSameAsAPlainOne) {
+  load({"role: guard, name: 'Ada, the Elder', schedule: gate-watch"});
+  EXPECT_EQ(load({"role: guard, name: 'Ada,\u00a0the Elder', schedule: gate-watch"}),
+            (IdLists{{0}}));
+}
+
 TEST_F(Matching, GivingANameOrAKeyKeepsTheNpcs) {
   load({"role: guard, count: 2, schedule: gate-watch", "role: guard, schedule: tower-watch"});
   EXPECT_EQ(load({"role: guard, key: lookout, schedule: tower-watch",

@@ -1,5 +1,7 @@
 #include "server/world/change/entry_identity.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -154,6 +156,11 @@ class EntryMatcher {
   EntryMatch match_;
 };
 
+// Two names that differ only in the kind of a space look the same, so they are one name.
+std::string as_seen(const std::string& name) {
+  return absl::StrReplaceAll(name, {{"\u00a0", " "}});
+}
+
 template <typename... Values>
 std::optional<std::tuple<Values...>> label_if(bool applies, const Values&... values) {
   return applies ? std::optional(std::tuple(values...)) : std::nullopt;
@@ -187,15 +194,18 @@ EntryMatch match_entries(std::span<const EntryIdentity> old, std::span<const Ent
     return one.ids.empty() ? std::nullopt : std::optional(one.ids.front().first);
   });
   pair_by([](const Entry& one) { return label_if(!one.key.empty(), one.key); });
-  pair_by([](const Entry& one) { return label_if(!one.name.empty(), one.name); });
-  pair_by(
-      [](const Entry& one) { return label_if(one.name.empty(), one.role, one.text, one.count); });
-  pair_by([](const Entry& one) { return label_if(one.name.empty(), one.role, one.text); });
+  pair_by([](const Entry& one) { return label_if(!one.name.empty(), as_seen(one.name)); });
+  pair_by([](const Entry& one) {
+    return label_if(one.name.empty(), as_seen(one.role), one.text, one.count);
+  });
+  pair_by([](const Entry& one) { return label_if(one.name.empty(), as_seen(one.role), one.text); });
   if (edits == Edits::kAllowed) {
-    matcher.for_each_label([](const Entry& one) { return label_if(one.name.empty(), one.role); },
-                           &EntryMatcher::pair_most_similar);
-    matcher.for_each_label([](const Entry& one) { return label_if(true, one.role, one.text); },
-                           &EntryMatcher::pair_named_with_unnamed);
+    matcher.for_each_label(
+        [](const Entry& one) { return label_if(one.name.empty(), as_seen(one.role)); },
+        &EntryMatcher::pair_most_similar);
+    matcher.for_each_label(
+        [](const Entry& one) { return label_if(true, as_seen(one.role), one.text); },
+        &EntryMatcher::pair_named_with_unnamed);
   }
   return std::move(matcher).take();
 }
