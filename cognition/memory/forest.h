@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -56,23 +55,6 @@ class Forest {
   // With two or more siblings it just goes. A lone sibling takes the parent's place. A branch that
   // is left empty goes too, by the same rules.
   void remove_leaf(Node leaf);
-
-  // The first leaf that passes the test, breadth first.
-  template <typename Test>
-  std::optional<Node> search(const Tree& tree, std::vector<Node>& queue, const Test& test) const {
-    queue.assign(1, tree.root);
-    for (std::size_t head = 0; head < queue.size(); ++head) {
-      const Node node = queue[head];
-      if (is_leaf(node)) {
-        if (test(node)) return node;
-        continue;
-      }
-      for (Node child = branch(node).first_child; child != kNone; child = next_sibling(child)) {
-        queue.push_back(child);
-      }
-    }
-    return std::nullopt;
-  }
 
   std::size_t heap_bytes() const;
   // While reading, `unplaced` marks the leaves that there must be, and is left all false.

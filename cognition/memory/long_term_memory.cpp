@@ -15,23 +15,17 @@ std::size_t cells_for(std::size_t bytes, const StoreRules& rules) {
 
 }  // namespace
 
-std::span<const std::uint64_t> LongTermMemory::topics_between(std::uint64_t low_key,
-                                                              std::uint64_t high_key) const {
-  const auto first = std::ranges::lower_bound(by_topic_, low_key << kLeafBits);
-  auto last = first;
-  while (last != by_topic_.end() && *last >> kLeafBits < high_key) ++last;
-  return {first, last};
-}
-
+// A binary search without branches. The mispredicted branches of std::lower_bound make that one
+// twice as slow here.
 const Cell* LongTermMemory::find(Topic topic) const {
-  const std::span<const std::uint64_t> found = topics_between(topic.key(), topic.key() + 1);
-  return found.empty() ? nullptr : &cells_[found.front() & 0xffff];
-}
-
-const Cell* LongTermMemory::find_id(std::uint32_t id) const {
-  const auto found =
-      std::ranges::lower_bound(by_id_, id, {}, [&](Forest::Node leaf) { return cells_[leaf].id; });
-  return found != by_id_.end() && cells_[*found].id == id ? &cells_[*found] : nullptr;
+  if (by_topic_.empty()) return nullptr;
+  const std::uint64_t key = topic.key();
+  std::size_t at = 0;
+  for (std::size_t left = by_topic_.size(); left > 1; left -= left / 2) {
+    const std::size_t middle = at + left / 2;
+    at = by_topic_[middle] >> kLeafBits <= key ? middle : at;
+  }
+  return by_topic_[at] >> kLeafBits == key ? &cells_[by_topic_[at] & 0xffff] : nullptr;
 }
 
 Content LongTermMemory::content(const Cell& cell) const {

@@ -58,14 +58,8 @@ struct Content {
 // fall. A pointer to a cell holds until the next call that stores, rewrites or removes.
 class LongTermMemory {
  public:
-  // These give a memory's first cell, whether or not it is due to be forgotten.
+  // Gives a memory's first cell, whether or not it is due to be forgotten.
   const Cell* find(Topic topic) const;
-  const Cell* find_id(std::uint32_t id) const;
-  template <typename Visit>
-  void for_each_about(Subject subject, const Visit& visit) const {
-    const std::uint64_t key = Topic{subject}.key();
-    for (const std::uint64_t entry : topics_between(key, key + 256)) visit(cells_[entry & 0xffff]);
-  }
   // Oldest first.
   template <typename Visit>
   void for_each_of(Kind kind, const Visit& visit) const {
@@ -99,7 +93,6 @@ class LongTermMemory {
 
   std::size_t cells_used() const { return cells_used_; }
   const Forest& forest() const { return forest_; }
-  const Cell& cell_at(Forest::Node leaf) const { return cells_[leaf]; }
   Forest::Node leaf_of(const Cell& cell) const {
     return static_cast<Forest::Node>(&cell - cells_.data());
   }
@@ -110,8 +103,6 @@ class LongTermMemory {
  private:
   static constexpr int kLeafBits = 16;
 
-  std::span<const std::uint64_t> topics_between(std::uint64_t low_key,
-                                                std::uint64_t high_key) const;
   void make_room(std::size_t cells, Forest::Node spared, double now_s, const StoreRules& rules);
   Forest::Node take_cell(Topic topic, double now_s, const StoreRules& rules);
   void free_cells(Forest::Node first);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cognition/common/random.h"
-#include "cognition/memory/forest_search.h"
+#include "cognition/memory/long_term_memory.h"
 #include "cognition/memory/working_memory.h"
 
 namespace townsfolk::memory {
@@ -169,25 +169,44 @@ TEST(LongTerm, TheWeakestGoesFirst) {
   for (const std::uint32_t id : {0, 2, 3}) EXPECT_NE(memory.find(about(id)), nullptr);
 }
 
-void expect_indexes_match_the_forest(const LongTermMemory& memory, Random& random) {
-  ForestSearch oracle(memory);
-  const auto sorted = [](std::vector<const Cell*> cells) {
-    std::ranges::sort(cells);
-    return cells;
-  };
-  std::vector<const Cell*> indexed;
-  const auto collect = [&](const Cell& cell) { indexed.push_back(&cell); };
-  const Topic topic = about(random.below(30), static_cast<Kind>(random.below(5)));
-  EXPECT_EQ(memory.find(topic), oracle.find(topic));
-  memory.for_each_about(topic.subject, collect);
-  EXPECT_EQ(sorted(std::exchange(indexed, {})), sorted(oracle.all_about(topic.subject)));
-  memory.for_each_of(topic.kind, collect);
-  EXPECT_EQ(sorted(indexed), sorted(oracle.all_of(topic.kind)));
-  for (const Cell* cell : indexed) {
-    EXPECT_EQ(oracle.find_id(cell->id, cell->created_s), cell);
-    EXPECT_EQ(memory.find_id(cell->id), cell);
-    EXPECT_EQ(memory.find_id(cell->id + 1), oracle.find_id(cell->id + 1, cell->created_s));
+// The reference retrieval: every leaf of every tree, breadth first, with no index.
+std::vector<Forest::Node> leaves_of(const Forest& forest) {
+  std::vector<Forest::Node> queue;
+  for (const Forest::Tree& tree : forest.trees()) queue.push_back(tree.root);
+  for (std::size_t head = 0; head < queue.size(); ++head) {
+    if (Forest::is_leaf(queue[head])) continue;
+    for (auto child = forest.branch(queue[head]).first_child; child != Forest::kNone;
+         child = forest.next_sibling(child)) {
+      queue.push_back(child);
+    }
   }
+  std::erase_if(queue, [](Forest::Node node) { return !Forest::is_leaf(node); });
+  return queue;
+}
+
+void expect_indexes_match_the_forest(const LongTermMemory& memory, Random& random) {
+  std::vector<const Cell*> all;
+  memory.for_each([&](const Cell& cell) { all.push_back(&cell); });
+  ASSERT_EQ(all.empty(), memory.forest().trees().empty());
+  if (all.empty()) return;
+  // A leaf is the index of its cell.
+  const Cell* cells = all.front() - memory.leaf_of(*all.front());
+  const Topic topic = about(random.below(30), static_cast<Kind>(random.below(5)));
+  const Cell* on_topic = nullptr;
+  std::vector<const Cell*> of_kind;
+  std::vector<const Cell*> in_forest;
+  for (const Forest::Node leaf : leaves_of(memory.forest())) {
+    const Cell& cell = cells[leaf];
+    if (cell.is_spill) continue;
+    in_forest.push_back(&cell);
+    if (cell.kind == topic.kind) of_kind.push_back(&cell);
+    if (cell.topic() == topic) on_topic = &cell;
+  }
+  EXPECT_EQ(memory.find(topic), on_topic);
+  std::vector<const Cell*> indexed;
+  memory.for_each_of(topic.kind, [&](const Cell& cell) { indexed.push_back(&cell); });
+  EXPECT_TRUE(std::ranges::is_permutation(indexed, of_kind));
+  EXPECT_TRUE(std::ranges::is_permutation(all, in_forest));
 }
 
 TEST(SlowLongTerm, IndexedRetrievalAgreesWithTheBreadthFirstOracle) {

@@ -1,64 +1,99 @@
-// Retrieval by subject among 10,000 cells: the index against a search of the forest.
+// The two retrievals that the server makes from long-term memory, each against a scan of a plain
+// array of the same cells, at the default size and at a large one.
+#include <algorithm>
+#include <limits>
+#include <string>
 #include <vector>
 
 #include "cognition/common/random.h"
-#include "cognition/memory/forest_search.h"
+#include "cognition/memory/long_term_memory.h"
 #include "tools/bench/harness/harness.h"
 
 namespace townsfolk::bench {
 namespace {
 
-constexpr std::uint32_t kStoredCells = 10'000;
-constexpr std::uint32_t kSubjects = 4000;
-constexpr std::size_t kQueries = 5000;
+constexpr std::uint32_t kLargeCells = 10'000;
+constexpr std::size_t kQueries = 20'000;
+constexpr int kRounds = 5;
+
+struct Timing {
+  double ns = std::numeric_limits<double>::infinity();
+  // The sum of the ids that were found, by which the two ways are compared.
+  std::uint64_t ids = 0;
+};
+
+// The best of a few rounds.
+template <typename Retrieve>
+Timing time_queries(const std::vector<memory::Topic>& queries, const Retrieve& retrieve) {
+  Timing timing;
+  for (int round = 0; round < kRounds; ++round) {
+    const double ms = time_ms([&] {
+      for (const memory::Topic query : queries) timing.ids += retrieve(query);
+    });
+    timing.ns = std::min(timing.ns, ms * 1e6 / static_cast<double>(queries.size()));
+  }
+  return timing;
+}
+
+// Returns how many times faster the index is.
+double compare(Report& report, const std::string& name, Timing indexed, Timing scanned) {
+  report.note(name + "_indexed", indexed.ns, "ns");
+  report.note(name + "_scanned", scanned.ns, "ns");
+  report.note(name + "_ratio", scanned.ns / indexed.ns, "times");
+  report.at_most(name + "_disagreements", indexed.ids == scanned.ids ? 0 : 1, 0);
+  return scanned.ns / indexed.ns;
+}
+
+// Returns how many times faster `find` is than a scan.
+double measure_size(Report& report, std::uint32_t cells) {
+  const memory::StoreRules rules{.cells_max = cells};
+  memory::LongTermMemory store;
+  Random random(1, cells, purpose("retrieval"));
+  const auto any_topic = [&] {
+    return memory::Topic{{1, random.below(1'000'000)},
+                         static_cast<memory::Kind>(random.below(memory::kKindNames.size()))};
+  };
+  for (double now_s = 0; store.cells_used() < cells; ++now_s)
+    store.store(any_topic(), {}, {now_s, 1, 0.01F}, now_s, rules);
+  std::vector<memory::Cell> plain;
+  store.for_each([&](const memory::Cell& cell) { plain.push_back(cell); });
+  // Half of the queries are for something that it does not remember, such as a stranger.
+  std::vector<memory::Topic> queries(kQueries);
+  for (memory::Topic& query : queries)
+    query = random.below(2) == 0 ? any_topic() : plain[random.below(cells)].topic();
+
+  const std::string name = "retrieval.cells_" + std::to_string(cells);
+  const auto kind_indexed = [&](memory::Topic query) {
+    std::uint64_t ids = 0;
+    store.for_each_of(query.kind, [&](const memory::Cell& cell) { ids += cell.id; });
+    return ids;
+  };
+  const auto kind_scanned = [&](memory::Topic query) {
+    std::uint64_t ids = 0;
+    for (const memory::Cell& cell : plain) ids += cell.kind == query.kind ? cell.id : 0;
+    return ids;
+  };
+  compare(report, name + ".kind", time_queries(queries, kind_indexed),
+          time_queries(queries, kind_scanned));
+
+  const auto topic_indexed = [&](memory::Topic query) {
+    const memory::Cell* cell = store.find(query);
+    return cell == nullptr ? 0 : cell->id;
+  };
+  const auto topic_scanned = [&](memory::Topic query) {
+    const auto cell = std::ranges::find_if(plain, [&](const memory::Cell& one) {
+      return one.subject_id == query.subject.id && one.subject_sort == query.subject.sort &&
+             one.kind == query.kind;
+    });
+    return cell == plain.end() ? 0 : cell->id;
+  };
+  return compare(report, name + ".topic", time_queries(queries, topic_indexed),
+                 time_queries(queries, topic_scanned));
+}
 
 void measure_retrieval(Report& report) {
-  const memory::StoreRules rules{.cells_max = kStoredCells};
-  memory::LongTermMemory store;
-  Random random(1, 0, purpose("retrieval"));
-  std::vector<memory::Topic> topics;
-  while (store.cells_used() < kStoredCells) {
-    const auto now_s = static_cast<double>(topics.size());
-    topics.push_back({{1, random.below(kSubjects)},
-                      static_cast<memory::Kind>(random.below(memory::kKindNames.size()))});
-    store.store(topics.back(), {}, {now_s, 1, 0.01F}, now_s, rules);
-  }
-  std::vector<memory::Topic> queries(kQueries);
-  for (memory::Topic& query : queries) query = topics[random.below(topics.size())];
-
-  // Each sums the ids that it finds, so that the two can be held against each other.
-  const auto ns_each = [&](std::uint64_t& ids, const auto& retrieve) {
-    const double ms = time_ms([&] {
-      for (const memory::Topic query : queries) ids += retrieve(query);
-    });
-    return ms * 1e6 / kQueries;
-  };
-  memory::ForestSearch forest(store);
-  std::uint64_t indexed_ids = 0;
-  std::uint64_t searched_ids = 0;
-  const double all_indexed_ns = ns_each(indexed_ids, [&](memory::Topic query) {
-    std::uint64_t ids = 0;
-    store.for_each_about(query.subject, [&](const memory::Cell& cell) { ids += cell.id; });
-    return ids;
-  });
-  const double all_searched_ns = ns_each(searched_ids, [&](memory::Topic query) {
-    std::uint64_t ids = 0;
-    for (const memory::Cell* cell : forest.all_about(query.subject)) ids += cell->id;
-    return ids;
-  });
-  // Here the search may stop at what it finds.
-  const double one_indexed_ns =
-      ns_each(indexed_ids, [&](memory::Topic query) { return store.find(query)->id; });
-  const double one_searched_ns =
-      ns_each(searched_ids, [&](memory::Topic query) { return forest.find(query)->id; });
-
-  report.note("retrieval.all_indexed", all_indexed_ns, "ns");
-  report.note("retrieval.all_searched", all_searched_ns, "ns");
-  report.note("retrieval.one_indexed", one_indexed_ns, "ns");
-  report.note("retrieval.one_searched", one_searched_ns, "ns");
-  report.at_most("retrieval.disagreements", indexed_ids == searched_ids ? 0 : 1, 0);
-  report.at_least("retrieval.all_times_faster", all_searched_ns / all_indexed_ns, 50);
-  report.at_least("retrieval.one_times_faster", one_searched_ns / one_indexed_ns, 50);
+  measure_size(report, memory::StoreRules{}.cells_max);
+  report.at_least("retrieval.one_times_faster", measure_size(report, kLargeCells), 50);
 }
 
 const Part kRetrieval("retrieval", measure_retrieval);
