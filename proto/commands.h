@@ -67,9 +67,15 @@ struct Order {
   // Any number of the sender's. The Outcome returns it.
   std::uint64_t ticket = 0;
   std::shared_ptr<const v1::Order> message;
+  // It is replayed from a journal of the first release, which let two NPCs share a name and removed
+  // no creature. It must get the same answer as it did then.
+  bool from_first_release = false;
 };
 
+// Marks a tick that takes no real time of its own, because the town is sped up or stepped.
+struct ExtraTick {};
+
 // All that enters the simulation from outside, applied in order at a tick's edge.
-using Command = std::variant<PlaceAvatar, RemoveAvatar, SetClock, Order, SetDetail>;
+using Command = std::variant<PlaceAvatar, RemoveAvatar, SetClock, Order, SetDetail, ExtraTick>;
 
 }  // namespace townsfolk::proto

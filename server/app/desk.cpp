@@ -53,9 +53,9 @@ v1::Answer explain(const v1::ExplainRequest& request, const sim::Simulation& tow
     write_moment(town.now(), *explanation.mutable_now());
   } else {
     return refuse(v1::REFUSAL_REASON_NOT_FOUND,
-                  fmt::format("no NPC has the name or id {}: give a name from the world file, an "
-                              "id below {}, or that of a creature or spawned NPC that is living",
-                              world::quote(request.npc()), town.world().npc_count()));
+                  fmt::format("no NPC has the name or id {}: give that of an NPC or a creature "
+                              "that is living, and has not been removed",
+                              world::quote(request.npc())));
   }
   shorten_to_fit(explanation);
   return answer;
@@ -201,8 +201,8 @@ void Desk::record(std::span<const TickReport> reports, Pace pace) {
   status.set_paused(pace.paused);
   status.set_speed(pace.speed);
   for (const TickReport& report : reports) {
-    if (report.idle) continue;
-    ++tally.town_ticks;
+    if (!report.has_counters) continue;
+    tally.town_ticks += report.idle ? 0 : 1;
     std::ranges::transform(tally.phase_us, report.phase_us, tally.phase_us.begin(), std::plus());
     const std::vector<std::uint32_t>& by_activity = report.counters.npcs_by_activity;
     status.set_npcs(std::accumulate(by_activity.begin(), by_activity.end(), 0U));

@@ -109,7 +109,7 @@ std::vector<TickReport> PacedTown::run_ticks(std::uint32_t count,
   std::vector<proto::Command> due = commands;
   std::vector<TickReport> reports;
   while (reports.size() < count) {
-    reports.push_back(town_.tick(std::exchange(due, {})));
+    reports.push_back(town_.tick(std::exchange(due, {proto::ExtraTick{}})));
     reports.back().changes.commands.clear();
   }
   return reports;
@@ -118,9 +118,11 @@ std::vector<TickReport> PacedTown::run_ticks(std::uint32_t count,
 TickReport PacedTown::idle(const std::vector<proto::Command>& commands) {
   // NPCs come to a district and leave it, with no command.
   if (!commands.empty() || follows_a_cluster_)
-    return {.changes = town_.obey(commands), .idle = true};
+    return {.changes = town_.obey(commands), .counters = simulation().counters(), .idle = true};
   const schedule::Moment now = simulation().now();
-  return {.changes = {.time = {now.day(), now.time_ms() / 1000.0}}, .idle = true};
+  return {.changes = {.time = {now.day(), now.time_ms() / 1000.0}},
+          .idle = true,
+          .has_counters = false};
 }
 
 void PacedTown::slow_down_if_late(std::int64_t burst_us) {

@@ -120,6 +120,7 @@ void Service::take_in(const Delivery& delivery) {
   for (const TickReport& report : delivery.reports) {
     stream_->apply(report.changes);
     if (!report.idle) metrics_.record_tick(report);
+    if (report.idle && report.has_counters) metrics_.record_town(report.counters);
     if (report.start.let_go_us > 0 && lateness_warnings_.allows()) {
       log_warning(fmt::format("the tick fell {} ms behind, and goes on from here",
                               report.start.let_go_us / 1000));

@@ -146,7 +146,7 @@ void Service::open(std::shared_ptr<Edition> edition, const std::vector<TickRepor
                             [this] { return reloader_->ask(); }});
   desk_->record(first, town_->pace());
   summary_ = fmt::format("{} has {} NPCs, and it is {}", edition_->info.name,
-                         edition_->world->living_npcs().size(),
+                         town_->simulation().npc_count(),
                          schedule::format_time_of_day(town_->simulation().now().time_s()));
 }
 

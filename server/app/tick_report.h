@@ -19,6 +19,8 @@ struct TickReport {
   std::array<std::int64_t, sim::kPhaseNames.size()> phase_us{};
   // The town is paused, and the changes hold only what commands did.
   bool idle = false;
+  // False if the town is paused and got no command, so that the last counters still hold.
+  bool has_counters = true;
 };
 
 }  // namespace townsfolk::app

@@ -34,7 +34,7 @@ struct Reply {
   enum class Presence : std::uint8_t { kHere, kNotHere, kOnItsWay };
 
   std::uint64_t ticket = 0;
-  // Of the NPC asked about. For a FindNpcs, kOnItsWay is of any that it names.
+  // Of the NPC asked about. For a FindNpcs or a SpawnNpc, kOnItsWay is of any that it names.
   Presence presence = Presence::kHere;
   // A v1::Answer, if the request was carried out.
   std::string answer;

@@ -74,8 +74,10 @@ Route Routing::route_of(const v1::Order& order) const {
     case v1::Order::kFindNpcs:
       return {Route::Kind::kAll};
     case v1::Order::kSpawnNpc:
-      return order.spawn_npc().has_position() ? to_point(finite_point(order.spawn_npc().position()))
-                                              : Route();
+      // One district gives out all names, so that two gateways cannot give the same one at once.
+      return order.spawn_npc().has_position() && order.spawn_npc().name().empty()
+                 ? to_point(finite_point(order.spawn_npc().position()))
+                 : Route();
     case v1::Order::kSetPlaceEvent:
       return to_place(order.set_place_event().place());
     case v1::Order::kPerform:

@@ -1,10 +1,9 @@
 #include "server/cluster/switchboard.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "server/cluster/merging.h"
+#include "server/sim/director/refusals.h"
 #include "server/stream/permissions.h"
 
 namespace townsfolk::cluster {
@@ -33,7 +32,28 @@ Switchboard::Switchboard(const Atlas& atlas, const PlayerPost& players, Calls ca
 void Switchboard::take(std::uint64_t asker, v1::Request request, proto::Tick now) {
   const Route route = routing_.route_of(request);
   open_[++last_ticket_] = {asker, std::move(request), route, now + kAnswerWithinTicks};
+  search_for_name(open_.at(last_ticket_));
   unsent_.push_back(last_ticket_);
+}
+
+void Switchboard::search_for_name(Call& call) const {
+  if (districts_ == 1 || call.request.order().spawn_npc().name().empty()) return;
+  call.spawn = std::exchange(call.request, {});
+  call.request.mutable_order()->mutable_find_npcs()->set_name(
+      call.spawn->order().spawn_npc().name());
+  call.route = routing_.route_of(call.request);
+}
+
+void Switchboard::conclude_search_for_name(Ticket ticket, Call& call, v1::Answer found) {
+  if (found.has_refusal()) return finish(ticket, std::move(found));
+  if (found.done().npcs_size() > 0) {
+    const v1::Whereabouts& npc = found.done().npcs(0);
+    return finish(
+        ticket, refusal_of(v1::REFUSAL_REASON_NOT_NOW, sim::name_in_use(npc.name(), npc.npc_id())));
+  }
+  call.request = *std::exchange(call.spawn, std::nullopt);
+  call.route = routing_.route_of(call.request);
+  unsent_.push_back(ticket);
 }
 
 bool Switchboard::may_wait(const Call& call) const {
@@ -99,10 +119,7 @@ void Switchboard::advance_line(proto::NpcId npc, Line& line, sim::DistrictSet li
     }
     finish(ticket, line.some_silent
                        ? district_is_silent()
-                       : refusal_of(v1::REFUSAL_REASON_NOT_FOUND,
-                                    fmt::format("none of the townsfolk has the id {}; it may have "
-                                                "been removed",
-                                                npc)));
+                       : refusal_of(v1::REFUSAL_REASON_NOT_FOUND, sim::no_such_npc(npc)));
   }
 }
 
@@ -169,18 +186,29 @@ void Switchboard::hear_of_call(Call& call, DistrictId district, const Reply& rep
 }
 
 void Switchboard::conclude(Ticket ticket, Call& call) {
+  if (call.request.order().has_spawn_npc() && std::exchange(call.ask_again, false)) {
+    // The name was given out after the search, and this spawn was not carried out.
+    call.answers.clear();
+    search_for_name(call);
+    return unsent_.push_back(ticket);
+  }
   if (call.route.kind != Route::Kind::kAll) return finish(ticket, std::move(call.answers.front()));
   v1::Answer merged = merge_answers(call.request, std::exchange(call.answers, {}));
   const std::size_t named = count_named(call.request.order().find_npcs());
   const bool misses_some = std::exchange(call.named_found, 0) < named && !merged.has_refusal();
   const bool misses_the_one = call.request.has_explain() && merged.has_refusal();
+  const bool misses_the_name = !call.request.order().find_npcs().name().empty() &&
+                               merged.has_done() && merged.done().npcs().empty();
   const bool may_turn_up =
       std::exchange(call.ask_again, false) || (call.some_silent && may_wait(call));
-  if (may_turn_up && (misses_some || misses_the_one)) {
+  if (may_turn_up && (misses_some || misses_the_one || misses_the_name)) {
     unsent_.push_back(ticket);
+  } else if (call.spawn) {
+    conclude_search_for_name(ticket, call, std::move(merged));
   } else if (misses_some) {
-    finish(ticket, refusal_of(v1::REFUSAL_REASON_NOT_FOUND,
-                              "one of npc_ids is none of the townsfolk; it may have been removed"));
+    finish(ticket,
+           refusal_of(v1::REFUSAL_REASON_NOT_FOUND,
+                      "one of npc_ids is no living NPC or creature; it may have been removed"));
   } else {
     finish(ticket, misses_the_one && call.some_silent ? district_is_silent() : std::move(merged));
   }

@@ -52,6 +52,8 @@ class Switchboard {
     std::size_t named_found = 0;
     bool ask_again = false;
     bool some_silent = false;
+    // A spawn with a name waits here while `request` searches every district for that name.
+    std::optional<v1::Request> spawn;
   };
   // The calls for one NPC. No more are sent until all that were sent have replies.
   struct Line {
@@ -72,6 +74,9 @@ class Switchboard {
   void advance_line(proto::NpcId npc, Line& line, sim::DistrictSet live, proto::Tick now);
   void hear_of_search(proto::NpcId npc, DistrictId district, const Reply& reply);
   void hear_of_call(Call& call, DistrictId district, const Reply& reply);
+  // For a spawn with a name: turns the call into a search for that name.
+  void search_for_name(Call& call) const;
+  void conclude_search_for_name(Ticket ticket, Call& call, v1::Answer found);
   void conclude(Ticket ticket, Call& call);
   void finish(Ticket ticket, v1::Answer answer);
   void give_up_on_the_late(proto::Tick now);

@@ -76,6 +76,8 @@ class Faculty {
   virtual void calendar_jumped() {}
   // So many ticks have gone by in which the town did not run.
   virtual void ticks_skipped(proto::Tick /*ticks*/) {}
+  // The tick that is starting takes no real time of its own: see proto::ExtraTick.
+  virtual void extra_tick() {}
 
   // Nothing for an order that is another faculty's. A refused order changes nothing.
   virtual std::optional<proto::Outcome> obey(const proto::Order& /*order*/) { return {}; }
@@ -88,6 +90,8 @@ class Faculty {
   virtual void move() {}
   virtual void react(const Stirrings& /*stirrings*/) {}
   virtual void publish(proto::Changes& /*changes*/) {}
+  // Adds what orders have changed in a paused town.
+  virtual void publish_between_ticks(proto::Changes& /*changes*/) {}
 
   // A tree's question, asked from any thread while trees tick. Nothing for another faculty's word.
   virtual std::optional<behaviour::Value> answer(

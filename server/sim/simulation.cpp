@@ -167,6 +167,10 @@ void Simulation::Parts::obey(const proto::SetClock& command) {
 
 void Simulation::Parts::obey(const proto::SetDetail& command) { town.detail = command.level; }
 
+void Simulation::Parts::obey(const proto::ExtraTick& /*command*/) {
+  for (const auto& faculty : faculties) faculty->extra_tick();
+}
+
 void Simulation::Parts::obey(const proto::Order& order) {
   std::optional<proto::Outcome> outcome;
   for (const auto& faculty : faculties) {
@@ -239,6 +243,7 @@ proto::Changes Simulation::obey(const std::vector<proto::Command>& commands) {
   parts_->arena.execute([&] { parts_->obey_all(commands); });
   proto::Changes changes = parts_->take_changes({});
   changes.commands = commands;
+  for (const auto& faculty : parts_->faculties) faculty->publish_between_ticks(changes);
   return changes;
 }
 
@@ -263,6 +268,7 @@ schedule::Moment Simulation::now() const { return parts_->town.now(); }
 std::span<const Happening> Simulation::happenings() const { return parts_->town.happenings; }
 std::span<const Note> Simulation::notes() const { return parts_->town.notes; }
 
+std::uint32_t Simulation::npc_count() const { return parts_->town.roster.living_count(); }
 proto::SetDetail::Level Simulation::detail() const { return parts_->town.detail; }
 
 std::vector<proto::PlaceAvatar> Simulation::avatars() const {

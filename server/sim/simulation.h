@@ -117,7 +117,7 @@ class Simulation {
   // Advances by one tick. The first call gives tick 1.
   proto::Changes tick(std::vector<proto::Command> commands = {});
   // For a paused town: carries out commands between two ticks, and no time passes. The changes bear
-  // the last tick's number, and what faculties have to show of it comes with the next tick.
+  // the last tick's number.
   proto::Changes obey(const std::vector<proto::Command>& commands);
   // For a new reader: the next tick's Changes has an Appearance for everyone out of doors, and
   // opens each event that is open. The state does not change.
@@ -134,6 +134,8 @@ class Simulation {
   // Those of the last tick, or of the start, if Options::record_happenings is set.
   std::span<const Happening> happenings() const;
   std::span<const Note> notes() const;
+  // The living townsfolk, with those who were spawned. Creatures are not counted.
+  std::uint32_t npc_count() const;
   Counters counters() const;
   const Turnover& turnover() const;
   std::vector<proto::PlaceAvatar> avatars() const;

@@ -40,6 +40,7 @@ struct Simulation::Parts {
   void obey(const proto::RemoveAvatar& command);
   void obey(const proto::SetClock& command);
   void obey(const proto::SetDetail& command);
+  void obey(const proto::ExtraTick& command);
   void obey(const proto::Order& order);
   const nav::CrowdStep& move();
   void mark_watched();

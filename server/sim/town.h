@@ -20,6 +20,8 @@
 
 namespace townsfolk::sim {
 
+class Creatures;
+
 // A smaller change of the calendar is a correction, and nobody is moved for it.
 inline constexpr std::int64_t kNudgeMaxMs = std::int64_t{5} * 60 * 1000;
 
@@ -58,6 +60,8 @@ struct Town {
   Stations stations;
   Publisher publisher;
   Decisions decisions;
+  // Null in a town without species, and in every district but the first.
+  Creatures* creatures = nullptr;
   std::map<proto::AvatarId, proto::PlaceAvatar> avatars;
   proto::SetDetail::Level detail = proto::SetDetail::Level::kUsual;
   // While it is built only to have a save read into it. Nobody has a place or a tree yet.

@@ -23,13 +23,19 @@ void carry_item(proto::SetClock& command, StateStream& stream) {
   stream.carry_within(command.time.second, 0, schedule::kSecondsPerDay, "a time of day");
 }
 
-// Its ticket means nothing to a later run.
+void carry_item(proto::ExtraTick& /*command*/, StateStream& /*stream*/) {}
+
+// The ticket means nothing to a later run. Since the second release an order starts with a zero
+// byte, which no Protobuf message does.
 void carry_item(proto::Order& order, StateStream& stream) {
+  const std::string mark(order.from_first_release ? 0 : 1, '\0');
   const std::string wire =
-      stream.pass(stream.reading() ? std::string() : order.message->SerializeAsString());
+      stream.pass(stream.reading() ? std::string() : mark + order.message->SerializeAsString());
   if (!stream.reading()) return;
+  order.from_first_release = !wire.starts_with('\0');
   auto message = std::make_shared<v1::Order>();
-  stream.require(message->ParseFromString(wire), "an order");
+  stream.require(message->ParseFromString(wire.substr(order.from_first_release ? 0 : 1)),
+                 "an order");
   order.message = std::move(message);
 }
 

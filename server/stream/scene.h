@@ -85,6 +85,7 @@ class Scene {
   void apply_command(const proto::SetClock& command);
   void apply_command(const proto::Order& /*order*/) {}
   void apply_command(const proto::SetDetail& /*command*/) {}
+  void apply_command(const proto::ExtraTick& /*command*/) {}
   void show_avatar(const proto::PlaceAvatar& command, Slot& slot);
   void place_view(ViewId viewer, const proto::PlaceAvatar& avatar);
   void apply_doing(const proto::DoingChange& change);

@@ -83,6 +83,11 @@ std::string quote(std::string_view text) {
 }
 
 std::string suggest(std::string_view unknown, std::span<const std::string_view> known) {
+  if (std::ranges::find(known, unknown) != known.end()) {
+    std::vector<std::string_view> others(known.begin(), known.end());
+    std::erase(others, unknown);
+    return others.empty() ? "no other is defined" : suggest(unknown, others);
+  }
   if (known.empty()) return "none is defined";
   unknown = unknown.substr(0, kQuotedBytesMax);
   std::string_view nearest;

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "tests/orders/orders.h"
+#include "tests/scene/round_trip.h"
 
 namespace townsfolk::sim::orders {
 namespace {
@@ -30,6 +31,22 @@ TEST(Holds, OneHeldInMidRouteStandsAndGoesOnFromThereWhenReleased) {
   carry_out(scene, release(0));
   expect_ada_to_walk_on(scene);
   EXPECT_EQ(scene.measure("held_npcs"), 0);
+}
+
+TEST(Holds, ALeaseInRealTimeDoesNotCountExtraTicks) {
+  const auto world = world_from(kFair);
+  Scene scene(world);
+  v1::Order in_real_time = hold(0, 1);
+  in_real_time.mutable_hold_npc()->set_real_time(true);
+  scene.tick({command(in_real_time), command(hold(1, 1))});
+  Simulation town(world, {.threads = 1}, save_of(scene.town));
+  for (int tick = 0; tick < 500; ++tick) town.tick({proto::ExtraTick{}});
+  town.skip(400);
+  EXPECT_FALSE(whereabouts(town, 1).held());
+  for (int tick = 0; tick < 19; ++tick) town.tick();
+  EXPECT_TRUE(whereabouts(town, 0).held());
+  town.tick();
+  EXPECT_FALSE(whereabouts(town, 0).held());
 }
 
 TEST(Holds, ALeaseRunsOutOnceOrdersStopComing) {

@@ -153,6 +153,11 @@ inline proto::Command command(const v1::Order& order) {
   return proto::Order{.message = std::make_shared<v1::Order>(order)};
 }
 
+// As a journal of the first release holds it.
+inline proto::Command old_command(const v1::Order& order) {
+  return proto::Order{.message = std::make_shared<v1::Order>(order), .from_first_release = true};
+}
+
 inline proto::Command avatar_at(proto::AvatarId avatar, glm::vec2 at) {
   return proto::PlaceAvatar{.avatar = avatar, .position = {at.x, 0, at.y}};
 }

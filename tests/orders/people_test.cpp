@@ -143,7 +143,8 @@ TEST(People, AGivenScheduleIsKeptUntilItIsTakenBack) {
 
 TEST(People, AreFoundByEveryConditionAndPageByPage) {
   Scene scene(absl::StrReplaceAll(kFair, {{"count: 8", "count: 600"}}));
-  const proto::NpcId first = carry_out(scene, spawn("idler", {}, "Ada")).npcs(0).npc_id();
+  const proto::NpcId first = proto::kFirstPassingId;
+  scene.tick({old_command(spawn("idler", {}, "Ada"))});
   const auto ids_of = [&](v1::Order order, int pages_expected = 1) {
     std::vector<proto::NpcId> ids;
     int pages = 0;

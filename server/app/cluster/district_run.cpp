@@ -178,7 +178,7 @@ std::uint32_t DistrictRun::send_off(cluster::Parcels& parcels) {
   }
   auto leaving = border_.send_off(open);
   for (auto& [to, traveller] : leaving) {
-    desk_.note_departure(traveller.id, tick_);
+    desk_.note_departure(traveller, tick_);
     parcels.add(to, std::move(traveller));
   }
   return leaving.size();
@@ -207,7 +207,7 @@ void DistrictRun::send_pulse(std::span<const TickReport> reports) {
       float& mean_ms = pulse_.phase_ms[phase];
       mean_ms += (static_cast<float>(report.phase_us[phase]) / 1000 - mean_ms) * kPhaseSmoothing;
     }
-    if (report.idle) continue;
+    if (!report.has_counters) continue;
     pulse_.indoors = report.counters.indoors;
     pulse_.walking = report.counters.crowd.walking;
   }

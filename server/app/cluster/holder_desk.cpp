@@ -1,6 +1,7 @@
 #include "server/app/cluster/holder_desk.h"
 
 #include <absl/container/btree_set.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
@@ -45,6 +46,14 @@ HolderDesk::Presence HolderDesk::presence_of(proto::NpcId id) const {
   if (border.has(id)) return Presence::kHere;
   return departed_.contains(id) || border.waiting().contains(id) ? Presence::kOnItsWay
                                                                  : Presence::kNotHere;
+}
+
+bool HolderDesk::is_on_its_way(const std::string& name) const {
+  if (name.empty()) return false;
+  const auto has_name = [&](const auto& one) { return absl::EqualsIgnoreCase(one.name, name); };
+  return std::ranges::any_of(departures_, has_name) ||
+         std::ranges::any_of(town_.simulation().border().waiting(),
+                             [&](const auto& entry) { return has_name(entry.second); });
 }
 
 void HolderDesk::take(const cluster::Asks& asks, const cluster::Standing& standing, proto::Tick now,
@@ -106,6 +115,12 @@ void HolderDesk::take_order(std::uint64_t gateway, cluster::Reply reply, v1::Ord
     replies_[gateway].push_back(std::move(reply));
   };
   const bool is_one_of_several = standing.pulses.size() > 1;
+  if (is_on_its_way(order.has_spawn_npc() ? order.spawn_npc().name() : order.find_npcs().name())) {
+    reply.presence = Presence::kOnItsWay;
+    // The gateway searches for the name again, and then refuses or repeats the spawn.
+    if (order.has_spawn_npc())
+      return answer_now({proto::Outcome::Refusal::kNotNow, "that name is in use"});
+  }
   if (is_one_of_several && order.has_find_npcs() &&
       !keep_those_here(*order.mutable_find_npcs(), reply)) {
     return answer_now({});
@@ -152,9 +167,9 @@ void HolderDesk::note_outcomes(std::span<const proto::Outcome> outcomes,
   }
 }
 
-void HolderDesk::note_departure(proto::NpcId id, proto::Tick now) {
-  departed_[id] = now;
-  departures_.emplace_back(id, now);
+void HolderDesk::note_departure(const sim::Traveller& traveller, proto::Tick now) {
+  departed_[traveller.id] = now;
+  departures_.push_back({traveller.id, now, traveller.name});
 }
 
 void HolderDesk::send_replies(cluster::Courier& courier, proto::Tick now) {
@@ -167,9 +182,9 @@ void HolderDesk::send_replies(cluster::Courier& courier, proto::Tick now) {
       publish_replies(member, district, replies);
     });
   }
-  for (; !departures_.empty() && now - departures_.front().second > kOnItsWayTicks;
+  for (; !departures_.empty() && now - departures_.front().at > kOnItsWayTicks;
        departures_.pop_front()) {
-    const auto [id, at] = departures_.front();
+    const auto& [id, at, name] = departures_.front();
     if (const auto found = departed_.find(id); found != departed_.end() && found->second == at)
       departed_.erase(found);
   }

@@ -29,7 +29,7 @@ class HolderDesk {
   bool take_tempo_change() { return std::exchange(tempo_changed_, false); }
   // After it, and before anybody leaves.
   void note_outcomes(std::span<const proto::Outcome> outcomes, cluster::Parcels& parcels);
-  void note_departure(proto::NpcId id, proto::Tick now);
+  void note_departure(const sim::Traveller& traveller, proto::Tick now);
   // Once the tick's parcels have been given to the courier.
   void send_replies(cluster::Courier& courier, proto::Tick now);
 
@@ -42,7 +42,15 @@ class HolderDesk {
     std::shared_ptr<const v1::Order> order;
   };
 
+  struct Departure {
+    proto::NpcId id = 0;
+    proto::Tick at = 0;
+    std::string name;
+  };
+
   Presence presence_of(proto::NpcId id) const;
+  // Whether an NPC of that name has lately left, or waits to come in.
+  bool is_on_its_way(const std::string& name) const;
   void take_order(std::uint64_t gateway, cluster::Reply reply, v1::Order order,
                   const cluster::Standing& standing, std::vector<proto::Command>& commands);
   // False if none that it names is here.
@@ -61,7 +69,7 @@ class HolderDesk {
   bool tempo_changed_ = false;
   // Those who have lately left, and when; and the same in order.
   absl::flat_hash_map<proto::NpcId, proto::Tick> departed_;
-  std::deque<std::pair<proto::NpcId, proto::Tick>> departures_;
+  std::deque<Departure> departures_;
 };
 
 }  // namespace townsfolk::app

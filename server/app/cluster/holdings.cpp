@@ -96,9 +96,8 @@ TickStrain Holdings::record_ticks(Metrics& metrics) {
       left_ += round.left;
       held.strain = round.strain;
       for (const TickReport& report : round.reports) {
-        if (report.idle) continue;
-        metrics.record_tick(report);
-        held.counters = report.counters;
+        if (!report.idle) metrics.record_tick(report);
+        if (report.has_counters) held.counters = report.counters;
       }
     }
     sums += held.counters;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/sim/creatures.h"
+#include "server/sim/director/refusals.h"
 #include "server/world/yaml_reader.h"
 #include "townsfolk/v1/frame.pb.h"
 
@@ -38,8 +40,13 @@ proto::Outcome outcome_of(const absl::Status& status, std::shared_ptr<const v1::
 
 absl::StatusOr<NpcId> living_npc(const Town& town, proto::NpcId id) {
   if (const std::optional<NpcId> npc = town.roster.slot_of(id)) return *npc;
-  return absl::NotFoundError(
-      fmt::format("none of the townsfolk has the id {}; it may have been removed", id));
+  if (const std::optional<CreatureInfo> creature = find_creature(town, id)) {
+    return absl::InvalidArgumentError(
+        fmt::format("NPC {} is a creature of the species {}, and this order is only for townsfolk; "
+                    "hold it, or give it set_creature_goal",
+                    id, world::quote(town.world.roles[creature->role])));
+  }
+  return absl::NotFoundError(no_such_npc(id));
 }
 
 absl::StatusOr<const proto::PlaceAvatar*> player_avatar(const Town& town, proto::AvatarId id) {
@@ -133,7 +140,16 @@ std::optional<world::DestinationId> PlaceNames::destination(std::string_view nam
   return look_up(destinations_, world_.destinations, name);
 }
 
-absl::Status PlaceNames::unknown(std::string_view name) const {
+absl::Status PlaceNames::unknown(std::string_view name) {
+  if (const std::optional<world::DestinationId> tag = destination(name)) {
+    return absl::NotFoundError(
+        fmt::format("{} is a tag or a group of places; give the name of one place",
+                    world::quote(world_.destinations[*tag].name)));
+  }
+  if (place(name)) {
+    return absl::NotFoundError(fmt::format(
+        "{} is one place of a group; give the name or a tag of the group", world::quote(name)));
+  }
   std::vector<std::string_view> known;
   known.reserve(world_.destinations.size());
   for (const world::Destination& each : world_.destinations) known.push_back(each.name);

@@ -25,6 +25,7 @@ inline constexpr std::size_t kOrderTextBytesMax = 1024;
 proto::Outcome outcome_of(const absl::Status& status,
                           std::shared_ptr<const v1::Done> done = nullptr);
 
+// The slot of one of the townsfolk. A creature's id is refused as a bad value.
 absl::StatusOr<NpcId> living_npc(const Town& town, proto::NpcId id);
 // One with a body: not a spectator's.
 absl::StatusOr<const proto::PlaceAvatar*> player_avatar(const Town& town, proto::AvatarId id);
@@ -56,7 +57,8 @@ class PlaceNames {
   std::optional<PlaceId> place(std::string_view name);
   // A tag, or the name of an entry of `places`.
   std::optional<world::DestinationId> destination(std::string_view name);
-  absl::Status unknown(std::string_view name) const;
+  // Says why `place` or `destination` found nothing.
+  absl::Status unknown(std::string_view name);
 
  private:
   const world::World& world_;

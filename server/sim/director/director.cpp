@@ -36,8 +36,13 @@ class Director final : public Faculty {
     encounters_.forget(npc);
   }
 
-  // A goal takes the place of a schedule that was given.
+  void extra_tick() override { holds_.extend_real_time_leases(1); }
+  void ticks_skipped(proto::Tick ticks) override { holds_.extend_real_time_leases(ticks); }
+
   void witness(const proto::Order& given) override {
+    if (given.message->has_remove_npc())
+      holds_.forget_creature(given.message->remove_npc().npc_id());
+    // A goal takes the place of a schedule that was given.
     if (!given.message->has_set_goal()) return;
     schedules_.forget(core_.town.roster.slot_of(given.message->set_goal().npc_id()).value());
   }
@@ -46,9 +51,9 @@ class Director final : public Faculty {
     const v1::Order& order = *given.message;
     switch (order.kind_case()) {
       case v1::Order::kSpawnNpc:
-        return spawn(order.spawn_npc());
+        return spawn(order.spawn_npc(), given.from_first_release);
       case v1::Order::kRemoveNpc:
-        return outcome_of(remove_npc(core_, order.remove_npc()));
+        return outcome_of(remove_npc(core_, order.remove_npc(), given.from_first_release));
       case v1::Order::kSetAttributes:
         return outcome_of(set_attributes(core_, order.set_attributes()));
       case v1::Order::kSetSchedule:
@@ -116,8 +121,8 @@ class Director final : public Faculty {
   }
 
  private:
-  proto::Outcome spawn(const v1::SpawnNpc& order) {
-    const absl::StatusOr<NpcId> npc = spawn_npc(core_, order);
+  proto::Outcome spawn(const v1::SpawnNpc& order, bool from_first_release) {
+    const absl::StatusOr<NpcId> npc = spawn_npc(core_, order, from_first_release);
     auto done = std::make_shared<v1::Done>();
     if (npc.ok()) finder_.describe(*npc, *done->add_npcs());
     return outcome_of(npc.status(), std::move(done));

@@ -25,7 +25,16 @@ class Finder {
   struct Conditions;
 
   absl::Status read_conditions(const v1::FindNpcs& order, Conditions& wanted) const;
+  absl::Status read_place(const std::string& name, Conditions& wanted) const;
   bool meets(NpcId npc, const Conditions& wanted) const;
+  static bool meets(const CreatureInfo& creature, const Conditions& wanted);
+  // Adds the ids of the first creatures that meet the conditions. Returns the id at which it
+  // stopped looking, or kNoNpc if it looked at all of them.
+  proto::NpcId find_creatures(const v1::FindNpcs& order, const Conditions& wanted,
+                              std::vector<proto::NpcId>& found) const;
+  // False if the page is full, which then says where the next one starts.
+  bool add(proto::NpcId id, std::uint32_t limit, std::size_t& bytes, v1::Done& page) const;
+  void describe(const CreatureInfo& creature, v1::Whereabouts& out) const;
 
   const Core& core_;
   const Holds& holds_;

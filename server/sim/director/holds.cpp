@@ -26,12 +26,17 @@ void Holds::inherit(const Holds& previous) {
   Town& town = core_.town;
   const std::span<const std::string> animations = town.world.program.animations();
   for (const auto& [former, old] : previous.holds_) {
-    const std::optional<NpcId> npc = town.roster.slot_of(before.roster.id_of(former));
-    if (!npc) continue;
+    const absl::StatusOr<NpcId> npc =
+        key_of(is_creature(former) ? former : before.roster.id_of(former));
+    if (!npc.ok()) continue;
     Hold& hold = holds_[*npc] = old;
     const auto same =
         std::ranges::find(animations, before.world.program.animations()[old.animation]);
     hold.animation = same == animations.end() ? 0 : same - animations.begin();
+    if (is_creature(*npc)) {
+      play(*npc, hold.animation);
+      continue;
+    }
     if (hold.goal) {
       const auto ground = ground_near(town.mesh, hold.goal->point.position);
       if (ground) hold.goal->point = *ground;
@@ -42,8 +47,13 @@ void Holds::inherit(const Holds& previous) {
   }
 }
 
+absl::StatusOr<NpcId> Holds::key_of(proto::NpcId id) const {
+  if (find_creature(core_.town, id)) return id;
+  return living_npc(core_.town, id);
+}
+
 absl::StatusOr<NpcId> Holds::held_npc(proto::NpcId id) const {
-  absl::StatusOr<NpcId> npc = living_npc(core_.town, id);
+  absl::StatusOr<NpcId> npc = key_of(id);
   if (!npc.ok() || holds_.contains(*npc)) return npc;
   return absl::FailedPreconditionError(
       fmt::format("NPC {} is not held, or its lease has run out; hold it first", id));
@@ -55,30 +65,55 @@ Holds::Hold& Holds::renew(NpcId npc) {
   return hold;
 }
 
+void Holds::extend_real_time_leases(proto::Tick ticks) {
+  for (auto& [npc, hold] : holds_) {
+    if (hold.real_time) hold.ends = std::min(hold.ends + ticks, core_.town.tick + hold.lease_ticks);
+  }
+}
+
+void Holds::play(NpcId npc, proto::NameId animation) {
+  if (is_creature(npc)) return creatures().play(npc, animation);
+  core_.town.publisher.set_animation(npc, animation);
+}
+
+void Holds::note(NpcId npc, std::string_view event, std::vector<Note::Field> fields) {
+  if (is_creature(npc)) return creatures().note(npc, event, std::move(fields));
+  core_.town.note(npc, event, std::move(fields));
+}
+
 void Holds::take(NpcId npc, Hold& hold) {
+  if (is_creature(npc)) return creatures().hold(npc);
   core_.errands.borrow(
       npc, {.borrower = Borrower::kDirector, .goal = hold.goal, .status = "held by the game"});
-  core_.town.publisher.set_animation(npc, hold.animation);
+  play(npc, hold.animation);
   hold.moving = true;
 }
 
 void Holds::settle(NpcId npc, Hold& hold) {
   Town& town = core_.town;
-  if (!hold.moving || town.crowd.state(npc) != nav::MoveState::kStanding) return;
+  if (!hold.moving) return;
+  if (is_creature(npc)) {
+    const CreatureInfo creature = creatures().find(npc).value();
+    if (creature.moving) return;
+    if (hold.face) creatures().face(npc, *hold.face);
+  } else {
+    if (town.crowd.state(npc) != nav::MoveState::kStanding) return;
+    if (hold.face) town.crowd.face(npc, *hold.face - nav::plan(town.position(npc).position));
+  }
   hold.moving = false;
   hold.goal.reset();
-  if (hold.face) town.crowd.face(npc, *hold.face - nav::plan(town.position(npc).position));
   hold.face.reset();
 }
 
 void Holds::release(NpcId npc, std::string_view reason) {
   holds_.erase(npc);
-  if (core_.town.recording) core_.town.note(npc, "released", {{"reason", std::string(reason)}});
+  if (core_.town.recording) note(npc, "released", {{"reason", std::string(reason)}});
+  if (is_creature(npc)) return creatures().release(npc);
   core_.errands.give_back(npc, Borrower::kDirector);
 }
 
 absl::Status Holds::obey(const v1::HoldNpc& order) {
-  const absl::StatusOr<NpcId> npc = living_npc(core_.town, order.npc_id());
+  const absl::StatusOr<NpcId> npc = key_of(order.npc_id());
   if (!npc.ok()) return npc.status();
   if (auto lease = check_number("lease_s", order.lease_s(), 0, kLeaseMaxS); !lease.ok())
     return lease;
@@ -86,12 +121,37 @@ absl::Status Holds::obey(const v1::HoldNpc& order) {
   const auto [entry, fresh] = holds_.try_emplace(*npc);
   const float lease_s = order.lease_s() > 0 ? order.lease_s() : kLeaseDefaultS;
   entry->second.lease_ticks = std::max(std::lround(lease_s * proto::kTicksPerSecond), 1L);
+  entry->second.real_time = order.real_time();
   Hold& hold = renew(*npc);
   if (fresh) {
     take(*npc, hold);
-    core_.town.note(*npc, "held");
+    note(*npc, "held");
   }
   return absl::OkStatus();
+}
+
+absl::Status Holds::move_person(NpcId npc, const v1::MoveHeldNpc& order, float pace) {
+  std::optional<nav::Goal> goal;
+  if (order.has_to()) {
+    const absl::StatusOr<nav::GroundPoint> to = checked_ground(core_.town, "to", order.to());
+    if (!to.ok()) return to.status();
+    goal = {.point = *to, .arrive_m = kHeldArrivalM, .pace = pace};
+  }
+  Hold& hold = holds_.at(npc);
+  hold.goal = order.teleport() ? std::nullopt : goal;
+  if (order.teleport()) core_.errands.jump_to(npc, goal->point);
+  take(npc, hold);
+  return absl::OkStatus();
+}
+
+absl::Status Holds::move_creature(proto::NpcId id, const v1::MoveHeldNpc& order, float pace) {
+  if (!order.has_to()) {
+    creatures().stop(id);
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<glm::vec3> to = checked_point("to", order.to());
+  if (!to.ok()) return to.status();
+  return order.teleport() ? creatures().teleport(id, *to) : creatures().move(id, *to, pace);
 }
 
 absl::Status Holds::obey(const v1::MoveHeldNpc& order) {
@@ -100,21 +160,18 @@ absl::Status Holds::obey(const v1::MoveHeldNpc& order) {
   if (auto pace = check_number("pace", order.pace(), 0, kHeldPaceMax); !pace.ok()) return pace;
   const absl::StatusOr<glm::vec3> face = checked_point("face", order.face());
   if (!face.ok()) return face.status();
-  std::optional<nav::Goal> goal;
-  if (order.has_to()) {
-    const absl::StatusOr<nav::GroundPoint> to = checked_ground(core_.town, "to", order.to());
-    if (!to.ok()) return to.status();
-    goal = {.point = *to, .arrive_m = kHeldArrivalM, .pace = order.pace() > 0 ? order.pace() : 1};
-  } else if (order.teleport()) {
+  if (order.teleport() && !order.has_to()) {
     return absl::InvalidArgumentError("a teleport needs somewhere to go; give 'to'");
   }
+  const float pace = order.pace() > 0 ? order.pace() : 1;
+  absl::Status moved =
+      is_creature(*npc) ? move_creature(*npc, order, pace) : move_person(*npc, order, pace);
+  if (!moved.ok()) return moved;
 
   Hold& hold = renew(*npc);
-  hold.goal = order.teleport() ? std::nullopt : goal;
   hold.face = order.has_face() ? std::optional(nav::plan(*face)) : std::nullopt;
   hold.stranded = false;
-  if (order.teleport()) core_.errands.jump_to(*npc, goal->point);
-  take(*npc, hold);
+  hold.moving = true;
   settle(*npc, hold);
   return absl::OkStatus();
 }
@@ -135,10 +192,13 @@ absl::Status Holds::obey(const v1::AnimateHeldNpc& order) {
   Hold& hold = renew(*npc);
   if (order.has_animation()) {
     hold.animation = *animation;
-    town.publisher.set_animation(*npc, hold.animation);
+    play(*npc, hold.animation);
   }
   const auto announce = [&](proto::NpcEvent::Kind kind, const std::string& text) {
-    if (!text.empty()) town.publisher.announce(proto::NpcEvent{kind, *npc, proto::kNoAvatar, text});
+    if (text.empty()) return;
+    proto::NpcEvent event{kind, *npc, proto::kNoAvatar, text};
+    if (is_creature(*npc)) return creatures().announce(std::move(event));
+    town.publisher.announce(std::move(event));
   };
   announce(proto::NpcEvent::Kind::kLine, order.line());
   announce(proto::NpcEvent::Kind::kCue, order.cue());
@@ -173,7 +233,12 @@ bool Holds::is_stranded(NpcId npc) const {
 void Holds::Hold::carry_state(StateStream& stream) {
   stream.carry_within(lease_ticks, 1, proto::Tick{kLeaseMaxS} * proto::kTicksPerSecond,
                       "a hold's lease");
-  stream.carry(ends, face, moving, stranded);
+  stream.carry(ends, face, moving);
+  const unsigned flags = stream.pass<std::uint8_t>((stranded ? 1 : 0) | (real_time ? 2 : 0));
+  if (stream.reading()) {
+    stranded = (flags & 1) != 0;
+    real_time = (flags & 2) != 0;
+  }
   stream.require(!face || nav::plan_length(*face) <= 2 * nav::kLevelExtentMaxM,
                  "what a held NPC faces");
 }
@@ -190,7 +255,8 @@ void Holds::carry_rest_of(Hold& hold, StateStream& stream) const {
 void Holds::carry_state(StateStream& stream) {
   stream.carry(holds_);
   for (auto& [npc, hold] : holds_) {
-    stream.require(core_.town.roster.is_living(npc), "a held NPC");
+    const std::optional<CreatureInfo> creature = find_creature(core_.town, npc);
+    stream.require(creature ? creature->held : core_.town.roster.is_living(npc), "a held NPC");
     carry_rest_of(hold, stream);
   }
 }
@@ -199,6 +265,8 @@ void Holds::carry_traveller(NpcId npc, StateStream& stream) {
   if (!stream.pass(holds_.contains(npc))) return;
   stream.carry(holds_[npc]);
   carry_rest_of(holds_[npc], stream);
+  // In a town that is sped up, the handover may have taken more ticks than the whole lease.
+  if (stream.reading() && holds_[npc].real_time) renew(npc);
 }
 
 }  // namespace townsfolk::sim

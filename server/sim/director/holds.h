@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "server/sim/creatures.h"
 #include "server/sim/faculty.h"
 
 namespace townsfolk::v1 {
@@ -17,7 +18,8 @@ class ReleaseNpc;
 
 namespace townsfolk::sim {
 
-// The NPCs that the game has borrowed, each for as long as its lease lasts.
+// The NPCs and creatures that the game has borrowed, each for as long as its lease lasts. A hold's
+// key is the slot of one of the townsfolk, or the id of a creature, which is above every slot.
 class Holds {
  public:
   explicit Holds(const Core& core) : core_(core) {}
@@ -29,6 +31,11 @@ class Holds {
   absl::Status obey(const v1::ReleaseNpc& order);
 
   void forget(world::NpcId npc) { holds_.erase(npc); }
+  void forget_creature(proto::NpcId id) {
+    if (is_creature(id)) holds_.erase(id);
+  }
+  // For ticks that took no real time.
+  void extend_real_time_leases(proto::Tick ticks);
   // After the crowd has moved: ends walks, and then the leases that have run out.
   void advance(std::span<const DetourNews> news);
 
@@ -41,18 +48,27 @@ class Holds {
   struct Hold {
     proto::Tick lease_ticks = 0;
     proto::Tick ends = 0;
+    // Only townsfolk have one. A creature's body keeps its own aim.
     std::optional<nav::Goal> goal;
     std::optional<glm::vec2> face;
     proto::NameId animation = 0;
     // It has yet to come to a stand since it was last told to move or stop.
     bool moving = false;
     bool stranded = false;
+    bool real_time = false;
 
     // All but the goal and the animation, which point into the world.
     void carry_state(StateStream& stream);
   };
 
+  static bool is_creature(world::NpcId key) { return key >= proto::kFirstPassingId; }
+  Creatures& creatures() const { return *core_.town.creatures; }
+  absl::StatusOr<world::NpcId> key_of(proto::NpcId id) const;
   absl::StatusOr<world::NpcId> held_npc(proto::NpcId id) const;
+  absl::Status move_person(world::NpcId npc, const v1::MoveHeldNpc& order, float pace);
+  absl::Status move_creature(proto::NpcId id, const v1::MoveHeldNpc& order, float pace);
+  void play(world::NpcId npc, proto::NameId animation);
+  void note(world::NpcId npc, std::string_view event, std::vector<Note::Field> fields = {});
   void carry_rest_of(Hold& hold, StateStream& stream) const;
   Hold& renew(world::NpcId npc);
   void take(world::NpcId npc, Hold& hold);

@@ -1,5 +1,6 @@
 #include "server/sim/director/people.h"
 
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,9 +9,12 @@
 #include <vector>
 
 #include "cognition/behaviour/code.h"
+#include "server/sim/creatures.h"
 #include "server/sim/director/checks.h"
+#include "server/sim/director/refusals.h"
 #include "server/sim/minds.h"
 #include "server/sim/population.h"
+#include "server/world/life/life_rules.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::sim {
@@ -18,17 +22,46 @@ namespace {
 
 constexpr std::size_t kAttributesPerOrderMax = 64;
 
-absl::StatusOr<std::uint32_t> entry_like(const world::World& world, const std::string& like) {
-  std::vector<std::string_view> known(world.roles.begin(), world.roles.end());
+bool is_same_name(std::string_view one, std::string_view other) {
+  return absl::EqualsIgnoreCase({one.data(), one.size()}, {other.data(), other.size()});
+}
+
+// The world file's NPC that has the name, whether or not it has been removed. An id is no name.
+std::optional<NpcId> file_npc_named(const world::World& world, std::string_view name) {
+  const std::optional<NpcId> npc = world.find_npc(name);
+  return npc && is_same_name(world.name_of(*npc), name) ? npc : std::nullopt;
+}
+
+// By an entry's name, or else by a role.
+std::optional<std::uint32_t> entry_called(const world::World& world, const std::string& like) {
+  if (like.empty()) return std::nullopt;
   std::optional<std::uint32_t> by_role;
   for (const world::Group& entry : world.people) {
-    if (like.empty()) break;
     if (entry.name == like) return entry.entry;
     if (!by_role && world.roles[entry.role] == like) by_role = entry.entry;
-    known.push_back(entry.name);
   }
-  if (by_role) return *by_role;
-  return unknown_name("name or role", like, std::move(known));
+  return by_role;
+}
+
+absl::StatusOr<std::uint32_t> entry_like(const world::World& world, const std::string& like,
+                                         bool from_first_release) {
+  if (const std::optional<std::uint32_t> entry = entry_called(world, like)) return *entry;
+  const std::optional<NpcId> named = file_npc_named(world, like);
+  if (named && !from_first_release) return world.group_of(*named).entry;
+  if (world.life && world::index_named(world.life->species, like) && !from_first_release) {
+    return absl::InvalidArgumentError(
+        fmt::format("{} is a species, and creatures cannot be spawned; raise its 'count' in the "
+                    "world file and reload",
+                    world::quote(like)));
+  }
+  std::vector<std::string_view> known;
+  for (const world::Group& entry : world.people) {
+    known.emplace_back(world.roles[entry.role]);
+    known.emplace_back(entry.name);
+  }
+  std::ranges::sort(known);
+  known.erase(std::ranges::unique(known).begin(), known.end());
+  return unknown_name("entry of 'people' with the name or role", like, std::move(known));
 }
 
 absl::StatusOr<behaviour::Value> checked_number(const std::string& field, behaviour::Type type,
@@ -76,11 +109,30 @@ absl::StatusOr<behaviour::Value> checked_attribute(const behaviour::Program& pro
 
 }  // namespace
 
-absl::StatusOr<NpcId> spawn_npc(const Core& core, const v1::SpawnNpc& order) {
+std::vector<NpcId> npcs_named(const Town& town, std::string_view name) {
+  if (name.empty()) return {};
+  const Roster& roster = town.roster;
+  std::vector<NpcId> npcs;
+  const std::optional<NpcId> from_file = file_npc_named(town.world, name);
+  if (from_file && roster.is_living(*from_file)) npcs.push_back(*from_file);
+  for (NpcId npc = town.world.npc_count(); npc < roster.slot_count(); ++npc) {
+    if (roster.is_living(npc) && is_same_name(roster.name_of(npc), name)) npcs.push_back(npc);
+  }
+  return npcs;
+}
+
+absl::StatusOr<NpcId> spawn_npc(const Core& core, const v1::SpawnNpc& order,
+                                bool from_first_release) {
   const Town& town = core.town;
-  const absl::StatusOr<std::uint32_t> entry = entry_like(town.world, order.like());
+  const absl::StatusOr<std::uint32_t> entry =
+      entry_like(town.world, order.like(), from_first_release);
   if (!entry.ok()) return entry.status();
   if (auto name = check_name("name", order.name()); !name.ok()) return name;
+  if (const std::vector<NpcId> named = npcs_named(town, order.name());
+      !named.empty() && !from_first_release) {
+    return absl::FailedPreconditionError(
+        name_in_use(town.roster.name_of(named.front()), town.roster.id_of(named.front())));
+  }
   std::optional<nav::GroundPoint> position;
   if (order.has_position()) {
     const auto ground = checked_ground(town, "position", order.position());
@@ -96,7 +148,11 @@ absl::StatusOr<NpcId> spawn_npc(const Core& core, const v1::SpawnNpc& order) {
   return core.population.spawn(*entry, order.name(), position);
 }
 
-absl::Status remove_npc(const Core& core, const v1::RemoveNpc& order) {
+absl::Status remove_npc(const Core& core, const v1::RemoveNpc& order, bool from_first_release) {
+  if (find_creature(core.town, order.npc_id()) && !from_first_release) {
+    core.town.creatures->remove(order.npc_id());
+    return absl::OkStatus();
+  }
   const absl::StatusOr<NpcId> npc = living_npc(core.town, order.npc_id());
   if (npc.ok()) core.population.remove(*npc);
   return npc.status();
@@ -104,7 +160,8 @@ absl::Status remove_npc(const Core& core, const v1::RemoveNpc& order) {
 
 absl::Status set_attributes(const Core& core, const v1::SetAttributes& order) {
   const absl::StatusOr<NpcId> npc = living_npc(core.town, order.npc_id());
-  absl::Status status = npc.status();
+  const bool is_creature = find_creature(core.town, order.npc_id()).has_value();
+  absl::Status status = is_creature ? absl::OkStatus() : npc.status();
   status.Update(check_count("attributes", order.attributes_size(), kAttributesPerOrderMax));
   if (!status.ok()) return status;
   const behaviour::Program& program = core.town.world.program;
@@ -114,10 +171,10 @@ absl::Status set_attributes(const Core& core, const v1::SetAttributes& order) {
     if (!value.ok()) return value.status();
     values.emplace_back(given.name(), *value);
   }
-  for (const auto& [name, value] : values) {
-    program.write_attribute(core.minds.attributes_of(*npc), name, value);
-  }
-  core.minds.rouse(*npc);
+  std::byte* attributes = is_creature ? core.town.creatures->edit_attributes(order.npc_id())
+                                      : core.minds.attributes_of(*npc);
+  for (const auto& [name, value] : values) program.write_attribute(attributes, name, value);
+  if (!is_creature) core.minds.rouse(*npc);
   return status;
 }
 

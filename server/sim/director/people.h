@@ -13,8 +13,13 @@ class SpawnNpc;
 // The orders about single NPCs that leave nothing for the director to keep.
 namespace townsfolk::sim {
 
-absl::StatusOr<world::NpcId> spawn_npc(const Core& core, const v1::SpawnNpc& order);
-absl::Status remove_npc(const Core& core, const v1::RemoveNpc& order);
+// The slots of the living NPCs who have that name, in any letter case.
+std::vector<world::NpcId> npcs_named(const Town& town, std::string_view name);
+
+// For the flag, see proto::Order.
+absl::StatusOr<world::NpcId> spawn_npc(const Core& core, const v1::SpawnNpc& order,
+                                       bool from_first_release);
+absl::Status remove_npc(const Core& core, const v1::RemoveNpc& order, bool from_first_release);
 absl::Status set_attributes(const Core& core, const v1::SetAttributes& order);
 
 }  // namespace townsfolk::sim

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "server/sim/creatures.h"
 #include "server/sim/district/luggage.h"
 #include "server/sim/district/outskirts.h"
 #include "server/sim/district/vacancies.h"
@@ -143,7 +144,9 @@ void Border::hear_of_full_places(DistrictId other, std::span<const PlaceId> full
 
 void Border::skip_ids_to(proto::NpcId id) { state_->town.roster.skip_ids_to(id); }
 proto::NpcId Border::next_id() const { return state_->town.roster.next_id(); }
-bool Border::has(proto::NpcId id) const { return state_->town.roster.slot_of(id).has_value(); }
+bool Border::has(proto::NpcId id) const {
+  return state_->town.roster.slot_of(id) || find_creature(state_->town, id);
+}
 std::uint32_t Border::npc_count() const { return state_->town.roster.living_count(); }
 std::uint32_t Border::spawned_count() const { return state_->town.roster.spawned_count(); }
 std::uint64_t Border::restarted_count() const { return state_->restarted; }

@@ -65,6 +65,7 @@ class Border {
   // For a takeover: ids below that one may have been given out already.
   void skip_ids_to(proto::NpcId id);
   proto::NpcId next_id() const;
+  // True for a creature too.
   bool has(proto::NpcId id) const;
   std::uint32_t npc_count() const;
   std::uint32_t spawned_count() const;

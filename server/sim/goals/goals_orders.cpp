@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "server/sim/director/checks.h"
 #include "server/sim/errands.h"
 #include "server/sim/goals/goals.h"
 #include "townsfolk/v1/order.pb.h"
@@ -84,8 +85,8 @@ void Goals::return_to_entry(NpcId npc) {
 
 proto::Outcome Goals::set_goal(const v1::SetGoal& order) {
   using Refusal = proto::Outcome::Refusal;
-  const std::optional<NpcId> npc = town_.roster.slot_of(order.npc_id());
-  if (!npc) return {Refusal::kNotFound, fmt::format("no NPC has the id {}", order.npc_id())};
+  const absl::StatusOr<NpcId> npc = living_npc(town_, order.npc_id());
+  if (!npc.ok()) return outcome_of(npc.status());
   if (order.targets().empty()) {
     return_to_entry(*npc);
     return {};

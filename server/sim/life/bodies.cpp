@@ -24,13 +24,16 @@ void Body::carry_state(StateStream& stream) {
                anchor.position_cm, anchor.tick, anchor.velocity_mm_per_tick, anchor.heading,
                polygon, species, habitat, aim);
   const unsigned flags = stream.pass<std::uint8_t>(
-      (lonely ? 1 : 0) | (led ? 2 : 0) | (courts ? 4 : 0) | (female ? 8 : 0) | (anchored ? 16 : 0));
+      (lonely ? 1 : 0) | (led ? 2 : 0) | (courts ? 4 : 0) | (female ? 8 : 0) | (anchored ? 16 : 0) |
+      (held ? 32 : 0) | (expresses ? 64 : 0));
   if (!stream.reading()) return;
   lonely = (flags & 1) != 0;
   led = (flags & 2) != 0;
   courts = (flags & 4) != 0;
   female = (flags & 8) != 0;
   anchored = (flags & 16) != 0;
+  held = (flags & 32) != 0;
+  expresses = (flags & 64) != 0;
   stream.require(is_sound_point(position) && is_sound_point(point) &&
                      is_sound_point(glm::vec3(anchor.position_cm) * 0.01F) && anchor.heading < 128,
                  "a body's position");

@@ -56,6 +56,10 @@ struct Body {
   bool female : 1 = false;
   // Its first anchor has been made.
   bool anchored : 1 = false;
+  // The director holds it. It then moves only while its aim is kPoint.
+  bool held : 1 = false;
+  // Its tree has set an expression, which is in Creature::doing.
+  bool expresses : 1 = false;
 
   glm::vec3 position_at(proto::Tick now) const {
     const auto ticks = static_cast<float>(static_cast<std::uint32_t>(now) - tick);

@@ -137,7 +137,7 @@ bool mate(Wildlife& wildlife, Slot slot) {
   if (!wildlife.is_living(other)) return false;
   const Body& body = wildlife.bodies.of(slot);
   const Body& partner = wildlife.bodies.of(other.slot);
-  if (partner.species != body.species || partner.female == body.female ||
+  if (partner.species != body.species || partner.female == body.female || partner.held ||
       !is_beside(wildlife, slot, other.slot)) {
     return false;
   }

@@ -21,6 +21,8 @@ struct Deed {
     kCue,
     kLog,
     kFault,
+    kCause,    // The stimulus that `text` names.
+    kIgnored,  // The word that `text` names needs a mind.
   };
 
   Kind kind = Kind::kShow;

@@ -1,8 +1,10 @@
 #include "server/sim/life/instincts.h"
 
+#include <algorithm>
 #include <glm/common.hpp>
 #include <utility>
 
+#include "cognition/emotion/personality.h"
 #include "server/sim/cue_text.h"
 #include "server/sim/life/threats.h"
 
@@ -54,11 +56,9 @@ Status Instincts::begin(Task task, Aim aim, float pace) {
 
 Status Instincts::head_for(glm::vec3 point, float pace, Task task) {
   begin(task, Aim::kPoint, pace);
-  body().point = point;
+  life_.aim_at(slot_, point);
   // A traveller need only be in the mouth of its link, where others may be too.
   body().reach_m = task == Task::kTravelling ? 1.5F : std::max(0.3F, 0.5F * kind().spacing_m);
-  const float way_s = nav::distance_between(life_.position(slot_), point) / body().speed_m_s;
-  self().give_up_tick = life_.town.tick + static_cast<proto::Tick>((2 * way_s + 3) / kTickS);
   return Status::kRunning;
 }
 
@@ -188,11 +188,55 @@ Status Instincts::perform(life::Verb verb, float pace) {
   }
 }
 
+void Instincts::express(std::string_view expression) {
+  const std::vector<std::string>& known = life_.town.world.expressions;
+  const auto found = std::ranges::find(known, expression);
+  const proto::NameId name = found == known.end() ? 0 : found - known.begin();
+  body().expresses = name != 0;
+  if (std::exchange(self().doing.feeling.expression, name) != name) ask(Deed::Kind::kShow);
+}
+
+// Away from what it last feared. If it has feared nothing, it turns round.
+Status Instincts::run_away(float metres, float pace) {
+  if (self().is_under_way()) return Status::kFailure;
+  const glm::vec3 back(-body().facing.x, 0, -body().facing.y);
+  const glm::vec3 way = self().away == glm::vec3(0) ? back : self().away;
+  // The distance may come from a save, and a NaN fails the test.
+  const float way_m = metres >= 1 ? std::min(metres, nav::kLevelExtentMaxM) : 1;
+  return head_for(life_.habitat_of(slot_).volume.clamp(life_.position(slot_) + way * way_m), pace);
+}
+
+// A creature has no mind, so it answers and acts as townsfolk without one do.
+behaviour::Value Instincts::use_mind_word(const behaviour::WordInfo& word,
+                                          std::span<const behaviour::Value> arguments) {
+  using behaviour::MindWord;
+  using behaviour::Value;
+  const MindWord own = behaviour::as_mind_word(word).value();
+  if (word.role == behaviour::WordInfo::Role::kQuestion) {
+    return behaviour::convert(Value::of_real(own == MindWord::kTrait ? emotion::kAverageTrait : 0),
+                              word.gives);
+  }
+  if (own == MindWord::kRunAway) {
+    return Value::of_status(run_away(static_cast<float>(arguments[0].number()),
+                                     static_cast<float>(arguments[1].number())));
+  }
+  const std::string& name = life_.town.world.program.texts()[arguments[0].text()];
+  if (own == MindWord::kExpress) {
+    express(name);
+  } else if (own == MindWord::kCause || own == MindWord::kTreat) {
+    ask(Deed::Kind::kCause, name);
+  } else {
+    ask(Deed::Kind::kIgnored, std::string(word.name));
+  }
+  return {};
+}
+
 behaviour::Value Instincts::use(const behaviour::WordInfo& word,
                                 std::span<const behaviour::Value> arguments) {
   using behaviour::Value;
   const std::optional<life::Verb> verb = life::verb_of(word);
   if (!verb) {
+    if (behaviour::as_mind_word(word)) return use_mind_word(word, arguments);
     const bool lasts = word.role == behaviour::WordInfo::Role::kLasting;
     return lasts ? Value::of_status(Status::kFailure) : Value{};
   }

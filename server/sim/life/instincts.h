@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cognition/behaviour/host.h"
+#include "cognition/behaviour/mind_words.h"
 #include "cognition/life/words.h"
 #include "server/sim/life/deed.h"
 #include "server/sim/life/wildlife.h"
@@ -50,6 +51,10 @@ class Instincts final : public behaviour::Host {
   Body& body() { return life_.bodies.of(slot_); }
   const world::Species& kind() const { return life_.kind_of(slot_); }
 
+  behaviour::Value use_mind_word(const behaviour::WordInfo& word,
+                                 std::span<const behaviour::Value> arguments);
+  void express(std::string_view expression);
+  behaviour::Status run_away(float metres, float pace);
   behaviour::Status perform(life::Verb verb, float pace);
   behaviour::Status begin(Task task, Aim aim, float pace);
   behaviour::Status head_for(glm::vec3 point, float pace, Task task = Task::kGoing);

@@ -4,6 +4,7 @@
 
 #include "aoi/prefetch.h"
 #include "server/sim/life/breeding.h"
+#include "server/sim/life/control.h"
 #include "server/sim/life/meals.h"
 #include "server/sim/life/orders.h"
 #include "server/sim/life/reload.h"
@@ -21,6 +22,7 @@ class Life final : public Faculty {
  public:
   explicit Life(const Core& core) : town_(core.town), life_(core.town) {
     for (int i = 0; i < core.threads; ++i) thinkers_.push_back(std::make_unique<Thinker>(life_));
+    town_.creatures = &control_;
   }
 
   void start(const Faculty* previous) override {
@@ -94,7 +96,7 @@ class Life final : public Faculty {
     }
   }
 
-  void publish(proto::Changes& changes) override {
+  void publish_between_ticks(proto::Changes& changes) override {
     changes.disappeared.insert(changes.disappeared.end(), life_.departed.begin(),
                                life_.departed.end());
     life_.departed.clear();
@@ -104,6 +106,17 @@ class Life final : public Faculty {
         changes.doings.push_back({who.id, creature.doing});
     }
     life_.shown.clear();
+    for (const auto& [who, teleported] : std::exchange(life_.reanchored, {})) {
+      if (life_.is_living(who) && life_.creatures[who.slot].known)
+        changes.anchors.push_back({who.id, life_.bodies.of(who.slot).anchor, teleported});
+    }
+    std::ranges::move(std::exchange(life_.events, {}), std::back_inserter(changes.npc_events));
+  }
+
+  void publish(proto::Changes& changes) override {
+    // First, because a hold may have changed an anchor again since the bodies moved.
+    steering_.publish(changes.anchors);
+    publish_between_ticks(changes);
     if (std::exchange(shows_everyone_, false)) {
       for (Slot slot = 0; slot < life_.creatures.size(); ++slot) introduce(slot, changes);
     }
@@ -111,8 +124,6 @@ class Life final : public Faculty {
       if (!life_.creatures[slot].known) introduce(slot, changes);
     }
     life_.arrived.clear();
-    steering_.publish(changes.anchors);
-    std::ranges::move(std::exchange(events_, {}), std::back_inserter(changes.npc_events));
   }
 
   bool explain(proto::NpcId id, v1::Explanation& explanation) const override {
@@ -205,7 +216,7 @@ class Life final : public Faculty {
         return show(deed.who);
       case kSay:
       case kCue:
-        return events_.push_back(
+        return life_.events.push_back(
             {deed.kind == kSay ? proto::NpcEvent::Kind::kLine : proto::NpcEvent::Kind::kCue,
              deed.who.id, proto::kNoAvatar, deed.text});
       case kLog:
@@ -213,7 +224,18 @@ class Life final : public Faculty {
       case kFault:
         ++life_.tree_faults;
         return note(slot, "tree_failed", "message", deed.text);
+      case kCause:
+        if (control_.on_cause) control_.on_cause(deed.who.id, life_.position(slot), deed.text);
+        return;
+      case kIgnored:
+        return note(slot, "word_ignored", "word", deed.text);
     }
+  }
+
+  void stop_tree(Slot slot) {
+    std::vector<Deed> deeds;
+    thinkers_.front()->stop_tree(slot, deeds);
+    for (const Deed& deed : deeds) carry_out(deed);
   }
 
   void introduce(Slot slot, proto::Changes& changes) {
@@ -241,6 +263,7 @@ class Life final : public Faculty {
   Wildlife life_;
   Steering steering_{life_};
   Threats threats_{life_};
+  Control control_{life_, [this](Slot slot) { stop_tree(slot); }};
   // The file's changes of food have been made up to this time.
   schedule::Moment fed_until_;
   bool shows_everyone_ = false;
@@ -249,7 +272,6 @@ class Life final : public Faculty {
   std::vector<Slot> due_;
   std::vector<proto::Tick> next_thoughts_;  // Of those due.
   Chunks<Deed> deeds_;
-  std::vector<proto::NpcEvent> events_;
 };
 
 }  // namespace

@@ -69,7 +69,8 @@ void graze(Wildlife& wildlife, Slot slot) {
 bool strike(Wildlife& wildlife, Slot slot) {
   Creature& hunter = wildlife.creatures[slot];
   const Acquaintance target = std::exchange(hunter.other, {});
-  if (!wildlife.is_living(target) || !is_beside(wildlife, slot, target.slot) ||
+  if (!wildlife.is_living(target) || wildlife.bodies.of(target.slot).held ||
+      !is_beside(wildlife, slot, target.slot) ||
       wildlife.is_in_cover(wildlife.bodies.of(target.slot).habitat,
                            wildlife.position(target.slot)) ||
       is_guarded(wildlife, target.slot) ||

@@ -87,6 +87,11 @@ Outcome obey_goal(Wildlife& wildlife, const v1::SetCreatureGoal& order) {
   }
   const std::optional<Slot> slot =
       order.has_npc_id() ? wildlife.find(order.npc_id()) : std::nullopt;
+  if (order.has_npc_id() && wildlife.town.roster.slot_of(order.npc_id())) {
+    return {kBadValue, fmt::format("NPC {} is one of the townsfolk, and not a creature; give it "
+                                   "set_goal or set_schedule",
+                                   order.npc_id())};
+  }
   if (order.has_npc_id() && !slot) {
     return {kNotFound, fmt::format("no creature has the id {}; it may have died", order.npc_id())};
   }

@@ -37,6 +37,7 @@ class Heir {
       const Body body = carried_body(old);
       slots_[old] = life_.add(carried(previous_.creatures[old], body), body);
       taken.push_back(slots_[old]);
+      if (body.held) keep_held(previous_.bodies.of(old), slots_[old]);
       transfer.copy(previous_.mind_of(old).data(), life_.tree_of(slots_[old]).attributes);
     }
     for (const Slot slot : taken) carry(life_.creatures[slot].mother);
@@ -84,12 +85,24 @@ class Heir {
     if (nest.site >= habitat.sites.size()) nest.site = kNoSite;
   }
 
+  // A held creature goes on to where it was sent, or as near as its habitat now allows.
+  void keep_held(const Body& before, Slot slot) const {
+    if (before.aim != Aim::kPoint) return;
+    life_.creatures[slot].task = Task::kGoing;
+    Body& body = life_.bodies.of(slot);
+    body.aim = Aim::kPoint;
+    body.speed_m_s = before.speed_m_s;
+    body.reach_m = before.reach_m;
+    body.point = life_.habitat_of(slot).settle(life_.town.mesh, before.point).position;
+  }
+
   // One who was on a link is back in the habitat that it left.
   Body carried_body(Slot old) const {
     const Body& before = previous_.bodies.of(old);
     Body body{.facing = before.facing};
     body.habitat = habitat_for(before.habitat);
     body.female = before.female;
+    body.held = before.held;
     const world::Habitat& habitat = life_.rules.habitats[body.habitat];
     const glm::vec3 position = previous_.position(old);
     Random random = previous_.draw(old, purpose("reload"));

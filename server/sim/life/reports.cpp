@@ -35,6 +35,7 @@ std::string status_of(const Wildlife& wildlife, Slot slot) {
                                                     "to spawn", "for its goal"};
   const Creature& creature = wildlife.creatures[slot];
   const world::Habitat& habitat = wildlife.habitat_of(slot);
+  if (wildlife.bodies.of(slot).held) return "held by the game";
   if (creature.behaviour != life::Behaviour::kMigrate || creature.link == kNoLink) {
     return fmt::format("{} in {}", name_in(kDoing, creature.behaviour), habitat.name);
   }
@@ -261,10 +262,12 @@ void measure_wildlife(const Wildlife& wildlife, std::vector<Measure>& measures) 
         stock.capped, species);
   });
   each_species([&](const world::Species&, const Stock& stock, Measure::Label species) {
+    const Measure losses{"creature_losses_total", "Creatures that died or left the world",
+                         kCounter};
     for (std::size_t fate = 0; fate < kFateNames.size(); ++fate) {
-      add({"creature_losses_total", "Creatures that died or left the world", kCounter},
-          stock.lost.at(fate), species, {"cause", kFateNames.at(fate)});
+      add(losses, stock.lost.at(fate), species, {"cause", kFateNames.at(fate)});
     }
+    add(losses, stock.removed, species, {"cause", "removed"});
   });
   each_species([&](const world::Species&, const Stock& stock, Measure::Label species) {
     for (std::size_t motive = 0; motive < kMotiveNames.size(); ++motive) {

@@ -115,18 +115,19 @@ class SavedWildlifeReader {
 
 void Wildlife::carry_state(StateStream& stream) {
   const SavedWildlifeReader reader(*this, stream);
-  const std::size_t slots = stream.pass_count(creatures.size());
-  stream.require(slots <= rules.cap_total(), "the number of creatures");
+  const std::size_t slot_count = stream.pass_count(creatures.size());
+  stream.require(slot_count <= rules.cap_total(), "the number of creatures");
   if (stream.reading()) {
-    creatures.assign(slots, {});
-    minds.assign(slots * mind_bytes, {});
+    creatures.assign(slot_count, {});
+    minds.assign(slot_count * mind_bytes, {});
     alarms = Alarms(rules.cap_total());
+    slots.clear();
     arrived.clear();
     shown.clear();
     departed.clear();
     vacated.clear();
   }
-  for (Slot slot = 0; slot < slots; ++slot) {
+  for (Slot slot = 0; slot < slot_count; ++slot) {
     Creature& creature = creatures[slot];
     stream.carry(creature.id);
     if (!creature.is_living()) continue;
@@ -134,6 +135,7 @@ void Wildlife::carry_state(StateStream& stream) {
     const proto::Tick due = stream.pass(alarms.due(slot));
     if (stream.reading()) {
       reader.check_creature(creature);
+      slots.emplace(creature.id, slot);
       alarms.set(slot, due);
       // Readers start from nothing.
       arrived.push_back(slot);
@@ -144,8 +146,13 @@ void Wildlife::carry_state(StateStream& stream) {
     carry_attributes(town, tree.attributes, stream);
     if (creature.has_tree) carry_tree_state(town.world, tree.tree, tree.state, stream);
   }
-  bodies.carry_state(stream, rules, slots, town.tick);
-  kin.carry_state(stream, slots);
+  bodies.carry_state(stream, rules, slot_count, town.tick);
+  for (const Body& body : bodies.all()) {
+    if (!body.expresses || body.aim == Aim::kGone) continue;
+    stream.carry_below(creatures[body.slot].doing.feeling.expression, town.world.expressions.size(),
+                       "a creature's expression");
+  }
+  kin.carry_state(stream, slot_count);
   stream.carry(free_slots, ledger, pastures, goals, tree_faults);
   for (Stock& stock : stocks) {
     stream.carry(stock.clutches, stock.born, stock.capped, stock.lost, stock.migrations);

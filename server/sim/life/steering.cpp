@@ -64,7 +64,7 @@ glm::vec3 Steering::seek(const Body& body, std::uint32_t index) const {
   // It slows in time to stop, unless it is after another.
   const float settling_s = body.aim == Aim::kOther ? kBeatS : 2 * kBeatS;
   const glm::vec3 direct = at_most((body.point - body.position) / settling_s, body.speed_m_s);
-  if (body.aim == Aim::kOther) return direct;
+  if (body.aim == Aim::kOther || body.held) return direct;
   const glm::vec3 push = feel_company(life_.bodies, index, kind.spacing_m, 0).push;
   return at_most(direct + at_most(push, 1) * (kSeparation * body.speed_m_s), body.speed_m_s);
 }
@@ -126,6 +126,10 @@ void Steering::steer(std::uint32_t index, Results& results) const {
   const proto::Tick now = life_.town.tick;
   body.position = body.position_at(now);
   body.tick = static_cast<std::uint32_t>(now);
+  if (body.held && body.aim != Aim::kPoint) {
+    body.velocity_m_s = {};
+    return renew_stale_anchor(body, results);
+  }
   if (has_ended(body)) results.ended.push_back(body.slot);
 
   glm::vec3 wanted(0);
@@ -147,7 +151,12 @@ void Steering::steer(std::uint32_t index, Results& results) const {
     velocity = {};
   }
   body.velocity_m_s = velocity;
+  renew_stale_anchor(body, results);
+}
 
+void Steering::renew_stale_anchor(Body& body, Results& results) const {
+  const proto::Tick now = life_.town.tick;
+  const glm::vec3 velocity = body.velocity_m_s;
   // The error grows evenly, so it is worst as the beat ends.
   const glm::vec3 end = body.position + velocity * kBeatS;
   if (proto::anchor_is_stale(body.anchor, now + kBeatTicks, end, velocity)) {

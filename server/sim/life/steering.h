@@ -23,6 +23,7 @@ class Steering {
   };
 
   void steer(std::uint32_t index, Results& results) const;
+  void renew_stale_anchor(Body& body, Results& results) const;
   glm::vec3 school(Body& body, std::uint32_t index) const;
   glm::vec3 seek(const Body& body, std::uint32_t index) const;
   bool has_ended(Body& body) const;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace townsfolk::sim::fauna {
 namespace {
@@ -188,10 +189,32 @@ life::Urges Thinker::urges_of(Slot slot) const {
   };
 }
 
+void Thinker::abort_tree(Slot slot) {
+  if (std::exchange(life_.creatures[slot].has_tree, false)) runner_.abort(life_.tree_of(slot));
+  instincts_.stop();
+}
+
+void Thinker::stop_tree(Slot slot, std::vector<Deed>& deeds) {
+  instincts_.act_for(slot, deeds);
+  runner_.set_time(life_.town.tick);
+  abort_tree(slot);
+}
+
+// A held creature cannot feed, so it gets no hungrier.
+proto::Tick Thinker::wait_while_held(Slot slot) {
+  const proto::Tick now = life_.town.tick;
+  Creature& creature = life_.creatures[slot];
+  if (creature.think_tick > now) return creature.think_tick;
+  for (double* since_s : {&creature.full_s, &creature.meal_start_s}) {
+    *since_s = std::min(*since_s + kThinkTicks * life_.town.game_s_per_tick, life_.now_s());
+  }
+  if (creature.task == Task::kGoing && creature.give_up_tick <= now) instincts_.stop();
+  return creature.think_tick = now + kThinkTicks;
+}
+
 void Thinker::turn_to(Slot slot, life::Behaviour next) {
   Creature& creature = life_.creatures[slot];
-  if (creature.has_tree) runner_.abort(life_.tree_of(slot));
-  instincts_.stop();
+  abort_tree(slot);
   creature.has_tree = true;
   creature.behaviour = next;
   const behaviour::Invocation& use = life_.kind_of(slot).templates.at(static_cast<int>(next));
@@ -199,6 +222,7 @@ void Thinker::turn_to(Slot slot, life::Behaviour next) {
   creature.tree_tick = life_.town.tick;
   creature.doing = {world::activity_id(use.tree), 0, life_.town.tick};
   life_.bodies.of(slot).courts = next == life::Behaviour::kCourt;
+  life_.bodies.of(slot).expresses = false;
 
   const life::Drives& drives = creature.drives;
   std::shift_left(creature.turns.begin(), creature.turns.end(), 1);
@@ -222,6 +246,7 @@ proto::Tick Thinker::think(Slot slot, std::vector<Deed>& deeds) {
   const proto::Tick now = life_.town.tick;
   Creature& creature = life_.creatures[slot];
   instincts_.act_for(slot, deeds);
+  if (life_.bodies.of(slot).held) return wait_while_held(slot);
   runner_.set_time(now);
   const Vitals vitals = life_.vitals(slot);
   creature.drives = vitals.drives;

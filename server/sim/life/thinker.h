@@ -12,8 +12,12 @@ class Thinker {
 
   // Gives the tick of its next thought.
   proto::Tick think(Slot slot, std::vector<Deed>& deeds);
+  // Aborts its tree, outside a thought.
+  void stop_tree(Slot slot, std::vector<Deed>& deeds);
 
  private:
+  void abort_tree(Slot slot);
+  proto::Tick wait_while_held(Slot slot);
   void take_stock(Slot slot, const Vitals& vitals);
   float sample_food(Slot slot);
   void look_for_company(Slot slot);

@@ -113,7 +113,7 @@ void Threats::hunt(const Body& hunter) {
     const glm::vec3 there = prey.position_at(life_.town.tick);
     const float distance_m = nav::distance_between(position, there);
     if (distance_m >= nearest_m && creature.prey_seen >= kPlentyOfPrey) continue;
-    if (prey.habitat != hunter.habitat || prey.aim == Aim::kLink ||
+    if (prey.habitat != hunter.habitat || prey.aim == Aim::kLink || prey.held ||
         life_.is_in_cover(prey.habitat, there) || !life_.perceives(hunter, there)) {
       continue;
     }

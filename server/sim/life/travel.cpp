@@ -8,18 +8,11 @@ constexpr double kSettlingMeals = 2;
 
 void arrive(Wildlife& wildlife, Slot slot, world::HabitatId to) {
   Creature& creature = wildlife.creatures[slot];
-  Body& body = wildlife.bodies.of(slot);
-  Stock& stock = wildlife.stocks[creature.species];
-  --stock.by_habitat[body.habitat];
-  ++stock.by_habitat[to];
-  ++stock.migrations.at(static_cast<int>(creature.motive));
-  creature.came_from = body.habitat;
-  body.habitat = to;
-  creature.link = kNoLink;
-  creature.leg = 0;
+  ++wildlife.stocks[creature.species].migrations.at(static_cast<int>(creature.motive));
+  creature.came_from = wildlife.bodies.of(slot).habitat;
+  wildlife.enter_habitat(slot, to);
   creature.settled_s =
       wildlife.now_s() + kSettlingMeals * wildlife.kind_of(slot).feeding.digestion_s;
-  creature.guards_until_s = 0;
   creature.food_seen = (1 + wildlife.habitat_of(slot).food.warning_share) / 2;
   creature.danger_seen = 0;
   creature.choice = life::HabitatChoice::kBalance;

@@ -24,9 +24,8 @@ Wildlife::Wildlife(Town& its_town)
 }
 
 std::optional<Slot> Wildlife::find(proto::NpcId id) const {
-  if (id < proto::kFirstPassingId || id == proto::kNoNpc) return std::nullopt;
-  const auto found = std::ranges::find(creatures, id, &Creature::id);
-  return found == creatures.end() ? std::nullopt : std::optional<Slot>(found - creatures.begin());
+  const auto found = slots.find(id);
+  return found == slots.end() ? std::nullopt : std::optional(found->second);
 }
 
 behaviour::Instance Wildlife::tree_of(Slot slot) {
@@ -106,6 +105,13 @@ double Wildlife::bodies_kg() const {
   return kg;
 }
 
+void Wildlife::aim_at(Slot slot, glm::vec3 point) {
+  Body& body = bodies.of(slot);
+  body.point = point;
+  const float way_s = nav::distance_between(position(slot), point) / body.speed_m_s;
+  creatures[slot].give_up_tick = town.tick + static_cast<proto::Tick>((2 * way_s + 3) / kTickS);
+}
+
 Slot Wildlife::add(const Creature& creature, Body body) {
   if (free_slots.empty()) {
     free_slots.push_back(creatures.size());
@@ -115,6 +121,7 @@ Slot Wildlife::add(const Creature& creature, Body body) {
   const Slot slot = free_slots.back();
   free_slots.pop_back();
   creatures[slot] = creature;
+  slots.emplace_hint(slots.end(), creature.id, slot);
   // Neighbours in memory think on the same tick.
   constexpr Slot kThinkTogether = 32;
   creatures[slot].think_tick =
@@ -140,10 +147,10 @@ Slot Wildlife::add(const Creature& creature, Body body) {
 void Wildlife::remove(Slot slot, Fate fate) {
   using Reason = proto::Disappearance::Reason;
   constexpr std::array kReasons = {Reason::kOldAge, Reason::kStarved, Reason::kEaten,
-                                   Reason::kEmigrated};
+                                   Reason::kEmigrated, Reason::kRemoved};
   Creature& creature = creatures[slot];
   const world::HabitatId habitat = bodies.of(slot).habitat;
-  if (fate == Fate::kEmigrated) {
+  if (fate == Fate::kEmigrated || fate == Fate::kRemoved) {
     ledger.emigrated += creature.mass_kg;
   } else {
     pastures.give_back(habitat, position(slot), creature.mass_kg);
@@ -151,14 +158,27 @@ void Wildlife::remove(Slot slot, Fate fate) {
   Stock& stock = stocks[creature.species];
   --stock.population;
   --stock.by_habitat[habitat];
-  ++stock.lost.at(static_cast<int>(fate));
+  ++(fate == Fate::kRemoved ? stock.removed : stock.lost.at(static_cast<int>(fate)));
   if (creature.known) departed.push_back({creature.id, kReasons.at(static_cast<int>(fate))});
   goals.forget(creature.id);
+  slots.erase(creature.id);
   creature.id = proto::kNoNpc;
   bodies.remove(slot);
   alarms.set(slot, Alarms::kOff);
   free_slots.push_back(slot);
   vacated.push_back(slot);
+}
+
+void Wildlife::enter_habitat(Slot slot, world::HabitatId habitat) {
+  Creature& creature = creatures[slot];
+  Body& body = bodies.of(slot);
+  Stock& stock = stocks[creature.species];
+  --stock.by_habitat[body.habitat];
+  ++stock.by_habitat[habitat];
+  if (body.habitat != habitat) creature.guards_until_s = 0;
+  body.habitat = habitat;
+  creature.link = kNoLink;
+  creature.leg = 0;
 }
 
 void Wildlife::end_task(Slot slot, behaviour::Status status) {

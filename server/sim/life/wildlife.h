@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/btree_map.h>
+
 #include <array>
 #include <cstddef>
 #include <deque>
@@ -15,7 +17,8 @@
 
 namespace townsfolk::sim::fauna {
 
-enum class Fate : std::uint8_t { kOldAge, kStarved, kEaten, kEmigrated };
+enum class Fate : std::uint8_t { kOldAge, kStarved, kEaten, kEmigrated, kRemoved };
+// The natural fates, which the census counts. The last fate is the director's doing.
 inline constexpr std::array<std::string_view, 4> kFateNames = {"old_age", "starved", "eaten",
                                                                "emigrated"};
 
@@ -38,6 +41,8 @@ struct Stock {
   std::uint64_t capped = 0;
   std::array<std::uint64_t, kFateNames.size()> lost{};
   std::array<std::uint64_t, kMotiveNames.size()> migrations{};
+  // Only a metric, so it is not saved.
+  std::uint64_t removed = 0;
 };
 
 // The state that every part of the creatures' tick reads.
@@ -71,13 +76,17 @@ struct Wildlife {
   std::optional<Nest> nest_for(Slot slot, bool needs_room) const;
   bool is_in_cover(world::HabitatId habitat, glm::vec3 point) const;
   double bodies_kg() const;
+  // Sets the point that its body goes to, and the tick at which it gives up. Set its speed first.
+  void aim_at(Slot slot, glm::vec3 point);
 
   // The rest change more than one creature's share, so they are not for the threads that think.
 
   // It needs an id, and its species must be under its cap. It thinks at the next chance.
   Slot add(const Creature& creature, Body body);
-  // Its body turns into food, unless it has emigrated.
+  // Its body turns into food, unless it has emigrated or been removed.
   void remove(Slot slot, Fate fate);
+  // Takes it off any link, and counts it in that habitat. Its body does not move.
+  void enter_habitat(Slot slot, world::HabitatId habitat);
   void end_task(Slot slot, behaviour::Status status);
   // Test `town.recording` first. The creature's habitat is added to the fields.
   void note(Slot slot, std::string_view event, std::vector<Note::Field> fields = {});
@@ -87,6 +96,7 @@ struct Wildlife {
   Town& town;
   const world::LifeRules& rules;
   nav::HugeVector<Creature> creatures;
+  absl::btree_map<proto::NpcId, Slot> slots;  // Of the living.
   std::vector<Slot> free_slots;
   // For each slot, its attributes and then its running tree.
   std::size_t mind_bytes = 0;
@@ -105,6 +115,9 @@ struct Wildlife {
   std::vector<Slot> arrived;
   std::vector<Acquaintance> shown;
   std::vector<proto::Disappearance> departed;
+  std::vector<proto::NpcEvent> events;
+  // Creatures that an order gave a new anchor, and whether that was a teleport.
+  std::vector<std::pair<Acquaintance, bool>> reanchored;
   // The slots that were freed since the sentinel lists last heard.
   std::vector<Slot> vacated;
 };

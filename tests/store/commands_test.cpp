@@ -1,0 +1,33 @@
+// Commands, as journals and recordings hold them.
+#include <gtest/gtest.h>
+
+#include "server/store/entry.h"
+#include "townsfolk/v1/order.pb.h"
+
+namespace townsfolk::store {
+namespace {
+
+TEST(StoredCommands, AnOrderOfTheFirstReleaseIsToldFromALaterOne) {
+  auto message = std::make_shared<v1::Order>();
+  message->mutable_spawn_npc()->set_name("Ada");
+  // A Tick with one command, an order, as the first release wrote it.
+  StateStream old;
+  (void)old.pass<std::uint8_t>(0);
+  (void)old.pass_count(1);
+  (void)old.pass<std::uint8_t>(3);
+  (void)old.pass(message->SerializeAsString());
+  StateStream now;
+  write_entry(Tick{{proto::Order{.message = message}, proto::ExtraTick{}}}, now);
+
+  for (const StateStream* written : {&old, &now}) {
+    StateStream in(written->bytes(), kStateVersion);
+    const Tick tick = std::get<Tick>(read_entry(in));
+    const auto& order = std::get<proto::Order>(tick.commands.at(0));
+    EXPECT_EQ(order.message->spawn_npc().name(), "Ada");
+    EXPECT_EQ(order.from_first_release, written == &old);
+    EXPECT_EQ(std::holds_alternative<proto::ExtraTick>(tick.commands.back()), written == &now);
+  }
+}
+
+}  // namespace
+}  // namespace townsfolk::store
