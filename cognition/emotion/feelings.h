@@ -23,6 +23,7 @@ class Feelings {
   };
 
   bool empty() const { return count_ == 0; }
+  // 0 for a tick before the emotion was last raised.
   float intensity(Emotion emotion, std::uint32_t tick) const;
   std::optional<Felt> strongest(std::uint32_t tick) const;
 

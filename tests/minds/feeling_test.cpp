@@ -50,6 +50,30 @@ TEST(Fright, ANeuroticFeelsMoreThanAConscientiousOneAndActsOnIt) {
   EXPECT_EQ(scene.activity(1), "stand");
 }
 
+TEST(Fright, AnExpressionFadesWithItsEmotion) {
+  // After a blow, a stronger and longer emotion than fear is the one that clients are shown.
+  for (const bool after_a_blow : {false, true}) {
+    MindScene scene(open_world(kTwoBystanders));
+    scene.run_s(1);
+    if (after_a_blow) scene.emit("blow", 26, 14);
+    scene.emit("bang", 26, 15);
+    std::set<std::string> seen;
+    for (int tick = 0; tick < 2000; ++tick) {
+      const std::string shown = scene.rules->expressions[scene.doings[0].feeling.expression];
+      for (const std::string& expression : {shown, scene.mind(0).expression()}) {
+        seen.insert(expression);
+        // Clients hear of a change at the next glance.
+        const float least = expression == "terrified" ? 0.6F : expression == "afraid" ? 0.3F : 0;
+        ASSERT_GE(scene.feeling(0, "fear"), least) << expression;
+      }
+      ASSERT_TRUE(scene.mind(0).expression() != "startled" || scene.feeling(0, "fear") > 0);
+      scene.tick();
+    }
+    EXPECT_THAT(seen, testing::Contains("terrified"));
+    EXPECT_TRUE(after_a_blow || (seen.contains("afraid") && seen.contains("startled")));
+  }
+}
+
 TEST(Fright, NeedsAMotiveAtItsThreshold) {
   MindScene scene(
       open_world(std::string(kTwoBystanders) + "  motives: {safety: {threshold: 0.35}}\n"));

@@ -107,6 +107,31 @@ TEST(Greetings, TakeTheirMannerFromPersonalityAndEmotion) {
   EXPECT_EQ(animation_of_greeting("{personality: {extraversion: 0.9}}", "blow"), "glare");
 }
 
+TEST(SlowSceneMemory, OneBrawlADayLeavesAMarketInUse) {
+  MindScene scene(R"(
+map: {size: [80, 60]}
+clock: {start: "08:00"}
+places: [{name: market, at: [40, 30], radius: 10}, {tags: [house], count: 10, radius: 1, indoors: true}]
+minds: {roles: {shopper: {}}, stimuli: {fight: {happens: {at: "12:00", place: market}}}}
+people: [{role: shopper, count: 60, home: house, schedule: [{at: "08:00", go: market, do: stroll}, {at: "18:00", go: home, do: sleep}]}]
+)");
+  const auto keeping_away = [&] {
+    int count = 0;
+    for (proto::NpcId npc = 0; npc < 60; ++npc)
+      count += scene.town.explain(npc).status.starts_with("keeping away") ? 1 : 0;
+    return count;
+  };
+  for (int day = 1; day <= 4; ++day) {
+    scene.run_until("11:30", day);
+    EXPECT_EQ(keeping_away(), 0) << day;
+    scene.run_until("12:45", day);
+    EXPECT_GT(keeping_away(), 0) << "those who were nearest do leave";
+    EXPECT_LE(keeping_away(), 30) << day;
+    scene.run_until("16:00", day);
+    EXPECT_LE(keeping_away(), 15) << day;
+  }
+}
+
 TEST(SlowSceneMemory, ThePlaceOfAFrightIsShunnedUntilItIsForgotten) {
   MindScene scene(open_world(R"(
 places:

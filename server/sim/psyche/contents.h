@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <span>
 #include <type_traits>
 
@@ -26,8 +28,28 @@ struct Report {
   // In 65,535ths: the strength with which this NPC came by it.
   std::uint16_t first_strength = UINT16_MAX;
   std::uint8_t tellings = 0;
-  // 1 if it was frightened enough to shun the place.
+  // For how long it shuns the place: not at all (0), until it forgets (1), or else for so many half
+  // hours less one, counted from the start of the half hour of `happened_s`.
   std::uint8_t shunned = 0;
+
+  // In elapsed game time.
+  double shunned_until_s() const {
+    if (shunned == 0) return 0;
+    if (shunned == kUntilForgotten) return std::numeric_limits<double>::infinity();
+    return (std::floor(happened_s / kHalfHourS) + shunned - 1) * kHalfHourS;
+  }
+  // Set `happened_s` first. The time is rounded up to a half hour.
+  void shun_until(double until_s) {
+    const double half_hours = std::ceil(until_s / kHalfHourS) - std::floor(happened_s / kHalfHourS);
+    if (half_hours >= UINT8_MAX) {
+      shunned = kUntilForgotten;
+    } else {
+      shunned = static_cast<std::uint8_t>(half_hours >= 1 ? half_hours + 1 : 0);
+    }
+  }
+
+  static constexpr std::uint8_t kUntilForgotten = 1;
+  static constexpr double kHalfHourS = 1800;
 };
 
 struct Mission {

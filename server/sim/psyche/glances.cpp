@@ -35,6 +35,7 @@ void Glances::look_within(Mind& mind, std::vector<Impulse>& impulses) {
     for (const memory::Topic topic : forgotten) impulses.push_back({kForgot, index, 0, topic});
   }
   if (mind.feelings.empty() && mind.shown.emotion == 0) return;
+  parts_.moods.end_outlived_expression(mind);
   mind.feelings.drop_faded(pool_.tick());
   if (parts_.moods.is_shown_stale(mind)) impulses.push_back({kShow, index});
   if (pool_.rules.contagion > 0 && !town_.publisher.indoors(mind.npc) &&

@@ -7,6 +7,7 @@ namespace {
 
 // At the default rate this lasts a day and a half, where a full memory lasts five.
 constexpr float kGreetedStrength = 0.85F;
+constexpr float kShunnedForMinS = 3600;
 // The conscientious forget more slowly.
 constexpr emotion::TraitWeights kForgetfulTraits{0, -1, 0, 0, 0};
 
@@ -64,6 +65,11 @@ void Memories::limit_acquaintances(Mind& mind) const {
   mind.long_term.remove(*weakest);
 }
 
+float Memories::forgetting_rate_per_s(const Mind& mind, memory::Kind kind) const {
+  return pool_.character(mind).forgetfulness * mind.personality.factor(kForgetfulTraits) *
+         rules_.rates_per_h[static_cast<std::size_t>(kind)] / 3600;
+}
+
 const memory::Cell* Memories::store(Mind& mind, memory::Topic topic,
                                     std::span<const std::byte> content,
                                     float first_strength) const {
@@ -71,11 +77,10 @@ const memory::Cell* Memories::store(Mind& mind, memory::Topic topic,
   if (!character.has(world::kMemory)) return nullptr;
   if (topic.subject.sort == kAboutNpc && mind.long_term.find(topic) == nullptr)
     limit_acquaintances(mind);
-  const float rate_per_h = character.forgetfulness * mind.personality.factor(kForgetfulTraits) *
-                           rules_.rates_per_h[static_cast<std::size_t>(topic.kind)];
   const double now_s = town_.elapsed_game_s();
-  return mind.long_term.store(topic, content, {now_s, first_strength, rate_per_h / 3600}, now_s,
-                              character.store);
+  return mind.long_term.store(topic, content,
+                              {now_s, first_strength, forgetting_rate_per_s(mind, topic.kind)},
+                              now_s, character.store);
 }
 
 void Memories::rewrite(Mind& mind, const memory::Cell& cell,
@@ -175,11 +180,23 @@ void Memories::witness(Mind& mind, memory::Topic topic, Report report, bool vivi
   const memory::WorkingMemory::Step step =
       activate(mind, topic, vivid ? rules_.stages.activations : 1);
   if (const memory::Cell* cell = bring_back(mind, topic, step.entered)) {
-    report.shunned |= content_of<Report>(mind, *cell).shunned;
+    report.shun_until(
+        std::max(report.shunned_until_s(), content_of<Report>(mind, *cell).shunned_until_s()));
     rewrite(mind, *cell, bytes_of(report));
   } else if (step.ripe) {
     store(mind, topic, bytes_of(report), 1);
   }
+}
+
+double Memories::end_of_shunning_s(const Mind& mind, float fear) const {
+  const float lifetime_s = pool_.character(mind).store.forgetting.lifetime(
+      {.strength = fear, .rate = forgetting_rate_per_s(mind, memory::Kind::kScene)});
+  return town_.elapsed_game_s() + std::max(lifetime_s, kShunnedForMinS);
+}
+
+bool Memories::is_shunned(const Mind& mind, const memory::Cell& scene) const {
+  return town_.elapsed_game_s() <
+         std::min(scene.forgotten_at_s(), content_of<Report>(mind, scene).shunned_until_s());
 }
 
 const memory::Cell* Memories::reason_to_avoid(const Mind& mind, PlaceId place) const {
@@ -187,11 +204,9 @@ const memory::Cell* Memories::reason_to_avoid(const Mind& mind, PlaceId place) c
   const glm::vec2 centre = nav::plan(town_.world.places[place].ground.position);
   const float within_m = town_.world.kind_of(place).radius_m + rules_.shun_m;
   mind.long_term.for_each_of(memory::Kind::kScene, [&](const memory::Cell& cell) {
+    if (!is_shunned(mind, cell)) return;
     const auto report = content_of<Report>(mind, cell);
-    if (report.shunned != 0 && cell.forgotten_at_s() > town_.elapsed_game_s() &&
-        nav::plan_length(glm::vec2(report.x, report.z) - centre) <= within_m) {
-      reason = &cell;
-    }
+    if (nav::plan_length(glm::vec2(report.x, report.z) - centre) <= within_m) reason = &cell;
   });
   return reason;
 }
@@ -199,9 +214,8 @@ const memory::Cell* Memories::reason_to_avoid(const Mind& mind, PlaceId place) c
 bool Memories::avoids_any_place(const Mind& mind) const {
   bool any = false;
   mind.long_term.for_each_of(memory::Kind::kPath, [&](const memory::Cell&) { any = true; });
-  mind.long_term.for_each_of(memory::Kind::kScene, [&](const memory::Cell& cell) {
-    any = any || content_of<Report>(mind, cell).shunned != 0;
-  });
+  mind.long_term.for_each_of(
+      memory::Kind::kScene, [&](const memory::Cell& cell) { any = any || is_shunned(mind, cell); });
   return any;
 }
 

@@ -41,6 +41,11 @@ class Memories {
   // Things that happen. A vivid one is rehearsed into long-term memory at once.
   void notice(Mind& mind, world::StimulusId stimulus) const;
   void witness(Mind& mind, memory::Topic topic, Report report, bool vivid) const;
+  // Until when a fright makes it shun a place: until a memory that starts at the strength of the
+  // fear would be forgotten. Recalls do not lengthen that.
+  double end_of_shunning_s(const Mind& mind, float fear) const;
+  // Whether it still keeps away from where this scene happened.
+  bool is_shunned(const Mind& mind, const memory::Cell& scene) const;
   bool has_news(const Mind& mind) const;
   // Passes on the freshest things that the listener does not know, and says how many.
   int tell(Mind& teller, Mind& listener) const;
@@ -62,6 +67,7 @@ class Memories {
   const memory::Cell* store(Mind& mind, memory::Topic topic, std::span<const std::byte> content,
                             float first_strength) const;
   void rewrite(Mind& mind, const memory::Cell& cell, std::span<const std::byte> content) const;
+  float forgetting_rate_per_s(const Mind& mind, memory::Kind kind) const;
   void limit_acquaintances(Mind& mind) const;
   bool is_news(const Mind& mind, const memory::Cell& cell) const;
   void pass_on(Mind& teller, Mind& listener, memory::Topic topic) const;

@@ -61,7 +61,7 @@ void Memories::pass_on(Mind& teller, Mind& listener, memory::Topic topic) const 
 
   if (const memory::Cell* known =
           bring_back(listener, topic, activate(listener, topic, 1).entered)) {
-    report.shunned = content_of<Report>(listener, *known).shunned;
+    report.shun_until(content_of<Report>(listener, *known).shunned_until_s());
     rewrite(listener, *known, bytes_of(report));
   } else {
     store(listener, topic, bytes_of(report), told_strength);

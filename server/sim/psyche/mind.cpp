@@ -36,6 +36,14 @@ Mind* MindPool::add(NpcId npc) {
   return &mind;
 }
 
+Mind& MindPool::find_or_blank(NpcId npc) {
+  if (Mind* mind = find(npc)) return *mind;
+  blank_.npc = npc;
+  blank_.id = town.roster.id_of(npc);
+  blank_.stirred_from = nav::plan(town.position(npc).position);
+  return blank_;
+}
+
 void MindPool::remove(Mind& mind) {
   free_.push_back(std::exchange(index_of_[mind.npc], kNone));
   mind = {};

@@ -39,7 +39,7 @@ struct Mind {
   // What it was doing when its motives were last brought up to date.
   proto::NameId activity = 0;
   proto::Feeling shown;
-  // Chosen by a tree, in place of the emotion's own.
+  // Chosen by a tree, in place of the emotion's own. Moods ends it when the emotion fades.
   proto::NameId expression = 0;
   // The tangent by which it leans off its way.
   float sway = 0;
@@ -66,6 +66,8 @@ class MindPool {
   const Mind* find(NpcId npc) const {
     return index_of_[npc] == kNone ? nullptr : &minds_[index_of_[npc]];
   }
+  // For one that has none, this gives a blank mind with no role, which lasts until the next call.
+  Mind& find_or_blank(NpcId npc);
   // Some are free. A mind keeps its index, but not its address, when another is added.
   std::span<Mind> all() { return minds_; }
   std::span<const Mind> all() const { return minds_; }
@@ -101,6 +103,7 @@ class MindPool {
   std::vector<std::uint32_t> index_of_;
   nav::HugeVector<Mind> minds_;
   std::vector<std::uint32_t> free_;
+  Mind blank_;
 };
 
 }  // namespace townsfolk::sim

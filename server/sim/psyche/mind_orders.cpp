@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "server/sim/creatures.h"
 #include "server/sim/psyche/mind_wire.h"
 #include "townsfolk/v1/order.pb.h"
 
@@ -27,10 +28,14 @@ absl::Status find_parties(const Town& town, const v1::EmitStimulus& order, Stimu
        {std::tuple(order.has_by_npc_id(), order.by_npc_id(), &stimulus.actor),
         std::tuple(order.has_to_npc_id(), order.to_npc_id(), &stimulus.target)}) {
     if (!given) continue;
+    *party = {kAboutNpc, id};
+    if (const std::optional<CreatureInfo> creature = find_creature(town, id)) {
+      stimulus.position = creature->position;
+      continue;
+    }
     const absl::StatusOr<NpcId> npc = living_npc(town, id);
     const auto stranger = std::ranges::find(town.strangers, id, &Stranger::id);
     if (!npc.ok() && stranger == town.strangers.end()) return npc.status();
-    *party = {kAboutNpc, id};
     stimulus.position = npc.ok() ? town.position(*npc).position : stranger->position;
   }
   return absl::OkStatus();

@@ -50,7 +50,7 @@ void describe_moods(const MindParts& parts, const Mind& mind, v1::MindView& view
   }
   std::stable_sort(view.mutable_emotions()->begin(), view.mutable_emotions()->end(),
                    [](const auto& a, const auto& b) { return a.level() > b.level(); });
-  view.set_expression(parts.core.town.world.expressions[mind.shown.expression]);
+  view.set_expression(parts.core.town.world.expressions[parts.moods.face_of(mind).expression]);
 }
 
 std::string memory_in_words(const Memories& memories, const Mind& mind, const memory::Cell& cell) {
@@ -67,7 +67,7 @@ std::string memory_in_words(const Memories& memories, const Mind& mind, const me
                : fmt::format("{} at {:.0f}, {:.0f}", text, report.x, report.z);
     if (report.culprit != proto::kNoAvatar) text += fmt::format(", by player {}", report.culprit);
     if (report.tellings > 0) text += fmt::format(", at telling {}", report.tellings);
-    if (report.shunned != 0) text += ", shunned";
+    if (memories.is_shunned(mind, cell)) text += ", shunned";
   }
   return text;
 }

@@ -11,6 +11,13 @@ namespace {
 
 // In 255ths. A smaller change of intensity is not worth the bytes.
 constexpr int kShownStep = 24;
+// A tree's expression lasts for one level of the emotion, which has at least this many.
+constexpr std::size_t kLevelsMin = 3;
+
+// Which of so many equal levels an intensity is in, from 0.
+std::size_t level_of(float intensity, std::size_t levels) {
+  return std::min(static_cast<std::size_t>(intensity * static_cast<float>(levels)), levels - 1);
+}
 
 }  // namespace
 
@@ -95,6 +102,7 @@ Moods::Stirring Moods::appraise(Mind& mind, const world::StimulusRule& stimulus,
     if (rule.resolves) {
       if (before.intensity(*rule.resolves, pool_.tick()) == 0) continue;
       mind.feelings.end(*rule.resolves);
+      mind.expression = 0;
     }
     stirring.intensity = std::max(stirring.intensity, felt.intensity);
     if (felt.emotion == emotion::kFear) stirring.fear = felt.intensity;
@@ -111,19 +119,45 @@ Moods::Stirring Moods::appraise(Mind& mind, const world::StimulusRule& stimulus,
   return stirring;
 }
 
+void Moods::end_outlived_expression(Mind& mind) const {
+  for (std::size_t index = 0; index < emotion::kEmotionNames.size() && mind.expression != 0;
+       ++index) {
+    const std::vector<proto::NameId>& own = pool_.rules.emotions[index].expressions;
+    const auto found = std::ranges::find(own, mind.expression);
+    if (found == own.end()) continue;
+    const auto level = static_cast<std::size_t>(found - own.begin());
+    const auto calls_for_it = [&](float intensity) {
+      return intensity > 0 && level_of(intensity, own.size()) >= level;
+    };
+    const float before = mind.feelings.intensity(index, pool_.tick() - pool_.rules.glance_ticks);
+    const float now = mind.feelings.intensity(index, pool_.tick());
+    if ((calls_for_it(before) && !calls_for_it(now)) || (before > 0 && now == 0))
+      mind.expression = 0;
+  }
+}
+
+bool Moods::is_as_shown(const Mind& mind, proto::Feeling face) const {
+  if (face.emotion != mind.shown.emotion) return false;
+  if (face.emotion == 0) return true;
+  const std::size_t levels =
+      std::max(pool_.rules.emotions[face.emotion - 1].expressions.size(), kLevelsMin);
+  const auto level = [&](proto::Feeling one) {
+    return level_of(static_cast<float>(one.intensity) / UINT8_MAX, levels);
+  };
+  return level(face) == level(mind.shown);
+}
+
 proto::Feeling Moods::face_of(const Mind& mind) const {
   const std::optional<Felt> felt = mind.feelings.strongest(pool_.tick());
   proto::Feeling face;
   if (felt) {
     const std::vector<proto::NameId>& expressions = pool_.rules.emotions[felt->emotion].expressions;
-    const auto step =
-        static_cast<std::size_t>(felt->intensity * static_cast<float>(expressions.size()));
     face = {static_cast<std::uint8_t>(felt->emotion + 1),
             static_cast<std::uint8_t>(std::lround(felt->intensity * UINT8_MAX)),
             expressions.empty() ? proto::NameId{0}
-                                : expressions[std::min(step, expressions.size() - 1)]};
+                                : expressions[level_of(felt->intensity, expressions.size())]};
   }
-  if (mind.expression != 0 && face.emotion == mind.shown.emotion) face.expression = mind.expression;
+  if (mind.expression != 0 && is_as_shown(mind, face)) face.expression = mind.expression;
   return face;
 }
 
@@ -135,7 +169,7 @@ bool Moods::is_shown_stale(const Mind& mind) const {
 
 void Moods::show(Mind& mind) {
   const proto::Feeling face = face_of(mind);
-  if (face.emotion != mind.shown.emotion) mind.expression = 0;
+  if (!is_as_shown(mind, face)) mind.expression = 0;
   mind.shown = face;
   core_.town.publisher.set_feeling(mind.npc, face);
 }

@@ -36,6 +36,11 @@ class Moods {
   // `share` weakens it, as for fear that is caught from another.
   Stirring appraise(Mind& mind, const world::StimulusRule& stimulus,
                     const emotion::Situation& situation, float distance_m, float share = 1);
+  // Call it once a glance. It ends an expression that a tree chose, if that is one of an emotion's
+  // own and the emotion has fallen below it since the last glance.
+  void end_outlived_expression(Mind& mind) const;
+  // What clients would be shown now.
+  proto::Feeling face_of(const Mind& mind) const;
   // Whether its emotions have decayed enough for clients to be told again.
   bool is_shown_stale(const Mind& mind) const;
   void show(Mind& mind);
@@ -44,7 +49,8 @@ class Moods {
 
  private:
   void settle(Mind& mind) const;
-  proto::Feeling face_of(const Mind& mind) const;
+  // Whether the strongest emotion is the one last shown, at about the same intensity.
+  bool is_as_shown(const Mind& mind, proto::Feeling face) const;
   void begin(const Mind& mind, Felt felt, const world::StimulusRule& stimulus);
 
   const Core& core_;

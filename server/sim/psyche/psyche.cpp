@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/sim/creatures.h"
 #include "server/sim/errands.h"
 #include "server/sim/greetings.h"
 #include "server/sim/psyche/glances.h"
@@ -24,6 +25,11 @@ class Psyche final : public Faculty {
     };
     parts_.pursuits.on_no_way = [this](Mind& mind, PlaceId place) {
       parts_.aversions.find_no_way(mind, place);
+    };
+    if (core.town.creatures == nullptr) return;
+    core.town.creatures->on_cause = [this](proto::NpcId id, glm::vec3 at, std::string_view name) {
+      if (const auto stimulus = world::find_named(parts_.pool.rules.stimuli, name))
+        parts_.stimuli.emit({*stimulus, at, {kAboutNpc, id}});
     };
   }
 
@@ -68,10 +74,10 @@ class Psyche final : public Faculty {
   }
 
   void remove(NpcId npc) override {
+    parts_.pursuits.forget(npc);
     Mind* mind = parts_.pool.find(npc);
     if (mind == nullptr) return;
     parts_.conversations.end(npc);
-    parts_.pursuits.forget(npc);
     parts_.aversions.forget(npc);
     parts_.lookout.remove(*mind);
     parts_.pool.remove(*mind);
@@ -121,8 +127,7 @@ class Psyche final : public Faculty {
   bool perform(NpcId npc, const behaviour::WordInfo& word,
                std::span<const behaviour::Value> arguments) override {
     const std::optional<behaviour::MindWord> own = behaviour::as_mind_word(word);
-    Mind* mind = own ? parts_.pool.find(npc) : nullptr;
-    return mind != nullptr && words_.perform(*mind, *own, arguments);
+    return own && words_.perform(npc, word, arguments);
   }
 
   bool explain(proto::NpcId id, v1::Explanation& explanation) const override {
@@ -182,7 +187,9 @@ class Psyche final : public Faculty {
   }
 
   bool is_tied(NpcId npc) const override {
-    return parts_.conversations.partner_of(npc).has_value();
+    // An errand crosses a border with the mind, so one who has no mind finishes it first.
+    return parts_.conversations.partner_of(npc) ||
+           (!parts_.pool.holds(npc) && parts_.pursuits.is_running(npc));
   }
 
   void hear(const Ripple& ripple) override { parts_.stimuli.hear(ripple); }

@@ -134,8 +134,10 @@ std::uint32_t Pursuits::ticks_left(const Pursuit& pursuit) const {
 
 void Pursuits::interrupt(Mind& mind, const Pursuit& pursuit) {
   if (pursuit.cause == Cause::kEmotion) return;
-  memories_.fix(mind, mission_topic(pursuit.errand),
-                bytes_of(Mission{pursuit.place, ticks_left(pursuit)}));
+  if (pool_.holds(mind.npc)) {
+    memories_.fix(mind, mission_topic(pursuit.errand),
+                  bytes_of(Mission{pursuit.place, ticks_left(pursuit)}));
+  }
   note(mind, "errand_interrupted", pursuit);
 }
 
@@ -146,7 +148,7 @@ std::optional<std::pair<std::string, std::uint32_t>> Pursuits::unfinished(NpcId 
 }
 
 void Pursuits::finish(Mind& mind, const Pursuit& pursuit) {
-  for (std::size_t motive = 0; motive < emotion::kMotiveCount; ++motive) {
+  for (std::size_t motive = 0; motive < emotion::kMotiveCount && pool_.holds(mind.npc); ++motive) {
     if (pool_.character(mind).motives[motive].errand == pursuit.errand)
       moods_.shift(mind, static_cast<emotion::Motive>(motive), -1);
   }
@@ -158,7 +160,7 @@ void Pursuits::finish(Mind& mind, const Pursuit& pursuit) {
 void Pursuits::hear(const DetourNews& news) {
   const auto found = running_.find(news.npc);
   if (found == running_.end() || found->second.borrower() != news.borrower) return;
-  Mind& mind = *pool_.find(news.npc);
+  Mind& mind = pool_.find_or_blank(news.npc);
   const Pursuit pursuit = found->second;
   if (core_.errands.borrower_of(news.npc) != news.borrower) {
     running_.erase(found);
@@ -170,7 +172,7 @@ void Pursuits::hear(const DetourNews& news) {
     found->second.end_tick = core_.town.tick + pursuit.ticks;
   if (news.kind != DetourNews::Kind::kNoWay) return;
   running_.erase(found);
-  on_no_way(mind, pursuit.place);
+  if (pool_.holds(news.npc)) on_no_way(mind, pursuit.place);
   core_.errands.give_back(news.npc, news.borrower);
 }
 
@@ -179,7 +181,7 @@ void Pursuits::advance() {
     if (entry->second.end_tick == 0 || entry->second.end_tick > core_.town.tick) {
       ++entry;
     } else {
-      finish(*pool_.find(entry->first), entry->second);
+      finish(pool_.find_or_blank(entry->first), entry->second);
       entry = running_.erase(entry);
     }
   }
@@ -201,7 +203,7 @@ void Pursuits::check_what_was_read(NpcId npc, const StateStream& state) const {
   const bool has_somewhere = pursuit.place == world::kNoPlace
                                  ? pursuit.end_tick != 0
                                  : pursuit.place < core_.town.world.places.size();
-  state.require(pool_.holds(npc) && pursuit.cause <= Cause::kLesson &&
+  state.require(core_.town.roster.is_living(npc) && pursuit.cause <= Cause::kLesson &&
                     pursuit.errand < pool_.rules.errands.size() && has_somewhere &&
                     pursuit.end_tick >= 0 && pursuit.intensity >= 0,
                 "an errand");

@@ -13,7 +13,8 @@
 
 namespace townsfolk::sim {
 
-// Takes NPCs from their rows for the world's errands, and brings them back.
+// Takes NPCs from their rows for the world's errands, and brings them back. An NPC without a mind
+// goes too if its tree asks, but does not remember an errand that is interrupted.
 class Pursuits {
  public:
   // Each may take an NPC from those before it.
@@ -35,6 +36,7 @@ class Pursuits {
   void advance();
   // For one who is no longer borrowed.
   void forget(NpcId npc) { running_.erase(npc); }
+  bool is_running(NpcId npc) const { return running_.contains(npc); }
   void forget_all() { running_.clear(); }
   // For a reload: the name of the errand that it is in the middle of, and the ticks left.
   std::optional<std::pair<std::string, std::uint32_t>> unfinished(NpcId npc) const;

@@ -214,13 +214,12 @@ void Stimuli::impress(Mind& mind, Live& live, Sensation sensation) {
   }
   const bool shuns = stirring.fear >= pool_.rules.memory.shun_above;
   if (rule.news && (first || first_sight || shuns)) {
-    const Report report{.x = live.position.x,
-                        .z = live.position.z,
-                        .happened_s = live.happened_s,
-                        .culprit = sensation.seen && live.actor.sort == kAboutPlayer
-                                       ? live.actor.id
-                                       : proto::kNoAvatar,
-                        .shunned = static_cast<std::uint8_t>(shuns ? 1 : 0)};
+    Report report{.x = live.position.x,
+                  .z = live.position.z,
+                  .happened_s = live.happened_s,
+                  .culprit = sensation.seen && live.actor.sort == kAboutPlayer ? live.actor.id
+                                                                               : proto::kNoAvatar};
+    if (shuns) report.shun_until(memories_.end_of_shunning_s(mind, stirring.fear));
     memories_.witness(mind, incident_topic(live.kind, nav::plan(live.position)), report,
                       sensation.seen || shuns || stirring.reaction.has_value());
     if (shuns) aversions_.review(mind);

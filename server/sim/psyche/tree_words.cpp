@@ -112,16 +112,37 @@ bool TreeWords::run_away(const Mind& mind, float metres, float pace) {
   return best.has_value();
 }
 
-bool TreeWords::perform(Mind& mind, MindWord word, std::span<const behaviour::Value> arguments) {
-  const Meaning& named = meaning_of(arguments);
+bool TreeWords::has_faculty_for(NpcId npc, MindWord word) const {
+  if (word != MindWord::kSatisfy && word != MindWord::kLearn) return true;
+  const Mind* mind = parts_.pool.find(npc);
+  return mind != nullptr &&
+         parts_.pool.has(*mind, word == MindWord::kSatisfy ? world::kMotives : world::kMemory);
+}
+
+void TreeWords::express(NpcId npc, proto::NameId expression) {
+  Mind* mind = parts_.pool.find(npc);
+  if (mind == nullptr) return parts_.core.town.publisher.set_feeling(npc, {0, 0, expression});
+  parts_.moods.show(*mind);
+  mind->expression = expression;
+  parts_.moods.show(*mind);
+}
+
+bool TreeWords::perform(NpcId npc, const behaviour::WordInfo& info,
+                        std::span<const behaviour::Value> arguments) {
+  const MindWord word = behaviour::as_mind_word(info).value();
+  if (!has_faculty_for(npc, word)) {
+    Town& town = parts_.core.town;
+    if (town.recording) town.note(npc, "word_ignored", {{"word", std::string(info.name)}});
+    return true;
+  }
+  Mind& mind = parts_.pool.find_or_blank(npc);
   const auto number = [&](std::size_t index) {
     return static_cast<float>(arguments[index].number());
   };
   if (word == MindWord::kRunAway) return run_away(mind, number(0), number(1));
+  const Meaning& named = meaning_of(arguments);
   if (word == MindWord::kExpress) {
-    parts_.moods.show(mind);
-    mind.expression = named.expression;
-    parts_.moods.show(mind);
+    express(npc, named.expression);
   } else if ((word == MindWord::kCause || word == MindWord::kTreat) && named.stimulus) {
     const memory::Subject target = word == MindWord::kTreat ? company_of(mind) : memory::Subject{};
     parts_.stimuli.emit({*named.stimulus,
@@ -140,7 +161,8 @@ bool TreeWords::perform(Mind& mind, MindWord word, std::span<const behaviour::Va
 
 void TreeWords::start_errands() {
   for (const auto& [npc, errand] : std::exchange(errands_asked_, {})) {
-    if (Mind* mind = parts_.pool.find(npc)) parts_.pursuits.follow_tree(*mind, errand);
+    if (parts_.core.town.roster.is_living(npc))
+      parts_.pursuits.follow_tree(parts_.pool.find_or_blank(npc), errand);
   }
 }
 

@@ -17,8 +17,9 @@ class TreeWords {
 
   behaviour::Value answer(NpcId npc, behaviour::MindWord word,
                           std::span<const behaviour::Value> arguments) const;
-  // False for a lasting word that could not begin.
-  bool perform(Mind& mind, behaviour::MindWord word, std::span<const behaviour::Value> arguments);
+  // The NPC need not have a mind. False for a lasting word that could not begin.
+  bool perform(NpcId npc, const behaviour::WordInfo& info,
+               std::span<const behaviour::Value> arguments);
   // An errand aborts its tree, so it waits until all that the tree asked for has been done.
   void start_errands();
   void carry_shared_state(StateStream& state);
@@ -36,6 +37,8 @@ class TreeWords {
   memory::Subject company_of(const Mind& mind) const;
   float number_for(const Mind& mind, behaviour::MindWord word, const Meaning& named) const;
   float strength_of(const Mind& mind, const Meaning& named) const;
+  bool has_faculty_for(NpcId npc, behaviour::MindWord word) const;
+  void express(NpcId npc, proto::NameId expression);
   bool run_away(const Mind& mind, float metres, float pace);
 
   MindParts& parts_;

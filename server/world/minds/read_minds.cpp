@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "cognition/behaviour/vocabulary.h"
 #include "server/world/minds/mind_reader.h"
 
 namespace townsfolk::world {
@@ -27,6 +28,17 @@ void declare_entries(const YamlNode* map, const YamlReader& read, std::vector<En
       return;
     }
     entries.push_back({.name = entry.key});
+  }
+}
+
+// For a world without minds, which has no stimuli, errands or expressions for these words to name.
+void warn_of_mind_actions(const Loading& loading) {
+  for (const TemplateLibrary::MindName& use : loading.templates.mind_names()) {
+    if (behaviour::find_word(use.word)->role == behaviour::WordInfo::Role::kQuestion) continue;
+    loading.read.diagnostics().warning(
+        use.file, use.at,
+        fmt::format("{} does nothing in a world without 'minds'; give a role a mind",
+                    quote(use.word)));
   }
 }
 
@@ -132,6 +144,7 @@ void MindReader::check_names_in_trees() {
 
 void read_minds(Loading& loading) {
   const YamlNode* minds = loading.root.find("minds");
+  if (minds == nullptr) warn_of_mind_actions(loading);
   if (!loading.read.is_map_of(
           minds, "'minds'",
           {"roles", "senses", "glance", "motives", "emotions", "contagion", "shows", "stimuli",
