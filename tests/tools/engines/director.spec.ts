@@ -57,6 +57,72 @@ test("a hold outlives its lease, is seen by every library, and ends with its hol
   await soon(async () => (await whereIs(onlooker, GUARD.id))?.held).toBe(false);
 });
 
+test("a hold lasts at any pace and over any step", async ({ rig }) => {
+  const { gamePort: port } = await rig.serve();
+  const [director, onlooker] = [rig.director(port), rig.director(port)];
+  const hold = await director.hold(GUARD.id, 2);
+  await hold.move({ to: { x: 20, y: 0, z: 10 }, teleport: true });
+  const standing = { held: true, position: { x: 20, z: 10 } };
+
+  await onlooker.setPace({ speed: 60 });
+  for (let look = 0; look < 25; look++) {
+    await sleep(100);
+    expect(await whereIs(onlooker, GUARD.id)).toMatchObject(standing);
+  }
+  // More ticks at once than the longest lease has.
+  await Promise.all(Array.from({ length: 250 }, () => onlooker.step(60)));
+  expect(await whereIs(onlooker, GUARD.id)).toMatchObject(standing);
+  await soon(() => hold.held).toBe(true);
+
+  await onlooker.setPace({ paused: false });
+  director.close();
+  await soon(async () => (await whereIs(onlooker, GUARD.id))?.held).toBe(false);
+});
+
+test("a hold that is lost says so", async ({ rig }) => {
+  const server = await rig.serve();
+  const proxy = await rig.proxy(server);
+  const [director, other] = [rig.director(proxy.port), rig.director(server.gamePort)];
+  const release = { case: "releaseNpc", value: { npcId: GUARD.id } } as const;
+
+  const first = await director.hold(GUARD.id);
+  await director.order(release);
+  expect(first.held).toBe(false);
+
+  const second = await director.hold(GUARD.id);
+  await other.order(release);
+  await soon(() => second.held).toBe(false);
+  expect((await whereIs(other, GUARD.id))?.held).toBe(false);
+
+  const third = await director.hold(GUARD.id);
+  await other.order({ case: "removeNpc", value: { npcId: GUARD.id } });
+  await expect(third.say("Halt!")).rejects.toMatchObject({ reason: RefusalReason.NOT_FOUND });
+  expect(third.held).toBe(false);
+
+  const fourth = await director.hold(SMITH.id, 1);
+  proxy.losing.toServer = true;
+  await soon(async () => (await whereIs(other, SMITH.id))?.held).toBe(false);
+  expect(fourth.held).toBe(false);
+});
+
+test("the ready line, the metrics and the status count only those who live", async ({ rig }) => {
+  const server = await rig.serve("--state", join(rig.folder, "state"));
+  const director = rig.director(server.gamePort);
+  for (const npcId of [2, 3, 4]) await director.order({ case: "removeNpc", value: { npcId } });
+  await director.spawn({ like: "idler" });
+  await server.stop();
+  await server.start();
+  await soon(() => server.log).toContain(`ready: Yard has ${NPCS - 2} NPCs`);
+  await soon(() => server.metric("townsfolk_npcs")).toBe(NPCS - 2);
+  expect((await director.status()).npcs).toBe(NPCS - 2);
+
+  await director.step();
+  await director.order({ case: "removeNpc", value: { npcId: 5 } });
+  await director.order({ case: "removeNpc", value: { npcId: 6 } });
+  await soon(() => server.metric("townsfolk_npcs"), "while paused").toBe(NPCS - 4);
+  expect((await director.status()).npcs).toBe(NPCS - 4);
+});
+
 test("a command whose answer was lost is repeated, and carried out once", async ({ rig }) => {
   const server = await rig.serve();
   const proxy = await rig.proxy(server);

@@ -11,6 +11,7 @@ import {
   RequestError,
   type AnswerCase,
   type AnswerOf,
+  type OrderKind,
   type OrderOf,
   type RequestKind,
 } from "./requests.js";
@@ -42,6 +43,7 @@ export class Director extends Client {
   private readonly poses = new Map<number, Pose>();
   private readonly moved = new Set<number>();
   private readonly views = new Map<number, RelayedTo>();
+  private readonly holds = new Set<Hold>();
   private placing: ReturnType<typeof setTimeout> | undefined;
   private restored = false;
 
@@ -90,12 +92,23 @@ export class Director extends Client {
     if (this.views.delete(avatarId)) this.setView(avatarId, ViewAction.STOP);
   }
 
-  /** Borrows an NPC, and renews the lease until it is released. */
+  /** Borrows an NPC or a creature, and renews the lease until it is released. */
   async hold(npcId: number, leaseS = 10): Promise<Hold> {
     if (!(leaseS >= 1))
       throw new RangeError("leaseS must be at least 1, to leave time to renew it");
-    await this.order({ case: "holdNpc", value: { npcId, leaseS } });
-    return new Hold(this, npcId, leaseS);
+    const sentAtMs = performance.now();
+    await this.order({ case: "holdNpc", value: { npcId, leaseS, realTime: true } });
+    const hold: Hold = new Hold(this, npcId, leaseS, sentAtMs, () => this.holds.delete(hold));
+    this.holds.add(hold);
+    return hold;
+  }
+
+  override async order(kind: OrderKind): Promise<Done> {
+    const done = await super.order(kind);
+    if (kind.case === "releaseNpc" || kind.case === "removeNpc") {
+      for (const hold of this.holds) if (hold.npcId === (kind.value.npcId ?? 0)) hold.end();
+    }
+    return done;
   }
 
   async spawn(npc: OrderOf<"spawnNpc">): Promise<Whereabouts> {

@@ -1,47 +1,58 @@
 import type { Client } from "./client.js";
-import { RequestError, type OrderOf } from "./requests.js";
+import { RefusalReason } from "./generated/townsfolk/v1/request_pb.js";
+import { RequestError, type OrderKind, type OrderOf } from "./requests.js";
 import type { Vector } from "./track.js";
 
-/** A borrowed NPC. If this process dies, the lease runs out and the NPC goes back to its day. */
+const RENEW_AFTER_MS_MAX = 1000;
+
+/**
+ * A borrowed NPC or creature. Its lease runs in real time, so the town's pace does not matter. If
+ * this process dies, the lease runs out and the NPC goes back to its day.
+ */
 export class Hold {
   private readonly renewal: ReturnType<typeof setInterval>;
-  private readonly stopListening: () => void;
+  private readonly stopListening: (() => void)[];
+  private renewing = false;
   private ended = false;
 
-  /** @internal */
+  /** @internal `confirmedAtMs` is when the last order that renewed the lease was sent. */
   constructor(
     private readonly client: Client,
     readonly npcId: number,
-    leaseS: number,
+    private readonly leaseS: number,
+    private confirmedAtMs: number,
+    private readonly onEnd: () => void,
   ) {
-    const renew = (): void => {
-      if (!client.welcome) return;
-      client.order({ case: "holdNpc", value: { npcId, leaseS } }).catch((error: unknown) => {
-        if (error instanceof RequestError && error.refused) this.end();
-      });
-    };
-    this.renewal = setInterval(renew, (leaseS * 1000) / 3);
-    this.stopListening = client.on("disconnect", (_, willRetry) => willRetry || this.end());
+    const renew = (): void => void this.renew();
+    this.renewal = setInterval(renew, Math.min((leaseS * 1000) / 3, RENEW_AFTER_MS_MAX));
+    this.stopListening = [
+      client.on("disconnect", (_, willRetry) => willRetry || this.end()),
+      // A reload or a restart may have ended the hold.
+      client.on("welcome", renew),
+    ];
   }
 
-  /** False once it is released, or the server has refused a renewal, as when the NPC is gone. */
+  /**
+   * False for good once the NPC is released or gone. Also false while the lease may have run out,
+   * because the server has confirmed no renewal in time.
+   */
   get held(): boolean {
-    return !this.ended;
+    return !this.ended && performance.now() < this.confirmedAtMs + this.leaseS * 1000;
   }
 
   /** Resolves when it sets out. With no `to`, it stops. */
-  async move(how: Omit<OrderOf<"moveHeldNpc">, "npcId" | "$typeName">): Promise<void> {
-    await this.client.order({ case: "moveHeldNpc", value: { ...how, npcId: this.npcId } });
+  move(how: Omit<OrderOf<"moveHeldNpc">, "npcId" | "$typeName">): Promise<void> {
+    return this.order({ case: "moveHeldNpc", value: { ...how, npcId: this.npcId } });
   }
   face(point: Vector): Promise<void> {
     return this.move({ face: point });
   }
   /** One of `welcome.animations`, or "" for none. */
-  async play(animation: string): Promise<void> {
-    await this.client.order({ case: "animateHeldNpc", value: { npcId: this.npcId, animation } });
+  play(animation: string): Promise<void> {
+    return this.order({ case: "animateHeldNpc", value: { npcId: this.npcId, animation } });
   }
-  async say(line: string): Promise<void> {
-    await this.client.order({ case: "animateHeldNpc", value: { npcId: this.npcId, line } });
+  say(line: string): Promise<void> {
+    return this.order({ case: "animateHeldNpc", value: { npcId: this.npcId, line } });
   }
 
   /** It goes on with its day from where it stands. */
@@ -51,9 +62,45 @@ export class Hold {
     await this.client.order({ case: "releaseNpc", value: { npcId: this.npcId } });
   }
 
-  private end(): void {
+  /** @internal */
+  end(): void {
     this.ended = true;
     clearInterval(this.renewal);
-    this.stopListening();
+    for (const stop of this.stopListening.splice(0)) stop();
+    this.onEnd();
+  }
+
+  private async order(kind: OrderKind): Promise<void> {
+    const sentAtMs = performance.now();
+    try {
+      await this.client.order(kind);
+      this.confirmedAtMs = Math.max(this.confirmedAtMs, sentAtMs);
+    } catch (error) {
+      const mayBeLost = [RefusalReason.NOT_NOW, RefusalReason.NOT_FOUND];
+      if (error instanceof RequestError && mayBeLost.includes(error.reason)) await this.endIfLost();
+      throw error;
+    }
+  }
+
+  /** An empty animation order renews a lease. Unlike `holdNpc`, it never starts a new hold. */
+  private async renew(): Promise<void> {
+    if (!this.client.welcome || this.renewing) return;
+    this.renewing = true;
+    // A failure shows in `held`.
+    await this.order({ case: "animateHeldNpc", value: { npcId: this.npcId } }).catch(() => 0);
+    this.renewing = false;
+  }
+
+  /** A refusal may have another cause, such as a district that is changing hands. */
+  private async endIfLost(): Promise<void> {
+    try {
+      const { npcs } = await this.client.order({
+        case: "findNpcs",
+        value: { npcIds: [this.npcId] },
+      });
+      if (!npcs[0]?.held) this.end();
+    } catch (error) {
+      if (error instanceof RequestError && error.reason === RefusalReason.NOT_FOUND) this.end();
+    }
   }
 }
