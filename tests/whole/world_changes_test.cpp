@@ -266,6 +266,22 @@ TEST_F(WorldChanges, ThoseWhoComeBackDaysLaterAreWhereTheyWereAndTakeUpTheirDay)
   EXPECT_EQ(machine.town().explain(10).status, "idle at yard");
 }
 
+TEST_F(WorldChanges, ACreatureThatWasHeldComesBackFree) {
+  begin();
+  const proto::NpcId carp = proto::kFirstPassingId;
+  v1::Order order;
+  order.mutable_hold_npc()->set_npc_id(carp);
+  order.mutable_hold_npc()->set_lease_s(600);
+  give(order);
+  reload({{kFish, ""}});
+  reload({});
+  order.mutable_find_npcs()->add_npc_ids(carp);
+  give(order);
+  ASSERT_EQ(game.last_answer().done().npcs_size(), 1);
+  EXPECT_EQ(game.last_answer().done().npcs(0).role(), "carp");
+  EXPECT_FALSE(game.last_answer().done().npcs(0).held());
+}
+
 TEST_F(WorldChanges, NobodyWhomTheDirectorRemovedComesBack) {
   begin();
   const proto::NpcId visitor = machine.town().find_npc("S1").value();

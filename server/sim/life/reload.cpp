@@ -21,8 +21,9 @@ class Heir {
         absence_s_(wildlife.now_s() - previous.now_s()),
         slots_(previous.creatures.size(), kNotTaken) {}
 
-  // It passes over the first `skipped`, and stops at the cap.
-  void take_creatures(std::uint32_t skipped) {
+  // It passes over the first `skipped`, and stops at the cap. A creature's hold ends when it is
+  // dropped, so one that is recovered must not be held.
+  void take_creatures(std::uint32_t skipped, bool holds_go_on) {
     const behaviour::AttributeTransfer transfer(previous_.town.world.program,
                                                 life_.town.world.program);
     std::vector<Slot> taken;
@@ -34,7 +35,8 @@ class Heir {
         --skipped;
         continue;
       }
-      const Body body = carried_body(old);
+      Body body = carried_body(old);
+      body.held = body.held && holds_go_on;
       slots_[old] = life_.add(carried(previous_.creatures[old], body), body);
       taken.push_back(slots_[old]);
       if (body.held) keep_held(previous_.bodies.of(old), slots_[old]);
@@ -167,7 +169,7 @@ void start_wildlife(Wildlife& wildlife, const Wildlife* previous) {
                                 ? world::index_named(previous->rules.species, kind.name)
                                 : std::nullopt) {
       Heir heir(wildlife, *previous, species, *former);
-      heir.take_creatures(0);
+      heir.take_creatures(0, true);
       heir.take_clutches();
       newcomers -= std::min(newcomers, previous->rules.species[*former].count);
     }
@@ -184,7 +186,7 @@ void recover_wildlife(Wildlife& wildlife, const Wildlife& earlier,
     const auto former = world::index_named(earlier.rules.species, name);
     if (!species || !former) continue;
     Heir heir(wildlife, earlier, *species, *former);
-    heir.take_creatures(kept);
+    heir.take_creatures(kept, false);
     if (kept == 0) heir.take_clutches();
   }
 }
