@@ -8,6 +8,7 @@
 #include <limits>
 #include <vector>
 
+#include "server/nav/crowd/agents.h"
 #include "server/nav/crowd/crowd.h"
 #include "server/nav/level/detour_export.h"
 #include "server/nav/level/level.h"
@@ -58,7 +59,8 @@ class DetourWalkers {
     for (const Trip& trip : trips) add(trip, base, query);
   }
 
-  void step() { crowd_.update(nav::kStepS, nullptr); }
+  // Chooses velocities once, and moves everybody for that many steps.
+  void update(int steps) { crowd_.update(nav::kStepS * static_cast<float>(steps), nullptr); }
   glm::vec3 position(int agent) {
     const float* at = crowd_.getAgent(agent)->npos;
     return {at[0], at[1], at[2]};
@@ -90,10 +92,11 @@ class DetourWalkers {
   dtCrowd crowd_;
 };
 
-template <typename Step>
-double agent_step_ns(Step step) {
+// Each call of `advance` covers `steps_per_call` steps.
+template <typename Advance>
+double agent_step_ns(int steps_per_call, Advance advance) {
   const double ms = time_ms([&] {
-    for (int count = 0; count < kStepsPerRound; ++count) step();
+    for (int count = 0; count < kStepsPerRound; count += steps_per_call) advance();
   });
   return ms * 1e6 / (kStepsPerRound * kStepWalkers);
 }
@@ -103,43 +106,59 @@ double median_of(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-// Returns how many times faster the crowd is.
-double race_detour_crowd(Report& report, const std::string& name, const nav::Mesh& mesh,
-                         dtNavMesh& detour_mesh) {
+// How many times faster the crowd is than DetourCrowd.
+struct Speedups {
+  // DetourCrowd chooses velocities at every step, and the crowd at one step in four.
+  double every_step = std::numeric_limits<double>::max();
+  // Both choose at one step in four. DetourCrowd then also moves only at that step.
+  double like_for_like = std::numeric_limits<double>::max();
+};
+
+Speedups race_detour_crowd(Report& report, const std::string& name, const nav::Mesh& mesh,
+                           dtNavMesh& detour_mesh) {
   const std::vector<Trip> trips = long_trips(mesh);
   const nav::Router router(mesh);
   nav::Crowd crowd(router, {.route_work_per_step = UINT32_MAX});
   for (const Trip& trip : trips)
     crowd.go(crowd.add(crowd.size(), trip.from, trip.speed_m_s), {trip.to});
   DetourWalkers detour(detour_mesh, trips);
+  DetourWalkers detour_by_beat(detour_mesh, trips);
   for (int step = 0; step < kWarmUpSteps; ++step) {
     crowd.step();
-    detour.step();
+    detour.update(1);
+    if (step % nav::kBeatTicks == 0) detour_by_beat.update(nav::kBeatTicks);
   }
   std::vector<double> ours_ns;
   std::vector<double> detour_ns;
+  std::vector<double> by_beat_ns;
   for (int round = 0; round < kStepRounds; ++round) {
-    ours_ns.push_back(agent_step_ns([&] { crowd.step(); }));
-    detour_ns.push_back(agent_step_ns([&] { detour.step(); }));
+    ours_ns.push_back(agent_step_ns(1, [&] { crowd.step(); }));
+    detour_ns.push_back(agent_step_ns(1, [&] { detour.update(1); }));
+    by_beat_ns.push_back(
+        agent_step_ns(nav::kBeatTicks, [&] { detour_by_beat.update(nav::kBeatTicks); }));
   }
-  // That both did walk.
+  // That all three did walk.
   double ours_m = 0;
   double detour_m = 0;
+  double by_beat_m = 0;
   for (int agent = 0; agent < kStepWalkers; ++agent) {
     ours_m += nav::distance_between(trips[agent].from.position, crowd.position(agent).position);
     detour_m += nav::distance_between(trips[agent].from.position, detour.position(agent));
+    by_beat_m += nav::distance_between(trips[agent].from.position, detour_by_beat.position(agent));
   }
   report.note(name + "_townsfolk", median_of(ours_ns), "ns an agent-step");
   report.note(name + "_detour", median_of(detour_ns), "ns an agent-step");
+  report.note(name + "_detour_one_in_four", median_of(by_beat_ns), "ns an agent-step");
   report.note(name + "_townsfolk_walked", ours_m / kStepWalkers, "m each");
   report.note(name + "_detour_walked", detour_m / kStepWalkers, "m each");
-  return median_of(detour_ns) / median_of(ours_ns);
+  report.note(name + "_detour_one_in_four_walked", by_beat_m / kStepWalkers, "m each");
+  return {median_of(detour_ns) / median_of(ours_ns), median_of(by_beat_ns) / median_of(ours_ns)};
 }
 
 // The map does not say how large a cell is, so the figure is the worse of two scales.
 void measure_agent_step(Report& report) {
   constexpr std::string_view kFigure = "step_vs_detour_crowd";
-  double speedup = std::numeric_limits<double>::max();
+  Speedups worst;
   for (const float cell_m : {1.0F, 2.0F}) {
     const auto level =
         nav::load_level(shared_folder() / "data/maps/grid/Berlin_0_512.map", {.cell_m = cell_m});
@@ -148,10 +167,13 @@ void measure_agent_step(Report& report) {
     if (!detour_mesh.ok()) return report.unmeasured(kFigure, detour_mesh.status().ToString());
     tbb::task_arena(1).execute([&] {
       const std::string name = fmt::format("step_{}m_cells", cell_m);
-      speedup = std::min(speedup, race_detour_crowd(report, name, level->mesh, **detour_mesh));
+      const Speedups speedups = race_detour_crowd(report, name, level->mesh, **detour_mesh);
+      worst = {std::min(worst.every_step, speedups.every_step),
+               std::min(worst.like_for_like, speedups.like_for_like)};
     });
   }
-  report.at_least(kFigure, speedup, 15);
+  report.at_least(kFigure, worst.every_step, 15);
+  report.note("step_vs_detour_crowd_like_for_like", worst.like_for_like, "times as fast");
 }
 
 const Part step_part("step", measure_agent_step);
