@@ -154,6 +154,12 @@ double calls_of(const Simulation& town, proto::NpcId id) {
   return calls;
 }
 
+bool is_a_door(const world::World& world, glm::vec3 position) {
+  return std::ranges::any_of(world.places, [&](const world::Place& place) {
+    return world.kinds[place.kind].indoors && place.ground.position == position;
+  });
+}
+
 // Other files of the same shape stand in for what a later release might build from the same ones.
 TEST(SlowSaves, AnotherMeshOrOtherTreeCodeOnlyRestartsWalksAndActivities) {
   const auto world = borough::load(Sort::kAll);
@@ -172,9 +178,10 @@ TEST(SlowSaves, AnotherMeshOrOtherTreeCodeOnlyRestartsWalksAndActivities) {
       town->visit_records([&](const NpcRecord& record) {
         if (record.creature) return;
         EXPECT_EQ(calls_of(after, record.id), calls_of(*town, record.id));
-        // One who was within a metre of its door may have gone in.
+        // One who was within a metre of its door may have gone in, and even come out again.
         const Explanation now = after.explain(record.id);
-        EXPECT_LT(nav::distance_between(now.position, record.position), 1);
+        const float tolerance_m = is_a_door(*later, now.position) ? 1 : 0.01F;
+        EXPECT_LT(nav::distance_between(now.position, record.position), tolerance_m) << now.status;
       });
       EXPECT_EQ(first_difference(later, after, {.ticks = 100}), "");
     }
