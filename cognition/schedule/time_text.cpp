@@ -11,6 +11,8 @@
 #include <cmath>
 #include <vector>
 
+#include "cognition/schedule/calendar.h"
+
 namespace townsfolk::schedule {
 namespace {
 
@@ -81,7 +83,7 @@ std::optional<std::int32_t> parse_clock_s(absl::string_view text) {
   }
   const std::int32_t seconds = hour * 3600 + minute * 60 + second;
   if (seconds > kSecondsPerDay) return std::nullopt;
-  return seconds % kSecondsPerDay;
+  return seconds;
 }
 
 std::optional<TimeOfDay> parse_sun_offset(TimeOfDay::From from, std::string_view offset) {
@@ -102,13 +104,21 @@ std::optional<double> unit_seconds(std::string_view spelling) {
   return std::nullopt;
 }
 
+// Seconds from the start of the named day. A day's sunset always follows its sunrise.
+std::int32_t unwrapped_s(TimeOfDay time, Sun sun) {
+  if (time.from == TimeOfDay::From::kMidnight) return time.offset_s;
+  if (time.from == TimeOfDay::From::kSunrise) return sun.rise_s + time.offset_s;
+  return sun.set_s + (sun.set_s < sun.rise_s ? kSecondsPerDay : 0) + time.offset_s;
+}
+
 }  // namespace
 
 std::int32_t TimeOfDay::seconds(Sun sun) const {
-  std::int32_t base_s = 0;
-  if (from == From::kSunrise) base_s = sun.rise_s;
-  if (from == From::kSunset) base_s = sun.set_s;
-  return (base_s + offset_s + kSecondsPerDay) % kSecondsPerDay;
+  return static_cast<std::int32_t>(floor_remainder(unwrapped_s(*this, sun), kSecondsPerDay));
+}
+
+int TimeOfDay::days_later(Sun sun) const {
+  return static_cast<int>(floor_divide(unwrapped_s(*this, sun), kSecondsPerDay));
 }
 
 std::optional<TimeOfDay> parse_time_of_day(std::string_view text) {

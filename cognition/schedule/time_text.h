@@ -25,6 +25,8 @@ struct TimeOfDay {
 
   // In [0, kSecondsPerDay).
   std::int32_t seconds(Sun sun) const;
+  // How many days after the named day the time falls: 1 for 24:00, and -1 for sunrise-7h.
+  int days_later(Sun sun) const;
 };
 
 inline constexpr std::string_view kTimeOfDayExamples =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,14 +18,19 @@ struct RowTime {
   Weekdays days = kEveryDay;
   // An NPC's own time is up to this much later, or earlier where it is negative.
   std::int32_t spread_s = 0;
+  // `days` are this much later than the days that were written, because the time passes midnight.
+  int days_later = 0;
 };
+
+// The clock time and the days on which a written time falls. Friday's 24:00 is Saturday's 00:00.
+RowTime weekly_time(TimeOfDay time, Weekdays written_days, Sun sun);
 
 // The rows of a schedule as a ring, one week round. Each firing of a row is a turn; turns are
 // numbered through all time, so the one after `turn` is always `turn + 1`.
 class Timetable {
  public:
   Timetable() = default;
-  // Needs one row or more, and no two at one time on one day.
+  // Needs one row or more. Of two rows at one time on one day, the second takes effect.
   Timetable(std::span<const RowTime> rows, int weekday_of_day_one);
 
   // `lateness` in [0, 1) is the NPC's own share of each spread. A spread stops short of the
@@ -37,6 +43,15 @@ class Timetable {
   // After it was cut to fit.
   std::int32_t spread_s(std::int64_t turn) const { return entry(turn).spread_s; }
 
+  // A turn as saves hold it. The first release kept a time past midnight on its written day, and
+  // so numbered turns differently. Where that matters, a saved turn is marked as being of this
+  // kind.
+  std::int64_t saved_turn(std::int64_t turn) const;
+  // Nothing for a turn in the first release's numbering.
+  std::optional<std::int64_t> restored_turn(std::int64_t saved) const;
+  // For such a turn: the latest turn of the same row, up to `latest`.
+  std::int64_t migrate_turn(std::int64_t saved, std::int64_t latest) const;
+
  private:
   struct Entry {
     std::int32_t week_s;
@@ -47,9 +62,12 @@ class Timetable {
   const Entry& entry(std::int64_t turn) const {
     return week_[floor_remainder(turn, turns_per_week())];
   }
+  static std::vector<Entry> sorted_week(std::span<const RowTime> rows, int weekday_of_day_one);
   void fit_spreads();
 
   std::vector<Entry> week_;
+  // With every row on its written days. Empty if that is the same as `week_`.
+  std::vector<Entry> written_week_;
 };
 
 }  // namespace townsfolk::schedule

@@ -102,7 +102,9 @@ v1::Answer set_clock(const v1::SetClockRequest& request, PacedTown& town) {
   }
   const std::int64_t day = request.has_day() ? request.day() : town.simulation().now().day();
   if (day < 1 || day > kDayMax) return out_of_range("the day", day, kDayMax);
-  town.set_clock({day, static_cast<double>(time->seconds(town.simulation().world().clock.sun))});
+  const schedule::Sun sun = town.simulation().world().clock.sun;
+  town.set_clock({std::clamp<std::int64_t>(day + time->days_later(sun), 1, kDayMax),
+                  static_cast<double>(time->seconds(sun))});
   return done();
 }
 

@@ -199,16 +199,28 @@ void Agenda::carry_own_schedule(NpcId npc, StateStream& stream) {
                  "a schedule that goes home");
 }
 
+// Gives true if the turn was migrated. The NPC is then in the row that it was saved in, which may
+// no longer be the current one.
+bool Agenda::carry_turn(NpcId npc, StateStream& stream) {
+  const schedule::Timetable& timetable = schedule_of(npc).timetable;
+  const std::int64_t saved = stream.pass(timetable.saved_turn(turns_[npc]));
+  if (!stream.reading()) return false;
+  const std::optional<std::int64_t> turn = timetable.restored_turn(saved);
+  turns_[npc] = turn ? *turn : timetable.migrate_turn(saved, current_turn(npc));
+  return !turn;
+}
+
 void Agenda::carry_state(NpcId npc, StateStream& stream) {
   carry_own_schedule(npc, stream);
-  stream.carry(turns_[npc]);
+  const bool migrated = carry_turn(npc, stream);
   alarms_.carry_state(npc, stream);
+  if (migrated) alarms_.set(npc, town_.tick);
   if (stream.reading() && !stream.drift().ground) check_turn(npc, stream);
 }
 
 void Agenda::carry_traveller(NpcId npc, bool same_calendar, StateStream& stream) {
   carry_own_schedule(npc, stream);
-  stream.carry(turns_[npc]);
+  carry_turn(npc, stream);
   if (!stream.reading()) return;
   if (!same_calendar) turns_[npc] = current_turn(npc);
   check_turn(npc, stream);

@@ -52,6 +52,7 @@ class Agenda {
   void take_turn(NpcId npc, std::int64_t turn, std::vector<Change>& changes);
   std::int64_t current_turn(NpcId npc) const;
   void judge_departures(std::vector<Change>& changes);
+  bool carry_turn(NpcId npc, StateStream& stream);
   void check_turn(NpcId npc, const StateStream& stream) const;
   void carry_own_schedule(NpcId npc, StateStream& stream);
 

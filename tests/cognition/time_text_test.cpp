@@ -54,5 +54,18 @@ TEST(TimeText, ReadsWeekdays) {
   EXPECT_EQ(parse_weekday("s"), std::nullopt);
 }
 
+TEST(TimeText, ATimeMayFallOnTheDayBeforeOrAfter) {
+  const auto days_later = [](const char* text, Sun sun = {6 * 3600, 20 * 3600}) {
+    return parse_time_of_day(text)->days_later(sun);
+  };
+  EXPECT_EQ(days_later("00:00"), 0);
+  EXPECT_EQ(days_later("24:00"), 1);
+  EXPECT_EQ(days_later("sunset+4h"), 1);
+  EXPECT_EQ(days_later("sunrise-6h"), 0);
+  EXPECT_EQ(days_later("sunrise-7h"), -1);
+  EXPECT_EQ(days_later("sunset", {6 * 3600, 3600}), 1);
+  EXPECT_EQ(days_later("sunset-2h", {6 * 3600, 3600}), 0);
+}
+
 }  // namespace
 }  // namespace townsfolk::schedule

@@ -1,8 +1,9 @@
 #include <absl/strings/str_replace.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <set>
 
+#include "tests/scene/round_trip.h"
 #include "tests/sim/scene.h"
 
 namespace townsfolk::sim {
@@ -157,6 +158,51 @@ TEST(Schedules, APatrolGoesRoundItsLoopInTheSameTimeWatchedOrNot) {
   }
   EXPECT_NEAR(lap_ticks[1] / lap_ticks[0], 1, 0.02);
   EXPECT_NEAR(lap_ticks[2] / lap_ticks[0], 1, 0.02);
+}
+
+TEST(Schedules, ATimePastMidnightBelongsToTheDayThatNamesIt) {
+  // Day 1 is a Friday, and the sun is up from 06:00 to 20:00. Each row is for the night to Sunday.
+  for (const char* when :
+       {"at: '24:00', days: sat", "at: sunset+5h, days: sat", "at: sunrise-7h, days: sun",
+        "arrive_by: '24:00', days: sat", "arrive_by: '00:10', spread: 1h, days: sun",
+        "at: '23:59', spread: 1h, days: sat"}) {
+    const auto world = world_from(
+        watchman(std::string("{") + when + ", go: gate, do: idle}, {at: 4:00, go: home, do: sleep}",
+                 "12:00"));
+    Scene scene(world);
+    for (int day = 2; day <= 8; ++day) {
+      scene.set_clock("02:00", day);
+      EXPECT_EQ(first_difference(world, scene.town, {.ticks = 2}), "");
+      EXPECT_EQ(scene.activity(0), day == 3 ? "idle" : "sleep") << when << ", on day " << day;
+    }
+  }
+}
+
+TEST(Schedules, RowsClashOnTheDayOnWhichTheyFall) {
+  const auto with_midnight_of = [](const std::string& day) {
+    return watchman("{at: '24:00', days: sun, go: gate, do: idle}, {at: '00:00', days: " + day +
+                        ", go: home, do: sleep}",
+                    "12:00");
+  };
+  EXPECT_NO_THROW(world_from(with_midnight_of("sun")));
+  EXPECT_THAT(
+      [&] { world_from(with_midnight_of("mon")); },
+      testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("both at 00:00:00 on monday")));
+}
+
+TEST(Schedules, AStimulusAtFridaysMidnightHappensAsSaturdayBegins) {
+  Scene scene(R"(
+clock: {start: "23:59", day_length: 24s, weekday: thursday}
+map: {size: [20, 20]}
+places: [{name: tower, at: [5, 5]}]
+people: [{role: a, schedule: [{at: 0:00, go: tower, do: idle}]}]
+minds:
+  roles: {a: {faculties: [senses]}}
+  stimuli: {chime: {happens: {at: "24:00", days: fri, place: tower}}})");
+  scene.run_until("23:00", 2);
+  EXPECT_EQ(scene.measure("stimuli_total"), 0);
+  scene.run_until("01:00", 3);
+  EXPECT_EQ(scene.measure("stimuli_total"), 1);
 }
 
 }  // namespace

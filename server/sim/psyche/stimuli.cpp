@@ -266,8 +266,13 @@ void Stimuli::inherit(const Stimuli& previous) {
 
 void Stimuli::carry_shared_state(StateStream& state) {
   state.carry(next_occasion_.ms);
-  for (std::int64_t& turn : next_turns_) {
-    state.carry(turn);
+  for (std::size_t index = 0; index < next_turns_.size(); ++index) {
+    const schedule::Timetable& times = pool_.rules.occasions[index].times;
+    std::int64_t& turn = next_turns_[index];
+    const auto restored = times.restored_turn(state.pass(times.saved_turn(turn)));
+    if (!state.reading()) continue;
+    turn = restored ? *restored : times.turn_at(core_.town.now(), 0) + 1;
+    if (!restored) next_occasion_ = std::min(next_occasion_, core_.town.now());
     state.require(turn >= INT32_MIN && turn <= INT32_MAX, "the turn of a stimulus");
   }
   const std::size_t count = state.pass_count(live_.size());

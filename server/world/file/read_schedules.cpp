@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "server/nav/level/file_scope.h"
 #include "server/world/file/loading.h"
 
 namespace townsfolk::world {
@@ -41,8 +42,9 @@ void read_row_time(const Loading& loading, const YamlNode& node, Row& row) {
   const schedule::Weekdays days = read_days(read, node.find("days"));
   const auto spread_s = static_cast<std::int32_t>(
       std::lround(read.duration_s(node.find("spread"), 0, schedule::kSecondsPerDay).value_or(0)));
-  row.time = {time ? time->seconds(loading.world.clock.sun) : 0,
-              time ? days : schedule::Weekdays{0}, row.arrive_by ? -spread_s : spread_s};
+  row.time = time ? schedule::weekly_time(*time, days, loading.world.clock.sun)
+                  : schedule::RowTime{.days = 0};
+  row.time.spread_s = row.arrive_by ? -spread_s : spread_s;
 }
 
 Row read_row(const Loading& loading, const YamlNode& node) {
@@ -120,7 +122,8 @@ std::uint32_t add_schedule(Loading& loading, std::string name, const YamlNode& r
       continue;
     }
     Row row = read_row(loading, node);
-    report_clash(read, added.rows, row);
+    // A saved world must open, although the release that saved it may have seen no clash.
+    if (!nav::FileScope::reads_copies()) report_clash(read, added.rows, row);
     times.push_back(row.time);
     added.rows.push_back(std::move(row));
   }

@@ -17,7 +17,7 @@ void read_sun_time(const Loading& loading, const YamlNode* node, std::int32_t& t
   const auto time = loading.time_of_day(node);
   if (!time) return;
   if (time->from == schedule::TimeOfDay::From::kMidnight) {
-    time_s = time->offset_s;
+    time_s = time->seconds({});
   } else {
     loading.read.error(node->at, "the sun's own times cannot depend on it; write one like 06:00");
   }

@@ -93,10 +93,10 @@ void read_food_change(const Loading& loading, const YamlNode& node, Food& food) 
   const YamlReader& read = loading.read;
   if (!read.is_map_of(&node, "a change of food", {"at", "day", "add", "set"})) return;
   TimedFoodChange& timed = food.changes.emplace_back();
-  if (const auto time = loading.time_of_day(read.required(node, "at", "\"12:00\""))) {
-    timed.time_s = time->seconds(loading.world.clock.sun);
-  }
+  const auto time = loading.time_of_day(read.required(node, "at", "\"12:00\""));
   timed.day = read.integer(node.find("day"), 1, 1'000'000);
+  if (time) timed.time_s = time->seconds(loading.world.clock.sun);
+  if (time && timed.day) *timed.day += time->days_later(loading.world.clock.sun);
   read_into(timed.change.add_kg, read, node.find("add"), -kFoodMaxKg, kFoodMaxKg);
   timed.change.set_share = read.number(node.find("set"), 0, 1);
   if ((node.find("add") == nullptr) == (node.find("set") == nullptr)) {

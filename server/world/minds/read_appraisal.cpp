@@ -108,7 +108,7 @@ void MindReader::read_occasion(const YamlNode& node, StimulusId id) {
     return;
   }
   const Clock& clock = loading_.world.clock;
-  const schedule::RowTime row{time->seconds(clock.sun), days};
+  const schedule::RowTime row = schedule::weekly_time(*time, days, clock.sun);
   rules_.occasions.push_back({id, *place, {{&row, 1}, clock.weekday_of_day_one}});
 }
 

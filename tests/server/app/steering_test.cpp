@@ -23,6 +23,16 @@ people: [{role: idler, count: 40, home: plaza, schedule: [{at: "05:00", go: plaz
       .world;
 }
 
+TEST(PacedTown, SettingTheClockPastMidnightGivesTheNextDay) {
+  PacedTown town(strollers_world(), {.threads = 1});
+  v1::Request request;
+  request.mutable_set_clock()->set_day(5);
+  request.mutable_set_clock()->set_time_of_day("sunset+5h");
+  carry_out(request, town);
+  town.advance({}, false);
+  EXPECT_EQ(town.simulation().now().day(), 6);
+}
+
 TEST(PacedTown, AnchorsStayTrueAtEveryPaceAndThePaceChangesNoState) {
   const WorldPointer world = strollers_world();
   PacedTown town(world, {.threads = 1});
