@@ -22,7 +22,7 @@ std::vector<WordInfo> action_words() {
        "face",
        kInstant,
        "Turns on the spot. Fails if there is nothing to face.",
-       {{"toward", kFacing, "place, player, random, or a heading in degrees"}}},
+       {{"toward", kFacing, "place, player, random, or degrees from +x towards +z"}}},
       {Word::kPlay,
        "play",
        kInstant,

@@ -128,7 +128,7 @@ minds:
 templates:
   eat_supper: [{go: post, result: success}, play: eat, rest]
   ring: [play: ring_bell, say: "Prowler at the gate!", cause: bell, rest]
-  stand_guard: [{go: post, result: success}, face: 90, play: stand_guard, rest]
+  stand_guard: [{go: post, result: success}, face: 0, play: stand_guard, rest]
   play_about:
     loop:
       - {go: {to: spot, pace: 1.6}, result: success}

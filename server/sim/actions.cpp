@@ -102,7 +102,7 @@ bool Actions::face(behaviour::Facing facing, float degrees) {
   }
   if (facing == behaviour::Facing::kRandom) degrees = draw().between(0, 360);
   const float angle = degrees * std::numbers::pi_v<float> / 180;
-  ask(Effect::Face{{std::sin(angle), std::cos(angle)}});
+  ask(Effect::Face{{std::cos(angle), std::sin(angle)}});
   return true;
 }
 

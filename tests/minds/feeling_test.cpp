@@ -91,7 +91,7 @@ TEST(Perception, OneBehindAWallHearsABangAndDoesNotSeeIt) {
     map += row >= 2 && row < 9 ? "........@...........\n" : "....................\n";
   MindScene scene(R"(
 map: {file: wall.map}
-templates: {stand: [face: 90, rest], turn_away: [face: 270, rest]}
+templates: {stand: [face: 0, rest], turn_away: [face: 180, rest]}
 places: [{name: a, at: [5, 7]}, {name: b, at: [5, 13]}, {name: c, at: [5, 11]}]
 people:
   - {role: folk, schedule: [{at: "00:00", go: a, do: stand}]}
@@ -113,7 +113,7 @@ minds: {roles: {folk: {faculties: [senses, emotion]}}}
 
 TEST(Fright, IsCatchingAmongThoseWhoSeeIt) {
   MindScene scene(open_world(R"(
-templates: {stand: [face: 90, rest], turn_away: [face: 270, rest]}
+templates: {stand: [face: 0, rest], turn_away: [face: 180, rest]}
 places: [{name: a, at: [30, 20]}, {name: b, at: [27, 21]}, {name: c, at: [27, 19]}]
 people:
   - {role: folk, schedule: [{at: "00:00", go: a, do: stand}]}

@@ -81,7 +81,7 @@ std::string open_world(const std::string& rest, const std::string& day_length) {
   return fmt::format("clock: {{start: '08:00', day_length: {}}}\nmap: {{size: [120, 80]}}\n{}{}",
                      day_length,
                      rest.find("\ntemplates:") == std::string::npos
-                         ? "templates: {stand: [go: post, face: 90, rest]}\n"
+                         ? "templates: {stand: [go: post, face: 0, rest]}\n"
                          : "",
                      rest);
 }

@@ -8,7 +8,7 @@ const WORLD = `
 format: 1
 clock: {start: "10:00", day_length: 24h}
 map: {size: [80, 60]}
-templates: {stand: [face: 90, rest]}
+templates: {stand: [face: 0, rest]}
 places:
   - {name: post, at: [${ADA.x}, ${ADA.z}]}
   - {name: keg, at: [${ADA.x + 1}, ${ADA.z}]}

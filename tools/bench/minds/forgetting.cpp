@@ -50,7 +50,7 @@ constexpr std::array<Witness, 4> kWitnesses = {{{"The default", "#1f5fd0"},
 constexpr const char* kCometWorld = R"(
 clock: {start: "08:00", day_length: 48min}
 map: {size: [200, 20]}
-templates: {stand: [face: 90, rest]}
+templates: {stand: [face: 0, rest]}
 places: [{name: a, at: [10, 10]}, {name: b, at: [60, 10]}, {name: c, at: [110, 10]}, {name: d, at: [160, 10]}]
 people:
   - {role: usual, schedule: [{at: "00:00", go: a, do: stand}]}
