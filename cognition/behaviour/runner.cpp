@@ -55,6 +55,14 @@ bool Runner::hear(const Instance& instance, Symbol event, std::span<const Value>
   return machine_->hear(instance, event, arguments);
 }
 
+bool has_ended(const Program& program, TreeId tree, const std::byte* state) {
+  const Code& code = program.code();
+  const std::vector<RunningStep> steps =
+      running_steps(code, {&code.trees[tree], const_cast<std::byte*>(state)});
+  return !steps.empty() &&
+         (steps.front().id == kFirstEndedStep || steps.front().id == kFirstEndedStep + 1);
+}
+
 std::vector<std::uint32_t> running_nodes(const Program& program, TreeId tree,
                                          const std::byte* state) {
   const Code& code = program.code();

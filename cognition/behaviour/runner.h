@@ -81,6 +81,9 @@ class Runner {
   std::unique_ptr<Machine> machine_;
 };
 
+// Whether an `end` node has finished the tree, so that it will not start again.
+bool has_ended(const Program& program, TreeId tree, const std::byte* state);
+
 // The running nodes, as indexes into Program::nodes(), each after its parent.
 std::vector<std::uint32_t> running_nodes(const Program& program, TreeId tree,
                                          const std::byte* state);

@@ -77,7 +77,8 @@ void add_town(const proto::WorldInfo& world, const sim::Counters& town, Page& pa
   page.gauge("townsfolk_npcs", "NPCs in the town",
              std::accumulate(by_activity.begin(), by_activity.end(), 0.0));
   page.family("townsfolk_npcs_by_activity",
-              "NPCs running each template; (none) are on their way, or waiting", MetricType::Gauge);
+              "NPCs running each template; (none) are on their way, waiting, or stopped by a fault",
+              MetricType::Gauge);
   for (std::size_t activity = 0; activity < by_activity.size(); ++activity) {
     page.add(by_activity[activity], "activity",
              activity == 0 ? "(none)" : world.activities[activity]);

@@ -36,6 +36,8 @@ std::string_view wording(Decision::Kind kind) {
       return "ignored the show at {0}: its row cannot be interrupted";
     case Decision::Kind::kShowEnded:
       return "went back to its day: the show at {0} ended";
+    case Decision::Kind::kTreeFailed:
+      return "stopped at {0}: the template {1} failed, and the log gives the cause";
     case Decision::Kind::kNone:
       break;
   }
@@ -67,7 +69,8 @@ std::vector<Decision> Decisions::of(world::NpcId npc) const {
 
 void Decisions::carry_state(const world::World& world, world::NpcId npc, StateStream& stream) {
   for (Decision& made : recent_[npc]) {
-    stream.carry_within(made.kind, Decision::Kind::kNone, Decision::Kind::kShowEnded, "a decision");
+    stream.carry_within(made.kind, Decision::Kind::kNone, Decision::Kind::kTreeFailed,
+                        "a decision");
     if (made.kind == Decision::Kind::kNone) continue;
     stream.carry(made.second);
     carry_place(world, made.place, stream);

@@ -25,6 +25,7 @@ struct Decision {
     kNoFreeSlot,
     kBusy,
     kShowEnded,
+    kTreeFailed,
   };
 
   // The low bits of the calendar's seconds, which are enough for what is recent.

@@ -76,6 +76,8 @@ void Errands::drop(NpcId npc, const world::Row& row) {
 
 void Errands::end_activity(NpcId npc, behaviour::TreeId activity) {
   const PlaceId place = town_.stations.place(npc);
+  // A fault has ended it already.
+  if (town_.publisher.doing(npc).activity == 0) return;
   minds_.stop(npc);
   town_.publisher.set_activity(npc, 0, town_.tick);
   town_.record({Kind::kActivityEnded, npc, place, activity});
@@ -305,9 +307,20 @@ void Errands::return_to_row(NpcId npc) {
   set_out(npc, Travel::kOnFoot);
 }
 
+bool Errands::has_failed(NpcId npc) const {
+  const bool needs_tree = running_activity(npc) != nullptr ||
+                          (steps_[npc] == Step::kOnDetour && detours_.at(npc).activity);
+  return needs_tree && !town_.publisher.indoors(npc) && !minds_.has_tree(npc);
+}
+
 std::string Errands::status(NpcId npc) const {
-  if (is_borrowed(npc)) return detours_.at(npc).status;
   const std::string& place = town_.world.places[town_.stations.place(npc)].name;
+  if (has_failed(npc)) {
+    const behaviour::TreeId failed =
+        is_borrowed(npc) ? detours_.at(npc).activity->tree : running_activity(npc)->tree;
+    return fmt::format("doing nothing: the template {} failed", town_.world.templates[failed]);
+  }
+  if (is_borrowed(npc)) return detours_.at(npc).status;
   const std::string& activity = town_.world.templates[agenda_.row(npc).activity.tree];
   switch (steps_[npc]) {
     case Step::kTravelling:

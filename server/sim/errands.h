@@ -59,6 +59,9 @@ class Errands {
     return steps_[npc] == Step::kGoingToSlot || steps_[npc] == Step::kWatching;
   }
 
+  // Whether a fault has aborted the template that it should be running now.
+  bool has_failed(NpcId npc) const;
+
   Borrower borrower_of(NpcId npc) const;
   // The director may always, a feeling if it is out of doors, a player if it is awake and not
   // performing, and the rest only where a show might invite it; and none from a later borrower.

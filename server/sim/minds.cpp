@@ -38,6 +38,11 @@ Minds::Minds(Town& town, Shows& shows, const Faculties& faculties, int threads, 
   attributes_.resize(attribute_bytes_ * trees_.size());
   for (const NpcId npc : town.roster.living()) add(npc);
   for (int i = 0; i < threads; ++i) workers_.push_back(std::make_unique<Worker>(town, commons_));
+  shows.runs_template = [this](NpcId npc) {
+    // No tree runs indoors.
+    if (!has_tree(npc)) return town_.publisher.indoors(npc);
+    return !behaviour::has_ended(town_.world.program, trees_[npc], state_of(npc));
+  };
 }
 
 void Minds::add(NpcId npc) {
@@ -172,6 +177,7 @@ behaviour::Outcome Minds::tick(NpcId npc, behaviour::Runner& runner) {
   for (const Effect::Emit& letter : inbox->second) {
     const behaviour::Value value = behaviour::Value::of_real(letter.value);
     if (runner.hear(running, letter.event, {&value, 1})) outcome = runner.tick(running);
+    if (outcome && outcome->fault != behaviour::Fault::kNone) break;
   }
   return outcome ? *outcome : runner.tick(running);
 }
@@ -182,7 +188,6 @@ behaviour::TreeId Minds::tree_of(NpcId npc, proto::AvatarId greeted) const {
 
 void Minds::report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Outcome& outcome) {
   ++fault_count_;
-  if (tree == trees_[npc]) shows_.unclaim(npc);
   town_.record({.kind = Happening::Kind::kTreeFailed,
                 .npc = npc,
                 .place = town_.stations.place(npc),
@@ -194,6 +199,23 @@ void Minds::report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Out
   warn_(fmt::format("{}:{}:{}: warning: the template {} failed for NPC {}: {}", node.file,
                     node.line, node.column, world::quote(town_.world.templates[tree]),
                     town_.roster.id_of(npc), describe(outcome.fault)));
+}
+
+// The runner has aborted the tree already. The NPC has no activity until it is given another.
+void Minds::end_failed_activity(NpcId npc) {
+  const behaviour::TreeId tree = trees_[npc];
+  const PlaceId place = town_.stations.place(npc);
+  shows_.unclaim(npc);
+  discard(npc);
+  town_.publisher.set_activity(npc, 0, town_.tick);
+  town_.record({Happening::Kind::kActivityEnded, npc, place, tree});
+  town_.decide(npc, Decision::Kind::kTreeFailed, place, tree);
+}
+
+void Minds::warn_of_creature_fault(const std::string& fault) {
+  if (warn_ && creature_faults_warned_of_.insert(fault).second) {
+    warn_("a creature's template failed at " + fault);
+  }
 }
 
 void Minds::tick_chunk(std::span<const NpcId> npcs, std::vector<Effect>& effects,
@@ -230,6 +252,7 @@ void Minds::think() {
   for (std::size_t i = 0; i < due_.size(); ++i) {
     if (outcomes_[i].fault == behaviour::Fault::kNone || trees_[due_[i]] == kNoTree) continue;
     report_fault(due_[i], trees_[due_[i]], outcomes_[i]);
+    end_failed_activity(due_[i]);
   }
 }
 

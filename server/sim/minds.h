@@ -64,6 +64,10 @@ class Minds {
   // A greeting is a second tree, whose bytes the caller keeps.
   behaviour::Outcome tick_greeting(NpcId npc, proto::AvatarId avatar, std::span<std::byte> state);
 
+  // False once a fault has aborted its tree, and where none was started.
+  bool has_tree(NpcId npc) const { return trees_[npc] != kNoTree; }
+  // Logs a fault in a creature's tree, once for each text.
+  void warn_of_creature_fault(const std::string& fault);
   // As indexes into Program::nodes(), each after its parent.
   std::vector<std::uint32_t> running_nodes(NpcId npc) const;
   std::uint64_t tick_count() const { return tick_count_; }
@@ -99,6 +103,7 @@ class Minds {
                   std::span<behaviour::Outcome> outcomes);
   behaviour::TreeId tree_of(NpcId npc, proto::AvatarId greeted) const;
   void report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Outcome& outcome);
+  void end_failed_activity(NpcId npc);
   void apply_own_effects();
   void make_room_for_tree(NpcId npc);
   void carry_inbox(std::vector<Effect::Emit>& inbox, StateStream& stream) const;
@@ -134,6 +139,7 @@ class Minds {
   std::map<NpcId, std::vector<Effect::Emit>> posted_;
   std::map<NpcId, std::vector<Effect::Emit>> delivered_;
   std::set<std::uint32_t> nodes_warned_of_;
+  std::set<std::string> creature_faults_warned_of_;
   std::uint64_t tick_count_ = 0;
   std::uint64_t fault_count_ = 0;
 

@@ -1,6 +1,7 @@
 #include "server/sim/shows.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -12,6 +13,15 @@ namespace {
 constexpr proto::Tick kReviewTicks = 5;
 
 }  // namespace
+
+float off_stage_m(const world::World& world, PlaceId stage, glm::vec3 position, float reach_m) {
+  constexpr float kStageRadiusMinM = 2;
+  constexpr float kStageHeadroomM = 2;
+  const glm::vec3 gap = position - world.places[stage].ground.position;
+  const float radius_m = std::max({world.kind_of(stage).radius_m, kStageRadiusMinM, reach_m});
+  const float aside_m = nav::plan_length(nav::plan(gap)) - radius_m;
+  return world.mesh->is_flat() ? aside_m : std::max(aside_m, std::abs(gap.y) - kStageHeadroomM);
+}
 
 bool Shows::is_performance(PlaceId place, behaviour::TreeId activity) const {
   const std::optional<world::EventRule>& event = town_.world.kind_of(place).event;
@@ -117,6 +127,7 @@ void Shows::unclaim(NpcId npc) {
 }
 
 std::vector<NpcId> Shows::open_and_close() {
+  if (town_.tick % kReviewTicks == 0) review_stages_with_performers();
   std::vector<NpcId> dismissed;
   for (const PlaceId stage : std::exchange(stages_to_review_, {})) {
     if (const auto show = shows_.find(stage); show != shows_.end()) {
@@ -128,16 +139,44 @@ std::vector<NpcId> Shows::open_and_close() {
   return dismissed;
 }
 
+// A performer can leave or come back with no change of row: its tree may walk it away, or end.
+void Shows::review_stages_with_performers() {
+  for (auto entry = performers_.begin(); entry != performers_.end();
+       entry = performers_.lower_bound({entry->first + 1, 0})) {
+    stages_to_review_.insert(stages_to_review_.end(), entry->first);
+  }
+}
+
+bool Shows::is_on_stage(NpcId npc, PlaceId stage) const {
+  // The stage includes the ring of slots, and any throng of performers that overflows the place.
+  const nav::Goal post = town_.stations.post(npc);
+  const glm::vec3 centre = town_.world.places[stage].ground.position;
+  const float reach_m =
+      std::max(town_.world.kind_of(stage).slot_ring_radius_m,
+               nav::distance_between(post.point.position, centre) + post.settle_m);
+  const float slack_m = shows_.contains(stage) ? kStageSlackM : 0;
+  return off_stage_m(town_.world, stage, town_.position(npc).position, reach_m) <= slack_m &&
+         runs_template(npc);
+}
+
+// Gives kNoNpc if nobody is.
+NpcId Shows::npc_on_stage(PlaceId stage, NpcId preferred) const {
+  if (performers_.contains({stage, preferred}) && is_on_stage(preferred, stage)) return preferred;
+  for (auto entry = performers_.lower_bound({stage, 0});
+       entry != performers_.end() && entry->first == stage; ++entry) {
+    if (is_on_stage(entry->second, stage)) return entry->second;
+  }
+  return proto::kNoNpc;
+}
+
 // Leaves the last one named if nobody performs.
 bool Shows::find_performer(PlaceId stage, Show& show) const {
-  const auto npc = performers_.lower_bound({stage, 0});
-  const bool has_npc = npc != performers_.end() && npc->first == stage;
+  const NpcId npc = npc_on_stage(stage, show.performer);
+  const bool has_npc = npc != proto::kNoNpc;
   const auto after_guests = guests_.lower_bound({stage + 1, 0});
   const bool has_guest = after_guests != guests_.begin() && std::prev(after_guests)->first == stage;
   if (!has_npc && !has_guest) return false;
-  if (!performers_.contains({stage, show.performer})) {
-    show.performer = has_npc ? npc->second : proto::kNoNpc;
-  }
+  show.performer = npc;
   show.guest = has_npc ? proto::kNoAvatar : std::prev(after_guests)->second;
   return true;
 }

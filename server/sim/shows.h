@@ -14,6 +14,12 @@
 
 namespace townsfolk::sim {
 
+// A performer who strays this far over the edge of the stage has not left it.
+inline constexpr float kStageSlackM = 1;
+
+// How far the position is outside the stage; negative inside. The radius is at least `reach_m`.
+float off_stage_m(const world::World& world, PlaceId stage, glm::vec3 position, float reach_m = 0);
+
 // Events bound to places. A stage sees the activity that its event waits for, invites those within
 // reach, and keeps their slots. It knows nothing of schedules, nor of what the templates do.
 class Shows {
@@ -27,6 +33,7 @@ class Shows {
   Shows(Town& town, Nearby& nearby) : town_(town), nearby_(nearby) {}
 
   bool is_performance(PlaceId place, behaviour::TreeId activity) const;
+  // The NPC's row is this performance. It counts only while it is on stage and its template runs.
   void set_performing(NpcId npc, PlaceId stage, bool performing);
   // A player performs; or with kNoAvatar, the event is held open with no performer.
   void set_guest(proto::AvatarId avatar, PlaceId stage, bool performing);
@@ -67,6 +74,8 @@ class Shows {
   // If set, it gives the chance that an NPC accepts, from the event's own. `performer` may be
   // kNoNpc.
   std::function<float(NpcId npc, PlaceId stage, NpcId performer, float base)> willingness;
+  // Minds sets this. It gives false once the NPC's template has ended or failed.
+  std::function<bool(NpcId npc)> runs_template;
 
  private:
   struct Slot {
@@ -100,6 +109,9 @@ class Shows {
   std::vector<Slot> find_slots(PlaceId stage) const;
   static Slot* nearest_free(std::vector<Slot>& slots, glm::vec3 from);
   void hold(NpcId npc, PlaceId stage, Slot& slot);
+  void review_stages_with_performers();
+  bool is_on_stage(NpcId npc, PlaceId stage) const;
+  NpcId npc_on_stage(PlaceId stage, NpcId preferred) const;
   bool find_performer(PlaceId stage, Show& show) const;
   void open(PlaceId stage, Show fresh);
   void close(PlaceId stage, std::vector<NpcId>& dismissed);

@@ -309,6 +309,10 @@ Explanation Simulation::explain(proto::NpcId id) const {
                      parts_->errands, parts_->minds, parts_->shows);
 }
 
+bool Simulation::has_failed(proto::NpcId id) const {
+  return parts_->errands.has_failed(parts_->town.roster.slot_of(id).value());
+}
+
 bool Simulation::explain_faculties(proto::NpcId id, v1::Explanation& explanation) const {
   bool is_creature = false;
   for (const auto& faculty : parts_->faculties) is_creature |= faculty->explain(id, explanation);

@@ -145,6 +145,9 @@ class Simulation {
   std::optional<proto::NpcId> find_npc(std::string_view name_or_id) const;
   // Needs such an id. It changes nothing, so it costs the tick nothing.
   Explanation explain(proto::NpcId id) const;
+  // Needs such an id. Whether a fault has aborted its template, and it has not yet left for
+  // another.
+  bool has_failed(proto::NpcId id) const;
   // Adds what the faculties know. Gives true if the id is a creature's, whose whole story that is.
   bool explain_faculties(proto::NpcId id, v1::Explanation& explanation) const;
   void take_census(v1::Census& census) const;

@@ -179,5 +179,38 @@ TEST(SlowCommands, TheExampleTownLivesADayWithNoRowMissed) {
   EXPECT_GT(species[1]["migrations"], 40);
 }
 
+TEST(SlowCommands, SimulateFailsAndShowsATreeThatFailed) {
+  const test::ScratchFolder scratch;
+  const std::string file = scratch.write("world.yaml", R"(clock: {start: "08:00"}
+map: {size: [60, 20]}
+attributes: {n: {type: int, value: 0}}
+places: [{name: shop, at: [10, 10]}, {name: inn, at: [50, 10]}]
+templates: {sell: [set: $n = 1 / $n, rest]}
+people:
+  - {role: merchant, schedule: [{at: 8:00, go: shop, do: sell}, {at: 8:30, go: inn, do: idle}]})");
+  const Ran text = run_program({"simulate", file, "--for", "1h"});
+  EXPECT_EQ(text.status, 1);
+  EXPECT_THAT(text.output, HasSubstr("FAILED (sell) 49.9%"));
+  EXPECT_THAT(text.output, HasSubstr("world.yaml:5: a calculation had no finite result"));
+  const Ran ran = run_program({"simulate", file, "--for", "1h", "--json"});
+  EXPECT_EQ(ran.status, 1);
+  const json result = json::parse(ran.output);
+  EXPECT_NEAR(result["roles"][0]["failed"]["sell"].get<double>(), 0.5, 0.01);
+  EXPECT_GT(result["roles"][0]["on_the_way"], 0.2);
+  EXPECT_EQ(result["failures"][0]["count"], 1);
+}
+
+TEST(SlowCommands, SimulateFailsForACreaturesTreeToo) {
+  const test::ScratchFolder scratch;
+  const std::string file = scratch.write("world.yaml", R"(map: {size: [80, 40]}
+habitats: [{name: pool, at: [15, 20], radius: 8, food: 500}]
+species: [{name: minnow, lives_in: water, lifespan: 2h, count: 2, templates: {school: bad}}]
+templates: {bad: {variables: {n: 0}, tree: {set: $n = 1 / $n}}})");
+  const Ran ran = run_program({"simulate", file, "--for", "20min"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.output, testing::ContainsRegex("minnow .*world.yaml:4: a calculation"));
+  EXPECT_THAT(ran.errors, HasSubstr("a creature's template failed at"));
+}
+
 }  // namespace
 }  // namespace townsfolk

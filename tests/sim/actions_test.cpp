@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 
 #include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
 #include <set>
 
+#include "tests/scene/round_trip.h"
 #include "tests/sim/scene.h"
 
 namespace townsfolk::sim {
@@ -182,6 +184,43 @@ TEST(WorkshopExample, TheSmithCallsAndTwoApprenticesFetchWater) {
     if (line.ends_with(": Coming!")) answered.insert(line[0]);
   }
   EXPECT_EQ(answered.size(), 2U);
+}
+
+TEST(TreeActions, FaceTakesDegreesFromXTowardsZ) {
+  Scene scene(
+      yard("templates: {east: [face: 0, rest], south: [face: 90, rest], "
+           "slant: [face: '135', rest]}\npeople:\n" +
+           actor("gate", "east") + actor("near-well", "south") + actor("far-well", "slant")));
+  std::map<proto::NpcId, double> degrees;
+  const auto note = [&](const auto& shown) {
+    degrees[shown.npc] = std::round(glm::degrees(proto::heading_rad(shown.anchor)));
+  };
+  scene.on_tick = [&](const proto::Changes& changes) {
+    std::ranges::for_each(changes.appeared, note);
+    std::ranges::for_each(changes.anchors, note);
+  };
+  scene.run_ticks(40);
+  EXPECT_EQ(degrees, (decltype(degrees){{0, 0}, {1, 90}, {2, 135}}));
+}
+
+TEST(TreeActions, AFailedTreeIsNotReportedAsRunning) {
+  const auto world = world_from(yard(R"(
+clock: {start: "07:59", day_length: 24min}
+attributes: {n: {type: int, value: 0}}
+templates: {sell: [play: sell, set: $n = 1 / $n, rest]}
+people: [{role: a, schedule: [{at: 7:00, go: gate, do: sell}, {at: 8:05, go: gate, do: idle}]}])"));
+  Scene scene(world);
+  scene.run_ticks(2);
+  EXPECT_EQ(scene.activity(0), "");
+  EXPECT_EQ(scene.town.counters().npcs_by_activity[0], 1U);
+  EXPECT_EQ(scene.town.truth().at(0).activity, 0);
+  EXPECT_EQ(scene.town.truth().at(0).animation, 0);
+  EXPECT_THAT(scene.town.explain(0).decisions.back().text, testing::HasSubstr("sell failed"));
+  const Simulation restored(world, {.threads = 1}, save_of(scene.town));
+  EXPECT_EQ(restored.explain(0).status, "doing nothing: the template sell failed");
+  scene.run_until("08:06");
+  EXPECT_EQ(scene.town.explain(0).status, "idle at gate");
+  EXPECT_EQ(scene.entries(Happening::Kind::kActivityEnded, "sell").size(), 1U);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "tests/scene/round_trip.h"
 #include "tests/sim/scene.h"
 
 namespace townsfolk::sim {
@@ -159,6 +160,60 @@ TEST(SlowShows, AThousandShowsLeaveNothingBehind) {
   }
   EXPECT_EQ(town.counters().interest_enters, town.counters().interest_leaves);
   EXPECT_LT(mallinfo2().uordblks, heap_bytes_at_first + 8192);
+}
+
+// A brawler runs that tree from noon until 15:00, and six idlers are willing to watch.
+std::string brawl(const std::string& tree) {
+  return absl::StrReplaceAll(R"(
+map: {size: [40, 40]}
+clock: {start: "12:00"}
+attributes: {n: {type: int, value: 0}}
+places:
+  - {name: ring, at: [20, 20], slots: {ring: 6, radius: 3}, event: {when: brawl, willingness: 1}}
+  - {name: square, at: [20, 20], radius: 12}
+  - {name: jail, at: [2, 2]}
+templates: {brawl: TREE}
+people:
+  - {role: brawler, schedule: [{at: "12:00", go: ring, do: brawl}, {at: "15:00", go: jail, do: idle}]}
+  - {role: idler, count: 6, schedule: [{at: "00:00", go: square, do: stroll}]})",
+                             {{"TREE", tree}});
+}
+
+TEST(Shows, CloseWhenThePerformerWalksOffEndsOrFails) {
+  for (const char* tree :
+       {"[play: punch, wait: 20s, go: jail, end: success]", "[wait: 20s, go: jail, rest]",
+        "[wait: 20s, end: success]", "[wait: 20s, set: $n = 1 / $n, rest]"}) {
+    SCOPED_TRACE(tree);
+    const auto world = world_from(brawl(tree));
+    Scene scene(world);
+    scene.run_ticks(380);
+    EXPECT_EQ(scene.count_doing("watch"), 6);
+    scene.run_ticks(120);
+    EXPECT_EQ(scene.entries(Kind::kEventClosed).size(), 1U);
+    EXPECT_EQ(scene.town.counters().slots_held, 0U);
+    scene.run_ticks(600);
+    EXPECT_EQ(scene.count_doing("stroll"), 6);
+    EXPECT_EQ(scene.entries(Kind::kEventOpened).size(), 1U);
+    EXPECT_EQ(first_difference(world, scene.town, {.ticks = 40}), "");
+  }
+}
+
+TEST(Shows, AReloadDoesNotOpenTheShowOfAPerformerWhoHasLeft) {
+  for (const char* tree : {"[go: jail, rest]", "[wait: 1s, end: success]"}) {
+    Scene scene(brawl(tree));
+    scene.run_ticks(600);
+    Simulation reloaded(world_from(brawl(tree)), {.threads = 1}, scene.town);
+    reloaded.tick();
+    EXPECT_EQ(reloaded.counters().open_events, 0U) << tree;
+  }
+}
+
+TEST(Shows, OpenAgainWhenThePerformerComesBack) {
+  Scene scene(brawl("[wait: 5s, go: jail, go: post, rest]"));
+  scene.run_ticks(1600);
+  EXPECT_EQ(scene.entries(Kind::kEventOpened).size(), 2U);
+  EXPECT_EQ(scene.entries(Kind::kEventClosed).size(), 1U);
+  EXPECT_EQ(scene.count_doing("watch"), 6);
 }
 
 }  // namespace

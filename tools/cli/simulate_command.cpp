@@ -2,6 +2,7 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
+#include <cstdio>
 #include <cstring>
 #include <fstream>
 
@@ -97,6 +98,7 @@ Json simulation_json(const sim::Simulation& town, const report::TickTimes& times
     roles.push_back({{"role", day.role},
                      {"npcs", day.npcs},
                      {"activities", day.activities},
+                     {"failed", day.failed},
                      {"on_the_way", day.on_the_way},
                      {"waiting", day.waiting}});
   }
@@ -107,6 +109,13 @@ Json simulation_json(const sim::Simulation& town, const report::TickTimes& times
                         {"late", entry.late},
                         {"worst_late_s", entry.worst_late_s},
                         {"missed", entry.missed},
+                        {"first_npcs", entry.first_npcs}});
+  }
+  Json failures = Json::array();
+  for (const report::DayTable::Failure& entry : table.failures()) {
+    failures.push_back({{"role", entry.role},
+                        {"message", entry.message},
+                        {"count", entry.count},
                         {"first_npcs", entry.first_npcs}});
   }
   const nav::CrowdCounters crowd = town.counters().crowd;
@@ -123,6 +132,7 @@ Json simulation_json(const sim::Simulation& town, const report::TickTimes& times
           {"tree_faults", town.counters().tree_faults},
           {"roles", roles},
           {"lateness", lateness},
+          {"failures", failures},
           {"creatures", census_json(census_of(town))}};
 }
 
@@ -136,6 +146,7 @@ void print_simulation(const sim::Simulation& town, const report::TickTimes& time
              table.roles().empty() ? "" : table.text());
   const std::string creatures = report::census_text(census_of(town));
   if (!creatures.empty()) fmt::print("{}{}", table.roles().empty() ? "" : "\n", creatures);
+  fmt::print("{}", table.failures_text());
 }
 
 int run_simulate(const SimulateArguments& arguments) {
@@ -185,7 +196,9 @@ int run_simulate(const SimulateArguments& arguments) {
   } else {
     print_simulation(town, times, table);
   }
-  return kSuccess;
+  if (table.failures().empty()) return kSuccess;
+  std::fflush(stdout);
+  return fail("a behaviour tree failed during the run; correct the lines that the result names");
 }
 
 Command describe_simulate() {

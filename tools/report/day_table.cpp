@@ -13,6 +13,9 @@ std::string describe_shares(const DayTable::RoleDay& day) {
   std::vector<std::pair<double, std::string>> shares = {{day.on_the_way, "on the way"},
                                                         {day.waiting, "waiting for room"}};
   for (const auto& [activity, share] : day.activities) shares.emplace_back(share, activity);
+  for (const auto& [activity, share] : day.failed) {
+    shares.emplace_back(share, fmt::format("FAILED ({})", activity));
+  }
   std::ranges::sort(shares, std::greater{});
   std::vector<std::string> parts;
   for (const auto& [share, what] : shares) {
@@ -36,9 +39,11 @@ DayTable::DayTable(const world::World& world)
     : world_(world),
       on_the_way_(world.templates.size()),
       waiting_(on_the_way_ + 1),
+      first_failed_(waiting_ + 1),
       occupations_(world.npc_count(), on_the_way_),
       since_(world.npc_count()),
-      finished_ticks_(world.roles.size(), std::vector<std::int64_t>(waiting_ + 1)) {}
+      finished_ticks_(world.roles.size(),
+                      std::vector<std::int64_t>(first_failed_ + world.templates.size())) {}
 
 void DayTable::change(world::NpcId npc, Occupation occupation) {
   finished_ticks_[world_.group_of(npc).role][occupations_[npc]] += now_ - since_[npc];
@@ -58,6 +63,34 @@ void DayTable::note_lateness(const sim::Happening& happening) {
   if (entry.first_npcs.size() < kNpcsNamedMax) entry.first_npcs.insert(happening.npc);
 }
 
+void DayTable::note_failure(proto::NpcId npc, proto::NameId role, const std::string& message) {
+  Failure& entry =
+      failures_.try_emplace({role, message}, Failure{world_.roles[role], message}).first->second;
+  ++entry.count;
+  if (entry.first_npcs.size() < kNpcsNamedMax) entry.first_npcs.insert(npc);
+}
+
+// Nothing is traced when an NPC whose tree has failed sets out again, so the town is asked.
+void DayTable::follow_failures(const sim::Simulation& town) {
+  std::erase_if(failed_npcs_, [&](world::NpcId npc) {
+    if (town.has_failed(npc)) return false;
+    if (occupations_[npc] >= first_failed_) change(npc, on_the_way_);
+    return true;
+  });
+  for (const sim::Happening& happening : town.happenings()) {
+    if (happening.kind != sim::Happening::Kind::kTreeFailed) continue;
+    const behaviour::NodeInfo& node = world_.program.nodes()[happening.subject];
+    note_failure(happening.npc, happening.role,
+                 fmt::format("{}:{}: {}", node.file, node.line, describe(happening.fault)));
+    if (happening.npc >= occupations_.size() || !town.has_failed(happening.npc)) continue;
+    change(happening.npc, first_failed_ + happening.activity);
+    failed_npcs_.insert(happening.npc);
+  }
+  for (const sim::Note& note : town.notes()) {
+    if (note.event == "tree_failed") note_failure(note.id, note.role, note.text("message"));
+  }
+}
+
 void DayTable::add(const sim::Simulation& town) {
   using Kind = sim::Happening::Kind;
   now_ = town.current_tick();
@@ -71,6 +104,7 @@ void DayTable::add(const sim::Simulation& town) {
     }
     if (kind == Kind::kRowMissed || happening.late_s > 0) note_lateness(happening);
   }
+  follow_failures(town);
 }
 
 std::vector<DayTable::RoleDay> DayTable::roles() const {
@@ -94,6 +128,8 @@ std::vector<DayTable::RoleDay> DayTable::roles() const {
     day.waiting = share(waiting_);
     for (Occupation tree = 0; tree < on_the_way_; ++tree) {
       if (ticks[role][tree] > 0) day.activities[world_.templates[tree]] = share(tree);
+      const Occupation failed = first_failed_ + tree;
+      if (ticks[role][failed] > 0) day.failed[world_.templates[tree]] = share(failed);
     }
   }
   std::erase_if(days, [](const RoleDay& day) { return day.npcs == 0; });
@@ -105,6 +141,23 @@ std::vector<DayTable::Lateness> DayTable::lateness() const {
   entries.reserve(lateness_.size());
   for (const auto& [key, entry] : lateness_) entries.push_back(entry);
   return entries;
+}
+
+std::vector<DayTable::Failure> DayTable::failures() const {
+  std::vector<Failure> entries;
+  entries.reserve(failures_.size());
+  for (const auto& [key, entry] : failures_) entries.push_back(entry);
+  return entries;
+}
+
+std::string DayTable::failures_text() const {
+  if (failures_.empty()) return "";
+  constexpr std::string_view kRow = "{:<16} {:>8}  {}\n";
+  std::string text = "\n" + fmt::format(kRow, "Role", "Faults", "Where its tree failed");
+  for (const auto& [key, entry] : failures_) {
+    text += fmt::format(kRow, entry.role, entry.count, entry.message);
+  }
+  return text;
 }
 
 std::string DayTable::text() const {

@@ -3,21 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "server/sim/shows.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::sim {
-namespace {
-
-constexpr float kStageRadiusMinM = 2;
-// A dancer who strays this far over the edge has not left.
-constexpr float kStageSlackM = 1;
-constexpr float kStageHeadroomM = 2;
-
-}  // namespace
 
 Stages::Stages(const Core& core, PlaceNames& names) : core_(core), names_(names) {
   const world::World& world = core.town.world;
@@ -37,14 +28,6 @@ void Stages::inherit(const Stages& previous) {
   for (const auto& [avatar, former] : previous.performing_) {
     if (const std::optional<PlaceId> stage = same_stage(former)) begin(avatar, *stage);
   }
-}
-
-float Stages::off_stage_m(PlaceId stage, glm::vec3 position) const {
-  const Town& town = core_.town;
-  const glm::vec3 gap = position - town.world.places[stage].ground.position;
-  const float radius_m = std::max(town.world.kind_of(stage).radius_m, kStageRadiusMinM);
-  const float aside_m = nav::plan_length(nav::plan(gap)) - radius_m;
-  return town.mesh.is_flat() ? aside_m : std::max(aside_m, std::abs(gap.y) - kStageHeadroomM);
 }
 
 void Stages::begin(proto::AvatarId avatar, PlaceId stage) {
@@ -92,7 +75,9 @@ absl::Status Stages::obey(const v1::Perform& order) {
     end(order.avatar_id());
     return absl::OkStatus();
   }
-  const auto off_m = [&](PlaceId stage) { return off_stage_m(stage, (*avatar)->position); };
+  const auto off_m = [&](PlaceId stage) {
+    return off_stage_m(core_.town.world, stage, (*avatar)->position);
+  };
   const auto stage = std::ranges::min_element(stages_, {}, off_m);
   if (stage == stages_.end()) {
     return absl::FailedPreconditionError("this world has no stage; give a place an 'event'");
@@ -112,7 +97,7 @@ void Stages::watch_players() {
   for (const auto& [id, stage] : performing_) {
     const auto avatar = core_.town.avatars.find(id);
     if (avatar == core_.town.avatars.end() ||
-        off_stage_m(stage, avatar->second.position) > kStageSlackM) {
+        off_stage_m(core_.town.world, stage, avatar->second.position) > kStageSlackM) {
       gone.push_back(id);
     }
   }

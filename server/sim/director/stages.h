@@ -31,8 +31,6 @@ class Stages {
   void carry_state(StateStream& stream);
 
  private:
-  // How far a point is beyond the stage's edge, which is negative on it.
-  float off_stage_m(PlaceId stage, glm::vec3 position) const;
   void begin(proto::AvatarId avatar, PlaceId stage);
   void end(proto::AvatarId avatar);
 

@@ -13,6 +13,7 @@
 #include "server/sim/life/thinker.h"
 #include "server/sim/life/threats.h"
 #include "server/sim/life/travel.h"
+#include "server/sim/minds.h"
 #include "server/world/change/inventory.h"
 
 namespace townsfolk::sim::fauna {
@@ -20,7 +21,7 @@ namespace {
 
 class Life final : public Faculty {
  public:
-  explicit Life(const Core& core) : town_(core.town), life_(core.town) {
+  explicit Life(const Core& core) : town_(core.town), minds_(core.minds), life_(core.town) {
     for (int i = 0; i < core.threads; ++i) thinkers_.push_back(std::make_unique<Thinker>(life_));
     town_.creatures = &control_;
   }
@@ -223,6 +224,7 @@ class Life final : public Faculty {
         return note(slot, "logged", "message", deed.text);
       case kFault:
         ++life_.tree_faults;
+        minds_.warn_of_creature_fault(deed.text);
         return note(slot, "tree_failed", "message", deed.text);
       case kCause:
         if (control_.on_cause) control_.on_cause(deed.who.id, life_.position(slot), deed.text);
@@ -260,6 +262,7 @@ class Life final : public Faculty {
   }
 
   Town& town_;
+  Minds& minds_;
   Wildlife life_;
   Steering steering_{life_};
   Threats threats_{life_};

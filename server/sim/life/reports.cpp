@@ -154,7 +154,8 @@ void explain_creature(const Wildlife& wildlife, Slot slot, v1::Explanation& expl
   explanation.set_npc_id(creature.id);
   explanation.set_role(wildlife.kind_of(slot).name);
   explanation.set_home(wildlife.habitat_of(slot).name);
-  explanation.set_status(status_of(wildlife, slot));
+  const bool failed = creature.has_tree && creature.doing.activity == 0;
+  explanation.set_status(failed ? "doing nothing: its template failed" : status_of(wildlife, slot));
   set_point(*explanation.mutable_position(), wildlife.position(slot));
   set_calendar(*explanation.mutable_now(), now);
   if (body.aim != Aim::kHover && body.aim != Aim::kSchool)

@@ -237,6 +237,8 @@ void Thinker::tick_tree(Slot slot) {
   const behaviour::Outcome outcome = runner_.tick(life_.tree_of(slot));
   life_.creatures[slot].tree_tick = outcome.wake_tick;
   if (outcome.fault == behaviour::Fault::kNone) return;
+  life_.creatures[slot].doing = {0, 0, life_.town.tick, life_.creatures[slot].doing.feeling};
+  instincts_.ask(Deed::Kind::kShow);
   const behaviour::NodeInfo& node = life_.town.world.program.nodes()[outcome.fault_node];
   instincts_.ask(Deed::Kind::kFault,
                  fmt::format("{}:{}: {}", node.file, node.line, describe(outcome.fault)));
