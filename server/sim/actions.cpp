@@ -57,14 +57,32 @@ std::optional<nav::Goal> Actions::find_goal(behaviour::Goal goal, behaviour::Sym
   return stations.spot_clear_of_stages(place, town_.position(npc_), random);
 }
 
+// False if no stroll can start from where the NPC stands.
+bool Actions::start_stroll(float pace) {
+  Random random = draw();
+  std::vector<nav::GroundPoint> turns =
+      town_.stations.stroll(town_.stations.place(npc_), town_.position(npc_), random);
+  if (turns.empty()) return false;
+  const nav::Goal goal{.point = turns.back(), .pace = pace};
+  turns.pop_back();
+  ask(Effect::Stroll{goal, std::move(turns)});
+  return true;
+}
+
 Status Actions::go(behaviour::Goal goal, behaviour::Symbol place, float pace) {
   // A greeting must not lead the NPC away from its activity.
   if (is_greeting()) return Status::kFailure;
+  if (goal == behaviour::Goal::kSpot && start_stroll(pace)) {
+    return commons_.walks[npc_] = Status::kRunning;
+  }
   std::optional<nav::Goal> found = find_goal(goal, place);
   if (!found) return Status::kFailure;
-  const float distance_m =
-      nav::distance_between(town_.position(npc_).position, found->point.position);
-  if (goal == behaviour::Goal::kPost && distance_m <= found->settle_m) return Status::kSuccess;
+  const nav::GroundPoint here = town_.position(npc_);
+  if (goal == behaviour::Goal::kPost &&
+      nav::distance_between(here.position, found->point.position) <= found->settle_m &&
+      town_.mesh.can_walk_straight(here, found->point)) {
+    return Status::kSuccess;
+  }
   found->pace = pace;
   ask(*found);
   return commons_.walks[npc_] = Status::kRunning;

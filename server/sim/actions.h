@@ -69,6 +69,7 @@ class Actions final : public behaviour::Host {
   Random draw();
   PlaceId place_for(behaviour::Goal goal, behaviour::Symbol name) const;
   std::optional<nav::Goal> find_goal(behaviour::Goal goal, behaviour::Symbol name);
+  bool start_stroll(float pace);
   std::optional<glm::vec3> player_to_face() const;
 
   Town& town_;

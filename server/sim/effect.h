@@ -13,6 +13,10 @@ namespace townsfolk::sim {
 
 // What a tree asked for. Trees tick in parallel, so these wait to be applied in a fixed order.
 struct Effect {
+  struct Stroll {
+    nav::Goal goal;
+    std::vector<nav::GroundPoint> turns;
+  };
   struct Stop {};
   struct Face {
     glm::vec2 direction;
@@ -44,8 +48,8 @@ struct Effect {
     const behaviour::WordInfo* word;
     std::vector<behaviour::Value> arguments;
   };
-  using What = std::variant<nav::Goal, Stop, Face, Play, Announce, Log, ClaimSlot, ReleaseSlot,
-                            Emit, WriteShared, Perform>;
+  using What = std::variant<nav::Goal, Stroll, Stop, Face, Play, Announce, Log, ClaimSlot,
+                            ReleaseSlot, Emit, WriteShared, Perform>;
 
   proto::NpcId npc;
   // Set when the tree is a greeting, which runs over the NPC's activity.

@@ -153,12 +153,13 @@ nav::GroundPoint Errands::choose_post(NpcId npc, PlaceId place, Travel travel) c
   Random random = draw(npc);
   const nav::GroundPoint spot =
       town_.stations.spot_clear_of_stages(place, town_.position(npc), random).point;
-  // Those who walk to a small place spread out as they meet. Those who are put there cannot.
+  // A few who walk to a small place spread out as they meet. Many, or those put there, cannot.
   const std::uint32_t company =
       seats_.occupants(place) / std::max<std::size_t>(1, kind.route.size());
   const float throng_m = throng_radius_m(company);
-  if (travel == Travel::kOnFoot || throng_m <= kind.radius_m) return spot;
-  return town_.mesh.random_point_near(spot, throng_m, random);
+  const bool spreads_out = travel == Travel::kOnFoot && !town_.stations.is_crowded(place, company);
+  if (spreads_out || throng_m <= kind.radius_m) return spot;
+  return town_.stations.spot_in_throng(place, throng_m, random);
 }
 
 void Errands::set_out(NpcId npc, Travel travel) {
@@ -186,7 +187,9 @@ void Errands::set_out(NpcId npc, Travel travel) {
     return;
   }
   set_indoors(npc, false);
-  town_.crowd.go(npc, goal);
+  const bool goes_to_post =
+      !sleeps_indoors(npc, place) && town_.stations.is_crowded(place, seats_.occupants(place));
+  town_.crowd.go(npc, goes_to_post ? town_.stations.post(npc) : goal);
   steps_[npc] = Step::kTravelling;
   town_.decide(npc, Decision::Kind::kSetOut, place, agenda_.row(npc).activity.tree);
 }

@@ -112,6 +112,7 @@ class Minds {
   void post_within(glm::vec3 centre, const Effect::Emit& emit, NpcId but_for);
   void apply(const Effect& effect);
   void apply(const Effect& effect, const nav::Goal& goal);
+  void apply(const Effect& effect, const Effect::Stroll& stroll);
   void apply(const Effect& effect, Effect::Stop stop);
   void apply(const Effect& effect, Effect::Face face);
   void apply(const Effect& effect, Effect::Play play);

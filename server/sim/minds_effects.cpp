@@ -11,6 +11,10 @@ void Minds::apply(const Effect& effect) {
 
 void Minds::apply(const Effect& effect, const nav::Goal& goal) { town_.crowd.go(effect.npc, goal); }
 
+void Minds::apply(const Effect& effect, const Effect::Stroll& stroll) {
+  town_.crowd.go_by(effect.npc, stroll.turns, stroll.goal);
+}
+
 void Minds::apply(const Effect& effect, Effect::Stop /*stop*/) { town_.crowd.stop(effect.npc); }
 
 void Minds::apply(const Effect& effect, Effect::Face face) {

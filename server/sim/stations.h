@@ -25,8 +25,16 @@ class Stations {
   nav::Goal post(NpcId npc) const;
   // A spot to which the way does not lead over a stage or through its ring, if it can find one.
   nav::Goal spot_clear_of_stages(PlaceId place, const nav::GroundPoint& from, Random& random) const;
+  // The turns and then the end of a walk to a random spot, such that strollers are evenly spread.
+  // Empty if the place has no room for one, or if `from` is outside it.
+  std::vector<nav::GroundPoint> stroll(PlaceId place, const nav::GroundPoint& from,
+                                       Random& random) const;
+  // A random spot in a throng of that radius round the place, and not beyond a wall or a gate.
+  nav::GroundPoint spot_in_throng(PlaceId place, float throng_m, Random& random) const;
   // Where a row's walk ends: the edge of the place, or the nearest point of its route.
   nav::Goal entrance(PlaceId place, const nav::GroundPoint& from, std::uint32_t company) const;
+  // Whether so many would block the way in if they stopped at the edge of the place.
+  bool is_crowded(PlaceId place, std::uint32_t company) const;
   nav::Goal door(PlaceId place) const;
   // Just outside the place, on the side from which the NPC comes.
   nav::Goal waiting_spot(PlaceId place, const nav::GroundPoint& from, Random& random) const;
@@ -39,6 +47,9 @@ class Stations {
   void carry_state(NpcId npc, StateStream& stream);
 
  private:
+  float post_settle_m(PlaceId place, const nav::GroundPoint& post, std::uint32_t company) const;
+  // The place's centre, or a random point of its route.
+  const nav::GroundPoint& draw_centre(PlaceId place, Random& random) const;
   nav::Goal spot(PlaceId place, Random& random) const;
 
   const world::World& world_;

@@ -95,7 +95,7 @@ habitats:
   - {name: meadow, medium: ground, at: [31, 7], size: [14, 12]}
 species:
   - {name: deer, lives_in: ground, starts_in: glade, lifespan: 9h, length: 1, weight: 2, count: 12,
-     goals: [{be_at: meadow, by: "09:00"}]}
+     mating: {libido_rise: 1000d}, goals: [{be_at: meadow, by: "09:00"}]}
 )",
                          {{"wood.map", map}}));
   const nav::Mesh& mesh = *scene.town.world().mesh;

@@ -50,8 +50,10 @@ struct alignas(32) Body {
 
 struct Turn {
   glm::vec2 at;
-  std::uint32_t polygon : 31;
+  std::uint32_t polygon : 30;
   std::uint32_t by_link : 1;
+  // Crowd::go_by asked for this turn, so a walker does not cut it from far off.
+  std::uint32_t requested : 1;
 };
 
 // What was asked of an agent while it was on a link.

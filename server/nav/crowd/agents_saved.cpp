@@ -62,10 +62,13 @@ void Agents::carry_walk(Walk& walk, StateStream& stream) const {
   }
   for (Turn& turn : std::span(walk.turns.get(), count)) {
     stream.carry(turn.at);
-    const std::uint32_t bits = stream.pass<std::uint32_t>(turn.polygon * 2U + turn.by_link);
+    constexpr std::uint32_t kRequestedBit = 1U << 31;
+    const auto bits = stream.pass<std::uint32_t>(turn.polygon * 2U + turn.by_link +
+                                                 (turn.requested ? kRequestedBit : 0));
+    const std::uint32_t polygon = (bits & ~kRequestedBit) / 2;
     if (!stream.reading() || stream.drift().ground) continue;
-    stream.require(bits / 2 < whole.polygon_count() && is_over_level(whole, turn.at), "a turn");
-    turn = {turn.at, bits / 2, bits % 2};
+    stream.require(polygon < whole.polygon_count() && is_over_level(whole, turn.at), "a turn");
+    turn = {turn.at, polygon, bits % 2, bits / kRequestedBit};
   }
 }
 

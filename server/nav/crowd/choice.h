@@ -43,6 +43,7 @@ class Choice {
   void move_within(const Contacts& near, glm::vec2 wish, glm::vec2 retreat, float inertia = 0);
 
   // Not getting on, in hold_ups.cpp.
+  bool may_settle(bool walled_out) const;
   bool deal_with_hold_up(const Contacts& near, bool at_door);
   void ask_for_room(const Contacts& near, bool at_door);
   glm::vec2 way_round(glm::vec2 wish) const;

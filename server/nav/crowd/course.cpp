@@ -281,7 +281,7 @@ void round_corners(Agents& agents, AgentIndex agent) {
   while (!walk.on_last_leg()) {
     const float to_aim_m = plan_length(walk.aim - body.at());
     const bool held = walk.held_beats > 0;
-    if (to_aim_m > kNearAimM && !held) return;
+    if (to_aim_m > kNearAimM && (!held || walk.turns[walk.next].requested)) return;
     const bool at_aim = to_aim_m < kAtAimM;
     if (walk.link_leads_to(walk.next + 1)) {
       if (!at_aim && !(walk.held_beats > 2 && to_aim_m < 3 * kAtAimM)) return;

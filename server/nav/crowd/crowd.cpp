@@ -172,6 +172,18 @@ void Crowd::go(AgentIndex agent, const Goal& goal) {
   }
 }
 
+void Crowd::go_by(AgentIndex agent, std::span<const GroundPoint> turns, const Goal& goal) {
+  go(agent, goal);
+  if (turns.empty() || parts_->agents.bodies[agent].mode != Mode::kAwaiting) return;
+  // The route queue checks these turns before the walk starts.
+  Walk& walk = parts_->agents.walks[agent];
+  walk.turn_count = turns.size();
+  walk.turns = std::make_unique_for_overwrite<Turn[]>(turns.size());
+  std::ranges::transform(turns, walk.turns.get(), [](const GroundPoint& turn) {
+    return Turn{plan(turn.position), turn.polygon, false, true};
+  });
+}
+
 void Crowd::stop(AgentIndex agent) {
   Agents& agents = parts_->agents;
   if (agents.bodies[agent].mode == Mode::kCrossing) {

@@ -35,6 +35,8 @@ class Crowd {
   // Replaces any earlier goal, and makes an absent agent present. One Arrival follows, at the
   // earliest from the next step, unless another of these calls for the agent comes first.
   void go(AgentIndex agent, const Goal& goal);
+  // The same, by way of these points. If any leg is not a straight walk, it takes the usual route.
+  void go_by(AgentIndex agent, std::span<const GroundPoint> turns, const Goal& goal);
   // One who is on an off-mesh link stops at its end.
   void stop(AgentIndex agent);
   // Also stops. An absent agent stays absent.

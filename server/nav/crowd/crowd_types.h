@@ -13,12 +13,15 @@ inline constexpr float kStepS = 0.05F;
 // The longest that an unwatched walker goes without being moved.
 inline constexpr int kLongStepTicks = 16;
 
+// Those who stop first form a wall on the side that all come from, so later ones stop further off.
+inline constexpr float kWalledOutSettle = 3;
+
 struct Goal {
   GroundPoint point;
   // It has arrived once it is this near, with no turn left to make on the way. At least 2 cm.
   float arrive_m = 0.3F;
-  // Held up by others this near, it has arrived too; or three times as far off, by a throng that
-  // has already stopped there.
+  // Held up by others this near, with no wall in between, it has arrived too. Behind a throng that
+  // has already stopped, the part beyond `arrive_m` counts kWalledOutSettle times.
   float settle_m = 1;
   // Multiplies its own speed.
   float pace = 1;

@@ -3,6 +3,7 @@
 
 #include "server/nav/crowd/choice.h"
 #include "server/nav/crowd/course.h"
+#include "server/nav/crowd/narrows.h"
 
 namespace townsfolk::nav {
 namespace {
@@ -12,8 +13,6 @@ constexpr float kCourtesyM = 0.75F;
 constexpr float kSameSpotM = 0.3F;
 // A packed crowd that backs off all at once would shake without this.
 constexpr float kBackingOffInertia = 0.35F;
-// Those who settled first build a wall on the side that all come from.
-constexpr float kWalledOutSettle = 3;
 constexpr int kGoRoundBeats = 10;
 constexpr float kJostlePerM2 = 0.1F;
 constexpr float kJostleMS = 0.4F;
@@ -35,13 +34,21 @@ bool is_stander(const Neighbours::Other& other) {
 
 }  // namespace
 
+// Whether a walker that is held up here may count as arrived.
+bool Choice::may_settle(bool walled_out) const {
+  const float spare_m = std::max(walk_.settle_m - walk_.arrive_m, 0.0F);
+  const float reach_m = walled_out ? walk_.arrive_m + kWalledOutSettle * spare_m : walk_.settle_m;
+  return ends_within(body_, walk_, reach_m) &&
+         share_open_ground(agents_.mesh(), body_.ground, agents_.from_whole(walk_.goal));
+}
+
 bool Choice::deal_with_hold_up(const Contacts& near, bool at_door) {
   const bool in_throng = survey_.density >= kThrongPerM2;
   const auto stands_ahead = [&](const Contacts::Contact& contact) {
     return is_stander(*contact.other) && plan_dot(contact.towards, direction_) > 0;
   };
   const bool walled_out = in_throng && std::ranges::any_of(near.all(), stands_ahead);
-  if (ends_within(body_, walk_, walk_.settle_m * (walled_out ? kWalledOutSettle : 1))) {
+  if (may_settle(walled_out)) {
     agents_.arrive(agent_);
     return false;
   }

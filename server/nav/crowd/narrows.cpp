@@ -80,4 +80,20 @@ std::optional<Narrows> find_narrows(const Mesh& mesh, const GroundPoint& at) {
   return Narrows{(back + front) * 0.5F, axis, (length_m + kProbeStepM) / 2, narrowest->width_m / 2};
 }
 
+bool share_open_ground(const Mesh& mesh, const GroundPoint& from, const GroundPoint& to) {
+  constexpr float kTouchingM = 1;
+  constexpr float kAsideM = 1.5F;
+  if (!mesh.can_walk_straight(from, to)) return false;
+  const glm::vec2 gap = plan(to.position - from.position);
+  const float distance_m = plan_length(gap);
+  if (distance_m <= kTouchingM) return true;
+  if (find_narrows(mesh, from) && !find_narrows(mesh, to)) return false;
+  // Through a gate the other point may be in sight, but not from a little to each side.
+  const auto is_in_sight = [&](float aside_m) {
+    const glm::vec2 beside = plan(from.position) + left_of(gap) * (aside_m / distance_m);
+    return mesh.can_walk_straight(mesh.slide(from, beside), to);
+  };
+  return is_in_sight(kAsideM) && is_in_sight(-kAsideM);
+}
+
 }  // namespace townsfolk::nav

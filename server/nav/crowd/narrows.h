@@ -17,4 +17,7 @@ struct Narrows {
 // The narrows that the point lies in, measured by tracing lines on the mesh.
 std::optional<Narrows> find_narrows(const Mesh& mesh, const GroundPoint& at);
 
+// Whether no wall and no gate lies between the two points, and they are on one floor.
+bool share_open_ground(const Mesh& mesh, const GroundPoint& from, const GroundPoint& to);
+
 }  // namespace townsfolk::nav

@@ -35,6 +35,20 @@ Diversion::Wish wish_of(const Agents& agents, AgentIndex agent, std::uint32_t wo
           .work_max = work_max};
 }
 
+// Whether it can walk straight to its goal, or from turn to turn if Crowd::go_by gave it any.
+bool has_straight_legs(const Agents& agents, AgentIndex agent, std::uint32_t& work) {
+  const Walk& walk = agents.walks[agent];
+  GroundPoint from = agents.bodies[agent].ground;
+  for (std::uint32_t k = 0; k <= walk.turn_count; ++k) {
+    const GroundPoint to = agents.corner_ground(walk, k);
+    const Trace line = agents.mesh().trace(from, plan(to.position));
+    work += line.polygons_crossed;
+    if (!agents.mesh().arrives(line, to)) return false;
+    from = to;
+  }
+  return true;
+}
+
 void keep_turns(const Route& route, Walk& walk) {
   walk.goal = route.corners.back().point;
   // A goal at the very end of a link is kept as a turn too, because only turns know of links.
@@ -43,7 +57,7 @@ void keep_turns(const Route& route, Walk& walk) {
   walk.turns = std::make_unique_for_overwrite<Turn[]>(walk.turn_count);
   for (std::uint32_t k = 0; k < walk.turn_count; ++k) {
     const Corner& corner = route.corners[k + 1];
-    walk.turns[k] = {plan(corner.point.position), corner.point.polygon, corner.by_link};
+    walk.turns[k] = {plan(corner.point.position), corner.point.polygon, corner.by_link, false};
   }
 }
 
@@ -87,10 +101,7 @@ void RouteQueue::try_straight_lines(Agents& agents, CrowdCounters& counters) {
     for (std::size_t index = range.begin(); index < range.end(); ++index) {
       const AgentIndex agent = batch_[index];
       if (agents.is_on_a_block(agent)) continue;
-      const GroundPoint goal = agents.from_whole(agents.walks[agent].goal);
-      const Trace line = agents.mesh().trace(agents.bodies[agent].ground, plan(goal.position));
-      answers_[index].work = line.polygons_crossed;
-      if (!agents.mesh().arrives(line, goal)) continue;
+      if (!has_straight_legs(agents, agent, answers_[index].work)) continue;
       answers_[index].result = Result::kFound;
       agents.diverted.erase(agent);
       set_out(agents, agent);

@@ -163,7 +163,8 @@ GroundPoint Mesh::random_point(Random& random) const {
 
 GroundPoint Mesh::random_point_near(const GroundPoint& centre, float radius_m,
                                     Random& random) const {
-  constexpr int kTries = 4;
+  // Only a point that is accepted is evenly spread, and a street may be a tenth of the disc.
+  constexpr int kTries = 64;
   const glm::vec2 origin = plan(centre.position);
   glm::vec2 longest{0, 0};
   for (int attempt = 0; attempt < kTries; ++attempt) {

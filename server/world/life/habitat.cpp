@@ -33,9 +33,17 @@ glm::ivec2 Habitat::tile_at(glm::vec3 point) const {
 
 nav::GroundPoint Habitat::random_point(const nav::Mesh& mesh, Random& random) const {
   if (medium != Medium::kGround) return {volume.random_point(random)};
-  const nav::GroundPoint& near = *tile_points[fertile_tiles[random.below(fertile_tiles.size())]];
-  const nav::GroundPoint point = mesh.random_point_near(near, tile_size_m().x / 2, random);
-  return volume.contains(point.position) ? point : near;
+  // Each try takes a new tile, so that a tile counts by how much of it is open ground.
+  constexpr int kTries = 16;
+  for (int attempt = 1;; ++attempt) {
+    const int tile = fertile_tiles[random.below(fertile_tiles.size())];
+    const glm::ivec2 cell(tile % tiles.x, tile / tiles.x);
+    const glm::vec2 in_tiles = glm::vec2(cell) + glm::vec2{random.unit(), random.unit()};
+    const nav::Trace walk =
+        mesh.trace(*tile_points[tile], nav::plan(volume.low) + in_tiles * tile_size_m());
+    if (!walk.blocked && volume.contains(walk.end.position)) return walk.end;
+    if (attempt == kTries) return *tile_points[tile];
+  }
 }
 
 nav::GroundPoint Habitat::settle(const nav::Mesh& mesh, glm::vec3 point) const {
