@@ -1,3 +1,4 @@
+#include <set>
 #include <sstream>
 
 #include "server/nav/level/formats/formats.h"
@@ -17,11 +18,14 @@ Grid shared_tiles(const std::string& name, const std::string& layer) {
 
 TEST(OutsideLevels, EveryOneLoadsAndCanBeWalked) {
   SKIP_WITHOUT_SHARED_DATA();
+  // The public maps are sorted into a folder for each format.
+  const std::set<std::string> formats_read = {"grid", "mesh", "navmesh", "tiled"};
   int levels = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(shared_map(""))) {
     const std::string extension = entry.path().extension();
+    const std::string format = *entry.path().lexically_relative(shared_map("")).begin();
     if (entry.is_directory() || extension == ".scen" || extension == ".csv" ||
-        extension == ".tsx") {
+        extension == ".tsx" || !formats_read.contains(format)) {
       continue;
     }
     SCOPED_TRACE(entry.path());
