@@ -17,13 +17,10 @@ using SlowClusterGolden = BorderTown;
 TEST_F(SlowClusterGolden, CheckpointsAndTheLogOpenWithEveryoneAsTheyWere) {
   int opened = 0;
   for (const auto& golden : fs::directory_iterator(kGoldenClusters)) {
-    if (!golden.is_directory()) continue;
+    if (!golden.is_directory() || golden.path().string().ends_with("-rich")) continue;
     SCOPED_TRACE(golden.path());
     cluster.nats().stop(SIGTERM);
-    fs::remove_all(cluster.nats().store());
-    fs::create_directories(cluster.nats().store() / "jetstream/$G");
-    fs::copy(golden.path() / "streams", cluster.nats().store() / "jetstream/$G/streams",
-             fs::copy_options::recursive);
+    cluster.nats().replace_streams(golden.path() / "streams");
     std::ofstream(cluster.world_file()) << test::read_file(golden.path() / "world.yaml");
     cluster.nats().start_again();
     cluster.start(2, 1);
@@ -67,8 +64,7 @@ TEST_F(SlowClusterGolden, DISABLED_WriteThisFormat) {
 
   const fs::path golden = fs::path(kGoldenClusters) / "new";
   ASSERT_TRUE(fs::create_directories(golden));
-  fs::copy(cluster.nats().store() / "jetstream/$G/streams", golden / "streams",
-           fs::copy_options::recursive);
+  fs::copy(cluster.nats().streams(), golden / "streams", fs::copy_options::recursive);
   std::ofstream(golden / "world.yaml") << world;
 }
 

@@ -51,6 +51,12 @@ void NatsServer::start_again() {
   start();
 }
 
+void NatsServer::replace_streams(const std::filesystem::path& source) const {
+  remove_all(store());
+  create_directories(streams());
+  copy(source, streams(), std::filesystem::copy_options::recursive);
+}
+
 bool NatsServer::is_older_than(int major_version, int minor_version) const {
   const std::string version = text_after(process_->errors(), "Version:");
   return std::pair(std::stoi(version), std::stoi(text_after(version, "."))) <

@@ -18,11 +18,15 @@ class NatsServer {
   void stop(int signal_number);
   // On the same port, with the same store.
   void start_again();
+  // While it is stopped: puts a copy of that folder in place of streams().
+  void replace_streams(const std::filesystem::path& source) const;
 
   Process& process() { return *process_; }
   std::string address() const { return "127.0.0.1:" + std::to_string(port_); }
   std::string url() const { return "nats://" + address(); }
   std::filesystem::path store() const { return folder_.path() / "store"; }
+  // It has a folder for each stream of the default account.
+  std::filesystem::path streams() const { return store() / "jetstream/$G/streams"; }
   int port() const { return port_; }
   bool is_older_than(int major_version, int minor_version) const;
 
