@@ -97,7 +97,7 @@ void Shell::stop_network() {
 std::optional<std::string> Shell::unreadiness() const {
   if (!open_) return "loading";
   if (stopping_) return "stopping";
-  return std::nullopt;
+  return readiness_check_ ? readiness_check_() : std::nullopt;
 }
 
 void Shell::reload() {

@@ -26,6 +26,10 @@ class Shell {
   stream::Options stream_options();
   // Until this call, a stop signal ends the process at once. The stream must outlast the shell.
   void open(stream::Stream& stream, std::string summary);
+  // Before open(). The check is called on the network's thread, and gives why /readyz is 503.
+  void set_readiness_check(std::function<std::optional<std::string>()> check) {
+    readiness_check_ = std::move(check);
+  }
   bool is_stopping() const { return stopping_; }
   // True once after each SIGHUP, or run of them. The shell reloads the keys and the certificate.
   bool take_reload_request() { return reload_requested_.exchange(false); }
@@ -47,6 +51,7 @@ class Shell {
   std::atomic<bool> reload_requested_ = false;
   bool closing_ = false;
   bool open_ = false;
+  std::function<std::optional<std::string>()> readiness_check_;
   Ports ports_;
   std::thread network_thread_;
 };

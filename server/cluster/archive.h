@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,16 +23,14 @@ class Archive {
   enum class Book : std::uint8_t { kLease, kBlob, kLog };
   struct Entry {
     std::uint64_t sequence = 0;
+    std::string subject;
     std::string bytes;
   };
 
-  Archive(Nats& nats, const Subjects& subjects);
-  Archive(const Archive&) = delete;
-  Archive& operator=(const Archive&) = delete;
-  ~Archive();
+  // Called after each part of a blob, for work that cannot wait for the whole.
+  using AfterPart = std::function<void()>;
 
-  // Makes the streams that are missing. Throws ClusterError for replicas that would be unsafe.
-  void open(int replicas);
+  Archive(const Nats& nats, const Subjects& subjects) : nats_(nats), subjects_(subjects) {}
 
   std::optional<Entry> last(Book book, const std::string& subject);
   // The first after that sequence number whose subject matches.
@@ -44,13 +43,25 @@ class Archive {
 
   // A blob is too large for a message, so it is known by the sequence numbers of its parts.
   static constexpr std::size_t kPartBytes = 512'000;
-  std::vector<std::uint64_t> write_blob(const std::string& subject, std::string_view bytes);
-  // Throws ClusterError if a part is gone.
-  std::string read_blob(std::span<const std::uint64_t> parts);
+  std::vector<std::uint64_t> write_blob(const std::string& subject, std::string_view bytes,
+                                        const AfterPart& after_part = {});
+  // Nothing unless every part is there, on that subject or one below it.
+  std::optional<std::string> find_blob(const std::string& subject,
+                                       std::span<const std::uint64_t> parts,
+                                       const AfterPart& after_part = {});
+  // The same, but it throws ClusterError if a part is gone.
+  std::string read_blob(const std::string& subject, std::span<const std::uint64_t> parts,
+                        const AfterPart& after_part = {});
+  // A stream loses only its end, so this shows cheaply that a blob has outlived a power cut.
+  bool has_last_part(const std::string& subject, std::span<const std::uint64_t> parts);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  const Nats& nats_;
+  const Subjects& subjects_;
 };
+
+// "lease", "blob" or "log".
+std::string_view book_name(Archive::Book book);
+std::string stream_name(const Subjects& subjects, Archive::Book book);
 
 }  // namespace townsfolk::cluster

@@ -41,8 +41,9 @@ std::optional<Charter> read_charter(Archive& archive, const Subjects& subjects) 
   return entry ? std::optional(decode_or_refuse<Charter>("charter", entry->bytes)) : std::nullopt;
 }
 
-Atlas read_atlas(Archive& archive, const Charter& charter) {
-  return decode_or_refuse<Atlas>("atlas", archive.read_blob(charter.atlas_parts));
+Atlas read_atlas(Archive& archive, const Subjects& subjects, const Charter& charter) {
+  return decode_or_refuse<Atlas>(
+      "atlas", archive.read_blob(subjects.of("blob", "atlas"), charter.atlas_parts));
 }
 
 std::uint64_t take_number(Archive& archive, const Subjects& subjects) {
@@ -53,6 +54,13 @@ std::uint64_t take_number(Archive& archive, const Subjects& subjects) {
         entry ? decode_or_refuse<std::uint64_t>("count", entry->bytes) + 1 : 0;
     if (archive.append_after(subject, encode(number), entry ? entry->sequence : 0)) return number;
   }
+}
+
+void keep_number_taken(Archive& archive, const Subjects& subjects, std::uint64_t number) {
+  const std::string subject = subjects.of("lease", "members");
+  const auto entry = archive.last(Archive::Book::kLease, subject);
+  if (entry && decode_or_refuse<std::uint64_t>("count", entry->bytes) >= number) return;
+  archive.append_after(subject, encode(number), entry ? entry->sequence : 0);
 }
 
 }  // namespace townsfolk::cluster

@@ -66,8 +66,10 @@ struct Charter {
 
 // These may throw Unavailable and ClusterError.
 std::optional<Charter> read_charter(Archive& archive, const Subjects& subjects);
-Atlas read_atlas(Archive& archive, const Charter& charter);
+Atlas read_atlas(Archive& archive, const Subjects& subjects, const Charter& charter);
 // Counts up from 0, once for each process that has ever joined.
 std::uint64_t take_number(Archive& archive, const Subjects& subjects);
+// Raises the count to that number, if JetStream has lost the write that gave it out.
+void keep_number_taken(Archive& archive, const Subjects& subjects, std::uint64_t number);
 
 }  // namespace townsfolk::cluster

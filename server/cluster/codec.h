@@ -32,7 +32,7 @@ StateStream open_message(std::string_view bytes);
 template <typename Message>
 Message decode(std::string_view bytes) {
   StateStream in = open_message(bytes);
-  Message message;
+  Message message{};
   in.carry(message);
   return message;
 }

@@ -20,7 +20,9 @@ constexpr std::size_t kArrivalsHeldMax = 256;
 
 void require_known_world(std::uint64_t generation, const Charter& charter) {
   if (generation <= charter.generation) return;
-  throw ClusterError("the cluster's world has been changed: start this server with the new one");
+  throw ClusterError(
+      "the cluster's world has been changed: start this server with the new one, "
+      "and with --change-world");
 }
 
 Parcel parcel_of(const Archive::Entry& entry, const Charter& charter) {
@@ -103,8 +105,13 @@ void Courier::give(Job job) {
 void Courier::send(Parcel parcel) { give(std::move(parcel)); }
 void Courier::renew() { give(Renewal{}); }
 void Courier::then(std::function<void()> work) { give(std::move(work)); }
-void Courier::keep_checkpoint(std::future<std::string> bytes) { give(Upload{std::move(bytes)}); }
 void Courier::release() { give(Release{}); }
+
+// The empty parcel marks the checkpoint's place in the log.
+void Courier::keep_checkpoint(std::future<std::string> bytes) {
+  give(Parcel{.from = district_, .to = district_});
+  give(Upload{std::move(bytes)});
+}
 
 // From here on, the courier's thread.
 
@@ -117,8 +124,9 @@ void Courier::run() {
     } catch (const Unavailable& failure) {
       trouble = failure.what();
       std::this_thread::sleep_for(kCourierRest);
-    } catch (const Fenced&) {
+    } catch (const Fenced& cause) {
       const std::lock_guard lock(mutex_);
+      report_.fenced_because = cause.what();
       report_.fenced = true;
     } catch (const ClusterError& failure) {
       const std::lock_guard lock(mutex_);
@@ -133,14 +141,44 @@ void Courier::run() {
 }
 
 bool Courier::take_turn() {
+  check_for_lost_writes();
   renew_if_due();
   if (!inherited_) inherit();
   const bool more_jobs = do_next_job();
   if (lease_.term_ms == 0) return true;
   const bool more_parcels = fetch_some();
   const bool more_parts = upload_some();
-  if (untidy_) tidy_up();
+  if (untidy_ && !checkpoint_unconfirmed_) tidy_up();
   return more_jobs || more_parcels || more_parts;
+}
+
+// NATS may have come back from a power cut without writes that it had confirmed. The district's
+// state then disagrees with the log, and so with the others, so it must be restored from the store.
+void Courier::check_for_lost_writes() {
+  if (!member_.store->is_connected()) throw Unavailable("JetStream cannot be reached");
+  const std::uint64_t reconnects = member_.store->reconnects();
+  if (reconnects == reconnects_) return;
+  if (inherited_ && !store_has_all()) {
+    throw Fenced("JetStream has lost writes that it had confirmed, so it will be restored");
+  }
+  if (upload_ && !checkpoints_.has_last_part(upload_->mark)) upload_->mark.parts.clear();
+  reconnects_ = reconnects;
+}
+
+// A stream loses only its end, so it has everything if it has the last that this holder knows of.
+bool Courier::store_has_all() {
+  const auto log_from = [this](const std::string& filter, std::uint64_t sequence) {
+    return member_.archive.next(Archive::Book::kLog, filter, sequence - 1);
+  };
+  if (!checkpoints_.has_last_part(lease_.checkpoint) ||
+      !log_from(member_.subjects.of("log", district_, "*"), sent_through_)) {
+    return false;
+  }
+  if (fetched_through_ <= sent_through_) return true;
+  const auto entry = log_from(member_.subjects.of("log", "*", district_), fetched_through_);
+  if (!entry) return false;
+  const Parcel parcel = parcel_of(*entry, member_.charter);
+  return std::pair(parcel.from, parcel.stamp) == last_fetched_;
 }
 
 void Courier::renew_if_due() {
@@ -175,24 +213,62 @@ void Courier::write_lease() {
   ++report_.checkpoints;
 }
 
+// The choice is recorded before anything is written to the log, where new entries would take the
+// numbers of lost ones, and make a later checkpoint seem whole.
+Courier::Inheritance Courier::choose_checkpoint() {
+  history_ = checkpoints_.read_history();
+  auto [mark, bytes] = checkpoints_.find_newest(lease_.checkpoint, history_,
+                                                member_.charter.generation, keep_renewing_);
+  require_known_world(mark.generation, member_.charter);
+  const bool fell_back = mark != lease_.checkpoint;
+  if (fell_back || history_.latest.sent_through > mark.sent_through) {
+    std::erase_if(history_.fallbacks, [through = mark.sent_through](const auto& fallback) {
+      return fallback.mark.sent_through > through;
+    });
+    history_.latest = lease_.checkpoint = mark;
+    write_lease();
+    checkpoints_.write_history(history_);
+  }
+  return {.checkpoint = std::move(bytes), .generation = mark.generation, .fell_back = fell_back};
+}
+
+// Copies the district as it was in the former world. If the change of world is a restore, it then
+// puts that backup's district in its place.
+void Courier::back_up(Inheritance& found) {
+  const std::uint64_t generation = member_.charter.generation;
+  const Backup* backup = find_backup(member_.backups, generation);
+  if (found.generation == generation || backup == nullptr) return;
+  std::vector<Parcel> later;
+  const auto is_later = [&](const Parcel& parcel) { return parcel.generation == generation; };
+  std::ranges::copy_if(found.parcels, std::back_inserter(later), is_later);
+  std::erase_if(found.parcels, is_later);
+  const auto part_of = [this](std::uint64_t number) {
+    return DistrictBackup(member_.archive, member_.subjects, number, district_);
+  };
+  part_of(generation).write(encode(found), keep_renewing_);
+  if (backup->replaced_by) {
+    found =
+        decode_or_refuse<Inheritance>("backup", part_of(*backup->replaced_by).read(keep_renewing_));
+    found.generation = generation;
+    for (Parcel& parcel : found.parcels) parcel.generation = generation;
+  }
+  std::ranges::move(later, std::back_inserter(found.parcels));
+}
+
 // An empty parcel to every district ends the last holder's chains, so what is read next is all.
 void Courier::inherit() {
-  require_known_world(lease_.checkpoint.generation, member_.charter);
+  Inheritance found = choose_checkpoint();
   for (DistrictId to = 0; to < logs_.size(); ++to) {
     Parcel fence{.from = district_, .to = to};
     write_parcel(fence);
     renew_if_due();
   }
   const CheckpointMark& mark = lease_.checkpoint;
-  Inheritance found{.generation = mark.generation};
-  for (const std::uint64_t& part : mark.parts) {
-    found.checkpoint += member_.archive.read_blob({&part, 1});
-    renew_if_due();
-  }
   // This holder's own fences are the last that it reads, so a replica that lags cannot cut it
   // short.
   read_log(member_.subjects.of("log", "*", district_), mark.received_through, found.parcels);
   fetched_through_ = found.parcels.empty() ? 0 : found.parcels.back().sequence;
+  if (fetched_through_ > 0) last_fetched_ = {found.parcels.back().from, found.parcels.back().stamp};
   std::erase_if(found.parcels, [&](const Parcel& parcel) { return parcel.from == district_; });
   read_log(member_.subjects.of("log", district_, "*"), mark.sent_through, found.parcels);
   if (fetched_through_ < logs_[district_].last_sequence() || found.parcels.empty() ||
@@ -200,6 +276,7 @@ void Courier::inherit() {
     throw Unavailable("JetStream's answers are behind");
   }
   std::ranges::sort(found.parcels, {}, &Parcel::sequence);
+  back_up(found);
   inherited_ = true;
   const std::lock_guard lock(mutex_);
   taken_through_ = fetched_through_;
@@ -242,6 +319,7 @@ bool Courier::do_next_job() {
     upload_ = std::move(*upload);
     upload_->mark.sent_through = sent_through_;
     upload_->mark.generation = member_.charter.generation;
+    upload_->is_fallback = history_.wants_fallback(member_.clock_us());
   } else if (std::holds_alternative<Renewal>(*job_)) {
     write_lease();
   } else {
@@ -265,6 +343,7 @@ bool Courier::fetch_some() {
   }
   Parcel parcel = parcel_of(*entry, member_.charter);
   fetched_through_ = entry->sequence;
+  last_fetched_ = {parcel.from, parcel.stamp};
   const std::lock_guard lock(mutex_);
   arrivals_.push_back(std::move(parcel));
   return true;
@@ -286,28 +365,27 @@ bool Courier::upload_some() {
   }
   const std::size_t at = upload.mark.parts.size() * Archive::kPartBytes;
   if (at < upload.bytes.size()) {
-    upload.mark.parts.push_back(
-        member_.archive.append(member_.subjects.of("blob", district_),
-                               std::string_view(upload.bytes).substr(at, Archive::kPartBytes)));
+    upload.mark.parts.push_back(checkpoints_.write_part(
+        std::string_view(upload.bytes).substr(at, Archive::kPartBytes), upload.is_fallback));
     return true;
   }
+  history_.add(upload.mark, upload.is_fallback, member_.clock_us());
   lease_.checkpoint = std::move(upload.mark);
   checkpoint_unconfirmed_ = true;
   upload_.reset();
   return true;
 }
 
-// A parcel is needed until the checkpoints of both its ends have been through it.
+// A parcel is needed until the oldest checkpoints of both its ends have been through it.
 void Courier::tidy_up() {
-  const CheckpointMark& own = lease_.checkpoint;
-  member_.archive.purge(Archive::Book::kBlob, member_.subjects.of("blob", district_),
-                        own.parts.front());
+  checkpoints_.write_history(history_);
+  checkpoints_.purge_before(history_);
+  const std::uint64_t marker = history_.oldest().sent_through;
   for (DistrictId to = 0; to < logs_.size(); ++to) {
+    CheckpointStore theirs(member_.archive, member_.subjects, to);
     const std::uint64_t received_through =
-        to == district_
-            ? own.sent_through
-            : read_lease(member_.archive, member_.subjects, to).lease.checkpoint.received_through;
-    logs_[to].purge_through(std::min(own.sent_through, received_through));
+        to == district_ ? marker : theirs.read_history().oldest().received_through;
+    logs_[to].purge_through(std::min(marker - 1, received_through));
   }
   untidy_ = false;
 }

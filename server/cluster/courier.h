@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "server/cluster/checkpoint_history.h"
 #include "server/cluster/member.h"
 #include "server/cluster/parcel.h"
 
@@ -29,6 +30,8 @@ class Courier {
     // What stopped it for good, or why its last try failed.
     std::string fatal;
     std::string trouble;
+    // Why it is fenced.
+    std::string fenced_because;
     // When the last renewal that succeeded was sent.
     std::int64_t renewed_at_us = 0;
     std::int64_t checkpointed_at_us = 0;
@@ -46,6 +49,11 @@ class Courier {
     std::uint64_t generation = 0;
     // All to and from the district that the checkpoint has not been through, in order.
     std::vector<Parcel> parcels;
+    // JetStream has lost writes, so the checkpoint is not the one that the lease named.
+    bool fell_back = false;
+
+    // For a backup.
+    void carry_state(StateStream& stream) { stream.carry(checkpoint, generation, parcels); }
   };
 
   // The lease was claimed at that time.
@@ -79,6 +87,7 @@ class Courier {
     std::future<std::string> coming;
     std::string bytes;
     CheckpointMark mark;
+    bool is_fallback = false;
   };
   using Job = std::variant<Parcel, Renewal, std::function<void()>, Upload, Release>;
 
@@ -89,7 +98,11 @@ class Courier {
   bool do_next_job();
   bool upload_some();
   bool fetch_some();
+  void check_for_lost_writes();
+  bool store_has_all();
   void inherit();
+  Inheritance choose_checkpoint();
+  void back_up(Inheritance& found);
   void read_log(const std::string& filter, std::uint64_t after, std::vector<Parcel>& parcels);
   void write_parcel(Parcel& parcel);
   void renew_if_due();
@@ -103,9 +116,16 @@ class Courier {
   Lease lease_;
   Chain lease_chain_;
   std::vector<Chain> logs_;  // By the district written to.
+  CheckpointStore checkpoints_{member_.archive, member_.subjects, district_};
+  CheckpointHistory history_;
+  const Archive::AfterPart keep_renewing_ = [this] { renew_if_due(); };
+  // As of the last check for lost writes.
+  std::uint64_t reconnects_ = member_.store->reconnects();
   std::uint64_t serial_ = 0;
   std::uint64_t sent_through_ = 0;
   std::uint64_t fetched_through_ = 0;
+  // The sender and stamp of that entry.
+  std::pair<DistrictId, Stamp> last_fetched_;
   std::int64_t fetch_at_us_ = 0;
   bool inherited_ = false;
   std::optional<Job> job_;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "server/cluster/backups.h"
 #include "server/cluster/charter.h"
 #include "server/world/load.h"
 
@@ -17,8 +18,12 @@ struct Offer {
   std::uint64_t sources_hash = 0;
   glm::ivec2 districts{1, 1};
   std::function<Atlas(const world::World&)> make_atlas;
-  // If set, a stopped cluster that has another world takes this one, loaded as a reload of its own.
+  // Loads the offered files as a reload of another world.
   std::function<world::LoadResult(WorldPointer)> reload;
+  // Whether a stopped cluster that has another world takes this one.
+  bool may_change_world = false;
+  // The number of a backup that a stopped cluster goes back to, unless that was its last change.
+  std::optional<std::uint64_t> restore_backup;
 };
 
 struct Founded {
@@ -27,11 +32,13 @@ struct Founded {
   // Once a cluster's world has been changed, its ids depend on the earlier one, and not only on the
   // files.
   WorldPointer world;
+  Backups backups;
 };
 
 // These two may throw Unavailable and ClusterError. The first founds the cluster, or else checks
 // that it is of this world. Nothing is changed while some district is `running`.
 Founded found_or_join(Archive& archive, const Subjects& subjects, const Offer& offer, bool running);
-WorldPointer load_kept_world(Archive& archive, std::span<const std::uint64_t> parts);
+WorldPointer load_kept_world(Archive& archive, const Subjects& subjects,
+                             std::span<const std::uint64_t> parts);
 
 }  // namespace townsfolk::cluster

@@ -23,7 +23,10 @@ LeaseEntry read_lease(Archive& archive, const Subjects& subjects, sim::DistrictI
 std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects,
                                       sim::DistrictId district, LeaseEntry seen,
                                       std::int64_t term_ms) {
-  seen.lease.stamp = {seen.lease.stamp.epoch + 1};
+  // A lease that JetStream has lost, or set back, is behind the epochs in the log.
+  const auto logged = archive.last(Archive::Book::kLog, subjects.of("log", district, district));
+  const Stamp last = logged ? try_decode<Stamp>(logged->bytes).value_or(Stamp{}) : Stamp{};
+  seen.lease.stamp = {std::max(seen.lease.stamp.epoch, last.epoch) + 1};
   seen.lease.term_ms = term_ms;
   const std::optional<std::uint64_t> sequence =
       archive.append_after(subjects.of("lease", district), encode(seen.lease), seen.sequence);
@@ -38,6 +41,8 @@ void Chain::append(Stamp stamp, std::string_view bytes) {
       return;
     }
     const std::optional<Archive::Entry> found = archive_->last(book_, subject_);
+    // When an account is over its quota, nats-server 2.9 drops a lease along with its renewal.
+    if (!found && book_ == Archive::Book::kLease) last_ = 0;
     if (!found || found->sequence == last_) throw Unavailable("JetStream's answers are behind");
     // One that cannot be read is of a later release.
     const std::optional<Stamp> theirs = try_decode<Stamp>(found->bytes);

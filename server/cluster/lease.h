@@ -31,6 +31,7 @@ struct CheckpointMark {
   // Of the world that it was saved in, as in the charter.
   std::uint64_t generation = 0;
 
+  bool operator==(const CheckpointMark&) const = default;
   void carry_state(StateStream& stream) {
     stream.carry(parts, received_through, sent_through, generation);
   }
@@ -64,10 +65,11 @@ std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects
                                       sim::DistrictId district, LeaseEntry seen,
                                       std::int64_t term_ms);
 
-// A later holder has written where this one would.
+// This holder must write no more, usually because a later holder has written where it would.
 class Fenced : public std::runtime_error {
  public:
-  Fenced() : std::runtime_error("another server has taken the lease") {}
+  Fenced() : std::runtime_error("another server has its lease") {}
+  using std::runtime_error::runtime_error;
 };
 
 // A subject that only a district's holder writes. Each write names the one before, so once a

@@ -5,6 +5,7 @@
 
 #include "server/cluster/codec.h"
 #include "server/cluster/lease.h"
+#include "server/cluster/streams.h"
 #include "server/net/system.h"
 
 namespace townsfolk::cluster {
@@ -15,8 +16,9 @@ constexpr std::int64_t kListenFirstUs = 300'000;
 
 }  // namespace
 
-Member::Member(std::unique_ptr<Nats> connection, std::string cluster)
-    : nats(std::move(connection)),
+Member::Member(std::unique_ptr<Nats> for_news, std::unique_ptr<Nats> for_store, std::string cluster)
+    : nats(std::move(for_news)),
+      store(std::move(for_store)),
       subjects(std::move(cluster)),
       roll(net::now_us()),
       listening_since_us_(net::now_us()),
@@ -25,14 +27,15 @@ Member::Member(std::unique_ptr<Nats> connection, std::string cluster)
         if (const std::lock_guard lock(listener_mutex_); listener_) listener_();
       })) {}
 
-WorldPointer Member::join_as_server(const Offer& offer, int replicas) {
-  archive.open(replicas);
+WorldPointer Member::join_as_server(const Offer& offer, const StreamSettings& settings) {
+  open_streams(*store, subjects, settings);
   std::this_thread::sleep_for(
       std::chrono::microseconds(listening_since_us_ + kListenFirstUs - net::now_us()));
   const bool running = roll.standing(sim::kDistrictsMax, net::now_us()).live.any();
   Founded founded = found_or_join(archive, subjects, offer, running);
   charter = std::move(founded.charter);
   atlas = std::move(founded.atlas);
+  backups = std::move(founded.backups);
   finish_joining();
   return founded.world;
 }
@@ -43,7 +46,7 @@ void Member::join_as_gateway() {
     throw Unavailable("no `townsfolk serve` runs in the cluster '" + subjects.cluster() + "'");
   }
   charter = *found;
-  atlas = read_atlas(archive, charter);
+  atlas = read_atlas(archive, subjects, charter);
   finish_joining();
 }
 
@@ -60,7 +63,7 @@ void Member::finish_joining() {
 }
 
 void Member::check_charter() {
-  if (nats->is_closed()) {
+  if (nats->is_closed() || store->is_closed()) {
     throw ClusterError("NATS has closed the connection for good: check the credentials");
   }
   const std::optional<Charter> found = read_charter(archive, subjects);
@@ -73,6 +76,7 @@ void Member::check_charter() {
         "the cluster has been founded again, or has another world or release: start this process "
         "again");
   }
+  keep_number_taken(archive, subjects, number);
 }
 
 void Member::on_pulse(std::function<void()> listener) {

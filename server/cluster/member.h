@@ -13,11 +13,11 @@ namespace townsfolk::cluster {
 
 // One process's place in a cluster, which its threads share once it has joined.
 struct Member {
-  Member(std::unique_ptr<Nats> connection, std::string cluster);
+  Member(std::unique_ptr<Nats> for_news, std::unique_ptr<Nats> for_store, std::string cluster);
 
   // These two may throw Unavailable, and are then worth calling again; and ClusterError.
   // The first gives the world that the cluster runs.
-  WorldPointer join_as_server(const Offer& offer, int replicas);
+  WorldPointer join_as_server(const Offer& offer, const StreamSettings& settings);
   void join_as_gateway();
   // Throws ClusterError if the cluster is no longer the one that was joined, and Unavailable.
   void check_charter();
@@ -28,12 +28,17 @@ struct Member {
   std::int64_t clock_us() const;
 
   std::unique_ptr<Nats> nats;
+  // JetStream has a connection of its own. When a write hangs, as on a full disk, nats-server reads
+  // no more from that connection, and the town's news must not wait behind it.
+  std::unique_ptr<Nats> store;
   const Subjects subjects;
-  Archive archive{*nats, subjects};
+  Archive archive{*store, subjects};
   Roll roll;
   // From joining on.
   Charter charter;
   Atlas atlas;
+  // Only a server has them.
+  Backups backups;
   std::uint64_t number = 0;
 
  private:

@@ -1,196 +1,166 @@
 #include "server/cluster/nats.h"
 
-#include <absl/strings/ascii.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <nats/nats.h>
 
-#include <mutex>
-#include <stdexcept>
+#include <chrono>
+#include <utility>
 
-#include "server/net/secret_file.h"
+#include "server/cluster/nats_dial.h"
 
 namespace townsfolk::cluster {
 namespace {
 
-// A server that has stopped reading holds up a tick for this long, once.
-constexpr std::int64_t kWriteDeadlineMs = 1'000;
-constexpr std::int64_t kPingEveryMs = 2'000;
-constexpr std::int64_t kReconnectEveryMs = 250;
-constexpr std::int64_t kPayloadNeededBytes = 1 << 20;
+constexpr std::chrono::milliseconds kSuperviseEvery{100};
+constexpr int kTurnsBetweenDials = 20;
+constexpr int kTurnsBetweenDenials = 10;
 
-using OptionsPointer = std::unique_ptr<natsOptions, decltype(&natsOptions_Destroy)>;
-
-natsConnection* as_connection(void* handle) { return static_cast<natsConnection*>(handle); }
-
-struct Listener {
-  std::mutex mutex;
-  Nats::Handler handler;
-};
-
-void deliver_message(natsConnection* /*connection*/, natsSubscription* /*subscription*/,
-                     natsMsg* message, void* closure) {
-  Listener& listener = *static_cast<Listener*>(closure);
-  if (const std::lock_guard lock(listener.mutex); listener.handler) {
-    listener.handler(
-        {natsMsg_GetData(message), static_cast<std::size_t>(natsMsg_GetDataLength(message))});
+std::uint64_t reconnects_of(const std::shared_ptr<void>& connection) {
+  natsStatistics* statistics = nullptr;
+  std::uint64_t count = 0;
+  if (natsStatistics_Create(&statistics) == NATS_OK &&
+      natsConnection_GetStats(as_connection(connection), statistics) == NATS_OK) {
+    natsStatistics_GetCounts(statistics, nullptr, nullptr, nullptr, nullptr, &count);
   }
-  natsMsg_Destroy(message);
-}
-
-bool is_secure(const NatsOptions& options) {
-  return options.address.tls || options.authority || options.certificate;
-}
-
-absl::Status check_readable(std::string_view flag, const std::optional<std::string>& file) {
-  absl::Status status = file ? net::read_secret_file(*file).status() : absl::OkStatus();
-  if (status.ok()) return status;
-  return absl::InvalidArgumentError(fmt::format("{}: {}", flag, std::string(status.message())));
-}
-
-absl::Status set_secrets(const NatsOptions& given, natsOptions* options) {
-  absl::Status status = check_readable("--nats-creds", given.credentials);
-  status.Update(check_readable("--nats-cert", given.certificate));
-  status.Update(check_readable("--nats-key", given.key));
-  const auto note = [&](std::string_view flag, natsStatus result) {
-    if (result == NATS_OK) return;
-    status.Update(absl::InvalidArgumentError(fmt::format("{}: {}", flag, last_nats_error(result))));
-  };
-  if (!status.ok()) return status;
-  const NatsAddress& address = given.address;
-  if (address.password) {
-    note("--nats",
-         natsOptions_SetUserInfo(options, address.user.c_str(), address.password->c_str()));
-  } else if (!address.user.empty()) {
-    note("--nats", natsOptions_SetToken(options, address.user.c_str()));
-  }
-  if (given.credentials) {
-    note("--nats-creds",
-         natsOptions_SetUserCredentialsFromFiles(options, given.credentials->c_str(), nullptr));
-  }
-  if (is_secure(given)) natsOptions_SetSecure(options, true);
-  if (given.authority) {
-    note("--nats-ca", natsOptions_LoadCATrustedCertificates(options, given.authority->c_str()));
-  }
-  if (given.certificate) {
-    note("--nats-cert", natsOptions_LoadCertificatesChain(options, given.certificate->c_str(),
-                                                          given.key.value().c_str()));
-  }
-  return status;
-}
-
-void set_habits(const NatsAddress& address, natsOptions* options) {
-  std::vector<const char*> urls;
-  urls.reserve(address.urls.size());
-  for (const std::string& url : address.urls) urls.push_back(url.c_str());
-  natsOptions_SetServers(options, urls.data(), static_cast<int>(urls.size()));
-  natsOptions_SetName(options, "townsfolk");
-  natsOptions_SetMaxReconnect(options, -1);
-  natsOptions_SetReconnectWait(options, kReconnectEveryMs);
-  natsOptions_SetPingInterval(options, kPingEveryMs);
-  natsOptions_SetWriteDeadline(options, kWriteDeadlineMs);
-  natsOptions_SetFailRequestsOnDisconnect(options, true);
-  // The library's pool has one thread unless told otherwise, which keeps subjects in order.
-  natsOptions_UseGlobalMessageDelivery(options, true);
-}
-
-absl::Status why_not_connected(natsStatus result, const NatsOptions& options) {
-  const std::string cause = last_nats_error(result);
-  const std::string urls = fmt::format("{}", fmt::join(options.address.urls, ", "));
-  const auto mentions = [lower = absl::AsciiStrToLower(cause)](std::string_view word) {
-    return lower.find(word) != std::string::npos;
-  };
-  if (result == NATS_CONNECTION_AUTH_FAILED || mentions("authoriz") || mentions("authenticat")) {
-    return absl::PermissionDeniedError(fmt::format(
-        "NATS at {} refused the credentials ({}): check the URL's user, or --nats-creds", urls,
-        cause));
-  }
-  // Under TLS 1.3, a server that refuses our certificate hangs up only after the handshake.
-  const bool hung_up = is_secure(options) && result == NATS_PROTOCOL_ERROR;
-  if (result == NATS_SSL_ERROR || mentions("secure connection") || mentions("ssl") || hung_up) {
-    return absl::PermissionDeniedError(fmt::format(
-        "TLS with NATS at {} failed ({}): check tls://, --nats-ca and --nats-cert", urls, cause));
-  }
-  return absl::UnavailableError(fmt::format("NATS at {} does not answer ({})", urls, cause));
+  natsStatistics_Destroy(statistics);
+  return count;
 }
 
 }  // namespace
 
-std::string last_nats_error(int status) {
-  natsStatus noted = NATS_OK;
-  const char* text = nats_GetLastError(&noted);
-  if (text == nullptr || *text == '\0' || noted != status)
-    return natsStatus_GetText(static_cast<natsStatus>(status));
-  // It begins with a place in the library's source.
-  const std::string_view whole = text;
-  const std::size_t start = whole.starts_with('(') ? whole.find("): ") : std::string_view::npos;
-  const std::string_view account =
-      start == std::string_view::npos ? whole : whole.substr(start + 3);
-  return std::string(account.empty() ? natsStatus_GetText(noted) : account);
-}
-
-absl::StatusOr<std::unique_ptr<Nats>> Nats::connect(const NatsOptions& options) {
-  natsOptions* made = nullptr;
-  if (natsOptions_Create(&made) != NATS_OK) throw std::bad_alloc();
-  const OptionsPointer settings(made, natsOptions_Destroy);
-  set_habits(options.address, made);
-  if (absl::Status status = set_secrets(options, made); !status.ok()) return status;
-  natsConnection* connection = nullptr;
-  if (const natsStatus result = natsConnection_Connect(&connection, made); result != NATS_OK) {
-    return why_not_connected(result, options);
+struct Nats::Listener : std::enable_shared_from_this<Listener> {
+  static void deliver(natsConnection* /*connection*/, natsSubscription* /*subscription*/,
+                      natsMsg* message, void* closure) {
+    Listener& listener = *static_cast<Listener*>(closure);
+    if (const std::lock_guard lock(listener.mutex); listener.handler) {
+      listener.handler(
+          {natsMsg_GetData(message), static_cast<std::size_t>(natsMsg_GetDataLength(message))});
+    }
+    natsMsg_Destroy(message);
   }
-  std::unique_ptr<Nats> nats(new Nats(connection));
-  if (natsConnection_GetMaxPayload(connection) >= kPayloadNeededBytes) return nats;
-  return absl::FailedPreconditionError(
-      "NATS takes only small messages: set its max_payload to 1MB or more");
+
+  // It fails only on a closed connection, and is then called again for the next one.
+  void move_to(const std::shared_ptr<void>& connection) {
+    natsSubscription_Destroy(std::exchange(subscription, nullptr));
+    if (natsConnection_Subscribe(&subscription, as_connection(connection), subject.c_str(), deliver,
+                                 this) != NATS_OK) {
+      return;
+    }
+    // The library may be about to call it, so it lives until both sides have let go.
+    using Share = std::shared_ptr<Listener>;
+    natsSubscription_SetOnCompleteCB(
+        subscription, [](void* share) { delete static_cast<Share*>(share); },
+        new Share(shared_from_this()));
+  }
+
+  std::string subject;
+  natsSubscription* subscription = nullptr;
+  std::mutex mutex;
+  Handler handler;
+};
+
+absl::StatusOr<std::unique_ptr<Nats>> Nats::connect(const NatsOptions& options, Warn warn) {
+  absl::StatusOr<std::shared_ptr<void>> connection = dial_nats(options);
+  if (!connection.ok()) return connection.status();
+  return std::unique_ptr<Nats>(new Nats(*std::move(connection), options, std::move(warn)));
 }
 
-Nats::~Nats() { natsConnection_Destroy(as_connection(connection_)); }
+Nats::Nats(std::shared_ptr<void> connection, NatsOptions options, Warn warn)
+    : options_(std::move(options)),
+      warn_(std::move(warn)),
+      connection_(std::move(connection)),
+      supervisor_([this](const std::stop_token& stop) { supervise(stop); }) {}
+
+std::shared_ptr<void> Nats::handle() const {
+  const std::lock_guard lock(connection_mutex_);
+  return connection_;
+}
 
 void Nats::publish(const std::string& subject, std::string_view bytes) {
-  if (is_connected() && natsConnection_Publish(as_connection(connection_), subject.c_str(),
+  if (is_connected() && natsConnection_Publish(as_connection(handle()), subject.c_str(),
                                                bytes.data(), bytes.size()) == NATS_OK) {
     published_bytes_ += bytes.size();
   }
 }
 
 Nats::Subscription Nats::subscribe(const std::string& subject, Handler handler) {
-  auto owned = std::make_unique<Listener>();
-  owned->handler = std::move(handler);
-  natsSubscription* subscription = nullptr;
-  // It fails only on a closed connection, which ends the process.
-  if (natsConnection_Subscribe(&subscription, as_connection(connection_), subject.c_str(),
-                               deliver_message, owned.get()) != NATS_OK) {
-    return nullptr;
-  }
-  // The library may be about to call it, so it lives until both sides have let go.
-  const std::shared_ptr<Listener> listener = std::move(owned);
-  using Share = std::shared_ptr<Listener>;
-  natsSubscription_SetOnCompleteCB(
-      subscription, [](void* share) { delete static_cast<Share*>(share); }, new Share(listener));
-  return {subscription, [listener](natsSubscription* ended) {
+  const auto listener = std::make_shared<Listener>();
+  listener->subject = subject;
+  listener->handler = std::move(handler);
+  const std::lock_guard lock(listeners_mutex_);
+  listener->move_to(handle());
+  return {listener.get(),
+          [this, entry = listeners_.insert(listeners_.end(), listener)](Listener* ended) {
             {
-              const std::lock_guard lock(listener->mutex);
-              listener->handler = nullptr;
+              const std::lock_guard handler_lock(ended->mutex);
+              ended->handler = nullptr;
             }
-            natsSubscription_Destroy(ended);
+            const std::lock_guard list_lock(listeners_mutex_);
+            natsSubscription_Destroy(ended->subscription);
+            listeners_.erase(entry);
           }};
 }
 
 bool Nats::is_connected() const {
-  return natsConnection_Status(as_connection(connection_)) == NATS_CONN_STATUS_CONNECTED;
+  return natsConnection_Status(as_connection(handle())) == NATS_CONN_STATUS_CONNECTED;
 }
 
-bool Nats::is_closed() const { return natsConnection_IsClosed(as_connection(connection_)); }
-
 std::uint64_t Nats::reconnects() const {
-  natsStatistics* statistics = nullptr;
-  std::uint64_t count = 0;
-  if (natsStatistics_Create(&statistics) == NATS_OK &&
-      natsConnection_GetStats(as_connection(connection_), statistics) == NATS_OK) {
-    natsStatistics_GetCounts(statistics, nullptr, nullptr, nullptr, nullptr, &count);
+  std::unique_lock lock(connection_mutex_);
+  const std::uint64_t earlier = earlier_reconnects_;
+  const std::shared_ptr<void> connection = connection_;
+  lock.unlock();
+  return earlier + reconnects_of(connection);
+}
+
+// From here on, the supervisor's thread.
+
+void Nats::supervise(const std::stop_token& stop) {
+  int turns_down = 0;
+  for (std::uint64_t turn = 0; !stop.stop_requested(); ++turn) {
+    if (turn % kTurnsBetweenDenials == 0) report_denied_permission();
+    if (is_connected()) {
+      turns_down = 0;
+      dial_failure_.clear();
+    } else if (++turns_down == kTurnsBetweenDials) {
+      turns_down = 0;
+      redial();
+    }
+    std::this_thread::sleep_for(kSuperviseEvery);
   }
-  natsStatistics_Destroy(statistics);
-  return count;
+}
+
+// NATS keeps the connection open after it denies a subject, and the call that used it succeeds.
+void Nats::report_denied_permission() {
+  const std::shared_ptr<void> connection = handle();
+  const char* text = nullptr;
+  if (natsConnection_GetLastError(as_connection(connection), &text) != NATS_NOT_PERMITTED) return;
+  if (denial_ == text) return;
+  denial_ = text;
+  warn_(
+      fmt::format("NATS denies a permission ({}): let this user publish and subscribe to the "
+                  "cluster's name followed by .>, to _INBOX.> and to $JS.API.>",
+                  denial_));
+}
+
+void Nats::redial() {
+  absl::StatusOr<std::shared_ptr<void>> fresh = dial_nats(options_);
+  const std::shared_ptr<void> former = handle();
+  if (!fresh.ok()) {
+    const std::string cause(fresh.status().message());
+    if (std::exchange(dial_failure_, cause) != cause) warn_("cannot reconnect: " + cause);
+    closed_ =
+        absl::IsPermissionDenied(fresh.status()) && natsConnection_IsClosed(as_connection(former));
+    return;
+  }
+  if (is_connected()) return;
+  natsConnection_Close(as_connection(former));
+  const std::uint64_t reconnects = reconnects_of(former) + 1;
+  const std::lock_guard list_lock(listeners_mutex_);
+  for (const auto& listener : listeners_) listener->move_to(*fresh);
+  const std::lock_guard lock(connection_mutex_);
+  connection_ = *std::move(fresh);
+  earlier_reconnects_ += reconnects;
 }
 
 }  // namespace townsfolk::cluster

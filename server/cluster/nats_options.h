@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,6 +31,13 @@ struct NatsOptions {
   std::optional<std::string> authority;
   std::optional<std::string> certificate;
   std::optional<std::string> key;
+};
+
+// A setting that is not given stays as JetStream has it.
+struct StreamSettings {
+  std::optional<int> replicas;
+  // The limit for the three streams together.
+  std::optional<std::int64_t> store_bytes;
 };
 
 }  // namespace townsfolk::cluster

@@ -48,6 +48,10 @@ std::optional<Steward::Claim> Steward::claim_if_lapsed(DistrictId district, bool
   if (!sighting || sighting->sequence != seen.sequence) sighting = {seen.sequence, net::now_us()};
   const std::int64_t wait_us = seen.lease.term_ms * 1000 + (let_others_first ? kOthersFirstUs : 0);
   if (wait_us > 0 && asked_at_us - sighting->since_us < wait_us) return std::nullopt;
+  // A holder that is heard but cannot renew has trouble with JetStream, such as a full disk. A
+  // successor would have the same trouble, and could not show the district meanwhile.
+  const bool was_given_up = seen.sequence > 0 && seen.lease.term_ms == 0;
+  if (!was_given_up && member_.standing().live[district]) return std::nullopt;
   auto claimed =
       claim_lease(member_.archive, member_.subjects, district, std::move(seen), term_ms_);
   if (!claimed) return std::nullopt;
@@ -64,7 +68,7 @@ std::optional<Steward::Claim> Steward::look(sim::DistrictSet held) {
 
   // While NATS was away no holder could renew, so each has its whole term again.
   const auto forget_sightings = [this] { std::ranges::fill(sightings_, std::nullopt); };
-  const std::uint64_t reconnects = member_.nats->reconnects();
+  const std::uint64_t reconnects = member_.store->reconnects();
   if (std::exchange(reconnects_, reconnects) != reconnects) forget_sightings();
   try {
     for (DistrictId district = 0; district < sightings_.size(); ++district) {

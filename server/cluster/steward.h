@@ -13,7 +13,8 @@ namespace townsfolk::cluster {
 
 // Decides, for one server, which leases to take and which to give up, so that every district has a
 // holder and the servers have about as many each. A lease has lapsed when this server has seen its
-// record stand for the whole term, by its own clock, with NATS there all the while.
+// record stand for the whole term, by its own clock, with NATS there all the while, and its holder
+// is silent.
 class Steward {
  public:
   struct Claim {

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <numeric>
 
+#include "server/cluster/streams.h"
 #include "server/net/system.h"
 #include "tools/bench/clusters/cluster.h"
 
@@ -18,7 +19,7 @@ class SlowCouriers : public testing::Test {
  protected:
   SlowCouriers() {
     member.atlas.districts = {2, 1};
-    member.archive.open(1);
+    open_streams(*member.store, member.subjects, {});
   }
 
   static bool eventually(const std::function<bool()>& done) {
@@ -74,8 +75,27 @@ class SlowCouriers : public testing::Test {
     return count;
   }
 
+  // The parts of all the west's checkpoints, each of which must be a word.
+  std::vector<std::string> kept_checkpoints() {
+    std::vector<std::string> kept;
+    for (std::uint64_t after = 0;
+         const auto entry = member.archive.next(Archive::Book::kBlob, "test.>", after);) {
+      if (entry->subject.starts_with("test.blob.0")) kept.push_back(entry->bytes);
+      after = entry->sequence;
+    }
+    return kept;
+  }
+
+  void let_the_disk_sync() {
+    member.roll.clock().hear(member.clock_us() + kSyncedAfterUs, net::now_us());
+  }
+
+  std::unique_ptr<Nats> connect() const {
+    return Nats::connect({*parse_nats_urls(nats.url())}, [](const std::string&) {}).value();
+  }
+
   bench::NatsServer nats;
-  Member member{Nats::connect({*parse_nats_urls(nats.url())}).value(), "test"};
+  Member member{connect(), connect(), "test"};
   std::optional<Courier::Inheritance> inheritance;
 };
 
@@ -86,6 +106,17 @@ TEST_F(SlowCouriers, OfTwoWhoSawTheSameLeaseOnlyOneGetsIt) {
               epoch);
     EXPECT_FALSE(claim_lease(member.archive, member.subjects, 0, seen, 1'000));
   }
+}
+
+TEST_F(SlowCouriers, ALostLeaseAndALostCountGoOnFromWhereTheyWere) {
+  for (int holder = 0; holder < 3; ++holder) seize(0);
+  member.archive.purge(Archive::Book::kLease, "test.lease.0", 1'000);
+  ASSERT_EQ(read_lease(member.archive, member.subjects, 0).sequence, 0);
+  EXPECT_EQ(claim_lease(member.archive, member.subjects, 0, {}, 1'000)->lease.stamp.epoch, 4);
+
+  keep_number_taken(member.archive, member.subjects, 7);
+  keep_number_taken(member.archive, member.subjects, 2);
+  EXPECT_EQ(take_number(member.archive, member.subjects), 8);
 }
 
 TEST_F(SlowCouriers, AWriteWhoseAnswerWasLostIsNotMadeTwice) {
@@ -137,18 +168,41 @@ TEST_F(SlowCouriers, ASuccessorGetsTheCheckpointAndJustWhatFollowedIt) {
   EXPECT_THAT(travellers_of(inheritance->parcels), ElementsAre(3, 4));
 }
 
-TEST_F(SlowCouriers, TheLogAndOldCheckpointsArePurgedOnceBothEndsArePast) {
+TEST_F(SlowCouriers, TheLogAndOldCheckpointsArePurgedOnceBothEndsArePastAndSynced) {
   const auto west = seize(0);
   const auto east = seize(1);
-  for (proto::NpcId id = 0; id < 50; ++id) send(*west, 0, id);
-  checkpoint(*west, "first");
-  checkpoint(*west, "second");
-  ASSERT_TRUE(eventually([&] { return count_entries(Archive::Book::kBlob) == 1; }));
-  EXPECT_GE(count_entries(Archive::Book::kLog), 50);
-  await_arrivals(*east, 50);
+  const auto comes_to_keep = [&](const std::vector<std::string>& words) {
+    return eventually([&] { return kept_checkpoints() == words; });
+  };
   checkpoint(*east, "east");
+  checkpoint(*west, "first");
+  for (proto::NpcId id = 0; id < 50; ++id) send(*west, 0, id);
+  await_arrivals(*east, 50);
+  checkpoint(*west, "second");
   checkpoint(*west, "third");
-  EXPECT_TRUE(eventually([&] { return count_entries(Archive::Book::kLog) == 4; }));
+  ASSERT_TRUE(comes_to_keep({"first", "third"}));
+
+  let_the_disk_sync();
+  checkpoint(*east, "east");
+  checkpoint(*west, "fourth");
+  checkpoint(*west, "fifth");
+  ASSERT_TRUE(comes_to_keep({"first", "fourth", "fifth"}));
+  let_the_disk_sync();
+  checkpoint(*west, "sixth");
+  ASSERT_TRUE(comes_to_keep({"fourth", "sixth"}));
+  // The east may still fall back to before they came.
+  EXPECT_GE(count_entries(Archive::Book::kLog), 50);
+
+  checkpoint(*east, "east");
+  ASSERT_TRUE(eventually([&] {
+    return CheckpointStore(member.archive, member.subjects, 1)
+               .read_history()
+               .oldest()
+               .received_through > 50;
+  }));
+  checkpoint(*west, "seventh");
+  // The west's four markers from "fourth" on, the east's two, and the last entry of each direction.
+  EXPECT_TRUE(eventually([&] { return count_entries(Archive::Book::kLog) == 8; }));
   send(*west, 0, 50);
   EXPECT_THAT(await_arrivals(*east, 1), ElementsAre(50));
 }

@@ -1,5 +1,7 @@
 // A stored cluster that uses every feature, and the dump that its own release made of it.
 // golden/README.md says how to add one.
+#include <absl/strings/str_replace.h>
+
 #include <fstream>
 
 #include "tests/cluster_end_to_end/border_town.h"
@@ -120,26 +122,48 @@ class SlowClusterRichGolden : public BorderTown {
     cluster.nats().stop(SIGTERM);
   }
 
-  void open(const std::filesystem::path& golden) {
+  void expect_golden_town() {
+    const std::string dump = test::read_file(std::filesystem::path(kRichGolden) / "dump.json");
+    expect_dump_matches(nlohmann::json::parse(dump), dump_town(cluster));
+    // The dump cannot show blocks, but an order can only open one that exists.
+    for (const char* name : {"cart0", "cart1"}) {
+      order([&](v1::Order& one) { one.mutable_unblock_ground()->set_name(name); });
+    }
+  }
+
+  void start_with(const Flags& flags) {
+    for (int added = 0; added < 2; ++added) cluster.add_server(joined({"--hold", "1"}, flags));
+    cluster.start(0, 1);
+  }
+
+  void open(const std::filesystem::path& golden, const Flags& flags = {}) {
     kill_everything();
     cluster.nats().replace_streams(golden / "streams");
     cluster.nats().start_again();
-    cluster.start(2, 1);
+    start_with(flags);
   }
 };
 
 TEST_F(SlowClusterRichGolden, OpensAsItsOwnReleaseOpenedIt) {
   open(kRichGolden);
-  const std::string dump = test::read_file(std::filesystem::path(kRichGolden) / "dump.json");
-  expect_dump_matches(nlohmann::json::parse(dump), dump_town(cluster));
-
-  // The dump cannot show blocks, but an order can only open one that exists.
-  for (const char* name : {"cart0", "cart1"}) {
-    order([&](v1::Order& one) { one.mutable_unblock_ground()->set_name(name); });
-  }
+  expect_golden_town();
   const double paused_at_s = explain("Tom").now().second();
   demand(port(), pause_request(false));
   EXPECT_TRUE(eventually([&] { return explain("Tom").now().second() > paused_at_s + 60; }));
+}
+
+TEST_F(SlowClusterRichGolden, ComesBackWholeFromTheBackupOfAMistakenChange) {
+  const std::string world = test::read_file(cluster.world_file());
+  std::ofstream(cluster.world_file())
+      << absl::StrReplaceAll(world, {{"role: neighbour, count: 6", "role: neighbour, count: 1"}});
+  open(kRichGolden, {"--change-world"});
+  EXPECT_FALSE(Commander(port()).ids_in_role("").contains(kNeighbours + 2));
+  for (RunningServer* node : cluster.gateways()) Cluster::end(*node, SIGKILL);
+  for (RunningServer* node : cluster.servers()) Cluster::end(*node, SIGTERM);
+
+  std::ofstream(cluster.world_file()) << world;
+  start_with({"--restore-backup", "1"});
+  expect_golden_town();
 }
 
 // The town is paused before its last checkpoints, so opening it runs no tick.

@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t kClusterNameBytesMax = 64;
 constexpr double kLeaseLongestS = 300;
 constexpr double kReplicasMax = 5;
+constexpr double kStoreLimitLeastMb = 10;
+constexpr double kStoreLimitMostMb = 1e7;
 
 std::optional<glm::ivec2> parse_districts(const std::string& text) {
   const std::vector<std::string> sides =
@@ -56,24 +58,32 @@ std::vector<Option> ClusterArguments::nats_options(bool required) {
 }
 
 std::vector<Option> ClusterArguments::district_options() {
-  return {{"--districts", "COLUMNSxROWS", "Divide the level among the cluster's servers (1x1)",
-           &districts},
-          {"--hold", "N", "The most districts that this server takes (any number)", &hold, false, 1,
-           sim::kDistrictsMax},
-          {"--lease", "DURATION", "How long a silent holder keeps its districts (5s)", &lease},
-          {"--replicas", "N", "Copies that JetStream keeps of a new cluster's streams (1)",
-           &replicas, false, 1, kReplicasMax},
-          {"--change-world", "",
-           "Bring a stopped cluster's town over to this world, if it has another", &change_world}};
+  return {
+      {"--districts", "COLUMNSxROWS", "Divide the level among the cluster's servers (1x1)",
+       &districts},
+      {"--hold", "N", "The most districts that this server takes (any number)", &hold, false, 1,
+       sim::kDistrictsMax},
+      {"--lease", "DURATION", "How long a silent holder keeps its districts (5s)", &lease},
+      {"--replicas", "N", "Copies that JetStream keeps of the cluster's streams (as it has, or 1)",
+       &replicas, false, 1, kReplicasMax},
+      {"--store-limit", "MB",
+       "The most that the cluster's streams may hold (as they have, or no limit)", &store_limit_mb,
+       false, kStoreLimitLeastMb, kStoreLimitMostMb},
+      {"--change-world", "", "Bring a stopped cluster's town over to this world, if it has another",
+       &change_world},
+      {"--restore-backup", "N",
+       "Put a stopped cluster's town back as it was before its Nth change of world",
+       &restore_backup, false, 1}};
 }
 
 std::optional<std::string> ClusterArguments::read(app::ClusterOptions& options) const {
   if (!urls) {
     const bool any = name || nats.credentials || nats.authority || nats.certificate || nats.key ||
-                     districts || hold || lease || replicas || change_world;
+                     districts || hold || lease || replicas || store_limit_mb || change_world ||
+                     restore_backup;
     if (!any) return std::nullopt;
-    return "--cluster, --districts, --hold, --lease, --replicas, --change-world and --nats-* are "
-           "for a cluster: add --nats URL";
+    return "--cluster, --districts, --hold, --lease, --replicas, --store-limit, --change-world, "
+           "--restore-backup and --nats-* are for a cluster: add --nats URL";
   }
   const absl::StatusOr<cluster::NatsAddress> address = cluster::parse_nats_urls(*urls);
   if (!address.ok()) return "--nats: " + std::string(address.status().message());
@@ -99,8 +109,10 @@ std::optional<std::string> ClusterArguments::read(app::ClusterOptions& options) 
              *counts,
              static_cast<std::uint32_t>(hold.value_or(sim::kDistrictsMax)),
              std::llround(*lease_s * 1000),
-             static_cast<int>(replicas.value_or(1)),
-             change_world};
+             {replicas, std::nullopt},
+             change_world,
+             restore_backup};
+  if (store_limit_mb) options.streams.store_bytes = *store_limit_mb * 1'000'000;
   options.nats.address = *address;
   return std::nullopt;
 }

@@ -23,7 +23,9 @@ struct ClusterArguments {
   std::optional<std::int64_t> hold;
   std::optional<std::string> lease;
   std::optional<std::int64_t> replicas;
+  std::optional<std::int64_t> store_limit_mb;
   bool change_world = false;
+  std::optional<std::int64_t> restore_backup;
 };
 
 }  // namespace townsfolk::cli

@@ -73,11 +73,18 @@ bool Holder::restore() {
     std::this_thread::sleep_for(kHolderRest);
   }
   const bool is_new = inheritance->checkpoint.empty();
+  if (inheritance->fell_back) {
+    log_warning(
+        fmt::format("JetStream has lost writes, as after a power cut, so district {} goes "
+                    "on from the newest checkpoint that is whole, and the log",
+                    district_));
+  }
   const cluster::Charter& charter = member_.charter;
   cluster::WorldPointer former_world;
   if (inheritance->generation < charter.generation) {
     log_info(fmt::format("bringing district {} over to the new world", district_));
-    former_world = cluster::load_kept_world(member_.archive, charter.former_world_parts);
+    former_world =
+        cluster::load_kept_world(member_.archive, member_.subjects, charter.former_world_parts);
   }
   sim::Options options = setting_.options.simulation;
   options.district = {member_.atlas.layout(), district_};

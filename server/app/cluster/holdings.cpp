@@ -36,7 +36,9 @@ void Holdings::clear_away_the_ended() {
     if (end == Holder::End::kNone) continue;
     if (end == Holder::End::kFailed) throw cluster::ClusterError(holder.failure());
     if (end == Holder::End::kFenced) {
-      log_warning(fmt::format("fenced out of district {}: another server has its lease", district));
+      const std::string cause = holder.report().fenced_because;
+      log_warning(fmt::format("fenced out of district {}: {}", district,
+                              cause.empty() ? cluster::Fenced().what() : cause));
     } else {
       log_info(fmt::format("released district {}", district));
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -49,6 +50,14 @@ std::uint64_t hash_of_sources(const world::World& world, const world::LoadOption
   return out.drain_into(0);
 }
 
+std::string describe_backup(const cluster::Backup& backup) {
+  const std::int64_t minutes = backup.tempo.moment.time_ms() / 60'000;
+  return fmt::format(
+      "backup {0} has the town before its world was changed on day {1} at {2:02}:{3:02}; "
+      "--restore-backup {0} goes back to it",
+      backup.number, backup.tempo.moment.day(), minutes / 60, minutes % 60);
+}
+
 class Node {
  public:
   Node(const ServeOptions& options, const ClusterOptions& cluster)
@@ -69,6 +78,7 @@ class Node {
       return absl::InvalidArgumentError("nothing was started: mend the world file");
     }
     world = join(std::move(world));
+    for (const cluster::Backup& backup : member_->backups) log_info(describe_backup(backup));
     gateway_.emplace(*member_, shell_, metrics_, options_.player_speed_max_m_s);
     if (world)
       holdings_.emplace(*member_,
@@ -76,6 +86,7 @@ class Node {
                         cluster_);
     shell_.network().post(
         [this] { shell_.network().repeat(kGatewayPumpEvery, [this] { pump(); }); });
+    shell_.set_readiness_check([this] { return why_standing_still(); });
     const std::uint32_t districts = member_->atlas.layout().count();
     shell_.open(gateway_->stream(),
                 fmt::format("{} has {} district{}, in the cluster '{}'", member_->atlas.info.name,
@@ -97,34 +108,37 @@ class Node {
 
   cluster::Offer offer_of(cluster::WorldPointer world) const {
     const std::uint64_t hash = hash_of_sources(*world, options_.load_options);
-    cluster::Offer offer{
-        std::move(world), hash, cluster_.districts,
-        [this](const world::World& agreed) { return atlas_of(agreed, cluster_.districts); }};
-    if (cluster_.may_change_world) {
-      offer.reload = [this](cluster::WorldPointer former) {
-        return options_.reload_world(std::move(former), {});
-      };
+    return {std::move(world),
+            hash,
+            cluster_.districts,
+            [this](const world::World& agreed) { return atlas_of(agreed, cluster_.districts); },
+            [this](cluster::WorldPointer former) {
+              return options_.reload_world(std::move(former), {});
+            },
+            cluster_.may_change_world,
+            cluster_.restore_backup};
+  }
+
+  std::unique_ptr<cluster::Nats> connect() {
+    while (true) {
+      auto nats =
+          cluster::Nats::connect(cluster_.nats, [](const auto& text) { log_warning(text); });
+      if (nats.ok()) return *std::move(nats);
+      const std::string cause(nats.status().message());
+      if (!absl::IsUnavailable(nats.status())) throw cluster::ClusterError(cause);
+      wait_because(cause);
     }
-    return offer;
   }
 
   // Gives the world that the cluster runs, unless it is given none.
   cluster::WorldPointer join(cluster::WorldPointer world) {
     const std::optional<cluster::Offer> offer =
         world ? std::optional(offer_of(std::move(world))) : std::nullopt;
-    while (!member_) {
-      auto nats = cluster::Nats::connect(cluster_.nats);
-      if (nats.ok()) {
-        member_.emplace(*std::move(nats), cluster_.name);
-      } else if (absl::IsUnavailable(nats.status())) {
-        wait_because(std::string(nats.status().message()));
-      } else {
-        throw cluster::ClusterError(std::string(nats.status().message()));
-      }
-    }
+    std::unique_ptr<cluster::Nats> for_news = connect();
+    member_.emplace(std::move(for_news), connect(), cluster_.name);
     while (true) {
       try {
-        if (offer) return member_->join_as_server(*offer, cluster_.replicas);
+        if (offer) return member_->join_as_server(*offer, cluster_.streams);
         member_->join_as_gateway();
         return nullptr;
       } catch (const cluster::Unavailable& failure) {
@@ -135,7 +149,7 @@ class Node {
 
   void look() {
     if (const bool connected = member_->nats->is_connected();
-        std::exchange(connected_, connected) != connected) {
+        connected_.exchange(connected) != connected) {
       connected ? log_info("NATS is back") : log_warning("NATS is away");
     }
     try {
@@ -147,6 +161,12 @@ class Node {
   }
 
   // From here on, the network's thread.
+
+  std::optional<std::string> why_standing_still() const {
+    if (!connected_) return "the town stands still: NATS is away";
+    if (member_->standing().live.none()) return "the town stands still: no district is heard";
+    return std::nullopt;
+  }
 
   void pump() {
     if (holdings_) gateway_->set_tick_strain(holdings_->record_ticks(metrics_));
@@ -168,7 +188,7 @@ class Node {
   std::optional<Holdings> holdings_;
   Throttle waiting_warnings_{kWaitingWarningEveryUs};
   Throttle charter_checks_{1'000'000};
-  bool connected_ = true;
+  std::atomic<bool> connected_ = true;
   Shell shell_{options_, [this] { return metrics_text(); }};
 };
 

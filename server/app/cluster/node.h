@@ -19,8 +19,9 @@ struct ClusterOptions {
   glm::ivec2 districts{1, 1};
   std::uint32_t hold_max = sim::kDistrictsMax;
   std::int64_t lease_ms = 0;
-  int replicas = 1;
+  cluster::StreamSettings streams;
   bool may_change_world = false;
+  std::optional<std::uint64_t> restore_backup;
 };
 
 // Runs one process of a cluster until SIGTERM or SIGINT. Every one is a gateway. One that has

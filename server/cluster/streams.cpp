@@ -1,0 +1,123 @@
+#include "server/cluster/streams.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "server/cluster/archive.h"
+#include "server/cluster/jetstream_api.h"
+#include "server/cluster/nats_dial.h"
+
+// The library exports this without declaring it, and has no other way to tell the server's version.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" bool natsConn_srvVersionAtLeast(natsConnection* connection, int major, int minor,
+                                           int update);
+
+namespace townsfolk::cluster {
+namespace {
+
+using Json = nlohmann::json;
+
+// For an account that requires a limit, when none is given.
+constexpr std::int64_t kDefaultStoreBytes = 1'000'000'000;
+// Each stream's share of the limit, in the order of Archive::Book.
+constexpr std::array<std::int64_t, 3> kStorePercents = {2, 80, 18};
+
+// A full stream refuses new messages. By default it would drop its oldest.
+void limit_stream(Json& config, std::int64_t bytes) {
+  config["max_bytes"] = bytes;
+  config["discard"] = "new";
+}
+
+std::int64_t share_of(std::int64_t store_bytes, Archive::Book book) {
+  return store_bytes / 100 * kStorePercents.at(static_cast<std::size_t>(book));
+}
+
+// The stream's share of the default, within the account's limits.
+std::int64_t default_stream_bytes(const Nats& nats, Archive::Book book, int replicas) {
+  const Json account = ask_jetstream(nats, "INFO").value();
+  const Json::json_pointer tier(fmt::format("/tiers/R{}/limits", replicas));
+  const Json& limits = account.contains(tier) ? account.at(tier) : account.at("limits");
+  const auto within = [&](const char* key, std::int64_t bytes, int copies) {
+    const auto limit = limits.value(key, std::int64_t{0});
+    return limit > 0 ? std::min(bytes, limit / copies) : bytes;
+  };
+  return within("storage_max_stream_bytes",
+                share_of(within("max_storage", kDefaultStoreBytes, replicas), book), 1);
+}
+
+void require_accepted(const ApiAnswer& answer) {
+  switch (answer.error) {
+    case JSStreamReplicasNotSupportedErr:
+      throw ClusterError("--replicas: this NATS is a single server, so it keeps only one");
+    case JSAccountResourcesExceededErr:
+    case JSStorageResourcesExceededErr:
+    case JSStreamMaxStreamBytesExceededErr:
+      throw ClusterError(
+          fmt::format("JetStream has no room for the cluster's streams ({}): give a smaller "
+                      "--store-limit, or raise the limits of NATS and its account",
+                      answer.description));
+    default:
+      answer.value();
+  }
+}
+
+void apply_settings(const Nats& nats, const StreamSettings& settings, Archive::Book book,
+                    Json& config) {
+  if (settings.replicas) config["num_replicas"] = *settings.replicas;
+  if (settings.store_bytes) limit_stream(config, share_of(*settings.store_bytes, book));
+  if (config.at("num_replicas") > 1 &&
+      !natsConn_srvVersionAtLeast(as_connection(nats.handle()), 2, 10, 0)) {
+    throw ClusterError(
+        "--replicas: with more than one, a nats-server older than 2.10 can give a lease to two "
+        "holders; upgrade it, or give --replicas 1");
+  }
+}
+
+void create_stream(const Nats& nats, const Subjects& subjects, const StreamSettings& settings,
+                   Archive::Book book) {
+  const std::string name = stream_name(subjects, book);
+  Json config = {{"name", name},
+                 {"subjects", Json::array({subjects.of(book_name(book), ">")})},
+                 {"storage", "file"},
+                 {"num_replicas", 1}};
+  if (book == Archive::Book::kLease) config["max_msgs_per_subject"] = 1;
+  apply_settings(nats, settings, book, config);
+  ApiAnswer answer = ask_jetstream(nats, "STREAM.CREATE." + name, config);
+  if (answer.error == JSStreamMaxBytesRequiredErr) {
+    limit_stream(config, default_stream_bytes(nats, book, settings.replicas.value_or(1)));
+    answer = ask_jetstream(nats, "STREAM.CREATE." + name, config);
+  }
+  require_accepted(answer);
+}
+
+void open_stream(const Nats& nats, const Subjects& subjects, const StreamSettings& settings,
+                 Archive::Book book) {
+  const std::string name = stream_name(subjects, book);
+  const ApiAnswer found = ask_jetstream(nats, "STREAM.INFO." + name);
+  if (found.error == JSStreamNotFoundErr) return create_stream(nats, subjects, settings, book);
+  Json config = found.value().at("config");
+  apply_settings(nats, settings, book, config);
+  if (config == found.body.at("config")) return;
+  // A single server would accept the update, and still keep one copy.
+  if (config.at("num_replicas") > 1 && !found.body.contains(Json::json_pointer("/cluster/name"))) {
+    require_accepted({.error = JSStreamReplicasNotSupportedErr});
+  }
+  require_accepted(ask_jetstream(nats, "STREAM.UPDATE." + name, config));
+}
+
+}  // namespace
+
+void open_streams(const Nats& nats, const Subjects& subjects, const StreamSettings& settings) {
+  using enum Archive::Book;
+  try {
+    for (const Archive::Book book : {kLease, kBlob, kLog}) {
+      open_stream(nats, subjects, settings, book);
+    }
+  } catch (const Json::exception& failure) {
+    throw Unavailable(fmt::format("JetStream's answer cannot be read: {}", failure.what()));
+  }
+}
+
+}  // namespace townsfolk::cluster
