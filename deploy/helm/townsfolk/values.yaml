@@ -14,6 +14,8 @@ world:
   volume: {}
   # By default /world if there is a volume, and else the example town.
   path: ""
+  # Raise it to roll out a changed world. All the servers are then replaced at once.
+  revision: 0
 
 # COLUMNSxROWS. There is a server for each.
 districts: 1x1
@@ -30,8 +32,8 @@ nats:
   certSecret: ""
   # The town's name in NATS; by default the release's.
   cluster: ""
-  # JetStream's copies of the town.
-  replicas: 1
+  # JetStream's copies of the town, from 1 to 5. With 0, a new town has one and any other keeps its number.
+  replicas: 0
 
 # Other settings of both servers and gateways, such as `player_speed: 20`.
 settings: {}

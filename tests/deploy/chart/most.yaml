@@ -5,6 +5,7 @@ tlsSecret: town-tls
 world:
   volume: {persistentVolumeClaim: {claimName: worlds, readOnly: true}}
   path: /world/berlin
+  revision: 12
 districts: 8x8
 nats:
   urlSecret: nats-url

@@ -5,6 +5,19 @@
 {{- $name | trunc 55 | trimSuffix "-" -}}
 {{- end }}
 
+{{/*
+The servers' Deployment. Each revision of the world has its own, so that Helm deletes all the old
+servers. In a rolling update they would wait for new ones, which cannot join them.
+*/}}
+{{- define "townsfolk.servers" -}}
+{{- $name := include "townsfolk.name" . }}
+{{- with .Values.world.revision }}
+  {{- printf "%s-server-%d" (trunc 49 $name) (int .) }}
+{{- else }}
+  {{- $name }}-server
+{{- end }}
+{{- end }}
+
 {{- define "townsfolk.selector" -}}
 app.kubernetes.io/name: townsfolk
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

@@ -22,7 +22,12 @@
 {{- if $nats.url }}{{ $_ := set $settings "nats" $nats.url }}{{ end }}
 {{- if $server }}
   {{- $_ := set $settings "districts" $values.districts }}
-  {{- $_ := set $settings "replicas" $nats.replicas }}
+  {{- if $nats.replicas }}{{ $_ := set $settings "replicas" $nats.replicas }}{{ end }}
+  {{- /* It is refused while any district runs. It is always given, so that `helm rollback` works too. */}}
+  {{- $_ := set $settings "change_world" true }}
+  {{- with $values.world.revision }}
+    {{- $selector = printf "%s\ntownsfolk/world-revision: \"%d\"" $selector (int .) }}
+  {{- end }}
 {{- end }}
 {{- range $given := list $values.settings $own.settings }}
   {{- range $key, $value := $given }}{{ $_ := set $settings $key $value }}{{ end }}

@@ -1,7 +1,7 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: {{ include "townsfolk.name" . }}-server
+  name: {{ include "townsfolk.servers" . }}
   labels:
     {{- include "townsfolk.labels" . | nindent 4 }}
 spec:
