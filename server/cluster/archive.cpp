@@ -91,12 +91,30 @@ std::optional<std::uint64_t> Archive::append_after(const std::string& subject,
                    {.ExpectLastSubjectSeq = last_sequence, .ExpectNoMessage = last_sequence == 0});
 }
 
-void Archive::purge(Book book, const std::string& subject, std::uint64_t before) {
+bool Archive::purge_some(Purge& purge) {
   // To JetStream, 0 means everything, and so does 1 in some versions.
-  if (before <= 1) return;
-  ask_jetstream(nats_, "STREAM.PURGE." + stream_name(subjects_, book),
-                {{"filter", subject}, {"seq", before}})
+  if (purge.before <= 1) return false;
+  const std::string stream = stream_name(subjects_, purge.book);
+  if (!is_older_than_2_10(nats_)) {
+    ask_jetstream(nats_, "STREAM.PURGE." + stream,
+                  {{"filter", purge.subject}, {"seq", purge.before}})
+        .value();
+    return false;
+  }
+  // nats-server 2.9.10 goes on counting purged entries against its own and the account's limits,
+  // until it refuses every write. It counts a deletion rightly.
+  const std::optional<Entry> entry = next(purge.book, purge.subject, purge.done_through);
+  if (!entry || entry->sequence >= purge.before) return false;
+  ask_jetstream(nats_, "STREAM.MSG.DELETE." + stream,
+                {{"seq", entry->sequence}, {"no_erase", true}})
       .value();
+  purge.done_through = entry->sequence;
+  return true;
+}
+
+void Archive::purge(Book book, const std::string& subject, std::uint64_t before) {
+  for (Purge purge{book, subject, before}; purge_some(purge);) {
+  }
 }
 
 std::vector<std::uint64_t> Archive::write_blob(const std::string& subject, std::string_view bytes,

@@ -27,6 +27,14 @@ class Archive {
     std::string bytes;
   };
 
+  // The removal of a subject's entries before a sequence number.
+  struct Purge {
+    Book book = Book::kLog;
+    std::string subject;
+    std::uint64_t before = 0;
+    std::uint64_t done_through = 0;
+  };
+
   // Called after each part of a blob, for work that cannot wait for the whole.
   using AfterPart = std::function<void()>;
 
@@ -39,6 +47,8 @@ class Archive {
   // Nothing, unless the subject's last entry is that one; or with 0, it has none.
   std::optional<std::uint64_t> append_after(const std::string& subject, std::string_view bytes,
                                             std::uint64_t last_sequence);
+  // Takes one short step, and says whether more are needed.
+  bool purge_some(Purge& purge);
   void purge(Book book, const std::string& subject, std::uint64_t before);
 
   // A blob is too large for a message, so it is known by the sequence numbers of its parts.

@@ -41,11 +41,11 @@ std::uint64_t CheckpointStore::write_part(std::string_view bytes, bool is_fallba
   return archive_.append(parts_subject(is_fallback), bytes);
 }
 
-void CheckpointStore::purge_before(const CheckpointHistory& history) {
-  archive_.purge(Archive::Book::kBlob, parts_subject(false), history.latest.parts.front());
-  for (const std::string& subject : {parts_subject(true), history_subject()}) {
-    archive_.purge(Archive::Book::kBlob, subject, history.oldest().parts.front());
-  }
+std::vector<Archive::Purge> CheckpointStore::purges_before(const CheckpointHistory& history) const {
+  const std::uint64_t oldest = history.oldest().parts.front();
+  return {{Archive::Book::kBlob, parts_subject(false), history.latest.parts.front()},
+          {Archive::Book::kBlob, parts_subject(true), oldest},
+          {Archive::Book::kBlob, history_subject(), oldest}};
 }
 
 bool CheckpointStore::has_last_part(const CheckpointMark& mark) {

@@ -52,8 +52,8 @@ class CheckpointStore {
   CheckpointHistory read_history();
   void write_history(const CheckpointHistory& history);
   std::uint64_t write_part(std::string_view bytes, bool is_fallback);
-  // Removes the checkpoints that the history no longer lists.
-  void purge_before(const CheckpointHistory& history);
+  // What would remove the checkpoints that the history no longer lists.
+  std::vector<Archive::Purge> purges_before(const CheckpointHistory& history) const;
 
   // Whether the blob stream has reached the end of that checkpoint.
   bool has_last_part(const CheckpointMark& mark);

@@ -149,7 +149,8 @@ bool Courier::take_turn() {
   const bool more_parcels = fetch_some();
   const bool more_parts = upload_some();
   if (untidy_ && !checkpoint_unconfirmed_) tidy_up();
-  return more_jobs || more_parcels || more_parts;
+  const bool more_purges = purge_some();
+  return more_jobs || more_parcels || more_parts || more_purges;
 }
 
 // NATS may have come back from a power cut without writes that it had confirmed. The district's
@@ -376,16 +377,22 @@ bool Courier::upload_some() {
   return true;
 }
 
+bool Courier::purge_some() {
+  if (purges_.empty()) return false;
+  if (!member_.archive.purge_some(purges_.front())) purges_.erase(purges_.begin());
+  return true;
+}
+
 // A parcel is needed until the oldest checkpoints of both its ends have been through it.
 void Courier::tidy_up() {
   checkpoints_.write_history(history_);
-  checkpoints_.purge_before(history_);
+  purges_ = checkpoints_.purges_before(history_);
   const std::uint64_t marker = history_.oldest().sent_through;
   for (DistrictId to = 0; to < logs_.size(); ++to) {
     CheckpointStore theirs(member_.archive, member_.subjects, to);
     const std::uint64_t received_through =
         to == district_ ? marker : theirs.read_history().oldest().received_through;
-    logs_[to].purge_through(std::min(marker - 1, received_through));
+    purges_.push_back(logs_[to].purge_through(std::min(marker - 1, received_through)));
   }
   untidy_ = false;
 }

@@ -98,6 +98,7 @@ class Courier {
   bool do_next_job();
   bool upload_some();
   bool fetch_some();
+  bool purge_some();
   void check_for_lost_writes();
   bool store_has_all();
   void inherit();
@@ -132,6 +133,8 @@ class Courier {
   std::optional<Upload> upload_;
   bool checkpoint_unconfirmed_ = false;
   bool untidy_ = false;
+  // Those that a holder leaves undone, its successor does.
+  std::vector<Archive::Purge> purges_;
 
   mutable std::mutex mutex_;
   std::condition_variable woken_;

@@ -3,11 +3,20 @@
 #include "server/cluster/errors.h"
 #include "server/cluster/nats_dial.h"
 
+// The library exports this without declaring it, and has no other way to tell the server's version.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" bool natsConn_srvVersionAtLeast(natsConnection* connection, int major, int minor,
+                                           int update);
+
 namespace townsfolk::cluster {
 
 std::shared_ptr<void> live_connection(const Nats& nats) {
   if (!nats.is_connected()) throw Unavailable("JetStream cannot be reached");
   return nats.handle();
+}
+
+bool is_older_than_2_10(const Nats& nats) {
+  return !natsConn_srvVersionAtLeast(as_connection(live_connection(nats)), 2, 10, 0);
 }
 
 void fail_with_status(natsStatus result) {

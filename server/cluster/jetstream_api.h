@@ -16,6 +16,8 @@ inline constexpr std::int64_t kJetStreamWaitMs = 2'000;
 
 // The natsConnection, if it is connected.
 std::shared_ptr<void> live_connection(const Nats& nats);
+// Of the nats-server that it is connected to.
+bool is_older_than_2_10(const Nats& nats);
 [[noreturn]] void fail_with_status(natsStatus result);
 
 // A request to $JS.API.`operation`, for what the library has no call for, or would lose fields of.

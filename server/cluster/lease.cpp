@@ -35,15 +35,19 @@ std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects
 }
 
 void Chain::append(Stamp stamp, std::string_view bytes) {
+  std::uint64_t expected = last_;
   while (true) {
-    if (const auto sequence = archive_->append_after(subject_, bytes, last_)) {
+    if (const auto sequence = archive_->append_after(subject_, bytes, expected)) {
       last_ = *sequence;
       return;
     }
-    const std::optional<Archive::Entry> found = archive_->last(book_, subject_);
-    // When an account is over its quota, nats-server 2.9 drops a lease along with its renewal.
-    if (!found && book_ == Archive::Book::kLease) last_ = 0;
-    if (!found || found->sequence == last_) throw Unavailable("JetStream's answers are behind");
+    std::optional<Archive::Entry> found = archive_->last(book_, subject_);
+    const std::uint64_t tried = std::exchange(expected, found ? found->sequence : 0);
+    if (expected == tried) throw Unavailable("JetStream's answers are behind");
+    // After it refuses a write for lack of room, nats-server 2.9.10 takes the subject for empty. It
+    // has dropped a lease, but still has a log's entries.
+    if (!found) found = scan_for_last();
+    if (!found) continue;
     // One that cannot be read is of a later release.
     const std::optional<Stamp> theirs = try_decode<Stamp>(found->bytes);
     if (!theirs || theirs->epoch > stamp.epoch) throw Fenced();
@@ -52,11 +56,16 @@ void Chain::append(Stamp stamp, std::string_view bytes) {
   }
 }
 
-void Chain::purge_through(std::uint64_t sequence) {
-  const std::uint64_t before = std::min(sequence + 1, last_);
-  if (before <= purged_before_) return;
-  archive_->purge(book_, subject_, before);
-  purged_before_ = before;
+std::optional<Archive::Entry> Chain::scan_for_last() const {
+  std::optional<Archive::Entry> found;
+  while (auto later = archive_->next(book_, subject_, found ? found->sequence : last_)) {
+    found = std::move(later);
+  }
+  return found;
+}
+
+Archive::Purge Chain::purge_through(std::uint64_t sequence) const {
+  return {book_, subject_, std::min(sequence + 1, last_)};
 }
 
 }  // namespace townsfolk::cluster

@@ -84,14 +84,16 @@ class Chain {
   void append(Stamp stamp, std::string_view bytes);
   std::uint64_t last_sequence() const { return last_; }
   // It always leaves the last, which the next write must name.
-  void purge_through(std::uint64_t sequence);
+  Archive::Purge purge_through(std::uint64_t sequence) const;
 
  private:
+  // The subject's last entry, if it is later than this chain's.
+  std::optional<Archive::Entry> scan_for_last() const;
+
   Archive* archive_;
   Archive::Book book_;
   std::string subject_;
   std::uint64_t last_;
-  std::uint64_t purged_before_ = 0;
 };
 
 }  // namespace townsfolk::cluster

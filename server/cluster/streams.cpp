@@ -7,12 +7,6 @@
 
 #include "server/cluster/archive.h"
 #include "server/cluster/jetstream_api.h"
-#include "server/cluster/nats_dial.h"
-
-// The library exports this without declaring it, and has no other way to tell the server's version.
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" bool natsConn_srvVersionAtLeast(natsConnection* connection, int major, int minor,
-                                           int update);
 
 namespace townsfolk::cluster {
 namespace {
@@ -67,8 +61,7 @@ void apply_settings(const Nats& nats, const StreamSettings& settings, Archive::B
                     Json& config) {
   if (settings.replicas) config["num_replicas"] = *settings.replicas;
   if (settings.store_bytes) limit_stream(config, share_of(*settings.store_bytes, book));
-  if (config.at("num_replicas") > 1 &&
-      !natsConn_srvVersionAtLeast(as_connection(nats.handle()), 2, 10, 0)) {
+  if (config.at("num_replicas") > 1 && is_older_than_2_10(nats)) {
     throw ClusterError(
         "--replicas: with more than one, a nats-server older than 2.10 can give a lease to two "
         "holders; upgrade it, or give --replicas 1");

@@ -119,6 +119,14 @@ TEST_F(SlowCouriers, ALostLeaseAndALostCountGoOnFromWhereTheyWere) {
   EXPECT_EQ(take_number(member.archive, member.subjects), 8);
 }
 
+TEST_F(SlowCouriers, AHolderWritesItsLeaseAgainIfJetStreamDropsIt) {
+  const auto west = seize(0);
+  member.archive.purge(Archive::Book::kLease, "test.lease.0", 1'000);
+  EXPECT_TRUE(eventually(
+      [&] { return read_lease(member.archive, member.subjects, 0).lease.stamp.epoch == 1; }));
+  EXPECT_FALSE(west->report().fenced);
+}
+
 TEST_F(SlowCouriers, AWriteWhoseAnswerWasLostIsNotMadeTwice) {
   const Stamp stamp{1, 1};
   for (int attempt = 0; attempt < 2; ++attempt) {
@@ -205,6 +213,24 @@ TEST_F(SlowCouriers, TheLogAndOldCheckpointsArePurgedOnceBothEndsArePastAndSynce
   EXPECT_TRUE(eventually([&] { return count_entries(Archive::Book::kLog) == 8; }));
   send(*west, 0, 50);
   EXPECT_THAT(await_arrivals(*east, 1), ElementsAre(50));
+}
+
+TEST(SlowArchive, WhatIsPurgedNoLongerCountsAgainstTheAccountsLimit) {
+  const bench::NatsServer nats(
+      "accounts {A {users: [{user: town, password: word}], jetstream: {max_file: 1000000}}}\n");
+  const auto store =
+      Nats::connect({*parse_nats_urls("town:word@" + nats.address())}, [](const std::string&) {
+      }).value();
+  const Subjects subjects("test");
+  open_streams(*store, subjects, {});
+  Archive archive(*store, subjects);
+  archive.append("test.blob.kept", "kept");
+  for (int round = 0; round < 30; ++round) {
+    archive.purge(Archive::Book::kBlob, "test.blob.0",
+                  archive.append("test.blob.0", std::string(100'000, 'c')));
+  }
+  EXPECT_EQ(archive.next(Archive::Book::kBlob, "test.blob.0", 0)->sequence, 31);
+  EXPECT_EQ(archive.last(Archive::Book::kBlob, "test.blob.kept")->bytes, "kept");
 }
 
 TEST_F(SlowCouriers, WhatIsSentWhileNatsIsAwayComesOnceAndInOrder) {

@@ -111,31 +111,31 @@ TEST_F(SlowClusterStreams, AHolderGoesOnOnceItsAccountHasRoomAgain) {
   const NatsServer nats(
       "accounts {A {users: [{user: town, password: word}], jetstream: {max_file: 100000}}}\n");
   const Flags line = line_for("town:word@" + nats.address(), {"--save-every", "1s"});
-  const RunningServer holder(line);
+  RunningServer holder(line);
   const auto checkpoints = [&] { return metric_of(holder, "townsfolk_checkpoints_total"); };
   ASSERT_TRUE(eventually([&] { return checkpoints() > 0; }));
   const RunningServer standby(line);
 
-  const auto publish = [&](std::string_view subject, std::string_view bytes, int times) {
-    std::string text = R"(CONNECT {"user":"town","pass":"word","verbose":false})"
-                       "\r\n";
-    for (int sent = 0; sent < times; ++sent) {
-      text += fmt::format("PUB {} _INBOX.nobody {}\r\n{}\r\n", subject, bytes.size(), bytes);
-    }
+  const auto send = [&](const std::string& messages) {
     const LoopbackSocket socket(nats.port());
     socket.read_some();
-    socket.write(text + "PING\r\n");
+    socket.write(R"(CONNECT {"user":"town","pass":"word","verbose":false})"
+                 "\r\n" +
+                 messages + "PING\r\n");
     socket.read_some();
   };
+  const std::string config = R"({"name":"filler","storage":"file"})";
+  send(
+      fmt::format("PUB $JS.API.STREAM.CREATE.filler _INBOX.a {}\r\n{}\r\n", config.size(), config));
+  std::string filler;
+  for (int count = 0; count < 200; ++count) filler += "PUB filler 1\r\nx\r\n";
   ASSERT_TRUE(eventually([&] {
-    publish("townsfolk.blob.filler", "x", 200);
-    return metric_of(holder, district_series("townsfolk_lease_age_seconds", 0)) > 2 * kShortLeaseS;
+    send(filler);
+    return holder.process().errors().find("limits exceeded") != std::string::npos;
   }));
   const double before = checkpoints();
-  EXPECT_TRUE(eventually([&] {
-    publish("$JS.API.STREAM.PURGE.townsfolk-blob", R"({"filter":"townsfolk.blob.filler"})", 1);
-    return checkpoints() > before;
-  }));
+  send("PUB $JS.API.STREAM.DELETE.filler _INBOX.a 0\r\n\r\n");
+  EXPECT_TRUE(eventually([&] { return checkpoints() > before + 1; }));
   EXPECT_EQ(metric_of(standby, "townsfolk_leases_total{event=\"taken\"}"), 0);
 }
 
