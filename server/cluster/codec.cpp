@@ -7,11 +7,11 @@
 
 namespace townsfolk::cluster {
 
-StateStream open_message(std::string_view bytes) {
+StateStream open_message(std::string_view bytes, int newest_format) {
   const int format = bytes.empty() ? 0 : static_cast<unsigned char>(bytes.front());
-  if (format < 1 || format > kClusterFormat) {
-    throw DamagedState(fmt::format("it is in format {}, and this Townsfolk reads 1 to {}", format,
-                                   kClusterFormat));
+  if (format < 1 || format > newest_format) {
+    throw DamagedState(
+        fmt::format("it is in format {}, and this Townsfolk reads 1 to {}", format, newest_format));
   }
   return {std::as_bytes(std::span(bytes)).subspan(1), static_cast<std::uint32_t>(format)};
 }

@@ -16,22 +16,26 @@ namespace townsfolk::cluster {
 // Raise it with any change to one of them, and go on reading the older ones.
 inline constexpr std::uint8_t kClusterFormat = 1;
 
+// The number that a message begins with. A record that another room defines has that room's.
+template <typename Message>
+inline constexpr std::uint8_t kFormatOf = kClusterFormat;
+
 template <typename Message>
 std::string encode(const Message& message) {
   StateStream out;
-  (void)out.pass(kClusterFormat);
+  (void)out.pass(kFormatOf<Message>);
   // Writing changes nothing.
   out.carry(const_cast<Message&>(message));
   return {reinterpret_cast<const char*>(out.bytes().data()), out.bytes().size()};
 }
 
 // Checks the format, and gives the stream of the fields.
-StateStream open_message(std::string_view bytes);
+StateStream open_message(std::string_view bytes, int newest_format = kClusterFormat);
 
 // It reads no further than it needs to. Throws DamagedState.
 template <typename Message>
 Message decode(std::string_view bytes) {
-  StateStream in = open_message(bytes);
+  StateStream in = open_message(bytes, kFormatOf<Message>);
   Message message{};
   in.carry(message);
   return message;

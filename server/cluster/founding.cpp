@@ -11,6 +11,10 @@
 #include "server/world/sources.h"
 
 namespace townsfolk::cluster {
+
+template <>
+inline constexpr std::uint8_t kFormatOf<store::Rules> = store::kFormat;
+
 namespace {
 
 // A holder may have run this much further than its lease says, by the stream's ticks and the

@@ -25,17 +25,14 @@ void carry_item(proto::SetClock& command, StateStream& stream) {
 
 void carry_item(proto::ExtraTick& /*command*/, StateStream& /*stream*/) {}
 
-// The ticket means nothing to a later run. Since the second release an order starts with a zero
-// byte, which no Protobuf message does.
+// The ticket means nothing to a later run.
 void carry_item(proto::Order& order, StateStream& stream) {
-  const std::string mark(order.from_first_release ? 0 : 1, '\0');
   const std::string wire =
-      stream.pass(stream.reading() ? std::string() : mark + order.message->SerializeAsString());
+      stream.pass(stream.reading() ? std::string() : order.message->SerializeAsString());
   if (!stream.reading()) return;
-  order.from_first_release = !wire.starts_with('\0');
+  order.from_first_release = stream.version() == 1;
   auto message = std::make_shared<v1::Order>();
-  stream.require(message->ParseFromString(wire.substr(order.from_first_release ? 0 : 1)),
-                 "an order");
+  stream.require(message->ParseFromString(wire), "an order");
   order.message = std::move(message);
 }
 

@@ -70,6 +70,17 @@ TEST_F(SlowClusterBackups, TheLastThreeAreKeptAndARestoreCanBeUndone) {
   EXPECT_EQ(explain("Eve").now().day(), 9);
 }
 
+TEST_F(SlowClusterBackups, AChangedWorldIsStoredWithNoChangeToItsText) {
+  const std::string name = "Eve,\u00a0the Elder";
+  stop();
+  std::ofstream(cluster.world_file())
+      << absl::StrReplaceAll(std::string(kBorderTownWorld), {{"Eve", '"' + name + '"'}});
+  start({"--change-world"});
+  stop();
+  start({});
+  EXPECT_EQ(explain(name).name(), name);
+}
+
 TEST_F(SlowClusterBackups, TheWorldIsNotChangedUnderAHolderThatIsNotHeard) {
   const NatsServer nats(
       "authorization {users: [{user: town, password: word, "

@@ -20,7 +20,7 @@ TEST(StoredCommands, AnOrderOfTheFirstReleaseIsToldFromALaterOne) {
   write_entry(Tick{{proto::Order{.message = message}, proto::ExtraTick{}}}, now);
 
   for (const StateStream* written : {&old, &now}) {
-    StateStream in(written->bytes(), kStateVersion);
+    StateStream in(written->bytes(), written == &old ? 1 : kFormat);
     const Tick tick = std::get<Tick>(read_entry(in));
     const auto& order = std::get<proto::Order>(tick.commands.at(0));
     EXPECT_EQ(order.message->spawn_npc().name(), "Ada");
