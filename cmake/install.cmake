@@ -10,6 +10,7 @@ install(DIRECTORY deploy/grafana deploy/helm deploy/prometheus deploy/systemd
   DESTINATION ${data}/deploy COMPONENT program)
 install(FILES deploy/serve.yaml DESTINATION ${data}/deploy COMPONENT program)
 install(DIRECTORY docs/ TYPE DOC COMPONENT program)
+install(FILES CHANGELOG.md TYPE DOC COMPONENT program)
 
 # These lie outside any prefix, so only the package has them.
 install(FILES deploy/serve.yaml DESTINATION /etc/townsfolk COMPONENT service EXCLUDE_FROM_ALL)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "server/store/log_file.h"
@@ -41,10 +42,11 @@ std::filesystem::path set_part_aside(const std::filesystem::path& file) {
 }
 
 void delete_old_parts(const std::filesystem::path& file, std::uint64_t bytes_max) {
-  const std::vector<std::uint64_t> numbers = part_numbers(file);
+  std::vector<std::uint64_t> newest_first = part_numbers(file);
+  std::ranges::reverse(newest_first);
   std::uint64_t bytes = 0;
-  for (auto number = numbers.rbegin(); number != numbers.rend(); ++number) {
-    const std::filesystem::path part = part_path(file, *number);
+  for (const std::uint64_t number : newest_first) {
+    const std::filesystem::path part = part_path(file, number);
     if (!is_a_part(part)) continue;
     const bool is_newest = bytes == 0;
     std::error_code error;
