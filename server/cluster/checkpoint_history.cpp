@@ -20,21 +20,33 @@ void CheckpointHistory::add(const CheckpointMark& mark, bool is_fallback, std::i
   latest = mark;
   if (is_fallback) fallbacks.push_back({mark, clock_us});
   if (fallbacks.size() > 2) fallbacks.erase(fallbacks.begin());
+  if (fallbacks.size() == 2) origin.reset();
 }
 
+const CheckpointMark& CheckpointHistory::oldest() const {
+  if (origin) return *origin;
+  return fallbacks.empty() ? latest : fallbacks[0].mark;
+}
+
+// Fallbacks have the subject that release 0.1.0 used, so its last checkpoint is purged as one.
 std::string CheckpointStore::parts_subject(bool is_fallback) const {
-  return subjects_.of("blob", district_) + (is_fallback ? ".fallback" : "");
+  return subjects_.of("blob", district_) + (is_fallback ? "" : ".latest");
 }
 
 CheckpointHistory CheckpointStore::read_history() {
-  const auto entry = archive_.last(Archive::Book::kBlob, history_subject());
-  if (!entry) return {};
-  return decode_or_refuse<CheckpointHistory>(
-      fmt::format("list of the checkpoints of district {}", district_), entry->bytes);
+  for (const Archive::Book book : {Archive::Book::kBlob, Archive::Book::kLease}) {
+    if (const auto entry = archive_.last(book, history_subject(book))) {
+      return decode_or_refuse<CheckpointHistory>(
+          fmt::format("list of the checkpoints of district {}", district_), entry->bytes);
+    }
+  }
+  return {};
 }
 
 void CheckpointStore::write_history(const CheckpointHistory& history) {
-  archive_.append(history_subject(), encode(history));
+  for (const Archive::Book book : {Archive::Book::kLease, Archive::Book::kBlob}) {
+    archive_.append(history_subject(book), encode(history));
+  }
 }
 
 std::uint64_t CheckpointStore::write_part(std::string_view bytes, bool is_fallback) {
@@ -42,14 +54,15 @@ std::uint64_t CheckpointStore::write_part(std::string_view bytes, bool is_fallba
 }
 
 std::vector<Archive::Purge> CheckpointStore::purges_before(const CheckpointHistory& history) const {
-  const std::uint64_t oldest = history.oldest().parts.front();
+  const std::vector<std::uint64_t>& oldest_parts = history.oldest().parts;
+  const std::uint64_t oldest = oldest_parts.empty() ? 0 : oldest_parts.front();
   return {{Archive::Book::kBlob, parts_subject(false), history.latest.parts.front()},
           {Archive::Book::kBlob, parts_subject(true), oldest},
-          {Archive::Book::kBlob, history_subject(), oldest}};
+          {Archive::Book::kBlob, history_subject(Archive::Book::kBlob), oldest}};
 }
 
 bool CheckpointStore::has_last_part(const CheckpointMark& mark) {
-  return archive_.has_last_part(parts_subject(false), mark.parts);
+  return archive_.has_last_part(parts_subject(true), mark.parts);
 }
 
 // Before each checkpoint, a holder writes an empty entry to itself. That marker follows all that
@@ -70,12 +83,15 @@ CheckpointStore::Found CheckpointStore::find_newest(const CheckpointMark& of_lea
   if (!history.latest.parts.empty()) listed.push_back(history.latest);
   for (const auto& fallback : history.fallbacks) listed.push_back(fallback.mark);
   std::vector<CheckpointMark> marks = listed;
-  marks.push_back(of_lease);
+  // A lease that JetStream has lost names no checkpoint, but the log's beginning may be purged.
+  if (!of_lease.parts.empty() || history.fallbacks.empty()) marks.push_back(of_lease);
+  if (history.origin) marks.push_back(*history.origin);
   std::ranges::stable_sort(marks, std::greater(), &CheckpointMark::sent_through);
   for (const CheckpointMark& mark : marks) {
-    const bool is_listed = std::ranges::find(listed, mark) != listed.end();
-    if (mark.generation + 1 < generation || !log_has(mark, is_listed)) continue;
-    auto bytes = archive_.find_blob(parts_subject(false), mark.parts, after_part);
+    const bool has_marker =
+        mark != history.origin && std::ranges::find(listed, mark) != listed.end();
+    if (mark.generation + 1 < generation || !log_has(mark, has_marker)) continue;
+    auto bytes = archive_.find_blob(parts_subject(true), mark.parts, after_part);
     if (bytes) return {mark, *std::move(bytes)};
   }
   throw ClusterError(

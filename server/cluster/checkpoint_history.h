@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct CheckpointHistory {
     void carry_state(StateStream& stream);
   };
 
+  // What the district had when this record was begun: no checkpoint at all, or one of release
+  // 0.1.0. It is kept until a fallback is on the disk.
+  std::optional<CheckpointMark> origin;
   // At most two, oldest first. The first of two is on the disk.
   std::vector<Fallback> fallbacks;
   CheckpointMark latest;
@@ -32,8 +36,8 @@ struct CheckpointHistory {
   bool wants_fallback(std::int64_t clock_us) const;
   void add(const CheckpointMark& mark, bool is_fallback, std::int64_t clock_us);
   // The oldest that is kept. The log is needed from there on.
-  const CheckpointMark& oldest() const { return fallbacks.empty() ? latest : fallbacks[0].mark; }
-  void carry_state(StateStream& stream) { stream.carry(fallbacks, latest); }
+  const CheckpointMark& oldest() const;
+  void carry_state(StateStream& stream) { stream.carry(origin, fallbacks, latest); }
 };
 
 // Stores one district's checkpoints. Each call may throw Unavailable and ClusterError.
@@ -48,7 +52,8 @@ class CheckpointStore {
   CheckpointStore(Archive& archive, const Subjects& subjects, sim::DistrictId district)
       : archive_(archive), subjects_(subjects), district_(district) {}
 
-  // Empty if there is none, as in a store of release 0.1.0.
+  // Empty if there is none, as in a store of release 0.1.0. The lease stream has a copy, for a blob
+  // stream that has lost even the first record.
   CheckpointHistory read_history();
   void write_history(const CheckpointHistory& history);
   std::uint64_t write_part(std::string_view bytes, bool is_fallback);
@@ -64,7 +69,9 @@ class CheckpointStore {
 
  private:
   std::string parts_subject(bool is_fallback) const;
-  std::string history_subject() const { return subjects_.of("blob", "history", district_); }
+  std::string history_subject(Archive::Book book) const {
+    return subjects_.of(book_name(book), "history", district_);
+  }
   bool log_has(const CheckpointMark& mark, bool has_marker);
 
   Archive& archive_;

@@ -222,7 +222,9 @@ Courier::Inheritance Courier::choose_checkpoint() {
                                                 member_.charter.generation, keep_renewing_);
   require_known_world(mark.generation, member_.charter);
   const bool fell_back = mark != lease_.checkpoint;
-  if (fell_back || history_.latest.sent_through > mark.sent_through) {
+  const bool is_first_record = !history_.origin && history_.fallbacks.empty();
+  if (is_first_record) history_.origin = mark;
+  if (is_first_record || fell_back || history_.latest.sent_through > mark.sent_through) {
     std::erase_if(history_.fallbacks, [through = mark.sent_through](const auto& fallback) {
       return fallback.mark.sent_through > through;
     });
@@ -388,7 +390,8 @@ void Courier::tidy_up() {
   checkpoints_.write_history(history_);
   purges_ = checkpoints_.purges_before(history_);
   const std::uint64_t marker = history_.oldest().sent_through;
-  for (DistrictId to = 0; to < logs_.size(); ++to) {
+  // With no marker, the district may yet go back to its beginning, and needs all of its log.
+  for (DistrictId to = 0; marker > 0 && to < logs_.size(); ++to) {
     CheckpointStore theirs(member_.archive, member_.subjects, to);
     const std::uint64_t received_through =
         to == district_ ? marker : theirs.read_history().oldest().received_through;

@@ -215,6 +215,61 @@ TEST_F(SlowCouriers, TheLogAndOldCheckpointsArePurgedOnceBothEndsArePastAndSynce
   EXPECT_THAT(await_arrivals(*east, 1), ElementsAre(50));
 }
 
+TEST_F(SlowCouriers, TheLastCheckpointOfTheFirstReleaseIsKeptUntilALaterOneIsOnTheDisk) {
+  // That release named its checkpoint in the lease, and had no list.
+  const Lease released{.checkpoint = {.parts = member.archive.write_blob("test.blob.0", "old")}};
+  member.archive.append("test.lease.0", encode(released));
+  const bench::TemporaryFolder early;
+  const std::filesystem::path blobs = nats.streams() / "test-blob";
+  const auto restart_nats = [&] {
+    const std::uint64_t reconnects = member.store->reconnects();
+    nats.start_again();
+    EXPECT_TRUE(eventually(
+        [&] { return member.store->reconnects() > reconnects && member.store->is_connected(); }));
+  };
+  nats.stop(SIGTERM);
+  copy(blobs, early.path(), std::filesystem::copy_options::recursive);
+  restart_nats();
+
+  auto west = seize(0);
+  send(*west, 0, 1);
+  for (const char* bytes : {"first", "second", "third"}) checkpoint(*west, bytes);
+  ASSERT_TRUE(eventually(
+      [&] { return kept_checkpoints() == std::vector<std::string>{"old", "first", "third"}; }));
+  west.reset();
+
+  nats.stop(SIGTERM);
+  remove_all(blobs);
+  copy(early.path(), blobs, std::filesystem::copy_options::recursive);
+  restart_nats();
+  west = seize(0);
+  ASSERT_TRUE(inheritance);
+  EXPECT_EQ(inheritance->checkpoint, "old");
+  EXPECT_THAT(travellers_of(inheritance->parcels), ElementsAre(1));
+
+  checkpoint(*west, "fourth");
+  let_the_disk_sync();
+  checkpoint(*west, "fifth");
+  EXPECT_TRUE(eventually(
+      [&] { return kept_checkpoints() == std::vector<std::string>{"fourth", "fifth"}; }));
+}
+
+TEST_F(SlowCouriers, ADistrictWhoseLeaseAndCheckpointsAreGoneDoesNotBeginAgain) {
+  auto west = seize(0);
+  checkpoint(*west, "first");
+  let_the_disk_sync();
+  checkpoint(*west, "second");
+  west->release();
+  ASSERT_TRUE(eventually([&] { return west->report().released; }));
+  member.archive.purge(Archive::Book::kLease, "test.lease.0", 1'000);
+  member.archive.purge(Archive::Book::kBlob, "test.blob.0", 1'000);
+
+  Courier next(member, 0, claim_lease(member.archive, member.subjects, 0, {}, 60'000).value(),
+               net::now_us());
+  ASSERT_TRUE(eventually([&] { return !next.report().fatal.empty() || next.take_inheritance(); }));
+  EXPECT_THAT(next.report().fatal, testing::HasSubstr("no checkpoint of district 0"));
+}
+
 TEST(SlowArchive, WhatIsPurgedNoLongerCountsAgainstTheAccountsLimit) {
   const bench::NatsServer nats(
       "accounts {A {users: [{user: town, password: word}], jetstream: {max_file: 1000000}}}\n");

@@ -1,4 +1,6 @@
 // After a power cut under NATS, each stream may have lost a different part of its end.
+#include <map>
+
 #include "tests/cluster_end_to_end/joining.h"
 #include "tests/support/files.h"
 
@@ -20,11 +22,15 @@ class SlowClusterPowerCut : public BorderTown, public ::testing::WithParamInterf
   }
 
   void await_two_more_checkpoints() {
-    for (RunningServer* node : cluster.servers()) {
-      const double before = metric_of(*node, "townsfolk_checkpoints_total");
-      cluster.await("two more checkpoints are kept",
-                    [&] { return metric_of(*node, "townsfolk_checkpoints_total") >= before + 2; });
-    }
+    const auto count = [](const RunningServer* node) {
+      return metric_of(*node, "townsfolk_checkpoints_total");
+    };
+    std::map<const RunningServer*, double> before;
+    for (const RunningServer* node : cluster.servers()) before[node] = count(node);
+    cluster.await("two more checkpoints are kept", [&] {
+      return std::ranges::all_of(
+          before, [&](const auto& one) { return count(one.first) >= one.second + 2; });
+    });
   }
 
   // Puts the NPC on the other side of the border, and waits until it is handed over.
@@ -41,6 +47,7 @@ class SlowClusterPowerCut : public BorderTown, public ::testing::WithParamInterf
 
   void stop_nats_and_copy_to(const char* moment) {
     cluster.nats().stop(SIGTERM);
+    create_directories(cluster.nats().streams());
     copy(cluster.nats().streams(), folder.path() / moment,
          std::filesystem::copy_options::recursive);
   }
@@ -63,10 +70,29 @@ class SlowClusterPowerCut : public BorderTown, public ::testing::WithParamInterf
     stop_nats_and_copy_to("late");
   }
 
+  // The first moment is before any server of this release has run.
+  void live_through_the_first_seconds() {
+    stop_nats_and_copy_to("early");
+    cluster.nats().start_again();
+    start_servers();
+    cross(kWen);
+    const std::uint32_t visitor = spawn_visitor();
+    if ((GetParam() & kEarlyLog) == 0) everyone.insert(visitor);
+    cross(kWen);
+    await_two_more_checkpoints();
+    stop_nats_and_copy_to("late");
+  }
+
+  void kill_every_node() {
+    for (RunningServer* node : cluster.gateways()) Cluster::end(*node, SIGKILL);
+    for (RunningServer* node : cluster.servers()) Cluster::end(*node, SIGKILL);
+  }
+
   void start_nats_with_mixed_streams() {
     create_directory(folder.path() / "mixed");
     for (std::size_t index = 0; index < kStreamFolders.size(); ++index) {
       const char* moment = (GetParam() >> index & 1) != 0 ? "early" : "late";
+      if (!exists(folder.path() / moment / kStreamFolders[index])) continue;
       copy(folder.path() / moment / kStreamFolders[index],
            folder.path() / "mixed" / kStreamFolders[index],
            std::filesystem::copy_options::recursive);
@@ -95,8 +121,7 @@ std::string early_streams(const ::testing::TestParamInfo<int>& info) {
 
 TEST_P(SlowClusterPowerCut, OfEveryMachineLeavesEachNpcOnce) {
   live_through_two_moments();
-  for (RunningServer* node : cluster.gateways()) Cluster::end(*node, SIGKILL);
-  for (RunningServer* node : cluster.servers()) Cluster::end(*node, SIGKILL);
+  kill_every_node();
   start_nats_with_mixed_streams();
   start_servers();
   expect_sound_town();
@@ -109,6 +134,15 @@ TEST_P(SlowClusterPowerCut, OfNatsAloneLeavesEachNpcOnce) {
   await_two_more_checkpoints();
   cluster.await_steady();
   expect_sound_town();
+}
+
+TEST_P(SlowClusterPowerCut, JustAfterTheFoundingLeavesEachNpcOnce) {
+  live_through_the_first_seconds();
+  kill_every_node();
+  start_nats_with_mixed_streams();
+  start_servers();
+  expect_each_once(take_census(cluster, everyone));
+  cross(kWen);
 }
 
 INSTANTIATE_TEST_SUITE_P(Slow, SlowClusterPowerCut, ::testing::Range(1, 8), early_streams);
