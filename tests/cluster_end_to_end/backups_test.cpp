@@ -54,6 +54,8 @@ TEST_F(SlowClusterBackups, TheLastThreeAreKeptAndARestoreCanBeUndone) {
   EXPECT_THAT(refusal_of_restore("3"), ::testing::HasSubstr("other files"));
 
   start({"--restore-backup", "2"});
+  EXPECT_THAT(cluster.servers().at(0)->process().errors(),
+              ::testing::HasSubstr("backup 5 has the town before backup 2 was restored"));
   expect_visitors(4);
   EXPECT_EQ(explain("Eve").now().day(), 6);
 

@@ -52,10 +52,13 @@ std::uint64_t hash_of_sources(const world::World& world, const world::LoadOption
 
 std::string describe_backup(const cluster::Backup& backup) {
   const std::int64_t minutes = backup.tempo.moment.time_ms() / 60'000;
+  const std::string change = backup.replaced_by
+                                 ? fmt::format("backup {} was restored", *backup.replaced_by)
+                                 : "its world was changed";
   return fmt::format(
-      "backup {0} has the town before its world was changed on day {1} at {2:02}:{3:02}; "
+      "backup {0} has the town before {4} on day {1} at {2:02}:{3:02}; "
       "--restore-backup {0} goes back to it",
-      backup.number, backup.tempo.moment.day(), minutes / 60, minutes % 60);
+      backup.number, backup.tempo.moment.day(), minutes / 60, minutes % 60, change);
 }
 
 class Node {
