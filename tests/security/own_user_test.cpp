@@ -58,6 +58,15 @@ struct SocketPair {
   int accepted = -1;
 };
 
+// Many containers have no address ::1.
+bool has_ipv6_loopback() {
+  const sockaddr_in6 address{.sin6_family = AF_INET6, .sin6_addr = in6addr_loopback};
+  const int probe = socket(AF_INET6, SOCK_STREAM, 0);
+  const bool bound = bind(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+  close(probe);
+  return bound;
+}
+
 class OwnUser : public GuardedTown {
  protected:
   void SetUp() override {
@@ -113,6 +122,7 @@ TEST_F(OwnUser, TheKernelTellsTheOwnerInEachAddressFamily) {
                                               {"::1", "::1"},
                                               {"::ffff:127.0.0.1", "127.0.0.1"},
                                               {"127.0.0.1", "::ffff:127.0.0.1"}}) {
+    if (std::string_view(listen_on).starts_with("::1") && !has_ipv6_loopback()) continue;
     SCOPED_TRACE(std::string(listen_on) + " from " + connect_to);
     EXPECT_TRUE(net::peer_is_own_user(SocketPair(listen_on, connect_to).accepted));
     const AsAnotherUser other;
