@@ -16,7 +16,7 @@
 namespace townsfolk {
 
 // Raise it with any change to what a module carries, and go on reading the older ones.
-inline constexpr std::uint32_t kStateVersion = 1;
+inline constexpr std::uint32_t kStateVersion = 2;
 
 // Thrown while reading bytes that no module wrote.
 class DamagedState : public std::runtime_error {

@@ -6,8 +6,6 @@ namespace townsfolk::schedule {
 namespace {
 
 constexpr std::int64_t kMsPerWeek = kDaysPerWeek * kMsPerDay;
-// Far above any turn that a calendar reaches.
-constexpr std::int64_t kSavedTurnMark = std::int64_t{1} << 56;
 
 Weekdays shift_days(Weekdays days, int by_days) {
   const int shifted = days << floor_remainder(by_days, kDaysPerWeek);
@@ -42,16 +40,6 @@ std::vector<Timetable::Entry> Timetable::sorted_week(std::span<const RowTime> ro
   }
   std::ranges::stable_sort(week, {}, &Entry::week_s);
   return week;
-}
-
-std::int64_t Timetable::saved_turn(std::int64_t turn) const {
-  return written_week_.empty() ? turn : turn + kSavedTurnMark;
-}
-
-std::optional<std::int64_t> Timetable::restored_turn(std::int64_t saved) const {
-  if (written_week_.empty()) return saved;
-  if (saved < kSavedTurnMark / 2) return std::nullopt;
-  return saved - kSavedTurnMark;
 }
 
 std::int64_t Timetable::migrate_turn(std::int64_t saved, std::int64_t latest) const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -43,12 +42,11 @@ class Timetable {
   // After it was cut to fit.
   std::int32_t spread_s(std::int64_t turn) const { return entry(turn).spread_s; }
 
-  // A turn as saves hold it. The first release kept a time past midnight on its written day, and
-  // so numbered turns differently. Where that matters, a saved turn is marked as being of this
-  // kind.
-  std::int64_t saved_turn(std::int64_t turn) const;
-  // Nothing for a turn in the first release's numbering.
-  std::optional<std::int64_t> restored_turn(std::int64_t saved) const;
+  // State version 1 kept a time past midnight on its written day, and so may number turns
+  // otherwise.
+  bool needs_migration(std::uint32_t state_version) const {
+    return state_version == 1 && !written_week_.empty();
+  }
   // For such a turn: the latest turn of the same row, up to `latest`.
   std::int64_t migrate_turn(std::int64_t saved, std::int64_t latest) const;
 

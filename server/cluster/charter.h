@@ -53,7 +53,7 @@ struct Charter {
   std::uint64_t generation = 0;
   std::vector<std::uint64_t> world_parts;
   std::vector<std::uint64_t> former_world_parts;
-  // Another release may make another atlas from the same files.
+  // Another release may make another atlas from the same files. This covers kStateVersion too.
   std::uint64_t atlas_hash = 0;
   std::vector<std::uint64_t> atlas_parts;
 

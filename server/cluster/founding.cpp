@@ -69,14 +69,18 @@ class Founder {
     agree_on_world();
     founded_.atlas = offer_.make_atlas(*founded_.world);
     const std::string atlas = encode(founded_.atlas);
-    const std::uint64_t atlas_hash = hash_bytes(store::view_of(atlas));
+    // Servers with different state versions cannot read each other's NPCs, so they must not mix.
+    const std::uint64_t atlas_hash = hash_bytes(store::view_of(atlas), kStateVersion - 1);
     if (!charter_.world_parts.empty()) {
       if (charter_.atlas_hash != atlas_hash && running_) {
         throw ClusterError(
-            "this release builds the world differently from the one that the cluster runs: stop "
-            "all its servers, and then start the new ones");
+            "this release builds the world, or saves it, differently from the one that the cluster "
+            "runs: stop all its servers, and then start the new ones");
       }
-      if (archive_.find_blob(atlas_subject(), charter_.atlas_parts) == atlas) return founded_;
+      if (charter_.atlas_hash == atlas_hash &&
+          archive_.find_blob(atlas_subject(), charter_.atlas_parts) == atlas) {
+        return founded_;
+      }
     }
     // The leases that gave the time of the change were read under this charter, or else it is
     // stale.

@@ -203,11 +203,10 @@ void Agenda::carry_own_schedule(NpcId npc, StateStream& stream) {
 // no longer be the current one.
 bool Agenda::carry_turn(NpcId npc, StateStream& stream) {
   const schedule::Timetable& timetable = schedule_of(npc).timetable;
-  const std::int64_t saved = stream.pass(timetable.saved_turn(turns_[npc]));
-  if (!stream.reading()) return false;
-  const std::optional<std::int64_t> turn = timetable.restored_turn(saved);
-  turns_[npc] = turn ? *turn : timetable.migrate_turn(saved, current_turn(npc));
-  return !turn;
+  stream.carry(turns_[npc]);
+  if (!timetable.needs_migration(stream.version())) return false;
+  turns_[npc] = timetable.migrate_turn(turns_[npc], current_turn(npc));
+  return true;
 }
 
 void Agenda::carry_state(NpcId npc, StateStream& stream) {

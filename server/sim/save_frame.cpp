@@ -151,8 +151,13 @@ StateStream open_save(std::span<const std::byte> save, Town& town) {
   return {sealed.last(frame.unread_bytes()), version, std::move(drift)};
 }
 
-std::uint64_t build_fingerprint(const world::World& world) {
-  return combine(combine(ground_fingerprint(world), trees_fingerprint(world)), kStateVersion);
+std::vector<std::uint64_t> build_fingerprints(const world::World& world) {
+  const std::uint64_t built = combine(ground_fingerprint(world), trees_fingerprint(world));
+  std::vector<std::uint64_t> fingerprints;
+  for (std::uint32_t version = 1; version <= kStateVersion; ++version) {
+    fingerprints.push_back(combine(built, version));
+  }
+  return fingerprints;
 }
 
 void reseal_save(std::span<std::byte> save) {

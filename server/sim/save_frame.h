@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "cognition/common/state_stream.h"
 #include "server/sim/simulation.h"
@@ -32,8 +33,9 @@ class SaveWriter {
 // Checks the frame, tells the town of any drift, and gives the stream of the modules' state.
 StateStream open_save(std::span<const std::byte> save, Town& town);
 
-// Differs wherever one NPC's state would mean something else: in its format, mesh or trees.
-std::uint64_t build_fingerprint(const world::World& world);
+// Differs wherever one NPC's state would mean something else: in its format, mesh or trees. There
+// is one for each state version, from 1 to kStateVersion.
+std::vector<std::uint64_t> build_fingerprints(const world::World& world);
 
 // Gives altered bytes the right checksum, so that a fuzzer's reach the modules.
 void reseal_save(std::span<std::byte> save);

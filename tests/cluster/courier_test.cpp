@@ -6,8 +6,11 @@
 #include <csignal>
 #include <numeric>
 
+#include "server/cluster/founding.h"
 #include "server/cluster/streams.h"
 #include "server/net/system.h"
+#include "server/store/bytes.h"
+#include "tests/sim/scene.h"
 #include "tools/bench/clusters/cluster.h"
 
 namespace townsfolk::cluster {
@@ -268,6 +271,30 @@ TEST_F(SlowCouriers, ADistrictWhoseLeaseAndCheckpointsAreGoneDoesNotBeginAgain) 
                net::now_us());
   ASSERT_TRUE(eventually([&] { return !next.report().fatal.empty() || next.take_inheritance(); }));
   EXPECT_THAT(next.report().fatal, testing::HasSubstr("no checkpoint of district 0"));
+}
+
+TEST(SlowFounding, AServerDoesNotRunBesideThoseOfAnEarlierStateVersion) {
+  const bench::NatsServer nats;
+  const auto store =
+      Nats::connect({*parse_nats_urls(nats.address())}, [](const std::string&) {}).value();
+  const Subjects subjects("test");
+  open_streams(*store, subjects, {});
+  Archive archive(*store, subjects);
+  const Offer offer{
+      sim::world_from("map: {size: [99, 99]}"), 1, {1, 1}, [](const world::World& world) {
+        return Atlas{describe_for_clients(world)};
+      }};
+  const Founded founded = found_or_join(archive, subjects, offer, false);
+  EXPECT_EQ(found_or_join(archive, subjects, offer, true).charter, founded.charter);
+
+  // Release 0.1.0 hashed only the atlas.
+  Charter earlier = founded.charter;
+  earlier.atlas_hash = hash_bytes(store::view_of(encode(founded.atlas)));
+  archive.append(subjects.of("lease", "charter"), encode(earlier));
+  EXPECT_THAT([&] { found_or_join(archive, subjects, offer, true); },
+              testing::ThrowsMessage<ClusterError>(testing::HasSubstr("stop all its servers")));
+  EXPECT_EQ(found_or_join(archive, subjects, offer, false).charter.atlas_hash,
+            founded.charter.atlas_hash);
 }
 
 TEST(SlowArchive, WhatIsPurgedNoLongerCountsAgainstTheAccountsLimit) {

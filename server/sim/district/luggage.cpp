@@ -1,5 +1,7 @@
 #include "server/sim/district/luggage.h"
 
+#include <algorithm>
+
 #include "server/sim/carry.h"
 #include "server/sim/errands.h"
 #include "server/sim/population.h"
@@ -8,7 +10,7 @@
 namespace townsfolk::sim {
 
 Luggage::Luggage(const Core& core, const Faculties& faculties)
-    : core_(core), faculties_(faculties), build_(build_fingerprint(core.town.world)) {}
+    : core_(core), faculties_(faculties), builds_(build_fingerprints(core.town.world)) {}
 
 std::pair<PlaceId, bool> Luggage::carry(NpcId npc, proto::Tick packed_at,
                                         StateStream& stream) const {
@@ -44,7 +46,7 @@ Traveller Luggage::pack(NpcId npc) const {
           .entry = town.roster.group_of(npc).entry,
           .name = town.roster.name_of(npc),
           .position = town.position(npc).position,
-          .build = build_,
+          .build = builds_.back(),
           .state = {out.bytes().begin(), out.bytes().end()}};
 }
 
@@ -60,9 +62,9 @@ bool Luggage::unpack(const Traveller& traveller, PlaceId home) {
   town.crowd.reassign(npc, traveller.id, town.roster.speed_m_s(npc));
   town.publisher.add_traveller(npc);
   town.decisions.clear(npc);
-  if (traveller.build == build_) {
+  if (const auto build = std::ranges::find(builds_, traveller.build); build != builds_.end()) {
     try {
-      StateStream in(traveller.state, kStateVersion);
+      StateStream in(traveller.state, 1 + (build - builds_.begin()));
       const auto [seat, same_calendar] = carry(npc, traveller.tick, in);
       core_.errands.settle_in(npc, seat, same_calendar);
       return true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "server/sim/district/tidings.h"
 #include "server/sim/faculty.h"
@@ -28,7 +29,8 @@ class Luggage {
 
   const Core& core_;
   const Faculties& faculties_;
-  std::uint64_t build_;
+  // As build_fingerprints() gives them.
+  std::vector<std::uint64_t> builds_;
 };
 
 }  // namespace townsfolk::sim

@@ -269,10 +269,11 @@ void Stimuli::carry_shared_state(StateStream& state) {
   for (std::size_t index = 0; index < next_turns_.size(); ++index) {
     const schedule::Timetable& times = pool_.rules.occasions[index].times;
     std::int64_t& turn = next_turns_[index];
-    const auto restored = times.restored_turn(state.pass(times.saved_turn(turn)));
-    if (!state.reading()) continue;
-    turn = restored ? *restored : times.turn_at(core_.town.now(), 0) + 1;
-    if (!restored) next_occasion_ = std::min(next_occasion_, core_.town.now());
+    state.carry(turn);
+    if (times.needs_migration(state.version())) {
+      turn = times.turn_at(core_.town.now(), 0) + 1;
+      next_occasion_ = std::min(next_occasion_, core_.town.now());
+    }
     state.require(turn >= INT32_MIN && turn <= INT32_MAX, "the turn of a stimulus");
   }
   const std::size_t count = state.pass_count(live_.size());
