@@ -243,6 +243,39 @@ TEST_F(WorldChanges, AnUndoWorksAcrossKillsAndOverSeveralSteps) {
   EXPECT_EQ(restored.town->state_hash(), hash);
 }
 
+TEST_F(WorldChanges, AnUndoGivesNoEntryTheNpcsOfOneThatWasAddedMeanwhile) {
+  begin();
+  constexpr absl::string_view kOld = "  - {role: idler, count: 3, schedule: watch}\n";
+  const auto with = [](absl::string_view entries) { return absl::StrCat(entries, kGuards); };
+  reload({{kGuards, with(kOld)}});
+  original = people();
+
+  reload({});
+  reload({{kGuards, with("  - {role: idler, count: 2, home: house, schedule: rest}\n")}});
+  reload({{kGuards, with(kOld)}});
+  EXPECT_EQ(people(), original);
+
+  // The entry is edited, and then one is added that is more like its old text.
+  constexpr absl::string_view kEdited =
+      "  - {role: idler, count: 3, home: house, schedule: rest}\n";
+  constexpr absl::string_view kAdded = "  - {role: idler, count: 3, speed: 2, schedule: watch}\n";
+  reload({{kGuards, with(kEdited)}});
+  reload({{kGuards, with(absl::StrCat(kEdited, kAdded))}});
+  kill_and_start({{kGuards, with(kOld)}});
+  EXPECT_EQ(people(), original);
+}
+
+TEST_F(WorldChanges, AnEntryThatIsEditedToTheTextOfADeletedOneKeepsItsNpcs) {
+  begin();
+  constexpr absl::string_view kWatching = "  - {role: idler, count: 3, schedule: watch}\n";
+  constexpr absl::string_view kRunning = "  - {role: idler, count: 3, speed: 3, schedule: watch}\n";
+  reload({{kGuards, absl::StrCat(kGuards, kWatching, kRunning)}});
+  reload({{kGuards, absl::StrCat(kGuards, kRunning)}});
+  const People runners = people();
+  reload({{kGuards, absl::StrCat(kGuards, kWatching)}});
+  EXPECT_EQ(people(), runners);
+}
+
 TEST_F(WorldChanges, AnUndoWorksWithNoStateFolder) {
   machine.options().keeping.state_folder.clear();
   begin();

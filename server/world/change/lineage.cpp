@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "server/world/world.h"
@@ -27,6 +28,44 @@ std::vector<NpcId> take_ids(const EntryIdentity& earlier, const std::vector<bool
   return given;
 }
 
+// The roles of which an entry was added, deleted or given another count.
+std::set<std::string> roles_that_differ(std::span<const EntryIdentity> old,
+                                        std::span<const EntryIdentity> now,
+                                        const EntryMatch& match) {
+  std::set<std::string> roles;
+  for (std::size_t entry = 0; entry < old.size(); ++entry) {
+    const std::optional<std::uint32_t> same = match.new_of[entry];
+    if (!same || now[*same].count != old[entry].count) roles.insert(old[entry].role);
+  }
+  for (std::size_t entry = 0; entry < now.size(); ++entry) {
+    if (!match.old_of[entry]) roles.insert(now[entry].role);
+  }
+  return roles;
+}
+
+// Where a role's entries are again as in an earlier world, the change is an undo. An entry must
+// then not take the NPCs of a running entry that is only similar. So it gets an empty range at its
+// earlier first id, by which it is matched from then on.
+void mark_undone_entries(std::vector<EntryIdentity>& entries, const Inventories& worlds) {
+  const std::vector<EntryIdentity>& running = worlds.front()->entries;
+  const EntryMatch unedited = match_entries(running, entries, Edits::kRefused);
+  std::set<NpcId> first_ids;
+  for (std::size_t entry = 0; entry < running.size(); ++entry) {
+    const std::vector<IdRange>& ids = running[entry].ids;
+    if (unedited.new_of[entry] && !ids.empty()) first_ids.insert(ids.front().first);
+  }
+  for (const auto& world : std::span(worlds).subspan(1)) {
+    const EntryMatch match = match_entries(world->entries, entries, Edits::kRefused);
+    const std::set<std::string> differing = roles_that_differ(world->entries, entries, match);
+    for (std::size_t entry = 0; entry < entries.size(); ++entry) {
+      if (unedited.old_of[entry] || differing.contains(entries[entry].role)) continue;
+      const std::vector<IdRange>& ids = world->entries[match.old_of[entry].value()].ids;
+      if (ids.empty() || !first_ids.insert(ids.front().first).second) continue;
+      entries[entry].ids = {{ids.front().first, 0}};
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> label_entries(std::span<const EntryIdentity> entries) {
@@ -40,6 +79,7 @@ std::vector<std::string> label_entries(std::span<const EntryIdentity> entries) {
 }
 
 Inheritance inherit_ids(std::vector<EntryIdentity> entries, const Inventories& worlds) {
+  mark_undone_entries(entries, worlds);
   Inheritance inheritance;
   Lineage& lineage = inheritance.lineage;
   lineage.homes.assign(worlds.front()->homes.size(), kNoPlace);
@@ -66,7 +106,7 @@ Inheritance inherit_ids(std::vector<EntryIdentity> entries, const Inventories& w
   const std::vector<std::string> labels = label_entries(entries);
   for (std::size_t entry = 0; entry < entries.size(); ++entry) {
     for (const IdRange ids : entries[entry].ids) {
-      lineage.groups.push_back({labels[entry], ids.first, ids.count});
+      if (ids.count > 0) lineage.groups.push_back({labels[entry], ids.first, ids.count});
     }
   }
   std::ranges::sort(lineage.groups, {}, &Lineage::Ids::first);
