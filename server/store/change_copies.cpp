@@ -10,6 +10,7 @@
 #include "server/store/inventory_table.h"
 #include "server/store/player.h"
 #include "server/store/save_file.h"
+#include "server/world/change/lost_homes.h"
 #include "server/world/sources.h"
 
 namespace townsfolk::store {
@@ -18,6 +19,11 @@ namespace {
 bool have_same_rules(const world::Sources& one, const world::Sources& other) {
   return std::tie(one.files, one.npcs, one.seed, one.policy) ==
          std::tie(other.files, other.npcs, other.seed, other.policy);
+}
+
+// Whether an undo could bring something back from the copy that none of the later worlds has.
+bool is_needed_for_undo(const world::Inventory& copy, const world::Inventories& later) {
+  return !find_recovery(copy, later, copy).empty() || has_lost_homes(copy, later);
 }
 
 Recover read_copy(const std::filesystem::path& file) {
@@ -61,7 +67,7 @@ void ChangeCopies::keep(const sim::Simulation& town, const Papers& papers,
   if (folder_ != nullptr) {
     write_file(town, papers, copy);
     log_.info(fmt::format("the town as it was before this change is in {}", copy.file.string()));
-  } else if (!find_recovery(*copy.inventory, {&coming, 1}, *copy.inventory).empty()) {
+  } else if (is_needed_for_undo(*copy.inventory, {coming})) {
     Recover& kept = copy.in_memory.emplace(Recover{.rules = papers.rules});
     town.save([&](ByteView piece) { kept.packed_state.push_back(pack(piece)); });
   } else {
@@ -98,8 +104,7 @@ void ChangeCopies::prune(std::shared_ptr<const world::Inventory> running) {
   std::vector<Copy> kept;
   for (std::size_t index = 0; index < copies_.size(); ++index) {
     Copy& copy = copies_[index];
-    const bool is_needed =
-        copy.inventory && !find_recovery(*copy.inventory, later, *copy.inventory).empty();
+    const bool is_needed = copy.inventory && is_needed_for_undo(*copy.inventory, later);
     if (copy.inventory) later.push_back(copy.inventory);
     if (index < always_kept || (is_needed && kept.size() < kCopiesMax)) {
       kept.push_back(std::move(copy));

@@ -276,6 +276,40 @@ TEST_F(WorldChanges, AnEntryThatIsEditedToTheTextOfADeletedOneKeepsItsNpcs) {
   EXPECT_EQ(people(), runners);
 }
 
+TEST_F(WorldChanges, AnUndoGivesTheNpcsOfTheFileTheirHomesBack) {
+  const auto people_of_the_file = [this] {
+    People all = people();
+    all.erase(all.lower_bound(proto::kFirstPassingId), all.end());
+    return all;
+  };
+  for (const bool has_folder : {true, false}) {
+    if (!has_folder) {
+      machine.kill();
+      machine.options().keeping.state_folder.clear();
+    }
+    write({});
+    machine.start();
+    // Their homes are now not those that a new town would deal out.
+    const std::pair<absl::string_view, absl::string_view> five = {"count: 4,", "count: 5,"};
+    reload({five});
+    const People before = people_of_the_file();
+
+    reload({{"count: 4,", "count: 2,"}});
+    for (int edit = 0; edit < 5; ++edit) {
+      reload({{"count: 4,", "count: 1,"}, {"clock:", fmt::format("name: Edit {}\nclock:", edit)}});
+    }
+    reload({five});
+    EXPECT_EQ(people_of_the_file(), before);
+
+    reload({five, {"count: 20, home: house", "count: 20, home: yard"}});
+    reload({five});
+    EXPECT_EQ(people_of_the_file(), before);
+
+    if (has_folder) kill_and_start({five});
+    EXPECT_EQ(people_of_the_file(), before);
+  }
+}
+
 TEST_F(WorldChanges, AnUndoWorksWithNoStateFolder) {
   machine.options().keeping.state_folder.clear();
   begin();

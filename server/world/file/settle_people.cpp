@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <deque>
+#include <map>
+#include <set>
 
 #include "server/world/file/loading.h"
 #include "server/world/sources.h"
@@ -37,22 +39,61 @@ class HomeDealer {
   std::size_t overflow_ = 0;
 };
 
+// Finds the homes that NPCs had in other worlds among the places of this one.
+class HomeFinder {
+ public:
+  explicit HomeFinder(const World& world) : world_(world) {
+    for (PlaceId place = 0; place < world.places.size(); ++place) {
+      by_name_.emplace(world.places[place].name, place);
+    }
+  }
+
+  // The place that has the name of its home in `other`, which is a Lineage or an Inventory.
+  // kNoPlace unless that place is one of its group's.
+  template <typename Other>
+  PlaceId find(NpcId npc, const Other& other) const {
+    if (npc >= other.homes.size() || other.homes[npc] == kNoPlace) return kNoPlace;
+    const auto found = by_name_.find(other.place_names[other.homes[npc]]);
+    if (found == by_name_.end()) return kNoPlace;
+    const DestinationId homes = world_.group_of(npc).home.value_or(kHome);
+    const bool fits = std::ranges::count(world_.kind_of(found->second).destinations, homes) > 0;
+    return fits ? found->second : kNoPlace;
+  }
+
+ private:
+  const World& world_;
+  std::map<std::string_view, PlaceId> by_name_;
+};
+
+// An NPC goes back to an earlier home if that place was gone and is there again, or if it must move
+// anyway. This is written in the lineage, so that the world loads alike from its sources.
+void return_to_earlier_homes(const World& world, const LoadOptions& options, Lineage& lineage) {
+  const HomeFinder finder(world);
+  std::set<std::string_view> later_places;
+  for (const Place& place : options.previous->places) later_places.insert(place.name);
+  std::map<PlaceId, PlaceId> names_in_lineage;
+  for (const auto& earlier : options.earlier) {
+    for (const NpcId npc : world.living_npcs()) {
+      const PlaceId home = finder.find(npc, *earlier);
+      if (home == kNoPlace || npc >= lineage.homes.size()) continue;
+      const std::string& name = world.places[home].name;
+      if (later_places.contains(name) && finder.find(npc, lineage) != kNoPlace) continue;
+      const auto [known, is_new] = names_in_lineage.emplace(home, lineage.place_names.size());
+      if (is_new) lineage.place_names.push_back(name);
+      lineage.homes[npc] = known->second;
+    }
+    later_places.insert(earlier->place_names.begin(), earlier->place_names.end());
+  }
+}
+
 // After a reload, an NPC keeps its home if a place of that name is still one of its group's.
 void keep_homes(World& world, const Lineage& previous, std::vector<std::uint32_t>& residents) {
-  std::map<std::string_view, PlaceId> by_name;
-  for (PlaceId place = 0; place < world.places.size(); ++place) {
-    by_name.emplace(world.places[place].name, place);
-  }
+  const HomeFinder finder(world);
   for (const NpcId npc : world.living_npcs()) {
-    if (npc >= previous.homes.size() || previous.homes[npc] == kNoPlace) continue;
-    const auto found = by_name.find(previous.place_names[previous.homes[npc]]);
-    if (found == by_name.end()) continue;
-    const PlaceKind& kind = world.kind_of(found->second);
-    if (residents[found->second] < kind.capacity &&
-        std::ranges::count(kind.destinations, world.group_of(npc).home.value_or(kHome)) > 0) {
-      world.homes[npc] = found->second;
-      ++residents[found->second];
-    }
+    const PlaceId home = finder.find(npc, previous);
+    if (home == kNoPlace || residents[home] >= world.kind_of(home).capacity) continue;
+    world.homes[npc] = home;
+    ++residents[home];
   }
 }
 
@@ -61,7 +102,8 @@ void keep_homes(World& world, const Lineage& previous, std::vector<std::uint32_t
 void assign_homes(Loading& loading) {
   World& world = loading.world;
   std::vector<std::uint32_t> residents(world.places.size());
-  const Lineage& previous = loading.sources.lineage;
+  Lineage& previous = loading.sources.lineage;
+  if (loading.options.previous) return_to_earlier_homes(world, loading.options, previous);
   if (!previous.homes.empty()) keep_homes(world, previous, residents);
   std::map<DestinationId, HomeDealer> dealers;
   for (const Group& group : world.groups) {
