@@ -310,6 +310,39 @@ TEST_F(WorldChanges, AnUndoGivesTheNpcsOfTheFileTheirHomesBack) {
   }
 }
 
+TEST_F(WorldChanges, AnUndoBringsBackTheAttributesOfCreatures) {
+  // Only a creature's tree shows its attributes.
+  const auto reload_with = [this](const std::string& attribute) {
+    reload({{"gold: 0}", fmt::format("{0}: 0}}\ntemplates: {{show: {{loop: [{{if: ${0} == 77, "
+                                     "then: {{wait: 1h}}}}, {{wait: 1s}}]}}}}",
+                                     attribute)},
+            {"lifespan: 9d", "lifespan: 9d, templates: {school: show, feed: show, court: show}"}});
+    run(100);
+  };
+  const proto::NpcId carp = proto::kFirstPassingId;
+  const auto running_tree = [&] {
+    v1::Explanation explanation;
+    machine.town().explain_faculties(carp, explanation);
+    std::string path;
+    for (const auto& node : explanation.running_path())
+      absl::StrAppend(&path, node.node_id(), node.label(), " ");
+    return path;
+  };
+  begin();
+  v1::Order order;
+  order.mutable_set_attributes()->set_npc_id(carp);
+  v1::AttributeValue& gold = *order.mutable_set_attributes()->add_attributes();
+  gold.set_name("gold");
+  gold.set_number(77);
+  give(order);
+  reload_with("gold");
+  const std::string when_rich = running_tree();
+  reload_with("glod");
+  EXPECT_NE(running_tree(), when_rich);
+  reload_with("gold");
+  EXPECT_EQ(running_tree(), when_rich);
+}
+
 TEST_F(WorldChanges, AnUndoWorksWithNoStateFolder) {
   machine.options().keeping.state_folder.clear();
   begin();

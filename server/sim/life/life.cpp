@@ -39,7 +39,9 @@ class Life final : public Faculty {
   }
 
   void recover(const Faculty& earlier, const world::Recovery& recovery) override {
-    recover_wildlife(life_, dynamic_cast<const Life&>(earlier).life_, recovery.species_kept);
+    const Wildlife& former = dynamic_cast<const Life&>(earlier).life_;
+    recover_attributes(life_, former, recovery.attributes);
+    recover_wildlife(life_, former, recovery.species_kept);
     life_.ledger.first_bodies = life_.bodies_kg();
     life_.bodies.sort(town_.tick);
   }

@@ -191,4 +191,17 @@ void recover_wildlife(Wildlife& wildlife, const Wildlife& earlier,
   }
 }
 
+void recover_attributes(Wildlife& wildlife, const Wildlife& earlier,
+                        const std::set<std::string>& names) {
+  const behaviour::AttributeTransfer transfer(earlier.town.world.program,
+                                              wildlife.town.world.program, &names);
+  if (transfer.empty()) return;
+  for (Slot slot = 0; slot < wildlife.creatures.size(); ++slot) {
+    if (!wildlife.creatures[slot].is_living()) continue;
+    if (const std::optional<Slot> old = earlier.find(wildlife.creatures[slot].id)) {
+      transfer.copy(earlier.mind_of(*old).data(), wildlife.tree_of(slot).attributes);
+    }
+  }
+}
+
 }  // namespace townsfolk::sim::fauna

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "server/sim/life/wildlife.h"
@@ -16,5 +17,9 @@ void start_wildlife(Wildlife& wildlife, const Wildlife* previous);
 // `species_kept` is as in world::Recovery.
 void recover_wildlife(Wildlife& wildlife, const Wildlife& earlier,
                       const std::map<std::string, std::uint32_t>& species_kept);
+
+// Gives each creature that `earlier` has too the values that it had there of these attributes.
+void recover_attributes(Wildlife& wildlife, const Wildlife& earlier,
+                        const std::set<std::string>& names);
 
 }  // namespace townsfolk::sim::fauna
