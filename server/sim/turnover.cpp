@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cognition/behaviour/code.h"
+#include "server/world/life/life_rules.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -63,6 +64,20 @@ void tell_difference(std::string_view noun, const NameSet& before, const NameSet
   only_in(before, now).tell("dropped", noun, lines);
 }
 
+void tell_dropped_species(const world::World& old, const world::World& now,
+                          std::vector<std::string>& lines) {
+  if (!old.life) return;
+  for (const world::Species& kind : old.life->species) {
+    const auto same = now.life ? world::index_named(now.life->species, kind.name) : std::nullopt;
+    if (!same) {
+      lines.push_back("dropped the creatures of the species " + kind.name);
+    } else if (const std::uint32_t cap = now.life->species[*same].cap; cap < kind.cap) {
+      lines.push_back(fmt::format("dropped any creatures of the species {} beyond the first {}",
+                                  kind.name, cap));
+    }
+  }
+}
+
 }  // namespace
 
 Turnover find_turnover(const Town& previous, const Town& town, const Succession& succession) {
@@ -82,6 +97,7 @@ Turnover find_turnover(const Town& previous, const Town& town, const Succession&
   dropped.tell("dropped", "NPC", turnover.lines);
   const world::World& old = previous.world;
   const world::World& now = town.world;
+  tell_dropped_species(old, now, turnover.lines);
   tell_difference("place", place_names_of(old), place_names_of(now), turnover.lines);
   tell_difference("attribute", attribute_names_of(old), attribute_names_of(now), turnover.lines);
   tell_difference("template", {old.templates.begin(), old.templates.end()},

@@ -343,6 +343,16 @@ TEST_F(WorldChanges, AnUndoBringsBackTheAttributesOfCreatures) {
   EXPECT_EQ(running_tree(), when_rich);
 }
 
+TEST_F(WorldChanges, TheLogNamesTheSpeciesWhoseCreaturesAreDropped) {
+  begin();
+  reload({{"count: 6, cap: 9", "count: 2, cap: 2"}});
+  EXPECT_THAT(machine.town().turnover().lines,
+              testing::ElementsAre("dropped any creatures of the species carp beyond the first 2"));
+  reload({{"name: carp", "name: crap"}});
+  EXPECT_THAT(machine.town().turnover().lines,
+              testing::ElementsAre("dropped the creatures of the species carp"));
+}
+
 TEST_F(WorldChanges, AnUndoWorksWithNoStateFolder) {
   machine.options().keeping.state_folder.clear();
   begin();
