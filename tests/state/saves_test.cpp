@@ -55,7 +55,7 @@ TEST(SlowSaves, SoDoTheExamples) {
         world::load_world(std::filesystem::path("examples") / name / "world.yaml").world;
     ASSERT_TRUE(world) << name;
     Simulation town(world, {.threads = 1});
-    for (std::uint64_t stretch = 0; stretch < seeds(1); ++stretch) {
+    for (std::uint64_t stretch = 0; stretch < seeds(2); ++stretch) {
       for (int tick = 0; tick < 1100; ++tick) town.tick();
       ASSERT_EQ(first_difference(world, town, {.ticks = 400, .every_ticks = 97}), "") << name;
     }
