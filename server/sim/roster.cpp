@@ -1,5 +1,6 @@
 #include "server/sim/roster.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
@@ -92,10 +93,16 @@ std::optional<NpcId> Roster::slot_of(proto::NpcId id) const {
 
 std::optional<NpcId> Roster::find(std::string_view name_or_id) const {
   if (name_or_id.empty()) return std::nullopt;
+  std::optional<NpcId> but_for_case;
   for (NpcId npc = file_slots_; npc < slot_count(); ++npc) {
-    if (living_[npc] && spawned(npc).name == name_or_id) return npc;
+    if (!living_[npc]) continue;
+    const std::string& name = spawned(npc).name;
+    if (name == name_or_id) return npc;
+    if (absl::EqualsIgnoreCase(name, {name_or_id.data(), name_or_id.size()})) but_for_case = npc;
   }
-  if (const std::optional<NpcId> npc = world_.find_npc(name_or_id)) return slot_of(*npc);
+  const std::optional<NpcId> from_file = world_.find_npc(name_or_id);
+  if (from_file && slot_of(*from_file)) return from_file;
+  if (but_for_case) return but_for_case;
   if (name_or_id.starts_with('#')) name_or_id.remove_prefix(1);
   proto::NpcId id = 0;
   return absl::SimpleAtoi(std::string(name_or_id), &id) ? slot_of(id) : std::nullopt;

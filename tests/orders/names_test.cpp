@@ -32,6 +32,7 @@ TEST(Names, OneInUseIsRefusedInAnyLetterCaseUntilItsNpcIsRemoved) {
     EXPECT_EQ(outcome.refusal, Refusal::kNotNow) << name;
     EXPECT_THAT(outcome.detail, testing::StartsWith("NPC " + std::to_string(id) + " already has"));
     EXPECT_EQ(carry_out(scene, find_named(name)).npcs().at(0).npc_id(), id);
+    EXPECT_EQ(scene.town.find_npc(name), id);
     carry_out(scene, take_out(id));
     carry_out(scene, spawn("cook", {}, name));
   }
