@@ -120,7 +120,7 @@ proto::Anchor Publisher::present_anchor(NpcId npc, proto::Tick tick) const {
   const glm::vec3 velocity = crowd_.velocity(npc);
   // A walker's facing is not sent, and reading it would miss the cache.
   const bool walks = std::abs(velocity.x) + std::abs(velocity.z) > 0.1F;
-  return proto::make_anchor(tick, crowd_.position(npc).position, velocity,
+  return proto::make_anchor(tick, crowd_.coordinates(npc), velocity,
                             walks ? nav::plan(velocity) : crowd_.facing(npc));
 }
 
@@ -164,8 +164,7 @@ void Publisher::renew_stale_anchors(proto::Tick tick, std::span<const NpcId> mov
   for_each_fetched(moved, fetch, [&](NpcId npc) {
     proto::Anchor& anchor = anchors_[npc];
     const glm::vec3 velocity = crowd_.velocity(npc);
-    const bool stale =
-        proto::anchor_is_stale(anchor, tick, crowd_.position(npc).position, velocity);
+    const bool stale = proto::anchor_is_stale(anchor, tick, crowd_.coordinates(npc), velocity);
     const bool standing = velocity.x == 0 && velocity.z == 0;
     if ((!stale && !standing) || indoors(npc)) return;
     const proto::Anchor present = present_anchor(npc, tick);

@@ -238,6 +238,10 @@ GroundPoint Crowd::position(AgentIndex agent) const {
   return parts_->agents.to_whole(parts_->agents.bodies[agent].ground);
 }
 
+const glm::vec3& Crowd::coordinates(AgentIndex agent) const {
+  return parts_->agents.bodies[agent].ground.position;
+}
+
 void Crowd::prefetch(AgentIndex agent) const { aoi::prefetch(&parts_->agents.bodies[agent]); }
 
 glm::vec3 Crowd::velocity(AgentIndex agent) const {

@@ -63,6 +63,8 @@ class Crowd {
 
   // For an unwatched walker, as of the last step that listed it as changed.
   GroundPoint position(AgentIndex agent) const;
+  // The position without its polygon. It is several times cheaper, for loops over all who moved.
+  const glm::vec3& coordinates(AgentIndex agent) const;
   // Starts to bring its position and velocity into the cache.
   void prefetch(AgentIndex agent) const;
   // In m/s, from now on. Exactly zero at rest.
