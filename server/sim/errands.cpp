@@ -20,6 +20,20 @@ Errands::Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& 
       steps_(town.roster.slot_count(), Step::kBetween),
       arrived_(town.roster.slot_count()) {}
 
+void Errands::start() {
+  const std::vector<NpcId> npcs = town_.roster.living();
+  find_room(npcs, Travel::kAtOnce);
+  // The crowd starts only so many walks in a step. Drawing the others' strolls any sooner would
+  // only lengthen the first tick.
+  std::size_t strollers = 0;
+  for (const NpcId npc : npcs) {
+    if (!minds_.has_tree(npc)) continue;
+    if (town_.world.templates[agenda_.row(npc).activity.tree] != "stroll") continue;
+    const auto batch = static_cast<proto::Tick>(strollers++ / nav::kNewWalksPerStep);
+    if (batch > 0) minds_.postpone(npc, town_.tick + 1 + batch);
+  }
+}
+
 void Errands::add(NpcId npc, bool in_place) {
   agenda_.start(npc);
   arrived_[npc] = false;

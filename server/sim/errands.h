@@ -24,7 +24,7 @@ class Errands {
  public:
   Errands(Town& town, Agenda& agenda, Seats& seats, Minds& minds, Shows& shows, Nearby& nearby);
   // Puts everyone at the place of their row.
-  void start() { find_room(town_.roster.living(), Travel::kAtOnce); }
+  void start();
   // In its place, after a reload: those who lived in the previous town walk there.
   void inherit(const Errands& previous, const Succession& succession);
   // And once the faculties have started: those whose place and template are unchanged go on from

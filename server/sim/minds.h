@@ -45,6 +45,8 @@ class Minds {
 
   // The tree first runs at the next think().
   void start(NpcId npc, const behaviour::Invocation& activity);
+  // A tree that has just been started first runs at that tick instead.
+  void postpone(NpcId npc, proto::Tick tick) { alarms_.set(npc, tick); }
   // Aborts the tree, if one runs.
   void stop(NpcId npc);
   // Forgets it, with no last word.

@@ -127,10 +127,11 @@ std::vector<nav::GroundPoint> Stations::stroll(PlaceId place, const nav::GroundP
   const float margin_m = std::clamp(0.025F * kind.radius_m, 0.4F, 1.2F);
   const Disc area{nav::plan(centre.position), kind.radius_m - margin_m};
   const Disc ring = ring_of(world_, stage_in_[place]);
+  std::vector<nav::GroundPoint> points;
   for (int tries = 0; tries < kSpotTriesMax; ++tries) {
-    auto points = draw_stroll(*world_.mesh, area, ring, from, random);
+    if (!draw_stroll(*world_.mesh, area, ring, from, random, points)) continue;
     // A spot behind a wall, or on another floor, is not in the place.
-    if (points && world_.mesh->can_walk_straight(centre, points->back())) return *std::move(points);
+    if (world_.mesh->can_walk_straight(centre, points.back())) return points;
   }
   return {};
 }

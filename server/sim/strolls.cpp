@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 namespace townsfolk::sim {
 namespace {
@@ -31,33 +32,32 @@ RayHit hit_circle(Disc disc, glm::vec2 from, glm::vec2 direction) {
   return {distance_m, (offset + direction * distance_m) / disc.radius_m};
 }
 
-// The normal of the polygon's edge that is nearest to the point.
+// The normal of the polygon's wall that is nearest to the point. Zero if it has no wall.
 glm::vec2 wall_normal(const nav::Mesh& mesh, const nav::GroundPoint& at) {
   const glm::vec2 point = nav::plan(at.position);
   const std::span<const nav::Edge> edges = mesh.edges(at.polygon);
   RayHit nearest;
-  glm::vec2 start = edges.back().start;
-  for (const nav::Edge& edge : edges) {
-    const glm::vec2 side = edge.start - start;
-    const float gap_m = nav::plan_length(nav::nearest_on_segment(start, edge.start, point) - point);
-    if (gap_m < nearest.distance_m && side != glm::vec2(0)) {
-      nearest = {gap_m, glm::vec2(-side.y, side.x) / nav::plan_length(side)};
-    }
-    start = edge.start;
+  const nav::Edge* previous = &edges.back();
+  for (const nav::Edge& next : edges) {
+    const nav::Edge& edge = *std::exchange(previous, &next);
+    const glm::vec2 side = next.start - edge.start;
+    if (!edge.is_wall() || side == glm::vec2(0)) continue;
+    const glm::vec2 normal = glm::vec2(-side.y, side.x) / nav::plan_length(side);
+    const float gap_m = std::abs(nav::plan_dot(normal, point - edge.start));
+    if (gap_m < nearest.distance_m) nearest = {gap_m, normal};
   }
   return nearest.normal;
 }
 
 }  // namespace
 
-std::optional<std::vector<nav::GroundPoint>> draw_stroll(const nav::Mesh& mesh, Disc area,
-                                                         Disc obstacle,
-                                                         const nav::GroundPoint& from,
-                                                         Random& random) {
+bool draw_stroll(const nav::Mesh& mesh, Disc area, Disc obstacle, const nav::GroundPoint& from,
+                 Random& random, std::vector<nav::GroundPoint>& points) {
   const float angle = random.between(0, 2 * std::numbers::pi_v<float>);
   glm::vec2 direction(std::cos(angle), std::sin(angle));
   float left_m = area.radius_m * random.between(0.2F, 1.7F);
-  std::vector<nav::GroundPoint> points;
+  points.clear();
+  points.reserve(kStrollTurnsMax + 1);
   for (nav::GroundPoint at = from; points.size() <= kStrollTurnsMax; points.push_back(at)) {
     const glm::vec2 start = nav::plan(at.position);
     if (!area.contains(start) || obstacle.contains(start)) break;
@@ -69,14 +69,14 @@ std::optional<std::vector<nav::GroundPoint>> draw_stroll(const nav::Mesh& mesh, 
       hit = {nav::plan_length(nav::plan(leg.end.position) - start), wall_normal(mesh, leg.end)};
     } else if (left_m <= hit.distance_m) {
       points.push_back(leg.end);
-      return points;
+      return true;
     }
     if (hit.distance_m < 2 * kTurnShortM) break;
-    at = mesh.trace(at, start + direction * (hit.distance_m - kTurnShortM)).end;
+    at = mesh.slide(leg.end, start + direction * (hit.distance_m - kTurnShortM));
     left_m -= hit.distance_m;
     direction = glm::reflect(direction, hit.normal);
   }
-  return std::nullopt;
+  return false;
 }
 
 }  // namespace townsfolk::sim

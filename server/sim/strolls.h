@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "server/nav/level/mesh.h"
@@ -17,10 +16,8 @@ struct Disc {
 // A random walk inside `area` and outside `obstacle`, as its turns and then its end. It starts in a
 // random direction, and is reflected at walls and at the edges of both discs. Such walks cover the
 // area evenly, whereas straight walks between random points crowd its middle.
-// Gives nothing if the walk would turn too often, or if `from` is not in the allowed area.
-std::optional<std::vector<nav::GroundPoint>> draw_stroll(const nav::Mesh& mesh, Disc area,
-                                                         Disc obstacle,
-                                                         const nav::GroundPoint& from,
-                                                         Random& random);
+// Gives false if the walk would turn too often, or if `from` is not in the allowed area.
+bool draw_stroll(const nav::Mesh& mesh, Disc area, Disc obstacle, const nav::GroundPoint& from,
+                 Random& random, std::vector<nav::GroundPoint>& points);
 
 }  // namespace townsfolk::sim

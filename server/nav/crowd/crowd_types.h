@@ -12,6 +12,8 @@ using AgentIndex = std::uint32_t;
 inline constexpr float kStepS = 0.05F;
 // The longest that an unwatched walker goes without being moved.
 inline constexpr int kLongStepTicks = 16;
+// Further walks wait for a later step.
+inline constexpr std::size_t kNewWalksPerStep = 8192;
 
 // Those who stop first form a wall on the side that all come from, so later ones stop further off.
 inline constexpr float kWalledOutSettle = 3;
@@ -21,7 +23,8 @@ struct Goal {
   // It has arrived once it is this near, with no turn left to make on the way. At least 2 cm.
   float arrive_m = 0.3F;
   // Held up by others this near, with no wall in between, it has arrived too. Behind a throng that
-  // has already stopped, the part beyond `arrive_m` counts kWalledOutSettle times.
+  // has already stopped, the part beyond `arrive_m` counts kWalledOutSettle times. Such a
+  // throng may spill out of the door of a room that is much smaller than that.
   float settle_m = 1;
   // Multiplies its own speed.
   float pace = 1;

@@ -13,7 +13,6 @@
 namespace townsfolk::nav {
 namespace {
 
-constexpr std::size_t kNewRequestsPerStep = 8192;
 // Searches run in waves, whose sizes depend on the work counted so far and not on the threads.
 constexpr std::uint64_t kWaveMin = 16;
 constexpr std::uint64_t kWaveMax = 256;
@@ -82,7 +81,7 @@ RouteQueue::RouteQueue(const Router& router, std::uint32_t work_per_step)
 RouteQueue::~RouteQueue() = default;
 
 void RouteQueue::serve(Agents& agents, CrowdCounters& counters) {
-  agents.asking.take(kNewRequestsPerStep, agents.awaiting, asking_cursor_, batch_);
+  agents.asking.take(kNewWalksPerStep, agents.awaiting, asking_cursor_, batch_);
   try_straight_lines(agents, counters);
   const std::uint64_t quarter = (work_per_step_ + 3) / 4;
   std::uint64_t work = serve_rethinking(agents, quarter, counters);
