@@ -6,6 +6,7 @@
 #include <functional>
 #include <numbers>
 
+#include "server/nav/crowd/crowd_types.h"
 #include "tests/scene/round_trip.h"
 #include "tests/sim/scene.h"
 
@@ -63,6 +64,51 @@ TEST(Arrivals, AThrongOverflowsAFullPlaceButNotThroughTheGate) {
   }
 }
 
+TEST(Arrivals, AThrongOverflowsThroughTheDoorOfARoomThatIsFull) {
+  const auto is_wall = [](int x, int z) {
+    const bool in_house = x >= 60 && x <= 65 && z >= 27 && z <= 32;
+    const bool in_room = x > 60 && x < 65 && z > 27 && z < 32;
+    return in_house && !in_room && !(x == 60 && (z == 29 || z == 30));
+  };
+  Scene scene(world_from(R"(
+clock: {start: "05:59:59", day_length: 1d}
+map: {file: house.map}
+places: [{name: west, at: [25, 30], radius: 20}, {name: room, at: [63, 30], radius: 2}]
+people:
+  - role: a
+    count: 100
+    schedule: [{at: "05:00", go: west, do: idle}, {at: "06:00", go: room, do: sleep}])",
+                         {{"house.map", map_with_walls(80, 60, is_wall)}}));
+  scene.run_ticks(6000);
+  EXPECT_EQ(scene.count_doing("sleep"), 100);
+  // The room has 16 square metres.
+  const auto inside = std::ranges::count_if(scene.town.truth(), [](const auto& npc) {
+    return npc.position.x > 61 && npc.position.x < 65 && std::abs(npc.position.z - 30) < 2;
+  });
+  EXPECT_GE(inside, 32);
+}
+
+TEST(Arrivals, BystandersAtAGateDoNotMakeTheYardCountAsFull) {
+  const auto is_wall = [](int x, int z) { return x == 60 && z != 29 && z != 30; };
+  Scene scene(world_from(R"(
+clock: {start: "05:59:59", day_length: 1d}
+map: {file: wall.map}
+places:
+  - {name: west, at: [30, 30], radius: 25}
+  - {name: gate, at: [59, 30], radius: 2}
+  - {name: yard, at: [66, 30], radius: 5}
+people:
+  - {role: guard, count: 6, schedule: [{at: "05:00", go: gate, do: idle}]}
+  - role: a
+    count: 100
+    schedule: [{at: "05:00", go: west, do: idle}, {at: "06:00", go: yard, do: sleep}])",
+                         {{"wall.map", map_with_walls(120, 60, is_wall)}}));
+  scene.run_ticks(6000);
+  const auto arrivals = scene.entries(Happening::Kind::kActivityStarted, "sleep");
+  EXPECT_EQ(arrivals.size(), 100U);
+  for (const Scene::Entry& entry : arrivals) ASSERT_GT(entry.position.x, 61);
+}
+
 TEST(Arrivals, APatrolDoesNotCountAPointBehindAWallAsReached) {
   Scene scene(world_from(
       R"(
@@ -116,6 +162,19 @@ people: [{{role: r, count: 150, schedule: [{{at: "00:00", go: street, do: {}}}]}
         mean_counts<3>(scene, [](glm::vec3 at) { return static_cast<int>(at.x / 40); });
     EXPECT_THAT(counts, testing::Each(testing::DoubleNear(50, 15))) << activity;
   }
+}
+
+TEST(Strolls, AreDrawnNoFasterThanWalksCanStart) {
+  const auto world = world_from(R"(
+map: {size: [400, 400]}
+places: [{name: field, at: [200, 200], radius: 190}]
+people: [{role: r, count: 20000, schedule: [{at: "00:00", go: field, do: stroll}]}])");
+  Simulation town(world, {.threads = 1});
+  town.tick();
+  EXPECT_EQ(town.counters().tree_ticks, nav::kNewWalksPerStep);
+  town.tick();
+  town.tick();
+  EXPECT_GE(town.counters().tree_ticks, 20'000U);
 }
 
 TEST(Strolls, GoOnUnchangedAfterASave) {

@@ -23,6 +23,9 @@ constexpr int kAloneFrustration = 40;
 constexpr int kThrongFrustration = 10;
 constexpr int kQueueFrustration = 1;
 constexpr int kRescueBeats = 15;
+// After this much, it may stop outside a room that has less than this share of its throng's disc.
+constexpr int kShutOutFrustration = 30;
+constexpr float kSmallRoomShare = 0.5F;
 
 constexpr int kUndisturbedBeats = 8;
 constexpr int kSpreadBeatsMax = 150;
@@ -38,8 +41,14 @@ bool is_stander(const Neighbours::Other& other) {
 bool Choice::may_settle(bool walled_out) const {
   const float spare_m = std::max(walk_.settle_m - walk_.arrive_m, 0.0F);
   const float reach_m = walled_out ? walk_.arrive_m + kWalledOutSettle * spare_m : walk_.settle_m;
-  return ends_within(body_, walk_, reach_m) &&
-         share_open_ground(agents_.mesh(), body_.ground, agents_.from_whole(walk_.goal));
+  const bool shut_out = walled_out && walk_.frustration >= kShutOutFrustration;
+  // A throng that spills out of a door has only half the ground, so it reaches further.
+  if (!ends_within(body_, walk_, shut_out ? 2 * reach_m : reach_m)) return false;
+  const GroundPoint goal = agents_.from_whole(walk_.goal);
+  if (share_open_ground(agents_.mesh(), body_.ground, goal)) {
+    return ends_within(body_, walk_, reach_m);
+  }
+  return shut_out && open_share(agents_.mesh(), goal, reach_m) < kSmallRoomShare;
 }
 
 bool Choice::deal_with_hold_up(const Contacts& near, bool at_door) {

@@ -96,4 +96,19 @@ bool share_open_ground(const Mesh& mesh, const GroundPoint& from, const GroundPo
   return is_in_sight(kAsideM) && is_in_sight(-kAsideM);
 }
 
+float open_share(const Mesh& mesh, const GroundPoint& centre, float radius_m) {
+  constexpr int kRays = 16;
+  // The cosine and sine of a sixteenth of a turn.
+  constexpr glm::vec2 kStep{0.92387953F, 0.38268343F};
+  const glm::vec2 origin = plan(centre.position);
+  glm::vec2 ray{radius_m, 0};
+  float sum_m2 = 0;
+  for (int count = 0; count < kRays; ++count) {
+    const glm::vec2 open = plan(mesh.trace(centre, origin + ray).end.position) - origin;
+    sum_m2 += plan_dot(open, open);
+    ray = ray * kStep.x + left_of(ray) * kStep.y;
+  }
+  return sum_m2 / (kRays * radius_m * radius_m);
+}
+
 }  // namespace townsfolk::nav
