@@ -81,9 +81,10 @@ TEST_F(Settings, EachOptionInTheHelpIsAKeyAndAVariable) {
     if (!line.starts_with("  --")) continue;
     std::string name = line.substr(4, line.find(' ', 4) - 4);
     if (name == "config" || name == "show-settings") continue;
-    file += name + ": 1\n";
+    const char* const value = name == "store-limit" ? "10" : "1";
+    file += name + ": " + value + '\n';
     for (char& letter : name) letter = letter == '-' ? '_' : std::toupper(letter);
-    variables["TOWNSFOLK_" + name] = "1";
+    variables["TOWNSFOLK_" + name] = value;
   }
   ASSERT_GT(variables.size(), 15);
   EXPECT_EQ(std::ranges::count(outcome(0, file), '#'), variables.size());
