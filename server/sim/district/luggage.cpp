@@ -19,7 +19,8 @@ std::pair<PlaceId, bool> Luggage::carry(NpcId npc, proto::Tick packed_at,
   const std::int64_t zero_ms = town.calendar.at(0).ms;
   const std::int64_t their_zero_ms = stream.pass(zero_ms);
   const bool is_recent =
-      static_cast<double>(town.tick - packed_at) * town.game_s_per_tick < schedule::kSecondsPerDay;
+      (static_cast<double>(town.tick) - static_cast<double>(packed_at)) * town.game_s_per_tick <
+      schedule::kSecondsPerDay;
   const bool same_calendar =
       is_recent && their_zero_ms >= zero_ms - kNudgeMaxMs && their_zero_ms <= zero_ms + kNudgeMaxMs;
   PlaceId seat = core_.seats.seat_of(npc);

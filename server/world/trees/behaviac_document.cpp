@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/text.h"
+#include "server/nav/level/file_scope.h"
 #include "server/world/yaml_reader.h"
 
 namespace townsfolk::world {
@@ -21,6 +23,21 @@ Position advanced(Position at, std::string_view text) {
   return at;
 }
 
+// The offset of the first reference such as &#0; to a number that is no character. pugixml would
+// cut the text there, or write bytes that are not UTF-8.
+std::optional<std::size_t> find_bad_character_reference(std::string_view text) {
+  for (std::size_t at = text.find("&#"); at != text.npos; at = text.find("&#", at + 1)) {
+    const bool is_hex = text.substr(at + 2).starts_with('x');
+    const std::string_view digits = text.substr(at + (is_hex ? 3 : 2));
+    std::uint32_t code = 0;
+    const char* const end =
+        std::from_chars(digits.data(), digits.data() + digits.size(), code, is_hex ? 16 : 10).ptr;
+    if (end == digits.data() || !digits.substr(end - digits.data()).starts_with(';')) continue;
+    if (code == 0 || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return at;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 XmlDocument::XmlDocument(std::string bytes, std::string file, Diagnostics& found)
@@ -35,6 +52,13 @@ XmlDocument::XmlDocument(std::string bytes, std::string file, Diagnostics& found
   }
   if (!base::is_utf8(text_)) {
     found.error(file_, {}, "this file is not UTF-8 text; export it again, as XML");
+    return;
+  }
+  // A saved world must open, although the release that saved it may not have checked this.
+  if (const auto bad = find_bad_character_reference(text_);
+      bad && !nav::FileScope::reads_copies()) {
+    found.error(file_, position_at(static_cast<std::ptrdiff_t>(*bad)),
+                "this number is not that of a character; remove it, or write the character itself");
     return;
   }
   const pugi::xml_parse_result result =
