@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "server/app/answers.h"
-#include "server/cluster/merging.h"
+#include "server/cluster/requests/merging.h"
 #include "server/stream/density.h"
 #include "server/stream/limits.h"
 #include "server/stream/replies.h"

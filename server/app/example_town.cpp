@@ -11,7 +11,7 @@
 
 #include "server/app/log.h"
 #include "server/nav/level/file_scope.h"
-#include "server/store/state_folder.h"
+#include "server/store/files/state_folder.h"
 
 namespace townsfolk::app {
 namespace {

@@ -17,17 +17,17 @@ store::Log log_for_store() {
 
 Keeping::Keeping(const store::Options& options, Release release)
     : options_(options), release_(std::move(release)) {
-  if (!options.state_folder.empty()) keeper_.emplace(options, log_for_store());
+  if (!options.state_folder.empty()) save_manager_.emplace(options, log_for_store());
   if (!options.record_file.empty()) store::Recorder::check_file(options.record_file);
 }
 
 std::unique_ptr<sim::Simulation> Keeping::restore(const store::RestoreOptions& options) {
-  std::unique_ptr<sim::Simulation> town = keeper_ ? keeper_->open(options) : nullptr;
+  std::unique_ptr<sim::Simulation> town = save_manager_ ? save_manager_->open(options) : nullptr;
   showing_everyone_ = town != nullptr;
   if (town) town->show_everyone();
-  if (keeper_) {
-    copies_.emplace(keeper_->folder(), keeper_->papers(), town ? town->current_tick() : 0,
-                    log_for_store());
+  if (save_manager_) {
+    copies_.emplace(save_manager_->folder(), save_manager_->metadata(),
+                    town ? town->current_tick() : 0, log_for_store());
   } else {
     copies_.emplace(log_for_store());
   }
@@ -37,33 +37,33 @@ std::unique_ptr<sim::Simulation> Keeping::restore(const store::RestoreOptions& o
 
 void Keeping::begin(const sim::Simulation& town, const sim::Options& options) {
   const store::Rules rules = showing_everyone_
-                                 ? keeper_->papers().rules
+                                 ? save_manager_->metadata().rules
                                  : store::Rules{town.world().sources, options.full_detail_npcs_max};
-  if (keeper_) keeper_->set_rules(rules);
+  if (save_manager_) save_manager_->set_rules(rules);
   if (!options_.record_file.empty()) recorder_.emplace(options_, log_for_store(), rules, town);
 }
 
 void Keeping::keep_copy(const sim::Simulation& town, const world::World& next) {
-  const store::Papers unsaved{.rules = {town.world().sources, full_detail_npcs_max_}};
-  copies_->keep(town, keeper_ ? keeper_->papers() : unsaved, next);
+  const store::SaveMetadata unsaved{.rules = {town.world().sources, full_detail_npcs_max_}};
+  copies_->keep(town, save_manager_ ? save_manager_->metadata() : unsaved, next);
 }
 
 void Keeping::will(const store::Entry& entry) {
   if (recorder_) recorder_->add(entry);
-  if (keeper_) keeper_->add(entry);
+  if (save_manager_) save_manager_->add(entry);
 }
 
 void Keeping::did(const sim::Simulation& town, const proto::Changes& changes) {
   store::Check check{town.current_tick()};
   if (!std::exchange(showing_everyone_, false)) check.changes_digest = store::digest_of(changes);
   if (recorder_) recorder_->check(check, town);
-  if (keeper_) keeper_->add(check);
+  if (save_manager_) save_manager_->add(check);
 }
 
 stream::Verdict Keeping::expect(const stream::Asker& asker, proto::CallerKey caller,
                                 proto::Receipt receipt) {
-  if (!keeper_) return std::nullopt;
-  if (!keeper_->takes_commands()) {
+  if (!save_manager_) return std::nullopt;
+  if (!save_manager_->takes_commands()) {
     ++commands_not_kept_;
     return stream::Refusal{
         stream::Refusal::Reason::kNotNow,
@@ -85,11 +85,11 @@ void Keeping::hold(std::uint64_t ticket, store::Answered answered) {
   const std::uint32_t request_id = answered.receipt.request_id;
   held_.push_back({{{ticket}, answered.receipt.answer}, request_id});
   // Without an id and a resume key, nothing is ever taken for its retry.
-  if (request_id != 0 && std::get<0>(answered.caller) != 0) keeper_->add(std::move(answered));
+  if (request_id != 0 && std::get<0>(answered.caller) != 0) save_manager_->add(std::move(answered));
 }
 
 void Keeping::hold_answers(std::vector<TickReport>& reports, std::vector<Reply>& replies) {
-  if (!keeper_) return;
+  if (!save_manager_) return;
   for (Reply& reply : std::exchange(replies, {})) {
     if (std::optional<store::Answered> answered = take_expected(reply.asker.ticket)) {
       answered->receipt.answer = std::move(reply.framed);
@@ -112,14 +112,14 @@ void Keeping::hold_answers(std::vector<TickReport>& reports, std::vector<Reply>&
 }
 
 void Keeping::end_round(const PacedTown& town) {
-  if (!keeper_) return;
+  if (!save_manager_) return;
   const store::Pace pace{town.pace().paused, town.pace().speed};
-  if (pace != keeper_->papers().pace) keeper_->add(pace);
+  if (pace != save_manager_->metadata().pace) save_manager_->add(pace);
   store::Journal::Done done;
   if (!held_.empty()) {
     done = [this, held = std::exchange(held_, {})](bool kept) { release(held, kept); };
   }
-  keeper_->end_round(town.simulation(), std::exchange(work_us_, 0), std::move(done));
+  save_manager_->end_round(town.simulation(), std::exchange(work_us_, 0), std::move(done));
 }
 
 void Keeping::release(const std::vector<Held>& held, bool kept) {
@@ -139,15 +139,15 @@ void Keeping::release(const std::vector<Held>& held, bool kept) {
 
 void Keeping::finish(const sim::Simulation& town) {
   if (recorder_) recorder_->finish(town);
-  if (!keeper_) return;
-  keeper_->save_now(town);
+  if (!save_manager_) return;
+  save_manager_->save_now(town);
   log_info("saved the town in " + options_.state_folder.string());
 }
 
 std::vector<sim::Measure> Keeping::measures() const {
   std::vector<sim::Measure> all;
-  if (keeper_) {
-    keeper_->measure(all);
+  if (save_manager_) {
+    save_manager_->measure(all);
     all.push_back({"commands_not_kept_total", "Commands that failed as they could not be kept",
                    sim::Measure::Kind::kCounter, static_cast<double>(commands_not_kept_)});
   }

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "server/app/desk.h"
-#include "server/store/change_copies.h"
-#include "server/store/keeper.h"
-#include "server/store/recorder.h"
+#include "server/store/recording/recorder.h"
+#include "server/store/saves/change_copies.h"
+#include "server/store/saves/save_manager.h"
 
 namespace townsfolk::app {
 
@@ -35,7 +35,7 @@ class Keeping final : public TownWitness {
   // From restore() on. While no reload is waiting for the tick, the reloading thread may use it.
   store::ChangeCopies& copies() { return *copies_; }
   // Null without a state folder.
-  store::Keeper* keeper() { return keeper_ ? &*keeper_ : nullptr; }
+  store::SaveManager* save_manager() { return save_manager_ ? &*save_manager_ : nullptr; }
 
   void will(const store::Entry& entry) override;
   void did(const sim::Simulation& town, const proto::Changes& changes) override;
@@ -73,7 +73,7 @@ class Keeping final : public TownWitness {
   // A restored town's first tick shows everyone, which a replay of it need not.
   bool showing_everyone_ = false;
   std::optional<store::Recorder> recorder_;
-  std::optional<store::Keeper> keeper_;
+  std::optional<store::SaveManager> save_manager_;
   std::optional<store::ChangeCopies> copies_;
 };
 

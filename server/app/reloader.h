@@ -9,7 +9,7 @@
 
 #include "server/app/edition.h"
 #include "server/app/file_watch.h"
-#include "server/store/change_copies.h"
+#include "server/store/saves/change_copies.h"
 #include "server/world/load.h"
 
 namespace townsfolk::app {

@@ -10,7 +10,7 @@
 #include "server/net/address.h"
 #include "server/net/static_file.h"
 #include "server/sim/simulation.h"
-#include "server/store/options.h"
+#include "server/store/files/options.h"
 #include "server/stream/stream.h"
 #include "server/world/load.h"
 

@@ -65,7 +65,7 @@ void Service::take_up(ReloadOutcome& outcome) {
 }
 
 absl::Status Service::finish(const std::function<void()>& all_answered) {
-  if (store::Keeper* keeper = keeping_->keeper()) keeper->wait_for_journal();
+  if (store::SaveManager* save_manager = keeping_->save_manager()) save_manager->wait_for_journal();
   if (all_answered) all_answered();
   try {
     keeping_->finish(town_->simulation());

@@ -43,7 +43,7 @@ absl::Status Service::start_or_throw() {
                 options_.simulation, host_.now_us);
   const sim::Simulation& first = town_->simulation();
   const bool restored = first.current_tick() > 0;
-  const bool changed = restored && !fits_the_options(keeping_->keeper()->papers().rules);
+  const bool changed = restored && !fits_the_options(keeping_->save_manager()->metadata().rules);
   const auto recover = [this](const world::World& running, const world::World& next) {
     return keeping_->copies().recover(running, next, options_.simulation);
   };
@@ -68,7 +68,7 @@ absl::Status Service::start_or_throw() {
     keeping_->keep_copy(first, *world);
   }
   keeping_->begin(first, options_.simulation);
-  if (keeping_->keeper() != nullptr || !options_.keeping.record_file.empty()) {
+  if (keeping_->save_manager() != nullptr || !options_.keeping.record_file.empty()) {
     town_->report_to(*keeping_);
   }
   if (restored) go_on_from_save(changed ? world : nullptr, std::move(recovered));
@@ -79,9 +79,9 @@ absl::Status Service::start_or_throw() {
           [this](WorldPointer running) { return load_changed_world(std::move(running)); }, recover,
           [this](ReloadOutcome outcome) { reloads_.put(std::move(outcome)); }});
   open(*std::move(edition), town_->advance(remove_every_avatar(town_->simulation()), false));
-  if (store::Keeper* keeper = keeping_->keeper()) {
-    stream_->remember(keeper->papers().receipts.by_caller());
-    if (!restored) keeper->save_now(town_->simulation());
+  if (store::SaveManager* save_manager = keeping_->save_manager()) {
+    stream_->remember(save_manager->metadata().receipts.by_caller());
+    if (!restored) save_manager->save_now(town_->simulation());
     keeping_->end_round(*town_);
   }
   return absl::OkStatus();
@@ -95,7 +95,7 @@ std::unique_ptr<sim::Simulation> Service::make_town(const sim::Options& options,
     sources.file = nav::FileScope::identity(options_.world_file);
   };
   if (auto town = keeping_->restore({options, relocate, options_.load_options.progress})) {
-    world = keeping_->keeper()->take_restored_world();
+    world = keeping_->save_manager()->take_restored_world();
     return town;
   }
   world = options_.load_world();
@@ -120,7 +120,7 @@ world::LoadResult Service::load_changed_world(WorldPointer running) {
 }
 
 void Service::go_on_from_save(const WorldPointer& changed_world, store::Recovered recovered) {
-  const store::Pace pace = keeping_->keeper()->papers().pace;
+  const store::Pace pace = keeping_->save_manager()->metadata().pace;
   town_->set_pace({pace.paused, pace.speed});
   if (pace.paused) log_warning("the town is paused, as it was when the server stopped");
   if (options_.load_options.start) log_info("--start is for a new town: this one keeps its clock");

@@ -30,7 +30,7 @@ TickReport TimedTown::tick(std::vector<proto::Command> commands) {
 }
 
 proto::Changes TimedTown::obey(const std::vector<proto::Command>& commands) {
-  if (witness_ != nullptr) witness_->will(store::Obey{commands});
+  if (witness_ != nullptr) witness_->will(store::ApplyCommands{commands});
   proto::Changes changes = simulation_->obey(commands);
   if (witness_ != nullptr) witness_->did(*simulation_, changes);
   return changes;

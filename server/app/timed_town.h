@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "server/app/tick_report.h"
-#include "server/store/change_copies.h"
+#include "server/store/saves/change_copies.h"
 
 namespace townsfolk::app {
 

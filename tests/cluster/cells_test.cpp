@@ -4,8 +4,8 @@
 #include <deque>
 #include <glm/geometric.hpp>
 
-#include "server/cluster/cell_feed.h"
-#include "server/cluster/mosaic.h"
+#include "server/cluster/replication/cell_feed.h"
+#include "server/cluster/replication/cell_merger.h"
 #include "tests/cluster/federation.h"
 #include "tests/sim/scene.h"
 
@@ -31,8 +31,8 @@ class Cells : public testing::Test {
  protected:
   Cells() {
     for (DistrictId id = 0; id < 2; ++id) {
-      feeds.emplace_back(atlas, id, 1);
-      for (Cell cell = 0; cell < atlas.grid().size(); ++cell) feeds[id].watch(cell);
+      feeds.emplace_back(world_summary, id, 1);
+      for (Cell cell = 0; cell < world_summary.grid().size(); ++cell) feeds[id].watch(cell);
     }
     town.after_tick = [this] { relay(); };
   }
@@ -40,17 +40,17 @@ class Cells : public testing::Test {
   void relay() {
     const proto::Tick tick = town.changes[0].tick;
     for (DistrictId id = 0; id < 2; ++id) {
-      for (const Cell cell : mosaic.out_of_step()) feeds[id].want_copy(cell);
+      for (const Cell cell : merger.out_of_step()) feeds[id].want_copy(cell);
       feeds[id].apply(town.changes[id]);
-      feeds[id].publish(tick, [&](const CellNews& news) {
-        if (random.unit() >= loss) on_the_way[id].push_back(encode(news));
+      feeds[id].publish(tick, [&](const CellUpdate& update) {
+        if (random.unit() >= loss) on_the_way[id].push_back(encode(update));
       });
       if (id == late_district && tick % 5 != 0) continue;
       for (const std::string& bytes : std::exchange(on_the_way[id], {}))
-        mosaic.take(decode<CellNews>(bytes), tick);
+        merger.take(decode<CellUpdate>(bytes), tick);
     }
     proto::Changes changes{tick};
-    mosaic.finish_tick(sim::DistrictSet().set(), changes);
+    merger.finish_tick(sim::DistrictSet().set(), changes);
     show(changes);
     truth = town.districts[0]->truth();
     std::ranges::copy(town.districts[1]->truth(), std::back_inserter(truth));
@@ -79,10 +79,10 @@ class Cells : public testing::Test {
   }
 
   sim::Federation town{sim::world_from(kRunners), 2};
-  Atlas atlas{.info = world::describe_for_clients(*town.world), .districts = {2, 1}};
+  WorldSummary world_summary{.info = world::describe_for_clients(*town.world), .districts = {2, 1}};
   std::deque<CellFeed> feeds;
   std::array<std::vector<std::string>, 2> on_the_way;
-  Mosaic mosaic;
+  CellMerger merger;
   Random random{1, 2, 3};
   float loss = 0;
   DistrictId late_district = 2;
@@ -101,7 +101,7 @@ TEST_F(Cells, AGatewayHasTheTrueTownAtEveryTickAndNobodyLeavesAtABorder) {
   }
   EXPECT_GT(town.crossings, 20);
   EXPECT_EQ(leaves, 0);
-  EXPECT_EQ(mosaic.gaps(), 0);
+  EXPECT_EQ(merger.gaps(), 0);
   EXPECT_EQ(events_open, 1);
 }
 
@@ -122,53 +122,53 @@ TEST_F(Cells, LostMessagesAreMended) {
     town.run(50);
     mismatches_meanwhile += count_mismatches();
     loss = 0;
-    town.run(4 * kCellNewsEveryTicks);
+    town.run(4 * kCellUpdateEveryTicks);
     ASSERT_EQ(count_mismatches(), 0) << round;
     ASSERT_EQ(events_open, 1);
   }
   EXPECT_GT(mismatches_meanwhile, 0);
-  EXPECT_GT(mosaic.gaps(), 0);
+  EXPECT_GT(merger.gaps(), 0);
 }
 
 TEST_F(Cells, ASilentDistrictsNpcsStandAndAReplacedHolderIsIgnored) {
   town.run(100);
-  mosaic.halt(0, now);
-  mosaic.note_epoch(1, 2, now);
-  mosaic.take({.district = 1, .epoch = 1, .fresh = true, .come = {{{.npc = 999}}}}, now);
+  merger.halt(0, now);
+  merger.note_epoch(1, 2, now);
+  merger.take({.district = 1, .epoch = 1, .fresh = true, .come = {{{.npc = 999}}}}, now);
   proto::Changes changes{now};
-  mosaic.finish_tick({}, changes);
+  merger.finish_tick({}, changes);
   show(changes);
   EXPECT_FALSE(shown.contains(999));
   EXPECT_FALSE(changes.anchors.empty());
   for (const auto& [id, look] : shown)
-    EXPECT_FALSE(mosaic.district_of(id) == 0U && look.anchor.moving());
+    EXPECT_FALSE(merger.district_of(id) == 0U && look.anchor.moving());
 }
 
-TEST(CellNews, AThrongIsCutIntoMessagesThatNatsTakes) {
+TEST(CellUpdate, AThrongIsCutIntoMessagesThatNatsTakes) {
   constexpr proto::NpcId kThrong = 50'000;
-  const Atlas atlas{.info = {.high = {60, 0, 60}}};
+  const WorldSummary world_summary{.info = {.high = {60, 0, 60}}};
   proto::Changes changes;
   for (proto::NpcId id = 0; id < kThrong; ++id) {
     changes.appeared.push_back({id});
     changes.names.push_back({id, std::string(id % 100, 'n')});
   }
-  CellFeed feed(atlas, 0, 1);
+  CellFeed feed(world_summary, 0, 1);
   feed.apply(changes);
-  feed.publish(1, [](const CellNews&) { ADD_FAILURE() << "nobody watches"; });
+  feed.publish(1, [](const CellUpdate&) { ADD_FAILURE() << "nobody watches"; });
   feed.watch(0);
-  Mosaic mosaic;
+  CellMerger merger;
   int messages = 0;
-  feed.publish(2, [&](const CellNews& news) {
-    const std::string bytes = encode(news);
+  feed.publish(2, [&](const CellUpdate& update) {
+    const std::string bytes = encode(update);
     EXPECT_LT(bytes.size(), 1'000'000);
-    mosaic.take(decode<CellNews>(bytes), 2);
+    merger.take(decode<CellUpdate>(bytes), 2);
     ++messages;
   });
   proto::Changes shown{2};
-  mosaic.finish_tick(1, shown);
+  merger.finish_tick(1, shown);
   EXPECT_GT(messages, 3);
   EXPECT_EQ(shown.appeared.size(), kThrong);
-  EXPECT_TRUE(mosaic.is_in_step());
+  EXPECT_TRUE(merger.is_in_step());
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "server/cluster/codec.h"
+#include "server/cluster/transport/codec.h"
 #include "server/sim/district/border.h"
 #include "server/sim/simulation.h"
 #include "townsfolk/v1/request.pb.h"

@@ -1,7 +1,7 @@
 // Commands, as journals and recordings hold them.
 #include <gtest/gtest.h>
 
-#include "server/store/entry.h"
+#include "server/store/journal/entry.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::store {

@@ -1,4 +1,4 @@
-#include "server/store/fork_buffer.h"
+#include "server/store/snapshot/fork_buffer.h"
 
 #include <gtest/gtest.h>
 #include <sys/wait.h>

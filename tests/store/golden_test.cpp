@@ -3,7 +3,7 @@
 
 #include <fstream>
 
-#include "server/store/replay.h"
+#include "server/store/recording/replay.h"
 #include "server/world/load.h"
 #include "tests/store/kept_town.h"
 #include "tests/store/town_dump.h"
@@ -20,7 +20,7 @@ Restored restore_folder(const std::filesystem::path& folder) {
 }
 
 std::string dump_of(const Restored& restored) {
-  return dump_papers(restored.papers) + dump_town(*restored.town);
+  return dump_metadata(restored.metadata) + dump_town(*restored.town);
 }
 
 // Opens a copy of the file as a backup is opened: alone, in an empty folder.

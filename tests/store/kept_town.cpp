@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "server/store/database.h"
+#include "server/store/files/database.h"
 #include "server/world/load.h"
 #include "tests/support/files.h"
 #include "townsfolk/v1/order.pb.h"
@@ -49,34 +49,34 @@ std::string run_sql(const std::filesystem::path& file, const char* sql, int colu
 }
 
 KeptTown::KeptTown(const std::filesystem::path& world_file, Options options)
-    : keeper_((options.in_line = true, options), log_) {
-  town_ = keeper_.open({{.threads = 1}});
-  world_ = keeper_.take_restored_world();
+    : save_manager_((options.in_line = true, options), log_) {
+  town_ = save_manager_.open({{.threads = 1}});
+  world_ = save_manager_.take_restored_world();
   just_restored_ = town_ != nullptr;
   if (!town_) {
     world_ = load_or_throw(world_file);
     town_ = std::make_unique<sim::Simulation>(world_, sim::Options{.threads = 1});
-    keeper_.set_rules({world_->sources, sim::Options().full_detail_npcs_max});
+    save_manager_.set_rules({world_->sources, sim::Options().full_detail_npcs_max});
   }
   if (!options.record_file.empty())
-    recorder_.emplace(options, log_, keeper_.papers().rules, *town_);
+    recorder_.emplace(options, log_, save_manager_.metadata().rules, *town_);
   if (just_restored_) return;
   tick();
-  keeper_.save_now(*town_);
+  save_manager_.save_now(*town_);
 }
 
 void KeptTown::note(const Entry& entry) {
-  keeper_.add(entry);
+  save_manager_.add(entry);
   if (recorder_) recorder_->add(entry);
 }
 
 bool KeptTown::end_round(const proto::Changes& changes) {
   Check check{town_->current_tick()};
   if (!std::exchange(just_restored_, false)) check.changes_digest = digest_of(changes);
-  keeper_.add(check);
+  save_manager_.add(check);
   if (recorder_) recorder_->check(check, *town_);
   bool kept = false;
-  keeper_.end_round(*town_, 0, [&kept](bool answer) { kept = answer; });
+  save_manager_.end_round(*town_, 0, [&kept](bool answer) { kept = answer; });
   return kept;
 }
 
@@ -86,7 +86,7 @@ bool KeptTown::tick(std::vector<proto::Command> commands) {
 }
 
 bool KeptTown::obey(const std::vector<proto::Command>& commands) {
-  note(Obey{commands});
+  note(ApplyCommands{commands});
   return end_round(town_->obey(commands));
 }
 
@@ -111,7 +111,7 @@ void KeptTown::reload(const std::filesystem::path& world_file) {
 
 void KeptTown::stop() {
   if (recorder_) recorder_->finish(*town_);
-  keeper_.save_now(*town_);
+  save_manager_.save_now(*town_);
 }
 
 }  // namespace townsfolk::store

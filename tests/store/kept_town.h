@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "server/store/keeper.h"
-#include "server/store/recorder.h"
+#include "server/store/recording/recorder.h"
+#include "server/store/saves/save_manager.h"
 
 namespace townsfolk::store {
 
@@ -37,7 +37,7 @@ class KeptTown {
 
   const sim::Simulation& town() const { return *town_; }
   std::uint64_t hash() const { return town_->state_hash(); }
-  Keeper& keeper() { return keeper_; }
+  SaveManager& save_manager() { return save_manager_; }
   const std::string& warnings() const { return warnings_; }
 
  private:
@@ -46,7 +46,7 @@ class KeptTown {
 
   std::string warnings_;
   Log log_{[](std::string_view) {}, [this](std::string_view line) { warnings_ += line; }};
-  Keeper keeper_;
+  SaveManager save_manager_;
   std::optional<Recorder> recorder_;
   std::shared_ptr<const world::World> world_;
   std::unique_ptr<sim::Simulation> town_;

@@ -1,7 +1,7 @@
 // Format 1 could store a world whose files are refused now. golden/README.md lists its mistakes.
 #include <gtest/gtest.h>
 
-#include "server/store/replay.h"
+#include "server/store/recording/replay.h"
 #include "server/world/world.h"
 #include "tests/store/kept_town.h"
 #include "tests/support/files.h"

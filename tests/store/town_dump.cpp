@@ -155,11 +155,11 @@ std::string dump_town(sim::Simulation& town) {
   return dump;
 }
 
-std::string dump_papers(const Papers& papers) {
+std::string dump_metadata(const SaveMetadata& metadata) {
   std::string dump;
   const Lines lines(dump, "town");
-  lines.add("pace paused={} speed={}", papers.pace.paused, papers.pace.speed);
-  for (const auto& [caller, receipts] : papers.receipts.by_caller()) {
+  lines.add("pace paused={} speed={}", metadata.pace.paused, metadata.pace.speed);
+  for (const auto& [caller, receipts] : metadata.receipts.by_caller()) {
     std::uint64_t hash = 0;
     for (const proto::Receipt& receipt : receipts.latest) {
       hash = hash_bytes(view_of(receipt.answer), hash + receipt.request_id + receipt.fingerprint);

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "server/sim/simulation.h"
-#include "server/store/snapshot.h"
+#include "server/store/snapshot/snapshot.h"
 
 // A town as plain text, one fact a line, so that two towns can be compared and a person can read
 // the difference. A line begins with whom it is about (an id, or "town") and then its topic.
@@ -13,7 +13,7 @@ namespace townsfolk::store {
 // Everything that can be asked of the town. No time passes, and its state does not change.
 std::string dump_town(sim::Simulation& town);
 // The pace, and the answers that are kept for clients' retries.
-std::string dump_papers(const Papers& papers);
+std::string dump_metadata(const SaveMetadata& metadata);
 // The first day that the policy plans for each NPC whose entry has a target.
 std::string dump_plans(const world::World& world);
 

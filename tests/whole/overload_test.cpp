@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "server/store/replay.h"
+#include "server/store/recording/replay.h"
 #include "tests/support/files.h"
 #include "tests/whole/inspection.h"
 #include "tests/whole/trial_world.h"

@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "server/store/replay.h"
-#include "server/store/restore.h"
+#include "server/store/recording/replay.h"
+#include "server/store/saves/restore.h"
 #include "tests/whole/inspection.h"
 #include "tests/whole/trial_world.h"
 

@@ -6,8 +6,8 @@
 
 #include <glm/geometric.hpp>
 
-#include "server/store/replay.h"
-#include "server/store/restore.h"
+#include "server/store/recording/replay.h"
+#include "server/store/saves/restore.h"
 #include "tests/support/files.h"
 #include "tests/whole/game_server.h"
 #include "tests/whole/machine.h"

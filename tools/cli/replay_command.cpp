@@ -4,7 +4,7 @@
 #include <fstream>
 #include <memory>
 
-#include "server/store/replay.h"
+#include "server/store/recording/replay.h"
 #include "tools/cli/command.h"
 #include "tools/cli/json_output.h"
 #include "tools/cli/progress.h"

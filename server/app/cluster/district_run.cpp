@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "server/cluster/checkpoint.h"
-#include "server/cluster/neighbours.h"
+#include "server/cluster/persistence/checkpoint.h"
+#include "server/cluster/replication/neighbours.h"
 #include "server/net/system.h"
 
 namespace townsfolk::app {
@@ -24,17 +24,17 @@ constexpr float kPhaseSmoothing = 1.0F / proto::kTicksPerSecond;
 
 }  // namespace
 
-DistrictRun::DistrictRun(cluster::Member& member, cluster::Courier& courier, Terms terms,
+DistrictRun::DistrictRun(cluster::Member& member, cluster::JetStreamWorker& worker, Terms terms,
                          const TownMaker& make, const sim::Options& options)
     : member_(member),
-      courier_(courier),
+      worker_(worker),
       terms_(terms),
       district_(options.district.value()),
       town_(make, options, net::now_us),
       keeps_creatures_(terms.district == sim::kFirstDistrict && town_.simulation().world().life),
-      feed_(member.atlas, terms.district, terms.epoch),
+      feed_(member.world_summary, terms.district, terms.epoch),
       detail_shedder_(options.full_detail_npcs_max < world::kNpcsMax),
-      pulse_{.district = terms.district, .epoch = terms.epoch, .guarded = terms.guarded} {
+      heartbeat_{.district = terms.district, .epoch = terms.epoch, .guarded = terms.guarded} {
   subscribe();
 }
 
@@ -62,92 +62,95 @@ void DistrictRun::read(Kind kind, const std::string& bytes) {
     return other < district_.layout.count() && other != district_.id;
   };
   if (kind == Kind::kWatch) {
-    auto watch = cluster::try_decode<cluster::Watch>(bytes);
-    if (watch) audience_.hear(*std::move(watch), tick_);
+    auto watch = cluster::try_decode<cluster::WatchRequest>(bytes);
+    if (watch) cell_watchers_.hear(*std::move(watch), tick_);
   } else if (kind == Kind::kPlayers) {
-    const auto news = cluster::try_decode<cluster::PlayerNews>(bytes);
-    if (news)
-      players_.hear(*news, tick_, [this](const auto& one) { return minds(one); }, commands_);
+    const auto update = cluster::try_decode<cluster::PlayerUpdate>(bytes);
+    if (update)
+      players_.hear(*update, tick_, [this](const auto& one) { return minds(one); }, commands_);
   } else if (kind == Kind::kAsks) {
-    const auto asks = cluster::try_decode<cluster::Asks>(bytes);
+    const auto asks = cluster::try_decode<cluster::RequestBatch>(bytes);
     if (asks && sure_ && asks->epoch == terms_.epoch && member_.clock_us() < asks->until_us) {
-      desk_.take(*asks, standing_, tick_, commands_);
+      desk_.take(*asks, cluster_status_, tick_, commands_);
     }
   } else if (kind == Kind::kFringe) {
-    auto news = cluster::try_decode<cluster::FringeNews>(bytes);
-    if (news && is_another(news->district)) border_.hear(news->district, std::move(news->fringe));
-  } else if (const auto news = cluster::try_decode<cluster::FullPlaces>(bytes)) {
-    if (is_another(news->district)) border_.hear_of_full_places(news->district, news->places);
+    auto update = cluster::try_decode<cluster::BorderUpdate>(bytes);
+    if (update && is_another(update->district))
+      border_.hear(update->district, std::move(update->fringe));
+  } else if (const auto update = cluster::try_decode<cluster::FullPlaces>(bytes)) {
+    if (is_another(update->district)) border_.hear_of_full_places(update->district, update->places);
   }
 }
 
 // Gives the tick that the town should be at as this one of the stream ends.
-proto::Tick DistrictRun::follow_tempo() {
-  cluster::Tempo& tempo = standing_.tempo;
+proto::Tick DistrictRun::follow_town_clock() {
+  cluster::TownClock& town_clock = cluster_status_.town_clock;
   const sim::Simulation& town = town_.simulation();
   const std::int64_t day_ticks = town.world().clock.ticks_per_day;
-  const proto::Tick ahead = town.current_tick() - tempo.town_tick_at(tick_);
-  if (ahead > (tempo.paused ? 0 : kAheadTicksMax)) {
-    tempo.moment = tempo.moment_at(tempo.town_tick + ahead, day_ticks);
-    tempo.town_tick += ahead;
-    member_.roll.hear(tempo);
+  const proto::Tick ahead = town.current_tick() - town_clock.town_tick_at(tick_);
+  if (ahead > (town_clock.paused ? 0 : kAheadTicksMax)) {
+    town_clock.moment = town_clock.moment_at(town_clock.town_tick + ahead, day_ticks);
+    town_clock.town_tick += ahead;
+    member_.membership.hear(town_clock);
   }
-  town_.set_pace({tempo.paused, tempo.speed});
-  const proto::Tick target = tempo.town_tick_at(tick_);
+  town_.set_pace({town_clock.paused, town_clock.speed});
+  const proto::Tick target = town_clock.town_tick_at(tick_);
   town_.skip_towards(target);
-  if (std::abs(tempo.moment_at(town.current_tick(), day_ticks).ms - town.now().ms) >
+  if (std::abs(town_clock.moment_at(town.current_tick(), day_ticks).ms - town.now().ms) >
       kCalendarsAgreeMs) {
-    town_.set_clock(cluster::game_time_of(tempo.moment_at(town.current_tick() + 1, day_ticks)));
+    town_.set_clock(
+        cluster::game_time_of(town_clock.moment_at(town.current_tick() + 1, day_ticks)));
   }
   return target;
 }
 
 // By a request, or because this district cannot keep up.
-void DistrictRun::set_tempo_if_changed() {
+void DistrictRun::set_town_clock_if_changed() {
   const Pace pace = town_.pace();
-  const bool changed = desk_.take_tempo_change() || (sure_ && pace.speed != standing_.tempo.speed);
+  const bool changed =
+      desk_.take_town_clock_change() || (sure_ && pace.speed != cluster_status_.town_clock.speed);
   if (changed) {
     const sim::Simulation& town = town_.simulation();
-    standing_.tempo = {std::max(tick_, standing_.tempo.set_at + 1), town.current_tick(), town.now(),
-                       pace.paused, pace.speed};
-    member_.roll.hear(standing_.tempo);
+    cluster_status_.town_clock = {std::max(tick_, cluster_status_.town_clock.set_at + 1),
+                                  town.current_tick(), town.now(), pace.paused, pace.speed};
+    member_.membership.hear(cluster_status_.town_clock);
   }
-  courier_.note_progress(standing_.tempo, border_.next_id());
-  if (changed) courier_.renew();
+  worker_.note_progress(cluster_status_.town_clock, border_.next_id());
+  if (changed) worker_.renew();
 }
 
 DistrictRun::Round DistrictRun::run_round(proto::Tick tick, bool lease_is_sure) {
   const std::int64_t started_us = net::now_us();
   tick_ = tick;
   sure_ = lease_is_sure;
-  standing_ = member_.standing();
+  cluster_status_ = member_.cluster_status();
   Round round;
-  const proto::Tick target = follow_tempo();
+  const proto::Tick target = follow_town_clock();
   border_.admit_the_waiting();
-  for (cluster::Parcel& parcel : courier_.take_arrivals()) {
-    round.arrived += parcel.travellers.size();
-    cluster::open_parcel(std::move(parcel), member_.charter.generation, border_, commands_);
+  for (cluster::LogEntry& log_entry : worker_.take_arrivals()) {
+    round.arrived += log_entry.travellers.size();
+    cluster::apply_log_entry(std::move(log_entry), member_.config.generation, border_, commands_);
   }
   for (const auto& [kind, bytes] : inbox_.take_all()) read(kind, bytes);
-  players_.forget_the_unheard(tick, commands_);
-  audience_.advance(tick, commands_);
+  players_.forget_expired(tick, commands_);
+  cell_watchers_.advance(tick, commands_);
   detail_shedder_.add_command(town_.simulation().detail(), commands_);
 
   round.reports =
-      town_.advance_to(tick, target, std::exchange(commands_, {}), audience_.wants_truth());
-  cluster::Parcels parcels(district_.id, district_.layout.count(),
-                           town_.simulation().current_tick());
+      town_.advance_to(tick, target, std::exchange(commands_, {}), cell_watchers_.wants_truth());
+  cluster::LogBatch log_entries(district_.id, district_.layout.count(),
+                                town_.simulation().current_tick());
   for (const TickReport& report : round.reports) {
     feed_.apply(report.changes);
-    desk_.note_outcomes(report.changes.outcomes, parcels);
+    desk_.note_outcomes(report.changes.outcomes, log_entries);
   }
   // Travellers go first, so that they are there for the other district's next tick.
-  round.left = send_off(parcels);
-  for (cluster::Parcel& parcel : parcels.take()) courier_.send(std::move(parcel));
-  set_tempo_if_changed();
+  round.left = send_off(log_entries);
+  for (cluster::LogEntry& log_entry : log_entries.take()) worker_.send(std::move(log_entry));
+  set_town_clock_if_changed();
   publish(round.reports.back());
-  send_pulse(round.reports);
-  desk_.send_replies(courier_, tick);
+  send_heartbeat(round.reports);
+  desk_.send_replies(worker_, tick);
   tell_neighbours();
 
   for (TickReport& report : round.reports) report.changes = {};
@@ -158,28 +161,28 @@ DistrictRun::Round DistrictRun::run_round(proto::Tick tick, bool lease_is_sure) 
 
 void DistrictRun::publish(const TickReport& last) {
   const cluster::Subjects& subjects = member_.subjects;
-  feed_.publish(tick_, [&](const cluster::CellNews& news) {
-    member_.nats->publish(subjects.of("cell", news.cell), cluster::encode(news));
+  feed_.publish(tick_, [&](const cluster::CellUpdate& update) {
+    member_.nats->publish(subjects.of("cell", update.cell), cluster::encode(update));
   });
   if (!last.truth) return;
-  audience_.share_truth(
-      *last.truth, tick_, [&](std::uint64_t gateway, const cluster::TruthNews& news) {
-        member_.nats->publish(subjects.of("truth", gateway), cluster::encode(news));
+  cell_watchers_.share_truth(
+      *last.truth, tick_, [&](std::uint64_t gateway, const cluster::TruthUpdate& update) {
+        member_.nats->publish(subjects.of("truth", gateway), cluster::encode(update));
       });
 }
 
-std::uint32_t DistrictRun::send_off(cluster::Parcels& parcels) {
-  const cluster::Courier::Report log = courier_.report();
+std::uint32_t DistrictRun::send_off(cluster::LogBatch& log_entries) {
+  const cluster::JetStreamWorker::Report log = worker_.report();
   const bool is_safe =
       sure_ && member_.nats->is_connected() && (log.waiting == 0 || log.lag_us < kHandOverLateUs);
   sim::DistrictSet open;
   for (DistrictId to = 0; to < district_.layout.count() && is_safe; ++to) {
-    open[to] = net::now_us() - member_.roll.sure_at_us(to) < kHandOverLateUs;
+    open[to] = net::now_us() - member_.membership.sure_at_us(to) < kHandOverLateUs;
   }
   auto leaving = border_.send_off(open);
   for (auto& [to, traveller] : leaving) {
     desk_.note_departure(traveller, tick_);
-    parcels.add(to, std::move(traveller));
+    log_entries.add(to, std::move(traveller));
   }
   return leaving.size();
 }
@@ -191,9 +194,9 @@ void DistrictRun::tell_neighbours() {
   if (district_.layout.count() == 1) return;
   for (DistrictId other = 0; other < district_.layout.count(); ++other) {
     if (other == district_.id || !district_.layout.touch(other, district_.id)) continue;
-    const cluster::FringeNews news{district_.id,
-                                   sim::share_of_fringe(fringe, {district_.layout, other})};
-    member_.nats->publish(member_.subjects.of("fringe", other), cluster::encode(news));
+    const cluster::BorderUpdate update{district_.id,
+                                       sim::share_of_fringe(fringe, {district_.layout, other})};
+    member_.nats->publish(member_.subjects.of("fringe", other), cluster::encode(update));
   }
   if (tick_ - places_told_at_ < proto::kTicksPerSecond) return;
   places_told_at_ = tick_;
@@ -201,23 +204,23 @@ void DistrictRun::tell_neighbours() {
                         cluster::encode(cluster::FullPlaces{district_.id, border_.full_places()}));
 }
 
-void DistrictRun::send_pulse(std::span<const TickReport> reports) {
+void DistrictRun::send_heartbeat(std::span<const TickReport> reports) {
   for (const TickReport& report : reports) {
     for (std::size_t phase = 0; phase < report.phase_us.size(); ++phase) {
-      float& mean_ms = pulse_.phase_ms[phase];
+      float& mean_ms = heartbeat_.phase_ms[phase];
       mean_ms += (static_cast<float>(report.phase_us[phase]) / 1000 - mean_ms) * kPhaseSmoothing;
     }
     if (!report.has_counters) continue;
-    pulse_.indoors = report.counters.indoors;
-    pulse_.walking = report.counters.crowd.walking;
+    heartbeat_.indoors = report.counters.indoors;
+    heartbeat_.walking = report.counters.crowd.walking;
   }
-  pulse_.tick = tick_;
-  pulse_.sure = sure_ && !leaving_;
-  pulse_.clock_us = member_.clock_us();
-  pulse_.tempo = standing_.tempo;
-  pulse_.npcs = border_.npc_count();
-  pulse_.spawned = border_.spawned_count();
-  member_.nats->publish(member_.subjects.of("pulse"), cluster::encode(pulse_));
+  heartbeat_.tick = tick_;
+  heartbeat_.sure = sure_ && !leaving_;
+  heartbeat_.clock_us = member_.clock_us();
+  heartbeat_.town_clock = cluster_status_.town_clock;
+  heartbeat_.npcs = border_.npc_count();
+  heartbeat_.spawned = border_.spawned_count();
+  member_.nats->publish(member_.subjects.of("pulse"), cluster::encode(heartbeat_));
 }
 
 }  // namespace townsfolk::app

@@ -5,9 +5,9 @@
 
 #include "server/app/cluster/holder_desk.h"
 #include "server/app/overload.h"
-#include "server/cluster/audience.h"
-#include "server/cluster/inbox.h"
-#include "server/cluster/players.h"
+#include "server/cluster/replication/cell_watchers.h"
+#include "server/cluster/replication/players.h"
+#include "server/cluster/transport/inbox.h"
 
 namespace townsfolk::app {
 
@@ -27,7 +27,7 @@ class DistrictRun {
     std::uint32_t left = 0;
   };
 
-  DistrictRun(cluster::Member& member, cluster::Courier& courier, Terms terms,
+  DistrictRun(cluster::Member& member, cluster::JetStreamWorker& worker, Terms terms,
               const TownMaker& make, const sim::Options& options);
   DistrictRun(const DistrictRun&) = delete;
   DistrictRun& operator=(const DistrictRun&) = delete;
@@ -44,34 +44,34 @@ class DistrictRun {
   void subscribe();
   void read(Kind kind, const std::string& bytes);
   bool minds(const proto::PlaceAvatar& player) const;
-  proto::Tick follow_tempo();
-  void set_tempo_if_changed();
+  proto::Tick follow_town_clock();
+  void set_town_clock_if_changed();
   void publish(const TickReport& last);
-  std::uint32_t send_off(cluster::Parcels& parcels);
+  std::uint32_t send_off(cluster::LogBatch& log_entries);
   void tell_neighbours();
-  void send_pulse(std::span<const TickReport> reports);
+  void send_heartbeat(std::span<const TickReport> reports);
 
   cluster::Member& member_;
-  cluster::Courier& courier_;
+  cluster::JetStreamWorker& worker_;
   const Terms terms_;
   const sim::District district_;
   PacedTown town_;
   sim::Border& border_ = town_.border();
   const bool keeps_creatures_;
   cluster::CellFeed feed_;
-  cluster::Audience audience_{member_.atlas, terms_.district, feed_};
-  cluster::PlayerBook players_;
+  cluster::CellWatchers cell_watchers_{member_.world_summary, terms_.district, feed_};
+  cluster::RemotePlayers players_;
   HolderDesk desk_{member_, terms_.district, town_, feed_};
   DetailShedder detail_shedder_;
 
   // Of the round.
   proto::Tick tick_ = 0;
   bool sure_ = false;
-  cluster::Standing standing_;
+  cluster::ClusterStatus cluster_status_;
   std::vector<proto::Command> commands_;
 
   bool leaving_ = false;
-  cluster::Pulse pulse_;
+  cluster::Heartbeat heartbeat_;
   proto::Tick fringe_told_at_ = 0;
   proto::Tick places_told_at_ = 0;
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "server/app/log.h"
-#include "server/cluster/audience.h"
+#include "server/cluster/replication/cell_watchers.h"
 
 namespace townsfolk::app {
 namespace {
@@ -27,20 +27,22 @@ Gateway::Gateway(cluster::Member& member, Shell& shell, Metrics& metrics,
     : member_(member),
       shell_(shell),
       metrics_(metrics),
-      grid_(member.atlas.grid()),
-      layout_(member.atlas.layout()),
-      standing_(member.standing()),
-      tick_(member.roll.clock().tick_at(net::now_us())),
-      tempo_(standing_.tempo),
-      outlook_(grid_, {[this](Cell cell) { watch(cell); }, [this](Cell cell) { unwatch(cell); },
-                       [this](Cell cell) { return is_at_hand(cell); }}),
+      grid_(member.world_summary.grid()),
+      layout_(member.world_summary.layout()),
+      cluster_status_(member.cluster_status()),
+      tick_(member.membership.clock().tick_at(net::now_us())),
+      town_clock_(cluster_status_.town_clock),
+      cell_subscriptions_(grid_,
+                          {[this](Cell cell) { watch(cell); }, [this](Cell cell) { unwatch(cell); },
+                           [this](Cell cell) { return is_at_hand(cell); }}),
       stream_([&] {
-        auto made = stream::Stream::create(member.atlas.info, stream_options(player_speed_max_m_s));
+        auto made =
+            stream::Stream::create(member.world_summary.info, stream_options(player_speed_max_m_s));
         if (!made.ok()) throw cluster::ClusterError(std::string(made.status().message()));
         return *std::move(made);
       }()),
-      players_(member, outlook_, stream_->avatars()),
-      desk_(member, *stream_, players_.own(), mosaic_, standing_) {
+      players_(member, cell_subscriptions_, stream_->avatars()),
+      desk_(member, *stream_, players_.own(), merger_, cluster_status_) {
   apply(tick_);
   const auto listen = [this](const std::string& subject, cluster::Nats::Handler handler) {
     subscriptions_.push_back(member_.nats->subscribe(subject, std::move(handler)));
@@ -48,17 +50,17 @@ Gateway::Gateway(cluster::Member& member, Shell& shell, Metrics& metrics,
   const cluster::Subjects& subjects = member.subjects;
   listen(subjects.of("truth", member.number), inbox_.handler(Kind::kTruth));
   listen(subjects.of("reply", member.number), inbox_.handler(Kind::kReplies, [this] { wake(); }));
-  member.on_pulse([this] { wake(); });
+  member.on_heartbeat([this] { wake(); });
 }
 
-Gateway::~Gateway() { member_.on_pulse(nullptr); }
+Gateway::~Gateway() { member_.on_heartbeat(nullptr); }
 
 stream::Options Gateway::stream_options(float player_speed_max_m_s) {
   stream::Options options = shell_.stream_options();
   options.player_speed_max_m_s = player_speed_max_m_s;
   options.admit = [this, admit = options.admit](std::string_view token, bool local) {
     if (shell_.security().has_keys() ||
-        std::ranges::none_of(standing_.pulses, &cluster::Pulse::guarded)) {
+        std::ranges::none_of(cluster_status_.heartbeats, &cluster::Heartbeat::guarded)) {
       return admit(token, local);
     }
     return absl::StatusOr<proto::Grant>(absl::UnauthenticatedError(
@@ -95,7 +97,7 @@ void Gateway::take(const proto::Command& command) {
 }
 
 void Gateway::watch(Cell cell) {
-  cell_subscriptions_[cell] = {
+  nats_cell_subscriptions_[cell] = {
       member_.nats->subscribe(member_.subjects.of("cell", cell), inbox_.handler(Kind::kCell)),
       players_.watch(cell)};
   new_cells_.push_back(cell);
@@ -103,20 +105,20 @@ void Gateway::watch(Cell cell) {
 }
 
 void Gateway::unwatch(Cell cell) {
-  cell_subscriptions_.erase(cell);
-  mosaic_.forget(cell);
+  nats_cell_subscriptions_.erase(cell);
+  merger_.forget(cell);
   watch_changed_ = true;
 }
 
 bool Gateway::is_at_hand(Cell cell) const {
   const cluster::DistrictId district = layout_.at(grid_.centre_of(cell));
-  return !standing_.live[district] || mosaic_.has_copy(cell, district);
+  return !cluster_status_.live[district] || merger_.has_copy(cell, district);
 }
 
 void Gateway::pump() {
   woken_ = false;
-  // In this order: all that a district sent before its pulse is then in the inbox.
-  standing_ = member_.standing();
+  // In this order: all that a district sent before its heartbeat is then in the inbox.
+  cluster_status_ = member_.cluster_status();
   read_inbox();
   players_.read_inbox(tick_);
   const proto::Tick before = tick_;
@@ -138,12 +140,15 @@ void Gateway::pump() {
 void Gateway::read_inbox() {
   for (const auto& [kind, bytes] : inbox_.take_all()) {
     if (kind == Kind::kCell) {
-      auto news = cluster::try_decode<cluster::CellNews>(bytes);
-      if (!news || news->district >= layout_.count() || !news->suits(member_.atlas.info)) continue;
-      news_[news->tick].push_back(*std::move(news));
+      auto update = cluster::try_decode<cluster::CellUpdate>(bytes);
+      if (!update || update->district >= layout_.count() ||
+          !update->suits(member_.world_summary.info))
+        continue;
+      update_[update->tick].push_back(*std::move(update));
     } else if (kind == Kind::kReplies) {
-      if (const auto replies = cluster::try_decode<cluster::Replies>(bytes)) desk_.hear(*replies);
-    } else if (const auto part = cluster::try_decode<cluster::TruthNews>(bytes)) {
+      if (const auto replies = cluster::try_decode<cluster::ReplyBatch>(bytes))
+        desk_.hear(*replies);
+    } else if (const auto part = cluster::try_decode<cluster::TruthUpdate>(bytes)) {
       Sample& sample = samples_[part->tick];
       sample.truth.insert(sample.truth.end(), part->npcs.begin(), part->npcs.end());
       sample.whole[part->district] = part->last_part;
@@ -153,53 +158,54 @@ void Gateway::read_inbox() {
 
 // The last that every live district has sent, as soon as it has.
 proto::Tick Gateway::tick_to_show() const {
-  const proto::Tick due = member_.roll.clock().tick_at(net::now_us());
-  proto::Tick sent = standing_.live.any() ? due : 0;
-  for (const cluster::Pulse& pulse : standing_.pulses) {
-    if (standing_.live[pulse.district] && pulse.epoch > 0) sent = std::min(sent, pulse.tick);
+  const proto::Tick due = member_.membership.clock().tick_at(net::now_us());
+  proto::Tick sent = cluster_status_.live.any() ? due : 0;
+  for (const cluster::Heartbeat& heartbeat : cluster_status_.heartbeats) {
+    if (cluster_status_.live[heartbeat.district] && heartbeat.epoch > 0)
+      sent = std::min(sent, heartbeat.tick);
   }
   return std::max(sent, due - kPatienceTicks);
 }
 
 void Gateway::note_silences() {
   for (cluster::DistrictId district = 0; district < layout_.count(); ++district) {
-    const cluster::Pulse& pulse = standing_.pulses[district];
-    mosaic_.note_epoch(district, pulse.epoch, tick_);
-    if (live_[district] == standing_.live[district]) continue;
+    const cluster::Heartbeat& heartbeat = cluster_status_.heartbeats[district];
+    merger_.note_epoch(district, heartbeat.epoch, tick_);
+    if (live_[district] == cluster_status_.live[district]) continue;
     if (live_[district]) {
-      mosaic_.halt(district, std::min(pulse.tick, tick_));
+      merger_.halt(district, std::min(heartbeat.tick, tick_));
       log_warning(fmt::format("district {} is silent", district));
     } else {
       log_info(fmt::format("district {} is running", district));
     }
   }
-  live_ = standing_.live;
+  live_ = cluster_status_.live;
 }
 
 void Gateway::apply(proto::Tick tick) {
   tick_ = tick;
-  for (; !news_.empty() && news_.begin()->first <= tick; news_.erase(news_.begin())) {
-    for (cluster::CellNews& news : news_.begin()->second) {
-      if (outlook_.watches(news.cell)) mosaic_.take(std::move(news), tick);
+  for (; !update_.empty() && update_.begin()->first <= tick; update_.erase(update_.begin())) {
+    for (cluster::CellUpdate& update : update_.begin()->second) {
+      if (cell_subscriptions_.watches(update.cell)) merger_.take(std::move(update), tick);
     }
   }
-  const std::int64_t day_ticks = member_.atlas.ticks_per_day();
-  const cluster::Tempo before = tempo_;
-  if (standing_.tempo.set_at <= tick) tempo_ = standing_.tempo;
-  const proto::Tick town_tick = tempo_.town_tick_at(tick);
-  const schedule::Moment now = tempo_.moment_at(town_tick, day_ticks);
+  const std::int64_t day_ticks = member_.world_summary.ticks_per_day();
+  const cluster::TownClock before = town_clock_;
+  if (cluster_status_.town_clock.set_at <= tick) town_clock_ = cluster_status_.town_clock;
+  const proto::Tick town_tick = town_clock_.town_tick_at(tick);
+  const schedule::Moment now = town_clock_.moment_at(town_tick, day_ticks);
   proto::Changes changes{tick, cluster::game_time_of(now), players_.take_commands(tick)};
   if (std::abs(now.ms - before.moment_at(before.town_tick_at(tick), day_ticks).ms) >
       kCalendarJumpMs) {
     changes.commands.emplace_back(proto::SetClock{changes.time});
   }
-  mosaic_.finish_tick(live_, changes);
+  merger_.finish_tick(live_, changes);
   stream_->apply(changes);
-  stream_->set_calendar_speed(tempo_.paused ? 0 : tempo_.speed);
+  stream_->set_calendar_speed(town_clock_.paused ? 0 : town_clock_.speed);
 }
 
 void Gateway::send_frames(proto::Tick ticks) {
-  const std::int64_t due_us = member_.roll.clock().due_us(tick_);
+  const std::int64_t due_us = member_.membership.clock().due_us(tick_);
   lag_s_ += (static_cast<double>(net::now_us() - due_us) / 1e6 - lag_s_) * kLagSmoothing;
   const OverloadReport& overload = frame_shedder_.note_pass(pass_us_, ticks, tick_strain_);
   metrics_.record_overload(overload);
@@ -208,8 +214,8 @@ void Gateway::send_frames(proto::Tick ticks) {
   auto sample = samples_.extract(tick_);
   samples_.erase(samples_.begin(), samples_.lower_bound(tick_));
   const bool is_whole =
-      sample && sample.mapped().whole.count() == layout_.count() && mosaic_.is_in_step();
-  if (is_whole) mosaic_.add_those_between(tick_, sample.mapped().truth);
+      sample && sample.mapped().whole.count() == layout_.count() && merger_.is_in_step();
+  if (is_whole) merger_.add_in_transit(tick_, sample.mapped().truth);
   stream_->send_frames(due_us, is_whole ? &sample.mapped().truth : nullptr);
 }
 
@@ -229,7 +235,7 @@ void Gateway::relay() {
 void Gateway::tell_the_cluster() {
   players_.publish(tick_);
   desk_.advance(tick_);
-  const bool mending = !mosaic_.is_in_step() && tick_ - watch_sent_at_ > kPatienceTicks;
+  const bool mending = !merger_.is_in_step() && tick_ - watch_sent_at_ > kPatienceTicks;
   if (watch_changed_ || mending || (stream_->wants_truth() && !told_wants_truth_) ||
       tick_ - watch_sent_at_ >= kWatchEveryTicks) {
     send_watch();
@@ -237,12 +243,12 @@ void Gateway::tell_the_cluster() {
 }
 
 void Gateway::send_watch() {
-  cluster::Watch watch{member_.number, member_.clock_us(), outlook_.cells(),
-                       std::exchange(new_cells_, {}), stream_->wants_truth()};
+  cluster::WatchRequest watch{member_.number, member_.clock_us(), cell_subscriptions_.cells(),
+                              std::exchange(new_cells_, {}), stream_->wants_truth()};
   // Only now and then for what was asked for before, since it may be on its way.
   if (tick_ - watch_asked_again_at_ > kPatienceTicks) {
     watch_asked_again_at_ = tick_;
-    std::ranges::copy(mosaic_.out_of_step(), std::back_inserter(watch.copies_wanted));
+    std::ranges::copy(merger_.out_of_step(), std::back_inserter(watch.copies_wanted));
     std::ranges::copy_if(watch.cells, std::back_inserter(watch.copies_wanted),
                          [this](Cell cell) { return !is_at_hand(cell); });
   }
@@ -265,13 +271,13 @@ void Gateway::measure(std::vector<sim::Measure>& measures) const {
       nats.published_bytes());
   add("districts", "Districts of the town", kGauge, layout_.count());
   add("districts_silent", "Districts that have not been heard for a second", kGauge,
-      layout_.count() - standing_.live.count());
+      layout_.count() - cluster_status_.live.count());
   add("gateway_cells", "Map cells that this process's clients are near", kGauge,
-      outlook_.cell_count());
+      cell_subscriptions_.cell_count());
   add("gateway_lag_seconds", "From when a tick is due until its frames are begun, smoothed", kGauge,
       lag_s_);
-  add("gateway_gaps_total", "Times that a cell's messages had a gap", kCounter, mosaic_.gaps());
-  add("gateway_copies_total", "Fresh copies of cells that have come", kCounter, mosaic_.copies());
+  add("gateway_gaps_total", "Times that a cell's messages had a gap", kCounter, merger_.gaps());
+  add("gateway_copies_total", "Fresh copies of cells that have come", kCounter, merger_.copies());
 }
 
 }  // namespace townsfolk::app

@@ -9,10 +9,10 @@
 #include "server/app/cluster/gateway_players.h"
 #include "server/app/metrics.h"
 #include "server/app/shell.h"
-#include "server/cluster/inbox.h"
-#include "server/cluster/member.h"
-#include "server/cluster/mosaic.h"
-#include "server/cluster/outlook.h"
+#include "server/cluster/membership/member.h"
+#include "server/cluster/replication/cell_merger.h"
+#include "server/cluster/replication/cell_subscriptions.h"
+#include "server/cluster/transport/inbox.h"
 
 namespace townsfolk::app {
 
@@ -62,19 +62,19 @@ class Gateway {
   Metrics& metrics_;
   const stream::CellGrid grid_;
   const sim::Layout layout_;
-  cluster::Standing standing_;
+  cluster::ClusterStatus cluster_status_;
   // What the stream was last told.
   proto::Tick tick_;
-  cluster::Tempo tempo_;
+  cluster::TownClock town_clock_;
   sim::DistrictSet live_;
 
-  cluster::Mosaic mosaic_;
-  cluster::Outlook outlook_;
+  cluster::CellMerger merger_;
+  cluster::CellSubscriptions cell_subscriptions_;
   std::unique_ptr<stream::Stream> stream_;
   GatewayPlayers players_;
   GatewayDesk desk_;
   // By the tick that they are of.
-  std::map<proto::Tick, std::vector<cluster::CellNews>> news_;
+  std::map<proto::Tick, std::vector<cluster::CellUpdate>> update_;
   std::map<proto::Tick, Sample> samples_;
   bool watch_changed_ = false;
   bool told_wants_truth_ = false;
@@ -92,7 +92,7 @@ class Gateway {
   std::atomic<bool> woken_ = false;
   cluster::Inbox<Kind> inbox_;
   std::vector<cluster::Nats::Subscription> subscriptions_;
-  std::map<cluster::Cell, std::array<cluster::Nats::Subscription, 2>> cell_subscriptions_;
+  std::map<cluster::Cell, std::array<cluster::Nats::Subscription, 2>> nats_cell_subscriptions_;
 };
 
 }  // namespace townsfolk::app

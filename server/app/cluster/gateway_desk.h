@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "server/app/outline.h"
-#include "server/cluster/member.h"
-#include "server/cluster/mosaic.h"
-#include "server/cluster/switchboard.h"
+#include "server/cluster/membership/member.h"
+#include "server/cluster/replication/cell_merger.h"
+#include "server/cluster/requests/request_router.h"
 #include "server/stream/stream.h"
 
 namespace townsfolk::app {
@@ -14,25 +14,26 @@ namespace townsfolk::app {
 class GatewayDesk {
  public:
   // It reads all that it is given as they change.
-  GatewayDesk(cluster::Member& member, stream::Stream& stream, const cluster::PlayerPost& players,
-              const cluster::Mosaic& mosaic, const cluster::Standing& standing);
+  GatewayDesk(cluster::Member& member, stream::Stream& stream,
+              const cluster::PlayerPublisher& players, const cluster::CellMerger& merger,
+              const cluster::ClusterStatus& cluster_status);
 
   void take(const stream::Asker& asker, const v1::Request& request);
   void take(const proto::Order& order);
-  void hear(const cluster::Replies& replies) { switchboard_.hear(replies); }
+  void hear(const cluster::ReplyBatch& replies) { router_.hear(replies); }
   // Sends what it has for the districts, and for the clients.
   void advance(proto::Tick now);
 
  private:
   v1::Answer status() const;
-  void send(cluster::DistrictId district, std::vector<cluster::Ask> asks);
+  void send(cluster::DistrictId district, std::vector<cluster::ForwardedRequest> asks);
   void answer(std::uint64_t asker, v1::Answer given);
 
   cluster::Member& member_;
   stream::Stream& stream_;
-  const cluster::Standing& standing_;
+  const cluster::ClusterStatus& cluster_status_;
   const Outline outline_;
-  cluster::Switchboard switchboard_;
+  cluster::RequestRouter router_;
   proto::Tick now_ = 0;
   // These are renewed once a second, however many ask.
   proto::Tick second_began_at_ = 0;

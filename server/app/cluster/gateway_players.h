@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "server/cluster/inbox.h"
-#include "server/cluster/member.h"
-#include "server/cluster/outlook.h"
-#include "server/cluster/players.h"
+#include "server/cluster/membership/member.h"
+#include "server/cluster/replication/cell_subscriptions.h"
+#include "server/cluster/replication/players.h"
+#include "server/cluster/transport/inbox.h"
 #include "server/stream/avatars.h"
 
 namespace townsfolk::app {
@@ -14,7 +14,8 @@ namespace townsfolk::app {
 // those whose clients are here while their director is at another gateway.
 class GatewayPlayers {
  public:
-  GatewayPlayers(cluster::Member& member, cluster::Outlook& outlook, stream::Avatars& avatars);
+  GatewayPlayers(cluster::Member& member, cluster::CellSubscriptions& cell_subscriptions,
+                 stream::Avatars& avatars);
 
   // These two are what the stream asks for.
   void place(const proto::PlaceAvatar& avatar, proto::Tick now);
@@ -25,27 +26,27 @@ class GatewayPlayers {
   // For the stream's changes of that tick.
   std::vector<proto::Command> take_commands(proto::Tick now);
   void publish(proto::Tick now);
-  const cluster::PlayerPost& own() const { return own_; }
+  const cluster::PlayerPublisher& own() const { return own_; }
 
  private:
-  enum class Kind : std::uint8_t { kInCell, kDirected, kSeating };
+  enum class Kind : std::uint8_t { kInCell, kDirected, kLocalAvatars };
 
   std::string subject_of(cluster::Cell cell) const;
   void follow(const std::vector<proto::Command>& commands, proto::Tick now);
 
   cluster::Member& member_;
-  cluster::Outlook& outlook_;
+  cluster::CellSubscriptions& cell_subscriptions_;
   stream::Avatars& avatars_;
-  cluster::PlayerPost own_;
-  cluster::PlayerBook seen_;
-  cluster::PlayerBook followed_;
+  cluster::PlayerPublisher own_;
+  cluster::RemotePlayers seen_;
+  cluster::RemotePlayers followed_;
   std::vector<proto::Command> commands_;
-  proto::Tick seating_sent_at_ = 0;
+  proto::Tick local_avatars_sent_at_ = 0;
 
   cluster::Inbox<Kind> inbox_;
   cluster::Nats::Subscription directed_;
   // Only while a director places avatars here.
-  cluster::Nats::Subscription seatings_;
+  cluster::Nats::Subscription local_avatars_;
 };
 
 }  // namespace townsfolk::app

@@ -6,7 +6,7 @@
 
 #include "server/app/log.h"
 #include "server/app/throttle.h"
-#include "server/cluster/checkpoint.h"
+#include "server/cluster/persistence/checkpoint.h"
 
 namespace townsfolk::app {
 namespace {
@@ -19,14 +19,14 @@ constexpr std::uint64_t kIdsSkippedAtTakeover = 4'096;
 
 }  // namespace
 
-Holder::Holder(cluster::Member& member, const Setting& setting, cluster::Steward::Claim claim)
+Holder::Holder(cluster::Member& member, const Setting& setting, cluster::LeaseBalancer::Claim claim)
     : member_(member),
       setting_(setting),
       district_(claim.district),
       lease_(claim.entry.lease),
-      courier_(member, claim.district, std::move(claim.entry), claim.at_us) {
-  member.roll.clock().hear(lease_.clock_us, net::now_us());
-  member.roll.hear(lease_.tempo);
+      worker_(member, claim.district, std::move(claim.entry), claim.at_us) {
+  member.membership.clock().hear(lease_.clock_us, net::now_us());
+  member.membership.hear(lease_.town_clock);
   thread_ = std::thread([this] {
     try {
       end_ = run();
@@ -45,10 +45,10 @@ Holder::~Holder() {
 }
 
 Holder::End Holder::end_of_lease() {
-  const cluster::Courier::Report report = courier_.report();
+  const cluster::JetStreamWorker::Report report = worker_.report();
   if (!report.fatal.empty()) throw cluster::ClusterError(report.fatal);
   if (report.released) return End::kReleased;
-  const bool replaced = member_.standing().pulses[district_].epoch > epoch();
+  const bool replaced = member_.cluster_status().heartbeats[district_].epoch > epoch();
   return report.fenced || replaced || abandoned_ ? End::kFenced : End::kNone;
 }
 
@@ -57,47 +57,47 @@ Holder::End Holder::run() {
   const auto wait_while = [this](const auto& condition) {
     while (end_of_lease() == End::kNone && condition()) std::this_thread::sleep_for(kHolderRest);
   };
-  wait_while([this] { return courier_.report().checkpointing; });
+  wait_while([this] { return worker_.report().checkpointing; });
   if (end_of_lease() == End::kNone) {
     if (run_) checkpoint();
-    courier_.release();
+    worker_.release();
   }
   wait_while([] { return true; });
   return end_of_lease();
 }
 
 bool Holder::restore() {
-  std::optional<cluster::Courier::Inheritance> inheritance;
-  while (!(inheritance = courier_.take_inheritance())) {
+  std::optional<cluster::JetStreamWorker::StoredDistrict> stored_district;
+  while (!(stored_district = worker_.take_stored_district())) {
     if (releasing_ || end_of_lease() != End::kNone) return false;
     std::this_thread::sleep_for(kHolderRest);
   }
-  const bool is_new = inheritance->checkpoint.empty();
-  if (inheritance->fell_back) {
+  const bool is_new = stored_district->checkpoint.empty();
+  if (stored_district->fell_back) {
     log_warning(
         fmt::format("JetStream has lost writes, as after a power cut, so district {} goes "
                     "on from the newest checkpoint that is whole, and the log",
                     district_));
   }
-  const cluster::Charter& charter = member_.charter;
+  const cluster::ClusterConfig& config = member_.config;
   cluster::WorldPointer former_world;
-  if (inheritance->generation < charter.generation) {
+  if (stored_district->generation < config.generation) {
     log_info(fmt::format("bringing district {} over to the new world", district_));
     former_world =
-        cluster::load_kept_world(member_.archive, member_.subjects, charter.former_world_parts);
+        cluster::load_stored_world(member_.archive, member_.subjects, config.former_world_parts);
   }
   sim::Options options = setting_.options.simulation;
-  options.district = {member_.atlas.layout(), district_};
+  options.district = {member_.world_summary.layout(), district_};
   const auto make = [&](const sim::Options& timed) {
-    auto district = cluster::restore_district(charter, setting_.world, former_world, timed,
-                                              *std::move(inheritance));
+    auto district = cluster::restore_district(config, setting_.world, former_world, timed,
+                                              *std::move(stored_district));
     const std::uint64_t next_id =
         lease_.next_id + kIdsSkippedAtTakeover * options.district->layout.count();
     district->border().skip_ids_to(std::min<std::uint64_t>(next_id, proto::kNoNpc));
     return district;
   };
   run_ = std::make_unique<DistrictRun>(
-      member_, courier_, DistrictRun::Terms{district_, epoch(), setting_.guarded}, make, options);
+      member_, worker_, DistrictRun::Terms{district_, epoch(), setting_.guarded}, make, options);
   fork_buffer_.fit();
   const sim::Simulation& town = run_->town().simulation();
   log_info(fmt::format("holding district {}, {}, with {} NPCs", district_,
@@ -108,7 +108,7 @@ bool Holder::restore() {
 }
 
 void Holder::keep_ticking() {
-  const cluster::Clock& clock = member_.roll.clock();
+  const cluster::Clock& clock = member_.membership.clock();
   const proto::Tick checkpoint_ticks = setting_.options.keeping.save_every_ticks;
   proto::Tick tick = clock.tick_at(net::now_us());
   // The first comes soon, so that a run of failures does not leave an ever longer log.
@@ -122,7 +122,7 @@ void Holder::keep_ticking() {
     if (end_of_lease() != End::kNone || (releasing_ && ++notice_rounds > kNoticeRounds)) return;
     if (notice_rounds > 0) run_->give_notice();
     tick = std::max(tick + 1, clock.tick_at(net::now_us()));
-    const cluster::Courier::Report report = courier_.report();
+    const cluster::JetStreamWorker::Report report = worker_.report();
     const bool is_sure = net::now_us() - report.renewed_at_us < lease_.term_ms * 1000;
     const proto::Tick skipped_before = run_->town().ticks_skipped();
     DistrictRun::Round round = run_->run_round(tick, is_sure);
@@ -150,7 +150,7 @@ void Holder::keep_ticking() {
 }
 
 void Holder::checkpoint() {
-  courier_.keep_checkpoint(cluster::take_checkpoint(
+  worker_.store_checkpoint(cluster::take_checkpoint(
       run_->town().simulation(), fork_buffer_, [district = district_](const std::string& cause) {
         log_warning(fmt::format("district {} has no new checkpoint: {}", district, cause));
       }));
@@ -161,8 +161,8 @@ Holder::Progress Holder::take_progress() {
   return std::exchange(progress_, {});
 }
 
-cluster::Courier::Report Holder::report() const {
-  cluster::Courier::Report report = courier_.report();
+cluster::JetStreamWorker::Report Holder::report() const {
+  cluster::JetStreamWorker::Report report = worker_.report();
   report.waiting += waiting_to_come_in_;
   return report;
 }

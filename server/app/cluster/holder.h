@@ -9,8 +9,8 @@
 
 #include "server/app/cluster/district_run.h"
 #include "server/app/server.h"
-#include "server/cluster/steward.h"
-#include "server/store/fork_buffer.h"
+#include "server/cluster/membership/lease_balancer.h"
+#include "server/store/snapshot/fork_buffer.h"
 
 namespace townsfolk::app {
 
@@ -30,7 +30,7 @@ class Holder {
     proto::Tick ticks_skipped = 0;
   };
 
-  Holder(cluster::Member& member, const Setting& setting, cluster::Steward::Claim claim);
+  Holder(cluster::Member& member, const Setting& setting, cluster::LeaseBalancer::Claim claim);
   Holder(const Holder&) = delete;
   Holder& operator=(const Holder&) = delete;
   ~Holder();
@@ -46,7 +46,7 @@ class Holder {
   std::uint64_t epoch() const { return lease_.stamp.epoch; }
   std::uint32_t npc_count() const { return npc_count_; }
   // It counts those who wait to come in, too.
-  cluster::Courier::Report report() const;
+  cluster::JetStreamWorker::Report report() const;
 
  private:
   End run();
@@ -61,7 +61,7 @@ class Holder {
   const cluster::DistrictId district_;
   // As it was claimed.
   const cluster::Lease lease_;
-  cluster::Courier courier_;
+  cluster::JetStreamWorker worker_;
   store::ForkBuffer fork_buffer_;
   std::unique_ptr<DistrictRun> run_;
 

@@ -9,8 +9,8 @@
 
 #include "server/app/answers.h"
 #include "server/app/desk.h"
-#include "server/cluster/merging.h"
-#include "server/cluster/routing.h"
+#include "server/cluster/requests/merging.h"
+#include "server/cluster/requests/routing.h"
 #include "server/stream/density.h"
 
 namespace townsfolk::app {
@@ -33,9 +33,9 @@ void publish_replies(cluster::Member& member, cluster::DistrictId district,
                      const std::map<std::uint64_t, std::vector<cluster::Reply>>& by_gateway) {
   for (const auto& [gateway, replies] : by_gateway) {
     const std::string subject = member.subjects.of("reply", gateway);
-    cluster::Replies message{district};
-    cluster::send_in_runs(replies, &cluster::Reply::answer, message.replies,
-                          [&] { member.nats->publish(subject, cluster::encode(message)); });
+    cluster::ReplyBatch message{district};
+    cluster::send_in_batches(replies, &cluster::Reply::answer, message.replies,
+                             [&] { member.nats->publish(subject, cluster::encode(message)); });
   }
 }
 
@@ -56,23 +56,25 @@ bool HolderDesk::is_on_its_way(const std::string& name) const {
                              [&](const auto& entry) { return has_name(entry.second); });
 }
 
-void HolderDesk::take(const cluster::Asks& asks, const cluster::Standing& standing, proto::Tick now,
+void HolderDesk::take(const cluster::RequestBatch& asks,
+                      const cluster::ClusterStatus& cluster_status, proto::Tick now,
                       std::vector<proto::Command>& commands) {
   v1::Request request;
-  for (const cluster::Ask& ask : asks.asks) {
+  for (const cluster::ForwardedRequest& ask : asks.asks) {
     cluster::Reply reply{ask.ticket,
                          ask.npc == proto::kNoNpc ? Presence::kHere : presence_of(ask.npc)};
     if (reply.presence != Presence::kHere || ask.request.empty() ||
         !request.ParseFromString(ask.request)) {
       replies_[asks.gateway].push_back(reply);
     } else if (request.has_order()) {
-      take_order(asks.gateway, reply, request.order(), standing, commands);
+      take_order(asks.gateway, reply, request.order(), cluster_status, commands);
     } else {
       const v1::Answer answer = carry_out_here(request, now, reply);
-      const bool sets_tempo = answer.has_done();
-      tempo_changed_ |= sets_tempo;
+      const bool sets_town_clock = answer.has_done();
+      town_clock_changed_ |= sets_town_clock;
       reply.answer = answer.SerializeAsString();
-      (sets_tempo ? replies_once_written_ : replies_)[asks.gateway].push_back(std::move(reply));
+      (sets_town_clock ? replies_once_written_ : replies_)[asks.gateway].push_back(
+          std::move(reply));
     }
   }
 }
@@ -82,7 +84,7 @@ v1::Answer HolderDesk::carry_out_here(const v1::Request& request, proto::Tick no
   if (request.has_density()) {
     v1::Answer answer;
     stream::write_density(
-        member_.atlas.info, [&](const auto& visit) { feed_.for_each_npc(now, visit); },
+        member_.world_summary.info, [&](const auto& visit) { feed_.for_each_npc(now, visit); },
         *answer.mutable_density());
     return answer;
   }
@@ -108,13 +110,13 @@ bool HolderDesk::keep_those_here(v1::FindNpcs& order, cluster::Reply& reply) con
 }
 
 void HolderDesk::take_order(std::uint64_t gateway, cluster::Reply reply, v1::Order order,
-                            const cluster::Standing& standing,
+                            const cluster::ClusterStatus& cluster_status,
                             std::vector<proto::Command>& commands) {
   const auto answer_now = [&](const proto::Outcome& outcome) {
     reply.answer = answer_of(outcome).SerializeAsString();
     replies_[gateway].push_back(std::move(reply));
   };
-  const bool is_one_of_several = standing.pulses.size() > 1;
+  const bool is_one_of_several = cluster_status.heartbeats.size() > 1;
   if (is_on_its_way(order.has_spawn_npc() ? order.spawn_npc().name() : order.find_npcs().name())) {
     reply.presence = Presence::kOnItsWay;
     // The gateway searches for the name again, and then refuses or repeats the spawn.
@@ -128,7 +130,7 @@ void HolderDesk::take_order(std::uint64_t gateway, cluster::Reply reply, v1::Ord
   if (is_one_of_several && order.has_spawn_npc()) {
     // They may all come to be in one district, so each needs room for all.
     std::uint32_t spawned = town_.simulation().border().spawned_count() + spawning_;
-    for (const cluster::Pulse& other : standing.pulses)
+    for (const cluster::Heartbeat& other : cluster_status.heartbeats)
       spawned += other.district == district_ ? 0 : other.spawned;
     if (const std::uint32_t room = town_.simulation().world().spawn_room; spawned >= room) {
       return answer_now(
@@ -145,7 +147,7 @@ void HolderDesk::take_order(std::uint64_t gateway, cluster::Reply reply, v1::Ord
 }
 
 void HolderDesk::note_outcomes(std::span<const proto::Outcome> outcomes,
-                               cluster::Parcels& parcels) {
+                               cluster::LogBatch& log_entries) {
   const sim::Border& border = town_.simulation().border();
   for (const proto::Outcome& outcome : outcomes) {
     if (outcome.ticket == 0) continue;
@@ -153,13 +155,13 @@ void HolderDesk::note_outcomes(std::span<const proto::Outcome> outcomes,
     const bool done = outcome.refusal == proto::Outcome::Refusal::kNone;
     const cluster::Lasting lasting = done ? cluster::lasting_of(*order) : cluster::Lasting::kNot;
     if (lasting == cluster::Lasting::kEverywhere) {
-      parcels.add_for_all(order->SerializeAsString());
+      log_entries.add_for_all(order->SerializeAsString());
     } else if (done && order->has_spawn_npc()) {
       // Obeyed again, the order would give another id.
       const proto::NpcId id = outcome.done->npcs(0).npc_id();
-      if (border.has(id)) parcels.add(district_, border.copy_of(id));
+      if (border.has(id)) log_entries.add(district_, border.copy_of(id));
     } else if (lasting == cluster::Lasting::kHere) {
-      parcels.add(district_, order->SerializeAsString());
+      log_entries.add(district_, order->SerializeAsString());
     }
     reply.answer = answer_of(outcome).SerializeAsString();
     (lasting == cluster::Lasting::kNot ? replies_ : replies_once_written_)[gateway].push_back(
@@ -172,13 +174,13 @@ void HolderDesk::note_departure(const sim::Traveller& traveller, proto::Tick now
   departures_.push_back({traveller.id, now, traveller.name});
 }
 
-void HolderDesk::send_replies(cluster::Courier& courier, proto::Tick now) {
+void HolderDesk::send_replies(cluster::JetStreamWorker& worker, proto::Tick now) {
   obeying_.clear();
   spawning_ = 0;
   publish_replies(member_, district_, std::exchange(replies_, {}));
   if (!replies_once_written_.empty()) {
-    courier.then([&member = member_, district = district_,
-                  replies = std::exchange(replies_once_written_, {})] {
+    worker.then([&member = member_, district = district_,
+                 replies = std::exchange(replies_once_written_, {})] {
       publish_replies(member, district, replies);
     });
   }

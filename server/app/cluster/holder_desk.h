@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "server/app/paced_town.h"
-#include "server/cluster/asks.h"
-#include "server/cluster/cell_feed.h"
-#include "server/cluster/courier.h"
+#include "server/cluster/persistence/jetstream_worker.h"
+#include "server/cluster/replication/cell_feed.h"
+#include "server/cluster/requests/batches.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::app {
@@ -23,15 +23,15 @@ class HolderDesk {
       : member_(member), district_(district), town_(town), feed_(feed) {}
 
   // Before the tick. It adds the orders to `commands`.
-  void take(const cluster::Asks& asks, const cluster::Standing& standing, proto::Tick now,
-            std::vector<proto::Command>& commands);
+  void take(const cluster::RequestBatch& asks, const cluster::ClusterStatus& cluster_status,
+            proto::Tick now, std::vector<proto::Command>& commands);
   // Whether a request since the last call has set the pace or the calendar.
-  bool take_tempo_change() { return std::exchange(tempo_changed_, false); }
+  bool take_town_clock_change() { return std::exchange(town_clock_changed_, false); }
   // After it, and before anybody leaves.
-  void note_outcomes(std::span<const proto::Outcome> outcomes, cluster::Parcels& parcels);
+  void note_outcomes(std::span<const proto::Outcome> outcomes, cluster::LogBatch& log_entries);
   void note_departure(const sim::Traveller& traveller, proto::Tick now);
-  // Once the tick's parcels have been given to the courier.
-  void send_replies(cluster::Courier& courier, proto::Tick now);
+  // Once the tick's log entries have been given to the worker.
+  void send_replies(cluster::JetStreamWorker& worker, proto::Tick now);
 
  private:
   using Presence = cluster::Reply::Presence;
@@ -52,7 +52,8 @@ class HolderDesk {
   // Whether an NPC of that name has lately left, or waits to come in.
   bool is_on_its_way(const std::string& name) const;
   void take_order(std::uint64_t gateway, cluster::Reply reply, v1::Order order,
-                  const cluster::Standing& standing, std::vector<proto::Command>& commands);
+                  const cluster::ClusterStatus& cluster_status,
+                  std::vector<proto::Command>& commands);
   // False if none that it names is here.
   bool keep_those_here(v1::FindNpcs& order, cluster::Reply& reply) const;
   v1::Answer carry_out_here(const v1::Request& request, proto::Tick now, cluster::Reply& reply);
@@ -66,7 +67,7 @@ class HolderDesk {
   ByGateway replies_;
   ByGateway replies_once_written_;
   std::uint32_t spawning_ = 0;
-  bool tempo_changed_ = false;
+  bool town_clock_changed_ = false;
   // Those who have lately left, and when; and the same in order.
   absl::flat_hash_map<proto::NpcId, proto::Tick> departed_;
   std::deque<Departure> departures_;

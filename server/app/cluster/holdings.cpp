@@ -17,13 +17,13 @@ constexpr std::int64_t kReleaseWithinUs = 20'000'000;
 Holdings::Holdings(cluster::Member& member, Holder::Setting setting, const ClusterOptions& options)
     : member_(member),
       setting_(std::move(setting)),
-      steward_(member, options.lease_ms, options.hold_max),
+      balancer_(member, options.lease_ms, options.hold_max),
       // A gateway's ticks cannot go back, so the clock goes on for as long as one of them runs.
       gateways_clocks_(member.nats->subscribe(member.subjects.of("watch"), [&member](auto bytes) {
-        const auto watch = cluster::try_decode<cluster::Watch>(bytes);
-        if (watch) member.roll.clock().hear(watch->clock_us, net::now_us());
+        const auto watch = cluster::try_decode<cluster::WatchRequest>(bytes);
+        if (watch) member.membership.clock().hear(watch->clock_us, net::now_us());
       })) {
-  for (std::uint32_t district = 0; district < member.atlas.layout().count(); ++district) {
+  for (std::uint32_t district = 0; district < member.world_summary.layout().count(); ++district) {
     names_.push_back(std::to_string(district));
   }
 }
@@ -59,13 +59,13 @@ void Holdings::look() {
     districts.set(district);
     releasing |= held.holder->is_releasing();
   }
-  if (std::optional<cluster::Steward::Claim> claim = steward_.look(districts)) {
+  if (std::optional<cluster::LeaseBalancer::Claim> claim = balancer_.look(districts)) {
     const cluster::DistrictId district = claim->district;
     auto holder = std::make_unique<Holder>(member_, setting_, *std::move(claim));
     const std::lock_guard lock(mutex_);
     held_[district].holder = std::move(holder);
     ++taken_;
-  } else if (steward_.holds_too_many() && !releasing) {
+  } else if (balancer_.holds_too_many() && !releasing) {
     log_info(fmt::format("passing district {} to a server that has fewer", held_.rbegin()->first));
     held_.rbegin()->second.holder->release();
   }
@@ -111,7 +111,7 @@ TickStrain Holdings::record_ticks(Metrics& metrics) {
 
 void Holdings::measure(std::vector<sim::Measure>& measures) const {
   using enum sim::Measure::Kind;
-  using Report = cluster::Courier::Report;
+  using Report = cluster::JetStreamWorker::Report;
   const std::lock_guard lock(mutex_);
   const auto count = [&](std::string_view name, std::string_view help, auto value,
                          sim::Measure::Label label = {}) {

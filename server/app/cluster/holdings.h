@@ -37,7 +37,7 @@ class Holdings {
 
   cluster::Member& member_;
   const Holder::Setting setting_;
-  cluster::Steward steward_;
+  cluster::LeaseBalancer balancer_;
   cluster::Nats::Subscription gateways_clocks_;
   // By district, for labels.
   std::vector<std::string> names_;

@@ -19,17 +19,17 @@ constexpr std::chrono::milliseconds kNodeLookEvery{100};
 constexpr std::chrono::milliseconds kGatewayPumpEvery{20};
 constexpr std::int64_t kWaitingWarningEveryUs = 10'000'000;
 
-cluster::Atlas atlas_of(const world::World& world, glm::ivec2 districts) {
+cluster::WorldSummary world_summary_of(const world::World& world, glm::ivec2 districts) {
   Outline outline = trace_outline(*world.mesh);
-  cluster::Atlas atlas{world::describe_for_clients(world),
-                       std::move(outline.points_cm),
-                       std::move(outline.ends_loop),
-                       {},
-                       districts};
+  cluster::WorldSummary world_summary{world::describe_for_clients(world),
+                                      std::move(outline.points_cm),
+                                      std::move(outline.ends_loop),
+                                      {},
+                                      districts};
   for (world::PlaceId place = 0; place < world.places.size(); ++place) {
-    if (world.kind_of(place).event) atlas.stages.push_back(place);
+    if (world.kind_of(place).event) world_summary.stages.push_back(place);
   }
-  const glm::vec2 size_m = atlas.layout().size_m();
+  const glm::vec2 size_m = world_summary.layout().size_m();
   for (int axis = 0; axis < 2; ++axis) {
     if (districts[axis] == 1 || size_m[axis] >= cluster::kMapCellM) continue;
     throw cluster::ClusterError(
@@ -37,7 +37,7 @@ cluster::Atlas atlas_of(const world::World& world, glm::ivec2 districts) {
                     "m; use fewer",
                     size_m.x, size_m.y, cluster::kMapCellM));
   }
-  return atlas;
+  return world_summary;
 }
 
 // Not of the mesh, nor of a policy that was learned here: another release may make those otherwise.
@@ -51,14 +51,14 @@ std::uint64_t hash_of_sources(const world::World& world, const world::LoadOption
 }
 
 std::string describe_backup(const cluster::Backup& backup) {
-  const std::int64_t minutes = backup.tempo.moment.time_ms() / 60'000;
+  const std::int64_t minutes = backup.town_clock.moment.time_ms() / 60'000;
   const std::string change = backup.replaced_by
                                  ? fmt::format("backup {} was restored", *backup.replaced_by)
                                  : "its world was changed";
   return fmt::format(
       "backup {0} has the town before {4} on day {1} at {2:02}:{3:02}; "
       "--restore-backup {0} goes back to it",
-      backup.number, backup.tempo.moment.day(), minutes / 60, minutes % 60, change);
+      backup.number, backup.town_clock.moment.day(), minutes / 60, minutes % 60, change);
 }
 
 class Node {
@@ -90,10 +90,10 @@ class Node {
     shell_.network().post(
         [this] { shell_.network().repeat(kGatewayPumpEvery, [this] { pump(); }); });
     shell_.set_readiness_check([this] { return why_standing_still(); });
-    const std::uint32_t districts = member_->atlas.layout().count();
-    shell_.open(gateway_->stream(),
-                fmt::format("{} has {} district{}, in the cluster '{}'", member_->atlas.info.name,
-                            districts, districts == 1 ? "" : "s", cluster_.name));
+    const std::uint32_t districts = member_->world_summary.layout().count();
+    shell_.open(gateway_->stream(), fmt::format("{} has {} district{}, in the cluster '{}'",
+                                                member_->world_summary.info.name, districts,
+                                                districts == 1 ? "" : "s", cluster_.name));
     while (!shell_.is_stopping()) {
       if (shell_.take_reload_request()) log_info("a cluster's world is not reloaded by SIGHUP");
       look();
@@ -109,17 +109,18 @@ class Node {
     std::this_thread::sleep_for(2 * kNodeLookEvery);
   }
 
-  cluster::Offer offer_of(cluster::WorldPointer world) const {
+  cluster::JoinRequest join_request_of(cluster::WorldPointer world) const {
     const std::uint64_t hash = hash_of_sources(*world, options_.load_options);
-    return {std::move(world),
-            hash,
-            cluster_.districts,
-            [this](const world::World& agreed) { return atlas_of(agreed, cluster_.districts); },
-            [this](cluster::WorldPointer former) {
-              return options_.reload_world(std::move(former), {});
-            },
-            cluster_.may_change_world,
-            cluster_.restore_backup};
+    return {
+        std::move(world),
+        hash,
+        cluster_.districts,
+        [this](const world::World& agreed) { return world_summary_of(agreed, cluster_.districts); },
+        [this](cluster::WorldPointer former) {
+          return options_.reload_world(std::move(former), {});
+        },
+        cluster_.may_change_world,
+        cluster_.restore_backup};
   }
 
   std::unique_ptr<cluster::Nats> connect() {
@@ -135,13 +136,13 @@ class Node {
 
   // Gives the world that the cluster runs, unless it is given none.
   cluster::WorldPointer join(cluster::WorldPointer world) {
-    const std::optional<cluster::Offer> offer =
-        world ? std::optional(offer_of(std::move(world))) : std::nullopt;
-    std::unique_ptr<cluster::Nats> for_news = connect();
-    member_.emplace(std::move(for_news), connect(), cluster_.name);
+    const std::optional<cluster::JoinRequest> join_request =
+        world ? std::optional(join_request_of(std::move(world))) : std::nullopt;
+    std::unique_ptr<cluster::Nats> for_updates = connect();
+    member_.emplace(std::move(for_updates), connect(), cluster_.name);
     while (true) {
       try {
-        if (offer) return member_->join_as_server(*offer, cluster_.streams);
+        if (join_request) return member_->join_as_server(*join_request, cluster_.streams);
         member_->join_as_gateway();
         return nullptr;
       } catch (const cluster::Unavailable& failure) {
@@ -156,7 +157,7 @@ class Node {
       connected ? log_info("NATS is back") : log_warning("NATS is away");
     }
     try {
-      if (charter_checks_.allows()) member_->check_charter();
+      if (config_checks_.allows()) member_->check_config();
       if (holdings_) holdings_->look();
     } catch (const cluster::Unavailable& failure) {
       if (connected_ && waiting_warnings_.allows()) log_warning(failure.what());
@@ -167,7 +168,7 @@ class Node {
 
   std::optional<std::string> why_standing_still() const {
     if (!connected_) return "the town stands still: NATS is away";
-    if (member_->standing().live.none()) return "the town stands still: no district is heard";
+    if (member_->cluster_status().live.none()) return "the town stands still: no district is heard";
     return std::nullopt;
   }
 
@@ -180,7 +181,8 @@ class Node {
     std::vector<sim::Measure> measures;
     gateway_->measure(measures);
     if (holdings_) holdings_->measure(measures);
-    return metrics_.text(member_->atlas.info, gateway_->stream(), shell_.security(), measures);
+    return metrics_.text(member_->world_summary.info, gateway_->stream(), shell_.security(),
+                         measures);
   }
 
   const ServeOptions& options_;
@@ -190,7 +192,7 @@ class Node {
   std::optional<Gateway> gateway_;
   std::optional<Holdings> holdings_;
   Throttle waiting_warnings_{kWaitingWarningEveryUs};
-  Throttle charter_checks_{1'000'000};
+  Throttle config_checks_{1'000'000};
   std::atomic<bool> connected_ = true;
   Shell shell_{options_, [this] { return metrics_text(); }};
 };

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "server/app/server.h"
-#include "server/cluster/nats_options.h"
+#include "server/cluster/transport/nats_options.h"
 
 namespace townsfolk::app {
 

@@ -1,11 +1,11 @@
 // What one process of a cluster reads from another. The first byte says which kind it is.
-#include "server/cluster/asks.h"
-#include "server/cluster/cell_feed.h"
-#include "server/cluster/checkpoint.h"
-#include "server/cluster/mosaic.h"
-#include "server/cluster/neighbours.h"
-#include "server/cluster/players.h"
-#include "server/store/bytes.h"
+#include "server/cluster/persistence/checkpoint.h"
+#include "server/cluster/replication/cell_feed.h"
+#include "server/cluster/replication/cell_merger.h"
+#include "server/cluster/replication/neighbours.h"
+#include "server/cluster/replication/players.h"
+#include "server/cluster/requests/batches.h"
+#include "server/store/files/bytes.h"
 #include "server/stream/stream.h"
 #include "tests/fuzz/targets/parts.h"
 
@@ -15,14 +15,14 @@ namespace {
 using cluster::decode;
 using cluster::encode;
 
-const cluster::Atlas& atlas_of_every_faculty() {
-  static const cluster::Atlas atlas{.info = world::describe_for_clients(*world_of_every_faculty()),
-                                    .districts = {2, 1}};
-  return atlas;
+const cluster::WorldSummary& world_summary_of_every_faculty() {
+  static const cluster::WorldSummary world_summary{
+      .info = world::describe_for_clients(*world_of_every_faculty()), .districts = {2, 1}};
+  return world_summary;
 }
 
 sim::Options district_options(sim::DistrictId id) {
-  return {.threads = 1, .district = sim::District{atlas_of_every_faculty().layout(), id}};
+  return {.threads = 1, .district = sim::District{world_summary_of_every_faculty().layout(), id}};
 }
 
 // It must go on running, and its save must open.
@@ -45,19 +45,19 @@ void use_in_district(const std::function<void(sim::Border&, std::vector<proto::C
   }
 }
 
-bool use_in_gateway(cluster::CellNews news) {
-  const proto::WorldInfo& info = atlas_of_every_faculty().info;
-  if (!news.suits(info)) return false;
+bool use_in_gateway(cluster::CellUpdate update) {
+  const proto::WorldInfo& info = world_summary_of_every_faculty().info;
+  if (!update.suits(info)) return false;
   const auto stream = stream::Stream::create(info, {}).value();
-  cluster::Mosaic mosaic;
-  const cluster::DistrictId district = news.district;
-  mosaic.take(std::move(news), 1);
+  cluster::CellMerger merger;
+  const cluster::DistrictId district = update.district;
+  merger.take(std::move(update), 1);
   for (const proto::Tick tick : {1, 2, 100}) {
     proto::Changes changes{tick};
-    mosaic.finish_tick(sim::DistrictSet().set(), changes);
+    merger.finish_tick(sim::DistrictSet().set(), changes);
     stream->apply(changes);
     stream->send_frames(0);
-    mosaic.halt(district, tick);
+    merger.halt(district, tick);
   }
   return true;
 }
@@ -73,18 +73,18 @@ bool run_cluster(std::string_view bytes) {
   const auto kind = static_cast<unsigned char>(bytes.front());
   bytes.remove_prefix(1);
   try {
-    if (kind == 'c') return use_in_gateway(decode<cluster::CellNews>(bytes));
+    if (kind == 'c') return use_in_gateway(decode<cluster::CellUpdate>(bytes));
     if (kind == 'p') {
-      use_in_district([parcel = decode<cluster::Parcel>(bytes)](auto& border, auto& commands) {
-        cluster::open_parcel(parcel, 0, border, commands);
+      use_in_district([log_entry = decode<cluster::LogEntry>(bytes)](auto& border, auto& commands) {
+        cluster::apply_log_entry(log_entry, 0, border, commands);
       });
     } else if (kind == 'f') {
-      use_in_district([news = decode<cluster::FringeNews>(bytes)](
-                          auto& border, auto& /*commands*/) { border.hear(0, news.fringe); });
+      use_in_district([update = decode<cluster::BorderUpdate>(bytes)](
+                          auto& border, auto& /*commands*/) { border.hear(0, update.fringe); });
     } else {
       using namespace cluster;
-      decode_one_of<Atlas, Charter, Lease, Pulse, Watch, TruthNews, PlayerNews, Asks, Replies,
-                    FullPlaces, Seating>(kind, bytes);
+      decode_one_of<WorldSummary, ClusterConfig, Lease, Heartbeat, WatchRequest, TruthUpdate,
+                    PlayerUpdate, RequestBatch, ReplyBatch, FullPlaces, LocalAvatars>(kind, bytes);
     }
     return true;
   } catch (const DamagedState&) {
@@ -93,39 +93,39 @@ bool run_cluster(std::string_view bytes) {
 }
 
 std::vector<std::string> cluster_seeds() {
-  const cluster::Atlas& atlas = atlas_of_every_faculty();
+  const cluster::WorldSummary& world_summary = world_summary_of_every_faculty();
   const auto numbered = [](int kind, const auto& message) {
     return static_cast<char>(kind) + encode(message);
   };
-  std::vector<std::string> seeds = {numbered(0, atlas),
-                                    numbered(1, cluster::Charter{}),
+  std::vector<std::string> seeds = {numbered(0, world_summary),
+                                    numbered(1, cluster::ClusterConfig{}),
                                     numbered(2, cluster::Lease{}),
-                                    numbered(3, cluster::Pulse{}),
-                                    numbered(4, cluster::Watch{.cells = {1}}),
-                                    numbered(5, cluster::TruthNews{.npcs = {{}}}),
-                                    numbered(6, cluster::PlayerNews{.reports = {{{1}}}}),
-                                    numbered(7, cluster::Asks{.asks = {{}}}),
-                                    numbered(8, cluster::Replies{.replies = {{}}}),
+                                    numbered(3, cluster::Heartbeat{}),
+                                    numbered(4, cluster::WatchRequest{.cells = {1}}),
+                                    numbered(5, cluster::TruthUpdate{.npcs = {{}}}),
+                                    numbered(6, cluster::PlayerUpdate{.reports = {{{1}}}}),
+                                    numbered(7, cluster::RequestBatch{.asks = {{}}}),
+                                    numbered(8, cluster::ReplyBatch{.replies = {{}}}),
                                     numbered(9, cluster::FullPlaces{.places = {1}}),
-                                    numbered(10, cluster::Seating{.avatars = {1}})};
+                                    numbered(10, cluster::LocalAvatars{.avatars = {1}})};
   for (const sim::DistrictId id : {0U, 1U}) {
     sim::Simulation district(world_of_every_faculty(), district_options(id));
-    cluster::CellFeed feed(atlas, id, 1);
+    cluster::CellFeed feed(world_summary, id, 1);
     feed.watch(0);
     for (proto::Tick tick = 1; tick <= 200; ++tick) {
       feed.apply(district.tick());
       district.border().send_off({});
       if (tick % 100 != 0) continue;
-      feed.publish(tick,
-                   [&](const cluster::CellNews& news) { seeds.push_back(numbered('c', news)); });
+      feed.publish(
+          tick, [&](const cluster::CellUpdate& update) { seeds.push_back(numbered('c', update)); });
     }
-    cluster::FringeNews news{id, district.border().take_fringe()};
-    news.fringe.ripples = {{.position = {20, 0, 19}, .reach_m = 30, .amount = 1}};
-    seeds.push_back(numbered('f', news));
+    cluster::BorderUpdate update{id, district.border().take_fringe()};
+    update.fringe.ripples = {{.position = {20, 0, 19}, .reach_m = 30, .amount = 1}};
+    seeds.push_back(numbered('f', update));
     district.visit_records([&](const sim::NpcRecord& npc) {
       if (npc.creature) return;
       seeds.push_back(
-          numbered('p', cluster::Parcel{.travellers = {district.border().copy_of(npc.id)}}));
+          numbered('p', cluster::LogEntry{.travellers = {district.border().copy_of(npc.id)}}));
     });
   }
   return seeds;

@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "server/sim/save_frame.h"
-#include "server/store/log_file.h"
-#include "server/store/player.h"
-#include "server/store/save_file.h"
+#include "server/store/journal/journal_replayer.h"
+#include "server/store/journal/log_file.h"
+#include "server/store/saves/save_file.h"
 #include "tests/fuzz/targets/parts.h"
 #include "townsfolk/v1/order.pb.h"
 
@@ -83,7 +83,7 @@ void play_entries(const std::function<std::optional<store::Entry>()>& next) {
   if (!entry) throw DamagedState("it is empty");
   const auto* given = std::get_if<store::Start>(&*entry);
   const store::Start start = given != nullptr ? *given : store::Start{rules_of_every_faculty()};
-  store::Player player(start.rules, start.state, {.threads = 1});
+  store::JournalReplayer player(start.rules, start.state, {.threads = 1});
   for (int count = 0; entry && count < kEntriesMax; ++count, entry = next()) player.play(*entry);
   question(player.town());
 }
@@ -95,8 +95,8 @@ void read_stored(std::string_view bytes) {
   if (bytes.starts_with("SQLite")) {
     store::read_save(scratch().write("town.sqlite", bytes));
   } else if (bytes.starts_with(kPapersMark)) {
-    store::Papers papers;
-    StateStream(view_of(bytes.substr(kPapersMark.size())), store::kFormat).carry(papers);
+    store::SaveMetadata metadata;
+    StateStream(view_of(bytes.substr(kPapersMark.size())), store::kFormat).carry(metadata);
   } else if (bytes.starts_with("townsfolk")) {
     store::LogReader log(scratch().write("journal", bytes), store::kJournalSignature);
     play_entries([&log] { return log.next(); });
@@ -129,25 +129,25 @@ std::vector<std::string> journal_seeds() {
   const store::Rules rules = rules_of_every_faculty();
   const sim::Simulation town(world_of_every_faculty(), {.threads = 1});
   const store::Answered answered{{5, proto::Role::kDirector, 0, "d"}, {1, 2, "done"}};
-  const std::string journal =
-      bytes_of_entries({store::Segment{1, 0, true}, store::Tick{meddling()}, store::Check{1, 2, 3},
-                        answered, store::Pace{true, 2}, store::Obey{{proto::RemoveAvatar{1}}},
-                        store::Tick{{proto::SetClock{{2, 40'000}}, proto::SetDetail{}}}});
+  const std::string journal = bytes_of_entries(
+      {store::Segment{1, 0, true}, store::Tick{meddling()}, store::Check{1, 2, 3}, answered,
+       store::Pace{true, 2}, store::ApplyCommands{{proto::RemoveAvatar{1}}},
+       store::Tick{{proto::SetClock{{2, 40'000}}, proto::SetDetail{}}}});
   std::vector<std::string> seeds = {
       journal, bytes_of_entries({store::Start{rules}, store::Tick{}, store::Reload{rules},
                                  store::Tick{}, store::End{}})};
 
   const test::ScratchFolder folder;
   store::LogWriter(folder.path() / "log", store::kJournalSignature).write_frame(view_of(journal));
-  store::Papers papers{.rules = rules};
-  papers.receipts.add(answered);
+  store::SaveMetadata metadata{.rules = rules};
+  metadata.receipts.add(answered);
   store::write_save(folder.path() / "save", [&](const store::PieceSink& sink) {
-    store::take_snapshot(town, papers, sink);
+    store::take_snapshot(town, metadata, sink);
   });
   for (std::string& file : read_folder(folder.path())) seeds.push_back(std::move(file));
 
   StateStream out;
-  out.carry(papers);
+  out.carry(metadata);
   seeds.push_back(std::string(kPapersMark) + text_of(out.bytes()));
   return seeds;
 }

@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "server/store/keeper.h"
+#include "server/store/saves/save_manager.h"
 #include "server/world/load.h"
 #include "tools/bench/harness/harness.h"
 #include "tools/bench/kills/commander.h"
@@ -89,9 +89,9 @@ class KeptTown {
 
   void keep_in(const std::filesystem::path& state) {
     const auto print = [](std::string_view line) { fmt::print(stderr, "# {}\n", line); };
-    keeper_.emplace(store::Options{.state_folder = state}, store::Log{print, print}).open({});
-    keeper_->set_rules({town_.world().sources, sim::Options().full_detail_npcs_max});
-    keeper_->save_now(town_);
+    save_manager_.emplace(store::Options{.state_folder = state}, store::Log{print, print}).open({});
+    save_manager_->set_rules({town_.world().sources, sim::Options().full_detail_npcs_max});
+    save_manager_->save_now(town_);
   }
 
   // Gives all the time that the tick's thread was busy for, with any fork.
@@ -101,17 +101,18 @@ class KeptTown {
     return time_ms([&] {
       proto::Changes changes;
       const double work_ms = time_ms([&] { changes = town_.tick(commands_); });
-      if (!keeper_) return;
-      keeper_->add(store::Tick{commands_});
-      keeper_->add(store::Check{changes.tick, store::digest_of(changes)});
-      keeper_->end_round(town_, static_cast<std::int64_t>(work_ms * 1000), [](bool /*kept*/) {});
+      if (!save_manager_) return;
+      save_manager_->add(store::Tick{commands_});
+      save_manager_->add(store::Check{changes.tick, store::digest_of(changes)});
+      save_manager_->end_round(town_, static_cast<std::int64_t>(work_ms * 1000),
+                               [](bool /*kept*/) {});
     });
   }
 
-  bool saving() const { return keeper_->saving(); }
+  bool saving() const { return save_manager_->saving(); }
   double measured(std::string_view name) const {
     std::vector<sim::Measure> measures;
-    keeper_->measure(measures);
+    save_manager_->measure(measures);
     return std::ranges::find(measures, name, &sim::Measure::name)->value;
   }
 
@@ -119,7 +120,7 @@ class KeptTown {
   sim::Simulation town_;
   std::vector<proto::Command> commands_;
   std::chrono::steady_clock::time_point due_;
-  std::optional<store::Keeper> keeper_;
+  std::optional<store::SaveManager> save_manager_;
 };
 
 // Gives the longest.

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/cluster/lease/lease.h"
+
+// After a power cut, each stream may have lost its last writes, and each a different amount. So a
+// district keeps older checkpoints, and the log since the oldest of them, to fall back on.
+namespace townsfolk::cluster {
+
+// A write is on the disk after this long. nats-server syncs its files every two minutes.
+inline constexpr std::int64_t kSyncedAfterUs = 180'000'000;
+
+// A district's checkpoints. The record is in the blob stream, after their parts, so a stream that
+// has lost its end still lists what it has. Each was confirmed in the lease before it was listed.
+struct CheckpointHistory {
+  struct Fallback {
+    CheckpointMark mark;
+    // By the cluster's clock.
+    std::int64_t written_at_us = 0;
+
+    void carry_state(StateStream& stream);
+  };
+
+  // What the district had when this record was begun: no checkpoint at all, or one of release
+  // 0.1.0. It is kept until a fallback is on the disk.
+  std::optional<CheckpointMark> origin;
+  // At most two, oldest first. The first of two is on the disk.
+  std::vector<Fallback> fallbacks;
+  CheckpointMark latest;
+
+  // Whether a checkpoint that begins now is to be kept as a fallback.
+  bool wants_fallback(std::int64_t clock_us) const;
+  void add(const CheckpointMark& mark, bool is_fallback, std::int64_t clock_us);
+  // The oldest that is kept. The log is needed from there on.
+  const CheckpointMark& oldest() const;
+  void carry_state(StateStream& stream) { stream.carry(origin, fallbacks, latest); }
+};
+
+// Stores one district's checkpoints. Each call may throw Unavailable and ClusterError.
+class CheckpointStore {
+ public:
+  struct Found {
+    CheckpointMark mark;
+    // Empty for a district that has never had a checkpoint.
+    std::string bytes;
+  };
+
+  CheckpointStore(Archive& archive, const Subjects& subjects, sim::DistrictId district)
+      : archive_(archive), subjects_(subjects), district_(district) {}
+
+  // Empty if there is none, as in a store of release 0.1.0. The lease stream has a copy, for a blob
+  // stream that has lost even the first record.
+  CheckpointHistory read_history();
+  void write_history(const CheckpointHistory& history);
+  std::uint64_t write_part(std::string_view bytes, bool is_fallback);
+  // What would remove the checkpoints that the history no longer lists.
+  std::vector<Archive::Purge> purges_before(const CheckpointHistory& history) const;
+
+  // Whether the blob stream has reached the end of that checkpoint.
+  bool has_last_part(const CheckpointMark& mark);
+  // Of the lease's checkpoint and the history's, the newest that is whole, whose log is whole, and
+  // whose world is of `generation` or the one before. Call it before writing to the log.
+  Found find_newest(const CheckpointMark& of_lease, const CheckpointHistory& history,
+                    std::uint64_t generation, const Archive::AfterPart& after_part);
+
+ private:
+  std::string parts_subject(bool is_fallback) const;
+  std::string history_subject(Archive::Stream stream) const {
+    return subjects_.of(stream_word(stream), "history", district_);
+  }
+  bool log_has(const CheckpointMark& mark, bool has_marker);
+
+  Archive& archive_;
+  const Subjects& subjects_;
+  sim::DistrictId district_;
+};
+
+}  // namespace townsfolk::cluster

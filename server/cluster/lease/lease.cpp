@@ -1,0 +1,71 @@
+#include "server/cluster/lease/lease.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace townsfolk::cluster {
+
+void Lease::carry_state(StateStream& stream) {
+  constexpr std::int64_t kTermMaxMs = 86'400'000;
+  stream.carry(stamp, checkpoint, town_clock, next_id);
+  stream.carry_within(term_ms, 0, kTermMaxMs, "the term of a lease");
+  carry_clock_us(clock_us, stream);
+}
+
+LeaseEntry read_lease(Archive& archive, const Subjects& subjects, sim::DistrictId district) {
+  const auto entry = archive.last(Archive::Stream::kLease, subjects.of("lease", district));
+  if (!entry) return {};
+  return {entry->sequence,
+          decode_or_refuse<Lease>(fmt::format("lease of district {}", district), entry->bytes)};
+}
+
+std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects,
+                                      sim::DistrictId district, LeaseEntry seen,
+                                      std::int64_t term_ms) {
+  // A lease that JetStream has lost, or set back, is behind the epochs in the log.
+  const auto logged = archive.last(Archive::Stream::kLog, subjects.of("log", district, district));
+  const Stamp last = logged ? try_decode<Stamp>(logged->bytes).value_or(Stamp{}) : Stamp{};
+  seen.lease.stamp = {std::max(seen.lease.stamp.epoch, last.epoch) + 1};
+  seen.lease.term_ms = term_ms;
+  const std::optional<std::uint64_t> sequence =
+      archive.append_after(subjects.of("lease", district), encode(seen.lease), seen.sequence);
+  if (!sequence) return std::nullopt;
+  return LeaseEntry{*sequence, std::move(seen.lease)};
+}
+
+void FencedSubject::append(Stamp stamp, std::string_view bytes) {
+  std::uint64_t expected = last_;
+  while (true) {
+    if (const auto sequence = archive_->append_after(subject_, bytes, expected)) {
+      last_ = *sequence;
+      return;
+    }
+    std::optional<Archive::Entry> found = archive_->last(stream_, subject_);
+    const std::uint64_t tried = std::exchange(expected, found ? found->sequence : 0);
+    if (expected == tried) throw Unavailable("JetStream's answers are behind");
+    // After it refuses a write for lack of room, nats-server 2.9.10 takes the subject for empty. It
+    // has dropped a lease, but still has a log's entries.
+    if (!found) found = scan_for_last();
+    if (!found) continue;
+    // One that cannot be read is of a later release.
+    const std::optional<Stamp> theirs = try_decode<Stamp>(found->bytes);
+    if (!theirs || theirs->epoch > stamp.epoch) throw Fenced();
+    last_ = found->sequence;
+    if (*theirs == stamp) return;
+  }
+}
+
+std::optional<Archive::Entry> FencedSubject::scan_for_last() const {
+  std::optional<Archive::Entry> found;
+  while (auto later = archive_->next(stream_, subject_, found ? found->sequence : last_)) {
+    found = std::move(later);
+  }
+  return found;
+}
+
+Archive::Purge FencedSubject::purge_through(std::uint64_t sequence) const {
+  return {stream_, subject_, std::min(sequence + 1, last_)};
+}
+
+}  // namespace townsfolk::cluster

@@ -1,0 +1,130 @@
+#include "server/cluster/persistence/checkpoint.h"
+
+#include "server/sim/district/border.h"
+#include "server/store/snapshot/forked_snapshot.h"
+#include "townsfolk/v1/order.pb.h"
+
+namespace townsfolk::cluster {
+namespace {
+
+struct Checkpoint {
+  std::map<proto::NpcId, sim::Traveller> waiting;
+  // Of the simulation's save, each packed.
+  std::vector<store::Bytes> pieces;
+
+  void carry_state(StateStream& stream) { stream.carry(waiting, pieces); }
+};
+
+void replay_log_entry(LogEntry log_entry, std::uint64_t generation, sim::Simulation& district,
+                      DistrictId own) {
+  if (const proto::Tick behind = log_entry.town_tick - district.current_tick(); behind > 0) {
+    district.skip((behind + sim::kSkipStepTicks - 1) / sim::kSkipStepTicks * sim::kSkipStepTicks);
+  }
+  if (log_entry.to != own) {
+    for (const sim::Traveller& gone : log_entry.travellers) district.border().dismiss(gone.id);
+    return;
+  }
+  std::vector<proto::Command> orders;
+  apply_log_entry(std::move(log_entry), generation, district.border(), orders);
+  if (!orders.empty()) district.obey(orders);
+}
+
+std::unique_ptr<sim::Simulation> open_checkpoint(std::string_view bytes, const WorldPointer& world,
+                                                 const sim::Options& options) {
+  if (bytes.empty()) return std::make_unique<sim::Simulation>(world, options);
+  auto checkpoint = decode<Checkpoint>(bytes);
+  store::Bytes save;
+  for (const store::Bytes& piece : checkpoint.pieces) store::unpack(piece, save);
+  auto district = std::make_unique<sim::Simulation>(world, options, save);
+  for (auto& [id, traveller] : checkpoint.waiting) district->border().admit(std::move(traveller));
+  return district;
+}
+
+std::unique_ptr<sim::Simulation> change_world(sim::Simulation& former, proto::Tick at,
+                                              const WorldPointer& world,
+                                              const sim::Options& options) {
+  const proto::Tick behind = std::max<proto::Tick>(0, at - former.current_tick());
+  former.skip(behind - behind % sim::kSkipStepTicks);
+  while (former.current_tick() < at) former.tick();
+  former.border().admit_the_waiting();
+  auto district = std::make_unique<sim::Simulation>(world, options, former);
+  for (const auto& [id, waiting] : former.border().waiting()) {
+    sim::Traveller traveller = waiting;
+    traveller.leave_state_behind();
+    district->border().admit(std::move(traveller));
+  }
+  return district;
+}
+
+}  // namespace
+
+std::future<std::string> take_checkpoint(const sim::Simulation& district, store::ForkBuffer& buffer,
+                                         std::function<void(const std::string&)> complain) {
+  std::unique_ptr<store::ForkedSnapshot> child;
+  try {
+    child = std::make_unique<store::ForkedSnapshot>(
+        [&](const store::PieceSink& sink) {
+          district.save([&](store::ByteView piece) { sink(store::Piece::kState, piece); });
+        },
+        buffer);
+  } catch (const store::StoreError& error) {
+    complain(error.what());
+  }
+  return std::async(std::launch::async,
+                    [forked = std::move(child), made = Checkpoint{district.border().waiting()},
+                     tell = std::move(complain)]() mutable {
+                      if (!forked) return std::string();
+                      store::lower_thread_priority();
+                      try {
+                        forked->receive([&](store::Piece /*piece*/, store::ByteView bytes) {
+                          made.pieces.push_back(store::pack(bytes));
+                        });
+                        return encode(made);
+                      } catch (const store::StoreError& error) {
+                        tell(error.what());
+                        return std::string();
+                      }
+                    });
+}
+
+void apply_log_entry(LogEntry log_entry, std::uint64_t generation, sim::Border& border,
+                     std::vector<proto::Command>& commands) {
+  for (sim::Traveller& traveller : log_entry.travellers) {
+    if (log_entry.generation != generation) traveller.leave_state_behind();
+    border.admit(std::move(traveller));
+  }
+  for (const std::string& bytes : log_entry.orders) {
+    auto order = std::make_shared<v1::Order>();
+    if (order->ParseFromString(bytes)) commands.emplace_back(proto::Order{0, std::move(order)});
+  }
+}
+
+std::unique_ptr<sim::Simulation> restore_district(const ClusterConfig& config,
+                                                  const WorldPointer& world,
+                                                  const WorldPointer& former_world,
+                                                  const sim::Options& options,
+                                                  JetStreamWorker::StoredDistrict stored_district) {
+  std::uint64_t generation = stored_district.generation;
+  std::unique_ptr<sim::Simulation> district = open_checkpoint(
+      stored_district.checkpoint, generation < config.generation ? former_world : world, options);
+  const auto move_on_to = [&](std::uint64_t later) {
+    if (later <= generation) return;
+    district = change_world(*district, config.town_clock.town_tick, world, options);
+    generation = later;
+  };
+  for (LogEntry& log_entry : stored_district.log_entries) {
+    move_on_to(log_entry.generation);
+    replay_log_entry(std::move(log_entry), generation, *district, options.district->id);
+  }
+  move_on_to(config.generation);
+  // Gateways will say again who is there.
+  std::vector<proto::Command> removals;
+  for (const proto::PlaceAvatar& avatar : district->avatars()) {
+    removals.emplace_back(proto::RemoveAvatar{avatar.avatar});
+  }
+  district->obey(removals);
+  district->show_everyone();
+  return district;
+}
+
+}  // namespace townsfolk::cluster

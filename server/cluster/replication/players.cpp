@@ -1,0 +1,128 @@
+#include "server/cluster/replication/players.h"
+
+#include <algorithm>
+
+#include "server/cluster/transport/codec.h"
+#include "server/store/journal/entry.h"
+
+namespace townsfolk::cluster {
+namespace {
+
+constexpr proto::Tick kPlayerReviewTicks = 5;
+constexpr proto::Tick kPlayerRepeatTicks = 15;
+constexpr proto::Tick kPlayerLastsTicks = 60;
+constexpr std::size_t kReportsPerMessageMax = kMessageBytesMax / sizeof(PlayerReport);
+
+}  // namespace
+
+void PlayerUpdate::carry_state(StateStream& stream) {
+  stream.carry(gateway);
+  carry_each(reports, stream, [&](PlayerReport& report) {
+    store::carry_avatar(report.avatar, stream);
+    stream.carry(report.made_at_us, report.removed);
+    stream.require(report.avatar.avatar != proto::kNoAvatar && !report.avatar.spectator,
+                   "a player");
+  });
+}
+
+PlayerPublisher::Entry& PlayerPublisher::change(proto::AvatarId avatar) {
+  Entry& entry = players_[avatar];
+  if (!std::exchange(entry.changed, true)) changed_.push_back(avatar);
+  return entry;
+}
+
+void PlayerPublisher::place(const proto::PlaceAvatar& avatar, Mover mover, std::int64_t clock_us) {
+  Entry& entry = change(avatar.avatar);
+  entry.report = {avatar, std::max(clock_us, entry.report.made_at_us + 1)};
+  entry.mover = mover;
+}
+
+void PlayerPublisher::hear(const LocalAvatars& local_avatars, proto::Tick now) {
+  for (const proto::AvatarId avatar : local_avatars.avatars) {
+    const auto found = players_.find(avatar);
+    if (found == players_.end() || found->second.mover != Mover::kDirector) continue;
+    Entry& entry = found->second;
+    if (entry.seated_until <= now || entry.seated_at != local_avatars.gateway) change(avatar);
+    entry.seated_at = local_avatars.gateway;
+    entry.seated_until = now + kPlayerLastsTicks;
+  }
+}
+
+void PlayerPublisher::remove(proto::AvatarId avatar) {
+  if (players_.contains(avatar)) change(avatar).report.removed = true;
+}
+
+const proto::PlaceAvatar* PlayerPublisher::find(proto::AvatarId avatar) const {
+  const auto found = players_.find(avatar);
+  return found == players_.end() || found->second.report.removed ? nullptr
+                                                                 : &found->second.report.avatar;
+}
+
+void PlayerPublisher::publish(proto::Tick now, const Senders& send) {
+  if (now - repeated_at_ >= kPlayerReviewTicks) {
+    repeated_at_ = now;
+    for (const auto& [id, entry] : players_) {
+      if (now - entry.sent_at >= kPlayerRepeatTicks) change(id);
+    }
+  }
+  absl::btree_map<Cell, PlayerUpdate> by_cell;
+  absl::btree_map<std::uint64_t, PlayerUpdate> by_gateway;
+  for (const proto::AvatarId id : std::exchange(changed_, {})) {
+    Entry& entry = players_.at(id);
+    const auto add = [&](auto& lists, auto to, const auto& send_one) {
+      PlayerUpdate& update = lists.try_emplace(to, PlayerUpdate{gateway_}).first->second;
+      update.reports.push_back(entry.report);
+      if (update.reports.size() == kReportsPerMessageMax) send_one(to, lists.extract(to).mapped());
+    };
+    const Cell cell = grid_.cell_of(entry.report.avatar.position);
+    if (entry.mover != Mover::kAfar) {
+      add(by_cell, cell, send.to_cell);
+      // Those who watch only the cell that it has left must see it go.
+      if (entry.cell && *entry.cell != cell) add(by_cell, *entry.cell, send.to_cell);
+    }
+    if (entry.mover == Mover::kDirector && now < entry.seated_until)
+      add(by_gateway, entry.seated_at, send.to_gateway);
+    entry.cell = cell;
+    entry.sent_at = now;
+    entry.changed = false;
+    if (entry.report.removed) players_.erase(id);
+  }
+  for (const auto& [cell, update] : by_cell) send.to_cell(cell, update);
+  for (const auto& [gateway, update] : by_gateway) send.to_gateway(gateway, update);
+}
+
+void RemotePlayers::hear(const PlayerUpdate& update, proto::Tick now, const Filter& wanted,
+                         std::vector<proto::Command>& commands) {
+  for (const PlayerReport& report : update.reports) {
+    const proto::AvatarId id = report.avatar.avatar;
+    const auto found = players_.find(id);
+    // It may have connected again at another gateway before the first saw it go.
+    const bool same_gateway = found != players_.end() && found->second.gateway == update.gateway;
+    if (found != players_.end() && report.made_at_us < found->second.made_at_us) continue;
+    if (report.removed) {
+      if (same_gateway) forget(id, commands);
+    } else if (!wanted(report.avatar)) {
+      forget(id, commands);
+    } else {
+      if (!same_gateway || found->second.made_at_us != report.made_at_us)
+        commands.emplace_back(report.avatar);
+      players_[id] = {update.gateway, report.made_at_us, now};
+    }
+  }
+}
+
+void RemotePlayers::forget(proto::AvatarId avatar, std::vector<proto::Command>& commands) {
+  if (players_.erase(avatar) > 0) commands.emplace_back(proto::RemoveAvatar{avatar});
+}
+
+void RemotePlayers::forget_expired(proto::Tick now, std::vector<proto::Command>& commands) {
+  if (now - reviewed_at_ < kPlayerReviewTicks) return;
+  reviewed_at_ = now;
+  absl::erase_if(players_, [&](const auto& one) {
+    if (now - one.second.at <= kPlayerLastsTicks) return false;
+    commands.emplace_back(proto::RemoveAvatar{one.first});
+    return true;
+  });
+}
+
+}  // namespace townsfolk::cluster

@@ -1,0 +1,31 @@
+#include "server/cluster/transport/codec.h"
+
+#include <fmt/core.h>
+
+#include "server/cluster/config/clock.h"
+#include "server/sim/district/layout.h"
+
+namespace townsfolk::cluster {
+
+StateStream open_message(std::string_view bytes, int newest_format) {
+  const int format = bytes.empty() ? 0 : static_cast<unsigned char>(bytes.front());
+  if (format < 1 || format > newest_format) {
+    throw DamagedState(
+        fmt::format("it is in format {}, and this Townsfolk reads 1 to {}", format, newest_format));
+  }
+  return {std::as_bytes(std::span(bytes)).subspan(1), static_cast<std::uint32_t>(format)};
+}
+
+void carry_cluster_tick(proto::Tick& tick, StateStream& stream) {
+  stream.carry_within(tick, 0, kClusterTickMax, "a tick");
+}
+
+void carry_clock_us(std::int64_t& clock_us, StateStream& stream) {
+  stream.carry_within(clock_us, 0, kClusterTickMax * Clock::kUsPerTick, "the clock");
+}
+
+void carry_district(std::uint32_t& district, StateStream& stream) {
+  stream.carry_below(district, sim::kDistrictsMax, "a district");
+}
+
+}  // namespace townsfolk::cluster

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "server/store/files/bytes.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace townsfolk::store {
+
+// As much of SQLite as a save needs. It throws DamagedState where a file that is being read is at
+// fault, and otherwise StoreError.
+class Database {
+ public:
+  enum class Mode { kRead, kCreate };
+
+  class Statement {
+   public:
+    Statement(const Database& database, const char* sql);
+
+    // Binds the values, which are not copied, and runs it. Empty text is NULL.
+    template <typename... Values>
+    void run(const Values&... values) {
+      int index = 0;
+      (bind(++index, values), ...);
+      next_row();
+    }
+    // At the end it gives false, and can be run again.
+    bool next_row();
+    std::int64_t integer(int column) const;
+    double real(int column) const;
+    std::string_view text(int column) const;
+
+   private:
+    void bind(int index, std::int64_t value);
+    void bind(int index, double value);
+    void bind(int index, std::string_view value);
+    void bind(int index, const Bytes& value);
+
+    const Database& database_;
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+  };
+
+  Database(std::filesystem::path file, Mode mode);
+
+  void execute(const char* sql) const;
+
+ private:
+  void check(int result) const;
+
+  std::filesystem::path file_;
+  Mode mode_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+}  // namespace townsfolk::store

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "server/store/journal/journal_replayer.h"
+#include "server/store/journal/log_file.h"
+
+namespace townsfolk::store {
+
+// Runs a recording again. It throws StoreError.
+class Replay {
+ public:
+  Replay(std::filesystem::path recording, sim::Options options, nav::BakeProgress progress = {});
+
+  // Runs up to the end of the next tick. False if there was none.
+  bool advance();
+
+  const sim::Simulation& town() const { return player_->town(); }
+  const std::shared_ptr<const world::World>& world() const { return player_->world(); }
+  std::optional<proto::Tick> diverged_at() const { return player_->diverged_at(); }
+  // Once advance() has given false: whether the server was stopped, and did not die.
+  bool ended_cleanly() const { return ended_cleanly_; }
+  double fraction_done() const { return log_->fraction_read(); }
+
+ private:
+  [[noreturn]] void refuse(const DamagedState& damage) const;
+  void play_next();
+
+  std::filesystem::path file_;
+  std::optional<LogReader> log_;
+  std::optional<JournalReplayer> player_;
+  std::optional<Entry> next_;
+  bool ended_cleanly_ = false;
+};
+
+}  // namespace townsfolk::store

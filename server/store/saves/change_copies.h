@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "server/store/files/options.h"
+#include "server/store/files/state_folder.h"
+#include "server/store/snapshot/snapshot.h"
+
+namespace townsfolk::store {
+
+// The newest copies are always kept.
+inline constexpr std::size_t kNewestCopiesKept = 3;
+// Older ones are kept while they hold something that has not come back, up to this many in all.
+inline constexpr std::size_t kCopiesMax = 10;
+
+// What a reload takes back from earlier copies: as entries to journal, and as opened towns.
+struct Recovered {
+  std::vector<Recover> entries;
+  std::vector<sim::EarlierTown> towns;
+};
+
+// Copies of a town from just before each change of its world. Only one thread may use it at a time.
+class ChangeCopies {
+ public:
+  // Without a state folder. Copies stay in memory, and are made only when something is dropped.
+  explicit ChangeCopies(Log log) : log_(std::move(log)) {}
+  // Finds the copies that the folder has of the town with these metadata.
+  ChangeCopies(const StateFolder& folder, const SaveMetadata& metadata, proto::Tick tick, Log log);
+
+  // Call before the town is reloaded into `next`. It does nothing if the world is the same. It
+  // throws StoreError if the copy cannot be kept, and the town must then stay as it is.
+  void keep(const sim::Simulation& town, const SaveMetadata& metadata, const world::World& next);
+
+  // For world::LoadOptions::earlier.
+  world::Inventories inventories();
+  // Opens each copy that has something for `next`, a world that was loaded with inventories().
+  // Throws StoreError.
+  Recovered recover(const world::World& running, const world::World& next,
+                    const sim::Options& options) const;
+
+  // Any thread may ask.
+  std::size_t count() const { return count_; }
+
+ private:
+  struct Copy {
+    // Null for a file that cannot give anything back, such as one of another town.
+    std::shared_ptr<const world::Inventory> inventory;
+    // A copy is in a file, or else in `in_memory`.
+    std::filesystem::path file;
+    std::optional<Recover> in_memory;
+  };
+
+  void write_file(const sim::Simulation& town, const SaveMetadata& metadata, Copy& copy);
+  void prune(std::shared_ptr<const world::Inventory> running);
+
+  const StateFolder* folder_ = nullptr;
+  Log log_;
+  // The newest first.
+  std::vector<Copy> copies_;
+  std::atomic<std::size_t> count_ = 0;
+};
+
+}  // namespace townsfolk::store

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "server/store/files/options.h"
+#include "server/store/files/state_folder.h"
+#include "server/store/snapshot/snapshot.h"
+
+namespace townsfolk::store {
+
+struct RestoreOptions {
+  sim::Options simulation;
+  // It may move a world that is about to be loaded to where its files are now.
+  std::function<void(world::Sources&)> relocate;
+  nav::BakeProgress progress;
+};
+
+// A town as it last was: its save, taken through its journal.
+struct Restored {
+  std::unique_ptr<sim::Simulation> town;
+  std::shared_ptr<const world::World> world;
+  SaveMetadata metadata;
+  // As of the save.
+  proto::Tick saved_tick = 0;
+  std::uint64_t saved_entry_count = 0;
+  // Whether the journal reaches as far as the town has come.
+  bool journal_continues = false;
+  std::int64_t replay_us = 0;
+  // The first tick of the journal that came out otherwise this time.
+  std::optional<proto::Tick> diverged_at;
+  // Files of the journal that follow a save which was never finished.
+  std::vector<std::filesystem::path> strays;
+};
+
+// The town is null if the folder has none. It changes no file, and throws StoreError.
+Restored restore(const StateFolder& folder, const RestoreOptions& options);
+
+}  // namespace townsfolk::store

@@ -1,0 +1,151 @@
+#include "server/store/saves/save_file.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "server/store/files/database.h"
+
+namespace townsfolk::store {
+namespace {
+
+// "TFLK".
+constexpr std::int64_t kApplicationId = 0x54464C4B;
+
+// The file is renamed into place when it is whole, so it needs no journal of SQLite's.
+constexpr const char* kSchema = R"(
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+BEGIN;
+CREATE TABLE town (name TEXT, tick INTEGER, day INTEGER, time TEXT, saved_at TEXT, checksum INTEGER);
+CREATE TABLE npcs (id INTEGER PRIMARY KEY, name TEXT, role TEXT, home TEXT, activity TEXT,
+  x REAL, y REAL, z REAL, indoors INTEGER, creature INTEGER, attributes TEXT);
+CREATE VIEW attributes (npc, kind, name, value) AS
+  SELECT npcs.id, kind.key, item.key, item.value
+  FROM npcs, json_each(npcs.attributes) AS kind, json_each(kind.value) AS item;
+CREATE TABLE pieces (number INTEGER PRIMARY KEY, kind INTEGER, bytes BLOB);
+)";
+
+// Of all that the tables hold. Rows are summed, as they are not read in the order of writing.
+class Checksum {
+ public:
+  void add_piece(std::int64_t kind, ByteView packed) {
+    pieces_ = hash_bytes(packed, pieces_ + kind);
+  }
+  template <typename Row>
+  void add_row(Row& row) {
+    scratch_.carry(row);
+    rows_ += scratch_.drain_into(0);
+  }
+  std::int64_t value() const { return static_cast<std::int64_t>(pieces_ ^ rows_); }
+
+ private:
+  StateStream scratch_;
+  std::uint64_t pieces_ = 0;
+  std::uint64_t rows_ = 0;
+};
+
+std::int64_t read_pragma(const Database& database, const char* sql) {
+  Database::Statement pragma(database, sql);
+  return pragma.next_row() ? pragma.integer(0) : 0;
+}
+
+// Gives its format.
+std::uint32_t check_structure(const Database& database, const std::filesystem::path& file) {
+  if (read_pragma(database, "PRAGMA application_id") != kApplicationId) {
+    throw DamagedState("it is empty, or not a save of Townsfolk's");
+  }
+  const std::int64_t format = read_pragma(database, "PRAGMA user_version");
+  require_known_format(file.string(), format);
+  Database::Statement verdict(database, "PRAGMA quick_check(1)");
+  if (verdict.next_row() && verdict.text(0) != "ok") {
+    throw DamagedState("its pages do not fit together");
+  }
+  return format;
+}
+
+// Gives the checksum that was stored.
+std::int64_t sum_rows(const Database& database, Checksum& checksum) {
+  Database::Statement npcs(database,
+                           "SELECT id, creature, indoors, name, role, home, activity, attributes, "
+                           "x, y, z FROM npcs");
+  for (NpcRow row; npcs.next_row();) {
+    row.id = npcs.integer(0);
+    row.creature = npcs.integer(1) != 0;
+    row.indoors = npcs.integer(2) != 0;
+    int column = 3;
+    for (std::string* text : {&row.name, &row.role, &row.home, &row.activity, &row.attributes}) {
+      *text = npcs.text(column++);
+    }
+    row.position = {npcs.real(8), npcs.real(9), npcs.real(10)};
+    checksum.add_row(row);
+  }
+  Database::Statement town(database, "SELECT name, tick, day, time, checksum FROM town");
+  if (!town.next_row()) throw DamagedState("it has no town");
+  TownRow head{std::string(town.text(0)), town.integer(1), town.integer(2),
+               std::string(town.text(3))};
+  checksum.add_row(head);
+  return town.integer(4);
+}
+
+}  // namespace
+
+void write_save(const std::filesystem::path& file,
+                const std::function<void(const PieceSink&)>& snapshot) {
+  const Database database(file, Database::Mode::kCreate);
+  database.execute(kSchema);
+  database.execute(
+      fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormat)
+          .c_str());
+  Database::Statement add_piece(database, "INSERT INTO pieces (kind, bytes) VALUES (?, ?)");
+  Database::Statement add_npc(database, "INSERT INTO npcs VALUES (?,?,?,?,?,?,?,?,?,?,?)");
+  Checksum checksum;
+  TownRow head;
+  NpcRow row;
+  snapshot([&](Piece piece, ByteView bytes) {
+    StateStream in(bytes, kFormat);
+    if (piece == Piece::kTownRow) {
+      in.carry(head);
+      checksum.add_row(head);
+    } else if (piece == Piece::kNpcRows) {
+      while (in.unread_bytes() > 0) {
+        in.carry(row);
+        checksum.add_row(row);
+        add_npc.run(row.id, row.name, row.role, row.home, row.activity, row.position.x,
+                    row.position.y, row.position.z, std::int64_t{row.indoors},
+                    std::int64_t{row.creature}, row.attributes);
+      }
+    } else {
+      const Bytes packed = pack(bytes);
+      checksum.add_piece(static_cast<std::int64_t>(piece), packed);
+      add_piece.run(static_cast<std::int64_t>(piece), packed);
+    }
+  });
+  Database::Statement(
+      database, "INSERT INTO town VALUES (?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?)")
+      .run(head.name, head.tick, head.day, head.time, checksum.value());
+  database.execute("COMMIT");
+}
+
+Save read_save(const std::filesystem::path& file) {
+  const Database database(file, Database::Mode::kRead);
+  const std::uint32_t format = check_structure(database, file);
+  Checksum checksum;
+  Save save;
+  Bytes metadata;
+  Database::Statement pieces(database, "SELECT kind, bytes FROM pieces ORDER BY number");
+  while (pieces.next_row()) {
+    const std::int64_t kind = pieces.integer(0);
+    const ByteView packed = view_of(pieces.text(1));
+    checksum.add_piece(kind, packed);
+    unpack(packed, kind == static_cast<std::int64_t>(Piece::kMetadata) ? metadata : save.state);
+  }
+  if (const std::int64_t stored = sum_rows(database, checksum); stored != checksum.value()) {
+    throw DamagedState("its checksum is wrong, as it is after an edit too");
+  }
+  if (save.state.empty()) throw DamagedState("it has no state");
+  StateStream(metadata, format).carry(save.metadata);
+  return save;
+}
+
+}  // namespace townsfolk::store

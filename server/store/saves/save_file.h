@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "server/store/snapshot/snapshot.h"
+
+// A save as an SQLite database. docs/saves.md has its tables.
+namespace townsfolk::store {
+
+// The file must not exist. It is whole only once this returns, and is not synced.
+void write_save(const std::filesystem::path& file,
+                const std::function<void(const PieceSink&)>& snapshot);
+
+struct Save {
+  SaveMetadata metadata;
+  Bytes state;
+};
+
+// It writes nothing. It throws DamagedState, or StoreError for one that is newer or cannot be read.
+Save read_save(const std::filesystem::path& file);
+
+}  // namespace townsfolk::store
