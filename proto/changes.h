@@ -8,6 +8,7 @@
 #include "proto/anchor.h"
 #include "proto/commands.h"
 #include "proto/ids.h"
+#include "proto/properties.h"
 
 namespace townsfolk::v1 {
 class Done;
@@ -81,6 +82,18 @@ struct DoingChange {
   Doing doing;
 };
 
+// A property gets a value, or becomes unset. An Appearance unsets all the body's properties, so the
+// simulation follows it, in the same batch, with each one that is set. A batch that shows everyone
+// again also repeats the world's. Readers ignore a change that does not fit the declaration.
+struct PropertyChange {
+  // kNoNpc for a property of the world.
+  NpcId npc = kNoNpc;
+  PropertyId property = 0;
+  PropertyValue value;
+
+  bool operator==(const PropertyChange&) const = default;
+};
+
 // A place's event, such as a show on a stage, opens or closes. A place has one at a time.
 struct PlaceEvent {
   PlaceId place = 0;
@@ -139,6 +152,7 @@ struct Changes {
   std::vector<NpcEvent> npc_events;
   // One for each Order among the commands.
   std::vector<Outcome> outcomes;
+  std::vector<PropertyChange> properties;
 };
 
 struct TrueNpc {

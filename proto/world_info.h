@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "proto/properties.h"
+
 namespace townsfolk::proto {
 
 struct PlaceInfo {
@@ -42,6 +44,8 @@ struct WorldInfo {
   // Each set of tags that some place has.
   std::vector<std::vector<std::string>> place_tags;
   std::vector<PlaceInfo> places;
+  // At most kPropertiesMax.
+  std::vector<PropertyInfo> properties;
 };
 
 }  // namespace townsfolk::proto

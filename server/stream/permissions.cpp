@@ -4,49 +4,20 @@
 
 #include <array>
 
+#include "proto/order_rules.h"
 #include "townsfolk/v1/request.pb.h"
 
-// Neither switch has a default, so a new kind does not compile until it is given a role.
 namespace townsfolk::stream {
 namespace {
 
 constexpr Permission kAnyonesQuestion{proto::Role::kSpectator, false};
-constexpr Permission kPlayersCommand{proto::Role::kPlayer, true};
 constexpr Permission kDirectorsQuestion{proto::Role::kDirector, false};
 constexpr Permission kDirectorsCommand{proto::Role::kDirector, true};
-
-std::optional<Permission> permission_for_order(const v1::Order& order) {
-  switch (order.kind_case()) {
-    case v1::Order::kInteract:
-    case v1::Order::kPerform:
-      return kPlayersCommand;
-    case v1::Order::kFindNpcs:
-      return kDirectorsQuestion;
-    case v1::Order::kSpawnNpc:
-    case v1::Order::kRemoveNpc:
-    case v1::Order::kSetAttributes:
-    case v1::Order::kSetSchedule:
-    case v1::Order::kSetGoal:
-    case v1::Order::kEmitStimulus:
-    case v1::Order::kSetPlaceEvent:
-    case v1::Order::kBlockGround:
-    case v1::Order::kUnblockGround:
-    case v1::Order::kHoldNpc:
-    case v1::Order::kMoveHeldNpc:
-    case v1::Order::kAnimateHeldNpc:
-    case v1::Order::kReleaseNpc:
-    case v1::Order::kSetCreatureGoal:
-    case v1::Order::kChangeFood:
-      return kDirectorsCommand;
-    case v1::Order::KIND_NOT_SET:
-      break;
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
 std::optional<Permission> permission_for(const v1::Request& request) {
+  // The switch has no default, so a new kind does not compile until it is given a role.
   switch (request.kind_case()) {
     case v1::Request::kOutline:
     case v1::Request::kDensity:
@@ -65,7 +36,10 @@ std::optional<Permission> permission_for(const v1::Request& request) {
     case v1::Request::kReload:
       return kDirectorsCommand;
     case v1::Request::kOrder:
-      return permission_for_order(request.order());
+      if (const proto::OrderRule* rule = proto::find_order_rule(request.order())) {
+        return Permission{rule->role, rule->is_command};
+      }
+      break;
     case v1::Request::KIND_NOT_SET:
       break;
   }

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "proto/order_rules.h"
 #include "server/stream/density.h"
 #include "server/stream/permissions.h"
 #include "server/stream/replies.h"
@@ -29,7 +30,7 @@ std::size_t fingerprint_of(std::string_view payload) {
 
 // Avatars and views go with their connection, and a reload follows the files, as a restart does.
 bool outlasts_a_restart(const v1::Request& request) {
-  if (request.has_order()) return !request.order().has_find_npcs();
+  if (request.has_order()) return proto::find_order_rule(request.order())->is_command;
   return request.has_set_pace() || request.has_step() || request.has_set_clock();
 }
 
@@ -90,7 +91,9 @@ void Session::serve(const v1::Request& request, std::size_t fingerprint) {
   const std::uint32_t id = request.request_id();
   const std::optional<Permission> permission = permission_for(request);
   if (!permission) {
-    refuse(id, {Refusal::Reason::kUnknownKind, "this server does not know that request"});
+    refuse(id, {Refusal::Reason::kUnknownKind, request.order().has_module()
+                                                   ? proto::describe_unknown_order(request.order())
+                                                   : "this server does not know that request"});
     return;
   }
   if (grant_.role < permission->least_role) {
@@ -203,12 +206,8 @@ Verdict Session::give_order(const v1::Request& request, const Asker& asker,
                             std::size_t fingerprint) {
   const v1::Order& order = request.order();
   const auto message = std::make_shared<v1::Order>(order);
-  const auto in_own_name = [this](auto& deed) {
-    if (deed.avatar_id() == proto::kNoAvatar) deed.set_avatar_id(avatar_);
-    return deed.avatar_id() == avatar_;
-  };
-  const bool own = (order.has_interact() && in_own_name(*message->mutable_interact())) ||
-                   (order.has_perform() && in_own_name(*message->mutable_perform()));
+  const proto::OrderRule& rule = *proto::find_order_rule(order);
+  const bool own = rule.fill_avatar == nullptr || rule.fill_avatar(*message, avatar_) == avatar_;
   if (!is_director()) {
     if (!own) {
       return Refusal{
@@ -223,7 +222,7 @@ Verdict Session::give_order(const v1::Request& request, const Asker& asker,
     }
     deeds_.spend(kDeedCost);
     // The town's own refusals would tell whether an NPC far away exists, or is indoors.
-    if (order.has_interact() && !is_in_range(order.interact().npc_id())) {
+    if (const auto npc = rule.target_of(order).npc; npc && !is_in_range(*npc)) {
       return Refusal{Refusal::Reason::kNotNow,
                      "no NPC with that id is out of doors within this player's range: go to one "
                      "that is in view"};

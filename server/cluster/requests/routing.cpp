@@ -100,6 +100,7 @@ Route RouteTable::route_of(const v1::Order& order) const {
     case v1::Order::kUnblockGround:
     case v1::Order::kSetCreatureGoal:
     case v1::Order::kChangeFood:
+    case v1::Order::kModule:
     case v1::Order::KIND_NOT_SET:
       break;
   }

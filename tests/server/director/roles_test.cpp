@@ -150,7 +150,8 @@ std::set<int> kinds_in_the_protocol() {
 
 TEST(Roles, EveryKindHasATrial) {
   std::set<int> requests;
-  std::set<int> orders;
+  // A module chooses the role for its own order.
+  std::set<int> orders = {v1::Order::kModule};
   for (const Trial& trial : all_trials("")) {
     v1::Request request;
     trial.fill(request);
