@@ -36,7 +36,7 @@ v1::Answer done() {
   return answer;
 }
 
-Reply reply_with(const stream::Asker& asker, std::uint32_t request_id, v1::Answer answer) {
+Reply reply_with(const stream::RequestTicket& asker, std::uint32_t request_id, v1::Answer answer) {
   return {asker, stream::frame_answer(request_id, std::move(answer))};
 }
 
@@ -130,7 +130,7 @@ struct Desk::State {
   struct Reloading {
     // From Reloader::ask.
     std::uint64_t number;
-    stream::Asker asker;
+    stream::RequestTicket asker;
     std::uint32_t request_id;
   };
 
@@ -184,7 +184,7 @@ Desk::Desk(stream::Stream& stream, const Edition& edition, bool watching, Calls 
 
 Desk::~Desk() = default;
 
-void Desk::take(const stream::Asker& asker, const v1::Request& request) {
+void Desk::take(const stream::RequestTicket& asker, const v1::Request& request) {
   const std::uint32_t id = request.request_id();
   if (std::optional<v1::Answer> answer = state_->answer_here(request)) {
     state_->stream.answer(asker, reply_with(asker, id, *std::move(answer)).framed);

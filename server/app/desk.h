@@ -12,7 +12,7 @@
 namespace townsfolk::app {
 
 struct Reply {
-  stream::Asker asker;
+  stream::RequestTicket asker;
   std::string framed;
 };
 
@@ -35,7 +35,7 @@ class Desk {
   Desk(stream::Stream& stream, const Edition& edition, bool watching, Calls calls);
   ~Desk();
 
-  void take(const stream::Asker& asker, const v1::Request& request);
+  void take(const stream::RequestTicket& asker, const v1::Request& request);
 
   // Call for each tick of the stream.
   void record(std::span<const TickReport> reports, Pace pace);

@@ -60,7 +60,7 @@ void Keeping::did(const sim::Simulation& town, const proto::Changes& changes) {
   if (save_manager_) save_manager_->add(check);
 }
 
-stream::Verdict Keeping::expect(const stream::Asker& asker, proto::CallerKey caller,
+stream::Verdict Keeping::expect(const stream::RequestTicket& asker, proto::CallerKey caller,
                                 proto::Receipt receipt) {
   if (!save_manager_) return std::nullopt;
   if (!save_manager_->takes_commands()) {

@@ -47,7 +47,7 @@ class Keeping final : public TownWitness {
   void finish(const sim::Simulation& town);
 
   // The network's thread. The first is as stream::Options::keep.
-  stream::Verdict expect(const stream::Asker& asker, proto::CallerKey caller,
+  stream::Verdict expect(const stream::RequestTicket& asker, proto::CallerKey caller,
                          proto::Receipt receipt);
   std::vector<sim::Measure> measures() const;
 

@@ -17,10 +17,10 @@ stream::Options Service::stream_options() {
   options.on_close = [this](const proto::Closing& closing) {
     log_closing(closing, close_warnings_);
   };
-  options.on_request = [this](const stream::Asker& asker, const v1::Request& request) {
+  options.on_request = [this](const stream::RequestTicket& asker, const v1::Request& request) {
     desk_->take(asker, request);
   };
-  options.keep = [this](const stream::Asker& asker, const proto::CallerKey& caller,
+  options.keep = [this](const stream::RequestTicket& asker, const proto::CallerKey& caller,
                         proto::Receipt receipt) {
     return keeping_->expect(asker, caller, std::move(receipt));
   };

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "server/stream/replies.h"
-#include "server/stream/session.h"
+#include "server/stream/session/session.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::stream {
@@ -120,12 +120,12 @@ void Stream::close_all() {
   }
 }
 
-void Stream::answer(const Asker& asker, std::string_view framed) {
+void Stream::answer(const RequestTicket& asker, std::string_view framed) {
   const std::optional<ClientId> client = state_->shared.callers.settle(asker, framed);
   if (client && state_->sessions[*client]->add_answer(framed)) state_->answered.push_back(*client);
 }
 
-void Stream::answer(const Asker& asker, v1::Answer unframed) {
+void Stream::answer(const RequestTicket& asker, v1::Answer unframed) {
   const std::optional<std::uint32_t> request_id = state_->shared.callers.request_id_of(asker);
   if (request_id) answer(asker, frame_answer(*request_id, std::move(unframed)));
 }

@@ -14,10 +14,10 @@
 #include "proto/protocol.h"
 #include "proto/receipt.h"
 #include "proto/world_info.h"
-#include "server/stream/asker.h"
 #include "server/stream/counters.h"
 #include "server/stream/link.h"
 #include "server/stream/refusal.h"
+#include "server/stream/request_ticket.h"
 
 namespace townsfolk::v1 {
 class Answer;
@@ -48,7 +48,7 @@ struct Options {
   float player_speed_max_m_s = kPlayerSpeedDefaultMS;
   // If set, it is told of each command that would change the town for good, just before that is
   // passed on, and may refuse it. The receipt has no answer yet.
-  std::function<Verdict(const Asker&, const proto::CallerKey&, proto::Receipt)> keep;
+  std::function<Verdict(const RequestTicket&, const proto::CallerKey&, proto::Receipt)> keep;
   // Guests' avatars are numbered round and round in this range, which must exceed clients_max.
   proto::AvatarId first_guest_id = proto::kAvatarIdChosenMax + 1;
   std::uint32_t guest_id_count = proto::kAvatarIdChosenMax;
@@ -71,9 +71,9 @@ class Stream {
   void disconnect(ClientId client);
   void close_all();
   // Takes a whole message, which goes with the next frames unless the asker has left.
-  void answer(const Asker& asker, std::string_view framed);
+  void answer(const RequestTicket& asker, std::string_view framed);
   // The same, and it fills in the request's id.
-  void answer(const Asker& asker, v1::Answer unframed);
+  void answer(const RequestTicket& asker, v1::Answer unframed);
   // Sends such answers now.
   void send_answers();
   // Before any client connects: the commands that an earlier run of the server answered.

@@ -70,7 +70,7 @@ stream::Options Gateway::stream_options(float player_speed_max_m_s) {
   options.guest_id_count = cluster::kGuestIdsPerGateway;
   options.first_guest_id += member_.number % cluster::kGuestIdBlocks * cluster::kGuestIdsPerGateway;
   options.give_command = [this](const proto::Command& command) { take(command); };
-  options.on_request = [this](const stream::Asker& asker, const v1::Request& request) {
+  options.on_request = [this](const stream::RequestTicket& asker, const v1::Request& request) {
     desk_.take(asker, request);
     wake();
   };

@@ -20,7 +20,7 @@ GatewayDesk::GatewayDesk(cluster::Member& member, stream::Stream& stream,
                [&merger](proto::NpcId id) { return merger.district_of(id); }}),
       now_(member.membership.clock().tick_at(net::now_us())) {}
 
-void GatewayDesk::take(const stream::Asker& asker, const v1::Request& request) {
+void GatewayDesk::take(const stream::RequestTicket& asker, const v1::Request& request) {
   if (request.has_outline()) {
     v1::Answer page;
     write_outline_page(outline_, request.outline().first_point(), *page.mutable_outline());
@@ -82,7 +82,8 @@ void GatewayDesk::answer(std::uint64_t asker, v1::Answer given) {
   if (density_askers_.empty() || density_askers_.front().ticket != asker) {
     return stream_.answer({asker}, std::move(given));
   }
-  for (const stream::Asker& each : std::exchange(density_askers_, {})) stream_.answer(each, given);
+  for (const stream::RequestTicket& each : std::exchange(density_askers_, {}))
+    stream_.answer(each, given);
   if (given.has_density()) density_ = std::move(given);
 }
 

@@ -18,7 +18,7 @@ class GatewayDesk {
               const cluster::PlayerPublisher& players, const cluster::CellMerger& merger,
               const cluster::ClusterStatus& cluster_status);
 
-  void take(const stream::Asker& asker, const v1::Request& request);
+  void take(const stream::RequestTicket& asker, const v1::Request& request);
   void take(const proto::Order& order);
   void hear(const cluster::ReplyBatch& replies) { router_.hear(replies); }
   // Sends what it has for the districts, and for the clients.
@@ -41,7 +41,7 @@ class GatewayDesk {
   float sent_bytes_per_second_ = 0;
   std::optional<v1::Answer> density_;
   // The first has been passed on, and the rest share its answer.
-  std::vector<stream::Asker> density_askers_;
+  std::vector<stream::RequestTicket> density_askers_;
 };
 
 }  // namespace townsfolk::app

@@ -6,7 +6,7 @@
 #include "server/cluster/replication/cell_subscriptions.h"
 #include "server/cluster/replication/players.h"
 #include "server/cluster/transport/inbox.h"
-#include "server/stream/avatars.h"
+#include "server/stream/avatars/avatars.h"
 
 namespace townsfolk::app {
 

@@ -126,7 +126,7 @@ TEST(Requests, AStrangersAnswersWaitForItsBudgetAndAFloodIsClosed) {
   const proto::WorldInfo world = test::toy_world();
   std::unique_ptr<stream::Stream> stream;
   int answered = 0;
-  const auto answer = [&](const stream::Asker& asker, const v1::Request&) {
+  const auto answer = [&](const stream::RequestTicket& asker, const v1::Request&) {
     ++answered;
     stream->answer(asker, std::string(20'000, 'x'));
   };

@@ -69,7 +69,7 @@ Office::Office(std::string_view world) : Office(load_office_world(world)) {}
 
 Office::Office(const std::shared_ptr<const world::World>& world) {
   options_.give_command = [this](const proto::Command& command) { note(command); };
-  options_.on_request = [this](const stream::Asker& asker, const v1::Request& request) {
+  options_.on_request = [this](const stream::RequestTicket& asker, const v1::Request& request) {
     desk_->take(asker, request);
   };
   options_.admit = [this](std::string_view token, bool) -> absl::StatusOr<proto::Grant> {

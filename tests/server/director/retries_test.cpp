@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "server/stream/ledger.h"
 #include "server/stream/limits.h"
+#include "server/stream/session/retry_cache.h"
 #include "tests/server/director/office.h"
 
 namespace townsfolk::test {
@@ -117,8 +117,8 @@ TEST_F(Retries, AKeyIsForgottenAfterTheStatedTimeAndItsClientIsTold) {
   EXPECT_FALSE(connect().welcome.resumed());
 }
 
-TEST(Ledger, LargeAnswersPushOutOlderOnes) {
-  stream::Ledger ledger(100, 2500);
+TEST(RetryCache, LargeAnswersPushOutOlderOnes) {
+  stream::RetryCache ledger(100, 2500);
   for (std::uint32_t id = 1; id <= 3; ++id) {
     ledger.open(id, 0, id);
     ledger.settle(id, std::string(1000, 'x'));

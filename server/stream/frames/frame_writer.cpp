@@ -1,4 +1,4 @@
-#include "server/stream/frame_writer.h"
+#include "server/stream/frames/frame_writer.h"
 
 #include "proto/framing.h"
 #include "server/stream/replies.h"

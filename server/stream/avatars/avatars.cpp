@@ -1,4 +1,4 @@
-#include "server/stream/avatars.h"
+#include "server/stream/avatars/avatars.h"
 
 #include <fmt/core.h>
 

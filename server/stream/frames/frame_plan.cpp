@@ -1,4 +1,4 @@
-#include "server/stream/frame_plan.h"
+#include "server/stream/frames/frame_plan.h"
 
 #include <algorithm>
 #include <glm/geometric.hpp>

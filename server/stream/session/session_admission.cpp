@@ -5,7 +5,7 @@
 
 #include "server/stream/permissions.h"
 #include "server/stream/replies.h"
-#include "server/stream/session.h"
+#include "server/stream/session/session.h"
 #include "townsfolk/v1/client.pb.h"
 
 namespace townsfolk::stream {

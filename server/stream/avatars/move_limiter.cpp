@@ -1,4 +1,4 @@
-#include "server/stream/avatar_relay.h"
+#include "server/stream/avatars/move_limiter.h"
 
 #include <fmt/core.h>
 

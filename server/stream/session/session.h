@@ -8,11 +8,11 @@
 
 #include "aoi/prefetch.h"
 #include "proto/framing.h"
-#include "server/stream/avatar_relay.h"
-#include "server/stream/feed.h"
+#include "server/stream/avatars/move_limiter.h"
+#include "server/stream/frames/sampler.h"
 #include "server/stream/link.h"
-#include "server/stream/relayed_views.h"
-#include "server/stream/sampler.h"
+#include "server/stream/session/feed.h"
+#include "server/stream/session/relayed_views.h"
 
 namespace townsfolk::v1 {
 class ClientMessage;
@@ -92,11 +92,13 @@ class Session {
   void serve_waiting_requests();
   void serve(const v1::Request& request, std::size_t fingerprint);
   bool serve_retry(std::uint32_t request_id, std::size_t fingerprint);
-  void carry_out(const v1::Request& request, const Asker& asker, std::size_t fingerprint);
-  Verdict give_order(const v1::Request& request, const Asker& asker, std::size_t fingerprint);
+  void carry_out(const v1::Request& request, const RequestTicket& asker, std::size_t fingerprint);
+  Verdict give_order(const v1::Request& request, const RequestTicket& asker,
+                     std::size_t fingerprint);
   std::string frame_density_of_view(std::uint32_t request_id) const;
   bool is_in_range(proto::NpcId npc) const;
-  Verdict keep(const v1::Request& request, const Asker& asker, std::size_t fingerprint) const;
+  Verdict keep(const v1::Request& request, const RequestTicket& asker,
+               std::size_t fingerprint) const;
   void refuse(std::uint32_t request_id, const Refusal& refusal);
   void take_answers();
 

@@ -1,4 +1,4 @@
-#include "server/stream/relayed_views.h"
+#include "server/stream/session/relayed_views.h"
 
 #include <fmt/core.h>
 

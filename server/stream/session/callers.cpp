@@ -1,4 +1,4 @@
-#include "server/stream/callers.h"
+#include "server/stream/session/callers.h"
 
 #include <utility>
 
@@ -29,7 +29,7 @@ std::shared_ptr<Caller> Callers::arrive(ClientId client, std::uint64_t resume_ke
   } else {
     const RoleLimits& limits = limits_of(grant.role);
     caller = std::make_shared<Caller>(
-        Caller{++last_caller_, key, Ledger(limits.commands_kept, limits.answer_bytes_kept)});
+        Caller{++last_caller_, key, RetryCache(limits.commands_kept, limits.answer_bytes_kept)});
     if (resume_key != 0) by_key_[key] = caller;
   }
   caller->client = client;
@@ -77,8 +77,8 @@ void Callers::forget_the_long_gone(proto::Tick now) {
   }
 }
 
-Asker Callers::owe(const std::shared_ptr<Caller>& caller, std::uint32_t request_id,
-                   std::optional<std::size_t> fingerprint) {
+RequestTicket Callers::owe(const std::shared_ptr<Caller>& caller, std::uint32_t request_id,
+                           std::optional<std::size_t> fingerprint) {
   const std::uint64_t ticket = ++last_ticket_;
   debts_[ticket] = {caller, caller->visit, request_id, fingerprint.has_value()};
   if (fingerprint) caller->ledger.open(request_id, *fingerprint, ticket);
@@ -89,12 +89,12 @@ bool Callers::redirect(std::uint64_t ticket, const Caller& caller) {
   return std::exchange(debts_.at(ticket).visit, caller.visit) != caller.visit;
 }
 
-std::optional<std::uint32_t> Callers::request_id_of(const Asker& asker) const {
+std::optional<std::uint32_t> Callers::request_id_of(const RequestTicket& asker) const {
   const auto found = debts_.find(asker.ticket);
   return found == debts_.end() ? std::nullopt : std::optional(found->second.request_id);
 }
 
-std::optional<ClientId> Callers::settle(const Asker& asker, std::string_view framed) {
+std::optional<ClientId> Callers::settle(const RequestTicket& asker, std::string_view framed) {
   const auto entry = debts_.extract(asker.ticket);
   if (!entry) return std::nullopt;
   const Debt& debt = entry.mapped();

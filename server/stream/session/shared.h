@@ -4,11 +4,11 @@
 #include <memory>
 #include <string>
 
-#include "server/stream/avatars.h"
-#include "server/stream/callers.h"
-#include "server/stream/frame_writer.h"
+#include "server/stream/avatars/avatars.h"
+#include "server/stream/frames/frame_writer.h"
 #include "server/stream/limits.h"
-#include "server/stream/scene.h"
+#include "server/stream/scene/scene.h"
+#include "server/stream/session/callers.h"
 #include "server/stream/stream.h"
 
 namespace townsfolk::stream {

@@ -12,9 +12,9 @@
 #include <tuple>
 
 #include "proto/receipt.h"
-#include "server/stream/asker.h"
-#include "server/stream/ledger.h"
 #include "server/stream/link.h"
+#include "server/stream/request_ticket.h"
+#include "server/stream/session/retry_cache.h"
 
 namespace townsfolk::stream {
 
@@ -28,7 +28,7 @@ struct Caller {
 
   CallerId id = 0;
   Key key;
-  Ledger ledger;
+  RetryCache ledger;
   // While it is connected.
   std::optional<ClientId> client;
   // Counts its connections.
@@ -53,14 +53,14 @@ class Callers {
   void forget_the_long_gone(proto::Tick now);
 
   // A command has a fingerprint, and goes in the ledger.
-  Asker owe(const std::shared_ptr<Caller>& caller, std::uint32_t request_id,
-            std::optional<std::size_t> fingerprint);
+  RequestTicket owe(const std::shared_ptr<Caller>& caller, std::uint32_t request_id,
+                    std::optional<std::size_t> fingerprint);
   // Sends an answer that is still owed to the caller's present connection. False if it was going
   // there already.
   bool redirect(std::uint64_t ticket, const Caller& caller);
-  std::optional<std::uint32_t> request_id_of(const Asker& asker) const;
+  std::optional<std::uint32_t> request_id_of(const RequestTicket& asker) const;
   // Gives the connection that is waiting for this answer, if any is.
-  std::optional<ClientId> settle(const Asker& asker, std::string_view framed);
+  std::optional<ClientId> settle(const RequestTicket& asker, std::string_view framed);
 
  private:
   struct Debt {

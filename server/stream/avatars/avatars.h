@@ -10,9 +10,9 @@
 
 #include "aoi/types.h"
 #include "proto/commands.h"
-#include "server/stream/avatar_relay.h"
-#include "server/stream/callers.h"
+#include "server/stream/avatars/move_limiter.h"
 #include "server/stream/refusal.h"
+#include "server/stream/session/callers.h"
 
 namespace townsfolk::v1 {
 class PlaceAvatars;

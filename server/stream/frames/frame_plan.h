@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "server/stream/scene.h"
+#include "server/stream/scene/scene.h"
 
 namespace townsfolk::stream {
 

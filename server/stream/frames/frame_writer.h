@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "proto/motion_codec.h"
-#include "server/stream/frame_plan.h"
+#include "server/stream/frames/frame_plan.h"
 
 namespace townsfolk::v1 {
 class ServerMessage;

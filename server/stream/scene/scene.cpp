@@ -1,5 +1,5 @@
 // How a Scene keeps its slots, and who sees each.
-#include "server/stream/scene.h"
+#include "server/stream/scene/scene.h"
 
 #include <algorithm>
 #include <tuple>

@@ -12,8 +12,8 @@
 #include "proto/changes.h"
 #include "proto/world_info.h"
 #include "server/stream/counters.h"
-#include "server/stream/population.h"
-#include "server/stream/view.h"
+#include "server/stream/scene/replicas.h"
+#include "server/stream/scene/view.h"
 
 namespace townsfolk::stream {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "server/stream/flow.h"
-#include "server/stream/shared.h"
+#include "server/stream/session/shared.h"
 
 namespace townsfolk::stream {
 

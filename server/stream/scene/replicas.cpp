@@ -1,4 +1,4 @@
-#include "server/stream/population.h"
+#include "server/stream/scene/replicas.h"
 
 #include <cstdlib>
 #include <utility>

@@ -10,7 +10,7 @@
 #include "server/stream/density.h"
 #include "server/stream/permissions.h"
 #include "server/stream/replies.h"
-#include "server/stream/session.h"
+#include "server/stream/session/session.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::stream {
@@ -112,7 +112,7 @@ void Session::serve(const v1::Request& request, std::size_t fingerprint) {
 
 // False if the id is new.
 bool Session::serve_retry(std::uint32_t request_id, std::size_t fingerprint) {
-  const Ledger::Entry* first = caller_->ledger.find(request_id);
+  const RetryCache::Entry* first = caller_->ledger.find(request_id);
   if (first == nullptr) {
     if (!caller_->ledger.may_have_forgotten(request_id)) return false;
     refuse(request_id, {Refusal::Reason::kForgotten,
@@ -135,13 +135,14 @@ bool Session::serve_retry(std::uint32_t request_id, std::size_t fingerprint) {
   return true;
 }
 
-Verdict Session::keep(const v1::Request& request, const Asker& asker,
+Verdict Session::keep(const v1::Request& request, const RequestTicket& asker,
                       std::size_t fingerprint) const {
   if (!shared_.options.keep || !outlasts_a_restart(request)) return std::nullopt;
   return shared_.options.keep(asker, caller_->key, {request.request_id(), fingerprint, {}});
 }
 
-void Session::carry_out(const v1::Request& request, const Asker& asker, std::size_t fingerprint) {
+void Session::carry_out(const v1::Request& request, const RequestTicket& asker,
+                        std::size_t fingerprint) {
   const auto settle = [&](const std::string& answer) {
     shared_.callers.settle(asker, answer);
     add_answer(answer);
@@ -202,7 +203,7 @@ bool Session::is_in_range(proto::NpcId npc) const {
          grant_.view_range_max_m + proto::kViewMarginM;
 }
 
-Verdict Session::give_order(const v1::Request& request, const Asker& asker,
+Verdict Session::give_order(const v1::Request& request, const RequestTicket& asker,
                             std::size_t fingerprint) {
   const v1::Order& order = request.order();
   const auto message = std::make_shared<v1::Order>(order);

@@ -9,7 +9,7 @@
 #include "aoi/prefetch.h"
 #include "proto/changes.h"
 #include "proto/protocol.h"
-#include "server/stream/population.h"
+#include "server/stream/scene/replicas.h"
 
 namespace townsfolk::stream {
 

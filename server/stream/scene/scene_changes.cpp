@@ -5,7 +5,7 @@
 
 #include "aoi/prefetch.h"
 #include "server/stream/limits.h"
-#include "server/stream/scene.h"
+#include "server/stream/scene/scene.h"
 #include "server/stream/text.h"
 
 namespace townsfolk::stream {

@@ -13,7 +13,7 @@ namespace townsfolk::stream {
 
 // One client's latest commands and their answers, by request id. It also knows the highest id that
 // it has let go of, so that however late a retry comes it is never taken for a new command.
-class Ledger {
+class RetryCache {
  public:
   struct Entry {
     // Tells a retry from another command with the same id.
@@ -23,7 +23,7 @@ class Ledger {
     std::string answer;
   };
 
-  Ledger(std::size_t entries_max, std::size_t answer_bytes_max)
+  RetryCache(std::size_t entries_max, std::size_t answer_bytes_max)
       : entries_max_(entries_max), answer_bytes_max_(answer_bytes_max) {}
 
   const Entry* find(std::uint32_t id) const {

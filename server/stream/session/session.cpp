@@ -1,5 +1,5 @@
 // How a Session reads messages, and sends frames.
-#include "server/stream/session.h"
+#include "server/stream/session/session.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "server/stream/sampler.h"
+#include "server/stream/frames/sampler.h"
 
 #include <cmath>
 #include <utility>

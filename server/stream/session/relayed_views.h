@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "server/stream/feed.h"
 #include "server/stream/refusal.h"
+#include "server/stream/session/feed.h"
 
 namespace townsfolk::v1 {
 class ServerMessage;

@@ -1,4 +1,4 @@
-#include "server/stream/feed.h"
+#include "server/stream/session/feed.h"
 
 #include <algorithm>
 #include <utility>

@@ -5,7 +5,7 @@
 
 #include "proto/changes.h"
 #include "server/stream/cell_grid.h"
-#include "server/stream/view.h"
+#include "server/stream/scene/view.h"
 
 namespace townsfolk::stream {
 
