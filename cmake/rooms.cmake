@@ -23,6 +23,30 @@ function(townsfolk_room name)
   target_link_libraries(townsfolk_${name} PUBLIC ${ROOM_PUBLIC} PRIVATE ${ROOM_PRIVATE})
 endfunction()
 
+# townsfolk_protos(TARGET files...): compiles .proto files that only the server reads into TARGET.
+# They are imported and included by their paths from the project's root.
+function(townsfolk_protos target)
+  set(generated ${PROJECT_BINARY_DIR}/generated)
+  set(headers "")
+  foreach(proto IN LISTS ARGN)
+    get_filename_component(proto ${proto} ABSOLUTE)
+    file(RELATIVE_PATH stem ${PROJECT_SOURCE_DIR} ${proto})
+    string(REGEX REPLACE "\\.proto$" "" stem ${generated}/${stem})
+    add_custom_command(
+      OUTPUT ${stem}.pb.cc ${stem}.pb.h
+      COMMAND protobuf::protoc --cpp_out=lite:${generated} -I ${PROJECT_SOURCE_DIR} ${proto}
+      DEPENDS ${proto})
+    target_sources(${target} PRIVATE ${stem}.pb.cc)
+    set_source_files_properties(${stem}.pb.cc PROPERTIES
+      SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -w)
+    list(APPEND headers ${stem}.pb.h)
+  endforeach()
+  add_custom_target(${target}_messages DEPENDS ${headers})
+  add_dependencies(${target} ${target}_messages)
+  add_dependencies(generated_sources ${target}_messages)
+  target_link_libraries(${target} PUBLIC townsfolk_wire)
+endfunction()
+
 # townsfolk_tests(NAME libs...): the program NAME_tests. A suite's name picks its ctest label:
 # Outside* reads the shared data, Slow* is too long for the sanitizers, and the rest are `unit`.
 function(townsfolk_tests name)

@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "base/random.h"
 #include "cognition/behaviour/code.h"
-#include "cognition/common/random.h"
 
 namespace townsfolk::behaviour {
 namespace {

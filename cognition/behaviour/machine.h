@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
+#include "base/random.h"
 #include "cognition/behaviour/code.h"
 #include "cognition/behaviour/runner.h"
-#include "cognition/common/random.h"
 
 namespace townsfolk::behaviour {
 

@@ -55,11 +55,11 @@ void Feelings::drop_faded(std::uint32_t tick) {
   count_ = std::remove_if(entries_.begin(), entries_.begin() + count_, faded) - entries_.begin();
 }
 
-void Feelings::carry_state(StateStream& state) {
-  state.carry(count_);
+void Feelings::serialize(StateStream& state) {
+  state.fields(count_);
   state.require(count_ <= entries_.size(), "the number of emotions");
   for (Entry& entry : std::span(entries_).first(count_)) {
-    state.carry(entry.emotion, entry.peak, entry.half_life_ticks, entry.peak_tick);
+    state.fields(entry.emotion, entry.peak, entry.half_life_ticks, entry.peak_tick);
     state.require(entry.emotion < kEmotionNames.size() && entry.peak >= 0 && entry.peak <= 1 &&
                       entry.half_life_ticks > 0,
                   "an emotion");

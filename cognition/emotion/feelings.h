@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "cognition/emotion/appraisal.h"
 
 namespace townsfolk::emotion {
@@ -33,7 +33,7 @@ class Feelings {
   void end(Emotion emotion);
   void drop_faded(std::uint32_t tick);
 
-  void carry_state(StateStream& state);
+  void serialize(StateStream& state);
 
  private:
   struct Entry {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::emotion {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "cognition/learning/network.h"
 
 namespace townsfolk::learning {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::learning {
 namespace {

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <span>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 
 namespace townsfolk::learning {
 namespace {

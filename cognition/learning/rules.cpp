@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 
 namespace townsfolk::learning {
 
@@ -71,13 +71,13 @@ std::uint64_t Rules::fingerprint() const {
   Rules own = *this;
   std::array sizes = {attributes.size(), activities.size(), places.size()};
   StateStream out;
-  out.carry(sizes, own.day_minutes, own.change_cost, own.overnight);
+  out.fields(sizes, own.day_minutes, own.change_cost, own.overnight);
   for (Attribute& attribute : own.attributes) {
-    out.carry(attribute.least, attribute.most, attribute.weight);
+    out.fields(attribute.least, attribute.most, attribute.weight);
   }
   for (Activity& activity : own.activities) {
-    out.carry(activity.place, activity.opens, activity.closes, activity.minutes, activity.needs.low,
-              activity.needs.high, activity.effects);
+    out.fields(activity.place, activity.opens, activity.closes, activity.minutes,
+               activity.needs.low, activity.needs.high, activity.effects);
   }
   return out.drain_into(0);
 }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "cognition/learning/planner.h"
 
 // Random goals, to learn from and to be judged by.

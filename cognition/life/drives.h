@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 // The formulas of a creature's life. Times may be in any one unit. docs/creatures.md sets them out.
 namespace townsfolk::life {

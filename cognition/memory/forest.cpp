@@ -95,10 +95,10 @@ std::size_t Forest::heap_bytes() const {
 
 void Forest::write_node(StateStream& state, Node node) {
   Node mark = is_leaf(node) ? node : kBranch;
-  state.carry(mark);
+  state.fields(mark);
   if (is_leaf(node)) return;
   Branch& own = edit(node);
-  state.carry(own.id, own.created_s, own.kind, own.child_count);
+  state.fields(own.id, own.created_s, own.kind, own.child_count);
   for (Node child = own.first_child; child != kNone; child = next_sibling(child)) {
     write_node(state, child);
   }
@@ -106,14 +106,14 @@ void Forest::write_node(StateStream& state, Node node) {
 
 // The links are made afresh, so no bytes can tie a knot in them.
 Forest::Node Forest::read_node(StateStream& state, Node elder, std::vector<bool>& unplaced) {
-  if (const Node mark = state.pass(kNone); is_leaf(mark)) {
+  if (const Node mark = state.value(kNone); is_leaf(mark)) {
     state.require(mark < unplaced.size() && unplaced[mark], "a leaf of memory");
     unplaced[mark] = false;
     leaves_[mark].parent = elder;
     return mark;
   }
   Branch own{.parent = elder};
-  state.carry(own.id, own.created_s, own.kind, own.child_count);
+  state.fields(own.id, own.created_s, own.kind, own.child_count);
   const bool may_stand_here = elder == kNone || (branch(elder).kind == kBase && own.kind != kBase);
   state.require(
       may_stand_here && own.child_count > 0 && (own.kind == kBase || own.kind < kKindNames.size()),
@@ -129,17 +129,17 @@ Forest::Node Forest::read_node(StateStream& state, Node elder, std::vector<bool>
   return node;
 }
 
-void Forest::carry_state(StateStream& state, std::vector<bool>& unplaced) {
+void Forest::serialize(StateStream& state, std::vector<bool>& unplaced) {
   if (state.reading()) {
     *this = {};
     leaves_.resize(unplaced.size());
   }
-  state.carry(last_id_);
-  const std::size_t count = state.pass_count(trees_.size());
+  state.fields(last_id_);
+  const std::size_t count = state.item_count(trees_.size());
   state.require(count <= unplaced.size(), "the number of trees of memory");
   if (state.reading()) trees_.resize(count);
   for (Tree& tree : trees_) {
-    state.carry(tree.created_s);
+    state.fields(tree.created_s);
     if (state.reading()) {
       tree.root = read_node(state, kNone, unplaced);
     } else {

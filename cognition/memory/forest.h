@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "cognition/memory/topic.h"
 
 namespace townsfolk::memory {
@@ -58,7 +58,7 @@ class Forest {
 
   std::size_t heap_bytes() const;
   // While reading, `unplaced` marks the leaves that there must be, and is left all false.
-  void carry_state(StateStream& state, std::vector<bool>& unplaced);
+  void serialize(StateStream& state, std::vector<bool>& unplaced);
 
  private:
   struct Leaf {

@@ -98,7 +98,7 @@ class LongTermMemory {
   }
   std::size_t heap_bytes() const;
   // The indexes are made afresh while reading. `now_s` is the time of the save.
-  void carry_state(StateStream& state, double now_s, const StoreRules& rules);
+  void serialize(StateStream& state, double now_s, const StoreRules& rules);
 
  private:
   static constexpr int kLeafBits = 16;

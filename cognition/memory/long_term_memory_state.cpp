@@ -8,18 +8,18 @@
 namespace townsfolk::memory {
 namespace {
 
-void carry_cell(Cell& cell, StateStream& state, double now_s) {
-  state.carry(cell.id, cell.rest);
+void serialize_cell(Cell& cell, StateStream& state, double now_s) {
+  state.fields(cell.id, cell.rest);
   if (cell.id == 0) return;
-  state.carry(cell.subject_sort, cell.subject_id, cell.kind, cell.created_s, cell.is_spill,
-              cell.size);
+  state.fields(cell.subject_sort, cell.subject_id, cell.kind, cell.created_s, cell.is_spill,
+               cell.size);
   state.require(static_cast<std::size_t>(cell.kind) < kKindNames.size() &&
                     cell.size <= kCellBytesMax && std::isfinite(cell.created_s),
                 "a cell of memory");
-  state.carry_bytes(std::span(cell.bytes).first(cell.size));
+  state.raw_bytes(std::span(cell.bytes).first(cell.size));
   if (cell.is_spill) return;
   Trace& trace = cell.trace;
-  state.carry(trace.recalled_at, trace.strength, trace.rate, cell.lifetime_s, cell.recalls);
+  state.fields(trace.recalled_at, trace.strength, trace.rate, cell.lifetime_s, cell.recalls);
   state.require(trace.recalled_at >= 0 && trace.recalled_at <= now_s && trace.strength >= 0 &&
                     trace.strength <= 1 && trace.rate >= 0 && std::isfinite(trace.rate) &&
                     cell.lifetime_s >= 0,
@@ -74,13 +74,13 @@ void LongTermMemory::rebuild_indexes(const StateStream& state) {
   }
 }
 
-void LongTermMemory::carry_state(StateStream& state, double now_s, const StoreRules& rules) {
+void LongTermMemory::serialize(StateStream& state, double now_s, const StoreRules& rules) {
   if (state.reading()) *this = {};
-  state.carry(last_id_, free_cell_);
-  const std::size_t count = state.pass_count(cells_.size());
+  state.fields(last_id_, free_cell_);
+  const std::size_t count = state.item_count(cells_.size());
   state.require(count <= rules.cells_max && last_id_ <= INT32_MAX, "the number of cells");
   if (state.reading()) cells_.resize(count);
-  for (Cell& cell : cells_) carry_cell(cell, state, now_s);
+  for (Cell& cell : cells_) serialize_cell(cell, state, now_s);
   std::vector<bool> unplaced;
   if (state.reading()) {
     rebuild_indexes(state);
@@ -88,7 +88,7 @@ void LongTermMemory::carry_state(StateStream& state, double now_s, const StoreRu
     unplaced.reserve(count);
     for (const Cell& cell : cells_) unplaced.push_back(cell.id != 0);
   }
-  forest_.carry_state(state, unplaced);
+  forest_.serialize(state, unplaced);
 }
 
 }  // namespace townsfolk::memory

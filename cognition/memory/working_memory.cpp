@@ -70,14 +70,14 @@ bool WorkingMemory::holds(Topic topic, Stage stage, std::uint32_t tick,
   });
 }
 
-void WorkingMemory::carry_state(StateStream& state) {
+void WorkingMemory::serialize(StateStream& state) {
   for (const std::span<Slot> stage : {std::span<Slot>(instant_), std::span<Slot>(short_)}) {
     for (Slot& slot : stage) {
       if (state.reading()) slot = {};
-      state.carry(slot.used);
+      state.fields(slot.used);
       if (!slot.used) continue;
-      state.carry(slot.subject_sort, slot.subject_id, slot.kind, slot.since_tick, slot.last_tick,
-                  slot.count);
+      state.fields(slot.subject_sort, slot.subject_id, slot.kind, slot.since_tick, slot.last_tick,
+                   slot.count);
       state.require(static_cast<std::size_t>(slot.kind) < kKindNames.size(), "a kind of memory");
     }
   }

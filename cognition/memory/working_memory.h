@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "cognition/memory/topic.h"
 
 namespace townsfolk::memory {
@@ -74,7 +74,7 @@ class WorkingMemory {
     }
   }
 
-  void carry_state(StateStream& state);
+  void serialize(StateStream& state);
 
  private:
   std::array<Slot, 4> instant_;

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::variation {
 

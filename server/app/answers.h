@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "server/app/outline.h"
-#include "server/sim/explanation.h"
+#include "server/sim/inspect/explanation.h"
 #include "server/stream/stream.h"
 
 namespace townsfolk::v1 {

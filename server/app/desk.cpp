@@ -46,9 +46,9 @@ v1::Answer explain(const v1::ExplainRequest& request, const sim::Simulation& tow
   proto::NpcId creature = 0;
   if (const std::optional<proto::NpcId> npc = town.find_npc(request.npc())) {
     write_explanation(town.explain(*npc), explanation);
-    town.explain_faculties(*npc, explanation);
+    town.explain_modules(*npc, explanation);
   } else if (absl::SimpleAtoi(request.npc(), &creature) &&
-             town.explain_faculties(creature, explanation)) {
+             town.explain_modules(creature, explanation)) {
     explanation.set_npc_id(creature);
     write_moment(town.now(), *explanation.mutable_now());
   } else {

@@ -144,18 +144,18 @@ void Keeping::finish(const sim::Simulation& town) {
   log_info("saved the town in " + options_.state_folder.string());
 }
 
-std::vector<sim::Measure> Keeping::measures() const {
-  std::vector<sim::Measure> all;
+std::vector<sim::Metric> Keeping::measures() const {
+  std::vector<sim::Metric> all;
   if (save_manager_) {
     save_manager_->measure(all);
     all.push_back({"commands_not_kept_total", "Commands that failed as they could not be kept",
-                   sim::Measure::Kind::kCounter, static_cast<double>(commands_not_kept_)});
+                   sim::Metric::Kind::kCounter, static_cast<double>(commands_not_kept_)});
   }
   all.push_back({"change_copies", "Copies of the town that are kept from before changes of world",
-                 sim::Measure::Kind::kGauge, static_cast<double>(copies_->count())});
+                 sim::Metric::Kind::kGauge, static_cast<double>(copies_->count())});
   if (recorder_) {
     all.push_back({"recording", "0 once the recording has been broken off",
-                   sim::Measure::Kind::kGauge, recorder_->working() ? 1.0 : 0.0});
+                   sim::Metric::Kind::kGauge, recorder_->working() ? 1.0 : 0.0});
   }
   return all;
 }

@@ -49,7 +49,7 @@ class Keeping final : public TownWitness {
   // The network's thread. The first is as stream::Options::keep.
   stream::Verdict expect(const stream::RequestTicket& asker, proto::CallerKey caller,
                          proto::Receipt receipt);
-  std::vector<sim::Measure> measures() const;
+  std::vector<sim::Metric> measures() const;
 
  private:
   struct Held {

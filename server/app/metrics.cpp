@@ -52,10 +52,10 @@ class Page {
     families_.back().metric.push_back(std::move(metric));
   }
 
-  void add(const sim::Measure& measure) {
+  void add(const sim::Metric& measure) {
     std::string name = "townsfolk_" + std::string(measure.name);
     if (families_.back().name != name) {
-      const bool counts = measure.kind == sim::Measure::Kind::kCounter;
+      const bool counts = measure.kind == sim::Metric::Kind::kCounter;
       families_.push_back({std::move(name), std::string(measure.help),
                            counts ? MetricType::Counter : MetricType::Gauge});
     }
@@ -248,7 +248,7 @@ void Metrics::State::add_ticks(Page& page) const {
 }
 
 std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& stream,
-                          const Security& security, std::span<const sim::Measure> more) const {
+                          const Security& security, std::span<const sim::Metric> more) const {
   Page page;
   page.family("townsfolk_stream_duration_seconds",
               "Wall time of turning changes into frames and writing them, beside the tick",
@@ -260,8 +260,8 @@ std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& s
     add_town(world, state_->town, page);
     add_crowd(state_->town.crowd, page);
   }
-  for (const sim::Measure& measure : state_->town.measures) page.add(measure);
-  for (const sim::Measure& measure : more) page.add(measure);
+  for (const sim::Metric& measure : state_->town.measures) page.add(measure);
+  for (const sim::Metric& measure : more) page.add(measure);
   add_stream(stream, page);
   add_security(security, page);
   add_process(page);

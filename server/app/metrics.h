@@ -29,7 +29,7 @@ class Metrics {
 
   // In Prometheus's text format.
   std::string text(const proto::WorldInfo& world, const stream::Stream& stream,
-                   const Security& security, std::span<const sim::Measure> more = {}) const;
+                   const Security& security, std::span<const sim::Metric> more = {}) const;
 
  private:
   struct State;

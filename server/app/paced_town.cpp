@@ -118,7 +118,7 @@ std::vector<TickReport> PacedTown::run_ticks(std::uint32_t count,
 TickReport PacedTown::idle(const std::vector<proto::Command>& commands) {
   // NPCs come to a district and leave it, with no command.
   if (!commands.empty() || follows_a_cluster_)
-    return {.changes = town_.obey(commands), .counters = simulation().counters(), .idle = true};
+    return {.changes = town_.apply(commands), .counters = simulation().counters(), .idle = true};
   const schedule::Moment now = simulation().now();
   return {.changes = {.time = {now.day(), now.time_ms() / 1000.0}},
           .idle = true,

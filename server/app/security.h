@@ -36,7 +36,7 @@ class Security {
   explicit Security(const SecurityOptions& options);
 
   absl::Status load();
-  // Resolves an address to listen on. It is an error if strangers would get in unasked.
+  // Resolves an address to listen on. It is an error if ghosts would get in unasked.
   absl::StatusOr<net::Address> approve(const net::Address& address) const;
   void log_summary(bool reaches_out) const;
   // Call a few times a second. True if there is a new certificate.

@@ -125,14 +125,14 @@ void Service::go_on_from_save(const WorldPointer& changed_world, store::Recovere
   if (pace.paused) log_warning("the town is paused, as it was when the server stopped");
   if (options_.load_options.start) log_info("--start is for a new town: this one keeps its clock");
   if (changed_world) town_->reload(changed_world, std::move(recovered));
-  if (changed_world || !town_->simulation().turnover().lines.empty()) log_turnover();
+  if (changed_world || !town_->simulation().reload_report().lines.empty()) log_turnover();
 }
 
 void Service::log_turnover() const {
-  const sim::Turnover& turnover = town_->simulation().turnover();
-  log_info(fmt::format("NPCs kept: {}, added: {}, dropped: {}", turnover.kept, turnover.added,
-                       turnover.dropped));
-  for (const std::string& line : turnover.lines) log_info(line);
+  const sim::ReloadReport& reload_report = town_->simulation().reload_report();
+  log_info(fmt::format("NPCs kept: {}, added: {}, dropped: {}", reload_report.kept,
+                       reload_report.added, reload_report.dropped));
+  for (const std::string& line : reload_report.lines) log_info(line);
 }
 
 // The first tick, which brings out the whole town, is part of starting and is not timed.

@@ -29,9 +29,9 @@ TickReport TimedTown::tick(std::vector<proto::Command> commands) {
   return std::exchange(report_, {});
 }
 
-proto::Changes TimedTown::obey(const std::vector<proto::Command>& commands) {
+proto::Changes TimedTown::apply(const std::vector<proto::Command>& commands) {
   if (witness_ != nullptr) witness_->will(store::ApplyCommands{commands});
-  proto::Changes changes = simulation_->obey(commands);
+  proto::Changes changes = simulation_->apply(commands);
   if (witness_ != nullptr) witness_->did(*simulation_, changes);
   return changes;
 }

@@ -31,7 +31,7 @@ class TimedTown {
 
   TickReport tick(std::vector<proto::Command> commands);
   // Between two ticks, as Simulation::obey.
-  proto::Changes obey(const std::vector<proto::Command>& commands);
+  proto::Changes apply(const std::vector<proto::Command>& commands);
   // As of the last tick, whose time it adds to.
   void add_truth(TickReport& report) const;
   void reload(std::shared_ptr<const world::World> world, store::Recovered recovered);

@@ -27,9 +27,9 @@ Counters& Counters::operator+=(const Counters& other) {
     crowd.*field += other.crowd.*field;
   }
   const std::ptrdiff_t own_count = std::ssize(measures);
-  for (const Measure& measure : other.measures) {
+  for (const Metric& measure : other.measures) {
     const auto same =
-        std::find_if(measures.begin(), measures.begin() + own_count, [&](const Measure& own) {
+        std::find_if(measures.begin(), measures.begin() + own_count, [&](const Metric& own) {
           return own.name == measure.name && own.label.value == measure.label.value &&
                  own.second_label.value == measure.second_label.value;
         });

@@ -7,10 +7,10 @@
 #include <typeinfo>
 
 #include "aoi/cpu_quota.h"
-#include "server/sim/explain.h"
+#include "server/sim/inspect/explain.h"
+#include "server/sim/inspect/reload_report.h"
+#include "server/sim/module/unhandled.h"
 #include "server/sim/simulation_parts.h"
-#include "server/sim/turnover.h"
-#include "server/sim/unheeded.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -31,7 +31,7 @@ Simulation::Parts::Parts(std::shared_ptr<const world::World> rules, Options give
     : world(std::move(rules)),
       options(std::move(given)),
       threads(thread_count(options)),
-      town(*world, options.record_happenings, previous != nullptr ? &previous->town : nullptr,
+      town(*world, options.record_trace, previous != nullptr ? &previous->town : nullptr,
            to_be_restored),
       watched(aoi::Coverage::create(plan_bounds(town.mesh), kWatchedCellM).value()) {
   if (threads > tbb::info::default_concurrency()) {
@@ -40,7 +40,7 @@ Simulation::Parts::Parts(std::shared_ptr<const world::World> rules, Options give
   if (options.district) {
     town.district = options.district;
     town.roster.share_ids(options.district->id, options.district->layout.count());
-    border.emplace(core, faculties, [this](const auto& work) { arena.execute(work); });
+    border.emplace(services, modules, [this](const auto& work) { arena.execute(work); });
   }
   for (const auto& [copy, recovery] : earlier) {
     for (const auto& [species, kept] : recovery.species_kept)
@@ -52,33 +52,33 @@ Simulation::Parts::Parts(std::shared_ptr<const world::World> rules, Options give
       for (const auto& [copy, recovery] : earlier) recover(*copy->parts_, recovery);
       return;
     }
-    if (!to_be_restored) errands.start();
+    if (!to_be_restored) activities.start();
     if (!to_be_restored && border) border->keep_own_share();
     start_faculties(nullptr);
   });
 }
 
 void Simulation::Parts::start_faculties(const Parts* previous) {
-  faculties = make_faculties(core);
-  for (const auto& faculty : faculties) {
-    faculty->start(previous != nullptr ? previous->counterpart_of(*faculty) : nullptr);
+  modules = make_modules(services);
+  for (const auto& module : modules) {
+    module->start(previous != nullptr ? previous->counterpart_of(*module) : nullptr);
   }
 }
 
 void Simulation::Parts::inherit(const Parts& previous) {
-  const Succession succession(previous.town, town);
-  errands.inherit(previous.errands, succession);
-  minds.inherit_attributes(previous.minds);
+  const ReloadMap reload_map(previous.town, town);
+  activities.inherit(previous.activities, reload_map);
+  trees.inherit_attributes(previous.trees);
   for (const auto& [id, avatar] : town.avatars) greetings.place_avatar(avatar);
   start_faculties(&previous);
-  turnover = find_turnover(previous.town, town, succession);
-  turnover.undisturbed = errands.resume(previous.errands, succession);
+  reload_report = find_turnover(previous.town, town, reload_map);
+  reload_report.undisturbed = activities.resume(previous.activities, reload_map);
   if (border) border->keep_own_newcomers();
 }
 
-const Faculty* Simulation::Parts::counterpart_of(const Faculty& other) const {
-  for (const auto& faculty : faculties) {
-    const Faculty& own = *faculty;
+const Module* Simulation::Parts::counterpart_of(const Module& other) const {
+  for (const auto& module : modules) {
+    const Module& own = *module;
     if (typeid(own) == typeid(other)) return &own;
   }
   return nullptr;
@@ -86,38 +86,38 @@ const Faculty* Simulation::Parts::counterpart_of(const Faculty& other) const {
 
 proto::Changes Simulation::Parts::tick(std::vector<proto::Command> commands) {
   ++town.tick;
-  town.happenings.clear();
+  town.trace_events.clear();
   town.notes.clear();
 
-  if (border) border->place_strangers();
+  if (border) border->place_ghosts();
   obey_all(commands);
   end(Phase::kCommands);
 
-  for (const auto& faculty : faculties) faculty->wake();
+  for (const auto& module : modules) module->wake();
   const std::vector<Agenda::Change> new_rows = agenda.advance();
   end(Phase::kWake);
 
-  errands.begin_rows(new_rows);
-  minds.think();
+  activities.begin_rows(new_rows);
+  trees.think();
   greetings.advance();
-  for (const auto& faculty : faculties) faculty->decide();
+  for (const auto& module : modules) module->decide();
   end(Phase::kDecide);
 
   const nav::CrowdStep& step = move();
-  for (const auto& faculty : faculties) faculty->move();
+  for (const auto& module : modules) module->move();
   end(Phase::kMove);
 
   const std::span<const aoi::Event> events = nearby.step(step.changed);
   end(Phase::kInterest);
 
   react(step.arrivals, events);
-  const std::vector<DetourNews> detours = errands.take_detour_news();
-  for (const auto& faculty : faculties) faculty->react({step.changed, events, detours});
+  const std::vector<DetourNews> detours = activities.take_detour_news();
+  for (const auto& module : modules) module->react({step.changed, events, detours});
   end(Phase::kReact);
 
   proto::Changes changes = take_changes(step.changed);
   changes.commands = std::move(commands);
-  for (const auto& faculty : faculties) faculty->publish(changes);
+  for (const auto& module : modules) module->publish(changes);
   town.roster.end_tick();
   end(Phase::kChanges);
   return changes;
@@ -125,12 +125,12 @@ proto::Changes Simulation::Parts::tick(std::vector<proto::Command> commands) {
 
 void Simulation::Parts::obey_all(const std::vector<proto::Command>& commands) {
   for (const proto::Command& command : commands) {
-    std::visit([this](const auto& each) { obey(each); }, command);
+    std::visit([this](const auto& each) { handle(each); }, command);
   }
 }
 
 proto::Changes Simulation::Parts::take_changes(std::span<const NpcId> moved) {
-  proto::Changes changes = town.publisher.finish_tick(town.tick, moved);
+  proto::Changes changes = town.replicator.finish_tick(town.tick, moved);
   changes.time = {town.now().day(), town.now().time_ms() / 1000.0};
   changes.outcomes = std::exchange(outcomes, {});
   return changes;
@@ -140,19 +140,19 @@ void Simulation::Parts::end(Phase phase) const {
   if (options.phase_ended) options.phase_ended(phase);
 }
 
-void Simulation::Parts::obey(proto::PlaceAvatar avatar) {
+void Simulation::Parts::handle(proto::PlaceAvatar avatar) {
   proto::PlaceAvatar& known = town.avatars.try_emplace(avatar.avatar, avatar).first->second;
   avatar.spectator = known.spectator;
   known = avatar;
   greetings.place_avatar(avatar);
 }
 
-void Simulation::Parts::obey(const proto::RemoveAvatar& command) {
+void Simulation::Parts::handle(const proto::RemoveAvatar& command) {
   town.avatars.erase(command.avatar);
   greetings.remove_avatar(command.avatar);
 }
 
-void Simulation::Parts::obey(const proto::SetClock& command) {
+void Simulation::Parts::handle(const proto::SetClock& command) {
   const schedule::Moment moment{schedule::Moment::on(command.time.day, 0).ms +
                                 std::llround(command.time.second * 1000)};
   const bool nudge = std::abs(moment.ms - town.now().ms) <= kNudgeMaxMs;
@@ -160,26 +160,26 @@ void Simulation::Parts::obey(const proto::SetClock& command) {
   if (nudge) {
     agenda.retime();
   } else {
-    errands.skip_to_rows(agenda.jump());
-    for (const auto& faculty : faculties) faculty->calendar_jumped();
+    activities.skip_to_rows(agenda.jump());
+    for (const auto& module : modules) module->calendar_jumped();
   }
 }
 
-void Simulation::Parts::obey(const proto::SetDetail& command) { town.detail = command.level; }
+void Simulation::Parts::handle(const proto::SetDetail& command) { town.detail = command.level; }
 
-void Simulation::Parts::obey(const proto::ExtraTick& /*command*/) {
-  for (const auto& faculty : faculties) faculty->extra_tick();
+void Simulation::Parts::handle(const proto::ExtraTick& /*command*/) {
+  for (const auto& module : modules) module->extra_tick();
 }
 
-void Simulation::Parts::obey(const proto::Order& order) {
+void Simulation::Parts::handle(const proto::Order& order) {
   std::optional<proto::Outcome> outcome;
-  for (const auto& faculty : faculties) {
-    if (!outcome) outcome = faculty->obey(order);
+  for (const auto& module : modules) {
+    if (!outcome) outcome = module->handle(order);
   }
   outcomes.push_back(outcome ? *std::move(outcome) : refuse_unheeded(*order.message));
   outcomes.back().ticket = order.ticket;
   if (outcomes.back().refusal != proto::Outcome::Refusal::kNone) return;
-  for (const auto& faculty : faculties) faculty->witness(order);
+  for (const auto& module : modules) module->on_applied(order);
 }
 
 const nav::CrowdStep& Simulation::Parts::move() {
@@ -196,7 +196,7 @@ const nav::CrowdStep& Simulation::Parts::move() {
         avatar.position.x, avatar.position.z,
         town.detail == kNear ? std::min(view_m, proto::kNearDetailM) : view_m);
   }
-  for (const Stranger& one : town.strangers) players.push_back({one.position, one.velocity_m_s});
+  for (const Ghost& one : town.ghosts) players.push_back({one.position, one.velocity_m_s});
   if (!all_watched) mark_watched();
   return town.crowd.step(players, all_watched ? nullptr : &watched);
 }
@@ -212,14 +212,14 @@ void Simulation::Parts::react(std::span<const nav::Arrival> arrivals,
     const auto [kind, id] = nearby.owner(event.observer);
     if (kind == Nearby::Owner::Kind::kStage) shows.notice(id, event);
     if (kind == Nearby::Owner::Kind::kAvatar && event.change == aoi::Change::kEnter &&
-        errands.may_greet(event.entity)) {
+        activities.may_greet(event.entity)) {
       greetings.meet(event.entity, id);
     }
   }
-  for (const nav::Arrival& arrival : arrivals) errands.end_walk(arrival);
-  for (const NpcId npc : shows.open_and_close()) errands.return_to_row(npc);
-  const auto may_come = [this](NpcId npc) { return errands.may_be_invited(npc); };
-  for (const Shows::Invitation& invitation : shows.invite(may_come)) errands.attend(invitation);
+  for (const nav::Arrival& arrival : arrivals) activities.end_walk(arrival);
+  for (const NpcId npc : shows.open_and_close()) activities.return_to_row(npc);
+  const auto may_come = [this](NpcId npc) { return activities.may_be_invited(npc); };
+  for (const Shows::Invitation& invitation : shows.invite(may_come)) activities.attend(invitation);
 }
 
 Simulation::Simulation(std::shared_ptr<const world::World> world, Options options)
@@ -238,34 +238,34 @@ proto::Changes Simulation::tick(std::vector<proto::Command> commands) {
   return changes;
 }
 
-proto::Changes Simulation::obey(const std::vector<proto::Command>& commands) {
-  parts_->minds.forget_neighbours();
+proto::Changes Simulation::apply(const std::vector<proto::Command>& commands) {
+  parts_->trees.forget_neighbours();
   parts_->arena.execute([&] { parts_->obey_all(commands); });
   proto::Changes changes = parts_->take_changes({});
   changes.commands = commands;
-  for (const auto& faculty : parts_->faculties) faculty->publish_between_ticks(changes);
+  for (const auto& module : parts_->modules) module->publish_between_ticks(changes);
   return changes;
 }
 
 void Simulation::show_everyone() {
-  parts_->town.publisher.show_everyone();
+  parts_->town.replicator.show_everyone();
   parts_->shows.show_everyone();
-  for (const auto& faculty : parts_->faculties) faculty->show_everyone();
+  for (const auto& module : parts_->modules) module->show_everyone();
 }
 
 void Simulation::skip(proto::Tick ticks) {
   parts_->town.tick += ticks;
-  parts_->town.publisher.skip(ticks);
-  for (const auto& faculty : parts_->faculties) faculty->ticks_skipped(ticks);
+  parts_->town.replicator.skip(ticks);
+  for (const auto& module : parts_->modules) module->ticks_skipped(ticks);
 }
 
 Border& Simulation::border() { return parts_->border.value(); }
 const Border& Simulation::border() const { return parts_->border.value(); }
-const Turnover& Simulation::turnover() const { return parts_->turnover; }
+const ReloadReport& Simulation::reload_report() const { return parts_->reload_report; }
 const world::World& Simulation::world() const { return *parts_->world; }
 proto::Tick Simulation::current_tick() const { return parts_->town.tick; }
 schedule::Moment Simulation::now() const { return parts_->town.now(); }
-std::span<const Happening> Simulation::happenings() const { return parts_->town.happenings; }
+std::span<const TraceEvent> Simulation::trace_events() const { return parts_->town.trace_events; }
 std::span<const Note> Simulation::notes() const { return parts_->town.notes; }
 
 std::uint32_t Simulation::npc_count() const { return parts_->town.roster.living_count(); }
@@ -278,21 +278,21 @@ std::vector<proto::PlaceAvatar> Simulation::avatars() const {
 }
 
 Counters Simulation::counters() const {
-  std::vector<Measure> measures;
-  for (const auto& faculty : parts_->faculties) faculty->measure(measures);
-  const Publisher& publisher = parts_->town.publisher;
+  std::vector<Metric> measures;
+  for (const auto& module : parts_->modules) module->measure(measures);
+  const Replicator& replicator = parts_->town.replicator;
   return {
-      .npcs_by_activity = {publisher.npcs_by_activity().begin(),
-                           publisher.npcs_by_activity().end()},
-      .indoors = publisher.indoors_count(),
+      .npcs_by_activity = {replicator.npcs_by_activity().begin(),
+                           replicator.npcs_by_activity().end()},
+      .indoors = replicator.indoors_count(),
       .waiting_for_room = parts_->seats.waiting_count(),
       .open_events = parts_->shows.open_count(),
       .slots_held = parts_->shows.slots_held(),
       .interest_enters = parts_->nearby.enters(),
       .interest_leaves = parts_->nearby.leaves(),
       .greetings = parts_->greetings.total(),
-      .tree_ticks = parts_->minds.tick_count(),
-      .tree_faults = parts_->minds.fault_count(),
+      .tree_ticks = parts_->trees.tick_count(),
+      .tree_faults = parts_->trees.fault_count(),
       .crowd = parts_->town.crowd.counters(),
       .measures = std::move(measures),
   };
@@ -306,45 +306,45 @@ std::optional<proto::NpcId> Simulation::find_npc(std::string_view name_or_id) co
 
 Explanation Simulation::explain(proto::NpcId id) const {
   return explain_npc(parts_->town.roster.slot_of(id).value(), parts_->town, parts_->agenda,
-                     parts_->errands, parts_->minds, parts_->shows);
+                     parts_->activities, parts_->trees, parts_->shows);
 }
 
 bool Simulation::has_failed(proto::NpcId id) const {
-  return parts_->errands.has_failed(parts_->town.roster.slot_of(id).value());
+  return parts_->activities.has_failed(parts_->town.roster.slot_of(id).value());
 }
 
-bool Simulation::explain_faculties(proto::NpcId id, v1::Explanation& explanation) const {
+bool Simulation::explain_modules(proto::NpcId id, v1::Explanation& explanation) const {
   bool is_creature = false;
-  for (const auto& faculty : parts_->faculties) is_creature |= faculty->explain(id, explanation);
+  for (const auto& module : parts_->modules) is_creature |= module->explain(id, explanation);
   return is_creature;
 }
 
 void Simulation::take_census(v1::Census& census) const {
-  for (const auto& faculty : parts_->faculties) faculty->take_census(census);
+  for (const auto& module : parts_->modules) module->take_census(census);
 }
 
 void Simulation::append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const {
   const Town& town = parts_->town;
   for (NpcId npc = 0; npc < town.roster.slot_count(); ++npc) {
-    const proto::Anchor& anchor = town.publisher.anchor(npc);
-    if (anchor.moving() && !town.publisher.indoors(npc)) {
+    const proto::Anchor& anchor = town.replicator.anchor(npc);
+    if (anchor.moving() && !town.replicator.indoors(npc)) {
       anchors.push_back({town.roster.id_of(npc), anchor});
     }
   }
-  for (const auto& faculty : parts_->faculties) faculty->append_moving_anchors(anchors);
+  for (const auto& module : parts_->modules) module->append_moving_anchors(anchors);
 }
 
 proto::Truth Simulation::truth() const {
   const Town& town = parts_->town;
   proto::Truth truth;
-  truth.reserve(town.roster.living_count() - town.publisher.indoors_count());
+  truth.reserve(town.roster.living_count() - town.replicator.indoors_count());
   for (NpcId npc = 0; npc < town.roster.slot_count(); ++npc) {
-    if (town.publisher.indoors(npc)) continue;
-    const proto::Doing& doing = town.publisher.shown(npc);
+    if (town.replicator.indoors(npc)) continue;
+    const proto::Doing& doing = town.replicator.shown(npc);
     truth.push_back(
         {town.roster.id_of(npc), town.position(npc).position, doing.activity, doing.animation});
   }
-  for (const auto& faculty : parts_->faculties) faculty->append_truth(truth);
+  for (const auto& module : parts_->modules) module->append_truth(truth);
   return truth;
 }
 

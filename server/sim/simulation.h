@@ -13,11 +13,11 @@
 
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
-#include "server/sim/district/layout.h"
-#include "server/sim/explanation.h"
-#include "server/sim/happening.h"
-#include "server/sim/measure.h"
-#include "server/sim/npc_record.h"
+#include "server/sim/inspect/explanation.h"
+#include "server/sim/module/metric.h"
+#include "server/sim/module/npc_record.h"
+#include "server/sim/town/district.h"
+#include "server/sim/town/trace_event.h"
 #include "server/world/change/inventory.h"
 #include "server/world/world.h"
 
@@ -39,11 +39,11 @@ inline constexpr int kThreadsMax = 256;
 inline constexpr proto::Tick kSkipStepTicks = 4;
 
 struct Options {
-  // 0 takes one for each core. It has no effect on the results.
+  // 0 takes one for each services. It has no effect on the results.
   int threads = 0;
   // In a larger town, NPCs that no client is near take fewer steps and do not avoid each other.
   std::int64_t full_detail_npcs_max = 50'000;
-  bool record_happenings = false;
+  bool record_trace = false;
   // If set, it runs only that share of the town, and Simulation::border() joins it to the rest.
   std::optional<District> district;
   // Called as each phase ends. The simulation has no clock, so whoever wants times takes them here.
@@ -66,14 +66,14 @@ struct Counters {
   std::uint64_t tree_ticks = 0;
   std::uint64_t tree_faults = 0;
   nav::CrowdCounters crowd;
-  std::vector<Measure> measures;  // The faculties'.
+  std::vector<Metric> measures;  // The modules'.
 
   // For the districts of one world.
   Counters& operator+=(const Counters& other);
 };
 
 // What a reload, or a restore into a world that is built differently now, did to the townsfolk.
-struct Turnover {
+struct ReloadReport {
   std::uint32_t kept = 0;
   std::uint32_t undisturbed = 0;  // Those of the kept whose activity runs on.
   std::uint32_t added = 0;
@@ -118,7 +118,7 @@ class Simulation {
   proto::Changes tick(std::vector<proto::Command> commands = {});
   // For a paused town: carries out commands between two ticks, and no time passes. The changes bear
   // the last tick's number.
-  proto::Changes obey(const std::vector<proto::Command>& commands);
+  proto::Changes apply(const std::vector<proto::Command>& commands);
   // For a new reader: the next tick's Changes has an Appearance for everyone out of doors, and
   // opens each event that is open. The state does not change.
   void show_everyone();
@@ -131,13 +131,13 @@ class Simulation {
   const world::World& world() const;
   proto::Tick current_tick() const;
   schedule::Moment now() const;
-  // Those of the last tick, or of the start, if Options::record_happenings is set.
-  std::span<const Happening> happenings() const;
+  // Those of the last tick, or of the start, if Options::record_trace is set.
+  std::span<const TraceEvent> trace_events() const;
   std::span<const Note> notes() const;
   // The living townsfolk, with those who were spawned. Creatures are not counted.
   std::uint32_t npc_count() const;
   Counters counters() const;
-  const Turnover& turnover() const;
+  const ReloadReport& reload_report() const;
   std::vector<proto::PlaceAvatar> avatars() const;
   proto::SetDetail::Level detail() const;
 
@@ -148,8 +148,8 @@ class Simulation {
   // Needs such an id. Whether a fault has aborted its template, and it has not yet left for
   // another.
   bool has_failed(proto::NpcId id) const;
-  // Adds what the faculties know. Gives true if the id is a creature's, whose whole story that is.
-  bool explain_faculties(proto::NpcId id, v1::Explanation& explanation) const;
+  // Adds what the modules know. Gives true if the id is a creature's, whose whole story that is.
+  bool explain_modules(proto::NpcId id, v1::Explanation& explanation) const;
   void take_census(v1::Census& census) const;
 
   // These visit every NPC.

@@ -9,10 +9,10 @@
 #include <span>
 #include <vector>
 
+#include "server/sim/activity/activities.h"
+#include "server/sim/activity/greetings.h"
 #include "server/sim/district/border.h"
-#include "server/sim/errands.h"
-#include "server/sim/greetings.h"
-#include "server/sim/population.h"
+#include "server/sim/module/population.h"
 #include "server/sim/simulation.h"
 
 namespace townsfolk::sim {
@@ -24,11 +24,11 @@ struct Simulation::Parts {
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
   // They refer to the modules, so they go first.
-  ~Parts() { faculties.clear(); }
+  ~Parts() { modules.clear(); }
 
   void start_faculties(const Parts* previous);
   void inherit(const Parts& previous);
-  const Faculty* counterpart_of(const Faculty& other) const;
+  const Module* counterpart_of(const Module& other) const;
 
   // simulation_recovery.cpp.
   void recover(const Parts& earlier, const world::Recovery& recovery);
@@ -36,40 +36,42 @@ struct Simulation::Parts {
 
   proto::Changes tick(std::vector<proto::Command> commands);
   void obey_all(const std::vector<proto::Command>& commands);
-  void obey(proto::PlaceAvatar avatar);
-  void obey(const proto::RemoveAvatar& command);
-  void obey(const proto::SetClock& command);
-  void obey(const proto::SetDetail& command);
-  void obey(const proto::ExtraTick& command);
-  void obey(const proto::Order& order);
+  void handle(proto::PlaceAvatar avatar);
+  void handle(const proto::RemoveAvatar& command);
+  void handle(const proto::SetClock& command);
+  void handle(const proto::SetDetail& command);
+  void handle(const proto::ExtraTick& command);
+  void handle(const proto::Order& order);
   const nav::CrowdStep& move();
   void mark_watched();
   void react(std::span<const nav::Arrival> arrivals, std::span<const aoi::Event> events);
   proto::Changes take_changes(std::span<const NpcId> moved);
   void end(Phase phase) const;
 
-  // simulation_saved.cpp. It calls `breathe` after each share, so that a writer can pass bytes on.
-  void carry_state(StateStream& stream, const std::function<void()>& breathe);
-  void carry_decisions(StateStream& stream, const std::function<void()>& breathe);
+  // simulation_saved.cpp. It calls `flush_if_full` after each share, so that a writer can pass
+  // bytes on.
+  void serialize(StateStream& stream, const std::function<void()>& flush_if_full);
+  void serialize_decisions(StateStream& stream, const std::function<void()>& flush_if_full);
   void restore(std::span<const std::byte> save);
 
   std::shared_ptr<const world::World> world;
   Options options;
   int threads;
   Town town;
-  Faculties faculties;
+  Modules modules;
   Seats seats{*world, town.roster};
   Agenda agenda{town, seats};
   Nearby nearby{town};
   Shows shows{town, nearby};
-  Minds minds{town, shows, faculties, threads, options.warn};
-  Greetings greetings{town, nearby, minds};
-  Errands errands{town, agenda, seats, minds, shows, nearby};
-  Population population{core, faculties};
-  Core core{town, seats, agenda, nearby, shows, minds, greetings, errands, population, threads};
+  BehaviourTrees trees{town, shows, modules, threads, options.warn};
+  Greetings greetings{town, nearby, trees};
+  Activities activities{town, agenda, seats, trees, shows, nearby};
+  Population population{services, modules};
+  Services services{town,  seats,     agenda,     nearby,     shows,
+                    trees, greetings, activities, population, threads};
   std::optional<Border> border;
   std::vector<proto::Outcome> outcomes;
-  Turnover turnover;
+  ReloadReport reload_report;
   // The ground at full detail, and the squares that mark it: the x and z of each, and its reach.
   aoi::Coverage watched;
   std::vector<glm::vec3> watched_squares;

@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
-#include "server/sim/district/luggage.h"
+#include "server/sim/district/hand_over.h"
+#include "server/sim/inspect/reload_report.h"
 #include "server/sim/simulation_parts.h"
-#include "server/sim/turnover.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -26,11 +26,11 @@ std::vector<proto::NpcId> returning_ids(const Roster& earlier, const world::Reco
 }  // namespace
 
 void Simulation::Parts::recover(const Parts& earlier, const world::Recovery& recovery) {
-  if (!recovery.attributes.empty()) minds.inherit_attributes(earlier.minds, &recovery.attributes);
-  for (const auto& faculty : faculties) {
-    if (const Faculty* same = earlier.counterpart_of(*faculty)) faculty->recover(*same, recovery);
+  if (!recovery.attributes.empty()) trees.inherit_attributes(earlier.trees, &recovery.attributes);
+  for (const auto& module : modules) {
+    if (const Module* same = earlier.counterpart_of(*module)) module->recover(*same, recovery);
   }
-  add_recovery(town, recover_npcs(earlier, recovery), recovery, turnover);
+  add_recovery(town, recover_npcs(earlier, recovery), recovery, reload_report);
 }
 
 // The earlier town is reloaded into this world, and the NPCs then travel from it as over a border.
@@ -39,21 +39,21 @@ std::vector<NpcId> Simulation::Parts::recover_npcs(const Parts& earlier,
   const std::vector<proto::NpcId> ids = returning_ids(earlier.town.roster, recovery);
   if (ids.empty()) return {};
   Parts source(world, {.threads = threads}, &earlier);
-  const Luggage packer(source.core, source.faculties);
-  Luggage unpacker(core, faculties);
+  const HandOver packer(source.services, source.modules);
+  HandOver unpacker(services, modules);
   std::vector<NpcId> returned;
   std::uint32_t unread = 0;
   for (const proto::NpcId id : ids) {
     const std::optional<NpcId> npc = source.town.roster.slot_of(id);
     if (!npc || town.roster.slot_of(id)) continue;
     if (id >= proto::kFirstPassingId && !town.roster.has_spare_slot()) continue;
-    if (source.errands.is_spectator(*npc)) source.errands.return_to_row(*npc);
+    if (source.activities.is_spectator(*npc)) source.activities.return_to_row(*npc);
     if (!unpacker.unpack(packer.pack(*npc), source.town.roster.home(*npc))) ++unread;
     returned.push_back(town.roster.slot_of(id).value());
   }
   if (unread > 0) {
-    turnover.lines.push_back("the state of " + std::to_string(unread) +
-                             " NPCs could not be brought back, so they start afresh");
+    reload_report.lines.push_back("the state of " + std::to_string(unread) +
+                                  " NPCs could not be brought back, so they start afresh");
   }
   return returned;
 }

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "server/world/world.h"
 
 namespace townsfolk::world {
@@ -9,7 +9,7 @@ namespace {
 // Takes copies, since a stream carries only what it could also read into.
 template <typename... Values>
 void put_values(StateStream& out, Values... values) {
-  out.carry(values...);
+  out.fields(values...);
 }
 
 void put_texts(StateStream& out, std::span<const std::string> texts) {

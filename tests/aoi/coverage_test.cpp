@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::aoi {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "aoi/interest.h"
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "tests/aoi/brute_force.h"
 
 namespace townsfolk::aoi {

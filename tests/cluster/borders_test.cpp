@@ -39,16 +39,16 @@ TEST(Layout, TheOuterDistrictsReachOnForEver) {
 
 TEST(Borders, ANeighbourIsToldOnlyWhatIsNearIt) {
   const Layout layout{{0, 0}, {900, 300}, {3, 1}};
-  const Fringe middle{.strangers = {{1, {310, 0, 9}}, {2, {590, 0, 9}}},
-                      .ripples = {{.position = {400, 0, 9}, .reach_m = 100}}};
-  const Fringe west = share_of_fringe(middle, {layout, 0});
-  const Fringe east = share_of_fringe(middle, {layout, 2});
-  ASSERT_EQ(west.strangers.size(), 1);
-  ASSERT_EQ(east.strangers.size(), 1);
-  EXPECT_EQ(west.strangers[0].id, 1);
-  EXPECT_EQ(east.strangers[0].id, 2);
-  EXPECT_EQ(west.ripples.size(), 1);
-  EXPECT_EQ(east.ripples.size(), 0);
+  const BorderReport middle{.ghosts = {{1, {310, 0, 9}}, {2, {590, 0, 9}}},
+                            .remote_events = {{.position = {400, 0, 9}, .reach_m = 100}}};
+  const BorderReport west = share_of_report(middle, {layout, 0});
+  const BorderReport east = share_of_report(middle, {layout, 2});
+  ASSERT_EQ(west.ghosts.size(), 1);
+  ASSERT_EQ(east.ghosts.size(), 1);
+  EXPECT_EQ(west.ghosts[0].id, 1);
+  EXPECT_EQ(east.ghosts[0].id, 2);
+  EXPECT_EQ(west.remote_events.size(), 1);
+  EXPECT_EQ(east.remote_events.size(), 0);
 }
 
 TEST(Borders, AWalkerTakesJustTheStepsThatItWouldInOneTown) {
@@ -78,7 +78,7 @@ people: [{role: a, count: 10, speed: 4, schedule: [{at: 7:00, go: west, do: idle
   EXPECT_EQ(count_doing(town, "dance"), 10);
 }
 
-// Each belongs to the district of its own post, so the two meet as strangers.
+// Each belongs to the district of its own post, so the two meet as ghosts.
 float nearest_approach_m(bool with_fringes) {
   Federation town = two_districts(R"(
 places: [{name: west, at: [90, 20]}, {name: east, at: [110, 20]}]
@@ -145,7 +145,7 @@ TEST(Borders, AnNpcComesToKnowOneWhomItSeesOverTheBorder) {
     town.tells_of_fringes = with_fringes;
     town.run(400);
     EXPECT_EQ(town.crossings, 0);
-    const v1::MindView mind = town.explain_faculties(0).mind();
+    const v1::MindView mind = town.explain_modules(0).mind();
     return mind.memories_size();
   };
   EXPECT_GT(memories_of_the_westerner(true), 0);

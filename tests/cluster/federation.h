@@ -26,7 +26,7 @@ class Federation {
   }
 
   Options options_of(DistrictId id) const {
-    return {.threads = 1, .record_happenings = true, .district = District{layout, id}};
+    return {.threads = 1, .record_trace = true, .district = District{layout, id}};
   }
 
   void tick() {
@@ -59,9 +59,9 @@ class Federation {
 
   Explanation explain(proto::NpcId npc) const { return districts[district_of(npc)]->explain(npc); }
 
-  v1::Explanation explain_faculties(proto::NpcId npc) const {
+  v1::Explanation explain_modules(proto::NpcId npc) const {
     v1::Explanation explanation;
-    districts[district_of(npc)]->explain_faculties(npc, explanation);
+    districts[district_of(npc)]->explain_modules(npc, explanation);
     return explanation;
   }
 
@@ -86,16 +86,16 @@ class Federation {
 
   void tell_others(DistrictId from) {
     Border& border = districts[from]->border();
-    border.admit_the_waiting();
+    border.admit_waiting();
     for (auto& [to, traveller] : border.send_off(open)) {
       if (on_the_way) on_the_way(traveller, to);
       districts[to]->border().admit(by_wire(traveller));
       ++crossings;
     }
-    const Fringe fringe = by_wire(border.take_fringe());
+    const BorderReport fringe = by_wire(border.take_border_report());
     for (DistrictId to = 0; to < districts.size() && tells_of_fringes; ++to) {
       if (to == from) continue;
-      districts[to]->border().hear(from, share_of_fringe(fringe, {layout, to}));
+      districts[to]->border().hear(from, share_of_report(fringe, {layout, to}));
       districts[to]->border().hear_of_full_places(from, border.full_places());
     }
   }

@@ -90,7 +90,7 @@ TEST(Traveller, ArrivesWithItsScheduleTreeMemoriesAndGoal) {
   town.after_tick = [&] {
     for (const proto::NpcId id : everyone_in(town)) {
       if (!town.districts[0]->border().has(id) && !town.districts[1]->border().has(id)) continue;
-      before[id] = {town.explain(id), town.explain_faculties(id).SerializeAsString()};
+      before[id] = {town.explain(id), town.explain_modules(id).SerializeAsString()};
     }
   };
   std::vector<proto::NpcId> crossed;
@@ -107,7 +107,7 @@ TEST(Traveller, ArrivesWithItsScheduleTreeMemoriesAndGoal) {
       if (!town.districts[0]->border().has(id) && !town.districts[1]->border().has(id)) continue;
       const Explanation now = town.explain(id);
       const Explanation& was = before.at(id).first;
-      const v1::Explanation faculties = town.explain_faculties(id);
+      const v1::Explanation faculties = town.explain_modules(id);
       ASSERT_EQ(faculties.SerializeAsString(), before.at(id).second) << id;
       EXPECT_EQ(now.position, was.position);
       EXPECT_EQ(now.schedule, was.schedule);
@@ -154,7 +154,7 @@ TEST(Traveller, WaitsForATickThatTheOtherDistrictHasYetToReach) {
   other.admit(town.districts[from]->border().copy_of(0));
   EXPECT_FALSE(other.has(0));
   town.districts[1 - from]->tick();
-  other.admit_the_waiting();
+  other.admit_waiting();
   EXPECT_TRUE(other.has(0));
   EXPECT_EQ(other.restarted_count(), 0);
 }

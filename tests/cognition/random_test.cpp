@@ -1,4 +1,4 @@
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 #include <gtest/gtest.h>
 

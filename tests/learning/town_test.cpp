@@ -69,7 +69,7 @@ void replace_npc(Scene& scene, proto::NpcId npc) {
 
 v1::GoalView goal_of(const Scene& scene, proto::NpcId npc) {
   v1::Explanation explanation;
-  scene.town.explain_faculties(npc, explanation);
+  scene.town.explain_modules(npc, explanation);
   return explanation.goal();
 }
 
@@ -306,7 +306,7 @@ TEST(Goals, AReloadKeepsAttributesGoalsAndWhatPlansItCan) {
     Simulation town(world_from(market(edits), {}, first), {.threads = 1}, scene.town);
     town.tick();
     v1::Explanation explanation;
-    town.explain_faculties(npc, explanation);
+    town.explain_modules(npc, explanation);
     EXPECT_EQ(town.explain(npc).schedule, "planned");
     return explanation.goal();
   };
@@ -330,7 +330,7 @@ TEST(Goals, AReloadThatAddsAnAttributeKeepsDrawnTargetsAndTheDaysSpent) {
   const Simulation town(world_from(market({drawn, added}), {}, first), {.threads = 1}, scene.town);
   for (proto::NpcId npc = 0; npc < 6; ++npc) {
     v1::Explanation after;
-    town.explain_faculties(npc, after);
+    town.explain_modules(npc, after);
     EXPECT_EQ(after.goal().days_left(), 6);
     EXPECT_EQ(after.goal().attributes(1).at_least(), goal_of(scene, npc).attributes(0).at_least());
     EXPECT_EQ(after.goal().attributes(1).history(1), goal_of(scene, npc).attributes(0).history(1));

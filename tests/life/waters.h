@@ -41,7 +41,7 @@ inline std::vector<v1::Explanation> creatures_of(const Scene& scene, const std::
   std::vector<v1::Explanation> found;
   for (const proto::TrueNpc& npc : scene.town.truth()) {
     v1::Explanation story;
-    if (scene.town.explain_faculties(npc.npc, story) && story.role() == species)
+    if (scene.town.explain_modules(npc.npc, story) && story.role() == species)
       found.push_back(story);
   }
   return found;

@@ -1,4 +1,4 @@
-#include "server/sim/psyche/bystanders.h"
+#include "server/sim/modules/minds/bystanders.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::sim {
 namespace {

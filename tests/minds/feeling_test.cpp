@@ -293,7 +293,7 @@ minds:
                                          personality)));
   scene.emit(first, first == "bang" ? 68 : 60, 40);
   scene.run_s(5);
-  return static_cast<int>(scene.entries(Happening::Kind::kSlotClaimed).size());
+  return static_cast<int>(scene.entries(TraceEvent::Kind::kSlotClaimed).size());
 }
 
 TEST(SlowWillingness, ComesFromPersonalityEmotionAndMemory) {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "cognition/memory/long_term_memory.h"
 #include "cognition/memory/working_memory.h"
 
@@ -275,14 +275,14 @@ void churn(LongTermMemory& memory, Random& random, double from_s, int steps) {
 
 std::vector<std::byte> saved(LongTermMemory& memory) {
   StateStream state;
-  memory.carry_state(state, 0, kSmallStore);
+  memory.serialize(state, 0, kSmallStore);
   return {state.bytes().begin(), state.bytes().end()};
 }
 
 LongTermMemory restored(std::span<const std::byte> bytes, double now_s) {
   StateStream state(bytes, kStateVersion);
   LongTermMemory memory;
-  memory.carry_state(state, now_s, kSmallStore);
+  memory.serialize(state, now_s, kSmallStore);
   return memory;
 }
 

@@ -47,7 +47,7 @@ void MindScene::place_player(proto::AvatarId avatar, float x, float z) {
 
 v1::MindView mind_in(const Simulation& town, proto::NpcId npc) {
   v1::Explanation explanation;
-  town.explain_faculties(npc, explanation);
+  town.explain_modules(npc, explanation);
   return explanation.mind();
 }
 

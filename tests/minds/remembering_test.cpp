@@ -177,7 +177,7 @@ minds: {{roles: {{folk: {{spread: 0, faculties: {}}}}}}}
       gate.set_width_m(90);
     });
     scene.run_s(10);
-    EXPECT_EQ(scene.entries(Happening::Kind::kUnreachable).size(), 1U);
+    EXPECT_EQ(scene.entries(TraceEvent::Kind::kUnreachable).size(), 1U);
     scene.give([](v1::Order& order) { order.mutable_unblock_ground()->set_name("gate"); });
     scene.run_s(60);
     EXPECT_EQ(scene.activity(0) == "stand", faculties != "memory");

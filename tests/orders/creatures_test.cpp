@@ -147,12 +147,12 @@ TEST(DirectedCreatures, ClientsOfAPausedTownSeeATeleportAndARemoval) {
   Scene scene(kPark);
   scene.run_ticks(5);
   const proto::Changes jumped =
-      scene.town.obey({command(hold(kDeer)), command(jump_to(kDeer, {15, 25}))});
+      scene.town.apply({command(hold(kDeer)), command(jump_to(kDeer, {15, 25}))});
   ASSERT_FALSE(jumped.anchors.empty());
   EXPECT_TRUE(jumped.anchors.back().teleported);
   EXPECT_EQ(jumped.anchors.back().anchor.position_cm, glm::ivec3(1500, 0, 2500));
 
-  const proto::Changes removed = scene.town.obey({command(take_out(kDeer))});
+  const proto::Changes removed = scene.town.apply({command(take_out(kDeer))});
   EXPECT_EQ(removed.disappeared.at(0).npc, kDeer);
   EXPECT_EQ(removed.disappeared.at(0).reason, proto::Disappearance::Reason::kRemoved);
   scene.run_ticks(300);
@@ -187,7 +187,7 @@ TEST(DirectedCreatures, HoldsAndRemovalsOutlastSavesAndReloads) {
   EXPECT_TRUE(whereabouts(after, kDeer).held());
   EXPECT_LT(distance_m(whereabouts(after, kDeer), {28, 38}), 0.2F);
   EXPECT_EQ(animation_of(after, kDeer), "coo");
-  EXPECT_EQ(after.obey({command(find_ids({kDeer + 1}))}).outcomes.at(0).refusal,
+  EXPECT_EQ(after.apply({command(find_ids({kDeer + 1}))}).outcomes.at(0).refusal,
             Refusal::kNotFound);
   for (int tick = 0; tick < 200; ++tick) after.tick();
   EXPECT_FALSE(whereabouts(after, kDeer).held());

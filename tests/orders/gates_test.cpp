@@ -68,7 +68,7 @@ TEST(SlowGates, AClosedGateSendsACrowdRoundAndOpeningItBringsThemBack) {
   carry_out(scene, unblock("gate"));
   EXPECT_EQ(count_crossings_until(scene, "11:59"), (Crossings{40, 0}));
   EXPECT_EQ(scene.count_doing("idle"), 40);
-  EXPECT_TRUE(scene.entries(Happening::Kind::kUnreachable).empty());
+  EXPECT_TRUE(scene.entries(TraceEvent::Kind::kUnreachable).empty());
   EXPECT_EQ(scene.town.counters().crowd.stuck_rescues, 0);
 }
 
@@ -91,7 +91,7 @@ TEST(SlowGates, ThoseCutOffFromTheNearestPlaceTakeAnotherWithItsTag) {
   Scene scene(walled_town("  - {name: yard, tags: depot, at: [2, 48], radius: 5}\n"));
   carry_out(scene, block("wall", {30, 25}, 50, 0, kAcross));
   scene.run_until("09:59");
-  EXPECT_FALSE(scene.entries(Happening::Kind::kUnreachable).empty());
+  EXPECT_FALSE(scene.entries(TraceEvent::Kind::kUnreachable).empty());
   for (proto::NpcId npc = 0; npc < 40; ++npc) {
     EXPECT_EQ(scene.town.explain(npc).status, "idle at yard");
   }

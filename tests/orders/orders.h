@@ -171,7 +171,7 @@ inline v1::Done carry_out(Scene& scene, const v1::Order& order) {
 
 // No time passes.
 inline v1::Whereabouts whereabouts(Simulation& town, proto::NpcId npc) {
-  const proto::Outcome outcome = town.obey({command(find_ids({npc}))}).outcomes.at(0);
+  const proto::Outcome outcome = town.apply({command(find_ids({npc}))}).outcomes.at(0);
   EXPECT_EQ(outcome.refusal, Refusal::kNone) << outcome.detail;
   return outcome.done ? outcome.done->npcs(0) : v1::Whereabouts();
 }

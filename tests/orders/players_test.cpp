@@ -57,7 +57,7 @@ people: [{role: guard, schedule: [{at: 0:00, go: post, do: idle}]}]
 TEST(Players, ADancerAndASpectatorGoOnWithTheShowWhenGivenTo) {
   Scene scene(kFair);
   scene.run_until("10:30");
-  const proto::NpcId spectator = scene.entries(Happening::Kind::kSlotClaimed).at(0).npc;
+  const proto::NpcId spectator = scene.entries(TraceEvent::Kind::kSlotClaimed).at(0).npc;
   for (const proto::NpcId npc : {1U, spectator}) {
     scene.tick({avatar_at(1, nav::plan(*scene.position(npc)) + 1.0F)});
     carry_out(scene, interact(1, npc, v1::INTERACTION_KIND_GIVE));

@@ -37,7 +37,7 @@ class Refusals : public testing::Test {
   void expect_success(const v1::Order& order) {
     const std::uint64_t before = twin_.town.state_hash();
     for (Scene* scene : {&ordered_, &twin_}) {
-      EXPECT_EQ(scene->town.obey({command(order)}).outcomes.at(0).refusal, Refusal::kNone);
+      EXPECT_EQ(scene->town.apply({command(order)}).outcomes.at(0).refusal, Refusal::kNone);
     }
     EXPECT_EQ(twin_.town.state_hash() == before, order.has_find_npcs()) << order.kind_case();
   }
@@ -261,7 +261,7 @@ TEST(OrdersAndSaves, WhatTheDirectorDidOutlastsARestoreAndThenAReload) {
 TEST(SlowOrders, AnyOrdersGiveTheSameStateOnAnyNumberOfThreads) {
   const std::string text = busy_fair(300);
   const auto run = [&](int threads) {
-    const Options options{.threads = threads, .record_happenings = true};
+    const Options options{.threads = threads, .record_trace = true};
     auto world = world_from(text);
     auto town = std::make_unique<Simulation>(world, options);
     town->tick({avatar_at(1, {50, 60})});
@@ -273,7 +273,7 @@ TEST(SlowOrders, AnyOrdersGiveTheSameStateOnAnyNumberOfThreads) {
       const std::vector given{any_order(random, spawned), any_order(random, spawned)};
       std::vector commands{command(given[0]), command(given[1])};
       if (tick % 400 == 0) commands.emplace_back(proto::SetClock{{2, tick * 50.0}});
-      const proto::Changes changes = tick % 7 == 0 ? town->obey(commands) : town->tick(commands);
+      const proto::Changes changes = tick % 7 == 0 ? town->apply(commands) : town->tick(commands);
       for (const int at : {0, 1}) {
         if (changes.outcomes.at(at).refusal != Refusal::kNone) continue;
         kinds_done.insert(given[at].kind_case());

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "townsfolk/v1/server.pb.h"
 
 namespace townsfolk::proto {

@@ -2,7 +2,7 @@
 
 #include <glm/geometric.hpp>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "proto/motion_codec.h"
 #include "tools/sdk/cpp/decode.h"
 #include "townsfolk/v1/frame.pb.h"

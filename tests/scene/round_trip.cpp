@@ -4,8 +4,8 @@
 #include <optional>
 #include <set>
 
-#include "cognition/common/random.h"
-#include "server/sim/save_frame.h"
+#include "base/random.h"
+#include "server/sim/snapshot/save_frame.h"
 
 namespace townsfolk::sim {
 namespace {

@@ -10,7 +10,7 @@ namespace townsfolk::sim {
 namespace {
 
 Options with_recording(Options options) {
-  options.record_happenings = true;
+  options.record_trace = true;
   return options;
 }
 
@@ -40,10 +40,10 @@ Scene::Scene(std::shared_ptr<const world::World> world, Options options)
 
 void Scene::log_happenings() {
   for (const Note& note : town.notes()) notes_.push_back({note, town.current_tick(), town.now()});
-  for (const Happening& happening : town.happenings()) {
+  for (const TraceEvent& happening : town.trace_events()) {
     log_.push_back({happening, town.current_tick(), town.now()});
-    if (happening.kind == Happening::Kind::kActivityEnded) activities_.erase(happening.npc);
-    if (happening.kind == Happening::Kind::kActivityStarted) {
+    if (happening.kind == TraceEvent::Kind::kActivityEnded) activities_.erase(happening.npc);
+    if (happening.kind == TraceEvent::Kind::kActivityStarted) {
       activities_[happening.npc] = town.world().templates[happening.activity];
     }
   }
@@ -93,7 +93,7 @@ std::vector<Scene::NoteEntry> Scene::notes(std::string_view event) const {
 
 double Scene::measure(std::string_view name, std::string_view label_value) const {
   double sum = 0;
-  for (const Measure& each : town.counters().measures) {
+  for (const Metric& each : town.counters().measures) {
     const bool labelled = label_value.empty() || each.label.value == label_value ||
                           each.second_label.value == label_value;
     if (each.name == name && labelled) sum += each.value;
@@ -107,7 +107,7 @@ std::optional<glm::vec3> Scene::position(world::NpcId npc) const {
   return found == truth.end() ? std::nullopt : std::optional(found->position);
 }
 
-std::vector<Scene::Entry> Scene::entries(Happening::Kind kind, const std::string& activity) const {
+std::vector<Scene::Entry> Scene::entries(TraceEvent::Kind kind, const std::string& activity) const {
   std::vector<Entry> found;
   std::ranges::copy_if(log_, std::back_inserter(found), [&](const Entry& entry) {
     return entry.kind == kind &&

@@ -78,7 +78,7 @@ people:
   EXPECT_EQ(scene.count_doing("watch"), 1);
   scene.run_until("06:22");
   EXPECT_EQ(scene.town.counters().slots_held, 1U);
-  EXPECT_EQ(scene.entries(Happening::Kind::kActivityStarted, "sit").size(), 1U);
+  EXPECT_EQ(scene.entries(TraceEvent::Kind::kActivityStarted, "sit").size(), 1U);
 }
 
 TEST(TreeActions, EventsReachThoseWithinRangeOnTheNextTick) {
@@ -142,8 +142,8 @@ people:
               {.threads = 1, .warn = [&](const std::string& line) { warnings.push_back(line); }});
   EXPECT_THAT(overhear(scene, 40), ElementsAre("2: fine"));
   EXPECT_EQ(scene.town.counters().tree_faults, 2U);
-  EXPECT_EQ(scene.entries(Happening::Kind::kTreeFailed, "spin").size(), 2U);
-  EXPECT_EQ(scene.entries(Happening::Kind::kLogged, "talk").size(), 1U);
+  EXPECT_EQ(scene.entries(TraceEvent::Kind::kTreeFailed, "spin").size(), 2U);
+  EXPECT_EQ(scene.entries(TraceEvent::Kind::kLogged, "talk").size(), 1U);
   EXPECT_THAT(warnings, ElementsAre(testing::ContainsRegex(
                             ":9: warning: the template 'spin' failed for NPC 0: .*10000 steps")));
 }
@@ -166,7 +166,7 @@ people:
   const auto hash_with = [&](int threads) {
     Scene scene(world, {.threads = threads});
     scene.run_ticks(30);
-    EXPECT_GT(scene.entries(Happening::Kind::kSlotReleased).size(), 5U);
+    EXPECT_GT(scene.entries(TraceEvent::Kind::kSlotReleased).size(), 5U);
     return scene.town.state_hash();
   };
   EXPECT_EQ(hash_with(1), hash_with(4));
@@ -220,7 +220,7 @@ people: [{role: a, schedule: [{at: 7:00, go: gate, do: sell}, {at: 8:05, go: gat
   EXPECT_EQ(restored.explain(0).status, "doing nothing: the template sell failed");
   scene.run_until("08:06");
   EXPECT_EQ(scene.town.explain(0).status, "idle at gate");
-  EXPECT_EQ(scene.entries(Happening::Kind::kActivityEnded, "sell").size(), 1U);
+  EXPECT_EQ(scene.entries(TraceEvent::Kind::kActivityEnded, "sell").size(), 1U);
 }
 
 }  // namespace

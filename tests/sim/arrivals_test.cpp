@@ -39,7 +39,7 @@ people:
                          {{"wall.map", map_with_walls(120, 60, is_wall)}}));
   while (scene.count_doing(activity) < 200 && scene.town.current_tick() < 12'000) scene.tick();
   std::vector<glm::vec3> positions;
-  for (const Scene::Entry& entry : scene.entries(Happening::Kind::kActivityStarted, activity)) {
+  for (const Scene::Entry& entry : scene.entries(TraceEvent::Kind::kActivityStarted, activity)) {
     positions.push_back(entry.position);
   }
   return positions;
@@ -104,7 +104,7 @@ people:
     schedule: [{at: "05:00", go: west, do: idle}, {at: "06:00", go: yard, do: sleep}])",
                          {{"wall.map", map_with_walls(120, 60, is_wall)}}));
   scene.run_ticks(6000);
-  const auto arrivals = scene.entries(Happening::Kind::kActivityStarted, "sleep");
+  const auto arrivals = scene.entries(TraceEvent::Kind::kActivityStarted, "sleep");
   EXPECT_EQ(arrivals.size(), 100U);
   for (const Scene::Entry& entry : arrivals) ASSERT_GT(entry.position.x, 61);
 }

@@ -111,7 +111,7 @@ TEST(OutsideSquare, LivesThroughADay) {
   EXPECT_EQ(scene.count_doing("stroll"), 61);
   scene.run_until("21:00");
   EXPECT_EQ(scene.count_doing("sleep"), 65);
-  EXPECT_TRUE(scene.entries(Happening::Kind::kRowMissed).empty());
+  EXPECT_TRUE(scene.entries(TraceEvent::Kind::kRowMissed).empty());
 }
 
 }  // namespace

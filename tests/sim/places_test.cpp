@@ -7,7 +7,7 @@
 namespace townsfolk::sim {
 namespace {
 
-using Kind = Happening::Kind;
+using Kind = TraceEvent::Kind;
 
 constexpr const char* kBenches = R"(
 clock: {start: "07:59", day_length: 24min}

@@ -79,7 +79,7 @@ TEST(Explain, GivesTheDayTheRouteTheTreeAndTheReasons) {
   scene.run_until("08:30");
   const std::uint64_t hash = scene.town.state_hash();
 
-  const world::NpcId spectator = scene.entries(Happening::Kind::kSlotClaimed).at(0).npc;
+  const world::NpcId spectator = scene.entries(TraceEvent::Kind::kSlotClaimed).at(0).npc;
   EXPECT_EQ(scene.town.explain(spectator).status, "at the show at stage");
   const Explanation other = scene.town.explain((spectator + 1) % 4);
   EXPECT_THAT(reasons(other), Contains("declined the show at stage: no free slot"));

@@ -19,7 +19,7 @@ std::shared_ptr<const world::World> world_from(
 // A town run through the real tick, with a log of what happened.
 class Scene {
  public:
-  struct Entry : Happening {
+  struct Entry : TraceEvent {
     proto::Tick tick = 0;
     schedule::Moment at;
   };
@@ -45,7 +45,7 @@ class Scene {
   int count_doing(const std::string& activity) const;
   // Nothing while it is indoors.
   std::optional<glm::vec3> position(world::NpcId npc) const;
-  std::vector<Entry> entries(Happening::Kind kind, const std::string& activity = "") const;
+  std::vector<Entry> entries(TraceEvent::Kind kind, const std::string& activity = "") const;
   std::vector<NoteEntry> notes(std::string_view event) const;
   // The sum of a faculty's samples of that name, and of that label's value if one is given.
   double measure(std::string_view name, std::string_view label_value = "") const;

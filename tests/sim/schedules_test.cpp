@@ -9,7 +9,7 @@
 namespace townsfolk::sim {
 namespace {
 
-using Kind = Happening::Kind;
+using Kind = TraceEvent::Kind;
 
 // A game minute is a real second, in which an NPC walks about 1.3 m.
 std::string watchman(const std::string& rows, const std::string& start, int count = 1) {

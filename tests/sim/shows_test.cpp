@@ -10,7 +10,7 @@
 namespace townsfolk::sim {
 namespace {
 
-using Kind = Happening::Kind;
+using Kind = TraceEvent::Kind;
 constexpr glm::vec3 kStage{50, 0, 50};
 
 // NPC 0 dances from 09:00 to 11:00. `people` are further groups.

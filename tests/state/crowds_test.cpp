@@ -13,8 +13,8 @@ namespace {
 
 std::vector<std::byte> bytes_of(Crowd& crowd) {
   StateStream stream;
-  crowd.carry_shared_state(stream);
-  for (AgentIndex agent = 0; agent < crowd.size(); ++agent) crowd.carry_state(agent, stream);
+  crowd.serialize_shared(stream);
+  for (AgentIndex agent = 0; agent < crowd.size(); ++agent) crowd.serialize(agent, stream);
   return {stream.bytes().begin(), stream.bytes().end()};
 }
 
@@ -41,8 +41,8 @@ void shuttle(const Router& router, glm::vec3 west, glm::vec3 east, AgentIndex ag
       const std::vector<std::byte> bytes = bytes_of(crowd);
       StateStream stream(bytes, kStateVersion);
       fill(twin.emplace(router, kOptions));
-      twin->carry_shared_state(stream);
-      for (AgentIndex agent = 0; agent < agents; ++agent) twin->carry_state(agent, stream);
+      twin->serialize_shared(stream);
+      for (AgentIndex agent = 0; agent < agents; ++agent) twin->serialize(agent, stream);
     }
     for (Crowd* each : {&crowd, &*twin}) {
       for (const Arrival& arrival : each->step({}, watched).arrivals) {

@@ -49,10 +49,12 @@ TEST(Reloads, ThoseWhoseRowAndTemplateAreUnchangedGoOnUndisturbed) {
       first);
   Simulation after(second, {.threads = 1}, scene.town);
 
-  const Turnover& turnover = after.turnover();
-  EXPECT_EQ(std::tuple(turnover.kept, turnover.added, turnover.dropped), std::tuple(42U, 2U, 3U));
-  EXPECT_THAT(turnover.lines, testing::ElementsAre("added 2 NPCs: cat", "dropped 3 NPCs: neighbour",
-                                                   "added 1 place: well", "added 1 template: nap"));
+  const ReloadReport& reload_report = after.reload_report();
+  EXPECT_EQ(std::tuple(reload_report.kept, reload_report.added, reload_report.dropped),
+            std::tuple(42U, 2U, 3U));
+  EXPECT_THAT(reload_report.lines,
+              testing::ElementsAre("added 2 NPCs: cat", "dropped 3 NPCs: neighbour",
+                                   "added 1 place: well", "added 1 template: nap"));
   const auto before = look_at(scene.town);
   std::multiset<std::string> undisturbed;
   for (const auto& [id, now] : look_at(after)) {
@@ -67,7 +69,7 @@ TEST(Reloads, ThoseWhoseRowAndTemplateAreUnchangedGoOnUndisturbed) {
   }
   EXPECT_EQ(undisturbed.count("watch"), 5U);
   EXPECT_EQ(undisturbed.count("patrol"), 2U);
-  EXPECT_GE(turnover.undisturbed, undisturbed.size());
+  EXPECT_GE(reload_report.undisturbed, undisturbed.size());
 
   // The guards walk on to the same waypoints, and the show is announced once.
   const proto::Changes changes = after.tick();
@@ -100,7 +102,7 @@ TEST(SlowReloads, EveryFacultyKeepsWhatItKnowsOfThoseWhoStay) {
   const auto second = borough::load(borough::Faculties::kAll, {{"count: 12", "count: 14"}}, first);
   const Simulation after(second, {.threads = 1}, town);
 
-  EXPECT_THAT(after.turnover().lines, testing::ElementsAre("added 2 NPCs: neighbour"));
+  EXPECT_THAT(after.reload_report().lines, testing::ElementsAre("added 2 NPCs: neighbour"));
   const auto now = look_at(after);
   std::set<std::string> kinds;
   for (const auto& [id, was] : look_at(town)) {
@@ -151,11 +153,12 @@ TEST(SlowReloads, AnUndoBringsEveryoneBackAtAnyMomentAndAfterAnyAbsence) {
     SCOPED_TRACE(absence);
     for (int tick = 0; tick < 310; ++tick) town->tick(borough::meddling(4)(*town));
     Simulation meanwhile(emptied, {.threads = 1}, *town);
-    EXPECT_EQ(meanwhile.turnover().kept, 0);
+    EXPECT_EQ(meanwhile.reload_report().kept, 0);
     meanwhile.skip(absence);
     Simulation after(undone, {.threads = 1}, meanwhile, std::vector{EarlierTown{town, recovery}});
-    EXPECT_EQ(after.turnover().returned, meanwhile.turnover().dropped);
-    EXPECT_THAT(after.turnover().lines, testing::Each(testing::Not(testing::HasSubstr("afresh"))));
+    EXPECT_EQ(after.reload_report().returned, meanwhile.reload_report().dropped);
+    EXPECT_THAT(after.reload_report().lines,
+                testing::Each(testing::Not(testing::HasSubstr("afresh"))));
     EXPECT_EQ(lasting_facts(after), lasting_facts(*town));
     after.tick();
     EXPECT_EQ(first_difference(undone, after, {.ticks = 100, .script = borough::meddling(5)}), "");

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "server/sim/save_frame.h"
+#include "server/sim/snapshot/save_frame.h"
 #include "tests/sim/scene.h"
 #include "tests/state/borough.h"
 
@@ -68,7 +68,7 @@ TEST(SlowSaves, CommandsGivenWhilePausedAreKeptToo) {
     Simulation town(world, {.threads = 1});
     for (std::uint64_t round = 0; round < 150; ++round) {
       for (std::uint64_t each = 0; each < 8; ++each) {
-        town.obey(borough::meddling(seed * 8 + each)(town));
+        town.apply(borough::meddling(seed * 8 + each)(town));
       }
       ASSERT_EQ(first_difference(world, town, {.ticks = 5}), "") << "seed " << seed;
     }
@@ -114,14 +114,14 @@ TEST(Saves, AShowGoesOnWithTheSameSpectatorsInTheSameSlots) {
   const auto spectators = spectators_of(scene.town);
   ASSERT_EQ(spectators.size(), 5U);
 
-  Simulation after(world, {.threads = 1, .record_happenings = true}, save_of(scene.town));
+  Simulation after(world, {.threads = 1, .record_trace = true}, save_of(scene.town));
   const proto::Changes first = after.tick();
   ASSERT_EQ(first.place_events.size(), 1U);
   EXPECT_TRUE(first.place_events[0].opened);
   EXPECT_EQ(first.place_events[0].performer, after.find_npc("Mei"));
   EXPECT_EQ(first.appeared.size(), after.truth().size());
   for (int tick = 0; tick < 20; ++tick, after.tick()) {
-    for (const Happening& happening : after.happenings()) {
+    for (const TraceEvent& happening : after.trace_events()) {
       EXPECT_NE(world->places[happening.place].name, "stage");
     }
   }
@@ -172,8 +172,9 @@ TEST(SlowSaves, AnotherMeshOrOtherTreeCodeOnlyRestartsWalksAndActivities) {
     const auto town = meddled_town(world, seed, 500);
     for (const auto& later : {remeshed, recompiled}) {
       Simulation after(later, {.threads = 1}, save_of(*town));
-      EXPECT_THAT(after.turnover().lines, Contains(HasSubstr("walks and activities start again")));
-      EXPECT_EQ(after.turnover().dropped + after.turnover().added, 0U);
+      EXPECT_THAT(after.reload_report().lines,
+                  Contains(HasSubstr("walks and activities start again")));
+      EXPECT_EQ(after.reload_report().dropped + after.reload_report().added, 0U);
       EXPECT_EQ(after.now(), town->now());
       town->visit_records([&](const NpcRecord& record) {
         if (record.creature) return;

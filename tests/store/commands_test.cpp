@@ -12,10 +12,10 @@ TEST(StoredCommands, AnOrderOfTheFirstReleaseIsToldFromALaterOne) {
   message->mutable_spawn_npc()->set_name("Ada");
   // A Tick with one command, an order, as the first release wrote it.
   StateStream old;
-  (void)old.pass<std::uint8_t>(0);
-  (void)old.pass_count(1);
-  (void)old.pass<std::uint8_t>(3);
-  (void)old.pass(message->SerializeAsString());
+  (void)old.value<std::uint8_t>(0);
+  (void)old.item_count(1);
+  (void)old.value<std::uint8_t>(3);
+  (void)old.value(message->SerializeAsString());
   StateStream now;
   write_entry(Tick{{proto::Order{.message = message}, proto::ExtraTick{}}}, now);
 

@@ -6,16 +6,16 @@
 
 #include <algorithm>
 
-#include "server/nav/crowd/huge_pages.h"
+#include "base/huge_pages.h"
 
 namespace townsfolk::store {
 namespace {
 
 TEST(ForkBuffer, GivesAChildEveryArrayAsItWasWhetherOrNotItFindsRoom) {
-  nav::HugeVector<int> with_room(300'000);
+  base::HugeVector<int> with_room(300'000);
   ForkBuffer buffer;
   buffer.fit();
-  nav::HugeVector<int> without_room(300'000);
+  base::HugeVector<int> without_room(300'000);
 
   for (int round = 1; round <= 3; ++round) {
     std::ranges::fill(with_room, round);

@@ -85,9 +85,9 @@ bool KeptTown::tick(std::vector<proto::Command> commands) {
   return end_round(town_->tick(std::move(commands)));
 }
 
-bool KeptTown::obey(const std::vector<proto::Command>& commands) {
+bool KeptTown::apply(const std::vector<proto::Command>& commands) {
   note(ApplyCommands{commands});
-  return end_round(town_->obey(commands));
+  return end_round(town_->apply(commands));
 }
 
 void KeptTown::run(int ticks) {

@@ -29,7 +29,7 @@ class KeptTown {
 
   // These give whether they were kept.
   bool tick(std::vector<proto::Command> commands = {});
-  bool obey(const std::vector<proto::Command>& commands);
+  bool apply(const std::vector<proto::Command>& commands);
   // With a visitor and a step of a player's in every few.
   void run(int ticks);
   void reload(const std::filesystem::path& world_file);

@@ -64,7 +64,7 @@ TEST_F(Keeping, AKilledTownGoesOnAsOneThatWasNot) {
     for (KeptTown* town : {&steady, kept.get()}) {
       town->run(ticks);
       town->tick({proto::SetClock{{2, 30'000.0 + ticks}}, proto::SetDetail{}});
-      ASSERT_TRUE(town->obey({spawn_visitor()}));
+      ASSERT_TRUE(town->apply({spawn_visitor()}));
     }
     kept.reset();
     kept = start();
@@ -261,7 +261,7 @@ TEST_F(Keeping, ARecordingReplaysFromANewTownAndFromARestoredOne) {
   for (const char* count : {"count: 29 # ", "count: 31 # "}) {
     const auto kept = start();
     kept->run(20);
-    kept->obey({spawn_visitor()});
+    kept->apply({spawn_visitor()});
     edit_world("count: 29", count);
     kept->reload(world);
     kept->run(20);

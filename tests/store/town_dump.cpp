@@ -90,7 +90,7 @@ void dump_creature(const v1::CreatureView& creature, const Lines& lines) {
 
 void dump_faculties(const sim::Simulation& town, proto::NpcId id, const Lines& lines) {
   v1::Explanation explanation;
-  town.explain_faculties(id, explanation);
+  town.explain_modules(id, explanation);
   dump_memories(explanation.mind(), lines);
   if (explanation.has_goal()) dump_goal(explanation.goal(), lines);
   if (explanation.has_creature()) dump_creature(explanation.creature(), lines);
@@ -99,7 +99,7 @@ void dump_faculties(const sim::Simulation& town, proto::NpcId id, const Lines& l
 void dump_whereabouts(sim::Simulation& town, proto::NpcId id, const Lines& lines) {
   const auto order = std::make_shared<v1::Order>();
   order->mutable_find_npcs()->add_npc_ids(id);
-  const proto::Changes changes = town.obey({proto::Order{.message = order}});
+  const proto::Changes changes = town.apply({proto::Order{.message = order}});
   const v1::Whereabouts& npc = changes.outcomes.at(0).done->npcs().at(0);
   lines.add("held {}", npc.held());
   lines.add("walk place='{}' heading={:.3f} walking={} stranded={}", npc.place(), npc.heading_rad(),
@@ -124,7 +124,7 @@ void dump_shared_state(const sim::Simulation& town, const Lines& lines) {
   const sim::Counters counters = town.counters();
   lines.add("shows open={} slots_held={} waiting_for_room={}", counters.open_events,
             counters.slots_held, counters.waiting_for_room);
-  for (const sim::Measure& measure : counters.measures) {
+  for (const sim::Metric& measure : counters.measures) {
     if (measure.name == "blocks" || measure.name == "spawned_npcs" || measure.name == "held_npcs") {
       lines.add("count {} {}", measure.name, measure.value);
     }

@@ -1,8 +1,8 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
+#include "base/random.h"
 #include "cognition/behaviour/vocabulary.h"
-#include "cognition/common/random.h"
 #include "server/world/trees/behaviac_meta.h"
 #include "server/world/trees/lone_tree.h"
 #include "server/world/trees/outline.h"

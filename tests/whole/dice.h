@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::whole {
 

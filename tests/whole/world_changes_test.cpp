@@ -52,7 +52,7 @@ People people_of(const sim::Simulation& town) {
     if (npc.creature) return;
     text += " schedule=" + town.explain(npc.id).schedule;
     v1::Explanation explanation;
-    town.explain_faculties(npc.id, explanation);
+    town.explain_modules(npc.id, explanation);
     for (const auto& memory : explanation.mind().memories()) {
       if (memory.stage() == "long" && memory.kind() == "scene") text += " saw " + memory.about();
     }
@@ -322,7 +322,7 @@ TEST_F(WorldChanges, AnUndoBringsBackTheAttributesOfCreatures) {
   const proto::NpcId carp = proto::kFirstPassingId;
   const auto running_tree = [&] {
     v1::Explanation explanation;
-    machine.town().explain_faculties(carp, explanation);
+    machine.town().explain_modules(carp, explanation);
     std::string path;
     for (const auto& node : explanation.running_path())
       absl::StrAppend(&path, node.node_id(), node.label(), " ");
@@ -346,10 +346,10 @@ TEST_F(WorldChanges, AnUndoBringsBackTheAttributesOfCreatures) {
 TEST_F(WorldChanges, TheLogNamesTheSpeciesWhoseCreaturesAreDropped) {
   begin();
   reload({{"count: 6, cap: 9", "count: 2, cap: 2"}});
-  EXPECT_THAT(machine.town().turnover().lines,
+  EXPECT_THAT(machine.town().reload_report().lines,
               testing::ElementsAre("dropped any creatures of the species carp beyond the first 2"));
   reload({{"name: carp", "name: crap"}});
-  EXPECT_THAT(machine.town().turnover().lines,
+  EXPECT_THAT(machine.town().reload_report().lines,
               testing::ElementsAre("dropped the creatures of the species carp"));
 }
 

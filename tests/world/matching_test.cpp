@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "server/world/load.h"
 #include "tests/support/files.h"
 

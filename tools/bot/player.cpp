@@ -2,7 +2,7 @@
 
 #include <glm/geometric.hpp>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::bot {
 namespace {

@@ -69,7 +69,7 @@ int run_replay(const ReplayArguments& arguments) {
         fmt::format("{} is the recording; name another to write to", *arguments.trace));
   }
   sim::Options options{.threads = static_cast<int>(arguments.threads),
-                       .record_happenings = arguments.trace.has_value()};
+                       .record_trace = arguments.trace.has_value()};
   options.warn = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
   std::optional<Progress> baking(std::in_place, "Baking the level");
   store::Replay replay(arguments.recording, options, [&](float fraction) {

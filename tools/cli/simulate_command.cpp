@@ -174,7 +174,7 @@ int run_simulate(const SimulateArguments& arguments) {
   if (arguments.picture) picture.emplace(*world, ticks);
 
   sim::Options options = arguments.world.simulation_options();
-  options.record_happenings = true;
+  options.record_trace = true;
   options.phase_ended = [&](sim::Phase phase) { times.end_phase(phase); };
   sim::Simulation town(world, options);
   for (Progress progress("Simulating"); !trace_file.stream().fail();) {

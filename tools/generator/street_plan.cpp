@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::generator {
 namespace {

@@ -51,7 +51,7 @@ void DayTable::change(world::NpcId npc, Occupation occupation) {
   since_[npc] = now_;
 }
 
-void DayTable::note_lateness(const sim::Happening& happening) {
+void DayTable::note_lateness(const sim::TraceEvent& happening) {
   const proto::NameId role = world_.group_of(happening.npc).role;
   Lateness& entry =
       lateness_
@@ -77,8 +77,8 @@ void DayTable::follow_failures(const sim::Simulation& town) {
     if (occupations_[npc] >= first_failed_) change(npc, on_the_way_);
     return true;
   });
-  for (const sim::Happening& happening : town.happenings()) {
-    if (happening.kind != sim::Happening::Kind::kTreeFailed) continue;
+  for (const sim::TraceEvent& happening : town.trace_events()) {
+    if (happening.kind != sim::TraceEvent::Kind::kTreeFailed) continue;
     const behaviour::NodeInfo& node = world_.program.nodes()[happening.subject];
     note_failure(happening.npc, happening.role,
                  fmt::format("{}:{}: {}", node.file, node.line, describe(happening.fault)));
@@ -92,9 +92,9 @@ void DayTable::follow_failures(const sim::Simulation& town) {
 }
 
 void DayTable::add(const sim::Simulation& town) {
-  using Kind = sim::Happening::Kind;
+  using Kind = sim::TraceEvent::Kind;
   now_ = town.current_tick();
-  for (const sim::Happening& happening : town.happenings()) {
+  for (const sim::TraceEvent& happening : town.trace_events()) {
     if (happening.npc >= occupations_.size()) continue;
     const Kind kind = happening.kind;
     if (kind == Kind::kActivityStarted) change(happening.npc, happening.activity);

@@ -9,7 +9,7 @@
 namespace townsfolk::report {
 namespace {
 
-using Kind = sim::Happening::Kind;
+using Kind = sim::TraceEvent::Kind;
 
 std::string json_string(const std::string& text) { return nlohmann::json(text).dump(); }
 
@@ -80,7 +80,7 @@ void TraceWriter::add_fields(const sim::Note& note) {
   add_position(note.position);
 }
 
-void TraceWriter::add_fields(const sim::Happening& happening) {
+void TraceWriter::add_fields(const sim::TraceEvent& happening) {
   const auto end = std::back_inserter(line_);
   add_subject(happening.npc, happening.role);
   if (!happening.name.empty()) fmt::format_to(end, R"("name":{},)", json_string(happening.name));
@@ -103,7 +103,7 @@ void TraceWriter::add_fields(const sim::Happening& happening) {
 }
 
 void TraceWriter::add(const sim::Simulation& town) {
-  if (town.happenings().empty() && town.notes().empty()) return;
+  if (town.trace_events().empty() && town.notes().empty()) return;
   const std::string when =
       fmt::format(R"({{"tick":{},"day":{},"time":"{}",)", town.current_tick(), town.now().day(),
                   schedule::format_time_of_day(town.now().time_s()));
@@ -112,7 +112,7 @@ void TraceWriter::add(const sim::Simulation& town) {
     add_fields(entry);
     out_ << line_ << "}\n";
   };
-  std::ranges::for_each(town.happenings(), write_line);
+  std::ranges::for_each(town.trace_events(), write_line);
   std::ranges::for_each(town.notes(), write_line);
 }
 

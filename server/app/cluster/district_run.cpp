@@ -126,7 +126,7 @@ DistrictRun::Round DistrictRun::run_round(proto::Tick tick, bool lease_is_sure) 
   cluster_status_ = member_.cluster_status();
   Round round;
   const proto::Tick target = follow_town_clock();
-  border_.admit_the_waiting();
+  border_.admit_waiting();
   for (cluster::LogEntry& log_entry : worker_.take_arrivals()) {
     round.arrived += log_entry.travellers.size();
     cluster::apply_log_entry(std::move(log_entry), member_.config.generation, border_, commands_);
@@ -190,12 +190,12 @@ std::uint32_t DistrictRun::send_off(cluster::LogBatch& log_entries) {
 void DistrictRun::tell_neighbours() {
   if (tick_ - fringe_told_at_ < kFringeEveryTicks) return;
   fringe_told_at_ = tick_;
-  const sim::Fringe fringe = border_.take_fringe();
+  const sim::BorderReport fringe = border_.take_border_report();
   if (district_.layout.count() == 1) return;
   for (DistrictId other = 0; other < district_.layout.count(); ++other) {
     if (other == district_.id || !district_.layout.touch(other, district_.id)) continue;
     const cluster::BorderUpdate update{district_.id,
-                                       sim::share_of_fringe(fringe, {district_.layout, other})};
+                                       sim::share_of_report(fringe, {district_.layout, other})};
     member_.nats->publish(member_.subjects.of("fringe", other), cluster::encode(update));
   }
   if (tick_ - places_told_at_ < proto::kTicksPerSecond) return;

@@ -258,9 +258,9 @@ void Gateway::send_watch() {
   watch_sent_at_ = tick_;
 }
 
-void Gateway::measure(std::vector<sim::Measure>& measures) const {
-  using enum sim::Measure::Kind;
-  const auto add = [&](std::string_view name, std::string_view help, sim::Measure::Kind kind,
+void Gateway::measure(std::vector<sim::Metric>& measures) const {
+  using enum sim::Metric::Kind;
+  const auto add = [&](std::string_view name, std::string_view help, sim::Metric::Kind kind,
                        auto value) {
     measures.push_back({name, help, kind, static_cast<double>(value)});
   };

@@ -31,7 +31,7 @@ class Gateway {
   void pump();
   // Of this process's districts, to which frames give way.
   void set_tick_strain(const TickStrain& strain) { tick_strain_ = strain; }
-  void measure(std::vector<sim::Measure>& measures) const;
+  void measure(std::vector<sim::Metric>& measures) const;
 
  private:
   enum class Kind : std::uint8_t { kCell, kTruth, kReplies };

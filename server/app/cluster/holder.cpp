@@ -103,7 +103,7 @@ bool Holder::restore() {
   log_info(fmt::format("holding district {}, {}, with {} NPCs", district_,
                        is_new ? "from its beginning" : "from its checkpoint",
                        town.border().npc_count()));
-  for (const std::string& line : town.turnover().lines) log_info(line);
+  for (const std::string& line : town.reload_report().lines) log_info(line);
   return true;
 }
 

@@ -109,12 +109,12 @@ TickStrain Holdings::record_ticks(Metrics& metrics) {
   return worst;
 }
 
-void Holdings::measure(std::vector<sim::Measure>& measures) const {
-  using enum sim::Measure::Kind;
+void Holdings::measure(std::vector<sim::Metric>& measures) const {
+  using enum sim::Metric::Kind;
   using Report = cluster::JetStreamWorker::Report;
   const std::lock_guard lock(mutex_);
   const auto count = [&](std::string_view name, std::string_view help, auto value,
-                         sim::Measure::Label label = {}) {
+                         sim::Metric::Label label = {}) {
     measures.push_back({name, help, kCounter, static_cast<double>(value), label});
   };
   const auto for_each_district = [&](std::string_view name, std::string_view help,

@@ -23,7 +23,7 @@ class Holdings {
 
   // The network's thread. The first gives the strain of the busiest district.
   TickStrain record_ticks(Metrics& metrics);
-  void measure(std::vector<sim::Measure>& measures) const;
+  void measure(std::vector<sim::Metric>& measures) const;
 
  private:
   struct Held {

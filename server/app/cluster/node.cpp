@@ -43,10 +43,10 @@ cluster::WorldSummary world_summary_of(const world::World& world, glm::ivec2 dis
 // Not of the mesh, nor of a policy that was learned here: another release may make those otherwise.
 std::uint64_t hash_of_sources(const world::World& world, const world::LoadOptions& options) {
   StateStream out;
-  if (!options.policy.file.empty()) (void)out.pass(world.sources->policy);
-  for (const auto& [path, bytes] : world.sources->files) (void)out.pass(bytes);
-  (void)out.pass(std::array<std::uint64_t, 3>{world.npc_count(), world.seed,
-                                              static_cast<std::uint64_t>(world.clock.start_s)});
+  if (!options.policy.file.empty()) (void)out.value(world.sources->policy);
+  for (const auto& [path, bytes] : world.sources->files) (void)out.value(bytes);
+  (void)out.value(std::array<std::uint64_t, 3>{world.npc_count(), world.seed,
+                                               static_cast<std::uint64_t>(world.clock.start_s)});
   return out.drain_into(0);
 }
 
@@ -178,7 +178,7 @@ class Node {
   }
 
   std::string metrics_text() {
-    std::vector<sim::Measure> measures;
+    std::vector<sim::Metric> measures;
     gateway_->measure(measures);
     if (holdings_) holdings_->measure(measures);
     return metrics_.text(member_->world_summary.info, gateway_->stream(), shell_.security(),

@@ -6,8 +6,8 @@
 
 namespace townsfolk::cluster {
 
-void Backup::carry_state(StateStream& stream) {
-  stream.carry(number, sources_hash, world_parts, town_clock, replaced_by);
+void Backup::serialize(StateStream& stream) {
+  stream.fields(number, sources_hash, world_parts, town_clock, replaced_by);
   stream.require(!world_parts.empty(), "a backup's world");
 }
 

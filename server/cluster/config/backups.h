@@ -7,7 +7,7 @@
 
 #include "server/cluster/config/clock.h"
 #include "server/cluster/transport/archive.h"
-#include "server/sim/district/layout.h"
+#include "server/sim/town/district.h"
 
 // Copies of the town from before each change of its world. The server that changes the config
 // lists the backup. Each district's next holder then copies the district's checkpoint and log,
@@ -27,7 +27,7 @@ struct Backup {
   // The number of the backup that took this town's place, if the change was a restore.
   std::optional<std::uint64_t> replaced_by;
 
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 };
 
 // Oldest first.

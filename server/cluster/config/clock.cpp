@@ -10,14 +10,14 @@ schedule::Moment TownClock::moment_at(proto::Tick of_town, std::int64_t ticks_pe
   return calendar.at(of_town);
 }
 
-void TownClock::carry_state(StateStream& stream) {
+void TownClock::serialize(StateStream& stream) {
   constexpr std::int64_t kMomentMaxMs = std::int64_t{1} << 56;
   constexpr std::uint32_t kSpeedMax = 60;
-  carry_cluster_tick(set_at, stream);
-  carry_cluster_tick(town_tick, stream);
-  stream.carry_within(moment.ms, 0, kMomentMaxMs, "the calendar");
-  stream.carry(paused);
-  stream.carry_within(speed, 1, kSpeedMax, "the speed");
+  serialize_cluster_tick(set_at, stream);
+  serialize_cluster_tick(town_tick, stream);
+  stream.field_within(moment.ms, 0, kMomentMaxMs, "the calendar");
+  stream.fields(paused);
+  stream.field_within(speed, 1, kSpeedMax, "the speed");
 }
 
 }  // namespace townsfolk::cluster

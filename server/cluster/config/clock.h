@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "cognition/schedule/calendar.h"
 #include "proto/commands.h"
 
@@ -48,7 +48,7 @@ struct TownClock {
     return town_tick + (paused || stream_tick < set_at ? 0 : (stream_tick - set_at) * speed);
   }
   schedule::Moment moment_at(proto::Tick of_town, std::int64_t ticks_per_day) const;
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 };
 
 inline proto::GameTime game_time_of(schedule::Moment moment) {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "server/cluster/transport/codec.h"
-#include "server/nav/crowd/carry_ground.h"
+#include "server/nav/crowd/serialize_ground.h"
 
 namespace townsfolk::cluster {
 
@@ -12,23 +12,23 @@ std::int64_t WorldSummary::ticks_per_day() const {
   return std::llround(info.day_length_s * proto::kTicksPerSecond);
 }
 
-void WorldSummary::carry_state(StateStream& stream) {
+void WorldSummary::serialize(StateStream& stream) {
   constexpr double kDayLengthMaxS = 1e9;
-  stream.carry(info.name, info.hash, info.avatars_see_each_other, info.roles, info.activities,
-               info.animations, info.emotions, info.expressions, info.place_tags);
-  nav::carry_position(info.low, stream);
-  nav::carry_position(info.high, stream);
-  stream.carry_within(info.day_length_s, 1, kDayLengthMaxS, "the length of a day");
-  stream.carry_finite(info.sunrise_s, info.sunset_s);
-  carry_each(info.places, stream, [&](proto::PlaceInfo& place) {
-    stream.carry(place.name, place.indoors, place.slots);
-    stream.carry_below(place.tags, info.place_tags.size(), "a place's tags");
-    nav::carry_position(place.position, stream);
-    stream.carry_finite(place.radius_m, place.slot_ring_radius_m);
+  stream.fields(info.name, info.hash, info.avatars_see_each_other, info.roles, info.activities,
+                info.animations, info.emotions, info.expressions, info.place_tags);
+  nav::serialize_position(info.low, stream);
+  nav::serialize_position(info.high, stream);
+  stream.field_within(info.day_length_s, 1, kDayLengthMaxS, "the length of a day");
+  stream.finite_fields(info.sunrise_s, info.sunset_s);
+  serialize_each(info.places, stream, [&](proto::PlaceInfo& place) {
+    stream.fields(place.name, place.indoors, place.slots);
+    stream.field_below(place.tags, info.place_tags.size(), "a place's tags");
+    nav::serialize_position(place.position, stream);
+    stream.finite_fields(place.radius_m, place.slot_ring_radius_m);
   });
-  stream.carry(outline_cm, ends_loop, stages);
+  stream.fields(outline_cm, ends_loop, stages);
   for (int axis = 0; axis < 2; ++axis) {
-    stream.carry_within(districts[axis], 1, sim::kDistrictsMax, "the districts");
+    stream.field_within(districts[axis], 1, sim::kDistrictsMax, "the districts");
   }
   stream.require(layout().count() <= sim::kDistrictsMax && outline_cm.size() == ends_loop.size() &&
                      info.low.x <= info.high.x && info.low.z <= info.high.z &&

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "proto/ids.h"
 #include "proto/world_info.h"
 #include "server/cluster/config/clock.h"
 #include "server/cluster/transport/archive.h"
-#include "server/sim/district/layout.h"
+#include "server/sim/town/district.h"
 #include "server/stream/cell_grid.h"
 
 namespace townsfolk::cluster {
@@ -37,7 +37,7 @@ struct WorldSummary {
     return stream::CellGrid({info.low.x, info.low.z, info.high.x, info.high.z}, kMapCellM);
   }
   std::int64_t ticks_per_day() const;
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 };
 
 // What the first server of a cluster lays down for all who come after.
@@ -59,9 +59,9 @@ struct ClusterConfig {
   std::vector<std::uint64_t> world_summary_parts;
 
   bool operator==(const ClusterConfig&) const = default;
-  void carry_state(StateStream& stream) {
-    stream.carry(id, districts, sources_hash, town_clock, generation, world_parts,
-                 former_world_parts, world_summary_hash, world_summary_parts);
+  void serialize(StateStream& stream) {
+    stream.fields(id, districts, sources_hash, town_clock, generation, world_parts,
+                  former_world_parts, world_summary_hash, world_summary_parts);
   }
 };
 

@@ -6,10 +6,10 @@
 
 namespace townsfolk::cluster {
 
-void CheckpointHistory::Fallback::carry_state(StateStream& stream) {
-  stream.carry(mark);
+void CheckpointHistory::Fallback::serialize(StateStream& stream) {
+  stream.fields(mark);
   stream.require(!mark.parts.empty(), "a checkpoint's parts");
-  carry_clock_us(written_at_us, stream);
+  serialize_clock_us(written_at_us, stream);
 }
 
 bool CheckpointHistory::wants_fallback(std::int64_t clock_us) const {

@@ -22,7 +22,7 @@ struct CheckpointHistory {
     // By the cluster's clock.
     std::int64_t written_at_us = 0;
 
-    void carry_state(StateStream& stream);
+    void serialize(StateStream& stream);
   };
 
   // What the district had when this record was begun: no checkpoint at all, or one of release
@@ -37,7 +37,7 @@ struct CheckpointHistory {
   void add(const CheckpointMark& mark, bool is_fallback, std::int64_t clock_us);
   // The oldest that is kept. The log is needed from there on.
   const CheckpointMark& oldest() const;
-  void carry_state(StateStream& stream) { stream.carry(origin, fallbacks, latest); }
+  void serialize(StateStream& stream) { stream.fields(origin, fallbacks, latest); }
 };
 
 // Stores one district's checkpoints. Each call may throw Unavailable and ClusterError.

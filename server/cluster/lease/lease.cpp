@@ -6,11 +6,11 @@
 
 namespace townsfolk::cluster {
 
-void Lease::carry_state(StateStream& stream) {
+void Lease::serialize(StateStream& stream) {
   constexpr std::int64_t kTermMaxMs = 86'400'000;
-  stream.carry(stamp, checkpoint, town_clock, next_id);
-  stream.carry_within(term_ms, 0, kTermMaxMs, "the term of a lease");
-  carry_clock_us(clock_us, stream);
+  stream.fields(stamp, checkpoint, town_clock, next_id);
+  stream.field_within(term_ms, 0, kTermMaxMs, "the term of a lease");
+  serialize_clock_us(clock_us, stream);
 }
 
 LeaseEntry read_lease(Archive& archive, const Subjects& subjects, sim::DistrictId district) {

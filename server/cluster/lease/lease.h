@@ -8,7 +8,7 @@
 #include "server/cluster/config/clock.h"
 #include "server/cluster/transport/archive.h"
 #include "server/cluster/transport/codec.h"
-#include "server/sim/district/layout.h"
+#include "server/sim/town/district.h"
 
 namespace townsfolk::cluster {
 
@@ -19,7 +19,7 @@ struct Stamp {
   std::uint64_t serial = 0;
 
   bool operator==(const Stamp&) const = default;
-  void carry_state(StateStream& stream) { stream.carry(epoch, serial); }
+  void serialize(StateStream& stream) { stream.fields(epoch, serial); }
 };
 
 // A saved district, and how much of the log it has been through.
@@ -32,8 +32,8 @@ struct CheckpointMark {
   std::uint64_t generation = 0;
 
   bool operator==(const CheckpointMark&) const = default;
-  void carry_state(StateStream& stream) {
-    stream.carry(parts, received_through, sent_through, generation);
+  void serialize(StateStream& stream) {
+    stream.fields(parts, received_through, sent_through, generation);
   }
 };
 
@@ -49,7 +49,7 @@ struct Lease {
   TownClock town_clock;
   proto::NpcId next_id = 0;
 
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 };
 
 struct LeaseEntry {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "server/cluster/lease/lease.h"
-#include "server/sim/district/tidings.h"
+#include "server/sim/town/border_messages.h"
 
 namespace townsfolk::cluster {
 
@@ -24,11 +24,11 @@ struct LogEntry {
   // In the log. It is not part of what is written.
   std::uint64_t sequence = 0;
 
-  void carry_state(StateStream& stream) {
-    stream.carry(stamp, generation, travellers, orders);
-    carry_district(from, stream);
-    carry_district(to, stream);
-    carry_cluster_tick(town_tick, stream);
+  void serialize(StateStream& stream) {
+    stream.fields(stamp, generation, travellers, orders);
+    serialize_district(from, stream);
+    serialize_district(to, stream);
+    serialize_cluster_tick(town_tick, stream);
   }
 };
 

@@ -37,7 +37,7 @@ class LeaseBalancer {
     std::uint32_t held = 0;
     std::uint32_t hold_max = 0;
 
-    void carry_state(StateStream& stream) { stream.carry(server, held, hold_max); }
+    void serialize(StateStream& stream) { stream.fields(server, held, hold_max); }
   };
   struct Sighting {
     std::uint64_t sequence = 0;

@@ -6,11 +6,11 @@
 
 namespace townsfolk::cluster {
 
-void Heartbeat::carry_state(StateStream& stream) {
-  carry_district(district, stream);
-  carry_cluster_tick(tick, stream);
-  carry_clock_us(clock_us, stream);
-  stream.carry(epoch, town_clock, sure, guarded, npcs, indoors, walking, spawned, phase_ms);
+void Heartbeat::serialize(StateStream& stream) {
+  serialize_district(district, stream);
+  serialize_cluster_tick(tick, stream);
+  serialize_clock_us(clock_us, stream);
+  stream.fields(epoch, town_clock, sure, guarded, npcs, indoors, walking, spawned, phase_ms);
 }
 
 void Membership::hear(const Heartbeat& heartbeat, std::int64_t now_us) {

@@ -30,7 +30,7 @@ struct Heartbeat {
   // Smoothed over about a second.
   std::array<float, sim::kPhaseNames.size()> phase_ms{};
 
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 };
 
 // How the cluster stood at one moment.

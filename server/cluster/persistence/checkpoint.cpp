@@ -12,7 +12,7 @@ struct Checkpoint {
   // Of the simulation's save, each packed.
   std::vector<store::Bytes> pieces;
 
-  void carry_state(StateStream& stream) { stream.carry(waiting, pieces); }
+  void serialize(StateStream& stream) { stream.fields(waiting, pieces); }
 };
 
 void replay_log_entry(LogEntry log_entry, std::uint64_t generation, sim::Simulation& district,
@@ -26,7 +26,7 @@ void replay_log_entry(LogEntry log_entry, std::uint64_t generation, sim::Simulat
   }
   std::vector<proto::Command> orders;
   apply_log_entry(std::move(log_entry), generation, district.border(), orders);
-  if (!orders.empty()) district.obey(orders);
+  if (!orders.empty()) district.apply(orders);
 }
 
 std::unique_ptr<sim::Simulation> open_checkpoint(std::string_view bytes, const WorldPointer& world,
@@ -46,7 +46,7 @@ std::unique_ptr<sim::Simulation> change_world(sim::Simulation& former, proto::Ti
   const proto::Tick behind = std::max<proto::Tick>(0, at - former.current_tick());
   former.skip(behind - behind % sim::kSkipStepTicks);
   while (former.current_tick() < at) former.tick();
-  former.border().admit_the_waiting();
+  former.border().admit_waiting();
   auto district = std::make_unique<sim::Simulation>(world, options, former);
   for (const auto& [id, waiting] : former.border().waiting()) {
     sim::Traveller traveller = waiting;
@@ -122,7 +122,7 @@ std::unique_ptr<sim::Simulation> restore_district(const ClusterConfig& config,
   for (const proto::PlaceAvatar& avatar : district->avatars()) {
     removals.emplace_back(proto::RemoveAvatar{avatar.avatar});
   }
-  district->obey(removals);
+  district->apply(removals);
   district->show_everyone();
   return district;
 }

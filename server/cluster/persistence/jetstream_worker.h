@@ -53,7 +53,7 @@ class JetStreamWorker {
     bool fell_back = false;
 
     // For a backup.
-    void carry_state(StateStream& stream) { stream.carry(checkpoint, generation, log_entries); }
+    void serialize(StateStream& stream) { stream.fields(checkpoint, generation, log_entries); }
   };
 
   // The lease was claimed at that time.

@@ -3,34 +3,34 @@
 #include <algorithm>
 
 #include "server/cluster/transport/codec.h"
-#include "server/nav/crowd/carry_ground.h"
+#include "server/nav/crowd/serialize_ground.h"
 
 namespace townsfolk::cluster {
 namespace {
 
-void carry_anchor(proto::Anchor& anchor, StateStream& stream) {
+void serialize_anchor(proto::Anchor& anchor, StateStream& stream) {
   constexpr std::int32_t kCoordinateMaxCm = 100'000'000;
   for (int axis = 0; axis < 3; ++axis) {
-    stream.carry_within(anchor.position_cm[axis], -kCoordinateMaxCm, kCoordinateMaxCm, "an anchor");
+    stream.field_within(anchor.position_cm[axis], -kCoordinateMaxCm, kCoordinateMaxCm, "an anchor");
   }
-  stream.carry(anchor.tick, anchor.velocity_mm_per_tick);
-  stream.carry_below(anchor.heading, 128, "a heading");
+  stream.fields(anchor.tick, anchor.velocity_mm_per_tick);
+  stream.field_below(anchor.heading, 128, "a heading");
 }
 
-void carry_doing(proto::Doing& doing, StateStream& stream) {
-  stream.carry(doing.activity, doing.animation, doing.feeling.emotion, doing.feeling.intensity,
-               doing.feeling.expression);
-  stream.carry_within(doing.activity_start, -64 * kClusterTickMax, 64 * kClusterTickMax, "a tick");
+void serialize_doing(proto::Doing& doing, StateStream& stream) {
+  stream.fields(doing.activity, doing.animation, doing.feeling.emotion, doing.feeling.intensity,
+                doing.feeling.expression);
+  stream.field_within(doing.activity_start, -64 * kClusterTickMax, 64 * kClusterTickMax, "a tick");
 }
 
-void carry_body(VisibleBody& body, StateStream& stream) {
+void serialize_body(VisibleBody& body, StateStream& stream) {
   using enum proto::Appearance::Reason;
   proto::Appearance& look = body.look;
-  stream.carry(look.npc, look.role, look.appearance_seed, look.length_mm, body.name,
-               body.teleported);
-  stream.carry_within(look.reason, kCameOut, kWasElsewhere, "a reason");
-  carry_anchor(look.anchor, stream);
-  carry_doing(look.doing, stream);
+  stream.fields(look.npc, look.role, look.appearance_seed, look.length_mm, body.name,
+                body.teleported);
+  stream.field_within(look.reason, kCameOut, kWasElsewhere, "a reason");
+  serialize_anchor(look.anchor, stream);
+  serialize_doing(look.doing, stream);
 }
 
 // No less than each takes on the wire.
@@ -87,46 +87,46 @@ bool CellUpdate::suits(const proto::WorldInfo& world) const {
          });
 }
 
-void CellUpdate::carry_state(StateStream& stream) {
-  carry_district(district, stream);
-  carry_cluster_tick(tick, stream);
-  stream.carry(cell, epoch, sequence, fresh);
-  carry_each(gone, stream, [&](proto::Disappearance& one) {
+void CellUpdate::serialize(StateStream& stream) {
+  serialize_district(district, stream);
+  serialize_cluster_tick(tick, stream);
+  stream.fields(cell, epoch, sequence, fresh);
+  serialize_each(gone, stream, [&](proto::Disappearance& one) {
     using enum proto::Disappearance::Reason;
-    stream.carry(one.npc);
-    stream.carry_within(one.reason, kWentIndoors, kGoneElsewhere, "a reason");
+    stream.fields(one.npc);
+    stream.field_within(one.reason, kWentIndoors, kGoneElsewhere, "a reason");
   });
-  carry_each(come, stream, [&](VisibleBody& one) { carry_body(one, stream); });
-  carry_each(anchors, stream, [&](proto::AnchorChange& one) {
-    stream.carry(one.npc, one.teleported);
-    carry_anchor(one.anchor, stream);
+  serialize_each(come, stream, [&](VisibleBody& one) { serialize_body(one, stream); });
+  serialize_each(anchors, stream, [&](proto::AnchorChange& one) {
+    stream.fields(one.npc, one.teleported);
+    serialize_anchor(one.anchor, stream);
   });
-  carry_each(doings, stream, [&](proto::DoingChange& one) {
-    stream.carry(one.npc);
-    carry_doing(one.doing, stream);
+  serialize_each(doings, stream, [&](proto::DoingChange& one) {
+    stream.fields(one.npc);
+    serialize_doing(one.doing, stream);
   });
-  carry_each(place_events, stream, [&](proto::PlaceEvent& one) {
-    stream.carry(one.place, one.opened, one.performer, one.activity, one.performing_avatar);
+  serialize_each(place_events, stream, [&](proto::PlaceEvent& one) {
+    stream.fields(one.place, one.opened, one.performer, one.activity, one.performing_avatar);
   });
-  carry_each(npc_events, stream, [&](proto::NpcEvent& one) {
+  serialize_each(npc_events, stream, [&](proto::NpcEvent& one) {
     using enum proto::NpcEvent::Kind;
-    stream.carry(one.npc, one.avatar, one.text);
-    stream.carry_within(one.kind, kGreeting, kCue, "a kind of event");
+    stream.fields(one.npc, one.avatar, one.text);
+    stream.field_within(one.kind, kGreeting, kCue, "a kind of event");
   });
 }
 
-void WatchRequest::carry_state(StateStream& stream) {
-  carry_clock_us(clock_us, stream);
-  stream.carry(gateway, cells, copies_wanted, wants_truth);
+void WatchRequest::serialize(StateStream& stream) {
+  serialize_clock_us(clock_us, stream);
+  stream.fields(gateway, cells, copies_wanted, wants_truth);
 }
 
-void TruthUpdate::carry_state(StateStream& stream) {
-  carry_district(district, stream);
-  carry_cluster_tick(tick, stream);
-  stream.carry(last_part);
-  carry_each(npcs, stream, [&](proto::TrueNpc& one) {
-    stream.carry(one.npc, one.activity, one.animation);
-    nav::carry_position(one.position, stream);
+void TruthUpdate::serialize(StateStream& stream) {
+  serialize_district(district, stream);
+  serialize_cluster_tick(tick, stream);
+  stream.fields(last_part);
+  serialize_each(npcs, stream, [&](proto::TrueNpc& one) {
+    stream.fields(one.npc, one.activity, one.animation);
+    nav::serialize_position(one.position, stream);
   });
 }
 

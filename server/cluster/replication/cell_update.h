@@ -40,7 +40,7 @@ struct CellUpdate {
   CellUpdate take_part();
   // Whether every number that indexes a table of that world is within it.
   bool suits(const proto::WorldInfo& world) const;
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 };
 
 // A gateway says this twice a second, and when it changes.
@@ -52,7 +52,7 @@ struct WatchRequest {
   std::vector<Cell> copies_wanted;
   bool wants_truth = false;
 
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 };
 
 // Part of a district's true state in one gateway's cells, for `bot --verify`.
@@ -62,7 +62,7 @@ struct TruthUpdate {
   proto::Truth npcs;
   bool last_part = true;
 
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 };
 
 }  // namespace townsfolk::cluster

@@ -5,18 +5,18 @@
 
 #include "server/cluster/config/cluster_config.h"
 #include "server/cluster/transport/codec.h"
-#include "server/sim/district/tidings.h"
+#include "server/sim/town/border_messages.h"
 
 // What holders tell each other outside the log. Each message replaces the last.
 namespace townsfolk::cluster {
 
 struct BorderUpdate {
   DistrictId district = 0;
-  sim::Fringe fringe;
+  sim::BorderReport fringe;
 
-  void carry_state(StateStream& stream) {
-    carry_district(district, stream);
-    stream.carry(fringe);
+  void serialize(StateStream& stream) {
+    serialize_district(district, stream);
+    stream.fields(fringe);
   }
 };
 
@@ -25,12 +25,12 @@ struct FullPlaces {
   // In order. Those past what fits in a message are taken to have room.
   std::vector<proto::PlaceId> places;
 
-  void carry_state(StateStream& stream) {
-    carry_district(district, stream);
+  void serialize(StateStream& stream) {
+    serialize_district(district, stream);
     constexpr std::size_t kPlacesMax = kMessageBytesMax / sizeof(proto::PlaceId);
-    const std::size_t count = stream.pass_count(std::min(places.size(), kPlacesMax));
+    const std::size_t count = stream.item_count(std::min(places.size(), kPlacesMax));
     if (stream.reading()) places.resize(count);
-    stream.carry_bytes(std::as_writable_bytes(std::span(places).first(count)));
+    stream.raw_bytes(std::as_writable_bytes(std::span(places).first(count)));
   }
 };
 

@@ -15,11 +15,11 @@ constexpr std::size_t kReportsPerMessageMax = kMessageBytesMax / sizeof(PlayerRe
 
 }  // namespace
 
-void PlayerUpdate::carry_state(StateStream& stream) {
-  stream.carry(gateway);
-  carry_each(reports, stream, [&](PlayerReport& report) {
-    store::carry_avatar(report.avatar, stream);
-    stream.carry(report.made_at_us, report.removed);
+void PlayerUpdate::serialize(StateStream& stream) {
+  stream.fields(gateway);
+  serialize_each(reports, stream, [&](PlayerReport& report) {
+    store::serialize_avatar(report.avatar, stream);
+    stream.fields(report.made_at_us, report.removed);
     stream.require(report.avatar.avatar != proto::kNoAvatar && !report.avatar.spectator,
                    "a player");
   });

@@ -26,7 +26,7 @@ struct PlayerUpdate {
   std::uint64_t gateway = 0;
   std::vector<PlayerReport> reports;
 
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 };
 
 // The avatars whose own clients are at one gateway. A director may be placing them at another.
@@ -34,7 +34,7 @@ struct LocalAvatars {
   std::uint64_t gateway = 0;
   std::vector<proto::AvatarId> avatars;
 
-  void carry_state(StateStream& stream) { stream.carry(gateway, avatars); }
+  void serialize(StateStream& stream) { stream.fields(gateway, avatars); }
 };
 
 class PlayerPublisher {

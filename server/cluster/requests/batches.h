@@ -17,7 +17,7 @@ struct ForwardedRequest {
   // A v1::Request; or empty, to ask only whether it has that NPC.
   std::string request;
 
-  void carry_state(StateStream& stream) { stream.carry(ticket, npc, request); }
+  void serialize(StateStream& stream) { stream.fields(ticket, npc, request); }
 };
 
 struct RequestBatch {
@@ -27,7 +27,7 @@ struct RequestBatch {
   std::int64_t until_us = 0;
   std::vector<ForwardedRequest> asks;
 
-  void carry_state(StateStream& stream) { stream.carry(gateway, epoch, until_us, asks); }
+  void serialize(StateStream& stream) { stream.fields(gateway, epoch, until_us, asks); }
 };
 
 struct Reply {
@@ -41,9 +41,9 @@ struct Reply {
   // How many of those that a FindNpcs names are here.
   std::uint32_t named_here = 0;
 
-  void carry_state(StateStream& stream) {
-    stream.carry(ticket, answer, named_here);
-    stream.carry_within(presence, Presence::kHere, Presence::kOnItsWay, "an NPC's presence");
+  void serialize(StateStream& stream) {
+    stream.fields(ticket, answer, named_here);
+    stream.field_within(presence, Presence::kHere, Presence::kOnItsWay, "an NPC's presence");
   }
 };
 
@@ -51,9 +51,9 @@ struct ReplyBatch {
   std::uint32_t district = 0;
   std::vector<Reply> replies;
 
-  void carry_state(StateStream& stream) {
-    carry_district(district, stream);
-    stream.carry(replies);
+  void serialize(StateStream& stream) {
+    serialize_district(district, stream);
+    stream.fields(replies);
   }
 };
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "proto/ids.h"
-#include "server/sim/director/page_limits.h"
+#include "server/sim/modules/director/page_limits.h"
 
 namespace townsfolk::cluster {
 namespace {

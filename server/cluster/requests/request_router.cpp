@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "server/cluster/requests/merging.h"
-#include "server/sim/director/refusals.h"
+#include "server/sim/module/refusals.h"
 #include "server/stream/permissions.h"
 
 namespace townsfolk::cluster {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "server/cluster/config/clock.h"
-#include "server/sim/district/layout.h"
+#include "server/sim/town/district.h"
 
 namespace townsfolk::cluster {
 
@@ -16,16 +16,16 @@ StateStream open_message(std::string_view bytes, int newest_format) {
   return {std::as_bytes(std::span(bytes)).subspan(1), static_cast<std::uint32_t>(format)};
 }
 
-void carry_cluster_tick(proto::Tick& tick, StateStream& stream) {
-  stream.carry_within(tick, 0, kClusterTickMax, "a tick");
+void serialize_cluster_tick(proto::Tick& tick, StateStream& stream) {
+  stream.field_within(tick, 0, kClusterTickMax, "a tick");
 }
 
-void carry_clock_us(std::int64_t& clock_us, StateStream& stream) {
-  stream.carry_within(clock_us, 0, kClusterTickMax * Clock::kUsPerTick, "the clock");
+void serialize_clock_us(std::int64_t& clock_us, StateStream& stream) {
+  stream.field_within(clock_us, 0, kClusterTickMax * Clock::kUsPerTick, "the clock");
 }
 
-void carry_district(std::uint32_t& district, StateStream& stream) {
-  stream.carry_below(district, sim::kDistrictsMax, "a district");
+void serialize_district(std::uint32_t& district, StateStream& stream) {
+  stream.field_below(district, sim::kDistrictsMax, "a district");
 }
 
 }  // namespace townsfolk::cluster

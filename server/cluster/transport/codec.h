@@ -5,11 +5,11 @@
 #include <string>
 #include <string_view>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "proto/changes.h"
 #include "server/cluster/transport/errors.h"
 
-// Every message and record is its format's number and then its fields, as its carry_state() lists
+// Every message and record is its format's number and then its fields, as its serialize() lists
 // them.
 namespace townsfolk::cluster {
 
@@ -23,9 +23,9 @@ inline constexpr std::uint8_t kFormatOf = kClusterFormat;
 template <typename Message>
 std::string encode(const Message& message) {
   StateStream out;
-  (void)out.pass(kFormatOf<Message>);
+  (void)out.value(kFormatOf<Message>);
   // Writing changes nothing.
-  out.carry(const_cast<Message&>(message));
+  out.fields(const_cast<Message&>(message));
   return {reinterpret_cast<const char*>(out.bytes().data()), out.bytes().size()};
 }
 
@@ -37,7 +37,7 @@ template <typename Message>
 Message decode(std::string_view bytes) {
   StateStream in = open_message(bytes, kFormatOf<Message>);
   Message message{};
-  in.carry(message);
+  in.fields(message);
   return message;
 }
 
@@ -61,19 +61,20 @@ Record decode_or_refuse(std::string_view what, std::string_view bytes) {
   }
 }
 
-// For a list of things that have no carry_state() of their own.
-template <typename Item, typename CarryItem>
-void carry_each(std::vector<Item>& items, StateStream& stream, const CarryItem& carry_item) {
-  const std::size_t count = stream.pass_count(items.size());
+// For a list of things that have no serialize() of their own.
+template <typename Item, typename SerializeItem>
+void serialize_each(std::vector<Item>& items, StateStream& stream,
+                    const SerializeItem& serialize_item) {
+  const std::size_t count = stream.item_count(items.size());
   for (std::size_t index = 0; index < count; ++index) {
-    carry_item(stream.reading() ? items.emplace_back() : items[index]);
+    serialize_item(stream.reading() ? items.emplace_back() : items[index]);
   }
 }
 
 // Some 400 years, as for a town.
 inline constexpr proto::Tick kClusterTickMax = proto::Tick{1} << 38;
-void carry_cluster_tick(proto::Tick& tick, StateStream& stream);
-void carry_clock_us(std::int64_t& clock_us, StateStream& stream);
-void carry_district(std::uint32_t& district, StateStream& stream);
+void serialize_cluster_tick(proto::Tick& tick, StateStream& stream);
+void serialize_clock_us(std::int64_t& clock_us, StateStream& stream);
+void serialize_district(std::uint32_t& district, StateStream& stream);
 
 }  // namespace townsfolk::cluster

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "server/nav/blocks/block.h"
 #include "server/nav/level/level.h"
 
@@ -12,9 +12,9 @@ namespace townsfolk::nav {
 inline constexpr std::size_t kBlocksMax = 1024;
 inline constexpr float kBlockSideMaxM = 1000;
 
-inline void carry_state(Block& block, StateStream& stream) {
+inline void serialize(Block& block, StateStream& stream) {
   constexpr float kUnitTolerance = 1e-3F;
-  stream.carry(block.centre, block.axis, block.half_m);
+  stream.fields(block.centre, block.axis, block.half_m);
   for (const float metres : {block.centre.x, block.centre.y, block.centre.z}) {
     stream.require(std::abs(metres) <= kLevelExtentMaxM, "a block's centre");
   }

@@ -5,11 +5,11 @@
 #include <memory>
 #include <vector>
 
-#include "cognition/common/state_stream.h"
+#include "base/huge_pages.h"
+#include "base/state_stream.h"
 #include "server/nav/blocks/blocked_mesh.h"
 #include "server/nav/crowd/agent_set.h"
 #include "server/nav/crowd/crowd_types.h"
-#include "server/nav/crowd/huge_pages.h"
 #include "server/nav/crowd/watch_map.h"
 
 namespace townsfolk::nav {
@@ -138,8 +138,8 @@ struct Agents {
   std::size_t memory_bytes() const;
 
   // agents_saved.cpp. Reading the shared state makes everyone absent, until its own is read.
-  void carry_shared_state(StateStream& stream);
-  void carry_state(AgentIndex agent, StateStream& stream);
+  void serialize_shared(StateStream& stream);
+  void serialize(AgentIndex agent, StateStream& stream);
   void carry_traveller(AgentIndex agent, StateStream& stream);
 
   const Mesh& whole;
@@ -150,9 +150,9 @@ struct Agents {
   // Counts steps. Only differences are used, so it may wrap.
   std::uint32_t now = 0;
 
-  HugeVector<Body> bodies;
-  HugeVector<Walk> walks;
-  HugeVector<Cell> cells;
+  base::HugeVector<Body> bodies;
+  base::HugeVector<Walk> walks;
+  base::HugeVector<Cell> cells;
   // Of Crowd::deflect, in 127ths.
   std::vector<std::int8_t> deflections;
 
@@ -171,8 +171,8 @@ struct Agents {
 
  private:
   void clear();
-  void carry_body(Body& body, StateStream& stream) const;
-  void carry_walk(Walk& walk, StateStream& stream) const;
+  void serialize_body(Body& body, StateStream& stream) const;
+  void serialize_walk(Walk& walk, StateStream& stream) const;
   static bool suit_each_other(const Body& body, const Walk& walk);
 
   template <typename Self, typename Visit>

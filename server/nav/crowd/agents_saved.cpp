@@ -1,6 +1,6 @@
 // The agents' state, out to bytes and back.
 #include "server/nav/crowd/agents.h"
-#include "server/nav/crowd/carry_ground.h"
+#include "server/nav/crowd/serialize_ground.h"
 #include "server/nav/level/level.h"
 
 namespace townsfolk::nav {
@@ -8,31 +8,31 @@ namespace {
 
 constexpr float kSavedSpeedMaxMS = 1000;
 
-void carry_agent_set(AgentSet& set, std::size_t agents, StateStream& stream) {
-  for (std::size_t word = 0; word < set.word_count(); ++word) stream.carry(set.word(word));
+void serialize_agent_set(AgentSet& set, std::size_t agents, StateStream& stream) {
+  for (std::size_t word = 0; word < set.word_count(); ++word) stream.fields(set.word(word));
   stream.require(agents % 64 == 0 || set.word(agents / 64) >> agents % 64 == 0, "a set of bodies");
 }
 
 }  // namespace
 
-void Agents::carry_shared_state(StateStream& stream) {
+void Agents::serialize_shared(StateStream& stream) {
   if (stream.reading()) clear();
-  stream.carry(now, watch_map);
+  stream.fields(now, watch_map);
   // The other sets follow from the bodies and the queues, or are empty between steps.
   for (AgentSet* set : {&asking, &nudged, &diverted, &doubting, &rethinking, &changed}) {
-    carry_agent_set(*set, bodies.size(), stream);
+    serialize_agent_set(*set, bodies.size(), stream);
   }
 }
 
-void Agents::carry_body(Body& body, StateStream& stream) const {
+void Agents::serialize_body(Body& body, StateStream& stream) const {
   GroundPoint ground = to_whole(body.ground);
-  carry_ground(whole, ground, stream);
-  const GroundPoint piece{ground.position, stream.pass(body.ground.polygon)};
-  stream.carry_within(body.mode, Mode::kAbsent, Mode::kCrossing, "a way of moving");
+  serialize_ground(whole, ground, stream);
+  const GroundPoint piece{ground.position, stream.value(body.ground.polygon)};
+  stream.field_within(body.mode, Mode::kAbsent, Mode::kCrossing, "a way of moving");
   for (int axis = 0; axis < 2; ++axis) {
-    stream.carry_within(body.velocity[axis], -kSavedSpeedMaxMS, kSavedSpeedMaxMS, "a velocity");
+    stream.field_within(body.velocity[axis], -kSavedSpeedMaxMS, kSavedSpeedMaxMS, "a velocity");
   }
-  stream.carry(body.intent_mm_s, body.coast_ticks, body.moved_at, body.due_at);
+  stream.fields(body.intent_mm_s, body.coast_ticks, body.moved_at, body.due_at);
   if (!stream.reading()) return;
   // Another release may cut the ground round blocks into other pieces.
   const bool same_piece =
@@ -43,28 +43,28 @@ void Agents::carry_body(Body& body, StateStream& stream) const {
                  "a velocity");
 }
 
-void Agents::carry_walk(Walk& walk, StateStream& stream) const {
-  stream.carry_finite(walk.aim, walk.facing, walk.best_m, walk.arrive_m, walk.settle_m);
-  stream.carry_within(walk.pace_m_s, 0, kSpeedMaxMS, "a pace");
-  stream.carry_within(walk.own_speed_m_s, kSpeedMinMS, kSpeedMaxMS, "a walking speed");
-  stream.carry_within(walk.on_landing, OnLanding::kGoOn, OnLanding::kStop, "the end of a link");
-  stream.carry(walk.held_beats, walk.frustration, walk.setbacks, walk.rescue_beats, walk.returning,
-               walk.id);
-  carry_ground_or_none(whole, walk.goal, stream);
+void Agents::serialize_walk(Walk& walk, StateStream& stream) const {
+  stream.finite_fields(walk.aim, walk.facing, walk.best_m, walk.arrive_m, walk.settle_m);
+  stream.field_within(walk.pace_m_s, 0, kSpeedMaxMS, "a pace");
+  stream.field_within(walk.own_speed_m_s, kSpeedMinMS, kSpeedMaxMS, "a walking speed");
+  stream.field_within(walk.on_landing, OnLanding::kGoOn, OnLanding::kStop, "the end of a link");
+  stream.fields(walk.held_beats, walk.frustration, walk.setbacks, walk.rescue_beats, walk.returning,
+                walk.id);
+  serialize_ground_or_none(whole, walk.goal, stream);
   stream.require(plan_length(walk.facing) < 2 && plan_length(walk.aim) < 8 * kLevelExtentMaxM,
                  "a direction");
 
-  const std::size_t count = stream.pass_count(walk.turn_count);
-  stream.carry_within(walk.next, 0, count, "the next turn of a route");
+  const std::size_t count = stream.item_count(walk.turn_count);
+  stream.field_within(walk.next, 0, count, "the next turn of a route");
   if (stream.reading()) {
     walk.turn_count = count;
     walk.turns = count > 0 ? std::make_unique<Turn[]>(count) : nullptr;
   }
   for (Turn& turn : std::span(walk.turns.get(), count)) {
-    stream.carry(turn.at);
+    stream.fields(turn.at);
     constexpr std::uint32_t kRequestedBit = 1U << 31;
-    const auto bits = stream.pass<std::uint32_t>(turn.polygon * 2U + turn.by_link +
-                                                 (turn.requested ? kRequestedBit : 0));
+    const auto bits = stream.value<std::uint32_t>(turn.polygon * 2U + turn.by_link +
+                                                  (turn.requested ? kRequestedBit : 0));
     const std::uint32_t polygon = (bits & ~kRequestedBit) / 2;
     if (!stream.reading() || stream.drift().ground) continue;
     stream.require(polygon < whole.polygon_count() && is_over_level(whole, turn.at), "a turn");
@@ -80,15 +80,15 @@ bool Agents::suit_each_other(const Body& body, const Walk& walk) {
          (body.mode != Mode::kCrossing || walk.link_leads_to(walk.next));
 }
 
-void Agents::carry_state(AgentIndex agent, StateStream& stream) {
+void Agents::serialize(AgentIndex agent, StateStream& stream) {
   Body& body = bodies[agent];
   Walk& walk = walks[agent];
-  carry_body(body, stream);
-  carry_walk(walk, stream);
+  serialize_body(body, stream);
+  serialize_walk(walk, stream);
   Cell& cell = cells[agent];
-  stream.carry(cell.column, cell.row, deflections[agent]);
-  const bool is_watched = stream.pass(watched.contains(agent));
-  const bool is_due = stream.pass(due[body.due_at % kLongStepTicks].contains(agent));
+  stream.fields(cell.column, cell.row, deflections[agent]);
+  const bool is_watched = stream.value(watched.contains(agent));
+  const bool is_due = stream.value(due[body.due_at % kLongStepTicks].contains(agent));
   if (!stream.reading()) return;
   if (stream.drift().ground) {
     halt(agent, body.mode == Mode::kAbsent ? Mode::kAbsent : Mode::kStanding);
@@ -106,12 +106,12 @@ void Agents::carry_state(AgentIndex agent, StateStream& stream) {
 void Agents::carry_traveller(AgentIndex agent, StateStream& stream) {
   Body body = bodies[agent];
   Walk& walk = walks[agent];
-  carry_body(body, stream);
-  carry_walk(walk, stream);
-  stream.carry(deflections[agent]);
-  const bool is_diverted = stream.pass(diverted.contains(agent));
+  serialize_body(body, stream);
+  serialize_walk(walk, stream);
+  stream.fields(deflections[agent]);
+  const bool is_diverted = stream.value(diverted.contains(agent));
   auto behind_steps = static_cast<std::uint8_t>(watched.contains(agent) ? 0 : now - body.moved_at);
-  stream.carry(behind_steps);
+  stream.fields(behind_steps);
   if (!stream.reading()) return;
   stream.require(suit_each_other(body, walk), "a walk");
   // The two crowds may not yet have the same blocks.

@@ -148,8 +148,8 @@ bool Blockade::may_reach(const Agents& agents, const GroundPoint& whole_from,
   return ground->way_out(to, kGoalShiftMaxM, ground->region(*from), work).has_value();
 }
 
-void Blockade::carry_state(Agents& agents, StateStream& stream) {
-  stream.carry(cursor_, blocks_, wanted_);
+void Blockade::serialize(Agents& agents, StateStream& stream) {
+  stream.fields(cursor_, blocks_, wanted_);
   stream.require(cursor_ == 0 || cursor_ < agents.doubting.word_count(),
                  "the next route to check for blocks");
   stream.require(blocks_.size() <= kBlocksMax && (!wanted_ || wanted_->size() <= kBlocksMax),

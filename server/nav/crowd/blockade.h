@@ -25,7 +25,7 @@ class Blockade {
   static bool bars_route(const Agents& agents, AgentIndex agent, std::vector<Block>& near);
 
   // Reading cuts the ground again and moves nobody, so it comes before the bodies that stand on it.
-  void carry_state(Agents& agents, StateStream& stream);
+  void serialize(Agents& agents, StateStream& stream);
 
  private:
   void change_ground(Agents& agents, std::vector<Block> blocks);

@@ -294,20 +294,20 @@ std::size_t Crowd::memory_bytes() const {
   return parts_->agents.memory_bytes() + parts_->result.changed.capacity() * sizeof(AgentIndex);
 }
 
-void Crowd::carry_state(AgentIndex agent, StateStream& stream) {
-  parts_->agents.carry_state(agent, stream);
+void Crowd::serialize(AgentIndex agent, StateStream& stream) {
+  parts_->agents.serialize(agent, stream);
 }
 
 void Crowd::carry_traveller(AgentIndex agent, StateStream& stream) {
   parts_->agents.carry_traveller(agent, stream);
 }
 
-void Crowd::carry_shared_state(StateStream& stream) {
+void Crowd::serialize_shared(StateStream& stream) {
   Agents& agents = parts_->agents;
-  agents.carry_shared_state(stream);
-  parts_->blockade.carry_state(agents, stream);
-  parts_->routes.carry_state(agents, stream);
-  parts_->doors.carry_state(stream);
+  agents.serialize_shared(stream);
+  parts_->blockade.serialize(agents, stream);
+  parts_->routes.serialize(agents, stream);
+  parts_->doors.serialize(stream);
 }
 
 float personal_speed_m_s(std::uint64_t seed, std::uint32_t id) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "aoi/coverage.h"
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "server/nav/blocks/block.h"
 #include "server/nav/crowd/crowd_types.h"
 #include "server/nav/route/router.h"
@@ -83,8 +83,8 @@ class Crowd {
 
   // What belongs to no one agent: the blocks, the route queue, and whose turn it is at doors. It is
   // read first, into a crowd of the same size. An agent whose own state is not read is then absent.
-  void carry_shared_state(StateStream& stream);
-  void carry_state(AgentIndex agent, StateStream& stream);
+  void serialize_shared(StateStream& stream);
+  void serialize(AgentIndex agent, StateStream& stream);
   // Between two running crowds on the same level. It is read into an absent agent, and walks on.
   void carry_traveller(AgentIndex agent, StateStream& stream);
 

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <cmath>
 
-#include "server/nav/crowd/carry_ground.h"
 #include "server/nav/crowd/neighbours.h"
+#include "server/nav/crowd/serialize_ground.h"
 #include "server/nav/level/level.h"
 
 namespace townsfolk::nav {
@@ -159,18 +159,18 @@ void Doors::find_between(float low_z, float high_z, std::vector<Door*>& found) {
   }
 }
 
-void Doors::carry_state(StateStream& stream) {
-  const std::size_t count = stream.pass_count(doors_.size());
+void Doors::serialize(StateStream& stream) {
+  const std::size_t count = stream.item_count(doors_.size());
   stream.require(count <= kDoorsMax, "the number of doors");
   doors_.resize(count);
   for (Door& door : doors_) {
-    carry_position(door.centre, stream);
-    stream.carry_within(door.axis.x, -2, 2, "the axis of a door");
-    stream.carry_within(door.axis.y, -2, 2, "the axis of a door");
-    stream.carry_within(door.half_length_m, 0, kLevelExtentMaxM, "the length of a door");
-    stream.carry_within(door.half_width_m, 0, kLevelExtentMaxM, "the width of a door");
-    stream.carry_below(door.way, 2, "the way through a door");
-    stream.carry(door.admitting, door.since, door.wanted_at, door.occupied_at, door.waited_at);
+    serialize_position(door.centre, stream);
+    stream.field_within(door.axis.x, -2, 2, "the axis of a door");
+    stream.field_within(door.axis.y, -2, 2, "the axis of a door");
+    stream.field_within(door.half_length_m, 0, kLevelExtentMaxM, "the length of a door");
+    stream.field_within(door.half_width_m, 0, kLevelExtentMaxM, "the width of a door");
+    stream.field_below(door.way, 2, "the way through a door");
+    stream.fields(door.admitting, door.since, door.wanted_at, door.occupied_at, door.waited_at);
   }
 }
 

@@ -41,7 +41,7 @@ class Doors {
   void find_between(float low_z, float high_z, std::vector<Door*>& found);
 
   std::size_t size() const { return doors_.size(); }
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 
  private:
   std::vector<Door> doors_;

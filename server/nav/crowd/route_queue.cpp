@@ -213,13 +213,13 @@ RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uin
   return {result, route.work};
 }
 
-void RouteQueue::carry_state(Agents& agents, StateStream& stream) {
+void RouteQueue::serialize(Agents& agents, StateStream& stream) {
   const std::size_t words = std::max<std::size_t>(agents.asking.word_count(), 1);
-  stream.carry_below(asking_cursor_, words, "the next who may ask for a route");
-  stream.carry_below(rethinking_cursor_, words, "the next route to think over");
-  stream.carry_within(long_debt_, 0, std::uint64_t{1} << 40, "the work owed for routes");
-  const auto carry_queue = [&](std::deque<AgentIndex>& queue, AgentSet& members) {
-    stream.carry(queue);
+  stream.field_below(asking_cursor_, words, "the next who may ask for a route");
+  stream.field_below(rethinking_cursor_, words, "the next route to think over");
+  stream.field_within(long_debt_, 0, std::uint64_t{1} << 40, "the work owed for routes");
+  const auto serialize_queue = [&](std::deque<AgentIndex>& queue, AgentSet& members) {
+    stream.fields(queue);
     if (!stream.reading()) return;
     for (const AgentIndex agent : queue) {
       stream.require(agent < agents.bodies.size() && !members.contains(agent),
@@ -227,8 +227,8 @@ void RouteQueue::carry_state(Agents& agents, StateStream& stream) {
       members.insert(agent);
     }
   };
-  carry_queue(waiting_, agents.queued);
-  carry_queue(waiting_long_, agents.queued_long);
+  serialize_queue(waiting_, agents.queued);
+  serialize_queue(waiting_long_, agents.queued_long);
 }
 
 }  // namespace townsfolk::nav

@@ -21,7 +21,7 @@ class RouteQueue {
   ~RouteQueue();
 
   void serve(Agents& agents, CrowdCounters& counters);
-  void carry_state(Agents& agents, StateStream& stream);
+  void serialize(Agents& agents, StateStream& stream);
 
  private:
   enum class Result : std::uint8_t { kLeftAsItWas, kFound, kFoundRoundBlock, kNoWay, kTooLong };

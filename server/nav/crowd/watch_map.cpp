@@ -29,10 +29,10 @@ bool WatchMap::update(const aoi::Coverage* coverage, bool tidy) {
   return changed;
 }
 
-void WatchMap::carry_state(StateStream& stream) {
+void WatchMap::serialize(StateStream& stream) {
   const std::size_t count = tiles_.size();
-  stream.carry_within(source_, Source::kNone, Source::kCoverage, "a way of watching");
-  stream.carry(tiles_);
+  stream.field_within(source_, Source::kNone, Source::kCoverage, "a way of watching");
+  stream.fields(tiles_);
   if (stream.drift().ground) tiles_.resize(count);
   stream.require(tiles_.size() == count, "the map of watched ground");
 }

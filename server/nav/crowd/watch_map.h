@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "aoi/coverage.h"
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "server/nav/level/mesh.h"
 
 namespace townsfolk::nav {
@@ -42,7 +42,7 @@ class WatchMap {
     return cell.column <= last.column && cell.row <= last.row;
   }
   std::size_t memory_bytes() const { return tiles_.size(); }
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 
  private:
   static constexpr unsigned kTileCells = 4;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "server/nav/level/geometry.h"
 
 namespace townsfolk::nav {

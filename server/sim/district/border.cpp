@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "server/sim/creatures.h"
-#include "server/sim/district/luggage.h"
-#include "server/sim/district/outskirts.h"
+#include "server/sim/activity/activities.h"
+#include "server/sim/district/border_zone.h"
+#include "server/sim/district/hand_over.h"
 #include "server/sim/district/vacancies.h"
-#include "server/sim/errands.h"
-#include "server/sim/population.h"
+#include "server/sim/module/creatures.h"
+#include "server/sim/module/population.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -20,39 +20,39 @@ constexpr std::size_t kSentAtOnceMax = 2'048;
 }  // namespace
 
 struct Border::State {
-  State(const Core& modules, const Faculties& all, RunInArena in_arena)
-      : core(modules), faculties(all), run(std::move(in_arena)) {}
+  State(const Services& given, const Modules& all, RunInArena in_arena)
+      : services(given), modules(all), run(std::move(in_arena)) {}
 
   // What it shares with another NPC, a player or a show cannot go with it, and ends soon.
   bool is_tied(NpcId npc) const {
-    return core.shows.holds_slot(npc) || town.publisher.has_aside(npc) ||
-           std::ranges::any_of(faculties, [&](const auto& one) { return one->is_tied(npc); });
+    return services.shows.holds_slot(npc) || town.replicator.has_aside(npc) ||
+           std::ranges::any_of(modules, [&](const auto& one) { return one->is_tied(npc); });
   }
 
   bool try_to_admit(const Traveller& traveller) {
     const bool has_slot = traveller.id < proto::kFirstPassingId || town.roster.has_spare_slot();
     if (traveller.tick > town.tick || !has_slot) return false;
-    run([&] { restarted += luggage.unpack(traveller) ? 0 : 1; });
-    outskirts.review(*town.roster.slot_of(traveller.id));
+    run([&] { restarted += hand_over.unpack(traveller) ? 0 : 1; });
+    border_zone.review(*town.roster.slot_of(traveller.id));
     return true;
   }
 
-  const Core& core;
-  const Faculties& faculties;
+  const Services& services;
+  const Modules& modules;
   RunInArena run;
-  Town& town = core.town;
+  Town& town = services.town;
   const District& district = *town.district;
-  Luggage luggage{core, faculties};
-  Outskirts outskirts{core, faculties};
-  Vacancies vacancies{town.world, district, core.seats};
+  HandOver hand_over{services, modules};
+  BorderZone border_zone{services, modules};
+  Vacancies vacancies{town.world, district, services.seats};
   std::map<proto::NpcId, Traveller> waiting;
   proto::Tick reviewed_at = 0;
   NpcId next_reviewed = 0;
   std::uint64_t restarted = 0;
 };
 
-Border::Border(const Core& core, const Faculties& faculties, RunInArena run)
-    : state_(std::make_unique<State>(core, faculties, std::move(run))) {}
+Border::Border(const Services& services, const Modules& modules, RunInArena run)
+    : state_(std::make_unique<State>(services, modules, std::move(run))) {}
 Border::~Border() = default;
 
 void Border::keep_own_share() {
@@ -67,7 +67,7 @@ void Border::keep_own_share() {
   std::erase_if(others, [&](NpcId npc) {
     return layout.at(town.position(npc).position) == state.district.id;
   });
-  for (const NpcId npc : others) state.core.population.hand_on(npc);
+  for (const NpcId npc : others) state.services.population.hand_on(npc);
 }
 
 void Border::keep_own_newcomers() {
@@ -76,7 +76,7 @@ void Border::keep_own_newcomers() {
   for (const NpcId npc : town.roster.living()) {
     if (town.roster.former_slot(npc)) continue;
     if (district.layout.at(town.birthplace(npc).position) != district.id)
-      state_->core.population.hand_on(npc);
+      state_->services.population.hand_on(npc);
   }
 }
 
@@ -89,50 +89,50 @@ std::vector<std::pair<DistrictId, Traveller>> Border::send_off(DistrictSet open)
   // A paused town goes on sorting itself out.
   const proto::Tick ticks = std::clamp<proto::Tick>(
       town.tick - std::exchange(state.reviewed_at, town.tick), 1, kBorderReviewTicks);
-  state.outskirts.gather_invitations();
+  state.border_zone.gather_invitations();
   state.run([&] {
     for (std::int64_t left = std::min(slots, slots * ticks / kBorderReviewTicks + 1);
          left > 0 && leaving.size() < kSentAtOnceMax; --left) {
       const NpcId npc = state.next_reviewed;
       state.next_reviewed = npc + 1 == slots ? 0 : npc + 1;
-      if (!town.roster.is_living(npc) || !state.outskirts.review(npc)) continue;
-      const DistrictId to = state.outskirts.rightful_district(npc);
+      if (!town.roster.is_living(npc) || !state.border_zone.review(npc)) continue;
+      const DistrictId to = state.border_zone.rightful_district(npc);
       if (to == state.district.id || !open[to] || state.is_tied(npc)) continue;
-      leaving.emplace_back(to, state.luggage.pack(npc));
-      state.core.population.hand_on(npc);
+      leaving.emplace_back(to, state.hand_over.pack(npc));
+      state.services.population.hand_on(npc);
     }
   });
   return leaving;
 }
 
 void Border::admit(Traveller traveller) {
-  if (!state_->luggage.is_of_this_world(traveller)) return;
+  if (!state_->hand_over.is_of_this_world(traveller)) return;
   dismiss(traveller.id);
   if (!state_->try_to_admit(traveller)) state_->waiting[traveller.id] = std::move(traveller);
 }
 
-void Border::admit_the_waiting() {
+void Border::admit_waiting() {
   std::erase_if(state_->waiting, [&](const auto& one) { return state_->try_to_admit(one.second); });
 }
 
 void Border::dismiss(proto::NpcId id) {
   state_->waiting.erase(id);
   if (const std::optional<NpcId> npc = state_->town.roster.slot_of(id)) {
-    state_->run([&] { state_->core.population.hand_on(*npc); });
+    state_->run([&] { state_->services.population.hand_on(*npc); });
   }
 }
 
 Traveller Border::copy_of(proto::NpcId id) const {
-  return state_->luggage.pack(state_->town.roster.slot_of(id).value());
+  return state_->hand_over.pack(state_->town.roster.slot_of(id).value());
 }
 
-Fringe Border::take_fringe() { return state_->outskirts.take_fringe(); }
+BorderReport Border::take_border_report() { return state_->border_zone.take_border_report(); }
 
-void Border::hear(DistrictId other, Fringe fringe) {
-  state_->run([&] { state_->outskirts.hear(other, std::move(fringe)); });
+void Border::hear(DistrictId other, BorderReport report) {
+  state_->run([&] { state_->border_zone.hear(other, std::move(report)); });
 }
 
-void Border::place_strangers() { state_->outskirts.place_strangers(); }
+void Border::place_ghosts() { state_->border_zone.place_ghosts(); }
 
 std::vector<PlaceId> Border::full_places() const {
   return state_->vacancies.full_places(state_->district.id);

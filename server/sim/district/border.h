@@ -9,13 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include "server/sim/district/layout.h"
-#include "server/sim/district/tidings.h"
+#include "server/sim/town/border_messages.h"
+#include "server/sim/town/district.h"
 
 namespace townsfolk::sim {
 
-struct Core;
-class Faculty;
+struct Services;
+class Module;
 
 // An NPC stays with the district of its place until it is this far out of it, so that those at one
 // market or stall are together.
@@ -27,8 +27,8 @@ inline constexpr float kFringeM = 16;
 
 using DistrictSet = std::bitset<kDistrictsMax>;
 
-// The part of a fringe that is near enough to matter to that district.
-Fringe share_of_fringe(const Fringe& whole, const District& neighbour);
+// The part of a report that is near enough to matter to that district.
+BorderReport share_of_report(const BorderReport& whole, const District& neighbour);
 
 // All that passes between one district's simulation and the others'. Every district has the whole
 // level, so an NPC who cannot be handed on just walks on where it is. Call it between ticks.
@@ -36,7 +36,8 @@ class Border {
  public:
   using RunInArena = std::function<void(const std::function<void()>&)>;
 
-  Border(const Core& core, const std::vector<std::unique_ptr<Faculty>>& faculties, RunInArena run);
+  Border(const Services& services, const std::vector<std::unique_ptr<Module>>& modules,
+         RunInArena run);
   ~Border();
 
   // For a new town, which every district lays out alike: drops the others' NPCs.
@@ -48,16 +49,16 @@ class Border {
   std::vector<std::pair<DistrictId, Traveller>> send_off(DistrictSet open);
   // It comes in at once, or else as soon as the tick and the room allow.
   void admit(Traveller traveller);
-  void admit_the_waiting();
+  void admit_waiting();
   // For a checkpoint that is older than the log: it has left since.
   void dismiss(proto::NpcId id);
   // Of one who lives here.
   Traveller copy_of(proto::NpcId id) const;
 
-  Fringe take_fringe();
-  void hear(DistrictId other, Fringe fringe);
+  BorderReport take_border_report();
+  void hear(DistrictId other, BorderReport report);
   // For the tick, as it begins.
-  void place_strangers();
+  void place_ghosts();
 
   std::vector<proto::PlaceId> full_places() const;
   void hear_of_full_places(DistrictId other, std::span<const proto::PlaceId> full);

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "server/sim/district/layout.h"
-#include "server/sim/seats.h"
+#include "server/sim/places/seats.h"
+#include "server/sim/town/district.h"
 
 namespace townsfolk::sim {
 

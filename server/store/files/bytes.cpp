@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <zstd.h>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 
 namespace townsfolk::store {
 

@@ -6,7 +6,7 @@
 #include <system_error>
 #include <utility>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 
 namespace townsfolk::store {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "server/world/format_1_sources.h"
 #include "server/world/sources.h"
 #include "townsfolk/v1/order.pb.h"
@@ -15,20 +15,24 @@ constexpr std::int64_t kClockDayMax = 1'000'000;
 constexpr std::uint32_t kPaceSpeedMax = 60;
 constexpr float kAvatarCoordinateMaxM = 2 * nav::kLevelExtentMaxM;
 
-void carry_item(proto::PlaceAvatar& avatar, StateStream& stream) { carry_avatar(avatar, stream); }
-void carry_item(proto::RemoveAvatar& command, StateStream& stream) { stream.carry(command.avatar); }
-
-void carry_item(proto::SetClock& command, StateStream& stream) {
-  stream.carry_within(command.time.day, 1, kClockDayMax, "a day");
-  stream.carry_within(command.time.second, 0, schedule::kSecondsPerDay, "a time of day");
+void serialize_item(proto::PlaceAvatar& avatar, StateStream& stream) {
+  serialize_avatar(avatar, stream);
+}
+void serialize_item(proto::RemoveAvatar& command, StateStream& stream) {
+  stream.fields(command.avatar);
 }
 
-void carry_item(proto::ExtraTick& /*command*/, StateStream& /*stream*/) {}
+void serialize_item(proto::SetClock& command, StateStream& stream) {
+  stream.field_within(command.time.day, 1, kClockDayMax, "a day");
+  stream.field_within(command.time.second, 0, schedule::kSecondsPerDay, "a time of day");
+}
+
+void serialize_item(proto::ExtraTick& /*command*/, StateStream& /*stream*/) {}
 
 // The ticket means nothing to a later run.
-void carry_item(proto::Order& order, StateStream& stream) {
+void serialize_item(proto::Order& order, StateStream& stream) {
   const std::string wire =
-      stream.pass(stream.reading() ? std::string() : order.message->SerializeAsString());
+      stream.value(stream.reading() ? std::string() : order.message->SerializeAsString());
   if (!stream.reading()) return;
   order.from_first_release = stream.version() == 1;
   auto message = std::make_shared<v1::Order>();
@@ -36,137 +40,139 @@ void carry_item(proto::Order& order, StateStream& stream) {
   order.message = std::move(message);
 }
 
-void carry_item(proto::SetDetail& command, StateStream& stream) {
+void serialize_item(proto::SetDetail& command, StateStream& stream) {
   using Level = proto::SetDetail::Level;
-  stream.carry_within(command.level, Level::kUsual, Level::kNone, "a level of detail");
+  stream.field_within(command.level, Level::kUsual, Level::kNone, "a level of detail");
 }
 
 // Which of its kinds a variant holds, as a byte.
 template <typename... Kinds>
-void carry_kind(std::variant<Kinds...>& value, StateStream& stream) {
+void serialize_kind(std::variant<Kinds...>& value, StateStream& stream) {
   auto index = static_cast<std::uint8_t>(value.index());
-  stream.carry_below(index, sizeof...(Kinds), "a kind of entry");
+  stream.field_below(index, sizeof...(Kinds), "a kind of entry");
   if (!stream.reading()) return;
   std::uint8_t each = 0;
   ((each++ == index ? void(value.template emplace<Kinds>()) : void()), ...);
 }
 
-void carry_commands(std::vector<proto::Command>& commands, StateStream& stream) {
-  const std::size_t count = stream.pass_count(commands.size());
+void serialize_commands(std::vector<proto::Command>& commands, StateStream& stream) {
+  const std::size_t count = stream.item_count(commands.size());
   for (std::size_t index = 0; index < count; ++index) {
     proto::Command& command = stream.reading() ? commands.emplace_back() : commands[index];
-    carry_kind(command, stream);
-    std::visit([&](auto& item) { carry_item(item, stream); }, command);
+    serialize_kind(command, stream);
+    std::visit([&](auto& item) { serialize_item(item, stream); }, command);
   }
 }
 
-void carry_item(Tick& tick, StateStream& stream) { carry_commands(tick.commands, stream); }
-void carry_item(ApplyCommands& obey, StateStream& stream) { carry_commands(obey.commands, stream); }
-void carry_item(Reload& reload, StateStream& stream) { stream.carry(reload.rules); }
-void carry_item(Start& start, StateStream& stream) { stream.carry(start.rules, start.state); }
-void carry_item(End& /*end*/, StateStream& /*stream*/) {}
-void carry_item(Pace& pace, StateStream& stream) { stream.carry(pace); }
+void serialize_item(Tick& tick, StateStream& stream) { serialize_commands(tick.commands, stream); }
+void serialize_item(ApplyCommands& obey, StateStream& stream) {
+  serialize_commands(obey.commands, stream);
+}
+void serialize_item(Reload& reload, StateStream& stream) { stream.fields(reload.rules); }
+void serialize_item(Start& start, StateStream& stream) { stream.fields(start.rules, start.state); }
+void serialize_item(End& /*end*/, StateStream& /*stream*/) {}
+void serialize_item(Pace& pace, StateStream& stream) { stream.fields(pace); }
 
-void carry_item(Recover& recover, StateStream& stream) {
+void serialize_item(Recover& recover, StateStream& stream) {
   auto& [npcs, entries, spawned_kept, minds, attributes, species_kept] = recover.recovery;
-  stream.carry(recover.rules, recover.packed_state, npcs, entries, spawned_kept, minds, attributes,
-               species_kept);
+  stream.fields(recover.rules, recover.packed_state, npcs, entries, spawned_kept, minds, attributes,
+                species_kept);
 }
 
-void carry_item(Check& check, StateStream& stream) {
-  stream.carry(check.tick, check.changes_digest, check.state_hash);
+void serialize_item(Check& check, StateStream& stream) {
+  stream.fields(check.tick, check.changes_digest, check.state_hash);
 }
 
-void carry_item(Segment& segment, StateStream& stream) {
-  stream.carry(segment.town_id, segment.first, segment.continues);
+void serialize_item(Segment& segment, StateStream& stream) {
+  stream.fields(segment.town_id, segment.first, segment.continues);
 }
 
-void carry_item(Answered& answered, StateStream& stream) {
-  carry_caller(answered.caller, stream);
-  carry_receipt(answered.receipt, stream);
+void serialize_item(Answered& answered, StateStream& stream) {
+  serialize_caller(answered.caller, stream);
+  serialize_receipt(answered.receipt, stream);
 }
 
-void carry_entry(Entry& entry, StateStream& stream) {
-  carry_kind(entry, stream);
-  std::visit([&](auto& item) { carry_item(item, stream); }, entry);
+void serialize_entry(Entry& entry, StateStream& stream) {
+  serialize_kind(entry, stream);
+  std::visit([&](auto& item) { serialize_item(item, stream); }, entry);
 }
 
-void carry_lineage(world::Lineage& lineage, StateStream& stream) {
-  stream.carry(lineage.place_names, lineage.homes);
+void serialize_lineage(world::Lineage& lineage, StateStream& stream) {
+  stream.fields(lineage.place_names, lineage.homes);
   stream.require(std::ssize(lineage.homes) <= world::kNpcsMax, "the number of NPCs");
   for (const world::PlaceId home : lineage.homes) {
     stream.require(home == world::kNoPlace || home < lineage.place_names.size(), "a home");
   }
-  const std::size_t count = stream.pass_count(lineage.groups.size());
+  const std::size_t count = stream.item_count(lineage.groups.size());
   std::uint64_t next_id = 0;
   for (std::size_t index = 0; index < count; ++index) {
     world::Lineage::Ids& ids =
         stream.reading() ? lineage.groups.emplace_back() : lineage.groups[index];
-    stream.carry(ids.label, ids.first, ids.count);
+    stream.fields(ids.label, ids.first, ids.count);
     stream.require(ids.first >= next_id, "a group's first id");
     next_id = std::uint64_t{ids.first} + ids.count;
     stream.require(next_id <= lineage.homes.size(), "a group's last id");
   }
 }
 
-void carry_sources(world::Sources& sources, StateStream& stream) {
+void serialize_sources(world::Sources& sources, StateStream& stream) {
   using From = schedule::TimeOfDay::From;
-  stream.carry(sources.file, sources.files, sources.npcs, sources.seed, sources.policy);
+  stream.fields(sources.file, sources.files, sources.npcs, sources.seed, sources.policy);
   if (stream.reading() && stream.version() == 1) world::migrate_format_1_sources(sources);
   stream.require(sources.npcs.value_or(1) >= 1 && sources.npcs.value_or(1) <= world::kNpcsMax,
                  "the number of NPCs");
-  if (stream.pass(sources.start.has_value())) {
+  if (stream.value(sources.start.has_value())) {
     schedule::TimeOfDay& start = stream.reading() ? sources.start.emplace() : *sources.start;
-    stream.carry_within(start.from, From::kMidnight, From::kSunset, "the time to start at");
-    stream.carry_within(start.offset_s, -INT32_MAX / 2, INT32_MAX / 2, "the time to start at");
+    stream.field_within(start.from, From::kMidnight, From::kSunset, "the time to start at");
+    stream.field_within(start.offset_s, -INT32_MAX / 2, INT32_MAX / 2, "the time to start at");
   }
-  carry_lineage(sources.lineage, stream);
+  serialize_lineage(sources.lineage, stream);
 }
 
 }  // namespace
 
 // Carrying out changes nothing, here and below.
 void write_entry(const Entry& entry, StateStream& out) {
-  carry_entry(const_cast<Entry&>(entry), out);
+  serialize_entry(const_cast<Entry&>(entry), out);
 }
 
 Entry read_entry(StateStream& in) {
   Entry entry;
-  carry_entry(entry, in);
+  serialize_entry(entry, in);
   return entry;
 }
 
-void carry_state(Rules& rules, StateStream& stream) {
-  stream.carry(rules.full_detail_npcs_max);
+void serialize(Rules& rules, StateStream& stream) {
+  stream.fields(rules.full_detail_npcs_max);
   if (stream.reading()) rules.sources = std::make_shared<world::Sources>();
-  carry_sources(const_cast<world::Sources&>(*rules.sources), stream);
+  serialize_sources(const_cast<world::Sources&>(*rules.sources), stream);
 }
 
-void carry_state(Pace& pace, StateStream& stream) {
-  stream.carry(pace.paused);
-  stream.carry_within(pace.speed, 1, kPaceSpeedMax, "a speed");
+void serialize(Pace& pace, StateStream& stream) {
+  stream.fields(pace.paused);
+  stream.field_within(pace.speed, 1, kPaceSpeedMax, "a speed");
 }
 
-void carry_avatar(proto::PlaceAvatar& avatar, StateStream& stream) {
-  stream.carry(avatar.avatar, avatar.spectator);
+void serialize_avatar(proto::PlaceAvatar& avatar, StateStream& stream) {
+  stream.fields(avatar.avatar, avatar.spectator);
   for (glm::vec3* vector : {&avatar.position, &avatar.velocity_m_s}) {
     for (int axis = 0; axis < 3; ++axis) {
-      stream.carry_within((*vector)[axis], -kAvatarCoordinateMaxM, kAvatarCoordinateMaxM,
+      stream.field_within((*vector)[axis], -kAvatarCoordinateMaxM, kAvatarCoordinateMaxM,
                           "an avatar's motion");
     }
   }
-  stream.carry_finite(avatar.facing);
-  stream.carry_within(avatar.view_range_m, 0, proto::kViewRangeMaxM, "an avatar's range");
+  stream.finite_fields(avatar.facing);
+  stream.field_within(avatar.view_range_m, 0, proto::kViewRangeMaxM, "an avatar's range");
 }
 
-void carry_caller(proto::CallerKey& caller, StateStream& stream) {
+void serialize_caller(proto::CallerKey& caller, StateStream& stream) {
   auto& [resume_key, role, avatar, subject] = caller;
-  stream.carry(resume_key, avatar, subject);
-  stream.carry_within(role, proto::Role::kSpectator, proto::Role::kDirector, "a caller's role");
+  stream.fields(resume_key, avatar, subject);
+  stream.field_within(role, proto::Role::kSpectator, proto::Role::kDirector, "a caller's role");
 }
 
-void carry_receipt(proto::Receipt& receipt, StateStream& stream) {
-  stream.carry(receipt.request_id, receipt.fingerprint, receipt.answer);
+void serialize_receipt(proto::Receipt& receipt, StateStream& stream) {
+  stream.fields(receipt.request_id, receipt.fingerprint, receipt.answer);
   stream.require(!receipt.answer.empty(), "an answer");
 }
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "proto/changes.h"
 #include "proto/receipt.h"
 #include "server/store/files/bytes.h"
@@ -87,11 +87,11 @@ void write_entry(const Entry& entry, StateStream& out);
 // Throws DamagedState, as do the rest when they read.
 Entry read_entry(StateStream& in);
 
-void carry_state(Rules& rules, StateStream& stream);
-void carry_state(Pace& pace, StateStream& stream);
-void carry_avatar(proto::PlaceAvatar& avatar, StateStream& stream);
-void carry_caller(proto::CallerKey& caller, StateStream& stream);
-void carry_receipt(proto::Receipt& receipt, StateStream& stream);
+void serialize(Rules& rules, StateStream& stream);
+void serialize(Pace& pace, StateStream& stream);
+void serialize_avatar(proto::PlaceAvatar& avatar, StateStream& stream);
+void serialize_caller(proto::CallerKey& caller, StateStream& stream);
+void serialize_receipt(proto::Receipt& receipt, StateStream& stream);
 
 // Far quicker than the state's hash, and covers what clients would see.
 std::uint64_t digest_of(const proto::Changes& changes);

@@ -50,7 +50,7 @@ void JournalReplayer::play(Entry entry) {
     changes_digest_ = digest_of(town_->tick(std::move(tick->commands)));
     if (std::exchange(showing_everyone_, false)) changes_digest_.reset();
   } else if (const auto* obey = std::get_if<ApplyCommands>(&entry)) {
-    changes_digest_ = digest_of(town_->obey(obey->commands));
+    changes_digest_ = digest_of(town_->apply(obey->commands));
     if (showing_everyone_) changes_digest_.reset();
   } else if (auto* reload = std::get_if<Reload>(&entry)) {
     take_up(reload->rules);

@@ -59,20 +59,20 @@ std::map<proto::CallerKey, proto::Receipts> RecentReceipts::by_caller() const {
   return all;
 }
 
-void RecentReceipts::carry_state(StateStream& stream) {
+void RecentReceipts::serialize(StateStream& stream) {
   auto written = pages_.begin();
-  for (std::size_t left = stream.pass_count(pages_.size()); left > 0; --left) {
+  for (std::size_t left = stream.item_count(pages_.size()); left > 0; --left) {
     proto::CallerKey caller = stream.reading() ? proto::CallerKey() : written->first;
-    carry_caller(caller, stream);
+    serialize_caller(caller, stream);
     stream.require(!pages_.contains(caller), "a caller");
     Page& page = stream.reading() ? pages_[caller] : written++->second;
     auto& [latest, forgotten_through] = page.receipts;
     proto::Tick age_ticks = now_ - page.added_at;
-    stream.carry_within(age_ticks, 0, 2 * kReceiptTicks, "a receipt's age");
-    stream.carry(forgotten_through);
-    const std::size_t count = stream.pass_count(latest.size());
+    stream.field_within(age_ticks, 0, 2 * kReceiptTicks, "a receipt's age");
+    stream.fields(forgotten_through);
+    const std::size_t count = stream.item_count(latest.size());
     for (std::size_t index = 0; index < count; ++index) {
-      carry_receipt(stream.reading() ? latest.emplace_back() : latest[index], stream);
+      serialize_receipt(stream.reading() ? latest.emplace_back() : latest[index], stream);
       if (stream.reading()) page.bytes += bytes_in(latest.back());
     }
     if (!stream.reading()) continue;

@@ -17,7 +17,7 @@ class RecentReceipts {
   void age();
 
   std::map<proto::CallerKey, proto::Receipts> by_caller() const;
-  void carry_state(StateStream& stream);
+  void serialize(StateStream& stream);
 
  private:
   struct Page {

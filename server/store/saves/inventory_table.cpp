@@ -2,31 +2,31 @@
 
 #include <utility>
 
-#include "cognition/common/state_stream.h"
+#include "base/state_stream.h"
 #include "server/store/files/database.h"
 #include "server/world/world.h"
 
 namespace townsfolk::store {
 namespace {
 
-void carry_identity(world::EntryIdentity& entry, std::size_t id_count, StateStream& stream) {
-  stream.carry(entry.key, entry.name, entry.role, entry.count, entry.text, entry.values);
-  entry.ids.resize(stream.pass_count(entry.ids.size()));
+void serialize_identity(world::EntryIdentity& entry, std::size_t id_count, StateStream& stream) {
+  stream.fields(entry.key, entry.name, entry.role, entry.count, entry.text, entry.values);
+  entry.ids.resize(stream.item_count(entry.ids.size()));
   for (world::IdRange& ids : entry.ids) {
-    stream.carry(ids.first, ids.count);
+    stream.fields(ids.first, ids.count);
     stream.require(std::uint64_t{ids.first} + ids.count <= id_count, "an entry's last id");
   }
 }
 
-void carry_inventory(world::Inventory& inventory, StateStream& stream) {
-  stream.carry(inventory.place_names, inventory.homes, inventory.minds, inventory.spawn_room,
-               inventory.attributes, inventory.species_caps);
+void serialize_inventory(world::Inventory& inventory, StateStream& stream) {
+  stream.fields(inventory.place_names, inventory.homes, inventory.minds, inventory.spawn_room,
+                inventory.attributes, inventory.species_caps);
   for (const world::PlaceId home : inventory.homes) {
     stream.require(home == world::kNoPlace || home < inventory.place_names.size(), "a home");
   }
   inventory.entries.resize(inventory.minds.size());
   for (world::EntryIdentity& entry : inventory.entries) {
-    carry_identity(entry, inventory.homes.size(), stream);
+    serialize_identity(entry, inventory.homes.size(), stream);
   }
 }
 
@@ -35,8 +35,8 @@ void carry_inventory(world::Inventory& inventory, StateStream& stream) {
 void add_inventory(const std::filesystem::path& save, const InventoryRow& row) {
   StateStream out;
   world::Inventory inventory = *row.inventory;
-  (void)out.pass(std::pair(row.town_id, row.tick));
-  carry_inventory(inventory, out);
+  (void)out.value(std::pair(row.town_id, row.tick));
+  serialize_inventory(inventory, out);
   const Bytes packed = pack(out.bytes());
   const Database database(save, Database::Mode::kCreate);
   database.execute(
@@ -63,9 +63,9 @@ std::optional<InventoryRow> read_inventory(const std::filesystem::path& save) {
   unpack(packed, bytes);
   StateStream in(bytes, query.integer(0));
   InventoryRow row;
-  in.carry(row.town_id, row.tick);
+  in.fields(row.town_id, row.tick);
   auto inventory = std::make_shared<world::Inventory>();
-  carry_inventory(*inventory, in);
+  serialize_inventory(*inventory, in);
   row.inventory = std::move(inventory);
   return row;
 }

@@ -34,7 +34,7 @@ class Checksum {
   }
   template <typename Row>
   void add_row(Row& row) {
-    scratch_.carry(row);
+    scratch_.fields(row);
     rows_ += scratch_.drain_into(0);
   }
   std::int64_t value() const { return static_cast<std::int64_t>(pieces_ ^ rows_); }
@@ -105,11 +105,11 @@ void write_save(const std::filesystem::path& file,
   snapshot([&](Piece piece, ByteView bytes) {
     StateStream in(bytes, kFormat);
     if (piece == Piece::kTownRow) {
-      in.carry(head);
+      in.fields(head);
       checksum.add_row(head);
     } else if (piece == Piece::kNpcRows) {
       while (in.unread_bytes() > 0) {
-        in.carry(row);
+        in.fields(row);
         checksum.add_row(row);
         add_npc.run(row.id, row.name, row.role, row.home, row.activity, row.position.x,
                     row.position.y, row.position.z, std::int64_t{row.indoors},
@@ -144,7 +144,7 @@ Save read_save(const std::filesystem::path& file) {
     throw DamagedState("its checksum is wrong, as it is after an edit too");
   }
   if (save.state.empty()) throw DamagedState("it has no state");
-  StateStream(metadata, format).carry(save.metadata);
+  StateStream(metadata, format).fields(save.metadata);
   return save;
 }
 

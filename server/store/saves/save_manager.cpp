@@ -206,10 +206,10 @@ void SaveManager::save_now(const sim::Simulation& town) {
   journal_->wait_until_idle();
 }
 
-void SaveManager::measure(std::vector<sim::Measure>& measures) const {
-  using Kind = sim::Measure::Kind;
+void SaveManager::measure(std::vector<sim::Metric>& measures) const {
+  using Kind = sim::Metric::Kind;
   const auto add_one = [&](std::string_view name, std::string_view help, Kind kind, auto value,
-                           sim::Measure::Label label = {}) {
+                           sim::Metric::Label label = {}) {
     measures.push_back({name, help, kind, static_cast<double>(value), label});
   };
   add_one("state_writable", "0 while saves fail, or commands cannot be kept", Kind::kGauge,

@@ -42,7 +42,7 @@ class SaveManager {
   // Any thread may call these.
   bool saving() const { return saving_; }
   bool takes_commands() const { return journal_->has_room(); }
-  void measure(std::vector<sim::Measure>& measures) const;
+  void measure(std::vector<sim::Metric>& measures) const;
 
  private:
   using Snapshot = std::function<void(const PieceSink&)>;

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <vector>
 
-#include "server/nav/crowd/huge_pages.h"
+#include "base/huge_pages.h"
 
 namespace townsfolk::store {
 namespace {
@@ -26,7 +26,7 @@ void ForkBuffer::release() {
 
 void ForkBuffer::fit() {
   std::size_t bytes = 0;
-  for (const std::span<std::byte> array : nav::hold_huge_arrays().arrays) {
+  for (const std::span<std::byte> array : base::hold_huge_arrays().arrays) {
     if (bytes + array.size() <= kForkBufferBytesMax) bytes += array.size();
   }
   if (bytes <= room_.size()) return;
@@ -38,7 +38,7 @@ void ForkBuffer::fit() {
 }
 
 pid_t ForkBuffer::fork() {
-  const nav::HugeArrays held = nav::hold_huge_arrays();
+  const base::HugeArrays held = base::hold_huge_arrays();
   std::vector<std::span<std::byte>> copied;
   copied.reserve(held.arrays.size());
   std::size_t used = 0;

@@ -89,20 +89,20 @@ void take_snapshot(const sim::Simulation& town, const SaveMetadata& metadata,
     sink(piece, out.bytes());
     out.clear();
   };
-  out.carry(const_cast<SaveMetadata&>(metadata));
+  out.fields(const_cast<SaveMetadata&>(metadata));
   give(Piece::kMetadata);
   town.save([&](ByteView piece) { sink(Piece::kState, piece); });
 
   const auto second = town.now().time_s();
   TownRow head{town.world().name, town.current_tick(), town.now().day(),
                fmt::format("{:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60)};
-  out.carry(head);
+  out.fields(head);
   give(Piece::kTownRow);
 
   NpcRow row;
   town.visit_records([&](const sim::NpcRecord& npc) {
     write_row(npc, row);
-    out.carry(row);
+    out.fields(row);
     if (out.bytes().size() >= kRowPieceBytes) give(Piece::kNpcRows);
   });
   give(Piece::kNpcRows);

@@ -20,8 +20,8 @@ struct SaveMetadata {
   Pace pace;
   RecentReceipts receipts;
 
-  void carry_state(StateStream& stream) {
-    stream.carry(town_id, entry_count, rules, pace, receipts);
+  void serialize(StateStream& stream) {
+    stream.fields(town_id, entry_count, rules, pace, receipts);
   }
 };
 
@@ -35,7 +35,7 @@ struct TownRow {
   std::int64_t day = 0;
   std::string time;
 
-  void carry_state(StateStream& stream) { stream.carry(name, tick, day, time); }
+  void serialize(StateStream& stream) { stream.fields(name, tick, day, time); }
 };
 
 struct NpcRow {
@@ -50,8 +50,8 @@ struct NpcRow {
   std::string attributes;
   glm::dvec3 position{};
 
-  void carry_state(StateStream& stream) {
-    stream.carry(id, creature, indoors, name, role, home, activity, attributes, position);
+  void serialize(StateStream& stream) {
+    stream.fields(id, creature, indoors, name, role, home, activity, attributes, position);
   }
 };
 

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "server/world/yaml.h"
 
 namespace townsfolk::world {

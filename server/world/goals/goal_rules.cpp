@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::world {
 namespace {

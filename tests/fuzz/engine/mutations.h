@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 // Changes that leave an input's syntax whole, which libFuzzer's own seldom do.
 namespace townsfolk::fuzz {

@@ -34,7 +34,7 @@ void use_in_district(const std::function<void(sim::Border&, std::vector<proto::C
   for (int tick = 0; tick < 7; ++tick) {
     district.tick(std::exchange(commands, {}));
     district.border().send_off(sim::DistrictSet().set());
-    district.border().take_fringe();
+    district.border().take_border_report();
   }
   store::Bytes save;
   district.save([&](store::ByteView piece) { store::append(save, piece); });
@@ -119,8 +119,8 @@ std::vector<std::string> cluster_seeds() {
       feed.publish(
           tick, [&](const cluster::CellUpdate& update) { seeds.push_back(numbered('c', update)); });
     }
-    cluster::BorderUpdate update{id, district.border().take_fringe()};
-    update.fringe.ripples = {{.position = {20, 0, 19}, .reach_m = 30, .amount = 1}};
+    cluster::BorderUpdate update{id, district.border().take_border_report()};
+    update.fringe.remote_events = {{.position = {20, 0, 19}, .reach_m = 30, .amount = 1}};
     seeds.push_back(numbered('f', update));
     district.visit_records([&](const sim::NpcRecord& npc) {
       if (npc.creature) return;

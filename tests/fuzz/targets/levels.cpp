@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "server/app/outline.h"
 #include "server/nav/level/formats/formats.h"
 #include "server/nav/route/router.h"

@@ -44,7 +44,7 @@ std::shared_ptr<const world::World> world_of_every_faculty() {
 
 void live_in(std::shared_ptr<const world::World> world, int ticks) {
   const glm::vec3 middle = (world->mesh->bounds().low + world->mesh->bounds().high) / 2.0F;
-  sim::Simulation town(std::move(world), {.threads = 1, .record_happenings = true});
+  sim::Simulation town(std::move(world), {.threads = 1, .record_trace = true});
   proto::PlaceAvatar player;
   player.avatar = 1;
   player.position = middle;
@@ -62,7 +62,7 @@ void question(const sim::Simulation& town) {
   if (const auto first = town.find_npc("0")) {
     v1::Explanation explanation;
     town.explain(*first);
-    town.explain_faculties(*first, explanation);
+    town.explain_modules(*first, explanation);
   }
   town.state_hash();
 }

@@ -2,7 +2,7 @@
 #include <functional>
 #include <optional>
 
-#include "server/sim/save_frame.h"
+#include "server/sim/snapshot/save_frame.h"
 #include "server/store/journal/journal_replayer.h"
 #include "server/store/journal/log_file.h"
 #include "server/store/saves/save_file.h"
@@ -96,7 +96,7 @@ void read_stored(std::string_view bytes) {
     store::read_save(scratch().write("town.sqlite", bytes));
   } else if (bytes.starts_with(kPapersMark)) {
     store::SaveMetadata metadata;
-    StateStream(view_of(bytes.substr(kPapersMark.size())), store::kFormat).carry(metadata);
+    StateStream(view_of(bytes.substr(kPapersMark.size())), store::kFormat).fields(metadata);
   } else if (bytes.starts_with("townsfolk")) {
     store::LogReader log(scratch().write("journal", bytes), store::kJournalSignature);
     play_entries([&log] { return log.next(); });
@@ -147,7 +147,7 @@ std::vector<std::string> journal_seeds() {
   for (std::string& file : read_folder(folder.path())) seeds.push_back(std::move(file));
 
   StateStream out;
-  out.carry(metadata);
+  out.fields(metadata);
   seeds.push_back(std::string(kPapersMark) + text_of(out.bytes()));
   return seeds;
 }

@@ -186,8 +186,8 @@ int Scene::count_closer_than(float distance_m) const {
 
 std::uint64_t Scene::hash() {
   StateStream writer;
-  for (AgentIndex agent = 0; agent < crowd.size(); ++agent) crowd.carry_state(agent, writer);
-  crowd.carry_shared_state(writer);
+  for (AgentIndex agent = 0; agent < crowd.size(); ++agent) crowd.serialize(agent, writer);
+  crowd.serialize_shared(writer);
   return writer.drain_into(0);
 }
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "server/stream/limits.h"
 #include "tests/server/director/office.h"
 

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "proto/framing.h"
 #include "server/stream/limits.h"
 #include "tests/server/stream/rig.h"

@@ -1,6 +1,6 @@
 #include <glm/geometric.hpp>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "tests/server/stream/rig.h"
 
 namespace townsfolk::client {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::bench {
 

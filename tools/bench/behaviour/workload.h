@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 
 namespace townsfolk::bench {
 

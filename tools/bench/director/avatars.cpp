@@ -9,7 +9,7 @@
 #include <numbers>
 #include <span>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "tools/bench/director/game_link.h"
 #include "tools/bench/load/load_run.h"
 #include "tools/bench/processes/running_server.h"

@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "tools/bench/kills/commander.h"
 #include "tools/bench/processes/running_server.h"
 

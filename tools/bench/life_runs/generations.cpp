@@ -75,7 +75,7 @@ double ledger_error(const v1::Census& census) {
 
 LineRun run_generations(const std::shared_ptr<const world::World>& world, int generations) {
   constexpr int kTicksPerCensus = 100;
-  sim::Simulation town(world, {.threads = 1, .record_happenings = true});
+  sim::Simulation town(world, {.threads = 1, .record_trace = true});
   LineRun run;
   for (const world::Species& kind : world->life->species) run.species.push_back({kind.name});
   Lineage lineage;

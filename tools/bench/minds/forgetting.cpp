@@ -72,7 +72,7 @@ proto::Order comet_before(std::size_t npc) {
 
 double strength_of_comet(const sim::Simulation& town, proto::NpcId npc) {
   v1::Explanation explanation;
-  town.explain_faculties(npc, explanation);
+  town.explain_modules(npc, explanation);
   for (const v1::MindView::Memory& memory : explanation.mind().memories()) {
     if (memory.stage() == "long") return memory.strength();
   }

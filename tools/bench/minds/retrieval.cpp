@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cognition/common/random.h"
+#include "base/random.h"
 #include "cognition/memory/long_term_memory.h"
 #include "tools/bench/harness/harness.h"
 

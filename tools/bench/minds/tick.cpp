@@ -85,7 +85,7 @@ class BusyTown {
       phases += fmt::format(" {} {:.2f}", sim::kPhaseNames[phase], per_tick(phases_ms_[phase]));
     }
     report.note(name + ".tick", tick_ms(), phases);
-    for (const sim::Measure& measure : town_.counters().measures) {
+    for (const sim::Metric& measure : town_.counters().measures) {
       if (measure.value > 0) {
         report.note(fmt::format("{}.{}", name, measure.name), measure.value, measure.label.value);
       }

@@ -38,7 +38,7 @@ Week live_a_week(int npcs) {
   }
   for (int npc = 0; npc < npcs; ++npc) {
     v1::Explanation explanation;
-    village.explain_faculties(npc, explanation);
+    village.explain_modules(npc, explanation);
     week.cells_per_npc += 1.0 * explanation.mind().cells_used() / npcs;
   }
   return week;

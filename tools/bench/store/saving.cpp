@@ -111,9 +111,9 @@ class KeptTown {
 
   bool saving() const { return save_manager_->saving(); }
   double measured(std::string_view name) const {
-    std::vector<sim::Measure> measures;
+    std::vector<sim::Metric> measures;
     save_manager_->measure(measures);
-    return std::ranges::find(measures, name, &sim::Measure::name)->value;
+    return std::ranges::find(measures, name, &sim::Metric::name)->value;
   }
 
  private:

@@ -1,0 +1,155 @@
+#include "server/sim/district/border_zone.h"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+
+#include "server/sim/activity/activities.h"
+
+namespace townsfolk::sim {
+namespace {
+
+// How far out of its district an NPC usually may be.
+constexpr float kStrayM = kPlaceReachM + kBorderSlackM;
+constexpr float kVisitorCellM = 8;
+// So that a report fits in one message.
+constexpr std::size_t kStrangersMax = 24'000;
+constexpr std::size_t kRipplesMax = 1'024;
+// At 60 times the speed, the next report is 120 ticks on.
+constexpr proto::Tick kFringeLastsTicks = 200;
+constexpr proto::Tick kExtrapolatedTicksMax = 4;
+
+}  // namespace
+
+BorderZone::BorderZone(const Services& services, const Modules& modules)
+    : services_(services),
+      modules_(modules),
+      district_(*services.town.district),
+      heard_(district_.layout.count()),
+      near_visitors_(aoi::Coverage::create(plan_bounds(services.town.mesh), kVisitorCellM).value()),
+      in_fringe_(services.town.roster.slot_count()),
+      listed_(services.town.roster.slot_count()) {}
+
+bool BorderZone::is_stale(const BorderReport& report) const {
+  return services_.town.tick - report.tick > kFringeLastsTicks;
+}
+
+void BorderZone::add_invitations(DistrictId district, std::span<const PlaceId> stages) {
+  const world::World& world = services_.town.world;
+  for (const PlaceId stage : stages) {
+    if (stage >= world.places.size() || !world.kind_of(stage).event) continue;
+    const glm::vec3 centre = world.places[stage].ground.position;
+    const float reach_m = world.kind_of(stage).event->reach_m;
+    if (std::abs(district_.outside_m(centre)) > reach_m + kStrayM) continue;
+    invitations_.push_back({district, centre, reach_m});
+    lending_depth_m_ = std::max(lending_depth_m_, reach_m - district_.outside_m(centre));
+  }
+}
+
+void BorderZone::gather_invitations() {
+  invitations_.clear();
+  lending_depth_m_ = kPlaceReachM;
+  add_invitations(district_.id, services_.shows.inviting_stages());
+  for (DistrictId other = 0; other < heard_.size(); ++other) {
+    if (!is_stale(heard_[other])) add_invitations(other, heard_[other].inviting);
+  }
+}
+
+// Both sides of a border go by the same rules, with some slack for whoever has the NPC now.
+DistrictId BorderZone::rightful_district(NpcId npc) const {
+  const Town& town = services_.town;
+  const glm::vec3 at = town.position(npc).position;
+  const auto slack_m = [&](DistrictId district) {
+    return district == district_.id ? kBorderSlackM : 0;
+  };
+  // A show gives its slots only to its own district's NPCs, so it borrows those whom it may ask.
+  const Invitation* nearest = nullptr;
+  float least_m = std::numeric_limits<float>::infinity();
+  for (const Invitation& show : invitations_) {
+    const float distance_m = nav::distance_between(at, show.stage) - slack_m(show.district);
+    if (distance_m > show.reach_m || distance_m >= least_m) continue;
+    nearest = &show;
+    least_m = distance_m;
+  }
+  if (nearest != nullptr && services_.activities.may_be_invited(npc)) return nearest->district;
+
+  const Layout& layout = district_.layout;
+  const DistrictId host = layout.at(town.world.places[town.stations.place(npc)].ground.position);
+  if (layout.outside_m(host, at) <= kPlaceReachM + slack_m(host)) return host;
+  return district_.outside_m(at) <= kBorderSlackM ? district_.id : layout.at(at);
+}
+
+bool BorderZone::review(NpcId npc) {
+  const glm::vec3 at = services_.town.position(npc).position;
+  const float depth_m = -district_.outside_m(at);
+  in_fringe_[npc] = depth_m <= kFringeM || near_visitors_.contains(at.x, at.z);
+  if (in_fringe_[npc] && !listed_[npc]) {
+    listed_[npc] = true;
+    fringe_.push_back(npc);
+  }
+  return depth_m <= lending_depth_m_;
+}
+
+BorderReport BorderZone::take_border_report() {
+  Town& town = services_.town;
+  BorderReport report{.tick = town.tick, .inviting = services_.shows.inviting_stages()};
+  std::erase_if(fringe_, [&](NpcId npc) {
+    listed_[npc] = in_fringe_[npc] && town.roster.is_living(npc);
+    return !listed_[npc];
+  });
+  for (const NpcId npc : fringe_) {
+    if (town.replicator.indoors(npc) || report.ghosts.size() == kStrangersMax) continue;
+    report.ghosts.push_back(
+        {town.roster.id_of(npc), town.position(npc).position, town.crowd.velocity(npc)});
+  }
+  for (const RemoteEvent& remote_event : std::exchange(town.remote_events, {})) {
+    const bool carries =
+        -district_.outside_m(remote_event.position) <= remote_event.reach_m + kStrayM;
+    if (carries && report.remote_events.size() < kRipplesMax)
+      report.remote_events.push_back(remote_event);
+  }
+  return report;
+}
+
+void BorderZone::hear(DistrictId other, BorderReport report) {
+  for (const RemoteEvent& remote_event : report.remote_events) {
+    services_.trees.hear(remote_event);
+    for (const auto& module : modules_) module->hear(remote_event);
+  }
+  heard_[other] = std::move(report);
+}
+
+BorderReport share_of_report(const BorderReport& whole, const District& neighbour) {
+  BorderReport share{.tick = whole.tick, .inviting = whole.inviting};
+  std::ranges::copy_if(whole.ghosts, std::back_inserter(share.ghosts), [&](const Ghost& ghost) {
+    return neighbour.outside_m(ghost.position) <= kStrayM + kFringeM;
+  });
+  std::ranges::copy_if(whole.remote_events, std::back_inserter(share.remote_events),
+                       [&](const RemoteEvent& remote_event) {
+                         return neighbour.outside_m(remote_event.position) <=
+                                remote_event.reach_m + kStrayM;
+                       });
+  return share;
+}
+
+void BorderZone::place_ghosts() {
+  Town& town = services_.town;
+  town.ghosts.clear();
+  near_visitors_.clear();
+  for (const BorderReport& report : heard_) {
+    if (is_stale(report)) continue;
+    // Bodies are about to be moved to this tick, and then to steer.
+    const auto ticks = std::clamp<proto::Tick>(town.tick - report.tick, 0, kExtrapolatedTicksMax);
+    for (Ghost ghost : report.ghosts) {
+      // One who has just come over is not to walk round itself.
+      if (town.roster.slot_of(ghost.id)) continue;
+      ghost.position += ghost.velocity_m_s * (static_cast<float>(ticks) * nav::kStepS);
+      town.ghosts.push_back(ghost);
+      if (district_.outside_m(ghost.position) < 0) {
+        near_visitors_.mark(ghost.position.x, ghost.position.z, kFringeM);
+      }
+    }
+  }
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "aoi/coverage.h"
+#include "server/sim/district/border.h"
+#include "server/sim/module/module.h"
+
+namespace townsfolk::sim {
+
+// Lets NPCs see, hear and avoid those over a border, and says whose each NPC should be.
+class BorderZone {
+ public:
+  BorderZone(const Services& services, const Modules& modules);
+
+  DistrictId rightful_district(world::NpcId npc) const;
+  // Call it every so often for each NPC. False if it is too far inside to be anybody else's.
+  bool review(world::NpcId npc);
+  // Before a round of reviews.
+  void gather_invitations();
+
+  BorderReport take_border_report();
+  void hear(DistrictId other, BorderReport report);
+  void place_ghosts();
+
+ private:
+  struct Invitation {
+    DistrictId district;
+    glm::vec3 stage;
+    float reach_m;
+  };
+
+  bool is_stale(const BorderReport& report) const;
+  void add_invitations(DistrictId district, std::span<const world::PlaceId> stages);
+
+  const Services& services_;
+  const Modules& modules_;
+  const District& district_;
+  std::vector<BorderReport> heard_;  // By district.
+  // The ground near other districts' NPCs who are in this one.
+  aoi::Coverage near_visitors_;
+  // Of the shows that reach over a border.
+  std::vector<Invitation> invitations_;
+  float lending_depth_m_ = 0;
+  // The list may hold some whose flag has been cleared.
+  std::vector<world::NpcId> fringe_;
+  std::vector<bool> in_fringe_;
+  std::vector<bool> listed_;
+};
+
+}  // namespace townsfolk::sim

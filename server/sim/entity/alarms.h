@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "base/huge_pages.h"
+#include "base/state_stream.h"
+#include "proto/ids.h"
+
+namespace townsfolk::sim {
+
+// One alarm for each NPC. A tick reads only the earliest time of each block of NPCs, so sleepers
+// cost next to nothing, and there is no queue in which a changed alarm could linger.
+class Alarms {
+ public:
+  static constexpr proto::Tick kOff = std::numeric_limits<proto::Tick>::max();
+
+  explicit Alarms(std::uint32_t npcs)
+      : due_(npcs, kOff), block_due_((npcs + kBlockNpcs - 1) / kBlockNpcs, kOff) {}
+
+  proto::Tick due(proto::NpcId npc) const { return due_[npc]; }
+  void set(proto::NpcId npc, proto::Tick tick) {
+    due_[npc] = tick;
+    proto::Tick& earliest = block_due_[npc / kBlockNpcs];
+    earliest = std::min(earliest, tick);
+  }
+
+  // Turns off the alarms that are due, and lists their NPCs in order.
+  void take_due(proto::Tick now, std::vector<proto::NpcId>& woken);
+
+  void clear() { std::ranges::fill(due_, kOff); }
+  void serialize(proto::NpcId npc, StateStream& stream) {
+    const proto::Tick tick = stream.value(due_[npc]);
+    if (stream.reading()) set(npc, tick);
+  }
+
+ private:
+  static constexpr std::uint32_t kBlockNpcs = 32;
+
+  base::HugeVector<proto::Tick> due_;
+  // No later than any alarm of the block.
+  std::vector<proto::Tick> block_due_;
+};
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,179 @@
+#include "server/sim/modules/minds/moods.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "server/sim/behaviour/behaviour_trees.h"
+
+namespace townsfolk::sim {
+namespace {
+
+// In 255ths. A smaller change of intensity is not worth the bytes.
+constexpr int kShownStep = 24;
+// A tree's expression lasts for one level of the emotion, which has at least this many.
+constexpr std::size_t kLevelsMin = 3;
+
+// Which of so many equal levels an intensity is in, from 0.
+std::size_t level_of(float intensity, std::size_t levels) {
+  return std::min(static_cast<std::size_t>(intensity * static_cast<float>(levels)), levels - 1);
+}
+
+}  // namespace
+
+Moods::Moods(const Services& services, MindPool& pool) : services_(services), pool_(pool) {
+  for (std::size_t emotion = 0; emotion < events_.size(); ++emotion) {
+    events_[emotion] = services.town.world.program.find_text(emotion::kEmotionNames[emotion]);
+  }
+}
+
+float Moods::level(const Mind& mind, emotion::Motive motive) const {
+  const world::Character& character = pool_.character(mind);
+  if (!character.has(world::kMotives)) return mind.motives[motive];
+  const world::MotiveRule& rule = character.motives[motive];
+  const auto hours =
+      static_cast<float>((services_.town.elapsed_game_s() - mind.motives_at_s) / 3600);
+  return rule.drive.after(mind.motives[motive], hours,
+                          std::ranges::count(rule.satisfying_activities, mind.activity) > 0);
+}
+
+bool Moods::is_motivated(const Mind& mind, emotion::Motive motive) const {
+  return level(mind, motive) >= pool_.character(mind).motives[motive].drive.threshold;
+}
+
+void Moods::settle(Mind& mind) const {
+  for (std::size_t motive = 0; motive < emotion::kMotiveCount; ++motive) {
+    mind.motives[motive] = level(mind, static_cast<emotion::Motive>(motive));
+  }
+  mind.motives_at_s = services_.town.elapsed_game_s();
+}
+
+void Moods::shift(Mind& mind, emotion::Motive motive, float by) const {
+  if (by == 0 || !pool_.has(mind, world::kMotives)) return;
+  settle(mind);
+  mind.motives[motive] =
+      pool_.character(mind).motives[motive].drive.shifted(mind.motives[motive], by);
+}
+
+void Moods::follow_activity(Mind& mind) const {
+  const proto::NameId activity = services_.town.replicator.shown(mind.npc).activity;
+  if (activity == mind.activity) return;
+  settle(mind);
+  mind.activity = activity;
+}
+
+std::optional<emotion::Motive> Moods::urge(const Mind& mind) const {
+  const world::Character& character = pool_.character(mind);
+  std::optional<emotion::Motive> highest;
+  float highest_level = 0;
+  for (std::size_t index = 0; index < emotion::kMotiveCount && character.has(world::kMotives);
+       ++index) {
+    const auto motive = static_cast<emotion::Motive>(index);
+    const float now = character.motives[motive].errand ? level(mind, motive) : 0;
+    if (now < character.motives[motive].urge || now <= highest_level) continue;
+    highest = motive;
+    highest_level = now;
+  }
+  return highest;
+}
+
+void Moods::begin(const Mind& mind, Felt felt, const world::StimulusRule& stimulus) {
+  ++stirred_[felt.emotion];
+  if (const auto event = events_[felt.emotion])
+    services_.trees.post(mind.npc, *event, felt.intensity);
+  if (!services_.town.recording) return;
+  services_.town.note(mind.npc, "felt",
+                      {{"emotion", std::string(emotion::kEmotionNames[felt.emotion])},
+                       {"intensity", felt.intensity},
+                       {"stimulus", stimulus.name}});
+}
+
+Moods::Stirring Moods::appraise(Mind& mind, const world::StimulusRule& stimulus,
+                                const emotion::Situation& situation, float distance_m,
+                                float share) {
+  Stirring stirring;
+  if (!pool_.has(mind, world::kEmotion) || !is_motivated(mind, stimulus.motive)) return stirring;
+  const float motive = level(mind, stimulus.motive);
+  const emotion::Feelings before = mind.feelings;
+  for (std::size_t index = 0; index < emotion::kEmotionNames.size(); ++index) {
+    const world::EmotionRule& rule = pool_.rules.emotions[index];
+    const Felt felt{
+        static_cast<emotion::Emotion>(index),
+        share * rule.appraisal.intensity(situation, mind.personality, motive, distance_m)};
+    if (felt.intensity < emotion::kFaintest) continue;
+    if (rule.resolves) {
+      if (before.intensity(*rule.resolves, pool_.tick()) == 0) continue;
+      mind.feelings.end(*rule.resolves);
+      mind.expression = 0;
+    }
+    stirring.intensity = std::max(stirring.intensity, felt.intensity);
+    if (felt.emotion == emotion::kFear) stirring.fear = felt.intensity;
+    if (!mind.feelings.stir(felt, rule.appraisal.half_life_s * proto::kTicksPerSecond,
+                            pool_.tick()))
+      continue;
+    if (before.intensity(felt.emotion, pool_.tick()) == 0) begin(mind, felt, stimulus);
+    if (rule.reaction && felt.intensity >= rule.reaction_above &&
+        felt.intensity > stirring.reaction.value_or(Felt{}).intensity) {
+      stirring.reaction = felt;
+    }
+  }
+  if (is_shown_stale(mind)) show(mind);
+  return stirring;
+}
+
+void Moods::end_outlived_expression(Mind& mind) const {
+  for (std::size_t index = 0; index < emotion::kEmotionNames.size() && mind.expression != 0;
+       ++index) {
+    const std::vector<proto::NameId>& own = pool_.rules.emotions[index].expressions;
+    const auto found = std::ranges::find(own, mind.expression);
+    if (found == own.end()) continue;
+    const auto level = static_cast<std::size_t>(found - own.begin());
+    const auto calls_for_it = [&](float intensity) {
+      return intensity > 0 && level_of(intensity, own.size()) >= level;
+    };
+    const float before = mind.feelings.intensity(index, pool_.tick() - pool_.rules.glance_ticks);
+    const float now = mind.feelings.intensity(index, pool_.tick());
+    if ((calls_for_it(before) && !calls_for_it(now)) || (before > 0 && now == 0))
+      mind.expression = 0;
+  }
+}
+
+bool Moods::is_as_shown(const Mind& mind, proto::Feeling face) const {
+  if (face.emotion != mind.shown.emotion) return false;
+  if (face.emotion == 0) return true;
+  const std::size_t levels =
+      std::max(pool_.rules.emotions[face.emotion - 1].expressions.size(), kLevelsMin);
+  const auto level = [&](proto::Feeling one) {
+    return level_of(static_cast<float>(one.intensity) / UINT8_MAX, levels);
+  };
+  return level(face) == level(mind.shown);
+}
+
+proto::Feeling Moods::face_of(const Mind& mind) const {
+  const std::optional<Felt> felt = mind.feelings.strongest(pool_.tick());
+  proto::Feeling face;
+  if (felt) {
+    const std::vector<proto::NameId>& expressions = pool_.rules.emotions[felt->emotion].expressions;
+    face = {static_cast<std::uint8_t>(felt->emotion + 1),
+            static_cast<std::uint8_t>(std::lround(felt->intensity * UINT8_MAX)),
+            expressions.empty() ? proto::NameId{0}
+                                : expressions[level_of(felt->intensity, expressions.size())]};
+  }
+  if (mind.expression != 0 && is_as_shown(mind, face)) face.expression = mind.expression;
+  return face;
+}
+
+bool Moods::is_shown_stale(const Mind& mind) const {
+  const proto::Feeling face = face_of(mind);
+  return face.emotion != mind.shown.emotion || face.expression != mind.shown.expression ||
+         std::abs(face.intensity - mind.shown.intensity) >= kShownStep;
+}
+
+void Moods::show(Mind& mind) {
+  const proto::Feeling face = face_of(mind);
+  if (!is_as_shown(mind, face)) mind.expression = 0;
+  mind.shown = face;
+  services_.town.replicator.set_feeling(mind.npc, face);
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,244 @@
+#include "server/sim/spatial/nearby.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <tuple>
+
+#include "server/sim/town/serialize.h"
+
+namespace townsfolk::sim {
+namespace {
+
+constexpr float kCoverageCellM = 8;
+// Those who stand on newly covered ground are found by a sweep of this many NPCs a tick. The
+// margin gives the sweep time to finish before a walking avatar gets there.
+constexpr std::uint32_t kSweptPerTick = 32'768;
+constexpr float kCoverageMarginM = 4;
+
+// Positions are kept within the bounds and ranges are checked on loading, so this is our fault.
+void require_accepted(aoi::Refusal refusal) {
+  if (refusal != aoi::Refusal::kNone) throw std::logic_error(std::string(aoi::describe(refusal)));
+}
+
+}  // namespace
+
+Nearby::Nearby(const Town& town)
+    : town_(town),
+      bounds_(plan_bounds(town.mesh)),
+      lists_(aoi::Interest::create({bounds_}).value()),
+      covered_(aoi::Coverage::create(bounds_, kCoverageCellM).value()),
+      listed_(town.roster.slot_count()),
+      entity_of_(town.roster.slot_count()) {}
+
+std::uint32_t Nearby::add(Owner owner, glm::vec3 position, float range_m) {
+  if (free_observers_.empty()) {
+    free_observers_.push_back(observers_.size());
+    observers_.emplace_back();
+  }
+  const std::uint32_t observer = free_observers_.back();
+  free_observers_.pop_back();
+  observers_[observer].owner = owner;
+  observers_[observer].view.range_m = range_m;
+  move(observer, position);
+  return observer;
+}
+
+void Nearby::move(std::uint32_t observer, glm::vec3 position) {
+  const float x = std::clamp(position.x, bounds_.min_x, bounds_.max_x);
+  const float z = std::clamp(position.z, bounds_.min_z, bounds_.max_z);
+  observers_[observer].view.position = {x, z};
+  set_observer(observer, observers_[observer].view);
+}
+
+void Nearby::set_observer(std::uint32_t observer, const View& view) {
+  require_accepted(lists_.set_observer(observer, view.position.x, view.position.y, view.range_m));
+}
+
+void Nearby::set_entity(std::uint32_t entity, glm::vec2 position) {
+  position_of_[entity] = position;
+  require_accepted(lists_.set_entity(entity, position.x, position.y));
+}
+
+void Nearby::cover(const View& view) {
+  covered_.mark(view.position.x, view.position.y, view.range_m + kCoverageMarginM);
+}
+
+void Nearby::remove(std::uint32_t observer) {
+  lists_.remove_observer(observer);
+  const std::optional<View> stepped = observers_[observer].stepped;
+  observers_[observer] = {.stepped = stepped, .removed = stepped.has_value()};
+  free_observers_.push_back(observer);
+}
+
+void Nearby::forget(NpcId npc) {
+  if (!listed_[npc]) return;
+  listed_[npc] = false;
+  lists_.remove_entity(entity_of_[npc]);
+  leaving_entities_.push_back(entity_of_[npc]);
+  --listed_npcs_;
+}
+
+std::uint32_t Nearby::list(NpcId npc) {
+  if (free_entities_.empty()) {
+    free_entities_.push_back(npc_of_.size());
+    npc_of_.emplace_back();
+    position_of_.emplace_back();
+  }
+  const std::uint32_t entity = free_entities_.back();
+  free_entities_.pop_back();
+  npc_of_[entity] = npc;
+  listed_[npc] = true;
+  ++listed_npcs_;
+  return entity_of_[npc] = entity;
+}
+
+// Most are nowhere near an observer, and all threads help to pick out the few who are or were.
+void Nearby::update(std::span<const NpcId> npcs) {
+  constexpr std::size_t kChunkNpcs = 4096;
+  sightings_.run(npcs, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& sightings) {
+    const auto fetch = [&](NpcId npc) { town_.crowd.prefetch(npc); };
+    for_each_fetched(chunk, fetch, [&](NpcId npc) {
+      const glm::vec2 at = nav::plan(town_.crowd.coordinates(npc));
+      if (listed_[npc] || covered_.contains(at.x, at.y)) {
+        sightings.push_back({npc, entity_of_[npc], at});
+      }
+    });
+  });
+  sightings_.for_each_result([&](const Sighting& seen) {
+    if (!covered_.contains(seen.position.x, seen.position.y)) {
+      forget(seen.npc);
+      return;
+    }
+    set_entity(listed_[seen.npc] ? seen.entity : list(seen.npc), seen.position);
+  });
+}
+
+void Nearby::sweep() {
+  const std::uint32_t npcs = town_.roster.slot_count();
+  if (covered_.grew()) unswept_npcs_ = npcs;
+  const std::uint32_t count = std::min(unswept_npcs_, kSweptPerTick);
+  unswept_npcs_ -= count;
+  swept_.clear();
+  for (std::uint32_t i = 0; i < count; ++i) {
+    if (!listed_[next_swept_] && !town_.replicator.indoors(next_swept_))
+      swept_.push_back(next_swept_);
+    if (++next_swept_ == npcs) next_swept_ = 0;
+  }
+  update(swept_);
+}
+
+std::span<const aoi::Event> Nearby::step(std::span<const NpcId> moved) {
+  if (!covered_.empty() || free_observers_.size() < observers_.size()) {
+    covered_.clear();
+    for (Observer& observer : observers_) {
+      observer.stepped.reset();
+      observer.removed = false;
+      if (observer.owner.kind != Owner::Kind::kNobody)
+        cover(observer.stepped.emplace(observer.view));
+    }
+  }
+  if (!covered_.empty() || listed_npcs_ > 0) {
+    update(moved);
+    sweep();
+  }
+  name_entities(lists_.step());
+  const auto entered = std::ranges::count(events_, aoi::Change::kEnter, &aoi::Event::change);
+  enters_ += entered;
+  leaves_ += events_.size() - entered;
+  return events_;
+}
+
+void Nearby::name_entities(std::span<const aoi::Event> events) {
+  events_.assign(events.begin(), events.end());
+  for (aoi::Event& event : events_) event.entity = npc_of_[event.entity];
+  std::ranges::sort(events_, {}, [](const aoi::Event& event) {
+    return std::tuple(event.observer, event.entity, event.change);
+  });
+  free_entities_.insert(free_entities_.end(), leaving_entities_.begin(), leaving_entities_.end());
+  leaving_entities_.clear();
+}
+
+bool Nearby::belongs_to(std::uint32_t observer, Owner owner) const {
+  return observer < observers_.size() && observers_[observer].owner == owner;
+}
+
+std::size_t Nearby::count(Owner::Kind kind) const {
+  return std::ranges::count(observers_, kind, [](const Observer& each) { return each.owner.kind; });
+}
+
+void Nearby::serialize_observers(StateStream& stream) {
+  const auto serialize_view = [&](View& view) {
+    stream.finite_fields(view.position);
+    stream.field_within(view.range_m, 0, aoi::kMaxRangeM, "the range of an observer");
+    if (stream.drift().ground) view.position = {bounds_.min_x, bounds_.min_z};
+    stream.require(bounds_.contains(view.position.x, view.position.y), "an observer's position");
+  };
+  const std::size_t observers = stream.item_count(observers_.size());
+  stream.require(observers <= aoi::kMaxObservers, "the number of observers");
+  observers_.resize(observers);
+  for (Observer& observer : observers_) {
+    stream.field_within(observer.owner.kind, Owner::Kind::kNobody, Owner::Kind::kAvatar,
+                        "an owner");
+    stream.fields(observer.owner.id, observer.removed);
+    if (observer.owner.kind != Owner::Kind::kNobody) serialize_view(observer.view);
+    if (!stream.value(observer.stepped.has_value())) continue;
+    serialize_view(stream.reading() ? observer.stepped.emplace(View()) : *observer.stepped);
+  }
+  stream.fields(free_observers_);
+  if (!stream.reading()) return;
+  std::vector<bool> free(observers);
+  for (const std::uint32_t observer : free_observers_) {
+    stream.require(belongs_to(observer, {}) && !free[observer], "a free observer");
+    free[observer] = true;
+  }
+  stream.require(count(Owner::Kind::kNobody) == free_observers_.size(), "a free observer");
+}
+
+// They go by NPC, since the number of an entity means nothing. Gives those who are leaving.
+std::vector<NpcId> Nearby::serialize_entities(StateStream& stream) {
+  std::vector<NpcId> leaving;
+  leaving.reserve(leaving_entities_.size());
+  for (const std::uint32_t entity : leaving_entities_) leaving.push_back(npc_of_[entity]);
+  std::ranges::sort(leaving);
+  std::vector<NpcId> staying;
+  for (NpcId npc = 0; npc < listed_.size() && staying.size() < listed_npcs_; ++npc) {
+    if (listed_[npc]) staying.push_back(npc);
+  }
+  for (std::vector<NpcId>* npcs : {&staying, &leaving}) {
+    stream.fields(*npcs);
+    for (const NpcId npc : *npcs) {
+      stream.require(npc < listed_.size() && !listed_[npc], "an NPC in the sentinel lists");
+      const glm::vec2 at =
+          stream.value(stream.reading() ? glm::vec2() : position_of_[entity_of_[npc]]);
+      if (!stream.reading() || stream.drift().ground) continue;
+      stream.require(
+          bounds_.contains(at.x, at.y) && (npcs == &leaving || town_.roster.is_living(npc)),
+          "an NPC in the sentinel lists");
+      set_entity(list(npc), at);
+    }
+  }
+  return leaving;
+}
+
+void Nearby::serialize_shared(StateStream& stream) {
+  stream.field_below(next_swept_, std::max<std::size_t>(listed_.size(), 1), "the sweep for NPCs");
+  stream.field_within(unswept_npcs_, 0, listed_.size(), "the sweep for NPCs");
+  serialize_observers(stream);
+  const std::vector<NpcId> leaving = serialize_entities(stream);
+  if (!stream.reading()) return;
+
+  for (std::uint32_t index = 0; index < observers_.size(); ++index) {
+    if (!observers_[index].stepped) continue;
+    set_observer(index, *observers_[index].stepped);
+    cover(*observers_[index].stepped);
+  }
+  lists_.step();
+  for (const NpcId npc : leaving) forget(npc);
+  for (std::uint32_t index = 0; index < observers_.size(); ++index) {
+    const Observer& observer = observers_[index];
+    if (observer.removed) lists_.remove_observer(index);
+    if (observer.owner.kind != Owner::Kind::kNobody) set_observer(index, observer.view);
+  }
+}
+
+}  // namespace townsfolk::sim

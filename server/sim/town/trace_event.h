@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/vec3.hpp>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "cognition/behaviour/runner.h"
+#include "server/world/world.h"
+
+namespace townsfolk::sim {
+
+// One line of the trace.
+struct TraceEvent {
+  enum class Kind : std::uint8_t {
+    kActivityStarted,
+    kActivityEnded,
+    kEventOpened,  // `npc` is the performer.
+    kEventClosed,
+    kSlotClaimed,
+    kSlotReleased,
+    kWaitingStarted,  // For room at a full place.
+    kWaitingEnded,
+    kRowMissed,  // The row ended before the NPC got there.
+    kUnreachable,
+    kLogged,
+    kTreeFailed,
+  };
+
+  Kind kind = Kind::kActivityStarted;
+  // Given as a slot, and recorded as an id. kNoNpc for an event that no NPC performs.
+  world::NpcId npc = 0;
+  world::PlaceId place = world::kNoPlace;
+  behaviour::TreeId activity = 0;
+  std::uint16_t slot = 0;
+  // Game seconds by which an arrival missed its row's `arrive_by`.
+  std::int32_t late_s = 0;
+  glm::vec3 position{};
+  // The text that was logged, or the node at which a tree failed.
+  std::uint32_t subject = 0;
+  behaviour::Fault fault = behaviour::Fault::kNone;
+  // Town::record fills these in.
+  proto::NameId role = 0;
+  std::string name;
+};
+
+// A module's line of the trace.
+struct Note {
+  struct Field {
+    std::string_view key;
+    std::variant<double, std::string> value;
+  };
+
+  std::string_view event;  // A constant, such as "born".
+  proto::NpcId id = proto::kNoNpc;
+  proto::NameId role = 0;
+  glm::vec3 position{};
+  std::vector<Field> fields;
+
+  // Zero, or empty, where it has no such field.
+  double number(std::string_view key) const;
+  std::string text(std::string_view key) const;
+};
+
+}  // namespace townsfolk::sim
