@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/bench/clusters/temporary_folder.h"
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/processes/process.h"
 
 namespace townsfolk::bench {

@@ -1,8 +1,5 @@
 // Whole towns under load: the real `new`, `serve` and `bot`, sharing this machine's cores.
-#include <absl/cleanup/cleanup.h>
-#include <fmt/core.h>
-#include <unistd.h>
-
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/load/load_run.h"
 #include "tools/bench/processes/running_server.h"
 
@@ -13,9 +10,8 @@ constexpr double kWalkingShareMin = 0.5;
 
 std::optional<LoadFigures> load_new_town(int npcs, LoadPlan plan, const std::string& name,
                                          Report& report) {
-  const std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / fmt::format("townsfolk-{}-{}", name, getpid());
-  const absl::Cleanup remove_folder = [&folder] { std::filesystem::remove_all(folder); };
+  const TemporaryFolder temporary;
+  const std::filesystem::path& folder = temporary.path();
   Process maker({"new", folder, "--npcs", std::to_string(npcs), "--json"});
   if (maker.wait(600).status != 0) {
     report.unmeasured(name, maker.errors());

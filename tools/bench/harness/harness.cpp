@@ -29,7 +29,11 @@ int run_parts(const std::string& benchmark, const std::vector<std::string>& want
   for (const auto& [name, run] : parts()) {
     if (!wanted.empty() && std::ranges::find(wanted, name) == wanted.end()) continue;
     fmt::print(stderr, "# {}: {}\n", benchmark, name);
-    run(report);
+    try {
+      run(report);
+    } catch (const std::exception& error) {
+      report.unmeasured(name, error.what());
+    }
   }
   return report.any_short() ? 1 : 0;
 }
@@ -52,13 +56,15 @@ void Report::note(std::string_view what, double figure, std::string_view unit) c
 
 void Report::unmeasured(std::string_view what, std::string_view reason) {
   fmt::print(stderr, "#   {}.{}: {}\n", benchmark_, what, reason);
-  fmt::print("{}.{} figure=none target=measured short\n", benchmark_, what);
-  any_short_ = true;
+  verdict(what, "figure=none target=measured", false);
 }
 
 void Report::judge(std::string_view what, double figure, double target, bool met) {
-  fmt::print("{}.{} figure={:.5g} target={:.5g} {}\n", benchmark_, what, figure, target,
-             met ? "ok" : "short");
+  verdict(what, fmt::format("figure={:.5g} target={:.5g}", figure, target), met);
+}
+
+void Report::verdict(std::string_view what, std::string_view figures, bool met) {
+  fmt::print("{}.{} {} {}\n", benchmark_, what, figures, met ? "ok" : "short");
   std::fflush(stdout);
   any_short_ |= !met;
 }

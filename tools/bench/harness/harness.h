@@ -14,6 +14,8 @@ class Report {
 
   void at_least(std::string_view what, double figure, double target);
   void at_most(std::string_view what, double figure, double target);
+  // Prints `figures` in place of `figure=… target=…`.
+  void verdict(std::string_view what, std::string_view figures, bool met);
   // A figure with no target, printed on standard error as a comment.
   void note(std::string_view what, double figure, std::string_view unit) const;
   // A target that could not be measured counts as short.

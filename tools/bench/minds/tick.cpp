@@ -1,7 +1,5 @@
 // The whole tick of a town of 100,000 on one thread, with every faculty of the mind and with none.
-#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -16,7 +14,9 @@
 #include "server/sim/simulation.h"
 #include "server/world/load.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/minds_section.h"
 #include "tools/bench/harness/processor_ms.h"
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/minds/stimulus_order.h"
 #include "tools/generator/new_town.h"
 
@@ -31,18 +31,9 @@ constexpr int kMindRounds = 10;
 // One glance by everybody.
 constexpr int kMindRoundTicks = 2 * proto::kTicksPerSecond;
 
-constexpr const char* kEveryFaculty = R"(
-minds:
-  roles: {merchant: {}, guard: {}, dancer: {}, shopper: {}, neighbour: {}}
-  motives: {hunger: {errand: eat}}
-  errands: {eat: {go: stall, do: idle}}
-)";
-
 std::shared_ptr<const world::World> load_town_with(const std::string& more) {
-  const std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / fmt::format("townsfolk-minds-{}", getpid());
-  const absl::Cleanup remove_folder = [&folder] { std::filesystem::remove_all(folder); };
-  std::filesystem::create_directories(folder);
+  const TemporaryFolder temporary;
+  const std::filesystem::path& folder = temporary.path();
   const generator::NewTown town = generator::make_town(kMindedNpcs, 1);
   std::ofstream(folder / generator::kMapFileName) << town.map_text;
   std::ofstream(folder / generator::kWorldFileName) << town.world_text << more;
@@ -121,7 +112,7 @@ class BusyTown {
 
 void compare_towns(Report& report, const std::string& name, std::int64_t full_detail_npcs_max) {
   BusyTown off("", full_detail_npcs_max);
-  BusyTown on(kEveryFaculty, full_detail_npcs_max);
+  BusyTown on(kMindsSection, full_detail_npcs_max);
   for (int round = 0; round < kMindRounds; ++round) {
     off.run_round();
     on.run_round();

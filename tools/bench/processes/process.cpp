@@ -40,8 +40,10 @@ bool wait_until(const std::function<bool()>& done, double timeout_s) {
   return true;
 }
 
+std::string townsfolk_program() { return TOWNSFOLK_PROGRAM; }
+
 Process::Process(const std::vector<std::string>& arguments)
-    : Process(TOWNSFOLK_PROGRAM, arguments) {}
+    : Process(townsfolk_program(), arguments) {}
 
 Process::Process(const std::string& program, const std::vector<std::string>& arguments) {
   std::vector<std::string> words = arguments;

@@ -14,6 +14,9 @@ namespace townsfolk::bench {
 // Polls until `done` holds, and says whether it did in time.
 bool wait_until(const std::function<bool()>& done, double timeout_s);
 
+// The path of this build's `townsfolk`.
+std::string townsfolk_program();
+
 // A run of a program, which does not outlive this object or this process.
 class Process {
  public:

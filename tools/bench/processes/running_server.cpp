@@ -27,7 +27,11 @@ RunningServer::RunningServer(std::vector<std::string> arguments, double timeout_
     : RunningServer(Command::kServe, std::move(arguments), timeout_s) {}
 
 RunningServer::RunningServer(Command command, std::vector<std::string> arguments, double timeout_s)
-    : process_(on_free_ports(command, std::move(arguments))) {
+    : RunningServer(townsfolk_program(), command, std::move(arguments), timeout_s) {}
+
+RunningServer::RunningServer(const std::string& program, Command command,
+                             std::vector<std::string> arguments, double timeout_s)
+    : process_(program, on_free_ports(command, std::move(arguments))) {
   const auto ready = [this] { return process_.errors().find("info ready:") != std::string::npos; };
   wait_until([&] { return ready() || process_.has_ended(); }, timeout_s);
   const std::string log = process_.errors();

@@ -20,6 +20,9 @@ class RunningServer {
   // Returns once it is ready. Throws, with its log, if it ends or takes too long.
   explicit RunningServer(std::vector<std::string> arguments, double timeout_s = 60);
   RunningServer(Command command, std::vector<std::string> arguments, double timeout_s = 60);
+  // Runs another build of `townsfolk`.
+  RunningServer(const std::string& program, Command command, std::vector<std::string> arguments,
+                double timeout_s);
 
   Process& process() { return process_; }
   std::uint16_t game_port() const { return game_port_; }

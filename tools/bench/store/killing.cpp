@@ -5,9 +5,9 @@
 #include <random>
 
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/kills/kills.h"
 #include "tools/bench/kills/small_town.h"
-#include "tools/bench/store/bench_folder.h"
 
 namespace townsfolk::bench {
 namespace {
@@ -15,11 +15,11 @@ namespace {
 constexpr int kKillCount = 200;
 
 void measure_kills(Report& report) {
-  const BenchFolder folder;
-  std::ofstream(folder.path / "world.yaml") << kSmallTown << kSmallTownPlanners;
+  const TemporaryFolder folder;
+  std::ofstream(folder.path() / "world.yaml") << kSmallTown << kSmallTownPlanners;
   const std::uint32_t seed = std::random_device()();
   const KillTally tally =
-      run_kills(folder.path / "world.yaml", folder.path / "state", kKillCount, seed,
+      run_kills(folder.path() / "world.yaml", folder.path() / "state", kKillCount, seed,
                 [](const KillTally& so_far) {
                   if (so_far.kills % 20 != 0) return;
                   fmt::print(stderr, "# {} of {} kills\n", so_far.kills, kKillCount);

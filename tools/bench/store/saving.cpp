@@ -13,9 +13,9 @@
 #include "server/store/saves/save_manager.h"
 #include "server/world/load.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/kills/commander.h"
 #include "tools/bench/processes/running_server.h"
-#include "tools/bench/store/bench_folder.h"
 #include "tools/generator/new_town.h"
 
 namespace townsfolk::bench {
@@ -189,9 +189,9 @@ double time_restart_s(Report& report, const std::filesystem::path& file,
 }
 
 void measure_saving(Report& report) {
-  const BenchFolder folder;
-  const std::filesystem::path file = write_saved_town(folder.path);
-  const std::filesystem::path state = folder.path / "state";
+  const TemporaryFolder folder;
+  const std::filesystem::path file = write_saved_town(folder.path());
+  const std::filesystem::path state = folder.path() / "state";
   time_saves(report, file, state);
   report.at_most("restore_after_kill_s", time_restart_s(report, file, state), 5);
   report.at_most("restore_after_stop_s", time_restart_s(report, file, state), 5);

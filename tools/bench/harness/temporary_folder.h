@@ -12,7 +12,7 @@ namespace townsfolk::bench {
 class TemporaryFolder {
  public:
   TemporaryFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "townsfolk-cluster-XXXXXX";
+    std::string name = std::filesystem::temp_directory_path() / "townsfolk-bench-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) {
       throw std::system_error(errno, std::generic_category(), "cannot make " + name);
     }

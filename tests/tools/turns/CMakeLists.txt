@@ -1,0 +1,1 @@
+townsfolk_tests(turns townsfolk_bench_turns)

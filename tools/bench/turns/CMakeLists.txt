@@ -1,0 +1,1 @@
+townsfolk_room(bench_turns)
