@@ -64,7 +64,7 @@ float World::lateness(NpcId npc) const {
 
 PlaceId World::nearest_place(NpcId npc, DestinationId go, const nav::GroundPoint& from) const {
   if (go == kHome) return homes[npc];
-  return *destinations[go].index.nearest_open(nav::plan(from.position),
+  return *destinations[go].index.nearest_open(nav::xz(from.position),
                                               mesh->component(from.polygon));
 }
 
@@ -73,14 +73,14 @@ std::optional<nav::GroundPoint> slot_ground(const nav::Mesh& mesh, const nav::Gr
   constexpr float kStageHeightMaxM = 2;
   constexpr float kOffRingMaxM = 0.1F;
   const float angle = 2 * std::numbers::pi_v<float> * slot / kind.slots;
-  const glm::vec2 target = nav::plan(centre.position) +
+  const glm::vec2 target = nav::xz(centre.position) +
                            kind.slot_ring_radius_m * glm::vec2(std::cos(angle), std::sin(angle));
   if (const nav::Trace walk = mesh.trace(centre, target); !walk.blocked) return walk.end;
   if (mesh.is_flat()) return std::nullopt;
   // The edge of a raised stage stops a walk, but not the view.
   const auto below = mesh.nearest(glm::vec3(target.x, centre.position.y, target.y),
                                   kStageHeightMaxM, mesh.component(centre.polygon));
-  if (!below || glm::distance(nav::plan(below->position), target) > kOffRingMaxM) {
+  if (!below || glm::distance(nav::xz(below->position), target) > kOffRingMaxM) {
     return std::nullopt;
   }
   return below;

@@ -17,7 +17,7 @@ class Federation {
  public:
   Federation(std::shared_ptr<const world::World> rules, int columns) : world(std::move(rules)) {
     const nav::Bounds& box = world->mesh->bounds();
-    layout = {nav::plan(box.low), nav::plan(box.high), {columns, 1}};
+    layout = {nav::xz(box.low), nav::xz(box.high), {columns, 1}};
     for (DistrictId id = 0; id < layout.count(); ++id) {
       districts.push_back(std::make_unique<Simulation>(world, options_of(id)));
     }

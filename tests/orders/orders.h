@@ -177,7 +177,7 @@ inline v1::Whereabouts whereabouts(Simulation& town, proto::NpcId npc) {
 }
 
 inline float distance_m(const v1::Whereabouts& npc, glm::vec2 to) {
-  return nav::plan_length(glm::vec2(npc.position().x(), npc.position().z()) - to);
+  return nav::xz_length(glm::vec2(npc.position().x(), npc.position().z()) - to);
 }
 
 // Empty while it is indoors too.

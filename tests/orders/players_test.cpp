@@ -9,7 +9,7 @@ TEST(Players, AnNpcWithNoMindWavesListensAndThanksAndThenWalksOn) {
   Scene scene(kFair);
   scene.run_until("09:05");
   const auto stand_beside_ada = [&] {
-    scene.tick({avatar_at(7, nav::plan(*scene.position(0)) + glm::vec2(0, 2))});
+    scene.tick({avatar_at(7, nav::xz(*scene.position(0)) + glm::vec2(0, 2))});
   };
   stand_beside_ada();
   const proto::Changes greeted = scene.tick({command(interact(7, 0, v1::INTERACTION_KIND_GREET))});
@@ -59,7 +59,7 @@ TEST(Players, ADancerAndASpectatorGoOnWithTheShowWhenGivenTo) {
   scene.run_until("10:30");
   const proto::NpcId spectator = scene.entries(TraceEvent::Kind::kSlotClaimed).at(0).npc;
   for (const proto::NpcId npc : {1U, spectator}) {
-    scene.tick({avatar_at(1, nav::plan(*scene.position(npc)) + 1.0F)});
+    scene.tick({avatar_at(1, nav::xz(*scene.position(npc)) + 1.0F)});
     carry_out(scene, interact(1, npc, v1::INTERACTION_KIND_GIVE));
   }
   scene.run_ticks(60);

@@ -58,10 +58,10 @@ TEST(Shows, ARingGathersApplaudsAndGoesBackToItsDay) {
   std::set<int> slots;
   for (const Scene::Entry& claim : scene.entries(Kind::kSlotClaimed)) {
     slots.insert(claim.slot);
-    const glm::vec2 inward = nav::plan(kStage - *scene.position(claim.npc));
-    EXPECT_NEAR(nav::plan_length(inward), 5, 0.3);
+    const glm::vec2 inward = nav::xz(kStage - *scene.position(claim.npc));
+    EXPECT_NEAR(nav::xz_length(inward), 5, 0.3);
     const float heading = proto::heading_rad(anchors.at(claim.npc));
-    EXPECT_GT(nav::plan_dot({std::cos(heading), std::sin(heading)}, inward), 4.5);
+    EXPECT_GT(nav::xz_dot({std::cos(heading), std::sin(heading)}, inward), 4.5);
   }
   EXPECT_EQ(slots.size(), 8U);
 

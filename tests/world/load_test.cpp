@@ -209,7 +209,7 @@ TEST(PlaceIndex, AgreesWithBruteForceAsPlacesOpenAndClose) {
     std::set<std::pair<float, PlaceId>> by_distance;
     for (const auto& [place, on, at] : entries) {
       if (closed.contains(place) || (component < 3 && on != component)) continue;
-      by_distance.emplace(nav::plan_dot(at - from, at - from), place);
+      by_distance.emplace(nav::xz_dot(at - from, at - from), place);
     }
     ASSERT_EQ(index.nearest_open(from, component).value_or(kNoPlace),
               by_distance.empty() ? kNoPlace : by_distance.begin()->second);

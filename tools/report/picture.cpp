@@ -39,8 +39,8 @@ constexpr std::array<DensityStep, 6> kDensitySteps = {{{0.01F, "#fff3c4"},
 
 Picture::Picture(const world::World& world, proto::Tick ticks)
     : world_(world),
-      low_m_(nav::plan(world.mesh->bounds().low)),
-      size_m_(glm::max(nav::plan(world.mesh->bounds().high) - low_m_, 1.0F)),
+      low_m_(nav::xz(world.mesh->bounds().low)),
+      size_m_(glm::max(nav::xz(world.mesh->bounds().high) - low_m_, 1.0F)),
       pixels_per_m_(kMapPixels / std::max(size_m_.x, size_m_.y)),
       cell_m_(std::max(1.0F, std::max(size_m_.x, size_m_.y) / kDensityCellsMax)),
       cells_(glm::ceil(size_m_ / cell_m_)),
@@ -60,13 +60,13 @@ void Picture::extend_track(proto::NpcId npc, const proto::Anchor& anchor, bool n
   const auto found = tracks_.find(npc);
   if (found == tracks_.end() || ++found->second.points > kTrackPointsMax) return;
   if (new_stroke) found->second.strokes.emplace_back();
-  found->second.strokes.back().push_back(nav::plan(proto::position_after(anchor, 0)));
+  found->second.strokes.back().push_back(nav::xz(proto::position_after(anchor, 0)));
 }
 
 void Picture::sample_density(const proto::Truth& truth) {
   ++samples_;
   for (const proto::TrueNpc& npc : truth) {
-    const glm::ivec2 cell = glm::clamp(glm::ivec2((nav::plan(npc.position) - low_m_) / cell_m_),
+    const glm::ivec2 cell = glm::clamp(glm::ivec2((nav::xz(npc.position) - low_m_) / cell_m_),
                                        glm::ivec2(0), cells_ - 1);
     ++head_counts_[cell.y * cells_.x + cell.x];
   }
@@ -150,8 +150,8 @@ std::string Picture::draw_habitats() const {
   if (!world_.life) return "";
   std::string habitats = "<g id='habitats'>\n";
   for (const world::Habitat& habitat : world_.life->habitats) {
-    const glm::vec2 low = to_pixels(nav::plan(habitat.volume.low));
-    const glm::vec2 size = nav::plan(habitat.volume.size()) * pixels_per_m_;
+    const glm::vec2 low = to_pixels(nav::xz(habitat.volume.low));
+    const glm::vec2 size = nav::xz(habitat.volume.size()) * pixels_per_m_;
     habitats += fmt::format(
         "<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' rx='{:.1f}' fill='none' "
         "stroke='#26709e' stroke-dasharray='6 3'/>\n",
@@ -167,7 +167,7 @@ std::string Picture::draw_places() const {
   for (const world::Place& place : world_.places) {
     const world::PlaceKind& kind = world_.kinds[place.kind];
     if (world_.places.size() > kDrawnPlacesMax && !kind.event) continue;
-    const glm::vec2 at = to_pixels(nav::plan(place.ground.position));
+    const glm::vec2 at = to_pixels(nav::xz(place.ground.position));
     // Many wide circles would hide the town.
     const float radius =
         std::max(labelled ? kind.radius_m : 0, kind.slot_ring_radius_m) * pixels_per_m_;

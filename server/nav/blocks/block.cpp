@@ -12,7 +12,7 @@ constexpr float kBlockFloorM = 1.5F;
 bool is_at_height_of(const Block& block, const Mesh& mesh, std::uint32_t polygon,
                      std::vector<glm::vec2> covered) {
   if (mesh.is_flat()) return true;
-  if (mesh.contains(polygon, plan(block.centre))) covered.push_back(plan(block.centre));
+  if (mesh.contains(polygon, xz(block.centre))) covered.push_back(xz(block.centre));
   const auto rise_m = [&](glm::vec2 point) { return mesh.height(polygon, point) - block.centre.y; };
   const auto [lowest, highest] = std::ranges::minmax(covered, {}, rise_m);
   return rise_m(lowest) <= kBlockFloorM && rise_m(highest) >= -kBlockFloorM;
@@ -26,8 +26,8 @@ glm::vec2 Block::reach_m() const {
 }
 
 float Block::beyond_m(int side, glm::vec2 point) const {
-  const glm::vec2 offset = point - plan(centre);
-  const float out_m = side < 2 ? plan_dot(axis, offset) : plan_cross(axis, offset);
+  const glm::vec2 offset = point - xz(centre);
+  const float out_m = side < 2 ? xz_dot(axis, offset) : xz_cross(axis, offset);
   return (side % 2 == 0 ? out_m : -out_m) - half_m[side / 2];
 }
 
@@ -70,7 +70,7 @@ std::vector<glm::vec2> Block::clip(std::span<const Edge> polygon) const {
 std::vector<std::uint32_t> polygons_under(const Mesh& mesh, const Block& block) {
   std::vector<std::uint32_t> under;
   std::vector<std::uint32_t> on_other_floors;
-  const glm::vec2 centre = plan(block.centre);
+  const glm::vec2 centre = xz(block.centre);
   for (const std::uint32_t polygon :
        mesh.polygons_near(centre - block.reach_m(), centre + block.reach_m())) {
     std::vector<glm::vec2> covered = block.clip(mesh.edges(polygon));

@@ -18,7 +18,7 @@ inline void serialize(Block& block, StateStream& stream) {
   for (const float metres : {block.centre.x, block.centre.y, block.centre.z}) {
     stream.require(std::abs(metres) <= kLevelExtentMaxM, "a block's centre");
   }
-  stream.require(std::abs(plan_length(block.axis) - 1) <= kUnitTolerance, "a block's heading");
+  stream.require(std::abs(xz_length(block.axis) - 1) <= kUnitTolerance, "a block's heading");
   for (const float half_m : {block.half_m.x, block.half_m.y}) {
     stream.require(half_m >= 0 && 2 * half_m <= kBlockSideMaxM, "a block's size");
   }

@@ -29,8 +29,7 @@ GroundPoint just_inside(const Mesh& mesh, std::uint32_t polygon, glm::vec2 point
   glm::vec2 inward{0, 0};
   for (const Edge& edge : mesh.edges(polygon)) inward += edge.start - point;
   inward /= static_cast<float>(mesh.edges(polygon).size());
-  return mesh.ground(polygon,
-                     point + inward * std::min(kCutToleranceM / plan_length(inward), 1.0F));
+  return mesh.ground(polygon, point + inward * std::min(kCutToleranceM / xz_length(inward), 1.0F));
 }
 
 }  // namespace
@@ -39,7 +38,7 @@ BlockedMesh::BlockedMesh(const Mesh& whole, std::span<const Block> blocks)
     : blocks_(grown_by_a_body(blocks)), mesh_(Mesh::for_walking(cut(whole), whole)) {
   for (const Block& block : blocks_) {
     const glm::vec2 reach_m = block.grown(kBlockMarginM).reach_m();
-    boxes_.push_back({plan(block.centre) - reach_m, plan(block.centre) + reach_m});
+    boxes_.push_back({xz(block.centre) - reach_m, xz(block.centre) + reach_m});
   }
   find_regions();
 }
@@ -63,7 +62,7 @@ GroundPoint BlockedMesh::find_piece(const GroundPoint& point) const {
     pending.pop_back();
     while (cuts_.nodes[index].piece == kNoPolygon) {
       const Cuts::Node& node = cuts_.nodes[index];
-      const float left_m = node.left_m(plan(point.position));
+      const float left_m = node.left_m(xz(point.position));
       const int side = left_m >= 0 ? 1 : 0;
       if (std::abs(left_m) < kOnOutlineM) {
         pending.emplace_back(node.right_and_left[1 - side], std::max(outside_m, std::abs(left_m)));
@@ -105,7 +104,7 @@ void BlockedMesh::find_regions() {
     const std::span<const Edge> sides = mesh_.edges(piece);
     for (std::size_t corner = 2; corner < sides.size() && room_m2 < kRoomToStandM2; ++corner) {
       const glm::vec2 apex = sides[0].start;
-      room_m2 += plan_cross(sides[corner - 1].start - apex, sides[corner].start - apex) / 2;
+      room_m2 += xz_cross(sides[corner - 1].start - apex, sides[corner].start - apex) / 2;
     }
   }
 }
@@ -113,7 +112,7 @@ void BlockedMesh::find_regions() {
 std::optional<GroundPoint> BlockedMesh::way_out(const GroundPoint& from, float within_m,
                                                 std::optional<std::uint32_t> in_region,
                                                 std::uint32_t& work) const {
-  const glm::vec2 origin = plan(from.position);
+  const glm::vec2 origin = xz(from.position);
   std::optional<GroundPoint> best;
   std::pair best_rank(true, within_m);  // Whether it is cramped, and how far off.
   absl::flat_hash_set<std::uint32_t> seen{from.polygon};
@@ -126,7 +125,7 @@ std::optional<GroundPoint> BlockedMesh::way_out(const GroundPoint& from, float w
     for (const Edge& next : sides) {
       const std::uint32_t across = edge->neighbour;
       const glm::vec2 point = nearest_on_segment(edge->start, next.start, origin);
-      const float distance_m = plan_length(point - origin);
+      const float distance_m = xz_length(point - origin);
       edge = &next;
       if (across == kNoPolygon || distance_m >= within_m) continue;
       if (cuts_.blocked[across]) {
@@ -156,7 +155,7 @@ void BlockedMesh::find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& n
 bool BlockedMesh::bars(std::span<const Block> near, const GroundPoint& whole_from,
                        const GroundPoint& whole_to) const {
   const auto is_met = [&](const Block& block) {
-    return block.meets(plan(whole_from.position), plan(whole_to.position));
+    return block.meets(xz(whole_from.position), xz(whole_to.position));
   };
   if (std::ranges::none_of(near, is_met)) return false;
   const GroundPoint to = from_whole(whole_to);
@@ -167,7 +166,7 @@ bool BlockedMesh::forbids(const GroundPoint& from, const GroundPoint& to) const 
   if (is_blocked(to)) return !is_blocked(from);
   return !mesh_.can_walk_straight(from, to) &&
          std::ranges::any_of(blocks_, [&](const Block& block) {
-           return block.grown(-kBlockMarginM).meets(plan(from.position), plan(to.position));
+           return block.grown(-kBlockMarginM).meets(xz(from.position), xz(to.position));
          });
 }
 

@@ -88,9 +88,9 @@ class Cutter {
         if (!cuts_.blocked[node.piece]) leaves.push_back(index);
         continue;
       }
-      const float centre_m = node.left_m(plan(block.centre));
-      const float reach_m = std::abs(plan_cross(node.direction, block.axis)) * block.half_m.x +
-                            std::abs(plan_dot(node.direction, block.axis)) * block.half_m.y;
+      const float centre_m = node.left_m(xz(block.centre));
+      const float reach_m = std::abs(xz_cross(node.direction, block.axis)) * block.half_m.x +
+                            std::abs(xz_dot(node.direction, block.axis)) * block.half_m.y;
       if (centre_m < reach_m) pending.push_back(node.right_and_left[0]);
       if (centre_m > -reach_m) pending.push_back(node.right_and_left[1]);
     }
@@ -104,7 +104,7 @@ class Cutter {
     for (auto edge = edges.begin(); edge != edges.end(); ++edge) {
       if (edge->neighbour != other) continue;
       const glm::vec2 end = (edge + 1 == edges.end() ? edges.front() : edge[1]).start;
-      const float gap_m = plan_length(nearest_on_segment(edge->start - point, end - point, {0, 0}));
+      const float gap_m = xz_length(nearest_on_segment(edge->start - point, end - point, {0, 0}));
       if (gap_m < nearest_m) std::tie(nearest, nearest_m) = std::pair(edge, gap_m);
     }
     return nearest;
@@ -169,7 +169,7 @@ class Cutter {
     }
 
     const std::array sides{add_leaf(outer), add_leaf(piece)};
-    cuts_.nodes[leaf] = {kNoPolygon, start, (end - start) / plan_length(end - start), sides};
+    cuts_.nodes[leaf] = {kNoPolygon, start, (end - start) / xz_length(end - start), sides};
     return sides[1];
   }
 

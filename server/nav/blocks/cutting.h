@@ -24,7 +24,7 @@ struct Cuts {
     glm::vec2 direction{};
     std::array<std::uint32_t, 2> right_and_left{};
 
-    float left_m(glm::vec2 point) const { return plan_cross(direction, point - start); }
+    float left_m(glm::vec2 point) const { return xz_cross(direction, point - start); }
   };
 
   std::vector<Node> nodes;

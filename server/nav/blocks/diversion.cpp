@@ -59,9 +59,9 @@ std::optional<GroundPoint> Diversion::shifted_goal(const Wish& wish, const Groun
   if (!ground_->is_blocked(goal)) return goal;
   const auto out = ground_->way_out(goal, wish.shift_max_m, ground_->region(start), route_->work);
   if (!out) return std::nullopt;
-  const glm::vec2 outward = plan(out->position - goal.position);
-  const float share = wish.clearance_m / std::max(plan_length(outward), kCutToleranceM);
-  return ground_->mesh().trace(*out, plan(out->position) + outward * share).end;
+  const glm::vec2 outward = xz(out->position - goal.position);
+  const float share = wish.clearance_m / std::max(xz_length(outward), kCutToleranceM);
+  return ground_->mesh().trace(*out, xz(out->position) + outward * share).end;
 }
 
 bool Diversion::is_barred(std::size_t leg) const {
@@ -77,11 +77,11 @@ float Diversion::usual_leg_m(std::size_t leg) const {
 
 Search Diversion::mend_usual_route() {
   const std::vector<Corner>& usual = usual_.corners;
-  glm::vec2 low = plan(usual[0].point.position);
+  glm::vec2 low = xz(usual[0].point.position);
   glm::vec2 high = low;
   for (const Corner& corner : usual) {
-    low = glm::min(low, plan(corner.point.position));
-    high = glm::max(high, plan(corner.point.position));
+    low = glm::min(low, xz(corner.point.position));
+    high = glm::max(high, xz(corner.point.position));
   }
   ground_->find_near(low, high, near_);
   route_->work += near_.size() * usual.size() / 32;
@@ -125,7 +125,7 @@ Search Diversion::append_search(const GroundPoint& from, const GroundPoint& to, 
   corridor_.pull_taut(mesh, from, to, stretch_);
   corridor_.restart(from.polygon);
   if (stretch_.corners.size() > 2 &&
-      exact_.extend(mesh, plan(from.position), to, stretch_.length_m * 0.99F, kExactViewsMax,
+      exact_.extend(mesh, xz(from.position), to, stretch_.length_m * 0.99F, kExactViewsMax,
                     corridor_, route_->work)) {
     corridor_.pull_taut(mesh, from, to, rival_);
     if (rival_.length_m < stretch_.length_m) std::swap(stretch_, rival_);

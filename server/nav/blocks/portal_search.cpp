@@ -13,8 +13,8 @@ constexpr float kGoalWeight = 1.25F;
 // The point of a portal that makes the walk from `from` to `goal` shortest.
 glm::vec2 best_crossing(glm::vec2 start, glm::vec2 end, glm::vec2 from, glm::vec2 goal) {
   const glm::vec2 span = end - start;
-  const float from_off = std::abs(plan_cross(span, from - start));
-  const float both_off = from_off + std::abs(plan_cross(span, goal - start));
+  const float from_off = std::abs(xz_cross(span, from - start));
+  const float both_off = from_off + std::abs(xz_cross(span, goal - start));
   const float share = both_off > 0 ? from_off / both_off : 0;
   return nearest_on_segment(start, end, from + (goal - from) * share);
 }
@@ -29,7 +29,7 @@ Search PortalSearch::run(const Mesh& mesh, const GroundPoint& from, const Ground
   limit_m_ = limit_m;
   labels_.restart(mesh.data().edges.size() + mesh.links().size());
   frontier_.clear();
-  visits_.assign(1, {{}, from.polygon, plan(from.position), 0, kNoNode});
+  visits_.assign(1, {{}, from.polygon, xz(from.position), 0, kNoNode});
   for (std::uint32_t index = 0; visits_[index].into != to.polygon;) {
     look_on(index);
     work += 1 + mesh.edges(visits_[index].into).size() / 4;
@@ -53,7 +53,7 @@ std::uint32_t PortalSearch::label_of(Crossing crossing) const {
 }
 
 void PortalSearch::offer(const Visit& visit) {
-  const float left_m = plan_length(plan(goal_.position) - visit.point);
+  const float left_m = xz_length(xz(goal_.position) - visit.point);
   // Two visits cross a portal at different points, so the distance walked cannot compare them.
   const float through_m = visit.walked_m + left_m;
   if (through_m > limit_m_) return;
@@ -72,15 +72,15 @@ void PortalSearch::look_on(std::uint32_t index) {
     const Edge& side = data.edges[edge];
     if (side.is_wall() || side.neighbour == came_from || labels_[edge].distance_m < 0) continue;
     const glm::vec2 point =
-        best_crossing(side.start, data.edges[next].start, here.point, plan(goal_.position));
-    const float walked_m = here.walked_m + plan_length(point - here.point);
+        best_crossing(side.start, data.edges[next].start, here.point, xz(goal_.position));
+    const float walked_m = here.walked_m + xz_length(point - here.point);
     offer({{edge, next}, side.neighbour, point, walked_m, index});
   }
   for (const Link& link : mesh_->links_from(here.into)) {
     const auto number = static_cast<std::uint32_t>(&link - mesh_->links().data());
-    const float walked_m = here.walked_m + plan_length(plan(link.from.position) - here.point) +
+    const float walked_m = here.walked_m + xz_length(xz(link.from.position) - here.point) +
                            distance_between(link.from.position, link.to.position);
-    offer({{number, Crossing::kLink}, link.to.polygon, plan(link.to.position), walked_m, index});
+    offer({{number, Crossing::kLink}, link.to.polygon, xz(link.to.position), walked_m, index});
   }
 }
 

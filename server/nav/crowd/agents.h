@@ -44,7 +44,7 @@ struct alignas(32) Body {
   std::uint8_t due_at = 0;
   Mode mode = Mode::kStanding;
 
-  glm::vec2 at() const { return plan(ground.position); }
+  glm::vec2 at() const { return xz(ground.position); }
   glm::vec2 intent() const { return glm::vec2(intent_mm_s) * 0.001F; }
 };
 
@@ -89,7 +89,7 @@ struct Walk {
 
   bool on_last_leg() const { return next == turn_count; }
   glm::vec2 corner(std::uint32_t k) const {
-    return k < turn_count ? turns[k].at : plan(goal.position);
+    return k < turn_count ? turns[k].at : xz(goal.position);
   }
   bool link_leads_to(std::uint32_t k) const { return k < turn_count && turns[k].by_link; }
 };

@@ -51,7 +51,7 @@ void Agents::serialize_walk(Walk& walk, StateStream& stream) const {
   stream.fields(walk.held_beats, walk.frustration, walk.setbacks, walk.rescue_beats, walk.returning,
                 walk.id);
   serialize_ground_or_none(whole, walk.goal, stream);
-  stream.require(plan_length(walk.facing) < 2 && plan_length(walk.aim) < 8 * kLevelExtentMaxM,
+  stream.require(xz_length(walk.facing) < 2 && xz_length(walk.aim) < 8 * kLevelExtentMaxM,
                  "a direction");
 
   const std::size_t count = stream.item_count(walk.turn_count);

@@ -19,7 +19,7 @@ constexpr int kSlidesMax = 4;
 glm::vec2 any_direction(std::uint64_t tie) {
   Random random(tie, 0, purpose("way out"));
   const glm::vec2 vector(random.between(-1, 1), random.between(-1, 1));
-  return vector / std::max(plan_length(vector), 1e-3F);
+  return vector / std::max(xz_length(vector), 1e-3F);
 }
 
 }  // namespace
@@ -33,12 +33,12 @@ Contacts::Contacts(const Neighbours& neighbours, std::uint32_t slot, const Surve
     const glm::vec2 offset = glm::vec2(neighbours.x[close], neighbours.z[close]) - at;
     Contact& contact = contacts_[index];
     contact.other = &neighbours.others[close];
-    contact.distance_m = plan_length(offset);
+    contact.distance_m = xz_length(offset);
     contact.towards =
         contact.distance_m > 1e-3F ? offset * (1 / contact.distance_m) : any_direction(tie);
-    const float leaving_m_s = std::max(plan_dot(contact.other->velocity, contact.towards), 0.0F);
+    const float leaving_m_s = std::max(xz_dot(contact.other->velocity, contact.towards), 0.0F);
     const glm::vec2 intent(neighbours.intent_x[close], neighbours.intent_z[close]);
-    contact.direction = intent * (1 / std::max(plan_length(intent), 1e-6F));
+    contact.direction = intent * (1 / std::max(xz_length(intent), 1e-6F));
     const float extra_m = queue_room_m(contact, queue);
     const float lack_m = spacing_m + extra_m - contact.distance_m;
     if (extra_m > 0 && lack_m > 0) giving_way_mm_ -= glm::ivec2(contact.towards * (lack_m * 1000));
@@ -52,12 +52,12 @@ Contacts::Contacts(const Neighbours& neighbours, std::uint32_t slot, const Surve
 float Contacts::queue_room_m(const Contact& contact, Queue queue) {
   const glm::vec2 none(0);
   if (queue.direction == none || contact.direction == none) return 0;
-  if (plan_dot(contact.direction, queue.direction) < -0.5F) return 0;
+  if (xz_dot(contact.direction, queue.direction) < -0.5F) return 0;
   // The other finds the same number with the opposite sign, so they agree on who is ahead.
-  const float lead = plan_dot(contact.towards, queue.direction + contact.direction) / 2;
+  const float lead = xz_dot(contact.towards, queue.direction + contact.direction) / 2;
   if (lead <= 0) return 0;
   has_leader_ |= lead > 0.3F;
-  const float converging = queue.stopped ? 1 : 4 * plan_length(queue.direction - contact.direction);
+  const float converging = queue.stopped ? 1 : 4 * xz_length(queue.direction - contact.direction);
   return kQueueRoomM * std::min(converging, 1.0F) * std::min(20 * lead, 1.0F);
 }
 
@@ -70,7 +70,7 @@ bool Contacts::is_clear(glm::vec2 velocity) const {
     const glm::vec2 offset = contact.towards * contact.distance_m;
     const glm::vec2 travel = (velocity - contact.other->velocity) * kGapS;
     const glm::vec2 miss = offset - nearest_on_segment({}, travel, offset);
-    return plan_dot(miss, miss) >= kRoomToSpareM * kRoomToSpareM;
+    return xz_dot(miss, miss) >= kRoomToSpareM * kRoomToSpareM;
   });
 }
 
@@ -79,7 +79,7 @@ glm::vec2 Contacts::allowed(glm::vec2 velocity) const {
     float worst_m_s = kLeewayMS;
     const Contact* worst = nullptr;
     for (const Contact& contact : all()) {
-      const float excess_m_s = plan_dot(velocity, contact.towards) - contact.limit_m_s;
+      const float excess_m_s = xz_dot(velocity, contact.towards) - contact.limit_m_s;
       worst = excess_m_s > worst_m_s ? &contact : worst;
       worst_m_s = std::max(worst_m_s, excess_m_s);
     }
@@ -92,7 +92,7 @@ glm::vec2 Contacts::allowed(glm::vec2 velocity) const {
 glm::vec2 Contacts::slowed(glm::vec2 velocity) const {
   float share = 1;
   for (const Contact& contact : all()) {
-    const float closing_m_s = plan_dot(velocity, contact.towards);
+    const float closing_m_s = xz_dot(velocity, contact.towards);
     if (closing_m_s > contact.limit_m_s + 2 * kLeewayMS) {
       share = std::min(share, (contact.limit_m_s + kLeewayMS) / closing_m_s);
     }

@@ -79,7 +79,7 @@ class Contacts {
 inline glm::vec2 left_of(glm::vec2 direction) { return {-direction.y, direction.x}; }
 
 inline glm::vec2 no_faster_than(glm::vec2 velocity, float limit_m_s) {
-  const float squared = plan_dot(velocity, velocity);
+  const float squared = xz_dot(velocity, velocity);
   return squared > limit_m_s * limit_m_s ? velocity * (limit_m_s / std::sqrt(squared)) : velocity;
 }
 

@@ -29,8 +29,8 @@ float ticks_inside(const Agents& agents, const Body& body) {
   for (const Edge& edge : edges) {
     const glm::vec2 side = edge.start - start;
     const float slack = agents.rounding_m * (std::abs(side.x) + std::abs(side.y));
-    const float room = plan_cross(side, at - start) - slack;
-    const float closing = slack - plan_cross(side, step);
+    const float room = xz_cross(side, at - start) - slack;
+    const float closing = slack - xz_cross(side, step);
     ticks = std::min(ticks, room / std::max(closing, 1e-9F) + (closing > 0 ? 0 : kCoastTicksMax));
     start = edge.start;
   }
@@ -40,8 +40,8 @@ float ticks_inside(const Agents& agents, const Body& body) {
 void renew_coast(const Agents& agents, Body& body, const Walk& walk) {
   float ticks = ticks_inside(agents, body);
   if (body.mode == Mode::kWalking && walk.on_last_leg()) {
-    const float left_m = plan_length(plan(walk.goal.position) - body.at()) - walk.arrive_m;
-    const float step_m = plan_length(body.velocity) * kStepS + agents.rounding_m;
+    const float left_m = xz_length(xz(walk.goal.position) - body.at()) - walk.arrive_m;
+    const float step_m = xz_length(body.velocity) * kStepS + agents.rounding_m;
     ticks = std::min(ticks, std::max(left_m / step_m, 0.0F));
   }
   body.coast_ticks = static_cast<std::uint8_t>(ticks);
@@ -50,7 +50,7 @@ void renew_coast(const Agents& agents, Body& body, const Walk& walk) {
 void aim_at(Walk& walk, const Body& body, std::uint32_t corner, glm::vec2 aim) {
   walk.next = corner;
   walk.aim = aim;
-  walk.best_m = plan_length(aim - body.at());
+  walk.best_m = xz_length(aim - body.at());
   walk.held_beats = 0;
 }
 
@@ -61,11 +61,11 @@ std::optional<GroundPoint> berth_beside(const Agents& agents, const Body& body, 
   const glm::vec2 corner = walk.corner(k);
   const glm::vec2 in = corner - body.at();
   const glm::vec2 out = walk.corner(k + 1) - corner;
-  const float in_m = plan_length(in);
-  const float out_m = plan_length(out);
+  const float in_m = xz_length(in);
+  const float out_m = xz_length(out);
   const glm::vec2 outward = unit_or(in, in_m, {}) - unit_or(out, out_m, {});
   // A berth of one metre lengthens the walk by about this much.
-  const float bend = plan_length(outward);
+  const float bend = xz_length(outward);
   if (bend < 0.01F || in_m < 0.01F) return std::nullopt;
   const float affordable_m = kBerthDetour * (in_m + out_m) / 2 / std::max(bend, 0.2F);
   const float habit = Random(agents.seed, walk.id, purpose("berth")).between(0.3F, 1);
@@ -73,7 +73,7 @@ std::optional<GroundPoint> berth_beside(const Agents& agents, const Body& body, 
 
   const GroundPoint ground = agents.corner_ground(walk, k);
   const Trace across = agents.mesh().trace(ground, corner + outward * (2 * berth_m / bend));
-  return agents.mesh().trace(ground, (corner + plan(across.end.position)) * 0.5F).end;
+  return agents.mesh().trace(ground, (corner + xz(across.end.position)) * 0.5F).end;
 }
 
 // Heads for corner `k`, if it is in sight.
@@ -82,7 +82,7 @@ bool head_for(Agents& agents, AgentIndex agent, std::uint32_t k) {
   Walk& walk = agents.walks[agent];
   const std::optional<GroundPoint> berth = berth_beside(agents, body, walk, k);
   if (berth && agents.mesh().can_walk_straight(body.ground, *berth)) {
-    aim_at(walk, body, k, plan(berth->position));
+    aim_at(walk, body, k, xz(berth->position));
   } else if (agents.mesh().can_walk_straight(body.ground, agents.corner_ground(walk, k))) {
     aim_at(walk, body, k, walk.corner(k));
   } else {
@@ -101,11 +101,11 @@ float point_at_aim(Agents& agents, AgentIndex agent) {
   const float distance_m =
       body.mode == Mode::kCrossing
           ? distance_between(body.ground.position, agents.corner_ground(walk, walk.next).position)
-          : plan_length(gap);
+          : xz_length(gap);
   body.velocity = unit_or(gap, distance_m, {}) * walk.pace_m_s;
   body.intent_mm_s = body.velocity * 1000.0F;
   body.coast_ticks = 0;
-  if (!walk.returning) walk.facing = unit_or(gap, plan_length(gap), walk.facing);
+  if (!walk.returning) walk.facing = unit_or(gap, xz_length(gap), walk.facing);
   return distance_m;
 }
 
@@ -171,7 +171,7 @@ bool follow_route(Agents& agents, AgentIndex agent, float metres) {
   Walk& walk = agents.walks[agent];
   while (!walk.link_leads_to(walk.next)) {
     const glm::vec2 corner = walk.corner(walk.next);
-    const float left_m = plan_length(corner - body.at());
+    const float left_m = xz_length(corner - body.at());
     if (metres >= left_m) {
       if (!step_onto_corner(agents, agent)) return false;
       if (walk.on_last_leg()) break;
@@ -181,7 +181,7 @@ bool follow_route(Agents& agents, AgentIndex agent, float metres) {
     }
     body.ground =
         agents.mesh().slide(body.ground, body.at() + (corner - body.at()) * (metres / left_m));
-    const float now_left_m = plan_length(corner - body.at());
+    const float now_left_m = xz_length(corner - body.at());
     if (walk.on_last_leg() && now_left_m <= walk.arrive_m) break;
     // While it was watched, it may have been pushed out of sight of the corner.
     const bool blocked = now_left_m > left_m - metres / 2 + 0.01F;
@@ -209,8 +209,8 @@ int first_long_step_ticks(const Walk& walk) {
 bool is_past_aim(const Body& body, const Walk& walk) {
   const glm::vec2 corner = walk.corner(walk.next);
   const glm::vec2 outward = walk.aim - corner;
-  return plan_cross(outward, body.at() - corner) *
-             plan_cross(outward, walk.corner(walk.next + 1) - corner) >=
+  return xz_cross(outward, body.at() - corner) *
+             xz_cross(outward, walk.corner(walk.next + 1) - corner) >=
          0;
 }
 
@@ -233,7 +233,7 @@ void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity) {
   renew_coast(agents, body, agents.walks[agent]);
   if (body.coast_ticks == 0 && velocity != glm::vec2(0)) {
     const glm::vec2 target = body.at() + velocity * kStepS;
-    const glm::vec2 reached = plan(agents.mesh().slide(body.ground, target).position);
+    const glm::vec2 reached = xz(agents.mesh().slide(body.ground, target).position);
     if (reached != target) body.velocity = (reached - body.at()) / kStepS;
   }
   if (body.velocity != before) agents.changed.insert(agent);
@@ -247,7 +247,7 @@ void step_with_care(Agents& agents, AgentIndex agent) {
     return;
   }
   const bool near_end = body.mode == Mode::kWalking && walk.on_last_leg();
-  if (near_end && ends_within(body, walk, plan_length(body.velocity) * kStepS)) {
+  if (near_end && ends_within(body, walk, xz_length(body.velocity) * kStepS)) {
     if (step_onto_corner(agents, agent)) agents.arrive(agent);
     return;
   }
@@ -279,7 +279,7 @@ void round_corners(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
   while (!walk.on_last_leg()) {
-    const float to_aim_m = plan_length(walk.aim - body.at());
+    const float to_aim_m = xz_length(walk.aim - body.at());
     const bool held = walk.held_beats > 0;
     if (to_aim_m > kNearAimM && (!held || walk.turns[walk.next].requested)) return;
     const bool at_aim = to_aim_m < kAtAimM;
@@ -293,7 +293,7 @@ void round_corners(Agents& agents, AgentIndex agent) {
     if (head_for(agents, agent, walk.next + 1)) continue;
     // The route promises a clear line only from the corner itself.
     const glm::vec2 corner = walk.corner(walk.next);
-    if (plan_length(corner - body.at()) > 0.03F) {
+    if (xz_length(corner - body.at()) > 0.03F) {
       if (at_aim && walk.aim != corner) aim_at(walk, body, walk.next, corner);
       return;
     }
@@ -311,7 +311,7 @@ bool regain_route(Agents& agents, AgentIndex agent) {
   Walk& walk = agents.walks[agent];
   constexpr float kLookM = 1.5F;
   const glm::vec2 gap = walk.aim - body.at();
-  const float distance_m = plan_length(gap);
+  const float distance_m = xz_length(gap);
   if (distance_m < kAtAimM) return true;
   const float look_m = std::min(kLookM, distance_m - kAtAimM / 2);
   if (!agents.mesh().trace(body.ground, body.at() + gap * (look_m / distance_m)).blocked)
@@ -319,7 +319,7 @@ bool regain_route(Agents& agents, AgentIndex agent) {
   if (head_for(agents, agent, walk.next)) return true;
   // A corner that is far behind is no help: from there it would only come the same way again.
   const bool just_turned = walk.next > 0 && !walk.link_leads_to(walk.next - 1) &&
-                           plan_length(walk.corner(walk.next - 1) - body.at()) < kNearAimM;
+                           xz_length(walk.corner(walk.next - 1) - body.at()) < kNearAimM;
   if (!just_turned || !head_for(agents, agent, walk.next - 1)) return false;
   ++walk.setbacks;
   return true;
@@ -328,7 +328,7 @@ bool regain_route(Agents& agents, AgentIndex agent) {
 bool ends_within(const Body& body, const Walk& walk, float limit_m) {
   glm::vec2 from = body.at();
   for (std::uint32_t k = walk.next; k <= walk.turn_count && limit_m >= 0; ++k) {
-    limit_m -= plan_length(walk.corner(k) - from);
+    limit_m -= xz_length(walk.corner(k) - from);
     from = walk.corner(k);
   }
   return limit_m >= 0;

@@ -180,7 +180,7 @@ void Crowd::go_by(AgentIndex agent, std::span<const GroundPoint> turns, const Go
   walk.turn_count = turns.size();
   walk.turns = std::make_unique_for_overwrite<Turn[]>(turns.size());
   std::ranges::transform(turns, walk.turns.get(), [](const GroundPoint& turn) {
-    return Turn{plan(turn.position), turn.polygon, false, true};
+    return Turn{xz(turn.position), turn.polygon, false, true};
   });
 }
 
@@ -200,7 +200,7 @@ void Crowd::teleport(AgentIndex agent, const GroundPoint& to) {
 }
 
 void Crowd::face(AgentIndex agent, glm::vec2 direction) {
-  const float length = plan_length(direction);
+  const float length = xz_length(direction);
   if (!std::isnormal(length)) return;
   Agents& agents = parts_->agents;
   agents.walks[agent].facing = direction / length;

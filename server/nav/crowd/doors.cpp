@@ -28,12 +28,12 @@ constexpr float kClearOffMS = 0.9F;
 
 // Along the door's axis and across it, from its centre.
 glm::vec2 in_frame_of(const Door& door, glm::vec2 point) {
-  const glm::vec2 offset = point - plan(door.centre);
-  return {plan_dot(door.axis, offset), plan_cross(door.axis, offset)};
+  const glm::vec2 offset = point - xz(door.centre);
+  return {xz_dot(door.axis, offset), xz_cross(door.axis, offset)};
 }
 
 bool is_within(const Door& door, glm::vec3 position, float margin_m) {
-  const glm::vec2 local = in_frame_of(door, plan(position));
+  const glm::vec2 local = in_frame_of(door, xz(position));
   // The ground may climb all the way, as on a stair.
   const float rise_m = kSameFloorM + 0.3F * std::min(std::abs(local.x), door.half_length_m);
   return std::abs(local.x) <= door.half_length_m + margin_m &&
@@ -64,7 +64,7 @@ std::optional<int> way_in(const Door& door, const Body& body, const Walk& walk) 
       if (std::abs(across) > door.half_width_m + 0.5F) break;
       return side < 0 ? 0 : 1;
     }
-    walked_m += plan_length(to - from);
+    walked_m += xz_length(to - from);
     from = to;
   }
   return std::nullopt;
@@ -91,7 +91,7 @@ DoorOrder wait_beside(const Door& door, glm::vec2 local, int way) {
 DoorOrder order_for(Door& door, const Body& body, int way, bool inside, std::uint32_t now) {
   const glm::vec2 local = in_frame_of(door, body.at());
   const glm::vec2 from_mouth(std::max(std::abs(local.x) - door.half_length_m, 0.0F), local.y);
-  if (plan_length(from_mouth) < kAskM + door.half_width_m || body.velocity == glm::vec2(0)) {
+  if (xz_length(from_mouth) < kAskM + door.half_width_m || body.velocity == glm::vec2(0)) {
     stamp(door.wanted_at[way], now);
   }
   if (way == door.way && inside) stamp(door.occupied_at, now);
@@ -105,7 +105,7 @@ bool is_leaving(const Door& door, const Body& body, const Walk& walk) {
   const glm::vec2 local = in_frame_of(door, body.at());
   const float beyond_m = sign * local.x - door.half_length_m;
   return beyond_m > 0 && beyond_m < kLeaveM && std::abs(local.y) < door.half_width_m + kWaitM &&
-         sign * plan_dot(walk.facing, door.axis) > 0.5F;
+         sign * xz_dot(walk.facing, door.axis) > 0.5F;
 }
 
 void take_turns(Door& door, std::uint32_t now) {
@@ -185,7 +185,7 @@ std::optional<DoorOrder> consult_doors(std::span<Door* const> doors, const Body&
       return order_for(*door, body, way_out(*door, body, walk), true, now);
     }
     if (is_leaving(*door, body, walk)) stamp(door->occupied_at, now);
-    const float distance_m = plan_length(plan(door->centre) - body.at()) - door->half_length_m;
+    const float distance_m = xz_length(xz(door->centre) - body.at()) - door->half_length_m;
     if (nearest != nullptr && distance_m >= nearest_m) continue;
     if (const std::optional<int> way = way_in(*door, body, walk)) {
       nearest = door;

@@ -54,7 +54,7 @@ bool Choice::may_settle(bool walled_out) const {
 bool Choice::deal_with_hold_up(const Contacts& near, bool at_door) {
   const bool in_throng = survey_.density >= kThrongPerM2;
   const auto stands_ahead = [&](const Contacts::Contact& contact) {
-    return is_stander(*contact.other) && plan_dot(contact.towards, direction_) > 0;
+    return is_stander(*contact.other) && xz_dot(contact.towards, direction_) > 0;
   };
   const bool walled_out = in_throng && std::ranges::any_of(near.all(), stands_ahead);
   if (may_settle(walled_out)) {
@@ -77,11 +77,11 @@ void Choice::ask_for_room(const Contacts& near, bool at_door) {
   bool opposed = false;
   for (const Contacts::Contact& contact : near.all()) {
     const Neighbours::Other& other = *contact.other;
-    if (plan_dot(contact.towards, direction_) <= 0 || other.agent == kNotAnAgent) continue;
+    if (xz_dot(contact.towards, direction_) <= 0 || other.agent == kNotAnAgent) continue;
     if (other.mode == Mode::kStanding && contact.distance_m < kCourtesyM && !walk_.returning) {
       agents_.nudged.insert(other.agent);
     }
-    opposed |= plan_dot(contact.direction, direction_) < -0.5F;
+    opposed |= xz_dot(contact.direction, direction_) < -0.5F;
   }
   if (opposed && !at_door && find_narrows(agents_.mesh(), body_.ground)) {
     agents_.jammed.insert(agent_);
@@ -126,7 +126,7 @@ void Choice::make_way() {
   take_survey(neighbours_, {.slot = slot_}, survey_);
   const Contacts near = contacts(kSqueezedM);
   const glm::vec2 retreat = near.retreat(kCourtesyM + 0.1F, is_walker);
-  const bool disturbed = plan_length(retreat) > 0.05F;
+  const bool disturbed = xz_length(retreat) > 0.05F;
   walk_.held_beats = disturbed ? 0 : walk_.held_beats + 1;
   if (walk_.held_beats < kUndisturbedBeats) {
     // A little to one side, or a walker would drive it along ahead of itself.
@@ -146,7 +146,7 @@ void Choice::spread_out() {
   const Contacts near = contacts(kSqueezedM);
   const bool first_look = walk_.frustration++ == 0;
   const glm::vec2 retreat = near.retreat(first_look ? kSameSpotM : kSpacingM, is_stander);
-  const bool disturbed = plan_length(retreat) > 0.05F;
+  const bool disturbed = xz_length(retreat) > 0.05F;
   walk_.held_beats = disturbed ? 0 : walk_.held_beats + 1;
   const bool free = first_look ? !disturbed : walk_.held_beats >= kUndisturbedBeats;
   if (free || walk_.frustration > kSpreadBeatsMax) return agents_.halt(agent_, Mode::kStanding);

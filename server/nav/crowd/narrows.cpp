@@ -19,26 +19,26 @@ struct Section {
 
 // From wall to wall through the point, if that is narrow.
 std::optional<Section> section_through(const Mesh& mesh, const GroundPoint& at, glm::vec2 across) {
-  const Trace left = mesh.trace(at, plan(at.position) + across * kNarrowM);
+  const Trace left = mesh.trace(at, xz(at.position) + across * kNarrowM);
   if (!left.blocked) return std::nullopt;
-  const Trace right = mesh.trace(at, plan(at.position) - across * kNarrowM);
-  const float width_m = plan_length(plan(left.end.position) - plan(right.end.position));
+  const Trace right = mesh.trace(at, xz(at.position) - across * kNarrowM);
+  const float width_m = xz_length(xz(left.end.position) - xz(right.end.position));
   if (!right.blocked || width_m > kNarrowM) return std::nullopt;
-  const glm::vec2 middle = (plan(left.end.position) + plan(right.end.position)) * 0.5F;
+  const glm::vec2 middle = (xz(left.end.position) + xz(right.end.position)) * 0.5F;
   return Section{mesh.trace(at, middle).end, width_m};
 }
 
 // Which the corner of a room does not.
 bool leads_both_ways(const Mesh& mesh, const GroundPoint& at, glm::vec2 axis) {
-  return !mesh.trace(at, plan(at.position) + axis).blocked &&
-         !mesh.trace(at, plan(at.position) - axis).blocked;
+  return !mesh.trace(at, xz(at.position) + axis).blocked &&
+         !mesh.trace(at, xz(at.position) - axis).blocked;
 }
 
 // The middle of the last section in this direction that is about as narrow.
 glm::vec3 end_of_narrows(const Mesh& mesh, const Section& start, glm::vec2 direction) {
   GroundPoint end = start.middle;
   for (int step = 0; step < kProbeStepsMax; ++step) {
-    const Trace on = mesh.trace(end, plan(end.position) + direction * kProbeStepM);
+    const Trace on = mesh.trace(end, xz(end.position) + direction * kProbeStepM);
     if (on.blocked) break;
     const std::optional<Section> section = section_through(mesh, on.end, left_of(direction));
     if (!section) break;
@@ -74,9 +74,9 @@ std::optional<Narrows> find_narrows(const Mesh& mesh, const GroundPoint& at) {
 
   const glm::vec3 back = end_of_narrows(mesh, *narrowest, -axis);
   const glm::vec3 front = end_of_narrows(mesh, *narrowest, axis);
-  const float length_m = plan_length(plan(front - back));
+  const float length_m = xz_length(xz(front - back));
   // Over a long stretch the two ends give a truer axis than the eight tried.
-  if (length_m > 2) axis = plan(front - back) / length_m;
+  if (length_m > 2) axis = xz(front - back) / length_m;
   return Narrows{(back + front) * 0.5F, axis, (length_m + kProbeStepM) / 2, narrowest->width_m / 2};
 }
 
@@ -84,13 +84,13 @@ bool share_open_ground(const Mesh& mesh, const GroundPoint& from, const GroundPo
   constexpr float kTouchingM = 1;
   constexpr float kAsideM = 1.5F;
   if (!mesh.can_walk_straight(from, to)) return false;
-  const glm::vec2 gap = plan(to.position - from.position);
-  const float distance_m = plan_length(gap);
+  const glm::vec2 gap = xz(to.position - from.position);
+  const float distance_m = xz_length(gap);
   if (distance_m <= kTouchingM) return true;
   if (find_narrows(mesh, from) && !find_narrows(mesh, to)) return false;
   // Through a gate the other point may be in sight, but not from a little to each side.
   const auto is_in_sight = [&](float aside_m) {
-    const glm::vec2 beside = plan(from.position) + left_of(gap) * (aside_m / distance_m);
+    const glm::vec2 beside = xz(from.position) + left_of(gap) * (aside_m / distance_m);
     return mesh.can_walk_straight(mesh.slide(from, beside), to);
   };
   return is_in_sight(kAsideM) && is_in_sight(-kAsideM);
@@ -100,12 +100,12 @@ float open_share(const Mesh& mesh, const GroundPoint& centre, float radius_m) {
   constexpr int kRays = 16;
   // The cosine and sine of a sixteenth of a turn.
   constexpr glm::vec2 kStep{0.92387953F, 0.38268343F};
-  const glm::vec2 origin = plan(centre.position);
+  const glm::vec2 origin = xz(centre.position);
   glm::vec2 ray{radius_m, 0};
   float sum_m2 = 0;
   for (int count = 0; count < kRays; ++count) {
-    const glm::vec2 open = plan(mesh.trace(centre, origin + ray).end.position) - origin;
-    sum_m2 += plan_dot(open, open);
+    const glm::vec2 open = xz(mesh.trace(centre, origin + ray).end.position) - origin;
+    sum_m2 += xz_dot(open, open);
     ray = ray * kStep.x + left_of(ray) * kStep.y;
   }
   return sum_m2 / (kRays * radius_m * radius_m);

@@ -26,7 +26,7 @@ Neighbours::Slots cut_short(Neighbours::Slots run, std::uint32_t self) {
 
 void Neighbours::reset(const Bounds& bounds, int first_row) {
   // A cell to the west, so that no agent looks at a negative column.
-  origin_ = plan(bounds.low) + glm::vec2(-1, first_row) * kCellM;
+  origin_ = xz(bounds.low) + glm::vec2(-1, first_row) * kCellM;
   first_row_ = first_row;
   entries_.clear();
 }
@@ -54,13 +54,13 @@ void Neighbours::add(const Agents& agents, std::span<const AgentIndex> seen) {
 }
 
 void Neighbours::add(const Mesh& mesh, const Player& player) {
-  const glm::vec2 offset = plan(player.position) - origin_;
+  const glm::vec2 offset = xz(player.position) - origin_;
   // Written so that a NaN is outside.
   const bool inside = offset.y >= 0 && offset.y < Stripes::kRowsSeen * kCellM && offset.x >= 0 &&
                       player.position.x < mesh.bounds().high.x + kCellM;
   if (!inside) return;
-  glm::vec2 velocity = plan(player.velocity_m_s);
-  if (!(plan_length(velocity) <= kPlayerSpeedMaxMS)) velocity = {};
+  glm::vec2 velocity = xz(player.velocity_m_s);
+  if (!(xz_length(velocity) <= kPlayerSpeedMaxMS)) velocity = {};
   glm::vec3 position = player.position;
   if (mesh.is_flat()) position.y = mesh.bounds().low.y;
   const int row = static_cast<int>(offset.y / kCellM);

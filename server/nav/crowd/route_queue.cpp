@@ -40,7 +40,7 @@ bool has_straight_legs(const Agents& agents, AgentIndex agent, std::uint32_t& wo
   GroundPoint from = agents.bodies[agent].ground;
   for (std::uint32_t k = 0; k <= walk.turn_count; ++k) {
     const GroundPoint to = agents.corner_ground(walk, k);
-    const Trace line = agents.mesh().trace(from, plan(to.position));
+    const Trace line = agents.mesh().trace(from, xz(to.position));
     work += line.polygons_crossed;
     if (!agents.mesh().arrives(line, to)) return false;
     from = to;
@@ -56,7 +56,7 @@ void keep_turns(const Route& route, Walk& walk) {
   walk.turns = std::make_unique_for_overwrite<Turn[]>(walk.turn_count);
   for (std::uint32_t k = 0; k < walk.turn_count; ++k) {
     const Corner& corner = route.corners[k + 1];
-    walk.turns[k] = {plan(corner.point.position), corner.point.polygon, corner.by_link, false};
+    walk.turns[k] = {xz(corner.point.position), corner.point.polygon, corner.by_link, false};
   }
 }
 

@@ -11,8 +11,8 @@ constexpr float kPositionMaxM = 4 * kLevelExtentMaxM;
 
 bool is_over_level(const Mesh& mesh, glm::vec2 point) {
   constexpr float kRoundingM = 0.5F;
-  const glm::vec2 low = plan(mesh.bounds().low) - kRoundingM;
-  const glm::vec2 high = plan(mesh.bounds().high) + kRoundingM;
+  const glm::vec2 low = xz(mesh.bounds().low) - kRoundingM;
+  const glm::vec2 high = xz(mesh.bounds().high) + kRoundingM;
   return point.x >= low.x && point.x <= high.x && point.y >= low.y && point.y <= high.y;
 }
 
@@ -31,7 +31,7 @@ void serialize_ground_or_none(const Mesh& mesh, GroundPoint& point, StateStream&
     return;
   }
   // One who crosses a link is off its polygon, so only the level's box can be asked for.
-  stream.require(point.polygon < mesh.polygon_count() && is_over_level(mesh, plan(point.position)),
+  stream.require(point.polygon < mesh.polygon_count() && is_over_level(mesh, xz(point.position)),
                  "a point on the ground");
 }
 

@@ -41,7 +41,7 @@ void Choice::make(std::span<Door* const> doors) {
   if (body_.mode == Mode::kShuffling) return walk_.returning ? make_way() : spread_out();
   if (!keep_to_route()) return;
   const glm::vec2 gap = walk_.aim - body_.at();
-  distance_m_ = plan_length(gap);
+  distance_m_ = xz_length(gap);
   direction_ = distance_m_ > 1e-4F ? gap * (1 / distance_m_) : walk_.facing;
   if (!walk_.returning && walk_.facing != direction_) {
     walk_.facing = direction_;
@@ -92,7 +92,7 @@ float Choice::landing_speed(float speed_m_s) const {
 }
 
 void Choice::walk(bool at_door) {
-  const float own_m_s = std::max(plan_length(body_.intent()), 0.5F * walk_.pace_m_s);
+  const float own_m_s = std::max(xz_length(body_.intent()), 0.5F * walk_.pace_m_s);
   // Whoever is beyond the goal will not be met.
   const float horizon_s =
       walk_.on_last_leg() ? std::min(kHorizonS, distance_m_ / own_m_s) : kHorizonS;
@@ -120,7 +120,7 @@ void Choice::walk(bool at_door) {
   }
   const glm::vec2 change = wish - body_.velocity;
   const float steady_m_s = kSteadyMS * std::min(speed_m_s, 1.0F);
-  if (plan_dot(change, change) < steady_m_s * steady_m_s) wish = body_.velocity;
+  if (xz_dot(change, change) < steady_m_s * steady_m_s) wish = body_.velocity;
   body_.intent_mm_s = direction_ * (speed_m_s * 1000);
 
   if (survey_.close_count == 0 && walk_.held_beats < kSqueezeBeats) [[likely]] {
@@ -140,7 +140,7 @@ void Choice::walk_among_others(glm::vec2 wish, float speed_m_s, bool at_door) {
 
   move_within(near, wish, near.retreat(spacing_m) + near.giving_way());
   // Others should not count on a pace that it cannot keep, but must still see its direction.
-  const float forward_m_s = std::min(plan_dot(body_.velocity, direction_), speed_m_s);
+  const float forward_m_s = std::min(xz_dot(body_.velocity, direction_), speed_m_s);
   body_.intent_mm_s = direction_ * (std::max(forward_m_s, 0.02F) * 1000);
 }
 
@@ -152,11 +152,11 @@ Contacts Choice::contacts(float spacing_m, Contacts::Queue queue) const {
 void Choice::move_within(const Contacts& near, glm::vec2 wish, glm::vec2 retreat, float inertia) {
   glm::vec2 velocity = near.allowed(wish);
   if (retreat != glm::vec2(0)) {
-    velocity = no_faster_than(velocity + retreat, std::max(plan_length(velocity), kShuffleMS));
+    velocity = no_faster_than(velocity + retreat, std::max(xz_length(velocity), kShuffleMS));
     if (near.nearest_m() < kEntangledM) return set_velocity(agents_, agent_, velocity);
     velocity = near.allowed(velocity + (body_.velocity - velocity) * inertia);
   }
-  if (plan_dot(velocity, velocity) < kCreepMS * kCreepMS) velocity = {};
+  if (xz_dot(velocity, velocity) < kCreepMS * kCreepMS) velocity = {};
   set_velocity(agents_, agent_, velocity);
   // A wall may have turned it towards somebody.
   if (body_.velocity != velocity) set_velocity(agents_, agent_, near.slowed(body_.velocity));

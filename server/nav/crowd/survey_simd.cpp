@@ -65,7 +65,7 @@ void survey_lanes(const Neighbours& neighbours, const Outlook& outlook, Survey& 
   bool threatened = false;
   survey.close_count = 0;
 
-  for (const Neighbours::Slots run : neighbours.around(plan(at) + ahead, self)) {
+  for (const Neighbours::Slots run : neighbours.around(xz(at) + ahead, self)) {
     for (std::uint32_t slot = run.begin; slot < run.end; slot += hn::Lanes(tag)) {
       const Vector dx = hn::LoadU(tag, &neighbours.x[slot]) - all(at.x);
       const Vector dy = hn::LoadU(tag, &neighbours.y[slot]) - all(at.y);

@@ -5,8 +5,8 @@
 namespace townsfolk::nav {
 
 WatchMap::WatchMap(const Bounds& bounds)
-    : low_(plan(bounds.low)),
-      high_(plan(bounds.high)),
+    : low_(xz(bounds.low)),
+      high_(xz(bounds.high)),
       columns_(cell_at(bounds.high + 1.0F).column / kTileCells + 1),
       rows_(cell_at(bounds.high + 1.0F).row / kTileCells + 1),
       tiles_(std::size_t{columns_} * rows_) {}

@@ -8,11 +8,11 @@
 // Geometry in plan: seen from above, where a vec2 is (x, z).
 namespace townsfolk::nav {
 
-inline glm::vec2 plan(glm::vec3 point) { return {point.x, point.z}; }
-inline float plan_dot(glm::vec2 a, glm::vec2 b) { return a.x * b.x + a.y * b.y; }
+inline glm::vec2 xz(glm::vec3 point) { return {point.x, point.z}; }
+inline float xz_dot(glm::vec2 a, glm::vec2 b) { return a.x * b.x + a.y * b.y; }
 // Positive when `b` points to the left of `a`. "Left" is the side on which +z lies of +x.
-inline float plan_cross(glm::vec2 a, glm::vec2 b) { return a.x * b.y - a.y * b.x; }
-inline float plan_length(glm::vec2 a) { return std::sqrt(plan_dot(a, a)); }
+inline float xz_cross(glm::vec2 a, glm::vec2 b) { return a.x * b.y - a.y * b.x; }
+inline float xz_length(glm::vec2 a) { return std::sqrt(xz_dot(a, a)); }
 
 inline float distance_between(glm::vec3 a, glm::vec3 b) {
   const glm::vec3 gap = b - a;
@@ -21,8 +21,8 @@ inline float distance_between(glm::vec3 a, glm::vec3 b) {
 
 // How far from `a` (0) to `b` (1) the segment comes nearest to `point`.
 inline float nearest_fraction(glm::vec2 a, glm::vec2 b, glm::vec2 point) {
-  const float squared = plan_dot(b - a, b - a);
-  return squared > 0 ? std::clamp(plan_dot(point - a, b - a) / squared, 0.0F, 1.0F) : 0.0F;
+  const float squared = xz_dot(b - a, b - a);
+  return squared > 0 ? std::clamp(xz_dot(point - a, b - a) / squared, 0.0F, 1.0F) : 0.0F;
 }
 
 inline glm::vec2 nearest_on_segment(glm::vec2 a, glm::vec2 b, glm::vec2 point) {

@@ -8,8 +8,7 @@ namespace townsfolk::nav {
 namespace {
 
 float fan_area_m2(std::span<const Edge> sides, std::size_t corner) {
-  return plan_cross(sides[corner - 1].start - sides[0].start,
-                    sides[corner].start - sides[0].start) /
+  return xz_cross(sides[corner - 1].start - sides[0].start, sides[corner].start - sides[0].start) /
          2;
 }
 
@@ -26,10 +25,10 @@ class HeightProbe {
   HeightProbe(glm::vec2 point, float fallback) : point_(point), height_(fallback) {}
 
   void offer(glm::vec3 a, glm::vec3 b, glm::vec3 c) {
-    const float area = plan_cross(plan(b - a), plan(c - a));
+    const float area = xz_cross(xz(b - a), xz(c - a));
     if (std::abs(area) < 1e-7F) return;
-    const float of_b = plan_cross(point_ - plan(a), plan(c - a)) / area;
-    const float of_c = plan_cross(plan(b - a), point_ - plan(a)) / area;
+    const float of_b = xz_cross(point_ - xz(a), xz(c - a)) / area;
+    const float of_c = xz_cross(xz(b - a), point_ - xz(a)) / area;
     const float depth = std::min({of_b, of_c, 1 - of_b - of_c});
     if (depth <= depth_) return;
     depth_ = depth;
@@ -165,17 +164,17 @@ GroundPoint Mesh::random_point_near(const GroundPoint& centre, float radius_m,
                                     Random& random) const {
   // Only a point that is accepted is evenly spread, and a street may be a tenth of the disc.
   constexpr int kTries = 64;
-  const glm::vec2 origin = plan(centre.position);
+  const glm::vec2 origin = xz(centre.position);
   glm::vec2 longest{0, 0};
   for (int attempt = 0; attempt < kTries; ++attempt) {
     glm::vec2 offset;
     do {
       offset = {random.between(-1, 1), random.between(-1, 1)};
-    } while (plan_dot(offset, offset) > 1);
+    } while (xz_dot(offset, offset) > 1);
     const Trace walk = trace(centre, origin + offset * radius_m);
     if (!walk.blocked) return walk.end;
-    const glm::vec2 walked = plan(walk.end.position) - origin;
-    if (plan_dot(walked, walked) > plan_dot(longest, longest)) longest = walked;
+    const glm::vec2 walked = xz(walk.end.position) - origin;
+    if (xz_dot(walked, walked) > xz_dot(longest, longest)) longest = walked;
   }
   // Stopping short keeps strollers in a narrow street from lining its walls.
   return trace(centre, origin + longest * (0.95F * std::sqrt(random.unit()))).end;

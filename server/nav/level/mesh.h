@@ -20,7 +20,7 @@ struct GroundPoint {
 };
 
 // One side of a polygon, from `start` to the next edge's `start`. The inside is on its left:
-// plan_cross(end - start, point - start) >= 0.
+// xz_cross(end - start, point - start) >= 0.
 struct Edge {
   glm::vec2 start;
   float start_height;
@@ -97,7 +97,7 @@ class Mesh {
     glm::vec2 start = sides.back().start;
     bool inside = true;
     for (const Edge& next : sides) {
-      inside &= plan_cross(next.start - start, point - start) >= 0;
+      inside &= xz_cross(next.start - start, point - start) >= 0;
       start = next.start;
     }
     return inside;

@@ -16,7 +16,7 @@ glm::vec2 nearest_in_polygon(const Mesh& mesh, std::uint32_t polygon, glm::vec2 
   glm::vec2 best = start;
   for (const Edge& next : sides) {
     const glm::vec2 candidate = nearest_on_segment(start, next.start, point);
-    if (plan_dot(candidate - point, candidate - point) < plan_dot(best - point, best - point)) {
+    if (xz_dot(candidate - point, candidate - point) < xz_dot(best - point, best - point)) {
       best = candidate;
     }
     start = next.start;
@@ -28,11 +28,11 @@ glm::vec2 nearest_in_polygon(const Mesh& mesh, std::uint32_t polygon, glm::vec2 
 
 glm::ivec2 Mesh::bucket_of(glm::vec2 point) const {
   const glm::vec2 last(buckets_.columns - 1, buckets_.rows - 1);
-  return glm::clamp((point - plan(bounds_.low)) / buckets_.size_m, glm::vec2(0), last);
+  return glm::clamp((point - xz(bounds_.low)) / buckets_.size_m, glm::vec2(0), last);
 }
 
 void Mesh::fill_buckets() {
-  const glm::vec2 size_m = plan(bounds_.high - bounds_.low);
+  const glm::vec2 size_m = xz(bounds_.high - bounds_.low);
   const auto count = static_cast<float>(polygon_count());
   buckets_.size_m =
       std::max({std::sqrt(size_m.x * size_m.y / count), size_m.x / count, size_m.y / count, 0.1F});
@@ -84,7 +84,7 @@ std::optional<GroundPoint> Mesh::nearest(glm::vec2 point, float within_m,
 
 std::optional<GroundPoint> Mesh::nearest(glm::vec3 point, float within_m,
                                          std::uint32_t component) const {
-  return find_nearest(plan(point), point.y, within_m, component);
+  return find_nearest(xz(point), point.y, within_m, component);
 }
 
 std::optional<GroundPoint> Mesh::find_nearest(glm::vec2 point, std::optional<float> height,

@@ -16,10 +16,10 @@ class Ray {
   Ray(glm::vec2 origin, glm::vec2 direction) : origin_(origin), direction_(direction) {}
 
   glm::vec2 at(float distance_m) const { return origin_ + direction_ * distance_m; }
-  float ahead_m(glm::vec2 point) const { return plan_dot(direction_, point - origin_); }
+  float ahead_m(glm::vec2 point) const { return xz_dot(direction_, point - origin_); }
   // Exactly zero for a point that the ray grazes.
   float left_m(glm::vec2 point) const {
-    const float offset_m = plan_cross(direction_, point - origin_);
+    const float offset_m = xz_cross(direction_, point - origin_);
     return std::abs(offset_m) < kGrazeM ? 0 : offset_m;
   }
 
@@ -66,7 +66,7 @@ std::uint32_t polygon_past_corner(const Mesh& mesh, std::uint32_t first, glm::ve
     for (int turn = 0; turn < kFanPolygonsMax && polygon != kNoPolygon; ++turn) {
       const std::span<const Edge> sides = mesh.edges(polygon);
       const auto leaving = std::ranges::min_element(sides, {}, [&](const Edge& edge) {
-        return plan_dot(edge.start - corner, edge.start - corner);
+        return xz_dot(edge.start - corner, edge.start - corner);
       });
       const Edge& before = leaving == sides.begin() ? sides.back() : leaving[-1];
       const Edge& after = leaving + 1 == sides.end() ? sides.front() : leaving[1];
@@ -90,10 +90,10 @@ std::pair<const Edge*, glm::vec2> nearest_facing_edge(std::span<const Edge> side
   for (const Edge& next : sides) {
     const glm::vec2 start = edge->start - target;
     const glm::vec2 end = next.start - target;
-    if (plan_cross(start, end) < 0) {
+    if (xz_cross(start, end) < 0) {
       const glm::vec2 offset = nearest_on_segment(start, end, {0, 0});
       // At a corner two edges tie, and the way on must win.
-      const float distance_m = plan_length(offset) + (edge->is_wall() ? 1e-4F : 0);
+      const float distance_m = xz_length(offset) + (edge->is_wall() ? 1e-4F : 0);
       if (distance_m < nearest_m) {
         nearest = {edge, target + offset};
         nearest_m = distance_m;
@@ -107,8 +107,8 @@ std::pair<const Edge*, glm::vec2> nearest_facing_edge(std::span<const Edge> side
 }  // namespace
 
 Trace Mesh::trace(const GroundPoint& from, glm::vec2 target) const {
-  const glm::vec2 origin = plan(from.position);
-  const float length_m = plan_length(target - origin);
+  const glm::vec2 origin = xz(from.position);
+  const float length_m = xz_length(target - origin);
   if (!std::isnormal(length_m)) return {from, length_m != 0};
   const Ray ray(origin, (target - origin) / length_m);
 
@@ -138,7 +138,7 @@ bool Mesh::arrives(const Trace& walk, const GroundPoint& to) const {
 }
 
 bool Mesh::can_walk_straight(const GroundPoint& from, const GroundPoint& to) const {
-  return from.polygon == to.polygon || arrives(trace(from, plan(to.position)), to);
+  return from.polygon == to.polygon || arrives(trace(from, xz(to.position)), to);
 }
 
 GroundPoint Mesh::slide_across(const GroundPoint& from, glm::vec2 target) const {
@@ -147,14 +147,14 @@ GroundPoint Mesh::slide_across(const GroundPoint& from, glm::vec2 target) const 
   if (!walk.blocked || !std::isfinite(target.x + target.y)) return walk.end;
 
   // From the wall, go to the nearest point to the target, for as long as that is on a portal.
-  const float reach_m = plan_length(target - plan(from.position)) + kGrazeM;
+  const float reach_m = xz_length(target - xz(from.position)) + kGrazeM;
   std::uint32_t polygon = walk.end.polygon;
   std::uint32_t settled = polygon;
-  glm::vec2 reached = plan(walk.end.position);
+  glm::vec2 reached = xz(walk.end.position);
   for (int step = 0; step < kSlidePolygonsMax; ++step) {
     const auto [edge, point] = nearest_facing_edge(edges(polygon), target);
     // Rounding a corner must not carry anyone further than they meant to go.
-    if (plan_length(point - plan(from.position)) > reach_m) break;
+    if (xz_length(point - xz(from.position)) > reach_m) break;
     reached = point;
     const std::uint32_t previous = std::exchange(settled, polygon);
     if (edge == nullptr || edge->is_wall() || edge->neighbour == previous) break;

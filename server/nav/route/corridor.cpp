@@ -12,7 +12,7 @@ struct FunnelSide {
 
 bool lies_on_segment(glm::vec2 a, glm::vec2 b, glm::vec2 point) {
   const glm::vec2 offset = nearest_on_segment(a - point, b - point, {0, 0});
-  return plan_dot(offset, offset) < 1e-6F;
+  return xz_dot(offset, offset) < 1e-6F;
 }
 
 }  // namespace
@@ -21,7 +21,7 @@ bool lies_on_segment(glm::vec2 a, glm::vec2 b, glm::vec2 point) {
 void Corridor::pull_stretch(const Mesh& mesh, std::size_t first, std::size_t end,
                             const GroundPoint& goal, Route& route) const {
   const Edge* edges = mesh.data().edges.data();
-  const Edge goal_vertex{plan(goal.position), goal.position.y, kNoPolygon};
+  const Edge goal_vertex{xz(goal.position), goal.position.y, kNoPolygon};
   const auto right_of = [&](std::size_t at) {
     return at < end ? &edges[crossings_[at].start] : &goal_vertex;
   };
@@ -31,7 +31,7 @@ void Corridor::pull_stretch(const Mesh& mesh, std::size_t first, std::size_t end
 
   for (std::size_t at = first; at <= end;) {
     GroundPoint& corner = route.corners.back().point;
-    const glm::vec2 apex = plan(corner.position);
+    const glm::vec2 apex = xz(corner.position);
     // Portals that the apex stands on are already passed. A turn belongs to the last of their
     // polygons, since that is where the walk goes on.
     while (at < end && lies_on_segment(right_of(at)->start, left_of(at)->start, apex)) ++at;
@@ -43,10 +43,10 @@ void Corridor::pull_stretch(const Mesh& mesh, std::size_t first, std::size_t end
     for (++at; at <= end; ++at) {
       const glm::vec2 to_right = right_of(at)->start - apex;
       const glm::vec2 to_left = left_of(at)->start - apex;
-      const bool right_narrows = plan_cross(right.reach, to_right) >= 0;
-      const bool left_narrows = plan_cross(left.reach, to_left) <= 0;
-      if (right_narrows && plan_cross(left.reach, to_right) > 0) turn = &left;
-      if (left_narrows && plan_cross(right.reach, to_left) < 0) turn = &right;
+      const bool right_narrows = xz_cross(right.reach, to_right) >= 0;
+      const bool left_narrows = xz_cross(left.reach, to_left) <= 0;
+      if (right_narrows && xz_cross(left.reach, to_right) > 0) turn = &left;
+      if (left_narrows && xz_cross(right.reach, to_left) < 0) turn = &right;
       if (turn != nullptr) break;
       if (right_narrows) right = {to_right, right_of(at), at};
       if (left_narrows) left = {to_left, left_of(at), at};
@@ -86,7 +86,7 @@ float Corridor::widest_portal_m(const Mesh& mesh) const {
     if (crossing.is_link()) continue;
     const glm::vec2 span =
         mesh.data().edges[crossing.end].start - mesh.data().edges[crossing.start].start;
-    squared = std::max(squared, plan_dot(span, span));
+    squared = std::max(squared, xz_dot(span, span));
   }
   return std::sqrt(squared);
 }

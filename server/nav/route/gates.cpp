@@ -19,7 +19,7 @@ Crossing crossing_back(const MeshData& data, std::uint32_t polygon, Crossing out
   std::uint32_t back = data.first_edge[other];
   float nearest_m = std::numeric_limits<float>::max();
   for (std::uint32_t edge = back; edge < data.first_edge[other + 1]; ++edge) {
-    const float gap_m = plan_length(data.edges[edge].start - data.edges[out.end].start);
+    const float gap_m = xz_length(data.edges[edge].start - data.edges[out.end].start);
     if (data.edges[edge].neighbour != polygon || gap_m >= nearest_m) continue;
     back = edge;
     nearest_m = gap_m;
@@ -51,7 +51,7 @@ void Gates::add_portal_gates(const Mesh& mesh) {
       if (other == kNoPolygon || other < polygon) continue;
       const Crossing out = crossing_at(data, polygon, edge);
       portals.push_back({{polygon, other}, {out, crossing_back(data, polygon, out)}});
-      widths_m.push_back(plan_length(data.edges[out.end].start - data.edges[edge].start));
+      widths_m.push_back(xz_length(data.edges[out.end].start - data.edges[edge].start));
     }
   }
   if (portals.empty()) return;
@@ -63,7 +63,7 @@ void Gates::add_portal_gates(const Mesh& mesh) {
     const glm::vec3 start = data.edges[portal.crossing[0].start].position();
     const glm::vec3 span = data.edges[portal.crossing[0].end].position() - start;
     const int gates =
-        std::min(static_cast<int>(plan_length(plan(span)) / spacing_m) + 1, kGatesPerPortalMax);
+        std::min(static_cast<int>(xz_length(xz(span)) / spacing_m) + 1, kGatesPerPortalMax);
     for (int gate = 0; gate < gates; ++gate) {
       positions_.push_back(start + span * ((gate + 0.5F) / gates));
       sides_.push_back(portal);

@@ -8,15 +8,15 @@ namespace {
 // The shortest way from a root to the goal that touches the segment from `right` to `left`.
 float distance_through_m(glm::vec2 root, glm::vec2 right, glm::vec2 left, glm::vec2 goal) {
   const glm::vec2 span = left - right;
-  const float behind = plan_cross(span, goal - right);
-  if (behind > 0) goal += glm::vec2(span.y, -span.x) * (2 * behind / plan_dot(span, span));
-  if (plan_cross(right - root, goal - root) < 0) {
-    return plan_length(right - root) + plan_length(goal - right);
+  const float behind = xz_cross(span, goal - right);
+  if (behind > 0) goal += glm::vec2(span.y, -span.x) * (2 * behind / xz_dot(span, span));
+  if (xz_cross(right - root, goal - root) < 0) {
+    return xz_length(right - root) + xz_length(goal - right);
   }
-  if (plan_cross(left - root, goal - root) > 0) {
-    return plan_length(left - root) + plan_length(goal - left);
+  if (xz_cross(left - root, goal - root) > 0) {
+    return xz_length(left - root) + xz_length(goal - left);
   }
-  return plan_length(goal - root);
+  return xz_length(goal - root);
 }
 
 }  // namespace
@@ -75,7 +75,7 @@ void NearSearch::look_through(std::uint32_t index) {
   const glm::vec2 eye = view.root.point;
   const glm::vec2 right_ray = view.right - eye;
   const glm::vec2 left_ray = view.left - eye;
-  if (plan_cross(right_ray, left_ray) < 1e-4F) {
+  if (xz_cross(right_ray, left_ray) < 1e-4F) {
     // Seen edge on: step up to the portal, and from there the whole polygon is in view.
     const glm::vec2 step = nearest_on_segment(view.right, view.left, eye);
     if (const auto root = turn_at(view.root, step)) look_around(*root, polygon, index);
@@ -95,10 +95,10 @@ void NearSearch::look_through(std::uint32_t index) {
     const auto offer = [&](const std::optional<Root>& root, glm::vec2 right, glm::vec2 left) {
       if (root && right != left) add({*root, right, left, crossing, polygon, index});
     };
-    const float start_inside_right = plan_cross(right_ray, start - eye);
-    const float end_inside_right = plan_cross(right_ray, end - eye);
-    const float start_inside_left = plan_cross(start - eye, left_ray);
-    const float end_inside_left = plan_cross(end - eye, left_ray);
+    const float start_inside_right = xz_cross(right_ray, start - eye);
+    const float end_inside_right = xz_cross(right_ray, end - eye);
+    const float start_inside_left = xz_cross(start - eye, left_ray);
+    const float end_inside_left = xz_cross(end - eye, left_ray);
     if (end_inside_right <= 0) return offer(right_turn, start, end);
     if (start_inside_left <= 0) return offer(left_turn, start, end);
     const glm::vec2 right =
@@ -111,7 +111,7 @@ void NearSearch::look_through(std::uint32_t index) {
 }
 
 std::optional<NearSearch::Root> NearSearch::turn_at(const Root& root, glm::vec2 corner) {
-  const Root turn{corner, root.distance_m + plan_length(corner - root.point)};
+  const Root turn{corner, root.distance_m + xz_length(corner - root.point)};
   Root& known = turns_[scramble(std::bit_cast<std::uint64_t>(corner)) % turns_.size()];
   if (known.point == corner && known.distance_m + 1e-3F < turn.distance_m) return std::nullopt;
   known = turn;
@@ -119,9 +119,8 @@ std::optional<NearSearch::Root> NearSearch::turn_at(const Root& root, glm::vec2 
 }
 
 void NearSearch::add(const View& view) {
-  const float estimate_m =
-      view.root.distance_m +
-      distance_through_m(view.root.point, view.right, view.left, plan(goal_.position));
+  const float estimate_m = view.root.distance_m + distance_through_m(view.root.point, view.right,
+                                                                     view.left, xz(goal_.position));
   if (!(estimate_m < limit_m_)) return;
   frontier_.push(estimate_m, views_.size());
   views_.push_back(view);

@@ -32,7 +32,7 @@ struct Router::Parts {
 
   bool walk_straight(const GroundPoint& from, const GroundPoint& to, Route& route) const {
     if (from.polygon != to.polygon) {
-      const Trace walk = mesh.trace(from, plan(to.position));
+      const Trace walk = mesh.trace(from, xz(to.position));
       route.work += walk.polygons_crossed;
       if (!mesh.arrives(walk, to)) return false;
     }
@@ -47,7 +47,7 @@ struct Router::Parts {
     if (!tables.approach(from, to, scratch.path, route.work)) return false;
     scratch.corridor.restart(from.polygon);
     gates.follow(scratch.path, to.polygon, scratch.corridor);
-    return scratch.near.extend(mesh, plan(gates.position(scratch.path.back())), to, kUnreached,
+    return scratch.near.extend(mesh, xz(gates.position(scratch.path.back())), to, kUnreached,
                                kNearViewsMax, scratch.corridor, route.work);
   }
 
@@ -68,7 +68,7 @@ struct Router::Parts {
       return;
     }
     corridor.restart(from.polygon);
-    if (!scratch.near.extend(mesh, plan(from.position), to, route.length_m * kWorthwhileLength,
+    if (!scratch.near.extend(mesh, xz(from.position), to, route.length_m * kWorthwhileLength,
                              kShorteningViewsMax, corridor, route.work)) {
       return;
     }

@@ -282,7 +282,7 @@ void Activities::end_walk(const nav::Arrival& arrival) {
     return_to_row(npc);
   } else {
     const glm::vec3 centre = town_.world.places[place].ground.position;
-    town_.crowd.face(npc, nav::plan(centre - town_.position(npc).position));
+    town_.crowd.face(npc, nav::xz(centre - town_.position(npc).position));
     if (step != Step::kGoingToSlot) return;
     steps_[npc] = Step::kWatching;
     start_activity(npc, town_.world.kind_of(place).event->invite, 0);

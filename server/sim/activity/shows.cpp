@@ -19,7 +19,7 @@ float off_stage_m(const world::World& world, PlaceId stage, glm::vec3 position, 
   constexpr float kStageHeadroomM = 2;
   const glm::vec3 gap = position - world.places[stage].ground.position;
   const float radius_m = std::max({world.kind_of(stage).radius_m, kStageRadiusMinM, reach_m});
-  const float aside_m = nav::plan_length(nav::plan(gap)) - radius_m;
+  const float aside_m = nav::xz_length(nav::xz(gap)) - radius_m;
   return world.mesh->is_flat() ? aside_m : std::max(aside_m, std::abs(gap.y) - kStageHeadroomM);
 }
 

@@ -115,7 +115,7 @@ bool Actions::face(behaviour::Facing facing, float degrees) {
         facing == behaviour::Facing::kPlayer
             ? player_to_face()
             : town_.world.places[town_.stations.place(npc_)].ground.position;
-    if (target) ask(Effect::Face{nav::plan(*target - town_.position(npc_).position)});
+    if (target) ask(Effect::Face{nav::xz(*target - town_.position(npc_).position)});
     return target.has_value();
   }
   if (facing == behaviour::Facing::kRandom) degrees = draw().between(0, 360);

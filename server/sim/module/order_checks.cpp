@@ -101,7 +101,7 @@ absl::StatusOr<glm::vec3> checked_point(std::string_view field, const v1::Point&
 }
 
 std::optional<nav::GroundPoint> ground_near(const nav::Mesh& mesh, glm::vec3 point) {
-  return mesh.is_flat() ? mesh.nearest(nav::plan(point), kOffGroundMaxM)
+  return mesh.is_flat() ? mesh.nearest(nav::xz(point), kOffGroundMaxM)
                         : mesh.nearest(point, kOffGroundMaxM);
 }
 

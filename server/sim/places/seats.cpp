@@ -41,7 +41,7 @@ PlaceId Seats::nearest_with_room(NpcId npc, DestinationId go, const nav::GroundP
   if (suits(npc, go)) return seats_[npc];
   if (go == kHome) return has_room(roster_.home(npc)) ? roster_.home(npc) : kNoPlace;
   return with_room_[go]
-      .nearest_open(nav::plan(from.position), world_.mesh->component(from.polygon))
+      .nearest_open(nav::xz(from.position), world_.mesh->component(from.polygon))
       .value_or(kNoPlace);
 }
 

@@ -17,7 +17,7 @@ constexpr int kSpotTriesMax = 8;
 Disc ring_of(const world::World& world, PlaceId stage) {
   constexpr float kElbowRoomM = 0.75F;
   if (stage == world::kNoPlace) return {};
-  return {nav::plan(world.places[stage].ground.position),
+  return {nav::xz(world.places[stage].ground.position),
           world.kind_of(stage).slot_ring_radius_m + kElbowRoomM};
 }
 
@@ -40,7 +40,7 @@ std::vector<PlaceId> find_stages(const world::World& world) {
   std::vector<world::PlaceIndex::Entry> entries;
   for (PlaceId place = 0; place < world.places.size(); ++place) {
     if (!world.kind_of(place).event) continue;
-    entries.push_back({place, 0, nav::plan(world.places[place].ground.position)});
+    entries.push_back({place, 0, nav::xz(world.places[place].ground.position)});
   }
   std::vector<PlaceId> stage_in(world.places.size(), world::kNoPlace);
   if (entries.empty()) return stage_in;
@@ -48,7 +48,7 @@ std::vector<PlaceId> find_stages(const world::World& world) {
   for (PlaceId place = 0; place < world.places.size(); ++place) {
     if (world.kind_of(place).event) continue;
     const glm::vec3 centre = world.places[place].ground.position;
-    const PlaceId stage = *stages.nearest_open(nav::plan(centre), 0);
+    const PlaceId stage = *stages.nearest_open(nav::xz(centre), 0);
     if (nav::distance_between(centre, world.places[stage].ground.position) <
         world.kind_of(place).radius_m + world.kind_of(stage).slot_ring_radius_m) {
       stage_in[place] = stage;
@@ -125,7 +125,7 @@ std::vector<nav::GroundPoint> Stations::stroll(PlaceId place, const nav::GroundP
   const nav::GroundPoint& centre = world_.places[place].ground;
   // A walker passes outside each turn, by more after a longer leg.
   const float margin_m = std::clamp(0.025F * kind.radius_m, 0.4F, 1.2F);
-  const Disc area{nav::plan(centre.position), kind.radius_m - margin_m};
+  const Disc area{nav::xz(centre.position), kind.radius_m - margin_m};
   const Disc ring = ring_of(world_, stage_in_[place]);
   std::vector<nav::GroundPoint> points;
   for (int tries = 0; tries < kSpotTriesMax; ++tries) {
@@ -141,13 +141,13 @@ nav::Goal Stations::spot_clear_of_stages(PlaceId place, const nav::GroundPoint& 
   nav::Goal goal = spot(place, random);
   if (stage_in_[place] == world::kNoPlace) return goal;
   const auto [centre, clear_m] = ring_of(world_, stage_in_[place]);
-  const glm::vec2 start = nav::plan(from.position);
+  const glm::vec2 start = nav::xz(from.position);
   for (int tries = 1; tries < kSpotTriesMax; ++tries, goal = spot(place, random)) {
-    const glm::vec2 end = nav::plan(goal.point.position);
+    const glm::vec2 end = nav::xz(goal.point.position);
     const glm::vec2 nearest = nav::nearest_on_segment(start, end, centre);
     // One who is already inside the ring may walk straight out of it.
-    const bool passes_clear = nearest == start || nav::plan_length(nearest - centre) > clear_m;
-    if (passes_clear && nav::plan_length(end - centre) > clear_m) break;
+    const bool passes_clear = nearest == start || nav::xz_length(nearest - centre) > clear_m;
+    if (passes_clear && nav::xz_length(end - centre) > clear_m) break;
   }
   return goal;
 }
@@ -179,11 +179,11 @@ nav::Goal Stations::door(PlaceId place) const {
 nav::Goal Stations::waiting_spot(PlaceId place, const nav::GroundPoint& from,
                                  Random& random) const {
   const nav::GroundPoint& centre = world_.places[place].ground;
-  const glm::vec2 outward = nav::plan(from.position - centre.position);
+  const glm::vec2 outward = nav::xz(from.position - centre.position);
   const float angle = std::atan2(outward.y, outward.x) + random.between(-1.2F, 1.2F);
   const float distance_m = world_.kind_of(place).radius_m + random.between(1.5F, 3.5F);
   const glm::vec2 target =
-      nav::plan(centre.position) + distance_m * glm::vec2(std::cos(angle), std::sin(angle));
+      nav::xz(centre.position) + distance_m * glm::vec2(std::cos(angle), std::sin(angle));
   return {world_.mesh->slide(centre, target), world::kArrivalM, 4};
 }
 

@@ -23,9 +23,9 @@ struct RayHit {
 
 RayHit hit_circle(Disc disc, glm::vec2 from, glm::vec2 direction) {
   const glm::vec2 offset = from - disc.centre;
-  const float nearest_m = -nav::plan_dot(offset, direction);
+  const float nearest_m = -nav::xz_dot(offset, direction);
   const float half_chord_m2 =
-      disc.radius_m * disc.radius_m - nav::plan_dot(offset, offset) + nearest_m * nearest_m;
+      disc.radius_m * disc.radius_m - nav::xz_dot(offset, offset) + nearest_m * nearest_m;
   if (disc.radius_m <= 0 || half_chord_m2 <= 0) return {};
   const float distance_m = nearest_m + std::sqrt(half_chord_m2) * (disc.contains(from) ? 1 : -1);
   if (distance_m < 0) return {};
@@ -34,7 +34,7 @@ RayHit hit_circle(Disc disc, glm::vec2 from, glm::vec2 direction) {
 
 // The normal of the polygon's wall that is nearest to the point. Zero if it has no wall.
 glm::vec2 wall_normal(const nav::Mesh& mesh, const nav::GroundPoint& at) {
-  const glm::vec2 point = nav::plan(at.position);
+  const glm::vec2 point = nav::xz(at.position);
   const std::span<const nav::Edge> edges = mesh.edges(at.polygon);
   RayHit nearest;
   const nav::Edge* previous = &edges.back();
@@ -42,8 +42,8 @@ glm::vec2 wall_normal(const nav::Mesh& mesh, const nav::GroundPoint& at) {
     const nav::Edge& edge = *std::exchange(previous, &next);
     const glm::vec2 side = next.start - edge.start;
     if (!edge.is_wall() || side == glm::vec2(0)) continue;
-    const glm::vec2 normal = glm::vec2(-side.y, side.x) / nav::plan_length(side);
-    const float gap_m = std::abs(nav::plan_dot(normal, point - edge.start));
+    const glm::vec2 normal = glm::vec2(-side.y, side.x) / nav::xz_length(side);
+    const float gap_m = std::abs(nav::xz_dot(normal, point - edge.start));
     if (gap_m < nearest.distance_m) nearest = {gap_m, normal};
   }
   return nearest.normal;
@@ -59,14 +59,14 @@ bool draw_stroll(const nav::Mesh& mesh, Disc area, Disc obstacle, const nav::Gro
   points.clear();
   points.reserve(kStrollTurnsMax + 1);
   for (nav::GroundPoint at = from; points.size() <= kStrollTurnsMax; points.push_back(at)) {
-    const glm::vec2 start = nav::plan(at.position);
+    const glm::vec2 start = nav::xz(at.position);
     if (!area.contains(start) || obstacle.contains(start)) break;
     RayHit hit = std::ranges::min(
         {hit_circle(area, start, direction), hit_circle(obstacle, start, direction)}, {},
         &RayHit::distance_m);
     const nav::Trace leg = mesh.trace(at, start + direction * std::min(left_m, hit.distance_m));
     if (leg.blocked) {
-      hit = {nav::plan_length(nav::plan(leg.end.position) - start), wall_normal(mesh, leg.end)};
+      hit = {nav::xz_length(nav::xz(leg.end.position) - start), wall_normal(mesh, leg.end)};
     } else if (left_m <= hit.distance_m) {
       points.push_back(leg.end);
       return true;

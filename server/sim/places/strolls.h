@@ -10,7 +10,7 @@ struct Disc {
   glm::vec2 centre{};
   float radius_m = 0;
 
-  bool contains(glm::vec2 point) const { return nav::plan_length(point - centre) < radius_m; }
+  bool contains(glm::vec2 point) const { return nav::xz_length(point - centre) < radius_m; }
 };
 
 // A random walk inside `area` and outside `obstacle`, as its turns and then its end. It starts in a

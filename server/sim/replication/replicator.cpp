@@ -121,7 +121,7 @@ proto::Anchor Replicator::present_anchor(NpcId npc, proto::Tick tick) const {
   // A walker's facing is not sent, and reading it would miss the cache.
   const bool walks = std::abs(velocity.x) + std::abs(velocity.z) > 0.1F;
   return proto::make_anchor(tick, crowd_.coordinates(npc), velocity,
-                            walks ? nav::plan(velocity) : crowd_.facing(npc));
+                            walks ? nav::xz(velocity) : crowd_.facing(npc));
 }
 
 void Replicator::publish_touched(NpcId npc, proto::Tick tick) {

@@ -9,9 +9,9 @@ namespace townsfolk::sim {
 // Whether no wall stands between. Whatever cannot be walked on counts as a wall.
 inline bool has_line_of_sight(const nav::Mesh& mesh, const nav::GroundPoint& from, glm::vec3 to) {
   constexpr float kSameFloorM = 2;
-  const nav::Trace sight = mesh.trace(from, nav::plan(to));
+  const nav::Trace sight = mesh.trace(from, nav::xz(to));
   // The ground stops short of the walls, where a player may yet stand.
-  return nav::plan_length(nav::plan(to - sight.end.position)) <= nav::kBodyRadiusM &&
+  return nav::xz_length(nav::xz(to - sight.end.position)) <= nav::kBodyRadiusM &&
          (mesh.is_flat() || std::abs(to.y - sight.end.position.y) <= kSameFloorM);
 }
 

@@ -98,7 +98,7 @@ void Nearby::update(std::span<const NpcId> npcs) {
   sightings_.run(npcs, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& sightings) {
     const auto fetch = [&](NpcId npc) { town_.crowd.prefetch(npc); };
     for_each_fetched(chunk, fetch, [&](NpcId npc) {
-      const glm::vec2 at = nav::plan(town_.crowd.coordinates(npc));
+      const glm::vec2 at = nav::xz(town_.crowd.coordinates(npc));
       if (listed_[npc] || covered_.contains(at.x, at.y)) {
         sightings.push_back({npc, entity_of_[npc], at});
       }

@@ -23,7 +23,7 @@ std::vector<Neighbours::Body> Neighbours::gather() const {
 
 glm::ivec2 Neighbours::cell_of(glm::vec3 position) const {
   return glm::ivec2(
-      glm::clamp((nav::plan(position) - corner_) / cell_m_, glm::vec2(0), glm::vec2(cells_ - 1)));
+      glm::clamp((nav::xz(position) - corner_) / cell_m_, glm::vec2(0), glm::vec2(cells_ - 1)));
 }
 
 void Neighbours::build() {
@@ -31,8 +31,8 @@ void Neighbours::build() {
   const std::lock_guard lock(building_);
   if (built_at_.load(std::memory_order_relaxed) == town_.tick) return;
   const std::vector<Body> found = gather();
-  corner_ = nav::plan(town_.mesh.bounds().low);
-  const glm::vec2 size_m = nav::plan(town_.mesh.bounds().high) - corner_;
+  corner_ = nav::xz(town_.mesh.bounds().low);
+  const glm::vec2 size_m = nav::xz(town_.mesh.bounds().high) - corner_;
   // About one body a cell, so that an empty landscape costs nothing to clear.
   cell_m_ =
       std::max(kCellMinM, std::sqrt(size_m.x * size_m.y / static_cast<float>(found.size() + 1)));

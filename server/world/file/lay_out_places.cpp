@@ -109,14 +109,14 @@ class PlaceLayout {
   nav::GroundPoint towards_wall(const nav::GroundPoint& from) const {
     constexpr float kSearchM = 50;
     constexpr float kGapM = 0.25F;
-    const glm::vec2 start = nav::plan(from.position);
+    const glm::vec2 start = nav::xz(from.position);
     float least_m = kSearchM;
     glm::vec2 target = start;
     for (const glm::vec2 way :
          {glm::vec2(1, 0), glm::vec2(-1, 0), glm::vec2(0, 1), glm::vec2(0, -1)}) {
       const nav::Trace walk = mesh_.trace(from, start + way * least_m);
       if (!walk.blocked) continue;
-      least_m = glm::distance(start, nav::plan(walk.end.position));
+      least_m = glm::distance(start, nav::xz(walk.end.position));
       target = start + way * std::max(0.0F, least_m - kGapM);
     }
     return mesh_.trace(from, target).end;
@@ -164,7 +164,7 @@ void index_destinations(World& world) {
     std::vector<PlaceIndex::Entry> entries;
     for (const PlaceId place : destination.places) {
       const nav::GroundPoint& ground = world.places[place].ground;
-      entries.push_back({place, world.mesh->component(ground.polygon), nav::plan(ground.position)});
+      entries.push_back({place, world.mesh->component(ground.polygon), nav::xz(ground.position)});
     }
     destination.index = PlaceIndex(std::move(entries));
   }

@@ -8,10 +8,10 @@ namespace townsfolk::world {
 glm::vec3 Volume::clamp(glm::vec3 point, float margin_m) const {
   const glm::vec3 margin = glm::min(glm::vec3(margin_m), size() * 0.25F);
   if (round) {
-    const glm::vec2 offset = nav::plan(point - centre());
+    const glm::vec2 offset = nav::xz(point - centre());
     const float radius_m = size().x / 2 - margin.x;
-    if (nav::plan_dot(offset, offset) > radius_m * radius_m) {
-      const glm::vec2 rim = nav::plan(centre()) + offset * (radius_m / nav::plan_length(offset));
+    if (nav::xz_dot(offset, offset) > radius_m * radius_m) {
+      const glm::vec2 rim = nav::xz(centre()) + offset * (radius_m / nav::xz_length(offset));
       point = {rim.x, point.y, rim.y};
     }
   }
@@ -27,7 +27,7 @@ glm::vec3 Volume::random_point(Random& random) const {
 }
 
 glm::ivec2 Habitat::tile_at(glm::vec3 point) const {
-  const glm::ivec2 tile(nav::plan(point - volume.low) / tile_size_m());
+  const glm::ivec2 tile(nav::xz(point - volume.low) / tile_size_m());
   return glm::clamp(tile, glm::ivec2(0), tiles - 1);
 }
 
@@ -40,7 +40,7 @@ nav::GroundPoint Habitat::random_point(const nav::Mesh& mesh, Random& random) co
     const glm::ivec2 cell(tile % tiles.x, tile / tiles.x);
     const glm::vec2 in_tiles = glm::vec2(cell) + glm::vec2{random.unit(), random.unit()};
     const nav::Trace walk =
-        mesh.trace(*tile_points[tile], nav::plan(volume.low) + in_tiles * tile_size_m());
+        mesh.trace(*tile_points[tile], nav::xz(volume.low) + in_tiles * tile_size_m());
     if (!walk.blocked && volume.contains(walk.end.position)) return walk.end;
     if (attempt == kTries) return *tile_points[tile];
   }
@@ -49,7 +49,7 @@ nav::GroundPoint Habitat::random_point(const nav::Mesh& mesh, Random& random) co
 nav::GroundPoint Habitat::settle(const nav::Mesh& mesh, glm::vec3 point) const {
   const glm::vec3 inside = volume.clamp(point);
   if (medium != Medium::kGround) return {inside};
-  const auto ground = mesh.nearest(nav::plan(inside), tile_size_m().x);
+  const auto ground = mesh.nearest(nav::xz(inside), tile_size_m().x);
   if (ground && volume.contains(ground->position)) return *ground;
   return *tile_points[fertile_tiles.front()];
 }
@@ -57,15 +57,15 @@ nav::GroundPoint Habitat::settle(const nav::Mesh& mesh, glm::vec3 point) const {
 void lay_tiles(Habitat& habitat, const nav::Mesh& mesh) {
   constexpr float kTileM = 5;
   const Volume& volume = habitat.volume;
-  habitat.tiles = glm::clamp(glm::ivec2(nav::plan(volume.size()) / kTileM + 0.5F), glm::ivec2(1),
+  habitat.tiles = glm::clamp(glm::ivec2(nav::xz(volume.size()) / kTileM + 0.5F), glm::ivec2(1),
                              glm::ivec2(kTilesAcrossMax));
   const glm::vec2 size_m = habitat.tile_size_m();
   for (int tile = 0; tile < habitat.tiles.x * habitat.tiles.y; ++tile) {
     const glm::ivec2 cell(tile % habitat.tiles.x, tile / habitat.tiles.x);
-    const glm::vec2 middle = nav::plan(volume.low) + (glm::vec2(cell) + 0.5F) * size_m;
+    const glm::vec2 middle = nav::xz(volume.low) + (glm::vec2(cell) + 0.5F) * size_m;
     std::optional<nav::GroundPoint> point = {{volume.clamp({middle.x, volume.low.y, middle.y})}};
     if (habitat.medium == Medium::kGround) {
-      point = mesh.nearest(nav::plan(point->position), size_m.x / 2);
+      point = mesh.nearest(nav::xz(point->position), size_m.x / 2);
     }
     if (point && (!volume.contains(point->position) || habitat.tile_at(point->position) != cell)) {
       point.reset();

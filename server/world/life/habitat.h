@@ -100,7 +100,7 @@ struct Habitat {
   std::vector<std::optional<nav::GroundPoint>> tile_points;
   std::vector<std::uint16_t> fertile_tiles;
 
-  glm::vec2 tile_size_m() const { return nav::plan(volume.size()) / glm::vec2(tiles); }
+  glm::vec2 tile_size_m() const { return nav::xz(volume.size()) / glm::vec2(tiles); }
   glm::ivec2 tile_at(glm::vec3 point) const;
   double tile_capacity_kg() const { return food.capacity_kg / fertile_tiles.size(); }
   // On the mesh, for ground.

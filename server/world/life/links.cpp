@@ -59,8 +59,8 @@ class LinkReader {
       const auto point = loading_.point(&item);
       if (!point || !loading_.world.mesh) continue;
       const nav::Bounds& map = loading_.world.mesh->bounds();
-      const glm::vec2 inside = glm::clamp(point->plan, nav::plan(map.low), nav::plan(map.high));
-      if (nav::plan_length(inside - point->plan) > 1) {
+      const glm::vec2 inside = glm::clamp(point->plan, nav::xz(map.low), nav::xz(map.high));
+      if (nav::xz_length(inside - point->plan) > 1) {
         read_.error(item.at, "this point lies outside the map; move it in");
       }
       via.push_back({item.at, inside, point->height});
@@ -132,7 +132,7 @@ class LinkReader {
   std::optional<nav::Router> router_;
 };
 
-float span_m(const Habitat& habitat) { return nav::plan_length(nav::plan(habitat.volume.size())); }
+float span_m(const Habitat& habitat) { return nav::xz_length(nav::xz(habitat.volume.size())); }
 
 // Bellman and Ford's method: there are few habitats.
 void plan_trips_of(Species& kind, const std::vector<Habitat>& habitats) {

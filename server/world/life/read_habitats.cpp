@@ -147,7 +147,7 @@ void read_site(const Loading& loading, const YamlNode& node, bool shaped, Habita
   const auto point = loading.point(node.find("at"));
   if (!shaped) return;
   const glm::vec3 written = site_position(
-      habitat, site.kind, point.value_or(WrittenPoint{.plan = nav::plan(habitat.volume.centre())}));
+      habitat, site.kind, point.value_or(WrittenPoint{.plan = nav::xz(habitat.volume.centre())}));
   site.position = habitat.settle(*loading.world.mesh, written).position;
   if (point && !habitat.volume.contains(written)) {
     read.error(point->written_at,

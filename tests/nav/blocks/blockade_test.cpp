@@ -47,7 +47,7 @@ TEST(Blockade, ThoseWhoStandUnderACartStepOffAndAGoalUnderItMovesBeside) {
   EXPECT_EQ(scene.arrivals, 1);
   for (AgentIndex agent = 0; agent <= walker; ++agent) {
     EXPECT_FALSE(is_within_any(cart, 0.19F, scene.where(agent), scene.where(agent)));
-    EXPECT_LT(plan_length(scene.where(agent) - glm::vec2(15, 15)), 6);
+    EXPECT_LT(xz_length(scene.where(agent) - glm::vec2(15, 15)), 6);
   }
 }
 

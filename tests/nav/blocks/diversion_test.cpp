@@ -73,11 +73,11 @@ TEST(SlowDiversions, AreFoundWhereverCellsConnectAndTouchNoBlockOrWall) {
     Diversion diversion;
     NearSearch exact;
     for (int pair = 0; pair < 60; ++pair) {
-      const glm::ivec2 start(plan(mesh.random_point(random).position));
-      const glm::ivec2 end(plan(mesh.random_point(random).position));
+      const glm::ivec2 start(xz(mesh.random_point(random).position));
+      const glm::ivec2 end(xz(mesh.random_point(random).position));
       const GroundPoint from = mesh.nearest(glm::vec2(start) + 0.5F, 1).value();
       const GroundPoint to = mesh.nearest(glm::vec2(end) + 0.5F, 1).value();
-      if (meets_any(blocks, 0.35F, plan(from.position), plan(from.position))) continue;
+      if (meets_any(blocks, 0.35F, xz(from.position), xz(from.position))) continue;
       SCOPED_TRACE(testing::Message() << "seed " << seed << ", pair " << pair);
       Route route;
       diversion.find(router, ground, {from, to}, route);
@@ -90,15 +90,15 @@ TEST(SlowDiversions, AreFoundWhereverCellsConnectAndTouchNoBlockOrWall) {
       for (std::size_t leg = 1; leg < route.corners.size(); ++leg) {
         const GroundPoint& a = route.corners[leg - 1].point;
         const GroundPoint& b = route.corners[leg].point;
-        ASSERT_FALSE(meets_any(blocks, 0.18F, plan(a.position), plan(b.position)));
-        ASSERT_TRUE(checks::is_clear(grid, 1, 0.24F, plan(a.position), plan(b.position)));
+        ASSERT_FALSE(meets_any(blocks, 0.18F, xz(a.position), xz(b.position)));
+        ASSERT_TRUE(checks::is_clear(grid, 1, 0.24F, xz(a.position), xz(b.position)));
         ASSERT_TRUE(ground.mesh().can_walk_straight(ground.from_whole(a), ground.from_whole(b)));
       }
       Corridor corridor;
       corridor.restart(ground.from_whole(from).polygon);
       Route best;
       if (!diversion.went_round() ||
-          !exact.extend(ground.mesh(), plan(from.position), ground.from_whole(to), kUnreached, 5000,
+          !exact.extend(ground.mesh(), xz(from.position), ground.from_whole(to), kUnreached, 5000,
                         corridor, best.work)) {
         continue;
       }

@@ -10,7 +10,7 @@ namespace {
 float closest_approach_m(Scene& scene, float limit_s) {
   float closest_m = 100;
   scene.run(limit_s,
-            [&] { closest_m = std::min(closest_m, plan_length(scene.where(0) - scene.where(1))); });
+            [&] { closest_m = std::min(closest_m, xz_length(scene.where(0) - scene.where(1))); });
   return closest_m;
 }
 
@@ -93,13 +93,13 @@ TEST(Encounter, OneWhoStandsInADoorMakesWayAndGoesBack) {
   scene.crowd.face(idler, {0, -2});
   float closest_m = 1;
   scene.run_for(30, [&] {
-    closest_m = std::min(closest_m, plan_length(scene.where(0) - scene.where(idler)));
+    closest_m = std::min(closest_m, xz_length(scene.where(0) - scene.where(idler)));
     EXPECT_EQ(scene.crowd.state(idler), MoveState::kStanding);
   });
   EXPECT_GE(closest_m, 0.4F);
   EXPECT_EQ(scene.arrivals, 1);
   EXPECT_EQ(scene.crowd.counters().stuck_rescues, 0);
-  EXPECT_LT(plan_length(scene.where(idler) - glm::vec2(6.5F, 3.5F)), 0.05F);
+  EXPECT_LT(xz_length(scene.where(idler) - glm::vec2(6.5F, 3.5F)), 0.05F);
   EXPECT_EQ(scene.crowd.facing(idler), glm::vec2(0, -1));
 }
 
@@ -118,7 +118,7 @@ TEST(Encounter, WalkersGoRoundPlayersWhoStandOrWalkStraightAtThem) {
     Player& player = scene.players.emplace_back(Player{{20, 0, 5}, {-speed_m_s, 0, 0}});
     float closest_m = 100;
     scene.run(25, [&] {
-      closest_m = std::min(closest_m, plan_length(scene.where(0) - plan(player.position)));
+      closest_m = std::min(closest_m, xz_length(scene.where(0) - xz(player.position)));
       player.position += player.velocity_m_s * kStepS;
     });
     EXPECT_GE(closest_m, 0.48F);

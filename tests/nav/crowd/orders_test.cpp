@@ -135,7 +135,7 @@ class Bustle {
       case 2:
         return crowd.set_present(agent, random_.below(2) == 0);
       case 3:
-        return crowd.face(agent, plan(somewhere.position));
+        return crowd.face(agent, xz(somewhere.position));
       case 4:
         return crowd.go(agent, {scene.at({41, 61}), 1, 4});
       case 5:

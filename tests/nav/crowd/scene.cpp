@@ -147,7 +147,7 @@ void Scene::check_move(AgentIndex agent) {
       if (grid.is_open(x, z)) continue;
       const glm::vec2 nearest(std::clamp<float>(point.x, x, x + 1),
                               std::clamp<float>(point.z, z, z + 1));
-      wall_gap_m = std::min(wall_gap_m, plan_length(nearest - plan(point)));
+      wall_gap_m = std::min(wall_gap_m, xz_length(nearest - xz(point)));
     }
   }
 }

@@ -45,7 +45,7 @@ class Scene {
   float run(float limit_s, const std::function<void()>& each_step = {});
   void run_for(float seconds, const std::function<void()>& each_step = {});
 
-  glm::vec2 where(AgentIndex agent) const { return plan(crowd.position(agent).position); }
+  glm::vec2 where(AgentIndex agent) const { return xz(crowd.position(agent).position); }
   float seconds() const { return static_cast<float>(ticks) * kStepS; }
   // How many of those present are nearer than this to another.
   int count_closer_than(float distance_m) const;

@@ -191,10 +191,10 @@ int count_caught_alone(const Scene& scene, std::vector<glm::vec2>& before) {
   int caught = 0;
   for (AgentIndex agent = 0; agent < before.size(); ++agent) {
     const glm::vec2 at = scene.where(agent);
-    if (plan_length(at - std::exchange(before[agent], at)) > 0.05F || !walks(agent)) continue;
+    if (xz_length(at - std::exchange(before[agent], at)) > 0.05F || !walks(agent)) continue;
     int near = 0;
     for (AgentIndex other = 0; other < before.size(); ++other) {
-      near += walks(other) && plan_length(scene.where(other) - at) < 2 ? 1 : 0;
+      near += walks(other) && xz_length(scene.where(other) - at) < 2 ? 1 : 0;
     }
     caught += near == 1 ? 1 : 0;
   }

@@ -57,7 +57,7 @@ Grid strewn_grid(int side, std::uint64_t seed) {
       for (int x = std::max(centre.x - half.x, 0); x <= std::min(centre.x + half.x, side - 1);
            ++x) {
         const glm::vec2 offset = glm::vec2(x - centre.x, z - centre.y) / (glm::vec2(half) + 0.5F);
-        if (!is_disc || plan_dot(offset, offset) < 1) grid.open[z * side + x] = 0;
+        if (!is_disc || xz_dot(offset, offset) < 1) grid.open[z * side + x] = 0;
       }
     }
   }
@@ -72,9 +72,9 @@ testing::AssertionResult is_sound(const Mesh& mesh) {
       const glm::vec2 start = sides[at].start;
       const glm::vec2 end = sides[(at + 1) % sides.size()].start;
       const glm::vec2 onward = sides[(at + 2) % sides.size()].start;
-      area += plan_cross(start - sides[0].start, end - sides[0].start);
+      area += xz_cross(start - sides[0].start, end - sides[0].start);
       if (start == end ||
-          plan_cross(end - start, onward - end) < -1e-3F * plan_length(onward - start)) {
+          xz_cross(end - start, onward - end) < -1e-3F * xz_length(onward - start)) {
         return testing::AssertionFailure() << "polygon " << polygon << " is not convex";
       }
       if (!sides[at].is_wall() && !has_edge_back(mesh, polygon, sides[at], end)) {
@@ -88,7 +88,7 @@ testing::AssertionResult is_sound(const Mesh& mesh) {
 
 bool is_clear(const Grid& grid, float cell_m, float radius_m, glm::vec2 a, glm::vec2 b) {
   const double reach_m = radius_m - 0.005;
-  const int pieces = static_cast<int>(plan_length(b - a) / (8 * cell_m)) + 1;
+  const int pieces = static_cast<int>(xz_length(b - a) / (8 * cell_m)) + 1;
   for (int piece = 0; piece < pieces; ++piece) {
     const glm::dvec2 from = glm::mix(glm::dvec2(a), glm::dvec2(b), 1.0 * piece / pieces);
     const glm::dvec2 to = glm::mix(glm::dvec2(a), glm::dvec2(b), (piece + 1.0) / pieces);
@@ -115,7 +115,7 @@ testing::AssertionResult is_walkable(const Mesh& mesh, const Route& route) {
     const GroundPoint& from = route.corners[at - 1].point;
     const GroundPoint& to = route.corners[at].point;
     length_m += distance_between(from.position, to.position);
-    if (!route.corners[at].by_link && !mesh.arrives(mesh.trace(from, plan(to.position)), to)) {
+    if (!route.corners[at].by_link && !mesh.arrives(mesh.trace(from, xz(to.position)), to)) {
       return testing::AssertionFailure()
              << "a wall stands between " << from.position.x << "," << from.position.z << " and "
              << to.position.x << "," << to.position.z;

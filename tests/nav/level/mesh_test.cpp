@@ -16,7 +16,7 @@ float distance_to_polygon_m(const Mesh& mesh, std::uint32_t polygon, glm::vec2 p
   glm::vec2 start = mesh.edges(polygon).back().start;
   for (const Edge& next : mesh.edges(polygon)) {
     nearest_m =
-        std::min(nearest_m, plan_length(nearest_on_segment(start, next.start, point) - point));
+        std::min(nearest_m, xz_length(nearest_on_segment(start, next.start, point) - point));
     start = next.start;
   }
   return nearest_m;
@@ -31,8 +31,7 @@ TEST(Mesh, NearestAgreesWithLookingAtEveryPolygon) {
     for (std::uint32_t polygon = 0; polygon < mesh.polygon_count(); ++polygon) {
       nearest_m = std::min(nearest_m, distance_to_polygon_m(mesh, polygon, point));
     }
-    EXPECT_NEAR(plan_length(plan(mesh.nearest(point, 100).value().position) - point), nearest_m,
-                1e-4);
+    EXPECT_NEAR(xz_length(xz(mesh.nearest(point, 100).value().position) - point), nearest_m, 1e-4);
     EXPECT_FALSE(mesh.nearest(point, nearest_m - 0.01F));
   }
   EXPECT_FALSE(mesh.nearest(glm::vec2(NAN, 0), 100));
@@ -73,10 +72,10 @@ TEST(Mesh, PressingOnWallsNeverLeavesTheGround) {
     float walked_m = 0;
     for (int step = 0; step < 20'000; ++step) {
       if (step % 50 == 0) push = {random.between(-0.2F, 0.2F), random.between(-0.2F, 0.2F)};
-      const GroundPoint next = mesh.slide(walker, plan(walker.position) + push);
+      const GroundPoint next = mesh.slide(walker, xz(walker.position) + push);
       const float moved_m = distance_between(next.position, walker.position);
-      ASSERT_LE(moved_m, plan_length(push) + 0.01F);
-      ASSERT_LT(distance_to_polygon_m(mesh, next.polygon, plan(next.position)), 0.005F);
+      ASSERT_LE(moved_m, xz_length(push) + 0.01F);
+      ASSERT_LT(distance_to_polygon_m(mesh, next.polygon, xz(next.position)), 0.005F);
       walked_m += moved_m;
       walker = next;
     }
@@ -106,7 +105,7 @@ TEST(Mesh, RandomPointsNearByAreInPlainSight) {
     const glm::vec3 point = mesh.random_point_near(centre, 6, random).position;
     total_m += distance_between(centre.position, point);
     ASSERT_LE(distance_between(centre.position, point), 6.001F);
-    ASSERT_TRUE(is_clear(grid, 1, kBodyRadiusM, plan(centre.position), plan(point)));
+    ASSERT_TRUE(is_clear(grid, 1, kBodyRadiusM, xz(centre.position), xz(point)));
   }
   EXPECT_GT(total_m / 500, 2.5F);
 }
@@ -134,7 +133,7 @@ TEST(Mesh, DetourSeesTheSamePolygons) {
     query.findStraightPath(&from.position.x, &to.position.x, path.data(), count, &corners[0].x,
                            nullptr, nullptr, &count, corners.size());
     for (int at = 1; at < count; ++at) {
-      ASSERT_TRUE(is_clear(grid, 1, kBodyRadiusM, plan(corners[at - 1]), plan(corners[at])));
+      ASSERT_TRUE(is_clear(grid, 1, kBodyRadiusM, xz(corners[at - 1]), xz(corners[at])));
     }
   }
 }

@@ -42,7 +42,7 @@ TEST(Obj, AGentleSlopeIsWalkedAtItsHeightAndASteepOneIsNot) {
           .mesh;
   GroundPoint walker = mesh.nearest(glm::vec2(1, 2), 0).value();
   for (int step = 0; step < 300; ++step) {
-    walker = mesh.slide(walker, plan(walker.position) + glm::vec2(0.1F, 0));
+    walker = mesh.slide(walker, xz(walker.position) + glm::vec2(0.1F, 0));
     ASSERT_NEAR(walker.position.y, walker.position.x / 2, 0.15F);
   }
   EXPECT_NEAR(walker.position.x, 19.9F, 0.4F);

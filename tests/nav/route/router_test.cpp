@@ -92,7 +92,7 @@ TEST(Router, RoutesAreNearlyTheShortestAndTheNearSearchIsExact) {
 
       Corridor corridor;
       corridor.restart(from.polygon);
-      ASSERT_TRUE(NearSearch().extend(mesh, plan(from.position), to, kUnreached, 100'000, corridor,
+      ASSERT_TRUE(NearSearch().extend(mesh, xz(from.position), to, kUnreached, 100'000, corridor,
                                       route.work));
       corridor.pull_taut(mesh, from, to, route);
       EXPECT_NEAR(route.length_m, shortest_m, 0.01F);
@@ -115,8 +115,8 @@ TEST(Router, RoutesFromCornersAndCellCentresStayClearOfWalls) {
       const Route route = router.find(awkward_point(), awkward_point());
       ASSERT_TRUE(is_walkable(mesh, route)) << seed << " " << query;
       for (std::size_t at = 1; at < route.corners.size(); ++at) {
-        ASSERT_TRUE(is_clear(grid, 1, kBodyRadiusM, plan(route.corners[at - 1].point.position),
-                             plan(route.corners[at].point.position)));
+        ASSERT_TRUE(is_clear(grid, 1, kBodyRadiusM, xz(route.corners[at - 1].point.position),
+                             xz(route.corners[at].point.position)));
       }
     }
   }

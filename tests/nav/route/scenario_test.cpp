@@ -37,8 +37,8 @@ void check_scenario(const Grid& grid, const Router& router,
         router.find(mesh.nearest(query.from, 1.25F).value(), mesh.nearest(query.to, 1.25F).value());
     ASSERT_TRUE(is_walkable(mesh, route)) << "query " << &query - queries.data();
     for (std::size_t at = 1; at < route.corners.size(); ++at) {
-      ASSERT_TRUE(is_clear(grid, 1, kBodyRadiusM, plan(route.corners[at - 1].point.position),
-                           plan(route.corners[at].point.position)));
+      ASSERT_TRUE(is_clear(grid, 1, kBodyRadiusM, xz(route.corners[at - 1].point.position),
+                           xz(route.corners[at].point.position)));
     }
     EXPECT_LE(route.length_m, 1.2F * query.optimum_m + 1) << "query " << &query - queries.data();
     total_m += route.length_m;

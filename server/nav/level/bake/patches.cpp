@@ -28,7 +28,7 @@ struct PatchEdge {
   std::vector<Opening> openings;
 
   float height_at(glm::vec2 point) const {
-    return start.y + (end.y - start.y) * nearest_fraction(plan(start), plan(end), point);
+    return start.y + (end.y - start.y) * nearest_fraction(xz(start), xz(end), point);
   }
 };
 
@@ -49,14 +49,14 @@ std::vector<PatchEdge> edges_of_patch(const Patch& patch, std::uint32_t polygon)
   for (std::size_t at = patch.vertices.size(); at-- > 0;) {
     const Patch::Vertex& end = patch.vertices[at];
     const glm::vec3 start = patch.vertices[(at + 1) % patch.vertices.size()].position;
-    if (plan(start) == plan(end.position)) continue;
+    if (xz(start) == xz(end.position)) continue;
     edges.push_back({start, end.position, polygon, patch.tile, end.starts_seam});
   }
   bool has_area = false;
   for (const PatchEdge& edge : edges) {
-    const glm::vec2 span = plan(edge.end - edge.start);
+    const glm::vec2 span = xz(edge.end - edge.start);
     for (const PatchEdge& other : edges) {
-      const float inside_m = plan_cross(span, plan(other.start - edge.start)) / plan_length(span);
+      const float inside_m = xz_cross(span, xz(other.start - edge.start)) / xz_length(span);
       if (inside_m < -kWeldM) return {};
       has_area |= inside_m > kWeldM / 4;
     }
@@ -77,7 +77,7 @@ void join_within_tiles(std::vector<PatchEdge>& edges) {
   absl::flat_hash_map<Key, PatchEdge*> unpaired;
   for (PatchEdge& edge : edges) {
     if (const auto other = unpaired.extract(key(edge.tile, edge.end, edge.start))) {
-      open_between(edge, *other.mapped(), plan(edge.start), plan(edge.end));
+      open_between(edge, *other.mapped(), xz(edge.start), xz(edge.end));
     } else {
       unpaired[key(edge.tile, edge.start, edge.end)] = &edge;
     }
@@ -86,8 +86,8 @@ void join_within_tiles(std::vector<PatchEdge>& edges) {
 
 // `rising` runs up the axis and `falling` down it, on one line.
 void join_overlap(PatchEdge& rising, PatchEdge& falling, int axis, float climb_m) {
-  const glm::vec2 start = plan(rising.start[axis] > falling.end[axis] ? rising.start : falling.end);
-  const glm::vec2 end = plan(rising.end[axis] < falling.start[axis] ? rising.end : falling.start);
+  const glm::vec2 start = xz(rising.start[axis] > falling.end[axis] ? rising.start : falling.end);
+  const glm::vec2 end = xz(rising.end[axis] < falling.start[axis] ? rising.end : falling.start);
   const int along = axis / 2;
   if (start[along] >= end[along]) return;
   // Edges are straight where the ground is not, so one end that agrees is enough, as in Detour.
@@ -136,9 +136,9 @@ void join_seams(std::vector<PatchEdge>& edges, int axis, float climb_m) {
 
 void append_split(PatchEdge& edge, std::vector<Edge>& out) {
   std::ranges::sort(edge.openings, {}, [&](const Opening& opening) {
-    return plan_length(opening.start - plan(edge.start));
+    return xz_length(opening.start - xz(edge.start));
   });
-  glm::vec2 reached = plan(edge.start);
+  glm::vec2 reached = xz(edge.start);
   const auto extend_to = [&](glm::vec2 point, std::uint32_t neighbour) {
     if (point != reached) out.push_back({reached, edge.height_at(reached), neighbour});
     reached = point;
@@ -147,7 +147,7 @@ void append_split(PatchEdge& edge, std::vector<Edge>& out) {
     extend_to(opening.start, kNoPolygon);
     extend_to(opening.end, opening.neighbour);
   }
-  extend_to(plan(edge.end), kNoPolygon);
+  extend_to(xz(edge.end), kNoPolygon);
 }
 
 bool is_level(const Patch& patch) {

@@ -69,8 +69,8 @@ absl::StatusOr<std::vector<SceneTile>> sort_into_tiles(const Scene& scene,
   std::size_t entries = 0;
   for (const std::array<int, 3>& triangle : scene.triangles) {
     const Bounds box = bounds_of_triangles(scene, {&triangle, 1});
-    const glm::ivec2 low = glm::floor((plan(box.low) - layout.border_m()) / layout.tile_m());
-    const glm::ivec2 high = glm::floor((plan(box.high) + layout.border_m()) / layout.tile_m());
+    const glm::ivec2 low = glm::floor((xz(box.low) - layout.border_m()) / layout.tile_m());
+    const glm::ivec2 high = glm::floor((xz(box.high) + layout.border_m()) / layout.tile_m());
     for (int row = low.y; row <= high.y; ++row) {
       for (int column = low.x; column <= high.x; ++column, ++entries) {
         by_row_and_column[{row, column}].push_back(triangle);

@@ -17,7 +17,7 @@ constexpr float kHeldSpeedMinMS = 0.1F;
 std::optional<nav::GroundPoint> point_in(const world::Habitat& habitat, const nav::Mesh& mesh,
                                          glm::vec3 to) {
   const nav::GroundPoint point = habitat.settle(mesh, to);
-  if (nav::plan_length(nav::plan(point.position - to)) > kOutsideHabitatMaxM) return std::nullopt;
+  if (nav::xz_length(nav::xz(point.position - to)) > kOutsideHabitatMaxM) return std::nullopt;
   return point;
 }
 
@@ -162,8 +162,8 @@ absl::Status Control::teleport(proto::NpcId id, glm::vec3 to) {
 
 void Control::face(proto::NpcId id, glm::vec2 point) {
   Body& body = halt(slot_of(id));
-  const glm::vec2 gap = point - nav::plan(body.position);
-  if (nav::plan_length(gap) > 0.001F) body.facing = gap / nav::plan_length(gap);
+  const glm::vec2 gap = point - nav::xz(body.position);
+  if (nav::xz_length(gap) > 0.001F) body.facing = gap / nav::xz_length(gap);
   renew_anchor(body, false);
 }
 

@@ -28,8 +28,8 @@ FoodSighting look_for_food(const Wildlife& wildlife, Slot slot) {
       const float fullness = wildlife.pastures.fullness(body.habitat, tile);
       if (fullness <= to_beat) continue;
       const glm::vec2 low =
-          nav::plan(habitat.volume.low) + glm::vec2(column, row) * habitat.tile_size_m();
-      const glm::vec2 edge = glm::clamp(nav::plan(position), low, low + habitat.tile_size_m());
+          nav::xz(habitat.volume.low) + glm::vec2(column, row) * habitat.tile_size_m();
+      const glm::vec2 edge = glm::clamp(nav::xz(position), low, low + habitat.tile_size_m());
       if (!wildlife.perceives(body, {edge.x, position.y, edge.y})) continue;
       best = {tile, fullness, true};
       to_beat = fullness;

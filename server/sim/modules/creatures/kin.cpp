@@ -9,7 +9,7 @@
 namespace townsfolk::sim::fauna {
 
 glm::ivec2 Kin::square_of(world::SpeciesId species, glm::vec3 point) const {
-  return {(nav::plan(point) + 2.0F * nav::kLevelExtentMaxM) / rules_.species[species].reach_m};
+  return {(nav::xz(point) + 2.0F * nav::kLevelExtentMaxM) / rules_.species[species].reach_m};
 }
 
 void Kin::survey(const Bodies& bodies, proto::Tick now) {

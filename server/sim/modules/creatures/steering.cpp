@@ -92,8 +92,7 @@ glm::vec3 Steering::keep_to_link(Body& body, glm::vec3 end) const {
   }
   const std::vector<glm::vec3>& path = habitat.links[creature.link].path;
   const glm::vec3 from = path[creature.leg - 1];
-  const glm::vec2 line =
-      nav::nearest_on_segment(nav::plan(from), nav::plan(body.point), nav::plan(end));
+  const glm::vec2 line = nav::nearest_on_segment(nav::xz(from), nav::xz(body.point), nav::xz(end));
   const glm::vec3 side = at_most({end.x - line.x, 0, end.z - line.y}, kChannelM);
   const auto [low, high] = std::minmax({from.y, body.point.y, body.position.y});
   const nav::Bounds& map = life_.town.mesh.bounds();
@@ -109,11 +108,11 @@ glm::vec3 Steering::confine(Body& body, glm::vec3 end) const {
   end = habitat.volume.clamp(end, 0.01F);
   if (habitat.medium != world::Medium::kGround) return end;
   const nav::GroundPoint ground =
-      life_.town.mesh.slide({body.position, body.polygon}, nav::plan(end));
+      life_.town.mesh.slide({body.position, body.polygon}, nav::xz(end));
   if (!habitat.volume.contains(ground.position, 0) && habitat.volume.contains(body.position)) {
     return body.position;
   }
-  if (nav::plan_length(nav::plan(ground.position - body.position)) < kStillMS * kBeatS) {
+  if (nav::xz_length(nav::xz(ground.position - body.position)) < kStillMS * kBeatS) {
     return body.position;
   }
   body.polygon = ground.polygon;
@@ -141,12 +140,12 @@ void Steering::steer(std::uint32_t index, Results& results) const {
   const float turn_m_s =
       kTurnPerBeat * std::max(body.speed_m_s, life_.rules.species[body.species].speed_m_s);
   glm::vec3 velocity = body.velocity_m_s + at_most(wanted - body.velocity_m_s, turn_m_s);
-  if (std::abs(velocity.y) > kStillMS && nav::plan_length(nav::plan(velocity)) < 2 * kStillMS) {
+  if (std::abs(velocity.y) > kStillMS && nav::xz_length(nav::xz(velocity)) < 2 * kStillMS) {
     velocity += glm::vec3(body.facing.x, 0, body.facing.y) * (4 * kStillMS);
   }
   velocity = (confine(body, body.position + velocity * kBeatS) - body.position) * (1 / kBeatS);
-  if (const float plan_m_s = nav::plan_length(nav::plan(velocity)); plan_m_s >= kStillMS) {
-    body.facing = nav::plan(velocity) * (1 / plan_m_s);
+  if (const float plan_m_s = nav::xz_length(nav::xz(velocity)); plan_m_s >= kStillMS) {
+    body.facing = nav::xz(velocity) * (1 / plan_m_s);
   } else {
     velocity = {};
   }

@@ -66,7 +66,7 @@ bool Wildlife::perceives(const Body& body, glm::vec3 point) const {
   if (kind.medium != world::Medium::kGround) return true;
   // Its polygon is that at the end of its beat.
   const nav::GroundPoint eye{body.position + body.velocity_m_s * kBeatS, body.polygon};
-  return !town.mesh.trace(eye, nav::plan(point)).blocked;
+  return !town.mesh.trace(eye, nav::xz(point)).blocked;
 }
 
 std::optional<Nest> Wildlife::nest_for(Slot slot, bool needs_room) const {

@@ -30,13 +30,13 @@ absl::Status Encounters::check_reach(NpcId npc, glm::vec3 player) const {
     return absl::FailedPreconditionError("that NPC is indoors; wait until it comes out");
   }
   // A player is not told how far, or it could locate NPCs that it cannot see.
-  if (nav::plan_length(nav::plan(player - at.position)) > town.world.player_reach_m) {
+  if (nav::xz_length(nav::xz(player - at.position)) > town.world.player_reach_m) {
     return absl::FailedPreconditionError(
         fmt::format("that NPC is out of reach; come within {:g} m", town.world.player_reach_m));
   }
-  const glm::vec3 seen = town.mesh.trace(at, nav::plan(player)).end.position;
+  const glm::vec3 seen = town.mesh.trace(at, nav::xz(player)).end.position;
   // The ground stops short of the walls, where a player may yet stand.
-  if (nav::plan_length(nav::plan(player - seen)) > 2 * nav::kBodyRadiusM ||
+  if (nav::xz_length(nav::xz(player - seen)) > 2 * nav::kBodyRadiusM ||
       (!town.mesh.is_flat() && std::abs(player.y - seen.y) > kWithinReachRiseM)) {
     return absl::FailedPreconditionError("that NPC is behind a wall or on another floor; go to it");
   }
@@ -101,8 +101,8 @@ void Encounters::advance() {
       done.push_back(npc);
       continue;
     }
-    const glm::vec2 gap = nav::plan(avatar->second.position - town.position(npc).position);
-    if (nav::plan_length(gap) > town.world.player_reach_m + kWalkedAwayM) done.push_back(npc);
+    const glm::vec2 gap = nav::xz(avatar->second.position - town.position(npc).position);
+    if (nav::xz_length(gap) > town.world.player_reach_m + kWalkedAwayM) done.push_back(npc);
     town.crowd.face(npc, gap);
   }
   for (const NpcId npc : done) {

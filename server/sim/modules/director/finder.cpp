@@ -43,8 +43,8 @@ struct Finder::Conditions {
   bool asks_for_place() const { return place || destination || !habitat.empty(); }
   bool reaches(glm::vec3 position) const {
     if (!centre) return true;
-    const glm::vec2 gap = nav::plan(position) - *centre;
-    return nav::plan_dot(gap, gap) <= radius_m * radius_m;
+    const glm::vec2 gap = nav::xz(position) - *centre;
+    return nav::xz_dot(gap, gap) <= radius_m * radius_m;
   }
 };
 
@@ -68,7 +68,7 @@ absl::Status Finder::read_conditions(const v1::FindNpcs& order, Conditions& want
   if (order.has_centre() != (order.radius_m() > 0)) {
     return absl::InvalidArgumentError("a circle has a centre and a radius_m; give both or neither");
   }
-  if (order.has_centre()) wanted.centre = nav::plan(*centre);
+  if (order.has_centre()) wanted.centre = nav::xz(*centre);
   wanted.radius_m = order.radius_m();
 
   for (const proto::NpcId id : order.npc_ids()) {

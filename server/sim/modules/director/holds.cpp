@@ -99,7 +99,7 @@ void Holds::settle(NpcId npc, Hold& hold) {
     if (hold.face) creatures().face(npc, *hold.face);
   } else {
     if (town.crowd.state(npc) != nav::MoveState::kStanding) return;
-    if (hold.face) town.crowd.face(npc, *hold.face - nav::plan(town.position(npc).position));
+    if (hold.face) town.crowd.face(npc, *hold.face - nav::xz(town.position(npc).position));
   }
   hold.moving = false;
   hold.goal.reset();
@@ -170,7 +170,7 @@ absl::Status Holds::handle(const v1::MoveHeldNpc& order) {
   if (!moved.ok()) return moved;
 
   Hold& hold = renew(*npc);
-  hold.face = order.has_face() ? std::optional(nav::plan(*face)) : std::nullopt;
+  hold.face = order.has_face() ? std::optional(nav::xz(*face)) : std::nullopt;
   hold.stranded = false;
   hold.moving = true;
   settle(*npc, hold);
@@ -240,7 +240,7 @@ void Holds::Hold::serialize(StateStream& stream) {
     stranded = (flags & 1) != 0;
     real_time = (flags & 2) != 0;
   }
-  stream.require(!face || nav::plan_length(*face) <= 2 * nav::kLevelExtentMaxM,
+  stream.require(!face || nav::xz_length(*face) <= 2 * nav::kLevelExtentMaxM,
                  "what a held NPC faces");
 }
 

@@ -62,8 +62,8 @@ void Conversations::propose(Mind& first, Mind& second) {
   const Town& town = services_.town;
   const nav::GroundPoint here = town.position(first.npc);
   const nav::GroundPoint there = town.position(second.npc);
-  const glm::vec2 gap = nav::plan(there.position - here.position);
-  const float gap_m = nav::plan_length(gap);
+  const glm::vec2 gap = nav::xz(there.position - here.position);
+  const float gap_m = nav::xz_length(gap);
   if (gap_m < kOnTheSpotM || !town.crowd.can_walk_straight(here, there)) return;
 
   // To be hailed is to recall the other, if the face is known.
@@ -74,8 +74,8 @@ void Conversations::propose(Mind& first, Mind& second) {
       cloud.least, cloud.expected - pool_.rules.conversation.closer_m * familiarity(first, second));
   Random random = pool_.draw(first, purpose("distance in talk"));
   const glm::vec2 step = gap * ((gap_m - pool_.vary(cloud, random)) / 2 / gap_m);
-  const nav::Trace first_way = town.mesh.trace(here, nav::plan(here.position) + step);
-  const nav::Trace second_way = town.mesh.trace(there, nav::plan(there.position) - step);
+  const nav::Trace first_way = town.mesh.trace(here, nav::xz(here.position) + step);
+  const nav::Trace second_way = town.mesh.trace(there, nav::xz(there.position) - step);
   if (first_way.blocked || second_way.blocked) return;
   step_up(first, second, first_way.end);
   step_up(second, first, second_way.end);
@@ -86,7 +86,7 @@ float Conversations::turn_to(const Mind& mind, const Mind& partner) {
   Random random = pool_.draw(mind, purpose("facing in talk"));
   const float degrees = pool_.vary(pool_.rules.clouds.facing_degrees, random);
   const glm::vec2 gap =
-      nav::plan(town.position(partner.npc).position - town.position(mind.npc).position);
+      nav::xz(town.position(partner.npc).position - town.position(mind.npc).position);
   const float heading_rad = std::atan2(gap.y, gap.x) + degrees * perception::kRadPerDegree;
   town.crowd.face(mind.npc, {std::cos(heading_rad), std::sin(heading_rad)});
   return degrees;
@@ -95,8 +95,8 @@ float Conversations::turn_to(const Mind& mind, const Mind& partner) {
 void Conversations::begin(Mind& first, Mind& second) {
   Town& town = services_.town;
   const variation::Cloud& cloud = pool_.rules.clouds.distance_m;
-  const float distance_m = nav::plan_length(
-      nav::plan(town.position(first.npc).position - town.position(second.npc).position));
+  const float distance_m = nav::xz_length(
+      nav::xz(town.position(first.npc).position - town.position(second.npc).position));
   // In a throng they may have been kept from their spots.
   if (distance_m < cloud.least - 1e-3F || distance_m > cloud.most + 1e-3F) return end(first.npc);
   ++held_;

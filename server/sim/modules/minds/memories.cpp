@@ -201,12 +201,12 @@ bool Memories::is_shunned(const Mind& mind, const memory::Cell& scene) const {
 
 const memory::Cell* Memories::reason_to_avoid(const Mind& mind, PlaceId place) const {
   const memory::Cell* reason = find(mind, path_topic(place));
-  const glm::vec2 centre = nav::plan(town_.world.places[place].ground.position);
+  const glm::vec2 centre = nav::xz(town_.world.places[place].ground.position);
   const float within_m = town_.world.kind_of(place).radius_m + rules_.shun_m;
   mind.long_term.for_each_of(memory::Kind::kScene, [&](const memory::Cell& cell) {
     if (!is_shunned(mind, cell)) return;
     const auto report = content_of<Report>(mind, cell);
-    if (nav::plan_length(glm::vec2(report.x, report.z) - centre) <= within_m) reason = &cell;
+    if (nav::xz_length(glm::vec2(report.x, report.z) - centre) <= within_m) reason = &cell;
   });
   return reason;
 }

@@ -40,7 +40,7 @@ Mind& MindPool::find_or_blank(NpcId npc) {
   if (Mind* mind = find(npc)) return *mind;
   blank_.npc = npc;
   blank_.id = town.roster.id_of(npc);
-  blank_.stirred_from = nav::plan(town.position(npc).position);
+  blank_.stirred_from = nav::xz(town.position(npc).position);
   return blank_;
 }
 

@@ -58,7 +58,7 @@ void Perception::sway(Mind& mind) {
     const nav::GroundPoint at = town_.position(mind.npc);
     const glm::vec2 facing = town_.crowd.facing(mind.npc);
     const glm::vec2 ahead =
-        nav::plan(at.position) + (facing + glm::vec2(-facing.y, facing.x) * tangent) * kSwayRoomM;
+        nav::xz(at.position) + (facing + glm::vec2(-facing.y, facing.x) * tangent) * kSwayRoomM;
     if (town_.mesh.trace(at, ahead).blocked) tangent = 0;
   }
   if (std::exchange(mind.sway, tangent) != tangent) town_.crowd.deflect(mind.npc, tangent);

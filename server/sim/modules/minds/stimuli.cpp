@@ -208,7 +208,7 @@ void Stimuli::impress(Mind& mind, Live& live, Sensation sensation) {
   const Moods::Stirring stirring =
       moods_.appraise(mind, rule, situation_for(mind, live), sensation.distance_m, live.share);
   if (stirring.reaction || (first && live.kind != world::kPanicStimulus))
-    mind.stirred_from = nav::plan(live.position);
+    mind.stirred_from = nav::xz(live.position);
   if (first) take_note(mind, live, sensation);
 
   if (first_sight && live.kind != world::kPanicStimulus && live.actor.sort != 0 &&
@@ -225,7 +225,7 @@ void Stimuli::impress(Mind& mind, Live& live, Sensation sensation) {
                   .culprit = sensation.seen && live.actor.sort == kAboutPlayer ? live.actor.id
                                                                                : proto::kNoAvatar};
     if (shuns) report.shun_until(memories_.end_of_shunning_s(mind, stirring.fear));
-    memories_.on_applied(mind, incident_topic(live.kind, nav::plan(live.position)), report,
+    memories_.on_applied(mind, incident_topic(live.kind, nav::xz(live.position)), report,
                          sensation.seen || shuns || stirring.reaction.has_value());
     if (shuns) aversions_.review(mind);
   }
@@ -234,7 +234,7 @@ void Stimuli::impress(Mind& mind, Live& live, Sensation sensation) {
 
 void Stimuli::meet_foe(Mind& mind, glm::vec3 position, float distance_m) {
   const world::StimulusRule& rule = pool_.rules.stimuli[world::kFoeStimulus];
-  mind.stirred_from = nav::plan(position);
+  mind.stirred_from = nav::xz(position);
   memories_.notice(mind, world::kFoeStimulus);
   if (const auto reaction = moods_.appraise(mind, rule, rule.situation, distance_m).reaction)
     errands_.react(mind, *reaction);

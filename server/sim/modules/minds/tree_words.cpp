@@ -93,16 +93,16 @@ bool TreeWords::run_away(const Mind& mind, float metres, float pace) {
   constexpr float kWorthwhileM = 1;
   Town& town = parts_.services.town;
   const nav::GroundPoint from = town.position(mind.npc);
-  const glm::vec2 gap = nav::plan(from.position) - mind.stirred_from;
-  const glm::vec2 away = nav::plan_length(gap) > 0.01F ? gap : -town.crowd.facing(mind.npc);
+  const glm::vec2 gap = nav::xz(from.position) - mind.stirred_from;
+  const glm::vec2 away = nav::xz_length(gap) > 0.01F ? gap : -town.crowd.facing(mind.npc);
   std::optional<nav::GroundPoint> best;
-  float furthest_m = nav::plan_length(gap) + kWorthwhileM;
+  float furthest_m = nav::xz_length(gap) + kWorthwhileM;
   for (const float degrees : {0.0F, 30.0F, -30.0F, 60.0F, -60.0F, 90.0F, -90.0F, 130.0F, -130.0F}) {
     const float heading_rad = std::atan2(away.y, away.x) + degrees * perception::kRadPerDegree;
     const nav::Trace way =
-        town.mesh.trace(from, nav::plan(from.position) +
+        town.mesh.trace(from, nav::xz(from.position) +
                                   glm::vec2(std::cos(heading_rad), std::sin(heading_rad)) * metres);
-    const float distance_m = nav::plan_length(nav::plan(way.end.position) - mind.stirred_from);
+    const float distance_m = nav::xz_length(nav::xz(way.end.position) - mind.stirred_from);
     if (distance_m <= furthest_m || !town.crowd.may_reach(from, way.end)) continue;
     best = way.end;
     furthest_m = distance_m;

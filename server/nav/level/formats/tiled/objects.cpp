@@ -106,8 +106,8 @@ void find_centre(LevelObject& object) {
   object.radius_m = widest_m;
   glm::vec2 a = object.points.back();
   for (const glm::vec2 b : object.points) {
-    object.radius_m = std::min(
-        object.radius_m, plan_length(nearest_on_segment(a, b, object.centre) - object.centre));
+    object.radius_m = std::min(object.radius_m,
+                               xz_length(nearest_on_segment(a, b, object.centre) - object.centre));
     a = b;
   }
 }
