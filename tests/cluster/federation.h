@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "server/cluster/transport/codec.h"
+#include "server/cluster/lease/log_entry.h"
+#include "server/cluster/replication/neighbours.h"
 #include "server/sim/district/border.h"
 #include "server/sim/simulation.h"
 #include "townsfolk/v1/request.pb.h"
@@ -89,10 +90,12 @@ class Federation {
     border.admit_waiting();
     for (auto& [to, traveller] : border.send_off(open)) {
       if (on_the_way) on_the_way(traveller, to);
-      districts[to]->border().admit(by_wire(traveller));
+      districts[to]->border().admit(
+          by_wire(cluster::LogEntry{.travellers = {traveller}}).travellers.at(0));
       ++crossings;
     }
-    const BorderReport fringe = by_wire(border.take_border_report());
+    const BorderReport fringe =
+        by_wire(cluster::BorderUpdate{from, border.take_border_report()}).fringe;
     for (DistrictId to = 0; to < districts.size() && tells_of_fringes; ++to) {
       if (to == from) continue;
       districts[to]->border().hear(from, share_of_report(fringe, {layout, to}));

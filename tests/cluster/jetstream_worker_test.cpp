@@ -134,7 +134,7 @@ TEST_F(SlowJetStreamWorker, AWriteWhoseAnswerWasLostIsNotMadeTwice) {
   const Stamp stamp{1, 1};
   for (int attempt = 0; attempt < 2; ++attempt) {
     FencedSubject(member.archive, Archive::Stream::kLog, "test.log.0.1")
-        .append(stamp, encode(stamp));
+        .append(stamp, encode(LogEntry{stamp}));
   }
   EXPECT_EQ(count_entries(Archive::Stream::kLog), 1);
 }
@@ -290,7 +290,7 @@ TEST(SlowJoining, AServerDoesNotRunBesideThoseOfAnEarlierStateVersion) {
   const JoinResult joined = create_or_join(archive, subjects, join_request, false);
   EXPECT_EQ(create_or_join(archive, subjects, join_request, true).config, joined.config);
 
-  // Release 0.1.0 hashed only the world summary.
+  // The same world summary, hashed with another state version.
   ClusterConfig earlier = joined.config;
   earlier.world_summary_hash = hash_bytes(store::view_of(encode(joined.world_summary)));
   archive.append(subjects.of("lease", "charter"), encode(earlier));
@@ -298,6 +298,21 @@ TEST(SlowJoining, AServerDoesNotRunBesideThoseOfAnEarlierStateVersion) {
               testing::ThrowsMessage<ClusterError>(testing::HasSubstr("stop all its servers")));
   EXPECT_EQ(create_or_join(archive, subjects, join_request, false).config.world_summary_hash,
             joined.config.world_summary_hash);
+}
+
+TEST_F(SlowJetStreamWorker, NobodyJoinsWhileAServerOfTheFirstReleaseRuns) {
+  const std::jthread old_server([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      // A heartbeat of that release begins with its format's number.
+      member.nats->publish("test.pulse", std::string(100, '\0').insert(0, 1, '\1'));
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+  });
+  const auto is_refused =
+      testing::ThrowsMessage<ClusterError>(testing::HasSubstr("stop all its servers"));
+  EXPECT_THAT([&] { Member(connect(), connect(), "test").join_as_server({}, {}); }, is_refused);
+  EXPECT_THAT([&] { Member(connect(), connect(), "test").join_as_gateway(); }, is_refused);
+  EXPECT_FALSE(read_config(member.archive, member.subjects));
 }
 
 TEST(SlowArchive, WhatIsPurgedNoLongerCountsAgainstTheAccountsLimit) {

@@ -119,6 +119,34 @@ TEST_F(Switching, ACommandWithNoReplyIsNotSentAgainAndMayHaveBeenCarriedOut) {
   EXPECT_THAT(carried_out, ElementsAre(1, 3));
 }
 
+TEST_F(Switching, AModulesOrderGoesWhereItsRuleSays) {
+  proto::register_order({.name = "ring_bell", .target = [](const v1::Order& order) {
+                           return proto::OrderTarget{
+                               .point = glm::vec3(std::stof(order.module().payload()), 0, 50)};
+                         }});
+  const RouteTable routes(world_summary, players);
+  const auto district_of = [&](const char* name, const char* x) {
+    v1::Request request;
+    request.mutable_order()->mutable_module()->set_name(name);
+    request.mutable_order()->mutable_module()->set_payload(x);
+    return routes.route_of(request).id;
+  };
+  EXPECT_EQ(district_of("ring_bell", "20"), 0);
+  EXPECT_EQ(district_of("ring_bell", "180"), 1);
+  EXPECT_EQ(district_of("unknown", "180"), sim::kFirstDistrict);
+}
+
+TEST(Merging, AModulesResultsAreJoinedUnlessOneDistrictRefuses) {
+  v1::Request request;
+  request.mutable_order()->mutable_module()->set_name("count_bells");
+  std::vector<v1::Answer> answers(2);
+  answers[0].mutable_done()->set_module_result("west");
+  answers[1].mutable_done()->set_module_result("east");
+  EXPECT_EQ(merge_answers(request, answers).done().module_result(), "westeast");
+  answers[1].mutable_refusal()->set_reason(v1::REFUSAL_REASON_NOT_NOW);
+  EXPECT_EQ(merge_answers(request, answers).refusal().reason(), v1::REFUSAL_REASON_NOT_NOW);
+}
+
 TEST(Merging, APageEndsWhereTheFirstDistrictsDid) {
   const auto page_of = [](std::initializer_list<proto::NpcId> ids,
                           std::optional<proto::NpcId> next) {

@@ -1,7 +1,7 @@
 // Commands, as journals and recordings hold them.
 #include <gtest/gtest.h>
 
-#include "server/store/journal/entry.h"
+#include "server/store/journal/entry_codec.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::store {
@@ -20,8 +20,9 @@ TEST(StoredCommands, AnOrderOfTheFirstReleaseIsToldFromALaterOne) {
   write_entry(Tick{{proto::Order{.message = message}, proto::ExtraTick{}}}, now);
 
   for (const StateStream* written : {&old, &now}) {
-    StateStream in(written->bytes(), written == &old ? 1 : kFormat);
-    const Tick tick = std::get<Tick>(read_entry(in));
+    std::deque<Entry> entries;
+    read_stored(written->bytes(), written == &old ? 1 : kFormat, entries);
+    const Tick& tick = std::get<Tick>(entries.at(0));
     const auto& order = std::get<proto::Order>(tick.commands.at(0));
     EXPECT_EQ(order.message->spawn_npc().name(), "Ada");
     EXPECT_EQ(order.from_first_release, written == &old);

@@ -48,6 +48,7 @@ Gateway::Gateway(cluster::Member& member, Shell& shell, Metrics& metrics,
     subscriptions_.push_back(member_.nats->subscribe(subject, std::move(handler)));
   };
   const cluster::Subjects& subjects = member.subjects;
+  listen(subjects.of("cell", cluster::kWorldCell), inbox_.handler(Kind::kCell));
   listen(subjects.of("truth", member.number), inbox_.handler(Kind::kTruth));
   listen(subjects.of("reply", member.number), inbox_.handler(Kind::kReplies, [this] { wake(); }));
   member.on_heartbeat([this] { wake(); });

@@ -153,18 +153,20 @@ void HolderDesk::note_outcomes(std::span<const proto::Outcome> outcomes,
     if (outcome.ticket == 0) continue;
     auto& [gateway, reply, order] = obeying_.at(outcome.ticket - 1);
     const bool done = outcome.refusal == proto::Outcome::Refusal::kNone;
-    const cluster::Lasting lasting = done ? cluster::lasting_of(*order) : cluster::Lasting::kNot;
-    if (lasting == cluster::Lasting::kEverywhere) {
+    using proto::Durability;
+    const proto::OrderRule* rule = proto::find_order_rule(*order);
+    const Durability durability = done && rule != nullptr ? rule->durability : Durability::kNone;
+    if (durability == Durability::kEveryDistrict) {
       log_entries.add_for_all(order->SerializeAsString());
-    } else if (done && order->has_spawn_npc()) {
+    } else if (durability == Durability::kSpawnedNpc) {
       // Obeyed again, the order would give another id.
       const proto::NpcId id = outcome.done->npcs(0).npc_id();
       if (border.has(id)) log_entries.add(district_, border.copy_of(id));
-    } else if (lasting == cluster::Lasting::kHere) {
+    } else if (durability == Durability::kDistrict) {
       log_entries.add(district_, order->SerializeAsString());
     }
     reply.answer = answer_of(outcome).SerializeAsString();
-    (lasting == cluster::Lasting::kNot ? replies_ : replies_once_written_)[gateway].push_back(
+    (durability == Durability::kNone ? replies_ : replies_once_written_)[gateway].push_back(
         std::move(reply));
   }
 }

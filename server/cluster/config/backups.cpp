@@ -2,25 +2,37 @@
 
 #include <algorithm>
 
-#include "server/cluster/transport/codec.h"
+#include "server/cluster/transport/field_mapping.h"
 
 namespace townsfolk::cluster {
 
-void Backup::serialize(StateStream& stream) {
-  stream.fields(number, sources_hash, world_parts, town_clock, replaced_by);
-  stream.require(!world_parts.empty(), "a backup's world");
+static void map_fields(Backup& value, pb::Backup& message, Mapping mapping) {
+  TOWNSFOLK_MAP(number, sources_hash, world_parts, town_clock);
+  if (message.has_replaced_by()) value.replaced_by = message.replaced_by();
+  if (value.replaced_by) message.set_replaced_by(*value.replaced_by);
+  mapping.require(!value.world_parts.empty(), "a backup's world");
+}
+
+struct BackupList {
+  Backups backups;
+
+  using Proto = pb::BackupList;
+};
+
+static void map_fields(BackupList& value, pb::BackupList& message, Mapping mapping) {
+  TOWNSFOLK_MAP(backups);
 }
 
 Backups read_backups(Archive& archive, const Subjects& subjects, std::uint64_t generation) {
   const auto entry = archive.last(Archive::Stream::kLease, subjects.of("lease", "backups"));
   if (!entry) return {};
-  auto backups = decode_or_refuse<Backups>("list of backups", entry->bytes);
+  Backups backups = decode_or_refuse<BackupList>("list of backups", entry->bytes).backups;
   std::erase_if(backups, [&](const Backup& backup) { return backup.number > generation; });
   return backups;
 }
 
 void write_backups(Archive& archive, const Subjects& subjects, const Backups& backups) {
-  archive.append(subjects.of("lease", "backups"), encode(backups));
+  archive.append(subjects.of("lease", "backups"), encode(BackupList{backups}));
 }
 
 const Backup* find_backup(const Backups& backups, std::uint64_t number) {
@@ -39,7 +51,9 @@ Backups backups_to_keep(Backups backups) {
 
 void DistrictBackup::write(std::string_view bytes, const Archive::AfterPart& after_part) {
   const std::vector<std::uint64_t> written = archive_.write_blob(subject_, bytes, after_part);
-  archive_.append(index_subject(), encode(written));
+  pb::BackupIndex index;
+  index.mutable_parts()->Assign(written.begin(), written.end());
+  archive_.append(index_subject(), encode(index));
   purge_before(written.front());
 }
 
@@ -53,7 +67,8 @@ std::vector<std::uint64_t> DistrictBackup::parts() {
     throw ClusterError("the backup is incomplete, as JetStream has no " + index_subject() +
                        ": restore another one");
   }
-  return decode_or_refuse<std::vector<std::uint64_t>>("index of a backup", index->bytes);
+  const auto listed = decode_or_refuse<pb::BackupIndex>("index of a backup", index->bytes);
+  return {listed.parts().begin(), listed.parts().end()};
 }
 
 void DistrictBackup::purge_before(std::uint64_t sequence) {

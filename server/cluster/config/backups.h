@@ -26,8 +26,6 @@ struct Backup {
   TownClock town_clock;
   // The number of the backup that took this town's place, if the change was a restore.
   std::optional<std::uint64_t> replaced_by;
-
-  void serialize(StateStream& stream);
 };
 
 // Oldest first.

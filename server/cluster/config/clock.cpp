@@ -1,6 +1,6 @@
 #include "server/cluster/config/clock.h"
 
-#include "server/cluster/transport/codec.h"
+#include "server/cluster/transport/field_mapping.h"
 
 namespace townsfolk::cluster {
 
@@ -10,14 +10,15 @@ schedule::Moment TownClock::moment_at(proto::Tick of_town, std::int64_t ticks_pe
   return calendar.at(of_town);
 }
 
-void TownClock::serialize(StateStream& stream) {
+void map_fields(TownClock& value, pb::TownClock& message, Mapping mapping) {
   constexpr std::int64_t kMomentMaxMs = std::int64_t{1} << 56;
   constexpr std::uint32_t kSpeedMax = 60;
-  serialize_cluster_tick(set_at, stream);
-  serialize_cluster_tick(town_tick, stream);
-  stream.field_within(moment.ms, 0, kMomentMaxMs, "the calendar");
-  stream.fields(paused);
-  stream.field_within(speed, 1, kSpeedMax, "the speed");
+  TOWNSFOLK_MAP(set_at, town_tick, paused, speed);
+  TOWNSFOLK_MAP_AS(moment_ms, value.moment.ms);
+  check_tick(value.set_at, mapping);
+  check_tick(value.town_tick, mapping);
+  mapping.require(value.moment.ms >= 0 && value.moment.ms <= kMomentMaxMs, "the calendar");
+  mapping.require(value.speed >= 1 && value.speed <= kSpeedMax, "the speed");
 }
 
 }  // namespace townsfolk::cluster

@@ -3,9 +3,10 @@
 #include <atomic>
 #include <cstdint>
 
-#include "base/state_stream.h"
 #include "cognition/schedule/calendar.h"
 #include "proto/commands.h"
+#include "server/cluster/proto/records.pb.h"
+#include "server/cluster/transport/codec.h"
 
 namespace townsfolk::cluster {
 
@@ -48,8 +49,9 @@ struct TownClock {
     return town_tick + (paused || stream_tick < set_at ? 0 : (stream_tick - set_at) * speed);
   }
   schedule::Moment moment_at(proto::Tick of_town, std::int64_t ticks_per_day) const;
-  void serialize(StateStream& stream);
 };
+
+void map_fields(TownClock& value, pb::TownClock& message, Mapping mapping);
 
 inline proto::GameTime game_time_of(schedule::Moment moment) {
   return {moment.day(), moment.time_ms() / 1000.0};

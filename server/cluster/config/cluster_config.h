@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "base/state_stream.h"
 #include "proto/ids.h"
 #include "proto/world_info.h"
 #include "server/cluster/config/clock.h"
@@ -37,8 +36,10 @@ struct WorldSummary {
     return stream::CellGrid({info.low.x, info.low.z, info.high.x, info.high.z}, kMapCellM);
   }
   std::int64_t ticks_per_day() const;
-  void serialize(StateStream& stream);
+  using Proto = pb::WorldSummary;
 };
+
+void map_fields(WorldSummary& value, pb::WorldSummary& message, Mapping mapping);
 
 // What the first server of a cluster lays down for all who come after.
 struct ClusterConfig {
@@ -59,11 +60,10 @@ struct ClusterConfig {
   std::vector<std::uint64_t> world_summary_parts;
 
   bool operator==(const ClusterConfig&) const = default;
-  void serialize(StateStream& stream) {
-    stream.fields(id, districts, sources_hash, town_clock, generation, world_parts,
-                  former_world_parts, world_summary_hash, world_summary_parts);
-  }
+  using Proto = pb::ClusterConfig;
 };
+
+void map_fields(ClusterConfig& value, pb::ClusterConfig& message, Mapping mapping);
 
 // These may throw Unavailable and ClusterError.
 std::optional<ClusterConfig> read_config(Archive& archive, const Subjects& subjects);

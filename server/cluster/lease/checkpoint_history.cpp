@@ -4,12 +4,21 @@
 
 #include <algorithm>
 
+#include "server/cluster/transport/field_mapping.h"
+
 namespace townsfolk::cluster {
 
-void CheckpointHistory::Fallback::serialize(StateStream& stream) {
-  stream.fields(mark);
-  stream.require(!mark.parts.empty(), "a checkpoint's parts");
-  serialize_clock_us(written_at_us, stream);
+static void map_fields(CheckpointHistory::Fallback& value, pb::CheckpointHistory::Fallback& message,
+                       Mapping mapping) {
+  TOWNSFOLK_MAP(mark, written_at_us);
+  mapping.require(!value.mark.parts.empty(), "the number of a checkpoint's parts");
+  check_clock_us(value.written_at_us, mapping);
+}
+
+void map_fields(CheckpointHistory& value, pb::CheckpointHistory& message, Mapping mapping) {
+  if (message.has_origin()) value.origin.emplace();
+  if (value.origin) TOWNSFOLK_MAP_AS(origin, *value.origin);
+  TOWNSFOLK_MAP(fallbacks, latest);
 }
 
 bool CheckpointHistory::wants_fallback(std::int64_t clock_us) const {

@@ -21,8 +21,6 @@ struct CheckpointHistory {
     CheckpointMark mark;
     // By the cluster's clock.
     std::int64_t written_at_us = 0;
-
-    void serialize(StateStream& stream);
   };
 
   // What the district had when this record was begun: no checkpoint at all, or one of release
@@ -37,8 +35,10 @@ struct CheckpointHistory {
   void add(const CheckpointMark& mark, bool is_fallback, std::int64_t clock_us);
   // The oldest that is kept. The log is needed from there on.
   const CheckpointMark& oldest() const;
-  void serialize(StateStream& stream) { stream.fields(origin, fallbacks, latest); }
+  using Proto = pb::CheckpointHistory;
 };
+
+void map_fields(CheckpointHistory& value, pb::CheckpointHistory& message, Mapping mapping);
 
 // Stores one district's checkpoints. Each call may throw Unavailable and ClusterError.
 class CheckpointStore {

@@ -4,13 +4,32 @@
 
 #include <algorithm>
 
+#include "server/cluster/transport/field_mapping.h"
+
 namespace townsfolk::cluster {
 
-void Lease::serialize(StateStream& stream) {
+namespace {
+
+// The stamp of a lease or a log entry. Nothing if it cannot be read.
+std::optional<Stamp> stamp_of(std::string_view bytes) {
+  const auto stamped = try_decode<pb::Stamped>(bytes);
+  if (!stamped) return std::nullopt;
+  return Stamp{stamped->stamp().epoch(), stamped->stamp().serial()};
+}
+
+}  // namespace
+
+void map_fields(Stamp& value, pb::Stamp& message, Mapping mapping) { TOWNSFOLK_MAP(epoch, serial); }
+
+void map_fields(CheckpointMark& value, pb::CheckpointMark& message, Mapping mapping) {
+  TOWNSFOLK_MAP(parts, received_through, sent_through, generation);
+}
+
+void map_fields(Lease& value, pb::Lease& message, Mapping mapping) {
   constexpr std::int64_t kTermMaxMs = 86'400'000;
-  stream.fields(stamp, checkpoint, town_clock, next_id);
-  stream.field_within(term_ms, 0, kTermMaxMs, "the term of a lease");
-  serialize_clock_us(clock_us, stream);
+  TOWNSFOLK_MAP(stamp, term_ms, checkpoint, clock_us, town_clock, next_id);
+  mapping.require(value.term_ms >= 0 && value.term_ms <= kTermMaxMs, "the term of a lease");
+  check_clock_us(value.clock_us, mapping);
 }
 
 LeaseEntry read_lease(Archive& archive, const Subjects& subjects, sim::DistrictId district) {
@@ -25,7 +44,7 @@ std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects
                                       std::int64_t term_ms) {
   // A lease that JetStream has lost, or set back, is behind the epochs in the log.
   const auto logged = archive.last(Archive::Stream::kLog, subjects.of("log", district, district));
-  const Stamp last = logged ? try_decode<Stamp>(logged->bytes).value_or(Stamp{}) : Stamp{};
+  const Stamp last = logged ? stamp_of(logged->bytes).value_or(Stamp{}) : Stamp{};
   seen.lease.stamp = {std::max(seen.lease.stamp.epoch, last.epoch) + 1};
   seen.lease.term_ms = term_ms;
   const std::optional<std::uint64_t> sequence =
@@ -49,7 +68,7 @@ void FencedSubject::append(Stamp stamp, std::string_view bytes) {
     if (!found) found = scan_for_last();
     if (!found) continue;
     // One that cannot be read is of a later release.
-    const std::optional<Stamp> theirs = try_decode<Stamp>(found->bytes);
+    const std::optional<Stamp> theirs = stamp_of(found->bytes);
     if (!theirs || theirs->epoch > stamp.epoch) throw Fenced();
     last_ = found->sequence;
     if (*theirs == stamp) return;

@@ -19,8 +19,9 @@ struct Stamp {
   std::uint64_t serial = 0;
 
   bool operator==(const Stamp&) const = default;
-  void serialize(StateStream& stream) { stream.fields(epoch, serial); }
 };
+
+void map_fields(Stamp& value, pb::Stamp& message, Mapping mapping);
 
 // A saved district, and how much of the log it has been through.
 struct CheckpointMark {
@@ -32,10 +33,9 @@ struct CheckpointMark {
   std::uint64_t generation = 0;
 
   bool operator==(const CheckpointMark&) const = default;
-  void serialize(StateStream& stream) {
-    stream.fields(parts, received_through, sent_through, generation);
-  }
 };
+
+void map_fields(CheckpointMark& value, pb::CheckpointMark& message, Mapping mapping);
 
 // A district's one record. A checkpoint counts once this names it, so a holder that has lost the
 // lease cannot make one.
@@ -49,8 +49,10 @@ struct Lease {
   TownClock town_clock;
   proto::NpcId next_id = 0;
 
-  void serialize(StateStream& stream);
+  using Proto = pb::Lease;
 };
+
+void map_fields(Lease& value, pb::Lease& message, Mapping mapping);
 
 struct LeaseEntry {
   // 0, with an empty lease, for a district that nobody has held.

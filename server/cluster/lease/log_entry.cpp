@@ -2,7 +2,21 @@
 
 #include <algorithm>
 
+#include "server/cluster/transport/field_mapping.h"
+
 namespace townsfolk::cluster {
+
+void map_fields(sim::Traveller& value, pb::Traveller& message, Mapping mapping) {
+  TOWNSFOLK_MAP(id, tick, entry, name, position, build, state);
+  check_position(value.position, mapping);
+}
+
+void map_fields(LogEntry& value, pb::LogEntry& message, Mapping mapping) {
+  TOWNSFOLK_MAP(stamp, from, to, town_tick, travellers, orders, generation);
+  check_district(value.from, mapping);
+  check_district(value.to, mapping);
+  check_tick(value.town_tick, mapping);
+}
 
 LogEntry& LogBatch::with_room(sim::DistrictId to, std::size_t bytes) {
   std::size_t index = log_entries_.size();

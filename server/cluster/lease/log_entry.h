@@ -24,13 +24,11 @@ struct LogEntry {
   // In the log. It is not part of what is written.
   std::uint64_t sequence = 0;
 
-  void serialize(StateStream& stream) {
-    stream.fields(stamp, generation, travellers, orders);
-    serialize_district(from, stream);
-    serialize_district(to, stream);
-    serialize_cluster_tick(town_tick, stream);
-  }
+  using Proto = pb::LogEntry;
 };
+
+void map_fields(sim::Traveller& value, pb::Traveller& message, Mapping mapping);
+void map_fields(LogEntry& value, pb::LogEntry& message, Mapping mapping);
 
 // A tick's log entries, each of which fits in a message.
 class LogBatch {

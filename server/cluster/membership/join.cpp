@@ -7,13 +7,10 @@
 #include <thread>
 
 #include "server/cluster/lease/lease.h"
-#include "server/store/journal/entry.h"
+#include "server/store/journal/stored_world.h"
 #include "server/world/sources.h"
 
 namespace townsfolk::cluster {
-
-template <>
-inline constexpr std::uint8_t kFormatOf<store::Rules> = store::kFormat;
 
 namespace {
 
@@ -23,11 +20,11 @@ constexpr proto::Tick kUnwrittenTicks = 64;
 // A holder renews its lease at least twice in this time.
 constexpr std::chrono::seconds kRenewalWait{2};
 
-WorldPointer world_or_refuse(world::LoadResult loaded, std::string_view what) {
-  if (loaded.world) return std::move(loaded.world);
-  const world::Diagnostic& first = loaded.diagnostics.errors().front();
-  throw ClusterError(fmt::format("{} does not load: {}:{}:{}: {}", what, first.file, first.at.line,
-                                 first.at.column, first.message));
+std::string encode_world(const world::World& world) {
+  pb::StoredWorld stored;
+  stored.set_store_format(store::kFormat);
+  stored.set_rules(store::encode_rules({world.sources}));
+  return encode(stored);
 }
 
 // The time of a stopped town, as its leases have it.
@@ -59,9 +56,10 @@ TownClock town_clock_for_change(const TownClock& stop, std::int64_t ticks_per_da
 }
 
 // One try at founding or joining. It fails only if another server changes the config meanwhile.
-class Founder {
+class JoinAttempt {
  public:
-  Founder(Archive& archive, const Subjects& subjects, const JoinRequest& join_request, bool running)
+  JoinAttempt(Archive& archive, const Subjects& subjects, const JoinRequest& join_request,
+              bool running)
       : archive_(archive), subjects_(subjects), join_request_(join_request), running_(running) {}
 
   std::optional<JoinResult> run() {
@@ -72,7 +70,7 @@ class Founder {
     const std::string world_summary = encode(joined_.world_summary);
     // Servers with different state versions cannot read each other's NPCs, so they must not mix.
     const std::uint64_t world_summary_hash =
-        hash_bytes(store::view_of(world_summary), kStateVersion - 1);
+        hash_bytes(store::view_of(world_summary), kStateVersion);
     if (!config_.world_parts.empty()) {
       if (config_.world_summary_hash != world_summary_hash && running_) {
         throw ClusterError(
@@ -90,8 +88,7 @@ class Founder {
     if (config_sequence() != sequence_) return std::nullopt;
     const Backups all = std::exchange(backups_, backups_to_keep(backups_));
     if (config_.world_parts.empty()) {
-      config_.world_parts =
-          archive_.write_blob(world_subject(), encode(store::Rules{joined_.world->sources}));
+      config_.world_parts = archive_.write_blob(world_subject(), encode_world(*joined_.world));
     }
     config_.world_summary_hash = world_summary_hash;
     config_.world_summary_parts = archive_.write_blob(world_summary_subject(), world_summary);
@@ -115,7 +112,7 @@ class Founder {
   void read_records() {
     if (const auto entry = archive_.last(Archive::Stream::kLease, config_subject())) {
       sequence_ = entry->sequence;
-      config_ = decode_or_refuse<ClusterConfig>("charter", entry->bytes);
+      config_ = decode_or_refuse<ClusterConfig>("configuration", entry->bytes);
     } else {
       std::random_device device;
       config_ = {
@@ -235,7 +232,7 @@ class Founder {
     if (const Backup* restored = restored_backup()) {
       return load_stored_world(archive_, subjects_, restored->world_parts);
     }
-    return world_or_refuse(join_request_.reload(former), "the new world");
+    return store::require_world<ClusterError>(join_request_.reload(former), "the new world");
   }
 
   // `all` has the backups that are no longer kept, too.
@@ -267,15 +264,19 @@ class Founder {
 
 WorldPointer load_stored_world(Archive& archive, const Subjects& subjects,
                                std::span<const std::uint64_t> parts) {
-  const auto rules = decode_or_refuse<store::Rules>(
+  const auto stored = decode_or_refuse<pb::StoredWorld>(
       "world", archive.read_blob(subjects.of("blob", "world"), parts));
-  return world_or_refuse(world::load_world(*rules.sources), "the cluster's world");
+  try {
+    return store::load_stored_world(store::decode_rules(stored.rules(), stored.store_format()));
+  } catch (const std::runtime_error& failure) {
+    throw ClusterError(fmt::format("the cluster's world cannot be read: {}", failure.what()));
+  }
 }
 
 JoinResult create_or_join(Archive& archive, const Subjects& subjects,
                           const JoinRequest& join_request, bool running) {
   while (true) {
-    if (auto joined = Founder(archive, subjects, join_request, running).run())
+    if (auto joined = JoinAttempt(archive, subjects, join_request, running).run())
       return *std::move(joined);
   }
 }

@@ -28,16 +28,21 @@ LeaseBalancer::LeaseBalancer(Member& member, std::int64_t term_ms, std::uint32_t
 
 std::optional<std::uint32_t> LeaseBalancer::exchange_loads(std::uint32_t held,
                                                            std::int64_t now_us) {
-  member_.nats->publish(member_.subjects.of("load"), encode(Load{member_.number, held, hold_max_}));
+  pb::ServerLoad own;
+  own.set_server(member_.number);
+  own.set_held(held);
+  own.set_hold_max(hold_max_);
+  member_.nats->publish(member_.subjects.of("load"), encode(own));
   for (const auto& message : inbox_.take_all()) {
-    if (const auto load = try_decode<Load>(message.bytes)) loads_[load->server] = {*load, now_us};
+    const auto load = try_decode<pb::ServerLoad>(message.bytes);
+    if (load) loads_[load->server()] = {*load, now_us};
   }
   loads_.erase(member_.number);
   std::erase_if(loads_, [&](const auto& one) { return now_us - one.second.second > kLoadLastsUs; });
   std::optional<std::uint32_t> fewest;
   for (const auto& [server, heard] : loads_) {
-    const Load& load = heard.first;
-    if (load.held < load.hold_max) fewest = std::min(load.held, fewest.value_or(load.held));
+    const std::uint32_t theirs = heard.first.held();
+    if (theirs < heard.first.hold_max()) fewest = std::min(theirs, fewest.value_or(theirs));
   }
   return fewest;
 }

@@ -31,14 +31,6 @@ class LeaseBalancer {
   bool holds_too_many() const { return holds_too_many_; }
 
  private:
-  // Each server says this at every look.
-  struct Load {
-    std::uint64_t server = 0;
-    std::uint32_t held = 0;
-    std::uint32_t hold_max = 0;
-
-    void serialize(StateStream& stream) { stream.fields(server, held, hold_max); }
-  };
   struct Sighting {
     std::uint64_t sequence = 0;
     std::int64_t since_us = 0;
@@ -54,7 +46,7 @@ class LeaseBalancer {
   Inbox<int> inbox_;
   Nats::Subscription loads_subscription_;
   // Each with when it was heard.
-  std::map<std::uint64_t, std::pair<Load, std::int64_t>> loads_;
+  std::map<std::uint64_t, std::pair<pb::ServerLoad, std::int64_t>> loads_;
   std::int64_t started_at_us_;
   std::int64_t all_live_since_us_;
   std::uint64_t reconnects_ = 0;

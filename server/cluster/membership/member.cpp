@@ -23,17 +23,31 @@ Member::Member(std::unique_ptr<Nats> for_updates, std::unique_ptr<Nats> for_stor
       subjects(std::move(cluster)),
       membership(net::now_us()),
       listening_since_us_(net::now_us()),
-      heartbeats_(nats->subscribe(subjects.of("pulse"), [this](std::string_view bytes) {
-        if (const auto heartbeat = try_decode<Heartbeat>(bytes))
-          membership.hear(*heartbeat, net::now_us());
-        if (const std::lock_guard lock(listener_mutex_); listener_) listener_();
-      })) {}
+      heartbeats_(nats->subscribe(subjects.of("pulse"),
+                                  [this](std::string_view bytes) { hear_heartbeat(bytes); })) {}
+
+void Member::hear_heartbeat(std::string_view bytes) {
+  if (format_of(bytes) != kClusterFormat) {
+    other_format_heard_at_us_ = net::now_us();
+  } else if (const auto heartbeat = try_decode<Heartbeat>(bytes)) {
+    membership.hear(*heartbeat, net::now_us());
+  }
+  if (const std::lock_guard lock(listener_mutex_); listener_) listener_();
+}
+
+void Member::listen_for_holders() const {
+  std::this_thread::sleep_for(
+      std::chrono::microseconds(listening_since_us_ + kListenFirstUs - net::now_us()));
+  if (net::now_us() - other_format_heard_at_us_ >= Membership::kSilenceUs) return;
+  throw ClusterError(
+      "the cluster runs another release, whose messages this one cannot read: stop all its "
+      "servers, and then start the new ones");
+}
 
 WorldPointer Member::join_as_server(const JoinRequest& join_request,
                                     const StreamSettings& settings) {
   open_streams(*store, subjects, settings);
-  std::this_thread::sleep_for(
-      std::chrono::microseconds(listening_since_us_ + kListenFirstUs - net::now_us()));
+  listen_for_holders();
   const bool running = membership.cluster_status(sim::kDistrictsMax, net::now_us()).live.any();
   JoinResult joined = create_or_join(archive, subjects, join_request, running);
   config = std::move(joined.config);
@@ -44,6 +58,7 @@ WorldPointer Member::join_as_server(const JoinRequest& join_request,
 }
 
 void Member::join_as_gateway() {
+  listen_for_holders();
   const std::optional<ClusterConfig> found = read_config(archive, subjects);
   if (!found || membership.cluster_status(sim::kDistrictsMax, net::now_us()).live.none()) {
     throw Unavailable("no `townsfolk serve` runs in the cluster '" + subjects.cluster() + "'");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -42,9 +43,14 @@ struct Member {
   std::uint64_t number = 0;
 
  private:
+  void hear_heartbeat(std::string_view bytes);
+  // Waits until any running holder would have been heard. Throws ClusterError if one is of a
+  // release with another format.
+  void listen_for_holders() const;
   void finish_joining();
 
   std::int64_t listening_since_us_;
+  std::atomic<std::int64_t> other_format_heard_at_us_ = INT64_MIN / 2;
   std::mutex listener_mutex_;
   std::function<void()> listener_;
   Nats::Subscription heartbeats_;

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
-#include "server/cluster/transport/codec.h"
+#include "server/cluster/transport/field_mapping.h"
 
 namespace townsfolk::cluster {
 
-void Heartbeat::serialize(StateStream& stream) {
-  serialize_district(district, stream);
-  serialize_cluster_tick(tick, stream);
-  serialize_clock_us(clock_us, stream);
-  stream.fields(epoch, town_clock, sure, guarded, npcs, indoors, walking, spawned, phase_ms);
+void map_fields(Heartbeat& value, pb::Heartbeat& message, Mapping mapping) {
+  TOWNSFOLK_MAP(district, epoch, tick, clock_us, town_clock, sure, guarded, npcs, indoors, walking,
+                spawned, phase_ms);
+  check_district(value.district, mapping);
+  check_tick(value.tick, mapping);
+  check_clock_us(value.clock_us, mapping);
 }
 
 void Membership::hear(const Heartbeat& heartbeat, std::int64_t now_us) {
@@ -29,15 +30,14 @@ void Membership::hear(const TownClock& town_clock) {
 
 ClusterStatus Membership::cluster_status(std::uint32_t districts, std::int64_t now_us) const {
   const std::lock_guard lock(mutex_);
-  ClusterStatus cluster_status{.town_clock = town_clock_};
-  cluster_status.heartbeats.reserve(districts);
+  ClusterStatus status{.town_clock = town_clock_};
+  status.heartbeats.reserve(districts);
   for (sim::DistrictId district = 0; district < districts; ++district) {
-    cluster_status.heartbeats.push_back(heard_[district].heartbeat);
-    cluster_status.live[district] = now_us - heard_[district].at_us < kSilenceUs;
-    cluster_status.sure[district] =
-        cluster_status.live[district] && heard_[district].heartbeat.sure;
+    status.heartbeats.push_back(heard_[district].heartbeat);
+    status.live[district] = now_us - heard_[district].at_us < kSilenceUs;
+    status.sure[district] = status.live[district] && heard_[district].heartbeat.sure;
   }
-  return cluster_status;
+  return status;
 }
 
 std::int64_t Membership::sure_at_us(sim::DistrictId district) const {

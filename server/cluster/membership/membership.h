@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "server/cluster/config/clock.h"
+#include "server/cluster/proto/messages.pb.h"
 #include "server/sim/district/border.h"
 #include "server/sim/simulation.h"
 
@@ -30,8 +31,10 @@ struct Heartbeat {
   // Smoothed over about a second.
   std::array<float, sim::kPhaseNames.size()> phase_ms{};
 
-  void serialize(StateStream& stream);
+  using Proto = pb::Heartbeat;
 };
+
+void map_fields(Heartbeat& value, pb::Heartbeat& message, Mapping mapping);
 
 // How the cluster stood at one moment.
 struct ClusterStatus {

@@ -1,19 +1,26 @@
 #include "server/cluster/persistence/checkpoint.h"
 
+#include "server/cluster/transport/field_mapping.h"
 #include "server/sim/district/border.h"
 #include "server/store/snapshot/forked_snapshot.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::cluster {
-namespace {
 
 struct Checkpoint {
-  std::map<proto::NpcId, sim::Traveller> waiting;
-  // Of the simulation's save, each packed.
-  std::vector<store::Bytes> pieces;
+  // Travellers who have arrived, and whom the simulation has not admitted yet.
+  std::vector<sim::Traveller> waiting;
+  // The simulation's save, in compressed pieces.
+  std::vector<store::Bytes> packed_state;
 
-  void serialize(StateStream& stream) { stream.fields(waiting, pieces); }
+  using Proto = pb::Checkpoint;
 };
+
+static void map_fields(Checkpoint& value, pb::Checkpoint& message, Mapping mapping) {
+  TOWNSFOLK_MAP(waiting, packed_state);
+}
+
+namespace {
 
 void replay_log_entry(LogEntry log_entry, std::uint64_t generation, sim::Simulation& district,
                       DistrictId own) {
@@ -33,10 +40,9 @@ std::unique_ptr<sim::Simulation> open_checkpoint(std::string_view bytes, const W
                                                  const sim::Options& options) {
   if (bytes.empty()) return std::make_unique<sim::Simulation>(world, options);
   auto checkpoint = decode<Checkpoint>(bytes);
-  store::Bytes save;
-  for (const store::Bytes& piece : checkpoint.pieces) store::unpack(piece, save);
-  auto district = std::make_unique<sim::Simulation>(world, options, save);
-  for (auto& [id, traveller] : checkpoint.waiting) district->border().admit(std::move(traveller));
+  auto district =
+      std::make_unique<sim::Simulation>(world, options, store::unpack_all(checkpoint.packed_state));
+  for (sim::Traveller& waiting : checkpoint.waiting) district->border().admit(std::move(waiting));
   return district;
 }
 
@@ -56,35 +62,35 @@ std::unique_ptr<sim::Simulation> change_world(sim::Simulation& former, proto::Ti
   return district;
 }
 
+// Gives no bytes if it fails. It empties `snapshot`, so that the child ends on this thread.
+std::string finish_checkpoint(store::Snapshot&& snapshot, Checkpoint checkpoint,
+                              const std::function<void(const std::string&)>& complain) {
+  if (!snapshot) return {};
+  store::lower_thread_priority();
+  try {
+    checkpoint.packed_state = store::pack_pieces(std::exchange(snapshot, nullptr));
+    return encode(checkpoint);
+  } catch (const std::runtime_error& error) {
+    complain(error.what());
+    return {};
+  }
+}
+
 }  // namespace
 
 std::future<std::string> take_checkpoint(const sim::Simulation& district, store::ForkBuffer& buffer,
                                          std::function<void(const std::string&)> complain) {
-  std::unique_ptr<store::ForkedSnapshot> child;
+  Checkpoint checkpoint;
+  for (const auto& [id, waiting] : district.border().waiting())
+    checkpoint.waiting.push_back(waiting);
+  store::Snapshot snapshot;
   try {
-    child = std::make_unique<store::ForkedSnapshot>(
-        [&](const store::PieceSink& sink) {
-          district.save([&](store::ByteView piece) { sink(store::Piece::kState, piece); });
-        },
-        buffer);
+    snapshot = store::start_snapshot(store::state_snapshot(district), &buffer);
   } catch (const store::StoreError& error) {
     complain(error.what());
   }
-  return std::async(std::launch::async,
-                    [forked = std::move(child), made = Checkpoint{district.border().waiting()},
-                     tell = std::move(complain)]() mutable {
-                      if (!forked) return std::string();
-                      store::lower_thread_priority();
-                      try {
-                        forked->receive([&](store::Piece /*piece*/, store::ByteView bytes) {
-                          made.pieces.push_back(store::pack(bytes));
-                        });
-                        return encode(made);
-                      } catch (const store::StoreError& error) {
-                        tell(error.what());
-                        return std::string();
-                      }
-                    });
+  return std::async(std::launch::async, finish_checkpoint, std::move(snapshot),
+                    std::move(checkpoint), std::move(complain));
 }
 
 void apply_log_entry(LogEntry log_entry, std::uint64_t generation, sim::Border& border,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "server/cluster/transport/field_mapping.h"
 #include "server/net/system.h"
 
 namespace townsfolk::cluster {
@@ -34,6 +35,11 @@ LogEntry log_entry_of(const Archive::Entry& entry, const ClusterConfig& config) 
 }
 
 }  // namespace
+
+void map_fields(JetStreamWorker::StoredDistrict& value, pb::StoredDistrict& message,
+                Mapping mapping) {
+  TOWNSFOLK_MAP(checkpoint, generation, log_entries);
+}
 
 JetStreamWorker::JetStreamWorker(Member& member, DistrictId district, LeaseEntry claimed,
                                  std::int64_t claimed_at_us)

@@ -52,8 +52,7 @@ class JetStreamWorker {
     // JetStream has lost writes, so the checkpoint is not the one that the lease named.
     bool fell_back = false;
 
-    // For a backup.
-    void serialize(StateStream& stream) { stream.fields(checkpoint, generation, log_entries); }
+    using Proto = pb::StoredDistrict;
   };
 
   // The lease was claimed at that time.
@@ -155,5 +154,8 @@ class JetStreamWorker {
   Nats::Subscription bell_;
   std::thread thread_;
 };
+
+void map_fields(JetStreamWorker::StoredDistrict& value, pb::StoredDistrict& message,
+                Mapping mapping);
 
 }  // namespace townsfolk::cluster

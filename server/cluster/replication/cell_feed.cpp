@@ -1,5 +1,7 @@
 #include "server/cluster/replication/cell_feed.h"
 
+#include <algorithm>
+
 #include "server/stream/text.h"
 
 namespace townsfolk::cluster {
@@ -20,6 +22,7 @@ CellFeed::CellFeed(const WorldSummary& world_summary, DistrictId district, std::
 void CellFeed::watch(Cell cell) { watched_.try_emplace(cell, Watched{{cell, district_, epoch_}}); }
 
 void CellFeed::want_copy(Cell cell) {
+  if (cell == kWorldCell) world_.copy_wanted = true;
   if (const auto found = watched_.find(cell); found != watched_.end())
     found->second.copy_wanted = true;
 }
@@ -67,6 +70,52 @@ void CellFeed::apply_place_event(const proto::PlaceEvent& event) {
   if (CellUpdate* update = update_of(cell)) update->place_events.push_back(event);
 }
 
+void CellFeed::apply_property(proto::PropertyChange change) {
+  const std::vector<proto::PropertyInfo>& declared = world_summary_.info.properties;
+  if (change.property >= declared.size()) return;
+  const proto::PropertyInfo& info = declared[change.property];
+  const bool is_of_world = change.npc == proto::kNoNpc;
+  if (!info.accepts(change.value) || is_of_world != (info.scope == proto::PropertyScope::kWorld))
+    return;
+  if (auto* text = std::get_if<std::string>(&change.value)) {
+    text->resize(stream::clip(*text).size());
+  }
+  if (is_of_world) {
+    set_property(world_.update.properties, std::move(change));
+    world_.copy_wanted = true;
+  } else if (const auto found = index_of_.find(change.npc); found != index_of_.end()) {
+    // A body that has just appeared is sent whole, with its properties.
+    if (cells_[found->second] != kNoCell)
+      changed_properties_.emplace_back(change.npc, change.property);
+    set_property(bodies_[found->second].properties, std::move(change));
+  }
+}
+
+// Sends only each property's last value, to the cell that the body is in now.
+void CellFeed::file_property_changes() {
+  std::ranges::sort(changed_properties_);
+  changed_properties_.erase(std::ranges::unique(changed_properties_).begin(),
+                            changed_properties_.end());
+  for (const auto& [npc, property] : changed_properties_) {
+    const auto found = index_of_.find(npc);
+    CellUpdate* update = found == index_of_.end() ? nullptr : update_of(cells_[found->second]);
+    if (update == nullptr) continue;
+    const proto::PropertyValue* value = find_property(bodies_[found->second].properties, property);
+    update->properties.push_back(
+        {npc, property, value != nullptr ? *value : proto::PropertyValue()});
+  }
+  changed_properties_.clear();
+}
+
+// The update is repeated every second, so a gateway that loses one needs no request.
+void CellFeed::publish_world(proto::Tick tick, const std::function<void(const CellUpdate&)>& send) {
+  if (district_ != sim::kFirstDistrict || world_summary_.info.properties.empty()) return;
+  if (!std::exchange(world_.copy_wanted, false) && tick - world_.sent_at < kCellUpdateEveryTicks)
+    return;
+  world_.update.tick = world_.sent_at = tick;
+  send(world_.update);
+}
+
 void CellFeed::apply(const proto::Changes& changes) {
   ++ticks_applied_;
   for (const proto::Disappearance& gone : changes.disappeared) remove(gone.npc, gone.reason);
@@ -90,6 +139,7 @@ void CellFeed::apply(const proto::Changes& changes) {
   for (const proto::DoingChange& changed : changes.doings) {
     if (VisibleBody* body = change(changed.npc, kChangedDoing)) body->look.doing = changed.doing;
   }
+  for (const proto::PropertyChange& changed : changes.properties) apply_property(changed);
   for (const proto::PlaceEvent& event : changes.place_events) apply_place_event(event);
   for (const proto::NpcEvent& event : changes.npc_events) {
     npc_events_.push_back(
@@ -162,7 +212,9 @@ void CellFeed::publish(proto::Tick tick, const std::function<void(const CellUpda
     CellUpdate* update = found == index_of_.end() ? nullptr : update_of(cells_[found->second]);
     if (update != nullptr) update->npc_events.push_back(std::move(event));
   }
+  file_property_changes();
   make_copies();
+  publish_world(tick, send);
 
   const sim::Layout layout = world_summary_.layout();
   for (auto& [cell, watched] : watched_) {

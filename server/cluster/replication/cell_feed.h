@@ -53,6 +53,9 @@ class CellFeed {
   VisibleBody* change(proto::NpcId id, std::uint8_t what);
   void remove(proto::NpcId id, proto::Disappearance::Reason reason);
   void apply_place_event(const proto::PlaceEvent& event);
+  void apply_property(proto::PropertyChange change);
+  void file_property_changes();
+  void publish_world(proto::Tick tick, const std::function<void(const CellUpdate&)>& send);
   void file(std::uint32_t index, proto::Tick tick);
   void make_copies();
 
@@ -67,6 +70,9 @@ class CellFeed {
   absl::flat_hash_map<proto::NpcId, std::uint32_t> index_of_;
   std::vector<proto::NpcId> changed_;
   std::vector<proto::NpcEvent> npc_events_;
+  std::vector<std::pair<proto::NpcId, proto::PropertyId>> changed_properties_;
+  // The update of kWorldCell. It keeps the world's properties from tick to tick.
+  Watched world_{{.cell = kWorldCell, .district = district_, .epoch = epoch_, .fresh = true}};
   absl::btree_map<proto::PlaceId, proto::PlaceEvent> open_events_;
   // By cell: its bodies and open events.
   std::vector<std::uint32_t> occupants_;

@@ -23,6 +23,21 @@ void drop_claim(Claims& claims, CellCopy* copy) {
   claims.erase(std::remove(claims.begin(), claims.end(), copy), claims.end());
 }
 
+// Adds the changes that turn `shown` into `current`, and makes the two equal.
+void show_properties(const PropertyValues& current, PropertyValues& shown,
+                     proto::Changes& changes) {
+  if (current == shown) return;
+  for (const proto::PropertyChange& old : shown) {
+    if (find_property(current, old.property) == nullptr)
+      changes.properties.push_back({old.npc, old.property});
+  }
+  for (const proto::PropertyChange& now : current) {
+    const proto::PropertyValue* old = find_property(shown, now.property);
+    if (old == nullptr || *old != now.value) changes.properties.push_back(now);
+  }
+  shown = current;
+}
+
 }  // namespace
 
 CellMerger::Known& CellMerger::touch(proto::NpcId id) {
@@ -54,6 +69,10 @@ void CellMerger::note_epoch(DistrictId district, std::uint64_t epoch, proto::Tic
 void CellMerger::take(CellUpdate update, proto::Tick now) {
   note_epoch(update.district, update.epoch, now);
   if (update.epoch < epochs_[update.district]) return;
+  if (update.cell == kWorldCell) {
+    if (update.district == sim::kFirstDistrict) world_properties_ = std::move(update.properties);
+    return;
+  }
   const CopyKey key{update.cell, update.district};
   const auto [entry, is_new] = cell_copies_.try_emplace(key, CellCopy{update.district});
   CellCopy& copy = entry->second;
@@ -113,6 +132,12 @@ void CellMerger::take_bodies(CellUpdate& update, CellCopy& copy, proto::Tick now
     found->second.look.doing = changed.doing;
     touch(changed.npc);
   }
+  for (proto::PropertyChange& changed : update.properties) {
+    const auto found = copy.bodies.find(changed.npc);
+    if (found == copy.bodies.end()) continue;
+    touch(changed.npc);
+    set_property(found->second.properties, std::move(changed));
+  }
 }
 
 void CellMerger::forget(Cell cell) {
@@ -166,6 +191,7 @@ void CellMerger::show(VisibleBody& body, Known& known, proto::Changes& changes) 
     }
     if (look.doing != known.shown->doing) changes.doings.push_back({look.npc, look.doing});
   }
+  show_properties(body.properties, known.shown_properties, changes);
   known.shown = look;
   known.why_gone = Gone::kGoneElsewhere;
   body.teleported = false;
@@ -213,6 +239,7 @@ void CellMerger::finish_tick(sim::DistrictSet live, proto::Changes& changes) {
     }
   }
   for (const proto::PlaceId place : std::exchange(changed_events_, {})) show_event(place, changes);
+  show_properties(world_properties_, shown_world_properties_, changes);
   changes.npc_events = std::exchange(npc_events_, {});
 }
 

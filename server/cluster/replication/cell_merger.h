@@ -57,6 +57,7 @@ class CellMerger {
     absl::InlinedVector<CellCopy*, 2> claims;
     // As the stream has it.
     std::optional<proto::Appearance> shown;
+    PropertyValues shown_properties;
     proto::Disappearance::Reason why_gone = proto::Disappearance::Reason::kGoneElsewhere;
     bool changed = false;
   };
@@ -81,6 +82,9 @@ class CellMerger {
   absl::btree_map<proto::PlaceId, proto::PlaceEvent> shown_events_;
   absl::btree_set<proto::PlaceId> changed_events_;
   std::vector<proto::NpcEvent> npc_events_;
+  // The world's properties as the first district last sent them, and as the stream has them.
+  PropertyValues world_properties_;
+  PropertyValues shown_world_properties_;
   proto::Tick reviewed_at_ = 0;
   std::uint64_t gaps_ = 0;
   std::uint64_t copies_ = 0;

@@ -34,7 +34,7 @@ class CellSubscriptions {
   // In order.
   std::vector<Cell> cells() const;
   std::size_t cell_count() const { return cells_.size(); }
-  bool watches(Cell cell) const { return cells_.contains(cell); }
+  bool watches(Cell cell) const { return cell == kWorldCell || cells_.contains(cell); }
 
  private:
   struct Viewer {

@@ -40,6 +40,7 @@ void CellWatchers::set_cells(Gateway& gateway, std::vector<Cell> cells) {
 void CellWatchers::hear(WatchRequest watch, proto::Tick now) {
   std::erase_if(watch.cells, [&](Cell cell) { return cell >= grid_.size(); });
   if (!std::ranges::is_sorted(watch.cells)) return;
+  if (!gateways_.contains(watch.gateway)) feed_.want_copy(kWorldCell);
   Gateway& gateway = gateways_[watch.gateway];
   set_cells(gateway, std::move(watch.cells));
   gateway.wants_truth = watch.wants_truth;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "server/cluster/config/cluster_config.h"
+#include "server/cluster/proto/messages.pb.h"
 #include "server/cluster/transport/codec.h"
 #include "server/sim/town/border_messages.h"
 
@@ -14,24 +14,19 @@ struct BorderUpdate {
   DistrictId district = 0;
   sim::BorderReport fringe;
 
-  void serialize(StateStream& stream) {
-    serialize_district(district, stream);
-    stream.fields(fringe);
-  }
+  using Proto = pb::BorderUpdate;
 };
+
+void map_fields(BorderUpdate& value, pb::BorderUpdate& message, Mapping mapping);
 
 struct FullPlaces {
   DistrictId district = 0;
   // In order. Those past what fits in a message are taken to have room.
   std::vector<proto::PlaceId> places;
 
-  void serialize(StateStream& stream) {
-    serialize_district(district, stream);
-    constexpr std::size_t kPlacesMax = kMessageBytesMax / sizeof(proto::PlaceId);
-    const std::size_t count = stream.item_count(std::min(places.size(), kPlacesMax));
-    if (stream.reading()) places.resize(count);
-    stream.raw_bytes(std::as_writable_bytes(std::span(places).first(count)));
-  }
+  using Proto = pb::FullPlaces;
 };
+
+void map_fields(FullPlaces& value, pb::FullPlaces& message, Mapping mapping);
 
 }  // namespace townsfolk::cluster

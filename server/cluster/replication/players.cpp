@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "server/cluster/transport/codec.h"
-#include "server/store/journal/entry.h"
+#include "server/cluster/transport/field_mapping.h"
 
 namespace townsfolk::cluster {
 namespace {
@@ -15,14 +14,34 @@ constexpr std::size_t kReportsPerMessageMax = kMessageBytesMax / sizeof(PlayerRe
 
 }  // namespace
 
-void PlayerUpdate::serialize(StateStream& stream) {
-  stream.fields(gateway);
-  serialize_each(reports, stream, [&](PlayerReport& report) {
-    store::serialize_avatar(report.avatar, stream);
-    stream.fields(report.made_at_us, report.removed);
-    stream.require(report.avatar.avatar != proto::kNoAvatar && !report.avatar.spectator,
-                   "a player");
-  });
+static void map_fields(std::vector<PlayerReport>& value, pb::PlayerColumns& message,
+                       Mapping mapping) {
+  constexpr float kCoordinateMaxM = 2 * nav::kLevelExtentMaxM;
+  TOWNSFOLK_MAP_COLUMN(avatar, item.avatar.avatar);
+  TOWNSFOLK_MAP_COLUMN(position, item.avatar.position);
+  TOWNSFOLK_MAP_COLUMN(velocity_m_s, item.avatar.velocity_m_s);
+  TOWNSFOLK_MAP_COLUMN(facing, item.avatar.facing);
+  TOWNSFOLK_MAP_COLUMN(view_range_m, item.avatar.view_range_m);
+  TOWNSFOLK_MAP_COLUMN(made_at_us, item.made_at_us);
+  TOWNSFOLK_MAP_COLUMN(removed, item.removed);
+  for (const PlayerReport& report : value) {
+    const proto::PlaceAvatar& player = report.avatar;
+    check_position(player.position, mapping, kCoordinateMaxM);
+    check_position(player.velocity_m_s, mapping, kCoordinateMaxM);
+    mapping.require(player.avatar != proto::kNoAvatar, "a player's id");
+    mapping.require(std::isfinite(player.facing.x) && std::isfinite(player.facing.y),
+                    "a player's facing");
+    mapping.require(player.view_range_m >= 0 && player.view_range_m <= proto::kViewRangeMaxM,
+                    "a player's view range");
+  }
+}
+
+void map_fields(PlayerUpdate& value, pb::PlayerUpdate& message, Mapping mapping) {
+  TOWNSFOLK_MAP(gateway, reports);
+}
+
+void map_fields(LocalAvatars& value, pb::LocalAvatars& message, Mapping mapping) {
+  TOWNSFOLK_MAP(gateway, avatars);
 }
 
 PlayerPublisher::Entry& PlayerPublisher::change(proto::AvatarId avatar) {

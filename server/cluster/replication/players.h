@@ -9,6 +9,7 @@
 
 #include "proto/commands.h"
 #include "server/cluster/config/cluster_config.h"
+#include "server/cluster/proto/messages.pb.h"
 
 // Players' avatars, from their gateway to the holders and the other gateways. Each is repeated
 // while it lasts and forgotten when it is not, so nothing needs mending. Spectators are not sent.
@@ -26,16 +27,20 @@ struct PlayerUpdate {
   std::uint64_t gateway = 0;
   std::vector<PlayerReport> reports;
 
-  void serialize(StateStream& stream);
+  using Proto = pb::PlayerUpdate;
 };
+
+void map_fields(PlayerUpdate& value, pb::PlayerUpdate& message, Mapping mapping);
 
 // The avatars whose own clients are at one gateway. A director may be placing them at another.
 struct LocalAvatars {
   std::uint64_t gateway = 0;
   std::vector<proto::AvatarId> avatars;
 
-  void serialize(StateStream& stream) { stream.fields(gateway, avatars); }
+  using Proto = pb::LocalAvatars;
 };
+
+void map_fields(LocalAvatars& value, pb::LocalAvatars& message, Mapping mapping);
 
 class PlayerPublisher {
  public:

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "proto/ids.h"
+#include "server/cluster/proto/messages.pb.h"
 #include "server/cluster/transport/codec.h"
 
 // Clients' requests on their way from a gateway to a holder, and the replies.
@@ -16,8 +17,6 @@ struct ForwardedRequest {
   proto::NpcId npc = proto::kNoNpc;
   // A v1::Request; or empty, to ask only whether it has that NPC.
   std::string request;
-
-  void serialize(StateStream& stream) { stream.fields(ticket, npc, request); }
 };
 
 struct RequestBatch {
@@ -27,8 +26,10 @@ struct RequestBatch {
   std::int64_t until_us = 0;
   std::vector<ForwardedRequest> asks;
 
-  void serialize(StateStream& stream) { stream.fields(gateway, epoch, until_us, asks); }
+  using Proto = pb::RequestBatch;
 };
+
+void map_fields(RequestBatch& value, pb::RequestBatch& message, Mapping mapping);
 
 struct Reply {
   enum class Presence : std::uint8_t { kHere, kNotHere, kOnItsWay };
@@ -40,22 +41,16 @@ struct Reply {
   std::string answer;
   // How many of those that a FindNpcs names are here.
   std::uint32_t named_here = 0;
-
-  void serialize(StateStream& stream) {
-    stream.fields(ticket, answer, named_here);
-    stream.field_within(presence, Presence::kHere, Presence::kOnItsWay, "an NPC's presence");
-  }
 };
 
 struct ReplyBatch {
   std::uint32_t district = 0;
   std::vector<Reply> replies;
 
-  void serialize(StateStream& stream) {
-    serialize_district(district, stream);
-    stream.fields(replies);
-  }
+  using Proto = pb::ReplyBatch;
 };
+
+void map_fields(ReplyBatch& value, pb::ReplyBatch& message, Mapping mapping);
 
 // Calls `send` with `list` holding one run of `items` after another, each fit for a message.
 template <typename Item, typename Send>

@@ -11,6 +11,16 @@
 namespace townsfolk::cluster {
 namespace {
 
+// Protobuf reads the joined results as one message, in which each repeated field is joined.
+v1::Answer merge_results(const std::vector<v1::Answer>& answers) {
+  v1::Answer merged;
+  for (const v1::Answer& answer : answers) {
+    if (answer.has_refusal()) return answer;
+    *merged.mutable_done()->mutable_module_result() += answer.done().module_result();
+  }
+  return merged;
+}
+
 // Every district's page is whole only up to where the first of them stopped.
 v1::Answer merge_pages(const v1::FindNpcs& order, const std::vector<v1::Answer>& answers) {
   std::map<proto::NpcId, const v1::Whereabouts*> found;
@@ -48,7 +58,8 @@ v1::Answer merge_densities(std::vector<v1::Answer>& answers) {
 }  // namespace
 
 v1::Answer merge_answers(const v1::Request& request, std::vector<v1::Answer> answers) {
-  if (request.has_order()) return merge_pages(request.order().find_npcs(), answers);
+  if (request.order().has_find_npcs()) return merge_pages(request.order().find_npcs(), answers);
+  if (request.has_order()) return merge_results(answers);
   if (request.has_density()) return merge_densities(answers);
   const auto found = std::ranges::find(answers, false, &v1::Answer::has_refusal);
   return std::move(found == answers.end() ? answers.front() : *found);

@@ -4,10 +4,11 @@
 
 #include <string_view>
 
+#include "proto/order_rules.h"
 #include "server/cluster/replication/players.h"
 
 namespace townsfolk::v1 {
-class Order;
+
 class Request;
 }  // namespace townsfolk::v1
 
@@ -28,19 +29,15 @@ class RouteTable {
   Route route_of(const v1::Request& request) const;
 
  private:
-  Route route_of(const v1::Order& order) const;
+  Route route_to(const proto::OrderTarget& target) const;
   Route to_point(glm::vec3 point) const { return {Route::Kind::kDistrict, layout_.at(point)}; }
   Route to_place(const std::string& name) const;
-  Route to_stage_of(proto::AvatarId avatar) const;
+  Route to_stage_near(const proto::PlaceAvatar& player) const;
 
   const WorldSummary& world_summary_;
   const sim::Layout layout_;
   const PlayerPublisher& players_;
   absl::flat_hash_map<std::string_view, proto::PlaceId> places_;
 };
-
-// How an order that was carried out must be written down before it is answered.
-enum class Lasting : std::uint8_t { kNot, kHere, kEverywhere };
-Lasting lasting_of(const v1::Order& order);
 
 }  // namespace townsfolk::cluster

@@ -2,30 +2,31 @@
 
 #include <fmt/core.h>
 
-#include "server/cluster/config/clock.h"
-#include "server/sim/town/district.h"
+#include <climits>
 
 namespace townsfolk::cluster {
 
-StateStream open_message(std::string_view bytes, int newest_format) {
-  const int format = bytes.empty() ? 0 : static_cast<unsigned char>(bytes.front());
-  if (format < 1 || format > newest_format) {
-    throw DamagedState(
-        fmt::format("it is in format {}, and this Townsfolk reads 1 to {}", format, newest_format));
+void Mapping::refuse(std::string_view what) {
+  throw DamagedState(fmt::format("{} is out of range", what));
+}
+
+std::string encode(const google::protobuf::MessageLite& message) {
+  const std::size_t size = message.ByteSizeLong();
+  if (size >= INT_MAX) throw ClusterError("a record is larger than 2 GB: use more --districts");
+  std::string bytes(size + 1, kClusterFormat);
+  message.SerializeWithCachedSizesToArray(reinterpret_cast<std::uint8_t*>(bytes.data() + 1));
+  return bytes;
+}
+
+void parse_current_format(std::string_view bytes, google::protobuf::MessageLite& message) {
+  if (format_of(bytes) != kClusterFormat) {
+    throw DamagedState(fmt::format(
+        "it is in format {}, and this Townsfolk uses format {}: run the release that wrote it",
+        format_of(bytes), kClusterFormat));
   }
-  return {std::as_bytes(std::span(bytes)).subspan(1), static_cast<std::uint32_t>(format)};
-}
-
-void serialize_cluster_tick(proto::Tick& tick, StateStream& stream) {
-  stream.field_within(tick, 0, kClusterTickMax, "a tick");
-}
-
-void serialize_clock_us(std::int64_t& clock_us, StateStream& stream) {
-  stream.field_within(clock_us, 0, kClusterTickMax * Clock::kUsPerTick, "the clock");
-}
-
-void serialize_district(std::uint32_t& district, StateStream& stream) {
-  stream.field_below(district, sim::kDistrictsMax, "a district");
+  if (bytes.size() > INT_MAX || !message.ParseFromArray(bytes.data() + 1, bytes.size() - 1)) {
+    throw DamagedState("it is not a valid Protobuf message");
+  }
 }
 
 }  // namespace townsfolk::cluster

@@ -34,6 +34,12 @@ void unpack(ByteView packed, Bytes& out) {
   }
 }
 
+Bytes unpack_all(std::span<const Bytes> pieces) {
+  Bytes bytes;
+  for (const Bytes& piece : pieces) unpack(piece, bytes);
+  return bytes;
+}
+
 void require_known_format(std::string_view file, std::int64_t format) {
   if (format < 1) throw DamagedState("it has no format number");
   if (format <= kFormat) return;

@@ -29,6 +29,8 @@ inline void append(Bytes& to, ByteView more) { to.insert(to.end(), more.begin(),
 Bytes pack(ByteView bytes);
 // Appends to `out`. Throws DamagedState.
 void unpack(ByteView packed, Bytes& out);
+// Unpacks each piece, and joins them. Throws DamagedState.
+Bytes unpack_all(std::span<const Bytes> pieces);
 
 // Throws unless this release reads that format.
 void require_known_format(std::string_view file, std::int64_t format);

@@ -1,32 +1,17 @@
 #include "server/store/journal/journal_replayer.h"
 
-#include <fmt/core.h>
-
 #include <utility>
 
+#include "server/store/journal/stored_world.h"
 #include "server/world/sources.h"
 
 namespace townsfolk::store {
-namespace {
-
-std::shared_ptr<const world::World> load_stored_world(const Rules& rules,
-                                                      const nav::BakeProgress& progress) {
-  world::LoadResult loaded = world::load_world(*rules.sources, progress);
-  if (loaded.world) return std::move(loaded.world);
-  const world::Diagnostic& first = loaded.diagnostics.errors().front();
-  throw DamagedState(fmt::format("the world that it holds does not load: {}:{}:{}: {}", first.file,
-                                 first.at.line, first.at.column, first.message));
-}
-
-}  // namespace
 
 sim::EarlierTown open_earlier_town(const Recover& entry, const sim::Options& options) {
-  Bytes state;
-  for (const Bytes& piece : entry.packed_state) unpack(piece, state);
+  const Bytes state = unpack_all(entry.packed_state);
   const sim::Options own{options.threads, entry.rules.full_detail_npcs_max};
-  return {
-      std::make_shared<sim::Simulation>(load_stored_world(entry.rules, {}), own, ByteView(state)),
-      entry.recovery};
+  return {std::make_shared<sim::Simulation>(load_stored_world(entry.rules), own, ByteView(state)),
+          entry.recovery};
 }
 
 JournalReplayer::JournalReplayer(const Rules& rules, ByteView state, sim::Options options,

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "server/sim/simulation.h"
-#include "server/store/journal/entry.h"
+#include "server/store/records/entry.h"
 
 namespace townsfolk::store {
 

@@ -113,18 +113,20 @@ bool LogReader::has_frame_after(std::size_t offset) const {
 }
 
 std::optional<Entry> LogReader::next() {
-  while (unread_.unread_bytes() == 0) {
+  while (unread_.empty()) {
     const std::optional<Bytes> frame = frame_at(offset_);
     if (!frame && has_frame_after(offset_)) {
       throw DamagedState(fmt::format("the frame at byte {} fails its checksum", offset_));
     }
     if (!frame) return std::nullopt;
     offset_ += sizeof(FrameHead) + frame->size();
-    entries_.clear();
-    unpack(*frame, entries_);
-    unread_ = StateStream(entries_, format_);
+    Bytes entries;
+    unpack(*frame, entries);
+    read_stored(entries, format_, unread_);
   }
-  return read_entry(unread_);
+  Entry entry = std::move(unread_.front());
+  unread_.pop_front();
+  return entry;
 }
 
 }  // namespace townsfolk::store

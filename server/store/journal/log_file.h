@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <optional>
 #include <string_view>
 
 #include "server/store/files/file.h"
-#include "server/store/journal/entry.h"
+#include "server/store/journal/entry_codec.h"
 
 // A log is a line that says what it is, a format number, and frames of entries. A frame is packed
 // and has a checksum, so it is there whole or not at all.
@@ -55,8 +56,8 @@ class LogReader {
   std::size_t size_ = 0;
   std::size_t offset_ = 0;
   std::uint32_t format_ = 0;
-  Bytes entries_;
-  StateStream unread_;
+  // The rest of the current frame.
+  std::deque<Entry> unread_;
 };
 
 }  // namespace townsfolk::store

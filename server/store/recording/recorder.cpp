@@ -35,9 +35,9 @@ bool gives_orders(const Entry& entry) {
          });
 }
 
-Bytes state_of(const sim::Simulation& town) {
+Bytes join_pieces(const Snapshot& snapshot) {
   Bytes state;
-  town.save([&](ByteView piece) { append(state, piece); });
+  snapshot([&](Piece /*kind*/, ByteView piece) { append(state, piece); });
   return state;
 }
 
@@ -70,7 +70,7 @@ Recorder::Recorder(Options options, Log log, Rules rules, const sim::Simulation&
     log_.info(fmt::format("the earlier recording is now {}", aside.string()));
   }
   try {
-    open_part({rules_, town.current_tick() > 0 ? state_of(town) : Bytes()});
+    open_part({rules_, town.current_tick() > 0 ? join_pieces(state_snapshot(town)) : Bytes()});
   } catch (const StoreError& error) {
     stop(error.what());
   }
@@ -92,24 +92,15 @@ void Recorder::open_part(Start start) {
 void Recorder::begin_next_part(const sim::Simulation& town) {
   write_entry(End{}, unwritten_);
   flush();
-  std::function<Bytes()> take_state = [&town] { return state_of(town); };
-  if (!options_.in_line) {
-    const auto take = [&](const PieceSink& sink) {
-      town.save([&](ByteView piece) { sink(Piece::kState, piece); });
-    };
-    ForkBuffer no_buffer;
-    take_state = [child = std::make_shared<ForkedSnapshot>(take, no_buffer)] {
-      Bytes state;
-      child->receive([&](Piece /*kind*/, ByteView piece) { append(state, piece); });
-      return state;
-    };
-  }
+  ForkBuffer empty_buffer;
+  const Snapshot snapshot =
+      start_snapshot(state_snapshot(town), options_.in_line ? nullptr : &empty_buffer);
   changing_part_ = true;
   is_first_part_ = false;
-  worker_.post([this, take_state, rules = rules_] {
+  worker_.post([this, snapshot, rules = rules_] {
     try {
       if (!working_) return;
-      Start start{rules, take_state()};
+      Start start{rules, join_pieces(snapshot)};
       set_part_aside(options_.record_file);
       open_part(std::move(start));
     } catch (const StoreError& error) {

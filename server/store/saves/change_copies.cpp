@@ -68,8 +68,7 @@ void ChangeCopies::keep(const sim::Simulation& town, const SaveMetadata& metadat
     write_file(town, metadata, copy);
     log_.info(fmt::format("the town as it was before this change is in {}", copy.file.string()));
   } else if (is_needed_for_undo(*copy.inventory, {coming})) {
-    Recover& kept = copy.in_memory.emplace(Recover{.rules = metadata.rules});
-    town.save([&](ByteView piece) { kept.packed_state.push_back(pack(piece)); });
+    copy.in_memory = Recover{metadata.rules, pack_pieces(state_snapshot(town))};
   } else {
     return;
   }
@@ -83,7 +82,7 @@ void ChangeCopies::write_file(const sim::Simulation& town, const SaveMetadata& m
   copy.file = folder_->newest_change_copy();
   unlink(draft.c_str());
   try {
-    write_save(draft, [&](const PieceSink& sink) { take_snapshot(town, metadata, sink); });
+    write_save(draft, save_snapshot(town, metadata));
     add_inventory(draft, {metadata.town_id, town.current_tick(), copy.inventory});
     const std::filesystem::path moved_to = folder_->number_newest_change_copy();
     for (Copy& older : copies_) {

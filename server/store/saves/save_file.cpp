@@ -90,8 +90,7 @@ std::int64_t sum_rows(const Database& database, Checksum& checksum) {
 
 }  // namespace
 
-void write_save(const std::filesystem::path& file,
-                const std::function<void(const PieceSink&)>& snapshot) {
+void write_save(const std::filesystem::path& file, const Snapshot& snapshot) {
   const Database database(file, Database::Mode::kCreate);
   database.execute(kSchema);
   database.execute(
@@ -144,7 +143,7 @@ Save read_save(const std::filesystem::path& file) {
     throw DamagedState("its checksum is wrong, as it is after an edit too");
   }
   if (save.state.empty()) throw DamagedState("it has no state");
-  StateStream(metadata, format).fields(save.metadata);
+  read_stored(metadata, format, save.metadata);
   return save;
 }
 

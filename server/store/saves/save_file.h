@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 
 #include "server/store/snapshot/snapshot.h"
 
@@ -9,8 +8,7 @@
 namespace townsfolk::store {
 
 // The file must not exist. It is whole only once this returns, and is not synced.
-void write_save(const std::filesystem::path& file,
-                const std::function<void(const PieceSink&)>& snapshot);
+void write_save(const std::filesystem::path& file, const Snapshot& snapshot);
 
 struct Save {
   SaveMetadata metadata;

@@ -133,13 +133,10 @@ void SaveManager::begin_save() {
 void SaveManager::save_in_background(const sim::Simulation& town) {
   const std::int64_t started_us = steady_us();
   begin_save();
-  Snapshot snapshot = [&](const PieceSink& sink) { take_snapshot(town, metadata_, sink); };
+  Snapshot snapshot;
   try {
-    if (!options_.in_line) {
-      const auto take = [&](const PieceSink& sink) { take_snapshot(town, metadata_, sink); };
-      snapshot = [child = std::make_shared<ForkedSnapshot>(take, fork_buffer_)](
-                     const PieceSink& sink) { child->receive(sink); };
-    }
+    snapshot =
+        start_snapshot(save_snapshot(town, metadata_), options_.in_line ? nullptr : &fork_buffer_);
   } catch (const StoreError& error) {
     note_failure(error.what());
     return;
@@ -201,8 +198,7 @@ void SaveManager::save_now(const sim::Simulation& town) {
   round_.clear();
   begin_save();
   journal_->wait_until_idle();
-  write([&](const PieceSink& sink) { take_snapshot(town, metadata_, sink); }, metadata_.entry_count,
-        steady_us());
+  write(save_snapshot(town, metadata_), metadata_.entry_count, steady_us());
   journal_->wait_until_idle();
 }
 

@@ -45,8 +45,6 @@ class SaveManager {
   void measure(std::vector<sim::Metric>& measures) const;
 
  private:
-  using Snapshot = std::function<void(const PieceSink&)>;
-
   void prepare_first_save();
   bool save_is_due() const;
   void begin_save();

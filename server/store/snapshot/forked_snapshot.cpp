@@ -13,7 +13,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <memory>
+#include <optional>
 #include <tuple>
+
+#include "server/store/files/file.h"
 
 namespace townsfolk::store {
 namespace {
@@ -53,7 +57,7 @@ void die_first() {
   if (score >= 0) std::ignore = write(score, "1000", 4);
 }
 
-[[noreturn]] void run_child(pid_t parent, const File& pipe, const ForkedSnapshot::Taker& take) {
+[[noreturn]] void run_child(pid_t parent, const File& pipe, const Snapshot& take) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(EXIT_FAILURE);
   close_all_but(pipe.descriptor());
@@ -74,19 +78,23 @@ void die_first() {
   _exit(EXIT_SUCCESS);
 }
 
-}  // namespace
+// The parent's end of a child that takes a snapshot.
+class ForkedSnapshot {
+ public:
+  ForkedSnapshot(const Snapshot& take, ForkBuffer& buffer);
+  ForkedSnapshot(const ForkedSnapshot&) = delete;
+  ForkedSnapshot& operator=(const ForkedSnapshot&) = delete;
+  // Kills the child if it still runs.
+  ~ForkedSnapshot();
 
-void lower_thread_priority() {
-  constexpr int kNicenessMax = 19;
-  // From Linux 6.12, a thread of the tick that wakes waits no longer than this for the core.
-  constexpr std::uint64_t kSliceNs = 200'000;
-  Scheduling scheduling{.policy = SCHED_BATCH,
-                        .niceness = std::min(getpriority(PRIO_PROCESS, 0) + 10, kNicenessMax),
-                        .slice_ns = kSliceNs};
-  syscall(SYS_sched_setattr, 0, &scheduling, 0);
-}
+  void receive(const PieceSink& sink);
 
-ForkedSnapshot::ForkedSnapshot(const Taker& take, ForkBuffer& buffer) {
+ private:
+  std::optional<File> pipe_;
+  pid_t child_ = -1;
+};
+
+ForkedSnapshot::ForkedSnapshot(const Snapshot& take, ForkBuffer& buffer) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("open", "a pipe");
   pipe_.emplace(ends[0], "the snapshot");
@@ -121,6 +129,25 @@ void ForkedSnapshot::receive(const PieceSink& sink) {
     sink(static_cast<Piece>(head.kind), bytes);
   }
   throw StoreError("the child that took the snapshot died, perhaps for want of memory");
+}
+
+}  // namespace
+
+Snapshot start_snapshot(Snapshot take, ForkBuffer* buffer) {
+  if (buffer == nullptr) return take;
+  return [child = std::make_shared<ForkedSnapshot>(take, *buffer)](const PieceSink& sink) {
+    child->receive(sink);
+  };
+}
+
+void lower_thread_priority() {
+  constexpr int kNicenessMax = 19;
+  // From Linux 6.12, a thread of the tick that wakes waits no longer than this for the core.
+  constexpr std::uint64_t kSliceNs = 200'000;
+  Scheduling scheduling{.policy = SCHED_BATCH,
+                        .niceness = std::min(getpriority(PRIO_PROCESS, 0) + 10, kNicenessMax),
+                        .slice_ns = kSliceNs};
+  syscall(SYS_sched_setattr, 0, &scheduling, 0);
 }
 
 }  // namespace townsfolk::store

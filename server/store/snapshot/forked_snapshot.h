@@ -1,38 +1,19 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <optional>
-
-#include "server/store/files/file.h"
 #include "server/store/snapshot/fork_buffer.h"
 #include "server/store/snapshot/snapshot.h"
 
 namespace townsfolk::store {
 
-// A snapshot that a child process takes of its copy of the memory, while the town goes on. The
-// child touches no file, and dies with the thread that made it.
-class ForkedSnapshot {
- public:
-  // It runs in the child, so it must take no lock.
-  using Taker = std::function<void(const PieceSink&)>;
+// Call it between two ticks. It forks a child that runs `take` on its own copy of the memory while
+// the town goes on, so `take` must use no lock. The child touches no file. It dies with the calling
+// thread, or when the result is destroyed. Any thread may call the result, once.
+//
+// With no `buffer` there is no child, and the result is `take`: call it before the town changes.
+// This function and its result throw StoreError.
+Snapshot start_snapshot(Snapshot take, ForkBuffer* buffer);
 
-  // Between two ticks. Throws StoreError, as does receive().
-  ForkedSnapshot(const Taker& take, ForkBuffer& buffer);
-  ForkedSnapshot(const ForkedSnapshot&) = delete;
-  ForkedSnapshot& operator=(const ForkedSnapshot&) = delete;
-  // Ends the child, if it still runs.
-  ~ForkedSnapshot();
-
-  // Any thread may call it, once.
-  void receive(const PieceSink& sink);
-
- private:
-  std::optional<File> pipe_;
-  pid_t child_ = -1;
-};
-
-// Lets the tick and the network go ahead of the calling thread.
+// Lets the tick's and the network's threads run before the calling thread.
 void lower_thread_priority();
 
 }  // namespace townsfolk::store

@@ -80,8 +80,6 @@ void write_row(const sim::NpcRecord& npc, NpcRow& row) {
   write_attributes(npc.attributes, row.attributes);
 }
 
-}  // namespace
-
 void take_snapshot(const sim::Simulation& town, const SaveMetadata& metadata,
                    const PieceSink& sink) {
   StateStream out;
@@ -91,7 +89,7 @@ void take_snapshot(const sim::Simulation& town, const SaveMetadata& metadata,
   };
   out.fields(const_cast<SaveMetadata&>(metadata));
   give(Piece::kMetadata);
-  town.save([&](ByteView piece) { sink(Piece::kState, piece); });
+  state_snapshot(town)(sink);
 
   const auto second = town.now().time_s();
   TownRow head{town.world().name, town.current_tick(), town.now().day(),
@@ -106,6 +104,24 @@ void take_snapshot(const sim::Simulation& town, const SaveMetadata& metadata,
     if (out.bytes().size() >= kRowPieceBytes) give(Piece::kNpcRows);
   });
   give(Piece::kNpcRows);
+}
+
+}  // namespace
+
+Snapshot save_snapshot(const sim::Simulation& town, const SaveMetadata& metadata) {
+  return [&](const PieceSink& sink) { take_snapshot(town, metadata, sink); };
+}
+
+Snapshot state_snapshot(const sim::Simulation& town) {
+  return [&](const PieceSink& sink) {
+    town.save([&](ByteView piece) { sink(Piece::kState, piece); });
+  };
+}
+
+std::vector<Bytes> pack_pieces(const Snapshot& snapshot) {
+  std::vector<Bytes> packed;
+  snapshot([&](Piece /*kind*/, ByteView piece) { packed.push_back(pack(piece)); });
+  return packed;
 }
 
 }  // namespace townsfolk::store

@@ -3,31 +3,18 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "server/sim/simulation.h"
-#include "server/store/journal/entry.h"
-#include "server/store/journal/recent_receipts.h"
+#include "server/store/journal/entry_codec.h"
 
 namespace townsfolk::store {
-
-// What a save holds beside the town itself.
-struct SaveMetadata {
-  // As in a Segment.
-  std::uint64_t town_id = 0;
-  // How many entries of the journal the town has been through.
-  std::uint64_t entry_count = 0;
-  Rules rules;
-  Pace pace;
-  RecentReceipts receipts;
-
-  void serialize(StateStream& stream) {
-    stream.fields(town_id, entry_count, rules, pace, receipts);
-  }
-};
 
 // A save is made in pieces, which come in this order. The last two are only for readers of SQL.
 enum class Piece : std::uint8_t { kMetadata, kState, kTownRow, kNpcRows };
 using PieceSink = std::function<void(Piece, ByteView)>;
+// Gives a town to the sink, piece by piece.
+using Snapshot = std::function<void(const PieceSink&)>;
 
 struct TownRow {
   std::string name;
@@ -55,8 +42,13 @@ struct NpcRow {
   }
 };
 
-// It changes nothing and takes no lock, so a forked child may call it.
-void take_snapshot(const sim::Simulation& town, const SaveMetadata& metadata,
-                   const PieceSink& sink);
+// All the pieces of a save. The arguments are read when the snapshot is called. It changes nothing
+// and takes no lock, so a forked child may call it.
+Snapshot save_snapshot(const sim::Simulation& town, const SaveMetadata& metadata);
+// As save_snapshot(), but with only the pieces of the simulation's state.
+Snapshot state_snapshot(const sim::Simulation& town);
+
+// Calls the snapshot, and compresses each piece.
+std::vector<Bytes> pack_pieces(const Snapshot& snapshot);
 
 }  // namespace townsfolk::store

@@ -84,7 +84,9 @@ bool run_cluster(std::string_view bytes) {
     } else {
       using namespace cluster;
       decode_one_of<WorldSummary, ClusterConfig, Lease, Heartbeat, WatchRequest, TruthUpdate,
-                    PlayerUpdate, RequestBatch, ReplyBatch, FullPlaces, LocalAvatars>(kind, bytes);
+                    PlayerUpdate, RequestBatch, ReplyBatch, FullPlaces, LocalAvatars,
+                    CheckpointHistory, JetStreamWorker::StoredDistrict, pb::Checkpoint>(kind,
+                                                                                        bytes);
     }
     return true;
   } catch (const DamagedState&) {
@@ -97,17 +99,21 @@ std::vector<std::string> cluster_seeds() {
   const auto numbered = [](int kind, const auto& message) {
     return static_cast<char>(kind) + encode(message);
   };
-  std::vector<std::string> seeds = {numbered(0, world_summary),
-                                    numbered(1, cluster::ClusterConfig{}),
-                                    numbered(2, cluster::Lease{}),
-                                    numbered(3, cluster::Heartbeat{}),
-                                    numbered(4, cluster::WatchRequest{.cells = {1}}),
-                                    numbered(5, cluster::TruthUpdate{.npcs = {{}}}),
-                                    numbered(6, cluster::PlayerUpdate{.reports = {{{1}}}}),
-                                    numbered(7, cluster::RequestBatch{.asks = {{}}}),
-                                    numbered(8, cluster::ReplyBatch{.replies = {{}}}),
-                                    numbered(9, cluster::FullPlaces{.places = {1}}),
-                                    numbered(10, cluster::LocalAvatars{.avatars = {1}})};
+  std::vector<std::string> seeds = {
+      numbered(0, world_summary),
+      numbered(1, cluster::ClusterConfig{}),
+      numbered(2, cluster::Lease{}),
+      numbered(3, cluster::Heartbeat{}),
+      numbered(4, cluster::WatchRequest{.cells = {1}}),
+      numbered(5, cluster::TruthUpdate{.npcs = {{}}}),
+      numbered(6, cluster::PlayerUpdate{.reports = {{{1}}}}),
+      numbered(7, cluster::RequestBatch{.asks = {{}}}),
+      numbered(8, cluster::ReplyBatch{.replies = {{}}}),
+      numbered(9, cluster::FullPlaces{.places = {1}}),
+      numbered(10, cluster::LocalAvatars{.avatars = {1}}),
+      numbered(11, cluster::CheckpointHistory{.fallbacks = {{{.parts = {1}}}}}),
+      numbered(12, cluster::JetStreamWorker::StoredDistrict{.log_entries = {{}}}),
+      numbered(13, cluster::pb::Checkpoint())};
   for (const sim::DistrictId id : {0U, 1U}) {
     sim::Simulation district(world_of_every_faculty(), district_options(id));
     cluster::CellFeed feed(world_summary, id, 1);

@@ -101,9 +101,10 @@ void read_stored(std::string_view bytes) {
     store::LogReader log(scratch().write("journal", bytes), store::kJournalSignature);
     play_entries([&log] { return log.next(); });
   } else {
-    StateStream in(view_of(bytes), store::kFormat);
-    play_entries([&in] {
-      return in.unread_bytes() > 0 ? std::optional(store::read_entry(in)) : std::nullopt;
+    std::deque<store::Entry> entries;
+    store::read_stored(view_of(bytes), store::kFormat, entries);
+    play_entries([&entries, next = entries.begin()]() mutable {
+      return next == entries.end() ? std::nullopt : std::optional(*next++);
     });
   }
 }
@@ -141,9 +142,7 @@ std::vector<std::string> journal_seeds() {
   store::LogWriter(folder.path() / "log", store::kJournalSignature).write_frame(view_of(journal));
   store::SaveMetadata metadata{.rules = rules};
   metadata.receipts.add(answered);
-  store::write_save(folder.path() / "save", [&](const store::PieceSink& sink) {
-    store::take_snapshot(town, metadata, sink);
-  });
+  store::write_save(folder.path() / "save", store::save_snapshot(town, metadata));
   for (std::string& file : read_folder(folder.path())) seeds.push_back(std::move(file));
 
   StateStream out;

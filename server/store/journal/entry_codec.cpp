@@ -1,10 +1,8 @@
-#include "server/store/journal/entry.h"
+#include "server/store/journal/entry_codec.h"
 
 #include <string>
 #include <utility>
 
-#include "base/random.h"
-#include "server/world/format_1_sources.h"
 #include "server/world/sources.h"
 #include "townsfolk/v1/order.pb.h"
 
@@ -16,8 +14,33 @@ constexpr std::uint32_t kPaceSpeedMax = 60;
 constexpr float kAvatarCoordinateMaxM = 2 * nav::kLevelExtentMaxM;
 
 void serialize_item(proto::PlaceAvatar& avatar, StateStream& stream) {
-  serialize_avatar(avatar, stream);
+  stream.fields(avatar.avatar, avatar.spectator);
+  for (glm::vec3* vector : {&avatar.position, &avatar.velocity_m_s}) {
+    for (int axis = 0; axis < 3; ++axis) {
+      stream.field_within((*vector)[axis], -kAvatarCoordinateMaxM, kAvatarCoordinateMaxM,
+                          "an avatar's motion");
+    }
+  }
+  stream.finite_fields(avatar.facing);
+  stream.field_within(avatar.view_range_m, 0, proto::kViewRangeMaxM, "an avatar's range");
 }
+
+void serialize_item(Pace& pace, StateStream& stream) {
+  stream.fields(pace.paused);
+  stream.field_within(pace.speed, 1, kPaceSpeedMax, "a speed");
+}
+
+void serialize_caller(proto::CallerKey& caller, StateStream& stream) {
+  auto& [resume_key, role, avatar, subject] = caller;
+  stream.fields(resume_key, avatar, subject);
+  stream.field_within(role, proto::Role::kSpectator, proto::Role::kDirector, "a caller's role");
+}
+
+void serialize_receipt(proto::Receipt& receipt, StateStream& stream) {
+  stream.fields(receipt.request_id, receipt.fingerprint, receipt.answer);
+  stream.require(!receipt.answer.empty(), "an answer");
+}
+
 void serialize_item(proto::RemoveAvatar& command, StateStream& stream) {
   stream.fields(command.avatar);
 }
@@ -34,7 +57,6 @@ void serialize_item(proto::Order& order, StateStream& stream) {
   const std::string wire =
       stream.value(stream.reading() ? std::string() : order.message->SerializeAsString());
   if (!stream.reading()) return;
-  order.from_first_release = stream.version() == 1;
   auto message = std::make_shared<v1::Order>();
   stream.require(message->ParseFromString(wire), "an order");
   order.message = std::move(message);
@@ -71,7 +93,6 @@ void serialize_item(ApplyCommands& obey, StateStream& stream) {
 void serialize_item(Reload& reload, StateStream& stream) { stream.fields(reload.rules); }
 void serialize_item(Start& start, StateStream& stream) { stream.fields(start.rules, start.state); }
 void serialize_item(End& /*end*/, StateStream& /*stream*/) {}
-void serialize_item(Pace& pace, StateStream& stream) { stream.fields(pace); }
 
 void serialize_item(Recover& recover, StateStream& stream) {
   auto& [npcs, entries, spawned_kept, minds, attributes, species_kept] = recover.recovery;
@@ -118,7 +139,6 @@ void serialize_lineage(world::Lineage& lineage, StateStream& stream) {
 void serialize_sources(world::Sources& sources, StateStream& stream) {
   using From = schedule::TimeOfDay::From;
   stream.fields(sources.file, sources.files, sources.npcs, sources.seed, sources.policy);
-  if (stream.reading() && stream.version() == 1) world::migrate_format_1_sources(sources);
   stream.require(sources.npcs.value_or(1) >= 1 && sources.npcs.value_or(1) <= world::kNpcsMax,
                  "the number of NPCs");
   if (stream.value(sources.start.has_value())) {
@@ -129,6 +149,30 @@ void serialize_sources(world::Sources& sources, StateStream& stream) {
   serialize_lineage(sources.lineage, stream);
 }
 
+void serialize_receipts(RecentReceipts& recent, StateStream& stream) {
+  auto written = recent.callers().begin();
+  for (std::size_t left = stream.item_count(recent.callers().size()); left > 0; --left) {
+    proto::CallerKey caller;
+    proto::Receipts receipts;
+    proto::Tick age_ticks = 0;
+    if (!stream.reading()) {
+      caller = written->first;
+      receipts = written->second.receipts;
+      age_ticks = recent.age_ticks_of(written++->second);
+    }
+    serialize_caller(caller, stream);
+    stream.field_within(age_ticks, 0, 2 * RecentReceipts::kKeptTicks, "a receipt's age");
+    stream.fields(receipts.forgotten_through);
+    const std::size_t count = stream.item_count(receipts.latest.size());
+    for (std::size_t index = 0; index < count; ++index) {
+      serialize_receipt(stream.reading() ? receipts.latest.emplace_back() : receipts.latest[index],
+                        stream);
+    }
+    if (stream.reading())
+      stream.require(recent.restore(caller, std::move(receipts), age_ticks), "a caller");
+  }
+}
+
 }  // namespace
 
 // Carrying out changes nothing, here and below.
@@ -136,10 +180,8 @@ void write_entry(const Entry& entry, StateStream& out) {
   serialize_entry(const_cast<Entry&>(entry), out);
 }
 
-Entry read_entry(StateStream& in) {
-  Entry entry;
-  serialize_entry(entry, in);
-  return entry;
+void read_current_format(StateStream& in, std::deque<Entry>& entries) {
+  while (in.unread_bytes() > 0) serialize_entry(entries.emplace_back(), in);
 }
 
 void serialize(Rules& rules, StateStream& stream) {
@@ -148,59 +190,10 @@ void serialize(Rules& rules, StateStream& stream) {
   serialize_sources(const_cast<world::Sources&>(*rules.sources), stream);
 }
 
-void serialize(Pace& pace, StateStream& stream) {
-  stream.fields(pace.paused);
-  stream.field_within(pace.speed, 1, kPaceSpeedMax, "a speed");
-}
-
-void serialize_avatar(proto::PlaceAvatar& avatar, StateStream& stream) {
-  stream.fields(avatar.avatar, avatar.spectator);
-  for (glm::vec3* vector : {&avatar.position, &avatar.velocity_m_s}) {
-    for (int axis = 0; axis < 3; ++axis) {
-      stream.field_within((*vector)[axis], -kAvatarCoordinateMaxM, kAvatarCoordinateMaxM,
-                          "an avatar's motion");
-    }
-  }
-  stream.finite_fields(avatar.facing);
-  stream.field_within(avatar.view_range_m, 0, proto::kViewRangeMaxM, "an avatar's range");
-}
-
-void serialize_caller(proto::CallerKey& caller, StateStream& stream) {
-  auto& [resume_key, role, avatar, subject] = caller;
-  stream.fields(resume_key, avatar, subject);
-  stream.field_within(role, proto::Role::kSpectator, proto::Role::kDirector, "a caller's role");
-}
-
-void serialize_receipt(proto::Receipt& receipt, StateStream& stream) {
-  stream.fields(receipt.request_id, receipt.fingerprint, receipt.answer);
-  stream.require(!receipt.answer.empty(), "an answer");
-}
-
-// The upper half is of the anchors alone. A Check in which that is 0 says nothing of them.
-std::uint64_t digest_of(const proto::Changes& changes) {
-  std::uint64_t digest = 0;
-  const auto add = [&digest](auto... values) {
-    std::uint64_t item = 0;
-    ((item = item * 1'000'003 + static_cast<std::uint64_t>(values)), ...);
-    digest = combine(digest, item);
-  };
-  const auto add_anchor = [&](proto::NpcId npc, const proto::Anchor& anchor) {
-    const auto& position = anchor.position_cm;
-    const auto& velocity = anchor.velocity_mm_per_tick;
-    add(npc, position[0], position[1], position[2], velocity[0], velocity[1], velocity[2]);
-  };
-  for (const auto& one : changes.appeared) add_anchor(one.npc, one.anchor);
-  for (const auto& one : changes.anchors) add_anchor(one.npc, one.anchor);
-  const std::uint64_t motion = std::exchange(digest, 0);
-  for (const auto& one : changes.disappeared) add(one.npc, one.reason);
-  for (const auto& one : changes.appeared) add(one.npc, one.reason);
-  for (const auto& [npc, doing] : changes.doings) {
-    add(npc, doing.activity, doing.animation, doing.feeling.emotion, doing.feeling.intensity);
-  }
-  for (const auto& one : changes.place_events) add(one.place, one.opened, one.performer);
-  for (const auto& one : changes.npc_events) add(one.npc, one.kind, one.avatar);
-  for (const auto& one : changes.outcomes) add(one.refusal);
-  return motion << 32 | (digest & UINT32_MAX);
+void serialize(SaveMetadata& metadata, StateStream& stream) {
+  stream.fields(metadata.town_id, metadata.entry_count, metadata.rules);
+  serialize_item(metadata.pace, stream);
+  serialize_receipts(metadata.receipts, stream);
 }
 
 }  // namespace townsfolk::store

@@ -6,7 +6,6 @@
 #include <variant>
 #include <vector>
 
-#include "base/state_stream.h"
 #include "proto/changes.h"
 #include "proto/receipt.h"
 #include "server/store/files/bytes.h"
@@ -82,16 +81,6 @@ struct Answered {
 // The order is part of the format.
 using Entry =
     std::variant<Tick, ApplyCommands, Reload, Check, Start, End, Segment, Pace, Answered, Recover>;
-
-void write_entry(const Entry& entry, StateStream& out);
-// Throws DamagedState, as do the rest when they read.
-Entry read_entry(StateStream& in);
-
-void serialize(Rules& rules, StateStream& stream);
-void serialize(Pace& pace, StateStream& stream);
-void serialize_avatar(proto::PlaceAvatar& avatar, StateStream& stream);
-void serialize_caller(proto::CallerKey& caller, StateStream& stream);
-void serialize_receipt(proto::Receipt& receipt, StateStream& stream);
 
 // Far quicker than the state's hash, and covers what clients would see.
 std::uint64_t digest_of(const proto::Changes& changes);
