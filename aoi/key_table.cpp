@@ -28,9 +28,8 @@ void KeyTable::reserve(std::uint32_t entities, std::uint32_t observers) {
   const std::size_t sentinels = 2 * observer_capacity_;
   const std::size_t nodes = sentinels + entity_capacity_;
 
-  TableMemory storage(4 * nodes * sizeof(Key));
-  Key* next = static_cast<Key*>(storage.data());
-  std::uninitialized_fill_n(next, 4 * nodes, kAbsent);
+  base::AlignedVector<Key> storage(4 * nodes, kAbsent);
+  Key* next = storage.data();
   for (Key** keys : {&now_.axes[kX], &now_.axes[kZ], &was_.axes[kX], &was_.axes[kZ]}) {
     std::copy(*keys - old_sentinels, *keys + old_entities, next + (sentinels - old_sentinels));
     *keys = next + sentinels;
@@ -77,7 +76,8 @@ void KeyTable::commit(const std::vector<Node>& blocks) {
 }
 
 std::size_t KeyTable::memory_bytes() const {
-  return key_storage_.bytes() + heap_bytes(block_storage_);
+  return base::AlignedAllocator<Key>::allocated_bytes(key_storage_.size()) +
+         heap_bytes(block_storage_);
 }
 
 }  // namespace townsfolk::aoi

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "aoi/keys.h"
-#include "aoi/table_memory.h"
 #include "aoi/types.h"
+#include "base/aligned_allocator.h"
 
 namespace townsfolk::aoi {
 
@@ -72,7 +72,7 @@ class KeyTable {
   std::uint32_t entity_capacity_ = 0;
   std::uint32_t observer_capacity_ = 0;
   // The pointers above point into these.
-  TableMemory key_storage_;
+  base::AlignedVector<Key> key_storage_;
   std::vector<BlockState> block_storage_;
 };
 

@@ -1,43 +1,34 @@
 #include "base/huge_pages.h"
 
-#include <sys/mman.h>
-
-#include <new>
-
 namespace townsfolk::base {
 namespace {
 
-struct HugeLedger {
+struct HugeArrayList {
   std::mutex mutex;
   std::vector<std::span<std::byte>> arrays;
 };
 
-// Never destroyed, as a static town may outlive it.
-HugeLedger& huge_ledger() {
-  static auto* const ledger = new HugeLedger;
-  return *ledger;
+// The list is never destroyed, because a static town could outlive it.
+HugeArrayList& huge_array_list() {
+  static auto* const list = new HugeArrayList;
+  return *list;
 }
 
 }  // namespace
 
-void* allocate_huge_pages(std::size_t bytes) {
-  const std::size_t whole_bytes = (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes;
-  void* memory = operator new(whole_bytes, std::align_val_t{kHugePageBytes});
-  madvise(memory, whole_bytes, MADV_HUGEPAGE);  // Only advice: a refusal costs speed alone.
-  const std::lock_guard lock(huge_ledger().mutex);
-  huge_ledger().arrays.emplace_back(static_cast<std::byte*>(memory), whole_bytes);
-  return memory;
+void HugeArrayRegistry::add(std::span<std::byte> pages) {
+  const std::lock_guard lock(huge_array_list().mutex);
+  huge_array_list().arrays.push_back(pages);
 }
 
-void free_huge_pages(void* memory) {
-  const std::lock_guard lock(huge_ledger().mutex);
-  std::erase_if(huge_ledger().arrays,
-                [memory](std::span<std::byte> array) { return array.data() == memory; });
-  operator delete(memory, std::align_val_t{kHugePageBytes});
+void HugeArrayRegistry::remove(void* pages) {
+  const std::lock_guard lock(huge_array_list().mutex);
+  std::erase_if(huge_array_list().arrays,
+                [pages](std::span<std::byte> array) { return array.data() == pages; });
 }
 
 HugeArrays hold_huge_arrays() {
-  return {std::unique_lock(huge_ledger().mutex), huge_ledger().arrays};
+  return {std::unique_lock(huge_array_list().mutex), huge_array_list().arrays};
 }
 
 }  // namespace townsfolk::base

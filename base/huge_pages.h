@@ -1,49 +1,31 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <mutex>
 #include <span>
 #include <vector>
 
+#include "base/aligned_allocator.h"
+
 namespace townsfolk::base {
 
-inline constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+// Lists the HugeVectors that lie on huge pages, so that a save can copy them before it forks.
+// The list covers the process and not one town: a fork makes every town's pages copy-on-write, and
+// each town's next tick would pay for the page faults.
+struct HugeArrayRegistry {
+  static void add(std::span<std::byte> pages);
+  static void remove(void* pages);
+};
 
-// Whole 2 MB pages, which hold nothing else.
-void* allocate_huge_pages(std::size_t bytes);
-void free_huge_pages(void* memory);
-
-// All that are allocated in this process. None comes or goes while `lock` is held.
+// The registry's arrays. None is freed while `lock` is held.
 struct HugeArrays {
   std::unique_lock<std::mutex> lock;
   std::vector<std::span<std::byte>> arrays;
 };
 HugeArrays hold_huge_arrays();
 
-// Asks the kernel to put large arrays on 2 MB pages. Agents are visited in order of place, which
-// is random order in memory, and on small pages most visits would start with a TLB miss.
+// For a large array of simulation state that each tick writes.
 template <typename T>
-struct HugePageAllocator {
-  using value_type = T;
-
-  static bool is_large(std::size_t count) { return count * sizeof(T) >= kHugePageBytes / 2; }
-
-  T* allocate(std::size_t count) {
-    return is_large(count) ? static_cast<T*>(allocate_huge_pages(count * sizeof(T)))
-                           : std::allocator<T>().allocate(count);
-  }
-  void deallocate(T* memory, std::size_t count) {
-    is_large(count) ? free_huge_pages(memory) : std::allocator<T>().deallocate(memory, count);
-  }
-
-  HugePageAllocator() = default;
-  template <typename Other>
-  explicit HugePageAllocator(const HugePageAllocator<Other>& /*other*/) {}
-  bool operator==(const HugePageAllocator&) const = default;
-};
-
-template <typename T>
-using HugeVector = std::vector<T, HugePageAllocator<T>>;
+using HugeVector = std::vector<T, AlignedAllocator<T, HugeArrayRegistry>>;
 
 }  // namespace townsfolk::base

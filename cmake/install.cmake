@@ -28,8 +28,9 @@ endfunction()
 install_library(townsfolk_aoi aoi ${CMAKE_INSTALL_INCLUDEDIR}/townsfolk)
 target_compile_features(townsfolk_aoi INTERFACE $<INSTALL_INTERFACE:cxx_std_20>)
 # The first two are the interface. The rest are what its inline calls need.
-install(FILES aoi/interest.h aoi/types.h aoi/buffer.h aoi/key_table.h aoi/keys.h aoi/table_memory.h
+install(FILES aoi/interest.h aoi/types.h aoi/buffer.h aoi/key_table.h aoi/keys.h
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/townsfolk/aoi COMPONENT dev)
+install(FILES base/aligned_allocator.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/townsfolk/base COMPONENT dev)
 if(TARGET townsfolk_c)
   install_library(townsfolk_c client ${CMAKE_INSTALL_INCLUDEDIR})
   install(FILES tools/sdk/c/include/townsfolk.h TYPE INCLUDE COMPONENT dev)

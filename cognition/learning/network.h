@@ -2,27 +2,16 @@
 
 #include <array>
 #include <cstddef>
-#include <new>
 #include <span>
 #include <vector>
 
+#include "base/aligned_allocator.h"
 #include "cognition/learning/products.h"
 
 namespace townsfolk::learning {
 
-// Keeps every vector of the products within one cache line.
-template <typename Item>
-struct LineAllocator {
-  using value_type = Item;  // NOLINT(readability-identifier-naming)
-  static constexpr std::align_val_t kLine{64};
-
-  static Item* allocate(std::size_t count) {
-    return static_cast<Item*>(::operator new(count * sizeof(Item), kLine));
-  }
-  static void deallocate(Item* items, std::size_t /*count*/) { ::operator delete(items, kLine); }
-  bool operator==(const LineAllocator&) const = default;
-};
-using AlignedFloats = std::vector<float, LineAllocator<float>>;
+// The alignment keeps each SIMD vector of the matrix products within one cache line.
+using AlignedFloats = base::AlignedVector<float>;
 
 // Sparse inputs, hidden layers of rectified units, and one linear output.
 struct Network {

@@ -7,8 +7,6 @@
 namespace townsfolk::net {
 namespace {
 
-constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
-constexpr std::int64_t kBurstNs = 5 * kNanosecondsPerSecond;
 constexpr std::int64_t kSweepPeriodUs = 5'000'000;
 constexpr long kExcessToldMax = 4;
 constexpr std::array<unsigned char, 12> kMappedPrefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF};
@@ -30,17 +28,6 @@ std::string Peer::text() const {
   inet_ntop(ipv4 ? AF_INET : AF_INET6, &address[ipv4 ? kMappedPrefix.size() : 0], written.data(),
             written.size());
   return written.data();
-}
-
-bool RateLimit::allows(std::int64_t amount, std::int64_t now_us) {
-  if (per_s_ == 0) return true;
-  const std::int64_t now_ns = now_us * 1000;
-  // However low the rate, one who has rested may do any one thing.
-  const std::int64_t cost_ns = std::min(amount * kNanosecondsPerSecond / per_s_, kBurstNs);
-  const std::int64_t paid_at_ns = std::max(paid_at_ns_, now_ns) + cost_ns;
-  if (paid_at_ns > now_ns + kBurstNs) return false;
-  paid_at_ns_ = paid_at_ns;
-  return true;
 }
 
 AddressBook::Pass AddressBook::enter(const Peer& peer, std::int64_t now_us) {
@@ -70,7 +57,7 @@ void AddressBook::forget_the_idle(std::int64_t now_us) {
   std::erase_if(entries_, [now_us](const auto& item) {
     const Entry& entry = item.second;
     return entry.messages.use_count() == 1 && entry.excess.use_count() == 1 &&
-           entry.connects.is_rested(now_us) && entry.messages->is_rested(now_us);
+           entry.connects.is_full(now_us) && entry.messages->is_full(now_us);
   });
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
+
+#include "base/token_bucket.h"
 
 // docs/security.md states these limits. Times are the caller's, in microseconds.
 namespace townsfolk::net {
@@ -26,20 +29,21 @@ struct Peer {
   std::string text() const;
 };
 
-// Allows so much a second, and five seconds' worth at once.
+// A token bucket with a burst of five seconds' worth.
 class RateLimit {
  public:
-  // 0 allows everything.
-  explicit RateLimit(std::int64_t per_s) : per_s_(per_s) {}
+  // A rate of 0 allows everything.
+  explicit RateLimit(std::int64_t per_s) : burst_(5 * per_s), bucket_(per_s, burst_, 0) {}
 
-  // What is not allowed is not counted.
-  bool allows(std::int64_t amount, std::int64_t now_us);
-  bool is_rested(std::int64_t now_us) const { return paid_at_ns_ <= now_us * 1000; }
+  // A refused amount is not counted. An amount over the burst is allowed when the bucket is full.
+  bool allows(std::int64_t amount, std::int64_t now_us) {
+    return bucket_.try_spend(std::min(amount, burst_), now_us);
+  }
+  bool is_full(std::int64_t now_us) const { return bucket_.is_full(now_us); }
 
  private:
-  std::int64_t per_s_;
-  // When all that was allowed will have been earned.
-  std::int64_t paid_at_ns_ = 0;
+  std::int64_t burst_;
+  base::TokenBucket<1'000'000> bucket_;
 };
 
 // What each address is using.

@@ -1,17 +1,15 @@
 #include "server/world/sources.h"
 
 #include <algorithm>
-#include <fstream>
+
+#include "base/file.h"
 
 namespace townsfolk::world {
 namespace {
 
 bool file_holds(const std::filesystem::path& file, const std::string& bytes) {
-  std::error_code error;
-  if (file_size(file, error) != bytes.size() || error) return false;
-  std::string found(bytes.size(), '\0');
-  return std::ifstream(file, std::ios::binary).read(found.data(), std::ssize(found)) &&
-         found == bytes;
+  const absl::StatusOr<std::string> found = base::read_file(file, bytes.size());
+  return found.ok() && *found == bytes;
 }
 
 }  // namespace

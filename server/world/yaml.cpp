@@ -2,19 +2,17 @@
 
 #include <fmt/core.h>
 #include <yaml-cpp/anchor.h>
-#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <sstream>
 
 #include "base/text.h"
 #include "server/nav/level/file_scope.h"
 #include "server/world/yaml_escapes.h"
-#include "server/world/yaml_source.h"
+#include "server/world/yaml_events.h"
 
 namespace townsfolk::world {
 namespace {
@@ -71,19 +69,8 @@ std::string too_deep() {
   return fmt::format("nested more than {} levels deep; flatten it", kYamlDepthMax);
 }
 
-std::size_t offset_of(const YAML::Mark& mark) { return std::max(mark.pos, 0); }
-
-// Stops the parse.
-struct SyntaxError : std::exception {
-  explicit SyntaxError(SourceFault found) : fault(std::move(found)) {}
-  SyntaxError(const YAML::Mark& mark, std::string message)
-      : fault{offset_of(mark), std::move(message)} {}
-
-  SourceFault fault;
-};
-
-// Builds YamlNodes from the parser's events. Throwing is the only way to stop that parser.
-class DocumentBuilder final : public YAML::EventHandler {
+// Builds YamlNodes from the parser's events.
+class DocumentBuilder final : public YamlEventHandler {
  public:
   DocumentBuilder(std::string_view text, std::string_view file, Diagnostics& found)
       : text_(text), positions_(text), file_(file), found_(found) {}
@@ -91,14 +78,6 @@ class DocumentBuilder final : public YAML::EventHandler {
   YamlNode take_root() { return std::exchange(root_, {}); }
   // No mistake lies before this offset.
   std::size_t checked_bytes() const { return checked_bytes_; }
-
-  // The parser neither takes nor refuses a comma outside brackets: it starts a document there for
-  // ever.
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    if (std::exchange(document_start_, mark.pos) != mark.pos) return;
-    throw SyntaxError(mark, "nothing can start with this; remove it, or quote the text");
-  }
-  void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     finish(start(YamlNode::Kind::kNull, mark), anchor);
@@ -239,7 +218,6 @@ class DocumentBuilder final : public YAML::EventHandler {
   std::map<YAML::anchor_t, YamlNode> anchors_;
   std::size_t weight_ = 0;
   std::size_t checked_bytes_ = 0;
-  int document_start_ = -1;
   YAML::Mark last_mark_;
   YamlNode root_;
 };
@@ -321,29 +299,10 @@ const YamlNode* YamlNode::find(std::string_view name) const {
 }
 
 std::optional<std::string> read_text_file(const std::filesystem::path& path, Diagnostics& found) {
-  const auto refuse = [&](std::string message) {
-    found.error(path.string(), {}, std::move(message));
-    return std::nullopt;
-  };
-  if (nav::FileScope::reads_copies()) {
-    if (std::optional<std::string> copy = nav::FileScope::copy_of(path)) return copy;
-    return refuse("is not among the files that were saved");
-  }
-  std::error_code failure;
-  const auto status = std::filesystem::status(path, failure);
-  if (failure) return refuse(fmt::format("cannot be read: {}; check the path", failure.message()));
-  if (!is_regular_file(status)) return refuse("is not a regular file; give the path of one");
-  const auto size = std::filesystem::file_size(path, failure);
-  if (size > kFileBytesMax) {
-    return refuse(fmt::format("is {} bytes, and the limit is {} MiB; make it smaller", size,
-                              kFileBytesMax >> 20));
-  }
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    return refuse("cannot be read; check its permissions");
-  }
-  nav::FileScope::keep_copy(path, bytes);
-  return bytes;
+  absl::StatusOr<std::string> bytes = nav::FileScope::read(path, kFileBytesMax);
+  if (bytes.ok()) return *std::move(bytes);
+  found.error(path.string(), {}, std::string(bytes.status().message()));
+  return std::nullopt;
 }
 
 std::optional<std::string> decode_file(std::string bytes, std::string_view file,

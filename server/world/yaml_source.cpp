@@ -1,7 +1,6 @@
 #include "server/world/yaml_source.h"
 
 #include <fmt/core.h>
-#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
@@ -12,6 +11,7 @@
 
 #include "server/world/diagnostics.h"
 #include "server/world/yaml.h"
+#include "server/world/yaml_events.h"
 
 namespace townsfolk::world {
 namespace {
@@ -117,7 +117,7 @@ bool is_meant_as_tag(std::string_view tag) {
   return tag.starts_with("!<") || std::ranges::find(kStandardTags, tag) != kStandardTags.end();
 }
 
-class ScalarCollector final : public YAML::EventHandler {
+class ScalarCollector final : public YamlEventHandler {
  public:
   explicit ScalarCollector(std::string_view text) : text_(text) {}
 
@@ -128,12 +128,6 @@ class ScalarCollector final : public YAML::EventHandler {
     scalars_.push_back({written_scalar_at(text_, mark.pos), value});
   }
 
-  // The parser starts documents for ever at a comma outside brackets.
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    if (std::exchange(document_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "");
-  }
-
-  void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
   void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
   void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
@@ -146,7 +140,6 @@ class ScalarCollector final : public YAML::EventHandler {
  private:
   std::string_view text_;
   std::vector<ParsedScalar> scalars_;
-  int document_start_ = -1;
 };
 
 }  // namespace
@@ -173,6 +166,8 @@ std::optional<std::vector<ParsedScalar>> find_scalars(const std::string& text) {
     for (YAML::Parser parser(stream); parser.HandleNextDocument(collector);) {
     }
   } catch (const YAML::Exception&) {
+    return std::nullopt;
+  } catch (const SyntaxError&) {
     return std::nullopt;
   }
   return collector.take();

@@ -6,8 +6,9 @@
 #include <cstring>
 #include <fstream>
 
-#include "server/nav/level/formats/formats.h"
+#include "base/file.h"
 #include "server/nav/level/formats/text.h"
+#include "server/nav/level/level.h"
 
 namespace townsfolk::nav {
 namespace {
@@ -70,7 +71,7 @@ CacheEntry::CacheEntry(const std::filesystem::path& folder, Kind kind,
 }
 
 std::optional<std::string> CacheEntry::load() const {
-  const absl::StatusOr<std::string> stored = read_from_disk(file_);
+  const absl::StatusOr<std::string> stored = base::read_file(file_, kLevelFileBytesMax);
   if (!stored.ok() || !stored->starts_with(kind_.signature)) return std::nullopt;
   std::string_view rest = std::string_view(*stored).substr(kind_.signature.size());
   std::uint64_t checksum = 0;

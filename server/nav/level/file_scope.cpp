@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/file.h"
+
 namespace townsfolk::nav {
 namespace {
 
@@ -30,14 +32,17 @@ bool FileScope::reads_copies() {
   return innermost_scope != nullptr && innermost_scope->mode_ == Mode::kReadCopies;
 }
 
-std::optional<std::string> FileScope::copy_of(const std::filesystem::path& file) {
-  if (!reads_copies() || !is_file(file)) return std::nullopt;
-  return innermost_scope->copies_.at(innermost_scope->key_of(file));
-}
-
-void FileScope::keep_copy(const std::filesystem::path& file, std::string_view bytes) {
-  if (innermost_scope == nullptr || reads_copies()) return;
-  innermost_scope->copies_[innermost_scope->key_of(file)] = bytes;
+absl::StatusOr<std::string> FileScope::read(const std::filesystem::path& file,
+                                            std::size_t bytes_max) {
+  if (reads_copies()) {
+    if (!is_file(file)) return absl::NotFoundError("it is not among the files that were saved");
+    return innermost_scope->copies_.at(innermost_scope->key_of(file));
+  }
+  absl::StatusOr<std::string> bytes = base::read_file(file, bytes_max);
+  if (bytes.ok() && innermost_scope != nullptr) {
+    innermost_scope->copies_[innermost_scope->key_of(file)] = *bytes;
+  }
+  return bytes;
 }
 
 bool FileScope::is_file(const std::filesystem::path& file) {

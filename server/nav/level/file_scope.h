@@ -1,10 +1,10 @@
 #pragma once
 
+#include <absl/status/statusor.h>
+
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace townsfolk::nav {
@@ -25,8 +25,8 @@ class FileScope {
 
   // The rest are for the readers, and work with no scope too.
   static bool reads_copies();
-  static std::optional<std::string> copy_of(const std::filesystem::path& file);
-  static void keep_copy(const std::filesystem::path& file, std::string_view bytes);
+  // Like base::read_file, but keeps a copy or reads one, as the mode says.
+  static absl::StatusOr<std::string> read(const std::filesystem::path& file, std::size_t bytes_max);
   static bool is_file(const std::filesystem::path& file);
   static std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
   // The same for two paths that lead to one file. It does not follow links, as copies have none.

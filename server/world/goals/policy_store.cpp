@@ -3,10 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-
+#include "base/file.h"
 #include "cognition/learning/policy_file.h"
 #include "cognition/learning/trainer.h"
 #include "server/nav/level/cache_entry.h"
@@ -25,15 +22,9 @@ std::string shell_word(const std::string& text) {
 
 absl::StatusOr<learning::Policy> read_policy(const std::filesystem::path& file,
                                              const learning::Rules& rules) {
-  std::error_code error;
-  if (!is_regular_file(file, error)) {
-    return absl::NotFoundError(error ? "cannot be read: " + error.message() : "is not a file");
-  }
-  std::ifstream in(file, std::ios::binary);
-  if (!in) return absl::NotFoundError(fmt::format("cannot be read: {}", std::strerror(errno)));
-  std::string bytes(learning::kPolicyBytesMax, '\0');
-  bytes.resize(in.read(bytes.data(), std::ssize(bytes)).gcount());
-  return learning::decode_policy(bytes, rules);
+  const absl::StatusOr<std::string> bytes = base::read_file(file, learning::kPolicyBytesMax);
+  if (bytes.ok()) return learning::decode_policy(*bytes, rules);
+  return absl::NotFoundError("cannot be used: " + std::string(bytes.status().message()));
 }
 
 std::string training_inputs(const GoalRules& goals) {

@@ -49,7 +49,7 @@ TEST(LevelFile, NamesTheFileAndWhatItIsInstead) {
   EXPECT_TRUE(fails_with(load_bytes(kSmallGrid, {.layer = "Walls"}).status(), "only a Tiled map"));
   EXPECT_TRUE(fails_with(load_bytes(kSmallRamp, {.cell_m = 2}).status(), "has no cells"));
   std::filesystem::resize_file(folder.write("huge.obj", ""), kLevelFileBytesMax + 1);
-  EXPECT_TRUE(fails_with(load_level(folder.path() / "huge.obj").status(), "the limit is 512 MB"));
+  EXPECT_TRUE(fails_with(load_level(folder.path() / "huge.obj").status(), "the limit is 512 MiB"));
 }
 
 TEST(BakeCache, AWarmLoadIsTheColdOneAndAnyChangeBakesAgain) {

@@ -74,7 +74,7 @@ species:
   - {{name: damselfish, lives_in: water, count: {2}, cap: {3}, lifespan: 4d, length: 0.25,
      spawning: {{site: plants, brood: 7}}}}
   - {{name: grouper, lives_in: water, count: {4}, cap: {4}, lifespan: 4d, length: 0.7,
-     schools: false, eats: damselfish}}
+     schools: false, eats: damselfish, spawning: {{site: plants, brood: 3}}}}
 )",
                          side_m, side_m / 2, grazers, grazers * 2, grazers / 50 + 1));
     return side_m;

@@ -14,9 +14,7 @@ namespace townsfolk::nav {
 
 enum class Format { kGrid, kObj, kNavmeshSet, kTiled };
 
-// A whole file, within kLevelFileBytesMax.
-absl::StatusOr<std::string> read_from_disk(const std::filesystem::path& file);
-// The same, by way of any FileScope. Text comes back as base::decode_text gives it.
+// Reads a whole file through any FileScope, and decodes it with base::decode_text.
 absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file);
 
 // Goes by the content, and not by the file's name.

@@ -1,8 +1,5 @@
 #include <absl/strings/ascii.h>
 
-#include <cerrno>
-#include <fstream>
-
 #include "base/text.h"
 #include "server/nav/level/file_scope.h"
 #include "server/nav/level/formats/formats.h"
@@ -45,40 +42,12 @@ bool has_obj_vertex(std::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<std::string> read_from_disk(const std::filesystem::path& file) {
-  std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(file, error);
-  if (status.type() == std::filesystem::file_type::not_found) {
-    return bad_level("there is no such file. Check the path");
-  }
-  if (!error && !is_regular_file(status)) {
-    return bad_level("this is a folder or a device. Give the level's file");
-  }
-  const std::uintmax_t size = std::filesystem::file_size(file, error);
-  if (error) return bad_level("it cannot be read: {}", error.message());
-  if (size > kLevelFileBytesMax) {
-    return bad_level("it is {} MB, and the limit is {} MB. Export only what is walked on or into",
-                     size >> 20, kLevelFileBytesMax >> 20);
-  }
-  std::string bytes(size, '\0');
-  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    return bad_level("it cannot be read: {}", std::generic_category().message(errno));
-  }
-  return bytes;
-}
-
 absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file) {
-  std::string bytes;
-  if (FileScope::reads_copies()) {
-    if (!FileScope::is_file(file)) return bad_level("it is not among the files that were saved");
-    bytes = *FileScope::copy_of(file);
-  } else {
-    absl::StatusOr<std::string> read = read_from_disk(file);
-    if (!read.ok()) return read;
-    bytes = *std::move(read);
-    FileScope::keep_copy(file, bytes);
-  }
-  return base::decode_text(std::move(bytes));
+  absl::StatusOr<std::string> bytes = FileScope::read(file, kLevelFileBytesMax);
+  if (bytes.ok()) return base::decode_text(*std::move(bytes));
+  return bad_level(
+      "{}{}", std::string(bytes.status().message()),
+      absl::IsOutOfRange(bytes.status()) ? ". Export only what is walked on or into" : "");
 }
 
 absl::StatusOr<Format> recognise_format(std::string_view bytes) {
