@@ -22,7 +22,7 @@ struct Anchor {
   // The low 32 bits. Only differences are used, so it may wrap.
   std::uint32_t tick = 0;
   glm::vec<3, std::int16_t> velocity_mm_per_tick{};
-  // In steps of kHeadingStepRad from +x towards +z. 0 while moving: a walker faces its way.
+  // In steps of kHeadingStepRad from +x towards +z. 0 while moving: a body faces its velocity.
   std::uint8_t heading = 0;
 
   bool moving() const { return (velocity_mm_per_tick.x | velocity_mm_per_tick.z) != 0; }

@@ -16,7 +16,7 @@ class Done;
 
 namespace townsfolk::proto {
 
-// What an NPC is seen to feel.
+// The emotion that an NPC shows.
 struct Feeling {
   // An index into WorldInfo::emotions, and its intensity in 255ths.
   std::uint8_t emotion = 0;
@@ -37,9 +37,9 @@ struct Doing {
   bool operator==(const Doing&) const = default;
 };
 
-// An NPC comes out of doors, or into being.
+// An NPC comes outdoors, or is created.
 struct Appearance {
-  // The last is for one who was out of doors already, in another district or cell.
+  // kWasElsewhere is for an NPC that was already outdoors, in another district or cell.
   enum class Reason : std::uint8_t { kCameOut, kSpawned, kBorn, kWasElsewhere };
   NpcId npc = 0;
   NameId role = 0;
@@ -105,7 +105,7 @@ struct PlaceEvent {
   AvatarId performing_avatar = kNoAvatar;
 };
 
-// Something that an NPC does once, for those who see it at the time.
+// Something that an NPC does once. Only the clients that see it at that time are told.
 struct NpcEvent {
   enum class Kind : std::uint8_t { kGreeting, kLine, kCue };
   Kind kind = Kind::kGreeting;
@@ -116,19 +116,19 @@ struct NpcEvent {
   std::string text;
 };
 
-// What came of an Order.
+// The result of an Order.
 struct Outcome {
   enum class Refusal : std::uint8_t {
     kNone,
     kBadValue,
     kNotFound,  // A stale id too.
     kUnknownKind,
-    kNotNow,  // It does not suit how things stand: out of reach, not held, or a limit is reached.
+    kNotNow,  // The present state forbids it: out of reach, not held, or a limit is reached.
   };
   Refusal refusal = Refusal::kNone;
   // The cause and the remedy, for a person to read.
   std::string detail;
-  // Null where there is no more to say than that it was done.
+  // Null if the order has no result beyond its success.
   std::shared_ptr<const v1::Done> done;
   std::uint64_t ticket = 0;
 };
@@ -162,7 +162,7 @@ struct TrueNpc {
   NameId animation = 0;
 };
 
-// Every NPC out of doors as a tick ends, read from the state itself and not from the anchors.
+// The true state of each NPC outdoors at the end of a tick. It does not come from the anchors.
 using Truth = std::vector<TrueNpc>;
 
 }  // namespace townsfolk::proto

@@ -33,7 +33,7 @@ enum class LeaveReason : std::uint8_t {
 };
 enum class EnterReason : std::uint8_t { kIntoView, kCameOut, kSpawned, kBorn };
 
-// The numbers are those on the wire, where 0 is never sent: nobody is left to read it.
+// The numbers are those on the wire, where 0 is never sent, because the client has already gone.
 enum class CloseReason : std::uint8_t {
   kDisconnected,
   kServerStopping,

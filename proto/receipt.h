@@ -10,10 +10,10 @@
 
 namespace townsfolk::proto {
 
-// Who gave a command: a resume key, and the role, avatar and subject that it was shown with.
+// Who gave a command: a resume key, and the role, avatar and subject of its connection.
 using CallerKey = std::tuple<std::uint64_t, Role, AvatarId, std::string>;
 
-// What tells a command's retry from a new command, after a restart too.
+// The record of an answered command. It identifies a retry, even after a restart.
 struct Receipt {
   std::uint32_t request_id = 0;
   std::uint64_t fingerprint = 0;
@@ -21,7 +21,7 @@ struct Receipt {
   std::string answer;
 };
 
-// One caller's latest, the oldest first.
+// One caller's latest receipts, oldest first.
 struct Receipts {
   std::deque<Receipt> latest;
   std::optional<std::uint32_t> forgotten_through;

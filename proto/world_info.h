@@ -22,7 +22,7 @@ struct PlaceInfo {
   float slot_ring_radius_m = 0;
 };
 
-// What clients are told of a world, and which does not change while it runs.
+// The constant facts about a world that clients are sent.
 struct WorldInfo {
   std::string name;
   std::uint64_t hash = 0;

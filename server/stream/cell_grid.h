@@ -20,7 +20,7 @@ struct CellRect {
   bool operator==(const CellRect&) const = default;
 };
 
-// Coarse squares over the ground. What is outside belongs to the nearest.
+// A grid of large square cells over the ground. A point outside belongs to the nearest cell.
 class CellGrid {
  public:
   explicit CellGrid(const aoi::Bounds& bounds, float cell_m = 32)

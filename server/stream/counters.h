@@ -17,11 +17,11 @@ struct Counters {
   std::uint64_t enters = 0;
   std::uint64_t leaves = 0;
   std::uint64_t anchors_sent = 0;
-  // One for each thing and frame that a byte budget kept apart.
+  // Counts each object once for each frame in which the byte budget delayed its changes.
   std::uint64_t updates_deferred = 0;
   std::uint64_t events_dropped = 0;
   std::uint64_t requests = 0;
-  // Commands that came again, and were not carried out again.
+  // Repeated commands, which were not carried out again.
   std::uint64_t retries = 0;
   // By proto::CloseReason.
   std::array<std::uint64_t, proto::kCloseReasonNames.size()> closes{};

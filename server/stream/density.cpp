@@ -8,7 +8,7 @@
 namespace townsfolk::stream {
 namespace {
 
-// A square takes at most 2 bytes, but for the few that hold over 16,383 NPCs.
+// A cell takes at most 2 bytes, except for the few that hold over 16,383 NPCs.
 constexpr float kDensitySideMax = 160;
 constexpr float kDensityCellMinM = 4;
 

@@ -14,11 +14,11 @@ namespace townsfolk::stream {
 
 struct Permission {
   proto::Role least_role = proto::Role::kDirector;
-  // It changes something, so a retry must not be carried out.
+  // True if the request changes something, so that a retry must not be carried out again.
   bool is_command = true;
 };
 
-// Nothing for a kind that this server does not know.
+// Returns nothing for a kind that this server does not know.
 std::optional<Permission> permission_for(const v1::Request& request);
 
 std::string_view name_of(proto::Role role);

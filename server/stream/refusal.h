@@ -26,7 +26,7 @@ constexpr Refusal::Reason reason_of(proto::Outcome::Refusal refusal) {
   return static_cast<Refusal::Reason>(static_cast<int>(refusal) + 1);
 }
 
-// Nothing if the request was carried out.
+// Empty if the request was carried out.
 using Verdict = std::optional<Refusal>;
 
 }  // namespace townsfolk::stream

@@ -13,6 +13,8 @@ static_assert(proto::kCloseReasonNames.size() == v1::CloseReason_ARRAYSIZE);
 static_assert(wire_role(proto::Role::kDirector) == v1::CLIENT_ROLE_DIRECTOR);
 static_assert(static_cast<int>(Refusal::Reason::kForgotten) == v1::RefusalReason_MAX);
 static_assert(static_cast<int>(proto::Outcome::Refusal::kNotNow) + 1 == v1::REFUSAL_REASON_NOT_NOW);
+static_assert(static_cast<int>(proto::PropertyType::kText) == v1::PropertyType_MAX);
+static_assert(static_cast<int>(proto::PropertyScope::kWorld) == v1::PropertyScope_MAX);
 
 constexpr std::size_t kTagsPerPlaceMax = 16;
 
@@ -92,11 +94,12 @@ std::size_t place_bytes_max(const proto::WorldInfo& world, proto::PlaceId id) {
   return bytes;
 }
 
-void append_welcome(const proto::WorldInfo& world, const Greeting& greeting, std::string& out) {
+void append_welcome(const proto::WorldInfo& world, const WelcomeDetails& details,
+                    std::string& out) {
   v1::ServerMessage message;
   v1::Welcome& welcome = *message.mutable_welcome();
   welcome.set_protocol_version(proto::kProtocolVersion);
-  welcome.set_epoch(greeting.epoch);
+  welcome.set_epoch(details.epoch);
   welcome.set_world_name(std::string(clip(world.name)));
   welcome.set_world_hash(world.hash);
   welcome.set_ticks_per_second(proto::kTicksPerSecond);
@@ -112,16 +115,22 @@ void append_welcome(const proto::WorldInfo& world, const Greeting& greeting, std
   for (const std::string& name : world.activities) welcome.add_activities(name);
   for (const std::string& name : world.animations) welcome.add_animations(name);
   welcome.set_place_count(static_cast<std::uint32_t>(world.places.size()));
-  welcome.set_avatar_id(greeting.avatar);
-  welcome.set_bytes_per_second(greeting.bytes_per_second);
-  welcome.set_view_range_max_m(greeting.view_range_max_m);
+  welcome.set_avatar_id(details.avatar);
+  welcome.set_bytes_per_second(details.bytes_per_second);
+  welcome.set_view_range_max_m(details.view_range_max_m);
   welcome.set_view_margin_m(proto::kViewMarginM);
   for (const std::string& name : world.emotions) welcome.add_emotions(name);
   for (const std::string& name : world.expressions) welcome.add_expressions(name);
-  if (greeting.role) welcome.set_role(static_cast<v1::ClientRole>(wire_role(*greeting.role)));
-  if (greeting.speed_max_m_s) welcome.set_speed_max_m_s(*greeting.speed_max_m_s);
-  if (greeting.expires_in_s) welcome.set_expires_in_s(*greeting.expires_in_s);
-  welcome.set_resumed(greeting.resumed);
+  for (const proto::PropertyInfo& property : world.properties) {
+    v1::PropertyInfo& info = *welcome.add_properties();
+    info.set_name(property.name);
+    info.set_type(static_cast<v1::PropertyType>(property.type));
+    info.set_scope(static_cast<v1::PropertyScope>(property.scope));
+  }
+  if (details.role) welcome.set_role(static_cast<v1::ClientRole>(wire_role(*details.role)));
+  if (details.speed_max_m_s) welcome.set_speed_max_m_s(*details.speed_max_m_s);
+  if (details.expires_in_s) welcome.set_expires_in_s(*details.expires_in_s);
+  welcome.set_resumed(details.resumed);
   proto::append_framed(message, out);
 }
 

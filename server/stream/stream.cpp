@@ -13,12 +13,32 @@
 namespace townsfolk::stream {
 namespace {
 
-// After a longer gap between ticks, clients' messages arrive in a heap through no fault of theirs.
+// After a longer gap between ticks, clients' messages arrive all at once. That is not the clients'
+// fault, so the rate limit is suspended for kAfterStallTicks.
 constexpr std::int64_t kStallUs = 1'000'000;
 constexpr proto::Tick kAfterStallTicks = 2 * proto::kTicksPerSecond;
-// In a longer step every walker would jump in the interest lists. That costs so much more than
-// sliding that a stream which had once fallen behind would never catch up.
+// With more ticks between refreshes, every walker would jump in the interest lists. A jump costs
+// much more than a short move, so a stream that had fallen behind would never catch up.
 constexpr proto::Tick kTicksPerRefreshMax = 4;
+
+absl::Status check_properties(const std::vector<proto::PropertyInfo>& properties) {
+  if (properties.size() > proto::kPropertiesMax) {
+    return absl::InvalidArgumentError(
+        fmt::format("the modules declare {} properties, and the limit is {}: declare fewer",
+                    properties.size(), proto::kPropertiesMax));
+  }
+  for (const proto::PropertyInfo& property : properties) {
+    const std::string& name = property.name;
+    if (name.empty() || name.size() > proto::kPropertyNameBytesMax ||
+        std::ranges::count(properties, name, &proto::PropertyInfo::name) > 1) {
+      return absl::InvalidArgumentError(
+          fmt::format("the property name '{}' is not allowed: give each property its own name, of "
+                      "1 to {} bytes",
+                      name, proto::kPropertyNameBytesMax));
+    }
+  }
+  return absl::OkStatus();
+}
 
 absl::Status check_welcome_fits(const proto::WorldInfo& world) {
   std::string welcome;
@@ -35,20 +55,20 @@ absl::Status check_welcome_fits(const proto::WorldInfo& world) {
 struct Stream::State {
   explicit State(Options options) : shared{std::move(options)} {}
 
-  Shared shared;
+  SharedState shared;
   // By client. Null where the id is free.
   std::vector<std::unique_ptr<Session>> sessions;
   std::vector<ClientId> free_ids;
-  // Those that may have answers to send.
+  // The clients that may have answers to send.
   std::vector<ClientId> answered;
-  // Those that may have more to relay, in turn.
+  // The directors that may have more to relay, in the order of their turns.
   std::deque<ClientId> relaying;
   bool wants_truth = false;
   std::optional<std::int64_t> last_tick_due_us;
   proto::Tick limit_rate_from = 0;
   proto::Tick refreshed_at = 0;
 
-  // Every other client has its turn, so two on is most often the next to get a frame.
+  // Every second client gets a frame in a tick, so the next to get one is usually `client + 2`.
   void prefetch_after(ClientId client) const {
     if (client + 4 >= sessions.size()) return;
     if (sessions[client + 4]) sessions[client + 4]->prefetch();
@@ -62,6 +82,7 @@ struct Stream::State {
 
 absl::StatusOr<std::unique_ptr<Stream>> Stream::create(const proto::WorldInfo& world,
                                                        Options options) {
+  if (absl::Status status = check_properties(world.properties); !status.ok()) return status;
   if (absl::Status status = check_welcome_fits(world); !status.ok()) return status;
   const aoi::Bounds bounds{world.low.x - kBoundsApronM, world.low.z - kBoundsApronM,
                            world.high.x + kBoundsApronM, world.high.z + kBoundsApronM};
@@ -74,7 +95,7 @@ absl::StatusOr<std::unique_ptr<Stream>> Stream::create(const proto::WorldInfo& w
 }
 
 Stream::Stream(std::unique_ptr<State> state) : state_(std::move(state)) {
-  state_->shared.turn_out = [this](ClientId client, const proto::Closing& closing) {
+  state_->shared.close_client = [this](ClientId client, const proto::Closing& closing) {
     close(client, closing);
   };
 }
@@ -120,14 +141,15 @@ void Stream::close_all() {
   }
 }
 
-void Stream::answer(const RequestTicket& asker, std::string_view framed) {
-  const std::optional<ClientId> client = state_->shared.callers.settle(asker, framed);
-  if (client && state_->sessions[*client]->add_answer(framed)) state_->answered.push_back(*client);
+void Stream::answer(const RequestTicket& ticket, std::string_view framed) {
+  const std::optional<ClientId> client = state_->shared.callers.finish_request(ticket, framed);
+  if (client && state_->sessions[*client]->queue_answer(framed))
+    state_->answered.push_back(*client);
 }
 
-void Stream::answer(const RequestTicket& asker, v1::Answer unframed) {
-  const std::optional<std::uint32_t> request_id = state_->shared.callers.request_id_of(asker);
-  if (request_id) answer(asker, frame_answer(*request_id, std::move(unframed)));
+void Stream::answer(const RequestTicket& ticket, v1::Answer unframed) {
+  const std::optional<std::uint32_t> request_id = state_->shared.callers.request_id_of(ticket);
+  if (request_id) answer(ticket, frame_answer(*request_id, std::move(unframed)));
 }
 
 void Stream::send_answers() {
@@ -148,7 +170,7 @@ void Stream::reload(std::unique_ptr<Stream> successor) {
     if (!state_->sessions[client] || state_->sessions[client]->stays_on_reload()) continue;
     close(client, {proto::CloseReason::kWorldReloaded, "the world was reloaded: connect again"});
   }
-  successor->state_->shared.scene->succeed(*state_->shared.scene);
+  successor->state_->shared.scene->continue_from(*state_->shared.scene);
   state_->shared.scene = std::move(successor->state_->shared.scene);
   for (ClientId client = 0; client < state_->sessions.size(); ++client) {
     if (!state_->sessions[client]) continue;
@@ -164,13 +186,13 @@ void Stream::close(ClientId client, const proto::Closing& closing) {
 
 void Stream::count(const proto::Closing& closing) {
   ++state_->shared.counters.closes[static_cast<std::size_t>(closing.reason)];
-  const bool turned_out = closing.reason != proto::CloseReason::kDisconnected &&
-                          closing.reason != proto::CloseReason::kServerStopping &&
-                          closing.reason != proto::CloseReason::kWorldReloaded;
-  if (turned_out && state_->shared.options.on_close) state_->shared.options.on_close(closing);
+  const bool refused = closing.reason != proto::CloseReason::kDisconnected &&
+                       closing.reason != proto::CloseReason::kServerStopping &&
+                       closing.reason != proto::CloseReason::kWorldReloaded;
+  if (refused && state_->shared.options.on_close) state_->shared.options.on_close(closing);
 }
 
-// Answers go before the work on views, which may take most of a tick.
+// Answers are sent before the work on views, which may take most of a tick.
 void Stream::apply(const proto::Changes& changes) {
   for (const proto::Outcome& outcome : changes.outcomes) {
     if (const auto request_id = state_->shared.callers.request_id_of({outcome.ticket})) {
@@ -198,7 +220,7 @@ void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
   state_->last_tick_due_us = tick_due_us;
 
   send_answers();
-  state_->shared.callers.forget_the_long_gone(scene.tick());
+  state_->shared.callers.expire_disconnected(scene.tick());
   state_->shared.avatars.advance(scene.tick());
   scene.refresh_views();
   state_->refreshed_at = scene.tick();
@@ -237,8 +259,8 @@ bool Stream::relay_some() {
 
 void Stream::for_each_npc(const std::function<void(glm::vec3)>& visit) const {
   const Scene& scene = *state_->shared.scene;
-  scene.population().for_each(
-      [&](const Npc& npc) { visit(proto::position_at(npc.anchor, scene.tick())); });
+  scene.replicas().for_each(
+      [&](const Replica& npc) { visit(proto::position_at(npc.anchor, scene.tick())); });
 }
 
 bool Stream::wants_truth() const { return state_->wants_truth; }
@@ -255,9 +277,9 @@ std::size_t Stream::relayed_view_count() const {
   for (const auto& session : state_->sessions) views += session ? session->relayed_view_count() : 0;
   return views;
 }
-std::size_t Stream::npc_capacity() const {
-  return state_->shared.scene->population().berth_count();
+std::size_t Stream::npc_capacity() const { return state_->shared.scene->replicas().capacity(); }
+std::size_t Stream::tracked_count() const {
+  return state_->shared.scene->visibility().tracked_count();
 }
-std::size_t Stream::tracked_count() const { return state_->shared.scene->slots_in_use(); }
 
 }  // namespace townsfolk::stream

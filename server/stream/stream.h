@@ -28,33 +28,33 @@ namespace townsfolk::stream {
 class Avatars;
 
 inline constexpr std::uint32_t kClientsMax = 10'000;
-// A galloping horse.
+// The speed of a galloping horse.
 inline constexpr float kPlayerSpeedDefaultMS = 15;
 
 struct Options {
-  // Tells clients one run of a server from the next.
+  // Differs for each run of a server, so that clients can detect a restart.
   std::uint64_t epoch = 0;
   std::uint32_t clients_max = kClientsMax;
-  // Receives what clients ask of the simulation. It comes back in Changes::commands.
+  // Receives the clients' commands for the simulation. They come back in Changes::commands.
   std::function<void(const proto::Command&)> give_command;
-  // Told of each client that the server turns out, if set.
+  // If set, it is called for each client that the server refuses or disconnects for a fault.
   std::function<void(const proto::Closing&)> on_close;
-  // Given the requests that are not about avatars, views, tokens or orders.
+  // Receives the requests that are not about avatars, views, tokens or orders.
   RequestSink on_request;
-  // The most that a client may do. `local` is as given to connect(). An error's message goes to the
-  // client, and kDeadlineExceeded means that the token has expired. If this is not set, a local
-  // client is a director, and any other a player.
+  // Returns the most that a client may do. `local` is as given to connect(). An error's message
+  // goes to the client, and kDeadlineExceeded means that the token has expired. If this is not set,
+  // a local client is a director, and any other a player.
   std::function<absl::StatusOr<proto::Grant>(std::string_view token, bool local)> admit;
   float player_speed_max_m_s = kPlayerSpeedDefaultMS;
-  // If set, it is told of each command that would change the town for good, just before that is
+  // If set, it is called for each command that must survive a restart, just before the command is
   // passed on, and may refuse it. The receipt has no answer yet.
   std::function<Verdict(const RequestTicket&, const proto::CallerKey&, proto::Receipt)> keep;
-  // Guests' avatars are numbered round and round in this range, which must exceed clients_max.
+  // Guests' avatars get their ids from this range, in a cycle. It must be larger than clients_max.
   proto::AvatarId first_guest_id = proto::kAvatarIdChosenMax + 1;
   std::uint32_t guest_id_count = proto::kAvatarIdChosenMax;
 };
 
-// Serves the protocol to many clients, from nothing but the changes. It has no socket and no
+// Serves the protocol to many clients, using only the simulation's changes. It has no socket and no
 // clock: times are the caller's, in microseconds. Calls must not overlap.
 class Stream {
  public:
@@ -63,30 +63,31 @@ class Stream {
                                                         Options options);
   ~Stream();
 
-  // The id and the link are in use until the stream calls the link's close(), which it does at
-  // once if it is full. `local` is for Options::admit.
+  // The id and the link are in use until the stream calls the link's close(). A full stream does
+  // that at once. `local` is for Options::admit.
   std::optional<ClientId> connect(Link& link, bool local);
   void receive(ClientId client, std::string_view bytes, std::int64_t now_us);
-  // The peer hung up, or the link failed.
+  // Call this when the peer has closed the connection, or the link has failed.
   void disconnect(ClientId client);
   void close_all();
-  // Takes a whole message, which goes with the next frames unless the asker has left.
-  void answer(const RequestTicket& asker, std::string_view framed);
-  // The same, and it fills in the request's id.
-  void answer(const RequestTicket& asker, v1::Answer unframed);
-  // Sends such answers now.
+  // Takes a whole message. It is sent with the next frames, unless the client has left.
+  void answer(const RequestTicket& ticket, std::string_view framed);
+  // Like the other overload, but fills in the request's id and adds the length prefix.
+  void answer(const RequestTicket& ticket, v1::Answer unframed);
+  // Sends the queued answers now.
   void send_answers();
-  // Before any client connects: the commands that an earlier run of the server answered.
+  // Restores the answers that an earlier run of the server gave. Call it before any client
+  // connects.
   void remember(const std::map<proto::CallerKey, proto::Receipts>& receipts);
-  // Goes on with the successor's world from that world's first changes. Each client is welcomed
-  // again, or else closed.
+  // Switches to the successor's world. The next changes must be that world's first. Each client is
+  // either welcomed again or closed.
   void reload(std::unique_ptr<Stream> successor);
 
-  // Takes every tick's changes, in order; the first before any client connects.
+  // Takes every tick's changes, in order. The first must come before any client connects.
   void apply(const proto::Changes& changes);
   // Tells clients how many times its usual rate the calendar runs at, from the last changes on.
   void set_calendar_speed(std::uint32_t speed);
-  // From kTicksPerFrame to kTicksPerFrameMax. Each view takes it up after its next frame.
+  // From kTicksPerFrame to kTicksPerFrameMax. Each view uses it after its next frame.
   void set_ticks_per_frame(int ticks);
   // Sends frames as of the last changes. A caller that is behind may apply several first.
   // `truth`, if given, is of the same tick.
@@ -95,21 +96,21 @@ class Stream {
   // left. Call it after send_frames() until none are, or the next changes come, and read the
   // sockets in between.
   bool relay_some();
-  // Whether, as of the last frames, some client is waiting for a sample.
+  // True if a client was waiting for a sample when the last frames were sent.
   bool wants_truth() const;
 
-  // Gives the position of each that is out of doors.
+  // Visits the position of each NPC that is outdoors.
   void for_each_npc(const std::function<void(glm::vec3)>& visit) const;
   // For a gateway, whose clients' directors may be at other gateways.
   Avatars& avatars();
   const Counters& counters() const;
   std::size_t client_count() const;
-  // Those that directors own, and the views that they relay.
+  // The number of avatars that directors own.
   std::size_t directed_avatar_count() const;
   std::size_t relayed_view_count() const;
-  // The NPCs that there is room for without taking more memory.
+  // The number of NPCs that fit without allocating more memory.
   std::size_t npc_capacity() const;
-  // The avatars, open events and NPCs that are near enough to a view to be in the interest lists.
+  // The number of avatars, open events and NPCs near a view that are in the interest lists.
   std::size_t tracked_count() const;
 
  private:

@@ -8,9 +8,9 @@ namespace townsfolk::bot {
 namespace {
 
 constexpr std::int64_t kSampleEveryUs = 2'000'000;
-// Where nobody walks for this long, it tries another place.
+// If no NPC walks nearby for this long, the player tries another place.
 constexpr float kPatienceS = 5;
-// A longer pause is the machine's, and no reason to stride further.
+// A longer pause means that the machine stalled, so the player does not walk further for it.
 constexpr float kStrideMaxS = 0.5F;
 
 }  // namespace
@@ -48,7 +48,7 @@ std::string Player::step(std::int64_t now_us) {
 }
 
 void Player::walk(float elapsed_s) {
-  // Frames with no news are not sent, so the last one's tick may be a second old.
+  // Frames with no changes are not sent, so the last one's tick may be a second old.
   const client::FrameInfo& frame = *client_.last_frame();
   const auto frame_time_us = static_cast<double>(frame.server_time_us);
   const double since_frame_s =

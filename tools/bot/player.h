@@ -20,7 +20,7 @@ struct PlayerOptions {
   float range_m = 50;
   bool verify = false;
   std::uint64_t seed = 1;
-  // One that names no avatar serves for every player.
+  // A token that names no avatar works for every player.
   std::string token;
 };
 
@@ -30,9 +30,10 @@ class Player final : private client::Listener {
   Player(std::uint32_t number, const PlayerOptions& options, std::int64_t now_us, Tally& tally);
 
   absl::Status receive(std::string_view bytes, std::int64_t now_us);
-  // Walks on, and gives what to send. Call it every kStepUs, and sooner if it is eager.
+  // Moves the player, and returns the bytes to send. Call it every kStepUs, or sooner if it is
+  // eager.
   std::string step(std::int64_t now_us);
-  // Whether joining waits on what it has to send.
+  // True if the player cannot finish joining until its output is sent.
   bool eager() const { return eager_; }
 
   const client::Client& client() const { return client_; }

@@ -74,7 +74,7 @@ class Connection {
     plain_.clear();
     const absl::Status decrypted = tls_->feed(bytes, plain_);
     flush();
-    // The server's Close says more than the end of the session that follows it.
+    // The server's Close message is more informative than the disconnect that follows it.
     absl::Status status = player_.receive(plain_, net::now_us());
     status.Update(decrypted);
     return status;
@@ -155,7 +155,7 @@ class Swarm {
     timer_.async_wait([this](ErrorCode) { take_turn(); });
   }
 
-  // Everyone is in by a quarter of the way through, however short the run.
+  // All players connect within the first quarter of the run, however short it is.
   void connect_more(double elapsed_s) {
     const double rate = std::max(kJoinsPerSecond, 4 * options_.clients / options_.duration_s);
     const auto due =

@@ -11,7 +11,8 @@
 
 namespace townsfolk::bot {
 
-// Durations to the nearest tenth of a millisecond, in memory that a long run does not grow.
+// A histogram of durations, to the nearest tenth of a millisecond. Its size does not grow with a
+// run.
 class Durations {
  public:
   void add_us(double microseconds) {
@@ -22,7 +23,7 @@ class Durations {
     ++total_;
   }
 
-  // The least that `share` of them are within, or 0 if there are none.
+  // The shortest time that `share` of the durations do not exceed, or 0 if there are none.
   double quantile_ms(double share) const {
     std::uint64_t within = 0;
     for (std::size_t index = 0; index < counts_.size(); ++index) {
@@ -44,13 +45,15 @@ class Durations {
 
 // What all the players of one run have seen.
 struct Tally {
-  // Welcomed by the server; then given a whole view; then cut off before the end.
+  // Players that the server welcomed.
   std::uint32_t connected = 0;
+  // Players that then received a complete view.
   std::uint32_t joined = 0;
+  // Players that were disconnected before the end.
   std::uint32_t dropped = 0;
   // Why connections failed or were cut off, and how many for each cause.
   std::map<std::string, std::uint32_t> failures;
-  // From starting to connect until nothing in view is still to come.
+  // From the start of connecting until the view is complete.
   Durations join_times;
   // From when a tick was due on the server until its frame is applied.
   Durations frame_delays;
@@ -62,7 +65,7 @@ struct Tally {
   double walked_m = 0;
   Verdict verdict;
 
-  // All players share one clock, so the quickest ping of any tells the server's best.
+  // All players share one clock, so the fastest ping of any player gives the best estimate.
   double best_round_trip_us = std::numeric_limits<double>::infinity();
   double server_clock_offset_us = 0;
 

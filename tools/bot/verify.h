@@ -23,7 +23,7 @@ struct Verdict {
 };
 
 // Checks who is in view, doing what, and where. An NPC in the margin at the edge of view may be
-// in or out, and one that the sample names as waiting under the byte budget is passed over.
+// in or out, and an NPC that the sample lists as waiting for the byte budget is skipped.
 void verify(const client::Replica& replica, const client::Sample& sample, float view_margin_m,
             Verdict& verdict);
 

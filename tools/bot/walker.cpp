@@ -10,14 +10,14 @@ namespace {
 
 constexpr float kWalkingSpeedMS = 1.4F;
 constexpr float kPointSpacingM = 0.2F;
-// Keeps it off its leader's heels, and is the shortest trail worth walking.
+// The distance kept behind the leader. It is also the shortest trail worth walking.
 constexpr std::size_t kPointsBehind = 8;
 constexpr std::size_t kPointsMax = 1'000;
 // Two bodies this close have no wall between them.
 constexpr float kHopM = 1.2F;
-// Going with one NPC for long would see fewer NPCs come and go than a real player does.
+// A bot that followed one NPC for long would see fewer enters and leaves than a real player.
 constexpr float kFollowS = 15;
-// A search reads the whole replica, so it is rationed.
+// A search reads the whole replica, so searches are spaced out.
 constexpr float kSeekEveryS = 1;
 
 }  // namespace

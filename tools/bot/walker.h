@@ -7,8 +7,9 @@
 
 namespace townsfolk::bot {
 
-// Walks a player along real streets with no map, by treading only where it has seen an NPC tread.
-// It follows one NPC for a while, then paces its own trail until another crosses it.
+// Walks a player along real streets with no map, by walking only where it has seen an NPC walk. It
+// follows one NPC for a while, and then walks up and down its own trail until another NPC crosses
+// it.
 class Walker {
  public:
   // Stands here until it sees someone walk, and then jumps to that one's trail.

@@ -16,8 +16,8 @@ namespace {
 using Column = google::protobuf::RepeatedField<float>;
 
 constexpr proto::Tick kRoundTicks = 4;
-// Callers are numbered from 1.
-constexpr CallerId kDirectorAfar = 0;
+// The owner of a followed avatar. Real callers are numbered from 1.
+constexpr CallerId kRemoteDirector = 0;
 
 Verdict check_columns(const v1::PlaceAvatars& request) {
   struct Named {
@@ -70,14 +70,16 @@ std::optional<ClientId> Avatars::holder_of(proto::AvatarId avatar) const {
   return found == holders_.end() ? std::nullopt : std::optional(found->second.client);
 }
 
-void Avatars::let_go(proto::AvatarId avatar, std::optional<Footprint> footprint, proto::Tick now) {
+void Avatars::release(proto::AvatarId avatar, std::optional<LastPosition> last_position,
+                      proto::Tick now) {
   holders_.erase(avatar);
-  if (footprint && avatar <= proto::kAvatarIdChosenMax) footprints_[avatar] = {*footprint, now};
+  if (last_position && avatar <= proto::kAvatarIdChosenMax)
+    last_positions_[avatar] = {*last_position, now};
 }
 
-std::optional<Footprint> Avatars::footprint_of(proto::AvatarId avatar) const {
-  const auto found = footprints_.find(avatar);
-  return found == footprints_.end() ? std::nullopt : std::optional(found->second.first);
+std::optional<LastPosition> Avatars::last_position_of(proto::AvatarId avatar) const {
+  const auto found = last_positions_.find(avatar);
+  return found == last_positions_.end() ? std::nullopt : std::optional(found->second.first);
 }
 
 Verdict Avatars::read_rows(const v1::PlaceAvatars& request, const Placer& placer,
@@ -105,7 +107,7 @@ Verdict Avatars::read_rows(const v1::PlaceAvatars& request, const Placer& placer
         {value(request.velocity_x()), value(request.velocity_y()), value(request.velocity_z())},
         {std::cos(heading_rad), std::sin(heading_rad)},
         range_m});
-    if (const std::optional<std::string> fault = find_fault(report, bounds)) {
+    if (const std::optional<std::string> fault = check_move(report, bounds)) {
       return Refusal{Refusal::Reason::kBadValue, fmt::format("avatar {}: {}", id, *fault)};
     }
     report.view_range_m = std::min(range_m, placer.view_range_max_m);
@@ -127,24 +129,24 @@ Verdict Avatars::place(const v1::PlaceAvatars& request, const Placer& placer,
 
 void Avatars::direct(const proto::PlaceAvatar& report, CallerId director, proto::Tick now) {
   Directed& directed = directed_[report.avatar];
-  if (directed.spell == 0) {
-    directed.spell = ++last_spell_;
-    footprints_.erase(report.avatar);
-    // An avatar that joined the town as a spectator would stay one.
+  if (directed.generation == 0) {
+    directed.generation = ++last_generation_;
+    last_positions_.erase(report.avatar);
+    // An avatar that joined the town as a spectator would stay one, so it must join again.
     const auto holder = holders_.find(report.avatar);
     if (holder != holders_.end() && holder->second.unseen) {
       give_command_(proto::RemoveAvatar{report.avatar});
     }
   }
-  directed = {report, director, now, directed.spell};
+  directed = {report, director, now, directed.generation};
   give_command_(report);
 }
 
 void Avatars::follow(const proto::PlaceAvatar& report, proto::Tick now) {
   const auto found = directed_.find(report.avatar);
-  if (found == directed_.end() || found->second.owner == kDirectorAfar ||
+  if (found == directed_.end() || found->second.owner == kRemoteDirector ||
       left_at_.contains(found->second.owner)) {
-    direct(report, kDirectorAfar, now);
+    direct(report, kRemoteDirector, now);
   }
 }
 
@@ -154,7 +156,7 @@ void Avatars::unfollow(proto::AvatarId avatar) {
 
 bool Avatars::is_followed(proto::AvatarId avatar) const {
   const auto found = directed_.find(avatar);
-  return found != directed_.end() && found->second.owner == kDirectorAfar;
+  return found != directed_.end() && found->second.owner == kRemoteDirector;
 }
 
 std::vector<proto::AvatarId> Avatars::chosen_and_held() const {
@@ -191,14 +193,14 @@ void Avatars::advance(proto::Tick now) {
     const auto left = left_at_.find(directed.owner);
     if (left != left_at_.end() && long_ago(*left)) orphans.push_back(id);
   }
-  // The table's order differs from one run to the next, and that of commands must not.
+  // The hash table's order differs between runs, but the order of commands must not.
   std::ranges::sort(halted);
   std::ranges::sort(orphans);
   for (const proto::AvatarId id : halted) give_command_(directed_.at(id).last);
   for (const proto::AvatarId id : orphans) drop(id);
   absl::erase_if(left_at_, long_ago);
-  absl::erase_if(footprints_,
-                 [now](const auto& one) { return now - one.second.second >= kFootprintTicks; });
+  absl::erase_if(last_positions_,
+                 [now](const auto& one) { return now - one.second.second >= kLastPositionTicks; });
 }
 
 }  // namespace townsfolk::stream

@@ -23,10 +23,10 @@ namespace townsfolk::stream {
 
 using CommandSink = std::function<void(const proto::Command&)>;
 
-// Who may move each avatar: the director that placed it last, or else its own connection.
+// Knows who may move each avatar: the director that placed it last, or else its own connection.
 class Avatars {
  public:
-  // The connection whose own avatar it is.
+  // The connection that has an avatar as its own.
   struct Holder {
     ClientId client = 0;
     bool unseen = false;
@@ -41,35 +41,37 @@ class Avatars {
   proto::AvatarId next_guest_id(proto::AvatarId first, std::uint32_t count);
   std::optional<ClientId> holder_of(proto::AvatarId avatar) const;
   void hold(proto::AvatarId avatar, Holder holder) { holders_[avatar] = holder; }
-  // Keeps the footprint for a while, so that connecting again is no quicker than running.
-  void let_go(proto::AvatarId avatar, std::optional<Footprint> footprint, proto::Tick now);
-  std::optional<Footprint> footprint_of(proto::AvatarId avatar) const;
+  // Keeps the last position for a while, so that a player cannot move faster by reconnecting.
+  void release(proto::AvatarId avatar, std::optional<LastPosition> last_position, proto::Tick now);
+  std::optional<LastPosition> last_position_of(proto::AvatarId avatar) const;
 
-  // These two change nothing if they refuse.
+  // Changes nothing if it refuses the request.
   Verdict place(const v1::PlaceAvatars& request, const Placer& placer, const aoi::Bounds& bounds,
                 proto::Tick now);
+  // Changes nothing if it refuses the request.
   Verdict remove(const v1::RemoveAvatars& request);
 
-  // For an avatar that a director places through another stream. One who is connected here comes
-  // first.
+  // For an avatar that a director places through another stream. A director that is connected to
+  // this stream has priority.
   void follow(const proto::PlaceAvatar& report, proto::Tick now);
   void unfollow(proto::AvatarId avatar);
   bool is_followed(proto::AvatarId avatar) const;
-  // Those that tokens have chosen, and whose clients are connected.
+  // The avatars whose ids come from tokens, and whose clients are connected.
   std::vector<proto::AvatarId> chosen_and_held() const;
 
-  // Differs each time that directors add an avatar, and is 0 while none owns it.
-  std::uint64_t spell_of(proto::AvatarId avatar) const {
+  // A number that differs each time that a director adds the avatar. 0 while no director owns it.
+  std::uint64_t generation_of(proto::AvatarId avatar) const {
     const auto found = directed_.find(avatar);
-    return found == directed_.end() ? 0 : found->second.spell;
+    return found == directed_.end() ? 0 : found->second.generation;
   }
   bool is_directed(proto::AvatarId avatar) const { return directed_.contains(avatar); }
-  std::uint64_t removals() const { return last_spell_ - directed_.size(); }
+  std::uint64_t removals() const { return last_generation_ - directed_.size(); }
   std::size_t directed_count() const { return directed_.size(); }
 
   void director_left(CallerId director, proto::Tick now) { left_at_[director] = now; }
   void director_came(CallerId director) { left_at_.erase(director); }
-  // Halts those that have not been placed lately, and removes those whose director is long gone.
+  // Halts each avatar not placed for kCoastTicks, and removes each whose director has been gone for
+  // kOrphanTicks.
   void advance(proto::Tick now);
 
  private:
@@ -77,7 +79,7 @@ class Avatars {
     proto::PlaceAvatar last;
     CallerId owner = 0;
     proto::Tick placed_at = 0;
-    std::uint64_t spell = 0;
+    std::uint64_t generation = 0;
   };
 
   Verdict read_rows(const v1::PlaceAvatars& request, const Placer& placer,
@@ -89,15 +91,15 @@ class Avatars {
   proto::AvatarId last_guest_ = 0;
   absl::flat_hash_map<proto::AvatarId, Holder> holders_;
   absl::flat_hash_map<proto::AvatarId, Directed> directed_;
-  // Each with the tick at which its connection ended.
-  absl::flat_hash_map<proto::AvatarId, std::pair<Footprint, proto::Tick>> footprints_;
+  // Each position comes with the tick at which its connection ended.
+  absl::flat_hash_map<proto::AvatarId, std::pair<LastPosition, proto::Tick>> last_positions_;
   absl::flat_hash_map<CallerId, proto::Tick> left_at_;
-  std::uint64_t last_spell_ = 0;
+  std::uint64_t last_generation_ = 0;
   proto::Tick next_round_at_ = 0;
   std::vector<proto::PlaceAvatar> rows_;
 };
 
-// For an id that no director's avatar has.
+// The refusal for an id that no director's avatar has.
 Refusal no_such_avatar(proto::AvatarId avatar);
 
 }  // namespace townsfolk::stream

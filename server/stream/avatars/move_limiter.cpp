@@ -11,7 +11,7 @@
 namespace townsfolk::stream {
 
 // Each test is written so that a NaN fails it.
-std::optional<std::string> find_fault(const proto::PlaceAvatar& report, const aoi::Bounds& bounds) {
+std::optional<std::string> check_move(const proto::PlaceAvatar& report, const aoi::Bounds& bounds) {
   const glm::vec3 at = report.position;
   if (!bounds.contains(at.x, at.z) || !(std::abs(at.y) <= aoi::kMaxCoordinateM)) {
     return fmt::format(
@@ -33,7 +33,7 @@ std::optional<std::string> find_fault(const proto::PlaceAvatar& report, const ao
   return std::nullopt;
 }
 
-std::optional<proto::PlaceAvatar> AvatarRelay::release(proto::Tick now) {
+std::optional<proto::PlaceAvatar> MoveLimiter::release(proto::Tick now) {
   if (given_ && now == given_at_) return std::nullopt;
   if (!held_) {
     if (!given_ || given_->velocity_m_s == glm::vec3(0) || now - given_at_ < kCoastTicks) {
@@ -44,7 +44,7 @@ std::optional<proto::PlaceAvatar> AvatarRelay::release(proto::Tick now) {
   }
   proto::PlaceAvatar next = *held_;
   const float reach_before_m = reach_m_;
-  const bool arrived = !speed_max_m_s_ || hold_to_speed(next, now);
+  const bool arrived = !speed_max_m_s_ || apply_speed_limit(next, now);
   if (given_) {
     const float shift_m = glm::distance(next.position, given_->position) +
                           std::abs(next.view_range_m - given_->view_range_m);
@@ -57,32 +57,32 @@ std::optional<proto::PlaceAvatar> AvatarRelay::release(proto::Tick now) {
     }
   }
   if (arrived) held_.reset();
-  if (speed_max_m_s_) footprint_ = {next.position, now};
+  if (speed_max_m_s_) last_position_ = {next.position, now};
   given_ = next;
   given_at_ = now;
   return given_;
 }
 
-bool AvatarRelay::hold_to_speed(proto::PlaceAvatar& next, proto::Tick now) {
+bool MoveLimiter::apply_speed_limit(proto::PlaceAvatar& next, proto::Tick now) {
   const float most_m_s = *speed_max_m_s_;
   if (const float speed_m_s = glm::length(next.velocity_m_s); speed_m_s > most_m_s) {
     next.velocity_m_s *= most_m_s / speed_m_s;
   }
-  if (!footprint_) {
+  if (!last_position_) {
     reach_m_ = most_m_s;
     return true;
   }
-  const float elapsed_s = static_cast<float>(now - footprint_->tick) / proto::kTicksPerSecond;
+  const float elapsed_s = static_cast<float>(now - last_position_->tick) / proto::kTicksPerSecond;
   reach_m_ += most_m_s * elapsed_s;
-  // One who has just come back has been running all the while.
+  // The cap does not apply just after a reconnection, because the player kept moving meanwhile.
   if (given_) reach_m_ = std::min(reach_m_, most_m_s);
-  const glm::vec3 way = next.position - footprint_->position;
+  const glm::vec3 way = next.position - last_position_->position;
   const float way_m = glm::length(way);
   if (way_m <= reach_m_) {
     reach_m_ -= way_m;
     return true;
   }
-  next.position = footprint_->position + way * (reach_m_ / way_m);
+  next.position = last_position_->position + way * (reach_m_ / way_m);
   next.velocity_m_s = way * (most_m_s / way_m);
   reach_m_ = 0;
   return false;

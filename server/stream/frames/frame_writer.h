@@ -14,7 +14,7 @@ class ServerMessage;
 
 namespace townsfolk::stream {
 
-// Turns plans into frames. One writer serves every client, so that its buffers stay warm.
+// Turns plans into frames. One writer serves every client, so that its buffers stay in the cache.
 class FrameWriter {
  public:
   struct Header {

@@ -14,7 +14,7 @@ namespace {
 constexpr int kRowsPerPart = 2'000;
 constexpr float kSampleApronM = 1;
 
-// Sends a part whenever one is full.
+// Writes a sample as several messages, and sends each as soon as it is full.
 class SampleParts {
  public:
   SampleParts(const View& view, proto::Tick tick, std::string& out)
@@ -79,9 +79,9 @@ void Sampler::append(const View& view, std::string& out) const {
   });
   for (const View::Pending& pending : view.pending) {
     const proto::NpcId npc = view.seen[pending.handle].npc;
-    const std::uint32_t waited = static_cast<std::uint32_t>(tick_) - pending.since_tick;
-    if (npc != kNone && waited <= proto::kTicksPerSecond)
+    if (npc != kNone && pending.ticks_waited(tick_) <= proto::kTicksPerSecond) {
       parts.with_room().add_waiting_npc_ids(npc);
+    }
   }
   parts.send(true);
 }

@@ -9,8 +9,8 @@
 
 namespace townsfolk::stream {
 
-// Cuts one tick's true state into samples for clients. It reads neither the replica nor the
-// interest lists, since those are what a sample is there to check.
+// Cuts one tick's true state into samples for clients. It reads neither the replicas nor the
+// interest lists, because a sample exists to check those.
 class Sampler {
  public:
   Sampler(const proto::Truth& truth, proto::Tick tick, const aoi::Bounds& bounds);
@@ -21,7 +21,7 @@ class Sampler {
   const proto::Truth& truth_;
   proto::Tick tick_;
   CellGrid grid_;
-  // For each cell, a chain of indices into `truth_`.
+  // For each cell, the head of a linked list of indices into `truth_`.
   std::vector<std::uint32_t> first_in_cell_;
   std::vector<std::uint32_t> next_in_cell_;
 };

@@ -6,23 +6,24 @@
 namespace townsfolk::stream {
 namespace {
 
-constexpr int kRefileTicks = 32;
-// 3 m/s. Anyone faster could cross the allowance between two filings, and always counts as near.
-constexpr int kFiledSpeedMaxMmPerTick = 150;
-constexpr float kFilingAllowanceM = kRefileTicks * kFiledSpeedMaxMmPerTick * 0.001F + 0.1F;
-// NPCs take their turns in runs of neighbouring ids, which memory serves quickly.
-constexpr std::size_t kRefileRun = 256;
+// Each walker's cell is updated once in this many ticks.
+constexpr int kCellUpdateTicks = 32;
+// 3 m/s. A faster NPC could cross the margin between two updates, so it always counts as near.
+constexpr int kListedSpeedMaxMmPerTick = 150;
+constexpr float kWatchMarginM = kCellUpdateTicks * kListedSpeedMaxMmPerTick * 0.001F + 0.1F;
+// Cells are updated for runs of consecutive NPCs, because sequential reads are fast.
+constexpr std::size_t kCellUpdateRun = 256;
 
 }  // namespace
 
-Population::Population(const aoi::Bounds& bounds) : grid_(bounds), cells_(grid_.size()) {}
+Replicas::Replicas(const aoi::Bounds& bounds) : grid_(bounds), cells_(grid_.size()) {}
 
-std::string_view Population::name_at(Berth berth) const {
-  const auto found = names_.find(berth);
+std::string_view Replicas::name_at(ReplicaIndex index) const {
+  const auto found = names_.find(index);
   return found == names_.end() ? std::string_view() : found->second;
 }
 
-void Population::add(const std::vector<proto::Appearance>& appeared, proto::Tick tick) {
+void Replicas::add(const std::vector<proto::Appearance>& appeared, proto::Tick tick) {
   std::size_t count = residents_.size();
   for (const proto::Appearance& one : appeared) {
     if (one.npc < proto::kFirstPassingId) count = std::max<std::size_t>(count, one.npc + 1);
@@ -31,103 +32,106 @@ void Population::add(const std::vector<proto::Appearance>& appeared, proto::Tick
   if (count > residents_.capacity()) residents_.reserve(2 * count);
   residents_.resize(count);
   for (const proto::Appearance& one : appeared) {
-    const Berth berth = one.npc < proto::kFirstPassingId ? one.npc : take_passing_berth(one.npc);
-    Npc& npc = at(berth);
+    const ReplicaIndex index =
+        one.npc < proto::kFirstPassingId ? one.npc : take_spawned_index(one.npc);
+    Replica& npc = at(index);
     npc.set_doing(one.doing);
     npc.appearance_seed = one.appearance_seed;
     npc.role = one.role;
     npc.length_mm = one.length_mm;
-    set_anchor(berth, one.anchor, tick);
+    set_anchor(index, one.anchor, tick);
   }
 }
 
-Berth Population::take_passing_berth(proto::NpcId id) {
-  const auto [entry, added] = passing_berths_.try_emplace(id);
+ReplicaIndex Replicas::take_spawned_index(proto::NpcId id) {
+  const auto [entry, added] = spawned_indices_.try_emplace(id);
   if (!added) return entry->second;
-  if (free_berths_.empty()) {
-    free_berths_.push_back(proto::kFirstPassingId + static_cast<Berth>(passing_.size()));
-    passing_.emplace_back();
-    passing_ids_.emplace_back();
+  if (free_indices_.empty()) {
+    free_indices_.push_back(proto::kFirstPassingId + static_cast<ReplicaIndex>(spawned_.size()));
+    spawned_.emplace_back();
+    spawned_ids_.emplace_back();
   }
-  entry->second = free_berths_.back();
-  free_berths_.pop_back();
-  passing_ids_[entry->second - proto::kFirstPassingId] = id;
+  entry->second = free_indices_.back();
+  free_indices_.pop_back();
+  spawned_ids_[entry->second - proto::kFirstPassingId] = id;
   return entry->second;
 }
 
-void Population::remove(Berth berth) {
-  unlink(at(berth));
-  at(berth) = {};
-  names_.erase(berth);
-  if (berth < proto::kFirstPassingId) return;
-  passing_berths_.erase(id_at(berth));
-  free_berths_.push_back(berth);
+void Replicas::remove(ReplicaIndex index) {
+  unlink(at(index));
+  at(index) = {};
+  names_.erase(index);
+  properties_.erase(index);
+  if (index < proto::kFirstPassingId) return;
+  spawned_indices_.erase(id_at(index));
+  free_indices_.push_back(index);
 }
 
-void Population::set_name(Berth berth, std::string_view name) { names_[berth] = name; }
+void Replicas::set_name(ReplicaIndex index, std::string_view name) { names_[index] = name; }
 
-void Population::set_anchor(Berth berth, const proto::Anchor& anchor, proto::Tick tick) {
-  at(berth).anchor = anchor;
-  file(berth, tick);
+void Replicas::set_anchor(ReplicaIndex index, const proto::Anchor& anchor, proto::Tick tick) {
+  at(index).anchor = anchor;
+  update_cell(index, tick);
 }
 
-void Population::refile_some(proto::Tick tick) {
-  const std::size_t turn = static_cast<std::uint64_t>(tick) % kRefileTicks;
-  const auto refile = [&](const std::vector<Npc>& npcs, Berth first) {
-    for (std::size_t run = turn * kRefileRun; run < npcs.size(); run += kRefileTicks * kRefileRun) {
-      for (std::size_t row = run; row < std::min(run + kRefileRun, npcs.size()); ++row) {
-        if (npcs[row].anchor.moving()) file(first + static_cast<Berth>(row), tick);
+void Replicas::update_some_cells(proto::Tick tick) {
+  const std::size_t turn = static_cast<std::uint64_t>(tick) % kCellUpdateTicks;
+  const auto update = [&](const std::vector<Replica>& npcs, ReplicaIndex first) {
+    for (std::size_t run = turn * kCellUpdateRun; run < npcs.size();
+         run += kCellUpdateTicks * kCellUpdateRun) {
+      for (std::size_t row = run; row < std::min(run + kCellUpdateRun, npcs.size()); ++row) {
+        if (npcs[row].anchor.moving()) update_cell(first + static_cast<ReplicaIndex>(row), tick);
       }
     }
   };
-  refile(residents_, 0);
-  refile(passing_, proto::kFirstPassingId);
+  update(residents_, 0);
+  update(spawned_, proto::kFirstPassingId);
 }
 
-bool Population::is_near(const Npc& npc) const {
+bool Replicas::is_near(const Replica& npc) const {
   const auto velocity = npc.anchor.velocity_mm_per_tick;
   return cells_[npc.cell].watchers > 0 ||
-         std::max(std::abs(velocity.x), std::abs(velocity.z)) > kFiledSpeedMaxMmPerTick;
+         std::max(std::abs(velocity.x), std::abs(velocity.z)) > kListedSpeedMaxMmPerTick;
 }
 
-void Population::file(Berth berth, proto::Tick tick) {
-  Npc& npc = at(berth);
+void Replicas::update_cell(ReplicaIndex index, proto::Tick tick) {
+  Replica& npc = at(index);
   const Cell cell = grid_.cell_of(proto::position_at(npc.anchor, tick));
   if (cell != npc.cell) {
     if (npc.cell != kNone) unlink(npc);
     npc.cell = cell;
     npc.previous = kNone;
-    npc.next = std::exchange(cells_[cell].first, berth);
-    if (npc.next != kNone) at(npc.next).previous = berth;
+    npc.next = std::exchange(cells_[cell].first, index);
+    if (npc.next != kNone) at(npc.next).previous = index;
   }
-  if (is_near(npc) != (npc.slot != kNone)) unsettled_.push_back(berth);
+  if (is_near(npc) != (npc.tracked != kNone)) to_recheck_.push_back(index);
 }
 
-void Population::unlink(Npc& npc) {
+void Replicas::unlink(Replica& npc) {
   (npc.previous == kNone ? cells_[npc.cell].first : at(npc.previous).next) = npc.next;
   if (npc.next != kNone) at(npc.next).previous = npc.previous;
 }
 
-void Population::watch(CellRect& watched, glm::vec3 centre, float reach_m) {
-  move_watch(watched, grid_.around(centre, reach_m + kFilingAllowanceM));
+void Replicas::watch(CellRect& watched, glm::vec3 centre, float reach_m) {
+  move_watch(watched, grid_.around(centre, reach_m + kWatchMarginM));
 }
 
-void Population::unwatch(CellRect& watched) { move_watch(watched, {}); }
+void Replicas::unwatch(CellRect& watched) { move_watch(watched, {}); }
 
-void Population::move_watch(CellRect& watched, const CellRect& wanted) {
+void Replicas::move_watch(CellRect& watched, const CellRect& wanted) {
   if (wanted == watched) return;
   grid_.for_each(wanted, [this](Cell cell) {
-    if (cells_[cell].watchers++ == 0) unsettle(cells_[cell]);
+    if (cells_[cell].watchers++ == 0) recheck(cells_[cell]);
   });
   grid_.for_each(watched, [this](Cell cell) {
-    if (--cells_[cell].watchers == 0) unsettle(cells_[cell]);
+    if (--cells_[cell].watchers == 0) recheck(cells_[cell]);
   });
   watched = wanted;
 }
 
-void Population::unsettle(const CellState& cell) {
-  for (Berth berth = cell.first; berth != kNone; berth = at(berth).next)
-    unsettled_.push_back(berth);
+void Replicas::recheck(const CellState& cell) {
+  for (ReplicaIndex index = cell.first; index != kNone; index = at(index).next)
+    to_recheck_.push_back(index);
 }
 
 }  // namespace townsfolk::stream

@@ -10,30 +10,36 @@
 #include "aoi/prefetch.h"
 #include "proto/changes.h"
 #include "server/stream/cell_grid.h"
+#include "server/stream/scene/property_set.h"
 
 namespace townsfolk::stream {
 
-// The index of a thing that is near some view: see Scene.
-using Slot = std::uint32_t;
+// "No index", for each kind of index in the stream.
 inline constexpr std::uint32_t kNone = ~0U;
 
-// Where a Population keeps an NPC: its id, or else a number from proto::kFirstPassingId on, which
-// is used again.
-using Berth = std::uint32_t;
+// The index of an object that is near some view. See Visibility.
+using TrackedIndex = std::uint32_t;
 
-struct alignas(64) Npc {
+// Where Replicas keeps an NPC. For an NPC of the world file, it is the NPC's id. Creatures and
+// spawned NPCs get numbers from proto::kFirstPassingId on, and those are reused.
+using ReplicaIndex = std::uint32_t;
+
+// The stream's copy of one NPC. It fills exactly one cache line.
+struct alignas(64) Replica {
   proto::Anchor anchor;
-  // A proto::Doing, without its padding.
+  // The fields of a proto::Doing, stored apart to avoid its padding.
   proto::Tick activity_start = 0;
   proto::NameId activity = 0;
   proto::NameId animation = 0;
   proto::Feeling feeling;
   std::uint32_t appearance_seed = 0;
-  Slot slot = kNone;
-  // Where it was last filed, and its neighbours in that cell's list. kNone while it is indoors.
+  // kNone while the NPC is far from every view.
+  TrackedIndex tracked = kNone;
+  // The cell whose list holds the NPC, or kNone while the NPC is indoors.
   Cell cell = kNone;
-  Berth previous = kNone;
-  Berth next = kNone;
+  // The NPC's neighbours in that list.
+  ReplicaIndex previous = kNone;
+  ReplicaIndex next = kNone;
   proto::NameId role = 0;
   std::uint16_t length_mm = 0;
 
@@ -44,91 +50,100 @@ struct alignas(64) Npc {
     feeling = doing.feeling;
   }
 };
-static_assert(sizeof(Npc) == 64);
+static_assert(sizeof(Replica) == 64);
 
-// The replica of every NPC, filed by cell, so that those far from all views need no other work.
-// Walkers are filed afresh only now and then, and a view watches far enough out to allow for it.
-class Population {
+// The replicas of all NPCs that are outdoors, listed by cell, so that an NPC far from all views
+// needs no other work. A walker's cell is updated only every few ticks. A view therefore watches
+// the cells within an extra margin.
+class Replicas {
  public:
-  explicit Population(const aoi::Bounds& bounds);
+  explicit Replicas(const aoi::Bounds& bounds);
 
-  // kNone unless it is out of doors.
-  Berth find(proto::NpcId id) const {
+  // Returns kNone unless the NPC is outdoors.
+  ReplicaIndex find(proto::NpcId id) const {
     if (id < residents_.size()) return residents_[id].cell != kNone ? id : kNone;
-    const auto found = passing_berths_.find(id);
-    return found == passing_berths_.end() ? kNone : found->second;
+    const auto found = spawned_indices_.find(id);
+    return found == spawned_indices_.end() ? kNone : found->second;
   }
-  Npc& at(Berth berth) {
-    return berth < proto::kFirstPassingId ? residents_[berth]
-                                          : passing_[berth - proto::kFirstPassingId];
+  Replica& at(ReplicaIndex index) {
+    return index < proto::kFirstPassingId ? residents_[index]
+                                          : spawned_[index - proto::kFirstPassingId];
   }
-  const Npc& at(Berth berth) const {
-    return berth < proto::kFirstPassingId ? residents_[berth]
-                                          : passing_[berth - proto::kFirstPassingId];
+  const Replica& at(ReplicaIndex index) const {
+    return index < proto::kFirstPassingId ? residents_[index]
+                                          : spawned_[index - proto::kFirstPassingId];
   }
-  proto::NpcId id_at(Berth berth) const {
-    return berth < proto::kFirstPassingId ? berth : passing_ids_[berth - proto::kFirstPassingId];
+  proto::NpcId id_at(ReplicaIndex index) const {
+    return index < proto::kFirstPassingId ? index : spawned_ids_[index - proto::kFirstPassingId];
   }
-  // These two are for fetching ahead, and pass over creatures and spawned NPCs.
-  Slot slot_of(proto::NpcId id) const {
-    return id < residents_.size() ? residents_[id].slot : kNone;
+  // For prefetching only: it returns kNone for every creature and spawned NPC.
+  TrackedIndex tracked_index_of(proto::NpcId id) const {
+    return id < residents_.size() ? residents_[id].tracked : kNone;
   }
+  // Does nothing for a creature or a spawned NPC.
   void prefetch(proto::NpcId id) const {
     if (id < residents_.size()) aoi::prefetch(&residents_[id]);
   }
-  std::string_view name_at(Berth berth) const;
-  // Visits those who are out of doors.
+  std::string_view name_at(ReplicaIndex index) const;
+  // Null if no property of the NPC has been set.
+  const PropertySet* properties_at(ReplicaIndex index) const {
+    const auto found = properties_.find(index);
+    return found == properties_.end() ? nullptr : &found->second;
+  }
+  // Visits each NPC that is outdoors.
   template <typename Visit>
   void for_each(Visit visit) const {
-    for (const std::vector<Npc>* npcs : {&residents_, &passing_}) {
-      for (const Npc& npc : *npcs) {
+    for (const std::vector<Replica>* npcs : {&residents_, &spawned_}) {
+      for (const Replica& npc : *npcs) {
         if (npc.cell != kNone) visit(npc);
       }
     }
   }
-  // Empty ones included.
-  std::size_t berth_count() const { return residents_.size() + passing_.size(); }
+  // The number of indices, unused ones included.
+  std::size_t capacity() const { return residents_.size() + spawned_.size(); }
 
-  // None of these may be out of doors already.
+  // None of these NPCs may be outdoors already.
   void add(const std::vector<proto::Appearance>& appeared, proto::Tick tick);
-  // These three are for NPCs that are out of doors.
-  void remove(Berth berth);
-  void set_name(Berth berth, std::string_view name);
-  void set_anchor(Berth berth, const proto::Anchor& anchor, proto::Tick tick);
-  // Call once a tick.
-  void refile_some(proto::Tick tick);
+  void remove(ReplicaIndex index);
+  void set_name(ReplicaIndex index, std::string_view name);
+  void set_anchor(ReplicaIndex index, const proto::Anchor& anchor, proto::Tick tick);
+  PropertySet& mutable_properties(ReplicaIndex index) { return properties_[index]; }
+  // Updates the cells of some of the walkers. Call it once a tick.
+  void update_some_cells(proto::Tick tick);
 
-  // Moves one view's watch from `watched` to the cells that a square of this reach needs.
+  // Changes one view's `watched` cells to those that a square of this reach needs.
   void watch(CellRect& watched, glm::vec3 centre, float reach_m);
   void unwatch(CellRect& watched);
 
-  // Whether it may be in some view, and so needs a slot.
-  bool is_near(const Npc& npc) const;
-  // Those for whom is_near() may have ceased to agree with having a slot. The caller clears it.
-  std::vector<Berth>& unsettled() { return unsettled_; }
+  // True if the NPC may be in some view, and so must be tracked.
+  bool is_near(const Replica& npc) const;
+  // The NPCs that may need to start or stop being tracked. The caller clears the list.
+  std::vector<ReplicaIndex>& to_recheck() { return to_recheck_; }
 
  private:
   struct CellState {
-    Berth first = kNone;
+    ReplicaIndex first = kNone;
     std::uint32_t watchers = 0;
   };
 
-  Berth take_passing_berth(proto::NpcId id);
-  void file(Berth berth, proto::Tick tick);
-  void unlink(Npc& npc);
+  ReplicaIndex take_spawned_index(proto::NpcId id);
+  void update_cell(ReplicaIndex index, proto::Tick tick);
+  void unlink(Replica& npc);
   void move_watch(CellRect& watched, const CellRect& wanted);
-  void unsettle(const CellState& cell);
+  void recheck(const CellState& cell);
 
   CellGrid grid_;
   std::vector<CellState> cells_;
-  // Those of the world file, indoors or out.
-  std::vector<Npc> residents_;
-  std::vector<Npc> passing_;
-  std::vector<proto::NpcId> passing_ids_;
-  absl::flat_hash_map<proto::NpcId, Berth> passing_berths_;
-  std::vector<Berth> free_berths_;
-  absl::flat_hash_map<Berth, std::string> names_;
-  std::vector<Berth> unsettled_;
+  // The NPCs of the world file, indoors or outdoors.
+  std::vector<Replica> residents_;
+  // Creatures and spawned NPCs.
+  std::vector<Replica> spawned_;
+  std::vector<proto::NpcId> spawned_ids_;
+  absl::flat_hash_map<proto::NpcId, ReplicaIndex> spawned_indices_;
+  std::vector<ReplicaIndex> free_indices_;
+  absl::flat_hash_map<ReplicaIndex, std::string> names_;
+  absl::flat_hash_map<ReplicaIndex, PropertySet> properties_;
+  std::vector<ReplicaIndex> to_recheck_;
 };
 
 }  // namespace townsfolk::stream

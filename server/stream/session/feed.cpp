@@ -23,7 +23,7 @@ void Feed::set_budget(std::uint32_t bytes_per_second, proto::Tick now) {
   budget_ = Allowance(bytes_per_second_, bytes_per_second_ / 2, now);
 }
 
-std::size_t Feed::append_frame(Shared& shared, std::int64_t tick_due_us, std::string& out) {
+std::size_t Feed::append_frame(SharedState& shared, std::int64_t tick_due_us, std::string& out) {
   Scene& scene = *shared.scene;
   const proto::Tick tick = scene.tick();
   shared.plan.choose(scene, view(scene), budget_.left(tick), shared.counters);

@@ -4,29 +4,29 @@
 #include <optional>
 #include <string>
 
-#include "server/stream/flow.h"
-#include "server/stream/session/shared.h"
+#include "server/stream/session/flow_control.h"
+#include "server/stream/session/shared_state.h"
 
 namespace townsfolk::stream {
 
-// The frames of one view, within its byte budget, whether they go to a client or through a relay.
+// Makes the frames of one view within its byte budget, for a client or for a relay.
 class Feed {
  public:
-  // Starts afresh. The first frame is of a later tick than this, so the view will have been filled.
+  // Opens a new, empty view. The first frame comes in a later tick, after the view has been filled.
   void open(Scene& scene, proto::AvatarId avatar, float range_max_m);
   void close(Scene& scene);
-  // The scene that it was open in has gone.
+  // Forgets the view without closing it, because its scene has been destroyed.
   void abandon() { view_ = kNone; }
   bool is_open() const { return view_ != kNone; }
   View& view(Scene& scene) const { return scene.view(view_); }
 
-  // As a client asked for it: 0 is the default, and the limits apply.
+  // Takes the rate that a client asked for, and clamps it to the limits. 0 selects the default.
   void set_budget(std::uint32_t bytes_per_second, proto::Tick now);
   std::uint32_t bytes_per_second() const { return bytes_per_second_; }
   Allowance& budget() { return budget_; }
 
-  // True once in each Shared::ticks_per_frame.
-  bool take_turn(const Shared& shared) {
+  // True once in each SharedState::ticks_per_frame.
+  bool take_turn(const SharedState& shared) {
     const proto::Tick now = shared.tick();
     if (now < next_turn_at_) return false;
     // Views take turns by their ids, which spreads the work evenly over the ticks.
@@ -36,8 +36,9 @@ class Feed {
   void prefetch(Scene& scene) const {
     if (is_open() && scene.tick() >= next_turn_at_) view(scene).prefetch();
   }
-  // Gives the bytes that it added: none if there is nothing to say. The view must be placed.
-  std::size_t append_frame(Shared& shared, std::int64_t tick_due_us, std::string& out);
+  // Returns the number of bytes added, which is 0 if there is nothing to send. The view must be
+  // placed.
+  std::size_t append_frame(SharedState& shared, std::int64_t tick_due_us, std::string& out);
 
  private:
   ViewId view_ = kNone;

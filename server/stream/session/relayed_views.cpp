@@ -11,14 +11,14 @@
 namespace townsfolk::stream {
 namespace {
 
-// An id, and a payload's tag and length.
+// The bytes of an avatar id, and of a payload's tag and length.
 constexpr std::size_t kRelayRowBytesMax = 9;
-// A few milliseconds of work, which is how long a command may wait to be read.
+// One write is a few milliseconds of work. Commands wait that long before they are read.
 constexpr std::size_t kRelayWriteBytes = 100'000;
 
 }  // namespace
 
-RelayedViews::RelayedViews(Shared& shared, float range_max_m)
+RelayedViews::RelayedViews(SharedState& shared, float range_max_m)
     : shared_(shared), range_max_m_(range_max_m), message_(std::make_unique<v1::ServerMessage>()) {}
 
 RelayedViews::~RelayedViews() = default;
@@ -34,10 +34,11 @@ Verdict RelayedViews::set(const v1::SetViews& request) {
     return Refusal{Refusal::Reason::kBadValue, "give an action: START, PAUSE, RESUME or STOP"};
   }
   for (const proto::AvatarId id : request.avatar_ids()) {
-    const std::uint64_t spell = shared_.avatars.spell_of(id);
-    if (spell == 0) return no_such_avatar(id);
+    const std::uint64_t generation = shared_.avatars.generation_of(id);
+    if (generation == 0) return no_such_avatar(id);
     const Relayed* relayed = find(id);
-    if (action != v1::VIEW_ACTION_START && (relayed == nullptr || relayed->spell != spell)) {
+    if (action != v1::VIEW_ACTION_START &&
+        (relayed == nullptr || relayed->generation != generation)) {
       return Refusal{Refusal::Reason::kNotFound,
                      fmt::format("this connection has no view for avatar {}: start one", id)};
     }
@@ -61,7 +62,7 @@ Verdict RelayedViews::set(const v1::SetViews& request) {
 void RelayedViews::start(proto::AvatarId avatar, std::uint32_t bytes_per_second) {
   if (rows_by_avatar_.try_emplace(avatar, views_.size()).second) views_.push_back({avatar});
   Relayed& relayed = *find(avatar);
-  relayed.spell = shared_.avatars.spell_of(avatar);
+  relayed.generation = shared_.avatars.generation_of(avatar);
   relayed.paused = false;
   relayed.feed.close(*shared_.scene);
   relayed.feed.set_budget(
@@ -78,11 +79,12 @@ void RelayedViews::stop(proto::AvatarId avatar) {
   if (row < views_.size()) rows_by_avatar_[views_[row].avatar] = row;
 }
 
-void RelayedViews::stop_the_removed() {
+void RelayedViews::stop_removed_avatars() {
   if (removals_seen_ == shared_.avatars.removals()) return;
   removals_seen_ = shared_.avatars.removals();
   for (std::size_t row = views_.size(); row-- > 0;) {
-    if (shared_.avatars.spell_of(views_[row].avatar) != views_[row].spell) stop(views_[row].avatar);
+    if (shared_.avatars.generation_of(views_[row].avatar) != views_[row].generation)
+      stop(views_[row].avatar);
   }
 }
 
@@ -101,15 +103,15 @@ void RelayedViews::begin_round(std::int64_t tick_due_us) {
 }
 
 bool RelayedViews::append_some() {
-  stop_the_removed();
+  stop_removed_avatars();
   rows_left_ = std::min(rows_left_, views_.size());
   const std::size_t room_bytes = std::min(window_.room_bytes(), kRelayWriteBytes);
-  if (room_bytes == 0) skip_the_rest();
+  if (room_bytes == 0) skip_rest_of_round();
   std::size_t bytes = 0;
   for (; rows_left_ > 0 && bytes < room_bytes; --rows_left_) {
     if (next_row_ >= views_.size()) next_row_ = 0;
     Relayed& relayed = views_[next_row_++];
-    // Every other view has its turn, so this is likely to be the next.
+    // Every second view gets a frame in a tick, so this one is probably the next.
     if (next_row_ + 1 < views_.size()) views_[next_row_ + 1].feed.prefetch(*shared_.scene);
     take_turn(relayed);
     bytes += payload_.size();
@@ -120,8 +122,8 @@ bool RelayedViews::append_some() {
   return bytes > 0;
 }
 
-// It leaves `next_row_`, so those whom the window shut out go first when it opens.
-void RelayedViews::skip_the_rest() {
+// `next_row_` does not change, so the skipped views go first when the window has room again.
+void RelayedViews::skip_rest_of_round() {
   for (std::size_t row = next_row_; rows_left_ > 0; --rows_left_, ++row) {
     Feed& feed = views_[row % views_.size()].feed;
     if (feed.is_open() && feed.take_turn(shared_)) {

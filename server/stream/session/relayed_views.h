@@ -20,46 +20,47 @@ namespace townsfolk::stream {
 // The views that one director relays. Their frames go in a few large messages, under one window.
 class RelayedViews {
  public:
-  RelayedViews(Shared& shared, float range_max_m);
+  RelayedViews(SharedState& shared, float range_max_m);
   ~RelayedViews();
 
-  // Changes nothing if it refuses.
+  // Changes nothing if it refuses the request.
   Verdict set(const v1::SetViews& request);
-  // For a reload: each starts again in the new scene.
+  // For a reload: each view starts again in the new scene.
   void restart();
   void close();
   std::size_t size() const { return views_.size(); }
 
-  // Call after the views are refreshed. A round goes on from where the last one had got to, so no
-  // view starves when rounds are cut short.
+  // Call it after the views are refreshed. A round continues where the last one stopped, so no view
+  // starves when rounds are cut short.
   void begin_round(std::int64_t tick_due_us);
   bool round_is_over() const { return rows_left_ == 0; }
-  // Appends one write's worth of the round to Shared::out. False if that was nothing.
+  // Appends one write's worth of the round to SharedState::out. Returns false if it appended
+  // nothing.
   bool append_some();
   RelayWindow& window() { return window_; }
 
  private:
   struct Relayed {
     proto::AvatarId avatar = proto::kNoAvatar;
-    // Of the avatar, when the view was started: see Avatars::spell_of.
-    std::uint64_t spell = 0;
+    // The avatar's generation when the view was started. See Avatars::generation_of.
+    std::uint64_t generation = 0;
     bool paused = false;
-    // Not open while it waits to start.
+    // Not open while the view waits to start.
     Feed feed;
   };
 
   Relayed* find(proto::AvatarId avatar);
   void start(proto::AvatarId avatar, std::uint32_t bytes_per_second);
   void stop(proto::AvatarId avatar);
-  void stop_the_removed();
-  void skip_the_rest();
-  // These two write into `payload_`.
+  void stop_removed_avatars();
+  void skip_rest_of_round();
+  // Writes the view's next message, if any, into `payload_`.
   void take_turn(Relayed& relayed);
   void welcome(Relayed& relayed);
   void add_payload(proto::AvatarId avatar);
   void end_message();
 
-  Shared& shared_;
+  SharedState& shared_;
   float range_max_m_;
   std::vector<Relayed> views_;
   absl::flat_hash_map<proto::AvatarId, std::uint32_t> rows_by_avatar_;

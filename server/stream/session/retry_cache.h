@@ -12,14 +12,14 @@
 namespace townsfolk::stream {
 
 // One client's latest commands and their answers, by request id. It also knows the highest id that
-// it has let go of, so that however late a retry comes it is never taken for a new command.
+// it has dropped, so that a late retry is never mistaken for a new command.
 class RetryCache {
  public:
   struct Entry {
-    // Tells a retry from another command with the same id.
+    // A hash of the command. It distinguishes a retry from another command with the same id.
     std::size_t fingerprint = 0;
     std::uint64_t ticket = 0;
-    // Empty until it is answered.
+    // Empty until the command is answered.
     std::string answer;
   };
 
@@ -30,7 +30,7 @@ class RetryCache {
     const auto found = entries_.find(id);
     return found == entries_.end() ? nullptr : &found->second;
   }
-  // For an id that find() does not know. Ids wrap round.
+  // For an id that find() does not know. Ids wrap around.
   bool may_have_forgotten(std::uint32_t id) const {
     return forgotten_through_ && static_cast<std::int32_t>(id - *forgotten_through_) <= 0;
   }
@@ -44,7 +44,7 @@ class RetryCache {
     entries_[id] = {fingerprint, ticket, {}};
     order_.push_back(id);
   }
-  void settle(std::uint32_t id, std::string_view answer) {
+  void set_answer(std::uint32_t id, std::string_view answer) {
     const auto found = entries_.find(id);
     if (found == entries_.end()) return;
     found->second.answer = answer;
@@ -52,7 +52,7 @@ class RetryCache {
     while (answer_bytes_ > answer_bytes_max_) forget_oldest();
   }
 
-  // Near enough the memory that it holds.
+  // An estimate of the memory that the cache uses.
   std::size_t bytes() const {
     return (entries_.capacity() + 8) * (sizeof(Entry) + 32) + answer_bytes_;
   }
@@ -68,7 +68,7 @@ class RetryCache {
   std::size_t entries_max_;
   std::size_t answer_bytes_max_;
   absl::flat_hash_map<std::uint32_t, Entry> entries_;
-  // Unlike a deque, it costs nothing while empty, as most clients' are.
+  // The ids, oldest first. Unlike a deque, an empty list allocates nothing, and most are empty.
   std::list<std::uint32_t> order_;
   std::size_t answer_bytes_ = 0;
   std::optional<std::uint32_t> forgotten_through_;

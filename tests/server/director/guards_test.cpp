@@ -116,7 +116,7 @@ TEST(Guards, TheNewerOfTwoConnectionsHasTheAvatarAndIsNoQuickerThanRunning) {
   EXPECT_NEAR(office.avatars.at(7).position.x, 50 + newer.welcome.speed_max_m_s(), 1);
 
   office.hang_up(newer);
-  office.run(stream::kFootprintTicks + 4);
+  office.run(stream::kLastPositionTicks + 4);
   office.move(office.connect("player"), 390, 50);
   EXPECT_EQ(office.avatars.at(7).position.x, 390);
 }
@@ -175,7 +175,8 @@ TEST(Guards, APlayersDeedsReachTheTownAtABoundedRate) {
     office.run(1);
   }
   EXPECT_EQ(player.answers.size(), 200);
-  EXPECT_NEAR(office.given.size(), stream::kDeedBurst + 2 * stream::kDeedsPerSecond, 1);
+  EXPECT_NEAR(office.given.size(), stream::kPlayerOrderBurst + 2 * stream::kPlayerOrdersPerSecond,
+              1);
 }
 
 }  // namespace

@@ -118,15 +118,15 @@ TEST_F(Retries, AKeyIsForgottenAfterTheStatedTimeAndItsClientIsTold) {
 }
 
 TEST(RetryCache, LargeAnswersPushOutOlderOnes) {
-  stream::RetryCache ledger(100, 2500);
+  stream::RetryCache cache(100, 2500);
   for (std::uint32_t id = 1; id <= 3; ++id) {
-    ledger.open(id, 0, id);
-    ledger.settle(id, std::string(1000, 'x'));
+    cache.open(id, 0, id);
+    cache.set_answer(id, std::string(1000, 'x'));
   }
-  EXPECT_EQ(ledger.find(1), nullptr);
-  EXPECT_TRUE(ledger.may_have_forgotten(1));
-  EXPECT_NE(ledger.find(2), nullptr);
-  EXPECT_FALSE(ledger.may_have_forgotten(4));
+  EXPECT_EQ(cache.find(1), nullptr);
+  EXPECT_TRUE(cache.may_have_forgotten(1));
+  EXPECT_NE(cache.find(2), nullptr);
+  EXPECT_FALSE(cache.may_have_forgotten(4));
 }
 
 TEST_F(Retries, APausedTownAnswersOrdersAndShowsThemWithoutATick) {

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "proto/order_rules.h"
 #include "tests/server/director/office.h"
 
 namespace townsfolk::test {
@@ -194,6 +195,25 @@ TEST(Roles, OnlyTheAllowedPairsSucceedAndTheRestReachNothing) {
     office.say(peer, sample);
     EXPECT_EQ(peer.closing.reason() == v1::CLOSE_REASON_NOT_ALLOWED, token != "director");
   }
+}
+
+TEST(Roles, AModulesRowDecidesWhoMayGiveItsOrder) {
+  proto::register_order({.name = "wave", .role = kPlayer});
+  proto::register_order({.name = "crown"});
+  Office office;
+  Peer& peer = office.connect("player");
+  const auto give = [&](const std::string& name) {
+    return office.ask(peer,
+                      ordering([&](v1::Order& one) { one.mutable_module()->set_name(name); }));
+  };
+  EXPECT_EQ(verdict_of(give("crown")), "NOT_ALLOWED");
+  const v1::Answer unknown = give("juggle");
+  EXPECT_EQ(verdict_of(unknown), "UNKNOWN_KIND");
+  EXPECT_THAT(unknown.refusal().detail(), testing::HasSubstr("crown, wave"));
+  EXPECT_TRUE(office.given.empty());
+  give("wave");
+  ASSERT_EQ(office.given.size(), 1);
+  EXPECT_EQ(std::get<proto::Order>(office.given[0]).message->module().name(), "wave");
 }
 
 TEST(Roles, ADirectorReadsEachFacultysPartOfAnExplanationAndTheCensus) {

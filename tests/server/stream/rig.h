@@ -26,6 +26,10 @@ struct Guest final : stream::Link, client::Listener {
     left.emplace_back(body.id, reason);
   }
   void on_doing(const client::Body& npc) override { changed_doing.push_back(npc.id); }
+  void on_property(const client::Body*, const std::string& name,
+                   const proto::PropertyValue&) override {
+    changed_properties.push_back(name);
+  }
   void on_npc_event(const proto::NpcEvent& event) override { npc_events.push_back(event); }
   void on_event_leave(const client::OpenEvent&, proto::LeaveReason reason) override {
     events_left.push_back(reason);
@@ -54,6 +58,7 @@ struct Guest final : stream::Link, client::Listener {
   std::vector<client::Body> entered;
   std::vector<std::pair<std::uint32_t, proto::LeaveReason>> left;
   std::vector<proto::NpcId> changed_doing;
+  std::vector<std::string> changed_properties;
   std::vector<proto::NpcEvent> npc_events;
   std::vector<proto::LeaveReason> events_left;
   std::vector<std::vector<client::Place>> pages;
@@ -82,11 +87,17 @@ class Rig {
     proto::Anchor anchor;
   };
 
-  explicit Rig(proto::WorldInfo world = toy_world(), std::uint32_t clients_max = 100)
-      : world_(std::move(world)) {
+  explicit Rig(proto::WorldInfo world = toy_world(), std::uint32_t clients_max = 100) {
     const auto give = [this](const proto::Command& command) { next.commands.push_back(command); };
-    stream_ = *stream::Stream::create(world_, {77, clients_max, give});
+    stream_ =
+        *stream::Stream::create(worlds_.emplace_back(std::move(world)), {77, clients_max, give});
     run(1);
+  }
+
+  // Switches to another world, which has no NPCs until the test adds them.
+  void reload(proto::WorldInfo world) {
+    npcs.clear();
+    stream_->reload(*stream::Stream::create(worlds_.emplace_back(std::move(world)), {}));
   }
 
   Guest& connect(const client::Options& options = {}, bool trusted = true) {
@@ -135,10 +146,10 @@ class Rig {
   }
 
   std::map<proto::NpcId, Npc> npcs;
-  // The batch in the making.
+  // The changes of the next tick.
   proto::Changes next;
   std::int64_t now_us = 0;
-  // May spoil a batch before the stream gets it.
+  // If set, it may alter each batch before the stream gets it.
   std::function<void(proto::Changes&)> tamper;
 
  private:
@@ -162,6 +173,8 @@ class Rig {
     if (tamper) tamper(changes);
     stream_->apply(changes);
     stream_->send_frames(now_us, stream_->wants_truth() ? &truth : nullptr);
+    while (stream_->relay_some()) {
+    }
     for (Guest& guest : guests_) {
       if (!guest.reads) continue;
       const auto status = guest.client.receive(std::exchange(guest.unread, {}), now_us);
@@ -170,7 +183,7 @@ class Rig {
     now_us += 1'000'000 / proto::kTicksPerSecond;
   }
 
-  proto::WorldInfo world_;
+  std::deque<proto::WorldInfo> worlds_;
   std::deque<Guest> guests_;
   std::unique_ptr<stream::Stream> stream_;
 };

@@ -78,6 +78,36 @@ TEST(CInterface, ShowsFeelingsReasonsLengthsAndShowsInTheEnginesUnits) {
   EXPECT_EQ(townsfolk_body_count(town.get()), 0);
 }
 
+TEST(CInterface, GivesPropertiesByNameAndReportsTheirChanges) {
+  const std::vector<std::string> pieces = golden_pieces("properties.txt");
+  const Handle town = open_relayed();
+  auto events = events_after(town, pieces[0] + pieces[1], 5);
+  ASSERT_EQ(events.size(), 3);
+  EXPECT_EQ(events[2]->kind, TOWNSFOLK_EVENT_PROPERTY);
+  EXPECT_EQ(events[2]->body, nullptr);
+  EXPECT_STREQ(townsfolk_property(town.get(), nullptr, events[2]->text)->text, "rain");
+  const TownsfolkBody* entered = events[1]->body;
+  EXPECT_EQ(townsfolk_property(town.get(), entered, "wetness")->number, 0.25);
+  EXPECT_EQ(townsfolk_property(town.get(), entered, "lantern")->type, TOWNSFOLK_PROPERTY_BOOL);
+  EXPECT_STREQ(townsfolk_property_at(town.get(), entered, 1)->name, "hat");
+  EXPECT_EQ(townsfolk_property_at(town.get(), entered, 4), nullptr);
+  EXPECT_EQ(townsfolk_property(town.get(), entered, "weather"), nullptr);
+  EXPECT_EQ(townsfolk_property(town.get(), entered, nullptr), nullptr);
+  EXPECT_EQ(townsfolk_property(nullptr, entered, "hat"), nullptr);
+
+  events = events_after(town, pieces[2], 5.1);
+  ASSERT_EQ(events.size(), 4);
+  EXPECT_STREQ(events[1]->text, "coins");
+  EXPECT_EQ(townsfolk_property(town.get(), events[1]->body, "coins")->integer, -9007199254740993);
+  const TownsfolkBody* body = townsfolk_body(town.get(), 0);
+  EXPECT_EQ(townsfolk_property(town.get(), body, "lantern")->integer, 1);
+  EXPECT_EQ(townsfolk_property(town.get(), body, "wetness"), nullptr);
+
+  events = events_after(town, pieces[3], 5.5);
+  ASSERT_EQ(events.size(), 1);
+  EXPECT_EQ(townsfolk_property_at(town.get(), events[0]->body, 0), nullptr);
+}
+
 TEST(CInterface, TakesAStalledGameForNoSilence) {
   const Handle town = open_relayed();
   EXPECT_EQ(townsfolk_poll(town.get(), 0), TOWNSFOLK_CONNECTING);

@@ -54,6 +54,21 @@ class GoldenReplay : Listener {
     return event.performing_avatar != 0 ? fmt::format("avatar {}", event.performing_avatar)
                                         : "nobody";
   }
+  static std::string describe(const proto::PropertyValue& value) {
+    if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "bool 1" : "bool 0";
+    if (const auto* integer = std::get_if<std::int64_t>(&value))
+      return fmt::format("integer {}", *integer);
+    if (const auto* number = std::get_if<double>(&value))
+      return fmt::format("number {}", thousandths(*number));
+    const auto* text = std::get_if<std::string>(&value);
+    return text != nullptr ? "text '" + *text + "'" : "unset";
+  }
+  static std::string list(const Properties& properties) {
+    std::string text;
+    for (const auto& [name, value] : properties)
+      text += fmt::format(" [{} {}]", name, describe(value));
+    return text;
+  }
   void result(const std::string& line) { text_ += "  " + line + "\n"; }
 
   void obey(std::istringstream words) {
@@ -112,13 +127,15 @@ class GoldenReplay : Listener {
   void draw(double tick) {
     const proto::GameTime time = client_->game_time(tick);
     result(fmt::format("tick {} day {} second {}", thousandths(tick), time.day,
-                       std::lround(time.second)));
+                       std::lround(time.second)) +
+           list(client_->replica().world_properties()));
     std::set<std::string> bodies;
     client_->replica().for_each_body([&](const Body& body) {
       const glm::vec3 at = body.track.position(tick);
       bodies.insert(fmt::format("{} at {} {} {} {}", who(body), thousandths(at.x),
                                 thousandths(at.y), thousandths(at.z),
-                                thousandths(body.track.heading_rad(tick))));
+                                thousandths(body.track.heading_rad(tick))) +
+                    list(body.properties));
     });
     for (const std::string& body : bodies) result(body);
   }
@@ -132,7 +149,7 @@ class GoldenReplay : Listener {
             ? ""
             : fmt::format(" '{}' '{}' looks {} {}", body.name, client_->welcome()->roles[body.role],
                           body.appearance_seed, doing(body) + origin(body) + feeling(body));
-    result("enter " + who(body) + rest);
+    result("enter " + who(body) + rest + list(body.properties));
   }
   void on_leave(const Body& body, proto::LeaveReason reason) override {
     result(fmt::format("leave {} reason {}", who(body), static_cast<int>(reason)));
@@ -141,6 +158,11 @@ class GoldenReplay : Listener {
     result(fmt::format("doing {} {}", who(npc), doing(npc) + feeling(npc)));
   }
   void on_feeling(const Body& npc) override { result("feeling " + who(npc) + feeling(npc)); }
+  void on_property(const Body* body, const std::string& name,
+                   const proto::PropertyValue& value) override {
+    result(fmt::format("property of {} [{} {}]", body != nullptr ? who(*body) : "world", name,
+                       describe(value)));
+  }
   void on_answer(const Answer& answer) override {
     result(fmt::format("answer {} refusal {} '{}'", answer.request,
                        static_cast<int>(answer.refusal), answer.detail));

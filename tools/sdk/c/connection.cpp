@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t kSendEveryUs = 50'000;
 constexpr std::int64_t kRetryFirstUs = 100'000;
 constexpr std::int64_t kRetryMostUs = 3'000'000;
-// A longer time between polls is the game's own stall, and no sign of a dead link.
+// A longer time between polls means that the game stalled, and not that the link is dead.
 constexpr double kPollGapMaxS = 1;
 constexpr float kSpeedMaxMS = 1000;
 constexpr float kOutsideMaxM = 99;
@@ -24,7 +24,8 @@ bool is_about_the_token(proto::CloseReason reason) {
   return reason == proto::CloseReason::kBadToken || reason == proto::CloseReason::kTokenExpired;
 }
 
-// The next connection would repeat these, or take the place of the one that took ours.
+// Reconnecting is useless after these: the error would repeat, or we would replace the newer
+// connection.
 bool is_final(proto::CloseReason reason) {
   using enum proto::CloseReason;
   return is_about_the_token(reason) || reason == kWrongVersion || reason == kMalformed ||
@@ -90,7 +91,7 @@ RequestId Connection::set_token(std::string token) {
   options_.client.token = std::move(token);
   if (client_->welcome()) return client_->renew(options_.client.token);
   if (closed_for_ && is_about_the_token(*closed_for_)) closed_for_.reset();
-  // A try that is under way has the old token, so it begins again.
+  // A connection attempt in progress has the old token, so it starts again.
   if (socket_) socket_->hang_up();
   dialled_ = false;
   return kNoRequest;
@@ -123,17 +124,17 @@ std::optional<proto::Closing> Connection::poll_socket(std::int64_t now_us) {
     pose_due_ = true;
     socket_->dial();
   }
-  const Socket::News news = socket_->poll();
-  if (!news.received.empty()) {
+  const Socket::Progress progress = socket_->poll();
+  if (!progress.received.empty()) {
     silent_for_s_ = 0;
-    const Status status = client_->receive(news.received, now_us);
+    const Status status = client_->receive(progress.received, now_us);
     if (!status.ok()) return drop(status.message(), now_us);
   }
-  if (news.ending) return drop(*news.ending, now_us);
+  if (progress.ending) return drop(*progress.ending, now_us);
   if (is_silent()) return drop("the server fell silent", now_us);
   if (client_->welcome()) retry_us_ = kRetryFirstUs;
   if (pose_due_) send_pose();
-  if (news.open && now_us >= send_at_us_) {
+  if (progress.open && now_us >= send_at_us_) {
     send_at_us_ = now_us + kSendEveryUs;
     socket_->write(client_->take_output(now_us));
   }
@@ -149,7 +150,7 @@ proto::Closing Connection::drop(const std::string& detail, std::int64_t now_us) 
   socket_->hang_up();
   dialled_ = false;
   if (!options_.reconnect || is_final(closing.reason)) closed_for_ = closing.reason;
-  // At random, so that a restarted server does not meet all of its clients at once.
+  // The delay is random, so that a restarted server's clients do not all reconnect at once.
   dial_at_us_ = now_us + std::uniform_int_distribution(retry_us_ / 2, retry_us_)(random_);
   retry_us_ = std::min(retry_us_ * 2, kRetryMostUs);
   return closing;

@@ -17,7 +17,8 @@ struct ConnectionOptions {
   bool reconnect = true;
 };
 
-// A Client that is kept connected, or fed with a relayed view. The listener hears only in poll().
+// A Client that is kept connected, or fed with a relayed view. The listener is called only in
+// poll().
 class Connection {
  public:
   enum class State : std::uint8_t { kConnecting, kLive, kSilent, kClosed };
@@ -25,13 +26,13 @@ class Connection {
   // Throws std::invalid_argument on options that cannot work.
   Connection(Listener& listener, const ConnectionOptions& options);
 
-  // Gives the reason, if a connection or a try at one has just ended.
+  // Returns the reason, if a connection or a connection attempt has just ended.
   std::optional<proto::Closing> poll(std::int64_t now_us);
   State state() const;
   // Each connection has a new one.
   Client& client() { return *client_; }
 
-  // False, with nothing changed, for a pose that the server would hang up on.
+  // False, with nothing changed, for a pose that would make the server disconnect.
   bool move(const Pose& pose, float view_range_m);
   RequestId set_token(std::string token);
   void feed(std::string_view bytes);

@@ -26,10 +26,10 @@ struct Socket::Context {
   asio::io_context io{1};
 };
 
-// One try at a connection. Its handlers keep it alive, so one that was hung up ends by itself.
-class Socket::Call : public std::enable_shared_from_this<Call> {
+// One connection attempt. Its handlers keep it alive, so a closed attempt is freed by itself.
+class Socket::Attempt : public std::enable_shared_from_this<Attempt> {
  public:
-  explicit Call(Context& context)
+  explicit Attempt(Context& context)
       : endpoint_(context.endpoint), resolver_(context.io), socket_(context.io) {
     if (context.tls) tls_.emplace(socket_, *context.tls);
   }
@@ -38,7 +38,7 @@ class Socket::Call : public std::enable_shared_from_this<Call> {
     ErrorCode is_a_name;
     const asio::ip::address address = asio::ip::make_address(endpoint_.host, is_a_name);
     if (!is_a_name) {
-      socket_.async_connect({address, endpoint_.port}, then(&Call::secure));
+      socket_.async_connect({address, endpoint_.port}, then(&Attempt::secure));
       return;
     }
     if (tls_) SSL_set_tlsext_host_name(tls_->native_handle(), endpoint_.host.c_str());
@@ -46,13 +46,13 @@ class Socket::Call : public std::enable_shared_from_this<Call> {
         endpoint_.host, std::to_string(endpoint_.port),
         [self = shared_from_this()](ErrorCode error, const tcp::resolver::results_type& found) {
           if (self->goes_on(error)) {
-            asio::async_connect(self->socket_, found, self->then(&Call::secure));
+            asio::async_connect(self->socket_, found, self->then(&Attempt::secure));
           }
         });
   }
 
   void hang_up() {
-    news_.ending = "hung up";
+    progress_.ending = "hung up";
     resolver_.cancel();
     ErrorCode ignored;
     std::ignore = socket_.close(ignored);
@@ -63,23 +63,25 @@ class Socket::Call : public std::enable_shared_from_this<Call> {
     if (!writing_) write_more();
   }
 
-  News take_news() { return {news_.open, std::exchange(news_.received, {}), news_.ending}; }
+  Progress take_progress() {
+    return {progress_.open, std::exchange(progress_.received, {}), progress_.ending};
+  }
 
  private:
   // A handler that takes the next step, unless the last one failed.
   struct Then {
-    std::shared_ptr<Call> call;
-    void (Call::*step)();
+    std::shared_ptr<Attempt> call;
+    void (Attempt::*step)();
 
     void operator()(ErrorCode error, const tcp::endpoint& /*reached*/ = {}) const {
       if (call->goes_on(error)) ((*call).*step)();
     }
   };
 
-  Then then(void (Call::*step)()) { return {shared_from_this(), step}; }
+  Then then(void (Attempt::*step)()) { return {shared_from_this(), step}; }
 
   bool goes_on(ErrorCode error) {
-    if (error && !news_.ending) {
+    if (error && !progress_.ending) {
       const bool closed = error == asio::error::eof || error == asio::ssl::error::stream_truncated;
       std::string cause = closed ? "it hung up" : error.message();
       const long verdict = tls_ ? SSL_get_verify_result(tls_->native_handle()) : X509_V_OK;
@@ -87,9 +89,9 @@ class Socket::Call : public std::enable_shared_from_this<Call> {
         cause =
             std::string("its certificate is refused: ") + X509_verify_cert_error_string(verdict);
       }
-      news_.ending = endpoint_.host + ":" + std::to_string(endpoint_.port) + ": " + cause;
+      progress_.ending = endpoint_.host + ":" + std::to_string(endpoint_.port) + ": " + cause;
     }
-    return !news_.ending;
+    return !progress_.ending;
   }
 
   void secure() {
@@ -104,13 +106,13 @@ class Socket::Call : public std::enable_shared_from_this<Call> {
       goes_on(asio::error::host_not_found);
       return;
     }
-    tls_->async_handshake(asio::ssl::stream_base::client, then(&Call::read));
+    tls_->async_handshake(asio::ssl::stream_base::client, then(&Attempt::read));
   }
 
   void read() {
-    news_.open = true;
+    progress_.open = true;
     const auto done = [self = shared_from_this()](ErrorCode error, std::size_t count) {
-      self->news_.received.append(self->input_.data(), count);
+      self->progress_.received.append(self->input_.data(), count);
       if (self->goes_on(error)) self->read();
     };
     if (tls_) {
@@ -126,7 +128,7 @@ class Socket::Call : public std::enable_shared_from_this<Call> {
     if (!writing_) return;
     const auto done = [self = shared_from_this()](ErrorCode error, std::size_t count) {
       self->output_.erase(0, count);
-      // Reading tells of the failure, after the Close that may explain it.
+      // The reader reports the failure, after any Close message that explains it.
       if (!error) self->write_more();
     };
     if (tls_) {
@@ -140,9 +142,9 @@ class Socket::Call : public std::enable_shared_from_this<Call> {
   tcp::resolver resolver_;
   tcp::socket socket_;
   std::optional<asio::ssl::stream<tcp::socket&>> tls_;
-  News news_;
+  Progress progress_;
   std::array<char, 16'384> input_{};
-  // What is being written must stay where it is, so what follows waits apart.
+  // The bytes being written must not move, so later bytes wait in another buffer.
   std::string output_;
   std::string queued_;
   bool writing_ = false;
@@ -168,20 +170,20 @@ Socket::~Socket() { hang_up(); }
 
 void Socket::dial() {
   hang_up();
-  call_ = std::make_shared<Call>(*context_);
-  call_->start();
+  attempt_ = std::make_shared<Attempt>(*context_);
+  attempt_->start();
 }
 
 void Socket::hang_up() {
-  if (call_) std::exchange(call_, nullptr)->hang_up();
+  if (attempt_) std::exchange(attempt_, nullptr)->hang_up();
 }
 
-void Socket::write(std::string_view bytes) { call_->write(bytes); }
+void Socket::write(std::string_view bytes) { attempt_->write(bytes); }
 
-Socket::News Socket::poll() {
+Socket::Progress Socket::poll() {
   context_->io.restart();
   for (int count = 0; count < kHandlersInAPollMax && context_->io.poll_one() != 0;) ++count;
-  return call_ ? call_->take_news() : News();
+  return attempt_ ? attempt_->take_progress() : Progress();
 }
 
 }  // namespace townsfolk::client

@@ -19,10 +19,10 @@ struct Endpoint {
 // TCP, with or without TLS, that does its work in poll() and never waits.
 class Socket {
  public:
-  struct News {
+  struct Progress {
     bool open = false;
     std::string received;
-    // Why it ended, or never began.
+    // Why the connection ended, or could not be opened.
     std::optional<std::string> ending;
   };
 
@@ -35,16 +35,16 @@ class Socket {
 
   void dial();
   void hang_up();
-  // Only once it is open.
+  // Call it only after poll() has reported that the socket is open.
   void write(std::string_view bytes);
-  News poll();
+  Progress poll();
 
  private:
   struct Context;
-  class Call;
+  class Attempt;
 
   std::unique_ptr<Context> context_;
-  std::shared_ptr<Call> call_;
+  std::shared_ptr<Attempt> attempt_;
 };
 
 }  // namespace townsfolk::client

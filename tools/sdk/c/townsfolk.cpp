@@ -7,14 +7,14 @@
 #include <stdexcept>
 #include <utility>
 
-#include "tools/sdk/c/picture.h"
+#include "tools/sdk/c/poll_result.h"
 
 namespace client = townsfolk::client;
 
 struct TownsfolkClient {
   client::Engine engine = client::Engine::kNone;
-  std::optional<client::Picture> picture;
-  // Empty after a failure, which the next poll tells of.
+  std::optional<client::PollResult> result;
+  // Empty after a failure, which the next poll reports.
   std::optional<client::Connection> connection;
   std::optional<std::string> failure;
 };
@@ -27,7 +27,7 @@ static_assert(sizeof(TownsfolkOptions) % sizeof(void*) == 0 &&
                   sizeof(TownsfolkOptions) == kFirstOptionsSize,
               "A later field must not fall into padding, which older callers leave unset");
 constexpr std::size_t kOptionsSizeMax = 4096;
-constexpr std::size_t kDeedTextBytesMax = 4000;
+constexpr std::size_t kInteractTextBytesMax = 4000;
 constexpr double kClockMaxS = 4e12;
 
 std::string_view text_or(const char* text, std::string_view fallback = {}) {
@@ -80,7 +80,7 @@ std::uint32_t with_connection(TownsfolkClient* handle, Work work) {
 std::uint32_t interact(TownsfolkClient* handle, client::Interaction kind, std::uint32_t npc_id,
                        std::string_view text) {
   return with_connection(handle, [&](client::Connection& connection) {
-    const bool sendable = connection.client().welcome() && text.size() <= kDeedTextBytesMax;
+    const bool sendable = connection.client().welcome() && text.size() <= kInteractTextBytesMax;
     return sendable ? connection.client().interact(kind, npc_id, text) : client::kNoRequest;
   });
 }
@@ -94,9 +94,9 @@ TownsfolkClient* townsfolk_open(const TownsfolkOptions* options) try {
   try {
     const TownsfolkOptions known = read_options(options);
     handle->engine = static_cast<client::Engine>(known.engine);
-    handle->connection.emplace(handle->picture.emplace(handle->engine), translate(known));
+    handle->connection.emplace(handle->result.emplace(handle->engine), translate(known));
   } catch (const std::invalid_argument& mistake) {
-    handle->picture.emplace(handle->engine);
+    handle->result.emplace(handle->engine);
     handle->failure = mistake.what();
   }
   return handle.release();
@@ -110,14 +110,14 @@ uint32_t townsfolk_poll(TownsfolkClient* client, double now_s) try {
   if (client == nullptr) return TOWNSFOLK_CLOSED;
   const std::uint32_t state = with_connection(client, [&](client::Connection& connection) {
     if (!(std::abs(now_s) < kClockMaxS)) throw std::invalid_argument("now_s must be in seconds");
-    client->picture->renew(connection, std::llround(now_s * 1e6));
+    client->result->poll(connection, std::llround(now_s * 1e6));
     return static_cast<std::uint32_t>(connection.state());
   });
   if (client->connection && !client->failure) return state;
   client->connection.reset();
-  client->picture->clear();
+  client->result->clear();
   if (client->failure) {
-    client->picture->add_closing({.detail = *std::exchange(client->failure, std::nullopt)});
+    client->result->add_closing({.detail = *std::exchange(client->failure, std::nullopt)});
   }
   return TOWNSFOLK_CLOSED;
 } catch (const std::exception&) {
@@ -125,19 +125,35 @@ uint32_t townsfolk_poll(TownsfolkClient* client, double now_s) try {
 }
 
 const TownsfolkEvent* townsfolk_next_event(TownsfolkClient* client) {
-  return client == nullptr ? nullptr : client->picture->next_event();
+  return client == nullptr ? nullptr : client->result->next_event();
 }
 
 size_t townsfolk_body_count(const TownsfolkClient* client) {
-  return client == nullptr ? 0 : client->picture->bodies().size();
+  return client == nullptr ? 0 : client->result->bodies().size();
 }
 
 const TownsfolkBody* townsfolk_body(const TownsfolkClient* client, size_t index) {
-  return index < townsfolk_body_count(client) ? &client->picture->bodies()[index] : nullptr;
+  return index < townsfolk_body_count(client) ? &client->result->bodies()[index] : nullptr;
 }
 
 const TownsfolkWorld* townsfolk_world(const TownsfolkClient* client) {
-  return client == nullptr ? nullptr : client->picture->world();
+  return client == nullptr ? nullptr : client->result->world();
+}
+
+const TownsfolkProperty* townsfolk_property(const TownsfolkClient* client,
+                                            const TownsfolkBody* body, const char* name) {
+  if (client == nullptr) return nullptr;
+  for (const TownsfolkProperty& property : client->result->properties_of(body)) {
+    if (property.name == text_or(name)) return &property;
+  }
+  return nullptr;
+}
+
+const TownsfolkProperty* townsfolk_property_at(const TownsfolkClient* client,
+                                               const TownsfolkBody* body, size_t index) {
+  if (client == nullptr) return nullptr;
+  const std::span<const TownsfolkProperty> properties = client->result->properties_of(body);
+  return index < properties.size() ? &properties[index] : nullptr;
 }
 
 uint32_t townsfolk_move(TownsfolkClient* client, TownsfolkVector position, TownsfolkVector velocity,

@@ -7,7 +7,7 @@ namespace townsfolk::client {
 namespace {
 
 struct Convention {
-  // Which of the town's axes each of the engine's is, and how many of its units make a metre.
+  // The town's axis for each of the engine's axes, and the engine's units per metre.
   glm::ivec3 axes;
   glm::vec3 scale;
   // The heading of a model that is not turned.

@@ -54,7 +54,7 @@ RequestId Client::ask(const std::string& request) {
       request.size() > proto::kClientMessageBytesMax) {
     return kNoRequest;
   }
-  // A deed is judged from where the player last said that it was.
+  // The server checks an order against the last position that the player sent.
   output_ += std::exchange(move_, {});
   output_ += request;
   unanswered_.push_back(next_request_);

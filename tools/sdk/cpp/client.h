@@ -23,7 +23,7 @@ class Client {
 
   // Fails once the server has closed the connection or broken the protocol, and ever after.
   Status receive(std::string_view bytes, std::int64_t now_us);
-  // Once the link is lost: everything leaves, and each request that is out gets kUnanswered.
+  // Call it when the link is lost. Everything leaves, and each open request gets kUnanswered.
   void end();
   // What to write to the server now, with any acknowledgement and ping that is due. Call it on
   // connecting, and then from 2 to 60 times a second.

@@ -18,6 +18,16 @@ std::vector<std::string> decode_table(const Message& welcome, int field) {
   return names;
 }
 
+std::vector<proto::PropertyInfo> decode_property_table(const Message& welcome) {
+  std::vector<proto::PropertyInfo> table;
+  welcome.for_each(28, [&](std::string_view bytes) {
+    const Message info(bytes);
+    table.push_back({std::string(info.text(1)), static_cast<proto::PropertyType>(info.u32(2)),
+                     static_cast<proto::PropertyScope>(info.u32(3))});
+  });
+  return table;
+}
+
 std::int32_t absolute_cm(std::int32_t origin_m, std::int32_t offset_cm) {
   return static_cast<std::int32_t>(std::int64_t{origin_m} * 100 + offset_cm);
 }
@@ -50,7 +60,8 @@ Welcome decode_welcome(const Message& message) {
           .expressions = decode_table(message, 23),
           .role = static_cast<ClientRole>(message.u32(24)),
           .speed_max_m_s = message.has(25) ? std::optional(message.f32(25)) : std::nullopt,
-          .expires_in_s = message.has(26) ? std::optional(message.i64(26)) : std::nullopt};
+          .expires_in_s = message.has(26) ? std::optional(message.i64(26)) : std::nullopt,
+          .properties = decode_property_table(message)};
 }
 
 Place decode_place(const Message& message) {
@@ -62,6 +73,14 @@ Place decode_place(const Message& message) {
           .indoors = message.u64(6) != 0,
           .slots = message.u32(7),
           .slot_ring_radius_m = message.f32(8)};
+}
+
+proto::PropertyValue decode_property_value(const Message& update) {
+  if (update.has(3)) return update.u64(3) != 0;
+  if (update.has(4)) return update.zigzag64(4);
+  if (update.has(5)) return update.f64(5);
+  if (update.has(6)) return std::string(update.text(6));
+  return {};
 }
 
 void decode_motions(const Message& columns, proto::Tick frame_tick,

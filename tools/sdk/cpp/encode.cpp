@@ -27,7 +27,7 @@ class Fields {
     return *this;
   }
 
-  // As this kind of ClientMessage.
+  // Wraps the message as this kind of ClientMessage.
   std::string framed(int kind) const {
     Fields message;
     message.child(kind, *this);

@@ -5,7 +5,7 @@
 
 #include "tools/sdk/cpp/types.h"
 
-// Each gives one ClientMessage, after its length.
+// Each function returns one ClientMessage with its length prefix.
 namespace townsfolk::client {
 
 std::string encode_hello(const Options& options);
@@ -19,7 +19,7 @@ std::string encode_interact(RequestId id, Interaction kind, proto::NpcId npc,
 std::string encode_perform(RequestId id, bool performing);
 std::string encode_renew(RequestId id, std::string_view token);
 
-// The server hangs up on a message with any other text in it.
+// The server disconnects a client that sends text that is not UTF-8.
 bool is_utf8(std::string_view text);
 
 }  // namespace townsfolk::client

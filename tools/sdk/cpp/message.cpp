@@ -55,9 +55,11 @@ Message::Message(std::string_view bytes) try : bytes_(bytes) {
 
 std::int32_t Message::zigzag(int field) const { return protozero::decode_zigzag32(u32(field)); }
 
+std::int64_t Message::zigzag64(int field) const { return protozero::decode_zigzag64(u64(field)); }
+
 void Message::for_each(int field, const std::function<void(std::string_view)>& visit) const {
   if (!has(field)) return;
-  // The constructor has been through these bytes, so they are sound.
+  // The constructor has already checked these bytes, so reading them cannot fail.
   protozero::pbf_reader reader(bytes_.data(), bytes_.size());
   while (reader.next(field, protozero::pbf_wire_type::length_delimited)) {
     const protozero::data_view view = reader.get_view();

@@ -13,7 +13,7 @@ struct BrokenProtocol {
   std::string_view what;
 };
 
-// A packed column of varints, read from first to last where it lies.
+// A packed column of varints, read in order without copying.
 class Column {
  public:
   explicit Column(std::string_view bytes);
@@ -28,7 +28,7 @@ class Column {
   std::size_t size_;
 };
 
-// One Protobuf message, read where it lies, by the field numbers of proto/townsfolk/v1. A field
+// One Protobuf message, read without copying, by the field numbers of proto/townsfolk/v1. A field
 // that is absent reads as zero or as empty.
 class Message {
  public:
@@ -39,6 +39,7 @@ class Message {
   std::uint32_t u32(int field) const { return static_cast<std::uint32_t>(u64(field)); }
   std::int64_t i64(int field) const { return static_cast<std::int64_t>(u64(field)); }
   std::int32_t zigzag(int field) const;
+  std::int64_t zigzag64(int field) const;
   float f32(int field) const { return std::bit_cast<float>(u32(field)); }
   double f64(int field) const { return std::bit_cast<double>(u64(field)); }
   std::string_view text(int field) const {

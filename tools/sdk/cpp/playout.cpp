@@ -6,10 +6,11 @@
 namespace townsfolk::client {
 namespace {
 
-// How long a frame may take, beyond the quickest of late, and still be in time.
+// How much longer than the fastest recent frame a frame may take, and still be in time.
 constexpr double kSlackTicksMin = 2;
 constexpr double kSlackTicksMax = 8;
-// A frame comes at least once a second. With none, bodies halt rather than walk on through walls.
+// A frame comes at least once a second. If none comes, bodies stop, so that they do not walk
+// through walls.
 constexpr double kCoastS = 1.25;
 constexpr double kCatchUpTicksMax = 10;
 
@@ -20,7 +21,7 @@ double seconds_between(std::int64_t from_us, std::int64_t to_us) {
 }  // namespace
 
 void Playout::add(const FrameInfo& frame, std::int64_t now_us) {
-  // Frames that are read together waited for the game, and not for the network.
+  // Frames that are read in one call were delayed by the game, and not by the network.
   if (transit_count_ == 0 || now_us != arrived_at_us_) ++transit_count_;
   transits_s_[(transit_count_ - 1) % transits_s_.size()] =
       seconds_between(frame.server_time_us, now_us);

@@ -8,17 +8,17 @@
 
 namespace townsfolk::client {
 
-// Chooses the tick to draw from when frames come. docs/protocol.md gives the rule.
+// Chooses the tick to draw, from the frames' arrival times. docs/protocol.md gives the rule.
 class Playout {
  public:
   void add(const FrameInfo& frame, std::int64_t now_us);
-  // Only after add().
+  // Call it only after add().
   double advance(const Welcome& welcome, std::int64_t now_us);
   // The last that advance() gave.
   std::optional<double> drawn_tick() const { return drawn_tick_; }
 
  private:
-  // Each is the time on the way, plus the unknown gap between the two clocks.
+  // Each value is a frame's transit time, plus the unknown offset between the two clocks.
   std::array<double, 32> transits_s_{};
   std::size_t transit_count_ = 0;
   FrameInfo frame_;

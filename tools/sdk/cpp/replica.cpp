@@ -9,7 +9,7 @@
 namespace townsfolk::client {
 namespace {
 
-// Handles are dense, so a frame cannot ask for more memory than its own size warrants.
+// Handles are dense. This limit keeps a bad frame from allocating much more memory than its size.
 constexpr std::size_t kHandleGapMax = proto::kServerMessageBytesMax;
 
 enum FrameField : std::uint8_t {
@@ -22,6 +22,7 @@ enum FrameField : std::uint8_t {
   kDoings = 9,
   kNpcEvents = 10,
   kFeelings = 12,
+  kProperties = 13,
 };
 
 proto::NameId index_into(const std::vector<std::string>& table, std::uint64_t index) {
@@ -29,9 +30,16 @@ proto::NameId index_into(const std::vector<std::string>& table, std::uint64_t in
   return static_cast<proto::NameId>(index);
 }
 
-// The first so many fields of a message, which are columns of equal length.
+// Returns false if the property already had this value.
+bool set_property(Properties& properties, const std::string& name,
+                  const proto::PropertyValue& value) {
+  if (value.index() == 0) return properties.erase(name) > 0;
+  return std::exchange(properties[name], value) != value;
+}
+
+// Reads the first fields of a message as columns, and checks that their lengths are equal.
 template <std::size_t... Index>
-auto even_columns(const Message& message, std::index_sequence<Index...> /*fields*/) {
+auto equal_columns(const Message& message, std::index_sequence<Index...> /*fields*/) {
   const std::array columns = {message.column(Index + 1)...};
   if (((columns[Index].size() != columns[0].size()) || ...)) {
     throw BrokenProtocol{"a frame with uneven columns"};
@@ -70,7 +78,7 @@ void Replica::apply(const Message& frame, const Welcome& welcome, std::optional<
   apply_motions(frame, drawn_tick);
   if (frame.has(kDoings)) apply_doings(frame, welcome);
   if (frame.has(kFeelings)) apply_feelings(frame.child(kFeelings), welcome);
-  announce(frame, listener);
+  announce(frame, apply_properties(frame, welcome), listener);
 }
 
 void Replica::clear(Listener& listener) {
@@ -80,11 +88,14 @@ void Replica::clear(Listener& listener) {
   }
   for_each_body([&](const Body& body) { listener.on_leave(body, kViewEnded); });
   for (const auto& [handle, event] : open_events_) listener.on_event_leave(event, kViewEnded);
+  for (const auto& [name, value] : std::exchange(world_properties_, {})) {
+    listener.on_property(nullptr, name, {});
+  }
   *this = {};
 }
 
 void Replica::apply_leaves(const Message& leaves, Listener& listener) {
-  auto [handles, reasons] = even_columns(leaves, std::make_index_sequence<2>());
+  auto [handles, reasons] = equal_columns(leaves, std::make_index_sequence<2>());
   for (std::size_t row = 0; row < handles.size(); ++row) {
     const auto handle = static_cast<proto::Handle>(handles.next());
     const auto reason = static_cast<proto::LeaveReason>(reasons.next());
@@ -150,7 +161,7 @@ void Replica::apply_motions(const Message& frame, std::optional<double> drawn_ti
 
 void Replica::apply_doings(const Message& frame, const Welcome& welcome) {
   auto [handles, activities, animations, ages] =
-      even_columns(frame.child(kDoings), std::make_index_sequence<4>());
+      equal_columns(frame.child(kDoings), std::make_index_sequence<4>());
   for (std::size_t row = 0; row < handles.size(); ++row) {
     proto::Doing& doing = body_of(handles.next()).doing;
     doing.activity = index_into(welcome.activities, activities.next());
@@ -162,7 +173,7 @@ void Replica::apply_doings(const Message& frame, const Welcome& welcome) {
 
 void Replica::apply_feelings(const Message& feelings, const Welcome& welcome) {
   auto [handles, emotions, intensities, expressions] =
-      even_columns(feelings, std::make_index_sequence<4>());
+      equal_columns(feelings, std::make_index_sequence<4>());
   for (std::size_t row = 0; row < handles.size(); ++row) {
     body_of(handles.next()).doing.feeling = {
         static_cast<std::uint8_t>(index_into(welcome.emotions, emotions.next())),
@@ -171,8 +182,27 @@ void Replica::apply_feelings(const Message& feelings, const Welcome& welcome) {
   }
 }
 
-// Comes last, so that the listener sees only whole records.
-void Replica::announce(const Message& frame, Listener& listener) {
+std::vector<Replica::ChangedProperty> Replica::apply_properties(const Message& frame,
+                                                                const Welcome& welcome) {
+  std::vector<ChangedProperty> changed;
+  frame.for_each(kProperties, [&](std::string_view bytes) {
+    const Message update(bytes);
+    if (update.u32(2) >= welcome.properties.size()) {
+      throw BrokenProtocol{"a frame with a property that is not in its table"};
+    }
+    const std::string& name = welcome.properties[update.u32(2)].name;
+    Body* body = update.has(1) ? &body_of(update.u32(1)) : nullptr;
+    proto::PropertyValue value = decode_property_value(update);
+    if (set_property(body != nullptr ? body->properties : world_properties_, name, value)) {
+      changed.push_back({body, &name, std::move(value)});
+    }
+  });
+  return changed;
+}
+
+// This runs last, so that the listener sees only complete records.
+void Replica::announce(const Message& frame, const std::vector<ChangedProperty>& properties,
+                       Listener& listener) {
   std::vector<proto::Handle> entered = std::exchange(entered_, {});
   for (const proto::Handle handle : entered) {
     if (bodies_[handle].kind == Body::Kind::kNone) {
@@ -182,16 +212,22 @@ void Replica::announce(const Message& frame, Listener& listener) {
     }
   }
   std::ranges::sort(entered);
-  const auto tell_of_changes = [&](FrameField field, void (Listener::*tell)(const Body&)) {
+  const auto report_changes = [&](FrameField field, void (Listener::*callback)(const Body&)) {
     if (!frame.has(field)) return;
     Column handles = frame.child(field).column(1);
     for (std::size_t row = 0; row < handles.size(); ++row) {
       const auto handle = static_cast<proto::Handle>(handles.next());
-      if (!std::ranges::binary_search(entered, handle)) (listener.*tell)(bodies_[handle]);
+      if (!std::ranges::binary_search(entered, handle)) (listener.*callback)(bodies_[handle]);
     }
   };
-  tell_of_changes(kDoings, &Listener::on_doing);
-  tell_of_changes(kFeelings, &Listener::on_feeling);
+  report_changes(kDoings, &Listener::on_doing);
+  report_changes(kFeelings, &Listener::on_feeling);
+  for (const auto& [body, name, value] : properties) {
+    if (body != nullptr &&
+        std::ranges::binary_search(entered, static_cast<proto::Handle>(body - bodies_.data())))
+      continue;
+    listener.on_property(body, *name, value);
+  }
   frame.for_each(kNpcEvents, [&](std::string_view bytes) {
     using Kind = proto::NpcEvent::Kind;
     const Message event(bytes);

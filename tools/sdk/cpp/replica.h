@@ -23,14 +23,21 @@ class Replica {
     }
   }
   const std::map<proto::Handle, OpenEvent>& open_events() const { return open_events_; }
+  const Properties& world_properties() const { return world_properties_; }
 
-  // Throws BrokenProtocol, after which only clear() is of use.
+  // Throws BrokenProtocol. After that, only clear() may be called.
   void apply(const Message& frame, const Welcome& welcome, std::optional<double> drawn_tick,
              Listener& listener);
-  // All that the listener knows of leaves, for no reason given.
+  // Reports that each object leaves with kViewEnded, and that the world's properties become unset.
   void clear(Listener& listener);
 
  private:
+  struct ChangedProperty {
+    const Body* body;
+    const std::string* name;
+    proto::PropertyValue value;
+  };
+
   Body& body_of(std::uint64_t handle);
   void admit(proto::Handle handle);
   void apply_leaves(const Message& leaves, Listener& listener);
@@ -38,12 +45,15 @@ class Replica {
   void apply_motions(const Message& frame, std::optional<double> drawn_tick);
   void apply_doings(const Message& frame, const Welcome& welcome);
   void apply_feelings(const Message& feelings, const Welcome& welcome);
-  void announce(const Message& frame, Listener& listener);
+  std::vector<ChangedProperty> apply_properties(const Message& frame, const Welcome& welcome);
+  void announce(const Message& frame, const std::vector<ChangedProperty>& properties,
+                Listener& listener);
 
   std::vector<Body> bodies_;  // By handle.
   std::unordered_map<proto::NpcId, proto::Handle> npc_handles_;
   std::map<proto::Handle, OpenEvent> open_events_;
-  // What has entered in the frame being applied, and is not yet announced.
+  Properties world_properties_;
+  // The handles that entered in the current frame, and that the listener does not know yet.
   std::vector<proto::Handle> entered_;
 };
 

@@ -5,13 +5,14 @@
 
 namespace townsfolk::client {
 
-// The server's clock, as pings tell it.
+// Estimates the server's clock from pings.
 class ServerClock {
  public:
   void add_pong(double sent_us, double server_us, double now_us) {
     const double trip_us = now_us - sent_us;
     if (trip_us < 0) return;
-    // The quickest trip leaves the least doubt. Its hold weakens, as clocks and routes change.
+    // The fastest round trip is the most accurate. Its weight decays, because clocks and routes
+    // change.
     hold_us_ *= 1.25;
     if (offset_us_ && trip_us > hold_us_) return;
     round_trip_us_ = trip_us;

@@ -6,7 +6,7 @@
 
 namespace townsfolk::client {
 
-// Success, or why a connection is at an end.
+// Success, or the reason why a connection has ended.
 class [[nodiscard]] Status {
  public:
   Status() = default;

@@ -6,7 +6,7 @@
 namespace townsfolk::client {
 namespace {
 
-// The gap that a late anchor opens is closed over this many ticks.
+// The position error from a late anchor fades out over this many ticks.
 constexpr double kMendTicks = 6;
 
 double ticks_after(const proto::Anchor& anchor, double tick) {

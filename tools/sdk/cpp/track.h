@@ -38,7 +38,7 @@ class Track {
   std::uint8_t count_ = 0;
   std::array<bool, kKept> teleported_{};
   std::array<proto::Anchor, kKept> anchors_;
-  // The gap that a late anchor opened, and when.
+  // The position error from the last late anchor, and the tick at which it arose.
   glm::vec3 mend_{};
   double mend_tick_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <glm/vec3.hpp>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -61,7 +62,7 @@ struct Answer {
   std::string detail;
 };
 
-// What the handshake tells. proto/townsfolk/v1/server.proto explains each field.
+// The contents of the server's Welcome. proto/townsfolk/v1/server.proto explains each field.
 struct Welcome {
   std::uint64_t epoch = 0;
   std::string world_name;
@@ -86,7 +87,11 @@ struct Welcome {
   ClientRole role = ClientRole::kUnspecified;
   std::optional<float> speed_max_m_s;
   std::optional<std::int64_t> expires_in_s;
+  std::vector<proto::PropertyInfo> properties;
 };
+
+// The properties that are set, by name.
+using Properties = std::map<std::string, proto::PropertyValue, std::less<>>;
 
 struct Place {
   proto::PlaceId id = 0;
@@ -114,9 +119,10 @@ struct Body {
   // A creature's length when it is grown. 0 for a person.
   float length_m = 0;
   std::string name;
+  Properties properties;
 };
 
-// A show, or the like, that is open and in view.
+// An event at a place, such as a show, that is open and in view.
 struct OpenEvent {
   Place place;
   // kNoNpc where a player performs, or nobody.
@@ -130,7 +136,7 @@ struct FrameInfo {
   proto::Tick tick = 0;
   // When that tick was due, on the server's clock.
   std::int64_t server_time_us = 0;
-  // How many things' news the byte budget held back.
+  // The number of objects whose changes the byte budget held back.
   std::uint32_t waiting = 0;
 };
 
@@ -143,8 +149,8 @@ struct Sample {
   std::vector<proto::NpcId> waiting;
 };
 
-// Told of things as bytes are received. The arguments last only for the call, during which the
-// client may be read and asked to send, but not given more bytes.
+// Receives events while the client reads bytes. The arguments are valid only during the call. A
+// listener may read the client and make requests, but must not give it more bytes.
 class Listener {
  public:
   virtual ~Listener() = default;
@@ -156,6 +162,10 @@ class Listener {
   virtual void on_doing(const Body& /*npc*/) {}
   // Its `doing.feeling` has changed.
   virtual void on_feeling(const Body& /*npc*/) {}
+  // A property has changed, or has become unset. `body` is null for a property of the world. There
+  // is no call for the values that a body enters with.
+  virtual void on_property(const Body* /*body*/, const std::string& /*name*/,
+                           const proto::PropertyValue& /*value*/) {}
   virtual void on_npc_event(const proto::NpcEvent& /*event*/) {}
   virtual void on_event_enter(const OpenEvent& /*event*/) {}
   virtual void on_event_leave(const OpenEvent& /*event*/, proto::LeaveReason /*reason*/) {}

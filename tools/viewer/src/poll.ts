@@ -1,6 +1,6 @@
 import { RefusalReason, RequestError } from "townsfolk-client";
 
-/** A request that fails with its connection is no news: the page says so already. */
+/** Ignores a request that failed because of a disconnect, which the page already shows. */
 export function unlessDisconnected(handle: (error: RequestError) => void) {
   return (error: unknown): void => {
     if (!(error instanceof RequestError)) throw error;
@@ -14,7 +14,7 @@ export function poll(
   ask: () => Promise<void>,
   refused: (error: RequestError) => void,
 ): () => void {
-  // In a cluster, a district may be changing hands.
+  // In a cluster, a district may be moving to another server.
   const unlessPassing = (error: RequestError): void => {
     if (error.reason !== RefusalReason.NOT_NOW) refused(error);
   };

@@ -120,7 +120,7 @@ export class Viewer {
     const { camera, inspector, keyboard, town } = this;
     const way = keyboard.way();
     if (way.x !== 0 || way.z !== 0) inspector.follow(false);
-    // A reload may have taken its ground away.
+    // A reload may have removed the ground under the avatar.
     if (this.avatar && !town.level?.isGround(this.avatar.position)) this.toggleAvatar();
     if (this.avatar && town.level) this.avatar.walk(town.level, way, keyboard.running, elapsedS);
     else camera.pan(way.x * PAN_PX_S * elapsedS, way.z * PAN_PX_S * elapsedS);

@@ -21,7 +21,9 @@ sealed class Golden : ClientEvents
         replica = new Replica(this, Axes.Town);
         session = new Session(this, replica, new Options());
         Welcomed += world => Result($"welcome '{world.Name}' avatar {world.AvatarId}");
-        Entered += body => Result("enter " + Who(body) + (body.IsAvatar ? "" : Record(body)));
+        Entered += body => Result("enter " + Who(body) + (body.IsAvatar ? "" : Record(body)) + List(body.Properties));
+        PropertyChanged += (body, name, value) =>
+            Result("property of " + (body == null ? "world" : Who(body)) + Property(name, value));
         Left += (body, reason) => Result($"leave {Who(body)} reason {(int)reason}");
         DoingChanged += npc => Result($"doing {Who(npc)} {Doing(npc)}{Feeling(npc)}");
         FeelingChanged += npc => Result($"feeling {Who(npc)}{Feeling(npc)}");
@@ -72,6 +74,17 @@ sealed class Golden : ClientEvents
             if (inView != 0) throw new InvalidDataException($"with bit {bit} wrong, {inView} bodies never left");
         }
     }
+
+    static string Property(string name, object value)
+    {
+        if (value is bool flag) return $" [{name} bool {(flag ? 1 : 0)}]";
+        if (value is long integer) return $" [{name} integer {integer}]";
+        if (value is double number) return $" [{name} number {Rounded(number, 1000)}]";
+        return value == null ? $" [{name} unset]" : $" [{name} text '{value}']";
+    }
+
+    static string List(IReadOnlyDictionary<string, object> properties) => string.Concat(
+        properties.Select(one => Property(one.Key, one.Value)).OrderBy(text => text, StringComparer.Ordinal));
 
     static float Number(string word) => float.Parse(word, CultureInfo.InvariantCulture);
     static long Rounded(double value, int times) => (long)Math.Round(value * times);
@@ -162,9 +175,10 @@ sealed class Golden : ClientEvents
     void Draw(double nowS)
     {
         double tick = session.Draw(nowS);
-        Result($"tick {Rounded(tick, 1000)} day {session.World.Day} second {Rounded(session.World.Second, 1)}");
-        IEnumerable<string> bodies =
-            replica.Bodies.Select(body => $"{Who(body)} at {Rounded(body.Position, 1000)} {Rounded(body.Yaw, 1000)}");
+        Result($"tick {Rounded(tick, 1000)} day {session.World.Day} second {Rounded(session.World.Second, 1)}" +
+            List(replica.WorldProperties));
+        IEnumerable<string> bodies = replica.Bodies.Select(
+            body => $"{Who(body)} at {Rounded(body.Position, 1000)} {Rounded(body.Yaw, 1000)}{List(body.Properties)}");
         foreach (string body in bodies.OrderBy(text => text, StringComparer.Ordinal)) Result(body);
     }
 

@@ -67,6 +67,12 @@ test("bad requests are refused and change nothing, and a flood of good ones is p
   expect(answers.map(({ npcId }) => npcId)).toEqual(everyone);
 });
 
+test("an order for a module that the server lacks is refused in words", async ({ client }) => {
+  const order = client.moduleOrder("no_such_order", Uint8Array.of(8, 1));
+  await expect(order).rejects.toMatchObject({ reason: RefusalReason.UNKNOWN_KIND });
+  await expect(order).rejects.toThrow("no module of this server has an order with that name");
+});
+
 test("its calendar keeps the town's pace", async ({ client }) => {
   const gameSecondsASecond = () => client.gameTime(1020).second - client.gameTime(1000).second;
   await client.setPace({ speed: 10 });

@@ -10,6 +10,7 @@ import {
   type Emit,
   type OpenEvent,
   type OrderKind,
+  type PropertyValue,
   type SessionEvents,
 } from "townsfolk-client";
 
@@ -25,6 +26,17 @@ const origin = ({ enterReason, lengthM }: Body): string =>
   (enterReason ? ` reason ${enterReason}` : "") +
   (lengthM ? ` length ${thousandths(lengthM)}` : "");
 
+function property(name: string, value: PropertyValue | undefined): string {
+  if (typeof value === "boolean") return ` [${name} bool ${Number(value)}]`;
+  if (typeof value === "bigint") return ` [${name} integer ${value}]`;
+  if (typeof value === "number") return ` [${name} number ${thousandths(value)}]`;
+  return value === undefined ? ` [${name} unset]` : ` [${name} text '${value}']`;
+}
+const list = (properties: Map<string, PropertyValue>): string =>
+  Array.from(properties, ([name, value]) => property(name, value))
+    .sort()
+    .join("");
+
 function performer({ performerNpcId, performerAvatarId }: OpenEvent): string {
   if (performerNpcId !== undefined) return `npc ${performerNpcId}`;
   return performerAvatarId ? `avatar ${performerAvatarId}` : "nobody";
@@ -36,7 +48,10 @@ const DESCRIBE: { [Name in keyof SessionEvents]?: (...values: SessionEvents[Name
     `enter ${who(body)}` +
     (body.kind === "npc"
       ? ` '${body.name}' '${body.role}' looks ${body.appearanceSeed} ${doing(body)}${origin(body)}${feeling(body)}`
-      : ""),
+      : "") +
+    list(body.properties),
+  property: ({ body, name, value }) =>
+    `property of ${body ? who(body) : "world"}${property(name, value)}`,
   leave: (body, reason) => `leave ${who(body)} reason ${reason}`,
   doing: (npc) => `doing ${who(npc)} ${doing(npc)}${feeling(npc)}`,
   feeling: (npc) => `feeling ${who(npc)}${feeling(npc)}`,
@@ -57,9 +72,12 @@ function draw(session: Session, nowMs: number): string[] {
   const bodies = Array.from(session.replica.bodies(), (body) => {
     const { x, y, z } = body.track.position(tick);
     const numbers = [x, y, z, body.track.anchorAt(tick).headingRad].map(thousandths);
-    return `${who(body)} at ${numbers.join(" ")}`;
+    return `${who(body)} at ${numbers.join(" ")}${list(body.properties)}`;
   });
-  return [`tick ${thousandths(tick)} day ${day} second ${Math.round(second)}`, ...bodies.sort()];
+  return [
+    `tick ${thousandths(tick)} day ${day} second ${Math.round(second)}${list(session.replica.worldProperties)}`,
+    ...bodies.sort(),
+  ];
 }
 
 function convert(engine: string, x: number, y: number, z: number, headingRad: number): string {

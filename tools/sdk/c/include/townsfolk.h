@@ -24,7 +24,7 @@ extern "C" {
 #endif
 
 // It rises with each addition. A program needs a library of at least its header's version.
-#define TOWNSFOLK_INTERFACE_VERSION 1
+#define TOWNSFOLK_INTERFACE_VERSION 2
 #define TOWNSFOLK_NO_NPC UINT32_MAX
 
 // Whose axes and units every vector and yaw is in. Lengths that end in _m are always metres.
@@ -38,8 +38,8 @@ enum TownsfolkEngine {
 enum TownsfolkState {
   TOWNSFOLK_CONNECTING = 0,  // Or connecting again, or waiting for a relayed view to start.
   TOWNSFOLK_LIVE = 1,
-  TOWNSFOLK_SILENT = 2,  // A relayed view has stopped coming. Its bodies stay, as it may go on.
-  TOWNSFOLK_CLOSED = 3   // It will not try again, unless townsfolk_set_token() mends the cause.
+  TOWNSFOLK_SILENT = 2,  // A relayed view has stopped coming. Its bodies stay, as it may resume.
+  TOWNSFOLK_CLOSED = 3   // It will not try again, unless townsfolk_set_token() fixes the cause.
 };
 
 enum TownsfolkEventKind {
@@ -54,7 +54,15 @@ enum TownsfolkEventKind {
   TOWNSFOLK_EVENT_CUE = 9,           // `body` gives the cue `text`.
   TOWNSFOLK_EVENT_SHOW_ENTER = 10,   // `show` opens, or comes into view.
   TOWNSFOLK_EVENT_SHOW_LEAVE = 11,   // `show`; `reason` is a TownsfolkLeaveReason.
-  TOWNSFOLK_EVENT_ANSWER = 12        // To `request`; `reason` is a TownsfolkRefusal, with `text`.
+  TOWNSFOLK_EVENT_ANSWER = 12,       // To `request`; `reason` is a TownsfolkRefusal, with `text`.
+  TOWNSFOLK_EVENT_PROPERTY = 13      // The property `text` of `body`, or of the world, has changed.
+};
+
+enum TownsfolkPropertyType {
+  TOWNSFOLK_PROPERTY_BOOL = 1,
+  TOWNSFOLK_PROPERTY_INTEGER = 2,
+  TOWNSFOLK_PROPERTY_NUMBER = 3,
+  TOWNSFOLK_PROPERTY_TEXT = 4
 };
 
 enum TownsfolkEnterReason {
@@ -157,7 +165,16 @@ typedef struct TownsfolkShow {
   uint32_t performer_avatar_id;  // Or 0.
 } TownsfolkShow;
 
-// The fields that its kind does not name are 0, null or empty.
+// A named value of a body or of the world. The fields that its type does not use are 0 or empty.
+typedef struct TownsfolkProperty {
+  const char* name;
+  uint32_t type;    // A TownsfolkPropertyType.
+  int64_t integer;  // An integer, or a bool as 0 or 1.
+  double number;
+  const char* text;
+} TownsfolkProperty;
+
+// The fields that the event's kind does not name are 0, null or empty.
 typedef struct TownsfolkEvent {
   uint32_t kind;  // A TownsfolkEventKind.
   uint32_t reason;
@@ -184,6 +201,15 @@ TOWNSFOLK_API size_t townsfolk_body_count(const TownsfolkClient* client);
 TOWNSFOLK_API const TownsfolkBody* townsfolk_body(const TownsfolkClient* client, size_t index);
 // Null until the welcome.
 TOWNSFOLK_API const TownsfolkWorld* townsfolk_world(const TownsfolkClient* client);
+// A property of `body`, or of the world if `body` is null, at the end of the last poll. Null if the
+// property is unset or unknown, or the body has left. Since interface version 2.
+TOWNSFOLK_API const TownsfolkProperty* townsfolk_property(const TownsfolkClient* client,
+                                                          const TownsfolkBody* body,
+                                                          const char* name);
+// Lists the properties that are set, in order of name. Null past the end. Since version 2.
+TOWNSFOLK_API const TownsfolkProperty* townsfolk_property_at(const TownsfolkClient* client,
+                                                             const TownsfolkBody* body,
+                                                             size_t index);
 
 // Says where the player is; the first call opens the view. Call it as often as you like. Gives 0,
 // and does nothing, if a number is not finite, the range is not above 0, or the speed is 1,000 m/s.

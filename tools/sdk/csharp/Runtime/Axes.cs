@@ -21,7 +21,7 @@ namespace Townsfolk
         public float Length => (float)Math.Sqrt(X * X + Y * Y + Z * Z);
     }
 
-    /// <summary>Between the town's axes and units and an engine's. docs/integration.md has the table.</summary>
+    /// <summary>Converts between the town's axes and units and an engine's. docs/integration.md has the table.</summary>
     public sealed class Axes
     {
         const double QuarterRad = Math.PI / 2;
@@ -48,7 +48,7 @@ namespace Townsfolk
 
         public Vector ToEngine(Vector vector) => toEngine(vector);
         public Vector FromEngine(Vector vector) => fromEngine(vector);
-        /// <summary>The turn about the engine's up axis that faces a model along a heading.</summary>
+        /// <summary>The rotation about the engine's up axis that points a model along a heading.</summary>
         public float YawOf(float headingRad) => (float)((headingRad - forwardRad) * yawPerRad);
         public float HeadingOf(float yaw) => (float)(yaw / yawPerRad + forwardRad);
 

@@ -4,14 +4,14 @@ using System.Collections.Generic;
 namespace Townsfolk
 {
     /// <summary>
-    /// A connection to a town that mends itself, or a view that a game server relays. Call Poll once a
+    /// A connection to a town that reconnects by itself, or a view that a game server relays. Call Poll once a
     /// frame, and use it from one thread. docs/csharp.md is its manual.
     /// </summary>
     public sealed class Client : ClientEvents, IDisposable
     {
         const double SendEveryS = 0.05;
         const double RetryFirstS = 0.1, RetryMostS = 3;
-        // A longer time between polls is the game's own stall, and no sign of a dead link.
+        // A longer time between polls means that the game stalled, and not that the link is dead.
         const double PollGapMaxS = 1;
         const float SpeedMaxMS = 1000;
 
@@ -44,6 +44,8 @@ namespace Townsfolk
         public World World => session.World;
         /// <summary>In no fixed order.</summary>
         public IReadOnlyList<Body> Bodies => replica.Bodies;
+        /// <summary>The world's properties that are set, by name. Each is a bool, long, double or string.</summary>
+        public IReadOnlyDictionary<string, object> WorldProperties => replica.WorldProperties;
         /// <summary>The tick that the last poll drew, or 0 before a connection's first frame.</summary>
         public double RenderTick { get; private set; }
 
@@ -90,7 +92,7 @@ namespace Townsfolk
             SendPose();
         }
 
-        // A player's deeds, to an NPC within reach. Each is answered once, in a later poll.
+        // A player's actions, on an NPC within reach. Each is answered once, in a later poll.
         public void Greet(uint npcId, Action<Answer> answered = null) =>
             session.Interact(Interaction.Greet, npcId, null, answered);
         public void Talk(uint npcId, string text, Action<Answer> answered = null) =>
@@ -111,7 +113,7 @@ namespace Townsfolk
             session.Renew(token, renewed);
             if (World != null) return;
             if (closedFor == CloseReason.BadToken || closedFor == CloseReason.TokenExpired) closedFor = null;
-            // A try that is under way has the old token, so it begins again.
+            // A connection attempt in progress has the old token, so it starts again.
             HangUp();
         }
 
@@ -123,7 +125,7 @@ namespace Townsfolk
             fed |= count > 0;
         }
 
-        /// <summary>Hangs up for good. One more poll raises the last events.</summary>
+        /// <summary>Disconnects permanently. One more poll raises the last events.</summary>
         public void Dispose()
         {
             closedFor = CloseReason.Unspecified;
@@ -175,7 +177,7 @@ namespace Townsfolk
             Closing closing = session.Closing ?? new Closing { Detail = detail };
             closing.WillRetry = !options.Relayed && options.Reconnect && !IsFinal(closing.Reason);
             if (!closing.WillRetry && !options.Relayed) closedFor = closing.Reason;
-            // At random, so that a restarted server does not meet all of its clients at once.
+            // The delay is random, so that a restarted server's clients do not all reconnect at once.
             dialAtS = polledAtS + retryS * (0.5 + random.NextDouble() / 2);
             retryS = Math.Min(retryS * 2, RetryMostS);
             EndSession();
@@ -195,7 +197,7 @@ namespace Townsfolk
             link = null;
         }
 
-        // The next connection would repeat these, or take the place of the one that took ours.
+        // Reconnecting is useless after these: the error would repeat, or we would replace the newer connection.
         static bool IsFinal(CloseReason reason) =>
             (reason >= CloseReason.WrongVersion && reason <= CloseReason.BadValue) ||
             reason == CloseReason.NotAllowed ||

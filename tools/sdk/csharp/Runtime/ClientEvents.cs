@@ -17,11 +17,16 @@ namespace Townsfolk
         /// <summary>An NPC has another activity or animation.</summary>
         public event Action<Body> DoingChanged;
         public event Action<Body> FeelingChanged;
+        /// <summary>
+        /// Gives the body (null for the world), the property's name and its value (null if it has become
+        /// unset). There is no event for the values that a body enters with.
+        /// </summary>
+        public event Action<Body, string, object> PropertyChanged;
         /// <summary>A greeting, a line or a cue.</summary>
         public event Action<NpcEvent> NpcActed;
         public event Action<Show> ShowEntered;
         public event Action<Show, LeaveReason> ShowLeft;
-        /// <summary>A frame's tick, and how many things' news the byte budget held back.</summary>
+        /// <summary>A frame's tick, and how many objects' changes the byte budget held back.</summary>
         public event Action<long, uint> FrameApplied;
 
         readonly Queue<Action> waiting = new Queue<Action>();
@@ -35,6 +40,8 @@ namespace Townsfolk
         internal void Leave(Body body, LeaveReason reason) => Post(() => Left?.Invoke(body, reason));
         internal void ChangeDoing(Body npc) => Post(() => DoingChanged?.Invoke(npc));
         internal void ChangeFeeling(Body npc) => Post(() => FeelingChanged?.Invoke(npc));
+        internal void ChangeProperty(Body body, string name, object value) =>
+            Post(() => PropertyChanged?.Invoke(body, name, value));
         internal void Act(NpcEvent act) => Post(() => NpcActed?.Invoke(act));
         internal void Enter(Show show) => Post(() => ShowEntered?.Invoke(show));
         internal void Leave(Show show, LeaveReason reason) => Post(() => ShowLeft?.Invoke(show, reason));

@@ -2,7 +2,7 @@ using System;
 
 namespace Townsfolk
 {
-    // Cuts a stream of bytes into messages, wherever the pieces that it came in end.
+    // Splits a stream of bytes into messages. The bytes may arrive in pieces of any size.
     sealed class Deframer
     {
         const int MessageBytesMax = 64000;

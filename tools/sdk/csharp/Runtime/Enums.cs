@@ -1,4 +1,4 @@
-// Save for State, the numbers are those on the wire, where a newer server may send more.
+// Except for State, the numbers are those on the wire, where a newer server may send more.
 namespace Townsfolk
 {
     public enum State
@@ -6,9 +6,9 @@ namespace Townsfolk
         /// <summary>Or connecting again, or waiting for a relayed view to start.</summary>
         Connecting,
         Live,
-        /// <summary>A relayed view has stopped coming. Its bodies stay, as it may go on.</summary>
+        /// <summary>A relayed view has stopped coming. Its bodies stay, as it may resume.</summary>
         Silent,
-        /// <summary>It will not try again, unless SetToken mends the cause.</summary>
+        /// <summary>It will not try again, unless SetToken removes the cause.</summary>
         Closed,
     }
 

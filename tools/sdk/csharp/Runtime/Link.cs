@@ -9,10 +9,10 @@ using System.Threading.Tasks;
 
 namespace Townsfolk
 {
-    // One try at a connection, over TCP with or without TLS. The thread pool does its waiting.
+    // One connection attempt, over TCP with or without TLS. The thread pool does its waiting.
     sealed class Link : IDisposable
     {
-        // A game that has stopped polling is not buried in bytes.
+        // Limits the bytes that are buffered for a game that has stopped polling.
         const int UnreadBytesMax = 1 << 20;
 
         readonly Options options;
@@ -30,10 +30,10 @@ namespace Townsfolk
         }
 
         public bool Open => open;
-        // Why it ended, or never began. Read it before the last bytes are taken.
+        // Why the connection ended, or could not be opened. Read it before the last bytes are taken.
         public string Ending => ending;
 
-        // Says whether there were any.
+        // Returns false if there were no bytes.
         public bool MoveBytesTo(Deframer deframer)
         {
             lock (unread)
@@ -158,7 +158,7 @@ namespace Townsfolk
             }
             catch (Exception)
             {
-                // Reading tells of the failure, after the Close that may explain it.
+                // The reader reports the failure, after any Close message that explains it.
             }
         }
     }

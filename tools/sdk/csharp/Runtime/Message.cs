@@ -9,7 +9,7 @@ namespace Townsfolk
         public BrokenProtocol(string what) : base("the server sent " + what) { }
     }
 
-    // Bytes that are read from first to last, where they lie: a packed column, or a message.
+    // Bytes that are read in order without copying: a packed column, or a message.
     struct Cursor
     {
         public readonly byte[] Bytes;
@@ -101,6 +101,7 @@ namespace Townsfolk
         public uint UInt(int number) => (uint)Find(number).Integer;
         public long Long(int number) => (long)Find(number).Integer;
         public int Signed(int number) => Cursor.Zigzag(UInt(number));
+        public long SignedLong(int number) => (long)((ulong)Long(number) >> 1) ^ -(Long(number) & 1);
         public string Text(int number) => Find(number).Text;
         public Message Child(int number) => Find(number).Message;
         public Cursor Column(int number) => Find(number).Content;

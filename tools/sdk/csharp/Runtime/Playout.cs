@@ -2,16 +2,16 @@ using System;
 
 namespace Townsfolk
 {
-    // Chooses the tick to draw from when frames come. docs/protocol.md gives the rule.
+    // Chooses the tick to draw, from the frames' arrival times. docs/protocol.md gives the rule.
     sealed class Playout
     {
-        // How long a frame may take, beyond the quickest of late, and still be in time.
+        // How much longer than the fastest recent frame a frame may take, and still be in time.
         const double SlackTicksMin = 2, SlackTicksMax = 8;
-        // A frame comes at least once a second. With none, bodies halt rather than walk on through walls.
+        // A frame comes at least once a second. If none comes, bodies stop, so that they do not walk through walls.
         const double CoastS = 1.25;
         const double CatchUpTicksMax = 10;
 
-        // Each is the time on the way, plus the unknown gap between the two clocks.
+        // Each value is a frame's transit time, plus the unknown offset between the two clocks.
         readonly double[] transitsS = new double[32];
         long transitCount;
         double frameTimeS, arrivedAtS = double.NaN, drawnAtS = double.NegativeInfinity;
@@ -22,7 +22,7 @@ namespace Townsfolk
 
         public void Add(long tick, double serverTimeS, double nowS)
         {
-            // Frames that are read together waited for the game, and not for the network.
+            // Frames that are read in one call were delayed by the game, and not by the network.
             if (nowS != arrivedAtS) transitCount++;
             transitsS[(transitCount - 1) % transitsS.Length] = nowS - serverTimeS;
             arrivedAtS = nowS;

@@ -8,6 +8,7 @@ namespace Townsfolk
     {
         public readonly List<Body> Bodies = new List<Body>();
         public readonly Dictionary<uint, Body> NpcsById = new Dictionary<uint, Body>();
+        public readonly Dictionary<string, object> WorldProperties = new Dictionary<string, object>();
 
         readonly Dictionary<uint, Body> bodiesByHandle = new Dictionary<uint, Body>();
         readonly Dictionary<uint, Show> showsByHandle = new Dictionary<uint, Show>();
@@ -21,7 +22,7 @@ namespace Townsfolk
             this.axes = axes;
         }
 
-        // Throws BrokenProtocol, after which only Clear is of use.
+        // Throws BrokenProtocol. After that, only Clear may be called.
         public void Apply(Message frame, World world, double drawnTick)
         {
             long tick = frame.Long(1);
@@ -45,6 +46,7 @@ namespace Townsfolk
             entering.Clear();
             ApplyDoings(frame.Child(9), world, tick, firstNew);
             ApplyFeelings(frame.Child(12), world, firstNew);
+            foreach (Field update in frame.Each(13)) ApplyProperty(update.Message, world, firstNew);
             foreach (Field act in frame.Each(10)) Announce(act.Message);
         }
 
@@ -57,6 +59,8 @@ namespace Townsfolk
         {
             foreach (Body body in Bodies) events.Leave(body, LeaveReason.ViewEnded);
             foreach (Show show in showsByHandle.Values) events.Leave(show, LeaveReason.ViewEnded);
+            foreach (string name in WorldProperties.Keys) events.ChangeProperty(null, name, null);
+            WorldProperties.Clear();
             Bodies.Clear();
             NpcsById.Clear();
             bodiesByHandle.Clear();
@@ -164,6 +168,28 @@ namespace Townsfolk
                 npc.Expression = NameIn(world.Expressions, expressions.Varint());
                 if (npc.Index < firstNew) events.ChangeFeeling(npc);
             }
+        }
+
+        void ApplyProperty(Message update, World world, int firstNew)
+        {
+            string name = NameIn(world.PropertyNames, update.UInt(2));
+            Body body = update.Has(1) ? BodyOf(update.UInt(1)) : null;
+            Dictionary<string, object> properties = body?.PropertyValues ?? WorldProperties;
+            object value = ValueOf(update);
+            properties.TryGetValue(name, out object before);
+            if (Equals(before, value)) return;
+            if (value == null) properties.Remove(name);
+            else properties[name] = value;
+            if (body == null || body.Index < firstNew) events.ChangeProperty(body, name, value);
+        }
+
+        // Null for a property that is unset.
+        static object ValueOf(Message update)
+        {
+            if (update.Has(3)) return update.Long(3) != 0;
+            if (update.Has(4)) return update.SignedLong(4);
+            if (update.Has(5)) return update.Double(5);
+            return update.Has(6) ? update.Text(6) : null;
         }
 
         void Announce(Message act)

@@ -43,7 +43,7 @@ namespace Townsfolk
             this.events = events;
             this.replica = replica;
             this.options = options;
-            new Draft().Number(1, ProtocolVersion).Number(2, options.Spectator ? 1 : 0)
+            new MessageWriter().Number(1, ProtocolVersion).Number(2, options.Spectator ? 1 : 0)
                 .Number(3, options.BytesPerSecond).Text(4, options.Token?.Trim()).WriteTo(output, 1);
         }
 
@@ -65,13 +65,13 @@ namespace Townsfolk
 
         public byte[] TakeOutput(double nowS)
         {
-            if (tickToAck.HasValue) new Draft().Number(1, tickToAck.Value).WriteTo(output, 3);
+            if (tickToAck.HasValue) new MessageWriter().Number(1, tickToAck.Value).WriteTo(output, 3);
             tickToAck = null;
             WritePose();
             if (nowS - pingedAtS >= PingEveryS)
             {
                 pingedAtS = nowS;
-                new Draft().Number(1, (long)Math.Round(nowS * 1e6)).WriteTo(output, 4);
+                new MessageWriter().Number(1, (long)Math.Round(nowS * 1e6)).WriteTo(output, 4);
             }
             byte[] bytes = output.ToArray();
             output.Clear();
@@ -79,25 +79,25 @@ namespace Townsfolk
         }
 
         public void Interact(Interaction kind, uint npcId, string text, Action<Answer> answered) =>
-            Ask(9, new Draft().Child(17, new Draft().Number(2, npcId).Number(3, (int)kind).Text(4, text)), answered);
+            Ask(9, new MessageWriter().Child(17, new MessageWriter().Number(2, npcId).Number(3, (int)kind).Text(4, text)), answered);
 
         public void Perform(bool performing, Action<Answer> answered) =>
-            Ask(9, new Draft().Child(18, new Draft().Number(2, performing ? 1 : 0)), answered);
+            Ask(9, new MessageWriter().Child(18, new MessageWriter().Number(2, performing ? 1 : 0)), answered);
 
         public void Renew(string token, Action<Answer> answered) =>
-            Ask(15, new Draft().Text(1, token?.Trim()), answered);
+            Ask(15, new MessageWriter().Text(1, token?.Trim()), answered);
 
-        void Ask(int kind, Draft content, Action<Answer> answered)
+        void Ask(int kind, MessageWriter content, Action<Answer> answered)
         {
             if (++lastRequestId == 0) lastRequestId++;
-            Draft request = new Draft().Number(1, lastRequestId).Child(kind, content);
+            MessageWriter request = new MessageWriter().Number(1, lastRequestId).Child(kind, content);
             if (options.Relayed) Tell(answered, Refusal.NotAllowed, "a relayed view must ask its game server");
             else if (World == null) Tell(answered, Refusal.NotNow, "there is no connection");
             else if (unanswered.Count == UnansweredMax) Tell(answered, Refusal.NotNow, "16 requests are unanswered");
             else if (request.Length > RequestBytesMax) Tell(answered, Refusal.BadValue, "the text is too long");
             else
             {
-                // A deed is judged from where the player last said that it was.
+                // The server checks an order against the last position that the player sent.
                 WritePose();
                 request.WriteTo(output, 7);
                 unanswered[lastRequestId] = answered;
@@ -121,7 +121,7 @@ namespace Townsfolk
             if (!PoseToSend.HasValue) return;
             Pose pose = PoseToSend.Value;
             PoseToSend = null;
-            new Draft().Vector(1, pose.Position).Vector(4, pose.Velocity)
+            new MessageWriter().Vector(1, pose.Position).Vector(4, pose.Velocity)
                 .Float(7, pose.HeadingRad).Float(8, pose.ViewRangeM).WriteTo(output, 2);
         }
 

@@ -1,3 +1,5 @@
+using System.Collections.Generic;
+
 namespace Townsfolk
 {
     /// <summary>An NPC or another player, in view. It is one object until it leaves.</summary>
@@ -25,7 +27,10 @@ namespace Townsfolk
         /// <summary>The emotion's, from 0 to 1.</summary>
         public float Intensity { get; internal set; }
         public string Expression { get; internal set; } = "";
+        /// <summary>The properties that are set, by name. Each is a bool, long, double or string.</summary>
+        public IReadOnlyDictionary<string, object> Properties => PropertyValues;
 
+        internal readonly Dictionary<string, object> PropertyValues = new Dictionary<string, object>();
         internal readonly Track Track = new Track();
         // Its place in Replica.Bodies, or -1 until it has been announced.
         internal int Index = -1;
@@ -65,7 +70,7 @@ namespace Townsfolk
         public string Detail { get; internal set; }
     }
 
-    /// <summary>Why a connection, or a try at one, has ended.</summary>
+    /// <summary>Why a connection or a connection attempt has ended.</summary>
     public sealed class Closing
     {
         public CloseReason Reason { get; internal set; }

@@ -16,7 +16,7 @@ namespace Townsfolk
     {
         // A body crosses the gap to a new anchor during this many ticks before that anchor's own.
         public const double BlendTicks = 2;
-        // The gap that a late anchor opens is closed over this many ticks.
+        // The position error from a late anchor fades out over this many ticks.
         const double MendTicks = 6;
 
         // Oldest first.

@@ -3,7 +3,7 @@ using System.Collections.Generic;
 
 namespace Townsfolk
 {
-    /// <summary>What the server's Welcome tells.</summary>
+    /// <summary>The contents of the server's Welcome.</summary>
     public sealed class World
     {
         public string Name { get; }
@@ -22,6 +22,7 @@ namespace Townsfolk
 
         internal readonly uint TicksPerFrame;
         internal readonly List<string> Roles, Activities, Animations, Emotions, Expressions;
+        internal readonly List<string> PropertyNames = new List<string>();
 
         const double DayS = 86400;
         const float OutsideMaxM = 99;
@@ -47,6 +48,7 @@ namespace Townsfolk
             Emotions = Table(welcome, 22);
             Expressions = Table(welcome, 23);
             if (welcome.Has(26)) TokenLifetimeS = welcome.Long(26);
+            foreach (Field info in welcome.Each(28)) PropertyNames.Add(info.Message.Text(1));
 
             Vector a = axes.ToEngine(townLow), b = axes.ToEngine(townHigh);
             Low = new Vector(Math.Min(a.X, b.X), Math.Min(a.Y, b.Y), Math.Min(a.Z, b.Z));

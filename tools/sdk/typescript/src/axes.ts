@@ -1,11 +1,13 @@
 import type { Vector } from "./track.js";
 
-/** Between the town's axes and units and an engine's. docs/integration.md has the table. */
+/**
+ * Converts between the town's axes and units and an engine's. docs/integration.md has the table.
+ */
 export interface Axes {
   /** For a position or a velocity. */
   toEngine(vector: Vector): Vector;
   fromEngine(vector: Vector): Vector;
-  /** The turn about the engine's up axis that faces a model along a heading. */
+  /** The rotation about the engine's up axis that points a model along a heading. */
   yawOf(headingRad: number): number;
   headingOf(yaw: number): number;
 }

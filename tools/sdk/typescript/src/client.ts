@@ -9,7 +9,7 @@ const NAME_LENGTH_MAX = 1024;
 /** A closed loop of walls, in metres. */
 export type Loop = { x: number; z: number }[];
 
-/** A connection to a town that mends itself, and all that can be asked over it. */
+/** A connection to a town that reconnects by itself, with a method for each request. */
 export class Client extends Connection {
   /** The page comes as the event `places`. A request replaces one that is not yet answered. */
   requestPlaces(first: number, count: number): void {
@@ -42,7 +42,7 @@ export class Client extends Connection {
     return this.ask({ case: "census", value: {} }, "census");
   }
 
-  // A player's deeds, to an NPC within reach. A director says whose they are.
+  // A player's actions, on an NPC within reach. A director must name the avatar.
 
   greet(npcId: number, avatarId = 0): Promise<void> {
     return this.interact(InteractionKind.GREET, npcId, "", avatarId);
@@ -58,7 +58,15 @@ export class Client extends Connection {
     await this.order({ case: "perform", value: { avatarId, performing } });
   }
 
-  // The server refuses the rest to all but a director.
+  /**
+   * Gives an order to a module of the server, which decides who may give it. The payload and the
+   * result are the module's own Protobuf messages.
+   */
+  async moduleOrder(name: string, payload: Uint8Array = new Uint8Array()): Promise<Uint8Array> {
+    return (await this.order({ case: "module", value: { name, payload } })).moduleResult;
+  }
+
+  // The methods below are for a director. The server refuses them to other roles.
 
   /** Any order of order.proto, such as `{ case: "removeNpc", value: { npcId } }`. */
   order(kind: OrderKind): Promise<Done> {

@@ -14,13 +14,14 @@ import { Session, type SessionOptions } from "./session.js";
 import type { Dial, Link } from "./transport.js";
 import { SILENCE_S, View } from "./view.js";
 
-// Times are counted in beats, so that a page that was frozen does not wake to find its link dead.
+// Timeouts count timer beats, so that a frozen page does not time out when it resumes.
 const BEAT_MS = 100;
 const RESUME_BEATS_MAX = 100;
 const RETRY_MS = { first: 100, most: 3000 };
 // The server closes a client that has more than this many requests unanswered.
 const IN_FLIGHT_MAX = { director: 4096, others: 16 };
-// The next connection would repeat these, or take the place of the one that took ours.
+// Reconnecting is useless after these: the error would repeat, or we would replace the newer
+// connection.
 const FINAL_REASONS = [
   CloseReason.WRONG_VERSION,
   CloseReason.MALFORMED,
@@ -40,7 +41,7 @@ export interface ClientOptions extends Omit<SessionOptions, "token" | "relayed">
   silenceS?: number;
 }
 
-/** The link to a server, which mends itself, and the requests that go over it. */
+/** The link to a server, which reconnects by itself, and the requests that go over it. */
 export class Connection extends View {
   protected session: Session;
   private readonly requests = new Requests();
@@ -73,7 +74,7 @@ export class Connection extends View {
     if (this.welcome) this.session.move(within(this.welcome, pose));
   }
 
-  /** Hangs up for good. */
+  /** Disconnects permanently. */
   close(): void {
     this.drop("the client was closed", true);
   }
@@ -115,7 +116,7 @@ export class Connection extends View {
   }
 
   private openLink(): void {
-    // A link that was dropped may still have things to say.
+    // A link that was dropped may still call its listener.
     const current = (): boolean => this.link === link;
     const link = this.dial({
       opened: () => {
@@ -164,7 +165,7 @@ export class Connection extends View {
       await this.ask({ case: "renew", value: { token: await token() } }, "done");
       waitMs = Math.max(Number(session.welcome?.expiresInS ?? 0) * 500, BEAT_MS);
     } catch (error) {
-      // Should the old token run out meanwhile, the next connection asks for another.
+      // If the old token expires meanwhile, the next connection asks for another.
       if (error instanceof RequestError && error.refused) this.emit("refusal", error);
     }
     if (session === this.session) this.renewAtMs = Date.now() + waitMs;
@@ -181,7 +182,7 @@ export class Connection extends View {
       return;
     }
     if (session.closing && session === this.session) this.drop(session.closing.detail);
-    // A hidden page's timers all but stop, so acknowledgements cannot wait for the beat.
+    // A hidden page's timers almost stop, so acknowledgements cannot wait for the beat.
     this.flush();
   }
 
@@ -227,7 +228,7 @@ export class Connection extends View {
   }
 
   private retryLater(): void {
-    // At random, so that a restarted server does not meet all of its clients at once.
+    // The delay is random, so that a restarted server's clients do not all reconnect at once.
     const waitMs = this.retryMs * (0.5 + Math.random() / 2);
     this.retryMs = Math.min(this.retryMs * 2, RETRY_MS.most);
     this.retry = setTimeout(() => this.connect(), waitMs);

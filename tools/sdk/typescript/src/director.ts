@@ -80,7 +80,7 @@ export class Director extends Client {
     this.setView(avatarId, ViewAction.START, bytesPerSecond);
   }
 
-  /** For a player whose link is choked. On resuming, it gets only the difference. */
+  /** For a player whose link is congested. On resuming, it gets only the difference. */
   setViewPaused(avatarId: number, paused: boolean): void {
     const view = this.views.get(avatarId);
     if (!view || view.paused === paused) return;
@@ -117,7 +117,7 @@ export class Director extends Client {
     return spawned;
   }
 
-  /** All who meet every condition, however many pages they take, or the first `limit`. */
+  /** All NPCs that meet every condition, however many pages they take, or the first `limit`. */
   async findNpcs(conditions: OrderOf<"findNpcs"> = {}): Promise<Whereabouts[]> {
     const found: Whereabouts[] = [];
     const { limit: asked = 0 } = conditions;
@@ -148,7 +148,7 @@ export class Director extends Client {
     return super.ask(kind, expected);
   }
 
-  /** For a request that nobody awaits. One that a break cuts off is made good by restore(). */
+  /** For a request that nobody awaits. If a disconnect loses it, restore() repeats its effect. */
   private tell(kind: RequestKind, harmless?: RefusalReason): void {
     this.ask(kind, "done").catch((error: unknown) => {
       if (error instanceof RequestError && error.refused && error.reason !== harmless) {

@@ -2,14 +2,16 @@ import type { Relay } from "./generated/townsfolk/v1/director_pb.js";
 import type { LeaveReason, NpcEventKind, Place } from "./generated/townsfolk/v1/frame_pb.js";
 import type { Answer } from "./generated/townsfolk/v1/request_pb.js";
 import type { CloseReason, Welcome } from "./generated/townsfolk/v1/server_pb.js";
-import type { Body, OpenEvent } from "./replica.js";
+import type { Body, OpenEvent, PropertyValue } from "./replica.js";
 import type { RequestError } from "./requests.js";
 
 export interface FrameInfo {
   tick: number;
   /** When that tick was due, on the server's clock. */
   serverTimeMs: number;
-  /** How many things' news the byte budget held back. 0 means that the view is whole. */
+  /**
+   * The number of objects whose changes the byte budget held back. 0 means that the view is whole.
+   */
   waiting: number;
 }
 
@@ -20,6 +22,14 @@ export interface NpcEventInfo {
   /** Who is greeted or spoken to, or 0. */
   avatarId: number;
   text: string;
+}
+
+export interface PropertyChange {
+  /** Undefined for a property of the world. */
+  body: Body | undefined;
+  name: string;
+  /** Undefined if the property has become unset. */
+  value: PropertyValue | undefined;
 }
 
 export interface Closing {
@@ -37,6 +47,8 @@ export interface SessionEvents {
   doing: [npc: Body];
   /** Its emotion, intensity or expression has changed. */
   feeling: [npc: Body];
+  /** A property has changed. There is no event for the values that a body enters with. */
+  property: [change: PropertyChange];
   npcEvent: [event: NpcEventInfo];
   eventEnter: [event: OpenEvent];
   eventLeave: [event: OpenEvent, reason: LeaveReason];
@@ -48,7 +60,7 @@ export interface SessionEvents {
 }
 
 export interface ClientEvents extends SessionEvents {
-  /** A connection, or a try at one, has ended. All that was in view has left. */
+  /** A connection or a connection attempt has ended. All that was in view has left. */
   disconnect: [closing: Closing, willRetry: boolean];
   /** The server refused a request that has no promise: a renewal, a placement or a view. */
   refusal: [error: RequestError];

@@ -24,7 +24,7 @@ export function beginsWithWelcome(framed: Uint8Array): boolean {
   return framed[framed.findIndex((byte) => byte < 0x80) + 1] === WELCOME_TAG;
 }
 
-/** Cuts a stream of bytes into messages, wherever the pieces that it came in end. */
+/** Splits a stream of bytes into messages. The bytes may arrive in pieces of any size. */
 export class Deframer {
   private unread: Uint8Array = new Uint8Array();
 

@@ -91,7 +91,7 @@ export class Hold {
     this.renewing = false;
   }
 
-  /** A refusal may have another cause, such as a district that is changing hands. */
+  /** A refusal may have another cause, such as a district that is moving to another server. */
   private async endIfLost(): Promise<void> {
     try {
       const { npcs } = await this.client.order({

@@ -9,12 +9,13 @@ export type {
   Emit,
   FrameInfo,
   NpcEventInfo,
+  PropertyChange,
   SessionEvents,
 } from "./events.js";
 export type { Hold } from "./hold.js";
 export type { Pose } from "./pose.js";
 export { RelayedView } from "./relayed_view.js";
-export type { Body, OpenEvent, Replica } from "./replica.js";
+export type { Body, OpenEvent, PropertyValue, Replica } from "./replica.js";
 export { RequestError, type OrderKind, type OrderOf } from "./requests.js";
 export { Session, type GameTime, type SessionOptions } from "./session.js";
 export type { Anchor, Track, Vector } from "./track.js";
@@ -40,4 +41,10 @@ export {
   type Status,
 } from "./generated/townsfolk/v1/request_pb.js";
 export { ClientRole } from "./generated/townsfolk/v1/role_pb.js";
-export { CloseReason, type Welcome } from "./generated/townsfolk/v1/server_pb.js";
+export {
+  CloseReason,
+  PropertyScope,
+  PropertyType,
+  type PropertyInfo,
+  type Welcome,
+} from "./generated/townsfolk/v1/server_pb.js";

@@ -3,24 +3,25 @@ import type { Welcome } from "./generated/townsfolk/v1/server_pb.js";
 import { BLEND_TICKS } from "./track.js";
 
 const FRAMES_KEPT = 32;
-// How long a frame may take, beyond the quickest of late, and still be in time.
+// How much longer than the fastest recent frame a frame may take, and still be in time.
 const SLACK_TICKS = { least: 2, most: 8 };
-// A frame comes at least once a second. With none, bodies halt rather than walk on through walls.
+// A frame comes at least once a second. If none comes, bodies stop, so that they do not walk
+// through walls.
 const COAST_S = 1.25;
 const CATCH_UP_TICKS_MAX = 10;
 
-/** Chooses the tick to draw from when frames come. docs/protocol.md gives the rule. */
+/** Chooses the tick to draw, from the frames' arrival times. docs/protocol.md gives the rule. */
 export class Playout {
   /** The last that was given out. */
   tick = -Infinity;
   private drawnAtMs = -Infinity;
   private frame: FrameInfo | undefined;
   private arrivedAtMs = NaN;
-  // Each is the time on the way, plus the unknown gap between the two clocks.
+  // Each value is a frame's transit time, plus the unknown offset between the two clocks.
   private readonly transitsMs: number[] = [];
 
   add(frame: FrameInfo, nowMs: number): void {
-    // Frames that are read together waited for the game, and not for the network.
+    // Frames that are read in one call were delayed by the game, and not by the network.
     if (nowMs === this.arrivedAtMs) this.transitsMs.pop();
     if (this.transitsMs.push(nowMs - frame.serverTimeMs) > FRAMES_KEPT) this.transitsMs.shift();
     this.arrivedAtMs = nowMs;

@@ -30,7 +30,10 @@ export function checkAvatarId(id: number): void {
   throw new RangeError(`an avatar's id is a whole number from 1 to 2,147,483,647, and not ${id}`);
 }
 
-/** A copy, or a RangeError: one bad pose would have the server refuse all that go with it. */
+/**
+ * Returns a copy, or throws a RangeError, because one bad pose makes the server refuse its whole
+ * batch.
+ */
 export function checkedPose(pose: Pose): Pose {
   const { position, velocity = { x: 0, y: 0, z: 0 }, headingRad = 0, viewRangeM } = pose;
   const numbers = [position.x, position.y, position.z, headingRad, viewRangeM];

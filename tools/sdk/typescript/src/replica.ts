@@ -1,5 +1,5 @@
 import { ProtocolError } from "./errors.js";
-import type { Emit } from "./events.js";
+import type { Emit, PropertyChange } from "./events.js";
 import {
   EnterReason,
   LeaveReason,
@@ -10,10 +10,14 @@ import {
   type Leaves,
   type NpcEnter,
   type Place,
+  type PropertyUpdate,
 } from "./generated/townsfolk/v1/frame_pb.js";
 import type { Welcome } from "./generated/townsfolk/v1/server_pb.js";
 import { decodeMotions } from "./motions.js";
 import { Track, type Anchor } from "./track.js";
+
+/** An integer property is a bigint, and a number property is a number. */
+export type PropertyValue = boolean | bigint | number | string;
 
 /** An NPC or another player, in view. It is the same object until it leaves. */
 export interface Body {
@@ -36,9 +40,11 @@ export interface Body {
   /** The emotion's, from 0 to 1. */
   intensity: number;
   expression: string;
+  /** The properties that are set, by name. */
+  readonly properties: Map<string, PropertyValue>;
 }
 
-/** A show, or the like, that is open and in view. */
+/** An event at a place, such as a show, that is open and in view. */
 export interface OpenEvent {
   readonly place: Place;
   /** Undefined where a player performs, or nobody. */
@@ -59,6 +65,8 @@ function nameIn(table: string[], index: number | undefined): string {
 
 /** All that is in one client's view. */
 export class Replica {
+  /** The world's properties that are set, by name. */
+  readonly worldProperties = new Map<string, PropertyValue>();
   private readonly bodiesByHandle = new Map<number, Body>();
   private readonly eventsByHandle = new Map<number, OpenEvent>();
   private readonly npcsById = new Map<number, Body>();
@@ -88,13 +96,17 @@ export class Replica {
       if (!entered.has(body)) body.track.add(anchor, drawnTick);
     }
     const changed = frame.doings ? this.applyDoings(frame.doings, tick, welcome) : [];
-    const stirred = frame.feelings ? this.applyFeelings(frame.feelings, welcome) : [];
+    const feeling = frame.feelings ? this.applyFeelings(frame.feelings, welcome) : [];
+    const properties = frame.properties.flatMap((update) => this.applyProperty(update, welcome));
 
-    // Listeners come last, so that they see only whole records.
+    // Listeners are called last, so that they see only complete records.
     for (const body of entered) emit("enter", body);
     for (const event of opened) emit("eventEnter", event);
     for (const body of changed) if (!entered.has(body)) emit("doing", body);
-    for (const body of stirred) if (!entered.has(body)) emit("feeling", body);
+    for (const body of feeling) if (!entered.has(body)) emit("feeling", body);
+    for (const change of properties) {
+      if (!change.body || !entered.has(change.body)) emit("property", change);
+    }
     for (const { kind, handle, avatarId, text } of frame.npcEvents) {
       const npc = this.bodyOf(handle);
       // A newer server may know more kinds.
@@ -103,10 +115,14 @@ export class Replica {
     }
   }
 
-  /** @internal Everything leaves, as when the connection ends. */
+  /** @internal Everything leaves, and the world's properties become unset. */
   clear(emit: Emit): void {
     for (const handle of [...this.bodiesByHandle.keys(), ...this.eventsByHandle.keys()]) {
       this.leave(handle, LeaveReason.UNSPECIFIED, emit);
+    }
+    for (const name of [...this.worldProperties.keys()]) {
+      this.worldProperties.delete(name);
+      emit("property", { body: undefined, name, value: undefined });
     }
   }
 
@@ -159,6 +175,7 @@ export class Replica {
         emotion: "",
         intensity: 0,
         expression: "",
+        properties: new Map(),
       };
       this.bodiesByHandle.set(handle, body);
       entered.add(body);
@@ -202,6 +219,20 @@ export class Replica {
       body.expression = nameOrNone(welcome.expressions, expressions[row]);
       return body;
     });
+  }
+
+  /** Returns no change if the property already had this value. */
+  private applyProperty(update: PropertyUpdate, welcome: Welcome): PropertyChange[] {
+    const { name } =
+      welcome.properties[update.property] ??
+      broken("a property that is not in the Welcome's table");
+    const body = update.handle === undefined ? undefined : this.bodyOf(update.handle);
+    const properties = body?.properties ?? this.worldProperties;
+    const { value } = update.value;
+    if (properties.get(name) === value) return [];
+    if (value === undefined) properties.delete(name);
+    else properties.set(name, value);
+    return [{ body, name, value }];
   }
 
   private applyDoings(doings: Doings, tick: number, welcome: Welcome): Body[] {

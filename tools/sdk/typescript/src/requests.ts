@@ -28,7 +28,7 @@ export class RequestError extends Error {
     this.name = "RequestError";
   }
 
-  /** If so, nothing was changed. If not, the request may or may not have been carried out. */
+  /** If true, nothing was changed. If false, the request may or may not have been carried out. */
   get refused(): boolean {
     return this.reason !== RefusalReason.UNSPECIFIED && this.reason !== RefusalReason.FORGOTTEN;
   }
@@ -56,7 +56,7 @@ export class Requests {
     return answer.value as AnswerOf<Case>;
   }
 
-  /** Those that may be sent now. */
+  /** The requests that may be sent now. */
   *release(inFlightMax: number): Generator<{ requestId: number; kind: RequestKind }> {
     for (const requestId of this.repeats.splice(0)) {
       const pending = this.inFlight.get(requestId);
@@ -69,7 +69,10 @@ export class Requests {
     }
   }
 
-  /** On a new connection. The unanswered go again only to a server that remembers them. */
+  /**
+   * Call it for a new connection. Unanswered requests are repeated only if the server remembers
+   * them.
+   */
   resume(remembered: boolean): void {
     if (remembered) this.repeats = [...this.inFlight.keys()];
     else this.failInFlight("the connection ended, and the server no longer knows of the request");
@@ -80,7 +83,9 @@ export class Requests {
     this.inFlight.delete(requestId);
   }
 
-  /** For one that could not be encoded, as it is too long or a number is out of range. */
+  /**
+   * For a request that could not be encoded, because it is too long or a number is out of range.
+   */
   fail(requestId: number, cause: unknown): void {
     this.inFlight.get(requestId)?.reject(new RequestError(RefusalReason.BAD_VALUE, String(cause)));
     this.inFlight.delete(requestId);

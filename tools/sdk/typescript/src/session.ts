@@ -118,7 +118,7 @@ export class Session {
 
   /** Throws a RangeError on a message that is too long for the server. */
   send(kind: Outgoing): void {
-    // A deed is judged from where the player last said that it was.
+    // The server checks an order against the last position that the player sent.
     if (kind.case === "request") this.sendPose();
     const bytes = encode(kind);
     const limit =

@@ -12,9 +12,9 @@ export interface Claims {
   role: "spectator" | "player" | "director";
   /** The player's own number, from 1 to 2,147,483,647. Without one, it is a guest. */
   avatar?: number;
-  /** The furthest that it may see. */
+  /** The largest view range that the token allows. */
   rangeM?: number;
-  /** Who it is given to. */
+  /** Who the token is given to. */
   subject?: string;
   /** An hour unless given. */
   validForS?: number;

@@ -20,7 +20,7 @@ export interface Anchor extends Vector {
 /** A body crosses the gap to a new anchor during this many ticks before that anchor's own. */
 export const BLEND_TICKS = 2;
 const ANCHORS_KEPT = 8;
-// The gap that a late anchor opens is closed over this many ticks.
+// The position error from a late anchor fades out over this many ticks.
 const MEND_TICKS = 6;
 
 /** A body's last few anchors, from which it is drawn without jumps. */

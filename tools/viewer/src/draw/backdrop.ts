@@ -8,10 +8,10 @@ import { drawScenery } from "./scenery.js";
 
 const MARGIN_PX = 192;
 const LIGHT_STEP_S = 240;
-// Between paintings, a zoom or a quick pan makes do with the last picture.
+// Between repaints, a zoom or a quick pan reuses the last picture.
 const REST_MS = 150;
 
-/** The scenery, painted now and then on a canvas of its own that slides under the crowd. */
+/** The scenery, repainted occasionally on its own canvas, which is moved under the crowd. */
 export class Backdrop {
   namedSites: Site[] = [];
   private sites: Site[] = [];
@@ -25,7 +25,7 @@ export class Backdrop {
     const startMs = performance.now();
     if (startMs >= this.restUntilMs && this.isStale(town, camera, lightStep)) {
       this.paint(town, camera, lightStep);
-      // A large level takes long, and must leave most of the time to the frames.
+      // A large level is slow to paint, so repaints are spaced out to leave time for the frames.
       this.restUntilMs = performance.now() + Math.max(REST_MS, 3 * (performance.now() - startMs));
     }
     if (!this.painted) return;

@@ -183,7 +183,7 @@ export function drawTree(
   }
 }
 
-/** What each wall that faces away from the sun throws on the ground. */
+/** The shadow of each wall that faces away from the sun. */
 export function shadowsOf(shapes: Shape[], { towardsSun, shadowLengthM }: Daylight): Path2D {
   const [dx, dz] = [-towardsSun.x * shadowLengthM, -towardsSun.z * shadowLengthM];
   const quads: Point[][] = [];

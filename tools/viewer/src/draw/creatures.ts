@@ -1,10 +1,10 @@
-// Fish, birds and beasts from above. Each shape is one long and faces +x.
+// Fish, birds and beasts from above. Each shape is one unit long and faces +x.
 import type { Body } from "townsfolk-client";
 
 import { pick } from "../palette.js";
 import { pen, type Context } from "./paint.js";
 
-// Far out, creatures are larger than life.
+// When zoomed out, creatures are drawn larger than their true size.
 const LENGTH_MIN_PX = 7;
 const TICKS_PER_STROKE = 3;
 
@@ -17,7 +17,7 @@ const beast = "M.5 0L.42 -.1L.25 -.07Q-.45 -.36 -.5 0Q-.45 .36 .25 .07L.42 .1Z";
 type Strokes = [Path2D, ...Path2D[]];
 let shapes: Map<string, Strokes> | undefined;
 
-/** The first of each is its shape at rest. */
+/** The first shape of each list is the creature at rest. */
 function strokesOf(medium: string): Strokes {
   const path = (text: string): Path2D => new Path2D(text);
   shapes ??= new Map<string, Strokes>([
@@ -29,7 +29,7 @@ function strokesOf(medium: string): Strokes {
 
 export interface CreatureLook {
   colour: string;
-  /** If it is not known, its height tells. */
+  /** If this is unknown, it is guessed from the creature's height. */
   medium: string | undefined;
   /** Pixels to a metre. */
   scale: number;
@@ -56,7 +56,7 @@ export function drawCreature(
   const [cos, sin] = [Math.cos(headingRad) * lengthPx, Math.sin(headingRad) * lengthPx];
   context.save();
   context.transform(cos, sin, -sin, cos, x, y);
-  // The deep fade into the water.
+  // Deeper creatures are drawn fainter.
   if (medium === "water") context.globalAlpha = Math.min(Math.max(1 + heightM / 16, 0.55), 1);
   context.fillStyle = look.colour;
   context.fill(shape);

@@ -13,7 +13,7 @@ export const PLAYER_COLOUR = "#ffffff";
 const FIGURES_MAX = 900;
 const FIGURES_SCALE_MIN = 5;
 const ROUND_DOTS_MAX = 1500;
-// Far out, figures are larger than life.
+// When zoomed out, figures are drawn larger than their true size.
 const UNIT_MIN_PX = 10;
 const EDGE_PX = 60;
 const PICK_PX = 12;
@@ -34,7 +34,7 @@ export class Crowd {
   heightPx = 0;
   readonly figures = new Figures();
 
-  /** `hiddenAvatarId` is drawn by its owner, who knows better where it is. */
+  /** `hiddenAvatarId` is drawn by its owner, which has a newer position for it. */
   locate(town: Town, camera: Camera, tick: number, hiddenAvatarId: number | undefined): void {
     const { marks } = this;
     const position = { x: 0, y: 0, z: 0 };
@@ -46,7 +46,7 @@ export class Crowd {
       if (x < -EDGE_PX || x > camera.width + EDGE_PX) continue;
       if (y < -EDGE_PX || y > camera.height + EDGE_PX + this.heightPx) continue;
       if (body.id === hiddenAvatarId && body.kind === "avatar") continue;
-      // Marks are used again, since thousands of new ones a frame would keep the collector busy.
+      // Marks are reused, because thousands of new ones a frame would load the garbage collector.
       const mark = (marks[count++] ??= { body, x, y });
       mark.body = body;
       mark.x = x;
@@ -57,7 +57,7 @@ export class Crowd {
 
   draw(context: Context, town: Town, scale: number, tick: number, still: boolean): void {
     const unit = Math.max(scale * 0.95, UNIT_MIN_PX);
-    // Figures stay figures a little longer, or a count near the limit would make them flicker.
+    // The limit has hysteresis, because a count near it would otherwise make the figures flicker.
     const figuresMax = FIGURES_MAX * (this.heightPx > 0 ? 1.2 : 1);
     const asFigures = scale >= FIGURES_SCALE_MIN && this.marks.length <= figuresMax;
     this.figures.resize(unit);

@@ -15,7 +15,7 @@ const HAIRS = [
   "#a34e2b",
   "#c9c9cf",
 ] as const;
-// Over the clothes, so that those of one role are alike but not the same.
+// Tints over the clothes, so that NPCs of one role look alike but not identical.
 const SHADES = ["#0000", "#ffffff38", "#10204038", "#0000", "#ffffff20", "#10204020"] as const;
 const LOOKS = 7;
 // The picture's box, and where the feet are in it, in the figure's own metres.

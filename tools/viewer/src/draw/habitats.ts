@@ -104,7 +104,7 @@ export function drawHabitats(
   apart(context, () => {
     context.transform(camera.scale, 0, 0, camera.scale, camera.screenX(0), camera.screenY(0));
     const waters = habitats.filter(({ medium }) => medium === "water");
-    // The banks first, so that no channel has one across its mouth.
+    // All banks are drawn first, so that no bank covers the mouth of a channel.
     for (const [colour, widerM] of [
       [css([214, 196, 150], brightness), 1.2],
       [css(WATER, brightness), 0],

@@ -114,7 +114,7 @@ function awningAt({ x, z }: Point): string {
   return pick(AWNINGS, noise(x, z) * AWNINGS.length);
 }
 
-/** The keeper stands at the place itself, so the awning is just behind. */
+/** The seller stands at the place itself, so the awning is just behind. */
 function drawStall(context: Context, { x, z }: Site, sun: Point): void {
   const [left, top, stripeM] = [x - 1.4, z - 2, 0.4];
   context.fillStyle = "rgb(30 30 70 / 22%)";

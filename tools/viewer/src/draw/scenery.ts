@@ -10,7 +10,7 @@ import { drawArea, drawFixture, lampReachM, type Site } from "./places.js";
 
 const OUTSIDE = "#4d6650";
 const PAVING = "#d9d2c0";
-// Below these many pixels to a metre, such things are too small to be worth their time.
+// Below these many pixels to a metre, these details are too small to be worth drawing.
 const SCALE_MIN = { details: 1.4, cobbles: 6.5 };
 const COBBLES = { sideM: 8, rows: 12, pixels: 384 };
 const LIGHT_RESOLUTION = 1 / 4;

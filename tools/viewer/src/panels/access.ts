@@ -32,7 +32,7 @@ export function followAccess(client: Client): void {
     event.preventDefault();
     const token = text.value.trim();
     text.value = "";
-    // What is no token may be a key, which must not be sent anywhere.
+    // Text that is not a token may be a key, which must not be sent anywhere.
     if (!/^([\w-]+\.[\w-]+\.[\w-]+)?$/.test(token)) {
       ask("That is not a token, which has three parts with dots between them.");
       return;

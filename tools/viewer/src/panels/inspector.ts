@@ -16,7 +16,7 @@ export class Inspector {
   npc: Explanation | undefined;
   following = false;
   private readonly card = byId("inspector", HTMLElement);
-  // Tells an answer about an earlier choice from one about the present choice.
+  // Counts the choices, so that an answer about an earlier choice can be ignored.
   private choices = 0;
 
   constructor(
@@ -93,7 +93,7 @@ export class Inspector {
     fill(byId("npc-about", HTMLElement), about.filter(Boolean).join(" · "));
     fill(byId("npc-status", HTMLElement), npc.status);
     const sections = NPC_PANELS.flatMap(({ title, show }) => {
-      const content = show(npc, palette);
+      const content = show(npc, palette, this.town.client.replica.findNpc(npc.npcId));
       if (content.length === 0) return [];
       const section = element("section", "", element("h3", "", title), ...content);
       section.setAttribute("aria-label", title);

@@ -45,7 +45,7 @@ export function showEmotions({ mind }: Explanation): HTMLElement[] {
   ];
 }
 
-/** Its curve so far, a dot for now, and what is to come unless it is recalled. */
+/** A memory's strength so far, a dot for now, and its future unless it is recalled. */
 function curveOf(memory: Memory, exponent: number, colour: string): ChartSeries[] {
   const logOf = (seconds: number): number => Math.log(Math.min(Math.max(seconds, FIRST_S), LAST_S));
   const pointAt = (logS: number): [number, number] => [

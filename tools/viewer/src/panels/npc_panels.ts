@@ -1,4 +1,4 @@
-import type { Explanation } from "townsfolk-client";
+import type { Body, Explanation } from "townsfolk-client";
 
 import { element, styled, swatch } from "../dom.js";
 import { distance, type Point } from "../geometry.js";
@@ -8,10 +8,11 @@ import { showDrives } from "./drives.js";
 import { showGoal } from "./goal.js";
 import { showEmotions, showMemories, showMotives, showPersonality } from "./mind.js";
 
-/** A section of the inspector. One that gives nothing is left out. */
+/** A section of the inspector. A section with no content is left out. */
 interface NpcPanel {
   title: string;
-  show: (npc: Explanation, palette: Palette) => HTMLElement[];
+  /** `body` is undefined while the NPC is indoors or out of view. */
+  show: (npc: Explanation, palette: Palette, body?: Body) => HTMLElement[];
 }
 
 const percentOfDay = (seconds: number): string => `${((100 * seconds) / DAY_S).toFixed(1)}%`;
@@ -77,7 +78,12 @@ function showDecisions({ decisions }: Explanation): HTMLElement[] {
   return listOf("lines", lines.reverse());
 }
 
-/** From top to bottom. A new faculty adds its own here. */
+function showProperties(_npc: Explanation, _palette: Palette, body?: Body): HTMLElement[] {
+  const lines = Array.from(body?.properties ?? [], ([name, value]) => `${name}: ${value}`).sort();
+  return lines.map((line) => element("p", "", line));
+}
+
+/** The sections, from top to bottom. */
 export const NPC_PANELS: NpcPanel[] = [
   { title: "Drives", show: showDrives },
   { title: "Emotions", show: showEmotions },
@@ -85,6 +91,7 @@ export const NPC_PANELS: NpcPanel[] = [
   { title: "Personality", show: showPersonality },
   { title: "Memories", show: showMemories },
   { title: "Goal", show: showGoal },
+  { title: "Properties", show: showProperties },
   { title: "Schedule", show: showSchedule },
   { title: "Route", show: showRoute },
   { title: "Tree", show: showTree },

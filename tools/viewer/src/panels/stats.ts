@@ -39,7 +39,7 @@ export function showStats(status: Status): void {
   );
 }
 
-/** Leaves only what any game client may do. */
+/** Hides everything that needs more rights than a game client has. */
 export function showWatchingOnly(reason: string): void {
   fill(byId("stats", HTMLElement), `Watching only: ${reason}`);
   for (const control of document.querySelectorAll("[data-steers]"))

@@ -1,13 +1,19 @@
-#include "tools/sdk/c/picture.h"
+#include "tools/sdk/c/poll_result.h"
 
 #include <algorithm>
 #include <glm/common.hpp>
 
 namespace townsfolk::client {
+namespace {
 
-void Picture::clear() {
+constexpr std::uint64_t kWorldKey = UINT64_MAX;
+
+}  // namespace
+
+void PollResult::clear() {
   world_.reset();
   bodies_.clear();
+  properties_.clear();
   events_.clear();
   events_read_ = 0;
   event_bodies_.clear();
@@ -15,7 +21,7 @@ void Picture::clear() {
   texts_.clear();
 }
 
-void Picture::renew(Connection& connection, std::int64_t now_us) {
+void PollResult::poll(Connection& connection, std::int64_t now_us) {
   clear();
   connection_ = &connection;
   if (const std::optional<proto::Closing> closing = connection.poll(now_us)) add_closing(*closing);
@@ -23,20 +29,40 @@ void Picture::renew(Connection& connection, std::int64_t now_us) {
   if (!client.welcome()) return;
   const double tick = client.render_tick(now_us);
   world_ = describe_world(tick);
-  client.replica().for_each_body(
-      [&](const Body& body) { bodies_.push_back(describe(body, tick)); });
+  add_properties(kWorldKey, client.replica().world_properties());
+  client.replica().for_each_body([&](const Body& body) {
+    add_properties(bodies_.emplace_back(describe(body, tick)).key, body.properties);
+  });
 }
 
-const TownsfolkEvent* Picture::next_event() {
+void PollResult::add_properties(std::uint64_t key, const Properties& properties) {
+  for (const auto& [name, value] : properties) {
+    TownsfolkProperty property{
+        .name = name.c_str(), .type = static_cast<std::uint32_t>(value.index()), .text = ""};
+    if (const auto* flag = std::get_if<bool>(&value)) property.integer = *flag ? 1 : 0;
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) property.integer = *integer;
+    if (const auto* number = std::get_if<double>(&value)) property.number = *number;
+    if (const auto* text = std::get_if<std::string>(&value)) property.text = text->c_str();
+    properties_[key].push_back(property);
+  }
+}
+
+std::span<const TownsfolkProperty> PollResult::properties_of(const TownsfolkBody* body) const {
+  const auto found = properties_.find(body == nullptr ? kWorldKey : body->key);
+  if (found == properties_.end()) return {};
+  return found->second;
+}
+
+const TownsfolkEvent* PollResult::next_event() {
   return events_read_ < events_.size() ? &events_[events_read_++] : nullptr;
 }
 
-TownsfolkVector Picture::vector_of(glm::vec3 vector) const {
+TownsfolkVector PollResult::vector_of(glm::vec3 vector) const {
   const glm::vec3 theirs = to_engine(engine_, vector);
   return {theirs.x, theirs.y, theirs.z};
 }
 
-TownsfolkWorld Picture::describe_world(double tick) {
+TownsfolkWorld PollResult::describe_world(double tick) {
   const Client& client = connection_->client();
   const Welcome& welcome = *client.welcome();
   const glm::vec3 first = to_engine(engine_, welcome.low);
@@ -54,7 +80,7 @@ TownsfolkWorld Picture::describe_world(double tick) {
           .token_lifetime_s = static_cast<double>(welcome.expires_in_s.value_or(0))};
 }
 
-TownsfolkBody Picture::describe(const Body& body, double tick) const {
+TownsfolkBody PollResult::describe(const Body& body, double tick) const {
   const Welcome& welcome = *connection_->client().welcome();
   const bool is_avatar = body.kind == Body::Kind::kAvatar;
   const auto name_in = [is_avatar](const std::vector<std::string>& table, std::size_t index) {
@@ -80,7 +106,7 @@ TownsfolkBody Picture::describe(const Body& body, double tick) const {
       .activity_age_s = static_cast<float>(std::max(age_ticks, 0.0) / welcome.ticks_per_second)};
 }
 
-TownsfolkEvent& Picture::add_event(TownsfolkEventKind kind, const Body* body) {
+TownsfolkEvent& PollResult::add_event(TownsfolkEventKind kind, const Body* body) {
   TownsfolkEvent& event = events_.emplace_back();
   event.kind = kind;
   event.text = "";
@@ -95,7 +121,7 @@ TownsfolkEvent& Picture::add_event(TownsfolkEventKind kind, const Body* body) {
   return event;
 }
 
-TownsfolkEvent& Picture::add_show(TownsfolkEventKind kind, const OpenEvent& event) {
+TownsfolkEvent& PollResult::add_show(TownsfolkEventKind kind, const OpenEvent& event) {
   event_shows_.push_back(
       {.place_name = keep(event.place.name),
        .activity = keep(connection_->client().welcome()->activities[event.activity]),
@@ -107,27 +133,32 @@ TownsfolkEvent& Picture::add_show(TownsfolkEventKind kind, const OpenEvent& even
   return events_.back();
 }
 
-void Picture::add_closing(const proto::Closing& closing) {
+void PollResult::add_closing(const proto::Closing& closing) {
   TownsfolkEvent& event = add_event(TOWNSFOLK_EVENT_DISCONNECTED);
   event.reason = static_cast<std::uint32_t>(closing.reason);
   event.text = keep(closing.detail);
 }
 
-void Picture::on_welcome(const Welcome& /*welcome*/) { add_event(TOWNSFOLK_EVENT_WELCOME); }
+void PollResult::on_welcome(const Welcome& /*welcome*/) { add_event(TOWNSFOLK_EVENT_WELCOME); }
 
-void Picture::on_enter(const Body& body) {
+void PollResult::on_enter(const Body& body) {
   add_event(TOWNSFOLK_EVENT_ENTER, &body).reason = static_cast<std::uint32_t>(body.enter_reason);
 }
 
-void Picture::on_leave(const Body& body, proto::LeaveReason reason) {
+void PollResult::on_leave(const Body& body, proto::LeaveReason reason) {
   add_event(TOWNSFOLK_EVENT_LEAVE, &body).reason = static_cast<std::uint32_t>(reason);
 }
 
-void Picture::on_doing(const Body& npc) { add_event(TOWNSFOLK_EVENT_DOING, &npc); }
+void PollResult::on_doing(const Body& npc) { add_event(TOWNSFOLK_EVENT_DOING, &npc); }
 
-void Picture::on_feeling(const Body& npc) { add_event(TOWNSFOLK_EVENT_FEELING, &npc); }
+void PollResult::on_feeling(const Body& npc) { add_event(TOWNSFOLK_EVENT_FEELING, &npc); }
 
-void Picture::on_npc_event(const proto::NpcEvent& event) {
+void PollResult::on_property(const Body* body, const std::string& name,
+                             const proto::PropertyValue& /*value*/) {
+  add_event(TOWNSFOLK_EVENT_PROPERTY, body).text = keep(name);
+}
+
+void PollResult::on_npc_event(const proto::NpcEvent& event) {
   const auto kind =
       static_cast<TownsfolkEventKind>(TOWNSFOLK_EVENT_GREETING + static_cast<int>(event.kind));
   TownsfolkEvent& added = add_event(kind, connection_->client().replica().find_npc(event.npc));
@@ -135,15 +166,15 @@ void Picture::on_npc_event(const proto::NpcEvent& event) {
   added.text = keep(event.text);
 }
 
-void Picture::on_event_enter(const OpenEvent& event) {
+void PollResult::on_event_enter(const OpenEvent& event) {
   add_show(TOWNSFOLK_EVENT_SHOW_ENTER, event);
 }
 
-void Picture::on_event_leave(const OpenEvent& event, proto::LeaveReason reason) {
+void PollResult::on_event_leave(const OpenEvent& event, proto::LeaveReason reason) {
   add_show(TOWNSFOLK_EVENT_SHOW_LEAVE, event).reason = static_cast<std::uint32_t>(reason);
 }
 
-void Picture::on_answer(const Answer& answer) {
+void PollResult::on_answer(const Answer& answer) {
   TownsfolkEvent& event = add_event(TOWNSFOLK_EVENT_ANSWER);
   event.request = answer.request;
   event.reason = static_cast<std::uint32_t>(answer.refusal);

@@ -14,14 +14,14 @@
 namespace townsfolk::stream {
 
 // What all sessions share. A reload replaces only the scene.
-struct Shared {
+struct SharedState {
   Options options;
   Counters counters;
   std::unique_ptr<Scene> scene;
   Avatars avatars{options.give_command};
   Callers callers;
-  // Closes another session than the one that calls it, while `out` is empty.
-  std::function<void(ClientId, const proto::Closing&)> turn_out;
+  // Closes a session other than the calling one. `out` must be empty.
+  std::function<void(ClientId, const proto::Closing&)> close_client;
   FramePlan plan;
   FrameWriter writer;
   // Gathers one client's messages, for one write.

@@ -5,13 +5,13 @@ using System.Text;
 namespace Townsfolk
 {
     // Builds a message by the field numbers of proto/townsfolk/v1. Zeros are left out.
-    sealed class Draft
+    sealed class MessageWriter
     {
         readonly List<byte> bytes = new List<byte>();
 
         public int Length => bytes.Count;
 
-        public Draft Number(int field, long value)
+        public MessageWriter Number(int field, long value)
         {
             if (value == 0) return this;
             AddVarint(bytes, field << 3);
@@ -19,7 +19,7 @@ namespace Townsfolk
             return this;
         }
 
-        public Draft Float(int field, float value)
+        public MessageWriter Float(int field, float value)
         {
             if (value == 0) return this;
             AddVarint(bytes, field << 3 | 5);
@@ -27,23 +27,23 @@ namespace Townsfolk
             return this;
         }
 
-        public Draft Vector(int firstField, Vector value) =>
+        public MessageWriter Vector(int firstField, Vector value) =>
             Float(firstField, value.X).Float(firstField + 1, value.Y).Float(firstField + 2, value.Z);
 
-        public Draft Text(int field, string value) =>
+        public MessageWriter Text(int field, string value) =>
             string.IsNullOrEmpty(value) ? this : Add(field, Encoding.UTF8.GetBytes(value));
 
-        public Draft Child(int field, Draft value) => Add(field, value.bytes);
+        public MessageWriter Child(int field, MessageWriter value) => Add(field, value.bytes);
 
-        // As this kind of ClientMessage, after its length.
+        // Writes the message as this kind of ClientMessage, with its length prefix.
         public void WriteTo(List<byte> output, int kind)
         {
-            Draft message = new Draft().Child(kind, this);
+            MessageWriter message = new MessageWriter().Child(kind, this);
             AddVarint(output, message.Length);
             output.AddRange(message.bytes);
         }
 
-        Draft Add(int field, ICollection<byte> content)
+        MessageWriter Add(int field, ICollection<byte> content)
         {
             AddVarint(bytes, field << 3 | 2);
             AddVarint(bytes, content.Count);

@@ -15,7 +15,7 @@ namespace townsfolk::stream {
 template <std::size_t kFramesMax, std::size_t kBytesMax>
 class Window {
  public:
-  // 0 if it is full. The last frame may overfill it.
+  // 0 if the window is full. The last frame may exceed the room.
   std::size_t room_bytes() const {
     return count_ == kFramesMax ? 0 : kBytesMax - std::min(bytes_, kBytesMax);
   }
@@ -25,7 +25,7 @@ class Window {
   }
 
   void sent(proto::Tick tick, std::size_t bytes) {
-    // A tick's relays go in several writes, and the Ack of the first stands for them all.
+    // A tick's relays go in several writes, and the Ack of the first covers them all.
     if (tick <= acknowledged_) return;
     if (count_ == 0 || newest().tick != tick) {
       ++count_;
