@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/measures.h"
 
 namespace townsfolk::bench {
 namespace {
@@ -18,11 +19,6 @@ std::uint64_t net_checksum(std::span<const aoi::Event> events) {
 }
 
 }  // namespace
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
 
 InterestTrial::InterestTrial(const InterestWorkload& workload, const Make& make)
     : walkers_(workload), method_(make(walkers_)) {}

@@ -35,6 +35,4 @@ class InterestTrial {
   std::size_t events_ = 0;
 };
 
-double median_of(std::vector<double> values);
-
 }  // namespace townsfolk::bench

@@ -6,6 +6,7 @@
 #include "aoi/interest.h"
 #include "tools/bench/aoi/trial.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/measures.h"
 
 // Steps that are not everybody walking. None has a target, or anything to refuse.
 namespace townsfolk::bench {

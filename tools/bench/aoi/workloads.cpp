@@ -1,4 +1,3 @@
-#include <malloc.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <limits>
@@ -7,6 +6,7 @@
 
 #include "tools/bench/aoi/trial.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/measures.h"
 
 namespace townsfolk::bench {
 namespace {
@@ -83,21 +83,16 @@ void compare_methods(Report& report, const std::string& name, const InterestWork
   report_speedup(report, name + "_stateless_grid", ours, stateless, {});
 }
 
-std::size_t allocated_bytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return heap.uordblks + heap.hblkhd;
-}
-
 // By the allocator's count, after the walkers have had a few seconds to mix.
 double bytes_per_entity(const InterestWorkload& workload) {
   Walkers walkers(workload);
-  const std::size_t before = allocated_bytes();
+  const double before = heap_in_use_bytes();
   const std::unique_ptr<InterestMethod> method = make_banded_lists(walkers, 0);
   for (int tick = 0; tick < 60; ++tick) {
     walkers.advance();
     method->tick(walkers);
   }
-  return static_cast<double>(allocated_bytes() - before) / workload.entities;
+  return (heap_in_use_bytes() - before) / workload.entities;
 }
 
 void measure_million(Report& report) {

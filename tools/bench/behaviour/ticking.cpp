@@ -7,6 +7,7 @@
 #include "server/world/trees/template_library.h"
 #include "tools/bench/behaviour/virtual_tree.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/measures.h"
 
 namespace townsfolk::bench {
 namespace {
@@ -89,9 +90,8 @@ class CompiledWorkers final : public behaviour::Host {
   std::uint32_t npc_ = 0;
 };
 
-double median_ns_each(std::vector<double> tick_ms) {
-  std::ranges::sort(tick_ms);
-  return tick_ms[tick_ms.size() / 2] * 1e6 / kWorkers;
+double median_ns_each(const std::vector<double>& tick_ms) {
+  return median_of(tick_ms) * 1e6 / kWorkers;
 }
 
 void tick_everyone(Report& report) {

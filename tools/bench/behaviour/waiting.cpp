@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <stdexcept>
@@ -8,6 +7,7 @@
 #include "server/world/load.h"
 #include "tools/bench/behaviour/workload.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/temporary_folder.h"
 
 namespace townsfolk::bench {
 namespace {
@@ -24,11 +24,10 @@ places: [{{name: field, at: [500, 500], radius: 490}}]
 people: [{{role: worker, count: {}, schedule: [{{at: "0:00", go: field, do: work}}]}}]
 )",
                       kWorkers);
-  const auto file =
-      std::filesystem::temp_directory_path() / fmt::format("resting-{}.yaml", getpid());
+  const TemporaryFolder folder;
+  const auto file = folder.path() / "world.yaml";
   std::ofstream(file) << text;
   const world::LoadResult loaded = world::load_world(file);
-  std::filesystem::remove(file);
   if (!loaded.world) throw std::logic_error(loaded.diagnostics.text());
   return loaded.world;
 }

@@ -13,6 +13,7 @@
 #include "server/nav/level/detour_export.h"
 #include "server/nav/level/level.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/measures.h"
 
 namespace townsfolk::bench {
 namespace {
@@ -99,11 +100,6 @@ double agent_step_ns(int steps_per_call, Advance advance) {
     for (int count = 0; count < kStepsPerRound; count += steps_per_call) advance();
   });
   return ms * 1e6 / (kStepsPerRound * kStepWalkers);
-}
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
 }
 
 // How many times faster the crowd is than DetourCrowd.

@@ -1,11 +1,11 @@
 // The whole tick of a town from `new`, on one thread and on two, taking turns.
-#include <unistd.h>
 
 #include <fstream>
 
 #include "server/sim/simulation.h"
 #include "server/world/load.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/generator/new_town.h"
 
 namespace townsfolk::bench {
@@ -13,14 +13,11 @@ namespace {
 
 world::LoadResult load_new_town(std::int64_t npcs) {
   const generator::NewTown town = generator::make_town(npcs, 1);
-  const std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / ("townsfolk-threads-" + std::to_string(getpid()));
-  std::filesystem::create_directories(folder);
+  const TemporaryFolder temporary;
+  const std::filesystem::path& folder = temporary.path();
   std::ofstream(folder / generator::kMapFileName) << town.map_text;
   std::ofstream(folder / generator::kWorldFileName) << town.world_text;
-  world::LoadResult loaded = world::load_world(folder / generator::kWorldFileName);
-  std::filesystem::remove_all(folder);
-  return loaded;
+  return world::load_world(folder / generator::kWorldFileName);
 }
 
 void compare_threads(Report& report) {

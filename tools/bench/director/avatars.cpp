@@ -1,7 +1,5 @@
 // One connection drives the players of a large town, relays their views, and gives orders.
-#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +9,7 @@
 
 #include "base/random.h"
 #include "tools/bench/director/game_link.h"
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/load/load_run.h"
 #include "tools/bench/processes/running_server.h"
 #include "townsfolk/v1/client.pb.h"
@@ -183,9 +182,8 @@ void measure_game(RunningServer& server, Report& report) {
 }
 
 void run_directed_avatars(Report& report) {
-  const std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / fmt::format("townsfolk-director-{}", getpid());
-  const absl::Cleanup remove_folder = [&folder] { std::filesystem::remove_all(folder); };
+  const TemporaryFolder temporary;
+  const std::filesystem::path& folder = temporary.path();
   Process maker({"new", folder, "--npcs", std::to_string(kDirectedTownNpcs)});
   if (maker.wait(600).status != 0) {
     report.unmeasured("avatars", maker.errors());

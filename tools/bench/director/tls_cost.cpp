@@ -1,11 +1,10 @@
 // What TLS costs: the same town, token and bots, over plain TCP and then encrypted.
-#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <stdexcept>
 
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/load/load_run.h"
 #include "tools/bench/processes/certificate.h"
 #include "tools/bench/processes/process.h"
@@ -20,9 +19,8 @@ std::string output_of(const std::vector<std::string>& arguments) {
 }
 
 void run_tls_cost(Report& report) {
-  const std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / fmt::format("townsfolk-tls-{}", getpid());
-  const absl::Cleanup remove_folder = [&folder] { std::filesystem::remove_all(folder); };
+  const TemporaryFolder temporary;
+  const std::filesystem::path& folder = temporary.path();
   const std::string keys = folder / "town.keys";
   const std::string token = folder / "bots.token";
   output_of({"new", folder, "--npcs", "20000"});

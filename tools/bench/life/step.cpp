@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "tools/bench/harness/harness.h"
-#include "tools/bench/harness/processor_ms.h"
+#include "tools/bench/harness/measures.h"
 #include "tools/bench/life_runs/runs.h"
 
 namespace townsfolk::bench {
@@ -60,16 +60,12 @@ class Contender {
     moves_ms_.push_back(move_ms_);
   }
 
-  double tick_ms() const { return median_per_tick(ticks_ms_); }
-  double move_ms() const { return median_per_tick(moves_ms_); }
+  double tick_ms() const { return median_of(ticks_ms_) / kLifeRoundTicks; }
+  double move_ms() const { return median_of(moves_ms_) / kLifeRoundTicks; }
   double anchors_per_s() const { return static_cast<double>(anchors_) / kLifeRounds; }
   const sim::Simulation& town() const { return town_; }
 
  private:
-  static double median_per_tick(std::vector<double> rounds_ms) {
-    std::ranges::sort(rounds_ms);
-    return rounds_ms[rounds_ms.size() / 2] / kLifeRoundTicks;
-  }
   void end(sim::Phase phase) {
     if (phase == sim::Phase::kDecide) move_ms_ -= processor_ms();
     if (phase == sim::Phase::kMove) move_ms_ += processor_ms();

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "server/stream/stream.h"
+#include "tools/bench/harness/measures.h"
 #include "tools/bench/life_runs/runs.h"
 #include "tools/sdk/cpp/client.h"
 
@@ -25,11 +25,6 @@ species:
      spawning: {{brood: 12, term: 15s}}}}
 )",
                      population, side_m, side_m / 2);
-}
-
-double heap_bytes() {
-  const auto heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
 // A client at the far end of a link in memory, held to what the tick said of each id.
@@ -129,7 +124,7 @@ ChurnRun run_churn(std::uint32_t population, std::uint64_t lives) {
     onlooker.read();
     if (changes.tick % proto::kTicksPerSecond != 0 || run.births < lives / 4) continue;
     double& peak_bytes = run.births < lives / 2 ? run.early_heap_bytes : run.late_heap_bytes;
-    peak_bytes = std::max(peak_bytes, heap_bytes());
+    peak_bytes = std::max(peak_bytes, heap_in_use_bytes());
   }
   return ChurnRun(run);
 }

@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 
 #include "server/world/life/life_rules.h"
 #include "server/world/load.h"
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/life_runs/runs.h"
 #include "townsfolk/v1/life.pb.h"
 
@@ -54,11 +54,10 @@ class Lineage {
 }  // namespace
 
 std::shared_ptr<const world::World> load_world_text(const std::string& text) {
-  const std::filesystem::path file = std::filesystem::temp_directory_path() /
-                                     ("townsfolk-life-" + std::to_string(getpid()) + ".yaml");
+  const TemporaryFolder folder;
+  const std::filesystem::path file = folder.path() / "world.yaml";
   std::ofstream(file) << text;
   const auto [world, found] = world::load_world(file);
-  std::filesystem::remove(file);
   if (!world) throw std::runtime_error(found.text());
   return world;
 }

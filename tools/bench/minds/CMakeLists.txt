@@ -1,2 +1,2 @@
-townsfolk_benchmark(minds townsfolk_life_runs townsfolk_generator absl::cleanup fmt::fmt)
+townsfolk_benchmark(minds townsfolk_life_runs townsfolk_generator fmt::fmt)
 target_compile_definitions(bench_minds PRIVATE TOWNSFOLK_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")

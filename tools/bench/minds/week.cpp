@@ -1,6 +1,5 @@
 // What an NPC of the village takes of the heap, day by day for a week.
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <array>
 #include <stdexcept>
@@ -8,6 +7,7 @@
 #include "server/sim/simulation.h"
 #include "server/world/load.h"
 #include "tools/bench/harness/harness.h"
+#include "tools/bench/harness/measures.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::bench {
@@ -19,11 +19,6 @@ struct Week {
   std::array<double, kWeekDays> heap_bytes{};
   double cells_per_npc = 0;
 };
-
-double heap_in_use_bytes() {
-  const auto heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
-}
 
 Week live_a_week(int npcs) {
   const world::LoadResult loaded =

@@ -1,1 +1,1 @@
-townsfolk_benchmark(stream townsfolk_bench_load townsfolk_bot townsfolk_sim absl::cleanup)
+townsfolk_benchmark(stream townsfolk_bench_load townsfolk_bot townsfolk_sim)

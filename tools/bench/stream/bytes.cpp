@@ -1,8 +1,6 @@
 // Bytes and accuracy: the real simulation, stream and bots, joined in memory on the tick's own
 // time, so that every replica can be held against the true state at every tick.
-#include <absl/cleanup/cleanup.h>
 #include <google/protobuf/wire_format_lite.h>
-#include <unistd.h>
 
 #include <deque>
 #include <filesystem>
@@ -14,6 +12,7 @@
 #include "server/sim/simulation.h"
 #include "server/stream/stream.h"
 #include "server/world/load.h"
+#include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/stream/berlin.h"
 #include "tools/bot/player.h"
 
@@ -158,9 +157,8 @@ void run_sway(Report& report) {
   const auto berlin = find_berlin(report, "sway");
   if (!berlin) return;
   // The copy lies beside a link to the maps, as the file does.
-  const std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / ("townsfolk-sway-" + std::to_string(getpid()));
-  const absl::Cleanup remove_folder = [&folder] { std::filesystem::remove_all(folder); };
+  const TemporaryFolder temporary;
+  const std::filesystem::path& folder = temporary.path();
   std::filesystem::create_directories(folder / "worlds");
   std::filesystem::create_directory_symlink(shared_folder() / "data", folder / "data");
   const std::filesystem::path copy = folder / "worlds" / berlin->filename();
