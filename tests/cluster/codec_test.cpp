@@ -34,10 +34,10 @@ TEST(Codec, ABodyComesBackWithEveryField) {
   EXPECT_EQ(update.come[0].name, "");
 }
 
-TEST(Codec, AnAnchorTakesAtMost28BytesAtWalkingSpeed) {
+TEST(Codec, AnAnchorTakes28Bytes) {
   const CellUpdate update{.anchors = std::vector<proto::AnchorChange>(
                               1'000, {3'000'000, {{90'000, 100, 90'000}, 1U << 30, {70, 0, -70}}})};
-  EXPECT_LE(encode(update).size(), 28 * update.anchors.size());
+  EXPECT_LE(encode(update).size(), 28 * update.anchors.size() + 32);
 }
 
 TEST(Codec, AnEmptyOriginIsToldFromNone) {

@@ -1,27 +1,49 @@
 // The Protobuf form of the structs in cell_update.h.
+#include <bit>
+
 #include "server/cluster/replication/cell_update.h"
 #include "server/cluster/transport/field_mapping.h"
 
 namespace townsfolk::cluster {
 namespace {
 
+// One value of AnchorColumns.motion, as it lies in memory on a little-endian machine.
+struct Motion {
+  glm::vec<3, std::int16_t> velocity_mm_per_tick;
+  std::uint16_t heading : 7;
+  std::uint16_t teleported : 1;
+  std::uint16_t unused : 8;
+};
+
 // `anchor_of` gives a reference to an item's anchor.
 template <typename Item, typename AnchorOf>
 void map_anchors(std::vector<Item>& value, pb::AnchorColumns& message, Mapping mapping,
                  const AnchorOf& anchor_of) {
   constexpr std::int32_t kCoordinateMaxCm = 100'000'000;
-  constexpr int kHeadings = 128;
+
   TOWNSFOLK_MAP_COLUMN(position_cm, anchor_of(item).position_cm);
   TOWNSFOLK_MAP_COLUMN(tick, anchor_of(item).tick);
-  TOWNSFOLK_MAP_COLUMN(velocity_mm_per_tick, anchor_of(item).velocity_mm_per_tick);
-  TOWNSFOLK_MAP_COLUMN(heading, anchor_of(item).heading);
-  TOWNSFOLK_MAP_COLUMN(teleported, item.teleported);
-  if (!mapping.reading) return;
+  Packed<std::uint64_t>& motions = *message.mutable_motion();
+  if (!mapping.reading) {
+    motions.Reserve(value.size());
+    for (Item& item : value) {
+      const proto::Anchor& anchor = anchor_of(item);
+      motions.AddAlreadyReserved(std::bit_cast<std::uint64_t>(
+          Motion{anchor.velocity_mm_per_tick, anchor.heading, item.teleported, 0}));
+    }
+    return;
+  }
+  mapping.require(motions.size() == std::ssize(value), "the length of a list");
+  for (int index = 0; index < motions.size(); ++index) {
+    const auto motion = std::bit_cast<Motion>(motions[index]);
+    proto::Anchor& anchor = anchor_of(value[index]);
+    anchor.velocity_mm_per_tick = motion.velocity_mm_per_tick;
+    anchor.heading = motion.heading;
+    value[index].teleported = motion.teleported;
+  }
   for (const std::int32_t cm : message.position_cm()) {
     mapping.require(cm >= -kCoordinateMaxCm && cm <= kCoordinateMaxCm, "an anchor's position");
   }
-  for (const std::uint32_t heading : message.heading())
-    mapping.require(heading < kHeadings, "a heading");
 }
 
 // `doing_of` gives a reference to what an item is doing.
