@@ -1,4 +1,4 @@
-// What reaches over a border. In each world here, it is at x = 100.
+// What NPCs perceive and do across a border. In each world here, the border is at x = 100.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -78,7 +78,7 @@ people: [{role: a, count: 10, speed: 4, schedule: [{at: 7:00, go: west, do: idle
   EXPECT_EQ(count_doing(town, "dance"), 10);
 }
 
-// Each belongs to the district of its own post, so the two meet as ghosts.
+// Each NPC belongs to the district of its own post, so the two meet as ghosts.
 float nearest_approach_m(bool with_fringes) {
   Federation town = two_districts(R"(
 places: [{name: west, at: [90, 20]}, {name: east, at: [110, 20]}]

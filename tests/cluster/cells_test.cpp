@@ -26,7 +26,7 @@ people:
      schedule: [{at: 7:00, go: home, do: sleep}, {at: 8:10, spread: 30min, go: stage, do: idle}]}
 )";
 
-// A gateway that watches every cell, behind a network that a test may make worse.
+// A gateway that watches every cell, behind a network in which a test may lose or delay messages.
 class Cells : public testing::Test {
  protected:
   Cells() {

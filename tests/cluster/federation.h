@@ -13,7 +13,7 @@
 
 namespace townsfolk::sim {
 
-// Districts side by side along x, in one thread. All that passes between them goes as bytes.
+// Districts side by side along x, in one thread. Every message between them is encoded and decoded.
 class Federation {
  public:
   Federation(std::shared_ptr<const world::World> rules, int columns) : world(std::move(rules)) {
@@ -48,7 +48,7 @@ class Federation {
     return changes[district].outcomes.at(0);
   }
 
-  // Throws unless exactly one district has it.
+  // Throws unless exactly one district has the NPC.
   DistrictId district_of(proto::NpcId npc) const {
     std::vector<DistrictId> found;
     for (DistrictId id = 0; id < districts.size(); ++id) {
@@ -69,13 +69,14 @@ class Federation {
   std::shared_ptr<const world::World> world;
   Layout layout;
   std::vector<std::unique_ptr<Simulation>> districts;
-  // By district: for its next tick, and of its last.
+  // Each district's commands for its next tick.
   std::vector<std::vector<proto::Command>> commands;
+  // Each district's changes in its last tick.
   std::vector<proto::Changes> changes;
   DistrictSet open = DistrictSet().set();
   bool tells_of_fringes = true;
   int crossings = 0;
-  // Before anybody is handed on.
+  // Called after each tick, before any NPC is handed over.
   std::function<void()> after_tick;
   std::function<void(Traveller&, DistrictId to)> on_the_way;
 

@@ -29,7 +29,7 @@ class SlowJetStreamWorker : public testing::Test {
     return bench::wait_until(done, bench::kClusterPatienceS);
   }
 
-  // It does not wait for the lease to lapse, as a balancer would.
+  // Takes the lease at once. A LeaseBalancer would wait for it to expire.
   std::unique_ptr<JetStreamWorker> seize(DistrictId district) {
     std::optional<LeaseEntry> claimed;
     while (!claimed) {
@@ -78,7 +78,7 @@ class SlowJetStreamWorker : public testing::Test {
     return count;
   }
 
-  // The parts of all the west's checkpoints, each of which must be a word.
+  // Returns the parts of all the west's checkpoints. In these tests, each checkpoint is one word.
   std::vector<std::string> kept_checkpoints() {
     std::vector<std::string> kept;
     for (std::uint64_t after = 0;
@@ -167,7 +167,7 @@ TEST_F(SlowJetStreamWorker, ASuccessorGetsTheCheckpointAndJustWhatFollowedIt) {
   send(*west, 0, 1);
   send(*east, 1, 2);
   await_arrivals(*west, 1);
-  // This one is written before the checkpoint, but has not been taken in.
+  // This traveller is written before the checkpoint, but the district has not taken it yet.
   send(*east, 1, 3);
   ASSERT_TRUE(eventually([&] { return east->report().waiting == 0; }));
   const std::string large(3 * Archive::kPartBytes + 1, 'c');
@@ -202,7 +202,7 @@ TEST_F(SlowJetStreamWorker, TheLogAndOldCheckpointsArePurgedOnceBothEndsArePastA
   let_the_disk_sync();
   checkpoint(*west, "sixth");
   ASSERT_TRUE(comes_to_keep({"fourth", "sixth"}));
-  // The east may still fall back to before they came.
+  // The east may still fall back to a checkpoint from before these travellers arrived.
   EXPECT_GE(count_entries(Archive::Stream::kLog), 50);
 
   checkpoint(*east, "east");

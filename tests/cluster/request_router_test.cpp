@@ -10,18 +10,18 @@ namespace {
 using Presence = Reply::Presence;
 using testing::ElementsAre;
 
-class Switching : public testing::Test {
+class Routing : public testing::Test {
  protected:
   void hold(std::uint64_t asker, proto::NpcId npc) {
     v1::Request request;
     request.set_request_id(asker);
     request.mutable_order()->mutable_hold_npc()->set_npc_id(npc);
-    board.take(asker, request, now);
+    router.take(asker, request, now);
   }
 
   // Each district replies to what it was sent.
   void round(std::array<Presence, 2> presences) {
-    board.advance(live, ++now);
+    router.advance(live, ++now);
     for (DistrictId district = 0; district < 2; ++district) {
       ReplyBatch replies{district};
       for (const ForwardedRequest& ask : std::exchange(sent[district], {})) {
@@ -31,7 +31,7 @@ class Switching : public testing::Test {
         request.ParseFromString(ask.request);
         carried_out.push_back(request.request_id());
       }
-      if (answering) board.hear(replies);
+      if (answering) router.hear(replies);
     }
   }
 
@@ -43,18 +43,18 @@ class Switching : public testing::Test {
   sim::DistrictSet live = 0b11;
   proto::Tick now = 0;
   bool answering = true;
-  RequestRouter board{world_summary,
-                      players,
-                      {[this](DistrictId district, std::vector<ForwardedRequest> asks) {
-                         sent[district] = std::move(asks);
-                       },
-                       [this](std::uint64_t asker, const v1::Answer& answer) {
-                         EXPECT_TRUE(answers.emplace(asker, answer.refusal().reason()).second);
-                       },
-                       [](proto::NpcId) { return 0U; }}};
+  RequestRouter router{world_summary,
+                       players,
+                       {[this](DistrictId district, std::vector<ForwardedRequest> asks) {
+                          sent[district] = std::move(asks);
+                        },
+                        [this](std::uint64_t asker, const v1::Answer& answer) {
+                          EXPECT_TRUE(answers.emplace(asker, answer.refusal().reason()).second);
+                        },
+                        [](proto::NpcId) { return 0U; }}};
 };
 
-TEST_F(Switching, OrdersForAnNpcWhoCrossesAreCarriedOutOnceAndInOrder) {
+TEST_F(Routing, OrdersForAnNpcWhoCrossesAreCarriedOutOnceAndInOrder) {
   hold(1, 7);
   round({Presence::kHere, Presence::kNotHere});
   hold(2, 7);
@@ -67,7 +67,7 @@ TEST_F(Switching, OrdersForAnNpcWhoCrossesAreCarriedOutOnceAndInOrder) {
   EXPECT_EQ(answers.size(), 6);
 }
 
-TEST_F(Switching, AnNpcIsNotFoundOnlyIfEveryDistrictSaysSo) {
+TEST_F(Routing, AnNpcIsNotFoundOnlyIfEveryDistrictSaysSo) {
   hold(1, 7);
   for (int count = 0; count < 3; ++count) round({Presence::kNotHere, Presence::kNotHere});
   EXPECT_EQ(answers.at(1), v1::REFUSAL_REASON_NOT_FOUND);
@@ -78,12 +78,12 @@ TEST_F(Switching, AnNpcIsNotFoundOnlyIfEveryDistrictSaysSo) {
   EXPECT_EQ(answers.at(2), v1::REFUSAL_REASON_NOT_NOW);
 }
 
-TEST_F(Switching, RequestsWaitAWhileForADistrictThatIsChangingHands) {
+TEST_F(Routing, RequestsWaitAWhileForADistrictThatIsChangingHands) {
   const auto step = [this](std::uint64_t asker) {
     v1::Request request;
     request.set_request_id(asker);
     request.mutable_step();
-    board.take(asker, request, now);
+    router.take(asker, request, now);
   };
   const auto rounds = [this](proto::Tick count) {
     while (count-- > 0) round({Presence::kHere, Presence::kNotHere});
@@ -103,7 +103,7 @@ TEST_F(Switching, RequestsWaitAWhileForADistrictThatIsChangingHands) {
   EXPECT_EQ(answers.size(), 5);
 }
 
-TEST_F(Switching, ACommandWithNoReplyIsNotSentAgainAndMayHaveBeenCarriedOut) {
+TEST_F(Routing, ACommandWithNoReplyIsNotSentAgainAndMayHaveBeenCarriedOut) {
   answering = false;
   hold(1, 7);
   round({Presence::kHere, Presence::kNotHere});
@@ -119,7 +119,7 @@ TEST_F(Switching, ACommandWithNoReplyIsNotSentAgainAndMayHaveBeenCarriedOut) {
   EXPECT_THAT(carried_out, ElementsAre(1, 3));
 }
 
-TEST_F(Switching, AModulesOrderGoesWhereItsRuleSays) {
+TEST_F(Routing, AModulesOrderGoesWhereItsRuleSays) {
   proto::register_order({.name = "ring_bell", .target = [](const v1::Order& order) {
                            return proto::OrderTarget{
                                .point = glm::vec3(std::stof(order.module().payload()), 0, 50)};

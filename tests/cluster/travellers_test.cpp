@@ -1,4 +1,4 @@
-// NPCs with every faculty, going between districts while a game meddles.
+// NPCs with every module cross between districts while a game gives them orders.
 #include <gmock/gmock.h>
 
 #include <set>
@@ -9,7 +9,7 @@
 namespace townsfolk::sim {
 namespace {
 
-// Its places are spread out, so that those who go between them change districts.
+// This world's places are far apart, so NPCs who walk between them change districts.
 std::shared_ptr<const world::World> wide_borough() {
   static const auto world =
       borough::load(borough::Faculties::kAll,
@@ -33,7 +33,7 @@ std::multiset<proto::NpcId> everyone_in(const Federation& town) {
   return ids;
 }
 
-// The clock is set in all at once. All else happens in one district.
+// The clock is set in all districts at once. Every other command goes to one district.
 void meddle(Federation& town, const Script& script, DistrictId where) {
   if (town.districts[where]->border().npc_count() == 0) return;
   for (const proto::Command& command : script(*town.districts[where])) {
@@ -112,7 +112,7 @@ TEST(Traveller, ArrivesWithItsScheduleTreeMemoriesAndGoal) {
       EXPECT_EQ(now.position, was.position);
       EXPECT_EQ(now.schedule, was.schedule);
       EXPECT_EQ(now.name, was.name);
-      // One who finds its place full takes another.
+      // An NPC who finds its place full takes another place.
       if (now.status == was.status) {
         EXPECT_EQ(now.running_path.size(), was.running_path.size());
       }

@@ -12,7 +12,7 @@
 
 namespace townsfolk::bench {
 
-// Cut in two, its border is at x = 80. Nobody moves unless told to.
+// With two districts, this world's border is at x = 80. Nobody moves without an order.
 inline constexpr std::string_view kBorderTownWorld = R"(format: 1
 name: Twain
 clock: {start: "08:00", day_length: 48min}
@@ -65,7 +65,7 @@ inline void expect_each_once(const Census& census) {
   EXPECT_EQ(census.extra, 0);
 }
 
-// It starts only NATS. Requests go to the oldest gateway that is running.
+// The fixture starts only NATS. Requests go to the oldest gateway that is running.
 class BorderTown : public ::testing::Test {
  protected:
   void TearDown() override {

@@ -22,7 +22,7 @@ Seat seat_with(const std::string& token) {
   return {.position = {80, 0, 40}, .range_m = 100, .options = {.token = token}};
 }
 
-// Nobody moves, so the stream of changes alone would never tell of them.
+// Nobody moves, so the gateway can learn of the NPCs only from full copies of the cells.
 TEST_F(SlowClusterGateway, OneThatStartsLateShowsTheTownAsItNowIs) {
   cluster.start(2, 1);
   const Audience early({kOverBorderTown}, {port()});
@@ -53,10 +53,10 @@ TEST_F(SlowClusterGateway, PlayersOnTwoSeeEachOtherAndAreGreetedOverTheBorderToo
                 ElementsAre(Key(players.sightings(1 - seat).avatar)));
   }
 
-  // Gus stands between them, on the first one's side of the border.
+  // Gus stands between the two players, on the first player's side of the border.
   players.move_to(0, {77.5, 0, 60});
   EXPECT_TRUE(eventually([&] { return players.sightings(0).greeted_by.contains(kGus); }));
-  // He may greet nobody else until that greeting is over.
+  // Gus cannot greet anybody else until that greeting is over.
   std::this_thread::sleep_for(std::chrono::seconds(3));
   players.move_to(1, {81, 0, 60});
   EXPECT_TRUE(eventually([&] { return players.sightings(1).greeted_by.contains(kGus); }));
@@ -112,7 +112,7 @@ TEST_F(SlowClusterGateway, AClientsViewFollowsItsAvatarWhenTheDirectorIsAtAnothe
   const std::uint16_t for_player = cluster.add_gateway({"--key-file", keys}).game_port();
   const std::string token =
       run_token_command(keys, {"--role", "player", "--avatar", std::to_string(kAvatar)});
-  // It says that it is by Wen, which counts only while no director has its avatar.
+  // The client says that it is near Wen. That counts only while no director moves its avatar.
   const Audience player({{.position = {20, 0, 20}, .range_m = 20, .options = {.token = token}}},
                         {for_player});
   ASSERT_TRUE(eventually([&] { return player.npcs_in_view(0).contains(kWen); }));

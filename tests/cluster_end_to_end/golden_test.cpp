@@ -1,5 +1,5 @@
-// What each release left in JetStream, which every later one must go on from. golden/README.md says
-// how to add to it.
+// What each release left in JetStream, and every later release must open. golden/README.md says how
+// to add more.
 #include <fstream>
 
 #include "tests/cluster_end_to_end/border_town.h"

@@ -12,7 +12,7 @@ inline Flags gateway_line(const Flags& flags) {
   return on_free_ports(RunningServer::Command::kGateway, flags);
 }
 
-// Runs a command that must end by itself, never having been ready, and gives its log.
+// Runs a command that must exit by itself before it is ready, and returns its log.
 inline std::string log_of_refusal(const Flags& line, int status) {
   Process process(line);
   EXPECT_EQ(process.wait(kClusterPatienceS).status, status) << process.errors();

@@ -1,4 +1,4 @@
-// Who may join a cluster, and what the others are told.
+// Which processes may join a cluster, and how the others are refused.
 #include "tests/cluster_end_to_end/joining.h"
 
 #include "tests/support/files.h"

@@ -1,4 +1,4 @@
-// Servers that come and go in good order.
+// Servers that start and stop cleanly.
 #include <absl/strings/str_replace.h>
 
 #include <fstream>
@@ -79,7 +79,7 @@ TEST_F(SlowClusterLeases, AStoppedTownIsBroughtOverToAChangedWorldOnlyWhenAsked)
 
   cluster.add_server({"--hold", "1", "--change-world"});
   EXPECT_EQ(old_gateway.process().wait(kClusterPatienceS).status, 1);
-  // One who comes later needs no leave, and gives the NPCs the same ids.
+  // A server that joins later needs no --change-world, and gives the NPCs the same ids.
   cluster.start(2, 1);
   NpcIds everyone = first_ids(kBorderTownPeople + 20);
   everyone.erase(kWen);

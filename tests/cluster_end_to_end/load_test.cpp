@@ -1,4 +1,4 @@
-// The benchmark's crossings and drill, in small.
+// Small versions of the benchmark's crossings and fault drill.
 #include "tests/cluster_end_to_end/border_town.h"
 #include "tools/bench/clusters/crossings.h"
 #include "tools/bench/clusters/drill.h"

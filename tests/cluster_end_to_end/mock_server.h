@@ -7,7 +7,7 @@
 
 #include "tools/bench/processes/certificate.h"
 
-// Stand-ins for what Debian's nats-server cannot be made to do.
+// Mock servers, for behaviour that Debian's nats-server cannot be configured to have.
 namespace townsfolk::bench {
 
 // Listens on a free loopback port, and calls `serve` with each connection, on a thread of its own.
@@ -30,7 +30,7 @@ class MockServer {
   std::jthread acceptor_;
 };
 
-// May change the bytes. Once it gives false, nothing more is passed on in that direction.
+// A filter may change the bytes. After it returns false, nothing more is relayed in that direction.
 using RelayFilter = std::function<bool(std::string& bytes)>;
 // Joins a connection to the server on that loopback port, until either side ends.
 void relay(int client, int port, const RelayFilter& to_server, const RelayFilter& to_client);

@@ -34,7 +34,7 @@ TEST_F(SlowClusterNames, ANameIsGivenOnceOverAllDistrictsAndGateways) {
   const v1::Answer east = ask(port(), named_spawn_request("Bo", 140));
   EXPECT_NE(west.get().has_done(), east.has_done());
 
-  // This one is handed to the east at once, and its name is in use all the way.
+  // This NPC is handed to the east at once, and its name is in use during the whole hand-over.
   const std::uint32_t cy = demand(port(), named_spawn_request("Cy", 140)).done().npcs(0).npc_id();
   for (int again = 0; again < 10; ++again)
     EXPECT_THAT(refusal("Cy", 20), testing::HasSubstr("already has"));

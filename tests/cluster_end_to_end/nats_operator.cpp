@@ -19,7 +19,7 @@ constexpr unsigned kSeedLetter = 'S' - 'A';
 
 using KeyBytes = std::array<std::uint8_t, 32>;
 
-// XMODEM's.
+// The CRC of XMODEM.
 unsigned crc16(const std::vector<std::uint8_t>& bytes) {
   unsigned crc = 0;
   for (const unsigned byte : bytes) {
@@ -63,7 +63,7 @@ class Nkey {
                      raw(EVP_PKEY_get_raw_private_key));
   }
 
-  // A JWT. `members` go in its claim `nats`.
+  // Returns a signed JWT. `members` go in its claim `nats`.
   std::string vouch_for(const Nkey& subject, std::string_view members) const {
     const std::string claims =
         fmt::format(R"({{"iss":"{}","sub":"{}","iat":1,"nats":{{"version":2,{}}}}})", public_text(),
@@ -103,7 +103,7 @@ class Nkey {
 
 NatsOperator make_nats_operator() {
   const Nkey owner(NkeyKind::kOperator);
-  // JetStream does not start without it.
+  // JetStream does not start without a system account.
   const Nkey system_account(NkeyKind::kAccount);
   const Nkey account(NkeyKind::kAccount);
   const Nkey user(NkeyKind::kUser);

@@ -6,7 +6,7 @@ namespace townsfolk::bench {
 
 // What `nsc` would make: a fresh operator, with an account that may use JetStream and one user.
 struct NatsOperator {
-  // For nats-server's file.
+  // The text for nats-server's configuration file.
   std::string configuration;
   // The text of the user's .creds file.
   std::string credentials;

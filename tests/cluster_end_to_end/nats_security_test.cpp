@@ -1,4 +1,4 @@
-// Each way of proving oneself to NATS, done rightly and wrongly, by a server and by a gateway.
+// Each way to authenticate to NATS, with right and wrong credentials, by a server and by a gateway.
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
@@ -16,10 +16,11 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-// Every password and token here begins so.
+// Every password and token here begins with this text.
 constexpr const char* kSecretStem = "sesame";
 constexpr const char* kAboutCredentials = "authori[sz]|authenticat|credentials";
-// The address that is logged may begin with "tls:", which tells no cause.
+// The logged address may begin with "tls:", so that word alone does not show that the cause is
+// named.
 constexpr const char* kAboutTls = "certificate|tls[^:]|ssl";
 
 class SlowClusterNatsSecurity : public ::testing::Test {

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::array<const char*, 3> kStreamFolders = {"townsfolk-lease", "townsfolk-blob",
                                                        "townsfolk-log"};
-// Bits for the streams that come back from the earlier moment, in that order.
+// Each bit marks one stream that is restored from the earlier moment.
 constexpr int kEarlyLog = 4;
 
 class SlowClusterPowerCut : public BorderTown, public ::testing::WithParamInterface<int> {
@@ -52,7 +52,8 @@ class SlowClusterPowerCut : public BorderTown, public ::testing::WithParamInterf
          std::filesystem::copy_options::recursive);
   }
 
-  // Between the moments come a change of holders, hand-overs, a spawn and several checkpoints.
+  // A change of holders, hand-overs, a spawn and several checkpoints happen between the two
+  // moments.
   void live_through_two_moments() {
     start_servers();
     await_two_more_checkpoints();
@@ -101,7 +102,7 @@ class SlowClusterPowerCut : public BorderTown, public ::testing::WithParamInterf
     cluster.nats().start_again();
   }
 
-  // The town must also be sound for what comes next: a hand-over, and another takeover.
+  // The town must also survive a hand-over and another takeover.
   void expect_sound_town() {
     expect_each_once(take_census(cluster, everyone));
     cross(kWen);

@@ -7,7 +7,7 @@
 namespace townsfolk::bench {
 namespace {
 
-// In a day of 48 minutes.
+// This holds for a day of 48 minutes.
 constexpr double kGameSecondsPerTick = 1.5;
 
 class SlowClusterRequests : public BorderTown {
@@ -23,7 +23,7 @@ v1::Request remove_request(std::uint32_t npc_id) {
   return request;
 }
 
-// From edge to edge of the west district, east of Wen.
+// A fence across the whole west district, east of Wen.
 v1::Request fence_request() {
   v1::Request request;
   v1::BlockGround& block = *request.mutable_order()->mutable_block_ground();
@@ -45,7 +45,7 @@ TEST_F(SlowClusterRequests, AHeldNpcWalksOverTheBorderAndIsNeverSeenToLeave) {
 
   EXPECT_TRUE(eventually([&] { return npcs_of(0) == 1 && npcs_of(1) == 2; }));
   EXPECT_TRUE(whereabouts(kGus).held());
-  // Its new holder takes orders for it.
+  // The new holder of Gus takes orders for him.
   demand(port(), walk_request(kGus, 125, 50));
   EXPECT_TRUE(eventually([&] { return watcher.npcs_in_view(0).at(kGus).z < 51; }));
   EXPECT_TRUE(watcher.verifies_clean_within(kClusterPatienceS));
@@ -101,7 +101,7 @@ TEST_F(SlowClusterRequests, APauseAndAStepHoldInBothDistricts) {
   step.mutable_step()->set_ticks(40);
   demand(port(), step);
   const double stepped_s = 40 * kGameSecondsPerTick;
-  // Districts may have stopped a few ticks apart, and be brought together by this.
+  // Districts may have stopped a few ticks apart, and this brings them to the same tick.
   EXPECT_NEAR(second_for("Wen"), west_s + stepped_s, stepped_s / 4);
   EXPECT_NEAR(second_for("Eve"), east_s + stepped_s, stepped_s / 4);
 

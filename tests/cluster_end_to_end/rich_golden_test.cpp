@@ -34,8 +34,8 @@ class SlowClusterRichGolden : public BorderTown {
     demand(port(), request);
   }
 
-  // One of each order that outlives a holder. Round 0 goes into the checkpoints, and round 1 is
-  // only in the log.
+  // Gives one of each durable order. Round 0 goes into the checkpoints, and round 1 is only in the
+  // log.
   void give_lasting_orders(std::uint32_t round) {
     const std::string suffix = std::to_string(round);
     order([&](v1::Order& one) {
@@ -125,7 +125,7 @@ class SlowClusterRichGolden : public BorderTown {
   void expect_golden_town() {
     const std::string dump = test::read_file(std::filesystem::path(kRichGolden) / "dump.json");
     expect_dump_matches(nlohmann::json::parse(dump), dump_town(cluster));
-    // The dump cannot show blocks, but an order can only open one that exists.
+    // The dump cannot show blocks, but unblock_ground succeeds only for a block that exists.
     for (const char* name : {"cart0", "cart1"}) {
       order([&](v1::Order& one) { one.mutable_unblock_ground()->set_name(name); });
     }

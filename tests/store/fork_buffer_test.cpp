@@ -20,7 +20,7 @@ TEST(ForkBuffer, GivesAChildEveryArrayAsItWasWhetherOrNotItFindsRoom) {
   for (int round = 1; round <= 3; ++round) {
     std::ranges::fill(with_room, round);
     std::ranges::fill(without_room, round);
-    // The last is a plain fork, which must find no advice left on the pages.
+    // The last round is a plain fork, which must find no madvise() flag left on the pages.
     const pid_t child = round < 3 ? buffer.fork() : fork();
     if (child == 0) {
       const auto kept =

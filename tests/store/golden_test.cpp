@@ -1,4 +1,5 @@
-// What each release wrote, which every later one must open. golden/README.md says how to add to it.
+// Files that each release wrote, and that every later release must open. golden/README.md says how
+// to add more.
 #include <gmock/gmock.h>
 
 #include <fstream>
@@ -105,7 +106,8 @@ TEST_P(Golden, AKilledTownOpensWhole) {
   EXPECT_EQ(dump_of(restore_copy_of_folder(golden / "killed")), expected("killed.txt"));
 }
 
-// A later release may move people otherwise, so the next two compare only what was ordered.
+// A later release may move people differently, so the next two tests compare only what the orders
+// decide.
 TEST_P(Golden, AJournalWithTicksAndAReloadIsPlayed) {
   const test::ScratchFolder state;
   std::filesystem::copy(golden / "killed", state.path());

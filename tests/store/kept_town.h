@@ -18,19 +18,20 @@ proto::Command spawn_visitor();
 // Every file's bytes, by its name.
 std::map<std::string, std::string> contents_of(const std::filesystem::path& folder);
 void overwrite(const std::filesystem::path& file, std::string_view bytes);
-// One line a row, with | between its columns. It may change the file.
+// Returns one line for each row, with | between the columns. The SQL may change the file.
 std::string run_sql(const std::filesystem::path& file, const char* sql, int columns = 1);
 
-// A town in a state folder, as a server keeps it. Its end is like a kill.
+// A town in a state folder, as a server stores it. Destroying it leaves the files that a kill would
+// leave.
 class KeptTown {
  public:
   // The world file is read only if the folder has no town.
   KeptTown(const std::filesystem::path& world_file, Options options);
 
-  // These give whether they were kept.
+  // Returns whether the journal kept the commands, as apply() does.
   bool tick(std::vector<proto::Command> commands = {});
   bool apply(const std::vector<proto::Command>& commands);
-  // With a visitor and a step of a player's in every few.
+  // Runs ticks. Every few ticks it spawns a visitor and moves a player.
   void run(int ticks);
   void reload(const std::filesystem::path& world_file);
   void stop();

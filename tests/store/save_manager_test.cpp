@@ -20,11 +20,11 @@ namespace fs = std::filesystem;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
-class Keeping : public testing::Test {
+class Saving : public testing::Test {
  protected:
   std::unique_ptr<KeptTown> start() const { return std::make_unique<KeptTown>(world, options); }
 
-  // Why a start is refused, which must leave every file as it was.
+  // Returns why a start is refused. The refusal must leave every file unchanged.
   std::string refusal() const {
     const auto before = contents_of(state);
     try {
@@ -56,7 +56,7 @@ class Keeping : public testing::Test {
   Options options{.state_folder = state, .save_every_ticks = 40};
 };
 
-TEST_F(Keeping, AKilledTownGoesOnAsOneThatWasNot) {
+TEST_F(Saving, AKilledTownGoesOnAsOneThatWasNot) {
   KeptTown steady(world, {.state_folder = folder.path() / "steady"});
   auto kept = start();
   fs::remove(world);
@@ -73,7 +73,7 @@ TEST_F(Keeping, AKilledTownGoesOnAsOneThatWasNot) {
   }
 }
 
-TEST_F(Keeping, ReloadsAreKeptWithTheIdsThatTheyLeft) {
+TEST_F(Saving, ReloadsAreKeptWithTheIdsThatTheyLeft) {
   auto kept = start();
   edit_world("count: 29", "count: 20");
   kept->reload(world);
@@ -90,7 +90,7 @@ TEST_F(Keeping, ReloadsAreKeptWithTheIdsThatTheyLeft) {
   EXPECT_EQ(start()->hash(), hash);
 }
 
-TEST_F(Keeping, AJournalThatIsCutAnywhereGivesATownThatThereWas) {
+TEST_F(Saving, AJournalThatIsCutAnywhereGivesATownThatThereWas) {
   std::set<std::uint64_t> hashes;
   auto kept = start();
   for (int tick = 0; tick < 4; ++tick, kept->tick({spawn_visitor()})) hashes.insert(kept->hash());
@@ -114,7 +114,7 @@ TEST_F(Keeping, AJournalThatIsCutAnywhereGivesATownThatThereWas) {
   EXPECT_EQ(found, hashes);
 }
 
-TEST_F(Keeping, DamageWithinAJournalIsRefused) {
+TEST_F(Saving, DamageWithinAJournalIsRefused) {
   start()->run(20);
   std::string bytes = test::read_file(last_journal());
   bytes[bytes.size() / 2] ^= 1;
@@ -122,7 +122,7 @@ TEST_F(Keeping, DamageWithinAJournalIsRefused) {
   EXPECT_THAT(refusal(), AllOf(HasSubstr("journal-"), HasSubstr("fails its checksum")));
 }
 
-TEST_F(Keeping, ADamagedSaveIsRefusedAndThePreviousOneLosesNothing) {
+TEST_F(Saving, ADamagedSaveIsRefusedAndThePreviousOneLosesNothing) {
   auto kept = start();
   kept->run(130);
   const std::uint64_t hash = kept->hash();
@@ -152,7 +152,7 @@ TEST_F(Keeping, ADamagedSaveIsRefusedAndThePreviousOneLosesNothing) {
   EXPECT_EQ(start()->hash(), hash);
 }
 
-TEST_F(Keeping, AnEditedOrNewerSaveIsRefused) {
+TEST_F(Saving, AnEditedOrNewerSaveIsRefused) {
   start();
   run_sql(save, "UPDATE npcs SET name = 'Bo' WHERE id = 0");
   EXPECT_THAT(refusal(), HasSubstr("after an edit"));
@@ -160,7 +160,7 @@ TEST_F(Keeping, AnEditedOrNewerSaveIsRefused) {
   EXPECT_THAT(refusal(), HasSubstr("is in format 99"));
 }
 
-TEST_F(Keeping, AJournalOfAnotherTownOrTimeIsRefused) {
+TEST_F(Saving, AJournalOfAnotherTownOrTimeIsRefused) {
   KeptTown(world, {.state_folder = folder.path() / "other"}).stop();
   start();
   const std::string early = test::read_file(save);
@@ -171,13 +171,13 @@ TEST_F(Keeping, AJournalOfAnotherTownOrTimeIsRefused) {
   EXPECT_THAT(refusal(), HasSubstr("another town's"));
 }
 
-TEST_F(Keeping, AFolderHoldsOneServer) {
+TEST_F(Saving, AFolderHoldsOneServer) {
   const auto first = start();
   EXPECT_THAT(refusal(), HasSubstr("in use by another server"));
 }
 
 // NFS passes on to other hosts only the locks on a file's bytes, such as this one.
-TEST_F(Keeping, AFolderAndARecordingAreLockedInTheWayThatOtherHostsSee) {
+TEST_F(Saving, AFolderAndARecordingAreLockedInTheWayThatOtherHostsSee) {
   const auto is_locked = [](const fs::path& file) {
     struct flock query{};
     query.l_type = F_WRLCK;
@@ -193,13 +193,13 @@ TEST_F(Keeping, AFolderAndARecordingAreLockedInTheWayThatOtherHostsSee) {
   EXPECT_THAT([&] { start(); }, testing::ThrowsMessage<StoreError>(HasSubstr("in use by another")));
 }
 
-TEST_F(Keeping, AWorldIsStoredAndReadBackWithNoChangeToItsText) {
+TEST_F(Saving, AWorldIsStoredAndReadBackWithNoChangeToItsText) {
   edit_world("name: Keepsake", "name: 'Keepsake,\u00a0the town'");
   start()->stop();
   EXPECT_EQ(start()->town().world().name, "Keepsake,\u00a0the town");
 }
 
-TEST_F(Keeping, SqlReadsWhoEveryoneIs) {
+TEST_F(Saving, SqlReadsWhoEveryoneIs) {
   edit_world("name: 梅", R"(name: "梅'); DROP TABLE npcs; --")");
   edit_world("calls: 0", R"(calls: 16777217
   motto: "a \"b\" \\ c")");
@@ -215,7 +215,7 @@ TEST_F(Keeping, SqlReadsWhoEveryoneIs) {
   EXPECT_EQ(run_sql(save, "SELECT name, tick, day FROM town", 3), "Keepsake|1|1\n");
 }
 
-TEST_F(Keeping, AfterAFailedWriteNothingIsKeptUntilTheNextSave) {
+TEST_F(Saving, AfterAFailedWriteNothingIsKeptUntilTheNextSave) {
   auto kept = start();
   ASSERT_TRUE(kept->tick({spawn_visitor()}));
   std::signal(SIGXFSZ, SIG_IGN);
@@ -239,7 +239,7 @@ TEST_F(Keeping, AfterAFailedWriteNothingIsKeptUntilTheNextSave) {
   EXPECT_EQ(start()->hash(), hash);
 }
 
-TEST_F(Keeping, ReceiptsAndThePaceComeBackFromSaveAndJournal) {
+TEST_F(Saving, ReceiptsAndThePaceComeBackFromSaveAndJournal) {
   const proto::CallerKey player{5, proto::Role::kPlayer, 7, "p"};
   auto kept = start();
   kept->save_manager().add(Pace{true, 3});
@@ -255,7 +255,7 @@ TEST_F(Keeping, ReceiptsAndThePaceComeBackFromSaveAndJournal) {
   EXPECT_EQ(kept->save_manager().metadata().pace, (Pace{true, 3}));
 }
 
-TEST_F(Keeping, ARecordingReplaysFromANewTownAndFromARestoredOne) {
+TEST_F(Saving, ARecordingReplaysFromANewTownAndFromARestoredOne) {
   options.record_file = recording;
   std::vector<std::uint64_t> hashes;
   for (const char* count : {"count: 29 # ", "count: 31 # "}) {
@@ -278,7 +278,7 @@ TEST_F(Keeping, ARecordingReplaysFromANewTownAndFromARestoredOne) {
   }
 }
 
-TEST_F(Keeping, AReplayNamesTheFirstTickThatDiffers) {
+TEST_F(Saving, AReplayNamesTheFirstTickThatDiffers) {
   options.record_file = recording;
   start()->run(50);
   StateStream forged;
@@ -296,7 +296,7 @@ TEST_F(Keeping, AReplayNamesTheFirstTickThatDiffers) {
   EXPECT_FALSE(replay.ended_cleanly());
 }
 
-TEST_F(Keeping, ARecordingStaysWithinItsLimitInPartsThatEachReplayAlone) {
+TEST_F(Saving, ARecordingStaysWithinItsLimitInPartsThatEachReplayAlone) {
   EXPECT_EQ(Options().record_bytes_max, 1'000'000'000);
   options.record_file = recording;
   options.record_bytes_max = 100'000;
@@ -335,7 +335,7 @@ TEST_F(Keeping, ARecordingStaysWithinItsLimitInPartsThatEachReplayAlone) {
   EXPECT_EQ(reached, 2'003);
 }
 
-TEST_F(Keeping, ARecordingReplacesNoOtherFile) {
+TEST_F(Saving, ARecordingReplacesNoOtherFile) {
   start();
   options.record_file = world;
   EXPECT_THROW(start(), StoreError);

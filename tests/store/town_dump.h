@@ -10,7 +10,7 @@
 // the difference. A line begins with whom it is about (an id, or "town") and then its topic.
 namespace townsfolk::store {
 
-// Everything that can be asked of the town. No time passes, and its state does not change.
+// Returns everything that can be asked of the town. No time passes, and its state does not change.
 std::string dump_town(sim::Simulation& town);
 // The pace, and the answers that are kept for clients' retries.
 std::string dump_metadata(const SaveMetadata& metadata);

@@ -10,9 +10,9 @@
 
 namespace townsfolk::cluster {
 
-// The cluster's count of real time, and so of the stream's ticks. Each process runs its own from
-// its steady clock, and puts it forward to any that it hears is ahead. So machines need not agree
-// on the time of day, and while no process runs, no time passes. Any thread may use it.
+// The cluster's real time, from which the stream's ticks follow. Each process counts it with its
+// own steady clock, and jumps forward when it hears a process that is ahead. So machines need not
+// agree on the time of day, and no time passes while no process runs. Any thread may use it.
 class Clock {
  public:
   static constexpr std::int64_t kUsPerTick = 1'000'000 / proto::kTicksPerSecond;
@@ -26,7 +26,7 @@ class Clock {
     }
   }
   std::int64_t clock_us(std::int64_t now_us) const { return now_us - zero_us_; }
-  // The last that has fallen due.
+  // Returns the last tick that is due.
   proto::Tick tick_at(std::int64_t now_us) const { return clock_us(now_us) / kUsPerTick; }
   std::int64_t due_us(proto::Tick tick) const { return zero_us_ + tick * kUsPerTick; }
 
@@ -34,11 +34,14 @@ class Clock {
   std::atomic<std::int64_t> zero_us_;
 };
 
-// How the town's ticks and its calendar follow from the stream's. Of two, the later holds.
+// How the town's ticks and its calendar follow from the stream's ticks. When two differ, the one
+// that was set later is used.
 struct TownClock {
-  // One moment, by the stream's count, the town's, and the calendar.
+  // The stream's tick at which this clock was set.
   proto::Tick set_at = 0;
+  // The town's tick at `set_at`.
   proto::Tick town_tick = 0;
+  // The calendar at `set_at`.
   schedule::Moment moment;
   bool paused = false;
   std::uint32_t speed = 1;

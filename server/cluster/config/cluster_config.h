@@ -17,10 +17,10 @@ namespace townsfolk::cluster {
 using sim::DistrictId;
 using stream::Cell;
 
-// Changes are published by squares of this side.
+// The side of a map cell. Changes are published cell by cell.
 inline constexpr float kMapCellM = 64;
 
-// All that a gateway needs to know of the world, so that it needs no files.
+// All that a gateway must know about the world, so that it needs no world files.
 struct WorldSummary {
   proto::WorldInfo info;
   std::vector<glm::ivec2> outline_cm;
@@ -41,21 +41,23 @@ struct WorldSummary {
 
 void map_fields(WorldSummary& value, pb::WorldSummary& message, Mapping mapping);
 
-// What the first server of a cluster lays down for all who come after.
+// Cluster settings. The first server writes them, and a change of world or release rewrites them.
 struct ClusterConfig {
-  // Tells it from an earlier cluster of the same name.
+  // A random number that tells this cluster from an earlier one with the same name.
   std::uint64_t id = 0;
   glm::ivec2 districts{1, 1};
-  // Of the world's files and options.
+  // The hash of the world's files and options.
   std::uint64_t sources_hash = 0;
-  // As the town began, or as its world was last changed.
+  // The clock when the town began, or when its world was last changed.
   TownClock town_clock;
-  // How often that has been. A district that has yet to take up the change needs the former world.
+  // The number of changes of world so far.
   std::uint64_t generation = 0;
+  // The blob that holds the world's files.
   std::vector<std::uint64_t> world_parts;
+  // The world before the last change. A district needs it until it has applied that change.
   std::vector<std::uint64_t> former_world_parts;
-  // Another release may make another world summary from the same files. This covers kStateVersion
-  // too.
+  // The hash of the world summary and of the state's version. Another release may build another
+  // summary from the same files.
   std::uint64_t world_summary_hash = 0;
   std::vector<std::uint64_t> world_summary_parts;
 
@@ -65,13 +67,14 @@ struct ClusterConfig {
 
 void map_fields(ClusterConfig& value, pb::ClusterConfig& message, Mapping mapping);
 
-// These may throw Unavailable and ClusterError.
+// Returns nothing if the cluster does not exist. This and each function below may throw Unavailable
+// and ClusterError.
 std::optional<ClusterConfig> read_config(Archive& archive, const Subjects& subjects);
 WorldSummary read_world_summary(Archive& archive, const Subjects& subjects,
                                 const ClusterConfig& config);
-// Counts up from 0, once for each process that has ever joined.
+// Gives this process a number that no other has had. The first is 0.
 std::uint64_t take_number(Archive& archive, const Subjects& subjects);
-// Raises the count to that number, if JetStream has lost the write that gave it out.
+// Raises the stored count to that number, if JetStream has lost the write that gave it out.
 void keep_number_taken(Archive& archive, const Subjects& subjects, std::uint64_t number);
 
 }  // namespace townsfolk::cluster

@@ -37,7 +37,8 @@ const CheckpointMark& CheckpointHistory::oldest() const {
   return fallbacks.empty() ? latest : fallbacks[0].mark;
 }
 
-// Fallbacks have the subject that release 0.1.0 used, so its last checkpoint is purged as one.
+// Fallbacks use the subject that release 0.1.0 used, so its last checkpoint is purged like a
+// fallback.
 std::string CheckpointStore::parts_subject(bool is_fallback) const {
   return subjects_.of("blob", district_) + (is_fallback ? "" : ".latest");
 }
@@ -74,9 +75,9 @@ bool CheckpointStore::has_last_part(const CheckpointMark& mark) {
   return archive_.has_last_part(parts_subject(true), mark.parts);
 }
 
-// Before each checkpoint, a holder writes an empty entry to itself. That marker follows all that
-// the checkpoint has sent and received, and is purged only with it. Release 0.1.0 wrote no marker,
-// but it never purges the last entry of a subject.
+// Before each checkpoint, a holder writes an empty log entry to itself. That marker follows every
+// entry that the checkpoint includes, and is purged only with the checkpoint. Release 0.1.0 wrote
+// no marker, but it never purged the last entry of a subject.
 bool CheckpointStore::log_has(const CheckpointMark& mark, bool has_marker) {
   if (mark.sent_through == 0) return true;
   const auto entry = archive_.next(Archive::Stream::kLog, subjects_.of("log", district_, "*"),
@@ -92,7 +93,8 @@ CheckpointStore::Found CheckpointStore::find_newest(const CheckpointMark& of_lea
   if (!history.latest.parts.empty()) listed.push_back(history.latest);
   for (const auto& fallback : history.fallbacks) listed.push_back(fallback.mark);
   std::vector<CheckpointMark> marks = listed;
-  // A lease that JetStream has lost names no checkpoint, but the log's beginning may be purged.
+  // A lease that JetStream has lost names no checkpoint. The district must not start again from
+  // nothing if it has fallbacks, because the start of the log may have been purged.
   if (!of_lease.parts.empty() || history.fallbacks.empty()) marks.push_back(of_lease);
   if (history.origin) marks.push_back(*history.origin);
   std::ranges::stable_sort(marks, std::greater(), &CheckpointMark::sent_through);

@@ -10,7 +10,7 @@ namespace townsfolk::cluster {
 
 namespace {
 
-// The stamp of a lease or a log entry. Nothing if it cannot be read.
+// Returns the stamp of a lease or a log entry, or nothing if it cannot be read.
 std::optional<Stamp> stamp_of(std::string_view bytes) {
   const auto stamped = try_decode<pb::Stamped>(bytes);
   if (!stamped) return std::nullopt;
@@ -42,7 +42,7 @@ LeaseEntry read_lease(Archive& archive, const Subjects& subjects, sim::DistrictI
 std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects,
                                       sim::DistrictId district, LeaseEntry seen,
                                       std::int64_t term_ms) {
-  // A lease that JetStream has lost, or set back, is behind the epochs in the log.
+  // If JetStream has lost the lease or its last writes, the log has a later epoch than the lease.
   const auto logged = archive.last(Archive::Stream::kLog, subjects.of("log", district, district));
   const Stamp last = logged ? stamp_of(logged->bytes).value_or(Stamp{}) : Stamp{};
   seen.lease.stamp = {std::max(seen.lease.stamp.epoch, last.epoch) + 1};
@@ -63,11 +63,11 @@ void FencedSubject::append(Stamp stamp, std::string_view bytes) {
     std::optional<Archive::Entry> found = archive_->last(stream_, subject_);
     const std::uint64_t tried = std::exchange(expected, found ? found->sequence : 0);
     if (expected == tried) throw Unavailable("JetStream's answers are behind");
-    // After it refuses a write for lack of room, nats-server 2.9.10 takes the subject for empty. It
-    // has dropped a lease, but still has a log's entries.
+    // After it refuses a write for lack of space, nats-server 2.9.10 treats the subject as empty.
+    // It has dropped a lease by then, but it still has a log's entries.
     if (!found) found = scan_for_last();
     if (!found) continue;
-    // One that cannot be read is of a later release.
+    // A record that cannot be read was written by a later release.
     const std::optional<Stamp> theirs = stamp_of(found->bytes);
     if (!theirs || theirs->epoch > stamp.epoch) throw Fenced();
     last_ = found->sequence;

@@ -12,9 +12,9 @@
 
 namespace townsfolk::cluster {
 
-// It begins all that a holder writes under its lease.
+// Identifies one write of a holder. Every lease record and log entry has one.
 struct Stamp {
-  // One more at each change of holder.
+  // The epoch rises by one at each change of holder.
   std::uint64_t epoch = 0;
   std::uint64_t serial = 0;
 
@@ -23,13 +23,15 @@ struct Stamp {
 
 void map_fields(Stamp& value, pb::Stamp& message, Mapping mapping);
 
-// A saved district, and how much of the log it has been through.
+// Where a checkpoint is stored, and how much of the log it includes.
 struct CheckpointMark {
-  // Empty before the first.
+  // The sequence numbers of its parts. The list is empty before the first checkpoint.
   std::vector<std::uint64_t> parts;
+  // The sequence number of the last log entry to the district that it includes.
   std::uint64_t received_through = 0;
+  // The sequence number of the last log entry from the district that it includes.
   std::uint64_t sent_through = 0;
-  // Of the world that it was saved in, as in the config.
+  // The config's generation when the checkpoint was taken.
   std::uint64_t generation = 0;
 
   bool operator==(const CheckpointMark&) const = default;
@@ -37,16 +39,19 @@ struct CheckpointMark {
 
 void map_fields(CheckpointMark& value, pb::CheckpointMark& message, Mapping mapping);
 
-// A district's one record. A checkpoint counts once this names it, so a holder that has lost the
-// lease cannot make one.
+// The record that says who holds a district. A checkpoint counts only when this record names it, so
+// a holder that has lost the lease cannot store one.
 struct Lease {
   Stamp stamp;
-  // Another may take it once it has seen this record stand for so long. 0 if it was given up.
+  // Another server may take the lease after it has seen this record unchanged for this long. The
+  // term is 0 if the holder gave the lease up.
   std::int64_t term_ms = 0;
   CheckpointMark checkpoint;
-  // As of the last renewal.
+  // The cluster's clock at the last renewal.
   std::int64_t clock_us = 0;
+  // The town's clock at the last renewal.
   TownClock town_clock;
+  // The district's next id for a spawned NPC, at the last renewal.
   proto::NpcId next_id = 0;
 
   using Proto = pb::Lease;
@@ -55,42 +60,44 @@ struct Lease {
 void map_fields(Lease& value, pb::Lease& message, Mapping mapping);
 
 struct LeaseEntry {
-  // 0, with an empty lease, for a district that nobody has held.
+  // The record's sequence number. It is 0, and the lease is empty, if nobody has held the district.
   std::uint64_t sequence = 0;
   Lease lease;
 };
 
-// These two may throw Unavailable and ClusterError.
+// May throw Unavailable and ClusterError.
 LeaseEntry read_lease(Archive& archive, const Subjects& subjects, sim::DistrictId district);
-// Nothing if the record is no longer the one that was seen.
+// Returns nothing if the record has changed since it was seen. May throw Unavailable and
+// ClusterError.
 std::optional<LeaseEntry> claim_lease(Archive& archive, const Subjects& subjects,
                                       sim::DistrictId district, LeaseEntry seen,
                                       std::int64_t term_ms);
 
-// This holder must write no more, usually because a later holder has written where it would.
+// Thrown when this holder must stop writing, usually because a later holder has written to its
+// subjects.
 class Fenced : public std::runtime_error {
  public:
   Fenced() : std::runtime_error("another server has its lease") {}
   using std::runtime_error::runtime_error;
 };
 
-// A subject that only a district's holder writes. Each write names the one before, so once a
-// successor has written, nothing of its predecessor's can follow.
+// A subject that only a district's holder writes. Each write names the write before it. So after a
+// new holder has written, JetStream refuses every write of the old holder.
 class FencedSubject {
  public:
   FencedSubject(Archive& archive, Archive::Stream stream, std::string subject,
                 std::uint64_t last_sequence = 0)
       : archive_(&archive), stream_(stream), subject_(std::move(subject)), last_(last_sequence) {}
 
-  // `bytes` begin with `stamp`. After Unavailable, call it again with the same: it is written once.
-  // Throws Fenced.
+  // `bytes` must contain `stamp`. After Unavailable, call it again with the same arguments: the
+  // record is written only once. Throws Fenced.
   void append(Stamp stamp, std::string_view bytes);
   std::uint64_t last_sequence() const { return last_; }
-  // It always leaves the last, which the next write must name.
+  // The purge always leaves the last entry, because the next write must name it.
   Archive::Purge purge_through(std::uint64_t sequence) const;
 
  private:
-  // The subject's last entry, if it is later than this chain's.
+  // Returns the subject's last entry, if that is later than `last_`.
   std::optional<Archive::Entry> scan_for_last() const;
 
   Archive* archive_;

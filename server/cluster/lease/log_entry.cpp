@@ -40,8 +40,9 @@ void LogBatch::add(sim::DistrictId to, std::string order) {
   with_room(to, sizeof(std::uint64_t) + order.size()).orders.push_back(std::move(order));
 }
 
-// A district's own go first, as they are about NPCs that the others' may take away. But it writes
-// an order for all to itself last: if it dies part way, it then takes that order again.
+// A district's entries to itself go first, because the entries to others may take the same NPCs
+// away. But an order for all districts goes to this district last. If the holder dies part of the
+// way through, its successor can then accept that order again.
 std::vector<LogEntry> LogBatch::take() {
   std::ranges::stable_partition(log_entries_,
                                 [&](const LogEntry& log_entry) { return log_entry.to == from_; });

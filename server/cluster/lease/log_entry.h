@@ -9,19 +9,20 @@
 
 namespace townsfolk::cluster {
 
-// An entry of the log. Once it is written, its travellers are the other district's, whoever dies.
-// A district writes to itself what a checkpoint would miss: those it spawned, and lasting orders.
+// An entry of the log. Once it is written, its travellers belong to the district `to`, even if a
+// server dies. A district writes to itself what its last checkpoint lacks: the NPCs that it
+// spawned, and durable orders.
 struct LogEntry {
   Stamp stamp;
   sim::DistrictId from = 0;
   sim::DistrictId to = 0;
   proto::Tick town_tick = 0;
   std::vector<sim::Traveller> travellers;
-  // Each a v1::Order, to be obeyed after the travellers have come.
+  // Each is a v1::Order, which is carried out after the travellers have arrived.
   std::vector<std::string> orders;
-  // Of its sender's world, as in the config.
+  // The generation in the sender's config.
   std::uint64_t generation = 0;
-  // In the log. It is not part of what is written.
+  // The entry's sequence number in the log. It is not part of the stored record.
   std::uint64_t sequence = 0;
 
   using Proto = pb::LogEntry;
@@ -30,7 +31,7 @@ struct LogEntry {
 void map_fields(sim::Traveller& value, pb::Traveller& message, Mapping mapping);
 void map_fields(LogEntry& value, pb::LogEntry& message, Mapping mapping);
 
-// A tick's log entries, each of which fits in a message.
+// Collects one tick's travellers and orders into log entries that each fit in a message.
 class LogBatch {
  public:
   LogBatch(sim::DistrictId from, std::uint32_t districts, proto::Tick town_tick)
@@ -39,7 +40,7 @@ class LogBatch {
   void add(sim::DistrictId to, sim::Traveller traveller);
   void add(sim::DistrictId to, std::string order);
   void add_for_all(std::string order) { for_all_.push_back(std::move(order)); }
-  // In the order in which they must be written.
+  // Returns the entries in the order in which they must be written.
   std::vector<LogEntry> take();
 
  private:

@@ -14,8 +14,8 @@ namespace townsfolk::cluster {
 
 namespace {
 
-// A holder may have run this much further than its lease says, by the stream's ticks and the
-// town's.
+// A holder may have run this many ticks further than its lease says. This holds both for the
+// stream's ticks and for the town's.
 constexpr proto::Tick kUnwrittenTicks = 64;
 // A holder renews its lease at least twice in this time.
 constexpr std::chrono::seconds kRenewalWait{2};
@@ -27,7 +27,7 @@ std::string encode_world(const world::World& world) {
   return encode(stored);
 }
 
-// The time of a stopped town, as its leases have it.
+// Returns the clock of a stopped town, from its leases.
 TownClock town_clock_at_stop(Archive& archive, const Subjects& subjects,
                              const ClusterConfig& config, std::int64_t ticks_per_day) {
   TownClock town_clock = config.town_clock;
@@ -55,7 +55,8 @@ TownClock town_clock_for_change(const TownClock& stop, std::int64_t ticks_per_da
   return {tick, town_tick, stop.moment_at(town_tick, ticks_per_day), stop.paused, stop.speed};
 }
 
-// One try at founding or joining. It fails only if another server changes the config meanwhile.
+// One attempt to create or join the cluster. It returns nothing only if another server changes the
+// config at the same time.
 class JoinAttempt {
  public:
   JoinAttempt(Archive& archive, const Subjects& subjects, const JoinRequest& join_request,
@@ -83,8 +84,8 @@ class JoinAttempt {
         return joined_;
       }
     }
-    // The leases that gave the time of the change were read under this config, or else it is
-    // stale.
+    // The time of the change came from the leases. It is stale if the config has changed since they
+    // were read.
     if (config_sequence() != sequence_) return std::nullopt;
     const Backups all = std::exchange(backups_, backups_to_keep(backups_));
     if (config_.world_parts.empty()) {
@@ -124,7 +125,7 @@ class JoinAttempt {
     backups_ = read_backups(archive_, subjects_, config_.generation);
   }
 
-  // Sets the world to run, and amends the config if that is a new one.
+  // Chooses the world to run, and updates the config if the world is new.
   void agree_on_world() {
     const std::string remedy = fmt::format(
         "give this server what the others of '{}' have, or start a new town under another "
@@ -172,7 +173,7 @@ class JoinAttempt {
   }
 
   void keep_world() {
-    // A power cut can take the world from the blob stream, and leave the config that names it.
+    // A power cut can remove the world from the blob stream, and leave the config that names it.
     if (!archive_.has_last_part(world_subject(), config_.world_parts)) config_.world_parts.clear();
     if (config_.generation == 0) {
       joined_.world = join_request_.world;
@@ -194,7 +195,7 @@ class JoinAttempt {
     if (!held.empty()) std::this_thread::sleep_for(kRenewalWait);
     for (const auto& [district, sequence] : held) {
       const LeaseEntry entry = read_lease(archive_, subjects_, district);
-      // Under a new config, another server has made the change, and run() tries again.
+      // If the config is new, another server has made the change, and create_or_join() tries again.
       if (entry.sequence == sequence || entry.lease.term_ms == 0 || config_sequence() != sequence_)
         continue;
       throw ClusterError(
@@ -220,14 +221,14 @@ class JoinAttempt {
     joined_.world = world_after(former);
   }
 
-  // The backup that the last change went back to, or null.
+  // Returns the backup that the last change restored, or null.
   const Backup* restored_backup() const {
     const Backup* last = find_backup(backups_, config_.generation);
     return last != nullptr && last->replaced_by ? find_backup(backups_, *last->replaced_by)
                                                 : nullptr;
   }
 
-  // The world that the last change leads to.
+  // Loads the world that follows the last change.
   WorldPointer world_after(const WorldPointer& former) const {
     if (const Backup* restored = restored_backup()) {
       return load_stored_world(archive_, subjects_, restored->world_parts);
@@ -235,7 +236,7 @@ class JoinAttempt {
     return store::require_world<ClusterError>(join_request_.reload(former), "the new world");
   }
 
-  // `all` has the backups that are no longer kept, too.
+  // `all` includes the backups that are no longer kept.
   void purge_unused(const Backups& all) const {
     const std::uint64_t now = config_.world_summary_parts.front();
     archive_.purge(Archive::Stream::kBlob, world_summary_subject(), now);
@@ -253,7 +254,7 @@ class JoinAttempt {
   const Subjects& subjects_;
   const JoinRequest& join_request_;
   const bool running_;
-  // Of the config as it was read, or 0.
+  // The config's sequence number when it was read, or 0 if there was none.
   std::uint64_t sequence_ = 0;
   JoinResult joined_;
   ClusterConfig& config_ = joined_.config;

@@ -8,9 +8,9 @@ namespace townsfolk::cluster {
 namespace {
 
 constexpr std::int64_t kLoadLastsUs = 1'500'000;
-// Long enough to hear the other servers' loads.
+// A new server waits this long, to hear the other servers' loads.
 constexpr std::int64_t kHearOthersUs = 300'000;
-// While a holder says that its lease is sure, its record need not be read.
+// A lease is read only if its holder has not confirmed it in a heartbeat for this long.
 constexpr std::int64_t kHeartbeatOverdueUs = 200'000;
 constexpr std::int64_t kOthersFirstUs = 2'000'000;
 constexpr std::int64_t kSettledUs = 2'000'000;
@@ -24,7 +24,7 @@ LeaseBalancer::LeaseBalancer(Member& member, std::int64_t term_ms, std::uint32_t
       loads_subscription_(member.nats->subscribe(member.subjects.of("load"), inbox_.handler(0))),
       started_at_us_(net::now_us()),
       all_live_since_us_(started_at_us_),
-      sightings_(member.world_summary.layout().count()) {}
+      seen_leases_(member.world_summary.layout().count()) {}
 
 std::optional<std::uint32_t> LeaseBalancer::exchange_loads(std::uint32_t held,
                                                            std::int64_t now_us) {
@@ -47,16 +47,17 @@ std::optional<std::uint32_t> LeaseBalancer::exchange_loads(std::uint32_t held,
   return fewest;
 }
 
-std::optional<LeaseBalancer::Claim> LeaseBalancer::claim_if_lapsed(DistrictId district,
-                                                                   bool let_others_first) {
+std::optional<LeaseBalancer::Claim> LeaseBalancer::claim_if_expired(DistrictId district,
+                                                                    bool let_others_first) {
   const std::int64_t asked_at_us = net::now_us();
   LeaseEntry seen = read_lease(member_.archive, member_.subjects, district);
-  std::optional<Sighting>& sighting = sightings_[district];
-  if (!sighting || sighting->sequence != seen.sequence) sighting = {seen.sequence, net::now_us()};
+  std::optional<SeenLease>& first_seen = seen_leases_[district];
+  if (!first_seen || first_seen->sequence != seen.sequence)
+    first_seen = {seen.sequence, net::now_us()};
   const std::int64_t wait_us = seen.lease.term_ms * 1000 + (let_others_first ? kOthersFirstUs : 0);
-  if (wait_us > 0 && asked_at_us - sighting->since_us < wait_us) return std::nullopt;
-  // A holder that is heard but cannot renew has trouble with JetStream, such as a full disk. A
-  // successor would have the same trouble, and could not show the district meanwhile.
+  if (wait_us > 0 && asked_at_us - first_seen->since_us < wait_us) return std::nullopt;
+  // A holder that is heard but cannot renew has trouble with JetStream, such as a full disk. A new
+  // holder would have the same trouble, and could not show the district in that time.
   const bool was_given_up = seen.sequence > 0 && seen.lease.term_ms == 0;
   if (!was_given_up && member_.cluster_status().live[district]) return std::nullopt;
   auto claimed =
@@ -73,21 +74,21 @@ std::optional<LeaseBalancer::Claim> LeaseBalancer::look(sim::DistrictSet held) {
   holds_too_many_ = fewest && *fewest + 1 < count && now_us - all_live_since_us_ > kSettledUs;
   if (now_us - started_at_us_ < kHearOthersUs) return std::nullopt;
 
-  // While NATS was away no holder could renew, so each has its whole term again.
-  const auto forget_sightings = [this] { std::ranges::fill(sightings_, std::nullopt); };
+  // No holder could renew while NATS was unreachable, so each gets its whole term again.
+  const auto forget_seen_leases = [this] { std::ranges::fill(seen_leases_, std::nullopt); };
   const std::uint64_t reconnects = member_.store->reconnects();
-  if (std::exchange(reconnects_, reconnects) != reconnects) forget_sightings();
+  if (std::exchange(reconnects_, reconnects) != reconnects) forget_seen_leases();
   try {
-    for (DistrictId district = 0; district < sightings_.size(); ++district) {
+    for (DistrictId district = 0; district < seen_leases_.size(); ++district) {
       if (held[district] || count >= hold_max_ ||
           now_us - member_.membership.sure_at_us(district) < kHeartbeatOverdueUs) {
-        sightings_[district].reset();
-      } else if (auto claim = claim_if_lapsed(district, fewest && *fewest < count)) {
+        seen_leases_[district].reset();
+      } else if (auto claim = claim_if_expired(district, fewest && *fewest < count)) {
         return claim;
       }
     }
   } catch (const Unavailable&) {
-    forget_sightings();
+    forget_seen_leases();
     throw;
   }
   return std::nullopt;

@@ -11,7 +11,7 @@
 namespace townsfolk::cluster {
 namespace {
 
-// Long enough to hear any district that is running.
+// Every running holder sends a heartbeat within this time.
 constexpr std::int64_t kListenFirstUs = 300'000;
 
 }  // namespace
@@ -68,7 +68,7 @@ void Member::join_as_gateway() {
   finish_joining();
 }
 
-// After a stop, the clock goes on from the latest that any holder wrote down.
+// After a stop, the clock continues from the latest time that any holder stored.
 void Member::finish_joining() {
   membership.clock().hear(config.town_clock.set_at * Clock::kUsPerTick, net::now_us());
   membership.hear(config.town_clock);

@@ -12,40 +12,42 @@
 
 namespace townsfolk::cluster {
 
-// One process's place in a cluster, which its threads share once it has joined.
+// One process's connections and its knowledge of the cluster. Its threads share it after it has
+// joined.
 struct Member {
   Member(std::unique_ptr<Nats> for_updates, std::unique_ptr<Nats> for_store, std::string cluster);
 
-  // These two may throw Unavailable, and are then worth calling again; and ClusterError.
-  // The first gives the world that the cluster runs.
+  // Returns the world that the cluster runs. Throws ClusterError, or Unavailable if it is worth
+  // calling again.
   WorldPointer join_as_server(const JoinRequest& join_request, const StreamSettings& settings);
+  // Throws ClusterError, or Unavailable if it is worth calling again.
   void join_as_gateway();
-  // Throws ClusterError if the cluster is no longer the one that was joined, and Unavailable.
+  // Throws ClusterError if the cluster is no longer the one that was joined. May throw Unavailable.
   void check_config();
 
-  // It is called on NATS's thread after each heartbeat, until it is replaced.
+  // The listener is called on NATS's thread after each heartbeat, until it is replaced.
   void on_heartbeat(std::function<void()> listener);
   ClusterStatus cluster_status() const;
   std::int64_t clock_us() const;
 
   std::unique_ptr<Nats> nats;
-  // JetStream has a connection of its own. When a write hangs, as on a full disk, nats-server reads
-  // no more from that connection, and the town's news must not wait behind it.
+  // JetStream has a connection of its own. When a write hangs, as on a full disk, nats-server stops
+  // reading that connection, and the town's updates must not wait behind it.
   std::unique_ptr<Nats> store;
   const Subjects subjects;
   Archive archive{*store, subjects};
   Membership membership;
-  // From joining on.
+  // Joining sets this member and those below it.
   ClusterConfig config;
   WorldSummary world_summary;
-  // Only a server has them.
+  // The list is empty in a gateway.
   Backups backups;
   std::uint64_t number = 0;
 
  private:
   void hear_heartbeat(std::string_view bytes);
-  // Waits until any running holder would have been heard. Throws ClusterError if one is of a
-  // release with another format.
+  // Waits until every running holder has had time to be heard. Throws ClusterError if one of them
+  // uses another format.
   void listen_for_holders() const;
   void finish_joining();
 

@@ -12,23 +12,23 @@
 
 namespace townsfolk::cluster {
 
-// A holder's last message of each tick.
+// The last message that a holder sends in each tick.
 struct Heartbeat {
   sim::DistrictId district = 0;
-  // Of its lease.
+  // The epoch of the holder's lease.
   std::uint64_t epoch = 0;
   proto::Tick tick = 0;
   std::int64_t clock_us = 0;
   TownClock town_clock;
-  // It has renewed the lease within its term, and is not about to give it up.
+  // The holder has renewed its lease within the term, and is not about to give it up.
   bool sure = false;
-  // Its server asks clients for tokens, so every gateway must.
+  // The holder's server asks clients for tokens, so every gateway must ask too.
   bool guarded = false;
   std::uint32_t npcs = 0;
   std::uint32_t indoors = 0;
   std::uint32_t walking = 0;
   std::uint32_t spawned = 0;
-  // Smoothed over about a second.
+  // The time of each phase of a tick, smoothed over about a second.
   std::array<float, sim::kPhaseNames.size()> phase_ms{};
 
   using Proto = pb::Heartbeat;
@@ -36,19 +36,19 @@ struct Heartbeat {
 
 void map_fields(Heartbeat& value, pb::Heartbeat& message, Mapping mapping);
 
-// How the cluster stood at one moment.
+// The state of the cluster at one moment.
 struct ClusterStatus {
-  // By district. The epoch is 0 for one that has never been heard.
+  // Each district's last heartbeat. The epoch is 0 for a district that has never been heard.
   std::vector<Heartbeat> heartbeats;
   sim::DistrictSet live;
-  // Those of the live whose lease is sure.
+  // The live districts whose last heartbeat was `sure`.
   sim::DistrictSet sure;
   TownClock town_clock;
 
   bool all_live() const { return live.count() == heartbeats.size(); }
 };
 
-// Who holds what, and what the time is, as far as this process has heard. Any thread may use it.
+// What this process has heard about the districts' holders and the time. Any thread may use it.
 class Membership {
  public:
   // A district that has not been heard for this long is silent.
@@ -59,7 +59,7 @@ class Membership {
   void hear(const Heartbeat& heartbeat, std::int64_t now_us);
   void hear(const TownClock& town_clock);
   ClusterStatus cluster_status(std::uint32_t districts, std::int64_t now_us) const;
-  // When it last said that its lease was sure. Long ago for one that never has.
+  // Returns the time of the district's last `sure` heartbeat, or a time long ago if there was none.
   std::int64_t sure_at_us(sim::DistrictId district) const;
   Clock& clock() { return clock_; }
   const Clock& clock() const { return clock_; }

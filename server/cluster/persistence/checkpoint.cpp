@@ -62,7 +62,8 @@ std::unique_ptr<sim::Simulation> change_world(sim::Simulation& former, proto::Ti
   return district;
 }
 
-// Gives no bytes if it fails. It empties `snapshot`, so that the child ends on this thread.
+// Returns no bytes if it fails. It empties `snapshot`, so that this thread waits for the child to
+// end.
 std::string finish_checkpoint(store::Snapshot&& snapshot, Checkpoint checkpoint,
                               const std::function<void(const std::string&)>& complain) {
   if (!snapshot) return {};
@@ -123,7 +124,7 @@ std::unique_ptr<sim::Simulation> restore_district(const ClusterConfig& config,
     replay_log_entry(std::move(log_entry), generation, *district, options.district->id);
   }
   move_on_to(config.generation);
-  // Gateways will say again who is there.
+  // The gateways will report their avatars again.
   std::vector<proto::Command> removals;
   for (const proto::PlaceAvatar& avatar : district->avatars()) {
     removals.emplace_back(proto::RemoveAvatar{avatar.avatar});

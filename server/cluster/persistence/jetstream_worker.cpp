@@ -13,9 +13,9 @@ namespace {
 
 constexpr int kRenewalsPerTerm = 5;
 constexpr std::int64_t kRenewEveryMaxUs = 1'000'000;
-// A sender rings, so this is only for when its ring was lost.
+// A sender notifies the receiver of each log entry. This poll covers a lost notification.
 constexpr std::int64_t kFetchEveryUs = 500'000;
-constexpr std::chrono::milliseconds kWorkerRest{50};
+constexpr std::chrono::milliseconds kIdleWait{50};
 constexpr std::int64_t kHungUs = 30'000'000;
 constexpr std::size_t kArrivalsHeldMax = 256;
 
@@ -46,8 +46,8 @@ JetStreamWorker::JetStreamWorker(Member& member, DistrictId district, LeaseEntry
     : member_(member),
       district_(district),
       lease_(std::move(claimed.lease)),
-      lease_chain_(member.archive, Archive::Stream::kLease, member.subjects.of("lease", district),
-                   claimed.sequence),
+      lease_subject_(member.archive, Archive::Stream::kLease, member.subjects.of("lease", district),
+                     claimed.sequence),
       report_{.renewed_at_us = claimed_at_us, .checkpointed_at_us = claimed_at_us},
       town_clock_(lease_.town_clock),
       next_id_(lease_.next_id) {
@@ -55,11 +55,12 @@ JetStreamWorker::JetStreamWorker(Member& member, DistrictId district, LeaseEntry
     logs_.emplace_back(member.archive, Archive::Stream::kLog,
                        member.subjects.of("log", district, to));
   }
-  bell_ = member.nats->subscribe(member.subjects.of("bell", district), [this](std::string_view) {
-    const std::lock_guard lock(mutex_);
-    rung_ = stirred_ = true;
-    woken_.notify_one();
-  });
+  notifications_ =
+      member.nats->subscribe(member.subjects.of("bell", district), [this](std::string_view) {
+        const std::lock_guard lock(mutex_);
+        notified_ = has_work_ = true;
+        woken_.notify_one();
+      });
   thread_ = std::thread([this] { run(); });
 }
 
@@ -96,7 +97,7 @@ void JetStreamWorker::note_progress(const TownClock& town_clock, proto::NpcId ne
   progress_at_us_ = net::now_us();
 }
 
-void JetStreamWorker::give(Job job) {
+void JetStreamWorker::enqueue(Job job) {
   const std::lock_guard lock(mutex_);
   if (const auto* log_entry = std::get_if<LogEntry>(&job)) {
     report_.waiting += log_entry->travellers.size();
@@ -106,22 +107,22 @@ void JetStreamWorker::give(Job job) {
     report_.checkpointing = true;
   }
   jobs_.push_back(std::move(job));
-  stirred_ = true;
+  has_work_ = true;
   woken_.notify_one();
 }
 
-void JetStreamWorker::send(LogEntry log_entry) { give(std::move(log_entry)); }
-void JetStreamWorker::renew() { give(Renewal{}); }
-void JetStreamWorker::then(std::function<void()> work) { give(std::move(work)); }
-void JetStreamWorker::release() { give(Release{}); }
+void JetStreamWorker::send(LogEntry log_entry) { enqueue(std::move(log_entry)); }
+void JetStreamWorker::renew() { enqueue(Renewal{}); }
+void JetStreamWorker::then(std::function<void()> work) { enqueue(std::move(work)); }
+void JetStreamWorker::release() { enqueue(Release{}); }
 
 // The empty log entry marks the checkpoint's place in the log.
 void JetStreamWorker::store_checkpoint(std::future<std::string> bytes) {
-  give(LogEntry{.from = district_, .to = district_});
-  give(Upload{std::move(bytes)});
+  enqueue(LogEntry{.from = district_, .to = district_});
+  enqueue(Upload{std::move(bytes)});
 }
 
-// From here on, the worker's thread.
+// The functions below run on the worker's thread.
 
 void JetStreamWorker::run() {
   while (!stopping_) {
@@ -131,7 +132,7 @@ void JetStreamWorker::run() {
       busy = take_turn();
     } catch (const Unavailable& failure) {
       trouble = failure.what();
-      std::this_thread::sleep_for(kWorkerRest);
+      std::this_thread::sleep_for(kIdleWait);
     } catch (const Fenced& cause) {
       const std::lock_guard lock(mutex_);
       report_.fenced_because = cause.what();
@@ -143,39 +144,39 @@ void JetStreamWorker::run() {
     std::unique_lock lock(mutex_);
     if (report_.fenced || report_.released || !report_.fatal.empty()) return;
     report_.trouble = std::move(trouble);
-    if (!busy) woken_.wait_for(lock, kWorkerRest, [this] { return stirred_ || stopping_; });
-    stirred_ = false;
+    if (!busy) woken_.wait_for(lock, kIdleWait, [this] { return has_work_ || stopping_; });
+    has_work_ = false;
   }
 }
 
 bool JetStreamWorker::take_turn() {
   check_for_lost_writes();
   renew_if_due();
-  if (!inherited_) inherit();
+  if (!taken_over_) take_over();
   const bool more_jobs = do_next_job();
   if (lease_.term_ms == 0) return true;
   const bool more_log_entries = fetch_some();
   const bool more_parts = upload_some();
-  if (untidy_ && !checkpoint_unconfirmed_) tidy_up();
+  if (purge_due_ && !checkpoint_unconfirmed_) plan_purges();
   const bool more_purges = purge_some();
   return more_jobs || more_log_entries || more_parts || more_purges;
 }
 
-// NATS may have come back from a power cut without writes that it had confirmed. The district's
-// state then disagrees with the log, and so with the others, so it must be restored from the store.
+// After a power cut, NATS may have lost writes that it had confirmed. The district's state then
+// disagrees with the log and with the other districts, so it must be restored from JetStream.
 void JetStreamWorker::check_for_lost_writes() {
   if (!member_.store->is_connected()) throw Unavailable("JetStream cannot be reached");
   const std::uint64_t reconnects = member_.store->reconnects();
   if (reconnects == reconnects_) return;
-  if (inherited_ && !store_has_all()) {
+  if (taken_over_ && !store_is_complete()) {
     throw Fenced("JetStream has lost writes that it had confirmed, so it will be restored");
   }
   if (upload_ && !checkpoints_.has_last_part(upload_->mark)) upload_->mark.parts.clear();
   reconnects_ = reconnects;
 }
 
-// A stream loses only its end, so it has everything if it has the last that this holder knows of.
-bool JetStreamWorker::store_has_all() {
+// A stream loses only its end. So it is complete if it has the last write that this holder knows.
+bool JetStreamWorker::store_is_complete() {
   const auto log_from = [this](const std::string& filter, std::uint64_t sequence) {
     return member_.archive.next(Archive::Stream::kLog, filter, sequence - 1);
   };
@@ -211,19 +212,19 @@ void JetStreamWorker::write_lease() {
   }
   lease_.stamp.serial = ++serial_;
   lease_.clock_us = member_.clock_us();
-  lease_chain_.append(lease_.stamp, encode(lease_));
+  lease_subject_.append(lease_.stamp, encode(lease_));
   const std::lock_guard lock(mutex_);
   report_.renewed_at_us = sent_at_us;
   report_.released = lease_.term_ms == 0;
   if (!std::exchange(checkpoint_unconfirmed_, false)) return;
-  untidy_ = true;
+  purge_due_ = true;
   report_.checkpointing = false;
   report_.checkpointed_at_us = sent_at_us;
   ++report_.checkpoints;
 }
 
-// The choice is recorded before anything is written to the log, where new entries would take the
-// numbers of lost ones, and make a later checkpoint seem whole.
+// The choice is stored before anything is written to the log. New entries would take the sequence
+// numbers of lost ones, and make a later checkpoint seem complete.
 JetStreamWorker::StoredDistrict JetStreamWorker::choose_checkpoint() {
   history_ = checkpoints_.read_history();
   auto [mark, bytes] = checkpoints_.find_newest(lease_.checkpoint, history_,
@@ -243,8 +244,8 @@ JetStreamWorker::StoredDistrict JetStreamWorker::choose_checkpoint() {
   return {.checkpoint = std::move(bytes), .generation = mark.generation, .fell_back = fell_back};
 }
 
-// Copies the district as it was in the former world. If the change of world is a restore, it then
-// puts that backup's district in its place.
+// Stores a backup of the district as it was in the former world. If the change of world is a
+// restore, it then replaces `found` with the restored backup.
 void JetStreamWorker::back_up(StoredDistrict& found) {
   const std::uint64_t generation = member_.config.generation;
   const Backup* backup = find_backup(member_.backups, generation);
@@ -268,8 +269,9 @@ void JetStreamWorker::back_up(StoredDistrict& found) {
   std::ranges::move(later, std::back_inserter(found.log_entries));
 }
 
-// An empty log entry to every district ends the last holder's chains, so what is read next is all.
-void JetStreamWorker::inherit() {
+// Writes an empty log entry to every district. That fences the last holder, so the log that is read
+// next is complete.
+void JetStreamWorker::take_over() {
   StoredDistrict found = choose_checkpoint();
   for (DistrictId to = 0; to < logs_.size(); ++to) {
     LogEntry fence{.from = district_, .to = to};
@@ -277,8 +279,7 @@ void JetStreamWorker::inherit() {
     renew_if_due();
   }
   const CheckpointMark& mark = lease_.checkpoint;
-  // This holder's own fences are the last that it reads, so a replica that lags cannot cut it
-  // short.
+  // The read must end with this holder's own empty entries. That check detects a replica that lags.
   read_log(member_.subjects.of("log", "*", district_), mark.received_through, found.log_entries);
   fetched_through_ = found.log_entries.empty() ? 0 : found.log_entries.back().sequence;
   if (fetched_through_ > 0)
@@ -292,7 +293,7 @@ void JetStreamWorker::inherit() {
   }
   std::ranges::sort(found.log_entries, {}, &LogEntry::sequence);
   back_up(found);
-  inherited_ = true;
+  taken_over_ = true;
   const std::lock_guard lock(mutex_);
   taken_through_ = fetched_through_;
   stored_district_ = std::move(found);
@@ -339,7 +340,7 @@ bool JetStreamWorker::do_next_job() {
   } else if (std::holds_alternative<Renewal>(*job_)) {
     write_lease();
   } else {
-    if (upload_ || untidy_ || checkpoint_unconfirmed_) return false;
+    if (upload_ || purge_due_ || checkpoint_unconfirmed_) return false;
     lease_.term_ms = 0;
     write_lease();
   }
@@ -348,7 +349,7 @@ bool JetStreamWorker::do_next_job() {
 }
 
 bool JetStreamWorker::fetch_some() {
-  if (const std::lock_guard lock(mutex_); std::exchange(rung_, false)) fetch_at_us_ = 0;
+  if (const std::lock_guard lock(mutex_); std::exchange(notified_, false)) fetch_at_us_ = 0;
   if (const std::lock_guard lock(mutex_); arrivals_.size() >= kArrivalsHeldMax) return false;
   if (net::now_us() < fetch_at_us_) return false;
   const auto entry = member_.archive.next(
@@ -365,13 +366,14 @@ bool JetStreamWorker::fetch_some() {
   return true;
 }
 
-// A part at a time, so that log entries do not wait for it.
+// Writes one part at a time, so that log entries do not wait for the whole checkpoint.
 bool JetStreamWorker::upload_some() {
   if (!upload_) return false;
   Upload& upload = *upload_;
-  if (upload.coming.valid()) {
-    if (upload.coming.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
-    upload.bytes = upload.coming.get();
+  if (upload.pending_bytes.valid()) {
+    if (upload.pending_bytes.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+      return false;
+    upload.bytes = upload.pending_bytes.get();
   }
   if (upload.bytes.empty()) {
     upload_.reset();
@@ -398,19 +400,21 @@ bool JetStreamWorker::purge_some() {
   return true;
 }
 
-// A log entry is needed until the oldest checkpoints of both its ends have been through it.
-void JetStreamWorker::tidy_up() {
+// A log entry is needed until the oldest checkpoints of its sender and its receiver both include
+// it.
+void JetStreamWorker::plan_purges() {
   checkpoints_.write_history(history_);
   purges_ = checkpoints_.purges_before(history_);
   const std::uint64_t marker = history_.oldest().sent_through;
-  // With no marker, the district may yet go back to its beginning, and needs all of its log.
+  // With no marker, the district may still have to start again from nothing, and needs its whole
+  // log.
   for (DistrictId to = 0; marker > 0 && to < logs_.size(); ++to) {
     CheckpointStore theirs(member_.archive, member_.subjects, to);
     const std::uint64_t received_through =
         to == district_ ? marker : theirs.read_history().oldest().received_through;
     purges_.push_back(logs_[to].purge_through(std::min(marker - 1, received_through)));
   }
-  untidy_ = false;
+  purge_due_ = false;
 }
 
 }  // namespace townsfolk::cluster

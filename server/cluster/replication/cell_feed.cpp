@@ -7,8 +7,9 @@
 namespace townsfolk::cluster {
 namespace {
 
-// Of the town's. In this time, anything slower than 20 m/s stays within kFilingMarginM.
-constexpr std::size_t kRefileEveryTicks = 16;
+// Every body's cell is checked once in this many ticks of the town. In that time, a body slower
+// than 20 m/s stays within kFilingMarginM.
+constexpr std::size_t kCellCheckEveryTicks = 16;
 
 }  // namespace
 
@@ -92,7 +93,7 @@ void CellFeed::apply_property(proto::PropertyChange change) {
 }
 
 // Sends only each property's last value, to the cell that the body is in now.
-void CellFeed::file_property_changes() {
+void CellFeed::add_property_changes() {
   std::ranges::sort(changed_properties_);
   changed_properties_.erase(std::ranges::unique(changed_properties_).begin(),
                             changed_properties_.end());
@@ -147,7 +148,7 @@ void CellFeed::apply(const proto::Changes& changes) {
   }
 }
 
-void CellFeed::file(std::uint32_t index, proto::Tick tick) {
+void CellFeed::assign_cell(std::uint32_t index, proto::Tick tick) {
   VisibleBody& body = bodies_[index];
   const proto::Appearance& look = body.look;
   const std::uint8_t changes = std::exchange(changes_[index], 0);
@@ -171,7 +172,8 @@ void CellFeed::file(std::uint32_t index, proto::Tick tick) {
   body.look.reason = proto::Appearance::Reason::kWasElsewhere;
 }
 
-// The tick's own news follows a copy, for what a copy does not say: why one came, and who jumped.
+// The tick's own changes follow a copy. They add what a copy lacks: why a body appeared, and which
+// bodies teleported.
 void CellFeed::make_copies() {
   std::vector<CellUpdate*> copy_of;
   absl::flat_hash_map<Cell, std::vector<VisibleBody>> come;
@@ -198,21 +200,23 @@ void CellFeed::make_copies() {
 
 void CellFeed::publish(proto::Tick tick, const std::function<void(const CellUpdate&)>& send) {
   for (const proto::NpcId id : changed_) {
-    if (const auto found = index_of_.find(id); found != index_of_.end()) file(found->second, tick);
+    if (const auto found = index_of_.find(id); found != index_of_.end())
+      assign_cell(found->second, tick);
   }
   changed_.clear();
-  const std::size_t ticks = std::min(std::exchange(ticks_applied_, 0), kRefileEveryTicks);
-  for (std::size_t left = (bodies_.size() * ticks + kRefileEveryTicks - 1) / kRefileEveryTicks;
+  const std::size_t ticks = std::min(std::exchange(ticks_applied_, 0), kCellCheckEveryTicks);
+  for (std::size_t left =
+           (bodies_.size() * ticks + kCellCheckEveryTicks - 1) / kCellCheckEveryTicks;
        left > 0; --left) {
-    if (++next_refiled_ >= bodies_.size()) next_refiled_ = 0;
-    file(next_refiled_, tick);
+    if (++next_checked_ >= bodies_.size()) next_checked_ = 0;
+    assign_cell(next_checked_, tick);
   }
   for (proto::NpcEvent& event : std::exchange(npc_events_, {})) {
     const auto found = index_of_.find(event.npc);
     CellUpdate* update = found == index_of_.end() ? nullptr : update_of(cells_[found->second]);
     if (update != nullptr) update->npc_events.push_back(std::move(event));
   }
-  file_property_changes();
+  add_property_changes();
   make_copies();
   publish_world(tick, send);
 
@@ -221,7 +225,7 @@ void CellFeed::publish(proto::Tick tick, const std::function<void(const CellUpda
     CellUpdate& update = watched.update;
     const bool occupied = is_occupied(cell);
     const bool copied = std::exchange(watched.copy_wanted, false);
-    // Only a cell's own district says that it is empty.
+    // Only the district that contains a cell reports that the cell is empty.
     const bool owed = copied && (occupied || layout.at(grid_.centre_of(cell)) == district_);
     const bool overdue = occupied && tick - watched.sent_at >= kCellUpdateEveryTicks;
     if (update.is_empty() && !owed && !overdue) continue;

@@ -11,11 +11,12 @@ namespace {
 
 using Gone = proto::Disappearance::Reason;
 
-// After this long with no word of a cell, a district that is live has nothing in it.
+// If a live district sends nothing about a cell for this long, it has nothing in that cell.
 constexpr proto::Tick kCopyLastsTicks = 3 * kCellUpdateEveryTicks;
-// A copy that puts an NPC this far from where it was shown is of a checkpoint, or follows a gap.
+// A copy that moves an NPC further than this comes from a checkpoint or follows a gap, so the NPC
+// teleports.
 constexpr float kCopyJumpM = 4;
-// Beyond any level. An anchor with a wrong tick could lead further than a coordinate holds.
+// This is outside any level. An anchor with a wrong tick could otherwise overflow a coordinate.
 constexpr float kFarM = 100'000;
 
 template <typename Claims, typename CellCopy>
@@ -40,10 +41,10 @@ void show_properties(const PropertyValues& current, PropertyValues& shown,
 
 }  // namespace
 
-CellMerger::Known& CellMerger::touch(proto::NpcId id) {
-  Known& known = known_[id];
-  if (!std::exchange(known.changed, true)) changed_.push_back(id);
-  return known;
+CellMerger::TrackedNpc& CellMerger::touch(proto::NpcId id) {
+  TrackedNpc& tracked = tracked_[id];
+  if (!std::exchange(tracked.changed, true)) changed_.push_back(id);
+  return tracked;
 }
 
 void CellMerger::unclaim(proto::NpcId id, CellCopy& copy) { drop_claim(touch(id).claims, &copy); }
@@ -102,20 +103,20 @@ void CellMerger::take_bodies(CellUpdate& update, CellCopy& copy, proto::Tick now
     if (copy.bodies.erase(gone.npc) == 0) continue;
     unclaim(gone.npc, copy);
     if (gone.reason == Gone::kGoneElsewhere) {
-      between_[gone.npc] = now + kBetweenTicks;
+      in_transit_[gone.npc] = now + kInTransitTicks;
     } else {
-      known_[gone.npc].why_gone = gone.reason;
-      between_.erase(gone.npc);
+      tracked_[gone.npc].why_gone = gone.reason;
+      in_transit_.erase(gone.npc);
     }
   }
   if (update.fresh) clear(copy);
   for (VisibleBody& body : update.come) {
     const proto::NpcId id = body.look.npc;
-    Known& known = touch(id);
-    drop_claim(known.claims, &copy);
-    known.claims.push_back(&copy);
-    body.teleported |= update.fresh && known.shown &&
-                       glm::distance(proto::position_at(known.shown->anchor, now),
+    TrackedNpc& tracked = touch(id);
+    drop_claim(tracked.claims, &copy);
+    tracked.claims.push_back(&copy);
+    body.teleported |= update.fresh && tracked.shown &&
+                       glm::distance(proto::position_at(tracked.shown->anchor, now),
                                      proto::position_at(body.look.anchor, now)) > kCopyJumpM;
     copy.bodies[id] = std::move(body);
   }
@@ -180,20 +181,20 @@ void CellMerger::drop_expired_copies(sim::DistrictSet live, proto::Tick now) {
   }
 }
 
-void CellMerger::show(VisibleBody& body, Known& known, proto::Changes& changes) {
+void CellMerger::show(VisibleBody& body, TrackedNpc& tracked, proto::Changes& changes) {
   const proto::Appearance& look = body.look;
-  if (!known.shown) {
+  if (!tracked.shown) {
     changes.appeared.push_back(look);
     if (!body.name.empty()) changes.names.push_back({look.npc, body.name});
   } else {
-    if (look.anchor != known.shown->anchor || body.teleported) {
+    if (look.anchor != tracked.shown->anchor || body.teleported) {
       changes.anchors.push_back({look.npc, look.anchor, body.teleported});
     }
-    if (look.doing != known.shown->doing) changes.doings.push_back({look.npc, look.doing});
+    if (look.doing != tracked.shown->doing) changes.doings.push_back({look.npc, look.doing});
   }
-  show_properties(body.properties, known.shown_properties, changes);
-  known.shown = look;
-  known.why_gone = Gone::kGoneElsewhere;
+  show_properties(body.properties, tracked.shown_properties, changes);
+  tracked.shown = look;
+  tracked.why_gone = Gone::kGoneElsewhere;
   body.teleported = false;
 }
 
@@ -222,20 +223,20 @@ void CellMerger::finish_tick(sim::DistrictSet live, proto::Changes& changes) {
     reviewed_at_ = now;
     drop_expired_copies(live, now);
   }
-  absl::erase_if(between_, [&](const auto& one) {
+  absl::erase_if(in_transit_, [&](const auto& one) {
     if (now >= one.second) touch(one.first);
     return now >= one.second;
   });
   for (const proto::NpcId id : std::exchange(changed_, {})) {
-    Known& known = known_.at(id);
-    known.changed = false;
-    if (!known.claims.empty()) {
-      between_.erase(id);
-      show(known.claims.back()->bodies.at(id), known, changes);
-    } else if (!known.shown || !between_.contains(id)) {
-      if (known.shown) changes.disappeared.push_back({id, known.why_gone});
-      between_.erase(id);
-      known_.erase(id);
+    TrackedNpc& tracked = tracked_.at(id);
+    tracked.changed = false;
+    if (!tracked.claims.empty()) {
+      in_transit_.erase(id);
+      show(tracked.claims.back()->bodies.at(id), tracked, changes);
+    } else if (!tracked.shown || !in_transit_.contains(id)) {
+      if (tracked.shown) changes.disappeared.push_back({id, tracked.why_gone});
+      in_transit_.erase(id);
+      tracked_.erase(id);
     }
   }
   for (const proto::PlaceId place : std::exchange(changed_events_, {})) show_event(place, changes);
@@ -255,16 +256,16 @@ bool CellMerger::has_copy(Cell cell, DistrictId district) const {
 }
 
 std::optional<DistrictId> CellMerger::district_of(proto::NpcId id) const {
-  const auto found = known_.find(id);
-  if (found == known_.end() || found->second.claims.empty()) return std::nullopt;
+  const auto found = tracked_.find(id);
+  if (found == tracked_.end() || found->second.claims.empty()) return std::nullopt;
   return found->second.claims.back()->district;
 }
 
 void CellMerger::add_in_transit(proto::Tick tick, proto::Truth& truth) const {
-  absl::btree_map<proto::NpcId, proto::Tick> missing = between_;
+  absl::btree_map<proto::NpcId, proto::Tick> missing = in_transit_;
   for (const proto::TrueNpc& npc : truth) missing.erase(npc.npc);
   for (const auto& [id, until] : missing) {
-    const proto::Appearance& look = *known_.at(id).shown;
+    const proto::Appearance& look = *tracked_.at(id).shown;
     truth.push_back(
         {id, proto::position_at(look.anchor, tick), look.doing.activity, look.doing.animation});
   }

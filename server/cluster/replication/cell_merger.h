@@ -14,30 +14,32 @@
 
 namespace townsfolk::cluster {
 
-// Makes one town's changes out of the news of many cells and districts. It keeps what each district
-// says of each cell apart, and shows an NPC as the last to claim it has it. So no order in which
-// two districts' messages come can lose or double anybody.
+// Merges the updates of many cells and districts into one town's changes. It keeps a separate copy
+// of each cell for each district, and shows an NPC from the copy that claimed it last. So no order
+// of two districts' messages can lose an NPC or show it twice.
 class CellMerger {
  public:
-  // How long one who has left for another cell or district is shown while nobody claims it.
-  static constexpr proto::Tick kBetweenTicks = proto::kTicksPerSecond;
+  // An NPC who has left for another cell or district is still shown for this long while nobody
+  // claims it.
+  static constexpr proto::Tick kInTransitTicks = proto::kTicksPerSecond;
 
-  // In the order in which each district sent them. It ignores a holder that has been replaced.
+  // Give each district's updates in the order in which it sent them. Those of a replaced holder are
+  // ignored.
   void take(CellUpdate update, proto::Tick now);
   void forget(Cell cell);
-  // A later holder has the district, so all that was known of it needs a fresh copy.
+  // If the epoch is new, the district has a new holder, and each of its cells needs a full copy.
   void note_epoch(DistrictId district, std::uint64_t epoch, proto::Tick now);
-  // Its NPCs stand where they were at that tick, until it is heard again.
+  // Stops the district's NPCs where they were at that tick, until the district is heard again.
   void halt(DistrictId district, proto::Tick last_heard);
   // Adds the differences since the last call.
   void finish_tick(sim::DistrictSet live, proto::Changes& changes);
 
   bool is_in_step() const { return out_of_step_.empty(); }
-  // The cells of which something has been missed.
+  // Returns the cells that have missed an update.
   std::vector<Cell> out_of_step() const;
   bool has_copy(Cell cell, DistrictId district) const;
   std::optional<DistrictId> district_of(proto::NpcId id) const;
-  // Adds those who are between two districts, and so in the true state of neither.
+  // Adds the NPCs who are between two districts, and so are in the true state of neither.
   void add_in_transit(proto::Tick tick, proto::Truth& truth) const;
   std::uint64_t gaps() const { return gaps_; }
   std::uint64_t copies() const { return copies_; }
@@ -52,38 +54,40 @@ class CellMerger {
     absl::flat_hash_map<proto::NpcId, VisibleBody> bodies;
     absl::btree_map<proto::PlaceId, proto::PlaceEvent> events;
   };
-  struct Known {
-    // The latest last.
+  struct TrackedNpc {
+    // The copies that contain the NPC. The latest claim is last.
     absl::InlinedVector<CellCopy*, 2> claims;
-    // As the stream has it.
+    // The NPC as the stream last received it.
     std::optional<proto::Appearance> shown;
     PropertyValues shown_properties;
     proto::Disappearance::Reason why_gone = proto::Disappearance::Reason::kGoneElsewhere;
     bool changed = false;
   };
 
-  Known& touch(proto::NpcId id);
+  TrackedNpc& touch(proto::NpcId id);
   void unclaim(proto::NpcId id, CellCopy& copy);
   void clear(CellCopy& copy);
   void take_bodies(CellUpdate& update, CellCopy& copy, proto::Tick now);
   void drop_expired_copies(sim::DistrictSet live, proto::Tick now);
-  void show(VisibleBody& body, Known& known, proto::Changes& changes);
+  void show(VisibleBody& body, TrackedNpc& tracked, proto::Changes& changes);
   void show_event(proto::PlaceId place, proto::Changes& changes);
 
   std::map<CopyKey, CellCopy> cell_copies_;
   absl::btree_set<CopyKey> out_of_step_;
   std::array<std::uint64_t, sim::kDistrictsMax> epochs_{};
-  absl::flat_hash_map<proto::NpcId, Known> known_;
+  absl::flat_hash_map<proto::NpcId, TrackedNpc> tracked_;
   std::vector<proto::NpcId> changed_;
-  // Each with the tick at which it is given up.
-  absl::btree_map<proto::NpcId, proto::Tick> between_;
-  // By place: the shelves that say its event is open, and what the stream was told.
+  // The NPCs between two cells or districts, each with the tick at which it disappears.
+  absl::btree_map<proto::NpcId, proto::Tick> in_transit_;
+  // For each place, the copies in which its event is open.
   absl::btree_map<proto::PlaceId, absl::InlinedVector<CellCopy*, 1>> event_claims_;
+  // The open events as the stream last received them.
   absl::btree_map<proto::PlaceId, proto::PlaceEvent> shown_events_;
   absl::btree_set<proto::PlaceId> changed_events_;
   std::vector<proto::NpcEvent> npc_events_;
-  // The world's properties as the first district last sent them, and as the stream has them.
+  // The world's properties as the first district last sent them.
   PropertyValues world_properties_;
+  // The world's properties as the stream last received them.
   PropertyValues shown_world_properties_;
   proto::Tick reviewed_at_ = 0;
   std::uint64_t gaps_ = 0;

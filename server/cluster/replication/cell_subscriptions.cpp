@@ -4,9 +4,10 @@ namespace townsfolk::cluster {
 namespace {
 
 constexpr proto::Tick kMoveWaitsTicksMax = proto::kTicksPerSecond;
-// So that one who walks along a cell's edge does not fetch it over and over.
+// An unused cell is kept this long, so that an avatar who walks along its edge does not fetch it
+// again and again.
 constexpr proto::Tick kCellKeptTicks = proto::Tick{3} * proto::kTicksPerSecond;
-// A walker may be filed a stride or two beyond where it is seen.
+// A walking body may be listed in a cell this far from where it is seen.
 constexpr float kStrideM = 2;
 
 }  // namespace
@@ -48,8 +49,8 @@ void CellSubscriptions::advance(proto::Tick now, std::vector<proto::Command>& co
     commands.emplace_back(avatar);
     return true;
   });
-  if (now - tidied_at_ < proto::kTicksPerSecond) return;
-  tidied_at_ = now;
+  if (now - pruned_at_ < proto::kTicksPerSecond) return;
+  pruned_at_ = now;
   absl::erase_if(cells_, [&](const auto& entry) {
     const bool unused =
         entry.second.viewers == 0 && now - entry.second.last_left_at > kCellKeptTicks;

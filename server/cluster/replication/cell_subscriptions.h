@@ -11,14 +11,14 @@
 
 namespace townsfolk::cluster {
 
-// The cells that one gateway's avatars are near. It holds an avatar's move back from the stream
-// until the cells of its view have come, so that a first frame is whole.
+// The cells that one gateway's avatars are near. An avatar's move is not passed to the stream until
+// the cells of its view have arrived, so that its first frame is complete.
 class CellSubscriptions {
  public:
   struct Calls {
     std::function<void(Cell)> watch;
     std::function<void(Cell)> unwatch;
-    // Whether there is nothing more to wait for.
+    // Whether the cell has arrived, or is not going to.
     std::function<bool(Cell)> is_at_hand;
   };
 
@@ -28,10 +28,11 @@ class CellSubscriptions {
   void place(const proto::PlaceAvatar& avatar, proto::Tick now);
   void remove(proto::AvatarId avatar, proto::Tick now);
   bool has(proto::AvatarId avatar) const { return viewers_.contains(avatar); }
-  // Adds the moves that need wait no longer, and lets go of cells that nobody has needed lately.
+  // Adds the moves that need not wait any longer, and unwatches the cells that nobody has needed
+  // lately.
   void advance(proto::Tick now, std::vector<proto::Command>& commands);
 
-  // In order.
+  // Returns the watched cells of the map, in order.
   std::vector<Cell> cells() const;
   std::size_t cell_count() const { return cells_.size(); }
   bool watches(Cell cell) const { return cell == kWorldCell || cells_.contains(cell); }
@@ -39,7 +40,7 @@ class CellSubscriptions {
  private:
   struct Viewer {
     stream::CellRect watched;
-    // What the stream has been shown.
+    // The cells of the view that the stream last received.
     stream::CellRect seen;
   };
   struct Use {
@@ -52,10 +53,10 @@ class CellSubscriptions {
   stream::CellGrid grid_;
   Calls calls_;
   absl::flat_hash_map<proto::AvatarId, Viewer> viewers_;
-  // Each with the tick since which it has waited.
+  // The moves that are waiting, each with the tick at which it began to wait.
   absl::btree_map<proto::AvatarId, std::pair<proto::PlaceAvatar, proto::Tick>> moves_;
   absl::btree_map<Cell, Use> cells_;
-  proto::Tick tidied_at_ = 0;
+  proto::Tick pruned_at_ = 0;
 };
 
 }  // namespace townsfolk::cluster

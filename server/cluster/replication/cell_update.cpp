@@ -20,7 +20,8 @@ std::size_t wire_bytes_of(const Item& item) {
   return bytes;
 }
 
-// Once one list is cut, nothing of the later ones may go before its rest.
+// Once one list is cut, `bytes` is at the limit. So no item of a later list is sent before the rest
+// of this list.
 template <typename Item>
 void move_what_fits(std::vector<Item>& from, std::vector<Item>& to, std::size_t& bytes) {
   auto end = from.begin();

@@ -8,17 +8,17 @@
 #include "server/cluster/config/cluster_config.h"
 #include "server/cluster/proto/messages.pb.h"
 
-// What holders and gateways tell each other of the map's cells.
+// The messages between holders and gateways about the map's cells.
 namespace townsfolk::cluster {
 
-// This is no part of the map. The first district publishes the world's properties under it, and
+// A cell that is not on the map. The first district publishes the world's properties under it, and
 // every gateway subscribes to it. Each of its updates has all the properties that are set.
 inline constexpr Cell kWorldCell = UINT32_MAX - 1;
 
 // The properties that are set on one body, or on the world, in order of id.
 using PropertyValues = std::vector<proto::PropertyChange>;
 
-// Null if the property is unset.
+// Returns null if the property is unset.
 const proto::PropertyValue* find_property(const PropertyValues& values, proto::PropertyId property);
 void set_property(PropertyValues& values, proto::PropertyChange change);
 
@@ -26,21 +26,22 @@ void set_property(PropertyValues& values, proto::PropertyChange change);
 struct VisibleBody {
   proto::Appearance look;
   std::string name;
-  // In this tick.
+  // The body teleported in this tick.
   bool teleported = false;
   PropertyValues properties;
 };
 
-// One tick's changes to what one district has in one cell. They apply in the order given here.
+// One tick's changes to what one district has in one cell. They apply in the order of the members.
 struct CellUpdate {
   Cell cell = 0;
   DistrictId district = 0;
   std::uint64_t epoch = 0;
   proto::Tick tick = 0;
-  // One more than the district's last message for this cell.
+  // The sequence is one more than in the district's last update of this cell.
   std::uint32_t sequence = 0;
   std::vector<proto::Disappearance> gone;
-  // All that was known is to be forgotten here, for a whole copy follows.
+  // The receiver must forget all that it knew of the cell at this point, because a full copy
+  // follows.
   bool fresh = false;
   std::vector<VisibleBody> come;
   std::vector<proto::AnchorChange> anchors;
@@ -50,20 +51,20 @@ struct CellUpdate {
   std::vector<proto::PropertyChange> properties;
 
   bool is_empty() const;
-  // Takes from its front what fits in one message. The rest is no longer fresh.
+  // Removes and returns as much from the front as fits in one message. The rest is not `fresh`.
   CellUpdate take_part();
-  // Whether every number that indexes a table of that world is within it.
+  // Whether every index into one of that world's tables is in range.
   bool suits(const proto::WorldInfo& world) const;
   using Proto = pb::CellUpdate;
 };
 
 void map_fields(CellUpdate& value, pb::CellUpdate& message, Mapping mapping);
 
-// A gateway says this twice a second, and when it changes.
+// The cells that a gateway watches. It sends this twice a second, and after each change.
 struct WatchRequest {
   std::uint64_t gateway = 0;
   std::int64_t clock_us = 0;
-  // In order.
+  // The cells are in rising order.
   std::vector<Cell> cells;
   std::vector<Cell> copies_wanted;
   bool wants_truth = false;

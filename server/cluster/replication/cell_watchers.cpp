@@ -12,7 +12,7 @@ namespace {
 constexpr proto::Tick kWatchLastsTicks = proto::Tick{3} * proto::kTicksPerSecond;
 constexpr proto::AvatarId kFirstCellAvatar =
     proto::kAvatarIdChosenMax + 1 + kGuestIdBlocks * kGuestIdsPerGateway;
-// The simulation adds a margin of its own, which brings this to just within the cell.
+// The simulation adds its own margin, which brings this range to just inside the cell.
 constexpr float kCellAvatarRangeM = kMapCellM / 2 - 6;
 constexpr std::size_t kTruthRowsMax = kMessageBytesMax / sizeof(proto::TrueNpc);
 
@@ -21,7 +21,7 @@ constexpr std::size_t kTruthRowsMax = kMessageBytesMax / sizeof(proto::TrueNpc);
 void CellWatchers::set_cells(Gateway& gateway, std::vector<Cell> cells) {
   if (cells == gateway.cells) return;
   changed_ = true;
-  // A busy gateway changes a few of its thousands at every tick.
+  // A busy gateway changes a few of its thousands of cells at every tick.
   std::vector<Cell> added;
   std::vector<Cell> dropped;
   std::ranges::set_difference(cells, gateway.cells, std::back_inserter(added));

@@ -11,19 +11,20 @@
 
 namespace townsfolk::cluster {
 
-// Guests' avatars are numbered in blocks, one for each gateway. The ids above them stand for cells.
+// Guests' avatar ids come in blocks, one for each gateway. The ids above the blocks are for the
+// cells' spectators.
 inline constexpr std::uint32_t kGuestIdsPerGateway = 1U << 18;
 inline constexpr std::uint32_t kGuestIdBlocks = 8'000;
 
-// What the gateways want of one district. It knows cells and not clients, so a holder's work does
-// not grow with their number.
+// The cells that the gateways watch in one district. It knows cells and not clients, so a holder's
+// work does not grow with the number of clients.
 class CellWatchers {
  public:
   CellWatchers(const WorldSummary& world_summary, DistrictId district, CellFeed& feed)
       : grid_(world_summary.grid()), district_{world_summary.layout(), district}, feed_(feed) {}
 
   void hear(WatchRequest watch, proto::Tick now);
-  // Adds a spectator for each cell that has come to be watched, so that it is at full detail.
+  // Adds a spectator to each newly watched cell, so that the cell is simulated at full detail.
   void advance(proto::Tick now, std::vector<proto::Command>& commands);
 
   bool wants_truth() const;
@@ -44,7 +45,7 @@ class CellWatchers {
   const sim::District district_;
   CellFeed& feed_;
   std::map<std::uint64_t, Gateway> gateways_;
-  // How many gateways watch each.
+  // The number of gateways that watch each cell.
   absl::btree_map<Cell, std::uint32_t> watchers_;
   absl::btree_set<Cell> detailed_;
   bool changed_ = false;

@@ -7,7 +7,7 @@
 #include "server/cluster/transport/codec.h"
 #include "server/sim/town/border_messages.h"
 
-// What holders tell each other outside the log. Each message replaces the last.
+// The messages between holders that do not go through the log. Each message replaces the last.
 namespace townsfolk::cluster {
 
 struct BorderUpdate {
@@ -21,7 +21,7 @@ void map_fields(BorderUpdate& value, pb::BorderUpdate& message, Mapping mapping)
 
 struct FullPlaces {
   DistrictId district = 0;
-  // In order. Those past what fits in a message are taken to have room.
+  // The full places, in rising order. Any that do not fit in a message count as not full.
   std::vector<proto::PlaceId> places;
 
   using Proto = pb::FullPlaces;

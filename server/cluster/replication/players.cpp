@@ -61,9 +61,10 @@ void PlayerPublisher::hear(const LocalAvatars& local_avatars, proto::Tick now) {
     const auto found = players_.find(avatar);
     if (found == players_.end() || found->second.mover != Mover::kDirector) continue;
     Entry& entry = found->second;
-    if (entry.seated_until <= now || entry.seated_at != local_avatars.gateway) change(avatar);
-    entry.seated_at = local_avatars.gateway;
-    entry.seated_until = now + kPlayerLastsTicks;
+    if (entry.client_gateway_until <= now || entry.client_gateway != local_avatars.gateway)
+      change(avatar);
+    entry.client_gateway = local_avatars.gateway;
+    entry.client_gateway_until = now + kPlayerLastsTicks;
   }
 }
 
@@ -96,11 +97,11 @@ void PlayerPublisher::publish(proto::Tick now, const Senders& send) {
     const Cell cell = grid_.cell_of(entry.report.avatar.position);
     if (entry.mover != Mover::kAfar) {
       add(by_cell, cell, send.to_cell);
-      // Those who watch only the cell that it has left must see it go.
+      // A gateway that watches only the avatar's last cell must see it leave.
       if (entry.cell && *entry.cell != cell) add(by_cell, *entry.cell, send.to_cell);
     }
-    if (entry.mover == Mover::kDirector && now < entry.seated_until)
-      add(by_gateway, entry.seated_at, send.to_gateway);
+    if (entry.mover == Mover::kDirector && now < entry.client_gateway_until)
+      add(by_gateway, entry.client_gateway, send.to_gateway);
     entry.cell = cell;
     entry.sent_at = now;
     entry.changed = false;
@@ -115,7 +116,7 @@ void RemotePlayers::hear(const PlayerUpdate& update, proto::Tick now, const Filt
   for (const PlayerReport& report : update.reports) {
     const proto::AvatarId id = report.avatar.avatar;
     const auto found = players_.find(id);
-    // It may have connected again at another gateway before the first saw it go.
+    // The player may have connected to another gateway before the first one saw it leave.
     const bool same_gateway = found != players_.end() && found->second.gateway == update.gateway;
     if (found != players_.end() && report.made_at_us < found->second.made_at_us) continue;
     if (report.removed) {

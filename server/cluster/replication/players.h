@@ -11,18 +11,20 @@
 #include "server/cluster/config/cluster_config.h"
 #include "server/cluster/proto/messages.pb.h"
 
-// Players' avatars, from their gateway to the holders and the other gateways. Each is repeated
-// while it lasts and forgotten when it is not, so nothing needs mending. Spectators are not sent.
+// Carries players' avatars from their gateway to the holders and the other gateways. Each avatar is
+// sent again while it exists, and is forgotten when that stops. So a lost message needs no repair.
+// Spectators are not sent.
 namespace townsfolk::cluster {
 
 struct PlayerReport {
   proto::PlaceAvatar avatar;
-  // By the cluster's clock, and the same for a repeat. Of two gateways' reports, the later holds.
+  // The time by the cluster's clock. A repeated report keeps its time. If two gateways report one
+  // avatar, the later report is used.
   std::int64_t made_at_us = 0;
   bool removed = false;
 };
 
-// Of one gateway, for one cell or one other gateway.
+// One gateway's reports for one cell or for one other gateway.
 struct PlayerUpdate {
   std::uint64_t gateway = 0;
   std::vector<PlayerReport> reports;
@@ -32,7 +34,8 @@ struct PlayerUpdate {
 
 void map_fields(PlayerUpdate& value, pb::PlayerUpdate& message, Mapping mapping);
 
-// The avatars whose own clients are at one gateway. A director may be placing them at another.
+// The avatars whose own clients are connected to one gateway. A director may move them through
+// another gateway.
 struct LocalAvatars {
   std::uint64_t gateway = 0;
   std::vector<proto::AvatarId> avatars;
@@ -42,9 +45,10 @@ struct LocalAvatars {
 
 void map_fields(LocalAvatars& value, pb::LocalAvatars& message, Mapping mapping);
 
+// Publishes the players that are moved through one gateway.
 class PlayerPublisher {
  public:
-  // Who moves it: its own client here, a director here, or a director at another gateway.
+  // Who moves an avatar: its own client here, a director here, or a director at another gateway.
   enum class Mover : std::uint8_t { kClient, kDirector, kAfar };
   struct Senders {
     std::function<void(Cell, const PlayerUpdate&)> to_cell;
@@ -57,22 +61,23 @@ class PlayerPublisher {
   void place(const proto::PlaceAvatar& avatar, Mover mover, std::int64_t clock_us);
   void remove(proto::AvatarId avatar);
   void hear(const LocalAvatars& local_avatars, proto::Tick now);
-  // Null unless it is one of this gateway's players.
+  // Returns null unless the avatar is one of this gateway's players.
   const proto::PlaceAvatar* find(proto::AvatarId avatar) const;
-  // What has changed, and what is due to be repeated.
+  // Sends the reports that have changed, and those that are due to be repeated.
   void publish(proto::Tick now, const Senders& send);
 
  private:
   struct Entry {
     PlayerReport report;
     Mover mover = Mover::kClient;
-    // Of the last that was sent.
+    // The cell of the last report that was sent.
     std::optional<Cell> cell;
     proto::Tick sent_at = 0;
     bool changed = false;
-    // The gateway of its own client, which is told until that tick.
-    std::uint64_t seated_at = 0;
-    proto::Tick seated_until = 0;
+    // The gateway of the avatar's own client.
+    std::uint64_t client_gateway = 0;
+    // That gateway gets the reports until this tick.
+    proto::Tick client_gateway_until = 0;
   };
 
   Entry& change(proto::AvatarId avatar);
@@ -84,12 +89,12 @@ class PlayerPublisher {
   proto::Tick repeated_at_ = 0;
 };
 
-// The players that others have told of, as commands.
+// Turns other gateways' reports of their players into commands.
 class RemotePlayers {
  public:
   using Filter = std::function<bool(const proto::PlaceAvatar&)>;
 
-  // One that is not `wanted` is as good as removed.
+  // A player who is not `wanted` is treated as removed.
   void hear(const PlayerUpdate& update, proto::Tick now, const Filter& wanted,
             std::vector<proto::Command>& commands);
   void forget(proto::AvatarId avatar, std::vector<proto::Command>& commands);

@@ -8,21 +8,22 @@
 #include "server/cluster/proto/messages.pb.h"
 #include "server/cluster/transport/codec.h"
 
-// Clients' requests on their way from a gateway to a holder, and the replies.
+// Clients' requests on their way from a gateway to a holder, and the holder's replies.
 namespace townsfolk::cluster {
 
 struct ForwardedRequest {
   std::uint64_t ticket = 0;
-  // If it is somebody, the request is carried out only by the district that has it.
+  // If this is an NPC, only the district that has it carries out the request.
   proto::NpcId npc = proto::kNoNpc;
-  // A v1::Request; or empty, to ask only whether it has that NPC.
+  // A v1::Request. If it is empty, the gateway asks only whether the district has the NPC.
   std::string request;
 };
 
 struct RequestBatch {
   std::uint64_t gateway = 0;
-  // They are for this holder only, and not to be carried out after this time.
+  // Only the holder with this epoch may carry out the requests.
   std::uint64_t epoch = 0;
+  // The requests must not be carried out after this time.
   std::int64_t until_us = 0;
   std::vector<ForwardedRequest> asks;
 
@@ -35,11 +36,12 @@ struct Reply {
   enum class Presence : std::uint8_t { kHere, kNotHere, kOnItsWay };
 
   std::uint64_t ticket = 0;
-  // Of the NPC asked about. For a FindNpcs or a SpawnNpc, kOnItsWay is of any that it names.
+  // Where the NPC of the request is. For a FindNpcs or a SpawnNpc, kOnItsWay means any NPC that it
+  // names.
   Presence presence = Presence::kHere;
   // A v1::Answer, if the request was carried out.
   std::string answer;
-  // How many of those that a FindNpcs names are here.
+  // How many of the NPCs that a FindNpcs names are in this district.
   std::uint32_t named_here = 0;
 };
 
@@ -52,7 +54,8 @@ struct ReplyBatch {
 
 void map_fields(ReplyBatch& value, pb::ReplyBatch& message, Mapping mapping);
 
-// Calls `send` with `list` holding one run of `items` after another, each fit for a message.
+// Moves `items` into `list` one batch at a time, and calls `send` for each. Each batch fits in a
+// message.
 template <typename Item, typename Send>
 void send_in_batches(std::vector<Item> items, std::string Item::* text, std::vector<Item>& list,
                      const Send& send) {

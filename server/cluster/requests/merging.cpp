@@ -21,7 +21,7 @@ v1::Answer merge_results(const std::vector<v1::Answer>& answers) {
   return merged;
 }
 
-// Every district's page is whole only up to where the first of them stopped.
+// The merged page is complete only up to the lowest id at which some district's page stopped.
 v1::Answer merge_pages(const v1::FindNpcs& order, const std::vector<v1::Answer>& answers) {
   std::map<proto::NpcId, const v1::Whereabouts*> found;
   proto::NpcId next_id = proto::kNoNpc;

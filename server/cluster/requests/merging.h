@@ -7,7 +7,7 @@
 
 namespace townsfolk::cluster {
 
-// One answer out of each district's to a FindNpcs, an ExplainRequest or a DensityRequest.
+// Merges the districts' answers to a request that went to all of them.
 v1::Answer merge_answers(const v1::Request& request, std::vector<v1::Answer> answers);
 
 v1::Answer refusal_of(v1::RefusalReason reason, std::string_view detail);

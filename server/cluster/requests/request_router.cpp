@@ -9,7 +9,7 @@
 namespace townsfolk::cluster {
 namespace {
 
-constexpr proto::Tick kLineKeptTicks = proto::Tick{10} * proto::kTicksPerSecond;
+constexpr proto::Tick kQueueKeptTicks = proto::Tick{10} * proto::kTicksPerSecond;
 
 v1::Answer district_is_silent() {
   return refusal_of(v1::REFUSAL_REASON_NOT_NOW,
@@ -25,13 +25,13 @@ std::size_t count_named(const v1::FindNpcs& order) {
 
 RequestRouter::RequestRouter(const WorldSummary& world_summary, const PlayerPublisher& players,
                              Calls calls)
-    : routing_(world_summary, players),
+    : routes_(world_summary, players),
       districts_(world_summary.layout().count()),
       calls_(std::move(calls)),
       outgoing_(districts_) {}
 
 void RequestRouter::take(std::uint64_t asker, v1::Request request, proto::Tick now) {
-  const Route route = routing_.route_of(request);
+  const Route route = routes_.route_of(request);
   open_[++last_ticket_] = {asker, std::move(request), route, now + kAnswerWithinTicks};
   search_for_name(open_.at(last_ticket_));
   unsent_.push_back(last_ticket_);
@@ -42,7 +42,7 @@ void RequestRouter::search_for_name(Call& call) const {
   call.spawn = std::exchange(call.request, {});
   call.request.mutable_order()->mutable_find_npcs()->set_name(
       call.spawn->order().spawn_npc().name());
-  call.route = routing_.route_of(call.request);
+  call.route = routes_.route_of(call.request);
 }
 
 void RequestRouter::conclude_search_for_name(Ticket ticket, Call& call, v1::Answer found) {
@@ -53,7 +53,7 @@ void RequestRouter::conclude_search_for_name(Ticket ticket, Call& call, v1::Answ
         ticket, refusal_of(v1::REFUSAL_REASON_NOT_NOW, sim::name_in_use(npc.name(), npc.npc_id())));
   }
   call.request = *std::exchange(call.spawn, std::nullopt);
-  call.route = routing_.route_of(call.request);
+  call.route = routes_.route_of(call.request);
   unsent_.push_back(ticket);
 }
 
@@ -74,10 +74,10 @@ void RequestRouter::start(Ticket ticket, sim::DistrictSet live) {
   Call& call = open_.at(ticket);
   const auto [kind, id] = call.route;
   if (kind == Route::Kind::kNpc) {
-    const auto [line, is_new] = lines_.try_emplace(id);
-    if (is_new) line->second.district = calls_.district_of(id);
-    line->second.queued.insert(ticket);
-    busy_lines_.insert(id);
+    const auto [queue, is_new] = queues_.try_emplace(id);
+    if (is_new) queue->second.district = calls_.district_of(id);
+    queue->second.queued.insert(ticket);
+    busy_queues_.insert(id);
     return;
   }
   call.some_silent = kind == Route::Kind::kAll ? live.count() < districts_ : !live[id];
@@ -88,37 +88,37 @@ void RequestRouter::start(Ticket ticket, sim::DistrictSet live) {
   send(ticket, call, kind == Route::Kind::kAll ? live : sim::DistrictSet().set(id));
 }
 
-void RequestRouter::advance_line(proto::NpcId npc, Line& line, sim::DistrictSet live,
-                                 proto::Tick now) {
-  if (line.in_flight > 0 || line.queued.empty()) return;
-  line.used_at = now;
-  if (line.district && live[*line.district]) {
-    for (const Ticket ticket : std::exchange(line.queued, {})) {
-      send(ticket, open_.at(ticket), sim::DistrictSet().set(*line.district));
-      ++line.in_flight;
+void RequestRouter::advance_queue(proto::NpcId npc, NpcQueue& queue, sim::DistrictSet live,
+                                  proto::Tick now) {
+  if (queue.in_flight > 0 || queue.queued.empty()) return;
+  queue.used_at = now;
+  if (queue.district && live[*queue.district]) {
+    for (const Ticket ticket : std::exchange(queue.queued, {})) {
+      send(ticket, open_.at(ticket), sim::DistrictSet().set(*queue.district));
+      ++queue.in_flight;
     }
     return;
   }
-  if (line.search == 0) {
-    line = {.queued = std::move(line.queued),
-            .search = ++last_ticket_,
-            .awaited = live,
-            .used_at = now};
-    searches_[line.search] = npc;
+  if (queue.search == 0) {
+    queue = {.queued = std::move(queue.queued),
+             .search = ++last_ticket_,
+             .awaited = live,
+             .used_at = now};
+    searches_[queue.search] = npc;
     for (DistrictId district = 0; district < districts_; ++district) {
-      if (live[district]) outgoing_[district].push_back({line.search, npc});
+      if (live[district]) outgoing_[district].push_back({queue.search, npc});
     }
   }
-  line.some_silent |= live.count() < districts_;
-  if ((line.awaited & live).any()) return;
-  searches_.erase(std::exchange(line.search, 0));
-  if (line.is_on_its_way) return;
-  for (const Ticket ticket : std::exchange(line.queued, {})) {
-    if (line.some_silent && may_wait(open_.at(ticket))) {
-      line.queued.insert(ticket);
+  queue.some_silent |= live.count() < districts_;
+  if ((queue.awaited & live).any()) return;
+  searches_.erase(std::exchange(queue.search, 0));
+  if (queue.is_on_its_way) return;
+  for (const Ticket ticket : std::exchange(queue.queued, {})) {
+    if (queue.some_silent && may_wait(open_.at(ticket))) {
+      queue.queued.insert(ticket);
       continue;
     }
-    finish(ticket, line.some_silent
+    finish(ticket, queue.some_silent
                        ? district_is_silent()
                        : refusal_of(v1::REFUSAL_REASON_NOT_FOUND, sim::no_such_npc(npc)));
   }
@@ -126,55 +126,55 @@ void RequestRouter::advance_line(proto::NpcId npc, Line& line, sim::DistrictSet 
 
 void RequestRouter::advance(sim::DistrictSet live, proto::Tick now) {
   now_ = now;
-  give_up_on_the_late(now);
+  refuse_expired(now);
   for (const Ticket ticket : std::exchange(unsent_, {})) {
     if (open_.contains(ticket)) start(ticket, live);
   }
-  absl::erase_if(busy_lines_, [&](proto::NpcId npc) {
-    Line& line = lines_.at(npc);
-    advance_line(npc, line, live, now);
-    return line.queued.empty() && line.in_flight == 0;
+  absl::erase_if(busy_queues_, [&](proto::NpcId npc) {
+    NpcQueue& queue = queues_.at(npc);
+    advance_queue(npc, queue, live, now);
+    return queue.queued.empty() && queue.in_flight == 0;
   });
   for (DistrictId district = 0; district < districts_; ++district) {
     std::vector<ForwardedRequest>& asks = outgoing_[district];
     std::ranges::sort(asks, {}, &ForwardedRequest::ticket);
     if (!asks.empty()) calls_.send(district, std::exchange(asks, {}));
   }
-  if (now - tidied_at_ < kLineKeptTicks) return;
-  tidied_at_ = now;
-  std::erase_if(lines_, [&](const auto& one) {
-    return now - one.second.used_at > kLineKeptTicks && !busy_lines_.contains(one.first);
+  if (now - pruned_at_ < kQueueKeptTicks) return;
+  pruned_at_ = now;
+  std::erase_if(queues_, [&](const auto& one) {
+    return now - one.second.used_at > kQueueKeptTicks && !busy_queues_.contains(one.first);
   });
 }
 
 void RequestRouter::hear(const ReplyBatch& replies) {
   for (const Reply& reply : replies.replies) {
     if (const auto search = searches_.find(reply.ticket); search != searches_.end()) {
-      hear_of_search(search->second, replies.district, reply);
+      on_search_reply(search->second, replies.district, reply);
     } else if (const auto call = open_.find(reply.ticket);
                call != open_.end() && call->second.awaited[replies.district]) {
-      hear_of_call(call->second, replies.district, reply);
+      on_call_reply(call->second, replies.district, reply);
     }
   }
 }
 
-void RequestRouter::hear_of_search(proto::NpcId npc, DistrictId district, const Reply& reply) {
-  Line& line = lines_.at(npc);
-  line.awaited[district] = false;
-  line.is_on_its_way |= reply.presence == Reply::Presence::kOnItsWay;
+void RequestRouter::on_search_reply(proto::NpcId npc, DistrictId district, const Reply& reply) {
+  NpcQueue& queue = queues_.at(npc);
+  queue.awaited[district] = false;
+  queue.is_on_its_way |= reply.presence == Reply::Presence::kOnItsWay;
   if (reply.presence != Reply::Presence::kHere || district >= districts_) return;
-  line.district = district;
-  searches_.erase(std::exchange(line.search, 0));
+  queue.district = district;
+  searches_.erase(std::exchange(queue.search, 0));
 }
 
-void RequestRouter::hear_of_call(Call& call, DistrictId district, const Reply& reply) {
+void RequestRouter::on_call_reply(Call& call, DistrictId district, const Reply& reply) {
   call.awaited[district] = false;
   if (call.route.kind == Route::Kind::kNpc) {
-    Line& line = lines_.at(call.route.id);
-    --line.in_flight;
+    NpcQueue& queue = queues_.at(call.route.id);
+    --queue.in_flight;
     if (reply.presence != Reply::Presence::kHere) {
-      line.district.reset();
-      line.queued.insert(reply.ticket);
+      queue.district.reset();
+      queue.queued.insert(reply.ticket);
       return;
     }
   }
@@ -219,17 +219,17 @@ void RequestRouter::finish(Ticket ticket, v1::Answer answer) {
   calls_.answer(open_.extract(ticket).mapped().asker, std::move(answer));
 }
 
-void RequestRouter::give_up_on_the_late(proto::Tick now) {
+void RequestRouter::refuse_expired(proto::Tick now) {
   while (!open_.empty() && open_.begin()->second.deadline <= now) {
     const auto& [ticket, call] = *open_.begin();
     const bool was_sent = call.awaited.any();
-    if (const auto found = lines_.find(call.route.id);
-        call.route.kind == Route::Kind::kNpc && found != lines_.end()) {
-      Line& line = found->second;
-      line.in_flight -= was_sent ? 1 : 0;
-      line.queued.erase(ticket);
-      line.district.reset();
-      searches_.erase(std::exchange(line.search, 0));
+    if (const auto found = queues_.find(call.route.id);
+        call.route.kind == Route::Kind::kNpc && found != queues_.end()) {
+      NpcQueue& queue = found->second;
+      queue.in_flight -= was_sent ? 1 : 0;
+      queue.queued.erase(ticket);
+      queue.district.reset();
+      searches_.erase(std::exchange(queue.search, 0));
     }
     const bool may_be_done = was_sent && stream::permission_for(call.request).value().is_command;
     finish(ticket, may_be_done ? refusal_of(v1::REFUSAL_REASON_FORGOTTEN,

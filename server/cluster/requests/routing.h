@@ -17,12 +17,13 @@ namespace townsfolk::cluster {
 struct Route {
   enum class Kind : std::uint8_t { kDistrict, kNpc, kAll };
   Kind kind = Kind::kDistrict;
-  // A district's or an NPC's.
+  // The district's or the NPC's id.
   std::uint32_t id = sim::kFirstDistrict;
 };
 
-// Says which districts a request is for. One that names nothing known goes to the first, which
-// refuses it as a single server would.
+// Finds the districts that a request is for. An order's row in proto/order_rules.h decides. A
+// request that names nothing known goes to the first district, which refuses it as a single server
+// would.
 class RouteTable {
  public:
   RouteTable(const WorldSummary& world_summary, const PlayerPublisher& players);

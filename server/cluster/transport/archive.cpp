@@ -13,7 +13,8 @@ namespace {
 
 using Context = std::unique_ptr<jsCtx, decltype(&jsCtx_Destroy)>;
 
-// One for each call, as the connection may be replaced between two. Making it sends nothing.
+// Each call makes its own context, because the connection may be replaced between calls. Making one
+// sends nothing.
 Context context_of(const Nats& nats) {
   jsOptions options;
   jsOptions_Init(&options);
@@ -101,8 +102,8 @@ bool Archive::purge_some(Purge& purge) {
         .value();
     return false;
   }
-  // nats-server 2.9.10 goes on counting purged entries against its own and the account's limits,
-  // until it refuses every write. It counts a deletion rightly.
+  // nats-server 2.9.10 still counts purged entries against its own and the account's limits, until
+  // it refuses every write. It counts a deletion correctly.
   const std::optional<Entry> entry = next(purge.stream, purge.subject, purge.done_through);
   if (!entry || entry->sequence >= purge.before) return false;
   ask_jetstream(nats_, "STREAM.MSG.DELETE." + stream,

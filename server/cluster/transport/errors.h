@@ -4,13 +4,13 @@
 
 namespace townsfolk::cluster {
 
-// JetStream did not answer, or would not for now. A write may or may not have been made.
+// JetStream did not answer, or refused for now. A write may or may not have been made.
 class Unavailable : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// Trying again will not help. Its text is for the operator.
+// An error that another attempt will not fix. Its text is for the operator.
 class ClusterError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

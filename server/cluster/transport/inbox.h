@@ -11,7 +11,7 @@
 
 namespace townsfolk::cluster {
 
-// Messages of several kinds, in the order in which they came, on their way to another thread.
+// Passes messages of several kinds to another thread, in the order in which they arrived.
 template <typename Kind>
 class Inbox {
  public:
@@ -20,7 +20,7 @@ class Inbox {
     std::string bytes;
   };
 
-  // It must outlast the subscription. `wake`, if given, is called after each letter.
+  // The inbox must outlive the subscription. `wake`, if given, is called after each message.
   Nats::Handler handler(Kind kind, std::function<void()> wake = {}) {
     return [this, kind, woken = std::move(wake)](std::string_view bytes) {
       put(kind, bytes);
@@ -35,7 +35,7 @@ class Inbox {
   }
 
  private:
-  // A reader that is this far behind loses the rest, as if NATS had.
+  // If the reader is this far behind, further messages are dropped, as if NATS had lost them.
   static constexpr std::size_t kBytesMax = 128'000'000;
 
   void put(Kind kind, std::string_view bytes) {

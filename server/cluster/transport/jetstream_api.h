@@ -9,18 +9,20 @@
 
 #include "server/cluster/transport/nats.h"
 
-// Only for this folder's sources, as it needs the libraries' headers. Each may throw Unavailable.
+// Only this folder's sources may include this file, because it needs the libraries' headers. Each
+// function may throw Unavailable.
 namespace townsfolk::cluster {
 
 inline constexpr std::int64_t kJetStreamWaitMs = 2'000;
 
-// The natsConnection, if it is connected.
+// Returns the natsConnection. Throws Unavailable if it is not connected.
 std::shared_ptr<void> live_connection(const Nats& nats);
-// Of the nats-server that it is connected to.
+// Whether the connected nats-server is older than 2.10.
 bool is_older_than_2_10(const Nats& nats);
 [[noreturn]] void fail_with_status(natsStatus result);
 
-// A request to $JS.API.`operation`, for what the library has no call for, or would lose fields of.
+// The answer to a request to $JS.API. Such requests are for operations that the library lacks, or
+// whose fields it would lose.
 struct ApiAnswer {
   nlohmann::json body;
   // A jsErrCode, or 0.

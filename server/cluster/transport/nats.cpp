@@ -39,14 +39,14 @@ struct Nats::Listener : std::enable_shared_from_this<Listener> {
     natsMsg_Destroy(message);
   }
 
-  // It fails only on a closed connection, and is then called again for the next one.
+  // Subscribing fails only on a closed connection. It is then tried again on the next connection.
   void move_to(const std::shared_ptr<void>& connection) {
     natsSubscription_Destroy(std::exchange(subscription, nullptr));
     if (natsConnection_Subscribe(&subscription, as_connection(connection), subject.c_str(), deliver,
                                  this) != NATS_OK) {
       return;
     }
-    // The library may be about to call it, so it lives until both sides have let go.
+    // The library may be about to call the listener, so it lives until both sides have released it.
     using Share = std::shared_ptr<Listener>;
     natsSubscription_SetOnCompleteCB(
         subscription, [](void* share) { delete static_cast<Share*>(share); },
@@ -113,7 +113,7 @@ std::uint64_t Nats::reconnects() const {
   return earlier + reconnects_of(connection);
 }
 
-// From here on, the supervisor's thread.
+// The functions below run on the supervisor's thread.
 
 void Nats::supervise(const std::stop_token& stop) {
   int turns_down = 0;

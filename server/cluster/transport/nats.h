@@ -16,26 +16,26 @@
 
 namespace townsfolk::cluster {
 
-// What we put in one message. NATS takes 1 MiB, with its headers.
+// The most that we put in one message. NATS allows 1 MiB, including the headers.
 inline constexpr std::size_t kMessageBytesMax = 900'000;
 
-// One connection, which mends itself. Any thread may use it. What is published while it is down is
-// dropped, since every reader can mend a gap and none wants old news.
+// One connection, which reconnects by itself. Any thread may use it. Messages that are published
+// while it is down are dropped, because every reader can repair a gap and none wants old updates.
 //
 // The library reconnects with the certificates that it read at the start. So while the connection
-// is down, this class also dials a new one from the current files, and moves its subscriptions
-// over.
+// is down, this class also opens a new one from the current files, and moves its subscriptions to
+// that.
 class Nats {
  public:
-  // Once it is destroyed, its handler is not running and is not called again. It must not outlive
-  // this object.
+  // After a subscription is destroyed, its handler is not running and is not called again. It must
+  // not outlive this object.
   using Subscription = std::shared_ptr<void>;
   // All handlers run on one thread, in the order in which their messages came.
   using Handler = std::function<void(std::string_view)>;
   // Called on a thread of this object, with a denied permission or the cause of a failed reconnect.
   using Warn = std::function<void(const std::string&)>;
 
-  // kUnavailable is worth trying again, and any other error is not.
+  // Only the error kUnavailable is worth another attempt.
   static absl::StatusOr<std::unique_ptr<Nats>> connect(const NatsOptions& options, Warn warn);
   Nats(const Nats&) = delete;
   Nats& operator=(const Nats&) = delete;
@@ -44,7 +44,8 @@ class Nats {
   Subscription subscribe(const std::string& subject, Handler handler);
 
   bool is_connected() const;
-  // It has given up: NATS has closed the connection, and refuses the current credentials too.
+  // Whether NATS has closed the connection and also refuses the current credentials, so that no
+  // reconnection is possible.
   bool is_closed() const { return closed_; }
   std::uint64_t reconnects() const;
   std::uint64_t published_bytes() const { return published_bytes_; }

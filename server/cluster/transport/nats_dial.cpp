@@ -11,7 +11,7 @@
 namespace townsfolk::cluster {
 namespace {
 
-// A server that has stopped reading holds up a tick for this long, once.
+// A server that has stopped reading delays a tick for this long, once.
 constexpr std::int64_t kWriteDeadlineMs = 1'000;
 constexpr std::int64_t kPingEveryMs = 2'000;
 constexpr std::int64_t kReconnectEveryMs = 250;
@@ -60,7 +60,7 @@ absl::Status set_secrets(const NatsOptions& given, natsOptions* options) {
   return status;
 }
 
-void set_habits(const NatsAddress& address, natsOptions* options) {
+void set_connection_options(const NatsAddress& address, natsOptions* options) {
   std::vector<const char*> urls;
   urls.reserve(address.urls.size());
   for (const std::string& url : address.urls) urls.push_back(url.c_str());
@@ -90,7 +90,7 @@ absl::Status why_not_connected(natsStatus result, const NatsOptions& options) {
     return absl::FailedPreconditionError(
         fmt::format("TLS with NATS at {} failed ({}): {}", urls, cause, *obstacle));
   }
-  // Under TLS 1.3, a server that refuses our certificate hangs up only after the handshake.
+  // Under TLS 1.3, a server that refuses our certificate disconnects only after the handshake.
   const bool hung_up = is_secure(options) && result == NATS_PROTOCOL_ERROR;
   if (result == NATS_SSL_ERROR || mentions("secure connection") || mentions("ssl") || hung_up) {
     return absl::PermissionDeniedError(fmt::format(
@@ -105,7 +105,7 @@ std::string last_nats_error(natsStatus status) {
   natsStatus noted = NATS_OK;
   const char* text = nats_GetLastError(&noted);
   if (text == nullptr || *text == '\0' || noted != status) return natsStatus_GetText(status);
-  // It begins with a place in the library's source.
+  // The text begins with a position in the library's source, which is cut off.
   const std::string_view whole = text;
   const std::size_t start = whole.starts_with('(') ? whole.find("): ") : std::string_view::npos;
   const std::string_view account =
@@ -117,7 +117,7 @@ absl::StatusOr<std::shared_ptr<void>> dial_nats(const NatsOptions& options) {
   natsOptions* made = nullptr;
   if (natsOptions_Create(&made) != NATS_OK) throw std::bad_alloc();
   const OptionsPointer settings(made, natsOptions_Destroy);
-  set_habits(options.address, made);
+  set_connection_options(options.address, made);
   if (absl::Status status = set_secrets(options, made); !status.ok()) return status;
   natsConnection* connection = nullptr;
   if (const natsStatus result = natsConnection_Connect(&connection, made); result != NATS_OK) {

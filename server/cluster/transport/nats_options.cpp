@@ -59,7 +59,7 @@ absl::StatusOr<NatsAddress> parse_nats_urls(std::string_view text) {
       "tls://USER:PASSWORD@HOST:4222, with %2C for a comma in a password");
 }
 
-// From the first scheme to the last @, so that a password with a comma is hidden too.
+// Hides all from the first scheme to the last @, so that a password with a comma is hidden too.
 std::string without_secrets(std::string_view urls) {
   const std::size_t end = urls.rfind('@');
   if (end == std::string_view::npos) return std::string(urls);

@@ -11,7 +11,7 @@
 namespace townsfolk::cluster {
 
 struct NatsAddress {
-  // With no secret in them, so they may be logged.
+  // The URLs contain no secrets, so they may be logged.
   std::vector<std::string> urls;
   // A user with no password is a token.
   std::string user;
@@ -19,21 +19,21 @@ struct NatsAddress {
   bool tls = false;
 };
 
-// Of URLs between commas. No error quotes a secret.
+// Parses URLs that are separated by commas. No error quotes a secret.
 absl::StatusOr<NatsAddress> parse_nats_urls(std::string_view text);
-// The same text with its users, passwords and tokens left out.
+// Returns the text without its users, passwords and tokens.
 std::string without_secrets(std::string_view urls);
 
 struct NatsOptions {
   NatsAddress address;
-  // Files. The last two go together.
+  // The paths of files. `certificate` and `key` are given together.
   std::optional<std::string> credentials;
   std::optional<std::string> authority;
   std::optional<std::string> certificate;
   std::optional<std::string> key;
 };
 
-// A setting that is not given stays as JetStream has it.
+// A setting that is not given keeps its value in JetStream.
 struct StreamSettings {
   std::optional<int> replicas;
   // The limit for the three streams together.

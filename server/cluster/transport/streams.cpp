@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// For an account that requires a limit, when none is given.
+// The limit for an account that requires one, when none is given.
 constexpr std::int64_t kDefaultStoreBytes = 1'000'000'000;
 // Each stream's share of the limit, in the order of Archive::Stream.
 constexpr std::array<std::int64_t, 3> kStorePercents = {2, 80, 18};
@@ -28,7 +28,7 @@ std::int64_t share_of(std::int64_t store_bytes, Archive::Stream stream) {
   return store_bytes / 100 * kStorePercents.at(static_cast<std::size_t>(stream));
 }
 
-// The stream's share of the default, within the account's limits.
+// Returns the stream's share of the default limit, within the account's limits.
 std::int64_t default_stream_bytes(const Nats& nats, Archive::Stream stream, int replicas) {
   const Json account = ask_jetstream(nats, "INFO").value();
   const Json::json_pointer tier(fmt::format("/tiers/R{}/limits", replicas));

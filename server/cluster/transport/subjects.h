@@ -6,7 +6,7 @@
 
 namespace townsfolk::cluster {
 
-// Every subject of a cluster begins with its name.
+// Builds NATS subjects. Every subject of a cluster begins with the cluster's name.
 class Subjects {
  public:
   explicit Subjects(std::string cluster) : cluster_(std::move(cluster)) {}

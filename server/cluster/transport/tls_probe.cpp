@@ -37,7 +37,7 @@ class Probe {
   Probe(const Probe&) = delete;
   Probe& operator=(const Probe&) = delete;
 
-  // The line with which a NATS server begins. Empty if it says nothing.
+  // Returns the first line that a NATS server sends, or an empty text if it sends nothing.
   std::string read_greeting() const {
     std::string line;
     char next = 0;
@@ -57,7 +57,7 @@ class Probe {
     SSL_set_fd(session.get(), socket_);
     if (!name.empty()) SSL_set_tlsext_host_name(session.get(), name.data());
     SSL_connect(session.get());
-    // The library would take an error that is left here for its own.
+    // libnats would report an error that is left in OpenSSL's queue as its own.
     ERR_clear_error();
     return {SSL_get1_peer_certificate(session.get()), X509_free};
   }

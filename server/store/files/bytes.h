@@ -9,12 +9,13 @@
 
 namespace townsfolk::store {
 
-// Of saves, journals and recordings. Raise it with any change, and go on reading the older ones.
+// The format of saves, journals and recordings. Raise it with any change, and keep reading the
+// older formats.
 inline constexpr std::uint32_t kFormat = 2;
-// The most that one frame of a log, or one piece of a save, may unpack to.
+// The largest unpacked size of one frame of a log, or of one piece of a save.
 inline constexpr std::size_t kPieceBytesMax = 1'000'000'000;
 
-// All that this room throws. Its text is for the operator.
+// An error of the store. Its text is for the operator.
 class StoreError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -26,8 +27,9 @@ using ByteView = std::span<const std::byte>;
 inline ByteView view_of(std::string_view text) { return std::as_bytes(std::span(text)); }
 inline void append(Bytes& to, ByteView more) { to.insert(to.end(), more.begin(), more.end()); }
 
+// Compresses with zstd. Throws StoreError for more than kPieceBytesMax.
 Bytes pack(ByteView bytes);
-// Appends to `out`. Throws DamagedState.
+// Decompresses, and appends to `out`. Throws DamagedState.
 void unpack(ByteView packed, Bytes& out);
 // Unpacks each piece, and joins them. Throws DamagedState.
 Bytes unpack_all(std::span<const Bytes> pieces);

@@ -15,7 +15,7 @@ Database::Database(std::filesystem::path file, Mode mode)
   const int flags =
       mode == Mode::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
   sqlite3* handle = nullptr;
-  // From the root, so that no name is taken for a URI.
+  // The path is absolute, so that SQLite cannot read it as a URI.
   const int result =
       sqlite3_open_v2(absolute(file_).c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);

@@ -12,8 +12,8 @@ struct sqlite3_stmt;
 
 namespace townsfolk::store {
 
-// As much of SQLite as a save needs. It throws DamagedState where a file that is being read is at
-// fault, and otherwise StoreError.
+// The parts of SQLite that a save needs. It throws DamagedState if a file that it reads is damaged,
+// and StoreError for any other failure.
 class Database {
  public:
   enum class Mode { kRead, kCreate };
@@ -22,14 +22,14 @@ class Database {
    public:
     Statement(const Database& database, const char* sql);
 
-    // Binds the values, which are not copied, and runs it. Empty text is NULL.
+    // Binds the values without copying them, and runs the statement. Empty text is NULL.
     template <typename... Values>
     void run(const Values&... values) {
       int index = 0;
       (bind(++index, values), ...);
       next_row();
     }
-    // At the end it gives false, and can be run again.
+    // Returns false after the last row. The statement can then be run again.
     bool next_row();
     std::int64_t integer(int column) const;
     double real(int column) const;

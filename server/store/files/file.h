@@ -16,8 +16,8 @@ namespace townsfolk::store {
 
 void rename_file(const std::filesystem::path& from, const std::filesystem::path& to);
 
-// In rising order, each number that follows `prefix` in a name in the folder. `path_of` gives the
-// file of a number, and a name that differs from that file's is passed over.
+// Returns each number that follows `prefix` in a file name in the folder, in rising order.
+// `path_of` gives the file for a number, and a name that differs from that file's is skipped.
 std::vector<std::uint64_t> numbered_files(
     const std::filesystem::path& folder, std::string_view prefix,
     const std::function<std::filesystem::path(std::uint64_t)>& path_of);
@@ -34,13 +34,13 @@ class File {
   ~File();
 
   void write(ByteView bytes) const;
-  // False if the file ends first.
+  // Returns false if the file ends first.
   bool read(std::span<std::byte> bytes) const;
-  // Returns once what was written would outlast a power cut.
+  // Returns when all that was written would survive a power cut.
   void sync() const;
 
-  // Locks the file until it is closed, against other hosts too where it is on NFS. It must be open
-  // for writing. False if another has the lock.
+  // Locks the file until it is closed. On NFS the lock also excludes other hosts. The file must be
+  // open for writing. Returns false if another has the lock.
   bool try_lock() const;
 
   int descriptor() const { return descriptor_; }

@@ -12,20 +12,22 @@ namespace townsfolk::store {
 inline constexpr std::int64_t kRecordMegabytesDefault = 1000;
 
 struct Options {
-  // Each is empty where it is not wanted.
+  // The path is empty if the town is not saved.
   std::filesystem::path state_folder;
+  // The path is empty if the town is not recorded.
   std::filesystem::path record_file;
-  // All the parts of a recording together.
+  // The limit for all the parts of a recording together.
   std::uint64_t record_bytes_max = kRecordMegabytesDefault * 1'000'000;
-  // Ticks of real time, whatever the town's pace.
+  // The time between saves, in ticks of real time, whatever the town's pace.
   proto::Tick save_every_ticks = 60 * proto::kTicksPerSecond;
-  // A restore runs the ticks since the last save again, so one is due once they have taken this.
+  // A restore runs the ticks since the last save again. So a save is due once those ticks have
+  // taken this long.
   std::int64_t replay_max_us = 1'500'000;
-  // For tests: no thread, child, clock or wait for the disk. All is written by whoever calls.
+  // For tests: the caller's thread does all the writing, with no child, clock or sync.
   bool in_line = false;
 };
 
-// Any thread may call these.
+// Where the store reports. Any thread may call either function.
 struct Log {
   std::function<void(std::string_view)> info;
   std::function<void(std::string_view)> warning;

@@ -16,13 +16,13 @@ namespace {
 
 constexpr std::string_view kSegmentPrefix = "journal-";
 constexpr std::string_view kChangeCopyPrefix = "before-change-";
-// A server that was killed takes a moment to let go.
+// A server that was killed takes a moment to release its lock.
 constexpr int kLockTries = 50;
 constexpr std::chrono::milliseconds kLockTryEvery{20};
 
 File open_folder(const std::filesystem::path& folder) {
   std::error_code error;
-  // It holds directors' resume keys.
+  // The folder holds directors' resume keys, so other users may not read it.
   if (create_directories(folder, error)) chmod(folder.c_str(), 0750);
   if (error) {
     throw StoreError(
@@ -49,7 +49,8 @@ StateFolder::StateFolder(const std::filesystem::path& folder, bool syncs)
   }
 }
 
-// A lock on the folder holds only on this host, but it holds even if someone deletes the file.
+// The lock on the folder works only on this host, but it still works if someone deletes the lock
+// file.
 bool StateFolder::try_lock() const {
   if (flock(directory_.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
   return lock_.try_lock();
@@ -96,7 +97,7 @@ void StateFolder::adopt_change_draft() const {
 void StateFolder::copy_save_to(const std::filesystem::path& file) const {
   const std::filesystem::path copy = file.string() + ".new";
   unlink(copy.c_str());
-  // A save is never written to, so a second name is as good as a copy.
+  // A save is never changed, so a hard link is as good as a copy.
   if (link(save().c_str(), copy.c_str()) != 0) {
     if (std::error_code error; !copy_file(save(), copy, error)) {
       unlink(copy.c_str());
@@ -105,7 +106,7 @@ void StateFolder::copy_save_to(const std::filesystem::path& file) const {
     if (syncs_) File(copy, O_RDONLY).sync();
   }
   rename_file(copy, file);
-  // Renaming leaves it, if both were names of one file already.
+  // rename() leaves the source if both names were already links to one file.
   unlink(copy.c_str());
 }
 

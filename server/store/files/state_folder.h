@@ -8,10 +8,12 @@
 
 namespace townsfolk::store {
 
-// The folder of `serve --state`, and the names in it. Any thread may use it. It throws StoreError.
+// The folder of `serve --state`, and the names of its files. Any thread may use it. It throws
+// StoreError.
 class StateFolder {
  public:
-  // Makes it if need be, and locks it for as long as this lasts. `syncs` is false only in tests.
+  // Creates the folder if needed, and locks it for the life of this object. `syncs` is false only
+  // in tests.
   StateFolder(const std::filesystem::path& folder, bool syncs);
 
   const std::filesystem::path& path() const { return folder_; }
@@ -19,23 +21,24 @@ class StateFolder {
   std::filesystem::path previous_save() const { return folder_ / "previous.sqlite"; }
   std::filesystem::path draft() const { return folder_ / "draft.sqlite"; }
   std::filesystem::path segment(std::uint64_t first) const;
-  // The journal's files, by Segment::first, in order.
+  // Returns the Segment::first of each journal file, in order.
   std::vector<std::uint64_t> segments() const;
 
-  // The draft becomes the save, and the save the previous one. There is a whole save throughout.
+  // The draft becomes the save, and the save becomes the previous save. A complete save exists at
+  // every moment.
   void adopt_draft() const;
 
-  // Copies of the town from before changes of its world.
+  // The newest copy of the town from before a change of its world.
   std::filesystem::path newest_change_copy() const { return folder_ / "before-change.sqlite"; }
   std::filesystem::path change_draft() const { return folder_ / "draft-before-change.sqlite"; }
-  // The newest first.
+  // Returns the copies from before changes of the world, newest first.
   std::vector<std::filesystem::path> change_copies() const;
-  // Renames the newest copy, if there is one, to make room for the next. Gives its new path.
+  // Renames the newest copy, if there is one, to make room for the next. Returns its new path.
   std::filesystem::path number_newest_change_copy() const;
   void adopt_change_draft() const;
 
   bool syncs() const { return syncs_; }
-  // Makes the names that were made or changed outlast a power cut.
+  // Makes new and changed file names survive a power cut.
   void sync() const;
 
  private:

@@ -9,7 +9,7 @@
 
 namespace townsfolk::store {
 
-// Does jobs in order on a thread of its own, so that the disk never holds up the tick.
+// Does jobs in order on its own thread, so that the disk never delays the tick.
 class Worker {
  public:
   // With `in_line` there is no thread, and post() does the job.
@@ -28,7 +28,7 @@ class Worker {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  // The first stays while it is being done.
+  // The first job stays in the queue while it runs.
   std::deque<std::function<void()>> jobs_;
   bool stopping_ = false;
   std::thread thread_;

@@ -52,7 +52,7 @@ void serialize_item(proto::SetClock& command, StateStream& stream) {
 
 void serialize_item(proto::ExtraTick& /*command*/, StateStream& /*stream*/) {}
 
-// The ticket means nothing to a later run.
+// The ticket is not stored, because it means nothing to a later run.
 void serialize_item(proto::Order& order, StateStream& stream) {
   const std::string wire =
       stream.value(stream.reading() ? std::string() : order.message->SerializeAsString());
@@ -67,7 +67,7 @@ void serialize_item(proto::SetDetail& command, StateStream& stream) {
   stream.field_within(command.level, Level::kUsual, Level::kNone, "a level of detail");
 }
 
-// Which of its kinds a variant holds, as a byte.
+// Stores which alternative a variant holds, as one byte.
 template <typename... Kinds>
 void serialize_kind(std::variant<Kinds...>& value, StateStream& stream) {
   auto index = static_cast<std::uint8_t>(value.index());
@@ -87,8 +87,8 @@ void serialize_commands(std::vector<proto::Command>& commands, StateStream& stre
 }
 
 void serialize_item(Tick& tick, StateStream& stream) { serialize_commands(tick.commands, stream); }
-void serialize_item(ApplyCommands& obey, StateStream& stream) {
-  serialize_commands(obey.commands, stream);
+void serialize_item(ApplyCommands& applied, StateStream& stream) {
+  serialize_commands(applied.commands, stream);
 }
 void serialize_item(Reload& reload, StateStream& stream) { stream.fields(reload.rules); }
 void serialize_item(Start& start, StateStream& stream) { stream.fields(start.rules, start.state); }
@@ -175,7 +175,7 @@ void serialize_receipts(RecentReceipts& recent, StateStream& stream) {
 
 }  // namespace
 
-// Carrying out changes nothing, here and below.
+// Writing changes nothing, so the casts here and below are safe.
 void write_entry(const Entry& entry, StateStream& out) {
   serialize_entry(const_cast<Entry&>(entry), out);
 }

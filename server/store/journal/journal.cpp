@@ -8,7 +8,7 @@
 namespace townsfolk::store {
 namespace {
 
-// Commands are refused at half of this, and entries are let go at all of it.
+// Commands are refused at half of this backlog, and entries are dropped at all of it.
 constexpr std::size_t kJournalBacklogBytesMax = 256 << 20;
 
 }  // namespace
@@ -66,7 +66,7 @@ void Journal::mark(std::uint64_t entry_count, bool new_file) {
   dropping_ = false;
   worker_.post([this, entry_count, new_file] {
     if (has_gap_ && file_) {
-      // The save that it was to follow has failed.
+      // The save that this file was to follow has failed.
       file_.reset();
       unlink(folder_.segment(file_first_).c_str());
     }
@@ -79,7 +79,8 @@ void Journal::saved(std::uint64_t entry_count, std::uint64_t previous_entry_coun
     if (file_ && file_first_ <= entry_count) has_gap_ = false;
     look_for_room();
     try {
-      // With the journal since then, the previous save is as good as this one.
+      // The journal since the previous save is kept, so that save restores the same town as this
+      // one.
       const std::vector<std::uint64_t> firsts = folder_.segments();
       for (std::size_t next = 1; next < firsts.size(); ++next) {
         if (firsts[next] <= previous_entry_count) unlink(folder_.segment(firsts[next - 1]).c_str());
@@ -108,7 +109,7 @@ void Journal::write(const std::shared_ptr<Batch>& batch) {
   for (const Done& done : batch->waiting) done(!has_gap_);
 }
 
-// If it cannot, any file that is open goes on.
+// If the new file cannot be made, any open file stays in use.
 void Journal::start_file(std::uint64_t first, bool continues) {
   const std::filesystem::path path = folder_.segment(first);
   try {

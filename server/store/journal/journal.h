@@ -14,27 +14,29 @@
 
 namespace townsfolk::store {
 
-// Writes all that the town has been through since its saves, a file for each. Entries that come
-// while the disk is busy share the next sync. Once a write fails the journal has a gap, and keeps
-// nothing until a later save is whole.
+// Writes every entry since the saves, with one file for each save. Entries that arrive while the
+// disk is busy share the next sync. After a failed write the journal has a gap, and keeps nothing
+// until a later save is complete. Only the tick's thread may call a function, unless its comment
+// says otherwise.
 class Journal {
  public:
-  // Told on the journal's thread whether entries will outlast a power cut.
+  // Called on the journal's thread. `kept` says whether the entries will survive a power cut.
   using Done = std::function<void(bool kept)>;
 
   Journal(const StateFolder& folder, std::uint64_t town_id, bool in_line, Log log);
 
-  // The tick's thread calls these.
-  // After a restore, which reached that count of entries. As Segment::continues.
+  // Call it after a restore that reached that count of entries. `continues` is as in Segment.
   void resume(std::uint64_t entry_count, bool continues);
-  // The entries are kept all or none. With no `done`, they may wait for flush().
+  // Either all the entries are kept, or none. With no `done`, they may wait for flush().
   void append(ByteView entries, Done done);
   void flush();
-  // A snapshot is being taken here. With no `new_file`, it starts one only if it must.
+  // Notes that a snapshot is being taken at this point. Without `new_file`, it starts a file only
+  // after a gap.
   void mark(std::uint64_t entry_count, bool new_file);
   void wait_until_idle() { worker_.wait_until_idle(); }
 
-  // Any thread may call these. The first is for when that snapshot has become the save.
+  // Notes that the marked snapshot is now the save. Any thread may call this and the three
+  // functions below.
   void saved(std::uint64_t entry_count, std::uint64_t previous_entry_count);
   // Whether commands that come now can be expected to be kept.
   bool has_room() const { return has_room_ && !behind_; }
@@ -48,7 +50,7 @@ class Journal {
     bool posted = false;
   };
 
-  // These run on the worker.
+  // The functions of this group run on the worker.
   void write(const std::shared_ptr<Batch>& batch);
   void start_file(std::uint64_t first, bool continues);
   void give_up(std::string_view cause);
@@ -60,9 +62,9 @@ class Journal {
   Log log_;
 
   std::mutex mutex_;
-  // Takes entries until the worker comes to it.
+  // This batch takes entries until the worker starts to write it.
   std::shared_ptr<Batch> open_batch_;
-  // The tick's thread's: entries have been let go since the last mark.
+  // Entries have been dropped since the last mark(). Only the tick's thread uses this flag.
   bool dropping_ = false;
 
   std::unique_ptr<LogWriter> file_;

@@ -64,7 +64,7 @@ void LogWriter::reserve() {
   if (reserved_ >= size_ + kReserveBytes / 2) return;
   const bool done = fallocate(file_.descriptor(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(size_),
                               kReserveBytes) == 0;
-  // Where room cannot be set aside, a full disk shows only when a write fails.
+  // If the file system cannot reserve space, a full disk shows only when a write fails.
   if (!done && (errno == ENOSPC || errno == EDQUOT)) throw_errno("make room in", file_.path());
   reserved_ = size_ + kReserveBytes;
 }

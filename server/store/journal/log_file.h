@@ -9,8 +9,8 @@
 #include "server/store/files/file.h"
 #include "server/store/journal/entry_codec.h"
 
-// A log is a line that says what it is, a format number, and frames of entries. A frame is packed
-// and has a checksum, so it is there whole or not at all.
+// A log file has a signature line, a format number, and frames of entries. Each frame is compressed
+// and has a checksum, so it is read completely or not at all.
 namespace townsfolk::store {
 
 inline constexpr std::string_view kJournalSignature = "townsfolk journal\n";
@@ -22,12 +22,12 @@ class LogWriter {
   LogWriter(const std::filesystem::path& file, std::string_view signature);
   LogWriter(const LogWriter&) = delete;
   LogWriter& operator=(const LogWriter&) = delete;
-  // Gives back what was reserved.
+  // Frees the space that was reserved.
   ~LogWriter();
 
-  // Takes whole entries, and gives the bytes that they took.
+  // `entries` must be whole entries. Returns the number of bytes written.
   std::size_t write_frame(ByteView entries);
-  // Has the disk set room aside for the next frames, and throws if there is none.
+  // Reserves disk space for the next frames, and throws if there is none.
   void reserve();
   void sync() const { file_.sync(); }
 
@@ -39,12 +39,13 @@ class LogWriter {
 
 class LogReader {
  public:
-  // These two throw DamagedState, and StoreError for a file that is newer or cannot be read.
+  // Throws DamagedState, or StoreError for a file that is newer or cannot be read.
   LogReader(const std::filesystem::path& file, std::string_view signature);
-  // Nothing at the end. A last frame that is not whole is what a kill leaves, and no damage.
+  // Returns nothing at the end. An incomplete last frame is not damage, because a killed server
+  // leaves one. Throws as the constructor does.
   std::optional<Entry> next();
 
-  // 0 for a file that ends before its format number.
+  // Returns 0 for a file that ends before its format number.
   std::uint32_t format() const { return format_; }
   double fraction_read() const { return static_cast<double>(offset_) / (size_ + 1.0); }
 

@@ -17,9 +17,10 @@ constexpr std::size_t kRecordingBacklogBytesMax = 256 << 20;
 // A part ends once its ticks have taken this share of the limit.
 constexpr std::uint64_t kPartsPerLimit = 8;
 constexpr std::int64_t kHashTimeMaxUs = 5'000;
-// In a row, as one slow hash may be chance.
+// Hashing stops after this many overruns in a row. One slow hash may be chance.
 constexpr std::int64_t kHashOverrunsMax = 4;
-// Long enough for the writer to wake, so that an order is on file before it can do harm.
+// The tick waits this long for the writer, so that an order is in the file before it can crash the
+// town.
 constexpr std::chrono::microseconds kOrderWaitMax{1'000};
 
 std::int64_t thread_time_us() {
@@ -88,7 +89,7 @@ void Recorder::open_part(Start start) {
   entry_bytes_ = 0;
 }
 
-// The state is read by a forked child, as for a save, so that the tick does not wait for it.
+// A forked child reads the state, as for a save, so that the tick does not wait.
 void Recorder::begin_next_part(const sim::Simulation& town) {
   write_entry(End{}, unwritten_);
   flush();
@@ -131,7 +132,8 @@ void Recorder::check(Check check, const sim::Simulation& town) {
           "the town is too large to hash at each tick: the recording checks what clients see");
     }
   }
-  // A replay that begins with a restore renews anchors at other ticks, so their half is left out.
+  // A replay that begins with a restore renews anchors at other ticks, so the anchors' half of the
+  // digest is left out.
   if (!is_first_part_ && check.changes_digest) *check.changes_digest &= UINT32_MAX;
   write_entry(check, unwritten_);
   if (changing_part_ || entry_bytes_ < options_.record_bytes_max / kPartsPerLimit) return;

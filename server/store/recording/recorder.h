@@ -11,23 +11,24 @@
 
 namespace townsfolk::store {
 
-// Writes a recording, for the tick's thread. It does so in parts that each replay alone, and
-// deletes the oldest to stay within its limit. If the disk fails, it says so and stops.
+// Writes a recording for the tick's thread. Each part of the recording can be replayed alone, and
+// the oldest parts are deleted to stay within the limit. If the disk fails, it logs that and stops.
 class Recorder {
  public:
   // Throws unless the file is new, empty or a recording that no server is writing.
   static void check_file(const std::filesystem::path& file);
 
-  // An earlier recording of that name becomes FILE.1, or the next number. Throws.
+  // An earlier recording of that name becomes FILE.1, or the next free number. Throws StoreError.
   Recorder(Options options, Log log, Rules rules, const sim::Simulation& town);
 
-  // Before the town does it, so that what crashes the town is in the recording.
+  // Call it before the town applies the entry, so that an entry which crashes the town is recorded.
   void add(const Entry& entry);
-  // After. It adds the state's hash, unless that takes too much of a tick.
+  // Call it after the town has applied an entry. It adds the state's hash, unless hashing takes too
+  // much of a tick.
   void check(Check check, const sim::Simulation& town);
   void finish(const sim::Simulation& town);
 
-  // Any thread may ask.
+  // Any thread may call it.
   bool working() const { return working_; }
 
  private:
@@ -44,10 +45,10 @@ class Recorder {
   std::int64_t hash_overruns_ = 0;
   std::atomic<bool> working_ = true;
   std::atomic<std::size_t> backlog_bytes_ = 0;
-  // What the present part holds besides its Start.
+  // The size of the current part, without its Start entry.
   std::atomic<std::uint64_t> entry_bytes_ = 0;
   std::atomic<bool> changing_part_ = false;
-  // The worker's, once the constructor has returned.
+  // Only the worker uses the file and its lock, once the constructor has returned.
   std::optional<LogWriter> file_;
   std::optional<File> lock_;
   Worker worker_;

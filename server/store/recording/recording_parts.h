@@ -7,8 +7,8 @@
 // so on, the oldest first.
 namespace townsfolk::store {
 
-// Gives FILE the next number, and gives that path. It does nothing, and gives an empty path, if
-// FILE is missing or empty. Throws StoreError.
+// Renames FILE to the next number, and returns that path. If FILE is missing or empty, it does
+// nothing and returns an empty path. Throws StoreError.
 std::filesystem::path set_part_aside(const std::filesystem::path& file);
 
 // Deletes the oldest numbered parts until the rest fit in `bytes_max`. It always leaves the newest.

@@ -12,7 +12,7 @@ Replay::Replay(std::filesystem::path recording, sim::Options options, nav::BakeP
     std::optional<Entry> first = log_.emplace(file_, kRecordingSignature).next();
     Start* start = first ? std::get_if<Start>(&*first) : nullptr;
     if (start == nullptr) throw DamagedState("it ends before its town begins");
-    player_.emplace(start->rules, start->state, std::move(options), std::move(progress));
+    replayer_.emplace(start->rules, start->state, std::move(options), std::move(progress));
     next_ = log_->next();
   } catch (const DamagedState& damage) {
     refuse(damage);
@@ -20,14 +20,14 @@ Replay::Replay(std::filesystem::path recording, sim::Options options, nav::BakeP
 }
 
 void Replay::refuse(const DamagedState& damage) const {
-  const std::string where = player_ ? fmt::format(" after tick {}", town().current_tick()) : "";
+  const std::string where = replayer_ ? fmt::format(" after tick {}", town().current_tick()) : "";
   throw StoreError(fmt::format("{} is damaged{}, or is not from `townsfolk serve --record`: {}",
                                file_.string(), where, damage.what()));
 }
 
 void Replay::play_next() {
   ended_cleanly_ = std::holds_alternative<End>(*next_);
-  player_->play(*std::move(next_));
+  replayer_->play(*std::move(next_));
   next_ = log_->next();
 }
 

@@ -13,13 +13,14 @@ class Replay {
  public:
   Replay(std::filesystem::path recording, sim::Options options, nav::BakeProgress progress = {});
 
-  // Runs up to the end of the next tick. False if there was none.
+  // Runs to the end of the next tick. Returns false if there was none.
   bool advance();
 
-  const sim::Simulation& town() const { return player_->town(); }
-  const std::shared_ptr<const world::World>& world() const { return player_->world(); }
-  std::optional<proto::Tick> diverged_at() const { return player_->diverged_at(); }
-  // Once advance() has given false: whether the server was stopped, and did not die.
+  const sim::Simulation& town() const { return replayer_->town(); }
+  const std::shared_ptr<const world::World>& world() const { return replayer_->world(); }
+  std::optional<proto::Tick> diverged_at() const { return replayer_->diverged_at(); }
+  // Whether the server was stopped and did not crash. It is valid after advance() has returned
+  // false.
   bool ended_cleanly() const { return ended_cleanly_; }
   double fraction_done() const { return log_->fraction_read(); }
 
@@ -29,7 +30,7 @@ class Replay {
 
   std::filesystem::path file_;
   std::optional<LogReader> log_;
-  std::optional<JournalReplayer> player_;
+  std::optional<JournalReplayer> replayer_;
   std::optional<Entry> next_;
   bool ended_cleanly_ = false;
 };

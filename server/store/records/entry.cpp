@@ -6,7 +6,8 @@
 
 namespace townsfolk::store {
 
-// The upper half is of the anchors alone. A Check in which that is 0 says nothing of them.
+// The upper half covers only the anchors. If that half of a Check is 0, the anchors are not
+// checked.
 std::uint64_t digest_of(const proto::Changes& changes) {
   std::uint64_t digest = 0;
   const auto add = [&digest](auto... values) {

@@ -15,22 +15,24 @@ namespace townsfolk::world {
 struct Sources;
 }
 
-// What journals and recordings are lists of.
+// The entries of journals and recordings.
 namespace townsfolk::store {
 
-// All but the commands that a town's future depends on.
+// Everything that a town's future depends on, except its state and the commands.
 struct Rules {
   std::shared_ptr<const world::Sources> sources;
   std::int64_t full_detail_npcs_max = 0;
 };
 
-// These three are the ways in which a town changes.
+// The town runs one tick with these commands.
 struct Tick {
   std::vector<proto::Command> commands;
 };
+// The town applies these commands without a tick.
 struct ApplyCommands {
   std::vector<proto::Command> commands;
 };
+// The town changes to another world.
 struct Reload {
   Rules rules;
 };
@@ -38,51 +40,54 @@ struct Reload {
 // The next Reload takes something back from the town as it was before an earlier change.
 struct Recover {
   Rules rules;
-  // That town's state, in pieces that are each packed.
+  // That town's state, in compressed pieces.
   std::vector<Bytes> packed_state;
   world::Recovery recovery;
 };
 
-// What came of the entry before.
+// The result of the previous entry.
 struct Check {
   proto::Tick tick = 0;
   std::optional<std::uint64_t> changes_digest;
   std::optional<std::uint64_t> state_hash;
 };
 
-// These two begin and end a recording.
+// The first entry of a recording.
 struct Start {
   Rules rules;
-  // Empty for a new town.
+  // The state is empty for a new town.
   Bytes state;
 };
+// The last entry of a recording.
 struct End {};
 
-// The rest are a journal's, and this one begins each of its files.
+// The first entry of each journal file.
 struct Segment {
-  // Tells one town's saves and journals from another's.
+  // A random number that tells one town's saves and journals from another's.
   std::uint64_t town_id = 0;
-  // How many entries the town has had before this file's.
+  // The number of entries that the town had before this file.
   std::uint64_t first = 0;
-  // False if some of those were never written, so that it follows only a save.
+  // False if some of those entries were never written. The file can then follow only a save.
   bool continues = false;
 };
+// The town was paused or its speed was changed. Only journals have this entry.
 struct Pace {
   bool paused = false;
   std::uint32_t speed = 1;
 
   bool operator==(const Pace&) const = default;
 };
+// A command was answered. Only journals have this entry.
 struct Answered {
   proto::CallerKey caller;
   proto::Receipt receipt;
 };
 
-// The order is part of the format.
+// The order of the alternatives is part of the format.
 using Entry =
     std::variant<Tick, ApplyCommands, Reload, Check, Start, End, Segment, Pace, Answered, Recover>;
 
-// Far quicker than the state's hash, and covers what clients would see.
+// Returns a hash of what clients would see. It is much faster than the state's hash.
 std::uint64_t digest_of(const proto::Changes& changes);
 
 }  // namespace townsfolk::store

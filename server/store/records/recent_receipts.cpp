@@ -5,12 +5,13 @@
 namespace townsfolk::store {
 namespace {
 
-// As long, and as many, as a running server remembers.
+// The limits for one caller are the same as in a running server.
 
 constexpr std::size_t kDirectorReceiptsMax = 16'384;
 constexpr std::size_t kPlayerReceiptsMax = 64;
 constexpr std::size_t kCallerBytesMax = 3'000'000;
-// Past this, players' are forgotten at once, and directors' past twice this.
+// Above this total, players' receipts are forgotten at once. Directors' are forgotten above twice
+// this.
 constexpr std::size_t kTotalBytesMax = 32'000'000;
 
 std::size_t bytes_in(const proto::Receipt& receipt) {
@@ -32,7 +33,7 @@ void RecentReceipts::add(const Answered& answered) {
   const std::size_t most = is_director(answered.caller) ? kDirectorReceiptsMax : kPlayerReceiptsMax;
   while (latest.size() > most || kept.bytes > kCallerBytesMax) {
     const std::uint32_t id = latest.front().request_id;
-    // Ids wrap round.
+    // Request ids wrap around.
     if (!forgotten_through || static_cast<std::int32_t>(id - *forgotten_through) > 0) {
       forgotten_through = id;
     }

@@ -47,7 +47,7 @@ ChangeCopies::ChangeCopies(const StateFolder& folder, const SaveMetadata& metada
     Copy& copy = copies_.emplace_back(Copy{.file = file});
     try {
       const std::optional<InventoryRow> row = read_inventory(file);
-      // After a backup was restored in this folder, a copy may be later than the town.
+      // If a backup was restored into this folder, a copy may be newer than the town.
       if (row && row->town_id == metadata.town_id && row->tick <= tick) {
         copy.inventory = row->inventory;
       }

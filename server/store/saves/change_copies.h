@@ -13,12 +13,13 @@
 
 namespace townsfolk::store {
 
-// The newest copies are always kept.
+// This many of the newest copies are always kept.
 inline constexpr std::size_t kNewestCopiesKept = 3;
-// Older ones are kept while they hold something that has not come back, up to this many in all.
+// Older copies are kept while they hold something that has not been brought back, up to this many
+// copies in all.
 inline constexpr std::size_t kCopiesMax = 10;
 
-// What a reload takes back from earlier copies: as entries to journal, and as opened towns.
+// What a reload takes back from earlier copies, both as journal entries and as opened towns.
 struct Recovered {
   std::vector<Recover> entries;
   std::vector<sim::EarlierTown> towns;
@@ -27,28 +28,29 @@ struct Recovered {
 // Copies of a town from just before each change of its world. Only one thread may use it at a time.
 class ChangeCopies {
  public:
-  // Without a state folder. Copies stay in memory, and are made only when something is dropped.
+  // For a town with no state folder. Copies stay in memory, and are made only when a change drops
+  // something.
   explicit ChangeCopies(Log log) : log_(std::move(log)) {}
-  // Finds the copies that the folder has of the town with these metadata.
+  // Finds the folder's copies of the town that has this metadata.
   ChangeCopies(const StateFolder& folder, const SaveMetadata& metadata, proto::Tick tick, Log log);
 
   // Call before the town is reloaded into `next`. It does nothing if the world is the same. It
   // throws StoreError if the copy cannot be kept, and the town must then stay as it is.
   void keep(const sim::Simulation& town, const SaveMetadata& metadata, const world::World& next);
 
-  // For world::LoadOptions::earlier.
+  // Returns the value for world::LoadOptions::earlier.
   world::Inventories inventories();
   // Opens each copy that has something for `next`, a world that was loaded with inventories().
   // Throws StoreError.
   Recovered recover(const world::World& running, const world::World& next,
                     const sim::Options& options) const;
 
-  // Any thread may ask.
+  // Any thread may call it.
   std::size_t count() const { return count_; }
 
  private:
   struct Copy {
-    // Null for a file that cannot give anything back, such as one of another town.
+    // The inventory is null for a file that cannot give anything back, such as one of another town.
     std::shared_ptr<const world::Inventory> inventory;
     // A copy is in a file, or else in `in_memory`.
     std::filesystem::path file;
@@ -60,7 +62,7 @@ class ChangeCopies {
 
   const StateFolder* folder_ = nullptr;
   Log log_;
-  // The newest first.
+  // The copies, newest first.
   std::vector<Copy> copies_;
   std::atomic<std::size_t> count_ = 0;
 };

@@ -7,12 +7,12 @@
 
 #include "server/world/change/inventory.h"
 
-// The table that a copy from before a change has beside those of a save. It tells what the copy
-// holds, with no need to load its world.
+// An extra table in a copy from before a change of world. It says what the copy holds, so that the
+// copy's world need not be loaded.
 namespace townsfolk::store {
 
 struct InventoryRow {
-  // As in SaveMetadata.
+  // The same number as SaveMetadata::town_id.
   std::uint64_t town_id = 0;
   proto::Tick tick = 0;
   std::shared_ptr<const world::Inventory> inventory;
@@ -20,7 +20,7 @@ struct InventoryRow {
 
 // Throws StoreError.
 void add_inventory(const std::filesystem::path& save, const InventoryRow& row);
-// Nothing for a save with no such table. Throws DamagedState or StoreError.
+// Returns nothing for a save with no such table. Throws DamagedState or StoreError.
 std::optional<InventoryRow> read_inventory(const std::filesystem::path& save);
 
 }  // namespace townsfolk::store

@@ -35,7 +35,7 @@ Rules relocated(Rules rules, const RestoreOptions& options) {
   return {std::move(sources), rules.full_detail_npcs_max};
 }
 
-// Nothing for a file that a kill left with no head.
+// Returns nothing if the server was killed before it wrote the file's first entry.
 std::optional<Segment> read_head(LogReader& log, std::uint64_t first) {
   const std::optional<Entry> entry = log.next();
   if (!entry) return std::nullopt;
@@ -44,9 +44,9 @@ std::optional<Segment> read_head(LogReader& log, std::uint64_t first) {
   return *head;
 }
 
-// False if the file follows a save that is not this one.
+// Returns false if the file follows another save than this one.
 bool play_segment(const std::filesystem::path& file, std::uint64_t first,
-                  const RestoreOptions& options, JournalReplayer& player, Restored& restored) {
+                  const RestoreOptions& options, JournalReplayer& replayer, Restored& restored) {
   SaveMetadata& metadata = restored.metadata;
   LogReader log(file, kJournalSignature);
   const std::optional<Segment> head = read_head(log, first);
@@ -65,26 +65,27 @@ bool play_segment(const std::filesystem::path& file, std::uint64_t first,
     if (auto* reload = std::get_if<Reload>(&*entry)) {
       reload->rules = relocated(reload->rules, options);
     }
-    // Anchors are renewed at other ticks after a restore, so the half that covers them is left out.
+    // Anchors are renewed at other ticks after a restore, so the anchors' half of the digest is
+    // left out.
     if (auto* check = std::get_if<Check>(&*entry); check != nullptr && check->changes_digest) {
       *check->changes_digest &= UINT32_MAX;
     }
-    player.play(*std::move(entry));
+    replayer.play(*std::move(entry));
   }
   restored.journal_continues =
       number == metadata.entry_count && (number > first || head->continues);
   return true;
 }
 
-void play_journal(const StateFolder& folder, const RestoreOptions& options, JournalReplayer& player,
-                  Restored& restored) {
+void play_journal(const StateFolder& folder, const RestoreOptions& options,
+                  JournalReplayer& replayer, Restored& restored) {
   const std::vector<std::uint64_t> firsts = folder.segments();
   for (std::size_t index = 0; index < firsts.size(); ++index) {
     if (index + 1 < firsts.size() && firsts[index + 1] <= restored.saved_entry_count) continue;
     const std::filesystem::path file = folder.segment(firsts[index]);
     try {
       if (!restored.strays.empty() ||
-          !play_segment(file, firsts[index], options, player, restored)) {
+          !play_segment(file, firsts[index], options, replayer, restored)) {
         restored.strays.push_back(file);
       }
     } catch (const DamagedState& damage) {
@@ -96,7 +97,8 @@ void play_journal(const StateFolder& folder, const RestoreOptions& options, Jour
   }
 }
 
-// A server that is killed before its first save is whole leaves only a journal that follows none.
+// A server that is killed before its first save is complete leaves only one journal file, which
+// follows no save.
 Restored without_save(const StateFolder& folder) {
   if (is_there(folder.previous_save())) refuse_save(folder, "is missing");
   Restored nothing;
@@ -112,25 +114,25 @@ Restored without_save(const StateFolder& folder) {
 Restored restore(const StateFolder& folder, const RestoreOptions& options) {
   if (!is_there(folder.save())) return without_save(folder);
   Restored restored;
-  std::optional<JournalReplayer> player;
+  std::optional<JournalReplayer> replayer;
   try {
     Save save = read_save(folder.save());
     restored.metadata = std::move(save.metadata);
-    player.emplace(relocated(restored.metadata.rules, options), save.state, options.simulation,
-                   options.progress);
+    replayer.emplace(relocated(restored.metadata.rules, options), save.state, options.simulation,
+                     options.progress);
   } catch (const DamagedState& damage) {
     refuse_save(folder, fmt::format("is damaged: {}", damage.what()));
   }
-  restored.saved_tick = player->town().current_tick();
+  restored.saved_tick = replayer->town().current_tick();
   restored.saved_entry_count = restored.metadata.entry_count;
 
   const auto started = std::chrono::steady_clock::now();
-  play_journal(folder, options, *player, restored);
+  play_journal(folder, options, *replayer, restored);
   restored.replay_us = (std::chrono::steady_clock::now() - started) / std::chrono::microseconds(1);
-  restored.diverged_at = player->diverged_at();
-  restored.metadata.rules = player->rules();
-  restored.world = player->world();
-  restored.town = std::move(*player).take_town();
+  restored.diverged_at = replayer->diverged_at();
+  restored.metadata.rules = replayer->rules();
+  restored.world = replayer->world();
+  restored.town = std::move(*replayer).take_town();
   return restored;
 }
 

@@ -15,25 +15,27 @@ namespace townsfolk::store {
 
 struct RestoreOptions {
   sim::Options simulation;
-  // It may move a world that is about to be loaded to where its files are now.
+  // If set, it may change the paths of a world that is about to be loaded to where its files are
+  // now.
   std::function<void(world::Sources&)> relocate;
   nav::BakeProgress progress;
 };
 
-// A town as it last was: its save, taken through its journal.
+// A town's last state: its save, with its journal applied.
 struct Restored {
   std::unique_ptr<sim::Simulation> town;
   std::shared_ptr<const world::World> world;
   SaveMetadata metadata;
-  // As of the save.
+  // The town's tick in the save.
   proto::Tick saved_tick = 0;
+  // The count of entries in the save.
   std::uint64_t saved_entry_count = 0;
-  // Whether the journal reaches as far as the town has come.
+  // Whether the journal has every entry up to the restored state.
   bool journal_continues = false;
   std::int64_t replay_us = 0;
-  // The first tick of the journal that came out otherwise this time.
+  // The first tick of the journal whose result differed in this replay.
   std::optional<proto::Tick> diverged_at;
-  // Files of the journal that follow a save which was never finished.
+  // Journal files that follow a save which was never finished.
   std::vector<std::filesystem::path> strays;
 };
 

@@ -12,7 +12,7 @@ namespace {
 // "TFLK".
 constexpr std::int64_t kApplicationId = 0x54464C4B;
 
-// The file is renamed into place when it is whole, so it needs no journal of SQLite's.
+// The file is renamed into place when it is complete, so it needs no SQLite journal.
 constexpr const char* kSchema = R"(
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
@@ -26,7 +26,8 @@ CREATE VIEW attributes (npc, kind, name, value) AS
 CREATE TABLE pieces (number INTEGER PRIMARY KEY, kind INTEGER, bytes BLOB);
 )";
 
-// Of all that the tables hold. Rows are summed, as they are not read in the order of writing.
+// A checksum of all the tables. The rows' hashes are added up, because rows are not read in the
+// order in which they were written.
 class Checksum {
  public:
   void add_piece(std::int64_t kind, ByteView packed) {
@@ -50,7 +51,7 @@ std::int64_t read_pragma(const Database& database, const char* sql) {
   return pragma.next_row() ? pragma.integer(0) : 0;
 }
 
-// Gives its format.
+// Returns the file's format.
 std::uint32_t check_structure(const Database& database, const std::filesystem::path& file) {
   if (read_pragma(database, "PRAGMA application_id") != kApplicationId) {
     throw DamagedState("it is empty, or not a save of Townsfolk's");
@@ -64,7 +65,7 @@ std::uint32_t check_structure(const Database& database, const std::filesystem::p
   return format;
 }
 
-// Gives the checksum that was stored.
+// Returns the checksum that the file has stored.
 std::int64_t sum_rows(const Database& database, Checksum& checksum) {
   Database::Statement npcs(database,
                            "SELECT id, creature, indoors, name, role, home, activity, attributes, "

@@ -15,7 +15,7 @@
 namespace townsfolk::store {
 namespace {
 
-// What no command waits for is synced this often.
+// Entries that no command waits for are synced this often.
 constexpr proto::Tick kFlushEveryRounds = proto::kTicksPerSecond;
 constexpr proto::Tick kRetrySaveRounds = proto::Tick{5} * proto::kTicksPerSecond;
 
@@ -118,7 +118,7 @@ bool SaveManager::save_is_due() const {
     return rounds_unsaved_ >= std::min(kRetrySaveRounds, options_.save_every_ticks);
   }
   if (metadata_.entry_count == saved_entry_count_) return false;
-  // To replay a reload is to load a second world.
+  // A save follows a reload at once, because replaying the reload would load a second world.
   return reloaded_ || rounds_unsaved_ >= options_.save_every_ticks ||
          (!options_.in_line && work_unsaved_us_ >= options_.replay_max_us);
 }

@@ -14,17 +14,18 @@
 
 namespace townsfolk::store {
 
-// Keeps one town in a folder: it journals what the town goes through, and saves it when that is
-// due. It belongs to the tick's thread, and makes that wait for nothing but a fork. A round is one
-// tick of real time, in which a town may tick any number of times.
+// Stores one town in a folder: it journals each entry, and saves the town when a save is due. The
+// tick's thread calls it, and waits only for a fork. A round is one tick of real time, in which the
+// town may tick any number of times.
 class SaveManager {
  public:
-  // Takes the folder's lock. This, open() and save_now() throw StoreError.
+  // Locks the folder. Throws StoreError.
   SaveManager(Options options, Log log);
-  // It saves nothing, so it leaves what a kill would.
+  // It does not save, so it leaves the same files as a killed server.
   ~SaveManager();
 
-  // Call it first. Null for a new town, whose rules must then be given and which must be saved.
+  // Call it first. It returns null for a new town: then call set_rules() and save_now(). Throws
+  // StoreError.
   std::unique_ptr<sim::Simulation> open(const RestoreOptions& options);
   std::shared_ptr<const world::World> take_restored_world() { return std::move(restored_world_); }
   void set_rules(Rules rules) { metadata_.rules = std::move(rules); }
@@ -32,14 +33,15 @@ class SaveManager {
   const StateFolder& folder() const { return folder_; }
 
   void add(const Entry& entry);
-  // What was added since the last call is kept all or none. `work_us` is what the town took.
+  // The entries since the last call are kept all together or not at all. `work_us` is the time that
+  // the town took in this round.
   void end_round(const sim::Simulation& town, std::int64_t work_us, Journal::Done done);
-  // Returns once every Done has been told.
+  // Returns when every Done has been called.
   void wait_for_journal() { journal_->wait_until_idle(); }
-  // Returns once the town as it stands is the save.
+  // Returns when the save holds the town's current state. Throws StoreError.
   void save_now(const sim::Simulation& town);
 
-  // Any thread may call these.
+  // Any thread may call the functions of this group.
   bool saving() const { return saving_; }
   bool takes_commands() const { return journal_->has_room(); }
   void measure(std::vector<sim::Metric>& measures) const;
@@ -60,8 +62,9 @@ class SaveManager {
   SaveMetadata metadata_;
   StateStream round_;
   std::int64_t round_count_ = 0;
-  // Since the last snapshot.
+  // The rounds since the last snapshot.
   proto::Tick rounds_unsaved_ = 0;
+  // The town's time in those rounds.
   std::int64_t work_unsaved_us_ = 0;
   bool reloaded_ = false;
   ForkTiming fork_timing_;
@@ -79,7 +82,8 @@ class SaveManager {
   std::atomic<std::int64_t> pause_us_ = 0;
   std::int64_t restore_us_ = 0;
 
-  // The saver's while `preparing_` or `saving_`, and else the tick's.
+  // The saver's thread uses the buffer while `preparing_` or `saving_`. Otherwise the tick's thread
+  // does.
   ForkBuffer fork_buffer_;
   std::optional<Journal> journal_;
   Worker saver_;

@@ -12,7 +12,7 @@
 namespace townsfolk::store {
 namespace {
 
-// Copying more would itself make a tick late.
+// Copying more than this would make a tick late.
 constexpr std::size_t kForkBufferBytesMax = std::size_t{128} << 20;
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 namespace townsfolk::store {
 
-// Hands the town's large arrays to a forked child by copying them through shared memory. Left to
-// copy on write, each of their pages would cost the next tick a fault, and split its huge page.
+// Copies the town's large arrays to a forked child through shared memory. With copy-on-write, each
+// of their pages would cost the next tick a page fault, and split a huge page.
 class ForkBuffer {
  public:
   ForkBuffer() = default;
@@ -16,10 +16,10 @@ class ForkBuffer {
   ForkBuffer& operator=(const ForkBuffer&) = delete;
   ~ForkBuffer();
 
-  // Makes room for the arrays that exist now. It is slow, so keep it off the tick.
+  // Makes room for the arrays that exist now. It is slow, so do not call it on the tick's thread.
   void fit();
-  // As fork(2). Arrays that find no room are left to copy on write. The next call spoils the
-  // memory of a child that has not yet returned from this one.
+  // Works like fork(2). Arrays that do not fit are left to copy-on-write. The next call corrupts
+  // the memory of a child that has not yet returned from this call.
   pid_t fork();
 
  private:

@@ -4,10 +4,10 @@
 
 namespace townsfolk::store {
 
-// Some ticks are much longer than others, so a fork waits a little for a short one.
+// Delays a fork by a few ticks, to find a short tick. Some ticks are much longer than others.
 class ForkTiming {
  public:
-  // Ask after each tick while a save is due. `last_fork_us` is 0 until one has been timed.
+  // Call it after each tick while a save is due. `last_fork_us` is 0 until a fork has been timed.
   bool allows(std::int64_t tick_us, std::int64_t last_fork_us) {
     const bool fits = tick_us + (last_fork_us > 0 ? last_fork_us : kFirstForkUs) <= kTogetherMaxUs;
     if (!fits && ++ticks_waited_ <= kWaitTicksMax) return false;

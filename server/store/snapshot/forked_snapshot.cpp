@@ -42,7 +42,8 @@ struct Scheduling {
   std::uint64_t period_ns = 0;
 };
 
-// A copy of a socket would keep it open, and one of the folder's lock would keep that held.
+// The child's copy of a socket would keep it open, and its copy of the folder's lock would keep
+// that locked.
 void close_all_but(int kept) {
   const auto descriptor = static_cast<unsigned>(kept);
   if (close_range(0, descriptor - 1, 0) == 0 && close_range(descriptor + 1, ~0U, 0) == 0) return;
@@ -51,8 +52,8 @@ void close_all_but(int kept) {
   }
 }
 
-// If memory runs out, the save is to fail and the town to go on.
-void die_first() {
+// If memory runs out, the kernel should kill the child. The save then fails, and the town goes on.
+void raise_oom_score() {
   const int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
   if (score >= 0) std::ignore = write(score, "1000", 4);
 }
@@ -62,7 +63,7 @@ void die_first() {
   if (getppid() != parent) _exit(EXIT_FAILURE);
   close_all_but(pipe.descriptor());
   lower_thread_priority();
-  die_first();
+  raise_oom_score();
   const auto send = [&](PieceHead head, ByteView bytes) {
     pipe.write(std::as_bytes(std::span(&head, 1)));
     pipe.write(bytes);
@@ -101,7 +102,8 @@ ForkedSnapshot::ForkedSnapshot(const Snapshot& take, ForkBuffer& buffer) {
   const File writing_end(ends[1], "the snapshot");
   fcntl(ends[1], F_SETPIPE_SZ, kPipeBytes);
 
-  // The child keeps them blocked: the handlers are the server's, and it ends the child itself.
+  // The child keeps all signals blocked. The handlers belong to the server, which ends the child
+  // itself.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
@@ -142,7 +144,7 @@ Snapshot start_snapshot(Snapshot take, ForkBuffer* buffer) {
 
 void lower_thread_priority() {
   constexpr int kNicenessMax = 19;
-  // From Linux 6.12, a thread of the tick that wakes waits no longer than this for the core.
+  // From Linux 6.12, a tick's thread that wakes up waits no longer than this for the core.
   constexpr std::uint64_t kSliceNs = 200'000;
   Scheduling scheduling{.policy = SCHED_BATCH,
                         .niceness = std::min(getpriority(PRIO_PROCESS, 0) + 10, kNicenessMax),

@@ -28,7 +28,7 @@ void append_json(std::string_view text, std::string& json) {
   json += '"';
 }
 
-// One that was a float is written as one: 0.1, and not 0.10000000149011612.
+// A number that was a float is written as a float: 0.1, and not 0.10000000149011612.
 void append_json(double number, std::string& json) {
   if (!std::isfinite(number)) {
     json += "null";

@@ -10,7 +10,8 @@
 
 namespace townsfolk::store {
 
-// A save is made in pieces, which come in this order. The last two are only for readers of SQL.
+// The pieces of a save, in the order in which they come. The rows are only for people who read the
+// save with SQL.
 enum class Piece : std::uint8_t { kMetadata, kState, kTownRow, kNpcRows };
 using PieceSink = std::function<void(Piece, ByteView)>;
 // Gives a town to the sink, piece by piece.
@@ -33,7 +34,7 @@ struct NpcRow {
   std::string role;
   std::string home;
   std::string activity;
-  // In JSON, by kind and then by name.
+  // The attributes as JSON, by kind and then by name.
   std::string attributes;
   glm::dvec3 position{};
 

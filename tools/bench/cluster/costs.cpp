@@ -9,7 +9,7 @@ namespace townsfolk::bench {
 namespace {
 
 constexpr int kMeadowNpcs = 5000;
-// The town stays under 50,000, beyond which those in no view are moved at less detail.
+// The town stays under 50,000 NPCs. In a larger town, NPCs in no view move with less detail.
 constexpr int kAddedNpcs = 30'000;
 constexpr int kFirstClients = 200;
 constexpr int kAddedClients = 800;

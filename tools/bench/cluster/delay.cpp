@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kDelayBots = 100;
 constexpr int kCueCount = 150;
-// No multiple of a tick, so that cues fall at every moment of one.
+// This is not a multiple of a tick, so cues fall at every moment within a tick.
 constexpr std::chrono::milliseconds kCueEvery(167);
 
 struct Delays {
@@ -23,7 +23,7 @@ struct Delays {
   double cue_ms = 0;
 };
 
-// From ordering a cue until a spectator reads it. This trusts no server's clock.
+// Measures from the order for a cue until a spectator reads it. It relies on no server's clock.
 double cue_delay_median_ms(std::uint16_t port) {
   const Audience listener({{.position = kWestMeadow, .range_m = 10}}, {port},
                           std::chrono::milliseconds(1));

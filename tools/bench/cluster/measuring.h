@@ -16,7 +16,7 @@ inline constexpr std::chrono::milliseconds kThrongTurn(400);
 void run_guarded(std::string_view name, void (*run)(Report&), Report& report);
 
 void sleep_s(double seconds);
-// Of each node, over the same stretch of time.
+// Measures each node over the same period.
 std::vector<ServerSpan> watch_nodes(const std::vector<RunningServer*>& nodes, double seconds);
 double cores_of(const ServerSpan& span);
 void await_walkers(const RunningServer& server);

@@ -1,4 +1,4 @@
-// What ten times the spectators, behind gateways, cost the process that simulates.
+// What it costs the simulating process when the gateways have ten times as many spectators.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -60,7 +60,7 @@ Sitting measure_sitting(Cluster& cluster, const std::vector<const Audience*>& au
   report.at_least(name + ".clients", over_gateways("townsfolk_clients"),
                   static_cast<double>(frames_after.size()));
   report.at_most(name + ".clients_dropped", drops, 0);
-  // A view with no news still gets a frame a second.
+  // A view with no changes still gets one frame a second.
   report.at_least(name + ".frames_per_s_min", static_cast<double>(frames_min) / server.seconds,
                   0.8);
   // A server that did less would seem cheaper.
@@ -79,7 +79,8 @@ void measure_spectators(Report& report) {
   await_walkers(cluster.holder(0));
   const std::vector<std::uint16_t> ports = cluster.gateway_ports();
 
-  // The few are measured before and after, so that a drift in the town's own cost cancels.
+  // The small audience is measured before and after, so that a drift in the town's own cost
+  // cancels.
   const Audience few(meadow_seats(kFewSpectators, kSpectatorRangeM), ports, kThrongTurn);
   const Sitting before = measure_sitting(cluster, {&few}, "spectators.400_before", report);
   Sitting many;

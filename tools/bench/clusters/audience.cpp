@@ -12,9 +12,9 @@
 namespace townsfolk::bench {
 namespace {
 
-// So that thousands do not all join at once.
+// This limit keeps thousands of clients from joining at once.
 constexpr std::size_t kJoinsPerTurn = 250;
-// The first may have been on its way already.
+// The first sample may have been on its way already.
 constexpr int kCleanSamplesWanted = 2;
 
 }  // namespace

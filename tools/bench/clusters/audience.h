@@ -10,7 +10,8 @@
 
 namespace townsfolk::bench {
 
-// Onlookers, kept going by a thread of their own. Seat n first tries port n, counting round.
+// A group of Onlookers, run by a thread of their own. Seat n first tries port n, modulo the number
+// of ports.
 class Audience {
  public:
   struct Totals {
@@ -20,13 +21,13 @@ class Audience {
     std::uint64_t samples = 0;
     std::uint64_t compared = 0;
     std::uint64_t mismatches = 0;
-    // The least of any onlooker.
+    // The lowest count of any onlooker.
     int clean_samples_min = 0;
     // Some of the mismatches, a line each.
     std::string examples;
   };
 
-  // Each reads and writes once in `turn_every`.
+  // Each onlooker reads and writes once in `turn_every`.
   Audience(const std::vector<Seat>& seats, const std::vector<std::uint16_t>& ports,
            std::chrono::milliseconds turn_every = std::chrono::milliseconds(20));
 
@@ -37,9 +38,9 @@ class Audience {
   std::map<std::uint32_t, glm::vec3> npcs_in_view(std::size_t seat) const;
   std::map<std::uint32_t, glm::vec3> players_in_view(std::size_t seat) const;
   Totals totals() const;
-  // Throws if some have no whole view in time.
+  // Throws if some onlooker has no complete view in time.
   void await_views() const;
-  // Whether each, from now on, comes to verify samples in a row with no mismatch.
+  // Whether every onlooker, from now on, verifies several samples in a row with no mismatch.
   bool verifies_clean_within(double timeout_s);
 
  private:

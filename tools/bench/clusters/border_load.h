@@ -4,10 +4,10 @@
 
 namespace townsfolk::bench {
 
-// What the crossings and the drill put on two districts and two gateways.
+// The load that the crossings and the drill put on two districts and two gateways.
 struct BorderLoad {
   Lanes lanes;
-  // As for `set_pace`.
+  // The town's speed, as in `set_pace`.
   int speed = 1;
   int spectators = 0;
   int bots_per_gateway = 0;

@@ -8,12 +8,13 @@
 
 namespace townsfolk::bench {
 
-// `townsfolk bot`, for as long as it is wanted.
+// Runs `townsfolk bot` until it is stopped.
 class Bots {
  public:
   Bots(std::uint16_t port, int clients, const Flags& flags = {});
 
-  // Stops them, and gives what `--json` printed, by JSON pointer. Passes on any complaint.
+  // Stops the bots, and returns what `--json` printed, by JSON pointer. It passes on any error that
+  // they logged.
   std::map<std::string, double> finish();
 
  private:

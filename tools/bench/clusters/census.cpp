@@ -12,7 +12,8 @@ namespace {
 // Holders are read one after another, so one reading could count an NPC on both sides of a border.
 constexpr int kReadingsAlike = 5;
 
-// By district. Nothing while one has no holder, or has a hand-over under way.
+// Returns each district's count. Returns nothing while a district has no holder, or has a hand-over
+// in progress.
 std::optional<std::vector<int>> read_counts(Cluster& cluster) {
   std::vector<int> counts(cluster.districts());
   for (int district = 0; district < cluster.districts(); ++district) {

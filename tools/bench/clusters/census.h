@@ -9,14 +9,14 @@ namespace townsfolk::bench {
 
 using NpcIds = std::set<std::uint32_t>;
 
-// Those of a world file with so many people.
+// Returns the ids of a world file with that many people.
 NpcIds first_ids(int count);
 
-// Both are 0 if each NPC exists exactly once.
+// Both counts are 0 if each NPC exists exactly once.
 struct Census {
-  // Expected, but not listed by `find_npcs` or not counted by any holder.
+  // NPCs that are expected, but that `find_npcs` does not list or no holder counts.
   int lost = 0;
-  // Counted by the holders beyond those, or listed though not expected.
+  // NPCs that the holders count beyond the expected ones, or that are listed but not expected.
   int extra = 0;
 };
 

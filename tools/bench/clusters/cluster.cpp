@@ -13,7 +13,7 @@ namespace townsfolk::bench {
 namespace {
 
 constexpr std::size_t kLogTailBytes = 3000;
-// A look scrapes every node, which should not be a load of its own.
+// Each check reads every node's metrics, so checks are spaced to add little load.
 constexpr std::chrono::milliseconds kBetweenLooks(80);
 
 std::string log_tail(std::string_view kind, const Process& process) {

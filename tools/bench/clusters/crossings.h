@@ -7,7 +7,7 @@
 namespace townsfolk::bench {
 
 struct CrossingTally {
-  // While every client watched.
+  // The number of crossings while every client watched.
   double crossings = 0;
   double seconds = 0;
   Audience::Totals spectators;

@@ -19,7 +19,7 @@ Drill::Drill(const BorderLoad& load)
   bots_.emplace(ports[0], 2 * load.bots_per_gateway, Flags{"--verify"});
   audience_.emplace(load.lanes.border_seats(load.spectators), ports);
   audience_->await_views();
-  // So that a fault finds hand-overs in the log, and others under way.
+  // Waiting here makes sure that a fault finds some hand-overs in the log, and others in progress.
   cluster_.await("as many have crossed as there are people", [&] {
     return cluster_.sum_over_servers(kCrossingsSeries) >= load.lanes.population();
   });

@@ -12,9 +12,10 @@
 namespace townsfolk::bench {
 
 struct Recovery {
-  // From the fault until the cluster is steady, NPCs cross, and every spectator verifies clean.
+  // The time from the fault until the cluster is steady, NPCs cross, and every spectator verifies
+  // with no mismatch.
   double seconds = 0;
-  // Among the spectators meanwhile.
+  // The spectators' lost connections in that time.
   int drops = 0;
   std::uint64_t mismatches = 0;
   Census census;
@@ -29,8 +30,9 @@ class Drill {
   Recovery kill_gateway();
   Recovery kill_holder();
   Recovery kill_nats(double away_s);
-  // These two go together. The frozen holder is woken when another has its district.
+  // Freezes a holder, and waits until another server has its district.
   Recovery freeze_holder();
+  // Wakes the holder that freeze_holder() froze.
   Recovery wake_holder();
 
   // The bots do not reconnect, so they are all on the gateway that is spared.

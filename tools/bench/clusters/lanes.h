@@ -14,7 +14,7 @@ struct Lanes {
 
   int population() const { return count * runners_each; }
   std::string world() const;
-  // Spread along the border. Each verifies, and sees its lanes from end to end.
+  // Returns seats along the border. Each verifies, and sees its lanes from end to end.
   std::vector<Seat> border_seats(int seat_count) const;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double kNatsPatienceS = 60;
 
-// Debian puts it where only root's PATH looks.
+// Debian installs nats-server in a folder that is only on root's PATH.
 std::string nats_program() {
   const std::filesystem::path packaged = "/usr/sbin/nats-server";
   return exists(packaged) ? packaged : packaged.filename();

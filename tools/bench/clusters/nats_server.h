@@ -16,16 +16,16 @@ class NatsServer {
   explicit NatsServer(std::string_view configuration = "");
 
   void stop(int signal_number);
-  // On the same port, with the same store.
+  // Starts the server on the same port, with the same store.
   void start_again();
-  // While it is stopped: puts a copy of that folder in place of streams().
+  // Replaces streams() with a copy of that folder. The server must be stopped.
   void replace_streams(const std::filesystem::path& source) const;
 
   Process& process() { return *process_; }
   std::string address() const { return "127.0.0.1:" + std::to_string(port_); }
   std::string url() const { return "nats://" + address(); }
   std::filesystem::path store() const { return folder_.path() / "store"; }
-  // It has a folder for each stream of the default account.
+  // Returns the folder that has a subfolder for each stream of the default account.
   std::filesystem::path streams() const { return store() / "jetstream/$G/streams"; }
   int port() const { return port_; }
   bool is_older_than(int major_version, int minor_version) const;
@@ -34,7 +34,7 @@ class NatsServer {
   void start();
 
   TemporaryFolder folder_;
-  // This asks NATS for any.
+  // -1 asks NATS for any free port.
   int port_ = -1;
   std::optional<Process> process_;
 };

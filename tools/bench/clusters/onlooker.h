@@ -34,10 +34,10 @@ struct Sightings {
   // When each cue was read, on the clock of net::now_us().
   std::map<std::string, std::int64_t> cues_at_us;
   bot::Verdict verdict;
-  // The latest samples in a row that compared someone, and found no mismatch.
+  // The number of the latest samples in a row that compared some NPC and found no mismatch.
   int clean_samples = 0;
 
-  // These are of the present connection.
+  // This member and those below it describe the current connection.
   bool has_whole_view = false;
   proto::AvatarId avatar = proto::kNoAvatar;
   client::ClientRole role = client::ClientRole::kUnspecified;

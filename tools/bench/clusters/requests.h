@@ -6,11 +6,12 @@
 
 namespace townsfolk::bench {
 
-// Each has a connection of its own, as an idle one would be closed.
+// Each request opens its own connection, because the server would close an idle one.
 v1::Answer ask(std::uint16_t port, const v1::Request& request);
-// Throws if it is refused.
+// Like ask(), but it throws if the request is refused.
 v1::Answer demand(std::uint16_t port, const v1::Request& request);
-// The same, but it asks again while a district is away. Only for what does no harm if done twice.
+// Like demand(), but it asks again while a district is silent. Use it only for a request that is
+// safe to repeat.
 v1::Answer insist(std::uint16_t port, const v1::Request& request);
 
 v1::Request pause_request(bool paused);

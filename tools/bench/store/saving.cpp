@@ -1,4 +1,4 @@
-// Ticks in real time with saves and without, and restarts, at 100,000 NPCs with every faculty.
+// Times ticks with and without saves, and restarts, for 100,000 NPCs with every module.
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
@@ -94,7 +94,7 @@ class KeptTown {
     save_manager_->save_now(town_);
   }
 
-  // Gives all the time that the tick's thread was busy for, with any fork.
+  // Returns the whole time for which the tick's thread was busy, including any fork.
   double tick_when_due() {
     due_ = std::max(due_ + kTickLasts, std::chrono::steady_clock::now());
     std::this_thread::sleep_until(due_);
@@ -123,7 +123,7 @@ class KeptTown {
   std::optional<store::SaveManager> save_manager_;
 };
 
-// Gives the longest.
+// Returns the longest tick.
 double note_ticks(Report& report, const std::string& name, std::vector<double> ticks_ms) {
   std::ranges::sort(ticks_ms);
   report.note(name + ".p50", ticks_ms[ticks_ms.size() / 2],
@@ -132,7 +132,7 @@ double note_ticks(Report& report, const std::string& name, std::vector<double> t
   return ticks_ms.back();
 }
 
-// It ends as a kill would at the worst moment: just before a save is whole.
+// It ends like a kill at the worst moment: just before a save is complete.
 void time_saves(Report& report, const std::filesystem::path& file,
                 const std::filesystem::path& state) {
   KeptTown town(file);
@@ -147,7 +147,7 @@ void time_saves(Report& report, const std::filesystem::path& file,
   for (int save = 1; save <= kSavesTimed; ++save) {
     while (!town.saving()) between.push_back(town.tick_when_due());
     const std::ptrdiff_t first = std::ssize(during);
-    // That one forked.
+    // The last tick was the one that forked.
     if (!between.empty()) during.push_back(between.back());
     if (!between.empty()) between.pop_back();
     while (town.measured("saves_total") == save) {
@@ -168,7 +168,7 @@ void time_saves(Report& report, const std::filesystem::path& file,
   for (std::size_t tick = 0; tick < save_ticks_least * 4 / 5; ++tick) town.tick_when_due();
 }
 
-// From starting the real program until it is ready. It is then stopped with SIGTERM.
+// Measures from the start of the real program until it is ready, and then stops it with SIGTERM.
 double time_restart_s(Report& report, const std::filesystem::path& file,
                       const std::filesystem::path& state) {
   std::optional<RunningServer> server;
