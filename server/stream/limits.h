@@ -58,9 +58,6 @@ inline constexpr std::size_t kBytesPerMessageCounted = 1'024;
 // The rate limit on a player's orders, such as Interact and Perform.
 inline constexpr std::int64_t kPlayerOrdersPerSecond = 5;
 inline constexpr std::int64_t kPlayerOrderBurst = 20;
-// An order costs several units, because an Allowance counts whole units and a tick earns less than
-// one order.
-inline constexpr std::int64_t kPlayerOrderCost = proto::kTicksPerSecond;
 
 // How long a resume key is remembered after its connection has ended.
 inline constexpr proto::Tick kResumeTicks = proto::Tick{300} * proto::kTicksPerSecond;

@@ -20,7 +20,7 @@ void Feed::set_budget(std::uint32_t bytes_per_second, proto::Tick now) {
   bytes_per_second_ = bytes_per_second == 0
                           ? kBytesPerSecondDefault
                           : std::clamp(bytes_per_second, kBytesPerSecondMin, kBytesPerSecondMax);
-  budget_ = Allowance(bytes_per_second_, bytes_per_second_ / 2, now);
+  budget_ = TickBucket(bytes_per_second_, bytes_per_second_ / 2, now);
 }
 
 std::size_t Feed::append_frame(SharedState& shared, std::int64_t tick_due_us, std::string& out) {
@@ -35,7 +35,7 @@ std::size_t Feed::append_frame(SharedState& shared, std::int64_t tick_due_us, st
   shared.writer.append(scene, view(scene), shared.plan, {tick_due_us / 1000, with_calendar},
                        shared.counters, out);
   const std::size_t frame_bytes = out.size() - start;
-  budget_.spend(static_cast<std::int64_t>(frame_bytes));
+  budget_.spend(static_cast<std::int64_t>(frame_bytes), tick);
   last_frame_at_ = tick;
   if (with_calendar) last_calendar_at_ = tick;
   return frame_bytes;

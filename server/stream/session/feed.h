@@ -23,7 +23,7 @@ class Feed {
   // Takes the rate that a client asked for, and clamps it to the limits. 0 selects the default.
   void set_budget(std::uint32_t bytes_per_second, proto::Tick now);
   std::uint32_t bytes_per_second() const { return bytes_per_second_; }
-  Allowance& budget() { return budget_; }
+  TickBucket& budget() { return budget_; }
 
   // True once in each SharedState::ticks_per_frame.
   bool take_turn(const SharedState& shared) {
@@ -43,7 +43,7 @@ class Feed {
  private:
   ViewId view_ = kNone;
   std::uint32_t bytes_per_second_ = 0;
-  Allowance budget_;
+  TickBucket budget_;
   proto::Tick next_turn_at_ = 0;
   std::optional<proto::Tick> last_frame_at_;
   proto::Tick last_calendar_at_ = 0;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/token_bucket.h"
 #include "proto/ids.h"
 #include "server/stream/limits.h"
 
@@ -60,25 +61,7 @@ class Window {
 using FrameWindow = Window<kWindowFrames, kWindowBytes>;
 using RelayWindow = Window<kRelayWindowTicks, kRelayWindowBytes>;
 
-// A token bucket that fills with the ticks, starts full, and may be overdrawn.
-class Allowance {
- public:
-  Allowance() = default;
-  Allowance(std::int64_t per_second, std::int64_t most, proto::Tick now)
-      : per_second_(per_second), most_(most), left_(most), filled_at_(now) {}
-
-  std::int64_t left(proto::Tick now) {
-    left_ = std::min(most_, left_ + per_second_ * (now - filled_at_) / proto::kTicksPerSecond);
-    filled_at_ = now;
-    return left_;
-  }
-  void spend(std::int64_t amount) { left_ -= amount; }
-
- private:
-  std::int64_t per_second_ = 0;
-  std::int64_t most_ = 0;
-  std::int64_t left_ = 0;
-  proto::Tick filled_at_ = 0;
-};
+// A rate limit that refills with the ticks.
+using TickBucket = base::TokenBucket<proto::kTicksPerSecond>;
 
 }  // namespace townsfolk::stream

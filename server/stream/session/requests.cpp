@@ -39,8 +39,7 @@ bool survives_restart(const v1::Request& request) {
 Requests::Requests(ClientState& client, SharedState& shared)
     : client_(client),
       shared_(shared),
-      player_orders_(kPlayerOrdersPerSecond * kPlayerOrderCost,
-                     kPlayerOrderBurst * kPlayerOrderCost, shared.tick()) {}
+      player_orders_(kPlayerOrdersPerSecond, kPlayerOrderBurst, shared.tick()) {}
 
 std::optional<proto::Closing> Requests::receive(const v1::Request& request,
                                                 std::string_view payload) {
@@ -65,7 +64,7 @@ bool Requests::has_budget() {
 }
 
 void Requests::write_answers() {
-  if (!client_.is_director()) client_.feed.budget().spend(std::ssize(answers_));
+  if (!client_.is_director()) client_.feed.budget().spend(std::ssize(answers_), shared_.tick());
   shared_.out += std::exchange(answers_, {});
 }
 
@@ -221,13 +220,11 @@ Verdict Requests::give_order(const v1::Request& request, const RequestTicket& ti
                      fmt::format("a player acts only as its own avatar, {}: leave avatar_id 0",
                                  client_.avatar)};
     }
-    if (player_orders_.left(shared_.tick()) < kPlayerOrderCost) {
-      return Refusal{
-          Refusal::Reason::kNotNow,
-          fmt::format("a player may interact or perform {} times a second: wait a moment",
-                      kPlayerOrdersPerSecond)};
+    if (!player_orders_.try_spend(1, shared_.tick())) {
+      return Refusal{Refusal::Reason::kNotNow,
+                     fmt::format("a player may give {} orders a second: wait a moment",
+                                 kPlayerOrdersPerSecond)};
     }
-    player_orders_.spend(kPlayerOrderCost);
     // The simulation's own refusals would reveal whether a distant NPC exists, or is indoors.
     if (const auto npc = rule.target_of(order).npc; npc && !is_in_range(*npc)) {
       return Refusal{Refusal::Reason::kNotNow,

@@ -51,7 +51,7 @@ class Requests {
   // While there is no budget, requests wait here. A request is small, but its answer may be large.
   std::vector<Waiting> waiting_;
   std::string answers_;
-  Allowance player_orders_;
+  TickBucket player_orders_;
 };
 
 }  // namespace townsfolk::stream

@@ -56,7 +56,8 @@ Session::MaybeClosing Session::count_message(std::size_t wire_bytes) {
                     "bytes",
                     limits_of(client_.grant().role).messages_per_second, kBytesPerMessageCounted)};
   }
-  messages_.spend(1 + static_cast<std::int64_t>(wire_bytes / kBytesPerMessageCounted));
+  messages_.spend(1 + static_cast<std::int64_t>(wire_bytes / kBytesPerMessageCounted),
+                  shared_.tick());
   if (client_.is_director() || link_.allows_message()) return std::nullopt;
   return Closing{CloseReason::kTooManyMessages,
                  "the clients at this address send too many messages between them: send fewer"};
@@ -103,7 +104,7 @@ Session::MaybeClosing Session::handle_hello(const v1::Hello& hello) {
   const proto::Grant& grant = client_.grant();
   close_replaced_connections(hello.resume_key());
   const RoleLimits& limits = limits_of(grant.role);
-  messages_ = Allowance(limits.messages_per_second, limits.message_burst, shared_.tick());
+  messages_ = TickBucket(limits.messages_per_second, limits.message_burst, shared_.tick());
   deframer_.set_limit(limits.message_bytes_max);
   client_.stays_on_reload = hello.stay_on_reload();
   if (grant.role == proto::Role::kPlayer) {
@@ -238,7 +239,7 @@ Session::MaybeClosing Session::send_own_view(std::int64_t tick_due_us, const Sam
     const std::size_t start = shared_.out.size();
     append_places(shared_.scene->world(), places_wanted_->first, places_wanted_->count,
                   shared_.out);
-    client_.feed.budget().spend(static_cast<std::int64_t>(shared_.out.size() - start));
+    client_.feed.budget().spend(static_cast<std::int64_t>(shared_.out.size() - start), tick);
     places_wanted_.reset();
   }
   View& view = client_.feed.view(*shared_.scene);

@@ -83,7 +83,7 @@ class Session {
   std::optional<PlacesWanted> places_wanted_;
   ClientState client_;
   Requests requests_{client_, shared_};
-  Allowance messages_;
+  TickBucket messages_;
   proto::Deframer deframer_{proto::kClientMessageBytesMax};
   FrameWindow window_;
 };
