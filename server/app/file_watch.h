@@ -7,16 +7,17 @@
 
 namespace townsfolk::app {
 
-// Tells when files have been saved. It looks rather than listens, which also works for an editor
-// that saves by renaming, a link that is repointed, and a folder shared with a container.
+// Detects that files have been saved. It polls, which also works for an editor that saves by
+// renaming, for a link that gets a new target, and for a folder that is shared with a container.
 class FileWatch {
  public:
   using Time = std::filesystem::file_time_type;
 
-  // Watches these in place of any others. One that is new to the watch, and was written after
+  // Replaces the list of watched files. A file that is new to the list, and was written after
   // `read_at`, counts as saved.
   void watch(std::span<const std::filesystem::path> files, Time read_at);
-  // True once a change has held from one call to the next, so that no file is read half written.
+  // Returns true once changed files have stayed the same between two calls, so that no file is
+  // read while it is half written.
   bool saved();
 
  private:

@@ -24,7 +24,7 @@ spdlog::logger& logger() {
   return made;
 }
 
-// A name from a world file must not start a line of its own, or steer a terminal.
+// A name from a world file must not start a line of its own, or send control codes to a terminal.
 std::string on_one_line(std::string_view text) {
   using Json = nlohmann::json;
   if (format_in_use == LogFormat::kJson) {

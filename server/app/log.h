@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-// One line each on standard error, with the time. Any thread may call them.
+// The log. Each entry is one line on standard error, with the time. Any thread may write to it.
 namespace townsfolk::app {
 
 enum class LogFormat : std::uint8_t { kText, kJson };

@@ -6,12 +6,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <ctime>
 #include <deque>
 #include <fstream>
 #include <numeric>
 
 #include "server/app/security.h"
+#include "server/host/standalone/standalone_town.h"
 
 namespace townsfolk::app {
 namespace {
@@ -25,7 +27,7 @@ prometheus::Histogram::BucketBoundaries duration_buckets_s() {
 
 double to_seconds(std::int64_t microseconds) { return static_cast<double>(microseconds) / 1e6; }
 
-// The families of one scrape. The counts live where they are counted, and are only read here.
+// Collects the metric families of one scrape. The values are counted elsewhere, and only read here.
 class Page {
  public:
   void gauge(const char* name, const char* help, double value) {
@@ -149,9 +151,9 @@ void add_stream(const stream::Stream& stream, Page& page) {
   }
 }
 
-void add_overload(const OverloadReport& overload, Page& page) {
-  const Strain& tick = overload.tick.strain;
-  const Strain& frames = overload.stream;
+void add_overload(const host::OverloadReport& overload, Page& page) {
+  const host::Load& tick = overload.tick.load;
+  const host::Load& frames = overload.stream;
   page.gauge("townsfolk_overload_level", "0 when neither thread sheds work, and up to 3",
              std::max(tick.level, frames.level));
   page.gauge("townsfolk_detail_shed_level", "0 at the usual detail, and 3 with no avoidance at all",
@@ -164,8 +166,8 @@ void add_overload(const OverloadReport& overload, Page& page) {
   page.add(tick.restores + frames.restores, "direction", "restore");
   page.family("townsfolk_load_ratio", "The busy share of a tick's 50 ms, smoothed",
               MetricType::Gauge);
-  page.add(tick.load, "thread", "tick");
-  page.add(frames.load, "thread", "stream");
+  page.add(tick.ratio, "thread", "tick");
+  page.add(frames.ratio, "thread", "stream");
 }
 
 void add_security(const Security& security, Page& page) {
@@ -199,40 +201,36 @@ struct Metrics::State {
   prometheus::Histogram tick{duration_buckets_s()};
   prometheus::Histogram stream_pass{duration_buckets_s()};
   std::deque<prometheus::Histogram> phases;
-  std::uint64_t overruns = 0;
-  std::int64_t let_go_us = 0;
-  sim::Counters town;
-  OverloadReport overload;
-  bool has_town = true;
+  std::atomic<std::uint64_t> overruns = 0;
+  std::atomic<std::int64_t> lost_us = 0;
 
+  void record_tick(const host::TickTimes& times);
   void add_ticks(Page& page) const;
 };
 
-Metrics::Metrics(bool has_town) : state_(std::make_unique<State>()) {
-  state_->has_town = has_town;
+Metrics::Metrics() : state_(std::make_unique<State>()) {
   while (state_->phases.size() < sim::kPhaseNames.size()) {
     state_->phases.emplace_back(duration_buckets_s());
   }
 }
 Metrics::~Metrics() = default;
 
-void Metrics::record_tick(const TickReport& report) {
-  state_->tick.Observe(to_seconds(report.duration_us));
-  for (std::size_t phase = 0; phase < report.phase_us.size(); ++phase) {
-    state_->phases[phase].Observe(to_seconds(report.phase_us[phase]));
+void Metrics::observe(host::Environment& environment) {
+  environment.on_tick = [this](const host::TickTimes& times) { state_->record_tick(times); };
+  environment.on_frames_sent = [this](std::int64_t duration_us) {
+    state_->stream_pass.Observe(to_seconds(duration_us));
+  };
+}
+
+// Each instance's tick thread calls it. Prometheus's histograms are thread-safe.
+void Metrics::State::record_tick(const host::TickTimes& times) {
+  tick.Observe(to_seconds(times.duration_us));
+  for (std::size_t phase = 0; phase < times.phase_us.size(); ++phase) {
+    phases[phase].Observe(to_seconds(times.phase_us[phase]));
   }
-  state_->overruns += report.duration_us > kTickUs ? 1 : 0;
-  state_->let_go_us += report.start.let_go_us;
-  state_->town = report.counters;
+  overruns += times.duration_us > host::kTickUs ? 1 : 0;
+  lost_us += times.lost_us;
 }
-
-void Metrics::record_town(sim::Counters counters) { state_->town = std::move(counters); }
-
-void Metrics::record_stream_pass(std::int64_t duration_us) {
-  state_->stream_pass.Observe(to_seconds(duration_us));
-}
-
-void Metrics::record_overload(const OverloadReport& report) { state_->overload = report; }
 
 void Metrics::State::add_ticks(Page& page) const {
   page.family("townsfolk_tick_duration_seconds", "Wall time of a tick", MetricType::Histogram);
@@ -244,25 +242,31 @@ void Metrics::State::add_ticks(Page& page) const {
   }
   page.counter("townsfolk_tick_overruns_total", "Ticks that took over 50 ms", overruns);
   page.counter("townsfolk_tick_lost_seconds_total", "Real time that the town did not make up",
-               to_seconds(let_go_us));
+               to_seconds(lost_us));
 }
 
-std::string Metrics::text(const proto::WorldInfo& world, const stream::Stream& stream,
-                          const Security& security, std::span<const sim::Metric> more) const {
+std::string Metrics::text(host::StandaloneTown& town, const Security& security) const {
+  host::StreamSink& sink = town.sink();
+  const std::vector<sim::Metric> more = town.measures();
+  return text({sink.world_info(), sink.stream(), sink.overload(), &sink.counters(), more},
+              security);
+}
+
+std::string Metrics::text(const Sources& sources, const Security& security) const {
   Page page;
   page.family("townsfolk_stream_duration_seconds",
               "Wall time of turning changes into frames and writing them, beside the tick",
               MetricType::Histogram);
   page.add(state_->stream_pass.Collect());
-  add_overload(state_->overload, page);
-  if (state_->has_town) {
+  add_overload(sources.overload, page);
+  if (sources.town != nullptr) {
     state_->add_ticks(page);
-    add_town(world, state_->town, page);
-    add_crowd(state_->town.crowd, page);
+    add_town(sources.world, *sources.town, page);
+    add_crowd(sources.town->crowd, page);
+    for (const sim::Metric& measure : sources.town->measures) page.add(measure);
   }
-  for (const sim::Metric& measure : state_->town.measures) page.add(measure);
-  for (const sim::Metric& measure : more) page.add(measure);
-  add_stream(stream, page);
+  for (const sim::Metric& measure : sources.more) page.add(measure);
+  add_stream(sources.stream, page);
   add_security(security, page);
   add_process(page);
   return page.text();

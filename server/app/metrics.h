@@ -1,35 +1,43 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "proto/world_info.h"
-#include "server/app/overload.h"
-#include "server/app/tick_report.h"
-#include "server/stream/stream.h"
+#include "server/host/clients/frame_sender.h"
+
+namespace townsfolk::host {
+class StandaloneTown;
+}
 
 namespace townsfolk::app {
 
 class Security;
 
-// What /metrics serves; docs/serving.md lists it. One thread records and reads.
+// Writes the page at /metrics, in Prometheus's text format. docs/serving.md lists the metrics.
 class Metrics {
  public:
-  // A gateway has no town, and shows nothing of one.
-  explicit Metrics(bool has_town = true);
+  // The objects that one page is read from.
+  struct Sources {
+    const proto::WorldInfo& world;
+    const stream::Stream& stream;
+    const host::OverloadReport& overload;
+    // Null in a process that is only a gateway. Its page then has nothing about ticks or NPCs.
+    const sim::Counters* town = nullptr;
+    std::span<const sim::Metric> more;
+  };
+
+  Metrics();
   ~Metrics();
 
-  void record_tick(const TickReport& report);
-  // In place of the last tick's, where a server has several districts.
-  void record_town(sim::Counters counters);
-  void record_stream_pass(std::int64_t duration_us);
-  void record_overload(const OverloadReport& report);
+  // Makes the environment report the times of ticks and frames to this object.
+  void observe(host::Environment& environment);
 
-  // In Prometheus's text format.
-  std::string text(const proto::WorldInfo& world, const stream::Stream& stream,
-                   const Security& security, std::span<const sim::Metric> more = {}) const;
+  // Only the network thread may call it.
+  std::string text(const Sources& sources, const Security& security) const;
+  // The page of a single server. Only the network thread may call it.
+  std::string text(host::StandaloneTown& town, const Security& security) const;
 
  private:
   struct State;

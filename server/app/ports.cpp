@@ -10,9 +10,9 @@
 namespace townsfolk::app {
 namespace {
 
-constexpr std::chrono::milliseconds kSecretsLookPeriod{200};
+constexpr std::chrono::milliseconds kSecretsPollPeriod{200};
 
-absl::Status blame(std::string_view option, const absl::Status& status) {
+absl::Status name_option(std::string_view option, const absl::Status& status) {
   return {status.code(), fmt::format("{}: {}", option, std::string(status.message()))};
 }
 
@@ -27,16 +27,16 @@ Ports::Ports(const ServeOptions& options, Calls calls)
 absl::Status Ports::listen() {
   if (absl::Status status = security_.load(); !status.ok()) return status;
   absl::StatusOr<net::Address> games = security_.approve(options_.games);
-  if (!games.ok()) return blame("--listen", games.status());
+  if (!games.ok()) return name_option("--listen", games.status());
   absl::StatusOr<net::Address> http = security_.approve(options_.http);
-  if (!http.ok()) return blame("--http", http.status());
+  if (!http.ok()) return name_option("--http", http.status());
 
   games = network_.listen_for_games(*games);
-  if (!games.ok()) return blame("--listen", games.status());
+  if (!games.ok()) return name_option("--listen", games.status());
   http = network_.listen_for_http(*http,
                                   [this](const net::HttpQuery& query) { return answer(query); });
-  if (!http.ok()) return blame("--http", http.status());
-  guard();
+  if (!http.ok()) return name_option("--http", http.status());
+  start_security();
 
   const char* const scheme = security_.tls() ? "https" : "http";
   log_info(fmt::format("game clients on {}", games->text()));
@@ -47,13 +47,13 @@ absl::Status Ports::listen() {
   return absl::OkStatus();
 }
 
-void Ports::take_up_secrets(bool even_if_unchanged) {
-  if (security_.take_up_files(even_if_unchanged)) network_.use_tls(security_.tls());
+void Ports::reload_secrets(bool even_if_unchanged) {
+  if (security_.reload_files(even_if_unchanged)) network_.use_tls(security_.tls());
 }
 
-void Ports::guard() {
+void Ports::start_security() {
   network_.use_tls(security_.tls());
-  network_.repeat(kSecretsLookPeriod, [this] { take_up_secrets(false); });
+  network_.repeat(kSecretsPollPeriod, [this] { reload_secrets(false); });
   security_.refusals().on_refusal = [this](auto reason, auto peer, auto detail) {
     if (!refusal_warnings_.allows()) return;
     log_warning(fmt::format("refused {} ({}): {}", peer, reason, detail));
@@ -67,7 +67,7 @@ net::HttpResponse Ports::answer(const net::HttpQuery& query) {
   }
   if (query.path == "/healthz") return {200, "ok\n"};
   if (query.path == "/readyz") {
-    const std::optional<std::string> reason = calls_.unreadiness();
+    const std::optional<std::string> reason = calls_.why_not_ready();
     return {reason ? 503U : 200U, reason.value_or("ready") + '\n'};
   }
   if (query.path != "/metrics") return {404, "Not found. Try /, /metrics, /healthz or /readyz.\n"};

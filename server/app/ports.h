@@ -13,14 +13,14 @@
 
 namespace townsfolk::app {
 
-// A server's two ports, what guards them, and the pages of the HTTP port.
+// A server's two ports, their security, and the pages of the HTTP port.
 class Ports {
  public:
-  // Called on the network's thread.
+  // Called on the network thread.
   struct Calls {
-    // Nothing if the server is ready, and otherwise why not.
-    std::function<std::optional<std::string>()> unreadiness;
-    // Nothing while the town loads.
+    // Returns why the server is not ready, or nothing if it is.
+    std::function<std::optional<std::string>()> why_not_ready;
+    // Returns the page of metrics, or nothing while the town loads.
     std::function<std::optional<std::string>()> metrics;
   };
 
@@ -28,15 +28,15 @@ class Ports {
 
   // Binds nothing unless the secrets can be read and both addresses are safe to listen on.
   absl::Status listen();
-  // Reads the key file and the certificate again. Only the network's thread may call it.
-  void take_up_secrets(bool even_if_unchanged);
+  // Reads the key file and the certificate again. Only the network thread may call it.
+  void reload_secrets(bool even_if_unchanged);
 
   net::Network& network() { return network_; }
   Security& security() { return security_; }
   const std::string& viewer_url() const { return viewer_url_; }
 
  private:
-  void guard();
+  void start_security();
   net::HttpResponse answer(const net::HttpQuery& query);
 
   const ServeOptions& options_;

@@ -60,7 +60,7 @@ absl::StatusOr<net::Address> Security::approve(const net::Address& address) cons
       address.text()));
 }
 
-void Security::log_summary(bool reaches_out) const {
+void Security::log_summary(bool is_public) const {
   const bool keyed = !admission_.keys.empty();
   log_info(keyed ? fmt::format("tokens are checked against {}", count_of_keys(admission_.keys))
                  : fmt::format("there is no key, so only programs of user {} on this machine may "
@@ -68,7 +68,7 @@ void Security::log_summary(bool reaches_out) const {
                                geteuid()));
   if (tls_) log_certificate();
   if (options_.open) log_warning("the server is open: anyone with no token may play");
-  if (keyed && !tls_ && reaches_out) {
+  if (keyed && !tls_ && is_public) {
     log_warning(
         "there is no TLS, so tokens can be read on their way: add --tls-cert and --tls-key");
   }
@@ -83,21 +83,21 @@ void Security::log_certificate() const {
   }
 }
 
-bool Security::take_up_files(bool even_if_unchanged) {
+bool Security::reload_files(bool even_if_unchanged) {
   const bool keys_due =
       key_watch_.saved() || (even_if_unchanged && can_be_read_again(options_.key_file));
-  if (keys_due && note_reload(load_keys())) {
+  if (keys_due && count_reload(load_keys())) {
     log_info(fmt::format("the key file now has {}", count_of_keys(admission_.keys)));
   }
   const bool certificate_due = certificate_watch_.saved() ||
                                (even_if_unchanged && can_be_read_again(options_.tls_certificate) &&
                                 can_be_read_again(options_.tls_key));
-  if (!certificate_due || !note_reload(load_certificate())) return false;
+  if (!certificate_due || !count_reload(load_certificate())) return false;
   log_certificate();
   return true;
 }
 
-bool Security::note_reload(const absl::Status& status) {
+bool Security::count_reload(const absl::Status& status) {
   ++(status.ok() ? reloads_ : failed_reloads_);
   if (status.ok()) return true;
   log_warning(fmt::format("kept what was in use, because: {}", std::string(status.message())));

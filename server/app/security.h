@@ -17,11 +17,11 @@
 
 namespace townsfolk::app {
 
-// docs/security.md says what each means.
+// docs/security.md explains each option.
 struct SecurityOptions {
-  // With none, any keys are in the environment.
+  // Without a key file, any keys are read from the environment.
   std::optional<std::filesystem::path> key_file;
-  // Both or neither.
+  // The certificate and its key must be given together.
   std::optional<std::filesystem::path> tls_certificate;
   std::optional<std::filesystem::path> tls_key;
   bool open = false;
@@ -29,21 +29,23 @@ struct SecurityOptions {
   net::AddressLimits limits;
 };
 
-// A server's keys and certificate, kept up with their files, and its count of refusals. Once the
-// network's thread runs, they are that thread's.
+// A server's keys, its certificate and its count of refusals. It reads the files again when they
+// change. Once the network thread runs, only that thread may use it.
 class Security {
  public:
   explicit Security(const SecurityOptions& options);
 
   absl::Status load();
-  // Resolves an address to listen on. It is an error if ghosts would get in unasked.
+  // Resolves an address to listen on. Fails if other machines can reach it, unless there is a key
+  // or the server is open.
   absl::StatusOr<net::Address> approve(const net::Address& address) const;
-  void log_summary(bool reaches_out) const;
-  // Call a few times a second. True if there is a new certificate.
-  bool take_up_files(bool even_if_unchanged);
+  void log_summary(bool is_public) const;
+  // Reads the files that have changed. Call it a few times a second. Returns true if there is a
+  // new certificate.
+  bool reload_files(bool even_if_unchanged);
 
   absl::StatusOr<proto::Grant> admit(std::string_view token, bool local);
-  // Nothing if the request may read them.
+  // Returns why the request may not read the metrics, or nothing if it may.
   std::optional<std::string> why_no_metrics(const net::HttpQuery& query);
 
   bool has_keys() const { return has_keys_; }
@@ -57,12 +59,12 @@ class Security {
  private:
   absl::Status load_keys();
   absl::Status load_certificate();
-  bool note_reload(const absl::Status& status);
+  bool count_reload(const absl::Status& status);
   void log_certificate() const;
 
   const SecurityOptions& options_;
   net::Admission admission_;
-  // The same from load() on, so any thread may read it.
+  // It does not change after load(), so any thread may read it.
   bool has_keys_ = false;
   net::TlsContext::Pointer tls_;
   net::Refusals refusals_;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -127,6 +128,8 @@ struct GoalRules;
 struct LifeRules;
 struct Sources;
 
+struct Inventory;
+
 // A town's rules, checked. Nothing changes them once they are loaded.
 struct World {
   World() = default;
@@ -173,6 +176,12 @@ struct World {
   // Entry 0 of each is the empty name.
   std::vector<std::string> emotions{""};
   std::vector<std::string> expressions{""};
+
+  // The cache of inventory_of(), which fills it on its first call.
+  mutable struct {
+    std::once_flag built;
+    std::shared_ptr<const Inventory> value;
+  } inventory_cache;
 
   // One more than the highest id. It is the population too, unless a reload has removed someone.
   std::uint32_t npc_count() const { return homes.size(); }

@@ -34,7 +34,7 @@ class Settings : public testing::Test {
     return process;
   }
 
-  // All that it printed, with the folder left out.
+  // Returns all that the program printed, with the folder left out.
   std::string outcome(int status, const std::string& file, const Variables& variables = {},
                       const std::vector<std::string>& flags = {"--show-settings"}) {
     const auto process = start(file, variables, flags);
@@ -47,7 +47,7 @@ class Settings : public testing::Test {
     return text;
   }
 
-  // As "level message".
+  // Each entry has the form "level message".
   static std::vector<std::string> entries_of(const std::string& log) {
     std::vector<std::string> entries;
     std::istringstream lines(log);

@@ -5,10 +5,13 @@ if(TOWNSFOLK_SANITIZE OR TOWNSFOLK_FUZZ)
 endif()
 
 set(objects "")
-foreach(room IN ITEMS store stream net cluster app)
+foreach(room IN ITEMS store stream host net cluster app)
   get_target_property(sources townsfolk_${room} SOURCES)
   get_target_property(libraries townsfolk_${room} LINK_LIBRARIES)
+  # Generated messages come from the ordinary build of the room.
+  list(FILTER sources EXCLUDE REGEX "\\.pb\\.cc$")
   add_library(races_${room} OBJECT EXCLUDE_FROM_ALL ${sources})
+  add_dependencies(races_${room} townsfolk_${room})
   target_link_libraries(races_${room} PRIVATE ${libraries})
   target_include_directories(races_${room} PRIVATE
     $<TARGET_PROPERTY:townsfolk_${room},INCLUDE_DIRECTORIES>)

@@ -40,7 +40,7 @@ TEST_F(Access, ExpiredAlteredUnsignedAndWrongKeyTokensAreRefused) {
     for (const auto& [token, outcome] : cases) {
       Caller caller(way);
       EXPECT_EQ(caller.hello(token), outcome) << token;
-      // What the client is told is what the log would say, were it not thinned out.
+      // The client is told the same as the log would say without its rate limit.
       EXPECT_THAT(caller.last().close().detail(), Not(::testing::ContainsRegex("eyJ|key-of")));
     }
   }

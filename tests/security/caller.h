@@ -20,7 +20,7 @@ struct Way {
   std::string trusted;
   // The caller is 127.0.0.N.
   std::uint8_t source = 1;
-  // Of the page that opens a WebSocket. Empty for a program.
+  // The origin of the page that opens a WebSocket. Empty for a program.
   std::string origin;
 };
 
@@ -29,11 +29,13 @@ class Caller {
  public:
   explicit Caller(const Way& way);
 
-  // Each gives "welcome" or "pong", the name of a close reason, or "dropped".
+  // Sends a Hello. Returns "welcome", the name of a close reason, or "dropped".
   std::string hello(std::string_view token = "");
+  // Sends pings. Returns "pong", the name of a close reason, or "dropped".
   std::string ping(int count = 1);
+  // Returns the name of a close reason, or "dropped".
   std::string wait_for_close();
-  // The same, with `name` for a message of that kind.
+  // Waits for a message of that kind. Returns `name`, the name of a close reason, or "dropped".
   std::string wait_for(v1::ServerMessage::KindCase kind, const char* name);
   // The whole response, or nothing if the connection was dropped.
   std::string get(std::string_view path, std::string_view headers = "");

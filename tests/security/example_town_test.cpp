@@ -16,7 +16,7 @@ class InstalledExample : public GuardedTown {
                                   role + ", schedule: [{at: '05:00', go: plaza, do: idle}]}]\n");
   }
 
-  // Gives the log.
+  // Returns the log.
   std::string serve(const std::string& file, int stop = SIGTERM) {
     bench::RunningServer running({file, "--state", state, "--threads", "1"});
     running.process().signal(stop);

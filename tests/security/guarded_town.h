@@ -47,7 +47,7 @@ class GuardedTown : public ::testing::Test {
     if (!running_) return;
     running_->process().signal(SIGTERM);
     EXPECT_EQ(running_->process().wait(kLongEnoughS).status, 0) << log();
-    // Every token begins so, as does its second part.
+    // Every token begins with this text, and so does its second part.
     EXPECT_THAT(log(), ::testing::Not(::testing::ContainsRegex("eyJ|key-of-these|[0-9a-f]{32}")));
     EXPECT_EQ(running_->process().output(), "");
   }

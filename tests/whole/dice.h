@@ -9,7 +9,7 @@
 
 namespace townsfolk::whole {
 
-// Every choice of a trial comes from these, so its seed repeats it.
+// The source of every random choice in a trial, so that the same seed repeats the trial.
 class Dice : public Random {
  public:
   Dice(std::uint64_t seed, std::uint64_t actor) : Random(seed, actor, purpose("whole system")) {}
@@ -21,7 +21,7 @@ class Dice : public Random {
   }
 };
 
-// A broken promise ends the trial.
+// Throws if the condition is false, which ends the trial.
 inline void demand(bool holds, const std::string& otherwise) {
   if (!holds) throw std::runtime_error(otherwise);
 }

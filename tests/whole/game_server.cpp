@@ -155,8 +155,8 @@ void GameServer::take(const v1::ServerMessage& message) {
   say(ack);
 }
 
-// Views ended with the last connection. Of the rest, only what the server can tell from a first try
-// is safe to send again.
+// Views ended with the last connection. Any other request is safe to repeat only if the server
+// can recognise it as a retry.
 void GameServer::take_welcome(const v1::Welcome& welcome) {
   std::erase_if(unanswered_, [&](const auto& entry) {
     return entry.second.request.has_set_views() || (entry.second.sent && !welcome.resumed());

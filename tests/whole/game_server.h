@@ -16,7 +16,8 @@
 
 namespace townsfolk::whole {
 
-// A director. It sends again what a break left unanswered, and keeps books on whom it has spawned.
+// A director. After a lost connection it repeats unanswered requests. It records the NPCs that it
+// has spawned.
 class GameServer : private client::Listener {
  public:
   static constexpr proto::AvatarId kAvatars = 3;
@@ -27,12 +28,12 @@ class GameServer : private client::Listener {
   void read(bool stormy);
   void hang_up();
 
-  // It goes once there is a connection.
+  // The request is sent once there is a connection.
   void ask(v1::Request request);
   void give(const v1::Order& order);
   bool is_answered() const { return unanswered_.empty(); }
   const v1::Answer& last_answer() const { return last_answer_; }
-  // Throws unless those who live agree with the answers that it has had.
+  // Throws unless the living NPCs agree with the answers that the director has received.
   void audit(const v1::Done& everyone) const;
 
   const std::map<proto::AvatarId, client::Client>& views() const { return views_; }

@@ -43,7 +43,7 @@ void inspect_avatars(const client::Replica& replica, const proto::PlaceAvatar& o
     if (other.spectator || other.avatar == own.avatar) continue;
     const glm::vec3 offset = glm::abs(other.position - own.position);
     const bool near = std::max(offset.x, offset.z) < own.view_range_m / 2;
-    // One who moves is where its last report has taken it since.
+    // A moving avatar's position is extrapolated from its last report.
     const bool missed = shown.erase(other.avatar) == 0 && other.velocity_m_s == glm::vec3(0);
     demand(!near || !missed, fmt::format("avatar {} misses avatar {}", own.avatar, other.avatar));
   }

@@ -7,8 +7,8 @@
 
 namespace townsfolk::whole {
 
-// Compares a replica with the simulation itself, and throws at a difference. False if it cannot
-// tell: the replica has no whole frame of the last tick.
+// Compares a replica with the simulation itself, and throws at a difference. Returns false if it
+// cannot compare them, because the replica has no whole frame of the last tick.
 bool inspect(const client::Client& client, const Machine& machine, std::uint64_t& compared);
 
 }  // namespace townsfolk::whole

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/app/log.h"
+
 namespace townsfolk::whole {
 namespace {
 
@@ -19,35 +21,39 @@ absl::StatusOr<proto::Grant> grant_by_token(std::string_view token, bool /*local
 
 Machine::Machine(std::filesystem::path folder, proto::Tick save_every_ticks)
     : folder_(std::move(folder)) {
-  options_.reload_world = [this](app::WorldPointer running, world::Inventories earlier) {
+  options_.town.reload_world = [this](host::WorldPointer running, world::Inventories earlier) {
     return world::load_world(folder_ / "world.yaml",
                              {.previous = std::move(running), .earlier = std::move(earlier)});
   };
-  options_.load_world = [this] {
-    const world::LoadResult loaded = options_.reload_world(nullptr, {});
+  options_.town.load_world = [this] {
+    const world::LoadResult loaded = options_.town.reload_world(nullptr, {});
     demand(loaded.world != nullptr, loaded.diagnostics.text());
     return loaded.world;
   };
   options_.simulation.threads = 1;
-  options_.keeping = {
+  options_.town.storage = {
       .state_folder = state_folder(), .save_every_ticks = save_every_ticks, .in_line = true};
 }
 
 void Machine::start() {
-  options_.keeping.record_file = folder_ / ("run-" + std::to_string(++starts_));
-  service_.emplace(
-      options_,
-      app::Service::Host{
-          [this](std::function<void()> work) { posted_.push_back(std::move(work)); },
-          [this] { return std::exchange(now_us_, now_us_ + std::exchange(cost_due_us_, 0)); },
-          {.epoch = starts_, .clients_max = kClientsMax, .admit = grant_by_token}});
-  const absl::Status status = service_->start();
+  options_.town.storage.record_file = folder_ / ("run-" + std::to_string(++starts_));
+  host::Environment environment{
+      .now_us = [this] { return std::exchange(now_us_, now_us_ + std::exchange(cost_due_us_, 0)); },
+      .log = {app::log_info, app::log_warning},
+      .post = [this](std::function<void()> work) { posted_.push_back(std::move(work)); }};
+  town_.reset();
+  metrics_.emplace().observe(environment);
+  host_.emplace(std::move(environment), options_.simulation);
+  town_.emplace(
+      *host_, options_.town,
+      stream::Options{.epoch = starts_, .clients_max = kClientsMax, .admit = grant_by_token});
+  const absl::Status status = town_->start();
   demand(status.ok(), "the server did not start: " + std::string(status.message()));
-  pacer_ = app::Pacer(now_us_);
+  pacer_ = host::Pacer(now_us_);
 }
 
 void Machine::stop() {
-  const absl::Status status = service_->finish([this] {
+  const absl::Status status = town_->finish([this] {
     run_posted();
     stream().close_all();
   });
@@ -56,7 +62,7 @@ void Machine::stop() {
 }
 
 void Machine::kill() {
-  service_.reset();
+  town_.reset();
   posted_.clear();
   for (const auto& wire : std::exchange(wires_, {})) {
     if (!std::exchange(wire->ended, true)) wire->id.reset();
@@ -65,14 +71,14 @@ void Machine::kill() {
 
 void Machine::tick() {
   now_us_ = std::max(now_us_, pacer_.next_due_us());
-  const app::Pacer::Start start = pacer_.start_tick(now_us_);
+  const host::Pacer::Start start = pacer_.start_tick(now_us_);
   tick_due_us_ = start.due_us;
   cost_due_us_ = tick_cost_us;
-  service_->tick(start);
+  town_->run_round(start);
 }
 
 void Machine::serve(bool stormy, Dice& dice) {
-  // Commands may be read before the tick's changes are taken in, or in mid-round of the relays.
+  // Commands may be read before the tick's changes are applied, or between two relayed pieces.
   const std::uint32_t posted_first = stormy ? dice.below(4) : 0;
   cost_due_us_ = stream_cost_us;
   for (std::uint32_t count = 0; count < posted_first && !posted_.empty(); ++count) {
@@ -81,7 +87,7 @@ void Machine::serve(bool stormy, Dice& dice) {
   }
   for (const auto& wire : wires_) carry(*wire, stormy, dice);
   run_posted();
-  // A wire that has no id is owed no word of a later stop.
+  // A connection without an id need not be told of a later stop.
   for (const auto& wire : wires_) {
     if (wire->ended) wire->id.reset();
   }
@@ -104,8 +110,8 @@ std::shared_ptr<Wire> Machine::dial() {
   return is_up() ? wires_.emplace_back(std::make_shared<Wire>()) : nullptr;
 }
 
-double Machine::metric(const std::string& series) const {
-  const std::string page = service_->metrics_text(app::Security({}));
+double Machine::metric(const std::string& series) {
+  const std::string page = metrics_->text(*town_, app::Security({}));
   const std::size_t found = page.find('\n' + series + ' ');
   demand(found != std::string::npos, "there is no metric " + series);
   return std::stod(page.substr(found + series.size() + 2, 40));

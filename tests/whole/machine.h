@@ -9,12 +9,15 @@
 #include <string>
 #include <vector>
 
-#include "server/app/service.h"
+#include "server/app/metrics.h"
+#include "server/app/server.h"
+#include "server/host/standalone/standalone_town.h"
 #include "tests/whole/wire.h"
 
 namespace townsfolk::whole {
 
-// The real service on a fake clock and network. Its three threads take turns on the caller's.
+// A real StandaloneTown with a fake clock and network. The caller's thread does the work of the
+// tick, network and reload threads in turn.
 class Machine {
  public:
   static constexpr std::uint32_t kClientsMax = 10;
@@ -23,37 +26,41 @@ class Machine {
   Machine(std::filesystem::path folder, proto::Tick save_every_ticks);
 
   void start();
-  // As SIGTERM does.
+  // Stops the server as SIGTERM does.
   void stop();
-  // As SIGKILL does.
+  // Ends the server as SIGKILL does.
   void kill();
-  bool is_up() const { return service_.has_value(); }
+  bool is_up() const { return town_.has_value(); }
 
-  // The turns of the three threads. The first waits until a tick is due.
+  // The tick thread's turn. It first moves the clock on until a tick is due.
   void tick();
+  // The network thread's turn.
   void serve(bool stormy, Dice& dice);
-  void look_for_reload() { service_->look_for_reload(); }
+  // The reload thread's turn.
+  void look_for_reload() { town_->reloader().load_if_requested(); }
 
-  // Null while it is down. A token is "director", an avatar's id, or empty for a guest.
+  // Connects a client. Returns null while the server is down. A token is "director", an avatar's
+  // id, or empty for a guest.
   std::shared_ptr<Wire> dial();
 
   std::int64_t now_us() const { return now_us_; }
   void skip(std::int64_t gap_us) { now_us_ += gap_us; }
-  // Frames of the last tick bear this time.
+  // The time that the last tick's frames carry.
   std::int64_t tick_due_us() const { return tick_due_us_; }
-  const sim::Simulation& town() const { return service_->town().simulation(); }
-  app::Pace pace() const { return service_->town().pace(); }
-  stream::Stream& stream() { return service_->stream(); }
-  // One series of /metrics.
-  double metric(const std::string& series) const;
+  const sim::Simulation& town() const { return town_->town().simulation(); }
+  host::Pace pace() const { return town_->town().pace(); }
+  stream::Stream& stream() { return town_->sink().stream(); }
+  // Reads one series of /metrics.
+  double metric(const std::string& series);
 
   std::filesystem::path state_folder() const { return folder_ / "state"; }
-  // Of this run, or else the last.
-  const std::filesystem::path& recording() const { return options_.keeping.record_file; }
+  // The recording of this run, or of the last one while the server is down.
+  const std::filesystem::path& recording() const { return options_.town.storage.record_file; }
   app::ServeOptions& options() { return options_; }
 
-  // How long each turn of these two threads seems to take.
+  // How long each turn of the tick thread seems to take.
   std::int64_t tick_cost_us = 0;
+  // How long each turn of the network thread seems to take.
   std::int64_t stream_cost_us = 0;
 
  private:
@@ -64,13 +71,15 @@ class Machine {
   app::ServeOptions options_;
   std::int64_t now_us_ = 0;
   std::int64_t tick_due_us_ = 0;
-  // The service's first reading of the clock in a turn is followed by this much time.
+  // The time that passes after the server first reads the clock in a turn.
   std::int64_t cost_due_us_ = 0;
   std::uint64_t starts_ = 0;
-  app::Pacer pacer_{0};
+  host::Pacer pacer_{0};
   std::deque<std::function<void()>> posted_;
   std::vector<std::shared_ptr<Wire>> wires_;
-  std::optional<app::Service> service_;
+  std::optional<app::Metrics> metrics_;
+  std::optional<host::Host> host_;
+  std::optional<host::StandaloneTown> town_;
 };
 
 }  // namespace townsfolk::whole

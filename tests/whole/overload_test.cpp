@@ -1,4 +1,4 @@
-// The real service, whose threads are made to seem slow.
+// The real server, whose threads are made to seem slow.
 #include <gtest/gtest.h>
 
 #include <cstdint>
@@ -30,8 +30,8 @@ class Overload : public ::testing::Test {
       if (visitor.client() != nullptr) inspect(*visitor.client(), machine, compared);
     }
   }
-  double metric(const std::string& name) const { return machine.metric("townsfolk_" + name); }
-  double sheds() const { return metric("overload_changes_total{direction=\"shed\"}"); }
+  double metric(const std::string& name) { return machine.metric("townsfolk_" + name); }
+  double sheds() { return metric("overload_changes_total{direction=\"shed\"}"); }
 
   test::ScratchFolder folder;
   Dice dice{0, 0};
@@ -110,23 +110,23 @@ TEST_F(Overload, ItsRecordingReplaysAndARestartBeginsAtTheUsualDetail) {
   EXPECT_EQ(machine.town().detail(), Detail::kUsual);
 }
 
-TEST(Governor, TriesEverMoreSeldomALevelThatIsTooHeavy) {
-  app::Governor governor;
+TEST(LoadController, TriesEverMoreSeldomALevelThatIsTooHeavy) {
+  host::LoadController controller;
   constexpr int kHourTicks = 3'600 * proto::kTicksPerSecond;
   for (int tick = 0; tick < kHourTicks; ++tick) {
-    governor.observe(governor.strain().level == 0 ? 60'000 : 10'000);
-    ASSERT_LE(governor.strain().level, 1);
+    controller.observe(controller.load().level == 0 ? 60'000 : 10'000);
+    ASSERT_LE(controller.load().level, 1);
   }
-  const auto patient_tries = kHourTicks / app::Governor::kPatienceMaxTicks;
-  EXPECT_NEAR(governor.strain().restores, patient_tries + 4, 1);
+  const auto patient_tries = kHourTicks / host::LoadController::kRestoreDelayMaxTicks;
+  EXPECT_NEAR(controller.load().restores, patient_tries + 4, 1);
 }
 
-TEST(Governor, StaysPutBetweenItsTwoThresholds) {
-  app::Governor governor;
-  while (governor.strain().level == 0) governor.observe(60'000);
-  for (int tick = 0; tick < 10'000; ++tick) governor.observe(tick % 2 == 0 ? 22'000 : 42'000);
-  EXPECT_EQ(governor.strain().sheds, 1);
-  EXPECT_EQ(governor.strain().restores, 0);
+TEST(LoadController, StaysPutBetweenItsTwoThresholds) {
+  host::LoadController controller;
+  while (controller.load().level == 0) controller.observe(60'000);
+  for (int tick = 0; tick < 10'000; ++tick) controller.observe(tick % 2 == 0 ? 22'000 : 42'000);
+  EXPECT_EQ(controller.load().sheds, 1);
+  EXPECT_EQ(controller.load().restores, 0);
 }
 
 }  // namespace

@@ -7,10 +7,10 @@
 #include "tests/whole/dice.h"
 #include "townsfolk/v1/request.pb.h"
 
-// What a director says in a storm. Much of it is to be refused.
+// The requests that a director sends in a storm. Many of them should be refused.
 namespace townsfolk::whole {
 
-// The world file's people have ids below this, and nobody who is spawned has.
+// The world file's people have ids below this, and spawned NPCs do not.
 inline constexpr std::uint32_t kFileNpcIds = 32;
 
 // Most are about `npc`, so that they build on each other. Whoever is spawned gets `fresh_name`.

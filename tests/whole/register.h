@@ -11,7 +11,7 @@
 
 namespace townsfolk::whole {
 
-// Follows each NPC through the changes of world, and throws if one is disturbed or lost.
+// Tracks each NPC through the changes of world, and throws if one is altered or lost.
 class Register {
  public:
   using WasOrderedOut = std::function<bool(proto::NpcId)>;
@@ -23,7 +23,7 @@ class Register {
 
  private:
   struct Person {
-    // Its role, name, home and personality, none of which may change.
+    // The NPC's role, name, home and personality, none of which may change.
     std::string identity;
     // The director only ever raises this attribute.
     double mark = 0;
@@ -33,7 +33,7 @@ class Register {
   void check_ids(const world::World& world);
   void check_person(const sim::NpcRecord& npc);
 
-  // Every id that each entry has had, in order. An entry goes by its role and its schedule.
+  // Every id that each entry has had, in order. An entry's key is its role and its schedule.
   std::map<std::string, std::vector<proto::NpcId>> ids_by_entry_;
   std::map<proto::NpcId, Person> people_;
   std::set<proto::NpcId> removed_;

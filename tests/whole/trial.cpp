@@ -21,7 +21,7 @@ constexpr int kStormTicks = 500;
 constexpr int kCalmTicks = 90;
 // Longer than a silent director's timeout and then its avatars', or than recovery from overload.
 constexpr int kWaitTicksMax = 1'000;
-// A kill may cost the town a second, though no command that was answered.
+// A kill may lose the town's last second, but never a command that was answered.
 constexpr std::size_t kRoundsLostMax = 20;
 
 }  // namespace
@@ -160,7 +160,7 @@ void Trial::check_what_was_kept(bool killed) {
   // If the next run is killed at once, this is the state that it leaves too.
   hashes_ = {hash};
 
-  // It takes as long as the run did.
+  // A replay takes as long as the run did.
   if (!dice_.one_in(3)) return;
   store::Replay replay(machine_.recording(), {.threads = 1});
   while (replay.advance()) {

@@ -21,7 +21,7 @@ class Trial {
     std::uint64_t orders_done = 0;
     std::uint64_t restarts = 0;
     std::uint64_t npcs_brought_back = 0;
-    // Of the states that the town went through.
+    // A hash of the states that the town went through.
     std::uint64_t fingerprint = 0;
 
     bool operator==(const Tally&) const = default;
@@ -29,7 +29,7 @@ class Trial {
 
   explicit Trial(std::uint64_t seed);
 
-  // Throws at the first broken promise.
+  // Throws at the first check that fails.
   Tally run();
 
  private:
@@ -63,7 +63,7 @@ class Trial {
   int network_stall_ticks_ = 0;
   bool everyone_has_left_ = false;
   bool world_is_valid_ = true;
-  // After each of the last rounds before a restart, the newest last.
+  // One entry for each of the last rounds before a restart, the newest last.
   std::deque<std::uint64_t> hashes_;
   Tally tally_;
 };

@@ -55,7 +55,7 @@ void Visitor::write(bool stormy) {
 void Visitor::walk() {
   if (dice_.one_in(30)) pose_.velocity_m_s = {dice_.between(-4, 4), 0, dice_.between(-4, 4)};
   if (dice_.one_in(100)) pose_.position = {dice_.between(0, 48), 0, dice_.between(0, 40)};
-  // Onto the stage.
+  // The player jumps onto the stage.
   if (dice_.one_in(200)) pose_ = {{12, 0, 30}};
   if (dice_.one_in(100)) range_m_ = dice_.pick({6.0F, 15.0F, 100.0F});
   pose_.position = glm::clamp(pose_.position + pose_.velocity_m_s / 20.0F, {0, 0, 0}, {48, 0, 40});
@@ -81,7 +81,7 @@ void Visitor::misbehave() {
       hang_up();
       break;
     case 1:
-      // It vanishes, and the server is not told.
+      // The player vanishes, and the server is not told.
       wire_.reset();
       break;
     case 2:

@@ -21,7 +21,7 @@ class Visitor : private client::Listener {
   // Call when the server has been stopped, and not killed.
   void expect_goodbye();
 
-  // Null while it is away.
+  // Null while the player is not connected.
   const client::Client* client() const { return wire_ ? &*client_ : nullptr; }
 
  private:
@@ -33,7 +33,7 @@ class Visitor : private client::Listener {
 
   Machine& machine_;
   Dice dice_;
-  // That of its token, or none for a guest.
+  // The avatar that the player's token names, or none for a guest.
   proto::AvatarId avatar_;
   std::shared_ptr<Wire> wire_;
   std::optional<client::Client> client_;
@@ -44,7 +44,7 @@ class Visitor : private client::Listener {
   bool talked_nonsense_ = false;
 };
 
-// Throws unless the server may close a client for that reason who has kept to the protocol.
+// Throws unless this is a valid reason to close a client that has followed the protocol.
 void expect_blameless(proto::CloseReason reason, const std::string& detail);
 
 }  // namespace townsfolk::whole

@@ -10,7 +10,7 @@
 
 namespace townsfolk::whole {
 
-// A connection in memory. Like TCP it keeps bytes in order, and may part them anywhere.
+// A connection in memory. Like TCP it keeps bytes in order, and may split them anywhere.
 struct Wire final : stream::Link {
   static constexpr std::size_t kQueueBytesMax = 30'000;
 
@@ -27,11 +27,11 @@ struct Wire final : stream::Link {
 
   std::string to_server;
   std::string to_client;
-  // Nothing until the server has accepted it.
+  // Empty until the server has accepted the connection.
   std::optional<stream::ClientId> id;
   // The client has gone, and the server will hear of it after `to_server`.
   bool hung_up = false;
-  // The server has closed it, or died.
+  // The server has closed the connection, or has died.
   bool ended = false;
 };
 

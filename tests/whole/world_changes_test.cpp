@@ -127,7 +127,7 @@ class WorldChanges : public testing::Test {
     order.mutable_remove_npc()->set_npc_id(id);
     give(order);
   }
-  // Gives why it was refused, if it was.
+  // Returns why the reload was refused, if it was.
   std::string try_to_reload(TextEdits edits) {
     write(edits);
     v1::Request request;
@@ -285,7 +285,7 @@ TEST_F(WorldChanges, AnUndoGivesTheNpcsOfTheFileTheirHomesBack) {
   for (const bool has_folder : {true, false}) {
     if (!has_folder) {
       machine.kill();
-      machine.options().keeping.state_folder.clear();
+      machine.options().town.storage.state_folder.clear();
     }
     write({});
     machine.start();
@@ -354,7 +354,7 @@ TEST_F(WorldChanges, TheLogNamesTheSpeciesWhoseCreaturesAreDropped) {
 }
 
 TEST_F(WorldChanges, AnUndoWorksWithNoStateFolder) {
-  machine.options().keeping.state_folder.clear();
+  machine.options().town.storage.state_folder.clear();
   begin();
   reload({{"count: 20", "count: 2"}, {kVisitors, ""}});
   reload({});

@@ -14,7 +14,7 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-// Ends with a comma, or is empty.
+// The text ends with a comma, or is empty.
 std::string creatures_of(const world::World& world) {
   if (!world.life) return "";
   std::size_t creatures = 0;

@@ -13,7 +13,7 @@ namespace townsfolk::cli {
 struct ClusterArguments {
   std::vector<Option> nats_options(bool required);
   std::vector<Option> district_options();
-  // Gives what is wrong, for bad_usage(). Without `urls`, that is any other option of these.
+  // Returns any usage error. Without `urls`, each of the other cluster options is an error.
   std::optional<std::string> read(app::ClusterOptions& options) const;
 
   std::optional<std::string> urls;

@@ -21,16 +21,17 @@ struct Option {
   std::string name;        // "--npcs", or "WORLD" for a positional argument.
   std::string value_name;  // "N", as help shows it.
   std::string help;
-  // A bool is a flag. A plain value's first content is its default.
+  // Where the value is stored. A bool is a flag. A value that is not optional starts as its
+  // default.
   std::variant<bool*, std::string*, std::int64_t*, double*, std::optional<std::string>*,
                std::optional<std::int64_t>*, std::optional<double>*>
       value;
-  bool required = false;  // A positional argument is, unless it may be absent.
-  // A number outside these is bad usage.
+  bool required = false;  // See also is_needed().
+  // A number below `least` or above `most` is a usage error.
   double least = 0;
   double most = 1e18;
-  bool may_be_absent = false;  // For a positional argument.
-  // For a value that may hold a secret.
+  bool may_be_absent = false;  // Makes a positional argument optional.
+  // Hides the secret part of a value before it is shown.
   std::string (*shown_as)(std::string_view) = nullptr;
 
   bool is_needed() const { return required || (!name.starts_with('-') && !may_be_absent); }
@@ -49,7 +50,7 @@ struct Command {
   std::vector<Option> options;
   // Keeps alive whatever the options point to, and returns the exit status.
   std::function<int()> run;
-  // See with_settings().
+  // Whether the options can also come from variables and a file: see with_settings().
   bool has_settings = false;
 };
 
@@ -60,17 +61,19 @@ struct Registration {
 
 std::vector<Command> registered_commands();
 
-// Prints whole lines on standard error: as they are, or as entries where the log is JSON.
+// Prints whole lines on standard error. If the log is JSON, each line becomes a log entry.
 void tell(app::LogLevel level, std::string_view lines);
-// For a warning that arises before the log's format is known.
+// Holds back a warning that arises before the log's format is known.
 void warn_once_running(std::string line);
+// Logs the warnings that were held back.
 void give_held_warnings();
 
 // From now on, a message that begins with that option's name tells where its value came from.
 void note_origin(const std::string& option, const std::string& origin);
 
-// Each prints the message on standard error and returns its exit status.
+// Prints the message on standard error, and returns kFailure.
 int fail(std::string_view message);
+// Prints the message and a hint about --help on standard error, and returns kBadUsage.
 int bad_usage(std::string_view message);
 
 }  // namespace townsfolk::cli

@@ -25,7 +25,7 @@ absl::StatusOr<std::string> read_token(const std::optional<std::string>& file) {
   if (!token.ok()) return token;
   absl::StripAsciiWhitespace(&*token);
   if (!file && token->empty()) return token;
-  // What is no token may be a key, which must not be sent anywhere.
+  // Text that is not a token may be a secret key, which must not be sent anywhere.
   if (token->size() > net::kTokenBytesMax || std::ranges::count(*token, '.') != 2 ||
       !std::ranges::all_of(*token, absl::ascii_isgraph)) {
     return absl::InvalidArgumentError("it must hold one token, as `townsfolk token` prints it");

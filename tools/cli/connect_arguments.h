@@ -17,7 +17,7 @@ struct ConnectArguments {
   bool tls = false;
   std::optional<std::string> tls_ca;
 
-  // They point into this object.
+  // The options point into this object.
   std::vector<Option> options();
   // Reads the files, or the environment. An error names the option.
   absl::StatusOr<net::Credentials> credentials() const;

@@ -6,7 +6,7 @@
 #include "cognition/schedule/time_text.h"
 #include "proto/framing.h"
 #include "proto/protocol.h"
-#include "server/app/answers.h"
+#include "server/host/answers/answers.h"
 #include "server/net/exchange.h"
 #include "tools/cli/command.h"
 #include "tools/cli/connect_arguments.h"
@@ -34,7 +34,7 @@ std::string explain_request(const std::string& npc, const std::string& token) {
   message.mutable_hello()->set_spectator(true);
   message.mutable_hello()->set_token(token);
   proto::append_framed(message, bytes);
-  message.mutable_request()->mutable_explain()->set_npc(app::wire_text(npc));
+  message.mutable_request()->mutable_explain()->set_npc(host::wire_text(npc));
   proto::append_framed(message, bytes);
   return bytes;
 }
@@ -118,7 +118,7 @@ Json explanation_json(const v1::Explanation& npc) {
   return result;
 }
 
-// A name from a world file must not start a line of its own, or steer a terminal.
+// A name from a world file must not start a line of its own, or send control codes to a terminal.
 void print_plain_line(std::string line) {
   std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
   fmt::print("{}\n", line);

@@ -12,7 +12,7 @@ class GoalView;
 namespace townsfolk::cli {
 
 Json goal_json(const v1::GoalView& goal);
-// The first is the heading.
+// The first line is the heading.
 std::vector<std::string> goal_lines(const v1::GoalView& goal);
 
 }  // namespace townsfolk::cli

@@ -13,8 +13,9 @@ namespace townsfolk::cli {
 struct ListeningArguments {
   std::vector<Option> address_options();
   std::vector<Option> other_options();
-  // These give what is wrong, for bad_usage(). The first comes before anything is logged.
+  // Sets the log's format, so call it before anything is logged. Returns any usage error.
   std::optional<std::string> start_log() const;
+  // Fills in the options. Returns any usage error.
   std::optional<std::string> read(app::ServeOptions& options) const;
 
   std::string listen{net::kDefaultGameAddress};

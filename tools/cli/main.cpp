@@ -10,7 +10,7 @@
 namespace townsfolk::cli {
 namespace {
 
-// Only notes what is given. A setting that is needed may yet come from elsewhere.
+// Only records the given values. A required setting may still come from a variable or a file.
 void add_option(CLI::App& parser, const Option& option, bool is_setting,
                 std::vector<Setting>& flags) {
   const auto note = [&option, &flags](const std::string& text) {

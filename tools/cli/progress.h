@@ -5,7 +5,7 @@
 
 namespace townsfolk::cli {
 
-// Shows on standard error how far long work has come. Work that ends within a second shows nothing.
+// Shows on standard error the progress of slow work, unless it ends within a second.
 class Progress {
  public:
   explicit Progress(std::string label);

@@ -21,7 +21,7 @@ struct ReplayArguments {
   bool json = false;
 };
 
-// False if it stopped before the recording's end.
+// Returns false if the replay stopped before the end of the recording.
 bool play_recording(store::Replay& replay, const ReplayArguments& arguments, std::ofstream& out) {
   std::shared_ptr<const world::World> traced;
   std::optional<report::TraceWriter> trace;

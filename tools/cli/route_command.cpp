@@ -46,7 +46,7 @@ std::string show_route_point(glm::vec3 point) {
   return fmt::format("{:.3f},{:.3f},{:.3f}", point.x, point.y, point.z);
 }
 
-// The ground at one end of the route, or why there is none.
+// Finds the ground at one end of the route, or the reason why there is none.
 absl::StatusOr<nav::GroundPoint> ground_at_end(const nav::Mesh& mesh, const RouteEnd& end,
                                                std::string_view flag, float within_m) {
   const auto nearest = [&](float distance_m) {
@@ -62,7 +62,7 @@ absl::StatusOr<nav::GroundPoint> ground_at_end(const nav::Mesh& mesh, const Rout
 
 absl::StatusOr<nav::Route> route_between_ends(const nav::Mesh& mesh, const RouteEnd& from,
                                               const RouteEnd& to, const RouteArguments& arguments) {
-  // As far as shrinking and smoothing can have moved the ground from an open cell.
+  // Shrinking and smoothing can move the ground this far from an open cell.
   const auto within_m = static_cast<float>(arguments.cell_m + 1.5 * arguments.radius_m);
   const auto start = ground_at_end(mesh, from, "--from", within_m);
   if (!start.ok()) return start.status();

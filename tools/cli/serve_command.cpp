@@ -20,9 +20,9 @@ struct ServeArguments {
   std::int64_t record_limit_mb = store::kRecordMegabytesDefault;
 };
 
-// Gives what is wrong, for bad_usage().
-std::optional<std::string> read_keeping(const ServeArguments& arguments,
-                                        app::ServeOptions& options) {
+// Returns an error for bad_usage(), if there is one.
+std::optional<std::string> read_town_options(const ServeArguments& arguments,
+                                             host::TownOptions& options) {
   const auto period_s = schedule::parse_duration_s(arguments.save_every);
   if (!period_s || *period_s < 1 || *period_s > schedule::kSecondsPerDay) {
     return "--save-every: " + world::quote(arguments.save_every) +
@@ -30,17 +30,22 @@ std::optional<std::string> read_keeping(const ServeArguments& arguments,
   }
   if (arguments.state == "") return "--state: give the path of a folder";
   if (arguments.record == "") return "--record: give the path of a file";
-  options.keeping = {
+  options.storage = {
       .state_folder = arguments.state.value_or(""),
       .record_file = arguments.record.value_or(""),
       .record_bytes_max = static_cast<std::uint64_t>(arguments.record_limit_mb) * 1'000'000,
       .save_every_ticks = std::llround(*period_s * proto::kTicksPerSecond)};
+  options.load_world = [&arguments] { return arguments.world.load_or_report(); };
+  options.reload_world = [&arguments](auto running, auto earlier) {
+    return arguments.world.load(std::move(running), std::move(earlier));
+  };
+  options.watch = arguments.watch;
   options.world_file = arguments.world.path();
   options.load_options = arguments.world.load_options();
   return std::nullopt;
 }
 
-std::optional<std::string> find_what_needs_one_process(const ServeArguments& arguments) {
+std::optional<std::string> find_option_unfit_for_cluster(const ServeArguments& arguments) {
   if (arguments.state) return "--state: with --nats, JetStream keeps the town; leave one out";
   if (arguments.record)
     return "--record: a cluster's run cannot be replayed; leave out this or --nats";
@@ -52,20 +57,13 @@ std::optional<std::string> find_what_needs_one_process(const ServeArguments& arg
 int run_serve(const ServeArguments& arguments) {
   if (const auto error = arguments.listening.start_log()) return bad_usage(*error);
   if (const auto error = arguments.world.usage_error()) return bad_usage(*error);
-  app::ServeOptions options{.load_world = [&arguments] { return arguments.world.load_or_report(); },
-                            .simulation = arguments.world.simulation_options(),
-                            .reload_world =
-                                [&arguments](auto running, auto earlier) {
-                                  return arguments.world.load(std::move(running),
-                                                              std::move(earlier));
-                                },
-                            .watch = arguments.watch};
+  app::ServeOptions options{.simulation = arguments.world.simulation_options()};
   app::ClusterOptions cluster;
   if (const auto error = arguments.listening.read(options)) return bad_usage(*error);
-  if (const auto error = read_keeping(arguments, options)) return bad_usage(*error);
+  if (const auto error = read_town_options(arguments, options.town)) return bad_usage(*error);
   if (const auto error = arguments.cluster.read(cluster)) return bad_usage(*error);
   const bool joins = arguments.cluster.urls.has_value();
-  if (const auto error = find_what_needs_one_process(arguments); error && joins)
+  if (const auto error = find_option_unfit_for_cluster(arguments); error && joins)
     return bad_usage(*error);
   const absl::Status status = joins ? app::join_cluster(options, cluster) : app::serve(options);
   return status.ok() ? kSuccess : fail(std::string(status.message()));

@@ -23,15 +23,15 @@ constexpr std::int64_t kSettingsFormat = 1;
 constexpr const char* kConfigFlag = "--config";
 constexpr const char* kShowFlag = "--show-settings";
 constexpr std::string_view kVariablePrefix = "TOWNSFOLK_";
-// Other parts of the program, or its tests, read these.
+// These variables are not settings. Other parts of the program, or its tests, read them.
 constexpr std::array<std::string_view, 6> kOtherVariables = {
     "TOWNSFOLK_CACHE", "TOWNSFOLK_CONFIG",  "TOWNSFOLK_KEY",
     "TOWNSFOLK_TOKEN", "TOWNSFOLK_PROGRAM", "TOWNSFOLK_SHARED"};
 
-// What is wrong with a value, if anything.
+// The error in a value, if there is one.
 using Mistake = std::optional<std::string>;
 
-// Numbers are decimal, where CLI11 would read 010 as eight.
+// Numbers are always decimal. CLI11 would read 010 as eight.
 template <typename Number>
 Mistake store_number(const Option& option, const std::string& text, Number& number) {
   constexpr bool kWhole = std::is_integral_v<Number>;
@@ -68,7 +68,7 @@ Mistake store_value(const Option& option, const std::string& text, Value& value)
   }
 }
 
-// "tls_cert" for --tls-cert, and "world" for WORLD.
+// Returns "tls_cert" for --tls-cert, and "world" for WORLD.
 std::string key_of(const std::string& name) {
   const std::string bare = name.starts_with("--") ? name.substr(2) : name;
   return absl::StrReplaceAll(absl::AsciiStrToLower(bare), {{"-", "_"}});
@@ -82,7 +82,7 @@ bool is_setting(const Option& option) {
   return option.name != kConfigFlag && option.name != kShowFlag;
 }
 
-// By the key or the variable that gives them.
+// The options are listed by the key or the variable that sets them.
 using OptionsByName = std::map<std::string, const Option*>;
 
 std::string suggest_among(std::string_view unknown, const OptionsByName& options) {
@@ -145,7 +145,8 @@ void read_settings_file(const Command& command, const world::YamlReader& read,
   }
 }
 
-// A stray variable is only a warning, as Kubernetes makes its own from a service's name.
+// An unknown variable causes only a warning, because Kubernetes makes variables from the name of a
+// service.
 Mistake read_environment(const Command& command, std::vector<Setting>& settings) {
   OptionsByName options;
   for (const Option& option : command.options) {
@@ -176,7 +177,7 @@ const Setting* last_setting(const std::vector<Setting>& settings, std::string_vi
   return found == settings.rend() ? nullptr : &*found;
 }
 
-// Those that give way come first.
+// The settings with the lowest priority come first.
 Mistake gather_settings(const Command& command, const std::vector<Setting>& flags,
                         std::vector<Setting>& settings) {
   const Setting* flag = last_setting(flags, kConfigFlag);
@@ -187,14 +188,14 @@ Mistake gather_settings(const Command& command, const std::vector<Setting>& flag
     read_settings_file(command, world::YamlReader(file, found), settings);
     if (!found.ok()) return std::string(absl::StripAsciiWhitespace(found.text()));
   }
-  // A variable beats the file, also where one holds the key and the other names a key file.
+  // A variable overrides the file, even if one holds the key and the other names a key file.
   if (std::getenv(net::kKeyVariable) != nullptr) {
     std::erase_if(settings, [](const Setting& one) { return one.option->name == "--key-file"; });
   }
   return read_environment(command, settings);
 }
 
-// As a settings file, though its paths are relative to the current folder.
+// The output has the form of a settings file, but its paths are relative to the current folder.
 void show_settings(const Command& command, const std::vector<Setting>& settings) {
   for (const Option& option : command.options) {
     const Setting* setting = last_setting(settings, option.name);

@@ -12,7 +12,7 @@ namespace townsfolk::cli {
 struct Setting {
   const Option* option = nullptr;
   std::string text;
-  // "--npcs", "TOWNSFOLK_NPCS" or "serve.yaml:3:7".
+  // Where it was written: "--npcs", "TOWNSFOLK_NPCS" or "serve.yaml:3:7".
   std::string origin;
 };
 
@@ -20,7 +20,7 @@ struct Setting {
 // come from a variable or from that file.
 Command with_settings(Command command);
 
-// Stores the values and runs the command, or else says what is wrong. Gives the exit status.
+// Stores the values and runs the command, or else says what is wrong. Returns the exit status.
 int run_with_flags(const Command& command, const std::vector<Setting>& flags);
 
 }  // namespace townsfolk::cli

@@ -61,7 +61,7 @@ proto::Tick ticks_to_run(const SimulateArguments& arguments, const world::Clock&
   return schedule::Calendar({}, clock.ticks_per_day).first_tick_at_or_after(end);
 }
 
-// A file that the user may have asked for. It is opened first, so that no long run is wasted.
+// An optional output file. It is opened before the run, so that a bad path wastes no time.
 class OutputFile {
  public:
   explicit OutputFile(const std::optional<std::string>& path) : path_(path.value_or("")) {

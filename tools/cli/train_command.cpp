@@ -20,8 +20,8 @@ struct TrainArguments {
   bool json = false;
 };
 
-// Written beside the file and then renamed, so that a running server never reads half a policy, and
-// a failure leaves the old one. With no bytes it only tries whether it could. Prints any failure.
+// Writes a temporary file and renames it, so that a running server never reads half a policy, and a
+// failure leaves the old one. Without bytes, it only checks that it can write. Prints any failure.
 bool replace_file(const std::string& path, const std::optional<std::string>& bytes) {
   std::error_code error;
   if (std::filesystem::exists(path, error) && !std::filesystem::is_regular_file(path, error)) {

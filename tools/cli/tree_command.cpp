@@ -39,7 +39,7 @@ int run_tree(const TreeArguments& arguments) {
     print_json(result);
   } else {
     fmt::print("{}", text);
-    // A converted tree is meant for a file, which its warnings must stay out of.
+    // A converted tree is usually redirected to a file, so the warnings must go elsewhere.
     fmt::print(arguments.yaml ? stderr : stdout, "{}", found.text());
   }
   return found.ok() ? kSuccess : kFailure;

@@ -25,21 +25,22 @@ struct WorldArguments {
   // False for a command that does not run the town or plan its days.
   bool needs_policy = true;
 
-  // WORLD, --npcs and --seed. They point into this object.
+  // Returns the options WORLD, --npcs and --seed. They point into this object.
   std::vector<Option> loading_options();
   Option policy_option();
-  // All of those, and --start, --threads and --detail.
+  // Returns the world's options, and also --start, --threads and --detail.
   std::vector<Option> options();
-  // What is wrong with --start or --detail, for bad_usage().
+  // Returns any usage error in --start or --detail.
   std::optional<std::string> usage_error() const;
 
   std::filesystem::path path() const;
-  // Without the progress.
+  // These load options show no progress.
   world::LoadOptions load_options() const;
-  // Shows the progress of baking and training. `previous` is the running world, for a reload.
+  // Loads the world, and shows the progress of baking and training. `previous` is the running
+  // world, for a reload.
   world::LoadResult load(std::shared_ptr<const world::World> previous = nullptr,
                          world::Inventories earlier = {}) const;
-  // The same, with errors and warnings printed on standard error. Null if there are errors.
+  // Calls load(), and prints errors and warnings on standard error. Returns null after errors.
   std::shared_ptr<const world::World> load_or_report() const;
   sim::Options simulation_options() const;
 };

@@ -70,7 +70,7 @@ void DayTable::note_failure(proto::NpcId npc, proto::NameId role, const std::str
   if (entry.first_npcs.size() < kNpcsNamedMax) entry.first_npcs.insert(npc);
 }
 
-// Nothing is traced when an NPC whose tree has failed sets out again, so the town is asked.
+// No trace event says that an NPC whose tree failed has set out again, so this asks the town.
 void DayTable::follow_failures(const sim::Simulation& town) {
   std::erase_if(failed_npcs_, [&](world::NpcId npc) {
     if (town.has_failed(npc)) return false;

@@ -21,7 +21,7 @@ class DayTable {
     double on_the_way = 0;
     double waiting = 0;
   };
-  // The rows of one role with one activity that were not kept.
+  // The schedule rows of one role and one activity for which NPCs were late or absent.
   struct Lateness {
     std::string role;
     std::string activity;

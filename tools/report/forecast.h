@@ -7,12 +7,12 @@
 
 namespace townsfolk::report {
 
-// The days that an NPC would plan for its goal, from day 1, if nothing came in its way.
+// The days that an NPC would plan for its goal, from day 1, if nothing interrupted it.
 struct Forecast {
-  // A target that the last nightfall leaves unmet.
+  // A target that is not met at the end of the last day.
   struct Shortfall {
     std::size_t attribute = 0;
-    // No plan at all could meet it, as against this one.
+    // True if no plan at all could meet the target.
     bool impossible = false;
     std::string text;
   };
@@ -25,7 +25,7 @@ struct Forecast {
 
   const world::World& world;
   world::NpcId npc;
-  // Its name, or else its role and id.
+  // The NPC's name, or else its role and id.
   std::string name;
   learning::Amounts start;
   learning::Bounds targets;

@@ -10,7 +10,7 @@ LearningCurve::LearningCurve(const learning::Rules& rules)
       greedy_score_(learning::greedy_score(rules, trials_)) {}
 
 void LearningCurve::add(const learning::Trainer& trainer, float fraction) {
-  // They lie closer at first, where it learns fastest.
+  // The samples are closer together at first, where the policy learns fastest.
   constexpr float kSpans = 12;
   const float share = static_cast<float>(samples_.size()) / kSpans;
   if (fraction < share * share) return;

@@ -20,7 +20,7 @@ class LearningCurve {
     float error = 0;
   };
 
-  // The rules must outlive it.
+  // The rules must outlive this object.
   explicit LearningCurve(const learning::Rules& rules);
 
   // Call after each round, with the share of the training that is done.

@@ -46,7 +46,7 @@ Picture::Picture(const world::World& world, proto::Tick ticks)
       cells_(glm::ceil(size_m_ / cell_m_)),
       ticks_per_sample_(std::max<proto::Tick>(1, ticks / kDensitySamples)),
       head_counts_(static_cast<std::size_t>(cells_.x) * cells_.y) {
-  // As many from each group, so that a lone dancer is not lost among the walkers.
+  // Each group gets the same number of tracks, so that a small group is shown too.
   for (const world::Group& group : world.groups) {
     const auto share = std::max<std::uint32_t>(1, kTracksMax / world.groups.size());
     for (std::uint32_t i = 0; i < std::min(share, group.count) && tracks_.size() < kTracksMax;

@@ -6,7 +6,7 @@
 
 namespace townsfolk::report {
 
-// A chart of lines and points. Its axes fit the data, and its texts may be any user's.
+// A chart of lines and points. Its axes fit the data, and its texts may hold any characters.
 struct Plot {
   struct Point {
     double x = 0;
@@ -15,7 +15,7 @@ struct Plot {
   enum class Style : std::uint8_t { kLine, kDashed, kPoints };
   struct Series {
     std::string name;
-    // Those that are not finite, or not above 0 on a logarithmic axis, are left out.
+    // A point is left out if it is not finite, or not above 0 on a logarithmic axis.
     std::vector<Point> points;
     Style style = Style::kLine;
     bool on_second_axis = false;

@@ -24,7 +24,7 @@ class PopulationPlot {
   Plot plot_;
 };
 
-// A line for each species and each habitat. Empty for a world with none.
+// Returns a line for each species and each habitat, or nothing if the world has none.
 std::string census_text(const v1::Census& census);
 
 }  // namespace townsfolk::report

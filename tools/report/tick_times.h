@@ -16,7 +16,7 @@ class TickTimes {
   // The last phase ends the tick.
   void end_phase(sim::Phase phase);
 
-  // Within 1%.
+  // The result is accurate to 1%.
   double percentile_ms(double percent) const;
   double max_ms() const { return max_ms_; }
   double mean_ms(sim::Phase phase) const;

@@ -13,7 +13,7 @@ using Kind = sim::TraceEvent::Kind;
 
 std::string json_string(const std::string& text) { return nlohmann::json(text).dump(); }
 
-// Ids keep every digit, and measures enough of theirs.
+// Ids keep every digit, and other numbers are rounded.
 std::string json_number(double number) {
   if (!std::isfinite(number)) return "null";
   return number == std::floor(number) ? fmt::format("{}", number) : fmt::format("{:.6g}", number);

@@ -24,7 +24,7 @@ class TraceWriter {
 
   const world::World& world_;
   std::ostream& out_;
-  // As JSON strings.
+  // The names of roles, templates and places are kept as quoted JSON strings.
   std::vector<std::string> roles_;
   std::vector<std::string> templates_;
   std::vector<std::string> places_;

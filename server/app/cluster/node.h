@@ -11,11 +11,13 @@
 
 namespace townsfolk::app {
 
-// docs/scaling.md says what each means.
+// docs/scaling.md explains each option.
 struct ClusterOptions {
   cluster::NatsOptions nats;
   std::string name;
-  // The rest are a server's.
+
+  // A process that is only a gateway ignores the options below.
+
   glm::ivec2 districts{1, 1};
   std::uint32_t hold_max = sim::kDistrictsMax;
   std::int64_t lease_ms = 0;
@@ -24,8 +26,8 @@ struct ClusterOptions {
   std::optional<std::uint64_t> restore_backup;
 };
 
-// Runs one process of a cluster until SIGTERM or SIGINT. Every one is a gateway. One that has
-// ServeOptions::load_world also holds districts, or stands by to.
+// Runs one process of a cluster until SIGTERM or SIGINT. Every process is a gateway. One that has
+// TownOptions::load_world also holds districts, or is ready to take them over.
 absl::Status join_cluster(const ServeOptions& options, const ClusterOptions& cluster);
 
 }  // namespace townsfolk::app

@@ -65,11 +65,4 @@ v1::Answer merge_answers(const v1::Request& request, std::vector<v1::Answer> ans
   return std::move(found == answers.end() ? answers.front() : *found);
 }
 
-v1::Answer refusal_of(v1::RefusalReason reason, std::string_view detail) {
-  v1::Answer answer;
-  answer.mutable_refusal()->set_reason(reason);
-  answer.mutable_refusal()->set_detail(std::string(detail));
-  return answer;
-}
-
 }  // namespace townsfolk::cluster

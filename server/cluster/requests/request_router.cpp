@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/cluster/requests/merging.h"
+#include "server/host/answers/answers.h"
 #include "server/sim/module/refusals.h"
 #include "server/stream/permissions.h"
 
@@ -12,9 +13,10 @@ namespace {
 constexpr proto::Tick kQueueKeptTicks = proto::Tick{10} * proto::kTicksPerSecond;
 
 v1::Answer district_is_silent() {
-  return refusal_of(v1::REFUSAL_REASON_NOT_NOW,
-                    "a district that this needs is silent, or cannot reach JetStream: try again in "
-                    "a few seconds");
+  return host::refusal_of(
+      v1::REFUSAL_REASON_NOT_NOW,
+      "a district that this needs is silent, or cannot reach JetStream: try again in "
+      "a few seconds");
 }
 
 std::size_t count_named(const v1::FindNpcs& order) {
@@ -49,8 +51,8 @@ void RequestRouter::conclude_search_for_name(Ticket ticket, Call& call, v1::Answ
   if (found.has_refusal()) return finish(ticket, std::move(found));
   if (found.done().npcs_size() > 0) {
     const v1::Whereabouts& npc = found.done().npcs(0);
-    return finish(
-        ticket, refusal_of(v1::REFUSAL_REASON_NOT_NOW, sim::name_in_use(npc.name(), npc.npc_id())));
+    return finish(ticket, host::refusal_of(v1::REFUSAL_REASON_NOT_NOW,
+                                           sim::name_in_use(npc.name(), npc.npc_id())));
   }
   call.request = *std::exchange(call.spawn, std::nullopt);
   call.route = routes_.route_of(call.request);
@@ -120,7 +122,7 @@ void RequestRouter::advance_queue(proto::NpcId npc, NpcQueue& queue, sim::Distri
     }
     finish(ticket, queue.some_silent
                        ? district_is_silent()
-                       : refusal_of(v1::REFUSAL_REASON_NOT_FOUND, sim::no_such_npc(npc)));
+                       : host::refusal_of(v1::REFUSAL_REASON_NOT_FOUND, sim::no_such_npc(npc)));
   }
 }
 
@@ -181,7 +183,8 @@ void RequestRouter::on_call_reply(Call& call, DistrictId district, const Reply& 
   call.named_found += reply.named_here;
   call.ask_again |= reply.presence == Reply::Presence::kOnItsWay;
   if (!call.answers.emplace_back().ParseFromString(reply.answer)) {
-    call.answers.back() = refusal_of(v1::REFUSAL_REASON_FORGOTTEN, "the answer could not be read");
+    call.answers.back() =
+        host::refusal_of(v1::REFUSAL_REASON_FORGOTTEN, "the answer could not be read");
   }
   if (call.awaited.none()) conclude(reply.ticket, call);
 }
@@ -207,9 +210,9 @@ void RequestRouter::conclude(Ticket ticket, Call& call) {
   } else if (call.spawn) {
     conclude_search_for_name(ticket, call, std::move(merged));
   } else if (misses_some) {
-    finish(ticket,
-           refusal_of(v1::REFUSAL_REASON_NOT_FOUND,
-                      "one of npc_ids is no living NPC or creature; it may have been removed"));
+    finish(ticket, host::refusal_of(
+                       v1::REFUSAL_REASON_NOT_FOUND,
+                       "one of npc_ids is no living NPC or creature; it may have been removed"));
   } else {
     finish(ticket, misses_the_one && call.some_silent ? district_is_silent() : std::move(merged));
   }
@@ -232,10 +235,11 @@ void RequestRouter::refuse_expired(proto::Tick now) {
       searches_.erase(std::exchange(queue.search, 0));
     }
     const bool may_be_done = was_sent && stream::permission_for(call.request).value().is_command;
-    finish(ticket, may_be_done ? refusal_of(v1::REFUSAL_REASON_FORGOTTEN,
-                                            "the district did not answer in time, and may or may "
-                                            "not have carried it out: look before you repeat it")
-                               : district_is_silent());
+    finish(ticket, may_be_done
+                       ? host::refusal_of(v1::REFUSAL_REASON_FORGOTTEN,
+                                          "the district did not answer in time, and may or may "
+                                          "not have carried it out: look before you repeat it")
+                       : district_is_silent());
   }
 }
 

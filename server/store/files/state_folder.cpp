@@ -117,6 +117,21 @@ void StateFolder::adopt_draft() const {
   sync();
 }
 
+std::vector<std::filesystem::path> StateFolder::files_beside_save() const {
+  std::vector<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(kSegmentPrefix) || name.starts_with("unused-journal-") ||
+        name.starts_with(previous_save().filename().native()) ||
+        name.starts_with(newest_change_copy().stem().native())) {
+      files.push_back(entry.path());
+    }
+  }
+  // This puts the newest journal first.
+  std::ranges::sort(files, std::greater{});
+  return files;
+}
+
 void StateFolder::sync() const {
   if (syncs_ && fsync(directory_.descriptor()) != 0) throw_errno("write in", folder_);
 }

@@ -37,6 +37,10 @@ class StateFolder {
   std::filesystem::path number_newest_change_copy() const;
   void adopt_change_draft() const;
 
+  // The journals and the earlier saves, which belong to the same town as save(). If they are moved
+  // away in this order, what is left can be restored at any moment.
+  std::vector<std::filesystem::path> files_beside_save() const;
+
   bool syncs() const { return syncs_; }
   // Makes new and changed file names survive a power cut.
   void sync() const;

@@ -67,9 +67,7 @@ void find_entries_and_minds(const Inventory& earlier, LaterWorlds later, const I
   }
 }
 
-}  // namespace
-
-std::shared_ptr<const Inventory> inventory_of(const World& world) {
+std::shared_ptr<const Inventory> build_inventory(const World& world) {
   auto inventory = std::make_shared<Inventory>(
       Inventory{.entries = world.identities, .homes = world.homes, .spawn_room = world.spawn_room});
   for (const Group& entry : world.people) inventory->minds.push_back(mind_level_of(world, entry));
@@ -81,6 +79,14 @@ std::shared_ptr<const Inventory> inventory_of(const World& world) {
     for (const Species& kind : world.life->species) inventory->species_caps[kind.name] = kind.cap;
   }
   return inventory;
+}
+
+}  // namespace
+
+std::shared_ptr<const Inventory> inventory_of(const World& world) {
+  auto& cache = world.inventory_cache;
+  std::call_once(cache.built, [&] { cache.value = build_inventory(world); });
+  return cache.value;
 }
 
 bool Recovery::empty() const {

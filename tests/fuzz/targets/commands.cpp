@@ -29,7 +29,7 @@ class Visit {
     const std::string_view bytes = step.substr(2);
     const auto deed = static_cast<Deed>(kSendMessage + (step[1] & 3));
     if (deed == kWait) {
-      now_us_ += app::kTickUs;
+      now_us_ += host::kTickUs;
       office_.run(1);
     } else if (deed == kReconnect) {
       if (peers_[sender]->id) office_.hang_up(*peers_[sender]);

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/random.h"
-#include "server/app/outline.h"
+#include "server/host/answers/outline.h"
 #include "server/nav/level/formats/formats.h"
 #include "server/nav/route/router.h"
 #include "tests/fuzz/targets/parts.h"
@@ -32,7 +32,7 @@ bool run_levels(std::string_view bytes) {
   const auto level = nav::load_level(scratch().write("level", bytes), {.cache_folder = {}});
   if (!level.ok()) return false;
   const nav::Mesh& mesh = level->mesh;
-  app::trace_outline(mesh);
+  host::trace_outline(mesh);
 
   Random random(1, 0, purpose("fuzzed routes"));
   const nav::Destination well{mesh.random_point(random), 1, 1000};

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "server/app/metrics.h"
-#include "server/app/pacer.h"
 #include "server/app/security.h"
 #include "server/net/address.h"
 
@@ -10,30 +9,16 @@ namespace {
 
 using ::testing::HasSubstr;
 
-TEST(Pacer, MakesUpForALateTick) {
-  Pacer pacer(0);
-  pacer.start_tick(0);
-  EXPECT_EQ(pacer.start_tick(120'000).let_go_us, 0);
-  pacer.start_tick(125'000);
-  EXPECT_EQ(pacer.next_due_us(), 150'000);
-}
-
-TEST(Pacer, GoesOnInOrdinaryStepsAfterAMinutesSuspension) {
-  Pacer pacer(0);
-  pacer.start_tick(0);
-  EXPECT_EQ(pacer.start_tick(60'050'000).let_go_us, 60'000'000);
-  EXPECT_EQ(pacer.next_due_us(), 60'100'000);
-}
-
 TEST(Metrics, CountsOverrunsAndKeepsANameFromAWorldFileInsideItsLabel) {
   const proto::WorldInfo world{.activities = {"", "舞\"} 1\n\\"}};
   const auto stream = stream::Stream::create(world, {}).value();
   Metrics metrics;
-  for (const std::int64_t duration_us : {50'000, 50'001}) {
-    metrics.record_tick({.counters = {.npcs_by_activity = {3, 4}}, .duration_us = duration_us});
-  }
+  host::Environment environment;
+  metrics.observe(environment);
+  for (const std::int64_t duration_us : {50'000, 50'001}) environment.on_tick({duration_us});
+  const sim::Counters town{.npcs_by_activity = {3, 4}};
   const SecurityOptions no_keys;
-  const std::string text = metrics.text(world, *stream, Security(no_keys));
+  const std::string text = metrics.text({world, *stream, {}, &town}, Security(no_keys));
   EXPECT_THAT(text, HasSubstr("\ntownsfolk_tick_overruns_total 1\n"));
   EXPECT_THAT(text, HasSubstr("\ntownsfolk_npcs 7\n"));
   EXPECT_THAT(text, HasSubstr("{activity=\"舞\\\"} 1\\n\\\\\"} 4\n"));

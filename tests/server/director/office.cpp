@@ -67,11 +67,9 @@ std::shared_ptr<const world::World> load_office_world(std::string_view text) {
 
 Office::Office(std::string_view world) : Office(load_office_world(world)) {}
 
-Office::Office(const std::shared_ptr<const world::World>& world) {
+Office::Office(const std::shared_ptr<const world::World>& world) : world_(world) {
+  options_ = sink_.connect({});
   options_.give_command = [this](const proto::Command& command) { note(command); };
-  options_.on_request = [this](const stream::RequestTicket& asker, const v1::Request& request) {
-    desk_->take(asker, request);
-  };
   options_.admit = [this](std::string_view token, bool) -> absl::StatusOr<proto::Grant> {
     if (token.empty()) return proto::Grant{proto::Role::kDirector};
     if (token == "expired") return absl::DeadlineExceededError("it has expired");
@@ -79,18 +77,17 @@ Office::Office(const std::shared_ptr<const world::World>& world) {
     if (found == grants.end()) return absl::UnauthenticatedError("no key signed it");
     return found->second;
   };
-  edition_ = *app::Edition::prepare(world, options_);
-  stream_ = std::move(edition_->stream);
-  town_ = std::make_unique<app::PacedTown>(world, sim::Options{.threads = 1});
-  desk_.emplace(
-      *stream_, *edition_, false,
-      app::Desk::Calls{[this](app::TownRequest one) { requests_.push_back(std::move(one)); },
-                       [this] { return ++reloads_asked_; }});
-  run(1);
+  instance_ = host_.add(
+      [&](const sim::Options& options) {
+        return std::make_unique<sim::Simulation>(world, options);
+      },
+      sink_, no_store_);
+  sink_.open(*instance_, *host::LoadedWorld::prepare(world, options_),
+             instance_->town().advance({}));
 }
 
 void Office::note(const proto::Command& command) {
-  commands_.push_back(command);
+  instance_->submit(command);
   given.push_back(command);
   if (const auto* one = std::get_if<proto::PlaceAvatar>(&command)) avatars[one->avatar] = *one;
   if (const auto* one = std::get_if<proto::RemoveAvatar>(&command)) avatars.erase(one->avatar);
@@ -98,7 +95,7 @@ void Office::note(const proto::Command& command) {
 
 Peer& Office::connect(const std::string& token, const std::function<void(v1::Hello&)>& fill) {
   Peer& peer = peers_.emplace_back();
-  peer.id = stream_->connect(peer, true);
+  peer.id = stream().connect(peer, true);
   v1::ClientMessage message;
   message.mutable_hello()->set_protocol_version(proto::kProtocolVersion);
   message.mutable_hello()->set_token(token);
@@ -110,7 +107,7 @@ Peer& Office::connect(const std::string& token, const std::function<void(v1::Hel
 void Office::say(Peer& peer, const v1::ClientMessage& message) {
   std::string bytes;
   proto::append_framed(message, bytes);
-  if (peer.id) stream_->receive(*peer.id, bytes, now_us_);
+  if (peer.id) stream().receive(*peer.id, bytes, now_us_);
 }
 
 void Office::move(Peer& peer, float x, float z, float range_m) {
@@ -148,23 +145,23 @@ void Office::run_tick() {
     if (peer.acks && peer.tick_to_ack) message.mutable_ack()->set_tick(*peer.tick_to_ack);
     say(peer, message);
   }
-  std::vector<app::Reply> replies;
-  for (const app::TownRequest& one : std::exchange(requests_, {})) replies.push_back(one(*town_));
   if (reloads_done_ < reloads_asked_) {
     reloads_done_ = reloads_asked_;
-    const auto edition = *app::Edition::prepare(edition_->world, options_);
-    town_->reload(edition->world);
-    stream_->reload(std::move(edition->stream));
-    edition_ = edition;
-    desk_->note_reload({edition, {}, reloads_done_});
+    instance_->town().reload(world_);
+    sink_.add_reload(
+        {.loaded = *host::LoadedWorld::prepare(world_, options_), .last_request = reloads_done_});
   }
-  for (const app::TickReport& report : town_->advance(std::exchange(commands_, {}), false)) {
-    stream_->apply(report.changes);
-  }
-  for (const app::Reply& reply : replies) stream_->answer(reply.asker, reply.framed);
-  stream_->send_frames(now_us_ += app::kTickUs);
-  while (stream_->relay_some() && (!between_pieces || between_pieces())) {
-  }
+  instance_->run_round({.schedule = {now_us_ += host::kTickUs}});
+  // The last work that was posted delivers the round. Any other relays a piece of it.
+  const auto run_last_posted = [this] {
+    const std::function<void()> work = std::move(posted_.back());
+    posted_.pop_back();
+    work();
+  };
+  run_last_posted();
+  do {
+    run_last_posted();
+  } while (!posted_.empty() && (!between_pieces || between_pieces()));
 }
 
 FillRequest placing(std::vector<proto::AvatarId> ids, float x, float z) {

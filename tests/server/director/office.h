@@ -11,7 +11,8 @@
 #include <vector>
 
 #include "proto/framing.h"
-#include "server/app/desk.h"
+#include "server/host/standalone/stream_sink.h"
+#include "server/world/load.h"
 #include "tools/sdk/cpp/client.h"
 #include "townsfolk/v1/client.pb.h"
 #include "townsfolk/v1/server.pb.h"
@@ -68,7 +69,7 @@ people:
   - {role: carter, count: 5, home: yard, schedule: [{at: "05:00", go: yard, do: idle}]}
 )";
 
-// The real town, desk and stream, joined as the server joins them but with no thread or socket.
+// The real instance, sink and stream, joined as the server joins them but with no thread or socket.
 class Office {
  public:
   explicit Office(std::string_view world = kOfficeWorld);
@@ -76,7 +77,7 @@ class Office {
 
   // The token is a key of `grants`, or empty for a keyless client on loopback.
   Peer& connect(const std::string& token = "", const std::function<void(v1::Hello&)>& fill = {});
-  void hang_up(Peer& peer) { stream_->disconnect(*peer.id); }
+  void hang_up(Peer& peer) { stream().disconnect(*peer.id); }
   void say(Peer& peer, const v1::ClientMessage& message);
   void move(Peer& peer, float x, float z, float range_m = 50);
   // Gives it the next id, unless `fill` gives it another.
@@ -85,8 +86,8 @@ class Office {
   v1::Answer ask(Peer& peer, const FillRequest& fill);
   void run(int ticks = 4);
 
-  stream::Stream& stream() { return *stream_; }
-  const sim::Simulation& town() const { return town_->simulation(); }
+  stream::Stream& stream() { return sink_.stream(); }
+  const sim::Simulation& town() const { return instance_->town().simulation(); }
 
   std::map<std::string, proto::Grant> grants = {
       {"spectator", {proto::Role::kSpectator, 0, 250, "s", 3600}},
@@ -103,13 +104,15 @@ class Office {
   void note(const proto::Command& command);
 
   stream::Options options_;
-  std::shared_ptr<app::Edition> edition_;
-  std::unique_ptr<app::PacedTown> town_;
+  std::shared_ptr<const world::World> world_;
   std::deque<Peer> peers_;
-  std::unique_ptr<stream::Stream> stream_;
-  std::optional<app::Desk> desk_;
-  std::vector<proto::Command> commands_;
-  std::vector<app::TownRequest> requests_;
+  // Work for the network thread.
+  std::vector<std::function<void()>> posted_;
+  host::Host host_{{.post = [this](auto work) { posted_.push_back(std::move(work)); }},
+                   {.threads = 1}};
+  host::StreamSink sink_{host_, {.request = [this] { return ++reloads_asked_; }}};
+  host::Store no_store_;
+  host::Host::Handle instance_;
   std::uint64_t reloads_asked_ = 0;
   std::uint64_t reloads_done_ = 0;
   std::int64_t now_us_ = 0;

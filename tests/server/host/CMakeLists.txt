@@ -1,0 +1,1 @@
+townsfolk_tests(host townsfolk_host)
