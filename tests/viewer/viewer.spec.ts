@@ -82,6 +82,21 @@ test("a click shows an NPC's schedule and tree, with its name as text", async ({
   await expect(page.locator("img")).toHaveCount(0);
 });
 
+test("the inspector lists the properties in the NPC's replica, as text", async ({ page }) => {
+  await find(page, "bo");
+  await expect(page.getByLabel("Route")).toBeVisible();
+  await expect(page.getByLabel("Properties")).toHaveCount(0);
+  await page.evaluate(
+    ({ id, hat }) =>
+      viewer.town.client.replica.findNpc(id)?.properties.set("hat", hat).set("coins", 3n),
+    { id: IDS.guard, hat: MARKUP },
+  );
+  await expect(page.getByLabel("Properties").locator("p")).toHaveText([
+    "coins: 3",
+    `hat: ${MARKUP}`,
+  ]);
+});
+
 test("a search finds an NPC and follows it, or says that there is none", async ({ page }) => {
   await find(page, "Nobody");
   await expect(page.locator("#toast")).toContainText("no NPC has the name or id 'Nobody'");

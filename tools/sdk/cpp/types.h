@@ -113,7 +113,7 @@ struct Body {
   // An NpcId or an AvatarId.
   std::uint32_t id = 0;
   Track track;
-  // The rest is for NPCs only, as are `role` and `enter_reason`.
+  // The fields below are for NPCs only, as are `role` and `enter_reason`.
   proto::Doing doing;
   std::uint32_t appearance_seed = 0;
   // A creature's length when it is grown. 0 for a person.

@@ -84,7 +84,7 @@ enum TownsfolkLeaveReason {
   TOWNSFOLK_LEAVE_EMIGRATED = 8
 };
 
-// Those that a game can act on. server.proto has the rest.
+// The close reasons that a game can act on. server.proto has the others.
 enum TownsfolkCloseReason {
   TOWNSFOLK_CLOSE_SERVER_FULL = 2,
   TOWNSFOLK_CLOSE_WRONG_VERSION = 3,
@@ -142,7 +142,7 @@ typedef struct TownsfolkBody {
   uint32_t is_avatar;
   TownsfolkVector position;
   float yaw;
-  // The rest is for NPCs only. The empty name means none.
+  // The fields below are for NPCs only. The empty name means none.
   const char* name;
   const char* role;
   const char* activity;

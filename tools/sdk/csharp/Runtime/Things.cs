@@ -12,7 +12,7 @@ namespace Townsfolk
         public Vector Position { get; internal set; }
         public float Yaw { get; internal set; }
 
-        // The rest is for NPCs only. The empty name means none.
+        // The fields below are for NPCs only. The empty name means none.
         public string Name { get; internal set; } = "";
         public string Role { get; internal set; } = "";
         public uint AppearanceSeed { get; internal set; }

@@ -25,7 +25,7 @@ export interface Body {
   readonly kind: "npc" | "avatar";
   readonly id: number;
   readonly track: Track;
-  /** The rest is for NPCs only. The empty name means none. */
+  /** The fields below are for NPCs only. The empty name means none. */
   readonly name: string;
   readonly role: string;
   readonly appearanceSeed: number;
