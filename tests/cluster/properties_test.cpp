@@ -5,7 +5,6 @@
 
 #include "server/cluster/replication/cell_merger.h"
 #include "server/cluster/replication/cell_watchers.h"
-#include "server/stream/limits.h"
 
 namespace townsfolk::cluster {
 namespace {
@@ -143,7 +142,7 @@ TEST_F(Properties, ChangesThatDoNotFitTheDeclarationAreDroppedAndLongTextIsCut) 
                            {99, kWet, true},     {kAda, kTitle, std::string(2'000'000, 'a')}};
   EXPECT_THAT(
       tick().properties,
-      ElementsAre(PropertyChange{kAda, kTitle, std::string(stream::kTextBytesMax, 'a')}));
+      ElementsAre(PropertyChange{kAda, kTitle, std::string(proto::kPropertyTextBytesMax, 'a')}));
 }
 
 }  // namespace

@@ -79,7 +79,7 @@ void CellFeed::apply_property(proto::PropertyChange change) {
   if (!info.accepts(change.value) || is_of_world != (info.scope == proto::PropertyScope::kWorld))
     return;
   if (auto* text = std::get_if<std::string>(&change.value)) {
-    text->resize(stream::clip(*text).size());
+    text->resize(stream::clip(*text, proto::kPropertyTextBytesMax).size());
   }
   if (is_of_world) {
     set_property(world_.update.properties, std::move(change));
