@@ -18,7 +18,7 @@ v1::Order random_order(Dice& dice, proto::NpcId npc, const std::string& fresh_na
 // A question, or a change of the clock or the pace.
 v1::Request random_request(Dice& dice, proto::NpcId npc);
 
-// Sets the attribute by which Register knows an NPC's state.
+// Sets the attribute by which NpcTracker knows an NPC's state.
 v1::Order mark_order(proto::NpcId npc, std::uint32_t mark);
 
 }  // namespace townsfolk::whole

@@ -55,7 +55,7 @@ Trial::Tally Trial::run() {
     throw std::runtime_error(fmt::format("in round {}: {}", round_, broken.what()));
   }
   tally_.orders_done = game_.orders_done();
-  tally_.npcs_brought_back = register_.returns();
+  tally_.npcs_brought_back = tracker_.returns();
   return tally_;
 }
 
@@ -119,8 +119,8 @@ void Trial::disturb() {
 void Trial::edit_world(bool validly) {
   world_is_valid_ = validly;
   const bool undoes = dice_.one_in(3);
-  edition_before_ = std::exchange(edition_, undoes ? edition_before_ : dice_.below(kEditions));
-  folder_.write("world.yaml", trial_world(edition_) + (validly ? "" : "plaices: ["));
+  version_before_ = std::exchange(version_, undoes ? version_before_ : dice_.below(kWorldVersions));
+  folder_.write("world.yaml", trial_world(version_) + (validly ? "" : "plaices: ["));
 }
 
 void Trial::ask_for_reload() {
@@ -130,7 +130,7 @@ void Trial::ask_for_reload() {
 }
 
 void Trial::inspect_people() {
-  register_.inspect(machine_.town(), [this](proto::NpcId id) { return game_.has_ordered_out(id); });
+  tracker_.inspect(machine_.town(), [this](proto::NpcId id) { return game_.has_ordered_out(id); });
 }
 
 void Trial::restart() {
@@ -174,7 +174,7 @@ void Trial::settle() {
   machine_.tick_cost_us = machine_.stream_cost_us = network_stall_ticks_ = 0;
   run_until("every request was answered", [this] { return game_.is_answered(); });
   // Whoever was spawned like an entry that was deleted must now come back.
-  folder_.write("world.yaml", trial_world(edition_ | kFullEdition));
+  folder_.write("world.yaml", trial_world(version_ | kFullWorldVersion));
   ask_for_reload();
   v1::Request usual;
   usual.mutable_set_pace()->set_paused(false);

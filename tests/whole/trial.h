@@ -8,7 +8,7 @@
 #include "tests/support/files.h"
 #include "tests/whole/game_server.h"
 #include "tests/whole/machine.h"
-#include "tests/whole/register.h"
+#include "tests/whole/npc_tracker.h"
 #include "tests/whole/visitor.h"
 
 namespace townsfolk::whole {
@@ -55,9 +55,9 @@ class Trial {
   Machine machine_;
   GameServer game_;
   std::deque<Visitor> visitors_;
-  Register register_;
-  unsigned edition_ = 0;
-  unsigned edition_before_ = 0;
+  NpcTracker tracker_;
+  unsigned version_ = 0;
+  unsigned version_before_ = 0;
   std::int64_t round_ = 0;
   std::uint32_t rounds_to_restart_ = 0;
   int network_stall_ticks_ = 0;

@@ -7,21 +7,21 @@
 
 namespace townsfolk::whole {
 
-std::string trial_world(unsigned edition) {
-  const auto with = [edition](unsigned bit, const char* text) {
-    return (edition & bit) != 0 ? text : "";
+std::string trial_world(unsigned version) {
+  const auto with = [version](unsigned bit, const char* text) {
+    return (version & bit) != 0 ? text : "";
   };
   std::vector<std::string> people = {
       R"({role: merchant, count: 3, home: house, schedule: [{at: "06:00", go: stall, do: keep_stall}]})",
       R"({role: dancer, name: Mei, home: house, schedule: [{at: "06:00", go: stage, do: dance}]})",
       fmt::format("{{role: idler, count: {}, home: house, schedule: idler}}",
-                  (edition & 16) != 0 ? 5 : 14)};
-  if ((edition & 4) != 0)
+                  (version & 16) != 0 ? 5 : 14)};
+  if ((version & 4) != 0)
     people.emplace_back("{role: pilgrim, count: 6, home: house, schedule: idler}");
-  people.emplace(people.begin() + ((edition & 32) != 0 ? 0 : 3),
+  people.emplace(people.begin() + ((version & 32) != 0 ? 0 : 3),
                  "{role: idler, count: 2, home: house, schedule: loafer}");
-  if ((edition & 64) != 0) people.emplace_back("{role: idler, count: 3, schedule: stroller}");
-  if ((edition & 128) != 0) std::ranges::reverse(people);
+  if ((version & 64) != 0) people.emplace_back("{role: idler, count: 3, schedule: stroller}");
+  if ((version & 128) != 0) std::ranges::reverse(people);
   return fmt::format(R"(
 format: 1
 clock: {{start: "10:00", day_length: 24min}}
@@ -51,7 +51,7 @@ schedules:
 people: [{}]
 {}
 )",
-                     (edition & 1) != 0 ? 44 : 40,
+                     (version & 1) != 0 ? 44 : 40,
                      with(2,
                           "- {name: bandstand, at: [26, 28], slots: {ring: 3, radius: 2}, "
                           "event: {when: dance, reach: 15, invite: watch, willingness: 0.9}}"),

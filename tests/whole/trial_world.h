@@ -5,13 +5,13 @@
 namespace townsfolk::whole {
 
 inline constexpr int kStalls = 2;
-inline constexpr unsigned kEditions = 256;
-// This edition has an entry for everyone whom the director can spawn.
-inline constexpr unsigned kFullEdition = 4 | 64;
+inline constexpr unsigned kWorldVersions = 256;
+// This version has an entry for everyone whom the director can spawn.
+inline constexpr unsigned kFullWorldVersion = 4 | 64;
 
 // A small town with more merchants than stalls, and more onlookers than slots. Each bit of the
-// edition changes something: the ground, the places, the pond, and entries of people that are
+// version changes something: the ground, the places, the pond, and entries of people that are
 // inserted, deleted, reordered or made smaller.
-std::string trial_world(unsigned edition);
+std::string trial_world(unsigned version);
 
 }  // namespace townsfolk::whole

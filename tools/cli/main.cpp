@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <exception>
 
-#include "tools/cli/command.h"
-#include "tools/cli/settings.h"
+#include "tools/cli/framework/command.h"
+#include "tools/cli/framework/settings.h"
 
 namespace townsfolk::cli {
 namespace {

@@ -1,0 +1,152 @@
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "server/nav/level/level.h"
+#include "server/nav/route/router.h"
+#include "tools/cli/framework/command.h"
+#include "tools/cli/output/progress.h"
+
+namespace townsfolk::cli {
+namespace {
+
+struct RouteArguments {
+  std::string map;
+  std::string from;
+  std::string to;
+  double radius_m = nav::kBodyRadiusM;
+  double cell_m = 1;
+  std::string layer;
+  bool json = false;
+};
+
+struct RouteEnd {
+  glm::vec2 plan;
+  std::optional<float> height;
+};
+
+std::optional<RouteEnd> parse_route_end(std::string text) {
+  std::erase_if(text, [](char letter) {
+    return std::string_view("[]()").find(letter) != std::string_view::npos;
+  });
+  std::vector<float> numbers;
+  for (const absl::string_view part : absl::StrSplit(text, ',')) {
+    float number = 0;
+    if (!absl::SimpleAtof(part, &number) || !std::isfinite(number)) return std::nullopt;
+    numbers.push_back(number);
+  }
+  if (numbers.size() == 2) return RouteEnd{{numbers[0], numbers[1]}};
+  if (numbers.size() == 3) return RouteEnd{{numbers[0], numbers[2]}, numbers[1]};
+  return std::nullopt;
+}
+
+std::string show_route_point(glm::vec3 point) {
+  return fmt::format("{:.3f},{:.3f},{:.3f}", point.x, point.y, point.z);
+}
+
+// Finds the ground at one end of the route, or the reason why there is none.
+absl::StatusOr<nav::GroundPoint> ground_at_end(const nav::Mesh& mesh, const RouteEnd& end,
+                                               std::string_view flag, float within_m) {
+  const auto nearest = [&](float distance_m) {
+    if (!end.height) return mesh.nearest(end.plan, distance_m);
+    return mesh.nearest(glm::vec3(end.plan.x, *end.height, end.plan.y), distance_m);
+  };
+  if (const auto ground = nearest(within_m)) return *ground;
+  const auto far = nearest(INFINITY);
+  return absl::NotFoundError(
+      fmt::format("{} is not on walkable ground; the nearest is at {}", flag,
+                  show_route_point(far ? far->position : mesh.bounds().low)));
+}
+
+absl::StatusOr<nav::Route> route_between_ends(const nav::Mesh& mesh, const RouteEnd& from,
+                                              const RouteEnd& to, const RouteArguments& arguments) {
+  // Shrinking and smoothing can move the ground this far from an open cell.
+  const auto within_m = static_cast<float>(arguments.cell_m + 1.5 * arguments.radius_m);
+  const auto start = ground_at_end(mesh, from, "--from", within_m);
+  if (!start.ok()) return start.status();
+  const auto goal = ground_at_end(mesh, to, "--to", within_m);
+  if (!goal.ok()) return goal.status();
+  nav::Route route = nav::Router(mesh).find(*start, *goal);
+  if (route.found) return route;
+  return absl::NotFoundError(
+      fmt::format("there is no route: no way wide enough for a body leads from {} to {}",
+                  show_route_point(start->position), show_route_point(goal->position)));
+}
+
+void print_route_json(const nav::Route& route) {
+  std::vector<std::string> points;
+  std::vector<std::size_t> links;
+  for (const nav::Corner& corner : route.corners) {
+    if (corner.by_link) links.push_back(points.size());
+    points.push_back(fmt::format("[{}]", show_route_point(corner.point.position)));
+  }
+  fmt::print("{{\"found\":{},\"length\":{:.3f},\"points\":[{}],\"links\":[{}]}}\n", route.found,
+             route.length_m, fmt::join(points, ","), fmt::join(links, ","));
+}
+
+void print_route_text(const nav::Route& route) {
+  fmt::print("{:.2f} m through {} points (x,y,z)\n", route.length_m, route.corners.size());
+  for (const nav::Corner& corner : route.corners) {
+    fmt::print("{}{}\n", show_route_point(corner.point.position),
+               corner.by_link ? "  by link" : "");
+  }
+}
+
+absl::StatusOr<nav::Level> load_route_level(const RouteArguments& arguments) {
+  Progress progress("Baking the level");
+  return nav::load_level(arguments.map, {.radius_m = static_cast<float>(arguments.radius_m),
+                                         .cell_m = static_cast<float>(arguments.cell_m),
+                                         .layer = arguments.layer,
+                                         .progress = [&](float done) { progress.show(done); }});
+}
+
+int run_route(const RouteArguments& arguments) {
+  const std::optional<RouteEnd> from = parse_route_end(arguments.from);
+  const std::optional<RouteEnd> to = parse_route_end(arguments.to);
+  if (!from || !to) {
+    return bad_usage(
+        fmt::format("{}: '{}' is not a point; write X,Z or X,Y,Z in metres, as in 12.5,40",
+                    from ? "--to" : "--from", from ? arguments.to : arguments.from));
+  }
+  const absl::StatusOr<nav::Level> level = load_route_level(arguments);
+  if (level.ok()) {
+    for (const std::string& warning : level->warnings) fmt::print(stderr, "warning: {}\n", warning);
+  }
+  const absl::StatusOr<nav::Route> route =
+      level.ok() ? route_between_ends(level->mesh, *from, *to, arguments) : level.status();
+  if (arguments.json) print_route_json(route.value_or(nav::Route()));
+  if (!route.ok()) return fail(std::string(route.status().message()));
+  if (!arguments.json) print_route_text(*route);
+  return kSuccess;
+}
+
+Command describe_route() {
+  const auto arguments = std::make_shared<RouteArguments>();
+  return {
+      .name = "route",
+      .summary = "Find one path across a level",
+      .example = "townsfolk route town.map --cell 2 --from 10,20 --to 300,150 --json",
+      .options =
+          {
+              {"MAP", "", "A grid .map, an OBJ mesh, a Detour navmesh set or a Tiled map",
+               &arguments->map},
+              {"--from", "X,Z", "The start, in metres; X,Y,Z picks a floor", &arguments->from,
+               true},
+              {"--to", "X,Z", "The goal, likewise", &arguments->to, true},
+              {"--radius", "M", "The body's radius (default 0.25)", &arguments->radius_m, false, 0,
+               nav::kRadiusMaxM},
+              {"--cell", "M", "The width of a grid's cell or a Tiled map's tile (default 1)",
+               &arguments->cell_m, false, 0.05, 100},
+              {"--layer", "NAME", "The Tiled layer or group that blocks", &arguments->layer},
+              {"--json", "", "Print the result as one JSON object", &arguments->json},
+          },
+      .run = [arguments] { return run_route(*arguments); },
+  };
+}
+
+const Registration kRouteRegistration(describe_route);
+
+}  // namespace
+}  // namespace townsfolk::cli
