@@ -8,8 +8,8 @@
 
 namespace townsfolk::aoi {
 
-// A working array for loops without branches: ask for room, write every candidate, advance past
-// those to keep, and then say where they end. Unlike std::vector, it never zeroes the room.
+// A scratch array for branch-free loops. Call room(), write every candidate, advance the pointer
+// only past those to keep, and then call end_at(). Unlike std::vector, it never zeroes new items.
 template <typename T>
 class Buffer {
  public:
@@ -19,7 +19,7 @@ class Buffer {
   bool empty() const { return size_ == 0; }
   T& operator[](std::size_t index) const { return items_[index]; }
 
-  // The end, with at least `count` writable items after it.
+  // Returns the end of the buffer, with at least `count` writable items after it.
   T* room(std::size_t count) {
     if (size_ + count > capacity_) grow(size_ + count);
     return end();
@@ -38,8 +38,8 @@ class Buffer {
     clear();
     return room(count);
   }
-  // Empties the buffer, and frees it if it is far larger than its last use: a burst, such as the
-  // first step, should not set the memory held for ever.
+  // Empties the buffer, and frees it if it is far larger than its last use needed. So one burst,
+  // such as the first step, does not hold memory for ever.
   void recycle() {
     if (memory_bytes() > kAlwaysKeptBytes && capacity_ / 8 > size_) *this = Buffer();
     clear();

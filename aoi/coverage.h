@@ -23,15 +23,15 @@ class Coverage {
   // What lies outside the bounds is ignored, as is a square with a NaN or a negative reach.
   void mark(float x, float z, float reach_m);
 
-  // False outside the bounds.
+  // Whether the position's cell is marked. False outside the bounds.
   bool contains(float x, float z) const {
     if (!bounds_.contains(x, z)) return false;
     const std::uint32_t column = cell(x, bounds_.min_x);
     const std::uint64_t word = marked_[cell(z, bounds_.min_z) * words_per_row_ + column / 64];
     return ((word >> (column % 64)) & 1) != 0;
   }
-  // Whether this round has marked a cell that the last round did not. If so, entities that have
-  // not moved may have come to be covered.
+  // Whether this round marked a cell that the last round did not. If so, an entity that has not
+  // moved may now be covered.
   bool grew() const { return grew_; }
   bool empty() const { return empty_; }
 

@@ -33,7 +33,7 @@ std::filesystem::path own_cgroup(const std::filesystem::path& process, bool vers
   return {};
 }
 
-// In cores. Infinity for no quota, which is written as "max" in version 2, and as -1 in version 1.
+// Returns the quota in cores, or infinity if there is none ("max" in version 2, -1 in version 1).
 double quota_of_cgroup(const std::filesystem::path& folder, bool version_2) {
   double quota_us = 0;
   double period_us = 0;

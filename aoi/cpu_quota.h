@@ -13,7 +13,8 @@ std::optional<int> cpu_quota_cores(const std::filesystem::path& process = "/proc
 // The cores that this process may run on, or fewer if its CPU quota is less. It is read once.
 int default_thread_count();
 
-// Calls `work`, whose parallel loops then use no more threads than that, nor than the caller's do.
+// Calls `work`, and limits its parallel loops to default_thread_count() or to the caller's own
+// limit, whichever is lower.
 void run_within_cpu_quota(const std::function<void()>& work);
 
 }  // namespace townsfolk::aoi

@@ -7,7 +7,8 @@
 namespace townsfolk::aoi {
 namespace {
 
-// Binary searches that take each halving together, so that none waits for its last comparison.
+// Runs one binary search for each edit, all in lockstep, so that no search waits for its previous
+// comparison.
 template <typename KeyAt>
 void search_together(std::span<const Edit> edits, std::uint32_t count, std::uint32_t* places,
                      KeyAt key_at) {
@@ -73,7 +74,8 @@ void Editor::collect_squares(const KeyTable& table, std::span<const Node> nodes)
   }
 }
 
-// A view that held a departing entity and is no longer near it crossed it in the slide.
+// Tests each jump against the nearby views. A view that held a departing entity, but is no longer
+// near it, already crossed it in the slide.
 void Editor::record_squares(std::span<const Edit* const> jumps, Key widest_view,
                             Buffer<Record>& records) const {
   const std::span<const Square> present = squares_[1];
@@ -96,7 +98,7 @@ void Editor::record_squares(std::span<const Edit* const> jumps, Key widest_view,
   }
 }
 
-// One merge of the list with its edits, from the first edit on.
+// Merges the list with its edits in one pass, starting at the first edit.
 void Editor::apply(List& list) {
   std::size_t index = std::ranges::find_if_not(edits_, &Edit::sweeps) - edits_.begin();
   if (index == edits_.size()) return;

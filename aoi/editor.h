@@ -13,15 +13,15 @@
 
 namespace townsfolk::aoi {
 
-// Removes and inserts the nodes of a list that has slid, and records the views that jumping
-// entities depart from and arrive in.
+// Removes and inserts the nodes of a list after its slide. It also records the views that jumping
+// entities leave and enter.
 class Editor {
  public:
-  // Finds each edit's place, for the calls below. `keys` are the nodes' keys, if the slide
-  // gathered them all, and otherwise null.
+  // Finds each edit's index in the list; call it before the methods below. `keys` holds the nodes'
+  // keys if the slide gathered them all, and is null otherwise.
   void locate(std::span<const Edit> edits, std::span<const Node> nodes, SplitKeys keys,
               const Key* table);
-  // For a list along x.
+  // Records the enters and leaves of jumping entities. Call it only for a list along x.
   void record_jumps(const KeyTable& table, std::span<const Node> nodes, Key widest_view,
                     Buffer<Record>& records);
   void apply(List& list);
@@ -47,7 +47,7 @@ class Editor {
   Buffer<std::uint32_t> places_;
   Buffer<const Edit*> jumps_;
   Buffer<Node> lows_;
-  // The same views in the past and in the present, sorted by their present low edges.
+  // The same views at the last step and now, both sorted by their present low edges.
   std::array<Buffer<Square>, 2> squares_;
   Buffer<Node> tail_;
   Buffer<Node> leaving_;

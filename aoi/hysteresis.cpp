@@ -25,7 +25,7 @@ void Hysteresis::apply(const Keys& now, const NodeSet& removed, Buffer<Record>& 
     out += lingers ? 0 : 1;
   };
 
-  // A last record above all others spares the merge a test for the end.
+  // A final record that is greater than all others lets the merge skip its end test.
   *lingering_.room(1) = std::numeric_limits<Record>::max();
   const Record* old = lingering_.begin();
   for (const Record change : changes) {

@@ -10,23 +10,23 @@
 
 namespace townsfolk::aoi {
 
-// Holds back the leave of a pair that lingers in the margin around a view, until it is past the
-// margin. If it comes back inside first, both the leave and the enter are dropped.
+// Delays the leave of an entity in the margin around a view until it is past the margin. If the
+// entity comes back inside first, both the leave and the enter are dropped.
 class Hysteresis {
  public:
   explicit Hysteresis(Key margin) : margin_(margin) {}
 
-  // Turns the sorted, net changes of the views without their margins into those with them.
+  // Applies the margin to `changes`, which are the sorted net changes of the views without margins.
   void apply(const Keys& now, const NodeSet& removed, Buffer<Record>& changes,
              Buffer<Record>& spare);
-  // Appends the entities that linger around one view.
+  // Appends the entities that are in one view's margin and have not yet left it.
   void collect(std::uint32_t observer, Buffer<Node>& entities) const;
 
   std::size_t memory_bytes() const { return total_heap_bytes(lingering_, next_lingering_); }
 
  private:
   Key margin_;
-  // The leaves held back, in order.
+  // The delayed leaves, sorted.
   Buffer<Record> lingering_;
   Buffer<Record> next_lingering_;
 };

@@ -10,8 +10,8 @@
 namespace townsfolk::aoi {
 namespace {
 
-// Alternates between whole vectors and, around a refusal and at the end, single placements.
-// `set_vectors(offset, count)` returns how many it took.
+// Sets whole SIMD vectors where it can, and single items around a refusal and at the end.
+// `set_vectors(offset, count)` returns how many items it set.
 template <typename SetVectors, typename SetOne>
 Refusals set_many(std::uint32_t first, std::size_t count, std::uint32_t limit,
                   SetVectors set_vectors, SetOne set_one) {

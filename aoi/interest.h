@@ -25,7 +25,7 @@ struct Options {
 };
 
 // Tells observers which entities enter and leave their views. A view is a square that reaches
-// `range_m` from the observer along x and z, edges included; lengths round to 1/256 m.
+// `range_m` from the observer along x and z, edges included. Lengths round to 1/256 m.
 //
 // Entities and observers have separate indices, which the caller chooses and keeps dense. Changes
 // take effect together at the next step(). Calls on one instance must not overlap.
@@ -49,15 +49,19 @@ class Interest {
   // Adds, moves or resizes an observer.
   [[nodiscard]] Refusal set_observer(std::uint32_t observer, float x, float z, float range_m);
 
-  // The same for the indices from `first` on, skipping those refused. Spans must be equally long.
+  // Sets the entities from index `first` on, and skips any that are refused. The spans must be
+  // equally long.
   [[nodiscard]] Refusals set_entities(std::uint32_t first, std::span<const float> x,
                                       std::span<const float> z);
+  // Like set_entities(), for observers.
   [[nodiscard]] Refusals set_observers(std::uint32_t first, std::span<const float> x,
                                        std::span<const float> z, std::span<const float> range_m);
 
-  // Every pair that the index was in gets a leave at the next step. If the index is set again
-  // before then, it is somebody new, whose enters follow those leaves. Absent indices are ignored.
+  // Removes an entity: every view that held it gets a leave at the next step. If the index is set
+  // again before then, it is a new entity, whose enters follow those leaves. An absent index is
+  // ignored.
   void remove_entity(std::uint32_t entity);
+  // Like remove_entity(), for an observer.
   void remove_observer(std::uint32_t observer);
 
   // Whether the index is set, counting calls since the last step.
@@ -75,9 +79,9 @@ class Interest {
   // The entities in a view as of the last step, in order.
   std::vector<std::uint32_t> view(std::uint32_t observer) const;
 
-  // Appends the entities that an observer there would have had in view at the last step, in no
-  // set order. Its sentinels are only searched for, so any number of threads may look at once.
-  // Needs Options::for_looks, a position within the bounds and a range within kMaxRangeM.
+  // Appends the entities that an observer at this position would have seen at the last step, in any
+  // order. It changes no list, so any number of threads may call it at once. Needs
+  // Options::for_looks, a position within the bounds and a range within kMaxRangeM.
   void look(float x, float z, float range_m, Buffer<Node>& entities) const;
 
   // All the heap memory held, spare capacity and working buffers included.

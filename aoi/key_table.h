@@ -25,7 +25,8 @@ struct Keys {
     const Key* keys = axes[axis];
     return within_width(keys[entity] - keys[low] + margin, keys[low + 1] - keys[low] + 2 * margin);
   }
-  // An absent observer has no width, so without a margin it holds nothing.
+  // Whether the entity is in the observer's view. An absent observer has no width, so without a
+  // margin it holds nothing.
   bool holds(Node low, Node entity, Key margin = 0) const {
     return (static_cast<int>(spans(kX, low, entity, margin)) &
             static_cast<int>(spans(kZ, low, entity, margin))) != 0;
@@ -53,12 +54,12 @@ class KeyTable {
     now_[kZ][node] = z;
     block_states_[node >> kBlockShift] = BlockState::kTouched;
   }
-  // For those who write keys directly. `last` is included.
+  // Marks nodes as changed, for callers that write keys directly. `last` is included.
   void touch(Node first, Node last);
   bool any_observer_touched() const;
-  // The first node of each block that was set since the last call, in order.
+  // Fills `blocks` with the first node of each block that was set since the last call, in order.
   void take_touched_blocks(std::vector<Node>& blocks);
-  // Makes the present of these blocks their past.
+  // Copies these blocks' keys from now() to was().
   void commit(const std::vector<Node>& blocks);
 
   std::size_t memory_bytes() const;
@@ -71,8 +72,9 @@ class KeyTable {
   BlockState* block_states_ = nullptr;
   std::uint32_t entity_capacity_ = 0;
   std::uint32_t observer_capacity_ = 0;
-  // The pointers above point into these.
+  // The memory that `was_` and `now_` point into.
   base::AlignedVector<Key> key_storage_;
+  // The memory that `block_states_` points into.
   std::vector<BlockState> block_storage_;
 };
 

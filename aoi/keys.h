@@ -7,7 +7,7 @@
 
 namespace townsfolk::aoi {
 
-// A member of a list. An entity is its own index and a sentinel is negative, so that one table
+// A member of a list. An entity's node is its index, and a sentinel's is negative. So one table
 // gives the key of either, and the sign of `a ^ b` tells whether a swap is a crossing.
 using Node = std::int32_t;
 
@@ -46,15 +46,15 @@ inline constexpr Key kBandWidth = 1 << kBandShift;  // 32 m
 // The key of the bounds' low edge. It leaves room for the widest view, so keys are never negative.
 inline constexpr Key kFirstKey = 160 * kBandWidth;
 
-// A move no longer than the stride slides along the lists; a longer one is a jump.
+// The stride is the longest move that slides along the lists. A longer move is a jump.
 inline constexpr Key kEntityStride = kKeysPerM / 2;
 inline constexpr int kObserverStrideShift = 5;
 constexpr Key observer_stride(Key width) {
   return std::max(kEntityStride, width >> kObserverStrideShift);
 }
 
-// An observer's sentinels stand in every band within this of its square, so whatever can slide
+// An observer has sentinels in every band within this distance of its square. So whatever can slide
 // into the square in one step already shares a list with them.
-constexpr Key observer_apron(Key width) { return observer_stride(width) + kEntityStride; }
+constexpr Key observer_padding(Key width) { return observer_stride(width) + kEntityStride; }
 
 }  // namespace townsfolk::aoi

@@ -20,7 +20,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Ints = hn::CappedTag<std::int32_t, kMaxLanes>;
 using IntVector = hn::Vec<Ints>;
 
-// Bit i is lane i.
+// Returns the mask as an integer, in which bit i is lane i.
 HWY_INLINE std::uint32_t lane_bits(hn::Mask<Ints> mask) {
   std::uint8_t bytes[8] = {};
   hn::StoreMaskBits(Ints(), mask, bytes);

@@ -24,9 +24,9 @@ Lists::Lists(const std::array<Key, 2>& last_keys) {
 
 ListRange Lists::lists_of(Axis axis, const Keys& keys, Node low) const {
   if (!keys.present(low)) return {};
-  const Key apron = observer_apron(keys.width(low));
+  const Key padding = observer_padding(keys.width(low));
   const Key* edges = keys[across(axis)] + low;
-  return {list_at(axis, edges[0] - apron), list_at(axis, edges[1] + apron)};
+  return {list_at(axis, edges[0] - padding), list_at(axis, edges[1] + padding)};
 }
 
 void Lists::collect_view(const Keys& keys, Node low, Buffer<Node>& entities) const {

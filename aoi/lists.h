@@ -15,11 +15,11 @@ namespace townsfolk::aoi {
 
 // The most nodes that one vector instruction handles.
 inline constexpr std::size_t kMaxLanes = 16;
-// Valid memory after the last node of a list, so that vector loops need no tail.
+// The number of valid nodes after a list's last node, so that vector loops need no scalar tail.
 inline constexpr std::size_t kListPadding = 2 * kMaxLanes;
 
-// The first of `count` sorted keys that is not below `key`. It has no branch to mispredict, so
-// the processor overlaps successive searches.
+// Returns the index of the first of `count` sorted keys that is not below `key`. The search is
+// branch-free, so the processor can overlap successive searches.
 template <typename KeyAt>
 std::size_t first_not_below(Key key, std::size_t count, KeyAt key_at) {
   if (count == 0) return 0;
@@ -56,7 +56,7 @@ class List {
   std::size_t size_ = 0;
 };
 
-// Consecutive lists, both ends included. It is empty as constructed.
+// A range of list indices, both ends included. The default is empty.
 struct ListRange {
   int first = 0;
   int last = -1;
@@ -64,10 +64,10 @@ struct ListRange {
   bool contains(int list) const { return list >= first && list <= last; }
 };
 
-// The orthogonal lists: one sorted along x for each band of z, then the same the other way round.
+// All the lists: one sorted along x for each band of z, then one sorted along z for each band of x.
 class Lists {
  public:
-  // `last_keys` are those of the bounds' high edges.
+  // `last_keys` are the keys of the bounds' high edges.
   explicit Lists(const std::array<Key, 2>& last_keys);
 
   int size() const { return static_cast<int>(lists_.size()); }

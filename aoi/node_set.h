@@ -9,7 +9,8 @@
 
 namespace townsfolk::aoi {
 
-// A set of entities, and of observers by their low sentinels. Clearing costs only its size.
+// A set of entities and observers; an observer is stored as its low sentinel. The cost of clear()
+// depends only on the number of members.
 class NodeSet {
  public:
   bool empty() const { return members_.empty(); }

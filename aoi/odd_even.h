@@ -15,8 +15,8 @@ struct Crossing {
   Node right;
 };
 
-// A list's keys: those at even places, then those at odd ones. Neighbours are thus in the same
-// lane of two vectors, and compare with no shuffle.
+// A list's keys: first those at even indices, then those at odd ones. So neighbours are in the same
+// lane of two vectors, and compare without a shuffle.
 struct SplitKeys {
   Key* evens = nullptr;
   std::size_t half = 0;
@@ -26,9 +26,9 @@ struct SplitKeys {
 
 // Restores the order of a nearly sorted list by swapping inverted neighbours, a vector at a time.
 struct OddEvenSort {
-  // Sorts `nodes` by `table`, leaving their keys in `keys` and each crossing in `crossings`.
-  // Returns false, with the nodes as they were, if that takes more swaps than sorting afresh is
-  // worth. Up to kListPadding nodes past the last are read and written back unchanged.
+  // Sorts `nodes` by `table`, and leaves their keys in `keys` and each crossing in `crossings`.
+  // Returns false, with the nodes unchanged, if a full sort would be cheaper than the swaps. Up to
+  // kListPadding nodes past the last are read and written back unchanged.
   bool run(std::span<Node> nodes, const Key* table);
 
   std::size_t memory_bytes() const {
@@ -38,12 +38,14 @@ struct OddEvenSort {
   SplitKeys keys;
   Buffer<Crossing> crossings;
 
-  // The split keys, then the nodes split likewise.
+  // The split keys, followed by the nodes split in the same way.
   Buffer<std::int32_t> columns;
-  // Where the vectors of this pass and the next begin.
+  // The offsets of the vectors that this pass visits.
   Buffer<std::uint32_t> offsets;
+  // The offsets of the vectors that the next pass visits.
   Buffer<std::uint32_t> next_offsets;
-  // A vector's offset in the high half, and its lanes with crossings in the low half.
+  // Each mark has a vector's offset in its high half, and a bit for each lane with a crossing in
+  // its low half.
   Buffer<std::uint64_t> marks;
 };
 

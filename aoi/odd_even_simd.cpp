@@ -17,14 +17,14 @@ HWY_BEFORE_NAMESPACE();
 namespace townsfolk::aoi::HWY_NAMESPACE {
 namespace {
 
-// How often a node may be visited, on average, before sorting afresh would have been cheaper.
+// The mean number of visits to a node above which a full sort is cheaper.
 constexpr std::size_t kVisitBudget = 64;
 
-// A shorter list does not repay the setting up of vector passes.
+// Lists up to this length use insertion sort, because vector passes cost too much to set up.
 constexpr std::size_t kShortList = 16;
 constexpr std::size_t kPrefetchPairs = 48;
 
-// Plain loads, since gather instructions are slower on many processors and faster on few.
+// Uses plain loads, because gather instructions are slower on most processors.
 HWY_NOINLINE void gather_keys(std::span<const Node> nodes, const Key* table, OddEvenSort& sort) {
   constexpr std::size_t kCacheLine = 64;
   const std::size_t pairs = nodes.size() / 2;
@@ -131,8 +131,8 @@ HWY_NOINLINE void first_pass(std::span<const Node> nodes, OddEvenSort& sort) {
   read_crossings(pairs, sort.marks.begin(), marks, sort.crossings);
 }
 
-// One pass over the vectors at sort.offsets, which it replaces with those of the next pass that
-// share a node with a swapped pair.
+// Runs one pass over the vectors at sort.offsets. It then replaces the offsets with those of the
+// next pass's vectors that share a node with a swapped pair.
 template <bool kEven>
 HWY_NOINLINE void pass(OddEvenSort& sort) {
   const Ints ints;

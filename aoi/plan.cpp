@@ -62,7 +62,7 @@ void Plan::make(KeyTable& table, const NodeSet& removed) {
   if (jumpers_.members().size() > jumping_observers_.size()) widest_view_ = widest_view_now(table);
   order_jumping_observers(table.now());
   choose_slides(table);
-  share_edits();
+  group_edits_by_list();
 }
 
 void Plan::add(int list, Edit::Kind kind, Key key, Key other, Node node) {
@@ -125,7 +125,8 @@ void Plan::displace_observer(const KeyTable& table, Node low) {
   }
 }
 
-// When many observers appear at once, neighbours that go in turn find the same nodes in the cache.
+// When many observers appear at once, sorts them by position, so that each finds its neighbour's
+// nodes in the cache.
 void Plan::order_jumping_observers(const Keys& now) {
   if (jumping_observers_.size() < kManyObservers) return;
   Buffer<Node> spare;
@@ -165,7 +166,7 @@ void Plan::choose_slides(const KeyTable& table) {
   });
 }
 
-void Plan::share_edits() {
+void Plan::group_edits_by_list() {
   radix_sort(edits_, spare_edits_, list_bits_ + key_bits_, [bits = key_bits_](const Edit& edit) {
     return std::uint64_t{edit.list} << bits | static_cast<std::uint32_t>(edit.key);
   });

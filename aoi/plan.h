@@ -14,13 +14,14 @@
 
 namespace townsfolk::aoi {
 
-// Something to do at one place in one list.
+// One change to one list, at one key.
 struct Edit {
   enum class Kind : std::uint8_t {
     kRemove,
     kInsert,
-    // A jump's two ends, in the lists along x: as above, and the views around them are told.
+    // A removal at the start of a jump, in a list along x. The views around it get a leave.
     kDepart,
+    // An insertion at the end of a jump, in a list along x. The views around it get an enter.
     kArrive,
     // A node slides between `key` and `other`.
     kSweep,
@@ -34,41 +35,42 @@ struct Edit {
   std::uint16_t list;
   Kind kind;
   Key key;
-  // For a jump's end, the key on the other axis.
+  // For kDepart and kArrive, the key on the other axis. For kSweep, the end of the slide.
   Key other;
   Node node;
 };
 
-// One list's share of a step. The edits are in order of key.
+// The work of one step on one list. The edits are sorted by key.
 struct ListTask {
   int list;
   std::span<const Edit> edits;
 };
 
-// Works out what a step must do to each list. Nodes that moved within their stride will slide;
-// the rest are jumpers, which stand still for the slide and are then removed and inserted.
+// Works out what a step must do to each list. A node that moved within its stride slides. Any other
+// is a jumper: it stands still during the slide, and is then removed and inserted.
 class Plan {
  public:
   Plan(const Lists& lists, Key last_key);
 
-  // `removed` are jumpers wherever they are now. Takes the table's touched blocks.
+  // Makes the plan, and takes the table's touched blocks. Nodes in `removed` always count as
+  // jumpers.
   void make(KeyTable& table, const NodeSet& removed);
-  // Between these two calls, the table has each jumper where it was.
+  // Puts each jumper's old keys back in the table, until release_jumpers() is called.
   void hold_jumpers(const KeyTable& table);
   void release_jumpers(const KeyTable& table) const;
 
   const std::vector<Node>& blocks() const { return blocks_; }
   std::span<const ListTask> tasks() const { return tasks_; }
-  // If so, whole lists slide. If not, only the stretches that sweeps name.
+  // If true, whole lists slide. If false, only the ranges of the kSweep edits do.
   bool slides_whole_lists() const { return slides_whole_lists_; }
   const NodeSet& jumpers() const { return jumpers_; }
-  // By their low sentinels.
+  // The low sentinels of the observers that jump.
   std::span<const Node> jumping_observers() const { return jumping_observers_; }
-  // No observer that slides is wider. Known only when an entity jumps.
+  // An upper bound on the width of a sliding observer. Valid only when an entity jumps.
   Key widest_view() const { return widest_view_; }
-  // Roughly, in visits to a node.
+  // The step's estimated cost, in visits to a node.
   std::size_t work() const;
-  // As of the end of the step.
+  // Whether any observer exists at the end of the step.
   bool any_observers() const { return sentinel_count_ > 0; }
 
   std::size_t memory_bytes() const;
@@ -89,7 +91,7 @@ class Plan {
   void order_jumping_observers(const Keys& now);
   void sweep(const KeyTable& table, Node node);
   void choose_slides(const KeyTable& table);
-  void share_edits();
+  void group_edits_by_list();
 
   const Lists& lists_;
   int list_bits_;

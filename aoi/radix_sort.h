@@ -36,8 +36,8 @@ void sort_by_two_digits(std::span<T> items, T* spare, int shift, int digit_bits,
   for (const T item : std::span(spare, items.size())) items[high[high_digit(item)]++] = item;
 }
 
-// Sorts by `rank(item)`, which has at most `bits` bits. Radix passes take only as many of the top
-// bits as leave few items tied, and comparisons settle those.
+// Sorts by `rank(item)`, which has at most `bits` bits. Radix passes sort by enough of the top bits
+// to leave few items tied, and a comparison sort orders those.
 template <typename T, typename Rank>
 void radix_sort(Buffer<T>& items, Buffer<T>& spare, int bits, Rank rank) {
   constexpr std::size_t kFewItems = 64;

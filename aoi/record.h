@@ -7,8 +7,9 @@
 
 namespace townsfolk::aoi {
 
-// A fact that a step found, packed so that records sort as events do. A leave says that the pair
-// was in view, and an enter that it is now. One without the other is an event; both are none.
+// An enter or a leave that a step found, packed so that records sort as events do. A leave says
+// that the pair was in view, and an enter says that it is now. One alone is an event, and both
+// together cancel out.
 using Record = std::uint64_t;
 
 constexpr Record make_record(std::uint32_t observer, Node entity, bool enters) {

@@ -22,21 +22,23 @@ struct Placements {
   const float* range_m;
 };
 
-// Writes keys a whole vector at a time, and stops before one with a value to refuse. Returns how
-// many placements it took.
+// Writes keys one whole vector at a time, and stops before a vector with an invalid value. Returns
+// how many placements it wrote.
 std::size_t write_keys(const Placements& placements, const Bounds& bounds,
                        const std::array<Key, 2>& entity_origin, const Keys& keys);
 
-// Bit i is a block's entity i, or the observer whose low sentinel is its node 2i.
+// Bit masks for one block. Bit i is the block's entity i, or the observer whose low sentinel is its
+// node 2i.
 struct BlockChanges {
   std::uint64_t moved;
-  // Those that may have to join or quit a list: they came, went, jumped or changed bands.
+  // The nodes that may have to join or leave a list: they were added or removed, jumped, or changed
+  // bands.
   std::uint64_t displaced;
 };
 
 void compare_blocks(const KeyTable& table, std::span<const Node> blocks, BlockChanges* changes);
 
-// Replaces the contents of `lows`.
+// Replaces the contents of `lows` with the low sentinels among `nodes`.
 void collect_low_sentinels(std::span<const Node> nodes, Buffer<Node>& lows);
 
 }  // namespace townsfolk::aoi

@@ -19,7 +19,8 @@ HWY_INLINE hn::Mask<Floats> within(FloatVector value, float min, float max) {
   return hn::And(hn::Ge(value, hn::Set(Floats(), min)), hn::Le(value, hn::Set(Floats(), max)));
 }
 
-// As to_key_length(). The scalar NearestInt rounds halves away from zero, and the others to even.
+// The vector form of to_key_length(). Highway's scalar NearestInt rounds halves away from zero, but
+// its other targets round to even.
 HWY_INLINE IntVector key_lengths(FloatVector metres) {
   const FloatVector units = hn::Mul(metres, hn::Set(Floats(), kUnitsPerM));
 #if HWY_TARGET == HWY_SCALAR
@@ -36,7 +37,7 @@ HWY_INLINE void store_sentinels(IntVector centre, IntVector reach, Key* last_low
                         hn::Reverse(ints, hn::Add(centre, reach)), ints, last_low);
 }
 
-// Gathers what tells whether a vector of nodes changed, and whether by more than a slide.
+// Accumulates whether a vector of nodes changed, and whether by more than a slide.
 struct Differences {
   IntVector bits;
   IntVector longest_move;
@@ -76,7 +77,7 @@ HWY_INLINE BlockChanges compare_entities(const KeyTable& table, Node block) {
   return changes;
 }
 
-// As observer_stride().
+// The vector form of observer_stride().
 HWY_INLINE IntVector strides(IntVector low, IntVector high) {
   return hn::Max(hn::Set(Ints(), kEntityStride),
                  hn::ShiftRight<kObserverStrideShift>(hn::Sub(high, low)));
@@ -95,10 +96,11 @@ HWY_INLINE BlockChanges compare_observers(const KeyTable& table, Node block) {
       add_move(differences, was_low, now_low);
       add_move(differences, was_high, now_high);
       stride = strides(was_low, was_high);
-      const IntVector was_apron = hn::Add(stride, hn::Set(ints, kEntityStride));
-      const IntVector now_apron = hn::Add(strides(now_low, now_high), hn::Set(ints, kEntityStride));
-      add_band_edge(differences, hn::Sub(was_low, was_apron), hn::Sub(now_low, now_apron));
-      add_band_edge(differences, hn::Add(was_high, was_apron), hn::Add(now_high, now_apron));
+      const IntVector was_padding = hn::Add(stride, hn::Set(ints, kEntityStride));
+      const IntVector now_padding =
+          hn::Add(strides(now_low, now_high), hn::Set(ints, kEntityStride));
+      add_band_edge(differences, hn::Sub(was_low, was_padding), hn::Sub(now_low, now_padding));
+      add_band_edge(differences, hn::Add(was_high, was_padding), hn::Add(now_high, now_padding));
     }
     report(differences, stride, at, changes);
   }
@@ -109,7 +111,7 @@ HWY_INLINE BlockChanges compare_observers(const KeyTable& table, Node block) {
 
 std::size_t write_key_vectors(const Placements& given, const Bounds& given_bounds,
                               const std::array<Key, 2>& entity_origin, const Keys& given_keys) {
-  // Copies, which the stores below cannot alias.
+  // The arguments are copied, so that the stores below cannot alias them.
   const Placements placements = given;
   const Bounds bounds = given_bounds;
   const Keys keys = given_keys;
@@ -152,11 +154,11 @@ void compare_block_vectors(const KeyTable& table, std::span<const Node> blocks,
 
 void find_low_sentinels(std::span<const Node> nodes, Buffer<Node>& lows) {
   const Ints ints;
-  // As is_low_sentinel(): the sign is set and the last bit is clear.
+  // The test of is_low_sentinel(): the sign bit is set and the lowest bit is clear.
   const IntVector sign = hn::SignBit(ints);
   const IntVector tested = hn::Or(sign, hn::Set(ints, 1));
   Node* out = lows.restart(nodes.size());
-  // They are sparse, so bits are faster than CompressStore.
+  // Low sentinels are sparse, so a bit mask is faster than CompressStore.
   constexpr std::size_t kWordBits = 64;
   std::size_t at = 0;
   for (; at + kWordBits <= nodes.size(); at += kWordBits) {

@@ -13,7 +13,7 @@ namespace {
 
 // No slide can pass both sentinels of a view this wide.
 constexpr Key kUncrossableWidth = 4 * kEntityStride;
-// How many crossings ahead their keys, which lie far apart in memory, are asked for.
+// How many crossings ahead the keys are prefetched. They lie far apart in memory.
 constexpr std::size_t kLookAhead = 24;
 
 struct Candidate {
@@ -33,13 +33,13 @@ Candidate candidate_of(Crossing crossing) {
 
 SplitKeys Slider::slide(const KeyTable& table, Axis axis, std::span<Node> nodes,
                         Buffer<Record>& records) {
-  if (!sort_.run(nodes, table.now()[axis])) sort_afresh(table, axis, nodes);
+  if (!sort_.run(nodes, table.now()[axis])) full_sort(table, axis, nodes);
   record_crossings(table, axis, records);
   return sort_.keys;
 }
 
-// Two nodes can swap only if the stretches that they sweep overlap, so each run of overlapping
-// sweeps sorts on its own.
+// Two nodes can swap only if the ranges that they sweep overlap, so each run of overlapping sweeps
+// is sorted separately.
 void Slider::slide_sweeps(const KeyTable& table, Axis axis, std::span<Node> nodes,
                           std::span<const Edit> edits, Buffer<Record>& records) {
   for (auto edit = edits.begin(); edit != edits.end();) {
@@ -58,9 +58,9 @@ void Slider::slide_sweeps(const KeyTable& table, Axis axis, std::span<Node> node
   }
 }
 
-// For a crowd that bursts from one spot. With no swaps to watch, each sentinel looks among the
-// entities within a slide of it for those that have changed sides.
-void Slider::sort_afresh(const KeyTable& table, Axis axis, std::span<Node> nodes) {
+// A full sort, for a crowd that scatters from one spot. It sees no swaps, so for each sentinel it
+// tests which entities within one slide have changed sides.
+void Slider::full_sort(const KeyTable& table, Axis axis, std::span<Node> nodes) {
   const Key* was = table.was()[axis];
   const Key* now = table.now()[axis];
   Buffer<std::uint64_t> ranked;

@@ -14,7 +14,7 @@ namespace townsfolk::aoi {
 // that enter or leave a view.
 class Slider {
  public:
-  // Returns the nodes' keys, which last until the next call.
+  // Slides the whole list. Returns the nodes' keys, which are valid until the next call.
   SplitKeys slide(const KeyTable& table, Axis axis, std::span<Node> nodes, Buffer<Record>& records);
   // Slides only the stretches that the sweeps among `edits` pass over.
   void slide_sweeps(const KeyTable& table, Axis axis, std::span<Node> nodes,
@@ -23,7 +23,7 @@ class Slider {
   std::size_t memory_bytes() const { return sort_.memory_bytes(); }
 
  private:
-  void sort_afresh(const KeyTable& table, Axis axis, std::span<Node> nodes);
+  void full_sort(const KeyTable& table, Axis axis, std::span<Node> nodes);
   void record_crossings(const KeyTable& table, Axis axis, Buffer<Record>& records) const;
 
   OddEvenSort sort_;

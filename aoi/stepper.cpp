@@ -34,7 +34,7 @@ Stepper::Stepper(const std::array<Key, 2>& last_keys, Key hysteresis, bool alway
       always_sorted_(always_sorted) {}
 
 std::span<const Event> Stepper::step(KeyTable& table) {
-  // While nobody observes, changes wait in the table, and the lists catch up when somebody does.
+  // While there is no observer, changes wait in the table. The lists catch up when one is added.
   if (!always_sorted_ && !plan_.any_observers() && !table.any_observer_touched()) return {};
   plan_.make(table, removed_);
   if (plan_.blocks().empty()) return {};
@@ -57,8 +57,8 @@ template <typename Task>
 void Stepper::run_workers(std::size_t work, std::size_t count, Task task) {
   const std::size_t threads = threads_for(work);
   if (workers_.size() < threads) workers_.resize(threads);
-  share_out(threads, count,
-            [&](std::size_t thread, std::size_t index) { task(workers_[thread], index); });
+  parallel_for_each(threads, count,
+                    [&](std::size_t thread, std::size_t index) { task(workers_[thread], index); });
 }
 
 // A jumping observer's leaves are read from the lists before they change, and its enters after.
@@ -70,7 +70,7 @@ void Stepper::record_jumping_views(const Keys& keys, const Keys& other_keys, Cha
     lists_.collect_view(keys, low, worker.view);
     const Record observer_part = make_record(observer_of(low), 0, change == Change::kEnter);
     Record* out = worker.records.room(worker.view.size());
-    // A pair that stays in view nets to nothing, and leaving it out here spares the sort.
+    // A pair that stays in view gives no event, and leaving it out here saves work in the sort.
     const bool views_share = !removed_.contains(low) && views_overlap(keys, other_keys, low);
     for (const Node entity : worker.view) {
       *out = observer_part | make_record(0, entity, false);
@@ -102,7 +102,7 @@ void Stepper::update_list(const KeyTable& table, const ListTask& task, Worker& w
     worker.slider.slide_sweeps(table, axis, list.nodes(), task.edits, records);
   }
   if (!jumpers.empty()) {
-    // A view that slid over a jumper did so where the jumper no longer is.
+    // Drops enters of jumpers: the view slid over the jumper's old position.
     drop_records(records, first_record, [&](const Event& event) {
       return jumpers.contains(static_cast<Node>(event.entity)) && event.change == Change::kEnter;
     });
@@ -118,7 +118,7 @@ void Stepper::update_list(const KeyTable& table, const ListTask& task, Worker& w
   }
 }
 
-// Sorting is what makes the order the same whichever thread and vector width found a record.
+// Sorting makes the order independent of which thread and vector width found a record.
 void Stepper::sort_records(const KeyTable& table) {
   records_.recycle();
   spare_records_.recycle();
@@ -136,7 +136,8 @@ void Stepper::sort_records(const KeyTable& table) {
   });
 }
 
-// Both axes may find one change, and a jump within a view finds a leave and an enter.
+// Reduces the records to net changes. Both axes may find the same change, and a jump within a view
+// finds both a leave and an enter.
 void Stepper::net_records() {
   Record* out = records_.begin();
   const Record* const end = records_.end();

@@ -17,14 +17,15 @@
 
 namespace townsfolk::aoi {
 
-// Owns the lists, and brings them from a key table's past to its present.
+// Owns the lists, and updates them from a key table's was() keys to its now() keys.
 class Stepper {
  public:
   Stepper(const std::array<Key, 2>& last_keys, Key hysteresis, bool always_sorted);
   Stepper(const Stepper&) = delete;
   Stepper& operator=(const Stepper&) = delete;
 
-  // For a node that is in the lists: whoever has its index at the next step is somebody else.
+  // Notes the removal of a node that is in the lists. If its index is set again, that is a new
+  // node.
   void note_removal(Node node) { removed_.insert(node); }
   std::span<const Event> step(KeyTable& table);
   std::vector<std::uint32_t> view(const KeyTable& table, std::uint32_t observer) const;

@@ -14,8 +14,8 @@ std::size_t threads_for(std::size_t work) {
   return std::min<std::size_t>(work / kWorkPerThread, tbb::this_task_arena::max_concurrency());
 }
 
-void share_out(std::size_t threads, std::size_t count,
-               absl::FunctionRef<void(std::size_t, std::size_t)> task) {
+void parallel_for_each(std::size_t threads, std::size_t count,
+                       absl::FunctionRef<void(std::size_t, std::size_t)> task) {
   if (threads == 1) {
     for (std::size_t index = 0; index < count; ++index) task(0, index);
     return;

@@ -21,7 +21,7 @@ struct Bounds {
   float max_x = 0;
   float max_z = 0;
 
-  // False for NaN.
+  // Whether the position is within the bounds. False for NaN.
   bool contains(float x, float z) const {
     return x >= min_x && x <= max_x && z >= min_z && z <= max_z;
   }
@@ -39,7 +39,7 @@ enum class Refusal : std::uint8_t {
   kUnequalSpans
 };
 
-// The cause and the remedy, as a sentence.
+// Returns the cause and the remedy as a sentence.
 std::string_view describe(Refusal refusal);
 
 // What a bulk call skipped.

@@ -5,7 +5,7 @@
 
 namespace townsfolk {
 
-// SplitMix64's finaliser: every input bit reaches every output bit.
+// SplitMix64's finaliser: every input bit affects every output bit.
 constexpr std::uint64_t scramble(std::uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9ULL;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebULL;
@@ -32,10 +32,10 @@ class Random {
       : key_(combine(combine(combine(seed, subject), use), occasion)) {}
 
   constexpr std::uint64_t bits() { return scramble(key_ += 0x9e3779b97f4a7c15ULL); }
-  // In [0, 1).
+  // Returns a number in [0, 1).
   constexpr float unit() { return static_cast<float>(bits() >> 40) * 0x1p-24F; }
   constexpr float between(float low, float high) { return low + (high - low) * unit(); }
-  // In [0, count).
+  // Returns a number in [0, count).
   constexpr std::uint32_t below(std::uint32_t count) {
     return static_cast<std::uint32_t>(((bits() >> 32) * count) >> 32);
   }

@@ -10,8 +10,9 @@ namespace townsfolk::base {
 // What to do with half of a UTF-16 character, or a number that is no UTF-32 character.
 enum class BrokenCharacters { kRefuse, kSkip };
 
-// A file's bytes as UTF-8 with no byte-order mark. A mark selects UTF-16 or UTF-32. Any other bytes
-// come back unchecked, because a comment in an old code page, or a binary level, is no mistake.
+// Returns a file's bytes as UTF-8 with no byte-order mark. A mark selects UTF-16 or UTF-32. Any
+// other bytes come back unchecked, because a comment in an old code page, or a binary level, is not
+// an error.
 absl::StatusOr<std::string> decode_text(std::string bytes,
                                         BrokenCharacters broken = BrokenCharacters::kRefuse);
 

@@ -34,7 +34,7 @@ void list_moves(const Rules& rules, Geography& geography, const Situation& now,
   for (std::size_t index = kWaiting + 1; index < rules.activities.size(); ++index) {
     const Activity& activity = rules.activities[index];
     const Geography::Walk& walk = walks[activity.place];
-    // One who would be early by less than a step sets out later.
+    // An NPC that would be early by less than a step leaves later.
     const int starts = std::max(now.minute + walk.minutes, activity.opens);
     const int leaves = starts - walk.minutes;
     const int ends = starts + activity.minutes;

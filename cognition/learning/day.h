@@ -6,20 +6,20 @@
 
 #include "cognition/learning/rules.h"
 
-// A day as a problem of decisions: what may be done next, and what comes of it.
+// A day as a decision problem: which moves are allowed next, and what each move leads to.
 namespace townsfolk::learning {
 
-// Progress that is a night further off counts this much, so that nobody puts a goal off.
+// The discount on progress for each night that it lies ahead, so that no NPC postpones its goal.
 inline constexpr float kNightDiscount = 0.9F;
 
-// A point on the ground, in a Geography's own terms. One place of the rules, such as "a stall", may
-// be many sites.
+// A point on the ground, numbered by a Geography. One place in the rules, such as "a stall", may
+// have many sites.
 using Site = std::uint32_t;
 
 class Geography {
  public:
   struct Walk {
-    // Longer than any day, for where there is no way.
+    // The length of a walk that has no route. It is longer than any day.
     static constexpr int kNeverMinutes = 10'000;
 
     Site to = 0;
@@ -27,7 +27,7 @@ class Geography {
   };
 
   virtual ~Geography() = default;
-  // To each place of the rules. Valid until the next call.
+  // Returns the walk from this site to each place in the rules. Valid until the next call.
   virtual std::span<const Walk> walks_from(Site site) = 0;
 };
 
@@ -48,7 +48,7 @@ struct Situation {
   std::int16_t minute = 0;
   std::uint8_t place = kHomePlace;
   std::uint8_t previous = kWaiting;
-  // Counting this one.
+  // The days until the goal is due, including today.
   std::int32_t days_left = 1;
 
   bool operator==(const Situation&) const = default;
@@ -67,7 +67,7 @@ struct Step {
 struct Move {
   Step step;
   Situation after;
-  // Progress towards the targets, less the cost of a change.
+  // The progress towards the targets, minus the cost of a change of activity.
   float score = 0;
 };
 
@@ -79,7 +79,8 @@ inline bool is_nightfall(const Rules& rules, const Situation& now) {
   return now.minute >= rules.day_minutes;
 }
 
-// Takes a situation at nightfall to the next morning, at home. Gives the progress made meanwhile.
+// Advances a situation from nightfall to the next morning, at home. Returns the progress made
+// overnight.
 float pass_night(const Rules& rules, const Bounds& targets, Situation& now, Site home = kHomePlace);
 
 }  // namespace townsfolk::learning

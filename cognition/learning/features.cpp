@@ -8,11 +8,12 @@ namespace {
 
 constexpr int kKnotMinutesMin = 30;
 constexpr std::uint32_t kValueSpans = 20;
-// On each side of a bound. They lie closer near it, where a step more or less decides.
+// The spans on each side of a bound. They are narrower near it, where one step decides the result.
 constexpr std::uint32_t kGapSpans = 5;
-// Evenly spaced ones too, which tell whether whole activities will land on a bound or straddle it.
+// Evenly spaced spans on each side of a bound. They show whether whole activities will hit the
+// bound or overshoot it.
 constexpr std::uint32_t kFineSpans = 20;
-// A row has a spare knot at its end, which only ever gets a share of 0.
+// Each row of knots has a spare one at its end, whose weight is always 0.
 constexpr std::uint32_t kValueKnots = kValueSpans + 2;
 constexpr std::uint32_t kGapKnots = 2 * kGapSpans + 2;
 constexpr std::uint32_t kFineKnots = 2 * kFineSpans + 2;
@@ -32,7 +33,7 @@ struct TermWriter {
     put(first_knot + knot + 1, share);
   }
 
-  // The gap is a share of the range, and negative inside the bound.
+  // `gap` is a share of the attribute's range, and is negative inside the bound.
   void put_gap(std::uint32_t first, float gap) {
     constexpr float kGapScale = 3;
     put(first, std::max(gap, 0.0F) * kGapScale);
@@ -69,7 +70,7 @@ SparseRows::Term* Features::write(std::size_t part, const Situation& now, const 
     out.put(first_day_ + now.days_left - 1, 1);
     return out.next;
   }
-  if (part == kDoingPart) {
+  if (part == kActivityPart) {
     out.put(first_place_ + now.place, 1);
     out.put(first_previous_ + now.previous, 1);
     return out.next;

@@ -8,13 +8,14 @@
 
 namespace townsfolk::learning {
 
-// Turns a situation and its targets into the network's inputs. A quantity is spread over the two
-// nearest of a row of knots, so that the first layer can give it any shape, thresholds included.
-// The inputs fall into parts: the time, the doing, and each attribute. The day must not be over.
+// Turns a situation and its targets into the network's inputs. Each quantity is interpolated
+// between the two nearest of a row of knots, so that the first layer can learn any function of it,
+// including thresholds. The inputs have parts: the time, the activity and place, and each
+// attribute. The day must not be over.
 class Features {
  public:
   static constexpr std::size_t kTimePart = 0;
-  static constexpr std::size_t kDoingPart = 1;
+  static constexpr std::size_t kActivityPart = 1;
   static constexpr std::size_t kFirstAttributePart = 2;
   static constexpr std::size_t kPartsMax = kFirstAttributePart + kAttributesMax;
 
@@ -22,15 +23,16 @@ class Features {
 
   std::uint32_t count() const { return count_; }
   std::size_t parts() const { return parts_; }
-  // With the targets, this decides a part's inputs.
+  // Returns a key that, together with the targets, determines a part's inputs.
   static std::int32_t key(std::size_t part, const Situation& now) {
     if (part == kTimePart) return now.minute * (kDaysAheadMax + 1) + now.days_left;
-    if (part == kDoingPart) return now.previous * int{kPlacesMax} + now.place;
+    if (part == kActivityPart) return now.previous * int{kPlacesMax} + now.place;
     return now.attributes[part - kFirstAttributePart];
   }
 
-  // Each adds a row, with its terms in order of column.
+  // Adds one row with all the inputs, sorted by column.
   void describe(const Situation& now, const Bounds& targets, SparseRows& rows) const;
+  // Adds one row with one part's inputs, sorted by column.
   void describe_part(std::size_t part, const Situation& now, const Bounds& targets,
                      SparseRows& rows) const;
 

@@ -1,6 +1,6 @@
 #include "cognition/learning/optimiser.h"
 
-// Eigen's quick square root differs from one make of processor to another.
+// Eigen's fast square root gives different results on different makes of processor.
 #define EIGEN_FAST_MATH 0  // NOLINT(cppcoreguidelines-macro-usage)
 #include <Eigen/Core>
 #include <algorithm>
@@ -13,7 +13,7 @@ namespace {
 using Table = Eigen::Map<Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
 using Line = Eigen::Map<Eigen::Array<float, 1, Eigen::Dynamic>>;
 
-// Errors beyond this pull no harder.
+// The Huber threshold: larger errors give no larger gradient.
 constexpr float kHuberError = 0.1F;
 constexpr float kMomentumKept = 0.9F;
 constexpr float kMeanSquareKept = 0.995F;
@@ -71,7 +71,7 @@ float Optimiser::find_gradient(std::span<const float> targets) {
 
   for (std::size_t layer = Network::kLayers; layer-- > 0;) {
     const std::size_t width = Network::kWidths[layer];
-    // A unit that was off had no part in the error.
+    // An inactive unit passes no gradient back.
     const AlignedFloats& activations = pass_.activations[layer];
     std::transform(slopes_.begin(), slopes_.end(), activations.begin(), slopes_.begin(),
                    [](float slope, float unit) { return unit != 0 ? slope : 0; });
@@ -108,7 +108,7 @@ float Optimiser::fit(std::span<const float> targets, float rate) {
   return error;
 }
 
-void Optimiser::pull(Network& follower, float share) const {
+void Optimiser::blend_into(Network& follower, float share) const {
   Line followers = line_of(follower.parameters);
   const Eigen::Map<const Eigen::Array<float, 1, Eigen::Dynamic>> own(network_.parameters.data(),
                                                                      followers.size());

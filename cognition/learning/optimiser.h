@@ -12,32 +12,34 @@ namespace townsfolk::learning {
 // Fits a network to targets, by Adam on a Huber loss.
 class Optimiser {
  public:
-  // It starts from random weights.
+  // The network starts with random weights.
   Optimiser(std::size_t inputs, Random random);
 
   const Network& network() const { return network_; }
-  // The caller fills it with a row for each target.
+  // The inputs for fit(). The caller adds one row for each target.
   SparseRows& batch() { return pass_.inputs[0]; }
-  // Takes one step. Gives the mean size of the errors before it.
+  // Takes one gradient step. Returns the mean absolute error before the step.
   float fit(std::span<const float> targets, float rate);
-  // Moves another network of this shape that share of the way to this one.
-  void pull(Network& follower, float share) const;
+  // Moves the parameters of `follower`, which has the same shape, by `share` of the way towards
+  // this network's.
+  void blend_into(Network& follower, float share) const;
 
  private:
   float find_gradient(std::span<const float> targets);
 
   Network network_;
   Network::Pass pass_;
-  // The loss's slope by each unit of the layer in hand, and of the one before it.
+  // The loss's derivative by each unit of the current layer.
   AlignedFloats slopes_;
+  // The loss's derivative by each unit of the layer before it.
   AlignedFloats earlier_slopes_;
   SparseRows sparse_slopes_;
   AlignedFloats transposed_;
-  // These lie as the parameters do.
+  // The gradient and Adam's two moments have the same layout as the parameters.
   AlignedFloats gradient_;
   AlignedFloats momentum_;
   AlignedFloats mean_square_;
-  // What is left of the zeros from which the mean squares started.
+  // Adam's bias correction: the remaining weight of the mean squares' initial zeros.
   float start_share_ = 1;
 };
 

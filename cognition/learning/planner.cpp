@@ -8,7 +8,8 @@
 namespace townsfolk::learning {
 namespace {
 
-// A whim lasts a few steps, or it would be spent on changes that nobody would make.
+// A random bonus lasts for this many steps. A shorter one would cause pointless changes of
+// activity.
 constexpr int kWhimSteps = 3;
 
 std::uint32_t key_of(const Situation& situation) {
@@ -34,7 +35,8 @@ void Planner::expand(const PlanRequest& request, Geography& geography, std::uint
     if (is_full && move.step.activity != kWaiting && move.step.leaves < request.full_until)
       continue;
     const Trail trail{
-        node, from.trail.liked + move.score + whim_for(request, move.step, rules_.step_minutes()),
+        node,
+        from.trail.biased_score + move.score + whim_for(request, move.step, rules_.step_minutes()),
         key_of(move.after)};
     std::size_t same = 0;
     while (same < moves_.size() &&
@@ -44,7 +46,7 @@ void Planner::expand(const PlanRequest& request, Geography& geography, std::uint
     if (same == moves_.size()) {
       moves_.push_back(move);
       trails_.push_back(trail);
-    } else if (trail.liked > trails_[same].liked) {
+    } else if (trail.biased_score > trails_[same].biased_score) {
       moves_[same] = move;
       trails_[same] = trail;
     }
@@ -53,28 +55,28 @@ void Planner::expand(const PlanRequest& request, Geography& geography, std::uint
 
 DayPlan Planner::plan(const PlanRequest& request, Geography& geography) {
   if (is_nightfall(rules_, request.now)) return {.nightfall = request.now};
-  judge_.aim_at(request.targets);
+  evaluator_.set_targets(request.targets);
   nodes_.assign(1, {{.after = request.now}, {}});
-  std::optional<float> best_worth;
+  std::optional<float> best_value;
   Node best;
   for (std::uint32_t expanded = 0; expanded < nodes_.size();) {
     moves_.clear();
     trails_.clear();
     while (expanded < nodes_.size()) expand(request, geography, expanded++);
 
-    const std::span<const float> prospects = judge_.prospects(moves_);
+    const std::span<const float> future_scores = evaluator_.future_scores(moves_);
     ranking_.clear();
     for (std::uint32_t i = 0; i < moves_.size(); ++i) {
       // Negated, so that the best sorts first and ties go to the earlier move.
-      ranking_.emplace_back(-(trails_[i].liked + prospects[i]), i);
+      ranking_.emplace_back(-(trails_[i].biased_score + future_scores[i]), i);
     }
     const std::size_t kept = std::min(request.beam, ranking_.size());
     std::partial_sort(ranking_.begin(), ranking_.begin() + kept, ranking_.end());
     for (const auto& [negated, i] : std::span(ranking_).first(kept)) {
       if (!is_nightfall(rules_, moves_[i].after)) {
         nodes_.push_back({moves_[i], trails_[i]});
-      } else if (!best_worth || -negated > *best_worth) {
-        best_worth = -negated;
+      } else if (!best_value || -negated > *best_value) {
+        best_value = -negated;
         best = {moves_[i], trails_[i]};
       }
     }

@@ -12,12 +12,13 @@ inline constexpr std::size_t kBeam = 6;
 struct PlanRequest {
   Situation now;
   Bounds targets;
-  // How many partial days are followed at once. With 1 there is no search.
+  // The beam width: how many partial days are kept at each depth. With 1 there is no search.
   std::size_t beam = kBeam;
-  // Each activity at each time of day seems up to this much better or worse, as the seed has it.
+  // The largest random bonus or penalty on an activity at a time of day. `whim_seed` fixes the
+  // values.
   float whim = 0;
   std::uint64_t whim_seed = 0;
-  // A bit for each place that must not be set out for before that minute.
+  // A bit for each place that the NPC must not leave for before the minute `full_until`.
   std::uint32_t full_places = 0;
   int full_until = 0;
 };
@@ -25,7 +26,7 @@ struct PlanRequest {
 struct DayPlan {
   std::vector<Step> steps;
   Situation nightfall;
-  // Without whims.
+  // The day's score, without the random bonuses.
   float score = 0;
 };
 
@@ -33,17 +34,17 @@ struct DayPlan {
 // thread's working memory, and its results depend on its arguments alone.
 class Planner {
  public:
-  Planner(const Rules& rules, const Policy& policy) : rules_(rules), judge_(rules, policy) {}
+  Planner(const Rules& rules, const Policy& policy) : rules_(rules), evaluator_(rules, policy) {}
 
   DayPlan plan(const PlanRequest& request, Geography& geography);
 
  private:
   static constexpr std::uint32_t kNoParent = UINT32_MAX;
 
-  // How a move was come to, and what the day has scored with it.
+  // The search path that led to a move.
   struct Trail {
     std::uint32_t parent = kNoParent;
-    float liked = 0;  // With whims.
+    float biased_score = 0;  // The day's score so far, with the random bonuses.
     std::uint32_t key = 0;
   };
   struct Node {
@@ -54,7 +55,7 @@ class Planner {
   void expand(const PlanRequest& request, Geography& geography, std::uint32_t node);
 
   const Rules& rules_;
-  Judge judge_;
+  Evaluator evaluator_;
   std::vector<Node> nodes_;
   std::vector<Move> listed_;
   // The candidates of one depth. No two end in the same situation.

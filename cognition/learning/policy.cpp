@@ -4,43 +4,44 @@
 
 namespace townsfolk::learning {
 
-void Judge::aim_at(const Bounds& targets) {
+void Evaluator::set_targets(const Bounds& targets) {
   targets_ = targets;
   forget();
 }
 
-void Judge::forget() {
-  for (std::size_t part = 0; part < features_.parts(); ++part) memos_[part].fill({});
+void Evaluator::forget() {
+  for (std::size_t part = 0; part < features_.parts(); ++part) cached_parts_[part].fill({});
   known_rows_ = 0;
 }
 
-void Judge::add_input(const Situation& situation) {
+void Evaluator::add_input(const Situation& situation) {
   SparseRows::Term* term = pass_.inputs[0].begin_row(features_.parts());
   for (std::size_t part = 0; part < features_.parts(); ++part) {
     const std::int32_t key = Features::key(part, situation);
-    Memo& memo = memos_[part][static_cast<std::uint32_t>(key) * 0x9e3779b1U >> (32 - kMemoBits)];
-    if (memo.key != key) {
-      memo = {key, static_cast<std::uint32_t>(known_rows_ + new_parts_.rows())};
+    CachedPart& cached =
+        cached_parts_[part][static_cast<std::uint32_t>(key) * 0x9e3779b1U >> (32 - kCacheBits)];
+    if (cached.key != key) {
+      cached = {key, static_cast<std::uint32_t>(known_rows_ + new_parts_.rows())};
       features_.describe_part(part, situation, targets_, new_parts_);
     }
-    *term++ = {memo.row, 1};
+    *term++ = {cached.row, 1};
   }
   pass_.inputs[0].end_row(term);
 }
 
-std::span<const float> Judge::prospects(std::span<const Move> moves) {
-  // Beyond this they would fall out of the cache, and most would not be met again.
+std::span<const float> Evaluator::future_scores(std::span<const Move> moves) {
+  // More rows than this would not fit in the processor's cache, and most would not be used again.
   constexpr std::uint32_t kKnownRowsMax = 256;
   if (known_rows_ > kKnownRowsMax) forget();
   new_parts_.clear();
-  prospects_.assign(moves.size(), 0);
+  future_scores_.assign(moves.size(), 0);
   pass_.inputs[0].clear();
   for (std::size_t i = 0; i < moves.size(); ++i) {
     Situation next = moves[i].after;
     next.days_left = std::min(next.days_left, policy_.days);
     if (is_nightfall(rules_, next)) {
       if (next.days_left == 1) continue;
-      prospects_[i] = pass_night(rules_, targets_, next);
+      future_scores_[i] = pass_night(rules_, targets_, next);
     }
     add_input(next);
   }
@@ -56,12 +57,12 @@ std::span<const float> Judge::prospects(std::span<const Move> moves) {
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const Situation& after = moves[i].after;
     if (!is_nightfall(rules_, after)) {
-      prospects_[i] = policy_.scale * *output++;
+      future_scores_[i] = policy_.scale * *output++;
     } else if (std::min(after.days_left, policy_.days) > 1) {
-      prospects_[i] = kNightDiscount * (prospects_[i] + policy_.scale * *output++);
+      future_scores_[i] = kNightDiscount * (future_scores_[i] + policy_.scale * *output++);
     }
   }
-  return prospects_;
+  return future_scores_;
 }
 
 }  // namespace townsfolk::learning

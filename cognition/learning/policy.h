@@ -11,37 +11,40 @@
 
 namespace townsfolk::learning {
 
-// What training gives: the score that is still to come from any situation, for any targets.
+// The result of training: a value function that predicts the future score of any situation, for any
+// targets.
 struct Policy {
-  // Of the rules that it was trained for.
+  // The fingerprint of the rules that the policy was trained for.
   std::uint64_t fingerprint = 0;
   std::vector<int> walk_minutes;
   int days = 1;
 
-  // The score for which the network gives 1.
+  // The score that a network output of 1 stands for.
   float scale = 1;
   Network network;
 };
 
-// Asks a policy about moves. It holds one thread's working memory, and both arguments must last.
-class Judge {
+// Evaluates moves with a policy. It holds one thread's working memory. The rules and the policy
+// must outlive it.
+class Evaluator {
  public:
-  Judge(const Rules& rules, const Policy& policy)
+  Evaluator(const Rules& rules, const Policy& policy)
       : rules_(rules), policy_(policy), features_(rules) {}
 
-  // Call it first, and again whenever the policy has changed.
-  void aim_at(const Bounds& targets);
-  // The score to come after each move, until the next call. At the last nightfall it is 0.
-  std::span<const float> prospects(std::span<const Move> moves);
+  // Sets the targets. Call it first, and again whenever the policy has changed.
+  void set_targets(const Bounds& targets);
+  // Returns the predicted future score after each move, which is 0 at the last nightfall. Valid
+  // until the next call.
+  std::span<const float> future_scores(std::span<const Move> moves);
 
  private:
-  // A day's situations share most of their parts, so what each part adds to the first layer is
-  // worked out once, and kept as a row.
-  struct Memo {
+  // A day's situations share most of their parts. So each part's contribution to the first layer is
+  // computed once, and cached as a row.
+  struct CachedPart {
     std::int32_t key = INT32_MIN;
     std::uint32_t row = 0;
   };
-  static constexpr int kMemoBits = 6;
+  static constexpr int kCacheBits = 6;
 
   void forget();
   void add_input(const Situation& situation);
@@ -50,12 +53,12 @@ class Judge {
   const Policy& policy_;
   Features features_;
   Bounds targets_;
-  std::array<std::array<Memo, 1 << kMemoBits>, Features::kPartsMax> memos_{};
+  std::array<std::array<CachedPart, 1 << kCacheBits>, Features::kPartsMax> cached_parts_{};
   AlignedFloats part_rows_;
   std::uint32_t known_rows_ = 0;
   SparseRows new_parts_;
   Network::Pass pass_;
-  std::vector<float> prospects_;
+  std::vector<float> future_scores_;
 };
 
 }  // namespace townsfolk::learning

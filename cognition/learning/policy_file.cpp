@@ -19,7 +19,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view kPolicySignature = "townsfolk policy ";
 
 struct PolicyHeader {
-  // Of all that follows it.
+  // The checksum of everything after this field.
   std::uint64_t checksum;
   std::uint64_t fingerprint;
   std::int32_t days;
@@ -42,7 +42,7 @@ std::uint64_t policy_checksum(std::string_view body) {
   return hash_bytes(std::as_bytes(std::span(body.substr(sizeof PolicyHeader::checksum))));
 }
 
-// Gives what follows the first line.
+// Checks the first line, and returns what follows it.
 absl::StatusOr<std::string_view> policy_body(std::string_view bytes) {
   if (bytes.empty()) return absl::DataLossError("is empty");
   const std::size_t line_end = bytes.find('\n');
@@ -63,7 +63,8 @@ absl::StatusOr<std::string_view> policy_body(std::string_view bytes) {
   return bytes.substr(line_end + 1);
 }
 
-// The planner goes by real walks, so a policy stays useful while they are roughly what it learned.
+// The planner uses real walk times, so a policy stays useful while they are close to the times that
+// it was trained with.
 absl::Status check_fit(const Policy& policy, const Rules& rules) {
   const auto stale = [](const std::string& why) {
     return absl::FailedPreconditionError("is stale: " + why);
@@ -87,7 +88,7 @@ absl::Status check_fit(const Policy& policy, const Rules& rules) {
   return absl::OkStatus();
 }
 
-// Within these, no forecast can overflow.
+// Within these limits, no prediction can overflow.
 bool has_sane_numbers(const Policy& policy) {
   constexpr float kWeightMax = 1e3F;
   constexpr float kScaleMax = 1e15F;

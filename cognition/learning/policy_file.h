@@ -11,7 +11,7 @@
 
 namespace townsfolk::learning {
 
-// Raise it whenever the file's layout, the features or the network's shape change.
+// Raise this number whenever the file's layout, the features or the network's shape change.
 inline constexpr int kPolicyFormat = 1;
 inline constexpr std::size_t kPolicyBytesMax = 1 << 20;
 

@@ -9,7 +9,7 @@
 // Every sum runs in one order with no fused arithmetic, so each vector width gives the same bits.
 namespace townsfolk::learning {
 
-// Dense matrices lie row by row, and their width is a multiple of this.
+// Dense matrices are row-major, and their width is a multiple of this.
 inline constexpr std::size_t kWidthStep = 64;
 
 // The entries of a matrix that are not zero.
@@ -26,7 +26,7 @@ class SparseRows {
   }
 
   void clear() { starts_.resize(1); }
-  // Gives room for that many terms. end_row() takes the end of those that were written.
+  // Returns room for `terms_max` terms. Pass the end of the written terms to end_row().
   Term* begin_row(std::size_t terms_max) {
     if (terms_.size() < starts_.back() + terms_max) terms_.resize(2 * (starts_.back() + terms_max));
     return terms_.data() + starts_.back();

@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
-// What activities do to attributes. Training, planning and the running town all go by this.
+// The rules of how activities change attributes. Training, planning and the running town all use
+// them.
 namespace townsfolk::learning {
 
 inline constexpr std::size_t kAttributesMax = 8;
-// These two count waiting and home.
+// Includes the activity of waiting.
 inline constexpr std::size_t kActivitiesMax = 64;
+// Includes home.
 inline constexpr std::size_t kPlacesMax = 32;
 // A longer goal is planned as if it were due in this many days.
 inline constexpr int kDaysAheadMax = 10;
@@ -27,7 +29,7 @@ inline constexpr double kValueMax = 1'000'000;
 inline Amount to_amount(double value) { return static_cast<Amount>(std::lround(value * kUnit)); }
 inline double to_value(Amount amount) { return static_cast<double>(amount) / kUnit; }
 
-// Where each attribute should be: a goal's targets, or an activity's needs.
+// The wanted range of each attribute: a goal's targets, or an activity's needs.
 struct Bounds {
   static constexpr Amount kNoLow = -1'000'000'001;
   static constexpr Amount kNoHigh = -kNoLow;
@@ -40,7 +42,7 @@ struct Bounds {
   bool has_low(std::size_t attribute) const { return low[attribute] != kNoLow; }
   bool has_high(std::size_t attribute) const { return high[attribute] != kNoHigh; }
   bool admit(const Amounts& amounts) const;
-  // How far the amount lies outside them.
+  // Returns how far the amount lies outside the bounds, or 0.
   Amount gap(std::size_t attribute, Amount amount) const;
   bool operator==(const Bounds&) const = default;
 
@@ -52,7 +54,7 @@ struct Attribute {
   std::string name;
   Amount least = 0;
   Amount most = 0;
-  // What a unit nearer its target scores.
+  // The score for moving one unit nearer the target.
   float weight = 1;
 };
 
@@ -76,33 +78,34 @@ using GoalShape = std::array<TargetKind, kAttributesMax>;
 
 struct Rules {
   std::vector<Attribute> attributes;
-  // The first is waiting, which is done wherever one is and changes nothing.
+  // The first activity is waiting, which needs no place and changes nothing.
   std::vector<Activity> activities{{.name = "wait"}};
   std::vector<std::string> places{"home"};
-  // Typical ones, by the place of leaving and then the place of arriving.
+  // Typical walk times, indexed by the start place and then by the end place.
   std::vector<int> walk_minutes{0};
   Amounts overnight{};
   int day_minutes = 16 * 60;
-  // What is scored against turning from one activity to another.
+  // The score that is lost by changing from one activity to another.
   float change_cost = 0;
   // The days of the longest goal, up to kDaysAheadMax.
   int days = 1;
-  // Those that people have, on which training spends most of its time.
+  // The shapes of the goals in the world file. Training spends most of its time on them.
   std::vector<GoalShape> goal_shapes;
 
   int step_minutes() const { return activities[kWaiting].minutes; }
   // Adds the effects, and keeps each attribute in its range.
   void apply(const Amounts& effects, Amounts& amounts) const;
-  // The weighted sum of the gaps. Progress is a fall in this.
+  // Returns the weighted sum of the gaps to the targets. Progress is a decrease in this sum.
   float distance(const Amounts& amounts, const Bounds& targets) const;
-  // The mean weighted size of an activity's effects, which makes other figures relative.
+  // Returns the mean weighted size of an activity's effects, as a scale for other figures.
   float typical_effect() const;
-  // kUnit where the rules only ever give the attribute whole values, and otherwise 1.
+  // Returns kUnit if the rules only ever give the attribute whole values, and otherwise 1.
   Amount grain(std::size_t attribute) const;
   // The most that activities and nights could move an attribute up (1) or down (-1) in those days,
   // if there were no walks and no needs.
   std::int64_t change_bound(std::size_t attribute, int direction, int days_given) const;
-  // Of everything but the walks, days and shapes, which may differ and leave a policy useful.
+  // A hash of everything except the walk times, days and goal shapes. A policy stays useful when
+  // only those change.
   std::uint64_t fingerprint() const;
 };
 

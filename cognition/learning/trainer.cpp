@@ -8,15 +8,15 @@ namespace {
 
 constexpr std::size_t kBatch = 256;
 constexpr std::int64_t kDecisionsPerRound = 256;
-constexpr std::size_t kLessonsKept = 32768;
+constexpr std::size_t kSamplesKept = 32768;
 constexpr float kRate = 3e-3F;
 constexpr float kAnyMoveShare = 0.05F;
-// Of the typical effect.
-constexpr float kTemptationShare = 0.15F;
+// The largest exploration bonus, as a share of the typical effect.
+constexpr float kExplorationShare = 0.15F;
 constexpr float kLambda = 0.8F;
 constexpr float kFollowShare = 0.05F;
 
-// What a good day scores, roughly, so that the network's outputs are near 1 under any rules.
+// Estimates a good day's score, so that the network's outputs are near 1 under any rules.
 float score_scale(const Rules& rules) {
   float whole_ranges = 0;
   for (const Attribute& attribute : rules.attributes) {
@@ -32,42 +32,46 @@ float score_scale(const Rules& rules) {
 Trainer::Trainer(const Rules& rules, std::uint64_t seed)
     : rules_(rules),
       random_(seed, 0, purpose("training")),
-      temptation_(kTemptationShare * rules.typical_effect()),
+      exploration_bonus_(kExplorationShare * rules.typical_effect()),
       geography_(rules),
       features_(rules),
       optimiser_(features_.count(), Random(seed, 0, purpose("first weights"))),
       policy_{rules.fingerprint(), rules.walk_minutes, rules.days, score_scale(rules),
               optimiser_.network()},
-      judge_(rules, policy_) {}
+      evaluator_(rules, policy_) {}
 
-// Mostly a move that seems nearly the best, since those are what a planner must tell apart.
-std::size_t Trainer::explore(std::span<const float> prospects) {
+// Chooses the move to make. Usually it is one that seems nearly the best, because a planner must
+// tell those apart.
+std::size_t Trainer::explore(std::span<const float> future_scores) {
   if (random_.unit() < kAnyMoveShare) return random_.below(moves_.size());
   std::pair<float, std::size_t> chosen;
   for (std::size_t move = 0; move < moves_.size(); ++move) {
     const float luck = random_.unit();
-    const std::pair seen(moves_[move].score + prospects[move] + temptation_ * luck * luck, move);
+    const std::pair seen(
+        moves_[move].score + future_scores[move] + exploration_bonus_ * luck * luck, move);
     if (move == 0 || seen > chosen) chosen = seen;
   }
   return chosen.second;
 }
 
-void Trainer::live_trial() {
+void Trainer::run_episode() {
   auto [now, targets] = draw_trial(rules_, random_);
   choices_.clear();
-  judge_.aim_at(targets);
+  evaluator_.set_targets(targets);
   while (!is_nightfall(rules_, now)) {
     moves_.clear();
     list_moves(rules_, geography_, now, targets, moves_);
-    const std::span<const float> prospects = judge_.prospects(moves_);
-    const auto worth = [&](std::size_t move) { return moves_[move].score + prospects[move]; };
+    const std::span<const float> future_scores = evaluator_.future_scores(moves_);
+    const auto value_of = [&](std::size_t move) {
+      return moves_[move].score + future_scores[move];
+    };
     std::size_t best = 0;
     for (std::size_t move = 1; move < moves_.size(); ++move) {
-      if (worth(move) > worth(best)) best = move;
+      if (value_of(move) > value_of(best)) best = move;
     }
-    const std::size_t made = explore(prospects);
+    const std::size_t made = explore(future_scores);
     Choice& choice = choices_.emplace_back(
-        Choice{now, worth(best), made == best ? kLambda : 0, prospects[best]});
+        Choice{now, value_of(best), made == best ? kLambda : 0, future_scores[best]});
     now = moves_[made].after;
     if (is_nightfall(rules_, now) && now.days_left > 1) {
       choice.next_forecast =
@@ -75,41 +79,42 @@ void Trainer::live_trial() {
       choice.next_share *= kNightDiscount;
     }
   }
-  remember(targets);
+  store_samples(targets);
 }
 
-// Goes backwards, and corrects each forecast by what came of the next. A move that was made to
-// explore says nothing of the best one, so the corrections stop there.
-void Trainer::remember(const Bounds& targets) {
-  float to_come = 0;
+// Computes the lambda-returns backwards, and stores them as samples. An exploratory move says
+// nothing about the best move, so the return is cut there.
+void Trainer::store_samples(const Bounds& targets) {
+  float future_score = 0;
   for (std::size_t i = choices_.size(); i-- > 0;) {
     const Choice& choice = choices_[i];
-    to_come = choice.best_worth + choice.next_share * (to_come - choice.next_forecast);
-    if (lessons_.size() < kLessonsKept) lessons_.emplace_back();
-    lessons_[decisions_++ % kLessonsKept] = {choice.situation, targets, to_come / policy_.scale};
+    future_score = choice.best_value + choice.next_share * (future_score - choice.next_forecast);
+    if (samples_.size() < kSamplesKept) samples_.emplace_back();
+    samples_[decisions_++ % kSamplesKept] = {choice.situation, targets,
+                                             future_score / policy_.scale};
   }
 }
 
-void Trainer::study(float rate) {
+void Trainer::fit_batch(float rate) {
   constexpr float kErrorShare = 0.05F;
   optimiser_.batch().clear();
   batch_targets_.clear();
   while (batch_targets_.size() < kBatch) {
-    const Lesson& lesson = lessons_[random_.below(lessons_.size())];
-    features_.describe(lesson.situation, lesson.targets, optimiser_.batch());
-    batch_targets_.push_back(lesson.to_come);
+    const Sample& sample = samples_[random_.below(samples_.size())];
+    features_.describe(sample.situation, sample.targets, optimiser_.batch());
+    batch_targets_.push_back(sample.future_score);
   }
   const float error = optimiser_.fit(batch_targets_, rate);
   error_ += (error - error_) * std::max(kErrorShare, 1.0F / static_cast<float>(rounds_));
 }
 
 void Trainer::run_round(float progress) {
-  constexpr std::int64_t kRoundsPerPull = 4;
+  constexpr std::int64_t kRoundsPerBlend = 4;
   ++rounds_;
-  while (decisions_ < rounds_ * kDecisionsPerRound) live_trial();
-  study(kRate * (1 - progress));
-  if (rounds_ % kRoundsPerPull == 0) {
-    optimiser_.pull(policy_.network, kFollowShare * kRoundsPerPull);
+  while (decisions_ < rounds_ * kDecisionsPerRound) run_episode();
+  fit_batch(kRate * (1 - progress));
+  if (rounds_ % kRoundsPerBlend == 0) {
+    optimiser_.blend_into(policy_.network, kFollowShare * kRoundsPerBlend);
   }
 }
 

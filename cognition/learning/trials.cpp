@@ -12,7 +12,7 @@ Amount draw_amount(const Rules& rules, std::size_t attribute, Random& random) {
          grain * static_cast<Amount>(random.below((range.most - range.least) / grain + 1));
 }
 
-// Some are of any shape, since the director may set any.
+// Some shapes are fully random, because the director may set any goal.
 GoalShape draw_shape(const Rules& rules, Random& random) {
   constexpr float kOwnShare = 0.8F;
   using enum TargetKind;
@@ -26,16 +26,16 @@ GoalShape draw_shape(const Rules& rules, Random& random) {
   return shape;
 }
 
-// `live_day` takes a situation to nightfall, and gives what that scored.
-template <typename LiveDay>
-float mean_score(const Rules& rules, std::span<const Trial> trials, const LiveDay& live_day) {
+// `run_day` advances a situation to nightfall, and returns that day's score.
+template <typename RunDay>
+float mean_score(const Rules& rules, std::span<const Trial> trials, const RunDay& run_day) {
   double sum = 0;
   for (const auto& [start, targets] : trials) {
     Situation now = start;
-    sum += live_day(now, targets);
+    sum += run_day(now, targets);
     while (now.days_left > 1) {
       sum += pass_night(rules, targets, now);
-      sum += live_day(now, targets);
+      sum += run_day(now, targets);
     }
   }
   return static_cast<float>(sum / static_cast<double>(trials.size()));

@@ -7,22 +7,23 @@
 #include "base/random.h"
 #include "cognition/learning/planner.h"
 
-// Random goals, to learn from and to be judged by.
+// Random goals for training and for evaluation.
 namespace townsfolk::learning {
 
 struct Trial {
-  // A morning, at home.
+  // The situation on the first morning, at home.
   Situation start;
   Bounds targets;
 };
 
-// Any start, any kind of target, and up to the rules' days.
+// Draws a random start and random targets, with up to the rules' number of days.
 Trial draw_trial(const Rules& rules, Random& random);
-// Goals of the rules' full days, from a stream that training never draws on.
+// Returns goals with the rules' full number of days, from a random stream that training never uses.
 std::vector<Trial> unseen_trials(const Rules& rules, std::size_t count);
 
-// Each gives the mean score at the last nightfall. Greedy takes the move that scores most at once.
+// Returns the mean final score when each move is the one with the best immediate score.
 float greedy_score(const Rules& rules, std::span<const Trial> trials);
+// Returns the mean final score when the planner chooses the moves.
 float planned_score(const Rules& rules, const Policy& policy, std::size_t beam,
                     std::span<const Trial> trials);
 

@@ -22,7 +22,7 @@ inline Offset in_own_frame(float dx, float dy, float dz, float facing_x, float f
   return {dz * facing_x - dx * facing_z, dy, dx * facing_x + dz * facing_z};
 }
 
-// A pyramid with a rounded end. Walls are the caller's business.
+// The field of view: a pyramid with a rounded end. The caller checks for walls.
 struct Sight {
   float range_m = 20;
   float left_rad = -60 * kRadPerDegree;
@@ -34,7 +34,8 @@ struct Sight {
     if (d.squared_m2() > range_m * range_m) return false;
     const float across_rad = std::atan2(d.right, d.ahead);
     if (across_rad < left_rad || across_rad > right_rad) return false;
-    // Bounds wider than a right angle make no pyramid, so there the rise is taken from the ground.
+    // Bounds wider than a right angle make no pyramid, so the elevation is then measured from the
+    // ground plane.
     constexpr float kRightAngleRad = 90 * kRadPerDegree;
     const bool wide = left_rad < -kRightAngleRad || right_rad > kRightAngleRad;
     const float rise_rad =
@@ -43,7 +44,7 @@ struct Sight {
   }
 };
 
-// An ellipsoid, by its radii.
+// The range of hearing: an ellipsoid, given by its radii.
 struct Hearing {
   float sideways_m = 12;
   float ahead_m = 8;

@@ -32,8 +32,9 @@ constexpr std::array<DurationUnit, 6> kDurationUnits = {{
     {" w week weeks ", kDaysPerWeek* kSecondsPerDay},
 }};
 
-// Lower case, with no spaces, and with what word processors and input methods substitute undone.
-std::string squeeze(std::string_view text) {
+// Makes the text lower case, removes spaces, and undoes the substitutions of word processors and
+// input methods.
+std::string normalise(std::string_view text) {
   return absl::StrReplaceAll(absl::AsciiStrToLower(std::string(text)), {{" ", ""},
                                                                         {"\t", ""},
                                                                         {"\u00a0", ""},
@@ -122,24 +123,24 @@ int TimeOfDay::days_later(Sun sun) const {
 }
 
 std::optional<TimeOfDay> parse_time_of_day(std::string_view text) {
-  const std::string squeezed = squeeze(text);
+  const std::string normalised = normalise(text);
   for (const auto& [word, from] :
        {std::pair{std::string_view("sunrise"), TimeOfDay::From::kSunrise},
         std::pair{std::string_view("sunset"), TimeOfDay::From::kSunset}}) {
-    if (squeezed.starts_with(word)) return parse_sun_offset(from, squeezed.substr(word.size()));
+    if (normalised.starts_with(word)) return parse_sun_offset(from, normalised.substr(word.size()));
   }
-  const std::optional<std::int32_t> seconds = parse_clock_s(squeezed);
+  const std::optional<std::int32_t> seconds = parse_clock_s(normalised);
   if (!seconds) return std::nullopt;
   return TimeOfDay{TimeOfDay::From::kMidnight, *seconds};
 }
 
 std::optional<double> parse_duration_s(std::string_view text) {
   constexpr std::string_view kDigits = "0123456789.";
-  const std::string squeezed = squeeze(text);
-  if (squeezed == "0") return 0;
-  if (squeezed.empty()) return std::nullopt;
+  const std::string normalised = normalise(text);
+  if (normalised == "0") return 0;
+  if (normalised.empty()) return std::nullopt;
   double total_s = 0;
-  for (std::string_view rest = squeezed; !rest.empty();) {
+  for (std::string_view rest = normalised; !rest.empty();) {
     const std::string digits(rest.substr(0, rest.find_first_not_of(kDigits)));
     rest.remove_prefix(digits.size());
     const std::string_view spelling = rest.substr(0, rest.find_first_of(kDigits));
@@ -154,7 +155,7 @@ std::optional<double> parse_duration_s(std::string_view text) {
 }
 
 std::optional<int> parse_weekday(std::string_view text) {
-  const std::string word = squeeze(text);
+  const std::string word = normalise(text);
   for (int weekday = 0; weekday < kDaysPerWeek; ++weekday) {
     if (word.size() >= 3 && kWeekdays.at(weekday).starts_with(word)) return weekday;
   }

@@ -10,7 +10,7 @@ namespace townsfolk::schedule {
 inline constexpr std::int32_t kSecondsPerDay = 86'400;
 inline constexpr int kDaysPerWeek = 7;
 
-// Seconds after midnight.
+// Sunrise and sunset, in seconds after midnight.
 struct Sun {
   std::int32_t rise_s = 6 * 3600;
   std::int32_t set_s = 18 * 3600;
@@ -23,7 +23,7 @@ struct TimeOfDay {
   From from = From::kMidnight;
   std::int32_t offset_s = 0;
 
-  // In [0, kSecondsPerDay).
+  // Returns the seconds after midnight, in [0, kSecondsPerDay).
   std::int32_t seconds(Sun sun) const;
   // How many days after the named day the time falls: 1 for 24:00, and -1 for sunrise-7h.
   int days_later(Sun sun) const;
@@ -34,15 +34,16 @@ inline constexpr std::string_view kTimeOfDayExamples =
 
 std::optional<TimeOfDay> parse_time_of_day(std::string_view text);
 
-// `90s`, `48min`, `1.5 hours`, `1h30min`, `1d`, `250ms`. Only zero may go without a unit.
+// Parses text such as `90s`, `48min`, `1.5 hours`, `1h30min`, `1d` or `250ms`. Only zero needs no
+// unit.
 std::optional<double> parse_duration_s(std::string_view text);
 
 // Monday is 0. Takes English names in any case, whole or cut to three letters or more.
 std::optional<int> parse_weekday(std::string_view text);
 
-// `06:18:30`.
+// Returns text such as `06:18:30`.
 std::string format_time_of_day(std::int32_t seconds);
-// `1h30min`, which parse_duration_s reads back.
+// Returns text such as `1h30min`, which parse_duration_s() reads back.
 std::string format_duration(double seconds);
 std::string_view weekday_name(int weekday);
 

@@ -7,7 +7,7 @@
 namespace townsfolk::variation {
 namespace {
 
-// Only bounds that leave out nearly all of the cloud use these up.
+// The limit on redraws. Only bounds that exclude nearly the whole distribution reach it.
 constexpr int kDrawsMax = 64;
 
 struct NormalPair {
@@ -15,7 +15,7 @@ struct NormalPair {
   float second;
 };
 
-// Box and Muller's method.
+// The Box-Muller transform.
 NormalPair draw_normal_pair(Random& random) {
   const float radius = std::sqrt(-2 * std::log(1 - random.unit()));
   const float angle = 2 * std::numbers::pi_v<float> * random.unit();

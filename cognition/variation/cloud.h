@@ -8,15 +8,15 @@ namespace townsfolk::variation {
 
 struct Drop {
   float value = 0;
-  // How typical it is: 1 at the expected value, and falling away from it.
+  // How typical the value is: 1 at the expected value, and less further away.
   float certainty = 1;
 };
 
 // A normal cloud: a normal distribution whose own deviation is normally distributed.
 struct Cloud {
-  float expected = 0;  // Ex
-  float spread = 0;    // En
-  float blur = 0;      // He
+  float expected = 0;  // Ex in the cloud model: the mean.
+  float spread = 0;    // En in the cloud model: the mean deviation.
+  float blur = 0;      // He in the cloud model: the deviation of the deviation.
   float least = -std::numeric_limits<float>::infinity();
   float most = std::numeric_limits<float>::infinity();
 
@@ -25,7 +25,7 @@ struct Cloud {
   Drop draw(Random& random) const;
 };
 
-// With mean 0 and deviation 1.
+// Draws from the standard normal distribution.
 float draw_normal(Random& random);
 
 }  // namespace townsfolk::variation

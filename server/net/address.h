@@ -15,14 +15,14 @@ struct Address {
   std::string host;
   std::uint16_t port = 0;
 
-  // As parse_address() reads it.
+  // Returns the form that parse_address() reads.
   std::string text() const;
 };
 
-// `127.0.0.1:7400`, `localhost:7400` or `[::1]:7400`.
+// Parses text such as `127.0.0.1:7400`, `localhost:7400` or `[::1]:7400`.
 absl::StatusOr<Address> parse_address(std::string_view text);
 
-// The same with a numeric host. Of a name's addresses, IPv4 is the one that every client tries.
+// Returns the address with a numeric host. It prefers IPv4, because every client tries that.
 absl::StatusOr<Address> resolve(const Address& address);
 // False for a host that is not numeric.
 bool is_loopback(const Address& address);

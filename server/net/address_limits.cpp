@@ -30,9 +30,9 @@ std::string Peer::text() const {
   return written.data();
 }
 
-AddressBook::Pass AddressBook::enter(const Peer& peer, std::int64_t now_us) {
+AddressLimiter::Pass AddressLimiter::enter(const Peer& peer, std::int64_t now_us) {
   if (peer.is_loopback() && !limits_.on_loopback) return {};
-  forget_the_idle(now_us);
+  remove_idle(now_us);
   auto network = peer.address;
   // One household or host is given a whole /64.
   if (!is_ipv4(peer)) std::fill(network.begin() + 8, network.end(), 0);
@@ -51,7 +51,7 @@ AddressBook::Pass AddressBook::enter(const Peer& peer, std::int64_t now_us) {
   return {Verdict::kTooMany, nullptr, entry.excess};
 }
 
-void AddressBook::forget_the_idle(std::int64_t now_us) {
+void AddressLimiter::remove_idle(std::int64_t now_us) {
   if (now_us < next_sweep_us_) return;
   next_sweep_us_ = now_us + kSweepPeriodUs;
   std::erase_if(entries_, [now_us](const auto& item) {

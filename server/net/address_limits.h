@@ -12,7 +12,7 @@
 // docs/security.md states these limits. Times are the caller's, in microseconds.
 namespace townsfolk::net {
 
-// For each address. 0 is no limit.
+// The limits for each client address. 0 means no limit.
 struct AddressLimits {
   std::int64_t connections = 64;
   std::int64_t connects_per_s = 20;
@@ -20,7 +20,7 @@ struct AddressLimits {
   bool on_loopback = false;
 };
 
-// Who is at the other end of a connection.
+// The remote end of a connection.
 struct Peer {
   // An IPv4 address is mapped into IPv6.
   std::array<unsigned char, 16> address{};
@@ -46,42 +46,43 @@ class RateLimit {
   base::TokenBucket<1'000'000> bucket_;
 };
 
-// What each address is using.
-class AddressBook {
+// Tracks each address's connections and rates against the limits.
+class AddressLimiter {
  public:
   enum class Verdict : std::uint8_t {
     kAdmitted,
-    // The first few of these can be told so. The rest are dropped.
+    // Over the limit on connections. The peer can still be told so.
     kTooMany,
+    // Over the limit, with several kTooMany connections already open. The peer is dropped.
     kFarTooMany,
     kTooOften,
   };
 
-  // Holds a connection's place in its address's count.
+  // While a connection holds its pass, it counts towards its address's limit.
   struct Pass {
     Verdict verdict = Verdict::kAdmitted;
-    // Null for an address that is exempt.
+    // The address's message limit. Null for an address that is exempt.
     std::shared_ptr<RateLimit> messages;
     std::shared_ptr<void> excess;
   };
 
-  explicit AddressBook(const AddressLimits& limits) : limits_(limits) {}
+  explicit AddressLimiter(const AddressLimits& limits) : limits_(limits) {}
 
   Pass enter(const Peer& peer, std::int64_t now_us);
   std::size_t size() const { return entries_.size(); }
 
  private:
-  // Passes share the pointers, and so count themselves.
+  // Passes share these pointers, so the use counts are the numbers of connections.
   struct Entry {
     RateLimit connects;
     std::shared_ptr<RateLimit> messages;
     std::shared_ptr<void> excess = std::make_shared<char>();
   };
 
-  void forget_the_idle(std::int64_t now_us);
+  void remove_idle(std::int64_t now_us);
 
   AddressLimits limits_;
-  // Ordered, because whoever picks the keys could make them collide in a hash.
+  // An ordered map, because an attacker could choose keys that collide in a hash table.
   std::map<std::array<unsigned char, 16>, Entry> entries_;
   std::int64_t next_sweep_us_ = 0;
 };

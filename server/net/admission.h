@@ -13,13 +13,14 @@
 
 namespace townsfolk::net {
 
-// Who may do what: the first table of docs/security.md. Times are Unix seconds.
+// Decides each client's role, as in the first table of docs/security.md. Times are Unix seconds.
 struct Admission {
   // `local` is as for GameLink::join().
   // An expired token's error is `DeadlineExceeded`. No error quotes the token.
   absl::StatusOr<proto::Grant> admit(std::string_view token, bool local, std::int64_t now_s,
                                      Refusals& refusals) const;
-  // Nothing if the request may read them. Here `local` is any user of this machine.
+  // Returns why the request may not read the metrics, or nothing if it may. Here `local` means any
+  // user of this machine.
   std::optional<std::string> why_no_metrics(std::string_view token, bool local,
                                             std::int64_t now_s) const;
 

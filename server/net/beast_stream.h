@@ -15,8 +15,8 @@
 
 namespace townsfolk::net {
 
-// A Connection, as the stream that Beast reads and writes. Every write is taken whole and at once,
-// so frames never interleave, and a blocking write may be made while a read is under way.
+// Adapts a Connection to the stream that Beast reads and writes. Every write is taken whole and at
+// once, so frames never interleave, and a blocking write is allowed during a read.
 class BeastStream {
  public:
   using executor_type = boost::asio::io_context::executor_type;

@@ -15,9 +15,9 @@ namespace townsfolk::net {
 namespace {
 
 constexpr std::chrono::seconds kTlsHandshakeTimeout{5};
-// The window keeps frames well below this; it bounds replies and samples.
+// The stream's window keeps frames well below this limit. It bounds replies and samples.
 constexpr std::size_t kQueuedBytesMax = 8'000'000;
-// A player's messages fit the first size. A director's make it grow.
+// The input buffer's initial size, which fits a player's messages. A director's make it grow.
 constexpr std::size_t kInputBytesMin = 2'048;
 constexpr std::size_t kInputBytesMax = 65'536;
 // Closing a socket that has unread bytes resets it, and the peer may then lose the reason for the
@@ -33,7 +33,7 @@ class SocketConnection final : public Connection,
         socket_(std::move(socket)),
         deadline_(socket_.get_executor()) {}
 
-  void shake_hands(const TlsContext& context, std::function<void(ConnectionPointer)> serve) {
+  void start_handshake(const TlsContext& context, std::function<void(ConnectionPointer)> serve) {
     tls_.emplace(context);
     hang_up_after(kTlsHandshakeTimeout);
     continue_handshake(std::move(serve), true);
@@ -112,9 +112,9 @@ class SocketConnection final : public Connection,
 
  private:
   void continue_handshake(std::function<void(ConnectionPointer)> then, bool first) {
-    shaking_hands_ = true;
+    in_handshake_ = true;
     receive([this, serve = std::move(then), first](std::string_view bytes) {
-      shaking_hands_ = false;
+      in_handshake_ = false;
       if (bytes.empty()) return;
       if (first && !starts_like_tls(bytes)) {
         tls_.reset();
@@ -165,7 +165,7 @@ class SocketConnection final : public Connection,
 
   void linger() {
     if (lingered_bytes_ >= kLingerBytesMax) return;
-    // Not into input_, which whoever called close() may still be reading.
+    // This does not read into input_, which the caller of close() may still be using.
     static thread_local std::array<char, 16'384> discarded;
     socket_.async_read_some(asio::buffer(discarded),
                             [self = shared_from_this()](ErrorCode error, std::size_t count) {
@@ -175,7 +175,7 @@ class SocketConnection final : public Connection,
   }
 
   void time_out() {
-    if (shaking_hands_) note_refusal(Refusal::kTlsTimeout, "the TLS handshake took over 5 s");
+    if (in_handshake_) note_refusal(Refusal::kTlsTimeout, "the TLS handshake took over 5 s");
     hang_up();
   }
 
@@ -221,11 +221,11 @@ class SocketConnection final : public Connection,
   bool closing_ = false;
   bool receiving_ = false;
   bool input_filled_ = false;
-  bool shaking_hands_ = false;
+  bool in_handshake_ = false;
   bool tls_ended_ = false;
   std::vector<char> input_ = std::vector<char>(kInputBytesMin);
   std::string decrypted_;
-  // In one of those two.
+  // Points into input_ or decrypted_.
   std::string_view unread_;
   asio::steady_timer deadline_;
   std::size_t lingered_bytes_ = 0;
@@ -248,7 +248,7 @@ void open_connection(Socket socket, Arrival arrival, const TlsContext* tls, Refu
   const auto connection =
       std::make_shared<SocketConnection>(std::move(socket), std::move(arrival), refusals);
   if (tls != nullptr) {
-    connection->shake_hands(*tls, std::move(serve));
+    connection->start_handshake(*tls, std::move(serve));
   } else {
     serve(connection);
   }

@@ -14,32 +14,32 @@ class io_context;  // NOLINT(readability-identifier-naming)
 
 namespace townsfolk::net {
 
-// What was learnt of a connection, and granted to it, as it was accepted.
+// What is known about a connection when it is accepted.
 struct Arrival {
   Peer peer;
-  AddressBook::Pass pass;
-  // Holds its place in its port's count.
+  AddressLimiter::Pass pass;
+  // While this is held, the connection counts towards its port's limit.
   std::shared_ptr<void> port_place;
-  // It comes from loopback, from a process of the user that the server runs as.
+  // The connection comes from loopback, from a process of the server's own user.
   bool own_user = false;
-  // It is over a limit, and was accepted only because it may be a health probe.
+  // The connection is over a limit, and was accepted only because it may be a health probe.
   bool probe_only = false;
   // The server speaks TLS, and this peer does not.
   bool lacks_tls = false;
 };
 
-// A stream of bytes to one peer, over TCP or TLS. All that lies above it is therefore compiled
-// once, and most of it without Asio. No callback is called from within the call that took it.
+// A byte stream to one peer, over TCP or TLS. The code above this interface is compiled once for
+// both, and mostly without Asio. No callback runs inside the call that received it.
 class Connection {
  public:
-  // The bytes last until the next read. None means that the connection has ended.
+  // The bytes are valid until the next read. Empty bytes mean that the connection has ended.
   using OnBytes = std::function<void(std::string_view)>;
 
   Connection(Arrival arrival, Refusals& refusals)
       : arrival_(std::move(arrival)), refusals_(refusals) {}
   virtual ~Connection() = default;
 
-  // One at a time. After close(), the callback is dropped.
+  // Only one read may be pending. After close(), its callback is dropped.
   virtual void read(OnBytes on_bytes) = 0;
   // Sends what the kernel takes at once, and queues the rest. A failure shows in read().
   virtual void write(std::string_view bytes) = 0;
@@ -47,7 +47,7 @@ class Connection {
   virtual bool is_backed_up() const = 0;
   virtual void when_written(std::function<void()> then) = 0;
 
-  // Each deadline replaces the last.
+  // Sets a deadline, which replaces any earlier one.
   virtual void hang_up_after(std::chrono::seconds wait) = 0;
   virtual void keep_open() = 0;
   // Delivers what it can of what was written, and hangs up.

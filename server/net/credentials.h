@@ -6,9 +6,9 @@
 
 namespace townsfolk::net {
 
-// What a client brings to a server.
+// What a client needs to be admitted by a server.
 struct Credentials {
-  // Empty for none.
+  // Empty if there is no token.
   std::string token;
   // Null for plain TCP.
   TlsContext::Pointer tls;

@@ -19,7 +19,7 @@ bool GameLink::send(std::string_view bytes) {
 
 void GameLink::close() {
   client_.reset();
-  say_goodbye();
+  send_close_frame();
   connection_->close();
 }
 

@@ -13,8 +13,8 @@ class Stream;
 
 namespace townsfolk::net {
 
-// Joins a connection to the stream until either ends it. Its kinds differ in how bytes are wrapped.
-// A read that is under way keeps it alive.
+// Connects a client's connection to the stream until either ends it. Subclasses differ in how they
+// frame bytes. A pending read keeps the link alive.
 class GameLink : public stream::Link, public std::enable_shared_from_this<GameLink> {
  public:
   GameLink(ConnectionPointer connection, stream::Stream& stream)
@@ -30,14 +30,14 @@ class GameLink : public stream::Link, public std::enable_shared_from_this<GameLi
 
  protected:
   Connection& connection() { return *connection_; }
-  // Each read() ends in one of these two, unless the link is closed first.
+  // Each read() ends in a call of take() or end(), unless the link is closed first.
   void take(std::string_view bytes);
   void end();
 
  private:
   virtual void read() = 0;
   virtual void write(std::string_view bytes) = 0;
-  virtual void say_goodbye() {}
+  virtual void send_close_frame() {}
 
   ConnectionPointer connection_;
   stream::Stream& stream_;

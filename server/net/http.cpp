@@ -14,7 +14,7 @@ namespace {
 
 namespace http = boost::beast::http;
 
-// For a whole request and its response, and so also for an idle connection.
+// The time limit for a whole request and its response, and so also for an idle connection.
 constexpr std::chrono::seconds kExchangeTimeout{10};
 constexpr std::chrono::seconds kProbeTimeout{1};
 constexpr std::uint32_t kRequestBytesMax = 16'384;
@@ -43,7 +43,7 @@ bool is_probe(const HttpRequest& request) {
          (request.method() == http::verb::get || request.method() == http::verb::head);
 }
 
-// This machine's scraper carries no secret, and so needs no TLS.
+// A metrics scraper on this machine sends no secret, so it needs no TLS.
 bool may_go_without_tls(const HttpQuery& query) { return query.path == "/metrics" && query.local; }
 
 class HttpSession : public std::enable_shared_from_this<HttpSession> {
@@ -92,7 +92,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
   void answer_probe(const HttpRequest& request) {
     const Arrival& arrival = connection_->arrival();
     const bool within_limits = !arrival.probe_only &&
-                               arrival.pass.verdict == AddressBook::Verdict::kAdmitted &&
+                               arrival.pass.verdict == AddressLimiter::Verdict::kAdmitted &&
                                connection_->address_allows(kMessagesPerRequest);
     write(site_.handler({path_of(request)}), within_limits && request.keep_alive(),
           request.method() == http::verb::head);
@@ -104,7 +104,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     const bool upgrades = is_upgrade(request);
     const WebAccess access = judge_visitor(visitor_of(request), site_.allowed_origins);
     const HttpQuery query{path_of(request), access == WebAccess::kTrusted, bearer_token(request)};
-    if (connection_->arrival().pass.verdict == AddressBook::Verdict::kTooMany) {
+    if (connection_->arrival().pass.verdict == AddressLimiter::Verdict::kTooMany) {
       write({429, "This address has too many connections open.\n"});
     } else if (!connection_->address_allows(kMessagesPerRequest)) {
       write({429, "This address sends too many requests.\n"});
@@ -138,7 +138,7 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
     connection_->write(fmt::format(
         "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n"
         "Allow: GET, HEAD\r\nCache-Control: no-cache\r\nX-Content-Type-Options: nosniff\r\n"
-        // No other page may frame the viewer, and so borrow its user's clicks.
+        // No other page may put the viewer in a frame, which prevents clickjacking.
         "Content-Security-Policy: default-src 'self'; frame-ancestors 'none'\r\n{}\r\n{}",
         content.status, reason, content.content_type, content.body.size(),
         keep_alive ? "keep-alive" : "close",

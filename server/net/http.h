@@ -11,9 +11,9 @@
 namespace townsfolk::net {
 
 struct HttpQuery {
-  // Without what follows a `?`.
+  // The path, without its query string.
   std::string_view path;
-  // From this machine, and through no proxy that says so.
+  // The request comes from this machine, and has no proxy header.
   bool local = false;
   // From `Authorization: Bearer`.
   std::string_view token;
@@ -28,7 +28,7 @@ struct HttpResponse {
 // Answers a GET.
 using HttpHandler = std::function<HttpResponse(const HttpQuery&)>;
 
-// What lies behind the HTTP port.
+// The handlers and settings of the HTTP port.
 struct HttpSite {
   HttpHandler handler;
   // For WebSockets: null until games are admitted, and once the server is stopping.

@@ -63,7 +63,8 @@ absl::StatusOr<Keys> parse_keys(std::string_view text, std::string_view source) 
 
 absl::StatusOr<Keys> load_keys(const std::optional<std::filesystem::path>& file) {
   if (!file) {
-    // One that is set but empty is a key that went astray, and no wish to do without.
+    // A variable that is set but empty is an error: the key was probably lost, and not left out on
+    // purpose.
     const char* const variable = std::getenv(kKeyVariable);
     return variable != nullptr ? parse_keys(variable, kKeyVariable) : Keys();
   }

@@ -13,15 +13,16 @@ namespace townsfolk::net {
 
 inline constexpr const char* kKeyVariable = "TOWNSFOLK_KEY";
 
-// The first signs, and any of them verifies.
+// The first key signs, and any of them verifies.
 using Keys = std::vector<std::string>;
 
-// At least one. `source` names the text in errors.
+// Fails unless the text has at least one key. `source` names the text in errors.
 absl::StatusOr<Keys> parse_keys(std::string_view text, std::string_view source);
-// From the file if there is one, or else from the environment, which may have none.
+// Loads keys from the file if one is given, or else from the environment, which may have none.
 absl::StatusOr<Keys> load_keys(const std::optional<std::filesystem::path>& file);
 
-// Puts a random key before those in the file, which it makes if need be. Returns how many it holds.
+// Adds a random key before those in the file, and creates the file if needed. Returns the number of
+// keys.
 absl::StatusOr<std::size_t> add_new_key(const std::filesystem::path& file);
 
 }  // namespace townsfolk::net

@@ -21,7 +21,7 @@ using asio::ip::tcp;
 
 constexpr long kHttpConnectionsMax = 512;
 constexpr long kProbeConnectionsMax = 256;
-// The rest are shaking hands, or being told that the server is full.
+// The extra connections are in their handshake, or being told that the server is full.
 constexpr long kGameConnectionsMax = stream::kClientsMax + 2'000;
 constexpr std::chrono::milliseconds kRetry{20};
 constexpr int kAcceptsPerTurn = 32;
@@ -71,7 +71,7 @@ class Listener {
     ErrorCode ignored;
     std::ignore = acceptor_.close(ignored);
   }
-  // Each connection holds this, and so is counted.
+  // Each connection holds a copy of this pointer, so its use count is the number of connections.
   std::shared_ptr<void> place() const { return place_; }
   long connections() const { return place_.use_count() - 1; }
 
@@ -80,7 +80,7 @@ class Listener {
     acceptor_.async_accept(io_, [this](ErrorCode error, Socket socket) {
       if (!acceptor_.is_open()) return;
       if (error) {
-        // Out of descriptors, most likely. Trying again at once would spin.
+        // The process is probably out of file descriptors. An immediate retry would be a busy loop.
         retry_.expires_after(kRetry);
         retry_.async_wait([this](ErrorCode) { accept_next(); });
         return;
@@ -91,7 +91,8 @@ class Listener {
     });
   }
 
-  // On a busy thread, one connection for each turn of the loop would be one for each tick.
+  // Accepts a batch. On a busy thread, one accept for each turn of the event loop would be only one
+  // for each tick.
   void accept_waiting() {
     for (int count = 1; count < kAcceptsPerTurn; ++count) {
       ErrorCode error;
@@ -111,27 +112,27 @@ class Listener {
 struct Network::State {
   State(const AddressLimits& limits, Refusals& counted) : addresses(limits), refusals(counted) {}
 
-  // Nothing for a peer that is over a limit, and is not to be told so.
-  std::optional<AddressBook::Pass> enter(const Peer& peer, bool port_is_full) {
+  // Returns nothing for a peer that is over a limit and must be dropped without an answer.
+  std::optional<AddressLimiter::Pass> enter(const Peer& peer, bool port_is_full) {
     if (port_is_full) {
       refusals.note(Refusal::kPortFull, peer.text(), "the port has all the connections it holds");
       return std::nullopt;
     }
-    AddressBook::Pass pass = addresses.enter(peer, now_us());
-    if (pass.verdict == AddressBook::Verdict::kTooOften) {
+    AddressLimiter::Pass pass = addresses.enter(peer, now_us());
+    if (pass.verdict == AddressLimiter::Verdict::kTooOften) {
       refusals.note(Refusal::kAddressConnects, peer.text(),
                     "it connects more often than `serve --address-connects` allows");
       return std::nullopt;
     }
-    if (pass.verdict != AddressBook::Verdict::kAdmitted) {
+    if (pass.verdict != AddressLimiter::Verdict::kAdmitted) {
       refusals.note(Refusal::kAddressConnections, peer.text(),
                     "it has all the connections that `serve --address-connections` allows");
     }
-    if (pass.verdict == AddressBook::Verdict::kFarTooMany) return std::nullopt;
+    if (pass.verdict == AddressLimiter::Verdict::kFarTooMany) return std::nullopt;
     return pass;
   }
 
-  // What is refused here costs no handshake.
+  // Checks the limits first, so that a refused connection costs no handshake.
   void take(Socket socket, const Listener& port, long connections_max,
             std::function<void(ConnectionPointer)> serve) {
     ErrorCode error;
@@ -168,11 +169,11 @@ struct Network::State {
     timer.async_wait([this, retries](ErrorCode) { stop_when_quiet(retries - 1); });
   }
 
-  AddressBook addresses;
+  AddressLimiter addresses;
   Refusals& refusals;
   TlsContext::Pointer tls;
   HttpSite site;
-  // Each connection that is only for a probe holds this, and so is counted.
+  // Each probe-only connection holds a copy of this pointer, which counts them.
   std::shared_ptr<void> probe_place = std::make_shared<char>();
   asio::io_context io{1};
   asio::signal_set signals{io};

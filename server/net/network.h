@@ -20,26 +20,29 @@ namespace townsfolk::net {
 // run(); other threads may only post().
 class Network {
  public:
-  // `refusals` must outlast it.
+  // `refusals` must outlive the network.
   Network(const AddressLimits& limits, Refusals& refusals);
   ~Network();
 
-  // For both ports' connections from now on.
+  // Uses TLS for new connections on both ports.
   void use_tls(TlsContext::Pointer context);
-  // Each takes a numeric host, and gives the address that was bound, with what port 0 became.
+  // Binds the game port. The host must be numeric. Returns the bound address, with the real port in
+  // place of 0.
   absl::StatusOr<Address> listen_for_games(const Address& address);
+  // Like listen_for_games(), for the HTTP port.
   absl::StatusOr<Address> listen_for_http(const Address& address, HttpHandler handler);
-  // Until this call, game clients wait in the kernel's queue. The stream must outlast run().
-  // WebSockets are let in too, also from pages of these origins.
+  // Starts to accept game clients, who wait in the kernel's queue until then. It also admits
+  // WebSockets, including those from pages of `allowed_origins`. The stream must outlive run().
   void admit_games(stream::Stream& stream, std::vector<std::string> allowed_origins);
-  // For the first SIGTERM, SIGINT, SIGALRM, SIGPWR or SIGXCPU.
+  // Calls the handler at the first SIGTERM, SIGINT, SIGALRM, SIGPWR or SIGXCPU.
   void on_stop_signal(std::function<void()> handler);
-  // Over and over. Once run() has begun, only its thread may call this.
+  // Calls `work` periodically. Once run() has begun, only its thread may call this.
   void repeat(std::chrono::milliseconds period, const std::function<void()>& work);
 
   void run();
   void post(std::function<void()> work);
-  // Stops listening, tells the game clients, and ends run() once they have heard, or in a second.
+  // Stops listening, and tells the game clients. run() ends once they have disconnected, or after a
+  // second.
   void shut_down();
 
  private:

@@ -48,7 +48,7 @@ std::optional<sa_family_t> read_endpoint(int (*get)(int, sockaddr*, socklen_t*),
   return address.any.sa_family;
 }
 
-// The query for the socket at the other end. Nothing once the connection has been reset.
+// Builds the query for the peer's socket. Returns nothing once the connection has been reset.
 std::optional<inet_diag_req_v2> query_for_peer(int socket) {
   inet_diag_req_v2 query{.sdiag_protocol = IPPROTO_TCP, .idiag_states = ~0U};
   inet_diag_sockid& id = query.id;

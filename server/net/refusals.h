@@ -8,7 +8,7 @@
 
 namespace townsfolk::net {
 
-// Why someone was not let in. docs/security.md lists them.
+// Why a connection, token or request was refused. docs/security.md lists the reasons.
 enum class Refusal : std::uint8_t {
   kTokenMissing,
   kTokenMalformed,
@@ -34,7 +34,7 @@ inline constexpr std::array<std::string_view, 15> kRefusalNames = {
 
 struct Refusals {
   void count(Refusal reason) { ++counts[static_cast<std::size_t>(reason)]; }
-  // Counts it, and tells `on_refusal`. `detail` must hold nothing that the peer sent.
+  // Counts the refusal, and calls `on_refusal`. `detail` must hold nothing that the peer sent.
   void note(Refusal reason, std::string_view peer, std::string_view detail) {
     count(reason);
     if (on_refusal) on_refusal(kRefusalNames[static_cast<std::size_t>(reason)], peer, detail);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Only for files that do the I/O themselves: Asio takes long to compile.
+// Include this only in files that do the I/O themselves, because Asio is slow to compile.
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -14,11 +14,11 @@ namespace townsfolk::net {
 
 namespace asio = boost::asio;
 using ErrorCode = boost::system::error_code;
-// Naming the executor saves its type erasure on every read.
+// A concrete executor type avoids the cost of type erasure on every read.
 using Socket = asio::basic_stream_socket<asio::ip::tcp, asio::io_context::executor_type>;
 
-// Writes what a non-blocking socket takes at once, and returns the rest. A failed socket takes
-// all: its reader learns of the failure.
+// Writes what a non-blocking socket takes at once, and returns the rest. After a failure it returns
+// nothing, and the reader reports the failure.
 inline std::string_view write_now(Socket& socket, std::string_view bytes) {
   ErrorCode error;
   const std::size_t written = socket.write_some(asio::buffer(bytes.data(), bytes.size()), error);

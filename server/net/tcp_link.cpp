@@ -20,7 +20,7 @@ class TcpLink final : public GameLink {
   void write(std::string_view bytes) override { connection().write(bytes); }
 };
 
-void turn_away(Connection& connection, const proto::Closing& closing) {
+void reject(Connection& connection, const proto::Closing& closing) {
   std::string message;
   stream::append_close(closing, message);
   connection.write(message);
@@ -33,12 +33,12 @@ void serve_game_client(const ConnectionPointer& connection, stream::Stream* stre
   const Arrival& arrival = connection->arrival();
   if (arrival.lacks_tls) {
     connection->note_refusal(Refusal::kTlsMissing, "it came to the game port without TLS");
-    turn_away(*connection, {proto::CloseReason::kNotAllowed, "this server needs TLS: turn it on"});
-  } else if (arrival.pass.verdict == AddressBook::Verdict::kTooMany) {
-    turn_away(*connection, {proto::CloseReason::kTooManyConnections,
-                            "this address has too many connections open: close one"});
+    reject(*connection, {proto::CloseReason::kNotAllowed, "this server needs TLS: turn it on"});
+  } else if (arrival.pass.verdict == AddressLimiter::Verdict::kTooMany) {
+    reject(*connection, {proto::CloseReason::kTooManyConnections,
+                         "this address has too many connections open: close one"});
   } else if (stream == nullptr) {
-    turn_away(*connection, {proto::CloseReason::kServerStopping, "the server is stopping"});
+    reject(*connection, {proto::CloseReason::kServerStopping, "the server is stopping"});
   } else {
     std::make_shared<TcpLink>(connection, *stream)->join(arrival.own_user);
   }

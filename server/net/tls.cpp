@@ -40,7 +40,8 @@ absl::Status unusable_file(const std::filesystem::path& file, std::string_view r
 
 TlsContext::TlsContext() : context_(allocated(SSL_CTX_new(TLS_method())), SSL_CTX_free) {
   SSL_CTX_set_min_proto_version(context_.get(), TLS1_2_VERSION);
-  // Game connections are long, so resuming would save little. Without it, no secret outlasts one.
+  // Game connections are long, so session resumption would save little. Without it, no secret
+  // outlives a connection.
   SSL_CTX_set_options(context_.get(), SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
   SSL_CTX_set_session_cache_mode(context_.get(), SSL_SESS_CACHE_OFF);
   SSL_CTX_set_num_tickets(context_.get(), 0);
@@ -90,7 +91,7 @@ bool starts_like_tls(std::string_view bytes) {
 }
 
 // Lets OpenSSL read and write a session's own buffers.
-struct TlsSession::Carrier {
+struct TlsSession::MemoryBio {
   static TlsSession& session_of(BIO* bio) { return *static_cast<TlsSession*>(BIO_get_data(bio)); }
 
   static int read(BIO* bio, char* into, std::size_t room, std::size_t* count) {
@@ -127,7 +128,7 @@ struct TlsSession::Carrier {
 
 TlsSession::TlsSession(const TlsContext& context)
     : ssl_(allocated(SSL_new(context.context_.get())), SSL_free) {
-  BIO* const carrier = Carrier::make(*this);
+  BIO* const carrier = MemoryBio::make(*this);
   SSL_set_bio(ssl_.get(), carrier, carrier);
   SSL_set_accept_state(ssl_.get());
 }
@@ -173,7 +174,7 @@ void TlsSession::write(std::string_view plain) {
   if (!established()) {
     waiting_ += plain;
   } else if (!plain.empty()) {
-    // It fails only in a session that has ended, which feed() has told of.
+    // This fails only in a session that has ended, which feed() has already reported.
     SSL_write_ex(ssl_.get(), plain.data(), plain.size(), &written);
   }
 }

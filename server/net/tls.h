@@ -14,7 +14,8 @@ struct ssl_st;
 
 namespace townsfolk::net {
 
-// What one side of TLS brings to all its sessions. They may outlive it.
+// The settings and certificates that one side of TLS shares among its sessions. Sessions may
+// outlive it.
 class TlsContext {
  public:
   using Pointer = std::shared_ptr<const TlsContext>;
@@ -25,7 +26,7 @@ class TlsContext {
   // Trusts the certificates in that file alone, or else the system's.
   static absl::StatusOr<Pointer> for_client(const std::optional<std::filesystem::path>& trusted);
 
-  // Of a server's certificate, in Unix seconds.
+  // Returns when the server's certificate expires, in Unix seconds.
   std::int64_t expires_at_s() const;
 
  private:
@@ -38,8 +39,8 @@ class TlsContext {
 // Whether a connection's first bytes are those of a TLS handshake.
 bool starts_like_tls(std::string_view bytes);
 
-// One end of a TLS connection, with no socket: the caller carries its bytes. After any call there
-// may be output for the peer.
+// One end of a TLS connection, with no socket: the caller transports its bytes. After any call
+// there may be output for the peer.
 class TlsSession {
  public:
   // A server's end.
@@ -49,10 +50,10 @@ class TlsSession {
   TlsSession(const TlsSession&) = delete;
   TlsSession& operator=(const TlsSession&) = delete;
 
-  // Takes bytes from the peer, and appends to `plain` what they complete. An error ends the
-  // session; it is `Cancelled` if the peer closed it in good order.
+  // Takes bytes from the peer, and appends the decrypted data to `plain`. An error ends the
+  // session. It is `Cancelled` if the peer closed the session cleanly.
   absl::Status feed(std::string_view bytes, std::string& plain);
-  // What is written during the handshake waits for its end.
+  // Data that is written during the handshake is sent after it.
   void write(std::string_view plain);
   void close();
   std::string take_output();
@@ -60,7 +61,7 @@ class TlsSession {
   bool established() const;
 
  private:
-  struct Carrier;
+  struct MemoryBio;
   absl::Status failure(int result) const;
 
   std::unique_ptr<ssl_st, void (*)(ssl_st*)> ssl_;

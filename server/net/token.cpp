@@ -16,9 +16,9 @@ namespace {
 
 using Claims = nlohmann::json;
 
-// By proto::Role.
+// Indexed by proto::Role.
 constexpr std::array<std::string_view, 3> kRoleClaims = {"spectator", "player", "director"};
-// A minter's clock may run this far ahead of ours.
+// The clock of a token's issuer may run this far ahead of ours.
 constexpr double kNotBeforeLeewayS = 60;
 // Ten years. It also catches an `exp` in milliseconds, which would never come.
 constexpr double kValidForMaxS = 10 * 366 * 86'400.0;
@@ -41,7 +41,8 @@ std::optional<std::string> find_shape_fault(std::string_view token) {
          "end, quote or `=` padding";
 }
 
-// The library would parse a stranger's JSON first, and compare in a time that depends on the text.
+// The JWT library is not used here: it would parse untrusted JSON first, and its comparison is not
+// constant-time.
 bool is_signed_with(std::string_view token, const std::string& key) {
   const std::size_t dot = token.rfind('.');
   const auto [mac, error] = jwt::HMACSign<jwt::algo::HS256>::sign(key, token.substr(0, dot));
@@ -63,28 +64,28 @@ std::optional<std::string> find_signature_fault(std::string_view token, const Ke
          "key's characters as they stand";
 }
 
-// The header or the claims. The JWT library's own decoder refuses every `typ` but "JWT".
+// Decodes the header or the claims. The JWT library's own decoder refuses every `typ` but "JWT".
 Claims decode_part(std::string_view part) {
   std::string text;
   if (!absl::WebSafeBase64Unescape({part.data(), part.size()}, &text)) return nullptr;
   return Claims::parse(text, nullptr, /*allow_exceptions=*/false);
 }
 
-// Null where it is absent.
+// Returns JSON null if the claim is absent.
 const Claims& claim_named(const Claims& claims, const char* name) {
   static const Claims absent;
   const auto found = claims.find(name);
   return found == claims.end() ? absent : *found;
 }
 
-// NaN, which is in no range, for what is not a number.
+// Returns NaN, which fails every range check, if the claim is not a number.
 double number_claim(const Claims& claims, const char* name, double otherwise) {
   const Claims& claim = claim_named(claims, name);
   if (claim.is_null()) return otherwise;
   return claim.is_number() ? claim.get<double>() : std::nan("");
 }
 
-// Empty for what is not text.
+// Returns an empty string if the value is not text.
 std::string lower_case_text(const Claims& value) {
   return value.is_string() ? absl::AsciiStrToLower(value.get<std::string>()) : "";
 }

@@ -25,7 +25,7 @@ std::string mint_token(const proto::Grant& grant, std::string_view key, std::int
 
 struct TokenFault {
   Refusal reason;
-  // For the token's bearer and the log. It quotes nothing of the token.
+  // The reason for the client and the log. It quotes nothing of the token.
   std::string detail;
 };
 

@@ -34,8 +34,8 @@ WebAccess judge_visitor(const WebVisitor& visitor, std::span<const std::string> 
   const std::string_view page = authority_of(origin);
   const bool own_page = !page.empty() && page == lower_case(visitor.host);
   if (own_page && local) return WebAccess::kTrusted;
-  // From loopback, a page of another name that is its own Host has had that name pointed here,
-  // unless a proxy or a certificate vouches for the name.
+  // This stops DNS rebinding: a request from loopback whose page and Host have a foreign name is
+  // refused, unless a proxy or a certificate vouches for that name.
   const bool vouched = !visitor.from_loopback || visitor.forwarded || origin.starts_with("https:");
   const bool may_play = (own_page && vouched) || names_this_machine(page) ||
                         std::ranges::find(allowed_origins, origin) != allowed_origins.end();

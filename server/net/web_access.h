@@ -8,24 +8,24 @@
 
 namespace townsfolk::net {
 
-// One who asks for a WebSocket. A browser lets any page do so, from the user's own machine, and
-// says in Origin which page it is. Other programs send no Origin.
+// A request for a WebSocket. A browser lets any page make one from the user's own machine, and
+// names that page in Origin. Other programs send no Origin.
 struct WebVisitor {
   bool from_loopback = false;
   std::string_view host;
   std::optional<std::string_view> origin;
-  // A proxy has said that it speaks for another.
+  // The request has a header that a proxy adds.
   bool forwarded = false;
 };
 
 enum class WebAccess : std::uint8_t { kRefused, kPlayer, kTrusted };
 
-// `allowed_origins` may play, as may pages of this machine. Only the viewer itself, under a name
-// that cannot be pointed elsewhere, is trusted.
+// Pages of `allowed_origins` and of this machine may play. Only the viewer itself is trusted, and
+// only under a name that DNS cannot point elsewhere.
 WebAccess judge_visitor(const WebVisitor& visitor, std::span<const std::string> allowed_origins);
 
-// `scheme://host[:port]`, `file://` or `null`, as a browser sends it. Nothing if the text is not an
-// origin.
+// Parses `scheme://host[:port]`, `file://` or `null` into the form that a browser sends. Returns
+// nothing if the text is not an origin.
 std::optional<std::string> parse_origin(std::string_view text);
 
 }  // namespace townsfolk::net

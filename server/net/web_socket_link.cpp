@@ -15,7 +15,8 @@ namespace websocket = boost::beast::websocket;
 // Under 64 KB, with room for the longest message and its length.
 constexpr std::size_t kWebSocketMessageBytesMax = proto::kServerMessageBytesMax + 8;
 constexpr std::int64_t kPingsPerSecond = 20;
-// Status 1000. Beast's own close would wait for the peer's, where the connection lingers instead.
+// A close frame with status 1000. Beast's own close would wait for the peer's frame; here the
+// connection lingers instead.
 constexpr std::string_view kCloseFrame = "\x88\x02\x03\xE8";
 
 // Carries the same bytes as a TcpLink, in binary messages.
@@ -53,9 +54,9 @@ class WebSocketLink final : public GameLink {
     }
   }
 
-  void say_goodbye() override { connection().write(kCloseFrame); }
+  void send_close_frame() override { connection().write(kCloseFrame); }
 
-  // The stream limits messages, and never sees these.
+  // Limits pings and empty messages, which the stream's own message limit never sees.
   void count_ping() {
     if (flooded_ || pings_.allows(1, now_us())) return;
     flooded_ = true;

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kQuotedBytesMax = 80;
 constexpr std::size_t kNamesListedMax = 16;
 
-// False if the same thing was said before, as when one YAML anchor is used in many places.
+// Returns false for a repeated message, as when one YAML anchor is used in many places.
 bool add_in_order(std::vector<Diagnostic>& list, Diagnostic found) {
   if (list.size() >= Diagnostics::kListedMax) return true;
   const auto same_place =
@@ -24,7 +24,7 @@ bool add_in_order(std::vector<Diagnostic>& list, Diagnostic found) {
   return true;
 }
 
-// Insertions, deletions, changes and swaps of neighbours, with case ignored.
+// Counts insertions, deletions, changes and swaps of neighbours, and ignores case.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   const auto same = [&](std::size_t i, std::size_t j) {
     return absl::ascii_tolower(from[i]) == absl::ascii_tolower(to[j]);

@@ -18,11 +18,11 @@ struct Position {
 struct Diagnostic {
   std::string file;
   Position at;
-  std::string message;  // What is wrong, and how to mend it.
+  std::string message;  // What is wrong, and how to fix it.
   bool operator==(const Diagnostic&) const = default;
 };
 
-// Everything found wrong in a world's files, so that one run reports it all.
+// Collects every error and warning in a world's files, so that one run reports them all.
 class Diagnostics {
  public:
   // Past this many errors, or warnings, the rest are only counted.
@@ -51,7 +51,7 @@ class Diagnostics {
 // A user's text in quotes, on one line, with control characters escaped and its length bounded.
 std::string quote(std::string_view text);
 
-// "did you mean 'x'?" for the nearest known name, or a list of them where none is near.
+// Returns "did you mean 'x'?" for the nearest known name, or a list of the names if none is near.
 std::string suggest(std::string_view unknown, std::span<const std::string_view> known);
 
 }  // namespace townsfolk::world

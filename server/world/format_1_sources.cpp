@@ -68,7 +68,7 @@ std::string mended_yaml(std::string_view text) {
   return with_mended_scalars(mended);
 }
 
-// A .json file is a tree, which states its format, or else a Tiled map or object template.
+// A .json file is a tree if it states its format. Otherwise it is a Tiled map or object template.
 bool is_yaml_tree(const std::string& name, std::string_view text) {
   const std::string lower = absl::AsciiStrToLower(name);
   if (lower.ends_with(".yaml") || lower.ends_with(".yml")) return true;

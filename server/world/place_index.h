@@ -9,8 +9,8 @@
 
 namespace townsfolk::world {
 
-// Finds the nearest open place among many: a k-d tree for each piece of connected ground, in which
-// every node counts the open places below it, so that a full district is skipped in one step.
+// Finds the nearest open place among many. It has a k-d tree for each mesh component. Every node
+// counts the open places below it, so that a full district is skipped in one step.
 class PlaceIndex {
  public:
   struct Entry {
@@ -20,11 +20,11 @@ class PlaceIndex {
   };
 
   PlaceIndex() = default;
-  // All start open.
+  // All places start open.
   explicit PlaceIndex(std::vector<Entry> entries);
 
-  // In a straight line, with ties to the lower id. Places on other ground count only where that
-  // component has none at all, since a one-way link may still lead to them.
+  // Measures in a straight line; ties go to the lower id. Places in other components count only if
+  // this one has no places at all, since a one-way link may still lead to them.
   std::optional<proto::PlaceId> nearest_open(glm::vec2 from, std::uint32_t component) const;
   bool has_places_on(std::uint32_t component) const { return !tree_of(component).empty(); }
   // The place must be one of the entries.
@@ -33,7 +33,7 @@ class PlaceIndex {
  private:
   struct Node {
     Entry entry;
-    std::uint32_t open_below = 0;  // Itself included.
+    std::uint32_t open_below = 0;  // Includes this node.
     bool open = true;
   };
   // A subtree: its root is in the middle.
@@ -54,8 +54,8 @@ class PlaceIndex {
   void search(Range range, int axis, glm::vec2 from, Best& best) const;
 
   std::vector<Node> nodes_;
-  std::vector<std::pair<std::uint32_t, Range>> trees_;                   // By component.
-  std::vector<std::pair<proto::PlaceId, std::uint32_t>> node_of_place_;  // By place.
+  std::vector<std::pair<std::uint32_t, Range>> trees_;                   // Sorted by component.
+  std::vector<std::pair<proto::PlaceId, std::uint32_t>> node_of_place_;  // Sorted by place.
 };
 
 }  // namespace townsfolk::world

@@ -4,8 +4,8 @@
 
 namespace townsfolk::world {
 
-// What an NPC plays for a player who talks to it, and for one who gives to it. Every world has
-// them.
+// The animations that an NPC plays for a player who talks to it, and for one who gives it
+// something. Every world has them.
 inline constexpr std::string_view kListenAnimation = "listen";
 inline constexpr std::string_view kThankAnimation = "thank";
 

@@ -14,7 +14,7 @@ namespace townsfolk::world {
 
 // All that a world was made from. The same sources give the same world, with no file on the disk.
 struct Sources {
-  // The world file, from the root. `files` are by their paths from its folder.
+  // The world file's absolute path. The keys of `files` are relative to its folder.
   std::string file;
   nav::FileCopies files;
   std::optional<std::int64_t> npcs;
@@ -27,7 +27,7 @@ struct Sources {
 
 LoadResult load_world(Sources sources, const nav::BakeProgress& progress = {});
 
-// Whether that file and those options would give the same rules. The time to start at is no rule.
+// Whether that file and those options would give the same rules. The start time does not count.
 bool are_current(const Sources& sources, const std::filesystem::path& file,
                  const LoadOptions& options);
 

@@ -76,7 +76,7 @@ class DocumentBuilder final : public YamlEventHandler {
       : text_(text), positions_(text), file_(file), found_(found) {}
 
   YamlNode take_root() { return std::exchange(root_, {}); }
-  // No mistake lies before this offset.
+  // There is no error before this offset.
   std::size_t checked_bytes() const { return checked_bytes_; }
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -195,7 +195,7 @@ class DocumentBuilder final : public YamlEventHandler {
     }
     value.key = key.text;
     value.key_at = key.at;
-    // The parser puts an empty value at whatever follows it.
+    // The parser gives an empty value the position of whatever follows it.
     if (value.is_null()) value.at = key.at;
     map.node.items.push_back(std::move(value));
   }
@@ -260,7 +260,7 @@ SourceFault syntax_fault(std::string_view text, std::size_t checked_bytes,
   return {offset, explain_syntax_error(failure.msg, text.substr(text.rfind('\n') + 1))};
 }
 
-// The one document that is not empty. Throws a SyntaxError if the syntax is broken.
+// Returns the file's one non-empty document. Throws a SyntaxError if the syntax is broken.
 YamlNode parse_document(const std::string& text, std::string_view file, Diagnostics& found) {
   if (auto fault = check_before_parsing(text)) throw SyntaxError(*std::move(fault));
   const std::string parsed = with_supported_escapes(text);

@@ -13,7 +13,7 @@ namespace townsfolk::world {
 
 inline constexpr std::size_t kFileBytesMax = 8 << 20;
 inline constexpr std::size_t kYamlDepthMax = 64;
-// Counts each use of an anchor in full.
+// The limit on nodes, in which each use of an anchor counts in full.
 inline constexpr std::size_t kYamlNodesMax = 1'000'000;
 
 // A YAML value that knows where it was written. Scalars stay text: their reader gives them a type.
@@ -22,7 +22,7 @@ struct YamlNode {
 
   Kind kind = Kind::kNull;
   Position at;
-  std::string text;  // A scalar's, in valid UTF-8.
+  std::string text;  // A scalar's text, in valid UTF-8.
   bool quoted = false;
   std::vector<YamlNode> items;  // A list's items, or a map's values, in the order written.
   std::string key;              // Set on a map's values.
@@ -39,7 +39,8 @@ struct YamlNode {
 // A file's bytes, if it is a regular file within kFileBytesMax.
 std::optional<std::string> read_text_file(const std::filesystem::path& path, Diagnostics& found);
 
-// Those bytes as text with LF line ends. Empty, after a report, if they are damaged.
+// Decodes a file's bytes to text with LF line ends. Empty, after an error was reported, if they are
+// damaged.
 std::optional<std::string> decode_file(std::string bytes, std::string_view file,
                                        Diagnostics& found);
 

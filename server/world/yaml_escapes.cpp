@@ -16,7 +16,8 @@ constexpr unsigned kFirstHighSurrogate = 0xd800;
 constexpr unsigned kFirstLowSurrogate = 0xdc00;
 constexpr unsigned kSurrogatesOfEachKind = 0x400;
 
-// The distance from `first` of the surrogate that the text starts with, if it is of that kind.
+// If the text starts with an escaped surrogate of the kind that begins at `first`, returns its
+// offset from `first`.
 std::optional<unsigned> escaped_surrogate(std::string_view text, unsigned first) {
   if (text.size() < kUnitEscapeBytes || !text.starts_with("\\u")) return std::nullopt;
   unsigned unit = 0;
@@ -30,7 +31,7 @@ struct Respelling {
   std::string text;  // No longer than `bytes`.
 };
 
-// For the escape that the text starts with, if the parser cannot read it.
+// Rewrites the escape that the text starts with, if the parser cannot read it.
 std::optional<Respelling> respell_escape(std::string_view text) {
   if (text.starts_with("\\_")) return Respelling{2, "\u00a0"};
   if (text.starts_with("\\N")) return Respelling{2, "\xc2\x85"};

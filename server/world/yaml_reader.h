@@ -17,8 +17,8 @@ inline constexpr std::size_t kNameBytesMax = 200;
 // Whether it is not empty, has no control characters, and is within kNameBytesMax.
 bool is_name(std::string_view text);
 
-// Gives one file's YAML values their types. A value that is wrong is reported and comes back
-// empty; so does an absent one (a null pointer), without a report.
+// Converts one file's YAML values to types. A wrong value is reported, and comes back empty. An
+// absent value (a null pointer) also comes back empty, without a report.
 class YamlReader {
  public:
   YamlReader(std::string file, Diagnostics& found) : file_(std::move(file)), found_(&found) {}
@@ -35,12 +35,12 @@ class YamlReader {
                  std::initializer_list<std::string_view> keys) const {
     return is_map_of(node, what, std::span(keys.begin(), keys.size()));
   }
-  // The map's value for `key`, or a report that ends with `example`.
+  // Returns the map's value for `key`, or reports an error that ends with `example`.
   const YamlNode* required(const YamlNode& map, std::string_view key,
                            std::string_view example) const;
   // A list's items; an empty value is an empty list.
   std::span<const YamlNode> list(const YamlNode* node) const;
-  // The same, but a lone value is a list of one.
+  // Like list(), but a single value counts as a list of one.
   static std::span<const YamlNode> one_or_more(const YamlNode* node);
 
   std::optional<std::string> text(const YamlNode* node) const;

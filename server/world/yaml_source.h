@@ -12,16 +12,16 @@ namespace townsfolk::world {
 
 struct SourceFault {
   std::size_t offset = 0;
-  std::string message;  // What is wrong, and how to mend it.
+  std::string message;  // What is wrong, and how to fix it.
 };
 
 // Where the parts of one scalar lie in the text.
 struct WrittenScalar {
-  std::size_t start = 0;  // Of its anchor or tag, if it has one.
+  std::size_t start = 0;  // The offset of its anchor or tag, if it has one.
   std::string_view tag;
-  std::size_t content = 0;  // Of its opening quote, or its first character.
+  std::size_t content = 0;  // The offset of its opening quote, or of its first character.
   char quote = 0;           // 0 if it is not quoted.
-  // Of a quoted scalar: just past the closing quote, or npos if there is none.
+  // For a quoted scalar: the offset just past the closing quote, or npos if there is none.
   std::size_t end = std::string_view::npos;
 };
 
@@ -33,11 +33,12 @@ struct ParsedScalar {
   std::string value;
 };
 
-// Every scalar, in order, by a parse of its own. Nothing if the syntax is broken.
+// Parses the text again, and returns every scalar in order. Nothing if the syntax is broken.
 std::optional<std::vector<ParsedScalar>> find_scalars(const std::string& text);
 
-// A quote that is never closed, or that takes in later keys or items; a word that is dropped as a
-// tag; a NUL; or a no-break space in place of a space. `value` is what the parser made of it.
+// Finds these errors: a quote that is never closed, or that swallows later keys or items; a word
+// that is dropped as a tag; a NUL; a no-break space in place of a space. `value` is the parser's
+// result for the scalar.
 std::optional<SourceFault> check_scalar(std::string_view text, const WrittenScalar& scalar,
                                         std::string_view value);
 
@@ -50,8 +51,8 @@ bool has_misplaced_no_break_space(std::string_view value);
 // The start of each line that the parser drops as an unknown directive, because it begins with '%'.
 std::vector<std::size_t> find_dropped_lines(const std::string& text);
 
-// Where more brackets are open than any file within kYamlDepthMax has. The parser would read ahead
-// through them slowly and without bound.
+// Finds where more brackets are open than kYamlDepthMax could ever allow. The parser would read
+// ahead through them slowly and without bound.
 std::optional<std::size_t> find_runaway_brackets(std::string_view text);
 
 // The quote or no-break space that explains a syntax error, if there is one from `from` to `to`.

@@ -15,7 +15,7 @@ inline void PrintTo(const Event& event, std::ostream* out) {
        << event.entity << ")";
 }
 
-// What Interest promises, worked out for every pair with no lists.
+// A reference for Interest that tests every pair, with no lists.
 class BruteForce {
  public:
   BruteForce(std::uint32_t entities, std::uint32_t observers, float hysteresis_m)

@@ -14,7 +14,7 @@
 namespace townsfolk::aoi {
 namespace {
 
-// Chances are for each body and step.
+// Each chance applies to each body in each step.
 struct Scenario {
   const char* name;
   Bounds bounds = {-100, -60, 70, 110};
@@ -29,7 +29,7 @@ struct Scenario {
   float spread_m = 1e6;
   float pace_m = 0.5;
   float move_chance = 1;
-  // Of each of: a teleport, a removal, a re-use and a new range.
+  // The chance of each of these: a teleport, a removal, a reused index and a new range.
   float upset_chance = 0.01;
   // Steps 10 to 19 of every 20 have no observers.
   bool observers_pause = false;
@@ -54,10 +54,10 @@ struct Turn {
   std::vector<std::uint32_t> view;
 };
 
-// Makes up a scenario's steps, and asks brute force for their events.
-class Playwright {
+// Generates a scenario's steps, and gets their expected events from BruteForce.
+class StepGenerator {
  public:
-  Playwright(const Scenario& scenario, std::uint64_t seed)
+  StepGenerator(const Scenario& scenario, std::uint64_t seed)
       : scenario_(scenario),
         random_(seed, 0, purpose(scenario.name)),
         oracle_(scenario.entities, scenario.observers, scenario.hysteresis_m) {
@@ -197,7 +197,7 @@ void expect_replay(const Scenario& scenario, const std::vector<Turn>& turns) {
 
 void expect_brute_force(const Scenario& scenario, std::uint64_t seed,
                         std::initializer_list<int> thread_counts) {
-  const std::vector<Turn> turns = Playwright(scenario, seed).write();
+  const std::vector<Turn> turns = StepGenerator(scenario, seed).write();
   std::size_t later_events = 0;
   for (const Turn& turn : std::span(turns).subspan(1)) later_events += turn.events.size();
   ASSERT_GT(later_events, 50U) << "the scenario tests too little";

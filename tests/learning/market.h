@@ -13,7 +13,7 @@ namespace townsfolk::test {
 
 using Edits = std::initializer_list<std::pair<absl::string_view, absl::string_view>>;
 
-// It trains for a moment only: enough to plan, and not to plan well.
+// This world trains only briefly: enough to plan, but not to plan well.
 inline constexpr const char* kMarket = R"(
 clock: {start: "05:00", day_length: 8min}
 map: {size: [30, 20]}

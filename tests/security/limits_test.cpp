@@ -13,9 +13,9 @@ using ::testing::StartsWith;
 
 using Limits = GuardedTown;
 using SlowLimits = GuardedTown;
-using Verdict = net::AddressBook::Verdict;
+using Verdict = net::AddressLimiter::Verdict;
 
-// The test itself, and so its reading of the metrics, is 127.0.0.1.
+// The test itself, and so its reading of the metrics, connects from 127.0.0.1.
 Way from_host(std::uint8_t source, Way way) {
   way.source = source;
   return way;
@@ -34,8 +34,8 @@ TEST(RateLimit, AllowsABurstAndThenItsRate) {
   EXPECT_EQ(allowed, 50 + 600);
 }
 
-TEST(AddressBook, CountsByIpv4AddressOrIpv6NetworkAndForgetsTheIdle) {
-  net::AddressBook book({.connections = 1});
+TEST(AddressLimiter, CountsByIpv4AddressOrIpv6NetworkAndForgetsTheIdle) {
+  net::AddressLimiter book({.connections = 1});
   const auto six = book.enter(peer_named("2001:db8:0:1::1"), 0);
   const auto four = book.enter(peer_named("::ffff:192.0.2.1"), 0);
   EXPECT_EQ(book.enter(peer_named("2001:db8:0:1:ffff::2"), 0).verdict, Verdict::kTooMany);

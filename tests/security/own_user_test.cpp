@@ -1,4 +1,4 @@
-// With no key, only the server's own user directs.
+// With no key, only the server's own user is a director.
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <sys/fsuid.h>

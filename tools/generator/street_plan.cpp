@@ -19,7 +19,7 @@ struct Strip {
   int length;
 };
 
-// The blocks along one axis. Streets part them, and avenues part the districts.
+// Lays out the blocks along one axis. Streets separate blocks, and avenues separate districts.
 std::vector<Strip> lay_strips(int blocks, Random random) {
   std::vector<Strip> strips;
   int next = kStreetCells;
@@ -86,7 +86,7 @@ std::string StreetPlan::map_text() const {
 }
 
 StreetPlan plan_streets(double ground_m2, std::uint64_t seed) {
-  // No block has less ground about it than this, so the first try is too large.
+  // No block has less ground around it than this, so the first try is too large.
   constexpr double kGroundPerBlockLeastM2 = 1300;
   int sides = 2 * static_cast<int>(std::sqrt(ground_m2 / kGroundPerBlockLeastM2));
   for (sides = std::max(sides, 2 * kDistrictBlocks);; --sides) {

@@ -8,7 +8,7 @@ namespace townsfolk::generator {
 
 inline constexpr int kCellM = 4;
 
-// In cells.
+// A rectangle in cells.
 struct Rectangle {
   int x = 0;
   int z = 0;

@@ -10,29 +10,31 @@ namespace townsfolk::nav {
 
 // A rectangle of ground on which nobody walks, such as a closed gate or a cart.
 struct Block {
-  // Its height picks the floor.
+  // The centre's height selects the floor.
   glm::vec3 centre{};
-  // A unit vector along its length.
+  // A unit vector along the block's length.
   glm::vec2 axis{1, 0};
-  // Half its length, and half its width.
+  // Half the block's length, and half its width.
   glm::vec2 half_m{};
 
   bool operator==(const Block&) const = default;
 
   Block grown(float by_m) const { return {centre, axis, half_m + by_m}; }
-  // Half the sides of the box round it.
+  // Returns the half extents of the block's axis-aligned bounding box.
   glm::vec2 reach_m() const;
-  // How far a point lies beyond one of its sides: 0 and 1 are the ends, 2 and 3 the flanks.
+  // Returns how far a point lies outside one side. Sides 0 and 1 are the ends, and 2 and 3 are the
+  // long sides.
   float beyond_m(int side, glm::vec2 point) const;
   bool meets(glm::vec2 start, glm::vec2 end) const;
-  // The corners of the part of a convex polygon that it covers in plan. Empty for none.
+  // Returns the corners of the part of a convex polygon that the block covers in the xz plane.
+  // Empty if it covers none.
   std::vector<glm::vec2> clip(std::span<const Edge> polygon) const;
 };
 
 inline constexpr int kBlockSides = 4;
 
-// The polygons that it covers a part of, in order: those at its height, and all that they lead to
-// without leaving it, such as a ramp.
+// Returns the polygons that the block overlaps, sorted. These are the ones at its height, and all
+// that connect to them under the block, such as a ramp.
 std::vector<std::uint32_t> polygons_under(const Mesh& mesh, const Block& block);
 
 }  // namespace townsfolk::nav

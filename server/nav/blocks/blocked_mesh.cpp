@@ -15,7 +15,8 @@ namespace {
 
 constexpr float kOnOutlineM = 0.005F;
 constexpr float kBlockMarginM = 2 * kCutToleranceM;
-// Nobody steps out into less than this, such as the corner behind a cart, if there is a choice.
+// A region smaller than this, such as the corner behind a cart, is an exit only if there is no
+// other.
 constexpr float kRoomToStandM2 = 4;
 
 std::vector<Block> grown_by_a_body(std::span<const Block> blocks) {
@@ -24,7 +25,7 @@ std::vector<Block> grown_by_a_body(std::span<const Block> blocks) {
   return grown;
 }
 
-// A little way from a point on its outline towards its middle.
+// Moves a point on the polygon's outline slightly towards the polygon's centre.
 GroundPoint just_inside(const Mesh& mesh, std::uint32_t polygon, glm::vec2 point) {
   glm::vec2 inward{0, 0};
   for (const Edge& edge : mesh.edges(polygon)) inward += edge.start - point;
@@ -53,7 +54,8 @@ MeshData BlockedMesh::cut(const Mesh& whole) {
 }
 
 GroundPoint BlockedMesh::find_piece(const GroundPoint& point) const {
-  // Each with how far the point lies outside it. The side that it is on comes off first.
+  // Nodes to visit, each with how far the point lies outside it. The point's own side is visited
+  // first.
   absl::InlinedVector<std::pair<std::uint32_t, float>, 8> pending{{cuts_.roots[point.polygon], 0}};
   std::uint32_t best = kNoPolygon;
   float best_m = kUnreached;
@@ -76,7 +78,7 @@ GroundPoint BlockedMesh::find_piece(const GroundPoint& point) const {
   return {point.position, best};
 }
 
-// Each region goes by its lowest piece.
+// Union-find over the pieces. A region's number is that of its lowest piece.
 void BlockedMesh::find_regions() {
   regions_.resize(mesh_.polygon_count());
   std::iota(regions_.begin(), regions_.end(), 0);
@@ -114,7 +116,7 @@ std::optional<GroundPoint> BlockedMesh::way_out(const GroundPoint& from, float w
                                                 std::uint32_t& work) const {
   const glm::vec2 origin = xz(from.position);
   std::optional<GroundPoint> best;
-  std::pair best_rank(true, within_m);  // Whether it is cramped, and how far off.
+  std::pair best_rank(true, within_m);  // Whether the region is cramped, then the distance.
   absl::flat_hash_set<std::uint32_t> seen{from.polygon};
   Frontier frontier;
   frontier.push(0, from.polygon);

@@ -9,13 +9,12 @@
 
 namespace townsfolk::nav {
 
-// A level with blocks on it, as a mesh of its own on which walking needs no thought of them. Its
-// polygons are called pieces, to tell them from those of the whole mesh, and its points are on
-// pieces unless they are said to be whole. It never changes, and any number of threads may query
-// it.
+// A copy of a level's mesh with the blocks cut out, so that walking code needs no test for blocks.
+// Its polygons are called pieces, and the original is called the whole mesh. Points are on pieces
+// unless their name says "whole". It never changes, and any number of threads may query it.
 class BlockedMesh {
  public:
-  // The whole mesh must outlive it. Centres keep a body's radius from each block.
+  // The whole mesh must outlive this one. Each block is grown by a body's radius.
   BlockedMesh(const Mesh& whole, std::span<const Block> blocks);
 
   const Mesh& mesh() const { return mesh_; }
@@ -23,29 +22,31 @@ class BlockedMesh {
     return cuts_.roots[whole_polygon] != Cuts::kNone;
   }
   bool is_blocked(const GroundPoint& point) const { return cuts_.blocked[point.polygon]; }
-  // No way leads from one region of open ground to another.
+  // Returns the point's connected region of open ground. No route joins two regions.
   std::uint32_t region(const GroundPoint& point) const { return regions_[point.polygon]; }
 
   GroundPoint to_whole(const GroundPoint& point) const {
     return {point.position, cuts_.polygons[point.polygon]};
   }
-  // A point on a block's outline counts as open.
+  // Converts a point on the whole mesh to a point on a piece. A point on a block's outline counts
+  // as open.
   GroundPoint from_whole(const GroundPoint& point) const {
     return is_touched(point.polygon) ? find_piece(point) : point;
   }
 
-  // From blocked ground, the nearest open ground within that distance, in that region or else in
-  // any that has room to stand in.
+  // Finds the nearest open ground within `within_m` of a blocked point. It looks in `in_region`, or
+  // else prefers a region with room to stand in.
   std::optional<GroundPoint> way_out(const GroundPoint& from, float within_m,
                                      std::optional<std::uint32_t> in_region,
                                      std::uint32_t& work) const;
 
-  // Sets `near` to the blocks that may matter to a walk within this box, a little grown.
+  // Fills `near` with the blocks, slightly grown, that may affect a walk within this box.
   void find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& near) const;
-  // Whether one of those is in the way of a straight walk between whole points.
+  // Whether one of the `near` blocks obstructs a straight walk between two points of the whole
+  // mesh.
   bool bars(std::span<const Block> near, const GroundPoint& whole_from,
             const GroundPoint& whole_to) const;
-  // Whether going straight there would lead onto a block, or well into one.
+  // Whether a straight move would end on a block, or pass well inside one.
   bool forbids(const GroundPoint& from, const GroundPoint& to) const;
 
  private:
@@ -63,7 +64,7 @@ class BlockedMesh {
   Cuts cuts_;
   Mesh mesh_;
   std::vector<std::uint32_t> regions_;
-  // By region. Counting stops once there is room.
+  // Each region's area. The sum stops once there is room to stand.
   std::vector<float> room_m2_;
 };
 

@@ -96,7 +96,8 @@ class Cutter {
     }
   }
 
-  // The edge by which `piece` borders on `other` at that point, or the end of its outline.
+  // Returns the edge where `piece` borders on `other` at that point, or the outline's end() if
+  // there is none.
   Outline::iterator edge_facing(std::uint32_t piece, std::uint32_t other, glm::vec2 point) {
     Outline& edges = outline(piece);
     auto nearest = edges.end();
@@ -110,8 +111,8 @@ class Cutter {
     return nearest;
   }
 
-  // Goes round the piece from its corner furthest beyond the side, forwards or backwards, and
-  // returns the corner at which it comes back to the side's line. It makes one if it must.
+  // Walks the piece's outline from its corner furthest outside the block's side, forwards or
+  // backwards. Returns the corner where it reaches that side's line, and inserts one if needed.
   glm::vec2 corner_on_line(std::uint32_t piece, const Block& block, int side, bool forwards) {
     Outline& edges = outline(piece);
     const auto beyond_m = [&](const Edge& edge) { return block.beyond_m(side, edge.start); };
@@ -132,7 +133,7 @@ class Cutter {
     const std::uint32_t neighbour = crossed->neighbour;
     edges.insert(crossed + 1, {point, height, neighbour});
     if (neighbour == kNoPolygon) return point;
-    // Polygons must go on meeting edge to edge.
+    // The neighbour gets the new corner too, so that polygons still meet edge to edge.
     const auto facing = edge_facing(neighbour, piece, point);
     Outline& across = outline(neighbour);
     if (facing != across.end()) across.insert(facing + 1, {point, height, piece});
@@ -202,7 +203,7 @@ class Cutter {
 
   const Mesh& whole_;
   Cuts& cuts_;
-  // Of the pieces that may differ from the whole mesh's polygons.
+  // The outlines of the pieces that may differ from the whole mesh's polygons.
   std::map<std::uint32_t, Outline> outlines_;
 };
 

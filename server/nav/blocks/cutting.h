@@ -17,7 +17,8 @@ inline constexpr float kCutToleranceM = 0.05F;
 struct Cuts {
   static constexpr std::uint32_t kNone = UINT32_MAX;
 
-  // Each polygon that was cut has a tree of these: a piece, or a line with a node on either side.
+  // A node of a cut polygon's binary partition tree: either a piece, or a line with a child on each
+  // side.
   struct Node {
     std::uint32_t piece = kNoPolygon;
     glm::vec2 start{};
@@ -28,15 +29,15 @@ struct Cuts {
   };
 
   std::vector<Node> nodes;
-  // By polygon, with kNone for one that no block touches.
+  // Each polygon's root node, or kNone if no block touches it.
   std::vector<std::uint32_t> roots;
-  // By piece.
+  // For each piece, the polygon that it was cut from.
   std::vector<std::uint32_t> polygons;
   std::vector<bool> blocked;
 };
 
-// The mesh with each block's outline cut into it. The pieces under a block stay, so that those who
-// stand there can walk off them, but no edge or link leads onto one from open ground.
+// Returns the mesh with each block's outline cut into it. The pieces under a block remain, so that
+// an agent who stands there can walk off. No edge or link leads onto one from open ground.
 MeshData cut_out(const Mesh& whole, std::span<const Block> blocks, Cuts& cuts);
 
 }  // namespace townsfolk::nav

@@ -7,22 +7,23 @@
 namespace townsfolk::nav {
 namespace {
 
-// A mended stretch starts and ends at least this far from its block, and may add as much.
-constexpr float kMendingReachM = 100;
+// A repaired section starts and ends at least this far from its block, and may be this much longer
+// than before.
+constexpr float kRepairReachM = 100;
 constexpr int kExactViewsMax = 100;
 
 }  // namespace
 
-Search Diversion::find(const Router& router, const BlockedMesh& ground, const Wish& wish,
+Search Diversion::find(const Router& router, const BlockedMesh& ground, const Wish& request,
                        Route& route) {
   ground_ = &ground;
   route_ = &route;
-  work_max_ = wish.work_max;
+  work_max_ = request.work_max;
   went_round_ = false;
-  route.corners.assign(1, {wish.from});
+  route.corners.assign(1, {request.from});
   route.length_m = 0;
   route.work = 1;
-  const Search result = plan_route(router, wish);
+  const Search result = plan_route(router, request);
   route.found = result == Search::kFound;
   if (!route.found) route.corners.clear();
   for (std::size_t at = 1; at < route.corners.size(); ++at) {
@@ -32,8 +33,8 @@ Search Diversion::find(const Router& router, const BlockedMesh& ground, const Wi
   return result;
 }
 
-Search Diversion::plan_route(const Router& router, const Wish& wish) {
-  GroundPoint start = ground_->from_whole(wish.from);
+Search Diversion::plan_route(const Router& router, const Wish& request) {
+  GroundPoint start = ground_->from_whole(request.from);
   if (ground_->is_blocked(start)) {
     const auto out = ground_->way_out(start, kUnreached, std::nullopt, route_->work);
     if (!out) return Search::kNoWay;
@@ -41,30 +42,31 @@ Search Diversion::plan_route(const Router& router, const Wish& wish) {
     if (leaving != Search::kFound) return leaving;
     start = *out;
   }
-  const std::optional<GroundPoint> goal = shifted_goal(wish, start);
+  const std::optional<GroundPoint> goal = shifted_goal(request, start);
   if (!goal || ground_->region(*goal) != ground_->region(start)) return Search::kNoWay;
 
   router.find(ground_->to_whole(start), ground_->to_whole(*goal), scratch_, usual_);
   route_->work += usual_.work;
   if (!usual_.found) return Search::kNoWay;
   const std::size_t corners_before = route_->corners.size();
-  const Search mending = mend_usual_route();
-  if (mending != Search::kNoWay) return mending;
+  const Search repair = repair_usual_route();
+  if (repair != Search::kNoWay) return repair;
   route_->corners.resize(corners_before);
   return append_search(start, *goal, kUnreached);
 }
 
-std::optional<GroundPoint> Diversion::shifted_goal(const Wish& wish, const GroundPoint& start) {
-  const GroundPoint goal = ground_->from_whole(wish.to);
+std::optional<GroundPoint> Diversion::shifted_goal(const Wish& request, const GroundPoint& start) {
+  const GroundPoint goal = ground_->from_whole(request.to);
   if (!ground_->is_blocked(goal)) return goal;
-  const auto out = ground_->way_out(goal, wish.shift_max_m, ground_->region(start), route_->work);
+  const auto out =
+      ground_->way_out(goal, request.shift_max_m, ground_->region(start), route_->work);
   if (!out) return std::nullopt;
   const glm::vec2 outward = xz(out->position - goal.position);
-  const float share = wish.clearance_m / std::max(xz_length(outward), kCutToleranceM);
+  const float share = request.clearance_m / std::max(xz_length(outward), kCutToleranceM);
   return ground_->mesh().trace(*out, xz(out->position) + outward * share).end;
 }
 
-bool Diversion::is_barred(std::size_t leg) const {
+bool Diversion::is_obstructed(std::size_t leg) const {
   const Corner& end = usual_.corners[leg];
   if (end.by_link) return ground_->is_blocked(ground_->from_whole(end.point));
   return ground_->bars(near_, usual_.corners[leg - 1].point, end.point);
@@ -75,7 +77,7 @@ float Diversion::usual_leg_m(std::size_t leg) const {
                           usual_.corners[leg].point.position);
 }
 
-Search Diversion::mend_usual_route() {
+Search Diversion::repair_usual_route() {
   const std::vector<Corner>& usual = usual_.corners;
   glm::vec2 low = xz(usual[0].point.position);
   glm::vec2 high = low;
@@ -85,8 +87,8 @@ Search Diversion::mend_usual_route() {
   }
   ground_->find_near(low, high, near_);
   route_->work += near_.size() * usual.size() / 32;
-  barred_.assign(usual.size(), false);
-  for (std::size_t leg = 1; leg < usual.size(); ++leg) barred_[leg] = is_barred(leg);
+  obstructed_.assign(usual.size(), false);
+  for (std::size_t leg = 1; leg < usual.size(); ++leg) obstructed_[leg] = is_obstructed(leg);
 
   const std::size_t last = usual.size() - 1;
   const auto keep = [&](std::size_t after, std::size_t until) {
@@ -94,22 +96,22 @@ Search Diversion::mend_usual_route() {
   };
   std::size_t done = 0;
   for (std::size_t leg = 1; leg <= last; ++leg) {
-    if (!barred_[leg]) continue;
+    if (!obstructed_[leg]) continue;
     went_round_ = true;
     std::size_t first = leg - 1;
     float length_m = 0;
-    for (; first > done && length_m < kMendingReachM; --first) length_m += usual_leg_m(first);
+    for (; first > done && length_m < kRepairReachM; --first) length_m += usual_leg_m(first);
     length_m += usual_leg_m(leg);
-    for (float clear_m = 0; leg < last && (clear_m < kMendingReachM || barred_[leg + 1]);) {
+    for (float clear_m = 0; leg < last && (clear_m < kRepairReachM || obstructed_[leg + 1]);) {
       length_m += usual_leg_m(++leg);
-      clear_m = barred_[leg] ? 0 : clear_m + usual_leg_m(leg);
+      clear_m = obstructed_[leg] ? 0 : clear_m + usual_leg_m(leg);
     }
     if (first == 0 && leg == last) return Search::kNoWay;
     const GroundPoint from = ground_->from_whole(usual[first].point);
     const GroundPoint to = ground_->from_whole(usual[leg].point);
     if (ground_->region(from) != ground_->region(to)) return Search::kNoWay;
     keep(done, first);
-    const Search result = append_search(from, to, length_m + kMendingReachM);
+    const Search result = append_search(from, to, length_m + kRepairReachM);
     if (result != Search::kFound) return result;
     done = leg;
   }
@@ -121,16 +123,16 @@ Search Diversion::append_search(const GroundPoint& from, const GroundPoint& to, 
   const Mesh& mesh = ground_->mesh();
   const Search result = portals_.run(mesh, from, to, limit_m, work_max_, corridor_, route_->work);
   if (result != Search::kFound) return result;
-  stretch_.work = rival_.work = 0;
-  corridor_.pull_taut(mesh, from, to, stretch_);
+  stretch_.work = alternative_.work = 0;
+  corridor_.string_pull(mesh, from, to, stretch_);
   corridor_.restart(from.polygon);
   if (stretch_.corners.size() > 2 &&
       exact_.extend(mesh, xz(from.position), to, stretch_.length_m * 0.99F, kExactViewsMax,
                     corridor_, route_->work)) {
-    corridor_.pull_taut(mesh, from, to, rival_);
-    if (rival_.length_m < stretch_.length_m) std::swap(stretch_, rival_);
+    corridor_.string_pull(mesh, from, to, alternative_);
+    if (alternative_.length_m < stretch_.length_m) std::swap(stretch_, alternative_);
   }
-  route_->work += stretch_.work + rival_.work;
+  route_->work += stretch_.work + alternative_.work;
   for (const Corner& corner : std::span(stretch_.corners).subspan(1)) {
     route_->corners.push_back({ground_->to_whole(corner.point), corner.by_link});
   }

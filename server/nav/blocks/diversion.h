@@ -10,31 +10,32 @@
 
 namespace townsfolk::nav {
 
-// Finds routes among blocks. It takes the router's route, and mends the stretches that a block
-// bars; only where that would mean a long way round does it search the whole way afresh. Each
-// thread needs its own. What it has done before has no effect on results.
+// Finds routes around blocks. It takes the router's route, and repairs the sections that a block
+// obstructs. It searches the whole route again only if a repair would be a long detour. Each thread
+// needs its own. Results do not depend on earlier calls.
 class Diversion {
  public:
-  // Its points are the whole mesh's, and so are the route's.
+  // The request's points, and the route's, are on the whole mesh.
   struct Wish {
     GroundPoint from;
     GroundPoint to;
-    // A goal under a block moves to open ground at most this far off, and then this much further.
+    // A goal under a block moves to open ground at most this far away.
     float shift_max_m = 0;
+    // Such a goal then moves this much further from the block.
     float clearance_m = 0;
     std::uint32_t work_max = UINT32_MAX;
   };
 
-  // A route from under a block leaves it by the nearest way first.
-  Search find(const Router& router, const BlockedMesh& ground, const Wish& wish, Route& route);
+  // Finds a route. One that starts under a block first takes the nearest way out.
+  Search find(const Router& router, const BlockedMesh& ground, const Wish& request, Route& route);
   // Whether the last route that was found goes round a block.
   bool went_round() const { return went_round_; }
 
  private:
-  Search plan_route(const Router& router, const Wish& wish);
-  std::optional<GroundPoint> shifted_goal(const Wish& wish, const GroundPoint& start);
-  Search mend_usual_route();
-  bool is_barred(std::size_t leg) const;
+  Search plan_route(const Router& router, const Wish& request);
+  std::optional<GroundPoint> shifted_goal(const Wish& request, const GroundPoint& start);
+  Search repair_usual_route();
+  bool is_obstructed(std::size_t leg) const;
   float usual_leg_m(std::size_t leg) const;
   Search append_search(const GroundPoint& from, const GroundPoint& to, float limit_m);
 
@@ -46,12 +47,13 @@ class Diversion {
   Router::Scratch scratch_;
   Route usual_;
   std::vector<Block> near_;
-  std::vector<bool> barred_;  // By the corner of the usual route that a leg leads to.
+  // Whether each leg of the usual route is obstructed, indexed by the leg's end corner.
+  std::vector<bool> obstructed_;
   PortalSearch portals_;
   NearSearch exact_;
   Corridor corridor_;
   Route stretch_;
-  Route rival_;
+  Route alternative_;
 };
 
 }  // namespace townsfolk::nav

@@ -7,7 +7,7 @@
 namespace townsfolk::nav {
 namespace {
 
-// Leaning towards the goal spares most of the search, and lengthens a route by much less.
+// The heuristic's weight. It avoids most of the search, and makes routes only slightly longer.
 constexpr float kGoalWeight = 1.25F;
 
 // The point of a portal that makes the walk from `from` to `goal` shortest.
@@ -31,7 +31,7 @@ Search PortalSearch::run(const Mesh& mesh, const GroundPoint& from, const Ground
   frontier_.clear();
   visits_.assign(1, {{}, from.polygon, xz(from.position), 0, kNoNode});
   for (std::uint32_t index = 0; visits_[index].into != to.polygon;) {
-    look_on(index);
+    expand(index);
     work += 1 + mesh.edges(visits_[index].into).size() / 4;
     if (work > work_max) return Search::kOutOfWork;
     do {
@@ -40,7 +40,7 @@ Search PortalSearch::run(const Mesh& mesh, const GroundPoint& from, const Ground
     } while (labels_[label_of(visits_[index].crossing)].parent != index);
     labels_.improve(label_of(visits_[index].crossing), -1, kNoNode);
     if (visits_[index].into == to.polygon) {
-      lay_corridor(index, corridor);
+      build_corridor(index, corridor);
       return Search::kFound;
     }
   }
@@ -62,7 +62,7 @@ void PortalSearch::offer(const Visit& visit) {
   visits_.push_back(visit);
 }
 
-void PortalSearch::look_on(std::uint32_t index) {
+void PortalSearch::expand(std::uint32_t index) {
   const Visit here = visits_[index];
   const MeshData& data = mesh_->data();
   const bool walked_in = here.parent != kNoNode && !here.crossing.is_link();
@@ -84,9 +84,9 @@ void PortalSearch::look_on(std::uint32_t index) {
   }
 }
 
-void PortalSearch::lay_corridor(std::uint32_t last, Corridor& corridor) {
-  // A polygon is convex, so a way that comes back to one is cut short there. Visits are numbered in
-  // the order of the way, and the labels now hold each polygon's first.
+void PortalSearch::build_corridor(std::uint32_t last, Corridor& corridor) {
+  // A polygon is convex, so a path that returns to one takes a shortcut there. Visits are numbered
+  // in path order, and the labels now hold each polygon's first visit.
   labels_.restart(mesh_->polygon_count());
   for (std::uint32_t at = last; at != kNoNode; at = visits_[at].parent) {
     labels_.improve(visits_[at].into, static_cast<float>(at), at);

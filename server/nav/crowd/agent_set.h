@@ -20,8 +20,8 @@ inline void for_each_in_word(std::size_t word, std::uint64_t bits, Visit&& visit
   }
 }
 
-// One bit for each agent. Threads may insert and erase at once, and whatever order they came in,
-// the members are read back in order of index: this is how parallel phases report.
+// A bit set of agents. Threads may insert and erase at the same time. Members are always read back
+// in order of index, so parallel phases use it to report deterministically.
 class AgentSet {
  public:
   void make_room_for(AgentIndex agent) {
@@ -37,7 +37,7 @@ class AgentSet {
   }
   void assign(AgentIndex agent, bool member) { member ? insert(agent) : erase(agent); }
 
-  // The rest are for a thread that has those words to itself.
+  // The methods from here on are not atomic: only one thread may use a given word.
   std::size_t word_count() const { return words_.size(); }
   std::uint64_t& word(std::size_t index) { return words_[index]; }
   std::uint64_t word(std::size_t index) const { return words_[index]; }
@@ -62,8 +62,9 @@ class AgentSet {
     }
   }
 
-  // Takes members out, from word `cursor` on and round the end, until it has `count` or a few more
-  // that are in `among` too. So a flood of members starves no index.
+  // Removes members, starting at word `cursor` and wrapping round, until `taken` has at least
+  // `count` that are also in `among`. The moving cursor keeps a flood of members from starving any
+  // index.
   void take(std::size_t count, const AgentSet& among, std::size_t& cursor,
             std::vector<AgentIndex>& taken) {
     taken.clear();

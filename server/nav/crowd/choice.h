@@ -11,15 +11,16 @@
 namespace townsfolk::nav {
 
 inline constexpr float kSpacingM = 2 * kBodyRadiusM;
-// Those who are held up turn their shoulders.
+// The smaller spacing that agents accept when they are held up.
 inline constexpr float kSqueezedM = 0.44F;
 inline constexpr float kShuffleMS = 0.9F;
 inline constexpr float kThrongPerM2 = 1.5F;
-// Beats without progress before a walker squeezes, and before it counts as held up.
+// Steering cycles without progress before a walker accepts kSqueezedM.
 inline constexpr int kSqueezeBeats = 3;
+// Steering cycles without progress before a walker counts as held up.
 inline constexpr int kHeldUpBeats = 5;
 
-// One agent's choice of velocity for one beat.
+// One agent's choice of velocity for one steering cycle.
 class Choice {
  public:
   Choice(Agents& agents, const Neighbours& neighbours, std::uint32_t slot)
@@ -33,7 +34,7 @@ class Choice {
   void make(std::span<Door* const> doors);
 
  private:
-  // Walking, in steering.cpp. A function that returns bool says whether the walk goes on.
+  // Normal walking (steering.cpp). A function that returns bool says whether the walk goes on.
   bool keep_to_route();
   void note_progress();
   float landing_speed(float speed_m_s) const;
@@ -42,7 +43,7 @@ class Choice {
   Contacts contacts(float spacing_m, Contacts::Queue queue = {}) const;
   void move_within(const Contacts& near, glm::vec2 wish, glm::vec2 retreat, float inertia = 0);
 
-  // Not getting on, in hold_ups.cpp.
+  // Being held up, and making way (hold_ups.cpp).
   bool may_settle(bool walled_out) const;
   bool deal_with_hold_up(const Contacts& near, bool at_door);
   void ask_for_room(const Contacts& near, bool at_door);
@@ -58,7 +59,7 @@ class Choice {
   AgentIndex agent_;
   Body& body_;
   Walk& walk_;
-  // To the aim.
+  // The direction to the agent's aim. `distance_m_` is the distance to it.
   glm::vec2 direction_{};
   float distance_m_ = 0;
   Survey survey_;

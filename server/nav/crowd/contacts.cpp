@@ -5,10 +5,10 @@
 namespace townsfolk::nav {
 namespace {
 
-// Bodies this deep in each other were put there, and may leave in any direction.
+// Bodies nearer than this were placed on each other, and may move in any direction.
 constexpr float kHeapM = 0.25F;
 constexpr float kUnlimitedMS = 1000;
-// How much of the other's moving away is counted on.
+// The share of the other body's speed away that the agent relies on.
 constexpr float kFollowing = 0.8F;
 constexpr float kQueueRoomM = 0.15F;
 constexpr float kGivingWayPerS = 1.8F;
@@ -53,7 +53,7 @@ float Contacts::queue_room_m(const Contact& contact, Queue queue) {
   const glm::vec2 none(0);
   if (queue.direction == none || contact.direction == none) return 0;
   if (xz_dot(contact.direction, queue.direction) < -0.5F) return 0;
-  // The other finds the same number with the opposite sign, so they agree on who is ahead.
+  // The other agent computes the same number with the opposite sign, so they agree on who is ahead.
   const float lead = xz_dot(contact.towards, queue.direction + contact.direction) / 2;
   if (lead <= 0) return 0;
   has_leader_ |= lead > 0.3F;

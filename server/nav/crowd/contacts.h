@@ -8,48 +8,50 @@
 
 namespace townsfolk::nav {
 
-// The bodies within reach of one agent, and the velocities that they leave it. Nobody pushes: an
-// agent takes only its share of each gap, so a queue builds no pressure.
+// The bodies within reach of one agent, and the velocities that they allow it. No agent pushes:
+// each takes only its share of a gap, so a queue builds up no pressure.
 class Contacts {
  public:
   struct Contact {
-    // A unit vector towards the other.
+    // A unit vector towards the other body.
     glm::vec2 towards;
-    // The way that it means to go: a unit vector, or zero.
+    // The other body's intended direction: a unit vector, or zero.
     glm::vec2 direction;
     float distance_m;
-    // The fastest that the agent may move towards it.
+    // The fastest that the agent may move towards the other body.
     float limit_m_s;
     const Neighbours::Other* other;
   };
 
-  // A walker leaves more room to those ahead of it where their ways converge, or once it has
-  // stopped. So at a door one of any two goes first, and no arch can form.
+  // A walker leaves more room to those ahead of it where their paths converge, or once it has
+  // stopped. So at a door one of any two goes first, and they cannot jam in an arch.
   struct Queue {
     glm::vec2 direction;
     bool stopped;
   };
 
-  // Centres keep `spacing_m` apart. `tie` picks the way out from the very same spot.
+  // Centres keep `spacing_m` apart. `tie` seeds the direction in which two bodies on the same spot
+  // separate.
   Contacts(const Neighbours& neighbours, std::uint32_t slot, const Survey& survey, float spacing_m,
            Queue queue, std::uint64_t tie);
 
   std::span<const Contact> all() const { return {contacts_.data(), count_}; }
   float nearest_m() const { return nearest_m_; }
   bool has_leader() const { return has_leader_; }
-  // A velocity away from those ahead in the queue who lack their room.
+  // Returns a velocity away from bodies ahead in the queue that are too near.
   glm::vec2 giving_way() const;
-  // Whether it would pass everybody with room to spare, if they went on as they are.
+  // Whether this velocity passes every body with room to spare, if they keep their velocities.
   bool is_clear(glm::vec2 velocity) const;
-  // The nearest velocity that keeps every limit: it slides round those in the way.
+  // Returns the nearest velocity that keeps every limit, by sliding along the bodies in the way.
   glm::vec2 allowed(glm::vec2 velocity) const;
-  // The same direction, as slowly as the limits demand.
+  // Returns a velocity in the same direction, slowed enough to keep every limit.
   glm::vec2 slowed(glm::vec2 velocity) const;
 
-  // A velocity away from those that `counts` accepts and that are nearer than `room_m`.
+  // Returns a velocity away from the bodies that `counts` accepts and that are nearer than
+  // `room_m`.
   template <typename Counts>
   glm::vec2 retreat(float room_m, Counts counts) const {
-    // In integers, so that the order of the others does not matter.
+    // The sum is in integers, so that the order of the bodies does not matter.
     glm::ivec2 sum_mm(0);
     for (const Contact& contact : all()) {
       if (contact.distance_m >= room_m || !counts(*contact.other)) continue;
@@ -63,10 +65,11 @@ class Contacts {
   }
 
  private:
-  // The extra room for one who is ahead in the queue.
+  // Returns the extra room to leave for a body that is ahead in the queue.
   float queue_room_m(const Contact& contact, Queue queue);
 
-  // Two who each close a gap, or leave an overlap, in this time just touch after one beat.
+  // If two agents each close a gap, or leave an overlap, in this time, they just touch after one
+  // steering cycle.
   static constexpr float kGapS = 2 * kBeatS;
 
   std::array<Contact, std::tuple_size_v<decltype(Survey::close_slots)>> contacts_;

@@ -14,19 +14,20 @@ namespace {
 constexpr std::size_t kDoorsMax = 4096;
 constexpr std::uint32_t kTurnTicks = 400;
 constexpr std::uint32_t kIdleTicks = 300;
-// Every walker has had a beat within this many steps.
+// Every walker steers at least once within this many steps.
 constexpr std::uint32_t kLatelyTicks = 2 * kBeatTicks;
-// From the mouth: where walkers start to heed a door, to ask for a turn, and where they wait.
+// Distances from the door's mouth: where walkers start to obey it, where they ask for a turn, and
+// where they wait.
 constexpr float kHeedM = 9;
 constexpr float kAskM = 3.5F;
 constexpr float kWaitM = 1.5F;
-// Those who have come out get this far before the waiting crowd closes in behind them.
+// Walkers who have come out get this far before the waiting crowd may enter.
 constexpr float kLeaveM = 5;
-// Those who wait leave this much on either side of the door's own width.
+// Waiting walkers leave this much room on each side of the door's width.
 constexpr float kLaneMarginM = 0.7F;
 constexpr float kClearOffMS = 0.9F;
 
-// Along the door's axis and across it, from its centre.
+// Returns the point's offset from the door's centre, along its axis and across it.
 glm::vec2 in_frame_of(const Door& door, glm::vec2 point) {
   const glm::vec2 offset = point - xz(door.centre);
   return {xz_dot(door.axis, offset), xz_cross(door.axis, offset)};
@@ -41,7 +42,7 @@ bool is_within(const Door& door, glm::vec3 position, float margin_m) {
          std::abs(position.y - door.centre.y) <= rise_m;
 }
 
-// The way that a walker inside the door is going.
+// Returns the direction of a walker that is inside the door.
 int way_out(const Door& door, const Body& body, const Walk& walk) {
   const float from = in_frame_of(door, body.at()).x;
   for (std::uint32_t k = walk.next;; ++k) {
@@ -50,7 +51,8 @@ int way_out(const Door& door, const Body& body, const Walk& walk) {
   }
 }
 
-// The way that a walker outside will go through, if its route soon enters the nearer mouth.
+// Returns the direction in which a walker outside will pass through, if its route soon enters the
+// nearer mouth.
 std::optional<int> way_in(const Door& door, const Body& body, const Walk& walk) {
   glm::vec2 from = in_frame_of(door, body.at());
   const float side = from.x < 0 ? -1 : 1;
@@ -74,7 +76,7 @@ void stamp(std::uint32_t& step, std::uint32_t now) {
   std::atomic_ref(step).store(now, std::memory_order_relaxed);
 }
 
-// Waiting is done beside the lane that those coming out will take.
+// Walkers wait beside the lane that those coming out will take.
 DoorOrder wait_beside(const Door& door, glm::vec2 local, int way) {
   const glm::vec2 forward = way == 0 ? door.axis : -door.axis;
   const glm::vec2 aside = glm::vec2(-door.axis.y, door.axis.x) * (local.y < 0 ? -1.0F : 1.0F);
@@ -82,7 +84,7 @@ DoorOrder wait_beside(const Door& door, glm::vec2 local, int way) {
   const float in_lane_m = door.half_width_m + kLaneMarginM - std::abs(local.y);
   DoorOrder order{.wait = true};
   if (before_m > 0) order.clear_off += aside * std::clamp(in_lane_m * 3, 0.0F, kClearOffMS);
-  // The strip along the wall is for those who turn sharply as they come out.
+  // The strip along the wall stays free for walkers who turn sharply as they come out.
   order.clear_off -= forward * std::clamp((kWaitM - 0.3F - before_m) * 3, 0.0F, kClearOffMS);
   if (before_m > kWaitM + 0.5F) order.draw_near = forward;
   return order;
@@ -111,12 +113,12 @@ bool is_leaving(const Door& door, const Body& body, const Walk& walk) {
 void take_turns(Door& door, std::uint32_t now) {
   const auto lately = [&](std::uint32_t step) { return now - step <= kLatelyTicks; };
   const std::uint32_t ticks = now - door.since;
-  // At half a walking pace, which leaves time for anybody who is moving at all.
+  // The time to pass through at half a walking pace, which is enough for anybody who moves at all.
   const auto through_ticks = static_cast<std::uint32_t>(2 * door.half_length_m / (0.6F * kStepS));
   if (ticks <= kLatelyTicks) return;
   if (door.admitting) {
     const bool turn_over = ticks >= kTurnTicks + through_ticks || !lately(door.wanted_at[door.way]);
-    // A wall may keep one who waits too far off to ask, and yet never standing.
+    // A wall may keep a waiting walker moving, and too far away to ask for a turn.
     const bool overlooked = ticks >= kTurnTicks && lately(door.waited_at);
     if (!turn_over || !(lately(door.wanted_at[1 - door.way]) || overlooked)) return;
   } else {
@@ -140,7 +142,7 @@ void Doors::update(Agents& agents) {
     const std::optional<Narrows> narrows = find_narrows(agents.mesh(), body.ground);
     if (!narrows) return;
     Door& door = doors_.emplace_back(Door{*narrows});
-    // Whoever has the shorter way to back out does so.
+    // The side that has the shorter way to back out does so.
     door.way = in_frame_of(door, body.at()).x > 0 ? 0 : 1;
     door.since = door.occupied_at = door.waited_at = now;
     door.wanted_at = {now, now};

@@ -8,22 +8,24 @@
 namespace townsfolk::nav {
 namespace {
 
-// What those who wait or make way leave round themselves.
+// The room that an agent keeps around itself while it waits or makes way.
 constexpr float kCourtesyM = 0.75F;
 constexpr float kSameSpotM = 0.3F;
-// A packed crowd that backs off all at once would shake without this.
+// Without this inertia, a packed crowd that backs off all at once would shake.
 constexpr float kBackingOffInertia = 0.35F;
 constexpr int kGoRoundBeats = 10;
 constexpr float kJostlePerM2 = 0.1F;
 constexpr float kJostleMS = 0.4F;
 
-// Without progress a walker is stuck after 15 s alone, 1 min in a throng and 10 min in a queue.
+// Without progress, a walker is stuck after 15 s alone, 1 min in a dense crowd, or 10 min in a
+// queue.
 constexpr int kStuckFrustration = 3000;
 constexpr int kAloneFrustration = 40;
 constexpr int kThrongFrustration = 10;
 constexpr int kQueueFrustration = 1;
 constexpr int kRescueBeats = 15;
-// After this much, it may stop outside a room that has less than this share of its throng's disc.
+// From this frustration on, a walker may stop outside a small room. A room is small if it has less
+// than kSmallRoomShare of the disc that its crowd needs.
 constexpr int kShutOutFrustration = 30;
 constexpr float kSmallRoomShare = 0.5F;
 
@@ -42,7 +44,7 @@ bool Choice::may_settle(bool walled_out) const {
   const float spare_m = std::max(walk_.settle_m - walk_.arrive_m, 0.0F);
   const float reach_m = walled_out ? walk_.arrive_m + kWalledOutSettle * spare_m : walk_.settle_m;
   const bool shut_out = walled_out && walk_.frustration >= kShutOutFrustration;
-  // A throng that spills out of a door has only half the ground, so it reaches further.
+  // A crowd that spills out of a door has only half the ground, so it reaches further.
   if (!ends_within(body_, walk_, shut_out ? 2 * reach_m : reach_m)) return false;
   const GroundPoint goal = agents_.from_whole(walk_.goal);
   if (share_open_ground(agents_.mesh(), body_.ground, goal)) {
@@ -95,7 +97,7 @@ glm::vec2 Choice::way_round(glm::vec2 wish) const {
     Random random(agents_.seed, walk_.id, purpose("jostle"), agents_.now / (2 * kBeatTicks));
     return wish + left_of(direction_) * (random.between(-1, 1) * kJostleMS);
   }
-  // To one side and then to the other, with a fresh try at the straight way in between.
+  // Tries one side and then the other, and the straight way again in between.
   const int phase = (walk_.held_beats - kGoRoundBeats) / 6 % 4;
   if (walk_.held_beats < kGoRoundBeats || phase % 2 == 1) return wish;
   return left_of(direction_) * ((phase / 2 + walk_.id) % 2 == 0 ? walk_.pace_m_s : -walk_.pace_m_s);
@@ -121,7 +123,8 @@ void Choice::wait_at_door(const DoorOrder& order) {
   walk_.held_beats = 0;
 }
 
-// Here `held_beats` counts the beats in which nobody has disturbed it.
+// Steps aside for walkers, and then returns. Here `held_beats` counts the cycles in which nobody
+// has disturbed the agent.
 void Choice::make_way() {
   take_survey(neighbours_, {.slot = slot_}, survey_);
   const Contacts near = contacts(kSqueezedM);
@@ -129,7 +132,7 @@ void Choice::make_way() {
   const bool disturbed = xz_length(retreat) > 0.05F;
   walk_.held_beats = disturbed ? 0 : walk_.held_beats + 1;
   if (walk_.held_beats < kUndisturbedBeats) {
-    // A little to one side, or a walker would drive it along ahead of itself.
+    // It also moves a little to one side, or a walker would push it along.
     const glm::vec2 aside = left_of(retreat) * (walk_.id % 2 == 0 ? 0.4F : -0.4F);
     return move_within(near, {}, disturbed ? (retreat + aside) * 1.5F : glm::vec2(0));
   }
@@ -140,7 +143,8 @@ void Choice::make_way() {
   agents_.ask_for_route(agent_);
 }
 
-// Here too, and `frustration` counts all its beats.
+// Moves away from agents on the same spot. Here `held_beats` counts the undisturbed cycles, and
+// `frustration` counts all cycles.
 void Choice::spread_out() {
   take_survey(neighbours_, {.slot = slot_}, survey_);
   const Contacts near = contacts(kSqueezedM);

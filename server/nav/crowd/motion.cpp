@@ -10,7 +10,8 @@
 namespace townsfolk::nav {
 namespace {
 
-// The agent's position is true for step `at`, or else it is an unwatched walker.
+// Switches an agent between watched and unwatched. Unless it is an unwatched walker, its position
+// is that of step `at`.
 void toggle_watch(Agents& agents, AgentIndex agent, std::uint32_t at) {
   const bool watched = !agents.watched.contains(agent);
   agents.watched.assign(agent, watched);
@@ -18,7 +19,7 @@ void toggle_watch(Agents& agents, AgentIndex agent, std::uint32_t at) {
     watched ? walk_watched(agents, agent, at) : walk_unwatched(agents, agent, at);
     agents.cells[agent] = agents.watch_map.cell_at(agents.bodies[agent].ground.position);
   }
-  // Unwatched, it may have stopped on top of somebody.
+  // While it was unwatched, the agent may have stopped on top of another.
   if (watched && agents.bodies[agent].mode == Mode::kStanding) agents.start_shuffling(agent, false);
 }
 
@@ -29,7 +30,7 @@ void follow_watch(Agents& agents, std::size_t word) {
   for (std::size_t bit = 0; bit < count; ++bit) {
     watched |= std::uint64_t{agents.watch_map.watches(agents.cells[first + bit])} << bit;
   }
-  // One who is making way finishes that first.
+  // An agent that is making way finishes that first.
   const std::uint64_t free = agents.present.word(word) & ~agents.shuffling.word(word);
   for_each_in_word(word, (watched ^ agents.watched.word(word)) & free,
                    [&](AgentIndex agent) { toggle_watch(agents, agent, agents.now - 1); });
@@ -68,7 +69,7 @@ void move_watched(Agents& agents, std::size_t word, std::uint64_t movers) {
   agents.changed.word(word) |= moved;
 }
 
-// These are few and far apart in memory, so each loop fetches what the next will read.
+// The due agents are few and far apart in memory, so each loop prefetches what the next will read.
 void move_unwatched(Agents& agents, std::span<AgentIndex> due) {
   std::size_t careful = 0;
   for (const AgentIndex agent : due) {
@@ -123,7 +124,7 @@ void move_batch(Agents& agents, bool watch_changed, const Batch& batch) {
 
 void sort_into_stripes(const Agents& agents, const Stripes& stripes, Batch& batch) {
   const std::size_t end = batch.end_word(agents);
-  // Whether a stripe sees an agent cannot be predicted, so they are picked without branching.
+  // Whether a stripe sees an agent is unpredictable, so the selection is branch-free.
   std::array<AgentIndex, Batch::kWords * 64> picked;
   std::size_t seen_count = 0;
   for (std::size_t word = batch.first_word; word < end; ++word) {

@@ -18,7 +18,7 @@ struct Batch {
   }
 
   std::size_t first_word = 0;
-  // For each stripe whose beat is now, the watched agents that it sees.
+  // For each stripe that steers in this step, the watched agents that it sees.
   std::vector<std::vector<AgentIndex>> seen_by;
 };
 

@@ -7,7 +7,8 @@
 namespace townsfolk::nav {
 namespace {
 
-// Of the mesh, which is half a metre narrower than the gap between the walls.
+// The widest mesh that counts as narrow. The mesh is half a metre narrower than the gap between the
+// walls.
 constexpr float kNarrowM = 1.6F;
 constexpr float kProbeStepM = 0.25F;
 constexpr int kProbeStepsMax = 120;
@@ -17,7 +18,7 @@ struct Section {
   float width_m = 0;
 };
 
-// From wall to wall through the point, if that is narrow.
+// Returns the cross-section from wall to wall through the point, if it is narrow.
 std::optional<Section> section_through(const Mesh& mesh, const GroundPoint& at, glm::vec2 across) {
   const Trace left = mesh.trace(at, xz(at.position) + across * kNarrowM);
   if (!left.blocked) return std::nullopt;
@@ -28,13 +29,13 @@ std::optional<Section> section_through(const Mesh& mesh, const GroundPoint& at, 
   return Section{mesh.trace(at, middle).end, width_m};
 }
 
-// Which the corner of a room does not.
+// Whether the ground is open in both directions. In the corner of a room it is not.
 bool leads_both_ways(const Mesh& mesh, const GroundPoint& at, glm::vec2 axis) {
   return !mesh.trace(at, xz(at.position) + axis).blocked &&
          !mesh.trace(at, xz(at.position) - axis).blocked;
 }
 
-// The middle of the last section in this direction that is about as narrow.
+// Returns the middle of the last narrow cross-section in this direction.
 glm::vec3 end_of_narrows(const Mesh& mesh, const Section& start, glm::vec2 direction) {
   GroundPoint end = start.middle;
   for (int step = 0; step < kProbeStepsMax; ++step) {
@@ -75,7 +76,7 @@ std::optional<Narrows> find_narrows(const Mesh& mesh, const GroundPoint& at) {
   const glm::vec3 back = end_of_narrows(mesh, *narrowest, -axis);
   const glm::vec3 front = end_of_narrows(mesh, *narrowest, axis);
   const float length_m = xz_length(xz(front - back));
-  // Over a long stretch the two ends give a truer axis than the eight tried.
+  // Over a long stretch, the two ends give a more exact axis than the eight candidates.
   if (length_m > 2) axis = xz(front - back) / length_m;
   return Narrows{(back + front) * 0.5F, axis, (length_m + kProbeStepM) / 2, narrowest->width_m / 2};
 }

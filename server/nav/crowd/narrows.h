@@ -14,13 +14,13 @@ struct Narrows {
   float half_width_m = 0;
 };
 
-// The narrows that the point lies in, measured by tracing lines on the mesh.
+// Finds the narrow passage that the point lies in, by tracing lines on the mesh.
 std::optional<Narrows> find_narrows(const Mesh& mesh, const GroundPoint& at);
 
 // Whether no wall and no gate lies between the two points, and they are on one floor.
 bool share_open_ground(const Mesh& mesh, const GroundPoint& from, const GroundPoint& to);
 
-// About what share of the disc is ground in sight of its centre, from 0 to 1.
+// Estimates the share of the disc that is ground in sight of its centre, from 0 to 1.
 float open_share(const Mesh& mesh, const GroundPoint& centre, float radius_m);
 
 }  // namespace townsfolk::nav

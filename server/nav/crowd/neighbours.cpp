@@ -11,7 +11,8 @@ namespace townsfolk::nav {
 namespace {
 
 constexpr std::uint32_t kLanesMax = 64;
-// Half as many again as can stand in a run without touching. It bounds the cost of a heap.
+// 1.5 times the number of bodies that fit in a range without touching. It bounds the cost of a
+// heap.
 constexpr std::uint32_t kRunMax = 160;
 constexpr float kPlayerSpeedMaxMS = 10;
 
@@ -25,7 +26,7 @@ Neighbours::Slots cut_short(Neighbours::Slots run, std::uint32_t self) {
 }  // namespace
 
 void Neighbours::reset(const Bounds& bounds, int first_row) {
-  // A cell to the west, so that no agent looks at a negative column.
+  // The origin is one cell to the west, so that no agent looks at a negative column.
   origin_ = xz(bounds.low) + glm::vec2(-1, first_row) * kCellM;
   first_row_ = first_row;
   entries_.clear();
@@ -46,7 +47,7 @@ void Neighbours::add(const Agents& agents, std::span<const AgentIndex> seen) {
     entry.other.velocity = body.velocity;
     entry.other.agent = seen[index];
     entry.other.mode = body.mode;
-    // Without branches, which could not be predicted.
+    // This is branch-free, because the branches would be unpredictable.
     const unsigned in_stripe = static_cast<unsigned>(entry.row - 1) < Stripes::kRows;
     constexpr unsigned kChoosing = 1U << int(Mode::kWalking) | 1U << int(Mode::kShuffling);
     entry.other.chooses = (in_stripe & kChoosing >> int(body.mode)) != 0;

@@ -13,7 +13,8 @@ inline constexpr AgentIndex kNotAnAgent = UINT32_MAX;
 // Bodies further apart in height are on different floors.
 inline constexpr float kSameFloorM = 1.5F;
 
-// The bodies that one stripe sees, as they were before any of them chose, sorted by place.
+// The bodies that one stripe sees, as they were before any of them steered, sorted by position. A
+// slot here is an index in that order.
 class Neighbours {
  public:
   struct Slots {
@@ -24,25 +25,25 @@ class Neighbours {
     glm::vec2 velocity;
     AgentIndex agent;
     Mode mode;
-    // It is in the stripe itself, and on the move.
+    // Whether the body steers now: it is inside the stripe itself, and moving.
     bool chooses;
   };
 
-  // Begins again, for the rows of cells from this one on.
+  // Clears the bodies, and starts again at this row of cells.
   void reset(const Bounds& bounds, int first_row);
   void add(const Agents& agents, std::span<const AgentIndex> seen);
-  // Ignores one that is elsewhere.
+  // Adds a player, unless it is outside the stripe's rows.
   void add(const Mesh& mesh, const Player& player);
   void sort();
 
-  // Runs of slots that hold everybody within half a cell of the point, among others. In a heap of
-  // bodies they are cut short, round slot `self`.
+  // Returns ranges that include every body within half a cell of the point. In a very dense heap
+  // they are cut short around `self`.
   std::array<Slots, 4> around(glm::vec2 point, std::uint32_t self) const;
 
-  // By slot. Each is padded, so that a whole vector can be read at any slot.
+  // One value for each body. Each array is padded, so that a whole vector can be read at any index.
   std::vector<float> x, y, z, intent_x, intent_z;
   std::vector<Other> others;
-  // The slots of those whose beat this is.
+  // The indices of the bodies that steer in this step.
   std::vector<std::uint32_t> choosers;
 
  private:
@@ -58,8 +59,8 @@ class Neighbours {
 
   glm::vec2 origin_{};
   int first_row_ = 0;
-  // Buckets are a metre of a row each. They wrap, so their number follows that of the bodies and
-  // not the width of the level.
+  // A bucket is one metre of one row. Buckets wrap round, so their number depends on the number of
+  // bodies and not on the level's width.
   std::uint32_t bucket_count_ = 0;
   std::uint32_t row_buckets_ = 0;
   std::vector<std::uint32_t> first_slot_;

@@ -15,16 +15,17 @@ constexpr float kHorizonS = 3;
 constexpr float kSteadyMS = 0.07F;
 constexpr float kCreepMS = 0.025F;
 constexpr float kProgressM = 0.15F;
-// Nearer its aim than this, a walker goes straight.
+// Nearer to its aim than this, a walker ignores its deflection.
 constexpr float kSwayBeyondM = 4;
 constexpr int kSetbacksMax = 100;
-// More people than this coming the other way are a stream, and one keeps to its side.
+// Above this density of oncoming people, a walker keeps to its own side.
 constexpr float kStreamPerM2 = 0.3F;
-// Anybody this deep in another gets out first, and minds the rest afterwards.
+// An agent that overlaps another this deeply first gets out, and ignores other limits meanwhile.
 constexpr float kEntangledM = 0.35F;
 
-// The share of its own pace at which one walks in a throng: Weidmann's curve, except that the
-// first few people ahead slow nobody down, and that only a body in the way stops anybody.
+// Returns the share of its own pace at which an agent walks in a crowd. This is Weidmann's curve,
+// with two changes: the first few people ahead slow nobody down, and only a body in the way stops
+// an agent.
 float throng_share(float density) {
   constexpr float kStepPerM2 = 0.25F;
   static constexpr std::array kShares{1.0F,  1.0F,  1.0F,  0.97F, 0.82F, 0.69F,
@@ -45,7 +46,7 @@ void Choice::make(std::span<Door* const> doors) {
   direction_ = distance_m_ > 1e-4F ? gap * (1 / distance_m_) : walk_.facing;
   if (!walk_.returning && walk_.facing != direction_) {
     walk_.facing = direction_;
-    // One that moves is listed anyway.
+    // A moving agent is listed as changed anyway.
     if (body_.velocity == glm::vec2(0)) agents_.changed.insert(agent_);
   }
 
@@ -62,7 +63,7 @@ void Choice::make(std::span<Door* const> doors) {
 }
 
 bool Choice::keep_to_route() {
-  // About to meet a wall, or held up anywhere, it may have been pushed out of sight of its aim.
+  // An agent that is near a wall, or held up, may have been pushed out of sight of its aim.
   const bool in_doubt =
       body_.coast_ticks < kBeatTicks || walk_.held_beats % kHeldUpBeats == kSqueezeBeats;
   if (in_doubt && !regain_route(agents_, agent_) && walk_.held_beats >= kSqueezeBeats) {
@@ -84,7 +85,7 @@ void Choice::note_progress() {
   }
 }
 
-// It must not step over a corner that it has to reach exactly.
+// Limits the speed, so that the agent does not overshoot a corner that it must reach exactly.
 float Choice::landing_speed(float speed_m_s) const {
   const bool exact =
       !walk_.on_last_leg() && distance_m_ < std::max(kAtAimM, 0.6F * kBeatS * speed_m_s);
@@ -93,22 +94,23 @@ float Choice::landing_speed(float speed_m_s) const {
 
 void Choice::walk(bool at_door) {
   const float own_m_s = std::max(xz_length(body_.intent()), 0.5F * walk_.pace_m_s);
-  // Whoever is beyond the goal will not be met.
+  // The agent will not meet anybody who is beyond its goal.
   const float horizon_s =
       walk_.on_last_leg() ? std::min(kHorizonS, distance_m_ / own_m_s) : kHorizonS;
   take_survey(neighbours_, {slot_, direction_, own_m_s, horizon_s}, survey_);
 
-  // A stroller is slowed only by a throng that moves slower than it does.
+  // A slow walker is slowed only by a crowd that moves slower than it does.
   const float share = throng_share(survey_.density);
   const float fastest_m_s = std::max(walk_.pace_m_s, walk_.own_speed_m_s) * share;
   const float speed_m_s = landing_speed(std::min(walk_.pace_m_s, fastest_m_s));
   glm::vec2 wish = direction_ * speed_m_s;
   if (survey_.sidestep != glm::vec2(0)) {
-    // In a throng there is no way round anybody, and trying would only make it sway.
+    // In a dense crowd there is no way round anybody, and a sidestep would only make the agent
+    // sway.
     wish += no_faster_than(survey_.sidestep * (share * share), 0.8F * speed_m_s);
     wish = no_faster_than(wish, 1.1F * speed_m_s);
   }
-  // Wholly sideways, so that it nears its aim as fast as it would without.
+  // The deflection is purely sideways, so the agent nears its aim as fast as it would without one.
   if (const std::int8_t deflection = agents_.deflections[agent_];
       deflection != 0 && distance_m_ > kSwayBeyondM && !at_door && walk_.held_beats == 0) {
     wish += left_of(direction_) *
@@ -139,7 +141,7 @@ void Choice::walk_among_others(glm::vec2 wish, float speed_m_s, bool at_door) {
   if (near.is_clear(wish)) return set_velocity(agents_, agent_, wish);
 
   move_within(near, wish, near.retreat(spacing_m) + near.giving_way());
-  // Others should not count on a pace that it cannot keep, but must still see its direction.
+  // Others must not rely on a speed that the agent cannot keep, but must still see its direction.
   const float forward_m_s = std::min(xz_dot(body_.velocity, direction_), speed_m_s);
   body_.intent_mm_s = direction_ * (std::max(forward_m_s, 0.02F) * 1000);
 }
@@ -158,7 +160,7 @@ void Choice::move_within(const Contacts& near, glm::vec2 wish, glm::vec2 retreat
   }
   if (xz_dot(velocity, velocity) < kCreepMS * kCreepMS) velocity = {};
   set_velocity(agents_, agent_, velocity);
-  // A wall may have turned it towards somebody.
+  // A wall may have turned the velocity towards another body.
   if (body_.velocity != velocity) set_velocity(agents_, agent_, near.slowed(body_.velocity));
 }
 

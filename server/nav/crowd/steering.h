@@ -8,7 +8,7 @@
 
 namespace townsfolk::nav {
 
-// The beat of one stripe: each of its agents who is on the move chooses a velocity.
+// Runs one stripe's steering cycle: each of its moving agents chooses a velocity.
 void steer_stripe(Agents& agents, const Neighbours& neighbours, std::span<Door* const> doors);
 
 }  // namespace townsfolk::nav

@@ -6,12 +6,12 @@
 
 namespace townsfolk::nav {
 
-// The level is cut into stripes along x, and at each step every fourth stripe has its beat. So a
-// step sorts only a third of the bodies; each stripe is a task that fits a core's cache; and no
-// task writes to a body that another reads.
+// The level is cut into stripes along x, and at each step every fourth stripe steers. So a step
+// sorts only a third of the bodies, each stripe is a task that fits a core's cache, and no task
+// writes to a body that another reads.
 class Stripes {
  public:
-  // In rows of cells. Its agents also see one row on either side.
+  // A stripe's height in rows of cells. Its agents also see one row on each side.
   static constexpr int kRows = 8;
   static constexpr int kRowsSeen = kRows + 2;
 
@@ -21,7 +21,7 @@ class Stripes {
                    kPeriod +
                1) {}
 
-  // Of those whose beat is now.
+  // The number of stripes that steer in this step.
   int count() const { return count_; }
   int first_row_seen(int stripe) const { return stripe * kPeriod - shift_; }
   bool sees(Cell cell) const { return shifted(cell) % kPeriod < kRowsSeen; }

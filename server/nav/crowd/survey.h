@@ -9,7 +9,7 @@ namespace townsfolk::nav {
 
 // An agent looks at a disc, half a cell in radius, whose centre is this far ahead of it.
 inline constexpr float kLookAheadM = 1.1F;
-// Those nearer than this could be touched within a beat.
+// Bodies nearer than this could be touched within a steering cycle.
 inline constexpr float kCloseM = 1.05F;
 
 struct Outlook {
@@ -17,22 +17,23 @@ struct Outlook {
   // A unit vector, or zero to look all round.
   glm::vec2 direction{};
   float speed_m_s = 0;
-  // Meetings further off than this are ignored.
+  // Collisions later than this are ignored.
   float horizon_s = 0;
 };
 
 struct Survey {
   // People per square metre ahead.
   float density = 0;
-  // Those of them who are coming the other way.
+  // The part of `density` that is coming the other way.
   float oncoming = 0;
-  // The change of velocity that clears those on a collision course. Zero if there are none.
+  // The change of velocity that avoids the bodies on a collision course. Zero if there are none.
   glm::vec2 sidestep{};
   std::uint32_t close_count = 0;
   std::array<std::uint32_t, 24> close_slots;
 };
 
-// One neighbour to a vector lane. Sums are made in integers, so every width gives the same ones.
+// Examines the agent's neighbours, one in each vector lane. Sums are in integers, so every vector
+// width gives the same result.
 void take_survey(const Neighbours& neighbours, const Outlook& outlook, Survey& survey);
 
 }  // namespace townsfolk::nav

@@ -24,9 +24,9 @@ constexpr float kSightM = kCellM / 2;
 constexpr float kDensityRadiusM = 1.5F;
 constexpr float kDensityWeightM4 = std::numbers::pi_v<float> / 2 * kDensityRadiusM *
                                    kDensityRadiusM * kDensityRadiusM * kDensityRadiusM;
-// Between centres, as two pass.
+// The distance between centres as two agents pass.
 constexpr float kPassM = 0.62F;
-// Two who would meet squarely agree on the side.
+// A bias to one side, so that two agents who would meet head-on agree on the side.
 constexpr float kKeepSideM = 0.04F;
 constexpr float kUrgentM = 0.5F;
 
@@ -86,7 +86,8 @@ void survey_lanes(const Neighbours& neighbours, const Outlook& outlook, Survey& 
       const auto opposed = other_x * all(ahead.x) + other_z * all(ahead.y) < all(0);
       oncoming += hn::IfThenElseZero(hn::RebindMask(Integers(), opposed), weight);
 
-      // The velocity relative to the other, and the offset along and across it, times its length.
+      // The velocity relative to the other body; then the offset along and across that velocity,
+      // times its length.
       const Vector wx = all(own.x) - other_x;
       const Vector wz = all(own.y) - other_z;
       const Vector squared = wx * wx + wz * wz;
@@ -102,7 +103,7 @@ void survey_lanes(const Neighbours& neighbours, const Outlook& outlook, Survey& 
       const Vector inverse = all(1) / hn::Sqrt(hn::Max(squared, all(1e-6F)));
       const Vector miss = across * inverse;
       const Vector shortfall = hn::CopySign(all(kPassM), miss + all(kKeepSideM)) - miss;
-      // One who is coming this way does half.
+      // An oncoming agent does half of the sidestep.
       const Vector share = hn::IfThenElse(other_x * dx + other_z * dz < all(0), all(0.5F), all(1));
       const Vector gain = shortfall * share / hn::Max(along * inverse, all(kUrgentM));
       sidestep_x += fixed(threat, wz * gain);

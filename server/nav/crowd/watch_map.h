@@ -12,7 +12,7 @@ namespace townsfolk::nav {
 
 inline constexpr float kCellM = 4;
 
-// A square of the level's plan, counted from its low corner.
+// A square of the level in the xz plane, counted from the level's low corner.
 struct Cell {
   std::uint16_t column = 0;
   std::uint16_t row = 0;
@@ -20,8 +20,8 @@ struct Cell {
   bool operator==(const Cell&) const = default;
 };
 
-// Which cells are watched. With this copy of the caller's coverage, a change of watch is found by
-// reading four bytes of each agent instead of its position.
+// Which cells are watched. With this copy of the caller's coverage, finding the agents whose detail
+// changes reads four bytes of each agent instead of its position.
 class WatchMap {
  public:
   explicit WatchMap(const Bounds& bounds);

@@ -10,7 +10,7 @@
 
 namespace townsfolk::nav {
 
-// One bake in a folder of them.
+// One baked mesh in the cache folder.
 class CachedBake {
  public:
   // `inputs` is everything that the bake depends on. An empty folder turns the cache off.

@@ -83,8 +83,8 @@ void CacheEntry::store(std::string_view content) const {
   if (file_.empty()) return;
   const std::uint64_t checksum = checksum_of(file_, content);
 
-  // Written under another name and then renamed, so that nobody sees half a file. The draft has
-  // the same extension, so that one left by a crash is cleared out in time.
+  // The file is written under a temporary name and then renamed, so that no reader sees half of it.
+  // The temporary file has the same extension, so one left by a crash is deleted in time.
   std::error_code error;
   create_directories(file_.parent_path(), error);
   std::string draft = file_.parent_path() / fmt::format("draft-XXXXXX{}", kind_.extension);

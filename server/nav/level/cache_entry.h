@@ -14,15 +14,15 @@ std::string_view bytes_of(const Plain* values, std::size_t count = 1) {
   return {reinterpret_cast<const char*>(values), count * sizeof(Plain)};
 }
 
-// Takes it off the front of the bytes. False if there are too few.
+// Removes a 64-bit number from the front of the bytes. Returns false if there are too few.
 bool take_number(std::string_view& bytes, std::uint64_t& number);
 
-// One result of long work, in a folder of them. Nothing that goes wrong here is an error: the work
-// is just done again.
+// One result of slow work, stored as a file in the cache folder. A failure here is never an error:
+// the work is just done again.
 class CacheEntry {
  public:
   struct Kind {
-    // Starts each file, and is part of its key.
+    // The first bytes of each file. It is also part of the file's key.
     std::string_view signature;
     std::string_view extension;
   };
@@ -32,7 +32,7 @@ class CacheEntry {
              std::initializer_list<std::string_view> inputs);
 
   std::optional<std::string> load() const;
-  // Also clears out the oldest of its kind, once there are many.
+  // Stores the content, and deletes the oldest entries of its kind once there are many.
   void store(std::string_view content) const;
 
  private:

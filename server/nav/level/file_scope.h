@@ -12,8 +12,8 @@ namespace townsfolk::nav {
 // The contents of files, by their paths from one folder.
 using FileCopies = std::map<std::string, std::string>;
 
-// While one lasts, this thread's readers of levels, worlds and trees either keep a copy of each
-// file, or read such copies and never the disk. So a save can hold its own world.
+// While a FileScope exists, this thread's readers of levels, worlds and trees either keep a copy of
+// each file, or read such copies instead of the disk. This lets a save hold its own world files.
 class FileScope {
  public:
   enum class Mode { kCopy, kReadCopies };
@@ -23,13 +23,14 @@ class FileScope {
   FileScope& operator=(const FileScope&) = delete;
   ~FileScope();
 
-  // The rest are for the readers, and work with no scope too.
+  // Whether files come from copies. Like all the static methods, it also works with no scope.
   static bool reads_copies();
   // Like base::read_file, but keeps a copy or reads one, as the mode says.
   static absl::StatusOr<std::string> read(const std::filesystem::path& file, std::size_t bytes_max);
   static bool is_file(const std::filesystem::path& file);
   static std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
-  // The same for two paths that lead to one file. It does not follow links, as copies have none.
+  // Returns a path that is equal for two spellings of one file. It does not follow links, because
+  // copies have none.
   static std::filesystem::path identity(const std::filesystem::path& file);
 
  private:

@@ -5,7 +5,7 @@
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
-// Geometry in plan: seen from above, where a vec2 is (x, z).
+// Geometry in the xz plane: seen from above, where a vec2 is (x, z).
 namespace townsfolk::nav {
 
 inline glm::vec2 xz(glm::vec3 point) { return {point.x, point.z}; }
@@ -19,7 +19,7 @@ inline float distance_between(glm::vec3 a, glm::vec3 b) {
   return std::sqrt(gap.x * gap.x + gap.y * gap.y + gap.z * gap.z);
 }
 
-// How far from `a` (0) to `b` (1) the segment comes nearest to `point`.
+// Returns where the segment is nearest to `point`, from 0 at `a` to 1 at `b`.
 inline float nearest_fraction(glm::vec2 a, glm::vec2 b, glm::vec2 point) {
   const float squared = xz_dot(b - a, b - a);
   return squared > 0 ? std::clamp(xz_dot(point - a, b - a) / squared, 0.0F, 1.0F) : 0.0F;

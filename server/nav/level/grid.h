@@ -16,7 +16,7 @@ inline constexpr int kGridSideMax = 8192;
 struct Grid {
   int columns = 0;
   int rows = 0;
-  std::vector<std::uint8_t> open;  // row by row
+  std::vector<std::uint8_t> open;  // Row by row.
   // Where cell (0, 0) lies, in cells from the origin.
   glm::ivec2 origin{0, 0};
 

@@ -18,7 +18,7 @@ absl::StatusOr<Level> bake_unless_cached(const CachedBake& cached,
   return Level{*std::move(mesh)};
 }
 
-// Keyed by the cells, so that moving an object or repainting a floor needs no new bake.
+// The cache key is the cells, so that moving an object or repainting a floor needs no new bake.
 absl::StatusOr<Level> level_of_grid(const Grid& grid, glm::vec2 cell_m,
                                     const LevelOptions& options) {
   const CachedBake cached(

@@ -14,7 +14,8 @@
 namespace townsfolk::nav {
 
 inline constexpr float kBodyRadiusM = 0.25F;
-// No coordinate of a level lies further from the origin. Up to here a float holds a millimetre.
+// No coordinate of a level lies further from the origin. Up to here, a float is exact to a
+// millimetre.
 inline constexpr float kLevelExtentMaxM = 16384;
 inline constexpr float kRadiusMaxM = 5;
 inline constexpr float kCellMinM = 0.05F;
@@ -22,7 +23,8 @@ inline constexpr std::size_t kLevelFileBytesMax = std::size_t{512} << 20;
 
 absl::Status check_radius(float radius_m);
 
-// Told the fraction of a bake that is done, from any thread but by one at a time.
+// Receives the fraction of a bake that is done. It may be called from any thread, but never
+// concurrently.
 using BakeProgress = std::function<void(float)>;
 
 // $TOWNSFOLK_CACHE, or else `townsfolk` under $XDG_CACHE_HOME or ~/.cache. Empty for no cache.
@@ -44,13 +46,14 @@ struct LevelObject {
   enum class Shape { kPoint, kRectangle, kEllipse, kPolygon, kPolyline };
 
   std::uint32_t id = 0;
-  std::string name;        // may be empty, and need not be unique
-  std::string class_name;  // Tiled's "class", or "type" in older files
+  std::string name;        // May be empty, and need not be unique.
+  std::string class_name;  // Tiled's "class", or "type" in older files.
   std::string layer;
   std::vector<std::pair<std::string, std::string>> properties;
   Shape shape = Shape::kPoint;
   glm::vec2 centre{};
-  // Of the largest circle about the centre that stays inside the shape. 0 for points and lines.
+  // The radius of the largest circle around the centre that fits in the shape. 0 for points and
+  // lines.
   float radius_m = 0;
   // The outline, or the line. Empty for a point.
   std::vector<glm::vec2> points;

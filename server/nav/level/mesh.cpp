@@ -18,8 +18,8 @@ double polygon_area_m2(std::span<const Edge> sides) {
   return std::max(area, 0.0);
 }
 
-// Keeps the height given by the triangle that a point lies deepest inside, which also answers
-// for a point that rounding has left just outside them all.
+// Finds a point's height from the triangle that it lies deepest inside. This also works for a point
+// that rounding has left just outside all triangles.
 class HeightProbe {
  public:
   HeightProbe(glm::vec2 point, float fallback) : point_(point), height_(fallback) {}
@@ -56,7 +56,7 @@ Bounds bounds_of(const MeshData& data) {
 
 std::uint32_t polygon_left_by(const Link& link) { return link.from.polygon; }
 
-// Labels with `label` all that can be reached from `seed` and back, and returns its area.
+// Gives `label` to every polygon that can be reached from `seed` and back, and returns their area.
 double flood_component(const Mesh& mesh, std::uint32_t seed, std::uint32_t label,
                        std::vector<std::uint32_t>& labels) {
   std::vector<std::uint32_t> pending;
@@ -162,7 +162,7 @@ GroundPoint Mesh::random_point(Random& random) const {
 
 GroundPoint Mesh::random_point_near(const GroundPoint& centre, float radius_m,
                                     Random& random) const {
-  // Only a point that is accepted is evenly spread, and a street may be a tenth of the disc.
+  // Only an accepted point is uniformly distributed, and a street may be just a tenth of the disc.
   constexpr int kTries = 64;
   const glm::vec2 origin = xz(centre.position);
   glm::vec2 longest{0, 0};

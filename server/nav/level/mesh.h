@@ -24,7 +24,7 @@ struct GroundPoint {
 struct Edge {
   glm::vec2 start;
   float start_height;
-  std::uint32_t neighbour;  // kNoPolygon at a wall
+  std::uint32_t neighbour;  // The polygon across this edge, or kNoPolygon at a wall.
 
   bool is_wall() const { return neighbour == kNoPolygon; }
   glm::vec3 position() const { return {start.x, start_height, start.y}; }
@@ -48,7 +48,7 @@ struct MeshData {
   // Polygon p has the edges from first_edge[p] up to first_edge[p + 1].
   std::vector<std::uint32_t> first_edge{0};
   std::vector<Edge> edges;
-  // Likewise the triangles that give uneven polygons their heights. May be empty altogether.
+  // Indexes `triangles` in the same way. They give uneven polygons their heights. May be empty.
   std::vector<std::uint32_t> first_triangle;
   std::vector<Triangle> triangles;
   std::vector<Link> links;
@@ -68,8 +68,8 @@ class Mesh {
  public:
   // Needs at least one polygon.
   explicit Mesh(MeshData data);
-  // The same ground as `whole` in other polygons. It is quick to make, but has no components and
-  // cannot be searched by position: it answers only for walks from a known point.
+  // Makes a mesh of the same ground as `whole`, with other polygons. It is quick to make, but has
+  // no components and no search by position: it supports only walks from a known point.
   static Mesh for_walking(MeshData data, const Mesh& whole);
 
   const MeshData& data() const { return data_; }
@@ -81,7 +81,7 @@ class Mesh {
     const Edge* all = data_.edges.data();
     return {all + data_.first_edge[polygon], all + data_.first_edge[polygon + 1]};
   }
-  // Sorted by the polygon that they leave.
+  // All links, sorted by their start polygon.
   std::span<const Link> links() const { return data_.links; }
   std::span<const Link> links_from(std::uint32_t polygon) const;
 
@@ -109,15 +109,15 @@ class Mesh {
     return {{point.x, height(polygon, point), point.y}, polygon};
   }
 
-  // The nearest ground in plan. Of floors above each other, the one in the larger component wins,
-  // and then the lower.
+  // Returns the nearest ground in the xz plane. Among floors above each other, it prefers the
+  // larger component, and then the lower floor.
   std::optional<GroundPoint> nearest(glm::vec2 point, float within_m,
                                      std::uint32_t component = kAnyComponent) const;
-  // The nearest ground in space.
+  // Returns the nearest ground in three dimensions.
   std::optional<GroundPoint> nearest(glm::vec3 point, float within_m,
                                      std::uint32_t component = kAnyComponent) const;
 
-  // In order: all that reach into the box, and some that are near it.
+  // Returns, sorted, all polygons that overlap the box, and some that are near it.
   std::vector<std::uint32_t> polygons_near(glm::vec2 low, glm::vec2 high) const;
 
   // Moves towards `target`, sliding along any wall in the way.
@@ -131,13 +131,14 @@ class Mesh {
   bool can_walk_straight(const GroundPoint& from, const GroundPoint& to) const;
   bool arrives(const Trace& walk, const GroundPoint& to) const;
 
-  // Evenly over the area of the largest component.
+  // Returns a point that is uniformly distributed over the largest component.
   GroundPoint random_point(Random& random) const;
   // A point within the radius that a straight walk from the centre reaches.
   GroundPoint random_point_near(const GroundPoint& centre, float radius_m, Random& random) const;
 
  private:
-  // Square buckets over the plan, each listing the polygons whose boxes touch it.
+  // A grid of square buckets in the xz plane. Each lists the polygons whose bounding boxes touch
+  // it.
   struct Buckets {
     float size_m = 1;
     int columns = 1;

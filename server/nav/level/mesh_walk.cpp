@@ -7,7 +7,8 @@
 namespace townsfolk::nav {
 namespace {
 
-// Routes run from corner to corner, so grazing one is the usual case and not the rare one.
+// A ray this near to a corner counts as touching it. Routes run from corner to corner, so this case
+// is common.
 constexpr float kGrazeM = 0.002F;
 constexpr int kFanPolygonsMax = 64;
 
@@ -55,7 +56,7 @@ RayExit find_ray_exit(std::span<const Edge> sides, const Ray& ray) {
   return exit;
 }
 
-// Of the polygons that meet at a corner, the one in which the ray goes on.
+// Returns the polygon in which the ray continues, among those that meet at a corner.
 std::uint32_t polygon_past_corner(const Mesh& mesh, std::uint32_t first, glm::vec2 corner,
                                   const Ray& ray) {
   const auto lies_ahead = [&](glm::vec2 point) {
@@ -81,7 +82,8 @@ std::uint32_t polygon_past_corner(const Mesh& mesh, std::uint32_t first, glm::ve
   return kNoPolygon;
 }
 
-// The polygon's nearest point to a target, and the edge that it is on: none for a target inside.
+// Returns the polygon's nearest point to a target, and the edge that the point is on. The edge is
+// null for a target inside.
 std::pair<const Edge*, glm::vec2> nearest_facing_edge(std::span<const Edge> sides,
                                                       glm::vec2 target) {
   std::pair<const Edge*, glm::vec2> nearest{nullptr, target};
@@ -92,7 +94,7 @@ std::pair<const Edge*, glm::vec2> nearest_facing_edge(std::span<const Edge> side
     const glm::vec2 end = next.start - target;
     if (xz_cross(start, end) < 0) {
       const glm::vec2 offset = nearest_on_segment(start, end, {0, 0});
-      // At a corner two edges tie, and the way on must win.
+      // At a corner two edges tie, and the one that is not a wall must win.
       const float distance_m = xz_length(offset) + (edge->is_wall() ? 1e-4F : 0);
       if (distance_m < nearest_m) {
         nearest = {edge, target + offset};
@@ -131,7 +133,8 @@ Trace Mesh::trace(const GroundPoint& from, glm::vec2 target) const {
 }
 
 bool Mesh::arrives(const Trace& walk, const GroundPoint& to) const {
-  // Less than any headroom, and more than two polygons disagree about the edge between them.
+  // This is less than any headroom, and more than the height error between two polygons at their
+  // shared edge.
   constexpr float kArrivalHeightM = 0.75F;
   return !walk.blocked && (walk.end.polygon == to.polygon ||
                            std::abs(walk.end.position.y - to.position.y) < kArrivalHeightM);
@@ -146,7 +149,8 @@ GroundPoint Mesh::slide_across(const GroundPoint& from, glm::vec2 target) const 
   const Trace walk = trace(from, target);
   if (!walk.blocked || !std::isfinite(target.x + target.y)) return walk.end;
 
-  // From the wall, go to the nearest point to the target, for as long as that is on a portal.
+  // From the wall, move to the point nearest the target, and repeat while that point is on a
+  // portal.
   const float reach_m = xz_length(target - xz(from.position)) + kGrazeM;
   std::uint32_t polygon = walk.end.polygon;
   std::uint32_t settled = polygon;

@@ -1,16 +1,17 @@
-// Building the hierarchy: gates are taken out one by one, least important first, and shortcuts
-// keep the distances between those that remain.
+// Builds the hierarchy. Gates are contracted one by one, least important first, and shortcuts
+// preserve the distances between those that remain.
 #include "server/nav/route/hierarchy.h"
 
 namespace townsfolk::nav {
 namespace {
 
-// Street grids are full of ways that all but tie, and each would cost a shortcut.
+// A witness path may be this much longer. Street grids have many nearly equal paths, and each would
+// otherwise cost a shortcut.
 constexpr float kWitnessSlack = 1.01F;
 constexpr int kWitnessGatesMax = 20;
-// How much the arcs that a gate would add count against it, beside its depth in the hierarchy.
+// The weight of a gate's added arcs in its importance, relative to its depth in the hierarchy.
 constexpr float kGrowthWeight = 4;
-// Past this, a gate costs more to contract than to search through.
+// A gate with more arcs than this costs more to contract than to search through.
 constexpr std::size_t kContractedArcsMax = 48;
 
 class Contraction {
@@ -29,7 +30,7 @@ class Contraction {
     for (std::uint32_t gate = 0; gate < gates_.first_link_gate(); ++gate) {
       queue.push(importance(gate), gate);
     }
-    // Importance changes as neighbours go, so it is taken afresh when a gate's turn comes.
+    // Importance changes as neighbours are contracted, so it is recomputed when a gate is popped.
     while (!queue.empty()) {
       const float expected = queue.lowest_cost();
       const std::uint32_t gate = queue.pop();
@@ -38,7 +39,7 @@ class Contraction {
       if (actual > expected && actual > queue.lowest_cost()) {
         queue.push(actual, gate);
       } else {
-        take_out(gate);
+        contract_gate(gate);
       }
     }
     return std::move(arcs_);
@@ -63,8 +64,8 @@ class Contraction {
            static_cast<float>(depth_[gate]);
   }
 
-  // A shortcut is needed unless a witness, a way round the gate, is as short. Witnesses are sought
-  // among the `gates_max` nearest gates to one end, and one arc back from the other.
+  // A shortcut is needed unless a witness (a path that avoids the gate) is as short. The witness
+  // search covers the `gates_max` gates nearest to one end, and one arc back from the other.
   void find_shortcuts(std::uint32_t gate, int gates_max) {
     shortcuts_.clear();
     const std::span<const Arc> arcs = arcs_[gate];
@@ -99,7 +100,7 @@ class Contraction {
     }
   }
 
-  // Goes on from the neighbours with Dijkstra's search.
+  // Continues from the neighbours with Dijkstra's search.
   void label_further(std::uint32_t from, std::uint32_t avoided, float limit_m, int gates_max) {
     frontier_.clear();
     for (const Arc& arc : arcs_[from]) {
@@ -119,7 +120,7 @@ class Contraction {
     }
   }
 
-  void take_out(std::uint32_t gate) {
+  void contract_gate(std::uint32_t gate) {
     find_shortcuts(gate, kWitnessGatesMax);
     for (const Arc& arc : arcs_[gate]) {
       std::erase_if(arcs_[arc.to], [&](const Arc& back) { return back.to == gate; });

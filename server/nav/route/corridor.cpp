@@ -5,7 +5,7 @@ namespace {
 
 // One side of the funnel: the portal's end that narrows it most so far.
 struct FunnelSide {
-  glm::vec2 reach{0, 0};  // from the apex; zero while this side does not bind
+  glm::vec2 reach{0, 0};  // From the apex. Zero while this side sets no limit.
   const Edge* vertex = nullptr;
   std::size_t crossing = 0;
 };
@@ -18,8 +18,8 @@ bool lies_on_segment(glm::vec2 a, glm::vec2 b, glm::vec2 point) {
 }  // namespace
 
 // The funnel algorithm, from the route's last corner over crossings [first, end) to the goal.
-void Corridor::pull_stretch(const Mesh& mesh, std::size_t first, std::size_t end,
-                            const GroundPoint& goal, Route& route) const {
+void Corridor::string_pull_section(const Mesh& mesh, std::size_t first, std::size_t end,
+                                   const GroundPoint& goal, Route& route) const {
   const Edge* edges = mesh.data().edges.data();
   const Edge goal_vertex{xz(goal.position), goal.position.y, kNoPolygon};
   const auto right_of = [&](std::size_t at) {
@@ -58,18 +58,18 @@ void Corridor::pull_stretch(const Mesh& mesh, std::size_t first, std::size_t end
   route.corners.push_back({goal});
 }
 
-void Corridor::pull_taut(const Mesh& mesh, const GroundPoint& from, const GroundPoint& to,
-                         Route& route) const {
+void Corridor::string_pull(const Mesh& mesh, const GroundPoint& from, const GroundPoint& to,
+                           Route& route) const {
   route.corners.assign(1, {from});
   std::size_t first = 0;
   for (std::size_t at = 0; at < size(); ++at) {
     if (!crossings_[at].is_link()) continue;
     const Link& link = mesh.links()[crossings_[at].start];
-    pull_stretch(mesh, first, at, link.from, route);
+    string_pull_section(mesh, first, at, link.from, route);
     route.corners.push_back({link.to, true});
     first = at + 1;
   }
-  pull_stretch(mesh, first, size(), to, route);
+  string_pull_section(mesh, first, size(), to, route);
 
   route.found = true;
   route.work += size() / 2 + 1;

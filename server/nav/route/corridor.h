@@ -7,17 +7,17 @@
 
 namespace townsfolk::nav {
 
-// Leaving a polygon: across one of its edges, or by a link.
+// A step out of a polygon: across one of its edges, or by a link.
 struct Crossing {
   static constexpr std::uint32_t kLink = UINT32_MAX;
 
-  std::uint32_t start;  // index of the edge in MeshData::edges, or of the link
-  std::uint32_t end;    // index of the edge that follows it, or kLink
+  std::uint32_t start;  // The index of the edge in MeshData::edges, or of the link.
+  std::uint32_t end;    // The index of the following edge, or kLink.
 
   bool is_link() const { return end == kLink; }
 };
 
-// The way that a route takes through the polygons.
+// The sequence of polygons that a route passes through.
 class Corridor {
  public:
   void restart(std::uint32_t polygon) {
@@ -40,13 +40,13 @@ class Corridor {
   std::size_t size() const { return crossings_.size(); }
 
   // Sets the route's corners and length to those of the shortest line through the corridor.
-  void pull_taut(const Mesh& mesh, const GroundPoint& from, const GroundPoint& to,
-                 Route& route) const;
+  void string_pull(const Mesh& mesh, const GroundPoint& from, const GroundPoint& to,
+                   Route& route) const;
   float widest_portal_m(const Mesh& mesh) const;
 
  private:
-  void pull_stretch(const Mesh& mesh, std::size_t first, std::size_t end, const GroundPoint& goal,
-                    Route& route) const;
+  void string_pull_section(const Mesh& mesh, std::size_t first, std::size_t end,
+                           const GroundPoint& goal, Route& route) const;
 
   // Crossing i leads from polygon i into polygon i + 1.
   std::vector<std::uint32_t> polygons_;

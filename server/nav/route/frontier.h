@@ -11,7 +11,8 @@ namespace townsfolk::nav {
 inline constexpr float kUnreached = std::numeric_limits<float>::infinity();
 inline constexpr std::uint32_t kNoNode = UINT32_MAX;
 
-// Nodes by rising cost, which is never negative. Ties go to the lower number.
+// A priority queue of nodes by ascending cost, which is never negative. Ties go to the lower node
+// number.
 class Frontier {
  public:
   void clear() { heap_.clear(); }
@@ -35,7 +36,8 @@ class Frontier {
   std::vector<std::uint64_t> heap_;
 };
 
-// The best known way to each node. Starting again costs only as much as the last search touched.
+// The best known path to each node. The cost of restart() depends only on the nodes that the last
+// search touched.
 class Labels {
  public:
   struct Label {

@@ -5,7 +5,8 @@
 namespace townsfolk::nav {
 namespace {
 
-// A single gate in the middle of a wide portal would make the ways across it seem far too long.
+// A wide portal gets several gates. A single one in its middle would overestimate the paths across
+// it.
 constexpr float kGateSpacingInMedianPortals = 2.5F;
 constexpr int kGatesPerPortalMax = 3;
 

@@ -51,7 +51,8 @@ class Gates {
   std::size_t memory_bytes() const;
 
  private:
-  // The polygons on either side of a gate, and the crossing out of each. A link's end has one.
+  // The polygons on each side of a gate, and the crossing out of each. A link's end has only one
+  // side.
   struct Sides {
     std::array<std::uint32_t, 2> polygon;
     std::array<Crossing, 2> crossing;

@@ -3,16 +3,17 @@
 namespace townsfolk::nav {
 namespace {
 
-// Streets seldom lead straight to the goal. Allowing for that spares much of the search.
+// The heuristic's weight. Streets seldom lead straight to the goal, and allowing for that avoids
+// much of the search.
 constexpr float kExpectedDetour = 1.1F;
 
 }  // namespace
 
-// The search from one end, drawn towards the other by the straight distance to it.
-class Hierarchy::Climb {
+// The upward A* search from one end, with the straight distance to the other end as its heuristic.
+class Hierarchy::UpwardSearch {
  public:
-  Climb(const Hierarchy& hierarchy, Scratch& scratch, bool forwards, const GroundPoint& start,
-        glm::vec3 target)
+  UpwardSearch(const Hierarchy& hierarchy, Scratch& scratch, bool forwards,
+               const GroundPoint& start, glm::vec3 target)
       : hierarchy_(hierarchy),
         gates_(hierarchy.gates_),
         labels_(scratch.labels[forwards ? 0 : 1]),
@@ -28,7 +29,7 @@ class Hierarchy::Climb {
 
   float lowest_estimate_m() const { return frontier_.lowest_cost(); }
 
-  // Takes the most promising gate and returns it. Ways no better than `best_m` are dropped.
+  // Expands the most promising gate and returns it. Paths no better than `best_m` are dropped.
   std::uint32_t advance(float best_m, std::uint32_t& work) {
     const float estimate_m = frontier_.lowest_cost();
     const std::uint32_t gate = frontier_.pop();
@@ -37,7 +38,7 @@ class Hierarchy::Climb {
     if (estimate_m > estimate(gate, distance_m)) return gate;
     const std::span<const Arc> arcs = hierarchy_.arcs_up(gate);
     work += arcs.size() / 4;
-    // A gate that is nearer by way of a higher one is on no shortest climb.
+    // Stall on demand: a gate that is nearer through a higher gate is on no shortest upward path.
     for (const Arc& arc : arcs) {
       if (labels_[arc.to].distance_m + arc.length_m < distance_m) return gate;
     }
@@ -78,12 +79,12 @@ Hierarchy::Hierarchy(const Gates& gates) : gates_(gates), first_arc_{0} {
 
 bool Hierarchy::search(const GroundPoint& from, const GroundPoint& to, Scratch& scratch,
                        std::vector<std::uint32_t>& path, std::uint32_t& work) const {
-  Climb forwards(*this, scratch, true, from, to.position);
-  Climb backwards(*this, scratch, false, to, from.position);
+  UpwardSearch forwards(*this, scratch, true, from, to.position);
+  UpwardSearch backwards(*this, scratch, false, to, from.position);
   float best_m = kUnreached;
   std::uint32_t meeting = kNoNode;
   while (true) {
-    Climb& climb =
+    UpwardSearch& climb =
         forwards.lowest_estimate_m() <= backwards.lowest_estimate_m() ? forwards : backwards;
     if (climb.lowest_estimate_m() >= best_m) break;
     const std::uint32_t gate = climb.advance(best_m, work);
@@ -99,7 +100,7 @@ bool Hierarchy::search(const GroundPoint& from, const GroundPoint& to, Scratch& 
   return true;
 }
 
-// An arc is listed at the less important of its gates. A link is no arc at all.
+// An arc is stored at the less important of its two gates. A link has no arc.
 std::uint32_t Hierarchy::via(std::uint32_t from, std::uint32_t to) const {
   if (to == from + 1 && gates_.starts_link(from)) return kNoNode;
   for (const Arc& arc : arcs_up(from)) {
@@ -110,7 +111,7 @@ std::uint32_t Hierarchy::via(std::uint32_t from, std::uint32_t to) const {
 
 void Hierarchy::unpack(std::uint32_t meeting, Scratch& scratch,
                        std::vector<std::uint32_t>& path) const {
-  // The gates still to be reached, the next one last.
+  // A stack of the gates still to be reached, with the next one on top.
   std::vector<std::uint32_t>& pending = scratch.pending;
   pending.clear();
   for (std::uint32_t gate = meeting; gate != kNoNode; gate = scratch.labels[1][gate].parent) {

@@ -10,15 +10,15 @@
 
 namespace townsfolk::nav {
 
-// A way between two gates: one straight walk, or a shortcut that stands for two shorter ways.
+// An edge between two gates: one straight walk, or a shortcut that stands for two shorter arcs.
 struct Arc {
   std::uint32_t to;
   float length_m;
-  std::uint32_t via;  // the gate between a shortcut's halves, or kNoNode
+  std::uint32_t via;  // The gate between a shortcut's halves, or kNoNode.
 };
 
-// For each gate, the arcs to gates that matter more than it does. Gates that were left uncontracted
-// keep their arcs to each other in both directions; the ends of links are always among them.
+// Returns each gate's arcs to more important gates. Gates that stay uncontracted keep their arcs to
+// each other in both directions. The ends of links always stay uncontracted.
 std::vector<std::vector<Arc>> contract(const Gates& gates);
 
 // A contraction hierarchy (Geisberger and others, 2008) over the gates. A search climbs from both
@@ -40,7 +40,7 @@ class Hierarchy {
   std::size_t memory_bytes() const;
 
  private:
-  class Climb;
+  class UpwardSearch;
 
   std::span<const Arc> arcs_up(std::uint32_t gate) const {
     return {arcs_.data() + first_arc_[gate], arcs_.data() + first_arc_[gate + 1]};

@@ -5,7 +5,8 @@
 namespace townsfolk::nav {
 namespace {
 
-// The shortest way from a root to the goal that touches the segment from `right` to `left`.
+// Returns the length of the shortest path from a root to the goal that touches the segment from
+// `right` to `left`.
 float distance_through_m(glm::vec2 root, glm::vec2 right, glm::vec2 left, glm::vec2 goal) {
   const glm::vec2 span = left - right;
   const float behind = xz_cross(span, goal - right);
@@ -82,7 +83,8 @@ void NearSearch::look_through(std::uint32_t index) {
     return;
   }
 
-  // What the view's ends hide is reached by turning there, if they are corners of the mesh.
+  // The area that the view's ends hide is reached by turning at those ends, if they are corners of
+  // the mesh.
   std::optional<Root> right_turn;
   std::optional<Root> left_turn;
   if (view.right == portal.start) right_turn = turn_at(view.root, view.right);

@@ -9,13 +9,13 @@
 
 namespace townsfolk::nav {
 
-// An any-angle search after Polyanya (Cui, Harabor and Grastien, 2017). It finds the truly shortest
-// walk in plan, which gates can miss by much over a short way, but it is only quick over a short
-// way. It takes no links.
+// An any-angle search based on Polyanya (Cui, Harabor and Grastien, 2017). It finds the exact
+// shortest walk in the xz plane. Over a short distance the gate graph can be far from that, and
+// only there is this search fast. It uses no links.
 class NearSearch {
  public:
-  // Extends a corridor that ends at `from`. Returns false, and leaves it alone, if no walk shorter
-  // than `limit_m` turns up within `views_max` steps.
+  // Extends a corridor that ends at `from`. Returns false, with the corridor unchanged, if it finds
+  // no walk shorter than `limit_m` within `views_max` steps.
   bool extend(const Mesh& mesh, glm::vec2 from, const GroundPoint& to, float limit_m, int views_max,
               Corridor& corridor, std::uint32_t& work);
 
@@ -32,7 +32,7 @@ class NearSearch {
     glm::vec2 right;
     glm::vec2 left;
     Crossing crossing;
-    std::uint32_t polygon;  // the one that the crossing leaves
+    std::uint32_t polygon;  // The polygon that the crossing leaves.
     std::uint32_t parent;
   };
 
@@ -48,7 +48,7 @@ class NearSearch {
   float limit_m_ = 0;
   std::vector<View> views_;
   Frontier frontier_;
-  // The shortest way to corners seen lately. Forgetting one only costs time.
+  // A cache of the shortest paths to recent corners. A miss only costs time.
   std::array<Root, 128> turns_{};
   std::vector<std::uint32_t> way_back_;
 };

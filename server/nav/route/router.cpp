@@ -10,8 +10,8 @@ namespace {
 constexpr int kNearViewsMax = 200;
 constexpr int kShorteningViewsMax = 100;
 constexpr float kWorthwhileLength = 0.99F;
-// Gates misjudge a way by up to about a portal's width. A route that is much longer than
-// that, or hardly longer than the straight line, cannot be far out.
+// The gate graph's error is up to about a portal's width. So a route is trusted if it is much
+// longer than that, or hardly longer than the straight line.
 constexpr float kTrustedLengthInPortals = 2;
 constexpr float kTrustedDetour = 1.04F;
 constexpr std::size_t kDoubtfulCrossingsMax = 10;
@@ -19,7 +19,7 @@ constexpr std::size_t kDoubtfulCrossingsMax = 10;
 }  // namespace
 
 struct Router::Scratch::Parts {
-  Hierarchy::Scratch climbs;
+  Hierarchy::Scratch hierarchy_search;
   NearSearch near;
   std::vector<std::uint32_t> path;
   Corridor corridor;
@@ -51,9 +51,10 @@ struct Router::Parts {
                                kNearViewsMax, scratch.corridor, route.work);
   }
 
-  bool climb_hierarchy(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
-                       Route& route) const {
-    if (!hierarchy.search(from, to, scratch.climbs, scratch.path, route.work)) return false;
+  bool search_hierarchy(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
+                        Route& route) const {
+    if (!hierarchy.search(from, to, scratch.hierarchy_search, scratch.path, route.work))
+      return false;
     scratch.corridor.restart(from.polygon);
     gates.follow(scratch.path, to.polygon, scratch.corridor);
     return true;
@@ -73,7 +74,7 @@ struct Router::Parts {
       return;
     }
     scratch.rival.work = route.work;
-    corridor.pull_taut(mesh, from, to, scratch.rival);
+    corridor.string_pull(mesh, from, to, scratch.rival);
     route.work = scratch.rival.work;
     if (scratch.rival.length_m < route.length_m) route = scratch.rival;
   }
@@ -109,8 +110,8 @@ void Router::find(const GroundPoint& from, const GroundPoint& to, Scratch& scrat
 
   Scratch::Parts& memory = *scratch.parts_;
   if (parts_->follow_table(from, to, memory, route) ||
-      parts_->climb_hierarchy(from, to, memory, route)) {
-    memory.corridor.pull_taut(level, from, to, route);
+      parts_->search_hierarchy(from, to, memory, route)) {
+    memory.corridor.string_pull(level, from, to, route);
     parts_->shorten_if_doubtful(from, to, memory, route);
   }
 }

@@ -21,12 +21,12 @@ struct Route {
   // The start, each turn, and the goal: at least two when found. Turns lie on the mesh's outline.
   std::vector<Corner> corners;
   float length_m = 0;
-  // What the search cost. It depends on the mesh, the destinations and the two ends alone.
-  // A unit is one node or polygon visited, which takes some 100 ns.
+  // The search's cost, which depends only on the mesh, the destinations and the two ends. A unit is
+  // one node or polygon visited, which takes about 100 ns.
   std::uint32_t work = 0;
 };
 
-// Somewhere that many routes will end: anywhere within the radius.
+// A disc in which many routes will end.
 struct Destination {
   GroundPoint centre;
   float radius_m = 0;
@@ -62,7 +62,7 @@ class Router {
 
   // Overwrites `route`, and reuses its memory.
   void find(const GroundPoint& from, const GroundPoint& to, Scratch& scratch, Route& route) const;
-  // The same with a scratch of the calling thread's own.
+  // Finds a route with a thread-local Scratch.
   Route find(const GroundPoint& from, const GroundPoint& to) const;
 
   const Mesh& mesh() const;

@@ -9,11 +9,11 @@ namespace {
 
 // Every search looks through the destinations, so there must not be many.
 constexpr std::size_t kTablesMax = 256;
-// Filling a table for this many gates costs what one visitor saves by it.
+// Filling a table for this many gates costs as much as the table saves for one visitor.
 constexpr std::uint32_t kGatesPerVisitor = 200;
 // A goal is seldom exactly where its destination was declared, even one without a radius.
 constexpr float kDestinationMarginM = 1;
-// The table is left this many times as far from the centre as the goal is.
+// A route leaves the table at this multiple of the goal's distance from the centre.
 constexpr float kHandOverDistances = 2;
 
 }  // namespace
@@ -89,7 +89,7 @@ bool Tables::approach(const GroundPoint& from, const GroundPoint& to,
   if (!table) return false;
   const Hop* hops = &hops_[*table * gates_.count()];
   const GroundPoint& centre = destinations_[*table].centre;
-  // By the way round, since a goal just behind a wall is not near at all.
+  // This is the walking distance, because a goal just behind a wall is not really near.
   const float goal_m = to.polygon == centre.polygon ? distance_between(to.position, centre.position)
                                                     : first_hop(hops, to).left_m;
   const float hand_over_m = goal_m * kHandOverDistances;

@@ -9,13 +9,13 @@
 
 namespace townsfolk::nav {
 
-// For each popular destination, the next gate on the way there from every other.
+// Next-hop tables. For each popular destination, they hold every gate's next gate on the way there.
 class Tables {
  public:
   Tables(const Gates& gates, std::span<const Destination> destinations, std::size_t bytes_max);
 
-  // Sets `path` to the gates from `from` to the neighbourhood of `to`, where a table's way to its
-  // centre and the way to the goal may part. Returns false if no table helps.
+  // Sets `path` to the gates from `from` to near `to`. It stops where the path to the table's
+  // centre may differ from the path to the goal. Returns false if no table helps.
   bool approach(const GroundPoint& from, const GroundPoint& to, std::vector<std::uint32_t>& path,
                 std::uint32_t& work) const;
 
@@ -34,7 +34,7 @@ class Tables {
 
   const Gates& gates_;
   std::vector<Destination> destinations_;
-  std::vector<Hop> hops_;  // table by table
+  std::vector<Hop> hops_;  // Table by table.
 };
 
 }  // namespace townsfolk::nav

@@ -58,8 +58,8 @@ class EntryMatcher {
     match_.new_of.resize(old.size());
   }
 
-  // Sorts the entries that are still unmatched by what `label` gives, and calls `pair` with the old
-  // and the new entries of each label. An entry for which it gives nothing is left out.
+  // Groups the unmatched entries by the value of `label`, and calls `pair` with each group's old
+  // and new entries. An entry with no label is left out.
   template <typename Label>
   void for_each_label(const Label& label,
                       void (EntryMatcher::*pair)(const Indices&, const Indices&)) {
@@ -110,7 +110,7 @@ class EntryMatcher {
     }
   }
 
-  // For an entry that has been given a name, or has lost it.
+  // Matches an entry that has gained or lost a name.
   void pair_named_with_unnamed(const Indices& olds, const Indices& news) {
     if (olds.size() != 1 || news.size() != 1) return;
     if (old_[olds[0]].name.empty() != now_[news[0]].name.empty()) join(olds[0], news[0], false);
@@ -120,7 +120,7 @@ class EntryMatcher {
 
  private:
   struct Candidate {
-    // Their similarity, and whether their counts are equal.
+    // The two entries' similarity, and whether their counts are equal.
     std::pair<double, bool> score;
     std::uint32_t old = 0;
     std::uint32_t now = 0;
@@ -156,8 +156,8 @@ class EntryMatcher {
   EntryMatch match_;
 };
 
-// Two names that differ only in the kind of a space look the same, so they are one name.
-std::string as_seen(const std::string& name) {
+// Two names that differ only in the kind of space look the same, so they count as one name.
+std::string with_plain_spaces(const std::string& name) {
   return absl::StrReplaceAll(name, {{"\u00a0", " "}});
 }
 
@@ -194,17 +194,20 @@ EntryMatch match_entries(std::span<const EntryIdentity> old, std::span<const Ent
     return one.ids.empty() ? std::nullopt : std::optional(one.ids.front().first);
   });
   pair_by([](const Entry& one) { return label_if(!one.key.empty(), one.key); });
-  pair_by([](const Entry& one) { return label_if(!one.name.empty(), as_seen(one.name)); });
+  pair_by(
+      [](const Entry& one) { return label_if(!one.name.empty(), with_plain_spaces(one.name)); });
   pair_by([](const Entry& one) {
-    return label_if(one.name.empty(), as_seen(one.role), one.text, one.count);
+    return label_if(one.name.empty(), with_plain_spaces(one.role), one.text, one.count);
   });
-  pair_by([](const Entry& one) { return label_if(one.name.empty(), as_seen(one.role), one.text); });
+  pair_by([](const Entry& one) {
+    return label_if(one.name.empty(), with_plain_spaces(one.role), one.text);
+  });
   if (edits == Edits::kAllowed) {
     matcher.for_each_label(
-        [](const Entry& one) { return label_if(one.name.empty(), as_seen(one.role)); },
+        [](const Entry& one) { return label_if(one.name.empty(), with_plain_spaces(one.role)); },
         &EntryMatcher::pair_most_similar);
     matcher.for_each_label(
-        [](const Entry& one) { return label_if(true, as_seen(one.role), one.text); },
+        [](const Entry& one) { return label_if(true, with_plain_spaces(one.role), one.text); },
         &EntryMatcher::pair_named_with_unnamed);
   }
   return std::move(matcher).take();

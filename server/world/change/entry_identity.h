@@ -22,20 +22,20 @@ struct IdRange {
 };
 
 struct EntryIdentity {
-  // Empty unless the file gives one, as is the name.
+  // Empty unless the file gives a key. The same holds for `name`.
   std::string key;
   std::string name;
   std::string role;
   std::uint32_t count = 0;
   // A hash of the entry's other keys and their values.
   std::uint64_t text = 0;
-  // A sorted hash of each of those values, and of each value in the schedule that it names.
+  // The sorted hashes of those values, and of the values in the schedule that the entry names.
   std::vector<std::uint64_t> values;
-  // In rising order. Empty until ids are given out.
+  // The entry's ids, ascending. Empty until ids are assigned.
   std::vector<IdRange> ids;
 };
 
-// Sets `text` and `values`. `schedules` is the world's map of that name, or null.
+// Sets `text` and `values`. `schedules` is the world's `schedules` map, or null.
 void hash_entry(const YamlNode& entry, const YamlNode* schedules, EntryIdentity& identity);
 
 struct EntryMatch {
@@ -47,10 +47,11 @@ struct EntryMatch {
   std::vector<std::uint32_t> ambiguous;
 };
 
-// Whether an entry with no key and no name may continue one of its role that is written otherwise.
+// Whether an entry with no key and no name may continue an entry of the same role whose content
+// differs.
 enum class Edits : std::uint8_t { kRefused, kAllowed };
 
-// Matches by the first id, then by key, then by name, and then by role and what is written.
+// Matches entries by first id, then by key, then by name, and then by role and content.
 EntryMatch match_entries(std::span<const EntryIdentity> old, std::span<const EntryIdentity> now,
                          Edits edits = Edits::kAllowed);
 

@@ -43,9 +43,9 @@ std::set<std::string> roles_that_differ(std::span<const EntryIdentity> old,
   return roles;
 }
 
-// Where a role's entries are again as in an earlier world, the change is an undo. An entry must
-// then not take the NPCs of a running entry that is only similar. So it gets an empty range at its
-// earlier first id, by which it is matched from then on.
+// If a role's entries are again as in an earlier world, the change is an undo. Such an entry must
+// not take the NPCs of a running entry that is only similar. So it gets an empty range at its
+// earlier first id, and is matched by that id from then on.
 void mark_undone_entries(std::vector<EntryIdentity>& entries, const Inventories& worlds) {
   const std::vector<EntryIdentity>& running = worlds.front()->entries;
   const EntryMatch unedited = match_entries(running, entries, Edits::kRefused);
@@ -83,7 +83,7 @@ Inheritance inherit_ids(std::vector<EntryIdentity> entries, const Inventories& w
   Inheritance inheritance;
   Lineage& lineage = inheritance.lineage;
   lineage.homes.assign(worlds.front()->homes.size(), kNoPlace);
-  // The ids of the worlds that are newer than the one at hand.
+  // The ids of the worlds that are newer than the current one in the loop.
   std::vector<bool> taken(lineage.homes.size());
   for (const auto& world : worlds) {
     const bool is_running = world == worlds.front();

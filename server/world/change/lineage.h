@@ -9,29 +9,29 @@
 
 namespace townsfolk::world {
 
-// The ids and homes that a world takes over from the town's earlier worlds. It is stored with the
-// world's files, so loading them again gives the same ids with no need of those worlds.
+// The ids and homes that a world inherits from the town's earlier worlds. It is stored with the
+// world's files, so loading them again gives the same ids without those worlds.
 struct Lineage {
   struct Ids {
-    // Which entry has them: see label_entries().
+    // The entry that has these ids: see label_entries().
     std::string label;
     proto::NpcId first = 0;
     std::uint32_t count = 0;
   };
 
-  // In rising order of id.
+  // In ascending order of id.
   std::vector<Ids> groups;
   std::vector<std::string> place_names;
-  // By id, for every id that has been given out. Each indexes `place_names`, or is kNoPlace.
+  // The home of every id that was ever assigned: an index into `place_names`, or kNoPlace.
   std::vector<proto::PlaceId> homes;
 };
 
-// A text for each entry that no other entry of the same file has. Saves hold these texts.
+// Returns a label for each entry that is unique in its file. Saves store these labels.
 std::vector<std::string> label_entries(std::span<const EntryIdentity> entries);
 
 struct Inheritance {
   Lineage lineage;
-  // As EntryMatch::ambiguous.
+  // See EntryMatch::ambiguous.
   std::vector<std::uint32_t> ambiguous_entries;
 };
 

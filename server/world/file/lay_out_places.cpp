@@ -16,7 +16,7 @@ constexpr float kSnapM = 1;
 
 std::int64_t scaled_count(const PlaceEntry& entry, double scale) {
   if (!entry.count) return 1;
-  // Rounded up, so that there are still stalls enough for the merchants.
+  // The count is rounded up, so that there are still enough stalls for the merchants.
   return std::max<std::int64_t>(1, std::ceil(static_cast<double>(*entry.count) * scale - 1e-6));
 }
 
@@ -51,8 +51,8 @@ class PlaceLayout {
 
  private:
   std::optional<nav::GroundPoint> nearest(const WrittenPoint& point, float within_m) const {
-    if (!point.height) return mesh_.nearest(point.plan, within_m);
-    return mesh_.nearest(glm::vec3(point.plan.x, *point.height, point.plan.y), within_m);
+    if (!point.height) return mesh_.nearest(point.xz, within_m);
+    return mesh_.nearest(glm::vec3(point.xz.x, *point.height, point.xz.y), within_m);
   }
 
   std::optional<nav::GroundPoint> settle(const PlaceEntry& entry, const WrittenPoint& point,
@@ -62,7 +62,7 @@ class PlaceLayout {
     const nav::GroundPoint ground = *nearest(point, 8 * nav::kLevelExtentMaxM);
     const std::string problem =
         fmt::format("{} at [{:g}, {:g}] is off the ground, in a wall or outside the map",
-                    quote(label(entry)), point.plan.x, point.plan.y);
+                    quote(label(entry)), point.xz.x, point.xz.y);
     const std::string nearest_ground = fmt::format("[{:.1f}, {:.1f}, {:.1f}]", ground.position.x,
                                                    ground.position.y, ground.position.z);
     // A level's objects are often furniture, which stands on blocked tiles.
@@ -92,8 +92,9 @@ class PlaceLayout {
     return name;
   }
 
-  // Tries for a spot of its own with room for its ring, and takes the last try where there is none.
-  // The draws go by its name, so that adding one place does not move the others.
+  // Picks a random free spot with room for the place's ring, or the last one tried if there is
+  // none. The random numbers depend on the place's name, so that adding one place does not move the
+  // others.
   nav::GroundPoint scatter(const PlaceEntry& entry, const std::string& name) {
     constexpr int kTriesMax = 32;
     Random random(world_.seed, purpose(name), purpose("scatter"));

@@ -12,10 +12,11 @@
 
 namespace townsfolk::world {
 
-// A point as it was written. Without a height it lies on whichever floor is nearest in plan.
+// A point as it was written. Without a height, it lies on the floor that is nearest in the xz
+// plane.
 struct WrittenPoint {
   Position written_at;
-  glm::vec2 plan{};
+  glm::vec2 xz{};
   std::optional<float> height;
 };
 
@@ -30,7 +31,8 @@ struct PlaceEntry {
   bool from_level = false;
 };
 
-// What the steps of loading one world file share. Each step reports its mistakes and carries on.
+// The state that the steps of loading one world file share. Each step reports its errors and
+// continues.
 struct Loading {
   const YamlNode& root;
   const YamlReader& read;
@@ -38,7 +40,7 @@ struct Loading {
   const LoadOptions& options;
   TemplateLibrary& templates;
   World& world;
-  // Loading adds the policy, unless it has one.
+  // Loading adds the policy to the sources, unless they have one.
   Sources& sources;
 
   std::vector<nav::LevelObject> level_objects;
@@ -50,7 +52,8 @@ struct Loading {
   bool ok() const { return read.diagnostics().ok(); }
   std::vector<std::string_view> destination_names() const;
 
-  // Each of these reports a wrong value, and gives nothing for it or for a null pointer.
+  // Like the three methods after it, this reports a wrong value. It returns nothing for a wrong
+  // value or a null pointer.
   std::optional<schedule::TimeOfDay> time_of_day(const YamlNode* node) const;
   std::optional<WrittenPoint> point(const YamlNode* node) const;
   std::optional<behaviour::TreeId> template_named(const YamlNode* node) const;
@@ -65,16 +68,16 @@ void name_destinations(Loading& loading);
 void read_schedules(Loading& loading);
 void read_people(Loading& loading);
 void lay_out_places(Loading& loading);
-// These need a world with no errors.
+// The remaining steps need a world with no errors.
 void assign_homes(Loading& loading);
 void prepare_routes(World& world);
 void review(const World& world, const YamlReader& read);
 
-// Every day for a null pointer, and none after a mistake.
+// Returns every day for a null pointer, and no day after an error.
 schedule::Weekdays read_days(const YamlReader& read, const YamlNode* node);
-// The keys `do`, `with` and `interruptible`.
+// Reads the keys `do`, `with` and `interruptible`.
 void read_row_activity(const Loading& loading, const YamlNode& node, Row& row);
-// A list of rows. Gives the new schedule's index.
+// Reads a list of rows. Returns the new schedule's index.
 std::uint32_t add_schedule(Loading& loading, std::string name, const YamlNode& rows);
 
 }  // namespace townsfolk::world

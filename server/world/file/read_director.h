@@ -4,7 +4,8 @@
 
 namespace townsfolk::world {
 
-// The key `director`: what the game server's orders may need beyond what the town itself does.
+// Reads the key `director`: what the game server's orders may need beyond what the town itself
+// uses.
 void read_director(Loading& loading);
 
 }  // namespace townsfolk::world

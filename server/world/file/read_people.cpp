@@ -94,7 +94,7 @@ class PeopleReader {
     }
   }
 
-  // Gives ids to up to `most` of those in the entry who have none yet, and says to how many.
+  // Assigns ids to at most `most` of the entry's NPCs that have none yet, and returns how many.
   std::uint32_t give_ids(Group& entry, NpcId first, std::uint32_t most) {
     const std::uint32_t count = std::min(entry.count, most);
     if (count == 0) return 0;
@@ -119,7 +119,7 @@ class PeopleReader {
   }
 
   std::optional<std::uint32_t> read_schedule(const YamlNode& group, const std::string& role) {
-    // Those who plan their own days are given theirs by GoalLoader.
+    // NPCs that plan their own days get their schedule from GoalLoader.
     if (group.find("target") != nullptr) return std::nullopt;
     const YamlNode* node = read_.required(group, "schedule", "merchant");
     if (node != nullptr && node->is_list()) return add_schedule(loading_, role, *node);
@@ -180,7 +180,7 @@ class PeopleReader {
   std::map<std::string, std::uint32_t> schedule_ids_;
   std::map<std::string, int> name_lines_;
   std::map<std::string, int> key_lines_;
-  std::vector<bool> scales_;  // By group.
+  std::vector<bool> scales_;  // For each group, whether its count scales.
 };
 
 }  // namespace

@@ -78,7 +78,7 @@ bool says_where(const YamlNode& place) {
   return place.find("at") || place.find("route") || place.find("count");
 }
 
-// Sets only what the file says, over whatever the level's object of the same name gave.
+// Sets only the keys that the file has, on top of what a level object of the same name gave.
 void read_place(const Loading& loading, const YamlNode& node, PlaceEntry& entry) {
   const YamlReader& read = loading.read;
   PlaceKind& kind = entry.kind;

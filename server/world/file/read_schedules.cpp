@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kRowsMax = 1000;
 
-// A day, a range such as mon-fri or fri-mon, or a word for several.
+// Parses a day, a range such as mon-fri or fri-mon, or a word such as weekend.
 std::optional<schedule::Weekdays> parse_days(const std::string& text) {
   const std::string word = absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));
   if (word == "weekdays" || word == "weekday") return 0b0011111;

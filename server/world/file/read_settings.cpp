@@ -23,7 +23,7 @@ void read_sun_time(const Loading& loading, const YamlNode* node, std::int32_t& t
   }
 }
 
-// Gives the start, which may depend on the sun.
+// Returns the start time, which may depend on the sun.
 std::optional<schedule::TimeOfDay> read_clock(const Loading& loading, Clock& clock) {
   const YamlReader& read = loading.read;
   const YamlNode* node = loading.root.find("clock");
@@ -48,7 +48,7 @@ std::optional<schedule::TimeOfDay> read_clock(const Loading& loading, Clock& clo
 void read_greeting(const Loading& loading, Greeting& greeting) {
   const YamlReader& read = loading.read;
   const YamlNode* node = loading.root.find("greeting");
-  // A world's own `greet` stands, minds or no minds.
+  // A world's own `greet` template is used even if the world has minds.
   const YamlNode* templates = loading.root.find("templates");
   const bool in_character = loading.root.find("minds") != nullptr &&
                             (templates == nullptr || templates->find("greet") == nullptr);

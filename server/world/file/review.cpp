@@ -10,8 +10,9 @@
 namespace townsfolk::world {
 namespace {
 
-// The first place on the ground where most people live or, with no homes, where most places are.
-PlaceId heart_of_town(const World& world) {
+// Returns the first place in the mesh component where most people live or, with no homes, where
+// most places are.
+PlaceId central_place(const World& world) {
   std::vector<std::pair<std::size_t, std::size_t>> weights(world.mesh->component_count());
   const auto component = [&](PlaceId place) {
     return world.mesh->component(world.places[place].ground.polygon);
@@ -21,9 +22,9 @@ PlaceId heart_of_town(const World& world) {
   }
   for (PlaceId place = 0; place < world.places.size(); ++place) ++weights[component(place)].second;
   const std::uint32_t main = std::ranges::max_element(weights) - weights.begin();
-  PlaceId heart = 0;
-  while (component(heart) != main) ++heart;
-  return heart;
+  PlaceId centre = 0;
+  while (component(centre) != main) ++centre;
+  return centre;
 }
 
 bool can_reach(const World& world, const nav::GroundPoint& from, const nav::GroundPoint& to) {
@@ -33,16 +34,16 @@ bool can_reach(const World& world, const nav::GroundPoint& from, const nav::Grou
 
 void review_reach(const World& world, const YamlReader& read) {
   if (world.places.empty()) return;
-  const Place& heart = world.places[heart_of_town(world)];
+  const Place& centre = world.places[central_place(world)];
   std::vector<bool> reported(world.kinds.size());
   for (const Place& place : world.places) {
     if (reported[place.kind]) continue;
     const PlaceKind& kind = world.kinds[place.kind];
-    if (!can_reach(world, heart.ground, place.ground)) {
+    if (!can_reach(world, centre.ground, place.ground)) {
       reported[place.kind] = true;
       read.warning(kind.written_at, fmt::format("{} cannot be reached from {}; move it, or open a "
                                                 "way in the level",
-                                                quote(place.name), quote(heart.name)));
+                                                quote(place.name), quote(centre.name)));
     }
     for (std::size_t i = 0; i < kind.route.size(); ++i) {
       if (can_reach(world, place.ground, kind.route[i])) continue;
@@ -93,7 +94,7 @@ void review_spreads(const Schedule& schedule, const YamlReader& read) {
   }
 }
 
-// Follows a few of each group through a week, and warns of the worst late walk of each row.
+// Follows a few NPCs of each group through a week, and warns of each row's worst late walk.
 class WalkReview {
  public:
   explicit WalkReview(const World& world) : world_(world) {}
@@ -142,7 +143,7 @@ class WalkReview {
     double allowed_s = 0;
   };
 
-  // To the edge of the place. 0 where there is no way, which has a warning of its own.
+  // The distance to the edge of the place. It is 0 if there is no route, which has its own warning.
   float length_m(PlaceId from, PlaceId to) {
     const auto [known, fresh] = lengths_m_.try_emplace({from, to}, 0);
     if (fresh) {

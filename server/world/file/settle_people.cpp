@@ -9,17 +9,17 @@
 namespace townsfolk::world {
 namespace {
 
-// Deals out the places of one name or tag in turn, so that each gets a mix of roles.
-class HomeDealer {
+// Assigns the places of one name or tag in rotation, so that each gets a mix of roles.
+class HomeAssigner {
  public:
-  HomeDealer(const World& world, DestinationId homes)
+  HomeAssigner(const World& world, DestinationId homes)
       : world_(world), all_(world.destinations[homes].places) {
     Random random(world.seed, 0, purpose("homes"));
     for (std::size_t i = all_.size(); i > 1; --i) std::swap(all_[i - 1], all_[random.below(i)]);
     with_room_.assign(all_.begin(), all_.end());
   }
 
-  PlaceId deal(const std::vector<std::uint32_t>& residents) {
+  PlaceId assign_next(const std::vector<std::uint32_t>& residents) {
     while (!with_room_.empty()) {
       const PlaceId place = with_room_.front();
       with_room_.pop_front();
@@ -48,8 +48,8 @@ class HomeFinder {
     }
   }
 
-  // The place that has the name of its home in `other`, which is a Lineage or an Inventory.
-  // kNoPlace unless that place is one of its group's.
+  // Returns the place with the name of the NPC's home in `other`, a Lineage or an Inventory.
+  // Returns kNoPlace unless that place is a home of the NPC's group.
   template <typename Other>
   PlaceId find(NpcId npc, const Other& other) const {
     if (npc >= other.homes.size() || other.homes[npc] == kNoPlace) return kNoPlace;
@@ -65,8 +65,8 @@ class HomeFinder {
   std::map<std::string_view, PlaceId> by_name_;
 };
 
-// An NPC goes back to an earlier home if that place was gone and is there again, or if it must move
-// anyway. This is written in the lineage, so that the world loads alike from its sources.
+// An NPC returns to an earlier home if that place was removed and is back, or if it must move
+// anyway. This is recorded in the lineage, so that the world loads the same from its sources.
 void return_to_earlier_homes(const World& world, const LoadOptions& options, Lineage& lineage) {
   const HomeFinder finder(world);
   std::set<std::string_view> later_places;
@@ -105,16 +105,16 @@ void assign_homes(Loading& loading) {
   Lineage& previous = loading.sources.lineage;
   if (loading.options.previous) return_to_earlier_homes(world, loading.options, previous);
   if (!previous.homes.empty()) keep_homes(world, previous, residents);
-  std::map<DestinationId, HomeDealer> dealers;
+  std::map<DestinationId, HomeAssigner> assigners;
   for (const Group& group : world.groups) {
     if (!group.home) continue;
-    HomeDealer& dealer = dealers.try_emplace(*group.home, world, *group.home).first->second;
+    HomeAssigner& assigner = assigners.try_emplace(*group.home, world, *group.home).first->second;
     for (NpcId npc = group.first; npc < group.first + group.count; ++npc) {
       if (world.homes[npc] != kNoPlace) continue;
-      world.homes[npc] = dealer.deal(residents);
+      world.homes[npc] = assigner.assign_next(residents);
       ++residents[world.homes[npc]];
     }
-    if (dealer.overflowed()) {
+    if (assigner.overflowed()) {
       loading.read.warning(group.written_at,
                            "more people live at " + quote(world.destinations[*group.home].name) +
                                " than fit, so some will wait outside; raise its 'capacity' or add "

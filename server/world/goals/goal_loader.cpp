@@ -14,7 +14,8 @@ using learning::kValueMax;
 using learning::to_amount;
 using learning::to_value;
 
-// A struct for the trees may have a field called `weight`, so only these mark an attribute as ours.
+// A struct attribute for the trees may have a field called `weight`, so only these two keys mark a
+// goal attribute.
 bool has_range(const YamlNode& attribute) {
   return attribute.is_map() &&
          (attribute.find("range") != nullptr || attribute.find("overnight") != nullptr);
@@ -55,7 +56,7 @@ YamlNode GoalLoader::read_attribute(const YamlNode& node) {
                                          learning::kAttributesMax));
     return plain;
   }
-  // After a mistake it has the widest range, so that nothing else is blamed.
+  // After an error the attribute has the widest range, so that no follow-up errors are reported.
   learning::Attribute& attribute = rules_.attributes.emplace_back(
       learning::Attribute{node.key, to_amount(-kValueMax), to_amount(kValueMax)});
   const YamlNode* ends = read_.required(node, "range", "[0, 100]");

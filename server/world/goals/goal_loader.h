@@ -16,13 +16,14 @@ class GoalLoader {
   // Takes over the attributes that have a range, and leaves plain numbers for the trees to declare.
   GoalLoader(YamlNode& root, const YamlReader& read);
 
-  // After the people have been read, and before the templates are finished.
+  // Call it after the people are read, and before the templates are finished.
   void read_rules(Loading& loading);
-  // Once there are routes. It measures the walks, and finds or trains the policy.
+  // Measures the walks, and finds or trains the policy. Call it once the router exists.
   void finish(Loading& loading);
 
  private:
-  // The value under each attribute's name in a map, by attribute. `example` shows such a map.
+  // The values of a map whose keys are attribute names, each with its attribute's index.
+  // by_attribute()'s `example` shows such a map in errors.
   using ByAttribute = std::vector<std::pair<std::size_t, const YamlNode*>>;
   ByAttribute by_attribute(const YamlNode* map, std::string_view example) const;
   std::optional<learning::Amount> read_amount(const YamlNode* node, std::size_t attribute) const;
@@ -32,7 +33,7 @@ class GoalLoader {
   YamlNode read_attribute(const YamlNode& node);
   void read_entry(const YamlNode& node, Group& entry);
 
-  // read_activities.cpp
+  // Defined in read_activities.cpp.
   void read_day(const Loading& loading, const YamlNode* planning);
   void read_hours(const Loading& loading, const YamlNode& node, learning::Activity& activity) const;
   void read_needs(const YamlNode* node, learning::Activity& activity) const;

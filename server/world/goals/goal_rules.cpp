@@ -9,15 +9,15 @@ namespace {
 
 using learning::Amount;
 
-// A whole number, where the rules and both ends have only those.
+// Draws a whole number if the rules and both ends have only whole numbers.
 Amount draw_from(const AmountRange& range, Amount grain, Random& random) {
   if (range.least % grain != 0 || range.most % grain != 0) grain = 1;
   return range.least +
          grain * static_cast<Amount>(random.below((range.most - range.least) / grain + 1));
 }
 
-// Just short of a bound, one more activity would not be worth its change. So plans aim a little
-// inside, except at an exact target.
+// Just short of a bound, one more activity would not be worth the cost of a change. So plans aim
+// slightly inside the bounds, except at an exact target.
 learning::Bounds with_margins(const learning::Rules& rules, learning::Bounds targets) {
   constexpr double kChanges = 3;
   constexpr double kShareOfRangeMax = 0.03;
@@ -57,7 +57,7 @@ learning::Amounts GoalRules::draw_start(std::uint64_t seed, std::uint32_t entry,
   constexpr std::uint64_t kUse = purpose("start attributes");
   learning::Amounts start{};
   for (std::size_t i = 0; i < rules.attributes.size(); ++i) {
-    // By name, so that adding an attribute changes no other's draw.
+    // The draw is keyed by name, so that adding an attribute changes no other's draw.
     Random random(seed, id, kUse, purpose(rules.attributes[i].name));
     start[i] = draw_from(entries[entry].start[i], rules.grain(i), random);
   }
@@ -103,11 +103,11 @@ std::vector<PlannedRow> GoalRules::rows_for(std::span<const learning::Step> step
                                             std::uint8_t place) const {
   std::size_t busy = steps.size();
   while (busy > 0 && steps[busy - 1].activity == learning::kWaiting) --busy;
-  // With less than a step left, it turns in early.
-  const bool turns_in =
+  // With less than a step left, the NPC goes to bed early.
+  const bool sleeps_early =
       busy + 1 == steps.size() && steps.back().ends - steps.back().leaves < rules.step_minutes();
-  const int bedtime = turns_in ? steps.back().leaves : rules.day_minutes;
-  if (turns_in) steps = steps.first(busy);
+  const int bedtime = sleeps_early ? steps.back().leaves : rules.day_minutes;
+  if (sleeps_early) steps = steps.first(busy);
   std::vector<PlannedRow> rows;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const std::uint8_t activity = steps[i].activity;

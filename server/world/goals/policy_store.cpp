@@ -76,7 +76,7 @@ std::shared_ptr<const learning::Policy> fresh_policy(Loading& loading, const Goa
 
 std::shared_ptr<const learning::Policy> obtain_policy(Loading& loading, const GoalRules& goals) {
   std::string& stored = loading.sources.policy;
-  // One that this release cannot use is trained again.
+  // A stored policy that this release cannot use is trained again.
   if (auto policy = learning::decode_policy(stored, goals.rules); policy.ok()) {
     return std::make_shared<learning::Policy>(*std::move(policy));
   }

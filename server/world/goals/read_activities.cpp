@@ -12,11 +12,11 @@ namespace {
 constexpr int kMinutesPerDay = 24 * 60;
 constexpr int kStepMinutesMin = 10;
 constexpr int kNightMinutesMin = 60;
-// Shares of the typical effect.
+// Defaults, as shares of the typical effect.
 constexpr double kDefaultChangeCost = 0.05;
 constexpr double kDefaultVariety = 0.1;
 
-// Going forwards round the clock.
+// Counts forwards, past midnight if needed.
 int minutes_between(std::int32_t from_s, std::int32_t to_s) {
   return static_cast<int>(schedule::floor_remainder(to_s - from_s, schedule::kSecondsPerDay) / 60);
 }
@@ -79,7 +79,7 @@ void GoalLoader::read_hours(const Loading& loading, const YamlNode& node,
       closes = day;
     }
   } else if (opens >= day && (closes < opens || !close_s)) {
-    // It opens in the night before; but with no `close`, an evening hour is just too late.
+    // The activity opens in the night before. With no `close`, an evening hour is just too late.
     if (close_s || *open_s < goals_->dawn_s) opens = 0;
   } else if (closes == 0 && open_s) {
     closes = day;
@@ -116,7 +116,7 @@ void GoalLoader::read_needs(const YamlNode* node, learning::Activity& activity) 
   }
 }
 
-// One that has several places becomes an activity for each.
+// An activity with several places becomes one activity for each place.
 void GoalLoader::read_activity(const Loading& loading, const YamlNode& node, Schedule& pattern) {
   const YamlNode key{.kind = YamlNode::Kind::kScalar, .at = node.key_at, .text = node.key};
   learning::Activity activity{.name = read_.name(&key).value_or("")};

@@ -9,7 +9,7 @@ namespace {
 
 using learning::to_value;
 
-// The span that each attribute can ever cover, for some NPC.
+// The range that each attribute can ever reach, for some NPC.
 class Reach {
  public:
   explicit Reach(const GoalRules& goals) : rules_(goals.rules) {
@@ -33,7 +33,7 @@ class Reach {
     if (direction < 0) spans_[attribute].least = rules_.attributes[attribute].least;
   }
 
-  // By the night, and by every activity that is or becomes possible.
+  // Extends the ranges by the overnight effects, and by every activity that is or becomes possible.
   void spread() {
     const std::size_t count = rules_.attributes.size();
     for (std::size_t i = 0; i < count; ++i) extend(i, rules_.overnight[i]);
@@ -102,7 +102,7 @@ void review_needs(const World& world, const GoalRules& goals, const YamlReader& 
   if (goals.entries.empty()) return;
   review_targets(goals, read);
   Reach reach(goals);
-  // What no rule gives may be meant to come from a tree or the director, as a licence would.
+  // A value that no rule gives may be meant to come from a tree or the director, such as a licence.
   Reach granted = reach;
   for_each_lack(world, goals, reach,
                 [&](Position at, std::size_t attribute, int direction, const std::string& need) {

@@ -7,7 +7,7 @@
 
 namespace townsfolk::world {
 
-// Such as "at least 80". Empty for no target.
+// Returns text such as "at least 80", or an empty string for no target.
 inline std::string target_text(std::optional<double> low, std::optional<double> high) {
   if (!low) return high ? fmt::format("at most {}", *high) : "";
   if (!high) return fmt::format("at least {}", *low);

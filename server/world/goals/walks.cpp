@@ -6,7 +6,7 @@
 namespace townsfolk::world {
 namespace {
 
-// A walk is allowed this much longer than it takes on an empty street.
+// A plan allows a walk this multiple of its time on an empty street.
 constexpr double kPlannedWalkAllowance = 1.1;
 constexpr std::size_t kLengthsKeptMax = 1 << 18;
 
@@ -74,7 +74,7 @@ std::span<const Walks::Walk> Walks::walks_from(learning::Site site) {
 }
 
 std::vector<int> typical_walk_minutes(const World& world, const GoalRules& goals) {
-  // So that a small change to the level leaves a cached policy in use.
+  // Rounding keeps a cached policy valid after a small change to the level.
   constexpr int kRoundingMinutes = 5;
   const std::size_t places = goals.destinations.size();
   std::vector<std::vector<int>> samples(places * places);

@@ -9,7 +9,7 @@
 
 namespace townsfolk::world {
 
-// How long one NPC's walks take, by the level's routes. A site is a PlaceId. It holds one thread's
+// Computes one NPC's walk times from the level's routes. A site is a PlaceId. It holds one thread's
 // working memory, which has no effect on its answers.
 class Walks final : public learning::Geography {
  public:
@@ -20,7 +20,7 @@ class Walks final : public learning::Geography {
     PlaceId home = 0;
     float speed_m_s = kWalkingSpeedMS;
     nav::GroundPoint here;
-    // Where it has a seat, which it would keep for another activity there.
+    // The place where the walker has a seat, which it would keep for another activity there.
     PlaceId seat = kNoPlace;
   };
 
@@ -30,7 +30,7 @@ class Walks final : public learning::Geography {
   std::span<const Walk> walks_from(learning::Site site) override;
 
  private:
-  // To the edge of the place; negative where there is no way.
+  // The distance to the edge of the place, or a negative number if there is no route.
   float length_m(learning::Site from, PlaceId to);
 
   const World& world_;
@@ -42,7 +42,7 @@ class Walks final : public learning::Geography {
   absl::flat_hash_map<std::pair<PlaceId, PlaceId>, float> lengths_m_;
 };
 
-// For Rules::walk_minutes: the median over a sample of the homes of those who plan.
+// Computes Rules::walk_minutes: the median over a sample of the homes of the NPCs that plan.
 std::vector<int> typical_walk_minutes(const World& world, const GoalRules& goals);
 
 }  // namespace townsfolk::world

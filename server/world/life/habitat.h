@@ -39,7 +39,7 @@ struct Volume {
 
   glm::vec3 centre() const { return (low + high) * 0.5F; }
   glm::vec3 size() const { return high - low; }
-  // The nearest point that is so far inside, or as far as there is room for.
+  // Returns the nearest point that is `margin_m` inside, or as far inside as there is room for.
   glm::vec3 clamp(glm::vec3 point, float margin_m = 0) const;
   bool contains(glm::vec3 point, float slack_m = 0.01F) const {
     return nav::distance_between(clamp(point), point) <= slack_m;
@@ -51,18 +51,19 @@ struct Site {
   SiteKind kind = SiteKind::kOpenWater;
   glm::vec3 position{};
   float radius_m = 2;
-  // How many clutches of eggs it holds at once.
+  // How many clutches of eggs the site holds at once.
   std::uint32_t room = UINT32_MAX;
 };
 
 struct HabitatLink {
   HabitatId to = kOutside;
-  // From a point in this habitat to one in the other, or to where the world is left.
+  // Runs from a point in this habitat to a point in the other, or to where creatures leave the
+  // world.
   std::vector<glm::vec3> path;
   float length_m = 0;
 };
 
-// One of the two is set.
+// Only one of the two fields is set.
 struct FoodChange {
   double add_kg = 0;
   std::optional<double> set_share;
@@ -70,7 +71,7 @@ struct FoodChange {
 
 struct TimedFoodChange {
   std::int32_t time_s = 0;
-  // Every day, if it has none.
+  // If empty, the change happens every day.
   std::optional<std::int64_t> day;
   FoodChange change;
 };
@@ -88,7 +89,7 @@ struct Habitat {
   Position written_at;
   std::string name;
   Medium medium = Medium::kWater;
-  // That of ground has the height of the whole level.
+  // A ground habitat's volume has the height of the whole level.
   Volume volume;
   Food food;
   std::vector<Site> sites;
@@ -96,16 +97,16 @@ struct Habitat {
 
   // Food lies on equal tiles that cover the box, row by row.
   glm::ivec2 tiles{1, 1};
-  // A point in each, where creatures go to feed. A tile that is outside, or all wall, has none.
+  // The feeding point of each tile. A tile that is outside the volume, or all wall, has none.
   std::vector<std::optional<nav::GroundPoint>> tile_points;
   std::vector<std::uint16_t> fertile_tiles;
 
   glm::vec2 tile_size_m() const { return nav::xz(volume.size()) / glm::vec2(tiles); }
   glm::ivec2 tile_at(glm::vec3 point) const;
   double tile_capacity_kg() const { return food.capacity_kg / fertile_tiles.size(); }
-  // On the mesh, for ground.
+  // In a ground habitat, the point is on the mesh.
   nav::GroundPoint random_point(const nav::Mesh& mesh, Random& random) const;
-  // The nearest point to this one at which a creature can be.
+  // Returns the nearest point at which a creature can be.
   nav::GroundPoint settle(const nav::Mesh& mesh, glm::vec3 point) const;
 };
 

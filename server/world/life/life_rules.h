@@ -22,7 +22,7 @@ namespace townsfolk::world {
 using SpeciesId = std::uint8_t;
 
 inline constexpr std::size_t kSpeciesMax = 32;
-// The sum of all caps.
+// The limit on the sum of all caps.
 inline constexpr std::int64_t kCreaturesMax = 1'000'000;
 inline constexpr double kBroodMax = 1000;
 inline constexpr std::int32_t kGoalHoldsS = 3600;
@@ -35,15 +35,15 @@ inline constexpr std::array<std::string_view, 3> kBroodFormNames = {"eggs", "liv
 struct Feeding {
   bool grazes = true;
   std::bitset<kSpeciesMax> prey;
-  float meal_share = 0;     // c
-  float meal_exponent = 1;  // b
-  double digestion_s = 0;   // Of one meal: C / p0.
+  float meal_share = 0;     // c in docs/creatures.md.
+  float meal_exponent = 1;  // b in docs/creatures.md.
+  double digestion_s = 0;   // The time to digest one meal: C / p0 in docs/creatures.md.
   float starves_after_meals = 4;
   float catch_chance = 0.6F;
 };
 
 struct Fearing {
-  float panic_m = 1;  // D0
+  float panic_m = 1;  // D0 in docs/creatures.md.
   float half_life_real_s = 2;
   float threat_line = 0.6F;
   bool of_players = true;
@@ -53,12 +53,12 @@ struct Spawning {
   SiteKind site = SiteKind::kOpenWater;
   BroodForm form = BroodForm::kEggs;
   bool guards = false;
-  float fecundity = 0;  // e
-  // From mating to birth, or from laying to hatching.
+  float fecundity = 0;  // e in docs/creatures.md.
+  // The time from mating to birth, or from laying to hatching.
   double term_s = 0;
 };
 
-// Holds every day.
+// A goal that applies every day.
 struct DailyGoal {
   HabitatId habitat = 0;
   bool spawn = false;
@@ -66,7 +66,8 @@ struct DailyGoal {
   std::int32_t holds_s = kGoalHoldsS;
 };
 
-// From one time of day to the next time that it is the other: a whole day, if they are the same.
+// Returns the time from `from_s` until the time of day is next `to_s`: a whole day if they are
+// equal.
 constexpr std::int32_t seconds_until(std::int32_t from_s, std::int32_t to_s) {
   return to_s > from_s ? to_s - from_s : to_s - from_s + schedule::kSecondsPerDay;
 }
@@ -74,7 +75,7 @@ constexpr std::int32_t seconds_until(std::int32_t from_s, std::int32_t to_s) {
 // The first step of the shortest way from one habitat to another.
 struct Trip {
   std::uint8_t link = 0;
-  // At worst: from the far side of the first habitat.
+  // The worst case: from the far side of the first habitat.
   float length_m = 0;
 };
 
@@ -88,7 +89,7 @@ struct Species {
   std::uint32_t count = 0;
   std::uint32_t cap = 0;
 
-  // Of an ordinary adult.
+  // The lifespan of an ordinary adult.
   double lifespan_s = 0;
   float length_m = 0.2F;
   float weight_kg = 0;
@@ -97,19 +98,19 @@ struct Species {
   bool schools = true;
   float spacing_m = 0.5F;
   perception::Senses senses;
-  // The furthest that it perceives anything.
+  // The furthest that the species perceives anything.
   float reach_m = 0;
 
   life::Growth growth;
   Feeding feeding;
   Fearing fearing;
-  double libido_rise_s = 0;  // 1 / p1
+  double libido_rise_s = 0;  // 1 / p1 in docs/creatures.md.
   life::MatingRule mating;
   Spawning spawning;
   std::array<behaviour::Invocation, life::kBehaviourNames.size()> templates;
   std::vector<DailyGoal> goals;
 
-  // By the habitat that it is in, then the one that it wants.
+  // Indexed by the current habitat, and then by the wanted one.
   std::vector<std::vector<std::optional<Trip>>> trips;
 
   bool hunts() const { return feeding.prey.any(); }
@@ -123,7 +124,7 @@ struct LifeRules {
   std::vector<Species> species;
 
   std::uint32_t cap_total() const;
-  // Whether it has a site of the species' kind.
+  // Whether the habitat has a spawning site of the species' kind.
   bool can_spawn_in(const Species& kind, HabitatId habitat) const;
 };
 
@@ -133,7 +134,7 @@ std::optional<std::uint8_t> index_named(const std::vector<Named>& all, std::stri
   return found == all.end() ? std::nullopt : std::optional<std::uint8_t>(found - all.begin());
 }
 
-// "there is no habitat 'x'; did you mean…"
+// Returns a message such as "there is no habitat 'x'; did you mean 'y'?".
 template <typename Named>
 std::string none_named(std::string_view what, const std::vector<Named>& all,
                        std::string_view name) {

@@ -1,4 +1,4 @@
-// The ways between habitats.
+// Reads the links between habitats, and plans trips over them.
 #include <fmt/core.h>
 
 #include <glm/common.hpp>
@@ -43,7 +43,7 @@ class LinkReader {
   }
 
  private:
-  // A link may be written at both of its ends. Then the one with points of its own stands.
+  // A link may be written at both of its ends. Then the one with `via` points wins.
   static void put(Habitat& habitat, const HabitatLink& link, bool replaces) {
     const auto known = std::ranges::find(habitat.links, link.to, &HabitatLink::to);
     if (known == habitat.links.end()) {
@@ -59,8 +59,8 @@ class LinkReader {
       const auto point = loading_.point(&item);
       if (!point || !loading_.world.mesh) continue;
       const nav::Bounds& map = loading_.world.mesh->bounds();
-      const glm::vec2 inside = glm::clamp(point->plan, nav::xz(map.low), nav::xz(map.high));
-      if (nav::xz_length(inside - point->plan) > 1) {
+      const glm::vec2 inside = glm::clamp(point->xz, nav::xz(map.low), nav::xz(map.high));
+      if (nav::xz_length(inside - point->xz) > 1) {
         read_.error(item.at, "this point lies outside the map; move it in");
       }
       via.push_back({item.at, inside, point->height});
@@ -99,7 +99,7 @@ class LinkReader {
     const glm::vec3 middle = home.volume.centre();
     std::vector<glm::vec3> path = {middle};
     for (const WrittenPoint& point : via) {
-      path.emplace_back(point.plan.x, point.height.value_or(path.back().y), point.plan.y);
+      path.emplace_back(point.xz.x, point.height.value_or(path.back().y), point.xz.y);
     }
     if (to != kOutside) path.push_back(mouth(rules_.habitats[to], path.back()));
     path.front() =
@@ -134,7 +134,7 @@ class LinkReader {
 
 float span_m(const Habitat& habitat) { return nav::xz_length(nav::xz(habitat.volume.size())); }
 
-// Bellman and Ford's method: there are few habitats.
+// The Bellman-Ford algorithm, which is fast enough because there are few habitats.
 void plan_trips_of(Species& kind, const std::vector<Habitat>& habitats) {
   kind.trips.assign(habitats.size(), std::vector<std::optional<Trip>>(habitats.size()));
   for (const HabitatId home : kind.range) kind.trips[home][home] = Trip{};

@@ -8,7 +8,7 @@ namespace {
 constexpr double kHeightMaxM = 1000;
 constexpr std::size_t kFoodChangesMax = 100;
 
-// Half of its extent along x and z.
+// Returns half of the habitat's extent along x and z.
 std::optional<glm::vec2> read_half_size(const YamlReader& read, const YamlNode& node) {
   const YamlNode* size = node.find("size");
   const YamlNode* radius = node.find("radius");
@@ -30,7 +30,7 @@ std::optional<glm::vec2> read_half_size(const YamlReader& read, const YamlNode& 
   return std::nullopt;
 }
 
-// Above or below the ground at its middle, unless the file says.
+// By default, the heights are just above or below the ground at the habitat's middle.
 glm::vec2 read_heights(const Loading& loading, const YamlNode& node, Medium medium,
                        const WrittenPoint& middle) {
   const YamlReader& read = loading.read;
@@ -40,7 +40,7 @@ glm::vec2 read_heights(const Loading& loading, const YamlNode& node, Medium medi
     if (heights != nullptr) read.error(heights->key_at, "ground has no 'heights'; remove them");
     return {mesh.bounds().low.y - 1, mesh.bounds().high.y + 1};
   }
-  const auto ground = mesh.nearest(middle.plan, 4 * nav::kLevelExtentMaxM);
+  const auto ground = mesh.nearest(middle.xz, 4 * nav::kLevelExtentMaxM);
   const float surface_m = middle.height.value_or(ground ? ground->position.y : 0);
   glm::vec2 range = surface_m + (medium == Medium::kWater ? glm::vec2(-3, 0) : glm::vec2(0, 12));
   if (heights == nullptr) return range;
@@ -56,15 +56,15 @@ glm::vec2 read_heights(const Loading& loading, const YamlNode& node, Medium medi
   return {0, 1};
 }
 
-// False where it has no shape, and so nothing can be placed in it.
+// Returns false if the habitat has no valid shape, so that nothing can be placed in it.
 bool read_volume(const Loading& loading, const YamlNode& node, Habitat& habitat) {
   const YamlReader& read = loading.read;
   const auto middle = loading.point(read.required(node, "at", "[40, 25]"));
   const auto half_m = read_half_size(read, node);
   if (!middle || !half_m || !loading.world.mesh) return false;
   const glm::vec2 heights = read_heights(loading, node, habitat.medium, *middle);
-  const glm::vec2 low = middle->plan - *half_m;
-  const glm::vec2 high = middle->plan + *half_m;
+  const glm::vec2 low = middle->xz - *half_m;
+  const glm::vec2 high = middle->xz + *half_m;
   const nav::Bounds& map = loading.world.mesh->bounds();
   // The mesh is the map less a body's radius.
   constexpr float kEdgeM = 0.5F;
@@ -132,7 +132,7 @@ void read_food(const Loading& loading, const YamlNode* node, Food& food) {
 glm::vec3 site_position(const Habitat& habitat, SiteKind kind, const WrittenPoint& point) {
   const float height =
       kind == SiteKind::kOpenWater ? habitat.volume.centre().y : habitat.volume.low.y;
-  return {point.plan.x, point.height.value_or(height), point.plan.y};
+  return {point.xz.x, point.height.value_or(height), point.xz.y};
 }
 
 void read_site(const Loading& loading, const YamlNode& node, bool shaped, Habitat& habitat) {
@@ -147,7 +147,7 @@ void read_site(const Loading& loading, const YamlNode& node, bool shaped, Habita
   const auto point = loading.point(node.find("at"));
   if (!shaped) return;
   const glm::vec3 written = site_position(
-      habitat, site.kind, point.value_or(WrittenPoint{.plan = nav::xz(habitat.volume.centre())}));
+      habitat, site.kind, point.value_or(WrittenPoint{.xz = nav::xz(habitat.volume.centre())}));
   site.position = habitat.settle(*loading.world.mesh, written).position;
   if (point && !habitat.volume.contains(written)) {
     read.error(point->written_at,

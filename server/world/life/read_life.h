@@ -7,23 +7,24 @@
 
 namespace townsfolk::world {
 
-// Reads `habitats` and `species`. It comes after the people, and before the templates are finished.
+// Reads `habitats` and `species`. Call it after the people are read, and before the templates are
+// finished.
 void read_life(Loading& loading);
 
-// Its steps, in order. The last two need rules with no errors.
+// The steps of read_life(), in order. The last two need rules with no errors.
 void read_habitats(Loading& loading, LifeRules& rules);
 void read_links(Loading& loading, LifeRules& rules);
 void read_species(Loading& loading, LifeRules& rules);
 void review_species(const LifeRules& rules, const YamlReader& read);
 void plan_trips(LifeRules& rules);
 
-// The index of one of a few fixed words. `what` reads like "kind of site".
+// Returns the value's index in `words`. `what` is text such as "kind of site".
 std::optional<std::size_t> read_one_of(const YamlReader& read, const YamlNode* node,
                                        std::string_view what,
                                        std::span<const std::string_view> words);
 std::optional<HabitatId> read_habitat_name(const YamlReader& read, const YamlNode* node,
                                            const LifeRules& rules);
-// An entry's `name`, which none of those before it may have.
+// Reads an entry's `name`, which must differ from the names in `before`.
 template <typename Named>
 std::string read_own_name(const YamlReader& read, const YamlNode& entry,
                           const std::vector<Named>& before, std::string_view example) {
@@ -36,7 +37,7 @@ std::string read_own_name(const YamlReader& read, const YamlNode& entry,
   return name;
 }
 
-// Leaves `value` as it is where the node is absent or wrong.
+// Leaves `value` unchanged if the node is absent or wrong.
 template <typename Number>
 void read_into(Number& value, const YamlReader& read, const YamlNode* node, double least,
                double most) {

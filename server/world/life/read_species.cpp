@@ -305,7 +305,7 @@ void settle_meal(Species& kind, const LifeRules& rules) {
 void read_species(Loading& loading, LifeRules& rules) {
   const YamlReader& read = loading.read;
   std::vector<const YamlNode*> entries;
-  // Names come first, since one may eat another that is written below it.
+  // Names are read first, because a species may eat one that is written below it.
   for (const YamlNode& node : read.list(loading.root.find("species"))) {
     if (!read.is_map_of(
             &node, "a species",

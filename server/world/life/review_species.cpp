@@ -1,4 +1,4 @@
-// Species that are well written, and still could not live.
+// Finds species whose entries are valid, but that could not survive.
 #include <fmt/core.h>
 
 #include "server/world/life/read_life.h"
@@ -9,7 +9,7 @@ namespace {
 // Each predator keeps a list of the prey in its reach.
 constexpr double kMeetingsMax = 2e7;
 
-// Why it could not last there, with the remedy. Empty if it could.
+// Returns why the species could not survive in the habitat, with the remedy, or an empty string.
 std::string unsuitability(const LifeRules& rules, const Species& kind, HabitatId id) {
   const Habitat& habitat = rules.habitats[id];
   if (std::min(habitat.volume.size().x, habitat.volume.size().z) < 2 * kind.length_m) {
@@ -30,7 +30,7 @@ std::string unsuitability(const LifeRules& rules, const Species& kind, HabitatId
   return "";
 }
 
-// At worst, with every species at its cap and spread evenly over its smallest habitat.
+// The worst case: every species is at its cap, and spread evenly over its smallest habitat.
 double meetings_with_prey(const LifeRules& rules, const Species& hunter) {
   double area_m2 = 1e30;
   for (const HabitatId habitat : hunter.range) {

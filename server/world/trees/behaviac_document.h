@@ -16,7 +16,7 @@ class XmlDocument {
  public:
   XmlDocument(std::string bytes, std::string file, Diagnostics& found);
 
-  // Null, after a report, if the file is not XML.
+  // The root element. Null, after an error was reported, if the file is not XML.
   pugi::xml_node top() const { return parsed_ ? document_.document_element() : pugi::xml_node(); }
   behaviour::Where where(pugi::xml_node element) const;
   void error(pugi::xml_node element, std::string message) const;
@@ -35,7 +35,7 @@ class XmlDocument {
   bool parsed_ = false;
 };
 
-// What is wrong with a name that the YAML form would refuse.
+// Returns the error message for a name that the YAML form would refuse.
 std::string bad_name_message(std::string_view name);
 
 }  // namespace townsfolk::world

@@ -151,7 +151,7 @@ void finish_state(const Properties& xml, const NodeClass& form, Node& node) {
   }
 }
 
-// Any other node of a state machine is the work of a state, which takes over its attachments.
+// Any other node in a state machine is wrapped in a state, which takes over its attachments.
 void make_states(const Properties& xml, Node& machine) {
   machine.name = state_name(xml.text("initialid"));
   for (Node& child : machine.children) {

@@ -8,7 +8,7 @@ namespace townsfolk::world {
 
 inline constexpr int kXmlDepthMax = 100;
 
-// A <node> and all below it. One that cannot be read is reported and replaced.
+// Reads a <node> and its descendants. A node that cannot be read is reported and replaced.
 behaviour::Node read_behaviac_node(const XmlDocument& document, pugi::xml_node element,
                                    std::vector<PlacedMention>& mentions);
 

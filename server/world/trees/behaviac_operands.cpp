@@ -112,7 +112,7 @@ class ExportParser {
     return taken;
   }
 
-  // From `Instance.Class::name`.
+  // Parses `Instance.Class::name`.
   Operand member(Operand::Kind kind, std::string_view path, std::string_view type) {
     const std::size_t dot = path.find('.');
     const std::size_t colons = path.rfind("::");
@@ -181,7 +181,7 @@ class ExportParser {
     return made;
   }
 
-  // A literal or a variable. `type` is what it should be, where that is known.
+  // Parses a literal or a variable. `type` is the expected type, if known.
   Operand item(Type type, int depth) {
     if (depth > kExpressionDepthMax) return fail("it nests too deep");
     if (drop_prefix(rest_, "{")) return fields(depth);

@@ -21,8 +21,8 @@ struct Mention {
 absl::StatusOr<behaviour::Operand> parse_behaviac_operand(std::string_view text,
                                                           std::vector<Mention>& mentions);
 
-// A variable's first value, and the type that it and the type's name imply. Exports do not say
-// whether a name is that of a struct, an enumeration or an agent; only a value shows it.
+// Parses a variable's initial value, and infers its type from that value and the type's name.
+// Exports do not say whether a type is a struct, an enumeration or an agent; only a value shows it.
 absl::StatusOr<behaviour::Variable> parse_behaviac_variable(std::string_view name,
                                                             std::string_view type,
                                                             const char* value);

@@ -15,7 +15,7 @@ using behaviour::Statement;
 
 constexpr std::size_t kAssignChoice = 11;
 
-// In the order of Operator, and then kAssignChoice.
+// The choices are in the order of Operator, followed by kAssignChoice.
 std::size_t operator_choice(const Properties& properties) {
   return properties.choice(
       "Operator", {"Invalid", "Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual",

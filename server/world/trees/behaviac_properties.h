@@ -29,15 +29,15 @@ class Properties {
   behaviour::Where where() const { return document_->where(element_); }
   void error(std::string message) const { document_->error(element_, std::move(message)); }
 
-  // Empty where it is absent.
+  // Returns an empty string if the key is absent.
   std::string_view text(const char* key) const;
   bool flag(const char* key) const { return choice(key, {"false", "true"}) == 1; }
-  // The index of its value, or 0 where it is absent.
+  // Returns the value's index in `values`, or 0 if the key is absent.
   std::size_t choice(const char* key, std::initializer_list<std::string_view> values) const;
   behaviour::Operand optional_operand(const char* key) const;
   behaviour::Operand operand(const char* key) const;
 
-  // `Opl`, `Operator`, `Opr1` and `Opr2`, as attachments and Compute use them.
+  // Reads `Opl`, `Operator`, `Opr1` and `Opr2`, as attachments and Compute use them.
   behaviour::Statement statement() const;
   behaviour::Statement comparison(const char* right_key) const;
 
@@ -52,7 +52,7 @@ class Properties {
 // Adds a node's preconditions, effectors, events and transitions.
 void read_attachments(const Properties& properties, behaviour::Node& node);
 
-// A state has only a number in the export.
+// Makes a name for a state, which has only a number in the export.
 std::string state_name(std::string_view id);
 
 }  // namespace townsfolk::world

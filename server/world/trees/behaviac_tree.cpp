@@ -54,12 +54,12 @@ class Declarations {
     }
   }
 
-  // A variable with no first value.
+  // Makes a variable with no initial value.
   Variable variable(std::string_view name, std::string_view type) const {
     return widened(*parse_behaviac_variable(name, type, nullptr), type);
   }
 
-  // A <par> or a <property>. A first value that cannot be read is reported, and left out.
+  // Reads a <par> or a <property>. An initial value that cannot be read is reported, and left out.
   Variable variable(const XmlDocument& document, pugi::xml_node element,
                     const char* value_key) const {
     const char* name = element.attribute("name").value();
@@ -71,9 +71,9 @@ class Declarations {
     return variable(name, type);
   }
 
-  // A property is read only when a tree uses it, so one that none uses can stop no tree.
+  // A property is read only when a tree uses it, so a broken unused property stops no tree.
   std::optional<Variable> property(std::string agent_class, const std::string& name) const {
-    // Bounded, in case the classes derive from one another in a ring.
+    // The loop is bounded, in case the classes derive from each other in a cycle.
     for (std::size_t hops = 0; hops <= bases_.size(); ++hops) {
       if (const auto found = properties_.find({agent_class, name}); found != properties_.end()) {
         return variable(*found->second.meta, found->second.element, "defaultvalue");
@@ -111,7 +111,7 @@ class Declarations {
     }
   }
 
-  // A pointer to a struct holds the struct or null, and so has no one type.
+  // A pointer to a struct holds the struct or null, so it has no single type.
   Variable widened(Variable read, std::string_view type) const {
     using enum behaviour::Type::Base;
     if (read.type.base == kObject && struct_types_.contains(pointee_of(type))) {
@@ -165,7 +165,7 @@ std::vector<Variable> read_pars(const XmlDocument& document, const Declarations&
   return pars;
 }
 
-// Whatever a tree names and has no par for belongs to the agent.
+// A variable that the tree uses without a par is an attribute of the agent.
 void declare_attributes(std::span<const PlacedMention> mentions, const Declarations& declarations,
                         const std::string& own_class, behaviour::Definition& tree) {
   std::set<std::string> declared;

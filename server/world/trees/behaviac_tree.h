@@ -9,7 +9,7 @@
 
 namespace townsfolk::world {
 
-// Reads a tree that the behaviac editor exported. The first values of its agent's properties come
+// Reads a tree that the behaviac editor exported. The initial values of its agent's properties come
 // from the meta files at the export's root.
 behaviour::Definition read_behaviac_tree(std::string bytes, const std::filesystem::path& file,
                                          Diagnostics& found);

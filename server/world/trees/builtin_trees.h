@@ -12,9 +12,9 @@ struct BuiltinTree {
 
 // The files in builtin/, which the build embeds.
 std::span<const BuiltinTree> builtin_trees();
-// Those that only a world with minds has.
+// The trees that only a world with minds has.
 std::span<const BuiltinTree> builtin_mind_trees();
-// Likewise with species.
+// The trees that only a world with species has.
 std::span<const BuiltinTree> builtin_creature_trees();
 
 }  // namespace townsfolk::world

@@ -6,7 +6,8 @@
 
 namespace townsfolk::world {
 
-// The tree for people to read: a line for each node and attachment, with its id and its line.
+// Prints the tree for people to read: one line for each node and attachment, with its id and source
+// line.
 std::string outline(const behaviour::Definition& tree);
 
 }  // namespace townsfolk::world

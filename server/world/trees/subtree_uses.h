@@ -11,7 +11,7 @@ namespace townsfolk::world {
 // What a tree says about the other trees that it runs.
 struct SubtreeUses {
   std::map<std::string, behaviour::Where> named;
-  // It runs a tree whose name a variable or a method gives, which may be any of `texts`.
+  // The tree runs a subtree whose name comes from a variable or a method. It may be any of `texts`.
   bool computes_a_name = false;
   std::set<std::string> texts;
 };

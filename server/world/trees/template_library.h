@@ -22,7 +22,7 @@ class TemplateLibrary {
                   const YamlReader& reader);
   ~TemplateLibrary();
 
-  // A template's TreeId is its index here. One with mistakes keeps its name.
+  // A template's TreeId is its index here. A template with errors is still listed.
   std::span<const std::string> names() const;
   std::optional<behaviour::TreeId> find(std::string_view name) const;
 
@@ -38,8 +38,9 @@ class TemplateLibrary {
   };
   std::vector<MindName> mind_names() const;
 
-  // Lets the game give trees a text, or play an animation, that no template holds.
+  // Adds a text that no template holds, so that the game can pass it to trees.
   void add_text(std::string_view text);
+  // Adds an animation that no template holds, so that the game can play it.
   void add_animation(std::string_view name);
 
   // Call once, after the last `bind`. `places` are the names and tags that `go` may name.

@@ -11,15 +11,15 @@
 
 namespace townsfolk::world {
 
-// Which of `choices` the value is. Empty where it is absent, or reported as none of them.
+// Returns the value's index in `choices`. Empty if it is absent, or was reported as none of them.
 std::optional<std::size_t> read_choice(const YamlNode* value,
                                        std::initializer_list<std::string_view> choices,
                                        const YamlReader& reader);
 
-// The keys `before`, `after` and `events` of a node's map.
+// Reads the keys `before`, `after` and `events` of a node's map.
 void read_hooks(const YamlNode& map, const YamlReader& reader, behaviour::Node& node);
 
-// A state's `next`.
+// Reads a state's `next`.
 std::vector<behaviour::Transition> read_transitions(const YamlNode* list, const YamlReader& reader);
 
 }  // namespace townsfolk::world

@@ -196,7 +196,7 @@ class NodeReader {
     }
   }
 
-  // An expression, or any node.
+  // Reads a condition: an expression, or any node.
   Node condition(const YamlNode& yaml) {
     if (!yaml.is_scalar() || yaml.text == "succeed" || yaml.text == "fail") return node(yaml);
     Node made = blank(NodeKind::kStatement, yaml);

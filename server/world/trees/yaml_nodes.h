@@ -5,8 +5,8 @@
 
 namespace townsfolk::world {
 
-// A node and all below it, numbered from 0 in the order written. A node that cannot be read is
-// reported and replaced, so the result always has a sound shape.
+// Reads a node and its descendants, numbered from 0 in the order written. A node that cannot be
+// read is reported and replaced, so the result is always a valid tree.
 behaviour::Node read_yaml_node(const YamlNode& yaml, const YamlReader& reader);
 
 }  // namespace townsfolk::world

@@ -6,10 +6,10 @@
 
 namespace townsfolk::world {
 
-// A map as a YAML document, in block style but for short runs of scalars. A scalar is quoted where
-// it asks to be, or where it would not otherwise read back the same.
+// Writes a map as a YAML document, in block style except for short runs of scalars. A scalar is
+// quoted if its `quoted` is set, or if it would not otherwise read back the same.
 std::string to_yaml_text(const YamlNode& map);
-// Any value in flow style, fit to stand inside another.
+// Writes any value in flow style, so that it can be nested in another.
 std::string to_yaml_line(const YamlNode& node);
 
 }  // namespace townsfolk::world

@@ -7,9 +7,9 @@ namespace townsfolk::world {
 
 inline constexpr int kTreeFormat = 1;
 
-// A whole tree file, which states its format.
+// Reads a whole tree file, which must state its format.
 behaviour::Definition read_yaml_tree_file(const YamlNode& top, const YamlReader& reader);
-// A template written in the world file: the keys of a tree file, or only its root node.
+// Reads a template inside the world file: either the keys of a tree file, or only a root node.
 behaviour::Definition read_inline_tree(const YamlNode& top, const YamlReader& reader);
 
 }  // namespace townsfolk::world

@@ -27,7 +27,7 @@ Operand time_operand(schedule::TimeOfDay time) {
   return Operand::of_call(rise ? "sunrise" : "sunset", {std::move(hours)});
 }
 
-// Stands in for a value that could not be read, and raises no further complaint.
+// A placeholder for a value that could not be read. It causes no further errors.
 Operand unreadable_value() { return {.kind = Operand::Kind::kUnreadable}; }
 
 }  // namespace
@@ -35,7 +35,7 @@ Operand unreadable_value() { return {.kind = Operand::Kind::kUnreadable}; }
 bool reads_as_expression(std::string_view text) {
   if (!text.starts_with('$') && !text.ends_with(')')) return false;
   const absl::StatusOr<Operand> parsed = parse_operand(text);
-  // "$5" is a price, and "Fish (fresh)" is a cry.
+  // "$5" is a price, and "Fish (fresh)" is plain text.
   return parsed.ok() && is_identifier(parsed->text) &&
          text.substr(0, text.find('(')).find(' ') == std::string_view::npos;
 }

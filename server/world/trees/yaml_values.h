@@ -24,17 +24,17 @@ class ValueReader {
   behaviour::Operand expression(const YamlNode* node) const;
   behaviour::Operand duration(const YamlNode* node) const;
   behaviour::Operand text_or_expression(const YamlNode* node) const;
-  // A value typed by how it is written.
+  // Reads a value whose type follows from how it is written.
   behaviour::Operand literal(const YamlNode& node,
                              Expressions expressions = Expressions::kNone) const;
   behaviour::Operand literal_for(const behaviour::Variable& variable, const YamlNode& node) const;
 
   behaviour::Statement test(const YamlNode& node) const;
-  // An assignment, or a call.
+  // Reads an assignment or a call.
   behaviour::Statement effect(const YamlNode& node) const;
   // `arguments` is one value, a list in order, or a map by name.
   behaviour::Operand call(const behaviour::WordInfo& word, const YamlNode& arguments) const;
-  // A map from names to first values, or to `{type, value}`.
+  // Reads a map from names to initial values, or to `{type, value}`.
   std::vector<behaviour::Variable> declarations(const YamlNode* node) const;
   // The values of a map whose keys are the user's own names. `what` says what they should be.
   std::span<const YamlNode> entries(const YamlNode* node, std::string_view what) const;

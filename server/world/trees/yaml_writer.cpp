@@ -62,7 +62,7 @@ std::string duration_text(const Operand& ms) {
                                      : fmt::format("{:.0f}ms", whole);
 }
 
-// The argument as it stands after its word's key, if it can stand there.
+// Returns the argument in the short form that follows a word's key, if it has one.
 std::optional<std::string> short_argument(const Parameter& parameter, const Operand& given) {
   if (parameter.kind == Parameter::Kind::kNumber) return to_text(given);
   if (parameter.kind == Parameter::Kind::kDuration && given.is_number())

@@ -12,7 +12,7 @@
 namespace townsfolk::nav {
 namespace {
 
-// Every third lies on the grid's own lines, where cuts meet corners and edges exactly.
+// Every third block lies on the grid's own lines, where cuts meet corners and edges exactly.
 std::vector<Block> strewn_blocks(const Mesh& mesh, Random& random, int count) {
   std::vector<Block> blocks;
   for (int index = 0; index < count; ++index) {
@@ -31,7 +31,7 @@ bool meets_any(std::span<const Block> blocks, float margin_m, glm::vec2 from, gl
       blocks, [&](const Block& block) { return block.grown(margin_m).meets(from, to); });
 }
 
-// Labels the centres of cells by where they lead with room to spare, knowing nothing of meshes.
+// Labels cell centres by connected region, with room to spare. It uses no mesh.
 std::vector<int> flood_cells(const Grid& grid, std::span<const Block> blocks) {
   std::vector<int> labels(grid.open.size(), -1);
   for (int seed = 0; seed < std::ssize(labels); ++seed) {
@@ -102,7 +102,7 @@ TEST(SlowDiversions, AreFoundWhereverCellsConnectAndTouchNoBlockOrWall) {
                         corridor, best.work)) {
         continue;
       }
-      corridor.pull_taut(ground.mesh(), ground.from_whole(from), ground.from_whole(to), best);
+      corridor.string_pull(ground.mesh(), ground.from_whole(from), ground.from_whole(to), best);
       ++diverted;
       found_m += route.length_m;
       shortest_m += best.length_m;

@@ -1,4 +1,4 @@
-// Level of detail: being watched changes how one is moved, and not when one arrives.
+// Level of detail: being watched changes how an agent is moved, but not when it arrives.
 #include <gtest/gtest.h>
 
 #include "tests/nav/crowd/scene.h"

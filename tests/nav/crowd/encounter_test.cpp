@@ -67,7 +67,7 @@ TEST(Encounter, AWalkerHoldsOneVelocityPastThoseWhoAreNotInItsWay) {
   scene.send(scene.add({1, 5}), {59, 5});
   scene.send(scene.add({59, 5.8F}), {1, 5.8F});
   scene.add({20, 4.2F});
-  EXPECT_EQ(velocity_changes(scene, 60), 2);  // It starts, and it stops.
+  EXPECT_EQ(velocity_changes(scene, 60), 2);  // One change to start, and one to stop.
 }
 
 TEST(Encounter, PassingSomebodyTakesFewChangesOfVelocity) {

@@ -68,10 +68,11 @@ TEST(Orders, SearchesShareABudgetAndAStrollDoesNotWaitForThem) {
   EXPECT_EQ(scene.crowd.counters().routes_found, 201);
 }
 
-// Gives a town random orders under a roving watch, and checks every report against the state.
-class Bustle {
+// Gives a town random orders while the watched area moves, and checks every report against the
+// state.
+class RandomOrders {
  public:
-  explicit Bustle(int agents) : scene(small_town(140, 4), {.route_work_per_step = 20'000}) {
+  explicit RandomOrders(int agents) : scene(small_town(140, 4), {.route_work_per_step = 20'000}) {
     for (int count = 0; count < agents; ++count) {
       scene.add_at(scene.mesh.random_point(random_));
       give_order(count);
@@ -149,18 +150,18 @@ class Bustle {
 };
 
 TEST(Orders, WhoeverChangesIsListedAndStaysClearOfWalls) {
-  Bustle bustle(600);
-  bustle.run(400, true);
-  EXPECT_GT(bustle.scene.arrivals, 50);
-  EXPECT_GE(bustle.scene.wall_gap_m, 0.245F);
+  RandomOrders orders(600);
+  orders.run(400, true);
+  EXPECT_GT(orders.scene.arrivals, 50);
+  EXPECT_GE(orders.scene.wall_gap_m, 0.245F);
 }
 
 std::uint64_t bustle_hash(int threads) {
   const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, threads);
   return tbb::task_arena(threads).execute([] {
-    Bustle bustle(9000);
-    bustle.run(300, false);
-    return bustle.scene.hash();
+    RandomOrders orders(9000);
+    orders.run(300, false);
+    return orders.scene.hash();
   });
 }
 

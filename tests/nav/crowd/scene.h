@@ -10,7 +10,7 @@
 
 namespace townsfolk::nav::scenes {
 
-// In cells of one metre.
+// A rectangle in cells of one metre.
 struct Area {
   int x, z, width, depth;
 };
@@ -56,7 +56,7 @@ class Scene {
   const Router router;
   Crowd crowd;
   std::vector<Player> players;
-  // Arrivals go indoors.
+  // If set, agents are removed from the level when they arrive.
   bool leave_on_arrival = false;
   int ticks = 0;
   int arrivals = 0;

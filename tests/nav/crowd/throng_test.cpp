@@ -1,4 +1,4 @@
-// Crowds against what is known of real ones.
+// Compares crowds with what is known of real ones.
 #include <gtest/gtest.h>
 
 #include "tests/nav/crowd/scene.h"

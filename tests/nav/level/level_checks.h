@@ -17,7 +17,8 @@ Grid strewn_grid(int side, std::uint64_t seed);
 
 // Convex polygons, wound to the left, whose neighbours share each edge end to end.
 testing::AssertionResult is_sound(const Mesh& mesh);
-// By the cells themselves: a square body that moves from a to b touches no blocked one.
+// Whether a square body that moves from a to b touches no blocked cell. It tests the cells, and not
+// the mesh.
 bool is_clear(const Grid& grid, float cell_m, float radius_m, glm::vec2 a, glm::vec2 b);
 // Each leg that is not a link can be walked straight, and the length is their sum.
 testing::AssertionResult is_walkable(const Mesh& mesh, const Route& route);

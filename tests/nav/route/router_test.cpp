@@ -6,7 +6,7 @@
 namespace townsfolk::nav::checks {
 namespace {
 
-// By Dijkstra's search over every pair of corners that can see each other.
+// Finds the exact length by Dijkstra's search over every pair of corners that can see each other.
 float shortest_walk_m(const Mesh& mesh, const GroundPoint& from, const GroundPoint& to) {
   std::vector<GroundPoint> points{to};
   for (std::uint32_t polygon = 0; polygon < mesh.polygon_count(); ++polygon) {
@@ -94,7 +94,7 @@ TEST(Router, RoutesAreNearlyTheShortestAndTheNearSearchIsExact) {
       corridor.restart(from.polygon);
       ASSERT_TRUE(NearSearch().extend(mesh, xz(from.position), to, kUnreached, 100'000, corridor,
                                       route.work));
-      corridor.pull_taut(mesh, from, to, route);
+      corridor.string_pull(mesh, from, to, route);
       EXPECT_NEAR(route.length_m, shortest_m, 0.01F);
     }
   }

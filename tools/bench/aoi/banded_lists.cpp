@@ -17,7 +17,7 @@ class BandedLists final : public InterestMethod {
   std::span<const aoi::Event> tick(const Walkers& walkers) override { return step(walkers); }
 
  private:
-  // A refusal would show as events that differ from the baselines'.
+  // Refusals are ignored, because one would show as events that differ from the baselines'.
   std::span<const aoi::Event> step(const Walkers& walkers) {
     static_cast<void>(interest_.set_entities(0, walkers.x, walkers.z));
     static_cast<void>(interest_.set_observers(0, std::span(walkers.x).first(ranges_m_.size()),

@@ -31,7 +31,7 @@ class GlobalList final : public InterestMethod {
   }
 
  private:
-  // The low two bits of a key.
+  // A node's kind, stored in the low two bits of its key.
   enum Kind { kLow, kEntity, kHigh };
 
   struct Link {
@@ -95,7 +95,7 @@ class GlobalList final : public InterestMethod {
     before->next = after->previous = &node;
   }
 
-  // The two are given in their new order.
+  // Reports a crossing. The two nodes are given in their new order.
   void pass(const Link& left, const Link& right, int axis) {
     const bool entity_is_right = (right.key & 3) == kEntity;
     if (entity_is_right == ((left.key & 3) == kEntity)) return;

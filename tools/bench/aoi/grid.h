@@ -37,7 +37,7 @@ class CellGrid {
   }
 
   std::span<const Item> items() const { return sorted_; }
-  // The row or column nearest to a coordinate.
+  // Returns the row or column nearest to a coordinate.
   int line(std::int32_t units) const { return std::clamp(units >> shift_, 0, side_ - 1); }
   std::span<const Item> run(int row, int first_column, int last_column) const {
     return {sorted_.data() + starts_[row * side_ + first_column],

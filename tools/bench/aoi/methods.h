@@ -9,7 +9,8 @@
 
 namespace townsfolk::bench {
 
-// A way to turn positions into events. It is made from the first positions, whose enters it drops.
+// An algorithm that turns positions into events. It is constructed from the first positions, and
+// drops their enters.
 class InterestMethod {
  public:
   virtual ~InterestMethod() = default;

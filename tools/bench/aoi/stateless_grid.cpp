@@ -40,7 +40,7 @@ class StatelessGrid final : public InterestMethod {
   static constexpr std::int32_t kNowhere = -(1 << 28);
   static constexpr float kJumpCellM = 32;
 
-  // Among the jumps, x and z are either end: was_x is kNowhere at the new one.
+  // A jump is two entries, one for each end. was_x is kNowhere at the new end.
   struct Move {
     std::int32_t x;
     std::int32_t z;
@@ -118,7 +118,7 @@ class StatelessGrid final : public InterestMethod {
     observe_jumps(observer);
   }
 
-  // Leaves all that it saw, and enters all that it sees.
+  // A jumping observer gets a leave for all that it saw, and an enter for all that it sees.
   void observe_jump(const Move& observer) {
     const Move vanishing = {kNowhere, kNowhere, observer.was_x, observer.was_z, observer.id};
     const Move appearing = {observer.x, observer.z, kNowhere, kNowhere, observer.id};

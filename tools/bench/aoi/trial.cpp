@@ -8,7 +8,7 @@
 namespace townsfolk::bench {
 namespace {
 
-// The order does not count, and a leave cancels an enter.
+// A checksum that ignores order, and in which a leave cancels an enter.
 std::uint64_t net_checksum(std::span<const aoi::Event> events) {
   std::uint64_t sum = 0;
   for (const aoi::Event& event : events) {

@@ -9,7 +9,7 @@
 
 namespace townsfolk::bench {
 
-// One method at work on its own copy of a workload.
+// Runs one method on its own copy of a workload.
 class InterestTrial {
  public:
   using Make = std::function<std::unique_ptr<InterestMethod>(const Walkers&)>;

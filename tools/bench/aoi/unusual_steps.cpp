@@ -8,7 +8,7 @@
 #include "tools/bench/harness/harness.h"
 #include "tools/bench/harness/measures.h"
 
-// Steps that are not everybody walking. None has a target, or anything to refuse.
+// Times steps other than everybody walking. None has a target, and no call is refused.
 namespace townsfolk::bench {
 namespace {
 
@@ -58,8 +58,8 @@ void move_a_hundred(aoi::Interest& interest, const Walkers& walkers, std::uint32
   }
 }
 
-// The walkers hold a tenth of a million indices. Each step, 2,000 go and those that last went
-// return.
+// The walkers use a tenth of a million indices. In each step 2,000 are removed, and the previous
+// 2,000 return.
 void churn_sparse_indices(aoi::Interest& interest, const Walkers& walkers, std::uint32_t step) {
   for (std::uint32_t id = 0; id < walkers.x.size(); ++id) {
     id % 50 == step ? interest.remove_entity(10 * id)

@@ -12,7 +12,7 @@ struct InterestWorkload {
   // The first entities also observe.
   std::uint32_t observers = 1'000;
   float range_m = 50;
-  // The share of the entities that keep to squares of 2 per m².
+  // The share of the entities that stay in crowded squares, at 2 per m².
   float in_hot_spots = 0;
   float teleporting = 0;
   float moving = 1;
@@ -35,7 +35,7 @@ class Walkers {
   struct Walk {
     float step_x;
     float step_z;
-    // The square that it keeps to.
+    // The square that the entity stays in.
     float min_x;
     float min_z;
     float side_m;

@@ -18,7 +18,7 @@ constexpr InterestWorkload kTeleports = {.teleporting = 0.01};
 constexpr InterestWorkload kFifthMoving = {.moving = 0.2};
 constexpr InterestWorkload kMillion = {.entities = 1'000'000, .observers = 10'000};
 
-// Methods take turns, so that a slow spell of the machine falls on them all.
+// Methods take turns, so that a slow period of the machine affects them all.
 constexpr int kRounds = 5;
 constexpr int kTicksPerTurn = 9;
 

@@ -14,7 +14,7 @@ namespace {
 
 using behaviour::Value;
 
-// The workers on our runtime.
+// The workers, run by our behaviour tree runtime.
 class CompiledWorkers final : public behaviour::Host {
  public:
   CompiledWorkers() : animations_(kWorkers) {
@@ -37,7 +37,7 @@ class CompiledWorkers final : public behaviour::Host {
     }
   }
 
-  // In chunks, as the town does it.
+  // Ticks in chunks, as the town does.
   void tick_all(std::int64_t tick) {
     constexpr std::uint32_t kChunkNpcs = 128;
     std::array<behaviour::Instance, kChunkNpcs> instances;
@@ -108,7 +108,8 @@ void tick_everyone(Report& report) {
   std::vector<double> our_ms;
   std::vector<double> singly_ms;
   std::vector<double> baseline_ms;
-  // Turn about, so that a noisy moment falls on both, and each evicts the other from the cache.
+  // The methods take turns, so that noise affects all of them, and each evicts the others from the
+  // cache.
   for (std::int64_t tick = 1; tick <= kTicks; ++tick) {
     our_ms.push_back(time_ms([&] { ours.tick_all(tick); }));
     singly_ms.push_back(time_ms([&] { singly.tick_singly(tick); }));

@@ -40,17 +40,17 @@ nav::Mesh streets_for(int people) {
   return nav::bake_grid(grid, {kCellM, kCellM}).value();
 }
 
-// People who walk from one errand to the next, and others who stand about.
-class Errands {
+// A crowd in which some people walk from one random goal to the next, and the others stand.
+class WanderingCrowd {
  public:
-  Errands(const nav::Router& router, int people) : mesh_(router.mesh()), crowd_(router) {
+  WanderingCrowd(const nav::Router& router, int people) : mesh_(router.mesh()), crowd_(router) {
     crowd_.reserve(people);
     for (int id = 0; id < people; ++id) {
       crowd_.add(id, mesh_.random_point(random_), nav::personal_speed_m_s(1, id));
     }
   }
 
-  // Sends out this many in ten, and steps until all have their routes.
+  // Starts `tenths` tenths of the people walking, and steps until all have routes.
   void set_out(unsigned tenths) {
     for (nav::AgentIndex agent = 0; agent < crowd_.size(); ++agent) {
       if (random_.below(10) < tenths) send(agent);
@@ -60,7 +60,7 @@ class Errands {
     } while (crowd_.counters().awaiting_route > 100);
   }
 
-  // From now on only the ground near so many cameras is watched. They move at a walk.
+  // From now on only the ground near `count` cameras is watched. They move at a walking pace.
   void add_cameras(int count) {
     const nav::Bounds& bounds = mesh_.bounds();
     coverage_ =
@@ -105,7 +105,7 @@ class Errands {
   std::optional<aoi::Coverage> coverage_;
 };
 
-void note_step_times(Report& report, const std::string& name, Errands& town) {
+void note_step_times(Report& report, const std::string& name, WanderingCrowd& town) {
   for (const int threads : {1, 2}) {
     std::vector<double> ms(320);
     tbb::task_arena(threads).execute(
@@ -117,7 +117,7 @@ void note_step_times(Report& report, const std::string& name, Errands& town) {
   }
 }
 
-void note_town(Report& report, const std::string& name, Errands& town) {
+void note_town(Report& report, const std::string& name, WanderingCrowd& town) {
   // For the first seconds everybody is still spread evenly, which is easier than it will be.
   for (int step = 0; step < 600; ++step) town.step();
   note_step_times(report, name, town);
@@ -133,7 +133,7 @@ void measure_full_detail_move(Report& report) {
   const nav::Mesh mesh = streets_for(100'000);
   report.note("move_density", 100'000 / mesh.area_m2(0), "per m2");
   const nav::Router router(mesh);
-  Errands town(router, 100'000);
+  WanderingCrowd town(router, 100'000);
   for (int step = 0; step < 100; ++step) town.step();
   note_step_times(report, "move_all_standing", town);
   town.set_out(7);
@@ -143,7 +143,7 @@ void measure_full_detail_move(Report& report) {
 void measure_million_move(Report& report) {
   const nav::Mesh mesh = streets_for(1'000'000);
   const nav::Router router(mesh);
-  Errands town(router, 1'000'000);
+  WanderingCrowd town(router, 1'000'000);
   town.add_cameras(100);
   town.set_out(6);
   note_town(report, "move_million", town);

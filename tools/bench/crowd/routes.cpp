@@ -77,7 +77,7 @@ class OwnSearch {
   double routes_ = 0;
 };
 
-// Keeps the quickest round.
+// Keeps the time of the fastest round.
 template <typename Search>
 void time_journeys(Search& search, std::span<const Journey> journeys, RouteTiming& timing) {
   timing = {.us = timing.us};
@@ -91,8 +91,8 @@ void time_journeys(Search& search, std::span<const Journey> journeys, RouteTimin
   timing.us = std::min(timing.us, 1000 * ms / static_cast<double>(journeys.size()));
 }
 
-void race_detour(Report& report, const std::string& name, const nav::Router& router,
-                 std::span<const Journey> journeys, double target) {
+void compare_with_detour(Report& report, const std::string& name, const nav::Router& router,
+                         std::span<const Journey> journeys, double target) {
   OwnSearch own(router);
   DetourSearch detour(router.mesh());
   RouteTiming ours;
@@ -136,7 +136,8 @@ void bench_routes(Report& report) {
   const nav::Mesh& mesh = level->mesh;
   std::optional<nav::Router> router;
   report.note("route_hierarchy_build", time_ms([&] { router.emplace(mesh); }), "ms");
-  race_detour(report, "route_any", *router, scenario_journeys(mesh, map.string() + ".scen"), 2);
+  compare_with_detour(report, "route_any", *router, scenario_journeys(mesh, map.string() + ".scen"),
+                      2);
 
   // People from all over town, each to some spot in one of a hundred parks.
   Random random(1, 0, purpose("popular routes"));
@@ -150,7 +151,7 @@ void bench_routes(Report& report) {
   }
   report.note("route_hierarchy_and_tables_build", time_ms([&] { router.emplace(mesh, parks); }),
               "ms");
-  race_detour(report, "route_popular", *router, journeys, 5);
+  compare_with_detour(report, "route_popular", *router, journeys, 5);
 }
 
 // Blocks of 32 m between streets of 8 m, with one block in twelve left open as a square.

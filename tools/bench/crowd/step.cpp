@@ -20,7 +20,7 @@ namespace {
 
 constexpr int kStepWalkers = 10'000;
 constexpr int kWarmUpSteps = 20;
-// The two take turns, so that noise on the machine falls on both.
+// The two take turns, so that noise on the machine affects both.
 constexpr int kStepRounds = 7;
 constexpr int kStepsPerRound = 16;
 
@@ -30,7 +30,7 @@ struct Trip {
   float speed_m_s = 0;
 };
 
-// Long enough that nobody arrives.
+// The trips are long enough that nobody arrives.
 std::vector<Trip> long_trips(const nav::Mesh& mesh) {
   std::vector<Trip> trips;
   Random random(1, 0, purpose("trips"));
@@ -110,45 +110,46 @@ struct Speedups {
   double like_for_like = std::numeric_limits<double>::max();
 };
 
-Speedups race_detour_crowd(Report& report, const std::string& name, const nav::Mesh& mesh,
-                           dtNavMesh& detour_mesh) {
+Speedups compare_with_detour_crowd(Report& report, const std::string& name, const nav::Mesh& mesh,
+                                   dtNavMesh& detour_mesh) {
   const std::vector<Trip> trips = long_trips(mesh);
   const nav::Router router(mesh);
   nav::Crowd crowd(router, {.route_work_per_step = UINT32_MAX});
   for (const Trip& trip : trips)
     crowd.go(crowd.add(crowd.size(), trip.from, trip.speed_m_s), {trip.to});
   DetourWalkers detour(detour_mesh, trips);
-  DetourWalkers detour_by_beat(detour_mesh, trips);
+  DetourWalkers detour_by_cycle(detour_mesh, trips);
   for (int step = 0; step < kWarmUpSteps; ++step) {
     crowd.step();
     detour.update(1);
-    if (step % nav::kBeatTicks == 0) detour_by_beat.update(nav::kBeatTicks);
+    if (step % nav::kBeatTicks == 0) detour_by_cycle.update(nav::kBeatTicks);
   }
   std::vector<double> ours_ns;
   std::vector<double> detour_ns;
-  std::vector<double> by_beat_ns;
+  std::vector<double> by_cycle_ns;
   for (int round = 0; round < kStepRounds; ++round) {
     ours_ns.push_back(agent_step_ns(1, [&] { crowd.step(); }));
     detour_ns.push_back(agent_step_ns(1, [&] { detour.update(1); }));
-    by_beat_ns.push_back(
-        agent_step_ns(nav::kBeatTicks, [&] { detour_by_beat.update(nav::kBeatTicks); }));
+    by_cycle_ns.push_back(
+        agent_step_ns(nav::kBeatTicks, [&] { detour_by_cycle.update(nav::kBeatTicks); }));
   }
-  // That all three did walk.
+  // The distances show that all three did walk.
   double ours_m = 0;
   double detour_m = 0;
-  double by_beat_m = 0;
+  double by_cycle_m = 0;
   for (int agent = 0; agent < kStepWalkers; ++agent) {
     ours_m += nav::distance_between(trips[agent].from.position, crowd.position(agent).position);
     detour_m += nav::distance_between(trips[agent].from.position, detour.position(agent));
-    by_beat_m += nav::distance_between(trips[agent].from.position, detour_by_beat.position(agent));
+    by_cycle_m +=
+        nav::distance_between(trips[agent].from.position, detour_by_cycle.position(agent));
   }
   report.note(name + "_townsfolk", median_of(ours_ns), "ns an agent-step");
   report.note(name + "_detour", median_of(detour_ns), "ns an agent-step");
-  report.note(name + "_detour_one_in_four", median_of(by_beat_ns), "ns an agent-step");
+  report.note(name + "_detour_one_in_four", median_of(by_cycle_ns), "ns an agent-step");
   report.note(name + "_townsfolk_walked", ours_m / kStepWalkers, "m each");
   report.note(name + "_detour_walked", detour_m / kStepWalkers, "m each");
-  report.note(name + "_detour_one_in_four_walked", by_beat_m / kStepWalkers, "m each");
-  return {median_of(detour_ns) / median_of(ours_ns), median_of(by_beat_ns) / median_of(ours_ns)};
+  report.note(name + "_detour_one_in_four_walked", by_cycle_m / kStepWalkers, "m each");
+  return {median_of(detour_ns) / median_of(ours_ns), median_of(by_cycle_ns) / median_of(ours_ns)};
 }
 
 // The map does not say how large a cell is, so the figure is the worse of two scales.
@@ -163,7 +164,7 @@ void measure_agent_step(Report& report) {
     if (!detour_mesh.ok()) return report.unmeasured(kFigure, detour_mesh.status().ToString());
     tbb::task_arena(1).execute([&] {
       const std::string name = fmt::format("step_{}m_cells", cell_m);
-      const Speedups speedups = race_detour_crowd(report, name, level->mesh, **detour_mesh);
+      const Speedups speedups = compare_with_detour_crowd(report, name, level->mesh, **detour_mesh);
       worst = {std::min(worst.every_step, speedups.every_step),
                std::min(worst.like_for_like, speedups.like_for_like)};
     });

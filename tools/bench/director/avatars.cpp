@@ -22,7 +22,7 @@ constexpr std::size_t kDirectedAvatars = 5'000;
 constexpr std::size_t kAvatarsPerRequest = 1'250;
 constexpr float kDirectedRangeM = 50;
 constexpr float kDirectedSpeedMS = 1.4F;
-// The game's step is no fraction of a tick, so that orders come at every moment of one.
+// The game's step does not divide a tick, so that orders arrive at every moment of a tick.
 constexpr std::chrono::microseconds kGameStep{4'762};
 constexpr std::chrono::milliseconds kPlaceEvery{100};
 constexpr double kTwoTicksMs = 2'000.0 / proto::kTicksPerSecond;
@@ -82,7 +82,7 @@ class Strollers {
   std::vector<Stroller> strollers_;
 };
 
-// A dialogue in four orders: find an NPC, borrow it, have it speak, and give it back.
+// A dialogue in four orders: find an NPC, hold it, make it speak, and release it.
 void give_next_order(std::uint64_t count, GameLink& link) {
   const std::uint32_t npc = Random(1, count / 4, purpose("dialogue")).below(kDirectedTownNpcs);
   v1::ClientMessage message;

@@ -27,7 +27,7 @@ GameLink::GameLink(std::uint16_t port) : socket_(port) {
 
 GameLink::~GameLink() {
   stopping_ = true;
-  // Its answer wakes the reader.
+  // The answer to a ping wakes the reader.
   v1::ClientMessage ping;
   ping.mutable_ping();
   send(ping);

@@ -27,13 +27,14 @@ namespace townsfolk::bench {
 class GameLink {
  public:
   struct Tally {
-    // From just before each request was written until its answer was read, by its kind.
+    // The time from just before each request was written until its answer was read, for orders and
+    // for other requests.
     std::vector<double> order_ms;
     std::vector<double> other_ms;
     std::size_t refused = 0;
     std::size_t frames = 0;
     std::size_t relayed_bytes = 0;
-    // Over the frames of the views that are applied.
+    // These counts cover only the views that are applied.
     std::size_t frames_applied = 0;
     std::size_t npcs_seen = 0;
     std::size_t frames_broken = 0;
@@ -42,13 +43,13 @@ class GameLink {
   explicit GameLink(std::uint16_t port);
   ~GameLink();
 
-  // The outdoor places, once they have come.
+  // Waits for the server's places, and returns the outdoor ones.
   std::vector<glm::vec3> fetch_places();
-  // Gives it the next request id.
+  // Sends the message with the next request id.
   void ask(v1::ClientMessage& message);
   std::size_t unanswered() const;
   std::size_t views_started() const { return views_started_; }
-  // Since the last call.
+  // Returns the counts since the last call.
   Tally take_tally();
 
  private:
@@ -68,7 +69,7 @@ class GameLink {
 
   LoopbackSocket socket_;
   std::mutex writing_;
-  // Guards all from here to the flags.
+  // Guards the members from here to the atomic ones.
   mutable std::mutex mutex_;
   std::condition_variable page_came_;
   std::vector<glm::vec3> places_;
@@ -80,7 +81,7 @@ class GameLink {
   std::atomic<std::size_t> views_started_ = 0;
   std::atomic<bool> stopping_ = false;
 
-  // The reader's own.
+  // Only the reader thread uses the members from here on.
   std::vector<bool> started_;
   std::map<proto::AvatarId, Player> players_;
   proto::Tick relayed_tick_ = 0;

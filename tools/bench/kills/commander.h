@@ -11,16 +11,17 @@
 
 namespace townsfolk::bench {
 
-// A director's connection that only asks and is answered. It is the same caller at each visit.
+// A director's connection that only sends requests and reads answers. Every connection uses the
+// same resume key.
 class Commander {
  public:
   explicit Commander(std::uint16_t port);
 
   bool resumed() const { return resumed_; }
   void send(const v1::Request& request);
-  // Nothing once the connection has ended.
+  // Returns nothing once the connection has ended.
   std::optional<v1::Answer> next_answer();
-  // These need every earlier request answered, and throw if the connection ends.
+  // ask() and ids_in_role() need every earlier request answered, and throw if the connection ends.
   v1::Answer ask(const v1::Request& request);
   std::set<std::uint32_t> ids_in_role(const std::string& role);
 

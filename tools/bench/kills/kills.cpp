@@ -28,7 +28,8 @@ class Game {
  public:
   Game(std::uint64_t seed, KillTally& tally) : random_(seed, 0, purpose("game")), tally_(tally) {}
 
-  // Sends again what was not answered, and the last command that was. Then it compares.
+  // Resends the unanswered commands and the last answered one, and then compares the town with the
+  // answers.
   void come_back(Commander& link) {
     if (last_answered_) {
       const v1::Answer again = link.ask(last_answered_->first);
@@ -92,7 +93,7 @@ class Game {
       ++tally_.wrong_answers;
       fmt::print(stderr, "a command was refused: {}\n", answer->refusal().detail());
     } else if (request.order().has_spawn_npc()) {
-      // An id that comes twice was lost in between.
+      // An id that is given twice was lost in between.
       tally_.lost += !visitors_.insert(answer->done().npcs(0).npc_id()).second;
     } else if (request.order().has_remove_npc()) {
       visitors_.erase(request.order().remove_npc().npc_id());
@@ -107,7 +108,7 @@ class Game {
   std::map<std::uint32_t, v1::Request> unanswered_;
   std::optional<std::pair<v1::Request, std::string>> last_answered_;
   std::set<std::uint32_t> visitors_;
-  // From when that was asked for.
+  // The NPCs whose removal was requested.
   std::set<std::uint32_t> removed_;
 };
 
@@ -119,7 +120,7 @@ void kill_while_starting(std::vector<std::string> arguments, Clock::duration aft
   if (server.wait(0).status != 128 + SIGKILL) throw std::runtime_error(server.errors());
 }
 
-// Saves take moments, so some kills lie in wait for one.
+// A save is short, so some kills wait for one to begin.
 void kill_soon(Process& server, const std::filesystem::path& draft, bool at_a_save,
                std::uint32_t after_us) {
   const Clock::time_point last = Clock::now() + std::chrono::microseconds(after_us);

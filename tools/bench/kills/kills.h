@@ -11,11 +11,13 @@ struct KillTally {
   int kills_while_starting = 0;
   int kills_while_saving = 0;
   int answered = 0;
-  // Unanswered at a kill and sent again, and how many such the server had already kept.
+  // The commands that were unanswered at a kill and sent again.
   int retried = 0;
+  // How many of the retried commands the server had already stored.
   int found_kept = 0;
-  // These are faults: NPCs that the answers and the town disagree on, commands that were refused or
-  // answered otherwise than at first, and journals that came out otherwise when replayed.
+  // The remaining counts are faults. `lost` and `doubled` are NPCs that the answers and the town
+  // disagree on. `wrong_answers` are commands that were refused, or answered differently the second
+  // time. `divergences` are journals whose replay differed.
   int lost = 0;
   int doubled = 0;
   int wrong_answers = 0;

@@ -4,7 +4,8 @@
 
 namespace townsfolk::bench {
 
-// Thirty people, a show and a pond. Those who plan their days are apart, as they take training.
+// A town of thirty people, a show and a pond. The NPCs with goals are in kSmallTownPlanners,
+// because they need training.
 inline constexpr std::string_view kSmallTown = R"(format: 1
 name: Keepsake
 seed: 4

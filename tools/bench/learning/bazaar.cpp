@@ -18,7 +18,7 @@ enum Place : std::uint8_t { kHome, kMarket, kGuild, kRiverside };
 constexpr std::array<std::array<int, 4>, 4> kWalkHours = {
     {{0, 0, 1, 1}, {0, 0, 0, 1}, {1, 0, 0, 1}, {1, 1, 1, 0}}};
 
-struct Pursuit {
+struct Action {
   const char* name;
   Place place;
   int open;
@@ -26,7 +26,7 @@ struct Pursuit {
   Values needs;
   Values effects;
 };
-constexpr std::array<Pursuit, 8> kPursuits = {{
+constexpr std::array<Action, 8> kActions = {{
     {"idle", kHome, 6, 22, {}, {}},
     {"rest", kHome, 6, 22, {}, {0, 3, -1, 0}},
     {"stall", kMarket, 7, 17, {0, 2, 0, 0}, {2, -2, -1, 0}},
@@ -63,16 +63,16 @@ int distance(const Values& values, const Values& target) {
   return sum;
 }
 
-// Gives the hours that it takes, or 0 if it is not allowed.
-int pursue(int id, int hour, State& state) {
-  const Pursuit& pursuit = kPursuits[id];
-  const int place = id == 0 ? state.place : pursuit.place;
+// Does the activity, and returns the hours that it takes, or 0 if it is not allowed.
+int do_action(int id, int hour, State& state) {
+  const Action& action = kActions[id];
+  const int place = id == 0 ? state.place : action.place;
   const int walk = kWalkHours[state.place][place];
-  if (hour + walk < pursuit.open || hour + walk >= pursuit.close) return 0;
+  if (hour + walk < action.open || hour + walk >= action.close) return 0;
   for (int i = 0; i < 4; ++i) {
-    if (state.values[i] < pursuit.needs[i]) return 0;
+    if (state.values[i] < action.needs[i]) return 0;
     state.values[i] =
-        static_cast<std::int8_t>(std::clamp(state.values[i] + pursuit.effects[i], 0, kTop));
+        static_cast<std::int8_t>(std::clamp(state.values[i] + action.effects[i], 0, kTop));
   }
   state.place = place;
   state.previous = id;
@@ -109,12 +109,12 @@ learning::Rules product_rules() {
     const auto weight = static_cast<float>(kWeights[rules.attributes.size()]);
     rules.attributes.push_back({name, 0, kTop * learning::kUnit, weight});
   }
-  for (const Pursuit& pursuit : std::span(kPursuits).subspan(1)) {
+  for (const Action& action : std::span(kActions).subspan(1)) {
     learning::Activity& activity = rules.activities.emplace_back(learning::Activity{
-        pursuit.name, pursuit.place, (pursuit.open - kDawn) * 60, (pursuit.close - kDawn) * 60});
+        action.name, action.place, (action.open - kDawn) * 60, (action.close - kDawn) * 60});
     for (int i = 0; i < 4; ++i) {
-      activity.needs.low[i] = pursuit.needs[i] * learning::kUnit;
-      activity.effects[i] = pursuit.effects[i] * learning::kUnit;
+      activity.needs.low[i] = action.needs[i] * learning::kUnit;
+      activity.effects[i] = action.effects[i] * learning::kUnit;
     }
   }
   rules.goal_shapes.emplace_back().fill(learning::TargetKind::kExact);
@@ -140,7 +140,7 @@ std::optional<int> score_of(const Case& given, std::span<const learning::Step> d
   int changes = 0;
   for (const learning::Step& step : day) {
     changes += step.activity != state.previous ? 1 : 0;
-    const int hours = pursue(step.activity, hour, state);
+    const int hours = do_action(step.activity, hour, state);
     if (hours == 0) return std::nullopt;
     hour += hours;
   }
@@ -186,9 +186,9 @@ int Search::best_score(const Case& given, std::size_t width) {
       const State state = unpack(bits);
       const int before = score + distance(state.values, given.target);
 #pragma GCC unroll 8
-      for (int id = 0; id < std::ssize(kPursuits); ++id) {
+      for (int id = 0; id < std::ssize(kActions); ++id) {
         State next = state;
-        const int hours = pursue(id, hour, next);
+        const int hours = do_action(id, hour, next);
         if (hours == 0) continue;
         offer(hour + hours, pack(next),
               before - distance(next.values, given.target) - (id != state.previous ? 1 : 0));

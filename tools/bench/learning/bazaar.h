@@ -9,8 +9,8 @@
 
 #include "cognition/learning/trials.h"
 
-// A rule set whose best days are known exactly. Its own arithmetic is written here, apart from the
-// product's, so that it can judge the product's plans and give the baselines a model made for it.
+// A rule set whose best days are known exactly. It has its own arithmetic, separate from the
+// product's, so that it can score the product's plans and give the baselines a specialised model.
 namespace townsfolk::bench::bazaar {
 
 // Wealth, energy, joy and skill.
@@ -26,11 +26,11 @@ struct Case {
 // Empty if the file cannot be read.
 std::vector<Case> read_cases(const std::filesystem::path& file);
 
-// The same rules and a case, as the product holds them.
+// The same rules in the product's form. to_trial() converts a case.
 learning::Rules product_rules();
 learning::Trial to_trial(const Case& given);
 
-// Nothing for a day that breaks a rule, or stops short of nightfall.
+// Returns nothing for a day that breaks a rule, or that ends before nightfall.
 std::optional<int> score_of(const Case& given, std::span<const learning::Step> day);
 
 // Searches hour by hour, keeping the best way to each distinct state. With no limit on the states
@@ -49,8 +49,8 @@ class Search {
 
   void offer(int hour, std::uint32_t state, int score);
 
-  // For the present hour and the two that a move can reach: the states, and where each stands in
-  // that list.
+  // The states of the present hour and of the two that a move can reach. `slots_` is a hash index
+  // of them.
   std::array<std::vector<Entry>, 3> entries_;
   std::array<std::vector<std::uint32_t>, 3> slots_;
 };

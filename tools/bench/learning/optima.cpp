@@ -1,4 +1,4 @@
-// Trains on the bazaar for a minute, and holds the plans against exact optima.
+// Trains on the bazaar for a minute, and compares the plans with exact optima.
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -18,61 +18,61 @@ constexpr double kTrainingS = 60;
 constexpr std::size_t kDaysTimed = 100'000;
 constexpr std::size_t kExactSample = 100;
 
-struct Standing {
+struct Result {
   std::vector<int> scores;
   double share = 0;
   double worst_decile = 0;
   double day_us = 0;
 };
 
-// Goes round the cases until it has planned that many days.
-Standing measure(std::span<const Case> cases, std::size_t days,
-                 const std::function<int(const Case&)>& score_day) {
-  Standing standing{std::vector<int>(cases.size())};
+// Cycles through the cases until it has planned that many days.
+Result measure(std::span<const Case> cases, std::size_t days,
+               const std::function<int(const Case&)>& score_day) {
+  Result result{std::vector<int>(cases.size())};
   days = std::max(days, cases.size());
   const double start_s = processor_s();
   for (std::size_t day = 0; day < days; ++day) {
-    standing.scores[day % cases.size()] = score_day(cases[day % cases.size()]);
+    result.scores[day % cases.size()] = score_day(cases[day % cases.size()]);
   }
-  standing.day_us = (processor_s() - start_s) * 1e6 / static_cast<double>(days);
+  result.day_us = (processor_s() - start_s) * 1e6 / static_cast<double>(days);
 
   const auto percent = [&](const std::vector<std::size_t>& rows) {
     double scored = 0;
     double optimal = 0;
     for (const std::size_t row : rows) {
-      scored += standing.scores[row];
+      scored += result.scores[row];
       optimal += cases[row].optimal;
     }
     return 100 * scored / optimal;
   };
   std::vector<std::size_t> rows(cases.size());
   std::iota(rows.begin(), rows.end(), 0);
-  standing.share = percent(rows);
+  result.share = percent(rows);
   std::erase_if(rows, [&](std::size_t row) { return cases[row].optimal <= 0; });
   std::ranges::stable_sort(
-      rows, {}, [&](std::size_t row) { return 1.0 * standing.scores[row] / cases[row].optimal; });
+      rows, {}, [&](std::size_t row) { return 1.0 * result.scores[row] / cases[row].optimal; });
   rows.resize(std::min(rows.size(), (cases.size() + 9) / 10));
-  standing.worst_decile = percent(rows);
-  return standing;
+  result.worst_decile = percent(rows);
+  return result;
 }
 
-// The narrowest beam with no learning that takes at least that long.
-Standing unlearned_given(std::span<const Case> cases, double day_us, const Report& report) {
+// Measures the narrowest beam search without learning that takes at least `day_us`.
+Result unlearned_given(std::span<const Case> cases, double day_us, const Report& report) {
   constexpr std::size_t kDaysPerWidth = 1000;
   bazaar::Search search;
   for (std::size_t width = 8;; width += width / 8) {
-    const Standing standing = measure(
+    const Result result = measure(
         cases, kDaysPerWidth, [&](const Case& given) { return search.best_score(given, width); });
-    if (standing.day_us < day_us && standing.share < 100) continue;
+    if (result.day_us < day_us && result.share < 100) continue;
     report.note("unlearned_beam", static_cast<double>(width), "states an hour");
-    return standing;
+    return result;
   }
 }
 
-void note_standing(const Report& report, const std::string& name, const Standing& standing) {
-  report.note(name + "_share", standing.share, "%");
-  report.note(name + "_worst_decile", standing.worst_decile, "%");
-  report.note(name + "_day", standing.day_us, "us");
+void note_result(const Report& report, const std::string& name, const Result& result) {
+  report.note(name + "_share", result.share, "%");
+  report.note(name + "_worst_decile", result.worst_decile, "%");
+  report.note(name + "_day", result.day_us, "us");
 }
 
 void run_optima(Report& report) {
@@ -104,29 +104,30 @@ void run_optima(Report& report) {
       return score.value_or(0);
     });
   };
-  const Standing alone = learned(1, kDaysTimed / 10);
-  const Standing with_beam = learned(learning::kBeam, kDaysTimed);
-  const Standing unlearned = unlearned_given(cases, with_beam.day_us, report);
-  const Standing greedy = measure(cases, kDaysTimed / 10, [&](const Case& given) {
+  const Result alone = learned(1, kDaysTimed / 10);
+  const Result with_beam = learned(learning::kBeam, kDaysTimed);
+  const Result unlearned = unlearned_given(cases, with_beam.day_us, report);
+  const Result greedy = measure(cases, kDaysTimed / 10, [&](const Case& given) {
     const learning::Trial trial = bazaar::to_trial(given);
     return static_cast<int>(std::lround(learning::greedy_score(rules, {&trial, 1})));
   });
   bazaar::Search search;
-  const Standing exact =
+  const Result exact =
       measure(std::span(cases).first(std::min(kExactSample, cases.size())), 0,
               [&](const Case& given) { return search.best_score(given, bazaar::Search::kExact); });
 
-  // These two show that the product's model, and the baseline's, are the bazaar.
+  // The greedy and exact scores show that the product's model and the baseline's both match the
+  // bazaar.
   int unlike = 0;
   for (std::size_t row = 0; row < cases.size(); ++row) {
     unlike += greedy.scores[row] != cases[row].greedy ? 1 : 0;
     unlike += row < exact.scores.size() && exact.scores[row] != cases[row].optimal ? 1 : 0;
   }
-  note_standing(report, "greedy", greedy);
-  note_standing(report, "unlearned", unlearned);
-  note_standing(report, "no_search", alone);
-  note_standing(report, "beam", with_beam);
-  note_standing(report, "exact", exact);
+  note_result(report, "greedy", greedy);
+  note_result(report, "unlearned", unlearned);
+  note_result(report, "no_search", alone);
+  note_result(report, "beam", with_beam);
+  note_result(report, "exact", exact);
   report.at_most("baseline_scores_unlike_the_file", unlike, 0);
   report.at_most("plans_that_break_a_rule", broken, 0);
   report.at_least("share_percent", with_beam.share, 98);

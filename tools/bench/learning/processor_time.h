@@ -4,7 +4,8 @@
 
 namespace townsfolk::bench {
 
-// Of the calling thread, so that other work on the machine takes nothing from a timed training.
+// The CPU time of the calling thread, so that other work on the machine does not shorten a timed
+// training.
 inline double processor_s() {
   timespec now{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);

@@ -1,4 +1,4 @@
-// What takes too long for a test: the reef on ten seeds, and a million lives.
+// Runs that take too long for a test: the reef on ten seeds, and a million births and deaths.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -10,7 +10,7 @@
 namespace townsfolk::bench {
 namespace {
 
-// One tick more or less at the ends of a run is not a lost rate.
+// The limit allows for one tick more or less at the ends of a run.
 constexpr double kRateHeldHz = 19.95;
 
 void note_server(const ServerSpan& span, const std::string& name, const Report& report) {

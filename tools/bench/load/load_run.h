@@ -27,7 +27,7 @@ double walking_share(const MetricValues& metrics);
 struct LoadPlan {
   // For `serve`.
   std::vector<std::string> server_arguments;
-  // For `bot`, besides those that the next three make.
+  // Extra arguments for `bot`, besides those made from the next three fields.
   std::vector<std::string> bot_arguments;
   int clients = 0;
   int duration_s = 60;
@@ -36,12 +36,12 @@ struct LoadPlan {
   double wait_for_walking_share = 0;
 };
 
-// From the bots' start to their end, but for the first two.
+// The first two figures cover the server's whole run. The others cover the time that the bots ran.
 struct LoadFigures {
   double start_s = 0;
   double peak_memory_bytes = 0;
   double server_cores = 0;
-  // The least of one reading a second.
+  // The lowest of the readings, which are one a second.
   double walking_share_min = 0;
   double compared = 0;
   double mismatches = 0;

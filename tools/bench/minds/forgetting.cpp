@@ -22,7 +22,7 @@
 namespace townsfolk::bench {
 namespace {
 
-// Hours, and the share that is kept.
+// A point of a curve: hours, and the share that is remembered.
 using CurvePoint = std::pair<double, double>;
 using Curve = std::vector<CurvePoint>;
 

@@ -10,7 +10,7 @@ namespace townsfolk::bench {
 // A plain blocking connection to a port on 127.0.0.1, which gives up on a read after 20 s.
 class LoopbackSocket {
  public:
-  // It comes from 127.0.0.`source`.
+  // The connection comes from 127.0.0.`source`.
   explicit LoopbackSocket(std::uint16_t port, std::uint8_t source = 1);
   ~LoopbackSocket();
   LoopbackSocket(const LoopbackSocket&) = delete;
@@ -20,7 +20,7 @@ class LoopbackSocket {
   // Empty once the connection has ended.
   std::string read_some() const;
   std::string read_to_end() const;
-  // What has come, without waiting. Nothing once the connection has ended.
+  // Returns what has arrived, without waiting. Nothing once the connection has ended.
   std::optional<std::string> read_arrived() const;
 
  private:

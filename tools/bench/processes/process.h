@@ -21,7 +21,7 @@ std::string townsfolk_program();
 class Process {
  public:
   struct Ending {
-    // 128 and the signal's number, if a signal ended it.
+    // The exit status, or 128 plus the signal's number if a signal ended the process.
     int status = 0;
     double cpu_s = 0;
     double peak_memory_bytes = 0;
@@ -37,12 +37,12 @@ class Process {
   pid_t pid() const { return pid_; }
   void signal(int number);
   bool has_ended();
-  // So far. Throws once it has ended.
+  // The CPU time so far. Throws once the process has ended.
   double cpu_s() const;
-  // Kills it if it takes longer.
+  // Waits for the process to end, and kills it after `timeout_s`.
   Ending wait(double timeout_s);
 
-  // All that it has written so far.
+  // Returns all standard output so far. errors() returns standard error.
   std::string output() const;
   std::string errors() const;
 

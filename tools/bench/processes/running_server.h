@@ -9,7 +9,7 @@
 
 namespace townsfolk::bench {
 
-// By series, written as in /metrics: `name` or `name{label="value"}`.
+// Values by series, named as in /metrics: `name` or `name{label="value"}`.
 using MetricValues = std::map<std::string, double>;
 
 // `townsfolk serve`, or `gateway`, on free loopback ports.
@@ -17,7 +17,7 @@ class RunningServer {
  public:
   enum class Command { kServe, kGateway };
 
-  // Returns once it is ready. Throws, with its log, if it ends or takes too long.
+  // Returns once the server is ready. Throws, with its log, if it ends or takes too long.
   explicit RunningServer(std::vector<std::string> arguments, double timeout_s = 60);
   RunningServer(Command command, std::vector<std::string> arguments, double timeout_s = 60);
   // Runs another build of `townsfolk`.

@@ -8,10 +8,10 @@
 
 namespace townsfolk::bench {
 
-// The town sets out for lunch a game minute later.
+// The town leaves for lunch one game minute after this time.
 inline constexpr const char* kBerlinStart = "11:59";
 
-// Nothing, and `what` is reported as unmeasured, where the shared data is absent.
+// If the shared data is absent, reports `what` as unmeasured and returns nothing.
 inline std::optional<std::filesystem::path> find_berlin(Report& report, std::string_view what) {
   std::filesystem::path file = shared_folder() / "worlds" / "berlin.yaml";
   if (exists(file)) return file;

@@ -1,5 +1,5 @@
-// Bytes and accuracy: the real simulation, stream and bots, joined in memory on the tick's own
-// time, so that every replica can be held against the true state at every tick.
+// Measures bytes and accuracy. The real simulation, stream and bots are connected in memory and run
+// on tick time, so that every replica can be compared with the true state at every tick.
 #include <google/protobuf/wire_format_lite.h>
 
 #include <deque>
@@ -48,7 +48,7 @@ struct MemoryPlayer final : stream::Link {
   std::string unread;
 };
 
-// Holds replicas against the true state, and charges the baseline for the same views.
+// Compares replicas with the true state, and counts the baseline's bytes for the same views.
 class Audit {
  public:
   explicit Audit(std::uint32_t npc_count) : npcs_(npc_count) {}
@@ -75,7 +75,7 @@ class Audit {
     });
   }
 
-  // Each counts an NPC once for each view and tick.
+  // These totals count an NPC once for each view and tick.
   double seen = 0;
   double moved = 0;
   double baseline_bytes = 0;

@@ -60,7 +60,7 @@ class RectangleTriangulator {
     set.nconts = static_cast<int>(contours_.size());
     rcPolyMesh triangles;
     const bool built = rcBuildPolyMesh(&context, set, 3, triangles);
-    // The set would free what it only borrowed.
+    // The set's destructor would free these borrowed contours.
     set.conts = nullptr;
     set.nconts = 0;
     const std::size_t expected = vertices_.size() / 4 - 2 * contours_.size();

@@ -1,4 +1,4 @@
-// Simplifying the outline of flat ground. It only ever loses ground, and never closes a passage.
+// Simplifies the outline of flat ground. It only removes ground, and never closes a passage.
 #include "server/nav/level/bake/triangulation.h"
 
 namespace townsfolk::nav {
@@ -8,7 +8,7 @@ constexpr double kStepCellsMax = 16;
 constexpr double kWallDriftCellsMax = 0.75;
 constexpr double kPassageKeptM = 2;
 
-// A nook between two jutting corners, one cell deep.
+// Whether the vertex is a step: a concave corner between two protruding corners, one cell deep.
 bool is_step(const Triangulation& ground, std::uint32_t vertex, double cell_units) {
   const std::uint32_t before = ground.before(vertex);
   const std::uint32_t after = ground.after(vertex);
@@ -50,8 +50,9 @@ void smooth_staircases(Triangulation& ground, double cell_units) {
     ground.cut_off(nook, clearance);
   }
 
-  // Steps of uneven length leave a wall that still wavers: cut off its shallow nooks too.
-  // How far the wall that starts at each vertex has moved bounds what is lost.
+  // Steps of uneven length leave a wall that still zigzags, so its shallow concave corners are cut
+  // off too. `drift` is how far the wall from each vertex has moved, which bounds the loss of
+  // ground.
   std::vector<double> drift(ground.vertex_count(), 0);
   const auto try_cut = [&](std::uint32_t vertex) {
     if (ground.outline_turn(vertex) < 0) return false;

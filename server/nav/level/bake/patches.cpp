@@ -12,7 +12,7 @@ namespace {
 // Each tile rounds its coordinates in its own way. This is well under any voxel.
 constexpr float kWeldM = 0.004F;
 
-// A stretch of an edge that leads into another polygon.
+// A section of an edge that leads into another polygon.
 struct Opening {
   glm::vec2 start;
   glm::vec2 end;
@@ -43,7 +43,7 @@ void weld_axis(std::vector<Patch>& patches, int axis) {
   }
 }
 
-// The patch's edges, wound to the left. None if it is not convex.
+// Returns the patch's edges, wound to the left, or none if it is not convex.
 std::vector<PatchEdge> edges_of_patch(const Patch& patch, std::uint32_t polygon) {
   std::vector<PatchEdge> edges;
   for (std::size_t at = patch.vertices.size(); at-- > 0;) {
@@ -84,7 +84,7 @@ void join_within_tiles(std::vector<PatchEdge>& edges) {
   }
 }
 
-// `rising` runs up the axis and `falling` down it, on one line.
+// Joins two seams on one line. `rising` runs up the axis, and `falling` runs down it.
 void join_overlap(PatchEdge& rising, PatchEdge& falling, int axis, float climb_m) {
   const glm::vec2 start = xz(rising.start[axis] > falling.end[axis] ? rising.start : falling.end);
   const glm::vec2 end = xz(rising.end[axis] < falling.start[axis] ? rising.end : falling.start);
@@ -107,7 +107,7 @@ void join_overlap(PatchEdge& rising, PatchEdge& falling, int axis, float climb_m
   }
 }
 
-// Seams that run along `axis`: 0 for x and 2 for z.
+// Joins the seams that run along `axis`: 0 for x and 2 for z.
 void join_seams(std::vector<PatchEdge>& edges, int axis, float climb_m) {
   const int across = 2 - axis;
   std::map<float, std::vector<PatchEdge*>> lines;

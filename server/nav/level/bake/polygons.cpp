@@ -4,7 +4,8 @@
 namespace townsfolk::nav {
 namespace {
 
-// More sides make fewer polygons but a dearer step for each walker. Six is also Detour's limit.
+// More sides give fewer polygons, but make each walker's step cost more. Six is also Detour's
+// limit.
 constexpr std::size_t kMergedSidesMax = 6;
 
 // Polygons as rings of a triangulation's half-edges.
@@ -61,7 +62,7 @@ std::uint64_t z_order(Exact point) {
   return code;
 }
 
-// One half-edge of each ring, along a space-filling curve.
+// Returns one half-edge of each ring, sorted along a space-filling curve.
 std::vector<std::uint32_t> rings_in_order(const Triangulation& ground, const EdgeRings& rings) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> keyed;
   for (std::uint32_t edge = 0; edge < ground.edge_count(); ++edge) {

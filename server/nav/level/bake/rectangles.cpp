@@ -24,11 +24,11 @@ struct ShrunkAxis {
 
   std::vector<std::int64_t> borders;
   std::vector<std::int64_t> lines;
-  std::vector<int> line_before;  // for each border
+  std::vector<int> line_before;  // One for each border.
   std::vector<int> line_after;
 };
 
-// The stretches that are open in all the rows from `first_row` up to `end_row`, shrunk at both
+// Returns the spans that are open in all rows from `first_row` up to `end_row`, shrunk at both
 // ends, as boxes that start on the line `low`.
 std::vector<Rectangles::Box> open_stretches(const Grid& grid, const ShrunkAxis& x, int first_row,
                                             int end_row, int low) {

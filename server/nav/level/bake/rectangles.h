@@ -19,10 +19,10 @@ struct Rectangles {
     int left, right, low, high;
   };
 
-  std::vector<std::int64_t> x_lines;  // in exact units, rising
+  std::vector<std::int64_t> x_lines;  // In exact units, ascending.
   std::vector<std::int64_t> z_lines;
   std::vector<Box> boxes;
-  // For each z line, the x lines at which a box has a corner on it, rising.
+  // For each z line, the x lines at which a box has a corner on it, ascending.
   std::vector<std::vector<int>> corners_on;
 };
 

@@ -18,7 +18,7 @@ Triangulation::Triangulation(const std::vector<Exact>& points,
       unpaired[{corners[edge], corners[next(edge)]}] = edge;
     }
   }
-  // One vertex for each wall that starts, so that ground which touches at a point stays apart.
+  // Each wall gets its own start vertex, so that ground which touches at one point stays separate.
   for (std::uint32_t wall = 0; wall < corners.size(); ++wall) {
     if (twin_[wall] != kNone) continue;
     for (std::uint32_t spoke = wall; spoke != kNone; spoke = twin_[previous(spoke)]) {

@@ -15,7 +15,8 @@ struct Exact {
   std::int64_t z;
 };
 
-// Twice the signed area of a triangle: positive when the way from a over b to c turns left.
+// Returns twice the signed area of a triangle. It is positive when the path from a through b to c
+// turns left.
 inline std::int64_t turn_of(Exact a, Exact b, Exact c) {
   return (b.x - a.x) * (c.z - a.z) - (b.z - a.z) * (c.x - a.x);
 }
@@ -38,22 +39,22 @@ class Triangulation {
 
   std::uint32_t edge_count() const { return origin_.size(); }
   bool has_edge(std::uint32_t edge) const { return origin_[edge] != kNone; }
-  // kNone at a wall.
+  // Returns the opposite half-edge, or kNone at a wall.
   std::uint32_t twin(std::uint32_t edge) const { return twin_[edge]; }
   Exact start(std::uint32_t edge) const { return points_[origin_[edge]]; }
 
   std::uint32_t vertex_count() const { return points_.size(); }
   bool has_vertex(std::uint32_t vertex) const { return wall_from_[vertex] != kNone; }
   Exact point(std::uint32_t vertex) const { return points_[vertex]; }
-  // Neighbours along the outline.
+  // Returns the next vertex along the outline. before() returns the previous one.
   std::uint32_t after(std::uint32_t vertex) const { return origin_[next(wall_from_[vertex])]; }
   std::uint32_t before(std::uint32_t vertex) const { return before_[vertex]; }
-  // Positive in a nook of the ground, negative where a wall juts out.
+  // Positive at a concave corner of the wall (a nook), and negative where the wall protrudes.
   std::int64_t outline_turn(std::uint32_t vertex) const {
     return turn_of(point(before(vertex)), point(vertex), point(after(vertex)));
   }
 
-  // Flips edges until the triangles are as far from slivers as the outline allows.
+  // Flips edges until the triangulation is a constrained Delaunay triangulation.
   void make_delaunay();
   // Joins a vertex's two neighbours by a straight wall, unless that would gain ground or leave a
   // passage narrower than `clearance`.
@@ -75,7 +76,7 @@ class Triangulation {
 // Drops the vertices that lie in the middle of straight walls.
 void straighten_walls(Triangulation& ground);
 
-// Turns the staircases by which a grid draws slanting walls into straight walls, by giving up the
+// Turns the staircase outline of a slanting wall on a grid into a straight wall, by removing the
 // nooks between the steps. No shortest path enters those.
 void smooth_staircases(Triangulation& ground, double cell_units);
 

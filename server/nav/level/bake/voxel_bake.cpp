@@ -99,7 +99,8 @@ class TileBake {
     const Bounds box = bounds_of_triangles(scene, tile.triangles);
     const glm::vec2 corner = glm::vec2(tile.place) * layout.tile_m() - layout.border_m();
     const float side_m = layout.tile_m() + 2 * layout.border_m();
-    // Half a voxel off, so that floors at round heights do not fall between two layers.
+    // The layers are offset by half a voxel, so that floors at round heights do not fall between
+    // two of them.
     const float bottom = (std::floor(box.low.y / kVoxelHeightM) - 1.5F) * kVoxelHeightM;
     box_ = {{corner.x, bottom, corner.y}, {corner.x + side_m, box.high.y + 1, corner.y + side_m}};
   }

@@ -17,7 +17,7 @@ enum class Format { kGrid, kObj, kNavmeshSet, kTiled };
 // Reads a whole file through any FileScope, and decodes it with base::decode_text.
 absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file);
 
-// Goes by the content, and not by the file's name.
+// Recognises the format by the content, and not by the file's name.
 absl::StatusOr<Format> recognise_format(std::string_view bytes);
 
 absl::StatusOr<Scene> parse_obj(std::string_view text);
@@ -31,7 +31,7 @@ struct TiledMap {
   std::vector<std::string> warnings;
 };
 
-// TMX or JSON. Object templates are looked for relative to `folder`.
+// Parses TMX or JSON. Paths of object templates are relative to `folder`.
 absl::StatusOr<TiledMap> parse_tiled(std::string_view text, const std::filesystem::path& folder,
                                      const LevelOptions& options);
 

@@ -172,7 +172,8 @@ class SetAssembly {
   }
 
   absl::StatusOr<Level> finish(float body_radius_m) && {
-    // Detour walks only on what has a flag. A set with no flags at all was just never given any.
+    // Detour walks only on polygons that have a flag. If no polygon has one, flags were never set,
+    // and all count.
     Part& part = parts_[!parts_[1].patches.empty()];
     const std::size_t patch_count = part.patches.size();
     MeshData data = stitch(std::move(part.patches), 2 * climb_m_);
@@ -217,7 +218,7 @@ class SetAssembly {
     return true;
   }
 
-  std::array<Part, 2> parts_;  // without flags, and with
+  std::array<Part, 2> parts_;  // [0] has no flags, and [1] has flags.
   std::size_t triangles_ = 0;
   float climb_m_ = 0;
   float radius_m_ = kRadiusMaxM;

@@ -38,8 +38,8 @@ absl::Status check_obj_face(std::string_view rest, int vertices_so_far, int& hig
       kFaceCornersMax);
 }
 
-// The loader reads a bad number as zero and skips a bad face, so both are looked for first.
-// Returns only the vertices and faces, which leaves it nothing else to stumble on.
+// tinyobjloader reads a bad number as zero and skips a bad face, so this checks for both first. It
+// returns only the vertices and faces, so that no other line can confuse the loader.
 absl::StatusOr<std::string> checked_geometry(std::string_view text) {
   std::string geometry;
   int vertices = 0;

@@ -54,7 +54,7 @@ void add_object(pugi::xml_node parent, const Json& object) {
   }
 }
 
-// One group too deep is kept, for the reader to refuse.
+// One level of groups beyond the limit is kept, so that the reader can report it.
 void add_layers(pugi::xml_node parent, const Json& owner, int depth) {
   for (const Json& layer : member(owner, "layers")) {
     const std::string type = text_of(member(layer, "type"));

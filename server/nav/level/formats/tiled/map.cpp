@@ -17,9 +17,10 @@ namespace {
 
 constexpr std::int64_t kDecodedCellsMax = std::int64_t{1} << 28;
 constexpr std::int64_t kDrawnCellsMax = std::int64_t{1} << 32;
-// Drawn shapes do not keep to the tiles, so a map that they block is cut finer.
+// Drawn shapes do not follow the tiles, so a map that they block uses finer cells.
 constexpr int kCellsPerTileForShapes = 4;
-// A "Walls" layer is often only the picture of them, so it counts where there is nothing better.
+// The usual names of blocking layers, in order of preference. A "Walls" layer is often only a
+// picture, so it is the second choice.
 constexpr std::array<std::string_view, 2> kUsualBlockingNames{
     "collision collisions collider colliders blocked blocking obstacle obstacles solid",
     "wall walls"};
@@ -51,8 +52,8 @@ std::string folded(std::string_view name) {
   return absl::AsciiStrToLower(std::string(trimmed(name)));
 }
 
-// By its own name or a group's, alone or with the groups above it.
-bool answers_to(const Layer& layer, std::string_view name) {
+// Whether `name` is the layer's name or one of its groups', alone or as a path from the top.
+bool matches_name(const Layer& layer, std::string_view name) {
   std::string from_top;
   for (const std::string& part : layer.path) {
     from_top += (from_top.empty() ? "" : "/") + folded(part);
@@ -71,18 +72,18 @@ std::string layer_names(std::span<const Layer> layers) {
   return names.empty() ? "none" : absl::StrJoin(names, ", ");
 }
 
-// Moves the layers that block to the front, and counts them.
+// Moves the blocking layers to the front, and returns their number.
 std::size_t choose_blocking(std::vector<Layer>& layers, const std::string& named) {
   const auto bring_forward = [&](auto&& blocks) {
     return std::stable_partition(layers.begin(), layers.end(), blocks) - layers.begin();
   };
   if (!named.empty()) {
-    return bring_forward([&](const Layer& layer) { return answers_to(layer, folded(named)); });
+    return bring_forward([&](const Layer& layer) { return matches_name(layer, folded(named)); });
   }
   for (const std::string_view usual : kUsualBlockingNames) {
     const std::size_t count = bring_forward([&](const Layer& layer) {
       for (std::string_view names = usual; !names.empty();) {
-        if (answers_to(layer, take_word(names))) return true;
+        if (matches_name(layer, take_word(names))) return true;
       }
       return false;
     });

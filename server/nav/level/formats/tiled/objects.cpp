@@ -14,7 +14,7 @@ constexpr std::size_t kObjectsMax = 200'000;
 constexpr std::size_t kObjectPointsMax = 10'000;
 constexpr int kEllipsePoints = 32;
 
-// An object, with its template standing in for whatever it does not set itself.
+// An object and its template. The template supplies whatever the object does not set.
 struct ObjectSource {
   pugi::xml_node own;
   pugi::xml_node inherited;
@@ -49,7 +49,7 @@ std::vector<glm::vec2> listed_points(std::string_view text) {
   return points;
 }
 
-// In pixels from the object's own position, before it is turned.
+// Reads the points in pixels from the object's position, before rotation.
 Shape read_outline(const ObjectSource& source, bool is_isometric, std::vector<glm::vec2>& points) {
   for (const auto& [name, shape] :
        {std::pair("polygon", Shape::kPolygon), std::pair("polyline", Shape::kPolyline)}) {
@@ -65,14 +65,15 @@ Shape read_outline(const ObjectSource& source, bool is_isometric, std::vector<gl
     }
     return Shape::kEllipse;
   }
-  // An object that shows a tile is placed by its foot, and any other by its top.
+  // A tile object is positioned by its bottom edge, and any other by its top edge.
   glm::vec2 corner(0);
   if (source.attribute("gid")) corner = {is_isometric ? -size.x : 0, -size.y};
   points = {corner, corner + glm::vec2(size.x, 0), corner + size, corner + glm::vec2(0, size.y)};
   return Shape::kRectangle;
 }
 
-// Where the outline crosses the line at `z`, rising. Every other stretch between them is inside.
+// Returns the x values where the outline crosses the line at `z`, ascending. Every second span
+// between them is inside.
 std::vector<float> crossings_at(std::span<const glm::vec2> outline, float z) {
   std::vector<float> crossings;
   glm::vec2 a = outline.back();
@@ -91,7 +92,8 @@ std::pair<glm::vec2, glm::vec2> box_of(std::span<const glm::vec2> points) {
   return box;
 }
 
-// The middle of the widest stretch at half height, which is inside even an L-shaped outline.
+// Sets the centre to the middle of the widest span at half height, which is inside even an L-shaped
+// outline.
 void find_centre(LevelObject& object) {
   const auto [low, high] = box_of(object.points);
   object.centre = (low + high) / 2.0F;

@@ -20,10 +20,10 @@ inline constexpr int kGroupDepthMax = 32;
 // has, so that there is one reader for both.
 absl::Status load_document(std::string_view text, pugi::xml_document& document);
 
-// A tile layer or an object layer, out of its groups.
+// A tile layer or an object layer, with its groups flattened.
 struct Layer {
   pugi::xml_node node;
-  std::vector<std::string> path;  // its groups' names, and then its own
+  std::vector<std::string> path;  // The names of its groups, and then its own.
   glm::vec2 offset_px{0, 0};
 
   bool has_tiles() const { return std::string_view(node.name()) == "layer"; }
@@ -37,7 +37,7 @@ struct Painted {
   std::vector<bool> cells;
 };
 
-// Takes from `cells_left`, and fails when that runs out.
+// Subtracts the decoded cells from `cells_left`, and fails when that runs out.
 absl::StatusOr<std::vector<Painted>> decode_tiles(const Layer& layer, std::int64_t& cells_left);
 
 class ObjectReader {
@@ -57,7 +57,7 @@ class ObjectReader {
   std::map<std::string, pugi::xml_document> templates_;
 };
 
-// Blocks each cell that the object covers any of. Returns the work done, in cells.
+// Blocks each cell that the object overlaps. Returns the work done, in cells.
 std::int64_t block_cells_under(const LevelObject& object, glm::vec2 cell_m, Grid& grid);
 
 }  // namespace townsfolk::nav::tiled
