@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <span>
 #include <vector>
@@ -40,6 +41,9 @@ struct AlignedAllocator {
   static std::size_t allocated_bytes(std::size_t count) {
     return (count * sizeof(T) + alignment(count) - 1) & ~(alignment(count) - 1);
   }
+
+  // It leaves room to round the size up.
+  static std::size_t max_size() { return (PTRDIFF_MAX - kHugePageBytes) / sizeof(T); }
 
   T* allocate(std::size_t count) {
     const std::size_t bytes = allocated_bytes(count);

@@ -12,7 +12,7 @@ static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) 
               "numbers are saved as they lie in memory");
 
 void StateStream::refuse(std::string_view what) {
-  throw DamagedState(std::string(what) + " is not one that the town could have had");
+  throw DamagedState(std::string(what) + " is out of range");
 }
 
 std::size_t StateStream::item_count(std::size_t count) {
@@ -24,12 +24,6 @@ std::size_t StateStream::item_count(std::size_t count) {
 void StateStream::refuse_end() { throw DamagedState("the state ends too soon"); }
 
 void StateStream::grow(std::size_t count) { bytes_.resize(2 * (written_ + count)); }
-
-std::uint64_t StateStream::drain_into(std::uint64_t hash) {
-  hash = hash_bytes(bytes(), hash);
-  clear();
-  return hash;
-}
 
 // Four words at a time, since each waits for a multiplication.
 std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t hash) {

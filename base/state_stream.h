@@ -15,39 +15,21 @@
 
 namespace townsfolk {
 
-// Raise it with any change to what a module carries, and go on reading the older ones.
-inline constexpr std::uint32_t kStateVersion = 2;
-
 // Thrown while reading bytes that no module wrote.
 class DamagedState : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// How this release's build of a world differs from the one that a save was made in. Where either
-// flag is set, the town that is read never ticks: it is the `previous` of a reload.
-struct Drift {
-  // The navigation mesh: numbers of polygons mean nothing.
-  bool ground = false;
-  // The compiled trees: the bytes of a running tree mean nothing, and may be of another length.
-  bool trees = false;
-  // With `trees`, what each template and each text of the save is now.
-  std::vector<std::uint16_t> tree_ids;
-  std::vector<std::uint32_t> symbols;
-};
-
-// A module's state as flat bytes, going out to the hash or a save, or coming back from one. One
-// list of fields serves both ways, so that they cannot drift apart. Writing changes nothing.
+// Writes or reads values as flat bytes, for a fingerprint or for exact state. One list of fields
+// serves both ways, so that the two cannot differ. Writing changes nothing.
 class StateStream {
  public:
   StateStream() = default;
-  // For reading bytes that were written at that version. They must outlive the stream.
-  StateStream(std::span<const std::byte> bytes, std::uint32_t version, Drift drift = {})
-      : unread_(bytes), version_(version), reading_(true), drift_(std::move(drift)) {}
+  // For reading. The bytes must outlive the stream.
+  explicit StateStream(std::span<const std::byte> bytes) : unread_(bytes), reading_(true) {}
 
   bool reading() const { return reading_; }
-  std::uint32_t version() const { return version_; }
-  const Drift& drift() const { return drift_; }
 
   // Takes numbers, enums, vectors of GLM, pairs, optionals, text, arrays, sequences, sets and maps,
   // and whatever has serialize(StateStream&) or, beside it, serialize(Value&, StateStream&).
@@ -99,8 +81,6 @@ class StateStream {
   std::size_t unread_bytes() const { return unread_.size(); }
   std::span<const std::byte> bytes() const { return {bytes_.data(), written_}; }
   void clear() { written_ = 0; }
-  // Folds what was written into `hash`, and starts afresh.
-  std::uint64_t drain_into(std::uint64_t hash);
 
  private:
   template <typename Value>
@@ -222,9 +202,7 @@ class StateStream {
   std::vector<std::byte> bytes_;
   std::size_t written_ = 0;
   std::span<const std::byte> unread_;
-  std::uint32_t version_ = kStateVersion;
   bool reading_ = false;
-  Drift drift_;
 };
 
 std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t hash = 0);

@@ -47,6 +47,20 @@ function(townsfolk_protos target)
   target_link_libraries(${target} PUBLIC townsfolk_wire)
 endfunction()
 
+# townsfolk_module(PROGRAM FOLDER): links the module in FOLDER, a path from the project's root, into
+# PROGRAM. Nothing refers to a module, so it is an object library, which the linker cannot leave out.
+function(townsfolk_module program folder)
+  string(MAKE_C_IDENTIFIER townsfolk_${folder} library)
+  if(NOT TARGET ${library})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+    file(GLOB_RECURSE protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.proto)
+    add_library(${library} OBJECT ${sources})
+    target_link_libraries(${library} PUBLIC townsfolk_sim)
+    townsfolk_protos(${library} ${protos})
+  endif()
+  target_link_libraries(${program} PRIVATE ${library})
+endfunction()
+
 # townsfolk_tests(NAME libs...): the program NAME_tests. A suite's name picks its ctest label:
 # Outside* reads the shared data, Slow* is too long for the sanitizers, and the rest are `unit`.
 function(townsfolk_tests name)

@@ -18,7 +18,7 @@ using NameId = std::uint16_t;
 
 inline constexpr AvatarId kNoAvatar = 0;
 // Creatures and spawned NPCs are numbered from here. Their ids are too many to index an array by.
-inline constexpr NpcId kFirstPassingId = 1U << 22;
+inline constexpr NpcId kFirstSpawnedId = 1U << 22;
 inline constexpr NpcId kNoNpc = UINT32_MAX;
 
 }  // namespace townsfolk::proto

@@ -114,6 +114,10 @@ std::string describe_unknown_order(const v1::Order& order) {
 
 bool register_order(OrderRule rule) {
   const std::string name = rule.name;
+  // The simulation finds an order's handler by its name alone.
+  for (const auto& [kind, built_in] : make_built_in_rules()) {
+    if (built_in.name == name) return false;
+  }
   return !name.empty() && module_rules().try_emplace(name, std::move(rule)).second;
 }
 

@@ -5,10 +5,10 @@
 namespace townsfolk::behaviour {
 namespace {
 
-// Fewer than this gain nothing from going together.
+// A batch of fewer NPCs than this is no faster than ticking each.
 constexpr std::size_t kLanesMin = 4;
 
-// Moves those that pass to the front, and gives them. It has no branch to mispredict.
+// Moves the NPCs that pass the test to the front, and gives them. The loop has no branch.
 template <typename Test>
 std::span<std::uint8_t> sift(std::span<std::uint8_t> lanes, Test passes) {
   std::array<std::uint8_t, Batch::kLanesMax> others;
@@ -99,7 +99,7 @@ void Batch::advance(StepId id, Lanes lanes, int steps_taken) {
   }
 }
 
-// Gives those for whom it succeeded, which it has moved to the front.
+// Moves the NPCs for which the step succeeded to the front, and gives them.
 Batch::Lanes Batch::take_step(const Step step, Lanes lanes) {
   switch (step.op) {
     case Op::kCompareWhole:

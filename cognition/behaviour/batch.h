@@ -8,14 +8,14 @@
 
 namespace townsfolk::behaviour {
 
-// One tick of several NPCs who run the same tree. Most of an interpreter's time goes on finding
-// out what the next step is, so all who stand at one quick step take it together, in a plain loop.
-// Whoever comes to any other step is left to the machine.
+// One tick of several NPCs that run the same tree. An interpreter spends most of its time on
+// finding the next step, so all NPCs that are at the same quick step take it together in a plain
+// loop. The Machine finishes the tick of an NPC that reaches any other step.
 class Batch {
  public:
   static constexpr std::size_t kLanesMax = 128;
 
-  Batch(Machine& machine, std::span<const Instance> instances, std::span<Outcome> outcomes)
+  Batch(Machine& machine, std::span<const Instance> instances, std::span<TickResult> outcomes)
       : machine_(&machine),
         tree_(&machine.code().trees[instances[0].tree]),
         root_(tree_->strands[tree_->root]),
@@ -51,7 +51,7 @@ class Batch {
   const Tree* tree_;
   Strand root_;
   std::span<const Instance> instances_;
-  std::span<Outcome> outcomes_;
+  std::span<TickResult> outcomes_;
   // Only the first instances_.size() of each are set.
   std::array<std::array<std::byte*, kLanesMax>, 3> bases_;
   std::array<Rest, kLanesMax> rests_;

@@ -50,10 +50,11 @@ void Builder::mistake(const Scope& scope, std::string message) {
   report(scope, {.message = std::move(message)});
 }
 
-Slot Builder::declare(const Variable& variable, std::string_view file,
-                      std::vector<std::byte>& bytes) {
+VariableLayout Builder::declare(const Variable& variable, std::string_view file,
+                                std::vector<std::byte>& bytes) {
   const Scope scope{file, variable.at};
-  Slot slot = make_slot(variable.type, value(variable.initial, scope).constant, bytes.size());
+  VariableLayout slot =
+      make_slot(variable.type, value(variable.initial, scope).constant, bytes.size());
   if (bytes.size() + slot.bytes() > kStateBytesMax) {
     mistake(scope, fmt::format("variables take more than {} bytes; a list takes {}, so use fewer",
                                kStateBytesMax, kSlotBytesMax));
@@ -65,7 +66,7 @@ Slot Builder::declare(const Variable& variable, std::string_view file,
   return slot;
 }
 
-void Builder::initialise(const Scope& scope, std::string_view name, const Slot& slot,
+void Builder::initialise(const Scope& scope, std::string_view name, const VariableLayout& slot,
                          const Operand& literal, std::vector<std::byte>& bytes) {
   const Expression initial = value_of_type(literal, slot.type, fmt::format("'{}'", name), scope);
   if (!initial.absent() && initial.kind != Expression::Kind::kConstant) {

@@ -16,7 +16,7 @@ namespace townsfolk::behaviour {
 struct Scope {
   std::string_view file;
   Where at;
-  const std::map<std::string, Slot, std::less<>>* variables = nullptr;
+  const std::map<std::string, VariableLayout, std::less<>>* variables = nullptr;
 };
 
 // What the trees of one program share while they are compiled: texts, attributes and findings.
@@ -44,15 +44,16 @@ class Builder {
   void use_as_spare(TreeId tree) { spare_trees_.insert(tree); }
 
   // Appends the variable's first value to `bytes`.
-  Slot declare(const Variable& variable, std::string_view file, std::vector<std::byte>& bytes);
-  void initialise(const Scope& scope, std::string_view name, const Slot& slot,
+  VariableLayout declare(const Variable& variable, std::string_view file,
+                         std::vector<std::byte>& bytes);
+  void initialise(const Scope& scope, std::string_view name, const VariableLayout& slot,
                   const Operand& literal, std::vector<std::byte>& bytes);
 
   // builder_expressions.cpp
   Expression value(const Operand& operand, const Scope& scope);
   // Also allows a word that takes time, and a call that gives no value.
   Expression action(const Operand& operand, const Scope& scope);
-  // Absent stays absent.
+  // An absent operand gives an absent expression.
   Expression value_of_type(const Operand& operand, Type type, std::string_view what,
                            const Scope& scope);
   Command command(const Statement& statement, Scope scope);
@@ -75,7 +76,7 @@ class Builder {
   Sources sources_;
   std::shared_ptr<Code> code_ = std::make_shared<Code>();
   std::vector<Finding> findings_;
-  // A subtree is compiled once for each use, and should be reported once.
+  // Findings that were reported. A subtree is compiled for each use, but reported only once.
   std::set<std::tuple<std::string, int, int, std::string, std::string>> reported_;
   std::set<TreeId> spare_trees_;
   std::set<Symbol> played_;

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "cognition/behaviour/builder.h"
-#include "cognition/behaviour/mind_words.h"
 
 namespace townsfolk::behaviour {
 namespace {
@@ -197,9 +196,9 @@ Expression Builder::word(const WordInfo& info, const Operand& call, const Scope&
     plays_variable_ = plays_variable_ || !is_constant;
   } else if (info.word == Word::kGo && is_constant && (text < kSpotText || text > kHomeText)) {
     report(scope, {.kind = Finding::Kind::kPlace, .name = code_->texts[text]});
-  } else if (as_mind_word(info) && is_constant &&
+  } else if (info.word >= Word::kFirstModuleWord && is_constant &&
              info.parameters[0].kind == Parameter::Kind::kText) {
-    report(scope, {.kind = Finding::Kind::kMindName,
+    report(scope, {.kind = Finding::Kind::kModuleName,
                    .message = std::string(info.name),
                    .name = code_->texts[text]});
   } else if (info.word >= Word::kListAdd && info.word <= Word::kListClear &&
@@ -244,7 +243,7 @@ Expression Builder::facing(const Operand& given, const Scope& scope) {
     if (!toward.type.is_number()) check_type(toward, {Type::Base::kText}, "'face'", scope);
     return toward;
   }
-  // The editor gives a parameter one type, so degrees reach us from it as text.
+  // A parameter has one type in the behaviac editor, so the editor exports degrees as text.
   if (double degrees = 0; absl::SimpleAtod(given.text, &degrees) && std::isfinite(degrees)) {
     return constant_of(Value::of_real(degrees), Type::Base::kDouble);
   }

@@ -10,18 +10,19 @@
 #include "cognition/behaviour/storage.h"
 #include "cognition/behaviour/vocabulary.h"
 
-// Compiled trees. Sequences, selectors and the like leave no trace here: they become the jumps
-// between the steps of a strand. A strand runs one step at a time, so its whole state is which
-// one, and a few bytes for that step's use. A node that must act on every tick, or run several
-// children at once, is a step with strands of its own.
+// Compiled trees. A strand is a list of steps, of which one runs at a time. Its whole state is the
+// number of that step, and a few bytes for the step's use. Sequences, selectors and similar nodes
+// become the jumps between steps. A node that must act on every tick, or run several children at
+// once, is a step with strands of its own.
 namespace townsfolk::behaviour {
 
 using StepId = std::uint16_t;
 using StrandId = std::uint16_t;
 
-inline constexpr std::size_t kChildrenMax = 255;  // Of a shuffled or weighted choice.
+// The most children of a shuffled or weighted choice.
+inline constexpr std::size_t kChildrenMax = 255;
 
-// Jumps to these end the strand.
+// A jump to an exit ends the strand.
 inline constexpr StepId kFailureExit = 0;
 inline constexpr StepId kSuccessExit = 1;
 // A tree that an `end` node has finished stays at this step after failure, or the next after
@@ -49,7 +50,7 @@ struct Expression {
   Value constant;  // For kItems, only the kind. For kMethod, its name.
   Symbol field = kNoText;
   Space space = kFrameSpace;
-  Slot slot;
+  VariableLayout slot;
   Word word = Word::kRest;
   std::vector<Expression> items;  // Items, arguments, or a variable's index.
   std::vector<Expression> owner;  // At most one.
@@ -91,7 +92,7 @@ struct Edge {
 };
 
 enum class Op : std::uint8_t {
-  // The commonest work, on scalars of one type and without hooks. These need only their Step.
+  // Quick steps: common work on scalars of one type, with no hooks. They need no Detail.
   kCompareWhole,
   kCompareReal,
   kCopy,
@@ -133,12 +134,12 @@ struct Address {
   Space space = kFrameSpace;
 };
 
-// What the tick reads of every step that it passes.
+// The part of a step that the tick always reads.
 struct alignas(32) Step {
   Op op = Op::kCommand;
   Operator arithmetic = Operator::kNone;
   std::uint8_t accepts = 0;      // Bits 0, 1 and 2: less, equal and greater.
-  std::uint8_t unused_bits = 0;  // Of the 64 in the target.
+  std::uint8_t unused_bits = 0;  // How many of the target's 64 bits its type does not use.
   std::array<StepId, 2> next{};  // After failure, and after success.
   Address target;
   Address left;
@@ -146,18 +147,18 @@ struct alignas(32) Step {
   Symbol text = kNoText;
 };
 
-// The rest of a step.
+// The part of a step that quick steps do not need.
 struct Detail {
   std::uint32_t node = 0;
-  std::uint32_t scratch = 0;  // Bytes that are its own while it runs.
-  std::uint32_t memory = 0;   // Bytes that outlast its runs.
+  std::uint32_t scratch = 0;  // Offset of the bytes that the step uses while it runs.
+  std::uint32_t memory = 0;   // Offset of the bytes that the step keeps between runs.
   bool has_hooks = false;
   NodeOptions options;
   StepId keeps_going_on = kSuccessExit;  // For kShuffled.
   std::vector<StrandId> children;
   std::vector<StrandId> custom;  // At most one.
   Expression operand;
-  std::vector<Expression> arguments;  // Or weights.
+  std::vector<Expression> arguments;  // The arguments, or the weights of a choice.
   std::vector<Command> commands;
   std::vector<Edge> edges;
   std::map<Symbol, TreeId> links;
@@ -178,15 +179,16 @@ struct Tree {
   StrandId root = 0;
   std::vector<std::byte> constants;
   std::vector<std::byte> initial_frame;
-  std::map<Symbol, Slot> parameters;
-  std::vector<Slot> variables;  // All in the frame: parameters and those of inlined trees too.
+  std::map<Symbol, VariableLayout> parameters;
+  std::vector<VariableLayout>
+      variables;  // All in the frame: parameters and those of inlined trees too.
   bool uses_spare_frames = false;
 };
 
 struct Code {
   std::vector<Tree> trees;
   std::size_t spare_frame_bytes = 0;
-  std::map<std::string, Slot, std::less<>> attributes;
+  std::map<std::string, VariableLayout, std::less<>> attributes;
   std::vector<std::byte> initial_attributes;
   std::vector<std::string> texts;
   std::map<std::string, Symbol, std::less<>> symbols;

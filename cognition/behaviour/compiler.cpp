@@ -8,7 +8,7 @@
 namespace townsfolk::behaviour {
 namespace {
 
-// False where it names an argument that is not there.
+// Gives false if the binding names an argument that the call lacks.
 bool substitute_arguments(Operand& operand, std::span<const Operand> arguments) {
   std::size_t number = 0;
   const char* end = operand.text.data() + operand.text.size();
@@ -43,7 +43,7 @@ Invocation Compiler::invoke(TreeId tree, std::span<const Operand> arguments, std
                             Where at) {
   if (arguments.empty() || sources().trees[tree].unread) return {.tree = tree};
   const Code& code = builder_->code();
-  std::map<std::string, Slot> parameters;
+  std::map<std::string, VariableLayout> parameters;
   for (const auto& [name, slot] : code.trees[tree].parameters) parameters[code.texts[name]] = slot;
   Invocation invocation{tree, code.trees[tree].initial_frame};
   for (const Operand& argument : arguments) {

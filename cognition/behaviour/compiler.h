@@ -12,11 +12,11 @@
 
 namespace townsfolk::behaviour {
 
-// Counted with every subtree in full.
+// The most nodes of a tree, with every subtree counted in full.
 inline constexpr std::size_t kTreeNodesMax = 4000;
 inline constexpr std::size_t kTreeDepthMax = 200;
 inline constexpr std::size_t kProgramNodesMax = 200'000;
-// For one tree's variables, and for an NPC's attributes.
+// The most bytes of one tree's variables, and of an NPC's attributes.
 inline constexpr std::size_t kStateBytesMax = 65'000;
 inline constexpr std::size_t kTextsMax = 65'000;
 
@@ -48,12 +48,12 @@ struct Finding {
     // `name` is not among `known`.
     kUnknownName,
     kUnknownVariable,
-    // Calls of `name` go to Host::call, for nothing binds it.
+    // Nothing binds `name`, so its calls go to Host::call.
     kUnboundMethod,
     // Not a mistake, unless the world has no place or tag of that `name`.
     kPlace,
-    // Likewise a `name` that is given to the word of the mind in `message`.
-    kMindName,
+    // A `name` that is given to the module's word in `message`. Only that module can check it.
+    kModuleName,
   };
 
   Kind kind = Kind::kMistake;
@@ -76,12 +76,12 @@ class Compiler {
   // Each argument is a literal, and its `field` names a parameter.
   Invocation invoke(TreeId tree, std::span<const Operand> arguments, std::string_view file,
                     Where at);
-  // For a host that gives trees text of its own.
+  // Adds a text that the host may give to trees.
   Symbol intern(std::string_view text);
-  // And for one that plays animations of its own.
+  // Adds an animation that the host may play.
   void add_animation(std::string_view name);
   std::span<const Finding> findings() const;
-  // The last call.
+  // Gives the program. Call nothing else afterwards.
   Program finish();
 
  private:

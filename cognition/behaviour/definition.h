@@ -11,7 +11,7 @@
 #include "cognition/behaviour/program.h"
 #include "cognition/behaviour/value.h"
 
-// A tree as it was written, in either form, before names are resolved.
+// A tree as it was written in YAML or behaviac XML, before names are resolved.
 namespace townsfolk::behaviour {
 
 struct Where {
@@ -53,7 +53,7 @@ inline constexpr std::string_view kTownOwner = "town";
 struct Operand {
   enum class Kind : std::uint8_t {
     kAbsent,
-    kUnreadable,  // Its reader has reported it.
+    kUnreadable,  // The reader could not read it, and has reported that.
     kBool,
     kInteger,
     kReal,
@@ -68,7 +68,7 @@ struct Operand {
   Kind kind = Kind::kAbsent;
   std::int64_t integer = 0;
   double real = 0;
-  std::string text;   // Or the name of the variable or method.
+  std::string text;   // The text, or the name of the variable or method.
   std::string owner;  // Empty for the NPC itself; else a variable that holds it, or its name.
   std::string field;  // Its name in a struct, or among a subtree's arguments.
   std::vector<Operand> items;
@@ -140,7 +140,7 @@ enum class NodeKind : std::uint8_t {
   kEnd,        // The status.
   kSubtree,    // The tree's name.
   kSequence,   // Where shuffled, an optional source of numbers in [0, 1).
-  kSelector,   // Likewise.
+  kSelector,   // As for kSequence.
   kIfElse,     // Condition, then, else.
   kChoose,     // An optional source of numbers in [0, 1).
   kPriority,   // Guard, body, guard, body...
@@ -201,7 +201,7 @@ struct Variable {
   Type type;
   Operand initial;  // Absent for zero, or empty.
   Where at;
-  bool is_duration = false;  // Whoever sets it in a file must give a unit.
+  bool is_duration = false;  // A file that sets it must give a unit.
 };
 
 struct Definition {
@@ -210,10 +210,10 @@ struct Definition {
   // An event's arguments go to those named arg0, arg1 and so on.
   std::vector<Variable> parameters;
   std::vector<Variable> variables;
-  std::vector<Variable> attributes;  // Those that it expects the NPC to have.
+  std::vector<Variable> attributes;  // The attributes that the tree needs.
   Node root;
   bool unread = false;  // Its file is missing or broken, so its parameters are not known.
-  // The trees that it may run, by the names that it knows them by.
+  // The subtrees that this tree may run, by the names that it uses for them.
   std::map<std::string, TreeId, std::less<>> links;
 };
 
@@ -226,14 +226,14 @@ std::vector<std::string_view> type_names();
 // The widest type that holds a literal.
 Type type_of(const Operand& literal);
 
-// In the syntax of the YAML form.
+// Gives the text in the syntax of YAML trees.
 std::string to_text(const Operand& operand);
 std::string to_text(const Statement& statement);
 std::string_view to_text(Operator op);
 std::string_view to_text(Status status);
 // The node's key in the YAML form.
 std::string_view keyword(const Node& node);
-// One line, without the children.
+// Describes the node in one line, without its children.
 std::string label(const Node& node);
 
 }  // namespace townsfolk::behaviour

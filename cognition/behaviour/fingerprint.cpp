@@ -34,7 +34,7 @@ class CodeHash {
   const std::string& text(Symbol symbol) const { return code_.texts[symbol]; }
 
   void fold(const Type& type) { add(type.base, type.list); }
-  void fold(const Slot& slot) { add(slot.type, slot.cells, slot.offset); }
+  void fold(const VariableLayout& slot) { add(slot.type, slot.cells, slot.offset); }
   void fold(const Address& address) { add(address.offset, address.space); }
   void fold(const Strand& strand) { add(strand.entry, strand.position); }
   void fold(const Edge& edge) { add(edge.when, edge.test, edge.target, edge.effects); }

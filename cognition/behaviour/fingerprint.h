@@ -6,9 +6,9 @@
 
 namespace townsfolk::behaviour {
 
-// Of what a tree does and how its bytes are laid out, but not of where it was written.
+// A hash of what a tree does and of how its bytes are laid out. Files and lines do not count.
 std::uint64_t fingerprint(const Program& program, TreeId tree);
-// Of every tree, and of the numbering of texts, animations and attributes.
+// A hash of every tree, and of the numbering of texts, animations and attributes.
 std::uint64_t fingerprint(const Program& program);
 
 }  // namespace townsfolk::behaviour

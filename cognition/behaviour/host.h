@@ -9,7 +9,7 @@ namespace townsfolk::behaviour {
 
 struct WordInfo;
 
-enum class Goal : std::uint8_t {
+enum class MoveTarget : std::uint8_t {
   kSpot,      // A random spot in the row's place.
   kPost,      // The NPC's own spot there, or the slot that it holds.
   kWaypoint,  // The next point of the place's route; a random spot if it has none.
@@ -40,13 +40,15 @@ class Host {
   virtual std::uint64_t id_of(std::uint64_t npc) const { return npc; }
 
   // Starts a walk, at `pace` times the NPC's own speed. After kRunning the tree sleeps until
-  // Signal::kArrival, and then asks `walk_status`. `place` is set for Goal::kNamedPlace.
-  virtual Status go(Goal /*goal*/, Symbol /*place*/, float /*pace*/) { return Status::kFailure; }
+  // Signal::kArrival, and then asks `walk_status`. `place` is set for MoveTarget::kNamedPlace.
+  virtual Status go(MoveTarget /*goal*/, Symbol /*place*/, float /*pace*/) {
+    return Status::kFailure;
+  }
   // kRunning on the way, kSuccess once there, kFailure if there is no way there.
   virtual Status walk_status() { return Status::kFailure; }
   // The walk was aborted.
   virtual void stop() {}
-  // False where there is nothing of that kind to face.
+  // Gives false if there is nothing of that kind to face.
   virtual bool face(Facing /*facing*/, float /*degrees*/) { return false; }
   virtual void play(Symbol /*animation*/) {}
   virtual void play_all(std::span<const std::uint64_t> npcs, Symbol animation) {
@@ -64,8 +66,8 @@ class Host {
   virtual int count_near(Company /*company*/, float /*radius_m*/) { return 0; }
   virtual void emit(Symbol /*event*/, float /*radius_m*/, double /*value*/) {}
   virtual void log(Symbol /*message*/) {}
-  // A faculty's word. A question gives its answer. A lasting one gives a status, and after
-  // kRunning it is like a walk.
+  // Carries out a module's word. A question gives its answer. A lasting action gives a status, and
+  // after kRunning it ends as a walk does.
   virtual Value use(const WordInfo& /*word*/, std::span<const Value> /*arguments*/) { return {}; }
 
   // One of the game's own methods. `owner` is nothing for the NPC itself, text for a named

@@ -66,26 +66,26 @@ Result Machine::run_from(std::byte* position, std::size_t current, bool fresh) {
   return static_cast<Result>(current);
 }
 
-Outcome Machine::tick(const Instance& instance) {
+TickResult Machine::tick(const Instance& instance) {
   begin(instance);
   if (tree_->uses_spare_frames) return finish_tick(run_with_handlers());
   return finish_tick(finish_tree(run(tree_->root)));
 }
 
-Outcome Machine::tick_from(const Instance& instance, StepId step, int steps_taken) {
+TickResult Machine::tick_from(const Instance& instance, StepId step, int steps_taken) {
   begin(instance);
   steps_left_ -= steps_taken;
   return finish_tick(finish_tree(run_from(root_position(), step, true)));
 }
 
-Outcome Machine::finish_tick(Result result) {
+TickResult Machine::finish_tick(Result result) {
   if (result == kStillRunning) return outcome_;
   if (!faulted()) {
     const bool ended = load<StepId>(root_position()) != 0;
     return {.wake_tick = ended ? kNever : tick_ + 1,
             .status = result == kSucceeded ? Status::kSuccess : Status::kFailure};
   }
-  const Outcome failure{
+  const TickResult failure{
       .status = Status::kFailure, .fault = outcome_.fault, .fault_node = outcome_.fault_node};
   abort(*instance_);
   return failure;

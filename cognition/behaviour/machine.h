@@ -13,13 +13,13 @@
 
 namespace townsfolk::behaviour {
 
-// The first two equal the exits of a strand.
+// How a step ends. The first two values equal the exits of a strand.
 enum Result : std::uint8_t {
   kFailed = kFailureExit,
   kSucceeded = kSuccessExit,
   kStillRunning,
-  // An `end` node or a fault is on its way out. Every strand on the way keeps its position, so
-  // that the one who catches it can exit them in order.
+  // An `end` node or a fault is unwinding the tree. Every strand keeps its position, so that the
+  // step that catches it can exit them in order.
   kUnwinding,
 };
 
@@ -68,14 +68,14 @@ class Machine {
   const Code& code() const { return *code_; }
   Host& host() const { return *host_; }
   std::int64_t now() const { return tick_; }
-  // Until a timer that was set to `end`. It has expired unless that is above zero.
+  // The time left on a timer that was set to `end`. It has expired unless this is above zero.
   std::int64_t ticks_left(const Detail& step, std::int64_t end) const {
     return step.options.in_ticks ? end - tick_ : (end - ms_ + kTickMs - 1) / kTickMs;
   }
 
-  Outcome tick(const Instance& instance);
-  // The rest of a tick that a Batch took as far as that step of the root strand.
-  Outcome tick_from(const Instance& instance, StepId step, int steps_taken);
+  TickResult tick(const Instance& instance);
+  // Finishes a tick that a Batch has run up to that step of the root strand.
+  TickResult tick_from(const Instance& instance, StepId step, int steps_taken);
   void abort(const Instance& instance);
   bool hear(const Instance& instance, Symbol event, std::span<const Value> arguments);
 
@@ -85,7 +85,7 @@ class Machine {
   // machine.cpp: strands and hooks.
   void begin(const Instance& instance);
   Result run_from(std::byte* position, std::size_t current, bool fresh);
-  Outcome finish_tick(Result result);
+  TickResult finish_tick(Result result);
   // Takes the result of an outermost tree's root.
   Result finish_tree(Result result);
   Result run_subtree(StrandId id);
@@ -140,7 +140,7 @@ class Machine {
 
   // machine_words.cpp: the vocabulary.
   Value call_word(const Expression& call);
-  Value call_faculty_word(const Expression& call);
+  Value call_module_word(const Expression& call);
   Value call_list_word(const Expression& call);
   Value call_time_word(const Expression& call);
   bool face(const Value& toward);
@@ -191,13 +191,13 @@ class Machine {
   std::int64_t tick_ = 0;
   std::int64_t ms_ = 0;
 
-  // The rest lasts for one call.
+  // The members from here on are valid during one call.
   const Instance* instance_ = nullptr;
   const Tree* tree_ = nullptr;
   std::array<std::byte*, 3> bases_{};
   int steps_left_ = 0;
   std::uint32_t node_ = 0;
-  Outcome outcome_;
+  TickResult outcome_;
   Result end_result_ = kFailed;
   bool end_outermost_ = false;
   std::optional<std::uint16_t> next_state_;

@@ -11,7 +11,7 @@ constexpr std::uint16_t kNoChild = 0xffff;
 
 Result opposite(Result result) { return result == kSucceeded ? kFailed : kSucceeded; }
 
-// Counts one off, and says whether that was the last.
+// Lowers the count by one, and gives true if it has run out.
 bool count_down(std::byte* counter) {
   const auto left = load<std::int64_t>(counter);
   if (left == kUnlimited) return false;
@@ -154,14 +154,14 @@ bool Machine::enter_timer(const Detail& step, double length) {
   return true;
 }
 
-// Where it has not, asks to be woken when it does.
+// If the timer has not expired, this asks for the tree to be woken when it does.
 bool Machine::timer_expired(const Detail& step) {
   const std::int64_t left = ticks_left(step, load<std::int64_t>(scratch(step)));
   if (left > 0) wake_at(tick_ + left);
   return left <= 0;
 }
 
-// Its memory is 0 before the first entry, and then two more than the entries left.
+// The step's memory is 0 before the first entry, and then two more than the entries left.
 bool Machine::enter_limit(const Detail& step) {
   constexpr std::int64_t kBias = 2;
   std::byte* memory = bases_[kFrameSpace] + step.memory;

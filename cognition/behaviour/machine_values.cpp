@@ -51,7 +51,7 @@ Value Machine::read_whole(const Expression& variable) {
 }
 
 void Machine::write_whole(const Expression& variable, const Value& value) {
-  const Slot& slot = variable.slot;
+  const VariableLayout& slot = variable.slot;
   if (variable.owner.empty()) {
     if (!write_slot(slot, bases_[variable.space] + slot.offset, value)) {
       raise(Fault::kValueTooLarge);

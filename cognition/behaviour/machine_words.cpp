@@ -9,18 +9,18 @@ namespace {
 constexpr double kSecondsPerHour = 3600;
 constexpr double kHoursPerDay = 24;
 
-Goal goal_named(Symbol text) {
+MoveTarget goal_named(Symbol text) {
   switch (text) {
     case kSpotText:
-      return Goal::kSpot;
+      return MoveTarget::kSpot;
     case kPostText:
-      return Goal::kPost;
+      return MoveTarget::kPost;
     case kWaypointText:
-      return Goal::kWaypoint;
+      return MoveTarget::kWaypoint;
     case kHomeText:
-      return Goal::kHome;
+      return MoveTarget::kHome;
     default:
-      return Goal::kNamedPlace;
+      return MoveTarget::kNamedPlace;
   }
 }
 
@@ -77,12 +77,12 @@ Value Machine::call_word(const Expression& call) {
       return Value::of_integer(host_->count_near(company, static_cast<float>(number(0))));
     }
     default:
-      if (call.word >= Word::kFaculty) return call_faculty_word(call);
+      if (call.word >= Word::kFirstModuleWord) return call_module_word(call);
       return call.word >= Word::kListAdd ? call_list_word(call) : call_time_word(call);
   }
 }
 
-Value Machine::call_faculty_word(const Expression& call) {
+Value Machine::call_module_word(const Expression& call) {
   const WordInfo& word = vocabulary()[static_cast<std::size_t>(call.word)];
   std::array<Value, kArgumentsMax> arguments;
   for (std::size_t i = 0; i < call.items.size(); ++i) {
@@ -158,7 +158,7 @@ Result Machine::update_go(const Detail& step) {
   if (load<std::uint8_t>(scratch(step)) != 0) {
     status = host_->walk_status();
   } else if (step.operand.word != Word::kGo) {
-    const Value begun = call_faculty_word(step.operand);
+    const Value begun = call_module_word(step.operand);
     if (faulted()) return kUnwinding;
     store<std::uint8_t>(scratch(step), 1);
     status = to_status(begun);

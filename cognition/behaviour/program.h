@@ -36,7 +36,7 @@ struct NodeInfo {
 
 struct Code;
 
-// A world's trees, compiled. It never changes, and copies share one body.
+// A world's compiled trees. A program never changes, and its copies share the same code.
 class Program {
  public:
   Program();
@@ -56,7 +56,7 @@ class Program {
   std::uint16_t animation_of(Symbol text) const;
   std::span<const NodeInfo> nodes() const;
 
-  // Nothing, or false, where no tree has an attribute of that name.
+  // Reading gives nothing, and writing gives false, if no tree has an attribute of that name.
   Value read_attribute(const std::byte* attributes, std::string_view name, ValueArena& arena) const;
   bool write_attribute(std::byte* attributes, std::string_view name, const Value& value) const;
 

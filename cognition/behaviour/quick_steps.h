@@ -8,8 +8,8 @@
 
 namespace townsfolk::behaviour {
 
-// A step that does the command straight on the bytes, where its types allow that. Its constants
-// are appended to `constants`.
+// Gives a step that carries out the command directly on the bytes, if the types allow that. The
+// step's constants are appended to `constants`.
 std::optional<Step> quick_step(const Command& command, std::vector<std::byte>& constants);
 
 }  // namespace townsfolk::behaviour

@@ -21,7 +21,7 @@ inline std::int64_t wrapped_sum(const Step& step, const std::byte* left, const s
   return static_cast<std::int64_t>(sum << step.unused_bits) >> step.unused_bits;
 }
 
-// False where the result is out of range, which the general path then deals with.
+// Gives false if the result is out of range. The general path then handles the command.
 inline bool calculate_into(const Step& step, std::byte* target, const std::byte* left,
                            const std::byte* right) {
   const double result = calculate_real(load<double>(left), step.arithmetic, load<double>(right));

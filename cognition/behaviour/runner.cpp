@@ -37,9 +37,9 @@ Runner::Runner(Runner&&) noexcept = default;
 
 void Runner::set_time(std::int64_t tick, std::int64_t ms) { machine_->set_time(tick, ms); }
 
-Outcome Runner::tick(const Instance& instance) { return machine_->tick(instance); }
+TickResult Runner::tick(const Instance& instance) { return machine_->tick(instance); }
 
-void Runner::tick_all(std::span<const Instance> instances, std::span<Outcome> outcomes) {
+void Runner::tick_all(std::span<const Instance> instances, std::span<TickResult> outcomes) {
   for (std::size_t first = 0; first < instances.size();) {
     const std::size_t most = std::min(instances.size() - first, Batch::kLanesMax);
     std::size_t count = 1;

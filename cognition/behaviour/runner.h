@@ -19,7 +19,7 @@ inline constexpr std::int64_t kTickMs = 50;
 inline constexpr int kStepsPerTickMax = 10'000;
 
 enum Signal : std::uint8_t {
-  kArrival = 1,  // The walk has ended, one way or the other.
+  kArrival = 1,  // The walk has succeeded or failed.
   kEvent = 2,    // A running node listens for events: offer them with Runner::hear.
 };
 
@@ -37,10 +37,11 @@ enum class Fault : std::uint8_t {
 // What went wrong, and how to mend it.
 std::string_view describe(Fault fault);
 
-// A tree need not be ticked again before `wake_tick`, unless one of `signals` comes. Ticking it
-// sooner does no harm. One that has finished starts again, and asks for the next tick, unless an
-// `end` node finished it. One that has faulted was aborted, has failed, and asks for nothing.
-struct Outcome {
+// The result of a tick. The tree need not be ticked again before `wake_tick`, unless one of
+// `signals` comes. Ticking it sooner does no harm. A finished tree starts again and asks for the
+// next tick, unless an `end` node finished it. After a fault, the tree is aborted, has failed, and
+// asks for nothing.
+struct TickResult {
   std::int64_t wake_tick = kNever;
   Status status = Status::kRunning;
   std::uint8_t signals = 0;
@@ -68,10 +69,10 @@ class Runner {
   void set_time(std::int64_t tick) { set_time(tick, tick * kTickMs); }
   void set_time(std::int64_t tick, std::int64_t ms);
 
-  Outcome tick(const Instance& instance);
-  // The same as a tick of each, and faster where neighbours run the same tree. One NPC's calls to
-  // the host keep their order. Between NPCs, all calls but `play` come in the order given.
-  void tick_all(std::span<const Instance> instances, std::span<Outcome> outcomes);
+  TickResult tick(const Instance& instance);
+  // Ticks each instance, which is faster where neighbours in the list run the same tree. One NPC's
+  // calls to the host keep their order. Between NPCs, all calls but `play` come in the order given.
+  void tick_all(std::span<const Instance> instances, std::span<TickResult> outcomes);
   // Exits every running node as a failure, innermost first.
   void abort(const Instance& instance);
   // Offers an event. If it is heard, tick the tree before offering another.

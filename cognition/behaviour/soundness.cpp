@@ -13,7 +13,7 @@ class StateCheck {
   explicit StateCheck(const Code& code) : code_(code) {}
 
   bool frame(const Tree& tree, const std::byte* bytes) {
-    const auto holds_value = [&](const Slot& slot) {
+    const auto holds_value = [&](const VariableLayout& slot) {
       return is_sound_slot(slot, bytes + slot.offset, code_.texts.size());
     };
     if (!std::ranges::all_of(tree.variables, holds_value)) return false;
@@ -46,7 +46,7 @@ class StateCheck {
   }
 
  private:
-  // Each has one user, so no frame can lead back to itself.
+  // Each spare frame has one user, so no frame can lead back to itself.
   bool spare(std::size_t index) {
     if (index >= kSpareFrames) return false;
     const std::size_t tree_plus_one = std::exchange(head_.tree_plus_one[index], 0);

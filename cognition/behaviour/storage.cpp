@@ -77,7 +77,7 @@ Value::Kind scalar_kind(Type::Base base) {
 
 }  // namespace
 
-Slot make_slot(Type type, const Value& initial, std::size_t offset) {
+VariableLayout make_slot(Type type, const Value& initial, std::size_t offset) {
   std::size_t cells = type.is_scalar() ? 0 : kItemsMax + 1;
   if (type == Type{Type::Base::kStruct} && initial.count > 0 && !holds_list(initial)) {
     cells = std::min(cells, count_cells(initial));
@@ -117,12 +117,12 @@ Value convert(const Value& value, Type::Base base) {
   }
 }
 
-Value read_slot(const Slot& slot, const std::byte* at, ValueArena& arena) {
+Value read_slot(const VariableLayout& slot, const std::byte* at, ValueArena& arena) {
   if (slot.cells == 0) return Value::whole(scalar_kind(slot.type.base), load<std::int64_t>(at));
   return read_cells(at, arena);
 }
 
-bool write_slot(const Slot& slot, std::byte* at, const Value& value) {
+bool write_slot(const VariableLayout& slot, std::byte* at, const Value& value) {
   if (slot.cells == 0) {
     store(at, convert(value, slot.type.base).integer);
     return true;
@@ -138,7 +138,7 @@ bool write_slot(const Slot& slot, std::byte* at, const Value& value) {
   return true;
 }
 
-bool is_sound_slot(const Slot& slot, const std::byte* at, std::size_t texts) {
+bool is_sound_slot(const VariableLayout& slot, const std::byte* at, std::size_t texts) {
   const auto is_sound_scalar = [&](Value::Kind kind, const std::byte* bits) {
     if (kind == Value::Kind::kText) return load<std::uint64_t>(bits) < texts;
     return !Value{.kind = kind}.is_real() || !std::isnan(load<double>(bits));

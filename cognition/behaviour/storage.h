@@ -7,10 +7,10 @@
 #include "cognition/behaviour/definition.h"
 #include "cognition/behaviour/value.h"
 
-// How values lie in flat bytes.
+// How values are stored in flat bytes.
 namespace townsfolk::behaviour {
 
-// The values inside one list or struct, at every depth.
+// The most values inside one list or struct, at every depth.
 inline constexpr std::size_t kItemsMax = 64;
 inline constexpr std::size_t kCellBytes = 12;
 inline constexpr std::size_t kSlotBytesMax = (kItemsMax + 1) * kCellBytes;
@@ -29,7 +29,7 @@ void store(std::byte* at, Plain plain) {
 
 // Where a variable lies. A scalar is eight bytes: an int64 or a double, already narrowed to its
 // type. Anything else is `cells` tagged cells, each followed by its items.
-struct Slot {
+struct VariableLayout {
   Type type;
   std::uint16_t cells = 0;
   std::uint32_t offset = 0;
@@ -38,16 +38,16 @@ struct Slot {
 };
 
 // A slot for that type. A struct without lists needs only the room of its first value.
-Slot make_slot(Type type, const Value& initial, std::size_t offset);
+VariableLayout make_slot(Type type, const Value& initial, std::size_t offset);
 
-// As a variable of that type would hold it. A value of another kind becomes zero.
+// Gives the value as a variable of that type would hold it. A value of another kind becomes zero.
 Value convert(const Value& value, Type::Base base);
 
 // `at` is the slot's own first byte.
-Value read_slot(const Slot& slot, const std::byte* at, ValueArena& arena);
-// False, with nothing written, if the value is too large.
-bool write_slot(const Slot& slot, std::byte* at, const Value& value);
+Value read_slot(const VariableLayout& slot, const std::byte* at, ValueArena& arena);
+// Gives false, and writes nothing, if the value is too large.
+bool write_slot(const VariableLayout& slot, std::byte* at, const Value& value);
 // Whether bytes from outside are a value that fits the slot, in a program with so many texts.
-bool is_sound_slot(const Slot& slot, const std::byte* at, std::size_t texts);
+bool is_sound_slot(const VariableLayout& slot, const std::byte* at, std::size_t texts);
 
 }  // namespace townsfolk::behaviour

@@ -60,7 +60,7 @@ TreeCompiler::Source TreeCompiler::open_source(TreeId id) {
   const Definition& definition = *source.definition;
   for (const auto* declared : {&definition.parameters, &definition.variables}) {
     for (const Variable& variable : *declared) {
-      const Slot slot = builder_->declare(variable, definition.file, tree_.initial_frame);
+      const VariableLayout slot = builder_->declare(variable, definition.file, tree_.initial_frame);
       tree_.variables.push_back(slot);
       if (!source.variables.emplace(variable.name, slot).second) {
         builder_->mistake({definition.file, variable.at},

@@ -16,7 +16,7 @@ class TreeCompiler {
   Tree compile(TreeId id);
 
  private:
-  using Variables = std::map<std::string, Slot, std::less<>>;
+  using Variables = std::map<std::string, VariableLayout, std::less<>>;
   // After failure, and after success.
   using Exits = std::array<StepId, 2>;
   static constexpr Exits kStrandExits = {kFailureExit, kSuccessExit};

@@ -21,7 +21,7 @@ struct Leaf {
 
 Leaf leaf_for(const Expression& call) {
   if (call.kind != Expression::Kind::kWord) return {Op::kCall, 0};
-  if (call.word >= Word::kFaculty &&
+  if (call.word >= Word::kFirstModuleWord &&
       vocabulary()[static_cast<std::size_t>(call.word)].role == WordInfo::Role::kLasting) {
     return {Op::kGo, kFlagBytes};
   }
@@ -209,7 +209,7 @@ StepId TreeCompiler::emit_inline_tree(const Node& node, TreeId callee, Exits exi
   for (const Operand& argument : node.arguments) {
     const auto found = parameters.find(argument.field);
     if (found != parameters.end()) {
-      const Slot& slot = found->second;
+      const VariableLayout& slot = found->second;
       detail.commands.push_back(
           {.target = {.kind = Expression::Kind::kVariable, .type = slot.type, .slot = slot},
            .left = builder_->value_of_type(argument, slot.type, fmt::format("'{}'", argument.field),

@@ -7,7 +7,7 @@
 
 namespace townsfolk::behaviour {
 
-// A text's index in Program::texts(). Trees never build text, so this is all they hold of it.
+// A text's index in Program::texts(). Trees never build text, so they hold only this index.
 using Symbol = std::uint32_t;
 
 enum class Status : std::uint8_t { kSuccess, kFailure, kRunning };
@@ -75,7 +75,7 @@ struct Value {
   bool is_real() const { return kind == Kind::kFloat || kind == Kind::kDouble; }
   bool is_number() const { return is_real() || kind == Kind::kInteger || kind == Kind::kBool; }
   bool has_items() const { return kind == Kind::kList || kind == Kind::kStruct; }
-  // Each of these gives zero, or nothing, for a value of another kind.
+  // The accessors give zero, or nothing, for a value of another kind.
   double number() const {
     if (is_real()) return real;
     return is_number() ? static_cast<double>(integer) : 0.0;
@@ -94,7 +94,7 @@ class ValueArena {
   ValueArena& operator=(ValueArena&&) = default;
 
   std::span<Value> allocate(std::size_t count) { return blocks_.emplace_back(count); }
-  // The same value, with its items held here.
+  // Gives a copy of the value whose items this arena owns.
   Value keep(Value value);
   void clear() { blocks_.clear(); }
 

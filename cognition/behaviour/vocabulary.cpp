@@ -1,9 +1,8 @@
 #include "cognition/behaviour/vocabulary.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "cognition/behaviour/mind_words.h"
-#include "cognition/life/words.h"
+#include <algorithm>
 
 namespace townsfolk::behaviour {
 namespace {
@@ -163,19 +162,47 @@ std::vector<WordInfo> question_words() {
   };
 }
 
-}  // namespace
-
-std::span<const WordInfo> vocabulary() {
-  static const std::vector<WordInfo> words = [] {
+std::vector<WordInfo>& registered_words() {
+  static std::vector<WordInfo> words = [] {
     std::vector<WordInfo> all = action_words();
     std::ranges::move(question_words(), std::back_inserter(all));
-    std::ranges::move(life::creature_words(), std::back_inserter(all));
-    std::ranges::move(mind_words(), std::back_inserter(all));
-    // A faculty's table says Word::kFaculty for each of its words.
-    for (std::size_t i = 0; i < all.size(); ++i) all[i].word = static_cast<Word>(i);
+    // Pointers to the words stay valid as more are registered.
+    all.reserve(kWordsMax);
     return all;
   }();
   return words;
+}
+
+absl::Status check_new_word(const WordInfo& word) {
+  const auto refuse = [&](const std::string& problem) {
+    return absl::InvalidArgumentError(fmt::format("the tree word '{}' {}", word.name, problem));
+  };
+  if (word.name.empty() ||
+      word.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") != std::string_view::npos) {
+    return refuse("has a bad name; use only the letters a to z and '_'");
+  }
+  if (find_word(word.name) != nullptr) return refuse("is taken; give it another name");
+  if (word.parameters.size() > kArgumentsMax) {
+    return refuse(fmt::format("has too many parameters; give it at most {}", kArgumentsMax));
+  }
+  if (vocabulary().size() == kWordsMax) {
+    return refuse(fmt::format("is over the limit of {} words; register fewer", kWordsMax));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::span<const WordInfo> vocabulary() { return registered_words(); }
+
+absl::Status register_words(std::string_view module, std::vector<WordInfo> words) {
+  for (WordInfo& word : words) {
+    if (absl::Status status = check_new_word(word); !status.ok()) return status;
+    word.word = static_cast<Word>(vocabulary().size());
+    word.module = module;
+    registered_words().push_back(std::move(word));
+  }
+  return absl::OkStatus();
 }
 
 const WordInfo* find_word(std::string_view name) {

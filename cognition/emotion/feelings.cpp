@@ -7,7 +7,7 @@ namespace townsfolk::emotion {
 
 float Feelings::Entry::at(std::uint32_t tick) const {
   const float now = peak * std::exp2(-static_cast<float>(tick - peak_tick) / half_life_ticks);
-  return now < kFaintest ? 0 : now;
+  return now < kIntensityMin ? 0 : now;
 }
 
 float Feelings::intensity(Emotion emotion, std::uint32_t tick) const {
@@ -28,8 +28,8 @@ std::optional<Feelings::Felt> Feelings::strongest(std::uint32_t tick) const {
   return best.intensity > 0 ? std::optional(best) : std::nullopt;
 }
 
-bool Feelings::stir(Felt felt, float half_life_ticks, std::uint32_t tick) {
-  if (felt.intensity < kFaintest) return false;
+bool Feelings::raise(Felt felt, float half_life_ticks, std::uint32_t tick) {
+  if (felt.intensity < kIntensityMin) return false;
   const std::span<Entry> held(entries_.data(), count_);
   auto entry = std::ranges::find(held, felt.emotion, &Entry::emotion);
   const Entry fresh{felt.intensity, half_life_ticks, tick, felt.emotion};
@@ -53,17 +53,6 @@ void Feelings::end(Emotion emotion) {
 void Feelings::drop_faded(std::uint32_t tick) {
   const auto faded = [&](const Entry& entry) { return entry.at(tick) == 0; };
   count_ = std::remove_if(entries_.begin(), entries_.begin() + count_, faded) - entries_.begin();
-}
-
-void Feelings::serialize(StateStream& state) {
-  state.fields(count_);
-  state.require(count_ <= entries_.size(), "the number of emotions");
-  for (Entry& entry : std::span(entries_).first(count_)) {
-    state.fields(entry.emotion, entry.peak, entry.half_life_ticks, entry.peak_tick);
-    state.require(entry.emotion < kEmotionNames.size() && entry.peak >= 0 && entry.peak <= 1 &&
-                      entry.half_life_ticks > 0,
-                  "an emotion");
-  }
 }
 
 }  // namespace townsfolk::emotion

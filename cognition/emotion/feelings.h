@@ -5,13 +5,12 @@
 #include <optional>
 #include <span>
 
-#include "base/state_stream.h"
 #include "cognition/emotion/appraisal.h"
 
 namespace townsfolk::emotion {
 
 // An emotion that has decayed to less than this is over.
-inline constexpr float kFaintest = 0.05F;
+inline constexpr float kIntensityMin = 0.05F;
 
 // The emotions that one NPC has now. Each halves at its own rate, in closed form. Times are the low
 // bits of the tick count.
@@ -21,21 +20,7 @@ class Feelings {
     Emotion emotion = 0;
     float intensity = 0;
   };
-
-  bool empty() const { return count_ == 0; }
-  // 0 for a tick before the emotion was last raised.
-  float intensity(Emotion emotion, std::uint32_t tick) const;
-  std::optional<Felt> strongest(std::uint32_t tick) const;
-
-  // Raises it to that intensity, unless it is there already. With no room, the faintest gives way.
-  // Says whether it rose.
-  bool stir(Felt felt, float half_life_ticks, std::uint32_t tick);
-  void end(Emotion emotion);
-  void drop_faded(std::uint32_t tick);
-
-  void serialize(StateStream& state);
-
- private:
+  // An emotion that had the intensity `peak` at `peak_tick`.
   struct Entry {
     float peak = 0;
     float half_life_ticks = 1;
@@ -45,8 +30,19 @@ class Feelings {
     float at(std::uint32_t tick) const;
   };
 
+  bool empty() const { return count_ == 0; }
   std::span<const Entry> entries() const { return {entries_.data(), count_}; }
+  // Gives 0 for a tick before the emotion was last raised.
+  float intensity(Emotion emotion, std::uint32_t tick) const;
+  std::optional<Felt> strongest(std::uint32_t tick) const;
 
+  // Raises the emotion to that intensity, and gives false if it was there already. If the NPC has
+  // six emotions, a new one replaces the weakest.
+  bool raise(Felt felt, float half_life_ticks, std::uint32_t tick);
+  void end(Emotion emotion);
+  void drop_faded(std::uint32_t tick);
+
+ private:
   std::uint8_t count_ = 0;
   std::array<Entry, 6> entries_;
 };

@@ -15,13 +15,13 @@ inline constexpr std::size_t kMotiveCount = kMotiveNames.size();
 // How one motive changes, by the game hour.
 struct Drive {
   float start = 0;
-  // It never falls lower.
+  // The motive never falls below this.
   float least = 0;
-  // Negative for one that fades by itself.
+  // This is negative for a motive that fades by itself.
   float rise_per_h = 0;
-  // In place of the rise, while the NPC does something that satisfies it.
+  // The motive falls at this rate instead, while the NPC does something that satisfies it.
   float relief_per_h = 1;
-  // α: from here on, a stimulus can stir an emotion.
+  // α: from this level on, a stimulus can cause an emotion.
   float threshold = 0;
 
   float shifted(float level, float by) const { return std::clamp(level + by, least, 1.0F); }

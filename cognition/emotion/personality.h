@@ -27,9 +27,11 @@ struct Personality {
   std::array<float, kTraitNames.size()> traits{kAverageTrait, kAverageTrait, kAverageTrait,
                                                kAverageTrait, kAverageTrait};
 
-  // Someone of this kind: each trait is normal about its own, with that deviation, within [0, 1].
+  // Draws each trait from a normal distribution about this one's, with that deviation, within [0,
+  // 1].
   Personality varied(float spread, Random& random) const;
-  // 1 for the average person. A weight of 1 doubles it from the lowest trait to the highest.
+  // Gives 1 for the average person. A weight of 1 doubles the factor from the lowest trait to the
+  // highest.
   float factor(const TraitWeights& weights) const;
 };
 

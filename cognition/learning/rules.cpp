@@ -79,7 +79,7 @@ std::uint64_t Rules::fingerprint() const {
     out.fields(activity.place, activity.opens, activity.closes, activity.minutes,
                activity.needs.low, activity.needs.high, activity.effects);
   }
-  return out.drain_into(0);
+  return hash_bytes(out.bytes(), 0);
 }
 
 }  // namespace townsfolk::learning

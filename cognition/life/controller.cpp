@@ -3,7 +3,7 @@
 namespace townsfolk::life {
 namespace {
 
-// Flight and feeding are harder to start than to keep up, so that no drive can hover at their edge.
+// Fleeing and feeding have hysteresis, so that a drive near its threshold does not toggle them.
 bool has_cause(Behaviour behaviour, const Urges& urges, bool running) {
   switch (behaviour) {
     case Behaviour::kFlee:
@@ -28,13 +28,13 @@ bool has_cause(Behaviour behaviour, const Urges& urges, bool running) {
 
 }  // namespace
 
-Behaviour arbitrate(const Urges& urges, Behaviour current, float held_s) {
+Behaviour arbitrate(const Urges& urges, Behaviour current, float followed_s) {
   if (urges.under_way) return Behaviour::kMigrate;
   Behaviour best = Behaviour::kFlee;
   while (!has_cause(best, urges, best == current)) {
     best = static_cast<Behaviour>(static_cast<int>(best) - 1);
   }
-  const bool committed = held_s < kCommitmentS && has_cause(current, urges, true);
+  const bool committed = followed_s < kCommitmentS && has_cause(current, urges, true);
   return committed && best != Behaviour::kFlee ? current : best;
 }
 

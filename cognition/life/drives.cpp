@@ -5,7 +5,7 @@
 namespace townsfolk::life {
 namespace {
 
-// 1 - exp(-x), from 0 on.
+// Gives 1 - exp(-x), or 0 for a negative x.
 float saturate(double x) {
   return x <= 0 ? 0 : 1 - std::exp(-static_cast<float>(std::min(x, 30.0)));
 }
@@ -49,7 +49,7 @@ float grazing_yield(float fullness) {
 
 float inherit(float parents_mean, float species_mean, float variation, Random& random) {
   constexpr float kHeritability = 0.7F;
-  // The sum of three has a deviation of 1, and is near enough to normal.
+  // The sum of three draws has a deviation of 1, and is close enough to a normal distribution.
   float deviations = 0;
   for (int draw = 0; draw < 3; ++draw) deviations += random.between(-1, 1);
   const float trait = species_mean + kHeritability * (parents_mean - species_mean) +

@@ -8,19 +8,22 @@
 namespace townsfolk::life {
 
 struct Growth {
-  float rate = 8.47F;     // k
-  float delay = 0.015F;   // k0
-  float maturity = 0.7F;  // The least development of an adult.
+  // k in the formula of development.
+  float rate = 8.47F;
+  // k0 in the formula of development.
+  float delay = 0.015F;
+  // The least development of an adult.
+  float maturity = 0.7F;
 };
 
-// It rises through youth, and falls again in old age.
+// Development rises through youth, and falls again in old age.
 float development(double age, double lifespan, const Growth& growth = {});
 
 // `weight` is the creature's, and `share` and `exponent` are c and b.
 float meal_size(float weight, float share, float exponent);
-// `intake` is what it has eaten since it was last full.
+// `intake` is what the creature has eaten since it was last full.
 float appetite(double since_full, double intake, double digestion_rate, double meal);
-// What it has yet to eat of a meal that began `since_start` ago. The meal ends at 0.
+// What the creature has yet to eat of a meal that began `since_start` ago. The meal ends at 0.
 double meal_left(double since_start, double intake, double digestion_rate, double meal);
 float libido(double since_mating, double rate, float appetite_now);
 
@@ -50,15 +53,15 @@ inline bool may_mate(const Drives& drives, const Growth& growth, const MatingRul
 
 // `fecundity` and `exponent` are e and f.
 float brood_size(float length, float fecundity, float exponent);
-// 1 for a mother who is fully `fed`, and from there whichever way shrinks her brood.
+// Gives 1 where `fed` is 1. For a hungrier mother it moves in the direction that shrinks her brood.
 float brood_exponent(float length, float fed);
 
-// The share of its fastest intake that a grazer gets from food that is so full. It is slight where
-// food is thin, which is what keeps the last of it from being eaten.
+// The share of its fastest intake that a grazer gets from a tile of this fullness. The share is
+// very small on a nearly bare tile, so the last of the food is not eaten.
 float grazing_yield(float fullness);
 
 // A child's trait: its parents' mean, drawn back towards the species' own, with a deviation of
-// `variation` times that. It stays within half of the species' value.
+// `variation` times that. The result is from 0.5 to 1.5 times the species' value.
 float inherit(float parents_mean, float species_mean, float variation, Random& random);
 
 }  // namespace townsfolk::life

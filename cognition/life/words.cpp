@@ -4,7 +4,7 @@ namespace townsfolk::life {
 
 std::vector<behaviour::WordInfo> creature_words() {
   using enum behaviour::WordInfo::Role;
-  constexpr auto kWord = behaviour::Word::kFaculty;
+  constexpr auto kWord = behaviour::Word::kFirstModuleWord;
   constexpr auto kNumber = behaviour::Type::Base::kDouble;
   const behaviour::Parameter pace{
       "pace", behaviour::Parameter::Kind::kNumber, "Times the creature's own speed", 1, 0.1, 4};

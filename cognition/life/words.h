@@ -25,8 +25,9 @@ enum class Verb : std::uint8_t {
   kDevelopment,
 };
 
+// Declares those words.
 std::vector<behaviour::WordInfo> creature_words();
-// Nothing for a word that is not a creature's.
+// Gives nothing for a word that is not a creature's.
 std::optional<Verb> verb_of(const behaviour::WordInfo& word);
 
 }  // namespace townsfolk::life

@@ -1,12 +1,13 @@
 #include "cognition/memory/forest.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "cognition/memory/thrift.h"
+#include "cognition/memory/slow_growth.h"
 
 namespace townsfolk::memory {
 
-Forest::Node Forest::make_branch(std::uint8_t kind, float now_s) {
+Forest::Node Forest::make_branch(std::uint8_t kind, std::uint32_t id) {
   Node node = free_branch_;
   if (node == kNone) {
     node = static_cast<Node>(branches_.size() | kBranch);
@@ -14,7 +15,7 @@ Forest::Node Forest::make_branch(std::uint8_t kind, float now_s) {
   } else {
     free_branch_ = branch(node).next;
   }
-  edit(node) = {.id = ++last_id_, .created_s = now_s, .kind = kind};
+  edit(node) = {.id = id, .kind = kind};
   return node;
 }
 
@@ -23,14 +24,14 @@ void Forest::free_branch(Node node) {
   free_branch_ = node;
 }
 
-void Forest::adopt(Node elder, Node child) {
-  parent_link(child) = elder;
-  next_link(child) = branch(elder).first_child;
-  edit(elder).first_child = child;
-  ++edit(elder).child_count;
+void Forest::add_child(Node above, Node child) {
+  parent_link(child) = above;
+  next_link(child) = branch(above).first_child;
+  edit(above).first_child = child;
+  ++edit(above).child_count;
 }
 
-Forest::Node Forest::package_with_room(Kind kind, float now_s, Capacities capacities) {
+Forest::Node Forest::package_with_room(Kind kind, Capacities capacities) {
   const auto wanted = static_cast<std::uint8_t>(kind);
   const auto has_room = [&](Node node) {
     return !is_leaf(node) && branch(node).kind == wanted &&
@@ -41,22 +42,31 @@ Forest::Node Forest::package_with_room(Kind kind, float now_s, Capacities capaci
   // Forgetting may have left a package or a cell as the root, and nothing can be added beside that.
   if (base != kNone && (is_leaf(base) || branch(base).kind != kBase)) base = kNone;
   if (base != kNone) {
+    // The choice goes by id, since a restored base may list its packages in another order.
+    Node newest = kNone;
     for (Node child = branch(base).first_child; child != kNone; child = next_sibling(child)) {
-      if (has_room(child)) return child;
+      if (has_room(child) && (newest == kNone || branch(child).id > branch(newest).id))
+        newest = child;
     }
+    if (newest != kNone) return newest;
   }
   if (base == kNone || branch(base).child_count >= capacities.base_packages) {
-    base = make_branch(kBase, now_s);
-    with_room(trees_).push_back({now_s, base});
+    base = make_branch(kBase, ++last_id_);
+    with_room(trees_).push_back({last_id_, base});
   }
-  const Node package = make_branch(wanted, now_s);
-  adopt(base, package);
+  const Node package = make_branch(wanted, ++last_id_);
+  add_child(base, package);
   return package;
 }
 
-void Forest::add_leaf(Node leaf, Kind kind, float now_s, Capacities capacities) {
+void Forest::make_leaf(Node leaf) {
   while (leaves_.size() <= leaf) with_room(leaves_).emplace_back();
-  adopt(package_with_room(kind, now_s, capacities), leaf);
+  leaves_[leaf] = {};
+}
+
+void Forest::add_leaf(Node leaf, Kind kind, Capacities capacities) {
+  make_leaf(leaf);
+  add_child(package_with_room(kind, capacities), leaf);
 }
 
 Forest::Node& Forest::link_to(Node node) {
@@ -68,23 +78,23 @@ Forest::Node& Forest::link_to(Node node) {
 
 void Forest::remove_leaf(Node leaf) {
   for (Node node = leaf; node != kNone;) {
-    const Node elder = parent(node);
-    if (elder == kNone) {
+    const Node above = parent(node);
+    if (above == kNone) {
       trees_.erase(std::ranges::find(trees_, node, &Tree::root));
     } else {
       link_to(node) = next_sibling(node);
-      --edit(elder).child_count;
+      --edit(above).child_count;
     }
     if (!is_leaf(node)) free_branch(node);
-    if (elder == kNone || branch(elder).child_count >= 2) return;
-    if (branch(elder).child_count == 1) {
-      const Node heir = branch(elder).first_child;
-      link_to(elder) = heir;
-      parent_link(heir) = parent(elder);
-      next_link(heir) = next_sibling(elder);
-      return free_branch(elder);
+    if (above == kNone || branch(above).child_count >= 2) return;
+    if (branch(above).child_count == 1) {
+      const Node only_child = branch(above).first_child;
+      link_to(above) = only_child;
+      parent_link(only_child) = parent(above);
+      next_link(only_child) = next_sibling(above);
+      return free_branch(above);
     }
-    node = elder;
+    node = above;
   }
 }
 
@@ -93,60 +103,54 @@ std::size_t Forest::heap_bytes() const {
          leaves_.capacity() * sizeof(Leaf);
 }
 
-void Forest::write_node(StateStream& state, Node node) {
-  Node mark = is_leaf(node) ? node : kBranch;
-  state.fields(mark);
-  if (is_leaf(node)) return;
-  Branch& own = edit(node);
-  state.fields(own.id, own.created_s, own.kind, own.child_count);
-  for (Node child = own.first_child; child != kNone; child = next_sibling(child)) {
-    write_node(state, child);
+Forest::Address Forest::address_of(Node leaf) const {
+  Address address;
+  Node node = leaf;
+  while (parent(node) != kNone) {
+    node = parent(node);
+    (branch(node).kind == kBase ? address.base_id : address.package_id) = branch(node).id;
   }
+  address.tree = std::ranges::find(trees_, node, &Tree::root) - trees_.begin();
+  return address;
 }
 
-// The links are made afresh, so no bytes can tie a knot in them.
-Forest::Node Forest::read_node(StateStream& state, Node elder, std::vector<bool>& unplaced) {
-  if (const Node mark = state.value(kNone); is_leaf(mark)) {
-    state.require(mark < unplaced.size() && unplaced[mark], "a leaf of memory");
-    unplaced[mark] = false;
-    leaves_[mark].parent = elder;
-    return mark;
-  }
-  Branch own{.parent = elder};
-  state.fields(own.id, own.created_s, own.kind, own.child_count);
-  const bool may_stand_here = elder == kNone || (branch(elder).kind == kBase && own.kind != kBase);
-  state.require(
-      may_stand_here && own.child_count > 0 && (own.kind == kBase || own.kind < kKindNames.size()),
-      "a branch of memory");
-  const auto node = static_cast<Node>(branches_.size() | kBranch);
-  with_room(branches_).push_back(own);
-  Node last = kNone;
-  for (int left = own.child_count; left > 0; --left) {
-    const Node child = read_node(state, node, unplaced);
-    (last == kNone ? edit(node).first_child : next_link(last)) = child;
-    last = child;
-  }
-  return node;
+void Forest::begin_restore(std::size_t leaves, std::uint32_t last_id) {
+  leaves_.reserve(leaves);
+  last_id_ = last_id;
 }
 
-void Forest::serialize(StateStream& state, std::vector<bool>& unplaced) {
-  if (state.reading()) {
-    *this = {};
-    leaves_.resize(unplaced.size());
-  }
-  state.fields(last_id_);
-  const std::size_t count = state.item_count(trees_.size());
-  state.require(count <= unplaced.size(), "the number of trees of memory");
-  if (state.reading()) trees_.resize(count);
-  for (Tree& tree : trees_) {
-    state.fields(tree.created_s);
-    if (state.reading()) {
-      tree.root = read_node(state, kNone, unplaced);
-    } else {
-      write_node(state, tree.root);
+bool Forest::restore_leaf(Node leaf, Kind kind, Address address) {
+  const auto package_kind = static_cast<std::uint8_t>(kind);
+  const auto is_package = [&](Node node) {
+    return is_branch(node, package_kind, address.package_id);
+  };
+  const auto tree = std::ranges::lower_bound(trees_, address.tree, {}, &Tree::order);
+  // This becomes the lowest branch of the address that exists already.
+  Node above = kNone;
+  if (tree != trees_.end() && tree->order == address.tree) {
+    above = tree->root;
+    if (address.base_id != 0 ? !is_branch(above, kBase, address.base_id) : !is_package(above))
+      return false;
+    for (Node child = branch(above).first_child; child != kNone; child = next_sibling(child)) {
+      if (is_package(child)) above = child;
     }
+    if (branch(above).child_count == UINT8_MAX) return false;
   }
-  state.require(std::ranges::count(unplaced, true) == 0, "the forest of memory");
+  make_leaf(leaf);
+  Node top = leaf;
+  const auto put_under_new = [&](std::uint8_t branch_kind, std::uint32_t id) {
+    const Node node = make_branch(branch_kind, id);
+    add_child(node, std::exchange(top, node));
+  };
+  if (address.package_id != 0 && (above == kNone || !is_package(above)))
+    put_under_new(package_kind, address.package_id);
+  if (above != kNone) {
+    add_child(above, top);
+  } else {
+    if (address.base_id != 0) put_under_new(kBase, address.base_id);
+    trees_.insert(tree, {address.tree, top});
+  }
+  return true;
 }
 
 }  // namespace townsfolk::memory

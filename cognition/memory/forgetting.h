@@ -21,7 +21,8 @@ struct Forgetting {
   float slowest = 30;
 
   float strength(const Trace& trace, double now) const;
-  // From the last recall until it reaches the threshold. Infinite at a rate of 0.
+  // Gives the time from the last recall until the strength falls to the threshold. It is infinite
+  // at a rate of 0.
   float lifetime(const Trace& trace) const;
   Trace recalled(const Trace& trace, std::uint32_t earlier_recalls, double now) const;
 };

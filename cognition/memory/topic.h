@@ -27,7 +27,7 @@ struct Topic {
   Kind kind = Kind::kEntity;
 
   bool operator==(const Topic&) const = default;
-  // 48 bits, which sort by subject and then by kind.
+  // Gives 48 bits, which sort by subject and then by kind.
   constexpr std::uint64_t key() const {
     return std::uint64_t{subject.sort} << 40 | std::uint64_t{subject.id} << 8 |
            static_cast<std::uint8_t>(kind);

@@ -19,34 +19,15 @@ RowTime weekly_time(TimeOfDay time, Weekdays written_days, Sun sun) {
   return {time.seconds(sun), shift_days(written_days, days_later), 0, days_later};
 }
 
-Timetable::Timetable(std::span<const RowTime> rows, int weekday_of_day_one)
-    : week_(sorted_week(rows, weekday_of_day_one)) {
-  fit_spreads();
-  std::vector<RowTime> written(rows.begin(), rows.end());
-  for (RowTime& row : written) row.days = shift_days(row.days, -row.days_later);
-  if (!std::ranges::equal(rows, written, {}, &RowTime::days, &RowTime::days)) {
-    written_week_ = sorted_week(written, weekday_of_day_one);
-  }
-}
-
-std::vector<Timetable::Entry> Timetable::sorted_week(std::span<const RowTime> rows,
-                                                     int weekday_of_day_one) {
-  std::vector<Entry> week;
+Timetable::Timetable(std::span<const RowTime> rows, int weekday_of_day_one) {
   for (std::uint32_t row = 0; row < rows.size(); ++row) {
     for (int day = 0; day < kDaysPerWeek; ++day) {
       if ((rows[row].days >> (day + weekday_of_day_one) % kDaysPerWeek & 1) == 0) continue;
-      week.push_back({day * kSecondsPerDay + rows[row].time_s, rows[row].spread_s, row});
+      week_.push_back({day * kSecondsPerDay + rows[row].time_s, rows[row].spread_s, row});
     }
   }
-  std::ranges::stable_sort(week, {}, &Entry::week_s);
-  return week;
-}
-
-std::int64_t Timetable::migrate_turn(std::int64_t saved, std::int64_t latest) const {
-  const std::int64_t count = turns_per_week();
-  const std::uint32_t row = written_week_[(saved % count + count) % count].row;
-  while (row_of(latest) != row) --latest;
-  return latest;
+  std::ranges::stable_sort(week_, {}, &Entry::week_s);
+  fit_spreads();
 }
 
 void Timetable::fit_spreads() {

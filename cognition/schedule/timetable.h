@@ -8,14 +8,14 @@
 
 namespace townsfolk::schedule {
 
-// Bit 0 is Monday.
+// A set of weekdays. Bit 0 is Monday.
 using Weekdays = std::uint8_t;
 inline constexpr Weekdays kEveryDay = 0x7f;
 
 struct RowTime {
   std::int32_t time_s = 0;
   Weekdays days = kEveryDay;
-  // An NPC's own time is up to this much later, or earlier where it is negative.
+  // Each NPC's own time is up to this much later, or earlier if this is negative.
   std::int32_t spread_s = 0;
   // `days` are this much later than the days that were written, because the time passes midnight.
   int days_later = 0;
@@ -24,7 +24,7 @@ struct RowTime {
 // The clock time and the days on which a written time falls. Friday's 24:00 is Saturday's 00:00.
 RowTime weekly_time(TimeOfDay time, Weekdays written_days, Sun sun);
 
-// The rows of a schedule as a ring, one week round. Each firing of a row is a turn; turns are
+// The rows of a schedule, repeated every week. Each occurrence of a row is a turn. Turns are
 // numbered through all time, so the one after `turn` is always `turn + 1`.
 class Timetable {
  public:
@@ -36,19 +36,11 @@ class Timetable {
   // neighbouring row, so everyone meets the rows in the same order.
   Moment start_of(std::int64_t turn, float lateness) const;
   std::int64_t turn_at(Moment now, float lateness) const;
-  // An index into the rows as they were given.
+  // Returns the turn's index in the rows that the constructor was given.
   std::uint32_t row_of(std::int64_t turn) const { return entry(turn).row; }
   std::int64_t turns_per_week() const { return std::ssize(week_); }
-  // After it was cut to fit.
+  // Returns the turn's spread, after it was shortened to fit between its neighbours.
   std::int32_t spread_s(std::int64_t turn) const { return entry(turn).spread_s; }
-
-  // State version 1 kept a time past midnight on its written day, and so may number turns
-  // otherwise.
-  bool needs_migration(std::uint32_t state_version) const {
-    return state_version == 1 && !written_week_.empty();
-  }
-  // For such a turn: the latest turn of the same row, up to `latest`.
-  std::int64_t migrate_turn(std::int64_t saved, std::int64_t latest) const;
 
  private:
   struct Entry {
@@ -60,12 +52,9 @@ class Timetable {
   const Entry& entry(std::int64_t turn) const {
     return week_[floor_remainder(turn, turns_per_week())];
   }
-  static std::vector<Entry> sorted_week(std::span<const RowTime> rows, int weekday_of_day_one);
   void fit_spreads();
 
   std::vector<Entry> week_;
-  // With every row on its written days. Empty if that is the same as `week_`.
-  std::vector<Entry> written_week_;
 };
 
 }  // namespace townsfolk::schedule

@@ -1,7 +1,7 @@
 # At noon the pool loses nearly all of its food. docs/creatures.md plots what follows.
 format: 1
 name: Food cut
-seed: 3
+seed: 14
 clock: {start: "08:00"}
 map: {size: [60, 60]}
 

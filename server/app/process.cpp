@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "server/app/log.h"
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::app {
 namespace {

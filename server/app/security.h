@@ -9,11 +9,11 @@
 #include <string_view>
 
 #include "server/app/file_watch.h"
-#include "server/net/address.h"
-#include "server/net/address_limits.h"
-#include "server/net/admission.h"
-#include "server/net/http.h"
-#include "server/net/tls.h"
+#include "server/net/address/address.h"
+#include "server/net/address/address_limits.h"
+#include "server/net/http/http.h"
+#include "server/net/security/admission.h"
+#include "server/net/security/tls.h"
 
 namespace townsfolk::app {
 

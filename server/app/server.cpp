@@ -10,7 +10,7 @@
 #include "server/app/process.h"
 #include "server/host/standalone/example_town.h"
 #include "server/host/standalone/standalone_town.h"
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::app {
 namespace {

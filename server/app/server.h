@@ -7,8 +7,8 @@
 
 #include "server/app/security.h"
 #include "server/host/standalone/town_options.h"
-#include "server/net/address.h"
-#include "server/net/static_file.h"
+#include "server/net/address/address.h"
+#include "server/net/http/static_file.h"
 #include "server/sim/simulation.h"
 
 namespace townsfolk::app {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::app {
 

@@ -8,10 +8,10 @@
 #include <list>
 #include <optional>
 
-#include "server/net/peer_user.h"
-#include "server/net/socket.h"
-#include "server/net/system.h"
-#include "server/net/tcp_link.h"
+#include "server/net/address/peer_user.h"
+#include "server/net/game/tcp_link.h"
+#include "server/net/transport/socket.h"
+#include "server/net/transport/system.h"
 #include "server/stream/stream.h"
 
 namespace townsfolk::net {

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "server/net/address.h"
-#include "server/net/address_limits.h"
-#include "server/net/http.h"
-#include "server/net/refusals.h"
-#include "server/net/tls.h"
+#include "server/net/address/address.h"
+#include "server/net/address/address_limits.h"
+#include "server/net/http/http.h"
+#include "server/net/security/refusals.h"
+#include "server/net/security/tls.h"
 
 namespace townsfolk::net {
 

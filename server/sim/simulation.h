@@ -11,15 +11,19 @@
 #include <string_view>
 #include <vector>
 
+#include "base/state_stream.h"
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
+#include "server/sim/inspect/counters.h"
 #include "server/sim/inspect/explanation.h"
-#include "server/sim/module/metric.h"
-#include "server/sim/module/npc_record.h"
+#include "server/sim/inspect/reload_report.h"
+#include "server/sim/snapshot/save_file.h"
 #include "server/sim/town/district.h"
+#include "server/sim/town/metric.h"
+#include "server/sim/town/npc_record.h"
 #include "server/sim/town/trace_event.h"
 #include "server/world/change/inventory.h"
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
 
 namespace townsfolk::v1 {
 class Census;
@@ -39,7 +43,7 @@ inline constexpr int kThreadsMax = 256;
 inline constexpr proto::Tick kSkipStepTicks = 4;
 
 struct Options {
-  // 0 takes one for each services. It has no effect on the results.
+  // 0 takes one for each core. It has no effect on the results.
   int threads = 0;
   // In a larger town, NPCs that no client is near take fewer steps and do not avoid each other.
   std::int64_t full_detail_npcs_max = 50'000;
@@ -52,38 +56,6 @@ struct Options {
   std::function<void(const std::string&)> warn;
 };
 
-struct Counters {
-  // By index into WorldInfo::activities. Entry 0 counts those on their way, or waiting.
-  std::vector<std::uint32_t> npcs_by_activity;
-  std::uint32_t indoors = 0;
-  std::uint32_t waiting_for_room = 0;
-  std::uint32_t open_events = 0;
-  std::uint32_t slots_held = 0;
-  // Since the start.
-  std::uint64_t interest_enters = 0;
-  std::uint64_t interest_leaves = 0;
-  std::uint64_t greetings = 0;
-  std::uint64_t tree_ticks = 0;
-  std::uint64_t tree_faults = 0;
-  nav::CrowdCounters crowd;
-  std::vector<Metric> measures;  // The modules'.
-
-  // For the districts of one world.
-  Counters& operator+=(const Counters& other);
-};
-
-// What a reload, or a restore into a world that is built differently now, did to the townsfolk.
-struct ReloadReport {
-  std::uint32_t kept = 0;
-  std::uint32_t undisturbed = 0;  // Those of the kept whose activity runs on.
-  std::uint32_t added = 0;
-  std::uint32_t dropped = 0;
-  // Those whom an earlier reload had dropped. They are neither kept nor added.
-  std::uint32_t returned = 0;
-  // For a log, such as "added 20 NPCs: baker" or "dropped 1 place: well".
-  std::vector<std::string> lines;
-};
-
 class Simulation;
 
 // The town as it was before an earlier reload, and what to take back from it.
@@ -91,9 +63,6 @@ struct EarlierTown {
   std::shared_ptr<const Simulation> town;
   world::Recovery recovery;
 };
-
-// Takes a save piece by piece, each of about a megabyte. It may throw.
-using SaveSink = std::function<void(std::span<const std::byte>)>;
 
 // A town and its tick. The same world and commands always give the same states.
 class Simulation {
@@ -108,8 +77,8 @@ class Simulation {
              std::span<const EarlierTown> earlier = {});
   // From the pieces of a save, joined, in a world loaded from the same files with the same ids.
   // With the same Options::full_detail_npcs_max it goes on exactly as the saved town would have.
-  // Where this release builds another mesh or other tree code from those files, it goes on as after
-  // a reload. Its counters start again, and its first Changes shows everyone. Throws DamagedState.
+  // From another build's save, it goes on as after a reload. Its counters start again, and its
+  // first Changes shows everyone. Throws DamagedState.
   Simulation(std::shared_ptr<const world::World> world, Options options,
              std::span<const std::byte> save);
   ~Simulation();
@@ -148,7 +117,8 @@ class Simulation {
   // Needs such an id. Whether a fault has aborted its template, and it has not yet left for
   // another.
   bool has_failed(proto::NpcId id) const;
-  // Adds what the modules know. Gives true if the id is a creature's, whose whole story that is.
+  // Adds what the modules know. Gives true if the id is a creature's, of which there is no more to
+  // say.
   bool explain_modules(proto::NpcId id, v1::Explanation& explanation) const;
   void take_census(v1::Census& census) const;
 
@@ -156,6 +126,8 @@ class Simulation {
   void append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const;
   proto::Truth truth() const;
   std::uint64_t state_hash() const;
+  // Throws std::logic_error if the activities and the reservations do not agree. It is for tests.
+  void check_invariants() const;
   // Between ticks. These two take no lock and start no thread, so a forked child may call them.
   void save(const SaveSink& sink) const;
   // The townsfolk and then the creatures.

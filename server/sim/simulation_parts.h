@@ -3,79 +3,69 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "server/sim/activity/activities.h"
 #include "server/sim/activity/greetings.h"
 #include "server/sim/district/border.h"
+#include "server/sim/module/module.h"
+#include "server/sim/module/order_handlers.h"
 #include "server/sim/module/population.h"
 #include "server/sim/simulation.h"
+#include "server/sim/spatial/detail_map.h"
 
 namespace townsfolk::sim {
 
-// Every module of a town, and the order in which they run.
+// Every part of a town, and the order in which they run in a tick.
 struct Simulation::Parts {
-  Parts(std::shared_ptr<const world::World> rules, Options given, const Parts* previous,
-        bool to_be_restored = false, std::span<const EarlierTown> earlier = {});
+  // The town is empty until it has been filled and enter() has been called.
+  Parts(std::shared_ptr<const world::World> rules, Options given);
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
-  // They refer to the modules, so they go first.
+  // The modules refer to the other parts, so they go first.
   ~Parts() { modules.clear(); }
 
-  void start_faculties(const Parts* previous);
-  void inherit(const Parts& previous);
-  const Module* counterpart_of(const Module& other) const;
-
-  // simulation_recovery.cpp.
-  void recover(const Parts& earlier, const world::Recovery& recovery);
-  std::vector<NpcId> recover_npcs(const Parts& earlier, const world::Recovery& recovery);
+  void enter(Entry entry);
+  void show_everyone();
 
   proto::Changes tick(std::vector<proto::Command> commands);
-  void obey_all(const std::vector<proto::Command>& commands);
+  void handle_all(const std::vector<proto::Command>& commands);
   void handle(proto::PlaceAvatar avatar);
   void handle(const proto::RemoveAvatar& command);
   void handle(const proto::SetClock& command);
   void handle(const proto::SetDetail& command);
   void handle(const proto::ExtraTick& command);
   void handle(const proto::Order& order);
-  const nav::CrowdStep& move();
-  void mark_watched();
-  void react(std::span<const nav::Arrival> arrivals, std::span<const aoi::Event> events);
-  proto::Changes take_changes(std::span<const NpcId> moved);
+  void react(std::span<const nav::Arrival> arrivals);
+  proto::Changes take_changes(std::vector<proto::Command> commands,
+                              std::span<const nav::AgentIndex> moved);
   void end(Phase phase) const;
-
-  // simulation_saved.cpp. It calls `flush_if_full` after each share, so that a writer can pass
-  // bytes on.
-  void serialize(StateStream& stream, const std::function<void()>& flush_if_full);
-  void serialize_decisions(StateStream& stream, const std::function<void()>& flush_if_full);
-  void restore(std::span<const std::byte> save);
 
   std::shared_ptr<const world::World> world;
   Options options;
   int threads;
-  Town town;
-  Modules modules;
-  Seats seats{*world, town.roster};
-  Agenda agenda{town, seats};
-  Nearby nearby{town};
-  Shows shows{town, nearby};
-  BehaviourTrees trees{town, shows, modules, threads, options.warn};
-  Greetings greetings{town, nearby, trees};
-  Activities activities{town, agenda, seats, trees, shows, nearby};
-  Population population{services, modules};
-  Services services{town,  seats,     agenda,     nearby,     shows,
-                    trees, greetings, activities, population, threads};
+  // These are made in the order in which their sections load, and their listeners run.
+  Town town{*world, options.record_trace};
+  DetailMap detail_map{town, options.full_detail_npcs_max};
+  WordHandlers words;
+  OrderHandlers orders;
+  Reservations reservations{*world, town.roster, town.tick};
+  Agenda agenda{town, reservations};
+  SpatialIndex spatial{town};
+  BehaviourTrees trees{town, spatial, words, threads, options.warn};
+  Activities activities{town, agenda, reservations, trees, spatial.nearby()};
+  Shows shows{town, spatial.nearby(), reservations, trees, activities};
+  Greetings greetings{town, spatial.nearby(), agenda, trees, activities, shows};
+  Population population{town, activities};
+  Services services{town,  reservations, agenda,     spatial, trees,  activities,
+                    shows, greetings,    population, words,   orders, threads};
+  std::vector<std::unique_ptr<Module>> modules;
   std::optional<Border> border;
+
   std::vector<proto::Outcome> outcomes;
   ReloadReport reload_report;
-  // The ground at full detail, and the squares that mark it: the x and z of each, and its reach.
-  aoi::Coverage watched;
-  std::vector<glm::vec3> watched_squares;
-  std::vector<nav::Player> players;
 
   // oneTBB starts no more threads than there are cores unless it is told to.
   std::optional<tbb::global_control> thread_limit;

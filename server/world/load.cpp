@@ -6,15 +6,16 @@
 
 #include "server/world/file/loading.h"
 #include "server/world/file/read_director.h"
+#include "server/world/file/sources.h"
 #include "server/world/goals/goal_loader.h"
 #include "server/world/life/read_life.h"
 #include "server/world/minds/read_minds.h"
-#include "server/world/sources.h"
+#include "server/world/trees/declarations.h"
 
 namespace townsfolk::world {
 namespace {
 
-// A newer format may mean anything, so nothing else in such a file is judged.
+// A newer format may mean anything, so nothing else in such a file is checked.
 bool is_known_format(const YamlNode& root, const YamlReader& read) {
   const YamlNode* node = root.find("format");
   const auto format = read.integer(node, 1, INT32_MAX);
@@ -44,14 +45,14 @@ void list_tree_files(World& world) {
   for (const behaviour::NodeInfo& node : world.program.nodes()) files.insert(node.file);
   files.erase(world.files.front());
   for (const std::string& file : files) {
-    if (nav::FileScope::is_file(file)) world.files.emplace_back(file);
+    if (base::FileScope::is_file(file)) world.files.emplace_back(file);
   }
 }
 
 LoadResult read_world(const std::filesystem::path& file, const LoadOptions& options,
-                      nav::FileScope::Mode mode, Sources given) {
+                      base::FileScope::Mode mode, Sources given) {
   const auto sources = std::make_shared<Sources>(std::move(given));
-  const nav::FileScope scope(mode, file.parent_path(), sources->files);
+  const base::FileScope scope(mode, file.parent_path(), sources->files);
   LoadResult result;
   const YamlReader read(file.string(), result.diagnostics);
   std::optional<std::string> text = read_text_file(file, result.diagnostics);
@@ -65,6 +66,7 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   Loading loading{*root, read, file.parent_path(), options, templates, *world, *sources};
   world->sources = sources;
   world->files.push_back(file);
+  world->properties.assign(declared_properties().begin(), declared_properties().end());
   read_settings(loading);
   read_map(loading);
   read_places(loading);
@@ -92,8 +94,8 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
 }  // namespace
 
 LoadResult load_world(const std::filesystem::path& file, const LoadOptions& options) {
-  return read_world(file, options, nav::FileScope::Mode::kCopy,
-                    {.file = nav::FileScope::identity(file).string(),
+  return read_world(file, options, base::FileScope::Mode::kCopy,
+                    {.file = base::FileScope::identity(file).string(),
                      .npcs = options.npcs,
                      .start = options.start,
                      .seed = options.seed});
@@ -102,7 +104,7 @@ LoadResult load_world(const std::filesystem::path& file, const LoadOptions& opti
 LoadResult load_world(Sources sources, const nav::BakeProgress& progress) {
   const std::filesystem::path file = sources.file;
   const LoadOptions options{sources.npcs, sources.start, sources.seed, progress};
-  return read_world(file, options, nav::FileScope::Mode::kReadCopies, std::move(sources));
+  return read_world(file, options, base::FileScope::Mode::kReadCopies, std::move(sources));
 }
 
 }  // namespace townsfolk::world

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "server/world/change/inventory.h"
-#include "server/world/diagnostics.h"
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
+#include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::world {
 
@@ -31,9 +31,13 @@ struct LoadOptions {
   // For a reload: NPCs of this world keep their ids and homes, and no id goes to another NPC.
   std::shared_ptr<const World> previous;
   PolicySource policy;
-  // The worlds before `previous` of which the town has copies. NPCs that were dropped from these
-  // get their ids back if the file has them again, and the reload must then recover them.
+  // The worlds before `previous` for which the server has kept copies of the town. An NPC that was
+  // dropped from one of them gets its id back if the file has it again. The reload must then
+  // recover its state.
   Inventories earlier;
+  // YAML that replaces built_in_minds(), to load the world as a release with other defaults would.
+  // A save does not keep it.
+  std::optional<std::string> default_minds;
 };
 
 struct LoadResult {

@@ -8,7 +8,7 @@
 
 #include "server/cluster/membership/join.h"
 #include "server/cluster/transport/streams.h"
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 #include "server/store/files/bytes.h"
 #include "tests/sim/scene.h"
 #include "tools/bench/clusters/cluster.h"

@@ -166,7 +166,7 @@ TEST_F(SlowClusterRichGolden, ComesBackWholeFromTheBackupOfAMistakenChange) {
   expect_golden_town();
 }
 
-// The town is paused before its last checkpoints, so opening it runs no tick.
+// The town is paused before its last checkpoints, so opening it runs only one tick.
 TEST_F(SlowClusterRichGolden, DISABLED_WriteThisFormat) {
   cluster.start(2, 1);
   live_a_morning();

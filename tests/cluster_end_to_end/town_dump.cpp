@@ -1,5 +1,7 @@
 #include "tests/cluster_end_to_end/town_dump.h"
 
+#include <absl/strings/str_split.h>
+
 #include "tests/cluster_end_to_end/border_town.h"
 
 namespace townsfolk::bench {
@@ -36,6 +38,22 @@ Json dump_census(std::uint16_t port) {
   return dump;
 }
 
+// A district runs one tick as it starts. A walker's velocity is not kept over an upgrade, so that
+// tick may take it a few centimetres to one side. A creature's step differs only by rounding.
+bool is_from_the_first_tick(const Json& expected, const Json& change) {
+  const std::string path = change.at("path");
+  const std::vector<std::string> keys = absl::StrSplit(path, '/');
+  if (keys.size() != 5 || keys[1] != "npcs") return false;
+  const Json& npc = expected.at("npcs").at(std::stoul(keys[2]));
+  const bool is_creature = npc.contains("creature");
+  if (!is_creature && npc.at("find_npcs").at("walking") == false) return false;
+  // Release 0.1.0 showed no route until the tick after a walk was ordered.
+  if (keys[3] == "route") return !is_creature && npc.at("route").empty();
+  if (change.at("op") != "replace" || (keys[3] != "pos" && keys[4] != "heading_rad")) return false;
+  const double before = expected.at(Json::json_pointer(path));
+  return std::abs(change.at("value").get<double>() - before) <= (is_creature ? 1e-4 : 0.03);
+}
+
 }  // namespace
 
 Json dump_town(Cluster& cluster) {
@@ -58,6 +76,7 @@ void expect_dump_matches(const Json& expected, const Json& actual) {
   for (const Json& change : Json::diff(expected, actual)) {
     const Json::json_pointer path(change.at("path").get<std::string>());
     if (change.at("op") == "add" && expected.at(path.parent_pointer()).is_object()) continue;
+    if (is_from_the_first_tick(expected, change)) continue;
     ADD_FAILURE() << "the town differs from the dump: " << change;
   }
 }

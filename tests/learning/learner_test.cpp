@@ -4,8 +4,8 @@
 
 #include "cognition/learning/policy_file.h"
 #include "cognition/learning/trainer.h"
-#include "server/world/goals/walks.h"
 #include "server/world/load.h"
+#include "server/world/rules/walks.h"
 #include "tests/learning/market.h"
 
 namespace townsfolk::learning {

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "server/world/goals/goal_rules.h"
 #include "server/world/load.h"
+#include "server/world/rules/goal_rules.h"
 #include "tests/learning/market.h"
 
 namespace townsfolk::world {

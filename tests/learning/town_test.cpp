@@ -263,7 +263,7 @@ TEST(Goals, TheDirectorGivesGoalsAndTakesThemAway) {
   give_schedule(scene, 1, "");
   replace_npc(scene, 2);
   EXPECT_EQ(scene.measure("goal_npcs"), 6);
-  EXPECT_EQ(goal_of(scene, proto::kFirstPassingId).planned_because(), "it came to town");
+  EXPECT_EQ(goal_of(scene, proto::kFirstSpawnedId).planned_because(), "it came to town");
 }
 
 TEST(Goals, TreesAndTheDirectorShareTheAttributes) {
@@ -279,6 +279,20 @@ TEST(Goals, TreesAndTheDirectorShareTheAttributes) {
   scene.run_until("11:00");
   // The tree takes the energy that the next hour needs, so they have to think again.
   EXPECT_GE(scene.measure("goal_plans_total", "attributes_changed"), 1 + 5);
+}
+
+TEST(Goals, TheDirectorMaySetACreaturesAttributes) {
+  Scene scene(market() + R"(
+habitats: [{name: pool, at: [24, 14], radius: 3}]
+species: [{name: minnow, lives_in: water, count: 3, lifespan: 100d}]
+)");
+  v1::Order gift;
+  gift.mutable_set_attributes()->set_npc_id(proto::kFirstSpawnedId);
+  v1::AttributeValue& wealth = *gift.mutable_set_attributes()->add_attributes();
+  wealth.set_name("wealth");
+  wealth.set_number(5);
+  EXPECT_EQ(scene.order(gift).refusal, Refusal::kNone);
+  EXPECT_EQ(scene.measure("goal_plans_total", "attributes_changed"), 0);
 }
 
 TEST(Goals, SettingTheClockPaysNothingAndPlansAgain) {
@@ -335,6 +349,42 @@ TEST(Goals, AReloadThatAddsAnAttributeKeepsDrawnTargetsAndTheDaysSpent) {
     EXPECT_EQ(after.goal().attributes(1).at_least(), goal_of(scene, npc).attributes(0).at_least());
     EXPECT_EQ(after.goal().attributes(1).history(1), goal_of(scene, npc).attributes(0).history(1));
   }
+}
+
+TEST(Goals, AReloadWithoutGoalsDropsThePlansAndItsUndoBringsBackTheAttributes) {
+  const std::string text = market();
+  const auto first = world_from(text);
+  const auto scene = std::make_shared<Scene>(first);
+  scene->run_until("13:00");
+  ASSERT_GT(wealth_of(*scene, 0), 3);
+
+  const auto plain = world_from(text.substr(0, text.find("attributes:")) + R"(
+schedules: {loafer: [{at: noon, go: guild, do: idle}]}
+people: [{role: poor, count: 6, home: house, schedule: loafer}]
+)",
+                                {}, first);
+  const Simulation meanwhile(plain, {.threads = 1}, scene->town);
+  EXPECT_EQ(meanwhile.explain(0).schedule, "loafer");
+
+  const auto undone = world_from(text, {}, plain, {world::inventory_of(*first)});
+  const EarlierTown earlier{
+      {scene, &scene->town},
+      world::find_recovery(*world::inventory_of(*first), std::vector{world::inventory_of(*plain)},
+                           *world::inventory_of(*undone))};
+  const Simulation after(undone, {.threads = 1}, meanwhile, {&earlier, 1});
+  v1::Explanation explanation;
+  after.explain_modules(0, explanation);
+  EXPECT_EQ(explanation.goal().attributes(0).value(), wealth_of(*scene, 0));
+}
+
+TEST(Goals, AGivenScheduleStillReplacesTheGoalAfterAReload) {
+  const auto first = world_from(market());
+  Scene scene(first);
+  give_schedule(scene, 1, "dance");
+  Simulation town(world_from(market(), {}, first), {.threads = 1}, scene.town);
+  town.tick();
+  EXPECT_EQ(town.explain(0).schedule, "planned");
+  EXPECT_EQ(town.explain(1).schedule, "from the game");
 }
 
 TEST(SlowGoals, ARestoredTownLivesTheSameDays) {

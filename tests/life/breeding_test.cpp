@@ -1,16 +1,16 @@
 #include <algorithm>
 
-#include "tests/life/waters.h"
+#include "tests/life/creature_worlds.h"
 
 namespace townsfolk::sim {
 namespace {
 
-// They try to mate whatever they are doing, so only the rule can stop them.
+// These creatures try to mate in every behaviour, so only the rule can stop them.
 std::string eager(const std::string& habitat, const std::string& more) {
-  return waters(habitat,
-                "{name: minnow, lives_in: pool, count: 40, lifespan: 2h, "
-                "templates: {school: court, feed: court, flee: court}, " +
-                    more + "}");
+  return creature_world(habitat,
+                        "{name: minnow, lives_in: pool, count: 40, lifespan: 2h, "
+                        "templates: {school: court, feed: court, flee: court}, " +
+                            more + "}");
 }
 
 double total_of(const Scene& scene, std::string_view event, std::string_view key) {
@@ -75,9 +75,9 @@ TEST(SlowSpawning, EachKindOfSiteWithEachFormOfBrood) {
   for (int kind = 0; kind < 5; ++kind) {
     for (const std::string form : {"eggs", "live_young", "eggs_inside"}) {
       SCOPED_TRACE(kinds[kind] + " " + form);
-      Scene scene(waters(pool("food: 500, sites: [" + sites + "]"),
-                         minnows("count: 16, spawning: {term: 10min, site: " + kinds[kind] +
-                                 ", form: " + form + "}")));
+      Scene scene(creature_world(pool("food: 500, sites: [" + sites + "]"),
+                                 minnows("count: 16, spawning: {term: 10min, site: " + kinds[kind] +
+                                         ", form: " + form + "}")));
       scene.run_until("08:40");
       ASSERT_GT(scene.notes("born").size(), 4);
       for (const Scene::NoteEntry& note : scene.notes("born")) {
@@ -96,7 +96,7 @@ TEST(SlowSpawning, EachKindOfSiteWithEachFormOfBrood) {
 
 // The share of eggs that hatched, and how many times a mother took up guarding.
 std::pair<double, int> hatching_with(const std::string& mother) {
-  Scene scene(waters(
+  Scene scene(creature_world(
       pool(), minnows("count: 60, cap: 5000, feeding: {digestion: 100d}, spawning: {mother: " +
                       mother + "}")));
   scene.run_until("08:25");
@@ -111,7 +111,8 @@ TEST(Spawning, AMotherWhoGuardsLosesFewerEggs) {
 }
 
 TEST(Spawning, BroodsAndYoungFollowTheirParentsLength) {
-  Scene scene(waters(pool("food: 99999"),
+  Scene scene(
+      creature_world(pool("food: 99999"),
                      minnows("count: 300, cap: 9000, variation: 0.2, feeding: {digestion: 100d}, "
                              "spawning: {brood: 40, form: live_young}")));
   std::map<proto::NpcId, double> lengths_m;
@@ -134,8 +135,8 @@ TEST(Spawning, BroodsAndYoungFollowTheirParentsLength) {
 }
 
 TEST(Spawning, KeepsToTheCapAndToASitesRoom) {
-  Scene scene(waters(pool("food: 500, sites: [{kind: open_water, room: 2}]"),
-                     minnows("count: 40, cap: 44")));
+  Scene scene(creature_world(pool("food: 500, sites: [{kind: open_water, room: 2}]"),
+                             minnows("count: 40, cap: 44")));
   scene.on_tick = [&](const proto::Changes&) {
     const v1::Census census = census_of(scene);
     ASSERT_LE(census.species(0).population(), 44);
@@ -146,7 +147,7 @@ TEST(Spawning, KeepsToTheCapAndToASitesRoom) {
 }
 
 TEST(Hunting, PreyAreEatenAndClientsAreToldWhy) {
-  Scene scene(waters(
+  Scene scene(creature_world(
       pool(),
       minnows() +
           "{name: pike, lives_in: pool, lifespan: 2h, length: 0.5, count: 4, eats: minnow}"));
@@ -168,9 +169,9 @@ TEST(Hunting, PreyAreEatenAndClientsAreToldWhy) {
 }
 
 TEST(Hunting, NobodyIsCaughtAmongPlants) {
-  Scene scene(
-      waters(pool("food: 500, sites: [{kind: open_water}, {kind: plants, radius: 20}]"),
-             minnows() + "{name: pike, lives_in: pool, lifespan: 2h, count: 4, eats: minnow}"));
+  Scene scene(creature_world(
+      pool("food: 500, sites: [{kind: open_water}, {kind: plants, radius: 20}]"),
+      minnows() + "{name: pike, lives_in: pool, lifespan: 2h, count: 4, eats: minnow}"));
   scene.run_until("08:55");
   EXPECT_EQ(tally(scene, "died", "cause")["eaten"], 0);
   EXPECT_GT(tally(scene, "died", "cause")["starved"], 0);

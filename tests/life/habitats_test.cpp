@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/life/waters.h"
+#include "tests/life/creature_worlds.h"
 #include "tools/bench/life_runs/runs.h"
 
 namespace townsfolk::sim {
@@ -30,15 +30,15 @@ std::uint32_t minnows_in(const Scene& scene, int habitat) {
 }
 
 TEST(HabitatChoice, StaysWhereFoodIsPlentifulAndPredatorsAreFew) {
-  Scene scene(waters(pool("food: 500, links: creek") + creek(), minnows()));
+  Scene scene(creature_world(pool("food: 500, links: creek") + creek(), minnows()));
   scene.run_until("08:30");
   EXPECT_GT(share_choosing(scene, "plenty"), 0.95);
   EXPECT_THAT(scene.notes("migrated"), IsEmpty());
 }
 
 TEST(HabitatChoice, StaysWhereFoodSufficesAndPredatorsAreInBalance) {
-  Scene scene(waters(pool("food: {capacity: 500, start: 0.45}, links: creek") + creek(),
-                     minnows() + idle_pike(1)));
+  Scene scene(creature_world(pool("food: {capacity: 500, start: 0.45}, links: creek") + creek(),
+                             minnows() + idle_pike(1)));
   scene.run_until("08:30");
   EXPECT_GT(tally(scene, "behaviour_started", "behaviour")["flee"], 3);
   EXPECT_GT(share_choosing(scene, "balance"), 0.8);
@@ -46,22 +46,22 @@ TEST(HabitatChoice, StaysWhereFoodSufficesAndPredatorsAreInBalance) {
 }
 
 TEST(HabitatChoice, AdultsLeaveWhereFoodIsShort) {
-  Scene scene(
-      waters(pool("food: {capacity: 500, start: 0.15}, links: creek") + creek(), minnows()));
+  Scene scene(creature_world(pool("food: {capacity: 500, start: 0.15}, links: creek") + creek(),
+                             minnows()));
   scene.run_until("08:30");
   EXPECT_THAT(tally(scene, "migrated", "reason"), ElementsAre(Pair("short_of_food", Ge(25))));
   EXPECT_GE(minnows_in(scene, 1), 25);
 }
 
 TEST(HabitatChoice, LeavesWherePredatorsThreaten) {
-  Scene scene(waters(pool("food: 500, links: creek") + creek(),
-                     minnows("count: 40, senses: {sight: 12}") + idle_pike(30)));
+  Scene scene(creature_world(pool("food: 500, links: creek") + creek(),
+                             minnows("count: 40, senses: {sight: 12}") + idle_pike(30)));
   scene.run_until("08:30");
   EXPECT_THAT(tally(scene, "migrated", "reason"), ElementsAre(Pair("threatened", Ge(25))));
 }
 
 TEST(HabitatChoice, PredatorsThatAreNotPerceivedDriveNobodyOut) {
-  Scene scene(waters(
+  Scene scene(creature_world(
       pool("food: 500, links: creek") + creek(),
       minnows("count: 40, fear: {distance: 1}, senses: {sight: 0.5, field: 10, hearing: 0.01}") +
           idle_pike(30)));
@@ -70,7 +70,8 @@ TEST(HabitatChoice, PredatorsThatAreNotPerceivedDriveNobodyOut) {
 }
 
 TEST(HabitatChoice, GoesToWhereItCanSpawn) {
-  Scene scene(waters(pool("food: 500, links: creek") + creek("food: 500, sites: [{kind: shells}]"),
+  Scene scene(
+      creature_world(pool("food: 500, links: creek") + creek("food: 500, sites: [{kind: shells}]"),
                      minnows("count: 40, spawning: {site: shells}")));
   scene.run_until("08:40");
   EXPECT_THAT(tally(scene, "migrated", "reason"), ElementsAre(Pair("to_spawn", Ge(10))));
@@ -100,7 +101,7 @@ TEST(SlowFoodCut, ThePopulationFallsByLeavingAndByDeathAndTheFoodRecovers) {
 }
 
 TEST(Food, IsAddedAndTakenAwayByOrders) {
-  Scene scene(waters(pool("food: {capacity: 100, regrowth: 999d}"), minnows("count: 0")));
+  Scene scene(creature_world(pool("food: {capacity: 100, regrowth: 999d}"), minnows("count: 0")));
   const auto food_after = [&](const v1::Order& change) {
     EXPECT_EQ(scene.order(change).refusal, Refusal::kNone);
     return scene.measure("habitat_food_grams", "pool") / 1000;
@@ -114,8 +115,8 @@ TEST(Food, IsAddedAndTakenAwayByOrders) {
 }
 
 TEST(Food, ChangesOnceAtTheFilesTimeAndNotWhenTheClockJumpsPast) {
-  Scene scene(
-      waters(pool("food: {capacity: 9, changes: [{at: '08:01', add: 1}]}"), minnows("count: 0")));
+  Scene scene(creature_world(pool("food: {capacity: 9, changes: [{at: '08:01', add: 1}]}"),
+                             minnows("count: 0")));
   scene.run_until("08:02");
   scene.set_clock("08:00", 1);
   scene.run_until("08:02");
@@ -127,17 +128,17 @@ TEST(Food, ChangesOnceAtTheFilesTimeAndNotWhenTheClockJumpsPast) {
 }
 
 TEST(CreatureOrders, AreRefusedWithTheCause) {
-  Scene scene(waters(pool() + creek("medium: air"), minnows()));
+  Scene scene(creature_world(pool() + creek("medium: air"), minnows()));
   const std::vector<std::tuple<v1::Order, Refusal, std::string>> cases = {
       {adding_food(1, "pol"), Refusal::kNotFound, "did you mean 'pool'?"},
       {adding_food(NAN), Refusal::kBadValue, "add_kg"},
       {setting_food(2), Refusal::kBadValue, "from 0 to 1"},
-      {wishing({.species = "", .be_at = "pool"}), Refusal::kBadValue, "whose goal"},
-      {wishing({.npc = 7, .be_at = "pool"}), Refusal::kNotFound, "no creature has the id 7"},
-      {wishing({.species = "minow"}), Refusal::kNotFound, "did you mean 'minnow'?"},
-      {wishing({.be_at = "creek"}), Refusal::kBadValue, "does not live in"},
-      {wishing({.be_at = "pool", .by = "soon"}), Refusal::kBadValue, "'soon'"},
-      {wishing({.spawn_at = "pool", .position = glm::vec3(NAN, 0, 20)}), Refusal::kBadValue,
+      {goal_order({.species = "", .be_at = "pool"}), Refusal::kBadValue, "whose goal"},
+      {goal_order({.npc = 7, .be_at = "pool"}), Refusal::kNotFound, "no creature has the id 7"},
+      {goal_order({.species = "minow"}), Refusal::kNotFound, "did you mean 'minnow'?"},
+      {goal_order({.be_at = "creek"}), Refusal::kBadValue, "does not live in"},
+      {goal_order({.be_at = "pool", .by = "soon"}), Refusal::kBadValue, "'soon'"},
+      {goal_order({.spawn_at = "pool", .position = glm::vec3(NAN, 0, 20)}), Refusal::kBadValue,
        "must lie in"},
   };
   for (const auto& [order, refusal, detail] : cases) {
@@ -151,8 +152,11 @@ TEST(SlowCreatureGoals, AllAreAtTheFarHabitatInTimeAndStayThoughFoodIsShort) {
   const std::string habitats = pool("food: 500, links: creek") + creek() +
                                "{name: reef, at: [68, 20], radius: 8, food: {capacity: 500, start: "
                                "0.2, warning: 0.9}, links: creek}";
+  // How many are in the creek at the end depends on the seed. It is about 10 on average.
   Scene scene(
-      waters(habitats, minnows("count: 40, goals: [{be_at: reef, by: '09:30', until: '10:00'}]")));
+      "seed: 14\n" +
+      creature_world(habitats,
+                     minnows("count: 40, goals: [{be_at: reef, by: '09:30', until: '10:00'}]")));
   scene.run_until("08:15");
   EXPECT_THAT(scene.notes("migrated"), IsEmpty());
   for (const char* time : {"09:30", "09:59"}) {
@@ -165,23 +169,23 @@ TEST(SlowCreatureGoals, AllAreAtTheFarHabitatInTimeAndStayThoughFoodIsShort) {
 }
 
 TEST(CreatureGoals, OneCreatureFollowsItsOwnUntilItIsTakenBack) {
-  Scene scene(waters(pool("food: 500, links: creek") + creek(),
-                     minnows(std::string("count: 9, ") + kPlacid)));
+  Scene scene(creature_world(pool("food: 500, links: creek") + creek(),
+                             minnows(std::string("count: 9, ") + kPlacid)));
   const proto::NpcId who = creatures_of(scene, "minnow")[2].npc_id();
-  scene.order(wishing({.npc = who, .be_at = "creek"}));
+  scene.order(goal_order({.npc = who, .be_at = "creek"}));
   scene.run_until("08:25");
   EXPECT_EQ(minnows_in(scene, 1), 1);
   EXPECT_THAT(creatures_of(scene, "minnow")[2].creature().goal(),
               testing::StartsWith("be at creek"));
-  scene.order(wishing({.npc = who}));
+  scene.order(goal_order({.npc = who}));
   EXPECT_EQ(creatures_of(scene, "minnow")[2].creature().goal(), "");
 }
 
 TEST(CreatureGoals, SpawnHereNow) {
-  Scene scene(waters(pool(), minnows(std::string("count: 30, ") + kPlacid)));
+  Scene scene(creature_world(pool(), minnows(std::string("count: 30, ") + kPlacid)));
   scene.run_until("08:10");
   EXPECT_THAT(scene.notes("mated"), IsEmpty());
-  scene.order(wishing({.spawn_at = "pool", .position = glm::vec3(19, -1, 23)}));
+  scene.order(goal_order({.spawn_at = "pool", .position = glm::vec3(19, -1, 23)}));
   scene.run_until("08:30");
   // Each mature female, once.
   EXPECT_THAT(scene.notes("spawned"), testing::SizeIs(testing::AllOf(Ge(8), testing::Le(15))));

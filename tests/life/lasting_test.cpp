@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tests/life/waters.h"
+#include "tests/life/creature_worlds.h"
 #include "tools/bench/life_runs/runs.h"
 
 namespace townsfolk::sim {
@@ -52,11 +52,11 @@ TEST(SlowChurn, LeavesMemoryFlatAndNoClientMistaken) {
 }
 
 TEST(SlowLifeHash, IsTheSameAtAnyThreadCountAndVectorWidth) {
-  const auto world = world_from(
-      waters("{name: pool, at: [20, 20], size: [38, 38], food: {capacity: 500, start: 0.3}, links: "
-             "outside}",
-             "{name: minnow, lives_in: pool, lifespan: 30min, count: 5000},"
-             "{name: pike, lives_in: pool, lifespan: 1h, length: 0.4, count: 20, eats: minnow}"));
+  const auto world = world_from(creature_world(
+      "{name: pool, at: [20, 20], size: [38, 38], food: {capacity: 500, start: 0.3}, links: "
+      "outside}",
+      "{name: minnow, lives_in: pool, lifespan: 30min, count: 5000},"
+      "{name: pike, lives_in: pool, lifespan: 1h, length: 0.4, count: 20, eats: minnow}"));
   const auto hash_on = [&](int threads, int ticks = 200) {
     Simulation town(world, {.threads = threads});
     for (int tick = 0; tick < ticks; ++tick) town.tick();
@@ -73,7 +73,7 @@ TEST(SlowLifeHash, IsTheSameAtAnyThreadCountAndVectorWidth) {
 
 TEST(LifeHash, CoversTheFood) {
   const auto hash_after = [](double kg) {
-    Scene scene(waters(pool(), minnows()));
+    Scene scene(creature_world(pool(), minnows()));
     scene.order(adding_food(kg));
     return scene.town.state_hash();
   };
@@ -82,20 +82,22 @@ TEST(LifeHash, CoversTheFood) {
 }
 
 TEST(LifeReload, KeepsWhatItCanAndGivesNoIdTwice) {
-  const auto first = world_from(waters(pool("food: 500, links: creek") + creek(), minnows()));
+  const auto first =
+      world_from(creature_world(pool("food: 500, links: creek") + creek(), minnows()));
   Scene scene(first);
   scene.run_until("08:20");
-  scene.order(wishing({.be_at = "creek"}));
+  scene.order(goal_order({.be_at = "creek"}));
   scene.run_ticks(150);
   const v1::Census before = census_of(scene);
   ASSERT_GT(before.species(0).eggs(), 0);
 
   // The habitats change places and the pool shrinks, and there is one more species.
   Simulation next(
-      world_from(waters(creek("food: 500, links: pool") +
-                            "{name: pool, at: [15, 20], radius: 4, food: 500}",
-                        "{name: eel, lives_in: creek, lifespan: 1d, count: 3}," + minnows()),
-                 {}, first),
+      world_from(
+          creature_world(
+              creek("food: 500, links: pool") + "{name: pool, at: [15, 20], radius: 4, food: 500}",
+              "{name: eel, lives_in: creek, lifespan: 1d, count: 3}," + minnows()),
+          {}, first),
       {.threads = 1}, scene.town);
   v1::Census after;
   next.take_census(after);

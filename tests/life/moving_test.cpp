@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "tests/life/waters.h"
+#include "tests/life/creature_worlds.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -37,7 +37,7 @@ Schooling schooling_of(Scene& scene) {
 }
 
 TEST(Schooling, ScatteredFishGatherAndAlignWithoutTouching) {
-  Scene scene(waters(
+  Scene scene(creature_world(
       "{name: pool, at: [20, 20], radius: 15, heights: [-8, 0]}",
       "{name: minnow, lives_in: pool, lifespan: 9d, count: 150, " + std::string(kPlacid) + "}"));
   scene.run_ticks(12);
@@ -56,7 +56,7 @@ TEST(Schooling, ScatteredFishGatherAndAlignWithoutTouching) {
 }
 
 TEST(SlowCreatureMoves, KeepToTheWaterAndToTheirAnchors) {
-  Scene scene(waters(
+  Scene scene(creature_world(
       pool("food: {capacity: 500, start: 0.2}, links: creek") + creek(),
       minnows("count: 60") +
           "{name: pike, lives_in: water, lifespan: 3h, length: 0.5, count: 6, eats: minnow}"));
@@ -113,9 +113,9 @@ species:
 
 TEST(CreatureMoves, BirdsLandToFeedAndFleeAPlayerButNotASpectator) {
   for (const bool spectator : {false, true}) {
-    Scene scene(
-        waters("{name: sky, medium: air, at: [20, 20], radius: 12}",
-               "{name: sparrow, lives_in: air, lifespan: 2h, count: 30, fear: {distance: 3}}"));
+    Scene scene(creature_world(
+        "{name: sky, medium: air, at: [20, 20], radius: 12}",
+        "{name: sparrow, lives_in: air, lifespan: 2h, count: 30, fear: {distance: 3}}"));
     scene.tick({proto::PlaceAvatar{1, {20, 0, 20}, {}, {1, 0}, 20, spectator}});
     const auto eat =
         scene.town.world().program.animation_of(*scene.town.world().program.find_text("eat"));
@@ -136,7 +136,7 @@ TEST(CreatureMoves, BirdsLandToFeedAndFleeAPlayerButNotASpectator) {
 
 TEST(CreatureTrees, ADesignersTemplateReplacesABehaviours) {
   Scene scene(
-      waters(
+      creature_world(
           pool(),
           minnows(std::string("count: 2, templates: {school: {do: blow, with: {line: blub}}}, ") +
                   kPlacid)) +
@@ -159,7 +159,7 @@ templates:
 }
 
 TEST(CreatureTrees, AFaultIsCountedAndTheCreatureLivesOn) {
-  Scene scene(waters(pool(), minnows("count: 2, templates: {school: bad}")) +
+  Scene scene(creature_world(pool(), minnows("count: 2, templates: {school: bad}")) +
               "templates: {bad: {variables: {n: 0}, tree: {set: $n = 1 / $n}}}");
   scene.run_until("08:20");
   EXPECT_GE(scene.measure("creature_tree_faults_total"), 1);

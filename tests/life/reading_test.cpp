@@ -1,4 +1,4 @@
-#include "tests/life/waters.h"
+#include "tests/life/creature_worlds.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -40,7 +40,7 @@ TEST(ReadingLife, RefusesAnImpossibleSpeciesWithTheRemedy) {
       {minnows("count: 90000") + fish(usual + "eats: minnow, count: 900"), "prey in reach in all"},
   };
   for (const auto& [species, message] : cases) {
-    const std::string found = mistakes_in(waters(pool(), species));
+    const std::string found = mistakes_in(creature_world(pool(), species));
     EXPECT_THAT(found, testing::HasSubstr(message)) << species;
     EXPECT_THAT(found, testing::HasSubstr("world.yaml:4:")) << species;
   }
@@ -58,7 +58,8 @@ TEST(ReadingLife, RefusesAnImpossibleHabitat) {
       {pool("food: {capacity: 5, changes: [{at: noon}]}"), "either 'add'"},
   };
   for (const auto& [habitats, message] : cases) {
-    EXPECT_THAT(mistakes_in(waters(habitats, minnows())), testing::HasSubstr(message)) << habitats;
+    EXPECT_THAT(mistakes_in(creature_world(habitats, minnows())), testing::HasSubstr(message))
+        << habitats;
   }
 }
 

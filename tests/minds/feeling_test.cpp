@@ -74,6 +74,25 @@ TEST(Fright, AnExpressionFadesWithItsEmotion) {
   }
 }
 
+TEST(Fright, IsShownButTakesAGuardFromItsPostOnlyIfTheWorldSaysSo) {
+  for (const bool on_any_row : {false, true}) {
+    MindScene scene(open_world(fmt::format(R"(
+places: [{{name: gate, at: [30, 20]}}]
+people: [{{role: guard, schedule: [{{at: "00:00", go: gate, do: stand, interruptible: false}}]}}]
+minds: {{roles: {{guard: {{}}}}, emotions: {{fear: {}}}}}
+)",
+                                           on_any_row ? "{react_on_any_row: true}" : "{}")));
+    scene.run_s(1);
+    scene.emit("bang", 31, 20);
+    EXPECT_EQ(scene.rules->expressions[scene.doings[0].feeling.expression], "terrified");
+    scene.run_s(8);
+    EXPECT_EQ(scene.activity(0), on_any_row ? "take_fright" : "stand");
+    EXPECT_EQ(scene.distance_m(0, 30, 20) > 1, on_any_row);
+    scene.run_s(60);
+    EXPECT_LT(scene.distance_m(0, 30, 20), 0.5) << "its row comes before the place that it shuns";
+  }
+}
+
 TEST(Fright, NeedsAMotiveAtItsThreshold) {
   MindScene scene(
       open_world(std::string(kTwoBystanders) + "  motives: {safety: {threshold: 0.35}}\n"));

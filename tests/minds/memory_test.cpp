@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -68,9 +70,9 @@ TEST(Stages, AttentionAndActivationsMoveAMemoryOn) {
   EXPECT_TRUE(working.holds(about(1), Stage::kInstant, 19, rules));
   EXPECT_TRUE(working.perceive(about(1), true, 20, rules).entered);
   EXPECT_FALSE(working.holds(about(1), Stage::kInstant, 20, rules));
-  EXPECT_FALSE(working.activate(about(1), 1, 30, rules).ripe);
-  EXPECT_FALSE(working.perceive(about(1), true, 129, rules).ripe);
-  EXPECT_TRUE(working.perceive(about(1), true, 130, rules).ripe);
+  EXPECT_FALSE(working.activate(about(1), 1, 30, rules).rehearsed);
+  EXPECT_FALSE(working.perceive(about(1), true, 129, rules).rehearsed);
+  EXPECT_TRUE(working.perceive(about(1), true, 130, rules).rehearsed);
 }
 
 TEST(Stages, WhatIsNotTaggedIsForgotten) {
@@ -83,9 +85,9 @@ TEST(Stages, WhatIsNotTaggedIsForgotten) {
 
   working.activate(about(2), 2, 200, rules);
   EXPECT_TRUE(working.holds(about(2), Stage::kShort, 800, rules));
-  const WorkingMemory::Step again = working.activate(about(2), 1, 801, rules);
+  const WorkingMemory::Activation again = working.activate(about(2), 1, 801, rules);
   EXPECT_TRUE(again.entered);
-  EXPECT_FALSE(again.ripe);
+  EXPECT_FALSE(again.rehearsed);
 }
 
 // A base in square brackets, a package in round ones, and a leaf by its number.
@@ -117,7 +119,7 @@ std::string shape_of(const Forest& forest) {
 Forest forest_of(const std::vector<Kind>& kinds) {
   Forest forest;
   for (std::size_t leaf = 0; leaf < kinds.size(); ++leaf)
-    forest.add_leaf(leaf, kinds[leaf], static_cast<float>(leaf), {3, 2});
+    forest.add_leaf(leaf, kinds[leaf], {3, 2});
   return forest;
 }
 
@@ -148,7 +150,8 @@ TEST(LongTerm, ContentSpillsIntoNewCells) {
   const StoreRules rules{.cell_bytes = 8};
   LongTermMemory memory;
   const std::string text = "a red apple from the north";
-  const Cell* cell = memory.store(about(1), std::as_bytes(std::span(text)), {0, 1, 1}, 0, rules);
+  const MemoryCell* cell =
+      memory.store(about(1), std::as_bytes(std::span(text)), {0, 1, 1}, 0, rules);
   EXPECT_EQ(memory.cells_used(), 4U);
   EXPECT_TRUE(std::ranges::equal(memory.content(*cell).span(), std::as_bytes(std::span(text))));
   EXPECT_TRUE(memory.rewrite(*cell, std::as_bytes(std::span(text).first(9)), 0, rules));
@@ -185,26 +188,26 @@ std::vector<Forest::Node> leaves_of(const Forest& forest) {
 }
 
 void expect_indexes_match_the_forest(const LongTermMemory& memory, Random& random) {
-  std::vector<const Cell*> all;
-  memory.for_each([&](const Cell& cell) { all.push_back(&cell); });
+  std::vector<const MemoryCell*> all;
+  memory.for_each([&](const MemoryCell& cell) { all.push_back(&cell); });
   ASSERT_EQ(all.empty(), memory.forest().trees().empty());
   if (all.empty()) return;
   // A leaf is the index of its cell.
-  const Cell* cells = all.front() - memory.leaf_of(*all.front());
+  const MemoryCell* cells = all.front() - memory.leaf_of(*all.front());
   const Topic topic = about(random.below(30), static_cast<Kind>(random.below(5)));
-  const Cell* on_topic = nullptr;
-  std::vector<const Cell*> of_kind;
-  std::vector<const Cell*> in_forest;
+  const MemoryCell* on_topic = nullptr;
+  std::vector<const MemoryCell*> of_kind;
+  std::vector<const MemoryCell*> in_forest;
   for (const Forest::Node leaf : leaves_of(memory.forest())) {
-    const Cell& cell = cells[leaf];
+    const MemoryCell& cell = cells[leaf];
     if (cell.is_spill) continue;
     in_forest.push_back(&cell);
     if (cell.kind == topic.kind) of_kind.push_back(&cell);
     if (cell.topic() == topic) on_topic = &cell;
   }
   EXPECT_EQ(memory.find(topic), on_topic);
-  std::vector<const Cell*> indexed;
-  memory.for_each_of(topic.kind, [&](const Cell& cell) { indexed.push_back(&cell); });
+  std::vector<const MemoryCell*> indexed;
+  memory.for_each_of(topic.kind, [&](const MemoryCell& cell) { indexed.push_back(&cell); });
   EXPECT_TRUE(std::ranges::is_permutation(indexed, of_kind));
   EXPECT_TRUE(std::ranges::is_permutation(all, in_forest));
 }
@@ -226,7 +229,7 @@ TEST(SlowLongTerm, IndexedRetrievalAgreesWithTheBreadthFirstOracle) {
       now_s += random.below(3);
       const Topic topic = about(random.below(30), static_cast<Kind>(random.below(5)));
       const std::vector content(random.below(kContentBytesMax + 1), static_cast<std::byte>(step));
-      const Cell* cell = memory.find(topic);
+      const MemoryCell* cell = memory.find(topic);
       const std::uint32_t choice = random.below(4);
       if (cell == nullptr || choice == 0) {
         memory.store(topic, content, {now_s, random.between(0.5F, 1), random.between(0.01F, 2)},
@@ -243,11 +246,11 @@ TEST(SlowLongTerm, IndexedRetrievalAgreesWithTheBreadthFirstOracle) {
       faded += forgotten.size();
       times_full += memory.cells_used() == rules.cells_max ? 1 : 0;
       ASSERT_LE(memory.cells_used(), rules.cells_max);
-      memory.for_each([&](const Cell& each) {
+      memory.for_each([&](const MemoryCell& each) {
         EXPECT_GE(rules.forgetting.strength(each.trace, now_s), rules.forgetting.threshold - 1e-5);
         EXPECT_TRUE(std::ranges::equal(memory.content(each).span(), contents[each.topic().key()]));
       });
-      EXPECT_TRUE(std::ranges::is_sorted(memory.forest().trees(), {}, &Forest::Tree::created_s));
+      EXPECT_TRUE(std::ranges::is_sorted(memory.forest().trees(), {}, &Forest::Tree::order));
       if (step % 20 == 0) shape_of(memory.forest());
       expect_indexes_match_the_forest(memory, random);
     }
@@ -263,7 +266,7 @@ void churn(LongTermMemory& memory, Random& random, double from_s, int steps) {
     const double now_s = from_s + step;
     const Topic topic = about(random.below(30), static_cast<Kind>(random.below(5)));
     const std::vector content(random.below(20), static_cast<std::byte>(step));
-    if (const Cell* cell = memory.find(topic)) {
+    if (const MemoryCell* cell = memory.find(topic)) {
       memory.recall(*cell, now_s, kSmallStore);
     } else {
       memory.store(topic, content, {now_s, 1, random.between(1000, 9000)}, now_s, kSmallStore);
@@ -273,53 +276,71 @@ void churn(LongTermMemory& memory, Random& random, double from_s, int steps) {
   }
 }
 
-std::vector<std::byte> saved(LongTermMemory& memory) {
-  StateStream state;
-  memory.serialize(state, 0, kSmallStore);
-  return {state.bytes().begin(), state.bytes().end()};
+std::vector<Forest::Address> addresses_of(const LongTermMemory& memory, const MemoryCell& cell) {
+  std::vector<Forest::Address> addresses;
+  memory.for_each_address(cell, [&](Forest::Address address) { addresses.push_back(address); });
+  return addresses;
 }
 
-LongTermMemory restored(std::span<const std::byte> bytes, double now_s) {
-  StateStream state(bytes, kStateVersion);
-  LongTermMemory memory;
-  memory.serialize(state, now_s, kSmallStore);
-  return memory;
+// `damage` may change each address.
+LongTermMemory restored(const LongTermMemory& memory, double now_s,
+                        const std::function<void(Forest::Address&)>& damage = nullptr) {
+  LongTermMemory copy;
+  copy.begin_restore(memory.cells_used(), memory.last_id(), memory.forest().last_id());
+  memory.for_each([&](const MemoryCell& cell) {
+    std::vector<Forest::Address> addresses = addresses_of(memory, cell);
+    if (damage) std::ranges::for_each(addresses, damage);
+    copy.restore(cell, memory.content(cell).span(), addresses, now_s, kSmallStore);
+  });
+  return copy;
+}
+
+auto everything_in(const LongTermMemory& memory) {
+  std::vector<std::tuple<std::uint32_t, std::uint64_t, double, std::vector<std::byte>,
+                         std::vector<Forest::Address>>>
+      all;
+  memory.for_each([&](const MemoryCell& cell) {
+    const Content content = memory.content(cell);
+    all.emplace_back(cell.id, cell.topic().key(), cell.forgotten_at_s(),
+                     std::vector(content.span().begin(), content.span().end()),
+                     addresses_of(memory, cell));
+  });
+  return all;
 }
 
 TEST(LongTerm, GoesOnFromASaveAsItWouldHave) {
-  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Random random(seed, 0, 0);
     LongTermMemory memory;
     churn(memory, random, 0, 60);
-    LongTermMemory copy = restored(saved(memory), 60);
+    LongTermMemory copy = restored(memory, 60);
     ASSERT_GT(copy.cells_used(), 0U);
+    ASSERT_EQ(everything_in(copy), everything_in(memory));
     expect_indexes_match_the_forest(copy, random);
     Random same = random;
     churn(memory, random, 60, 60);
     churn(copy, same, 60, 60);
-    EXPECT_EQ(saved(copy), saved(memory));
+    ASSERT_EQ(everything_in(copy), everything_in(memory));
   }
 }
 
-TEST(LongTerm, ADamagedSaveIsRefusedOrElseSound) {
-  Random random(1, 0, 0);
-  LongTermMemory memory;
-  churn(memory, random, 0, 60);
-  const std::vector<std::byte> whole = saved(memory);
-  std::size_t refused = 0;
-  for (std::size_t index = 0; index < whole.size(); ++index) {
-    std::vector<std::byte> damaged = whole;
-    damaged[index] ^= static_cast<std::byte>(1 << random.below(8));
-    try {
-      LongTermMemory copy = restored(damaged, 60);
-      churn(copy, random, 60, 10);
-      expect_indexes_match_the_forest(copy, random);
-    } catch (const DamagedState&) {
-      ++refused;
-    }
+TEST(LongTerm, DamagedAddressesStillGiveASoundForest) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    Random random(seed, 0, 0);
+    LongTermMemory memory;
+    churn(memory, random, 0, 60);
+    LongTermMemory copy = restored(memory, 60, [&](Forest::Address& address) {
+      for (std::uint32_t* number : {&address.tree, &address.base_id, &address.package_id}) {
+        if (random.below(3) == 0) *number = random.below(4);
+      }
+    });
+    EXPECT_EQ(copy.cells_used(), memory.cells_used());
+    shape_of(copy.forest());
+    expect_indexes_match_the_forest(copy, random);
+    churn(copy, random, 60, 30);
+    shape_of(copy.forest());
+    expect_indexes_match_the_forest(copy, random);
   }
-  EXPECT_GT(refused, whole.size() / 10);
-  EXPECT_THROW(restored(std::span(whole).first(whole.size() - 1), 60), DamagedState);
 }
 
 }  // namespace

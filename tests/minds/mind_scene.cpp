@@ -41,6 +41,14 @@ void MindScene::emit(const std::string& stimulus, float x, float z, const Partie
   EXPECT_EQ(refusal, "");
 }
 
+void MindScene::hold(proto::NpcId npc, float seconds) {
+  const std::string refusal = give([&](v1::Order& message) {
+    message.mutable_hold_npc()->set_npc_id(npc);
+    message.mutable_hold_npc()->set_lease_s(seconds);
+  });
+  EXPECT_EQ(refusal, "");
+}
+
 void MindScene::place_player(proto::AvatarId avatar, float x, float z) {
   tick({proto::PlaceAvatar{.avatar = avatar, .position = {x, 0, z}, .view_range_m = 50}});
 }
@@ -49,6 +57,13 @@ v1::MindView mind_in(const Simulation& town, proto::NpcId npc) {
   v1::Explanation explanation;
   town.explain_modules(npc, explanation);
   return explanation.mind();
+}
+
+std::vector<std::string> decisions_in(const Simulation& town, proto::NpcId npc) {
+  std::vector<std::string> texts;
+  for (const Explanation::Decision& decision : town.explain(npc).decisions)
+    texts.push_back(decision.text);
+  return texts;
 }
 
 float MindScene::feeling(proto::NpcId npc, const std::string& emotion) const {

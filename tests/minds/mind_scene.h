@@ -24,10 +24,13 @@ struct Parties {
 };
 
 v1::MindView mind_in(const Simulation& town, proto::NpcId npc);
-// The strength of the long-term memory whose words begin so, or 0.
+// Gives the strength of the long-term memory whose text begins with `about`, or 0.
 float strength_in(const v1::MindView& mind, const std::string& about);
 
-// A scene that can be stirred, and whose minds can be read.
+// Gives the texts of the NPC's last decisions, the oldest first.
+std::vector<std::string> decisions_in(const Simulation& town, proto::NpcId npc);
+
+// A scene in which a test can emit stimuli and read minds.
 class MindScene : public Scene {
  public:
   explicit MindScene(const std::string& text, const std::map<std::string, std::string>& files = {},
@@ -39,6 +42,7 @@ class MindScene : public Scene {
   // `fill` writes the order. Gives the cause of a refusal, or else nothing.
   std::string give(const std::function<void(v1::Order&)>& fill);
   void emit(const std::string& stimulus, float x, float z, const Parties& parties = {});
+  void hold(proto::NpcId npc, float seconds);
   void place_player(proto::AvatarId avatar, float x, float z);
   void remove_player(proto::AvatarId avatar) { tick({proto::RemoveAvatar{avatar}}); }
 
@@ -51,8 +55,9 @@ class MindScene : public Scene {
   std::vector<NoteEntry> notes_of(proto::NpcId npc, std::string_view event) const;
 
   std::shared_ptr<const world::World> rules;
-  // Since the start: what was said to players, and each NPC's last doing, as clients are told.
+  // What NPCs have said to players since the start.
   std::vector<proto::NpcEvent> events;
+  // What clients were last told that each NPC does.
   std::map<proto::NpcId, proto::Doing> doings;
 };
 

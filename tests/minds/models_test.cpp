@@ -89,13 +89,13 @@ TEST(Intensity, FallsFromTheNearDistanceToTheMotive) {
 TEST(Feelings, HalveAtTheirOwnRatesAndTheFaintestGivesWay) {
   emotion::Feelings feelings;
   const std::uint32_t start = UINT32_MAX - 50;
-  EXPECT_TRUE(feelings.stir({3, 0.8F}, 100, start));
-  EXPECT_TRUE(feelings.stir({5, 0.6F}, 400, start));
-  EXPECT_FALSE(feelings.stir({3, 0.5F}, 100, start));
+  EXPECT_TRUE(feelings.raise({3, 0.8F}, 100, start));
+  EXPECT_TRUE(feelings.raise({5, 0.6F}, 400, start));
+  EXPECT_FALSE(feelings.raise({3, 0.5F}, 100, start));
   EXPECT_FLOAT_EQ(feelings.intensity(3, start + 100), 0.4F);
   EXPECT_EQ(feelings.strongest(start).value().emotion, 3);
   EXPECT_EQ(feelings.strongest(start + 100).value().emotion, 5);
-  for (emotion::Emotion other = 10; other < 15; ++other) feelings.stir({other, 0.7F}, 100, start);
+  for (emotion::Emotion other = 10; other < 15; ++other) feelings.raise({other, 0.7F}, 100, start);
   EXPECT_EQ(feelings.intensity(5, start), 0);
   EXPECT_GT(feelings.intensity(14, start), 0);
   feelings.drop_faded(start + 500);

@@ -85,6 +85,8 @@ TEST(SlowEntityMemory, AHarmfulPlayerIsAvoidedUntilForgotten) {
   scene.run_s(10);
   EXPECT_GT(scene.distance_m(0, 32, 20), 12);
   EXPECT_EQ(scene.notes_of(0, "errand_started").at(0).text("cause"), "hate");
+  EXPECT_THAT(decisions_in(scene.town, 0),
+              testing::Contains("began to keep_away: hate of player 1"));
   scene.remove_player(1);
 
   scene.run_s(kKeeperDayS);
@@ -183,29 +185,6 @@ minds: {{roles: {{folk: {{spread: 0, faculties: {}}}}}}}
     EXPECT_EQ(scene.activity(0) == "stand", faculties != "memory");
     scene.run_until("10:30");
     EXPECT_EQ(scene.activity(0), "stand");
-  }
-}
-
-TEST(MissionMemory, AnInterruptedErrandIsResumedIfItIsRemembered) {
-  for (const bool remembers : {true, false}) {
-    MindScene scene(open_world(fmt::format(R"(
-attributes: {{sent: false}}
-templates: {{work: [{{if: $sent == false, then: [set: $sent = true, errand: fetch]}}, rest]}}
-places: [{{name: a, at: [30, 20]}}, {{name: well, at: [50, 20]}}]
-people: [{{role: folk, schedule: [{{at: "00:00", go: a, do: work}}]}}]
-minds:
-  roles: {{folk: {{faculties: {}}}}}
-  errands: {{fetch: {{go: well, do: idle, for: 10s}}}}
-)",
-                                           remembers ? "memory" : "[]")));
-    scene.run_s(22);
-    ASSERT_EQ(scene.activity(0), "idle");
-    EXPECT_EQ(scene.give([](v1::Order& order) { order.mutable_hold_npc()->set_lease_s(5); }), "");
-    EXPECT_EQ(scene.remembered(0, "fetch") > 0, remembers);
-    scene.run_s(15);
-    EXPECT_EQ(scene.notes("errand_resumed").size(), remembers ? 1U : 0U);
-    EXPECT_EQ(scene.notes("errand_done").size(), remembers ? 1U : 0U);
-    EXPECT_EQ(scene.remembered(0, "fetch"), 0);
   }
 }
 

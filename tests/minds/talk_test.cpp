@@ -58,14 +58,14 @@ TEST(SlowConversations, LaterMeetingsAreCloserAndAllAreWithinTheBounds) {
 TEST(Conversations, WithTheCloudsOffStrangersStandAtTheExpectedDistance) {
   MindScene scene(sociable_world("false"));
   scene.run_s(20);
-  int ghosts = 0;
+  int strangers = 0;
   for (const Scene::NoteEntry& talk : scene.notes("talked")) {
     EXPECT_EQ(talk.number("facing"), 0);
     if (talk.number("familiarity") > 0) continue;
     EXPECT_NEAR(talk.number("distance"), 3, 0.1);
-    ++ghosts;
+    ++strangers;
   }
-  EXPECT_GE(ghosts, 10);
+  EXPECT_GE(strangers, 10);
 }
 
 struct Crossing {

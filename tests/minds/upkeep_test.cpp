@@ -7,8 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "server/world/minds/read_minds.h"
+#include "server/world/rules/mind_rules.h"
 #include "tests/minds/mind_scene.h"
 #include "tests/scene/round_trip.h"
+#include "tests/support/files.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -41,6 +44,9 @@ TEST(MindRules, MistakesAreErrorsThatSayWhereAndWhy) {
             "near distance, 11 m, is not less than the far one"},
            {roles + "emotions: {fear: {when: {by: self}}}", "appraises nothing"},
            {roles + "emotions: {fear: {react: run}}", "there is no errand 'run'"},
+           {roles + "emotions: {fear: {react_on_any_row: often}}", "true or false"},
+           {roles + "emotions: {joy: {react_on_any_row: true}}", "has no reaction to start"},
+           {roles + "errands: {e: {do: idle, wait: 2h}}", "'wait'"},
            {roles + "emotions: {terror: {}}", "has no key 'terror'"},
            {roles + "clouds: {walk: {spread: -1}}", "from 0 to 45"},
            {roles + "clouds: {distance: {most: 2.5}}", "is not between"},
@@ -75,7 +81,7 @@ minds:
                     "48min");
 }
 
-void stir_up(MindScene& scene) {
+void add_players_and_stimuli(MindScene& scene) {
   scene.run_s(5);
   for (proto::AvatarId player = 1; player < 20; ++player)
     scene.place_player(player, static_cast<float>(5 * player), 40);
@@ -88,7 +94,7 @@ TEST(SlowMindUpkeep, TheHashIsTheSameAtAnyThreadCount) {
   std::vector<std::uint64_t> hashes;
   for (const int threads : {1, 3}) {
     MindScene scene(lively_world("bang: {happens: {at: '08:02', place: yard}}, "), {}, threads);
-    stir_up(scene);
+    add_players_and_stimuli(scene);
     for (const char* name : {"conversations_total", "errands_total", "emotions_total"})
       EXPECT_GT(scene.measure(name), 0) << name;
     hashes.push_back(scene.town.state_hash());
@@ -164,6 +170,92 @@ TEST(SlowMindUpkeep, AReloadKeepsPersonalityFeelingsAndMemoriesByName) {
   EXPECT_THAT(in_words(changed), testing::Not(testing::ContainsRegex("comet|meteor")));
 }
 
+TEST(MindUpkeep, MemoriesNameTheSameThingsAfterAReleaseAddsABuiltInStimulus) {
+  const std::string text = open_world(R"(
+places: [{name: a, at: [30, 20]}]
+people: [{role: folk, schedule: [{at: "00:00", go: a, do: stand}]}]
+minds: {roles: {folk: {}}, stimuli: {comet: {lasts: 30s}}}
+)");
+  MindScene scene(text);
+  scene.run_s(1);
+  scene.place_player(1, 32, 20);
+  scene.emit("gift", 32, 20, {.by_avatar = 1, .to_npc = 0});
+  scene.emit("comet", 36, 20);
+  scene.emit("bang", 31, 20);
+  const std::string remembered = in_words(scene.mind(0));
+  for (const char* memory : {"long: gift at 32, 20, by player 1", "long: comet at 36, 20",
+                             "long: bang at 31, 20, shunned", "short: bang"})
+    ASSERT_THAT(remembered, testing::HasSubstr(memory));
+
+  std::string defaults(world::built_in_minds());
+  const std::string heading = "\nstimuli:\n";
+  defaults.insert(defaults.find(heading) + heading.size(), "  thunder: {loudness: 5}\n");
+  const test::ScratchFolder folder;
+  const auto later =
+      world::load_world(folder.write("world.yaml", text), {.default_minds = defaults}).world;
+  ASSERT_EQ(later->minds->stimuli.at(0).name, "thunder");
+  ASSERT_EQ(later->minds->stimuli.size(), scene.rules->minds->stimuli.size() + 1);
+
+  Simulation upgraded(later, {.threads = 1}, save_of(scene.town));
+  EXPECT_EQ(in_words(mind_in(upgraded, 0)), remembered);
+  // The comet that is going on, and the panic that the town itself causes, keep their meanings too.
+  for (int tick = 0; tick < 200; ++tick) {
+    scene.tick();
+    upgraded.tick();
+  }
+  EXPECT_EQ(in_words(mind_in(upgraded, 0)), in_words(scene.mind(0)));
+}
+
+std::string world_of_two(const std::string& minds) {
+  return open_world(R"(
+places: [{name: a, at: [30, 20]}, {name: b, at: [30, 22]}]
+people:
+  - {role: folk, schedule: [{at: "00:00", go: a, do: stand}]}
+  - {role: other, schedule: [{at: "00:00", go: b, do: stand}]}
+minds: )" + minds);
+}
+
+TEST(MindUpkeep, AnUndoGivesBackOnlyTheMindsThatAReloadTookAway) {
+  const std::string both = world_of_two("{roles: {folk: {}, other: {}}, stimuli: {comet: {}}}");
+  for (const std::string taken : {"", "folk: {faculties: senses}, "}) {
+    MindScene scene(both);
+    scene.run_s(1);
+    scene.emit("comet", 36, 21);
+    scene.emit("bang", 32, 21);
+    const auto before =
+        std::make_shared<Simulation>(scene.rules, Options{.threads = 1}, save_of(scene.town));
+    // This world also takes the comet from the other NPC, who keeps its mind.
+    const auto without =
+        world_from(world_of_two("{roles: {" + taken + "other: {}}}"), {}, scene.rules);
+    const Simulation meanwhile(without, {.threads = 1}, *before);
+    EXPECT_EQ(strength_in(mind_in(meanwhile, 0), "bang"), 0);
+
+    const auto undone = world_from(both, {}, without, {inventory_of(*scene.rules)});
+    const world::Recovery recovery =
+        find_recovery(*inventory_of(*scene.rules), world::Inventories{inventory_of(*without)},
+                      *inventory_of(*undone));
+    const Simulation after(undone, {.threads = 1}, meanwhile,
+                           std::vector{EarlierTown{before, recovery}});
+    EXPECT_EQ(in_words(mind_in(after, 0)), in_words(scene.mind(0)));
+    EXPECT_GT(strength_in(mind_in(after, 0), "comet"), 0);
+    EXPECT_GT(strength_in(mind_in(after, 1), "bang"), 0);
+    EXPECT_EQ(strength_in(mind_in(after, 1), "comet"), 0);
+  }
+}
+
+TEST(MindUpkeep, AReloadChangesRatesFromThenOnAndTeachesNewLessons) {
+  MindScene scene(world_of_two("{roles: {folk: {}}, motives: {hunger: {start: 0, rise: 36}}}"));
+  scene.run_s(50);
+  const Simulation reloaded(
+      world_from(
+          world_of_two("{roles: {folk: {knows: duck}}, motives: {hunger: {start: 0, rise: 1}}, "
+                       "lessons: {duck: {when: bang, errand: keep_away}}}"),
+          {}, scene.rules),
+      {.threads = 1}, scene.town);
+  EXPECT_NEAR(mind_in(reloaded, 0).motives(0).level(), 0.5, 0.01);
+  EXPECT_EQ(strength_in(mind_in(reloaded, 0), "duck"), 1);
+}
+
 TEST(SlowMindUpkeep, TheVillageGoesOnFromASaveAsItWouldHave) {
   const auto village = world::load_world("examples/village/world.yaml").world;
   Simulation town(village, {.threads = 1});
@@ -172,9 +264,9 @@ TEST(SlowMindUpkeep, TheVillageGoesOnFromASaveAsItWouldHave) {
   EXPECT_GT(strength_in(mind_in(town, town.find_npc("Tam").value()), "raise_the_alarm"), 0);
 }
 
-TEST(SlowMindUpkeep, ASaveHoldsAThrongWithPlayersStimuliAndGapsInItsRanks) {
+TEST(SlowMindUpkeep, ASaveHoldsACrowdWithPlayersStimuliAndFreeMinds) {
   MindScene scene(lively_world());
-  stir_up(scene);
+  add_players_and_stimuli(scene);
   scene.emit("fight", 60, 40, {.by_avatar = 1});
   for (proto::NpcId npc = 0; npc < 400; npc += 3)
     scene.give([&](v1::Order& order) { order.mutable_remove_npc()->set_npc_id(npc); });

@@ -68,7 +68,7 @@ habitats: [{name: yard, medium: ground, at: [20, 20], radius: 5}]
 species: [{name: dog, lives_in: yard, count: 1, lifespan: 100d, templates: {school: yap}}]
 )");
   scene.run_s(10);
-  const proto::NpcId dog = proto::kFirstPassingId;
+  const proto::NpcId dog = proto::kFirstSpawnedId;
   EXPECT_EQ(scene.notes_of(0, "perceived").at(0).text("stimulus"), "bark");
   EXPECT_EQ(scene.rules->expressions[scene.doings[dog].feeling.expression], "snarling");
   EXPECT_EQ(scene.rules->program.animations()[scene.doings[dog].animation], "sit");

@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "tests/life/waters.h"
+#include "tests/life/creature_worlds.h"
 #include "tests/orders/orders.h"
 #include "tests/scene/round_trip.h"
 
@@ -31,7 +31,7 @@ species:
   - {name: deer, lives_in: lawn, count: 2, lifespan: 100d, length: 1}
   - {name: minnow, lives_in: water, starts_in: pool, count: 300, lifespan: 100d}
 )";
-constexpr proto::NpcId kPigeon = proto::kFirstPassingId;
+constexpr proto::NpcId kPigeon = proto::kFirstSpawnedId;
 constexpr proto::NpcId kDeer = kPigeon + 6;
 constexpr proto::NpcId kMinnow = kDeer + 2;
 
@@ -119,7 +119,7 @@ TEST(DirectedCreatures, OneHeldOnALinkStandsThereAndThenGoesOn) {
   const auto world = world_from(kPark);
   Scene scene(world);
   for (const proto::NpcId id : {kMinnow, kMinnow + 1})
-    carry_out(scene, wishing({.species = "", .npc = id, .be_at = "creek"}));
+    carry_out(scene, goal_order({.species = "", .npc = id, .be_at = "creek"}));
   for (int tick = 0; tick < 2000 && scene.position(kMinnow)->x < 70; ++tick) scene.tick();
   scene.tick({command(hold(kMinnow, 60)), command(hold(kMinnow + 1, 60))});
   EXPECT_EQ(first_difference(world, scene.town, {.ticks = 40, .every_ticks = 13}), "");
@@ -133,12 +133,12 @@ TEST(DirectedCreatures, OneHeldOnALinkStandsThereAndThenGoesOn) {
 }
 
 TEST(DirectedCreatures, OneThatIsHeldIsNotEatenAndDoesNotStarve) {
-  Scene scene(waters(pool(), minnows("count: 1") +
-                                 "{name: pike, lives_in: pool, count: 4, lifespan: 100d, eats: "
-                                 "minnow, feeding: {digestion: 5min, starves_after: 100}}"));
-  carry_out(scene, hold(proto::kFirstPassingId, 600));
+  Scene scene(creature_world(
+      pool(), minnows("count: 1") + "{name: pike, lives_in: pool, count: 4, lifespan: 100d, eats: "
+                                    "minnow, feeding: {digestion: 5min, starves_after: 100}}"));
+  carry_out(scene, hold(proto::kFirstSpawnedId, 600));
   scene.run_ticks(2400);
-  carry_out(scene, release(proto::kFirstPassingId));
+  carry_out(scene, release(proto::kFirstSpawnedId));
   scene.run_ticks(1);
   EXPECT_LT(creatures_of(scene, "minnow").at(0).creature().appetite(), 0.5);
 }
@@ -202,7 +202,7 @@ TEST(DirectedCreatures, OrdersThatDoNotSuitThemAreRefusedInTrueWords) {
       {interact(1, kPigeon, v1::INTERACTION_KIND_TALK), "is a creature of the species 'pigeon'"},
       {move_to(kPigeon, {90, 5}), "cannot leave its habitat 'sky'"},
       {jump_to(kPigeon, {55, 30}), "in no habitat of the species 'pigeon'"},
-      {wishing({.species = "", .npc = 0, .be_at = "pool"}), "one of the townsfolk"}};
+      {goal_order({.species = "", .npc = 0, .be_at = "pool"}), "one of the townsfolk"}};
   for (const auto& [order, words] : cases) {
     const proto::Outcome outcome = scene.order(order);
     EXPECT_EQ(outcome.refusal, Refusal::kBadValue) << words;

@@ -121,7 +121,7 @@ TEST(People, ASpawnAndARemovalInOneTickShowNothing) {
   Scene scene(kFair);
   scene.tick();
   const proto::Changes changes =
-      scene.tick({command(spawn("idler")), command(take_out(proto::kFirstPassingId))});
+      scene.tick({command(spawn("idler")), command(take_out(proto::kFirstSpawnedId))});
   EXPECT_EQ(changes.outcomes.at(1).refusal, Refusal::kNone);
   EXPECT_TRUE(changes.appeared.empty());
   EXPECT_TRUE(changes.disappeared.empty());
@@ -143,7 +143,7 @@ TEST(People, AGivenScheduleIsKeptUntilItIsTakenBack) {
 
 TEST(People, AreFoundByEveryConditionAndPageByPage) {
   Scene scene(absl::StrReplaceAll(kFair, {{"count: 8", "count: 600"}}));
-  const proto::NpcId first = proto::kFirstPassingId;
+  const proto::NpcId first = proto::kFirstSpawnedId;
   scene.tick({old_command(spawn("idler", {}, "Ada"))});
   const auto ids_of = [&](v1::Order order, int pages_expected = 1) {
     std::vector<proto::NpcId> ids;

@@ -54,7 +54,7 @@ people: [{role: guard, schedule: [{at: 0:00, go: post, do: idle}]}]
   EXPECT_EQ(talk_from({0.7F, 1.5F}), Refusal::kNone);
 }
 
-TEST(Players, ADancerAndASpectatorGoOnWithTheShowWhenGivenTo) {
+TEST(Players, ADancerIgnoresAGiftAndASpectatorThanksAndKeepsItsSlot) {
   Scene scene(kFair);
   scene.run_until("10:30");
   const proto::NpcId spectator = scene.entries(TraceEvent::Kind::kSlotClaimed).at(0).npc;
@@ -62,7 +62,10 @@ TEST(Players, ADancerAndASpectatorGoOnWithTheShowWhenGivenTo) {
     scene.tick({avatar_at(1, nav::xz(*scene.position(npc)) + 1.0F)});
     carry_out(scene, interact(1, npc, v1::INTERACTION_KIND_GIVE));
   }
+  EXPECT_EQ(animation_of(scene.town, 1), "dance");
+  EXPECT_EQ(animation_of(scene.town, spectator), "thank");
   scene.run_ticks(60);
+  EXPECT_TRUE(scene.entries(TraceEvent::Kind::kSlotReleased).empty());
   EXPECT_EQ(scene.activity(1), "dance");
   EXPECT_EQ(scene.activity(spectator), "watch");
 }

@@ -20,7 +20,7 @@ class Refusals : public testing::Test {
   Refusals() {
     for (Scene* scene : {&ordered_, &twin_}) {
       scene->tick({avatar_at(1, {50, 60}), command(spawn("idler")), command(hold(0, 600))});
-      scene->tick({command(take_out(proto::kFirstPassingId)), command(take_out(10))});
+      scene->tick({command(take_out(proto::kFirstSpawnedId)), command(take_out(10))});
     }
   }
 
@@ -47,7 +47,7 @@ class Refusals : public testing::Test {
 };
 
 TEST_F(Refusals, AStaleIdChangesNothing) {
-  for (const proto::NpcId id : {10U, 11U, proto::kFirstPassingId, proto::kNoNpc}) {
+  for (const proto::NpcId id : {10U, 11U, proto::kFirstSpawnedId, proto::kNoNpc}) {
     for (const v1::Order& order :
          {take_out(id), set_number(id, "wealth", 1), set_rows(id, {}, "barfly"), set_rows(id, {}),
           find_ids({0, id}), hold(id), move_to(id, {5, 5}), animate(id, "attack"), release(id),
@@ -176,7 +176,7 @@ TEST(OrdersAndReloads, SpawnedNpcsSchedulesHoldsBlocksAndShowsGoOn) {
 
 v1::Order any_order(Random& random, std::uint32_t spawned) {
   const proto::NpcId npc =
-      random.below(2) == 0 ? random.below(30) : proto::kFirstPassingId + spawned - random.below(12);
+      random.below(2) == 0 ? random.below(30) : proto::kFirstSpawnedId + spawned - random.below(12);
   const glm::vec2 at{random.between(20, 60), random.between(45, 75)};
   const std::string name(1, static_cast<char>('a' + random.below(6)));
   const auto kind = static_cast<v1::InteractionKind>(1 + random.below(3));
@@ -208,7 +208,7 @@ std::string busy_fair(int strollers) {
 // Two orders of any kind in each tick, which name the latest of the spawned as often as not.
 Script any_orders(Random& random, std::uint32_t& spawned) {
   return [&random, &spawned](const Simulation& town) {
-    while (town.find_npc(std::to_string(proto::kFirstPassingId + spawned + 1))) ++spawned;
+    while (town.find_npc(std::to_string(proto::kFirstSpawnedId + spawned + 1))) ++spawned;
     return std::vector{avatar_at(1, {50, 60}), command(any_order(random, spawned)),
                        command(any_order(random, spawned))};
   };

@@ -5,23 +5,28 @@
 #include <set>
 
 #include "base/random.h"
-#include "server/sim/snapshot/save_frame.h"
+#include "server/sim/snapshot/save_file.h"
 
 namespace townsfolk::sim {
 namespace {
 
+Snapshot snapshot_of(const Simulation& town) {
+  const std::vector<std::byte> save = save_of(town);
+  Snapshot snapshot;
+  snapshot.add_pieces(open_save(save).bytes);
+  return snapshot;
+}
+
 std::string where_saves_differ(const Simulation& town, const Simulation& twin) {
-  const std::vector<std::byte> ours = save_of(town);
-  const std::vector<std::byte> theirs = save_of(twin);
-  const auto at = std::ranges::mismatch(ours, theirs).in1;
-  const auto mark = std::as_bytes(std::span("END.", 4));
-  int part = 0;
-  auto start = ours.begin();
-  for (auto end = start; (end = std::search(start, at, mark.begin(), mark.end())) != at; ++part) {
-    start = end + 4;
+  Snapshot theirs = snapshot_of(twin);
+  std::string parts;
+  for (const auto& [name, ours] : snapshot_of(town).sections) {
+    const Snapshot::Section& other = theirs.sections[name];
+    if (ours.town != other.town) parts += " " + name + " (town)";
+    if (ours.npcs != other.npcs) parts += " " + name + " (NPCs)";
+    if (ours.exact != other.exact) parts += " " + name + " (exact)";
   }
-  return "the states differ at byte " + std::to_string(at - start) + " of part " +
-         std::to_string(part) + " (0 is the core, and then come the faculties)";
+  return "the states differ in:" + parts;
 }
 
 std::string how_changes_differ(const proto::Changes& ours, const proto::Changes& theirs) {
@@ -75,6 +80,7 @@ std::string first_difference(const std::shared_ptr<const world::World>& world, S
     const auto commands = trip.script ? trip.script(town) : std::vector<proto::Command>();
     const proto::Changes ours = town.tick(commands);
     const proto::Changes theirs = twin->tick(commands);
+    town.check_invariants();
     if (town.state_hash() != twin->state_hash()) return told(where_saves_differ(town, *twin));
     if (const std::string how = how_changes_differ(ours, theirs); !how.empty()) return told(how);
     if (fresh && !shows_everyone(theirs, *twin)) return told("not everyone is shown once");

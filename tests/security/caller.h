@@ -7,7 +7,7 @@
 
 #include "proto/framing.h"
 #include "proto/protocol.h"
-#include "server/net/tls.h"
+#include "server/net/security/tls.h"
 #include "tools/bench/processes/loopback.h"
 #include "townsfolk/v1/server.pb.h"
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <random>
 
-#include "server/net/address_limits.h"
+#include "server/net/address/address_limits.h"
 #include "tests/security/guarded_town.h"
 
 namespace townsfolk::test {

@@ -4,7 +4,7 @@
 #include <sys/fsuid.h>
 #include <unistd.h>
 
-#include "server/net/peer_user.h"
+#include "server/net/address/peer_user.h"
 #include "tests/security/guarded_town.h"
 #include "tools/bench/clusters/cluster.h"
 #include "townsfolk/v1/client.pb.h"

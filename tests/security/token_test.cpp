@@ -1,11 +1,11 @@
-#include "server/net/token.h"
+#include "server/net/security/token.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <ctime>
 
-#include "server/net/admission.h"
+#include "server/net/security/admission.h"
 #include "tests/security/forge.h"
 #include "tests/support/files.h"
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "server/world/life/life_rules.h"
+#include "server/world/rules/life_rules.h"
 #include "tests/sim/scene.h"
 
 namespace townsfolk::sim {

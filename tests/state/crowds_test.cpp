@@ -39,7 +39,7 @@ void shuttle(const Router& router, glm::vec3 west, glm::vec3 east, AgentIndex ag
   for (int step = 0; step < steps; ++step) {
     if (step < 3 || step % 41 == 0) {
       const std::vector<std::byte> bytes = bytes_of(crowd);
-      StateStream stream(bytes, kStateVersion);
+      StateStream stream(bytes);
       fill(twin.emplace(router, kOptions));
       twin->serialize_shared(stream);
       for (AgentIndex agent = 0; agent < agents; ++agent) twin->serialize(agent, stream);

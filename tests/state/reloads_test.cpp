@@ -90,7 +90,7 @@ TEST(Reloads, ThoseWhoWereSpawnedKeepTheirHomesWhenHousesAreAdded) {
   const auto second = borough::load(borough::Faculties::kNone, {{"count: 6", "count: 9"}}, first);
   const Simulation after(second, {.threads = 1}, scene.town);
   const Simulation restored(second, {.threads = 1}, save_of(after));
-  for (proto::NpcId id = proto::kFirstPassingId; id < proto::kFirstPassingId + 6; ++id) {
+  for (proto::NpcId id = proto::kFirstSpawnedId; id < proto::kFirstSpawnedId + 6; ++id) {
     EXPECT_EQ(restored.explain(id).home, scene.town.explain(id).home);
   }
 }

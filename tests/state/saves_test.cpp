@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "server/sim/snapshot/save_frame.h"
+#include "server/sim/snapshot/save_file.h"
 #include "tests/sim/scene.h"
 #include "tests/state/borough.h"
 
@@ -173,7 +173,7 @@ TEST(SlowSaves, AnotherMeshOrOtherTreeCodeOnlyRestartsWalksAndActivities) {
     for (const auto& later : {remeshed, recompiled}) {
       Simulation after(later, {.threads = 1}, save_of(*town));
       EXPECT_THAT(after.reload_report().lines,
-                  Contains(HasSubstr("walks and activities start again")));
+                  Contains(HasSubstr("another build of Townsfolk saved the town")));
       EXPECT_EQ(after.reload_report().dropped + after.reload_report().added, 0U);
       EXPECT_EQ(after.now(), town->now());
       town->visit_records([&](const NpcRecord& record) {
@@ -200,7 +200,7 @@ TEST(Saves, WhatIsNotThisTownsStateIsRefusedWithTheCause) {
   refused_for(std::vector<std::byte>(100), "not the state of a town");
   refused_for({save.begin(), save.end() - 1}, "cut short or altered");
   std::vector<std::byte> newer = save;
-  newer[8] = std::byte{kStateVersion + 1};
+  newer[8] = std::byte{kSaveVersion + 1};
   refused_for(newer, "use the release that saved it");
   const auto other = borough::load(Sort::kNone, {{"count: 24", "count: 25"}});
   refused_for(save_of(Simulation(other, {.threads = 1})), "its number of ids is 46, and not 45");

@@ -103,7 +103,13 @@ TEST_P(Golden, TheTownGoesOnWithItsHoldsBlocksAndGivenSchedules) {
 
 // The journal since the last save has only orders to a paused town, so nobody has moved.
 TEST_P(Golden, AKilledTownOpensWhole) {
-  EXPECT_EQ(dump_of(restore_copy_of_folder(golden / "killed")), expected("killed.txt"));
+  std::string dump = dump_of(restore_copy_of_folder(golden / "killed"));
+  // The journal holds NPC 4, and release 0.1.0 recorded no decision for a hold.
+  const std::string_view hold =
+      "4 decision at=219348000 'stopped what it was doing: the game's hold'\n";
+  ASSERT_THAT(dump, testing::HasSubstr(hold));
+  dump.erase(dump.find(hold), hold.size());
+  EXPECT_EQ(dump, expected("killed.txt"));
 }
 
 // A later release may move people differently, so the next two tests compare only what the orders

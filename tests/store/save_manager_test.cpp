@@ -8,7 +8,7 @@
 #include <set>
 
 #include "server/store/recording/replay.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 #include "tests/store/kept_town.h"
 #include "tests/support/files.h"
 #include "tools/bench/kills/small_town.h"

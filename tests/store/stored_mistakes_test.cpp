@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "server/store/recording/replay.h"
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
 #include "tests/store/kept_town.h"
 #include "tests/support/files.h"
 

@@ -49,15 +49,15 @@ TEST(Batches, DoExactlyWhatSingleTicksDo) {
     ASSERT_EQ(stage.problems(), "");
     Troupe together(stage);
     Troupe apart(stage);
-    std::vector<behaviour::Outcome> outcomes(Troupe::kNpcs);
+    std::vector<behaviour::TickResult> outcomes(Troupe::kNpcs);
     for (std::int64_t tick = 1; tick < 40; ++tick) {
       together.runner.set_time(tick);
       apart.runner.set_time(tick);
       together.runner.tick_all(together.instances, outcomes);
       for (std::size_t npc = 0; npc < Troupe::kNpcs; ++npc) {
         apart.select(npc);
-        const behaviour::Outcome alone = apart.runner.tick(apart.instances[npc]);
-        const behaviour::Outcome& batched = outcomes[npc];
+        const behaviour::TickResult alone = apart.runner.tick(apart.instances[npc]);
+        const behaviour::TickResult& batched = outcomes[npc];
         ASSERT_TRUE(std::tie(alone.wake_tick, alone.status, alone.signals, alone.fault) ==
                     std::tie(batched.wake_tick, batched.status, batched.signals, batched.fault))
             << tree;

@@ -15,7 +15,7 @@ TEST(Builtins, SleepersIdlersAndDancersAskForNothingOnceInPlace) {
     Stage stage = builtin(name);
     EXPECT_EQ(stage.tick().signals, behaviour::kArrival);
     stage.walk = Status::kFailure;
-    const behaviour::Outcome outcome = stage.tick(30);
+    const behaviour::TickResult outcome = stage.tick(30);
     EXPECT_EQ(stage.deeds(), "go post; play " + name);
     EXPECT_EQ(outcome.wake_tick, behaviour::kNever);
     EXPECT_EQ(outcome.signals, 0);
@@ -27,7 +27,7 @@ int wakes_in_an_hour(const std::string& name, Status end_of_walk) {
   Stage stage = builtin(name);
   int wakes = 0;
   for (std::int64_t sleep = 1; sleep < 72'000 - stage.now(); ++wakes) {
-    const behaviour::Outcome outcome = stage.tick(sleep);
+    const behaviour::TickResult outcome = stage.tick(sleep);
     const bool walks = outcome.signals == behaviour::kArrival;
     stage.walk = walks || end_of_walk == Status::kFailure ? end_of_walk : Status::kRunning;
     sleep = walks ? 200 : outcome.wake_tick - stage.now();

@@ -61,7 +61,7 @@ TEST(Nodes, EachGivesItsStatusesAndDeeds) {
 
 TEST(Nodes, ATreeSaysWhatItWaitsFor) {
   Stage stage = staged("{parallel: [wait: 3s, wait: 1s, go: spot, receive: bell]}");
-  const behaviour::Outcome first = stage.tick();
+  const behaviour::TickResult first = stage.tick();
   EXPECT_EQ(first.wake_tick, 21);
   EXPECT_EQ(first.signals, behaviour::kArrival | behaviour::kEvent);
   EXPECT_EQ(stage.tick(20).wake_tick, 61);
@@ -233,7 +233,7 @@ TEST(Faults, EachFailsTheTreeOnceAndNamesItsNode) {
   };
   for (const auto& [tree, fault] : cases) {
     Stage stage = staged(tree);
-    const behaviour::Outcome outcome = stage.tick();
+    const behaviour::TickResult outcome = stage.tick();
     EXPECT_EQ(outcome.fault, fault) << tree;
     EXPECT_EQ(outcome.status, Status::kFailure) << tree;
     EXPECT_EQ(outcome.wake_tick, kNever) << tree;

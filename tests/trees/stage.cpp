@@ -36,10 +36,10 @@ std::string Stage::problems() const {
   return absl::StrReplaceAll(found_.text(), {{folder_.path().string() + "/", ""}});
 }
 
-behaviour::Outcome Stage::tick(std::int64_t ticks) {
+behaviour::TickResult Stage::tick(std::int64_t ticks) {
   if (!runner_) throw std::logic_error(problems());
   runner_->set_time(now_ += ticks);
-  const behaviour::Outcome outcome = runner_->tick(instance());
+  const behaviour::TickResult outcome = runner_->tick(instance());
   // Whatever a tree gets up to, a save of it must be accepted.
   EXPECT_TRUE(behaviour::is_sound_state(program_, tree_, state_.data()));
   EXPECT_TRUE(behaviour::are_sound_attributes(program_, attributes_.data()));
@@ -74,7 +74,7 @@ void Stage::set_attribute(const std::string& name, double value) {
   ASSERT_TRUE(program_.write_attribute(attributes_.data(), name, Value::of_real(value)));
 }
 
-Status Stage::go(behaviour::Goal /*goal*/, Symbol place, float pace) {
+Status Stage::go(behaviour::MoveTarget /*goal*/, Symbol place, float pace) {
   note(absl::StrCat("go ", program_.texts()[place], pace == 1 ? "" : absl::StrCat(" at ", pace)));
   return walk;
 }

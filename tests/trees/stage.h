@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cognition/behaviour/runner.h"
-#include "server/world/diagnostics.h"
+#include "server/world/yaml/diagnostics.h"
 #include "tests/support/files.h"
 
 namespace townsfolk::test {
@@ -30,7 +30,7 @@ class Stage : public behaviour::Host {
   std::vector<std::byte>& state() { return state_; }
 
   // Moves on by that many ticks, and ticks once.
-  behaviour::Outcome tick(std::int64_t ticks = 1);
+  behaviour::TickResult tick(std::int64_t ticks = 1);
   // A letter for each tick's status: "RRS".
   std::string statuses(int ticks);
   bool hear(const std::string& event, std::span<const behaviour::Value> arguments = {});
@@ -48,7 +48,7 @@ class Stage : public behaviour::Host {
   std::uint64_t npc = 1;
 
  private:
-  behaviour::Status go(behaviour::Goal goal, behaviour::Symbol place, float pace) override;
+  behaviour::Status go(behaviour::MoveTarget goal, behaviour::Symbol place, float pace) override;
   behaviour::Status walk_status() override { return walk; }
   void stop() override { note("stop"); }
   bool face(behaviour::Facing facing, float degrees) override;

@@ -94,7 +94,7 @@ void TestAgent::advance(std::int64_t frames, std::int64_t ms) {
 }
 
 void TestAgent::tick() {
-  const behaviour::Outcome outcome = runner_->tick(instance());
+  const behaviour::TickResult outcome = runner_->tick(instance());
   status_ = std::array{"SUCCESS", "FAILURE", "RUNNING"}[static_cast<std::size_t>(outcome.status)];
   if (outcome.fault != behaviour::Fault::kNone) status_ = std::string(describe(outcome.fault));
 }

@@ -279,7 +279,7 @@ TEST_F(WorldChanges, AnEntryThatIsEditedToTheTextOfADeletedOneKeepsItsNpcs) {
 TEST_F(WorldChanges, AnUndoGivesTheNpcsOfTheFileTheirHomesBack) {
   const auto people_of_the_file = [this] {
     People all = people();
-    all.erase(all.lower_bound(proto::kFirstPassingId), all.end());
+    all.erase(all.lower_bound(proto::kFirstSpawnedId), all.end());
     return all;
   };
   for (const bool has_folder : {true, false}) {
@@ -319,7 +319,7 @@ TEST_F(WorldChanges, AnUndoBringsBackTheAttributesOfCreatures) {
             {"lifespan: 9d", "lifespan: 9d, templates: {school: show, feed: show, court: show}"}});
     run(100);
   };
-  const proto::NpcId carp = proto::kFirstPassingId;
+  const proto::NpcId carp = proto::kFirstSpawnedId;
   const auto running_tree = [&] {
     v1::Explanation explanation;
     machine.town().explain_modules(carp, explanation);
@@ -378,7 +378,7 @@ TEST_F(WorldChanges, ThoseWhoComeBackDaysLaterAreWhereTheyWereAndTakeUpTheirDay)
 
 TEST_F(WorldChanges, ACreatureThatWasHeldComesBackFree) {
   begin();
-  const proto::NpcId carp = proto::kFirstPassingId;
+  const proto::NpcId carp = proto::kFirstSpawnedId;
   v1::Order order;
   order.mutable_hold_npc()->set_npc_id(carp);
   order.mutable_hold_npc()->set_lease_s(600);

@@ -1,16 +1,16 @@
-#include "server/world/format_1_sources.h"
+#include "server/world/file/format_1_sources.h"
 
 #include <gmock/gmock.h>
 
-#include "server/world/sources.h"
-#include "server/world/yaml.h"
+#include "server/world/file/sources.h"
+#include "server/world/yaml/yaml.h"
 
 namespace townsfolk::world {
 namespace {
 
 using namespace std::string_literals;
 
-nav::FileCopies migrated(const nav::FileCopies& files) {
+base::FileCopies migrated(const base::FileCopies& files) {
   Sources sources{.file = "/town/world", .files = files};
   migrate_format_1_sources(sources);
   return sources.files;
@@ -40,13 +40,13 @@ TEST(Format1Sources, EachMistakeReadsAsItDidWhenItWasStored) {
 
 // A start takes the world for a changed one if a stored copy differs from its file.
 TEST(Format1Sources, SoundFilesAndLevelsKeepTheirBytes) {
-  const nav::FileCopies files = {{"world", "\ufeffa: 'it''s\r\nlate'\r\nb: x\u00a0y\r\n"},
-                                 {"tree.yaml",
-                                  "\xff\xfe"
-                                  "a\0:\0 \0x\0"s},
-                                 {"tree.xml", "<a b='x,\u00a0y'/>"},
-                                 {"level.json", "{\"format\": \"x,\u00a0y\", \"tilewidth\": 1}"},
-                                 {"level.bin", "TESM\0 \u00a0'\r\n"s}};
+  const base::FileCopies files = {{"world", "\ufeffa: 'it''s\r\nlate'\r\nb: x\u00a0y\r\n"},
+                                  {"tree.yaml",
+                                   "\xff\xfe"
+                                   "a\0:\0 \0x\0"s},
+                                  {"tree.xml", "<a b='x,\u00a0y'/>"},
+                                  {"level.json", "{\"format\": \"x,\u00a0y\", \"tilewidth\": 1}"},
+                                  {"level.bin", "TESM\0 \u00a0'\r\n"s}};
   EXPECT_EQ(migrated(files), files);
 }
 

@@ -1,8 +1,8 @@
-#include "server/world/yaml.h"
+#include "server/world/yaml/yaml.h"
 
 #include <gmock/gmock.h>
 
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 namespace {

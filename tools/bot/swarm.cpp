@@ -8,8 +8,8 @@
 #include <deque>
 #include <optional>
 
-#include "server/net/socket.h"
-#include "server/net/system.h"
+#include "server/net/transport/socket.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::bot {
 namespace {

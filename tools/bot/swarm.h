@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "server/net/address.h"
-#include "server/net/tls.h"
+#include "server/net/address/address.h"
+#include "server/net/security/tls.h"
 #include "tools/bot/player.h"
 
 namespace townsfolk::bot {

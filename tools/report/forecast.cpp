@@ -6,8 +6,8 @@
 
 #include <bit>
 
-#include "server/world/goals/target_text.h"
-#include "server/world/goals/walks.h"
+#include "server/world/rules/target_text.h"
+#include "server/world/rules/walks.h"
 #include "server/world/trees/yaml_text.h"
 
 namespace townsfolk::report {

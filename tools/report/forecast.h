@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "server/world/goals/goal_rules.h"
+#include "server/world/rules/goal_rules.h"
 
 namespace townsfolk::report {
 

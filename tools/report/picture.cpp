@@ -7,7 +7,7 @@
 #include <cmath>
 #include <glm/common.hpp>
 
-#include "server/world/life/life_rules.h"
+#include "server/world/rules/life_rules.h"
 #include "tools/report/svg.h"
 
 namespace townsfolk::report {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/world/life/life_rules.h"
+#include "server/world/rules/life_rules.h"
 #include "townsfolk/v1/life.pb.h"
 
 namespace townsfolk::report {

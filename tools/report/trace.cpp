@@ -97,6 +97,9 @@ void TraceWriter::add_fields(const sim::TraceEvent& happening) {
     fmt::format_to(end, R"("node":{},"line":{},"message":"{}",)", node.id, node.line,
                    describe(happening.fault));
   }
+  if (happening.continues) {
+    line_ += happening.kind == Kind::kActivityEnded ? R"("suspended":true,)" : R"("resumed":true,)";
+  }
   if (happening.late_s > 0) fmt::format_to(end, R"("late_s":{},)", happening.late_s);
   fmt::format_to(end, R"("place":{},)", places_[happening.place]);
   add_position(happening.position);

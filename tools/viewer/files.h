@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "server/net/static_file.h"
+#include "server/net/http/static_file.h"
 
 namespace townsfolk::viewer {
 

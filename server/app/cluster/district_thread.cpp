@@ -6,7 +6,7 @@
 
 #include "server/app/log.h"
 #include "server/app/throttle.h"
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "server/app/log.h"
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::app {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "server/cluster/transport/errors.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 
 namespace townsfolk::cluster {
 namespace {
@@ -40,7 +40,7 @@ std::uint64_t hash_of_sources(const world::World& world, const world::LoadOption
   for (const auto& [path, bytes] : world.sources->files) (void)out.value(bytes);
   (void)out.value(std::array<std::uint64_t, 3>{world.npc_count(), world.seed,
                                                static_cast<std::uint64_t>(world.clock.start_s)});
-  return out.drain_into(0);
+  return hash_bytes(out.bytes(), 0);
 }
 
 }  // namespace

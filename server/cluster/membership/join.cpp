@@ -8,7 +8,7 @@
 
 #include "server/cluster/lease/lease.h"
 #include "server/store/journal/stored_world.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 
 namespace townsfolk::cluster {
 
@@ -71,7 +71,7 @@ class JoinAttempt {
     const std::string world_summary = encode(joined_.world_summary);
     // Servers with different state versions cannot read each other's NPCs, so they must not mix.
     const std::uint64_t world_summary_hash =
-        hash_bytes(store::view_of(world_summary), kStateVersion);
+        hash_bytes(store::view_of(world_summary), sim::kSaveVersion);
     if (!config_.world_parts.empty()) {
       if (config_.world_summary_hash != world_summary_hash && running_) {
         throw ClusterError(

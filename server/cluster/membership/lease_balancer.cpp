@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::cluster {
 namespace {

@@ -6,7 +6,7 @@
 #include "server/cluster/lease/lease.h"
 #include "server/cluster/transport/codec.h"
 #include "server/cluster/transport/streams.h"
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::cluster {
 namespace {

@@ -6,7 +6,7 @@
 #include <chrono>
 
 #include "server/cluster/transport/field_mapping.h"
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::cluster {
 namespace {

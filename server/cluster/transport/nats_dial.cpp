@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "server/cluster/transport/tls_probe.h"
-#include "server/net/secret_file.h"
+#include "server/net/security/secret_file.h"
 
 namespace townsfolk::cluster {
 namespace {

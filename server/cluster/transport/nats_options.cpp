@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "server/net/address.h"
+#include "server/net/address/address.h"
 
 namespace townsfolk::cluster {
 namespace {

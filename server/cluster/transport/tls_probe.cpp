@@ -9,7 +9,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "server/net/address.h"
+#include "server/net/address/address.h"
 
 namespace townsfolk::cluster {
 namespace {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "server/nav/level/file_scope.h"
+#include "base/file_scope.h"
 #include "server/store/files/state_folder.h"
 
 namespace townsfolk::host {
@@ -13,7 +13,7 @@ namespace {
 
 // Returns NAME for PREFIX/share/townsfolk/examples/NAME/world.yaml, and "" for any other world.
 std::string installed_example_name(const std::filesystem::path& world_file) {
-  const std::filesystem::path folder = nav::FileScope::identity(world_file).parent_path();
+  const std::filesystem::path folder = base::FileScope::identity(world_file).parent_path();
   const bool installed = folder.parent_path().native().ends_with("/share/townsfolk/examples");
   return installed ? folder.filename().string() : "";
 }

@@ -9,7 +9,7 @@
 
 #include "server/host/answers/outline.h"
 #include "server/stream/stream.h"
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
 
 namespace townsfolk::host {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "server/host/standalone/example_town.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 
 namespace townsfolk::host {
 
@@ -69,7 +69,7 @@ std::unique_ptr<sim::Simulation> StandaloneTown::restore_or_create(const sim::Op
   // If the same files are now at another path, that path is watched, and named in messages.
   const auto relocate = [this](world::Sources& sources) {
     if (options_.world_file.empty() || !are_current(sources)) return;
-    sources.file = nav::FileScope::identity(options_.world_file);
+    sources.file = base::FileScope::identity(options_.world_file);
   };
   if (auto restored = store_->restore({options, relocate, options_.load_options.progress})) {
     world = store_->saves()->take_restored_world();

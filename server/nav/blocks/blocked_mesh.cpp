@@ -154,8 +154,8 @@ void BlockedMesh::find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& n
   }
 }
 
-bool BlockedMesh::bars(std::span<const Block> near, const GroundPoint& whole_from,
-                       const GroundPoint& whole_to) const {
+bool BlockedMesh::obstructs(std::span<const Block> near, const GroundPoint& whole_from,
+                            const GroundPoint& whole_to) const {
   const auto is_met = [&](const Block& block) {
     return block.meets(xz(whole_from.position), xz(whole_to.position));
   };

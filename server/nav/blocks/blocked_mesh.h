@@ -44,8 +44,8 @@ class BlockedMesh {
   void find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& near) const;
   // Whether one of the `near` blocks obstructs a straight walk between two points of the whole
   // mesh.
-  bool bars(std::span<const Block> near, const GroundPoint& whole_from,
-            const GroundPoint& whole_to) const;
+  bool obstructs(std::span<const Block> near, const GroundPoint& whole_from,
+                 const GroundPoint& whole_to) const;
   // Whether a straight move would end on a block, or pass well inside one.
   bool forbids(const GroundPoint& from, const GroundPoint& to) const;
 

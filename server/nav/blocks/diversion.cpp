@@ -14,7 +14,7 @@ constexpr int kExactViewsMax = 100;
 
 }  // namespace
 
-Search Diversion::find(const Router& router, const BlockedMesh& ground, const Wish& request,
+Search Diversion::find(const Router& router, const BlockedMesh& ground, const Request& request,
                        Route& route) {
   ground_ = &ground;
   route_ = &route;
@@ -33,7 +33,7 @@ Search Diversion::find(const Router& router, const BlockedMesh& ground, const Wi
   return result;
 }
 
-Search Diversion::plan_route(const Router& router, const Wish& request) {
+Search Diversion::plan_route(const Router& router, const Request& request) {
   GroundPoint start = ground_->from_whole(request.from);
   if (ground_->is_blocked(start)) {
     const auto out = ground_->way_out(start, kUnreached, std::nullopt, route_->work);
@@ -55,7 +55,8 @@ Search Diversion::plan_route(const Router& router, const Wish& request) {
   return append_search(start, *goal, kUnreached);
 }
 
-std::optional<GroundPoint> Diversion::shifted_goal(const Wish& request, const GroundPoint& start) {
+std::optional<GroundPoint> Diversion::shifted_goal(const Request& request,
+                                                   const GroundPoint& start) {
   const GroundPoint goal = ground_->from_whole(request.to);
   if (!ground_->is_blocked(goal)) return goal;
   const auto out =
@@ -69,7 +70,7 @@ std::optional<GroundPoint> Diversion::shifted_goal(const Wish& request, const Gr
 bool Diversion::is_obstructed(std::size_t leg) const {
   const Corner& end = usual_.corners[leg];
   if (end.by_link) return ground_->is_blocked(ground_->from_whole(end.point));
-  return ground_->bars(near_, usual_.corners[leg - 1].point, end.point);
+  return ground_->obstructs(near_, usual_.corners[leg - 1].point, end.point);
 }
 
 float Diversion::usual_leg_m(std::size_t leg) const {

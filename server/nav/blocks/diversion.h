@@ -16,7 +16,7 @@ namespace townsfolk::nav {
 class Diversion {
  public:
   // The request's points, and the route's, are on the whole mesh.
-  struct Wish {
+  struct Request {
     GroundPoint from;
     GroundPoint to;
     // A goal under a block moves to open ground at most this far away.
@@ -27,13 +27,14 @@ class Diversion {
   };
 
   // Finds a route. One that starts under a block first takes the nearest way out.
-  Search find(const Router& router, const BlockedMesh& ground, const Wish& request, Route& route);
+  Search find(const Router& router, const BlockedMesh& ground, const Request& request,
+              Route& route);
   // Whether the last route that was found goes round a block.
   bool went_round() const { return went_round_; }
 
  private:
-  Search plan_route(const Router& router, const Wish& request);
-  std::optional<GroundPoint> shifted_goal(const Wish& request, const GroundPoint& start);
+  Search plan_route(const Router& router, const Request& request);
+  std::optional<GroundPoint> shifted_goal(const Request& request, const GroundPoint& start);
   Search repair_usual_route();
   bool is_obstructed(std::size_t leg) const;
   float usual_leg_m(std::size_t leg) const;

@@ -33,7 +33,7 @@ void Agents::for_each_set(Self& self, Visit visit) {
   for (auto* set :
        {&self.present, &self.awaiting, &self.walking, &self.shuffling, &self.watched, &self.asking,
         &self.queued, &self.nudged, &self.jammed, &self.changed, &self.arrived, &self.unreachable,
-        &self.rescued, &self.diverted, &self.doubting, &self.rethinking, &self.queued_long}) {
+        &self.rescued, &self.diverted, &self.to_check, &self.to_reroute, &self.queued_long}) {
     visit(*set);
   }
   for (auto& set : self.due) visit(set);
@@ -72,9 +72,9 @@ void Agents::halt(AgentIndex agent, Mode mode) {
   Walk& walk = walks[agent];
   walk.turns.reset();
   walk.turn_count = walk.next = 0;
-  walk.held_beats = 0;
+  walk.held_cycles = 0;
   walk.on_landing = OnLanding::kGoOn;
-  if (mode != Mode::kAwaiting) walk.returning = false;
+  if (mode != Mode::kAwaiting) walk.returning = walk.passes = false;
 }
 
 void Agents::ask_for_route(AgentIndex agent) {
@@ -83,11 +83,28 @@ void Agents::ask_for_route(AgentIndex agent) {
 }
 
 void Agents::arrive(AgentIndex agent, bool reached) {
-  if (!walks[agent].returning) {
-    arrived.insert(agent);
-    unreachable.assign(agent, !reached);
-  }
-  halt(agent, Mode::kStanding);
+  Walk& walk = walks[agent];
+  if (walk.returning) return halt(agent, Mode::kStanding);
+  arrived.insert(agent);
+  unreachable.assign(agent, !reached);
+  const bool goes_on =
+      reached && walk.passes && bodies[agent].mode == Mode::kWalking && watched.contains(agent);
+  if (!goes_on) return halt(agent, Mode::kStanding);
+  walk.returning = true;
+  walk.arrive_m = kArriveMinM;
+}
+
+void Agents::return_to(AgentIndex agent, const GroundPoint& spot) {
+  Walk& walk = walks[agent];
+  walk.goal = spot;
+  walk.pace_m_s = walk.own_speed_m_s;
+  walk.arrive_m = kArriveMinM;
+  walk.settle_m = 1;
+  walk.frustration = 0;
+  walk.setbacks = 0;
+  walk.returning = true;
+  walk.passes = false;
+  ask_for_route(agent);
 }
 
 void Agents::place(AgentIndex agent, const GroundPoint& at) {
@@ -104,7 +121,7 @@ void Agents::start_shuffling(AgentIndex agent, bool for_a_walker) {
   Walk& walk = walks[agent];
   walk.goal = to_whole(bodies[agent].ground);
   walk.returning = for_a_walker;
-  walk.held_beats = 0;
+  walk.held_cycles = 0;
   walk.frustration = 0;
 }
 
@@ -122,7 +139,7 @@ void Agents::unschedule(AgentIndex agent) {
 
 std::size_t Agents::memory_bytes() const {
   std::size_t bytes = bodies.capacity() * sizeof(Body) + walks.capacity() * sizeof(Walk) +
-                      cells.capacity() * sizeof(Cell) + deflections.capacity() +
+                      cells.capacity() * sizeof(WatchCell) + deflections.capacity() +
                       watch_map.memory_bytes();
   for_each_set(*this, [&](const AgentSet& set) { bytes += set.word_count() * 8; });
   constexpr std::size_t kAllocatorOverheadBytes = 16;

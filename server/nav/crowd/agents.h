@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -14,10 +15,11 @@
 
 namespace townsfolk::nav {
 
-// A watched agent chooses its velocity once a beat, about a person's reaction time, and moves in a
-// straight line at every step in between.
-inline constexpr int kBeatTicks = 4;
-inline constexpr float kBeatS = kBeatTicks * kStepS;
+// The length of a steering cycle, which is about a person's reaction time. A watched agent (one at
+// full detail) chooses its velocity once a cycle, and moves in a straight line in between.
+inline constexpr int kCycleTicks = 4;
+inline constexpr float kCycleS = kCycleTicks * kStepS;
+inline constexpr float kArriveMinM = 0.02F;
 inline constexpr float kSpeedMinMS = 0.1F;
 inline constexpr float kSpeedMaxMS = 8;
 
@@ -25,22 +27,24 @@ enum class Mode : std::uint8_t {
   kAbsent,
   kStanding,
   kAwaiting,
-  kShuffling,  // stands, but is stepping out of somebody's way
+  kShuffling,  // Standing, but stepping out of another agent's way.
   kWalking,
-  kCrossing,  // is on an off-mesh link
+  kCrossing,  // On an off-mesh link.
 };
 
-// What every step reads: two to a cache line.
+// The part of an agent that every step reads. Two fit in a cache line.
 struct alignas(32) Body {
-  // On Agents::mesh(). Turns and goals are on the whole mesh, so they outlast a change of blocks.
+  // The position on Agents::mesh(). Turns and goals are on the whole mesh, so they stay valid when
+  // blocks change.
   GroundPoint ground;
   glm::vec2 velocity{};
-  // How it would go if nobody were in the way, which is what others plan by.
+  // The preferred velocity, if nobody were in the way. Other agents steer by it.
   glm::vec<2, std::int16_t> intent_mm_s{};
-  // For so many steps this velocity meets no polygon's edge and no goal.
+  // For this many steps, the velocity reaches neither a polygon's edge nor the goal.
   std::uint8_t coast_ticks = 0;
-  // For unwatched walkers: the low bits of the step that `ground` is true for, and of the next.
+  // For an unwatched walker: the low bits of the step at which `ground` was last updated.
   std::uint8_t moved_at = 0;
+  // For an unwatched walker: the low bits of the step of its next update.
   std::uint8_t due_at = 0;
   Mode mode = Mode::kStanding;
 
@@ -52,14 +56,14 @@ struct Turn {
   glm::vec2 at;
   std::uint32_t polygon : 30;
   std::uint32_t by_link : 1;
-  // Crowd::go_by asked for this turn, so a walker does not cut it from far off.
+  // Crowd::go_by asked for this turn, so a walker does not skip it from far away.
   std::uint32_t requested : 1;
 };
 
-// What was asked of an agent while it was on a link.
+// What an agent does at the end of a link, if it got an order while it was on the link.
 enum class OnLanding : std::uint8_t { kGoOn, kFindRoute, kStop };
 
-// What is read once a beat, or at a corner.
+// The part of an agent that is read once a steering cycle, or at a corner.
 struct Walk {
   // Corner k is turns[k], and the goal comes after the last. A straight walk allocates nothing.
   std::unique_ptr<Turn[]> turns;
@@ -69,17 +73,21 @@ struct Walk {
   glm::vec2 aim{};
   glm::vec2 facing{1, 0};
   float pace_m_s = 0;
-  // The nearest that it has been to its aim, and the beats since it last got nearer.
+  // The nearest that the agent has been to its aim.
   float best_m = 0;
-  std::uint16_t held_beats = 0;
-  // Rises while it is held up, until it counts as stuck.
+  // The steering cycles since the agent last got nearer to its aim.
+  std::uint16_t held_cycles = 0;
+  // Rises while the agent is held up. At a limit, the agent counts as stuck.
   std::uint16_t frustration = 0;
-  // How often it has been pushed back round a corner or off its route, which also counts.
+  // How often the agent was pushed back round a corner or off its route. At a limit, it counts as
+  // stuck.
   std::uint8_t setbacks = 0;
-  // A rescued walker passes through others for so many beats.
-  std::uint8_t rescue_beats = 0;
-  // The goal is the spot where it stood before it made way, and nobody awaits its arrival.
-  bool returning = false;
+  // A rescued walker passes through others for this many steering cycles.
+  std::uint8_t rescue_cycles = 0;
+  // The agent is walking back to where it stood before it made way. Its arrival is not reported.
+  bool returning : 1 = false;
+  // As in Goal. Once it has reported its arrival, it is also `returning`.
+  bool passes : 1 = false;
   OnLanding on_landing = OnLanding::kGoOn;
   GroundPoint goal;
   float arrive_m = 0;
@@ -94,30 +102,34 @@ struct Walk {
   bool link_leads_to(std::uint32_t k) const { return k < turn_count && turns[k].by_link; }
 };
 
-// The state of all agents. In a parallel phase a thread changes only the agent that it is working
-// on, and tells of others through the sets.
+// The state of all agents. In a parallel phase, a thread changes only the agent that it is working
+// on, and marks other agents in the sets.
 struct Agents {
   Agents(const Mesh& level, std::uint64_t world_seed);
 
   AgentIndex add(std::uint32_t id, const GroundPoint& at, float speed_m_s);
   void set_mode(AgentIndex agent, Mode mode);
-  // Brings it to rest in `mode`, and drops its route.
+  // Stops the agent, sets its mode, and drops its route.
   void halt(AgentIndex agent, Mode mode);
   void ask_for_route(AgentIndex agent);
-  // Ends the walk, and reports it if anybody is waiting to hear.
+  // Ends the walk, and reports the arrival unless the agent was only returning to its spot.
   void arrive(AgentIndex agent, bool reached = true);
-  // Puts a standing agent on the ground afresh, or back on it.
+  // Sends it there with no Arrival.
+  void return_to(AgentIndex agent, const GroundPoint& spot);
+  // Puts the agent at a point, standing.
   void place(AgentIndex agent, const GroundPoint& at);
-  // Lets a standing agent step aside: for a walker, or else off somebody on the same spot.
+  // Lets a standing agent step aside, either for a walker or away from another agent on the same
+  // spot.
   void start_shuffling(AgentIndex agent, bool for_a_walker);
-  // The next long step of an unwatched walker, 1 to kLongStepTicks after its last.
+  // Schedules an unwatched walker's next long step, 1 to kLongStepTicks after its last.
   void schedule(AgentIndex agent, int ticks);
   void unschedule(AgentIndex agent);
 
-  // The ground as it is now: the whole mesh, or its pieces among the blocks.
+  // The current ground: the whole mesh, or the blocked mesh if there are blocks.
   const Mesh& mesh() const { return *mesh_; }
   const BlockedMesh* blocks() const { return blocks_.get(); }
-  // Returns the earlier ones. The caller must move each body to the new mesh.
+  // Replaces the blocked mesh, and returns the old one. The caller must move each body to the new
+  // mesh.
   std::unique_ptr<const BlockedMesh> swap_blocks(std::unique_ptr<const BlockedMesh> fresh);
   GroundPoint to_whole(const GroundPoint& point) const {
     return blocks_ ? blocks_->to_whole(point) : point;
@@ -140,33 +152,39 @@ struct Agents {
   // agents_saved.cpp. Reading the shared state makes everyone absent, until its own is read.
   void serialize_shared(StateStream& stream);
   void serialize(AgentIndex agent, StateStream& stream);
-  void carry_traveller(AgentIndex agent, StateStream& stream);
 
   const Mesh& whole;
   const std::uint64_t seed;
   // The most that rounding can shift a position in one step on this level.
   const float rounding_m;
   WatchMap watch_map;
-  // Counts steps. Only differences are used, so it may wrap.
+  // The step counter. Only differences are used, so it may wrap.
   std::uint32_t now = 0;
 
   base::HugeVector<Body> bodies;
   base::HugeVector<Walk> walks;
-  base::HugeVector<Cell> cells;
-  // Of Crowd::deflect, in 127ths.
+  base::HugeVector<WatchCell> cells;
+  // Each agent's value from Crowd::deflect, in 127ths.
   std::vector<std::int8_t> deflections;
 
-  // These follow from the mode and the cell.
+  // Where each agent would stand, or would be going, if a block were not there.
+  std::map<AgentIndex, GroundPoint> blocked_spots;
+
+  // Sets that are derived from each agent's mode and cell.
   AgentSet present, awaiting, walking, shuffling, watched;
+  // The unwatched walkers, by the step of their next update.
   std::array<AgentSet, kLongStepTicks> due;
-  // Has a goal that the route queue has not seen; has a place in that queue.
+  // `asking` agents have a goal that the route queue has not seen. `queued` agents are in that
+  // queue.
   AgentSet asking, queued;
-  // Stands in a walker's way; is stuck against others in a narrow place.
+  // `nudged` agents stand in a walker's way. `jammed` agents are stuck against others in a narrow
+  // place.
   AgentSet nudged, jammed;
-  // Its route goes round a block; is to be checked against the blocks; may be worth replacing;
-  // waits for a long search.
-  AgentSet diverted, doubting, rethinking, queued_long;
-  // To be reported by this step.
+  // `diverted` agents have a route around a block. `to_check` agents need their route checked
+  // against the blocks. `to_reroute` agents may need a new route. `queued_long` agents wait for a
+  // long search.
+  AgentSet diverted, to_check, to_reroute, queued_long;
+  // The sets that this step reports.
   AgentSet changed, arrived, unreachable, rescued;
 
  private:

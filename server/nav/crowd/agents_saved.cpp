@@ -19,7 +19,7 @@ void Agents::serialize_shared(StateStream& stream) {
   if (stream.reading()) clear();
   stream.fields(now, watch_map);
   // The other sets follow from the bodies and the queues, or are empty between steps.
-  for (AgentSet* set : {&asking, &nudged, &diverted, &doubting, &rethinking, &changed}) {
+  for (AgentSet* set : {&asking, &nudged, &diverted, &to_check, &to_reroute, &changed}) {
     serialize_agent_set(*set, bodies.size(), stream);
   }
 }
@@ -34,11 +34,10 @@ void Agents::serialize_body(Body& body, StateStream& stream) const {
   }
   stream.fields(body.intent_mm_s, body.coast_ticks, body.moved_at, body.due_at);
   if (!stream.reading()) return;
-  // Another release may cut the ground round blocks into other pieces.
-  const bool same_piece =
-      piece.polygon < mesh().polygon_count() && to_whole(piece).polygon == ground.polygon;
-  body.ground = same_piece ? piece : from_whole(ground);
-  if (!same_piece || stream.drift().ground) body.coast_ticks = 0;
+  stream.require(
+      piece.polygon < mesh().polygon_count() && to_whole(piece).polygon == ground.polygon,
+      "a point on the ground");
+  body.ground = piece;
   stream.require(is_over_level(whole, body.at() + body.velocity * (kStepS * body.coast_ticks)),
                  "a velocity");
 }
@@ -48,8 +47,12 @@ void Agents::serialize_walk(Walk& walk, StateStream& stream) const {
   stream.field_within(walk.pace_m_s, 0, kSpeedMaxMS, "a pace");
   stream.field_within(walk.own_speed_m_s, kSpeedMinMS, kSpeedMaxMS, "a walking speed");
   stream.field_within(walk.on_landing, OnLanding::kGoOn, OnLanding::kStop, "the end of a link");
-  stream.fields(walk.held_beats, walk.frustration, walk.setbacks, walk.rescue_beats, walk.returning,
-                walk.id);
+  stream.fields(walk.held_cycles, walk.frustration, walk.setbacks, walk.rescue_cycles, walk.id);
+  const auto [returning, passes] = stream.value<std::array<bool, 2>>({walk.returning, walk.passes});
+  if (stream.reading()) {
+    walk.returning = returning;
+    walk.passes = passes;
+  }
   serialize_ground_or_none(whole, walk.goal, stream);
   stream.require(xz_length(walk.facing) < 2 && xz_length(walk.aim) < 8 * kLevelExtentMaxM,
                  "a direction");
@@ -62,13 +65,12 @@ void Agents::serialize_walk(Walk& walk, StateStream& stream) const {
   }
   for (Turn& turn : std::span(walk.turns.get(), count)) {
     stream.fields(turn.at);
-    constexpr std::uint32_t kRequestedBit = 1U << 31;
-    const auto bits = stream.value<std::uint32_t>(turn.polygon * 2U + turn.by_link +
-                                                  (turn.requested ? kRequestedBit : 0));
-    const std::uint32_t polygon = (bits & ~kRequestedBit) / 2;
-    if (!stream.reading() || stream.drift().ground) continue;
+    const auto polygon = stream.value<std::uint32_t>(turn.polygon);
+    const auto [by_link, requested] =
+        stream.value<std::array<bool, 2>>({turn.by_link != 0, turn.requested != 0});
+    if (!stream.reading()) continue;
     stream.require(polygon < whole.polygon_count() && is_over_level(whole, turn.at), "a turn");
-    turn = {turn.at, polygon, bits % 2, bits / kRequestedBit};
+    turn = {turn.at, polygon, by_link, requested};
   }
 }
 
@@ -85,56 +87,19 @@ void Agents::serialize(AgentIndex agent, StateStream& stream) {
   Walk& walk = walks[agent];
   serialize_body(body, stream);
   serialize_walk(walk, stream);
-  Cell& cell = cells[agent];
+  if (stream.value(blocked_spots.contains(agent)))
+    serialize_ground(whole, blocked_spots[agent], stream);
+  WatchCell& cell = cells[agent];
   stream.fields(cell.column, cell.row, deflections[agent]);
   const bool is_watched = stream.value(watched.contains(agent));
   const bool is_due = stream.value(due[body.due_at % kLongStepTicks].contains(agent));
   if (!stream.reading()) return;
-  if (stream.drift().ground) {
-    halt(agent, body.mode == Mode::kAbsent ? Mode::kAbsent : Mode::kStanding);
-    return;
-  }
   set_mode(agent, body.mode);
   watched.assign(agent, is_watched);
   due[body.due_at % kLongStepTicks].assign(agent, is_due);
   stream.require(watch_map.has(cell) && (!is_watched || present.contains(agent)) &&
                      (!is_due || walking.contains(agent)) && suit_each_other(body, walk),
                  "a walk");
-}
-
-// Counts of steps, queues and the watch are each crowd's own, so they are worked out afresh.
-void Agents::carry_traveller(AgentIndex agent, StateStream& stream) {
-  Body body = bodies[agent];
-  Walk& walk = walks[agent];
-  serialize_body(body, stream);
-  serialize_walk(walk, stream);
-  stream.fields(deflections[agent]);
-  const bool is_diverted = stream.value(diverted.contains(agent));
-  auto behind_steps = static_cast<std::uint8_t>(watched.contains(agent) ? 0 : now - body.moved_at);
-  stream.fields(behind_steps);
-  if (!stream.reading()) return;
-  stream.require(suit_each_other(body, walk), "a walk");
-  // The two crowds may not yet have the same blocks.
-  if (blocks_) {
-    body.ground = from_whole(to_whole(body.ground));
-    body.coast_ticks = 0;
-  }
-  bodies[agent] = body;
-  set_mode(agent, body.mode);
-  if (body.mode == Mode::kAbsent) return;
-  cells[agent] = watch_map.cell_at(body.ground.position);
-  changed.insert(agent);
-  diverted.assign(agent, is_diverted);
-  if (body.mode == Mode::kAwaiting) asking.insert(agent);
-  if (blocks_) doubting.insert(agent);
-  watched.assign(agent, body.mode == Mode::kShuffling || watch_map.watches(cells[agent]));
-  if (!walking.contains(agent) || (watched.contains(agent) && behind_steps == 0)) return;
-  // Its next step is a long one, which makes up what it is behind and looks at the watch again.
-  const int made_up_steps = std::min<int>(behind_steps, kLongStepTicks - 1);
-  watched.erase(agent);
-  bodies[agent].moved_at = static_cast<std::uint8_t>(now - made_up_steps);
-  bodies[agent].coast_ticks = 0;
-  schedule(agent, made_up_steps + 1);
 }
 
 }  // namespace townsfolk::nav

@@ -70,7 +70,7 @@ class Contacts {
 
   // If two agents each close a gap, or leave an overlap, in this time, they just touch after one
   // steering cycle.
-  static constexpr float kGapS = 2 * kBeatS;
+  static constexpr float kGapS = 2 * kCycleS;
 
   std::array<Contact, std::tuple_size_v<decltype(Survey::close_slots)>> contacts_;
   std::size_t count_;

@@ -8,18 +8,19 @@ namespace townsfolk::nav {
 namespace {
 
 constexpr float kCoastTicksMax = 255;
-// Each walker gives a corner its own berth, so that they do not all pass it in single file.
-constexpr float kBerthMinM = 0.3F;
-constexpr float kBerthMaxM = 1.2F;
-// The share of its legs that a berth may add. Unwatched walkers give none, and must take as long.
-constexpr float kBerthDetour = 0.025F;
+// Each walker passes a corner at its own distance, so that they do not all walk in single file.
+constexpr float kCornerClearanceMinM = 0.3F;
+constexpr float kCornerClearanceMaxM = 1.2F;
+// The share of the legs' length that this clearance may add. Unwatched walkers keep none, and must
+// take about as long.
+constexpr float kCornerDetourShare = 0.025F;
 constexpr float kNearAimM = 2;
 
 glm::vec2 unit_or(glm::vec2 vector, float length, glm::vec2 fallback) {
   return length > 1e-4F ? vector / length : fallback;
 }
 
-// How many steps at its velocity certainly end inside the body's polygon.
+// Returns how many steps at its velocity are certain to keep the body inside its polygon.
 float ticks_inside(const Agents& agents, const Body& body) {
   const std::span<const Edge> edges = agents.mesh().edges(body.ground.polygon);
   const glm::vec2 at = body.at();
@@ -51,12 +52,12 @@ void aim_at(Walk& walk, const Body& body, std::uint32_t corner, glm::vec2 aim) {
   walk.next = corner;
   walk.aim = aim;
   walk.best_m = xz_length(aim - body.at());
-  walk.held_beats = 0;
+  walk.held_cycles = 0;
 }
 
-// A point outside turn `k`, at most half way to the opposite wall.
-std::optional<GroundPoint> berth_beside(const Agents& agents, const Body& body, const Walk& walk,
-                                        std::uint32_t k) {
+// Returns a point outside turn `k`, at most half way to the opposite wall.
+std::optional<GroundPoint> point_beside_corner(const Agents& agents, const Body& body,
+                                               const Walk& walk, std::uint32_t k) {
   if (k == walk.turn_count || walk.link_leads_to(k + 1)) return std::nullopt;
   const glm::vec2 corner = walk.corner(k);
   const glm::vec2 in = corner - body.at();
@@ -64,36 +65,37 @@ std::optional<GroundPoint> berth_beside(const Agents& agents, const Body& body, 
   const float in_m = xz_length(in);
   const float out_m = xz_length(out);
   const glm::vec2 outward = unit_or(in, in_m, {}) - unit_or(out, out_m, {});
-  // A berth of one metre lengthens the walk by about this much.
+  // A clearance of one metre lengthens the walk by about this much.
   const float bend = xz_length(outward);
   if (bend < 0.01F || in_m < 0.01F) return std::nullopt;
-  const float affordable_m = kBerthDetour * (in_m + out_m) / 2 / std::max(bend, 0.2F);
+  const float affordable_m = kCornerDetourShare * (in_m + out_m) / 2 / std::max(bend, 0.2F);
   const float habit = Random(agents.seed, walk.id, purpose("berth")).between(0.3F, 1);
-  const float berth_m = std::clamp(affordable_m, kBerthMinM, kBerthMaxM) * habit;
+  const float clearance_m =
+      std::clamp(affordable_m, kCornerClearanceMinM, kCornerClearanceMaxM) * habit;
 
   const GroundPoint ground = agents.corner_ground(walk, k);
-  const Trace across = agents.mesh().trace(ground, corner + outward * (2 * berth_m / bend));
+  const Trace across = agents.mesh().trace(ground, corner + outward * (2 * clearance_m / bend));
   return agents.mesh().trace(ground, (corner + xz(across.end.position)) * 0.5F).end;
 }
 
-// Heads for corner `k`, if it is in sight.
+// Aims at corner `k`. Returns false if it is not in sight.
 bool head_for(Agents& agents, AgentIndex agent, std::uint32_t k) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
-  const std::optional<GroundPoint> berth = berth_beside(agents, body, walk, k);
-  if (berth && agents.mesh().can_walk_straight(body.ground, *berth)) {
-    aim_at(walk, body, k, xz(berth->position));
+  const std::optional<GroundPoint> beside = point_beside_corner(agents, body, walk, k);
+  if (beside && agents.mesh().can_walk_straight(body.ground, *beside)) {
+    aim_at(walk, body, k, xz(beside->position));
   } else if (agents.mesh().can_walk_straight(body.ground, agents.corner_ground(walk, k))) {
     aim_at(walk, body, k, walk.corner(k));
   } else {
     return false;
   }
-  // The goal may now be nearer than the end of the coast.
+  // The goal may now be nearer than coast_ticks assumed.
   body.coast_ticks = 0;
   return true;
 }
 
-// Straight at the aim, at its own pace. Returns how far that is.
+// Points the velocity straight at the aim, at the agent's pace. Returns the distance to the aim.
 float point_at_aim(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
@@ -109,7 +111,7 @@ float point_at_aim(Agents& agents, AgentIndex agent) {
   return distance_m;
 }
 
-// Begins the leg to corner `next` in the manner of a watched or of an unwatched walker.
+// Begins the leg to corner `next`, for a watched or an unwatched walker.
 void begin_leg(Agents& agents, AgentIndex agent, int long_step_ticks = kLongStepTicks) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
@@ -130,8 +132,8 @@ void begin_leg(Agents& agents, AgentIndex agent, int long_step_ticks = kLongStep
   agents.schedule(agent, std::min(static_cast<int>(ticks) + 1, long_step_ticks));
 }
 
-// Puts it on the corner that it is making for, which is within a step. If a block has come between
-// since its route was checked, it asks for another instead.
+// Moves the agent onto its next corner, which is within one step. If a new block is in the way, it
+// asks for a new route instead, and returns false.
 bool step_onto_corner(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
   const Walk& walk = agents.walks[agent];
@@ -144,7 +146,7 @@ bool step_onto_corner(Agents& agents, AgentIndex agent) {
   return true;
 }
 
-// Returns whether it is still on its way.
+// Moves the agent along a link. Returns whether it is still on its way.
 bool cross_link(Agents& agents, AgentIndex agent, float metres) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
@@ -165,7 +167,7 @@ bool cross_link(Agents& agents, AgentIndex agent, float metres) {
   return false;
 }
 
-// Goes from corner to corner exactly. Returns whether it is still on its way.
+// Moves the agent exactly from corner to corner. Returns whether it is still on its way.
 bool follow_route(Agents& agents, AgentIndex agent, float metres) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
@@ -183,7 +185,7 @@ bool follow_route(Agents& agents, AgentIndex agent, float metres) {
         agents.mesh().slide(body.ground, body.at() + (corner - body.at()) * (metres / left_m));
     const float now_left_m = xz_length(corner - body.at());
     if (walk.on_last_leg() && now_left_m <= walk.arrive_m) break;
-    // While it was watched, it may have been pushed out of sight of the corner.
+    // While the agent was watched, it may have been pushed out of sight of the corner.
     const bool blocked = now_left_m > left_m - metres / 2 + 0.01F;
     if (blocked) agents.ask_for_route(agent);
     return !blocked;
@@ -200,12 +202,12 @@ bool catch_up(Agents& agents, AgentIndex agent, std::uint32_t until) {
   return follow_route(agents, agent, agents.walks[agent].pace_m_s * kStepS * ticks);
 }
 
-// Those who set out together take their long steps at different ticks.
+// Spreads the long steps of agents that start together over different ticks.
 int first_long_step_ticks(const Walk& walk) {
   return 1 + static_cast<int>(scramble(walk.id / 16) % kLongStepTicks);
 }
 
-// Whether it has crossed the line from the corner through its aim.
+// Whether the agent has crossed the line from the corner through its aim.
 bool is_past_aim(const Body& body, const Walk& walk) {
   const glm::vec2 corner = walk.corner(walk.next);
   const glm::vec2 outward = walk.aim - corner;
@@ -228,7 +230,7 @@ void set_out(Agents& agents, AgentIndex agent) {
 void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity) {
   Body& body = agents.bodies[agent];
   const glm::vec2 before = body.velocity;
-  if (velocity == before && body.coast_ticks >= kBeatTicks) return;
+  if (velocity == before && body.coast_ticks >= kCycleTicks) return;
   body.velocity = velocity;
   renew_coast(agents, body, agents.walks[agent]);
   if (body.coast_ticks == 0 && velocity != glm::vec2(0)) {
@@ -239,7 +241,7 @@ void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity) {
   if (body.velocity != before) agents.changed.insert(agent);
 }
 
-void step_with_care(Agents& agents, AgentIndex agent) {
+void step_with_checks(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
   const Walk& walk = agents.walks[agent];
   if (body.mode == Mode::kCrossing) {
@@ -280,24 +282,24 @@ void round_corners(Agents& agents, AgentIndex agent) {
   Walk& walk = agents.walks[agent];
   while (!walk.on_last_leg()) {
     const float to_aim_m = xz_length(walk.aim - body.at());
-    const bool held = walk.held_beats > 0;
+    const bool held = walk.held_cycles > 0;
     if (to_aim_m > kNearAimM && (!held || walk.turns[walk.next].requested)) return;
     const bool at_aim = to_aim_m < kAtAimM;
     if (walk.link_leads_to(walk.next + 1)) {
-      if (!at_aim && !(walk.held_beats > 2 && to_aim_m < 3 * kAtAimM)) return;
+      if (!at_aim && !(walk.held_cycles > 2 && to_aim_m < 3 * kAtAimM)) return;
       ++walk.next;
       agents.changed.insert(agent);
       return begin_leg(agents, agent);
     }
     if (!at_aim && !held && !is_past_aim(body, walk)) return;
     if (head_for(agents, agent, walk.next + 1)) continue;
-    // The route promises a clear line only from the corner itself.
+    // The route guarantees a clear line only from the corner itself.
     const glm::vec2 corner = walk.corner(walk.next);
     if (xz_length(corner - body.at()) > 0.03F) {
       if (at_aim && walk.aim != corner) aim_at(walk, body, walk.next, corner);
       return;
     }
-    // Even a centimetre short of it, the wall would be in the way.
+    // Even a centimetre short of the corner, the wall would be in the way.
     if (!step_onto_corner(agents, agent)) return;
     agents.cells[agent] = agents.watch_map.cell_at(body.ground.position);
     agents.changed.insert(agent);
@@ -317,7 +319,7 @@ bool regain_route(Agents& agents, AgentIndex agent) {
   if (!agents.mesh().trace(body.ground, body.at() + gap * (look_m / distance_m)).blocked)
     return true;
   if (head_for(agents, agent, walk.next)) return true;
-  // A corner that is far behind is no help: from there it would only come the same way again.
+  // Going back to a distant corner does not help: the agent would only come the same way again.
   const bool just_turned = walk.next > 0 && !walk.link_leads_to(walk.next - 1) &&
                            xz_length(walk.corner(walk.next - 1) - body.at()) < kNearAimM;
   if (!just_turned || !head_for(agents, agent, walk.next - 1)) return false;

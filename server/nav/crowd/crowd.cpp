@@ -8,7 +8,7 @@
 
 #include "aoi/prefetch.h"
 #include "server/nav/crowd/agents.h"
-#include "server/nav/crowd/blockade.h"
+#include "server/nav/crowd/block_tracker.h"
 #include "server/nav/crowd/doors.h"
 #include "server/nav/crowd/motion.h"
 #include "server/nav/crowd/route_queue.h"
@@ -17,8 +17,6 @@
 
 namespace townsfolk::nav {
 namespace {
-
-constexpr float kArriveMinM = 0.02F;
 
 // Unlike std::clamp, this turns a NaN into `low`.
 float held_between(float value, float low, float high) {
@@ -51,7 +49,7 @@ struct Crowd::Parts {
   }
 
   void steer(const Stripes& stripes, std::span<const Player> players) {
-    // The largest go first, so that the threads finish together.
+    // The largest stripes go first, so that the threads finish together.
     std::vector<std::pair<std::size_t, int>> by_size;
     for (int stripe = 0; stripe < stripes.count(); ++stripe) {
       std::size_t size = 0;
@@ -101,7 +99,7 @@ struct Crowd::Parts {
   }
 
   Agents agents;
-  Blockade blockade;
+  BlockTracker block_tracker;
   RouteQueue routes;
   Doors doors;
   std::vector<Batch> batches;
@@ -122,7 +120,7 @@ const CrowdStep& Crowd::step(std::span<const Player> players, const aoi::Coverag
   ++agents.now;
   const bool watch_changed = agents.watch_map.update(watched, agents.now % kLongStepTicks == 0);
   const Stripes stripes(agents);
-  parts.blockade.update(agents);
+  parts.block_tracker.update(agents);
   parts.routes.serve(agents, parts.counters);
   parts.move(stripes, watch_changed);
   parts.steer(stripes, players);
@@ -142,7 +140,7 @@ AgentIndex Crowd::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) 
                             held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS));
 }
 
-void Crowd::reassign(AgentIndex agent, std::uint32_t id, float speed_m_s) {
+void Crowd::reassign(std::size_t agent, std::uint32_t id, float speed_m_s) {
   Walk& walk = parts_->agents.walks[agent];
   walk = {};
   Body& body = parts_->agents.bodies[agent];
@@ -154,7 +152,7 @@ void Crowd::reassign(AgentIndex agent, std::uint32_t id, float speed_m_s) {
 
 std::size_t Crowd::size() const { return parts_->agents.bodies.size(); }
 
-void Crowd::go(AgentIndex agent, const Goal& goal) {
+void Crowd::go(std::size_t agent, const WalkGoal& goal) {
   set_present(agent, true);
   Agents& agents = parts_->agents;
   Walk& walk = agents.walks[agent];
@@ -163,8 +161,10 @@ void Crowd::go(AgentIndex agent, const Goal& goal) {
   walk.settle_m = goal.settle_m;
   walk.pace_m_s = held_between(walk.own_speed_m_s * goal.pace, kSpeedMinMS, kSpeedMaxMS);
   walk.returning = false;
+  walk.passes = goal.passes;
+  agents.blocked_spots.erase(agent);
   walk.frustration = 0;
-  walk.setbacks = walk.rescue_beats = 0;
+  walk.setbacks = walk.rescue_cycles = 0;
   if (agents.bodies[agent].mode == Mode::kCrossing) {
     walk.on_landing = OnLanding::kFindRoute;
   } else {
@@ -172,8 +172,9 @@ void Crowd::go(AgentIndex agent, const Goal& goal) {
   }
 }
 
-void Crowd::go_by(AgentIndex agent, std::span<const GroundPoint> turns, const Goal& goal) {
-  go(agent, goal);
+void Crowd::go_by(std::size_t agent, const Trip& trip) {
+  const std::span<const GroundPoint> turns = trip.turns;
+  go(agent, trip.goal);
   if (turns.empty() || parts_->agents.bodies[agent].mode != Mode::kAwaiting) return;
   // The route queue checks these turns before the walk starts.
   Walk& walk = parts_->agents.walks[agent];
@@ -184,22 +185,28 @@ void Crowd::go_by(AgentIndex agent, std::span<const GroundPoint> turns, const Go
   });
 }
 
-void Crowd::stop(AgentIndex agent) {
+void Crowd::return_to(std::size_t agent, const GroundPoint& spot) {
+  parts_->agents.return_to(agent, spot);
+}
+
+void Crowd::stop(std::size_t agent) {
   Agents& agents = parts_->agents;
+  agents.blocked_spots.erase(agent);
   if (agents.bodies[agent].mode == Mode::kCrossing) {
     agents.walks[agent].on_landing = OnLanding::kStop;
-  } else if (state(agent) > MoveState::kStanding) {
+  } else if (state(agent) > MoveState::kStanding || agents.walks[agent].passes) {
     agents.halt(agent, Mode::kStanding);
   }
 }
 
-void Crowd::teleport(AgentIndex agent, const GroundPoint& to) {
+void Crowd::teleport(std::size_t agent, const GroundPoint& to) {
   Agents& agents = parts_->agents;
+  agents.blocked_spots.erase(agent);
   if (agents.present.contains(agent)) return agents.place(agent, agents.from_whole(to));
   agents.bodies[agent].ground = agents.from_whole(to);
 }
 
-void Crowd::face(AgentIndex agent, glm::vec2 direction) {
+void Crowd::face(std::size_t agent, glm::vec2 direction) {
   const float length = xz_length(direction);
   if (!std::isnormal(length)) return;
   Agents& agents = parts_->agents;
@@ -207,12 +214,12 @@ void Crowd::face(AgentIndex agent, glm::vec2 direction) {
   if (agents.present.contains(agent)) agents.changed.insert(agent);
 }
 
-void Crowd::deflect(AgentIndex agent, float tangent) {
+void Crowd::deflect(std::size_t agent, float tangent) {
   const float held = std::isnan(tangent) ? 0 : std::clamp(tangent, -1.0F, 1.0F);
   parts_->agents.deflections[agent] = static_cast<std::int8_t>(held * INT8_MAX);
 }
 
-void Crowd::set_present(AgentIndex agent, bool present) {
+void Crowd::set_present(std::size_t agent, bool present) {
   Agents& agents = parts_->agents;
   if (agents.present.contains(agent) == present) return;
   Body& body = agents.bodies[agent];
@@ -221,12 +228,13 @@ void Crowd::set_present(AgentIndex agent, bool present) {
   if (body.mode == Mode::kCrossing) body.ground = agents.corner_ground(walk, walk.next);
   agents.halt(agent, Mode::kAbsent);
   agents.changed.erase(agent);
+  agents.blocked_spots.erase(agent);
 }
 
-void Crowd::set_blocks(std::vector<Block> blocks) { parts_->blockade.set(std::move(blocks)); }
+void Crowd::set_blocks(std::vector<Block> blocks) { parts_->block_tracker.set(std::move(blocks)); }
 
 bool Crowd::may_reach(const GroundPoint& from, const GroundPoint& to) const {
-  return Blockade::may_reach(parts_->agents, from, to);
+  return BlockTracker::may_reach(parts_->agents, from, to);
 }
 
 bool Crowd::can_walk_straight(const GroundPoint& from, const GroundPoint& to) const {
@@ -234,17 +242,17 @@ bool Crowd::can_walk_straight(const GroundPoint& from, const GroundPoint& to) co
   return agents.mesh().can_walk_straight(agents.from_whole(from), agents.from_whole(to));
 }
 
-GroundPoint Crowd::position(AgentIndex agent) const {
+GroundPoint Crowd::position(std::size_t agent) const {
   return parts_->agents.to_whole(parts_->agents.bodies[agent].ground);
 }
 
-const glm::vec3& Crowd::coordinates(AgentIndex agent) const {
+const glm::vec3& Crowd::coordinates(std::size_t agent) const {
   return parts_->agents.bodies[agent].ground.position;
 }
 
-void Crowd::prefetch(AgentIndex agent) const { aoi::prefetch(&parts_->agents.bodies[agent]); }
+void Crowd::prefetch(std::size_t agent) const { aoi::prefetch(&parts_->agents.bodies[agent]); }
 
-glm::vec3 Crowd::velocity(AgentIndex agent) const {
+glm::vec3 Crowd::velocity(std::size_t agent) const {
   const Agents& agents = parts_->agents;
   const Body& body = agents.bodies[agent];
   const glm::vec3 at = body.ground.position;
@@ -254,15 +262,15 @@ glm::vec3 Crowd::velocity(AgentIndex agent) const {
     const glm::vec3 end = agents.corner_ground(walk, walk.next).position;
     climb_m_s = (end.y - at.y) * walk.pace_m_s / std::max(distance_between(at, end), 1e-3F);
   } else if (!agents.mesh().is_flat() && body.velocity != glm::vec2(0)) {
-    const GroundPoint soon = agents.mesh().slide(body.ground, body.at() + body.velocity * kBeatS);
-    climb_m_s = (soon.position.y - at.y) / kBeatS;
+    const GroundPoint soon = agents.mesh().slide(body.ground, body.at() + body.velocity * kCycleS);
+    climb_m_s = (soon.position.y - at.y) / kCycleS;
   }
   return {body.velocity.x, climb_m_s, body.velocity.y};
 }
 
-glm::vec2 Crowd::facing(AgentIndex agent) const { return parts_->agents.walks[agent].facing; }
+glm::vec2 Crowd::facing(std::size_t agent) const { return parts_->agents.walks[agent].facing; }
 
-MoveState Crowd::state(AgentIndex agent) const {
+MoveState Crowd::state(std::size_t agent) const {
   const Mode mode = parts_->agents.bodies[agent].mode;
   if (mode == Mode::kAbsent) return MoveState::kAbsent;
   if (mode == Mode::kStanding || mode == Mode::kShuffling ||
@@ -272,20 +280,54 @@ MoveState Crowd::state(AgentIndex agent) const {
   return mode == Mode::kAwaiting ? MoveState::kAwaitingRoute : MoveState::kWalking;
 }
 
-std::vector<glm::vec3> Crowd::remaining_corners(AgentIndex agent) const {
+std::vector<glm::vec3> Crowd::remaining_corners(std::size_t agent) const {
   std::vector<glm::vec3> corners;
-  if (state(agent) != MoveState::kWalking) return corners;
-  const Walk& walk = parts_->agents.walks[agent];
+  if (state(agent) <= MoveState::kStanding) return corners;
+  const Agents& agents = parts_->agents;
+  const Walk& walk = agents.walks[agent];
+  const bool awaits = state(agent) == MoveState::kAwaitingRoute;
+  GroundPoint from = agents.bodies[agent].ground;
   for (std::uint32_t k = walk.next; k <= walk.turn_count; ++k) {
-    corners.push_back(parts_->agents.corner_ground(walk, k).position);
+    const GroundPoint to = agents.corner_ground(walk, k);
+    if (awaits && !agents.mesh().can_walk_straight(std::exchange(from, to), to)) return {};
+    corners.push_back(to.position);
   }
   return corners;
 }
 
-std::optional<Goal> Crowd::goal(AgentIndex agent) const {
+std::optional<WalkGoal> Crowd::goal(std::size_t agent) const {
   const Walk& walk = parts_->agents.walks[agent];
   if (state(agent) <= MoveState::kStanding || walk.on_landing == OnLanding::kStop) return {};
-  return Goal{walk.goal, walk.arrive_m, walk.settle_m, walk.pace_m_s / walk.own_speed_m_s};
+  return WalkGoal{blocked_spot(agent).value_or(walk.goal), walk.arrive_m, walk.settle_m,
+                  walk.pace_m_s / walk.own_speed_m_s, walk.passes};
+}
+
+std::optional<Trip> Crowd::trip(std::size_t agent) const {
+  const std::optional<WalkGoal> end = goal(agent);
+  if (!end) return std::nullopt;
+  Trip trip{*end};
+  const Walk& walk = parts_->agents.walks[agent];
+  for (std::uint32_t k = walk.next; k < walk.turn_count && walk.turns[k].requested; ++k) {
+    trip.turns.push_back(parts_->agents.whole_corner(walk, k));
+  }
+  return trip;
+}
+
+GroundPoint Crowd::present_position(std::size_t agent) const {
+  const Agents& agents = parts_->agents;
+  const Body& body = agents.bodies[agent];
+  if (body.mode == Mode::kCrossing) {
+    return agents.whole_corner(agents.walks[agent], agents.walks[agent].next);
+  }
+  if (body.mode != Mode::kWalking || agents.watched.contains(agent)) return position(agent);
+  const auto steps = static_cast<std::uint8_t>(agents.now - body.moved_at);
+  return agents.to_whole(
+      agents.mesh().slide(body.ground, body.at() + body.velocity * (kStepS * steps)));
+}
+
+std::optional<GroundPoint> Crowd::blocked_spot(std::size_t agent) const {
+  const auto spot = parts_->agents.blocked_spots.find(agent);
+  return spot == parts_->agents.blocked_spots.end() ? std::nullopt : std::optional(spot->second);
 }
 
 const CrowdCounters& Crowd::counters() const { return parts_->counters; }
@@ -294,18 +336,14 @@ std::size_t Crowd::memory_bytes() const {
   return parts_->agents.memory_bytes() + parts_->result.changed.capacity() * sizeof(AgentIndex);
 }
 
-void Crowd::serialize(AgentIndex agent, StateStream& stream) {
+void Crowd::serialize(std::size_t agent, StateStream& stream) {
   parts_->agents.serialize(agent, stream);
-}
-
-void Crowd::carry_traveller(AgentIndex agent, StateStream& stream) {
-  parts_->agents.carry_traveller(agent, stream);
 }
 
 void Crowd::serialize_shared(StateStream& stream) {
   Agents& agents = parts_->agents;
   agents.serialize_shared(stream);
-  parts_->blockade.serialize(agents, stream);
+  parts_->block_tracker.serialize(agents, stream);
   parts_->routes.serialize(agents, stream);
   parts_->doors.serialize(stream);
 }

@@ -29,25 +29,26 @@ class Crowd {
   // Indices count up from 0. The id is permanent, and settles ties and personal habits.
   AgentIndex add(std::uint32_t id, const GroundPoint& at, float speed_m_s);
   // Gives an absent agent's index to somebody else.
-  void reassign(AgentIndex agent, std::uint32_t id, float speed_m_s);
+  void reassign(std::size_t agent, std::uint32_t id, float speed_m_s);
   std::size_t size() const;
 
   // Replaces any earlier goal, and makes an absent agent present. One Arrival follows, at the
   // earliest from the next step, unless another of these calls for the agent comes first.
-  void go(AgentIndex agent, const Goal& goal);
-  // The same, by way of these points. If any leg is not a straight walk, it takes the usual route.
-  void go_by(AgentIndex agent, std::span<const GroundPoint> turns, const Goal& goal);
+  void go(std::size_t agent, const WalkGoal& goal);
+  void go_by(std::size_t agent, const Trip& trip);
+  // Walks there with no Arrival, and counts as standing meanwhile.
+  void return_to(std::size_t agent, const GroundPoint& spot);
   // One who is on an off-mesh link stops at its end.
-  void stop(AgentIndex agent);
+  void stop(std::size_t agent);
   // Also stops. An absent agent stays absent.
-  void teleport(AgentIndex agent, const GroundPoint& to);
+  void teleport(std::size_t agent, const GroundPoint& to);
   // A direction (x, z) of any length. It holds until the next walk; zero is ignored.
-  void face(AgentIndex agent, glm::vec2 direction);
+  void face(std::size_t agent, glm::vec2 direction);
   // How far it leans off its way, as the tangent of an angle from -1 to 1. It holds until it is set
   // again. Several threads may call this, for different agents.
-  void deflect(AgentIndex agent, float tangent);
+  void deflect(std::size_t agent, float tangent);
   // The absent, such as those indoors, cost nothing and block nobody. Leaving also stops.
-  void set_present(AgentIndex agent, bool present);
+  void set_present(std::size_t agent, bool present);
 
   // From the next step on, nobody walks on these, and any earlier ones are gone. Walkers find
   // another way, or arrive with none, and those who stand on one step off it.
@@ -62,20 +63,28 @@ class Crowd {
                         const aoi::Coverage* watched = nullptr);
 
   // For an unwatched walker, as of the last step that listed it as changed.
-  GroundPoint position(AgentIndex agent) const;
+  GroundPoint position(std::size_t agent) const;
   // The position without its polygon. It is several times cheaper, for loops over all who moved.
-  const glm::vec3& coordinates(AgentIndex agent) const;
+  const glm::vec3& coordinates(std::size_t agent) const;
   // Starts to bring its position and velocity into the cache.
-  void prefetch(AgentIndex agent) const;
+  void prefetch(std::size_t agent) const;
   // In m/s, from now on. Exactly zero at rest.
-  glm::vec3 velocity(AgentIndex agent) const;
+  glm::vec3 velocity(std::size_t agent) const;
   // A unit vector (x, z).
-  glm::vec2 facing(AgentIndex agent) const;
-  MoveState state(AgentIndex agent) const;
-  // The turns still to come, and then the goal. Empty unless walking.
-  std::vector<glm::vec3> remaining_corners(AgentIndex agent) const;
+  glm::vec2 facing(std::size_t agent) const;
+  MoveState state(std::size_t agent) const;
+  // The turns still to come, and then the goal. Empty for one who stands, and for one whose route
+  // has yet to be searched for. A Trip with straight legs needs no search.
+  std::vector<glm::vec3> remaining_corners(std::size_t agent) const;
   // Nothing unless it has been sent somewhere, and has yet to arrive.
-  std::optional<Goal> goal(AgentIndex agent) const;
+  std::optional<WalkGoal> goal(std::size_t agent) const;
+
+  // The same, with the turns of its Trip that are still to come.
+  std::optional<Trip> trip(std::size_t agent) const;
+  // Where it is now, even if it is unwatched. One who is on an off-mesh link is at the link's end.
+  GroundPoint present_position(std::size_t agent) const;
+  // Where it would stand if a block were not there. It goes there once the block is gone.
+  std::optional<GroundPoint> blocked_spot(std::size_t agent) const;
 
   const CrowdCounters& counters() const;
   // Visits every agent.
@@ -84,9 +93,7 @@ class Crowd {
   // What belongs to no one agent: the blocks, the route queue, and whose turn it is at doors. It is
   // read first, into a crowd of the same size. An agent whose own state is not read is then absent.
   void serialize_shared(StateStream& stream);
-  void serialize(AgentIndex agent, StateStream& stream);
-  // Between two running crowds on the same level. It is read into an absent agent, and walks on.
-  void carry_traveller(AgentIndex agent, StateStream& stream);
+  void serialize(std::size_t agent, StateStream& stream);
 
  private:
   struct Parts;

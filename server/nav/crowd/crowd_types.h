@@ -10,24 +10,35 @@ namespace townsfolk::nav {
 using AgentIndex = std::uint32_t;
 
 inline constexpr float kStepS = 0.05F;
-// The longest that an unwatched walker goes without being moved.
+// The most steps between two updates of an unwatched walker.
 inline constexpr int kLongStepTicks = 16;
-// Further walks wait for a later step.
+// The most walks that start in one step. The others wait for a later step.
 inline constexpr std::size_t kNewWalksPerStep = 8192;
 
-// Those who stop first form a wall on the side that all come from, so later ones stop further off.
+// Multiplies the settling distance behind a standing crowd. The first agents to stop form a wall,
+// so later ones must stop further away.
 inline constexpr float kWalledOutSettle = 3;
 
-struct Goal {
+struct WalkGoal {
   GroundPoint point;
-  // It has arrived once it is this near, with no turn left to make on the way. At least 2 cm.
+  // The agent has arrived once it is this near, with no turn left to make. At least 2 cm.
   float arrive_m = 0.3F;
-  // Held up by others this near, with no wall in between, it has arrived too. Behind a throng that
-  // has already stopped, the part beyond `arrive_m` counts kWalledOutSettle times. Such a
-  // throng may spill out of the door of a room that is much smaller than that.
+  // An agent that others hold up this near, with no wall in between, has arrived too. Behind a
+  // standing crowd, the part beyond `arrive_m` counts kWalledOutSettle times. Such a crowd may
+  // spill out of the door of a room that is much smaller than that.
   float settle_m = 1;
-  // Multiplies its own speed.
+  // Multiplies the agent's own speed.
   float pace = 1;
+  // The goal is a point on the way to others. A watched walker reports its arrival and goes on to
+  // the very point, so that it does not halt if it is given the next goal within a few steps.
+  bool passes = false;
+};
+
+// A walk to a goal by way of these turns. If any leg is not a straight walk, the usual route is
+// taken.
+struct Trip {
+  WalkGoal goal;
+  std::vector<GroundPoint> turns;
 };
 
 enum class MoveState : std::uint8_t { kAbsent, kStanding, kAwaitingRoute, kWalking };
@@ -40,15 +51,15 @@ struct Player {
 
 struct Arrival {
   AgentIndex agent = 0;
-  // False if no route leads there. Either way the agent now stands.
+  // False if no route leads to the goal. Either way the agent now stands.
   bool reached = true;
 };
 
-// Both lists are in order of index.
+// The results of one step. Both lists are in order of index.
 struct CrowdStep {
   std::vector<Arrival> arrivals;
-  // Those present whose position, velocity or facing has changed since the step before, by this
-  // step or by a call. One who stands may be here too, as it makes way for others.
+  // The present agents whose position, velocity or facing has changed since the previous step, in
+  // this step or by a call. A standing agent is listed when it makes way for others.
   std::vector<AgentIndex> changed;
 };
 
@@ -59,12 +70,12 @@ struct CrowdOptions {
 };
 
 struct CrowdCounters {
-  // As of the last step. The first two include those who stand but walk back to their spot.
+  // Counts at the last step. The first two include standing agents that walk back to their spot.
   std::uint32_t walking = 0;
   std::uint32_t awaiting_route = 0;
   std::uint32_t at_full_detail = 0;
   std::uint32_t doors_taking_turns = 0;
-  // Since the start.
+  // Totals since the start.
   std::uint64_t routes_found = 0;
   std::uint64_t routes_unreachable = 0;
   std::uint64_t routes_round_blocks = 0;

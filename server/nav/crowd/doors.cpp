@@ -15,10 +15,10 @@ constexpr std::size_t kDoorsMax = 4096;
 constexpr std::uint32_t kTurnTicks = 400;
 constexpr std::uint32_t kIdleTicks = 300;
 // Every walker steers at least once within this many steps.
-constexpr std::uint32_t kLatelyTicks = 2 * kBeatTicks;
+constexpr std::uint32_t kRecentTicks = 2 * kCycleTicks;
 // Distances from the door's mouth: where walkers start to obey it, where they ask for a turn, and
 // where they wait.
-constexpr float kHeedM = 9;
+constexpr float kObeyM = 9;
 constexpr float kAskM = 3.5F;
 constexpr float kWaitM = 1.5F;
 // Walkers who have come out get this far before the waiting crowd may enter.
@@ -59,7 +59,7 @@ std::optional<int> way_in(const Door& door, const Body& body, const Walk& walk) 
   // A line a little inside the mouth, which a route along the wall does not touch.
   const float line = std::max(door.half_length_m - 0.5F, 0.0F);
   float walked_m = 0;
-  for (std::uint32_t k = walk.next; k <= walk.turn_count && walked_m < 1.5F * kHeedM; ++k) {
+  for (std::uint32_t k = walk.next; k <= walk.turn_count && walked_m < 1.5F * kObeyM; ++k) {
     const glm::vec2 to = in_frame_of(door, walk.corner(k));
     if (from.x * side > line && to.x * side <= line) {
       const float across = from.y + (to.y - from.y) * (line * side - from.x) / (to.x - from.x);
@@ -111,11 +111,11 @@ bool is_leaving(const Door& door, const Body& body, const Walk& walk) {
 }
 
 void take_turns(Door& door, std::uint32_t now) {
-  const auto lately = [&](std::uint32_t step) { return now - step <= kLatelyTicks; };
+  const auto lately = [&](std::uint32_t step) { return now - step <= kRecentTicks; };
   const std::uint32_t ticks = now - door.since;
   // The time to pass through at half a walking pace, which is enough for anybody who moves at all.
   const auto through_ticks = static_cast<std::uint32_t>(2 * door.half_length_m / (0.6F * kStepS));
-  if (ticks <= kLatelyTicks) return;
+  if (ticks <= kRecentTicks) return;
   if (door.admitting) {
     const bool turn_over = ticks >= kTurnTicks + through_ticks || !lately(door.wanted_at[door.way]);
     // A wall may keep a waiting walker moving, and too far away to ask for a turn.
@@ -154,7 +154,7 @@ void Doors::update(Agents& agents) {
 void Doors::find_between(float low_z, float high_z, std::vector<Door*>& found) {
   found.clear();
   for (Door& door : doors_) {
-    const float reach_m = door.half_length_m + 2 * kHeedM;
+    const float reach_m = door.half_length_m + 2 * kObeyM;
     if (door.centre.z + reach_m >= low_z && door.centre.z - reach_m <= high_z) {
       found.push_back(&door);
     }
@@ -182,7 +182,7 @@ std::optional<DoorOrder> consult_doors(std::span<Door* const> doors, const Body&
   float nearest_m = 0;
   int nearest_way = 0;
   for (Door* door : doors) {
-    if (!is_within(*door, body.ground.position, kHeedM)) continue;
+    if (!is_within(*door, body.ground.position, kObeyM)) continue;
     if (is_within(*door, body.ground.position, 0)) {
       return order_for(*door, body, way_out(*door, body, walk), true, now);
     }

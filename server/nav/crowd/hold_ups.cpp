@@ -1,19 +1,19 @@
 // What an agent does when it cannot simply walk on, or is itself in the way.
 #include <algorithm>
 
-#include "server/nav/crowd/choice.h"
 #include "server/nav/crowd/course.h"
 #include "server/nav/crowd/narrows.h"
+#include "server/nav/crowd/velocity_choice.h"
 
 namespace townsfolk::nav {
 namespace {
 
 // The room that an agent keeps around itself while it waits or makes way.
-constexpr float kCourtesyM = 0.75F;
+constexpr float kWaitingRoomM = 0.75F;
 constexpr float kSameSpotM = 0.3F;
 // Without this inertia, a packed crowd that backs off all at once would shake.
 constexpr float kBackingOffInertia = 0.35F;
-constexpr int kGoRoundBeats = 10;
+constexpr int kGoRoundCycles = 10;
 constexpr float kJostlePerM2 = 0.1F;
 constexpr float kJostleMS = 0.4F;
 
@@ -21,16 +21,16 @@ constexpr float kJostleMS = 0.4F;
 // queue.
 constexpr int kStuckFrustration = 3000;
 constexpr int kAloneFrustration = 40;
-constexpr int kThrongFrustration = 10;
+constexpr int kCrowdFrustration = 10;
 constexpr int kQueueFrustration = 1;
-constexpr int kRescueBeats = 15;
+constexpr int kRescueCycles = 15;
 // From this frustration on, a walker may stop outside a small room. A room is small if it has less
 // than kSmallRoomShare of the disc that its crowd needs.
 constexpr int kShutOutFrustration = 30;
 constexpr float kSmallRoomShare = 0.5F;
 
-constexpr int kUndisturbedBeats = 8;
-constexpr int kSpreadBeatsMax = 150;
+constexpr int kUndisturbedCycles = 8;
+constexpr int kSpreadCyclesMax = 150;
 
 bool is_walker(const Neighbours::Other& other) { return other.mode >= Mode::kWalking; }
 bool is_stander(const Neighbours::Other& other) {
@@ -40,7 +40,7 @@ bool is_stander(const Neighbours::Other& other) {
 }  // namespace
 
 // Whether a walker that is held up here may count as arrived.
-bool Choice::may_settle(bool walled_out) const {
+bool VelocityChoice::may_settle(bool walled_out) const {
   const float spare_m = std::max(walk_.settle_m - walk_.arrive_m, 0.0F);
   const float reach_m = walled_out ? walk_.arrive_m + kWalledOutSettle * spare_m : walk_.settle_m;
   const bool shut_out = walled_out && walk_.frustration >= kShutOutFrustration;
@@ -53,34 +53,34 @@ bool Choice::may_settle(bool walled_out) const {
   return shut_out && open_share(agents_.mesh(), goal, reach_m) < kSmallRoomShare;
 }
 
-bool Choice::deal_with_hold_up(const Contacts& near, bool at_door) {
-  const bool in_throng = survey_.density >= kThrongPerM2;
+bool VelocityChoice::deal_with_hold_up(const Contacts& near, bool at_door) {
+  const bool in_dense_crowd = survey_.density >= kDenseCrowdPerM2;
   const auto stands_ahead = [&](const Contacts::Contact& contact) {
     return is_stander(*contact.other) && xz_dot(contact.towards, direction_) > 0;
   };
-  const bool walled_out = in_throng && std::ranges::any_of(near.all(), stands_ahead);
+  const bool walled_out = in_dense_crowd && std::ranges::any_of(near.all(), stands_ahead);
   if (may_settle(walled_out)) {
     agents_.arrive(agent_);
     return false;
   }
   const bool in_queue = near.has_leader() && survey_.oncoming < survey_.density / 4;
-  walk_.frustration += !in_throng ? kAloneFrustration
-                       : in_queue ? kQueueFrustration
-                                  : kThrongFrustration;
+  walk_.frustration += !in_dense_crowd ? kAloneFrustration
+                       : in_queue      ? kQueueFrustration
+                                       : kCrowdFrustration;
   if (walk_.frustration >= kStuckFrustration) {
     rescue();
     return false;
   }
-  if (walk_.held_beats % kHeldUpBeats == 0) ask_for_room(near, at_door);
+  if (walk_.held_cycles % kHeldUpCycles == 0) ask_for_room(near, at_door);
   return true;
 }
 
-void Choice::ask_for_room(const Contacts& near, bool at_door) {
+void VelocityChoice::ask_for_room(const Contacts& near, bool at_door) {
   bool opposed = false;
   for (const Contacts::Contact& contact : near.all()) {
     const Neighbours::Other& other = *contact.other;
     if (xz_dot(contact.towards, direction_) <= 0 || other.agent == kNotAnAgent) continue;
-    if (other.mode == Mode::kStanding && contact.distance_m < kCourtesyM && !walk_.returning) {
+    if (other.mode == Mode::kStanding && contact.distance_m < kWaitingRoomM && !walk_.returning) {
       agents_.nudged.insert(other.agent);
     }
     opposed |= xz_dot(contact.direction, direction_) < -0.5F;
@@ -90,48 +90,48 @@ void Choice::ask_for_room(const Contacts& near, bool at_door) {
   }
 }
 
-glm::vec2 Choice::way_round(glm::vec2 wish) const {
-  if (survey_.density >= kThrongPerM2) {
+glm::vec2 VelocityChoice::way_round(glm::vec2 wish) const {
+  if (survey_.density >= kDenseCrowdPerM2) {
     // Crossing streams lock each other, and a little jostling frees them.
     if (survey_.oncoming <= kJostlePerM2) return wish;
-    Random random(agents_.seed, walk_.id, purpose("jostle"), agents_.now / (2 * kBeatTicks));
+    Random random(agents_.seed, walk_.id, purpose("jostle"), agents_.now / (2 * kCycleTicks));
     return wish + left_of(direction_) * (random.between(-1, 1) * kJostleMS);
   }
   // Tries one side and then the other, and the straight way again in between.
-  const int phase = (walk_.held_beats - kGoRoundBeats) / 6 % 4;
-  if (walk_.held_beats < kGoRoundBeats || phase % 2 == 1) return wish;
+  const int phase = (walk_.held_cycles - kGoRoundCycles) / 6 % 4;
+  if (walk_.held_cycles < kGoRoundCycles || phase % 2 == 1) return wish;
   return left_of(direction_) * ((phase / 2 + walk_.id) % 2 == 0 ? walk_.pace_m_s : -walk_.pace_m_s);
 }
 
-void Choice::rescue() {
+void VelocityChoice::rescue() {
   if (walk_.returning) return agents_.arrive(agent_);
   agents_.rescued.insert(agent_);
   walk_.frustration = 0;
   walk_.setbacks = 0;
-  walk_.rescue_beats = kRescueBeats;
+  walk_.rescue_cycles = kRescueCycles;
   agents_.ask_for_route(agent_);
 }
 
-void Choice::wait_at_door(const DoorOrder& order) {
+void VelocityChoice::wait_at_door(const DoorOrder& order) {
   take_survey(neighbours_, {.slot = slot_, .direction = order.draw_near * 0.5F}, survey_);
   const Contacts near = contacts(kSqueezedM);
   const bool room_ahead = survey_.density < 1;
   const glm::vec2 wish = order.clear_off + order.draw_near * (room_ahead ? kShuffleMS : 0);
-  move_within(near, wish, near.retreat(kCourtesyM), kBackingOffInertia);
+  move_within(near, wish, near.retreat(kWaitingRoomM), kBackingOffInertia);
   body_.intent_mm_s = {};
   walk_.best_m = distance_m_;
-  walk_.held_beats = 0;
+  walk_.held_cycles = 0;
 }
 
-// Steps aside for walkers, and then returns. Here `held_beats` counts the cycles in which nobody
+// Steps aside for walkers, and then returns. Here `held_cycles` counts the cycles in which nobody
 // has disturbed the agent.
-void Choice::make_way() {
+void VelocityChoice::make_way() {
   take_survey(neighbours_, {.slot = slot_}, survey_);
   const Contacts near = contacts(kSqueezedM);
-  const glm::vec2 retreat = near.retreat(kCourtesyM + 0.1F, is_walker);
+  const glm::vec2 retreat = near.retreat(kWaitingRoomM + 0.1F, is_walker);
   const bool disturbed = xz_length(retreat) > 0.05F;
-  walk_.held_beats = disturbed ? 0 : walk_.held_beats + 1;
-  if (walk_.held_beats < kUndisturbedBeats) {
+  walk_.held_cycles = disturbed ? 0 : walk_.held_cycles + 1;
+  if (walk_.held_cycles < kUndisturbedCycles) {
     // It also moves a little to one side, or a walker would push it along.
     const glm::vec2 aside = left_of(retreat) * (walk_.id % 2 == 0 ? 0.4F : -0.4F);
     return move_within(near, {}, disturbed ? (retreat + aside) * 1.5F : glm::vec2(0));
@@ -139,21 +139,21 @@ void Choice::make_way() {
   walk_.pace_m_s = kShuffleMS;
   walk_.arrive_m = 0.02F;
   walk_.settle_m = 1;
-  walk_.setbacks = walk_.rescue_beats = 0;
+  walk_.setbacks = walk_.rescue_cycles = 0;
   agents_.ask_for_route(agent_);
 }
 
-// Moves away from agents on the same spot. Here `held_beats` counts the undisturbed cycles, and
+// Moves away from agents on the same spot. Here `held_cycles` counts the undisturbed cycles, and
 // `frustration` counts all cycles.
-void Choice::spread_out() {
+void VelocityChoice::spread_out() {
   take_survey(neighbours_, {.slot = slot_}, survey_);
   const Contacts near = contacts(kSqueezedM);
   const bool first_look = walk_.frustration++ == 0;
   const glm::vec2 retreat = near.retreat(first_look ? kSameSpotM : kSpacingM, is_stander);
   const bool disturbed = xz_length(retreat) > 0.05F;
-  walk_.held_beats = disturbed ? 0 : walk_.held_beats + 1;
-  const bool free = first_look ? !disturbed : walk_.held_beats >= kUndisturbedBeats;
-  if (free || walk_.frustration > kSpreadBeatsMax) return agents_.halt(agent_, Mode::kStanding);
+  walk_.held_cycles = disturbed ? 0 : walk_.held_cycles + 1;
+  const bool free = first_look ? !disturbed : walk_.held_cycles >= kUndisturbedCycles;
+  if (free || walk_.frustration > kSpreadCyclesMax) return agents_.halt(agent_, Mode::kStanding);
   move_within(near, {}, disturbed ? retreat * 1.5F : glm::vec2(0));
 }
 

@@ -38,7 +38,7 @@ void follow_watch(Agents& agents, std::size_t word) {
 
 [[gnu::always_inline]] inline void note_cell(Agents& agents, AgentIndex agent, const Body& body,
                                              bool watched) {
-  const Cell cell = agents.watch_map.cell_at(body.ground.position);
+  const WatchCell cell = agents.watch_map.cell_at(body.ground.position);
   agents.cells[agent] = cell;
   if (agents.watch_map.watches(cell) != watched && body.mode != Mode::kShuffling) [[unlikely]] {
     toggle_watch(agents, agent, agents.now);
@@ -62,7 +62,7 @@ void move_watched(Agents& agents, std::size_t word, std::uint64_t movers) {
     if (body.coast_ticks > 0) [[likely]] {
       coast(agents.mesh(), body, 1);
     } else {
-      step_with_care(agents, agent);
+      step_with_checks(agents, agent);
     }
     note_cell(agents, agent, body, true);
   });

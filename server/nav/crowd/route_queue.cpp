@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "server/nav/blocks/diversion.h"
-#include "server/nav/crowd/blockade.h"
+#include "server/nav/crowd/block_tracker.h"
 #include "server/nav/crowd/course.h"
 
 namespace townsfolk::nav {
@@ -18,13 +18,14 @@ constexpr std::uint64_t kWaveMin = 16;
 constexpr std::uint64_t kWaveMax = 256;
 // What a search costs before it visits anything.
 constexpr std::uint32_t kSearchOverheadWork = 20;
-// A search round blocks that costs more starts again among the long ones, which run two at a time.
+// A search around blocks that costs more restarts in the queue of long searches, which run two at a
+// time.
 constexpr std::uint32_t kShortSearchWorkMax = 2000;
 constexpr std::size_t kLongWave = 2;
 // A walker changes to a route that is shorter by this much.
 constexpr float kWorthChangingM = 1;
 
-Diversion::Wish wish_of(const Agents& agents, AgentIndex agent, std::uint32_t work_max) {
+Diversion::Request request_of(const Agents& agents, AgentIndex agent, std::uint32_t work_max) {
   const Walk& walk = agents.walks[agent];
   const bool steps_off = walk.returning && agents.is_on_a_block(agent);
   return {.from = agents.to_whole(agents.bodies[agent].ground),
@@ -34,7 +35,8 @@ Diversion::Wish wish_of(const Agents& agents, AgentIndex agent, std::uint32_t wo
           .work_max = work_max};
 }
 
-// Whether it can walk straight to its goal, or from turn to turn if Crowd::go_by gave it any.
+// Whether the agent can walk straight to its goal, or from turn to turn if Crowd::go_by gave it
+// any.
 bool has_straight_legs(const Agents& agents, AgentIndex agent, std::uint32_t& work) {
   const Walk& walk = agents.walks[agent];
   GroundPoint from = agents.bodies[agent].ground;
@@ -50,7 +52,8 @@ bool has_straight_legs(const Agents& agents, AgentIndex agent, std::uint32_t& wo
 
 void keep_turns(const Route& route, Walk& walk) {
   walk.goal = route.corners.back().point;
-  // A goal at the very end of a link is kept as a turn too, because only turns know of links.
+  // A goal at the very end of a link is also stored as a turn, because only a turn can record a
+  // link.
   walk.turn_count = route.corners.size() - (route.corners.back().by_link ? 1 : 2);
   if (walk.turn_count == 0) return;
   walk.turns = std::make_unique_for_overwrite<Turn[]>(walk.turn_count);
@@ -84,10 +87,10 @@ void RouteQueue::serve(Agents& agents, CrowdCounters& counters) {
   agents.asking.take(kNewWalksPerStep, agents.awaiting, asking_cursor_, batch_);
   try_straight_lines(agents, counters);
   const std::uint64_t quarter = (work_per_step_ + 3) / 4;
-  std::uint64_t work = serve_rethinking(agents, quarter, counters);
-  // Those who stand waiting get half the budget or more, and long searches the rest.
-  const std::uint64_t spoken_for = std::min(work, quarter) + (waiting_long_.empty() ? 0 : quarter);
-  work += serve_waiting(agents, std::max(work_per_step_ - spoken_for, quarter), counters);
+  std::uint64_t work = serve_reroutes(agents, quarter, counters);
+  // Agents that stand waiting get at least half the budget, and long searches get the rest.
+  const std::uint64_t reserved = std::min(work, quarter) + (waiting_long_.empty() ? 0 : quarter);
+  work += serve_waiting(agents, std::max(work_per_step_ - reserved, quarter), counters);
   work += serve_long(agents, work + quarter < work_per_step_ ? work_per_step_ - work : quarter,
                      counters);
   counters.route_work += work;
@@ -110,7 +113,7 @@ void RouteQueue::try_straight_lines(Agents& agents, CrowdCounters& counters) {
     const bool found = answers_[index].result == Result::kFound;
     counters.route_work += answers_[index].work;
     counters.routes_found += found;
-    // One who changes its goal while it waits keeps its place.
+    // An agent that changes its goal while it waits keeps its place in the queue.
     if (found || agents.queued.contains(batch_[index])) continue;
     agents.queued.insert(batch_[index]);
     waiting_.push_back(batch_[index]);
@@ -134,11 +137,11 @@ std::uint64_t RouteQueue::serve_waiting(Agents& agents, std::uint64_t budget,
   return work;
 }
 
-std::uint64_t RouteQueue::serve_rethinking(Agents& agents, std::uint64_t budget,
-                                           CrowdCounters& counters) {
+std::uint64_t RouteQueue::serve_reroutes(Agents& agents, std::uint64_t budget,
+                                         CrowdCounters& counters) {
   std::uint64_t work = 0;
-  while (work < budget && !agents.rethinking.empty()) {
-    agents.rethinking.take(kWaveMin, agents.walking, rethinking_cursor_, batch_);
+  while (work < budget && !agents.to_reroute.empty()) {
+    agents.to_reroute.take(kWaveMin, agents.walking, reroute_cursor_, batch_);
     work += search_batch(agents, kShortSearchWorkMax, counters);
   }
   return work;
@@ -171,6 +174,8 @@ std::uint64_t RouteQueue::search_batch(Agents& agents, std::uint32_t work_max,
     counters.routes_found += result == Result::kFound || result == Result::kFoundRoundBlock;
     counters.routes_round_blocks += result == Result::kFoundRoundBlock;
     counters.routes_unreachable += result == Result::kNoWay;
+    if (const auto& spot = answers_[index].blocked_spot)
+      agents.blocked_spots.emplace(batch_[index], *spot);
     if (result != Result::kTooLong || agents.queued_long.contains(batch_[index])) continue;
     agents.queued_long.insert(batch_[index]);
     waiting_long_.push_back(batch_[index]);
@@ -178,21 +183,21 @@ std::uint64_t RouteQueue::search_batch(Agents& agents, std::uint32_t work_max,
   return work;
 }
 
-// One who is walking keeps its route, unless that is barred or the new one is shorter.
+// A walking agent keeps its route, unless that is obstructed or the new one is shorter.
 RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uint32_t work_max,
                                       Workspace& own) const {
   const Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
   const bool walking = body.mode == Mode::kWalking;
   if (!walking && body.mode != Mode::kAwaiting) return {};
-  const bool needed = !walking || Blockade::bars_route(agents, agent, own.near);
+  const bool needed = !walking || BlockTracker::obstructs_route(agents, agent, own.near);
   if (!needed && (work_max == UINT32_MAX || !agents.diverted.contains(agent))) return {};
 
   Route& route = own.route;
   Result result = Result::kFound;
   if (const BlockedMesh* ground = agents.blocks()) {
     const Search end =
-        own.diversion.find(router_, *ground, wish_of(agents, agent, work_max), route);
+        own.diversion.find(router_, *ground, request_of(agents, agent, work_max), route);
     if (end == Search::kOutOfWork && needed) return {Result::kTooLong, route.work};
     if (own.diversion.went_round()) result = Result::kFoundRoundBlock;
   } else {
@@ -208,15 +213,18 @@ RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uin
   }
   if (walking) agents.halt(agent, Mode::kAwaiting);
   agents.diverted.assign(agent, result == Result::kFoundRoundBlock);
+  const GroundPoint wanted = walk.goal;
   keep_turns(route, walk);
+  const bool was_shifted = agents.blocks() != nullptr && !walk.passes &&
+                           distance_between(wanted.position, walk.goal.position) > walk.arrive_m;
   set_out(agents, agent);
-  return {result, route.work};
+  return {result, route.work, was_shifted ? std::optional(wanted) : std::nullopt};
 }
 
 void RouteQueue::serialize(Agents& agents, StateStream& stream) {
   const std::size_t words = std::max<std::size_t>(agents.asking.word_count(), 1);
   stream.field_below(asking_cursor_, words, "the next who may ask for a route");
-  stream.field_below(rethinking_cursor_, words, "the next route to think over");
+  stream.field_below(reroute_cursor_, words, "the next route to think over");
   stream.field_within(long_debt_, 0, std::uint64_t{1} << 40, "the work owed for routes");
   const auto serialize_queue = [&](std::deque<AgentIndex>& queue, AgentSet& members) {
     stream.fields(queue);

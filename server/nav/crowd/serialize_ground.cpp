@@ -1,13 +1,6 @@
 #include "server/nav/crowd/serialize_ground.h"
 
-#include "server/nav/level/level.h"
-
 namespace townsfolk::nav {
-namespace {
-
-constexpr float kPositionMaxM = 4 * kLevelExtentMaxM;
-
-}  // namespace
 
 bool is_over_level(const Mesh& mesh, glm::vec2 point) {
   constexpr float kRoundingM = 0.5F;
@@ -26,10 +19,6 @@ void serialize_ground_or_none(const Mesh& mesh, GroundPoint& point, StateStream&
   serialize_position(point.position, stream);
   stream.fields(point.polygon);
   if (!stream.reading() || point.polygon == kNoPolygon) return;
-  if (stream.drift().ground) {
-    point = *mesh.nearest(point.position, 4 * kPositionMaxM);
-    return;
-  }
   // One who crosses a link is off its polygon, so only the level's box can be asked for.
   stream.require(point.polygon < mesh.polygon_count() && is_over_level(mesh, xz(point.position)),
                  "a point on the ground");
@@ -38,11 +27,6 @@ void serialize_ground_or_none(const Mesh& mesh, GroundPoint& point, StateStream&
 void serialize_ground(const Mesh& mesh, GroundPoint& point, StateStream& stream) {
   serialize_ground_or_none(mesh, point, stream);
   stream.require(point.polygon != kNoPolygon, "a point on the ground");
-}
-
-void serialize_goal(const Mesh& mesh, Goal& goal, StateStream& stream) {
-  serialize_ground(mesh, goal.point, stream);
-  stream.finite_fields(goal.arrive_m, goal.settle_m, goal.pace);
 }
 
 }  // namespace townsfolk::nav

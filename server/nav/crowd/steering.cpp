@@ -4,8 +4,8 @@
 #include <array>
 
 #include "aoi/prefetch.h"
-#include "server/nav/crowd/choice.h"
 #include "server/nav/crowd/course.h"
+#include "server/nav/crowd/velocity_choice.h"
 
 namespace townsfolk::nav {
 namespace {
@@ -26,7 +26,7 @@ constexpr float kEntangledM = 0.35F;
 // Returns the share of its own pace at which an agent walks in a crowd. This is Weidmann's curve,
 // with two changes: the first few people ahead slow nobody down, and only a body in the way stops
 // an agent.
-float throng_share(float density) {
+float crowd_speed_share(float density) {
   constexpr float kStepPerM2 = 0.25F;
   static constexpr std::array kShares{1.0F,  1.0F,  1.0F,  0.97F, 0.82F, 0.69F,
                                       0.60F, 0.52F, 0.45F, 0.39F, 0.34F, 0.29F,
@@ -38,7 +38,7 @@ float throng_share(float density) {
 
 }  // namespace
 
-void Choice::make(std::span<Door* const> doors) {
+void VelocityChoice::make(std::span<Door* const> doors) {
   if (body_.mode == Mode::kShuffling) return walk_.returning ? make_way() : spread_out();
   if (!keep_to_route()) return;
   const glm::vec2 gap = walk_.aim - body_.at();
@@ -50,8 +50,8 @@ void Choice::make(std::span<Door* const> doors) {
     if (body_.velocity == glm::vec2(0)) agents_.changed.insert(agent_);
   }
 
-  if (walk_.rescue_beats > 0) {
-    --walk_.rescue_beats;
+  if (walk_.rescue_cycles > 0) {
+    --walk_.rescue_cycles;
     note_progress();
     return set_velocity(agents_, agent_, direction_ * landing_speed(walk_.pace_m_s));
   }
@@ -62,11 +62,11 @@ void Choice::make(std::span<Door* const> doors) {
   walk(order.has_value());
 }
 
-bool Choice::keep_to_route() {
+bool VelocityChoice::keep_to_route() {
   // An agent that is near a wall, or held up, may have been pushed out of sight of its aim.
   const bool in_doubt =
-      body_.coast_ticks < kBeatTicks || walk_.held_beats % kHeldUpBeats == kSqueezeBeats;
-  if (in_doubt && !regain_route(agents_, agent_) && walk_.held_beats >= kSqueezeBeats) {
+      body_.coast_ticks < kCycleTicks || walk_.held_cycles % kHeldUpCycles == kSqueezeCycles;
+  if (in_doubt && !regain_route(agents_, agent_) && walk_.held_cycles >= kSqueezeCycles) {
     ++walk_.setbacks;
     agents_.ask_for_route(agent_);
   }
@@ -75,24 +75,24 @@ bool Choice::keep_to_route() {
   return body_.mode == Mode::kWalking;
 }
 
-void Choice::note_progress() {
-  if (distance_m_ <= walk_.best_m - std::min(kProgressM, walk_.pace_m_s * kBeatS * 0.7F)) {
+void VelocityChoice::note_progress() {
+  if (distance_m_ <= walk_.best_m - std::min(kProgressM, walk_.pace_m_s * kCycleS * 0.7F)) {
     walk_.best_m = distance_m_;
-    walk_.held_beats = 0;
+    walk_.held_cycles = 0;
     walk_.frustration = 0;
   } else {
-    ++walk_.held_beats;
+    ++walk_.held_cycles;
   }
 }
 
 // Limits the speed, so that the agent does not overshoot a corner that it must reach exactly.
-float Choice::landing_speed(float speed_m_s) const {
+float VelocityChoice::landing_speed(float speed_m_s) const {
   const bool exact =
-      !walk_.on_last_leg() && distance_m_ < std::max(kAtAimM, 0.6F * kBeatS * speed_m_s);
-  return exact ? std::min(speed_m_s, distance_m_ / kBeatS) : speed_m_s;
+      !walk_.on_last_leg() && distance_m_ < std::max(kAtAimM, 0.6F * kCycleS * speed_m_s);
+  return exact ? std::min(speed_m_s, distance_m_ / kCycleS) : speed_m_s;
 }
 
-void Choice::walk(bool at_door) {
+void VelocityChoice::walk(bool at_door) {
   const float own_m_s = std::max(xz_length(body_.intent()), 0.5F * walk_.pace_m_s);
   // The agent will not meet anybody who is beyond its goal.
   const float horizon_s =
@@ -100,7 +100,7 @@ void Choice::walk(bool at_door) {
   take_survey(neighbours_, {slot_, direction_, own_m_s, horizon_s}, survey_);
 
   // A slow walker is slowed only by a crowd that moves slower than it does.
-  const float share = throng_share(survey_.density);
+  const float share = crowd_speed_share(survey_.density);
   const float fastest_m_s = std::max(walk_.pace_m_s, walk_.own_speed_m_s) * share;
   const float speed_m_s = landing_speed(std::min(walk_.pace_m_s, fastest_m_s));
   glm::vec2 wish = direction_ * speed_m_s;
@@ -112,7 +112,7 @@ void Choice::walk(bool at_door) {
   }
   // The deflection is purely sideways, so the agent nears its aim as fast as it would without one.
   if (const std::int8_t deflection = agents_.deflections[agent_];
-      deflection != 0 && distance_m_ > kSwayBeyondM && !at_door && walk_.held_beats == 0) {
+      deflection != 0 && distance_m_ > kSwayBeyondM && !at_door && walk_.held_cycles == 0) {
     wish += left_of(direction_) *
             (speed_m_s * share * share * static_cast<float>(deflection) / INT8_MAX);
   }
@@ -125,16 +125,16 @@ void Choice::walk(bool at_door) {
   if (xz_dot(change, change) < steady_m_s * steady_m_s) wish = body_.velocity;
   body_.intent_mm_s = direction_ * (speed_m_s * 1000);
 
-  if (survey_.close_count == 0 && walk_.held_beats < kSqueezeBeats) [[likely]] {
+  if (survey_.close_count == 0 && walk_.held_cycles < kSqueezeCycles) [[likely]] {
     return set_velocity(agents_, agent_, wish);
   }
   walk_among_others(wish, speed_m_s, at_door);
 }
 
-void Choice::walk_among_others(glm::vec2 wish, float speed_m_s, bool at_door) {
-  const float spacing_m = walk_.held_beats >= kSqueezeBeats ? kSqueezedM : kSpacingM;
-  const Contacts near = contacts(spacing_m, {direction_, walk_.held_beats >= kHeldUpBeats});
-  if (walk_.held_beats >= kHeldUpBeats) {
+void VelocityChoice::walk_among_others(glm::vec2 wish, float speed_m_s, bool at_door) {
+  const float spacing_m = walk_.held_cycles >= kSqueezeCycles ? kSqueezedM : kSpacingM;
+  const Contacts near = contacts(spacing_m, {direction_, walk_.held_cycles >= kHeldUpCycles});
+  if (walk_.held_cycles >= kHeldUpCycles) {
     if (!deal_with_hold_up(near, at_door)) return;
     wish = way_round(wish);
   }
@@ -146,12 +146,13 @@ void Choice::walk_among_others(glm::vec2 wish, float speed_m_s, bool at_door) {
   body_.intent_mm_s = direction_ * (std::max(forward_m_s, 0.02F) * 1000);
 }
 
-Contacts Choice::contacts(float spacing_m, Contacts::Queue queue) const {
+Contacts VelocityChoice::contacts(float spacing_m, Contacts::Queue queue) const {
   const std::uint64_t tie = agents_.seed ^ (std::uint64_t{walk_.id} << 32 | agents_.now);
   return {neighbours_, slot_, survey_, spacing_m, queue, tie};
 }
 
-void Choice::move_within(const Contacts& near, glm::vec2 wish, glm::vec2 retreat, float inertia) {
+void VelocityChoice::move_within(const Contacts& near, glm::vec2 wish, glm::vec2 retreat,
+                                 float inertia) {
   glm::vec2 velocity = near.allowed(wish);
   if (retreat != glm::vec2(0)) {
     velocity = no_faster_than(velocity + retreat, std::max(xz_length(velocity), kShuffleMS));
@@ -173,7 +174,7 @@ void steer_stripe(Agents& agents, const Neighbours& neighbours, std::span<Door* 
     aoi::prefetch(&agents.bodies[soon]);
     aoi::prefetch(&agents.walks[soon]);
     aoi::prefetch(&agents.walks[soon].id);
-    Choice(agents, neighbours, slots[index]).make(doors);
+    VelocityChoice(agents, neighbours, slots[index]).make(doors);
   }
 }
 

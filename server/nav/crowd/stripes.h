@@ -16,7 +16,7 @@ class Stripes {
   static constexpr int kRowsSeen = kRows + 2;
 
   explicit Stripes(const Agents& agents)
-      : shift_(kPeriod + 1 - static_cast<int>(agents.now % kBeatTicks) * kRows),
+      : shift_(kPeriod + 1 - static_cast<int>(agents.now % kCycleTicks) * kRows),
         count_((agents.watch_map.cell_at(agents.mesh().bounds().high + 1.0F).row + shift_) /
                    kPeriod +
                1) {}
@@ -24,13 +24,13 @@ class Stripes {
   // The number of stripes that steer in this step.
   int count() const { return count_; }
   int first_row_seen(int stripe) const { return stripe * kPeriod - shift_; }
-  bool sees(Cell cell) const { return shifted(cell) % kPeriod < kRowsSeen; }
-  unsigned that_sees(Cell cell) const { return shifted(cell) / kPeriod; }
+  bool sees(WatchCell cell) const { return shifted(cell) % kPeriod < kRowsSeen; }
+  unsigned that_sees(WatchCell cell) const { return shifted(cell) / kPeriod; }
 
  private:
-  static constexpr int kPeriod = kRows * kBeatTicks;
+  static constexpr int kPeriod = kRows * kCycleTicks;
 
-  unsigned shifted(Cell cell) const { return cell.row + shift_; }
+  unsigned shifted(WatchCell cell) const { return cell.row + shift_; }
 
   int shift_;
   int count_;

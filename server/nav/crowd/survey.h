@@ -12,7 +12,7 @@ inline constexpr float kLookAheadM = 1.1F;
 // Bodies nearer than this could be touched within a steering cycle.
 inline constexpr float kCloseM = 1.05F;
 
-struct Outlook {
+struct SurveyQuery {
   std::uint32_t slot = 0;
   // A unit vector, or zero to look all round.
   glm::vec2 direction{};
@@ -34,6 +34,6 @@ struct Survey {
 
 // Examines the agent's neighbours, one in each vector lane. Sums are in integers, so every vector
 // width gives the same result.
-void take_survey(const Neighbours& neighbours, const Outlook& outlook, Survey& survey);
+void take_survey(const Neighbours& neighbours, const SurveyQuery& query, Survey& survey);
 
 }  // namespace townsfolk::nav

@@ -52,12 +52,12 @@ HWY_INLINE void note_close(hn::Mask<Floats> close, std::uint32_t first, std::uin
 
 }  // namespace
 
-void survey_lanes(const Neighbours& neighbours, const Outlook& outlook, Survey& survey) {
+void survey_lanes(const Neighbours& neighbours, const SurveyQuery& query, Survey& survey) {
   const Floats tag;
-  const std::uint32_t self = outlook.slot;
+  const std::uint32_t self = query.slot;
   const glm::vec3 at(neighbours.x[self], neighbours.y[self], neighbours.z[self]);
-  const glm::vec2 ahead = outlook.direction * kLookAheadM;
-  const glm::vec2 own = outlook.direction * outlook.speed_m_s;
+  const glm::vec2 ahead = query.direction * kLookAheadM;
+  const glm::vec2 own = query.direction * query.speed_m_s;
   auto weights = hn::Zero(Integers());
   auto oncoming = weights;
   auto sidestep_x = weights;
@@ -93,7 +93,7 @@ void survey_lanes(const Neighbours& neighbours, const Outlook& outlook, Survey& 
       const Vector squared = wx * wx + wz * wz;
       const Vector along = wx * dx + wz * dz;
       const Vector across = wx * dz - wz * dx;
-      const auto soon = hn::And(along > all(0), along < squared * all(outlook.horizon_s));
+      const auto soon = hn::And(along > all(0), along < squared * all(query.horizon_s));
       const auto threat =
           hn::And(hn::And(seen, soon), across * across < squared * all(kPassM * kPassM));
       if (hn::AllFalse(tag, threat)) continue;
@@ -123,8 +123,8 @@ namespace townsfolk::nav {
 
 HWY_EXPORT(survey_lanes);
 
-void take_survey(const Neighbours& neighbours, const Outlook& outlook, Survey& survey) {
-  HWY_DYNAMIC_DISPATCH(survey_lanes)(neighbours, outlook, survey);
+void take_survey(const Neighbours& neighbours, const SurveyQuery& query, Survey& survey) {
+  HWY_DYNAMIC_DISPATCH(survey_lanes)(neighbours, query, survey);
 }
 
 }  // namespace townsfolk::nav

@@ -33,11 +33,10 @@ void WatchMap::serialize(StateStream& stream) {
   const std::size_t count = tiles_.size();
   stream.field_within(source_, Source::kNone, Source::kCoverage, "a way of watching");
   stream.fields(tiles_);
-  if (stream.drift().ground) tiles_.resize(count);
   stream.require(tiles_.size() == count, "the map of watched ground");
 }
 
-// Covered ground comes in patches no smaller than a tile, so the corners tell.
+// Coverage cells are no smaller than a tile, so testing the corners is enough.
 bool WatchMap::covers_tile(const aoi::Coverage& coverage, unsigned column, unsigned row) const {
   constexpr float kTileM = kTileCells * kCellM;
   constexpr float kInsetM = 0.01F;

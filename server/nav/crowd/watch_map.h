@@ -13,11 +13,11 @@ namespace townsfolk::nav {
 inline constexpr float kCellM = 4;
 
 // A square of the level in the xz plane, counted from the level's low corner.
-struct Cell {
+struct WatchCell {
   std::uint16_t column = 0;
   std::uint16_t row = 0;
 
-  bool operator==(const Cell&) const = default;
+  bool operator==(const WatchCell&) const = default;
 };
 
 // Which cells are watched. With this copy of the caller's coverage, finding the agents whose detail
@@ -29,16 +29,16 @@ class WatchMap {
   // Returns whether anything changed. Ground that is no longer covered is dropped only if `tidy`.
   bool update(const aoi::Coverage* coverage, bool tidy);
 
-  Cell cell_at(glm::vec3 position) const {
+  WatchCell cell_at(glm::vec3 position) const {
     // A position a rounding error below the bounds truncates to 0 as well.
     return {static_cast<std::uint16_t>(static_cast<int>((position.x - low_.x) * (1 / kCellM))),
             static_cast<std::uint16_t>(static_cast<int>((position.z - low_.y) * (1 / kCellM)))};
   }
-  bool watches(Cell cell) const {
+  bool watches(WatchCell cell) const {
     return tiles_[cell.row / kTileCells * columns_ + cell.column / kTileCells] != 0;
   }
-  bool has(Cell cell) const {
-    const Cell last = cell_at({high_.x + 1, 0, high_.y + 1});
+  bool has(WatchCell cell) const {
+    const WatchCell last = cell_at({high_.x + 1, 0, high_.y + 1});
     return cell.column <= last.column && cell.row <= last.row;
   }
   std::size_t memory_bytes() const { return tiles_.size(); }

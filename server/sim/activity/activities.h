@@ -2,161 +2,123 @@
 
 #include <absl/container/btree_set.h>
 
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "server/sim/activity/activity.h"
-#include "server/sim/activity/shows.h"
-#include "server/sim/behaviour/behaviour_trees.h"
-#include "server/sim/places/seats.h"
-#include "server/sim/schedule/agenda.h"
+#include "server/sim/activity/activity_section.h"
 
 namespace townsfolk::sim {
 
-// Carries out each NPC's row: find room, walk there, load the template. A show or a detour borrows
-// an NPC from its row and hands it back. Every way out of an activity goes through drop(), which
-// frees the slot.
+// Decides who controls each NPC. An NPC has a stack of activities with its schedule at the bottom,
+// and only the top one moves its body. A covered activity is suspended: it keeps its tree, its walk
+// and its reservations, and resumes when it is the top again.
+//
+// Every activity goes through the same steps: it finds room, walks to its place, and runs its tree.
 class Activities {
  public:
-  Activities(Town& town, Agenda& agenda, Seats& seats, BehaviourTrees& trees, Shows& shows,
-             Nearby& nearby);
-  // Puts everyone at the place of their row.
-  void start();
-  // In its place, after a reload: those who lived in the previous town walk there.
-  void inherit(const Activities& previous, const ReloadMap& reload_map);
-  // And once the modules have started: those whose place and template are unchanged go on from
-  // where they were, as do spectators. Gives their number.
-  std::uint32_t resume(const Activities& previous, const ReloadMap& reload_map);
+  // What happens to the trees of an NPC that is removed.
+  enum class Ending : std::uint8_t { kAbortTrees, kDropTrees };
 
-  void begin_rows(std::span<const Agenda::Change> changes);
-  // After the calendar has jumped: spectators, and those with a new row, are put at their places.
-  void skip_to_rows(std::span<const Agenda::Change> changes);
-  void end_walk(const nav::Arrival& arrival);
+  Activities(Town& town, Agenda& agenda, Reservations& reservations, BehaviourTrees& trees, Nearby& nearby);
 
-  // For Population. With `in_place` it walks from where it was put.
-  void add(NpcId npc, bool in_place);
-  void remove(NpcId npc);
-  // For one whose state has been read from another district, where it held that seat. It carries on
-  // undisturbed unless the place is full, or its row may have changed.
-  void settle_in(NpcId npc, PlaceId seat, bool same_row);
-  // For one whose state could not be read to its end.
-  void discard(NpcId npc);
-  // Gives it a schedule of its own, or with null its entry's again. It carries on undisturbed if
-  // the row that is now current is for the same place and template. Before the first tick it is
-  // put at that row's place.
-  void change_schedule(NpcId npc, std::shared_ptr<const world::Schedule> schedule);
+  // Call it while the town is still empty.
+  ActivityId add_kind(ActivityKind kind) { return stacks_.add_kind(std::move(kind)); }
 
-  // Whether it has reached the place of its row, and whether it is there now and at its template.
-  bool has_arrived(NpcId npc) const { return arrived_[npc]; }
-  bool is_at_row(NpcId npc) const { return steps_[npc] == Step::kActive; }
-  bool is_travelling(NpcId npc) const { return steps_[npc] == Step::kTravelling; }
-  bool is_waiting(NpcId npc) const { return steps_[npc] == Step::kWaiting; }
-  bool is_stranded(NpcId npc) const { return steps_[npc] == Step::kStranded; }
-  bool is_spectator(NpcId npc) const {
-    return steps_[npc] == Step::kGoingToSlot || steps_[npc] == Step::kWatching;
-  }
+  // False if the NPC has an activity of that kind or of a higher priority, or if the kind may not
+  // interrupt its schedule.
+  bool may_start(Slot npc, ActivityId kind) const;
+  // Needs may_start(), or that the NPC's top activity is of that kind, which it then replaces.
+  void start(Slot npc, ActivityId kind, Activity activity);
+  // Ends the activity, even a suspended one, and frees its reservations. The one below resumes.
+  // It does nothing if the NPC has no such activity.
+  void end(Slot npc, ActivityId kind);
+  // True for a suspended one too.
+  bool has(Slot npc, ActivityId kind) const { return stacks_.find(npc, kind) != nullptr; }
+  // Gives the activity that moves the body.
+  ActivityId top(Slot npc) const { return stacks_.top(npc); }
+  int top_priority(Slot npc) const { return stacks_.kind(top(npc)).priority; }
+  // The step of the top activity.
+  Step step(Slot npc) const { return stacks_.step(npc); }
 
-  // Whether a fault has aborted the template that it should be running now.
-  bool has_failed(NpcId npc) const;
+  // Gives the NPC a schedule of its own, or with null its entry's again. It is not disturbed if the
+  // row that is now current has the same place and template. Before the first tick, it is put at
+  // that row's place.
+  void change_schedule(Slot npc, std::shared_ptr<const world::Schedule> schedule);
+  // Sends the NPC to another place of its row, the nearest with room that `accepts`. It gives false,
+  // and changes nothing, if there is none. The schedule must be the top activity.
+  bool go_to_other_place(Slot npc, const std::function<bool(PlaceId)>& accepts,
+                         std::string_view cause);
+  // The NPC's suspended schedule gives up its room and its progress, and will start its row afresh.
+  void abandon_row(Slot npc);
 
-  Borrower borrower_of(NpcId npc) const;
-  // The director may always, a feeling if it is out of doors, a player if it is awake and not
-  // performing, and the rest only where a show might invite it; and none from a later borrower.
-  bool may_borrow(NpcId npc, Borrower borrower) const;
-  // Needs may_borrow, or that the same borrower has it already. It keeps its seat.
-  void borrow(NpcId npc, Detour detour);
-  // It goes to its current row from where it stands. Does nothing unless that borrower has it.
-  void give_back(NpcId npc, Borrower borrower);
-  std::vector<DetourNews> take_detour_news() { return std::exchange(detour_news_, {}); }
+  // Whether the NPC has reached the place of its row, whatever it has done since.
+  bool has_arrived(Slot npc) const { return stacks_.arrived_at_row(npc); }
+  // Whether the schedule is the top activity, and runs its template.
+  bool is_at_row(Slot npc) const { return is_schedule_at(npc, Step::kActive); }
+  bool is_travelling(Slot npc) const { return is_schedule_at(npc, Step::kGoing); }
+  bool is_waiting(Slot npc) const { return is_schedule_at(npc, Step::kWaiting); }
+  bool is_stranded(Slot npc) const { return is_schedule_at(npc, Step::kStranded); }
+  // Whether the NPC runs the template of its row at a stage whose event waits for that.
+  bool is_performing(Slot npc) const;
+  // Whether a fault has aborted the template that the NPC should be running now.
+  bool has_failed(Slot npc) const;
+  // False while any of its activities must stay in this district.
+  bool may_cross_border(Slot npc) const;
+  // What the NPC is doing, in words.
+  std::string status(Slot npc) const;
+  const ActivityStacks& stacks() const { return stacks_; }
 
-  struct Stranding {
-    NpcId npc;
-    PlaceId place;
-  };
-  // Those who found no way to the place of their row in this tick, for a module's react().
-  std::span<const Stranding> strandings() const { return strandings_; }
-  // Ground has opened. Those of the stranded to whom that gives a way will set out.
+  // An NPC has found no way to the place of its row. A listener must not start or end activities.
+  Signal<Slot, PlaceId>& stranded = runner_.stranded;
+  // An NPC has begun (true) or has stopped running the template of its row at that place.
+  Signal<Slot, PlaceId, bool>& row_running = runner_.row_running;
+  // A numbered slot of that place has come free.
+  Signal<PlaceId>& slot_freed = runner_.slot_freed;
+
+  // Ground has opened, so the stranded look for a way again.
   void retry_stranded() { retry_wanted_ = true; }
-  // Once a tick, before the crowd moves: a few of those whom a block has cut off look for a place
-  // that they can reach.
+  // Call it once a tick, before the crowd moves. A few of those whom a block has cut off look for a
+  // place that they can reach.
   void help_stranded();
 
-  // Puts its body there at once, and tells clients so.
-  void jump_to(NpcId npc, const nav::GroundPoint& ground);
-
-  bool may_be_invited(NpcId npc) const;
-  bool may_greet(NpcId npc) const;
-  void attend(const Shows::Invitation& invitation);
-  void return_to_row(NpcId npc);
-
-  // What it is about, in words.
-  std::string status(NpcId npc) const;
-  // The shared state is read first, and an NPC's station before its errand.
-  void serialize_shared(StateStream& stream);
-  void serialize(NpcId npc, StateStream& stream);
+  // The core calls the functions from here on.
+  void begin_rows(std::span<const Agenda::Change> changes);
+  // After the calendar has jumped. 
+  void skip_to_rows(std::span<const Agenda::Change> changes);
+  void end_walk(const nav::Arrival& arrival) { runner_.end_walk(Slot(arrival.agent), arrival.reached); }
+  void deliver_events();
+  // Ends all the NPC's activities.
+  void remove(Slot npc, Ending ending);
+  // Call it between ticks. It visits every NPC.
+  void check_invariants() const;
+  // How many NPCs the last load left in the middle of the template that they were running.
+  std::uint32_t undisturbed_count() const { return section_.undisturbed_count(); }
 
  private:
-  enum class Step : std::uint8_t {
-    kBetween,  // Only within a tick.
-    kTravelling,
-    kWaiting,
-    kActive,
-    kStranded,
-    kGoingToSlot,
-    kWatching,
-    kOnDetourWay,
-    kOnDetour,
-  };
-  enum class Travel : std::uint8_t { kOnFoot, kAtOnce };
+  using Travel = ActivityRunner::Travel;
 
-  bool is_borrowed(NpcId npc) const { return steps_[npc] >= Step::kOnDetourWay; }
-  bool is_performing(NpcId npc) const;
-  bool sleeps_indoors(NpcId npc, PlaceId place) const;
-  Random draw(NpcId npc) const;
-  void record(TraceEvent::Kind kind, NpcId npc, const world::Row& row);
-
-  void drop(NpcId npc, const world::Row& row);
-  void find_room(std::span<const NpcId> npcs, Travel travel);
-  void set_out(NpcId npc, Travel travel);
-  void wait_for_room(NpcId npc, Travel travel);
-  nav::GroundPoint choose_post(NpcId npc, PlaceId place, Travel travel) const;
-  void set_indoors(NpcId npc, bool indoors);
-  void start_row(NpcId npc, std::int32_t late_s);
-  void end_activity(NpcId npc, behaviour::TreeId activity);
-  void start_activity(NpcId npc, const behaviour::Invocation& activity, std::int32_t late_s);
-
-  // errands_reload.cpp
-  const behaviour::Invocation* running_activity(NpcId npc) const;
-  bool resume_activity(NpcId npc, const Activities& previous,
-                       const behaviour::TreeTransfer& transfer);
-
-  // errands_stranded.cpp
-  bool may_reach(NpcId npc, PlaceId place) const;
-  void strand(NpcId npc);
-
-  // errands_detours.cpp
-  void reach_detour(NpcId npc);
-  void drop_detour(NpcId npc, Step step);
-  void lose_detour(NpcId npc);
+  bool is_schedule_at(Slot npc, Step wanted) const {
+    return top(npc) == ActivityId::kSchedule && step(npc) == wanted;
+  }
+  bool is_performance(Slot npc, PlaceId place) const;
+  bool may_reach(Slot npc, PlaceId place) const;
+  void remove_frame(Slot npc, ActivityId kind);
+  void end_frames_if(Slot npc, bool (*ends)(const ActivityKind&));
+  void resume_top(Slot npc, Travel travel);
+  void leave_row(Slot npc, const world::Row& ended);
+  void take_up_rows(std::span<const Slot> npcs, Travel travel);
 
   Town& town_;
   Agenda& agenda_;
-  Seats& seats_;
+  Reservations& reservations_;
   BehaviourTrees& trees_;
-  Shows& shows_;
-  Nearby& nearby_;
-  std::vector<Step> steps_;
-  // Whether it has reached the place of its row, whatever it has done since.
-  std::vector<bool> arrived_;
-  std::map<NpcId, Detour> detours_;
-  std::vector<DetourNews> detour_news_;
-  std::vector<Stranding> strandings_;
+  ActivityStacks stacks_;
+  ActivityRunner runner_;
+  ActivitySection section_;
   // The stranded whose turn for help is still to come.
-  absl::btree_set<NpcId> to_help_;
+  absl::btree_set<Slot> to_help_;
   bool retry_wanted_ = false;
 };
 

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <functional>
 #include <utility>
+
+#include "server/sim/snapshot/core.pb.h"
+#include "server/sim/snapshot/reader.h"
+#include "server/sim/snapshot/writer.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -23,16 +27,47 @@ float off_stage_m(const world::World& world, PlaceId stage, glm::vec3 position, 
   return world.mesh->is_flat() ? aside_m : std::max(aside_m, std::abs(gap.y) - kStageHeadroomM);
 }
 
-bool Shows::is_performance(PlaceId place, behaviour::TreeId activity) const {
-  const std::optional<world::EventRule>& event = town_.world.kind_of(place).event;
-  return event && event->when == activity;
+Shows::Shows(Town& town, Nearby& nearby, Reservations& reservations, BehaviourTrees& trees,
+             Activities& activities)
+    : town_(town),
+      nearby_(nearby),
+      owner_(nearby.add_owner(std::bind_front(&Shows::notice, this))),
+      reservations_(reservations),
+      trees_(trees),
+      activities_(activities),
+      watching_(activities.add_kind({.name = "show",
+                                     .priority = kShowPriority,
+                                     .ends_with_row = true,
+                                     .crosses_borders = false,
+                                     .on_event = [this](Slot npc, ActivityEvent event) {
+                                       if (event == ActivityEvent::kNoWay)
+                                         activities_.end(npc, watching_);
+                                     }})) {
+  activities.row_running.connect(std::bind_front(&Shows::set_performing, this));
+  activities.slot_freed.connect([this](PlaceId stage) {
+    if (const auto show = shows_.find(stage); show != shows_.end())
+      set_looking(stage, show->second, true);
+  });
+  town.sections.add("shows")
+      .town<saved::Shows>(std::bind_front(&Shows::save, this), std::bind_front(&Shows::load, this))
+      .exact(std::bind_front(&Shows::serialize_exact, this));
+  town.hooks.entered.connect(std::bind_front(&Shows::on_entered, this));
+  town.hooks.leaving.connect(std::bind_front(&Shows::forget, this));
 }
 
-void Shows::set_performing(NpcId npc, PlaceId stage, bool performing) {
-  if (performing) {
-    performers_.emplace(stage, npc);
-  } else {
+bool Shows::may_be_invited(Slot npc) const {
+  return activities_.top(npc) == ActivityId::kSchedule && activities_.may_start(npc, watching_);
+}
+
+// It counts only while the NPC is on the stage and its template runs.
+void Shows::set_performing(Slot npc, PlaceId stage, bool performing) {
+  if (!town_.world.kind_of(stage).event) return;
+  if (!performing) {
     performers_.erase({stage, npc});
+    // One whose performance is only suspended stays called off.
+    if (activities_.stacks().find(npc, ActivityId::kSchedule) == nullptr) called_off_.erase(npc);
+  } else if (activities_.is_performing(npc) && !called_off_.contains(npc)) {
+    performers_.emplace(stage, npc);
   }
   stages_to_review_.insert(stage);
 }
@@ -47,132 +82,83 @@ void Shows::set_guest(proto::AvatarId avatar, PlaceId stage, bool performing) {
 }
 
 void Shows::call_off(PlaceId stage) {
-  performers_.erase(performers_.lower_bound({stage, 0}), performers_.lower_bound({stage + 1, 0}));
+  auto performer = performers_.lower_bound({stage, Slot(0)});
+  for (; performer != performers_.end() && performer->first == stage;
+       performer = performers_.erase(performer)) {
+    called_off_.insert(performer->second);
+  }
   guests_.erase(guests_.lower_bound({stage, 0}), guests_.lower_bound({stage + 1, 0}));
   stages_to_review_.insert(stage);
 }
 
-void Shows::forget(NpcId npc) {
+// The NPC's slot will be somebody else's.
+void Shows::forget(Slot npc) {
+  called_off_.erase(npc);
   for (auto& [stage, show] : shows_) {
     show.answered.erase(npc);
     show.candidates.erase(npc);
   }
 }
 
-void Shows::leave(NpcId npc) {
-  const auto held = held_.find(npc);
-  if (held == held_.end()) return;
-  const auto [stage, number] = held->second;
-  held_.erase(held);
-  town_.record(
-      {.kind = TraceEvent::Kind::kSlotReleased, .npc = npc, .place = stage, .slot = number});
-  if (const auto show = shows_.find(stage); show != shows_.end()) {
-    std::ranges::find(show->second.slots, number, &Slot::number)->holder.reset();
-    set_looking(stage, show->second, true);
-  }
-}
-
-std::vector<Shows::Slot> Shows::find_slots(PlaceId stage) const {
-  std::vector<Slot> slots;
-  const world::PlaceKind& kind = town_.world.kind_of(stage);
-  for (std::uint32_t number = 0; number < kind.slots; ++number) {
-    const auto ground =
-        world::slot_ground(town_.mesh, town_.world.places[stage].ground, kind, number);
-    if (!ground) continue;
-    Slot& slot = slots.emplace_back(Slot{static_cast<std::uint16_t>(number), *ground});
-    const auto claimed = claimed_.find({stage, slot.number});
-    if (claimed != claimed_.end()) slot.holder = claimed->second.npc;
-  }
-  return slots;
-}
-
-Shows::Slot* Shows::nearest_free(std::vector<Slot>& slots, glm::vec3 from) {
-  const auto nearest = std::ranges::min_element(slots, {}, [&](const Slot& each) {
-    return each.holder ? std::numeric_limits<float>::infinity()
-                       : nav::distance_between(each.ground.position, from);
-  });
-  return nearest == slots.end() || nearest->holder ? nullptr : &*nearest;
-}
-
-void Shows::hold(NpcId npc, PlaceId stage, Slot& slot) {
-  slot.holder = npc;
-  held_[npc] = {stage, slot.number};
-  town_.record(
-      {.kind = TraceEvent::Kind::kSlotClaimed, .npc = npc, .place = stage, .slot = slot.number});
-}
-
-bool Shows::claim(NpcId npc) {
-  if (held_.contains(npc)) return true;
-  const PlaceId place = town_.stations.place(npc);
-  const auto show = shows_.find(place);
-  std::vector<Slot> without_show;
-  if (show == shows_.end()) without_show = find_slots(place);
-  Slot* slot = nearest_free(show == shows_.end() ? without_show : show->second.slots,
-                            town_.position(npc).position);
-  if (slot == nullptr) return false;
-  hold(npc, place, *slot);
-  claimed_[{place, slot->number}] = {npc, town_.stations.post(npc).point};
-  town_.stations.set(npc, place, slot->ground);
-  return true;
-}
-
-void Shows::unclaim(NpcId npc) {
-  const auto held = held_.find(npc);
-  if (held == held_.end()) return;
-  const auto claimed = claimed_.find({held->second.stage, held->second.number});
-  if (claimed == claimed_.end()) return;
-  town_.stations.set(npc, held->second.stage, claimed->second.old_post);
-  claimed_.erase(claimed);
-  leave(npc);
-}
-
-std::vector<NpcId> Shows::open_and_close() {
-  if (town_.tick % kReviewTicks == 0) review_stages_with_performers();
-  std::vector<NpcId> dismissed;
-  for (const PlaceId stage : std::exchange(stages_to_review_, {})) {
-    if (const auto show = shows_.find(stage); show != shows_.end()) {
-      if (!find_performer(stage, show->second)) close(stage, dismissed);
-    } else if (Show fresh; find_performer(stage, fresh)) {
-      open(stage, std::move(fresh));
-    }
-  }
-  return dismissed;
-}
-
-// A performer can leave or come back with no change of row: its tree may walk it away, or end.
-void Shows::review_stages_with_performers() {
-  for (auto entry = performers_.begin(); entry != performers_.end();
-       entry = performers_.lower_bound({entry->first + 1, 0})) {
+void Shows::advance() {
+  // A performer can leave or come back with no change of row: its tree may walk it away, or end.
+  for (auto entry = performers_.begin();
+       town_.tick % kReviewTicks == 0 && entry != performers_.end();
+       entry = performers_.lower_bound({entry->first + 1, Slot(0)})) {
     stages_to_review_.insert(stages_to_review_.end(), entry->first);
   }
+  open_and_close();
+  for (const PlaceId stage : std::vector(looking_.begin(), looking_.end())) {
+    Show& show = shows_.at(stage);
+    const bool review_is_due = (town_.tick + stage) % kReviewTicks == 0;
+    if (!std::exchange(show.has_new_candidates, false) && !review_is_due) continue;
+    fill_slots(stage, show);
+    if (!has_free_slot(stage)) set_looking(stage, show, false);
+  }
 }
 
-bool Shows::is_on_stage(NpcId npc, PlaceId stage) const {
+void Shows::open_and_close() {
+  for (const PlaceId stage : std::exchange(stages_to_review_, {})) {
+    if (const auto show = shows_.find(stage); show != shows_.end()) {
+      if (!find_performer(stage, show->second)) close(stage);
+    } else if (Show fresh{.opened = town_.tick}; find_performer(stage, fresh)) {
+      Show& opened = shows_[stage] = std::move(fresh);
+      set_looking(stage, opened, has_free_slot(stage));
+      announce(stage, opened, true);
+    }
+  }
+}
+
+bool Shows::has_free_slot(PlaceId stage) {
+  return reservations_.nearest_free_slot(stage, {}).has_value();
+}
+
+bool Shows::is_on_stage(Slot npc, PlaceId stage) const {
   // The stage includes the ring of slots, and any throng of performers that overflows the place.
-  const nav::Goal post = town_.stations.post(npc);
+  const nav::WalkGoal post = town_.stations.post(npc);
   const glm::vec3 centre = town_.world.places[stage].ground.position;
   const float reach_m =
       std::max(town_.world.kind_of(stage).slot_ring_radius_m,
                nav::distance_between(post.point.position, centre) + post.settle_m);
   const float slack_m = shows_.contains(stage) ? kStageSlackM : 0;
   return off_stage_m(town_.world, stage, town_.position(npc).position, reach_m) <= slack_m &&
-         runs_template(npc);
+         (trees_.is_running(npc) || town_.entities.indoors(npc));
 }
 
-// Gives kNoNpc if nobody is.
-NpcId Shows::npc_on_stage(PlaceId stage, NpcId preferred) const {
+// Gives kNoSlot if nobody is.
+Slot Shows::npc_on_stage(PlaceId stage, Slot preferred) const {
   if (performers_.contains({stage, preferred}) && is_on_stage(preferred, stage)) return preferred;
-  for (auto entry = performers_.lower_bound({stage, 0});
+  for (auto entry = performers_.lower_bound({stage, Slot(0)});
        entry != performers_.end() && entry->first == stage; ++entry) {
     if (is_on_stage(entry->second, stage)) return entry->second;
   }
-  return proto::kNoNpc;
+  return kNoSlot;
 }
 
 // Leaves the last one named if nobody performs.
 bool Shows::find_performer(PlaceId stage, Show& show) const {
-  const NpcId npc = npc_on_stage(stage, show.performer);
-  const bool has_npc = npc != proto::kNoNpc;
+  const Slot npc = npc_on_stage(stage, show.performer);
+  const bool has_npc = npc != kNoSlot;
   const auto after_guests = guests_.lower_bound({stage + 1, 0});
   const bool has_guest = after_guests != guests_.begin() && std::prev(after_guests)->first == stage;
   if (!has_npc && !has_guest) return false;
@@ -181,40 +167,41 @@ bool Shows::find_performer(PlaceId stage, Show& show) const {
   return true;
 }
 
-void Shows::open(PlaceId stage, Show fresh) {
-  Show& show = shows_[stage] = std::move(fresh);
-  show.opened = town_.tick;
-  show.slots = find_slots(stage);
-  set_looking(stage, show, !show.slots.empty());
-  announce(stage, show, true);
-}
-
-void Shows::close(PlaceId stage, std::vector<NpcId>& dismissed) {
+void Shows::close(PlaceId stage) {
   Show& show = shows_.at(stage);
-  for (const Slot& slot : show.slots) {
-    if (!slot.holder || claimed_.contains({stage, slot.number})) continue;
-    dismissed.push_back(*slot.holder);
-    town_.decide(*slot.holder, Decision::Kind::kShowEnded, stage);
-  }
   set_looking(stage, show, false);
   announce(stage, show, false);
   shows_.erase(stage);
+  for (const auto [npc, activity] : reservations_.slot_holders(stage)) {
+    if (activity != watching_) continue;
+    town_.decide(npc, Decision::Kind::kShowEnded, stage);
+    activities_.end(npc, watching_);
+  }
 }
 
 void Shows::announce(PlaceId stage, const Show& show, bool opened) {
-  const behaviour::TreeId activity = town_.world.kind_of(stage).event->when;
-  town_.record({opened ? TraceEvent::Kind::kEventOpened : TraceEvent::Kind::kEventClosed,
-                show.performer, stage, activity});
-  town_.replicator.announce(
-      proto::PlaceEvent{stage, opened, show.performer, world::activity_id(activity), show.guest});
+  town_.record(show.performer,
+               {opened ? TraceEvent::Kind::kEventOpened : TraceEvent::Kind::kEventClosed, stage,
+                town_.world.kind_of(stage).event->when});
+  publish(stage, show, opened);
+}
+
+void Shows::publish(PlaceId stage, const Show& show, bool opened) {
+  const proto::NpcId performer =
+      show.performer == kNoSlot ? proto::kNoNpc : town_.roster.id_of(show.performer);
+  const proto::NameId activity = world::activity_id(town_.world.kind_of(stage).event->when);
+  town_.replicator.announce({stage, opened, performer, activity, show.guest});
+}
+
+void Shows::show_everyone() {
+  for (const auto& [stage, show] : shows_) publish(stage, show, true);
 }
 
 void Shows::set_looking(PlaceId stage, Show& show, bool looking) {
   if (show.observer.has_value() == looking) return;
   if (looking) {
-    show.observer =
-        nearby_.add({Nearby::Owner::Kind::kStage, stage}, town_.world.places[stage].ground.position,
-                    town_.world.kind_of(stage).event->reach_m);
+    show.observer = nearby_.add(owner_, stage, town_.world.places[stage].ground.position,
+                                town_.world.kind_of(stage).event->reach_m);
     looking_.insert(stage);
   } else {
     nearby_.remove(*std::exchange(show.observer, std::nullopt));
@@ -223,25 +210,26 @@ void Shows::set_looking(PlaceId stage, Show& show, bool looking) {
   }
 }
 
-void Shows::notice(PlaceId stage, const aoi::Event& event) {
+void Shows::notice(PlaceId stage, Slot npc, aoi::Change change) {
   Show& show = shows_.at(stage);
-  if (event.change == aoi::Change::kLeave) {
-    show.candidates.erase(event.entity);
-  } else if (!show.answered.contains(event.entity)) {
-    show.candidates.insert(event.entity);
+  if (change == aoi::Change::kLeave) {
+    show.candidates.erase(npc);
+  } else if (!show.answered.contains(npc)) {
+    show.candidates.insert(npc);
     show.has_new_candidates = true;
   }
 }
 
-// Keyed by the show, so that being asked again is not a second chance.
-bool Shows::is_willing(NpcId npc, PlaceId stage, const Show& show) const {
+// The draw is keyed by the show, so that being asked again is not a second chance.
+bool Shows::is_willing(Slot npc, PlaceId stage, const Show& show) const {
   constexpr std::uint64_t kUse = purpose("willingness");
-  const float base = town_.world.kind_of(stage).event->willingness;
-  return Random(town_.world.seed, town_.roster.id_of(npc), kUse, combine(stage, show.opened))
-             .unit() < (willingness ? willingness(npc, stage, show.performer, base) : base);
+  Invitation invitation{npc, stage, show.performer, town_.world.kind_of(stage).event->willingness};
+  inviting(invitation);
+  Random random(town_.world.seed, town_.roster.id_of(npc), kUse, combine(stage, show.opened));
+  return random.unit() < invitation.chance;
 }
 
-std::optional<float> Shows::distance_in_reach_m(NpcId npc, PlaceId stage) const {
+std::optional<float> Shows::distance_in_reach_m(Slot npc, PlaceId stage) const {
   const nav::GroundPoint& centre = town_.world.places[stage].ground;
   const nav::GroundPoint& at = town_.position(npc);
   const float distance_m = nav::distance_between(at.position, centre.position);
@@ -253,36 +241,37 @@ std::optional<float> Shows::distance_in_reach_m(NpcId npc, PlaceId stage) const 
   return distance_m;
 }
 
-void Shows::ask(NpcId npc, PlaceId stage, Show& show, std::vector<Invitation>& invited) {
-  Slot* slot = nearest_free(show.slots, town_.position(npc).position);
-  if (slot == nullptr) {
-    town_.decide(npc, Decision::Kind::kNoFreeSlot, stage);
-    return;
-  }
+void Shows::ask(Slot npc, PlaceId stage, Show& show) {
+  const auto slot = reservations_.nearest_free_slot(stage, town_.position(npc).position);
+  if (!slot) return town_.decide(npc, Decision::Kind::kNoFreeSlot, stage);
   show.candidates.erase(npc);
   show.answered.insert(npc);
-  if (!is_willing(npc, stage, show)) {
-    town_.decide(npc, Decision::Kind::kUnwilling, stage);
-    return;
-  }
-  hold(npc, stage, *slot);
-  invited.push_back({npc, stage, slot->ground});
+  if (!is_willing(npc, stage, show)) return town_.decide(npc, Decision::Kind::kUnwilling, stage);
   town_.decide(npc, Decision::Kind::kAccepted, stage);
+  watch(npc, *slot);
 }
 
-void Shows::fill_slots(PlaceId stage, Show& show, const std::function<bool(NpcId)>& may_come,
-                       std::vector<Invitation>& invited) {
-  std::vector<std::pair<float, NpcId>> by_distance;
-  for (const NpcId npc : show.candidates) {
+void Shows::watch(Slot npc, Reservations::PlaceSlot slot) {
+  activities_.start(npc, watching_,
+                    {.place = slot.place,
+                     .tree = town_.world.kind_of(slot.place).event->invite,
+                     .status = "the show at " + town_.world.places[slot.place].name,
+                     .slot = slot.number});
+}
+
+void Shows::fill_slots(PlaceId stage, Show& show) {
+  std::vector<std::pair<float, Slot>> by_distance;
+  for (const Slot npc : show.candidates) {
     const std::optional<float> distance_m = distance_in_reach_m(npc, stage);
-    if (distance_m && !held_.contains(npc) && may_come(npc))
+    if (distance_m && !reservations_.holds_slot(npc) && may_be_invited(npc)) {
       by_distance.emplace_back(*distance_m, npc);
+    }
   }
   std::ranges::sort(by_distance);
-  for (const auto& [distance_m, npc] : by_distance) ask(npc, stage, show, invited);
+  for (const auto& [distance_m, npc] : by_distance) ask(npc, stage, show);
 }
 
-std::vector<std::pair<PlaceId, bool>> Shows::within_reach(NpcId npc) const {
+std::vector<std::pair<PlaceId, bool>> Shows::within_reach(Slot npc) const {
   std::vector<std::pair<PlaceId, bool>> stages;
   for (const auto& [stage, show] : shows_) {
     if (distance_in_reach_m(npc, stage) && !show.answered.contains(npc)) {
@@ -292,50 +281,97 @@ std::vector<std::pair<PlaceId, bool>> Shows::within_reach(NpcId npc) const {
   return stages;
 }
 
-std::vector<Shows::Invitation> Shows::invite(const std::function<bool(NpcId)>& may_come) {
-  std::vector<Invitation> invited;
-  std::vector<PlaceId> full;
-  for (const PlaceId stage : looking_) {
-    Show& show = shows_.at(stage);
-    const bool review_is_due = (town_.tick + stage) % kReviewTicks == 0;
-    if (!std::exchange(show.has_new_candidates, false) && !review_is_due) continue;
-    fill_slots(stage, show, may_come, invited);
-    const auto is_held = [](const Slot& slot) { return slot.holder.has_value(); };
-    if (std::ranges::all_of(show.slots, is_held)) full.push_back(stage);
-  }
-  for (const PlaceId stage : full) set_looking(stage, shows_.at(stage), false);
-  return invited;
-}
-
-void Shows::show_everyone() {
+void Shows::save(saved::Shows& out, SnapshotWriter& writer) const {
+  const Roster& roster = town_.roster;
   for (const auto& [stage, show] : shows_) {
-    const proto::NameId activity = world::activity_id(town_.world.kind_of(stage).event->when);
-    town_.replicator.announce(proto::PlaceEvent{stage, true, show.performer, activity, show.guest});
+    saved::Shows::Show& written = *out.add_shows();
+    written.set_stage(writer.place(stage));
+    written.set_opened_tick(show.opened);
+    if (roster.is_living(show.performer)) written.set_performer(roster.id_of(show.performer));
+    for (const Slot npc : show.answered) written.add_answered(roster.id_of(npc));
+  }
+  for (const auto& [stage, avatar] : guests_) {
+    saved::Shows::Guest& written = *out.add_guests();
+    written.set_stage(writer.place(stage));
+    written.set_avatar(avatar);
+  }
+  for (const Slot npc : called_off_) out.add_called_off(roster.id_of(npc));
+}
+
+void Shows::load(const saved::Shows& in, const SnapshotReader& reader) {
+  const auto find_stage = [&](std::uint32_t name) {
+    const PlaceId place = reader.place(name);
+    return place != world::kNoPlace && town_.world.kind_of(place).event ? std::optional(place)
+                                                                        : std::nullopt;
+  };
+  const auto add_living = [&](const auto& ids, absl::btree_set<Slot>& npcs) {
+    for (const proto::NpcId id : ids) {
+      if (const std::optional<Slot> npc = town_.roster.slot_of(id)) npcs.insert(*npc);
+    }
+  };
+  for (const saved::Shows::Show& saved : in.shows()) {
+    const std::optional<PlaceId> stage = find_stage(saved.stage());
+    if (!stage) continue;
+    Show& show = shows_[*stage];
+    show.opened = reader.tick(saved.opened_tick());
+    if (saved.has_performer())
+      show.performer = town_.roster.slot_of(saved.performer()).value_or(kNoSlot);
+    add_living(saved.answered(), show.answered);
+  }
+  for (const saved::Shows::Guest& guest : in.guests()) {
+    if (const auto stage = find_stage(guest.stage())) guests_.emplace(*stage, guest.avatar());
+  }
+  add_living(in.called_off(), called_off_);
+}
+
+void Shows::serialize_exact(StateStream& stream) {
+  stream.fields(stages_to_review_);
+  for (const PlaceId stage : stages_to_review_) {
+    stream.require(stage < town_.world.places.size() && town_.world.kind_of(stage).event,
+                   "a stage");
+  }
+  for (auto& [stage, show] : shows_) {
+    stream.fields(show.guest, show.observer, show.candidates, show.has_new_candidates);
+    if (!stream.reading()) continue;
+    const auto lives = [&](Slot npc) { return town_.roster.is_living(npc); };
+    stream.require(std::ranges::all_of(show.candidates, lives) &&
+                       (!show.observer || nearby_.belongs_to(*show.observer, owner_, stage)),
+                   "a show");
+    if (show.observer) looking_.insert(stage);
+  }
+  if (stream.reading()) {
+    stream.require(nearby_.count(owner_) == looking_.size(), "the number of shows with room");
   }
 }
 
-std::vector<Shows::Invitation> Shows::inherit(const Shows& previous, const ReloadMap& reload_map,
-                                              const std::function<bool(NpcId)>& may_come) {
-  open_and_close();
-  std::vector<Invitation> invited;
-  for (const auto& [old_stage, old] : previous.shows_) {
-    const auto found = shows_.find(reload_map.place(old_stage));
-    if (found == shows_.end()) continue;
-    auto& [stage, show] = *found;
-    show.opened = old.opened;
-    for (const NpcId former : old.answered) {
-      if (const std::optional<NpcId> npc = reload_map.slot(former)) show.answered.insert(*npc);
+void Shows::on_entered(std::span<const Slot> npcs, Entry entry) {
+  for (const Slot npc : npcs) {
+    if (!activities_.is_performing(npc) || called_off_.contains(npc)) continue;
+    performers_.emplace(town_.stations.place(npc), npc);
+    if (entry != Entry::kExactRestore) stages_to_review_.insert(town_.stations.place(npc));
+  }
+  if (entry == Entry::kReload) {
+    for (auto& [stage, show] : shows_) {
+      stages_to_review_.insert(stage);
+      set_looking(stage, show, has_free_slot(stage));
     }
-    for (const Slot& held : old.slots) {
-      if (!held.holder || previous.claimed_.contains({old_stage, held.number})) continue;
-      const std::optional<NpcId> npc = reload_map.slot(*held.holder);
-      const auto slot = std::ranges::find(show.slots, held.number, &Slot::number);
-      if (!npc || slot == show.slots.end() || !may_come(*npc)) continue;
-      hold(*npc, stage, *slot);
-      invited.push_back({*npc, stage, slot->ground});
+    for (const auto& [stage, avatar] : guests_) stages_to_review_.insert(stage);
+    open_and_close();
+  }
+  if (entry == Entry::kExactRestore) return;
+  // A spectator leaves a show that is over, and takes up a template that the world has changed.
+  for (const Slot npc : npcs) {
+    const Frame* frame = activities_.stacks().find(npc, watching_);
+    if (frame == nullptr) continue;
+    const Activity& watched = frame->activity;
+    const bool is_open = watched.slot && shows_.contains(watched.place);
+    if (is_open && watched.tree == town_.world.kind_of(watched.place).event->invite) continue;
+    if (is_open && activities_.top(npc) == watching_) {
+      watch(npc, {watched.place, *watched.slot});
+    } else {
+      activities_.end(npc, watching_);
     }
   }
-  return invited;
 }
 
 }  // namespace townsfolk::sim

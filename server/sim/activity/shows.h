@@ -1,6 +1,5 @@
 #pragma once
 
-#include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
 #include <functional>
@@ -8,9 +7,12 @@
 #include <optional>
 #include <vector>
 
+#include "server/sim/activity/activities.h"
 #include "server/sim/spatial/nearby.h"
-#include "server/sim/town/reload_map.h"
-#include "server/sim/town/town.h"
+
+namespace townsfolk::saved {
+class Shows;
+}
 
 namespace townsfolk::sim {
 
@@ -20,122 +22,97 @@ inline constexpr float kStageSlackM = 1;
 // How far the position is outside the stage; negative inside. The radius is at least `reach_m`.
 float off_stage_m(const world::World& world, PlaceId stage, glm::vec3 position, float reach_m = 0);
 
-// Events bound to places. A stage sees the activity that its event waits for, invites those within
-// reach, and keeps their slots. It knows nothing of schedules, nor of what the templates do.
+// The events of places. A show opens while somebody runs the template that its stage waits for, and
+// invites those within reach. Watching it is an activity, which holds one of the stage's slots.
 class Shows {
  public:
-  struct Invitation {
-    NpcId npc;
-    PlaceId stage;
-    nav::GroundPoint slot;
-  };
+  Shows(Town& town, Nearby& nearby, Reservations& reservations, BehaviourTrees& trees,
+        Activities& activities);
 
-  Shows(Town& town, Nearby& nearby) : town_(town), nearby_(nearby) {}
-
-  bool is_performance(PlaceId place, behaviour::TreeId activity) const;
-  // The NPC's row is this performance. It counts only while it is on stage and its template runs.
-  void set_performing(NpcId npc, PlaceId stage, bool performing);
   // A player performs; or with kNoAvatar, the event is held open with no performer.
   void set_guest(proto::AvatarId avatar, PlaceId stage, bool performing);
   // Closes the show. Those who perform there now do not open it again.
   void call_off(PlaceId stage);
-  // Of one who is removed, since its slot on the roster will be somebody else's.
-  void forget(NpcId npc);
-  // Frees the NPC's slot, if it holds one. It is not asked to that show again.
-  void leave(NpcId npc);
-  // For a tree: makes the nearest free slot of the NPC's place its post, show or no show.
-  bool claim(NpcId npc);
-  // Frees a slot taken by `claim`, and gives the NPC its old post back.
-  void unclaim(NpcId npc);
+  // Lists each stage with each avatar that set_guest() has put there.
+  const absl::btree_set<std::pair<PlaceId, proto::AvatarId>>& guests() const { return guests_; }
 
-  // Opens and closes shows as performers have come and gone, and lists the spectators of those that
-  // closed. Each of them must then `leave`.
-  std::vector<NpcId> open_and_close();
-  void notice(PlaceId stage, const aoi::Event& event);
-  // Gives free slots to the nearest of the willing for whom `may_come` holds.
-  std::vector<Invitation> invite(const std::function<bool(NpcId)>& may_come);
-
-  // The open shows in whose reach the NPC is and which it has not answered, and whether each is
-  // full.
-  std::vector<std::pair<PlaceId, bool>> within_reach(NpcId npc) const;
+  // True also while the NPC walks to its slot, and while its watching is suspended.
+  bool is_spectator(Slot npc) const { return activities_.has(npc, watching_); }
+  bool may_be_invited(Slot npc) const;
+  // Gives the open shows in whose reach the NPC is and which it has not answered, and whether each
+  // is full.
+  std::vector<std::pair<PlaceId, bool>> within_reach(Slot npc) const;
   std::uint32_t open_count() const { return shows_.size(); }
-  std::uint32_t slots_held() const { return held_.size(); }
-  bool holds_slot(NpcId npc) const { return held_.contains(npc); }
   std::vector<PlaceId> inviting_stages() const { return {looking_.begin(), looking_.end()}; }
+
+  // Opens and closes shows as performers have come and gone, and gives free slots to the nearest of
+  // the willing.
+  void advance();
   // Announces each open show to a new reader.
   void show_everyone();
 
-  // After a reload, once those who perform have taken their places. A show that opens on a stage
-  // of the same name goes on: it gives the slots back to those for whom `may_come` holds.
-  std::vector<Invitation> inherit(const Shows& previous, const ReloadMap& reload_map,
-                                  const std::function<bool(NpcId)>& may_come);
-  void serialize_shared(StateStream& stream);
-
-  // If set, it gives the chance that an NPC accepts, from the event's own. `performer` may be
-  // kNoNpc.
-  std::function<float(NpcId npc, PlaceId stage, NpcId performer, float base)> willingness;
-  // BehaviourTrees sets this. It gives false once the NPC's template has ended or failed.
-  std::function<bool(NpcId npc)> runs_template;
+  // A listener may change the chance that `npc` accepts an invitation, which starts as the event's
+  // own. `performer` may be kNoSlot.
+  struct Invitation {
+    Slot npc;
+    PlaceId stage;
+    Slot performer;
+    float chance;
+  };
+  Signal<Invitation&> inviting;
 
  private:
-  struct Slot {
-    std::uint16_t number;
-    nav::GroundPoint ground;
-    std::optional<NpcId> holder;
-  };
   struct Show {
     proto::Tick opened = 0;
-    // Either or both may be none.
-    NpcId performer = proto::kNoNpc;
+    // A show may have a performer, a guest or neither.
+    Slot performer;
     proto::AvatarId guest = proto::kNoAvatar;
-    std::vector<Slot> slots;  // Those that no wall cuts off.
-    // A full house does not look for more, so it has no observer and no candidates.
+    // A full show looks for nobody, so it has no observer and no candidates.
     std::optional<std::uint32_t> observer;
-    absl::btree_set<NpcId> candidates;
-    // Those who have said no, or have had a slot.
-    absl::btree_set<NpcId> answered;
+    absl::btree_set<Slot> candidates;
+    // Those who have declined, or have had a slot.
+    absl::btree_set<Slot> answered;
     bool has_new_candidates = false;
   };
-  struct HeldSlot {
-    PlaceId stage;
-    std::uint16_t number;
-  };
 
-  struct Claimed {
-    NpcId npc;
-    nav::GroundPoint old_post;
-  };
-
-  std::vector<Slot> find_slots(PlaceId stage) const;
-  static Slot* nearest_free(std::vector<Slot>& slots, glm::vec3 from);
-  void hold(NpcId npc, PlaceId stage, Slot& slot);
-  void review_stages_with_performers();
-  bool is_on_stage(NpcId npc, PlaceId stage) const;
-  NpcId npc_on_stage(PlaceId stage, NpcId preferred) const;
+  void set_performing(Slot npc, PlaceId stage, bool performing);
+  void forget(Slot npc);
+  void open_and_close();
+  bool is_on_stage(Slot npc, PlaceId stage) const;
+  Slot npc_on_stage(PlaceId stage, Slot preferred) const;
   bool find_performer(PlaceId stage, Show& show) const;
-  void open(PlaceId stage, Show fresh);
-  void close(PlaceId stage, std::vector<NpcId>& dismissed);
+  void close(PlaceId stage);
   void announce(PlaceId stage, const Show& show, bool opened);
+  void publish(PlaceId stage, const Show& show, bool opened);
+  bool has_free_slot(PlaceId stage);
   void set_looking(PlaceId stage, Show& show, bool looking);
-  bool is_willing(NpcId npc, PlaceId stage, const Show& show) const;
-  std::optional<float> distance_in_reach_m(NpcId npc, PlaceId stage) const;
-  void ask(NpcId npc, PlaceId stage, Show& show, std::vector<Invitation>& invited);
-  void fill_slots(PlaceId stage, Show& show, const std::function<bool(NpcId)>& may_come,
-                  std::vector<Invitation>& invited);
+  bool is_willing(Slot npc, PlaceId stage, const Show& show) const;
+  std::optional<float> distance_in_reach_m(Slot npc, PlaceId stage) const;
+  void ask(Slot npc, PlaceId stage, Show& show);
+  void watch(Slot npc, Reservations::PlaceSlot slot);
+  void notice(PlaceId stage, Slot npc, aoi::Change change);
+  void fill_slots(PlaceId stage, Show& show);
 
-  // shows_saved.cpp
-  void serialize_show(PlaceId stage, Show& show, StateStream& stream);
-  void check_what_was_read(const StateStream& stream) const;
+  void save(saved::Shows& out, SnapshotWriter& writer) const;
+  void load(const saved::Shows& in, const SnapshotReader& reader);
+  void serialize_exact(StateStream& stream);
+  void on_entered(std::span<const Slot> npcs, Entry entry);
 
   Town& town_;
   Nearby& nearby_;
-  absl::btree_set<std::pair<PlaceId, NpcId>> performers_;
+  Nearby::OwnerId owner_;
+  Reservations& reservations_;
+  BehaviourTrees& trees_;
+  Activities& activities_;
+  ActivityId watching_;
+  absl::btree_set<std::pair<PlaceId, Slot>> performers_;
+  // Those who still run the template of a show that was called off.
+  absl::btree_set<Slot> called_off_;
   absl::btree_set<std::pair<PlaceId, proto::AvatarId>> guests_;
   absl::btree_set<PlaceId> stages_to_review_;
   std::map<PlaceId, Show> shows_;
+  // The stages whose shows have an observer.
   absl::btree_set<PlaceId> looking_;
-  absl::btree_map<NpcId, HeldSlot> held_;
-  absl::btree_map<std::pair<PlaceId, std::uint16_t>, Claimed> claimed_;
 };
 
 }  // namespace townsfolk::sim

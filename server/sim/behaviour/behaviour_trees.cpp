@@ -3,111 +3,41 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include "cognition/behaviour/attribute_transfer.h"
-#include "server/sim/town/serialize.h"
+#include "base/check.h"
 
 namespace townsfolk::sim {
+namespace {
 
-BehaviourTrees::BehaviourTrees(Town& town, Shows& shows, const Modules& modules, int threads,
-                               Warn warn)
+template <typename... Cases>
+struct Overloads : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases>
+Overloads(Cases...) -> Overloads<Cases...>;
+
+}  // namespace
+
+BehaviourTrees::BehaviourTrees(Town& town, SpatialIndex& spatial, const WordHandlers& words,
+                               int threads, Warn warn)
     : town_(town),
-      shows_(shows),
       warn_(std::move(warn)),
-      attribute_bytes_(town.world.program.initial_attributes().size()),
-      trees_(town.roster.slot_count(), kNoTree),
-      awaited_signals_(town.roster.slot_count()),
-      blackboard_(town, modules),
+      states_(town.world, town.roster.slot_count()),
+      attributes_(town),
+      blackboard_(town, spatial, words, attributes_),
       alarms_(town.roster.slot_count()) {
-  const behaviour::Program& program = town.world.program;
-  std::size_t spectator_bytes = 0;
-  for (const world::PlaceKind& kind : town.world.kinds) {
-    if (!kind.event) continue;
-    spectator_bytes = std::max(spectator_bytes, program.state_bytes(kind.event->invite.tree));
-  }
-  std::size_t total_bytes = 0;
-  for (const world::Group& group : town.world.groups) {
-    std::size_t stride = spectator_bytes;
-    for (const world::Row& row : town.world.schedules[group.schedule].rows) {
-      stride = std::max(stride, program.state_bytes(row.activity.tree));
-    }
-    shelves_.push_back({total_bytes, stride});
-    total_bytes += stride * group.count;
-  }
-  states_.resize(total_bytes);
-  attributes_.resize(attribute_bytes_ * trees_.size());
-  for (const NpcId npc : town.roster.living()) add(npc);
   for (int i = 0; i < threads; ++i) workers_.push_back(std::make_unique<Worker>(town, blackboard_));
-  shows.runs_template = [this](NpcId npc) {
-    // No tree runs indoors.
-    if (!has_tree(npc)) return town_.replicator.indoors(npc);
-    return !behaviour::has_ended(town_.world.program, trees_[npc], state_of(npc));
-  };
+  town.hooks.remote_event.connect([this](const RemoteEvent& event) {
+    if (event.kind != RemoteEvent::Kind::kTreeEvent) return;
+    if (event.what >= town_.world.program.texts().size()) return;
+    post_within(event.position, {event.what, event.reach_m, event.amount}, kNoSlot);
+  });
 }
 
-void BehaviourTrees::add(NpcId npc) {
-  std::ranges::copy(town_.world.program.initial_attributes(), attributes_of(npc));
-  blackboard_.walks[npc] = behaviour::Status::kSuccess;
-}
-
-void BehaviourTrees::inherit_attributes(const BehaviourTrees& previous,
-                                        const std::set<std::string>* only) {
-  const behaviour::Program& old = previous.town_.world.program;
-  const behaviour::Program& program = town_.world.program;
-  const behaviour::AttributeTransfer transfer(old, program, only);
-  if (transfer.empty()) return;
-  for (const NpcId npc : town_.roster.living()) {
-    if (const auto former = previous.town_.roster.slot_of(town_.roster.id_of(npc))) {
-      transfer.copy(previous.attributes_of(*former), attributes_of(npc));
-    }
-  }
-  const std::span<const std::byte> initial = program.initial_attributes();
-  for (const auto& [old_owner, bytes] : previous.blackboard_.attributes) {
-    const std::optional<behaviour::Symbol> owner = program.find_text(old.texts()[old_owner]);
-    if (!owner) continue;
-    std::vector<std::byte>& held = blackboard_.attributes[*owner];
-    if (held.empty()) held.assign(initial.begin(), initial.end());
-    transfer.copy(bytes.data(), held.data());
-  }
-}
-
-bool BehaviourTrees::inherit_tree(NpcId npc, const BehaviourTrees& previous, NpcId former,
-                                  const behaviour::TreeTransfer& transfer) {
-  if (trees_[npc] == kNoTree || previous.trees_[former] == kNoTree) {
-    return trees_[npc] == previous.trees_[former];
-  }
-  // The slot that it claimed may be gone.
-  if (previous.blackboard_.claims[former] != Claim::kNone) return false;
-  const auto state = transfer.translate(previous.trees_[former], previous.state_of(former));
-  if (!state) return false;
-  std::ranges::copy(*state, instance(npc).state);
-  awaited_signals_[npc] = previous.awaited_signals_[former];
-  blackboard_.walks[npc] = previous.blackboard_.walks[former];
-  alarms_.set(npc, previous.alarms_.due(former));
-  return true;
-}
-
-void BehaviourTrees::forget_neighbours() {
-  blackboard_.npcs.forget();
-  blackboard_.players.forget();
-}
-
-const std::byte* BehaviourTrees::shelved_state(NpcId npc) const {
-  if (npc >= town_.world.npc_count()) return nullptr;
-  const world::Group& group = town_.world.group_of(npc);
-  const Shelf& shelf = shelves_[&group - town_.world.groups.data()];
-  if (town_.world.program.state_bytes(trees_[npc]) > shelf.stride) return nullptr;
-  return states_.data() + shelf.offset + (npc - group.first) * shelf.stride;
-}
-
-const std::byte* BehaviourTrees::state_of(NpcId npc) const {
-  const std::byte* shelved = shelved_state(npc);
-  return shelved != nullptr ? shelved : unshelved_states_.at(npc).data();
-}
-
-behaviour::Instance BehaviourTrees::instance(NpcId npc) {
-  return {trees_[npc], const_cast<std::byte*>(state_of(npc)), attributes_of(npc), npc};
+behaviour::Instance BehaviourTrees::instance(Slot npc) {
+  return {states_.tree(npc), states_.state(npc), attributes_of(npc), npc.index()};
 }
 
 BehaviourTrees::Worker& BehaviourTrees::ready_worker() {
@@ -121,83 +51,129 @@ void BehaviourTrees::apply_own_effects() {
   for (const Effect& effect : std::exchange(own_effects_, {})) apply(effect);
 }
 
-void BehaviourTrees::make_room_for_tree(NpcId npc) {
-  if (shelved_state(npc) == nullptr) {
-    unshelved_states_[npc].resize(town_.world.program.state_bytes(trees_[npc]));
-  }
-}
-
-void BehaviourTrees::start(NpcId npc, const behaviour::Invocation& activity) {
-  trees_[npc] = activity.tree;
-  make_room_for_tree(npc);
-  town_.world.program.start(activity, instance(npc).state);
+void BehaviourTrees::start(Slot npc, const behaviour::Invocation& activity) {
+  town_.world.program.start(activity, states_.add(npc, activity.tree));
   alarms_.set(npc, town_.tick);
 }
 
-void BehaviourTrees::stop(NpcId npc) {
-  if (trees_[npc] == kNoTree) return;
+void BehaviourTrees::stop(Slot npc) {
+  if (!has_tree(npc)) return;
   Worker& worker = ready_worker();
   worker.actions.act_for(npc, own_effects_);
   worker.runner.abort(instance(npc));
   apply_own_effects();
-  shows_.unclaim(npc);
   discard(npc);
 }
 
-void BehaviourTrees::discard(NpcId npc) {
-  blackboard_.claims[npc] = Claim::kNone;
-  if (!unshelved_states_.empty()) unshelved_states_.erase(npc);
+void BehaviourTrees::discard(Slot npc) {
+  states_.remove(npc);
+  blackboard_.waits[npc] = {};
   posted_.erase(npc);
-  trees_[npc] = kNoTree;
-  awaited_signals_[npc] = 0;
   alarms_.set(npc, Alarms::kOff);
 }
 
-void BehaviourTrees::end_walk(const nav::Arrival& arrival) {
-  const NpcId npc = arrival.agent;
-  blackboard_.walks[npc] =
-      arrival.reached ? behaviour::Status::kSuccess : behaviour::Status::kFailure;
-  if ((awaited_signals_[npc] & behaviour::kArrival) != 0) alarms_.set(npc, town_.tick);
+void BehaviourTrees::copy(Slot npc, SuspendedTree& out) const {
+  out.tree = states_.tree(npc);
+  const std::byte* state = states_.state(npc);
+  out.state.assign(state, state + town_.world.program.state_bytes(out.tree));
+  out.wake_tick = alarms_.due(npc);
+  out.waits = blackboard_.waits[npc];
+  out.events.clear();
+  if (const auto inbox = posted_.find(npc); inbox != posted_.end()) out.events = inbox->second;
 }
 
-void BehaviourTrees::post(NpcId npc, behaviour::Symbol event, double value) {
-  if ((awaited_signals_[npc] & behaviour::kEvent) == 0) return;
+void BehaviourTrees::resume(Slot npc, const SuspendedTree& tree) {
+  std::ranges::copy(tree.state, states_.add(npc, tree.tree));
+  alarms_.set(npc, tree.wake_tick);
+  blackboard_.waits[npc] = tree.waits;
+  if (!tree.events.empty()) posted_[npc] = tree.events;
+}
+
+void BehaviourTrees::abort(Slot npc, SuspendedTree& tree) {
+  // The hooks would otherwise change what the tree that runs now waits for.
+  const TreeWaits waits = std::exchange(blackboard_.waits[npc], tree.waits);
+  Worker& worker = ready_worker();
+  worker.actions.act_for(npc, own_effects_);
+  worker.runner.abort({tree.tree, tree.state.data(), attributes_of(npc), npc.index()});
+  blackboard_.waits[npc] = waits;
+  std::erase_if(own_effects_, [](const Effect& effect) { return effect.controls_body(); });
+  for (Effect& effect : own_effects_) {
+    if (auto* log = std::get_if<Effect::Log>(&effect.what)) log->tree = tree.tree;
+  }
+  apply_own_effects();
+}
+
+bool BehaviourTrees::is_running(Slot npc) const {
+  return has_tree(npc) &&
+         !behaviour::has_ended(town_.world.program, states_.tree(npc), states_.state(npc));
+}
+
+void BehaviourTrees::end_walk(Slot npc, bool succeeded) {
+  TreeWaits& waits = blackboard_.waits[npc];
+  waits.walk = succeeded ? behaviour::Status::kSuccess : behaviour::Status::kFailure;
+  if ((waits.signals & behaviour::kArrival) != 0) alarms_.set(npc, town_.tick);
+}
+
+void BehaviourTrees::arrive(Slot npc, bool reached) {
+  if (!has_tree(npc)) return;
+  end_walk(npc, reached);
+  TreeWaits& waits = blackboard_.waits[npc];
+  if (waits.walks_route) town_.stations[npc].waypoint_visited = true;
+  if (reached) waits.stranded = false;
+  if (!reached) strand(npc);
+}
+
+// A tree may try again and again, so only the first failure in a row is reported.
+void BehaviourTrees::strand(Slot npc) {
+  TreeWaits& waits = blackboard_.waits[npc];
+  if (waits.stranded || !has_tree(npc)) return;
+  waits.stranded = true;
+  const PlaceId place = town_.stations.place(npc);
+  town_.record(npc, {TraceEvent::Kind::kUnreachable, place, states_.tree(npc)});
+  town_.decide(npc, Decision::Kind::kFoundNoWay, place, states_.tree(npc),
+               "no way leads to where " + town_.world.templates[states_.tree(npc)] + " goes next");
+}
+
+void BehaviourTrees::post(Slot npc, behaviour::Symbol event, double value) {
+  if ((blackboard_.waits[npc].signals & behaviour::kEvent) == 0) return;
   std::vector<Effect::Emit>& inbox = posted_[npc];
   if (inbox.size() < kEventsHeardPerTickMax) inbox.push_back({event, 0, value});
   alarms_.set(npc, town_.tick);
 }
 
-void BehaviourTrees::rouse(NpcId npc) {
-  if (trees_[npc] != kNoTree) alarms_.set(npc, town_.tick);
+void BehaviourTrees::post_within(glm::vec3 centre, const Effect::Emit& emit, Slot but_for) {
+  const Layer& npcs = blackboard_.spatial.current(SpatialIndex::Group::kNpcs);
+  npcs.for_each_within(centre, emit.radius_m, [&](const Spot& hearer) {
+    if (hearer.slot != but_for && hearer.slot != kNoSlot) post(hearer.slot, emit.event, emit.value);
+  });
+}
+
+void BehaviourTrees::rouse(Slot npc) {
+  if (has_tree(npc)) alarms_.set(npc, town_.tick);
 }
 
 // A tree that hears an event runs at once, and that counts as its tick.
-behaviour::Outcome BehaviourTrees::tick(NpcId npc, behaviour::Runner& runner) {
+behaviour::TickResult BehaviourTrees::tick(Slot npc, behaviour::Runner& runner) {
   const behaviour::Instance running = instance(npc);
   const auto inbox = delivered_.find(npc);
   if (inbox == delivered_.end()) return runner.tick(running);
-  std::optional<behaviour::Outcome> outcome;
-  for (const Effect::Emit& letter : inbox->second) {
-    const behaviour::Value value = behaviour::Value::of_real(letter.value);
-    if (runner.hear(running, letter.event, {&value, 1})) outcome = runner.tick(running);
+  std::optional<behaviour::TickResult> outcome;
+  for (const Effect::Emit& event : inbox->second) {
+    const behaviour::Value value = behaviour::Value::of_real(event.value);
+    if (runner.hear(running, event.event, {&value, 1})) outcome = runner.tick(running);
     if (outcome && outcome->fault != behaviour::Fault::kNone) break;
   }
   return outcome ? *outcome : runner.tick(running);
 }
 
-behaviour::TreeId BehaviourTrees::tree_of(NpcId npc, proto::AvatarId greeted) const {
-  return greeted == proto::kNoAvatar ? trees_[npc] : town_.world.greeting.activity.tree;
-}
-
-void BehaviourTrees::report_fault(NpcId npc, behaviour::TreeId tree,
-                                  const behaviour::Outcome& outcome) {
+void BehaviourTrees::report_fault(Slot npc, behaviour::TreeId tree,
+                                  const behaviour::TickResult& outcome) {
   ++fault_count_;
-  town_.record({.kind = TraceEvent::Kind::kTreeFailed,
-                .npc = npc,
-                .place = town_.stations.place(npc),
-                .activity = tree,
-                .subject = outcome.fault_node,
-                .fault = outcome.fault});
+  town_.record(npc, {.kind = TraceEvent::Kind::kTreeFailed,
+                     .place = town_.stations.place(npc),
+                     .activity = tree,
+                     .subject = outcome.fault_node,
+                     .fault = outcome.fault});
   if (!warn_ || !nodes_warned_of_.insert(outcome.fault_node).second) return;
   const behaviour::NodeInfo& node = town_.world.program.nodes()[outcome.fault_node];
   warn_(fmt::format("{}:{}:{}: warning: the template {} failed for NPC {}: {}", node.file,
@@ -205,14 +181,14 @@ void BehaviourTrees::report_fault(NpcId npc, behaviour::TreeId tree,
                     town_.roster.id_of(npc), describe(outcome.fault)));
 }
 
-// The runner has aborted the tree already. The NPC has no activity until it is given another.
-void BehaviourTrees::end_failed_activity(NpcId npc) {
-  const behaviour::TreeId tree = trees_[npc];
+// The runner has aborted the tree already. The NPC shows no activity until it is given another.
+void BehaviourTrees::end_failed_activity(Slot npc) {
+  const behaviour::TreeId tree = states_.tree(npc);
   const PlaceId place = town_.stations.place(npc);
-  shows_.unclaim(npc);
+  release_slot(npc);
   discard(npc);
-  town_.replicator.set_activity(npc, 0, town_.tick);
-  town_.record({TraceEvent::Kind::kActivityEnded, npc, place, tree});
+  town_.entities.set_activity(npc, 0, town_.tick);
+  town_.record(npc, {TraceEvent::Kind::kActivityEnded, place, tree});
   town_.decide(npc, Decision::Kind::kTreeFailed, place, tree);
 }
 
@@ -222,18 +198,18 @@ void BehaviourTrees::warn_of_creature_fault(const std::string& fault) {
   }
 }
 
-void BehaviourTrees::tick_chunk(std::span<const NpcId> npcs, std::vector<Effect>& effects,
-                                std::span<behaviour::Outcome> outcomes) {
+void BehaviourTrees::tick_chunk(std::span<const Slot> npcs, std::vector<Effect>& effects,
+                                std::span<behaviour::TickResult> outcomes) {
   Worker& worker = ready_worker();
   worker.actions.act_for(npcs.front(), effects);
   if (delivered_.lower_bound(npcs.front()) == delivered_.upper_bound(npcs.back())) {
     worker.instances.clear();
-    for (const NpcId npc : npcs) worker.instances.push_back(instance(npc));
+    for (const Slot npc : npcs) worker.instances.push_back(instance(npc));
     worker.runner.tick_all(worker.instances, outcomes);
     return;
   }
   for (std::size_t i = 0; i < npcs.size(); ++i) {
-    worker.actions.select(npcs[i]);
+    worker.actions.select(npcs[i].index());
     outcomes[i] = tick(npcs[i], worker.runner);
   }
 }
@@ -244,83 +220,96 @@ void BehaviourTrees::think() {
   outcomes_.resize(due_.size());
   delivered_ = std::exchange(posted_, {});
   tick_count_ += due_.size();
-  effects_.run<NpcId>(due_, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& effects) {
+  effects_.run<Slot>(due_, kChunkNpcs, [&](std::span<const Slot> chunk, auto& effects) {
     tick_chunk(chunk, effects,
                std::span(outcomes_).subspan(chunk.data() - due_.data(), chunk.size()));
   });
   for (std::size_t i = 0; i < due_.size(); ++i) {
     alarms_.set(due_[i], outcomes_[i].wake_tick);
-    awaited_signals_[due_[i]] = outcomes_[i].signals;
+    blackboard_.waits[due_[i]].signals = outcomes_[i].signals;
   }
   effects_.for_each_result([&](const Effect& effect) { apply(effect); });
   for (std::size_t i = 0; i < due_.size(); ++i) {
-    if (outcomes_[i].fault == behaviour::Fault::kNone || trees_[due_[i]] == kNoTree) continue;
-    report_fault(due_[i], trees_[due_[i]], outcomes_[i]);
+    if (outcomes_[i].fault == behaviour::Fault::kNone || !has_tree(due_[i])) continue;
+    report_fault(due_[i], states_.tree(due_[i]), outcomes_[i]);
     end_failed_activity(due_[i]);
   }
 }
 
-behaviour::Outcome BehaviourTrees::tick_greeting(NpcId npc, proto::AvatarId avatar,
-                                                 std::span<std::byte> state) {
+behaviour::TickResult BehaviourTrees::tick_greeting(Slot npc, proto::AvatarId avatar,
+                                                    std::span<std::byte> state) {
   const behaviour::Instance greeting{town_.world.greeting.activity.tree, state.data(),
-                                     attributes_of(npc), npc};
+                                     attributes_of(npc), npc.index()};
   Worker& worker = ready_worker();
   worker.actions.act_for(npc, own_effects_, avatar);
-  const behaviour::Outcome outcome = worker.runner.tick(greeting);
+  const behaviour::TickResult outcome = worker.runner.tick(greeting);
   apply_own_effects();
   if (outcome.fault != behaviour::Fault::kNone) report_fault(npc, greeting.tree, outcome);
   return outcome;
 }
 
-std::vector<std::uint32_t> BehaviourTrees::running_nodes(NpcId npc) const {
-  if (trees_[npc] == kNoTree) return {};
-  return behaviour::running_nodes(town_.world.program, trees_[npc], state_of(npc));
+std::vector<std::uint32_t> BehaviourTrees::running_nodes(Slot npc) const {
+  if (!has_tree(npc)) return {};
+  return behaviour::running_nodes(town_.world.program, states_.tree(npc), states_.state(npc));
 }
 
-void BehaviourTrees::serialize_inbox(std::vector<Effect::Emit>& inbox, StateStream& stream) const {
-  inbox.resize(stream.item_count(inbox.size()));
-  for (Effect::Emit& letter : inbox) {
-    serialize_symbol(town_.world, letter.event, stream);
-    stream.finite_fields(letter.value);
-  }
+void BehaviourTrees::apply(const Effect& effect) {
+  const Slot npc = effect.npc;
+  const bool is_greeting = effect.greeted != proto::kNoAvatar;
+  TreeWaits& waits = blackboard_.waits[npc];
+  std::visit(
+      Overloads{
+          [&](const nav::Trip& trip) { town_.crowd.go_by(npc, trip); },
+          [&](Effect::Stop) { town_.crowd.stop(npc); },
+          [&](Effect::Strand) { strand(npc); },
+          [&](Effect::Face face) {
+            if (town_.crowd.state(npc) == nav::MoveState::kStanding)
+              town_.crowd.face(npc, face.direction);
+          },
+          [&](Effect::Play play) {
+            if (is_greeting) return town_.entities.set_aside_animation(npc, play.animation);
+            town_.entities.set_animation(npc, play.animation);
+            // The NPC would otherwise go on to the very point of its route while it plays.
+            if (waits.walks_route && waits.walk == behaviour::Status::kSuccess)
+              town_.crowd.stop(npc);
+          },
+          [&](const Effect::Announce& announce) {
+            town_.replicator.announce(npc, announce.kind, effect.greeted, announce.text);
+          },
+          [&](Effect::Log log) {
+            const behaviour::TreeId tree = is_greeting ? town_.world.greeting.activity.tree
+                                                       : log.tree.value_or(states_.tree(npc));
+            town_.record(npc, {.kind = TraceEvent::Kind::kLogged,
+                               .place = town_.stations.place(npc),
+                               .activity = tree,
+                               .subject = log.message});
+          },
+          [&](Effect::ClaimSlot) {
+            const bool granted = claim_slot(npc);
+            // Otherwise the tree has given up already, and a release follows.
+            if (waits.claim == Claim::kAsked)
+              waits.claim = granted ? Claim::kGranted : Claim::kRefused;
+          },
+          [&](Effect::ReleaseSlot) { release_slot(npc); },
+          [&](Effect::Emit event) { emit(npc, event); },
+          [&](const Effect::WriteShared& write) {
+            std::ranges::copy(write.bytes, attributes_.edit_shared(write.owner) + write.offset);
+          },
+          [&](const Effect::Perform& perform) {
+            const bool started = blackboard_.words.perform(npc, *perform.word, perform.arguments);
+            if (!started && perform.is_lasting()) end_walk(npc, false);
+          },
+          [](const Effect::Custom&) { check(false, "only creatures have custom effects"); },
+      },
+      effect.what);
 }
 
-void BehaviourTrees::serialize_shared(StateStream& stream) {
-  if (stream.reading()) {
-    std::ranges::fill(trees_, kNoTree);
-    unshelved_states_.clear();
-    alarms_.clear();
-  }
-  serialize_entries(posted_, stream, [&](NpcId& npc, std::vector<Effect::Emit>& inbox) {
-    serialize_slot(town_, npc, stream);
-    serialize_inbox(inbox, stream);
-  });
-  serialize_entries(blackboard_.attributes, stream, [&](behaviour::Symbol& owner, auto& bytes) {
-    serialize_symbol(town_.world, owner, stream);
-    bytes.resize(attribute_bytes_);
-    serialize_attributes(town_, bytes.data(), stream);
-  });
-}
-
-void BehaviourTrees::serialize(NpcId npc, StateStream& stream) {
-  using behaviour::Status;
-  stream.field_within(blackboard_.walks[npc], Status::kSuccess, Status::kRunning, "a walk's end");
-  stream.field_within(blackboard_.claims[npc], Claim::kNone, Claim::kRefused, "a claim");
-  serialize_attributes(town_, attributes_of(npc), stream);
-  if (!stream.value(trees_[npc] != kNoTree)) {
-    if (stream.reading()) awaited_signals_[npc] = 0;
-    return;
-  }
-  serialize_tree(town_.world, trees_[npc], stream);
-  if (stream.reading()) make_room_for_tree(npc);
-  serialize_tree_state(town_.world, trees_[npc], instance(npc).state, stream);
-  stream.fields(awaited_signals_[npc]);
-  alarms_.serialize(npc, stream);
-}
-
-void BehaviourTrees::carry_traveller(NpcId npc, StateStream& stream) {
-  serialize(npc, stream);
-  if (stream.value(posted_.contains(npc))) serialize_inbox(posted_[npc], stream);
+void BehaviourTrees::emit(Slot npc, const Effect::Emit& event) {
+  const glm::vec3 centre = town_.position(npc).position;
+  post_within(centre, event, npc);
+  if (!town_.district || !(event.radius_m >= 0) || !std::isfinite(event.value)) return;
+  town_.remote_events.push_back({RemoteEvent::Kind::kTreeEvent, event.event, centre,
+                                 std::min(event.radius_m, nav::kLevelExtentMaxM), event.value});
 }
 
 }  // namespace townsfolk::sim

@@ -8,9 +8,8 @@
 #include <vector>
 
 #include "cognition/behaviour/runner.h"
-#include "cognition/behaviour/tree_transfer.h"
-#include "server/sim/activity/shows.h"
 #include "server/sim/behaviour/actions.h"
+#include "server/sim/behaviour/tree_states.h"
 #include "server/sim/entity/alarms.h"
 #include "server/sim/entity/chunks.h"
 #include "server/sim/town/town.h"
@@ -19,70 +18,74 @@ namespace townsfolk::sim {
 
 inline constexpr std::size_t kEventsHeardPerTickMax = 8;
 
+// A tree that does not run for now, with all that it needs to go on.
+struct SuspendedTree {
+  behaviour::TreeId tree = 0;
+  std::vector<std::byte> state;
+  proto::Tick wake_tick = 0;
+  TreeWaits waits;
+  std::vector<Effect::Emit> events;
+};
+
 // The running tree of each NPC. A tree is ticked only when its deadline or its signal comes.
 class BehaviourTrees {
  public:
   using Warn = std::function<void(const std::string&)>;
 
   // `warn`, if set, hears of the first fault at each node.
-  BehaviourTrees(Town& town, Shows& shows, const Modules& modules, int threads, Warn warn);
+  BehaviourTrees(Town& town, SpatialIndex& spatial, const WordHandlers& words, int threads,
+                 Warn warn);
 
-  // After a reload: takes over each attribute that still has its name and its kind. With
-  // `only`, it takes just the attributes of those names.
-  void inherit_attributes(const BehaviourTrees& previous,
-                          const std::set<std::string>* only = nullptr);
-  // For one who has just started the very tree that it was running: goes on from where that was.
-  // False, with nothing changed, if it cannot.
-  bool inherit_tree(NpcId npc, const BehaviourTrees& previous, NpcId former,
-                    const behaviour::TreeTransfer& transfer);
-
-  // One who is spawned has the attributes of birth.
-  void add(NpcId npc);
   // For Program::read_attribute and write_attribute.
-  std::byte* attributes_of(NpcId npc) { return attributes_.data() + npc * attribute_bytes_; }
-  const std::byte* attributes_of(NpcId npc) const {
-    return attributes_.data() + npc * attribute_bytes_;
-  }
+  std::byte* attributes_of(Slot npc) { return attributes_.of(npc); }
+  const std::byte* attributes_of(Slot npc) const { return attributes_.of(npc); }
 
-  // The tree first runs at the next think().
-  void start(NpcId npc, const behaviour::Invocation& activity);
-  // A tree that has just been started first runs at that tick instead.
-  void postpone(NpcId npc, proto::Tick tick) { alarms_.set(npc, tick); }
-  // Aborts the tree, if one runs.
-  void stop(NpcId npc);
-  // Forgets it, with no last word.
-  void discard(NpcId npc);
-  void end_walk(const nav::Arrival& arrival);
-  // Its tree hears the event at the next think(), if it listens for any.
-  void post(NpcId npc, behaviour::Symbol event, double value);
-  // Posts an event from over a border to those in its reach.
-  void hear(const RemoteEvent& remote_event);
-  // Its tree, if one runs, looks again at the next think().
-  void rouse(NpcId npc);
-  // Ticks every tree that is due.
-  void think();
-  // Before commands between two ticks, so that trees see the town as it is then.
-  void forget_neighbours();
-
-  // A greeting is a second tree, whose bytes the caller keeps.
-  behaviour::Outcome tick_greeting(NpcId npc, proto::AvatarId avatar, std::span<std::byte> state);
-
-  // False once a fault has aborted its tree, and where none was started.
-  bool has_tree(NpcId npc) const { return trees_[npc] != kNoTree; }
+  // Ends the lasting action that the NPC's tree waits for.
+  void end_walk(Slot npc, bool succeeded);
+  // The NPC's tree hears the event at the next think(), if it listens for any.
+  void post(Slot npc, behaviour::Symbol event, double value);
+  // The NPC's tree, if one runs, looks again at the next think().
+  void rouse(Slot npc);
+  // False once a fault has aborted the tree, and where none was started.
+  bool has_tree(Slot npc) const { return states_.has_tree(npc); }
+  // Whether the tree runs, and no `end` node has finished it.
+  bool is_running(Slot npc) const;
+  // Whether the tree has found no way to where it wants to go, and no walk has succeeded since.
+  bool is_stranded(Slot npc) const { return blackboard_.waits[npc].stranded; }
+  // Gives indexes into Program::nodes(), each after its parent.
+  std::vector<std::uint32_t> running_nodes(Slot npc) const;
   // Logs a fault in a creature's tree, once for each text.
   void warn_of_creature_fault(const std::string& fault);
-  // As indexes into Program::nodes(), each after its parent.
-  std::vector<std::uint32_t> running_nodes(NpcId npc) const;
   std::uint64_t tick_count() const { return tick_count_; }
   std::uint64_t fault_count() const { return fault_count_; }
-  // The shared state is read first.
-  void serialize_shared(StateStream& stream);
-  void serialize(NpcId npc, StateStream& stream);
-  void carry_traveller(NpcId npc, StateStream& stream);
+
+  // The core calls the functions from here on. A tree first runs at the next think().
+  void start(Slot npc, const behaviour::Invocation& activity);
+  // Aborts the tree, if one runs.
+  void stop(Slot npc);
+  // Drops the tree without running its abort hooks.
+  void discard(Slot npc);
+  // Copies the running tree. The NPC must have one.
+  void copy(Slot npc, SuspendedTree& out) const;
+  void resume(Slot npc, const SuspendedTree& tree);
+  // Runs the abort hooks of a suspended tree. They cannot move or animate the NPC.
+  void abort(Slot npc, SuspendedTree& tree);
+  // The walk that the NPC's tree started has ended.
+  void arrive(Slot npc, bool reached);
+  // A tree that has just been started first runs at that tick instead.
+  void postpone(Slot npc, proto::Tick tick) { alarms_.set(npc, tick); }
+  // Gives a slot that has been vacated the attributes of birth again.
+  void reset_attributes(Slot npc) { attributes_.reset(npc); }
+  // Ticks every tree that is due.
+  void think();
+  // A greeting is a second tree, whose bytes the caller keeps.
+  behaviour::TickResult tick_greeting(Slot npc, proto::AvatarId avatar, std::span<std::byte> state);
+
+  // Activities sets these two, since a slot belongs to the activity whose tree claims it.
+  std::function<bool(Slot)> claim_slot;
+  std::function<void(Slot)> release_slot;
 
  private:
-  static constexpr behaviour::TreeId kNoTree = UINT16_MAX;
-
   struct Worker {
     Worker(Town& town, Blackboard& blackboard)
         : actions(town, blackboard), runner(town.world.program, actions, town.world.seed) {}
@@ -90,68 +93,42 @@ class BehaviourTrees {
     behaviour::Runner runner;
     std::vector<behaviour::Instance> instances;
   };
-  // Each group's NPCs have room for the largest tree of their schedule and of any show.
-  struct Shelf {
-    std::size_t offset;
-    std::size_t stride;
-  };
 
-  // Null where the tree does not fit its shelf.
-  const std::byte* shelved_state(NpcId npc) const;
-  const std::byte* state_of(NpcId npc) const;
-  behaviour::Instance instance(NpcId npc);
+  behaviour::Instance instance(Slot npc);
   Worker& ready_worker();
-  behaviour::Outcome tick(NpcId npc, behaviour::Runner& runner);
-  void tick_chunk(std::span<const NpcId> npcs, std::vector<Effect>& effects,
-                  std::span<behaviour::Outcome> outcomes);
-  behaviour::TreeId tree_of(NpcId npc, proto::AvatarId greeted) const;
-  void report_fault(NpcId npc, behaviour::TreeId tree, const behaviour::Outcome& outcome);
-  void end_failed_activity(NpcId npc);
-  void apply_own_effects();
-  void make_room_for_tree(NpcId npc);
-  void serialize_inbox(std::vector<Effect::Emit>& inbox, StateStream& stream) const;
-
-  // minds_effects.cpp
-  void post_within(glm::vec3 centre, const Effect::Emit& emit, NpcId but_for);
+  behaviour::TickResult tick(Slot npc, behaviour::Runner& runner);
+  void tick_chunk(std::span<const Slot> npcs, std::vector<Effect>& effects,
+                  std::span<behaviour::TickResult> outcomes);
+  void report_fault(Slot npc, behaviour::TreeId tree, const behaviour::TickResult& outcome);
+  void end_failed_activity(Slot npc);
+  void strand(Slot npc);
   void apply(const Effect& effect);
-  void apply(const Effect& effect, const nav::Goal& goal);
-  void apply(const Effect& effect, const Effect::Stroll& stroll);
-  void apply(const Effect& effect, Effect::Stop stop);
-  void apply(const Effect& effect, Effect::Face face);
-  void apply(const Effect& effect, Effect::Play play);
-  void apply(const Effect& effect, const Effect::Announce& announce);
-  void apply(const Effect& effect, Effect::Log log);
-  void apply(const Effect& effect, Effect::ClaimSlot claim);
-  void apply(const Effect& effect, Effect::ReleaseSlot release);
-  void apply(const Effect& effect, Effect::Emit emit);
-  void apply(const Effect& effect, const Effect::WriteShared& write);
-  void apply(const Effect& effect, const Effect::Perform& perform);
+  void apply_own_effects();
+  void emit(Slot npc, const Effect::Emit& event);
+  void post_within(glm::vec3 centre, const Effect::Emit& emit, Slot but_for);
 
   Town& town_;
-  Shows& shows_;
   Warn warn_;
-  std::vector<Shelf> shelves_;
-  base::HugeVector<std::byte> states_;
-  absl::flat_hash_map<NpcId, std::vector<std::byte>> unshelved_states_;
-  std::size_t attribute_bytes_;
-  std::vector<std::byte> attributes_;
-  std::vector<behaviour::TreeId> trees_;
-  std::vector<std::uint8_t> awaited_signals_;
+  TreeStates states_;
+  Attributes attributes_;
   Blackboard blackboard_;
   Alarms alarms_;
-  // Events to be heard at the next think(), and those being heard.
-  std::map<NpcId, std::vector<Effect::Emit>> posted_;
-  std::map<NpcId, std::vector<Effect::Emit>> delivered_;
+  // Events that are to be heard at the next think().
+  std::map<Slot, std::vector<Effect::Emit>> posted_;
+  // Events that are being heard in this think().
+  std::map<Slot, std::vector<Effect::Emit>> delivered_;
   std::set<std::uint32_t> nodes_warned_of_;
   std::set<std::string> creature_faults_warned_of_;
   std::uint64_t tick_count_ = 0;
   std::uint64_t fault_count_ = 0;
 
   std::vector<std::unique_ptr<Worker>> workers_;
-  std::vector<NpcId> due_;
-  std::vector<behaviour::Outcome> outcomes_;  // Of those due.
+  std::vector<Slot> due_;
+  // One for each NPC in `due_`.
+  std::vector<behaviour::TickResult> outcomes_;
   Chunks<Effect> effects_;
-  std::vector<Effect> own_effects_;  // Of calls made outside think().
+  // The effects of calls that are made outside think().
+  std::vector<Effect> own_effects_;
 };
 
 }  // namespace townsfolk::sim

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "base/slot.h"
+#include "cognition/behaviour/program.h"
 #include "cognition/behaviour/value.h"
 #include "cognition/behaviour/vocabulary.h"
 #include "proto/changes.h"
@@ -13,11 +16,9 @@ namespace townsfolk::sim {
 
 // What a tree asked for. Trees tick in parallel, so these wait to be applied in a fixed order.
 struct Effect {
-  struct Stroll {
-    nav::Goal goal;
-    std::vector<nav::GroundPoint> turns;
-  };
   struct Stop {};
+  // No way leads to where the tree wants to go.
+  struct Strand {};
   struct Face {
     glm::vec2 direction;
   };
@@ -30,6 +31,8 @@ struct Effect {
   };
   struct Log {
     behaviour::Symbol message;
+    // Set where the tree is not the one that the NPC runs now.
+    std::optional<behaviour::TreeId> tree;
   };
   struct ClaimSlot {};
   struct ReleaseSlot {};
@@ -47,14 +50,32 @@ struct Effect {
   struct Perform {
     const behaviour::WordInfo* word;
     std::vector<behaviour::Value> arguments;
-  };
-  using What = std::variant<nav::Goal, Stroll, Stop, Face, Play, Announce, Log, ClaimSlot,
-                            ReleaseSlot, Emit, WriteShared, Perform>;
 
-  proto::NpcId npc;
+    bool is_lasting() const { return word->role == behaviour::WordInfo::Role::kLasting; }
+  };
+  // An effect of a creature that its module applies, and BehaviourTrees never sees.
+  struct Custom {
+    std::uint8_t code;
+    std::string text;
+  };
+  using What = std::variant<nav::Trip, Stop, Strand, Face, Play, Announce, Log, ClaimSlot,
+                            ReleaseSlot, Emit, WriteShared, Perform, Custom>;
+
+  Slot npc;
   // Set when the tree is a greeting, which runs over the NPC's activity.
   proto::AvatarId greeted;
   What what;
+
+  // Only the NPC's top activity may have such an effect.
+  bool controls_body() const {
+    return std::visit(
+        []<typename Kind>(const Kind& effect) {
+          if constexpr (std::is_same_v<Kind, Perform>) return effect.is_lasting();
+          return !std::is_same_v<Kind, Announce> && !std::is_same_v<Kind, Log> &&
+                 !std::is_same_v<Kind, Emit> && !std::is_same_v<Kind, WriteShared>;
+        },
+        what);
+  }
 };
 
 }  // namespace townsfolk::sim

@@ -4,9 +4,8 @@
 
 #include "server/sim/activity/activities.h"
 #include "server/sim/district/border_zone.h"
-#include "server/sim/district/hand_over.h"
 #include "server/sim/district/vacancies.h"
-#include "server/sim/module/creatures.h"
+#include "server/sim/module/module.h"
 #include "server/sim/module/population.h"
 
 namespace townsfolk::sim {
@@ -20,39 +19,47 @@ constexpr std::size_t kSentAtOnceMax = 2'048;
 }  // namespace
 
 struct Border::State {
-  State(const Services& given, const Modules& all, RunInArena in_arena)
-      : services(given), modules(all), run(std::move(in_arena)) {}
-
-  // What it shares with another NPC, a player or a show cannot go with it, and ends soon.
-  bool is_tied(NpcId npc) const {
-    return services.shows.holds_slot(npc) || town.replicator.has_aside(npc) ||
-           std::ranges::any_of(modules, [&](const auto& one) { return one->is_tied(npc); });
-  }
+  State(const Services& services, RunInArena in_arena, ReadState reader)
+      : town(services.town),
+        activities(services.activities),
+        population(services.population),
+        run(std::move(in_arena)),
+        read_state(reader),
+        border_zone(services.town, services.shows),
+        vacancies(town.world, district, services.reservations) {}
 
   bool try_to_admit(const Traveller& traveller) {
-    const bool has_slot = traveller.id < proto::kFirstPassingId || town.roster.has_spare_slot();
+    const bool has_slot = traveller.id < proto::kFirstSpawnedId || town.roster.has_spare_slot();
     if (traveller.tick > town.tick || !has_slot) return false;
-    run([&] { restarted += hand_over.unpack(traveller) ? 0 : 1; });
+    run([&] {
+      if (!population.admit(traveller, [&] { return read_state(traveller, town.index); }))
+        ++restarted;
+    });
     border_zone.review(*town.roster.slot_of(traveller.id));
     return true;
   }
 
-  const Services& services;
-  const Modules& modules;
+  void hand_over(Slot npc) {
+    population.hand_over(npc);
+    activities.deliver_events();
+  }
+
+  Town& town;
+  Activities& activities;
+  Population& population;
   RunInArena run;
-  Town& town = services.town;
+  ReadState read_state;
   const District& district = *town.district;
-  HandOver hand_over{services, modules};
-  BorderZone border_zone{services, modules};
-  Vacancies vacancies{town.world, district, services.seats};
+  BorderZone border_zone;
+  Vacancies vacancies;
   std::map<proto::NpcId, Traveller> waiting;
   proto::Tick reviewed_at = 0;
-  NpcId next_reviewed = 0;
+  std::uint32_t next_reviewed = 0;
   std::uint64_t restarted = 0;
 };
 
-Border::Border(const Services& services, const Modules& modules, RunInArena run)
-    : state_(std::make_unique<State>(services, modules, std::move(run))) {}
+Border::Border(const Services& services, RunInArena run, ReadState read_state)
+    : state_(std::make_unique<State>(services, std::move(run), read_state)) {}
 Border::~Border() = default;
 
 void Border::keep_own_share() {
@@ -63,20 +70,18 @@ void Border::keep_own_share() {
     if (other != state.district.id) state.vacancies.hear(other, state.vacancies.full_places(other));
   }
   // By position alone, with no slack, so that exactly one district keeps each.
-  std::vector<NpcId> others = town.roster.living();
-  std::erase_if(others, [&](NpcId npc) {
+  std::vector<Slot> others = town.roster.living();
+  std::erase_if(others, [&](Slot npc) {
     return layout.at(town.position(npc).position) == state.district.id;
   });
-  for (const NpcId npc : others) state.services.population.hand_on(npc);
+  for (const Slot npc : others) state.hand_over(npc);
 }
 
-void Border::keep_own_newcomers() {
-  const Town& town = state_->town;
+void Border::keep_own_newcomers(std::span<const Slot> newcomers) {
   const District& district = state_->district;
-  for (const NpcId npc : town.roster.living()) {
-    if (town.roster.former_slot(npc)) continue;
-    if (district.layout.at(town.birthplace(npc).position) != district.id)
-      state_->services.population.hand_on(npc);
+  for (const Slot npc : newcomers) {
+    if (district.layout.at(state_->town.birthplace(npc).position) != district.id)
+      state_->hand_over(npc);
   }
 }
 
@@ -93,20 +98,20 @@ std::vector<std::pair<DistrictId, Traveller>> Border::send_off(DistrictSet open)
   state.run([&] {
     for (std::int64_t left = std::min(slots, slots * ticks / kBorderReviewTicks + 1);
          left > 0 && leaving.size() < kSentAtOnceMax; --left) {
-      const NpcId npc = state.next_reviewed;
-      state.next_reviewed = npc + 1 == slots ? 0 : npc + 1;
+      const Slot npc(state.next_reviewed);
+      state.next_reviewed = npc.index() + 1 == slots ? 0 : npc.index() + 1;
       if (!town.roster.is_living(npc) || !state.border_zone.review(npc)) continue;
       const DistrictId to = state.border_zone.rightful_district(npc);
-      if (to == state.district.id || !open[to] || state.is_tied(npc)) continue;
-      leaving.emplace_back(to, state.hand_over.pack(npc));
-      state.services.population.hand_on(npc);
+      if (to == state.district.id || !open[to] || !state.activities.may_cross_border(npc)) continue;
+      leaving.emplace_back(to, state.population.pack(npc));
+      state.hand_over(npc);
     }
   });
   return leaving;
 }
 
 void Border::admit(Traveller traveller) {
-  if (!state_->hand_over.is_of_this_world(traveller)) return;
+  if (!state_->town.roster.is_of_this_world(traveller.id, traveller.entry)) return;
   dismiss(traveller.id);
   if (!state_->try_to_admit(traveller)) state_->waiting[traveller.id] = std::move(traveller);
 }
@@ -117,13 +122,13 @@ void Border::admit_waiting() {
 
 void Border::dismiss(proto::NpcId id) {
   state_->waiting.erase(id);
-  if (const std::optional<NpcId> npc = state_->town.roster.slot_of(id)) {
-    state_->run([&] { state_->services.population.hand_on(*npc); });
+  if (const std::optional<Slot> npc = state_->town.roster.slot_of(id)) {
+    state_->run([&] { state_->hand_over(*npc); });
   }
 }
 
 Traveller Border::copy_of(proto::NpcId id) const {
-  return state_->hand_over.pack(state_->town.roster.slot_of(id).value());
+  return state_->population.pack(state_->town.roster.slot_of(id).value());
 }
 
 BorderReport Border::take_border_report() { return state_->border_zone.take_border_report(); }
@@ -144,9 +149,7 @@ void Border::hear_of_full_places(DistrictId other, std::span<const PlaceId> full
 
 void Border::skip_ids_to(proto::NpcId id) { state_->town.roster.skip_ids_to(id); }
 proto::NpcId Border::next_id() const { return state_->town.roster.next_id(); }
-bool Border::has(proto::NpcId id) const {
-  return state_->town.roster.slot_of(id) || find_creature(state_->town, id);
-}
+bool Border::has(proto::NpcId id) const { return state_->town.entities.slot_of(id).has_value(); }
 std::uint32_t Border::npc_count() const { return state_->town.roster.living_count(); }
 std::uint32_t Border::spawned_count() const { return state_->town.roster.spawned_count(); }
 std::uint64_t Border::restarted_count() const { return state_->restarted; }

@@ -9,13 +9,15 @@
 #include <utility>
 #include <vector>
 
+#include "base/slot.h"
 #include "server/sim/town/border_messages.h"
 #include "server/sim/town/district.h"
 
 namespace townsfolk::sim {
 
+class WorldIndex;
 struct Services;
-class Module;
+struct Snapshot;
 
 // An NPC stays with the district of its place until it is this far out of it, so that those at one
 // market or stall are together.
@@ -35,15 +37,16 @@ BorderReport share_of_report(const BorderReport& whole, const District& neighbou
 class Border {
  public:
   using RunInArena = std::function<void(const std::function<void()>&)>;
+  // Throws DamagedState.
+  using ReadState = Snapshot (*)(const Traveller& traveller, const WorldIndex& index);
 
-  Border(const Services& services, const std::vector<std::unique_ptr<Module>>& modules,
-         RunInArena run);
+  Border(const Services& services, RunInArena run, ReadState read_state);
   ~Border();
 
   // For a new town, which every district lays out alike: drops the others' NPCs.
   void keep_own_share();
   // After a reload, which brings its newcomers to every district: keeps those born in this one.
-  void keep_own_newcomers();
+  void keep_own_newcomers(std::span<const Slot> newcomers);
 
   // Takes out of the town those who now belong to one of the `open` districts.
   std::vector<std::pair<DistrictId, Traveller>> send_off(DistrictSet open);

@@ -4,8 +4,6 @@
 #include <iterator>
 #include <limits>
 
-#include "server/sim/activity/activities.h"
-
 namespace townsfolk::sim {
 namespace {
 
@@ -21,21 +19,21 @@ constexpr proto::Tick kExtrapolatedTicksMax = 4;
 
 }  // namespace
 
-BorderZone::BorderZone(const Services& services, const Modules& modules)
-    : services_(services),
-      modules_(modules),
-      district_(*services.town.district),
+BorderZone::BorderZone(Town& town, const Shows& shows)
+    : town_(town),
+      shows_(shows),
+      district_(*town.district),
       heard_(district_.layout.count()),
-      near_visitors_(aoi::Coverage::create(plan_bounds(services.town.mesh), kVisitorCellM).value()),
-      in_fringe_(services.town.roster.slot_count()),
-      listed_(services.town.roster.slot_count()) {}
+      near_visitors_(aoi::Coverage::create(plan_bounds(town.mesh), kVisitorCellM).value()),
+      is_near_border_(town.roster.slot_count()),
+      listed_(town.roster.slot_count()) {}
 
 bool BorderZone::is_stale(const BorderReport& report) const {
-  return services_.town.tick - report.tick > kFringeLastsTicks;
+  return town_.tick - report.tick > kFringeLastsTicks;
 }
 
 void BorderZone::add_invitations(DistrictId district, std::span<const PlaceId> stages) {
-  const world::World& world = services_.town.world;
+  const world::World& world = town_.world;
   for (const PlaceId stage : stages) {
     if (stage >= world.places.size() || !world.kind_of(stage).event) continue;
     const glm::vec3 centre = world.places[stage].ground.position;
@@ -49,16 +47,15 @@ void BorderZone::add_invitations(DistrictId district, std::span<const PlaceId> s
 void BorderZone::gather_invitations() {
   invitations_.clear();
   lending_depth_m_ = kPlaceReachM;
-  add_invitations(district_.id, services_.shows.inviting_stages());
+  add_invitations(district_.id, shows_.inviting_stages());
   for (DistrictId other = 0; other < heard_.size(); ++other) {
     if (!is_stale(heard_[other])) add_invitations(other, heard_[other].inviting);
   }
 }
 
 // Both sides of a border go by the same rules, with some slack for whoever has the NPC now.
-DistrictId BorderZone::rightful_district(NpcId npc) const {
-  const Town& town = services_.town;
-  const glm::vec3 at = town.position(npc).position;
+DistrictId BorderZone::rightful_district(Slot npc) const {
+  const glm::vec3 at = town_.position(npc).position;
   const auto slack_m = [&](DistrictId district) {
     return district == district_.id ? kBorderSlackM : 0;
   };
@@ -71,38 +68,37 @@ DistrictId BorderZone::rightful_district(NpcId npc) const {
     nearest = &show;
     least_m = distance_m;
   }
-  if (nearest != nullptr && services_.activities.may_be_invited(npc)) return nearest->district;
+  if (nearest != nullptr && shows_.may_be_invited(npc)) return nearest->district;
 
   const Layout& layout = district_.layout;
-  const DistrictId host = layout.at(town.world.places[town.stations.place(npc)].ground.position);
+  const DistrictId host = layout.at(town_.world.places[town_.stations.place(npc)].ground.position);
   if (layout.outside_m(host, at) <= kPlaceReachM + slack_m(host)) return host;
   return district_.outside_m(at) <= kBorderSlackM ? district_.id : layout.at(at);
 }
 
-bool BorderZone::review(NpcId npc) {
-  const glm::vec3 at = services_.town.position(npc).position;
+bool BorderZone::review(Slot npc) {
+  const glm::vec3 at = town_.position(npc).position;
   const float depth_m = -district_.outside_m(at);
-  in_fringe_[npc] = depth_m <= kFringeM || near_visitors_.contains(at.x, at.z);
-  if (in_fringe_[npc] && !listed_[npc]) {
+  is_near_border_[npc] = depth_m <= kFringeM || near_visitors_.contains(at.x, at.z);
+  if (is_near_border_[npc] && !listed_[npc]) {
     listed_[npc] = true;
-    fringe_.push_back(npc);
+    near_border_.push_back(npc);
   }
   return depth_m <= lending_depth_m_;
 }
 
 BorderReport BorderZone::take_border_report() {
-  Town& town = services_.town;
-  BorderReport report{.tick = town.tick, .inviting = services_.shows.inviting_stages()};
-  std::erase_if(fringe_, [&](NpcId npc) {
-    listed_[npc] = in_fringe_[npc] && town.roster.is_living(npc);
+  BorderReport report{.tick = town_.tick, .inviting = shows_.inviting_stages()};
+  std::erase_if(near_border_, [&](Slot npc) {
+    listed_[npc] = is_near_border_[npc] && town_.roster.is_living(npc);
     return !listed_[npc];
   });
-  for (const NpcId npc : fringe_) {
-    if (town.replicator.indoors(npc) || report.ghosts.size() == kStrangersMax) continue;
+  for (const Slot npc : near_border_) {
+    if (town_.entities.indoors(npc) || report.ghosts.size() == kStrangersMax) continue;
     report.ghosts.push_back(
-        {town.roster.id_of(npc), town.position(npc).position, town.crowd.velocity(npc)});
+        {town_.roster.id_of(npc), town_.position(npc).position, town_.crowd.velocity(npc)});
   }
-  for (const RemoteEvent& remote_event : std::exchange(town.remote_events, {})) {
+  for (const RemoteEvent& remote_event : std::exchange(town_.remote_events, {})) {
     const bool carries =
         -district_.outside_m(remote_event.position) <= remote_event.reach_m + kStrayM;
     if (carries && report.remote_events.size() < kRipplesMax)
@@ -112,10 +108,7 @@ BorderReport BorderZone::take_border_report() {
 }
 
 void BorderZone::hear(DistrictId other, BorderReport report) {
-  for (const RemoteEvent& remote_event : report.remote_events) {
-    services_.trees.hear(remote_event);
-    for (const auto& module : modules_) module->hear(remote_event);
-  }
+  for (const RemoteEvent& event : report.remote_events) town_.hooks.remote_event(event);
   heard_[other] = std::move(report);
 }
 
@@ -133,18 +126,17 @@ BorderReport share_of_report(const BorderReport& whole, const District& neighbou
 }
 
 void BorderZone::place_ghosts() {
-  Town& town = services_.town;
-  town.ghosts.clear();
+  town_.ghosts.clear();
   near_visitors_.clear();
   for (const BorderReport& report : heard_) {
     if (is_stale(report)) continue;
     // Bodies are about to be moved to this tick, and then to steer.
-    const auto ticks = std::clamp<proto::Tick>(town.tick - report.tick, 0, kExtrapolatedTicksMax);
+    const auto ticks = std::clamp<proto::Tick>(town_.tick - report.tick, 0, kExtrapolatedTicksMax);
     for (Ghost ghost : report.ghosts) {
       // One who has just come over is not to walk round itself.
-      if (town.roster.slot_of(ghost.id)) continue;
+      if (town_.roster.slot_of(ghost.id)) continue;
       ghost.position += ghost.velocity_m_s * (static_cast<float>(ticks) * nav::kStepS);
-      town.ghosts.push_back(ghost);
+      town_.ghosts.push_back(ghost);
       if (district_.outside_m(ghost.position) < 0) {
         near_visitors_.mark(ghost.position.x, ghost.position.z, kFringeM);
       }

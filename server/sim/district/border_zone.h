@@ -3,19 +3,19 @@
 #include <vector>
 
 #include "aoi/coverage.h"
+#include "server/sim/activity/shows.h"
 #include "server/sim/district/border.h"
-#include "server/sim/module/module.h"
 
 namespace townsfolk::sim {
 
 // Lets NPCs see, hear and avoid those over a border, and says whose each NPC should be.
 class BorderZone {
  public:
-  BorderZone(const Services& services, const Modules& modules);
+  BorderZone(Town& town, const Shows& shows);
 
-  DistrictId rightful_district(world::NpcId npc) const;
+  DistrictId rightful_district(Slot npc) const;
   // Call it every so often for each NPC. False if it is too far inside to be anybody else's.
-  bool review(world::NpcId npc);
+  bool review(Slot npc);
   // Before a round of reviews.
   void gather_invitations();
 
@@ -33,8 +33,8 @@ class BorderZone {
   bool is_stale(const BorderReport& report) const;
   void add_invitations(DistrictId district, std::span<const world::PlaceId> stages);
 
-  const Services& services_;
-  const Modules& modules_;
+  Town& town_;
+  const Shows& shows_;
   const District& district_;
   std::vector<BorderReport> heard_;  // By district.
   // The ground near other districts' NPCs who are in this one.
@@ -43,8 +43,8 @@ class BorderZone {
   std::vector<Invitation> invitations_;
   float lending_depth_m_ = 0;
   // The list may hold some whose flag has been cleared.
-  std::vector<world::NpcId> fringe_;
-  std::vector<bool> in_fringe_;
+  std::vector<Slot> near_border_;
+  std::vector<bool> is_near_border_;
   std::vector<bool> listed_;
 };
 

@@ -2,8 +2,11 @@
 
 namespace townsfolk::sim {
 
-Vacancies::Vacancies(const world::World& world, const District& district, Seats& seats)
-    : seats_(seats), limited_(district.layout.count()), heard_from_(district.layout.count()) {
+Vacancies::Vacancies(const world::World& world, const District& district,
+                     Reservations& reservations)
+    : reservations_(reservations),
+      limited_(district.layout.count()),
+      heard_from_(district.layout.count()) {
   for (world::PlaceId place = 0; place < world.places.size(); ++place) {
     if (world.kind_of(place).capacity == world::kNoLimit) continue;
     limited_[district.layout.at(world.places[place].ground.position)].push_back(place);
@@ -12,7 +15,7 @@ Vacancies::Vacancies(const world::World& world, const District& district, Seats&
 
 std::vector<world::PlaceId> Vacancies::full_places(DistrictId district) const {
   std::vector<world::PlaceId> full = limited_[district];
-  std::erase_if(full, [&](world::PlaceId place) { return seats_.has_room(place); });
+  std::erase_if(full, [&](world::PlaceId place) { return reservations_.has_room(place); });
   return full;
 }
 
@@ -20,8 +23,8 @@ void Vacancies::hear(DistrictId other, std::span<const world::PlaceId> full) {
   for (const world::PlaceId place : limited_[other]) {
     while (!full.empty() && full.front() < place) full = full.subspan(1);
     // A checkpoint keeps the queues but not what was heard, so the first news may free anyone.
-    if (!heard_from_[other]) seats_.set_full_elsewhere(place, true);
-    seats_.set_full_elsewhere(place, !full.empty() && full.front() == place);
+    if (!heard_from_[other]) reservations_.set_full_elsewhere(place, true);
+    reservations_.set_full_elsewhere(place, !full.empty() && full.front() == place);
   }
   heard_from_[other] = true;
 }

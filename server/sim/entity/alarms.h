@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/huge_pages.h"
+#include "base/slot.h"
 #include "base/state_stream.h"
 #include "proto/ids.h"
 
@@ -20,18 +21,17 @@ class Alarms {
   explicit Alarms(std::uint32_t npcs)
       : due_(npcs, kOff), block_due_((npcs + kBlockNpcs - 1) / kBlockNpcs, kOff) {}
 
-  proto::Tick due(proto::NpcId npc) const { return due_[npc]; }
-  void set(proto::NpcId npc, proto::Tick tick) {
+  proto::Tick due(Slot npc) const { return due_[npc]; }
+  void set(Slot npc, proto::Tick tick) {
     due_[npc] = tick;
-    proto::Tick& earliest = block_due_[npc / kBlockNpcs];
+    proto::Tick& earliest = block_due_[npc.index() / kBlockNpcs];
     earliest = std::min(earliest, tick);
   }
 
   // Turns off the alarms that are due, and lists their NPCs in order.
-  void take_due(proto::Tick now, std::vector<proto::NpcId>& woken);
+  void take_due(proto::Tick now, std::vector<Slot>& woken);
 
-  void clear() { std::ranges::fill(due_, kOff); }
-  void serialize(proto::NpcId npc, StateStream& stream) {
+  void serialize(Slot npc, StateStream& stream) {
     const proto::Tick tick = stream.value(due_[npc]);
     if (stream.reading()) set(npc, tick);
   }

@@ -2,117 +2,94 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
+#include "base/check.h"
 #include "server/nav/crowd/crowd.h"
+#include "server/sim/snapshot/core.pb.h"
+#include "server/sim/snapshot/reader.h"
+#include "server/sim/snapshot/writer.h"
 
 namespace townsfolk::sim {
 
-using world::NpcId;
-using world::PlaceId;
-
-Roster::Roster(const world::World& world, const Roster* previous)
+Roster::Roster(const world::World& world)
     : world_(world),
       file_slots_(world.npc_count()),
       living_(file_slots_ + world.spawn_room),
       spawned_(world.spawn_room) {
-  for (const NpcId npc : world.living_npcs()) {
-    if (previous != nullptr && npc < previous->file_slots_ && !previous->living_[npc]) continue;
-    living_[npc] = true;
-    ++living_count_;
-  }
-  for (NpcId npc = file_slots_; npc < slot_count(); ++npc) free_.push_back(npc);
-  if (previous != nullptr) inherit(*previous);
+  for (std::uint32_t index = file_slots_; index < slot_count(); ++index) free_.emplace_back(index);
 }
 
-void Roster::inherit(const Roster& previous) {
-  former_file_slots_ = previous.file_slots_;
-  next_id_ = previous.next_id_;
-  if (previous.slots_.empty()) return;
-  absl::flat_hash_map<std::string_view, PlaceId> places;
-  for (PlaceId id = 0; id < world_.places.size(); ++id) places.emplace(world_.places[id].name, id);
-  const world::EntryMatch match = match_entries(previous.world_.identities, world_.identities);
-  for (NpcId old = previous.file_slots_; old < previous.slot_count() && !free_.empty(); ++old) {
-    if (!previous.living_[old]) continue;
-    const std::optional<std::uint32_t> entry = match.new_of[previous.spawned(old).entry];
-    if (!entry) continue;
-    Spawned stayer = previous.spawned(old);
-    stayer.entry = *entry;
-    stayer.former_slot = old;
-    const PlaceId old_home = std::exchange(stayer.home, world::kNoPlace);
-    const std::optional<world::DestinationId> homes = world_.people[*entry].home;
-    if (old_home != world::kNoPlace && homes) {
-      const auto home = places.find(previous.world_.places[old_home].name);
-      if (home != places.end() &&
-          std::ranges::count(world_.kind_of(home->second).destinations, *homes) > 0) {
-        stayer.home = home->second;
-      }
-    }
-    seat(std::move(stayer));
-  }
-}
-
-std::vector<NpcId> Roster::living() const {
-  std::vector<NpcId> npcs;
+std::vector<Slot> Roster::living() const {
+  std::vector<Slot> npcs;
   npcs.reserve(living_count_);
-  for (NpcId npc = 0; npc < living_.size(); ++npc) {
-    if (living_[npc]) npcs.push_back(npc);
+  for (std::uint32_t index = 0; index < living_.size(); ++index) {
+    if (living_[index]) npcs.emplace_back(index);
   }
   return npcs;
 }
 
-const world::Group& Roster::group_of(NpcId npc) const {
-  return npc < file_slots_ ? world_.group_of(npc) : world_.people[spawned(npc).entry];
+const world::Group& Roster::group_of(Slot npc) const {
+  return is_from_file(npc) ? world_.group_of(npc.index()) : world_.people[spawned(npc).entry];
 }
 
-PlaceId Roster::home(NpcId npc) const {
-  return npc < file_slots_ ? world_.homes[npc] : spawned(npc).home;
+PlaceId Roster::home(Slot npc) const {
+  return is_from_file(npc) ? world_.homes[npc] : spawned(npc).home;
 }
 
-std::string Roster::name_of(NpcId npc) const {
-  return npc < file_slots_ ? world_.name_of(npc) : spawned(npc).name;
+std::string Roster::name_of(Slot npc) const {
+  return is_from_file(npc) ? world_.name_of(npc.index()) : spawned(npc).name;
 }
 
-float Roster::speed_m_s(NpcId npc) const {
+float Roster::speed_m_s(Slot npc) const {
   return nav::personal_speed_m_s(world_.seed, id_of(npc)) *
          (group_of(npc).speed_m_s / world::kWalkingSpeedMS);
 }
 
-PlaceId Roster::nearest_place(NpcId npc, world::DestinationId go,
+PlaceId Roster::nearest_place(Slot npc, world::DestinationId go,
                               const nav::GroundPoint& from) const {
-  return go == world::kHome ? home(npc) : world_.nearest_place(npc, go, from);
+  return go == world::kHome ? home(npc) : world_.nearest_place(id_of(npc), go, from);
 }
 
-std::optional<NpcId> Roster::slot_of(proto::NpcId id) const {
-  if (id < file_slots_) return living_[id] ? std::optional(id) : std::nullopt;
+std::optional<Slot> Roster::slot_of(proto::NpcId id) const {
+  if (id < file_slots_) return living_[id] ? std::optional(Slot(id)) : std::nullopt;
   const auto found = slots_.find(id);
   return found == slots_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<NpcId> Roster::find(std::string_view name_or_id) const {
+std::optional<Slot> Roster::find(std::string_view name_or_id) const {
   if (name_or_id.empty()) return std::nullopt;
-  std::optional<NpcId> but_for_case;
-  for (NpcId npc = file_slots_; npc < slot_count(); ++npc) {
-    if (!living_[npc]) continue;
+  std::optional<Slot> but_for_case;
+  for (std::uint32_t index = file_slots_; index < slot_count(); ++index) {
+    if (!living_[index]) continue;
+    const Slot npc(index);
     const std::string& name = spawned(npc).name;
     if (name == name_or_id) return npc;
     if (absl::EqualsIgnoreCase(name, {name_or_id.data(), name_or_id.size()})) but_for_case = npc;
   }
-  const std::optional<NpcId> from_file = world_.find_npc(name_or_id);
-  if (from_file && slot_of(*from_file)) return from_file;
+  const std::optional<proto::NpcId> from_file = world_.find_npc(name_or_id);
+  if (from_file && slot_of(*from_file)) return slot_of(*from_file);
   if (but_for_case) return but_for_case;
   if (name_or_id.starts_with('#')) name_or_id.remove_prefix(1);
   proto::NpcId id = 0;
   return absl::SimpleAtoi(std::string(name_or_id), &id) ? slot_of(id) : std::nullopt;
 }
 
-std::optional<NpcId> Roster::former_slot(NpcId npc) const {
-  if (!is_living(npc)) return std::nullopt;
-  if (npc < file_slots_) return npc < former_file_slots_ ? std::optional(npc) : std::nullopt;
-  const NpcId slot = spawned(npc).former_slot;
-  return slot == proto::kNoNpc ? std::nullopt : std::optional(slot);
+Sections::Npcs Roster::only(std::span<const Slot> npcs) const {
+  return {[npcs] { return npcs; }, [this](Slot npc) { return id_of(npc); },
+          [this, npcs](proto::NpcId id) {
+            const std::optional<Slot> npc = slot_of(id);
+            return npc && std::ranges::binary_search(npcs, *npc) ? npc : std::nullopt;
+          }};
+}
+
+bool Roster::is_of_this_world(proto::NpcId id, std::uint32_t entry) const {
+  if (id < proto::kFirstSpawnedId) return world_.is_living(id);
+  return id != proto::kNoNpc && entry < world_.people.size();
 }
 
 std::optional<proto::NpcId> Roster::issue_id() {
@@ -121,42 +98,39 @@ std::optional<proto::NpcId> Roster::issue_id() {
   return next_id_++;
 }
 
-NpcId Roster::add(std::uint32_t entry, std::string name) {
-  return seat({.id = *issue_id(), .entry = entry, .name = std::move(name)});
+void Roster::admit_file_npcs() {
+  for (const proto::NpcId id : world_.living_npcs()) admit(id, 0, "");
 }
 
-NpcId Roster::admit(proto::NpcId id, std::uint32_t entry, std::string name, PlaceId home) {
+Slot Roster::admit(proto::NpcId id, std::uint32_t entry, std::string name) {
+  Slot npc(id);
   if (id >= file_slots_) {
+    check(has_spare_slot(), "a spawned NPC has a spare slot");
     skip_ids_to(id + 1);
-    return seat({.id = id, .entry = entry, .home = home, .name = std::move(name)});
+    npc = free_.front();
+    free_.pop_front();
+    slots_[id] = npc;
+    Spawned& newcomer = spawned_[npc.index() - file_slots_];
+    newcomer = {.id = id, .entry = entry, .name = std::move(name)};
+    newcomer.home = draw_home(newcomer);
   }
-  living_[id] = true;
+  check(!living_[npc], "an NPC is admitted once");
+  living_[npc] = true;
   ++living_count_;
-  return id;
+  return npc;
 }
 
-PlaceId Roster::home_of(const Spawned& newcomer) const {
+PlaceId Roster::draw_home(const Spawned& newcomer) const {
   const auto homes = world_.people[newcomer.entry].home;
   if (!homes) return world::kNoPlace;
   const std::vector<PlaceId>& places = world_.destinations[*homes].places;
   return places[Random(world_.seed, newcomer.id, purpose("homes")).below(places.size())];
 }
 
-NpcId Roster::seat(Spawned newcomer) {
-  if (newcomer.home == world::kNoPlace) newcomer.home = home_of(newcomer);
-  const NpcId npc = free_.front();
-  free_.pop_front();
-  slots_[newcomer.id] = npc;
-  spawned_[npc - file_slots_] = std::move(newcomer);
-  living_[npc] = true;
-  ++living_count_;
-  return npc;
-}
-
-void Roster::remove(NpcId npc) {
+void Roster::remove(Slot npc) {
   living_[npc] = false;
   --living_count_;
-  if (npc < file_slots_) return;
+  if (is_from_file(npc)) return;
   slots_.erase(spawned(npc).id);
   freed_.push_back(npc);
 }
@@ -166,45 +140,91 @@ void Roster::end_tick() {
   freed_.clear();
 }
 
-void Roster::serialize_spawned(NpcId npc, StateStream& stream) {
-  Spawned& one = spawned_[npc - file_slots_];
-  stream.field_within(one.id, proto::kFirstPassingId, next_id_ - 1, "the id of a spawned NPC");
-  stream.field_below(one.entry, world_.people.size(), "the entry of a spawned NPC");
-  stream.fields(one.name);
-  stream.fields(one.home);
-  stream.require(
-      world_.people[one.entry].home ? one.home < world_.places.size() : one.home == world::kNoPlace,
-      "the home of a spawned NPC");
+void Roster::add_sections(Sections& sections, std::function<void()> loaded) {
+  // The exact order of the slots comes first, so that each spawned NPC is loaded into its own.
+  sections.add("roster.slots").exact([this](StateStream& stream) { serialize_slot_order(stream); });
+  sections.add("roster")
+      .town<saved::Roster>(
+          [this](saved::Roster& out, SnapshotWriter&) { save(out); },
+          [this, loaded = std::move(loaded)](const saved::Roster& in, SnapshotReader& reader) {
+            load(in, reader);
+            loaded();
+          })
+      .npcs<saved::Home>(
+          [this](Slot npc, saved::Home& out, SnapshotWriter& writer) {
+            if (!is_from_file(npc)) out.set_place(writer.place(home(npc)));
+            return out.place() != 0;
+          },
+          [this](Slot npc, const saved::Home& in, SnapshotReader& reader) {
+            keep_home(npc, reader.place(in.place()));
+          });
 }
 
-void Roster::serialize_shared(StateStream& stream) {
-  const std::size_t slots = living_.size();
-  stream.field_within(next_id_, proto::kFirstPassingId, proto::kNoNpc, "the next id");
-  stream.fields(living_, free_, freed_);
-  stream.require(living_.size() == slots, "the number of NPCs");
-  for (NpcId npc = file_slots_; npc < slots; ++npc) {
-    if (living_[npc]) serialize_spawned(npc, stream);
+// A spawned NPC keeps its home while that is still one of its entry's.
+void Roster::keep_home(Slot npc, PlaceId home) {
+  const std::optional<world::DestinationId> homes = group_of(npc).home;
+  if (is_from_file(npc) || !homes || home == world::kNoPlace) return;
+  if (std::ranges::count(world_.kind_of(home).destinations, *homes) > 0) {
+    spawned_[npc.index() - file_slots_].home = home;
   }
-  if (stream.reading()) index_what_was_read(stream);
-  for (const NpcId npc : freed_) serialize_spawned(npc, stream);
 }
 
-void Roster::index_what_was_read(const StateStream& stream) {
-  living_count_ = 0;
-  slots_.clear();
-  for (const NpcId npc : living()) {
-    ++living_count_;
-    stream.require(
-        npc < file_slots_ ? world_.is_living(npc) : slots_.emplace(id_of(npc), npc).second,
-        "an NPC's id");
+void Roster::save(saved::Roster& out) const {
+  out.set_file_id_count(file_slots_);
+  out.set_next_id(next_id_);
+  for (std::uint32_t index = 0; index < slot_count(); ++index) {
+    if (index < file_slots_ && !living_[index]) out.add_absent_ids(index);
+    if (index < file_slots_ || !living_[index]) continue;
+    const Spawned& one = spawned(Slot(index));
+    saved::Roster::Spawned& written = *out.add_spawned();
+    written.set_id(one.id);
+    written.set_entry(one.entry);
+    written.set_name(one.name);
   }
-  std::vector<bool> taken = living_;
-  const auto take = [&](NpcId npc) {
-    stream.require(npc >= file_slots_ && npc < taken.size() && !taken[npc], "a spare slot");
-    taken[npc] = true;
-  };
-  std::ranges::for_each(free_, take);
-  std::ranges::for_each(freed_, take);
+}
+
+// After a reload, the removed stay away, and the spawned stay on if their entry does.
+void Roster::load(const saved::Roster& in, const SnapshotReader& reader) {
+  const world::World& previous = reader.previous_world != nullptr ? *reader.previous_world : world_;
+  if (in.file_id_count() != previous.npc_count()) {
+    throw DamagedState(
+        fmt::format("the state is of another world: its number of ids is {}, and not {}",
+                    in.file_id_count(), previous.npc_count()));
+  }
+  next_id_ = reader.within(in.next_id(), proto::kFirstSpawnedId, proto::kNoNpc, "the next id");
+  std::vector<bool> absent(file_slots_);
+  for (const proto::NpcId id : in.absent_ids()) {
+    if (id < file_slots_) absent[id] = true;
+  }
+  for (const proto::NpcId id : world_.living_npcs()) {
+    if (!absent[id]) admit(id, 0, "");
+  }
+  if (in.spawned().empty()) return;
+  const world::EntryMatch match = match_entries(previous.identities, world_.identities);
+  for (const saved::Roster::Spawned& one : in.spawned()) {
+    reader.require(one.id() >= proto::kFirstSpawnedId && one.id() < next_id_ && !slot_of(one.id()),
+                   "the id of a spawned NPC");
+    reader.require(one.entry() < previous.people.size(), "the entry of a spawned NPC");
+    const std::optional<std::uint32_t> entry =
+        &previous == &world_ ? one.entry() : match.new_of[one.entry()];
+    if (entry && has_spare_slot()) admit(one.id(), *entry, one.name());
+  }
+}
+
+// The slots of the living are listed first, so that load() gives them out again in order.
+void Roster::serialize_slot_order(StateStream& stream) {
+  std::deque<Slot> order;
+  for (std::uint32_t index = file_slots_; index < slot_count(); ++index) {
+    if (living_[index]) order.emplace_back(index);
+  }
+  order.insert(order.end(), free_.begin(), free_.end());
+  stream.fields(order, freed_);
+  if (!stream.reading()) return;
+  free_ = order;
+  order.insert(order.end(), freed_.begin(), freed_.end());
+  std::ranges::sort(order);
+  const auto spare_slots = std::views::iota(file_slots_, slot_count());
+  stream.require(std::ranges::equal(order, spare_slots, {}, &Slot::index), "a spare slot");
 }
 
 }  // namespace townsfolk::sim

@@ -9,53 +9,64 @@
 #include <string_view>
 #include <vector>
 
-#include "base/state_stream.h"
-#include "server/world/world.h"
+#include "base/slot.h"
+#include "server/sim/snapshot/sections.h"
+#include "server/world/rules/world.h"
+
+namespace townsfolk::saved {
+class Roster;
+}
 
 namespace townsfolk::sim {
 
-// Who lives in the town. Inside the simulation an NPC is a slot, which indexes every array. For
-// those of the world file it is also their id. Those who are spawned take spare slots, which are
-// used again, so whatever leaves the simulation or is remembered goes by id_of().
+// Who lives in the town. The slot of an NPC of the world file has the same number as its id. A
+// spawned NPC takes a spare slot, which is used again after the NPC is removed.
 class Roster {
  public:
-  // After a reload, the removed stay away and the spawned stay on, if their entry does.
-  Roster(const world::World& world, const Roster* previous);
+  // Nobody lives in the town yet.
+  explicit Roster(const world::World& world);
+  // `loaded` is called once the roster of a whole town has been loaded.
+  void add_sections(Sections& sections, std::function<void()> loaded);
 
   std::uint32_t slot_count() const { return file_slots_ + spawned_.size(); }
   std::uint32_t living_count() const { return living_count_; }
   std::uint32_t spawned_count() const { return slots_.size(); }
-  bool is_living(world::NpcId npc) const { return npc < living_.size() && living_[npc]; }
-  std::vector<world::NpcId> living() const;
+  // Any slot may be asked about.
+  bool is_living(Slot npc) const { return npc.index() < living_.size() && living_[npc]; }
+  std::vector<Slot> living() const;
 
-  // These hold for one who was removed too, until its tick ends.
-  proto::NpcId id_of(world::NpcId npc) const { return npc < file_slots_ ? npc : spawned(npc).id; }
-  // Of one who was spawned, only what its entry says holds: not `first`, `count` or `name`.
-  const world::Group& group_of(world::NpcId npc) const;
-  world::PlaceId home(world::NpcId npc) const;
-  std::string name_of(world::NpcId npc) const;
-  float speed_m_s(world::NpcId npc) const;
-  float lateness(world::NpcId npc) const { return world_.lateness(id_of(npc)); }
-  // Where a row would send it from there, if no place were full.
-  world::PlaceId nearest_place(world::NpcId npc, world::DestinationId go,
+  // The functions from here to nearest_place() also work for a removed NPC until its tick ends.
+  proto::NpcId id_of(Slot npc) const { return is_from_file(npc) ? npc.index() : spawned(npc).id; }
+  // For a spawned NPC, the group's `first`, `count` and `name` mean nothing.
+  const world::Group& group_of(Slot npc) const;
+  world::PlaceId home(Slot npc) const;
+  std::string name_of(Slot npc) const;
+  float speed_m_s(Slot npc) const;
+  float lateness(Slot npc) const { return world_.lateness(id_of(npc)); }
+  // Where a row would send the NPC from there, if no place were full.
+  world::PlaceId nearest_place(Slot npc, world::DestinationId go,
                                const nav::GroundPoint& from) const;
 
-  // The slot of a living NPC, by its id; or by its name, or else its id in decimal.
-  std::optional<world::NpcId> slot_of(proto::NpcId id) const;
-  std::optional<world::NpcId> find(std::string_view name_or_id) const;
-  // Its slot in the town before the reload that made this one, if it lived there.
-  std::optional<world::NpcId> former_slot(world::NpcId npc) const;
+  // Gives nothing unless the NPC is living.
+  std::optional<Slot> slot_of(proto::NpcId id) const;
+  // Finds a living NPC by its name, or else by its id in decimal.
+  std::optional<Slot> find(std::string_view name_or_id) const;
 
-  // A fresh id from proto::kFirstPassingId on, for a creature. Nothing once they have run out.
+  // Picks these NPCs for saving or loading. They must be in order, and outlive the result.
+  Sections::Npcs only(std::span<const Slot> npcs) const;
+
+  // Gives a fresh id from proto::kFirstSpawnedId on, or nothing once they have run out.
   std::optional<proto::NpcId> issue_id();
   bool has_spare_slot() const { return !free_.empty(); }
   bool has_room() const { return has_spare_slot() && has_ids_left(); }
-  // Only Population calls these, so that every module hears. `add` needs room.
-  world::NpcId add(std::uint32_t entry, std::string name);
-  void remove(world::NpcId npc);
-  // One who has its id already, and does not live here. If it was spawned, it needs a spare slot,
-  // and its home is drawn unless one is given.
-  world::NpcId admit(proto::NpcId id, std::uint32_t entry, std::string name, world::PlaceId home);
+  // Whether the world has such an NPC, or the entry that it was spawned from.
+  bool is_of_this_world(proto::NpcId id, std::uint32_t entry) const;
+
+  // Only Population and the start of a town call the next four, so that every module hears.
+  void admit_file_npcs();
+  // The NPC must not live here already. A spawned one needs a spare slot, and its home is drawn.
+  Slot admit(proto::NpcId id, std::uint32_t entry, std::string name);
+  void remove(Slot npc);
   // Lets the slots of those removed in this tick be used again.
   void end_tick();
 
@@ -67,35 +78,33 @@ class Roster {
   void skip_ids_to(proto::NpcId id) { next_id_ = std::max(next_id_, id); }
   proto::NpcId next_id() const { return next_id_; }
 
-  void serialize_shared(StateStream& stream);
-
  private:
   struct Spawned {
     proto::NpcId id = proto::kNoNpc;
     std::uint32_t entry = 0;
     world::PlaceId home = world::kNoPlace;
     std::string name;
-    world::NpcId former_slot = proto::kNoNpc;
   };
 
-  const Spawned& spawned(world::NpcId npc) const { return spawned_[npc - file_slots_]; }
+  bool is_from_file(Slot npc) const { return npc.index() < file_slots_; }
+  const Spawned& spawned(Slot npc) const { return spawned_[npc.index() - file_slots_]; }
   bool has_ids_left() const { return next_id_ <= proto::kNoNpc - id_shares_; }
-  world::PlaceId home_of(const Spawned& newcomer) const;
-  world::NpcId seat(Spawned newcomer);
-  void inherit(const Roster& previous);
-  void serialize_spawned(world::NpcId npc, StateStream& stream);
-  void index_what_was_read(const StateStream& stream);
+  world::PlaceId draw_home(const Spawned& newcomer) const;
+  void keep_home(Slot npc, world::PlaceId home);
+  void save(saved::Roster& out) const;
+  void load(const saved::Roster& in, const SnapshotReader& reader);
+  void serialize_slot_order(StateStream& stream);
 
   const world::World& world_;
   std::uint32_t file_slots_;
-  std::uint32_t former_file_slots_ = 0;
   std::vector<bool> living_;
   std::uint32_t living_count_ = 0;
   std::vector<Spawned> spawned_;
-  absl::flat_hash_map<proto::NpcId, world::NpcId> slots_;  // Of the spawned.
-  std::deque<world::NpcId> free_;
-  std::vector<world::NpcId> freed_;
-  proto::NpcId next_id_ = proto::kFirstPassingId;
+  // Of the spawned NPCs.
+  absl::flat_hash_map<proto::NpcId, Slot> slots_;
+  std::deque<Slot> free_;
+  std::vector<Slot> freed_;
+  proto::NpcId next_id_ = proto::kFirstSpawnedId;
   std::uint32_t id_share_ = 0;
   std::uint32_t id_shares_ = 1;
 };

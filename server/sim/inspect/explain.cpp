@@ -5,7 +5,7 @@
 namespace townsfolk::sim {
 namespace {
 
-std::vector<Explanation::Row> rows_of_today(NpcId npc, const Town& town, const Agenda& agenda) {
+std::vector<Explanation::Row> rows_of_today(Slot npc, const Town& town, const Agenda& agenda) {
   const std::int64_t current_turn = agenda.turn(npc);
   const world::Schedule& rows = agenda.schedule_of(npc);
   const float lateness = town.roster.lateness(npc);
@@ -43,16 +43,16 @@ std::vector<Explanation::TreeNode> describe_path(const behaviour::Program& progr
   return path;
 }
 
-std::vector<Explanation::Decision> describe_decisions(NpcId npc, const Town& town,
+std::vector<Explanation::Decision> describe_decisions(Slot npc, const Town& town,
                                                       std::span<const Decision> standing) {
   const std::int64_t now_s = schedule::floor_divide(town.now().ms, 1000);
   std::vector<Explanation::Decision> decisions;
   for (const Decision& made : town.decisions.of(npc)) {
     const auto ago_s = static_cast<std::int32_t>(static_cast<std::uint32_t>(now_s) - made.second);
-    decisions.push_back({{(now_s - ago_s) * 1000}, made.text(town.world)});
+    decisions.push_back({{(now_s - ago_s) * 1000}, town.decisions.text(made, town.world)});
   }
   for (const Decision& refusal : standing) {
-    std::string text = refusal.text(town.world);
+    std::string text = town.decisions.text(refusal, town.world);
     if (!decisions.empty() && decisions.back().text == text) continue;
     decisions.push_back({town.now(), std::move(text)});
   }
@@ -61,17 +61,17 @@ std::vector<Explanation::Decision> describe_decisions(NpcId npc, const Town& tow
 
 }  // namespace
 
-Explanation explain_npc(NpcId npc, const Town& town, const Agenda& agenda,
+Explanation explain_npc(Slot npc, const Town& town, const Agenda& agenda,
                         const Activities& activities, const BehaviourTrees& trees,
-                        const Shows& shows) {
+                        const Shows& shows, const Greetings& greetings) {
   const world::World& world = town.world;
   const PlaceId home = town.roster.home(npc);
   // A full show asks nobody, and the busy are never asked, so these are worked out only now.
   std::vector<Decision> refusals;
-  const bool busy = !agenda.row(npc).interruptible && activities.may_greet(npc);
+  const bool busy = !agenda.row(npc).interruptible && greetings.may_greet(npc);
   for (const auto& [stage, full] : shows.within_reach(npc)) {
     if (busy) refusals.push_back({.place = stage, .kind = Decision::Kind::kBusy});
-    if (full && activities.may_be_invited(npc)) {
+    if (full && shows.may_be_invited(npc)) {
       refusals.push_back({.place = stage, .kind = Decision::Kind::kNoFreeSlot});
     }
   }
@@ -81,7 +81,7 @@ Explanation explain_npc(NpcId npc, const Town& town, const Agenda& agenda,
       .role = world.roles[town.roster.group_of(npc).role],
       .home = home == world::kNoPlace ? "" : world.places[home].name,
       .status = activities.status(npc),
-      .indoors = town.replicator.indoors(npc),
+      .indoors = town.entities.indoors(npc),
       .position = town.position(npc).position,
       .now = town.now(),
       .schedule = agenda.schedule_of(npc).name,

@@ -1,15 +1,21 @@
 #pragma once
 
-#include "server/sim/simulation.h"
-#include "server/sim/town/reload_map.h"
+#include <cstdint>
+#include <string>
+#include <vector>
 
 namespace townsfolk::sim {
 
-// All but ReloadReport::undisturbed.
-ReloadReport find_turnover(const Town& previous, const Town& town, const ReloadMap& reload_map);
-
-// Adds what came back from one earlier town.
-void add_recovery(const Town& town, std::span<const NpcId> returned,
-                  const world::Recovery& recovery, ReloadReport& reload_report);
+// What a reload, or a restore from the save of another build, did to the NPCs.
+struct ReloadReport {
+  std::uint32_t kept = 0;
+  std::uint32_t undisturbed = 0;  // Those of the kept whose activity runs on.
+  std::uint32_t added = 0;
+  std::uint32_t dropped = 0;
+  // Those whom an earlier reload had dropped. They are neither kept nor added.
+  std::uint32_t returned = 0;
+  // For a log, such as "added 20 NPCs: baker" or "dropped 1 place: well".
+  std::vector<std::string> lines;
+};
 
 }  // namespace townsfolk::sim

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "server/sim/module/creatures.h"
 #include "server/sim/module/refusals.h"
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml_reader.h"
 #include "townsfolk/v1/frame.pb.h"
 
 namespace townsfolk::sim {
@@ -16,16 +15,6 @@ namespace {
 constexpr float kOffGroundMaxM = 2;
 // A refusal must stay cheap, however many names the world has.
 constexpr std::size_t kHintsMax = 200;
-
-template <typename Named>
-std::optional<std::uint32_t> look_up(absl::flat_hash_map<std::string_view, std::uint32_t>& table,
-                                     const std::vector<Named>& all, std::string_view name) {
-  if (table.empty()) {
-    for (std::uint32_t at = 0; at < all.size(); ++at) table.emplace(all[at].name, at);
-  }
-  const auto found = table.find(name);
-  return found == table.end() || name.empty() ? std::nullopt : std::optional(found->second);
-}
 
 }  // namespace
 
@@ -38,15 +27,18 @@ proto::Outcome outcome_of(const absl::Status& status, std::shared_ptr<const v1::
   return {refusal, std::string(status.message())};
 }
 
-absl::StatusOr<NpcId> living_npc(const Town& town, proto::NpcId id) {
-  if (const std::optional<NpcId> npc = town.roster.slot_of(id)) return *npc;
-  if (const std::optional<CreatureInfo> creature = find_creature(town, id)) {
-    return absl::InvalidArgumentError(
-        fmt::format("NPC {} is a creature of the species {}, and this order is only for townsfolk; "
-                    "hold it, or give it set_creature_goal",
-                    id, world::quote(town.world.roles[creature->role])));
-  }
+absl::StatusOr<Slot> living_entity(const Town& town, proto::NpcId id) {
+  if (const std::optional<Slot> entity = town.entities.slot_of(id)) return *entity;
   return absl::NotFoundError(no_such_npc(id));
+}
+
+absl::StatusOr<Slot> living_npc(const Town& town, proto::NpcId id) {
+  absl::StatusOr<Slot> entity = living_entity(town, id);
+  if (!entity.ok() || !town.entities.is_creature(*entity)) return entity;
+  return absl::InvalidArgumentError(
+      fmt::format("NPC {} is a creature of the species {}, and this order is only for townsfolk; "
+                  "hold it, or give it set_creature_goal",
+                  id, world::quote(town.world.roles[town.entities.role(*entity)])));
 }
 
 absl::StatusOr<const proto::PlaceAvatar*> player_avatar(const Town& town, proto::AvatarId id) {
@@ -108,11 +100,15 @@ std::optional<nav::GroundPoint> ground_near(const nav::Mesh& mesh, glm::vec3 poi
 absl::StatusOr<nav::GroundPoint> checked_ground(const Town& town, std::string_view field,
                                                 const v1::Point& point) {
   const absl::StatusOr<glm::vec3> at = checked_point(field, point);
-  if (!at.ok()) return at.status();
-  if (const std::optional<nav::GroundPoint> ground = ground_near(town.mesh, *at)) return *ground;
+  return at.ok() ? checked_ground(town, field, *at) : at.status();
+}
+
+absl::StatusOr<nav::GroundPoint> checked_ground(const Town& town, std::string_view field,
+                                                glm::vec3 point) {
+  if (const std::optional<nav::GroundPoint> ground = ground_near(town.mesh, point)) return *ground;
   return absl::InvalidArgumentError(fmt::format(
       "{} is ({:g}, {:g}, {:g}); give a point within {:g} m of walkable ground, with y up", field,
-      at->x, at->y, at->z, kOffGroundMaxM));
+      point.x, point.y, point.z, kOffGroundMaxM));
 }
 
 absl::Status unknown_name(std::string_view what, std::string_view name,
@@ -132,27 +128,19 @@ absl::StatusOr<std::size_t> index_in(std::span<const std::string> names, std::st
   return found - names.begin();
 }
 
-std::optional<PlaceId> PlaceNames::place(std::string_view name) {
-  return look_up(places_, world_.places, name);
-}
-
-std::optional<world::DestinationId> PlaceNames::destination(std::string_view name) {
-  return look_up(destinations_, world_.destinations, name);
-}
-
-absl::Status PlaceNames::unknown(std::string_view name) {
-  if (const std::optional<world::DestinationId> tag = destination(name)) {
+absl::Status unknown_place(const WorldIndex& index, std::string_view name) {
+  if (const std::optional<world::DestinationId> tag = index.destination(name)) {
     return absl::NotFoundError(
         fmt::format("{} is a tag or a group of places; give the name of one place",
-                    world::quote(world_.destinations[*tag].name)));
+                    world::quote(index.world.destinations[*tag].name)));
   }
-  if (place(name)) {
+  if (index.place(name)) {
     return absl::NotFoundError(fmt::format(
         "{} is one place of a group; give the name or a tag of the group", world::quote(name)));
   }
   std::vector<std::string_view> known;
-  known.reserve(world_.destinations.size());
-  for (const world::Destination& each : world_.destinations) known.push_back(each.name);
+  known.reserve(index.world.destinations.size());
+  for (const world::Destination& each : index.world.destinations) known.push_back(each.name);
   return unknown_name("place or tag", name, std::move(known));
 }
 

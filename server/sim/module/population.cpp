@@ -1,47 +1,78 @@
 #include "server/sim/module/population.h"
 
-#include "server/sim/activity/activities.h"
+#include "server/sim/snapshot/reader.h"
+#include "server/sim/snapshot/save_file.h"
+#include "server/sim/snapshot/writer.h"
 
 namespace townsfolk::sim {
 
-NpcId Population::spawn(std::uint32_t entry, std::string name,
-                        const std::optional<nav::GroundPoint>& position) {
-  Town& town = services_.town;
-  const NpcId npc = town.roster.add(entry, std::move(name));
-  town.crowd.reassign(npc, town.roster.id_of(npc), town.roster.speed_m_s(npc));
-  town.replicator.add(npc);
-  town.decisions.clear(npc);
-  give_life(npc, position);
+Slot Population::spawn(std::uint32_t entry, std::string name,
+                       const std::optional<nav::GroundPoint>& position) {
+  const Slot npc = town_.roster.admit(town_.roster.issue_id().value(), entry, std::move(name));
+  town_.add_entity(npc, Entities::Cause::kOrder);
+  enter_afresh(npc, position);
   return npc;
 }
 
-void Population::give_life(NpcId npc, const std::optional<nav::GroundPoint>& position) {
-  Town& town = services_.town;
-  town.crowd.teleport(npc, position ? *position : town.birthplace(npc));
-  town.crowd.set_present(npc, true);
-  town.note(npc, "spawned");
-  services_.trees.add(npc);
-  services_.activities.add(npc, position.has_value());
-  for (const auto& module : modules_) module->add(npc);
+void Population::enter_afresh(Slot npc, const std::optional<nav::GroundPoint>& position) {
+  town_.crowd.teleport(npc, position ? *position : town_.birthplace(npc));
+  town_.crowd.set_present(npc, true);
+  town_.note(npc, "spawned");
+  town_.hooks.entered({&npc, 1}, position ? Entry::kSpawnInPlace : Entry::kSpawn);
 }
 
-void Population::remove(NpcId npc) {
-  Town& town = services_.town;
-  for (const auto& module : modules_) module->remove(npc);
-  services_.activities.remove(npc);
-  services_.nearby.forget(npc);
-  town.note(npc, "removed");
-  town.crowd.set_present(npc, false);
-  town.replicator.remove(npc);
-  town.roster.remove(npc);
+void Population::clear(Slot npc, Activities::Ending ending, Entities::Cause cause) {
+  town_.hooks.leaving(npc);
+  activities_.remove(npc, ending);
+  town_.crowd.set_present(npc, false);
+  town_.entities.remove(npc, cause);
+  town_.decisions.clear(npc);
 }
 
-void Population::hand_on(NpcId npc) {
-  // Its tree goes on there, so here it is not aborted.
-  services_.shows.unclaim(npc);
-  services_.trees.discard(npc);
-  remove(npc);
-  services_.town.replicator.mark_traveller(npc);
+void Population::remove(Slot npc) {
+  clear(npc, Activities::Ending::kAbortTrees, Entities::Cause::kOrder);
+  town_.note(npc, "removed");
+  town_.roster.remove(npc);
+}
+
+void Population::hand_over(Slot npc) {
+  clear(npc, Activities::Ending::kDropTrees, Entities::Cause::kHandOver);
+  town_.note(npc, "removed");
+  town_.roster.remove(npc);
+}
+
+Traveller Population::pack(Slot npc) const {
+  Traveller traveller{.id = town_.roster.id_of(npc),
+                      .tick = town_.tick,
+                      .entry = town_.roster.group_of(npc).entry,
+                      .name = town_.roster.name_of(npc),
+                      .position = town_.position(npc).position,
+                      .build = kSaveVersion};
+  SnapshotWriter writer(town_.index, [&](std::span<const std::byte> piece) {
+    traveller.state.insert(traveller.state.end(), piece.begin(), piece.end());
+  });
+  town_.sections.save(writer, Sections::Scope::kNpcs, town_.roster.only({&npc, 1}));
+  writer.finish(0);
+  return traveller;
+}
+
+bool Population::admit(const Traveller& traveller, const std::function<Snapshot()>& read_state) {
+  const Slot npc = town_.roster.admit(traveller.id, traveller.entry, traveller.name);
+  town_.add_entity(npc, Entities::Cause::kHandOver);
+  try {
+    const Snapshot snapshot = read_state();
+    SnapshotReader reader(town_.index, snapshot);
+    reader.require(snapshot.is_complete, "the state of an NPC");
+    town_.sections.load(reader, Sections::Scope::kNpcs, town_.roster.only({&npc, 1}));
+  } catch (const DamagedState&) {
+    clear(npc, Activities::Ending::kDropTrees, Entities::Cause::kHandOver);
+    town_.add_entity(npc, Entities::Cause::kHandOver);
+    enter_afresh(npc, town_.nearest_ground(traveller.position));
+    return false;
+  }
+  town_.hooks.entered({&npc, 1}, Entry::kHandOver);
+  activities_.deliver_events();
+  return true;
 }
 
 }  // namespace townsfolk::sim

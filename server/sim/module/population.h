@@ -3,29 +3,37 @@
 #include <optional>
 #include <string>
 
-#include "server/sim/module/module.h"
+#include "server/sim/activity/activities.h"
+#include "server/sim/snapshot/snapshot.h"
 
 namespace townsfolk::sim {
 
-// Brings townsfolk into the running town and takes them out of it, in every module.
+// Brings NPCs into the running town and takes them out of it, so that every module hears.
 class Population {
  public:
-  Population(const Services& services, const Modules& modules)
-      : services_(services), modules_(modules) {}
+  Population(Town& town, Activities& activities) : town_(town), activities_(activities) {}
 
-  // One like that entry of World::people. Without a position, it is put at the place of its row.
-  // Needs Roster::has_room().
-  world::NpcId spawn(std::uint32_t entry, std::string name,
-                     const std::optional<nav::GroundPoint>& position);
-  void remove(world::NpcId npc);
-  // As remove(), for one who lives on in another district.
-  void hand_on(world::NpcId npc);
-  // The rest of spawn(), for one whom the roster, the crowd and the replicator have by its id.
-  void give_life(world::NpcId npc, const std::optional<nav::GroundPoint>& position);
+  // Adds an NPC like that entry of World::people. Without a position, it is put at the place of its
+  // row. Needs Roster::has_room().
+  Slot spawn(std::uint32_t entry, std::string name,
+             const std::optional<nav::GroundPoint>& position);
+  void remove(Slot npc);
+  // Removes an NPC that lives on in another district. Its trees are not aborted.
+  void hand_over(Slot npc);
+
+  // Adds an NPC with the durable state in a snapshot. If that is missing or damaged, the NPC starts
+  // afresh at the traveller's position and the result is false. The NPC must not live here already,
+  // and a spawned one needs a spare slot.
+  bool admit(const Traveller& traveller, const std::function<Snapshot()>& read_state);
+  // Gives the durable state of one NPC.
+  Traveller pack(Slot npc) const;
 
  private:
-  const Services& services_;
-  const Modules& modules_;
+  void enter_afresh(Slot npc, const std::optional<nav::GroundPoint>& position);
+  void clear(Slot npc, Activities::Ending ending, Entities::Cause cause);
+
+  Town& town_;
+  Activities& activities_;
 };
 
 }  // namespace townsfolk::sim

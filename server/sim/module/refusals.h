@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "proto/ids.h"
-#include "server/world/diagnostics.h"
+#include "server/world/yaml/diagnostics.h"
 
 // The texts of refusals that a single server and a cluster's gateway both give.
 namespace townsfolk::sim {

@@ -1,21 +1,27 @@
-#include "server/sim/module/module.h"
-#include "server/sim/modules/creatures/life.h"
+#include "server/sim/modules/built_in.h"
+
+#include "server/sim/module/registry.h"
+#include "server/sim/modules/creatures/creatures_module.h"
 #include "server/sim/modules/director/director.h"
-#include "server/sim/modules/goals/make_goals.h"
+#include "server/sim/modules/goals/goals.h"
 #include "server/sim/modules/minds/minds.h"
-#include "server/sim/town/town.h"
 
 namespace townsfolk::sim {
 
-Modules make_modules(const Services& services) {
-  Modules modules;
-  if (services.town.world.goals) modules.push_back(make_goals(services));
-  const bool keeps_creatures =
-      !services.town.district || services.town.district->id == kFirstDistrict;
-  if (services.town.world.life && keeps_creatures) modules.push_back(make_life(services));
-  if (services.town.world.minds) modules.push_back(make_minds(services));
-  // Last, so that after a reload its holds and schedules stand over what the others have set up.
-  modules.push_back(make_director(services));
+std::vector<std::unique_ptr<Module>> make_modules(const Services& services) {
+  std::vector<std::unique_ptr<Module>> modules;
+  // The director comes after the creatures, because it loads holds on them.
+  for (const ModuleFactory make : std::initializer_list<ModuleFactory>{
+           make_goals,
+           make_creatures,
+           make_minds,
+           make_director,
+       }) {
+    if (std::unique_ptr<Module> module = make(services)) modules.push_back(std::move(module));
+  }
+  for (const ModuleInfo& added : registered_modules()) {
+    if (std::unique_ptr<Module> module = added.make(services)) modules.push_back(std::move(module));
+  }
   return modules;
 }
 

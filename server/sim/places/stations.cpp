@@ -5,7 +5,6 @@
 
 #include "server/nav/crowd/narrows.h"
 #include "server/sim/places/strolls.h"
-#include "server/sim/town/serialize.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -64,12 +63,7 @@ float throng_radius_m(std::uint32_t people) {
 }
 
 Stations::Stations(const world::World& world, std::uint32_t slots)
-    : world_(world),
-      stage_in_(find_stages(world)),
-      places_(slots, world::kNoPlace),
-      posts_(slots),
-      settle_m_(slots),
-      waypoints_(slots) {}
+    : world_(world), stage_in_(find_stages(world)), stations_(slots) {}
 
 float Stations::post_settle_m(PlaceId place, const nav::GroundPoint& post,
                               std::uint32_t company) const {
@@ -84,16 +78,13 @@ float Stations::post_settle_m(PlaceId place, const nav::GroundPoint& post,
   return settle_within_m(world::kArrivalM, edge_m - nav::distance_between(post.position, centre));
 }
 
-void Stations::set(NpcId npc, PlaceId place, const nav::GroundPoint& post, std::uint32_t company) {
-  const world::PlaceKind& kind = world_.kind_of(place);
-  places_[npc] = place;
-  posts_[npc] = post;
-  settle_m_[npc] = post_settle_m(place, post, company);
-  waypoints_[npc] = nearest_waypoint(kind, post);
+void Stations::set(Slot npc, PlaceId place, const nav::GroundPoint& post, std::uint32_t company) {
+  stations_[npc] = {place, post, post_settle_m(place, post, company),
+                    static_cast<std::uint16_t>(nearest_waypoint(world_.kind_of(place), post))};
 }
 
-nav::Goal Stations::post(NpcId npc) const {
-  return {posts_[npc], world::kArrivalM, settle_m_[npc]};
+nav::WalkGoal Stations::post(Slot npc) const {
+  return {stations_[npc].post, world::kArrivalM, stations_[npc].settle_m};
 }
 
 const nav::GroundPoint& Stations::draw_centre(PlaceId place, Random& random) const {
@@ -101,7 +92,7 @@ const nav::GroundPoint& Stations::draw_centre(PlaceId place, Random& random) con
   return route.empty() ? world_.places[place].ground : route[random.below(route.size())];
 }
 
-nav::Goal Stations::spot(PlaceId place, Random& random) const {
+nav::WalkGoal Stations::spot(PlaceId place, Random& random) const {
   const world::PlaceKind& kind = world_.kind_of(place);
   const nav::GroundPoint& centre = draw_centre(place, random);
   if (kind.radius_m <= world::kArrivalM) return {centre};
@@ -136,9 +127,9 @@ std::vector<nav::GroundPoint> Stations::stroll(PlaceId place, const nav::GroundP
   return {};
 }
 
-nav::Goal Stations::spot_clear_of_stages(PlaceId place, const nav::GroundPoint& from,
-                                         Random& random) const {
-  nav::Goal goal = spot(place, random);
+nav::WalkGoal Stations::spot_clear_of_stages(PlaceId place, const nav::GroundPoint& from,
+                                             Random& random) const {
+  nav::WalkGoal goal = spot(place, random);
   if (stage_in_[place] == world::kNoPlace) return goal;
   const auto [centre, clear_m] = ring_of(world_, stage_in_[place]);
   const glm::vec2 start = nav::xz(from.position);
@@ -152,8 +143,8 @@ nav::Goal Stations::spot_clear_of_stages(PlaceId place, const nav::GroundPoint& 
   return goal;
 }
 
-nav::Goal Stations::entrance(PlaceId place, const nav::GroundPoint& from,
-                             std::uint32_t company) const {
+nav::WalkGoal Stations::entrance(PlaceId place, const nav::GroundPoint& from,
+                                 std::uint32_t company) const {
   const world::PlaceKind& kind = world_.kind_of(place);
   // A little inside the edge, so that the position is within it however it is rounded.
   const float arrive_m = std::max(kind.radius_m, world::kArrivalM) - 0.05F;
@@ -169,15 +160,15 @@ bool Stations::is_crowded(PlaceId place, std::uint32_t company) const {
          3 * throng_radius_m(company) > kind.radius_m;
 }
 
-nav::Goal Stations::door(PlaceId place) const {
+nav::WalkGoal Stations::door(PlaceId place) const {
   constexpr float kDoorwayM = 1;
   const float within_m = std::max(world_.kind_of(place).radius_m, world::kArrivalM) - 0.05F;
   const float arrive_m = std::min(within_m, kDoorwayM);
   return {world_.places[place].ground, arrive_m, settle_within_m(arrive_m, within_m)};
 }
 
-nav::Goal Stations::waiting_spot(PlaceId place, const nav::GroundPoint& from,
-                                 Random& random) const {
+nav::WalkGoal Stations::waiting_spot(PlaceId place, const nav::GroundPoint& from,
+                                     Random& random) const {
   const nav::GroundPoint& centre = world_.places[place].ground;
   const glm::vec2 outward = nav::xz(from.position - centre.position);
   const float angle = std::atan2(outward.y, outward.x) + random.between(-1.2F, 1.2F);
@@ -187,33 +178,25 @@ nav::Goal Stations::waiting_spot(PlaceId place, const nav::GroundPoint& from,
   return {world_.mesh->slide(centre, target), world::kArrivalM, 4};
 }
 
-nav::Goal Stations::next_waypoint(NpcId npc, const nav::GroundPoint& from) {
-  const std::vector<nav::GroundPoint>& route = world_.kind_of(places_[npc]).route;
-  std::uint16_t& waypoint = waypoints_[npc];
-  if (nav::distance_between(from.position, route[waypoint].position) <= 2 * kWaypointSettleM &&
-      world_.mesh->can_walk_straight(from, route[waypoint])) {
-    waypoint = (waypoint + 1) % route.size();
+std::optional<nav::WalkGoal> Stations::next_waypoint(
+    Slot npc, const nav::GroundPoint& from,
+    absl::FunctionRef<bool(const nav::GroundPoint&)> may_reach) {
+  Station& station = stations_[npc];
+  const std::vector<nav::GroundPoint>& route = world_.kind_of(station.place).route;
+  const nav::GroundPoint& current = route[station.waypoint];
+  const bool is_done =
+      station.waypoint_visited ||
+      (nav::distance_between(from.position, current.position) <= 2 * kWaypointSettleM &&
+       world_.mesh->can_walk_straight(from, current));
+  const std::size_t first_ahead = is_done && route.size() > 1 ? 1 : 0;
+  for (std::size_t ahead = first_ahead; ahead < route.size(); ++ahead) {
+    const std::size_t waypoint = (station.waypoint + ahead) % route.size();
+    if (!may_reach(route[waypoint])) continue;
+    station.waypoint = waypoint;
+    station.waypoint_visited = false;
+    return nav::WalkGoal{route[waypoint], world::kArrivalM, kWaypointSettleM, 1, true};
   }
-  return {route[waypoint], world::kArrivalM, kWaypointSettleM};
-}
-
-void Stations::inherit(NpcId npc, const nav::GroundPoint& post, const Stations& previous,
-                       NpcId former) {
-  posts_[npc] = post;
-  settle_m_[npc] = previous.settle_m_[former];
-  if (previous.waypoints_[former] < world_.kind_of(places_[npc]).route.size()) {
-    waypoints_[npc] = previous.waypoints_[former];
-  }
-}
-
-void Stations::serialize(NpcId npc, StateStream& stream) {
-  serialize_place(world_, places_[npc], stream);
-  serialize_ground(*world_.mesh, posts_[npc], stream);
-  stream.finite_fields(settle_m_[npc]);
-  stream.fields(waypoints_[npc]);
-  stream.require(!stream.reading() || waypoints_[npc] == 0 ||
-                     waypoints_[npc] < world_.kind_of(places_[npc]).route.size(),
-                 "a waypoint");
+  return std::nullopt;
 }
 
 }  // namespace townsfolk::sim

@@ -1,242 +1,196 @@
 #include "server/sim/replication/replicator.h"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "aoi/prefetch.h"
-#include "server/sim/town/serialize.h"
-
 namespace townsfolk::sim {
+namespace {
 
-using proto::NpcId;
-
-Replicator::Replicator(const world::World& world, const Roster& roster, const nav::Crowd& crowd)
-    : world_(world),
-      roster_(roster),
-      crowd_(crowd),
-      flags_(roster.slot_count(), kIndoors),
-      doings_(roster.slot_count()),
-      anchors_(roster.slot_count()),
-      npcs_by_activity_(world.templates.size() + 1) {
-  for (const NpcId npc : roster.living()) {
-    flags_[npc] = 0;
-    ++npcs_by_activity_[0];
-    touch(npc);
+proto::Disappearance::Reason reason_for_removal(Entities::Cause cause) {
+  using Reason = proto::Disappearance::Reason;
+  switch (cause) {
+    case Entities::Cause::kHandOver:
+      return Reason::kGoneElsewhere;
+    case Entities::Cause::kOldAge:
+      return Reason::kOldAge;
+    case Entities::Cause::kStarved:
+      return Reason::kStarved;
+    case Entities::Cause::kEaten:
+      return Reason::kEaten;
+    case Entities::Cause::kEmigrated:
+      return Reason::kEmigrated;
+    default:
+      return Reason::kRemoved;
   }
 }
 
-void Replicator::add(NpcId npc) {
-  flags_[npc] = (flags_[npc] & kTouched) | kNewcomer;
-  doings_[npc] = {};
-  ++npcs_by_activity_[0];
-  touch(npc);
-}
+}  // namespace
 
-void Replicator::add_traveller(NpcId npc) {
-  add(npc);
-  mark_traveller(npc);
+Replicator::Replicator(const world::World& world, Entities& entities)
+    : seed_(world.seed),
+      entities_(entities),
+      known_(entities.slot_count()),
+      anchors_(entities.slot_count()) {}
+
+void Replicator::announce(Slot entity, proto::NpcEvent::Kind kind, proto::AvatarId avatar,
+                          std::string text) {
+  pending_.npc_events.push_back({kind, entities_.id_of(entity), avatar, std::move(text)});
 }
 
 void Replicator::skip(proto::Tick ticks) {
-  for (NpcId npc = 0; npc < flags_.size(); ++npc) {
-    if (!indoors(npc)) anchors_[npc].tick += static_cast<std::uint32_t>(ticks);
+  for (proto::Anchor& anchor : anchors_) anchor.tick += static_cast<std::uint32_t>(ticks);
+}
+
+void Replicator::show_everyone() {
+  pending_.place_events.clear();
+  world_properties_known_ = false;
+  for (std::uint32_t index = 0; index < known_.size(); ++index) {
+    const Slot entity(index);
+    if (!entities_.is_present(entity)) continue;
+    known_[entity] = false;
+    if (entities_.is_visible(entity)) entities_.mark(entity, 0);
   }
 }
 
-void Replicator::remove(NpcId npc) {
-  --npcs_by_activity_[doings_[npc].activity];
-  if (indoors(npc)) --indoors_count_;
-  flags_[npc] |= kIndoors;
-  touch(npc);
+void Replicator::add_anchors(std::span<const proto::AnchorChange> renewed) {
+  pending_.anchors.insert(pending_.anchors.end(), renewed.begin(), renewed.end());
 }
 
-void Replicator::announce(proto::PlaceEvent event) {
-  if (event.performer != proto::kNoNpc) event.performer = roster_.id_of(event.performer);
-  pending_.place_events.push_back(event);
-}
-
-void Replicator::announce(proto::NpcEvent event) {
-  event.npc = roster_.id_of(event.npc);
-  pending_.npc_events.push_back(std::move(event));
-}
-
-void Replicator::touch(NpcId npc) {
-  if ((flags_[npc] & kTouched) == 0) touched_.push_back(npc);
-  flags_[npc] |= kTouched;
-}
-
-void Replicator::set_activity(NpcId npc, proto::NameId activity, proto::Tick tick) {
-  --npcs_by_activity_[doings_[npc].activity];
-  ++npcs_by_activity_[activity];
-  doings_[npc] = {activity, 0, tick, doings_[npc].feeling};
-  if ((flags_[npc] & kAside) == 0) touch(npc);
-}
-
-void Replicator::set_animation(NpcId npc, proto::NameId animation) {
-  const bool changed = std::exchange(doings_[npc].animation, animation) != animation;
-  if (changed && (flags_[npc] & kAside) == 0) touch(npc);
-}
-
-void Replicator::set_feeling(NpcId npc, proto::Feeling feeling) {
-  if (std::exchange(doings_[npc].feeling, feeling) == feeling) return;
-  if ((flags_[npc] & kAside) != 0) asides_.at(npc).feeling = feeling;
-  touch(npc);
-}
-
-void Replicator::show_aside(NpcId npc, const proto::Doing& doing) {
-  asides_[npc] = {doing.activity, doing.animation, doing.activity_start, doings_[npc].feeling};
-  flags_[npc] |= kAside;
-  touch(npc);
-}
-
-void Replicator::set_aside_animation(NpcId npc, proto::NameId animation) {
-  if (std::exchange(asides_.at(npc).animation, animation) != animation) touch(npc);
-}
-
-void Replicator::end_aside(NpcId npc) {
-  asides_.erase(npc);
-  flags_[npc] &= ~kAside;
-  touch(npc);
-}
-
-void Replicator::set_indoors(NpcId npc, bool indoors) {
-  if (this->indoors(npc) == indoors) return;
-  flags_[npc] ^= kIndoors;
-  indoors_count_ += indoors ? 1 : -1;
-  touch(npc);
-}
-
-void Replicator::mark_teleported(NpcId npc) {
-  flags_[npc] |= kTeleported;
-  touch(npc);
-}
-
-const proto::Doing& Replicator::shown(NpcId npc) const {
-  return (flags_[npc] & kAside) != 0 ? asides_.at(npc) : doings_[npc];
-}
-
-proto::Anchor Replicator::present_anchor(NpcId npc, proto::Tick tick) const {
-  const glm::vec3 velocity = crowd_.velocity(npc);
-  // A walker's facing is not sent, and reading it would miss the cache.
-  const bool walks = std::abs(velocity.x) + std::abs(velocity.z) > 0.1F;
-  return proto::make_anchor(tick, crowd_.coordinates(npc), velocity,
-                            walks ? nav::xz(velocity) : crowd_.facing(npc));
-}
-
-void Replicator::publish_touched(NpcId npc, proto::Tick tick) {
-  const std::uint8_t flags = flags_[npc];
-  const bool outdoors = (flags & kIndoors) == 0;
-  const bool known = (flags & kKnownOutdoors) != 0;
-  flags_[npc] = (flags & (kIndoors | kAside)) | (outdoors ? kKnownOutdoors : 0);
-  const proto::NpcId id = roster_.id_of(npc);
-  if (!outdoors) {
-    using enum proto::Disappearance::Reason;
-    const auto not_here = (flags & kTraveller) != 0 ? kGoneElsewhere : kRemoved;
-    if (known)
-      pending_.disappeared.push_back({id, roster_.is_living(npc) ? kWentIndoors : not_here});
-  } else if (!known) {
-    using enum proto::Appearance::Reason;
-    const auto looks =
-        static_cast<std::uint32_t>(Random(world_.seed, id, purpose("appearance")).bits());
-    const auto is_new = (flags & kTraveller) != 0 ? kWasElsewhere : kSpawned;
-    anchors_[npc] = present_anchor(npc, tick);
-    pending_.appeared.push_back({id, roster_.group_of(npc).role, looks, anchors_[npc], shown(npc),
-                                 (flags & kNewcomer) != 0 ? is_new : kCameOut});
-    if (std::string name = roster_.name_of(npc); !name.empty()) {
-      pending_.names.push_back({id, std::move(name)});
-    }
-  } else {
-    if ((flags & kTeleported) != 0) {
-      anchors_[npc] = present_anchor(npc, tick);
-      pending_.anchors.push_back({id, anchors_[npc], true});
-    }
-    pending_.doings.push_back({id, shown(npc)});
-  }
-}
-
-void Replicator::renew_stale_anchors(proto::Tick tick, std::span<const NpcId> moved,
-                                     std::vector<proto::AnchorChange>& renewed) {
-  const auto fetch = [&](NpcId npc) {
-    crowd_.prefetch(npc);
-    aoi::prefetch(&anchors_[npc]);
-  };
-  for_each_fetched(moved, fetch, [&](NpcId npc) {
-    proto::Anchor& anchor = anchors_[npc];
-    const glm::vec3 velocity = crowd_.velocity(npc);
-    const bool stale = proto::anchor_is_stale(anchor, tick, crowd_.coordinates(npc), velocity);
-    const bool standing = velocity.x == 0 && velocity.z == 0;
-    if ((!stale && !standing) || indoors(npc)) return;
-    const proto::Anchor present = present_anchor(npc, tick);
-    if (!stale && present.heading == anchor.heading) return;
-    anchor = present;
-    renewed.push_back({roster_.id_of(npc), present});
-  });
-}
-
-proto::Changes Replicator::finish_tick(proto::Tick tick, std::span<const NpcId> moved) {
+proto::Changes Replicator::finish_tick(proto::Tick tick, std::span<const nav::AgentIndex> moved) {
   constexpr std::size_t kChunkNpcs = 2048;
-  for (const NpcId npc : touched_) publish_touched(npc, tick);
-  touched_.clear();
-  renewed_.run(moved, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& renewed) {
-    renew_stale_anchors(tick, chunk, renewed);
+  publish_removals();
+  publish_properties();
+  for (const Slot entity : entities_.changed_) publish_changed(entity, tick);
+  entities_.changed_.clear();
+  renewed_.run(moved, kChunkNpcs, [&](std::span<const nav::AgentIndex> chunk, auto& renewed) {
+    renew_crowd_anchors(tick, chunk, renewed);
   });
   renewed_.append_to(pending_.anchors);
   pending_.tick = tick;
   return std::exchange(pending_, {});
 }
 
-void Replicator::show_everyone() {
-  pending_.place_events.clear();
-  for (const NpcId npc : roster_.living()) {
-    flags_[npc] &= ~kKnownOutdoors;
-    if (!indoors(npc)) touch(npc);
+void Replicator::publish_removals() {
+  for (const auto& [slot, id, cause] : entities_.removals_) {
+    if (known_[slot]) pending_.disappeared.push_back({id, reason_for_removal(cause)});
+    known_[slot] = false;
+  }
+  entities_.removals_.clear();
+}
+
+// An entity that appears in this tick is not known yet. Its Appearance brings all its properties.
+void Replicator::publish_properties() {
+  Properties& properties = entities_.properties_;
+  for (const auto& [owner, id] : properties.take_changed()) {
+    const bool of_world = owner == Properties::kWorld;
+    if (of_world ? world_properties_known_ : known_[owner] && entities_.is_visible(owner)) {
+      pending_.properties.push_back(
+          {of_world ? proto::kNoNpc : entities_.id_of(owner), id, properties.get(owner, id)});
+    }
+  }
+  if (!std::exchange(world_properties_known_, true)) {
+    publish_all_properties(Properties::kWorld, proto::kNoNpc);
   }
 }
 
-void Replicator::serialize_doing(proto::Doing& carried, StateStream& stream) const {
-  serialize_activity(world_, carried.activity, stream);
-  serialize_animation(world_, carried.animation, stream);
-  serialize_tick(carried.activity_start, stream);
-  stream.field_below(carried.feeling.emotion, world_.emotions.size(), "an emotion");
-  stream.field_below(carried.feeling.expression, world_.expressions.size(), "an expression");
-  stream.fields(carried.feeling.intensity);
+void Replicator::publish_all_properties(Slot owner, proto::NpcId id) {
+  for (const auto& [key, value] : entities_.properties_.of(owner)) {
+    pending_.properties.push_back({id, key.second, value});
+  }
 }
 
-void Replicator::serialize_shared(StateStream& stream) {
-  serialize_entries(asides_, stream, [&](NpcId& npc, proto::Doing& aside) {
-    stream.field_below(npc, flags_.size(), "an NPC");
-    serialize_doing(aside, stream);
+void Replicator::publish_changed(Slot entity, proto::Tick tick) {
+  const std::uint16_t flags = entities_.flags_[entity];
+  entities_.flags_[entity] &= Entities::kStateFlags;
+  const bool visible = entities_.is_visible(entity);
+  if (visible != known_[entity]) {
+    known_[entity] = visible;
+    if (visible) return publish_appearance(entity, flags, tick);
+    pending_.disappeared.push_back(
+        {entities_.id_of(entity), proto::Disappearance::Reason::kWentIndoors});
+  }
+  if (!visible) return;
+  const proto::NpcId id = entities_.id_of(entity);
+  if ((flags & Entities::kTransformChanged) != 0) {
+    anchors_[entity] = current_anchor(entity, tick);
+    pending_.anchors.push_back({id, anchors_[entity], (flags & Entities::kTeleported) != 0});
+  }
+  if ((flags & Entities::kDoingChanged) != 0) {
+    pending_.doings.push_back({id, entities_.shown(entity)});
+  }
+}
+
+void Replicator::publish_appearance(Slot entity, std::uint16_t flags, proto::Tick tick) {
+  using Reason = proto::Appearance::Reason;
+  Reason reason = Reason::kCameOut;
+  if ((flags & Entities::kSpawned) != 0) reason = Reason::kSpawned;
+  if ((flags & Entities::kBorn) != 0) reason = Reason::kBorn;
+  if ((flags & Entities::kHandedOver) != 0) reason = Reason::kWasElsewhere;
+  const proto::NpcId id = entities_.id_of(entity);
+  const auto looks = static_cast<std::uint32_t>(Random(seed_, id, purpose("appearance")).bits());
+  anchors_[entity] = current_anchor(entity, tick);
+  pending_.appeared.push_back({id, entities_.role(entity), looks, anchors_[entity],
+                               entities_.shown(entity), reason, entities_.length_mm(entity)});
+  if (std::string name = entities_.name_of(entity); !name.empty()) {
+    pending_.names.push_back({id, std::move(name)});
+  }
+  publish_all_properties(entity, id);
+}
+
+proto::Anchor Replicator::current_anchor(Slot entity, proto::Tick tick) const {
+  if (!entities_.is_creature(entity)) {
+    // A walker's facing is not sent, and reading it from the crowd would miss the cache.
+    const glm::vec3 velocity = entities_.crowd_.velocity(entity);
+    if (std::abs(velocity.x) + std::abs(velocity.z) > 0.1F) {
+      return proto::make_anchor(tick, entities_.position(entity), velocity, nav::xz(velocity));
+    }
+  }
+  const Transform now = entities_.transform(entity);
+  return proto::make_anchor(tick, now.position, now.velocity_m_s, now.facing);
+}
+
+void Replicator::renew_crowd_anchors(proto::Tick tick, std::span<const nav::AgentIndex> moved,
+                                     std::vector<proto::AnchorChange>& renewed) {
+  const nav::Crowd& crowd = entities_.crowd_;
+  const auto fetch = [&](nav::AgentIndex agent) {
+    crowd.prefetch(agent);
+    prefetch_anchor(Slot(agent));
+  };
+  for_each_fetched(moved, fetch, [&](nav::AgentIndex agent) {
+    const Slot npc(agent);
+    proto::Anchor& anchor = anchors_[npc];
+    const glm::vec3 velocity = crowd.velocity(npc);
+    const bool stale = proto::anchor_is_stale(anchor, tick, crowd.coordinates(npc), velocity);
+    const bool standing = velocity.x == 0 && velocity.z == 0;
+    if ((!stale && !standing) || !entities_.is_visible(npc)) return;
+    const proto::Anchor current = current_anchor(npc, tick);
+    if (!stale && current.heading == anchor.heading) return;
+    anchor = current;
+    renewed.push_back({entities_.id_of(npc), current});
   });
-  if (!stream.reading()) return;
-  std::ranges::fill(flags_, kIndoors);
-  for (const auto& [npc, aside] : asides_) flags_[npc] |= kAside;
-  std::ranges::fill(npcs_by_activity_, 0);
-  indoors_count_ = 0;
-  touched_.clear();
-  pending_ = {};
 }
 
-void Replicator::serialize(NpcId npc, StateStream& stream) {
-  const bool is_indoors = stream.value(indoors(npc));
-  serialize_doing(doings_[npc], stream);
-  if (!stream.reading()) return;
-  ++npcs_by_activity_[doings_[npc].activity];
-  if (is_indoors) {
-    ++indoors_count_;
-  } else {
-    flags_[npc] &= ~kIndoors;
+void Replicator::append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const {
+  for (std::uint32_t index = 0; index < anchors_.size(); ++index) {
+    const Slot entity(index);
+    if (entities_.is_visible(entity) && anchors_[entity].moving()) {
+      anchors.push_back({entities_.id_of(entity), anchors_[entity]});
+    }
   }
-  stream.require(is_indoors == (crowd_.state(npc) == nav::MoveState::kAbsent), "being indoors");
 }
 
-void Replicator::carry_traveller(NpcId npc, StateStream& stream) {
-  proto::Doing carried = doings_[npc];
-  serialize_doing(carried, stream);
-  if (!stream.reading()) return;
-  set_activity(npc, carried.activity, carried.activity_start);
-  doings_[npc] = carried;
-  set_indoors(npc, crowd_.state(npc) == nav::MoveState::kAbsent);
+proto::Truth Replicator::truth() const {
+  proto::Truth truth;
+  truth.reserve(entities_.roster_.living_count() - entities_.indoors_count() +
+                entities_.creatures().size());
+  for (std::uint32_t index = 0; index < entities_.slot_count(); ++index) {
+    const Slot entity(index);
+    if (!entities_.is_visible(entity)) continue;
+    const proto::Doing& doing = entities_.shown(entity);
+    truth.push_back(
+        {entities_.id_of(entity), entities_.position(entity), doing.activity, doing.animation});
+  }
+  return truth;
 }
 
 }  // namespace townsfolk::sim

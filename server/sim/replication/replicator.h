@@ -1,95 +1,77 @@
 #pragma once
 
-#include <absl/container/btree_map.h>
-
 #include <span>
+#include <string>
 #include <vector>
 
-#include "base/huge_pages.h"
+#include "aoi/prefetch.h"
 #include "proto/changes.h"
-#include "server/nav/crowd/crowd.h"
 #include "server/sim/entity/chunks.h"
-#include "server/sim/entity/roster.h"
+#include "server/sim/entity/entities.h"
 
 namespace townsfolk::sim {
 
-// What each NPC is seen to do, and the difference from one tick to the next. It takes slots, and
-// gives out ids.
+// Turns what has changed in the entities' columns into a tick's Changes. What it remembers of its
+// readers is not saved: in a town that was just loaded, they know of no entity.
 class Replicator {
  public:
-  Replicator(const world::World& world, const Roster& roster, const nav::Crowd& crowd);
+  Replicator(const world::World& world, Entities& entities);
 
-  void add(proto::NpcId npc);
-  void remove(proto::NpcId npc);
-  // For one who comes from another district, and one who has just been removed to go to one.
-  void add_traveller(proto::NpcId npc);
-  void mark_traveller(proto::NpcId npc) { flags_[npc] |= kTraveller; }
+  // The event's performer is an id.
+  void announce(proto::PlaceEvent event) { pending_.place_events.push_back(event); }
+  void announce(Slot entity, proto::NpcEvent::Kind kind, proto::AvatarId avatar = proto::kNoAvatar,
+                std::string text = {});
   // Nobody has moved for so many ticks.
   void skip(proto::Tick ticks);
-
-  // These take 0 for none.
-  void set_activity(proto::NpcId npc, proto::NameId activity, proto::Tick tick);
-  void set_animation(proto::NpcId npc, proto::NameId animation);
-  // Shown whatever it is doing.
-  void set_feeling(proto::NpcId npc, proto::Feeling feeling);
-  // An aside, such as a greeting, is shown in place of the activity, which goes on under it.
-  void show_aside(proto::NpcId npc, const proto::Doing& doing);
-  void set_aside_animation(proto::NpcId npc, proto::NameId animation);
-  void end_aside(proto::NpcId npc);
-  void set_indoors(proto::NpcId npc, bool indoors);
-  void mark_teleported(proto::NpcId npc);
-  void announce(proto::PlaceEvent event);
-  void announce(proto::NpcEvent event);
-
-  bool indoors(proto::NpcId npc) const { return (flags_[npc] & kIndoors) != 0; }
-  bool has_aside(proto::NpcId npc) const { return (flags_[npc] & kAside) != 0; }
-  // Under any aside.
-  const proto::Doing& doing(proto::NpcId npc) const { return doings_[npc]; }
-  const proto::Anchor& anchor(proto::NpcId npc) const { return anchors_[npc]; }
-  const proto::Doing& shown(proto::NpcId npc) const;
-  std::span<const std::uint32_t> npcs_by_activity() const { return npcs_by_activity_; }
-  std::uint32_t indoors_count() const { return indoors_count_; }
-
-  // `moved` is in order, and holds only NPCs who were out of doors when the crowd stepped.
-  proto::Changes finish_tick(proto::Tick tick, std::span<const proto::NpcId> moved);
-
-  // Readers are taken to know of nobody, and of no event.
+  // Readers are taken to know of no entity, no property and no event.
   void show_everyone();
 
-  // Anchors are not state: after reading, nobody has been shown. The shared state is read first.
-  void serialize_shared(StateStream& stream);
-  void serialize(proto::NpcId npc, StateStream& stream);
-  void carry_traveller(proto::NpcId npc, StateStream& stream);
+  // For a mover that has just chosen a velocity, which the body keeps for `straight_ticks`. Adds a
+  // new anchor to `renewed` if the last one would drift too far in that time. Several threads may
+  // call this for different entities, and then one hands their lists to add_anchors().
+  void renew_anchor_if_stale(Slot entity, proto::NpcId id, proto::Tick tick,
+                             const Transform& transform, int straight_ticks,
+                             std::vector<proto::AnchorChange>& renewed) {
+    const glm::vec3 velocity = transform.velocity_m_s;
+    // The error grows evenly, so it is worst at the end.
+    const glm::vec3 end = transform.position +
+                          velocity * (static_cast<float>(straight_ticks) / proto::kTicksPerSecond);
+    proto::Anchor& anchor = anchors_[entity];
+    if (!proto::anchor_is_stale(anchor, tick + straight_ticks, end, velocity) || !known_[entity]) {
+      return;
+    }
+    anchor = proto::make_anchor(tick, transform.position, velocity, transform.facing);
+    renewed.push_back({id, anchor});
+  }
+  void prefetch_anchor(Slot entity) const { aoi::prefetch(&anchors_[entity]); }
+  void add_anchors(std::span<const proto::AnchorChange> renewed);
+
+  // `moved` is in order, and holds only NPCs who were out of doors when the crowd stepped. It is
+  // empty for the commands of a paused town.
+  proto::Changes finish_tick(proto::Tick tick, std::span<const nav::AgentIndex> moved);
+
+  // Adds the last anchor of each visible entity that is moving.
+  void append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const;
+  // The true state of each visible entity: the NPCs, and then the creatures.
+  proto::Truth truth() const;
 
  private:
-  enum Flag : std::uint8_t {
-    kIndoors = 1,
-    kKnownOutdoors = 2,  // As the readers last heard.
-    kAside = 4,
-    kTouched = 8,
-    kTeleported = 16,
-    kNewcomer = 32,
-    kTraveller = 64,
-  };
-
-  void touch(proto::NpcId npc);
-  void serialize_doing(proto::Doing& carried, StateStream& stream) const;
-  proto::Anchor present_anchor(proto::NpcId npc, proto::Tick tick) const;
-  void publish_touched(proto::NpcId npc, proto::Tick tick);
-  void renew_stale_anchors(proto::Tick tick, std::span<const proto::NpcId> moved,
+  void publish_removals();
+  void publish_properties();
+  void publish_all_properties(Slot owner, proto::NpcId id);
+  void publish_changed(Slot entity, proto::Tick tick);
+  void publish_appearance(Slot entity, std::uint16_t flags, proto::Tick tick);
+  proto::Anchor current_anchor(Slot entity, proto::Tick tick) const;
+  void renew_crowd_anchors(proto::Tick tick, std::span<const nav::AgentIndex> moved,
                            std::vector<proto::AnchorChange>& renewed);
 
-  const world::World& world_;
-  const Roster& roster_;
-  const nav::Crowd& crowd_;
-  std::vector<std::uint8_t> flags_;
-  base::HugeVector<proto::Doing> doings_;
+  std::uint64_t seed_;
+  Entities& entities_;
+  // By slot: whether the readers have had its Appearance, and no Disappearance since.
+  std::vector<bool> known_;
+  bool world_properties_known_ = false;
+  // By slot: the last anchor that the readers had.
   base::HugeVector<proto::Anchor> anchors_;
-  absl::btree_map<proto::NpcId, proto::Doing> asides_;
-  std::vector<std::uint32_t> npcs_by_activity_;
-  std::uint32_t indoors_count_ = 0;
-
-  std::vector<proto::NpcId> touched_;
   Chunks<proto::AnchorChange> renewed_;
   proto::Changes pending_;
 };

@@ -5,29 +5,36 @@
 #include <vector>
 
 #include "server/sim/entity/alarms.h"
-#include "server/sim/places/seats.h"
+#include "server/sim/places/reservations.h"
 #include "server/sim/town/town.h"
+
+namespace townsfolk::saved {
+class Schedule;
+}
 
 namespace townsfolk::sim {
 
 // Which row of its schedule each NPC is in, and when the next begins.
 class Agenda {
  public:
+  // An NPC has left the row `ended` for another.
   struct Change {
-    NpcId npc;
+    Slot npc;
     const world::Row* ended;
   };
 
-  // Everyone starts in the row that is current.
-  Agenda(const Town& town, const Seats& seats);
+  Agenda(Town& town, const Reservations& reservations);
 
-  std::int64_t turn(NpcId npc) const { return turns_[npc]; }
-  const world::Schedule& schedule_of(NpcId npc) const;
-  // Null unless it was given one.
-  std::shared_ptr<const world::Schedule> own_schedule(NpcId npc) const;
-  const world::Row& row(NpcId npc) const { return schedule_of(npc).row(turns_[npc]); }
+  std::int64_t turn(Slot npc) const { return turns_[npc]; }
+  const world::Schedule& schedule_of(Slot npc) const;
+  // Whether the NPC was given a schedule in place of its entry's. Such a schedule is saved with the
+  // NPC, and is dropped if a reload takes away a place, a template or a text that it names.
+  bool has_own_schedule(Slot npc) const { return !own_schedules_.empty() && own_schedules_[npc]; }
+  // False for an NPC that is being loaded, until it has a row.
+  bool has_row(Slot npc) const { return turns_[npc] != kNoTurn; }
+  const world::Row& row(Slot npc) const { return schedule_of(npc).row(turns_[npc]); }
   // Game seconds since the row's `arrive_by`; 0 if it has none, or that is still to come.
-  std::int32_t late_s(NpcId npc) const;
+  std::int32_t late_s(Slot npc) const;
 
   // Moves on those whose next row has come, and lists them in order if it is another row.
   std::vector<Change> advance();
@@ -35,36 +42,33 @@ class Agenda {
   void retime();
   // After the calendar has jumped: everyone takes the row that is current. Lists them likewise.
   std::vector<Change> jump();
-
-  // For Activities. It takes the current row of that schedule, or with null of its entry's.
-  void start(NpcId npc, std::shared_ptr<const world::Schedule> own = nullptr);
-  void remove(NpcId npc);
-
-  // The shared state is read first.
-  void serialize_shared(StateStream& stream);
-  void serialize(NpcId npc, StateStream& stream);
-  // From a town with another calendar, it takes the row that is current here.
-  void carry_traveller(NpcId npc, bool same_calendar, StateStream& stream);
+  // For Activities. The NPC takes the current row of that schedule, or with null of its entry's.
+  void start(Slot npc, std::shared_ptr<const world::Schedule> own = nullptr);
+  void remove(Slot npc);
 
  private:
-  proto::Tick next_row_tick(NpcId npc) const;
-  void set_alarm(NpcId npc);
-  void take_turn(NpcId npc, std::int64_t turn, std::vector<Change>& changes);
-  std::int64_t current_turn(NpcId npc) const;
-  void judge_departures(std::vector<Change>& changes);
-  bool serialize_turn(NpcId npc, StateStream& stream);
-  void check_turn(NpcId npc, const StateStream& stream) const;
-  void serialize_own_schedule(NpcId npc, StateStream& stream);
+  static constexpr std::int64_t kNoTurn = INT64_MIN;
 
-  const Town& town_;
-  const Seats& seats_;
+  proto::Tick next_row_tick(Slot npc) const;
+  void set_own_schedule(Slot npc, std::shared_ptr<const world::Schedule> own);
+  void set_alarm(Slot npc);
+  void take_turn(Slot npc, std::int64_t turn, std::vector<Change>& changes);
+  std::int64_t current_turn(Slot npc) const;
+  void judge_departures(std::vector<Change>& changes);
+  void save(Slot npc, saved::Schedule& out, SnapshotWriter& writer) const;
+  void load(Slot npc, const saved::Schedule& in, const SnapshotReader& reader);
+  void serialize_exact(Slot npc, StateStream& stream);
+
+  Town& town_;
+  const Reservations& reservations_;
+  // kNoTurn in an empty slot.
   std::vector<std::int64_t> turns_;
   // Empty until somebody is given one.
   std::vector<std::shared_ptr<const world::Schedule>> own_schedules_;
   Alarms alarms_;
-  std::vector<NpcId> woken_;
+  std::vector<Slot> woken_;
   // Those who must work out whether it is time to set out, each with the turn that it is in.
-  std::deque<std::pair<NpcId, std::int64_t>> undecided_;
+  std::deque<std::pair<Slot, std::int64_t>> undecided_;
   nav::Router::Scratch scratch_;
   nav::Route route_;
 };

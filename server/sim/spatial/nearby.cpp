@@ -1,36 +1,43 @@
 #include "server/sim/spatial/nearby.h"
 
 #include <algorithm>
-#include <stdexcept>
 #include <tuple>
 
-#include "server/sim/town/serialize.h"
+#include "base/check.h"
 
 namespace townsfolk::sim {
 namespace {
 
 constexpr float kCoverageCellM = 8;
-// Those who stand on newly covered ground are found by a sweep of this many NPCs a tick. The
-// margin gives the sweep time to finish before a walking avatar gets there.
+// NPCs that stand still on newly covered ground are found by a sweep of this many NPCs a tick.
 constexpr std::uint32_t kSweptPerTick = 32'768;
+// The margin gives the sweep time to finish before a walking observer gets there.
 constexpr float kCoverageMarginM = 4;
 
-// Positions are kept within the bounds and ranges are checked on loading, so this is our fault.
+// Positions are kept within the bounds, and ranges are checked on loading.
 void require_accepted(aoi::Refusal refusal) {
-  if (refusal != aoi::Refusal::kNone) throw std::logic_error(std::string(aoi::describe(refusal)));
+  check(refusal == aoi::Refusal::kNone, "the sentinel lists accept every position and range");
 }
 
 }  // namespace
 
-Nearby::Nearby(const Town& town)
+Nearby::Nearby(Town& town)
     : town_(town),
       bounds_(plan_bounds(town.mesh)),
       lists_(aoi::Interest::create({bounds_}).value()),
       covered_(aoi::Coverage::create(bounds_, kCoverageCellM).value()),
       listed_(town.roster.slot_count()),
-      entity_of_(town.roster.slot_count()) {}
+      entity_of_(town.roster.slot_count()) {
+  town.sections.add("nearby").exact([this](StateStream& stream) { serialize(stream); });
+  town.hooks.leaving.connect([this](Slot npc) { forget(npc); });
+}
 
-std::uint32_t Nearby::add(Owner owner, glm::vec3 position, float range_m) {
+Nearby::OwnerId Nearby::add_owner(Listener listener) {
+  listeners_.push_back(std::move(listener));
+  return listeners_.size() - 1;
+}
+
+std::uint32_t Nearby::add(OwnerId owner, std::uint32_t key, glm::vec3 position, float range_m) {
   if (free_observers_.empty()) {
     free_observers_.push_back(observers_.size());
     observers_.emplace_back();
@@ -38,6 +45,7 @@ std::uint32_t Nearby::add(Owner owner, glm::vec3 position, float range_m) {
   const std::uint32_t observer = free_observers_.back();
   free_observers_.pop_back();
   observers_[observer].owner = owner;
+  observers_[observer].key = key;
   observers_[observer].view.range_m = range_m;
   move(observer, position);
   return observer;
@@ -70,7 +78,7 @@ void Nearby::remove(std::uint32_t observer) {
   free_observers_.push_back(observer);
 }
 
-void Nearby::forget(NpcId npc) {
+void Nearby::forget(Slot npc) {
   if (!listed_[npc]) return;
   listed_[npc] = false;
   lists_.remove_entity(entity_of_[npc]);
@@ -78,7 +86,7 @@ void Nearby::forget(NpcId npc) {
   --listed_npcs_;
 }
 
-std::uint32_t Nearby::list(NpcId npc) {
+std::uint32_t Nearby::list(Slot npc) {
   if (free_entities_.empty()) {
     free_entities_.push_back(npc_of_.size());
     npc_of_.emplace_back();
@@ -92,15 +100,15 @@ std::uint32_t Nearby::list(NpcId npc) {
   return entity_of_[npc] = entity;
 }
 
-// Most are nowhere near an observer, and all threads help to pick out the few who are or were.
-void Nearby::update(std::span<const NpcId> npcs) {
+// Most NPCs are far from every observer. All threads help to find the few that are or were near.
+void Nearby::update(std::span<const nav::AgentIndex> npcs) {
   constexpr std::size_t kChunkNpcs = 4096;
-  sightings_.run(npcs, kChunkNpcs, [&](std::span<const NpcId> chunk, auto& sightings) {
-    const auto fetch = [&](NpcId npc) { town_.crowd.prefetch(npc); };
-    for_each_fetched(chunk, fetch, [&](NpcId npc) {
+  sightings_.run(npcs, kChunkNpcs, [&](std::span<const nav::AgentIndex> chunk, auto& sightings) {
+    const auto fetch = [&](nav::AgentIndex npc) { town_.crowd.prefetch(npc); };
+    for_each_fetched(chunk, fetch, [&](nav::AgentIndex npc) {
       const glm::vec2 at = nav::xz(town_.crowd.coordinates(npc));
       if (listed_[npc] || covered_.contains(at.x, at.y)) {
-        sightings.push_back({npc, entity_of_[npc], at});
+        sightings.push_back({Slot(npc), entity_of_[npc], at});
       }
     });
   });
@@ -120,37 +128,41 @@ void Nearby::sweep() {
   unswept_npcs_ -= count;
   swept_.clear();
   for (std::uint32_t i = 0; i < count; ++i) {
-    if (!listed_[next_swept_] && !town_.replicator.indoors(next_swept_))
+    if (!listed_[next_swept_] && !town_.entities.indoors(Slot(next_swept_)))
       swept_.push_back(next_swept_);
     if (++next_swept_ == npcs) next_swept_ = 0;
   }
   update(swept_);
 }
 
-std::span<const aoi::Event> Nearby::step(std::span<const NpcId> moved) {
-  if (!covered_.empty() || free_observers_.size() < observers_.size()) {
+void Nearby::step(std::span<const nav::AgentIndex> moved) {
+  const bool observed = !covered_.empty() || free_observers_.size() < observers_.size();
+  if (observed) {
     covered_.clear();
     for (Observer& observer : observers_) {
       observer.stepped.reset();
-      observer.removed = false;
-      if (observer.owner.kind != Owner::Kind::kNobody)
-        cover(observer.stepped.emplace(observer.view));
+      if (observer.owner != kNoOwner) cover(observer.stepped.emplace(observer.view));
     }
   }
   if (!covered_.empty() || listed_npcs_ > 0) {
     update(moved);
     sweep();
   }
-  name_entities(lists_.step());
-  const auto entered = std::ranges::count(events_, aoi::Change::kEnter, &aoi::Event::change);
-  enters_ += entered;
-  leaves_ += events_.size() - entered;
-  return events_;
+  collect_events(lists_.step());
+  if (!observed) return;
+  for (Observer& observer : observers_) observer.removed = false;
 }
 
-void Nearby::name_entities(std::span<const aoi::Event> events) {
+void Nearby::collect_events(std::span<const aoi::Event> events) {
+  const auto entered = std::ranges::count(events, aoi::Change::kEnter, &aoi::Event::change);
+  enters_ += entered;
+  leaves_ += events.size() - entered;
   events_.assign(events.begin(), events.end());
-  for (aoi::Event& event : events_) event.entity = npc_of_[event.entity];
+  // The leaves of a removed observer must not reach a new one that has its index.
+  std::erase_if(events_, [&](const aoi::Event& event) {
+    return event.change == aoi::Change::kLeave && observers_[event.observer].removed;
+  });
+  for (aoi::Event& event : events_) event.entity = npc_of_[event.entity].index();
   std::ranges::sort(events_, {}, [](const aoi::Event& event) {
     return std::tuple(event.observer, event.entity, event.change);
   });
@@ -158,29 +170,38 @@ void Nearby::name_entities(std::span<const aoi::Event> events) {
   leaving_entities_.clear();
 }
 
-bool Nearby::belongs_to(std::uint32_t observer, Owner owner) const {
-  return observer < observers_.size() && observers_[observer].owner == owner;
+void Nearby::deliver_events() {
+  for (const aoi::Event& event : events_) {
+    // A listener may remove an observer whose events are still to come.
+    const Observer& observer = observers_[event.observer];
+    if (observer.owner == kNoOwner || observer.removed) continue;
+    listeners_[observer.owner](observer.key, Slot(event.entity), event.change);
+  }
 }
 
-std::size_t Nearby::count(Owner::Kind kind) const {
-  return std::ranges::count(observers_, kind, [](const Observer& each) { return each.owner.kind; });
+bool Nearby::belongs_to(std::uint32_t observer, OwnerId owner, std::uint32_t key) const {
+  return observer < observers_.size() && observers_[observer].owner == owner &&
+         observers_[observer].key == key;
+}
+
+std::size_t Nearby::count(OwnerId owner) const {
+  return std::ranges::count(observers_, owner, &Observer::owner);
 }
 
 void Nearby::serialize_observers(StateStream& stream) {
   const auto serialize_view = [&](View& view) {
     stream.finite_fields(view.position);
     stream.field_within(view.range_m, 0, aoi::kMaxRangeM, "the range of an observer");
-    if (stream.drift().ground) view.position = {bounds_.min_x, bounds_.min_z};
     stream.require(bounds_.contains(view.position.x, view.position.y), "an observer's position");
   };
   const std::size_t observers = stream.item_count(observers_.size());
   stream.require(observers <= aoi::kMaxObservers, "the number of observers");
   observers_.resize(observers);
   for (Observer& observer : observers_) {
-    stream.field_within(observer.owner.kind, Owner::Kind::kNobody, Owner::Kind::kAvatar,
-                        "an owner");
-    stream.fields(observer.owner.id, observer.removed);
-    if (observer.owner.kind != Owner::Kind::kNobody) serialize_view(observer.view);
+    stream.fields(observer.owner, observer.key, observer.removed);
+    stream.require(observer.owner == kNoOwner || observer.owner < listeners_.size(),
+                   "an observer's owner");
+    if (observer.owner != kNoOwner) serialize_view(observer.view);
     if (!stream.value(observer.stepped.has_value())) continue;
     serialize_view(stream.reading() ? observer.stepped.emplace(View()) : *observer.stepped);
   }
@@ -188,29 +209,29 @@ void Nearby::serialize_observers(StateStream& stream) {
   if (!stream.reading()) return;
   std::vector<bool> free(observers);
   for (const std::uint32_t observer : free_observers_) {
-    stream.require(belongs_to(observer, {}) && !free[observer], "a free observer");
+    stream.require(belongs_to(observer, kNoOwner, 0) && !free[observer], "a free observer");
     free[observer] = true;
   }
-  stream.require(count(Owner::Kind::kNobody) == free_observers_.size(), "a free observer");
+  stream.require(count(kNoOwner) == free_observers_.size(), "a free observer");
 }
 
-// They go by NPC, since the number of an entity means nothing. Gives those who are leaving.
-std::vector<NpcId> Nearby::serialize_entities(StateStream& stream) {
-  std::vector<NpcId> leaving;
+// Saves by NPC, since an entity's index has no meaning. Gives the NPCs that are leaving the lists.
+std::vector<Slot> Nearby::serialize_entities(StateStream& stream) {
+  std::vector<Slot> leaving;
   leaving.reserve(leaving_entities_.size());
   for (const std::uint32_t entity : leaving_entities_) leaving.push_back(npc_of_[entity]);
   std::ranges::sort(leaving);
-  std::vector<NpcId> staying;
-  for (NpcId npc = 0; npc < listed_.size() && staying.size() < listed_npcs_; ++npc) {
-    if (listed_[npc]) staying.push_back(npc);
+  std::vector<Slot> staying;
+  for (std::uint32_t npc = 0; npc < listed_.size() && staying.size() < listed_npcs_; ++npc) {
+    if (listed_[npc]) staying.emplace_back(npc);
   }
-  for (std::vector<NpcId>* npcs : {&staying, &leaving}) {
+  for (std::vector<Slot>* npcs : {&staying, &leaving}) {
     stream.fields(*npcs);
-    for (const NpcId npc : *npcs) {
-      stream.require(npc < listed_.size() && !listed_[npc], "an NPC in the sentinel lists");
+    for (const Slot npc : *npcs) {
+      stream.require(npc.index() < listed_.size() && !listed_[npc], "an NPC in the sentinel lists");
       const glm::vec2 at =
           stream.value(stream.reading() ? glm::vec2() : position_of_[entity_of_[npc]]);
-      if (!stream.reading() || stream.drift().ground) continue;
+      if (!stream.reading()) continue;
       stream.require(
           bounds_.contains(at.x, at.y) && (npcs == &leaving || town_.roster.is_living(npc)),
           "an NPC in the sentinel lists");
@@ -220,11 +241,13 @@ std::vector<NpcId> Nearby::serialize_entities(StateStream& stream) {
   return leaving;
 }
 
-void Nearby::serialize_shared(StateStream& stream) {
+// A restore sorts the lists again from where everyone was at the last step. Their events depend on
+// nothing else.
+void Nearby::serialize(StateStream& stream) {
   stream.field_below(next_swept_, std::max<std::size_t>(listed_.size(), 1), "the sweep for NPCs");
   stream.field_within(unswept_npcs_, 0, listed_.size(), "the sweep for NPCs");
   serialize_observers(stream);
-  const std::vector<NpcId> leaving = serialize_entities(stream);
+  const std::vector<Slot> leaving = serialize_entities(stream);
   if (!stream.reading()) return;
 
   for (std::uint32_t index = 0; index < observers_.size(); ++index) {
@@ -233,11 +256,11 @@ void Nearby::serialize_shared(StateStream& stream) {
     cover(*observers_[index].stepped);
   }
   lists_.step();
-  for (const NpcId npc : leaving) forget(npc);
+  for (const Slot npc : leaving) forget(npc);
   for (std::uint32_t index = 0; index < observers_.size(); ++index) {
     const Observer& observer = observers_[index];
     if (observer.removed) lists_.remove_observer(index);
-    if (observer.owner.kind != Owner::Kind::kNobody) set_observer(index, observer.view);
+    if (observer.owner != kNoOwner) set_observer(index, observer.view);
   }
 }
 

@@ -4,78 +4,104 @@
 
 #include <algorithm>
 
-#include "server/sim/town/serialize.h"
+
+#include "server/sim/snapshot/core.pb.h"
+#include "server/sim/snapshot/reader.h"
+#include "server/sim/snapshot/writer.h"
 
 namespace townsfolk::sim {
 namespace {
 
-// {0} is the place and {1} the activity.
-std::string_view wording(Decision::Kind kind) {
-  switch (kind) {
-    case Decision::Kind::kPlaced:
-      return "was put at {0} to {1}: the town started, or its clock was set";
-    case Decision::Kind::kSetOut:
-      return "set out for {0} to {1}: its schedule says so";
-    case Decision::Kind::kArrived:
-      return "began to {1}: it is at {0}";
-    case Decision::Kind::kWaited:
-      return "chose to wait by {0}: there is no room to {1}";
-    case Decision::Kind::kGotRoom:
-      return "stopped waiting: room came free at {0}";
-    case Decision::Kind::kGaveUp:
-      return "gave up going to {0} to {1}: its next row began";
-    case Decision::Kind::kFoundNoWay:
-      return "stayed where it was: no way leads to {0}";
-    case Decision::Kind::kAccepted:
-      return "accepted the show at {0}: it was willing, and a slot was free";
-    case Decision::Kind::kUnwilling:
-      return "declined the show at {0}: not in the mood";
-    case Decision::Kind::kNoFreeSlot:
-      return "declined the show at {0}: no free slot";
-    case Decision::Kind::kBusy:
-      return "ignored the show at {0}: its row cannot be interrupted";
-    case Decision::Kind::kShowEnded:
-      return "went back to its day: the show at {0} ended";
-    case Decision::Kind::kTreeFailed:
-      return "stopped at {0}: the template {1} failed, and the log gives the cause";
-    case Decision::Kind::kNone:
-      break;
-  }
-  return "";
-}
+// {0} is the place and {1} the template.
+struct Wording {
+  std::string_view action;
+  std::string_view usual_reason;
+};
+
+// By Decision::Kind.
+constexpr auto kWordings = std::to_array<Wording>({
+    {"", ""},
+    {"was put at {0} to {1}", "the town started, or its clock was set"},
+    {"set out for {0} to {1}", "its schedule says so"},
+    {"began to {1}", "it is at {0}"},
+    {"chose to wait by {0}", "there is no room to {1}"},
+    {"stopped waiting", "room came free at {0}"},
+    {"gave up going to {0} to {1}", "its next row began"},
+    {"stayed where it was", "no way leads to {0}"},
+    {"accepted the show at {0}", "it was willing, and a slot was free"},
+    {"declined the show at {0}", "not in the mood"},
+    {"declined the show at {0}", "no free slot"},
+    {"ignored the show at {0}", "its row cannot be interrupted"},
+    {"went back to its day", "the show at {0} ended"},
+    {"stopped at {0}", "the template {1} failed, and the log gives the cause"},
+    {"stopped what it was doing", "it was interrupted"},
+    {"took up {1} again at {0}", "what interrupted it has ended"},
+});
+static_assert(kWordings.size() == static_cast<std::size_t>(Decision::Kind::kLast) + 1);
+
+constexpr int kFieldsPerDecision = 5;
 
 }  // namespace
 
-std::string Decision::text(const world::World& world) const {
-  return fmt::format(fmt::runtime(wording(kind)), world.places[place].name,
-                     world.templates[activity]);
+std::string DecisionLog::text(const Decision& decision, const world::World& world) const {
+  const auto fill_in = [&](std::string_view pattern) {
+    return fmt::format(fmt::runtime(pattern), world.places[decision.place].name,
+                       world.templates[decision.activity]);
+  };
+  const Wording& wording = kWordings[static_cast<std::size_t>(decision.kind)];
+  return fill_in(wording.action) + ": " +
+         (decision.cause != 0 ? causes_[decision.cause] : fill_in(wording.usual_reason));
 }
 
-void DecisionLog::add(world::NpcId npc, const Decision& decision) {
+void DecisionLog::add(Slot npc, Decision decision, std::string_view cause) {
+  if (!cause.empty()) {
+    auto known = cause_indices_.find(absl::string_view(cause.data(), cause.size()));
+    if (known == cause_indices_.end() && causes_.size() <= UINT16_MAX) {
+      known = cause_indices_.emplace(std::string(cause), causes_.size()).first;
+      causes_.emplace_back(cause);
+    }
+    if (known != cause_indices_.end()) decision.cause = known->second;
+  }
   auto& recent = recent_[npc];
   const Decision& last = recent.back();
   if (last.kind != decision.kind || last.place != decision.place ||
-      last.activity != decision.activity) {
+      last.activity != decision.activity || last.cause != decision.cause) {
     std::shift_left(recent.begin(), recent.end(), 1);
   }
   recent.back() = decision;
 }
 
-std::vector<Decision> DecisionLog::of(world::NpcId npc) const {
+std::vector<Decision> DecisionLog::of(Slot npc) const {
   std::vector<Decision> made(recent_[npc].begin(), recent_[npc].end());
   std::erase_if(made, [](const Decision& each) { return each.kind == Decision::Kind::kNone; });
   return made;
 }
 
-void DecisionLog::serialize(const world::World& world, world::NpcId npc, StateStream& stream) {
-  for (Decision& made : recent_[npc]) {
-    stream.field_within(made.kind, Decision::Kind::kNone, Decision::Kind::kTreeFailed,
-                        "a decision");
-    if (made.kind == Decision::Kind::kNone) continue;
-    stream.fields(made.second);
-    serialize_place(world, made.place, stream);
-    serialize_tree(world, made.activity, stream);
-  }
+void DecisionLog::add_sections(Sections& sections) {
+  const auto save = [this](Slot npc, saved::Decisions& out, SnapshotWriter& writer) {
+    out.mutable_fields()->Reserve(kFieldsPerDecision * static_cast<int>(recent_[npc].size()));
+    for (const Decision& made : recent_[npc]) {
+      if (made.kind == Decision::Kind::kNone) continue;
+      for (const std::uint32_t field :
+           {static_cast<std::uint32_t>(made.kind), made.second, writer.place(made.place),
+            writer.tree(made.activity), writer.name(causes_[made.cause])}) {
+        out.add_fields(field);
+      }
+    }
+    return !out.fields().empty();
+  };
+  // A decision about a place or a template that is gone is dropped.
+  const auto load = [this](Slot npc, const saved::Decisions& in, SnapshotReader& reader) {
+    for (int first = 0; first + kFieldsPerDecision <= in.fields_size(); first += kFieldsPerDecision) {
+      const auto kind = static_cast<Decision::Kind>(
+          reader.within<std::size_t>(in.fields(first), 1, kWordings.size() - 1, "a decision"));
+      const PlaceId place = reader.place(in.fields(first + 2));
+      const std::optional<behaviour::TreeId> tree = reader.tree(in.fields(first + 3));
+      if (place == world::kNoPlace || !tree) continue;
+      add(npc, {in.fields(first + 1), place, kind, *tree}, reader.name(in.fields(first + 4)));
+    }
+  };
+  sections.add("decisions").npcs<saved::Decisions>(save, load);
 }
 
 }  // namespace townsfolk::sim

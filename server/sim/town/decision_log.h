@@ -1,16 +1,21 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "base/state_stream.h"
-#include "server/world/world.h"
+#include "base/slot.h"
+#include "server/sim/snapshot/sections.h"
+#include "server/world/rules/world.h"
 
 namespace townsfolk::sim {
 
 struct Decision {
+  // Saves hold these numbers, so add new kinds at the end.
   enum class Kind : std::uint8_t {
     kNone,
     kPlaced,
@@ -26,32 +31,38 @@ struct Decision {
     kBusy,
     kShowEnded,
     kTreeFailed,
+    kInterrupted,
+    kResumed,
+    kLast = kResumed,
   };
 
   // The low bits of the calendar's seconds, which are enough for what is recent.
   std::uint32_t second = 0;
-  world::PlaceId place = world::kNoPlace;
+  world::PlaceId place : 24 = 0;
+  Kind kind : 8 = Kind::kNone;
   behaviour::TreeId activity = 0;
-  Kind kind = Kind::kNone;
-
-  std::string text(const world::World& world) const;
+  // An index into the log's causes. 0 is the kind's usual reason.
+  std::uint16_t cause = 0;
 };
 
 // The last few decisions of each NPC, for `explain`. Nothing in the tick reads them.
 class DecisionLog {
  public:
   explicit DecisionLog(std::uint32_t npcs) : recent_(npcs) {}
+  void add_sections(Sections& sections);
 
-  // The same decision twice running is kept once.
-  void add(world::NpcId npc, const Decision& decision);
-  void clear(world::NpcId npc) { recent_[npc] = {}; }
-  // Oldest first.
-  std::vector<Decision> of(world::NpcId npc) const;
-  // For saves, and not for the hash.
-  void serialize(const world::World& world, world::NpcId npc, StateStream& stream);
+  // A decision that repeats the last one replaces it. The log keeps 65,535 different causes until
+  // the town is next loaded; later ones are left out.
+  void add(Slot npc, Decision decision, std::string_view cause);
+  void clear(Slot npc) { recent_[npc] = {}; }
+  // Gives the oldest first.
+  std::vector<Decision> of(Slot npc) const;
+  std::string text(const Decision& decision, const world::World& world) const;
 
  private:
   std::vector<std::array<Decision, 6>> recent_;
+  std::vector<std::string> causes_{""};
+  absl::flat_hash_map<std::string, std::uint16_t> cause_indices_;
 };
 
 }  // namespace townsfolk::sim

@@ -2,86 +2,84 @@
 
 #include <map>
 #include <optional>
-#include <set>
+#include <string_view>
 #include <vector>
 
-#include "cognition/behaviour/attribute_transfer.h"
 #include "cognition/schedule/calendar.h"
 #include "proto/commands.h"
 #include "server/nav/crowd/crowd.h"
+#include "server/sim/entity/entities.h"
 #include "server/sim/entity/roster.h"
 #include "server/sim/places/stations.h"
 #include "server/sim/replication/replicator.h"
+#include "server/sim/snapshot/sections.h"
+#include "server/sim/snapshot/world_index.h"
 #include "server/sim/town/border_messages.h"
 #include "server/sim/town/decision_log.h"
 #include "server/sim/town/district.h"
+#include "server/sim/town/hooks.h"
 #include "server/sim/town/trace_event.h"
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
 
 namespace townsfolk::sim {
-
-class Creatures;
 
 // A smaller change of the calendar is a correction, and nobody is moved for it.
 inline constexpr std::int64_t kNudgeMaxMs = std::int64_t{5} * 60 * 1000;
 
-// The state that every module of the tick reads: the time, the bodies, and where they belong.
+// The state that every part of the tick reads: the time, the entities, and where they are.
 struct Town {
-  // With a previous town, it goes on from that one's time, avatars and positions.
-  Town(const world::World& rules, bool record_trace, const Town* previous,
-       bool to_be_restored = false);
+  // The town starts empty, at tick 0.
+  Town(const world::World& rules, bool record_trace);
 
   schedule::Moment now() const { return calendar.at(tick); }
-  nav::GroundPoint position(NpcId npc) const { return crowd.position(npc); }
+  nav::GroundPoint position(Slot npc) const { return crowd.position(npc); }
   // Game time since the town first started. Unlike the calendar it is never set, and never falls.
-  double elapsed_game_s() const { return elapsed_before_s + (tick - first_tick) * game_s_per_tick; }
+  double elapsed_game_s() const { return age_s + (tick - age_tick) * game_s_per_tick; }
   void set_calendar(schedule::Moment moment);
   nav::GroundPoint nearest_ground(glm::vec3 point) const;
-  // Its home, or else anywhere.
-  nav::GroundPoint birthplace(NpcId npc) const;
-  void record(TraceEvent happening);
-  // Test `recording` first where the fields cost something to make.
-  void note(NpcId npc, std::string_view event, std::vector<Note::Field> fields = {});
-  void decide(NpcId npc, Decision::Kind kind, PlaceId place, behaviour::TreeId activity = 0);
-  // The clock, the avatars and the roster.
-  void serialize_shared(StateStream& stream);
+  // Gives the NPC's home, or a random point if it has none.
+  nav::GroundPoint birthplace(Slot npc) const;
+  // Gives an NPC that the roster has just admitted its entity, and a body that is not yet present.
+  void add_entity(Slot npc, Entities::Cause cause);
+  // Puts the NPC's body there at once, and tells clients so.
+  void teleport(Slot npc, const nav::GroundPoint& ground);
+
+  // Adds a line to the trace, and fills in who the NPC is. It may be kNoSlot.
+  void record(Slot npc, TraceEvent event);
+  // Adds a module's line to the trace. Test `recording` first if the fields cost time to make.
+  void note(Slot npc, std::string_view event, std::vector<Note::Field> fields = {});
+  // Adds to the NPC's history for `explain`. `cause` replaces the kind's usual reason.
+  void decide(Slot npc, Decision::Kind kind, PlaceId place, behaviour::TreeId activity = 0,
+              std::string_view cause = {});
 
   const world::World& world;
   const nav::Mesh& mesh;
+  WorldIndex index{world};
+  Sections sections;
+  Hooks hooks;
+
   proto::Tick tick = 0;
   schedule::Calendar calendar;
   proto::Tick calendar_set_at = 0;
   double game_s_per_tick;
-  // As of the last reload, which may change the length of a day.
-  proto::Tick first_tick = 0;
-  double elapsed_before_s = 0;
-  Roster roster;
-  nav::Crowd crowd;
-  Stations stations;
-  Replicator replicator;
-  DecisionLog decisions;
-  // Null in a town without species, and in every district but the first.
-  Creatures* creatures = nullptr;
+  // The town's age was `age_s` at `age_tick`. They change when the length of a day does.
+  proto::Tick age_tick = 0;
+  double age_s = 0;
   std::map<proto::AvatarId, proto::PlaceAvatar> avatars;
   proto::SetDetail::Level detail = proto::SetDetail::Level::kUsual;
-  // While it is built only to have a save read into it. Nobody has a place or a tree yet.
-  bool restoring;
-  // It was read from a save of a world that this release builds differently, and never ticks.
-  bool drifted = false;
-  // Where the trees have drifted: how the save's attributes lie, and the way to this world's.
-  struct SavedAttributes {
-    behaviour::Program layout;
-    behaviour::AttributeTransfer transfer;
-  };
-  std::optional<SavedAttributes> saved_attributes;
 
-  // While a reload builds it: the species whose creatures come back, and so need no newcomers.
-  std::set<std::string> returning_species;
+  Roster roster{world};
+  nav::Crowd crowd;
+  Entities entities{world, roster, crowd};
+  Replicator replicator{world, entities};
+  Stations stations{world, roster.slot_count()};
+  DecisionLog decisions{roster.slot_count()};
 
-  // Where it is one of several that share a world: who is just over the border as the tick begins,
-  // and what the others have yet to be told of.
+  // Set where this is one of several districts that share a world.
   std::optional<District> district;
+  // Other districts' NPCs that are near the border as the tick begins.
   std::vector<Ghost> ghosts;
+  // Events that the other districts have yet to be told of.
   std::vector<RemoteEvent> remote_events;
 
   bool recording;

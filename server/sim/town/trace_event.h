@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cognition/behaviour/runner.h"
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
 
 namespace townsfolk::sim {
 
@@ -30,8 +30,6 @@ struct TraceEvent {
   };
 
   Kind kind = Kind::kActivityStarted;
-  // Given as a slot, and recorded as an id. kNoNpc for an event that no NPC performs.
-  world::NpcId npc = 0;
   world::PlaceId place = world::kNoPlace;
   behaviour::TreeId activity = 0;
   std::uint16_t slot = 0;
@@ -41,7 +39,10 @@ struct TraceEvent {
   // The text that was logged, or the node at which a tree failed.
   std::uint32_t subject = 0;
   behaviour::Fault fault = behaviour::Fault::kNone;
-  // Town::record fills these in.
+  // An activity that ends is only suspended, or one that starts goes on from where it was.
+  bool continues = false;
+  // Town::record fills in the rest. The id is kNoNpc for an event that no NPC performs.
+  proto::NpcId npc = proto::kNoNpc;
   proto::NameId role = 0;
   std::string name;
 };

@@ -22,11 +22,16 @@ class Database {
    public:
     Statement(const Database& database, const char* sql);
 
-    // Binds the values without copying them, and runs the statement. Empty text is NULL.
+    // Binds the next parameters to the values, without copying them. Empty text is NULL.
+    template <typename... Values>
+    void bind_next(const Values&... values) {
+      (bind(++bound_, values), ...);
+    }
+    // Binds the last parameters, and runs the statement.
     template <typename... Values>
     void run(const Values&... values) {
-      int index = 0;
-      (bind(++index, values), ...);
+      bind_next(values...);
+      bound_ = 0;
       next_row();
     }
     // Returns false after the last row. The statement can then be run again.
@@ -42,6 +47,7 @@ class Database {
     void bind(int index, const Bytes& value);
 
     const Database& database_;
+    int bound_ = 0;
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
   };
 

@@ -4,8 +4,8 @@
 #include <cfloat>
 
 #include "server/store/format_1/reader.h"
-#include "server/world/format_1_sources.h"
-#include "server/world/sources.h"
+#include "server/world/file/format_1_sources.h"
+#include "server/world/file/sources.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::store::format_1 {

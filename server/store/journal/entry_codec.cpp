@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::store {

@@ -24,7 +24,7 @@ void read_current_format(StateStream& in, Value& value) {
 template <typename Value>
 void read_stored(ByteView bytes, std::uint32_t format, Value& value) {
   if (format == format_1::kFormat) return format_1::read(bytes, value);
-  StateStream in(bytes, kFormat);
+  StateStream in(bytes);
   read_current_format(in, value);
 }
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "server/store/journal/stored_world.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 
 namespace townsfolk::store {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "server/store/journal/entry_codec.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 
 namespace townsfolk::store {
 

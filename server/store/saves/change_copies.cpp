@@ -11,7 +11,7 @@
 #include "server/store/saves/inventory_table.h"
 #include "server/store/saves/save_file.h"
 #include "server/world/change/lost_homes.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 
 namespace townsfolk::store {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/state_stream.h"
 #include "server/store/files/database.h"
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
 
 namespace townsfolk::store {
 namespace {
@@ -61,7 +61,7 @@ std::optional<InventoryRow> read_inventory(const std::filesystem::path& save) {
   }
   Bytes bytes;
   unpack(packed, bytes);
-  StateStream in(bytes, query.integer(0));
+  StateStream in(bytes);
   InventoryRow row;
   in.fields(row.town_id, row.tick);
   auto inventory = std::make_shared<world::Inventory>();

@@ -8,7 +8,7 @@
 #include "server/store/journal/journal_replayer.h"
 #include "server/store/journal/log_file.h"
 #include "server/store/saves/save_file.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 
 namespace townsfolk::store {
 namespace {

@@ -1,8 +1,11 @@
 #include "server/store/saves/save_file.h"
 
+#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <optional>
+#include <utility>
 
 #include "server/store/files/database.h"
 
@@ -12,8 +15,10 @@ namespace {
 // "TFLK".
 constexpr std::int64_t kApplicationId = 0x54464C4B;
 
-// The file is renamed into place when it is complete, so it needs no SQLite journal.
+// The file is renamed into place when it is complete, so it needs no SQLite journal. Large pages
+// take fewer system calls.
 constexpr const char* kSchema = R"(
+PRAGMA page_size = 32768;
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 BEGIN;
@@ -36,7 +41,8 @@ class Checksum {
   template <typename Row>
   void add_row(Row& row) {
     scratch_.fields(row);
-    rows_ += scratch_.drain_into(0);
+    rows_ += hash_bytes(scratch_.bytes(), 0);
+    scratch_.clear();
   }
   std::int64_t value() const { return static_cast<std::int64_t>(pieces_ ^ rows_); }
 
@@ -44,6 +50,43 @@ class Checksum {
   StateStream scratch_;
   std::uint64_t pieces_ = 0;
   std::uint64_t rows_ = 0;
+};
+
+// Fills the table `npcs`. One statement for many rows takes much less time than one for each.
+class NpcTable {
+ public:
+  explicit NpcTable(const Database& database) : database_(database) {}
+
+  // Reads the next row from the stream.
+  NpcRow& add(StateStream& in) {
+    if (count_ == rows_.size()) insert(whole_batch_);
+    in.fields(rows_[count_]);
+    return rows_[count_++];
+  }
+  void finish() {
+    if (count_ == 0) return;
+    Database::Statement last_batch(database_, statement_for(count_).c_str());
+    insert(last_batch);
+  }
+
+ private:
+  static std::string statement_for(std::size_t rows) {
+    return "INSERT INTO npcs VALUES " +
+           absl::StrJoin(std::vector<std::string>(rows, "(?,?,?,?,?,?,?,?,?,?,?)"), ",");
+  }
+  void insert(Database::Statement& statement) {
+    for (const NpcRow& row : std::span(rows_).first(std::exchange(count_, 0))) {
+      statement.bind_next(row.id, row.name, row.role, row.home, row.activity, row.position.x,
+                          row.position.y, row.position.z, std::int64_t{row.indoors},
+                          std::int64_t{row.creature}, row.attributes);
+    }
+    statement.run();
+  }
+
+  const Database& database_;
+  std::array<NpcRow, 64> rows_;
+  std::size_t count_ = 0;
+  Database::Statement whole_batch_{database_, statement_for(rows_.size()).c_str()};
 };
 
 std::int64_t read_pragma(const Database& database, const char* sql) {
@@ -98,29 +141,23 @@ void write_save(const std::filesystem::path& file, const Snapshot& snapshot) {
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormat)
           .c_str());
   Database::Statement add_piece(database, "INSERT INTO pieces (kind, bytes) VALUES (?, ?)");
-  Database::Statement add_npc(database, "INSERT INTO npcs VALUES (?,?,?,?,?,?,?,?,?,?,?)");
+  NpcTable npcs(database);
   Checksum checksum;
   TownRow head;
-  NpcRow row;
   snapshot([&](Piece piece, ByteView bytes) {
-    StateStream in(bytes, kFormat);
+    StateStream in(bytes);
     if (piece == Piece::kTownRow) {
       in.fields(head);
       checksum.add_row(head);
     } else if (piece == Piece::kNpcRows) {
-      while (in.unread_bytes() > 0) {
-        in.fields(row);
-        checksum.add_row(row);
-        add_npc.run(row.id, row.name, row.role, row.home, row.activity, row.position.x,
-                    row.position.y, row.position.z, std::int64_t{row.indoors},
-                    std::int64_t{row.creature}, row.attributes);
-      }
+      while (in.unread_bytes() > 0) checksum.add_row(npcs.add(in));
     } else {
       const Bytes packed = pack(bytes);
       checksum.add_piece(static_cast<std::int64_t>(piece), packed);
       add_piece.run(static_cast<std::int64_t>(piece), packed);
     }
   });
+  npcs.finish();
   Database::Statement(
       database, "INSERT INTO town VALUES (?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?)")
       .run(head.name, head.tick, head.day, head.time, checksum.value());
@@ -133,6 +170,8 @@ Save read_save(const std::filesystem::path& file) {
   Checksum checksum;
   Save save;
   Bytes metadata;
+  // The state is several times as large unpacked. Memory that is never touched costs nothing.
+  save.state.reserve(std::min<std::uintmax_t>(4 * file_size(file), kPieceBytesMax));
   Database::Statement pieces(database, "SELECT kind, bytes FROM pieces ORDER BY number");
   while (pieces.next_row()) {
     const std::int64_t kind = pieces.integer(0);

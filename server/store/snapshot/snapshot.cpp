@@ -16,14 +16,15 @@ constexpr std::size_t kRowPieceBytes = 1 << 18;
 using Attribute = sim::NpcRecord::Attribute;
 
 void append_json(std::string_view text, std::string& json) {
+  const auto needs_escape = [](unsigned char each) {
+    return each < 0x20 || each == '"' || each == '\\';
+  };
   json += '"';
-  for (const char each : text) {
-    if (each == '"' || each == '\\') json += '\\';
-    if (static_cast<unsigned char>(each) < 0x20) {
-      json += fmt::format("\\u{:04x}", static_cast<int>(each));
-    } else {
-      json += each;
-    }
+  while (!text.empty()) {
+    const std::size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+    json += text.substr(0, plain);
+    if (plain < text.size()) json += fmt::format("\\u{:04x}", static_cast<int>(text[plain]));
+    text.remove_prefix(std::min(plain + 1, text.size()));
   }
   json += '"';
 }
@@ -42,19 +43,20 @@ void append_json(double number, std::string& json) {
                             : std::to_chars(first, last, number).ptr);
 }
 
+// The attributes of one kind are mostly together, and then share one constant as their kind.
 void write_attributes(const std::vector<Attribute>& attributes, std::string& json) {
+  const auto same = [](std::string_view one, std::string_view other) {
+    return one.size() == other.size() && (one.data() == other.data() || one == other);
+  };
   json.assign(1, '{');
   for (auto first = attributes.begin(); first != attributes.end(); ++first) {
-    const bool begins_run = first == attributes.begin() || (first - 1)->kind != first->kind;
-    if (!begins_run ||
-        std::ranges::find(attributes.begin(), first, first->kind, &Attribute::kind) != first) {
-      continue;
-    }
+    const auto is_of_kind = [&](const Attribute& each) { return same(each.kind, first->kind); };
+    if (std::any_of(std::reverse_iterator(first), attributes.rend(), is_of_kind)) continue;
     if (json.size() > 1) json += ',';
     append_json(first->kind, json);
     json += ":{";
     for (const Attribute& attribute : std::span(first, attributes.end())) {
-      if (attribute.kind != first->kind) continue;
+      if (!is_of_kind(attribute)) continue;
       append_json(attribute.name, json);
       json += ':';
       std::visit([&](auto value) { append_json(value, json); }, attribute.value);

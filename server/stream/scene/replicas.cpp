@@ -26,14 +26,14 @@ std::string_view Replicas::name_at(ReplicaIndex index) const {
 void Replicas::add(const std::vector<proto::Appearance>& appeared, proto::Tick tick) {
   std::size_t count = residents_.size();
   for (const proto::Appearance& one : appeared) {
-    if (one.npc < proto::kFirstPassingId) count = std::max<std::size_t>(count, one.npc + 1);
+    if (one.npc < proto::kFirstSpawnedId) count = std::max<std::size_t>(count, one.npc + 1);
   }
   // Pages that are reserved and not yet used take no memory.
   if (count > residents_.capacity()) residents_.reserve(2 * count);
   residents_.resize(count);
   for (const proto::Appearance& one : appeared) {
     const ReplicaIndex index =
-        one.npc < proto::kFirstPassingId ? one.npc : take_spawned_index(one.npc);
+        one.npc < proto::kFirstSpawnedId ? one.npc : take_spawned_index(one.npc);
     Replica& npc = at(index);
     npc.set_doing(one.doing);
     npc.appearance_seed = one.appearance_seed;
@@ -47,13 +47,13 @@ ReplicaIndex Replicas::take_spawned_index(proto::NpcId id) {
   const auto [entry, added] = spawned_indices_.try_emplace(id);
   if (!added) return entry->second;
   if (free_indices_.empty()) {
-    free_indices_.push_back(proto::kFirstPassingId + static_cast<ReplicaIndex>(spawned_.size()));
+    free_indices_.push_back(proto::kFirstSpawnedId + static_cast<ReplicaIndex>(spawned_.size()));
     spawned_.emplace_back();
     spawned_ids_.emplace_back();
   }
   entry->second = free_indices_.back();
   free_indices_.pop_back();
-  spawned_ids_[entry->second - proto::kFirstPassingId] = id;
+  spawned_ids_[entry->second - proto::kFirstSpawnedId] = id;
   return entry->second;
 }
 
@@ -62,7 +62,7 @@ void Replicas::remove(ReplicaIndex index) {
   at(index) = {};
   names_.erase(index);
   properties_.erase(index);
-  if (index < proto::kFirstPassingId) return;
+  if (index < proto::kFirstSpawnedId) return;
   spawned_indices_.erase(id_at(index));
   free_indices_.push_back(index);
 }
@@ -85,7 +85,7 @@ void Replicas::update_some_cells(proto::Tick tick) {
     }
   };
   update(residents_, 0);
-  update(spawned_, proto::kFirstPassingId);
+  update(spawned_, proto::kFirstSpawnedId);
 }
 
 bool Replicas::is_near(const Replica& npc) const {

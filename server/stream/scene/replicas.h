@@ -21,7 +21,7 @@ inline constexpr std::uint32_t kNone = ~0U;
 using TrackedIndex = std::uint32_t;
 
 // Where Replicas keeps an NPC. For an NPC of the world file, it is the NPC's id. Creatures and
-// spawned NPCs get numbers from proto::kFirstPassingId on, and those are reused.
+// spawned NPCs get numbers from proto::kFirstSpawnedId on, and those are reused.
 using ReplicaIndex = std::uint32_t;
 
 // The stream's copy of one NPC. It fills exactly one cache line.
@@ -66,15 +66,15 @@ class Replicas {
     return found == spawned_indices_.end() ? kNone : found->second;
   }
   Replica& at(ReplicaIndex index) {
-    return index < proto::kFirstPassingId ? residents_[index]
-                                          : spawned_[index - proto::kFirstPassingId];
+    return index < proto::kFirstSpawnedId ? residents_[index]
+                                          : spawned_[index - proto::kFirstSpawnedId];
   }
   const Replica& at(ReplicaIndex index) const {
-    return index < proto::kFirstPassingId ? residents_[index]
-                                          : spawned_[index - proto::kFirstPassingId];
+    return index < proto::kFirstSpawnedId ? residents_[index]
+                                          : spawned_[index - proto::kFirstSpawnedId];
   }
   proto::NpcId id_at(ReplicaIndex index) const {
-    return index < proto::kFirstPassingId ? index : spawned_ids_[index - proto::kFirstPassingId];
+    return index < proto::kFirstSpawnedId ? index : spawned_ids_[index - proto::kFirstSpawnedId];
   }
   // For prefetching only: it returns kNone for every creature and spawned NPC.
   TrackedIndex tracked_index_of(proto::NpcId id) const {

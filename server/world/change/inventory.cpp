@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cognition/behaviour/code.h"
-#include "server/world/life/life_rules.h"
-#include "server/world/minds/mind_rules.h"
-#include "server/world/world.h"
+#include "server/world/rules/life_rules.h"
+#include "server/world/rules/mind_rules.h"
+#include "server/world/rules/world.h"
 
 namespace townsfolk::world {
 namespace {
@@ -18,11 +18,7 @@ MindLevel mind_level_of(const World& world, const Group& entry) {
                                                            : MindLevel::kMind;
 }
 
-// One kind of number carries over to any other: see behaviour::AttributeTransfer.
-std::uint32_t type_class_of(behaviour::Type type) {
-  return type.is_number() ? 0 : 1 + 2 * static_cast<std::uint32_t>(type.base) + (type.list ? 1 : 0);
-}
-
+// One kind of number carries over to any other when a snapshot is read.
 std::uint32_t cap_of(const Inventory& inventory, const std::string& species) {
   const auto found = inventory.species_caps.find(species);
   return found == inventory.species_caps.end() ? 0 : found->second;
@@ -45,7 +41,7 @@ void find_npcs(const Inventory& earlier, LaterWorlds later, const Inventory& nex
 
 void find_entries_and_minds(const Inventory& earlier, LaterWorlds later, const Inventory& next,
                             Recovery& recovery) {
-  // Nothing for an entry that none of the later worlds has.
+  // Empty for an entry that none of the later worlds has.
   std::vector<std::optional<MindLevel>> later_minds(earlier.entries.size());
   for (const auto& world : later) {
     const EntryMatch match = match_entries(earlier.entries, world->entries);
@@ -82,6 +78,10 @@ std::shared_ptr<const Inventory> build_inventory(const World& world) {
 }
 
 }  // namespace
+
+std::uint32_t type_class_of(behaviour::Type type) {
+  return type.is_number() ? 0 : 1 + 2 * static_cast<std::uint32_t>(type.base) + (type.list ? 1 : 0);
+}
 
 std::shared_ptr<const Inventory> inventory_of(const World& world) {
   auto& cache = world.inventory_cache;

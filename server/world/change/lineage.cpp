@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
 
 namespace townsfolk::world {
 namespace {

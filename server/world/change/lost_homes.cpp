@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
 
 namespace townsfolk::world {
 

@@ -8,7 +8,7 @@
 
 #include "server/world/load.h"
 #include "server/world/trees/template_library.h"
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 

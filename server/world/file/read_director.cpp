@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "server/world/player_animations.h"
+#include "server/world/rules/player_animations.h"
 
 namespace townsfolk::world {
 namespace {

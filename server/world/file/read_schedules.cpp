@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "server/nav/level/file_scope.h"
+#include "base/file_scope.h"
 #include "server/world/file/loading.h"
 
 namespace townsfolk::world {
@@ -123,7 +123,7 @@ std::uint32_t add_schedule(Loading& loading, std::string name, const YamlNode& r
     }
     Row row = read_row(loading, node);
     // A saved world must open, although the release that saved it may have seen no clash.
-    if (!nav::FileScope::reads_copies()) report_clash(read, added.rows, row);
+    if (!base::FileScope::reads_copies()) report_clash(read, added.rows, row);
     times.push_back(row.time);
     added.rows.push_back(std::move(row));
   }

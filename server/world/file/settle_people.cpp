@@ -4,7 +4,7 @@
 #include <set>
 
 #include "server/world/file/loading.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 
 namespace townsfolk::world {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "server/world/goals/policy_store.h"
-#include "server/world/goals/walks.h"
+#include "server/world/rules/walks.h"
 
 namespace townsfolk::world {
 namespace {

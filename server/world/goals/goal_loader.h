@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "server/world/file/loading.h"
-#include "server/world/goals/goal_rules.h"
+#include "server/world/rules/goal_rules.h"
 
 namespace townsfolk::world {
 

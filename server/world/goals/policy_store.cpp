@@ -7,7 +7,7 @@
 #include "cognition/learning/policy_file.h"
 #include "cognition/learning/trainer.h"
 #include "server/nav/level/cache_entry.h"
-#include "server/world/sources.h"
+#include "server/world/file/sources.h"
 
 namespace townsfolk::world {
 namespace {

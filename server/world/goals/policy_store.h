@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "server/world/file/loading.h"
-#include "server/world/goals/goal_rules.h"
+#include "server/world/rules/goal_rules.h"
 
 namespace townsfolk::world {
 

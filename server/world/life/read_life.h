@@ -3,7 +3,7 @@
 #include <span>
 
 #include "server/world/file/loading.h"
-#include "server/world/life/life_rules.h"
+#include "server/world/rules/life_rules.h"
 
 namespace townsfolk::world {
 

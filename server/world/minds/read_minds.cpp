@@ -7,7 +7,8 @@
 #include <memory>
 
 #include "cognition/behaviour/vocabulary.h"
-#include "server/world/minds/mind_reader.h"
+#include "server/world/minds/read_appraisal.h"
+#include "server/world/minds/read_characters.h"
 
 namespace townsfolk::world {
 namespace {
@@ -31,7 +32,7 @@ void declare_entries(const YamlNode* map, const YamlReader& read, std::vector<En
   }
 }
 
-// For a world without minds, which has no stimuli, errands or expressions for these words to name.
+// A world without minds has no stimuli, errands or expressions for these words to name.
 void warn_of_mind_actions(const Loading& loading) {
   for (const TemplateLibrary::MindName& use : loading.templates.mind_names()) {
     if (behaviour::find_word(use.word)->role == behaviour::WordInfo::Role::kQuestion) continue;
@@ -42,62 +43,75 @@ void warn_of_mind_actions(const Loading& loading) {
   }
 }
 
-}  // namespace
-
-void MindReader::declare_names(const YamlNode& layer) {
-  declare_entries(layer.find("stimuli"), read_, rules_.stimuli);
-  declare_entries(layer.find("errands"), read_, rules_.errands);
-  declare_entries(layer.find("lessons"), read_, rules_.lessons);
+BuiltInStimuli find_built_in(const std::vector<StimulusRule>& stimuli, const YamlReader& read,
+                             Position at) {
+  const auto find = [&](std::string_view name) {
+    const std::optional<StimulusId> id = find_named(stimuli, name);
+    if (!id)
+      read.error(at,
+                 fmt::format("the default rules lack the stimulus {}; declare it under 'stimuli'",
+                             quote(name)));
+    return id.value_or(0);
+  };
+  return {find("greeting"), find("talk"), find("gift"), find("panic"), find("foe")};
 }
 
-void MindReader::read_layer(const YamlNode& layer) {
-  read_senses(layer.find("senses"), common_);
-  set_ticks(rules_.glance_ticks, layer.find("glance"), 0.25, 10);
-  read_motives(layer.find("motives"), common_);
-  read_memory(layer.find("memory"));
-  read_clouds(layer.find("clouds"));
-  read_conversation(layer.find("conversation"));
+// Rules may name each other in any order, so their names are declared before any is read.
+void declare_names(const MindReader& in, const YamlNode& layer) {
+  declare_entries(layer.find("stimuli"), in.read, in.rules.stimuli);
+  declare_entries(layer.find("errands"), in.read, in.rules.errands);
+  declare_entries(layer.find("lessons"), in.read, in.rules.lessons);
+}
+
+// A layer is the default rules or the world's. `common` is the character that every role starts
+// from.
+void read_layer(const MindReader& in, const YamlNode& layer, Character& common) {
+  read_senses(in, layer.find("senses"), common);
+  in.set_ticks(in.rules.glance_ticks, layer.find("glance"), 0.25, 10);
+  read_motives(in, layer.find("motives"), common);
+  read_memory(in, layer.find("memory"), common);
+  read_clouds(in, layer.find("clouds"));
+  read_conversation(in, layer.find("conversation"));
   if (const YamlNode* node = layer.find("emotions");
-      read_.is_map_of(node, "'emotions'", emotion::kEmotionNames)) {
-    for (std::size_t index = 0; index < rules_.emotions.size(); ++index) {
+      in.read.is_map_of(node, "'emotions'", emotion::kEmotionNames)) {
+    for (std::size_t index = 0; index < in.rules.emotions.size(); ++index) {
       const YamlNode* rule = node->find(emotion::kEmotionNames[index]);
-      if (rule != nullptr) read_emotion(*rule, rules_.emotions[index]);
+      if (rule != nullptr) read_emotion(in, *rule, in.rules.emotions[index]);
     }
   }
   if (const YamlNode* node = layer.find("contagion");
-      read_.is_map_of(node, "'contagion'", {"share", "above"})) {
+      in.read.is_map_of(node, "'contagion'", {"share", "above"})) {
     // A share of 1 would let two NPCs keep each other afraid for ever.
-    set(rules_.contagion, node->find("share"), 0, 0.95);
-    set(rules_.contagious_above, node->find("above"), 0.05, 1);
+    in.set(in.rules.contagion, node->find("share"), 0, 0.95);
+    in.set(in.rules.contagious_above, node->find("above"), 0.05, 1);
   }
-  if (const YamlNode* node = layer.find("shows"); read_.is_map_of(node, "'shows'", {"traits"})) {
-    set_traits(rules_.show_traits, node->find("traits"), -4, 4);
+  if (const YamlNode* node = layer.find("shows"); in.read.is_map_of(node, "'shows'", {"traits"})) {
+    in.set_traits(in.rules.show_traits, node->find("traits"), -4, 4);
   }
-  for (const YamlNode& entry : named_entries(layer.find("stimuli"))) {
-    if (const auto id = find_named(rules_.stimuli, entry.key)) read_stimulus(entry, *id);
+  for (const YamlNode& entry : in.named_entries(layer.find("stimuli"))) {
+    if (const auto id = find_named(in.rules.stimuli, entry.key)) read_stimulus(in, entry, *id);
   }
-  for (const YamlNode& entry : named_entries(layer.find("errands"))) {
-    if (const auto id = find_named(rules_.errands, entry.key))
-      read_errand(entry, rules_.errands[*id]);
+  for (const YamlNode& entry : in.named_entries(layer.find("errands"))) {
+    if (const auto id = find_named(in.rules.errands, entry.key))
+      read_errand(in, entry, in.rules.errands[*id]);
   }
-  for (const YamlNode& entry : named_entries(layer.find("lessons"))) {
-    if (const auto id = find_named(rules_.lessons, entry.key))
-      read_lesson(entry, rules_.lessons[*id]);
+  for (const YamlNode& entry : in.named_entries(layer.find("lessons"))) {
+    if (const auto id = find_named(in.rules.lessons, entry.key))
+      read_lesson(in, entry, in.rules.lessons[*id]);
   }
 }
 
-void MindReader::read_roles(const YamlNode& minds) {
-  const std::vector<std::string>& roles = loading_.world.roles;
+void read_roles(const MindReader& in, const YamlNode& minds, const Character& common) {
+  const std::vector<std::string>& roles = in.loading.world.roles;
   const std::vector<std::string_view> known(roles.begin(), roles.end());
-  rules_.characters.resize(roles.size());
-  common_.faculties.set();
-  for (const YamlNode& entry : named_entries(read_.required(minds, "roles", "{guard: {}}"))) {
-    Character character = common_;
-    if (!entry.is_null()) read_character(entry, character);
+  in.rules.characters.resize(roles.size());
+  for (const YamlNode& entry : in.named_entries(in.read.required(minds, "roles", "{guard: {}}"))) {
+    Character character = common;
+    if (!entry.is_null()) read_character(in, entry, character);
     if (const auto role = std::ranges::find(roles, entry.key); role != roles.end()) {
-      rules_.characters[role - roles.begin()] = std::move(character);
+      in.rules.characters[role - roles.begin()] = std::move(character);
     } else {
-      read_.error(
+      in.read.error(
           entry.key_at,
           fmt::format("none of the people has the role {}; {}", quote(entry.key),
                       known.empty() ? "add one under 'people'" : suggest(entry.key, known)));
@@ -105,21 +119,21 @@ void MindReader::read_roles(const YamlNode& minds) {
   }
 }
 
-void MindReader::check_names_in_trees() {
+void check_names_in_trees(const MindReader& in) {
   struct Choices {
     std::string_view what;
     std::vector<std::string_view> names;
   };
   const auto listed = [](const auto& names) { return std::vector(names.begin(), names.end()); };
   const Choices motives{"motive", listed(emotion::kMotiveNames)};
-  const Choices stimuli{"stimulus", names_of(rules_.stimuli)};
-  const Choices lessons{"lesson", names_of(rules_.lessons)};
+  const Choices stimuli{"stimulus", names_of(in.rules.stimuli)};
+  const Choices lessons{"lesson", names_of(in.rules.lessons)};
   Choices either{"stimulus or lesson", stimuli.names};
   either.names.insert(either.names.end(), lessons.names.begin(), lessons.names.end());
   const std::map<std::string_view, Choices> by_word = {
       {"trait", {"trait", listed(emotion::kTraitNames)}},
       {"feeling", {"emotion", listed(emotion::kEmotionNames)}},
-      {"errand", {"errand", names_of(rules_.errands)}},
+      {"errand", {"errand", names_of(in.rules.errands)}},
       {"motive", motives},
       {"motivated", motives},
       {"satisfy", motives},
@@ -128,19 +142,23 @@ void MindReader::check_names_in_trees() {
       {"treat", stimuli},
       {"learn", lessons},
       {"remembers", either}};
-  for (const TemplateLibrary::MindName& use : loading_.templates.mind_names()) {
+  for (const TemplateLibrary::MindName& use : in.loading.templates.mind_names()) {
     if (use.word == "express") {
-      expression_id(use.name, {});
+      in.expression_id(use.name, {});
       continue;
     }
     const auto& [what, names] = by_word.at(use.word);
     if (std::ranges::find(names, use.name) != names.end()) continue;
-    read_.diagnostics().error(
+    in.read.diagnostics().error(
         use.file, use.at,
         fmt::format("there is no {} {}; {}", what, quote(use.name),
                     names.empty() ? "declare it under 'minds'" : suggest(use.name, names)));
   }
 }
+
+}  // namespace
+
+std::string_view built_in_minds() { return kDefaultMinds; }
 
 void read_minds(Loading& loading) {
   const YamlNode* minds = loading.root.find("minds");
@@ -151,14 +169,19 @@ void read_minds(Loading& loading) {
            "errands", "lessons", "clouds", "conversation", "memory"})) {
     return;
   }
-  const YamlNode defaults =
-      parse_yaml(std::string(kDefaultMinds), "built-in minds", loading.read.diagnostics()).value();
+  const std::optional<YamlNode> defaults =
+      parse_yaml(loading.options.default_minds.value_or(std::string(kDefaultMinds)),
+                 "built-in minds", loading.read.diagnostics());
+  if (!defaults) return;
   auto rules = std::make_shared<MindRules>();
-  MindReader reader(loading, *rules);
-  for (const YamlNode* layer : {&defaults, minds}) reader.declare_names(*layer);
-  for (const YamlNode* layer : {&defaults, minds}) reader.read_layer(*layer);
-  reader.read_roles(*minds);
-  reader.check_names_in_trees();
+  const MindReader in{loading, loading.read, *rules};
+  Character common;
+  common.faculties.set();
+  for (const YamlNode* layer : {&*defaults, minds}) declare_names(in, *layer);
+  for (const YamlNode* layer : {&*defaults, minds}) read_layer(in, *layer, common);
+  rules->built_in = find_built_in(rules->stimuli, loading.read, minds->at);
+  read_roles(in, *minds, common);
+  check_names_in_trees(in);
   rules->waiting_activity = loading.templates.bind(*loading.templates.find("idle"), nullptr);
   loading.world.emotions.insert(loading.world.emotions.end(), emotion::kEmotionNames.begin(),
                                 emotion::kEmotionNames.end());

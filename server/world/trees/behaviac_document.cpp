@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/file_scope.h"
 #include "base/text.h"
-#include "server/nav/level/file_scope.h"
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 namespace {
@@ -56,7 +56,7 @@ XmlDocument::XmlDocument(std::string bytes, std::string file, Diagnostics& found
   }
   // A saved world must open, although the release that saved it may not have checked this.
   if (const auto bad = find_bad_character_reference(text_);
-      bad && !nav::FileScope::reads_copies()) {
+      bad && !base::FileScope::reads_copies()) {
     found.error(file_, position_at(static_cast<std::ptrdiff_t>(*bad)),
                 "this number is not that of a character; remove it, or write the character itself");
     return;

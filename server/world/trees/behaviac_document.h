@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cognition/behaviour/definition.h"
-#include "server/world/diagnostics.h"
+#include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::world {
 

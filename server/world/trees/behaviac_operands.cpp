@@ -8,8 +8,8 @@
 #include <map>
 
 #include "cognition/behaviour/vocabulary.h"
-#include "server/world/diagnostics.h"
 #include "server/world/trees/expression_text.h"
+#include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::world {
 namespace {

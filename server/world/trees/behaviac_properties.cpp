@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 namespace {

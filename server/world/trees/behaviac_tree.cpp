@@ -7,11 +7,11 @@
 #include <map>
 #include <set>
 
-#include "server/nav/level/file_scope.h"
+#include "base/file_scope.h"
 #include "server/world/trees/behaviac_nodes.h"
 #include "server/world/trees/expression_text.h"
-#include "server/world/yaml.h"
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 namespace {
@@ -24,8 +24,8 @@ constexpr int kNewestExport = 5;
 
 std::set<fs::path> meta_files(const fs::path& root) {
   std::set<fs::path> files;
-  if (nav::FileScope::is_file(root / "behaviac.bb.xml")) files.insert(root / "behaviac.bb.xml");
-  for (const fs::path& file : nav::FileScope::files_in(root / "meta")) {
+  if (base::FileScope::is_file(root / "behaviac.bb.xml")) files.insert(root / "behaviac.bb.xml");
+  for (const fs::path& file : base::FileScope::files_in(root / "meta")) {
     if (file.string().ends_with(".meta.xml")) files.insert(file);
   }
   return files;

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cognition/behaviour/definition.h"
-#include "server/world/diagnostics.h"
+#include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::world {
 

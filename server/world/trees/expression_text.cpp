@@ -9,7 +9,7 @@
 
 #include "cognition/behaviour/vocabulary.h"
 #include "cognition/schedule/time_text.h"
-#include "server/world/diagnostics.h"
+#include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::world {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "cognition/behaviour/definition.h"
-#include "server/world/diagnostics.h"
+#include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::world {
 

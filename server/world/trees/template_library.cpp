@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "server/nav/level/file_scope.h"
+#include "base/file_scope.h"
 #include "server/world/trees/expression_text.h"
 #include "server/world/trees/tree_loader.h"
 #include "server/world/trees/yaml_tree.h"
@@ -17,7 +17,7 @@ namespace {
 using behaviour::Binding;
 using behaviour::Operand;
 
-// The first method in it that is not a word of the vocabulary.
+// Returns the operand's first call of a method that is not a word of the vocabulary.
 const Operand* foreign_call(const Operand& operand) {
   if (operand.kind == Operand::Kind::kCall && behaviour::find_word(operand.text) == nullptr) {
     return &operand;
@@ -70,7 +70,7 @@ void add_templates(const YamlNode* templates, const std::filesystem::path& folde
     const std::filesystem::path file = folder / relative;
     if (!names_tree_file(entry)) {
       loader.add_template(entry.key, read_inline_tree(entry, reader), folder);
-    } else if (std::error_code ignored; nav::FileScope::is_file(file) || exists(file, ignored)) {
+    } else if (std::error_code ignored; base::FileScope::is_file(file) || exists(file, ignored)) {
       loader.add_template_file(entry.key, file);
     } else {
       reader.error(entry.at, fmt::format("there is no file {}; give its path from the world "
@@ -136,7 +136,8 @@ behaviour::Invocation TemplateLibrary::bind(behaviour::TreeId tree, const YamlNo
 std::vector<TemplateLibrary::MindName> TemplateLibrary::mind_names() const {
   std::vector<MindName> uses;
   for (const behaviour::Finding& finding : loader_->compiler->findings()) {
-    if (finding.kind != behaviour::Finding::Kind::kMindName) continue;
+    if (finding.kind != behaviour::Finding::Kind::kModuleName) continue;
+    if (behaviour::find_word(finding.message)->module != "minds") continue;
     uses.push_back({finding.message, finding.name, finding.file, to_position(finding.at)});
   }
   return uses;

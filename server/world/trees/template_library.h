@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cognition/behaviour/program.h"
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 

@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <set>
 
-#include "server/nav/level/file_scope.h"
+#include "base/file_scope.h"
 #include "server/world/trees/behaviac_tree.h"
 #include "server/world/trees/builtin_trees.h"
+#include "server/world/trees/declarations.h"
 #include "server/world/trees/subtree_uses.h"
 #include "server/world/trees/yaml_tree.h"
 #include "server/world/trees/yaml_values.h"
@@ -42,7 +43,10 @@ std::string finding_message(const Finding& finding) {
 
 }  // namespace
 
-TreeLoader::TreeLoader(Diagnostics& found) : found_(&found) { add_builtins(builtin_trees()); }
+TreeLoader::TreeLoader(Diagnostics& found) : found_(&found) {
+  declare_built_in_words();
+  add_builtins(builtin_trees());
+}
 
 void TreeLoader::add_builtins(std::span<const BuiltinTree> trees) {
   for (const BuiltinTree& tree : trees) {
@@ -84,11 +88,11 @@ TreeId TreeLoader::add_template(const std::string& name, Definition tree, const 
 
 TreeId TreeLoader::add_template_file(const std::string& name, const fs::path& file) {
   const TreeId id = put(name, read_file(file));
-  files_.emplace(nav::FileScope::identity(file), id);
+  files_.emplace(base::FileScope::identity(file), id);
   return id;
 }
 
-// The editor's trees know nothing of templates, so for them files come first.
+// A tree from the behaviac editor cannot know of templates, so it looks for a file first.
 std::optional<TreeId> TreeLoader::find_subtree(const Origin& origin, const std::string& name) {
   std::optional<TreeId> named;
   if (const auto found = std::ranges::find(names_, name); found != names_.end()) {
@@ -97,8 +101,8 @@ std::optional<TreeId> TreeLoader::find_subtree(const Origin& origin, const std::
   if (named && !origin.is_export) return named;
   for (const char* extension : {origin.is_export ? ".xml" : ".yaml", ".yaml", ".yml", ".xml"}) {
     const fs::path file = origin.root / (name + extension);
-    if (!nav::FileScope::is_file(file)) continue;
-    const fs::path identity = nav::FileScope::identity(file);
+    if (!base::FileScope::is_file(file)) continue;
+    const fs::path identity = base::FileScope::identity(file);
     if (const auto known = files_.find(identity); known != files_.end()) return known->second;
     if (origins_.size() >= kTreesMax) break;
     return files_[identity] = append(read_file(file));
@@ -149,7 +153,8 @@ void report_findings(std::span<const Finding> findings, Setting setting, Diagnos
   std::set<std::pair<std::string, std::string>> methods_listed;
   for (const Finding& finding : findings) {
     const bool unbound = finding.kind == Finding::Kind::kUnboundMethod;
-    if (finding.kind == Finding::Kind::kPlace || finding.kind == Finding::Kind::kMindName) continue;
+    if (finding.kind == Finding::Kind::kPlace || finding.kind == Finding::Kind::kModuleName)
+      continue;
     if (unbound && !methods_listed.emplace(finding.file, finding.name).second) continue;
     const bool world_may_supply = unbound || finding.kind == Finding::Kind::kUnknownVariable;
     if (setting == Setting::kAlone && world_may_supply) {

@@ -8,14 +8,14 @@
 #include <vector>
 
 #include "cognition/behaviour/compiler.h"
-#include "server/world/diagnostics.h"
 #include "server/world/trees/builtin_trees.h"
+#include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::world {
 
 inline constexpr std::size_t kTreesMax = 4000;
 
-// Gathers trees, in either form, with all the subtrees that they run.
+// Loads trees from YAML or from behaviac XML, with all the subtrees that they run.
 class TreeLoader {
  public:
   // Starts with the built-in templates.
@@ -27,12 +27,13 @@ class TreeLoader {
   // A template's TreeId is its index here.
   std::span<const std::string> template_names() const { return names_; }
 
-  // Each adds the template, or replaces the one of that name. Add them all before `link`.
+  // Adds the template, or replaces the one of that name. Call it before `link`.
   behaviour::TreeId add_template(const std::string& name, behaviour::Definition tree,
                                  const std::filesystem::path& folder);
+  // Does the same with a tree file.
   behaviour::TreeId add_template_file(const std::string& name, const std::filesystem::path& file);
 
-  // Loads every subtree, and hands everything over.
+  // Loads every subtree, and gives all the trees. The loader is empty afterwards.
   behaviour::Sources link();
 
  private:
@@ -59,10 +60,10 @@ class TreeLoader {
   std::map<std::filesystem::path, behaviour::TreeId> files_;
 };
 
-// Alone, a tree may use methods and attributes that its world is yet to supply.
+// A tree that is checked alone may use methods and attributes that a world would supply.
 enum class Setting : std::uint8_t { kInWorld, kAlone };
 
-// Passes on all that the compiler found, but for the names of places.
+// Reports what the compiler found, except the names that only a world can check.
 void report_findings(std::span<const behaviour::Finding> findings, Setting setting,
                      Diagnostics& found);
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cognition/behaviour/definition.h"
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "server/world/yaml_source.h"
+#include "server/world/yaml/yaml_source.h"
 
 namespace townsfolk::world {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "server/world/yaml.h"
+#include "server/world/yaml/yaml.h"
 
 namespace townsfolk::world {
 

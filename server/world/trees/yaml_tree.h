@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cognition/behaviour/definition.h"
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 

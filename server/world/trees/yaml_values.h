@@ -4,7 +4,7 @@
 
 #include "cognition/behaviour/definition.h"
 #include "cognition/behaviour/vocabulary.h"
-#include "server/world/yaml_reader.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 

@@ -14,7 +14,7 @@ target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 set_target_properties(fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # No target opens a socket, and Beast takes minutes to instrument.
-set(sockets exchange.cpp http.cpp web_socket_link.cpp)
+set(sockets transport/exchange.cpp http/http.cpp game/web_socket_link.cpp)
 list(TRANSFORM sockets PREPEND ${PROJECT_SOURCE_DIR}/server/net/)
 set_source_files_properties(${sockets} TARGET_DIRECTORY townsfolk_net
   PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-sanitize=all")

@@ -5,7 +5,7 @@
 
 #include "cognition/learning/policy_file.h"
 #include "cognition/learning/trainer.h"
-#include "server/world/goals/goal_rules.h"
+#include "server/world/rules/goal_rules.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::fuzz {

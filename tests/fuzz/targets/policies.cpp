@@ -3,7 +3,7 @@
 
 #include "cognition/learning/planner.h"
 #include "cognition/learning/policy_file.h"
-#include "server/world/goals/goal_rules.h"
+#include "server/world/rules/goal_rules.h"
 #include "tests/fuzz/targets/parts.h"
 
 namespace townsfolk::fuzz {

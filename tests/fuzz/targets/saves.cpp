@@ -2,7 +2,7 @@
 #include <functional>
 #include <optional>
 
-#include "server/sim/snapshot/save_frame.h"
+#include "server/sim/snapshot/save_file.h"
 #include "server/store/journal/journal_replayer.h"
 #include "server/store/journal/log_file.h"
 #include "server/store/saves/save_file.h"

@@ -7,9 +7,9 @@
 #include <array>
 
 #include "proto/protocol.h"
-#include "server/net/address.h"
-#include "server/net/token.h"
-#include "server/net/web_access.h"
+#include "server/net/address/address.h"
+#include "server/net/security/token.h"
+#include "server/net/security/web_access.h"
 #include "tests/fuzz/targets/parts.h"
 
 namespace townsfolk::fuzz {

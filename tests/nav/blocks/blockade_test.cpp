@@ -16,7 +16,7 @@ bool is_within_any(std::span<const Block> blocks, float margin_m, glm::vec2 from
       blocks, [&](const Block& block) { return block.grown(margin_m).meets(from, to); });
 }
 
-TEST(Blockade, AThrongPressedAgainstAGateAsItShutsIsNotPushedThrough) {
+TEST(BlockTracker, AThrongPressedAgainstAGateAsItShutsIsNotPushedThrough) {
   Scene scene(grid_of({{0, 0, 40, 4}}));
   for (const AgentIndex agent : scene.fill({2, 0, 16, 4}, 100)) scene.send(agent, {38, 2});
   scene.run_for(6);
@@ -36,7 +36,7 @@ TEST(Blockade, AThrongPressedAgainstAGateAsItShutsIsNotPushedThrough) {
   });
 }
 
-TEST(Blockade, ThoseWhoStandUnderACartStepOffAndAGoalUnderItMovesBeside) {
+TEST(BlockTracker, ThoseWhoStandUnderACartStepOffAndAGoalUnderItMovesBeside) {
   Scene scene(grid_of({{0, 0, 30, 30}}));
   const std::vector<AgentIndex> standers = scene.fill({12, 12, 6, 6}, 30);
   const std::vector<Block> cart{{{15, 0, 15}, {0.8F, 0.6F}, {3, 2}}};
@@ -51,7 +51,7 @@ TEST(Blockade, ThoseWhoStandUnderACartStepOffAndAGoalUnderItMovesBeside) {
   }
 }
 
-TEST(Blockade, ABlockIsOnOneFloorAndALinkLeadsPastIt) {
+TEST(BlockTracker, ABlockIsOnOneFloorAndALinkLeadsPastIt) {
   Scene scene(two_floors());
   const GroundPoint below = scene.on_floor({3, 0, 1});
   const GroundPoint above = scene.on_floor({3, 3, 1});

@@ -188,7 +188,7 @@ std::uint64_t Scene::hash() {
   StateStream writer;
   for (AgentIndex agent = 0; agent < crowd.size(); ++agent) crowd.serialize(agent, writer);
   crowd.serialize_shared(writer);
-  return writer.drain_into(0);
+  return hash_bytes(writer.bytes(), 0);
 }
 
 }  // namespace townsfolk::nav::scenes

@@ -2,7 +2,7 @@
 
 #include "server/app/metrics.h"
 #include "server/app/security.h"
-#include "server/net/address.h"
+#include "server/net/address/address.h"
 
 namespace townsfolk::app {
 namespace {

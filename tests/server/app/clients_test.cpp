@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "server/app/file_watch.h"
-#include "server/net/web_access.h"
+#include "server/net/security/web_access.h"
 #include "tests/server/stream/rig.h"
 #include "tests/support/files.h"
 #include "townsfolk/v1/client.pb.h"

@@ -28,7 +28,7 @@ TEST_F(Retries, OneBeforeTheAnswerSharesItAndOneAfterGetsItAgain) {
   ASSERT_EQ(game.answers.size(), 2);
   for (const auto& [id, answer] : game.answers) {
     ASSERT_EQ(answer.done().npcs_size(), 1) << answer.refusal().detail();
-    EXPECT_EQ(answer.done().npcs(0).npc_id(), proto::kFirstPassingId);
+    EXPECT_EQ(answer.done().npcs(0).npc_id(), proto::kFirstSpawnedId);
   }
   EXPECT_EQ(spawned(), 1);
 }
@@ -139,12 +139,12 @@ TEST_F(Retries, APausedTownAnswersOrdersAndShowsThemWithoutATick) {
   EXPECT_EQ(game.own.npc_count(), 21);
   EXPECT_EQ(office.town().current_tick(), paused_at);
   const auto explain = [](v1::Request& request) {
-    request.mutable_explain()->set_npc(std::to_string(proto::kFirstPassingId));
+    request.mutable_explain()->set_npc(std::to_string(proto::kFirstSpawnedId));
   };
   EXPECT_EQ(office.ask(game, explain).explanation().role(), "idler");
 
   const auto remove = [](v1::Request& request) {
-    request.mutable_order()->mutable_remove_npc()->set_npc_id(proto::kFirstPassingId);
+    request.mutable_order()->mutable_remove_npc()->set_npc_id(proto::kFirstSpawnedId);
   };
   EXPECT_EQ(verdict_of(office.ask(game, remove)), "done");
   EXPECT_EQ(verdict_of(office.ask(game, remove)), "NOT_FOUND");

@@ -226,7 +226,7 @@ TEST(Roles, ADirectorReadsEachFacultysPartOfAnExplanationAndTheCensus) {
   };
   EXPECT_TRUE(explain(1).has_mind());
   EXPECT_TRUE(explain(3).has_goal());
-  EXPECT_EQ(explain(proto::kFirstPassingId).creature().habitat(), "pond");
+  EXPECT_EQ(explain(proto::kFirstSpawnedId).creature().habitat(), "pond");
   EXPECT_GT(
       office.ask(peer, [](v1::Request& one) { one.mutable_census(); }).census().ByteSizeLong(), 0);
 }

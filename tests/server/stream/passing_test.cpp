@@ -9,7 +9,7 @@
 namespace townsfolk::test {
 namespace {
 
-using proto::kFirstPassingId;
+using proto::kFirstSpawnedId;
 
 // Runs a few ticks, and gives all their frames as one.
 v1::Frame frames_to_come(Rig& rig, Guest& guest) {
@@ -48,7 +48,7 @@ TEST(StreamPassing, EachEndHasItsReason) {
   using enum proto::Disappearance::Reason;
   Rig rig;
   Guest& guest = rig.join(10, 10);
-  proto::NpcId id = kFirstPassingId;
+  proto::NpcId id = kFirstSpawnedId;
   for (const auto& [end, told] : {std::pair{kRemoved, v1::LEAVE_REASON_REMOVED},
                                   {kOldAge, v1::LEAVE_REASON_OLD_AGE},
                                   {kStarved, v1::LEAVE_REASON_STARVED},
@@ -64,8 +64,8 @@ TEST(StreamPassing, EachEndHasItsReason) {
 
 TEST(StreamPassing, ADiverAndASinkerAreFollowedInThreeDimensions) {
   Rig rig;
-  rig.add(kFirstPassingId + 5, {150, 0, 10}, {-2, -0.5F, 0});
-  rig.add(kFirstPassingId + 9, {10, 0, 10}, {0, -0.5F, 0});
+  rig.add(kFirstSpawnedId + 5, {150, 0, 10}, {-2, -0.5F, 0});
+  rig.add(kFirstSpawnedId + 9, {10, 0, 10}, {0, -0.5F, 0});
   const Guest& guest = rig.join(10, 10);
   rig.run(1100);
   for (const auto& [id, npc] : rig.npcs) {
@@ -80,7 +80,7 @@ TEST(SlowStreamPassing, AMillionBirthsLeaveMemoryFlat) {
   Rig rig;
   const Guest& guest = rig.join(10, 10);
   for (proto::NpcId born = 0; born < 1'000'000; ++born) {
-    const proto::NpcId id = kFirstPassingId + born;
+    const proto::NpcId id = kFirstSpawnedId + born;
     const proto::Anchor anchor{{born % 1000 * 100, 0, born % 7 * 10'000}};
     rig.next.appeared.push_back({id, 0, 0, anchor});
     if (born >= kLiving) rig.next.disappeared.push_back({id - kLiving});

@@ -220,7 +220,7 @@ class RandomPropertyTown {
   unsigned below(unsigned count) { return random_() % count; }
 
   void change_something() {
-    const proto::NpcId npc = below(30) + (below(2) == 0 ? 0 : proto::kFirstPassingId);
+    const proto::NpcId npc = below(30) + (below(2) == 0 ? 0 : proto::kFirstSpawnedId);
     const unsigned action = below(10);
     if (!rig.npcs.contains(npc) || action == 0) {
       truth_.erase(npc);

@@ -41,7 +41,7 @@ class CompiledWorkers final : public behaviour::Host {
   void tick_all(std::int64_t tick) {
     constexpr std::uint32_t kChunkNpcs = 128;
     std::array<behaviour::Instance, kChunkNpcs> instances;
-    std::array<behaviour::Outcome, kChunkNpcs> outcomes;
+    std::array<behaviour::TickResult, kChunkNpcs> outcomes;
     runner_->set_time(tick);
     for (std::uint32_t first = 0; first < kWorkers; first += kChunkNpcs) {
       const std::uint32_t count = std::min(kChunkNpcs, kWorkers - first);

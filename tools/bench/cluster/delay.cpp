@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 #include "tools/bench/cluster/meadows.h"
 #include "tools/bench/cluster/measuring.h"
 #include "tools/bench/clusters/bots.h"

@@ -2,7 +2,7 @@
 #include <csignal>
 #include <stdexcept>
 
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 #include "tools/bench/cluster/measuring.h"
 #include "tools/bench/clusters/bots.h"
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <stdexcept>
 
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 #include "tools/bench/clusters/cluster.h"
 
 namespace townsfolk::bench {

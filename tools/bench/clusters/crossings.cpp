@@ -3,7 +3,7 @@
 #include <chrono>
 #include <thread>
 
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 #include "tools/bench/clusters/bots.h"
 #include "tools/bench/clusters/requests.h"
 

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 #include "tools/bench/clusters/requests.h"
 
 namespace townsfolk::bench {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <system_error>
 
-#include "server/net/system.h"
+#include "server/net/transport/system.h"
 
 namespace townsfolk::bench {
 namespace {

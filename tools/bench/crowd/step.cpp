@@ -122,7 +122,7 @@ Speedups compare_with_detour_crowd(Report& report, const std::string& name, cons
   for (int step = 0; step < kWarmUpSteps; ++step) {
     crowd.step();
     detour.update(1);
-    if (step % nav::kBeatTicks == 0) detour_by_cycle.update(nav::kBeatTicks);
+    if (step % nav::kCycleTicks == 0) detour_by_cycle.update(nav::kCycleTicks);
   }
   std::vector<double> ours_ns;
   std::vector<double> detour_ns;
@@ -131,7 +131,7 @@ Speedups compare_with_detour_crowd(Report& report, const std::string& name, cons
     ours_ns.push_back(agent_step_ns(1, [&] { crowd.step(); }));
     detour_ns.push_back(agent_step_ns(1, [&] { detour.update(1); }));
     by_cycle_ns.push_back(
-        agent_step_ns(nav::kBeatTicks, [&] { detour_by_cycle.update(nav::kBeatTicks); }));
+        agent_step_ns(nav::kCycleTicks, [&] { detour_by_cycle.update(nav::kCycleTicks); }));
   }
   // The distances show that all three did walk.
   double ours_m = 0;

@@ -15,7 +15,7 @@ namespace {
 // Long enough for schools to form.
 constexpr int kSchoolingTicks = 400;
 constexpr int kLifeRounds = 9;
-// A whole second, so that every creature thinks once in each.
+// One second, so that every creature thinks once in each round.
 constexpr int kLifeRoundTicks = 20;
 
 // A fish to each square metre of a sea 5 m deep. Their lives are long, so nearly all of them
@@ -43,9 +43,9 @@ people: [{{role: walker, count: {0}, schedule: [{{at: "00:00", go: field, do: wa
                      walkers, side_m, side_m / 2);
 }
 
-class Contender {
+class TimedTown {
  public:
-  Contender(const std::string& text, int warm_up_ticks)
+  TimedTown(const std::string& text, int warm_up_ticks)
       : town_(load_world_text(text), {.threads = 1,
                                       .full_detail_npcs_max = world::kNpcsMax,
                                       .phase_ended = [this](sim::Phase phase) { end(phase); }}) {
@@ -78,7 +78,7 @@ class Contender {
   sim::Simulation town_;
 };
 
-// That the fish do school: the share that follow that template, and how many neighbours a few have.
+// Shows that the fish do school: how many follow that template, and how close their neighbours are.
 void describe_schools(Report& report, const sim::Simulation& town) {
   constexpr std::size_t kSampled = 200;
   const proto::Truth truth = town.truth();
@@ -96,17 +96,17 @@ void describe_schools(Report& report, const sim::Simulation& town) {
   report.note("neighbours", neighbours / kSampled - 1, "within 1 m, where chance gives 0.7");
 }
 
-void take_turns(std::initializer_list<Contender*> contenders) {
+void take_turns(std::initializer_list<TimedTown*> timed_towns) {
   for (int round = 0; round < kLifeRounds; ++round) {
-    for (Contender* contender : contenders) contender->run_round();
+    for (TimedTown* timed_town : timed_towns) timed_town->run_round();
   }
 }
 
 void measure_step(Report& report) {
   constexpr int kBodies = 50'000;
-  Contender fish(sea_world(kBodies), kSchoolingTicks);
-  Contender few_fish(sea_world(kBodies / 10), kSchoolingTicks);
-  Contender walkers(field_world(kBodies), kSchoolingTicks / 4);
+  TimedTown fish(sea_world(kBodies), kSchoolingTicks);
+  TimedTown few_fish(sea_world(kBodies / 10), kSchoolingTicks);
+  TimedTown walkers(field_world(kBodies), kSchoolingTicks / 4);
   take_turns({&fish, &few_fish, &walkers});
   describe_schools(report, fish.town());
   describe_schools(report, few_fish.town());
@@ -123,8 +123,8 @@ void measure_step(Report& report) {
 }
 
 void measure_half_million(Report& report) {
-  Contender fish(sea_world(50'000), kSchoolingTicks);
-  Contender many_fish(sea_world(500'000), kSchoolingTicks);
+  TimedTown fish(sea_world(50'000), kSchoolingTicks);
+  TimedTown many_fish(sea_world(500'000), kSchoolingTicks);
   take_turns({&fish, &many_fish});
   describe_schools(report, many_fish.town());
   report.note("50000_fish_tick", fish.tick_ms(), "ms");

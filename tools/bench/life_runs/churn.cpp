@@ -27,10 +27,10 @@ species:
                      population, side_m, side_m / 2);
 }
 
-// A client at the far end of a link in memory, held to what the tick said of each id.
-class Onlooker final : public stream::Link, public client::Listener {
+// A client on an in-memory connection. What it hears of each id is checked against the tick.
+class CheckingClient final : public stream::Link, public client::Listener {
  public:
-  Onlooker(ChurnRun& run, std::size_t ids_max) : run_(run), lives_(ids_max) {}
+  CheckingClient(ChurnRun& run, std::size_t ids_max) : run_(run), lives_(ids_max) {}
 
   bool send(std::string_view bytes) override {
     unread_ += bytes;
@@ -80,7 +80,7 @@ class Onlooker final : public stream::Link, public client::Listener {
     std::int32_t ended_tick = 0;
   };
 
-  Life& life_of(proto::NpcId id) { return lives_.at(id - proto::kFirstPassingId); }
+  Life& life_of(proto::NpcId id) { return lives_.at(id - proto::kFirstSpawnedId); }
   void check(const client::Body& body) {
     const Life& life = life_of(body.id);
     const bool lingers = life.ended_tick != 0 && now_ - life.ended_tick > proto::kTicksPerSecond;
@@ -103,25 +103,25 @@ ChurnRun run_churn(std::uint32_t population, std::uint64_t lives) {
   sim::Simulation town(world, {.threads = 1});
   std::vector<proto::Command> commands;
   ChurnRun run;
-  Onlooker onlooker(run, lives + std::size_t{4} * population);
+  CheckingClient checker(run, lives + std::size_t{4} * population);
   const auto give = [&](const proto::Command& command) { commands.push_back(command); };
   const auto stream = stream::Stream::create(info, {.give_command = give}).value();
 
   std::optional<stream::ClientId> id;
-  // A population that has failed ends the run, however few have lived.
+  // The run also ends if the population dies out.
   const auto is_alive = [&] { return population + run.births > run.deaths; };
   while (std::min(run.births, run.deaths) < lives && is_alive()) {
     const proto::Changes changes = town.tick(std::exchange(commands, {}));
     const std::int64_t now_us = changes.tick * kTickUs;
-    onlooker.learn(changes);
+    checker.learn(changes);
     stream->apply(changes);
     if (!id) {
-      id = stream->connect(onlooker, true);
-      onlooker.client.move({glm::vec3(side_m / 2, 0, side_m / 2)}, kViewRangeM);
+      id = stream->connect(checker, true);
+      checker.client.move({glm::vec3(side_m / 2, 0, side_m / 2)}, kViewRangeM);
     }
-    stream->receive(id.value(), onlooker.client.take_output(now_us), now_us);
+    stream->receive(id.value(), checker.client.take_output(now_us), now_us);
     stream->send_frames(now_us);
-    onlooker.read();
+    checker.read();
     if (changes.tick % proto::kTicksPerSecond != 0 || run.births < lives / 4) continue;
     double& peak_bytes = run.births < lives / 2 ? run.early_heap_bytes : run.late_heap_bytes;
     peak_bytes = std::max(peak_bytes, heap_in_use_bytes());

@@ -6,8 +6,8 @@
 #include <map>
 #include <stdexcept>
 
-#include "server/world/life/life_rules.h"
 #include "server/world/load.h"
+#include "server/world/rules/life_rules.h"
 #include "tools/bench/harness/temporary_folder.h"
 #include "tools/bench/life_runs/runs.h"
 #include "townsfolk/v1/life.pb.h"
@@ -16,7 +16,7 @@ namespace townsfolk::bench {
 namespace {
 
 // Follows each birth back through the trace to a brood, and each brood to a mating.
-class Lineage {
+class BirthAudit {
  public:
   void add(const sim::Simulation& town, const proto::Changes& changes) {
     std::int64_t noted_births = 0;
@@ -77,9 +77,9 @@ LineRun run_generations(const std::shared_ptr<const world::World>& world, int ge
   sim::Simulation town(world, {.threads = 1, .record_trace = true});
   LineRun run;
   for (const world::Species& kind : world->life->species) run.species.push_back({kind.name});
-  Lineage lineage;
+  BirthAudit audit;
   for (bool over = false; !over;) {
-    for (int tick = 0; tick < kTicksPerCensus; ++tick) lineage.add(town, town.tick());
+    for (int tick = 0; tick < kTicksPerCensus; ++tick) audit.add(town, town.tick());
     v1::Census census;
     town.take_census(census);
     run.worst_ledger_error = std::max(run.worst_ledger_error, ledger_error(census));
@@ -95,7 +95,7 @@ LineRun run_generations(const std::shared_ptr<const world::World>& world, int ge
                  now.generation()};
       living += now.population();
     }
-    run.unaccounted = lineage.unaccounted(living);
+    run.unaccounted = audit.unaccounted(living);
     over = std::ranges::any_of(run.species, [](const auto& each) { return each.least == 0; }) ||
            std::ranges::all_of(run.species,
                                [&](const auto& each) { return each.generation >= generations; });

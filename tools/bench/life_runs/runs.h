@@ -9,7 +9,7 @@
 
 namespace townsfolk::bench {
 
-// Throws the file's errors.
+// Loads a world from its text, and throws if it has errors.
 std::shared_ptr<const world::World> load_world_text(const std::string& text);
 
 // How far each side of the census's ledger is from adding up, as a share of all that has flowed.
@@ -33,25 +33,25 @@ struct LineRun {
   std::int64_t unaccounted = 0;
 };
 
-// Until each species has lived so many generations, or one has died out.
+// Runs until each species has lived this many generations, or one has died out.
 LineRun run_generations(const std::shared_ptr<const world::World>& world, int generations);
 
 struct ChurnRun {
   std::uint64_t births = 0;
   std::uint64_t deaths = 0;
-  // The heap in use, at its highest in the second quarter of the run and in the rest after that.
+  // The peak heap use in the second quarter of the run, and in the half after that.
   double early_heap_bytes = 0;
   double late_heap_bytes = 0;
-  // As a client in the midst of them was told.
+  // The births and deaths that a client among the creatures was told of.
   std::uint64_t births_seen = 0;
   std::uint64_t deaths_seen = 0;
-  // Ids given twice, and creatures that the client had with another's looks or fate, or after
-  // death.
+  // Counts ids given twice, and creatures that the client had with another's looks or fate, or
+  // after death.
   std::uint64_t mistakes = 0;
 };
 
-// Short lives through the tick, the stream and the client library, until so many have been born and
-// as many have died.
+// Runs short-lived creatures through the tick, the stream and the client library, until this many
+// have been born and as many have died.
 ChurnRun run_churn(std::uint32_t population, std::uint64_t lives);
 
 }  // namespace townsfolk::bench

@@ -18,11 +18,11 @@ constexpr int kRounds = 5;
 
 struct Timing {
   double ns = std::numeric_limits<double>::infinity();
-  // The sum of the ids that were found, by which the two ways are compared.
+  // The sum of the ids that were found, which must agree between the two methods.
   std::uint64_t ids = 0;
 };
 
-// The best of a few rounds.
+// Gives the best time of a few rounds.
 template <typename Retrieve>
 Timing time_queries(const std::vector<memory::Topic>& queries, const Retrieve& retrieve) {
   Timing timing;
@@ -55,9 +55,9 @@ double measure_size(Report& report, std::uint32_t cells) {
   };
   for (double now_s = 0; store.cells_used() < cells; ++now_s)
     store.store(any_topic(), {}, {now_s, 1, 0.01F}, now_s, rules);
-  std::vector<memory::Cell> plain;
-  store.for_each([&](const memory::Cell& cell) { plain.push_back(cell); });
-  // Half of the queries are for something that it does not remember, such as a stranger.
+  std::vector<memory::MemoryCell> plain;
+  store.for_each([&](const memory::MemoryCell& cell) { plain.push_back(cell); });
+  // Half of the queries are for something that is not in the memory, such as a stranger.
   std::vector<memory::Topic> queries(kQueries);
   for (memory::Topic& query : queries)
     query = random.below(2) == 0 ? any_topic() : plain[random.below(cells)].topic();
@@ -65,23 +65,23 @@ double measure_size(Report& report, std::uint32_t cells) {
   const std::string name = "retrieval.cells_" + std::to_string(cells);
   const auto kind_indexed = [&](memory::Topic query) {
     std::uint64_t ids = 0;
-    store.for_each_of(query.kind, [&](const memory::Cell& cell) { ids += cell.id; });
+    store.for_each_of(query.kind, [&](const memory::MemoryCell& cell) { ids += cell.id; });
     return ids;
   };
   const auto kind_scanned = [&](memory::Topic query) {
     std::uint64_t ids = 0;
-    for (const memory::Cell& cell : plain) ids += cell.kind == query.kind ? cell.id : 0;
+    for (const memory::MemoryCell& cell : plain) ids += cell.kind == query.kind ? cell.id : 0;
     return ids;
   };
   compare(report, name + ".kind", time_queries(queries, kind_indexed),
           time_queries(queries, kind_scanned));
 
   const auto topic_indexed = [&](memory::Topic query) {
-    const memory::Cell* cell = store.find(query);
+    const memory::MemoryCell* cell = store.find(query);
     return cell == nullptr ? 0 : cell->id;
   };
   const auto topic_scanned = [&](memory::Topic query) {
-    const auto cell = std::ranges::find_if(plain, [&](const memory::Cell& one) {
+    const auto cell = std::ranges::find_if(plain, [&](const memory::MemoryCell& one) {
       return one.subject_id == query.subject.id && one.subject_sort == query.subject.sort &&
              one.kind == query.kind;
     });

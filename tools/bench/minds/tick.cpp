@@ -1,4 +1,4 @@
-// The whole tick of a town of 100,000 on one thread, with every faculty of the mind and with none.
+// The whole tick of a town of 100,000 on one thread, with every feature of minds and with none.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,10 +25,10 @@ namespace {
 
 constexpr int kMindedNpcs = 100'000;
 constexpr proto::AvatarId kMindedPlayers = 100;
-// Long enough for the first conversations to end, and for memories to form.
+// This is long enough for the first conversations to end, and for memories to form.
 constexpr int kSettlingTicks = 30 * proto::kTicksPerSecond;
 constexpr int kMindRounds = 10;
-// One glance by everybody.
+// Every NPC glances once in this time.
 constexpr int kMindRoundTicks = 2 * proto::kTicksPerSecond;
 
 std::shared_ptr<const world::World> load_town_with(const std::string& more) {
@@ -122,7 +122,7 @@ void compare_towns(Report& report, const std::string& name, std::int64_t full_de
   report.at_most(name + ".on_vs_off", on.tick_ms() / off.tick_ms(), 2);
 }
 
-// As the server runs such a town: at full detail only near the players.
+// The town runs as it would in a server, at full detail only near the players.
 void measure_usual_tick(Report& report) {
   compare_towns(report, "tick", sim::Options().full_detail_npcs_max);
 }

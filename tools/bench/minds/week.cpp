@@ -1,4 +1,4 @@
-// What an NPC of the village takes of the heap, day by day for a week.
+// Measures how much of the heap an NPC of the village takes, day by day for a week.
 #include <fmt/core.h>
 
 #include <array>
@@ -39,7 +39,7 @@ Week live_a_week(int npcs) {
   return week;
 }
 
-// The difference of two sizes leaves out what a town takes however few live in it.
+// The difference between two sizes of town leaves out the fixed cost of a town.
 void measure_week(Report& report) {
   constexpr int kFew = 10;
   constexpr int kMany = 160;

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "server/net/secret_file.h"
-#include "server/net/token.h"
+#include "server/net/security/secret_file.h"
+#include "server/net/security/token.h"
 
 namespace townsfolk::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "server/net/credentials.h"
+#include "server/net/security/credentials.h"
 #include "tools/cli/framework/command.h"
 
 namespace townsfolk::cli {

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "server/net/web_access.h"
+#include "server/net/security/web_access.h"
 #include "tools/viewer/files.h"
 
 namespace townsfolk::cli {

@@ -1,4 +1,4 @@
-#include "server/world/life/life_rules.h"
+#include "server/world/rules/life_rules.h"
 #include "tools/cli/arguments/world_arguments.h"
 #include "tools/cli/output/json_output.h"
 

@@ -7,7 +7,7 @@
 #include "proto/framing.h"
 #include "proto/protocol.h"
 #include "server/host/answers/answers.h"
-#include "server/net/exchange.h"
+#include "server/net/transport/exchange.h"
 #include "tools/cli/arguments/connect_arguments.h"
 #include "tools/cli/framework/command.h"
 #include "tools/cli/output/creature_output.h"

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <memory>
 
-#include "server/world/world.h"
+#include "server/world/rules/world.h"
 #include "tools/cli/framework/command.h"
 #include "tools/cli/output/json_output.h"
 #include "tools/generator/new_town.h"

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "cognition/schedule/time_text.h"
-#include "server/net/token.h"
+#include "server/net/security/token.h"
 #include "tools/cli/framework/command.h"
 #include "tools/cli/output/json_output.h"
 

@@ -13,8 +13,8 @@
 #include <map>
 #include <memory>
 
-#include "server/net/keys.h"
-#include "server/world/yaml_reader.h"
+#include "server/net/security/keys.h"
+#include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <absl/strings/str_join.h>
 
 #include "cognition/schedule/time_text.h"
-#include "server/world/goals/target_text.h"
+#include "server/world/rules/target_text.h"
 #include "townsfolk/v1/goals.pb.h"
 
 namespace townsfolk::cli {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "server/world/diagnostics.h"
+#include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::cli {
 

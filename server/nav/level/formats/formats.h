@@ -14,7 +14,7 @@ namespace townsfolk::nav {
 
 enum class Format { kGrid, kObj, kNavmeshSet, kTiled };
 
-// Reads a whole file through any FileScope, and decodes it with base::decode_text.
+// Reads a whole file through any base::FileScope, and decodes it with base::decode_text.
 absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file);
 
 // Recognises the format by the content, and not by the file's name.

@@ -1,7 +1,7 @@
 #include <absl/strings/ascii.h>
 
+#include "base/file_scope.h"
 #include "base/text.h"
-#include "server/nav/level/file_scope.h"
 #include "server/nav/level/formats/formats.h"
 #include "server/nav/level/formats/text.h"
 
@@ -43,7 +43,7 @@ bool has_obj_vertex(std::string_view text) {
 }  // namespace
 
 absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file) {
-  absl::StatusOr<std::string> bytes = FileScope::read(file, kLevelFileBytesMax);
+  absl::StatusOr<std::string> bytes = base::FileScope::read(file, kLevelFileBytesMax);
   if (bytes.ok()) return base::decode_text(*std::move(bytes));
   return bad_level(
       "{}{}", std::string(bytes.status().message()),

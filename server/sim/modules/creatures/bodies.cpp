@@ -6,57 +6,33 @@
 #include <numeric>
 
 #include "aoi/prefetch.h"
-#include "server/sim/modules/creatures/soundness.h"
 
-namespace townsfolk::sim::fauna {
+namespace townsfolk::sim::creatures {
 namespace {
 
-constexpr std::uint32_t kSnapshotPadding = 16;
-// About as many as fit in a run at their spacing. It bounds the cost of a heap.
+constexpr std::uint32_t kMotionsPadding = 16;
+// About as many bodies as fit in a run at their spacing. It limits the cost of a dense crowd.
 constexpr std::uint32_t kRunBodiesMax = 64;
 
 constexpr std::size_t kSortAhead = 24;
 
 }  // namespace
 
-void Body::serialize(StateStream& stream) {
-  stream.fields(position, tick, velocity_m_s, speed_m_s, point, reach_m, facing, slot, id,
-                anchor.position_cm, anchor.tick, anchor.velocity_mm_per_tick, anchor.heading,
-                polygon, species, habitat, aim);
-  const unsigned flags = stream.value<std::uint8_t>(
-      (lonely ? 1 : 0) | (led ? 2 : 0) | (courts ? 4 : 0) | (female ? 8 : 0) | (anchored ? 16 : 0) |
-      (held ? 32 : 0) | (expresses ? 64 : 0));
-  if (!stream.reading()) return;
-  lonely = (flags & 1) != 0;
-  led = (flags & 2) != 0;
-  courts = (flags & 4) != 0;
-  female = (flags & 8) != 0;
-  anchored = (flags & 16) != 0;
-  held = (flags & 32) != 0;
-  expresses = (flags & 64) != 0;
-  stream.require(is_sound_point(position) && is_sound_point(point) &&
-                     is_sound_point(glm::vec3(anchor.position_cm) * 0.01F) && anchor.heading < 128,
-                 "a body's position");
-  stream.require(is_sound_velocity(velocity_m_s) && is_sound_velocity({speed_m_s, reach_m, 0}) &&
-                     speed_m_s >= 0 && is_sound({facing, 0}, 2) && aim <= Aim::kGone,
-                 "a body's motion");
-}
-
-Bodies::Bodies(const world::LifeRules& rules) {
+Bodies::Bodies(const world::LifeRules& rules, Slot first_slot) : index_of_(first_slot) {
   for (const world::Species& kind : rules.species) {
     world::Volume box = rules.habitats[kind.range.front()].volume;
     for (const world::HabitatId habitat : kind.range) {
       box.low = glm::min(box.low, rules.habitats[habitat].volume.low);
       box.high = glm::max(box.high, rules.habitats[habitat].volume.high);
     }
-    const glm::vec3 cell_m = kFeltSpacings * kind.spacing_m * glm::vec3(1, 2, 2);
+    const glm::vec3 cell_m = kFlockingSpacings * kind.spacing_m * glm::vec3(1, 2, 2);
     const glm::uvec3 cells(box.size() / cell_m + 3.0F);
     grids_.push_back({box.low - cell_m, 1.0F / cell_m, cells.x | 1, (cells.x | 1) * (cells.y | 1)});
   }
 }
 
 void Bodies::add(const Body& body) {
-  if (body.slot >= index_of_.size()) index_of_.resize(body.slot + 1);
+  if (!index_of_.contains(body.slot)) index_of_.resize(index_of_.offset_of(body.slot) + 1);
   index_of_[body.slot] = bodies_.size();
   bodies_.push_back(body);
   ++grids_[body.species].bodies;
@@ -73,43 +49,37 @@ std::uint32_t Bodies::size_grids() {
 }
 
 void Bodies::skip(proto::Tick ticks) {
-  snapshot_.tick += ticks;
-  for (Body& body : bodies_) {
-    body.tick += static_cast<std::uint32_t>(ticks);
-    body.anchor.tick += static_cast<std::uint32_t>(ticks);
-  }
+  motions_.tick += ticks;
+  for (Body& body : bodies_) body.tick += static_cast<std::uint32_t>(ticks);
 }
 
 void Bodies::sort(proto::Tick now) {
-  // Those who have gone take one more bucket, at the end.
+  // Removed bodies take one more bucket, at the end.
   const std::uint32_t gone = size_grids();
-  first_index_.assign(gone + 3, 0);
+  std::uint32_t count = 0;
   buckets_.resize(bodies_.size());
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     aoi::prefetch(&bodies_[std::min(i + kSortAhead, bodies_.size() - 1)]);
     const Body& body = bodies_[i];
     buckets_[i] =
         body.aim == Aim::kGone ? gone : grids_[body.species].shared_bucket(body.position_at(now));
-    ++first_index_[buckets_[i] + 2];
+    count += buckets_[i] == gone ? 0 : 1;
   }
-  std::partial_sum(first_index_.begin(), first_index_.end(), first_index_.begin());
 
-  const std::uint32_t count = first_index_[gone + 1];
   bodies_.swap(unsorted_);
   bodies_.resize(count);
   beats_.resize(count);
-  Snapshot& seen = snapshot_;
+  Motions& seen = motions_;
   seen.tick = now;
   seen.size = count;
   for (auto* column :
        {&seen.x, &seen.y, &seen.z, &seen.velocity_x, &seen.velocity_y, &seen.velocity_z}) {
-    column->resize(count + kSnapshotPadding);
+    column->resize(count + kMotionsPadding);
   }
-  for (std::size_t from = 0; from < unsorted_.size(); ++from) {
+  order_.sort(buckets_, gone + 1, [&](std::size_t from, std::uint32_t i) {
     aoi::prefetch(&unsorted_[std::min(from + kSortAhead, unsorted_.size() - 1)]);
-    if (buckets_[from] == gone) continue;
+    if (i >= count) return;
     const Body& body = unsorted_[from];
-    const std::uint32_t i = first_index_[buckets_[from] + 1]++;
     aoi::prefetch<aoi::Fetch::kToWrite>(&bodies_[std::min<std::size_t>(i + kSortAhead, count - 1)]);
     const glm::vec3 position = body.position_at(now);
     bodies_[i] = body;
@@ -121,12 +91,12 @@ void Bodies::sort(proto::Tick now) {
     seen.velocity_z[i] = body.velocity_m_s.z;
     index_of_[body.slot] = i;
     beats_[i] = body.id % kBeatTicks;
-  }
+  });
   for (Grid& grid : grids_) {
-    grid.bodies = first_index_[grid.first_bucket + grid.mask + 1] - first_index_[grid.first_bucket];
+    grid.bodies = order_.start(grid.first_bucket + grid.mask + 1) - order_.start(grid.first_bucket);
   }
-  for (std::vector<std::uint32_t>& beat : choosers_) beat.clear();
-  for (std::uint32_t i = 0; i < count; ++i) choosers_[beats_[i]].push_back(i);
+  for (std::vector<std::uint32_t>& beat : due_to_steer_) beat.clear();
+  for (std::uint32_t i = 0; i < count; ++i) due_to_steer_[beats_[i]].push_back(i);
 }
 
 void Bodies::prefetch(std::uint32_t index) const {
@@ -134,9 +104,8 @@ void Bodies::prefetch(std::uint32_t index) const {
   // to foresee.
   constexpr std::uint32_t kLayerBodies = 2048;
   aoi::prefetch(&bodies_[index].position);
-  aoi::prefetch(&bodies_[index].anchor);
   aoi::prefetch(&bodies_[index].aim);
-  const Snapshot& seen = snapshot_;
+  const Motions& seen = motions_;
   const std::uint32_t ahead = std::min(index + kLayerBodies, seen.size);
   for (const auto* column :
        {&seen.x, &seen.y, &seen.z, &seen.velocity_x, &seen.velocity_y, &seen.velocity_z}) {
@@ -146,9 +115,9 @@ void Bodies::prefetch(std::uint32_t index) const {
 
 std::array<Bodies::Run, 4> Bodies::around(world::SpeciesId species, std::uint32_t index) const {
   const Grid& grid = grids_[species];
-  const glm::vec3 position(snapshot_.x[index], snapshot_.y[index], snapshot_.z[index]);
+  const glm::vec3 position(motions_.x[index], motions_.y[index], motions_.z[index]);
   const glm::ivec3 corner((position - grid.origin) * grid.cells_per_m - glm::vec3(1, 0.5F, 0.5F));
-  const std::uint32_t* first = &first_index_[grid.first_bucket];
+  const std::uint32_t* first = &order_.start(grid.first_bucket);
   aoi::prefetch<aoi::Fetch::kToReadLater>(&first[grid.bucket(corner + glm::ivec3(0, 0, 3))]);
   std::array<Run, 4> runs;
   for (int row = 0; row < 4; ++row) {
@@ -167,70 +136,95 @@ std::array<Bodies::Run, 4> Bodies::around(world::SpeciesId species, std::uint32_
 }
 
 glm::vec3 Bodies::seen_at(Slot slot, proto::Tick now) const {
-  const Snapshot& seen = snapshot_;
+  const Motions& seen = motions_;
   const std::uint32_t i = index_of_[slot];
-  // One who is newer than the snapshot does not move before the next.
+  // A body that was added after the last sort does not move before the next one.
   if (i >= seen.size) return bodies_[i].position;
   return glm::vec3(seen.x[i], seen.y[i], seen.z[i]) +
          glm::vec3(seen.velocity_x[i], seen.velocity_y[i], seen.velocity_z[i]) *
              (static_cast<float>(now - seen.tick) * kTickS);
 }
 
-void Bodies::serialize(StateStream& stream, const world::LifeRules& rules, std::size_t slots,
-                       proto::Tick now) {
-  Snapshot& seen = snapshot_;
-  stream.fields(bodies_, seen.tick, seen.size);
+void Bodies::serialize_bodies(StateStream& stream, proto::Tick now) {
+  base::HugeVector<Body> ordered;
+  std::size_t living = 0;
+  const std::size_t count = stream.item_count(bodies_.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    Body body = stream.reading() ? Body{.aim = Aim::kGone} : bodies_[i];
+    if (stream.value(body.aim == Aim::kGone)) {
+      stream.fields(body.id);
+      stream.field_below(body.species, grids_.size(), "a species");
+    } else {
+      const Slot slot = stream.value(body.slot);
+      if (stream.reading()) {
+        stream.require(index_of_.contains(slot) && of(slot).slot == slot, "a body's slot");
+        body = of(slot);
+        // A second entry for this slot is refused.
+        of(slot).slot = kNoSlot;
+        ++living;
+      }
+      stream.fields(body.position, body.tick);
+      body.lonely = stream.value<bool>(body.lonely);
+      body.follows_school = stream.value<bool>(body.follows_school);
+      stream.require(is_valid_point(body.position) &&
+                         static_cast<std::uint32_t>(now) - body.tick <= 4 * kBeatTicks,
+                     "the start of a beat");
+    }
+    if (stream.reading()) ordered.push_back(body);
+  }
+  stream.require(living == bodies_.size(), "the number of bodies");
+  if (stream.reading()) bodies_.swap(ordered);
+}
+
+void Bodies::serialize_order(StateStream& stream, const world::LifeRules& rules, proto::Tick now) {
+  serialize_bodies(stream, now);
+  Motions& seen = motions_;
+  stream.fields(seen.tick, seen.size);
   stream.require(seen.size <= bodies_.size() && seen.tick <= now && seen.tick >= now - kBeatTicks,
-                 "the bodies' snapshot");
+                 "the bodies' motions");
   for (auto* column :
        {&seen.x, &seen.y, &seen.z, &seen.velocity_x, &seen.velocity_y, &seen.velocity_z}) {
-    if (stream.reading()) column->assign(seen.size + kSnapshotPadding, 0);
+    if (stream.reading()) column->assign(seen.size + kMotionsPadding, 0);
     stream.raw_bytes(std::as_writable_bytes(std::span(*column).first(seen.size)));
   }
   for (std::size_t species = 0; species < grids_.size(); ++species) {
     std::uint32_t& mask = grids_[species].mask;
     stream.fields(mask);
-    // Besides the living, a sort counts those who have gone in the ticks of one beat.
+    // A sort counts the living bodies, and those that were removed during one beat.
     const std::uint32_t buckets_max = 4 * (2 * kBeatTicks + 1) * rules.species[species].cap + 256;
     stream.require(mask < buckets_max && std::has_single_bit(mask + 1), "the bodies' grid");
   }
   if (!stream.reading()) return;
-  for (const Body& body : bodies_) {
-    stream.require(body.slot < slots && body.species < rules.species.size() &&
-                       body.habitat < rules.habitats.size() &&
-                       static_cast<std::uint32_t>(now) - body.tick <= 4 * kBeatTicks,
-                   "a body");
-  }
   for (std::uint32_t i = 0; i < seen.size; ++i) {
     stream.require(
-        is_sound_point({seen.x[i], seen.y[i], seen.z[i]}) &&
-            is_sound_velocity({seen.velocity_x[i], seen.velocity_y[i], seen.velocity_z[i]}),
-        "the bodies' snapshot");
+        is_valid_point({seen.x[i], seen.y[i], seen.z[i]}) &&
+            is_within({seen.velocity_x[i], seen.velocity_y[i], seen.velocity_z[i]}, kSpeedMaxMS),
+        "the bodies' motions");
   }
-  index_saved_bodies(slots);
+  rebuild_indexes();
 }
 
-// As the last sort left the indexes, and those who were added since.
-void Bodies::index_saved_bodies(std::size_t slots) {
+// Builds the indexes as the last sort left them, plus the bodies that were added since.
+void Bodies::rebuild_indexes() {
   std::uint32_t buckets = 0;
   for (Grid& grid : grids_) {
     grid.first_bucket = buckets;
     grid.bodies = 0;
     buckets += grid.mask + 1;
   }
-  first_index_.assign(buckets + 1, 0);
-  index_of_.assign(slots, 0);
-  for (std::vector<std::uint32_t>& beat : choosers_) beat.clear();
+  buckets_.clear();
+  for (std::vector<std::uint32_t>& beat : due_to_steer_) beat.clear();
   for (std::uint32_t i = 0; i < bodies_.size(); ++i) {
     const Body& body = bodies_[i];
     Grid& grid = grids_[body.species];
     ++grid.bodies;
     if (body.aim != Aim::kGone) index_of_[body.slot] = i;
-    if (i >= snapshot_.size) continue;
-    ++first_index_[grid.shared_bucket({snapshot_.x[i], snapshot_.y[i], snapshot_.z[i]}) + 1];
-    choosers_.at(body.id % kBeatTicks).push_back(i);
+    if (i >= motions_.size) continue;
+    buckets_.push_back(grid.shared_bucket({motions_.x[i], motions_.y[i], motions_.z[i]}));
+    due_to_steer_.at(body.id % kBeatTicks).push_back(i);
   }
-  std::partial_sum(first_index_.begin(), first_index_.end(), first_index_.begin());
+  // The bodies are in order already.
+  order_.sort(buckets_, buckets, [](std::size_t /*from*/, std::uint32_t /*to*/) {});
 }
 
-}  // namespace townsfolk::sim::fauna
+}  // namespace townsfolk::sim::creatures

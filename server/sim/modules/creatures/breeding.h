@@ -1,16 +1,17 @@
 #pragma once
 
-#include "server/sim/modules/creatures/wildlife.h"
+#include "server/sim/modules/creatures/ecosystem.h"
 
-namespace townsfolk::sim::fauna {
+namespace townsfolk::sim::creatures {
 
-// Gives a species so many creatures, at every age but the oldest. They must fit under its cap.
-void stock_species(Wildlife& wildlife, world::SpeciesId species, std::uint32_t count);
+// Adds the part of the species' `count` that has not been added before, as far as its cap allows.
+// The new creatures are of every age but the oldest.
+void populate(Ecosystem& ecosystem, world::SpeciesId species);
 
-// With the one that it has gone to. False unless both may.
-bool mate(Wildlife& wildlife, Slot slot);
-// False unless her brood is due, and she is at a site that has room for it.
-bool give_birth(Wildlife& wildlife, Slot slot);
-void hatch_due_eggs(Wildlife& wildlife);
+// Mates the creature with Creature::other. Gives false unless both may mate.
+bool mate(Ecosystem& ecosystem, Slot slot);
+// Gives false unless the mother's brood is due, and she is at a site that has room for it.
+bool give_birth(Ecosystem& ecosystem, Slot slot);
+void hatch_due_eggs(Ecosystem& ecosystem);
 
-}  // namespace townsfolk::sim::fauna
+}  // namespace townsfolk::sim::creatures

@@ -3,51 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "server/sim/modules/creatures/soundness.h"
+namespace townsfolk::sim::creatures {
 
-namespace townsfolk::sim::fauna {
-
-void Nest::serialize(StateStream& stream) {
-  stream.fields(position, radius_m, habitat, site);
-  stream.require(is_sound_point(position) && is_sound_amount(radius_m), "a nest");
-}
-
-void Brood::serialize(StateStream& stream) {
-  stream.fields(parents.lifespan_s, parents.length_m, generation, size, due_s);
-  stream.require(is_sound_amount(parents.lifespan_s) && is_sound_amount(parents.length_m) &&
-                     size >= 0 && size <= world::kBroodMax + 1 && is_sound_time(due_s),
-                 "a brood");
-}
-
-void Turn::serialize(StateStream& stream) {
-  stream.fields(second, behaviour, appetite, libido, fear);
-  stream.require(behaviour <= life::Behaviour::kFlee, "a creature's past behaviour");
-}
-
-void Creature::serialize(StateStream& stream) {
-  stream.fields(species, behaviour, choice, task, task_status, has_tree, in_meal, carries, link,
-                motive, came_from, leg, traits.lifespan_s, traits.length_m, drives.development,
-                drives.appetite, drives.libido, drives.fear, condition, food_seen, danger_seen,
-                fright, fright_tick, think_tick, tree_tick, give_up_tick, born_s, full_s, intake_kg,
-                mated_s, settled_s, guards_until_s, doing.activity_start, mass_kg, meal_start_s,
-                meal_intake_kg, other, prey, prey_seen, away, generation, mother, brood, nest,
-                guarded_s, goal_met_ms, turn_count, turns);
-  if (!stream.reading()) return;
-  stream.require(behaviour <= life::Behaviour::kFlee &&
-                     choice <= life::HabitatChoice::kThreatened && task <= Task::kAsked &&
-                     task_status <= behaviour::Status::kRunning && motive <= Motive::kGoal,
-                 "a creature's behaviour");
-  const std::array shares = {drives.development, drives.appetite, drives.libido, drives.fear,
-                             condition,          food_seen,       danger_seen,   fright};
-  stream.require(std::ranges::all_of(shares, is_sound_share) && is_sound(away, 2) &&
-                     prey_seen <= kPlentyOfPrey,
-                 "a creature's drives");
-  const std::array times_s = {born_s, full_s, mated_s, settled_s, guards_until_s, meal_start_s};
-  stream.require(std::ranges::all_of(times_s, is_sound_time) && is_sound_amount(guarded_s),
-                 "a creature's times");
-  stream.require(
-      std::ranges::all_of(std::array{intake_kg, mass_kg, meal_intake_kg}, is_sound_amount),
-      "a creature's mass");
+void Creature::remember(const BehaviourChange& change) {
+  std::shift_left(changes.begin(), changes.end(), 1);
+  changes.back() = change;
+  change_count = std::min<std::uint32_t>(change_count + 1, changes.size());
 }
 
 float fear_at(const Creature& creature, const world::Species& kind, proto::Tick tick) {
@@ -83,4 +44,4 @@ Vitals vitals_at(const Creature& creature, const world::Species& kind, double no
   return vitals;
 }
 
-}  // namespace townsfolk::sim::fauna
+}  // namespace townsfolk::sim::creatures

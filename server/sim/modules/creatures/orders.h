@@ -1,12 +1,13 @@
 #pragma once
 
-#include "server/sim/modules/creatures/wildlife.h"
+#include "server/sim/module/order_handlers.h"
+#include "server/sim/modules/creatures/ecosystem.h"
 
-namespace townsfolk::sim::fauna {
+namespace townsfolk::sim::creatures {
 
-// Nothing for an order that is not about creatures.
-std::optional<proto::Outcome> obey_order(Wildlife& wildlife, const v1::Order& order);
+// Adds the handlers of change_food and set_creature_goal.
+void add_orders(Ecosystem& ecosystem, OrderHandlers& orders);
+// Makes the world file's changes of food whose time has come.
+void make_timed_food_changes(Ecosystem& ecosystem);
 
-void change_food(Wildlife& wildlife, world::HabitatId habitat, const world::FoodChange& change);
-
-}  // namespace townsfolk::sim::fauna
+}  // namespace townsfolk::sim::creatures

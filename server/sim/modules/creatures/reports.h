@@ -1,13 +1,10 @@
 #pragma once
 
-#include "server/sim/module/module.h"
-#include "server/sim/modules/creatures/wildlife.h"
+#include "server/sim/modules/creatures/ecosystem.h"
 
-namespace townsfolk::sim::fauna {
+namespace townsfolk::sim::creatures {
 
-void explain_creature(const Wildlife& wildlife, Slot slot, v1::Explanation& explanation);
-void record_wildlife(const Wildlife& wildlife, const RecordVisitor& visit);
-void count_wildlife(const Wildlife& wildlife, v1::Census& census);
-void measure_wildlife(const Wildlife& wildlife, std::vector<Metric>& measures);
+// Adds the creatures' part of `explain`, the census, the metrics and the records.
+void connect_reports(const Ecosystem& ecosystem, Hooks& hooks);
 
-}  // namespace townsfolk::sim::fauna
+}  // namespace townsfolk::sim::creatures

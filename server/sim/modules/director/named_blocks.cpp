@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "server/nav/blocks/block_state.h"
-#include "server/sim/activity/activities.h"
 #include "server/sim/module/order_checks.h"
+#include "server/sim/modules/director/director.pb.h"
+#include "server/sim/snapshot/reader.h"
+#include "server/sim/snapshot/writer.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::sim {
@@ -39,13 +41,30 @@ absl::StatusOr<nav::Block> checked_block(const nav::Mesh& mesh, const v1::BlockG
 
 }  // namespace
 
-void NamedBlocks::inherit(const NamedBlocks& previous) {
-  blocks_ = previous.blocks_;
-  changed_ = !blocks_.empty();
+NamedBlocks::NamedBlocks(Town& town, Activities& activities, OrderHandlers& orders)
+    : town_(town), activities_(activities) {
+  orders.add("block_ground", [this](const proto::Order& order) {
+    return outcome_of(block(order.message->block_ground()));
+  });
+  orders.add("unblock_ground", [this](const proto::Order& order) {
+    return outcome_of(unblock(order.message->unblock_ground().name()));
+  });
+  town.hooks.entered.connect([this](auto, Entry entry) {
+    if (entry == Entry::kReload) update_crowd();
+  });
+  town.hooks.decide.connect([this] {
+    // This order makes the stranded try again only after the crowd has stepped with an opening.
+    activities_.help_stranded();
+    update_crowd();
+  });
+  town.sections.add("blocks")
+      .town<saved::Blocks>([this](saved::Blocks& out, SnapshotWriter&) { save(out); },
+                           std::bind_front(&NamedBlocks::load, this))
+      .exact([this](StateStream& stream) { stream.fields(changed_, opened_); });
 }
 
-absl::Status NamedBlocks::handle(const v1::BlockGround& order) {
-  const absl::StatusOr<nav::Block> block = checked_block(services_.town.mesh, order);
+absl::Status NamedBlocks::block(const v1::BlockGround& order) {
+  const absl::StatusOr<nav::Block> block = checked_block(town_.mesh, order);
   if (!block.ok()) return block.status();
   if (blocks_.size() >= nav::kBlocksMax && !blocks_.contains(order.name())) {
     return absl::FailedPreconditionError(fmt::format(
@@ -58,29 +77,54 @@ absl::Status NamedBlocks::handle(const v1::BlockGround& order) {
   return absl::OkStatus();
 }
 
-absl::Status NamedBlocks::handle(const v1::UnblockGround& order) {
-  if (blocks_.erase(order.name()) == 0) {
+absl::Status NamedBlocks::unblock(const std::string& name) {
+  if (blocks_.erase(name) == 0) {
     std::vector<std::string_view> known;
     known.reserve(blocks_.size());
-    for (const auto& [name, block] : blocks_) known.push_back(name);
-    return unknown_name("block", order.name(), std::move(known));
+    for (const auto& [each, block] : blocks_) known.push_back(each);
+    return unknown_name("block", name, std::move(known));
   }
   changed_ = opened_ = true;
   return absl::OkStatus();
 }
 
-void NamedBlocks::tell_crowd() {
+void NamedBlocks::update_crowd() {
   if (!std::exchange(changed_, false)) return;
   std::vector<nav::Block> blocks;
   blocks.reserve(blocks_.size());
   for (const auto& [name, block] : blocks_) blocks.push_back(block);
-  services_.town.crowd.set_blocks(std::move(blocks));
-  if (std::exchange(opened_, false)) services_.activities.retry_stranded();
+  town_.crowd.set_blocks(std::move(blocks));
+  if (std::exchange(opened_, false)) activities_.retry_stranded();
 }
 
-void NamedBlocks::serialize(StateStream& stream) {
-  stream.fields(blocks_, changed_, opened_);
-  stream.require(blocks_.size() <= nav::kBlocksMax, "the number of named blocks");
+void NamedBlocks::save(saved::Blocks& out) const {
+  for (const auto& [name, block] : blocks_) {
+    saved::Blocks::Block& added = *out.add_blocks();
+    added.set_name(name);
+    SnapshotWriter::write(block.centre, *added.mutable_centre());
+    SnapshotWriter::write(block.axis, *added.mutable_axis());
+    added.set_half_length_m(block.half_m.x);
+    added.set_half_width_m(block.half_m.y);
+  }
+}
+
+void NamedBlocks::load(const saved::Blocks& in, const SnapshotReader& reader) {
+  constexpr float kUnitTolerance = 1e-3F;
+  constexpr float kHalfMaxM = nav::kBlockSideMaxM / 2;
+  reader.within<std::size_t>(in.blocks_size(), 0, nav::kBlocksMax, "number of blocks");
+  for (const saved::Blocks::Block& block : in.blocks()) {
+    const glm::vec3 centre = reader.read(block.centre());
+    for (const float metres : {centre.x, centre.y, centre.z}) {
+      reader.require(std::abs(metres) <= nav::kLevelExtentMaxM, "block's centre");
+    }
+    const glm::vec2 axis = nav::xz(reader.read(block.axis()));
+    reader.require(std::abs(nav::xz_length(axis) - 1) <= kUnitTolerance, "block's heading");
+    blocks_[block.name()] = {centre,
+                             axis,
+                             {reader.within(block.half_length_m(), 0, kHalfMaxM, "block's length"),
+                              reader.within(block.half_width_m(), 0, kHalfMaxM, "block's width")}};
+  }
+  changed_ = !blocks_.empty();
 }
 
 }  // namespace townsfolk::sim

@@ -6,35 +6,40 @@
 #include <string>
 
 #include "server/nav/blocks/block.h"
-#include "server/sim/module/module.h"
+#include "server/sim/activity/activities.h"
+#include "server/sim/module/order_handlers.h"
 
 namespace townsfolk::v1 {
 class BlockGround;
-class UnblockGround;
-}  // namespace townsfolk::v1
+}
+
+namespace townsfolk::saved {
+class Blocks;
+}
 
 namespace townsfolk::sim {
 
-// The ground that the game has blocked. However many orders come, it is cut once a tick.
+// The ground that the game has blocked. However many orders come, the crowd gets the blocks at most
+// once in a tick.
 class NamedBlocks {
  public:
-  explicit NamedBlocks(const Services& services) : services_(services) {}
-  void inherit(const NamedBlocks& previous);
-
-  absl::Status handle(const v1::BlockGround& order);
-  absl::Status handle(const v1::UnblockGround& order);
-
-  // Just before the crowd moves.
-  void tell_crowd();
+  NamedBlocks(Town& town, Activities& activities, OrderHandlers& orders);
 
   std::size_t count() const { return blocks_.size(); }
-  void serialize(StateStream& stream);
 
  private:
-  const Services& services_;
+  absl::Status block(const v1::BlockGround& order);
+  absl::Status unblock(const std::string& name);
+  void update_crowd();
+  void save(saved::Blocks& out) const;
+  void load(const saved::Blocks& in, const SnapshotReader& reader);
+
+  Town& town_;
+  Activities& activities_;
   std::map<std::string, nav::Block> blocks_;
-  // Since the crowd was last told.
+  // The crowd does not have the latest blocks.
   bool changed_ = false;
+  // One of those changes has opened some ground.
   bool opened_ = false;
 };
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// Of an answer to FindNpcs.
+// The limits of one page of an answer to find_npcs.
 namespace townsfolk::sim {
 
 inline constexpr std::size_t kPageBytesMax = 48'000;

@@ -1,6 +1,5 @@
 #include "server/sim/modules/director/people.h"
 
-#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,29 +9,21 @@
 
 #include "cognition/behaviour/code.h"
 #include "server/sim/behaviour/behaviour_trees.h"
-#include "server/sim/module/creatures.h"
 #include "server/sim/module/order_checks.h"
+#include "server/sim/module/order_handlers.h"
 #include "server/sim/module/population.h"
 #include "server/sim/module/refusals.h"
-#include "server/world/life/life_rules.h"
+#include "server/sim/modules/director/npc_names.h"
+#include "server/world/rules/life_rules.h"
 #include "townsfolk/v1/order.pb.h"
+#include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::sim {
 namespace {
 
 constexpr std::size_t kAttributesPerOrderMax = 64;
 
-bool is_same_name(std::string_view one, std::string_view other) {
-  return absl::EqualsIgnoreCase({one.data(), one.size()}, {other.data(), other.size()});
-}
-
-// The world file's NPC that has the name, whether or not it has been removed. An id is no name.
-std::optional<NpcId> file_npc_named(const world::World& world, std::string_view name) {
-  const std::optional<NpcId> npc = world.find_npc(name);
-  return npc && is_same_name(world.name_of(*npc), name) ? npc : std::nullopt;
-}
-
-// By an entry's name, or else by a role.
+// Finds an entry of `people` by its name, or else by its role.
 std::optional<std::uint32_t> entry_called(const world::World& world, const std::string& like) {
   if (like.empty()) return std::nullopt;
   std::optional<std::uint32_t> by_role;
@@ -46,7 +37,7 @@ std::optional<std::uint32_t> entry_called(const world::World& world, const std::
 absl::StatusOr<std::uint32_t> entry_like(const world::World& world, const std::string& like,
                                          bool from_first_release) {
   if (const std::optional<std::uint32_t> entry = entry_called(world, like)) return *entry;
-  const std::optional<NpcId> named = file_npc_named(world, like);
+  const std::optional<proto::NpcId> named = file_npc_named(world, like);
   if (named && !from_first_release) return world.group_of(*named).entry;
   if (world.life && world::index_named(world.life->species, like) && !from_first_release) {
     return absl::InvalidArgumentError(
@@ -107,28 +98,14 @@ absl::StatusOr<behaviour::Value> checked_attribute(const behaviour::Program& pro
   return absl::InvalidArgumentError(fmt::format("{} cannot hold that; {}", field, remedy));
 }
 
-}  // namespace
-
-std::vector<NpcId> npcs_named(const Town& town, std::string_view name) {
-  if (name.empty()) return {};
-  const Roster& roster = town.roster;
-  std::vector<NpcId> npcs;
-  const std::optional<NpcId> from_file = file_npc_named(town.world, name);
-  if (from_file && roster.is_living(*from_file)) npcs.push_back(*from_file);
-  for (NpcId npc = town.world.npc_count(); npc < roster.slot_count(); ++npc) {
-    if (roster.is_living(npc) && is_same_name(roster.name_of(npc), name)) npcs.push_back(npc);
-  }
-  return npcs;
-}
-
-absl::StatusOr<NpcId> spawn_npc(const Services& services, const v1::SpawnNpc& order,
-                                bool from_first_release) {
+absl::StatusOr<Slot> spawn_npc(const Services& services, const v1::SpawnNpc& order,
+                               bool from_first_release) {
   const Town& town = services.town;
   const absl::StatusOr<std::uint32_t> entry =
       entry_like(town.world, order.like(), from_first_release);
   if (!entry.ok()) return entry.status();
   if (auto name = check_name("name", order.name()); !name.ok()) return name;
-  if (const std::vector<NpcId> named = npcs_named(town, order.name());
+  if (const std::vector<Slot> named = npcs_named(town, order.name());
       !named.empty() && !from_first_release) {
     return absl::FailedPreconditionError(
         name_in_use(town.roster.name_of(named.front()), town.roster.id_of(named.front())));
@@ -148,21 +125,16 @@ absl::StatusOr<NpcId> spawn_npc(const Services& services, const v1::SpawnNpc& or
   return services.population.spawn(*entry, order.name(), position);
 }
 
-absl::Status remove_npc(const Services& services, const v1::RemoveNpc& order,
-                        bool from_first_release) {
-  if (find_creature(services.town, order.npc_id()) && !from_first_release) {
-    services.town.creatures->remove(order.npc_id());
-    return absl::OkStatus();
-  }
-  const absl::StatusOr<NpcId> npc = living_npc(services.town, order.npc_id());
-  if (npc.ok()) services.population.remove(*npc);
-  return npc.status();
+absl::Status remove_npc(const Town& town, const v1::RemoveNpc& order, bool from_first_release) {
+  const absl::StatusOr<Slot> entity =
+      from_first_release ? living_npc(town, order.npc_id()) : living_entity(town, order.npc_id());
+  if (entity.ok()) town.entities.control(*entity).remove(*entity);
+  return entity.status();
 }
 
 absl::Status set_attributes(const Services& services, const v1::SetAttributes& order) {
-  const absl::StatusOr<NpcId> npc = living_npc(services.town, order.npc_id());
-  const bool is_creature = find_creature(services.town, order.npc_id()).has_value();
-  absl::Status status = is_creature ? absl::OkStatus() : npc.status();
+  const absl::StatusOr<Slot> entity = living_entity(services.town, order.npc_id());
+  absl::Status status = entity.status();
   status.Update(check_count("attributes", order.attributes_size(), kAttributesPerOrderMax));
   if (!status.ok()) return status;
   const behaviour::Program& program = services.town.world.program;
@@ -172,11 +144,29 @@ absl::Status set_attributes(const Services& services, const v1::SetAttributes& o
     if (!value.ok()) return value.status();
     values.emplace_back(given.name(), *value);
   }
-  std::byte* attributes = is_creature ? services.town.creatures->edit_attributes(order.npc_id())
-                                      : services.trees.attributes_of(*npc);
+  std::byte* attributes = services.trees.attributes_of(*entity);
   for (const auto& [name, value] : values) program.write_attribute(attributes, name, value);
-  if (!is_creature) services.trees.rouse(*npc);
+  services.town.entities.control(*entity).wake_tree(*entity);
   return status;
+}
+
+}  // namespace
+
+void add_people_orders(const Services& services, const Finder& finder) {
+  services.orders.add("spawn_npc", [services, &finder](const proto::Order& order) {
+    const absl::StatusOr<Slot> npc =
+        spawn_npc(services, order.message->spawn_npc(), order.from_first_release);
+    auto done = std::make_shared<v1::Done>();
+    if (npc.ok()) finder.describe(*npc, *done->add_npcs());
+    return outcome_of(npc.status(), std::move(done));
+  });
+  services.orders.add("remove_npc", [services](const proto::Order& order) {
+    return outcome_of(
+        remove_npc(services.town, order.message->remove_npc(), order.from_first_release));
+  });
+  services.orders.add("set_attributes", [services](const proto::Order& order) {
+    return outcome_of(set_attributes(services, order.message->set_attributes()));
+  });
 }
 
 }  // namespace townsfolk::sim

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <absl/container/btree_map.h>
-#include <absl/container/btree_set.h>
 #include <absl/status/status.h>
 
 #include <vector>
 
-#include "server/sim/module/module.h"
-#include "server/sim/module/order_checks.h"
+#include "server/sim/activity/shows.h"
+#include "server/sim/module/order_handlers.h"
 
 namespace townsfolk::v1 {
 class Perform;
@@ -16,29 +14,23 @@ class SetPlaceEvent;
 
 namespace townsfolk::sim {
 
-// The shows that no NPC performs: those of players, and those that the game has opened.
+// Starts and ends the shows that no NPC performs: those of players, and those that the game opens.
+// Shows keeps and saves them, as its guests.
 class Stages {
  public:
-  Stages(const Services& services, PlaceNames& names);
-  void inherit(const Stages& previous);
-
-  absl::Status handle(const v1::SetPlaceEvent& order);
-  absl::Status handle(const v1::Perform& order);
-
-  // Ends the performances of players who have walked off or gone.
-  void watch_players();
-
-  void serialize(StateStream& stream);
+  Stages(Town& town, Shows& shows, OrderHandlers& orders);
 
  private:
-  void begin(proto::AvatarId avatar, PlaceId stage);
-  void end(proto::AvatarId avatar);
+  absl::Status set_place_event(const v1::SetPlaceEvent& order);
+  absl::Status perform(const v1::Perform& order);
+  // Ends each player's performance for which `ends` is true.
+  void end_performances_if(const std::function<bool(PlaceId, proto::AvatarId)>& ends);
+  bool has_left(PlaceId stage, proto::AvatarId id) const;
 
-  const Services& services_;
-  PlaceNames& names_;
+  const Town& town_;
+  Shows& shows_;
+  // The places that have an event.
   std::vector<PlaceId> stages_;
-  absl::btree_set<PlaceId> opened_;
-  absl::btree_map<proto::AvatarId, PlaceId> performing_;
 };
 
 }  // namespace townsfolk::sim

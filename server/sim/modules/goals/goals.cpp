@@ -1,221 +1,332 @@
-// Who has a goal, and their attributes.
 #include "server/sim/modules/goals/goals.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <cmath>
+#include <bitset>
 #include <stdexcept>
 
-#include "server/sim/activity/activities.h"
-#include "server/sim/modules/goals/make_goals.h"
+#include "server/sim/module/order_checks.h"
+#include "server/sim/module/order_handlers.h"
+#include "server/sim/modules/goals/goal_view.h"
+#include "server/sim/modules/goals/goals.pb.h"
+#include "server/sim/modules/goals/plan_runner.h"
+#include "server/sim/snapshot/reader.h"
+#include "townsfolk/v1/order.pb.h"
+#include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::sim {
+namespace {
 
-std::unique_ptr<Module> make_goals(const Services& services) {
-  return std::make_unique<Goals>(services);
+absl::Status add_goal_target(const world::GoalRules& goals, const v1::GoalTarget& target,
+                             learning::Bounds& targets) {
+  const std::string name = world::quote(target.attribute());
+  const std::optional<std::size_t> index = goals.find_attribute(target.attribute());
+  if (!index) {
+    return absl::NotFoundError(
+        fmt::format("no attribute with a range is called {}; {}", name,
+                    world::suggest(target.attribute(), goals.attribute_names())));
+  }
+  if (targets.has_low(*index) || targets.has_high(*index)) {
+    return absl::InvalidArgumentError(
+        fmt::format("{} has two targets; give both bounds in one", name));
+  }
+  const double least = learning::to_value(goals.rules.attributes[*index].least);
+  const double most = learning::to_value(goals.rules.attributes[*index].most);
+  const double low = target.has_at_least() ? target.at_least() : least;
+  const double high = target.has_at_most() ? target.at_most() : most;
+  const bool in_order = least <= low && low <= high && high <= most;
+  if (!in_order || !(target.has_at_least() || target.has_at_most())) {
+    return absl::InvalidArgumentError(fmt::format(
+        "give {} at_least, at_most or both, in that order from {} to {}", name, least, most));
+  }
+  if (target.has_at_least()) targets.low[*index] = learning::to_amount(low);
+  if (target.has_at_most()) targets.high[*index] = learning::to_amount(high);
+  return absl::OkStatus();
 }
 
+// Decides which goal each NPC has: that of its entry, one from the director, or none.
+class Goals final : public Module {
+ public:
+  explicit Goals(const Services& services);
+
+ private:
+  using AttributeSet = std::bitset<learning::kAttributesMax>;
+
+  // What a load has found of one NPC. It is kept until the NPC has entered.
+  struct Loaded {
+    // The NPC lived in a world with goal rules.
+    bool found = false;
+    bool plan_fits = true;
+    // The attributes that have had their first values.
+    AttributeSet started;
+    // A reload loaded it, so the world may have changed.
+    bool is_reload = false;
+  };
+  // How the rules of the world that wrote a snapshot compare with this world's.
+  struct Comparison {
+    const world::World* world = nullptr;
+    bool same_plans = true;
+    AttributeSet shared = AttributeSet().set();
+  };
+
+  void take_goal(Slot npc, const learning::Bounds& targets, int days, PlanCause cause);
+  // Gives false if the NPC's entry has no goal.
+  bool take_entry_goal(Slot npc, PlanCause cause);
+  void return_to_entry(Slot npc);
+  absl::Status set_goal(const v1::SetGoal& order);
+  void on_set_schedule(const v1::SetSchedule& order);
+  void on_set_attributes(const v1::SetAttributes& order);
+
+  const Comparison& compare_with(const world::World* previous);
+  void load(Slot npc, const saved::GoalState& in, const SnapshotReader& reader);
+  bool may_keep_goal(Slot npc, const GoalState& state) const;
+  void enter(Slot npc, Entry entry);
+
+  Town& town_;
+  const Agenda& agenda_;
+  Activities& activities_;
+  const world::GoalRules& goals_ = *town_.world.goals;
+  const learning::Rules& rules_ = goals_.rules;
+  GoalAttributes attributes_;
+  PlanRunner runner_;
+  // By slot.
+  std::vector<Loaded> loaded_;
+  Comparison comparison_;
+};
+
 Goals::Goals(const Services& services)
-    : services_(services),
-      town_(services.town),
-      goals_(*town_.world.goals),
-      rules_(goals_.rules),
-      alarms_(town_.roster.slot_count()),
-      tick_zero_(town_.calendar.at(0)),
-      workers_(services.threads),
-      steps_done_(rules_.activities.size()) {
+    : town_(services.town),
+      agenda_(services.agenda),
+      activities_(services.activities),
+      attributes_(town_, services.trees),
+      runner_(services, attributes_),
+      loaded_(town_.roster.slot_count()) {
   if (!goals_.policy && rules_.activities.size() > 1) {
     throw std::logic_error("a world that was loaded without its policy cannot run");
   }
+  services.orders.add("set_goal", [this](const proto::Order& order) {
+    return outcome_of(set_goal(order.message->set_goal()));
+  });
+  Hooks& hooks = town_.hooks;
+  hooks.entered.connect([this](std::span<const Slot> npcs, Entry entry) {
+    // So many NPCs are at their places from the first tick. Any more sleep until their turn.
+    constexpr std::size_t kFirstPlansMax = 256;
+    for (const Slot npc : npcs) enter(npc, entry);
+    if (entry == Entry::kNewTown || entry == Entry::kReload) runner_.plan_queued(kFirstPlansMax);
+    comparison_ = {};
+  });
+  hooks.leaving.connect([this](Slot npc) {
+    runner_.remove(npc);
+    loaded_[npc] = {};
+  });
+  hooks.order_applied.connect([this](const proto::Order& order) {
+    if (order.message->has_set_schedule()) on_set_schedule(order.message->set_schedule());
+    if (order.message->has_set_attributes()) on_set_attributes(order.message->set_attributes());
+  });
+  hooks.explain.connect([this](proto::NpcId id, v1::Explanation& explanation) {
+    const std::optional<Slot> npc = town_.roster.slot_of(id);
+    if (const GoalState* state = npc ? runner_.find(*npc) : nullptr) {
+      explain_goal(goals_, *state, attributes_.of(*npc), *explanation.mutable_goal());
+    }
+  });
+  hooks.describe.connect([this](Slot npc, NpcRecord& record) {
+    if (const GoalState* state = runner_.find(npc)) describe_goal(rules_, *state, record);
+  });
+  town_.sections.add("goals")
+      .npcs<saved::GoalState>(
+          [this](Slot npc, saved::GoalState& out, SnapshotWriter& writer) {
+            if (const GoalState* state = runner_.find(npc)) state->save(rules_, out, writer);
+            return true;
+          },
+          std::bind_front(&Goals::load, this))
+      .exact([this](StateStream& stream) { runner_.serialize_queue(stream); })
+      .recoverable();
 }
 
-learning::Amounts Goals::attributes_of(NpcId npc) const {
-  learning::Amounts amounts{};
-  behaviour::ValueArena arena;
-  for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
-    const auto& [name, least, most, weight] = rules_.attributes[i];
-    const double value =
-        town_.world.program.read_attribute(services_.trees.attributes_of(npc), name, arena)
-            .number();
-    // A tree or the director may have written anything.
-    amounts[i] = std::isnan(value)
-                     ? least
-                     : learning::to_amount(
-                           std::clamp(value, learning::to_value(least), learning::to_value(most)));
-  }
-  return amounts;
+void Goals::take_goal(Slot npc, const learning::Bounds& targets, int days, PlanCause cause) {
+  GoalState& state = runner_.add(npc);
+  state.targets = targets;
+  state.from_director = false;
+  state.days = days;
+  state.nightfalls = 0;
+  state.history = {attributes_.of(npc)};
+  runner_.ask_for_plan(npc, state, cause);
 }
 
-void Goals::write_attribute(NpcId npc, std::size_t attribute, learning::Amount amount) {
-  town_.world.program.write_attribute(services_.trees.attributes_of(npc),
-                                      rules_.attributes[attribute].name,
-                                      behaviour::Value::of_real(learning::to_value(amount)));
-}
-
-void Goals::apply(NpcId npc, const learning::Amounts& effects) {
-  learning::Amounts amounts = attributes_of(npc);
-  rules_.apply(effects, amounts);
-  for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
-    if (effects[i] != 0) write_attribute(npc, i, amounts[i]);
-  }
-  services_.trees.rouse(npc);
-}
-
-int Goals::minute_now(const Aspirant& aspirant) const {
-  return static_cast<int>(
-      schedule::floor_divide(town_.now().ms - goals_.moment_of(aspirant.day, 0).ms, 60'000));
-}
-
-// An attribute that the NPC had before a reload stays as it was.
-void Goals::give_start(NpcId npc, const Goals* previous) {
-  const learning::Amounts first = goals_.draw_start(
-      town_.world.seed, town_.roster.group_of(npc).entry, town_.roster.id_of(npc));
-  for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
-    if (previous != nullptr && previous->goals_.find_attribute(rules_.attributes[i].name)) continue;
-    write_attribute(npc, i, first[i]);
-  }
-}
-
-void Goals::take_goal(NpcId npc, const learning::Bounds& targets, int days, PlanCause cause) {
-  const auto [found, fresh] = aspirants_.try_emplace(npc);
-  Aspirant& aspirant = found->second;
-  aspirant.targets = targets;
-  aspirant.from_entry = true;
-  aspirant.days = days;
-  aspirant.nightfalls = 0;
-  aspirant.history = {attributes_of(npc)};
-  if (fresh) aspirant.day = goals_.day_at(town_.now());
-  ask_for_plan(npc, aspirant, cause);
-}
-
-void Goals::take_entry_goal(NpcId npc, PlanCause cause) {
+bool Goals::take_entry_goal(Slot npc, PlanCause cause) {
   const std::uint32_t entry = town_.roster.group_of(npc).entry;
-  if (const int days = goals_.entries[entry].days; days > 0) {
-    take_goal(npc, goals_.draw_targets(town_.world.seed, entry, town_.roster.id_of(npc)), days,
-              cause);
+  const int days = goals_.entries[entry].days;
+  if (days == 0) return false;
+  take_goal(npc, goals_.draw_targets(town_.world.seed, entry, town_.roster.id_of(npc)), days,
+            cause);
+  return true;
+}
+
+void Goals::return_to_entry(Slot npc) {
+  if (take_entry_goal(npc, PlanCause::kNewGoal)) return;
+  runner_.remove(npc);
+  activities_.change_schedule(npc, nullptr);
+}
+
+absl::Status Goals::set_goal(const v1::SetGoal& order) {
+  const absl::StatusOr<Slot> npc = living_npc(town_, order.npc_id());
+  if (!npc.ok()) return npc.status();
+  if (order.targets().empty()) {
+    return_to_entry(*npc);
+    return absl::OkStatus();
+  }
+  if (!goals_.policy) {
+    return absl::FailedPreconditionError("this world has no 'activities' to plan with");
+  }
+  if (town_.roster.home(*npc) == world::kNoPlace) {
+    return absl::FailedPreconditionError("a planned day starts at home, and this NPC has none");
+  }
+  if (order.days() > world::kGoalDaysMax) {
+    return absl::InvalidArgumentError(
+        fmt::format("a goal has at most {} days", world::kGoalDaysMax));
+  }
+  learning::Bounds targets;
+  for (const v1::GoalTarget& target : order.targets()) {
+    if (auto added = add_goal_target(goals_, target, targets); !added.ok()) return added;
+  }
+  take_goal(*npc, targets, std::max(static_cast<int>(order.days()), 1), PlanCause::kNewGoal);
+  runner_.find(*npc)->from_director = true;
+  return absl::OkStatus();
+}
+
+// A schedule from the director replaces the NPC's goal, until the director takes it back.
+void Goals::on_set_schedule(const v1::SetSchedule& order) {
+  const Slot npc = town_.roster.slot_of(order.npc_id()).value();
+  if (order.name().empty() && order.rows().empty()) {
+    return_to_entry(npc);
+  } else {
+    runner_.remove(npc);
   }
 }
 
-void Goals::inherit(NpcId npc, const Goals& previous, NpcId former, bool plans_stand) {
-  const std::uint32_t entry = town_.roster.group_of(npc).entry;
-  const auto found = previous.aspirants_.find(former);
-  if (found == previous.aspirants_.end()) {
-    // One who had a goal by its entry, and yet had none, has a schedule from the director.
-    const std::uint32_t old_entry = previous.town_.roster.group_of(former).entry;
-    if (previous.goals_.entries[old_entry].days == 0) take_entry_goal(npc, PlanCause::kReload);
-    return;
+void Goals::on_set_attributes(const v1::SetAttributes& order) {
+  const std::optional<Slot> npc = town_.roster.slot_of(order.npc_id());
+  if (!npc) return;  // It is a creature.
+  bool matters = false;
+  for (const v1::AttributeValue& value : order.attributes()) {
+    const std::optional<std::size_t> attribute = goals_.find_attribute(value.name());
+    // Reading clamps the value to its range.
+    if (attribute) attributes_.write(*npc, *attribute, attributes_.of(*npc)[*attribute]);
+    matters = matters || attribute;
   }
-  const Aspirant& old = found->second;
-  Aspirant kept = old;
-  kept.targets = {};
-  std::ranges::fill(kept.history, attributes_of(npc));
+  GoalState* state = runner_.find(*npc);
+  if (matters && state != nullptr) runner_.notice_changed_attributes(*npc, *state);
+}
+
+const Goals::Comparison& Goals::compare_with(const world::World* previous) {
+  if (previous == comparison_.world) return comparison_;
+  comparison_ = {previous};
+  if (previous == nullptr || !previous->goals) return comparison_;
+  const world::GoalRules& before = *previous->goals;
+  comparison_.same_plans = goals_.dawn_s == before.dawn_s &&
+                           rules_.fingerprint() == before.rules.fingerprint() &&
+                           rules_.walk_minutes == before.rules.walk_minutes;
   for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
-    const auto& [name, least, most, weight] = rules_.attributes[i];
-    const std::optional<std::size_t> was = previous.goals_.find_attribute(name);
-    if (!was) continue;
-    if (old.targets.has_low(*was)) {
-      kept.targets.low[i] = std::clamp(old.targets.low[*was], least, most);
-    }
-    if (old.targets.has_high(*was)) {
-      kept.targets.high[i] = std::clamp(old.targets.high[*was], least, most);
-    }
-    for (std::size_t at = 0; at < old.history.size(); ++at) {
-      kept.history[at][i] = old.history[at][*was];
-    }
+    comparison_.shared[i] = before.find_attribute(rules_.attributes[i].name).has_value();
   }
-
-  const learning::Bounds written =
-      goals_.draw_targets(town_.world.seed, entry, town_.roster.id_of(npc));
-  const bool goal_stands = old.from_entry
-                               ? written == kept.targets && goals_.entries[entry].days == old.days
-                               : goals_.policy && town_.roster.home(npc) != world::kNoPlace &&
-                                     kept.targets != learning::Bounds();
-  if (!goal_stands) {
-    services_.activities.change_schedule(npc, nullptr);
-    take_entry_goal(npc, PlanCause::kReload);
-    return;
-  }
-  Aspirant& aspirant = aspirants_[npc] = std::move(kept);
-  if (plans_stand && aspirant.await != Aspirant::Await::kPlan) {
-    follow_plan(npc, aspirant);
-    set_alarm(npc, aspirant);
-    return;
-  }
-  aspirant.day = goals_.day_at(town_.now());
-  aspirant.steps.clear();
-  aspirant.place = learning::kHomePlace;
-  aspirant.previous = learning::kWaiting;
-  aspirant.full_places = 0;
-  ask_for_plan(npc, aspirant, PlanCause::kReload);
+  return comparison_;
 }
 
-void Goals::start(const Module* previous) {
-  // These are at their places from the first tick. Any more sleep until their turn.
-  constexpr std::size_t kFirstPlansMax = 256;
-  if (town_.restoring) return;
-  const auto* before = dynamic_cast<const Goals*>(previous);
-  const bool plans_stand = before != nullptr && goals_.dawn_s == before->goals_.dawn_s &&
-                           rules_.fingerprint() == before->rules_.fingerprint() &&
-                           rules_.walk_minutes == before->rules_.walk_minutes;
-  for (const NpcId npc : town_.roster.living()) {
-    const std::optional<NpcId> former =
-        before != nullptr ? town_.roster.former_slot(npc) : std::nullopt;
-    give_start(npc, former ? before : nullptr);
-    if (former) {
-      inherit(npc, *before, *former, plans_stand);
-    } else {
-      take_entry_goal(npc, PlanCause::kStart);
-    }
-  }
-  plan_queued(kFirstPlansMax);
-}
-
-void Goals::add(NpcId npc) {
-  give_start(npc, nullptr);
-  take_entry_goal(npc, PlanCause::kStart);
-}
-
-void Goals::remove(NpcId npc) {
-  aspirants_.erase(npc);
-  alarms_.set(npc, Alarms::kOff);
-}
-
-// The days of a goal count nights that were lived, so a jump neither uses nor gives any.
-void Goals::calendar_jumped() {
-  for (auto& [npc, aspirant] : aspirants_) {
-    aspirant.day = goals_.day_at(town_.now());
-    aspirant.full_places = 0;
-    ask_for_plan(npc, aspirant, PlanCause::kClockSet);
-  }
-}
-
-void Goals::serialize(NpcId npc, StateStream& state) {
-  // Further from today than this, the minutes to its dawn would not fit an int.
+void Goals::load(Slot npc, const saved::GoalState& in, const SnapshotReader& reader) {
+  // Further from today than this, the minutes to the day's dawn would not fit an int.
   constexpr std::int64_t kDaysOffMax = 1'000'000;
-  if (!state.value(aspirants_.contains(npc))) return;
-  state.require(goals_.policy && town_.roster.home(npc) != world::kNoPlace, "an NPC with a goal");
-  Aspirant& aspirant = aspirants_[npc];
-  aspirant.serialize(rules_, state);
+  Loaded& loaded = loaded_[npc];
+  if (reader.recovery != nullptr) {
+    // The values that an undo brings back must not be replaced with first values.
+    for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
+      if (reader.recovery->attributes.contains(rules_.attributes[i].name)) loaded.started.set(i);
+    }
+    return;
+  }
+  const Comparison& comparison = compare_with(reader.previous_world);
+  loaded = {.found = true, .started = comparison.shared};
+  loaded.is_reload = reader.previous_world != nullptr;
+  if (in.days() == 0) return;
+
   const std::int64_t today = town_.now().day();
-  state.require(aspirant.day >= today - kDaysOffMax && aspirant.day <= today + kDaysOffMax,
-                "the day of a plan");
-  const proto::Tick due = state.value(alarms_.due(npc));
-  if (state.reading()) alarms_.set(npc, due);
+  reader.within(in.day(), today - kDaysOffMax, today + kDaysOffMax, "plan's day");
+  GoalState state;
+  loaded.plan_fits =
+      state.load(goals_, in, attributes_.start_of(npc), reader) && comparison.same_plans;
+  const bool can_plan = goals_.policy && town_.roster.home(npc) != world::kNoPlace;
+  reader.require(!reader.exact || (loaded.plan_fits && can_plan), "goal");
+  runner_.add(npc) = std::move(state);
 }
 
-void Goals::carry_traveller(NpcId npc, StateStream& state) {
-  serialize(npc, state);
-  const auto found = aspirants_.find(npc);
-  if (!state.reading() || found == aspirants_.end()) return;
-  Aspirant& aspirant = found->second;
-  // It may have left its district just before word came that the clock was set.
-  if (const std::int64_t today = goals_.day_at(town_.now()); std::abs(aspirant.day - today) > 1) {
-    aspirant.day = today;
-    ask_for_plan(npc, aspirant, PlanCause::kClockSet);
-  } else if (aspirant.await == Aspirant::Await::kPlan) {
-    queue_.push_back(npc);
+// The goal of an entry is kept only if the world file still gives the same one.
+bool Goals::may_keep_goal(Slot npc, const GoalState& state) const {
+  if (!goals_.policy || town_.roster.home(npc) == world::kNoPlace) return false;
+  if (state.from_director) return state.targets != learning::Bounds();
+  const std::uint32_t entry = town_.roster.group_of(npc).entry;
+  return state.days == goals_.entries[entry].days &&
+         state.targets == goals_.draw_targets(town_.world.seed, entry, town_.roster.id_of(npc));
+}
+
+void Goals::enter(Slot npc, Entry entry) {
+  const Loaded loaded = std::exchange(loaded_[npc], {});
+  GoalState* state = runner_.find(npc);
+  if (entry == Entry::kExactRestore) {
+    if (state != nullptr) runner_.resume(npc, *state, entry, false);
+    return;
+  }
+  const learning::Amounts start = attributes_.start_of(npc);
+  for (std::size_t i = 0; i < rules_.attributes.size(); ++i) {
+    if (!loaded.started[i]) attributes_.write(npc, i, start[i]);
+  }
+  if (state != nullptr && !may_keep_goal(npc, *state)) {
+    runner_.remove(npc);
+    state = nullptr;
+    activities_.change_schedule(npc, nullptr);
+  }
+  if (state == nullptr) {
+    // An NPC with a schedule of its own and no goal got that schedule from the director.
+    if (agenda_.has_own_schedule(npc)) return;
+    take_entry_goal(npc, loaded.found ? PlanCause::kReload : PlanCause::kStart);
+    return;
+  }
+
+  const std::int64_t today = goals_.day_at(town_.now());
+  // The NPC may have left its district just before that district heard that the clock was set.
+  const bool missed_clock = std::abs(state->day - today) > 1;
+  if (loaded.plan_fits && !missed_clock)
+    return runner_.resume(npc, *state, entry, loaded.is_reload);
+  state->day = today;
+  state->steps.clear();
+  state->place = learning::kHomePlace;
+  state->previous = learning::kWaiting;
+  state->full_places = 0;
+  runner_.ask_for_plan(npc, *state, loaded.plan_fits ? PlanCause::kClockSet : PlanCause::kReload);
+}
+
+// After a reload that took away all goal rules, nobody keeps the schedule of a plan.
+void drop_planned_schedules(const Services& services, std::span<const Slot> npcs) {
+  const std::vector<world::Schedule>& named = services.town.world.schedules;
+  for (const Slot npc : npcs) {
+    if (!services.agenda.has_own_schedule(npc)) continue;
+    const world::Schedule& schedule = services.agenda.schedule_of(npc);
+    const auto is_it = [&](const world::Schedule& each) { return &each == &schedule; };
+    if (schedule.name == kPlannedScheduleName && std::ranges::none_of(named, is_it)) {
+      services.activities.change_schedule(npc, nullptr);
+    }
   }
 }
 
-void Goals::serialize_shared(StateStream& state) { state.fields(tick_zero_.ms, queue_); }
+}  // namespace
+
+std::unique_ptr<Module> make_goals(const Services& services) {
+  if (services.town.world.goals) return std::make_unique<Goals>(services);
+  services.orders.refuse("set_goal",
+                         "nobody in this world lives by goals: give an entry of 'people' one");
+  services.town.hooks.entered.connect([services](std::span<const Slot> npcs, Entry entry) {
+    if (entry == Entry::kReload) drop_planned_schedules(services, npcs);
+  });
+  return nullptr;
+}
 
 }  // namespace townsfolk::sim

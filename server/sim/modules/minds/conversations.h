@@ -8,66 +8,67 @@
 #include <utility>
 #include <vector>
 
-#include "server/sim/modules/minds/aversions.h"
+#include "server/sim/modules/minds/avoidance.h"
 #include "server/sim/modules/minds/moods.h"
+#include "server/sim/modules/minds/news.h"
 
 namespace townsfolk::sim {
 
-// Two who meet step to a distance from each other, talk, and pass on what they remember.
+// Two NPCs who meet step to a distance from each other, talk, and pass on news. A conversation is
+// an activity of each. If either is interrupted, it ends for both.
 class Conversations {
  public:
-  Conversations(const Services& services, MindPool& pool, const Memories& memories,
-                const Moods& moods, Aversions& aversions)
-      : services_(services),
-        pool_(pool),
-        memories_(memories),
-        moods_(moods),
-        aversions_(aversions) {}
+  Conversations(MindPool& pool, const Acquaintances& acquaintances, const News& news,
+                const Moods& moods, Avoidance& avoidance, Activities& activities);
 
-  // For one who has just seen somebody. It changes nothing, and may run in parallel.
+  // Call it for an NPC that has just seen another. It changes nothing, and may run in parallel.
   bool wants_to_talk(const Mind& mind) const;
   // Does nothing unless both are free and willing, and there is room to stand.
   void propose(Mind& first, Mind& second);
-  void hear(const DetourNews& news);
+  // Ends the conversations whose time is up.
   void advance();
-  // Hands both back to their rows.
-  void end(NpcId npc);
-  void forget_all() { talks_.clear(); }
+  // Ends the NPC's conversation for both, if it is in one.
+  void end(Slot npc);
+  // Ends a conversation that was loaded, unless both NPCs still have all their parts of it.
+  void mend(Slot npc);
 
-  std::optional<NpcId> partner_of(NpcId npc) const;
-  std::uint64_t held_count() const { return held_; }
+  std::optional<Slot> partner_of(Slot npc) const;
+  std::uint64_t begun_count() const { return begun_; }
   std::uint64_t told_count() const { return told_; }
-  void serialize_shared(StateStream& state);
 
  private:
-  // Each of the two has one.
+  // One NPC's part of a conversation.
   struct Talk {
-    NpcId partner = 0;
+    Slot partner;
     bool arrived = false;
     proto::Tick end_tick = 0;
-
-    void serialize(StateStream& state) { state.fields(partner, arrived, end_tick); }
   };
+  using Ending = std::pair<proto::Tick, Slot>;
 
-  using Ending = std::pair<proto::Tick, NpcId>;
-
-  void end_at(NpcId npc, proto::Tick tick);
-  bool is_free(const Mind& mind) const;
+  void add_section();
+  void on_event(Slot npc, ActivityEvent event);
+  void end_at(Slot npc, proto::Tick tick);
+  void leave(Slot npc);
+  bool is_talking(Slot npc) const;
   bool is_willing(const Mind& mind, const Mind& other) const;
   float familiarity(const Mind& first, const Mind& second) const;
-  void step_up(Mind& mind, const Mind& partner, const nav::GroundPoint& spot);
+  void approach(Mind& mind, const Mind& partner, const nav::GroundPoint& spot);
   void begin(Mind& first, Mind& second);
+  // Gives the degrees by which the NPC faces past its partner.
   float turn_to(const Mind& mind, const Mind& partner);
 
-  const Services& services_;
   MindPool& pool_;
-  const Memories& memories_;
+  Town& town_;
+  const Acquaintances& acquaintances_;
+  const News& news_;
   const Moods& moods_;
-  Aversions& aversions_;
-  absl::btree_map<NpcId, Talk> talks_;
-  // Each talk's end, earliest first. An entry whose talk has moved on is passed over.
+  Avoidance& avoidance_;
+  Activities& activities_;
+  ActivityId kind_;
+  absl::btree_map<Slot, Talk> talks_;
+  // The end of each talk, the earliest first. An entry that no longer matches its talk is skipped.
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> endings_;
-  std::uint64_t held_ = 0;
+  std::uint64_t begun_ = 0;
   std::uint64_t told_ = 0;
 };
 

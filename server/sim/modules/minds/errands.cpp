@@ -5,208 +5,321 @@
 #include <limits>
 #include <vector>
 
-#include "server/sim/activity/activities.h"
+#include "server/sim/modules/minds/minds.pb.h"
+#include "server/sim/snapshot/reader.h"
+#include "server/sim/snapshot/writer.h"
 
 namespace townsfolk::sim {
 namespace {
 
-// A reaction starts afresh for an emotion that is this much stronger.
-constexpr float kFreshShock = 0.2F;
+// A reaction starts again for an emotion that is this much stronger.
+constexpr float kRestartIntensity = 0.2F;
+constexpr std::string_view kUnfinished = "an errand left undone";
 
 }  // namespace
 
-void Errands::note(const Mind& mind, std::string_view event, const Errand& pursuit,
-                   std::string_view why) const {
-  if (!services_.town.recording) return;
-  std::vector<Note::Field> fields = {{"errand", pool_.rules.errands[pursuit.errand].name}};
-  if (pursuit.place != world::kNoPlace)
-    fields.emplace_back("place", services_.town.world.places[pursuit.place].name);
-  if (!why.empty()) fields.emplace_back("cause", std::string(why));
-  services_.town.note(mind.npc, event, std::move(fields));
+Errands::Errands(MindPool& pool, const Memories& memories, const Moods& moods, Avoidance& avoidance,
+                 Activities& activities, const Agenda& agenda, Reservations& reservations)
+    : pool_(pool),
+      town_(pool.town),
+      memories_(memories),
+      moods_(moods),
+      avoidance_(avoidance),
+      activities_(activities),
+      agenda_(agenda),
+      reservations_(reservations),
+      errand_(activities.add_kind(
+          {.name = "errand",
+           .priority = kErrandPriority,
+           .on_event = [this](Slot npc,
+                              ActivityEvent event) { on_event({npc, errand_}, event); }})),
+      reaction_(activities.add_kind({.name = "reaction",
+                                     .priority = kReactionPriority,
+                                     .interrupts = ActivityKind::Interrupts::kOutdoors,
+                                     .on_event = [this](Slot npc, ActivityEvent event) {
+                                       on_event({npc, reaction_}, event);
+                                     }})) {
+  town_.sections.add("errands").npcs<saved::Errands>(std::bind_front(&Errands::save, this),
+                                                     std::bind_front(&Errands::load, this));
 }
 
-std::optional<PlaceId> Errands::choose_place(const Mind& mind, world::DestinationId go) const {
-  const Town& town = services_.town;
-  const nav::GroundPoint from = town.position(mind.npc);
-  const PlaceId nearest = town.roster.nearest_place(mind.npc, go, from);
-  if (nearest == world::kNoPlace) return std::nullopt;
-  if (memories_.reason_to_avoid(mind, nearest) == nullptr) return nearest;
-  if (go == world::kHome) return std::nullopt;
-  std::optional<PlaceId> best;
+void Errands::note(Slot npc, std::string_view event, const Errand& errand, std::string_view why) {
+  if (!town_.recording) return;
+  std::vector<Note::Field> fields = {{"errand", rule_of(errand).name}};
+  if (errand.place != world::kNoPlace)
+    fields.emplace_back("place", town_.world.places[errand.place].name);
+  if (!why.empty()) fields.emplace_back("cause", std::string(why));
+  town_.note(npc, event, std::move(fields));
+}
+
+bool Errands::avoids(Slot npc, PlaceId place) const {
+  const Mind* mind = pool_.find(npc);
+  return mind != nullptr && place != world::kNoPlace &&
+         avoidance_.reason_to_avoid(*mind, place) != nullptr;
+}
+
+// Of the places that the NPC does not avoid, gives the nearest with room, or else the nearest.
+PlaceId Errands::choose_place(Slot npc, world::DestinationId go) {
+  const nav::GroundPoint from = town_.position(npc);
+  const auto accepts = [&](PlaceId place) { return !avoids(npc, place); };
+  const PlaceId nearest = town_.roster.nearest_place(npc, go, from);
+  if (nearest == world::kNoPlace) return nearest;
+  const bool accepts_nearest = accepts(nearest);
+  if (go == world::kHome) return accepts_nearest ? nearest : world::kNoPlace;
+  if (accepts_nearest &&
+      (reservations_.has_room(nearest) || reservations_.room_of({npc}) == nearest))
+    return nearest;
+  PlaceId best = reservations_.nearest_with_room_if(npc, go, from, accepts);
+  if (best != world::kNoPlace) return best;
+  if (accepts_nearest) return nearest;
   float least_m = std::numeric_limits<float>::infinity();
-  for (const PlaceId place : town.world.destinations[go].places) {
+  for (const PlaceId place : town_.world.destinations[go].places) {
     const float distance_m =
-        nav::distance_between(town.world.places[place].ground.position, from.position);
-    if (distance_m >= least_m || memories_.reason_to_avoid(mind, place) != nullptr) continue;
+        nav::distance_between(town_.world.places[place].ground.position, from.position);
+    if (distance_m >= least_m || !accepts(place)) continue;
     best = place;
     least_m = distance_m;
   }
   return best;
 }
 
-bool Errands::may_begin(const Mind& mind, const Errand& pursuit) const {
-  const Borrower borrower = pursuit.borrower();
-  const auto other = running_.find(mind.npc);
-  if (other == running_.end() || services_.activities.borrower_of(mind.npc) != borrower) {
-    return services_.activities.may_borrow(mind.npc, borrower);
-  }
-  const Errand& running = other->second;
-  if (pursuit.cause == Cause::kEmotion && running.cause == Cause::kEmotion) {
-    return pursuit.intensity >= running.intensity + kFreshShock;
-  }
-  return pursuit.cause > running.cause && pursuit.cause >= Cause::kEmotion;
+// A lesson, or a much stronger emotion, replaces the reaction to an emotion.
+bool Errands::may_start(Slot npc, const Errand& errand) const {
+  const ActivityId kind = kind_of(errand.cause);
+  if (kind != reaction_ || activities_.top(npc) != reaction_)
+    return activities_.may_start(npc, kind);
+  const auto other = running_.find({npc, reaction_});
+  return other != running_.end() && other->second.cause == Cause::kEmotion &&
+         (errand.cause == Cause::kLesson ||
+          errand.intensity >= other->second.intensity + kRestartIntensity);
 }
 
-bool Errands::begin(Mind& mind, Errand pursuit, std::string_view why) {
-  if (!may_begin(mind, pursuit)) return false;
-  Town& town = services_.town;
-  const world::Errand& errand = pool_.rules.errands[pursuit.errand];
-  if (pursuit.ticks == 0) pursuit.ticks = errand.ticks;
-  if (errand.go && (pursuit.place == world::kNoPlace ||
-                    memories_.reason_to_avoid(mind, pursuit.place) != nullptr)) {
-    const std::optional<PlaceId> place = choose_place(mind, *errand.go);
-    if (!place) return false;
-    pursuit.place = *place;
+bool Errands::start(Slot npc, Errand errand, std::string_view why, std::string cause) {
+  const world::Errand& rule = rule_of(errand);
+  if (errand.ticks == 0) errand.ticks = rule.ticks;
+  if (!rule.go) {
+    errand.place = world::kNoPlace;
+  } else if (!reservations_.suits(npc, *rule.go, errand.place) || avoids(npc, errand.place)) {
+    errand.place = choose_place(npc, *rule.go);
+    if (errand.place == world::kNoPlace) return false;
   }
-  if (const auto other = running_.find(mind.npc); other != running_.end())
-    interrupt(mind, other->second);
-
-  Detour detour{
-      .borrower = pursuit.borrower(), .place = pursuit.place, .activity = errand.activity};
-  if (pursuit.place == world::kNoPlace) {
-    detour.status = fmt::format("{}, because of {}", errand.name, why);
-    pursuit.end_tick = town.tick + pursuit.ticks;
-  } else {
-    detour.status = fmt::format("{} at {}, because of {}", errand.name,
-                                town.world.places[pursuit.place].name, why);
-    detour.goal = town.stations.entrance(pursuit.place, town.position(mind.npc), 1);
-    detour.goal->pace = errand.pace;
+  Activity activity{.place = errand.place, .tree = rule.activity, .status = rule.name};
+  if (rule.go) {
+    activity.status += " at " + town_.world.places[errand.place].name;
+    activity.goal = town_.stations.entrance(errand.place, town_.position(npc), 1);
+    activity.goal->pace = rule.pace;
   }
-  services_.activities.borrow(mind.npc, std::move(detour));
-  running_[mind.npc] = pursuit;
+  activity.status += fmt::format(", because of {}", why);
+  activity.cause = std::move(cause);
+  const Key key{npc, kind_of(errand.cause)};
+  activities_.start(npc, key.activity, std::move(activity));
+  update_timer(key, running_[key] = errand);
   ++begun_;
-  note(mind, pursuit.cause == Cause::kMission ? "errand_resumed" : "errand_started", pursuit, why);
+  note(npc, errand.cause == Cause::kMission ? "errand_resumed" : "errand_started", errand, why);
   return true;
 }
 
-void Errands::follow_urge(Mind& mind, emotion::Motive motive) {
-  begin(mind, {Cause::kMotive, *pool_.character(mind).motives[motive].errand},
-        emotion::kMotiveNames[motive]);
+void Errands::follow_urge(const Mind& mind, emotion::Motive motive) {
+  if (!may_start(mind.npc)) return;
+  const std::string_view name = emotion::kMotiveNames[motive];
+  start(mind.npc, {Cause::kMotive, *pool_.character(mind).motives[motive].errand}, name,
+        fmt::format("its motive {} reached the urge", name));
 }
 
-void Errands::follow_tree(Mind& mind, world::ErrandId errand) {
-  begin(mind, {Cause::kTree, errand}, "its template");
+void Errands::start_asked() {
+  for (const auto& [npc, id] : std::exchange(asked_, {})) {
+    if (may_start(npc))
+      start(npc, {Cause::kTree, id}, "its template", "its template asked for the errand");
+  }
 }
 
 void Errands::follow_lesson(Mind& mind, world::LessonId lesson) {
   const world::Lesson& rule = pool_.rules.lessons[lesson];
-  if (begin(mind, {Cause::kLesson, rule.errand}, rule.name))
-    memories_.fix(mind, lesson_topic(lesson));
+  const Errand errand{Cause::kLesson, rule.errand};
+  if (may_start(mind.npc, errand) &&
+      start(mind.npc, errand, rule.name,
+            fmt::format("it noticed the {}, and knows the lesson {}",
+                        pool_.rules.stimuli[rule.cue].name, rule.name))) {
+    memories_.memorize(mind, lesson_topic(lesson));
+  }
 }
 
-void Errands::react(Mind& mind, Moods::Felt felt) {
-  begin(mind,
-        {.cause = Cause::kEmotion,
-         .errand = *pool_.rules.emotions[felt.emotion].reaction,
-         .intensity = felt.intensity},
-        emotion::kEmotionNames[felt.emotion]);
+void Errands::react(const Mind& mind, Moods::Felt felt, std::string_view source) {
+  const world::EmotionRule& rule = pool_.rules.emotions[felt.emotion];
+  const Errand errand{.cause = Cause::kEmotion, .id = *rule.reaction, .intensity = felt.intensity};
+  if (!rule.reacts_on_any_row && !agenda_.row(mind.npc).interruptible) return;
+  if (!may_start(mind.npc, errand)) return;
+  const std::string_view name = emotion::kEmotionNames[felt.emotion];
+  start(mind.npc, errand, name, fmt::format("{} {}", name, source));
 }
 
-void Errands::resume(Mind& mind) {
+void Errands::resume_mission(Mind& mind) {
   std::optional<memory::Topic> topic;
   mind.long_term.for_each_of(memory::Kind::kMission,
-                             [&](const memory::Cell& cell) { topic = cell.topic(); });
-  const memory::Cell* cell = topic ? memories_.find(mind, *topic) : nullptr;
-  if (cell == nullptr) return;
+                             [&](const memory::MemoryCell& cell) { topic = cell.topic(); });
+  const memory::MemoryCell* cell = topic ? memories_.find(mind, *topic) : nullptr;
+  if (cell == nullptr || !may_start(mind.npc)) return;
   const auto mission = content_of<Mission>(mind, *cell);
-  const Errand pursuit{Cause::kMission, static_cast<world::ErrandId>(cell->subject_id),
-                       mission.place, mission.ticks_left};
-  if (!may_begin(mind, pursuit)) return;
-  // If there is nowhere left to do it, it gives up.
+  const Errand errand{Cause::kMission, static_cast<world::ErrandId>(cell->subject_id),
+                      mission.place, mission.ticks_left};
+  // If no place is left for the errand, the NPC gives it up.
   mind.long_term.remove(*cell);
-  begin(mind, pursuit, "an errand left undone");
+  start(mind.npc, errand, kUnfinished, "it remembered an unfinished errand");
 }
 
-std::uint32_t Errands::ticks_left(const Errand& pursuit) const {
-  return pursuit.end_tick == 0 ? pursuit.ticks
-                               : std::max<proto::Tick>(1, pursuit.end_tick - services_.town.tick);
+// An errand's time runs only while its template does.
+void Errands::update_timer(Key key, Errand& errand) const {
+  const bool runs = is_at(key, Step::kActive);
+  if (runs && errand.end_tick == 0) errand.end_tick = town_.tick + errand.ticks;
+  if (runs || errand.end_tick == 0) return;
+  errand.ticks = std::clamp<proto::Tick>(errand.end_tick - town_.tick, 1, errand.ticks);
+  errand.end_tick = 0;
 }
 
-void Errands::interrupt(Mind& mind, const Errand& pursuit) {
-  if (pursuit.cause == Cause::kEmotion) return;
-  if (pool_.holds(mind.npc)) {
-    memories_.fix(mind, mission_topic(pursuit.errand),
-                  bytes_of(Mission{pursuit.place, ticks_left(pursuit)}));
+void Errands::remember_unfinished(Slot npc, const Errand& errand) const {
+  Mind* mind = pool_.find(npc);
+  if (mind == nullptr || errand.cause == Cause::kEmotion) return;
+  memories_.memorize(*mind, mission_topic(errand.id),
+                     bytes_of(Mission{errand.place, errand.ticks}));
+}
+
+void Errands::forget_unfinished(Slot npc, const Errand& errand) const {
+  Mind* mind = pool_.find(npc);
+  if (mind == nullptr) return;
+  if (const memory::MemoryCell* cell = mind->long_term.find(mission_topic(errand.id)))
+    mind->long_term.remove(*cell);
+}
+
+void Errands::on_event(Key key, ActivityEvent event) {
+  const auto found = running_.find(key);
+  if (found == running_.end()) return;
+  Errand& errand = found->second;
+  update_timer(key, errand);
+  if (event == ActivityEvent::kSuspended) {
+    remember_unfinished(key.npc, errand);
+    note(key.npc, "errand_interrupted", errand);
+  } else if (event == ActivityEvent::kResumed) {
+    forget_unfinished(key.npc, errand);
+    note(key.npc, "errand_resumed", errand, kUnfinished);
+  } else if (event == ActivityEvent::kNoWay) {
+    avoidance_.remember_no_way(key.npc, errand.place);
+    activities_.end(key.npc, key.activity);
   }
-  note(mind, "errand_interrupted", pursuit);
+  if (!activities_.has(key.npc, key.activity)) running_.erase(found);
 }
 
-std::optional<std::pair<std::string, std::uint32_t>> Errands::unfinished(NpcId npc) const {
-  const auto found = running_.find(npc);
-  if (found == running_.end() || found->second.cause == Cause::kEmotion) return std::nullopt;
-  return std::pair(pool_.rules.errands[found->second.errand].name, ticks_left(found->second));
-}
-
-void Errands::finish(Mind& mind, const Errand& pursuit) {
-  for (std::size_t motive = 0; motive < emotion::kMotiveCount && pool_.holds(mind.npc); ++motive) {
-    if (pool_.character(mind).motives[motive].errand == pursuit.errand)
-      moods_.shift(mind, static_cast<emotion::Motive>(motive), -1);
+void Errands::finish(Slot npc, const Errand& errand) {
+  Mind* mind = pool_.find(npc);
+  for (std::size_t motive = 0; motive < emotion::kMotiveCount && mind != nullptr; ++motive) {
+    if (pool_.character(*mind).motives[motive].errand == errand.id)
+      moods_.shift(*mind, static_cast<emotion::Motive>(motive), -1);
   }
-  note(mind, "errand_done", pursuit);
-  services_.activities.give_back(mind.npc, pursuit.borrower());
+  forget_unfinished(npc, errand);
+  note(npc, "errand_done", errand);
 }
 
-// News may be of an earlier pursuit, so each is checked against how things stand.
-void Errands::hear(const DetourNews& news) {
-  const auto found = running_.find(news.npc);
-  if (found == running_.end() || found->second.borrower() != news.borrower) return;
-  Mind& mind = pool_.find_or_blank(news.npc);
-  const Errand pursuit = found->second;
-  if (services_.activities.borrower_of(news.npc) != news.borrower) {
-    running_.erase(found);
-    return interrupt(mind, pursuit);
+// The NPC follows no motive for as long as it has waited. Otherwise it would join the queue again.
+void Errands::give_up(Slot npc, const Errand& errand) {
+  if (Mind* mind = pool_.find(npc)) mind->next_urge_tick = town_.tick + errand.waited_ticks;
+  town_.decide(npc, Decision::Kind::kGaveUp, errand.place, rule_of(errand).activity->tree,
+               "it waited too long for room");
+  note(npc, "errand_given_up", errand);
+}
+
+bool Errands::advance(Key key, Errand& errand) {
+  update_timer(key, errand);
+  if (errand.end_tick != 0) {
+    if (errand.end_tick > town_.tick) return false;
+    finish(key.npc, errand);
+    return true;
   }
-  if (pursuit.end_tick != 0 || services_.town.crowd.state(news.npc) != nav::MoveState::kStanding)
-    return;
-  if (news.kind == DetourNews::Kind::kArrived)
-    found->second.end_tick = services_.town.tick + pursuit.ticks;
-  if (news.kind != DetourNews::Kind::kNoWay) return;
-  running_.erase(found);
-  if (pool_.holds(news.npc)) on_no_way(mind, pursuit.place);
-  services_.activities.give_back(news.npc, news.borrower);
+  // An NPC does not go back to a place that it has come to avoid while its errand was suspended.
+  // It remembers the errand, and will take it up at another place.
+  if (activities_.top(key.npc) != key.activity) return avoids(key.npc, errand.place);
+  if (!is_at(key, Step::kWaiting) || errand.place == world::kNoPlace ||
+      ++errand.waited_ticks < rule_of(errand).wait_ticks) {
+    return false;
+  }
+  give_up(key.npc, errand);
+  return true;
 }
 
 void Errands::advance() {
   for (auto entry = running_.begin(); entry != running_.end();) {
-    if (entry->second.end_tick == 0 || entry->second.end_tick > services_.town.tick) {
-      ++entry;
-    } else {
-      finish(pool_.find_or_blank(entry->first), entry->second);
+    const Key key = entry->first;
+    if (advance(key, entry->second)) {
       entry = running_.erase(entry);
+      activities_.end(key.npc, key.activity);
+    } else {
+      ++entry;
     }
   }
 }
 
-void Errands::serialize_shared(StateStream& state) {
-  state.fields(running_);
-  for (const auto& [npc, pursuit] : running_) check_what_was_read(npc, state);
+// It gives false where a reload has dropped the activity, or has changed the errand's rule.
+bool Errands::matches_activity(Key key, const Errand& errand) const {
+  const Frame* frame = activities_.stacks().find(key.npc, key.activity);
+  const world::Errand& rule = rule_of(errand);
+  return frame != nullptr && frame->activity.tree == rule.activity &&
+         frame->activity.place == errand.place &&
+         (rule.go ? reservations_.suits(key.npc, *rule.go, errand.place)
+                  : errand.place == world::kNoPlace);
 }
 
-void Errands::carry_traveller(NpcId npc, StateStream& state) {
-  if (!state.value(running_.contains(npc))) return;
-  state.fields(running_[npc]);
-  check_what_was_read(npc, state);
+void Errands::mend(Slot npc) {
+  for (const Key key : {Key{npc, errand_}, Key{npc, reaction_}}) {
+    const auto found = running_.find(key);
+    const bool goes_on = found != running_.end() && matches_activity(key, found->second);
+    if (!goes_on) activities_.end(npc, key.activity);
+    if (found == running_.end()) continue;
+    update_timer(key, found->second);
+    if (goes_on) continue;
+    remember_unfinished(npc, found->second);
+    running_.erase(found);
+  }
 }
 
-void Errands::check_what_was_read(NpcId npc, const StateStream& state) const {
-  const Errand& pursuit = running_.at(npc);
-  const bool has_somewhere = pursuit.place == world::kNoPlace
-                                 ? pursuit.end_tick != 0
-                                 : pursuit.place < services_.town.world.places.size();
-  state.require(services_.town.roster.is_living(npc) && pursuit.cause <= Cause::kLesson &&
-                    pursuit.errand < pool_.rules.errands.size() && has_somewhere &&
-                    pursuit.end_tick >= 0 && pursuit.intensity >= 0,
-                "an errand");
+void Errands::remove(Slot npc) {
+  running_.erase({npc, errand_});
+  running_.erase({npc, reaction_});
+  asked_.erase(npc);
+}
+
+bool Errands::save(Slot npc, saved::Errands& out, SnapshotWriter& writer) const {
+  for (auto entry = running_.lower_bound({npc}); entry != running_.end() && entry->first.npc == npc;
+       ++entry) {
+    const Errand& errand = entry->second;
+    saved::Errands::Errand& one = *out.add_running();
+    one.set_name(writer.name(rule_of(errand).name));
+    one.set_cause(static_cast<saved::Errands::Cause>(errand.cause));
+    one.set_place(writer.place(errand.place));
+    one.set_ticks(errand.ticks);
+    one.set_end_tick(errand.end_tick);
+    one.set_intensity(errand.intensity);
+    one.set_waited_ticks(errand.waited_ticks);
+  }
+  for (auto [entry, end] = asked_.equal_range(npc); entry != end; ++entry)
+    out.add_asked(writer.name(pool_.rules.errands[entry->second].name));
+  return out.running_size() + out.asked_size() > 0;
+}
+
+void Errands::load(Slot npc, const saved::Errands& in, const SnapshotReader& reader) {
+  for (const saved::Errands::Errand& one : in.running()) {
+    reader.require(saved::Errands::Cause_IsValid(one.cause()), "cause");
+    const auto cause = static_cast<Cause>(one.cause());
+    const std::optional<std::uint32_t> id = reader.find_in(pool_.rules.errands, one.name());
+    if (!id) continue;
+    running_[{npc, kind_of(cause)}] = {cause,
+                                       static_cast<world::ErrandId>(*id),
+                                       reader.place(one.place()),
+                                       reader.within(one.ticks(), 1, INT32_MAX, "length of errand"),
+                                       reader.tick(one.end_tick()),
+                                       reader.within(one.intensity(), 0, 1, "intensity"),
+                                       reader.within(one.waited_ticks(), 0, INT32_MAX, "wait")};
+  }
+  for (const std::uint32_t name : in.asked()) {
+    if (const auto id = reader.find_in(pool_.rules.errands, name)) ask(npc, *id);
+  }
 }
 
 }  // namespace townsfolk::sim

@@ -2,86 +2,110 @@
 
 #include <absl/container/btree_map.h>
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
-#include "server/sim/modules/minds/memories.h"
+#include "server/sim/modules/minds/avoidance.h"
 #include "server/sim/modules/minds/moods.h"
+
+namespace townsfolk::saved {
+class Errands;
+}
 
 namespace townsfolk::sim {
 
-// Takes NPCs from their rows for the world's errands, and brings them back. An NPC without a mind
-// goes too if its tree asks, but does not remember an errand that is interrupted.
+// Sends NPCs on the world's errands. An errand that an emotion or a lesson starts is a reaction,
+// which is an activity of higher priority than the others. An NPC without a mind runs an errand too
+// if its tree asks for one.
 class Errands {
  public:
-  // Each may take an NPC from those before it.
-  enum class Cause : std::uint8_t { kMotive, kTree, kMission, kEmotion, kLesson };
+  Errands(MindPool& pool, const Memories& memories, const Moods& moods, Avoidance& avoidance,
+          Activities& activities, const Agenda& agenda, Reservations& reservations);
 
-  Errands(const Services& services, MindPool& pool, const Memories& memories, Moods& moods)
-      : services_(services), pool_(pool), memories_(memories), moods_(moods) {}
-
-  // Each does nothing where the row, or something more pressing, does not allow it.
-  void follow_urge(Mind& mind, emotion::Motive motive);
-  void follow_tree(Mind& mind, world::ErrandId errand);
+  // Whether the NPC is free for an errand that is no reaction. It may run in parallel.
+  bool may_start(Slot npc) const { return activities_.may_start(npc, errand_); }
+  // Does nothing unless the NPC is free.
+  void follow_urge(const Mind& mind, emotion::Motive motive);
+  // Starts the last errand that the NPC remembers as unfinished, if the NPC is free.
+  void resume_mission(Mind& mind);
+  // Starts the lesson's errand on any row, unless a lesson or a hold has the NPC.
   void follow_lesson(Mind& mind, world::LessonId lesson);
-  void react(Mind& mind, Moods::Felt felt);
-  // Takes up the errand that was last interrupted, if it remembers one.
-  void resume(Mind& mind);
+  // Starts the emotion's errand, if the row allows. `source` is what the emotion is about, in words
+  // that can follow its name, such as "of the bang".
+  void react(const Mind& mind, Moods::Felt felt, std::string_view source);
+  // The NPC's tree asks for the errand. It waits for start_asked(), so that the rest of what the
+  // tree did in this tick is carried out before the tree is suspended.
+  void ask(Slot npc, world::ErrandId errand) { asked_.emplace(npc, errand); }
+  void start_asked();
 
-  void hear(const DetourNews& news);
-  // Ends those whose time is up.
+  // Ends the errands whose time is up, and those that have waited too long for room.
   void advance();
-  // For one who is no longer borrowed.
-  void forget(NpcId npc) { running_.erase(npc); }
-  bool is_running(NpcId npc) const { return running_.contains(npc); }
-  void forget_all() { running_.clear(); }
-  // For a reload: the name of the errand that it is in the middle of, and the ticks left.
-  std::optional<std::pair<std::string, std::uint32_t>> unfinished(NpcId npc) const;
-
-  // Set by the owner: told of each place to which an errand found no way.
-  std::function<void(Mind&, PlaceId)> on_no_way;
+  // Fits what was loaded for the NPC to its activities and to the world's errands.
+  void mend(Slot npc);
+  void remove(Slot npc);
 
   std::uint64_t begun_count() const { return begun_; }
-  void serialize_shared(StateStream& state);
-  void carry_traveller(NpcId npc, StateStream& state);
 
  private:
+  // The values equal those of saved::Errands::Cause.
+  enum class Cause : std::uint8_t { kMotive, kTree, kMission, kEmotion, kLesson };
   struct Errand {
     Cause cause = Cause::kMotive;
-    world::ErrandId errand = 0;
+    world::ErrandId id = 0;
     PlaceId place = world::kNoPlace;
+    // How long it runs from when the NPC arrives or resumes it. In start(), 0 is its full time.
     std::uint32_t ticks = 0;
-    // 0 until it has arrived.
+    // It is 0 until the NPC has arrived, and while the errand is suspended.
     proto::Tick end_tick = 0;
     // Of the emotion that it reacts to.
     float intensity = 0;
-
-    Borrower borrower() const {
-      return cause >= Cause::kEmotion ? Borrower::kFeeling : Borrower::kMotive;
-    }
-    void serialize(StateStream& state) {
-      state.fields(cause, errand, place, ticks, end_tick, intensity);
-    }
+    // How long the NPC has waited for room.
+    std::uint32_t waited_ticks = 0;
   };
+  // An NPC and the kind of the activity that runs its errand.
+  using Key = Reservations::Holder;
 
-  void check_what_was_read(NpcId npc, const StateStream& state) const;
-  bool may_begin(const Mind& mind, const Errand& pursuit) const;
-  bool begin(Mind& mind, Errand pursuit, std::string_view why);
-  std::optional<PlaceId> choose_place(const Mind& mind, world::DestinationId go) const;
-  std::uint32_t ticks_left(const Errand& pursuit) const;
-  void interrupt(Mind& mind, const Errand& pursuit);
-  void finish(Mind& mind, const Errand& pursuit);
-  void note(const Mind& mind, std::string_view event, const Errand& pursuit,
-            std::string_view why = "") const;
+  ActivityId kind_of(Cause cause) const { return cause >= Cause::kEmotion ? reaction_ : errand_; }
+  const world::Errand& rule_of(const Errand& errand) const {
+    return pool_.rules.errands[errand.id];
+  }
+  bool is_at(Key key, Step step) const {
+    return activities_.top(key.npc) == key.activity && activities_.step(key.npc) == step;
+  }
 
-  const Services& services_;
+  bool may_start(Slot npc, const Errand& errand) const;
+  bool avoids(Slot npc, PlaceId place) const;
+  PlaceId choose_place(Slot npc, world::DestinationId go);
+  // The activity must be allowed to start. It gives false if the errand has no place to go to.
+  // `why` is the short cause for the trace and the status, and `cause` is the one for `explain`.
+  bool start(Slot npc, Errand errand, std::string_view why, std::string cause);
+  void on_event(Key key, ActivityEvent event);
+  void update_timer(Key key, Errand& errand) const;
+  void remember_unfinished(Slot npc, const Errand& errand) const;
+  void forget_unfinished(Slot npc, const Errand& errand) const;
+  // Gives true if the errand is over.
+  bool advance(Key key, Errand& errand);
+  void finish(Slot npc, const Errand& errand);
+  void give_up(Slot npc, const Errand& errand);
+  bool matches_activity(Key key, const Errand& errand) const;
+  void note(Slot npc, std::string_view event, const Errand& errand, std::string_view why = "");
+
+  bool save(Slot npc, saved::Errands& out, SnapshotWriter& writer) const;
+  void load(Slot npc, const saved::Errands& in, const SnapshotReader& reader);
+
   MindPool& pool_;
+  Town& town_;
   const Memories& memories_;
-  Moods& moods_;
-  absl::btree_map<NpcId, Errand> running_;
+  const Moods& moods_;
+  Avoidance& avoidance_;
+  Activities& activities_;
+  const Agenda& agenda_;
+  Reservations& reservations_;
+  ActivityId errand_;
+  ActivityId reaction_;
+  absl::btree_map<Key, Errand> running_;
+  absl::btree_multimap<Slot, world::ErrandId> asked_;
   std::uint64_t begun_ = 0;
 };
 

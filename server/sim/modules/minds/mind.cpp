@@ -1,6 +1,7 @@
 #include "server/sim/modules/minds/mind.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace townsfolk::sim {
 
@@ -12,10 +13,11 @@ MindPool::MindPool(Town& its_town)
   minds_.reserve(count);
 }
 
-Mind* MindPool::add(NpcId npc) {
+Mind* MindPool::add(Slot npc) {
   const proto::NameId role = town.roster.group_of(npc).role;
-  const std::optional<world::Character>& kind = rules.characters[role];
-  if (!kind) return nullptr;
+  const std::optional<world::Character>& character = rules.characters[role];
+  if (!character) return nullptr;
+  if (Mind* old = find(npc)) remove(*old);
   if (free_.empty()) {
     free_.push_back(minds_.size());
     minds_.emplace_back();
@@ -26,22 +28,11 @@ Mind* MindPool::add(NpcId npc) {
   mind.npc = npc;
   mind.id = town.roster.id_of(npc);
   mind.role = role;
-  mind.activity = town.replicator.shown(npc).activity;
   mind.motives_at_s = town.elapsed_game_s();
-  Random random(town.world.seed, mind.id, purpose("personality"));
-  mind.personality = kind->personality.varied(kind->personality_spread, random);
   for (std::size_t motive = 0; motive < emotion::kMotiveCount; ++motive) {
-    mind.motives[motive] = kind->motives[motive].drive.start;
+    mind.motives[motive] = character->motives[motive].drive.start;
   }
   return &mind;
-}
-
-Mind& MindPool::find_or_blank(NpcId npc) {
-  if (Mind* mind = find(npc)) return *mind;
-  blank_.npc = npc;
-  blank_.id = town.roster.id_of(npc);
-  blank_.stirred_from = nav::xz(town.position(npc).position);
-  return blank_;
 }
 
 void MindPool::remove(Mind& mind) {
@@ -49,9 +40,37 @@ void MindPool::remove(Mind& mind) {
   mind = {};
 }
 
-float MindPool::vary(const variation::Cloud& cloud, Random& random) const {
+void MindPool::draw_personality(Mind& mind) const {
+  Random random(town.world.seed, mind.id, purpose("personality"));
+  mind.personality = character(mind).personality.varied(character(mind).personality_spread, random);
+}
+
+float MindPool::draw(const variation::Cloud& cloud, Random& random) const {
   return rules.clouds.on ? cloud.draw(random).value
                          : std::clamp(cloud.expected, cloud.least, cloud.most);
+}
+
+void MindPool::serialize_order(StateStream& stream) {
+  const std::size_t living = living_count();
+  const std::size_t count = stream.item_count(minds_.size());
+  stream.require(count >= minds_.size() && count <= index_of_.size(), "the number of minds");
+  if (stream.reading()) minds_.resize(count);
+  for (std::uint32_t index = 0; index < count; ++index) {
+    const Slot npc = stream.value(minds_[index].npc);
+    if (npc == kNoSlot || npc == minds_[index].npc) continue;
+    stream.require(holds(npc), "the owner of a mind");
+    const std::uint32_t other = std::exchange(index_of_[npc], index);
+    std::swap(minds_[index], minds_[other]);
+    if (minds_[other].npc != kNoSlot) index_of_[minds_[other].npc] = other;
+  }
+  stream.fields(free_);
+  if (!stream.reading()) return;
+  stream.require(free_.size() == count - living, "the number of free minds");
+  std::vector<bool> listed(count);
+  for (const std::uint32_t index : free_) {
+    stream.require(index < count && minds_[index].npc == kNoSlot && !listed[index], "a free mind");
+    listed[index] = true;
+  }
 }
 
 }  // namespace townsfolk::sim

@@ -1,282 +1,171 @@
 #include "server/sim/modules/minds/minds.h"
 
-#include <algorithm>
 #include <cmath>
+#include <functional>
 
-#include "server/sim/activity/activities.h"
-#include "server/sim/activity/greetings.h"
-#include "server/sim/module/creatures.h"
-#include "server/sim/modules/minds/mind_wire.h"
-#include "server/sim/modules/minds/perception.h"
+#include "server/sim/modules/minds/glances.h"
+#include "server/sim/modules/minds/mind_inspector.h"
+#include "server/sim/modules/minds/mind_lifecycle.h"
+#include "server/sim/modules/minds/mind_orders.h"
+#include "server/sim/modules/minds/player_sightings.h"
 #include "server/sim/modules/minds/tree_words.h"
-#include "server/world/change/inventory.h"
 
 namespace townsfolk::sim {
 namespace {
 
+// Owns the parts of the mind, and runs them in order. Each part uses only those declared before it.
 class Minds final : public Module {
  public:
   explicit Minds(const Services& services)
-      : services_(services), parts_(services), perception_(parts_), words_(parts_) {
-    services.greetings.will_greet = [this](NpcId npc, proto::AvatarId avatar) {
-      return meet(npc, avatar);
-    };
-    services.shows.willingness = [this](NpcId npc, PlaceId stage, NpcId performer, float base) {
-      return willingness(npc, stage, performer, base);
-    };
-    parts_.errands.on_no_way = [this](Mind& mind, PlaceId place) {
-      parts_.aversions.find_no_way(mind, place);
-    };
-    if (services.town.creatures == nullptr) return;
-    services.town.creatures->on_cause = [this](proto::NpcId id, glm::vec3 at,
-                                               std::string_view name) {
-      if (const auto stimulus = world::find_named(parts_.pool.rules.stimuli, name))
-        parts_.stimuli.emit({*stimulus, at, {kAboutNpc, id}});
-    };
+      : town_(services.town),
+        perception_index_(pool_, services.spatial, services.activities, services.agenda),
+        moods_(pool_, services.trees),
+        avoidance_(pool_, memories_, services.activities, services.agenda, services.reservations),
+        errands_(pool_, memories_, moods_, avoidance_, services.activities, services.agenda,
+                 services.reservations),
+        conversations_(pool_, acquaintances_, news_, moods_, avoidance_, services.activities),
+        responses_(pool_, memories_, acquaintances_, news_, moods_, avoidance_, errands_, lessons_,
+                   services.trees),
+        words_(pool_, conversations_, services.greetings) {
+    connect_hooks(town_.hooks);
+    words_.add_questions(services.words, memories_, acquaintances_, moods_);
+    words_.add_actions(services.words, moods_, errands_, lessons_, stimuli_);
+    add_mind_orders(services.orders, pool_, acquaintances_, stimuli_);
+    services.greetings.meeting.connect(std::bind_front(&Minds::on_meeting, this));
+    services.shows.inviting.connect(std::bind_front(&Minds::on_invitation, this));
   }
-
-  void start(const Module* previous) override {
-    if (services_.town.restoring) return;
-    const auto* former = static_cast<const Minds*>(previous);
-    for (const NpcId npc : services_.town.roster.living()) {
-      Mind* mind = parts_.pool.add(npc);
-      if (mind == nullptr) continue;
-      parts_.perception_index.add(*mind);
-      const std::optional<NpcId> slot =
-          former != nullptr ? services_.town.roster.former_slot(npc) : std::nullopt;
-      const Mind* old = slot ? former->parts_.pool.find(*slot) : nullptr;
-      if (old != nullptr) {
-        inherit(*mind, *old, former->parts_);
-      } else {
-        bring_up(*mind);
-      }
-    }
-    if (former != nullptr) parts_.stimuli.inherit(former->parts_.stimuli);
-    parts_.perception_index.catch_up();
-  }
-
-  void recover(const Module& earlier, const world::Recovery& recovery) override {
-    const MindParts& former = static_cast<const Minds&>(earlier).parts_;
-    for (const Mind& old : former.pool.all()) {
-      if (old.npc == proto::kNoNpc) continue;
-      if (!recovery.minds.contains(former.pool.town.roster.group_of(old.npc).entry)) continue;
-      const std::optional<NpcId> npc = services_.town.roster.slot_of(old.id);
-      Mind* mind = npc ? parts_.pool.find(*npc) : nullptr;
-      if (mind == nullptr) continue;
-      mind->long_term = {};
-      inherit(*mind, old, former);
-    }
-  }
-
-  void add(NpcId npc) override {
-    Mind* mind = parts_.pool.add(npc);
-    if (mind == nullptr) return;
-    parts_.perception_index.add(*mind);
-    bring_up(*mind);
-  }
-
-  void remove(NpcId npc) override {
-    parts_.errands.forget(npc);
-    Mind* mind = parts_.pool.find(npc);
-    if (mind == nullptr) return;
-    parts_.conversations.end(npc);
-    parts_.aversions.forget(npc);
-    parts_.perception_index.remove(*mind);
-    parts_.pool.remove(*mind);
-  }
-
-  void calendar_jumped() override {
-    parts_.conversations.forget_all();
-    parts_.errands.forget_all();
-    parts_.stimuli.follow_calendar();
-    parts_.perception_index.catch_up();
-  }
-
-  std::optional<proto::Outcome> handle(const proto::Order& order) override {
-    return obey_mind_order(parts_, *order.message);
-  }
-  void on_applied(const proto::Order& order) override {
-    witness_interaction(parts_, *order.message);
-  }
-
-  void wake() override { parts_.stimuli.advance(); }
-
-  void decide() override {
-    words_.start_errands();
-    parts_.errands.advance();
-    parts_.conversations.advance();
-    parts_.aversions.advance();
-  }
-
-  void react(const TickEvents& tick_events) override {
-    for (const DetourNews& news : tick_events.detours) {
-      parts_.errands.hear(news);
-      parts_.conversations.hear(news);
-    }
-    for (const auto& [npc, place] : services_.activities.strandings()) {
-      if (Mind* mind = parts_.pool.find(npc)) parts_.aversions.find_no_way(*mind, place);
-    }
-    parts_.perception_index.advance();
-    perception_.advance();
-    words_.start_errands();
-  }
-
-  std::optional<behaviour::Value> answer(
-      NpcId npc, const behaviour::WordInfo& word,
-      std::span<const behaviour::Value> arguments) const override {
-    const std::optional<behaviour::MindWord> own = behaviour::as_mind_word(word);
-    return own ? std::optional(words_.answer(npc, *own, arguments)) : std::nullopt;
-  }
-
-  bool perform(NpcId npc, const behaviour::WordInfo& word,
-               std::span<const behaviour::Value> arguments) override {
-    const std::optional<behaviour::MindWord> own = behaviour::as_mind_word(word);
-    return own && words_.perform(npc, word, arguments);
-  }
-
-  bool explain(proto::NpcId id, v1::Explanation& explanation) const override {
-    const std::optional<NpcId> npc = services_.town.roster.slot_of(id);
-    if (const Mind* mind = npc ? parts_.pool.find(*npc) : nullptr)
-      explain_mind(parts_, *mind, explanation);
-    return false;
-  }
-
-  void describe(NpcId npc, NpcRecord& record) const override {
-    if (const Mind* mind = parts_.pool.find(npc)) record_mind(parts_, *mind, record);
-  }
-
-  void measure(std::vector<Metric>& measures) const override {
-    const auto count = [&](std::string_view name, std::string_view help, std::uint64_t value,
-                           Metric::Label label = {}) {
-      measures.push_back({name, help, Metric::Kind::kCounter, static_cast<double>(value), label});
-    };
-    measures.push_back({"minds", "NPCs who have a mind", Metric::Kind::kGauge,
-                        static_cast<double>(parts_.pool.living_count())});
-    count("stimuli_total", "Stimuli that have happened", parts_.stimuli.emitted_count());
-    count("stimuli_dropped_total", "Stimuli left out because too many were going on",
-          parts_.stimuli.dropped_count());
-    count("perceptions_total", "Times that an NPC has perceived a stimulus",
-          parts_.stimuli.perceived_count());
-    for (std::size_t index = 0; index < emotion::kEmotionNames.size(); ++index) {
-      count("emotions_total", "Emotions that have begun", parts_.moods.stirred_count(index),
-            {"emotion", emotion::kEmotionNames[index]});
-    }
-    count("errands_total", "Errands and reactions that have begun", parts_.errands.begun_count());
-    count("conversations_total", "Conversations that have begun",
-          parts_.conversations.held_count());
-    count("tellings_total", "Memories that have been passed on", parts_.conversations.told_count());
-  }
-
-  void serialize(NpcId npc, StateStream& state) override {
-    if (Mind* mind = parts_.pool.find(npc)) parts_.pool.serialize(*mind, state);
-  }
-
-  void serialize_shared(StateStream& state) override {
-    parts_.pool.serialize_shared(state);
-    parts_.perception_index.serialize_shared(state);
-    parts_.aversions.serialize_shared(state);
-    parts_.errands.serialize_shared(state);
-    parts_.conversations.serialize_shared(state);
-    parts_.stimuli.serialize_shared(state);
-    words_.serialize_shared(state);
-  }
-
-  void carry_traveller(NpcId npc, StateStream& state) override {
-    Mind* mind = state.reading() ? parts_.pool.add(npc) : parts_.pool.find(npc);
-    if (mind == nullptr) return;
-    if (state.reading()) parts_.perception_index.add(*mind);
-    parts_.pool.serialize(*mind, state);
-    parts_.aversions.carry_traveller(npc, state);
-    parts_.errands.carry_traveller(npc, state);
-  }
-
-  bool is_tied(NpcId npc) const override {
-    // An errand crosses a border with the mind, so one who has no mind finishes it first.
-    return parts_.conversations.partner_of(npc) ||
-           (!parts_.pool.holds(npc) && parts_.errands.is_running(npc));
-  }
-
-  void hear(const RemoteEvent& remote_event) override { parts_.stimuli.hear(remote_event); }
 
  private:
-  void bring_up(Mind& mind) {
-    for (const world::LessonId lesson : parts_.pool.character(mind).knows)
-      parts_.memories.fix(mind, lesson_topic(lesson));
+  void connect_hooks(Hooks& hooks) {
+    hooks.entered.connect(std::bind_front(&Minds::on_entered, this));
+    hooks.leaving.connect([this](Slot npc) {
+      conversations_.end(npc);
+      errands_.remove(npc);
+      avoidance_.remove(npc);
+      lifecycle_.remove(npc);
+    });
+    hooks.calendar_jumped.connect([this] { catch_up(true); });
+    hooks.wake.connect([this] { stimuli_.advance(); });
+    hooks.decide.connect([this] {
+      errands_.start_asked();
+      errands_.advance();
+      conversations_.advance();
+      avoidance_.advance();
+    });
+    hooks.react.connect([this](const TickEvents&) {
+      perception_index_.advance();
+      glances_.advance();
+      player_sightings_.advance();
+      errands_.start_asked();
+    });
+    hooks.creature_caused_stimulus.connect([this](Slot creature, std::string_view name) {
+      if (const auto stimulus = world::find_named(pool_.rules.stimuli, name)) {
+        stimuli_.emit({*stimulus,
+                       town_.entities.position(creature),
+                       {kAboutNpc, town_.entities.id_of(creature)}});
+      }
+    });
+    hooks.metrics.connect(std::bind_front(&Minds::add_metrics, this));
   }
 
-  void inherit(Mind& mind, const Mind& old, const MindParts& former) {
-    const world::Character& character = parts_.pool.character(mind);
-    // A new seed changes nobody, but a designer who changes a role's traits wants to see them.
-    const world::Character& old_character = former.pool.character(old);
-    if (character.personality.traits == old_character.personality.traits &&
-        character.personality_spread == old_character.personality_spread) {
-      mind.personality = old.personality;
-    }
-    for (std::size_t motive = 0; motive < emotion::kMotiveCount && character.has(world::kMotives);
-         ++motive) {
-      mind.motives[motive] = character.motives[motive].drive.shifted(
-          former.moods.level(old, static_cast<emotion::Motive>(motive)), 0);
-    }
-    if (character.has(world::kEmotion)) mind.feelings = old.feelings;
-    mind.next_talk_tick = old.next_talk_tick;
-    mind.company = old.company;
-    mind.stirred_from = old.stirred_from;
-    parts_.memories.inherit(mind, old, former.memories);
-    // What it was born knowing and has since forgotten stays forgotten.
-    for (const world::LessonId lesson : character.knows) {
-      const auto was =
-          world::find_named(former.pool.rules.lessons, parts_.pool.rules.lessons[lesson].name);
-      if (!was || std::ranges::count(old_character.knows, *was) == 0)
-        parts_.memories.fix(mind, lesson_topic(lesson));
-    }
-    if (const auto unfinished = former.errands.unfinished(old.npc)) {
-      if (const auto errand = world::find_named(parts_.pool.rules.errands, unfinished->first)) {
-        parts_.memories.fix(mind, mission_topic(*errand),
-                            bytes_of(Mission{world::kNoPlace, unfinished->second}));
+  void on_entered(std::span<const Slot> npcs, Entry entry) {
+    for (const Slot npc : npcs) lifecycle_.enter(npc, entry);
+    if (entry == Entry::kReload || entry == Entry::kHandOver) {
+      for (const Slot npc : npcs) {
+        errands_.mend(npc);
+        conversations_.mend(npc);
+        avoidance_.mend(npc);
       }
     }
-    parts_.aversions.review(mind);
-    parts_.moods.show(mind);
+    if (entry == Entry::kNewTown || entry == Entry::kReload) catch_up(town_.tick == 0);
   }
 
-  bool meet(NpcId npc, proto::AvatarId avatar) {
-    Mind* mind = parts_.pool.find(npc);
-    if (mind == nullptr) return true;
-    const memory::Subject player{kAboutPlayer, avatar};
-    parts_.memories.greet(*mind, player);
-    return !parts_.memories.avoids(*mind, player);
+  // Call it when the time and everyone's position may have changed at once. `now_is_new` is false
+  // if a tick has already run at this moment of the calendar.
+  void catch_up(bool now_is_new) {
+    stimuli_.schedule_after({town_.now().ms - (now_is_new ? 1 : 0)});
+    perception_index_.catch_up();
   }
 
-  // Each thing that tells multiplies the odds, so a chance of 0 or 1 stays as it is.
-  float willingness(NpcId npc, PlaceId stage, NpcId performer, float base) const {
-    const Mind* mind = parts_.pool.find(npc);
-    if (mind == nullptr) return base;
-    if (parts_.memories.reason_to_avoid(*mind, stage) != nullptr) return 0;
-    float doublings = 2 * (parts_.moods.level(*mind, emotion::kFun) - 0.5F);
-    if (const auto felt = mind->feelings.strongest(parts_.pool.tick())) {
-      doublings +=
-          (parts_.pool.rules.emotions[felt->emotion].appraisal.when.is_pleasant() ? 2.0F : -4.0F) *
-          felt->intensity;
+  // An NPC remembers a player whom it meets, and does not greet one whom it avoids.
+  void on_meeting(Greetings::Meeting& meeting) {
+    Mind* mind = pool_.find(meeting.npc);
+    if (mind == nullptr) return;
+    const memory::Subject player{kAboutPlayer, meeting.avatar};
+    acquaintances_.greet(*mind, player);
+    if (acquaintances_.avoids(*mind, player)) meeting.greets = false;
+  }
+
+  // Each factor multiplies the odds that the NPC accepts, so a chance of 0 or 1 stays as it is.
+  void on_invitation(Shows::Invitation& invitation) const {
+    const Mind* mind = pool_.find(invitation.npc);
+    if (mind == nullptr) return;
+    if (avoidance_.reason_to_avoid(*mind, invitation.stage) != nullptr) {
+      invitation.chance = 0;
+      return;
     }
-    if (performer != proto::kNoNpc) {
-      const memory::Subject who{kAboutNpc, services_.town.roster.id_of(performer)};
-      doublings += parts_.memories.familiarity(*mind, who) + 3 * parts_.memories.regard(*mind, who);
+    float doublings = 2 * (moods_.level(*mind, emotion::kFun) - 0.5F);
+    if (const auto felt = mind->feelings.strongest(pool_.tick())) {
+      const bool is_pleasant = pool_.rules.emotions[felt->emotion].appraisal.when.is_pleasant();
+      doublings += (is_pleasant ? 2.0F : -4.0F) * felt->intensity;
     }
-    const float yes =
-        base * mind->personality.factor(parts_.pool.rules.show_traits) * std::exp2(doublings);
-    return yes / (yes + 1 - base);
+    if (invitation.performer != kNoSlot) {
+      const memory::Subject who{kAboutNpc, town_.roster.id_of(invitation.performer)};
+      doublings += acquaintances_.familiarity(*mind, who) + 3 * acquaintances_.regard(*mind, who);
+    }
+    const float yes = invitation.chance * mind->personality.factor(pool_.rules.show_traits) *
+                      std::exp2(doublings);
+    invitation.chance = yes / (yes + 1 - invitation.chance);
   }
 
-  const Services& services_;
-  MindParts parts_;
-  Perception perception_;
+  void add_metrics(std::vector<Metric>& metrics) const {
+    const auto count = [&](std::string_view name, std::string_view help, std::uint64_t value,
+                           Metric::Label label = {}) {
+      metrics.push_back({name, help, Metric::Kind::kCounter, static_cast<double>(value), label});
+    };
+    metrics.push_back({"minds", "NPCs who have a mind", Metric::Kind::kGauge,
+                       static_cast<double>(pool_.living_count())});
+    count("stimuli_total", "Stimuli that have happened", stimuli_.emitted_count());
+    count("stimuli_dropped_total", "Stimuli left out because too many were going on",
+          stimuli_.dropped_count());
+    count("perceptions_total", "Times that an NPC has perceived a stimulus",
+          responses_.perceived_count());
+    for (std::size_t index = 0; index < emotion::kEmotionNames.size(); ++index) {
+      count("emotions_total", "Emotions that have begun", moods_.begun_count(index),
+            {"emotion", emotion::kEmotionNames[index]});
+    }
+    count("errands_total", "Errands and reactions that have begun", errands_.begun_count());
+    count("conversations_total", "Conversations that have begun", conversations_.begun_count());
+    count("tellings_total", "Memories that have been passed on", conversations_.told_count());
+  }
+
+  Town& town_;
+  MindPool pool_{town_};
+  PerceptionIndex perception_index_;
+  Memories memories_{pool_};
+  Acquaintances acquaintances_{pool_, memories_};
+  News news_{pool_, memories_, acquaintances_};
+  Moods moods_;
+  MindLifecycle lifecycle_{pool_, memories_, moods_};
+  Avoidance avoidance_;
+  Errands errands_;
+  Lessons lessons_{pool_, memories_, errands_};
+  Conversations conversations_;
+  Responses responses_;
+  Stimuli stimuli_{pool_, perception_index_, responses_};
+  Glances glances_{pool_,    perception_index_, acquaintances_, moods_,
+                   errands_, conversations_,    stimuli_};
+  PlayerSightings player_sightings_{pool_, perception_index_, acquaintances_, responses_};
   TreeWords words_;
+  MindInspector inspector_{pool_, memories_, moods_, avoidance_};
 };
 
 }  // namespace
 
 std::unique_ptr<Module> make_minds(const Services& services) {
-  return std::make_unique<Minds>(services);
+  if (services.town.world.minds) return std::make_unique<Minds>(services);
+  services.orders.refuse("emit_stimulus", "nobody in this world has senses: give a role a mind");
+  return nullptr;
 }
 
 }  // namespace townsfolk::sim

@@ -6,7 +6,8 @@
 
 namespace townsfolk::sim {
 
-// Senses, motives, emotions, conversation and memory, for a world that has `minds`.
+// Gives NPCs senses, motives, emotions, conversation and memory. It gives null for a world that has
+// no `minds`.
 std::unique_ptr<Module> make_minds(const Services& services);
 
 }  // namespace townsfolk::sim

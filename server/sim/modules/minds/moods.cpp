@@ -4,66 +4,69 @@
 #include <cmath>
 #include <string>
 
-#include "server/sim/behaviour/behaviour_trees.h"
-
 namespace townsfolk::sim {
 namespace {
 
-// In 255ths. A smaller change of intensity is not worth the bytes.
+// Clients are not told of a smaller change of intensity than this, in 255ths.
 constexpr int kShownStep = 24;
-// A tree's expression lasts for one level of the emotion, which has at least this many.
+// An expression that a tree chose lasts for one level of the emotion. An emotion has at least this
+// many levels.
 constexpr std::size_t kLevelsMin = 3;
 
-// Which of so many equal levels an intensity is in, from 0.
+// Gives which of so many equal levels an intensity is in, counted from 0.
 std::size_t level_of(float intensity, std::size_t levels) {
   return std::min(static_cast<std::size_t>(intensity * static_cast<float>(levels)), levels - 1);
 }
 
+float motive_level(const world::Character& character, const Mind& mind, std::size_t motive,
+                   double now_s) {
+  if (!character.has(world::kMotives)) return mind.motives[motive];
+  const world::MotiveRule& rule = character.motives[motive];
+  return rule.drive.after(mind.motives[motive],
+                          static_cast<float>((now_s - mind.motives_at_s) / 3600),
+                          std::ranges::count(rule.satisfying_activities, mind.activity) > 0);
+}
+
 }  // namespace
 
-Moods::Moods(const Services& services, MindPool& pool) : services_(services), pool_(pool) {
+void update_motives(const world::Character& character, Mind& mind, double now_s) {
+  for (std::size_t motive = 0; motive < emotion::kMotiveCount; ++motive)
+    mind.motives[motive] = motive_level(character, mind, motive, now_s);
+  mind.motives_at_s = now_s;
+}
+
+Moods::Moods(const MindPool& pool, BehaviourTrees& trees)
+    : pool_(pool), town_(pool.town), trees_(trees) {
   for (std::size_t emotion = 0; emotion < events_.size(); ++emotion) {
-    events_[emotion] = services.town.world.program.find_text(emotion::kEmotionNames[emotion]);
+    events_[emotion] = town_.world.program.find_text(emotion::kEmotionNames[emotion]);
   }
 }
 
 float Moods::level(const Mind& mind, emotion::Motive motive) const {
-  const world::Character& character = pool_.character(mind);
-  if (!character.has(world::kMotives)) return mind.motives[motive];
-  const world::MotiveRule& rule = character.motives[motive];
-  const auto hours =
-      static_cast<float>((services_.town.elapsed_game_s() - mind.motives_at_s) / 3600);
-  return rule.drive.after(mind.motives[motive], hours,
-                          std::ranges::count(rule.satisfying_activities, mind.activity) > 0);
+  return motive_level(pool_.character(mind), mind, motive, town_.elapsed_game_s());
 }
 
 bool Moods::is_motivated(const Mind& mind, emotion::Motive motive) const {
   return level(mind, motive) >= pool_.character(mind).motives[motive].drive.threshold;
 }
 
-void Moods::settle(Mind& mind) const {
-  for (std::size_t motive = 0; motive < emotion::kMotiveCount; ++motive) {
-    mind.motives[motive] = level(mind, static_cast<emotion::Motive>(motive));
-  }
-  mind.motives_at_s = services_.town.elapsed_game_s();
-}
-
 void Moods::shift(Mind& mind, emotion::Motive motive, float by) const {
   if (by == 0 || !pool_.has(mind, world::kMotives)) return;
-  settle(mind);
+  update_motives(pool_.character(mind), mind, town_.elapsed_game_s());
   mind.motives[motive] =
       pool_.character(mind).motives[motive].drive.shifted(mind.motives[motive], by);
 }
 
 void Moods::follow_activity(Mind& mind) const {
-  const proto::NameId activity = services_.town.replicator.shown(mind.npc).activity;
+  const proto::NameId activity = town_.entities.shown(mind.npc).activity;
   if (activity == mind.activity) return;
-  settle(mind);
+  update_motives(pool_.character(mind), mind, town_.elapsed_game_s());
   mind.activity = activity;
 }
 
 std::optional<emotion::Motive> Moods::urge(const Mind& mind) const {
   const world::Character& character = pool_.character(mind);
+  if (town_.tick < mind.next_urge_tick) return std::nullopt;
   std::optional<emotion::Motive> highest;
   float highest_level = 0;
   for (std::size_t index = 0; index < emotion::kMotiveCount && character.has(world::kMotives);
@@ -78,21 +81,20 @@ std::optional<emotion::Motive> Moods::urge(const Mind& mind) const {
 }
 
 void Moods::begin(const Mind& mind, Felt felt, const world::StimulusRule& stimulus) {
-  ++stirred_[felt.emotion];
-  if (const auto event = events_[felt.emotion])
-    services_.trees.post(mind.npc, *event, felt.intensity);
-  if (!services_.town.recording) return;
-  services_.town.note(mind.npc, "felt",
-                      {{"emotion", std::string(emotion::kEmotionNames[felt.emotion])},
-                       {"intensity", felt.intensity},
-                       {"stimulus", stimulus.name}});
+  ++begun_[felt.emotion];
+  if (const auto event = events_[felt.emotion]) trees_.post(mind.npc, *event, felt.intensity);
+  if (!town_.recording) return;
+  town_.note(mind.npc, "felt",
+             {{"emotion", std::string(emotion::kEmotionNames[felt.emotion])},
+              {"intensity", felt.intensity},
+              {"stimulus", stimulus.name}});
 }
 
-Moods::Stirring Moods::appraise(Mind& mind, const world::StimulusRule& stimulus,
-                                const emotion::Situation& situation, float distance_m,
-                                float share) {
-  Stirring stirring;
-  if (!pool_.has(mind, world::kEmotion) || !is_motivated(mind, stimulus.motive)) return stirring;
+Moods::Appraisal Moods::appraise(Mind& mind, const world::StimulusRule& stimulus,
+                                 const emotion::Situation& situation, float distance_m,
+                                 float share) {
+  Appraisal appraisal;
+  if (!pool_.has(mind, world::kEmotion) || !is_motivated(mind, stimulus.motive)) return appraisal;
   const float motive = level(mind, stimulus.motive);
   const emotion::Feelings before = mind.feelings;
   for (std::size_t index = 0; index < emotion::kEmotionNames.size(); ++index) {
@@ -100,28 +102,27 @@ Moods::Stirring Moods::appraise(Mind& mind, const world::StimulusRule& stimulus,
     const Felt felt{
         static_cast<emotion::Emotion>(index),
         share * rule.appraisal.intensity(situation, mind.personality, motive, distance_m)};
-    if (felt.intensity < emotion::kFaintest) continue;
+    if (felt.intensity < emotion::kIntensityMin) continue;
     if (rule.resolves) {
       if (before.intensity(*rule.resolves, pool_.tick()) == 0) continue;
       mind.feelings.end(*rule.resolves);
       mind.expression = 0;
     }
-    stirring.intensity = std::max(stirring.intensity, felt.intensity);
-    if (felt.emotion == emotion::kFear) stirring.fear = felt.intensity;
-    if (!mind.feelings.stir(felt, rule.appraisal.half_life_s * proto::kTicksPerSecond,
-                            pool_.tick()))
+    if (felt.emotion == emotion::kFear) appraisal.fear = felt.intensity;
+    if (!mind.feelings.raise(felt, rule.appraisal.half_life_s * proto::kTicksPerSecond,
+                             pool_.tick()))
       continue;
     if (before.intensity(felt.emotion, pool_.tick()) == 0) begin(mind, felt, stimulus);
     if (rule.reaction && felt.intensity >= rule.reaction_above &&
-        felt.intensity > stirring.reaction.value_or(Felt{}).intensity) {
-      stirring.reaction = felt;
+        felt.intensity > appraisal.reaction.value_or(Felt{}).intensity) {
+      appraisal.reaction = felt;
     }
   }
   if (is_shown_stale(mind)) show(mind);
-  return stirring;
+  return appraisal;
 }
 
-void Moods::end_outlived_expression(Mind& mind) const {
+void Moods::end_faded_expression(Mind& mind) const {
   for (std::size_t index = 0; index < emotion::kEmotionNames.size() && mind.expression != 0;
        ++index) {
     const std::vector<proto::NameId>& own = pool_.rules.emotions[index].expressions;
@@ -173,7 +174,7 @@ void Moods::show(Mind& mind) {
   const proto::Feeling face = face_of(mind);
   if (!is_as_shown(mind, face)) mind.expression = 0;
   mind.shown = face;
-  services_.town.replicator.set_feeling(mind.npc, face);
+  town_.entities.set_feeling(mind.npc, face);
 }
 
 }  // namespace townsfolk::sim

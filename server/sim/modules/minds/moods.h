@@ -3,60 +3,63 @@
 #include <array>
 #include <optional>
 
-#include "server/sim/module/module.h"
+#include "server/sim/behaviour/behaviour_trees.h"
 #include "server/sim/modules/minds/mind.h"
 
 namespace townsfolk::sim {
 
-// Motives and emotions, and what clients are shown of them.
+// Brings the mind's stored motives up to that age of the town, at the character's rates.
+void update_motives(const world::Character& character, Mind& mind, double now_s);
+
+// The motives and emotions of NPCs, and what clients are shown of them. The const functions change
+// only the mind that they are given, so they may run in parallel.
 class Moods {
  public:
   using Felt = emotion::Feelings::Felt;
 
-  // What a stimulus did to one NPC.
-  struct Stirring {
-    // The strongest emotion that it called for, and the fear.
-    float intensity = 0;
+  // What a stimulus has made one NPC feel.
+  struct Appraisal {
+    // The intensity of the fear that it called for.
     float fear = 0;
-    // The strongest that rose, of those that call for a reaction.
+    // The strongest emotion that rose, of those that call for a reaction.
     std::optional<Felt> reaction;
   };
 
-  Moods(const Services& services, MindPool& pool);
+  Moods(const MindPool& pool, BehaviourTrees& trees);
 
-  // Motives. Each of these changes only that mind, and may run in parallel.
   float level(const Mind& mind, emotion::Motive motive) const;
   bool is_motivated(const Mind& mind, emotion::Motive motive) const;
   void shift(Mind& mind, emotion::Motive motive, float by) const;
-  // From now on its motives follow what it is doing now.
+  // From now on, the motives change at the rates for what the NPC is doing now.
   void follow_activity(Mind& mind) const;
-  // The highest motive that has an errand and has reached its urge.
+  // Gives the highest motive that has an errand and has reached its urge.
   std::optional<emotion::Motive> urge(const Mind& mind) const;
 
-  // `share` weakens it, as for fear that is caught from another.
-  Stirring appraise(Mind& mind, const world::StimulusRule& stimulus,
-                    const emotion::Situation& situation, float distance_m, float share = 1);
-  // Call it once a glance. It ends an expression that a tree chose, if that is one of an emotion's
-  // own and the emotion has fallen below it since the last glance.
-  void end_outlived_expression(Mind& mind) const;
-  // What clients would be shown now.
+  // Raises the emotions that the situation calls for. `share` scales their intensities.
+  Appraisal appraise(Mind& mind, const world::StimulusRule& stimulus,
+                     const emotion::Situation& situation, float distance_m, float share = 1);
+  // Call it once a glance. It ends an expression that a tree chose, if the expression is one of an
+  // emotion's own and that emotion has fallen below its level since the last glance.
+  void end_faded_expression(Mind& mind) const;
+  // Gives what clients would be shown now.
   proto::Feeling face_of(const Mind& mind) const;
-  // Whether its emotions have decayed enough for clients to be told again.
+  // Whether the face has changed enough for clients to be told again.
   bool is_shown_stale(const Mind& mind) const;
   void show(Mind& mind);
 
-  std::uint64_t stirred_count(emotion::Emotion emotion) const { return stirred_[emotion]; }
+  std::uint64_t begun_count(emotion::Emotion emotion) const { return begun_[emotion]; }
 
  private:
-  void settle(Mind& mind) const;
   // Whether the strongest emotion is the one last shown, at about the same intensity.
   bool is_as_shown(const Mind& mind, proto::Feeling face) const;
   void begin(const Mind& mind, Felt felt, const world::StimulusRule& stimulus);
 
-  const Services& services_;
-  MindPool& pool_;
+  const MindPool& pool_;
+  Town& town_;
+  BehaviourTrees& trees_;
+  // By emotion: the event of that name, if any tree listens for it.
   std::array<std::optional<behaviour::Symbol>, emotion::kEmotionNames.size()> events_;
-  std::array<std::uint64_t, emotion::kEmotionNames.size()> stirred_{};
+  std::array<std::uint64_t, emotion::kEmotionNames.size()> begun_{};
 };
 
 }  // namespace townsfolk::sim

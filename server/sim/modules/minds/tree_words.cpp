@@ -4,175 +4,168 @@
 #include <cmath>
 #include <string>
 
-#include "server/sim/activity/greetings.h"
-
 namespace townsfolk::sim {
 namespace {
 
-using behaviour::MindWord;
-
-template <typename Names>
-std::optional<std::uint16_t> index_among(const Names& names, std::string_view name) {
+template <typename Index, typename Names>
+std::optional<Index> index_among(const Names& names, std::string_view name) {
   const auto found = std::ranges::find(names, name);
-  return found == names.end() ? std::nullopt : std::optional<std::uint16_t>(found - names.begin());
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Index>(found - names.begin());
 }
+
+behaviour::Value tree_value(bool truth) { return behaviour::Value::of_bool(truth); }
+behaviour::Value tree_value(float number) { return behaviour::Value::of_real(number); }
 
 }  // namespace
 
-TreeWords::TreeWords(MindParts& parts) : parts_(parts) {
-  const world::World& world = parts.services.town.world;
-  const world::MindRules& rules = parts.pool.rules;
-  for (const std::string& text : world.program.texts()) {
-    meanings_.push_back(
-        {index_among(emotion::kTraitNames, text), index_among(emotion::kMotiveNames, text),
-         index_among(emotion::kEmotionNames, text), world::find_named(rules.stimuli, text),
-         world::find_named(rules.lessons, text), world::find_named(rules.errands, text),
-         index_among(world.expressions, text).value_or(0)});
+TreeWords::TreeWords(MindPool& pool, const Conversations& conversations, const Greetings& greetings)
+    : pool_(pool), town_(pool.town), conversations_(conversations), greetings_(greetings) {
+  const world::MindRules& rules = pool.rules;
+  for (const std::string& text : town_.world.program.texts()) {
+    meanings_.push_back({index_among<std::uint8_t>(emotion::kTraitNames, text),
+                         index_among<emotion::Motive>(emotion::kMotiveNames, text),
+                         index_among<emotion::Emotion>(emotion::kEmotionNames, text),
+                         world::find_named(rules.stimuli, text),
+                         world::find_named(rules.lessons, text),
+                         world::find_named(rules.errands, text),
+                         index_among<proto::NameId>(town_.world.expressions, text).value_or(0)});
   }
 }
 
-memory::Subject TreeWords::company_of(const Mind& mind) const {
-  const proto::AvatarId greeted = parts_.services.greetings.greeted_by(mind.npc);
-  if (greeted != proto::kNoAvatar) return {kAboutPlayer, greeted};
-  const std::optional<NpcId> partner = parts_.conversations.partner_of(mind.npc);
-  return partner ? memory::Subject{kAboutNpc, parts_.services.town.roster.id_of(*partner)}
-                 : mind.company;
-}
-
-float TreeWords::strength_of(const Mind& mind, const Meaning& named) const {
-  float strongest = 0;
-  const auto weigh = [&](memory::Topic topic) {
-    const memory::Cell* cell = parts_.memories.find(mind, topic);
-    if (cell != nullptr) strongest = std::max(strongest, parts_.memories.strength(mind, *cell));
-  };
-  if (named.lesson) weigh(lesson_topic(*named.lesson));
-  mind.long_term.for_each_of(memory::Kind::kScene, [&](const memory::Cell& cell) {
-    if (named.stimulus == stimulus_of_incident(cell.topic().subject)) weigh(cell.topic());
+template <typename Result, typename Answer>
+void TreeWords::add_question(WordHandlers& words, std::string_view word, Result without_mind,
+                             Answer answer) const {
+  words.add_question(word, [this, without_mind, answer](Slot npc, Arguments arguments) {
+    const Mind* mind = pool_.find(npc);
+    return tree_value(mind != nullptr ? answer(*mind, meaning_of(arguments)) : without_mind);
   });
-  return strongest;
 }
 
-float TreeWords::number_for(const Mind& mind, MindWord word, const Meaning& named) const {
-  const auto motive = static_cast<emotion::Motive>(named.motive.value_or(0));
-  switch (word) {
-    case MindWord::kTrait:
-      return named.trait ? mind.personality.traits[*named.trait] : 0;
-    case MindWord::kMotive:
-      return named.motive ? parts_.moods.level(mind, motive) : 0;
-    case MindWord::kMotivated:
-      return named.motive && parts_.moods.is_motivated(mind, motive) ? 1 : 0;
-    case MindWord::kFeeling:
-      return named.emotion ? mind.feelings.intensity(*named.emotion, parts_.pool.tick()) : 0;
-    case MindWord::kNoticed:
-      return named.stimulus && parts_.memories.is_in_mind(mind, stimulus_topic(*named.stimulus))
-                 ? 1
-                 : 0;
-    case MindWord::kRemembers:
-      return strength_of(mind, named);
-    case MindWord::kFamiliarity:
-      return parts_.memories.familiarity(mind, company_of(mind));
-    case MindWord::kRegard:
-      return parts_.memories.regard(mind, company_of(mind));
-    default:
-      return 0;
-  }
+template <typename Act>
+void TreeWords::add_instant(WordHandlers& words, std::string_view word, Act act) const {
+  words.add_action(word, [this, act](Slot npc, Arguments arguments) {
+    act(npc, meaning_of(arguments), arguments);
+    return true;
+  });
 }
 
-behaviour::Value TreeWords::answer(NpcId npc, MindWord word,
-                                   std::span<const behaviour::Value> arguments) const {
-  const Mind* mind = parts_.pool.find(npc);
-  const float without_mind = word == MindWord::kTrait ? emotion::kAverageTrait : 0;
-  const float number =
-      mind != nullptr ? number_for(*mind, word, meaning_of(arguments)) : without_mind;
-  const bool is_truth = word == MindWord::kMotivated || word == MindWord::kNoticed;
-  return is_truth ? behaviour::Value::of_bool(number != 0) : behaviour::Value::of_real(number);
+void TreeWords::add_questions(WordHandlers& words, const Memories& memories,
+                              const Acquaintances& acquaintances, const Moods& moods) const {
+  add_question(words, "trait", emotion::kAverageTrait, [](const Mind& mind, const Meaning& named) {
+    return named.trait ? mind.personality.traits[*named.trait] : 0;
+  });
+  add_question(words, "motive", 0.0F, [&](const Mind& mind, const Meaning& named) {
+    return named.motive ? moods.level(mind, *named.motive) : 0;
+  });
+  add_question(words, "motivated", false, [&](const Mind& mind, const Meaning& named) {
+    return named.motive && moods.is_motivated(mind, *named.motive);
+  });
+  add_question(words, "feeling", 0.0F, [&](const Mind& mind, const Meaning& named) {
+    return named.emotion ? mind.feelings.intensity(*named.emotion, pool_.tick()) : 0;
+  });
+  add_question(words, "noticed", false, [&](const Mind& mind, const Meaning& named) {
+    return named.stimulus && memories.is_in_short_term(mind, stimulus_topic(*named.stimulus));
+  });
+  add_question(words, "remembers", 0.0F, [&](const Mind& mind, const Meaning& named) {
+    float strongest = 0;
+    const auto consider = [&](memory::Topic topic) {
+      const memory::MemoryCell* cell = memories.find(mind, topic);
+      if (cell != nullptr) strongest = std::max(strongest, memories.strength(mind, *cell));
+    };
+    if (named.lesson) consider(lesson_topic(*named.lesson));
+    mind.long_term.for_each_of(memory::Kind::kScene, [&](const memory::MemoryCell& cell) {
+      if (named.stimulus == stimulus_of_incident(cell.topic().subject)) consider(cell.topic());
+    });
+    return strongest;
+  });
+  add_question(words, "familiarity", 0.0F, [&](const Mind& mind, const Meaning&) {
+    return acquaintances.familiarity(mind, company_of(mind.npc));
+  });
+  add_question(words, "regard", 0.0F, [&](const Mind& mind, const Meaning&) {
+    return acquaintances.regard(mind, company_of(mind.npc));
+  });
 }
 
-// Straight away if it can, and otherwise whichever way ends furthest off.
-bool TreeWords::run_away(const Mind& mind, float metres, float pace) {
+void TreeWords::add_actions(WordHandlers& words, Moods& moods, Errands& errands, Lessons& lessons,
+                            Stimuli& stimuli) const {
+  const auto emit = [&](Slot npc, const Meaning& named, memory::Subject target) {
+    if (!named.stimulus) return;
+    stimuli.emit({*named.stimulus,
+                  town_.position(npc).position,
+                  {kAboutNpc, town_.roster.id_of(npc)},
+                  target});
+  };
+  add_instant(words, "cause",
+              [emit](Slot npc, const Meaning& named, Arguments) { emit(npc, named, {}); });
+  add_instant(words, "treat", [this, emit](Slot npc, const Meaning& named, Arguments) {
+    emit(npc, named, company_of(npc));
+  });
+  add_instant(words, "express", [&](Slot npc, const Meaning& named, Arguments) {
+    Mind* mind = pool_.find(npc);
+    if (mind == nullptr) return town_.entities.set_feeling(npc, {0, 0, named.expression});
+    // The expression lasts while the emotion stays as shown, so the emotion is shown first.
+    moods.show(*mind);
+    mind->expression = named.expression;
+    moods.show(*mind);
+  });
+  add_instant(words, "satisfy", [&](Slot npc, const Meaning& named, Arguments arguments) {
+    Mind* mind = mind_for(npc, "satisfy", world::kMotives);
+    if (mind != nullptr && named.motive)
+      moods.shift(*mind, *named.motive, -static_cast<float>(arguments[1].number()));
+  });
+  add_instant(words, "learn", [&](Slot npc, const Meaning& named, Arguments) {
+    Mind* mind = mind_for(npc, "learn", world::kMemory);
+    if (mind != nullptr && named.lesson) lessons.learn(*mind, *named.lesson);
+  });
+  add_instant(words, "errand", [&](Slot npc, const Meaning& named, Arguments) {
+    if (named.errand) errands.ask(npc, *named.errand);
+  });
+  words.add_action("run_away", [this](Slot npc, Arguments arguments) {
+    return run_away(npc, static_cast<float>(arguments[0].number()),
+                    static_cast<float>(arguments[1].number()));
+  });
+}
+
+Mind* TreeWords::mind_for(Slot npc, std::string_view word, world::MindFaculty faculty) const {
+  Mind* mind = pool_.find(npc);
+  if (mind != nullptr && pool_.has(*mind, faculty)) return mind;
+  if (town_.recording) town_.note(npc, "word_ignored", {{"word", std::string(word)}});
+  return nullptr;
+}
+
+memory::Subject TreeWords::company_of(Slot npc) const {
+  const proto::AvatarId greeted = greetings_.greeted_by(npc);
+  if (greeted != proto::kNoAvatar) return {kAboutPlayer, greeted};
+  if (const std::optional<Slot> partner = conversations_.partner_of(npc))
+    return {kAboutNpc, town_.roster.id_of(*partner)};
+  const Mind* mind = pool_.find(npc);
+  return mind != nullptr ? mind->company : memory::Subject{};
+}
+
+// The NPC runs straight away from the last stimulus if it can. Otherwise it takes the direction
+// that ends furthest from the stimulus.
+bool TreeWords::run_away(Slot npc, float metres, float pace) const {
   constexpr float kWorthwhileM = 1;
-  Town& town = parts_.services.town;
-  const nav::GroundPoint from = town.position(mind.npc);
-  const glm::vec2 gap = nav::xz(from.position) - mind.stirred_from;
-  const glm::vec2 away = nav::xz_length(gap) > 0.01F ? gap : -town.crowd.facing(mind.npc);
+  const nav::GroundPoint from = town_.position(npc);
+  const Mind* mind = pool_.find(npc);
+  const glm::vec2 threat = mind != nullptr ? mind->stimulus_position : nav::xz(from.position);
+  const glm::vec2 gap = nav::xz(from.position) - threat;
+  const glm::vec2 away = nav::xz_length(gap) > 0.01F ? gap : -town_.crowd.facing(npc);
   std::optional<nav::GroundPoint> best;
   float furthest_m = nav::xz_length(gap) + kWorthwhileM;
   for (const float degrees : {0.0F, 30.0F, -30.0F, 60.0F, -60.0F, 90.0F, -90.0F, 130.0F, -130.0F}) {
     const float heading_rad = std::atan2(away.y, away.x) + degrees * perception::kRadPerDegree;
-    const nav::Trace way =
-        town.mesh.trace(from, nav::xz(from.position) +
-                                  glm::vec2(std::cos(heading_rad), std::sin(heading_rad)) * metres);
-    const float distance_m = nav::xz_length(nav::xz(way.end.position) - mind.stirred_from);
-    if (distance_m <= furthest_m || !town.crowd.may_reach(from, way.end)) continue;
+    const glm::vec2 direction(std::cos(heading_rad), std::sin(heading_rad));
+    const nav::Trace way = town_.mesh.trace(from, nav::xz(from.position) + direction * metres);
+    const float distance_m = nav::xz_length(nav::xz(way.end.position) - threat);
+    if (distance_m <= furthest_m || !town_.crowd.may_reach(from, way.end)) continue;
     best = way.end;
     furthest_m = distance_m;
     if (!way.blocked) break;
   }
-  if (best) town.crowd.go(mind.npc, {*best, 0.5F, 2, pace});
+  if (best) town_.crowd.go(npc, {*best, 0.5F, 2, pace});
   return best.has_value();
-}
-
-bool TreeWords::has_faculty_for(NpcId npc, MindWord word) const {
-  if (word != MindWord::kSatisfy && word != MindWord::kLearn) return true;
-  const Mind* mind = parts_.pool.find(npc);
-  return mind != nullptr &&
-         parts_.pool.has(*mind, word == MindWord::kSatisfy ? world::kMotives : world::kMemory);
-}
-
-void TreeWords::express(NpcId npc, proto::NameId expression) {
-  Mind* mind = parts_.pool.find(npc);
-  if (mind == nullptr) return parts_.services.town.replicator.set_feeling(npc, {0, 0, expression});
-  parts_.moods.show(*mind);
-  mind->expression = expression;
-  parts_.moods.show(*mind);
-}
-
-bool TreeWords::perform(NpcId npc, const behaviour::WordInfo& info,
-                        std::span<const behaviour::Value> arguments) {
-  const MindWord word = behaviour::as_mind_word(info).value();
-  if (!has_faculty_for(npc, word)) {
-    Town& town = parts_.services.town;
-    if (town.recording) town.note(npc, "word_ignored", {{"word", std::string(info.name)}});
-    return true;
-  }
-  Mind& mind = parts_.pool.find_or_blank(npc);
-  const auto number = [&](std::size_t index) {
-    return static_cast<float>(arguments[index].number());
-  };
-  if (word == MindWord::kRunAway) return run_away(mind, number(0), number(1));
-  const Meaning& named = meaning_of(arguments);
-  if (word == MindWord::kExpress) {
-    express(npc, named.expression);
-  } else if ((word == MindWord::kCause || word == MindWord::kTreat) && named.stimulus) {
-    const memory::Subject target = word == MindWord::kTreat ? company_of(mind) : memory::Subject{};
-    parts_.stimuli.emit({*named.stimulus,
-                         parts_.services.town.position(mind.npc).position,
-                         {kAboutNpc, mind.id},
-                         target});
-  } else if (word == MindWord::kSatisfy && named.motive) {
-    parts_.moods.shift(mind, static_cast<emotion::Motive>(*named.motive), -number(1));
-  } else if (word == MindWord::kLearn && named.lesson) {
-    parts_.stimuli.learn(mind, *named.lesson);
-  } else if (word == MindWord::kErrand && named.errand) {
-    errands_asked_.emplace_back(mind.npc, *named.errand);
-  }
-  return true;
-}
-
-void TreeWords::start_errands() {
-  for (const auto& [npc, errand] : std::exchange(errands_asked_, {})) {
-    if (parts_.services.town.roster.is_living(npc))
-      parts_.errands.follow_tree(parts_.pool.find_or_blank(npc), errand);
-  }
-}
-
-void TreeWords::serialize_shared(StateStream& state) {
-  state.fields(errands_asked_);
-  for (const auto& [npc, errand] : errands_asked_) {
-    state.require(
-        npc < parts_.services.town.roster.slot_count() && errand < parts_.pool.rules.errands.size(),
-        "an errand that a tree asked for");
-  }
 }
 
 }  // namespace townsfolk::sim

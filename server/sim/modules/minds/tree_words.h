@@ -1,49 +1,61 @@
 #pragma once
 
 #include <optional>
-#include <span>
-#include <utility>
 #include <vector>
 
-#include "cognition/behaviour/mind_words.h"
-#include "server/sim/modules/minds/mind_parts.h"
+#include "server/sim/activity/greetings.h"
+#include "server/sim/behaviour/word_handlers.h"
+#include "server/sim/modules/minds/conversations.h"
+#include "server/sim/modules/minds/stimuli.h"
 
 namespace townsfolk::sim {
 
-// Answers and carries out the words by which trees reach a mind.
+// The handlers of the words by which a tree reaches its NPC's mind. The NPC need not have one.
 class TreeWords {
  public:
-  explicit TreeWords(MindParts& parts);
+  TreeWords(MindPool& pool, const Conversations& conversations, const Greetings& greetings);
 
-  behaviour::Value answer(NpcId npc, behaviour::MindWord word,
-                          std::span<const behaviour::Value> arguments) const;
-  // The NPC need not have a mind. False for a lasting word that could not begin.
-  bool perform(NpcId npc, const behaviour::WordInfo& info,
-               std::span<const behaviour::Value> arguments);
-  // An errand aborts its tree, so it waits until all that the tree asked for has been done.
-  void start_errands();
-  void serialize_shared(StateStream& state);
+  void add_questions(WordHandlers& words, const Memories& memories,
+                     const Acquaintances& acquaintances, const Moods& moods) const;
+  void add_actions(WordHandlers& words, Moods& moods, Errands& errands, Lessons& lessons,
+                   Stimuli& stimuli) const;
 
  private:
+  using Arguments = WordHandlers::Arguments;
+
   // What one of the program's texts names.
   struct Meaning {
-    std::optional<std::uint8_t> trait, motive, emotion, stimulus, lesson, errand;
+    std::optional<std::uint8_t> trait;
+    std::optional<emotion::Motive> motive;
+    std::optional<emotion::Emotion> emotion;
+    std::optional<world::StimulusId> stimulus;
+    std::optional<world::LessonId> lesson;
+    std::optional<world::ErrandId> errand;
     proto::NameId expression = 0;
   };
 
-  const Meaning& meaning_of(std::span<const behaviour::Value> arguments) const {
+  // Gives the meaning of the first argument.
+  const Meaning& meaning_of(Arguments arguments) const {
     return meanings_[arguments.empty() ? 0 : arguments[0].text()];
   }
-  memory::Subject company_of(const Mind& mind) const;
-  float number_for(const Mind& mind, behaviour::MindWord word, const Meaning& named) const;
-  float strength_of(const Mind& mind, const Meaning& named) const;
-  bool has_faculty_for(NpcId npc, behaviour::MindWord word) const;
-  void express(NpcId npc, proto::NameId expression);
-  bool run_away(const Mind& mind, float metres, float pace);
+  // `answer` takes a Mind and a Meaning. An NPC without a mind gets `without_mind`.
+  template <typename Result, typename Answer>
+  void add_question(WordHandlers& words, std::string_view word, Result without_mind,
+                    Answer answer) const;
+  // `act` takes a Slot, a Meaning and the Arguments.
+  template <typename Act>
+  void add_instant(WordHandlers& words, std::string_view word, Act act) const;
+  // Gives null, and says so in the trace, if the NPC lacks the faculty that the word needs.
+  Mind* mind_for(Slot npc, std::string_view word, world::MindFaculty faculty) const;
+  memory::Subject company_of(Slot npc) const;
+  bool run_away(Slot npc, float metres, float pace) const;
 
-  MindParts& parts_;
-  std::vector<Meaning> meanings_;  // By Symbol.
-  std::vector<std::pair<NpcId, world::ErrandId>> errands_asked_;
+  MindPool& pool_;
+  Town& town_;
+  const Conversations& conversations_;
+  const Greetings& greetings_;
+  // By Symbol.
+  std::vector<Meaning> meanings_;
 };
 
 }  // namespace townsfolk::sim

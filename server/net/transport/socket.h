@@ -1,0 +1,32 @@
+#pragma once
+
+// Include this only in files that do the I/O themselves, because Asio is slow to compile.
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <functional>
+#include <string_view>
+
+#include "server/net/security/tls.h"
+#include "server/net/transport/connection.h"
+
+namespace townsfolk::net {
+
+namespace asio = boost::asio;
+using ErrorCode = boost::system::error_code;
+// A concrete executor type avoids the cost of type erasure on every read.
+using Socket = asio::basic_stream_socket<asio::ip::tcp, asio::io_context::executor_type>;
+
+// Writes what a non-blocking socket takes at once, and returns the rest. After a failure it returns
+// nothing, and the reader reports the failure.
+inline std::string_view write_now(Socket& socket, std::string_view bytes) {
+  ErrorCode error;
+  const std::size_t written = socket.write_some(asio::buffer(bytes.data(), bytes.size()), error);
+  return error && error != asio::error::would_block ? std::string_view() : bytes.substr(written);
+}
+
+// Calls `serve` once any TLS handshake is over, and never if that fails. `tls` may be null.
+void open_connection(Socket socket, Arrival arrival, const TlsContext* tls, Refusals& refusals,
+                     std::function<void(ConnectionPointer)> serve);
+
+}  // namespace townsfolk::net

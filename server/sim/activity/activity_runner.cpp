@@ -1,0 +1,391 @@
+#include "server/sim/activity/activity_runner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/check.h"
+
+namespace townsfolk::sim {
+namespace {
+
+constexpr ActivityId kSchedule = ActivityId::kSchedule;
+constexpr float kSlotArrivalM = 0.15F;
+constexpr float kSlotSettleM = 0.5F;
+
+}  // namespace
+
+ActivityRunner::ActivityRunner(Town& town, const Agenda& agenda, Reservations& reservations,
+                               BehaviourTrees& trees, Nearby& nearby, ActivityStacks& stacks)
+    : town_(town),
+      agenda_(agenda),
+      reservations_(reservations),
+      trees_(trees),
+      nearby_(nearby),
+      stacks_(stacks) {
+  trees.claim_slot = [this](Slot npc) { return claim_slot(npc); };
+  trees.release_slot = [this](Slot npc) { end_claim({npc, stacks_.top(npc)}); };
+}
+
+const behaviour::Invocation* ActivityRunner::tree_of(Slot npc, ActivityId kind) const {
+  if (kind == kSchedule) return &agenda_.row(npc).activity;
+  const std::optional<behaviour::Invocation>& tree = stacks_.find(npc, kind)->activity.tree;
+  return tree ? &*tree : nullptr;
+}
+
+behaviour::TreeId ActivityRunner::tree_id_of(Slot npc, ActivityId kind) const {
+  const behaviour::Invocation* tree = tree_of(npc, kind);
+  return (tree != nullptr ? *tree : agenda_.row(npc).activity).tree;
+}
+
+bool ActivityRunner::sleeps_indoors(Slot npc, PlaceId place) const {
+  return town_.world.kind_of(place).indoors && agenda_.row(npc).sleeps;
+}
+
+Random ActivityRunner::draw(Slot npc) const {
+  constexpr std::uint64_t kUse = purpose("errands");
+  return {town_.world.seed, town_.roster.id_of(npc), kUse, static_cast<std::uint64_t>(town_.tick)};
+}
+
+void ActivityRunner::notify(Slot npc, const Frame& frame, ActivityEvent what) {
+  if (stacks_.kind(frame.kind).on_event) events_.push_back({npc, frame.kind, frame.serial, what});
+}
+
+void ActivityRunner::set_indoors(Slot npc, bool indoors) {
+  if (town_.entities.indoors(npc) == indoors) return;
+  town_.entities.set_indoors(npc, indoors);
+  town_.crowd.set_present(npc, !indoors);
+  if (!indoors) return;
+  nearby_.forget(npc);
+  // The NPC will come out at the door, wherever in the throng it was let in.
+  town_.crowd.teleport(npc, town_.world.places[town_.stations.place(npc)].ground);
+}
+
+void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel) {
+  for (const Slot npc : npcs) {
+    if (reservations_.room_of({npc}) != world::kNoPlace || reservations_.is_waiting({npc}))
+      continue;
+    // After a skip in time, the nearest place is judged from home, as it is at the start.
+    const PlaceId home = town_.roster.home(npc);
+    const bool from_home = travel == Travel::kAtOnce && home != world::kNoPlace;
+    reservations_.reserve(npc, agenda_.row(npc).go,
+                          from_home ? town_.world.places[home].ground : town_.position(npc));
+  }
+}
+
+void ActivityRunner::serve_queues(Travel travel) {
+  for (const Holder holder : reservations_.serve_queues()) {
+    town_.decide(holder.npc, Decision::Kind::kGotRoom, reservations_.room_of(holder));
+    if (stacks_.top(holder.npc) != holder.activity || stacks_.step(holder.npc) != Step::kWaiting)
+      continue;
+    stop(holder.npc, holder.activity);
+    resume(holder.npc, travel);
+  }
+}
+
+void ActivityRunner::resume(Slot npc, Travel travel, std::string_view cause) {
+  check(stacks_.step(npc) == Step::kNew, "only one activity moves a body");
+  const ActivityId kind = stacks_.top(npc);
+  const Frame* frame = stacks_.find(npc, kind);
+  if (frame != nullptr && frame->progress) return go_back(npc, *frame->progress, travel);
+  if (kind != kSchedule) return set_out_for(npc, *frame);
+  reserve_for_rows({&npc, 1}, travel);
+  set_out_for_row(npc, travel, cause);
+}
+
+nav::GroundPoint ActivityRunner::choose_post(Slot npc, PlaceId place, Travel travel) const {
+  const world::PlaceKind& kind = town_.world.kind_of(place);
+  const nav::GroundPoint& centre = town_.world.places[place].ground;
+  if (sleeps_indoors(npc, place)) return centre;
+  if (!kind.route.empty() && travel == Travel::kOnFoot) {
+    return town_.stations.entrance(place, town_.position(npc), 1).point;
+  }
+  Random random = draw(npc);
+  const nav::GroundPoint spot =
+      town_.stations.spot_clear_of_stages(place, town_.position(npc), random).point;
+  // A few who walk to a small place spread out as they meet. Many, or those put there, cannot.
+  const std::uint32_t company =
+      reservations_.occupants(place) / std::max<std::size_t>(1, kind.route.size());
+  const float throng_m = throng_radius_m(company);
+  const bool spreads_out = travel == Travel::kOnFoot && !town_.stations.is_crowded(place, company);
+  if (spreads_out || throng_m <= kind.radius_m) return spot;
+  return town_.stations.spot_in_throng(place, throng_m, random);
+}
+
+void ActivityRunner::set_out_for_row(Slot npc, Travel travel, std::string_view cause) {
+  const world::Row& row = agenda_.row(npc);
+  const nav::GroundPoint from = town_.position(npc);
+  const PlaceId place = reservations_.room_of({npc});
+  if (place == world::kNoPlace) {
+    return wait_for_room(npc, town_.roster.nearest_place(npc, row.go, from), travel);
+  }
+  const std::uint32_t company = reservations_.occupants(place);
+  const nav::GroundPoint post = choose_post(npc, place, travel);
+  town_.stations.set(npc, place, post, company);
+  if (travel == Travel::kAtOnce) {
+    town_.teleport(npc, post);
+    town_.decide(npc, Decision::Kind::kPlaced, place, row.activity.tree);
+    return activate(npc, 0);
+  }
+  const bool goes_indoors = sleeps_indoors(npc, place);
+  const nav::WalkGoal goal =
+      goes_indoors ? town_.stations.door(place) : town_.stations.entrance(place, from, company);
+  if (nav::distance_between(from.position, goal.point.position) <= goal.arrive_m &&
+      town_.crowd.can_walk_straight(from, goal.point)) {
+    town_.crowd.stop(npc);
+    return activate(npc, agenda_.late_s(npc));
+  }
+  set_indoors(npc, false);
+  const bool goes_to_post = !goes_indoors && town_.stations.is_crowded(place, company);
+  town_.crowd.go(npc, goes_to_post ? town_.stations.post(npc) : goal);
+  stacks_.set_step(npc, Step::kGoing);
+  town_.decide(npc, Decision::Kind::kSetOut, place, row.activity.tree, cause);
+}
+
+void ActivityRunner::set_out_for(Slot npc, const Frame& frame) {
+  const Activity& activity = frame.activity;
+  const Holder holder{npc, frame.kind};
+  set_indoors(npc, false);
+  const nav::GroundPoint from = town_.position(npc);
+  std::optional<nav::WalkGoal> goal = activity.goal;
+  if (activity.slot) {
+    goal = {reservations_.ground_of({activity.place, *activity.slot}), kSlotArrivalM, kSlotSettleM};
+    town_.stations.set(npc, activity.place, goal->point);
+  } else if (activity.place != world::kNoPlace) {
+    if (reservations_.room_of(holder) == world::kNoPlace && !reservations_.is_waiting(holder)) {
+      reservations_.reserve_at(holder, activity.place);
+    }
+    if (reservations_.is_waiting(holder))
+      return wait_for_room(npc, activity.place, Travel::kOnFoot);
+    Random random = draw(npc);
+    town_.stations.set(npc, activity.place,
+                       town_.stations.spot_clear_of_stages(activity.place, from, random).point);
+    if (!goal) goal = town_.stations.entrance(activity.place, from, 1);
+    if (activity.tree && !activity.cause.empty()) {
+      town_.decide(npc, Decision::Kind::kSetOut, activity.place, activity.tree->tree,
+                   activity.cause);
+    }
+  } else {
+    // The template acts at the place that the NPC had before, or else at that of its row.
+    PlaceId place = town_.stations.place(npc);
+    if (place == world::kNoPlace)
+      place = town_.roster.nearest_place(npc, agenda_.row(npc).go, from);
+    town_.stations.set(npc, place, goal ? goal->point : from);
+  }
+  if (!goal) {
+    town_.crowd.stop(npc);
+    return activate(npc, 0);
+  }
+  town_.crowd.go(npc, *goal);
+  stacks_.set_step(npc, Step::kGoing);
+}
+
+void ActivityRunner::wait_for_room(Slot npc, PlaceId place, Travel travel) {
+  Random random = draw(npc);
+  const nav::WalkGoal goal = town_.stations.waiting_spot(place, town_.position(npc), random);
+  town_.stations.set(npc, place, goal.point);
+  set_indoors(npc, false);
+  if (travel == Travel::kAtOnce) {
+    town_.teleport(npc, goal.point);
+  } else {
+    town_.crowd.go(npc, goal);
+  }
+  stacks_.set_step(npc, Step::kWaiting);
+  const behaviour::TreeId tree = tree_id_of(npc, stacks_.top(npc));
+  town_.record(npc, {TraceEvent::Kind::kWaitingStarted, place, tree});
+  town_.decide(npc, Decision::Kind::kWaited, place, tree);
+}
+
+void ActivityRunner::activate(Slot npc, std::int32_t late_s) {
+  const ActivityId kind = stacks_.top(npc);
+  const PlaceId place = town_.stations.place(npc);
+  stacks_.set_step(npc, Step::kActive);
+  std::string_view cause;
+  if (kind == kSchedule) {
+    set_indoors(npc, sleeps_indoors(npc, place));
+    // Coming back after an interruption is not being late.
+    if (stacks_.arrived_at_row(npc)) late_s = 0;
+    stacks_.set_arrived_at_row(npc, true);
+  } else {
+    Frame& frame = *stacks_.find(npc, kind);
+    const bool first = !std::exchange(frame.arrived, true);
+    notify(npc, frame, first ? ActivityEvent::kArrived : ActivityEvent::kResumed);
+    cause = frame.activity.cause;
+  }
+  const behaviour::Invocation* tree = tree_of(npc, kind);
+  if (tree == nullptr) return;
+  // Nobody sees what is done indoors, so no tree runs there.
+  if (!town_.entities.indoors(npc)) trees_.start(npc, *tree);
+  town_.entities.set_activity(npc, world::activity_id(tree->tree), town_.tick);
+  town_.decide(npc, Decision::Kind::kArrived, place, tree->tree, cause);
+  town_.record(npc, {.kind = TraceEvent::Kind::kActivityStarted,
+                     .place = place,
+                     .activity = tree->tree,
+                     .late_s = late_s});
+  if (kind == kSchedule) row_running(npc, place, true);
+}
+
+void ActivityRunner::suspend(Slot npc) {
+  const ActivityId kind = stacks_.top(npc);
+  // A template that has failed, or that runs no tree because the NPC is indoors, starts again.
+  const bool keeps_progress =
+      stacks_.step(npc) == Step::kActive && (trees_.has_tree(npc) || tree_of(npc, kind) == nullptr);
+  if (keeps_progress) {
+    Progress& progress =
+        (kind == kSchedule ? stacks_.add(npc, kind) : *stacks_.find(npc, kind)).progress.emplace();
+    progress.station = town_.stations[npc];
+    progress.trip = town_.crowd.trip(npc);
+    progress.position = town_.crowd.blocked_spot(npc).value_or(town_.position(npc));
+    progress.facing = town_.crowd.facing(npc);
+    progress.doing = town_.entities.doing(npc);
+    if (trees_.has_tree(npc)) trees_.copy(npc, progress.tree.emplace());
+    trees_.discard(npc);
+  }
+  leave_step(npc, tree_id_of(npc, kind), keeps_progress);
+  if (kind != kSchedule) notify(npc, *stacks_.find(npc, kind), ActivityEvent::kSuspended);
+}
+
+// One who was walking walks on from where it is. One who stood goes back to stand there again.
+void ActivityRunner::go_back(Slot npc, const Progress& progress, Travel travel) {
+  town_.stations[npc] = progress.station;
+  if (travel == Travel::kAtOnce) town_.teleport(npc, progress.position);
+  const float away_m =
+      nav::distance_between(town_.position(npc).position, progress.position.position);
+  if (progress.trip || !progress.tree || away_m <= world::kArrivalM) return restore_progress(npc);
+  town_.crowd.go(npc,
+                 {progress.position, kSlotArrivalM, std::max(progress.station.settle_m, 1.0F)});
+  stacks_.set_step(npc, Step::kReturning);
+}
+
+void ActivityRunner::restore_progress(Slot npc) {
+  const ActivityId kind = stacks_.top(npc);
+  Frame& frame = *stacks_.find(npc, kind);
+  const Progress progress = *std::exchange(frame.progress, std::nullopt);
+  notify(npc, frame, ActivityEvent::kResumed);
+  if (kind == kSchedule) stacks_.remove(npc, kind);
+  stacks_.set_step(npc, Step::kActive);
+  if (progress.trip) {
+    town_.crowd.go_by(npc, *progress.trip);
+  } else {
+    town_.crowd.stop(npc);
+    town_.crowd.face(npc, progress.facing);
+  }
+  town_.entities.set_activity(npc, progress.doing.activity, progress.doing.activity_start);
+  town_.entities.set_animation(npc, progress.doing.animation);
+  if (!progress.tree) return;
+  trees_.resume(npc, *progress.tree);
+  const PlaceId place = progress.station.place;
+  town_.decide(npc, Decision::Kind::kResumed, place, progress.tree->tree);
+  town_.record(npc, {.kind = TraceEvent::Kind::kActivityStarted,
+                     .place = place,
+                     .activity = progress.tree->tree,
+                     .continues = true});
+  if (kind == kSchedule) row_running(npc, place, true);
+}
+
+void ActivityRunner::leave_step(Slot npc, behaviour::TreeId waited_for, bool continues) {
+  const Step step = stacks_.step(npc);
+  const PlaceId place = town_.stations.place(npc);
+  stacks_.set_step(npc, Step::kNew);
+  if (step == Step::kWaiting)
+    town_.record(npc, {TraceEvent::Kind::kWaitingEnded, place, waited_for});
+  // A fault may have ended the activity already.
+  if (const proto::NameId activity = town_.entities.doing(npc).activity; activity != 0) {
+    town_.entities.set_activity(npc, 0, town_.tick);
+    town_.record(npc, {.kind = TraceEvent::Kind::kActivityEnded,
+                       .place = place,
+                       .activity = static_cast<behaviour::TreeId>(activity - 1),
+                       .continues = continues});
+  }
+  // The owner may have set an animation with no template.
+  town_.entities.set_animation(npc, 0);
+  if (step == Step::kActive && stacks_.top(npc) == kSchedule) row_running(npc, place, false);
+}
+
+void ActivityRunner::stop(Slot npc, ActivityId kind) { stop(npc, kind, tree_id_of(npc, kind)); }
+
+void ActivityRunner::stop(Slot npc, ActivityId kind, behaviour::TreeId waited_for) {
+  const bool is_top = stacks_.top(npc) == kind;
+  if (is_top) trees_.stop(npc);
+  if (Frame* frame = stacks_.find(npc, kind); frame != nullptr && frame->progress) {
+    Progress progress = *std::exchange(frame->progress, std::nullopt);
+    if (kind == kSchedule) stacks_.remove(npc, kind);
+    if (progress.tree) trees_.abort(npc, *progress.tree);
+  }
+  end_claim({npc, kind});
+  if (is_top) leave_step(npc, waited_for, false);
+}
+
+void ActivityRunner::end_walk(Slot npc, bool reached) {
+  const Step step = stacks_.step(npc);
+  const ActivityId kind = stacks_.top(npc);
+  const auto face_place = [&] {
+    const glm::vec3 centre = town_.world.places[town_.stations.place(npc)].ground.position;
+    town_.crowd.face(npc, nav::xz(centre - town_.position(npc).position));
+  };
+  if (step == Step::kActive) {
+    trees_.arrive(npc, reached);
+  } else if (step == Step::kWaiting) {
+    face_place();
+  } else if (step == Step::kGoing && reached) {
+    if (kind != kSchedule && stacks_.find(npc, kind)->activity.slot) face_place();
+    activate(npc, kind == kSchedule ? agenda_.late_s(npc) : 0);
+  } else if (step == Step::kGoing) {
+    find_no_way(npc);
+  } else if (step == Step::kReturning && reached) {
+    restore_progress(npc);
+  } else if (step == Step::kReturning) {
+    stop(npc, kind);
+    resume(npc);
+  }
+}
+
+void ActivityRunner::find_no_way(Slot npc) {
+  stacks_.set_step(npc, Step::kStranded);
+  if (const ActivityId kind = stacks_.top(npc); kind != kSchedule) {
+    return notify(npc, *stacks_.find(npc, kind), ActivityEvent::kNoWay);
+  }
+  const PlaceId place = town_.stations.place(npc);
+  reservations_.release_room({npc});
+  town_.record(npc, {TraceEvent::Kind::kUnreachable, place, agenda_.row(npc).activity.tree});
+  town_.decide(npc, Decision::Kind::kFoundNoWay, place);
+  stranded(npc, place);
+}
+
+// The nearest free slot of the NPC's place becomes its post, whether or not there is a show.
+bool ActivityRunner::claim_slot(Slot npc) {
+  const Holder holder{npc, stacks_.top(npc)};
+  if (reservations_.slot_of(holder)) return true;
+  const PlaceId place = town_.stations.place(npc);
+  const auto slot = reservations_.nearest_free_slot(place, town_.position(npc).position);
+  if (!slot) return false;
+  reserve_slot(holder, *slot);
+  posts_before_claims[holder] = town_.stations[npc].post;
+  town_.stations.set(npc, place, reservations_.ground_of(*slot));
+  return true;
+}
+
+void ActivityRunner::end_claim(Holder holder) {
+  const auto claim = posts_before_claims.extract(holder);
+  if (!claim) return;
+  if (stacks_.top(holder.npc) == holder.activity) {
+    town_.stations.set(holder.npc, reservations_.slot_of(holder).value().place, claim.mapped());
+  }
+  release_slot(holder);
+}
+
+void ActivityRunner::reserve_slot(Holder holder, Reservations::PlaceSlot slot) {
+  reservations_.reserve_slot(holder, slot);
+  town_.record(holder.npc,
+               {.kind = TraceEvent::Kind::kSlotClaimed, .place = slot.place, .slot = slot.number});
+}
+
+void ActivityRunner::release_slot(Holder holder) {
+  const std::optional<Reservations::PlaceSlot> slot = reservations_.release_slot(holder);
+  if (!slot) return;
+  town_.record(
+      holder.npc,
+      {.kind = TraceEvent::Kind::kSlotReleased, .place = slot->place, .slot = slot->number});
+  slot_freed(slot->place);
+}
+
+}  // namespace townsfolk::sim

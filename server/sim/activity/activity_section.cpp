@@ -1,0 +1,353 @@
+#include "server/sim/activity/activity_section.h"
+
+#include <algorithm>
+#include <functional>
+#include <ranges>
+
+#include "server/sim/behaviour/saved_tree.h"
+#include "server/sim/snapshot/core.pb.h"
+#include "server/sim/snapshot/reader.h"
+#include "server/sim/snapshot/writer.h"
+
+namespace townsfolk::sim {
+namespace {
+
+using Holder = Reservations::Holder;
+
+void save_station(const Station& station, saved::Station& out, SnapshotWriter& writer) {
+  out.set_place(writer.place(station.place));
+  out.set_place_shape(writer.index().place_shape(station.place));
+  SnapshotWriter::write(station.post, *out.mutable_post());
+  out.set_settle_m(station.settle_m);
+  out.set_waypoint(station.waypoint);
+  out.set_waypoint_visited(station.waypoint_visited);
+}
+
+void save_progress(const Progress& progress, saved::Activity& out, SnapshotWriter& writer) {
+  save_station(progress.station, *out.mutable_station(), writer);
+  if (progress.tree) save_tree(*progress.tree, *out.mutable_running(), writer);
+  saved::Activity::Interruption& written = *out.mutable_interruption();
+  SnapshotWriter::write(progress.position, *written.mutable_position());
+  written.set_facing_x(progress.facing.x);
+  written.set_facing_z(progress.facing.y);
+  if (progress.trip) SnapshotWriter::write(*progress.trip, *written.mutable_trip());
+  writer.write(progress.doing, *written.mutable_doing());
+}
+
+// Calls `visit` with the schedule, and then with each other activity that moves the body.
+template <typename Visit>
+void for_each_holder(const ActivityStacks& stacks, Slot npc, const Visit& visit) {
+  visit(Holder{npc});
+  for (const Frame& frame : stacks.frames(npc)) {
+    if (frame.kind != ActivityId::kSchedule) visit(Holder{npc, frame.kind});
+  }
+}
+
+}  // namespace
+
+ActivitySection::ActivitySection(Town& town, const Agenda& agenda, Reservations& reservations,
+                                 BehaviourTrees& trees, ActivityStacks& stacks,
+                                 ActivityRunner& runner)
+    : town_(town),
+      agenda_(agenda),
+      reservations_(reservations),
+      trees_(trees),
+      stacks_(stacks),
+      runner_(runner),
+      loaded_(town.roster.slot_count()) {
+  town.sections.add("activities")
+      .npcs<saved::Activities>(std::bind_front(&ActivitySection::save, this),
+                               std::bind_front(&ActivitySection::load, this))
+      .exact([this](StateStream& stream) { reservations_.serialize_exact(stream); })
+      .exact_npcs([this](Slot npc, StateStream& stream) {
+        stream.require(stacks_.step(npc) != Step::kNew, "the step of an activity");
+      });
+  town.hooks.entered.connect(std::bind_front(&ActivitySection::on_entered, this));
+}
+
+bool ActivitySection::save(Slot npc, saved::Activities& out, SnapshotWriter& writer) {
+  for_each_holder(stacks_, npc, [&](Holder holder) {
+    save_activity(npc, holder.activity, *out.add_stack(), writer);
+  });
+  return true;
+}
+
+void ActivitySection::save_activity(Slot npc, ActivityId kind, saved::Activity& out,
+                                    SnapshotWriter& writer) {
+  const Frame* frame = stacks_.find(npc, kind);
+  const bool is_top = stacks_.top(npc) == kind;
+  if (kind == ActivityId::kSchedule) {
+    out.set_arrived(stacks_.arrived_at_row(npc));
+  } else {
+    const Activity& activity = frame->activity;
+    out.set_kind(writer.name(stacks_.kind(kind).name));
+    out.set_arrived(frame->arrived);
+    out.set_place(writer.place(activity.place));
+    if (activity.place != world::kNoPlace)
+      out.set_place_shape(writer.index().place_shape(activity.place));
+    if (activity.goal) SnapshotWriter::write(*activity.goal, *out.mutable_goal());
+    out.set_status(activity.status);
+    out.set_cause(writer.name(activity.cause));
+  }
+  if (const auto* tree = runner_.tree_of(npc, kind)) writer.write(*tree, *out.mutable_tree());
+  reservations_.save({npc, kind}, *out.mutable_reservations(), writer);
+  if (const auto claim = runner_.posts_before_claims.find({npc, kind});
+      claim != runner_.posts_before_claims.end()) {
+    SnapshotWriter::write(claim->second, *out.mutable_post_before_claim());
+  }
+  if (is_top) out.set_step(static_cast<saved::Activity::Step>(stacks_.step(npc)));
+  if (frame != nullptr && frame->progress) {
+    if (!is_top) out.set_step(saved::Activity::STEP_ACTIVE);
+    save_progress(*frame->progress, out, writer);
+  } else if (is_top) {
+    save_station(town_.stations[npc], *out.mutable_station(), writer);
+    if (!trees_.has_tree(npc)) return;
+    trees_.copy(npc, scratch_);
+    save_tree(scratch_, *out.mutable_running(), writer);
+  }
+}
+
+void ActivitySection::load(Slot npc, const saved::Activities& in, const SnapshotReader& reader) {
+  reader.require(!in.stack().empty() && in.stack(0).kind() == 0, "the bottom of a stack");
+  reader.require(agenda_.has_row(npc), "a row");
+  loaded_[npc] = true;
+  // The activity that was the top goes on only if it has been kept whole.
+  const saved::Activity* top = nullptr;
+  ActivityId top_kind{};
+  for (const saved::Activity& activity : in.stack()) {
+    const bool is_schedule = &activity == &in.stack(0);
+    const std::optional<ActivityId> kind =
+        is_schedule ? ActivityId::kSchedule : stacks_.find_kind(reader.name(activity.kind()));
+    reader.require(is_schedule || !kind ||
+                       (*kind != ActivityId::kSchedule && stacks_.find(npc, *kind) == nullptr),
+                   "the kind of an activity");
+    const bool is_whole = is_schedule ? load_schedule(npc, activity, reader)
+                                      : kind && load_frame(npc, *kind, activity, reader);
+    if (kind && stacks_.kind(*kind).is_overlay) continue;
+    if (is_whole && activity.has_interruption()) load_progress(npc, *kind, activity, reader);
+    top = is_whole ? &activity : nullptr;
+    top_kind = kind.value_or(ActivityId::kSchedule);
+  }
+  if (top != nullptr && top_kind == stacks_.top(npc)) load_top(npc, top_kind, *top, reader);
+  if (stacks_.step(npc) != Step::kNew) return;
+  town_.entities.set_activity(npc, 0, town_.tick);
+}
+
+// Gives true if the NPC is in a row with the same template, and still has its room or its turn.
+bool ActivitySection::load_schedule(Slot npc, const saved::Activity& in,
+                                    const SnapshotReader& reader) {
+  const world::Row& row = agenda_.row(npc);
+  reservations_.load({npc}, in.reservations(), reader, row.go, world::kNoPlace,
+                     town_.position(npc));
+  if (in.has_post_before_claim() && reservations_.slot_of({npc})) {
+    runner_.posts_before_claims[{npc}] = reader.read(in.post_before_claim());
+  } else {
+    reservations_.release_slot({npc});
+  }
+  const bool has_room = reservations_.room_of({npc}) != world::kNoPlace;
+  const bool is_same =
+      reader.read(in.tree()) == row.activity &&
+      (has_room || reservations_.is_waiting({npc}) || in.reservations().place() == 0);
+  stacks_.set_arrived_at_row(npc, is_same && in.arrived());
+  return is_same;
+}
+
+// Gives false if the activity is dropped.
+bool ActivitySection::load_frame(Slot npc, ActivityId kind, const saved::Activity& in,
+                                 const SnapshotReader& reader) {
+  Activity activity{
+      .place = reader.place(in.place()), .status = in.status(), .cause = reader.name(in.cause())};
+  if (in.has_tree()) activity.tree = reader.read(in.tree());
+  if ((in.place() != 0 && activity.place == world::kNoPlace) || (in.has_tree() && !activity.tree)) {
+    return false;
+  }
+  if (in.has_goal()) activity.goal = reader.read(in.goal());
+  const bool has_moved = activity.place != world::kNoPlace && in.place_shape() != 0 &&
+                         in.place_shape() != reader.index().place_shape(activity.place);
+  if (has_moved && activity.goal) {
+    const float pace = activity.goal->pace;
+    activity.goal = town_.stations.entrance(activity.place, town_.position(npc), 1);
+    activity.goal->pace = pace;
+  }
+  const Holder holder{npc, kind};
+  Frame& frame = stacks_.add(npc, kind);
+  frame.arrived = in.arrived();
+  frame.activity = std::move(activity);
+  reservations_.load(holder, in.reservations(), reader, std::nullopt, frame.activity.place,
+                     town_.position(npc));
+  const std::optional<Reservations::PlaceSlot> slot = reservations_.slot_of(holder);
+  if (in.has_post_before_claim()) {
+    if (slot) runner_.posts_before_claims[holder] = reader.read(in.post_before_claim());
+  } else if (slot && slot->place == frame.activity.place) {
+    frame.activity.slot = slot->number;
+  } else if (in.reservations().slot_place() != 0) {
+    reservations_.release_slot(holder);
+    reservations_.release_room(holder);
+    stacks_.remove(npc, kind);
+    return false;
+  }
+  return true;
+}
+
+// Gives nothing if the place, or the slot that is the post, has moved or gone.
+std::optional<Station> ActivitySection::load_station(Holder holder, const saved::Activity& in,
+                                                     const SnapshotReader& reader) {
+  const saved::Station& saved = in.station();
+  const PlaceId place = reader.place(saved.place());
+  if (place == world::kNoPlace || saved.place_shape() != reader.index().place_shape(place)) {
+    return std::nullopt;
+  }
+  const std::size_t waypoints = std::max<std::size_t>(town_.world.kind_of(place).route.size(), 1);
+  const Station station{place, reader.read(saved.post()), reader.finite(saved.settle_m(), "a post"),
+                        static_cast<std::uint16_t>(reader.within<std::size_t>(
+                            saved.waypoint(), 0, waypoints - 1, "a waypoint")),
+                        saved.waypoint_visited()};
+  if (in.reservations().slot_place() == 0) return station;
+  const std::optional<Reservations::PlaceSlot> slot = reservations_.slot_of(holder);
+  constexpr float kSameSlotM = 0.01F;
+  if (!slot || nav::distance_between(reservations_.ground_of(*slot).position,
+                                     station.post.position) > kSameSlotM) {
+    return std::nullopt;
+  }
+  return station;
+}
+
+void ActivitySection::load_progress(Slot npc, ActivityId kind, const saved::Activity& in,
+                                    const SnapshotReader& reader) {
+  const std::optional<Station> station = load_station({npc, kind}, in, reader);
+  if (!station) return;
+  const saved::Activity::Interruption& saved = in.interruption();
+  Progress progress{.station = *station,
+                    .position = reader.read(saved.position()),
+                    .facing = {saved.facing_x(), saved.facing_z()},
+                    .doing = reader.read(saved.doing())};
+  if (saved.has_trip()) progress.trip = reader.read(saved.trip());
+  const behaviour::Invocation* tree = runner_.tree_of(npc, kind);
+  if (tree != nullptr && !load_tree(in.running(), reader, tree->tree, progress.tree.emplace()))
+    return;
+  (kind == ActivityId::kSchedule ? stacks_.add(npc, kind) : *stacks_.find(npc, kind)).progress =
+      std::move(progress);
+}
+
+// The step stays kNew unless the activity can go on just as it was.
+void ActivitySection::load_top(Slot npc, ActivityId kind, const saved::Activity& in,
+                               const SnapshotReader& reader) {
+  const auto step = static_cast<Step>(
+      reader.within<int>(in.step(), 0, saved::Activity::STEP_RETURNING, "the step of an activity"));
+  const Holder holder{npc, kind};
+  const std::optional<Station> station = load_station(holder, in, reader);
+  if (!station) return;
+  town_.stations[npc] = *station;
+  const Frame* frame = stacks_.find(npc, kind);
+  const bool has_progress = frame != nullptr && frame->progress;
+  if (has_progress != (step == Step::kReturning) ||
+      reservations_.is_waiting(holder) != (step == Step::kWaiting)) {
+    return;
+  }
+  const bool indoors = town_.entities.indoors(npc);
+  const bool sleeps = kind == ActivityId::kSchedule && step == Step::kActive &&
+                      runner_.sleeps_indoors(npc, station->place);
+  if (indoors != sleeps) return;
+  if (step == Step::kActive) {
+    const behaviour::Invocation* tree = runner_.tree_of(npc, kind);
+    if (tree != nullptr && in.has_running() && !indoors) {
+      if (!load_tree(in.running(), reader, tree->tree, scratch_)) return;
+      trees_.resume(npc, scratch_);
+    } else if (tree != nullptr && !indoors && !reader.exact) {
+      // A template that has failed gets another chance.
+      return;
+    }
+    ++undisturbed_;
+  } else if (step == Step::kStranded) {
+    // In the same world, it has no more of a way than before.
+    if (reader.previous_world != nullptr) return;
+  } else if (!reader.exact && step != Step::kWaiting &&
+             !(step == Step::kGoing && town_.crowd.goal(npc))) {
+    return;
+  }
+  stacks_.set_step(npc, step);
+}
+
+void ActivitySection::on_entered(std::span<const Slot> npcs, Entry entry) {
+  using Travel = ActivityRunner::Travel;
+  std::vector<Slot> loaded;
+  std::vector<Slot> newcomers;
+  for (const Slot npc : npcs) {
+    (loaded_[npc] ? loaded : newcomers).push_back(npc);
+    loaded_[npc] = false;
+  }
+  if (entry == Entry::kExactRestore) return;
+  fit_to_capacity(loaded);
+  offer_room(loaded);
+  const auto resume_all = [&](std::span<const Slot> some, Travel travel) {
+    runner_.reserve_for_rows(some, travel);
+    for (const Slot npc : some) {
+      if (stacks_.step(npc) == Step::kNew) runner_.resume(npc, travel);
+    }
+  };
+  resume_all(loaded, Travel::kOnFoot);
+  const bool walk = entry == Entry::kSpawnInPlace || entry == Entry::kHandOver;
+  resume_all(newcomers, walk ? Travel::kOnFoot : Travel::kAtOnce);
+  if (entry == Entry::kNewTown) spread_first_strolls(npcs);
+}
+
+// Takes the room back from those who are too many for a place, first from those still on their way.
+// It also makes each activity that has no progress left give up the slot that its tree claimed.
+void ActivitySection::fit_to_capacity(std::span<const Slot> npcs) {
+  const auto is_overfull = [&](PlaceId place) {
+    if (place == world::kNoPlace) return false;
+    const std::optional<District>& district = town_.district;
+    return reservations_.occupants(place) > town_.world.kind_of(place).capacity &&
+           (!district ||
+            district->layout.at(town_.world.places[place].ground.position) == district->id);
+  };
+  std::vector<Holder> holders;
+  for (const bool arrived : {false, true}) {
+    for (const Slot npc : npcs | std::views::reverse) {
+      holders.clear();
+      for_each_holder(stacks_, npc, [&](Holder holder) { holders.push_back(holder); });
+      for (const Holder holder : holders) {
+        const Frame* frame = stacks_.find(npc, holder.activity);
+        const bool is_live = stacks_.top(npc) == holder.activity && stacks_.step(npc) != Step::kNew;
+        if (!is_live && (frame == nullptr || !frame->progress)) runner_.end_claim(holder);
+        const bool has_arrived =
+            holder.activity == ActivityId::kSchedule ? stacks_.arrived_at_row(npc) : frame->arrived;
+        if (has_arrived != arrived || !is_overfull(reservations_.room_of(holder))) continue;
+        if (stacks_.top(npc) == holder.activity && stacks_.step(npc) == Step::kActive)
+          --undisturbed_;
+        runner_.stop(npc, holder.activity);
+        reservations_.release_room(holder);
+      }
+    }
+  }
+}
+
+// The town that they come to may have room for those who waited.
+void ActivitySection::offer_room(std::span<const Slot> npcs) {
+  std::vector<std::pair<std::uint64_t, Holder>> waiting;
+  for (const Slot npc : reservations_.waiting_count() > 0 ? npcs : std::span<const Slot>()) {
+    for_each_holder(stacks_, npc, [&](Holder holder) {
+      if (reservations_.is_waiting(holder))
+        waiting.emplace_back(reservations_.ticket_of(holder), holder);
+    });
+  }
+  std::ranges::sort(waiting);
+  for (const auto& [ticket, holder] : waiting) {
+    reservations_.offer_room(holder, town_.position(holder.npc));
+    if (!reservations_.is_waiting(holder)) runner_.stop(holder.npc, holder.activity);
+  }
+}
+
+// The crowd starts only so many walks in a step. Drawing the other strolls any sooner would only
+// lengthen the first tick.
+void ActivitySection::spread_first_strolls(std::span<const Slot> npcs) {
+  const std::optional<behaviour::TreeId> stroll = town_.index.tree("stroll");
+  std::size_t strollers = 0;
+  for (const Slot npc : npcs) {
+    if (!trees_.has_tree(npc) || agenda_.row(npc).activity.tree != stroll) continue;
+    const auto batch = static_cast<proto::Tick>(strollers++ / nav::kNewWalksPerStep);
+    if (batch > 0) trees_.postpone(npc, town_.tick + 1 + batch);
+  }
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,75 @@
+#include "server/sim/activity/activity_stack.h"
+
+#include <algorithm>
+
+#include "base/check.h"
+
+namespace townsfolk::sim {
+
+ActivityStacks::ActivityStacks(std::uint32_t slots)
+    : kinds_{{.survives_calendar_jump = true}}, states_(slots) {}
+
+ActivityId ActivityStacks::add_kind(ActivityKind kind) {
+  check(kind.priority > 0 && !find_kind(kind.name),
+        "a kind of activity has a priority and a name of its own");
+  check(kind.priority <= kHoldPriority, "no activity outranks a hold");
+  check(kinds_.size() <= UINT8_MAX, "a town has at most 256 kinds of activity");
+  kinds_.push_back(std::move(kind));
+  return static_cast<ActivityId>(kinds_.size() - 1);
+}
+
+std::optional<ActivityId> ActivityStacks::find_kind(std::string_view name) const {
+  const auto found = std::ranges::find(kinds_, name, &ActivityKind::name);
+  if (found == kinds_.end()) return std::nullopt;
+  return static_cast<ActivityId>(found - kinds_.begin());
+}
+
+Frame& ActivityStacks::add(Slot npc, ActivityId id) {
+  check(find(npc, id) == nullptr, "an NPC has one activity of each kind");
+  if (states_[npc].stack == 0) {
+    if (free_stacks_.empty()) {
+      free_stacks_.push_back(stacks_.size());
+      // The schedule and one activity above it are the usual case.
+      stacks_.emplace_back().reserve(2);
+    }
+    states_[npc].stack = free_stacks_.back();
+    free_stacks_.pop_back();
+  }
+  std::vector<Frame>& stack = stacks_[states_[npc].stack];
+  const auto above = std::ranges::find_if(
+      stack, [&](const Frame& frame) { return kind(frame.kind).priority > kind(id).priority; });
+  Frame& added = *stack.insert(above, {.kind = id, .serial = ++last_serial_});
+  update(npc);
+  return added;
+}
+
+void ActivityStacks::remove(Slot npc, ActivityId id) {
+  std::erase_if(stacks_[states_[npc].stack], [id](const Frame& frame) { return frame.kind == id; });
+  update(npc);
+}
+
+void ActivityStacks::clear(Slot npc) {
+  stacks_[states_[npc].stack].clear();
+  update(npc);
+  states_[npc] = {};
+}
+
+void ActivityStacks::update(Slot npc) {
+  State& state = states_[npc];
+  state.top = ActivityId::kSchedule;
+  for (const Frame& frame : frames(npc)) {
+    if (!kind(frame.kind).is_overlay) state.top = frame.kind;
+  }
+  if (state.stack != 0 && frames(npc).empty())
+    free_stacks_.push_back(std::exchange(state.stack, 0));
+}
+
+std::vector<Slot> ActivityStacks::npcs_with_frames() const {
+  std::vector<Slot> npcs;
+  for (std::uint32_t index = 0; index < states_.size(); ++index) {
+    if (states_[index].stack != 0) npcs.emplace_back(index);
+  }
+  return npcs;
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "server/sim/activity/activity.h"
+#include "server/sim/behaviour/behaviour_trees.h"
+
+namespace townsfolk::sim {
+
+// How far an activity has come. Saves hold these numbers.
+enum class Step : std::uint8_t {
+  // It has yet to find room and set out. The top activity has this step only within a call.
+  kNew,
+  kGoing,
+  kWaiting,
+  kActive,
+  kStranded,
+  // It walks back to where it was interrupted.
+  kReturning,
+};
+
+// All that an active activity needs to resume.
+struct Progress {
+  Station station;
+  // Nothing for an activity that has no template, or whose template has failed.
+  std::optional<SuspendedTree> tree;
+  nav::GroundPoint position;
+  glm::vec2 facing{};
+  std::optional<nav::Trip> trip;
+  proto::Doing doing;
+};
+
+// One activity on a stack.
+struct Frame {
+  ActivityId kind = ActivityId::kSchedule;
+  // Tells it from an earlier activity of the same kind, for events. It is not saved.
+  std::uint32_t serial = 0;
+  // The schedule has none: its row says what to do.
+  Activity activity;
+  // Whether it has reached its place. The schedule's is ActivityStacks::arrived_at_row.
+  bool arrived = false;
+  // Set from when an active activity is suspended until it has resumed. A suspended activity that
+  // has none sets out again.
+  std::optional<Progress> progress;
+};
+
+// The stack of each NPC. Most NPCs have only their schedule, and then take no room for frames.
+class ActivityStacks {
+ public:
+  explicit ActivityStacks(std::uint32_t slots);
+
+  ActivityId add_kind(ActivityKind kind);
+  const ActivityKind& kind(ActivityId id) const { return kinds_[static_cast<std::size_t>(id)]; }
+  std::optional<ActivityId> find_kind(std::string_view name) const;
+
+  ActivityId top(Slot npc) const { return states_[npc].top; }
+  Step step(Slot npc) const { return states_[npc].step; }
+  void set_step(Slot npc, Step step) { states_[npc].step = step; }
+  bool arrived_at_row(Slot npc) const { return states_[npc].arrived_at_row; }
+  void set_arrived_at_row(Slot npc, bool arrived) { states_[npc].arrived_at_row = arrived; }
+
+  // From the bottom up. The schedule has a frame only while it holds progress.
+  std::span<const Frame> frames(Slot npc) const { return stacks_[states_[npc].stack]; }
+  // The pointer lasts until a frame of any NPC is added or removed.
+  const Frame* find(Slot npc, ActivityId id) const {
+    const std::span<const Frame> stack = frames(npc);
+    const auto found = std::ranges::find(stack, id, &Frame::kind);
+    return found == stack.end() ? nullptr : &*found;
+  }
+  Frame* find(Slot npc, ActivityId id) {
+    return const_cast<Frame*>(std::as_const(*this).find(npc, id));
+  }
+  // The NPC must have no frame of that kind.
+  Frame& add(Slot npc, ActivityId id);
+  void remove(Slot npc, ActivityId id);
+  void clear(Slot npc);
+  // Lists the NPCs that have frames, in order.
+  std::vector<Slot> npcs_with_frames() const;
+
+ private:
+  struct State {
+    ActivityId top = ActivityId::kSchedule;
+    Step step = Step::kNew;
+    bool arrived_at_row = false;
+    // An index into `stacks_`. Stack 0 is always empty.
+    std::uint32_t stack = 0;
+  };
+
+  // Call it after each change to the NPC's frames.
+  void update(Slot npc);
+
+  std::vector<ActivityKind> kinds_;
+  std::vector<State> states_;
+  std::uint32_t last_serial_ = 0;
+  // A stack that is not in use keeps its memory for the next NPC.
+  std::vector<std::vector<Frame>> stacks_{1};
+  std::vector<std::uint32_t> free_stacks_;
+};
+
+}  // namespace townsfolk::sim

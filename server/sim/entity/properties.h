@@ -1,0 +1,62 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+#include <absl/status/status.h>
+
+#include <ranges>
+#include <span>
+#include <utility>
+
+#include "base/slot.h"
+#include "proto/properties.h"
+
+namespace google::protobuf {
+template <typename>
+class RepeatedPtrField;
+}
+namespace townsfolk::saved {
+class Property;
+}
+
+namespace townsfolk::sim {
+
+class SnapshotReader;
+class SnapshotWriter;
+
+// The values of the declared properties. The owner of a value is an entity's slot, or kWorld. Only
+// values that are set take memory, so a town that sets none pays nothing.
+class Properties {
+ public:
+  static constexpr Slot kWorld = kNoSlot;
+  using Key = std::pair<Slot, proto::PropertyId>;
+  using Saved = google::protobuf::RepeatedPtrField<saved::Property>;
+
+  explicit Properties(std::span<const proto::PropertyInfo> declared) : declared_(declared) {}
+
+  // std::monostate unsets the property. A value that breaks the declaration or a limit is refused,
+  // and changes nothing.
+  absl::Status set(Slot owner, proto::PropertyId id, proto::PropertyValue value);
+  const proto::PropertyValue& get(Slot owner, proto::PropertyId id) const;
+  // Gives each of the owner's set properties as a pair of key and value, in order of id.
+  auto of(Slot owner) const {
+    return std::ranges::subrange(values_.lower_bound({owner, 0}),
+                                 values_.lower_bound({owner, proto::kPropertiesMax}));
+  }
+  // Drops the values of an entity that is removed.
+  void erase(Slot owner);
+  // Gives the keys whose values have changed since the last call.
+  absl::btree_set<Key> take_changed() { return std::exchange(changed_, {}); }
+
+  void save(Slot owner, Saved& out, SnapshotWriter& writer) const;
+  void load(Slot owner, const Saved& in, const SnapshotReader& reader);
+
+ private:
+  bool fits_declaration(Slot owner, proto::PropertyId id, const proto::PropertyValue& value) const;
+
+  std::span<const proto::PropertyInfo> declared_;
+  absl::btree_map<Key, proto::PropertyValue> values_;
+  absl::btree_set<Key> changed_;
+};
+
+}  // namespace townsfolk::sim

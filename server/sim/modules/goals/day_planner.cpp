@@ -1,0 +1,64 @@
+#include "server/sim/modules/goals/day_planner.h"
+
+#include <algorithm>
+
+namespace townsfolk::sim {
+
+learning::DayPlan DayPlanner::plan_one(Slot npc, const GoalState& state, Worker& worker) const {
+  const int minute = state.minute_at(goals_, town_.now());
+  const PlaceId home = town_.roster.home(npc);
+  worker.walks.set_walker(
+      {home, town_.roster.speed_m_s(npc), town_.position(npc), reservations_.room_of({npc})});
+  learning::PlanRequest request = goals_.request_for(
+      town_.world.seed, town_.roster.id_of(npc), state.day,
+      {.attributes = attributes_.of(npc),
+       .site = minute < 0 ? home : world::Walks::kHere,
+       .minute = static_cast<std::int16_t>(std::clamp(minute, 0, goals_.rules.day_minutes)),
+       .place = state.place,
+       .previous = state.previous,
+       .days_left = state.days_left()},
+      state.targets);
+  request.full_places = state.full_places;
+  request.full_until = state.full_until;
+  return worker.planner.plan(request, worker.walks);
+}
+
+// An NPC that is not at one of the rules' places waits at home.
+std::uint8_t DayPlanner::starting_place(Slot npc, const GoalState& state) const {
+  const auto place = std::ranges::find(goals_.destinations, agenda_.row(npc).go);
+  const bool has_place = place != goals_.destinations.end() &&
+                         state.minute_at(goals_, town_.now()) >= 0 &&
+                         reservations_.room_of({npc}) != world::kNoPlace;
+  return has_place ? place - goals_.destinations.begin() : learning::kHomePlace;
+}
+
+void DayPlanner::plan(std::span<const std::pair<Slot, GoalState*>> batch) {
+  run_in_parallel(batch.size(), [&](std::size_t index) {
+    std::unique_ptr<Worker>& worker = workers_.at(worker_index());
+    if (!worker) worker = std::make_unique<Worker>(town_.world, goals_);
+    const auto [npc, state] = batch[index];
+    state->place = starting_place(npc, *state);
+    state->steps = plan_one(npc, *state, *worker).steps;
+  });
+}
+
+void DayPlanner::follow_plan(Slot npc, const GoalState& state) {
+  std::vector<world::PlannedRow> rows = goals_.rows_for(state.steps, state.place);
+  // If the first row is still to come, the NPC waits until then.
+  if (const int minute = state.minute_at(goals_, town_.now());
+      minute >= 0 && minute < rows.front().minute) {
+    rows.insert(rows.begin(), {minute, learning::kWaiting,
+                               state.steps.empty() ? learning::kHomePlace : state.place});
+  }
+  auto planned = std::make_shared<world::Schedule>(world::Schedule{kPlannedScheduleName});
+  planned->rows.reserve(rows.size());
+  std::vector<schedule::RowTime> times;
+  times.reserve(rows.size());
+  for (const world::PlannedRow& row : rows) {
+    times.push_back(planned->rows.emplace_back(goals_.to_row(town_.world, row, state.day)).time);
+  }
+  planned->timetable = {times, town_.world.clock.weekday_of_day_one};
+  activities_.change_schedule(npc, std::move(planned));
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "server/sim/entity/chunks.h"
+#include "server/sim/modules/minds/responses.h"
+
+namespace townsfolk::sim {
+
+// Lets NPCs notice players, more often than they glance. Players are few, so the search starts from
+// each player.
+class PlayerSightings {
+ public:
+  PlayerSightings(MindPool& pool, const PerceptionIndex& perception_index,
+                  const Acquaintances& acquaintances, Responses& responses)
+      : pool_(pool),
+        town_(pool.town),
+        perception_index_(perception_index),
+        acquaintances_(acquaintances),
+        responses_(responses) {}
+
+  void advance();
+
+ private:
+  struct Sighting {
+    const proto::PlaceAvatar* player;
+    std::uint32_t mind;
+    Sensation sensation;
+  };
+
+  void find_perceivers(const proto::PlaceAvatar& player, PerceptionIndex::Candidates& candidates,
+                       std::vector<Sighting>& sightings) const;
+  void notice(const Sighting& sighting);
+
+  MindPool& pool_;
+  const Town& town_;
+  const PerceptionIndex& perception_index_;
+  const Acquaintances& acquaintances_;
+  Responses& responses_;
+  std::vector<const proto::PlaceAvatar*> players_;
+  Chunks<Sighting> sightings_;
+};
+
+}  // namespace townsfolk::sim

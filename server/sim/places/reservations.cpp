@@ -1,0 +1,360 @@
+#include "server/sim/places/reservations.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/check.h"
+#include "server/sim/snapshot/core.pb.h"
+#include "server/sim/snapshot/reader.h"
+#include "server/sim/snapshot/writer.h"
+
+namespace townsfolk::sim {
+
+using world::DestinationId;
+using world::kHome;
+using world::kNoPlace;
+
+Reservations::Reservations(const world::World& world, const Roster& roster, const proto::Tick& tick)
+    : world_(world),
+      roster_(roster),
+      tick_(tick),
+      schedule_rooms_(roster.slot_count(), kNoPlace),
+      occupants_(world.places.size()),
+      full_elsewhere_(world.places.size()) {
+  for (const world::Destination& destination : world.destinations) {
+    with_room_.push_back(destination.index);
+  }
+}
+
+PlaceId Reservations::room_of(Holder holder) const {
+  if (holder.activity == ActivityId::kSchedule) return schedule_rooms_[holder.npc];
+  const auto room = other_rooms_.find(holder);
+  return room == other_rooms_.end() ? kNoPlace : room->second;
+}
+
+std::uint64_t Reservations::ticket_of(Holder holder) const {
+  const auto ticket = tickets_.find(holder);
+  return ticket == tickets_.end() ? 0 : ticket->second.second;
+}
+
+bool Reservations::has_room(PlaceId place) const {
+  return occupants_[place] < world_.kind_of(place).capacity && !full_elsewhere_[place];
+}
+
+bool Reservations::is_inside(Slot npc, PlaceId place) const {
+  if (schedule_rooms_[npc] == place) return true;
+  for (auto room = other_rooms_.lower_bound({npc});
+       room != other_rooms_.end() && room->first.npc == npc; ++room) {
+    if (room->second == place) return true;
+  }
+  return false;
+}
+
+bool Reservations::suits(Slot npc, DestinationId go, PlaceId place) const {
+  if (place == kNoPlace) return false;
+  if (go == kHome) return place == roster_.home(npc);
+  const std::vector<DestinationId>& names = world_.kind_of(place).destinations;
+  return std::ranges::find(names, go) != names.end();
+}
+
+PlaceId Reservations::nearest_free(Slot npc, DestinationId go, const nav::GroundPoint& from) const {
+  if (go == kHome) {
+    const PlaceId home = roster_.home(npc);
+    return home != kNoPlace && (has_room(home) || is_inside(npc, home)) ? home : kNoPlace;
+  }
+  return with_room_[go]
+      .nearest_open(nav::xz(from.position), world_.mesh->component(from.polygon))
+      .value_or(kNoPlace);
+}
+
+PlaceId Reservations::nearest_with_room(Slot npc, DestinationId go,
+                                        const nav::GroundPoint& from) const {
+  if (suits(npc, go, schedule_rooms_[npc])) return schedule_rooms_[npc];
+  // An NPC never waits for the room that it has for another of its activities.
+  for (auto room = other_rooms_.lower_bound({npc});
+       room != other_rooms_.end() && room->first.npc == npc; ++room) {
+    if (suits(npc, go, room->second)) return room->second;
+  }
+  return nearest_free(npc, go, from);
+}
+
+PlaceId Reservations::nearest_with_room_if(Slot npc, DestinationId go, const nav::GroundPoint& from,
+                                           const std::function<bool(PlaceId)>& accepts) {
+  constexpr std::size_t kRefusalsMax = 32;
+  if (suits(npc, go, schedule_rooms_[npc]) && accepts(schedule_rooms_[npc])) {
+    return schedule_rooms_[npc];
+  }
+  std::vector<PlaceId> refused;
+  PlaceId place = nearest_free(npc, go, from);
+  while (place != kNoPlace && !accepts(place)) {
+    if (go == kHome) return kNoPlace;
+    refused.push_back(place);
+    with_room_[go].set_open(place, false);
+    place = refused.size() < kRefusalsMax ? nearest_free(npc, go, from) : kNoPlace;
+  }
+  for (const PlaceId other : refused) with_room_[go].set_open(other, true);
+  return place;
+}
+
+Reservations::Queue Reservations::queue_for(Slot npc, DestinationId go,
+                                            const nav::GroundPoint& from) const {
+  if (go == kHome) return {kOnePlace, roster_.home(npc)};
+  const std::uint32_t component = world_.mesh->component(from.polygon);
+  return {go, with_room_[go].has_places_on(component) ? component : nav::kAnyComponent};
+}
+
+// The numbers follow the tick, so that those of two districts can be compared.
+std::uint64_t Reservations::next_ticket() {
+  constexpr int kBitsWithinTick = 22;
+  last_ticket_ = std::max(last_ticket_, static_cast<std::uint64_t>(tick_) << kBitsWithinTick);
+  return ++last_ticket_;
+}
+
+void Reservations::join(Holder holder, Queue queue, std::uint64_t number) {
+  check(tickets_.emplace(holder, Ticket{queue, number}).second, "an activity waits in one queue");
+  waiting_.emplace(Ticket{queue, number}, holder);
+}
+
+void Reservations::reserve(Slot npc, DestinationId go, const nav::GroundPoint& from) {
+  if (const PlaceId place = nearest_with_room(npc, go, from); place != kNoPlace) {
+    take_room({npc}, place);
+  } else {
+    join({npc}, queue_for(npc, go, from), next_ticket());
+  }
+}
+
+void Reservations::reserve_at(Holder holder, PlaceId place) {
+  if (has_room(place) || is_inside(holder.npc, place)) {
+    take_room(holder, place);
+  } else {
+    join(holder, {kOnePlace, place}, next_ticket());
+  }
+}
+
+void Reservations::take_room(Holder holder, PlaceId place) {
+  check(room_of(holder) == kNoPlace, "an activity has room at one place");
+  const bool was_inside = is_inside(holder.npc, place);
+  (holder.activity == ActivityId::kSchedule ? schedule_rooms_[holder.npc] : other_rooms_[holder]) =
+      place;
+  if (was_inside) return;
+  ++occupants_[place];
+  if (!has_room(place)) update_indexes(place);
+}
+
+void Reservations::release_room(Holder holder) {
+  const PlaceId place = room_of(holder);
+  if (place == kNoPlace) {
+    if (const auto ticket = tickets_.extract(holder)) waiting_.erase({ticket.mapped(), holder});
+    return;
+  }
+  if (holder.activity == ActivityId::kSchedule) {
+    schedule_rooms_[holder.npc] = kNoPlace;
+  } else {
+    other_rooms_.erase(holder);
+  }
+  if (is_inside(holder.npc, place)) return;
+  const bool was_full = !has_room(place);
+  --occupants_[place];
+  if (!was_full) return;
+  update_indexes(place);
+  freed_.push_back(place);
+}
+
+void Reservations::update_indexes(PlaceId place) {
+  for (const DestinationId destination : world_.kind_of(place).destinations) {
+    with_room_[destination].set_open(place, has_room(place));
+  }
+}
+
+std::optional<Reservations::Holder> Reservations::longest_waiting(PlaceId place) const {
+  std::optional<Holder> first;
+  std::uint64_t least_number = UINT64_MAX;
+  const auto consider = [&](const Queue& queue) {
+    const auto head = waiting_.lower_bound({Ticket{queue, 0}, Holder{Slot(0)}});
+    if (head == waiting_.end() || head->first.first != queue) return;
+    if (head->first.second > least_number) return;
+    least_number = head->first.second;
+    first = head->second;
+  };
+  consider({kOnePlace, place});
+  for (const DestinationId destination : world_.kind_of(place).destinations) {
+    consider({destination, world_.mesh->component(world_.places[place].ground.polygon)});
+    consider({destination, nav::kAnyComponent});
+  }
+  return first;
+}
+
+std::vector<Reservations::Holder> Reservations::serve_queues() {
+  std::vector<Holder> served;
+  for (const PlaceId place : std::exchange(freed_, {})) {
+    while (!waiting_.empty() && has_room(place)) {
+      const std::optional<Holder> holder = longest_waiting(place);
+      if (!holder) break;
+      serve(*holder, place, served);
+    }
+  }
+  return served;
+}
+
+// The NPC's other activities that wait for this place get it too, since the NPC counts once.
+void Reservations::serve(Holder holder, PlaceId place, std::vector<Holder>& served) {
+  const std::size_t first = served.size();
+  for (auto ticket = tickets_.lower_bound({holder.npc});
+       ticket != tickets_.end() && ticket->first.npc == holder.npc; ++ticket) {
+    const auto [go, detail] = ticket->second.first;
+    if (go == kOnePlace ? detail == place : suits(holder.npc, go, place)) {
+      served.push_back(ticket->first);
+    }
+  }
+  for (const Holder each : std::span(served).subspan(first)) {
+    release_room(each);
+    take_room(each, place);
+  }
+}
+
+void Reservations::offer_room(Holder holder, const nav::GroundPoint& from) {
+  const auto [go, detail] = tickets_.at(holder).first;
+  const PlaceId place = go == kOnePlace ? detail : nearest_free(holder.npc, go, from);
+  if (place == kNoPlace || !has_room(place)) return;
+  release_room(holder);
+  take_room(holder, place);
+}
+
+void Reservations::set_full_elsewhere(PlaceId place, bool full) {
+  if (full_elsewhere_[place] == full) return;
+  full_elsewhere_[place] = full;
+  update_indexes(place);
+  if (!full) freed_.push_back(place);
+}
+
+const Reservations::SlotGrounds& Reservations::slot_grounds(PlaceId place) {
+  const auto [entry, fresh] = slot_grounds_.try_emplace(place);
+  const world::PlaceKind& kind = world_.kind_of(place);
+  for (std::uint32_t number = 0; fresh && number < kind.slots; ++number) {
+    entry->second.push_back(
+        world::slot_ground(*world_.mesh, world_.places[place].ground, kind, number));
+  }
+  return entry->second;
+}
+
+const nav::GroundPoint& Reservations::ground_of(PlaceSlot slot) {
+  return slot_grounds(slot.place)[slot.number].value();
+}
+
+std::optional<Reservations::PlaceSlot> Reservations::slot_of(Holder holder) const {
+  const auto slot = slots_.find(holder);
+  return slot == slots_.end() ? std::nullopt : std::optional(slot->second);
+}
+
+std::vector<Reservations::Holder> Reservations::slot_holders(PlaceId place) const {
+  std::vector<Holder> found;
+  for (auto entry = slot_holders_.lower_bound({place, 0});
+       entry != slot_holders_.end() && entry->first.place == place; ++entry) {
+    found.push_back(entry->second);
+  }
+  return found;
+}
+
+bool Reservations::holds_slot(Slot npc) const {
+  const auto slot = slots_.lower_bound({npc});
+  return slot != slots_.end() && slot->first.npc == npc;
+}
+
+std::optional<Reservations::PlaceSlot> Reservations::nearest_free_slot(PlaceId place,
+                                                                       glm::vec3 from) {
+  std::optional<PlaceSlot> nearest;
+  float least_m = std::numeric_limits<float>::infinity();
+  const SlotGrounds& grounds = slot_grounds(place);
+  auto held = slot_holders_.lower_bound({place, 0});
+  for (std::size_t number = 0; number < grounds.size(); ++number) {
+    const PlaceSlot slot{place, static_cast<std::uint16_t>(number)};
+    if (held != slot_holders_.end() && held->first == slot) {
+      ++held;
+    } else if (grounds[number]) {
+      const float distance_m = nav::distance_between(grounds[number]->position, from);
+      if (distance_m >= least_m) continue;
+      least_m = distance_m;
+      nearest = slot;
+    }
+  }
+  return nearest;
+}
+
+void Reservations::reserve_slot(Holder holder, PlaceSlot slot) {
+  check(slots_.emplace(holder, slot).second && slot_holders_.emplace(slot, holder).second,
+        "a slot has one holder, and an activity one slot");
+}
+
+std::optional<Reservations::PlaceSlot> Reservations::release_slot(Holder holder) {
+  const auto held = slots_.extract(holder);
+  if (!held) return std::nullopt;
+  slot_holders_.erase(held.mapped());
+  return held.mapped();
+}
+
+std::vector<Reservations::Holder> Reservations::check_holders() const {
+  std::vector<Holder> all;
+  for (std::uint32_t index = 0; index < schedule_rooms_.size(); ++index) {
+    if (schedule_rooms_[index] != kNoPlace) all.push_back({Slot(index)});
+  }
+  for (const auto& [holder, place] : other_rooms_) all.push_back(holder);
+  absl::btree_set<std::pair<Slot, PlaceId>> inside;
+  std::vector<std::uint32_t> counts(occupants_.size());
+  for (const Holder holder : all) {
+    if (inside.emplace(holder.npc, room_of(holder)).second) ++counts[room_of(holder)];
+  }
+  check(counts == occupants_, "a place counts each NPC that has room there once");
+  for (const auto& [holder, ticket] : tickets_) all.push_back(holder);
+  for (const auto& [holder, slot] : slots_) all.push_back(holder);
+  return all;
+}
+
+void Reservations::save(Holder holder, saved::Reservations& out, SnapshotWriter& writer) const {
+  out.set_place(writer.place(room_of(holder)));
+  if (const auto ticket = tickets_.find(holder); ticket != tickets_.end()) {
+    const auto [go, detail] = ticket->second.first;
+    out.set_ticket(ticket->second.second);
+    out.set_destination(writer.destination(go));
+    if (go == kOnePlace) out.set_place(writer.place(detail));
+  }
+  if (const std::optional<PlaceSlot> slot = slot_of(holder)) {
+    out.set_slot_place(writer.place(slot->place));
+    out.set_slot_number(slot->number);
+  }
+}
+
+void Reservations::load(Holder holder, const saved::Reservations& in, const SnapshotReader& reader,
+                        std::optional<DestinationId> go, PlaceId place,
+                        const nav::GroundPoint& from) {
+  const PlaceId held = reader.place(in.place());
+  const bool same_place = go ? suits(holder.npc, *go, held) : held != kNoPlace && held == place;
+  if (in.ticket() == 0) {
+    if (same_place) take_room(holder, held);
+  } else if (same_place || (go && in.destination() != 0 && reader.destination(in.destination()) == go)) {
+    join(holder, go ? queue_for(holder.npc, *go, from) : Queue{kOnePlace, place},
+         reader.within(in.ticket(), 1, UINT64_MAX / 2, "a turn in a queue"));
+    if (!reader.exact) last_ticket_ = std::max(last_ticket_, in.ticket());
+  }
+  const PlaceSlot slot{reader.place(in.slot_place()), static_cast<std::uint16_t>(in.slot_number())};
+  if (slot.place == kNoPlace || slot_holders_.contains(slot)) return;
+  const SlotGrounds& grounds = slot_grounds(slot.place);
+  if (slot.number < grounds.size() && grounds[slot.number]) reserve_slot(holder, slot);
+}
+
+// One who waits may have been moved to other ground since it joined its queue.
+void Reservations::serialize_exact(StateStream& stream) {
+  stream.field_within(last_ticket_, 0, UINT64_MAX / 2, "a turn in a queue");
+  stream.fields(freed_);
+  for (const PlaceId place : freed_) stream.require(place < occupants_.size(), "a place");
+  for (auto& [holder, ticket] : tickets_) {
+    if (ticket.first.first == kOnePlace) continue;
+    const std::uint32_t component = stream.value(ticket.first.second);
+    if (!stream.reading()) continue;
+    waiting_.erase({ticket, holder});
+    ticket.first.second = component;
+    waiting_.emplace(ticket, holder);
+  }
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "server/sim/snapshot/snapshot.h"
+
+// A save is a signature, a 32-bit version, a body, and a CRC-32 of all that comes before it.
+namespace townsfolk::sim {
+
+// The body of this version is a snapshot. format_1/ reads the body of version 1.
+inline constexpr std::uint32_t kSaveVersion = 2;
+
+// Takes a save piece by piece, each of about a megabyte. It may throw.
+using SaveSink = std::function<void(std::span<const std::byte>)>;
+
+// `write_body` passes the body to the sink that it is given.
+void write_save(const SaveSink& sink, const std::function<void(const SaveSink&)>& write_body);
+
+struct SaveBody {
+  std::uint32_t version = 0;
+  std::span<const std::byte> bytes;
+};
+
+// Throws DamagedState, also for a version that is newer than kSaveVersion.
+SaveBody open_save(std::span<const std::byte> save);
+
+// Gives altered bytes the right checksum, so that a fuzzer's input reaches the sections.
+void reseal_save(std::span<std::byte> save);
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cognition/behaviour/storage.h"
+#include "proto/changes.h"
+#include "server/nav/crowd/crowd_types.h"
+#include "server/sim/snapshot/common.pb.h"
+#include "server/sim/snapshot/world_index.h"
+
+namespace townsfolk::sim {
+
+using SavedValues = google::protobuf::RepeatedPtrField<saved::Value>;
+
+// Writes a snapshot: the state of a town, or of one NPC, in named sections. It turns the world's
+// indices into names. It takes no lock and starts no thread, so a forked child may use it.
+class SnapshotWriter {
+ public:
+  static constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
+  // Takes the snapshot in pieces of about kPieceBytes. It may throw.
+  using Sink = std::function<void(std::span<const std::byte>)>;
+
+  SnapshotWriter(const WorldIndex& index, Sink sink) : index_(index), sink_(std::move(sink)) {}
+
+  const WorldIndex& index() const { return index_; }
+
+  // Gives the number that stands for this name. The empty name is 0.
+  std::uint32_t name(std::string_view text);
+  // Gives 0 for kNoPlace.
+  std::uint32_t place(PlaceId place);
+  // Gives 0 for kHome.
+  std::uint32_t destination(world::DestinationId destination);
+  std::uint32_t tree(behaviour::TreeId tree);
+  // Takes an index into WorldInfo::activities.
+  std::uint32_t activity(proto::NameId activity);
+  std::uint32_t animation(proto::NameId animation);
+  std::uint32_t symbol(behaviour::Symbol text);
+
+  static void write(glm::vec3 vector, saved::Vector& out);
+  // The vector's y is written as z.
+  static void write(glm::vec2 vector, saved::Vector& out);
+  static void write(const nav::GroundPoint& point, saved::Ground& out);
+  static void write(const nav::WalkGoal& goal, saved::Goal& out);
+  static void write(const nav::Trip& trip, saved::Trip& out);
+  void write(const proto::Doing& doing, saved::Doing& out);
+  void write(const behaviour::Invocation& invocation, saved::Invocation& out);
+  // `state` has Program::state_bytes(tree) bytes.
+  void write(behaviour::TreeId tree, const std::byte* state, saved::TreeState& out);
+  // `attributes` is laid out as Program::initial_attributes() is.
+  void write_attributes(const std::byte* attributes, SavedValues& out);
+
+  // The functions below build the snapshot itself. Sections calls them.
+  void begin_section(std::string_view section, std::uint32_t version);
+  void add_town(const google::protobuf::MessageLite& message);
+  void add_npc(proto::NpcId id, const google::protobuf::MessageLite& message);
+  // The reader gets these bytes in one piece.
+  void add_exact(std::span<const std::byte> bytes);
+  // Give 0 where the snapshot has no exact state.
+  void finish(std::uint64_t exact_fingerprint);
+
+ private:
+  void write_value(const behaviour::Value& value, saved::Value& out);
+  void write_slot(const behaviour::VariableLayout& slot, const std::byte* bytes, saved::Value& out);
+  void flush(std::span<const std::byte> exact = {});
+  void flush_if_full();
+
+  const WorldIndex& index_;
+  const world::World& world_ = index_.world;
+  Sink sink_;
+  saved::Piece piece_;
+  bool has_content_ = false;
+  // The first `npcs_bytes_` of these are the piece's list of NPCs.
+  std::vector<std::uint8_t> npcs_;
+  std::size_t npcs_bytes_ = 0;
+  std::string buffer_;
+  absl::flat_hash_map<std::string, std::uint32_t> names_;
+  std::size_t unflushed_name_bytes_ = 0;
+  // Numbers that name() has given, by index.
+  std::vector<std::uint32_t> place_names_;
+  std::vector<std::uint32_t> tree_names_;
+  std::vector<std::uint32_t> attribute_names_;
+};
+
+}  // namespace townsfolk::sim

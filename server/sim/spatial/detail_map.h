@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "aoi/coverage.h"
+#include "server/sim/town/town.h"
+
+namespace townsfolk::sim {
+
+// The ground on which NPCs move at full detail, because a client may be watching it.
+class DetailMap {
+ public:
+  // In a town of up to `full_detail_npcs_max` NPCs, all ground is at full detail.
+  DetailMap(Town& town, std::int64_t full_detail_npcs_max);
+
+  // Moves the crowd by one step, round the players and the other districts' NPCs.
+  const nav::CrowdStep& step_crowd();
+
+ private:
+  void mark();
+
+  Town& town_;
+  std::int64_t full_detail_npcs_max_;
+  aoi::Coverage watched_;
+  // The watched squares: the x and z of each centre, and its reach.
+  std::vector<glm::vec3> squares_;
+  std::vector<nav::Player> players_;
+};
+
+}  // namespace townsfolk::sim

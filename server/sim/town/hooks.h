@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/signal.h"
+#include "base/slot.h"
+#include "proto/changes.h"
+#include "server/nav/crowd/crowd_types.h"
+#include "server/sim/town/border_messages.h"
+#include "server/sim/town/metric.h"
+#include "server/sim/town/npc_record.h"
+
+namespace townsfolk::v1 {
+class Census;
+class Explanation;
+}  // namespace townsfolk::v1
+
+namespace townsfolk::sim {
+
+// How NPCs have come into the town.
+enum class Entry : std::uint8_t {
+  // The town starts. Nothing was loaded.
+  kNewTown,
+  // The town was restored bit for bit. A listener may rebuild its indexes, and changes nothing
+  // else.
+  kExactRestore,
+  // The town was loaded from durable state: in a reload, or from another build's save. The NPCs
+  // that the new world adds have no state.
+  kReload,
+  // One NPC came from another district with its durable state.
+  kHandOver,
+  // One NPC with no state is put at the place of its row.
+  kSpawn,
+  // One NPC with no state walks from where it was put.
+  kSpawnInPlace,
+};
+
+// What the move phase of a tick brought.
+struct TickEvents {
+  // The slots of those whose position, velocity or facing has changed, in order.
+  std::span<const nav::AgentIndex> moved;
+};
+
+// The events of a town, to which its parts and modules connect. The core's listeners come first.
+struct Hooks {
+  // NPCs have come in. A listener gives a first state to those for which it loaded none, and fits
+  // loaded state to the town as it now is. For the first three kinds of Entry this comes once, with
+  // every living NPC, and so also starts the town.
+  Signal<std::span<const Slot>, Entry> entered;
+  // An NPC is about to be removed or handed over. Its activities then end with no events. After
+  // damaged state, this also comes for an NPC that was partly loaded and has not entered.
+  Signal<Slot> leaving;
+
+  // The calendar was set by more than kNudgeMaxMs, and everyone has been put in the current row.
+  Signal<> calendar_jumped;
+  // So many ticks have gone by in which the town did not run.
+  Signal<proto::Tick> ticks_skipped;
+  // The tick that is starting takes no real time of its own: see proto::ExtraTick.
+  Signal<> extra_tick;
+  // An order was carried out.
+  Signal<const proto::Order&> order_applied;
+  // Something happened in another district, near its border.
+  Signal<const RemoteEvent&> remote_event;
+  // A creature's tree caused the stimulus with this name.
+  Signal<Slot, std::string_view> creature_caused_stimulus;
+
+  // Before the rows that are due are found.
+  Signal<> wake;
+  // After rows have begun and trees have ticked.
+  Signal<> decide;
+  // After the crowd has moved.
+  Signal<> move;
+  // After arrivals, shows and greetings.
+  Signal<const TickEvents&> react;
+  // After the changes of the tick have been taken.
+  Signal<> tick_ended;
+
+  // A listener adds what it knows of the NPC or creature with this id.
+  Signal<proto::NpcId, v1::Explanation&> explain;
+  Signal<v1::Census&> census;
+  Signal<std::vector<Metric>&> metrics;
+  // A listener adds the attributes that it keeps for an NPC. The rules for saving a Section hold.
+  Signal<Slot, NpcRecord&> describe;
+  // A listener visits the records of its entities that are not on the Roster. Those rules hold too.
+  Signal<const RecordVisitor&> visit_records;
+};
+
+}  // namespace townsfolk::sim

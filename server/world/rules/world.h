@@ -1,0 +1,216 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cognition/behaviour/program.h"
+#include "cognition/schedule/timetable.h"
+#include "proto/ids.h"
+#include "proto/world_info.h"
+#include "server/nav/level/level.h"
+#include "server/nav/route/router.h"
+#include "server/world/rules/entry_identity.h"
+#include "server/world/rules/place_index.h"
+#include "server/world/yaml/diagnostics.h"
+
+namespace townsfolk::world {
+
+using proto::NpcId;
+using proto::PlaceId;
+using DestinationId = std::uint32_t;
+
+inline constexpr std::int64_t kWorldFormat = 1;
+inline constexpr std::int64_t kNpcsMax = 4'000'000;
+inline constexpr std::int64_t kPlacesMax = 1'000'000;
+inline constexpr PlaceId kNoPlace = UINT32_MAX;
+inline constexpr DestinationId kHome = UINT32_MAX;
+inline constexpr std::uint32_t kNoLimit = UINT32_MAX;
+// How near an NPC must come to a place that has no radius.
+inline constexpr float kArrivalM = 0.3F;
+inline constexpr float kWalkingSpeedMS = 1.34F;
+
+struct Clock {
+  std::int32_t start_s = 6 * 3600;
+  std::int64_t ticks_per_day = std::int64_t{48} * 60 * proto::kTicksPerSecond;
+  schedule::Sun sun{6 * 3600, 20 * 3600};
+  int weekday_of_day_one = 0;
+
+  double game_s_per_real_s() const {
+    return double{schedule::kSecondsPerDay} * proto::kTicksPerSecond / ticks_per_day;
+  }
+};
+
+// While someone runs `when` at the place, those within reach are invited to run `invite`.
+struct EventRule {
+  behaviour::TreeId when = 0;
+  behaviour::Invocation invite;
+  float reach_m = 30;
+  float willingness = 0.5F;
+};
+
+// What the places of one entry in the file have in common.
+struct PlaceKind {
+  Position written_at;
+  std::vector<std::string> tags;
+  float radius_m = 0;
+  std::uint32_t capacity = kNoLimit;
+  bool indoors = false;
+  std::uint32_t slots = 0;
+  float slot_ring_radius_m = 0;
+  std::optional<EventRule> event;
+  std::vector<nav::GroundPoint> route;
+  // The names and tags by which rows can reach these places.
+  std::vector<DestinationId> destinations;
+};
+
+struct Place {
+  std::string name;
+  nav::GroundPoint ground;
+  std::uint32_t kind = 0;
+};
+
+// The places that a name or a tag stands for.
+struct Destination {
+  std::string name;
+  std::vector<PlaceId> places;
+  PlaceIndex index;
+};
+
+struct Row {
+  Position written_at;
+  schedule::RowTime time;
+  // If true, `time` is when the NPC should arrive, and not when it sets out.
+  bool arrive_by = false;
+  DestinationId go = kHome;
+  behaviour::Invocation activity;
+  bool sleeps = false;
+  bool interruptible = true;
+};
+
+struct Schedule {
+  std::string name;
+  std::vector<Row> rows;
+  schedule::Timetable timetable;
+
+  const Row& row(std::int64_t turn) const { return rows[timetable.row_of(turn)]; }
+};
+
+// NPCs with consecutive ids. After a reload, one entry of the file may be several of these, and the
+// ids of NPCs that were removed are in none.
+struct Group {
+  Position written_at;
+  // The index of its entry in World::people, and in the file's list.
+  std::uint32_t entry = 0;
+  NpcId first = 0;
+  std::uint32_t count = 0;
+  proto::NameId role = 0;
+  std::string name;
+  // The number after the name of the first NPC, as in "Guard-1". It is 0 for a single named NPC.
+  std::uint32_t first_number = 0;
+  std::uint32_t schedule = 0;
+  std::optional<DestinationId> home;
+  float speed_m_s = kWalkingSpeedMS;
+};
+
+struct Greeting {
+  behaviour::Invocation activity;
+  float range_m = 3;  // 0 turns greetings off.
+  std::int64_t cooldown_ticks = std::int64_t{60} * proto::kTicksPerSecond;
+};
+
+struct MindRules;
+struct GoalRules;
+struct LifeRules;
+struct Sources;
+
+struct Inventory;
+
+// A town's rules, checked. Nothing changes them once they are loaded.
+struct World {
+  World() = default;
+  // The router points at the mesh.
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  // The world file, its level and its trees.
+  std::vector<std::filesystem::path> files;
+  std::shared_ptr<const Sources> sources;
+
+  std::string name;
+  std::uint64_t seed = 0;
+  Clock clock;
+  Greeting greeting;
+  bool players_see_each_other = true;
+
+  std::optional<nav::Mesh> mesh;
+  std::optional<nav::Router> router;
+
+  std::vector<PlaceKind> kinds;
+  std::vector<Place> places;
+  std::vector<Destination> destinations;
+
+  std::vector<std::string> templates;  // By TreeId.
+  behaviour::Program program;
+  std::vector<Schedule> schedules;
+
+  std::vector<std::string> roles;
+  // The entries of the file, with no ids. An entry whose count is 0 is only for spawning.
+  std::vector<Group> people;
+  std::vector<EntryIdentity> identities;  // By entry.
+  std::vector<Group> groups;
+  std::vector<PlaceId> homes;  // By NPC, with kNoPlace for none.
+  // How many NPCs that were spawned may live at once.
+  std::uint32_t spawn_room = 1024;
+  // How near a player must be to greet, talk to or give to an NPC.
+  float player_reach_m = 3;
+
+  // The rules of the built-in modules. Each is null in a world that does not use that module.
+  std::shared_ptr<const MindRules> minds;
+  std::shared_ptr<const GoalRules> goals;
+  std::shared_ptr<const LifeRules> life;
+  // The names that clients are sent. Entry 0 of each table is the empty name.
+  std::vector<std::string> emotions{""};
+  std::vector<std::string> expressions{""};
+  // What clients can see of bodies and of the world, by proto::PropertyId.
+  std::vector<proto::PropertyInfo> properties;
+
+  // The cache of inventory_of(), which fills it on its first call.
+  mutable struct {
+    std::once_flag built;
+    std::shared_ptr<const Inventory> value;
+  } inventory_cache;
+
+  // One more than the highest id. It is the population too, unless a reload has removed someone.
+  std::uint32_t npc_count() const { return homes.size(); }
+  std::vector<NpcId> living_npcs() const;
+  bool is_living(NpcId npc) const;
+  // Finds an NPC by its name, or else by its id in decimal.
+  std::optional<NpcId> find_npc(std::string_view name_or_id) const;
+  const PlaceKind& kind_of(PlaceId place) const { return kinds[places[place].kind]; }
+  const Group& group_of(NpcId npc) const;
+  const Schedule& schedule_of(NpcId npc) const { return schedules[group_of(npc).schedule]; }
+  // Empty for an NPC whose group has no name.
+  std::string name_of(NpcId npc) const;
+  // The NPC's own walking speed, which is near its group's.
+  float speed_m_s(NpcId npc) const;
+  // The NPC's share, in [0, 1), of each row's spread.
+  float lateness(NpcId npc) const;
+  // Where a row would send the NPC from there, if no place were full.
+  PlaceId nearest_place(NpcId npc, DestinationId go, const nav::GroundPoint& from) const;
+};
+
+// Where a spectator stands, or nothing for a slot that a wall cuts off.
+std::optional<nav::GroundPoint> slot_ground(const nav::Mesh& mesh, const nav::GroundPoint& centre,
+                                            const PlaceKind& kind, std::uint32_t slot);
+
+// Entry 0 of the table of activities is "nothing".
+constexpr proto::NameId activity_id(behaviour::TreeId tree) { return tree + 1; }
+
+proto::WorldInfo describe_for_clients(const World& world);
+
+}  // namespace townsfolk::world

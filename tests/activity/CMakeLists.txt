@@ -1,0 +1,1 @@
+townsfolk_tests(activity townsfolk_scene)

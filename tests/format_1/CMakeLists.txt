@@ -1,0 +1,1 @@
+townsfolk_tests(format_1 townsfolk_scene townsfolk_store)

@@ -1,0 +1,114 @@
+#include "server/sim/spatial/spatial_index.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <tuple>
+
+#include "server/sim/loading.h"
+#include "tests/sim/scene.h"
+
+namespace townsfolk::sim {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+
+// Three NPCs stand at x = 10, 20 and 30, in a town that has no other parts.
+class SpatialIndexTest : public testing::Test {
+ protected:
+  using Group = SpatialIndex::Group;
+  using Heard = std::vector<std::tuple<std::uint32_t, std::uint32_t, aoi::Change>>;
+
+  SpatialIndexTest() {
+    populate_town(town);
+    for (std::uint32_t npc = 0; npc < 3; ++npc) put(npc, 10.0F * static_cast<float>(npc + 1));
+  }
+
+  static glm::vec3 at(float x) { return {x, 0, 10}; }
+  void put(std::uint32_t npc, float x) { town.teleport(Slot(npc), town.nearest_ground(at(x))); }
+  static std::vector<std::uint32_t> ids_near(const Layer& layer, float x, float radius_m) {
+    std::vector<std::uint32_t> ids;
+    layer.for_each_within(at(x), radius_m, [&](const Spot& spot) { ids.push_back(spot.id); });
+    return ids;
+  }
+  Nearby::OwnerId add_owner(Heard& heard) {
+    return index.nearby().add_owner([&heard](std::uint32_t key, Slot npc, aoi::Change change) {
+      heard.emplace_back(key, npc.index(), change);
+    });
+  }
+  void step() {
+    index.nearby().step(std::vector<nav::AgentIndex>{0, 1, 2});
+    index.nearby().deliver_events();
+  }
+
+  std::shared_ptr<const world::World> world = world_from(R"(
+map: {size: [60, 20]}
+places: [{name: yard, at: [30, 10], radius: 3}]
+people: [{role: idler, count: 3, schedule: [{at: "00:00", go: yard, do: idle}]}]
+habitats: [{name: pond, at: [50, 10], size: [8, 8], heights: [-2, 0]}]
+species: [{name: carp, lives_in: pond, count: 1, cap: 2, lifespan: 3d}]
+)");
+  Town town{*world, false};
+  SpatialIndex index{town};
+};
+
+TEST_F(SpatialIndexTest, FindsEachKindOfEntityInItsOwnGroup) {
+  town.entities.set_indoors(Slot(1), true);
+  town.ghosts.push_back({.id = 70, .position = at(12)});
+  town.avatars[5] = {.avatar = 5, .position = at(11)};
+  town.avatars[6] = {.avatar = 6, .position = at(11), .spectator = true};
+  town.entities.set_creature_transforms([](Slot) { return Transform{at(13)}; });
+  town.entities.add(town.entities.first_creature_slot(), {.id = 90}, Entities::Cause::kBirth);
+  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 15, 6), UnorderedElementsAre(0, 70));
+  EXPECT_THAT(ids_near(index.current(Group::kPlayers), 15, 6), ElementsAre(5));
+  EXPECT_THAT(ids_near(index.current(Group::kCreatures), 15, 6), ElementsAre(90));
+}
+
+TEST_F(SpatialIndexTest, ListsAGroupOnceATickUnlessItIsInvalidated) {
+  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 40, 1), IsEmpty());
+  put(0, 40);
+  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 40, 1), IsEmpty());
+  index.invalidate();
+  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 40, 1), ElementsAre(0));
+  put(0, 10);
+  ++town.tick;
+  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 40, 1), IsEmpty());
+}
+
+TEST_F(SpatialIndexTest, AnOldSpotIsNotTakenForTheNextEntityInItsSlot) {
+  const Spot old{at(50), town.entities.first_creature_slot(), 90};
+  town.entities.add(old.slot, {.id = 90}, Entities::Cause::kBirth);
+  EXPECT_TRUE(index.is_present(old));
+  town.entities.remove(old.slot, Entities::Cause::kEaten);
+  EXPECT_FALSE(index.is_present(old));
+  town.entities.add(old.slot, {.id = 91}, Entities::Cause::kBirth);
+  EXPECT_FALSE(index.is_present(old));
+}
+
+TEST_F(SpatialIndexTest, EachOwnerHearsOnlyItsOwnObservers) {
+  using enum aoi::Change;
+  Heard first;
+  Heard second;
+  const Nearby::OwnerId second_owner = add_owner(second);
+  const std::uint32_t observer = index.nearby().add(add_owner(first), 7, at(10), 2);
+  index.nearby().add(second_owner, 8, at(20), 2);
+  step();
+  put(0, 21);
+  step();
+  EXPECT_EQ(first, (Heard{{7, 0, kEnter}, {7, 0, kLeave}}));
+  EXPECT_EQ(second, (Heard{{8, 1, kEnter}, {8, 0, kEnter}}));
+
+  // A new observer takes the index of one that had NPC 2 in range, and does not hear it leave.
+  index.nearby().move(observer, at(30));
+  step();
+  index.nearby().remove(observer);
+  second.clear();
+  ASSERT_EQ(index.nearby().add(second_owner, 9, at(18), 2.5F), observer);
+  step();
+  EXPECT_EQ(second, (Heard{{9, 1, kEnter}}));
+}
+
+}  // namespace
+}  // namespace townsfolk::sim
