@@ -1,4 +1,6 @@
 // Interrupts NPCs at random and in every way, and follows what their trees log.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -59,7 +61,8 @@ class Trial {
     for (; ticks > 0 && !testing::Test::HasFailure(); --ticks) {
       Random random(seed_, town_->current_tick(), purpose("interruptions"));
       // An interruption may replace the town.
-      const auto commands = interrupts && random.below(12) == 0 ? interrupt(random) : std::vector<proto::Command>();
+      const auto commands =
+          interrupts && random.below(12) == 0 ? interrupt(random) : std::vector<proto::Command>();
       tick(commands);
     }
   }
@@ -154,9 +157,12 @@ class Trial {
       seen.insert(world_->templates[event.activity]);
     }
     if (event.kind != TraceEvent::Kind::kLogged) return;
-    SCOPED_TRACE(testing::Message() << "seed " << seed_ << ", tick " << town_->current_tick() << ", NPC " << event.npc);
+    SCOPED_TRACE(testing::Message() << "seed " << seed_ << ", tick " << town_->current_tick()
+                                    << ", NPC " << event.npc);
     const std::string& message = world_->program.texts()[event.subject];
-    const auto distance_m = [&](glm::vec2 to) { return nav::xz_length(nav::xz(event.position) - to); };
+    const auto distance_m = [&](glm::vec2 to) {
+      return nav::xz_length(nav::xz(event.position) - to);
+    };
     if (message == "sip") return;
     const int done = progress[event.npc]++;
     if (message == "seated") {
@@ -206,7 +212,8 @@ TEST(Interruptions, NoProgressIsLostAndNoReservationLeaks) {
     }
     EXPECT_EQ(trial.town().counters().open_events, 0U);
   }
-  for (const char* kind : {"held", "interaction", "talked", "watch", "sip", "take_fright", "errand_resumed"}) {
+  for (const char* kind :
+       {"held", "interaction", "talked", "watch", "sip", "take_fright", "errand_resumed"}) {
     EXPECT_TRUE(seen.contains(kind)) << kind;
   }
 }
@@ -231,6 +238,66 @@ people: [{role: carrier, schedule: [{at: "06:00", go: well, do: draw}, {at: "09:
   carry_out(scene, release(0));
   scene.run_ticks(400);
   EXPECT_EQ(scene.town.explain(0).status, "idle at barn");
+}
+
+TEST(Interruptions, AReloadMayAbortASuspendedTreeWhileItMovesThePlaceOfTheTopActivity) {
+  const auto text = [](int capacity, int well_x) {
+    return fmt::format(R"(
+map: {{size: [40, 20]}}
+places: [{{name: forge, at: [5, 10], capacity: {}}}, {{name: well, at: [{}, 10]}}]
+minds: {{roles: {{smith: {{faculties: [motives]}}}}, errands: {{water: {{go: well, do: idle, for: 1min}}}}}}
+templates: {{work: [errand: water, {{wait: 1h, after: face("place")}}]}}
+people: [{{role: smith, count: 2, schedule: [{{at: "06:00", go: forge, do: work}}]}}]
+)",
+                       capacity, well_x);
+  };
+  const auto world = world_from(text(2, 20));
+  Scene scene(world);
+  scene.run_ticks(300);
+  Simulation after(world_from(text(1, 22), {}, world), {.threads = 1}, scene.town);
+  for (int tick = 0; tick < 2000; ++tick) after.tick();
+  after.check_invariants();
+  EXPECT_EQ(after.counters().waiting_for_room, 1U);
+}
+
+TEST(Interruptions, OneWhoKeepsAwayFromAPlaceTakesNoRoomThereInAReload) {
+  constexpr const char* kStall = R"(
+map: {size: [80, 20]}
+clock: {start: "08:00"}
+places: [{name: stall, at: [10, 10], capacity: 1}, {name: house, at: [70, 10]}]
+minds: {roles: {shy: {}}, stimuli: {bang: {happens: {at: "08:05", place: stall}}}}
+people:
+  - {role: shy, home: house, schedule: [{at: "06:00", go: stall, do: idle}]}
+  - {role: bold, home: house, schedule: [{at: "06:00", go: home, do: idle}, {at: "09:00", go: stall, do: idle}]}
+)";
+  const auto world = world_from(kStall);
+  Scene scene(world);
+  scene.run_until("08:55");
+  ASSERT_THAT(scene.town.explain(0).status, testing::HasSubstr("keeping away"));
+  Simulation after(world_from(kStall, {}, world), {.threads = 1}, scene.town);
+  while (after.now() < moment("09:05")) after.tick();
+  EXPECT_EQ(after.explain(1).status, "on the way to stall, to idle");
+}
+
+TEST(Interruptions, AShowThatWasCalledOffDoesNotCancelThePerformersNextOne) {
+  Scene scene(R"(
+map: {size: [30, 20]}
+clock: {start: "08:58"}
+places:
+  - {name: stage, at: [10, 10], slots: {ring: 3, radius: 3}, event: {when: dance}}
+  - {name: yard, at: [14, 10]}
+people:
+  - role: dancer
+    schedule:
+      - {at: "06:00", go: stage, do: dance}
+      - {at: "09:00", go: yard, do: idle}
+      - {at: "09:20", go: stage, do: dance}
+)");
+  scene.run_ticks(5);
+  carry_out(scene, set_event("stage", false));
+  carry_out(scene, hold(0, 10));
+  scene.run_until("09:30");
+  EXPECT_EQ(scene.town.counters().open_events, 1U);
 }
 
 }  // namespace

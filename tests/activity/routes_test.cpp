@@ -116,7 +116,9 @@ TEST(Routes, ThoseWhomABlockKeptFromTheirPostsGoThereOnceItIsGone) {
     const auto world = world_from(kStall);
     auto scene = std::make_unique<Scene>(world);
     carry_out(*scene, block("cart", {15, 15}, 4, 4));
-    scene->run_ticks(600);
+    scene->run_ticks(300);
+    carry_out(*scene, hold(0, 1));
+    scene->run_ticks(300);
     for (const proto::NpcId npc : {0, 1}) ASSERT_GT(distance_to(*scene, npc, {15, 15}), 2);
     Simulation after(world_from(kStall, {}, world), {.threads = 1}, scene->town);
     Simulation& town = reloads ? after : scene->town;
@@ -127,6 +129,40 @@ TEST(Routes, ThoseWhomABlockKeptFromTheirPostsGoThereOnceItIsGone) {
       EXPECT_LT(nav::xz_length(nav::xz(npc.position) - glm::vec2(15, 15)), 1) << npc.npc << reloads;
     }
   }
+}
+
+TEST(Routes, ATreeThatHandlesAFailedWalkIsNotStrandedOnceTheGroundOpens) {
+  Scene scene(R"(
+map: {size: [40, 20]}
+places: [{name: a, at: [5, 10]}, {name: b, at: [35, 10]}]
+templates: {work: [wait: 1s, {selector: [go: b, succeed]}, play: work, rest]}
+people: [{role: smith, schedule: [{at: "06:00", go: a, do: work}]}]
+)");
+  carry_out(scene, block("wall", {20, 10}, 30, 0, std::numbers::pi_v<float> / 2));
+  scene.run_ticks(100);
+  EXPECT_THAT(scene.town.explain(0).status, HasSubstr("stranded"));
+  carry_out(scene, unblock("wall"));
+  scene.run_ticks(5);
+  EXPECT_EQ(scene.town.explain(0).status, "work at a");
+}
+
+TEST(Routes, OneWhoIsCutOffTakesAnotherPlaceOfItsTagOnceThatHasRoom) {
+  Scene scene(R"(
+map: {size: [60, 20]}
+clock: {start: "07:58"}
+places:
+  - {name: far, tags: [bench], at: [55, 10], capacity: 1}
+  - {name: near, tags: [bench], at: [5, 10], capacity: 1}
+  - {name: yard, at: [20, 10]}
+people:
+  - {role: early, schedule: [{at: "06:00", go: near, do: idle}, {at: "08:30", go: yard, do: idle}]}
+  - {role: late, schedule: [{at: "06:00", go: yard, do: idle}, {at: "08:00", go: bench, do: idle}]}
+)");
+  carry_out(scene, block("wall", {40, 10}, 30, 0, std::numbers::pi_v<float> / 2));
+  scene.run_until("08:29");
+  EXPECT_THAT(scene.town.explain(1).status, HasSubstr("stranded"));
+  scene.run_until("08:45");
+  EXPECT_EQ(scene.town.explain(1).status, "idle at near");
 }
 
 }  // namespace

@@ -155,5 +155,12 @@ TEST_F(SlowServingState, EachPartOfARecordingReplaysAlone) {
   }
 }
 
+TEST(SlowKeptState, ARecordingOfTheFirstReleasePlaysToItsEndAfterADifference) {
+  Process replay({"replay", "tests/store/golden/format-1.1-rich/recording", "--json"});
+  EXPECT_EQ(replay.wait(kServerPatienceS).status, 1) << replay.errors();
+  const auto numbers = json_numbers(replay);
+  EXPECT_GT(numbers.at("/last_tick"), numbers.at("/diverged_at") + 100);
+}
+
 }  // namespace
 }  // namespace townsfolk::bench

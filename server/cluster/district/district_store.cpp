@@ -43,7 +43,9 @@ void DistrictStore::commit(host::RoundOutput& output) {
 bool DistrictStore::log_order(const v1::Order& order, const v1::Done& done, LogBatch& log) const {
   using enum proto::Durability;
   const proto::OrderRule* rule = proto::find_order_rule(order);
-  const proto::Durability durability = rule == nullptr ? kNone : rule->durability;
+  proto::Durability durability = rule != nullptr && rule->is_command ? rule->durability : kNone;
+  // The gateway has already sent such an order to each district.
+  if (durability == kEveryDistrict && rule->target_of(order).every_district) durability = kDistrict;
   if (durability == kDistrict) log.add(context_.area.id, order.SerializeAsString());
   if (durability == kEveryDistrict) log.add_for_all(order.SerializeAsString());
   if (durability == kSpawnedNpc) {

@@ -22,6 +22,7 @@ Activities::Activities(Town& town, Agenda& agenda, Reservations& reservations,
   stranded.connect([this](Slot npc, PlaceId place) {
     if (!may_reach(npc, place)) to_help_.insert(npc);
   });
+  runner_.room_freed.connect([this] { room_was_freed_ = !cut_off_.empty(); });
   // Another build, or another district, may have other ground.
   town.hooks.entered.connect([this](std::span<const Slot> npcs, Entry entry) {
     if (entry == Entry::kExactRestore) return;
@@ -30,9 +31,11 @@ Activities::Activities(Town& town, Agenda& agenda, Reservations& reservations,
     }
   });
   town.sections.add("stranded").exact([this](StateStream& stream) {
-    stream.fields(retry_wanted_, to_help_);
-    stream.require(to_help_.empty() || to_help_.rbegin()->index() < town_.roster.slot_count(),
-                   "a stranded NPC");
+    stream.fields(retry_wanted_, room_was_freed_, to_help_, cut_off_);
+    for (const absl::btree_set<Slot>* npcs : {&to_help_, &cut_off_}) {
+      stream.require(npcs->empty() || npcs->rbegin()->index() < town_.roster.slot_count(),
+                     "a stranded NPC");
+    }
   });
 }
 
@@ -203,15 +206,21 @@ void Activities::help_stranded() {
   constexpr int kHelpedPerTickMax = 128;
   if (to_help_.empty() && std::exchange(retry_wanted_, false)) {
     for (std::uint32_t index = 0; index < town_.roster.slot_count(); ++index) {
+      trees_.forget_stranding(Slot(index));
       if (is_stranded(Slot(index))) to_help_.emplace_hint(to_help_.end(), index);
     }
   }
+  if (to_help_.empty() && std::exchange(room_was_freed_, false)) to_help_.swap(cut_off_);
   for (int helped = 0; helped < kHelpedPerTickMax && !to_help_.empty(); ++helped) {
     const Slot npc = to_help_.extract(to_help_.begin()).value();
+    cut_off_.erase(npc);
     if (!is_stranded(npc)) continue;
     if (go_to_other_place(npc, [&](PlaceId place) { return may_reach(npc, place); }, {})) continue;
     // Its own place may be open again, and full.
-    if (!may_reach(npc, town_.stations.place(npc))) continue;
+    if (!may_reach(npc, town_.stations.place(npc))) {
+      cut_off_.insert(npc);
+      continue;
+    }
     runner_.stop(npc, ActivityId::kSchedule);
     runner_.resume(npc);
   }
@@ -255,7 +264,8 @@ void Activities::check_invariants() const {
     check(town_.roster.is_living(npc) && (kind == ActivityId::kSchedule || has(npc, kind)),
           "a reservation belongs to an activity that has not ended");
     const Frame* frame = stacks_.find(npc, kind);
-    const bool runs = (top(npc) == kind && trees_.has_tree(npc)) || (frame != nullptr && frame->progress);
+    const bool runs =
+        (top(npc) == kind && trees_.has_tree(npc)) || (frame != nullptr && frame->progress);
     check(!reservations_.slot_of({npc, kind}) || runs || (frame != nullptr && frame->activity.slot),
           "a slot belongs to a spectator or to a tree that has not stopped");
   }
@@ -268,7 +278,8 @@ void Activities::check_invariants() const {
           "the top activity holds progress just while it walks back");
     const bool walks = step(npc) == Step::kGoing || step(npc) == Step::kReturning;
     check(!walks || town_.crowd.goal(npc), "an NPC that is on its way has a goal");
-    check(!trees_.has_tree(npc) || step(npc) == Step::kActive, "only an active activity runs a tree");
+    check(!trees_.has_tree(npc) || step(npc) == Step::kActive,
+          "only an active activity runs a tree");
   }
 }
 

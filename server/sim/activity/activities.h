@@ -21,7 +21,8 @@ class Activities {
   // What happens to the trees of an NPC that is removed.
   enum class Ending : std::uint8_t { kAbortTrees, kDropTrees };
 
-  Activities(Town& town, Agenda& agenda, Reservations& reservations, BehaviourTrees& trees, Nearby& nearby);
+  Activities(Town& town, Agenda& agenda, Reservations& reservations, BehaviourTrees& trees,
+             Nearby& nearby);
 
   // Call it while the town is still empty.
   ActivityId add_kind(ActivityKind kind) { return stacks_.add_kind(std::move(kind)); }
@@ -46,8 +47,8 @@ class Activities {
   // row that is now current has the same place and template. Before the first tick, it is put at
   // that row's place.
   void change_schedule(Slot npc, std::shared_ptr<const world::Schedule> schedule);
-  // Sends the NPC to another place of its row, the nearest with room that `accepts`. It gives false,
-  // and changes nothing, if there is none. The schedule must be the top activity.
+  // Sends the NPC to another place of its row, the nearest with room that `accepts`. It gives
+  // false, and changes nothing, if there is none. The schedule must be the top activity.
   bool go_to_other_place(Slot npc, const std::function<bool(PlaceId)>& accepts,
                          std::string_view cause);
   // The NPC's suspended schedule gives up its room and its progress, and will start its row afresh.
@@ -85,9 +86,11 @@ class Activities {
 
   // The core calls the functions from here on.
   void begin_rows(std::span<const Agenda::Change> changes);
-  // After the calendar has jumped. 
+  // After the calendar has jumped.
   void skip_to_rows(std::span<const Agenda::Change> changes);
-  void end_walk(const nav::Arrival& arrival) { runner_.end_walk(Slot(arrival.agent), arrival.reached); }
+  void end_walk(const nav::Arrival& arrival) {
+    runner_.end_walk(Slot(arrival.agent), arrival.reached);
+  }
   void deliver_events();
   // Ends all the NPC's activities.
   void remove(Slot npc, Ending ending);
@@ -119,7 +122,10 @@ class Activities {
   ActivitySection section_;
   // The stranded whose turn for help is still to come.
   absl::btree_set<Slot> to_help_;
+  // The stranded who could reach no place with room. They look again when room comes free.
+  absl::btree_set<Slot> cut_off_;
   bool retry_wanted_ = false;
+  bool room_was_freed_ = false;
 };
 
 }  // namespace townsfolk::sim

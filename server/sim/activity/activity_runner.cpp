@@ -73,6 +73,7 @@ void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel)
 }
 
 void ActivityRunner::serve_queues(Travel travel) {
+  if (reservations_.has_freed_room()) room_freed();
   for (const Holder holder : reservations_.serve_queues()) {
     town_.decide(holder.npc, Decision::Kind::kGotRoom, reservations_.room_of(holder));
     if (stacks_.top(holder.npc) != holder.activity || stacks_.step(holder.npc) != Step::kWaiting)
@@ -266,7 +267,8 @@ void ActivityRunner::restore_progress(Slot npc) {
   if (progress.trip) {
     town_.crowd.go_by(npc, *progress.trip);
   } else {
-    town_.crowd.stop(npc);
+    // One that already stands may be waiting for a block to leave its spot.
+    if (town_.crowd.goal(npc)) town_.crowd.stop(npc);
     town_.crowd.face(npc, progress.facing);
   }
   town_.entities.set_activity(npc, progress.doing.activity, progress.doing.activity_start);
@@ -309,7 +311,11 @@ void ActivityRunner::stop(Slot npc, ActivityId kind, behaviour::TreeId waited_fo
   if (Frame* frame = stacks_.find(npc, kind); frame != nullptr && frame->progress) {
     Progress progress = *std::exchange(frame->progress, std::nullopt);
     if (kind == kSchedule) stacks_.remove(npc, kind);
+    // The tree's hooks act at its own station.
+    std::swap(town_.stations[npc], progress.station);
     if (progress.tree) trees_.abort(npc, *progress.tree);
+    std::swap(town_.stations[npc], progress.station);
+    if (kind == kSchedule) row_running(npc, progress.station.place, false);
   }
   end_claim({npc, kind});
   if (is_top) leave_step(npc, waited_for, false);

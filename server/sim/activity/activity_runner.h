@@ -62,6 +62,8 @@ class ActivityRunner {
   Signal<Slot, PlaceId> stranded;
   Signal<Slot, PlaceId, bool> row_running;
   Signal<PlaceId> slot_freed;
+  // A place that was full has room.
+  Signal<> room_freed;
 
  private:
   Random draw(Slot npc) const;

@@ -279,11 +279,13 @@ void ActivitySection::on_entered(std::span<const Slot> npcs, Entry entry) {
   if (entry == Entry::kExactRestore) return;
   fit_to_capacity(loaded);
   offer_room(loaded);
-  const auto resume_all = [&](std::span<const Slot> some, Travel travel) {
-    runner_.reserve_for_rows(some, travel);
+  // A suspended schedule may have given up its room on purpose. It reserves when it resumes.
+  const auto resume_all = [&](std::vector<Slot>& some, Travel travel) {
+    std::erase_if(some, [&](Slot npc) { return stacks_.step(npc) != Step::kNew; });
     for (const Slot npc : some) {
-      if (stacks_.step(npc) == Step::kNew) runner_.resume(npc, travel);
+      if (stacks_.top(npc) == ActivityId::kSchedule) runner_.reserve_for_rows({&npc, 1}, travel);
     }
+    for (const Slot npc : some) runner_.resume(npc, travel);
   };
   resume_all(loaded, Travel::kOnFoot);
   const bool walk = entry == Entry::kSpawnInPlace || entry == Entry::kHandOver;

@@ -52,6 +52,8 @@ class BehaviourTrees {
   bool is_running(Slot npc) const;
   // Whether the tree has found no way to where it wants to go, and no walk has succeeded since.
   bool is_stranded(Slot npc) const { return blackboard_.waits[npc].stranded; }
+  // Ground has opened. A tree that still finds no way is reported again.
+  void forget_stranding(Slot npc) { blackboard_.waits[npc].stranded = false; }
   // Gives indexes into Program::nodes(), each after its parent.
   std::vector<std::uint32_t> running_nodes(Slot npc) const;
   // Logs a fault in a creature's tree, once for each text.

@@ -17,9 +17,12 @@ void OrderHandlers::refuse(std::string name, std::string reason) {
 
 proto::Outcome OrderHandlers::handle(const proto::Order& order) const {
   const proto::OrderRule* rule = proto::find_order_rule(*order.message);
-  const auto handler = rule == nullptr ? handlers_.end() : handlers_.find(rule->name);
+  using Refusal = proto::Outcome::Refusal;
+  if (rule == nullptr)
+    return {Refusal::kUnknownKind, proto::describe_unknown_order(*order.message)};
+  const auto handler = handlers_.find(rule->name);
   if (handler != handlers_.end()) return handler->second(order);
-  return {proto::Outcome::Refusal::kUnknownKind, proto::describe_unknown_order(*order.message)};
+  return {Refusal::kNotNow, "this world does not use the module that carries out " + rule->name};
 }
 
 }  // namespace townsfolk::sim

@@ -69,6 +69,8 @@ class Reservations {
   void reserve_at(Holder holder, world::PlaceId place);
   // Gives up the holder's room, or its turn in a queue.
   void release_room(Holder holder);
+  // Whether a full place has got room since the last serve_queues().
+  bool has_freed_room() const { return !freed_.empty(); }
   // Gives the room freed since the last call to those who have waited longest, and lists them.
   std::vector<Holder> serve_queues();
   // Another district counts the room at this place, and says whether it is full.
@@ -90,7 +92,8 @@ class Reservations {
   // Takes again what still exists and suits the destination `go`, or else the one `place`. It takes
   // room even at a place that is full. `from` is where the NPC stands.
   void load(Holder holder, const saved::Reservations& in, const SnapshotReader& reader,
-            std::optional<world::DestinationId> go, world::PlaceId place, const nav::GroundPoint& from);
+            std::optional<world::DestinationId> go, world::PlaceId place,
+            const nav::GroundPoint& from);
   // For one who waits and has just been loaded: gives it room if there is any.
   void offer_room(Holder holder, const nav::GroundPoint& from);
   void serialize_exact(StateStream& stream);
@@ -108,7 +111,8 @@ class Reservations {
   static constexpr world::DestinationId kOnePlace = world::kHome;
 
   bool is_inside(Slot npc, world::PlaceId place) const;
-  world::PlaceId nearest_free(Slot npc, world::DestinationId go, const nav::GroundPoint& from) const;
+  world::PlaceId nearest_free(Slot npc, world::DestinationId go,
+                              const nav::GroundPoint& from) const;
   void serve(Holder holder, world::PlaceId place, std::vector<Holder>& served);
   void take_room(Holder holder, world::PlaceId place);
   Queue queue_for(Slot npc, world::DestinationId go, const nav::GroundPoint& from) const;

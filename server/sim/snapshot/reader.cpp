@@ -61,7 +61,7 @@ proto::NameId SnapshotReader::activity(std::uint32_t number) const {
 }
 
 proto::NameId SnapshotReader::animation(std::uint32_t number) const {
-  return find_in(world_.program.animations(), number).value_or(0);
+  return number == 0 ? 0 : find_in(world_.program.animations(), number).value_or(0);
 }
 
 std::optional<behaviour::Symbol> SnapshotReader::symbol(std::uint32_t number) const {

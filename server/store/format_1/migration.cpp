@@ -151,9 +151,13 @@ Entry read_entry(Reader& in) {
       return ApplyCommands{read_commands(in)};
     case EntryKind::kReload:
       return Reload{read_rules(in)};
-    case EntryKind::kCheck:
-      return Check{in.number<std::int64_t>(), in.optional_number<std::uint64_t>(),
-                   in.optional_number<std::uint64_t>()};
+    case EntryKind::kCheck: {
+      Check check{in.number<std::int64_t>(), in.optional_number<std::uint64_t>(),
+                  in.optional_number<std::uint64_t>()};
+      // That hash is of the state as release 0.1.0 laid it out.
+      check.state_hash.reset();
+      return check;
+    }
     case EntryKind::kStart: {
       Start start{read_rules(in)};
       append(start.state, in.bytes());

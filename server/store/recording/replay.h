@@ -22,6 +22,8 @@ class Replay {
   // Whether the server was stopped and did not crash. It is valid after advance() has returned
   // false.
   bool ended_cleanly() const { return ended_cleanly_; }
+  // An earlier release had other rules, so its ticks are expected to differ.
+  bool is_from_earlier_release() const { return log_->format() < kFormat; }
   double fraction_done() const { return log_->fraction_read(); }
 
  private:

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "server/world/load.h"
+#include "server/world/file/load_options.h"
 #include "server/world/trees/template_library.h"
 #include "server/world/yaml/yaml_reader.h"
 

@@ -8,7 +8,7 @@
 
 #include "base/file_scope.h"
 #include "server/world/change/lineage.h"
-#include "server/world/load.h"
+#include "server/world/file/load_options.h"
 
 namespace townsfolk::world {
 

@@ -96,7 +96,7 @@ void read_stored(std::string_view bytes) {
     store::read_save(scratch().write("town.sqlite", bytes));
   } else if (bytes.starts_with(kPapersMark)) {
     store::SaveMetadata metadata;
-    StateStream(view_of(bytes.substr(kPapersMark.size())), store::kFormat).fields(metadata);
+    StateStream(view_of(bytes.substr(kPapersMark.size()))).fields(metadata);
   } else if (bytes.starts_with("townsfolk")) {
     store::LogReader log(scratch().write("journal", bytes), store::kJournalSignature);
     play_entries([&log] { return log.next(); });

@@ -31,7 +31,7 @@ bool play_recording(store::Replay& replay, const ReplayArguments& arguments, std
       traced = replay.world();
       trace->add(replay.town());
     }
-    if (replay.diverged_at() || out.fail()) return false;
+    if ((replay.diverged_at() && !replay.is_from_earlier_release()) || out.fail()) return false;
     if (arguments.until && replay.town().current_tick() >= *arguments.until) return false;
     if (!replay.advance()) return true;
   }
@@ -55,6 +55,9 @@ void print_replay(const store::Replay& replay, proto::Tick first_tick, bool cut_
              schedule::format_time_of_day(town.now().time_s()), town.now().day(), hash);
   if (replay.diverged_at()) {
     fmt::print("Tick {} is the first that differs from the recording.\n", *replay.diverged_at());
+    if (replay.is_from_earlier_release()) {
+      fmt::print("An earlier release recorded it, and this one moves people differently.\n");
+    }
   } else {
     fmt::print("Every tick agrees with the recording.\n");
   }

@@ -179,6 +179,8 @@ void Conversations::mend(Slot npc) {
 
 void Conversations::add_section() {
   const auto save = [this](Slot npc, saved::Conversation& out, SnapshotWriter&) {
+    // This test is much cheaper than the search.
+    if (activities_.stacks().frames(npc).empty()) return false;
     const auto talk = talks_.find(npc);
     if (talk == talks_.end()) return false;
     out.set_partner(town_.roster.id_of(talk->second.partner));
