@@ -39,7 +39,7 @@ inline constexpr std::array<std::string_view, 7> kPhaseNames = {
     "commands", "wake", "decide", "move", "interest", "react", "changes"};
 
 inline constexpr int kThreadsMax = 256;
-// Walkers and creatures choose their way in beats of this many ticks, which a skip must not break.
+// Walkers and creatures choose their way in cycles of this many ticks, which a skip must not break.
 inline constexpr proto::Tick kSkipStepTicks = 4;
 
 struct Options {
@@ -100,37 +100,36 @@ class Simulation {
   const world::World& world() const;
   proto::Tick current_tick() const;
   schedule::Moment now() const;
-  // Those of the last tick, or of the start, if Options::record_trace is set.
+  // Gives the events of the last tick, or of the start, if Options::record_trace is set.
   std::span<const TraceEvent> trace_events() const;
   std::span<const Note> notes() const;
-  // The living townsfolk, with those who were spawned. Creatures are not counted.
+  // Counts the living NPCs, with those who were spawned. Creatures are not counted.
   std::uint32_t npc_count() const;
   Counters counters() const;
   const ReloadReport& reload_report() const;
   std::vector<proto::PlaceAvatar> avatars() const;
   proto::SetDetail::Level detail() const;
 
-  // The id of one of the townsfolk who is living, by its name or else its id in decimal.
+  // Finds the id of a living NPC by its name, or else by its id in decimal.
   std::optional<proto::NpcId> find_npc(std::string_view name_or_id) const;
-  // Needs such an id. It changes nothing, so it costs the tick nothing.
+  // The id must be a living NPC's. The call changes nothing.
   Explanation explain(proto::NpcId id) const;
-  // Needs such an id. Whether a fault has aborted its template, and it has not yet left for
-  // another.
+  // Whether a fault has aborted the living NPC's template, and it has not yet started another.
   bool has_failed(proto::NpcId id) const;
   // Adds what the modules know. Gives true if the id is a creature's, of which there is no more to
   // say.
   bool explain_modules(proto::NpcId id, v1::Explanation& explanation) const;
   void take_census(v1::Census& census) const;
 
-  // These visit every NPC.
+  // The functions from here on visit every NPC, and are called between ticks.
   void append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const;
   proto::Truth truth() const;
   std::uint64_t state_hash() const;
   // Throws std::logic_error if the activities and the reservations do not agree. It is for tests.
   void check_invariants() const;
-  // Between ticks. These two take no lock and start no thread, so a forked child may call them.
+  // It takes no lock and starts no thread, so a forked child may call it.
   void save(const SaveSink& sink) const;
-  // The townsfolk and then the creatures.
+  // Visits the NPCs and then the creatures. A forked child may call it too.
   void visit_records(const RecordVisitor& visit) const;
 
  private:

@@ -35,23 +35,23 @@ schedule::Moment moment(const std::string& time, std::int64_t day) {
 
 Scene::Scene(std::shared_ptr<const world::World> world, Options options)
     : town(std::move(world), with_recording(std::move(options))) {
-  log_happenings();
+  log_trace();
 }
 
-void Scene::log_happenings() {
+void Scene::log_trace() {
   for (const Note& note : town.notes()) notes_.push_back({note, town.current_tick(), town.now()});
-  for (const TraceEvent& happening : town.trace_events()) {
-    log_.push_back({happening, town.current_tick(), town.now()});
-    if (happening.kind == TraceEvent::Kind::kActivityEnded) activities_.erase(happening.npc);
-    if (happening.kind == TraceEvent::Kind::kActivityStarted) {
-      activities_[happening.npc] = town.world().templates[happening.activity];
+  for (const TraceEvent& traced : town.trace_events()) {
+    log_.push_back({traced, town.current_tick(), town.now()});
+    if (traced.kind == TraceEvent::Kind::kActivityEnded) activities_.erase(traced.npc);
+    if (traced.kind == TraceEvent::Kind::kActivityStarted) {
+      activities_[traced.npc] = town.world().templates[traced.activity];
     }
   }
 }
 
 const proto::Changes& Scene::tick(std::vector<proto::Command> commands) {
   changes_ = town.tick(std::move(commands));
-  log_happenings();
+  log_trace();
   if (on_tick) on_tick(changes_);
   return changes_;
 }

@@ -47,7 +47,7 @@ class Scene {
   std::optional<glm::vec3> position(world::NpcId npc) const;
   std::vector<Entry> entries(TraceEvent::Kind kind, const std::string& activity = "") const;
   std::vector<NoteEntry> notes(std::string_view event) const;
-  // The sum of a faculty's samples of that name, and of that label's value if one is given.
+  // The sum of a module's samples of that name, and of that label's value if one is given.
   double measure(std::string_view name, std::string_view label_value = "") const;
   const std::string& place_name(const Entry& entry) const;
 
@@ -56,7 +56,7 @@ class Scene {
   std::function<void(const proto::Changes&)> on_tick;
 
  private:
-  void log_happenings();
+  void log_trace();
 
   proto::Changes changes_;
   std::vector<Entry> log_;

@@ -121,8 +121,8 @@ TEST(Saves, AShowGoesOnWithTheSameSpectatorsInTheSameSlots) {
   EXPECT_EQ(first.place_events[0].performer, after.find_npc("Mei"));
   EXPECT_EQ(first.appeared.size(), after.truth().size());
   for (int tick = 0; tick < 20; ++tick, after.tick()) {
-    for (const TraceEvent& happening : after.trace_events()) {
-      EXPECT_NE(world->places[happening.place].name, "stage");
+    for (const TraceEvent& traced : after.trace_events()) {
+      EXPECT_NE(world->places[traced.place].name, "stage");
     }
   }
   scene.run_ticks(21);

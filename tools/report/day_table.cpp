@@ -51,16 +51,16 @@ void DayTable::change(world::NpcId npc, Occupation occupation) {
   since_[npc] = now_;
 }
 
-void DayTable::note_lateness(const sim::TraceEvent& happening) {
-  const proto::NameId role = world_.group_of(happening.npc).role;
+void DayTable::note_lateness(const sim::TraceEvent& traced) {
+  const proto::NameId role = world_.group_of(traced.npc).role;
   Lateness& entry =
       lateness_
-          .try_emplace({role, happening.activity},
-                       Lateness{world_.roles[role], world_.templates[happening.activity]})
+          .try_emplace({role, traced.activity},
+                       Lateness{world_.roles[role], world_.templates[traced.activity]})
           .first->second;
-  ++(happening.late_s > 0 ? entry.late : entry.missed);
-  entry.worst_late_s = std::max(entry.worst_late_s, happening.late_s);
-  if (entry.first_npcs.size() < kNpcsNamedMax) entry.first_npcs.insert(happening.npc);
+  ++(traced.late_s > 0 ? entry.late : entry.missed);
+  entry.worst_late_s = std::max(entry.worst_late_s, traced.late_s);
+  if (entry.first_npcs.size() < kNpcsNamedMax) entry.first_npcs.insert(traced.npc);
 }
 
 void DayTable::note_failure(proto::NpcId npc, proto::NameId role, const std::string& message) {
@@ -77,14 +77,14 @@ void DayTable::follow_failures(const sim::Simulation& town) {
     if (occupations_[npc] >= first_failed_) change(npc, on_the_way_);
     return true;
   });
-  for (const sim::TraceEvent& happening : town.trace_events()) {
-    if (happening.kind != sim::TraceEvent::Kind::kTreeFailed) continue;
-    const behaviour::NodeInfo& node = world_.program.nodes()[happening.subject];
-    note_failure(happening.npc, happening.role,
-                 fmt::format("{}:{}: {}", node.file, node.line, describe(happening.fault)));
-    if (happening.npc >= occupations_.size() || !town.has_failed(happening.npc)) continue;
-    change(happening.npc, first_failed_ + happening.activity);
-    failed_npcs_.insert(happening.npc);
+  for (const sim::TraceEvent& traced : town.trace_events()) {
+    if (traced.kind != sim::TraceEvent::Kind::kTreeFailed) continue;
+    const behaviour::NodeInfo& node = world_.program.nodes()[traced.subject];
+    note_failure(traced.npc, traced.role,
+                 fmt::format("{}:{}: {}", node.file, node.line, describe(traced.fault)));
+    if (traced.npc >= occupations_.size() || !town.has_failed(traced.npc)) continue;
+    change(traced.npc, first_failed_ + traced.activity);
+    failed_npcs_.insert(traced.npc);
   }
   for (const sim::Note& note : town.notes()) {
     if (note.event == "tree_failed") note_failure(note.id, note.role, note.text("message"));
@@ -94,15 +94,15 @@ void DayTable::follow_failures(const sim::Simulation& town) {
 void DayTable::add(const sim::Simulation& town) {
   using Kind = sim::TraceEvent::Kind;
   now_ = town.current_tick();
-  for (const sim::TraceEvent& happening : town.trace_events()) {
-    if (happening.npc >= occupations_.size()) continue;
-    const Kind kind = happening.kind;
-    if (kind == Kind::kActivityStarted) change(happening.npc, happening.activity);
-    if (kind == Kind::kWaitingStarted) change(happening.npc, waiting_);
+  for (const sim::TraceEvent& traced : town.trace_events()) {
+    if (traced.npc >= occupations_.size()) continue;
+    const Kind kind = traced.kind;
+    if (kind == Kind::kActivityStarted) change(traced.npc, traced.activity);
+    if (kind == Kind::kWaitingStarted) change(traced.npc, waiting_);
     if (kind == Kind::kActivityEnded || kind == Kind::kWaitingEnded) {
-      change(happening.npc, on_the_way_);
+      change(traced.npc, on_the_way_);
     }
-    if (kind == Kind::kRowMissed || happening.late_s > 0) note_lateness(happening);
+    if (kind == Kind::kRowMissed || traced.late_s > 0) note_lateness(traced);
   }
   follow_failures(town);
 }

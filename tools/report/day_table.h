@@ -55,7 +55,7 @@ class DayTable {
   using Occupation = std::uint32_t;
 
   void change(world::NpcId npc, Occupation occupation);
-  void note_lateness(const sim::TraceEvent& happening);
+  void note_lateness(const sim::TraceEvent& traced);
   void note_failure(proto::NpcId npc, proto::NameId role, const std::string& message);
   void follow_failures(const sim::Simulation& town);
 

@@ -80,29 +80,29 @@ void TraceWriter::add_fields(const sim::Note& note) {
   add_position(note.position);
 }
 
-void TraceWriter::add_fields(const sim::TraceEvent& happening) {
+void TraceWriter::add_fields(const sim::TraceEvent& traced) {
   const auto end = std::back_inserter(line_);
-  add_subject(happening.npc, happening.role);
-  if (!happening.name.empty()) fmt::format_to(end, R"("name":{},)", json_string(happening.name));
-  fmt::format_to(end, R"("event":"{}",)", event_name(happening.kind));
-  if (happening.kind == Kind::kSlotClaimed || happening.kind == Kind::kSlotReleased) {
-    fmt::format_to(end, R"("slot":{},)", happening.slot);
+  add_subject(traced.npc, traced.role);
+  if (!traced.name.empty()) fmt::format_to(end, R"("name":{},)", json_string(traced.name));
+  fmt::format_to(end, R"("event":"{}",)", event_name(traced.kind));
+  if (traced.kind == Kind::kSlotClaimed || traced.kind == Kind::kSlotReleased) {
+    fmt::format_to(end, R"("slot":{},)", traced.slot);
   } else {
-    fmt::format_to(end, R"("activity":{},)", templates_[happening.activity]);
+    fmt::format_to(end, R"("activity":{},)", templates_[traced.activity]);
   }
-  if (happening.kind == Kind::kLogged) {
-    fmt::format_to(end, R"("message":{},)", json_string(world_.program.texts()[happening.subject]));
-  } else if (happening.kind == Kind::kTreeFailed) {
-    const behaviour::NodeInfo& node = world_.program.nodes()[happening.subject];
+  if (traced.kind == Kind::kLogged) {
+    fmt::format_to(end, R"("message":{},)", json_string(world_.program.texts()[traced.subject]));
+  } else if (traced.kind == Kind::kTreeFailed) {
+    const behaviour::NodeInfo& node = world_.program.nodes()[traced.subject];
     fmt::format_to(end, R"("node":{},"line":{},"message":"{}",)", node.id, node.line,
-                   describe(happening.fault));
+                   describe(traced.fault));
   }
-  if (happening.continues) {
-    line_ += happening.kind == Kind::kActivityEnded ? R"("suspended":true,)" : R"("resumed":true,)";
+  if (traced.continues) {
+    line_ += traced.kind == Kind::kActivityEnded ? R"("suspended":true,)" : R"("resumed":true,)";
   }
-  if (happening.late_s > 0) fmt::format_to(end, R"("late_s":{},)", happening.late_s);
-  fmt::format_to(end, R"("place":{},)", places_[happening.place]);
-  add_position(happening.position);
+  if (traced.late_s > 0) fmt::format_to(end, R"("late_s":{},)", traced.late_s);
+  fmt::format_to(end, R"("place":{},)", places_[traced.place]);
+  add_position(traced.position);
 }
 
 void TraceWriter::add(const sim::Simulation& town) {

@@ -20,7 +20,7 @@ class TraceWriter {
   void add_subject(proto::NpcId id, proto::NameId role);
   void add_position(glm::vec3 position);
   void add_fields(const sim::Note& note);
-  void add_fields(const sim::TraceEvent& happening);
+  void add_fields(const sim::TraceEvent& traced);
 
   const world::World& world_;
   std::ostream& out_;

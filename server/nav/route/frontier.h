@@ -26,8 +26,17 @@ class Frontier {
     std::push_heap(heap_.begin(), heap_.end(), std::greater{});
   }
   std::uint32_t pop() {
-    std::pop_heap(heap_.begin(), heap_.end(), std::greater{});
-    const auto node = static_cast<std::uint32_t>(heap_.back());
+    const auto node = static_cast<std::uint32_t>(heap_.front());
+    const std::uint64_t last = heap_.back();
+    // Unlike std::pop_heap, this picks the lower child without a branch, which cannot be predicted.
+    std::size_t hole = 0;
+    for (std::size_t child = 1; child + 1 < heap_.size(); child = 2 * hole + 1) {
+      child += heap_[child + 1] < heap_[child] ? 1 : 0;
+      if (heap_[child] >= last) break;
+      heap_[hole] = heap_[child];
+      hole = child;
+    }
+    heap_[hole] = last;
     heap_.pop_back();
     return node;
   }

@@ -52,7 +52,8 @@ void Tables::fill(std::size_t table) {
     const std::uint32_t gate = frontier.pop();
     if (left_m > hops[gate].left_m) continue;
     const auto step_back = [&](std::uint32_t other) {
-      reach(other, left_m + gates_.distance_m(other, gate), gate);
+      // Half the neighbours are no further from the destination, and need no distance.
+      if (hops[other].left_m > left_m) reach(other, left_m + gates_.distance_m(other, gate), gate);
     };
     gates_.for_each_neighbour(gate, step_back);
     if (gates_.ends_link(gate)) step_back(gate - 1);

@@ -69,7 +69,7 @@ void Border::keep_own_share() {
   for (DistrictId other = 0; other < layout.count(); ++other) {
     if (other != state.district.id) state.vacancies.hear(other, state.vacancies.full_places(other));
   }
-  // By position alone, with no slack, so that exactly one district keeps each.
+  // Only the position counts, with no slack, so that exactly one district keeps each NPC.
   std::vector<Slot> others = town.roster.living();
   std::erase_if(others, [&](Slot npc) {
     return layout.at(town.position(npc).position) == state.district.id;
@@ -91,7 +91,7 @@ std::vector<std::pair<DistrictId, Traveller>> Border::send_off(DistrictSet open)
   std::vector<std::pair<DistrictId, Traveller>> leaving;
   if (state.district.layout.count() == 1) return leaving;
   const std::int64_t slots = town.roster.slot_count();
-  // A paused town goes on sorting itself out.
+  // A paused town still hands NPCs over.
   const proto::Tick ticks = std::clamp<proto::Tick>(
       town.tick - std::exchange(state.reviewed_at, town.tick), 1, kBorderReviewTicks);
   state.border_zone.gather_invitations();

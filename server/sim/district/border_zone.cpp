@@ -10,11 +10,11 @@ namespace {
 // How far out of its district an NPC usually may be.
 constexpr float kStrayM = kPlaceReachM + kBorderSlackM;
 constexpr float kVisitorCellM = 8;
-// So that a report fits in one message.
-constexpr std::size_t kStrangersMax = 24'000;
-constexpr std::size_t kRipplesMax = 1'024;
+// These limits let a report fit in one message.
+constexpr std::size_t kGhostsMax = 24'000;
+constexpr std::size_t kRemoteEventsMax = 1'024;
 // At 60 times the speed, the next report is 120 ticks on.
-constexpr proto::Tick kFringeLastsTicks = 200;
+constexpr proto::Tick kReportLastsTicks = 200;
 constexpr proto::Tick kExtrapolatedTicksMax = 4;
 
 }  // namespace
@@ -29,7 +29,7 @@ BorderZone::BorderZone(Town& town, const Shows& shows)
       listed_(town.roster.slot_count()) {}
 
 bool BorderZone::is_stale(const BorderReport& report) const {
-  return town_.tick - report.tick > kFringeLastsTicks;
+  return town_.tick - report.tick > kReportLastsTicks;
 }
 
 void BorderZone::add_invitations(DistrictId district, std::span<const PlaceId> stages) {
@@ -59,7 +59,8 @@ DistrictId BorderZone::rightful_district(Slot npc) const {
   const auto slack_m = [&](DistrictId district) {
     return district == district_.id ? kBorderSlackM : 0;
   };
-  // A show gives its slots only to its own district's NPCs, so it borrows those whom it may ask.
+  // A show gives its slots only to its own district's NPCs, so that district takes those whom the
+  // show may invite.
   const Invitation* nearest = nullptr;
   float least_m = std::numeric_limits<float>::infinity();
   for (const Invitation& show : invitations_) {
@@ -79,7 +80,7 @@ DistrictId BorderZone::rightful_district(Slot npc) const {
 bool BorderZone::review(Slot npc) {
   const glm::vec3 at = town_.position(npc).position;
   const float depth_m = -district_.outside_m(at);
-  is_near_border_[npc] = depth_m <= kFringeM || near_visitors_.contains(at.x, at.z);
+  is_near_border_[npc] = depth_m <= kGhostRangeM || near_visitors_.contains(at.x, at.z);
   if (is_near_border_[npc] && !listed_[npc]) {
     listed_[npc] = true;
     near_border_.push_back(npc);
@@ -94,14 +95,14 @@ BorderReport BorderZone::take_border_report() {
     return !listed_[npc];
   });
   for (const Slot npc : near_border_) {
-    if (town_.entities.indoors(npc) || report.ghosts.size() == kStrangersMax) continue;
+    if (town_.entities.indoors(npc) || report.ghosts.size() == kGhostsMax) continue;
     report.ghosts.push_back(
         {town_.roster.id_of(npc), town_.position(npc).position, town_.crowd.velocity(npc)});
   }
   for (const RemoteEvent& remote_event : std::exchange(town_.remote_events, {})) {
     const bool carries =
         -district_.outside_m(remote_event.position) <= remote_event.reach_m + kStrayM;
-    if (carries && report.remote_events.size() < kRipplesMax)
+    if (carries && report.remote_events.size() < kRemoteEventsMax)
       report.remote_events.push_back(remote_event);
   }
   return report;
@@ -115,7 +116,7 @@ void BorderZone::hear(DistrictId other, BorderReport report) {
 BorderReport share_of_report(const BorderReport& whole, const District& neighbour) {
   BorderReport share{.tick = whole.tick, .inviting = whole.inviting};
   std::ranges::copy_if(whole.ghosts, std::back_inserter(share.ghosts), [&](const Ghost& ghost) {
-    return neighbour.outside_m(ghost.position) <= kStrayM + kFringeM;
+    return neighbour.outside_m(ghost.position) <= kStrayM + kGhostRangeM;
   });
   std::ranges::copy_if(whole.remote_events, std::back_inserter(share.remote_events),
                        [&](const RemoteEvent& remote_event) {
@@ -133,12 +134,12 @@ void BorderZone::place_ghosts() {
     // Bodies are about to be moved to this tick, and then to steer.
     const auto ticks = std::clamp<proto::Tick>(town_.tick - report.tick, 0, kExtrapolatedTicksMax);
     for (Ghost ghost : report.ghosts) {
-      // One who has just come over is not to walk round itself.
+      // An NPC that has just been handed over must not walk round its own ghost.
       if (town_.roster.slot_of(ghost.id)) continue;
       ghost.position += ghost.velocity_m_s * (static_cast<float>(ticks) * nav::kStepS);
       town_.ghosts.push_back(ghost);
       if (district_.outside_m(ghost.position) < 0) {
-        near_visitors_.mark(ghost.position.x, ghost.position.z, kFringeM);
+        near_visitors_.mark(ghost.position.x, ghost.position.z, kGhostRangeM);
       }
     }
   }

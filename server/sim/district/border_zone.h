@@ -8,15 +8,15 @@
 
 namespace townsfolk::sim {
 
-// Lets NPCs see, hear and avoid those over a border, and says whose each NPC should be.
+// Lets NPCs see, hear and avoid those over a border, and says which district should have each NPC.
 class BorderZone {
  public:
   BorderZone(Town& town, const Shows& shows);
 
   DistrictId rightful_district(Slot npc) const;
-  // Call it every so often for each NPC. False if it is too far inside to be anybody else's.
+  // Call it regularly for each NPC. Gives false if the NPC is too far inside to belong elsewhere.
   bool review(Slot npc);
-  // Before a round of reviews.
+  // Call it before a round of reviews.
   void gather_invitations();
 
   BorderReport take_border_report();
@@ -39,10 +39,10 @@ class BorderZone {
   std::vector<BorderReport> heard_;  // By district.
   // The ground near other districts' NPCs who are in this one.
   aoi::Coverage near_visitors_;
-  // Of the shows that reach over a border.
+  // The shows that reach over a border.
   std::vector<Invitation> invitations_;
   float lending_depth_m_ = 0;
-  // The list may hold some whose flag has been cleared.
+  // The list may still hold NPCs whose flag has been cleared.
   std::vector<Slot> near_border_;
   std::vector<bool> is_near_border_;
   std::vector<bool> listed_;

@@ -22,7 +22,7 @@ std::vector<world::PlaceId> Vacancies::full_places(DistrictId district) const {
 void Vacancies::hear(DistrictId other, std::span<const world::PlaceId> full) {
   for (const world::PlaceId place : limited_[other]) {
     while (!full.empty() && full.front() < place) full = full.subspan(1);
-    // A checkpoint keeps the queues but not what was heard, so the first news may free anyone.
+    // A checkpoint keeps the queues but not the reports, so the first report may free any place.
     if (!heard_from_[other]) reservations_.set_full_elsewhere(place, true);
     reservations_.set_full_elsewhere(place, !full.empty() && full.front() == place);
   }

@@ -40,7 +40,7 @@ class Alarms {
   static constexpr std::uint32_t kBlockNpcs = 32;
 
   base::HugeVector<proto::Tick> due_;
-  // No later than any alarm of the block.
+  // For each block, a tick that is no later than any of its alarms.
   std::vector<proto::Tick> block_due_;
 };
 

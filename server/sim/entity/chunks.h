@@ -10,7 +10,7 @@ namespace townsfolk::sim {
 
 // Calls `work` for each number below `count`, on the threads of the caller's arena.
 void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);
-// Of the calling thread in its arena, counting from 0.
+// Gives the calling thread's index in its arena, counting from 0.
 int worker_index();
 
 // Visits each item, and calls `fetch` for it some way ahead. In a large town the NPCs that a tick
@@ -58,7 +58,7 @@ class Chunks {
   }
 
  private:
-  // A cache line each, since neighbours grow on different threads.
+  // Each chunk has a cache line of its own, since neighbouring chunks grow on different threads.
   struct alignas(64) Chunk {
     std::vector<Result> results;
   };

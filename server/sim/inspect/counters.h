@@ -15,7 +15,7 @@ struct Counters {
   std::uint32_t waiting_for_room = 0;
   std::uint32_t open_events = 0;
   std::uint32_t slots_held = 0;
-  // Since the start.
+  // The counts from here on are totals since the start.
   std::uint64_t interest_enters = 0;
   std::uint64_t interest_leaves = 0;
   std::uint64_t greetings = 0;
@@ -24,7 +24,7 @@ struct Counters {
   nav::CrowdCounters crowd;
   std::vector<Metric> measures;  // The modules'.
 
-  // For the districts of one world.
+  // Adds the counters of another district of the same world.
   Counters& operator+=(const Counters& other);
 };
 

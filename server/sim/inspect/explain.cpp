@@ -66,7 +66,7 @@ Explanation explain_npc(Slot npc, const Town& town, const Agenda& agenda,
                         const Shows& shows, const Greetings& greetings) {
   const world::World& world = town.world;
   const PlaceId home = town.roster.home(npc);
-  // A full show asks nobody, and the busy are never asked, so these are worked out only now.
+  // A full show invites nobody, and busy NPCs are never invited, so the log has neither decision.
   std::vector<Decision> refusals;
   const bool busy = !agenda.row(npc).interruptible && greetings.may_greet(npc);
   for (const auto& [stage, full] : shows.within_reach(npc)) {

@@ -72,7 +72,8 @@ float Stations::post_settle_m(PlaceId place, const nav::GroundPoint& post,
   if (!is_crowded(place, company)) {
     return world::kArrivalM + (2 * throng_m > kind.radius_m ? throng_m : inset_m(kind) / 2);
   }
-  // It may stop short of its post, but only inside the place, or in a throng that overflows it.
+  // The NPC may stop short of its post, but only inside the place, or in a throng that overflows
+  // it.
   const float edge_m = throng_m > kind.radius_m ? 1.25F * throng_m + 1 : kind.radius_m;
   const glm::vec3 centre = world_.places[place].ground.position;
   return settle_within_m(world::kArrivalM, edge_m - nav::distance_between(post.position, centre));

@@ -49,10 +49,10 @@ class Stations {
   nav::GroundPoint spot_in_throng(PlaceId place, float throng_m, Random& random) const;
   // Where a row's walk ends: the edge of the place, or the nearest point of its route.
   nav::WalkGoal entrance(PlaceId place, const nav::GroundPoint& from, std::uint32_t company) const;
-  // Whether so many would block the way in if they stopped at the edge of the place.
+  // Whether so many NPCs would block the way in if they stopped at the edge of the place.
   bool is_crowded(PlaceId place, std::uint32_t company) const;
   nav::WalkGoal door(PlaceId place) const;
-  // Just outside the place, on the side from which the NPC comes.
+  // Gives a spot just outside the place, on the side from which the NPC comes.
   nav::WalkGoal waiting_spot(PlaceId place, const nav::GroundPoint& from, Random& random) const;
 
   // Gives the point of the route that the NPC is making for, or the next if it has been there. It

@@ -11,8 +11,8 @@ namespace townsfolk::sim {
 
 using DistrictId = std::uint32_t;
 inline constexpr std::uint32_t kDistrictsMax = 64;
-// It keeps all the creatures, whose caps and habitats span the town, and takes the orders that
-// concern no one place.
+// The first district keeps all the creatures, whose caps and habitats span the town, and takes the
+// orders that concern no one place.
 inline constexpr DistrictId kFirstDistrict = 0;
 
 // A level's plan in equal rectangles, numbered along x and then z. The outer ones reach on for
@@ -28,7 +28,7 @@ struct Layout {
                                        glm::vec2(0), glm::vec2(counts - 1)));
     return square.y * counts.x + square.x;
   }
-  // To the district's border: negative inside it.
+  // Gives the distance to the district's border, which is negative inside the district.
   float outside_m(DistrictId district, glm::vec3 position) const {
     const glm::ivec2 square = square_of(district);
     const glm::vec2 from_corner =
@@ -42,7 +42,7 @@ struct Layout {
     }
     return metres;
   }
-  // At a side or a corner. Each touches itself.
+  // Whether two districts share a side or a corner. Each district touches itself.
   bool touch(DistrictId one, DistrictId other) const {
     const glm::ivec2 apart = glm::abs(square_of(one) - square_of(other));
     return apart.x <= 1 && apart.y <= 1;

@@ -14,7 +14,7 @@ namespace townsfolk::sim {
 // One NPC or creature in plain terms, for a table. Each text is empty where there is none.
 struct NpcRecord {
   struct Attribute {
-    // Whose it is: "tree", "trait", "motive", "emotion", "drive", or a goal's "goal_at_least" or
+    // The kind is "tree", "trait", "motive", "emotion", "drive", or a goal's "goal_at_least" or
     // "goal_at_most".
     std::string_view kind;
     std::string_view name;
