@@ -3,8 +3,9 @@
 #include <cstddef>
 #include <span>
 
-#include "server/sim/simulation.h"
+#include "server/sim/snapshot/save_file.h"
 #include "server/sim/town/town.h"
+#include "server/world/change/inventory.h"
 
 // Saves a whole town, and fills an empty one: from its world's files, from a save, or from the town
 // before a reload. The caller then tells Hooks::entered.

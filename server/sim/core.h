@@ -10,22 +10,23 @@
 
 #include "server/sim/activity/greetings.h"
 #include "server/sim/district/border.h"
+#include "server/sim/inspect/reload_report.h"
 #include "server/sim/module/module.h"
 #include "server/sim/module/order_handlers.h"
 #include "server/sim/module/population.h"
-#include "server/sim/simulation.h"
+#include "server/sim/options.h"
 #include "server/sim/spatial/detail_map.h"
 
 namespace townsfolk::sim {
 
 // Every part of a town, and the order in which they run in a tick.
-struct Simulation::Parts {
+struct Core {
   // The town is empty until it has been filled and enter() has been called.
-  Parts(std::shared_ptr<const world::World> rules, Options given);
-  Parts(const Parts&) = delete;
-  Parts& operator=(const Parts&) = delete;
+  Core(std::shared_ptr<const world::World> rules, Options given);
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
   // The modules refer to the other parts, so they go first.
-  ~Parts() { modules.clear(); }
+  ~Core() { modules.clear(); }
 
   void enter(Entry entry);
   void show_everyone();

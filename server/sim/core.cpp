@@ -1,4 +1,4 @@
-#include "server/sim/simulation_parts.h"
+#include "server/sim/core.h"
 
 #include <tbb/info.h>
 
@@ -17,7 +17,7 @@ int thread_count(const Options& options) {
 
 }  // namespace
 
-Simulation::Parts::Parts(std::shared_ptr<const world::World> rules, Options given)
+Core::Core(std::shared_ptr<const world::World> rules, Options given)
     : world(std::move(rules)), options(std::move(given)), threads(thread_count(options)) {
   if (threads > tbb::info::default_concurrency()) {
     thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
@@ -30,18 +30,18 @@ Simulation::Parts::Parts(std::shared_ptr<const world::World> rules, Options give
   arena.execute([&] { modules = make_modules(services); });
 }
 
-void Simulation::Parts::enter(Entry entry) {
+void Core::enter(Entry entry) {
   town.hooks.entered(town.roster.living(), entry);
   activities.deliver_events();
   if (entry != Entry::kNewTown) show_everyone();
 }
 
-void Simulation::Parts::show_everyone() {
+void Core::show_everyone() {
   town.replicator.show_everyone();
   shows.show_everyone();
 }
 
-proto::Changes Simulation::Parts::tick(std::vector<proto::Command> commands) {
+proto::Changes Core::tick(std::vector<proto::Command> commands) {
   ++town.tick;
   town.trace_events.clear();
   town.notes.clear();
@@ -80,15 +80,15 @@ proto::Changes Simulation::Parts::tick(std::vector<proto::Command> commands) {
   return changes;
 }
 
-void Simulation::Parts::react(std::span<const nav::Arrival> arrivals) {
+void Core::react(std::span<const nav::Arrival> arrivals) {
   spatial.nearby().deliver_events();
   for (const nav::Arrival& arrival : arrivals) activities.end_walk(arrival);
   activities.deliver_events();
   shows.advance();
 }
 
-proto::Changes Simulation::Parts::take_changes(std::vector<proto::Command> commands,
-                                               std::span<const nav::AgentIndex> moved) {
+proto::Changes Core::take_changes(std::vector<proto::Command> commands,
+                                  std::span<const nav::AgentIndex> moved) {
   proto::Changes changes = town.replicator.finish_tick(town.tick, moved);
   changes.time = {town.now().day(), town.now().time_ms() / 1000.0};
   changes.commands = std::move(commands);
@@ -96,30 +96,30 @@ proto::Changes Simulation::Parts::take_changes(std::vector<proto::Command> comma
   return changes;
 }
 
-void Simulation::Parts::end(Phase phase) const {
+void Core::end(Phase phase) const {
   if (options.phase_ended) options.phase_ended(phase);
 }
 
-void Simulation::Parts::handle_all(const std::vector<proto::Command>& commands) {
+void Core::handle_all(const std::vector<proto::Command>& commands) {
   for (const proto::Command& command : commands) {
     std::visit([this](const auto& each) { handle(each); }, command);
     activities.deliver_events();
   }
 }
 
-void Simulation::Parts::handle(proto::PlaceAvatar avatar) {
+void Core::handle(proto::PlaceAvatar avatar) {
   proto::PlaceAvatar& known = town.avatars.try_emplace(avatar.avatar, avatar).first->second;
   avatar.spectator = known.spectator;
   known = avatar;
   greetings.place_avatar(avatar);
 }
 
-void Simulation::Parts::handle(const proto::RemoveAvatar& command) {
+void Core::handle(const proto::RemoveAvatar& command) {
   town.avatars.erase(command.avatar);
   greetings.remove_avatar(command.avatar);
 }
 
-void Simulation::Parts::handle(const proto::SetClock& command) {
+void Core::handle(const proto::SetClock& command) {
   const schedule::Moment moment{schedule::Moment::on(command.time.day, 0).ms +
                                 std::llround(command.time.second * 1000)};
   const bool nudge = std::abs(moment.ms - town.now().ms) <= kNudgeMaxMs;
@@ -129,11 +129,11 @@ void Simulation::Parts::handle(const proto::SetClock& command) {
   town.hooks.calendar_jumped();
 }
 
-void Simulation::Parts::handle(const proto::SetDetail& command) { town.detail = command.level; }
+void Core::handle(const proto::SetDetail& command) { town.detail = command.level; }
 
-void Simulation::Parts::handle(const proto::ExtraTick& /*command*/) { town.hooks.extra_tick(); }
+void Core::handle(const proto::ExtraTick& /*command*/) { town.hooks.extra_tick(); }
 
-void Simulation::Parts::handle(const proto::Order& order) {
+void Core::handle(const proto::Order& order) {
   outcomes.push_back(orders.handle(order));
   outcomes.back().ticket = order.ticket;
   if (outcomes.back().refusal == proto::Outcome::Refusal::kNone) town.hooks.order_applied(order);
