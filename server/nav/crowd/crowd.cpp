@@ -210,7 +210,9 @@ void Crowd::face(std::size_t agent, glm::vec2 direction) {
   const float length = xz_length(direction);
   if (!std::isnormal(length)) return;
   Agents& agents = parts_->agents;
-  agents.walks[agent].facing = direction / length;
+  // A facing that was saved comes back unchanged.
+  constexpr float kRounding = 1e-6F;
+  agents.walks[agent].facing = std::abs(length - 1) < kRounding ? direction : direction / length;
   if (agents.present.contains(agent)) agents.changed.insert(agent);
 }
 

@@ -29,10 +29,12 @@ class ActivitySection {
   void save_activity(Slot npc, ActivityId kind, saved::Activity& out, SnapshotWriter& writer);
 
   void load(Slot npc, const saved::Activities& in, const SnapshotReader& reader);
-  bool load_frame(Slot npc, ActivityId kind, const saved::Activity& in, const SnapshotReader& reader);
+  bool load_frame(Slot npc, ActivityId kind, const saved::Activity& in,
+                  const SnapshotReader& reader);
   bool load_schedule(Slot npc, const saved::Activity& in, const SnapshotReader& reader);
   void load_top(Slot npc, ActivityId kind, const saved::Activity& in, const SnapshotReader& reader);
-  void load_progress(Slot npc, ActivityId kind, const saved::Activity& in, const SnapshotReader& reader);
+  void load_progress(Slot npc, ActivityId kind, const saved::Activity& in,
+                     const SnapshotReader& reader);
   std::optional<Station> load_station(Reservations::Holder holder, const saved::Activity& in,
                                       const SnapshotReader& reader);
 

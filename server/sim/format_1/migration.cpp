@@ -16,7 +16,8 @@ template <typename Migrate>
 Snapshot make_snapshot(std::span<const std::byte> stored, const WorldIndex& index,
                        const Migrate& migrate) {
   Snapshot snapshot;
-  SnapshotWriter writer(index, [&](std::span<const std::byte> piece) { snapshot.add_pieces(piece); });
+  SnapshotWriter writer(index,
+                        [&](std::span<const std::byte> piece) { snapshot.add_pieces(piece); });
   Decoder in(stored, writer);
   migrate(in);
   Decoder::require(in.at_end(), "its length");

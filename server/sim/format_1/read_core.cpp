@@ -1,6 +1,6 @@
 // Reads the state that every town of version 1 had, in the order in which it was stored.
-#include <array>
 #include <algorithm>
+#include <array>
 
 #include "server/sim/format_1/parts.h"
 

@@ -60,8 +60,8 @@ world::Schedule read_whole_schedule(Decoder& in) {
   return whole;
 }
 
-// Where a row has moved to the next day, turns have other numbers now. The NPC then takes the latest
-// turn of the row that it was in, and moves on to the current row at its first tick.
+// Where a row has moved to the next day, turns have other numbers now. The NPC then takes the
+// latest turn of the row that it was in, and moves on to the current row at its first tick.
 std::int64_t read_turn(Decoder& in, const world::Schedule& kept, std::int64_t current_turn) {
   // Nudges of the clock can take an NPC some way from the current turn, but not years.
   const std::int64_t leeway = 100 * kept.timetable.turns_per_week();

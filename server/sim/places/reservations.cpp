@@ -331,7 +331,8 @@ void Reservations::load(Holder holder, const saved::Reservations& in, const Snap
   const bool same_place = go ? suits(holder.npc, *go, held) : held != kNoPlace && held == place;
   if (in.ticket() == 0) {
     if (same_place) take_room(holder, held);
-  } else if (same_place || (go && in.destination() != 0 && reader.destination(in.destination()) == go)) {
+  } else if (same_place ||
+             (go && in.destination() != 0 && reader.destination(in.destination()) == go)) {
     join(holder, go ? queue_for(holder.npc, *go, from) : Queue{kOnePlace, place},
          reader.within(in.ticket(), 1, UINT64_MAX / 2, "a turn in a queue"));
     if (!reader.exact) last_ticket_ = std::max(last_ticket_, in.ticket());

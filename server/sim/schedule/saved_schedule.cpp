@@ -76,7 +76,8 @@ absl::StatusOr<SharedSchedule> load_own_schedule(const saved::Schedule& in,
                                                  const SnapshotReader& reader, bool has_home) {
   absl::StatusOr<SharedSchedule> own =
       in.rows().empty() ? find_named(in, reader) : load_rows(in, reader);
-  if (own.ok() && !has_home && std::ranges::count((*own)->rows, world::kHome, &world::Row::go) > 0) {
+  if (own.ok() && !has_home &&
+      std::ranges::count((*own)->rows, world::kHome, &world::Row::go) > 0) {
     return absl::NotFoundError("the schedule goes home, and the NPC no longer has one");
   }
   return own;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-
 #include "server/sim/snapshot/core.pb.h"
 #include "server/sim/snapshot/reader.h"
 #include "server/sim/snapshot/writer.h"
@@ -92,7 +91,8 @@ void DecisionLog::add_sections(Sections& sections) {
   };
   // A decision about a place or a template that is gone is dropped.
   const auto load = [this](Slot npc, const saved::Decisions& in, SnapshotReader& reader) {
-    for (int first = 0; first + kFieldsPerDecision <= in.fields_size(); first += kFieldsPerDecision) {
+    for (int first = 0; first + kFieldsPerDecision <= in.fields_size();
+         first += kFieldsPerDecision) {
       const auto kind = static_cast<Decision::Kind>(
           reader.within<std::size_t>(in.fields(first), 1, kWordings.size() - 1, "a decision"));
       const PlaceId place = reader.place(in.fields(first + 2));
