@@ -112,13 +112,12 @@ std::string describe_unknown_order(const v1::Order& order) {
          (names.empty() ? "use a server that was built with the module" : "use one of " + names);
 }
 
-bool register_order(OrderRule rule) {
-  const std::string name = rule.name;
+bool register_order(const OrderRule& rule) {
   // The simulation finds an order's handler by its name alone.
   for (const auto& [kind, built_in] : make_built_in_rules()) {
-    if (built_in.name == name) return false;
+    if (built_in.name == rule.name) return false;
   }
-  return !name.empty() && module_rules().try_emplace(name, std::move(rule)).second;
+  return !rule.name.empty() && module_rules().try_emplace(rule.name, rule).second;
 }
 
 }  // namespace townsfolk::proto

@@ -76,6 +76,6 @@ std::string describe_unknown_order(const v1::Order& order);
 
 // Adds the rule for the ModuleOrder called `rule.name`. Call it at program start, before any other
 // thread reads the table. Returns false, and changes nothing, if the name is empty or taken.
-bool register_order(OrderRule rule);
+bool register_order(const OrderRule& rule);
 
 }  // namespace townsfolk::proto

@@ -33,3 +33,6 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -DLIST=${digest}.txt -DOUTPUT=${digest}.cpp -P ${PROJECT_SOURCE_DIR}/cmake/source_digest.cmake
   DEPENDS ${digested} ${digest}.txt)
 target_sources(townsfolk_sim PRIVATE ${digest}.cpp)
+add_custom_target(source_digest DEPENDS ${digest}.cpp)
+add_dependencies(townsfolk_sim source_digest)
+add_dependencies(generated_sources source_digest)

@@ -36,7 +36,8 @@ TEST(Grid, FindsEachItemWithinTheRadiusOnce) {
   for (const int side_m : {10, 200, 2000}) {
     // Whole metres make the distances exact, and put some items on the very edge.
     const auto metres = [&](int span) {
-      return static_cast<float>(static_cast<int>(random.below(span)) - span / 2);
+      const int drawn = static_cast<int>(random.below(span)) - span / 2;
+      return static_cast<float>(drawn);
     };
     for (const int count : {2000, 0, 1, 30}) {
       std::vector<GridItem> items(count);

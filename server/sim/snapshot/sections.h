@@ -39,7 +39,7 @@ class Section {
   // State that belongs to no single NPC. `save` is void(Message&, SnapshotWriter&), and `load` is
   // void(const Message&, SnapshotReader&).
   template <typename Message, typename Save, typename Load>
-  Section& town(Save save, Load load) {
+  Section& town(const Save& save, const Load& load) {
     town_ = {&create<Message>,
              [save](Slot, Base& out, SnapshotWriter& writer) {
                save(static_cast<Message&>(out), writer);
@@ -54,7 +54,7 @@ class Section {
   // SnapshotWriter&), and gives false where there is nothing to save. `load` is void(Slot, const
   // Message&, SnapshotReader&), and is called only for an NPC that has a message.
   template <typename Message, typename Save, typename Load>
-  Section& npcs(Save save, Load load) {
+  Section& npcs(const Save& save, const Load& load) {
     npcs_ = {&create<Message>,
              [save](Slot npc, Base& out, SnapshotWriter& writer) {
                return save(npc, static_cast<Message&>(out), writer);

@@ -18,7 +18,7 @@ constexpr std::int64_t kApplicationId = 0x54464C4B;
 // The file is renamed into place when it is complete, so it needs no SQLite journal. Large pages
 // take fewer system calls.
 constexpr const char* kSchema = R"(
-PRAGMA page_size = 32768;
+PRAGMA page_size = 16384;
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 BEGIN;

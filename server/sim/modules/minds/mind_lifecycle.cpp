@@ -53,7 +53,9 @@ MindLifecycle::MindLifecycle(MindPool& pool, const Memories& memories, Moods& mo
 void MindLifecycle::enter(Slot npc, Entry entry) {
   Mind* mind = pool_.find(npc);
   if (mind == nullptr && entry == Entry::kExactRestore) return;
-  if (mind == nullptr && (mind = pool_.add(npc)) != nullptr) {
+  const bool is_new = mind == nullptr;
+  if (is_new) mind = pool_.add(npc);
+  if (is_new && mind != nullptr) {
     pool_.draw_personality(*mind);
     mind->activity = town_.entities.shown(npc).activity;
     for (const world::LessonId lesson : pool_.character(*mind).knows)
