@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <span>
 #include <vector>
@@ -15,6 +16,17 @@ namespace townsfolk::base {
 
 inline constexpr std::size_t kCacheLineBytes = 64;
 inline constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+
+// Asks for huge pages under each whole one that the memory covers. If the kernel refuses, ordinary
+// pages work too, only more slowly.
+inline void advise_huge_pages([[maybe_unused]] std::span<std::byte> memory) {
+#ifdef __linux__
+  void* start = memory.data();
+  std::size_t bytes = memory.size();
+  if (std::align(kHugePageBytes, kHugePageBytes, start, bytes) == nullptr) return;
+  madvise(start, bytes / kHugePageBytes * kHugePageBytes, MADV_HUGEPAGE);
+#endif
+}
 
 // The default for AlignedAllocator's Registry: it records nothing.
 struct NoRegistry {
@@ -49,10 +61,7 @@ struct AlignedAllocator {
     const std::size_t bytes = allocated_bytes(count);
     void* memory = ::operator new(bytes, std::align_val_t{alignment(count)});
     if (alignment(count) == kHugePageBytes) {
-#ifdef __linux__
-      // If the kernel refuses, ordinary pages work too, only more slowly.
-      madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+      advise_huge_pages({static_cast<std::byte*>(memory), bytes});
       Registry::add({static_cast<std::byte*>(memory), bytes});
     }
     return static_cast<T*>(memory);

@@ -4,9 +4,11 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <future>
 #include <optional>
 #include <utility>
 
+#include "base/aligned_allocator.h"
 #include "server/store/files/database.h"
 
 namespace townsfolk::store {
@@ -168,10 +170,15 @@ Save read_save(const std::filesystem::path& file) {
   const Database database(file, Database::Mode::kRead);
   const std::uint32_t format = check_structure(database, file);
   Checksum checksum;
+  // The rows take as long as the pieces, and change another part of the checksum.
+  std::future<std::int64_t> stored = std::async(std::launch::async, [&] {
+    return sum_rows(Database(file, Database::Mode::kRead), checksum);
+  });
   Save save;
   Bytes metadata;
   // The state is several times as large unpacked. Memory that is never touched costs nothing.
   save.state.reserve(std::min<std::uintmax_t>(4 * file_size(file), kPieceBytesMax));
+  base::advise_huge_pages({save.state.data(), save.state.capacity()});
   Database::Statement pieces(database, "SELECT kind, bytes FROM pieces ORDER BY number");
   while (pieces.next_row()) {
     const std::int64_t kind = pieces.integer(0);
@@ -179,7 +186,7 @@ Save read_save(const std::filesystem::path& file) {
     checksum.add_piece(kind, packed);
     unpack(packed, kind == static_cast<std::int64_t>(Piece::kMetadata) ? metadata : save.state);
   }
-  if (const std::int64_t stored = sum_rows(database, checksum); stored != checksum.value()) {
+  if (const std::int64_t expected = stored.get(); expected != checksum.value()) {
     throw DamagedState("its checksum is wrong, as it is after an edit too");
   }
   if (save.state.empty()) throw DamagedState("it has no state");
