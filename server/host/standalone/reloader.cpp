@@ -37,7 +37,10 @@ Reloader::Prepared Reloader::prepare(const world::LoadResult& read) const {
   const auto loaded = LoadedWorld::prepare(read.world, stream_options_);
   if (!loaded.ok()) return {{nullptr, {std::string(loaded.status().message())}, 1}};
   try {
-    return {{*loaded}, store_.copies().recover(*world_, *read.world, host_.simulation_options())};
+    // g++ 12 destroys a nested aggregate twice if a later member's initializer throws.
+    store::Recovered recovered =
+        store_.copies().recover(*world_, *read.world, host_.simulation_options());
+    return {{*loaded}, std::move(recovered)};
   } catch (const store::StoreError& error) {
     return {{nullptr, {error.what()}, 1}};
   }
