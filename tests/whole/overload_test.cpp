@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
+#include <functional>
+#include <utility>
 
 #include "server/store/recording/replay.h"
 #include "tests/support/files.h"
@@ -121,12 +123,56 @@ TEST(LoadController, TriesEverMoreSeldomALevelThatIsTooHeavy) {
   EXPECT_NEAR(controller.load().restores, patient_tries + 4, 1);
 }
 
-TEST(LoadController, StaysPutBetweenItsTwoThresholds) {
+// Gives the controller `ticks` ticks. `cost_ms` gives the time of each from its number and level.
+host::Load drive(host::LoadController& controller, int ticks,
+                 const std::function<int(int, int)>& cost_ms) {
+  for (int tick = 0; tick < ticks; ++tick) {
+    controller.observe(std::int64_t{1000} * cost_ms(tick, controller.load().level));
+  }
+  return controller.load();
+}
+
+TEST(LoadController, ShortPeaksShedNothingHoweverHighTheyAre) {
+  for (const int peak_ticks : {1, 2, 8}) {
+    host::LoadController controller;
+    const auto cost_ms = [&](int tick, int) { return tick % 41 < peak_ticks ? 3000 : 38; };
+    EXPECT_EQ(drive(controller, 2000, cost_ms).sheds, 0) << peak_ticks;
+  }
+}
+
+TEST(LoadController, ALoadThatComesInEverySixthTickIsSustained) {
   host::LoadController controller;
-  while (controller.load().level == 0) controller.observe(60'000);
-  for (int tick = 0; tick < 10'000; ++tick) controller.observe(tick % 2 == 0 ? 22'000 : 42'000);
-  EXPECT_EQ(controller.load().sheds, 1);
-  EXPECT_EQ(controller.load().restores, 0);
+  EXPECT_EQ(drive(controller, 30, [](int tick, int) { return tick % 6 == 0 ? 400 : 5; }).level, 1);
+}
+
+TEST(LoadController, ShedsOnlyTheLevelsThatTheLoadNeeds) {
+  for (int needed = 1; needed <= host::LoadController::kLevelMax; ++needed) {
+    host::LoadController controller;
+    int ticks_too_heavy = 0;
+    drive(controller, 12'000, [&](int, int level) {
+      EXPECT_LE(level, needed);
+      ticks_too_heavy += level < needed ? 1 : 0;
+      return level < needed ? 200 : 35;
+    });
+    EXPECT_LT(ticks_too_heavy, 150);
+    EXPECT_LE(controller.load().restores, 7);
+  }
+}
+
+TEST(LoadController, ComesBackSoonAfterASpikeThoughHiccupsGoOn) {
+  for (const auto& [usual_ms, seconds] : {std::pair(5, 9), std::pair(33, 45)}) {
+    host::LoadController controller;
+    ASSERT_EQ(drive(controller, 100, [](int, int) { return 120; }).level, 3);
+    const auto cost_ms = [ms = usual_ms](int tick, int) { return tick % 30 == 0 ? 150 : ms; };
+    EXPECT_EQ(drive(controller, seconds * proto::kTicksPerSecond, cost_ms).level, 0) << usual_ms;
+    EXPECT_EQ(drive(controller, 10'000, cost_ms).sheds, 3) << usual_ms;
+  }
+}
+
+TEST(LoadController, ALongDelayEndsWhenTheLoadFalls) {
+  host::LoadController controller;
+  ASSERT_EQ(drive(controller, 3000, [](int, int level) { return level == 0 ? 60 : 22; }).level, 1);
+  EXPECT_EQ(drive(controller, 50, [](int, int) { return 7; }).level, 0);
 }
 
 }  // namespace
