@@ -10,6 +10,14 @@ SpatialIndex::SpatialIndex(Town& town) : town_(town), nearby_(town) {
   });
 }
 
+void SpatialIndex::find_npcs(glm::vec3 centre, float radius_m, std::vector<Spot>& found) {
+  found.clear();
+  current(Group::kNpcs).for_each_within(centre, radius_m, [&](const Spot& spot) {
+    found.push_back(spot);
+  });
+  std::ranges::stable_sort(found, {}, &Spot::slot);
+}
+
 const Layer& SpatialIndex::current(Group group) {
   auto& [layer, built_at] = groups_.at(static_cast<std::size_t>(group));
   if (built_at.load(std::memory_order_acquire) == town_.tick) return layer;

@@ -39,6 +39,10 @@ class SpatialIndex {
 
   explicit SpatialIndex(Town& town);
 
+  // Replaces `found` with the NPCs out of doors that are within the radius, edge included. They are
+  // in order of slot, and other districts' NPCs come last. Any thread may ask.
+  void find_npcs(glm::vec3 centre, float radius_m, std::vector<Spot>& found);
+
   // The group as it stood at the first question about it in this tick. Any thread may ask.
   const Layer& current(Group group);
   // Makes the next questions list the groups again. Call it before commands between two ticks.
