@@ -74,7 +74,6 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
   end(Phase::kReact);
 
   proto::Changes changes = take_changes(std::move(commands), step.changed);
-  town.hooks.tick_ended();
   town.roster.end_tick();
   end(Phase::kChanges);
   return changes;

@@ -13,7 +13,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
-using testing::UnorderedElementsAre;
 
 // Three NPCs stand at x = 10, 20 and 30, in a town that has no other parts.
 class SpatialIndexTest : public testing::Test {
@@ -23,6 +22,7 @@ class SpatialIndexTest : public testing::Test {
 
   SpatialIndexTest() {
     populate_town(town);
+    for (std::uint32_t npc = 0; npc < 3; ++npc) town.crowd.set_present(npc, true);
     for (std::uint32_t npc = 0; npc < 3; ++npc) put(npc, 10.0F * static_cast<float>(npc + 1));
   }
 
@@ -31,6 +31,13 @@ class SpatialIndexTest : public testing::Test {
   static std::vector<std::uint32_t> ids_near(const Layer& layer, float x, float radius_m) {
     std::vector<std::uint32_t> ids;
     layer.for_each_within(at(x), radius_m, [&](const Spot& spot) { ids.push_back(spot.id); });
+    return ids;
+  }
+  std::vector<std::uint32_t> npcs_near(float x, float radius_m) {
+    std::vector<Spot> found;
+    index.find_npcs(at(x), radius_m, found);
+    std::vector<std::uint32_t> ids(found.size());
+    std::ranges::transform(found, ids.begin(), &Spot::id);
     return ids;
   }
   Nearby::OwnerId add_owner(Heard& heard) {
@@ -56,25 +63,33 @@ species: [{name: carp, lives_in: pond, count: 1, cap: 2, lifespan: 3d}]
 
 TEST_F(SpatialIndexTest, FindsEachKindOfEntityInItsOwnGroup) {
   town.entities.set_indoors(Slot(1), true);
+  town.crowd.set_present(1, false);
   town.ghosts.push_back({.id = 70, .position = at(12)});
   town.avatars[5] = {.avatar = 5, .position = at(11)};
   town.avatars[6] = {.avatar = 6, .position = at(11), .spectator = true};
   town.entities.set_creature_transforms([](Slot) { return Transform{at(13)}; });
   town.entities.add(town.entities.first_creature_slot(), {.id = 90}, Entities::Cause::kBirth);
-  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 15, 6), UnorderedElementsAre(0, 70));
+  EXPECT_THAT(npcs_near(15, 6), ElementsAre(0, 70));
   EXPECT_THAT(ids_near(index.current(Group::kPlayers), 15, 6), ElementsAre(5));
   EXPECT_THAT(ids_near(index.current(Group::kCreatures), 15, 6), ElementsAre(90));
 }
 
-TEST_F(SpatialIndexTest, ListsAGroupOnceATickUnlessItIsInvalidated) {
-  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 40, 1), IsEmpty());
+TEST_F(SpatialIndexTest, FindsNpcsWhereTheyAreNowInOrderOfSlot) {
+  EXPECT_THAT(npcs_near(40, 9), IsEmpty());
   put(0, 40);
-  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 40, 1), IsEmpty());
+  EXPECT_THAT(npcs_near(40, 10), ElementsAre(0, 2));
+  EXPECT_THAT(npcs_near(10, 9), IsEmpty());
+}
+
+TEST_F(SpatialIndexTest, ListsAGroupOnceATickUnlessItIsInvalidated) {
+  EXPECT_THAT(ids_near(index.current(Group::kPlayers), 40, 1), IsEmpty());
+  town.avatars[5] = {.avatar = 5, .position = at(40)};
+  EXPECT_THAT(ids_near(index.current(Group::kPlayers), 40, 1), IsEmpty());
   index.invalidate();
-  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 40, 1), ElementsAre(0));
-  put(0, 10);
+  EXPECT_THAT(ids_near(index.current(Group::kPlayers), 40, 1), ElementsAre(5));
+  town.avatars[5].position = at(10);
   ++town.tick;
-  EXPECT_THAT(ids_near(index.current(Group::kNpcs), 40, 1), IsEmpty());
+  EXPECT_THAT(ids_near(index.current(Group::kPlayers), 40, 1), IsEmpty());
 }
 
 TEST_F(SpatialIndexTest, AnOldSpotIsNotTakenForTheNextEntityInItsSlot) {

@@ -20,7 +20,7 @@ std::vector<std::byte> bytes_of(Crowd& crowd) {
 
 // Everyone goes to and fro between two points, beside a twin crowd that is often read afresh.
 void shuttle(const Router& router, glm::vec3 west, glm::vec3 east, AgentIndex agents, int steps,
-             const aoi::Coverage* watched, const std::function<void(const Crowd&)>& look) {
+             const WatchedGround& watched, const std::function<void(const Crowd&)>& look) {
   constexpr CrowdOptions kOptions{.seed = 1, .route_work_per_step = 200};
   const auto spot = [&](bool in_the_east, std::uint64_t key) {
     Random random(1, key, 0);
@@ -59,10 +59,11 @@ TEST(SavedCrowds, GoOnInTheQueueForRoutesAndAtADoorThatTakesTurns) {
   const auto world = sim::borough::load(sim::borough::Faculties::kNone);
   bool queued = false;
   bool took_turns = false;
-  shuttle(*world->router, {24, 0, 10}, {38, 0, 10}, 160, 600, nullptr, [&](const Crowd& crowd) {
-    queued |= crowd.counters().awaiting_route > 50;
-    took_turns |= crowd.counters().doors_taking_turns > 0;
-  });
+  shuttle(*world->router, {24, 0, 10}, {38, 0, 10}, 160, 600, std::nullopt,
+          [&](const Crowd& crowd) {
+            queued |= crowd.counters().awaiting_route > 50;
+            took_turns |= crowd.counters().doors_taking_turns > 0;
+          });
   EXPECT_TRUE(queued);
   EXPECT_TRUE(took_turns);
 }
@@ -78,8 +79,7 @@ TEST(SavedCrowds, GoOnInTheMiddleOfALink) {
   islands.links = {{{{9, 0, 3}, 0}, {{15, 2, 3}, 1}}, {{{15, 2, 7}, 1}, {{9, 0, 7}, 0}}};
   const Mesh mesh(std::move(islands));
   const Router router(mesh);
-  const aoi::Coverage nothing = aoi::Coverage::create({0, 0, 24, 10}).value();
-  for (const aoi::Coverage* watched : {&nothing, static_cast<const aoi::Coverage*>(nullptr)}) {
+  for (const WatchedGround& watched : {WatchedGround(std::in_place), WatchedGround()}) {
     int steps_in_the_air = 0;
     shuttle(router, {5, 0, 5}, {19, 2, 5}, 12, 500, watched, [&](const Crowd& crowd) {
       steps_in_the_air += std::abs(crowd.position(0).position.x - 12) < 2 ? 1 : 0;

@@ -30,13 +30,12 @@ std::unique_ptr<const BlockedMesh> Agents::swap_blocks(std::unique_ptr<const Blo
 
 template <typename Self, typename Visit>
 void Agents::for_each_set(Self& self, Visit visit) {
-  for (auto* set :
-       {&self.present, &self.awaiting, &self.walking, &self.shuffling, &self.watched, &self.asking,
-        &self.queued, &self.nudged, &self.jammed, &self.changed, &self.arrived, &self.unreachable,
-        &self.rescued, &self.diverted, &self.to_check, &self.to_reroute, &self.queued_long}) {
+  for (auto* set : {&self.present, &self.awaiting, &self.walking, &self.shuffling, &self.watched,
+                    &self.asking, &self.queued, &self.nudged, &self.jammed, &self.changed,
+                    &self.arrived, &self.unreachable, &self.rescued, &self.diverted, &self.to_check,
+                    &self.to_reroute, &self.queued_long, &self.to_refile}) {
     visit(*set);
   }
-  for (auto& set : self.due) visit(set);
 }
 
 AgentIndex Agents::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) {
@@ -44,11 +43,12 @@ AgentIndex Agents::add(std::uint32_t id, const GroundPoint& at, float speed_m_s)
   if (agent % 64 == 0) for_each_set(*this, [&](AgentSet& set) { set.make_room_for(agent); });
   bodies.emplace_back();
   cells.emplace_back();
+  due.emplace_back();
   deflections.emplace_back();
   Walk& walk = walks.emplace_back();
   walk.id = id;
   walk.own_speed_m_s = speed_m_s;
-  place(agent, at);
+  place(agent, at, Mode::kStanding);
   return agent;
 }
 
@@ -63,11 +63,11 @@ void Agents::set_mode(AgentIndex agent, Mode mode) {
 
 void Agents::halt(AgentIndex agent, Mode mode) {
   Body& body = bodies[agent];
+  catch_up(agent);
   if (body.velocity != glm::vec2(0)) changed.insert(agent);
   body.velocity = {};
   body.intent_mm_s = {};
   body.coast_ticks = 0;
-  unschedule(agent);
   set_mode(agent, mode);
   Walk& walk = walks[agent];
   walk.turns.reset();
@@ -107,12 +107,13 @@ void Agents::return_to(AgentIndex agent, const GroundPoint& spot) {
   ask_for_route(agent);
 }
 
-void Agents::place(AgentIndex agent, const GroundPoint& at) {
-  halt(agent, Mode::kStanding);
+void Agents::place(AgentIndex agent, const GroundPoint& at, Mode mode) {
+  halt(agent, mode);
   bodies[agent].ground = at;
   cells[agent] = watch_map.cell_at(at.position);
-  changed.insert(agent);
-  watched.assign(agent, watch_map.watches(cells[agent]));
+  refile(agent);
+  changed.assign(agent, mode != Mode::kAbsent);
+  watched.assign(agent, mode != Mode::kAbsent && watch_map.watches(cells[agent]));
   if (watched.contains(agent)) start_shuffling(agent, false);
 }
 
@@ -125,26 +126,14 @@ void Agents::start_shuffling(AgentIndex agent, bool for_a_walker) {
   walk.frustration = 0;
 }
 
-void Agents::schedule(AgentIndex agent, int ticks) {
-  Body& body = bodies[agent];
-  const auto due_at = static_cast<std::uint8_t>(body.moved_at + ticks);
-  if (due_at % kLongStepTicks != body.due_at % kLongStepTicks) unschedule(agent);
-  body.due_at = due_at;
-  due[due_at % kLongStepTicks].insert(agent);
-}
-
-void Agents::unschedule(AgentIndex agent) {
-  due[bodies[agent].due_at % kLongStepTicks].erase(agent);
-}
-
 std::size_t Agents::memory_bytes() const {
   std::size_t bytes = bodies.capacity() * sizeof(Body) + walks.capacity() * sizeof(Walk) +
                       cells.capacity() * sizeof(WatchCell) + deflections.capacity() +
-                      watch_map.memory_bytes();
+                      due.capacity() + tiles.memory_bytes() + watch_map.memory_bytes();
   for_each_set(*this, [&](const AgentSet& set) { bytes += set.word_count() * 8; });
   constexpr std::size_t kAllocatorOverheadBytes = 16;
   for (const Walk& walk : walks) {
-    if (walk.turns) bytes += walk.turn_count * sizeof(Turn) + kAllocatorOverheadBytes;
+    if (walk.turns.many) bytes += walk.turn_count * sizeof(Turn) + kAllocatorOverheadBytes;
   }
   return bytes;
 }

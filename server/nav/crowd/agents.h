@@ -1,15 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <vector>
 
+#include "aoi/prefetch.h"
 #include "base/huge_pages.h"
 #include "base/state_stream.h"
 #include "server/nav/blocks/blocked_mesh.h"
 #include "server/nav/crowd/agent_set.h"
+#include "server/nav/crowd/agent_tiles.h"
 #include "server/nav/crowd/crowd_types.h"
 #include "server/nav/crowd/watch_map.h"
 
@@ -32,23 +35,26 @@ enum class Mode : std::uint8_t {
   kCrossing,  // On an off-mesh link.
 };
 
-// The part of an agent that every step reads. Two fit in a cache line.
+// The part of an agent that others read. Two fit in a cache line. A body moves in a straight line
+// between two updates, so no step needs to write its position.
 struct alignas(32) Body {
-  // The position on Agents::mesh(). Turns and goals are on the whole mesh, so they stay valid when
-  // blocks change.
+  // The position at step `moved_at`, on Agents::mesh(). Turns and goals are on the whole mesh, so
+  // they stay valid when blocks change.
   GroundPoint ground;
   glm::vec2 velocity{};
   // The preferred velocity, if nobody were in the way. Other agents steer by it.
   glm::vec<2, std::int16_t> intent_mm_s{};
-  // For this many steps, the velocity reaches neither a polygon's edge nor the goal.
+  // For this many steps after `moved_at`, the velocity reaches neither a polygon's edge nor the
+  // goal.
   std::uint8_t coast_ticks = 0;
-  // For an unwatched walker: the low bits of the step at which `ground` was last updated.
+  // The low bits of the step at which `ground` was last updated.
   std::uint8_t moved_at = 0;
-  // For an unwatched walker: the low bits of the step of its next update.
+  // While it moves: the low bits of the step by which it is updated again.
   std::uint8_t due_at = 0;
   Mode mode = Mode::kStanding;
 
   glm::vec2 at() const { return xz(ground.position); }
+  glm::vec2 at_after(int ticks) const { return at() + velocity * (kStepS * ticks); }
   glm::vec2 intent() const { return glm::vec2(intent_mm_s) * 0.001F; }
 };
 
@@ -60,13 +66,30 @@ struct Turn {
   std::uint32_t requested : 1;
 };
 
+// The turns of a route. A stroll has few, and so allocates nothing.
+struct Turns {
+  // Makes room for so many turns, whose values are then unspecified.
+  void reset(std::size_t count = 0) {
+    many = count > few.size() ? std::make_unique_for_overwrite<Turn[]>(count) : nullptr;
+  }
+  Turn* data() { return many ? many.get() : few.data(); }
+  const Turn* data() const { return many ? many.get() : few.data(); }
+  Turn& operator[](std::size_t k) { return data()[k]; }
+  const Turn& operator[](std::size_t k) const { return data()[k]; }
+
+  std::array<Turn, 4> few{};
+  // Null if the turns fit in `few`.
+  std::unique_ptr<Turn[]> many;
+};
+
 // What an agent does at the end of a link, if it got an order while it was on the link.
 enum class OnLanding : std::uint8_t { kGoOn, kFindRoute, kStop };
 
-// The part of an agent that is read once a steering cycle, or at a corner.
-struct Walk {
-  // Corner k is turns[k], and the goal comes after the last. A straight walk allocates nothing.
-  std::unique_ptr<Turn[]> turns;
+// The part of an agent that is read once a steering cycle, or at a corner. It fills two cache
+// lines.
+struct alignas(64) Walk {
+  // Corner k is turns[k], and the goal comes after the last.
+  Turns turns;
   std::uint32_t turn_count = 0;
   std::uint32_t next = 0;
   // The next corner, or a point beside it that keeps off the wall.
@@ -102,6 +125,8 @@ struct Walk {
   bool link_leads_to(std::uint32_t k) const { return k < turn_count && turns[k].by_link; }
 };
 
+static_assert(sizeof(Walk) == 128);
+
 // The state of all agents. In a parallel phase, a thread changes only the agent that it is working
 // on, and marks other agents in the sets.
 struct Agents {
@@ -109,21 +134,52 @@ struct Agents {
 
   AgentIndex add(std::uint32_t id, const GroundPoint& at, float speed_m_s);
   void set_mode(AgentIndex agent, Mode mode);
-  // Stops the agent, sets its mode, and drops its route.
+  // Stops the agent where it is now, sets its mode, and drops its route.
   void halt(AgentIndex agent, Mode mode);
   void ask_for_route(AgentIndex agent);
   // Ends the walk, and reports the arrival unless the agent was only returning to its spot.
   void arrive(AgentIndex agent, bool reached = true);
   // Sends it there with no Arrival.
   void return_to(AgentIndex agent, const GroundPoint& spot);
-  // Puts the agent at a point, standing.
-  void place(AgentIndex agent, const GroundPoint& at);
+  // Puts the agent at a point, standing or absent. Not for a parallel phase.
+  void place(AgentIndex agent, const GroundPoint& at, Mode mode);
   // Lets a standing agent step aside, either for a walker or away from another agent on the same
   // spot.
   void start_shuffling(AgentIndex agent, bool for_a_walker);
-  // Schedules an unwatched walker's next long step, 1 to kLongStepTicks after its last.
-  void schedule(AgentIndex agent, int ticks);
-  void unschedule(AgentIndex agent);
+
+  // Where the body is in this step.
+  GroundPoint ground(const Body& body) const { return ground_after(body, ticks_behind(body)); }
+  // The same without the polygon. On flat ground it does not read the mesh.
+  glm::vec3 coordinates(const Body& body) const {
+    if (!mesh().is_flat()) return ground(body).position;
+    const glm::vec2 at = body.at_after(ticks_behind(body));
+    return {at.x, body.ground.position.y, at.y};
+  }
+  int ticks_behind(const Body& body) const {
+    return static_cast<std::uint8_t>(now - body.moved_at);
+  }
+  // Moves Body::ground on along the velocity by so many steps.
+  void advance(Body& body, int ticks) const {
+    body.ground = ground_after(body, ticks);
+    body.coast_ticks -= std::min<int>(ticks, body.coast_ticks);
+    body.moved_at += ticks;
+  }
+  // Makes Body::ground the position in this step.
+  void catch_up(AgentIndex agent) { advance(bodies[agent], ticks_behind(bodies[agent])); }
+  // The agent is updated so many steps from now, from 1 to kLongStepTicks, in place of any other
+  // time.
+  void schedule(AgentIndex agent, int ticks) { due[agent] = due_mark(now + ticks); }
+  // The value in `due` of an agent that is updated in that step. It is never 0.
+  static std::uint8_t due_mark(std::uint32_t step) { return step | (kLongStepTicks + 1); }
+  // Puts the agent in the right list of `tiles`. Not for a parallel phase.
+  void refile(AgentIndex agent) { tiles.file(agent, cells[agent], present.contains(agent)); }
+  // Starts to fetch all that an update of the agent reads.
+  void prefetch(AgentIndex agent) const {
+    aoi::prefetch(&bodies[agent]);
+    aoi::prefetch(&walks[agent]);
+    aoi::prefetch(&walks[agent].id);
+    aoi::prefetch(&cells[agent]);
+  }
 
   // The current ground: the whole mesh, or the blocked mesh if there are blocks.
   const Mesh& mesh() const { return *mesh_; }
@@ -163,7 +219,13 @@ struct Agents {
 
   base::HugeVector<Body> bodies;
   base::HugeVector<Walk> walks;
+  // Each agent's cell at its last update. A watched agent may be one steering cycle's walk from
+  // there. An unwatched walker may be in another cell, but only in the same tile.
   base::HugeVector<WatchCell> cells;
+  // The due_mark of each agent's next update, or 0. Steering updates a watched agent without one.
+  base::HugeVector<std::uint8_t> due;
+  // It is derived from `cells` and `present`.
+  AgentTiles tiles{watch_map.last_cell()};
   // Each agent's value from Crowd::deflect, in 127ths.
   std::vector<std::int8_t> deflections;
 
@@ -172,8 +234,8 @@ struct Agents {
 
   // Sets that are derived from each agent's mode and cell.
   AgentSet present, awaiting, walking, shuffling, watched;
-  // The unwatched walkers, by the step of their next update.
-  std::array<AgentSet, kLongStepTicks> due;
+  // The agents whose cell has moved to another tile in this step.
+  AgentSet to_refile;
   // `asking` agents have a goal that the route queue has not seen. `queued` agents are in that
   // queue.
   AgentSet asking, queued;
@@ -188,6 +250,12 @@ struct Agents {
   AgentSet changed, arrived, unreachable, rescued;
 
  private:
+  GroundPoint ground_after(const Body& body, int ticks) const {
+    if (ticks == 0 || body.velocity == glm::vec2(0)) return body.ground;
+    const glm::vec2 at = body.at_after(ticks);
+    return ticks <= body.coast_ticks ? mesh().ground(body.ground.polygon, at)
+                                     : mesh().slide(body.ground, at);
+  }
   void clear();
   void serialize_body(Body& body, StateStream& stream) const;
   void serialize_walk(Walk& walk, StateStream& stream) const;

@@ -38,8 +38,7 @@ void Agents::serialize_body(Body& body, StateStream& stream) const {
       piece.polygon < mesh().polygon_count() && to_whole(piece).polygon == ground.polygon,
       "a point on the ground");
   body.ground = piece;
-  stream.require(is_over_level(whole, body.at() + body.velocity * (kStepS * body.coast_ticks)),
-                 "a velocity");
+  stream.require(is_over_level(whole, body.at_after(body.coast_ticks)), "a velocity");
 }
 
 void Agents::serialize_walk(Walk& walk, StateStream& stream) const {
@@ -61,9 +60,10 @@ void Agents::serialize_walk(Walk& walk, StateStream& stream) const {
   stream.field_within(walk.next, 0, count, "the next turn of a route");
   if (stream.reading()) {
     walk.turn_count = count;
-    walk.turns = count > 0 ? std::make_unique<Turn[]>(count) : nullptr;
+    walk.turns.reset(count);
+    std::fill_n(walk.turns.data(), count, Turn{});
   }
-  for (Turn& turn : std::span(walk.turns.get(), count)) {
+  for (Turn& turn : std::span(walk.turns.data(), count)) {
     stream.fields(turn.at);
     const auto polygon = stream.value<std::uint32_t>(turn.polygon);
     const auto [by_link, requested] =
@@ -90,16 +90,15 @@ void Agents::serialize(AgentIndex agent, StateStream& stream) {
   if (stream.value(blocked_spots.contains(agent)))
     serialize_ground(whole, blocked_spots[agent], stream);
   WatchCell& cell = cells[agent];
-  stream.fields(cell.column, cell.row, deflections[agent]);
+  stream.fields(cell.column, cell.row, due[agent], deflections[agent]);
   const bool is_watched = stream.value(watched.contains(agent));
-  const bool is_due = stream.value(due[body.due_at % kLongStepTicks].contains(agent));
   if (!stream.reading()) return;
   set_mode(agent, body.mode);
   watched.assign(agent, is_watched);
-  due[body.due_at % kLongStepTicks].assign(agent, is_due);
   stream.require(watch_map.has(cell) && (!is_watched || present.contains(agent)) &&
-                     (!is_due || walking.contains(agent)) && suit_each_other(body, walk),
+                     suit_each_other(body, walk),
                  "a walk");
+  refile(agent);
 }
 
 }  // namespace townsfolk::nav

@@ -15,6 +15,10 @@ constexpr float kCornerClearanceMaxM = 1.2F;
 // take about as long.
 constexpr float kCornerDetourShare = 0.025F;
 constexpr float kNearAimM = 2;
+// On uneven ground a body's height leaves a straight line soon, so its long steps are shorter.
+constexpr int kUnevenLongStepTicks = 16;
+// A watched body is updated at every step where its height bends by more than this in a cycle.
+constexpr float kBendM = 0.005F;
 
 glm::vec2 unit_or(glm::vec2 vector, float length, glm::vec2 fallback) {
   return length > 1e-4F ? vector / length : fallback;
@@ -95,8 +99,8 @@ bool head_for(Agents& agents, AgentIndex agent, std::uint32_t k) {
   return true;
 }
 
-// Points the velocity straight at the aim, at the agent's pace. Returns the distance to the aim.
-float point_at_aim(Agents& agents, AgentIndex agent) {
+// Points the velocity straight at the aim, at the agent's pace.
+void point_at_aim(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
   const glm::vec2 gap = walk.aim - body.at();
@@ -108,28 +112,19 @@ float point_at_aim(Agents& agents, AgentIndex agent) {
   body.intent_mm_s = body.velocity * 1000.0F;
   body.coast_ticks = 0;
   if (!walk.returning) walk.facing = unit_or(gap, xz_length(gap), walk.facing);
-  return distance_m;
 }
 
 // Begins the leg to corner `next`, for a watched or an unwatched walker.
-void begin_leg(Agents& agents, AgentIndex agent, int long_step_ticks = kLongStepTicks) {
+void begin_leg(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
   const Mode mode = walk.link_leads_to(walk.next) ? Mode::kCrossing : Mode::kWalking;
   if (body.mode != mode) agents.set_mode(agent, mode);
   aim_at(walk, body, walk.next, walk.corner(walk.next));
-  if (agents.watched.contains(agent)) {
-    if (mode == Mode::kWalking && !walk.on_last_leg()) head_for(agents, agent, walk.next);
-    point_at_aim(agents, agent);
-    return;
+  if (mode == Mode::kWalking && !walk.on_last_leg() && agents.watched.contains(agent)) {
+    head_for(agents, agent, walk.next);
   }
-  // A long step ends at each corner and on arrival, so that every one is a straight line.
-  const float left_m = point_at_aim(agents, agent) - (walk.on_last_leg() ? walk.arrive_m : 0);
-  const float ticks = std::clamp(left_m / (walk.pace_m_s * kStepS), 0.0F, kCoastTicksMax);
-  if (mode == Mode::kWalking) {
-    body.coast_ticks = static_cast<std::uint8_t>(std::min(ticks, ticks_inside(agents, body)));
-  }
-  agents.schedule(agent, std::min(static_cast<int>(ticks) + 1, long_step_ticks));
+  point_at_aim(agents, agent);
 }
 
 // Moves the agent onto its next corner, which is within one step. If a new block is in the way, it
@@ -195,16 +190,73 @@ bool follow_route(Agents& agents, AgentIndex agent, float metres) {
   return false;
 }
 
-bool catch_up(Agents& agents, AgentIndex agent, std::uint32_t until) {
+// Moves a watched agent whose coast_ticks have run out by one step, with checks for walls and the
+// goal.
+void step_with_checks(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
-  const auto ticks = static_cast<std::uint8_t>(until - body.moved_at);
-  body.moved_at = static_cast<std::uint8_t>(until);
-  return follow_route(agents, agent, agents.walks[agent].pace_m_s * kStepS * ticks);
+  const Walk& walk = agents.walks[agent];
+  const bool near_end = body.mode == Mode::kWalking && walk.on_last_leg();
+  if (near_end && ends_within(body, walk, xz_length(body.velocity) * kStepS)) {
+    if (step_onto_corner(agents, agent)) agents.arrive(agent);
+    return;
+  }
+  const glm::vec2 from = body.at();
+  const glm::vec2 target = from + body.velocity * kStepS;
+  body.ground = agents.mesh().slide(body.ground, target);
+  if (body.at() != target) body.velocity = (body.at() - from) / kStepS;
+  if (near_end && ends_within(body, walk, walk.arrive_m)) return agents.arrive(agent);
+  renew_coast(agents, body, walk);
 }
 
-// Spreads the long steps of agents that start together over different ticks.
-int first_long_step_ticks(const Walk& walk) {
-  return 1 + static_cast<int>(scramble(walk.id / 16) % kLongStepTicks);
+// Switches an agent between watched and unwatched.
+void toggle_watch(Agents& agents, AgentIndex agent, bool watched) {
+  agents.watched.assign(agent, watched);
+  const Body& body = agents.bodies[agent];
+  const Walk& walk = agents.walks[agent];
+  // While it was unwatched, the agent may have stopped on top of another.
+  if (watched && body.mode == Mode::kStanding) agents.start_shuffling(agent, false);
+  if (body.mode != Mode::kWalking) return;
+  // While it was watched, the agent may have been pushed out of sight of its corner.
+  if (!watched &&
+      !agents.mesh().can_walk_straight(body.ground, agents.corner_ground(walk, walk.next))) {
+    return agents.ask_for_route(agent);
+  }
+  begin_leg(agents, agent);
+}
+
+// Returns the length of an unwatched walker's next long step, and sets its coast_ticks. The step
+// ends at the next corner, on arrival, and where the walker may become watched or changes its tile.
+int plan_long_step(Agents& agents, AgentIndex agent) {
+  Body& body = agents.bodies[agent];
+  const Walk& walk = agents.walks[agent];
+  const Mesh& mesh = agents.mesh();
+  const float step_m = walk.pace_m_s * kStepS;
+  const float left_m = xz_length(walk.aim - body.at()) - (walk.on_last_leg() ? walk.arrive_m : 0);
+  float ticks = std::clamp(left_m / step_m, 0.0F, kCoastTicksMax);
+  body.coast_ticks = static_cast<std::uint8_t>(std::min(ticks, ticks_inside(agents, body)));
+
+  // The limit varies, so that walkers who start together are not updated together.
+  const float most = mesh.is_flat() ? kLongStepTicks : kUnevenLongStepTicks;
+  const float share = 0.75F + static_cast<float>(scramble(walk.id) % 64) / 256;
+  ticks = std::min(
+      {ticks, std::min(most - 1, kLongStepM / step_m) * share,
+       agents.watch_map.time_to_leave(agents.cells[agent], body.at(), body.velocity * kStepS)});
+  // A block may have closed the way since the route was found.
+  if (agents.blocks() != nullptr && ticks >= body.coast_ticks) {
+    const Trace way = mesh.trace(body.ground, body.at_after(static_cast<int>(ticks)));
+    if (way.blocked) ticks = std::min(ticks, xz_length(xz(way.end.position) - body.at()) / step_m);
+  }
+  return static_cast<int>(ticks) + 1;
+}
+
+// Whether the body's height changes evenly during the next steering cycle.
+bool climbs_evenly(const Mesh& mesh, const Body& body) {
+  if (body.coast_ticks < kCycleTicks) return false;
+  const auto height = [&](int ticks) {
+    return mesh.height(body.ground.polygon, body.at_after(ticks));
+  };
+  return std::abs((body.ground.position.y + height(kCycleTicks)) / 2 - height(kCycleTicks / 2)) <
+         kBendM;
 }
 
 // Whether the agent has crossed the line from the corner through its aim.
@@ -222,15 +274,15 @@ void set_out(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
   const Walk& walk = agents.walks[agent];
   if (walk.on_last_leg() && ends_within(body, walk, walk.arrive_m)) return agents.arrive(agent);
-  body.moved_at = static_cast<std::uint8_t>(agents.now - 1);
+  body.moved_at = static_cast<std::uint8_t>(agents.now);
   agents.changed.insert(agent);
-  begin_leg(agents, agent, first_long_step_ticks(walk));
+  begin_leg(agents, agent);
+  plan_next_update(agents, agent);
 }
 
 void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity) {
   Body& body = agents.bodies[agent];
-  const glm::vec2 before = body.velocity;
-  if (velocity == before && body.coast_ticks >= kCycleTicks) return;
+  if (velocity == body.velocity && body.coast_ticks >= kCycleTicks) return;
   body.velocity = velocity;
   renew_coast(agents, body, agents.walks[agent]);
   if (body.coast_ticks == 0 && velocity != glm::vec2(0)) {
@@ -238,43 +290,56 @@ void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity) {
     const glm::vec2 reached = xz(agents.mesh().slide(body.ground, target).position);
     if (reached != target) body.velocity = (reached - body.at()) / kStepS;
   }
-  if (body.velocity != before) agents.changed.insert(agent);
 }
 
-void step_with_checks(Agents& agents, AgentIndex agent) {
+void move_on(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
-  const Walk& walk = agents.walks[agent];
-  if (body.mode == Mode::kCrossing) {
-    if (cross_link(agents, agent, walk.pace_m_s * kStepS)) begin_leg(agents, agent);
-    return;
+  const int ticks = agents.ticks_behind(body);
+  const bool on_route = body.mode == Mode::kCrossing ||
+                        (body.mode == Mode::kWalking && !agents.watched.contains(agent));
+  if (on_route) {
+    body.moved_at += ticks;
+    const float metres = agents.walks[agent].pace_m_s * kStepS * ticks;
+    if (follow_route(agents, agent, metres)) begin_leg(agents, agent);
+  } else if (ticks <= body.coast_ticks || body.velocity == glm::vec2(0)) {
+    agents.advance(body, ticks);
+  } else {
+    agents.advance(body, ticks - 1);
+    ++body.moved_at;
+    step_with_checks(agents, agent);
   }
-  const bool near_end = body.mode == Mode::kWalking && walk.on_last_leg();
-  if (near_end && ends_within(body, walk, xz_length(body.velocity) * kStepS)) {
-    if (step_onto_corner(agents, agent)) agents.arrive(agent);
-    return;
+}
+
+void plan_next_update(Agents& agents, AgentIndex agent) {
+  Body& body = agents.bodies[agent];
+  const WatchCell cell = agents.watch_map.cell_at(body.ground.position);
+  if (const WatchCell old = agents.cells[agent]; cell != old) {
+    agents.cells[agent] = cell;
+    if (((cell.column ^ old.column) | (cell.row ^ old.row)) >= static_cast<int>(kTileCells)) {
+      agents.to_refile.insert(agent);
+    }
   }
-  const glm::vec2 from = body.at();
-  const glm::vec2 target = from + body.velocity * kStepS;
-  body.ground = agents.mesh().slide(body.ground, target);
-  if (body.at() != target) body.velocity = (body.at() - from) / kStepS;
-  if (near_end && ends_within(body, walk, walk.arrive_m)) return agents.arrive(agent);
-  renew_coast(agents, body, walk);
-}
+  // An agent that is making way finishes that first.
+  const bool watched = agents.watch_map.watches(cell) || body.mode == Mode::kShuffling;
+  if (watched != agents.watched.contains(agent)) [[unlikely]] {
+    toggle_watch(agents, agent, watched);
+  }
 
-void take_long_step(Agents& agents, AgentIndex agent, std::uint32_t until) {
-  if (catch_up(agents, agent, until)) begin_leg(agents, agent);
-}
-
-void walk_watched(Agents& agents, AgentIndex agent, std::uint32_t at) {
-  agents.unschedule(agent);
-  agents.changed.insert(agent);
-  if (catch_up(agents, agent, at)) begin_leg(agents, agent);
-}
-
-void walk_unwatched(Agents& agents, AgentIndex agent, std::uint32_t at) {
-  agents.bodies[agent].moved_at = static_cast<std::uint8_t>(at);
-  agents.changed.insert(agent);
-  begin_leg(agents, agent, first_long_step_ticks(agents.walks[agent]));
+  int ticks = 1;
+  if (body.mode == Mode::kWalking && !watched) {
+    ticks = plan_long_step(agents, agent);
+  } else if (body.mode != Mode::kCrossing) {
+    if (body.velocity == glm::vec2(0)) return;
+    const bool straight = agents.mesh().is_flat() || climbs_evenly(agents.mesh(), body);
+    if (straight && body.coast_ticks >= kCycleTicks) [[likely]] {
+      // Its stripe steers within a cycle, which updates it.
+      body.due_at = agents.now + kCycleTicks;
+      return;
+    }
+    if (straight) ticks += body.coast_ticks;
+  }
+  body.due_at = agents.now + ticks;
+  agents.schedule(agent, ticks);
 }
 
 void round_corners(Agents& agents, AgentIndex agent) {
@@ -288,7 +353,6 @@ void round_corners(Agents& agents, AgentIndex agent) {
     if (walk.link_leads_to(walk.next + 1)) {
       if (!at_aim && !(walk.held_cycles > 2 && to_aim_m < 3 * kAtAimM)) return;
       ++walk.next;
-      agents.changed.insert(agent);
       return begin_leg(agents, agent);
     }
     if (!at_aim && !held && !is_past_aim(body, walk)) return;
@@ -301,8 +365,6 @@ void round_corners(Agents& agents, AgentIndex agent) {
     }
     // Even a centimetre short of the corner, the wall would be in the way.
     if (!step_onto_corner(agents, agent)) return;
-    agents.cells[agent] = agents.watch_map.cell_at(body.ground.position);
-    agents.changed.insert(agent);
     aim_at(walk, body, walk.next + 1, walk.corner(walk.next + 1));
     body.coast_ticks = 0;
   }

@@ -7,23 +7,18 @@ namespace townsfolk::nav {
 
 inline constexpr float kAtAimM = 0.2F;
 
-// Starts the agent along its route, from where it stood at the last step.
+// Starts the agent along its route, from where it stands.
 void set_out(Agents& agents, AgentIndex agent);
 
 // Sets a velocity that stays on the mesh or slides along a wall, and computes coast_ticks for it.
 void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity);
 
-// Moves a watched agent whose coast_ticks have run out by one step, with checks for walls and the
-// goal.
-void step_with_checks(Agents& agents, AgentIndex agent);
+// Brings an agent that is on the move up to this step, with checks for walls, corners and the goal.
+void move_on(Agents& agents, AgentIndex agent);
 
-// Moves an unwatched walker along its route up to step `until`, and schedules its next long step.
-void take_long_step(Agents& agents, AgentIndex agent, std::uint32_t until);
-
-// Switches a walker to full detail, and brings its position up to step `at`.
-void walk_watched(Agents& agents, AgentIndex agent, std::uint32_t at);
-// Switches a walker to long steps. Its position must be that of step `at`.
-void walk_unwatched(Agents& agents, AgentIndex agent, std::uint32_t at);
+// Call it after each update of an agent, whose position must be that of this step. It notes the
+// agent's cell, switches it between watched and unwatched, and schedules its next update.
+void plan_next_update(Agents& agents, AgentIndex agent);
 
 // Advances the aim past the corners that a watched walker has passed. The walker may enter a link.
 void round_corners(Agents& agents, AgentIndex agent);

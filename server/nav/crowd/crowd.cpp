@@ -27,6 +27,7 @@ float held_between(float value, float low, float high) {
 
 struct Crowd::Parts {
   struct Workspace {
+    std::vector<SeenAgent> seen;
     Neighbours neighbours;
     std::vector<Door*> doors;
   };
@@ -34,16 +35,52 @@ struct Crowd::Parts {
   Parts(const Router& router, const CrowdOptions& options)
       : agents(router.mesh(), options.seed), routes(router, options.route_work_per_step) {}
 
-  void move(const Stripes& stripes, bool watch_changed) {
+  // Has this step update the agents that may have become watched or unwatched.
+  void follow_watch(const WatchedGround& ground) {
+    for (const WatchMap::Change& change : agents.watch_map.update(ground)) {
+      for (const AgentIndex agent : agents.tiles.present_in_tile_of(change.corner)) {
+        // A watched walker notices for itself when it steers.
+        const bool may_change = agents.watched.contains(agent)
+                                    ? change.lost && !agents.walking.contains(agent)
+                                    : change.gained;
+        if (may_change) agents.schedule(agent, 1);
+      }
+    }
+  }
+
+  // Visits lists that hold every agent in the box once, and some that are near it.
+  template <typename Visit>
+  void for_each_list(glm::vec2 low, glm::vec2 high, bool present, const Visit& visit) const {
+    constexpr float kUnfiledM = kSpeedMaxMS * kCycleS * 1.25F;
+    agents.tiles.for_each_list(agents.watch_map.nearest_cell(low - kUnfiledM),
+                               agents.watch_map.nearest_cell(high + kUnfiledM), present, visit);
+  }
+
+  void refile() {
+    constexpr std::size_t kFetchAhead = 8;
+    refiled.clear();
+    agents.to_refile.drain_into(refiled);
+    for (std::size_t index = 0; index < refiled.size(); ++index) {
+      const auto ahead = [&](std::size_t by) {
+        return refiled[std::min(index + by, refiled.size() - 1)];
+      };
+      agents.tiles.prefetch_entry(ahead(2 * kFetchAhead));
+      aoi::prefetch(&agents.cells[ahead(2 * kFetchAhead)]);
+      agents.tiles.prefetch_lists(ahead(kFetchAhead), agents.cells[ahead(kFetchAhead)]);
+      agents.refile(refiled[index]);
+    }
+  }
+
+  void move(const Stripes& stripes) {
     const std::size_t words = agents.present.word_count();
     while (batches.size() * Batch::kWords < words)
       batches.push_back({batches.size() * Batch::kWords});
     const bool all_stand = agents.walking.empty() && agents.shuffling.empty();
     tbb::parallel_for(std::size_t{0}, batches.size(), [&](std::size_t index) {
       Batch& batch = batches[index];
-      move_batch(agents, watch_changed, batch);
+      move_batch(agents, batch);
       batch.seen_by.resize(stripes.count());
-      for (std::vector<AgentIndex>& seen : batch.seen_by) seen.clear();
+      for (std::vector<SeenAgent>& seen : batch.seen_by) seen.clear();
       if (!all_stand) sort_into_stripes(agents, stripes, batch);
     });
   }
@@ -65,18 +102,16 @@ struct Crowd::Parts {
   }
 
   void steer_one(const Stripes& stripes, int stripe, std::span<const Player> players) {
-    const auto on_the_move = [&](AgentIndex agent) {
-      return agents.walking.contains(agent) || agents.shuffling.contains(agent);
-    };
-    const auto any_on_the_move = [&](const Batch& batch) {
-      return std::ranges::any_of(batch.seen_by[stripe], on_the_move);
-    };
-    if (std::ranges::none_of(batches, any_on_the_move)) return;
-
     Workspace& work = workspaces.local();
+    work.seen.clear();
+    for (const Batch& batch : batches) {
+      work.seen.insert(work.seen.end(), batch.seen_by[stripe].begin(), batch.seen_by[stripe].end());
+    }
+    if (std::ranges::none_of(work.seen, [](SeenAgent seen) { return seen.steers != 0; })) return;
+
     const int first_row = stripes.first_row_seen(stripe);
     work.neighbours.reset(agents.mesh().bounds(), first_row);
-    for (const Batch& batch : batches) work.neighbours.add(agents, batch.seen_by[stripe]);
+    work.neighbours.add(agents, work.seen);
     for (const Player& player : players) work.neighbours.add(agents.mesh(), player);
     work.neighbours.sort();
     const float low_z = agents.mesh().bounds().low.z + first_row * kCellM;
@@ -103,6 +138,7 @@ struct Crowd::Parts {
   RouteQueue routes;
   Doors doors;
   std::vector<Batch> batches;
+  std::vector<AgentIndex> refiled;
   tbb::enumerable_thread_specific<Workspace> workspaces;
   CrowdStep result;
   CrowdCounters counters;
@@ -114,17 +150,18 @@ Crowd::Crowd(Crowd&&) noexcept = default;
 Crowd& Crowd::operator=(Crowd&&) noexcept = default;
 Crowd::~Crowd() = default;
 
-const CrowdStep& Crowd::step(std::span<const Player> players, const aoi::Coverage* watched) {
+const CrowdStep& Crowd::step(std::span<const Player> players, const WatchedGround& watched) {
   Parts& parts = *parts_;
   Agents& agents = parts.agents;
-  ++agents.now;
-  const bool watch_changed = agents.watch_map.update(watched, agents.now % kLongStepTicks == 0);
-  const Stripes stripes(agents);
+  parts.follow_watch(watched);
   parts.block_tracker.update(agents);
   parts.routes.serve(agents, parts.counters);
-  parts.move(stripes, watch_changed);
+  ++agents.now;
+  const Stripes stripes(agents);
+  parts.move(stripes);
   parts.steer(stripes, players);
   parts.doors.update(agents);
+  parts.refile();
   parts.report();
   return parts.result;
 }
@@ -133,6 +170,7 @@ void Crowd::reserve(std::size_t agents) {
   parts_->agents.bodies.reserve(agents);
   parts_->agents.walks.reserve(agents);
   parts_->agents.cells.reserve(agents);
+  parts_->agents.due.reserve(agents);
 }
 
 AgentIndex Crowd::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) {
@@ -144,7 +182,7 @@ void Crowd::reassign(std::size_t agent, std::uint32_t id, float speed_m_s) {
   Walk& walk = parts_->agents.walks[agent];
   walk = {};
   Body& body = parts_->agents.bodies[agent];
-  body.moved_at = body.due_at = 0;
+  body.moved_at = body.due_at = parts_->agents.due[agent] = 0;
   parts_->agents.deflections[agent] = 0;
   walk.id = id;
   walk.own_speed_m_s = held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS);
@@ -179,8 +217,8 @@ void Crowd::go_by(std::size_t agent, const Trip& trip) {
   // The route queue checks these turns before the walk starts.
   Walk& walk = parts_->agents.walks[agent];
   walk.turn_count = turns.size();
-  walk.turns = std::make_unique_for_overwrite<Turn[]>(turns.size());
-  std::ranges::transform(turns, walk.turns.get(), [](const GroundPoint& turn) {
+  walk.turns.reset(turns.size());
+  std::ranges::transform(turns, walk.turns.data(), [](const GroundPoint& turn) {
     return Turn{xz(turn.position), turn.polygon, false, true};
   });
 }
@@ -202,8 +240,8 @@ void Crowd::stop(std::size_t agent) {
 void Crowd::teleport(std::size_t agent, const GroundPoint& to) {
   Agents& agents = parts_->agents;
   agents.blocked_spots.erase(agent);
-  if (agents.present.contains(agent)) return agents.place(agent, agents.from_whole(to));
-  agents.bodies[agent].ground = agents.from_whole(to);
+  agents.place(agent, agents.from_whole(to),
+               agents.present.contains(agent) ? Mode::kStanding : Mode::kAbsent);
 }
 
 void Crowd::face(std::size_t agent, glm::vec2 direction) {
@@ -224,16 +262,30 @@ void Crowd::deflect(std::size_t agent, float tangent) {
 void Crowd::set_present(std::size_t agent, bool present) {
   Agents& agents = parts_->agents;
   if (agents.present.contains(agent) == present) return;
-  Body& body = agents.bodies[agent];
-  if (present) return agents.place(agent, body.ground);
+  const Body& body = agents.bodies[agent];
   const Walk& walk = agents.walks[agent];
-  if (body.mode == Mode::kCrossing) body.ground = agents.corner_ground(walk, walk.next);
-  agents.halt(agent, Mode::kAbsent);
-  agents.changed.erase(agent);
-  agents.blocked_spots.erase(agent);
+  const GroundPoint at =
+      body.mode == Mode::kCrossing ? agents.corner_ground(walk, walk.next) : agents.ground(body);
+  agents.place(agent, at, present ? Mode::kStanding : Mode::kAbsent);
+  if (!present) agents.blocked_spots.erase(agent);
 }
 
-void Crowd::set_blocks(std::vector<Block> blocks) { parts_->block_tracker.set(std::move(blocks)); }
+void Crowd::set_blocks(std::vector<Block> blocks) {
+  Agents& agents = parts_->agents;
+  // Those who are on the move near a block must not go on as if it were not there.
+  for (const Block& block : blocks) {
+    const glm::vec2 reach_m = block.grown(kBodyRadiusM).reach_m();
+    parts_->for_each_list(xz(block.centre) - reach_m, xz(block.centre) + reach_m, true,
+                          [&](std::span<const AgentIndex> list) {
+                            for (const AgentIndex agent : list) {
+                              if (!agents.walking.contains(agent)) continue;
+                              agents.catch_up(agent);
+                              agents.schedule(agent, 1);
+                            }
+                          });
+  }
+  parts_->block_tracker.set(std::move(blocks));
+}
 
 bool Crowd::may_reach(const GroundPoint& from, const GroundPoint& to) const {
   return BlockTracker::may_reach(parts_->agents, from, to);
@@ -245,14 +297,61 @@ bool Crowd::can_walk_straight(const GroundPoint& from, const GroundPoint& to) co
 }
 
 GroundPoint Crowd::position(std::size_t agent) const {
-  return parts_->agents.to_whole(parts_->agents.bodies[agent].ground);
+  return parts_->agents.to_whole(parts_->agents.ground(parts_->agents.bodies[agent]));
 }
 
-const glm::vec3& Crowd::coordinates(std::size_t agent) const {
-  return parts_->agents.bodies[agent].ground.position;
+glm::vec3 Crowd::coordinates(std::size_t agent) const {
+  return parts_->agents.coordinates(parts_->agents.bodies[agent]);
+}
+
+Motion Crowd::motion(std::size_t agent) const {
+  const Agents& agents = parts_->agents;
+  const Body& body = agents.bodies[agent];
+  const int ticks =
+      body.velocity == glm::vec2(0) ? 0 : static_cast<std::uint8_t>(body.due_at - agents.now);
+  if (agents.mesh().is_flat()) {
+    return {agents.coordinates(body), {body.velocity.x, 0, body.velocity.y}, ticks};
+  }
+  return {agents.coordinates(body), velocity(agent), ticks};
+}
+
+bool Crowd::is_watched(std::size_t agent) const { return parts_->agents.watched.contains(agent); }
+
+void Crowd::find_near(glm::vec2 centre, float reach_m, Whom whom,
+                      std::vector<AgentIndex>& found) const {
+  const Agents& agents = parts_->agents;
+  found.clear();
+  const auto add = [&](std::span<const AgentIndex> list) {
+    for (const AgentIndex agent : list) prefetch(agent);
+    found.insert(found.end(), list.begin(), list.end());
+  };
+  parts_->for_each_list(centre - reach_m, centre + reach_m, true, add);
+  if (whom == Whom::kPresentAndAbsent) {
+    parts_->for_each_list(centre - reach_m, centre + reach_m, false, add);
+  }
+  std::erase_if(found, [&](AgentIndex agent) {
+    const glm::vec2 gap = xz(agents.coordinates(agents.bodies[agent])) - centre;
+    return !(std::abs(gap.x) <= reach_m && std::abs(gap.y) <= reach_m);
+  });
+  std::ranges::sort(found);
+}
+
+void Crowd::find_moving(const AgentSet& among, unsigned unwatched_ticks,
+                        std::vector<AgentIndex>& found) const {
+  const Agents& agents = parts_->agents;
+  found.clear();
+  for (std::size_t word = 0; word < among.word_count(); ++word) {
+    if (among.word(word) == 0) continue;
+    std::uint64_t bits = agents.walking.word(word) | agents.shuffling.word(word);
+    if ((word + agents.now) % unwatched_ticks != 0) bits &= agents.watched.word(word);
+    for_each_in_word(word, bits & among.word(word),
+                     [&](AgentIndex agent) { found.push_back(agent); });
+  }
 }
 
 void Crowd::prefetch(std::size_t agent) const { aoi::prefetch(&parts_->agents.bodies[agent]); }
+
+void Crowd::prefetch_for_order(std::size_t agent) const { parts_->agents.prefetch(agent); }
 
 glm::vec3 Crowd::velocity(std::size_t agent) const {
   const Agents& agents = parts_->agents;
@@ -288,7 +387,7 @@ std::vector<glm::vec3> Crowd::remaining_corners(std::size_t agent) const {
   const Agents& agents = parts_->agents;
   const Walk& walk = agents.walks[agent];
   const bool awaits = state(agent) == MoveState::kAwaitingRoute;
-  GroundPoint from = agents.bodies[agent].ground;
+  GroundPoint from = agents.ground(agents.bodies[agent]);
   for (std::uint32_t k = walk.next; k <= walk.turn_count; ++k) {
     const GroundPoint to = agents.corner_ground(walk, k);
     if (awaits && !agents.mesh().can_walk_straight(std::exchange(from, to), to)) return {};
@@ -321,10 +420,7 @@ GroundPoint Crowd::present_position(std::size_t agent) const {
   if (body.mode == Mode::kCrossing) {
     return agents.whole_corner(agents.walks[agent], agents.walks[agent].next);
   }
-  if (body.mode != Mode::kWalking || agents.watched.contains(agent)) return position(agent);
-  const auto steps = static_cast<std::uint8_t>(agents.now - body.moved_at);
-  return agents.to_whole(
-      agents.mesh().slide(body.ground, body.at() + body.velocity * (kStepS * steps)));
+  return position(agent);
 }
 
 std::optional<GroundPoint> Crowd::blocked_spot(std::size_t agent) const {

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "aoi/coverage.h"
 #include "base/state_stream.h"
 #include "server/nav/blocks/block.h"
+#include "server/nav/crowd/agent_set.h"
 #include "server/nav/crowd/crowd_types.h"
 #include "server/nav/route/router.h"
 
@@ -19,6 +19,8 @@ namespace townsfolk::nav {
 // any number of threads and any vector width. All other calls are made between steps.
 class Crowd {
  public:
+  enum class Whom : std::uint8_t { kPresent, kPresentAndAbsent };
+
   // The router and its mesh must outlive the crowd.
   explicit Crowd(const Router& router, const CrowdOptions& options = {});
   Crowd(Crowd&&) noexcept;
@@ -57,17 +59,28 @@ class Crowd {
   bool may_reach(const GroundPoint& from, const GroundPoint& to) const;
   bool can_walk_straight(const GroundPoint& from, const GroundPoint& to) const;
 
-  // Agents in `watched` move at every step and avoid each other; with null, all do. The rest take
-  // a long step at least every kLongStepTicks. The result holds until the next step.
-  const CrowdStep& step(std::span<const Player> players = {},
-                        const aoi::Coverage* watched = nullptr);
+  // Agents on watched ground avoid each other. The rest follow their routes in long steps. The
+  // result holds until the next step.
+  const CrowdStep& step(std::span<const Player> players = {}, const WatchedGround& watched = {});
 
-  // For an unwatched walker, as of the last step that listed it as changed.
+  // Where the agent is now, whether or not it is watched.
   GroundPoint position(std::size_t agent) const;
-  // The position without its polygon. It is several times cheaper, for loops over all who moved.
-  const glm::vec3& coordinates(std::size_t agent) const;
+  // The position without its polygon. It is several times cheaper, for loops over many agents.
+  glm::vec3 coordinates(std::size_t agent) const;
+  Motion motion(std::size_t agent) const;
+  // Whether the agent is at full detail.
+  bool is_watched(std::size_t agent) const;
+  // Replaces `found` with the agents in the square of this reach, in order of index. The cost
+  // follows the number of agents in the tiles that the square touches. Any thread may ask.
+  void find_near(glm::vec2 centre, float reach_m, Whom whom, std::vector<AgentIndex>& found) const;
+  // Replaces `found` with the members of `among` that are on the move, in order of index. An
+  // unwatched walker is listed only in one step of every `unwatched_ticks`.
+  void find_moving(const AgentSet& among, unsigned unwatched_ticks,
+                   std::vector<AgentIndex>& found) const;
   // Starts to bring its position and velocity into the cache.
   void prefetch(std::size_t agent) const;
+  // The same for all that an order such as go() or face() changes.
+  void prefetch_for_order(std::size_t agent) const;
   // In m/s, from now on. Exactly zero at rest.
   glm::vec3 velocity(std::size_t agent) const;
   // A unit vector (x, z).
@@ -81,7 +94,7 @@ class Crowd {
 
   // The same, with the turns of its Trip that are still to come.
   std::optional<Trip> trip(std::size_t agent) const;
-  // Where it is now, even if it is unwatched. One who is on an off-mesh link is at the link's end.
+  // Like position(), but one who is on an off-mesh link is at the link's end.
   GroundPoint present_position(std::size_t agent) const;
   // Where it would stand if a block were not there. It goes there once the block is gone.
   std::optional<GroundPoint> blocked_spot(std::size_t agent) const;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "server/nav/level/mesh.h"
@@ -11,7 +13,9 @@ using AgentIndex = std::uint32_t;
 
 inline constexpr float kStepS = 0.05F;
 // The most steps between two updates of an unwatched walker.
-inline constexpr int kLongStepTicks = 16;
+inline constexpr int kLongStepTicks = 127;
+// The furthest that an unwatched walker goes between two updates, apart from one step.
+inline constexpr float kLongStepM = 7.5F;
 // The most walks that start in one step. The others wait for a later step.
 inline constexpr std::size_t kNewWalksPerStep = 8192;
 
@@ -49,6 +53,27 @@ struct Player {
   glm::vec3 velocity_m_s{};
 };
 
+// Ground that a client may be looking at. A square with a NaN or a negative reach is ignored.
+struct WatchedSquare {
+  // (x, z).
+  glm::vec2 centre{};
+  // Half of the square's side.
+  float reach_m = 0;
+};
+// With no value, all ground is watched.
+using WatchedGround = std::optional<std::span<const WatchedSquare>>;
+
+// Where an agent is, and how it goes on.
+struct Motion {
+  glm::vec3 position{};
+  glm::vec3 velocity_m_s{};
+  // Unless it gets an order, it keeps this velocity until a step lists it as changed. That is at
+  // most so many steps from now. 0 for an agent at rest.
+  int straight_ticks = 0;
+
+  glm::vec3 position_after(int ticks) const { return position + velocity_m_s * (kStepS * ticks); }
+};
+
 struct Arrival {
   AgentIndex agent = 0;
   // False if no route leads to the goal. Either way the agent now stands.
@@ -58,8 +83,8 @@ struct Arrival {
 // The results of one step. Both lists are in order of index.
 struct CrowdStep {
   std::vector<Arrival> arrivals;
-  // The present agents whose position, velocity or facing has changed since the previous step, in
-  // this step or by a call. A standing agent is listed when it makes way for others.
+  // The present agents whose motion has been updated since the previous step, in this step or by a
+  // call. All others have kept their velocity and their facing, and have moved at that velocity.
   std::vector<AgentIndex> changed;
 };
 

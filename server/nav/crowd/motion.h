@@ -19,13 +19,13 @@ struct Batch {
 
   std::size_t first_word = 0;
   // For each stripe that steers in this step, the watched agents that it sees.
-  std::vector<std::vector<AgentIndex>> seen_by;
+  std::vector<std::vector<SeenAgent>> seen_by;
 };
 
-// Moves the batch by one step: every watched agent, and the unwatched walkers who are due.
-void move_batch(Agents& agents, bool watch_changed, const Batch& batch);
+// Updates the agents of the batch that are due in this step.
+void move_batch(Agents& agents, const Batch& batch);
 
-// Adds the batch's watched agents to `seen_by`.
-void sort_into_stripes(const Agents& agents, const Stripes& stripes, Batch& batch);
+// Adds the batch's watched agents to `seen_by`, and lists those that will steer as changed.
+void sort_into_stripes(Agents& agents, const Stripes& stripes, Batch& batch);
 
 }  // namespace townsfolk::nav

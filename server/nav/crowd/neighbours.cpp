@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "aoi/prefetch.h"
-#include "server/nav/crowd/stripes.h"
 
 namespace townsfolk::nav {
 namespace {
@@ -32,25 +31,22 @@ void Neighbours::reset(const Bounds& bounds, int first_row) {
   entries_.clear();
 }
 
-void Neighbours::add(const Agents& agents, std::span<const AgentIndex> seen) {
-  constexpr std::size_t kFetchAhead = 12;
-  for (const AgentIndex agent : seen.first(std::min(kFetchAhead, seen.size()))) {
-    aoi::prefetch(&agents.bodies[agent]);
+void Neighbours::add(const Agents& agents, std::span<const SeenAgent> seen) {
+  constexpr std::size_t kFetchAhead = 32;
+  for (const SeenAgent soon : seen.first(std::min(kFetchAhead, seen.size()))) {
+    aoi::prefetch(&agents.bodies[soon.agent]);
   }
   for (std::size_t index = 0; index < seen.size(); ++index) {
-    aoi::prefetch(&agents.bodies[seen[std::min(index + kFetchAhead, seen.size() - 1)]]);
-    const Body& body = agents.bodies[seen[index]];
+    aoi::prefetch(&agents.bodies[seen[std::min(index + kFetchAhead, seen.size() - 1)].agent]);
+    const Body& body = agents.bodies[seen[index].agent];
     Entry& entry = entries_.emplace_back();
-    entry.position = body.ground.position;
+    entry.position = agents.coordinates(body);
     entry.intent = body.intent();
-    entry.row = agents.watch_map.cell_at(body.ground.position).row - first_row_;
+    entry.row = agents.watch_map.cell_at(entry.position).row - first_row_;
     entry.other.velocity = body.velocity;
-    entry.other.agent = seen[index];
+    entry.other.agent = seen[index].agent;
     entry.other.mode = body.mode;
-    // This is branch-free, because the branches would be unpredictable.
-    const unsigned in_stripe = static_cast<unsigned>(entry.row - 1) < Stripes::kRows;
-    constexpr unsigned kChoosing = 1U << int(Mode::kWalking) | 1U << int(Mode::kShuffling);
-    entry.other.chooses = (in_stripe & kChoosing >> int(body.mode)) != 0;
+    entry.other.chooses = (seen[index].steers & unsigned{body.mode != Mode::kCrossing}) != 0;
   }
 }
 

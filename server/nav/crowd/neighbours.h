@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "server/nav/crowd/agents.h"
+#include "server/nav/crowd/stripes.h"
 
 namespace townsfolk::nav {
 
@@ -31,7 +31,7 @@ class Neighbours {
 
   // Clears the bodies, and starts again at this row of cells.
   void reset(const Bounds& bounds, int first_row);
-  void add(const Agents& agents, std::span<const AgentIndex> seen);
+  void add(const Agents& agents, std::span<const SeenAgent> seen);
   // Adds a player, unless it is outside the stripe's rows.
   void add(const Mesh& mesh, const Player& player);
   void sort();

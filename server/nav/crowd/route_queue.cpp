@@ -55,8 +55,7 @@ void keep_turns(const Route& route, Walk& walk) {
   // A goal at the very end of a link is also stored as a turn, because only a turn can record a
   // link.
   walk.turn_count = route.corners.size() - (route.corners.back().by_link ? 1 : 2);
-  if (walk.turn_count == 0) return;
-  walk.turns = std::make_unique_for_overwrite<Turn[]>(walk.turn_count);
+  walk.turns.reset(walk.turn_count);
   for (std::uint32_t k = 0; k < walk.turn_count; ++k) {
     const Corner& corner = route.corners[k + 1];
     walk.turns[k] = {xz(corner.point.position), corner.point.polygon, corner.by_link, false};
@@ -100,7 +99,9 @@ void RouteQueue::try_straight_lines(Agents& agents, CrowdCounters& counters) {
   constexpr std::size_t kGrain = 64;
   answers_.assign(batch_.size(), {});
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, batch_.size(), kGrain), [&](auto range) {
+    constexpr std::size_t kFetchAhead = 6;
     for (std::size_t index = range.begin(); index < range.end(); ++index) {
+      agents.prefetch(batch_[std::min(index + kFetchAhead, range.end() - 1)]);
       const AgentIndex agent = batch_[index];
       if (agents.is_on_a_block(agent)) continue;
       if (!has_straight_legs(agents, agent, answers_[index].work)) continue;
@@ -190,6 +191,7 @@ RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uin
   Walk& walk = agents.walks[agent];
   const bool walking = body.mode == Mode::kWalking;
   if (!walking && body.mode != Mode::kAwaiting) return {};
+  agents.catch_up(agent);
   const bool needed = !walking || BlockTracker::obstructs_route(agents, agent, own.near);
   if (!needed && (work_max == UINT32_MAX || !agents.diverted.contains(agent))) return {};
 

@@ -44,11 +44,7 @@ void VelocityChoice::make(std::span<Door* const> doors) {
   const glm::vec2 gap = walk_.aim - body_.at();
   distance_m_ = xz_length(gap);
   direction_ = distance_m_ > 1e-4F ? gap * (1 / distance_m_) : walk_.facing;
-  if (!walk_.returning && walk_.facing != direction_) {
-    walk_.facing = direction_;
-    // A moving agent is listed as changed anyway.
-    if (body_.velocity == glm::vec2(0)) agents_.changed.insert(agent_);
-  }
+  if (!walk_.returning) walk_.facing = direction_;
 
   if (walk_.rescue_cycles > 0) {
     --walk_.rescue_cycles;
@@ -166,15 +162,17 @@ void VelocityChoice::move_within(const Contacts& near, glm::vec2 wish, glm::vec2
 }
 
 void steer_stripe(Agents& agents, const Neighbours& neighbours, std::span<Door* const> doors) {
-  constexpr std::size_t kFetchAhead = 4;
+  constexpr std::size_t kFetchAhead = 6;
   const std::span<const std::uint32_t> slots = neighbours.choosers;
   for (std::size_t index = 0; index < slots.size(); ++index) {
     const std::uint32_t later = slots[std::min(index + kFetchAhead, slots.size() - 1)];
     const AgentIndex soon = neighbours.others[later].agent;
-    aoi::prefetch(&agents.bodies[soon]);
-    aoi::prefetch(&agents.walks[soon]);
-    aoi::prefetch(&agents.walks[soon].id);
+    agents.prefetch(soon);
+    aoi::prefetch(&agents.deflections[soon]);
+    const AgentIndex agent = neighbours.others[slots[index]].agent;
+    agents.catch_up(agent);
     VelocityChoice(agents, neighbours, slots[index]).make(doors);
+    plan_next_update(agents, agent);
   }
 }
 

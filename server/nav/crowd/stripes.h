@@ -6,6 +6,13 @@
 
 namespace townsfolk::nav {
 
+// An agent that a stripe sees.
+struct SeenAgent {
+  AgentIndex agent : 31;
+  // It is in the stripe itself, and on the move.
+  AgentIndex steers : 1;
+};
+
 // The level is cut into stripes along x, and at each step every fourth stripe steers. So a step
 // sorts only a third of the bodies, each stripe is a task that fits a core's cache, and no task
 // writes to a body that another reads.
@@ -17,14 +24,14 @@ class Stripes {
 
   explicit Stripes(const Agents& agents)
       : shift_(kPeriod + 1 - static_cast<int>(agents.now % kCycleTicks) * kRows),
-        count_((agents.watch_map.cell_at(agents.mesh().bounds().high + 1.0F).row + shift_) /
-                   kPeriod +
-               1) {}
+        count_((agents.watch_map.last_cell().row + shift_) / kPeriod + 1) {}
 
   // The number of stripes that steer in this step.
   int count() const { return count_; }
   int first_row_seen(int stripe) const { return stripe * kPeriod - shift_; }
   bool sees(WatchCell cell) const { return shifted(cell) % kPeriod < kRowsSeen; }
+  // Whether the cell is in a stripe itself, and not only in a row beside it.
+  bool owns(WatchCell cell) const { return shifted(cell) % kPeriod - 1 < kRows; }
   unsigned that_sees(WatchCell cell) const { return shifted(cell) / kPeriod; }
 
  private:

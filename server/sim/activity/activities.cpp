@@ -98,7 +98,8 @@ void Activities::resume_top(Slot npc, Travel travel) {
   if (step(npc) != Step::kNew) return;
   // One that had arrived tells its owner once it is back there.
   const Frame* frame = stacks_.find(npc, top(npc));
-  if (frame != nullptr && !frame->arrived) runner_.notify(npc, *frame, ActivityEvent::kResumed);
+  if (frame != nullptr && !stacks_.has_arrived(npc, frame->kind))
+    runner_.notify(npc, *frame, ActivityEvent::kResumed);
   runner_.resume(npc, travel);
 }
 
@@ -122,7 +123,7 @@ void Activities::end_frames_if(Slot npc, bool (*ends)(const ActivityKind&)) {
 void Activities::leave_row(Slot npc, const world::Row& ended) {
   end_frames_if(npc, [](const ActivityKind& kind) { return kind.ends_with_row; });
   runner_.stop(npc, ActivityId::kSchedule, ended.activity.tree);
-  stacks_.set_arrived_at_row(npc, false);
+  stacks_.set_arrived(npc, ActivityId::kSchedule, false);
   // One who waits for room keeps its turn if the new row has the same destination.
   const world::DestinationId go = agenda_.row(npc).go;
   const bool keeps = reservations_.is_waiting({npc})

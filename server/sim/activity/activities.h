@@ -55,10 +55,9 @@ class Activities {
   void abandon_row(Slot npc);
 
   // Whether the NPC has reached the place of its row, whatever it has done since.
-  bool has_arrived(Slot npc) const { return stacks_.arrived_at_row(npc); }
+  bool has_arrived(Slot npc) const { return stacks_.has_arrived(npc, ActivityId::kSchedule); }
   // Whether the schedule is the top activity, and runs its template.
   bool is_at_row(Slot npc) const { return is_schedule_at(npc, Step::kActive); }
-  bool is_travelling(Slot npc) const { return is_schedule_at(npc, Step::kGoing); }
   bool is_waiting(Slot npc) const { return is_schedule_at(npc, Step::kWaiting); }
   bool is_stranded(Slot npc) const { return is_schedule_at(npc, Step::kStranded); }
   // Whether the NPC runs the template of its row at a stage whose event waits for that.

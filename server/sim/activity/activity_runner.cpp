@@ -200,22 +200,25 @@ void ActivityRunner::activate(Slot npc, std::int32_t late_s) {
   const ActivityId kind = stacks_.top(npc);
   const PlaceId place = town_.stations.place(npc);
   stacks_.set_step(npc, Step::kActive);
+  const bool first = !stacks_.has_arrived(npc, kind);
+  stacks_.set_arrived(npc, kind, true);
   std::string_view cause;
   if (kind == kSchedule) {
     set_indoors(npc, sleeps_indoors(npc, place));
     // Coming back after an interruption is not being late.
-    if (stacks_.arrived_at_row(npc)) late_s = 0;
-    stacks_.set_arrived_at_row(npc, true);
+    if (!first) late_s = 0;
   } else {
-    Frame& frame = *stacks_.find(npc, kind);
-    const bool first = !std::exchange(frame.arrived, true);
+    const Frame& frame = *stacks_.find(npc, kind);
     notify(npc, frame, first ? ActivityEvent::kArrived : ActivityEvent::kResumed);
     cause = frame.activity.cause;
   }
   const behaviour::Invocation* tree = tree_of(npc, kind);
   if (tree == nullptr) return;
   // Nobody sees what is done indoors, so no tree runs there.
-  if (!town_.entities.indoors(npc)) trees_.start(npc, *tree);
+  if (!town_.entities.indoors(npc)) {
+    using enum BehaviourTrees::Start;
+    trees_.start(npc, *tree, kind == kSchedule ? kWithinBudget : kAtOnce);
+  }
   town_.entities.set_activity(npc, world::activity_id(tree->tree), town_.tick);
   town_.decide(npc, Decision::Kind::kArrived, place, tree->tree, cause);
   town_.record(npc, {.kind = TraceEvent::Kind::kActivityStarted,

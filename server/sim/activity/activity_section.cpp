@@ -76,12 +76,10 @@ void ActivitySection::save_activity(Slot npc, ActivityId kind, saved::Activity& 
                                     SnapshotWriter& writer) {
   const Frame* frame = stacks_.find(npc, kind);
   const bool is_top = stacks_.top(npc) == kind;
-  if (kind == ActivityId::kSchedule) {
-    out.set_arrived(stacks_.arrived_at_row(npc));
-  } else {
+  out.set_arrived(stacks_.has_arrived(npc, kind));
+  if (kind != ActivityId::kSchedule) {
     const Activity& activity = frame->activity;
     out.set_kind(writer.name(stacks_.kind(kind).name));
-    out.set_arrived(frame->arrived);
     out.set_place(writer.place(activity.place));
     if (activity.place != world::kNoPlace)
       out.set_place_shape(writer.index().place_shape(activity.place));
@@ -148,7 +146,7 @@ bool ActivitySection::load_schedule(Slot npc, const saved::Activity& in,
   const bool is_same =
       reader.read(in.tree()) == row.activity &&
       (has_room || reservations_.is_waiting({npc}) || in.reservations().place() == 0);
-  stacks_.set_arrived_at_row(npc, is_same && in.arrived());
+  stacks_.set_arrived(npc, ActivityId::kSchedule, is_same && in.arrived());
   return is_same;
 }
 
@@ -171,7 +169,7 @@ bool ActivitySection::load_frame(Slot npc, ActivityId kind, const saved::Activit
   }
   const Holder holder{npc, kind};
   Frame& frame = stacks_.add(npc, kind);
-  frame.arrived = in.arrived();
+  stacks_.set_arrived(npc, kind, in.arrived());
   frame.activity = std::move(activity);
   reservations_.load(holder, in.reservations(), reader, std::nullopt, frame.activity.place,
                      town_.position(npc));
@@ -290,7 +288,6 @@ void ActivitySection::on_entered(std::span<const Slot> npcs, Entry entry) {
   resume_all(loaded, Travel::kOnFoot);
   const bool walk = entry == Entry::kSpawnInPlace || entry == Entry::kHandOver;
   resume_all(newcomers, walk ? Travel::kOnFoot : Travel::kAtOnce);
-  if (entry == Entry::kNewTown) spread_first_strolls(npcs);
 }
 
 // Takes the room back from those who are too many for a place, first from those still on their way.
@@ -312,8 +309,7 @@ void ActivitySection::fit_to_capacity(std::span<const Slot> npcs) {
         const Frame* frame = stacks_.find(npc, holder.activity);
         const bool is_live = stacks_.top(npc) == holder.activity && stacks_.step(npc) != Step::kNew;
         if (!is_live && (frame == nullptr || !frame->progress)) runner_.end_claim(holder);
-        const bool has_arrived =
-            holder.activity == ActivityId::kSchedule ? stacks_.arrived_at_row(npc) : frame->arrived;
+        const bool has_arrived = stacks_.has_arrived(npc, holder.activity);
         if (has_arrived != arrived || !is_overfull(reservations_.room_of(holder))) continue;
         if (stacks_.top(npc) == holder.activity && stacks_.step(npc) == Step::kActive)
           --undisturbed_;
@@ -337,18 +333,6 @@ void ActivitySection::offer_room(std::span<const Slot> npcs) {
   for (const auto& [ticket, holder] : waiting) {
     reservations_.offer_room(holder, town_.position(holder.npc));
     if (!reservations_.is_waiting(holder)) runner_.stop(holder.npc, holder.activity);
-  }
-}
-
-// The crowd starts only so many walks in a step. Drawing the other strolls any sooner would only
-// lengthen the first tick.
-void ActivitySection::spread_first_strolls(std::span<const Slot> npcs) {
-  const std::optional<behaviour::TreeId> stroll = town_.index.tree("stroll");
-  std::size_t strollers = 0;
-  for (const Slot npc : npcs) {
-    if (!trees_.has_tree(npc) || agenda_.row(npc).activity.tree != stroll) continue;
-    const auto batch = static_cast<proto::Tick>(strollers++ / nav::kNewWalksPerStep);
-    if (batch > 0) trees_.postpone(npc, town_.tick + 1 + batch);
   }
 }
 

@@ -41,7 +41,6 @@ class ActivitySection {
   void on_entered(std::span<const Slot> npcs, Entry entry);
   void fit_to_capacity(std::span<const Slot> npcs);
   void offer_room(std::span<const Slot> npcs);
-  void spread_first_strolls(std::span<const Slot> npcs);
 
   Town& town_;
   const Agenda& agenda_;

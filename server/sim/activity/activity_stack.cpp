@@ -13,7 +13,7 @@ ActivityId ActivityStacks::add_kind(ActivityKind kind) {
   check(kind.priority > 0 && !find_kind(kind.name),
         "a kind of activity has a priority and a name of its own");
   check(kind.priority <= kHoldPriority, "no activity outranks a hold");
-  check(kinds_.size() <= UINT8_MAX, "a town has at most 256 kinds of activity");
+  check(kinds_.size() < 32, "a town has at most 32 kinds of activity");
   kinds_.push_back(std::move(kind));
   return static_cast<ActivityId>(kinds_.size() - 1);
 }
@@ -45,6 +45,8 @@ Frame& ActivityStacks::add(Slot npc, ActivityId id) {
 
 void ActivityStacks::remove(Slot npc, ActivityId id) {
   std::erase_if(stacks_[states_[npc].stack], [id](const Frame& frame) { return frame.kind == id; });
+  // The schedule goes on when its frame is removed.
+  if (id != ActivityId::kSchedule) set_arrived(npc, id, false);
   update(npc);
 }
 

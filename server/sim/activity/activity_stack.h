@@ -41,8 +41,6 @@ struct Frame {
   std::uint32_t serial = 0;
   // The schedule has none: its row says what to do.
   Activity activity;
-  // Whether it has reached its place. The schedule's is ActivityStacks::arrived_at_row.
-  bool arrived = false;
   // Set from when an active activity is suspended until it has resumed. A suspended activity that
   // has none sets out again.
   std::optional<Progress> progress;
@@ -60,8 +58,11 @@ class ActivityStacks {
   ActivityId top(Slot npc) const { return states_[npc].top; }
   Step step(Slot npc) const { return states_[npc].step; }
   void set_step(Slot npc, Step step) { states_[npc].step = step; }
-  bool arrived_at_row(Slot npc) const { return states_[npc].arrived_at_row; }
-  void set_arrived_at_row(Slot npc, bool arrived) { states_[npc].arrived_at_row = arrived; }
+  // Whether the NPC's activity of that kind has reached its place, whatever it has done since.
+  bool has_arrived(Slot npc, ActivityId id) const { return (states_[npc].arrived & bit(id)) != 0; }
+  void set_arrived(Slot npc, ActivityId id, bool arrived) {
+    states_[npc].arrived = (states_[npc].arrived & ~bit(id)) | (arrived ? bit(id) : 0);
+  }
 
   // From the bottom up. The schedule has a frame only while it holds progress.
   std::span<const Frame> frames(Slot npc) const { return stacks_[states_[npc].stack]; }
@@ -85,11 +86,13 @@ class ActivityStacks {
   struct State {
     ActivityId top = ActivityId::kSchedule;
     Step step = Step::kNew;
-    bool arrived_at_row = false;
+    // A bit for each kind of activity.
+    std::uint32_t arrived = 0;
     // An index into `stacks_`. Stack 0 is always empty.
     std::uint32_t stack = 0;
   };
 
+  static std::uint32_t bit(ActivityId id) { return 1U << static_cast<unsigned>(id); }
   // Call it after each change to the NPC's frames.
   void update(Slot npc);
 

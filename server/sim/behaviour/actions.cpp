@@ -167,11 +167,14 @@ void Actions::release_slot() {
 }
 
 int Actions::count_near(behaviour::Company company, float radius_m) {
-  using enum SpatialIndex::Group;
+  const glm::vec3 here = town_.crowd.coordinates(slot_);
+  if (company != behaviour::Company::kPlayers) {
+    blackboard_.spatial.find_npcs(here, radius_m, near_);
+    return std::ranges::count_if(near_, [&](const Spot& other) { return other.slot != slot_; });
+  }
   int count = 0;
-  blackboard_.spatial.current(company == behaviour::Company::kPlayers ? kPlayers : kNpcs)
-      .for_each_within(town_.position(slot_).position, radius_m,
-                       [&](const Spot& other) { count += other.slot != slot_ ? 1 : 0; });
+  blackboard_.spatial.current(SpatialIndex::Group::kPlayers)
+      .for_each_within(here, radius_m, [&](const Spot&) { ++count; });
   return count;
 }
 

@@ -73,6 +73,7 @@ class Actions final : public EntityActions {
 
   Blackboard& blackboard_;
   std::uint32_t draws_ = 0;
+  std::vector<Spot> near_;
   // Shared attributes as this NPC has left them in this tick, so that it reads its own writes.
   std::map<behaviour::Symbol, std::vector<std::byte>> written_;
 };

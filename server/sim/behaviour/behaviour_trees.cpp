@@ -29,6 +29,9 @@ BehaviourTrees::BehaviourTrees(Town& town, SpatialIndex& spatial, const WordHand
       blackboard_(town, spatial, words, attributes_),
       alarms_(town.roster.slot_count()) {
   for (int i = 0; i < threads; ++i) workers_.push_back(std::make_unique<Worker>(town, blackboard_));
+  town.sections.add("tree_starts").exact([this](StateStream& stream) {
+    stream.field_within(next_start_turn_, 0, std::int64_t{1} << 60, "the next start of a tree");
+  });
   town.hooks.remote_event.connect([this](const RemoteEvent& event) {
     if (event.kind != RemoteEvent::Kind::kTreeEvent) return;
     if (event.what >= town_.world.program.texts().size()) return;
@@ -51,9 +54,15 @@ void BehaviourTrees::apply_own_effects() {
   for (const Effect& effect : std::exchange(own_effects_, {})) apply(effect);
 }
 
-void BehaviourTrees::start(Slot npc, const behaviour::Invocation& activity) {
+void BehaviourTrees::start(Slot npc, const behaviour::Invocation& activity, Start when) {
   town_.world.program.start(activity, states_.add(npc, activity.tree));
-  alarms_.set(npc, town_.tick);
+  proto::Tick turn = town_.tick;
+  if (when == Start::kWithinBudget) {
+    next_start_turn_ = std::max(next_start_turn_, town_.tick * kTreeStartsPerTick);
+    turn = next_start_turn_++ / kTreeStartsPerTick;
+  }
+  // This tick's think() may be over, and its trees then run in the next tick.
+  alarms_.set(npc, turn == town_.tick ? turn : turn + 1);
 }
 
 void BehaviourTrees::stop(Slot npc) {
@@ -142,10 +151,10 @@ void BehaviourTrees::post(Slot npc, behaviour::Symbol event, double value) {
 }
 
 void BehaviourTrees::post_within(glm::vec3 centre, const Effect::Emit& emit, Slot but_for) {
-  const Layer& npcs = blackboard_.spatial.current(SpatialIndex::Group::kNpcs);
-  npcs.for_each_within(centre, emit.radius_m, [&](const Spot& hearer) {
+  blackboard_.spatial.find_npcs(centre, emit.radius_m, hearers_);
+  for (const Spot& hearer : hearers_) {
     if (hearer.slot != but_for && hearer.slot != kNoSlot) post(hearer.slot, emit.event, emit.value);
-  });
+  }
 }
 
 void BehaviourTrees::rouse(Slot npc) {
@@ -202,9 +211,15 @@ void BehaviourTrees::tick_chunk(std::span<const Slot> npcs, std::vector<Effect>&
                                 std::span<behaviour::TickResult> outcomes) {
   Worker& worker = ready_worker();
   worker.actions.act_for(npcs.front(), effects);
+  for (const Slot npc : npcs) {
+    aoi::prefetch(&blackboard_.waits[npc]);
+    aoi::prefetch(&town_.stations[npc]);
+    town_.crowd.prefetch(npc);
+    states_.prefetch_tree(npc);
+  }
   if (delivered_.lower_bound(npcs.front()) == delivered_.upper_bound(npcs.back())) {
     worker.instances.clear();
-    for (const Slot npc : npcs) worker.instances.push_back(instance(npc));
+    for (const Slot npc : npcs) aoi::prefetch(worker.instances.emplace_back(instance(npc)).state);
     worker.runner.tick_all(worker.instances, outcomes);
     return;
   }
@@ -228,7 +243,8 @@ void BehaviourTrees::think() {
     alarms_.set(due_[i], outcomes_[i].wake_tick);
     blackboard_.waits[due_[i]].signals = outcomes_[i].signals;
   }
-  effects_.for_each_result([&](const Effect& effect) { apply(effect); });
+  effects_.for_each_fetched_result([&](const Effect& effect) { prefetch_for(effect); },
+                                   [&](const Effect& effect) { apply(effect); });
   for (std::size_t i = 0; i < due_.size(); ++i) {
     if (outcomes_[i].fault == behaviour::Fault::kNone || !has_tree(due_[i])) continue;
     report_fault(due_[i], states_.tree(due_[i]), outcomes_[i]);
@@ -251,6 +267,14 @@ behaviour::TickResult BehaviourTrees::tick_greeting(Slot npc, proto::AvatarId av
 std::vector<std::uint32_t> BehaviourTrees::running_nodes(Slot npc) const {
   if (!has_tree(npc)) return {};
   return behaviour::running_nodes(town_.world.program, states_.tree(npc), states_.state(npc));
+}
+
+void BehaviourTrees::prefetch_for(const Effect& effect) const {
+  if (std::holds_alternative<Effect::Play>(effect.what)) {
+    town_.entities.prefetch_doing(effect.npc);
+  } else {
+    town_.crowd.prefetch_for_order(effect.npc);
+  }
 }
 
 void BehaviourTrees::apply(const Effect& effect) {

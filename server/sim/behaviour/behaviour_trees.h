@@ -17,6 +17,8 @@
 namespace townsfolk::sim {
 
 inline constexpr std::size_t kEventsHeardPerTickMax = 8;
+// A first tick often starts a walk, so a higher limit would only make the walks wait.
+inline constexpr std::int64_t kTreeStartsPerTick = nav::kNewWalksPerStep;
 
 // A tree that does not run for now, with all that it needs to go on.
 struct SuspendedTree {
@@ -31,6 +33,12 @@ struct SuspendedTree {
 class BehaviourTrees {
  public:
   using Warn = std::function<void(const std::string&)>;
+  enum class Start : std::uint8_t {
+    // The tree first runs at the next think().
+    kAtOnce,
+    // The same for kTreeStartsPerTick trees in a tick. The others wait for their turn.
+    kWithinBudget,
+  };
 
   // `warn`, if set, hears of the first fault at each node.
   BehaviourTrees(Town& town, SpatialIndex& spatial, const WordHandlers& words, int threads,
@@ -61,8 +69,8 @@ class BehaviourTrees {
   std::uint64_t tick_count() const { return tick_count_; }
   std::uint64_t fault_count() const { return fault_count_; }
 
-  // The core calls the functions from here on. A tree first runs at the next think().
-  void start(Slot npc, const behaviour::Invocation& activity);
+  // The core calls the functions from here on.
+  void start(Slot npc, const behaviour::Invocation& activity, Start when);
   // Aborts the tree, if one runs.
   void stop(Slot npc);
   // Drops the tree without running its abort hooks.
@@ -74,8 +82,6 @@ class BehaviourTrees {
   void abort(Slot npc, SuspendedTree& tree);
   // The walk that the NPC's tree started has ended.
   void arrive(Slot npc, bool reached);
-  // A tree that has just been started first runs at that tick instead.
-  void postpone(Slot npc, proto::Tick tick) { alarms_.set(npc, tick); }
   // Gives a slot that has been vacated the attributes of birth again.
   void reset_attributes(Slot npc) { attributes_.reset(npc); }
   // Ticks every tree that is due.
@@ -104,6 +110,7 @@ class BehaviourTrees {
   void report_fault(Slot npc, behaviour::TreeId tree, const behaviour::TickResult& outcome);
   void end_failed_activity(Slot npc);
   void strand(Slot npc);
+  void prefetch_for(const Effect& effect) const;
   void apply(const Effect& effect);
   void apply_own_effects();
   void emit(Slot npc, const Effect::Emit& event);
@@ -115,6 +122,8 @@ class BehaviourTrees {
   Attributes attributes_;
   Blackboard blackboard_;
   Alarms alarms_;
+  // The next turn to start. Tick t has the turns from t * kTreeStartsPerTick on.
+  std::int64_t next_start_turn_ = 0;
   // Events that are to be heard at the next think().
   std::map<Slot, std::vector<Effect::Emit>> posted_;
   // Events that are being heard in this think().
@@ -129,6 +138,7 @@ class BehaviourTrees {
   // One for each NPC in `due_`.
   std::vector<behaviour::TickResult> outcomes_;
   Chunks<Effect> effects_;
+  std::vector<Spot> hearers_;
   // The effects of calls that are made outside think().
   std::vector<Effect> own_effects_;
 };

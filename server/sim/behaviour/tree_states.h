@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "aoi/prefetch.h"
 #include "base/huge_pages.h"
 #include "base/slot.h"
 #include "server/world/rules/world.h"
@@ -20,6 +21,7 @@ class TreeStates {
 
   bool has_tree(Slot npc) const { return trees_[npc] != kNoTree; }
   behaviour::TreeId tree(Slot npc) const { return trees_[npc]; }
+  void prefetch_tree(Slot npc) const { aoi::prefetch(&trees_[npc]); }
   // The NPC must have a tree.
   const std::byte* state(Slot npc) const;
   std::byte* state(Slot npc) { return const_cast<std::byte*>(std::as_const(*this).state(npc)); }

@@ -42,6 +42,8 @@ class Alarms {
   base::HugeVector<proto::Tick> due_;
   // For each block, a tick that is no later than any of its alarms.
   std::vector<proto::Tick> block_due_;
+  // For take_due().
+  std::vector<std::uint32_t> due_blocks_;
 };
 
 }  // namespace townsfolk::sim

@@ -17,7 +17,7 @@ int worker_index();
 // touches are far apart in memory, and waiting for each in turn would take most of the time.
 template <typename Item, typename Fetch, typename Visit>
 void for_each_fetched(std::span<const Item> items, const Fetch& fetch, const Visit& visit) {
-  constexpr std::size_t kAhead = 12;
+  constexpr std::size_t kAhead = 16;
   for (const Item& item : items.first(std::min(kAhead, items.size()))) fetch(item);
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (i + kAhead < items.size()) fetch(items[i + kAhead]);
@@ -54,6 +54,14 @@ class Chunks {
   void for_each_result(const Visit& visit) const {
     for (const Chunk& chunk : std::span(chunks_).first(used_)) {
       for (const Result& result : chunk.results) visit(result);
+    }
+  }
+
+  // Like for_each_result, but calls `fetch` for each result some way ahead.
+  template <typename Fetch, typename Visit>
+  void for_each_fetched_result(const Fetch& fetch, const Visit& visit) const {
+    for (const Chunk& chunk : std::span(chunks_).first(used_)) {
+      for_each_fetched<Result>(chunk.results, fetch, visit);
     }
   }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "aoi/prefetch.h"
 #include "base/huge_pages.h"
 #include "base/slot.h"
 #include "proto/changes.h"
@@ -131,6 +132,10 @@ class Entities {
   void set_aside_animation(Slot entity, proto::NameId animation);
   void end_aside(Slot entity);
   bool has_aside(Slot entity) const { return (flags_[entity] & kAside) != 0; }
+  void prefetch_doing(Slot entity) const {
+    aoi::prefetch(&doings_[entity]);
+    aoi::prefetch(&flags_[entity]);
+  }
   // What the entity does under any aside.
   const proto::Doing& doing(Slot entity) const { return doings_[entity]; }
   const proto::Doing& shown(Slot entity) const {

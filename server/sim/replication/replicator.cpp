@@ -60,7 +60,9 @@ proto::Changes Replicator::finish_tick(proto::Tick tick, std::span<const nav::Ag
   constexpr std::size_t kChunkNpcs = 2048;
   publish_removals();
   publish_properties();
-  for (const Slot entity : entities_.changed_) publish_changed(entity, tick);
+  for_each_fetched<Slot>(
+      entities_.changed_, [&](Slot entity) { entities_.prefetch_doing(entity); },
+      [&](Slot entity) { publish_changed(entity, tick); });
   entities_.changed_.clear();
   renewed_.run(moved, kChunkNpcs, [&](std::span<const nav::AgentIndex> chunk, auto& renewed) {
     renew_crowd_anchors(tick, chunk, renewed);
@@ -138,15 +140,18 @@ void Replicator::publish_appearance(Slot entity, std::uint16_t flags, proto::Tic
 }
 
 proto::Anchor Replicator::current_anchor(Slot entity, proto::Tick tick) const {
-  if (!entities_.is_creature(entity)) {
-    // A walker's facing is not sent, and reading it from the crowd would miss the cache.
-    const glm::vec3 velocity = entities_.crowd_.velocity(entity);
-    if (std::abs(velocity.x) + std::abs(velocity.z) > 0.1F) {
-      return proto::make_anchor(tick, entities_.position(entity), velocity, nav::xz(velocity));
-    }
-  }
+  if (!entities_.is_creature(entity))
+    return anchor_for(entity, entities_.crowd_.motion(entity), tick);
   const Transform now = entities_.transform(entity);
   return proto::make_anchor(tick, now.position, now.velocity_m_s, now.facing);
+}
+
+proto::Anchor Replicator::anchor_for(Slot npc, const nav::Motion& motion, proto::Tick tick) const {
+  const glm::vec3 velocity = motion.velocity_m_s;
+  // A walker's facing is not sent, and reading it from the crowd would miss the cache.
+  const bool walks = std::abs(velocity.x) + std::abs(velocity.z) > 0.1F;
+  return proto::make_anchor(tick, motion.position, velocity,
+                            walks ? nav::xz(velocity) : entities_.crowd_.facing(npc));
 }
 
 void Replicator::renew_crowd_anchors(proto::Tick tick, std::span<const nav::AgentIndex> moved,
@@ -159,11 +164,16 @@ void Replicator::renew_crowd_anchors(proto::Tick tick, std::span<const nav::Agen
   for_each_fetched(moved, fetch, [&](nav::AgentIndex agent) {
     const Slot npc(agent);
     proto::Anchor& anchor = anchors_[npc];
-    const glm::vec3 velocity = crowd.velocity(npc);
-    const bool stale = proto::anchor_is_stale(anchor, tick, crowd.coordinates(npc), velocity);
+    const nav::Motion motion = crowd.motion(npc);
+    const glm::vec3 velocity = motion.velocity_m_s;
+    // The anchor must serve until the crowd lists the NPC again. Its error is worst at one end.
+    const int last = std::max(motion.straight_ticks - 1, 0);
+    const bool stale =
+        proto::anchor_is_stale(anchor, tick + last, motion.position_after(last), velocity) ||
+        proto::anchor_is_stale(anchor, tick, motion.position, velocity);
     const bool standing = velocity.x == 0 && velocity.z == 0;
-    if ((!stale && !standing) || !entities_.is_visible(npc)) return;
-    const proto::Anchor current = current_anchor(npc, tick);
+    if ((!stale && !standing) || !known_[npc]) return;
+    const proto::Anchor current = anchor_for(npc, motion, tick);
     if (!stale && current.heading == anchor.heading) return;
     anchor = current;
     renewed.push_back({entities_.id_of(npc), current});

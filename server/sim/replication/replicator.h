@@ -62,6 +62,7 @@ class Replicator {
   void publish_changed(Slot entity, proto::Tick tick);
   void publish_appearance(Slot entity, std::uint16_t flags, proto::Tick tick);
   proto::Anchor current_anchor(Slot entity, proto::Tick tick) const;
+  proto::Anchor anchor_for(Slot npc, const nav::Motion& motion, proto::Tick tick) const;
   void renew_crowd_anchors(proto::Tick tick, std::span<const nav::AgentIndex> moved,
                            std::vector<proto::AnchorChange>& renewed);
 

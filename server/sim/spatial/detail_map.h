@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "aoi/coverage.h"
 #include "server/sim/town/town.h"
 
 namespace townsfolk::sim {
@@ -17,13 +16,9 @@ class DetailMap {
   const nav::CrowdStep& step_crowd();
 
  private:
-  void mark();
-
   Town& town_;
   std::int64_t full_detail_npcs_max_;
-  aoi::Coverage watched_;
-  // The watched squares: the x and z of each centre, and its reach.
-  std::vector<glm::vec3> squares_;
+  std::vector<nav::WatchedSquare> squares_;
   std::vector<nav::Player> players_;
 };
 

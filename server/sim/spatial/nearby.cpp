@@ -1,6 +1,9 @@
 #include "server/sim/spatial/nearby.h"
 
 #include <algorithm>
+#include <glm/common.hpp>
+#include <glm/vec4.hpp>
+#include <iterator>
 #include <tuple>
 
 #include "base/check.h"
@@ -8,11 +11,12 @@
 namespace townsfolk::sim {
 namespace {
 
-constexpr float kCoverageCellM = 8;
-// NPCs that stand still on newly covered ground are found by a sweep of this many NPCs a tick.
-constexpr std::uint32_t kSweptPerTick = 32'768;
-// The margin gives the sweep time to finish before a walking observer gets there.
+constexpr float kCoverageCellM = 4;
+// If a long step passes through a range, one of its ends is within this margin.
 constexpr float kCoverageMarginM = 4;
+static_assert(2 * kCoverageMarginM > nav::kLongStepM);
+// The position of an unwatched walker in the lists is renewed once in this many ticks.
+constexpr unsigned kUnwatchedTicks = 16;
 
 // Positions are kept within the bounds, and ranges are checked on loading.
 void require_accepted(aoi::Refusal refusal) {
@@ -26,8 +30,8 @@ Nearby::Nearby(Town& town)
       bounds_(plan_bounds(town.mesh)),
       lists_(aoi::Interest::create({bounds_}).value()),
       covered_(aoi::Coverage::create(bounds_, kCoverageCellM).value()),
-      listed_(town.roster.slot_count()),
       entity_of_(town.roster.slot_count()) {
+  if (!entity_of_.empty()) listed_.make_room_for(entity_of_.size() - 1);
   town.sections.add("nearby").exact([this](StateStream& stream) { serialize(stream); });
   town.hooks.leaving.connect([this](Slot npc) { forget(npc); });
 }
@@ -79,8 +83,8 @@ void Nearby::remove(std::uint32_t observer) {
 }
 
 void Nearby::forget(Slot npc) {
-  if (!listed_[npc]) return;
-  listed_[npc] = false;
+  if (!listed_.contains(npc.index())) return;
+  listed_.erase(npc.index());
   lists_.remove_entity(entity_of_[npc]);
   leaving_entities_.push_back(entity_of_[npc]);
   --listed_npcs_;
@@ -95,7 +99,7 @@ std::uint32_t Nearby::list(Slot npc) {
   const std::uint32_t entity = free_entities_.back();
   free_entities_.pop_back();
   npc_of_[entity] = npc;
-  listed_[npc] = true;
+  listed_.insert(npc.index());
   ++listed_npcs_;
   return entity_of_[npc] = entity;
 }
@@ -106,47 +110,55 @@ void Nearby::update(std::span<const nav::AgentIndex> npcs) {
   sightings_.run(npcs, kChunkNpcs, [&](std::span<const nav::AgentIndex> chunk, auto& sightings) {
     const auto fetch = [&](nav::AgentIndex npc) { town_.crowd.prefetch(npc); };
     for_each_fetched(chunk, fetch, [&](nav::AgentIndex npc) {
-      const glm::vec2 at = nav::xz(town_.crowd.coordinates(npc));
-      if (listed_[npc] || covered_.contains(at.x, at.y)) {
-        sightings.push_back({Slot(npc), entity_of_[npc], at});
+      const nav::Motion motion = town_.crowd.motion(npc);
+      const glm::vec2 at = nav::xz(motion.position);
+      const glm::vec2 end = nav::xz(motion.position_after(motion.straight_ticks));
+      const bool is_near = covered_.contains(at.x, at.y) || covered_.contains(end.x, end.y);
+      if (is_near || listed_.contains(npc)) {
+        sightings.push_back({Slot(npc), entity_of_[npc], at, is_near});
       }
     });
   });
   sightings_.for_each_result([&](const Sighting& seen) {
-    if (!covered_.contains(seen.position.x, seen.position.y)) {
-      forget(seen.npc);
-      return;
+    if (!seen.is_near || !bounds_.contains(seen.position.x, seen.position.y)) {
+      return forget(seen.npc);
     }
-    set_entity(listed_[seen.npc] ? seen.entity : list(seen.npc), seen.position);
+    set_entity(listed_.contains(seen.npc.index()) ? seen.entity : list(seen.npc), seen.position);
   });
 }
 
-void Nearby::sweep() {
-  const std::uint32_t npcs = town_.roster.slot_count();
-  if (covered_.grew()) unswept_npcs_ = npcs;
-  const std::uint32_t count = std::min(unswept_npcs_, kSweptPerTick);
-  unswept_npcs_ -= count;
-  swept_.clear();
-  for (std::uint32_t i = 0; i < count; ++i) {
-    if (!listed_[next_swept_] && !town_.entities.indoors(Slot(next_swept_)))
-      swept_.push_back(next_swept_);
-    if (++next_swept_ == npcs) next_swept_ = 0;
-  }
-  update(swept_);
+// Adds the NPCs that may have to be listed to `others_`, if the view covers other cells than
+// before.
+void Nearby::find_newly_covered(const View& view, const std::optional<View>& before) {
+  const auto cells_of = [&](const View& each) {
+    const glm::vec2 centre = each.position - glm::vec2(bounds_.min_x, bounds_.min_z);
+    const float reach_m = each.range_m + kCoverageMarginM;
+    return glm::floor(glm::vec4(centre - reach_m, centre + reach_m) * (1 / kCoverageCellM));
+  };
+  if (before && cells_of(*before) == cells_of(view)) return;
+  // While it covers the same cells, the view moves by less than a cell.
+  const float reach_m = view.range_m + kCoverageCellM + 2 * kCoverageMarginM;
+  town_.crowd.find_near(view.position, reach_m, nav::Crowd::Whom::kPresent, found_);
+  std::ranges::copy_if(found_, std::back_inserter(others_),
+                       [&](nav::AgentIndex npc) { return !listed_.contains(npc); });
 }
 
-void Nearby::step(std::span<const nav::AgentIndex> moved) {
+void Nearby::step(std::span<const nav::AgentIndex> changed) {
   const bool observed = !covered_.empty() || free_observers_.size() < observers_.size();
+  others_.clear();
+  if (listed_npcs_ > 0) town_.crowd.find_moving(listed_, kUnwatchedTicks, others_);
   if (observed) {
     covered_.clear();
     for (Observer& observer : observers_) {
-      observer.stepped.reset();
-      if (observer.owner != kNoOwner) cover(observer.stepped.emplace(observer.view));
+      const std::optional<View> before = std::exchange(observer.stepped, std::nullopt);
+      if (observer.owner == kNoOwner) continue;
+      cover(observer.stepped.emplace(observer.view));
+      find_newly_covered(observer.view, before);
     }
   }
   if (!covered_.empty() || listed_npcs_ > 0) {
-    update(moved);
-    sweep();
+    update(changed);
+    update(others_);
   }
   collect_events(lists_.step());
   if (!observed) return;
@@ -222,13 +234,14 @@ std::vector<Slot> Nearby::serialize_entities(StateStream& stream) {
   for (const std::uint32_t entity : leaving_entities_) leaving.push_back(npc_of_[entity]);
   std::ranges::sort(leaving);
   std::vector<Slot> staying;
-  for (std::uint32_t npc = 0; npc < listed_.size() && staying.size() < listed_npcs_; ++npc) {
-    if (listed_[npc]) staying.emplace_back(npc);
+  for (std::uint32_t npc = 0; npc < entity_of_.size() && staying.size() < listed_npcs_; ++npc) {
+    if (listed_.contains(npc)) staying.emplace_back(npc);
   }
   for (std::vector<Slot>* npcs : {&staying, &leaving}) {
     stream.fields(*npcs);
     for (const Slot npc : *npcs) {
-      stream.require(npc.index() < listed_.size() && !listed_[npc], "an NPC in the sentinel lists");
+      stream.require(npc.index() < entity_of_.size() && !listed_.contains(npc.index()),
+                     "an NPC in the sentinel lists");
       const glm::vec2 at =
           stream.value(stream.reading() ? glm::vec2() : position_of_[entity_of_[npc]]);
       if (!stream.reading()) continue;
@@ -244,8 +257,6 @@ std::vector<Slot> Nearby::serialize_entities(StateStream& stream) {
 // A restore sorts the lists again from where everyone was at the last step. Their events depend on
 // nothing else.
 void Nearby::serialize(StateStream& stream) {
-  stream.field_below(next_swept_, std::max<std::size_t>(listed_.size(), 1), "the sweep for NPCs");
-  stream.field_within(unswept_npcs_, 0, listed_.size(), "the sweep for NPCs");
   serialize_observers(stream);
   const std::vector<Slot> leaving = serialize_entities(stream);
   if (!stream.reading()) return;

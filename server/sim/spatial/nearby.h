@@ -33,8 +33,9 @@ class Nearby {
 
   // Takes an NPC out of the lists, as when it goes indoors.
   void forget(Slot npc);
-  // Finds who has entered or left each range since the last step.
-  void step(std::span<const nav::AgentIndex> moved);
+  // Finds who has entered or left each range since the last step. `changed` is from the crowd's
+  // step.
+  void step(std::span<const nav::AgentIndex> changed);
   // Tells the owners the events of the last step, in order of observer and then of NPC.
   void deliver_events();
 
@@ -67,11 +68,13 @@ class Nearby {
     Slot npc;
     std::uint32_t entity;
     glm::vec2 position;
+    // Whether the NPC may come into some range before the crowd lists it as changed again.
+    bool is_near;
   };
 
   void update(std::span<const nav::AgentIndex> npcs);
   std::uint32_t list(Slot npc);
-  void sweep();
+  void find_newly_covered(const View& view, const std::optional<View>& before);
   void collect_events(std::span<const aoi::Event> events);
   void set_observer(std::uint32_t observer, const View& view);
   void set_entity(std::uint32_t entity, glm::vec2 position);
@@ -89,7 +92,7 @@ class Nearby {
   std::vector<Observer> observers_;
   std::vector<std::uint32_t> free_observers_;
   // By slot.
-  std::vector<bool> listed_;
+  nav::AgentSet listed_;
   // By slot. The lists are much faster with dense indices, so a listed NPC borrows one.
   std::vector<std::uint32_t> entity_of_;
   std::vector<Slot> npc_of_;
@@ -102,9 +105,9 @@ class Nearby {
   // Each event's entity is the index of an NPC's slot.
   std::vector<aoi::Event> events_;
   Chunks<Sighting> sightings_;
-  std::vector<nav::AgentIndex> swept_;
-  std::uint32_t next_swept_ = 0;
-  std::uint32_t unswept_npcs_ = 0;
+  // The NPCs that this step looks at, beside those that the crowd has listed.
+  std::vector<nav::AgentIndex> others_;
+  std::vector<nav::AgentIndex> found_;
   std::uint64_t enters_ = 0;
   std::uint64_t leaves_ = 0;
 };

@@ -11,11 +11,20 @@ SpatialIndex::SpatialIndex(Town& town) : town_(town), nearby_(town) {
 }
 
 void SpatialIndex::find_npcs(glm::vec3 centre, float radius_m, std::vector<Spot>& found) {
+  thread_local std::vector<nav::AgentIndex> near;
+  town_.crowd.find_near(nav::xz(centre), radius_m, nav::Crowd::Whom::kPresent, near);
   found.clear();
-  current(Group::kNpcs).for_each_within(centre, radius_m, [&](const Spot& spot) {
-    found.push_back(spot);
+  for (const nav::AgentIndex agent : near) {
+    const Slot npc(agent);
+    const glm::vec3 position = town_.crowd.coordinates(npc);
+    if (glm::dot(position - centre, position - centre) <= radius_m * radius_m) {
+      found.push_back({position, npc, town_.roster.id_of(npc)});
+    }
+  }
+  if (town_.ghosts.empty()) return;
+  current(Group::kGhosts).for_each_within(centre, radius_m, [&](const Spot& ghost) {
+    found.push_back(ghost);
   });
-  std::ranges::stable_sort(found, {}, &Spot::slot);
 }
 
 const Layer& SpatialIndex::current(Group group) {
@@ -33,11 +42,7 @@ const Layer& SpatialIndex::current(Group group) {
 void SpatialIndex::list(Group group, Layer& layer) const {
   const Entities& entities = town_.entities;
   switch (group) {
-    case Group::kNpcs:
-      for (std::uint32_t index = 0; index < town_.roster.slot_count(); ++index) {
-        const Slot npc(index);
-        if (!entities.indoors(npc)) layer.add({entities.position(npc), npc, entities.id_of(npc)});
-      }
+    case Group::kGhosts:
       for (const Ghost& ghost : town_.ghosts) layer.add({ghost.position, kNoSlot, ghost.id});
       return;
     case Group::kCreatures:

@@ -21,17 +21,17 @@ struct Spot {
 
 using Layer = base::Grid<Spot>;
 
-// A town's spatial index. Its layers tell who is within some distance of a point, and nearby()
-// tells who has entered or left a range. A town in which nobody asks pays nothing.
+// A town's spatial index. find_npcs() and the layers tell who is within some distance of a point,
+// and nearby() tells who has entered or left a range.
 //
 // There are several layers because one would be too slow. It would have to list everybody in every
-// tick, while the minds accept positions that are 6 ticks old, and schools 20. It would also make
-// a fish that seeks a mate pass over all other fish, in cells that do not fit its senses.
+// tick, while schools accept positions that are 20 ticks old. It would also make a fish that seeks
+// a mate pass over all other fish, in cells that do not fit its senses.
 class SpatialIndex {
  public:
   enum class Group : std::uint8_t {
-    // The NPCs that are out of doors, and other districts' NPCs near the border.
-    kNpcs,
+    // Other districts' NPCs near the border.
+    kGhosts,
     kCreatures,
     // Spectators are left out.
     kPlayers,
@@ -40,7 +40,8 @@ class SpatialIndex {
   explicit SpatialIndex(Town& town);
 
   // Replaces `found` with the NPCs out of doors that are within the radius, edge included. They are
-  // in order of slot, and other districts' NPCs come last. Any thread may ask.
+  // in order of slot, and other districts' NPCs come last. The cost follows the number of NPCs
+  // near the point, and not the size of the town. Any thread may ask.
   void find_npcs(glm::vec3 centre, float radius_m, std::vector<Spot>& found);
 
   // The group as it stood at the first question about it in this tick. Any thread may ask.

@@ -40,7 +40,7 @@ enum class Entry : std::uint8_t {
 
 // What the move phase of a tick brought.
 struct TickEvents {
-  // The slots of those whose position, velocity or facing has changed, in order.
+  // The slots of those whose motion has been updated, in order: see nav::CrowdStep::changed.
   std::span<const nav::AgentIndex> moved;
 };
 
@@ -75,8 +75,6 @@ struct Hooks {
   Signal<> move;
   // After arrivals, shows and greetings.
   Signal<const TickEvents&> react;
-  // After the changes of the tick have been taken.
-  Signal<> tick_ended;
 
   // A listener adds what it knows of the NPC or creature with this id.
   Signal<proto::NpcId, v1::Explanation&> explain;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "aoi/types.h"
 #include "cognition/schedule/calendar.h"
 #include "proto/commands.h"
 #include "server/nav/crowd/crowd.h"

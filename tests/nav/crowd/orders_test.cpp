@@ -117,8 +117,13 @@ class RandomOrders {
       walking += state == MoveState::kWalking;
       if (state == MoveState::kAbsent) {
         ASSERT_FALSE(listed) << agent;
-      } else if (before[agent] != after[agent]) {
-        ASSERT_TRUE(listed) << agent;
+      } else if (!listed) {
+        const auto& [position, velocity, facing] = before[agent];
+        const glm::vec3 now_at = std::get<0>(after[agent]);
+        ASSERT_EQ(after[agent], Seen(now_at, velocity, facing)) << agent;
+        ASSERT_LE(distance_between(now_at, position + velocity * kStepS),
+                  velocity == glm::vec3(0) ? 0 : 0.003F)
+            << agent;
       }
     }
     ASSERT_GE(scene.crowd.counters().walking, walking);

@@ -118,19 +118,16 @@ void Scene::send(AgentIndex agent, glm::vec2 to, float arrive_m, float settle_m)
 }
 
 void Scene::watch(std::initializer_list<glm::vec2> points, float reach_m) {
-  const Bounds& bounds = mesh.bounds();
-  if (!coverage_) {
-    coverage_ =
-        aoi::Coverage::create({bounds.low.x, bounds.low.z, bounds.high.x, bounds.high.z}, 16)
-            .value();
-  }
-  coverage_->clear();
-  for (const glm::vec2 point : points) coverage_->mark(point.x, point.y, reach_m);
+  squares_.emplace();
+  for (const glm::vec2 point : points) squares_->push_back({point, reach_m});
 }
 
 const CrowdStep& Scene::step() {
-  const CrowdStep& result = crowd.step(players, coverage_ ? &*coverage_ : nullptr);
+  const CrowdStep& result = crowd.step(players, squares_ ? WatchedGround(*squares_) : std::nullopt);
   ++ticks;
+  for (AgentIndex agent = 0; agent < crowd.size(); ++agent) {
+    if (crowd.velocity(agent) != glm::vec3(0)) check_move(agent);
+  }
   for (const AgentIndex agent : result.changed) check_move(agent);
   for (const Arrival& arrival : result.arrivals) {
     arrivals += arrival.reached;
@@ -141,7 +138,7 @@ const CrowdStep& Scene::step() {
 
 void Scene::check_move(AgentIndex agent) {
   if (grid.open.empty()) return;
-  const glm::vec3 point = crowd.position(agent).position;
+  const glm::vec3 point = crowd.coordinates(agent);
   for (int z = std::lround(point.z) - 1, last = z + 1; z <= last; ++z) {
     for (int x = std::lround(point.x) - 1, end = x + 2; x < end; ++x) {
       if (grid.is_open(x, z)) continue;

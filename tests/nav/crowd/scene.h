@@ -67,7 +67,7 @@ class Scene {
   void check_move(AgentIndex agent);
 
   std::uint64_t seed_ = 0;
-  std::optional<aoi::Coverage> coverage_;
+  std::optional<std::vector<WatchedSquare>> squares_;
 };
 
 }  // namespace townsfolk::nav::scenes

@@ -62,9 +62,6 @@ class WanderingCrowd {
 
   // From now on only the ground near `count` cameras is watched. They move at a walking pace.
   void add_cameras(int count) {
-    const nav::Bounds& bounds = mesh_.bounds();
-    coverage_ =
-        aoi::Coverage::create({bounds.low.x, bounds.low.z, bounds.high.x, bounds.high.z}).value();
     for (int camera = 0; camera < count; ++camera) {
       players_.push_back({mesh_.random_point(random_).position, {1.4F, 0, 0}});
     }
@@ -72,14 +69,14 @@ class WanderingCrowd {
 
   // Returns the milliseconds that the crowd took.
   double step() {
-    if (coverage_) coverage_->clear();
+    squares_.clear();
     for (nav::Player& player : players_) {
       player.position += player.velocity_m_s * nav::kStepS;
-      coverage_->mark(player.position.x, player.position.z, 55);
+      squares_.push_back({nav::xz(player.position), 55});
     }
+    const auto watched = squares_.empty() ? std::nullopt : nav::WatchedGround(squares_);
     const nav::CrowdStep* result = nullptr;
-    const double ms =
-        time_ms([&] { result = &crowd_.step(players_, coverage_ ? &*coverage_ : nullptr); });
+    const double ms = time_ms([&] { result = &crowd_.step(players_, watched); });
     for (const nav::Arrival& arrival : result->arrivals) send(arrival.agent);
     return ms;
   }
@@ -102,7 +99,7 @@ class WanderingCrowd {
   nav::Crowd crowd_;
   Random random_{1, 0, purpose("errands")};
   std::vector<nav::Player> players_;
-  std::optional<aoi::Coverage> coverage_;
+  std::vector<nav::WatchedSquare> squares_;
 };
 
 void note_step_times(Report& report, const std::string& name, WanderingCrowd& town) {
