@@ -67,6 +67,7 @@ struct Core {
 
   std::vector<proto::Outcome> outcomes;
   ReloadReport reload_report;
+  Cut::Buffers cut_buffers;
 
   // oneTBB starts no more threads than there are cores unless it is told to.
   std::optional<tbb::global_control> thread_limit;

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "cognition/behaviour/fingerprint.h"
 #include "server/sim/format_1/migration.h"
 #include "server/sim/snapshot/reader.h"
 #include "server/sim/snapshot/save_file.h"
-#include "server/sim/snapshot/writer.h"
 #include "server/sim/source_digest.h"
+#include "server/sim/town/town_snapshot.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -16,27 +15,13 @@ using Scope = Sections::Scope;
 
 // Exact state means the same only to the same source code, in the same world. The result is not 0.
 std::uint64_t exact_fingerprint(const Town& town) {
-  const world::World& world = town.world;
-  std::uint64_t hash = combine(source_digest(), town.index.ground_fingerprint());
-  hash = combine(hash, behaviour::fingerprint(world.program));
-  hash = combine(combine(hash, town.entities.slot_count()), world.places.size());
-  for (const std::string& name : world.templates) hash = combine(hash, purpose(name));
-  for (PlaceId place = 0; place < world.places.size(); ++place) {
-    hash = combine(hash, town.index.place_shape(place));
-  }
-  return hash_bytes(std::as_bytes(std::span(world.homes)), hash) | 1;
+  const std::uint64_t hash = combine(source_digest(), town.index.world_fingerprint());
+  return combine(hash, town.entities.slot_count()) | 1;
 }
 
-void write_snapshot(const Town& town, Scope scope, std::span<const Slot> npcs,
-                    std::uint64_t fingerprint, SaveSink sink) {
-  SnapshotWriter writer(town.index, std::move(sink));
-  town.sections.save(writer, scope, town.roster.only(npcs));
-  writer.finish(fingerprint);
-}
-
-Snapshot take_snapshot(const Town& town, Scope scope, std::span<const Slot> npcs) {
+Snapshot take_snapshot(const Town& town, const TownSnapshot::Contents& contents) {
   Snapshot snapshot;
-  write_snapshot(town, scope, npcs, 0, std::bind_front(&Snapshot::add_pieces, &snapshot));
+  TownSnapshot(town, contents).write(std::bind_front(&Snapshot::add_pieces, &snapshot));
   return snapshot;
 }
 
@@ -69,18 +54,50 @@ std::vector<Slot> returning_npcs(const Roster& earlier, const world::Recovery& r
   return npcs;
 }
 
+// Lists the NPCs of the earlier town of whom something is to be taken back, if they have stayed.
+std::vector<Slot> npcs_with_lost_state(const Roster& earlier, const world::Recovery& recovery) {
+  if (recovery.attributes.empty() && recovery.minds.empty()) return {};
+  std::vector<Slot> npcs = earlier.living();
+  if (!recovery.attributes.empty()) return npcs;
+  std::erase_if(npcs,
+                [&](Slot npc) { return !recovery.minds.contains(earlier.group_of(npc).entry); });
+  return npcs;
+}
+
 }  // namespace
 
-void save_town(const Town& town, const SaveSink& sink) {
+void save_town(const Town& town, const SaveSink& sink, const RecordVisitor& visit,
+               Snapshot* durable) {
   write_save(sink, [&](const SaveSink& body) {
-    write_snapshot(town, Scope::kWithExact, town.roster.living(), exact_fingerprint(town), body);
+    const auto write_piece = [&](std::span<const std::byte> piece) {
+      if (durable != nullptr) durable->add_durable_piece(piece);
+      body(piece);
+    };
+    TownSnapshot(town, {.has_records = visit != nullptr})
+        .write(write_piece, exact_fingerprint(town), visit);
   });
+}
+
+SaveWriter capture_town(std::shared_ptr<const Town> town, Cut::Buffers& buffers, bool has_records) {
+  struct Captured {
+    Captured(std::shared_ptr<const Town> kept, Cut::Buffers& buffers, bool has_records)
+        : town(std::move(kept)), snapshot(*town, {.has_records = has_records}, buffers) {}
+
+    std::shared_ptr<const Town> town;
+    TownSnapshot snapshot;
+  };
+  return [captured = std::make_shared<Captured>(std::move(town), buffers, has_records)](
+             const SaveSink& sink, const RecordVisitor& visit) {
+    write_save(sink, [&](const SaveSink& body) {
+      captured->snapshot.write(body, exact_fingerprint(*captured->town), visit);
+    });
+  };
 }
 
 std::uint64_t hash_town(const Town& town) {
   std::uint64_t hash = 0;
-  write_snapshot(town, Scope::kWithExact, town.roster.living(), 0,
-                 [&](std::span<const std::byte> piece) { hash = hash_bytes(piece, hash); });
+  TownSnapshot(town, {}).write(
+      [&](std::span<const std::byte> piece) { hash = hash_bytes(piece, hash); });
   return hash;
 }
 
@@ -124,23 +141,24 @@ Snapshot read_traveller(const Traveller& traveller, const WorldIndex& index) {
   return snapshot;
 }
 
-void reload_town(Town& town, const Town& previous) {
-  const Snapshot snapshot = take_snapshot(previous, Scope::kTownAndNpcs, previous.roster.living());
-  SnapshotReader reader(town.index, snapshot);
+void reload_town(Town& town, const Town& previous, const Snapshot* state) {
+  Snapshot taken;
+  if (state == nullptr) taken = take_snapshot(previous, {Scope::kTownAndNpcs});
+  SnapshotReader reader(town.index, state != nullptr ? *state : taken);
   reader.previous_world = &previous.world;
   load_whole(town, reader, Scope::kTownAndNpcs);
 }
 
 std::vector<Slot> recover(Town& town, const Town& earlier, const world::Recovery& recovery) {
   const auto load = [&](Scope scope, std::span<const Slot> from, std::span<const Slot> into) {
-    const Snapshot snapshot = take_snapshot(earlier, scope, from);
+    const Snapshot snapshot = take_snapshot(earlier, {scope, from, &recovery});
     SnapshotReader reader(town.index, snapshot);
     reader.previous_world = &earlier.world;
     if (scope == Scope::kRecoverable) reader.recovery = &recovery;
     town.sections.load(reader, scope, town.roster.only(into));
   };
   if (!recovery.attributes.empty() || !recovery.minds.empty() || !recovery.species_kept.empty()) {
-    load(Scope::kRecoverable, earlier.roster.living(), town.roster.living());
+    load(Scope::kRecoverable, npcs_with_lost_state(earlier.roster, recovery), town.roster.living());
   }
   const world::EntryMatch match = match_entries(earlier.world.identities, town.world.identities);
   std::vector<Slot> leaving;

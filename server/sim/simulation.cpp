@@ -4,14 +4,13 @@
 
 #include "server/sim/core.h"
 #include "server/sim/inspect/explain.h"
-#include "server/sim/inspect/records.h"
 #include "server/sim/inspect/reload_reporting.h"
 #include "server/sim/loading.h"
 
 namespace townsfolk::sim {
 
 Simulation::Simulation(std::shared_ptr<const world::World> world, Options options)
-    : core_(std::make_unique<Core>(std::move(world), std::move(options))) {
+    : core_(std::make_shared<Core>(std::move(world), std::move(options))) {
   core_->arena.execute([&] {
     populate_town(core_->town);
     core_->enter(Entry::kNewTown);
@@ -20,13 +19,14 @@ Simulation::Simulation(std::shared_ptr<const world::World> world, Options option
 }
 
 Simulation::Simulation(std::shared_ptr<const world::World> world, Options options,
-                       const Simulation& previous, std::span<const EarlierTown> earlier)
-    : core_(std::make_unique<Core>(std::move(world), std::move(options))) {
+                       const Simulation& previous, std::span<const EarlierTown> earlier,
+                       const Snapshot* state)
+    : core_(std::make_shared<Core>(std::move(world), std::move(options))) {
   Town& town = core_->town;
   const Town& before = previous.core_->town;
   ReloadReport& report = core_->reload_report;
   core_->arena.execute([&] {
-    reload_town(town, before);
+    reload_town(town, before, state);
     report = report_reload(before, town);
     std::vector<Slot> newcomers = core_->border ? town.roster.living() : std::vector<Slot>();
     std::erase_if(newcomers,
@@ -42,7 +42,7 @@ Simulation::Simulation(std::shared_ptr<const world::World> world, Options option
 
 Simulation::Simulation(std::shared_ptr<const world::World> world, Options options,
                        std::span<const std::byte> save)
-    : core_(std::make_unique<Core>(std::move(world), std::move(options))) {
+    : core_(std::make_shared<Core>(std::move(world), std::move(options))) {
   core_->arena.execute([&] {
     const Entry entry = restore_town(core_->town, save);
     core_->enter(entry);
@@ -147,10 +147,24 @@ void Simulation::append_moving_anchors(std::vector<proto::AnchorChange>& anchors
 proto::Truth Simulation::truth() const { return core_->town.replicator.truth(); }
 std::uint64_t Simulation::state_hash() const { return hash_town(core_->town); }
 void Simulation::check_invariants() const { core_->activities.check_invariants(); }
-void Simulation::save(const SaveSink& sink) const { save_town(core_->town, sink); }
+
+void Simulation::save(const SaveSink& sink, const RecordVisitor& visit) const {
+  save_town(core_->town, sink, visit);
+}
+
+Snapshot Simulation::save_for_reload(const SaveSink& sink, const RecordVisitor& visit) const {
+  Snapshot durable;
+  save_town(core_->town, sink, visit, &durable);
+  return durable;
+}
+
+SaveWriter Simulation::capture(bool has_records) const {
+  return core_->arena.execute(
+      [&] { return capture_town({core_, &core_->town}, core_->cut_buffers, has_records); });
+}
 
 void Simulation::visit_records(const RecordVisitor& visit) const {
-  sim::visit_records(core_->town, core_->trees, visit);
+  save([](std::span<const std::byte> /*piece*/) {}, visit);
 }
 
 }  // namespace townsfolk::sim

@@ -16,9 +16,9 @@
 #include "server/sim/inspect/explanation.h"
 #include "server/sim/inspect/reload_report.h"
 #include "server/sim/options.h"
+#include "server/sim/snapshot/npc_record.h"
 #include "server/sim/snapshot/save_file.h"
 #include "server/sim/town/metric.h"
-#include "server/sim/town/npc_record.h"
 #include "server/sim/town/trace_event.h"
 #include "server/world/change/inventory.h"
 #include "server/world/rules/world.h"
@@ -48,15 +48,18 @@ class Simulation {
   // For a reload, with a world that was loaded with the previous one's as `previous`. It goes on
   // from that town's tick, calendar, avatars and positions, and everyone takes up the new rows.
   // Its counters start again, and its first Changes has an Appearance for everyone out of doors.
-  // `earlier` gives back what earlier reloads dropped, the newest first.
+  // `earlier` gives back what earlier reloads dropped, the newest first. `state` may be what
+  // save_for_reload() of `previous` has just given.
   Simulation(std::shared_ptr<const world::World> world, Options options, const Simulation& previous,
-             std::span<const EarlierTown> earlier = {});
+             std::span<const EarlierTown> earlier = {}, const Snapshot* state = nullptr);
   // From the pieces of a save, joined, in a world loaded from the same files with the same ids.
   // With the same Options::full_detail_npcs_max it goes on exactly as the saved town would have.
   // From another build's save, it goes on as after a reload. Its counters start again, and its
   // first Changes shows everyone. Throws DamagedState.
   Simulation(std::shared_ptr<const world::World> world, Options options,
              std::span<const std::byte> save);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
   ~Simulation();
 
   // Advances by one tick. The first call gives tick 1.
@@ -103,13 +106,17 @@ class Simulation {
   std::uint64_t state_hash() const;
   // Throws std::logic_error if the activities and the reservations do not agree. It is for tests.
   void check_invariants() const;
-  // It takes no lock and starts no thread, so a forked child may call it.
-  void save(const SaveSink& sink) const;
-  // Visits the NPCs and then the creatures. A forked child may call it too.
+  // `visit`, if it is set, gets the records of the NPCs and then those of the creatures.
+  void save(const SaveSink& sink, const RecordVisitor& visit = {}) const;
+  // As save(). It also gives the state that a reload of this town reads.
+  Snapshot save_for_reload(const SaveSink& sink, const RecordVisitor& visit) const;
+  // Gives a function that does what save() would do now. Any thread may call it once, while the
+  // town goes on or after it has been destroyed. The tick pays for each change until then.
+  SaveWriter capture(bool has_records) const;
   void visit_records(const RecordVisitor& visit) const;
 
  private:
-  std::unique_ptr<Core> core_;
+  std::shared_ptr<Core> core_;
 };
 
 }  // namespace townsfolk::sim

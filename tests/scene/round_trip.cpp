@@ -1,5 +1,7 @@
 #include "tests/scene/round_trip.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -57,10 +59,30 @@ std::vector<std::byte> save_of(const Simulation& town) {
   return bytes;
 }
 
+Written written_by(const SaveWriter& write) {
+  Written written;
+  const auto add_piece = [&](std::span<const std::byte> piece) {
+    written.state.insert(written.state.end(), piece.begin(), piece.end());
+  };
+  write(add_piece, [&](const NpcRecord& npc) {
+    std::string& line = written.records.emplace_back(fmt::format(
+        "{} {} {} {} {} {} {} {} {} {}", npc.id, npc.creature, npc.name, npc.role, npc.home,
+        npc.activity, npc.position.x, npc.position.y, npc.position.z, npc.indoors));
+    for (const NpcRecord::Attribute& one : npc.attributes) {
+      std::visit([&](auto value) { line += fmt::format(" {}.{}={}", one.kind, one.name, value); },
+                 one.value);
+    }
+  });
+  return written;
+}
+
 std::string first_difference(const std::shared_ptr<const world::World>& world, Simulation& town,
                              const RoundTrip& trip) {
   std::optional<Simulation> twin;
   proto::Tick saved_at = 0;
+  // A capture from that tick, which is written once the town has gone on, and what it must give.
+  SaveWriter captured;
+  Written expected;
   const auto told = [&](const std::string& what) {
     return "saved at tick " + std::to_string(saved_at) + ", at tick " +
            std::to_string(town.current_tick()) + " " + what;
@@ -68,8 +90,13 @@ std::string first_difference(const std::shared_ptr<const world::World>& world, S
   for (proto::Tick tick = 0; tick < trip.ticks; ++tick) {
     const bool fresh = tick % trip.every_ticks == 0;
     if (fresh) {
+      if (captured && written_by(std::exchange(captured, nullptr)) != expected) {
+        return told("the capture differs from the save");
+      }
       saved_at = town.current_tick();
-      const std::vector<std::byte> save = save_of(town);
+      captured = town.capture(/*has_records=*/true);
+      expected = written_by(std::bind_front(&Simulation::save, &town));
+      const std::vector<std::byte>& save = expected.state;
       try {
         twin.emplace(world, trip.options, save);
       } catch (const DamagedState& damage) {
@@ -85,6 +112,8 @@ std::string first_difference(const std::shared_ptr<const world::World>& world, S
     if (const std::string how = how_changes_differ(ours, theirs); !how.empty()) return told(how);
     if (fresh && !shows_everyone(theirs, *twin)) return told("not everyone is shown once");
   }
+  if (captured && written_by(captured) != expected)
+    return told("the capture differs from the save");
   return "";
 }
 

@@ -12,6 +12,15 @@ namespace townsfolk::sim {
 
 std::vector<std::byte> save_of(const Simulation& town);
 
+// A save, and its records as text.
+struct Written {
+  bool operator==(const Written&) const = default;
+
+  std::vector<std::byte> state;
+  std::vector<std::string> records;
+};
+Written written_by(const SaveWriter& write);
+
 // The commands of a tick. It may look at the town, which has yet to run that tick.
 using Script = std::function<std::vector<proto::Command>(const Simulation& town)>;
 
@@ -24,7 +33,8 @@ struct RoundTrip {
 };
 
 // Runs the town on, and tells how a twin first came to differ from it, in its state or in what it
-// gave a reader. Empty if none did. The options must be those of the town.
+// gave a reader; or how a capture differed from a save of the same tick. Empty if none did. The
+// options must be those of the town.
 std::string first_difference(const std::shared_ptr<const world::World>& world, Simulation& town,
                              const RoundTrip& trip = {});
 

@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <cstdlib>
+#include <future>
 #include <map>
+#include <thread>
 
 #include "server/sim/snapshot/save_file.h"
 #include "tests/sim/scene.h"
@@ -47,6 +50,44 @@ TEST(SlowSaves, SoDoesOneWithEveryFacultyAndAGameThatMeddles) {
       EXPECT_GT(town.counters().greetings, 0U);
     }
   }
+}
+
+TEST(Captures, OneThatIsWrittenWhileTheTownRunsEqualsASaveOfTheStoppedTown) {
+  const auto world = borough::load(Sort::kAll);
+  Simulation town(world, {.threads = 2});
+  const Script meddle = borough::meddling(1);
+  for (int save = 0; save < 12; ++save) {
+    const Written expected = written_by(std::bind_front(&Simulation::save, &town));
+    const SaveWriter captured = town.capture(/*has_records=*/true);
+    // The writer keeps in step with the town, so that ticks fall between its NPCs and beside them.
+    std::atomic<std::size_t> ticks = 0;
+    std::future<Written> written = std::async(std::launch::async, [&] {
+      return written_by([&](const SaveSink& sink, const RecordVisitor& visit) {
+        std::size_t visited = 0;
+        captured(sink, [&](const NpcRecord& record) {
+          visit(record);
+          for (++visited; ticks < visited / 4;) std::this_thread::yield();
+        });
+      });
+    });
+    for (; ticks <= expected.records.size() / 4; ++ticks) town.tick(meddle(town));
+    ASSERT_TRUE(written.get() == expected) << "save " << save;
+  }
+}
+
+TEST(Captures, SeveralMayBeOpenAndOutliveTheirTown) {
+  auto town = meddled_town(borough::load(Sort::kAll), 2, 100);
+  std::vector<std::pair<SaveWriter, Written>> open;
+  for (int save = 0; save < 4; ++save) {
+    open.emplace_back(town->capture(/*has_records=*/true),
+                      written_by(std::bind_front(&Simulation::save, town.get())));
+    for (int tick = 0; tick < 60; ++tick) town->tick(borough::meddling(2)(*town));
+    // One is dropped unwritten, and the next takes over its memory.
+    if (save == 1) open.erase(open.begin());
+  }
+  town.reset();
+  EXPECT_FALSE(open[0].second == open[1].second);
+  for (const auto& [captured, expected] : open) EXPECT_TRUE(written_by(captured) == expected);
 }
 
 TEST(SlowSaves, SoDoTheExamples) {

@@ -76,7 +76,7 @@ bool KeptTown::end_round(const proto::Changes& changes) {
   save_manager_.add(check);
   if (recorder_) recorder_->check(check, *town_);
   bool kept = false;
-  save_manager_.end_round(*town_, 0, [&kept](bool answer) { kept = answer; });
+  save_manager_.end_round(*town_, [&kept](bool answer) { kept = answer; });
   return kept;
 }
 

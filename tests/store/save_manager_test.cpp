@@ -130,7 +130,13 @@ TEST_F(Saving, ADamagedSaveIsRefusedAndThePreviousOneLosesNothing) {
   EXPECT_EQ(contents_of(state).size(), 5) << "the lock, two saves, and the journal since each";
   const std::string good = test::read_file(save);
   int refused = 0;
-  for (std::size_t at = 0; at < good.size(); at += good.size() / 24) {
+  // Most of a small file's pages are empty.
+  std::vector<std::size_t> used;
+  for (std::size_t at = 0; at < good.size(); ++at) {
+    if (good[at] != 0) used.push_back(at);
+  }
+  for (std::size_t index = 0; index < used.size(); index += used.size() / 24) {
+    const std::size_t at = used[index];
     std::string bytes = good;
     bytes[at] ^= 0x10;
     overwrite(save, bytes);
@@ -154,7 +160,7 @@ TEST_F(Saving, ADamagedSaveIsRefusedAndThePreviousOneLosesNothing) {
 
 TEST_F(Saving, AnEditedOrNewerSaveIsRefused) {
   start();
-  run_sql(save, "UPDATE npcs SET name = 'Bo' WHERE id = 0");
+  run_sql(save, "UPDATE npc_rows SET name = 'Bo' WHERE id = 0");
   EXPECT_THAT(refusal(), HasSubstr("after an edit"));
   run_sql(save, "PRAGMA user_version = 99");
   EXPECT_THAT(refusal(), HasSubstr("is in format 99"));
@@ -212,6 +218,11 @@ TEST_F(Saving, SqlReadsWhoEveryoneIs) {
   EXPECT_EQ(run_sql(save, "SELECT count(*) FROM attributes WHERE name = 'openness'"), "30\n");
   EXPECT_EQ(run_sql(save, "SELECT value FROM attributes WHERE npc = 0 AND name = 'motto'"),
             "a \"b\" \\ c\n");
+  EXPECT_EQ(run_sql(save,
+                    "SELECT json_extract(attributes, '$.tree.calls'), "
+                    "json_extract(attributes, '$.tree.motto') FROM npcs WHERE id = 3",
+                    2),
+            "16777217|a \"b\" \\ c\n");
   EXPECT_EQ(run_sql(save, "SELECT name, tick, day FROM town", 3), "Keepsake|1|1\n");
 }
 

@@ -5,22 +5,10 @@
 #include <algorithm>
 #include <thread>
 
-#include "server/store/snapshot/fork_timing.h"
-#include "server/store/snapshot/forked_snapshot.h"
+#include "server/store/files/worker.h"
 
 namespace townsfolk::store {
 namespace {
-
-TEST(GivingWay, AForkWaitsForAShortTickButOnlyForThree) {
-  ForkTiming timing;
-  EXPECT_FALSE(timing.allows(25'000, 0));
-  EXPECT_TRUE(timing.allows(10'000, 0));
-  EXPECT_TRUE(timing.allows(25'000, 1'000));
-  for (int save = 0; save < 2; ++save) {
-    for (int tick = 0; tick < 3; ++tick) EXPECT_FALSE(timing.allows(40'000, 15'000));
-    EXPECT_TRUE(timing.allows(40'000, 15'000));
-  }
-}
 
 TEST(GivingWay, OnlyTheCallingThreadStepsBack) {
   const int policy = sched_getscheduler(0);

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "server/sim/simulation.h"
-#include "server/store/snapshot/snapshot.h"
+#include "server/store/saves/save_file.h"
 
 // A town as plain text, one fact a line, so that two towns can be compared and a person can read
 // the difference. A line begins with whom it is about (an id, or "town") and then its topic.

@@ -110,8 +110,7 @@ void DistrictStore::checkpoint() {
                            district = context_.area.id](const std::string& cause) {
     warn(fmt::format("district {} has no new checkpoint: {}", district, cause));
   };
-  context_.worker.store_checkpoint(
-      take_checkpoint(context_.simulation(), fork_buffer_, on_failure));
+  context_.worker.store_checkpoint(take_checkpoint(context_.simulation(), on_failure));
 }
 
 }  // namespace townsfolk::cluster

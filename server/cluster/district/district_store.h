@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "server/cluster/district/district_requests.h"
-#include "server/store/snapshot/fork_buffer.h"
 
 namespace townsfolk::cluster {
 
@@ -14,8 +13,8 @@ class DistrictStore final : public host::Store {
   DistrictStore(DistrictContext& context, DistrictRequests& requests)
       : context_(context), requests_(requests) {}
 
-  // Call once the district is restored. It is slow.
-  void prepare() { fork_buffer_.fit(); }
+  // Call once the district is restored. The first capture waits for fresh memory.
+  void prepare() { context_.simulation().capture(/*has_records=*/false); }
   void commit(host::RoundOutput& output) override;
   void end_round(const sim::Simulation& town, host::Pace pace) override;
   // Starts a checkpoint. Call it between two rounds, while no other checkpoint is being taken.
@@ -29,7 +28,6 @@ class DistrictStore final : public host::Store {
   DistrictContext& context_;
   DistrictRequests& requests_;
   RepliesByGateway held_;
-  store::ForkBuffer fork_buffer_;
   std::optional<proto::Tick> checkpoint_due_;
 };
 

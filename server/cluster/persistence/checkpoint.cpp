@@ -2,7 +2,8 @@
 
 #include "server/cluster/transport/field_mapping.h"
 #include "server/sim/district/border.h"
-#include "server/store/snapshot/forked_snapshot.h"
+#include "server/store/files/bytes.h"
+#include "server/store/files/worker.h"
 #include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::cluster {
@@ -62,14 +63,13 @@ std::unique_ptr<sim::Simulation> change_world(sim::Simulation& former, proto::Ti
   return district;
 }
 
-// Returns no bytes if it fails. It empties `snapshot`, so that this thread waits for the child to
-// end.
-std::string finish_checkpoint(store::Snapshot&& snapshot, Checkpoint checkpoint,
+// Returns no bytes if it fails. It empties `write`, so that the capture ends with the work.
+std::string finish_checkpoint(sim::SaveWriter&& write, Checkpoint checkpoint,
                               const std::function<void(const std::string&)>& complain) {
-  if (!snapshot) return {};
   store::lower_thread_priority();
   try {
-    checkpoint.packed_state = store::pack_pieces(std::exchange(snapshot, nullptr));
+    checkpoint.packed_state = store::pack_pieces(
+        [&](const sim::SaveSink& sink) { std::exchange(write, nullptr)(sink, nullptr); });
     return encode(checkpoint);
   } catch (const std::runtime_error& error) {
     complain(error.what());
@@ -79,18 +79,12 @@ std::string finish_checkpoint(store::Snapshot&& snapshot, Checkpoint checkpoint,
 
 }  // namespace
 
-std::future<std::string> take_checkpoint(const sim::Simulation& district, store::ForkBuffer& buffer,
+std::future<std::string> take_checkpoint(const sim::Simulation& district,
                                          std::function<void(const std::string&)> complain) {
   Checkpoint checkpoint;
   for (const auto& [id, waiting] : district.border().waiting())
     checkpoint.waiting.push_back(waiting);
-  store::Snapshot snapshot;
-  try {
-    snapshot = store::start_snapshot(store::state_snapshot(district), &buffer);
-  } catch (const store::StoreError& error) {
-    complain(error.what());
-  }
-  return std::async(std::launch::async, finish_checkpoint, std::move(snapshot),
+  return std::async(std::launch::async, finish_checkpoint, district.capture(/*has_records=*/false),
                     std::move(checkpoint), std::move(complain));
 }
 

@@ -7,15 +7,14 @@
 
 #include "server/cluster/persistence/jetstream_worker.h"
 #include "server/sim/simulation.h"
-#include "server/store/snapshot/fork_buffer.h"
 
 // Turns a district's state into a checkpoint, and restores it from one.
 namespace townsfolk::cluster {
 
-// Call it between two ticks. A child process does the work. If that fails, `complain` is called
+// Call it between two ticks. Another thread does the work. If that fails, `complain` is called
 // with the cause, on any thread, and the bytes are empty. A checkpoint is at most 2 GB when
 // compressed.
-std::future<std::string> take_checkpoint(const sim::Simulation& district, store::ForkBuffer& buffer,
+std::future<std::string> take_checkpoint(const sim::Simulation& district,
                                          std::function<void(const std::string&)> complain);
 
 // Opens the checkpoint, or builds the district's share of a new town. It then applies the log and

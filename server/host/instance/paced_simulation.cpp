@@ -46,7 +46,8 @@ void PacedSimulation::reload(std::shared_ptr<const world::World> world,
   store_.before_reload({world->sources, options_.full_detail_npcs_max},
                        std::move(recovered.entries));
   simulation_ =
-      std::make_unique<sim::Simulation>(std::move(world), options_, *simulation_, recovered.towns);
+      std::make_unique<sim::Simulation>(std::move(world), options_, *simulation_, recovered.towns,
+                                        recovered.state ? &*recovered.state : nullptr);
   counters_ = nullptr;
 }
 

@@ -35,9 +35,10 @@ void FileStore::begin(const sim::Simulation& town) {
   if (!options_.record_file.empty()) recorder_.emplace(options_, log_, rules, town);
 }
 
-void FileStore::keep_copy(const sim::Simulation& town, const world::World& next) {
+std::optional<sim::Snapshot> FileStore::keep_copy(const sim::Simulation& town,
+                                                  const world::World& next) {
   const store::SaveMetadata unsaved{.rules = rules_of(town)};
-  copies_->keep(town, saves_ ? saves_->metadata() : unsaved, next);
+  return copies_->keep(town, saves_ ? saves_->metadata() : unsaved, next);
 }
 
 void FileStore::add(const store::Entry& entry) {
@@ -89,7 +90,6 @@ std::optional<store::Answered> FileStore::take_expected(std::uint64_t ticket) {
 
 void FileStore::commit(RoundOutput& output) {
   if (!saves_) return;
-  for (const TickTimes& times : output.ticks) work_us_ += times.duration_us;
   for (Reply& reply : std::exchange(output.replies, {})) {
     std::optional<store::Answered> answered = take_expected(reply.ticket);
     if (!answered) {
@@ -113,7 +113,7 @@ void FileStore::end_round(const sim::Simulation& town, Pace pace) {
   if (!held_.empty()) {
     done = [this, held = std::exchange(held_, {})](bool written) { release(held, written); };
   }
-  saves_->end_round(town, std::exchange(work_us_, 0), std::move(done));
+  saves_->end_round(town, std::move(done));
 }
 
 void FileStore::release(std::vector<HeldAnswer> held, bool written) {

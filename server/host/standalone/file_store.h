@@ -39,7 +39,7 @@ class FileStore final : public Store {
   // Call it before the town's first tick.
   void begin(const sim::Simulation& town);
   // Call it before a reload into `next`: see store::ChangeCopies::keep.
-  void keep_copy(const sim::Simulation& town, const world::World& next);
+  std::optional<sim::Snapshot> keep_copy(const sim::Simulation& town, const world::World& next);
   // Ends the recording, and saves the town.
   void finish(const sim::Simulation& town);
 
@@ -77,7 +77,6 @@ class FileStore final : public Store {
   absl::flat_hash_map<std::uint64_t, store::Answered> expected_;
   std::atomic<std::uint64_t> commands_not_kept_ = 0;
   std::vector<HeldAnswer> held_;
-  std::int64_t work_us_ = 0;
   std::int64_t full_detail_npcs_max_ = 0;
   // True from a restore until the first tick. That tick shows every NPC, and a replay of it need
   // not, so its changes get no digest.

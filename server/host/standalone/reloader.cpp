@@ -81,7 +81,7 @@ std::vector<ReloadResult> Reloader::apply(PacedSimulation& town) {
     ReloadResult& result = results.emplace_back(std::move(prepared.result));
     if (!result.loaded) continue;
     try {
-      store_.keep_copy(town.simulation(), *result.loaded->world);
+      prepared.recovered.state = store_.keep_copy(town.simulation(), *result.loaded->world);
     } catch (const store::StoreError& error) {
       result = {nullptr, {error.what()}, 1, result.last_request};
       log_refusal(result);

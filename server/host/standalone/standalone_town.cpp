@@ -55,7 +55,7 @@ absl::Status StandaloneTown::start_or_throw() {
 
   if (changed_world) {
     log_.info("the world's files or the options have changed since the save");
-    store_->keep_copy(first, *world);
+    recovered.state = store_->keep_copy(first, *world);
   }
   store_->begin(first);
   if (restored) resume(changed_world, std::move(recovered));

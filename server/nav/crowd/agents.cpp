@@ -23,6 +23,11 @@ Agents::Agents(const Mesh& level, std::uint64_t world_seed)
       watch_map(level.bounds()),
       mesh_(&level) {}
 
+Agents::~Agents() {
+  if (is_copy_) return;
+  for (const Walk& walk : walks) delete[] walk.turns.many;
+}
+
 std::unique_ptr<const BlockedMesh> Agents::swap_blocks(std::unique_ptr<const BlockedMesh> fresh) {
   mesh_ = fresh ? &fresh->mesh() : &whole;
   return std::exchange(blocks_, std::move(fresh));
@@ -70,11 +75,27 @@ void Agents::halt(AgentIndex agent, Mode mode) {
   body.coast_ticks = 0;
   set_mode(agent, mode);
   Walk& walk = walks[agent];
-  walk.turns.reset();
-  walk.turn_count = walk.next = 0;
+  reset_turns(walk);
+  walk.next = 0;
   walk.held_cycles = 0;
   walk.on_landing = OnLanding::kGoOn;
   if (mode != Mode::kAwaiting) walk.returning = walk.passes = false;
+}
+
+void Agents::reset_turns(Walk& walk, std::uint32_t count) {
+  std::unique_ptr<Turn[]> dropped(std::exchange(walk.turns.many, nullptr));
+  if (dropped && turn_readers > 0) {
+    const std::lock_guard lock(retired_mutex_);
+    retired_turns_.push_back(std::move(dropped));
+  }
+  if (count > walk.turns.few.size()) walk.turns.many = new Turn[count];
+  walk.turn_count = count;
+}
+
+void Agents::free_retired_turns() {
+  constexpr std::size_t kFreedPerStep = 16'384;
+  if (turn_readers > 0) return;
+  retired_turns_.resize(retired_turns_.size() - std::min(retired_turns_.size(), kFreedPerStep));
 }
 
 void Agents::ask_for_route(AgentIndex agent) {
@@ -133,7 +154,8 @@ std::size_t Agents::memory_bytes() const {
   for_each_set(*this, [&](const AgentSet& set) { bytes += set.word_count() * 8; });
   constexpr std::size_t kAllocatorOverheadBytes = 16;
   for (const Walk& walk : walks) {
-    if (walk.turns.many) bytes += walk.turn_count * sizeof(Turn) + kAllocatorOverheadBytes;
+    if (walk.turns.many != nullptr)
+      bytes += walk.turn_count * sizeof(Turn) + kAllocatorOverheadBytes;
   }
   return bytes;
 }

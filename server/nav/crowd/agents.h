@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
+#include <type_traits>
 #include <vector>
 
 #include "aoi/prefetch.h"
@@ -68,18 +71,14 @@ struct Turn {
 
 // The turns of a route. A stroll has few, and so allocates nothing.
 struct Turns {
-  // Makes room for so many turns, whose values are then unspecified.
-  void reset(std::size_t count = 0) {
-    many = count > few.size() ? std::make_unique_for_overwrite<Turn[]>(count) : nullptr;
-  }
-  Turn* data() { return many ? many.get() : few.data(); }
-  const Turn* data() const { return many ? many.get() : few.data(); }
+  Turn* data() { return many != nullptr ? many : few.data(); }
+  const Turn* data() const { return many != nullptr ? many : few.data(); }
   Turn& operator[](std::size_t k) { return data()[k]; }
   const Turn& operator[](std::size_t k) const { return data()[k]; }
 
   std::array<Turn, 4> few{};
-  // Null if the turns fit in `few`.
-  std::unique_ptr<Turn[]> many;
+  // Null if the turns fit in `few`. The Agents own the array, so that a Walk is copied as bytes.
+  Turn* many = nullptr;
 };
 
 // What an agent does at the end of a link, if it got an order while it was on the link.
@@ -125,17 +124,24 @@ struct alignas(64) Walk {
   bool link_leads_to(std::uint32_t k) const { return k < turn_count && turns[k].by_link; }
 };
 
-static_assert(sizeof(Walk) == 128);
+static_assert(sizeof(Walk) == 128 && std::is_trivially_copyable_v<Walk>);
 
 // The state of all agents. In a parallel phase, a thread changes only the agent that it is working
 // on, and marks other agents in the sets.
 struct Agents {
   Agents(const Mesh& level, std::uint64_t world_seed);
+  Agents(const Agents&) = delete;
+  Agents& operator=(const Agents&) = delete;
+  ~Agents();
 
   AgentIndex add(std::uint32_t id, const GroundPoint& at, float speed_m_s);
   void set_mode(AgentIndex agent, Mode mode);
   // Stops the agent where it is now, sets its mode, and drops its route.
   void halt(AgentIndex agent, Mode mode);
+  // Drops the walk's turns, and makes room for so many. Set them at once, and never change them.
+  void reset_turns(Walk& walk, std::uint32_t count = 0);
+  // Frees a bounded number of the turns that were dropped while a copy might read them.
+  void free_retired_turns();
   void ask_for_route(AgentIndex agent);
   // Ends the walk, and reports the arrival unless the agent was only returning to its spot.
   void arrive(AgentIndex agent, bool reached = true);
@@ -208,6 +214,9 @@ struct Agents {
   // agents_saved.cpp. Reading the shared state makes everyone absent, until its own is read.
   void serialize_shared(StateStream& stream);
   void serialize(AgentIndex agent, StateStream& stream);
+  // Copies all that serialize() and the questions about one agent read, except the blocks. The long
+  // routes stay the original's, and may be read while its `turn_readers` is above 0.
+  void copy_from(const Agents& original);
 
   const Mesh& whole;
   const std::uint64_t seed;
@@ -216,6 +225,7 @@ struct Agents {
   WatchMap watch_map;
   // The step counter. Only differences are used, so it may wrap.
   std::uint32_t now = 0;
+  mutable std::atomic<int> turn_readers = 0;
 
   base::HugeVector<Body> bodies;
   base::HugeVector<Walk> walks;
@@ -258,7 +268,7 @@ struct Agents {
   }
   void clear();
   void serialize_body(Body& body, StateStream& stream) const;
-  void serialize_walk(Walk& walk, StateStream& stream) const;
+  void serialize_walk(Walk& walk, StateStream& stream);
   static bool suit_each_other(const Body& body, const Walk& walk);
 
   template <typename Self, typename Visit>
@@ -266,6 +276,9 @@ struct Agents {
 
   std::unique_ptr<const BlockedMesh> blocks_;
   const Mesh* mesh_;
+  bool is_copy_ = false;
+  std::mutex retired_mutex_;
+  std::vector<std::unique_ptr<Turn[]>> retired_turns_;
 };
 
 }  // namespace townsfolk::nav

@@ -24,6 +24,18 @@ void Agents::serialize_shared(StateStream& stream) {
   }
 }
 
+void Agents::copy_from(const Agents& original) {
+  is_copy_ = true;
+  now = original.now;
+  bodies = original.bodies;
+  walks = original.walks;
+  cells = original.cells;
+  due = original.due;
+  deflections = original.deflections;
+  blocked_spots = original.blocked_spots;
+  watched = original.watched;
+}
+
 void Agents::serialize_body(Body& body, StateStream& stream) const {
   GroundPoint ground = to_whole(body.ground);
   serialize_ground(whole, ground, stream);
@@ -41,7 +53,7 @@ void Agents::serialize_body(Body& body, StateStream& stream) const {
   stream.require(is_over_level(whole, body.at_after(body.coast_ticks)), "a velocity");
 }
 
-void Agents::serialize_walk(Walk& walk, StateStream& stream) const {
+void Agents::serialize_walk(Walk& walk, StateStream& stream) {
   stream.finite_fields(walk.aim, walk.facing, walk.best_m, walk.arrive_m, walk.settle_m);
   stream.field_within(walk.pace_m_s, 0, kSpeedMaxMS, "a pace");
   stream.field_within(walk.own_speed_m_s, kSpeedMinMS, kSpeedMaxMS, "a walking speed");
@@ -59,8 +71,7 @@ void Agents::serialize_walk(Walk& walk, StateStream& stream) const {
   const std::size_t count = stream.item_count(walk.turn_count);
   stream.field_within(walk.next, 0, count, "the next turn of a route");
   if (stream.reading()) {
-    walk.turn_count = count;
-    walk.turns.reset(count);
+    reset_turns(walk, count);
     std::fill_n(walk.turns.data(), count, Turn{});
   }
   for (Turn& turn : std::span(walk.turns.data(), count)) {

@@ -135,6 +135,8 @@ struct Crowd::Parts {
 
   Agents agents;
   BlockTracker block_tracker;
+  // In a copy, the state of the original's tracker.
+  StateStream copied_blocks;
   RouteQueue routes;
   Doors doors;
   std::vector<Batch> batches;
@@ -153,6 +155,7 @@ Crowd::~Crowd() = default;
 const CrowdStep& Crowd::step(std::span<const Player> players, const WatchedGround& watched) {
   Parts& parts = *parts_;
   Agents& agents = parts.agents;
+  agents.free_retired_turns();
   parts.follow_watch(watched);
   parts.block_tracker.update(agents);
   parts.routes.serve(agents, parts.counters);
@@ -180,6 +183,7 @@ AgentIndex Crowd::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) 
 
 void Crowd::reassign(std::size_t agent, std::uint32_t id, float speed_m_s) {
   Walk& walk = parts_->agents.walks[agent];
+  parts_->agents.reset_turns(walk);
   walk = {};
   Body& body = parts_->agents.bodies[agent];
   body.moved_at = body.due_at = parts_->agents.due[agent] = 0;
@@ -216,8 +220,7 @@ void Crowd::go_by(std::size_t agent, const Trip& trip) {
   if (turns.empty() || parts_->agents.bodies[agent].mode != Mode::kAwaiting) return;
   // The route queue checks these turns before the walk starts.
   Walk& walk = parts_->agents.walks[agent];
-  walk.turn_count = turns.size();
-  walk.turns.reset(turns.size());
+  parts_->agents.reset_turns(walk, turns.size());
   std::ranges::transform(turns, walk.turns.data(), [](const GroundPoint& turn) {
     return Turn{xz(turn.position), turn.polygon, false, true};
   });
@@ -436,6 +439,22 @@ std::size_t Crowd::memory_bytes() const {
 
 void Crowd::serialize(std::size_t agent, StateStream& stream) {
   parts_->agents.serialize(agent, stream);
+}
+
+std::shared_ptr<const void> Crowd::keep_routes() const {
+  ++parts_->agents.turn_readers;
+  return {&parts_->agents, [](const Agents* agents) { --agents->turn_readers; }};
+}
+
+void Crowd::copy_agents(const Crowd& original) {
+  parts_->agents.copy_from(original.parts_->agents);
+  parts_->copied_blocks.clear();
+  original.parts_->block_tracker.serialize(original.parts_->agents, parts_->copied_blocks);
+}
+
+void Crowd::finish_copy() {
+  StateStream blocks(parts_->copied_blocks.bytes());
+  parts_->block_tracker.serialize(parts_->agents, blocks);
 }
 
 void Crowd::serialize_shared(StateStream& stream) {

@@ -108,6 +108,14 @@ class Crowd {
   void serialize_shared(StateStream& stream);
   void serialize(std::size_t agent, StateStream& stream);
 
+  // Makes this crowd a copy that is only for saving the agents: it can serialize() each, and say
+  // where it is and where it goes. Call finish_copy() before that, on any thread. The copy shares
+  // the original's routes, so keep the result of the original's keep_routes() while the copy is in
+  // use.
+  void copy_agents(const Crowd& original);
+  void finish_copy();
+  std::shared_ptr<const void> keep_routes() const;
+
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;

@@ -50,12 +50,11 @@ bool has_straight_legs(const Agents& agents, AgentIndex agent, std::uint32_t& wo
   return true;
 }
 
-void keep_turns(const Route& route, Walk& walk) {
+void keep_turns(const Route& route, Agents& agents, Walk& walk) {
   walk.goal = route.corners.back().point;
   // A goal at the very end of a link is also stored as a turn, because only a turn can record a
   // link.
-  walk.turn_count = route.corners.size() - (route.corners.back().by_link ? 1 : 2);
-  walk.turns.reset(walk.turn_count);
+  agents.reset_turns(walk, route.corners.size() - (route.corners.back().by_link ? 1 : 2));
   for (std::uint32_t k = 0; k < walk.turn_count; ++k) {
     const Corner& corner = route.corners[k + 1];
     walk.turns[k] = {xz(corner.point.position), corner.point.polygon, corner.by_link, false};
@@ -216,7 +215,7 @@ RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uin
   if (walking) agents.halt(agent, Mode::kAwaiting);
   agents.diverted.assign(agent, result == Result::kFoundRoundBlock);
   const GroundPoint wanted = walk.goal;
-  keep_turns(route, walk);
+  keep_turns(route, agents, walk);
   const bool was_shifted = agents.blocks() != nullptr && !walk.passes &&
                            distance_between(wanted.position, walk.goal.position) > walk.arrive_m;
   set_out(agents, agent);

@@ -1,6 +1,7 @@
 #include "server/sim/activity/activity_section.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <ranges>
 
@@ -34,6 +35,78 @@ void save_progress(const Progress& progress, saved::Activity& out, SnapshotWrite
   writer.write(progress.doing, *written.mutable_doing());
 }
 
+// Saves the NPCs' stacks as they were at a cut.
+class StackSaver {
+ public:
+  StackSaver(Cut& cut, const Town& town, const Agenda& agenda, const Reservations& reservations,
+             const BehaviourTrees& trees, ActivityStacks& stacks, const ActivityRunner& runner)
+      : kinds_(stacks),
+        stacks_(stacks.capture(cut)),
+        agenda_(agenda.capture(cut)),
+        trees_(trees.capture(cut)),
+        save_reservations_(reservations.capture(cut)),
+        stations_(cut.copy(town.stations.all())),
+        posts_before_claims_(cut.copy(runner.posts_before_claims)) {}
+
+  bool operator()(Slot npc, saved::Activities& out, NpcOutput& more) {
+    const std::vector<Frame>& frames = stacks_.frames.take(npc);
+    const auto own = std::ranges::find(frames, ActivityId::kSchedule, &Frame::kind);
+    saved::Activity& schedule = *out.add_stack();
+    more.writer.write(agenda_.row(npc).activity, *schedule.mutable_tree());
+    save_state({npc}, own == frames.end() ? nullptr : &*own, schedule, more.writer);
+    for (const Frame& frame : frames) {
+      if (frame.kind == ActivityId::kSchedule) continue;
+      saved::Activity& written = *out.add_stack();
+      save_frame(frame, written, more.writer);
+      save_state({npc, frame.kind}, &frame, written, more.writer);
+    }
+    return true;
+  }
+
+ private:
+  void save_frame(const Frame& frame, saved::Activity& out, SnapshotWriter& writer) const {
+    const Activity& activity = frame.activity;
+    out.set_kind(writer.name(kinds_.kind(frame.kind).name));
+    out.set_place(writer.place(activity.place));
+    if (activity.place != world::kNoPlace)
+      out.set_place_shape(writer.index().place_shape(activity.place));
+    if (activity.goal) SnapshotWriter::write(*activity.goal, *out.mutable_goal());
+    out.set_status(activity.status);
+    out.set_cause(writer.name(activity.cause));
+    if (activity.tree) writer.write(*activity.tree, *out.mutable_tree());
+  }
+
+  void save_state(Holder holder, const Frame* frame, saved::Activity& out, SnapshotWriter& writer) {
+    const Slot npc = holder.npc;
+    const bool is_top = stacks_.states[npc].top == holder.activity;
+    out.set_arrived(stacks_.states[npc].has_arrived(holder.activity));
+    save_reservations_(holder, *out.mutable_reservations(), writer);
+    if (const auto claim = posts_before_claims_.find(holder); claim != posts_before_claims_.end()) {
+      SnapshotWriter::write(claim->second, *out.mutable_post_before_claim());
+    }
+    if (is_top) out.set_step(static_cast<saved::Activity::Step>(stacks_.states[npc].step));
+    if (frame != nullptr && frame->progress) {
+      if (!is_top) out.set_step(saved::Activity::STEP_ACTIVE);
+      save_progress(*frame->progress, out, writer);
+    } else if (is_top) {
+      save_station(stations_[npc], *out.mutable_station(), writer);
+      if (!trees_.states.has_tree(npc)) return;
+      trees_.copy(npc, tree_);
+      save_tree(tree_, *out.mutable_running(), writer);
+    }
+  }
+
+  // Only its kinds are read, and those never change.
+  const ActivityStacks& kinds_;
+  ActivityStacks::Captured stacks_;
+  Agenda::Captured agenda_;
+  BehaviourTrees::Captured trees_;
+  std::function<void(Holder, saved::Reservations&, SnapshotWriter&)> save_reservations_;
+  const base::HugeVector<Station>& stations_;
+  const decltype(ActivityRunner::posts_before_claims)& posts_before_claims_;
+  SuspendedTree tree_;
+};
+
 // Calls `visit` with the schedule, and then with each other activity that moves the body.
 template <typename Visit>
 void for_each_holder(const ActivityStacks& stacks, Slot npc, const Visit& visit) {
@@ -56,53 +129,16 @@ ActivitySection::ActivitySection(Town& town, const Agenda& agenda, Reservations&
       runner_(runner),
       loaded_(town.roster.slot_count()) {
   town.sections.add("activities")
-      .npcs<saved::Activities>(std::bind_front(&ActivitySection::save, this),
-                               std::bind_front(&ActivitySection::load, this))
+      .captured_npcs<saved::Activities>(
+          [this](Cut& cut) {
+            return StackSaver(cut, town_, agenda_, reservations_, trees_, stacks_, runner_);
+          },
+          std::bind_front(&ActivitySection::load, this))
       .exact([this](StateStream& stream) { reservations_.serialize_exact(stream); })
       .exact_npcs([this](Slot npc, StateStream& stream) {
         stream.require(stacks_.step(npc) != Step::kNew, "the step of an activity");
       });
   town.hooks.entered.connect(std::bind_front(&ActivitySection::on_entered, this));
-}
-
-bool ActivitySection::save(Slot npc, saved::Activities& out, SnapshotWriter& writer) {
-  for_each_holder(stacks_, npc, [&](Holder holder) {
-    save_activity(npc, holder.activity, *out.add_stack(), writer);
-  });
-  return true;
-}
-
-void ActivitySection::save_activity(Slot npc, ActivityId kind, saved::Activity& out,
-                                    SnapshotWriter& writer) {
-  const Frame* frame = stacks_.find(npc, kind);
-  const bool is_top = stacks_.top(npc) == kind;
-  out.set_arrived(stacks_.has_arrived(npc, kind));
-  if (kind != ActivityId::kSchedule) {
-    const Activity& activity = frame->activity;
-    out.set_kind(writer.name(stacks_.kind(kind).name));
-    out.set_place(writer.place(activity.place));
-    if (activity.place != world::kNoPlace)
-      out.set_place_shape(writer.index().place_shape(activity.place));
-    if (activity.goal) SnapshotWriter::write(*activity.goal, *out.mutable_goal());
-    out.set_status(activity.status);
-    out.set_cause(writer.name(activity.cause));
-  }
-  if (const auto* tree = runner_.tree_of(npc, kind)) writer.write(*tree, *out.mutable_tree());
-  reservations_.save({npc, kind}, *out.mutable_reservations(), writer);
-  if (const auto claim = runner_.posts_before_claims.find({npc, kind});
-      claim != runner_.posts_before_claims.end()) {
-    SnapshotWriter::write(claim->second, *out.mutable_post_before_claim());
-  }
-  if (is_top) out.set_step(static_cast<saved::Activity::Step>(stacks_.step(npc)));
-  if (frame != nullptr && frame->progress) {
-    if (!is_top) out.set_step(saved::Activity::STEP_ACTIVE);
-    save_progress(*frame->progress, out, writer);
-  } else if (is_top) {
-    save_station(town_.stations[npc], *out.mutable_station(), writer);
-    if (!trees_.has_tree(npc)) return;
-    trees_.copy(npc, scratch_);
-    save_tree(scratch_, *out.mutable_running(), writer);
-  }
 }
 
 void ActivitySection::load(Slot npc, const saved::Activities& in, const SnapshotReader& reader) {
@@ -300,23 +336,26 @@ void ActivitySection::fit_to_capacity(std::span<const Slot> npcs) {
            (!district ||
             district->layout.at(town_.world.places[place].ground.position) == district->id);
   };
+  // Room is only given up here, so a place that is not overfull now never becomes so.
   std::vector<Holder> holders;
-  for (const bool arrived : {false, true}) {
-    for (const Slot npc : npcs | std::views::reverse) {
-      holders.clear();
-      for_each_holder(stacks_, npc, [&](Holder holder) { holders.push_back(holder); });
-      for (const Holder holder : holders) {
-        const Frame* frame = stacks_.find(npc, holder.activity);
-        const bool is_live = stacks_.top(npc) == holder.activity && stacks_.step(npc) != Step::kNew;
-        if (!is_live && (frame == nullptr || !frame->progress)) runner_.end_claim(holder);
-        const bool has_arrived = stacks_.has_arrived(npc, holder.activity);
-        if (has_arrived != arrived || !is_overfull(reservations_.room_of(holder))) continue;
-        if (stacks_.top(npc) == holder.activity && stacks_.step(npc) == Step::kActive)
-          --undisturbed_;
-        runner_.stop(npc, holder.activity);
-        reservations_.release_room(holder);
-      }
+  std::array<std::vector<Holder>, 2> in_overfull_places;
+  for (const Slot npc : npcs | std::views::reverse) {
+    holders.clear();
+    for_each_holder(stacks_, npc, [&](Holder holder) { holders.push_back(holder); });
+    for (const Holder holder : holders) {
+      const Frame* frame = stacks_.find(npc, holder.activity);
+      const bool is_live = stacks_.top(npc) == holder.activity && stacks_.step(npc) != Step::kNew;
+      if (!is_live && (frame == nullptr || !frame->progress)) runner_.end_claim(holder);
+      if (!is_overfull(reservations_.room_of(holder))) continue;
+      in_overfull_places[stacks_.has_arrived(npc, holder.activity) ? 1 : 0].push_back(holder);
     }
+  }
+  for (const Holder holder : in_overfull_places | std::views::join) {
+    if (!is_overfull(reservations_.room_of(holder))) continue;
+    if (stacks_.top(holder.npc) == holder.activity && stacks_.step(holder.npc) == Step::kActive)
+      --undisturbed_;
+    runner_.stop(holder.npc, holder.activity);
+    reservations_.release_room(holder);
   }
 }
 

@@ -25,9 +25,6 @@ class ActivitySection {
   std::uint32_t undisturbed_count() const { return undisturbed_; }
 
  private:
-  bool save(Slot npc, saved::Activities& out, SnapshotWriter& writer);
-  void save_activity(Slot npc, ActivityId kind, saved::Activity& out, SnapshotWriter& writer);
-
   void load(Slot npc, const saved::Activities& in, const SnapshotReader& reader);
   bool load_frame(Slot npc, ActivityId kind, const saved::Activity& in,
                   const SnapshotReader& reader);
@@ -51,7 +48,7 @@ class ActivitySection {
   // Those who have a stack from a snapshot, and have yet to enter.
   std::vector<bool> loaded_;
   std::uint32_t undisturbed_ = 0;
-  // Holds one tree at a time while it is saved or loaded.
+  // Holds one tree at a time while it is loaded.
   SuspendedTree scratch_;
 };
 

@@ -7,7 +7,12 @@
 namespace townsfolk::sim {
 
 ActivityStacks::ActivityStacks(std::uint32_t slots)
-    : kinds_{{.survives_calendar_jump = true}}, states_(slots) {}
+    : kinds_{{.survives_calendar_jump = true}},
+      states_(slots),
+      copies_(slots,
+              [this](Slot npc, std::vector<Frame>& out) { out = stacks_[states_[npc].stack]; }) {
+  stacks_.reserve(slots + 1);
+}
 
 ActivityId ActivityStacks::add_kind(ActivityKind kind) {
   check(kind.priority > 0 && !find_kind(kind.name),
@@ -26,6 +31,7 @@ std::optional<ActivityId> ActivityStacks::find_kind(std::string_view name) const
 
 Frame& ActivityStacks::add(Slot npc, ActivityId id) {
   check(find(npc, id) == nullptr, "an NPC has one activity of each kind");
+  copies_.before_change(npc);
   if (states_[npc].stack == 0) {
     if (free_stacks_.empty()) {
       free_stacks_.push_back(stacks_.size());
@@ -44,6 +50,7 @@ Frame& ActivityStacks::add(Slot npc, ActivityId id) {
 }
 
 void ActivityStacks::remove(Slot npc, ActivityId id) {
+  copies_.before_change(npc);
   std::erase_if(stacks_[states_[npc].stack], [id](const Frame& frame) { return frame.kind == id; });
   // The schedule goes on when its frame is removed.
   if (id != ActivityId::kSchedule) set_arrived(npc, id, false);
@@ -51,6 +58,7 @@ void ActivityStacks::remove(Slot npc, ActivityId id) {
 }
 
 void ActivityStacks::clear(Slot npc) {
+  copies_.before_change(npc);
   stacks_[states_[npc].stack].clear();
   update(npc);
   states_[npc] = {};

@@ -8,6 +8,7 @@
 
 #include "server/sim/activity/activity.h"
 #include "server/sim/behaviour/behaviour_trees.h"
+#include "server/sim/snapshot/copy_on_write.h"
 
 namespace townsfolk::sim {
 
@@ -49,7 +50,24 @@ struct Frame {
 // The stack of each NPC. Most NPCs have only their schedule, and then take no room for frames.
 class ActivityStacks {
  public:
+  struct State {
+    bool has_arrived(ActivityId id) const { return (arrived & bit(id)) != 0; }
+
+    ActivityId top = ActivityId::kSchedule;
+    Step step = Step::kNew;
+    // A bit for each kind of activity.
+    std::uint32_t arrived = 0;
+    // An index into `stacks_`. Stack 0 is always empty.
+    std::uint32_t stack = 0;
+  };
+  // The stacks at a cut.
+  struct Captured {
+    const std::vector<State>& states;
+    CopyOnWrite<std::vector<Frame>>::Reader frames;
+  };
+
   explicit ActivityStacks(std::uint32_t slots);
+  Captured capture(Cut& cut) { return {cut.copy(states_), copies_.capture(cut)}; }
 
   ActivityId add_kind(ActivityKind kind);
   const ActivityKind& kind(ActivityId id) const { return kinds_[static_cast<std::size_t>(id)]; }
@@ -59,7 +77,7 @@ class ActivityStacks {
   Step step(Slot npc) const { return states_[npc].step; }
   void set_step(Slot npc, Step step) { states_[npc].step = step; }
   // Whether the NPC's activity of that kind has reached its place, whatever it has done since.
-  bool has_arrived(Slot npc, ActivityId id) const { return (states_[npc].arrived & bit(id)) != 0; }
+  bool has_arrived(Slot npc, ActivityId id) const { return states_[npc].has_arrived(id); }
   void set_arrived(Slot npc, ActivityId id, bool arrived) {
     states_[npc].arrived = (states_[npc].arrived & ~bit(id)) | (arrived ? bit(id) : 0);
   }
@@ -73,7 +91,9 @@ class ActivityStacks {
     return found == stack.end() ? nullptr : &*found;
   }
   Frame* find(Slot npc, ActivityId id) {
-    return const_cast<Frame*>(std::as_const(*this).find(npc, id));
+    const Frame* found = std::as_const(*this).find(npc, id);
+    if (found != nullptr) copies_.before_change(npc);
+    return const_cast<Frame*>(found);
   }
   // The NPC must have no frame of that kind.
   Frame& add(Slot npc, ActivityId id);
@@ -83,15 +103,6 @@ class ActivityStacks {
   std::vector<Slot> npcs_with_frames() const;
 
  private:
-  struct State {
-    ActivityId top = ActivityId::kSchedule;
-    Step step = Step::kNew;
-    // A bit for each kind of activity.
-    std::uint32_t arrived = 0;
-    // An index into `stacks_`. Stack 0 is always empty.
-    std::uint32_t stack = 0;
-  };
-
   static std::uint32_t bit(ActivityId id) { return 1U << static_cast<unsigned>(id); }
   // Call it after each change to the NPC's frames.
   void update(Slot npc);
@@ -99,9 +110,11 @@ class ActivityStacks {
   std::vector<ActivityKind> kinds_;
   std::vector<State> states_;
   std::uint32_t last_serial_ = 0;
-  // A stack that is not in use keeps its memory for the next NPC.
+  // A stack that is not in use keeps its memory for the next NPC. The vector never moves, as the
+  // saver reads it.
   std::vector<std::vector<Frame>> stacks_{1};
   std::vector<std::uint32_t> free_stacks_;
+  CopyOnWrite<std::vector<Frame>> copies_;
 };
 
 }  // namespace townsfolk::sim

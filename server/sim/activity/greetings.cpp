@@ -34,6 +34,13 @@ Greetings::Greetings(Town& town, Nearby& nearby, const Agenda& agenda, Behaviour
   town.sections.add("greetings")
       .npcs<saved::Greetings>(std::bind_front(&Greetings::save, this),
                               std::bind_front(&Greetings::load, this))
+      .among([this] {
+        std::vector<Slot> npcs;
+        for (const auto& [npc, greeting] : running_) npcs.push_back(npc);
+        for (const auto& [pair, until] : cooldowns_) npcs.push_back(pair.first);
+        std::erase_if(npcs, [this](Slot npc) { return !town_.roster.is_living(npc); });
+        return npcs;
+      })
       .exact(std::bind_front(&Greetings::serialize_exact, this));
   town.hooks.entered.connect(std::bind_front(&Greetings::on_entered, this));
   town.hooks.leaving.connect(std::bind_front(&Greetings::forget, this));

@@ -2,11 +2,28 @@
 
 #include <algorithm>
 
+#include "cognition/behaviour/code.h"
 #include "server/sim/snapshot/core.pb.h"
 #include "server/sim/snapshot/reader.h"
 #include "server/sim/snapshot/writer.h"
 
 namespace townsfolk::sim {
+namespace {
+
+// Lists and structs are left out.
+void describe_attributes(const behaviour::Program& program, const std::byte* attributes,
+                         NpcRecord& record) {
+  behaviour::ValueArena arena;
+  for (const auto& [name, slot] : program.code().attributes) {
+    const behaviour::Value value = behaviour::read_slot(slot, attributes + slot.offset, arena);
+    if (value.is_number()) record.attributes.push_back({"tree", name, value.number()});
+    if (value.kind == behaviour::Value::Kind::kText) {
+      record.attributes.push_back({"tree", name, std::string_view(program.texts()[value.text()])});
+    }
+  }
+}
+
+}  // namespace
 
 Attributes::Attributes(Town& town)
     : initial_(town.world.program.initial_attributes()),
@@ -27,15 +44,20 @@ Attributes::Attributes(Town& town)
               if (name) reader.read_attributes(owner.values(), edit_shared(*name));
             }
           })
-      .npcs<saved::Attributes>(
-          [this](Slot npc, saved::Attributes& out, SnapshotWriter& writer) {
-            writer.write_attributes(of(npc), *out.mutable_values());
-            return !out.values().empty();
+      .captured_npcs<saved::Attributes>(
+          [this, &program = town.world.program](Cut& cut) {
+            return [&program, captured = capture(cut)](Slot npc, saved::Attributes& out,
+                                                       NpcOutput& more) {
+              const std::byte* values = captured.of(npc);
+              if (more.record != nullptr) describe_attributes(program, values, *more.record);
+              more.writer.write_attributes(values, *out.mutable_values());
+              return !out.values().empty();
+            };
           },
           [this](Slot npc, const saved::Attributes& in, SnapshotReader& reader) {
             reader.read_attributes(in.values(), of(npc));
           })
-      .recoverable();
+      .recoverable([](const world::Recovery& lost) { return !lost.attributes.empty(); });
 }
 
 void Attributes::reset(Slot npc) { std::ranges::copy(initial_, of(npc)); }

@@ -12,7 +12,16 @@ namespace townsfolk::sim {
 // Each set is laid out as Program::initial_attributes() is.
 class Attributes {
  public:
+  // Each entity's attributes at a cut.
+  struct Captured {
+    const std::byte* of(Slot entity) const { return own.data() + entity.index() * stride; }
+
+    const std::vector<std::byte>& own;
+    std::size_t stride;
+  };
+
   explicit Attributes(Town& town);
+  Captured capture(Cut& cut) const { return {cut.copy(own_), initial_.size()}; }
 
   std::byte* of(Slot npc) { return own_.data() + npc.index() * initial_.size(); }
   const std::byte* of(Slot npc) const { return own_.data() + npc.index() * initial_.size(); }

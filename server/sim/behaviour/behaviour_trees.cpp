@@ -81,14 +81,24 @@ void BehaviourTrees::discard(Slot npc) {
   alarms_.set(npc, Alarms::kOff);
 }
 
-void BehaviourTrees::copy(Slot npc, SuspendedTree& out) const {
-  out.tree = states_.tree(npc);
-  const std::byte* state = states_.state(npc);
-  out.state.assign(state, state + town_.world.program.state_bytes(out.tree));
-  out.wake_tick = alarms_.due(npc);
-  out.waits = blackboard_.waits[npc];
+BehaviourTrees::Captured BehaviourTrees::capture(Cut& cut) const {
+  return {town_.world.program, cut.copy(states_), cut.copy(alarms_), cut.copy(blackboard_.waits),
+          cut.copy(posted_)};
+}
+
+void BehaviourTrees::Captured::copy(Slot npc, SuspendedTree& out) const {
+  out.tree = states.tree(npc);
+  const std::byte* state = states.state(npc);
+  out.state.assign(state, state + program.state_bytes(out.tree));
+  out.wake_tick = alarms.due(npc);
+  out.waits = waits[npc];
   out.events.clear();
-  if (const auto inbox = posted_.find(npc); inbox != posted_.end()) out.events = inbox->second;
+  if (const auto inbox = posted.find(npc); inbox != posted.end()) out.events = inbox->second;
+}
+
+void BehaviourTrees::copy(Slot npc, SuspendedTree& out) const {
+  Cut now;
+  capture(now).copy(npc, out);
 }
 
 void BehaviourTrees::resume(Slot npc, const SuspendedTree& tree) {

@@ -40,10 +40,24 @@ class BehaviourTrees {
     kWithinBudget,
   };
 
+  // The running trees at a cut.
+  struct Captured {
+    // The NPC must have a tree.
+    void copy(Slot npc, SuspendedTree& out) const;
+
+    const behaviour::Program& program;
+    const TreeStates& states;
+    const Alarms& alarms;
+    const std::vector<TreeWaits>& waits;
+    const std::map<Slot, std::vector<Effect::Emit>>& posted;
+  };
+
   // `warn`, if set, hears of the first fault at each node.
   BehaviourTrees(Town& town, SpatialIndex& spatial, const WordHandlers& words, int threads,
                  Warn warn);
 
+  Captured capture(Cut& cut) const;
+  const Attributes& attributes() const { return attributes_; }
   // For Program::read_attribute and write_attribute.
   std::byte* attributes_of(Slot npc) { return attributes_.of(npc); }
   const std::byte* attributes_of(Slot npc) const { return attributes_.of(npc); }

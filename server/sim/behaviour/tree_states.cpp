@@ -5,7 +5,7 @@
 namespace townsfolk::sim {
 
 TreeStates::TreeStates(const world::World& world, std::uint32_t slots)
-    : world_(world), trees_(slots, kNoTree) {
+    : world_(&world), trees_(slots, kNoTree) {
   std::size_t spectator_bytes = 0;
   for (const world::PlaceKind& kind : world.kinds) {
     if (!kind.event) continue;
@@ -24,10 +24,10 @@ TreeStates::TreeStates(const world::World& world, std::uint32_t slots)
 }
 
 const std::byte* TreeStates::packed_state(Slot npc) const {
-  if (npc.index() >= world_.npc_count()) return nullptr;
-  const world::Group& group = world_.group_of(npc.index());
-  const GroupRange& range = ranges_[&group - world_.groups.data()];
-  if (world_.program.state_bytes(trees_[npc]) > range.stride) return nullptr;
+  if (npc.index() >= world_->npc_count()) return nullptr;
+  const world::Group& group = world_->group_of(npc.index());
+  const GroupRange& range = ranges_[&group - world_->groups.data()];
+  if (world_->program.state_bytes(trees_[npc]) > range.stride) return nullptr;
   return packed_.data() + range.offset + (npc.index() - group.first) * range.stride;
 }
 
@@ -38,7 +38,7 @@ const std::byte* TreeStates::state(Slot npc) const {
 
 std::byte* TreeStates::add(Slot npc, behaviour::TreeId tree) {
   trees_[npc] = tree;
-  if (packed_state(npc) == nullptr) separate_[npc].resize(world_.program.state_bytes(tree));
+  if (packed_state(npc) == nullptr) separate_[npc].resize(world_->program.state_bytes(tree));
   return state(npc);
 }
 

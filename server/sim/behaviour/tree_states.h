@@ -41,7 +41,7 @@ class TreeStates {
   // Gives null where the tree does not fit.
   const std::byte* packed_state(Slot npc) const;
 
-  const world::World& world_;
+  const world::World* world_;
   std::vector<behaviour::TreeId> trees_;
   std::vector<GroupRange> ranges_;
   base::HugeVector<std::byte> packed_;

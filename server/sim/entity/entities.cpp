@@ -29,19 +29,27 @@ void Entities::add_sections(Sections& sections) {
           [this](const saved::WorldProperties& in, SnapshotReader& reader) {
             properties_.load(Properties::kWorld, in.properties(), reader);
           })
-      .npcs<saved::Entity>(
-          [this](Slot npc, saved::Entity& out, SnapshotWriter& writer) {
-            save(npc, out, writer);
-            return true;
+      .captured_npcs<saved::Entity>(
+          [this](Cut& cut) {
+            return [captured = capture(cut)](Slot npc, saved::Entity& out, NpcOutput& more) {
+              captured.save(npc, out, more.writer);
+              if (more.record == nullptr) return true;
+              more.record->activity = captured.activity_name(npc, more.writer.index().world);
+              return true;
+            };
           },
           [this](Slot npc, const saved::Entity& in, SnapshotReader& reader) {
             load(npc, in, reader);
           });
 }
 
-void Entities::save(Slot entity, saved::Entity& out, SnapshotWriter& writer) const {
-  writer.write(doings_[entity], *out.mutable_doing());
-  properties_.save(entity, *out.mutable_properties(), writer);
+Entities::Captured Entities::capture(Cut& cut) const {
+  return {cut.copy(doings_), cut.copy(properties_)};
+}
+
+void Entities::Captured::save(Slot entity, saved::Entity& out, SnapshotWriter& writer) const {
+  writer.write(doings[entity], *out.mutable_doing());
+  properties.save(entity, *out.mutable_properties(), writer);
 }
 
 void Entities::load(Slot entity, const saved::Entity& in, const SnapshotReader& reader) {

@@ -59,13 +59,23 @@ class Entities {
   };
   // Creatures keep their transforms in order of place, and NPCs keep theirs in the crowd.
   using TransformSource = std::function<Transform(Slot)>;
+  // The state of the section "entities" at a cut. The creatures' own section uses it too.
+  struct Captured {
+    void save(Slot entity, saved::Entity& out, SnapshotWriter& writer) const;
+    std::string_view activity_name(Slot entity, const world::World& rules) const {
+      const proto::NameId activity = doings[entity].activity;
+      return activity == 0 ? std::string_view() : rules.templates[activity - 1];
+    }
+
+    const base::HugeVector<proto::Doing>& doings;
+    const Properties& properties;
+  };
 
   Entities(const world::World& world, const Roster& roster, const nav::Crowd& crowd);
   // Saves what each NPC is seen to do, and the properties. It leaves out asides and being indoors,
   // which their owners set again when they are loaded. An NPC must be added before it is loaded.
   void add_sections(Sections& sections);
-  // Writes one entity's part of that section. The creatures' own section calls it too.
-  void save(Slot entity, saved::Entity& out, SnapshotWriter& writer) const;
+  Captured capture(Cut& cut) const;
   void load(Slot entity, const saved::Entity& in, const SnapshotReader& reader);
 
   void set_creature_transforms(TransformSource source) { creature_transform_ = std::move(source); }

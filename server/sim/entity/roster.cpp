@@ -150,14 +150,22 @@ void Roster::add_sections(Sections& sections, std::function<void()> loaded) {
             load(in, reader);
             loaded();
           })
-      .npcs<saved::Home>(
-          [this](Slot npc, saved::Home& out, SnapshotWriter& writer) {
-            if (!is_from_file(npc)) out.set_place(writer.place(home(npc)));
-            return out.place() != 0;
-          },
+      .captured_npcs<saved::Home>(
+          [this](Cut& cut) { return std::bind_front(&Roster::save_npc, &cut.copy(*this)); },
           [this](Slot npc, const saved::Home& in, SnapshotReader& reader) {
             keep_home(npc, reader.place(in.place()));
           });
+}
+
+bool Roster::save_npc(Slot npc, saved::Home& out, NpcOutput& more) const {
+  const PlaceId place = home(npc);
+  if (more.record != nullptr) {
+    more.record->name = name_of(npc);
+    more.record->role = world_.roles[group_of(npc).role];
+    more.record->home = place == world::kNoPlace ? std::string_view() : world_.places[place].name;
+  }
+  if (!is_from_file(npc)) out.set_place(more.writer.place(place));
+  return out.place() != 0;
 }
 
 // A spawned NPC keeps its home while that is still one of its entry's.

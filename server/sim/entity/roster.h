@@ -14,8 +14,9 @@
 #include "server/world/rules/world.h"
 
 namespace townsfolk::saved {
+class Home;
 class Roster;
-}
+}  // namespace townsfolk::saved
 
 namespace townsfolk::sim {
 
@@ -92,6 +93,7 @@ class Roster {
   world::PlaceId draw_home(const Spawned& newcomer) const;
   void keep_home(Slot npc, world::PlaceId home);
   void save(saved::Roster& out) const;
+  bool save_npc(Slot npc, saved::Home& out, NpcOutput& more) const;
   void load(const saved::Roster& in, const SnapshotReader& reader);
   void serialize_slot_order(StateStream& stream);
 

@@ -1,8 +1,7 @@
 #include "server/sim/module/population.h"
 
 #include "server/sim/snapshot/reader.h"
-#include "server/sim/snapshot/save_file.h"
-#include "server/sim/snapshot/writer.h"
+#include "server/sim/town/town_snapshot.h"
 
 namespace townsfolk::sim {
 
@@ -15,8 +14,7 @@ Slot Population::spawn(std::uint32_t entry, std::string name,
 }
 
 void Population::enter_afresh(Slot npc, const std::optional<nav::GroundPoint>& position) {
-  town_.crowd.teleport(npc, position ? *position : town_.birthplace(npc));
-  town_.crowd.set_present(npc, true);
+  town_.place(npc, position);
   town_.note(npc, "spawned");
   town_.hooks.entered({&npc, 1}, position ? Entry::kSpawnInPlace : Entry::kSpawn);
 }
@@ -48,11 +46,10 @@ Traveller Population::pack(Slot npc) const {
                       .name = town_.roster.name_of(npc),
                       .position = town_.position(npc).position,
                       .build = kSaveVersion};
-  SnapshotWriter writer(town_.index, [&](std::span<const std::byte> piece) {
-    traveller.state.insert(traveller.state.end(), piece.begin(), piece.end());
-  });
-  town_.sections.save(writer, Sections::Scope::kNpcs, town_.roster.only({&npc, 1}));
-  writer.finish(0);
+  TownSnapshot(town_, {Sections::Scope::kNpcs, {&npc, 1}})
+      .write([&](std::span<const std::byte> piece) {
+        traveller.state.insert(traveller.state.end(), piece.begin(), piece.end());
+      });
   return traveller;
 }
 

@@ -310,18 +310,27 @@ std::vector<Reservations::Holder> Reservations::check_holders() const {
   return all;
 }
 
-void Reservations::save(Holder holder, saved::Reservations& out, SnapshotWriter& writer) const {
-  out.set_place(writer.place(room_of(holder)));
-  if (const auto ticket = tickets_.find(holder); ticket != tickets_.end()) {
-    const auto [go, detail] = ticket->second.first;
-    out.set_ticket(ticket->second.second);
-    out.set_destination(writer.destination(go));
-    if (go == kOnePlace) out.set_place(writer.place(detail));
-  }
-  if (const std::optional<PlaceSlot> slot = slot_of(holder)) {
-    out.set_slot_place(writer.place(slot->place));
-    out.set_slot_number(slot->number);
-  }
+std::function<void(Reservations::Holder, saved::Reservations&, SnapshotWriter&)>
+Reservations::capture(Cut& cut) const {
+  return [&schedule_rooms = cut.copy(schedule_rooms_), &other_rooms = cut.copy(other_rooms_),
+          &tickets = cut.copy(tickets_), &slots = cut.copy(slots_)](
+             Holder holder, saved::Reservations& out, SnapshotWriter& writer) {
+    if (holder.activity == ActivityId::kSchedule) {
+      out.set_place(writer.place(schedule_rooms[holder.npc]));
+    } else if (const auto room = other_rooms.find(holder); room != other_rooms.end()) {
+      out.set_place(writer.place(room->second));
+    }
+    if (const auto ticket = tickets.find(holder); ticket != tickets.end()) {
+      const auto [go, detail] = ticket->second.first;
+      out.set_ticket(ticket->second.second);
+      out.set_destination(writer.destination(go));
+      if (go == kOnePlace) out.set_place(writer.place(detail));
+    }
+    if (const auto slot = slots.find(holder); slot != slots.end()) {
+      out.set_slot_place(writer.place(slot->second.place));
+      out.set_slot_number(slot->second.number);
+    }
+  };
 }
 
 void Reservations::load(Holder holder, const saved::Reservations& in, const SnapshotReader& reader,

@@ -88,7 +88,8 @@ class Reservations {
   // Gives the slot that the holder had.
   std::optional<PlaceSlot> release_slot(Holder holder);
 
-  void save(Holder holder, saved::Reservations& out, SnapshotWriter& writer) const;
+  // Gives a function that saves what a holder had at the cut.
+  std::function<void(Holder, saved::Reservations&, SnapshotWriter&)> capture(Cut& cut) const;
   // Takes again what still exists and suits the destination `go`, or else the one `place`. It takes
   // room even at a place that is full. `from` is where the NPC stands.
   void load(Holder holder, const saved::Reservations& in, const SnapshotReader& reader,

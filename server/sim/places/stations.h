@@ -36,6 +36,7 @@ class Stations {
   PlaceId place(Slot npc) const { return stations_[npc].place; }
   Station& operator[](Slot npc) { return stations_[npc]; }
   const Station& operator[](Slot npc) const { return stations_[npc]; }
+  const base::HugeVector<Station>& all() const { return stations_; }
 
   nav::WalkGoal post(Slot npc) const;
   // A spot to which the way does not lead over a stage or through its ring, if it can find one.

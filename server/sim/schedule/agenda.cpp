@@ -15,6 +15,18 @@ constexpr float kWalkAllowance = 1.1F;
 constexpr float kSpareS = 3;
 constexpr std::int64_t kRouteWorkPerTick = 40'000;
 
+bool save_schedule(const Agenda::Captured& agenda, const Alarms* alarms, schedule::Moment now,
+                   Slot npc, saved::Schedule& out, NpcOutput& more) {
+  std::int64_t turn = agenda.turns[npc];
+  const world::Schedule& rows = agenda.schedule_of(npc);
+  out.set_row_start_ms(rows.timetable.start_of(turn, agenda.roster.lateness(npc)).ms);
+  out.set_now_ms(now.ms);
+  if (agenda.own_schedule(npc) != nullptr) save_own_schedule(rows, out, more.writer);
+  proto::Tick due = alarms->due(npc);
+  if (more.exact != nullptr) more.exact->fields(turn, due);
+  return true;
+}
+
 }  // namespace
 
 Agenda::Agenda(Town& town, const Reservations& reservations)
@@ -23,10 +35,9 @@ Agenda::Agenda(Town& town, const Reservations& reservations)
       turns_(town.roster.slot_count(), kNoTurn),
       alarms_(town.roster.slot_count()) {
   town.sections.add("schedules")
-      .npcs<saved::Schedule>(
-          [this](Slot npc, saved::Schedule& out, SnapshotWriter& writer) {
-            save(npc, out, writer);
-            return true;
+      .captured_npcs<saved::Schedule>(
+          [this](Cut& cut) {
+            return std::bind_front(save_schedule, capture(cut), &cut.copy(alarms_), town_.now());
           },
           std::bind_front(&Agenda::load, this))
       .exact([this](StateStream& stream) {
@@ -45,9 +56,17 @@ Agenda::Agenda(Town& town, const Reservations& reservations)
   });
 }
 
+Agenda::Captured Agenda::capture(Cut& cut) const {
+  return {town_.world, cut.copy(town_.roster), cut.copy(turns_), cut.copy(own_schedules_)};
+}
+
+const world::Schedule& Agenda::Captured::schedule_of(Slot npc) const {
+  const world::Schedule* own = own_schedule(npc);
+  return own != nullptr ? *own : rules.schedules[roster.group_of(npc).schedule];
+}
+
 const world::Schedule& Agenda::schedule_of(Slot npc) const {
-  if (has_own_schedule(npc)) return *own_schedules_[npc];
-  return town_.world.schedules[town_.roster.group_of(npc).schedule];
+  return Captured{town_.world, town_.roster, turns_, own_schedules_}.schedule_of(npc);
 }
 
 void Agenda::set_own_schedule(Slot npc, std::shared_ptr<const world::Schedule> own) {
@@ -156,13 +175,6 @@ std::vector<Agenda::Change> Agenda::jump() {
   std::vector<Change> changes;
   for (const Slot npc : town_.roster.living()) take_turn(npc, current_turn(npc), changes);
   return changes;
-}
-
-void Agenda::save(Slot npc, saved::Schedule& out, SnapshotWriter& writer) const {
-  const world::Schedule& rows = schedule_of(npc);
-  out.set_row_start_ms(rows.timetable.start_of(turns_[npc], town_.roster.lateness(npc)).ms);
-  out.set_now_ms(town_.now().ms);
-  if (has_own_schedule(npc)) save_own_schedule(rows, out, writer);
 }
 
 void Agenda::load(Slot npc, const saved::Schedule& in, const SnapshotReader& reader) {

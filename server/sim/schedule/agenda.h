@@ -23,7 +23,22 @@ class Agenda {
     const world::Row* ended;
   };
 
+  // Each NPC's schedule and row at a cut.
+  struct Captured {
+    const world::Schedule* own_schedule(Slot npc) const {
+      return own_schedules.empty() ? nullptr : own_schedules[npc].get();
+    }
+    const world::Schedule& schedule_of(Slot npc) const;
+    const world::Row& row(Slot npc) const { return schedule_of(npc).row(turns[npc]); }
+
+    const world::World& rules;
+    const Roster& roster;
+    const std::vector<std::int64_t>& turns;
+    const std::vector<std::shared_ptr<const world::Schedule>>& own_schedules;
+  };
+
   Agenda(Town& town, const Reservations& reservations);
+  Captured capture(Cut& cut) const;
 
   std::int64_t turn(Slot npc) const { return turns_[npc]; }
   const world::Schedule& schedule_of(Slot npc) const;
@@ -55,7 +70,6 @@ class Agenda {
   void take_turn(Slot npc, std::int64_t turn, std::vector<Change>& changes);
   std::int64_t current_turn(Slot npc) const;
   void judge_departures(std::vector<Change>& changes);
-  void save(Slot npc, saved::Schedule& out, SnapshotWriter& writer) const;
   void load(Slot npc, const saved::Schedule& in, const SnapshotReader& reader);
   void serialize_exact(Slot npc, StateStream& stream);
 

@@ -25,42 +25,108 @@ bool Sections::has(std::string_view name) const {
   return std::ranges::find(sections_, name, &Section::name_) != sections_.end();
 }
 
-void Sections::save(SnapshotWriter& writer, Scope scope, const Npcs& npcs) const {
+bool Sections::is_in(const Section& section, Scope scope, const world::Recovery* recovery) {
+  return scope != Scope::kRecoverable || (section.recoverable_ && section.recoverable_(*recovery));
+}
+
+void Sections::save(SnapshotWriter& writer, Scope scope, const Npcs& npcs,
+                    const world::Recovery* recovery) const {
   for (const Section& section : sections_) {
-    if (scope == Scope::kRecoverable && !section.recoverable_) continue;
+    if (!is_in(section, scope, recovery)) continue;
     writer.begin_section(section.name_, section.version_);
     if (section.town_.save && scope != Scope::kNpcs) {
       const OwnedMessage message(section.town_.create());
       section.town_.save(kNoSlot, *message, writer);
       writer.add_town(*message);
     }
-    if (section.npcs_.save) {
-      const OwnedMessage message(section.npcs_.create());
-      for (const Slot npc : npcs.slots()) {
-        if (section.npcs_.save(npc, *message, writer)) writer.add_npc(npcs.id_of(npc), *message);
-        message->Clear();
-      }
-    }
+    if (section.npcs_.save) save_npcs(section, writer, scope, npcs);
     if (scope == Scope::kWithExact) save_exact(section, writer, npcs);
+  }
+  writer.begin_section("", 0);
+}
+
+void Sections::save_npcs(const Section& section, SnapshotWriter& writer, Scope scope,
+                         const Npcs& npcs) {
+  const bool is_listed = section.among_ && is_whole_town(scope);
+  std::vector<Slot> listed = is_listed ? section.among_() : std::vector<Slot>();
+  std::ranges::sort(listed);
+  listed.erase(std::ranges::unique(listed).begin(), listed.end());
+  const OwnedMessage message(section.npcs_.create());
+  for (const Slot npc : is_listed ? std::span<const Slot>(listed) : npcs.slots()) {
+    if (section.npcs_.save(npc, *message, writer)) writer.add_npc(npcs.id_of(npc), *message);
+    message->Clear();
   }
 }
 
 void Sections::save_exact(const Section& section, SnapshotWriter& writer, const Npcs& npcs) {
-  StateStream stream;
-  if (section.exact_) section.exact_(stream);
-  for (const Slot npc : section.exact_npcs_ ? npcs.slots() : std::span<const Slot>()) {
-    section.exact_npcs_(npc, stream);
-    if (stream.bytes().size() < SnapshotWriter::kPieceBytes) continue;
-    writer.add_exact(stream.bytes());
-    stream.clear();
+  SnapshotWriter::Part part{section.name_, section.version_};
+  if (section.exact_) section.exact_(part.exact);
+  if (section.exact_npcs_ && !section.capture_) {
+    for (const Slot npc : npcs.slots()) {
+      section.exact_npcs_(npc, part.exact);
+      writer.flush_if_full(part);
+    }
   }
-  if (!stream.bytes().empty()) writer.add_exact(stream.bytes());
+  writer.flush(part);
+}
+
+Sections::Captured Sections::capture(Cut& cut, Scope scope, const world::Recovery* recovery) const {
+  Captured captured;
+  captured.has_exact_ = scope == Scope::kWithExact;
+  for (const Section& section : sections_) {
+    if (!is_in(section, scope, recovery)) continue;
+    if (section.capture_) captured.npcs_.emplace_back(&section, section.capture_(cut));
+    if (section.capture_town_ && scope != Scope::kNpcs) {
+      captured.town_.emplace_back(&section, section.capture_town_(cut));
+    }
+  }
+  return captured;
+}
+
+void Sections::Captured::save_town(SnapshotWriter& writer, const RecordVisitor& visit) const {
+  for (const auto& [section, save] : town_) {
+    writer.begin_section(section->name_, section->version_);
+    const OwnedMessage message(section->town_.create());
+    save(*message, writer, visit);
+    writer.add_town(*message);
+  }
+}
+
+// All sections advance together, because an NPC's record has fields from each of them.
+void Sections::Captured::save_npcs(SnapshotWriter& writer, const Npcs& npcs,
+                                   const std::function<void(NpcRecord&)>& visit) const {
+  struct Output {
+    const Section::SaveCaptured& save;
+    OwnedMessage message;
+    SnapshotWriter::Part part;
+  };
+  std::vector<Output> outputs;
+  outputs.reserve(npcs_.size());
+  for (const auto& [section, save] : npcs_) {
+    outputs.push_back(
+        {save, OwnedMessage(section->npcs_.create()), {section->name_, section->version_}});
+  }
+  NpcRecord record;
+  for (const Slot npc : npcs.slots()) {
+    record.id = npcs.id_of(npc);
+    record.attributes.clear();
+    for (auto& [save, message, part] : outputs) {
+      NpcOutput more{writer, has_exact_ ? &part.exact : nullptr, visit ? &record : nullptr};
+      if (save(npc, *message, more)) {
+        part.add_npc(record.id, *message);
+        message->Clear();
+      }
+      writer.flush_if_full(part);
+    }
+    if (visit) visit(record);
+  }
+  for (Output& output : outputs) writer.flush(output.part);
 }
 
 void Sections::load(SnapshotReader& reader, Scope scope, const Npcs& npcs) const {
   static const Snapshot::Section kEmpty;
   for (const Section& section : sections_) {
-    if (scope == Scope::kRecoverable && !section.recoverable_) continue;
+    if (!is_in(section, scope, reader.recovery)) continue;
     const auto found = reader.snapshot().sections.find(section.name_);
     const Snapshot::Section& saved =
         found == reader.snapshot().sections.end() ? kEmpty : found->second;

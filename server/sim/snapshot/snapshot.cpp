@@ -15,6 +15,14 @@ void Snapshot::add_pieces(std::span<const std::byte> bytes) {
   view_pieces({copy, bytes.size()});
 }
 
+void Snapshot::add_durable_piece(std::span<const std::byte> bytes) {
+  const auto size = StateStream(bytes).value<std::uint32_t>(0);
+  saved::Piece piece;
+  piece.ParseFromArray(bytes.data() + sizeof size, static_cast<int>(size));
+  if (piece.exact_bytes() == 0) return add_pieces(bytes);
+  names.insert(names.end(), piece.names().begin(), piece.names().end());
+}
+
 void Snapshot::view_pieces(std::span<const std::byte> bytes) {
   const auto take = [&](std::uint64_t size) {
     if (size > bytes.size() || size > INT32_MAX) throw DamagedState("the state ends too soon");

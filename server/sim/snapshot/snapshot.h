@@ -26,6 +26,8 @@ struct Snapshot {
   void view_pieces(std::span<const std::byte> bytes);
   // Adds a copy of them.
   void add_pieces(std::span<const std::byte> bytes);
+  // Adds a copy of one piece, without its exact state.
+  void add_durable_piece(std::span<const std::byte> bytes);
 
   std::map<std::string, Section, std::less<>> sections;
   std::vector<std::string> names{""};

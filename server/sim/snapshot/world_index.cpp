@@ -26,6 +26,39 @@ std::uint64_t hash_items(const Items& items, std::uint64_t hash) {
   return hash_bytes(std::as_bytes(std::span(items)), hash);
 }
 
+std::vector<std::uint64_t> fingerprints_of_templates(const world::World& world) {
+  const std::uint64_t of_all = behaviour::fingerprint(world.program);
+  std::vector<std::uint64_t> fingerprints(world.templates.size());
+  for (std::size_t tree = 0; tree < fingerprints.size(); ++tree) {
+    // Any other template may be running in a spare frame.
+    fingerprints[tree] = world.program.code().trees[tree].uses_spare_frames
+                             ? of_all
+                             : behaviour::fingerprint(world.program, tree);
+  }
+  return fingerprints;
+}
+
+std::vector<std::uint32_t> shapes_of_places(const world::World& world) {
+  const auto add = [](std::uint64_t hash, glm::vec3 point) {
+    for (int axis = 0; axis < 3; ++axis) {
+      hash = combine(hash, std::bit_cast<std::uint32_t>(point[axis]));
+    }
+    return hash;
+  };
+  std::vector<std::uint64_t> kind_shapes;
+  for (const world::PlaceKind& kind : world.kinds) {
+    std::uint64_t hash = combine(kind.indoors ? 1 : 0, std::bit_cast<std::uint32_t>(kind.radius_m));
+    for (const nav::GroundPoint& point : kind.route) hash = add(hash, point.position);
+    kind_shapes.push_back(hash);
+  }
+  std::vector<std::uint32_t> shapes;
+  shapes.reserve(world.places.size());
+  for (const world::Place& each : world.places) {
+    shapes.push_back(add(kind_shapes[each.kind], each.ground.position));
+  }
+  return shapes;
+}
+
 }  // namespace
 
 std::optional<PlaceId> WorldIndex::place(std::string_view name) const {
@@ -42,46 +75,29 @@ std::optional<behaviour::TreeId> WorldIndex::tree(std::string_view name) const {
 
 std::uint64_t WorldIndex::ground_fingerprint() const {
   static_assert(sizeof(nav::Edge) == 16);
-  if (!ground_fingerprint_) {
+  return ground_fingerprint_.get([this] {
     const nav::MeshData& mesh = world.mesh->data();
     std::uint64_t hash = hash_items(mesh.edges, hash_items(mesh.first_edge, 0));
     hash = hash_items(mesh.triangles, hash_items(mesh.first_triangle, hash));
-    ground_fingerprint_ = hash_items(mesh.links, hash);
-  }
-  return *ground_fingerprint_;
+    return hash_items(mesh.links, hash);
+  });
+}
+
+std::uint64_t WorldIndex::world_fingerprint() const {
+  return world_fingerprint_.get([this] {
+    std::uint64_t hash = combine(ground_fingerprint(), behaviour::fingerprint(world.program));
+    for (const std::string& name : world.templates) hash = combine(hash, purpose(name));
+    hash = hash_items(place_shapes_.get([this] { return shapes_of_places(world); }), hash);
+    return hash_items(world.homes, hash);
+  });
 }
 
 std::uint64_t WorldIndex::code_fingerprint(behaviour::TreeId tree) const {
-  code_fingerprints_.resize(world.templates.size());
-  std::uint64_t& known = code_fingerprints_[tree];
-  if (known != 0) return known;
-  // Any other template may be running in a spare frame.
-  known = world.program.code().trees[tree].uses_spare_frames
-              ? behaviour::fingerprint(world.program)
-              : behaviour::fingerprint(world.program, tree);
-  return known;
+  return code_fingerprints_.get([this] { return fingerprints_of_templates(world); })[tree];
 }
 
 std::uint32_t WorldIndex::place_shape(PlaceId place) const {
-  const auto add = [](std::uint64_t hash, glm::vec3 point) {
-    for (int axis = 0; axis < 3; ++axis) {
-      hash = combine(hash, std::bit_cast<std::uint32_t>(point[axis]));
-    }
-    return hash;
-  };
-  if (place_shapes_.empty()) {
-    std::vector<std::uint64_t> kind_shapes;
-    for (const world::PlaceKind& kind : world.kinds) {
-      std::uint64_t hash =
-          combine(kind.indoors ? 1 : 0, std::bit_cast<std::uint32_t>(kind.radius_m));
-      for (const nav::GroundPoint& point : kind.route) hash = add(hash, point.position);
-      kind_shapes.push_back(hash);
-    }
-    for (const world::Place& each : world.places) {
-      place_shapes_.push_back(add(kind_shapes[each.kind], each.ground.position));
-    }
-  }
-  return place_shapes_[place];
+  return place_shapes_.get([this] { return shapes_of_places(world); })[place];
 }
 
 }  // namespace townsfolk::sim

@@ -2,7 +2,9 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -14,7 +16,7 @@ namespace townsfolk::sim {
 using world::PlaceId;
 
 // Finds the parts of a world by name, and gives its fingerprints. Each table is built when it is
-// first needed, so only one thread may use the index.
+// first needed. Any thread may ask for a fingerprint or a shape, but only one may look up names.
 class WorldIndex {
  public:
   explicit WorldIndex(const world::World& indexed) : world(indexed) {}
@@ -26,6 +28,8 @@ class WorldIndex {
 
   // Differs between meshes that number their polygons differently.
   std::uint64_t ground_fingerprint() const;
+  // Covers the ground, the templates, the places and the homes.
+  std::uint64_t world_fingerprint() const;
   // Differs between templates whose running states mean different things.
   std::uint64_t code_fingerprint(behaviour::TreeId tree) const;
   // Differs if a place has another position, size or route, or is now indoors or outdoors.
@@ -36,12 +40,29 @@ class WorldIndex {
  private:
   using Table = absl::flat_hash_map<std::string_view, std::uint32_t>;
 
+  // A value that the first thread to ask for it makes.
+  template <typename Value>
+  class Lazy {
+   public:
+    template <typename Make>
+    const Value& get(const Make& make) {
+      if (!is_made_) std::call_once(once_, [&] { value_ = make(), is_made_ = true; });
+      return value_;
+    }
+
+   private:
+    std::atomic<bool> is_made_ = false;
+    std::once_flag once_;
+    Value value_{};
+  };
+
   mutable Table places_;
   mutable Table destinations_;
   mutable Table trees_;
-  mutable std::optional<std::uint64_t> ground_fingerprint_;
-  mutable std::vector<std::uint64_t> code_fingerprints_;
-  mutable std::vector<std::uint32_t> place_shapes_;
+  mutable Lazy<std::uint64_t> ground_fingerprint_;
+  mutable Lazy<std::uint64_t> world_fingerprint_;
+  mutable Lazy<std::vector<std::uint64_t>> code_fingerprints_;
+  mutable Lazy<std::vector<std::uint32_t>> place_shapes_;
 };
 
 }  // namespace townsfolk::sim

@@ -11,10 +11,7 @@ std::uint32_t SnapshotWriter::name(std::string_view text) {
   if (text.empty()) return 0;
   const absl::string_view key(text.data(), text.size());
   const auto [entry, fresh] = names_.try_emplace(key, names_.size() + 1);
-  if (fresh) {
-    piece_.add_names(text.data(), text.size());
-    unflushed_name_bytes_ += text.size();
-  }
+  if (fresh) piece_.add_names(text.data(), text.size());
   return entry->second;
 }
 
@@ -146,59 +143,60 @@ void SnapshotWriter::write_attributes(const std::byte* attributes, SavedValues& 
 }
 
 void SnapshotWriter::begin_section(std::string_view section, std::uint32_t version) {
-  flush();
-  piece_.set_section(section.data(), section.size());
-  piece_.set_version(version);
+  flush(current_);
+  current_.section = section;
+  current_.version = version;
 }
 
 void SnapshotWriter::add_town(const google::protobuf::MessageLite& message) {
-  message.AppendToString(piece_.mutable_town());
-  flush_if_full();
+  message.AppendToString(current_.town ? &*current_.town : &current_.town.emplace());
+  flush_if_full(current_);
 }
 
 void SnapshotWriter::add_npc(proto::NpcId id, const google::protobuf::MessageLite& message) {
+  current_.add_npc(id, message);
+  flush_if_full(current_);
+}
+
+void SnapshotWriter::Part::add_npc(proto::NpcId id, const google::protobuf::MessageLite& message) {
   using Coded = google::protobuf::io::CodedOutputStream;
   const auto size = static_cast<std::uint32_t>(message.ByteSizeLong());
   constexpr std::size_t kVarintsBytesMax = 10;
-  if (npcs_.size() < npcs_bytes_ + kVarintsBytesMax + size)
-    npcs_.resize(2 * (npcs_bytes_ + kVarintsBytesMax + size));
-  std::uint8_t* at = npcs_.data() + npcs_bytes_;
+  if (npcs.size() < npcs_bytes + kVarintsBytesMax + size)
+    npcs.resize(2 * (npcs_bytes + kVarintsBytesMax + size));
+  std::uint8_t* at = npcs.data() + npcs_bytes;
   at = Coded::WriteVarint32ToArray(size, Coded::WriteVarint32ToArray(id, at));
-  npcs_bytes_ = message.SerializeWithCachedSizesToArray(at) - npcs_.data();
-  flush_if_full();
+  npcs_bytes = message.SerializeWithCachedSizesToArray(at) - npcs.data();
 }
 
-void SnapshotWriter::add_exact(std::span<const std::byte> bytes) {
-  has_content_ = true;
-  flush(bytes);
+void SnapshotWriter::flush(Part& part) {
+  if (part.town || part.npcs_bytes > 0) {
+    if (part.town) piece_.set_town(*std::exchange(part.town, std::nullopt));
+    piece_.set_npcs_bytes(part.npcs_bytes);
+    emit(part, std::as_bytes(std::span(part.npcs).first(std::exchange(part.npcs_bytes, 0))));
+  }
+  if (part.exact.bytes().empty()) return;
+  piece_.set_exact_bytes(part.exact.bytes().size());
+  emit(part, part.exact.bytes());
+  part.exact.clear();
 }
 
-void SnapshotWriter::flush_if_full() {
-  has_content_ = true;
-  if (piece_.town().size() + npcs_bytes_ + unflushed_name_bytes_ >= kPieceBytes) flush();
-}
-
-void SnapshotWriter::flush(std::span<const std::byte> exact) {
-  if (!std::exchange(has_content_, false)) return;
-  piece_.set_npcs_bytes(npcs_bytes_);
-  piece_.set_exact_bytes(exact.size());
+void SnapshotWriter::emit(const Part& part, std::span<const std::byte> bytes) {
+  piece_.set_section(part.section);
+  piece_.set_version(part.version);
   const auto size = static_cast<std::uint32_t>(piece_.ByteSizeLong());
   buffer_.assign(reinterpret_cast<const char*>(&size), sizeof size);
   piece_.AppendToString(&buffer_);
-  buffer_.append(reinterpret_cast<const char*>(npcs_.data()), std::exchange(npcs_bytes_, 0));
-  buffer_.append(reinterpret_cast<const char*>(exact.data()), exact.size());
+  buffer_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   sink_(std::as_bytes(std::span(buffer_)));
-  piece_.clear_town();
-  piece_.clear_names();
-  unflushed_name_bytes_ = 0;
+  piece_.Clear();
 }
 
 void SnapshotWriter::finish(std::uint64_t exact_fingerprint) {
   begin_section("", 0);
   piece_.set_ground_fingerprint(index_.ground_fingerprint());
   piece_.set_exact_fingerprint(exact_fingerprint);
-  has_content_ = true;
-  flush();
+  emit(current_, {});
 }
 
 }  // namespace townsfolk::sim

@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/state_stream.h"
 #include "cognition/behaviour/storage.h"
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
@@ -21,12 +23,26 @@ namespace townsfolk::sim {
 using SavedValues = google::protobuf::RepeatedPtrField<saved::Value>;
 
 // Writes a snapshot: the state of a town, or of one NPC, in named sections. It turns the world's
-// indices into names. It takes no lock and starts no thread, so a forked child may use it.
+// indices into names.
 class SnapshotWriter {
  public:
-  static constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
+  static constexpr std::size_t kPieceBytes = std::size_t{1} << 18;
   // Takes the snapshot in pieces of about kPieceBytes. It may throw.
   using Sink = std::function<void(std::span<const std::byte>)>;
+
+  // The bytes of one section that have yet to go to the sink.
+  struct Part {
+    void add_npc(proto::NpcId id, const google::protobuf::MessageLite& message);
+
+    std::string section;
+    std::uint32_t version = 0;
+    std::optional<std::string> town;
+    // The first `npcs_bytes` of these are the list of NPCs.
+    std::vector<std::uint8_t> npcs;
+    std::size_t npcs_bytes = 0;
+    // The reader gets these bytes in one piece.
+    StateStream exact;
+  };
 
   SnapshotWriter(const WorldIndex& index, Sink sink) : index_(index), sink_(std::move(sink)) {}
 
@@ -61,28 +77,28 @@ class SnapshotWriter {
   void begin_section(std::string_view section, std::uint32_t version);
   void add_town(const google::protobuf::MessageLite& message);
   void add_npc(proto::NpcId id, const google::protobuf::MessageLite& message);
-  // The reader gets these bytes in one piece.
-  void add_exact(std::span<const std::byte> bytes);
+  // For a part that is written beside others, without begin_section().
+  void flush(Part& part);
+  void flush_if_full(Part& part) {
+    const std::size_t town_bytes = part.town ? part.town->size() : 0;
+    if (town_bytes + part.npcs_bytes + part.exact.bytes().size() >= kPieceBytes) flush(part);
+  }
   // Give 0 where the snapshot has no exact state.
   void finish(std::uint64_t exact_fingerprint);
 
  private:
   void write_value(const behaviour::Value& value, saved::Value& out);
   void write_slot(const behaviour::VariableLayout& slot, const std::byte* bytes, saved::Value& out);
-  void flush(std::span<const std::byte> exact = {});
-  void flush_if_full();
+  void emit(const Part& part, std::span<const std::byte> bytes);
 
   const WorldIndex& index_;
   const world::World& world_ = index_.world;
   Sink sink_;
+  // Between two pieces, it holds only the names that are new.
   saved::Piece piece_;
-  bool has_content_ = false;
-  // The first `npcs_bytes_` of these are the piece's list of NPCs.
-  std::vector<std::uint8_t> npcs_;
-  std::size_t npcs_bytes_ = 0;
+  Part current_;
   std::string buffer_;
   absl::flat_hash_map<std::string, std::uint32_t> names_;
-  std::size_t unflushed_name_bytes_ = 0;
   // Numbers that name() has given, by index.
   std::vector<std::uint32_t> place_names_;
   std::vector<std::uint32_t> tree_names_;

@@ -42,6 +42,9 @@ constexpr int kFieldsPerDecision = 5;
 
 }  // namespace
 
+DecisionLog::DecisionLog(std::uint32_t npcs)
+    : recent_(npcs), copies_(npcs, [this](Slot npc, Recent& out) { out = recent_[npc]; }) {}
+
 std::string DecisionLog::text(const Decision& decision, const world::World& world) const {
   const auto fill_in = [&](std::string_view pattern) {
     return fmt::format(fmt::runtime(pattern), world.places[decision.place].name,
@@ -61,7 +64,7 @@ void DecisionLog::add(Slot npc, Decision decision, std::string_view cause) {
     }
     if (known != cause_indices_.end()) decision.cause = known->second;
   }
-  auto& recent = recent_[npc];
+  Recent& recent = edit(npc);
   const Decision& last = recent.back();
   if (last.kind != decision.kind || last.place != decision.place ||
       last.activity != decision.activity || last.cause != decision.cause) {
@@ -77,17 +80,20 @@ std::vector<Decision> DecisionLog::of(Slot npc) const {
 }
 
 void DecisionLog::add_sections(Sections& sections) {
-  const auto save = [this](Slot npc, saved::Decisions& out, SnapshotWriter& writer) {
-    out.mutable_fields()->Reserve(kFieldsPerDecision * static_cast<int>(recent_[npc].size()));
-    for (const Decision& made : recent_[npc]) {
-      if (made.kind == Decision::Kind::kNone) continue;
-      for (const std::uint32_t field :
-           {static_cast<std::uint32_t>(made.kind), made.second, writer.place(made.place),
-            writer.tree(made.activity), writer.name(causes_[made.cause])}) {
-        out.add_fields(field);
+  const auto capture = [this](Cut& cut) {
+    return [recent = copies_.capture(cut), &causes = cut.copy(causes_)](
+               Slot npc, saved::Decisions& out, NpcOutput& more) mutable {
+      SnapshotWriter& writer = more.writer;
+      for (const Decision& made : recent.take(npc)) {
+        if (made.kind == Decision::Kind::kNone) continue;
+        for (const std::uint32_t field :
+             {static_cast<std::uint32_t>(made.kind), made.second, writer.place(made.place),
+              writer.tree(made.activity), writer.name(causes[made.cause])}) {
+          out.add_fields(field);
+        }
       }
-    }
-    return !out.fields().empty();
+      return !out.fields().empty();
+    };
   };
   // A decision about a place or a template that is gone is dropped.
   const auto load = [this](Slot npc, const saved::Decisions& in, SnapshotReader& reader) {
@@ -101,7 +107,7 @@ void DecisionLog::add_sections(Sections& sections) {
       add(npc, {in.fields(first + 1), place, kind, *tree}, reader.name(in.fields(first + 4)));
     }
   };
-  sections.add("decisions").npcs<saved::Decisions>(save, load);
+  sections.add("decisions").captured_npcs<saved::Decisions>(capture, load);
 }
 
 }  // namespace townsfolk::sim

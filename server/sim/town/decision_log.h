@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/slot.h"
+#include "server/sim/snapshot/copy_on_write.h"
 #include "server/sim/snapshot/sections.h"
 #include "server/world/rules/world.h"
 
@@ -48,19 +49,27 @@ struct Decision {
 // The last few decisions of each NPC, for `explain`. Nothing in the tick reads them.
 class DecisionLog {
  public:
-  explicit DecisionLog(std::uint32_t npcs) : recent_(npcs) {}
+  explicit DecisionLog(std::uint32_t npcs);
   void add_sections(Sections& sections);
 
   // A decision that repeats the last one replaces it. The log keeps 65,535 different causes until
   // the town is next loaded; later ones are left out.
   void add(Slot npc, Decision decision, std::string_view cause);
-  void clear(Slot npc) { recent_[npc] = {}; }
+  void clear(Slot npc) { edit(npc) = {}; }
   // Gives the oldest first.
   std::vector<Decision> of(Slot npc) const;
   std::string text(const Decision& decision, const world::World& world) const;
 
  private:
-  std::vector<std::array<Decision, 6>> recent_;
+  using Recent = std::array<Decision, 6>;
+
+  Recent& edit(Slot npc) {
+    copies_.before_change(npc);
+    return recent_[npc];
+  }
+
+  std::vector<Recent> recent_;
+  CopyOnWrite<Recent> copies_;
   std::vector<std::string> causes_{""};
   absl::flat_hash_map<std::string, std::uint16_t> cause_indices_;
 };

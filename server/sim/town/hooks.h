@@ -9,9 +9,9 @@
 #include "base/slot.h"
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
+#include "server/sim/snapshot/npc_record.h"
 #include "server/sim/town/border_messages.h"
 #include "server/sim/town/metric.h"
-#include "server/sim/town/npc_record.h"
 
 namespace townsfolk::v1 {
 class Census;
@@ -80,10 +80,9 @@ struct Hooks {
   Signal<proto::NpcId, v1::Explanation&> explain;
   Signal<v1::Census&> census;
   Signal<std::vector<Metric>&> metrics;
-  // A listener adds the attributes that it keeps for an NPC. The rules for saving a Section hold.
+  // A listener adds the attributes that it keeps for an NPC. It runs at the cut of a save, for
+  // every NPC, so a module with attributes for many NPCs uses NpcOutput::record instead.
   Signal<Slot, NpcRecord&> describe;
-  // A listener visits the records of its entities that are not on the Roster. Those rules hold too.
-  Signal<const RecordVisitor&> visit_records;
 };
 
 }  // namespace townsfolk::sim

@@ -40,6 +40,11 @@ nav::GroundPoint Town::birthplace(Slot npc) const {
   return mesh.random_point(random);
 }
 
+void Town::place(Slot npc, const std::optional<nav::GroundPoint>& position) {
+  crowd.teleport(npc, position ? *position : birthplace(npc));
+  crowd.set_present(npc, true);
+}
+
 void Town::teleport(Slot npc, const nav::GroundPoint& ground) {
   crowd.teleport(npc, ground);
   entities.mark_teleported(npc);

@@ -42,6 +42,8 @@ struct Town {
   nav::GroundPoint birthplace(Slot npc) const;
   // Gives an NPC that the roster has just admitted its entity, and a body that is not yet present.
   void add_entity(Slot npc, Entities::Cause cause);
+  // Makes the body of an NPC that has just been added present, there or else at its birthplace.
+  void place(Slot npc, const std::optional<nav::GroundPoint>& position = std::nullopt);
   // Puts the NPC's body there at once, and tells clients so.
   void teleport(Slot npc, const nav::GroundPoint& ground);
 

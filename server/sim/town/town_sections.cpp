@@ -71,18 +71,41 @@ void load_town_message(Town& town, const saved::Town& in, const SnapshotReader& 
   }
 }
 
-bool save_body(const Town& town, Slot npc, saved::Body& out, SnapshotWriter& /*writer*/) {
-  SnapshotWriter::write(town.crowd.present_position(npc), *out.mutable_position());
-  out.set_facing_x(town.crowd.facing(npc).x);
-  out.set_facing_z(town.crowd.facing(npc).y);
-  out.set_indoors(town.entities.indoors(npc));
-  if (const std::optional<nav::Trip> trip = town.crowd.trip(npc)) {
-    SnapshotWriter::write(*trip, *out.mutable_trip());
-  } else if (const std::optional<nav::GroundPoint> spot = town.crowd.blocked_spot(npc)) {
-    SnapshotWriter::write(*spot, *out.mutable_blocked_spot());
+// Saves the bodies as they were at a cut.
+class BodySaver {
+ public:
+  BodySaver(const Town& town, Cut& cut)
+      : routes_(town.crowd.keep_routes()),
+        // Writing a crowd does not change it, and only a copy needs to be finished.
+        crowd_(const_cast<nav::Crowd&>(cut.copy(
+            town.crowd, [&] { return std::make_shared<nav::Crowd>(*town.world.router); },
+            [&town](nav::Crowd& copy) { copy.copy_agents(town.crowd); }))),
+        is_finished_(!cut.town_goes_on()) {}
+
+  bool operator()(Slot npc, saved::Body& out, NpcOutput& more) {
+    if (!std::exchange(is_finished_, true)) crowd_.finish_copy();
+    const nav::GroundPoint position = crowd_.present_position(npc);
+    SnapshotWriter::write(position, *out.mutable_position());
+    out.set_facing_x(crowd_.facing(npc).x);
+    out.set_facing_z(crowd_.facing(npc).y);
+    out.set_indoors(crowd_.state(npc) == nav::MoveState::kAbsent);
+    if (const std::optional<nav::Trip> trip = crowd_.trip(npc)) {
+      SnapshotWriter::write(*trip, *out.mutable_trip());
+    } else if (const std::optional<nav::GroundPoint> spot = crowd_.blocked_spot(npc)) {
+      SnapshotWriter::write(*spot, *out.mutable_blocked_spot());
+    }
+    if (more.exact != nullptr) crowd_.serialize(npc, *more.exact);
+    if (more.record == nullptr) return true;
+    more.record->position = position.position;
+    more.record->indoors = out.indoors();
+    return true;
   }
-  return true;
-}
+
+ private:
+  std::shared_ptr<const void> routes_;
+  nav::Crowd& crowd_;
+  bool is_finished_;
+};
 
 void load_body(Town& town, Slot npc, const saved::Body& in, const SnapshotReader& reader) {
   town.entities.set_indoors(npc, in.indoors());
@@ -102,8 +125,7 @@ void load_body(Town& town, Slot npc, const saved::Body& in, const SnapshotReader
 void place_newcomers(Town& town, std::span<const Slot> npcs, Entry /*entry*/) {
   for (const Slot npc : npcs) {
     if (town.entities.indoors(npc) || town.crowd.state(npc) != nav::MoveState::kAbsent) continue;
-    town.crowd.teleport(npc, town.birthplace(npc));
-    town.crowd.set_present(npc, true);
+    town.place(npc);
   }
 }
 
@@ -118,7 +140,8 @@ void add_town_sections(Town& town) {
   });
   town.entities.add_sections(town.sections);
   town.sections.add("bodies")
-      .npcs<saved::Body>(std::bind_front(save_body, own), std::bind_front(load_body, own))
+      .captured_npcs<saved::Body>([&town](Cut& cut) { return BodySaver(town, cut); },
+                                  std::bind_front(load_body, own))
       .exact([&town](StateStream& stream) { town.crowd.serialize_shared(stream); })
       .exact_npcs([&town](Slot npc, StateStream& stream) {
         town.crowd.serialize(npc, stream);

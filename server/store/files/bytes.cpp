@@ -20,6 +20,13 @@ Bytes pack(ByteView bytes) {
   return packed;
 }
 
+std::vector<Bytes> pack_pieces(
+    const std::function<void(const std::function<void(ByteView)>&)>& write) {
+  std::vector<Bytes> packed;
+  write([&](ByteView piece) { packed.emplace_back(pack(piece)).shrink_to_fit(); });
+  return packed;
+}
+
 void unpack(ByteView packed, Bytes& out) {
   // No block of zstd unpacks to more than 128 KB, and none takes under 4 bytes.
   constexpr std::size_t kRatioMax = 32'768;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -29,6 +30,9 @@ inline void append(Bytes& to, ByteView more) { to.insert(to.end(), more.begin(),
 
 // Compresses with zstd. Throws StoreError for more than kPieceBytesMax.
 Bytes pack(ByteView bytes);
+// Compresses each piece that `write` gives to its argument.
+std::vector<Bytes> pack_pieces(
+    const std::function<void(const std::function<void(ByteView)>&)>& write);
 // Decompresses, and appends to `out`. Throws DamagedState.
 void unpack(ByteView packed, Bytes& out);
 // Unpacks each piece, and joins them. Throws DamagedState.

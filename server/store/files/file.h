@@ -22,12 +22,10 @@ std::vector<std::uint64_t> numbered_files(
     const std::filesystem::path& folder, std::string_view prefix,
     const std::function<std::filesystem::path(std::uint64_t)>& path_of);
 
-// An open file, folder or pipe. Every failure throws.
+// An open file or folder. Every failure throws.
 class File {
  public:
   File(std::filesystem::path path, int open_flags);
-  File(int descriptor, std::filesystem::path name)
-      : path_(std::move(name)), descriptor_(descriptor) {}
   File(File&& other) noexcept
       : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
   File& operator=(File&&) = delete;

@@ -20,10 +20,7 @@ struct Options {
   std::uint64_t record_bytes_max = kRecordMegabytesDefault * 1'000'000;
   // The time between saves, in ticks of real time, whatever the town's pace.
   proto::Tick save_every_ticks = 60 * proto::kTicksPerSecond;
-  // A restore runs the ticks since the last save again. So a save is due once those ticks have
-  // taken this long.
-  std::int64_t replay_max_us = 1'500'000;
-  // For tests: the caller's thread does all the writing, with no child, clock or sync.
+  // For tests: the caller's thread does all the writing, with no clock or sync.
   bool in_line = false;
 };
 

@@ -34,4 +34,7 @@ class Worker {
   std::thread thread_;
 };
 
+// Lets the tick's and the network's threads run before the calling thread.
+void lower_thread_priority();
+
 }  // namespace townsfolk::store

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "server/store/recording/recording_parts.h"
-#include "server/store/snapshot/forked_snapshot.h"
 
 namespace townsfolk::store {
 namespace {
@@ -36,9 +35,9 @@ bool gives_orders(const Entry& entry) {
          });
 }
 
-Bytes join_pieces(const Snapshot& snapshot) {
+Bytes join_pieces(const sim::SaveWriter& write) {
   Bytes state;
-  snapshot([&](Piece /*kind*/, ByteView piece) { append(state, piece); });
+  write([&](ByteView piece) { append(state, piece); }, nullptr);
   return state;
 }
 
@@ -71,7 +70,8 @@ Recorder::Recorder(Options options, Log log, Rules rules, const sim::Simulation&
     log_.info(fmt::format("the earlier recording is now {}", aside.string()));
   }
   try {
-    open_part({rules_, town.current_tick() > 0 ? join_pieces(state_snapshot(town)) : Bytes()});
+    const sim::SaveWriter write = std::bind_front(&sim::Simulation::save, &town);
+    open_part({rules_, town.current_tick() > 0 ? join_pieces(write) : Bytes()});
   } catch (const StoreError& error) {
     stop(error.what());
   }
@@ -89,19 +89,16 @@ void Recorder::open_part(Start start) {
   entry_bytes_ = 0;
 }
 
-// A forked child reads the state, as for a save, so that the tick does not wait.
+// The worker writes a capture of the town, so that the tick does not wait.
 void Recorder::begin_next_part(const sim::Simulation& town) {
   write_entry(End{}, unwritten_);
   flush();
-  ForkBuffer empty_buffer;
-  const Snapshot snapshot =
-      start_snapshot(state_snapshot(town), options_.in_line ? nullptr : &empty_buffer);
   changing_part_ = true;
   is_first_part_ = false;
-  worker_.post([this, snapshot, rules = rules_] {
+  worker_.post([this, write = town.capture(/*has_records=*/false), rules = rules_] {
     try {
       if (!working_) return;
-      Start start{rules, join_pieces(snapshot)};
+      Start start{rules, join_pieces(write)};
       set_part_aside(options_.record_file);
       open_part(std::move(start));
     } catch (const StoreError& error) {
@@ -137,11 +134,7 @@ void Recorder::check(Check check, const sim::Simulation& town) {
   if (!is_first_part_ && check.changes_digest) *check.changes_digest &= UINT32_MAX;
   write_entry(check, unwritten_);
   if (changing_part_ || entry_bytes_ < options_.record_bytes_max / kPartsPerLimit) return;
-  try {
-    begin_next_part(town);
-  } catch (const StoreError& error) {
-    stop(error.what());
-  }
+  begin_next_part(town);
 }
 
 void Recorder::finish(const sim::Simulation& town) {

@@ -9,7 +9,6 @@
 
 #include "server/store/journal/journal_replayer.h"
 #include "server/store/saves/inventory_table.h"
-#include "server/store/saves/save_file.h"
 #include "server/world/change/lost_homes.h"
 #include "server/world/file/sources.h"
 
@@ -59,31 +58,38 @@ ChangeCopies::ChangeCopies(const StateFolder& folder, const SaveMetadata& metada
   count_ = copies_.size();
 }
 
-void ChangeCopies::keep(const sim::Simulation& town, const SaveMetadata& metadata,
-                        const world::World& next) {
-  if (have_same_rules(*town.world().sources, *next.sources)) return;
+std::optional<sim::Snapshot> ChangeCopies::keep(const sim::Simulation& town,
+                                                const SaveMetadata& metadata,
+                                                const world::World& next) {
+  if (have_same_rules(*town.world().sources, *next.sources)) return std::nullopt;
   Copy copy{world::inventory_of(town.world())};
   const std::shared_ptr<const world::Inventory> coming = world::inventory_of(next);
+  sim::Snapshot state;
+  const auto write = [&](const sim::SaveSink& sink, const sim::RecordVisitor& visit) {
+    state = town.save_for_reload(sink, visit);
+  };
   if (folder_ != nullptr) {
-    write_file(town, metadata, copy);
+    write_file({town, metadata, write}, copy);
     log_.info(fmt::format("the town as it was before this change is in {}", copy.file.string()));
   } else if (is_needed_for_undo(*copy.inventory, {coming})) {
-    copy.in_memory = Recover{metadata.rules, pack_pieces(state_snapshot(town))};
+    copy.in_memory =
+        Recover{metadata.rules, pack_pieces([&](const auto& sink) { write(sink, nullptr); })};
   } else {
-    return;
+    return std::nullopt;
   }
   copies_.insert(copies_.begin(), std::move(copy));
   prune(coming);
+  return state;
 }
 
-void ChangeCopies::write_file(const sim::Simulation& town, const SaveMetadata& metadata,
-                              Copy& copy) {
+void ChangeCopies::write_file(PendingSave save, Copy& copy) {
+  const InventoryRow row{save.metadata.town_id, save.town_row.tick, copy.inventory};
   const std::filesystem::path draft = folder_->change_draft();
   copy.file = folder_->newest_change_copy();
   unlink(draft.c_str());
   try {
-    write_save(draft, save_snapshot(town, metadata));
-    add_inventory(draft, {metadata.town_id, town.current_tick(), copy.inventory});
+    write_save(draft, std::move(save));
+    add_inventory(draft, row);
     const std::filesystem::path moved_to = folder_->number_newest_change_copy();
     for (Copy& older : copies_) {
       if (older.file == copy.file) older.file = moved_to;

@@ -9,7 +9,7 @@
 
 #include "server/store/files/options.h"
 #include "server/store/files/state_folder.h"
-#include "server/store/snapshot/snapshot.h"
+#include "server/store/saves/save_file.h"
 
 namespace townsfolk::store {
 
@@ -23,6 +23,8 @@ inline constexpr std::size_t kCopiesMax = 10;
 struct Recovered {
   std::vector<Recover> entries;
   std::vector<sim::EarlierTown> towns;
+  // What ChangeCopies::keep() gave, so that the reload need not write the town's state again.
+  std::optional<sim::Snapshot> state;
 };
 
 // Copies of a town from just before each change of its world. Only one thread may use it at a time.
@@ -35,8 +37,10 @@ class ChangeCopies {
   ChangeCopies(const StateFolder& folder, const SaveMetadata& metadata, proto::Tick tick, Log log);
 
   // Call before the town is reloaded into `next`. It does nothing if the world is the same. It
-  // throws StoreError if the copy cannot be kept, and the town must then stay as it is.
-  void keep(const sim::Simulation& town, const SaveMetadata& metadata, const world::World& next);
+  // throws StoreError if the copy cannot be kept, and the town must then stay as it is. If it
+  // makes a copy, it also gives the town's state for the reload.
+  std::optional<sim::Snapshot> keep(const sim::Simulation& town, const SaveMetadata& metadata,
+                                    const world::World& next);
 
   // Returns the value for world::LoadOptions::earlier.
   world::Inventories inventories();
@@ -57,7 +61,7 @@ class ChangeCopies {
     std::optional<Recover> in_memory;
   };
 
-  void write_file(const sim::Simulation& town, const SaveMetadata& metadata, Copy& copy);
+  void write_file(PendingSave save, Copy& copy);
   void prune(std::shared_ptr<const world::Inventory> running);
 
   const StateFolder* folder_ = nullptr;

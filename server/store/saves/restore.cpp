@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
 #include <utility>
 
 #include "server/store/journal/journal_replayer.h"
 #include "server/store/journal/log_file.h"
-#include "server/store/saves/save_file.h"
 #include "server/world/file/sources.h"
 
 namespace townsfolk::store {
@@ -126,9 +124,8 @@ Restored restore(const StateFolder& folder, const RestoreOptions& options) {
   restored.saved_tick = replayer->town().current_tick();
   restored.saved_entry_count = restored.metadata.entry_count;
 
-  const auto started = std::chrono::steady_clock::now();
   play_journal(folder, options, *replayer, restored);
-  restored.replay_us = (std::chrono::steady_clock::now() - started) / std::chrono::microseconds(1);
+
   restored.diverged_at = replayer->diverged_at();
   restored.metadata.rules = replayer->rules();
   restored.world = replayer->world();

@@ -9,7 +9,7 @@
 
 #include "server/store/files/options.h"
 #include "server/store/files/state_folder.h"
-#include "server/store/snapshot/snapshot.h"
+#include "server/store/saves/save_file.h"
 
 namespace townsfolk::store {
 
@@ -32,7 +32,6 @@ struct Restored {
   std::uint64_t saved_entry_count = 0;
   // Whether the journal has every entry up to the restored state.
   bool journal_continues = false;
-  std::int64_t replay_us = 0;
   // The first tick of the journal whose result differed in this replay.
   std::optional<proto::Tick> diverged_at;
   // Journal files that follow a save which was never finished.

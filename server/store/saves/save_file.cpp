@@ -1,15 +1,20 @@
 #include "server/store/saves/save_file.h"
 
-#include <absl/strings/str_join.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <array>
+#include <exception>
 #include <future>
 #include <optional>
+#include <semaphore>
 #include <utility>
 
 #include "base/aligned_allocator.h"
 #include "server/store/files/database.h"
+#include "server/store/files/file.h"
+#include "server/store/files/worker.h"
+#include "server/store/saves/npc_tables.h"
 
 namespace townsfolk::store {
 namespace {
@@ -25,70 +30,92 @@ PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 BEGIN;
 CREATE TABLE town (name TEXT, tick INTEGER, day INTEGER, time TEXT, saved_at TEXT, checksum INTEGER);
-CREATE TABLE npcs (id INTEGER PRIMARY KEY, name TEXT, role TEXT, home TEXT, activity TEXT,
-  x REAL, y REAL, z REAL, indoors INTEGER, creature INTEGER, attributes TEXT);
-CREATE VIEW attributes (npc, kind, name, value) AS
-  SELECT npcs.id, kind.key, item.key, item.value
-  FROM npcs, json_each(npcs.attributes) AS kind, json_each(kind.value) AS item;
 CREATE TABLE pieces (number INTEGER PRIMARY KEY, kind INTEGER, bytes BLOB);
 )";
 
-// A checksum of all the tables. The rows' hashes are added up, because rows are not read in the
-// order in which they were written.
-class Checksum {
+enum class Piece : std::uint8_t { kMetadata, kState };
+
+template <typename... Values>
+std::uint64_t hash_fields(StateStream& scratch, Values&... values) {
+  scratch.clear();
+  scratch.fields(values...);
+  return hash_bytes(scratch.bytes());
+}
+
+// The checksum of a file is that of its pieces, XOR the sum of the hashes of all other rows.
+void add_to_checksum(std::int64_t kind, ByteView packed, std::uint64_t& of_pieces) {
+  of_pieces = hash_bytes(packed, of_pieces + kind);
+}
+
+// Compresses pieces, and inserts them and the rows into a new file.
+class SaveFileWriter {
  public:
-  void add_piece(std::int64_t kind, ByteView packed) {
-    pieces_ = hash_bytes(packed, pieces_ + kind);
+  SaveFileWriter(const std::filesystem::path& file, Urgency urgency)
+      : database_(file, Database::Mode::kCreate), worker_(urgency == Urgency::kBackground) {
+    database_.execute(kSchema);
+    database_.execute(kNpcTablesSchema);
+    database_.execute(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormat)
+            .c_str());
+    add_piece_.emplace(database_, "INSERT INTO pieces (kind, bytes) VALUES (?, ?)");
+    if (urgency == Urgency::kBackground) streamed_.emplace(file, O_RDONLY);
   }
-  template <typename Row>
-  void add_row(Row& row) {
-    scratch_.fields(row);
-    rows_ += hash_bytes(scratch_.bytes(), 0);
-    scratch_.clear();
+
+  void add(Piece kind, ByteView bytes) {
+    if (streamed_) return insert(kind, bytes);
+    post([this, kind, copy = Bytes(bytes.begin(), bytes.end())] { insert(kind, copy); });
   }
-  std::int64_t value() const { return static_cast<std::int64_t>(pieces_ ^ rows_); }
+  void add(Rows rows) {
+    post([this, batch = std::move(rows)] { rows_.insert(batch); });
+  }
+  void finish(TownRow& town) {
+    worker_.wait_until_idle();
+    if (failure_) std::rethrow_exception(failure_);
+    StateStream scratch;
+    const std::uint64_t checksum = of_pieces_ ^ (rows_.checksum() + hash_fields(scratch, town));
+    Database::Statement(
+        database_, "INSERT INTO town VALUES (?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?)")
+        .run(town.name, town.tick, town.day, town.time, static_cast<std::int64_t>(checksum));
+    database_.execute("COMMIT");
+  }
 
  private:
-  StateStream scratch_;
-  std::uint64_t pieces_ = 0;
-  std::uint64_t rows_ = 0;
-};
+  static constexpr std::ptrdiff_t kBacklogJobsMax = 16;
+  static constexpr std::size_t kStreamedAtOnceBytes = std::size_t{4} << 20;
 
-// Fills the table `npcs`. One statement for many rows takes much less time than one for each.
-class NpcTable {
- public:
-  explicit NpcTable(const Database& database) : database_(database) {}
-
-  // Reads the next row from the stream.
-  NpcRow& add(StateStream& in) {
-    if (count_ == rows_.size()) insert(whole_batch_);
-    in.fields(rows_[count_]);
-    return rows_[count_++];
+  void post(std::function<void()> work) {
+    free_jobs_.acquire();
+    if (has_failed_) std::rethrow_exception(failure_);
+    worker_.post([this, job = std::move(work)] {
+      try {
+        if (!has_failed_) job();
+      } catch (...) {
+        failure_ = std::current_exception();
+        has_failed_ = true;
+      }
+      free_jobs_.release();
+    });
   }
-  void finish() {
-    if (count_ == 0) return;
-    Database::Statement last_batch(database_, statement_for(count_).c_str());
-    insert(last_batch);
-  }
-
- private:
-  static std::string statement_for(std::size_t rows) {
-    return "INSERT INTO npcs VALUES " +
-           absl::StrJoin(std::vector<std::string>(rows, "(?,?,?,?,?,?,?,?,?,?,?)"), ",");
-  }
-  void insert(Database::Statement& statement) {
-    for (const NpcRow& row : std::span(rows_).first(std::exchange(count_, 0))) {
-      statement.bind_next(row.id, row.name, row.role, row.home, row.activity, row.position.x,
-                          row.position.y, row.position.z, std::int64_t{row.indoors},
-                          std::int64_t{row.creature}, row.attributes);
-    }
-    statement.run();
+  void insert(Piece kind, ByteView bytes) {
+    const Bytes packed = pack(bytes);
+    add_to_checksum(static_cast<std::int64_t>(kind), packed, of_pieces_);
+    add_piece_->run(static_cast<std::int64_t>(kind), packed);
+    if (!streamed_ || (unstreamed_bytes_ += packed.size()) < kStreamedAtOnceBytes) return;
+    unstreamed_bytes_ = 0;
+    // Linux starts to write the dirty pages, and frees those that it has written.
+    posix_fadvise(streamed_->descriptor(), 0, 0, POSIX_FADV_DONTNEED);
   }
 
-  const Database& database_;
-  std::array<NpcRow, 64> rows_;
-  std::size_t count_ = 0;
-  Database::Statement whole_batch_{database_, statement_for(rows_.size()).c_str()};
+  Database database_;
+  std::optional<Database::Statement> add_piece_;
+  RowInserter rows_{database_};
+  std::uint64_t of_pieces_ = 0;
+  std::optional<File> streamed_;
+  std::size_t unstreamed_bytes_ = 0;
+  std::counting_semaphore<kBacklogJobsMax> free_jobs_{kBacklogJobsMax};
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;
+  Worker worker_;
 };
 
 std::int64_t read_pragma(const Database& database, const char* sql) {
@@ -110,70 +137,71 @@ std::uint32_t check_structure(const Database& database, const std::filesystem::p
   return format;
 }
 
-// Returns the checksum that the file has stored.
-std::int64_t sum_rows(const Database& database, Checksum& checksum) {
+// Format 1 had one table for the NPCs.
+std::uint64_t sum_npcs_of_format_1(const Database& database) {
   Database::Statement npcs(database,
                            "SELECT id, creature, indoors, name, role, home, activity, attributes, "
                            "x, y, z FROM npcs");
-  for (NpcRow row; npcs.next_row();) {
-    row.id = npcs.integer(0);
-    row.creature = npcs.integer(1) != 0;
-    row.indoors = npcs.integer(2) != 0;
+  std::uint64_t checksum = 0;
+  StateStream scratch;
+  for (std::array<std::string, 5> texts; npcs.next_row();) {
+    std::int64_t id = npcs.integer(0);
+    std::array flags = {npcs.integer(1) != 0, npcs.integer(2) != 0};
     int column = 3;
-    for (std::string* text : {&row.name, &row.role, &row.home, &row.activity, &row.attributes}) {
-      *text = npcs.text(column++);
-    }
-    row.position = {npcs.real(8), npcs.real(9), npcs.real(10)};
-    checksum.add_row(row);
+    for (std::string& text : texts) text = npcs.text(column++);
+    std::array position = {npcs.real(8), npcs.real(9), npcs.real(10)};
+    checksum += hash_fields(scratch, id, flags, texts, position);
   }
+  return checksum;
+}
+
+// Returns the checksum that the pieces must have, given the other tables.
+std::uint64_t expected_checksum(const Database& database, std::uint32_t format) {
+  const std::uint64_t of_npcs =
+      format == 1 ? sum_npcs_of_format_1(database) : sum_npc_tables(database);
   Database::Statement town(database, "SELECT name, tick, day, time, checksum FROM town");
   if (!town.next_row()) throw DamagedState("it has no town");
-  TownRow head{std::string(town.text(0)), town.integer(1), town.integer(2),
-               std::string(town.text(3))};
-  checksum.add_row(head);
-  return town.integer(4);
+  TownRow row{std::string(town.text(0)), town.integer(1), town.integer(2),
+              std::string(town.text(3))};
+  StateStream scratch;
+  return town.integer(4) ^ (of_npcs + hash_fields(scratch, row));
+}
+
+TownRow row_of(const sim::Simulation& town) {
+  const auto second = town.now().time_s();
+  return {town.world().name, town.current_tick(), town.now().day(),
+          fmt::format("{:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60)};
 }
 
 }  // namespace
 
-void write_save(const std::filesystem::path& file, const Snapshot& snapshot) {
-  const Database database(file, Database::Mode::kCreate);
-  database.execute(kSchema);
-  database.execute(
-      fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormat)
-          .c_str());
-  Database::Statement add_piece(database, "INSERT INTO pieces (kind, bytes) VALUES (?, ?)");
-  NpcTable npcs(database);
-  Checksum checksum;
-  TownRow head;
-  snapshot([&](Piece piece, ByteView bytes) {
-    StateStream in(bytes);
-    if (piece == Piece::kTownRow) {
-      in.fields(head);
-      checksum.add_row(head);
-    } else if (piece == Piece::kNpcRows) {
-      while (in.unread_bytes() > 0) checksum.add_row(npcs.add(in));
-    } else {
-      const Bytes packed = pack(bytes);
-      checksum.add_piece(static_cast<std::int64_t>(piece), packed);
-      add_piece.run(static_cast<std::int64_t>(piece), packed);
-    }
-  });
-  npcs.finish();
-  Database::Statement(
-      database, "INSERT INTO town VALUES (?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?)")
-      .run(head.name, head.tick, head.day, head.time, checksum.value());
-  database.execute("COMMIT");
+PendingSave::PendingSave(const sim::Simulation& town, SaveMetadata its_metadata)
+    : PendingSave(town, std::move(its_metadata), std::bind_front(&sim::Simulation::save, &town)) {}
+
+PendingSave::PendingSave(const sim::Simulation& town, SaveMetadata its_metadata,
+                         sim::SaveWriter writer)
+    : metadata(std::move(its_metadata)), town_row(row_of(town)), write_state(std::move(writer)) {}
+
+void write_save(const std::filesystem::path& file, PendingSave save, Urgency urgency) {
+  SaveFileWriter writer(file, urgency);
+  StateStream metadata;
+  metadata.fields(save.metadata);
+  writer.add(Piece::kMetadata, metadata.bytes());
+  RowMaker rows([&](Rows batch) { writer.add(std::move(batch)); });
+  save.write_state([&](ByteView piece) { writer.add(Piece::kState, piece); },
+                   [&](const sim::NpcRecord& npc) { rows.add(npc); });
+  rows.finish();
+  writer.finish(save.town_row);
 }
 
 Save read_save(const std::filesystem::path& file) {
   const Database database(file, Database::Mode::kRead);
   const std::uint32_t format = check_structure(database, file);
-  Checksum checksum;
-  // The rows take as long as the pieces, and change another part of the checksum.
-  std::future<std::int64_t> stored = std::async(std::launch::async, [&] {
-    return sum_rows(Database(file, Database::Mode::kRead), checksum);
+  // The rows take as long as the pieces.
+  std::future<std::uint64_t> expected = std::async(std::launch::async, [&] {
+    return expected_checksum(Database(file, Database::Mode::kRead), format);
   });
+  std::uint64_t checksum = 0;
   Save save;
   Bytes metadata;
   // The state is several times as large unpacked. Memory that is never touched costs nothing.
@@ -183,10 +211,10 @@ Save read_save(const std::filesystem::path& file) {
   while (pieces.next_row()) {
     const std::int64_t kind = pieces.integer(0);
     const ByteView packed = view_of(pieces.text(1));
-    checksum.add_piece(kind, packed);
+    add_to_checksum(kind, packed, checksum);
     unpack(packed, kind == static_cast<std::int64_t>(Piece::kMetadata) ? metadata : save.state);
   }
-  if (const std::int64_t expected = stored.get(); expected != checksum.value()) {
+  if (expected.get() != checksum) {
     throw DamagedState("its checksum is wrong, as it is after an edit too");
   }
   if (save.state.empty()) throw DamagedState("it has no state");

@@ -9,9 +9,6 @@
 #include <random>
 #include <utility>
 
-#include "server/store/saves/save_file.h"
-#include "server/store/snapshot/forked_snapshot.h"
-
 namespace townsfolk::store {
 namespace {
 
@@ -64,7 +61,6 @@ std::unique_ptr<sim::Simulation> SaveManager::open(const RestoreOptions& options
   journal_->resume(metadata_.entry_count, restored.journal_continues);
   saved_entry_count_ = restored.saved_entry_count;
   rounds_unsaved_ = restored.town->current_tick() - restored.saved_tick;
-  work_unsaved_us_ = restored.replay_us;
   if (struct stat status{}; stat(folder_.save().c_str(), &status) == 0) {
     saved_at_s_ = status.st_mtime;
     save_bytes_ = status.st_size;
@@ -93,24 +89,16 @@ void SaveManager::add(const Entry& entry) {
   }
 }
 
-void SaveManager::end_round(const sim::Simulation& town, std::int64_t work_us, Journal::Done done) {
+void SaveManager::end_round(const sim::Simulation& town, Journal::Done done) {
   journal_->append(round_.bytes(), std::move(done));
   round_.clear();
-  if (round_count_ == 0 && !options_.in_line) prepare_first_save();
+  // The first capture waits for fresh memory. That is better done at the start than in a later
+  // tick.
+  if (round_count_ == 0 && !options_.in_line) town.capture(/*has_records=*/false);
   if (++round_count_ % kFlushEveryRounds == 0 || reloaded_) journal_->flush();
   metadata_.receipts.age();
   ++rounds_unsaved_;
-  work_unsaved_us_ += work_us;
-  if (saving_ || preparing_ || !save_is_due()) return;
-  if (options_.in_line || fork_timing_.allows(work_us, pause_us_)) save_in_background(town);
-}
-
-void SaveManager::prepare_first_save() {
-  preparing_ = true;
-  saver_.post([this] {
-    fork_buffer_.fit();
-    preparing_ = false;
-  });
+  if (!saving_ && save_is_due()) save_in_background(town);
 }
 
 bool SaveManager::save_is_due() const {
@@ -119,52 +107,50 @@ bool SaveManager::save_is_due() const {
   }
   if (metadata_.entry_count == saved_entry_count_) return false;
   // A save follows a reload at once, because replaying the reload would load a second world.
-  return reloaded_ || rounds_unsaved_ >= options_.save_every_ticks ||
-         (!options_.in_line && work_unsaved_us_ >= options_.replay_max_us);
+  return reloaded_ || rounds_unsaved_ >= options_.save_every_ticks;
 }
 
 void SaveManager::begin_save() {
   journal_->mark(metadata_.entry_count, !last_save_failed_);
   rounds_unsaved_ = 0;
-  work_unsaved_us_ = 0;
   reloaded_ = false;
 }
 
 void SaveManager::save_in_background(const sim::Simulation& town) {
   const std::int64_t started_us = steady_us();
   begin_save();
-  Snapshot snapshot;
+  std::optional<PendingSave> save;
   try {
-    snapshot =
-        start_snapshot(save_snapshot(town, metadata_), options_.in_line ? nullptr : &fork_buffer_);
-  } catch (const StoreError& error) {
-    note_failure(error.what());
-    return;
+    save.emplace(town, metadata_, town.capture(/*has_records=*/true));
+  } catch (const std::bad_alloc&) {
+    return note_failure("there is no memory for a copy of the town");
   }
   pause_us_ = steady_us() - started_us;
   saving_ = true;
-  saver_.post([this, taken = std::move(snapshot), entry_count = metadata_.entry_count, started_us] {
+  saver_.post([this, taken = *std::move(save), started_us]() mutable {
     try {
-      write(taken, entry_count, started_us);
+      write(std::move(taken), Urgency::kBackground, started_us);
     } catch (const std::exception& error) {
       if (!abandoning_) note_failure(error.what());
     }
-    if (!options_.in_line) fork_buffer_.fit();
     saving_ = false;
   });
 }
 
-void SaveManager::write(const Snapshot& snapshot, std::uint64_t entry_count,
-                        std::int64_t started_us) {
+void SaveManager::write(PendingSave save, Urgency urgency, std::int64_t started_us) {
+  const std::uint64_t entry_count = save.metadata.entry_count;
+  save.write_state = [this, write_state = std::move(save.write_state)](
+                         const sim::SaveSink& sink, const sim::RecordVisitor& visit) {
+    const auto unless_abandoned = [&](ByteView piece) {
+      if (abandoning_) throw StoreError("the save was abandoned");
+      sink(piece);
+    };
+    write_state(unless_abandoned, visit);
+  };
   const std::filesystem::path draft = folder_.draft();
   unlink(draft.c_str());
   try {
-    write_save(draft, [&](const PieceSink& sink) {
-      snapshot([&](Piece piece, ByteView bytes) {
-        if (abandoning_) throw StoreError("the save was abandoned");
-        sink(piece, bytes);
-      });
-    });
+    write_save(draft, std::move(save), urgency);
     folder_.adopt_draft();
   } catch (...) {
     unlink(draft.c_str());
@@ -198,7 +184,7 @@ void SaveManager::save_now(const sim::Simulation& town) {
   round_.clear();
   begin_save();
   journal_->wait_until_idle();
-  write(save_snapshot(town, metadata_), metadata_.entry_count, steady_us());
+  write({town, metadata_}, Urgency::kAwaited, steady_us());
   journal_->wait_until_idle();
 }
 

@@ -9,14 +9,13 @@
 
 #include "server/store/journal/journal.h"
 #include "server/store/saves/restore.h"
-#include "server/store/snapshot/fork_buffer.h"
-#include "server/store/snapshot/fork_timing.h"
+#include "server/store/saves/save_file.h"
 
 namespace townsfolk::store {
 
 // Stores one town in a folder: it journals each entry, and saves the town when a save is due. The
-// tick's thread calls it, and waits only for a fork. A round is one tick of real time, in which the
-// town may tick any number of times.
+// tick's thread calls it, and waits only while a save captures the town. A round is one tick of
+// real time, in which the town may tick any number of times.
 class SaveManager {
  public:
   // Locks the folder. Throws StoreError.
@@ -33,9 +32,8 @@ class SaveManager {
   const StateFolder& folder() const { return folder_; }
 
   void add(const Entry& entry);
-  // The entries since the last call are kept all together or not at all. `work_us` is the time that
-  // the town took in this round.
-  void end_round(const sim::Simulation& town, std::int64_t work_us, Journal::Done done);
+  // The entries since the last call are kept all together or not at all.
+  void end_round(const sim::Simulation& town, Journal::Done done);
   // Returns when every Done has been called.
   void wait_for_journal() { journal_->wait_until_idle(); }
   // Returns when the save holds the town's current state. Throws StoreError.
@@ -47,11 +45,10 @@ class SaveManager {
   void measure(std::vector<sim::Metric>& measures) const;
 
  private:
-  void prepare_first_save();
   bool save_is_due() const;
   void begin_save();
   void save_in_background(const sim::Simulation& town);
-  void write(const Snapshot& snapshot, std::uint64_t entry_count, std::int64_t started_us);
+  void write(PendingSave save, Urgency urgency, std::int64_t started_us);
   void note_failure(std::string_view cause);
   void stop_saving();
 
@@ -64,12 +61,8 @@ class SaveManager {
   std::int64_t round_count_ = 0;
   // The rounds since the last snapshot.
   proto::Tick rounds_unsaved_ = 0;
-  // The town's time in those rounds.
-  std::int64_t work_unsaved_us_ = 0;
   bool reloaded_ = false;
-  ForkTiming fork_timing_;
 
-  std::atomic<bool> preparing_ = false;
   std::atomic<bool> saving_ = false;
   std::atomic<bool> abandoning_ = false;
   std::atomic<bool> last_save_failed_ = false;
@@ -82,9 +75,6 @@ class SaveManager {
   std::atomic<std::int64_t> pause_us_ = 0;
   std::int64_t restore_us_ = 0;
 
-  // The saver's thread uses the buffer while `preparing_` or `saving_`. Otherwise the tick's thread
-  // does.
-  ForkBuffer fork_buffer_;
   std::optional<Journal> journal_;
   Worker saver_;
 };

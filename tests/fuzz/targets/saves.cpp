@@ -142,7 +142,7 @@ std::vector<std::string> journal_seeds() {
   store::LogWriter(folder.path() / "log", store::kJournalSignature).write_frame(view_of(journal));
   store::SaveMetadata metadata{.rules = rules};
   metadata.receipts.add(answered);
-  store::write_save(folder.path() / "save", store::save_snapshot(town, metadata));
+  store::write_save(folder.path() / "save", {town, metadata});
   for (std::string& file : read_folder(folder.path())) seeds.push_back(std::move(file));
 
   StateStream out;

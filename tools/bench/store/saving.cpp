@@ -94,18 +94,16 @@ class KeptTown {
     save_manager_->save_now(town_);
   }
 
-  // Returns the whole time for which the tick's thread was busy, including any fork.
+  // Returns the whole time for which the tick's thread was busy, including any capture.
   double tick_when_due() {
     due_ = std::max(due_ + kTickLasts, std::chrono::steady_clock::now());
     std::this_thread::sleep_until(due_);
     return time_ms([&] {
-      proto::Changes changes;
-      const double work_ms = time_ms([&] { changes = town_.tick(commands_); });
+      const proto::Changes changes = town_.tick(commands_);
       if (!save_manager_) return;
       save_manager_->add(store::Tick{commands_});
       save_manager_->add(store::Check{changes.tick, store::digest_of(changes)});
-      save_manager_->end_round(town_, static_cast<std::int64_t>(work_ms * 1000),
-                               [](bool /*kept*/) {});
+      save_manager_->end_round(town_, [](bool /*kept*/) {});
     });
   }
 
@@ -147,7 +145,7 @@ void time_saves(Report& report, const std::filesystem::path& file,
   for (int save = 1; save <= kSavesTimed; ++save) {
     while (!town.saving()) between.push_back(town.tick_when_due());
     const std::ptrdiff_t first = std::ssize(during);
-    // The last tick was the one that forked.
+    // The last tick was the one that captured the town.
     if (!between.empty()) during.push_back(between.back());
     if (!between.empty()) between.pop_back();
     while (town.measured("saves_total") == save) {
@@ -156,7 +154,7 @@ void time_saves(Report& report, const std::filesystem::path& file,
     }
     save_ticks_least = std::min(save_ticks_least, during.size() - first);
     report.note("save", town.measured("save_duration_seconds"),
-                fmt::format("s; its fork {:.1f} ms; its longest tick {:.1f} ms",
+                fmt::format("s; its pause {:.1f} ms; its longest tick {:.1f} ms",
                             town.measured("save_pause_seconds") * 1000,
                             *std::max_element(during.begin() + first, during.end())));
   }

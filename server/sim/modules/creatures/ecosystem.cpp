@@ -36,15 +36,17 @@ behaviour::Instance Ecosystem::tree_of(Slot slot) {
           trees.attributes_of(slot), creatures[slot].id};
 }
 
+void apply_goal(const CreatureGoal* goal, const Creature& creature, world::HabitatId habitat,
+                schedule::Moment now, life::Drives& drives) {
+  if (goal == nullptr || !goal->spawn || creature.goal_met_ms == goal->by.ms) return;
+  // The creature has no libido until the time of the goal, and until it is in that habitat.
+  drives.libido = goal->by <= now && goal->habitat == habitat ? 1 : 0;
+}
+
 Vitals Ecosystem::vitals(Slot slot) const {
   const Creature& creature = creatures[slot];
   Vitals found = vitals_at(creature, species_of(slot), now_s(), town.tick);
-  const CreatureGoal* goal = goals.of(creature);
-  if (goal != nullptr && goal->spawn && creature.goal_met_ms != goal->by.ms) {
-    // The creature has no libido until the time of the goal, and until it is in that habitat.
-    const bool come = goal->by <= town.now() && goal->habitat == bodies.of(slot).habitat;
-    found.drives.libido = come ? 1 : 0;
-  }
+  apply_goal(goals.of(creature), creature, bodies.of(slot).habitat, town.now(), found.drives);
   return found;
 }
 

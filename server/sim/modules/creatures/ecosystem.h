@@ -45,6 +45,10 @@ struct Population {
   std::uint64_t removed = 0;
 };
 
+// Changes the libido of a creature in that habitat as its goal asks. The goal may be null.
+void apply_goal(const CreatureGoal* goal, const Creature& creature, world::HabitatId habitat,
+                schedule::Moment now, life::Drives& drives);
+
 // The state that every part of the creatures' tick reads.
 struct Ecosystem {
   Ecosystem(Town& its_town, SpatialIndex& its_spatial, BehaviourTrees& its_trees);

@@ -174,33 +174,6 @@ void explain_creature(const Ecosystem& ecosystem, Slot slot, v1::Explanation& ex
   view_creature(ecosystem, slot, *explanation.mutable_creature());
 }
 
-void visit_creature_records(const Ecosystem& ecosystem, const RecordVisitor& visit) {
-  NpcRecord record{.creature = true};
-  for (const Slot slot : ecosystem.creatures.slots()) {
-    const Creature& creature = ecosystem.creatures[slot];
-    if (!creature.is_living()) continue;
-    const life::Drives drives = ecosystem.vitals(slot).drives;
-    record.id = creature.id;
-    record.role = ecosystem.species_of(slot).name;
-    record.home = ecosystem.habitat_of(slot).name;
-    const proto::NameId activity = ecosystem.town.entities.doing(slot).activity;
-    record.activity =
-        activity == 0 ? std::string_view() : ecosystem.town.world.templates[activity - 1];
-    record.position = ecosystem.position(slot);
-    record.attributes = {
-        {"trait", "sex", std::string_view(ecosystem.bodies.of(slot).female ? "female" : "male")},
-        {"trait", "generation", static_cast<double>(creature.generation)},
-        {"trait", "age_s", ecosystem.now_s() - creature.born_s},
-        {"trait", "lifespan_s", creature.traits.lifespan_s},
-        {"trait", "length_m", creature.traits.length_m},
-        {"drive", "development", drives.development},
-        {"drive", "appetite", drives.appetite},
-        {"drive", "libido", drives.libido},
-        {"drive", "fear", drives.fear}};
-    visit(record);
-  }
-}
-
 void take_census(const Ecosystem& ecosystem, v1::Census& census) {
   census.set_elapsed_s(ecosystem.now_s());
   for (std::size_t id = 0; id < ecosystem.rules.habitats.size(); ++id) {
@@ -287,7 +260,6 @@ void connect_reports(const Ecosystem& ecosystem, Hooks& hooks) {
   hooks.explain.connect([&ecosystem](proto::NpcId id, v1::Explanation& explanation) {
     if (const auto slot = ecosystem.find(id)) explain_creature(ecosystem, *slot, explanation);
   });
-  hooks.visit_records.connect(std::bind_front(visit_creature_records, std::cref(ecosystem)));
   hooks.census.connect(std::bind_front(take_census, std::cref(ecosystem)));
   hooks.metrics.connect(std::bind_front(add_metrics, std::cref(ecosystem)));
 }

@@ -7,9 +7,30 @@
 namespace townsfolk::sim::creatures {
 namespace {
 
+// What the section "creatures" reads of an Ecosystem, as it was at a cut.
+struct CapturedEcosystem {
+  bool is_living(CreatureRef who) const {
+    return who.slot != kNoSlot && creatures[who.slot].id == who.id;
+  }
+
+  const world::LifeRules& rules;
+  const SlotVector<Creature>& creatures;
+  const Bodies& bodies;
+  const std::vector<std::byte>& tree_states;
+  std::size_t tree_state_bytes;
+  const std::vector<Population>& populations;
+  const CreatureGoals& goals;
+  Entities::Captured entities;
+  Attributes::Captured attributes;
+  std::uint64_t tree_faults;
+  proto::Tick tick;
+  schedule::Moment now;
+  double now_s;
+};
+
 class CreatureSaver {
  public:
-  CreatureSaver(const Ecosystem& ecosystem, SnapshotWriter& writer)
+  CreatureSaver(const CapturedEcosystem& ecosystem, SnapshotWriter& writer)
       : ecosystem_(ecosystem), writer_(writer) {
     for (const world::Habitat& habitat : ecosystem.rules.habitats) {
       habitat_names_.at(&habitat - ecosystem.rules.habitats.data()) = writer.name(habitat.name);
@@ -42,18 +63,20 @@ class CreatureSaver {
   void save_creature(Slot slot, saved::Creature& out) const {
     const Creature& creature = ecosystem_.creatures[slot];
     const Body& body = ecosystem_.bodies.of(slot);
-    const bool on_ground = ecosystem_.species_of(slot).medium == world::Medium::kGround;
+    const bool on_ground =
+        ecosystem_.rules.species[creature.species].medium == world::Medium::kGround;
     out.set_id(creature.id);
     out.set_species(species_names_.at(creature.species));
     out.set_habitat(habitat_names_.at(body.habitat));
-    SnapshotWriter::write(nav::GroundPoint{ecosystem_.position(slot), on_ground ? body.polygon : 0},
-                          *out.mutable_position());
+    SnapshotWriter::write(
+        nav::GroundPoint{body.position_at(ecosystem_.tick), on_ground ? body.polygon : 0},
+        *out.mutable_position());
     out.set_facing_x(body.facing.x);
     out.set_facing_z(body.facing.y);
     out.set_held(body.held);
     out.set_female(body.female);
-    ecosystem_.town.entities.save(slot, *out.mutable_entity(), writer_);
-    writer_.write_attributes(ecosystem_.trees.attributes_of(slot), *out.mutable_attributes());
+    ecosystem_.entities.save(slot, *out.mutable_entity(), writer_);
+    writer_.write_attributes(ecosystem_.attributes.of(slot), *out.mutable_attributes());
     out.set_behaviour(static_cast<saved::Creature::Behaviour>(creature.behaviour));
     save_action(slot, *out.mutable_action());
     save_needs(creature, out);
@@ -88,8 +111,10 @@ class CreatureSaver {
     const Creature& creature = ecosystem_.creatures[slot];
     const Body& body = ecosystem_.bodies.of(slot);
     if (creature.has_tree) {
-      writer_.write(ecosystem_.template_of(slot).tree, ecosystem_.tree_state(slot),
-                    *out.mutable_tree());
+      const auto& templates = ecosystem_.rules.species[creature.species].templates;
+      const std::size_t offset = ecosystem_.creatures.offset_of(slot) * ecosystem_.tree_state_bytes;
+      writer_.write(templates.at(static_cast<int>(creature.behaviour)).tree,
+                    ecosystem_.tree_states.data() + offset, *out.mutable_tree());
     }
     if (creature.wake_tick != behaviour::kNever) out.set_wake_tick(creature.wake_tick);
     if (creature.give_up_tick != behaviour::kNever) out.set_give_up_tick(creature.give_up_tick);
@@ -105,7 +130,7 @@ class CreatureSaver {
     if (ecosystem_.is_living(creature.other)) out.set_other_id(creature.other.id);
     if (ecosystem_.is_living(creature.prey)) out.set_prey_id(creature.prey.id);
     if (creature.link == kNoLink) return;
-    const std::span<const world::HabitatLink> links = ecosystem_.habitat_of(slot).links;
+    const std::span<const world::HabitatLink> links = ecosystem_.rules.habitats[body.habitat].links;
     const world::HabitatId to = links[creature.link].to;
     saved::Creature::Link& link = *out.mutable_link();
     link.set_to(habitat_names_.at(to));
@@ -152,18 +177,40 @@ class CreatureSaver {
     if (creature.goal_met_ms != INT64_MIN) out.set_goal_met_ms(creature.goal_met_ms);
   }
 
-  const Ecosystem& ecosystem_;
+  const CapturedEcosystem& ecosystem_;
   SnapshotWriter& writer_;
   // By HabitatId. kOutside and kNoHabitat have the empty name.
   std::array<std::uint32_t, world::kNoHabitat + 1> habitat_names_{};
   std::array<std::uint32_t, world::kSpeciesMax> species_names_{};
 };
 
-}  // namespace
+void describe_creature(const CapturedEcosystem& ecosystem, const world::World& world, Slot slot,
+                       NpcRecord& record) {
+  const Creature& creature = ecosystem.creatures[slot];
+  const Body& body = ecosystem.bodies.of(slot);
+  const world::Species& species = ecosystem.rules.species[creature.species];
+  life::Drives drives = vitals_at(creature, species, ecosystem.now_s, ecosystem.tick).drives;
+  apply_goal(ecosystem.goals.of(creature), creature, body.habitat, ecosystem.now, drives);
+  record.id = creature.id;
+  record.role = species.name;
+  record.home = ecosystem.rules.habitats[body.habitat].name;
+  record.activity = ecosystem.entities.activity_name(slot, world);
+  record.position = body.position_at(ecosystem.tick);
+  record.attributes = {{"trait", "sex", std::string_view(body.female ? "female" : "male")},
+                       {"trait", "generation", static_cast<double>(creature.generation)},
+                       {"trait", "age_s", ecosystem.now_s - creature.born_s},
+                       {"trait", "lifespan_s", creature.traits.lifespan_s},
+                       {"trait", "length_m", creature.traits.length_m},
+                       {"drive", "development", drives.development},
+                       {"drive", "appetite", drives.appetite},
+                       {"drive", "libido", drives.libido},
+                       {"drive", "fear", drives.fear}};
+}
 
-void save_creatures(const Ecosystem& ecosystem, saved::Creatures& out, SnapshotWriter& writer) {
+void save_creatures(const CapturedEcosystem& ecosystem, saved::Creatures& out,
+                    SnapshotWriter& writer, const RecordVisitor& visit) {
   CreatureSaver saver(ecosystem, writer);
-  out.set_now_s(ecosystem.now_s());
+  out.set_now_s(ecosystem.now_s);
   out.set_tree_faults(ecosystem.tree_faults);
   for (std::size_t species = 0; species < ecosystem.populations.size(); ++species) {
     saver.save_species(species, *out.add_species());
@@ -172,13 +219,31 @@ void save_creatures(const Ecosystem& ecosystem, saved::Creatures& out, SnapshotW
   // message of its own, and all of those use the same block of memory.
   constexpr std::size_t kBlockBytes = 16'384;
   std::vector<char> block(kBlockBytes);
+  NpcRecord record{.creature = true};
   for (const Slot slot : ecosystem.creatures.slots()) {
     if (!ecosystem.creatures[slot].is_living()) continue;
     google::protobuf::Arena arena(block.data(), block.size());
     saved::Creatures& one = *out.New(&arena);
     saver.save_creature(slot, *one.add_creatures());
     writer.add_town(one);
+    if (!visit) continue;
+    describe_creature(ecosystem, writer.index().world, slot, record);
+    visit(record);
   }
+}
+
+}  // namespace
+
+std::function<void(saved::Creatures&, SnapshotWriter&, const RecordVisitor&)> capture_creatures(
+    const Ecosystem& ecosystem, Cut& cut) {
+  const Town& town = ecosystem.town;
+  return std::bind_front(
+      save_creatures,
+      CapturedEcosystem{ecosystem.rules, cut.copy(ecosystem.creatures), cut.copy(ecosystem.bodies),
+                        cut.copy(ecosystem.tree_states), ecosystem.tree_state_bytes,
+                        cut.copy(ecosystem.populations), cut.copy(ecosystem.goals),
+                        town.entities.capture(cut), ecosystem.trees.attributes().capture(cut),
+                        ecosystem.tree_faults, town.tick, town.now(), ecosystem.now_s()});
 }
 
 }  // namespace townsfolk::sim::creatures

@@ -49,10 +49,12 @@ void add_sections(Ecosystem& ecosystem) {
           })
       .exact(std::bind_front(serialize_free_slots, std::ref(ecosystem)));
   town.sections.add("creatures")
-      .town<saved::Creatures>(std::bind_front(save_creatures, std::cref(ecosystem)),
-                              std::bind_front(load_creatures, std::ref(ecosystem)))
+      .captured_town<saved::Creatures>(std::bind_front(capture_creatures, std::cref(ecosystem)),
+                                       std::bind_front(load_creatures, std::ref(ecosystem)))
       .exact(std::bind_front(serialize_indexes, std::ref(ecosystem)))
-      .recoverable();
+      .recoverable([](const world::Recovery& lost) {
+        return !lost.species_kept.empty() || !lost.attributes.empty();
+      });
 }
 
 }  // namespace townsfolk::sim::creatures

@@ -169,7 +169,14 @@ void Holds::add_section() {
             if (hold != holds_.end()) save(hold->second, out);
             return hold != holds_.end();
           },
-          std::bind_front(&Holds::load, this));
+          std::bind_front(&Holds::load, this))
+      .among([this] {
+        std::vector<Slot> npcs;
+        for (const auto& [id, hold] : holds_) {
+          if (const std::optional<Slot> npc = town_.roster.slot_of(id)) npcs.push_back(*npc);
+        }
+        return npcs;
+      });
 }
 
 void Holds::save(const Hold& hold, saved::Hold& out) {

@@ -39,9 +39,15 @@ PlayerTalks::PlayerTalks(const Services& services)
   town_.hooks.decide.connect([this] { advance(); });
   town_.hooks.entered.connect([this](auto npcs, Entry entry) { on_entered(npcs, entry); });
   town_.hooks.leaving.connect([this](Slot npc) { talks_.erase(npc); });
-  town_.sections.add("talks").npcs<saved::PlayerTalk>(
-      [this](Slot npc, auto& out, SnapshotWriter&) { return save(npc, out); },
-      std::bind_front(&PlayerTalks::load, this));
+  town_.sections.add("talks")
+      .npcs<saved::PlayerTalk>(
+          [this](Slot npc, auto& out, SnapshotWriter&) { return save(npc, out); },
+          std::bind_front(&PlayerTalks::load, this))
+      .among([this] {
+        std::vector<Slot> npcs;
+        for (const auto& [npc, talk] : talks_) npcs.push_back(npc);
+        return npcs;
+      });
 }
 
 absl::Status PlayerTalks::check_reach(Slot npc, glm::vec3 player) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/sim/modules/goals/goal_state.h"
-#include "server/sim/town/npc_record.h"
+#include "server/sim/snapshot/npc_record.h"
 
 namespace townsfolk::v1 {
 class GoalView;

@@ -130,18 +130,21 @@ Goals::Goals(const Services& services)
       explain_goal(goals_, *state, attributes_.of(*npc), *explanation.mutable_goal());
     }
   });
-  hooks.describe.connect([this](Slot npc, NpcRecord& record) {
-    if (const GoalState* state = runner_.find(npc)) describe_goal(rules_, *state, record);
-  });
   town_.sections.add("goals")
-      .npcs<saved::GoalState>(
-          [this](Slot npc, saved::GoalState& out, SnapshotWriter& writer) {
-            if (const GoalState* state = runner_.find(npc)) state->save(rules_, out, writer);
-            return true;
+      .captured_npcs<saved::GoalState>(
+          [this](Cut& cut) {
+            return [&rules = rules_, &states = cut.copy(runner_.states())](
+                       Slot npc, saved::GoalState& out, NpcOutput& more) {
+              const auto found = states.find(npc);
+              if (found == states.end()) return true;
+              if (more.record != nullptr) describe_goal(rules, found->second, *more.record);
+              found->second.save(rules, out, more.writer);
+              return true;
+            };
           },
           std::bind_front(&Goals::load, this))
       .exact([this](StateStream& stream) { runner_.serialize_queue(stream); })
-      .recoverable();
+      .recoverable([](const world::Recovery& lost) { return !lost.attributes.empty(); });
 }
 
 void Goals::take_goal(Slot npc, const learning::Bounds& targets, int days, PlanCause cause) {

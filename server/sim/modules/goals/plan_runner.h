@@ -20,6 +20,7 @@ class PlanRunner {
   // Gives null for an NPC with no goal.
   GoalState* find(Slot npc);
   const GoalState* find(Slot npc) const;
+  const std::map<Slot, GoalState>& states() const { return states_; }
   // Gives the NPC a state if it has none. Call ask_for_plan() or resume() next.
   GoalState& add(Slot npc);
   void remove(Slot npc);
