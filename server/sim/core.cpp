@@ -81,7 +81,7 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
 
 void Core::react(std::span<const nav::Arrival> arrivals) {
   spatial.nearby().deliver_events();
-  for (const nav::Arrival& arrival : arrivals) activities.end_walk(arrival);
+  activities.end_walks(arrivals);
   activities.deliver_events();
   shows.advance();
 }

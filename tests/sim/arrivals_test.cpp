@@ -177,6 +177,23 @@ people: [{role: r, count: 20000, schedule: [{at: "00:00", go: field, do: stroll}
   EXPECT_GE(town.counters().tree_ticks, 20'000U);
 }
 
+TEST(TreeStarts, HaveOneBudgetWhateverTheTemplateAndItSurvivesASave) {
+  const auto world = world_from(R"(
+map: {size: [400, 400]}
+places: [{name: field, at: [200, 200], radius: 190}]
+people: [{role: r, count: 20000, schedule: [{at: "00:00", go: field, do: dance}]}])");
+  Simulation town(world, {.threads = 1});
+  town.tick();
+  EXPECT_EQ(town.counters().tree_ticks, nav::kNewWalksPerStep);
+  std::vector<std::byte> save;
+  town.save(
+      [&](std::span<const std::byte> part) { save.insert(save.end(), part.begin(), part.end()); });
+  Simulation restored(world, {.threads = 1}, save);
+  for (Simulation* each : {&town, &restored, &town, &restored}) each->tick();
+  EXPECT_GE(town.counters().tree_ticks, 20'000U);
+  EXPECT_EQ(restored.state_hash(), town.state_hash());
+}
+
 TEST(Strolls, GoOnUnchangedAfterASave) {
   const auto world = world_from(kSquare);
   Simulation town(world, {.threads = 1});

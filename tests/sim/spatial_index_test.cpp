@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <tuple>
+#include <utility>
 
 #include "server/sim/loading.h"
 #include "tests/sim/scene.h"
@@ -100,6 +101,31 @@ TEST_F(SpatialIndexTest, AnOldSpotIsNotTakenForTheNextEntityInItsSlot) {
   EXPECT_FALSE(index.is_present(old));
   town.entities.add(old.slot, {.id = 91}, Entities::Cause::kBirth);
   EXPECT_FALSE(index.is_present(old));
+}
+
+TEST_F(SpatialIndexTest, AnObserverHearsOfAnUnwatchedWalkerWhoPassesBetweenTwoUpdates) {
+  using enum aoi::Change;
+  Heard heard;
+  const Nearby::OwnerId owner = add_owner(heard);
+  put(1, 58);
+  put(2, 59);
+  // The observer is there from the start, or comes shortly before the walker does.
+  for (const float warning_m : {100.0F, 3.0F}) {
+    for (int x = 20; x < 40; ++x) {
+      put(0, 2);
+      town.crowd.go(0, {town.nearest_ground(at(55))});
+      std::optional<std::uint32_t> observer;
+      while (town.crowd.goal(0)) {
+        if (!observer && town.position(Slot(0)).position.x > x - warning_m) {
+          observer = index.nearby().add(owner, 7, at(x), 1);
+        }
+        index.nearby().step(town.crowd.step({}, nav::WatchedGround(std::in_place)).changed);
+        index.nearby().deliver_events();
+      }
+      EXPECT_EQ(std::exchange(heard, {}), (Heard{{7, 0, kEnter}, {7, 0, kLeave}})) << x;
+      index.nearby().remove(observer.value());
+    }
+  }
 }
 
 TEST_F(SpatialIndexTest, EachOwnerHearsOnlyItsOwnObservers) {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "aoi/prefetch.h"
+#include "base/huge_pages.h"
 #include "server/nav/crowd/watch_map.h"
 
 namespace townsfolk::nav {
@@ -21,12 +21,11 @@ class AgentTiles {
 
   // Moves the agent to that cell's list. A new agent must have the next index.
   void file(AgentIndex agent, WatchCell cell, bool present);
-  // Two steps of prefetching for file(). The second reads what the first has fetched.
-  void prefetch_entry(AgentIndex agent) const { aoi::prefetch(&entries_[agent]); }
-  void prefetch_lists(AgentIndex agent, WatchCell cell) const;
+  // The same for many present agents, with their cells by agent.
+  void refile_present(std::span<const AgentIndex> agents, std::span<const WatchCell> cells);
 
   std::span<const AgentIndex> present_in_tile_of(WatchCell cell) const {
-    return lists_[list_of(cell.column / kTileCells, cell.row / kTileCells, true)];
+    return lists_[list_of(cell, true)];
   }
   // Visits the list of each tile from that of `low` to that of `high`, once.
   template <typename Visit>
@@ -53,12 +52,15 @@ class AgentTiles {
   std::uint32_t list_of(unsigned column, unsigned row, bool present) const {
     return ((present ? 0 : rows_) + row % kSideMax) * columns_ + column % kSideMax;
   }
+  std::uint32_t list_of(WatchCell cell, bool present) const {
+    return list_of(cell.column / kTileCells, cell.row / kTileCells, present);
+  }
 
   unsigned columns_;
   unsigned rows_;
-  std::vector<std::vector<AgentIndex>> lists_;
+  base::HugeVector<std::vector<AgentIndex>> lists_;
   // By agent: where it is in `lists_`.
-  std::vector<Entry> entries_;
+  base::HugeVector<Entry> entries_;
 };
 
 }  // namespace townsfolk::nav

@@ -237,7 +237,7 @@ struct Agents {
   // It is derived from `cells` and `present`.
   AgentTiles tiles{watch_map.last_cell()};
   // Each agent's value from Crowd::deflect, in 127ths.
-  std::vector<std::int8_t> deflections;
+  base::HugeVector<std::int8_t> deflections;
 
   // Where each agent would stand, or would be going, if a block were not there.
   std::map<AgentIndex, GroundPoint> blocked_spots;

@@ -57,30 +57,19 @@ struct Crowd::Parts {
   }
 
   void refile() {
-    constexpr std::size_t kFetchAhead = 8;
     refiled.clear();
     agents.to_refile.drain_into(refiled);
-    for (std::size_t index = 0; index < refiled.size(); ++index) {
-      const auto ahead = [&](std::size_t by) {
-        return refiled[std::min(index + by, refiled.size() - 1)];
-      };
-      agents.tiles.prefetch_entry(ahead(2 * kFetchAhead));
-      aoi::prefetch(&agents.cells[ahead(2 * kFetchAhead)]);
-      agents.tiles.prefetch_lists(ahead(kFetchAhead), agents.cells[ahead(kFetchAhead)]);
-      agents.refile(refiled[index]);
-    }
+    agents.tiles.refile_present(refiled, agents.cells);
   }
 
-  void move(const Stripes& stripes) {
+  // With `all_stand`, no stripe will steer.
+  void move(const Stripes& stripes, bool all_stand) {
     const std::size_t words = agents.present.word_count();
     while (batches.size() * Batch::kWords < words)
       batches.push_back({batches.size() * Batch::kWords});
-    const bool all_stand = agents.walking.empty() && agents.shuffling.empty();
     tbb::parallel_for(std::size_t{0}, batches.size(), [&](std::size_t index) {
       Batch& batch = batches[index];
       move_batch(agents, batch);
-      batch.seen_by.resize(stripes.count());
-      for (std::vector<SeenAgent>& seen : batch.seen_by) seen.clear();
       if (!all_stand) sort_into_stripes(agents, stripes, batch);
     });
   }
@@ -90,7 +79,7 @@ struct Crowd::Parts {
     std::vector<std::pair<std::size_t, int>> by_size;
     for (int stripe = 0; stripe < stripes.count(); ++stripe) {
       std::size_t size = 0;
-      for (const Batch& batch : batches) size += batch.seen_by[stripe].size();
+      for (const Batch& batch : batches) size += batch.seen_by(stripe).size();
       if (size > 0) by_size.emplace_back(size, stripe);
     }
     std::ranges::sort(by_size, std::greater());
@@ -104,8 +93,10 @@ struct Crowd::Parts {
   void steer_one(const Stripes& stripes, int stripe, std::span<const Player> players) {
     Workspace& work = workspaces.local();
     work.seen.clear();
+    for (const Batch& batch : batches) aoi::prefetch(batch.seen_by(stripe).data());
     for (const Batch& batch : batches) {
-      work.seen.insert(work.seen.end(), batch.seen_by[stripe].begin(), batch.seen_by[stripe].end());
+      const std::span<const SeenAgent> seen = batch.seen_by(stripe);
+      work.seen.insert(work.seen.end(), seen.begin(), seen.end());
     }
     if (std::ranges::none_of(work.seen, [](SeenAgent seen) { return seen.steers != 0; })) return;
 
@@ -161,8 +152,9 @@ const CrowdStep& Crowd::step(std::span<const Player> players, const WatchedGroun
   parts.routes.serve(agents, parts.counters);
   ++agents.now;
   const Stripes stripes(agents);
-  parts.move(stripes);
-  parts.steer(stripes, players);
+  const bool all_stand = agents.walking.empty() && agents.shuffling.empty();
+  parts.move(stripes, all_stand);
+  if (!all_stand) parts.steer(stripes, players);
   parts.doors.update(agents);
   parts.refile();
   parts.report();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "aoi/prefetch.h"
@@ -72,13 +73,19 @@ void sort_into_stripes(Agents& agents, const Stripes& stripes, Batch& batch) {
       seen_count += stripes.sees(agents.cells[agent]);
     });
   }
+  batch.first_seen.assign(stripes.count() + 2, 0);
+  for (const AgentIndex agent : std::span(picked).first(seen_count)) {
+    ++batch.first_seen[stripes.that_sees(agents.cells[agent]) + 2];
+  }
+  std::partial_sum(batch.first_seen.begin(), batch.first_seen.end(), batch.first_seen.begin());
+  batch.seen.resize(seen_count);
   for (const AgentIndex agent : std::span(picked).first(seen_count)) {
     const WatchCell cell = agents.cells[agent];
     const std::size_t word = agent / 64;
     const std::uint64_t moving = agents.walking.word(word) | agents.shuffling.word(word);
     const std::uint64_t steers = moving & std::uint64_t{stripes.owns(cell)} << (agent % 64);
     agents.changed.word(word) |= steers;
-    batch.seen_by[stripes.that_sees(cell)].push_back({agent, steers != 0});
+    batch.seen[batch.first_seen[stripes.that_sees(cell) + 1]++] = {agent, steers != 0};
   }
 }
 

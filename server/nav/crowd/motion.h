@@ -17,15 +17,21 @@ struct Batch {
     return std::min(first_word + kWords, agents.present.word_count());
   }
 
+  // The batch's watched agents that a stripe sees, for each stripe that steers in this step.
+  std::span<const SeenAgent> seen_by(int stripe) const {
+    return {seen.data() + first_seen[stripe], seen.data() + first_seen[stripe + 1]};
+  }
+
   std::size_t first_word = 0;
-  // For each stripe that steers in this step, the watched agents that it sees.
-  std::vector<std::vector<SeenAgent>> seen_by;
+  std::vector<SeenAgent> seen;
+  // By stripe: its first entry in `seen`.
+  std::vector<std::uint16_t> first_seen;
 };
 
 // Updates the agents of the batch that are due in this step.
 void move_batch(Agents& agents, const Batch& batch);
 
-// Adds the batch's watched agents to `seen_by`, and lists those that will steer as changed.
+// Fills the batch's seen_by(), and lists those that will steer as changed.
 void sort_into_stripes(Agents& agents, const Stripes& stripes, Batch& batch);
 
 }  // namespace townsfolk::nav

@@ -248,6 +248,16 @@ void Activities::remove(Slot npc, Ending ending) {
   runner_.serve_queues();
 }
 
+void Activities::end_walks(std::span<const nav::Arrival> arrivals) {
+  const auto fetch = [&](const nav::Arrival& arrival) {
+    stacks_.prefetch(Slot(arrival.agent));
+    trees_.prefetch(Slot(arrival.agent));
+  };
+  for_each_fetched(arrivals, fetch, [&](const nav::Arrival& arrival) {
+    runner_.end_walk(Slot(arrival.agent), arrival.reached);
+  });
+}
+
 void Activities::deliver_events() {
   for (auto events = runner_.take_events(); !events.empty(); events = runner_.take_events()) {
     for (const auto& [npc, kind, serial, what] : events) {

@@ -87,9 +87,7 @@ class Activities {
   void begin_rows(std::span<const Agenda::Change> changes);
   // After the calendar has jumped.
   void skip_to_rows(std::span<const Agenda::Change> changes);
-  void end_walk(const nav::Arrival& arrival) {
-    runner_.end_walk(Slot(arrival.agent), arrival.reached);
-  }
+  void end_walks(std::span<const nav::Arrival> arrivals);
   void deliver_events();
   // Ends all the NPC's activities.
   void remove(Slot npc, Ending ending);

@@ -62,7 +62,7 @@ class ActivityStacks {
   };
   // The stacks at a cut.
   struct Captured {
-    const std::vector<State>& states;
+    const base::HugeVector<State>& states;
     CopyOnWrite<std::vector<Frame>>::Reader frames;
   };
 
@@ -73,6 +73,7 @@ class ActivityStacks {
   const ActivityKind& kind(ActivityId id) const { return kinds_[static_cast<std::size_t>(id)]; }
   std::optional<ActivityId> find_kind(std::string_view name) const;
 
+  void prefetch(Slot npc) const { aoi::prefetch(&states_[npc]); }
   ActivityId top(Slot npc) const { return states_[npc].top; }
   Step step(Slot npc) const { return states_[npc].step; }
   void set_step(Slot npc, Step step) { states_[npc].step = step; }
@@ -108,7 +109,7 @@ class ActivityStacks {
   void update(Slot npc);
 
   std::vector<ActivityKind> kinds_;
-  std::vector<State> states_;
+  base::HugeVector<State> states_;
   std::uint32_t last_serial_ = 0;
   // A stack that is not in use keeps its memory for the next NPC. The vector never moves, as the
   // saver reads it.

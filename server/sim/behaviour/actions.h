@@ -32,7 +32,7 @@ struct Blackboard {
   SpatialIndex& spatial;
   const WordHandlers& words;
   const Attributes& attributes;
-  std::vector<TreeWaits> waits;
+  base::HugeVector<TreeWaits> waits;
   std::map<behaviour::Symbol, world::DestinationId> destinations;
 };
 

@@ -222,11 +222,11 @@ void BehaviourTrees::tick_chunk(std::span<const Slot> npcs, std::vector<Effect>&
   Worker& worker = ready_worker();
   worker.actions.act_for(npcs.front(), effects);
   for (const Slot npc : npcs) {
-    aoi::prefetch(&blackboard_.waits[npc]);
+    prefetch(npc);
     aoi::prefetch(&town_.stations[npc]);
     town_.crowd.prefetch(npc);
-    states_.prefetch_tree(npc);
   }
+  for (const Slot npc : npcs) town_.stations.prefetch_place(npc);
   if (delivered_.lower_bound(npcs.front()) == delivered_.upper_bound(npcs.back())) {
     worker.instances.clear();
     for (const Slot npc : npcs) aoi::prefetch(worker.instances.emplace_back(instance(npc)).state);

@@ -48,7 +48,7 @@ class BehaviourTrees {
     const behaviour::Program& program;
     const TreeStates& states;
     const Alarms& alarms;
-    const std::vector<TreeWaits>& waits;
+    const base::HugeVector<TreeWaits>& waits;
     const std::map<Slot, std::vector<Effect::Emit>>& posted;
   };
 
@@ -98,6 +98,12 @@ class BehaviourTrees {
   void arrive(Slot npc, bool reached);
   // Gives a slot that has been vacated the attributes of birth again.
   void reset_attributes(Slot npc) { attributes_.reset(npc); }
+  // Starts to bring what the NPC's tree waits for into the cache.
+  void prefetch(Slot npc) const {
+    aoi::prefetch(&blackboard_.waits[npc]);
+    states_.prefetch_tree(npc);
+    alarms_.prefetch(npc);
+  }
   // Ticks every tree that is due.
   void think();
   // A greeting is a second tree, whose bytes the caller keeps.

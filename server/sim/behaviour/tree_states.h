@@ -42,7 +42,7 @@ class TreeStates {
   const std::byte* packed_state(Slot npc) const;
 
   const world::World* world_;
-  std::vector<behaviour::TreeId> trees_;
+  base::HugeVector<behaviour::TreeId> trees_;
   std::vector<GroupRange> ranges_;
   base::HugeVector<std::byte> packed_;
   absl::flat_hash_map<Slot, std::vector<std::byte>> separate_;

@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "aoi/prefetch.h"
 #include "server/sim/entity/chunks.h"
 
 namespace townsfolk::sim {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "aoi/prefetch.h"
 #include "base/huge_pages.h"
 #include "base/slot.h"
 #include "base/state_stream.h"
@@ -22,6 +23,7 @@ class Alarms {
       : due_(npcs, kOff), block_due_((npcs + kBlockNpcs - 1) / kBlockNpcs, kOff) {}
 
   proto::Tick due(Slot npc) const { return due_[npc]; }
+  void prefetch(Slot npc) const { aoi::prefetch(&due_[npc]); }
   void set(Slot npc, proto::Tick tick) {
     due_[npc] = tick;
     proto::Tick& earliest = block_due_[npc.index() / kBlockNpcs];

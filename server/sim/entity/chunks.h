@@ -17,7 +17,7 @@ int worker_index();
 // touches are far apart in memory, and waiting for each in turn would take most of the time.
 template <typename Item, typename Fetch, typename Visit>
 void for_each_fetched(std::span<const Item> items, const Fetch& fetch, const Visit& visit) {
-  constexpr std::size_t kAhead = 16;
+  constexpr std::size_t kAhead = 32;
   for (const Item& item : items.first(std::min(kAhead, items.size()))) fetch(item);
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (i + kAhead < items.size()) fetch(items[i + kAhead]);

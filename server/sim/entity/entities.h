@@ -206,7 +206,7 @@ class Entities {
   const Roster& roster_;
   const nav::Crowd& crowd_;
   Slot first_creature_;
-  std::vector<std::uint16_t> flags_;
+  base::HugeVector<std::uint16_t> flags_;
   base::HugeVector<proto::Doing> doings_;
   absl::btree_map<Slot, proto::Doing> asides_;
   Properties properties_;

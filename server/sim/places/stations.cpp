@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "aoi/prefetch.h"
 #include "server/nav/crowd/narrows.h"
 #include "server/sim/places/strolls.h"
 
@@ -82,6 +83,14 @@ float Stations::post_settle_m(PlaceId place, const nav::GroundPoint& post,
 void Stations::set(Slot npc, PlaceId place, const nav::GroundPoint& post, std::uint32_t company) {
   stations_[npc] = {place, post, post_settle_m(place, post, company),
                     static_cast<std::uint16_t>(nearest_waypoint(world_.kind_of(place), post))};
+}
+
+void Stations::prefetch_place(Slot npc) const {
+  const PlaceId place = stations_[npc].place;
+  if (place == world::kNoPlace) return;
+  aoi::prefetch(&world_.places[place].kind);
+  aoi::prefetch(&world_.places[place].ground);
+  aoi::prefetch(&stage_in_[place]);
 }
 
 nav::WalkGoal Stations::post(Slot npc) const {

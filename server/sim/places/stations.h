@@ -62,6 +62,9 @@ class Stations {
       Slot npc, const nav::GroundPoint& from,
       absl::FunctionRef<bool(const nav::GroundPoint&)> may_reach);
 
+  // Starts to bring what a stroll reads of the NPC's place into the cache.
+  void prefetch_place(Slot npc) const;
+
  private:
   float post_settle_m(PlaceId place, const nav::GroundPoint& post, std::uint32_t company) const;
   // The place's centre, or a random point of its route.

@@ -1,5 +1,8 @@
 #include "server/sim/replication/replicator.h"
 
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -22,6 +25,14 @@ proto::Disappearance::Reason reason_for_removal(Entities::Cause cause) {
     default:
       return Reason::kRemoved;
   }
+}
+
+// The anchor must serve until the crowd lists the NPC again. Its error is worst at one end.
+bool is_stale(const proto::Anchor& anchor, const nav::Motion& motion, proto::Tick tick) {
+  const int last = std::max(motion.straight_ticks - 1, 0);
+  const glm::vec3 velocity = motion.velocity_m_s;
+  return proto::anchor_is_stale(anchor, tick + last, motion.position_after(last), velocity) ||
+         proto::anchor_is_stale(anchor, tick, motion.position, velocity);
 }
 
 }  // namespace
@@ -161,23 +172,28 @@ void Replicator::renew_crowd_anchors(proto::Tick tick, std::span<const nav::Agen
     crowd.prefetch(agent);
     prefetch_anchor(Slot(agent));
   };
+  const auto renew = [&](Slot npc, const proto::Anchor& anchor) {
+    anchors_[npc] = anchor;
+    renewed.push_back({entities_.id_of(npc), anchor});
+  };
+  // Their facings are fetched while the walkers are dealt with.
+  absl::InlinedVector<Slot, 256> standing;
   for_each_fetched(moved, fetch, [&](nav::AgentIndex agent) {
     const Slot npc(agent);
-    proto::Anchor& anchor = anchors_[npc];
     const nav::Motion motion = crowd.motion(npc);
-    const glm::vec3 velocity = motion.velocity_m_s;
-    // The anchor must serve until the crowd lists the NPC again. Its error is worst at one end.
-    const int last = std::max(motion.straight_ticks - 1, 0);
-    const bool stale =
-        proto::anchor_is_stale(anchor, tick + last, motion.position_after(last), velocity) ||
-        proto::anchor_is_stale(anchor, tick, motion.position, velocity);
-    const bool standing = velocity.x == 0 && velocity.z == 0;
-    if ((!stale && !standing) || !known_[npc]) return;
-    const proto::Anchor current = anchor_for(npc, motion, tick);
-    if (!stale && current.heading == anchor.heading) return;
-    anchor = current;
-    renewed.push_back({entities_.id_of(npc), current});
+    if (motion.velocity_m_s.x == 0 && motion.velocity_m_s.z == 0) {
+      crowd.prefetch_for_order(npc);
+      standing.push_back(npc);
+    } else if (is_stale(anchors_[npc], motion, tick) && known_[npc]) {
+      renew(npc, anchor_for(npc, motion, tick));
+    }
   });
+  for (const Slot npc : standing) {
+    const nav::Motion motion = crowd.motion(npc);
+    const proto::Anchor current = anchor_for(npc, motion, tick);
+    const bool turned = current.heading != anchors_[npc].heading;
+    if ((turned || is_stale(anchors_[npc], motion, tick)) && known_[npc]) renew(npc, current);
+  }
 }
 
 void Replicator::append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const {

@@ -43,7 +43,11 @@ class Replicator {
     anchor = proto::make_anchor(tick, transform.position, velocity, transform.facing);
     renewed.push_back({id, anchor});
   }
-  void prefetch_anchor(Slot entity) const { aoi::prefetch(&anchors_[entity]); }
+  void prefetch_anchor(Slot entity) const {
+    // An anchor may lie across two cache lines.
+    aoi::prefetch(&anchors_[entity]);
+    aoi::prefetch(&anchors_[entity].heading);
+  }
   void add_anchors(std::span<const proto::AnchorChange> renewed);
 
   // `moved` is in order, and holds only NPCs who were out of doors when the crowd stepped. It is

@@ -108,22 +108,24 @@ std::uint32_t Nearby::list(Slot npc) {
 void Nearby::update(std::span<const nav::AgentIndex> npcs) {
   constexpr std::size_t kChunkNpcs = 4096;
   sightings_.run(npcs, kChunkNpcs, [&](std::span<const nav::AgentIndex> chunk, auto& sightings) {
-    const auto fetch = [&](nav::AgentIndex npc) { town_.crowd.prefetch(npc); };
-    for_each_fetched(chunk, fetch, [&](nav::AgentIndex npc) {
+    const auto fetch_body = [&](nav::AgentIndex npc) { town_.crowd.prefetch(npc); };
+    for_each_fetched(chunk, fetch_body, [&](nav::AgentIndex npc) {
       const nav::Motion motion = town_.crowd.motion(npc);
       const glm::vec2 at = nav::xz(motion.position);
       const glm::vec2 end = nav::xz(motion.position_after(motion.straight_ticks));
       const bool is_near = covered_.contains(at.x, at.y) || covered_.contains(end.x, end.y);
       if (is_near || listed_.contains(npc)) {
-        sightings.push_back({Slot(npc), entity_of_[npc], at, is_near});
+        sightings.push_back({Slot(npc), at, is_near});
       }
     });
   });
-  sightings_.for_each_result([&](const Sighting& seen) {
+  const auto fetch = [&](const Sighting& seen) { aoi::prefetch(&entity_of_[seen.npc]); };
+  sightings_.for_each_fetched_result(fetch, [&](const Sighting& seen) {
     if (!seen.is_near || !bounds_.contains(seen.position.x, seen.position.y)) {
       return forget(seen.npc);
     }
-    set_entity(listed_.contains(seen.npc.index()) ? seen.entity : list(seen.npc), seen.position);
+    set_entity(listed_.contains(seen.npc.index()) ? entity_of_[seen.npc] : list(seen.npc),
+               seen.position);
   });
 }
 

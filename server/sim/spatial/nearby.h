@@ -66,7 +66,6 @@ class Nearby {
 
   struct Sighting {
     Slot npc;
-    std::uint32_t entity;
     glm::vec2 position;
     // Whether the NPC may come into some range before the crowd lists it as changed again.
     bool is_near;
@@ -94,7 +93,7 @@ class Nearby {
   // By slot.
   nav::AgentSet listed_;
   // By slot. The lists are much faster with dense indices, so a listed NPC borrows one.
-  std::vector<std::uint32_t> entity_of_;
+  base::HugeVector<std::uint32_t> entity_of_;
   std::vector<Slot> npc_of_;
   // By entity, as of the last step.
   std::vector<glm::vec2> position_of_;

@@ -1,5 +1,8 @@
 #include "server/stream/scene/replicas.h"
 
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -13,10 +16,24 @@ constexpr int kListedSpeedMaxMmPerTick = 150;
 constexpr float kWatchMarginM = kCellUpdateTicks * kListedSpeedMaxMmPerTick * 0.001F + 0.1F;
 // Cells are updated for runs of consecutive NPCs, because sequential reads are fast.
 constexpr std::size_t kCellUpdateRun = 256;
+constexpr float kTileM = 32;
+
+// Cells are 8 m wide, unless the level would then have too many.
+CellGrid make_cells(const aoi::Bounds& bounds) {
+  constexpr std::size_t kCellsMax = std::size_t{1} << 20;
+  float cell_m = 8;
+  while (cell_m < kTileM && CellGrid(bounds, cell_m).size() > kCellsMax) cell_m *= 2;
+  return CellGrid(bounds, cell_m);
+}
 
 }  // namespace
 
-Replicas::Replicas(const aoi::Bounds& bounds) : grid_(bounds), cells_(grid_.size()) {}
+Replicas::Replicas(const aoi::Bounds& bounds)
+    : cells_(make_cells(bounds)),
+      tiles_(bounds, kTileM),
+      watchers_(cells_.size()),
+      watched_(cells_.size()),
+      first_in_tile_(tiles_.size(), kNone) {}
 
 std::string_view Replicas::name_at(ReplicaIndex index) const {
   const auto found = names_.find(index);
@@ -76,7 +93,7 @@ void Replicas::set_anchor(ReplicaIndex index, const proto::Anchor& anchor, proto
 
 void Replicas::update_some_cells(proto::Tick tick) {
   const std::size_t turn = static_cast<std::uint64_t>(tick) % kCellUpdateTicks;
-  const auto update = [&](const std::vector<Replica>& npcs, ReplicaIndex first) {
+  const auto update = [&](const base::AlignedVector<Replica>& npcs, ReplicaIndex first) {
     for (std::size_t run = turn * kCellUpdateRun; run < npcs.size();
          run += kCellUpdateTicks * kCellUpdateRun) {
       for (std::size_t row = run; row < std::min(run + kCellUpdateRun, npcs.size()); ++row) {
@@ -90,48 +107,63 @@ void Replicas::update_some_cells(proto::Tick tick) {
 
 bool Replicas::is_near(const Replica& npc) const {
   const auto velocity = npc.anchor.velocity_mm_per_tick;
-  return cells_[npc.cell].watchers > 0 ||
+  return watched_[npc.cell] ||
          std::max(std::abs(velocity.x), std::abs(velocity.z)) > kListedSpeedMaxMmPerTick;
 }
 
 void Replicas::update_cell(ReplicaIndex index, proto::Tick tick) {
   Replica& npc = at(index);
-  const Cell cell = grid_.cell_of(proto::position_at(npc.anchor, tick));
-  if (cell != npc.cell) {
+  const Cell cell = cells_.cell_of(proto::position_at(npc.anchor, tick));
+  if (cell != npc.cell && (npc.cell == kNone || tile_of(cell) != tile_of(npc.cell))) {
     if (npc.cell != kNone) unlink(npc);
-    npc.cell = cell;
     npc.previous = kNone;
-    npc.next = std::exchange(cells_[cell].first, index);
+    npc.next = std::exchange(first_in_tile_[tile_of(cell)], index);
     if (npc.next != kNone) at(npc.next).previous = index;
   }
+  npc.cell = cell;
   if (is_near(npc) != (npc.tracked != kNone)) to_recheck_.push_back(index);
 }
 
 void Replicas::unlink(Replica& npc) {
-  (npc.previous == kNone ? cells_[npc.cell].first : at(npc.previous).next) = npc.next;
+  (npc.previous == kNone ? first_in_tile_[tile_of(npc.cell)] : at(npc.previous).next) = npc.next;
   if (npc.next != kNone) at(npc.next).previous = npc.previous;
 }
 
 void Replicas::watch(CellRect& watched, glm::vec3 centre, float reach_m) {
-  move_watch(watched, grid_.around(centre, reach_m + kWatchMarginM));
+  move_watch(watched, cells_.around(centre, reach_m + kWatchMarginM));
 }
 
 void Replicas::unwatch(CellRect& watched) { move_watch(watched, {}); }
 
 void Replicas::move_watch(CellRect& watched, const CellRect& wanted) {
   if (wanted == watched) return;
-  grid_.for_each(wanted, [this](Cell cell) {
-    if (cells_[cell].watchers++ == 0) recheck(cells_[cell]);
+  absl::InlinedVector<Cell, 64> changed_tiles;
+  const auto set_watched = [&](Cell cell, bool is_watched) {
+    watched_[cell] = is_watched;
+    changed_tiles.push_back(tile_of(cell));
+  };
+  cells_.for_each(wanted, [&](Cell cell) {
+    if (watchers_[cell]++ == 0) set_watched(cell, true);
   });
-  grid_.for_each(watched, [this](Cell cell) {
-    if (--cells_[cell].watchers == 0) recheck(cells_[cell]);
+  cells_.for_each(watched, [&](Cell cell) {
+    if (--watchers_[cell] == 0) set_watched(cell, false);
   });
   watched = wanted;
-}
 
-void Replicas::recheck(const CellState& cell) {
-  for (ReplicaIndex index = cell.first; index != kNone; index = at(index).next)
-    to_recheck_.push_back(index);
+  // The lists are followed side by side, so that their cache misses overlap.
+  std::ranges::sort(changed_tiles);
+  changed_tiles.erase(std::ranges::unique(changed_tiles).begin(), changed_tiles.end());
+  absl::InlinedVector<ReplicaIndex, 64> next;
+  for (const Cell tile : changed_tiles) next.push_back(first_in_tile_[tile]);
+  while (!next.empty()) {
+    next.erase(std::ranges::remove(next, kNone).begin(), next.end());
+    for (ReplicaIndex& index : next) {
+      const Replica& npc = at(index);
+      if (is_near(npc) != (npc.tracked != kNone)) to_recheck_.push_back(index);
+      index = npc.next;
+      if (index != kNone) aoi::prefetch(&at(index));
+    }
+  }
 }
 
 }  // namespace townsfolk::stream

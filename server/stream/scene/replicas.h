@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "aoi/prefetch.h"
+#include "base/aligned_allocator.h"
 #include "proto/changes.h"
 #include "server/stream/cell_grid.h"
 #include "server/stream/scene/property_set.h"
@@ -35,9 +36,9 @@ struct alignas(64) Replica {
   std::uint32_t appearance_seed = 0;
   // kNone while the NPC is far from every view.
   TrackedIndex tracked = kNone;
-  // The cell whose list holds the NPC, or kNone while the NPC is indoors.
+  // The NPC's cell at its last update, or kNone while the NPC is indoors.
   Cell cell = kNone;
-  // The NPC's neighbours in that list.
+  // The NPC's neighbours in the list of that cell's tile.
   ReplicaIndex previous = kNone;
   ReplicaIndex next = kNone;
   proto::NameId role = 0;
@@ -52,9 +53,12 @@ struct alignas(64) Replica {
 };
 static_assert(sizeof(Replica) == 64);
 
-// The replicas of all NPCs that are outdoors, listed by cell, so that an NPC far from all views
-// needs no other work. A walker's cell is updated only every few ticks. A view therefore watches
-// the cells within an extra margin.
+// The replicas of all NPCs that are outdoors, with the cell of each, so that an NPC far from all
+// views needs no other work. A walker's cell is updated only every few ticks. A view therefore
+// watches the cells within an extra margin.
+//
+// Cells are small, so that few NPCs are tracked in vain. The NPCs are listed by larger tiles of
+// cells, because moving from one list to another misses the cache.
 class Replicas {
  public:
   explicit Replicas(const aoi::Bounds& bounds);
@@ -93,7 +97,7 @@ class Replicas {
   // Visits each NPC that is outdoors.
   template <typename Visit>
   void for_each(Visit visit) const {
-    for (const std::vector<Replica>* npcs : {&residents_, &spawned_}) {
+    for (const base::AlignedVector<Replica>* npcs : {&residents_, &spawned_}) {
       for (const Replica& npc : *npcs) {
         if (npc.cell != kNone) visit(npc);
       }
@@ -121,23 +125,24 @@ class Replicas {
   std::vector<ReplicaIndex>& to_recheck() { return to_recheck_; }
 
  private:
-  struct CellState {
-    ReplicaIndex first = kNone;
-    std::uint32_t watchers = 0;
-  };
-
   ReplicaIndex take_spawned_index(proto::NpcId id);
   void update_cell(ReplicaIndex index, proto::Tick tick);
+  Cell tile_of(Cell cell) const { return tiles_.cell_of(cells_.centre_of(cell)); }
   void unlink(Replica& npc);
   void move_watch(CellRect& watched, const CellRect& wanted);
-  void recheck(const CellState& cell);
 
-  CellGrid grid_;
-  std::vector<CellState> cells_;
+  CellGrid cells_;
+  CellGrid tiles_;
+  // By cell: the number of views that watch it.
+  std::vector<std::uint32_t> watchers_;
+  // By cell: whether that is more than 0. Unlike the numbers, these bits stay in the cache.
+  std::vector<bool> watched_;
+  // By tile: the first NPC of its list.
+  std::vector<ReplicaIndex> first_in_tile_;
   // The NPCs of the world file, indoors or outdoors.
-  std::vector<Replica> residents_;
+  base::AlignedVector<Replica> residents_;
   // Creatures and spawned NPCs.
-  std::vector<Replica> spawned_;
+  base::AlignedVector<Replica> spawned_;
   std::vector<proto::NpcId> spawned_ids_;
   absl::flat_hash_map<proto::NpcId, ReplicaIndex> spawned_indices_;
   std::vector<ReplicaIndex> free_indices_;

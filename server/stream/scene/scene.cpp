@@ -62,7 +62,11 @@ void Scene::apply(const proto::Changes& changes) {
   }
   apply_appearances(changes);
   apply_anchors(changes.anchors);
-  for (const proto::DoingChange& change : changes.doings) apply_doing(change);
+  for (std::size_t row = 0; row < changes.doings.size(); ++row) {
+    constexpr std::size_t kFetchAhead = 16;
+    replicas_.prefetch(changes.doings[std::min(row + kFetchAhead, changes.doings.size() - 1)].npc);
+    apply_doing(changes.doings[row]);
+  }
   for (const proto::PlaceEvent& event : changes.place_events) apply_place_event(event);
   for (const proto::NpcEvent& event : changes.npc_events) {
     const TrackedIndex tracked = find_tracked(event.npc);

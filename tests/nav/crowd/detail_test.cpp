@@ -20,7 +20,7 @@ std::vector<float> patrol_times(const std::function<void(Scene&)>& set_watch) {
     scene.run(120, [&] {
       still_ticks =
           std::exchange(last, scene.where(guard)) == scene.where(guard) ? still_ticks + 1 : 0;
-      EXPECT_LT(still_ticks, kLongStepTicks);
+      EXPECT_LT(still_ticks, 3);
       set_watch(scene);
     });
     times.push_back(scene.seconds());
@@ -101,17 +101,122 @@ TEST(SlowDetail, AndSoTheyDoAmongOthersWhereThereIsNoThrong) {
   EXPECT_NEAR(total_s[1] / total_s[0], 1, 0.05);
 }
 
-TEST(Detail, AWalkerIsWhereItsVelocityLedAtTheStepThatItBecomesWatched) {
-  for (int hidden_ticks = 100; hidden_ticks < 100 + kLongStepTicks; ++hidden_ticks) {
+TEST(Detail, AnUnwatchedWalkerIsSeldomUpdatedAndAlwaysWhereItsVelocityLed) {
+  for (int hidden_ticks = 600; hidden_ticks < 600 + kLongStepTicks; hidden_ticks += 5) {
     Scene scene(grid_of({{0, 0, 100, 4}}));
+    const auto expect_on_time = [&] {
+      EXPECT_NEAR(scene.where(0).x, 1 + 1.2F * scene.seconds(), 0.002);
+      EXPECT_EQ(scene.crowd.coordinates(0), scene.crowd.position(0).position);
+    };
     scene.watch({});
     scene.send(scene.crowd.add(7, scene.at({1, 2}), 1.2F), {99, 2});
     int listed = 0;
-    while (scene.ticks < hidden_ticks) listed += scene.step().changed.size();
-    EXPECT_LE(listed, 2 + hidden_ticks / kLongStepTicks + 1);
+    while (scene.ticks < hidden_ticks) {
+      listed += scene.step().changed.size();
+      expect_on_time();
+    }
+    EXPECT_LE(listed, hidden_ticks / 50);
     EXPECT_NEAR(scene.crowd.velocity(0).x, 1.2F, 1e-4);
-    scene.watch({{10, 2}});
-    scene.run_for(1, [&] { EXPECT_NEAR(scene.where(0).x, 1 + 1.2F * scene.seconds(), 0.002); });
+    scene.watch({{40, 2}});
+    scene.run_for(1, [&] {
+      EXPECT_TRUE(scene.crowd.is_watched(0));
+      expect_on_time();
+    });
+  }
+}
+
+// Sends each agent somewhere, and again whenever it has arrived.
+void wander(Scene& scene, Random& random, float pace_max = 1) {
+  for (AgentIndex agent = 0; agent < scene.crowd.size(); ++agent) {
+    if (scene.crowd.state(agent) != MoveState::kStanding) continue;
+    scene.crowd.go(agent,
+                   {.point = scene.mesh.random_point(random), .pace = random.between(1, pace_max)});
+  }
+}
+
+float square_distance_m(glm::vec2 a, glm::vec2 b) {
+  return std::max(std::abs(a.x - b.x), std::abs(a.y - b.y));
+}
+
+TEST(Detail, JustThoseOnWatchedGroundAreAtFullDetail) {
+  Scene scene(small_town(160, 1));
+  Random random(1, 0, purpose("walks"));
+  for (int walker = 0; walker < 400; ++walker) scene.add_at(scene.mesh.random_point(random));
+  while (scene.ticks < 600) {
+    // The viewer walks, and jumps once.
+    const glm::vec2 viewer(30 + 0.07F * scene.ticks, scene.ticks < 300 ? 40 : 110);
+    scene.watch({viewer}, 20);
+    if (scene.ticks % 200 == 100) wander(scene, random);
+    scene.step();
+    const bool has_settled = scene.ticks % 300 > 10;
+    for (AgentIndex agent = 0; agent < scene.crowd.size(); ++agent) {
+      const float away_m = square_distance_m(scene.where(agent), viewer);
+      const bool watched = scene.crowd.is_watched(agent);
+      ASSERT_TRUE(watched || away_m > 19.9F) << agent << " at step " << scene.ticks;
+      ASSERT_TRUE(!watched || away_m < 25 || !has_settled) << agent << " at step " << scene.ticks;
+    }
+  }
+}
+
+TEST(Detail, FindsEveryoneNearAPointWatchedOrNot) {
+  Scene scene(small_town(160, 1));
+  scene.watch({{50, 50}}, 30);
+  Random random(1, 0, purpose("queries"));
+  for (int walker = 0; walker < 300; ++walker) scene.add_at(scene.mesh.random_point(random));
+  std::size_t total = 0;
+  std::vector<AgentIndex> found;
+  scene.run_for(40, [&] {
+    wander(scene, random, 6);
+    scene.crowd.teleport(random.below(300), scene.mesh.random_point(random));
+    scene.crowd.stop(random.below(300));
+    scene.crowd.set_present(random.below(300), random.below(4) != 0);
+    const glm::vec2 centre{random.between(-20, 180), random.between(-20, 180)};
+    const float reach_m = random.between(0, 40);
+    for (const auto whom : {Crowd::Whom::kPresent, Crowd::Whom::kPresentAndAbsent}) {
+      std::vector<AgentIndex> expected;
+      for (AgentIndex agent = 0; agent < scene.crowd.size(); ++agent) {
+        const bool counts =
+            whom != Crowd::Whom::kPresent || scene.crowd.state(agent) != MoveState::kAbsent;
+        if (counts && square_distance_m(xz(scene.crowd.coordinates(agent)), centre) <= reach_m) {
+          expected.push_back(agent);
+        }
+      }
+      scene.crowd.find_near(centre, reach_m, whom, found);
+      EXPECT_EQ(found, expected);
+      total += found.size();
+    }
+  });
+  EXPECT_GT(total, 10'000);
+}
+
+TEST(Detail, FindsEachAgentOnceWhereFarTilesShareAList) {
+  MeshData strip;
+  for (const glm::vec2 corner : {glm::vec2(0, 0), {16'000, 0}, {16'000, 8}, {0, 8}}) {
+    strip.edges.push_back({corner, 0, kNoPolygon});
+  }
+  strip.first_edge.push_back(4);
+  Scene scene(strip);
+  scene.add({100, 4});
+  scene.add({100 + 8192, 4});
+  std::vector<AgentIndex> found;
+  scene.crowd.find_near({100, 4}, 5, Crowd::Whom::kPresent, found);
+  EXPECT_EQ(found, std::vector<AgentIndex>{0});
+  scene.crowd.find_near({100, 4}, INFINITY, Crowd::Whom::kPresent, found);
+  EXPECT_EQ(found, (std::vector<AgentIndex>{0, 1}));
+  scene.crowd.find_near({NAN, 4}, 5, Crowd::Whom::kPresent, found);
+  EXPECT_TRUE(found.empty());
+}
+
+TEST(Detail, AnUnwatchedWalkerDoesNotPassThroughANewBlock) {
+  for (int closing_tick = 100; closing_tick < 300; closing_tick += 7) {
+    Scene scene(grid_of({{0, 0, 100, 4}}));
+    scene.watch({});
+    scene.send(scene.add({1, 2}), {99, 2});
+    while (scene.ticks < closing_tick) scene.step();
+    const float gate_x = scene.where(0).x + 2;
+    scene.crowd.set_blocks({{.centre = {gate_x, 0, 2}, .half_m = {0.2F, 3}}});
+    scene.run_for(10, [&] { EXPECT_LT(scene.crowd.coordinates(0).x, gate_x); });
+    EXPECT_GE(scene.where(0).x, gate_x - 2.001F);
   }
 }
 
