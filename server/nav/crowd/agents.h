@@ -126,6 +126,9 @@ struct alignas(64) Walk {
 
 static_assert(sizeof(Walk) == 128 && std::is_trivially_copyable_v<Walk>);
 
+// What a reader of an agent's exact state has from Crowd::preset().
+enum class Preset : std::uint8_t { kNothing, kFacing, kFacingAndTrip };
+
 // The state of all agents. In a parallel phase, a thread changes only the agent that it is working
 // on, and marks other agents in the sets.
 struct Agents {
@@ -213,7 +216,8 @@ struct Agents {
 
   // agents_saved.cpp. Reading the shared state makes everyone absent, until its own is read.
   void serialize_shared(StateStream& stream);
-  void serialize(AgentIndex agent, StateStream& stream);
+  // A writer leaves out what `preset` says that the reader has already.
+  void serialize(AgentIndex agent, StateStream& stream, Preset preset);
   // Copies all that serialize() and the questions about one agent read, except the blocks. The long
   // routes stay the original's, and may be read while its `turn_readers` is above 0.
   void copy_from(const Agents& original);
@@ -267,8 +271,9 @@ struct Agents {
                                      : mesh().slide(body.ground, at);
   }
   void clear();
-  void serialize_body(Body& body, StateStream& stream) const;
-  void serialize_walk(Walk& walk, StateStream& stream);
+  void serialize_turns(Walk& walk, StateStream& stream, Preset preset);
+  void serialize_predicted(AgentIndex agent, StateStream& stream);
+  void check_agent(AgentIndex agent, const StateStream& stream) const;
   static bool suit_each_other(const Body& body, const Walk& walk);
 
   template <typename Self, typename Visit>

@@ -23,6 +23,13 @@ float held_between(float value, float low, float high) {
   return value > low ? std::min(value, high) : low;
 }
 
+void request_turns(Agents& agents, Walk& walk, std::span<const GroundPoint> turns) {
+  agents.reset_turns(walk, turns.size());
+  std::ranges::transform(turns, walk.turns.data(), [](const GroundPoint& turn) {
+    return Turn{xz(turn.position), turn.polygon, false, true};
+  });
+}
+
 }  // namespace
 
 struct Crowd::Parts {
@@ -211,11 +218,7 @@ void Crowd::go_by(std::size_t agent, const Trip& trip) {
   go(agent, trip.goal);
   if (turns.empty() || parts_->agents.bodies[agent].mode != Mode::kAwaiting) return;
   // The route queue checks these turns before the walk starts.
-  Walk& walk = parts_->agents.walks[agent];
-  parts_->agents.reset_turns(walk, turns.size());
-  std::ranges::transform(turns, walk.turns.data(), [](const GroundPoint& turn) {
-    return Turn{xz(turn.position), turn.polygon, false, true};
-  });
+  request_turns(parts_->agents, parts_->agents.walks[agent], turns);
 }
 
 void Crowd::return_to(std::size_t agent, const GroundPoint& spot) {
@@ -430,7 +433,22 @@ std::size_t Crowd::memory_bytes() const {
 }
 
 void Crowd::serialize(std::size_t agent, StateStream& stream) {
-  parts_->agents.serialize(agent, stream);
+  parts_->agents.serialize(agent, stream, Preset::kNothing);
+}
+
+void Crowd::serialize_beyond_preset(std::size_t agent, StateStream& stream) {
+  const bool trip_has_goal = !stream.reading() && goal(agent) && !blocked_spot(agent);
+  parts_->agents.serialize(agent, stream, trip_has_goal ? Preset::kFacingAndTrip : Preset::kFacing);
+}
+
+void Crowd::preset(std::size_t agent, glm::vec2 facing, const std::optional<Trip>& trip) {
+  Walk& walk = parts_->agents.walks[agent];
+  walk.facing = facing;
+  if (!trip) return;
+  walk.goal = trip->goal.point;
+  walk.arrive_m = trip->goal.arrive_m;
+  walk.settle_m = trip->goal.settle_m;
+  request_turns(parts_->agents, walk, trip->turns);
 }
 
 std::shared_ptr<const void> Crowd::keep_routes() const {

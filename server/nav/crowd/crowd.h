@@ -107,6 +107,10 @@ class Crowd {
   // read first, into a crowd of the same size. An agent whose own state is not read is then absent.
   void serialize_shared(StateStream& stream);
   void serialize(std::size_t agent, StateStream& stream);
+  // As serialize(), but without what facing() and trip() give, and the agent's id and speed. To
+  // read it, call reassign() and preset() for the agent first, before serialize_shared().
+  void serialize_beyond_preset(std::size_t agent, StateStream& stream);
+  void preset(std::size_t agent, glm::vec2 facing, const std::optional<Trip>& trip);
 
   // Makes this crowd a copy that is only for saving the agents: it can serialize() each, and say
   // where it is and where it goes. Call finish_copy() before that, on any thread. The copy shares

@@ -8,6 +8,7 @@
 #include <ranges>
 #include <utility>
 
+#include "aoi/prefetch.h"
 #include "base/check.h"
 #include "server/nav/crowd/crowd.h"
 #include "server/sim/snapshot/core.pb.h"
@@ -160,6 +161,12 @@ void Roster::add_sections(Sections& sections, std::function<void()> loaded) {
 bool Roster::save_npc(Slot npc, saved::Home& out, NpcOutput& more) const {
   const PlaceId place = home(npc);
   if (more.record != nullptr) {
+    constexpr std::uint32_t kAhead = 8;
+    if (npc.index() + kAhead < file_slots_ &&
+        world_.homes[npc.index() + kAhead] != world::kNoPlace) {
+      aoi::prefetch(&world_.places[world_.homes[npc.index() + kAhead]]);
+    }
+    more.record->home_number = place == world::kNoPlace ? 0 : place + 1;
     more.record->name = name_of(npc);
     more.record->role = world_.roles[group_of(npc).role];
     more.record->home = place == world::kNoPlace ? std::string_view() : world_.places[place].name;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <glm/vec3.hpp>
 #include <string>
@@ -26,6 +27,8 @@ struct NpcRecord {
   std::string name;
   std::string_view role;  // Or species.
   std::string_view home;  // Or habitat.
+  // A small number that stands for `home`, or 0 if there is none.
+  std::uint32_t home_number = 0;
   std::string_view activity;
   glm::vec3 position{};
   bool indoors = false;

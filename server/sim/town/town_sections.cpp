@@ -94,7 +94,7 @@ class BodySaver {
     } else if (const std::optional<nav::GroundPoint> spot = crowd_.blocked_spot(npc)) {
       SnapshotWriter::write(*spot, *out.mutable_blocked_spot());
     }
-    if (more.exact != nullptr) crowd_.serialize(npc, *more.exact);
+    if (more.exact != nullptr) crowd_.serialize_beyond_preset(npc, *more.exact);
     if (more.record == nullptr) return true;
     more.record->position = position.position;
     more.record->indoors = out.indoors();
@@ -109,14 +109,15 @@ class BodySaver {
 
 void load_body(Town& town, Slot npc, const saved::Body& in, const SnapshotReader& reader) {
   town.entities.set_indoors(npc, in.indoors());
+  const auto trip = in.has_trip() ? std::optional(reader.read(in.trip())) : std::nullopt;
   // The crowd's exact state has all the rest.
-  if (reader.exact) return;
+  if (reader.exact) return town.crowd.preset(npc, {in.facing_x(), in.facing_z()}, trip);
   town.crowd.teleport(npc, reader.read(in.position()));
   town.crowd.face(npc, {in.facing_x(), in.facing_z()});
   if (in.indoors()) return;
   town.crowd.set_present(npc, true);
-  if (in.has_trip()) {
-    town.crowd.go_by(npc, reader.read(in.trip()));
+  if (trip) {
+    town.crowd.go_by(npc, *trip);
   } else if (in.has_blocked_spot()) {
     town.crowd.return_to(npc, reader.read(in.blocked_spot()));
   }
@@ -144,7 +145,7 @@ void add_town_sections(Town& town) {
                                   std::bind_front(load_body, own))
       .exact([&town](StateStream& stream) { town.crowd.serialize_shared(stream); })
       .exact_npcs([&town](Slot npc, StateStream& stream) {
-        town.crowd.serialize(npc, stream);
+        town.crowd.serialize_beyond_preset(npc, stream);
         stream.require(
             town.entities.indoors(npc) == (town.crowd.state(npc) == nav::MoveState::kAbsent),
             "being indoors");

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <zstd.h>
 
+#include <memory>
+
 #include "base/state_stream.h"
 
 namespace townsfolk::store {
@@ -13,8 +15,11 @@ Bytes pack(ByteView bytes) {
                                  bytes.size() / 1'000'000, kPieceBytesMax / 1'000'000));
   }
   Bytes packed(ZSTD_compressBound(bytes.size()));
+  const thread_local std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context(
+      ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (!context) throw std::bad_alloc();
   const std::size_t size =
-      ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1);
+      ZSTD_compressCCtx(context.get(), packed.data(), packed.size(), bytes.data(), bytes.size(), 1);
   if (ZSTD_isError(size) != 0) throw StoreError(ZSTD_getErrorName(size));
   packed.resize(size);
   return packed;

@@ -117,30 +117,25 @@ void RowMaker::add_row(std::size_t table, const Values&... values) {
   Rows& rows = rows_[table];
   const std::size_t cells_max = kRowsPerBatch * sizeof...(values);
   rows.cells.reserve(cells_max);
-  const auto add_cell = [&rows](const auto& value) {
+  const auto cell_of = [&rows](const auto& value) -> Rows::Cell {
     if constexpr (std::is_integral_v<std::remove_cvref_t<decltype(value)>>) {
-      rows.cells.push_back({static_cast<std::int64_t>(value)});
+      return {static_cast<std::int64_t>(value)};
     } else {
-      rows.cells.push_back({std::ssize(rows.texts), value.size()});
       if (!value.empty()) rows.texts += value;
+      return {std::ssize(rows.texts) - std::ssize(value), value.size()};
     }
   };
-  (add_cell(values), ...);
+  rows.cells.insert(rows.cells.end(), {cell_of(values)...});
   if (rows.cells.size() == cells_max) sink_(std::exchange(rows, {table}));
 }
 
-std::int64_t RowMaker::home_of(const sim::NpcRecord& npc) {
-  if (npc.home.empty()) return 0;
-  const auto [entry, is_new] = homes_.try_emplace(address_of(npc.home), homes_.size() + 1);
-  if (is_new) add_row(kNpcHomes, entry->second, npc.home);
-  return entry->second;
-}
-
 std::int64_t RowMaker::class_of(const sim::NpcRecord& npc) {
-  const auto [entry, is_new] = classes_.try_emplace(
-      {address_of(npc.role), address_of(npc.activity), npc.indoors, npc.creature}, classes_.size());
+  const Class key{address_of(npc.role), address_of(npc.activity), npc.indoors, npc.creature};
+  if (last_class_.second >= 0 && key == last_class_.first) return last_class_.second;
+  const auto [entry, is_new] = classes_.try_emplace(key, classes_.size());
   if (is_new)
     add_row(kNpcClasses, entry->second, npc.role, npc.activity, npc.indoors, npc.creature);
+  last_class_ = *entry;
   return entry->second;
 }
 
@@ -152,10 +147,12 @@ std::int64_t RowMaker::layout_of(const sim::NpcRecord& npc) {
     layout_.push_back(address_of(attribute.kind));
     layout_.push_back(address_of(attribute.name));
   }
+  if (layout_ == last_layout_.first) return last_layout_.second;
   const auto [entry, is_new] = layouts_.try_emplace(layout_, layouts_.size() + 1);
   for (std::size_t i = 0; is_new && i < npc.attributes.size(); ++i) {
     add_row(kNpcLayouts, entry->second, i, npc.attributes[i].kind, npc.attributes[i].name);
   }
+  last_layout_ = *entry;
   return entry->second;
 }
 
@@ -168,12 +165,16 @@ void RowMaker::add(const sim::NpcRecord& npc) {
   if (!values_.empty()) values_ += ']';
   const auto centimetres = [&](int axis) { return std::llround(npc.position[axis] * 100.0); };
   const std::int64_t its_class = class_of(npc);
-  const std::int64_t home = home_of(npc);
-  add_row(kNpcRows, npc.id, npc.name, its_class, home, centimetres(0), centimetres(1),
+  if (npc.home_number >= homes_.size()) homes_.resize(2 * npc.home_number + 1);
+  homes_[npc.home_number] = npc.home;
+  add_row(kNpcRows, npc.id, npc.name, its_class, npc.home_number, centimetres(0), centimetres(1),
           centimetres(2), layout_of(npc), values_);
 }
 
 void RowMaker::finish() {
+  for (std::size_t number = 1; number < homes_.size(); ++number) {
+    if (!homes_[number].empty()) add_row(kNpcHomes, number, homes_[number]);
+  }
   for (Rows& rows : rows_) sink_(std::move(rows));
 }
 

@@ -44,8 +44,8 @@ class RowMaker {
  private:
   // A record's texts last as long as the world, so their addresses tell them apart.
   using Text = std::pair<const void*, std::size_t>;
+  using Class = std::tuple<Text, Text, bool, bool>;
 
-  std::int64_t home_of(const sim::NpcRecord& npc);
   std::int64_t class_of(const sim::NpcRecord& npc);
   std::int64_t layout_of(const sim::NpcRecord& npc);
   template <typename... Values>
@@ -54,9 +54,13 @@ class RowMaker {
   std::function<void(Rows)> sink_;
   // By table.
   std::vector<Rows> rows_;
-  absl::flat_hash_map<Text, std::int64_t> homes_;
-  absl::flat_hash_map<std::tuple<Text, Text, bool, bool>, std::int64_t> classes_;
+  // By NpcRecord::home_number.
+  std::vector<std::string_view> homes_;
+  absl::flat_hash_map<Class, std::int64_t> classes_;
   absl::flat_hash_map<std::vector<Text>, std::int64_t> layouts_;
+  // Those of the last record, which the next is likely to share.
+  std::pair<Class, std::int64_t> last_class_{{}, -1};
+  std::pair<std::vector<Text>, std::int64_t> last_layout_;
   std::vector<Text> layout_;
   std::string values_;
 };

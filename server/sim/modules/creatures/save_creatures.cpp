@@ -194,6 +194,7 @@ void describe_creature(const CapturedEcosystem& ecosystem, const world::World& w
   record.id = creature.id;
   record.role = species.name;
   record.home = ecosystem.rules.habitats[body.habitat].name;
+  record.home_number = world.places.size() + 1 + body.habitat;
   record.activity = ecosystem.entities.activity_name(slot, world);
   record.position = body.position_at(ecosystem.tick);
   record.attributes = {{"trait", "sex", std::string_view(body.female ? "female" : "male")},
