@@ -1,61 +1,64 @@
 #include "proto/motion_codec.h"
 
-#include <algorithm>
+#include <functional>
+#include <vector>
 
+#include "proto/wire_writer.h"
 #include "townsfolk/v1/frame.pb.h"
 
 namespace townsfolk::proto {
-namespace {
-
-template <typename Number, typename Read>
-void fill_column(google::protobuf::RepeatedField<Number>* column, std::span<const Motion> motions,
-                 Read read) {
-  const auto rows = static_cast<int>(motions.size());
-  column->Reserve(rows);
-  std::ranges::transform(motions, column->AddNAlreadyReserved(rows), read);
-}
-
-// Level ground needs no heights.
-void drop_if_all_zero(google::protobuf::RepeatedField<std::int32_t>* column) {
-  if (std::ranges::all_of(*column, [](std::int32_t value) { return value == 0; })) column->Clear();
-}
-
-}  // namespace
 
 void encode_motions(std::span<const Motion> motions, Tick frame_tick, glm::vec3 near,
-                    v1::Motions& columns) {
+                    WireWriter& out) {
+  using Columns = v1::Motions;
   if (motions.empty()) return;
   // Taking the height from a body, and not from the viewer, makes a level floor all zeros.
   const glm::ivec3 origin_m(round_to_int(near.x), motions.front().anchor.position_cm.y / 100,
                             round_to_int(near.z));
-  columns.set_origin_x_m(origin_m.x);
-  columns.set_origin_y_m(origin_m.y);
-  columns.set_origin_z_m(origin_m.z);
+  const glm::ivec3 origin_cm = origin_m * 100;
 
-  const auto offset = [origin_cm = origin_m * 100](int axis) {
-    return [=](const Motion& row) { return row.anchor.position_cm[axis] - origin_cm[axis]; };
+  thread_local std::vector<std::uint32_t> headings;
+  std::vector<std::uint32_t> teleported_rows;
+  headings.resize(motions.size());
+  std::uint32_t* next_heading = headings.data();
+  int any_height = 0;
+  int any_climb = 0;
+  for (std::uint32_t row = 0; row < motions.size(); ++row) {
+    const Anchor& anchor = motions[row].anchor;
+    any_height |= anchor.position_cm.y - origin_cm.y;
+    any_climb |= anchor.velocity_mm_per_tick.y;
+    *next_heading = anchor.heading;
+    next_heading += anchor.moving() ? 0 : 1;
+    if (motions[row].teleported) teleported_rows.push_back(row);
+  }
+
+  const auto offset = [](int axis, int origin) {
+    return [=](const Motion& row) {
+      return WireWriter::zigzag(row.anchor.position_cm[axis] - origin);
+    };
   };
   const auto velocity = [](int axis) {
-    return [=](const Motion& row) { return row.anchor.velocity_mm_per_tick[axis]; };
+    return [=](const Motion& row) {
+      return WireWriter::zigzag(row.anchor.velocity_mm_per_tick[axis]);
+    };
   };
-  fill_column(columns.mutable_handles(), motions, &Motion::handle);
-  fill_column(columns.mutable_x_cm(), motions, offset(0));
-  fill_column(columns.mutable_y_cm(), motions, offset(1));
-  fill_column(columns.mutable_z_cm(), motions, offset(2));
-  fill_column(columns.mutable_velocity_x(), motions, velocity(0));
-  fill_column(columns.mutable_velocity_y(), motions, velocity(1));
-  fill_column(columns.mutable_velocity_z(), motions, velocity(2));
-  fill_column(columns.mutable_ages(), motions, [frame_tick](const Motion& row) {
+  out.number(Columns::kOriginXMFieldNumber, WireWriter::zigzag(origin_m.x));
+  out.number(Columns::kOriginYMFieldNumber, WireWriter::zigzag(origin_m.y));
+  out.number(Columns::kOriginZMFieldNumber, WireWriter::zigzag(origin_m.z));
+  out.column(Columns::kHandlesFieldNumber, motions, [](const Motion& row) { return row.handle; });
+  out.column(Columns::kXCmFieldNumber, motions, offset(0, origin_cm.x));
+  if (any_height != 0) out.column(Columns::kYCmFieldNumber, motions, offset(1, origin_cm.y));
+  out.column(Columns::kZCmFieldNumber, motions, offset(2, origin_cm.z));
+  out.column(Columns::kVelocityXFieldNumber, motions, velocity(0));
+  if (any_climb != 0) out.column(Columns::kVelocityYFieldNumber, motions, velocity(1));
+  out.column(Columns::kVelocityZFieldNumber, motions, velocity(2));
+  out.column(Columns::kAgesFieldNumber, motions, [frame_tick](const Motion& row) {
     const auto age = static_cast<std::uint32_t>(ticks_since(row.anchor, frame_tick));
-    return row.anchor.moving() ? age : std::min<std::uint32_t>(age, kStandingAgeMax);
+    return age > kStandingAgeMax && !row.anchor.moving() ? kStandingAgeMax : age;
   });
-  drop_if_all_zero(columns.mutable_y_cm());
-  drop_if_all_zero(columns.mutable_velocity_y());
-
-  for (std::uint32_t row = 0; row < motions.size(); ++row) {
-    if (!motions[row].anchor.moving()) columns.add_headings(motions[row].anchor.heading);
-    if (motions[row].teleported) columns.add_teleported_rows(row);
-  }
+  out.column(Columns::kHeadingsFieldNumber, std::span(headings.data(), next_heading),
+             std::identity());
+  out.column(Columns::kTeleportedRowsFieldNumber, teleported_rows, std::identity());
 }
 
 }  // namespace townsfolk::proto

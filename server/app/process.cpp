@@ -10,6 +10,7 @@
 #include <random>
 #include <utility>
 
+#include "aoi/cpu_quota.h"
 #include "server/app/log.h"
 #include "server/net/transport/system.h"
 
@@ -17,6 +18,11 @@ namespace townsfolk::app {
 namespace {
 
 constexpr std::chrono::milliseconds kSighupPollPeriod{100};
+// One thread reads the sockets and applies the changes, so more threads than these gain little.
+constexpr int kStreamThreadsUsual = 8;
+constexpr std::uint64_t kSpareSocketsMax = 500;
+// A server with room for fewer clients than this gives a warning.
+constexpr std::uint64_t kClientsExpected = 10'000;
 
 sigset_t only_sighup() {
   sigset_t signals;
@@ -52,6 +58,9 @@ Process::Process(const ServeOptions& options, Pages pages)
 }
 
 absl::Status Process::listen() {
+  helpers_ = network().start_helpers(
+      options_.stream_threads != 0 ? options_.stream_threads
+                                   : std::min(aoi::default_thread_count(), kStreamThreadsUsual));
   if (absl::Status status = ports_.listen(); !status.ok()) return status;
   network().on_stop_signal([this] { stop(); });
   network().repeat(kSighupPollPeriod, [this] {
@@ -64,10 +73,12 @@ absl::Status Process::listen() {
 }
 
 stream::Options Process::stream_options() {
-  // A tenth of the sockets is kept for telling further clients that the server is full.
-  const std::uint64_t room = net::raise_socket_limit() * 9 / 10;
+  // Some sockets are kept for HTTP, and for telling further clients that the server is full.
+  const std::uint64_t sockets = net::raise_socket_limit();
+  const std::uint64_t room = sockets - std::min(sockets / 10, kSpareSocketsMax);
   if (room < stream::kClientsMax) {
-    log_warning(fmt::format("there is room for only {} clients: raise `ulimit -Hn`", room));
+    (room < kClientsExpected ? log_warning : log_info)(
+        fmt::format("there is room for only {} clients: raise `ulimit -Hn`", room));
   }
   std::random_device device;
   return {
@@ -81,7 +92,8 @@ stream::Options Process::stream_options() {
           },
       .admit = [this](std::string_view token,
                       bool local) { return security().admit(token, local); },
-      .player_speed_max_m_s = options_.player_speed_max_m_s};
+      .player_speed_max_m_s = options_.player_speed_max_m_s,
+      .helpers = helpers_};
 }
 
 void Process::open(stream::Stream& stream, std::string summary) {

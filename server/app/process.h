@@ -65,6 +65,7 @@ class Process {
   Throttle close_warnings_{1'000'000};
   Metrics metrics_;
   Ports ports_;
+  stream::Helpers helpers_;
   std::optional<host::Host> host_;
   std::thread network_thread_;
 };

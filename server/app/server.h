@@ -24,6 +24,8 @@ struct ServeOptions {
   std::vector<std::string> allowed_origins;
   SecurityOptions security;
   float player_speed_max_m_s = stream::kPlayerSpeedDefaultMS;
+  // The threads that make frames and write them. 0 chooses by the number of cores.
+  int stream_threads = 0;
 };
 
 // Runs a town in real time for its clients, until SIGTERM or SIGINT. SIGHUP reloads it.

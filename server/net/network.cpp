@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <csignal>
@@ -141,7 +142,7 @@ struct Network::State {
     if (auto pass = enter(peer, port.connections() >= connections_max)) {
       const bool own_user = peer.is_loopback() && peer_is_own_user(socket.native_handle());
       open_connection(std::move(socket), {peer, *std::move(pass), port.place(), own_user},
-                      tls.get(), refusals, std::move(serve));
+                      tls ? &*tls : nullptr, refusals, std::move(serve));
     } else if (&port == &http && probe_place.use_count() <= kProbeConnectionsMax) {
       // An orchestrator's probes often share their address with clients, and it restarts a server
       // that fails them.
@@ -171,7 +172,6 @@ struct Network::State {
 
   AddressLimiter addresses;
   Refusals& refusals;
-  TlsContext::Pointer tls;
   HttpSite site;
   // Each probe-only connection holds a copy of this pointer, which counts them.
   std::shared_ptr<void> probe_place = std::make_shared<char>();
@@ -181,13 +181,29 @@ struct Network::State {
   std::list<asio::steady_timer> repeaters;
   Listener games{io};
   Listener http{io};
+  std::size_t handshake_threads = 1;
+  // Work that waits for these threads holds connections, so the threads must end before `io` does.
+  std::optional<TlsServer> tls;
+  std::optional<asio::thread_pool> helpers;
 };
 
 Network::Network(const AddressLimits& limits, Refusals& refusals)
     : state_(std::make_unique<State>(limits, refusals)) {}
 Network::~Network() = default;
 
-void Network::use_tls(TlsContext::Pointer context) { state_->tls = std::move(context); }
+stream::Helpers Network::start_helpers(std::size_t threads) {
+  state_->handshake_threads = std::max<std::size_t>(threads / 2, 1);
+  if (threads <= 1) return {};
+  return {threads - 1, [&pool = state_->helpers.emplace(threads - 1)](std::function<void()> work) {
+            asio::post(pool, std::move(work));
+          }};
+}
+
+void Network::use_tls(TlsContext::Pointer context) {
+  if (!context) return;
+  if (!state_->tls) state_->tls.emplace(state_->handshake_threads);
+  state_->tls->context = std::move(context);
+}
 
 absl::StatusOr<Address> Network::listen_for_games(const Address& address) {
   return state_->games.listen(address);
@@ -229,7 +245,9 @@ void Network::repeat(std::chrono::milliseconds period, const std::function<void(
   State::repeat(state_->repeaters.emplace_back(state_->io), period, work);
 }
 
-void Network::run() { state_->io.run(); }
+void Network::run() {
+  run_in_batches(state_->io, [this] { return state_->games.connections(); });
+}
 
 void Network::post(std::function<void()> work) { asio::post(state_->io, std::move(work)); }
 

@@ -13,6 +13,7 @@
 #include "server/net/http/http.h"
 #include "server/net/security/refusals.h"
 #include "server/net/security/tls.h"
+#include "server/stream/helpers.h"
 
 namespace townsfolk::net {
 
@@ -24,7 +25,11 @@ class Network {
   Network(const AddressLimits& limits, Refusals& refusals);
   ~Network();
 
-  // Uses TLS for new connections on both ports.
+  // Starts the threads that help a stream to make frames and write them, so that it has `threads`
+  // with the one that calls run(). TLS handshakes get half as many of their own, and at least one.
+  // Call it at most once, before use_tls().
+  stream::Helpers start_helpers(std::size_t threads);
+  // Uses TLS for new connections on both ports. Does nothing if `context` is null.
   void use_tls(TlsContext::Pointer context);
   // Binds the game port. The host must be numeric. Returns the bound address, with the real port in
   // place of 0.

@@ -25,6 +25,17 @@ struct Counters {
   std::uint64_t retries = 0;
   // By proto::CloseReason.
   std::array<std::uint64_t, proto::kCloseReasonNames.size()> closes{};
+
+  bool operator==(const Counters&) const = default;
+  // Adds what another thread counted while it made and sent frames.
+  void add_frame_counts(const Counters& more) {
+    bytes_sent += more.bytes_sent;
+    frames += more.frames;
+    frames_withheld += more.frames_withheld;
+    anchors_sent += more.anchors_sent;
+    updates_deferred += more.updates_deferred;
+    events_dropped += more.events_dropped;
+  }
 };
 
 }  // namespace townsfolk::stream

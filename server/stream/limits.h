@@ -81,7 +81,8 @@ inline constexpr proto::Tick kJumpSpacingTicks = 10;
 inline constexpr proto::Tick kCoastTicks = proto::kTicksPerSecond;
 
 inline constexpr std::size_t kTextBytesMax = 1'024;
-inline constexpr std::size_t kEventsPerFrameMax = 256;
+// A client whose next frame is later than this misses an NPC's event.
+inline constexpr proto::Tick kEventLifeTicks = 2 * proto::kTicksPerSecond;
 inline constexpr std::uint32_t kPlacesPerPageMax = 1'024;
 
 }  // namespace townsfolk::stream

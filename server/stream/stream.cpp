@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "server/stream/replies.h"
-#include "server/stream/session/session.h"
+#include "server/stream/session/frame_pass.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::stream {
@@ -67,12 +67,13 @@ struct Stream::State {
   std::optional<std::int64_t> last_tick_due_us;
   proto::Tick limit_rate_from = 0;
   proto::Tick refreshed_at = 0;
+  // The clients that get a frame in the current pass.
+  std::vector<Turn> turns;
 
-  // Every second client gets a frame in a tick, so the next to get one is usually `client + 2`.
-  void prefetch_after(ClientId client) const {
-    if (client + 4 >= sessions.size()) return;
-    if (sessions[client + 4]) sessions[client + 4]->prefetch();
-    if (sessions[client + 2]) sessions[client + 2]->prefetch_view();
+  void collect_counts() {
+    for (FrameMaker& maker : shared.makers) {
+      shared.counters.add_frame_counts(std::exchange(maker.counters, {}));
+    }
   }
 
   bool stalled(std::int64_t now_us) const {
@@ -224,20 +225,45 @@ void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
   state_->shared.avatars.advance(scene.tick());
   scene.refresh_views();
   state_->refreshed_at = scene.tick();
+  state_->wants_truth = false;
+  advance_sessions(tick_due_us);
+
   std::optional<Sampler> sampler;
   if (truth != nullptr) sampler.emplace(*truth, scene.tick(), scene.bounds());
-  state_->wants_truth = false;
-  for (ClientId client = 0; client < state_->sessions.size(); ++client) {
-    Session* session = state_->sessions[client].get();
+  run_frame_pass(state_->shared, state_->turns, tick_due_us, sampler ? &*sampler : nullptr);
+  state_->collect_counts();
+  for (const Turn& turn : state_->turns) {
+    if (turn.closing) {
+      close(turn.client, *turn.closing);
+    } else {
+      state_->wants_truth |= turn.session->wants_sample();
+    }
+  }
+}
+
+// Does all that needs more than one session's own state, and lists the clients whose turn it is.
+void Stream::advance_sessions(std::int64_t tick_due_us) {
+  constexpr ClientId kPrefetchAhead = 4;
+  const std::vector<std::unique_ptr<Session>>& sessions = state_->sessions;
+  state_->turns.clear();
+  for (ClientId client = 0; client < sessions.size(); ++client) {
+    if (const ClientId coming = client + kPrefetchAhead;
+        coming < sessions.size() && sessions[coming]) {
+      sessions[coming]->prefetch();
+    }
+    Session* session = sessions[client].get();
     if (session == nullptr) continue;
-    state_->prefetch_after(client);
-    if (const auto closing = session->advance(tick_due_us, sampler ? &*sampler : nullptr)) {
+    if (const auto closing = session->advance(tick_due_us)) {
       close(client, *closing);
+      continue;
+    }
+    if (session->take_turn()) {
+      state_->turns.push_back({session, client});
     } else {
       state_->wants_truth |= session->wants_sample();
-      if (session->has_more_to_relay() && std::ranges::count(state_->relaying, client) == 0) {
-        state_->relaying.push_back(client);
-      }
+    }
+    if (session->has_more_to_relay() && std::ranges::count(state_->relaying, client) == 0) {
+      state_->relaying.push_back(client);
     }
   }
 }
@@ -254,6 +280,7 @@ bool Stream::relay_some() {
       relaying.push_back(client);
     }
   }
+  state_->collect_counts();
   return !relaying.empty();
 }
 

@@ -15,6 +15,7 @@
 #include "proto/receipt.h"
 #include "proto/world_info.h"
 #include "server/stream/counters.h"
+#include "server/stream/helpers.h"
 #include "server/stream/link.h"
 #include "server/stream/refusal.h"
 #include "server/stream/request_ticket.h"
@@ -27,7 +28,7 @@ namespace townsfolk::stream {
 
 class Avatars;
 
-inline constexpr std::uint32_t kClientsMax = 10'000;
+inline constexpr std::uint32_t kClientsMax = 25'000;
 // The speed of a galloping horse.
 inline constexpr float kPlayerSpeedDefaultMS = 15;
 
@@ -52,10 +53,14 @@ struct Options {
   // Guests' avatars get their ids from this range, in a cycle. It must be larger than clients_max.
   proto::AvatarId first_guest_id = proto::kAvatarIdChosenMax + 1;
   std::uint32_t guest_id_count = proto::kAvatarIdChosenMax;
+  // With none, the stream does all its work on the calling thread. Clients get the same bytes with
+  // any number.
+  Helpers helpers;
 };
 
 // Serves the protocol to many clients, using only the simulation's changes. It has no socket and no
-// clock: times are the caller's, in microseconds. Calls must not overlap.
+// clock: times are the caller's, in microseconds. Calls must not overlap. The callbacks in Options
+// run on the calling thread.
 class Stream {
  public:
   // `world` must outlive the stream.
@@ -117,6 +122,7 @@ class Stream {
   struct State;
   explicit Stream(std::unique_ptr<State> state);
 
+  void advance_sessions(std::int64_t tick_due_us);
   void close(ClientId client, const proto::Closing& closing);
   void count(const proto::Closing& closing);
 

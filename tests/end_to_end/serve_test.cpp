@@ -178,6 +178,29 @@ TEST_F(SlowServe, BotsFindNoMismatchWhileSilentAndDeafClientsAreClosed) {
   EXPECT_GT(result.at("/speed_mean_m_s"), 0.3);
 }
 
+TEST_F(SlowServe, SeveralThreadsServeAGatheringWhoAllSeeEachOther) {
+  const RunningServer threaded({world, "--threads", "1", "--stream-threads", "3"});
+  Process bots({"bot", "--connect", threaded.game_address(), "--clients", "800", "--for", "6s",
+                "--gather", "--verify", "--json"});
+  EXPECT_EQ(bots.wait(kPatienceS).status, 0) << bots.errors();
+  const auto result = bench::json_numbers(bots);
+  EXPECT_EQ(result.at("/joined"), 800);
+  EXPECT_EQ(result.at("/players_in_view_min"), 799);
+  EXPECT_GT(result.at("/compared"), 0);
+  EXPECT_GT(result.at("/speed_mean_m_s"), 0.8);
+}
+
+TEST_F(SlowServe, IdleBotsStandStillAndStayConnected) {
+  std::vector<std::string> arguments = bot("5", "4s");
+  arguments.emplace_back("--idle");
+  Process bots(arguments);
+  EXPECT_EQ(bots.wait(kPatienceS).status, 0) << bots.errors();
+  const auto result = bench::json_numbers(bots);
+  EXPECT_EQ(result.at("/joined"), 5);
+  EXPECT_GT(result.at("/visible_mean"), 0);
+  EXPECT_EQ(result.at("/speed_mean_m_s"), 0);
+}
+
 TEST_F(SlowServe, AfterASuspensionItGoesOnInOrdinaryStepsWithItsClients) {
   Process bots(bot("5", "6s"));
   ASSERT_TRUE(wait_until([&] { return metric("townsfolk_frames_total") > 10; }, kPatienceS));

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "proto/motion_codec.h"
+#include "proto/wire_writer.h"
 #include "tools/sdk/cpp/decode.h"
 #include "townsfolk/v1/frame.pb.h"
 
@@ -50,6 +51,16 @@ std::vector<Motion> random_motions(Tick tick, float height_m) {
   return motions;
 }
 
+// Also checks that the bytes are those which Protobuf's own code writes for the same values.
+v1::Motions encoded(const std::vector<Motion>& motions, Tick frame_tick, glm::vec3 near) {
+  WireWriter writer;
+  encode_motions(motions, frame_tick, near, writer);
+  v1::Motions columns;
+  EXPECT_TRUE(columns.ParseFromString(std::string(writer.bytes())));
+  EXPECT_EQ(columns.SerializeAsString(), writer.bytes());
+  return columns;
+}
+
 std::vector<Motion> decoded(const v1::Motions& columns, Tick frame_tick) {
   std::vector<Motion> motions;
   client::decode_motions(client::Message(columns.SerializeAsString()), frame_tick, motions);
@@ -59,21 +70,19 @@ std::vector<Motion> decoded(const v1::Motions& columns, Tick frame_tick) {
 TEST(MotionCodec, GivesBackExactlyWhatItWasGiven) {
   for (const float height_m : {0.0F, 12.0F}) {
     const std::vector<Motion> motions = random_motions(5000, height_m);
-    v1::Motions columns;
-    encode_motions(motions, 5000, {1000, 0, 0}, columns);
-    EXPECT_EQ(decoded(columns, 5000), motions);
+    // From the second origin, each offset takes three bytes or more.
+    for (const float near_x : {1000.0F, -30'000.0F}) {
+      EXPECT_EQ(decoded(encoded(motions, 5000, {near_x, 0, 0}), 5000), motions);
+    }
   }
 }
 
 TEST(MotionCodec, TakesUnderNineBytesAnAnchorOnLevelGround) {
-  v1::Motions columns;
-  encode_motions(random_motions(5000, 0), 5000, {1000, 1.7F, 0}, columns);
-  EXPECT_LT(columns.ByteSizeLong(), 900);
+  EXPECT_LT(encoded(random_motions(5000, 0), 5000, {1000, 1.7F, 0}).ByteSizeLong(), 900);
 }
 
 TEST(MotionCodec, RefusesColumnsThatDoNotFitTogether) {
-  v1::Motions whole;
-  encode_motions(random_motions(9, 3), 9, {}, whole);
+  const v1::Motions whole = encoded(random_motions(9, 3), 9, {});
   const std::vector<void (*)(v1::Motions&)> damages = {
       [](v1::Motions& columns) { columns.add_handles(1); },
       [](v1::Motions& columns) { columns.mutable_y_cm()->RemoveLast(); },

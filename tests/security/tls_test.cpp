@@ -114,6 +114,26 @@ TEST_F(SlowTls, ACertificateIsRenewedWithoutARestart) {
               std::time(nullptr) + 86'400, 100);
 }
 
+TEST_F(SlowTls, ManyHandshakesAtOnceAllSucceedAndAStopInTheirMidstIsClean) {
+  start_with_tls({"--stream-threads", "4"});
+  const auto bot = [&](const char* duration) {
+    return std::vector<std::string>{"bot",      "--connect",     server().game_address(),
+                                    "--tls-ca", tls.certificate, "--clients",
+                                    "600",      "--for",         duration,
+                                    "--json"};
+  };
+  bench::Process bots(bot("5s"));
+  EXPECT_EQ(bots.wait(kLongEnoughS).status, 0) << bots.errors();
+  EXPECT_EQ(bench::json_numbers(bots).at("/joined"), 600);
+
+  const auto clients = [&] { return server().metrics().at("townsfolk_clients"); };
+  ASSERT_TRUE(bench::wait_until([&] { return clients() == 0; }, kLongEnoughS));
+  const bench::Process more(bot("1min"));
+  ASSERT_TRUE(bench::wait_until([&] { return clients() > 0; }, kLongEnoughS));
+  server().process().signal(SIGTERM);
+  EXPECT_EQ(server().process().wait(kLongEnoughS).status, 0) << log();
+}
+
 TEST_F(Tls, WrongFilesStartNothing) {
   const ScratchFolder elsewhere;
   const auto serve = [&](std::vector<std::string> more, int status) {

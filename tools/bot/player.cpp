@@ -12,6 +12,9 @@ constexpr std::int64_t kSampleEveryUs = 2'000'000;
 constexpr float kPatienceS = 5;
 // A longer pause means that the machine stalled, so the player does not walk further for it.
 constexpr float kStrideMaxS = 0.5F;
+constexpr std::int64_t kIdleStepUs = 1'000'000;
+// Players who gather keep to a square this wide, so that each is well within the others' range.
+constexpr float kGatherSideInRanges = 0.8F;
 
 }  // namespace
 
@@ -35,11 +38,13 @@ absl::Status Player::receive(std::string_view bytes, std::int64_t now_us) {
 }
 
 std::string Player::step(std::int64_t now_us) {
+  const bool rests = options_.manner == Manner::kIdle && joined_;
+  if (rests && now_us - stepped_at_us_ < kIdleStepUs - kStepUs / 2) return {};
   const float elapsed_s = static_cast<float>(now_us - stepped_at_us_) / 1e6F;
   stepped_at_us_ = now_us;
   eager_ = false;
-  if (walker_ && client_.last_frame()) walk(elapsed_s);
-  if (walker_) client_.move(walker_->pose(), options_.range_m);
+  if (walker_ && client_.last_frame()) move(elapsed_s);
+  if (walker_) client_.move(pose(), options_.range_m);
   if (options_.verify && client_.last_frame() && now_us >= next_sample_at_us_) {
     next_sample_at_us_ = now_us + kSampleEveryUs;
     client_.request_sample();
@@ -47,7 +52,23 @@ std::string Player::step(std::int64_t now_us) {
   return client_.take_output(now_us);
 }
 
-void Player::walk(float elapsed_s) {
+std::uint32_t Player::players_in_view() const {
+  std::uint32_t count = 0;
+  client_.replica().for_each_body(
+      [&](const client::Body& body) { count += body.kind == client::Body::Kind::kAvatar ? 1 : 0; });
+  return count;
+}
+
+void Player::move(float elapsed_s) {
+  const float stride_s = std::min(elapsed_s, kStrideMaxS);
+  if (options_.manner == Manner::kWalk) follow_npcs(stride_s);
+  if (wanderer_) wanderer_->step(stride_s);
+  tally_.player_seconds += elapsed_s;
+  tally_.visible_npc_seconds += static_cast<double>(client_.replica().npc_count()) * elapsed_s;
+  tally_.walked_m += glm::length(pose().velocity_m_s) * stride_s;
+}
+
+void Player::follow_npcs(float stride_s) {
   // Frames with no changes are not sent, so the last one's tick may be a second old.
   const client::FrameInfo& frame = *client_.last_frame();
   const auto frame_time_us = static_cast<double>(frame.server_time_us);
@@ -56,17 +77,13 @@ void Player::walk(float elapsed_s) {
       1e6;
   const auto ticks = static_cast<proto::Tick>(std::clamp(since_frame_s, 0.0, 1.0) *
                                               client_.welcome()->ticks_per_second);
-  const float stride_s = std::min(elapsed_s, kStrideMaxS);
   walker_->step(client_.replica(), frame.tick + ticks, stride_s);
   if (walker_->stranded_s() > kPatienceS && !awaiting_place_) ask_for_a_place();
-
-  tally_.player_seconds += elapsed_s;
-  tally_.visible_npc_seconds += static_cast<double>(client_.replica().npc_count()) * elapsed_s;
-  tally_.walked_m += glm::length(walker_->pose().velocity_m_s) * stride_s;
 }
 
 void Player::ask_for_a_place() {
-  Random random(options_.seed, number_, purpose("bot's start"), places_asked_++);
+  const std::uint32_t chooser = options_.manner == Manner::kGather ? 0 : number_;
+  Random random(options_.seed, chooser, purpose("bot's start"), places_asked_++);
   client_.request_places(random.below(client_.welcome()->place_count), 1);
   awaiting_place_ = true;
 }
@@ -82,6 +99,13 @@ void Player::on_places(const std::vector<client::Place>& places) {
   eager_ = !walker_;
   awaiting_place_ = false;
   walker_.emplace(places.empty() ? (welcome.low + welcome.high) / 2.0F : places.front().position);
+  if (options_.manner != Manner::kGather) return;
+  // The square lies within the ground's box, if that is large enough.
+  const float side_m = kGatherSideInRanges * options_.range_m;
+  const glm::vec3 half(side_m / 2, 0, side_m / 2);
+  const glm::vec3 centre =
+      glm::max(glm::min(walker_->pose().position, welcome.high - half), welcome.low + half);
+  wanderer_.emplace(centre, side_m, Random(options_.seed, number_, purpose("bot's steps")));
 }
 
 void Player::on_frame(const client::FrameInfo& frame) {

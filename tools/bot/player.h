@@ -16,12 +16,22 @@ namespace townsfolk::bot {
 // How often a player reports its position, with its acknowledgement in the same write.
 inline constexpr std::int64_t kStepUs = 200'000;
 
+enum class Manner : std::uint8_t {
+  // Starts at a place of its own, and walks where NPCs walk.
+  kWalk,
+  // Starts at the same place as all the others, and walks about in sight of them.
+  kGather,
+  // Stands at a place of its own, and reports only once a second.
+  kIdle,
+};
+
 struct PlayerOptions {
   float range_m = 50;
   bool verify = false;
   std::uint64_t seed = 1;
   // A token that names no avatar works for every player.
   std::string token;
+  Manner manner = Manner::kWalk;
 };
 
 // One simulated player, with no socket and no clock. It starts at one of the world's places.
@@ -36,6 +46,7 @@ class Player final : private client::Listener {
   // True if the player cannot finish joining until its output is sent.
   bool eager() const { return eager_; }
 
+  std::uint32_t players_in_view() const;
   const client::Client& client() const { return client_; }
 
  private:
@@ -46,7 +57,9 @@ class Player final : private client::Listener {
   void on_sample(const client::Sample& sample) override;
 
   void ask_for_a_place();
-  void walk(float elapsed_s);
+  const client::Pose& pose() const { return wanderer_ ? wanderer_->pose() : walker_->pose(); }
+  void move(float elapsed_s);
+  void follow_npcs(float stride_s);
 
   std::uint32_t number_;
   PlayerOptions options_;
@@ -62,6 +75,8 @@ class Player final : private client::Listener {
   bool joined_ = false;
   client::Client client_;
   std::optional<Walker> walker_;
+  // If set, it moves the player in place of `walker_`.
+  std::optional<Wanderer> wanderer_;
 };
 
 }  // namespace townsfolk::bot

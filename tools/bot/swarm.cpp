@@ -60,6 +60,8 @@ class Connection {
 
   void finish() {
     if (!player_.client().welcome()) fail("no answer came to the handshake");
+    const std::uint32_t players = player_.players_in_view();
+    tally_.players_in_view_min = std::min(players, tally_.players_in_view_min.value_or(players));
   }
 
  private:
@@ -129,7 +131,7 @@ class Swarm {
     asio::signal_set signals(io_, SIGINT, SIGTERM);
     signals.async_wait([this](ErrorCode, int) { io_.stop(); });
     take_turn();
-    io_.run();
+    net::run_in_batches(io_, [this] { return std::ssize(connections_); });
     for (Connection& connection : connections_) connection.finish();
     return tally_;
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -63,6 +64,8 @@ struct Tally {
   double player_seconds = 0;
   double visible_npc_seconds = 0;
   double walked_m = 0;
+  // The fewest other players that any player had in view at the end.
+  std::optional<std::uint32_t> players_in_view_min;
   Verdict verdict;
 
   // All players share one clock, so the fastest ping of any player gives the best estimate.

@@ -1,5 +1,6 @@
 #include "tools/bot/walker.h"
 
+#include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <limits>
@@ -19,6 +20,15 @@ constexpr float kHopM = 1.2F;
 constexpr float kFollowS = 15;
 // A search reads the whole replica, so searches are spaced out.
 constexpr float kSeekEveryS = 1;
+// A wanderer's next turn is at most this far away along each axis.
+constexpr float kLegM = 2;
+
+// Sets the velocity and the heading from the move that the pose has just made.
+void note_move(client::Pose& pose, glm::vec3 from, float elapsed_s) {
+  pose.velocity_m_s = elapsed_s > 0 ? (pose.position - from) / elapsed_s : glm::vec3(0);
+  if (pose.position != from)
+    pose.heading_rad = std::atan2(pose.velocity_m_s.z, pose.velocity_m_s.x);
+}
 
 }  // namespace
 
@@ -89,10 +99,33 @@ void Walker::walk(float elapsed_s) {
     if (target_ == 0 || target_ + 1 == trail_.size()) forwards_ = target_ == 0;
     if (trail_.size() > 1) target_ = forwards_ ? target_ + 1 : target_ - 1;
   }
-  pose_.velocity_m_s = elapsed_s > 0 ? (pose_.position - from) / elapsed_s : glm::vec3(0);
-  if (pose_.position != from) {
-    pose_.heading_rad = std::atan2(pose_.velocity_m_s.z, pose_.velocity_m_s.x);
+  note_move(pose_, from, elapsed_s);
+}
+
+Wanderer::Wanderer(glm::vec3 centre, float side_m, Random random)
+    : centre_(centre),
+      side_m_(side_m),
+      random_(random),
+      pose_{choose_point(centre, side_m)},
+      target_(choose_point(pose_.position, kLegM)) {}
+
+glm::vec3 Wanderer::choose_point(glm::vec3 near, float reach_m) {
+  for (const int axis : {0, 2}) {
+    near[axis] = random_.between(std::max(near[axis] - reach_m, centre_[axis] - side_m_ / 2),
+                                 std::min(near[axis] + reach_m, centre_[axis] + side_m_ / 2));
   }
+  return near;
+}
+
+void Wanderer::step(float elapsed_s) {
+  const glm::vec3 from = pose_.position;
+  const float stride_m = kWalkingSpeedMS * elapsed_s;
+  if (const float distance_m = glm::distance(from, target_); distance_m > stride_m) {
+    pose_.position += (target_ - from) * (stride_m / distance_m);
+  } else {
+    pose_.position = std::exchange(target_, choose_point(target_, kLegM));
+  }
+  note_move(pose_, from, elapsed_s);
 }
 
 }  // namespace townsfolk::bot

@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "base/random.h"
 #include "tools/sdk/cpp/client.h"
 
 namespace townsfolk::bot {
@@ -37,6 +38,26 @@ class Walker {
   float followed_s_ = 0;
   float until_seeking_s_ = 0;
   float stranded_s_ = 0;
+};
+
+// Walks a player about a square as in a dense crowd, with a turn every second or so. It takes no
+// notice of walls.
+class Wanderer {
+ public:
+  Wanderer(glm::vec3 centre, float side_m, Random random);
+
+  void step(float elapsed_s);
+  const client::Pose& pose() const { return pose_; }
+
+ private:
+  // A random point of the square, within `reach_m` of `near` along each axis.
+  glm::vec3 choose_point(glm::vec3 near, float reach_m);
+
+  glm::vec3 centre_;
+  float side_m_;
+  Random random_;
+  client::Pose pose_;
+  glm::vec3 target_;
 };
 
 }  // namespace townsfolk::bot

@@ -25,6 +25,7 @@ class GameLink : public stream::Link, public std::enable_shared_from_this<GameLi
   void join(bool local);
 
   bool send(std::string_view bytes) final;
+  void prefetch() const final { Connection::prefetch(connection_.get()); }
   void close() final;
   bool allows_message() final;
 

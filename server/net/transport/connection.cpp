@@ -1,13 +1,15 @@
 #include "server/net/transport/connection.h"
 
 #include <array>
+#include <atomic>
 #include <boost/asio/post.hpp>
-#include <optional>
+#include <memory>
 #include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "aoi/prefetch.h"
 #include "server/net/transport/socket.h"
 #include "server/net/transport/system.h"
 
@@ -33,10 +35,11 @@ class SocketConnection final : public Connection,
         socket_(std::move(socket)),
         deadline_(socket_.get_executor()) {}
 
-  void start_handshake(const TlsContext& context, std::function<void(ConnectionPointer)> serve) {
-    tls_.emplace(context);
+  void start_handshake(TlsServer& server, std::function<void(ConnectionPointer)> serve) {
+    tls_ = std::make_unique<TlsSession>(*server.context);
     hang_up_after(kTlsHandshakeTimeout);
-    continue_handshake(std::move(serve), true);
+    in_handshake_ = true;
+    continue_handshake({&server.handshakes, std::move(serve)}, true);
   }
 
   void read(OnBytes on_bytes) override {
@@ -111,27 +114,61 @@ class SocketConnection final : public Connection,
   asio::io_context& io() override { return socket_.get_executor().context(); }
 
  private:
-  void continue_handshake(std::function<void(ConnectionPointer)> then, bool first) {
-    in_handshake_ = true;
-    receive([this, serve = std::move(then), first](std::string_view bytes) {
-      in_handshake_ = false;
-      if (bytes.empty()) return;
-      if (first && !starts_like_tls(bytes)) {
+  struct Handshake {
+    asio::thread_pool* threads;
+    std::function<void(ConnectionPointer)> serve;
+  };
+
+  void continue_handshake(Handshake handshake, bool first) {
+    receive([this, handshake = std::move(handshake), first](std::string_view bytes) {
+      if (bytes.empty()) {
+        in_handshake_ = false;
+      } else if (first && !starts_like_tls(bytes)) {
         tls_.reset();
         arrival().lacks_tls = true;
         unread_ = bytes;
-      } else if (const absl::Status status = decrypt(bytes); !status.ok() && unread_.empty()) {
-        if (!absl::IsCancelled(status))
-          note_refusal(Refusal::kTlsFailed, std::string(status.message()));
-        close();
-        return;
-      } else if (tls_ended_ = !status.ok(); !tls_ended_ && !tls_->established()) {
-        continue_handshake(serve, false);
-        return;
+        end_handshake(handshake);
+      } else {
+        feed_on_other_thread(handshake, bytes);
       }
-      keep_open();
-      serve(shared_from_this());
     });
+  }
+
+  // Until the result is posted back, only the deadline can touch this connection, and it uses
+  // neither the TLS session nor the buffers. The pointer moves along with the work, so that the
+  // connection is destroyed on the network thread.
+  void feed_on_other_thread(const Handshake& handshake, std::string_view bytes) {
+    asio::post(*handshake.threads, [self = shared_from_this(), &network = io(), handshake,
+                                    bytes]() mutable {
+      absl::Status status;
+      if (!self->timed_out_) status = self->tls_->feed(bytes, self->decrypted_);
+      asio::post(network, [self = std::move(self), handshake = std::move(handshake), status] {
+        if (!self->timed_out_) self->after_handshake_step(handshake, status);
+      });
+    });
+  }
+
+  void after_handshake_step(const Handshake& handshake, const absl::Status& status) {
+    transmit(tls_->take_output());
+    unread_ = decrypted_;
+    tls_ended_ = !status.ok();
+    if (tls_ended_ && unread_.empty()) {
+      in_handshake_ = false;
+      if (!absl::IsCancelled(status)) {
+        note_refusal(Refusal::kTlsFailed, std::string(status.message()));
+      }
+      close();
+    } else if (tls_ended_ || tls_->established()) {
+      end_handshake(handshake);
+    } else {
+      continue_handshake(handshake, false);
+    }
+  }
+
+  void end_handshake(const Handshake& handshake) {
+    in_handshake_ = false;
+    keep_open();
+    handshake.serve(shared_from_this());
   }
 
   absl::Status decrypt(std::string_view bytes) {
@@ -176,6 +213,7 @@ class SocketConnection final : public Connection,
 
   void time_out() {
     if (in_handshake_) note_refusal(Refusal::kTlsTimeout, "the TLS handshake took over 5 s");
+    timed_out_ = true;
     hang_up();
   }
 
@@ -215,7 +253,7 @@ class SocketConnection final : public Connection,
   }
 
   Socket socket_;
-  std::optional<TlsSession> tls_;
+  std::unique_ptr<TlsSession> tls_;
   std::string queued_;
   std::size_t queue_start_ = 0;
   bool closing_ = false;
@@ -223,6 +261,7 @@ class SocketConnection final : public Connection,
   bool input_filled_ = false;
   bool in_handshake_ = false;
   bool tls_ended_ = false;
+  std::atomic<bool> timed_out_ = false;
   std::vector<char> input_ = std::vector<char>(kInputBytesMin);
   std::string decrypted_;
   // Points into input_ or decrypted_.
@@ -233,13 +272,19 @@ class SocketConnection final : public Connection,
 
 }  // namespace
 
+void Connection::prefetch(const Connection* connection) {
+  for (std::size_t at = 0; at < sizeof(SocketConnection); at += 64) {
+    aoi::prefetch(reinterpret_cast<const char*>(connection) + at);
+  }
+}
+
 bool Connection::address_allows(std::int64_t messages) {
   if (!arrival_.pass.messages || arrival_.pass.messages->allows(messages, now_us())) return true;
   note_refusal(Refusal::kAddressMessages, "it sends more than `serve --address-messages` allows");
   return false;
 }
 
-void open_connection(Socket socket, Arrival arrival, const TlsContext* tls, Refusals& refusals,
+void open_connection(Socket socket, Arrival arrival, TlsServer* tls, Refusals& refusals,
                      std::function<void(ConnectionPointer)> serve) {
   ErrorCode error;
   if (socket.non_blocking(true, error) || socket.set_option(asio::ip::tcp::no_delay(true), error)) {

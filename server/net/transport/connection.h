@@ -29,7 +29,8 @@ struct Arrival {
 };
 
 // A byte stream to one peer, over TCP or TLS. The code above this interface is compiled once for
-// both, and mostly without Asio. No callback runs inside the call that received it.
+// both, and mostly without Asio. No callback runs inside the call that received it. Another
+// thread may write to it while the network thread uses no connection and runs no callback.
 class Connection {
  public:
   // The bytes are valid until the next read. Empty bytes mean that the connection has ended.
@@ -43,6 +44,8 @@ class Connection {
   virtual void read(OnBytes on_bytes) = 0;
   // Sends what the kernel takes at once, and queues the rest. A failure shows in read().
   virtual void write(std::string_view bytes) = 0;
+  // Starts to load the memory that write() will need, without waiting for any of it.
+  static void prefetch(const Connection* connection);
   // Whether too much is queued for a peer that is not reading.
   virtual bool is_backed_up() const = 0;
   virtual void when_written(std::function<void()> then) = 0;

@@ -4,8 +4,10 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <functional>
 #include <string_view>
+#include <thread>
 
 #include "server/net/security/tls.h"
 #include "server/net/transport/connection.h"
@@ -25,8 +27,30 @@ inline std::string_view write_now(Socket& socket, std::string_view bytes) {
   return error && error != asio::error::would_block ? std::string_view() : bytes.substr(written);
 }
 
+// Runs the event loop until it is stopped. With many connections, each message would wake the
+// thread, which costs more than reading the message. So the thread then pauses whenever it has
+// nothing left to do, and takes all that came meanwhile.
+template <typename CountConnections>
+void run_in_batches(asio::io_context& io, CountConnections count_connections) {
+  constexpr int kConnectionsForPause = 500;
+  constexpr std::chrono::microseconds kPause{500};
+  while (io.run_one() > 0) {
+    io.poll();
+    if (count_connections() >= kConnectionsForPause) std::this_thread::sleep_for(kPause);
+  }
+}
+
+// A server's side of TLS.
+struct TlsServer {
+  explicit TlsServer(std::size_t threads) : handshakes(threads) {}
+
+  TlsContext::Pointer context;
+  // These threads do the arithmetic of handshakes, which would delay frames on the network thread.
+  asio::thread_pool handshakes;
+};
+
 // Calls `serve` once any TLS handshake is over, and never if that fails. `tls` may be null.
-void open_connection(Socket socket, Arrival arrival, const TlsContext* tls, Refusals& refusals,
+void open_connection(Socket socket, Arrival arrival, TlsServer* tls, Refusals& refusals,
                      std::function<void(ConnectionPointer)> serve);
 
 }  // namespace townsfolk::net

@@ -77,10 +77,11 @@ void Sampler::append(const View& view, std::string& out) const {
       write_true_npc(truth_[index], parts.with_room());
     }
   });
-  for (const View::Pending& pending : view.pending) {
-    const proto::NpcId npc = view.seen[pending.handle].npc;
-    if (npc != kNone && pending.ticks_waited(tick_) <= proto::kTicksPerSecond) {
-      parts.with_room().add_waiting_npc_ids(npc);
+  for (const std::vector<Pending>* held : {&view.held_leaves, &view.held_back}) {
+    for (const Pending& pending : *held) {
+      if (pending.npc != kNone && pending.ticks_waited(tick_) <= proto::kTicksPerSecond) {
+        parts.with_room().add_waiting_npc_ids(pending.npc);
+      }
     }
   }
   parts.send(true);

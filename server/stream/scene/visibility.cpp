@@ -4,11 +4,18 @@
 #include <tuple>
 #include <utility>
 
-#include "aoi/prefetch.h"
 #include "server/stream/limits.h"
 #include "server/stream/text.h"
 
 namespace townsfolk::stream {
+namespace {
+
+void move_all(std::vector<std::uint32_t>& from, std::vector<std::uint32_t>& to) {
+  to.insert(to.end(), from.begin(), from.end());
+  from.clear();
+}
+
+}  // namespace
 
 Visibility::Visibility(const aoi::Bounds& bounds, aoi::Interest interest, Counters& counters)
     : bounds_(bounds), counters_(&counters), interest_(std::move(interest)) {}
@@ -43,177 +50,125 @@ bool Visibility::place_view(ViewId viewer, glm::vec3 centre, float range_m) {
 }
 
 void Visibility::close_view(ViewId viewer) {
-  for (const View::Seen& seen : views_[viewer].seen) {
-    if (seen.tracked != kNone) drop_watcher(viewer, seen.tracked);
-  }
   interest_.remove_observer(viewer);
   views_[viewer] = {};
-  free_views_.push_back(viewer);
+  closed_views_.push_back(viewer);
 }
 
 TrackedIndex Visibility::track(TrackedObject object, const proto::Anchor& anchor) {
   if (free_indices_.empty()) {
-    free_indices_.push_back(static_cast<TrackedIndex>(objects_.size()));
-    objects_.emplace_back();
-    anchors_.emplace_back();
-    watchers_.emplace_back();
+    free_indices_.push_back(static_cast<TrackedIndex>(motions_.size()));
+    motions_.emplace_back();
+    details_.emplace_back();
+    change_ticks_.emplace_back();
   }
   const TrackedIndex index = free_indices_.back();
   free_indices_.pop_back();
-  objects_[index] = object;
-  anchors_[index] = anchor;
+  const std::uint32_t now = low_tick();
+  motions_[index] = {anchor, now, now};
+  details_[index] = {object, kNone, now, now, now, now};
   update_position(index);
   return index;
 }
 
-// The interest lists report these leaves again, with no reason. By then leave() finds no watcher.
 void Visibility::untrack(TrackedIndex index, proto::LeaveReason reason) {
-  for (const Watcher& watcher : watchers_[index]) {
-    views_[watcher.viewer].leave(watcher.handle, reason, tick_);
-  }
-  counters_->leaves += watchers_[index].size();
-  watchers_[index].clear();
-  anchors_[index] = {};
+  details_[index].object.leave_reason = reason;
+  motions_[index].anchor = {};
   interest_.remove_entity(index);
-  free_indices_.push_back(index);
+  untracked_.push_back(index);
 }
 
 void Visibility::move(TrackedIndex index, const proto::Anchor& anchor, bool teleported) {
-  anchors_[index] = anchor;
+  motions_[index].anchor = anchor;
+  motions_[index].moved_at = low_tick();
+  change_ticks_[index] = static_cast<std::uint8_t>(tick_);
+  if (teleported) change_details(index).teleported_at = low_tick();
   if (!anchor.moving()) update_position(index);
-  mark(index, teleported ? kMoved | kTeleported : kMoved);
 }
 
 void Visibility::mark(TrackedIndex index, DirtyFlags flags) {
-  for (const Watcher& watcher : watchers_[index]) {
-    views_[watcher.viewer].mark(watcher.handle, index, flags, tick_);
-  }
-}
-
-void Visibility::mark_properties(TrackedIndex index) {
-  for (const Watcher& watcher : watchers_[index]) {
-    View& view = views_[watcher.viewer];
-    if ((view.dirty[watcher.handle] & kEntered) != 0) continue;
-    view.mark(watcher.handle, index, kChangedProperties, tick_);
-  }
+  Details& details = change_details(index);
+  if ((flags & kChangedDoing) != 0) details.doing_at = low_tick();
+  if ((flags & kChangedFeeling) != 0) details.feeling_at = low_tick();
 }
 
 void Visibility::post_event(TrackedIndex index, const proto::NpcEvent& event) {
-  if (watchers_[index].empty()) return;
-  const auto shared = std::make_shared<const proto::NpcEvent>(
-      proto::NpcEvent{event.kind, event.npc, event.avatar, std::string(clip(event.text))});
-  for (const Watcher& watcher : watchers_[index]) {
-    View& view = views_[watcher.viewer];
-    // An event that is addressed to this player is sent first, and has extra room in the queue.
-    const bool addressed = event.avatar == view.avatar;
-    if (view.events.size() >= (addressed ? 2 : 1) * kEventsPerFrameMax) {
-      ++counters_->events_dropped;
-    } else {
-      view.events.push_back({watcher.handle, shared});
-    }
-  }
+  const std::uint64_t number = first_event_ + events_.size();
+  events_.push_back({{event.kind, event.npc, event.avatar, std::string(clip(event.text))},
+                     tick_,
+                     number,
+                     std::exchange(change_details(index).last_event, number)});
+}
+
+Visibility::Details& Visibility::change_details(TrackedIndex index) {
+  change_ticks_[index] = static_cast<std::uint8_t>(tick_);
+  motions_[index].details_at = low_tick();
+  return details_[index];
 }
 
 void Visibility::update_position(TrackedIndex index) {
-  const glm::vec3 position = proto::position_at(anchors_[index], tick_);
+  const glm::vec3 position = proto::position_at(motions_[index].anchor, tick_);
   // The lists cannot refuse this position: it comes from integers and is clamped to the bounds.
   std::ignore = interest_.set_entity(index, std::clamp(position.x, bounds_.min_x, bounds_.max_x),
                                      std::clamp(position.z, bounds_.min_z, bounds_.max_z));
 }
 
 [[gnu::flatten]] void Visibility::update_moving_positions() {
-  for (TrackedIndex index = 0; index < anchors_.size(); ++index) {
-    if (anchors_[index].moving()) update_position(index);
+  for (TrackedIndex index = 0; index < motions_.size(); ++index) {
+    if (motions_[index].anchor.moving()) update_position(index);
   }
 }
 
 void Visibility::refresh(const Replicas& replicas) {
   update_moving_positions();
-  const std::span<const aoi::Event> events = interest_.step();
-  for (std::size_t row = 0; row < events.size(); ++row) {
-    prefetch_for_events(events.subspan(row));
-    const aoi::Event& event = events[row];
-    if (event.change == aoi::Change::kEnter) {
-      enter(event.observer, event.entity, replicas);
-    } else {
-      leave(event.observer, event.entity);
+  const std::span<const aoi::Event> crossings = interest_.step();
+  for (std::size_t row = 0; row < crossings.size(); ++row) {
+    prefetch_for_crossings(crossings.subspan(row));
+    add_crossing(crossings[row], replicas);
+  }
+  move_all(untracked_, free_indices_);
+  move_all(closed_views_, free_views_);
+  for (; !events_.empty() && tick_ - events_.front().tick > kEventLifeTicks; ++first_event_) {
+    events_.pop_front();
+  }
+}
+
+void Visibility::add_crossing(const aoi::Event& crossing, const Replicas& replicas) {
+  View& view = views_[crossing.observer];
+  Details& details = details_[crossing.entity];
+  const TrackedObject object = details.object;
+  const bool is_avatar = object.kind == TrackedObject::Kind::kAvatar;
+  if (!view.placed || (is_avatar && object.id == view.avatar)) return;
+  DirtyFlags flags = kLeft;
+  auto reason = static_cast<std::uint8_t>(object.leave_reason);
+  if (crossing.change == aoi::Change::kEnter) {
+    flags = is_avatar ? kEntered | kMoved : kEntered;
+    reason = static_cast<std::uint8_t>(object.enter_reason);
+    if (object.kind == TrackedObject::Kind::kNpc) {
+      flags |= kMoved | kChangedDoing;
+      details.npc = replicas.id_at(object.id);
     }
   }
+  ++(flags == kLeft ? counters_->leaves : counters_->enters);
+  view.crossings.push_back({kNone, crossing.entity, low_tick(), details.npc, flags, reason});
 }
 
-void Visibility::enter(ViewId viewer, TrackedIndex index, const Replicas& replicas) {
-  View& view = views_[viewer];
-  const TrackedObject object = objects_[index];
-  DirtyFlags flags = kEntered;
-  View::Seen seen{index};
-  if (object.kind == TrackedObject::Kind::kNpc) {
-    flags |= kMoved | kChangedDoing;
-    flags |= static_cast<int>(object.enter_reason) << kEnterReasonShift;
-    seen.npc = replicas.id_at(object.id);
-  } else if (object.kind == TrackedObject::Kind::kAvatar) {
-    if (object.id == view.avatar) return;
-    flags |= kMoved;
-  }
-  watchers_[index].push_back({viewer, view.enter(seen, flags, tick_)});
-  ++counters_->enters;
+void Visibility::prefetch_for_crossings(std::span<const aoi::Event> coming) const {
+  if (coming.size() <= 16) return;
+  aoi::prefetch(&details_[coming[16].entity]);
+  aoi::prefetch(&views_[coming[16].observer].crossings);
+  aoi::prefetch(&views_[coming[16].observer].placed);
+  const std::vector<Pending>& crossings = views_[coming[8].observer].crossings;
+  aoi::prefetch(crossings.data() + crossings.size());
 }
 
-void Visibility::leave(ViewId viewer, TrackedIndex index) {
-  const proto::Handle handle = drop_watcher(viewer, index);
-  if (handle == kNone) return;
-  views_[viewer].leave(handle, proto::LeaveReason::kOutOfView, tick_);
-  ++counters_->leaves;
-}
-
-proto::Handle Visibility::drop_watcher(ViewId viewer, TrackedIndex index) {
-  std::vector<Watcher>& watchers = watchers_[index];
-  const auto found = std::ranges::find(watchers, viewer, &Watcher::viewer);
-  if (found == watchers.end()) return kNone;
-  const proto::Handle handle = std::exchange(*found, watchers.back()).handle;
-  watchers.pop_back();
-  return handle;
-}
-
-void Visibility::prefetch_for_events(std::span<const aoi::Event> coming) const {
-  if (coming.size() <= 12) return;
-  aoi::prefetch(&watchers_[coming[12].entity]);
-  aoi::prefetch(&objects_[coming[12].entity]);
-  aoi::prefetch(&views_[coming[12].observer]);
-  aoi::prefetch(&views_[coming[12].observer].free_handles);
-  const std::vector<Watcher>& watchers = watchers_[coming[6].entity];
-  const View& view = views_[coming[6].observer];
-  aoi::prefetch(watchers.data());
-  aoi::prefetch(watchers.data() + watchers.size());
-  aoi::prefetch(view.free_handles.data() + view.free_handles.size());
-  aoi::prefetch(view.pending.data() + view.pending.size());
-}
-
-// The simulation's tick has just evicted the caches. One move then needs five dependent reads: the
-// replica, its tracked object, the watchers, their views, and those views' dirty flags. Each read
-// is prefetched a few moves before the next one.
+// The simulation's tick has just evicted the caches, and the second read depends on the first.
 void Visibility::prefetch_for_moves(const Replicas& replicas,
                                     std::span<const proto::AnchorChange> coming) const {
-  if (coming.size() <= 12) return;
-  replicas.prefetch(coming[12].npc);
-  if (const TrackedIndex index = replicas.tracked_index_of(coming[7].npc); index != kNone) {
-    aoi::prefetch(&watchers_[index]);
-    aoi::prefetch(&anchors_[index]);
-  }
-  if (const TrackedIndex index = replicas.tracked_index_of(coming[4].npc); index != kNone) {
-    constexpr std::size_t kWatchersPerLine = 64 / sizeof(Watcher);
-    for (std::size_t row = 0; row < watchers_[index].size(); row += kWatchersPerLine) {
-      aoi::prefetch(&watchers_[index][row]);
-    }
-  }
-  if (const TrackedIndex index = replicas.tracked_index_of(coming[2].npc); index != kNone) {
-    for (const Watcher& watcher : watchers_[index]) aoi::prefetch(&views_[watcher.viewer]);
-  }
-  if (const TrackedIndex index = replicas.tracked_index_of(coming[1].npc); index != kNone) {
-    for (const Watcher& watcher : watchers_[index]) {
-      const View& view = views_[watcher.viewer];
-      aoi::prefetch(&view.dirty[watcher.handle]);
-      aoi::prefetch(view.pending.data() + view.pending.size());
-    }
+  if (coming.size() <= 16) return;
+  replicas.prefetch(coming[16].npc);
+  if (const TrackedIndex index = replicas.tracked_index_of(coming[8].npc); index != kNone) {
+    aoi::prefetch(&motions_[index]);
   }
 }
 

@@ -23,17 +23,17 @@ void Feed::set_budget(std::uint32_t bytes_per_second, proto::Tick now) {
   budget_ = TickBucket(bytes_per_second_, bytes_per_second_ / 2, now);
 }
 
-std::size_t Feed::append_frame(SharedState& shared, std::int64_t tick_due_us, std::string& out) {
-  Scene& scene = *shared.scene;
+std::size_t Feed::append_frame(Scene& scene, FrameMaker& maker, std::int64_t tick_due_us,
+                               std::string& out) {
   const proto::Tick tick = scene.tick();
-  shared.plan.choose(scene, view(scene), budget_.left(tick), shared.counters);
+  maker.plan.choose(scene, view(scene), budget_.left(tick), maker.counters);
   const bool with_calendar = !last_frame_at_ || scene.clock_set_tick() > last_calendar_at_ ||
                              tick - last_calendar_at_ >= kCalendarTicks;
-  if (shared.plan.empty() && !with_calendar && tick - *last_frame_at_ < kHeartbeatTicks) return 0;
+  if (maker.plan.empty() && !with_calendar && tick - *last_frame_at_ < kHeartbeatTicks) return 0;
 
   const std::size_t start = out.size();
-  shared.writer.append(scene, view(scene), shared.plan, {tick_due_us / 1000, with_calendar},
-                       shared.counters, out);
+  maker.writer.append(scene, view(scene), maker.plan, {tick_due_us / 1000, with_calendar},
+                      maker.counters, out);
   const std::size_t frame_bytes = out.size() - start;
   budget_.spend(static_cast<std::int64_t>(frame_bytes), tick);
   last_frame_at_ = tick;

@@ -18,6 +18,7 @@ class Feed {
   // Forgets the view without closing it, because its scene has been destroyed.
   void abandon() { view_ = kNone; }
   bool is_open() const { return view_ != kNone; }
+  ViewId view_id() const { return view_; }
   View& view(Scene& scene) const { return scene.view(view_); }
 
   // Takes the rate that a client asked for, and clamps it to the limits. 0 selects the default.
@@ -34,11 +35,12 @@ class Feed {
     return true;
   }
   void prefetch(Scene& scene) const {
-    if (is_open() && scene.tick() >= next_turn_at_) view(scene).prefetch();
+    if (is_open() && scene.tick() >= next_turn_at_) ViewNews::prefetch(view(scene));
   }
   // Returns the number of bytes added, which is 0 if there is nothing to send. The view must be
   // placed.
-  std::size_t append_frame(SharedState& shared, std::int64_t tick_due_us, std::string& out);
+  std::size_t append_frame(Scene& scene, FrameMaker& maker, std::int64_t tick_due_us,
+                           std::string& out);
 
  private:
   ViewId view_ = kNone;

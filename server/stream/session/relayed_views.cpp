@@ -127,7 +127,7 @@ void RelayedViews::skip_rest_of_round() {
   for (std::size_t row = next_row_; rows_left_ > 0; --rows_left_, ++row) {
     Feed& feed = views_[row % views_.size()].feed;
     if (feed.is_open() && feed.take_turn(shared_)) {
-      skip_frame(feed.view(*shared_.scene), shared_.counters);
+      shared_.makers.front().plan.skip(*shared_.scene, feed.view(*shared_.scene), shared_.counters);
     }
   }
 }
@@ -139,10 +139,11 @@ void RelayedViews::take_turn(Relayed& relayed) {
   }
   if (!relayed.feed.take_turn(shared_)) return;
   View& view = relayed.feed.view(*shared_.scene);
+  FrameMaker& maker = shared_.makers.front();
   if (relayed.paused) {
-    skip_frame(view, shared_.counters);
+    maker.plan.skip(*shared_.scene, view, maker.counters);
   } else if (view.placed) {
-    relayed.feed.append_frame(shared_, due_us_, payload_);
+    relayed.feed.append_frame(*shared_.scene, maker, due_us_, payload_);
   }
 }
 

@@ -185,9 +185,10 @@ void Requests::carry_out(const v1::Request& request, const RequestTicket& ticket
 std::string Requests::frame_density_of_view(std::uint32_t request_id) const {
   Scene& scene = *shared_.scene;
   const auto for_each_npc = [&](const auto& visit) {
-    for (const View::Seen& seen : client_.feed.view(scene).seen) {
-      if (seen.tracked == kNone || seen.npc == kNone) continue;
-      visit(proto::position_at(scene.visibility().anchor(seen.tracked), scene.tick()));
+    const Visibility& visibility = scene.visibility();
+    for (const TrackedIndex tracked : visibility.objects_in(client_.feed.view_id())) {
+      if (visibility.object(tracked).kind != TrackedObject::Kind::kNpc) continue;
+      visit(proto::position_at(visibility.anchor(tracked), scene.tick()));
     }
   };
   v1::Answer answer;

@@ -222,43 +222,53 @@ Session::MaybeClosing Session::check_timeouts() {
   return std::nullopt;
 }
 
-Session::MaybeClosing Session::advance(std::int64_t tick_due_us, const Sampler* sampler) {
+Session::MaybeClosing Session::advance(std::int64_t tick_due_us) {
   client_.now_us = std::max(client_.now_us, tick_due_us);
   if (MaybeClosing closing = check_timeouts()) return closing;
   if (!welcomed()) return std::nullopt;
   requests_.serve_waiting();
   forward_move();
   if (client_.relayed) client_.relayed->begin_round(tick_due_us);
-  return send_own_view(tick_due_us, sampler);
+  return flush();
 }
 
-Session::MaybeClosing Session::send_own_view(std::int64_t tick_due_us, const Sampler* sampler) {
-  const proto::Tick tick = shared_.tick();
-  if (!client_.feed.take_turn(shared_)) return flush();
+std::size_t Session::append_frame(FrameMaker& maker, std::int64_t tick_due_us,
+                                  const Sampler* sampler) {
+  Scene& scene = *shared_.scene;
+  const proto::Tick tick = scene.tick();
+  std::string& out = maker.out;
   if (places_wanted_ && client_.feed.budget().left(tick) > 0) {
-    const std::size_t start = shared_.out.size();
-    append_places(shared_.scene->world(), places_wanted_->first, places_wanted_->count,
-                  shared_.out);
-    client_.feed.budget().spend(static_cast<std::int64_t>(shared_.out.size() - start), tick);
+    const std::size_t start = out.size();
+    append_places(scene.world(), places_wanted_->first, places_wanted_->count, out);
+    client_.feed.budget().spend(static_cast<std::int64_t>(out.size() - start), tick);
     places_wanted_.reset();
   }
-  View& view = client_.feed.view(*shared_.scene);
-  if (!view.placed) return flush();
+  View& view = client_.feed.view(scene);
+  if (!view.placed) return 0;
   if (window_.room_bytes() == 0) {
-    skip_frame(view, shared_.counters);
-    return flush();
+    maker.plan.skip(scene, view, maker.counters);
+    return 0;
   }
-  if (const std::size_t bytes = client_.feed.append_frame(shared_, tick_due_us, shared_.out);
+  if (const std::size_t bytes = client_.feed.append_frame(scene, maker, tick_due_us, out);
       bytes > 0) {
     window_.sent(tick, bytes);
     last_sent_tick_ = tick;
   }
-  const std::size_t counted_bytes = shared_.out.size();
-  if (wants_sample_ && sampler != nullptr) {
-    sampler->append(view, shared_.out);
-    wants_sample_ = false;
+  if (!wants_sample_ || sampler == nullptr) return 0;
+  wants_sample_ = false;
+  const std::size_t start = out.size();
+  sampler->append(view, out);
+  return out.size() - start;
+}
+
+Session::MaybeClosing Session::send(std::string_view bytes, std::size_t sample_bytes,
+                                    Counters& counters) {
+  if (bytes.empty()) return std::nullopt;
+  if (!link_.send(bytes)) {
+    return Closing{CloseReason::kTooSlow, "too much is queued for this client: read what is sent"};
   }
-  return flush(shared_.out.size() - counted_bytes);
+  counters.bytes_sent += bytes.size() - sample_bytes;
+  return std::nullopt;
 }
 
 Session::MaybeClosing Session::relay_some() {
@@ -266,13 +276,10 @@ Session::MaybeClosing Session::relay_some() {
   return flush();
 }
 
-Session::MaybeClosing Session::flush(std::size_t uncounted_bytes) {
-  if (shared_.out.empty()) return std::nullopt;
-  const bool taken = link_.send(shared_.out);
-  if (taken) shared_.counters.bytes_sent += shared_.out.size() - uncounted_bytes;
+Session::MaybeClosing Session::flush() {
+  MaybeClosing closing = send(shared_.out, 0, shared_.counters);
   shared_.out.clear();
-  if (taken) return std::nullopt;
-  return Closing{CloseReason::kTooSlow, "too much is queued for this client: read what is sent"};
+  return closing;
 }
 
 void Session::close(const Closing& closing) {

@@ -28,8 +28,15 @@ class Session {
   Session& operator=(const Session&) = delete;
 
   MaybeClosing receive(std::string_view bytes, std::int64_t now_us, bool limit_rate);
-  // Call it after the views are refreshed. `sampler` is null unless this tick has a true state.
-  MaybeClosing advance(std::int64_t tick_due_us, const Sampler* sampler);
+  // Call it once for each pass, after the views are refreshed.
+  MaybeClosing advance(std::int64_t tick_due_us);
+  // Call it after advance(). If it returns true, call append_frame() and then send().
+  bool take_turn() { return welcomed() && client_.feed.take_turn(shared_); }
+  // These two change only this session, its view and `maker`, so different sessions may run them on
+  // different threads at once. `sampler` is null unless this tick has a true state. append_frame()
+  // adds to `maker.out`, and returns how many of those bytes are a sample's.
+  std::size_t append_frame(FrameMaker& maker, std::int64_t tick_due_us, const Sampler* sampler);
+  MaybeClosing send(std::string_view bytes, std::size_t sample_bytes, Counters& counters);
   // Call it after advance(), while has_more_to_relay() is true.
   MaybeClosing relay_some();
   bool has_more_to_relay() const { return client_.relayed && !client_.relayed->round_is_over(); }
@@ -43,14 +50,19 @@ class Session {
   // Welcomes the client again, after a reload has replaced the scene.
   MaybeClosing restart();
 
-  // Call it a few sessions ahead of advance().
+  // A pass calls these four in this order, each a few sessions before the next.
   void prefetch() const {
     for (std::size_t at = 0; at < sizeof(Session); at += 64) {
       aoi::prefetch(reinterpret_cast<const char*>(this) + at);
     }
   }
-  // Call it between prefetch() and advance().
-  void prefetch_view() const { client_.feed.prefetch(*shared_.scene); }
+  void prefetch_view() const {
+    const auto* view = reinterpret_cast<const char*>(&client_.feed.view(*shared_.scene));
+    for (std::size_t at = 0; at < sizeof(View); at += 64) aoi::prefetch(view + at);
+    aoi::prefetch(&link_);
+  }
+  void prefetch_view_contents() const { ViewNews::prefetch(client_.feed.view(*shared_.scene)); }
+  void prefetch_link() const { link_.prefetch(); }
 
   bool wants_sample() const { return wants_sample_; }
   std::size_t relayed_view_count() const { return client_.relayed ? client_.relayed->size() : 0; }
@@ -71,8 +83,7 @@ class Session {
   MaybeClosing handle_ack(proto::Tick tick);
   MaybeClosing check_timeouts();
   void forward_move();
-  MaybeClosing send_own_view(std::int64_t tick_due_us, const Sampler* sampler);
-  MaybeClosing flush(std::size_t uncounted_bytes = 0);
+  MaybeClosing flush();
 
   ClientId id_;
   Link& link_;

@@ -3,9 +3,10 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "server/stream/avatars/avatars.h"
-#include "server/stream/frames/frame_writer.h"
+#include "server/stream/frames/frame_maker.h"
 #include "server/stream/limits.h"
 #include "server/stream/scene/scene.h"
 #include "server/stream/session/callers.h"
@@ -22,8 +23,8 @@ struct SharedState {
   Callers callers;
   // Closes a session other than the calling one. `out` must be empty.
   std::function<void(ClientId, const proto::Closing&)> close_client;
-  FramePlan plan;
-  FrameWriter writer;
+  // By thread. The first is for the stream's own thread.
+  std::vector<FrameMaker> makers{options.helpers.count + 1};
   // Gathers one client's messages, for one write.
   std::string out;
   int ticks_per_frame = kTicksPerFrame;

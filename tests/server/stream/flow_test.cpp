@@ -69,6 +69,50 @@ TEST(StreamFlow, UnderATightBudgetTheNearGoMoreOftenAndTheFarAreNotStarved) {
   EXPECT_GT(updates(0), 3 * updates(199));
 }
 
+// A view finds changes by the lowest byte of their ticks, which repeats after 256 ticks.
+TEST(StreamFlow, AnOldChangeOrEventIsNeverSentAgain) {
+  Rig rig;
+  rig.add(0, {100, 0, 100});
+  const Guest& guest = rig.join(100, 100);
+  rig.teleport(0, {101, 0, 100});
+  rig.set_doing(0, 2, 2);
+  rig.next.npc_events.push_back({proto::NpcEvent::Kind::kLine, 0, 0, "first"});
+  rig.run(600);
+  rig.next.npc_events.push_back({proto::NpcEvent::Kind::kLine, 0, 0, "second"});
+  rig.run();
+  EXPECT_EQ(rig.stream().counters().anchors_sent, 2);
+  EXPECT_EQ(guest.changed_doing.size(), 1);
+  ASSERT_EQ(guest.npc_events.size(), 2);
+  EXPECT_EQ(guest.npc_events[1].text, "second");
+}
+
+TEST(StreamFlow, AllThatHappensBetweenTwoSlowFramesReachesTheRightBodyInOrder) {
+  // One of these starts puts all the steps between the same two frames.
+  for (int start = 0; start < stream::kTicksPerFrameMax; ++start) {
+    Rig rig;
+    rig.add(0, {100, 0, 100});
+    const Guest& guest = rig.join(100, 100);
+    rig.stream().set_ticks_per_frame(stream::kTicksPerFrameMax);
+    rig.run(10 + start);
+    rig.remove(0, proto::Disappearance::Reason::kRemoved);
+    rig.run(1);
+    // The stream gives this NPC the place in its tables that the first one had.
+    rig.add(1, {110, 0, 100});
+    rig.add(2, {120, 0, 100});
+    rig.run(1);
+    for (const proto::NpcId id : {2, 1, 2}) {
+      rig.next.npc_events.push_back({proto::NpcEvent::Kind::kLine, id});
+      rig.run(1);
+    }
+    rig.run(stream::kTicksPerFrameMax);
+    EXPECT_EQ(guest.left, (decltype(guest.left){{0, proto::LeaveReason::kRemoved}}));
+    EXPECT_EQ(guest.replica().npc_count(), 2);
+    std::vector<proto::NpcId> speakers;
+    for (const proto::NpcEvent& event : guest.npc_events) speakers.push_back(event.npc);
+    EXPECT_EQ(speakers, (std::vector<proto::NpcId>{2, 1, 2}));
+  }
+}
+
 TEST(StreamFlow, AQuietViewGetsOnlyAHeartbeat) {
   Rig rig;
   rig.add(0, {100, 0, 100}, {0.5F, 0, 0});

@@ -17,6 +17,7 @@ struct Guest final : stream::Link, client::Listener {
 
   bool send(std::string_view bytes) override {
     unread += bytes;
+    if (recording) *recording += bytes;
     return unread.size() < queue_bytes_max;
   }
   void close() override { id.reset(); }
@@ -53,6 +54,8 @@ struct Guest final : stream::Link, client::Listener {
   bool writes = true;
   std::size_t queue_bytes_max = 1'000'000;
   std::string unread;
+  // If set, it gets all that the stream sends.
+  std::optional<std::string> recording;
 
   int frames = 0;
   std::vector<client::Body> entered;
@@ -87,10 +90,14 @@ class Rig {
     proto::Anchor anchor;
   };
 
-  explicit Rig(proto::WorldInfo world = toy_world(), std::uint32_t clients_max = 100) {
+  explicit Rig(proto::WorldInfo world = toy_world(), std::uint32_t clients_max = 100,
+               stream::Helpers helpers = {}) {
     const auto give = [this](const proto::Command& command) { next.commands.push_back(command); };
-    stream_ =
-        *stream::Stream::create(worlds_.emplace_back(std::move(world)), {77, clients_max, give});
+    stream_ = *stream::Stream::create(worlds_.emplace_back(std::move(world)),
+                                      {.epoch = 77,
+                                       .clients_max = clients_max,
+                                       .give_command = give,
+                                       .helpers = std::move(helpers)});
     run(1);
   }
 

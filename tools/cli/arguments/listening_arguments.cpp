@@ -22,6 +22,9 @@ std::vector<Option> ListeningArguments::other_options() {
        &allowed_origins},
       {"--player-speed", "M/S", "The fastest that a player may move its avatar (15)",
        &player_speed_m_s, false, 0.1, 1000},
+      {"--stream-threads", "N",
+       "Threads that make and send frames (default: one for each core, up to 8)", &stream_threads,
+       false, 1, 64},
       {"--key-file", "FILE", "Let in only tokens signed with these keys (else $TOWNSFOLK_KEY)",
        &key_file},
       {"--open", "", "Let anyone play with no token, even on an address other than loopback",
@@ -68,6 +71,7 @@ std::optional<std::string> ListeningArguments::read(app::ServeOptions& options) 
                       .public_metrics = public_metrics,
                       .limits = limits};
   options.player_speed_max_m_s = static_cast<float>(player_speed_m_s);
+  options.stream_threads = static_cast<int>(stream_threads);
   std::istringstream origins(allowed_origins);
   for (std::string text; std::getline(origins >> std::ws, text, ',');) {
     const std::optional<std::string> origin = net::parse_origin(text);

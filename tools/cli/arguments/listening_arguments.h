@@ -23,6 +23,7 @@ struct ListeningArguments {
   std::string allowed_origins;
   std::string log_format = "text";
   double player_speed_m_s = stream::kPlayerSpeedDefaultMS;
+  std::int64_t stream_threads = 0;
   std::optional<std::string> key_file;
   std::optional<std::string> tls_certificate;
   std::optional<std::string> tls_key;

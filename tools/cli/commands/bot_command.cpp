@@ -19,6 +19,8 @@ struct BotArguments {
   double range_m = 50;
   std::int64_t seed = 1;
   bool verify = false;
+  bool gather = false;
+  bool idle = false;
   bool json = false;
   ConnectArguments connection;
 };
@@ -38,6 +40,7 @@ void print_tally_json(const bot::Tally& tally) {
                        {"mismatches", tally.verdict.mismatches},
                        {"position_error_max_m", tally.verdict.position_error_max_m},
                        {"visible_mean", tally.visible_mean()},
+                       {"players_in_view_min", tally.players_in_view_min.value_or(0)},
                        {"bytes", tally.bytes_received},
                        {"bytes_per_visible_npc_s", tally.bytes_per_visible_npc_s()},
                        {"frames", tally.frames},
@@ -97,15 +100,20 @@ int run_bot(const BotArguments& arguments) {
     return bad_usage(fmt::format("--for: '{}' is not a duration above zero, such as 30s or 5min",
                                  arguments.duration));
   }
+  if (arguments.gather && arguments.idle) return bad_usage("give --gather or --idle, but not both");
+  const bot::Manner manner = arguments.gather ? bot::Manner::kGather
+                             : arguments.idle ? bot::Manner::kIdle
+                                              : bot::Manner::kWalk;
   const absl::StatusOr<net::Credentials> credentials = arguments.connection.credentials();
   if (!credentials.ok()) return fail(std::string(credentials.status().message()));
-  const bot::SwarmOptions options{*server,
-                                  static_cast<std::uint32_t>(arguments.clients),
-                                  *duration_s,
-                                  {static_cast<float>(arguments.range_m), arguments.verify,
-                                   static_cast<std::uint64_t>(arguments.seed), credentials->token},
-                                  print_bot_progress,
-                                  credentials->tls};
+  const bot::SwarmOptions options{
+      *server,
+      static_cast<std::uint32_t>(arguments.clients),
+      *duration_s,
+      {static_cast<float>(arguments.range_m), arguments.verify,
+       static_cast<std::uint64_t>(arguments.seed), credentials->token, manner},
+      print_bot_progress,
+      credentials->tls};
   const absl::StatusOr<bot::Tally> tally = bot::run_swarm(options);
   if (!tally.ok()) return fail(std::string(tally.status().message()));
   if (arguments.json) {
@@ -128,6 +136,9 @@ Command describe_bot() {
        {"--range", "M", "How far each player sees, in metres (50)", &arguments->range_m, false, 1,
         proto::kViewRangeMaxM},
        {"--seed", "N", "Chooses where the players start (1)", &arguments->seed},
+       {"--gather", "", "Keep all the players in one square, in sight of each other",
+        &arguments->gather},
+       {"--idle", "", "Let the players stand still, and report once a second", &arguments->idle},
        {"--verify", "", "Compare each replica with the server's true state", &arguments->verify},
        {"--json", "", "Print the result as one JSON object", &arguments->json}},
       [arguments] { return run_bot(*arguments); }};

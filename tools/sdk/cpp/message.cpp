@@ -14,7 +14,7 @@ Column::Column(std::string_view bytes)
     : unread_(bytes),
       size_(std::ranges::count_if(bytes, [](unsigned char byte) { return byte < 0x80; })) {}
 
-std::uint64_t Column::next() {
+std::uint64_t Column::next_of_any_length() {
   if (unread_.empty()) return 0;
   try {
     const char* at = unread_.data();
@@ -24,10 +24,6 @@ std::uint64_t Column::next() {
   } catch (const protozero::exception&) {
     throw BrokenProtocol(kUnreadable);
   }
-}
-
-std::int32_t Column::next_signed() {
-  return protozero::decode_zigzag32(static_cast<std::uint32_t>(next()));
 }
 
 Message::Message(std::string_view bytes) try : bytes_(bytes) {

@@ -20,10 +20,24 @@ class Column {
 
   std::size_t size() const { return size_; }
   // 0 past the end.
-  std::uint64_t next();
-  std::int32_t next_signed();
+  std::uint64_t next() {
+    if (unread_.size() < 2) return next_of_any_length();
+    // Most numbers take one or two bytes, in no pattern. This reads either without a branch.
+    const std::uint32_t first = static_cast<std::uint8_t>(unread_[0]);
+    const std::uint32_t two_bytes = first >> 7;
+    const std::uint32_t second = static_cast<std::uint8_t>(unread_[1]) & -two_bytes;
+    if (second >= 0x80) return next_of_any_length();
+    unread_.remove_prefix(1 + two_bytes);
+    return (first & 0x7f) | second << 7;
+  }
+  std::int32_t next_signed() {
+    const auto zigzag = static_cast<std::uint32_t>(next());
+    return static_cast<std::int32_t>(zigzag >> 1 ^ -(zigzag & 1));
+  }
 
  private:
+  std::uint64_t next_of_any_length();
+
   std::string_view unread_;
   std::size_t size_;
 };

@@ -61,6 +61,13 @@ Body& Replica::body_of(std::uint64_t handle) {
   return bodies_[handle];
 }
 
+void Replica::prefetch(std::uint64_t handle, std::size_t first_byte, std::size_t end_byte) const {
+  if (handle >= bodies_.size()) return;
+  for (std::size_t at = first_byte; at < end_byte; at += 64) {
+    aoi::prefetch(reinterpret_cast<const char*>(&bodies_[handle]) + at);
+  }
+}
+
 void Replica::admit(proto::Handle handle) {
   const bool free = handle < bodies_.size() ? bodies_[handle].kind == Body::Kind::kNone
                                             : handle - bodies_.size() < kHandleGapMax;
@@ -73,9 +80,19 @@ void Replica::admit(proto::Handle handle) {
 
 void Replica::apply(const Message& frame, const Welcome& welcome, std::optional<double> drawn_tick,
                     Listener& listener) {
+  thread_local std::vector<proto::Motion> motions;
+  decode_motions(frame.child(kMotions), frame.i64(kFrameTick), motions);
+  // The bodies that a frame names are scattered, and mostly not in the cache.
+  for (const FrameField field : {kLeaves, kDoings}) {
+    if (!frame.has(field)) continue;
+    Column handles = frame.child(field).column(1);
+    for (std::size_t row = 0; row < handles.size(); ++row) {
+      prefetch(handles.next(), field == kLeaves ? 0 : sizeof(Track), sizeof(Body));
+    }
+  }
   if (frame.has(kLeaves)) apply_leaves(frame.child(kLeaves), listener);
   apply_enters(frame, welcome);
-  apply_motions(frame, drawn_tick);
+  apply_motions(motions, drawn_tick);
   if (frame.has(kDoings)) apply_doings(frame, welcome);
   if (frame.has(kFeelings)) apply_feelings(frame.child(kFeelings), welcome);
   announce(frame, apply_properties(frame, welcome), listener);
@@ -142,14 +159,15 @@ void Replica::apply_enters(const Message& frame, const Welcome& welcome) {
   });
 }
 
-void Replica::apply_motions(const Message& frame, std::optional<double> drawn_tick) {
-  thread_local std::vector<proto::Motion> motions;
-  decode_motions(frame.child(kMotions), frame.i64(kFrameTick), motions);
-  // The bodies that a frame moves are scattered, and mostly not in the cache.
-  for (const proto::Motion& motion : motions) {
-    if (motion.handle < bodies_.size()) aoi::prefetch(&bodies_[motion.handle]);
-  }
-  for (const proto::Motion& motion : motions) {
+void Replica::apply_motions(const std::vector<proto::Motion>& motions,
+                            std::optional<double> drawn_tick) {
+  constexpr std::size_t kRowsAhead = 12;
+  std::size_t fetched = 0;
+  for (std::size_t row = 0; row < motions.size(); ++row) {
+    for (; fetched < std::min(row + kRowsAhead, motions.size()); ++fetched) {
+      prefetch(motions[fetched].handle, 0, sizeof(Track));
+    }
+    const proto::Motion& motion = motions[row];
     body_of(motion.handle).track.add(motion.anchor, motion.teleported, drawn_tick);
   }
   for (const proto::Handle handle : entered_) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "proto/motion_codec.h"
 #include "tools/sdk/cpp/types.h"
 
 namespace townsfolk::client {
@@ -39,10 +40,11 @@ class Replica {
   };
 
   Body& body_of(std::uint64_t handle);
+  void prefetch(std::uint64_t handle, std::size_t first_byte, std::size_t end_byte) const;
   void admit(proto::Handle handle);
   void apply_leaves(const Message& leaves, Listener& listener);
   void apply_enters(const Message& frame, const Welcome& welcome);
-  void apply_motions(const Message& frame, std::optional<double> drawn_tick);
+  void apply_motions(const std::vector<proto::Motion>& motions, std::optional<double> drawn_tick);
   void apply_doings(const Message& frame, const Welcome& welcome);
   void apply_feelings(const Message& feelings, const Welcome& welcome);
   std::vector<ChangedProperty> apply_properties(const Message& frame, const Welcome& welcome);
