@@ -59,12 +59,14 @@ DayPlan Planner::plan(const PlanRequest& request, Geography& geography) {
   nodes_.assign(1, {{.after = request.now}, {}});
   std::optional<float> best_value;
   Node best;
+  std::uint32_t work = 0;
   for (std::uint32_t expanded = 0; expanded < nodes_.size();) {
     moves_.clear();
     trails_.clear();
     while (expanded < nodes_.size()) expand(request, geography, expanded++);
 
     const std::span<const float> future_scores = evaluator_.future_scores(moves_);
+    work += moves_.size();
     ranking_.clear();
     for (std::uint32_t i = 0; i < moves_.size(); ++i) {
       // Negated, so that the best sorts first and ties go to the earlier move.
@@ -82,7 +84,7 @@ DayPlan Planner::plan(const PlanRequest& request, Geography& geography) {
     }
   }
 
-  DayPlan day{.nightfall = best.move.after};
+  DayPlan day{.nightfall = best.move.after, .work = work};
   for (const Node* node = &best; node->trail.parent != kNoParent;
        node = &nodes_[node->trail.parent]) {
     day.steps.push_back(node->move.step);

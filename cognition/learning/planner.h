@@ -28,6 +28,8 @@ struct DayPlan {
   Situation nightfall;
   // The day's score, without the random bonuses.
   float score = 0;
+  // How many moves the search ranked.
+  std::uint32_t work = 0;
 };
 
 // Plans the rest of a day, by a beam search that ranks partial days with a policy. It holds one

@@ -47,6 +47,7 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
   town.notes.clear();
 
   if (border) border->place_ghosts();
+  if (agenda.left_to_jump() > 0) activities.skip_to_rows(agenda.continue_jump());
   handle_all(commands);
   end(Phase::kCommands);
 
@@ -100,6 +101,7 @@ void Core::end(Phase phase) const {
 }
 
 void Core::handle_all(const std::vector<proto::Command>& commands) {
+  town.hooks.commands_starting();
   for (const proto::Command& command : commands) {
     std::visit([this](const auto& each) { handle(each); }, command);
     activities.deliver_events();
@@ -121,10 +123,11 @@ void Core::handle(const proto::RemoveAvatar& command) {
 void Core::handle(const proto::SetClock& command) {
   const schedule::Moment moment{schedule::Moment::on(command.time.day, 0).ms +
                                 std::llround(command.time.second * 1000)};
-  const bool nudge = std::abs(moment.ms - town.now().ms) <= kNudgeMaxMs;
+  const std::int64_t by_ms = moment.ms - town.now().ms;
   town.set_calendar(moment);
-  if (nudge) return agenda.retime();
-  activities.skip_to_rows(agenda.jump());
+  if (std::abs(by_ms) <= kNudgeMaxMs) return agenda.retime(by_ms);
+  agenda.start_jump();
+  activities.skip_to_rows(agenda.continue_jump());
   town.hooks.calendar_jumped();
 }
 

@@ -194,9 +194,8 @@ class Trial {
 };
 
 TEST(Interruptions, NoProgressIsLostAndNoReservationLeaks) {
-  const char* wanted = std::getenv("TOWNSFOLK_SEEDS");
   std::set<std::string> seen;
-  for (int seed = 0; seed < (wanted != nullptr ? std::stoi(wanted) : 4) && !HasFailure(); ++seed) {
+  for (std::uint64_t seed = 0; seed < seed_count(4) && !HasFailure(); ++seed) {
     Trial trial(seed);
     trial.run(5000, true);
     EXPECT_GT(trial.resumed, 50) << seed;

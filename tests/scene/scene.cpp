@@ -29,6 +29,11 @@ std::shared_ptr<const world::World> world_from(const std::string& text,
   return world;
 }
 
+std::uint64_t seed_count(std::uint64_t usual) {
+  const char* given = std::getenv("TOWNSFOLK_SEEDS");
+  return given != nullptr ? std::stoull(given) : usual;
+}
+
 schedule::Moment moment(const std::string& time, std::int64_t day) {
   return schedule::Moment::on(day, schedule::parse_time_of_day(time).value().seconds({}));
 }

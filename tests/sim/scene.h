@@ -64,6 +64,9 @@ class Scene {
   std::map<proto::NpcId, std::string> activities_;
 };
 
+// How many seeds a randomised test tries: $TOWNSFOLK_SEEDS for a longer search by hand, or `usual`.
+std::uint64_t seed_count(std::uint64_t usual);
+
 schedule::Moment moment(const std::string& time, std::int64_t day = 1);
 
 }  // namespace townsfolk::sim

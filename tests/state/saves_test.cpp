@@ -18,12 +18,6 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 using Sort = borough::Faculties;
 
-// A longer search by hand: TOWNSFOLK_SEEDS=200 state_tests --gtest_filter='Slow*'
-std::uint64_t seeds(std::uint64_t usual) {
-  const char* given = std::getenv("TOWNSFOLK_SEEDS");
-  return given != nullptr ? std::strtoull(given, nullptr, 10) : usual;
-}
-
 std::unique_ptr<Simulation> meddled_town(const std::shared_ptr<const world::World>& world,
                                          std::uint64_t seed, int ticks) {
   auto town = std::make_unique<Simulation>(world, Options{.threads = 1});
@@ -41,7 +35,7 @@ TEST(Saves, ATownLeftAloneGoesOnAsIfItHadNeverStopped) {
 TEST(SlowSaves, SoDoesOneWithEveryFacultyAndAGameThatMeddles) {
   for (const Sort sort : {Sort::kNone, Sort::kAll}) {
     const auto world = borough::load(sort);
-    for (std::uint64_t seed = 0; seed < seeds(3); ++seed) {
+    for (std::uint64_t seed = 0; seed < seed_count(3); ++seed) {
       const Options options{.threads = 1, .full_detail_npcs_max = seed % 2 == 0 ? 1000 : 0};
       const auto every = static_cast<proto::Tick>(std::array{7, 61, 499}[seed % 3]);
       Simulation town(world, options);
@@ -96,7 +90,7 @@ TEST(SlowSaves, SoDoTheExamples) {
         world::load_world(std::filesystem::path("examples") / name / "world.yaml").world;
     ASSERT_TRUE(world) << name;
     Simulation town(world, {.threads = 1});
-    for (std::uint64_t stretch = 0; stretch < seeds(2); ++stretch) {
+    for (std::uint64_t stretch = 0; stretch < seed_count(2); ++stretch) {
       for (int tick = 0; tick < 1100; ++tick) town.tick();
       ASSERT_EQ(first_difference(world, town, {.ticks = 400, .every_ticks = 97}), "") << name;
     }
@@ -105,7 +99,7 @@ TEST(SlowSaves, SoDoTheExamples) {
 
 TEST(SlowSaves, CommandsGivenWhilePausedAreKeptToo) {
   const auto world = borough::load(Sort::kAll);
-  for (std::uint64_t seed = 0; seed < seeds(1); ++seed) {
+  for (std::uint64_t seed = 0; seed < seed_count(1); ++seed) {
     Simulation town(world, {.threads = 1});
     for (std::uint64_t round = 0; round < 150; ++round) {
       for (std::uint64_t each = 0; each < 8; ++each) {
@@ -121,7 +115,7 @@ TEST(SlowSaves, ATownThatWasReloadedIsKeptToo) {
   const auto second = borough::load(
       Sort::kAll, {{"count: 24", "count: 20"}, {"count: 12", "count: 15"}, {"12min", "10min"}},
       first);
-  for (std::uint64_t seed = 0; seed < seeds(2); ++seed) {
+  for (std::uint64_t seed = 0; seed < seed_count(2); ++seed) {
     Simulation town(second, {.threads = 1}, *meddled_town(first, seed, 400));
     ASSERT_EQ(first_difference(second, town, {.ticks = 400, .script = borough::meddling(seed)}), "")
         << "seed " << seed;
@@ -209,7 +203,7 @@ TEST(SlowSaves, AnotherMeshOrOtherTreeCodeOnlyRestartsWalksAndActivities) {
       borough::load(Sort::kAll, {{"attributes:\n", "attributes:\n  age: 3\n  motto: hush\n"},
                                  {"templates:\n", "templates:\n  bow: [play: bow, say: Sir]\n"},
                                  {"say: \"Hear ye\"", "play: ring, say: \"Hear ye\""}});
-  for (std::uint64_t seed = 0; seed < seeds(2); ++seed) {
+  for (std::uint64_t seed = 0; seed < seed_count(2); ++seed) {
     const auto town = meddled_town(world, seed, 500);
     for (const auto& later : {remeshed, recompiled}) {
       Simulation after(later, {.threads = 1}, save_of(*town));
@@ -265,7 +259,7 @@ TEST(Saves, EveryFlipAndCutIsRefused) {
 TEST(SlowSaves, AForgeryWithTheRightChecksumIsRefusedOrRunsWithoutHarm) {
   for (const Sort sort : {Sort::kNone, Sort::kAll}) {
     const auto world = borough::load(sort);
-    for (std::uint64_t seed = 0; seed < seeds(1); ++seed) {
+    for (std::uint64_t seed = 0; seed < seed_count(1); ++seed) {
       const std::vector<std::byte> save = save_of(*meddled_town(world, seed, 450));
       const int refused = count_refused_forgeries(world, save, 400, seed);
       EXPECT_GT(refused, 40);

@@ -174,6 +174,18 @@ TEST_F(WorldChanges, AReloadFirstKeepsACompleteCopy) {
   EXPECT_EQ(people_in_copy("before-change.sqlite"), original);
 }
 
+TEST_F(WorldChanges, AReloadOfUnchangedFilesDoesNotBuildTheTownAgain) {
+  begin();
+  const sim::Simulation* town = &machine.town();
+  const std::uint64_t tree_ticks = town->counters().tree_ticks;
+  reload({});
+  EXPECT_EQ(&machine.town(), town);
+  EXPECT_GE(machine.town().counters().tree_ticks, tree_ticks);
+  EXPECT_EQ(people(), original);
+  reload({{"count: 20", "count: 21"}});
+  EXPECT_NE(&machine.town(), town);
+}
+
 TEST_F(WorldChanges, AChangedStartKeepsACopyWithTheJournalAndTheNextLeavesIt) {
   begin();
   kill_and_start({{"count: 20", "count: 2"}});

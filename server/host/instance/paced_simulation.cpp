@@ -51,6 +51,11 @@ void PacedSimulation::reload(std::shared_ptr<const world::World> world,
   counters_ = nullptr;
 }
 
+void PacedSimulation::show_everyone() {
+  simulation_->show_everyone();
+  counters_ = nullptr;
+}
+
 proto::Tick PacedSimulation::ticks_per_round_max() const {
   return (pace_.paused ? kSpeedMax : pace_.speed) + Pacer::kCatchUpMaxUs / kTickUs;
 }

@@ -38,6 +38,8 @@ class PacedSimulation {
   void set_clock(proto::GameTime time);
   // Moves the town to another world. The next round runs a tick even if the town is paused.
   void reload(std::shared_ptr<const world::World> world, store::Recovered recovered = {});
+  // For a new stream: the next round shows the whole town, and runs a tick even if it is paused.
+  void show_everyone();
 
   Pace pace() const { return pace_; }
   const sim::Simulation& simulation() const { return *simulation_; }

@@ -2,9 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
 #include <utility>
 
+#include "server/world/file/sources.h"
+
 namespace townsfolk::host {
+namespace {
+
+bool have_same_sources(const world::World& one, const world::World& other) {
+  const auto compared = [](const world::Sources& sources) {
+    return std::tie(sources.file, sources.files, sources.npcs, sources.seed, sources.policy);
+  };
+  return compared(*one.sources) == compared(*other.sources);
+}
+
+}  // namespace
 
 std::string line_of(const world::Diagnostic& diagnostic) {
   return fmt::format("{}:{}:{}: {}", diagnostic.file, diagnostic.at.line, diagnostic.at.column,
@@ -34,8 +47,10 @@ void Reloader::log_refusal(const ReloadResult& result) const {
 
 Reloader::Prepared Reloader::prepare(const world::LoadResult& read) const {
   if (!read.world) return {{.error_count = read.diagnostics.error_count()}};
-  const auto loaded = LoadedWorld::prepare(read.world, stream_options_);
+  const bool unchanged = have_same_sources(*world_, *read.world);
+  const auto loaded = LoadedWorld::prepare(unchanged ? world_ : read.world, stream_options_);
   if (!loaded.ok()) return {{nullptr, {std::string(loaded.status().message())}, 1}};
+  if (unchanged) return {{*loaded}};
   try {
     // g++ 12 destroys a nested aggregate twice if a later member's initializer throws.
     store::Recovered recovered =
@@ -75,21 +90,30 @@ std::optional<std::vector<std::filesystem::path>> Reloader::load_if_requested() 
   return files;
 }
 
+void Reloader::change_world(PacedSimulation& town, ReloadResult& result,
+                            store::Recovered recovered) {
+  try {
+    recovered.state = store_.keep_copy(town.simulation(), *result.loaded->world);
+  } catch (const store::StoreError& error) {
+    result = {nullptr, {error.what()}, 1, result.last_request};
+    return log_refusal(result);
+  }
+  world_ = result.loaded->world;
+  town.reload(world_, std::move(recovered));
+  log_reload_report(town.simulation(), host_.environment().log);
+}
+
 std::vector<ReloadResult> Reloader::apply(PacedSimulation& town) {
   std::vector<ReloadResult> results;
   for (Prepared& prepared : prepared_.take_all()) {
     ReloadResult& result = results.emplace_back(std::move(prepared.result));
     if (!result.loaded) continue;
-    try {
-      prepared.recovered.state = store_.keep_copy(town.simulation(), *result.loaded->world);
-    } catch (const store::StoreError& error) {
-      result = {nullptr, {error.what()}, 1, result.last_request};
-      log_refusal(result);
-    }
-    if (result.loaded) {
-      world_ = result.loaded->world;
-      town.reload(world_, std::move(prepared.recovered));
-      log_reload_report(town.simulation(), host_.environment().log);
+    if (result.loaded->world == world_) {
+      // Clients still get the new stream that every reload promises them.
+      town.show_everyone();
+      host_.environment().log.info("the world's files have not changed, so the town runs on");
+    } else {
+      change_world(town, result, std::move(prepared.recovered));
     }
     pending_ = false;
   }

@@ -38,6 +38,7 @@ class Reloader {
   };
 
   Prepared prepare(const world::LoadResult& read) const;
+  void change_world(PacedSimulation& town, ReloadResult& result, store::Recovered recovered);
   void log_refusal(const ReloadResult& result) const;
 
   const Host& host_;

@@ -19,12 +19,6 @@ constexpr float kBlockMarginM = 2 * kCutToleranceM;
 // other.
 constexpr float kRoomToStandM2 = 4;
 
-std::vector<Block> grown_by_a_body(std::span<const Block> blocks) {
-  std::vector<Block> grown;
-  for (const Block& block : blocks) grown.push_back(block.grown(kBodyRadiusM));
-  return grown;
-}
-
 // Moves a point on the polygon's outline slightly towards the polygon's centre.
 GroundPoint just_inside(const Mesh& mesh, std::uint32_t polygon, glm::vec2 point) {
   glm::vec2 inward{0, 0};
@@ -35,22 +29,22 @@ GroundPoint just_inside(const Mesh& mesh, std::uint32_t polygon, glm::vec2 point
 
 }  // namespace
 
-BlockedMesh::BlockedMesh(const Mesh& whole, std::span<const Block> blocks)
-    : blocks_(grown_by_a_body(blocks)), mesh_(Mesh::for_walking(cut(whole), whole)) {
-  for (const Block& block : blocks_) {
-    const glm::vec2 reach_m = block.grown(kBlockMarginM).reach_m();
+BlockedMesh::Change BlockedMesh::set_blocks(std::span<const Block> blocks) {
+  const std::size_t kept = std::ranges::mismatch(given_, blocks).in1 - given_.begin();
+  const std::uint32_t first_dropped = cuts_.pieces_after(kept);
+  Change change{first_dropped, {cuts_.pieces.begin() + first_dropped, cuts_.pieces.end()}};
+  cuts_.undo_to(kept);
+  given_.resize(kept);
+  blocks_.resize(kept);
+  boxes_.resize(kept);
+  for (const Block& block : blocks.subspan(kept)) {
+    given_.push_back(block);
+    cuts_.cut_out(blocks_.emplace_back(block.grown(kBodyRadiusM)));
+    const glm::vec2 reach_m = blocks_.back().grown(kBlockMarginM).reach_m();
     boxes_.push_back({xz(block.centre) - reach_m, xz(block.centre) + reach_m});
   }
-  find_regions();
-}
-
-MeshData BlockedMesh::cut(const Mesh& whole) {
-  MeshData data = cut_out(whole, blocks_, cuts_);
-  for (const Link& link : whole.links()) {
-    const Link moved{from_whole(link.from), from_whole(link.to)};
-    if (!is_blocked(moved.from) && !is_blocked(moved.to)) data.links.push_back(moved);
-  }
-  return data;
+  place_links();
+  return change;
 }
 
 GroundPoint BlockedMesh::find_piece(const GroundPoint& point) const {
@@ -72,43 +66,50 @@ GroundPoint BlockedMesh::find_piece(const GroundPoint& point) const {
       index = node.right_and_left[side];
     }
     const std::uint32_t piece = cuts_.nodes[index].piece;
-    if (cuts_.blocked[piece]) outside_m += kOnOutlineM;
+    if (cuts_.pieces[piece].blocked) outside_m += kOnOutlineM;
     if (outside_m < best_m) std::tie(best, best_m) = std::pair(piece, outside_m);
   }
   return {point.position, best};
 }
 
-// Union-find over the pieces. A region's number is that of its lowest piece.
-void BlockedMesh::find_regions() {
-  regions_.resize(mesh_.polygon_count());
+// The regions come from a union-find over the islands. Each has the number of its lowest island.
+void BlockedMesh::place_links() {
+  regions_.resize(cuts_.island_count);
   std::iota(regions_.begin(), regions_.end(), 0);
-  const auto root = [&](std::uint32_t piece) {
-    while (regions_[piece] != piece) piece = regions_[piece] = regions_[regions_[piece]];
-    return piece;
+  const auto root = [&](const GroundPoint& point) {
+    std::uint32_t island = cuts_.pieces[point.polygon].island;
+    while (regions_[island] != island) island = regions_[island] = regions_[regions_[island]];
+    return island;
   };
-  const auto join = [&](std::uint32_t one, std::uint32_t other) {
-    one = root(one);
-    other = root(other);
-    regions_[std::max(one, other)] = std::min(one, other);
-  };
-  for (std::uint32_t piece = 0; piece < regions_.size(); ++piece) {
-    if (cuts_.blocked[piece]) continue;
-    for (const Edge& edge : mesh_.edges(piece)) {
-      if (edge.neighbour < piece) join(piece, edge.neighbour);
-    }
+  std::vector<Link>& links = cuts_.mesh.data_to_cut().links;
+  links.clear();
+  for (const Link& link : cuts_.whole.links()) {
+    const Link moved{from_whole(link.from), from_whole(link.to)};
+    if (is_blocked(moved.from) || is_blocked(moved.to)) continue;
+    links.push_back(moved);
+    const auto [lower, higher] = std::minmax({root(moved.from), root(moved.to)});
+    regions_[higher] = lower;
   }
-  for (const Link& link : mesh_.links()) join(link.from.polygon, link.to.polygon);
+  std::ranges::stable_sort(links, {}, [](const Link& link) { return link.from.polygon; });
+  for (std::uint32_t& region : regions_) region = regions_[region];
+}
 
-  room_m2_.assign(regions_.size(), 0);
-  for (std::uint32_t piece = 0; piece < regions_.size(); ++piece) {
-    regions_[piece] = regions_[regions_[piece]];
-    float& room_m2 = room_m2_[regions_[piece]];
-    const std::span<const Edge> sides = mesh_.edges(piece);
-    for (std::size_t corner = 2; corner < sides.size() && room_m2 < kRoomToStandM2; ++corner) {
+bool BlockedMesh::has_room_to_stand(std::uint32_t piece) const {
+  std::vector<std::uint32_t> reached{piece};
+  const auto reach = [&](std::uint32_t next) {
+    if (next != kNoPolygon && std::ranges::count(reached, next) == 0) reached.push_back(next);
+  };
+  float room_m2 = 0;
+  for (std::size_t at = 0; at < reached.size() && room_m2 < kRoomToStandM2; ++at) {
+    const std::span<const Edge> sides = mesh().edges(reached[at]);
+    for (std::size_t corner = 2; corner < sides.size(); ++corner) {
       const glm::vec2 apex = sides[0].start;
       room_m2 += xz_cross(sides[corner - 1].start - apex, sides[corner].start - apex) / 2;
     }
+    for (const Edge& edge : sides) reach(edge.neighbour);
+    for (const Link& link : mesh().links_from(reached[at])) reach(link.to.polygon);
   }
+  return room_m2 >= kRoomToStandM2;
 }
 
 std::optional<GroundPoint> BlockedMesh::way_out(const GroundPoint& from, float within_m,
@@ -121,7 +122,7 @@ std::optional<GroundPoint> BlockedMesh::way_out(const GroundPoint& from, float w
   Frontier frontier;
   frontier.push(0, from.polygon);
   while (frontier.lowest_cost() < (best_rank.first ? within_m : best_rank.second)) {
-    const std::span<const Edge> sides = mesh_.edges(frontier.pop());
+    const std::span<const Edge> sides = mesh().edges(frontier.pop());
     work += 2;
     const Edge* edge = &sides.back();
     for (const Edge& next : sides) {
@@ -130,23 +131,24 @@ std::optional<GroundPoint> BlockedMesh::way_out(const GroundPoint& from, float w
       const float distance_m = xz_length(point - origin);
       edge = &next;
       if (across == kNoPolygon || distance_m >= within_m) continue;
-      if (cuts_.blocked[across]) {
+      if (cuts_.pieces[across].blocked) {
         if (seen.insert(across).second) frontier.push(distance_m, across);
         continue;
       }
-      if (in_region && regions_[across] != *in_region) continue;
-      const std::pair rank(!in_region && room_m2_[regions_[across]] < kRoomToStandM2, distance_m);
+      if (in_region && region_of(across) != *in_region) continue;
+      const std::pair rank(!in_region && !has_room_to_stand(across), distance_m);
       if (rank >= best_rank) continue;
-      best = just_inside(mesh_, across, point);
+      best = just_inside(mesh(), across, point);
       best_rank = rank;
     }
   }
   return best;
 }
 
-void BlockedMesh::find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& near) const {
+void BlockedMesh::find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& near,
+                            std::size_t first) const {
   near.clear();
-  for (std::size_t at = 0; at < boxes_.size(); ++at) {
+  for (std::size_t at = first; at < boxes_.size(); ++at) {
     const Box& box = boxes_[at];
     const float gap_m = std::max(std::max(box.low.x - high.x, low.x - box.high.x),
                                  std::max(box.low.y - high.y, low.y - box.high.y));
@@ -161,12 +163,12 @@ bool BlockedMesh::obstructs(std::span<const Block> near, const GroundPoint& whol
   };
   if (std::ranges::none_of(near, is_met)) return false;
   const GroundPoint to = from_whole(whole_to);
-  return is_blocked(to) || !mesh_.can_walk_straight(from_whole(whole_from), to);
+  return is_blocked(to) || !mesh().can_walk_straight(from_whole(whole_from), to);
 }
 
 bool BlockedMesh::forbids(const GroundPoint& from, const GroundPoint& to) const {
   if (is_blocked(to)) return !is_blocked(from);
-  return !mesh_.can_walk_straight(from, to) &&
+  return !mesh().can_walk_straight(from, to) &&
          std::ranges::any_of(blocks_, [&](const Block& block) {
            return block.grown(-kBlockMarginM).meets(xz(from.position), xz(to.position));
          });

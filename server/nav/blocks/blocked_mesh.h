@@ -11,22 +11,46 @@ namespace townsfolk::nav {
 
 // A copy of a level's mesh with the blocks cut out, so that walking code needs no test for blocks.
 // Its polygons are called pieces, and the original is called the whole mesh. Points are on pieces
-// unless their name says "whole". It never changes, and any number of threads may query it.
+// unless their name says "whole". Any number of threads may query it between two changes.
 class BlockedMesh {
  public:
-  // The whole mesh must outlive this one. Each block is grown by a body's radius.
-  BlockedMesh(const Mesh& whole, std::span<const Block> blocks);
+  // What a change did to the numbers of the pieces.
+  struct Change {
+    // The numbers from this one on were given out again.
+    std::uint32_t first_dropped = 0;
+    // The pieces that had those numbers.
+    std::vector<Cuts::Piece> dropped;
+  };
 
-  const Mesh& mesh() const { return mesh_; }
+  // The whole mesh must outlive this one.
+  explicit BlockedMesh(const Mesh& whole, std::span<const Block> blocks = {}) : cuts_(whole) {
+    set_blocks(blocks);
+  }
+
+  // Each block is grown by a body's radius. The result depends only on the list. The cost is that
+  // of the blocks from the first that differs, so put those that changed last at the end.
+  Change set_blocks(std::span<const Block> blocks);
+  std::span<const Block> blocks() const { return given_; }
+  // Gives the piece that a point from before the change was on, unless that piece is still in use.
+  const Cuts::Piece* lost_piece(const Change& change, const GroundPoint& point) const {
+    if (point.polygon >= change.first_dropped) {
+      return &change.dropped[point.polygon - change.first_dropped];
+    }
+    return cuts_.pieces[point.polygon].retired ? &cuts_.pieces[point.polygon] : nullptr;
+  }
+  // As Cuts::work.
+  std::uint64_t work() const { return cuts_.work; }
+
+  const Mesh& mesh() const { return cuts_.mesh; }
   bool is_touched(std::uint32_t whole_polygon) const {
     return cuts_.roots[whole_polygon] != Cuts::kNone;
   }
-  bool is_blocked(const GroundPoint& point) const { return cuts_.blocked[point.polygon]; }
+  bool is_blocked(const GroundPoint& point) const { return cuts_.pieces[point.polygon].blocked; }
   // Returns the point's connected region of open ground. No route joins two regions.
-  std::uint32_t region(const GroundPoint& point) const { return regions_[point.polygon]; }
+  std::uint32_t region(const GroundPoint& point) const { return region_of(point.polygon); }
 
   GroundPoint to_whole(const GroundPoint& point) const {
-    return {point.position, cuts_.polygons[point.polygon]};
+    return {point.position, cuts_.pieces[point.polygon].polygon};
   }
   // Converts a point on the whole mesh to a point on a piece. A point on a block's outline counts
   // as open.
@@ -40,8 +64,10 @@ class BlockedMesh {
                                      std::optional<std::uint32_t> in_region,
                                      std::uint32_t& work) const;
 
-  // Fills `near` with the blocks, slightly grown, that may affect a walk within this box.
-  void find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& near) const;
+  // Fills `near` with the blocks, slightly grown, that may affect a walk within this box. It
+  // leaves out the blocks before number `first`.
+  void find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& near,
+                 std::size_t first = 0) const;
   // Whether one of the `near` blocks obstructs a straight walk between two points of the whole
   // mesh.
   bool obstructs(std::span<const Block> near, const GroundPoint& whole_from,
@@ -55,17 +81,22 @@ class BlockedMesh {
     glm::vec2 high;
   };
 
-  MeshData cut(const Mesh& whole);
   GroundPoint find_piece(const GroundPoint& point) const;
-  void find_regions();
+  void place_links();
+  // Each blocked piece is a region of its own.
+  std::uint32_t region_of(std::uint32_t piece) const {
+    return cuts_.pieces[piece].blocked ? regions_.size() + piece
+                                       : regions_[cuts_.pieces[piece].island];
+  }
+  bool has_room_to_stand(std::uint32_t piece) const;
 
+  std::vector<Block> given_;
+  // Those, grown by a body's radius.
   std::vector<Block> blocks_;
   std::vector<Box> boxes_;
   Cuts cuts_;
-  Mesh mesh_;
+  // By island. Links join islands into regions.
   std::vector<std::uint32_t> regions_;
-  // Each region's area. The sum stops once there is room to stand.
-  std::vector<float> room_m2_;
 };
 
 }  // namespace townsfolk::nav

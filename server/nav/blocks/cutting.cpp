@@ -1,9 +1,11 @@
 #include "server/nav/blocks/cutting.h"
 
+#include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <numeric>
 #include <utility>
 
 namespace townsfolk::nav {
@@ -12,56 +14,50 @@ namespace {
 // A cut goes through a corner that is this near to its line.
 constexpr float kCutSnapM = 0.02F;
 
+// Overwrites a value, so that Cuts::undo_to() can restore it.
+template <typename Value>
+Value& overwrite(Cuts& cuts, std::vector<Value>& values, std::uint32_t index) {
+  cuts.writes.emplace_back([&values, index, old = values[index]] { values[index] = old; });
+  return values[index];
+}
+
+// Cuts out one block. It works on copies of the outlines near it, and writes them at the end.
 class Cutter {
  public:
-  Cutter(const Mesh& whole, Cuts& cuts) : whole_(whole), cuts_(cuts) {
-    cuts.nodes.clear();
-    cuts.roots.assign(whole.polygon_count(), Cuts::kNone);
-    cuts.polygons.resize(whole.polygon_count());
-    std::iota(cuts.polygons.begin(), cuts.polygons.end(), 0);
-    cuts.blocked.assign(whole.polygon_count(), false);
-  }
+  explicit Cutter(Cuts& cuts) : cuts_(cuts) {}
 
-  void cut_out(const Block& block) {
+  // Gives the open pieces that border on the ground that the block has closed.
+  std::vector<std::uint32_t> cut_out(const Block& block) {
     const Block core = block.grown(-kCutToleranceM);
     std::vector<std::uint32_t> leaves;
     for (const std::uint32_t polygon : polygons_under(whole_, core)) {
-      if (cuts_.roots[polygon] == Cuts::kNone) cuts_.roots[polygon] = add_leaf(polygon);
-      list_open_leaves(cuts_.roots[polygon], block, leaves);
+      list_open_leaves(
+          cuts_.roots[polygon] == Cuts::kNone ? leaf_of(polygon) : cuts_.roots[polygon], block,
+          leaves);
     }
+    std::vector<std::uint32_t> covered;
     for (std::uint32_t leaf : leaves) {
       if (core.clip(outline(cuts_.nodes[leaf].piece)).empty()) continue;
       for (int side = 0; side < kBlockSides && leaf != Cuts::kNone; ++side) {
         leaf = keep_inside(leaf, block, side);
       }
-      if (leaf != Cuts::kNone) cuts_.blocked[cuts_.nodes[leaf].piece] = true;
+      if (leaf == Cuts::kNone) continue;
+      covered.push_back(leaf);
+      reshaped_.insert(cuts_.nodes[leaf].piece);
     }
-  }
+    for (const std::uint32_t piece : reshaped_) {
+      if (piece < first_new_) replace(piece);
+    }
+    for (const std::uint32_t leaf : covered) cuts_.pieces[cuts_.nodes[leaf].piece].blocked = true;
+    write_outlines();
 
-  MeshData finish() && {
-    wall_off_blocked();
-    const MeshData& source = whole_.data();
-    MeshData data;
-    data.first_edge.reserve(cuts_.polygons.size() + 1);
-    data.edges.reserve(source.edges.size() + 8 * outlines_.size());
-    const auto copy_up_to = [&](std::uint32_t end) {
-      const std::uint32_t first = data.first_edge.size() - 1;
-      if (first >= end) return;
-      const std::uint32_t shift = data.edges.size() - source.first_edge[first];
-      for (std::uint32_t polygon = first; polygon < end; ++polygon) {
-        data.first_edge.push_back(source.first_edge[polygon + 1] + shift);
+    std::vector<std::uint32_t> rim;
+    for (const std::uint32_t leaf : covered) {
+      for (const Edge& edge : outline(cuts_.nodes[leaf].piece)) {
+        if (!edge.is_wall() && !cuts_.pieces[edge.neighbour].blocked) rim.push_back(edge.neighbour);
       }
-      data.edges.insert(data.edges.end(), source.edges.begin() + source.first_edge[first],
-                        source.edges.begin() + source.first_edge[end]);
-    };
-    for (const auto& [piece, edges] : outlines_) {
-      copy_up_to(std::min(piece, whole_.polygon_count()));
-      data.edges.insert(data.edges.end(), edges.begin(), edges.end());
-      data.first_edge.push_back(data.edges.size());
     }
-    copy_up_to(whole_.polygon_count());
-    share_triangles(data);
-    return data;
+    return rim;
   }
 
  private:
@@ -69,13 +65,41 @@ class Cutter {
 
   Outline& outline(std::uint32_t piece) {
     const auto [entry, fresh] = outlines_.try_emplace(piece);
-    if (fresh) entry->second.assign(whole_.edges(piece).begin(), whole_.edges(piece).end());
+    if (!fresh) return entry->second;
+    for (std::uint32_t at = data_.first_edge[piece]; at < data_.first_edge[piece + 1]; ++at) {
+      entry->second.emplace_back(data_.edges[at]).neighbour = cuts_.across[at];
+    }
     return entry->second;
   }
 
   std::uint32_t add_leaf(std::uint32_t piece) {
     cuts_.nodes.push_back({piece});
-    return cuts_.nodes.size() - 1;
+    return overwrite(cuts_, cuts_.pieces, piece).leaf = cuts_.nodes.size() - 1;
+  }
+
+  // A whole polygon gets its tree when it is first needed.
+  std::uint32_t leaf_of(std::uint32_t piece) {
+    if (cuts_.pieces[piece].leaf != Cuts::kNone) return cuts_.pieces[piece].leaf;
+    return overwrite(cuts_, cuts_.roots, piece) = add_leaf(piece);
+  }
+
+  std::uint32_t add_piece_like(std::uint32_t piece) {
+    cuts_.pieces.push_back(cuts_.pieces[piece]);
+    return cuts_.pieces.size() - 1;
+  }
+
+  // Retires a piece of an earlier cut, and gives its changed outline to a new one.
+  void replace(std::uint32_t piece) {
+    const std::uint32_t leaf = leaf_of(piece);
+    const std::uint32_t fresh = add_piece_like(piece);
+    overwrite(cuts_, cuts_.nodes, leaf).piece = fresh;
+    overwrite(cuts_, cuts_.pieces, piece).retired = true;
+    for (const Edge& edge : outlines_[fresh] = std::move(outlines_.extract(piece).mapped())) {
+      if (edge.is_wall()) continue;
+      for (Edge& facing : outline(edge.neighbour)) {
+        if (facing.neighbour == piece) facing.neighbour = fresh;
+      }
+    }
   }
 
   void list_open_leaves(std::uint32_t root, const Block& block,
@@ -85,7 +109,7 @@ class Cutter {
       pending.pop_back();
       const Cuts::Node& node = cuts_.nodes[index];
       if (node.piece != kNoPolygon) {
-        if (!cuts_.blocked[node.piece]) leaves.push_back(index);
+        if (!cuts_.pieces[node.piece].blocked) leaves.push_back(index);
         continue;
       }
       const float centre_m = node.left_m(xz(block.centre));
@@ -128,7 +152,7 @@ class Cutter {
 
     const glm::vec2 span = edges[inner].start - edges[outer].start;
     const glm::vec2 point = edges[outer].start + span * (outer_m / (outer_m - inner_m));
-    const float height = whole_.height(cuts_.polygons[piece], point);
+    const float height = whole_.height(cuts_.pieces[piece].polygon, point);
     const auto crossed = edges.begin() + static_cast<std::ptrdiff_t>(forwards ? outer : inner);
     const std::uint32_t neighbour = crossed->neighbour;
     edges.insert(crossed + 1, {point, height, neighbour});
@@ -137,6 +161,7 @@ class Cutter {
     const auto facing = edge_facing(neighbour, piece, point);
     Outline& across = outline(neighbour);
     if (facing != across.end()) across.insert(facing + 1, {point, height, piece});
+    reshaped_.insert(neighbour);
     return point;
   }
 
@@ -151,9 +176,8 @@ class Cutter {
 
     const glm::vec2 start = corner_on_line(piece, block, side, false);
     const glm::vec2 end = corner_on_line(piece, block, side, true);
-    const auto outer = static_cast<std::uint32_t>(cuts_.polygons.size());
-    cuts_.polygons.push_back(cuts_.polygons[piece]);
-    cuts_.blocked.push_back(false);
+    const std::uint32_t outer = add_piece_like(piece);
+    reshaped_.insert(piece);
 
     std::ranges::rotate(edges, std::ranges::find(edges, start, &Edge::start));
     const auto last = std::ranges::find(edges, end, &Edge::start);
@@ -170,49 +194,150 @@ class Cutter {
     }
 
     const std::array sides{add_leaf(outer), add_leaf(piece)};
-    cuts_.nodes[leaf] = {kNoPolygon, start, (end - start) / xz_length(end - start), sides};
+    overwrite(cuts_, cuts_.nodes, leaf) = {kNoPolygon, start,
+                                           (end - start) / xz_length(end - start), sides};
     return sides[1];
   }
 
-  void wall_off_blocked() {
-    for (const Cuts::Node& node : cuts_.nodes) {
-      if (node.piece == kNoPolygon || !cuts_.blocked[node.piece]) continue;
-      for (const Edge& edge : outline(node.piece)) {
-        if (edge.is_wall() || cuts_.blocked[edge.neighbour]) continue;
-        for (Edge& facing : outline(edge.neighbour)) {
-          if (facing.neighbour == node.piece) facing.neighbour = kNoPolygon;
+  // The map is in order of piece, so the new pieces are appended in their order.
+  void write_outlines() {
+    for (const auto& [piece, edges] : outlines_) {
+      ++cuts_.work;
+      if (piece >= first_new_) append(piece, edges);
+      std::uint32_t at = data_.first_edge[piece];
+      for (const Edge& edge : edges) {
+        const bool walled =
+            !edge.is_wall() && !cuts_.pieces[piece].blocked && cuts_.pieces[edge.neighbour].blocked;
+        if (piece >= first_new_) {
+          if (walled) data_.edges[at].neighbour = kNoPolygon;
+        } else if (cuts_.across[at] != edge.neighbour) {
+          overwrite(cuts_, cuts_.across, at) = edge.neighbour;
+          overwrite(cuts_, data_.edges, at).neighbour = walled ? kNoPolygon : edge.neighbour;
         }
+        ++at;
       }
     }
   }
 
-  // Each piece takes its heights from the triangles of its polygon.
-  void share_triangles(MeshData& data) const {
+  // A piece takes its heights from the triangles of its polygon.
+  void append(std::uint32_t piece, const Outline& edges) {
+    data_.edges.insert(data_.edges.end(), edges.begin(), edges.end());
+    data_.first_edge.push_back(data_.edges.size());
+    for (const Edge& edge : edges) cuts_.across.push_back(edge.neighbour);
     const MeshData& source = whole_.data();
     if (source.first_triangle.empty()) return;
-    data.first_triangle = source.first_triangle;
-    data.triangles = source.triangles;
-    for (std::size_t piece = whole_.polygon_count(); piece < cuts_.polygons.size(); ++piece) {
-      const std::uint32_t polygon = cuts_.polygons[piece];
-      data.triangles.insert(data.triangles.end(),
-                            source.triangles.begin() + source.first_triangle[polygon],
-                            source.triangles.begin() + source.first_triangle[polygon + 1]);
-      data.first_triangle.push_back(data.triangles.size());
-    }
+    const std::uint32_t polygon = cuts_.pieces[piece].polygon;
+    data_.triangles.insert(data_.triangles.end(),
+                           source.triangles.begin() + source.first_triangle[polygon],
+                           source.triangles.begin() + source.first_triangle[polygon + 1]);
+    data_.first_triangle.push_back(data_.triangles.size());
   }
 
-  const Mesh& whole_;
   Cuts& cuts_;
-  // The outlines of the pieces that may differ from the whole mesh's polygons.
+  const Mesh& whole_ = cuts_.whole;
+  MeshData& data_ = cuts_.mesh.data_to_cut();
+  const std::uint32_t first_new_ = cuts_.pieces.size();
+  // The outlines that this cut has read. Their edges name the piece across, even a blocked one.
   std::map<std::uint32_t, Outline> outlines_;
+  // The pieces that get another outline, or become blocked.
+  absl::btree_set<std::uint32_t> reshaped_;
 };
+
+// A cut may have split the island of these pieces, which border on it. A search spreads from each,
+// and searches that meet go on as one. One that runs out has found a new island. The last one need
+// not finish, so the cost is that of the way round the block, or of the smaller side.
+void split_island(Cuts& cuts, std::span<const std::uint32_t> rim) {
+  struct Search {
+    std::uint32_t merged_into;
+    std::uint32_t pending = 1;
+    std::uint32_t island = Cuts::kNone;
+  };
+  std::vector<Search> searches;
+  absl::flat_hash_map<std::uint32_t, std::uint32_t> found_by;
+  std::vector<std::uint32_t> found;
+  for (const std::uint32_t piece : rim) {
+    if (!found_by.emplace(piece, found.size()).second) continue;
+    searches.push_back({static_cast<std::uint32_t>(found.size())});
+    found.push_back(piece);
+  }
+  const auto search_of = [&](std::uint32_t piece) {
+    std::uint32_t& index = found_by.at(piece);
+    while (searches[index].merged_into != index) {
+      index = searches[index].merged_into = searches[searches[index].merged_into].merged_into;
+    }
+    return index;
+  };
+  for (std::size_t next = 0, running = searches.size(); running > 1; ++next) {
+    const std::uint32_t own = search_of(found[next]);
+    for (const Edge& edge : cuts.mesh.edges(found[next])) {
+      if (edge.is_wall()) continue;
+      if (found_by.emplace(edge.neighbour, own).second) {
+        found.push_back(edge.neighbour);
+        ++searches[own].pending;
+      } else if (const std::uint32_t other = search_of(edge.neighbour);
+                 other != own && searches[other].pending > 0) {
+        searches[other].merged_into = own;
+        searches[own].pending += searches[other].pending;
+        --running;
+      }
+    }
+    if (--searches[own].pending == 0 && --running > 0) searches[own].island = cuts.island_count++;
+  }
+  cuts.work += found.size();
+  for (const std::uint32_t piece : found) {
+    const std::uint32_t island = searches[search_of(piece)].island;
+    if (island != Cuts::kNone) overwrite(cuts, cuts.pieces, piece).island = island;
+  }
+}
 
 }  // namespace
 
-MeshData cut_out(const Mesh& whole, std::span<const Block> blocks, Cuts& cuts) {
-  Cutter cutter(whole, cuts);
-  for (const Block& block : blocks) cutter.cut_out(block);
-  return std::move(cutter).finish();
+Cuts::Cuts(const Mesh& level)
+    : whole(level), mesh(Mesh::for_walking(level)), roots(level.polygon_count(), kNone) {
+  across.reserve(level.data().edges.size());
+  for (const Edge& edge : level.data().edges) across.push_back(edge.neighbour);
+  pieces.resize(level.polygon_count());
+  std::vector<std::uint32_t> pending;
+  const auto reach = [&](std::uint32_t polygon) {
+    if (polygon == kNoPolygon || pieces[polygon].island != kNone) return;
+    pieces[polygon] = {.polygon = polygon, .island = island_count};
+    pending.push_back(polygon);
+  };
+  for (std::uint32_t seed = 0; seed < pieces.size(); ++seed) {
+    if (pieces[seed].island != kNone) continue;
+    for (reach(seed); !pending.empty();) {
+      const std::span<const Edge> sides = level.edges(pending.back());
+      pending.pop_back();
+      for (const Edge& edge : sides) reach(edge.neighbour);
+    }
+    ++island_count;
+  }
+}
+
+void Cuts::cut_out(const Block& block) {
+  marks.push_back({pieces.size(), nodes.size(), island_count, writes.size()});
+  std::map<std::uint32_t, std::vector<std::uint32_t>> rims;
+  for (const std::uint32_t piece : Cutter(*this).cut_out(block)) {
+    rims[pieces[piece].island].push_back(piece);
+  }
+  for (const auto& [island, rim] : rims) split_island(*this, rim);
+}
+
+void Cuts::undo_to(std::size_t count) {
+  if (count >= marks.size()) return;
+  const Mark mark = marks[count];
+  marks.resize(count);
+  for (; writes.size() > mark.writes; writes.pop_back()) writes.back()();
+  pieces.resize(mark.pieces);
+  nodes.resize(mark.nodes);
+  island_count = mark.islands;
+  MeshData& data = mesh.data_to_cut();
+  data.first_edge.resize(mark.pieces + 1);
+  data.edges.resize(data.first_edge.back());
+  across.resize(data.edges.size());
+  if (data.first_triangle.empty()) return;
+  data.first_triangle.resize(mark.pieces + 1);
+  data.triangles.resize(data.first_triangle.back());
 }
 
 }  // namespace townsfolk::nav

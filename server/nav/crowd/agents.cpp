@@ -28,11 +28,6 @@ Agents::~Agents() {
   for (const Walk& walk : walks) delete[] walk.turns.many;
 }
 
-std::unique_ptr<const BlockedMesh> Agents::swap_blocks(std::unique_ptr<const BlockedMesh> fresh) {
-  mesh_ = fresh ? &fresh->mesh() : &whole;
-  return std::exchange(blocks_, std::move(fresh));
-}
-
 template <typename Self, typename Visit>
 void Agents::for_each_set(Self& self, Visit visit) {
   for (auto* set : {&self.present, &self.awaiting, &self.walking, &self.shuffling, &self.watched,

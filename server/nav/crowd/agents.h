@@ -182,6 +182,13 @@ struct Agents {
   static std::uint8_t due_mark(std::uint32_t step) { return step | (kLongStepTicks + 1); }
   // Puts the agent in the right list of `tiles`. Not for a parallel phase.
   void refile(AgentIndex agent) { tiles.file(agent, cells[agent], present.contains(agent)); }
+  // Visits lists that hold every agent in the box once, and some that are near it.
+  template <typename Visit>
+  void for_each_list(glm::vec2 low, glm::vec2 high, bool are_present, const Visit& visit) const {
+    constexpr float kUnfiledM = kSpeedMaxMS * kCycleS * 1.25F;
+    tiles.for_each_list(watch_map.nearest_cell(low - kUnfiledM),
+                        watch_map.nearest_cell(high + kUnfiledM), are_present, visit);
+  }
   // Starts to fetch all that an update of the agent reads.
   void prefetch(AgentIndex agent) const {
     aoi::prefetch(&bodies[agent]);
@@ -192,10 +199,12 @@ struct Agents {
 
   // The current ground: the whole mesh, or the blocked mesh if there are blocks.
   const Mesh& mesh() const { return *mesh_; }
-  const BlockedMesh* blocks() const { return blocks_.get(); }
-  // Replaces the blocked mesh, and returns the old one. The caller must move each body to the new
-  // mesh.
-  std::unique_ptr<const BlockedMesh> swap_blocks(std::unique_ptr<const BlockedMesh> fresh);
+  const BlockedMesh* blocks() const { return blocks_; }
+  // Null is for no blocks. The caller must move each body to the new mesh.
+  void set_blocks(const BlockedMesh* ground) {
+    blocks_ = ground;
+    mesh_ = ground != nullptr ? &ground->mesh() : &whole;
+  }
   GroundPoint to_whole(const GroundPoint& point) const {
     return blocks_ ? blocks_->to_whole(point) : point;
   }
@@ -279,7 +288,7 @@ struct Agents {
   template <typename Self, typename Visit>
   static void for_each_set(Self& self, Visit visit);
 
-  std::unique_ptr<const BlockedMesh> blocks_;
+  const BlockedMesh* blocks_ = nullptr;
   const Mesh* mesh_;
   bool is_copy_ = false;
   std::mutex retired_mutex_;

@@ -16,17 +16,11 @@ constexpr std::size_t kSweepSteps = 16;
 // An agent that steps off a block passes through others for this many steering cycles.
 constexpr int kSteppingOffCycles = 15;
 
-void move_to_new_ground(Agents& agents, AgentIndex agent, const BlockedMesh* before) {
+void move_to_new_ground(Agents& agents, AgentIndex agent, const Cuts::Piece& before) {
   Body& body = agents.bodies[agent];
-  const GroundPoint whole = before != nullptr ? before->to_whole(body.ground) : body.ground;
-  const auto touches = [&](const BlockedMesh* ground) {
-    return ground != nullptr && ground->is_touched(whole.polygon);
-  };
-  if (!touches(before) && !touches(agents.blocks())) return;
-  const bool was_on_a_block = before != nullptr && before->is_blocked(body.ground);
-  body.ground = agents.from_whole(whole);
+  body.ground = agents.from_whole({body.ground.position, before.polygon});
   body.coast_ticks = 0;
-  if (body.mode == Mode::kWalking && !was_on_a_block && agents.is_on_a_block(agent)) {
+  if (body.mode == Mode::kWalking && !before.blocked && agents.is_on_a_block(agent)) {
     agents.ask_for_route(agent);
   }
 }
@@ -68,58 +62,113 @@ void sweep_blocks(Agents& agents) {
   }
 }
 
-std::unique_ptr<const BlockedMesh> cut_ground(const Mesh& whole, std::span<const Block> blocks) {
-  return blocks.empty() ? nullptr : std::make_unique<BlockedMesh>(whole, blocks);
+// Gives those of `these` that are not among `those`. The two lists usually have the same order.
+std::vector<Block> all_but(std::span<const Block> these, std::span<const Block> those) {
+  std::vector<Block> rest;
+  for (auto next = those.begin(); const Block& block : these) {
+    const auto found = std::find(next, those.end(), block);
+    if (found == those.end()) {
+      rest.push_back(block);
+    } else {
+      next = found + 1;
+    }
+  }
+  return rest;
 }
 
-bool has_one_not_in(std::span<const Block> these, std::span<const Block> those) {
-  // The two lists usually have the same order.
-  const auto differ = std::ranges::mismatch(these, those);
-  return std::any_of(differ.in1, these.end(), [&](const Block& block) {
-    return std::find(differ.in2, those.end(), block) == those.end();
-  });
+// Those who are on the move near a new block must not go on as if it were not there.
+void update_walkers_near(Agents& agents, const Block& block) {
+  const glm::vec2 reach_m = block.grown(kBodyRadiusM).reach_m();
+  agents.for_each_list(xz(block.centre) - reach_m, xz(block.centre) + reach_m, true,
+                       [&](std::span<const AgentIndex> list) {
+                         for (const AgentIndex agent : list) {
+                           if (!agents.walking.contains(agent)) continue;
+                           agents.catch_up(agent);
+                           agents.schedule(agent, 1);
+                         }
+                       });
+}
+
+// Ground that has opened can shorten a route only if the straight way through it is shorter.
+void reroute_through(Agents& agents, std::span<const Block> opened) {
+  constexpr std::size_t kComparedMax = 16;
+  if (opened.size() > kComparedMax) return agents.to_reroute.insert_all(agents.diverted);
+  for (std::size_t word = 0; word < agents.diverted.word_count() && !opened.empty(); ++word) {
+    for_each_in_word(word, agents.diverted.word(word), [&](AgentIndex agent) {
+      const Walk& walk = agents.walks[agent];
+      const glm::vec2 start = agents.bodies[agent].at();
+      glm::vec2 end = start;
+      float left_m = 0;
+      for (std::uint32_t k = walk.next; k <= walk.turn_count; ++k) {
+        left_m += xz_length(walk.corner(k) - end);
+        end = walk.corner(k);
+      }
+      const auto may_shorten = [&](const Block& block) {
+        const float radius_m = xz_length(block.half_m) + kGoalShiftMaxM;
+        return xz_length(xz(block.centre) - start) + xz_length(xz(block.centre) - end) <
+               left_m + 2 * radius_m;
+      };
+      if (std::ranges::any_of(opened, may_shorten)) agents.to_reroute.insert(agent);
+    });
+  }
 }
 
 }  // namespace
 
 void BlockTracker::update(Agents& agents) {
   if (wanted_) change_ground(agents, *std::exchange(wanted_, std::nullopt));
-  if (blocks_.empty()) return;
+  if (agents.blocks() == nullptr) return;
   check_routes(agents);
   sweep_blocks(agents);
 }
 
-void BlockTracker::change_ground(Agents& agents, std::vector<Block> blocks) {
-  if (blocks == blocks_) return;
-  if (has_one_not_in(blocks, blocks_)) agents.to_check.insert_all(agents.walking);
-  if (has_one_not_in(blocks_, blocks)) agents.to_reroute.insert_all(agents.diverted);
-  blocks_ = std::move(blocks);
-  const std::unique_ptr<const BlockedMesh> before =
-      agents.swap_blocks(cut_ground(agents.whole, blocks_));
+BlockedMesh::Change BlockTracker::cut_ground(Agents& agents, std::span<const Block> blocks) {
+  if (!ground_) ground_ = std::make_unique<BlockedMesh>(agents.whole);
+  agents.set_blocks(blocks.empty() ? nullptr : ground_.get());
+  return ground_->set_blocks(blocks);
+}
+
+void BlockTracker::change_ground(Agents& agents, std::span<const Block> blocks) {
+  const std::span<const Block> before = ground_ ? ground_->blocks() : std::span<const Block>();
+  const auto [old_rest, new_rest] = std::ranges::mismatch(before, blocks);
+  const std::span gone(old_rest, before.end());
+  const std::span come(new_rest, blocks.end());
+  if (gone.empty() && come.empty()) return;
+  const std::vector<Block> added = all_but(come, gone);
+  for (const Block& block : added) update_walkers_near(agents, block);
+  if (!added.empty()) agents.to_check.insert_all(agents.walking);
+  reroute_through(agents, all_but(gone, come));
+  first_changed_[0] = std::min(first_changed_[0], blocks.size() - come.size());
+
+  const BlockedMesh::Change change = cut_ground(agents, blocks);
   constexpr std::size_t kGrain = 8192;
-  tbb::parallel_for(tbb::blocked_range<AgentIndex>(0, agents.bodies.size(), kGrain),
-                    [&](auto range) {
-                      for (AgentIndex agent = range.begin(); agent < range.end(); ++agent) {
-                        move_to_new_ground(agents, agent, before.get());
-                      }
-                    });
+  tbb::parallel_for(
+      tbb::blocked_range<AgentIndex>(0, agents.bodies.size(), kGrain), [&](auto range) {
+        for (AgentIndex agent = range.begin(); agent < range.end(); ++agent) {
+          const Cuts::Piece* lost = ground_->lost_piece(change, agents.bodies[agent].ground);
+          if (lost != nullptr) move_to_new_ground(agents, agent, *lost);
+        }
+      });
   reclaim_spots(agents);
 }
 
 void BlockTracker::check_routes(Agents& agents) {
   constexpr std::size_t kGrain = 256;
+  const std::size_t first = std::ranges::min(first_changed_);
+  const std::size_t started_at = cursor_;
   agents.to_check.take(kRoutesCheckedPerStep, agents.walking, cursor_, batch_);
+  if (cursor_ <= started_at) first_changed_ = {kBlocksMax, first_changed_[0]};
   if (batch_.empty()) return;
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, batch_.size(), kGrain), [&](auto range) {
     std::vector<Block> near;
     for (const AgentIndex agent : std::span(batch_).subspan(range.begin(), range.size())) {
-      if (obstructs_route(agents, agent, near)) agents.to_reroute.insert(agent);
+      if (obstructs_route(agents, agent, near, first)) agents.to_reroute.insert(agent);
     }
   });
 }
 
-bool BlockTracker::obstructs_route(const Agents& agents, AgentIndex agent,
-                                   std::vector<Block>& near) {
+bool BlockTracker::obstructs_route(const Agents& agents, AgentIndex agent, std::vector<Block>& near,
+                                   std::size_t first) {
   const BlockedMesh* ground = agents.blocks();
   if (ground == nullptr) return false;
   const Body& body = agents.bodies[agent];
@@ -130,7 +179,7 @@ bool BlockTracker::obstructs_route(const Agents& agents, AgentIndex agent,
     low = glm::min(low, walk.corner(k));
     high = glm::max(high, walk.corner(k));
   }
-  ground->find_near(low, high, near);
+  ground->find_near(low, high, near, first);
   GroundPoint from = ground->to_whole(body.ground);
   for (std::uint32_t k = walk.next; k <= walk.turn_count && !near.empty(); ++k) {
     const GroundPoint to = agents.whole_corner(walk, k);
@@ -162,12 +211,14 @@ bool BlockTracker::may_reach(const Agents& agents, const GroundPoint& whole_from
 }
 
 void BlockTracker::serialize(Agents& agents, StateStream& stream) {
-  stream.fields(cursor_, blocks_, wanted_);
+  std::vector<Block> blocks;
+  if (ground_) blocks.assign(ground_->blocks().begin(), ground_->blocks().end());
+  stream.fields(cursor_, first_changed_[0], first_changed_[1], blocks, wanted_);
   stream.require(cursor_ == 0 || cursor_ < agents.to_check.word_count(),
                  "the next route to check for blocks");
-  stream.require(blocks_.size() <= kBlocksMax && (!wanted_ || wanted_->size() <= kBlocksMax),
+  stream.require(blocks.size() <= kBlocksMax && (!wanted_ || wanted_->size() <= kBlocksMax),
                  "the number of blocks");
-  if (stream.reading()) agents.swap_blocks(cut_ground(agents.whole, blocks_));
+  if (stream.reading() && (ground_ || !blocks.empty())) cut_ground(agents, blocks);
 }
 
 }  // namespace townsfolk::nav

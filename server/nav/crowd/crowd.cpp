@@ -55,14 +55,6 @@ struct Crowd::Parts {
     }
   }
 
-  // Visits lists that hold every agent in the box once, and some that are near it.
-  template <typename Visit>
-  void for_each_list(glm::vec2 low, glm::vec2 high, bool present, const Visit& visit) const {
-    constexpr float kUnfiledM = kSpeedMaxMS * kCycleS * 1.25F;
-    agents.tiles.for_each_list(agents.watch_map.nearest_cell(low - kUnfiledM),
-                               agents.watch_map.nearest_cell(high + kUnfiledM), present, visit);
-  }
-
   void refile() {
     refiled.clear();
     agents.to_refile.drain_into(refiled);
@@ -268,22 +260,7 @@ void Crowd::set_present(std::size_t agent, bool present) {
   if (!present) agents.blocked_spots.erase(agent);
 }
 
-void Crowd::set_blocks(std::vector<Block> blocks) {
-  Agents& agents = parts_->agents;
-  // Those who are on the move near a block must not go on as if it were not there.
-  for (const Block& block : blocks) {
-    const glm::vec2 reach_m = block.grown(kBodyRadiusM).reach_m();
-    parts_->for_each_list(xz(block.centre) - reach_m, xz(block.centre) + reach_m, true,
-                          [&](std::span<const AgentIndex> list) {
-                            for (const AgentIndex agent : list) {
-                              if (!agents.walking.contains(agent)) continue;
-                              agents.catch_up(agent);
-                              agents.schedule(agent, 1);
-                            }
-                          });
-  }
-  parts_->block_tracker.set(std::move(blocks));
-}
+void Crowd::set_blocks(std::vector<Block> blocks) { parts_->block_tracker.set(std::move(blocks)); }
 
 bool Crowd::may_reach(const GroundPoint& from, const GroundPoint& to) const {
   return BlockTracker::may_reach(parts_->agents, from, to);
@@ -323,9 +300,9 @@ void Crowd::find_near(glm::vec2 centre, float reach_m, Whom whom,
     for (const AgentIndex agent : list) prefetch(agent);
     found.insert(found.end(), list.begin(), list.end());
   };
-  parts_->for_each_list(centre - reach_m, centre + reach_m, true, add);
+  agents.for_each_list(centre - reach_m, centre + reach_m, true, add);
   if (whom == Whom::kPresentAndAbsent) {
-    parts_->for_each_list(centre - reach_m, centre + reach_m, false, add);
+    agents.for_each_list(centre - reach_m, centre + reach_m, false, add);
   }
   std::erase_if(found, [&](AgentIndex agent) {
     const glm::vec2 gap = xz(agents.coordinates(agents.bodies[agent])) - centre;

@@ -88,12 +88,11 @@ Mesh::Mesh(MeshData data) : data_(std::move(data)), bounds_(bounds_of(data_)) {
   fill_buckets();
 }
 
-Mesh Mesh::for_walking(MeshData data, const Mesh& whole) {
+Mesh Mesh::for_walking(const Mesh& whole) {
   Mesh mesh;
-  mesh.data_ = std::move(data);
+  mesh.data_ = whole.data_;
   mesh.bounds_ = whole.bounds_;
   mesh.flat_ = whole.flat_;
-  std::ranges::stable_sort(mesh.data_.links, {}, polygon_left_by);
   return mesh;
 }
 

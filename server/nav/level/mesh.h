@@ -68,9 +68,11 @@ class Mesh {
  public:
   // Needs at least one polygon.
   explicit Mesh(MeshData data);
-  // Makes a mesh of the same ground as `whole`, with other polygons. It is quick to make, but has
-  // no components and no search by position: it supports only walks from a known point.
-  static Mesh for_walking(MeshData data, const Mesh& whole);
+  // Makes a copy of `whole` whose polygons may be cut. It has no components and no search by
+  // position: it supports only walks from a known point.
+  static Mesh for_walking(const Mesh& whole);
+  // Only for such a copy, while no other thread uses it. Keep the links sorted.
+  MeshData& data_to_cut() { return data_; }
 
   const MeshData& data() const { return data_; }
   const Bounds& bounds() const { return bounds_; }

@@ -156,13 +156,14 @@ void Activities::begin_rows(std::span<const Agenda::Change> changes) {
   deliver_events();
 }
 
-void Activities::skip_to_rows(std::span<const Agenda::Change> changes) {
+void Activities::skip_to_rows(const Agenda::Jumped& jumped) {
   std::vector<Slot> npcs;
-  for (const auto& [npc, ended] : changes) {
+  for (const auto& [npc, ended] : jumped.changes) {
     leave_row(npc, *ended);
     npcs.push_back(npc);
   }
-  for (const Slot npc : stacks_.npcs_with_frames()) {
+  for (const Slot npc : jumped.npcs) {
+    if (stacks_.frames(npc).empty()) continue;
     end_frames_if(npc, [](const ActivityKind& kind) { return !kind.survives_calendar_jump; });
     if (step(npc) == Step::kNew) npcs.push_back(npc);
   }

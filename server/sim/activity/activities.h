@@ -86,7 +86,7 @@ class Activities {
   // The core calls the functions from here on.
   void begin_rows(std::span<const Agenda::Change> changes);
   // After the calendar has jumped.
-  void skip_to_rows(std::span<const Agenda::Change> changes);
+  void skip_to_rows(const Agenda::Jumped& jumped);
   void end_walks(std::span<const nav::Arrival> arrivals);
   void deliver_events();
   // Ends all the NPC's activities.

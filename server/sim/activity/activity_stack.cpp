@@ -74,12 +74,4 @@ void ActivityStacks::update(Slot npc) {
     free_stacks_.push_back(std::exchange(state.stack, 0));
 }
 
-std::vector<Slot> ActivityStacks::npcs_with_frames() const {
-  std::vector<Slot> npcs;
-  for (std::uint32_t index = 0; index < states_.size(); ++index) {
-    if (states_[index].stack != 0) npcs.emplace_back(index);
-  }
-  return npcs;
-}
-
 }  // namespace townsfolk::sim

@@ -101,7 +101,6 @@ class ActivityStacks {
   void remove(Slot npc, ActivityId id);
   void clear(Slot npc);
   // Lists the NPCs that have frames, in order.
-  std::vector<Slot> npcs_with_frames() const;
 
  private:
   static std::uint32_t bit(ActivityId id) { return 1U << static_cast<unsigned>(id); }

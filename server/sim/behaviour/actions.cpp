@@ -115,14 +115,17 @@ std::optional<glm::vec3> Actions::player_to_face() const {
   if (const auto greeted = town_.avatars.find(greeted_); greeted != town_.avatars.end()) {
     return greeted->second.position;
   }
+  constexpr float kReachM = 20;
+  const glm::vec3 here = town_.crowd.coordinates(slot_);
   std::optional<glm::vec3> nearest;
-  float least_m = 20;
-  for (const auto& [id, avatar] : town_.avatars) {
-    const float distance_m = nav::distance_between(avatar.position, town_.position(slot_).position);
-    if (avatar.spectator || distance_m >= least_m) continue;
-    least_m = distance_m;
-    nearest = avatar.position;
-  }
+  std::pair least(kReachM, proto::AvatarId{0});
+  blackboard_.spatial.current(SpatialIndex::Group::kPlayers)
+      .for_each_within(here, kReachM, [&](const Spot& player) {
+        const std::pair rank(nav::distance_between(player.position, here), player.id);
+        if (rank >= least) return;
+        least = rank;
+        nearest = player.position;
+      });
   return nearest;
 }
 

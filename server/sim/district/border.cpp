@@ -40,7 +40,7 @@ struct Border::State {
   }
 
   void hand_over(Slot npc) {
-    population.hand_over(npc);
+    population.remove(npc, Entities::Cause::kHandOver);
     activities.deliver_events();
   }
 

@@ -6,6 +6,11 @@
 
 namespace townsfolk::sim {
 
+void Alarms::bring_forward(proto::Tick ticks) {
+  for (proto::Tick& due : due_) due -= due == kOff ? 0 : ticks;
+  for (proto::Tick& due : block_due_) due -= due == kOff ? 0 : ticks;
+}
+
 void Alarms::take_due(proto::Tick now, std::vector<Slot>& woken) {
   woken.clear();
   // The due blocks are far apart in memory, so they are listed first and then prefetched.

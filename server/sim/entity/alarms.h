@@ -30,6 +30,9 @@ class Alarms {
     earliest = std::min(earliest, tick);
   }
 
+  // Makes every alarm that is on so many ticks earlier.
+  void bring_forward(proto::Tick ticks);
+
   // Turns off the alarms that are due, and lists their NPCs in order.
   void take_due(proto::Tick now, std::vector<Slot>& woken);
 

@@ -1,6 +1,6 @@
 #include "server/sim/entity/roster.h"
 
-#include <absl/strings/match.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
@@ -62,15 +62,22 @@ std::optional<Slot> Roster::slot_of(proto::NpcId id) const {
   return found == slots_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::vector<Slot> Roster::spawned_named(std::string_view name) const {
+  const std::string wanted = absl::AsciiStrToLower(std::string(name));
+  std::vector<Slot> npcs;
+  for (auto next = names_.lower_bound({wanted, Slot(0)});
+       next != names_.end() && next->first == wanted; ++next) {
+    npcs.push_back(next->second);
+  }
+  return npcs;
+}
+
 std::optional<Slot> Roster::find(std::string_view name_or_id) const {
   if (name_or_id.empty()) return std::nullopt;
   std::optional<Slot> but_for_case;
-  for (std::uint32_t index = file_slots_; index < slot_count(); ++index) {
-    if (!living_[index]) continue;
-    const Slot npc(index);
-    const std::string& name = spawned(npc).name;
-    if (name == name_or_id) return npc;
-    if (absl::EqualsIgnoreCase(name, {name_or_id.data(), name_or_id.size()})) but_for_case = npc;
+  for (const Slot npc : spawned_named(name_or_id)) {
+    if (spawned(npc).name == name_or_id) return npc;
+    but_for_case = npc;
   }
   const std::optional<proto::NpcId> from_file = world_.find_npc(name_or_id);
   if (from_file && slot_of(*from_file)) return slot_of(*from_file);
@@ -114,6 +121,7 @@ Slot Roster::admit(proto::NpcId id, std::uint32_t entry, std::string name) {
     Spawned& newcomer = spawned_[npc.index() - file_slots_];
     newcomer = {.id = id, .entry = entry, .name = std::move(name)};
     newcomer.home = draw_home(newcomer);
+    if (!newcomer.name.empty()) names_.emplace(absl::AsciiStrToLower(newcomer.name), npc);
   }
   check(!living_[npc], "an NPC is admitted once");
   living_[npc] = true;
@@ -133,6 +141,7 @@ void Roster::remove(Slot npc) {
   --living_count_;
   if (is_from_file(npc)) return;
   slots_.erase(spawned(npc).id);
+  names_.erase({absl::AsciiStrToLower(spawned(npc).name), npc});
   freed_.push_back(npc);
 }
 

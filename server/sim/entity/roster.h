@@ -1,6 +1,7 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
 
 #include <algorithm>
 #include <deque>
@@ -52,6 +53,10 @@ class Roster {
   std::optional<Slot> slot_of(proto::NpcId id) const;
   // Finds a living NPC by its name, or else by its id in decimal.
   std::optional<Slot> find(std::string_view name_or_id) const;
+  // The living spawned NPCs, by id.
+  const absl::btree_map<proto::NpcId, Slot>& spawned_slots() const { return slots_; }
+  // Gives those of them that have this name, in any letter case.
+  std::vector<Slot> spawned_named(std::string_view name) const;
 
   // Picks these NPCs for saving or loading. They must be in order, and outlive the result.
   Sections::Npcs only(std::span<const Slot> npcs) const;
@@ -103,7 +108,9 @@ class Roster {
   std::uint32_t living_count_ = 0;
   std::vector<Spawned> spawned_;
   // Of the spawned NPCs.
-  absl::flat_hash_map<proto::NpcId, Slot> slots_;
+  absl::btree_map<proto::NpcId, Slot> slots_;
+  // Of those that have a name, in lower case.
+  absl::btree_set<std::pair<std::string, Slot>> names_;
   std::deque<Slot> free_;
   std::vector<Slot> freed_;
   proto::NpcId next_id_ = proto::kFirstSpawnedId;

@@ -19,22 +19,17 @@ void Population::enter_afresh(Slot npc, const std::optional<nav::GroundPoint>& p
   town_.hooks.entered({&npc, 1}, position ? Entry::kSpawnInPlace : Entry::kSpawn);
 }
 
-void Population::clear(Slot npc, Activities::Ending ending, Entities::Cause cause) {
+void Population::clear(Slot npc, Entities::Cause cause) {
+  using enum Activities::Ending;
   town_.hooks.leaving(npc);
-  activities_.remove(npc, ending);
+  activities_.remove(npc, cause == Entities::Cause::kHandOver ? kDropTrees : kAbortTrees);
   town_.crowd.set_present(npc, false);
   town_.entities.remove(npc, cause);
   town_.decisions.clear(npc);
 }
 
-void Population::remove(Slot npc) {
-  clear(npc, Activities::Ending::kAbortTrees, Entities::Cause::kOrder);
-  town_.note(npc, "removed");
-  town_.roster.remove(npc);
-}
-
-void Population::hand_over(Slot npc) {
-  clear(npc, Activities::Ending::kDropTrees, Entities::Cause::kHandOver);
+void Population::remove(Slot npc, Entities::Cause cause) {
+  clear(npc, cause);
   town_.note(npc, "removed");
   town_.roster.remove(npc);
 }
@@ -62,7 +57,7 @@ bool Population::admit(const Traveller& traveller, const std::function<Snapshot(
     reader.require(snapshot.is_complete, "the state of an NPC");
     town_.sections.load(reader, Sections::Scope::kNpcs, town_.roster.only({&npc, 1}));
   } catch (const DamagedState&) {
-    clear(npc, Activities::Ending::kDropTrees, Entities::Cause::kHandOver);
+    clear(npc, Entities::Cause::kHandOver);
     town_.add_entity(npc, Entities::Cause::kHandOver);
     enter_afresh(npc, town_.nearest_ground(traveller.position));
     return false;

@@ -17,9 +17,8 @@ class Population {
   // row. Needs Roster::has_room().
   Slot spawn(std::uint32_t entry, std::string name,
              const std::optional<nav::GroundPoint>& position);
-  void remove(Slot npc);
-  // Removes an NPC that lives on in another district. Its trees are not aborted.
-  void hand_over(Slot npc);
+  // After a hand-over the NPC lives on in another district, so its trees are not aborted.
+  void remove(Slot npc, Entities::Cause cause = Entities::Cause::kOrder);
 
   // Adds an NPC with the durable state in a snapshot. If that is missing or damaged, the NPC starts
   // afresh at the traveller's position and the result is false. The NPC must not live here already,
@@ -30,7 +29,7 @@ class Population {
 
  private:
   void enter_afresh(Slot npc, const std::optional<nav::GroundPoint>& position);
-  void clear(Slot npc, Activities::Ending ending, Entities::Cause cause);
+  void clear(Slot npc, Entities::Cause cause);
 
   Town& town_;
   Activities& activities_;

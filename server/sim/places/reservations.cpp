@@ -68,15 +68,20 @@ PlaceId Reservations::nearest_free(Slot npc, DestinationId go, const nav::Ground
       .value_or(kNoPlace);
 }
 
-PlaceId Reservations::nearest_with_room(Slot npc, DestinationId go,
-                                        const nav::GroundPoint& from) const {
+// An NPC never waits for the room that it has for another of its activities.
+PlaceId Reservations::own_room_for(Slot npc, DestinationId go) const {
   if (suits(npc, go, schedule_rooms_[npc])) return schedule_rooms_[npc];
-  // An NPC never waits for the room that it has for another of its activities.
   for (auto room = other_rooms_.lower_bound({npc});
        room != other_rooms_.end() && room->first.npc == npc; ++room) {
     if (suits(npc, go, room->second)) return room->second;
   }
-  return nearest_free(npc, go, from);
+  return kNoPlace;
+}
+
+PlaceId Reservations::nearest_with_room(Slot npc, DestinationId go,
+                                        const nav::GroundPoint& from) const {
+  const PlaceId own = own_room_for(npc, go);
+  return own != kNoPlace ? own : nearest_free(npc, go, from);
 }
 
 PlaceId Reservations::nearest_with_room_if(Slot npc, DestinationId go, const nav::GroundPoint& from,
@@ -117,7 +122,13 @@ void Reservations::join(Holder holder, Queue queue, std::uint64_t number) {
 }
 
 void Reservations::reserve(Slot npc, DestinationId go, const nav::GroundPoint& from) {
-  if (const PlaceId place = nearest_with_room(npc, go, from); place != kNoPlace) {
+  const PlaceId place =
+      go == kHome || own_room_for(npc, go) != kNoPlace
+          ? nearest_with_room(npc, go, from)
+          : with_room_[go]
+                .nearest_open_learning(nav::xz(from.position), world_.mesh->component(from.polygon))
+                .value_or(kNoPlace);
+  if (place != kNoPlace) {
     take_room({npc}, place);
   } else {
     join({npc}, queue_for(npc, go, from), next_ticket());

@@ -112,6 +112,7 @@ class Reservations {
   static constexpr world::DestinationId kOnePlace = world::kHome;
 
   bool is_inside(Slot npc, world::PlaceId place) const;
+  world::PlaceId own_room_for(Slot npc, world::DestinationId go) const;
   world::PlaceId nearest_free(Slot npc, world::DestinationId go,
                               const nav::GroundPoint& from) const;
   void serve(Holder holder, world::PlaceId place, std::vector<Holder>& served);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "aoi/coverage.h"
 #include "server/sim/schedule/saved_schedule.h"
 #include "server/sim/snapshot/core.pb.h"
 #include "server/sim/snapshot/reader.h"
@@ -14,6 +15,9 @@ namespace {
 constexpr float kWalkAllowance = 1.1F;
 constexpr float kSpareS = 3;
 constexpr std::int64_t kRouteWorkPerTick = 40'000;
+// A tick of a jump looks at up to 32,768 NPCs, or gives 4,096 another row.
+constexpr int kJumpWorkPerTick = 32'768;
+constexpr int kJumpWorkPerChange = 8;
 
 bool save_schedule(const Agenda::Captured& agenda, const Alarms* alarms, schedule::Moment now,
                    Slot npc, saved::Schedule& out, NpcOutput& more) {
@@ -41,7 +45,8 @@ Agenda::Agenda(Town& town, const Reservations& reservations)
           },
           std::bind_front(&Agenda::load, this))
       .exact([this](StateStream& stream) {
-        stream.fields(undecided_);
+        stream.fields(undecided_, to_jump_);
+        for (const Slot npc : to_jump_) stream.require(npc.index() < turns_.size(), "an NPC");
         for (const auto& [npc, turn] : undecided_) {
           stream.require(npc.index() < turns_.size(), "an NPC");
         }
@@ -165,16 +170,41 @@ std::vector<Agenda::Change> Agenda::advance() {
   return changes;
 }
 
-void Agenda::retime() {
-  undecided_.clear();
-  for (const Slot npc : town_.roster.living()) set_alarm(npc);
+// An alarm that is too early does no harm, because advance() then sets it again.
+void Agenda::retime(std::int64_t by_ms) {
+  if (by_ms <= 0) return;
+  alarms_.bring_forward(by_ms * town_.calendar.ticks_per_day() / schedule::kMsPerDay + 2);
 }
 
-std::vector<Agenda::Change> Agenda::jump() {
+void Agenda::start_jump() {
   undecided_.clear();
-  std::vector<Change> changes;
-  for (const Slot npc : town_.roster.living()) take_turn(npc, current_turn(npc), changes);
-  return changes;
+  std::vector<Slot> npcs = town_.roster.living();
+  for (const Slot npc : npcs) alarms_.set(npc, Alarms::kOff);
+  if (npcs.size() > kJumpWorkPerTick / kJumpWorkPerChange && !town_.avatars.empty()) {
+    aoi::Coverage seen = aoi::Coverage::create(plan_bounds(town_.mesh)).value();
+    for (const auto& [id, avatar] : town_.avatars) {
+      seen.mark(avatar.position.x, avatar.position.z, avatar.view_range_m + proto::kViewMarginM);
+    }
+    std::ranges::stable_partition(npcs, [&](Slot npc) {
+      const glm::vec3 position = town_.entities.position(npc);
+      return seen.contains(position.x, position.z);
+    });
+  }
+  to_jump_.assign(npcs.begin(), npcs.end());
+}
+
+Agenda::Jumped Agenda::continue_jump() {
+  Jumped jumped;
+  for (int work = 0; work < kJumpWorkPerTick && !to_jump_.empty(); to_jump_.pop_front()) {
+    const Slot npc = to_jump_.front();
+    const std::size_t changed = jumped.changes.size();
+    if (waits_to_jump(npc))
+      take_turn(jumped.npcs.emplace_back(npc), current_turn(npc), jumped.changes);
+    work += jumped.changes.size() > changed ? kJumpWorkPerChange : 1;
+  }
+  std::ranges::sort(jumped.npcs);
+  std::ranges::sort(jumped.changes, {}, &Change::npc);
+  return jumped;
 }
 
 void Agenda::load(Slot npc, const saved::Schedule& in, const SnapshotReader& reader) {
@@ -201,13 +231,14 @@ void Agenda::load(Slot npc, const saved::Schedule& in, const SnapshotReader& rea
   turns_[npc] = stays ? saved : current;
 }
 
-// Nudges of the clock can take an NPC some way from the current turn, but not years.
+// Nudges of the clock can take an NPC some way from the current turn, but not years. One that
+// waits for its part of a jump may be as far off as the calendar can be set.
 void Agenda::serialize_exact(Slot npc, StateStream& stream) {
-  constexpr std::int64_t kWeeksMax = 100;
   stream.fields(turns_[npc]);
   alarms_.serialize(npc, stream);
   if (!stream.reading()) return;
-  const std::int64_t leeway = kWeeksMax * schedule_of(npc).timetable.turns_per_week();
+  const std::int64_t weeks_max = alarms_.due(npc) == Alarms::kOff ? 1'000'000 : 100;
+  const std::int64_t leeway = weeks_max * schedule_of(npc).timetable.turns_per_week();
   const std::int64_t current = current_turn(npc);
   stream.require(turns_[npc] >= current - leeway && turns_[npc] <= current + leeway, "a row");
 }

@@ -37,6 +37,12 @@ class Agenda {
     const std::vector<std::shared_ptr<const world::Schedule>>& own_schedules;
   };
 
+  struct Jumped {
+    std::vector<Slot> npcs;
+    // Those of them whose row is now another.
+    std::vector<Change> changes;
+  };
+
   Agenda(Town& town, const Reservations& reservations);
   Captured capture(Cut& cut) const;
 
@@ -53,10 +59,14 @@ class Agenda {
 
   // Moves on those whose next row has come, and lists them in order if it is another row.
   std::vector<Change> advance();
-  // After the calendar was nudged: everyone stays in their row.
-  void retime();
-  // After the calendar has jumped: everyone takes the row that is current. Lists them likewise.
-  std::vector<Change> jump();
+  // After the calendar was nudged by so much: everyone stays in their row.
+  void retime(std::int64_t by_ms);
+  // After the calendar has jumped: everyone is to take the row that is current, those whom an
+  // avatar may see first. Until its turn comes, an NPC stays in its old row.
+  void start_jump();
+  std::uint32_t left_to_jump() const { return to_jump_.size(); }
+  // Gives one tick's share of them their rows. Both lists are in order.
+  Jumped continue_jump();
   // For Activities. The NPC takes the current row of that schedule, or with null of its entry's.
   void start(Slot npc, std::shared_ptr<const world::Schedule> own = nullptr);
   void remove(Slot npc);
@@ -65,6 +75,9 @@ class Agenda {
   static constexpr std::int64_t kNoTurn = INT64_MIN;
 
   proto::Tick next_row_tick(Slot npc) const;
+  bool waits_to_jump(Slot npc) const {
+    return !to_jump_.empty() && has_row(npc) && alarms_.due(npc) == Alarms::kOff;
+  }
   void set_own_schedule(Slot npc, std::shared_ptr<const world::Schedule> own);
   void set_alarm(Slot npc);
   void take_turn(Slot npc, std::int64_t turn, std::vector<Change>& changes);
@@ -81,6 +94,9 @@ class Agenda {
   std::vector<std::shared_ptr<const world::Schedule>> own_schedules_;
   Alarms alarms_;
   std::vector<Slot> woken_;
+  // Those whom the last jump has not reached yet. Their alarms are off. One who has got a new row
+  // meanwhile is skipped.
+  std::deque<Slot> to_jump_;
   // Those who must work out whether it is time to set out, each with the turn that it is in.
   std::deque<std::pair<Slot, std::int64_t>> undecided_;
   nav::Router::Scratch scratch_;

@@ -54,7 +54,8 @@ struct Hooks {
   // damaged state, this also comes for an NPC that was partly loaded and has not entered.
   Signal<Slot> leaving;
 
-  // The calendar was set by more than kNudgeMaxMs, and everyone has been put in the current row.
+  // The calendar was set by more than kNudgeMaxMs. Everyone has been put in the current row, or in
+  // a large town will be over the next ticks.
   Signal<> calendar_jumped;
   // So many ticks have gone by in which the town did not run.
   Signal<proto::Tick> ticks_skipped;
@@ -67,6 +68,8 @@ struct Hooks {
   // A creature's tree caused the stimulus with this name.
   Signal<Slot, std::string_view> creature_caused_stimulus;
 
+  // Before the commands of a tick, or of a round in a pause.
+  Signal<> commands_starting;
   // Before the rows that are due are found.
   Signal<> wake;
   // After rows have begun and trees have ticked.

@@ -1,7 +1,8 @@
 #include "server/world/rules/place_index.h"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
+#include <glm/common.hpp>
 #include <utility>
 
 namespace townsfolk::world {
@@ -29,9 +30,27 @@ void PlaceIndex::build(Range range, int axis) {
                    nodes_.begin() + range.end, [axis](const Node& left, const Node& right) {
                      return left.entry.position[axis] < right.entry.position[axis];
                    });
-  nodes_[range.root()].open_below = range.end - range.begin;
   build(range.low(), 1 - axis);
   build(range.high(), 1 - axis);
+  fit_box(range);
+}
+
+void PlaceIndex::fit_box(Range range) {
+  Node& node = nodes_[range.root()];
+  node.low = node.open ? node.entry.position : glm::vec2(INFINITY);
+  node.high = node.open ? node.entry.position : glm::vec2(-INFINITY);
+  for (const Range child : {range.low(), range.high()}) {
+    if (child.empty()) continue;
+    node.low = glm::min(node.low, nodes_[child.root()].low);
+    node.high = glm::max(node.high, nodes_[child.root()].high);
+  }
+}
+
+// What was learned stays true when a place closes, but not when one opens.
+void PlaceIndex::refit_down_to(Range range, std::uint32_t node) {
+  if (node != range.root()) refit_down_to(node < range.root() ? range.low() : range.high(), node);
+  if (nodes_[node].open) nodes_[range.root()].learned_gap = 0;
+  fit_box(range);
 }
 
 PlaceIndex::Range PlaceIndex::tree_of(std::uint32_t component) const {
@@ -40,40 +59,57 @@ PlaceIndex::Range PlaceIndex::tree_of(std::uint32_t component) const {
   return tree != trees_.end() && tree->first == component ? tree->second : Range{0, 0};
 }
 
-std::optional<proto::PlaceId> PlaceIndex::nearest_open(glm::vec2 from,
-                                                       std::uint32_t component) const {
-  constexpr Best kNone = {std::numeric_limits<float>::infinity(), UINT32_MAX};
-  Best best = kNone;
-  if (const Range own = tree_of(component); !own.empty()) {
-    search(own, 0, from, best);
-  } else {
-    for (const auto& [other, range] : trees_) search(range, 0, from, best);
-  }
-  return best == kNone ? std::nullopt : std::optional(best.second);
+std::optional<proto::PlaceId> PlaceIndex::nearest_open_learning(glm::vec2 from,
+                                                                std::uint32_t component) {
+  Search search{.from = from, .learners = nodes_.data()};
+  const std::optional<proto::PlaceId> place = run(search, component);
+  work_ += search.visits;
+  return place;
 }
 
-void PlaceIndex::search(Range range, int axis, glm::vec2 from, Best& best) const {
-  if (range.empty() || nodes_[range.root()].open_below == 0) return;
-  const Node& node = nodes_[range.root()];
-  const glm::vec2 offset = from - node.entry.position;
-  if (node.open)
-    best = std::min(best, {offset.x * offset.x + offset.y * offset.y, node.entry.place});
-  const bool low_is_nearer = offset[axis] < 0;
-  search(low_is_nearer ? range.low() : range.high(), 1 - axis, from, best);
-  if (offset[axis] * offset[axis] <= best.first) {
-    search(low_is_nearer ? range.high() : range.low(), 1 - axis, from, best);
+std::optional<proto::PlaceId> PlaceIndex::run(Search& search, std::uint32_t component) const {
+  const glm::vec2 from = search.from;
+  if (const Range own = tree_of(component); !own.empty()) {
+    visit(own, squared_gap(own, from), search);
+  } else {
+    for (const auto& [other, range] : trees_) visit(range, squared_gap(range, from), search);
   }
+  return search.best.second == UINT32_MAX ? std::nullopt : std::optional(search.best.second);
+}
+
+float PlaceIndex::squared_gap(Range range, glm::vec2 from) const {
+  if (range.empty()) return INFINITY;
+  const Node& node = nodes_[range.root()];
+  const glm::vec2 gap = glm::max(glm::max(node.low - from, from - node.high), 0.0F);
+  return std::max(gap.x * gap.x + gap.y * gap.y, node.learned_from == from ? node.learned_gap : 0);
+}
+
+float PlaceIndex::visit(Range range, float gap, Search& search) const {
+  if (gap > search.best.first || gap == INFINITY) return gap;
+  ++search.visits;
+  float least = INFINITY;
+  if (const Node& node = nodes_[range.root()]; node.open) {
+    const glm::vec2 offset = search.from - node.entry.position;
+    least = offset.x * offset.x + offset.y * offset.y;
+    search.best = std::min(search.best, {least, node.entry.place});
+  }
+  std::pair near(range.low(), squared_gap(range.low(), search.from));
+  std::pair far(range.high(), squared_gap(range.high(), search.from));
+  if (far.second < near.second) std::swap(near, far);
+  least = std::min(least, visit(near.first, near.second, search));
+  least = std::min(least, visit(far.first, far.second, search));
+  if (search.learners != nullptr) {
+    search.learners[range.root()].learned_from = search.from;
+    search.learners[range.root()].learned_gap = least;
+  }
+  return least;
 }
 
 void PlaceIndex::set_open(proto::PlaceId place, bool open) {
   const std::uint32_t target =
       std::ranges::lower_bound(node_of_place_, std::pair(place, 0U))->second;
   if (std::exchange(nodes_[target].open, open) == open) return;
-  for (Range range = tree_of(nodes_[target].entry.component);;
-       range = target < range.root() ? range.low() : range.high()) {
-    nodes_[range.root()].open_below += open ? 1 : -1;
-    if (range.root() == target) return;
-  }
+  refit_down_to(tree_of(nodes_[target].entry.component), target);
 }
 
 }  // namespace townsfolk::world

@@ -1,6 +1,7 @@
 #include "server/world/rules/world.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
@@ -45,6 +46,7 @@ std::optional<NpcId> World::find_npc(std::string_view name_or_id) const {
   for (const Group& group : groups) {
     const std::uint32_t offset = group.first_number == 0 ? 0 : number - group.first_number;
     if (group.name.empty() || offset >= group.count) continue;
+    if (!absl::StartsWithIgnoreCase(wanted, group.name)) continue;
     const std::string known = name_of(group.first + offset);
     if (known == name_or_id) return group.first + offset;
     if (absl::AsciiStrToLower(known) == wanted) but_for_case = group.first + offset;

@@ -55,6 +55,69 @@ std::vector<int> flood_cells(const Grid& grid, std::span<const Block> blocks) {
   return labels;
 }
 
+TEST(BlockedMesh, AfterAnyChangesIsAsIfItWereCutAnew) {
+  const Mesh mesh = bake_grid(checks::strewn_grid(50, 3), {1, 1}).value();
+  Random random(3, 0, purpose("blocks"));
+  std::vector<Block> blocks;
+  BlockedMesh changed(mesh);
+  for (const Block& block : strewn_blocks(mesh, random, 60)) {
+    if (blocks.size() > 20) blocks.erase(blocks.begin() + random.below(blocks.size()));
+    blocks.push_back(block);
+    changed.set_blocks(blocks);
+    const BlockedMesh anew(mesh, blocks);
+    ASSERT_EQ(changed.mesh().data().first_edge, anew.mesh().data().first_edge);
+    ASSERT_TRUE(std::ranges::equal(std::as_bytes(std::span(changed.mesh().data().edges)),
+                                   std::as_bytes(std::span(anew.mesh().data().edges))));
+    for (int sample = 0; sample < 50; ++sample) {
+      const GroundPoint whole = mesh.random_point(random);
+      const GroundPoint point = changed.from_whole(whole);
+      ASSERT_EQ(point.polygon, anew.from_whole(whole).polygon);
+      ASSERT_EQ(changed.region(point), anew.region(point));
+    }
+  }
+}
+
+TEST(BlockedMesh, TwoPointsShareARegionJustIfAWayJoinsThem) {
+  int apart = 0;
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    const Mesh mesh = bake_grid(checks::strewn_grid(40, seed), {1, 1}).value();
+    Random random(seed, 0, purpose("blocks"));
+    const BlockedMesh ground(mesh, strewn_blocks(mesh, random, 25));
+    PortalSearch search;
+    Corridor corridor;
+    for (int pair = 0; pair < 60; ++pair) {
+      const GroundPoint from = ground.from_whole(mesh.random_point(random));
+      const GroundPoint to = ground.from_whole(mesh.random_point(random));
+      if (ground.is_blocked(from) || ground.is_blocked(to)) continue;
+      std::uint32_t work = 0;
+      const bool joined = search.run(ground.mesh(), from, to, kUnreached, UINT32_MAX, corridor,
+                                     work) == Search::kFound;
+      ASSERT_EQ(ground.region(from) == ground.region(to), joined) << seed;
+      apart += joined ? 0 : 1;
+    }
+  }
+  EXPECT_GT(apart, 20);
+}
+
+TEST(BlockedMesh, MovingACartCostsLittleMoreAmongTenTimesTheBlocks) {
+  const Mesh mesh = bake_grid(scenes::grid_of({{0, 0, 500, 500}}), {1, 1}).value();
+  const auto work_among = [&](int count) {
+    Random random(1, 0, purpose("blocks"));
+    std::vector<Block> blocks;
+    for (int index = 0; index <= count; ++index) {
+      blocks.push_back({{random.between(5, 495), 0, random.between(5, 300)}, {1, 0}, {1, 1}});
+    }
+    BlockedMesh ground(mesh, blocks);
+    const std::uint64_t before = ground.work();
+    for (int step = 0; step < 100; ++step) {
+      blocks.back().centre = {random.between(5, 495), 0, random.between(400, 495)};
+      ground.set_blocks(blocks);
+    }
+    return ground.work() - before;
+  };
+  EXPECT_LT(work_among(1000), 3 * work_among(100));
+}
+
 TEST(SlowDiversions, AreFoundWhereverCellsConnectAndTouchNoBlockOrWall) {
   int diverted = 0;
   int cut_off = 0;

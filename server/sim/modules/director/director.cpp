@@ -17,6 +17,7 @@ class Director final : public Module {
  public:
   explicit Director(const Services& services)
       : town_(services.town),
+        agenda_(services.agenda),
         control_(services),
         holds_(town_, services.orders),
         talks_(services),
@@ -37,12 +38,15 @@ class Director final : public Module {
     add("held_npcs", "NPCs that the game holds.", Metric::Kind::kGauge, holds_.count());
     add("spawned_npcs", "Living NPCs that the game has spawned.", Metric::Kind::kGauge,
         town_.roster.spawned_count());
+    add("npcs_awaiting_clock", "NPCs that a jump of the clock has not reached yet.",
+        Metric::Kind::kGauge, agenda_.left_to_jump());
     add("blocks", "Blocks on the ground.", Metric::Kind::kGauge, blocks_.count());
     add("routes_round_blocks_total", "Routes that had to go round a block.", Metric::Kind::kCounter,
         town_.crowd.counters().routes_round_blocks);
   }
 
   Town& town_;
+  const Agenda& agenda_;
   NpcControl control_;
   Holds holds_;
   PlayerTalks talks_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "server/sim/modules/director/npc_names.h"
@@ -14,9 +15,12 @@ namespace townsfolk::sim {
 namespace {
 
 constexpr std::size_t kSoughtIdsMax = 1024;
-// The next two limits keep one order from delaying the tick of a town of millions.
-constexpr std::uint32_t kLookedAtPerPageMax = 250'000;
-constexpr std::uint32_t kCreaturesLookedAtPerPageMax = 25'000;
+// The searches of one tick share this much work. Looking at an NPC of the world file is one unit.
+constexpr std::int64_t kFindWorkPerTick = 250'000;
+// Once that is spent, each search still gets this much, so that it always gets further.
+constexpr std::int64_t kFindWorkMin = 2'000;
+constexpr std::int64_t kFindWorkPerListed = 4;
+constexpr std::int64_t kFindWorkPerCreature = 10;
 
 }  // namespace
 
@@ -37,7 +41,29 @@ struct Finder::Conditions {
   }
 };
 
-Finder::Finder(const Town& town, OrderHandlers& orders) : town_(town) {
+struct Finder::Search {
+  const Conditions& wanted;
+  proto::NpcId first_id;
+  std::size_t limit;
+  std::int64_t work_max;
+
+  std::int64_t work = 0;
+  // Nobody with this id or a higher one is on the page.
+  proto::NpcId end_id = proto::kNoNpc;
+  std::vector<proto::NpcId> found;
+  // The sizes of `found` and `work` at which the list that is being read must stop.
+  std::size_t found_end = 0;
+  std::int64_t work_end = 0;
+
+  // Each list is in order of id, but the ids of two lists may alternate. So each may fill the page.
+  void start_list() {
+    found_end = found.size() + limit + 1;
+    work_end = std::max(work_max, work + kFindWorkMin);
+  }
+};
+
+Finder::Finder(Town& town, OrderHandlers& orders) : town_(town) {
+  town.hooks.commands_starting.connect([this] { work_ = 0; });
   orders.add("find_npcs", [this](const proto::Order& order) {
     auto page = std::make_shared<v1::Done>();
     const absl::Status status = find(order.message->find_npcs(), *page);
@@ -104,67 +130,101 @@ bool Finder::meets(Slot entity, const Conditions& wanted) const {
          (!wanted.asks_for_place() || is_at_place(entity, wanted));
 }
 
-proto::NpcId Finder::find_creatures(const v1::FindNpcs& order, const Conditions& wanted,
-                                    std::vector<proto::NpcId>& found) const {
-  const auto& creatures = entities_.creatures();
-  if (creatures.empty() || (wanted.asks_for_place() && wanted.habitat.empty()) ||
-      (wanted.role && !world::index_named(town_.world.life->species, order.role()))) {
-    return proto::kNoNpc;
-  }
-  const std::size_t enough = found.size() + npcs_per_page(order.limit()) + 1;
-  std::uint32_t looked_at = 0;
-  for (auto next = creatures.lower_bound(order.first_npc_id()); next != creatures.end(); ++next) {
-    const auto [id, creature] = *next;
-    if (found.size() == enough || looked_at++ == kCreaturesLookedAtPerPageMax) return id;
-    if (meets(creature, wanted)) found.push_back(id);
-  }
-  return proto::kNoNpc;
-}
-
-bool Finder::add(proto::NpcId id, std::uint32_t limit, std::size_t& bytes, v1::Done& page) const {
-  if (page.npcs_size() == static_cast<int>(limit) || bytes >= kPageBytesMax) {
-    page.set_next_npc_id(id);
+bool Finder::look_at(proto::NpcId id, Slot entity, Search& search) const {
+  if (id >= search.end_id || search.found.size() == search.found_end ||
+      search.work >= search.work_end) {
+    search.end_id = std::min(search.end_id, id);
     return false;
   }
-  v1::Whereabouts& added = *page.add_npcs();
-  describe(entities_.slot_of(id).value(), added);
-  bytes += added.ByteSizeLong();
+  search.work += entities_.is_creature(entity) ? kFindWorkPerCreature : 1;
+  if (meets(entity, search.wanted)) search.found.push_back(id);
   return true;
 }
 
-absl::Status Finder::find(const v1::FindNpcs& order, v1::Done& page) const {
+// Their slots are their ids.
+void Finder::search_file_npcs(Search& search) const {
+  search.start_list();
+  for (const world::Group& group : town_.world.groups) {
+    if (search.wanted.role && group.role != *search.wanted.role) continue;
+    for (proto::NpcId id = std::max(group.first, search.first_id); id < group.first + group.count;
+         ++id) {
+      if (!look_at(id, Slot(id), search)) return;
+    }
+  }
+}
+
+template <typename Map>
+void Finder::search_among(const Map& entities, Search& search) const {
+  search.start_list();
+  auto next = entities.lower_bound(search.first_id);
+  while (next != entities.end() && look_at(next->first, next->second, search)) ++next;
+}
+
+// A large circle fills a page sooner if the NPCs are read in order of id. The two ways cost about
+// the same when the circle holds the square root of the town's population times the page's size.
+bool Finder::search_circle(Search& search) const {
+  const Conditions& wanted = search.wanted;
+  const double population = town_.roster.living_count();
+  const double expected =
+      population * 4 * wanted.radius_m * wanted.radius_m / town_.mesh.area_m2(0);
+  const bool is_affordable =
+      kFindWorkPerListed * expected <= std::max(search.work_max, kFindWorkMin);
+  const double page = npcs_per_page(0);
+  if (!is_affordable || (expected > page && expected * expected > population * search.limit))
+    return false;
+
+  std::vector<nav::AgentIndex> near;
+  town_.crowd.find_near(*wanted.centre, wanted.radius_m, nav::Crowd::Whom::kPresentAndAbsent, near);
+  search.work += kFindWorkPerListed * std::ssize(near);
+  for (const nav::AgentIndex agent : near) {
+    const Slot npc(agent);
+    if (!town_.roster.is_living(npc) || town_.roster.id_of(npc) < search.first_id) continue;
+    if (meets(npc, wanted)) search.found.push_back(town_.roster.id_of(npc));
+  }
+  return true;
+}
+
+void Finder::search_town(const v1::FindNpcs& order, Search& search) const {
+  const Conditions& wanted = search.wanted;
+  if (!wanted.centre || !search_circle(search)) {
+    search_file_npcs(search);
+    search_among(town_.roster.spawned_slots(), search);
+  }
+  const auto& life = town_.world.life;
+  if (life && (!wanted.asks_for_place() || !wanted.habitat.empty()) &&
+      (!wanted.role || world::index_named(life->species, order.role()))) {
+    search_among(entities_.creatures(), search);
+  }
+}
+
+absl::Status Finder::find(const v1::FindNpcs& order, v1::Done& page) {
   Conditions wanted;
   if (auto status = read_conditions(order, wanted); !status.ok()) return status;
-  const std::uint32_t limit = npcs_per_page(order.limit());
-  std::size_t bytes = 0;
-
-  // The slots of the world file's NPCs are their ids. Any others are listed, and sorted.
-  std::vector<proto::NpcId> listed;
-  proto::NpcId stopped_at = proto::kNoNpc;
+  Search search{wanted, order.first_npc_id(), npcs_per_page(order.limit()),
+                kFindWorkPerTick - work_};
   if (wanted.ids) {
-    std::ranges::copy_if(*wanted.ids, std::back_inserter(listed), [&](proto::NpcId id) {
-      return meets(entities_.slot_of(id).value(), wanted);
+    std::ranges::copy_if(*wanted.ids, std::back_inserter(search.found), [&](proto::NpcId id) {
+      return id >= search.first_id && meets(entities_.slot_of(id).value(), wanted);
     });
   } else {
-    const std::uint32_t file_end = town_.world.npc_count();
-    for (proto::NpcId id = order.first_npc_id(); id < file_end; ++id) {
-      if (id - order.first_npc_id() == kLookedAtPerPageMax) page.set_next_npc_id(id);
-      if (page.has_next_npc_id() || (meets(Slot(id), wanted) && !add(id, limit, bytes, page)))
-        return absl::OkStatus();
-    }
-    for (std::uint32_t index = file_end; index < town_.roster.slot_count(); ++index) {
-      if (meets(Slot(index), wanted)) listed.push_back(town_.roster.id_of(Slot(index)));
-    }
-    stopped_at = find_creatures(order, wanted, listed);
+    search_town(order, search);
   }
-  std::erase_if(listed,
-                [&](proto::NpcId id) { return id < order.first_npc_id() || id >= stopped_at; });
-  std::ranges::sort(listed);
-  listed.erase(std::ranges::unique(listed).begin(), listed.end());
-  if (stopped_at != proto::kNoNpc) page.set_next_npc_id(stopped_at);
-  for (const proto::NpcId id : listed) {
-    if (!add(id, limit, bytes, page)) break;
+  work_ += search.work;
+
+  std::vector<proto::NpcId>& found = search.found;
+  std::ranges::sort(found);
+  found.erase(std::ranges::unique(found).begin(), found.end());
+  std::size_t bytes = 0;
+  for (const proto::NpcId id : found) {
+    if (std::cmp_equal(page.npcs_size(), search.limit) || bytes >= kPageBytesMax) {
+      search.end_id = std::min(search.end_id, id);
+    }
+    if (id >= search.end_id) break;
+    v1::Whereabouts& added = *page.add_npcs();
+    describe(entities_.slot_of(id).value(), added);
+    bytes += added.ByteSizeLong();
   }
+  if (search.end_id != proto::kNoNpc) page.set_next_npc_id(search.end_id);
   return absl::OkStatus();
 }
 

@@ -15,27 +15,33 @@ namespace townsfolk::sim {
 // Answers the order find_npcs.
 class Finder {
  public:
-  Finder(const Town& town, OrderHandlers& orders);
+  Finder(Town& town, OrderHandlers& orders);
 
   void describe(Slot entity, v1::Whereabouts& out) const;
 
  private:
   struct Conditions;
+  struct Search;
 
-  absl::Status find(const v1::FindNpcs& order, v1::Done& page) const;
+  absl::Status find(const v1::FindNpcs& order, v1::Done& page);
   absl::Status read_conditions(const v1::FindNpcs& order, Conditions& wanted) const;
   absl::Status read_place(const std::string& name, Conditions& wanted) const;
   bool is_at_place(Slot entity, const Conditions& wanted) const;
   bool meets(Slot entity, const Conditions& wanted) const;
-  // Adds the ids of the first creatures that meet the conditions. Gives the id at which it stopped
-  // looking, or kNoNpc if it looked at all of them.
-  proto::NpcId find_creatures(const v1::FindNpcs& order, const Conditions& wanted,
-                              std::vector<proto::NpcId>& found) const;
-  // Gives false if the page is full, and then writes where the next page starts.
-  bool add(proto::NpcId id, std::uint32_t limit, std::size_t& bytes, v1::Done& page) const;
+  // Gives false if the search ends before this entity, as its page is full or its budget is spent.
+  bool look_at(proto::NpcId id, Slot entity, Search& search) const;
+  void search_file_npcs(Search& search) const;
+  // `entities` maps ids to slots, in order.
+  template <typename Map>
+  void search_among(const Map& entities, Search& search) const;
+  // Gives false, and looks at nobody, if the circle is too large to list all who are in it.
+  bool search_circle(Search& search) const;
+  void search_town(const v1::FindNpcs& order, Search& search) const;
 
   const Town& town_;
   const Entities& entities_ = town_.entities;
+  // The work that the searches of this tick have done.
+  std::int64_t work_ = 0;
 };
 
 }  // namespace townsfolk::sim

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 #include <utility>
@@ -66,41 +67,49 @@ NamedBlocks::NamedBlocks(Town& town, Activities& activities, OrderHandlers& orde
 absl::Status NamedBlocks::block(const v1::BlockGround& order) {
   const absl::StatusOr<nav::Block> block = checked_block(town_.mesh, order);
   if (!block.ok()) return block.status();
-  if (blocks_.size() >= nav::kBlocksMax && !blocks_.contains(order.name())) {
+  const std::optional<std::size_t> old = find(order.name());
+  if (blocks_.size() >= nav::kBlocksMax && !old) {
     return absl::FailedPreconditionError(fmt::format(
         "there are {} blocks already, which is the limit; unblock one", nav::kBlocksMax));
   }
-  const auto [entry, fresh] = blocks_.try_emplace(order.name(), *block);
-  const bool moved = std::exchange(entry->second, *block) != *block;
-  opened_ |= moved;
-  changed_ |= fresh || moved;
+  if (old && blocks_[*old] == *block) return absl::OkStatus();
+  if (old) erase(*old);
+  names_.push_back(order.name());
+  blocks_.push_back(*block);
+  changed_ = true;
   return absl::OkStatus();
 }
 
 absl::Status NamedBlocks::unblock(const std::string& name) {
-  if (blocks_.erase(name) == 0) {
-    std::vector<std::string_view> known;
-    known.reserve(blocks_.size());
-    for (const auto& [each, block] : blocks_) known.push_back(each);
-    return unknown_name("block", name, std::move(known));
-  }
-  changed_ = opened_ = true;
+  const std::optional<std::size_t> index = find(name);
+  if (!index) return unknown_name("block", name, {names_.begin(), names_.end()});
+  erase(*index);
   return absl::OkStatus();
+}
+
+std::optional<std::size_t> NamedBlocks::find(const std::string& name) const {
+  const auto found = std::find(names_.rbegin(), names_.rend(), name);
+  if (found == names_.rend()) return std::nullopt;
+  return names_.rend() - found - 1;
+}
+
+void NamedBlocks::erase(std::size_t index) {
+  names_.erase(names_.begin() + index);
+  blocks_.erase(blocks_.begin() + index);
+  changed_ = opened_ = true;
 }
 
 void NamedBlocks::update_crowd() {
   if (!std::exchange(changed_, false)) return;
-  std::vector<nav::Block> blocks;
-  blocks.reserve(blocks_.size());
-  for (const auto& [name, block] : blocks_) blocks.push_back(block);
-  town_.crowd.set_blocks(std::move(blocks));
+  town_.crowd.set_blocks(blocks_);
   if (std::exchange(opened_, false)) activities_.retry_stranded();
 }
 
 void NamedBlocks::save(saved::Blocks& out) const {
-  for (const auto& [name, block] : blocks_) {
+  for (std::size_t index = 0; index < blocks_.size(); ++index) {
+    const nav::Block& block = blocks_[index];
     saved::Blocks::Block& added = *out.add_blocks();
-    added.set_name(name);
+    added.set_name(names_[index]);
     SnapshotWriter::write(block.centre, *added.mutable_centre());
     SnapshotWriter::write(block.axis, *added.mutable_axis());
     added.set_half_length_m(block.half_m.x);
@@ -119,10 +128,12 @@ void NamedBlocks::load(const saved::Blocks& in, const SnapshotReader& reader) {
     }
     const glm::vec2 axis = nav::xz(reader.read(block.axis()));
     reader.require(std::abs(nav::xz_length(axis) - 1) <= kUnitTolerance, "block's heading");
-    blocks_[block.name()] = {centre,
-                             axis,
-                             {reader.within(block.half_length_m(), 0, kHalfMaxM, "block's length"),
-                              reader.within(block.half_width_m(), 0, kHalfMaxM, "block's width")}};
+    reader.require(!find(block.name()), "block's name");
+    names_.push_back(block.name());
+    blocks_.push_back({centre,
+                       axis,
+                       {reader.within(block.half_length_m(), 0, kHalfMaxM, "block's length"),
+                        reader.within(block.half_width_m(), 0, kHalfMaxM, "block's width")}});
   }
   changed_ = !blocks_.empty();
 }

@@ -2,8 +2,9 @@
 
 #include <absl/status/status.h>
 
-#include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "server/nav/blocks/block.h"
 #include "server/sim/activity/activities.h"
@@ -30,13 +31,18 @@ class NamedBlocks {
  private:
   absl::Status block(const v1::BlockGround& order);
   absl::Status unblock(const std::string& name);
+  std::optional<std::size_t> find(const std::string& name) const;
+  void erase(std::size_t index);
   void update_crowd();
   void save(saved::Blocks& out) const;
   void load(const saved::Blocks& in, const SnapshotReader& reader);
 
   Town& town_;
   Activities& activities_;
-  std::map<std::string, nav::Block> blocks_;
+  // In order of their last change, so that a cart that moves again is the only block to be cut
+  // again.
+  std::vector<nav::Block> blocks_;
+  std::vector<std::string> names_;
   // The crowd does not have the latest blocks.
   bool changed_ = false;
   // One of those changes has opened some ground.

@@ -23,10 +23,7 @@ std::vector<Slot> npcs_named(const Town& town, std::string_view name) {
   if (const std::optional<proto::NpcId> id = file_npc_named(town.world, name)) {
     if (const std::optional<Slot> npc = roster.slot_of(*id)) npcs.push_back(*npc);
   }
-  for (std::uint32_t index = town.world.npc_count(); index < roster.slot_count(); ++index) {
-    const Slot npc(index);
-    if (roster.is_living(npc) && is_same_name(roster.name_of(npc), name)) npcs.push_back(npc);
-  }
+  for (const Slot npc : roster.spawned_named(name)) npcs.push_back(npc);
   return npcs;
 }
 

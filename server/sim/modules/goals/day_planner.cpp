@@ -1,6 +1,7 @@
 #include "server/sim/modules/goals/day_planner.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace townsfolk::sim {
 
@@ -32,14 +33,18 @@ std::uint8_t DayPlanner::starting_place(Slot npc, const GoalState& state) const 
   return has_place ? place - goals_.destinations.begin() : learning::kHomePlace;
 }
 
-void DayPlanner::plan(std::span<const std::pair<Slot, GoalState*>> batch) {
+std::uint64_t DayPlanner::plan(std::span<const std::pair<Slot, GoalState*>> batch) {
+  std::atomic<std::uint64_t> work = 0;
   run_in_parallel(batch.size(), [&](std::size_t index) {
     std::unique_ptr<Worker>& worker = workers_.at(worker_index());
     if (!worker) worker = std::make_unique<Worker>(town_.world, goals_);
     const auto [npc, state] = batch[index];
     state->place = starting_place(npc, *state);
-    state->steps = plan_one(npc, *state, *worker).steps;
+    learning::DayPlan day = plan_one(npc, *state, *worker);
+    state->steps = std::move(day.steps);
+    work += day.work;
   });
+  return work;
 }
 
 void DayPlanner::follow_plan(Slot npc, const GoalState& state) {

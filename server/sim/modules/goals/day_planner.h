@@ -27,8 +27,9 @@ class DayPlanner {
         attributes_(attributes),
         workers_(services.threads) {}
 
-  // Sets the `place` and the `steps` of each state. It works in parallel.
-  void plan(std::span<const std::pair<Slot, GoalState*>> batch);
+  // Sets the `place` and the `steps` of each state. It works in parallel, and gives the sum of
+  // learning::DayPlan::work.
+  std::uint64_t plan(std::span<const std::pair<Slot, GoalState*>> batch);
   // Gives the NPC its remaining steps as its schedule.
   void follow_plan(Slot npc, const GoalState& state);
 

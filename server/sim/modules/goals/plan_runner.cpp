@@ -6,7 +6,12 @@
 namespace townsfolk::sim {
 namespace {
 
-constexpr std::size_t kPlansPerTickMin = 8;
+// The budget of a tick, in moves that the planner ranks.
+constexpr std::uint64_t kPlanWorkPerTick = 48'000;
+// A plan's routes and its schedule cost about as much as this many moves.
+constexpr std::uint64_t kWorkPerPlan = 100;
+// The budget is checked after each wave of plans.
+constexpr std::size_t kPlansPerWave = 16;
 // Plans are spread over this much of the night, which leaves time to catch up.
 constexpr double kPlanningShareOfNight = 0.75;
 // A place that was full is tried again after this many steps.
@@ -62,7 +67,7 @@ void PlanRunner::resume(Slot npc, const GoalState& state, Entry entry, bool is_r
   set_alarm(npc, state);
   if (entry == Entry::kExactRestore) return;
   if (state.phase == GoalPhase::kPlan) {
-    queue_.push_back(npc);
+    enqueue(npc, state);
   } else if (is_reload || state.replan_because == PlanCause::kReload) {
     // The new world may give the plan's activities other templates.
     planner_.follow_plan(npc, state);
@@ -115,7 +120,13 @@ void PlanRunner::ask_for_plan(Slot npc, GoalState& state, PlanCause cause) {
   if (state.phase == GoalPhase::kNight) attributes_.apply(npc, rules_.overnight);
   state.replan_because = cause;
   wait_for(npc, state, GoalPhase::kPlan);
-  queue_.push_back(npc);
+  enqueue(npc, state);
+}
+
+void PlanRunner::enqueue(Slot npc, const GoalState& state) {
+  const bool is_urgent = state.replan_because == PlanCause::kNewGoal ||
+                         state.replan_because == PlanCause::kAttributesChanged;
+  (is_urgent ? urgent_ : queue_).push_back(npc);
 }
 
 void PlanRunner::wait_for_next_step(Slot npc, GoalState& state) {
@@ -232,22 +243,28 @@ void PlanRunner::decide() {
   }
   const std::int64_t night_ticks = std::max<std::int64_t>(
       1, town_.calendar.ticks_per_day() * night_ms(rules_) / schedule::kMsPerDay);
-  plan_queued(kPlansPerTickMin + 2 * states_.size() / night_ticks);
+  // The night's share is planned whatever it costs, or the next day would begin without plans.
+  std::uint64_t work = plan_queued(kPlansPerWave + 2 * states_.size() / night_ticks);
+  while (work < kPlanWorkPerTick && !(urgent_.empty() && queue_.empty())) {
+    work += plan_queued(kPlansPerWave);
+  }
 }
 
-void PlanRunner::plan_queued(std::size_t most) {
+std::uint64_t PlanRunner::plan_queued(std::size_t most) {
   std::vector<std::pair<Slot, GoalState*>> batch;
-  for (; !queue_.empty() && batch.size() < most; queue_.pop_front()) {
-    const auto found = states_.find(queue_.front());
+  while (batch.size() < most && !(urgent_.empty() && queue_.empty())) {
+    std::deque<Slot>& queue = urgent_.empty() ? queue_ : urgent_;
+    const auto found = states_.find(queue.front());
+    queue.pop_front();
     if (found == states_.end() || found->second.phase != GoalPhase::kPlan) continue;
     GoalState& state = found->second;
     // Any other phase keeps the NPC out of the batch if it is in the queue twice.
     state.phase = GoalPhase::kNightfall;
     batch.emplace_back(found->first, &state);
   }
-  if (batch.empty()) return;
+  if (batch.empty()) return 0;
 
-  planner_.plan(batch);
+  const std::uint64_t work = planner_.plan(batch) + kWorkPerPlan * batch.size();
   for (const auto& [npc, state] : batch) {
     state->planned_because = std::exchange(state->replan_because, PlanCause::kNone);
     const auto cause = static_cast<std::size_t>(state->planned_because);
@@ -256,10 +273,12 @@ void PlanRunner::plan_queued(std::size_t most) {
     planner_.follow_plan(npc, *state);
     wait_for_next_step(npc, *state);
   }
+  return work;
 }
 
 // The days of a goal count nights that were lived, so a jump neither uses nor gives any.
 void PlanRunner::on_calendar_jumped() {
+  queue_.clear();
   for (auto& [npc, state] : states_) {
     state.day = goals_.day_at(town_.now());
     state.full_places = 0;
@@ -284,7 +303,7 @@ void PlanRunner::add_metrics(std::vector<Metric>& metrics) const {
   metrics.push_back({"goal_npcs", "NPCs who live by a goal.", Metric::Kind::kGauge,
                      static_cast<double>(states_.size())});
   metrics.push_back({"goal_plans_waiting", "Plans that wait for their turn to be made.",
-                     Metric::Kind::kGauge, static_cast<double>(queue_.size())});
+                     Metric::Kind::kGauge, static_cast<double>(urgent_.size() + queue_.size())});
   for (std::size_t cause = 1; cause < plans_made_.size(); ++cause) {
     count("goal_plans_total", "Days that were planned, by cause.", plans_made_.at(cause),
           {"cause", kPlanCauseNames.at(cause)});

@@ -31,12 +31,13 @@ class PlanRunner {
   void notice_changed_attributes(Slot npc, GoalState& state);
   // Goes on from a state that was loaded. After a reload, the plan becomes a schedule again.
   void resume(Slot npc, const GoalState& state, Entry entry, bool is_reload);
-  // Makes the plans of the first `most` NPCs in the queue.
-  void plan_queued(std::size_t most);
+  // Makes the plans of the first `most` NPCs in the queues, and gives the work that it took.
+  std::uint64_t plan_queued(std::size_t most);
 
-  void serialize_queue(StateStream& stream) { stream.fields(queue_); }
+  void serialize_queue(StateStream& stream) { stream.fields(urgent_, queue_); }
 
  private:
+  void enqueue(Slot npc, const GoalState& state);
   void wait_for(Slot npc, GoalState& state, GoalPhase phase);
   void wait_for_next_step(Slot npc, GoalState& state);
   void set_alarm(Slot npc, const GoalState& state);
@@ -67,6 +68,8 @@ class PlanRunner {
   schedule::Moment tick_zero_ = town_.calendar.at(0);
   // The NPCs that wait for a plan. One that no longer waits is skipped.
   std::deque<Slot> queue_;
+  // Those who have a new goal or changed attributes. They go first.
+  std::deque<Slot> urgent_;
   std::vector<Slot> woken_;
   // The NPCs that set out for a step in this tick.
   std::vector<Slot> leaving_;
