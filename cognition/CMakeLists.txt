@@ -1,1 +1,1 @@
-townsfolk_room(cognition PUBLIC townsfolk_base absl::statusor absl::strings PRIVATE Eigen3::Eigen hwy::hwy fmt::fmt)
+townsfolk_room(cognition PUBLIC townsfolk_base absl::inlined_vector absl::statusor absl::strings PRIVATE Eigen3::Eigen hwy::hwy fmt::fmt)

@@ -30,15 +30,15 @@ std::optional<Feelings::Felt> Feelings::strongest(std::uint32_t tick) const {
 
 bool Feelings::raise(Felt felt, float half_life_ticks, std::uint32_t tick) {
   if (felt.intensity < kIntensityMin) return false;
-  const std::span<Entry> held(entries_.data(), count_);
-  auto entry = std::ranges::find(held, felt.emotion, &Entry::emotion);
+  constexpr std::size_t kEmotionsMax = 6;
+  auto* entry = std::ranges::find(entries_, felt.emotion, &Entry::emotion);
   const Entry fresh{felt.intensity, half_life_ticks, tick, felt.emotion};
-  if (entry == held.end() && count_ < entries_.size()) {
-    entries_[count_++] = fresh;
+  if (entry == entries_.end() && entries_.size() < kEmotionsMax) {
+    entries_.push_back(fresh);
     return true;
   }
-  if (entry == held.end()) {
-    entry = std::ranges::min_element(held, {}, [&](const Entry& each) { return each.at(tick); });
+  if (entry == entries_.end()) {
+    entry = std::ranges::min_element(entries_, {}, [&](const Entry& each) { return each.at(tick); });
   }
   if (entry->at(tick) >= felt.intensity) return false;
   *entry = fresh;
@@ -47,12 +47,13 @@ bool Feelings::raise(Felt felt, float half_life_ticks, std::uint32_t tick) {
 
 void Feelings::end(Emotion emotion) {
   const auto ended = [&](const Entry& entry) { return entry.emotion == emotion; };
-  count_ = std::remove_if(entries_.begin(), entries_.begin() + count_, ended) - entries_.begin();
+  entries_.erase(std::ranges::remove_if(entries_, ended).begin(), entries_.end());
 }
 
 void Feelings::drop_faded(std::uint32_t tick) {
   const auto faded = [&](const Entry& entry) { return entry.at(tick) == 0; };
-  count_ = std::remove_if(entries_.begin(), entries_.begin() + count_, faded) - entries_.begin();
+  entries_.erase(std::ranges::remove_if(entries_, faded).begin(), entries_.end());
+  if (entries_.empty()) entries_.shrink_to_fit();
 }
 
 }  // namespace townsfolk::emotion

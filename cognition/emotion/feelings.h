@@ -1,6 +1,7 @@
 #pragma once
 
-#include <array>
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -30,8 +31,8 @@ class Feelings {
     float at(std::uint32_t tick) const;
   };
 
-  bool empty() const { return count_ == 0; }
-  std::span<const Entry> entries() const { return {entries_.data(), count_}; }
+  bool empty() const { return entries_.empty(); }
+  std::span<const Entry> entries() const { return entries_; }
   // Gives 0 for a tick before the emotion was last raised.
   float intensity(Emotion emotion, std::uint32_t tick) const;
   std::optional<Felt> strongest(std::uint32_t tick) const;
@@ -43,8 +44,8 @@ class Feelings {
   void drop_faded(std::uint32_t tick);
 
  private:
-  std::uint8_t count_ = 0;
-  std::array<Entry, 6> entries_;
+  // Most NPCs have no emotion, or one.
+  absl::InlinedVector<Entry, 1> entries_;
 };
 
 }  // namespace townsfolk::emotion

@@ -7,8 +7,9 @@
 namespace townsfolk::memory {
 
 float Forgetting::strength(const Trace& trace, double now) const {
-  return trace.strength *
-         std::pow(1 + trace.rate * static_cast<float>(now - trace.recalled_at), -exponent);
+  // A stored time may have been rounded up.
+  const auto since = static_cast<float>(std::max(0.0, now - trace.recalled_at));
+  return trace.strength * std::pow(1 + trace.rate * since, -exponent);
 }
 
 float Forgetting::lifetime(const Trace& trace) const {

@@ -24,6 +24,7 @@ struct Forgetting {
   // Gives the time from the last recall until the strength falls to the threshold. It is infinite
   // at a rate of 0.
   float lifetime(const Trace& trace) const;
+  double forgotten_at(const Trace& trace) const { return trace.recalled_at + lifetime(trace); }
   Trace recalled(const Trace& trace, std::uint32_t earlier_recalls, double now) const;
 };
 

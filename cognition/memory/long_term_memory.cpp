@@ -1,198 +1,195 @@
 #include "cognition/memory/long_term_memory.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
-
-#include "cognition/memory/slow_growth.h"
 
 namespace townsfolk::memory {
 namespace {
+
+constexpr std::size_t kShortContentBytes = sizeof(MemoryCell::content);
 
 std::size_t cells_for(std::size_t bytes, const StoreRules& rules) {
   return std::max<std::size_t>(
       1, (std::min(bytes, kContentBytesMax) + rules.cell_bytes - 1) / rules.cell_bytes);
 }
 
+std::uint8_t bit_of(Kind kind) { return 1U << static_cast<unsigned>(kind); }
+
+// A vector that doubled would leave a quarter of every mind unused.
+template <typename Item>
+void reserve_more(std::vector<Item>& items, std::size_t count) {
+  if (items.size() + count > items.capacity())
+    items.reserve(items.size() + std::max({count, std::size_t{2}, items.size() / 16}));
+}
+
 }  // namespace
 
 // A binary search without branches. The mispredicted branches of std::lower_bound make that one
 // twice as slow here.
-const MemoryCell* LongTermMemory::find(Topic topic) const {
-  if (by_topic_.empty()) return nullptr;
-  const std::uint64_t key = topic.key();
+std::size_t LongTermMemory::first_from(std::uint64_t key) const {
+  if (cells_.empty()) return 0;
   std::size_t at = 0;
-  for (std::size_t left = by_topic_.size(); left > 1; left -= left / 2) {
-    const std::size_t middle = at + left / 2;
-    at = by_topic_[middle] >> kLeafBits <= key ? middle : at;
-  }
-  return by_topic_[at] >> kLeafBits == key ? &cells_[by_topic_[at] & 0xffff] : nullptr;
+  for (std::size_t left = cells_.size(); left > 1; left -= left / 2)
+    at += cells_[at + left / 2].topic().key() < key ? left / 2 : 0;
+  return at + (cells_[at].topic().key() < key ? 1 : 0);
+}
+
+const MemoryCell* LongTermMemory::find(Topic topic) const {
+  if ((kinds_ & bit_of(topic.kind)) == 0) return nullptr;
+  const std::size_t at = first_from(topic.key());
+  return at < cells_.size() && cells_[at].topic() == topic ? &cells_[at] : nullptr;
+}
+
+std::span<const MemoryCell> LongTermMemory::of_kind(Kind kind) const {
+  if ((kinds_ & bit_of(kind)) == 0) return {};
+  const auto next = static_cast<Kind>(static_cast<int>(kind) + 1);
+  return all().first(first_from(Topic{{}, next}.key())).subspan(first_from(Topic{{}, kind}.key()));
 }
 
 Content LongTermMemory::content(const MemoryCell& cell) const {
-  Content whole;
-  for (Forest::Node leaf = leaf_of(cell); leaf != Forest::kNone; leaf = cells_[leaf].rest) {
-    std::copy_n(cells_[leaf].bytes.begin(), cells_[leaf].size, whole.bytes.begin() + whole.size);
-    whole.size += cells_[leaf].size;
-  }
-  return whole;
+  Content copy{.size = cell.size};
+  const void* bytes = &cell.content;
+  if (cell.size > kShortContentBytes) bytes = &long_contents_[cell.content];
+  std::memcpy(copy.bytes.data(), bytes, cell.size);
+  return copy;
 }
 
-void LongTermMemory::make_room(std::size_t cells, Forest::Node spared, double now_s,
+void LongTermMemory::put_content(MemoryCell& cell, std::span<const std::byte> content,
+                                 const StoreRules& rules) {
+  content = content.first(std::min(content.size(), kContentBytesMax));
+  cell.size = content.size();
+  cells_used_ += cells_for(cell.size, rules);
+  cell.content = cell.size > kShortContentBytes ? long_contents_.size() : 0;
+  if (cell.size <= kShortContentBytes) {
+    std::ranges::copy(content, reinterpret_cast<std::byte*>(&cell.content));
+    return;
+  }
+  reserve_more(long_contents_, content.size());
+  long_contents_.insert(long_contents_.end(), content.begin(), content.end());
+}
+
+void LongTermMemory::drop_content(MemoryCell& cell, const StoreRules& rules) {
+  const std::size_t size = std::exchange(cell.size, 0);
+  cells_used_ -= cells_for(size, rules);
+  if (size <= kShortContentBytes) return;
+  const auto first = long_contents_.begin() + cell.content;
+  long_contents_.erase(first, first + static_cast<std::ptrdiff_t>(size));
+  for (MemoryCell& other : cells_) {
+    if (other.size > kShortContentBytes && other.content > cell.content) other.content -= size;
+  }
+}
+
+const MemoryCell* LongTermMemory::weakest(std::span<const MemoryCell> cells, double now_s,
+                                          const StoreRules& rules, std::uint32_t spared_id) {
+  const MemoryCell* found = nullptr;
+  std::pair<float, std::uint32_t> least;
+  for (const MemoryCell& cell : cells) {
+    const std::pair rank(rules.forgetting.strength(cell.trace(), now_s), cell.id);
+    if (cell.id == spared_id || (found != nullptr && rank >= least)) continue;
+    found = &cell;
+    least = rank;
+  }
+  return found;
+}
+
+void LongTermMemory::make_room(std::size_t cells, std::uint32_t spared_id, double now_s,
                                const StoreRules& rules) {
   while (cells_used_ + cells > rules.cells_max) {
-    const Forest::Node weakest = std::ranges::min(by_id_, {}, [&](Forest::Node leaf) {
-      return leaf == spared ? 2 : rules.forgetting.strength(cells_[leaf].trace, now_s);
-    });
-    remove(cells_[weakest]);
+    const MemoryCell* victim = weakest(cells_, now_s, rules, spared_id);
+    if (victim == nullptr) return;
+    remove(*victim, rules);
   }
 }
 
-Forest::Node LongTermMemory::take_cell(std::uint32_t id, Topic topic, double now_s,
-                                       Addresses& addresses, const StoreRules& rules) {
-  Forest::Node leaf = free_cell_;
-  if (leaf == Forest::kNone) {
-    leaf = static_cast<Forest::Node>(cells_.size());
-    with_room(cells_).emplace_back();
-  } else {
-    free_cell_ = cells_[leaf].rest;
-  }
-  cells_[leaf] = {.id = id,
-                  .subject_id = topic.subject.id,
-                  .created_s = static_cast<float>(now_s),
-                  .subject_sort = topic.subject.sort,
-                  .kind = topic.kind};
-  if (addresses.empty() || !forest_.restore_leaf(leaf, topic.kind, addresses.front()))
-    forest_.add_leaf(leaf, topic.kind, rules.capacities);
-  if (!addresses.empty()) addresses = addresses.subspan(1);
-  ++cells_used_;
-  return leaf;
+bool LongTermMemory::clear_room(Topic topic, std::size_t bytes, double now_s,
+                                const StoreRules& rules) {
+  if (cells_for(bytes, rules) > rules.cells_max) return false;
+  if (const MemoryCell* old = find(topic)) remove(*old, rules);
+  make_room(cells_for(bytes, rules), 0, now_s, rules);
+  return true;
 }
 
-void LongTermMemory::free_cells(Forest::Node first) {
-  for (Forest::Node leaf = first; leaf != Forest::kNone; --cells_used_) {
-    forest_.remove_leaf(leaf);
-    const Forest::Node next = cells_[leaf].rest;
-    cells_[leaf] = {.rest = std::exchange(free_cell_, leaf)};
-    leaf = next;
-  }
+void LongTermMemory::expect_forgetting(const MemoryCell& cell, const StoreRules& rules) {
+  next_forgetting_s_ = std::min(next_forgetting_s_, rules.forgetting.forgotten_at(cell.trace()));
 }
 
-void LongTermMemory::fill(Forest::Node head, std::span<const std::byte> content,
-                          Addresses addresses, double now_s, const StoreRules& rules) {
-  content = content.first(std::min(content.size(), kContentBytesMax));
-  for (Forest::Node leaf = head;; leaf = cells_[leaf].rest) {
-    const std::size_t size = std::min<std::size_t>(content.size(), rules.cell_bytes);
-    cells_[leaf].size = size;
-    cells_[leaf].bytes = {};
-    std::ranges::copy(content.first(size), cells_[leaf].bytes.begin());
-    content = content.subspan(size);
-    if (content.empty()) return;
-    const Forest::Node spill =
-        take_cell(cells_[head].id, cells_[head].topic(), now_s, addresses, rules);
-    cells_[spill].is_spill = true;
-    cells_[leaf].rest = spill;
-  }
-}
-
-void LongTermMemory::set_trace(MemoryCell& cell, Trace trace, const StoreRules& rules) {
-  cell.trace = trace;
-  cell.lifetime_s = rules.forgetting.lifetime(trace);
-  next_forgetting_s_ = std::min(next_forgetting_s_, cell.forgotten_at_s());
-}
-
-const MemoryCell* LongTermMemory::restore(const MemoryCell& saved,
-                                          std::span<const std::byte> content, Addresses addresses,
-                                          double now_s, const StoreRules& rules) {
-  const Topic topic = saved.topic();
-  const std::size_t needed = cells_for(content.size(), rules);
-  if (needed > rules.cells_max) return nullptr;
-  if (const MemoryCell* old = find(topic)) remove(*old);
-  make_room(needed, Forest::kNone, now_s, rules);
-  const Forest::Node head = take_cell(saved.id, topic, saved.created_s, addresses, rules);
-  fill(head, content, addresses, saved.created_s, rules);
-  set_trace(cells_[head], saved.trace, rules);
-  cells_[head].recalls = saved.recalls;
-  last_id_ = std::max(last_id_, saved.id);
-
-  const std::uint64_t entry = topic.key() << kLeafBits | head;
-  with_room(by_topic_);
-  with_room(by_kind_);
-  by_topic_.insert(std::ranges::lower_bound(by_topic_, entry), entry);
-  with_room(by_id_).push_back(head);
-  const std::size_t next_kind = static_cast<std::size_t>(topic.kind) + 1;
-  by_kind_.insert(by_kind_.begin() + kind_starts_[next_kind], head);
-  for (std::uint16_t& start : std::span(kind_starts_).subspan(next_kind)) ++start;
-  return &cells_[head];
+const MemoryCell* LongTermMemory::insert(const MemoryCell& cell, std::span<const std::byte> content,
+                                         const StoreRules& rules) {
+  reserve_more(cells_, 1);
+  const auto at = static_cast<std::ptrdiff_t>(first_from(cell.topic().key()));
+  MemoryCell& inserted = *cells_.insert(cells_.begin() + at, cell);
+  kinds_ |= bit_of(cell.kind);
+  put_content(inserted, content, rules);
+  expect_forgetting(inserted, rules);
+  return &inserted;
 }
 
 const MemoryCell* LongTermMemory::store(Topic topic, std::span<const std::byte> content,
                                         Trace trace, double now_s, const StoreRules& rules) {
-  return restore({.trace = trace,
-                  .id = last_id_ + 1,
-                  .subject_id = topic.subject.id,
-                  .created_s = static_cast<float>(now_s),
+  if (!clear_room(topic, content.size(), now_s, rules)) return nullptr;
+  MemoryCell cell{.subject_id = topic.subject.id,
                   .subject_sort = topic.subject.sort,
-                  .kind = topic.kind},
-                 content, {}, now_s, rules);
+                  .kind = topic.kind,
+                  .id = ++last_id_,
+                  .created_s = static_cast<float>(now_s),
+                  .address = place_leaf(cells_, topic.kind, rules.capacities, last_branch_id_)};
+  cell.set_trace(trace);
+  return insert(cell, content, rules);
 }
 
 void LongTermMemory::begin_restore(std::size_t count, std::uint32_t last_id,
                                    std::uint32_t last_branch_id) {
-  last_id_ = last_id;
   cells_.reserve(count);
-  by_topic_.reserve(count);
-  by_id_.reserve(count);
-  by_kind_.reserve(count);
-  forest_.begin_restore(count, last_branch_id);
+  last_id_ = last_id;
+  last_branch_id_ = last_branch_id;
+}
+
+void LongTermMemory::restore(const MemoryCell& saved, std::span<const std::byte> content,
+                             double now_s, const StoreRules& rules) {
+  if (!clear_room(saved.topic(), content.size(), now_s, rules)) return;
+  last_id_ = std::max(last_id_, saved.id);
+  insert(saved, content, rules);
 }
 
 bool LongTermMemory::rewrite(const MemoryCell& cell, std::span<const std::byte> content,
                              double now_s, const StoreRules& rules) {
   const std::size_t needed = cells_for(content.size(), rules);
   if (needed > rules.cells_max) return false;
-  const Forest::Node head = leaf_of(cell);
-  free_cells(std::exchange(cells_[head].rest, Forest::kNone));
-  make_room(needed - 1, head, now_s, rules);
-  fill(head, content, {}, now_s, rules);
+  const Topic topic = cell.topic();
+  drop_content(own(cell), rules);
+  make_room(needed, cell.id, now_s, rules);
+  put_content(cells_[first_from(topic.key())], content, rules);
   return true;
 }
 
 void LongTermMemory::recall(const MemoryCell& cell, double now_s, const StoreRules& rules) {
-  MemoryCell& own = cells_[leaf_of(cell)];
-  set_trace(own, rules.forgetting.recalled(own.trace, own.recalls, now_s), rules);
-  if (own.recalls < UINT16_MAX) ++own.recalls;
+  own(cell).set_trace(rules.forgetting.recalled(cell.trace(), cell.recalls, now_s));
+  if (cell.recalls < UINT16_MAX) ++own(cell).recalls;
+  expect_forgetting(cell, rules);
 }
 
-void LongTermMemory::remove(const MemoryCell& cell) {
-  const Forest::Node head = leaf_of(cell);
-  const auto id_of = [&](Forest::Node leaf) { return cells_[leaf].id; };
-  const auto kind = static_cast<std::size_t>(cell.kind);
-  by_topic_.erase(std::ranges::lower_bound(by_topic_, cell.topic().key() << kLeafBits));
-  by_id_.erase(std::ranges::lower_bound(by_id_, cell.id, {}, id_of));
-  by_kind_.erase(std::ranges::lower_bound(by_kind_.begin() + kind_starts_[kind],
-                                          by_kind_.begin() + kind_starts_[kind + 1], cell.id, {},
-                                          id_of));
-  for (std::uint16_t& start : std::span(kind_starts_).subspan(kind + 1)) --start;
-  free_cells(head);
+void LongTermMemory::remove(const MemoryCell& cell, const StoreRules& rules) {
+  const MemoryCell removed = cell;
+  drop_content(own(cell), rules);
+  cells_.erase(cells_.begin() + (&cell - cells_.data()));
+  collapse_branches(cells_, removed.address);
+  if (of_kind(removed.kind).empty()) kinds_ &= ~bit_of(removed.kind);
 }
 
-void LongTermMemory::forget_faded(double now_s, std::vector<Topic>& forgotten) {
+void LongTermMemory::forget_faded(double now_s, const StoreRules& rules,
+                                  std::vector<Topic>& forgotten) {
   if (now_s < next_forgetting_s_) return;
   next_forgetting_s_ = std::numeric_limits<double>::infinity();
-  for (std::size_t i = by_id_.size(); i-- > 0;) {
-    const MemoryCell& cell = cells_[by_id_[i]];
-    if (cell.forgotten_at_s() > now_s) {
-      next_forgetting_s_ = std::min(next_forgetting_s_, cell.forgotten_at_s());
+  for (std::size_t i = cells_.size(); i-- > 0;) {
+    const double forgotten_at_s = rules.forgetting.forgotten_at(cells_[i].trace());
+    if (forgotten_at_s > now_s) {
+      next_forgetting_s_ = std::min(next_forgetting_s_, forgotten_at_s);
     } else {
-      forgotten.push_back(cell.topic());
-      remove(cell);
+      forgotten.push_back(cells_[i].topic());
+      remove(cells_[i], rules);
     }
   }
-}
-
-std::size_t LongTermMemory::heap_bytes() const {
-  return cells_.capacity() * sizeof(MemoryCell) + by_topic_.capacity() * sizeof(std::uint64_t) +
-         (by_id_.capacity() + by_kind_.capacity()) * sizeof(Forest::Node) + forest_.heap_bytes();
 }
 
 }  // namespace townsfolk::memory

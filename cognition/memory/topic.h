@@ -13,7 +13,8 @@ inline constexpr std::array<std::string_view, 5> kKindNames = {"entity", "scene"
 enum class Stage : std::uint8_t { kInstant, kShort, kLong };
 inline constexpr std::array<std::string_view, 3> kStageNames = {"instant", "short", "long"};
 
-// Who or what a memory is about. The caller gives both numbers their meaning.
+// Who or what a memory is about. The caller gives both numbers their meaning. `sort` is
+// below 16.
 struct Subject {
   std::uint8_t sort = 0;
   std::uint32_t id = 0;
@@ -27,10 +28,10 @@ struct Topic {
   Kind kind = Kind::kEntity;
 
   bool operator==(const Topic&) const = default;
-  // Gives 48 bits, which sort by subject and then by kind.
+  // It sorts by kind, and then by subject.
   constexpr std::uint64_t key() const {
-    return std::uint64_t{subject.sort} << 40 | std::uint64_t{subject.id} << 8 |
-           static_cast<std::uint8_t>(kind);
+    return std::uint64_t{static_cast<std::uint8_t>(kind)} << 36 |
+           std::uint64_t{subject.sort} << 32 | subject.id;
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <array>
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <span>
 
@@ -19,10 +20,13 @@ struct StageRules {
   std::uint32_t rehearsal_ticks = 100;
 };
 
-// Instant and short-term memory, which have a few timed slots each. A topic is lost unless it is
-// perceived or activated again within its slot's time. Times are the low bits of the tick count.
+// Instant and short-term memory, which hold a few topics each. A topic is lost unless it is
+// perceived or activated again within its stage's time. Times are the low bits of the tick count.
 class WorkingMemory {
  public:
+  static constexpr std::size_t kInstantItemsMax = 4;
+  static constexpr std::size_t kShortItemsMax = 7;
+
   struct Item {
     std::uint32_t subject_id = 0;
     // When attention began, or when the topic was last activated.
@@ -33,9 +37,12 @@ class WorkingMemory {
     Kind kind = Kind::kEntity;
     // In short-term memory, the activations. In instant memory, 1 while it is attended to.
     std::uint8_t count = 0;
-    bool used = false;
+    Stage stage = Stage::kInstant;
 
     Topic topic() const { return {{subject_sort, subject_id}, kind}; }
+    bool is_held(std::uint32_t tick, const StageRules& rules) const {
+      return tick - last_tick <= (stage == Stage::kInstant ? rules.instant_ticks : rules.short_ticks);
+    }
   };
 
   // The result of perceiving or activating a topic.
@@ -50,30 +57,20 @@ class WorkingMemory {
   // Puts the topic straight into short-term memory, as a deed or a shock does.
   Activation activate(Topic topic, std::uint32_t times, std::uint32_t tick,
                       const StageRules& rules);
-  // Call it before the tick count can wrap, and before reading the slots.
+  // Call it before the tick count can wrap.
   void drop_expired(std::uint32_t tick, const StageRules& rules);
+  // If its stage is full, the item replaces the least activated one that is longest idle.
+  Item& add(const Item& item);
 
-  // Gives the slots of instant memory and then those of short-term memory. Some are unused.
-  std::span<Item> all_slots() { return slots_; }
-  std::span<const Item> all_slots() const { return slots_; }
-  std::span<const Item> slots(Stage stage) const {
-    return stage == Stage::kInstant ? all_slots().first(kInstantSlots)
-                                    : all_slots().last(kShortSlots);
-  }
-  static bool is_held(const Item& slot, Stage stage, std::uint32_t tick, const StageRules& rules) {
-    return slot.used && tick - slot.last_tick <=
-                            (stage == Stage::kInstant ? rules.instant_ticks : rules.short_ticks);
-  }
+  // Some may have expired.
+  std::span<const Item> items() const { return items_; }
   bool holds(Topic topic, Stage stage, std::uint32_t tick, const StageRules& rules) const;
 
  private:
-  static constexpr std::size_t kInstantSlots = 4;
-  static constexpr std::size_t kShortSlots = 7;
+  Item* find(Topic topic, Stage stage);
 
-  std::span<Item> instant_slots() { return all_slots().first(kInstantSlots); }
-  std::span<Item> short_slots() { return all_slots().last(kShortSlots); }
-
-  std::array<Item, kInstantSlots + kShortSlots> slots_;
+  // Most NPCs of a large town have one or two things in mind.
+  absl::InlinedVector<Item, 2> items_;
 };
 
 }  // namespace townsfolk::memory

@@ -90,60 +90,97 @@ TEST(Stages, WhatIsNotTaggedIsForgotten) {
   EXPECT_FALSE(again.rehearsed);
 }
 
-// A base in square brackets, a package in round ones, and a leaf by its number.
-std::string shape_of(const Forest& forest, Forest::Node node) {
-  if (Forest::is_leaf(node)) return std::to_string(node);
-  std::vector<std::string> children;
-  for (auto child = forest.branch(node).first_child; child != Forest::kNone;
-       child = forest.next_sibling(child)) {
-    EXPECT_EQ(forest.parent(child), node);
-    children.push_back(shape_of(forest, child));
+// The forest as an explicit tree, which follows the model's rules word for word.
+struct Node {
+  // A leaf's subject, or a branch's id.
+  std::uint32_t id = 0;
+  enum { kLeaf, kPackage, kBase } level = kLeaf;
+  Kind kind = Kind::kEntity;
+  std::vector<Node> children;
+};
+
+struct ReferenceForest {
+  void add(Topic topic) {
+    const auto has_room = [&](const Node& node) {
+      return node.level == Node::kPackage && node.kind == topic.kind &&
+             node.children.size() < capacities.package_cells;
+    };
+    const Node leaf{topic.subject.id, Node::kLeaf, topic.kind};
+    if (!trees.empty() && has_room(trees.back())) return trees.back().children.push_back(leaf);
+    const bool has_base = !trees.empty() && trees.back().level == Node::kBase;
+    for (std::size_t i = has_base ? trees.back().children.size() : 0; i-- > 0;) {
+      if (has_room(trees.back().children[i])) return trees.back().children[i].children.push_back(leaf);
+    }
+    if (!has_base || trees.back().children.size() >= capacities.base_packages)
+      trees.push_back({++last_id, Node::kBase});
+    trees.back().children.push_back({++last_id, Node::kPackage, topic.kind, {leaf}});
   }
-  EXPECT_EQ(children.size(), forest.branch(node).child_count);
-  EXPECT_FALSE(children.empty());
-  std::string inside;
-  for (std::size_t left = children.size(); left > 0; --left) {
-    inside += (inside.empty() ? "" : " ") + children[left - 1];
+  // Gives true if one of `nodes` itself has gone.
+  static bool remove(std::vector<Node>& nodes, Topic topic) {
+    return std::erase_if(nodes, [&](Node& node) {
+             if (node.level == Node::kLeaf) return about(node.id, node.kind) == topic;
+             if (remove(node.children, topic) && node.children.size() == 1) node = Node(node.children[0]);
+             return node.level != Node::kLeaf && node.children.empty();
+           }) > 0;
   }
-  const bool is_base = forest.branch(node).kind == Forest::kBase;
-  return std::string(1, is_base ? '[' : '(') + inside + (is_base ? ']' : ')');
+  // The reference retrieval: breadth first, with no index.
+  std::map<std::uint64_t, Address> addresses() const {
+    std::map<std::uint64_t, Address> found;
+    std::vector<std::pair<const Node*, Address>> queue;
+    for (const Node& tree : trees) queue.emplace_back(&tree, Address{});
+    for (std::size_t head = 0; head < queue.size(); ++head) {
+      auto [node, address] = queue[head];
+      if (node->level == Node::kLeaf) found[about(node->id, node->kind).key()] = address;
+      (node->level == Node::kBase ? address.base_id : address.package_id) = node->id;
+      for (const Node& child : node->children) queue.emplace_back(&child, address);
+    }
+    return found;
+  }
+
+  Capacities capacities;
+  std::vector<Node> trees;
+  std::uint32_t last_id = 0;
+};
+
+constexpr StoreRules kSmallBranches{.capacities = {3, 2}};
+
+LongTermMemory memory_of(const std::vector<Kind>& kinds) {
+  LongTermMemory memory;
+  for (std::uint32_t id = 0; id < kinds.size(); ++id)
+    memory.store(about(id, kinds[id]), {}, {}, 0, kSmallBranches);
+  return memory;
 }
 
-std::string shape_of(const Forest& forest) {
-  std::string all;
-  for (const Forest::Tree& tree : forest.trees())
-    all += (all.empty() ? "" : " ") + shape_of(forest, tree.root);
-  return all;
-}
-
-Forest forest_of(const std::vector<Kind>& kinds) {
-  Forest forest;
-  for (std::size_t leaf = 0; leaf < kinds.size(); ++leaf)
-    forest.add_leaf(leaf, kinds[leaf], {3, 2});
-  return forest;
+// Each memory's base and package, in order of subject.
+std::string shape_of(const LongTermMemory& memory) {
+  std::map<std::uint32_t, Address> addresses;
+  for (const MemoryCell& cell : memory.all()) addresses[cell.subject_id] = cell.address;
+  std::string shape;
+  for (const auto& [id, address] : addresses)
+    shape += std::to_string(address.base_id) + "." + std::to_string(address.package_id) + " ";
+  return shape;
 }
 
 TEST(Forest, FillsPackagesAndBasesToTheirCapacities) {
   using enum Kind;
-  EXPECT_EQ(shape_of(forest_of({kEntity, kScene, kEntity, kEntity, kEntity, kScene, kRule})),
-            "[(0 2 3) (1)] [(4) (5)] [(6)]");
+  EXPECT_EQ(shape_of(memory_of({kEntity, kScene, kEntity, kEntity, kEntity, kScene, kRule})),
+            "1.2 1.3 1.2 1.2 4.5 4.6 7.8 ");
 }
 
 TEST(Forest, RemovesALeafInEachOfTheThreeCases) {
   using enum Kind;
-  Forest forest = forest_of({kEntity, kEntity, kEntity, kScene, kScene});
-  forest.remove_leaf(1);
-  EXPECT_EQ(shape_of(forest), "[(0 2) (3 4)]") << "two siblings: it just goes";
-  forest.remove_leaf(0);
-  EXPECT_EQ(shape_of(forest), "[2 (3 4)]") << "a lone leaf takes the parent's place";
-  forest.remove_leaf(2);
-  EXPECT_EQ(shape_of(forest), "(3 4)") << "and so does a lone branch";
+  LongTermMemory memory = memory_of({kEntity, kEntity, kEntity, kScene, kScene});
+  const auto without = [&](Topic topic) {
+    memory.remove(*memory.find(topic), kSmallBranches);
+    return shape_of(memory);
+  };
+  EXPECT_EQ(without(about(1)), "1.2 1.2 1.3 1.3 ") << "two siblings: it just goes";
+  EXPECT_EQ(without(about(0)), "1.0 1.3 1.3 ") << "a lone leaf takes the parent's place";
+  EXPECT_EQ(without(about(2)), "0.3 0.3 ") << "and so does a lone branch";
 
-  forest = forest_of({kEntity, kEntity, kScene, kRule});
-  forest.remove_leaf(3);
-  EXPECT_EQ(shape_of(forest), "[(0 1) (2)]") << "a branch left empty goes, and its tree";
-  forest.remove_leaf(2);
-  EXPECT_EQ(shape_of(forest), "(0 1)");
+  memory = memory_of({kEntity, kEntity, kScene, kRule});
+  EXPECT_EQ(without(about(3, kRule)), "1.2 1.2 1.3 ") << "a branch left empty goes, and its tree";
+  EXPECT_EQ(without(about(2, kScene)), "0.2 0.2 ");
 }
 
 TEST(LongTerm, ContentSpillsIntoNewCells) {
@@ -156,9 +193,18 @@ TEST(LongTerm, ContentSpillsIntoNewCells) {
   EXPECT_TRUE(std::ranges::equal(memory.content(*cell).span(), std::as_bytes(std::span(text))));
   EXPECT_TRUE(memory.rewrite(*cell, std::as_bytes(std::span(text).first(9)), 0, rules));
   EXPECT_EQ(memory.cells_used(), 2U);
-  memory.remove(*memory.find(about(1)));
+  memory.remove(*memory.find(about(1)), rules);
   EXPECT_EQ(memory.cells_used(), 0U);
-  EXPECT_TRUE(memory.forest().trees().empty());
+  EXPECT_TRUE(memory.all().empty());
+}
+
+TEST(LongTerm, ARecallKeepsItsTimeInAVeryOldTown) {
+  constexpr double kCenturyS = 100 * 365 * 86'400.0 + 0.3;
+  LongTermMemory memory;
+  const MemoryCell* cell = memory.store(about(1), {}, {kCenturyS, 1, 0.07F}, kCenturyS, {});
+  EXPECT_NEAR(cell->trace().recalled_at, kCenturyS, 1e-3);
+  memory.recall(*cell, kCenturyS + 90, {});
+  EXPECT_NEAR(cell->trace().recalled_at, kCenturyS + 90, 1e-3);
 }
 
 TEST(LongTerm, TheWeakestGoesFirst) {
@@ -172,44 +218,18 @@ TEST(LongTerm, TheWeakestGoesFirst) {
   for (const std::uint32_t id : {0, 2, 3}) EXPECT_NE(memory.find(about(id)), nullptr);
 }
 
-// The reference retrieval: every leaf of every tree, breadth first, with no index.
-std::vector<Forest::Node> leaves_of(const Forest& forest) {
-  std::vector<Forest::Node> queue;
-  for (const Forest::Tree& tree : forest.trees()) queue.push_back(tree.root);
-  for (std::size_t head = 0; head < queue.size(); ++head) {
-    if (Forest::is_leaf(queue[head])) continue;
-    for (auto child = forest.branch(queue[head]).first_child; child != Forest::kNone;
-         child = forest.next_sibling(child)) {
-      queue.push_back(child);
-    }
-  }
-  std::erase_if(queue, [](Forest::Node node) { return !Forest::is_leaf(node); });
-  return queue;
-}
-
-void expect_indexes_match_the_forest(const LongTermMemory& memory, Random& random) {
-  std::vector<const MemoryCell*> all;
-  memory.for_each([&](const MemoryCell& cell) { all.push_back(&cell); });
-  ASSERT_EQ(all.empty(), memory.forest().trees().empty());
-  if (all.empty()) return;
-  // A leaf is the index of its cell.
-  const MemoryCell* cells = all.front() - memory.leaf_of(*all.front());
+void expect_retrieval_matches(const LongTermMemory& memory, const ReferenceForest& forest,
+                              Random& random) {
+  const std::map<std::uint64_t, Address> expected = forest.addresses();
+  std::map<std::uint64_t, Address> addresses;
+  for (const MemoryCell& cell : memory.all()) addresses[cell.topic().key()] = cell.address;
+  ASSERT_EQ(addresses, expected);
   const Topic topic = about(random.below(30), static_cast<Kind>(random.below(5)));
-  const MemoryCell* on_topic = nullptr;
-  std::vector<const MemoryCell*> of_kind;
-  std::vector<const MemoryCell*> in_forest;
-  for (const Forest::Node leaf : leaves_of(memory.forest())) {
-    const MemoryCell& cell = cells[leaf];
-    if (cell.is_spill) continue;
-    in_forest.push_back(&cell);
-    if (cell.kind == topic.kind) of_kind.push_back(&cell);
-    if (cell.topic() == topic) on_topic = &cell;
-  }
-  EXPECT_EQ(memory.find(topic), on_topic);
-  std::vector<const MemoryCell*> indexed;
-  memory.for_each_of(topic.kind, [&](const MemoryCell& cell) { indexed.push_back(&cell); });
-  EXPECT_TRUE(std::ranges::is_permutation(indexed, of_kind));
-  EXPECT_TRUE(std::ranges::is_permutation(all, in_forest));
+  const MemoryCell* found = memory.find(topic);
+  EXPECT_EQ(found != nullptr && found->topic() == topic, expected.contains(topic.key()));
+  const auto is_of_kind = [&](const MemoryCell& cell) { return cell.kind == topic.kind; };
+  EXPECT_TRUE(std::ranges::all_of(memory.of_kind(topic.kind), is_of_kind));
+  EXPECT_EQ(memory.of_kind(topic.kind).size(), std::ranges::count_if(memory.all(), is_of_kind));
 }
 
 TEST(SlowLongTerm, IndexedRetrievalAgreesWithTheBreadthFirstOracle) {
@@ -223,36 +243,45 @@ TEST(SlowLongTerm, IndexedRetrievalAgreesWithTheBreadthFirstOracle) {
                            {static_cast<std::uint8_t>(1 + random.below(6)),
                             static_cast<std::uint8_t>(1 + random.below(5))}};
     LongTermMemory memory;
+    ReferenceForest forest{rules.capacities};
     std::map<std::uint64_t, std::vector<std::byte>> contents;
     double now_s = 0;
     for (int step = 0; step < 1500 && !HasFailure(); ++step) {
       now_s += random.below(3);
       const Topic topic = about(random.below(30), static_cast<Kind>(random.below(5)));
       const std::vector content(random.below(kContentBytesMax + 1), static_cast<std::byte>(step));
+      std::vector<MemoryCell> before(memory.all().begin(), memory.all().end());
       const MemoryCell* cell = memory.find(topic);
-      const std::uint32_t choice = random.below(4);
-      if (cell == nullptr || choice == 0) {
+      const std::uint32_t choice = cell == nullptr ? 0 : random.below(4);
+      if (choice == 0) {
+        ReferenceForest::remove(forest.trees, topic);
         memory.store(topic, content, {now_s, random.between(0.5F, 1), random.between(0.01F, 2)},
                      now_s, rules);
-        contents[topic.key()] = content;
       } else if (choice == 1) {
         memory.rewrite(*cell, content, now_s, rules);
-        contents[topic.key()] = content;
       } else {
         memory.recall(*cell, now_s, rules);
       }
+      if (choice <= 1) contents[topic.key()] = content;
+      // Those that made room went in order of weakness.
+      std::ranges::sort(before, {}, [&](const MemoryCell& each) {
+        return std::pair(rules.forgetting.strength(each.trace(), now_s), each.id);
+      });
+      for (const MemoryCell& each : before) {
+        if (memory.find(each.topic()) == nullptr) ReferenceForest::remove(forest.trees, each.topic());
+      }
+      if (choice == 0) forest.add(topic);
       std::vector<Topic> forgotten;
-      memory.forget_faded(now_s, forgotten);
+      memory.forget_faded(now_s, rules, forgotten);
+      for (const Topic each : forgotten) ReferenceForest::remove(forest.trees, each);
       faded += forgotten.size();
       times_full += memory.cells_used() == rules.cells_max ? 1 : 0;
       ASSERT_LE(memory.cells_used(), rules.cells_max);
-      memory.for_each([&](const MemoryCell& each) {
-        EXPECT_GE(rules.forgetting.strength(each.trace, now_s), rules.forgetting.threshold - 1e-5);
+      for (const MemoryCell& each : memory.all()) {
+        EXPECT_GE(rules.forgetting.strength(each.trace(), now_s), rules.forgetting.threshold - 1e-5);
         EXPECT_TRUE(std::ranges::equal(memory.content(each).span(), contents[each.topic().key()]));
-      });
-      EXPECT_TRUE(std::ranges::is_sorted(memory.forest().trees(), {}, &Forest::Tree::order));
-      if (step % 20 == 0) shape_of(memory.forest());
-      expect_indexes_match_the_forest(memory, random);
+      }
+      expect_retrieval_matches(memory, forest, random);
     }
   }
   EXPECT_GT(faded, 500U);
@@ -272,39 +301,29 @@ void churn(LongTermMemory& memory, Random& random, double from_s, int steps) {
       memory.store(topic, content, {now_s, 1, random.between(1000, 9000)}, now_s, kSmallStore);
     }
     std::vector<Topic> forgotten;
-    memory.forget_faded(now_s, forgotten);
+    memory.forget_faded(now_s, kSmallStore, forgotten);
   }
-}
-
-std::vector<Forest::Address> addresses_of(const LongTermMemory& memory, const MemoryCell& cell) {
-  std::vector<Forest::Address> addresses;
-  memory.for_each_address(cell, [&](Forest::Address address) { addresses.push_back(address); });
-  return addresses;
 }
 
 // `damage` may change each address.
 LongTermMemory restored(const LongTermMemory& memory, double now_s,
-                        const std::function<void(Forest::Address&)>& damage = nullptr) {
+                        const std::function<void(Address&)>& damage = nullptr) {
   LongTermMemory copy;
-  copy.begin_restore(memory.cells_used(), memory.last_id(), memory.forest().last_id());
-  memory.for_each([&](const MemoryCell& cell) {
-    std::vector<Forest::Address> addresses = addresses_of(memory, cell);
-    if (damage) std::ranges::for_each(addresses, damage);
-    copy.restore(cell, memory.content(cell).span(), addresses, now_s, kSmallStore);
-  });
+  copy.begin_restore(memory.cells_used(), memory.last_id(), memory.last_branch_id());
+  for (MemoryCell cell : memory.all()) {
+    if (damage) damage(cell.address);
+    copy.restore(cell, memory.content(cell).span(), now_s, kSmallStore);
+  }
   return copy;
 }
 
 auto everything_in(const LongTermMemory& memory) {
-  std::vector<std::tuple<std::uint32_t, std::uint64_t, double, std::vector<std::byte>,
-                         std::vector<Forest::Address>>>
-      all;
-  memory.for_each([&](const MemoryCell& cell) {
+  std::vector<std::tuple<std::uint32_t, std::uint64_t, double, std::vector<std::byte>, Address>> all;
+  for (const MemoryCell& cell : memory.all()) {
     const Content content = memory.content(cell);
-    all.emplace_back(cell.id, cell.topic().key(), cell.forgotten_at_s(),
-                     std::vector(content.span().begin(), content.span().end()),
-                     addresses_of(memory, cell));
-  });
+    all.emplace_back(cell.id, cell.topic().key(), kSmallStore.forgetting.forgotten_at(cell.trace()),
+                     std::vector(content.span().begin(), content.span().end()), cell.address);
+  }
   return all;
 }
 
@@ -316,7 +335,6 @@ TEST(LongTerm, GoesOnFromASaveAsItWouldHave) {
     LongTermMemory copy = restored(memory, 60);
     ASSERT_GT(copy.cells_used(), 0U);
     ASSERT_EQ(everything_in(copy), everything_in(memory));
-    expect_indexes_match_the_forest(copy, random);
     Random same = random;
     churn(memory, random, 60, 60);
     churn(copy, same, 60, 60);
@@ -324,22 +342,20 @@ TEST(LongTerm, GoesOnFromASaveAsItWouldHave) {
   }
 }
 
-TEST(LongTerm, DamagedAddressesStillGiveASoundForest) {
+TEST(LongTerm, DamagedAddressesLoseNoMemory) {
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     Random random(seed, 0, 0);
     LongTermMemory memory;
     churn(memory, random, 0, 60);
-    LongTermMemory copy = restored(memory, 60, [&](Forest::Address& address) {
-      for (std::uint32_t* number : {&address.tree, &address.base_id, &address.package_id}) {
+    LongTermMemory copy = restored(memory, 60, [&](Address& address) {
+      for (std::uint32_t* number : {&address.base_id, &address.package_id}) {
         if (random.below(3) == 0) *number = random.below(4);
       }
     });
-    EXPECT_EQ(copy.cells_used(), memory.cells_used());
-    shape_of(copy.forest());
-    expect_indexes_match_the_forest(copy, random);
-    churn(copy, random, 60, 30);
-    shape_of(copy.forest());
-    expect_indexes_match_the_forest(copy, random);
+    Random same = random;
+    churn(memory, random, 60, 30);
+    churn(copy, same, 60, 30);
+    EXPECT_TRUE(std::ranges::equal(copy.all(), memory.all(), {}, &MemoryCell::id, &MemoryCell::id));
   }
 }
 

@@ -1,6 +1,5 @@
 #include "server/sim/format_1/memories.h"
 
-#include <algorithm>
 #include <limits>
 #include <vector>
 
@@ -63,7 +62,7 @@ StoredCell read_cell(Decoder& in) {
   cell.is_spill = in.flag();
   cell.content = in.bytes(in.within<std::uint8_t>(0, 20, "the size of a memory"));
   if (cell.is_spill) return cell;
-  memory.set_recalled_s(in.read<double>());
+  memory.set_recalled_after_s(static_cast<float>(in.read<double>() - memory.created_s()));
   memory.set_strength(in.read<float>());
   memory.set_rate_per_s(in.read<float>());
   in.skip<float>();  // Its lifetime, which follows from the numbers above.
@@ -71,9 +70,8 @@ StoredCell read_cell(Decoder& in) {
   return cell;
 }
 
-// Gives the memory's whole content, and notes where in the forest its further cells are.
-std::vector<std::byte> follow_chain(std::span<const StoredCell> cells, const StoredCell& first,
-                                    saved::Memory& out) {
+// Gives the memory's whole content.
+std::vector<std::byte> follow_chain(std::span<const StoredCell> cells, const StoredCell& first) {
   std::vector<std::byte> content(first.content.begin(), first.content.end());
   for (std::uint16_t index = first.next; index != kNoCell; index = cells[index].next) {
     // Each cell must add a byte, so a chain that is a loop ends at the limit.
@@ -82,9 +80,6 @@ std::vector<std::byte> follow_chain(std::span<const StoredCell> cells, const Sto
                      "a chain of memory cells");
     const StoredCell& spill = cells[index];
     content.insert(content.end(), spill.content.begin(), spill.content.end());
-    out.add_further_cells(spill.memory.tree());
-    out.add_further_cells(spill.memory.base());
-    out.add_further_cells(spill.memory.package());
   }
   return content;
 }
@@ -118,9 +113,8 @@ void read_content(Decoder& in, std::span<const std::byte> bytes, saved::Memory& 
   }
 }
 
-// The number of a tree of the forest, and the ids of the branches above a node in it.
+// The ids of the branches above a node of the forest.
 struct Ancestors {
-  std::uint32_t tree = 0;
   std::uint32_t base = 0;
   std::uint32_t package = 0;
 };
@@ -131,7 +125,6 @@ void read_forest_node(Decoder& in, Ancestors above, std::span<StoredCell> cells)
   constexpr std::uint8_t kBaseKind = 0xff;
   if (const auto leaf = in.read<std::uint16_t>(); (leaf & kBranchBit) == 0) {
     Decoder::require(leaf < cells.size(), "a leaf of the forest of memory");
-    cells[leaf].memory.set_tree(above.tree);
     cells[leaf].memory.set_base(above.base);
     cells[leaf].memory.set_package(above.package);
     return;
@@ -148,11 +141,12 @@ void read_forest_node(Decoder& in, Ancestors above, std::span<StoredCell> cells)
 }  // namespace
 
 void read_thoughts(Decoder& in, saved::Mind& mind) {
-  constexpr std::uint32_t kInstantAndShortSlots = 4 + 7;
+  constexpr std::uint32_t kInstantSlots = 4;
+  constexpr std::uint32_t kInstantAndShortSlots = kInstantSlots + 7;
   for (std::uint32_t slot = 0; slot < kInstantAndShortSlots; ++slot) {
     if (!in.flag()) continue;
     saved::Thought& thought = *mind.add_thoughts();
-    thought.set_slot(slot);
+    thought.set_short_term(slot >= kInstantSlots);
     read_topic(in, thought);
     thought.set_since_tick(in.read<std::uint32_t>());
     thought.set_last_tick(in.read<std::uint32_t>());
@@ -170,15 +164,13 @@ void read_memories(Decoder& in, saved::Mind& mind) {
   mind.set_last_group_id(in.read<std::uint32_t>());
   for (std::uint32_t tree = 0, trees = in.count(); tree < trees; ++tree) {
     in.skip<float>();  // When it was made.
-    read_forest_node(in, {tree}, cells);
+    read_forest_node(in, {}, cells);
   }
   for (const StoredCell& cell : cells) {
     if (cell.memory.id() == 0 || cell.is_spill) continue;
     saved::Memory& memory = *mind.add_memories() = cell.memory;
-    read_content(in, follow_chain(cells, cell, memory), memory);
+    read_content(in, follow_chain(cells, cell), memory);
   }
-  std::sort(mind.mutable_memories()->pointer_begin(), mind.mutable_memories()->pointer_end(),
-            [](const saved::Memory* a, const saved::Memory* b) { return a->id() < b->id(); });
 }
 
 }  // namespace townsfolk::sim::format_1

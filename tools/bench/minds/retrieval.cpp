@@ -55,8 +55,8 @@ double measure_size(Report& report, std::uint32_t cells) {
   };
   for (double now_s = 0; store.cells_used() < cells; ++now_s)
     store.store(any_topic(), {}, {now_s, 1, 0.01F}, now_s, rules);
-  std::vector<memory::MemoryCell> plain;
-  store.for_each([&](const memory::MemoryCell& cell) { plain.push_back(cell); });
+  std::vector<memory::MemoryCell> plain(store.all().begin(), store.all().end());
+  std::ranges::sort(plain, {}, &memory::MemoryCell::id);
   // Half of the queries are for something that is not in the memory, such as a stranger.
   std::vector<memory::Topic> queries(kQueries);
   for (memory::Topic& query : queries)
@@ -65,7 +65,7 @@ double measure_size(Report& report, std::uint32_t cells) {
   const std::string name = "retrieval.cells_" + std::to_string(cells);
   const auto kind_indexed = [&](memory::Topic query) {
     std::uint64_t ids = 0;
-    store.for_each_of(query.kind, [&](const memory::MemoryCell& cell) { ids += cell.id; });
+    for (const memory::MemoryCell& cell : store.of_kind(query.kind)) ids += cell.id;
     return ids;
   };
   const auto kind_scanned = [&](memory::Topic query) {

@@ -53,7 +53,7 @@ void measure_week(Report& report) {
                 fmt::format("bytes an NPC, of {:.0f} in all", many.heap_bytes[day - 1]));
   }
   report.note("week.cells", many.cells_per_npc, "in use for each NPC");
-  report.at_most("week.bytes_per_npc", per_npc(kWeekDays), 4096);
+  report.at_most("week.bytes_per_npc", per_npc(kWeekDays), 1500);
   report.at_most("week.day_7_vs_day_5", per_npc(kWeekDays) / per_npc(5), 1.01);
 }
 

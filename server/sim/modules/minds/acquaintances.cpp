@@ -25,9 +25,9 @@ void Acquaintances::update_long_term(Mind& mind, memory::Subject who,
   if (!activation.rehearsed) return;
   if (cell == nullptr) {
     memories_.store(mind, topic, bytes_of(Acquaintance{}), 1);
-  } else if (cell->recalls == 0 && cell->trace.strength < 1) {
+  } else if (cell->recalls == 0 && cell->strength < 1) {
     memories_.store(mind, topic, mind.long_term.content(*cell).span(), 1);
-  } else if (pool_.town.elapsed_game_s() - cell->trace.recalled_at >=
+  } else if (pool_.town.elapsed_game_s() - cell->trace().recalled_at >=
              pool_.rules.memory.stages.short_ticks * pool_.town.game_s_per_tick) {
     // Two who are together all day never leave each other's short-term memory. Without this recall
     // they would stay strangers.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string>
 
 #include "server/sim/modules/minds/minds.pb.h"
@@ -30,8 +31,8 @@ Avoidance::Avoidance(MindPool& pool, const Memories& memories, Activities& activ
 }
 
 bool Avoidance::is_shunned(const Mind& mind, const memory::MemoryCell& scene) const {
-  return town_.elapsed_game_s() <
-         std::min(scene.forgotten_at_s(), content_of<Report>(mind, scene).shunned_until_s());
+  return town_.elapsed_game_s() < content_of<Report>(mind, scene).shunned_until_s() &&
+         memories_.holds(mind, scene);
 }
 
 double Avoidance::end_of_shunning_s(const Mind& mind, float fear) const {
@@ -43,21 +44,18 @@ const memory::MemoryCell* Avoidance::reason_to_avoid(const Mind& mind, PlaceId p
   const memory::MemoryCell* reason = memories_.find(mind, path_topic(place));
   const glm::vec2 centre = nav::xz(town_.world.places[place].ground.position);
   const float within_m = town_.world.kind_of(place).radius_m + pool_.rules.memory.shun_m;
-  mind.long_term.for_each_of(memory::Kind::kScene, [&](const memory::MemoryCell& cell) {
-    if (!is_shunned(mind, cell)) return;
+  for (const memory::MemoryCell& cell : mind.long_term.of_kind(memory::Kind::kScene)) {
+    if (!is_shunned(mind, cell) || (reason != nullptr && reason->id > cell.id)) continue;
     const auto report = content_of<Report>(mind, cell);
     if (nav::xz_length(glm::vec2(report.x, report.z) - centre) <= within_m) reason = &cell;
-  });
+  }
   return reason;
 }
 
 bool Avoidance::avoids_any_place(const Mind& mind) const {
-  bool any = false;
-  mind.long_term.for_each_of(memory::Kind::kPath, [&](const memory::MemoryCell&) { any = true; });
-  mind.long_term.for_each_of(memory::Kind::kScene, [&](const memory::MemoryCell& cell) {
-    any = any || is_shunned(mind, cell);
-  });
-  return any;
+  return !mind.long_term.of_kind(memory::Kind::kPath).empty() ||
+         std::ranges::any_of(mind.long_term.of_kind(memory::Kind::kScene),
+                             [&](const memory::MemoryCell& cell) { return is_shunned(mind, cell); });
 }
 
 void Avoidance::review(const Mind& mind) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 #include <vector>
 
@@ -154,16 +155,15 @@ void Errands::react(const Mind& mind, Moods::Felt felt, std::string_view source)
 }
 
 void Errands::resume_mission(Mind& mind) {
-  std::optional<memory::Topic> topic;
-  mind.long_term.for_each_of(memory::Kind::kMission,
-                             [&](const memory::MemoryCell& cell) { topic = cell.topic(); });
-  const memory::MemoryCell* cell = topic ? memories_.find(mind, *topic) : nullptr;
-  if (cell == nullptr || !may_start(mind.npc)) return;
+  const auto missions = mind.long_term.of_kind(memory::Kind::kMission);
+  if (missions.empty() || !may_start(mind.npc)) return;
+  const memory::MemoryCell* cell = &*std::ranges::max_element(missions, {}, &memory::MemoryCell::id);
+  if (!memories_.holds(mind, *cell)) return;
   const auto mission = content_of<Mission>(mind, *cell);
   const Errand errand{Cause::kMission, static_cast<world::ErrandId>(cell->subject_id),
                       mission.place, mission.ticks_left};
   // If no place is left for the errand, the NPC gives it up.
-  mind.long_term.remove(*cell);
+  memories_.forget(mind, *cell);
   start(mind.npc, errand, kUnfinished, "it remembered an unfinished errand");
 }
 
@@ -187,7 +187,7 @@ void Errands::forget_unfinished(Slot npc, const Errand& errand) const {
   Mind* mind = pool_.find(npc);
   if (mind == nullptr) return;
   if (const memory::MemoryCell* cell = mind->long_term.find(mission_topic(errand.id)))
-    mind->long_term.remove(*cell);
+    memories_.forget(*mind, *cell);
 }
 
 void Errands::on_event(Key key, ActivityEvent event) {

@@ -32,7 +32,7 @@ void Glances::fade(Mind& mind, std::vector<Deferred>& deferred) {
   mind.working.drop_expired(pool_.tick(), pool_.rules.memory.stages);
   if (mind.long_term.next_forgetting_s() <= town_.elapsed_game_s()) {
     std::vector<memory::Topic> forgotten;
-    mind.long_term.forget_faded(town_.elapsed_game_s(), forgotten);
+    mind.long_term.forget_faded(town_.elapsed_game_s(), pool_.character(mind).store, forgotten);
     for (const memory::Topic topic : forgotten) deferred.push_back({kForgot, index, 0, topic});
   }
   if (mind.feelings.empty() && mind.shown.emotion == 0) return;
@@ -112,9 +112,7 @@ void Glances::glance(Mind& mind, std::vector<Deferred>& deferred) {
   const world::Character& character = pool_.character(mind);
   if (character.has(world::kSway)) sway(mind);
 
-  bool has_mission = false;
-  mind.long_term.for_each_of(memory::Kind::kMission,
-                             [&](const memory::MemoryCell&) { has_mission = true; });
+  const bool has_mission = !mind.long_term.of_kind(memory::Kind::kMission).empty();
   const std::optional<emotion::Motive> urge = moods_.urge(mind);
   if ((has_mission || urge) && errands_.may_start(mind.npc)) {
     deferred.push_back({has_mission ? kResume : kUrge, index, urge.value_or(emotion::kHunger)});

@@ -11,11 +11,10 @@ void Lessons::learn(Mind& mind, world::LessonId lesson) {
 
 void Lessons::perceive(Mind& mind, world::StimulusId stimulus) {
   std::vector<world::LessonId> cued;
-  mind.long_term.for_each_of(memory::Kind::kRule, [&](const memory::MemoryCell& cell) {
-    if (pool_.rules.lessons[cell.subject_id].cue == stimulus &&
-        memories_.find(mind, cell.topic()) != nullptr)
+  for (const memory::MemoryCell& cell : mind.long_term.of_kind(memory::Kind::kRule)) {
+    if (pool_.rules.lessons[cell.subject_id].cue == stimulus && memories_.holds(mind, cell))
       cued.push_back(cell.subject_id);
-  });
+  }
   for (const world::LessonId lesson : cued) errands_.follow_lesson(mind, lesson);
   for (const world::LessonId id : pool_.character(mind).learns) {
     const world::Lesson& lesson = pool_.rules.lessons[id];

@@ -1,5 +1,7 @@
 #include "server/sim/modules/minds/memories.h"
 
+#include <algorithm>
+
 namespace townsfolk::sim {
 namespace {
 
@@ -10,11 +12,15 @@ constexpr emotion::TraitWeights kForgetfulTraits{0, -1, 0, 0, 0};
 
 const memory::MemoryCell* Memories::find(const Mind& mind, memory::Topic topic) const {
   const memory::MemoryCell* cell = mind.long_term.find(topic);
-  return cell != nullptr && cell->forgotten_at_s() > town_.elapsed_game_s() ? cell : nullptr;
+  return cell != nullptr && holds(mind, *cell) ? cell : nullptr;
+}
+
+bool Memories::holds(const Mind& mind, const memory::MemoryCell& cell) const {
+  return mind.long_term.holds(cell, town_.elapsed_game_s(), pool_.character(mind).store);
 }
 
 float Memories::strength(const Mind& mind, const memory::MemoryCell& cell) const {
-  return pool_.character(mind).store.forgetting.strength(cell.trace, town_.elapsed_game_s());
+  return pool_.character(mind).store.forgetting.strength(cell.trace(), town_.elapsed_game_s());
 }
 
 bool Memories::is_in_short_term(const Mind& mind, memory::Topic topic) const {
@@ -48,20 +54,17 @@ const memory::MemoryCell* Memories::recall(Mind& mind, memory::Topic topic,
 
 // Other NPCs take at most half of the cells, so that a busy street does not push out the rest.
 void Memories::limit_acquaintances(Mind& mind) const {
-  std::uint32_t count = 0;
-  mind.long_term.for_each_of(memory::Kind::kEntity, [&](const memory::MemoryCell& cell) {
-    count += cell.subject_sort == kAboutNpc ? 1 : 0;
-  });
-  if (count < pool_.character(mind).store.cells_max / 2) return;
-  const memory::MemoryCell* weakest = nullptr;
-  float least = 2;
-  mind.long_term.for_each_of(memory::Kind::kEntity, [&](const memory::MemoryCell& cell) {
-    const float now = cell.subject_sort == kAboutNpc ? strength(mind, cell) : least;
-    if (now >= least) return;
-    least = now;
-    weakest = &cell;
-  });
-  if (weakest != nullptr) mind.long_term.remove(*weakest);
+  const memory::StoreRules& store = pool_.character(mind).store;
+  const std::span<const memory::MemoryCell> people = mind.long_term.of_kind(memory::Kind::kEntity);
+  // NPCs sort before players.
+  const std::size_t count = std::ranges::count_if(
+      people, [](const memory::MemoryCell& cell) { return cell.subject_sort == kAboutNpc; });
+  if (count < store.cells_max / 2) return;
+  forget(mind, *memory::LongTermMemory::weakest(people.first(count), town_.elapsed_game_s(), store));
+}
+
+void Memories::forget(Mind& mind, const memory::MemoryCell& cell) const {
+  mind.long_term.remove(cell, pool_.character(mind).store);
 }
 
 const memory::MemoryCell* Memories::store(Mind& mind, memory::Topic topic,

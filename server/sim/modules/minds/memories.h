@@ -18,6 +18,8 @@ class Memories {
 
   // Gives null once the memory is due to be forgotten.
   const memory::MemoryCell* find(const Mind& mind, memory::Topic topic) const;
+  // False once the memory is due to be forgotten.
+  bool holds(const Mind& mind, const memory::MemoryCell& cell) const;
   float strength(const Mind& mind, const memory::MemoryCell& cell) const;
   bool is_in_short_term(const Mind& mind, memory::Topic topic) const;
   // How long a new memory of that kind and strength would last, if it were never recalled.
@@ -36,6 +38,7 @@ class Memories {
                                   std::span<const std::byte> content, float first_strength) const;
   void rewrite(Mind& mind, const memory::MemoryCell& cell,
                std::span<const std::byte> content) const;
+  void forget(Mind& mind, const memory::MemoryCell& cell) const;
   // Rehearses the topic, and stores or rewrites its memory. Gives true if the memory is new.
   bool memorize(Mind& mind, memory::Topic topic, std::span<const std::byte> content = {}) const;
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -109,14 +108,13 @@ void MindInspector::describe_cell(const Mind& mind, const memory::MemoryCell& ce
   out.set_tagged(cell.recalls > 0);
   out.set_cell_id(cell.id);
   out.set_age_s(static_cast<float>(now_s - cell.created_s));
-  out.set_recalled_strength(cell.trace.strength);
-  out.set_since_recall_s(static_cast<float>(now_s - cell.trace.recalled_at));
-  out.set_rate_per_s(cell.trace.rate);
-  out.set_forgotten_in_s(static_cast<float>(cell.forgotten_at_s() - now_s));
-  const memory::Forest::Address address =
-      mind.long_term.forest().address_of(mind.long_term.leaf_of(cell));
-  out.set_base_id(address.base_id);
-  out.set_package_id(address.package_id);
+  out.set_recalled_strength(cell.strength);
+  out.set_since_recall_s(static_cast<float>(std::max(0.0, now_s - cell.trace().recalled_at)));
+  out.set_rate_per_s(cell.rate);
+  out.set_forgotten_in_s(
+      static_cast<float>(pool_.character(mind).store.forgetting.forgotten_at(cell.trace()) - now_s));
+  out.set_base_id(cell.address.base_id);
+  out.set_package_id(cell.address.package_id);
 }
 
 void MindInspector::describe_memories(const Mind& mind, v1::MindView& view) const {
@@ -126,9 +124,8 @@ void MindInspector::describe_memories(const Mind& mind, v1::MindView& view) cons
   view.set_forgetting_exponent(store.forgetting.exponent);
   view.set_forgotten_below(store.forgetting.threshold);
   for (const memory::Stage stage : {memory::Stage::kInstant, memory::Stage::kShort}) {
-    for (const memory::WorkingMemory::Item& slot : mind.working.slots(stage)) {
-      if (!memory::WorkingMemory::is_held(slot, stage, pool_.tick(), pool_.rules.memory.stages))
-        continue;
+    for (const memory::WorkingMemory::Item& slot : mind.working.items()) {
+      if (slot.stage != stage || !slot.is_held(pool_.tick(), pool_.rules.memory.stages)) continue;
       v1::MindView::Memory& out =
           add_memory(view, slot.kind, stage, subject_name(town_, slot.topic().subject));
       out.set_tagged(slot.count > 0);
@@ -136,11 +133,11 @@ void MindInspector::describe_memories(const Mind& mind, v1::MindView& view) cons
     }
   }
   std::vector<std::pair<float, const memory::MemoryCell*>> cells;
-  mind.long_term.for_each([&](const memory::MemoryCell& cell) {
-    if (cell.forgotten_at_s() > town_.elapsed_game_s())
-      cells.emplace_back(memories_.strength(mind, cell), &cell);
-  });
-  std::ranges::stable_sort(cells, std::greater(), [](const auto& entry) { return entry.first; });
+  for (const memory::MemoryCell& cell : mind.long_term.all()) {
+    if (memories_.holds(mind, cell)) cells.emplace_back(memories_.strength(mind, cell), &cell);
+  }
+  std::ranges::sort(cells, {},
+                    [](const auto& entry) { return std::pair(-entry.first, entry.second->id); });
   for (const auto& [strength, cell] : cells) {
     if (view.memories_size() < kMemoriesShownMax) describe_cell(mind, *cell, view);
   }

@@ -34,31 +34,30 @@ void News::witness(Mind& mind, world::StimulusId stimulus, Report report, bool v
 
 bool News::is_worth_telling(const Mind& mind, const memory::MemoryCell& cell) const {
   const double now_s = pool_.town.elapsed_game_s();
-  return cell.forgotten_at_s() > now_s &&
+  return memories_.holds(mind, cell) &&
          now_s - content_of<Report>(mind, cell).happened_s < pool_.rules.conversation.news_for_s;
 }
 
 bool News::has_any(const Mind& mind) const {
-  bool any = false;
-  for (const memory::Kind kind : kKindsTold) {
-    mind.long_term.for_each_of(
-        kind, [&](const memory::MemoryCell& cell) { any = any || is_worth_telling(mind, cell); });
-  }
-  return any;
+  return std::ranges::any_of(kKindsTold, [&](memory::Kind kind) {
+    return std::ranges::any_of(mind.long_term.of_kind(kind), [&](const memory::MemoryCell& cell) {
+      return is_worth_telling(mind, cell);
+    });
+  });
 }
 
 int News::tell(Mind& teller, Mind& listener) const {
   if (!pool_.has(listener, world::kMemory)) return 0;
   std::vector<std::pair<float, memory::Topic>> news;
   for (const memory::Kind kind : kKindsTold) {
-    teller.long_term.for_each_of(kind, [&](const memory::MemoryCell& cell) {
-      if (!is_worth_telling(teller, cell)) return;
+    for (const memory::MemoryCell& cell : teller.long_term.of_kind(kind)) {
+      if (!is_worth_telling(teller, cell)) continue;
       const float happened_s = content_of<Report>(teller, cell).happened_s;
       const memory::MemoryCell* known = memories_.find(listener, cell.topic());
       if (known == nullptr || content_of<Report>(listener, *known).happened_s < happened_s) {
         news.emplace_back(happened_s, cell.topic());
       }
-    });
+    }
   }
   std::ranges::stable_sort(news, std::greater(), [](const auto& item) { return item.first; });
   news.resize(std::min(news.size(), kToldPerTalkMax));

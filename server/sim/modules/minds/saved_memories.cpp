@@ -3,8 +3,6 @@
 #include <cmath>
 #include <limits>
 #include <optional>
-#include <utility>
-#include <vector>
 
 #include "server/sim/modules/minds/topics.h"
 
@@ -101,59 +99,35 @@ memory::Content load_content(memory::Kind kind, const saved::Memory& in,
   return content;
 }
 
-void save_addresses(const Mind& mind, const memory::MemoryCell& cell, saved::Memory& out) {
-  bool is_first = true;
-  mind.long_term.for_each_address(cell, [&](memory::Forest::Address address) {
-    if (std::exchange(is_first, false)) {
-      out.set_tree(address.tree);
-      out.set_base(address.base_id);
-      out.set_package(address.package_id);
-      return;
-    }
-    for (const std::uint32_t number : {address.tree, address.base_id, address.package_id})
-      out.add_further_cells(number);
-  });
-}
-
-void load_addresses(const saved::Memory& in, std::vector<memory::Forest::Address>& addresses) {
-  addresses.assign({{in.tree(), in.base(), in.package()}});
-  const auto& further = in.further_cells();
-  for (int i = 0; i + 2 < further.size(); i += 3)
-    addresses.push_back({further[i], further[i + 1], further[i + 2]});
-}
-
 void save_thoughts(const Town& town, const Mind& mind, saved::Mind& out, SnapshotWriter& writer) {
-  const auto slots = mind.working.all_slots();
-  for (std::uint32_t index = 0; index < slots.size(); ++index) {
-    if (!slots[index].used) continue;
+  for (const memory::WorkingMemory::Item& item : mind.working.items()) {
     saved::Thought& thought = *out.add_thoughts();
-    const memory::Subject subject = slots[index].topic().subject;
+    const memory::Subject subject = item.topic().subject;
     save_subject(town, subject, thought, writer);
     if (subject.sort == kAboutIncident) {
       thought.set_x(position_of_incident(subject).x);
       thought.set_z(position_of_incident(subject).y);
     }
-    thought.set_slot(index);
-    thought.set_since_tick(slots[index].since_tick);
-    thought.set_last_tick(slots[index].last_tick);
-    thought.set_count(slots[index].count);
+    thought.set_short_term(item.stage == memory::Stage::kShort);
+    thought.set_since_tick(item.since_tick);
+    thought.set_last_tick(item.last_tick);
+    thought.set_count(item.count);
   }
 }
 
 void load_thoughts(const MindPool& pool, Mind& mind, const saved::Mind& in,
                    const SnapshotReader& reader) {
-  const auto slots = mind.working.all_slots();
   for (const saved::Thought& thought : in.thoughts()) {
     const std::optional<memory::Topic> topic = load_topic(pool.rules, thought, reader);
     if (!topic) continue;
-    slots[reader.within(thought.slot(), 0, slots.size() - 1, "slot of a thought")] = {
-        .subject_id = topic->subject.id,
-        .since_tick = thought.since_tick(),
-        .last_tick = thought.last_tick(),
-        .subject_sort = topic->subject.sort,
-        .kind = topic->kind,
-        .count = static_cast<std::uint8_t>(reader.within(thought.count(), 0, UINT8_MAX, "count")),
-        .used = true};
+    mind.working.add(
+        {.subject_id = topic->subject.id,
+         .since_tick = thought.since_tick(),
+         .last_tick = thought.last_tick(),
+         .subject_sort = topic->subject.sort,
+         .kind = topic->kind,
+         .count = static_cast<std::uint8_t>(reader.within(thought.count(), 0, UINT8_MAX, "count")),
+         .stage = thought.short_term() ? memory::Stage::kShort : memory::Stage::kInstant});
   }
 }
 
@@ -172,20 +146,21 @@ memory::Subject load_person(const saved::Person& in, const SnapshotReader& reade
 void save_memories(const MindPool& pool, const Mind& mind, saved::Mind& out,
                    SnapshotWriter& writer) {
   save_thoughts(pool.town, mind, out, writer);
-  mind.long_term.for_each([&](const memory::MemoryCell& cell) {
+  for (const memory::MemoryCell& cell : mind.long_term.all()) {
     saved::Memory& one = *out.add_memories();
     save_subject(pool.town, cell.topic().subject, one, writer);
     one.set_id(cell.id);
     one.set_created_s(cell.created_s);
-    one.set_recalled_s(cell.trace.recalled_at);
-    one.set_strength(cell.trace.strength);
-    one.set_rate_per_s(cell.trace.rate);
+    one.set_recalled_after_s(cell.recalled_after_s);
+    one.set_strength(cell.strength);
+    one.set_rate_per_s(cell.rate);
     one.set_recalls(cell.recalls);
+    one.set_base(cell.address.base_id);
+    one.set_package(cell.address.package_id);
     save_content(mind, cell, one, writer);
-    save_addresses(mind, cell, one);
-  });
+  }
   out.set_last_memory_id(mind.long_term.last_id());
-  out.set_last_group_id(mind.long_term.forest().last_id());
+  out.set_last_group_id(mind.long_term.last_branch_id());
 }
 
 void load_memories(const MindPool& pool, Mind& mind, const saved::Mind& in,
@@ -196,27 +171,23 @@ void load_memories(const MindPool& pool, Mind& mind, const saved::Mind& in,
   mind.long_term.begin_restore(std::min<std::size_t>(in.memories_size(), store.cells_max),
                                reader.within(in.last_memory_id(), 0, INT32_MAX, "id of a memory"),
                                reader.within(in.last_group_id(), 0, INT32_MAX, "id of a package"));
-  std::vector<memory::Forest::Address> addresses;
-  std::uint32_t last_id = 0;
   for (const saved::Memory& one : in.memories()) {
-    last_id = reader.within(one.id(), last_id + 1, INT32_MAX, "id of a memory");
     reader.require(one.about() != saved::ABOUT_STIMULUS, "subject");
     const std::optional<memory::Topic> topic = load_topic(pool.rules, one, reader);
     if (!topic) continue;
     const memory::MemoryCell cell{
-        .trace = {reader.within(one.recalled_s(), 0, now_s, "time of recall"),
-                  reader.within(one.strength(), 0, 1, "strength"),
-                  reader.within(one.rate_per_s(), 0, std::numeric_limits<float>::max(), "rate")},
-        .id = last_id,
         .subject_id = topic->subject.id,
-        .created_s = reader.finite(one.created_s(), "time"),
+        .subject_sort = topic->subject.sort,
+        .kind = topic->kind,
         .recalls =
             static_cast<std::uint16_t>(reader.within(one.recalls(), 0, UINT16_MAX, "recalls")),
-        .subject_sort = topic->subject.sort,
-        .kind = topic->kind};
-    load_addresses(one, addresses);
-    mind.long_term.restore(cell, load_content(topic->kind, one, reader).span(), addresses, now_s,
-                           store);
+        .id = reader.within(one.id(), 1, INT32_MAX, "id of a memory"),
+        .created_s = reader.finite(one.created_s(), "time"),
+        .recalled_after_s = reader.finite(one.recalled_after_s(), "time of recall"),
+        .strength = reader.within(one.strength(), 0, 1, "strength"),
+        .rate = reader.within(one.rate_per_s(), 0, std::numeric_limits<float>::max(), "rate"),
+        .address = {one.base(), one.package()}};
+    mind.long_term.restore(cell, load_content(topic->kind, one, reader).span(), now_s, store);
   }
 }
 

@@ -74,9 +74,9 @@ void TreeWords::add_questions(WordHandlers& words, const Memories& memories,
       if (cell != nullptr) strongest = std::max(strongest, memories.strength(mind, *cell));
     };
     if (named.lesson) consider(lesson_topic(*named.lesson));
-    mind.long_term.for_each_of(memory::Kind::kScene, [&](const memory::MemoryCell& cell) {
+    for (const memory::MemoryCell& cell : mind.long_term.of_kind(memory::Kind::kScene)) {
       if (named.stimulus == stimulus_of_incident(cell.topic().subject)) consider(cell.topic());
-    });
+    }
     return strongest;
   });
   add_question(words, "familiarity", 0.0F, [&](const Mind& mind, const Meaning&) {
