@@ -38,7 +38,8 @@ bool Feelings::raise(Felt felt, float half_life_ticks, std::uint32_t tick) {
     return true;
   }
   if (entry == entries_.end()) {
-    entry = std::ranges::min_element(entries_, {}, [&](const Entry& each) { return each.at(tick); });
+    entry =
+        std::ranges::min_element(entries_, {}, [&](const Entry& each) { return each.at(tick); });
   }
   if (entry->at(tick) >= felt.intensity) return false;
   *entry = fresh;

@@ -25,8 +25,9 @@ struct Drive {
   float threshold = 0;
 
   float shifted(float level, float by) const { return std::clamp(level + by, least, 1.0F); }
+  float rate_per_h(bool satisfying) const { return satisfying ? -relief_per_h : rise_per_h; }
   float after(float level, float hours, bool satisfying) const {
-    return shifted(level, (satisfying ? -relief_per_h : rise_per_h) * hours);
+    return shifted(level, rate_per_h(satisfying) * hours);
   }
 };
 

@@ -55,7 +55,8 @@ Address place_leaf(std::span<const MemoryCell> leaves, Kind kind, Capacities cap
 void collapse_branches(std::span<MemoryCell> leaves, Address removed) {
   const auto siblings =
       removed.package_id == 0 ? 0 : std::ranges::count(leaves, removed, &MemoryCell::address);
-  if (siblings == 1) std::ranges::find(leaves, removed, &MemoryCell::address)->address.package_id = 0;
+  if (siblings == 1)
+    std::ranges::find(leaves, removed, &MemoryCell::address)->address.package_id = 0;
   if (siblings > 0 || removed.base_id == 0 || children_of_tree(leaves, removed).size() != 1) return;
   for (MemoryCell& leaf : leaves) {
     if (leaf.address.base_id == removed.base_id) leaf.address.base_id = 0;

@@ -16,7 +16,8 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
-// One long-term memory. Most of a large town's heap is these, so each field is as small as it can be.
+// One long-term memory. Most of a large town's heap is these, so each field is as small as it can
+// be.
 struct MemoryCell {
   Topic topic() const { return {{subject_sort, subject_id}, kind}; }
   Trace trace() const { return {double{created_s} + recalled_after_s, strength, rate}; }

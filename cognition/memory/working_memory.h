@@ -41,7 +41,8 @@ class WorkingMemory {
 
     Topic topic() const { return {{subject_sort, subject_id}, kind}; }
     bool is_held(std::uint32_t tick, const StageRules& rules) const {
-      return tick - last_tick <= (stage == Stage::kInstant ? rules.instant_ticks : rules.short_ticks);
+      return tick - last_tick <=
+             (stage == Stage::kInstant ? rules.instant_ticks : rules.short_ticks);
     }
   };
 

@@ -32,12 +32,13 @@ struct Sight {
 
   bool sees(Offset d) const {
     if (d.squared_m2() > range_m * range_m) return false;
-    const float across_rad = std::atan2(d.right, d.ahead);
-    if (across_rad < left_rad || across_rad > right_rad) return false;
     // Bounds wider than a right angle make no pyramid, so the elevation is then measured from the
     // ground plane.
     constexpr float kRightAngleRad = 90 * kRadPerDegree;
     const bool wide = left_rad < -kRightAngleRad || right_rad > kRightAngleRad;
+    if (!wide && d.ahead < 0) return false;
+    const float across_rad = std::atan2(d.right, d.ahead);
+    if (across_rad < left_rad || across_rad > right_rad) return false;
     const float rise_rad =
         d.up == 0 ? 0 : std::atan2(d.up, wide ? std::hypot(d.right, d.ahead) : d.ahead);
     return rise_rad >= lower_rad && rise_rad <= upper_rad;

@@ -60,8 +60,19 @@ struct Core {
   Shows shows{town, spatial.nearby(), reservations, trees, activities};
   Greetings greetings{town, spatial.nearby(), agenda, trees, activities, shows};
   Population population{town, activities};
-  Services services{town,  reservations, agenda,     spatial, trees,  activities,
-                    shows, greetings,    population, words,   orders, threads};
+  Services services{town,
+                    reservations,
+                    agenda,
+                    spatial,
+                    trees,
+                    activities,
+                    shows,
+                    greetings,
+                    population,
+                    words,
+                    orders,
+                    threads,
+                    world->npc_count() > options.full_detail_npcs_max};
   std::vector<std::unique_ptr<Module>> modules;
   std::optional<Border> border;
 

@@ -109,7 +109,8 @@ struct ReferenceForest {
     if (!trees.empty() && has_room(trees.back())) return trees.back().children.push_back(leaf);
     const bool has_base = !trees.empty() && trees.back().level == Node::kBase;
     for (std::size_t i = has_base ? trees.back().children.size() : 0; i-- > 0;) {
-      if (has_room(trees.back().children[i])) return trees.back().children[i].children.push_back(leaf);
+      if (has_room(trees.back().children[i]))
+        return trees.back().children[i].children.push_back(leaf);
     }
     if (!has_base || trees.back().children.size() >= capacities.base_packages)
       trees.push_back({++last_id, Node::kBase});
@@ -119,7 +120,8 @@ struct ReferenceForest {
   static bool remove(std::vector<Node>& nodes, Topic topic) {
     return std::erase_if(nodes, [&](Node& node) {
              if (node.level == Node::kLeaf) return about(node.id, node.kind) == topic;
-             if (remove(node.children, topic) && node.children.size() == 1) node = Node(node.children[0]);
+             if (remove(node.children, topic) && node.children.size() == 1)
+               node = Node(node.children[0]);
              return node.level != Node::kLeaf && node.children.empty();
            }) > 0;
   }
@@ -268,7 +270,8 @@ TEST(SlowLongTerm, IndexedRetrievalAgreesWithTheBreadthFirstOracle) {
         return std::pair(rules.forgetting.strength(each.trace(), now_s), each.id);
       });
       for (const MemoryCell& each : before) {
-        if (memory.find(each.topic()) == nullptr) ReferenceForest::remove(forest.trees, each.topic());
+        if (memory.find(each.topic()) == nullptr)
+          ReferenceForest::remove(forest.trees, each.topic());
       }
       if (choice == 0) forest.add(topic);
       std::vector<Topic> forgotten;
@@ -278,7 +281,8 @@ TEST(SlowLongTerm, IndexedRetrievalAgreesWithTheBreadthFirstOracle) {
       times_full += memory.cells_used() == rules.cells_max ? 1 : 0;
       ASSERT_LE(memory.cells_used(), rules.cells_max);
       for (const MemoryCell& each : memory.all()) {
-        EXPECT_GE(rules.forgetting.strength(each.trace(), now_s), rules.forgetting.threshold - 1e-5);
+        EXPECT_GE(rules.forgetting.strength(each.trace(), now_s),
+                  rules.forgetting.threshold - 1e-5);
         EXPECT_TRUE(std::ranges::equal(memory.content(each).span(), contents[each.topic().key()]));
       }
       expect_retrieval_matches(memory, forest, random);
@@ -318,7 +322,8 @@ LongTermMemory restored(const LongTermMemory& memory, double now_s,
 }
 
 auto everything_in(const LongTermMemory& memory) {
-  std::vector<std::tuple<std::uint32_t, std::uint64_t, double, std::vector<std::byte>, Address>> all;
+  std::vector<std::tuple<std::uint32_t, std::uint64_t, double, std::vector<std::byte>, Address>>
+      all;
   for (const MemoryCell& cell : memory.all()) {
     const Content content = memory.content(cell);
     all.emplace_back(cell.id, cell.topic().key(), kSmallStore.forgetting.forgotten_at(cell.trace()),

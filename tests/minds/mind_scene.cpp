@@ -14,8 +14,8 @@ void Parties::write_into(v1::EmitStimulus& order) const {
   if (to_npc) order.set_to_npc_id(*to_npc);
 }
 
-MindScene::MindScene(std::shared_ptr<const world::World> loaded, int threads)
-    : Scene(loaded, {.threads = threads}), rules(std::move(loaded)) {
+MindScene::MindScene(std::shared_ptr<const world::World> loaded, Options options)
+    : Scene(loaded, std::move(options)), rules(std::move(loaded)) {
   on_tick = [this](const proto::Changes& changes) {
     events.insert(events.end(), changes.npc_events.begin(), changes.npc_events.end());
     for (const proto::DoingChange& change : changes.doings) doings[change.npc] = change.doing;

@@ -35,8 +35,8 @@ class MindScene : public Scene {
  public:
   explicit MindScene(const std::string& text, const std::map<std::string, std::string>& files = {},
                      int threads = 1)
-      : MindScene(world_from(text, files), threads) {}
-  MindScene(std::shared_ptr<const world::World> loaded, int threads);
+      : MindScene(world_from(text, files), {.threads = threads}) {}
+  MindScene(std::shared_ptr<const world::World> loaded, Options options);
 
   void run_s(double seconds);
   // `fill` writes the order. Gives the cause of a refusal, or else nothing.

@@ -35,11 +35,12 @@ Frame& ActivityStacks::add(Slot npc, ActivityId id) {
   if (states_[npc].stack == 0) {
     if (free_stacks_.empty()) {
       free_stacks_.push_back(stacks_.size());
-      // The schedule and one activity above it are the usual case.
-      stacks_.emplace_back().reserve(2);
+      stacks_.emplace_back();
     }
     states_[npc].stack = free_stacks_.back();
     free_stacks_.pop_back();
+    // The schedule and one activity above it are the usual case.
+    stacks_[states_[npc].stack].reserve(2);
   }
   std::vector<Frame>& stack = stacks_[states_[npc].stack];
   const auto above = std::ranges::find_if(
@@ -70,8 +71,9 @@ void ActivityStacks::update(Slot npc) {
   for (const Frame& frame : frames(npc)) {
     if (!kind(frame.kind).is_overlay) state.top = frame.kind;
   }
-  if (state.stack != 0 && frames(npc).empty())
-    free_stacks_.push_back(std::exchange(state.stack, 0));
+  if (state.stack == 0 || !frames(npc).empty()) return;
+  stacks_[state.stack].shrink_to_fit();
+  free_stacks_.push_back(std::exchange(state.stack, 0));
 }
 
 }  // namespace townsfolk::sim

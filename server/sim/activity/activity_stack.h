@@ -100,7 +100,6 @@ class ActivityStacks {
   Frame& add(Slot npc, ActivityId id);
   void remove(Slot npc, ActivityId id);
   void clear(Slot npc);
-  // Lists the NPCs that have frames, in order.
 
  private:
   static std::uint32_t bit(ActivityId id) { return 1U << static_cast<unsigned>(id); }
@@ -110,8 +109,7 @@ class ActivityStacks {
   std::vector<ActivityKind> kinds_;
   base::HugeVector<State> states_;
   std::uint32_t last_serial_ = 0;
-  // A stack that is not in use keeps its memory for the next NPC. The vector never moves, as the
-  // saver reads it.
+  // The outer vector never moves, as the saver reads it.
   std::vector<std::vector<Frame>> stacks_{1};
   std::vector<std::uint32_t> free_stacks_;
   CopyOnWrite<std::vector<Frame>> copies_;

@@ -27,7 +27,8 @@ BehaviourTrees::BehaviourTrees(Town& town, SpatialIndex& spatial, const WordHand
       states_(town.world, town.roster.slot_count()),
       attributes_(town),
       blackboard_(town, spatial, words, attributes_),
-      alarms_(town.roster.slot_count()) {
+      alarms_(town.roster.slot_count()),
+      listeners_(std::bind_front(&BehaviourTrees::find_listeners, this)) {
   for (int i = 0; i < threads; ++i) workers_.push_back(std::make_unique<Worker>(town, blackboard_));
   town.sections.add("tree_starts").exact([this](StateStream& stream) {
     stream.field_within(next_start_turn_, 0, std::int64_t{1} << 60, "the next start of a tree");
@@ -52,6 +53,7 @@ BehaviourTrees::Worker& BehaviourTrees::ready_worker() {
 void BehaviourTrees::apply_own_effects() {
   // A module that performs one of these may stop another tree, which has effects of its own.
   for (const Effect& effect : std::exchange(own_effects_, {})) apply(effect);
+  listeners_.clear();
 }
 
 void BehaviourTrees::start(Slot npc, const behaviour::Invocation& activity, Start when) {
@@ -153,18 +155,28 @@ void BehaviourTrees::strand(Slot npc) {
                "no way leads to where " + town_.world.templates[states_.tree(npc)] + " goes next");
 }
 
-void BehaviourTrees::post(Slot npc, behaviour::Symbol event, double value) {
-  if ((blackboard_.waits[npc].signals & behaviour::kEvent) == 0) return;
+bool BehaviourTrees::post(Slot npc, behaviour::Symbol event, double value) {
+  if ((blackboard_.waits[npc].signals & behaviour::kEvent) == 0) return false;
   std::vector<Effect::Emit>& inbox = posted_[npc];
   if (inbox.size() < kEventsHeardPerTickMax) inbox.push_back({event, 0, value});
   alarms_.set(npc, town_.tick);
+  return inbox.size() < kEventsHeardPerTickMax;
+}
+
+void BehaviourTrees::find_listeners(glm::vec2 centre, float reach_m,
+                                    std::vector<Spot>& found) const {
+  std::vector<nav::AgentIndex> near;
+  town_.crowd.find_near(centre, reach_m, nav::Crowd::Whom::kPresent, near);
+  for (const nav::AgentIndex agent : near) {
+    if ((blackboard_.waits[agent].signals & behaviour::kEvent) != 0)
+      found.push_back({town_.crowd.coordinates(agent), Slot(agent)});
+  }
 }
 
 void BehaviourTrees::post_within(glm::vec3 centre, const Effect::Emit& emit, Slot but_for) {
-  blackboard_.spatial.find_npcs(centre, emit.radius_m, hearers_);
-  for (const Spot& hearer : hearers_) {
-    if (hearer.slot != but_for && hearer.slot != kNoSlot) post(hearer.slot, emit.event, emit.value);
-  }
+  listeners_.offer_within(centre, emit.radius_m, [&](Slot npc) {
+    return npc == but_for || post(npc, emit.event, emit.value);
+  });
 }
 
 void BehaviourTrees::rouse(Slot npc) {
@@ -244,6 +256,7 @@ void BehaviourTrees::think() {
   alarms_.take_due(town_.tick, due_);
   outcomes_.resize(due_.size());
   delivered_ = std::exchange(posted_, {});
+  listeners_.clear();
   tick_count_ += due_.size();
   effects_.run<Slot>(due_, kChunkNpcs, [&](std::span<const Slot> chunk, auto& effects) {
     tick_chunk(chunk, effects,
@@ -255,6 +268,7 @@ void BehaviourTrees::think() {
   }
   effects_.for_each_fetched_result([&](const Effect& effect) { prefetch_for(effect); },
                                    [&](const Effect& effect) { apply(effect); });
+  listeners_.clear();
   for (std::size_t i = 0; i < due_.size(); ++i) {
     if (outcomes_[i].fault == behaviour::Fault::kNone || !has_tree(due_[i])) continue;
     report_fault(due_[i], states_.tree(due_[i]), outcomes_[i]);

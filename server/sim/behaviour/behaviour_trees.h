@@ -9,6 +9,7 @@
 
 #include "cognition/behaviour/runner.h"
 #include "server/sim/behaviour/actions.h"
+#include "server/sim/behaviour/event_listeners.h"
 #include "server/sim/behaviour/tree_states.h"
 #include "server/sim/entity/alarms.h"
 #include "server/sim/entity/chunks.h"
@@ -64,8 +65,9 @@ class BehaviourTrees {
 
   // Ends the lasting action that the NPC's tree waits for.
   void end_walk(Slot npc, bool succeeded);
-  // The NPC's tree hears the event at the next think(), if it listens for any.
-  void post(Slot npc, behaviour::Symbol event, double value);
+  // The NPC's tree hears the event at the next think(), if it listens for any. Gives false if it
+  // can hear no more by then.
+  bool post(Slot npc, behaviour::Symbol event, double value);
   // The NPC's tree, if one runs, looks again at the next think().
   void rouse(Slot npc);
   // False once a fault has aborted the tree, and where none was started.
@@ -134,6 +136,7 @@ class BehaviourTrees {
   void apply(const Effect& effect);
   void apply_own_effects();
   void emit(Slot npc, const Effect::Emit& event);
+  void find_listeners(glm::vec2 centre, float reach_m, std::vector<Spot>& found) const;
   void post_within(glm::vec3 centre, const Effect::Emit& emit, Slot but_for);
 
   Town& town_;
@@ -158,7 +161,7 @@ class BehaviourTrees {
   // One for each NPC in `due_`.
   std::vector<behaviour::TickResult> outcomes_;
   Chunks<Effect> effects_;
-  std::vector<Spot> hearers_;
+  EventListeners listeners_;
   // The effects of calls that are made outside think().
   std::vector<Effect> own_effects_;
 };

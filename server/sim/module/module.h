@@ -31,6 +31,8 @@ struct Services {
   WordHandlers& words;
   OrderHandlers& orders;
   int threads;
+  // Whether the town is too large for full detail everywhere.
+  bool is_large_town;
 };
 
 // A feature that is built on the core. It is made while the town is still empty, and registers its

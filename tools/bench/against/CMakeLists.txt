@@ -1,1 +1,1 @@
-townsfolk_benchmark(against townsfolk_bench_load townsfolk_bench_turns)
+townsfolk_benchmark(against townsfolk_bench_served)

@@ -11,9 +11,10 @@
 #include <stdexcept>
 #include <utility>
 
-#include "tools/bench/against/served_town.h"
 #include "tools/bench/harness/minds_section.h"
 #include "tools/bench/harness/temporary_folder.h"
+#include "tools/bench/served/contender.h"
+#include "tools/bench/served/served_town.h"
 
 namespace townsfolk::bench {
 namespace {
@@ -31,12 +32,6 @@ constexpr double kWarmUpS = 3;
 const char* option(const char* variable, const char* absent) {
   const char* value = std::getenv(variable);
   return value != nullptr ? value : absent;
-}
-
-std::string old_program() {
-  const char* program = option("BENCH_OLD_PROGRAM", nullptr);
-  if (program == nullptr) throw std::runtime_error("run this as `tools/dev bench --against REV`");
-  return program;
 }
 
 // Applies --scale to a number of NPCs, creatures or clients.
@@ -82,23 +77,6 @@ species:
   std::string file() const { return folder_.path() / "world.yaml"; }
 
  private:
-  TemporaryFolder folder_;
-};
-
-// One of the two programs, with a folder of its own for its cache and its saves.
-class Contender {
- public:
-  explicit Contender(std::string program) : program_(std::move(program)) {}
-
-  // Returns the program's path, and points the next child process at this contender's cache.
-  const std::string& select() const {
-    setenv("TOWNSFOLK_CACHE", (folder_.path() / "cache").c_str(), /*replace=*/1);
-    return program_;
-  }
-  std::string state_folder() const { return folder_.path() / "state"; }
-
- private:
-  std::string program_;
   TemporaryFolder folder_;
 };
 

@@ -3,22 +3,17 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
-#include <fstream>
 #include <numeric>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "server/sim/simulation.h"
-#include "server/world/load.h"
 #include "tools/bench/harness/harness.h"
 #include "tools/bench/harness/measures.h"
 #include "tools/bench/harness/minds_section.h"
-#include "tools/bench/harness/temporary_folder.h"
+#include "tools/bench/minds/minded_town.h"
 #include "tools/bench/minds/stimulus_order.h"
-#include "tools/generator/new_town.h"
 
 namespace townsfolk::bench {
 namespace {
@@ -31,24 +26,14 @@ constexpr int kMindRounds = 10;
 // Every NPC glances once in this time.
 constexpr int kMindRoundTicks = 2 * proto::kTicksPerSecond;
 
-std::shared_ptr<const world::World> load_town_with(const std::string& more) {
-  const TemporaryFolder temporary;
-  const std::filesystem::path& folder = temporary.path();
-  const generator::NewTown town = generator::make_town(kMindedNpcs, 1);
-  std::ofstream(folder / generator::kMapFileName) << town.map_text;
-  std::ofstream(folder / generator::kWorldFileName) << town.world_text << more;
-  const world::LoadResult loaded = world::load_world(folder / generator::kWorldFileName);
-  if (!loaded.world) throw std::runtime_error(loaded.diagnostics.text());
-  return loaded.world;
-}
-
 // Players stand among the people, and there is a bang beside one of them every second.
 class BusyTown {
  public:
   BusyTown(const std::string& more, std::int64_t full_detail_npcs_max)
-      : town_(load_town_with(more), {.threads = 1,
-                                     .full_detail_npcs_max = full_detail_npcs_max,
-                                     .phase_ended = [this](sim::Phase phase) { end(phase); }}) {
+      : town_(load_new_town(kMindedNpcs, more),
+              {.threads = 1,
+               .full_detail_npcs_max = full_detail_npcs_max,
+               .phase_ended = [this](sim::Phase phase) { end(phase); }}) {
     const proto::Truth truth = town_.truth();
     std::vector<proto::Command> joins;
     for (proto::AvatarId id = 1; id <= kMindedPlayers; ++id) {

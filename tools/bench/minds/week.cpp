@@ -2,12 +2,11 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <stdexcept>
 
 #include "server/sim/simulation.h"
-#include "server/world/load.h"
 #include "tools/bench/harness/harness.h"
 #include "tools/bench/harness/measures.h"
+#include "tools/bench/minds/minded_town.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::bench {
@@ -21,14 +20,12 @@ struct Week {
 };
 
 Week live_a_week(int npcs) {
-  const world::LoadResult loaded =
-      world::load_world(TOWNSFOLK_EXAMPLES "/village/world.yaml", {.npcs = npcs});
-  if (!loaded.world) throw std::runtime_error(loaded.diagnostics.text());
+  const std::shared_ptr<const world::World> world = load_village(npcs);
   Week week;
   const double before_bytes = heap_in_use_bytes();
-  sim::Simulation village(loaded.world, {.threads = 1});
+  sim::Simulation village(world, {.threads = 1});
   for (double& bytes : week.heap_bytes) {
-    for (std::int64_t tick = 0; tick < loaded.world->clock.ticks_per_day; ++tick) village.tick();
+    for (std::int64_t tick = 0; tick < world->clock.ticks_per_day; ++tick) village.tick();
     bytes = heap_in_use_bytes() - before_bytes;
   }
   for (int npc = 0; npc < npcs; ++npc) {

@@ -63,6 +63,7 @@ void Acquaintances::change_regard(Mind& mind, memory::Subject who, float by) con
   const memory::MemoryCell* cell = memories_.find(mind, person_topic(who));
   if (cell == nullptr) return;
   const float changed = std::clamp(regard(mind, who) + by, -1.0F, 1.0F);
+  if (changed < pool_.rules.memory.avoid_below) pool_.note_foe(mind.npc);
   memories_.rewrite(mind, *cell,
                     person_content(changed, words_in(mind.long_term.content(*cell))).span());
 }

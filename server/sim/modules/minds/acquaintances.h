@@ -10,8 +10,7 @@ namespace townsfolk::sim {
 // only the mind that it is given, so they may run in parallel.
 class Acquaintances {
  public:
-  Acquaintances(const MindPool& pool, const Memories& memories)
-      : pool_(pool), memories_(memories) {}
+  Acquaintances(MindPool& pool, const Memories& memories) : pool_(pool), memories_(memories) {}
 
   void perceive(Mind& mind, memory::Subject who, bool attended) const;
   // The NPC has dealings with that person, which puts the person into long-term memory at once.
@@ -28,13 +27,14 @@ class Acquaintances {
   float familiarity(const Mind& mind, memory::Subject who) const;
   float regard(const Mind& mind, memory::Subject who) const;
   bool avoids(const Mind& mind, memory::Subject who) const {
-    return regard(mind, who) < pool_.rules.memory.avoid_below;
+    return pool_.summary(mind.npc).may_have_foe &&
+           regard(mind, who) < pool_.rules.memory.avoid_below;
   }
 
  private:
   void update_long_term(Mind& mind, memory::Subject who, Memories::Activation activation) const;
 
-  const MindPool& pool_;
+  MindPool& pool_;
   const Memories& memories_;
 };
 

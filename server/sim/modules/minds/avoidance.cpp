@@ -54,8 +54,9 @@ const memory::MemoryCell* Avoidance::reason_to_avoid(const Mind& mind, PlaceId p
 
 bool Avoidance::avoids_any_place(const Mind& mind) const {
   return !mind.long_term.of_kind(memory::Kind::kPath).empty() ||
-         std::ranges::any_of(mind.long_term.of_kind(memory::Kind::kScene),
-                             [&](const memory::MemoryCell& cell) { return is_shunned(mind, cell); });
+         std::ranges::any_of(
+             mind.long_term.of_kind(memory::Kind::kScene),
+             [&](const memory::MemoryCell& cell) { return is_shunned(mind, cell); });
 }
 
 void Avoidance::review(const Mind& mind) {
@@ -63,7 +64,7 @@ void Avoidance::review(const Mind& mind) {
 }
 
 void Avoidance::remember_no_way(Slot npc, PlaceId place) {
-  Mind* mind = pool_.find(npc);
+  Mind* mind = pool_.edit(npc);
   if (mind == nullptr || place == world::kNoPlace) return;
   const glm::vec3 at = town_.world.places[place].ground.position;
   memories_.memorize(*mind, path_topic(place),

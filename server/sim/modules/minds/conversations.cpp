@@ -14,6 +14,10 @@ constexpr proto::Tick kApproachTicks = proto::Tick{10} * proto::kTicksPerSecond;
 constexpr float kOnTheSpotM = 0.02F;
 constexpr float kNearTheSpotM = 0.3F;
 constexpr float kEagernessWithNews = 4;
+// The usual pace of two who step to their spots.
+constexpr float kApproachMPerTick = 1.34F / proto::kTicksPerSecond;
+constexpr std::uint64_t kDistanceUse = purpose("distance in talk");
+constexpr std::uint64_t kFacingUse = purpose("facing in talk");
 
 }  // namespace
 
@@ -34,20 +38,18 @@ Conversations::Conversations(MindPool& pool, const Acquaintances& acquaintances,
   add_section();
 }
 
-bool Conversations::wants_to_talk(const Mind& mind) const {
-  if (town_.tick < mind.next_talk_tick || !pool_.has(mind, world::kConversation)) return false;
-  constexpr std::uint64_t kUse = purpose("wish to talk");
+float Conversations::chance_of_wish(const Mind& mind) const {
+  if (!pool_.has(mind, world::kConversation)) return 0;
   const world::ConversationRules& rules = pool_.rules.conversation;
-  const float eagerness = mind.personality.factor(rules.traits) *
-                          (0.5F + moods_.level(mind, emotion::kCompany)) *
-                          (news_.has_any(mind) ? kEagernessWithNews : 1);
-  return rules.chance == 1 || pool_.random(mind, kUse).unit() < rules.chance * eagerness;
+  if (rules.chance == 1) return 1;
+  return rules.chance * mind.personality.factor(rules.traits) *
+         (0.5F + moods_.level(mind, emotion::kCompany)) *
+         (news_.has_any(mind) ? kEagernessWithNews : 1);
 }
 
-bool Conversations::is_willing(const Mind& mind, const Mind& other) const {
-  return pool_.has(mind, world::kConversation) && town_.tick >= mind.next_talk_tick &&
-         activities_.may_start(mind.npc, kind_) && !talks_.contains(mind.npc) &&
-         !acquaintances_.avoids(mind, other.subject());
+bool Conversations::may_talk(const Mind& mind) const {
+  return town_.tick >= mind.next_talk_tick && pool_.has(mind, world::kConversation) &&
+         activities_.may_start(mind.npc, kind_) && !talks_.contains(mind.npc);
 }
 
 float Conversations::familiarity(const Mind& first, const Mind& second) const {
@@ -68,7 +70,10 @@ void Conversations::approach(Mind& mind, const Mind& partner, const nav::GroundP
 }
 
 void Conversations::propose(Mind& first, Mind& second) {
-  if (!is_willing(second, first) || !is_willing(first, second)) return;
+  if (!may_talk(first) || !may_talk(second) || acquaintances_.avoids(first, second.subject()) ||
+      acquaintances_.avoids(second, first.subject())) {
+    return;
+  }
   const nav::GroundPoint here = town_.position(first.npc);
   const nav::GroundPoint there = town_.position(second.npc);
   const glm::vec2 gap = nav::xz(there.position - here.position);
@@ -81,23 +86,40 @@ void Conversations::propose(Mind& first, Mind& second) {
   variation::Cloud cloud = pool_.rules.clouds.distance_m;
   cloud.expected = std::max(
       cloud.least, cloud.expected - pool_.rules.conversation.closer_m * familiarity(first, second));
-  Random random = pool_.random(first, purpose("distance in talk"));
-  const glm::vec2 step = gap * ((gap_m - pool_.draw(cloud, random)) / 2 / gap_m);
+  Random random = pool_.random(first.id, kDistanceUse);
+  const float distance_m = pool_.draw(cloud, random);
+  const glm::vec2 step = gap * ((gap_m - distance_m) / 2 / gap_m);
   const nav::Trace first_way = town_.mesh.trace(here, nav::xz(here.position) + step);
   const nav::Trace second_way = town_.mesh.trace(there, nav::xz(there.position) - step);
   if (first_way.blocked || second_way.blocked) return;
+  if (!pool_.is_watched(first.npc) && !pool_.is_watched(second.npc))
+    return talk_unwatched(first, second, distance_m, nav::xz_length(step));
   approach(first, second, first_way.end);
   approach(second, first, second_way.end);
 }
 
-float Conversations::turn_to(const Mind& mind, const Mind& partner) {
-  Random random = pool_.random(mind, purpose("facing in talk"));
-  const float degrees = pool_.draw(pool_.rules.clouds.facing_degrees, random);
+void Conversations::talk_unwatched(Mind& first, Mind& second, float distance_m, float approach_m) {
+  const world::ConversationRules& rules = pool_.rules.conversation;
+  ++unwatched_;
+  for (Mind* mind : {&first, &second}) {
+    mind->next_talk_tick = town_.tick + std::lround(approach_m / kApproachMPerTick) + rules.ticks +
+                           rules.cooldown_ticks;
+    moods_.count_as_done(*mind, world::activity_id(rules.activity.tree), rules.ticks);
+  }
+  exchange_news(first, second, distance_m);
+}
+
+float Conversations::draw_facing(const Mind& mind) const {
+  Random random = pool_.random(mind.id, kFacingUse);
+  return pool_.draw(pool_.rules.clouds.facing_degrees, random);
+}
+
+void Conversations::turn_to(const Mind& mind, const Mind& partner) {
   const glm::vec2 gap =
       nav::xz(town_.position(partner.npc).position - town_.position(mind.npc).position);
-  const float heading_rad = std::atan2(gap.y, gap.x) + degrees * perception::kRadPerDegree;
+  const float heading_rad =
+      std::atan2(gap.y, gap.x) + draw_facing(mind) * perception::kRadPerDegree;
   town_.crowd.face(mind.npc, {std::cos(heading_rad), std::sin(heading_rad)});
-  return degrees;
 }
 
 void Conversations::begin(Mind& first, Mind& second) {
@@ -106,15 +128,21 @@ void Conversations::begin(Mind& first, Mind& second) {
       nav::xz(town_.position(first.npc).position - town_.position(second.npc).position));
   // A crowd may have kept them from their spots.
   if (distance_m < cloud.least - 1e-3F || distance_m > cloud.most + 1e-3F) return end(first.npc);
-  ++begun_;
   for (const auto& [mind, partner] : {std::pair(&first, &second), std::pair(&second, &first)}) {
     end_at(mind->npc, town_.tick + pool_.rules.conversation.ticks);
-    const float facing_degrees = turn_to(*mind, *partner);
+    turn_to(*mind, *partner);
+  }
+  exchange_news(first, second, distance_m);
+}
+
+void Conversations::exchange_news(Mind& first, Mind& second, float distance_m) {
+  ++begun_;
+  for (const auto& [mind, partner] : {std::pair(&first, &second), std::pair(&second, &first)}) {
     if (town_.recording) {
       town_.note(mind->npc, "talked",
                  {{"with", static_cast<double>(partner->id)},
                   {"distance", distance_m},
-                  {"facing", facing_degrees},
+                  {"facing", draw_facing(*mind)},
                   {"familiarity", familiarity(first, second)}});
     }
     const int told = news_.tell(*mind, *partner);
@@ -133,12 +161,12 @@ void Conversations::on_event(Slot npc, ActivityEvent event) {
   const Slot partner = talk->second.partner;
   if (event != ActivityEvent::kArrived || !is_talking(npc) || !is_talking(partner)) return end(npc);
   if (!std::exchange(talk->second.arrived, true) && talks_.at(partner).arrived)
-    begin(*pool_.find(partner), *pool_.find(npc));
+    begin(*pool_.edit_without_glance(partner), *pool_.edit_without_glance(npc));
 }
 
 void Conversations::leave(Slot npc) {
   talks_.erase(npc);
-  if (Mind* mind = pool_.find(npc))
+  if (Mind* mind = pool_.edit_without_glance(npc))
     mind->next_talk_tick = town_.tick + pool_.rules.conversation.cooldown_ticks;
   activities_.end(npc, kind_);
 }

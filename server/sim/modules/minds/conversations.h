@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
 
 #include <functional>
 #include <optional>
@@ -16,13 +16,17 @@ namespace townsfolk::sim {
 
 // Two NPCs who meet step to a distance from each other, talk, and pass on news. A conversation is
 // an activity of each. If either is interrupted, it ends for both.
+//
+// Two whom no client watches talk at once and go on their way. Their minds change in the same way.
 class Conversations {
  public:
   Conversations(MindPool& pool, const Acquaintances& acquaintances, const News& news,
                 const Moods& moods, Avoidance& avoidance, Activities& activities);
 
-  // Call it for an NPC that has just seen another. It changes nothing, and may run in parallel.
-  bool wants_to_talk(const Mind& mind) const;
+  // These two may run beside the glances of other NPCs. The first gives the chance that the NPC,
+  // once it has rested from its last talk, wishes to talk to somebody whom it sees at a glance.
+  float chance_of_wish(const Mind& mind) const;
+  bool may_talk(const Mind& mind) const;
   // Does nothing unless both are free and willing, and there is room to stand.
   void propose(Mind& first, Mind& second);
   // Ends the conversations whose time is up.
@@ -34,6 +38,7 @@ class Conversations {
 
   std::optional<Slot> partner_of(Slot npc) const;
   std::uint64_t begun_count() const { return begun_; }
+  std::uint64_t unwatched_count() const { return unwatched_; }
   std::uint64_t told_count() const { return told_; }
 
  private:
@@ -50,12 +55,14 @@ class Conversations {
   void end_at(Slot npc, proto::Tick tick);
   void leave(Slot npc);
   bool is_talking(Slot npc) const;
-  bool is_willing(const Mind& mind, const Mind& other) const;
   float familiarity(const Mind& first, const Mind& second) const;
   void approach(Mind& mind, const Mind& partner, const nav::GroundPoint& spot);
   void begin(Mind& first, Mind& second);
+  void talk_unwatched(Mind& first, Mind& second, float distance_m, float approach_m);
+  void exchange_news(Mind& first, Mind& second, float distance_m);
   // Gives the degrees by which the NPC faces past its partner.
-  float turn_to(const Mind& mind, const Mind& partner);
+  float draw_facing(const Mind& mind) const;
+  void turn_to(const Mind& mind, const Mind& partner);
 
   MindPool& pool_;
   Town& town_;
@@ -65,10 +72,11 @@ class Conversations {
   Avoidance& avoidance_;
   Activities& activities_;
   ActivityId kind_;
-  absl::btree_map<Slot, Talk> talks_;
+  absl::flat_hash_map<Slot, Talk> talks_;
   // The end of each talk, the earliest first. An entry that no longer matches its talk is skipped.
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> endings_;
   std::uint64_t begun_ = 0;
+  std::uint64_t unwatched_ = 0;
   std::uint64_t told_ = 0;
 };
 

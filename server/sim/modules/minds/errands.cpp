@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "server/sim/modules/minds/minds.pb.h"
@@ -34,12 +35,17 @@ Errands::Errands(MindPool& pool, const Memories& memories, const Moods& moods, A
            .priority = kErrandPriority,
            .on_event = [this](Slot npc,
                               ActivityEvent event) { on_event({npc, errand_}, event); }})),
-      reaction_(activities.add_kind({.name = "reaction",
-                                     .priority = kReactionPriority,
-                                     .interrupts = ActivityKind::Interrupts::kOutdoors,
-                                     .on_event = [this](Slot npc, ActivityEvent event) {
-                                       on_event({npc, reaction_}, event);
-                                     }})) {
+      reaction_(activities.add_kind(
+          {.name = "reaction",
+           .priority = kReactionPriority,
+           .interrupts = ActivityKind::Interrupts::kOutdoors,
+           .on_event = [this](Slot npc,
+                              ActivityEvent event) { on_event({npc, reaction_}, event); }})),
+      alarms_(town_.roster.slot_count()) {
+  town_.hooks.entered.connect([this](std::span<const Slot>, Entry entry) {
+    if (entry != Entry::kExactRestore) return;
+    for (const auto& [key, errand] : running_) set_alarm(key.npc);
+  });
   town_.sections.add("errands").npcs<saved::Errands>(std::bind_front(&Errands::save, this),
                                                      std::bind_front(&Errands::load, this));
 }
@@ -114,7 +120,8 @@ bool Errands::start(Slot npc, Errand errand, std::string_view why, std::string c
   activity.cause = std::move(cause);
   const Key key{npc, kind_of(errand.cause)};
   activities_.start(npc, key.activity, std::move(activity));
-  update_timer(key, running_[key] = errand);
+  update_timers(key, running_[key] = errand);
+  set_alarm(npc);
   ++begun_;
   note(npc, errand.cause == Cause::kMission ? "errand_resumed" : "errand_started", errand, why);
   return true;
@@ -157,7 +164,8 @@ void Errands::react(const Mind& mind, Moods::Felt felt, std::string_view source)
 void Errands::resume_mission(Mind& mind) {
   const auto missions = mind.long_term.of_kind(memory::Kind::kMission);
   if (missions.empty() || !may_start(mind.npc)) return;
-  const memory::MemoryCell* cell = &*std::ranges::max_element(missions, {}, &memory::MemoryCell::id);
+  const memory::MemoryCell* cell =
+      &*std::ranges::max_element(missions, {}, &memory::MemoryCell::id);
   if (!memories_.holds(mind, *cell)) return;
   const auto mission = content_of<Mission>(mind, *cell);
   const Errand errand{Cause::kMission, static_cast<world::ErrandId>(cell->subject_id),
@@ -167,24 +175,45 @@ void Errands::resume_mission(Mind& mind) {
   start(mind.npc, errand, kUnfinished, "it remembered an unfinished errand");
 }
 
-// An errand's time runs only while its template does.
-void Errands::update_timer(Key key, Errand& errand) const {
+// An errand's time runs only while its template does, and its patience only while it waits.
+void Errands::update_timers(Key key, Errand& errand) const {
   const bool runs = is_at(key, Step::kActive);
   if (runs && errand.end_tick == 0) errand.end_tick = town_.tick + errand.ticks;
-  if (runs || errand.end_tick == 0) return;
-  errand.ticks = std::clamp<proto::Tick>(errand.end_tick - town_.tick, 1, errand.ticks);
-  errand.end_tick = 0;
+  if (!runs && errand.end_tick != 0)
+    errand.ticks =
+        std::clamp<proto::Tick>(std::exchange(errand.end_tick, 0) - town_.tick, 1, errand.ticks);
+
+  const proto::Tick wait_ticks = rule_of(errand).wait_ticks;
+  const bool waits = is_at(key, Step::kWaiting) && errand.place != world::kNoPlace;
+  if (waits && errand.give_up_tick == 0)
+    errand.give_up_tick = town_.tick + std::max<proto::Tick>(1, wait_ticks - errand.waited_ticks);
+  if (!waits && errand.give_up_tick != 0) {
+    errand.waited_ticks = std::clamp<proto::Tick>(
+        wait_ticks - (std::exchange(errand.give_up_tick, 0) - town_.tick), 0, wait_ticks);
+  }
+}
+
+// A suspended errand is looked at in every tick. One whose NPC walks waits for an event.
+void Errands::set_alarm(Slot npc) {
+  proto::Tick due = Alarms::kOff;
+  for (auto entry = running_.lower_bound({npc}); entry != running_.end() && entry->first.npc == npc;
+       ++entry) {
+    const proto::Tick deadline = std::max(entry->second.end_tick, entry->second.give_up_tick);
+    if (deadline != 0) due = std::min(due, deadline);
+    if (activities_.top(npc) != entry->first.activity) due = town_.tick;
+  }
+  alarms_.set(npc, due);
 }
 
 void Errands::remember_unfinished(Slot npc, const Errand& errand) const {
-  Mind* mind = pool_.find(npc);
+  Mind* mind = pool_.edit(npc);
   if (mind == nullptr || errand.cause == Cause::kEmotion) return;
   memories_.memorize(*mind, mission_topic(errand.id),
                      bytes_of(Mission{errand.place, errand.ticks}));
 }
 
 void Errands::forget_unfinished(Slot npc, const Errand& errand) const {
-  Mind* mind = pool_.find(npc);
+  Mind* mind = pool_.edit(npc);
   if (mind == nullptr) return;
   if (const memory::MemoryCell* cell = mind->long_term.find(mission_topic(errand.id)))
     memories_.forget(*mind, *cell);
@@ -194,7 +223,7 @@ void Errands::on_event(Key key, ActivityEvent event) {
   const auto found = running_.find(key);
   if (found == running_.end()) return;
   Errand& errand = found->second;
-  update_timer(key, errand);
+  update_timers(key, errand);
   if (event == ActivityEvent::kSuspended) {
     remember_unfinished(key.npc, errand);
     note(key.npc, "errand_interrupted", errand);
@@ -206,10 +235,11 @@ void Errands::on_event(Key key, ActivityEvent event) {
     activities_.end(key.npc, key.activity);
   }
   if (!activities_.has(key.npc, key.activity)) running_.erase(found);
+  set_alarm(key.npc);
 }
 
 void Errands::finish(Slot npc, const Errand& errand) {
-  Mind* mind = pool_.find(npc);
+  Mind* mind = pool_.edit(npc);
   for (std::size_t motive = 0; motive < emotion::kMotiveCount && mind != nullptr; ++motive) {
     if (pool_.character(*mind).motives[motive].errand == errand.id)
       moods_.shift(*mind, static_cast<emotion::Motive>(motive), -1);
@@ -220,14 +250,14 @@ void Errands::finish(Slot npc, const Errand& errand) {
 
 // The NPC follows no motive for as long as it has waited. Otherwise it would join the queue again.
 void Errands::give_up(Slot npc, const Errand& errand) {
-  if (Mind* mind = pool_.find(npc)) mind->next_urge_tick = town_.tick + errand.waited_ticks;
+  if (Mind* mind = pool_.edit(npc)) mind->next_urge_tick = town_.tick + rule_of(errand).wait_ticks;
   town_.decide(npc, Decision::Kind::kGaveUp, errand.place, rule_of(errand).activity->tree,
                "it waited too long for room");
   note(npc, "errand_given_up", errand);
 }
 
 bool Errands::advance(Key key, Errand& errand) {
-  update_timer(key, errand);
+  update_timers(key, errand);
   if (errand.end_tick != 0) {
     if (errand.end_tick > town_.tick) return false;
     finish(key.npc, errand);
@@ -236,23 +266,22 @@ bool Errands::advance(Key key, Errand& errand) {
   // An NPC does not go back to a place that it has come to avoid while its errand was suspended.
   // It remembers the errand, and will take it up at another place.
   if (activities_.top(key.npc) != key.activity) return avoids(key.npc, errand.place);
-  if (!is_at(key, Step::kWaiting) || errand.place == world::kNoPlace ||
-      ++errand.waited_ticks < rule_of(errand).wait_ticks) {
-    return false;
-  }
+  if (errand.give_up_tick == 0 || errand.give_up_tick > town_.tick) return false;
   give_up(key.npc, errand);
   return true;
 }
 
 void Errands::advance() {
-  for (auto entry = running_.begin(); entry != running_.end();) {
-    const Key key = entry->first;
-    if (advance(key, entry->second)) {
-      entry = running_.erase(entry);
-      activities_.end(key.npc, key.activity);
-    } else {
-      ++entry;
+  woken_.clear();
+  alarms_.take_due(town_.tick, woken_);
+  for (const Slot npc : woken_) {
+    for (const Key key : {Key{npc, errand_}, Key{npc, reaction_}}) {
+      const auto found = running_.find(key);
+      if (found == running_.end() || !advance(key, found->second)) continue;
+      running_.erase(found);
+      activities_.end(npc, key.activity);
     }
+    set_alarm(npc);
   }
 }
 
@@ -272,11 +301,12 @@ void Errands::mend(Slot npc) {
     const bool goes_on = found != running_.end() && matches_activity(key, found->second);
     if (!goes_on) activities_.end(npc, key.activity);
     if (found == running_.end()) continue;
-    update_timer(key, found->second);
+    update_timers(key, found->second);
     if (goes_on) continue;
     remember_unfinished(npc, found->second);
     running_.erase(found);
   }
+  set_alarm(npc);
 }
 
 void Errands::remove(Slot npc) {
@@ -297,6 +327,7 @@ bool Errands::save(Slot npc, saved::Errands& out, SnapshotWriter& writer) const 
     one.set_end_tick(errand.end_tick);
     one.set_intensity(errand.intensity);
     one.set_waited_ticks(errand.waited_ticks);
+    one.set_give_up_tick(errand.give_up_tick);
   }
   for (auto [entry, end] = asked_.equal_range(npc); entry != end; ++entry)
     out.add_asked(writer.name(pool_.rules.errands[entry->second].name));
@@ -315,7 +346,8 @@ void Errands::load(Slot npc, const saved::Errands& in, const SnapshotReader& rea
                                        reader.within(one.ticks(), 1, INT32_MAX, "length of errand"),
                                        reader.tick(one.end_tick()),
                                        reader.within(one.intensity(), 0, 1, "intensity"),
-                                       reader.within(one.waited_ticks(), 0, INT32_MAX, "wait")};
+                                       reader.within(one.waited_ticks(), 0, INT32_MAX, "wait"),
+                                       reader.tick(one.give_up_tick())};
   }
   for (const std::uint32_t name : in.asked()) {
     if (const auto id = reader.find_in(pool_.rules.errands, name)) ask(npc, *id);

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "server/sim/entity/alarms.h"
 #include "server/sim/modules/minds/avoidance.h"
 #include "server/sim/modules/minds/moods.h"
 
@@ -60,8 +61,10 @@ class Errands {
     proto::Tick end_tick = 0;
     // Of the emotion that it reacts to.
     float intensity = 0;
-    // How long the NPC has waited for room.
+    // How long the NPC waited for room before it was last interrupted.
     std::uint32_t waited_ticks = 0;
+    // When it stops waiting for room. It is 0 if it does not wait.
+    proto::Tick give_up_tick = 0;
   };
   // An NPC and the kind of the activity that runs its errand.
   using Key = Reservations::Holder;
@@ -81,7 +84,8 @@ class Errands {
   // `why` is the short cause for the trace and the status, and `cause` is the one for `explain`.
   bool start(Slot npc, Errand errand, std::string_view why, std::string cause);
   void on_event(Key key, ActivityEvent event);
-  void update_timer(Key key, Errand& errand) const;
+  void update_timers(Key key, Errand& errand) const;
+  void set_alarm(Slot npc);
   void remember_unfinished(Slot npc, const Errand& errand) const;
   void forget_unfinished(Slot npc, const Errand& errand) const;
   // Gives true if the errand is over.
@@ -105,6 +109,9 @@ class Errands {
   ActivityId errand_;
   ActivityId reaction_;
   absl::btree_map<Key, Errand> running_;
+  // When each NPC's errands next need a look. It follows from `running_` and the activities.
+  Alarms alarms_;
+  std::vector<Slot> woken_;
   absl::btree_multimap<Slot, world::ErrandId> asked_;
   std::uint64_t begun_ = 0;
 };

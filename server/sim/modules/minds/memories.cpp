@@ -60,7 +60,8 @@ void Memories::limit_acquaintances(Mind& mind) const {
   const std::size_t count = std::ranges::count_if(
       people, [](const memory::MemoryCell& cell) { return cell.subject_sort == kAboutNpc; });
   if (count < store.cells_max / 2) return;
-  forget(mind, *memory::LongTermMemory::weakest(people.first(count), town_.elapsed_game_s(), store));
+  forget(mind,
+         *memory::LongTermMemory::weakest(people.first(count), town_.elapsed_game_s(), store));
 }
 
 void Memories::forget(Mind& mind, const memory::MemoryCell& cell) const {

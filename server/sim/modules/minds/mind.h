@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
-#include <span>
-#include <vector>
+#include <memory>
 
 #include "base/huge_pages.h"
 #include "cognition/emotion/feelings.h"
@@ -33,7 +33,6 @@ inline bool is_person_or_nobody(memory::Subject who) { return who.sort <= kAbout
 struct Mind {
   memory::Subject subject() const { return {kAboutNpc, id}; }
 
-  // It is kNoSlot where this mind is free.
   Slot npc;
   proto::NpcId id = 0;
   proto::NameId role = 0;
@@ -41,12 +40,6 @@ struct Mind {
   proto::NameId activity = 0;
   // What clients were last told of its emotions.
   proto::Feeling shown;
-  // An expression that a tree chose in place of the emotion's own. It ends when the emotion fades.
-  proto::NameId expression = 0;
-  // The tangent of the angle by which its walk leans off its way.
-  float sway = 0;
-  // Whom it last attended to.
-  memory::Subject company;
   // It starts no conversation before this tick.
   proto::Tick next_talk_tick = 0;
   // No motive sends it on an errand before this tick.
@@ -55,6 +48,10 @@ struct Mind {
   double motives_at_s = 0;
   std::array<float, emotion::kMotiveCount> motives{};
   emotion::Personality personality;
+  // An expression that a tree chose in place of the emotion's own. It ends when the emotion fades.
+  proto::NameId expression = 0;
+  // Whom it last attended to.
+  memory::Subject company;
   // The position of the last stimulus that caused an emotion.
   glm::vec2 stimulus_position{};
   emotion::Feelings feelings;
@@ -62,55 +59,88 @@ struct Mind {
   memory::LongTermMemory long_term;
 };
 
-// The minds of the NPCs whose role has one, in one array.
+// The few bytes of a mind that are read at every turn to glance, and for every NPC near a player.
+struct MindSummary {
+  // Whether the NPC wishes to talk at its next glance. That is drawn ahead if it skips glances.
+  enum class Wish : std::uint8_t { kUndrawn, kNo, kYes };
+
+  // The tangent of the angle by which its walk leans off its way.
+  float sway = 0;
+  // Copies of the mind's own.
+  proto::NameId role = 0;
+  proto::NameId activity = 0;
+  // How many turns to glance it lets pass, unless something happens to it.
+  std::uint8_t skips = 0;
+  Wish wish = Wish::kUndrawn;
+  bool exists = false;
+  // False means that it avoids nobody.
+  bool may_have_foe = false;
+};
+
+// The minds of the NPCs whose role has one.
 class MindPool {
  public:
-  explicit MindPool(Town& its_town);
+  // In a large town, minds have a level of detail.
+  MindPool(Town& its_town, bool is_large_town);
 
   // Any slot may be asked about.
-  bool holds(Slot npc) const { return npc.index() < index_of_.size() && index_of_[npc] != kNone; }
-  // Gives null for an NPC that has no mind.
-  Mind* find(Slot npc) { return index_of_[npc] == kNone ? nullptr : &minds_[index_of_[npc]]; }
-  const Mind* find(Slot npc) const {
-    return index_of_[npc] == kNone ? nullptr : &minds_[index_of_[npc]];
+  bool holds(Slot npc) const { return npc.index() < summaries_.size() && summaries_[npc].exists; }
+  // These give null for an NPC that has no mind. Every change to a mind starts with one of the two
+  // edits. After the first, the NPC glances at its next turn.
+  const Mind* find(Slot npc) const { return minds_[npc].get(); }
+  Mind* edit(Slot npc) {
+    summaries_[npc].skips = 0;
+    summaries_[npc].wish = MindSummary::Wish::kUndrawn;
+    return edit_without_glance(npc);
   }
-  // Includes the free ones. A mind keeps its index, but not its address, when another is added.
-  std::span<Mind> all() { return minds_; }
-  std::span<const Mind> all() const { return minds_; }
-  std::uint32_t index_of(const Mind& mind) const { return &mind - minds_.data(); }
-  std::size_t living_count() const { return minds_.size() - free_.size(); }
+  Mind* edit_without_glance(Slot npc) { return minds_[npc].get(); }
+  MindSummary& summary(Slot npc) { return summaries_[npc]; }
+  const MindSummary& summary(Slot npc) const { return summaries_[npc]; }
+  void prefetch(Slot npc) const;
+  std::size_t living_count() const { return living_count_; }
 
   // Gives the NPC a blank mind, which replaces any that it has; or null if its role has none.
   Mind* add(Slot npc);
-  void remove(Mind& mind);
+  void remove(Slot npc);
   // Draws the NPC's traits about those of its role.
   void draw_personality(Mind& mind) const;
+  // Call it when the NPC has come to avoid somebody. It may run in parallel.
+  void note_foe(Slot npc);
+  // False means that no NPC avoids anybody.
+  bool may_have_foes() const { return may_have_foes_.load(std::memory_order_relaxed); }
+
+  // Whether minds do only the work that has an effect. That holds under overload too.
+  bool has_level_of_detail() const {
+    return is_large_town_ || town.detail != proto::SetDetail::Level::kUsual;
+  }
+  // Whether the NPC's body must show what its mind does.
+  bool is_watched(Slot npc) const { return !has_level_of_detail() || town.crowd.is_watched(npc); }
 
   const world::Character& character(const Mind& mind) const { return *rules.characters[mind.role]; }
+  const world::Character& character(Slot npc) const {
+    return *rules.characters[summaries_[npc].role];
+  }
   bool has(const Mind& mind, world::MindFaculty faculty) const {
     return character(mind).has(faculty);
   }
   // Gives the low bits of the town's tick, which is what a mind keeps.
   std::uint32_t tick() const { return static_cast<std::uint32_t>(town.tick); }
-  Random random(const Mind& mind, std::uint64_t use) const {
-    return {town.world.seed, mind.id, use, static_cast<std::uint64_t>(town.tick)};
+  Random random(proto::NpcId id, std::uint64_t use) const {
+    return {town.world.seed, id, use, static_cast<std::uint64_t>(town.tick)};
   }
   // Draws a value from the cloud, or gives its expected value where the clouds are off.
   float draw(const variation::Cloud& cloud, Random& random) const;
-
-  // The order of the minds is exact state, since it decides in which tick each NPC glances.
-  void serialize_order(StateStream& stream);
 
   Town& town;
   const world::MindRules& rules;
 
  private:
-  static constexpr std::uint32_t kNone = UINT32_MAX;
-
+  bool is_large_town_;
   // By slot.
-  std::vector<std::uint32_t> index_of_;
-  base::HugeVector<Mind> minds_;
-  std::vector<std::uint32_t> free_;
+  base::HugeVector<MindSummary> summaries_;
+  base::HugeVector<std::unique_ptr<Mind>> minds_;
+  std::size_t living_count_ = 0;
+  std::atomic<bool> may_have_foes_ = false;
 };
 
 }  // namespace townsfolk::sim

@@ -111,8 +111,8 @@ void MindInspector::describe_cell(const Mind& mind, const memory::MemoryCell& ce
   out.set_recalled_strength(cell.strength);
   out.set_since_recall_s(static_cast<float>(std::max(0.0, now_s - cell.trace().recalled_at)));
   out.set_rate_per_s(cell.rate);
-  out.set_forgotten_in_s(
-      static_cast<float>(pool_.character(mind).store.forgetting.forgotten_at(cell.trace()) - now_s));
+  out.set_forgotten_in_s(static_cast<float>(
+      pool_.character(mind).store.forgetting.forgotten_at(cell.trace()) - now_s));
   out.set_base_id(cell.address.base_id);
   out.set_package_id(cell.address.package_id);
 }

@@ -46,12 +46,16 @@ MindLifecycle::MindLifecycle(MindPool& pool, const Memories& memories, Moods& mo
   town_.sections.add("minds")
       .npcs<saved::Mind>(std::bind_front(&MindLifecycle::save, this),
                          std::bind_front(&MindLifecycle::load, this))
-      .exact([this](StateStream& stream) { pool_.serialize_order(stream); })
+      .exact_npcs([this](Slot npc, StateStream& stream) {
+        stream.fields(pool_.summary(npc).skips);
+        pool_.summary(npc).wish = static_cast<MindSummary::Wish>(
+            stream.value(static_cast<std::uint8_t>(pool_.summary(npc).wish)));
+      })
       .recoverable();
 }
 
 void MindLifecycle::enter(Slot npc, Entry entry) {
-  Mind* mind = pool_.find(npc);
+  Mind* mind = pool_.edit_without_glance(npc);
   if (mind == nullptr && entry == Entry::kExactRestore) return;
   const bool is_new = mind == nullptr;
   if (is_new) mind = pool_.add(npc);
@@ -68,14 +72,15 @@ void MindLifecycle::enter(Slot npc, Entry entry) {
     return;
   }
   mind->shown = shown;
+  MindSummary& summary = pool_.summary(npc);
+  summary.activity = mind->activity;
+  for (const memory::MemoryCell& cell : mind->long_term.of_kind(memory::Kind::kEntity)) {
+    if (content_of<Acquaintance>(*mind, cell).regard < pool_.rules.memory.avoid_below)
+      pool_.note_foe(npc);
+  }
   if (entry == Entry::kExactRestore) return;
   if (moods_.is_shown_stale(*mind)) moods_.show(*mind);
-  if (mind->sway != 0) town_.crowd.deflect(npc, mind->sway);
-}
-
-void MindLifecycle::remove(Slot npc) {
-  Mind* mind = pool_.find(npc);
-  if (mind != nullptr) pool_.remove(*mind);
+  if (summary.sway != 0) town_.crowd.deflect(npc, summary.sway);
 }
 
 bool MindLifecycle::save(Slot npc, saved::Mind& out, SnapshotWriter& writer) const {
@@ -97,7 +102,7 @@ bool MindLifecycle::save(Slot npc, saved::Mind& out, SnapshotWriter& writer) con
   out.set_expression(writer.name(town_.world.expressions[mind->expression]));
   out.set_stimulus_x(mind->stimulus_position.x);
   out.set_stimulus_z(mind->stimulus_position.y);
-  out.set_sway(mind->sway);
+  out.set_sway(pool_.summary(npc).sway);
   if (mind->company.sort != 0) save_person(mind->company, *out.mutable_company());
   out.set_next_talk_tick(mind->next_talk_tick);
   out.set_next_urge_tick(mind->next_urge_tick);
@@ -159,7 +164,8 @@ void MindLifecycle::load(Slot npc, const saved::Mind& in, const SnapshotReader& 
   mind->expression = reader.find_in(town_.world.expressions, in.expression()).value_or(0);
   mind->stimulus_position = {reader.within(in.stimulus_x(), -kFarM, kFarM, "x"),
                              reader.within(in.stimulus_z(), -kFarM, kFarM, "z")};
-  if (character.has(world::kSway)) mind->sway = reader.within(in.sway(), -2, 2, "sway");
+  if (character.has(world::kSway))
+    pool_.summary(npc).sway = reader.within(in.sway(), -2, 2, "sway");
   mind->company = load_person(in.company(), reader);
   mind->next_talk_tick = reader.tick(in.next_talk_tick());
   mind->next_urge_tick = reader.tick(in.next_urge_tick());

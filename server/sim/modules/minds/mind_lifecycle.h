@@ -9,14 +9,13 @@ class Mind;
 
 namespace townsfolk::sim {
 
-// Gives each NPC its mind, which is new or else loaded from the section "minds", and takes it away.
+// Gives each NPC its mind, which is new or else loaded from the section "minds".
 class MindLifecycle {
  public:
   MindLifecycle(MindPool& pool, const Memories& memories, Moods& moods);
 
   // Gives the NPC a new mind unless one was loaded, and fits its face and its walk to its mind.
   void enter(Slot npc, Entry entry);
-  void remove(Slot npc);
 
  private:
   bool save(Slot npc, saved::Mind& out, SnapshotWriter& writer) const;

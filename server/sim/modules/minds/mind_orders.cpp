@@ -87,7 +87,7 @@ void on_interaction(MindPool& pool, const Acquaintances& acquaintances, Stimuli&
   world::StimulusId kind = built_in.greeting;
   if (deed.kind() == v1::INTERACTION_KIND_TALK) kind = built_in.talk;
   if (deed.kind() == v1::INTERACTION_KIND_GIVE) kind = built_in.gift;
-  if (Mind* mind = pool.find(*npc); mind != nullptr && kind == built_in.greeting) {
+  if (Mind* mind = pool.edit(*npc); mind != nullptr && kind == built_in.greeting) {
     acquaintances.greet(*mind, player);
   } else if (mind != nullptr) {
     acquaintances.deal_with(*mind, player);

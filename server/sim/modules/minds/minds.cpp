@@ -18,7 +18,8 @@ class Minds final : public Module {
  public:
   explicit Minds(const Services& services)
       : town_(services.town),
-        perception_index_(pool_, services.spatial, services.activities, services.agenda),
+        pool_(town_, services.is_large_town),
+        perception_(pool_, services.spatial, services.activities, services.agenda),
         moods_(pool_, services.trees),
         avoidance_(pool_, memories_, services.activities, services.agenda, services.reservations),
         errands_(pool_, memories_, moods_, avoidance_, services.activities, services.agenda,
@@ -42,7 +43,7 @@ class Minds final : public Module {
       conversations_.end(npc);
       errands_.remove(npc);
       avoidance_.remove(npc);
-      lifecycle_.remove(npc);
+      pool_.remove(npc);
     });
     hooks.calendar_jumped.connect([this] { catch_up(true); });
     hooks.wake.connect([this] { stimuli_.advance(); });
@@ -53,7 +54,6 @@ class Minds final : public Module {
       avoidance_.advance();
     });
     hooks.react.connect([this](const TickEvents&) {
-      perception_index_.advance();
       glances_.advance();
       player_sightings_.advance();
       errands_.start_asked();
@@ -80,16 +80,15 @@ class Minds final : public Module {
     if (entry == Entry::kNewTown || entry == Entry::kReload) catch_up(town_.tick == 0);
   }
 
-  // Call it when the time and everyone's position may have changed at once. `now_is_new` is false
-  // if a tick has already run at this moment of the calendar.
+  // Call it when the time may have changed at once. `now_is_new` is false if a tick has already run
+  // at this moment of the calendar.
   void catch_up(bool now_is_new) {
     stimuli_.schedule_after({town_.now().ms - (now_is_new ? 1 : 0)});
-    perception_index_.catch_up();
   }
 
   // An NPC remembers a player whom it meets, and does not greet one whom it avoids.
   void on_meeting(Greetings::Meeting& meeting) {
-    Mind* mind = pool_.find(meeting.npc);
+    Mind* mind = pool_.edit(meeting.npc);
     if (mind == nullptr) return;
     const memory::Subject player{kAboutPlayer, meeting.avatar};
     acquaintances_.greet(*mind, player);
@@ -136,12 +135,17 @@ class Minds final : public Module {
     }
     count("errands_total", "Errands and reactions that have begun", errands_.begun_count());
     count("conversations_total", "Conversations that have begun", conversations_.begun_count());
+    count("unwatched_conversations_total", "Those of the conversations that no client watched",
+          conversations_.unwatched_count());
+    count("glances_total", "Glances that NPCs have taken", glances_.taken_count());
+    count("glances_postponed_total", "Glances put off because a tick had too many",
+          glances_.postponed_count());
     count("tellings_total", "Memories that have been passed on", conversations_.told_count());
   }
 
   Town& town_;
-  MindPool pool_{town_};
-  PerceptionIndex perception_index_;
+  MindPool pool_;
+  Perception perception_;
   Memories memories_{pool_};
   Acquaintances acquaintances_{pool_, memories_};
   News news_{pool_, memories_, acquaintances_};
@@ -152,10 +156,9 @@ class Minds final : public Module {
   Lessons lessons_{pool_, memories_, errands_};
   Conversations conversations_;
   Responses responses_;
-  Stimuli stimuli_{pool_, perception_index_, responses_};
-  Glances glances_{pool_,    perception_index_, acquaintances_, moods_,
-                   errands_, conversations_,    stimuli_};
-  PlayerSightings player_sightings_{pool_, perception_index_, acquaintances_, responses_};
+  Stimuli stimuli_{pool_, perception_, responses_};
+  Glances glances_{pool_, perception_, acquaintances_, moods_, errands_, conversations_, stimuli_};
+  PlayerSightings player_sightings_{pool_, perception_, acquaintances_, responses_};
   TreeWords words_;
   MindInspector inspector_{pool_, memories_, moods_, avoidance_};
 };

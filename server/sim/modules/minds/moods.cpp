@@ -18,13 +18,16 @@ std::size_t level_of(float intensity, std::size_t levels) {
   return std::min(static_cast<std::size_t>(intensity * static_cast<float>(levels)), levels - 1);
 }
 
+bool satisfies(const world::MotiveRule& rule, proto::NameId activity) {
+  return std::ranges::count(rule.satisfying_activities, activity) > 0;
+}
+
 float motive_level(const world::Character& character, const Mind& mind, std::size_t motive,
                    double now_s) {
   if (!character.has(world::kMotives)) return mind.motives[motive];
   const world::MotiveRule& rule = character.motives[motive];
-  return rule.drive.after(mind.motives[motive],
-                          static_cast<float>((now_s - mind.motives_at_s) / 3600),
-                          std::ranges::count(rule.satisfying_activities, mind.activity) > 0);
+  const auto hours = static_cast<float>((now_s - mind.motives_at_s) / 3600);
+  return rule.drive.after(mind.motives[motive], hours, satisfies(rule, mind.activity));
 }
 
 }  // namespace
@@ -57,6 +60,17 @@ void Moods::shift(Mind& mind, emotion::Motive motive, float by) const {
       pool_.character(mind).motives[motive].drive.shifted(mind.motives[motive], by);
 }
 
+void Moods::count_as_done(Mind& mind, proto::NameId activity, proto::Tick ticks) const {
+  const auto hours = static_cast<float>(static_cast<double>(ticks) * town_.game_s_per_tick / 3600);
+  for (std::size_t motive = 0; motive < emotion::kMotiveCount; ++motive) {
+    const world::MotiveRule& rule = pool_.character(mind).motives[motive];
+    shift(mind, static_cast<emotion::Motive>(motive),
+          (rule.drive.rate_per_h(satisfies(rule, activity)) -
+           rule.drive.rate_per_h(satisfies(rule, mind.activity))) *
+              hours);
+  }
+}
+
 void Moods::follow_activity(Mind& mind) const {
   const proto::NameId activity = town_.entities.shown(mind.npc).activity;
   if (activity == mind.activity) return;
@@ -64,15 +78,18 @@ void Moods::follow_activity(Mind& mind) const {
   mind.activity = activity;
 }
 
-std::optional<emotion::Motive> Moods::urge(const Mind& mind) const {
+std::optional<emotion::Motive> Moods::urge(const Mind& mind, proto::Tick ticks_ahead) const {
   const world::Character& character = pool_.character(mind);
-  if (town_.tick < mind.next_urge_tick) return std::nullopt;
+  if (town_.tick + ticks_ahead < mind.next_urge_tick) return std::nullopt;
+  const double at_s =
+      town_.elapsed_game_s() + static_cast<double>(ticks_ahead) * town_.game_s_per_tick;
   std::optional<emotion::Motive> highest;
   float highest_level = 0;
   for (std::size_t index = 0; index < emotion::kMotiveCount && character.has(world::kMotives);
        ++index) {
     const auto motive = static_cast<emotion::Motive>(index);
-    const float now = character.motives[motive].errand ? level(mind, motive) : 0;
+    const float now =
+        character.motives[motive].errand ? motive_level(character, mind, motive, at_s) : 0;
     if (now < character.motives[motive].urge || now <= highest_level) continue;
     highest = motive;
     highest_level = now;

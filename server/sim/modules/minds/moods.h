@@ -30,10 +30,12 @@ class Moods {
   float level(const Mind& mind, emotion::Motive motive) const;
   bool is_motivated(const Mind& mind, emotion::Motive motive) const;
   void shift(Mind& mind, emotion::Motive motive, float by) const;
+  // Changes the motives as if the NPC ran that template for so long, in place of what it does.
+  void count_as_done(Mind& mind, proto::NameId activity, proto::Tick ticks) const;
   // From now on, the motives change at the rates for what the NPC is doing now.
   void follow_activity(Mind& mind) const;
-  // Gives the highest motive that has an errand and has reached its urge.
-  std::optional<emotion::Motive> urge(const Mind& mind) const;
+  // Gives the highest motive that has an errand and has reached its urge, now or so many ticks on.
+  std::optional<emotion::Motive> urge(const Mind& mind, proto::Tick ticks_ahead = 0) const;
 
   // Raises the emotions that the situation calls for. `share` scales their intensities.
   Appraisal appraise(Mind& mind, const world::StimulusRule& stimulus,

@@ -16,30 +16,42 @@ constexpr float kVeryNearM = 3;
 }  // namespace
 
 void PlayerSightings::find_perceivers(const proto::PlaceAvatar& player,
-                                      PerceptionIndex::Candidates& candidates,
+                                      Perception::Candidates& candidates,
                                       std::vector<Sighting>& sightings) const {
-  float reach_m = perception_index_.reach_m(true, 1);
-  if ((town_.tick + player.avatar) % kFarPlayerLookTicks != 0)
-    reach_m = std::min(reach_m, std::max(perception_index_.attention_m(), kVeryNearM));
-  perception_index_.find_candidates(player.position, reach_m, candidates);
-  for (const std::uint32_t candidate : candidates) {
-    const Sensation sensation =
-        perception_index_.sense(pool_.all()[candidate], player.position, true, 1);
-    if (sensation.seen || sensation.heard) sightings.push_back({&player, candidate, sensation});
+  // With a level of detail, an NPC notes a player whom it does not attend to only if that is a foe.
+  const bool notes_all = !pool_.has_level_of_detail();
+  const float attention_m = std::max(perception_.attention_m(), kVeryNearM);
+  float reach_m = perception_.reach_m(true, 1);
+  if ((town_.tick + player.avatar) % kFarPlayerLookTicks != 0 ||
+      !(notes_all || pool_.may_have_foes()))
+    reach_m = std::min(reach_m, attention_m);
+  perception_.find_candidates(player.position, reach_m, candidates);
+  for (const Spot& candidate : candidates) {
+    const Slot npc = candidate.slot;
+    const Sensation sensation = perception_.sense(candidate, player.position, true, 1);
+    if (!sensation.seen && !sensation.heard) continue;
+    const bool attended =
+        sensation.seen ? sensation.distance_m <= pool_.character(npc).attention_m
+                       : sensation.distance_m <= kVeryNearM && !perception_.is_asleep(npc) &&
+                             has_line_of_sight(town_.mesh, town_.position(npc), player.position);
+    if (!attended && !notes_all && !sees_foe(npc, player, sensation)) continue;
+    pool_.prefetch(npc);
+    sightings.push_back({&player, npc, attended, sensation});
   }
 }
 
+bool PlayerSightings::sees_foe(Slot npc, const proto::PlaceAvatar& player,
+                               Sensation sensation) const {
+  return sensation.seen && pool_.summary(npc).may_have_foe &&
+         acquaintances_.avoids(*pool_.find(npc), {kAboutPlayer, player.avatar});
+}
+
 void PlayerSightings::notice(const Sighting& sighting) {
-  Mind& mind = pool_.all()[sighting.mind];
-  const auto& [distance_m, seen, heard] = sighting.sensation;
+  Mind& mind = *pool_.edit(sighting.npc);
   const memory::Subject who{kAboutPlayer, sighting.player->avatar};
-  const bool attended =
-      seen ? distance_m <= pool_.character(mind).attention_m
-           : distance_m <= kVeryNearM && !perception_index_.is_asleep(mind) &&
-                 has_line_of_sight(town_.mesh, town_.position(mind.npc), sighting.player->position);
-  acquaintances_.perceive(mind, who, attended);
-  if ((seen || attended) && acquaintances_.avoids(mind, who))
-    responses_.meet_foe(mind, *sighting.player, distance_m);
+  acquaintances_.perceive(mind, who, sighting.attended);
+  if ((sighting.sensation.seen || sighting.attended) && acquaintances_.avoids(mind, who))
+    responses_.meet_foe(mind, *sighting.player, sighting.sensation.distance_m);
 }
 
 void PlayerSightings::advance() {
@@ -49,7 +61,7 @@ void PlayerSightings::advance() {
   }
   if (players_.empty()) return;
   sightings_.run<const proto::PlaceAvatar*>(players_, 4, [&](auto chunk, auto& sightings) {
-    PerceptionIndex::Candidates candidates;
+    Perception::Candidates candidates;
     for (const proto::PlaceAvatar* player : chunk) find_perceivers(*player, candidates, sightings);
   });
   sightings_.for_each_result([&](const Sighting& sighting) { notice(sighting); });

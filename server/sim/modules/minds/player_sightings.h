@@ -12,11 +12,11 @@ namespace townsfolk::sim {
 // each player.
 class PlayerSightings {
  public:
-  PlayerSightings(MindPool& pool, const PerceptionIndex& perception_index,
-                  const Acquaintances& acquaintances, Responses& responses)
+  PlayerSightings(MindPool& pool, const Perception& perception, const Acquaintances& acquaintances,
+                  Responses& responses)
       : pool_(pool),
         town_(pool.town),
-        perception_index_(perception_index),
+        perception_(perception),
         acquaintances_(acquaintances),
         responses_(responses) {}
 
@@ -25,17 +25,19 @@ class PlayerSightings {
  private:
   struct Sighting {
     const proto::PlaceAvatar* player;
-    std::uint32_t mind;
+    Slot npc;
+    bool attended;
     Sensation sensation;
   };
 
-  void find_perceivers(const proto::PlaceAvatar& player, PerceptionIndex::Candidates& candidates,
+  void find_perceivers(const proto::PlaceAvatar& player, Perception::Candidates& candidates,
                        std::vector<Sighting>& sightings) const;
+  bool sees_foe(Slot npc, const proto::PlaceAvatar& player, Sensation sensation) const;
   void notice(const Sighting& sighting);
 
   MindPool& pool_;
   const Town& town_;
-  const PerceptionIndex& perception_index_;
+  const Perception& perception_;
   const Acquaintances& acquaintances_;
   Responses& responses_;
   std::vector<const proto::PlaceAvatar*> players_;

@@ -6,7 +6,7 @@
 
 #include "server/sim/modules/minds/lessons.h"
 #include "server/sim/modules/minds/news.h"
-#include "server/sim/modules/minds/perception_index.h"
+#include "server/sim/modules/minds/perception.h"
 
 namespace townsfolk::sim {
 

@@ -24,10 +24,10 @@ bool insert_sorted(std::vector<proto::NpcId>& ids, proto::NpcId id) {
 
 }  // namespace
 
-Stimuli::Stimuli(MindPool& pool, const PerceptionIndex& perception_index, Responses& responses)
+Stimuli::Stimuli(MindPool& pool, const Perception& perception, Responses& responses)
     : pool_(pool),
       town_(pool.town),
-      perception_index_(perception_index),
+      perception_(perception),
       responses_(responses),
       next_turns_(pool.rules.occasions.size()) {
   town_.hooks.remote_event.connect(std::bind_front(&Stimuli::on_remote_event, this));
@@ -42,8 +42,8 @@ bool Stimuli::emit(const Stimulus& stimulus) {
   if (!town_.district) return true;
   const world::StimulusRule& rule = pool_.rules.stimuli[stimulus.kind];
   town_.remote_events.push_back({RemoteEvent::Kind::kStimulus, stimulus.kind, stimulus.position,
-                                 perception_index_.reach_m(rule.visible, rule.loudness),
-                                 stimulus.share, stimulus.actor, stimulus.target});
+                                 perception_.reach_m(rule.visible, rule.loudness), stimulus.share,
+                                 stimulus.actor, stimulus.target});
   return true;
 }
 
@@ -90,43 +90,39 @@ void Stimuli::begin_scheduled() {
   }
 }
 
-const Mind* Stimuli::mind_of(memory::Subject who) const {
+Slot Stimuli::slot_of_mind(memory::Subject who) const {
   const auto npc = who.sort == kAboutNpc ? town_.roster.slot_of(who.id) : std::nullopt;
-  return npc ? pool_.find(*npc) : nullptr;
+  return npc && pool_.holds(*npc) ? *npc : kNoSlot;
 }
 
-void Stimuli::find_perceivers(std::uint32_t index, PerceptionIndex::Candidates& candidates,
+void Stimuli::find_perceivers(std::uint32_t index, Perception::Candidates& candidates,
                               std::vector<Contact>& contacts) const {
   const Live& live = live_[index];
   const world::StimulusRule& rule = pool_.rules.stimuli[live.kind];
   const bool is_panic = live.kind == pool_.rules.built_in.panic;
-  const auto distance_m = [&](const Mind& mind) {
-    return nav::distance_between(town_.position(mind.npc).position, live.position);
-  };
   // The actor and the target need no senses to know of it.
-  const Mind* actor = mind_of(live.actor);
-  const Mind* target = mind_of(live.target);
-  for (const Mind* party : {target, actor != target && !is_panic ? actor : nullptr}) {
-    if (party == nullptr) continue;
-    contacts.push_back(
-        {index, pool_.index_of(*party), {distance_m(*party), true, rule.loudness > 0}});
+  const Slot actor = slot_of_mind(live.actor);
+  const Slot target = slot_of_mind(live.target);
+  for (const Slot party : {target, actor != target && !is_panic ? actor : kNoSlot}) {
+    if (party == kNoSlot) continue;
+    const float distance_m = nav::distance_between(town_.position(party).position, live.position);
+    contacts.push_back({index, party, {distance_m, true, rule.loudness > 0}});
   }
   // Fear is read from a face, so it is caught only from as near as people are attended to.
-  const float reach_m = is_panic ? perception_index_.attention_m()
-                                 : perception_index_.reach_m(rule.visible, rule.loudness);
-  perception_index_.find_candidates(live.position, reach_m, candidates);
-  for (const std::uint32_t candidate : candidates) {
-    const Mind& mind = pool_.all()[candidate];
-    if (&mind == actor || &mind == target) continue;
-    if (is_panic && distance_m(mind) > pool_.character(mind).attention_m) continue;
+  const float reach_m =
+      is_panic ? perception_.attention_m() : perception_.reach_m(rule.visible, rule.loudness);
+  perception_.find_candidates(live.position, reach_m, candidates);
+  for (const Spot& candidate : candidates) {
+    if (candidate.slot == actor || candidate.slot == target) continue;
     const Sensation sensation =
-        perception_index_.sense(mind, live.position, rule.visible, rule.loudness);
-    if (sensation.seen || sensation.heard) contacts.push_back({index, candidate, sensation});
+        perception_.sense(candidate, live.position, rule.visible, rule.loudness);
+    if (is_panic && sensation.distance_m > pool_.character(candidate.slot).attention_m) continue;
+    if (sensation.seen || sensation.heard) contacts.push_back({index, candidate.slot, sensation});
   }
 }
 
 void Stimuli::deliver(const Contact& contact) {
-  Mind& mind = pool_.all()[contact.mind];
+  Mind& mind = *pool_.edit(contact.npc);
   Live& live = live_[contact.live];
   const Responses::Percept percept{
       contact.sensation, insert_sorted(live.perceivers, mind.id),
@@ -149,7 +145,7 @@ void Stimuli::advance() {
     due_.resize(kSensedPerTickMax);
   }
   contacts_.run<std::uint32_t>(due_, 4, [&](std::span<const std::uint32_t> chunk, auto& contacts) {
-    PerceptionIndex::Candidates candidates;
+    Perception::Candidates candidates;
     for (const std::uint32_t index : chunk) find_perceivers(index, candidates, contacts);
   });
   contacts_.for_each_result([&](const Contact& contact) { deliver(contact); });

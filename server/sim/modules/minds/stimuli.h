@@ -17,7 +17,7 @@ inline constexpr std::size_t kLiveStimuliMax = 4096;
 // Keeps the stimuli that are going on, and brings each to the NPCs who can see or hear it.
 class Stimuli {
  public:
-  Stimuli(MindPool& pool, const PerceptionIndex& perception_index, Responses& responses);
+  Stimuli(MindPool& pool, const Perception& perception, Responses& responses);
 
   // NPCs perceive it at the next advance(). It gives false, and counts that, if too many stimuli
   // are going on.
@@ -39,10 +39,10 @@ class Stimuli {
     // The ids of those who have seen it, in order.
     std::vector<proto::NpcId> witnesses;
   };
-  // One NPC senses one stimulus. Both are indices.
+  // One NPC senses the stimulus with this index.
   struct Contact {
     std::uint32_t live;
-    std::uint32_t mind;
+    Slot npc;
     Sensation sensation;
   };
 
@@ -50,8 +50,9 @@ class Stimuli {
   bool begin(const Stimulus& stimulus);
   void on_remote_event(const RemoteEvent& event);
   void begin_scheduled();
-  const Mind* mind_of(memory::Subject who) const;
-  void find_perceivers(std::uint32_t index, PerceptionIndex::Candidates& candidates,
+  // Gives kNoSlot unless it is an NPC with a mind.
+  Slot slot_of_mind(memory::Subject who) const;
+  void find_perceivers(std::uint32_t index, Perception::Candidates& candidates,
                        std::vector<Contact>& contacts) const;
   void deliver(const Contact& contact);
 
@@ -61,7 +62,7 @@ class Stimuli {
 
   MindPool& pool_;
   Town& town_;
-  const PerceptionIndex& perception_index_;
+  const Perception& perception_;
   Responses& responses_;
   std::vector<Live> live_;
   // By occasion: the turn of its timetable that comes next.

@@ -102,7 +102,7 @@ void TreeWords::add_actions(WordHandlers& words, Moods& moods, Errands& errands,
     emit(npc, named, company_of(npc));
   });
   add_instant(words, "express", [&](Slot npc, const Meaning& named, Arguments) {
-    Mind* mind = pool_.find(npc);
+    Mind* mind = pool_.edit(npc);
     if (mind == nullptr) return town_.entities.set_feeling(npc, {0, 0, named.expression});
     // The expression lasts while the emotion stays as shown, so the emotion is shown first.
     moods.show(*mind);
@@ -128,7 +128,7 @@ void TreeWords::add_actions(WordHandlers& words, Moods& moods, Errands& errands,
 }
 
 Mind* TreeWords::mind_for(Slot npc, std::string_view word, world::MindFaculty faculty) const {
-  Mind* mind = pool_.find(npc);
+  Mind* mind = pool_.edit(npc);
   if (mind != nullptr && pool_.has(*mind, faculty)) return mind;
   if (town_.recording) town_.note(npc, "word_ignored", {{"word", std::string(word)}});
   return nullptr;

@@ -1,4 +1,4 @@
-#include "tools/bench/against/served_town.h"
+#include "tools/bench/served/served_town.h"
 
 #include <fmt/core.h>
 

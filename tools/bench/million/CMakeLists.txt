@@ -1,0 +1,1 @@
+townsfolk_benchmark(million townsfolk_bench_served townsfolk_clusters)
