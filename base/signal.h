@@ -13,7 +13,6 @@ class Signal {
   void connect(std::function<void(Arguments...)> listener) {
     listeners_.push_back(std::move(listener));
   }
-  bool empty() const { return listeners_.empty(); }
   void operator()(Arguments... arguments) const {
     for (const auto& listener : listeners_) listener(arguments...);
   }

@@ -94,7 +94,7 @@ void Sections::Captured::save_town(SnapshotWriter& writer, const RecordVisitor& 
 
 // All sections advance together, because an NPC's record has fields from each of them.
 void Sections::Captured::save_npcs(SnapshotWriter& writer, const Npcs& npcs,
-                                   const std::function<void(NpcRecord&)>& visit) const {
+                                   const RecordVisitor& visit) const {
   struct Output {
     const Section::SaveCaptured& save;
     OwnedMessage message;

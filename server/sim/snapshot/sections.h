@@ -196,7 +196,7 @@ class Sections {
    public:
     // Any thread may call each of these, once. `visit` may be null.
     void save_npcs(SnapshotWriter& writer, const Npcs& npcs,
-                   const std::function<void(NpcRecord&)>& visit) const;
+                   const RecordVisitor& visit) const;
     void save_town(SnapshotWriter& writer, const RecordVisitor& visit) const;
 
    private:

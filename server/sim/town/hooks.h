@@ -9,7 +9,6 @@
 #include "base/slot.h"
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
-#include "server/sim/snapshot/npc_record.h"
 #include "server/sim/town/border_messages.h"
 #include "server/sim/town/metric.h"
 
@@ -83,9 +82,6 @@ struct Hooks {
   Signal<proto::NpcId, v1::Explanation&> explain;
   Signal<v1::Census&> census;
   Signal<std::vector<Metric>&> metrics;
-  // A listener adds the attributes that it keeps for an NPC. It runs at the cut of a save, for
-  // every NPC, so a module with attributes for many NPCs uses NpcOutput::record instead.
-  Signal<Slot, NpcRecord&> describe;
 };
 
 }  // namespace townsfolk::sim

@@ -31,17 +31,6 @@ Sections::Npcs TownSnapshot::npcs_of(const Roster& roster) {
 
 void TownSnapshot::write_uncaptured() {
   town_.sections.save(writer_, contents_.scope, npcs_of(town_.roster), contents_.recovery);
-  if (contents_.has_records && !town_.hooks.describe.empty()) keep_descriptions();
-}
-
-void TownSnapshot::keep_descriptions() {
-  NpcRecord record;
-  for (const Slot npc : npcs_of(town_.roster).slots()) {
-    record.id = town_.roster.id_of(npc);
-    record.attributes.clear();
-    town_.hooks.describe(npc, record);
-    for (const auto& attribute : record.attributes) described_.emplace_back(record.id, attribute);
-  }
 }
 
 void TownSnapshot::write(SaveSink sink, std::uint64_t exact_fingerprint,
@@ -50,16 +39,8 @@ void TownSnapshot::write(SaveSink sink, std::uint64_t exact_fingerprint,
   for (const std::vector<std::byte>& piece : std::exchange(held_, {})) sink_(piece);
   if (!cut_.town_goes_on()) write_uncaptured();
 
-  auto described = described_.begin();
-  const auto complete_record = [&](NpcRecord& record) {
-    for (; described != described_.end() && described->first == record.id; ++described) {
-      record.attributes.push_back(described->second);
-    }
-    visit(record);
-  };
   const Sections::Captured captured = std::move(captured_);
-  captured.save_npcs(writer_, npcs_of(roster_),
-                     contents_.has_records ? std::function(complete_record) : nullptr);
+  captured.save_npcs(writer_, npcs_of(roster_), contents_.has_records ? visit : nullptr);
   captured.save_town(writer_, contents_.has_records ? visit : nullptr);
   writer_.finish(exact_fingerprint);
 }

@@ -35,7 +35,6 @@ class TownSnapshot {
  private:
   Sections::Npcs npcs_of(const Roster& roster);
   void write_uncaptured();
-  void keep_descriptions();
 
   const Town& town_;
   Contents contents_;
@@ -47,8 +46,6 @@ class TownSnapshot {
   std::vector<std::vector<std::byte>> held_;
   SnapshotWriter writer_;
   Sections::Captured captured_;
-  // What the listeners of Hooks::describe gave at the cut, in order of slot.
-  std::vector<std::pair<proto::NpcId, NpcRecord::Attribute>> described_;
 };
 
 }  // namespace townsfolk::sim

@@ -162,7 +162,14 @@ void Avoidance::add_section() {
                      "a place that is avoided");
     }
   };
-  town_.sections.add("avoidance").npcs<saved::Avoidance>(save, load).exact(exact);
+  const auto list = [this] {
+    std::vector<Slot> npcs;
+    for (const auto& [npc, avoider] : avoiders_) {
+      if (avoider.avoided != world::kNoPlace) npcs.push_back(npc);
+    }
+    return npcs;
+  };
+  town_.sections.add("avoidance").npcs<saved::Avoidance>(save, load).among(list).exact(exact);
 }
 
 }  // namespace townsfolk::sim

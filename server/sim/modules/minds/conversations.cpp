@@ -207,8 +207,6 @@ void Conversations::mend(Slot npc) {
 
 void Conversations::add_section() {
   const auto save = [this](Slot npc, saved::Conversation& out, SnapshotWriter&) {
-    // This test is much cheaper than the search.
-    if (activities_.stacks().frames(npc).empty()) return false;
     const auto talk = talks_.find(npc);
     if (talk == talks_.end()) return false;
     out.set_partner(town_.roster.id_of(talk->second.partner));
@@ -230,7 +228,12 @@ void Conversations::add_section() {
     for (const auto& [npc, talk] : talks_)
       stream.require(partner_of(talk.partner) == npc, "a conversation");
   };
-  town_.sections.add("conversations").npcs<saved::Conversation>(save, load).exact(check_pairs);
+  const auto list = [this] {
+    std::vector<Slot> npcs;
+    for (const auto& [npc, talk] : talks_) npcs.push_back(npc);
+    return npcs;
+  };
+  town_.sections.add("conversations").npcs<saved::Conversation>(save, load).among(list).exact(check_pairs);
 }
 
 }  // namespace townsfolk::sim

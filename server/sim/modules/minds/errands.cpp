@@ -46,8 +46,11 @@ Errands::Errands(MindPool& pool, const Memories& memories, const Moods& moods, A
     if (entry != Entry::kExactRestore) return;
     for (const auto& [key, errand] : running_) set_alarm(key.npc);
   });
-  town_.sections.add("errands").npcs<saved::Errands>(std::bind_front(&Errands::save, this),
-                                                     std::bind_front(&Errands::load, this));
+  town_.sections.add("errands").captured_npcs<saved::Errands>(
+      [this](Cut& cut) {
+        return std::bind_front(&Errands::save, this, std::cref(cut.copy(running_)), std::cref(cut.copy(asked_)));
+      },
+      std::bind_front(&Errands::load, this));
 }
 
 void Errands::note(Slot npc, std::string_view event, const Errand& errand, std::string_view why) {
@@ -315,8 +318,10 @@ void Errands::remove(Slot npc) {
   asked_.erase(npc);
 }
 
-bool Errands::save(Slot npc, saved::Errands& out, SnapshotWriter& writer) const {
-  for (auto entry = running_.lower_bound({npc}); entry != running_.end() && entry->first.npc == npc;
+bool Errands::save(const Running& running, const Asked& asked, Slot npc, saved::Errands& out,
+                   NpcOutput& more) const {
+  SnapshotWriter& writer = more.writer;
+  for (auto entry = running.lower_bound({npc}); entry != running.end() && entry->first.npc == npc;
        ++entry) {
     const Errand& errand = entry->second;
     saved::Errands::Errand& one = *out.add_running();
@@ -329,7 +334,7 @@ bool Errands::save(Slot npc, saved::Errands& out, SnapshotWriter& writer) const 
     one.set_waited_ticks(errand.waited_ticks);
     one.set_give_up_tick(errand.give_up_tick);
   }
-  for (auto [entry, end] = asked_.equal_range(npc); entry != end; ++entry)
+  for (auto [entry, end] = asked.equal_range(npc); entry != end; ++entry)
     out.add_asked(writer.name(pool_.rules.errands[entry->second].name));
   return out.running_size() + out.asked_size() > 0;
 }

@@ -68,6 +68,8 @@ class Errands {
   };
   // An NPC and the kind of the activity that runs its errand.
   using Key = Reservations::Holder;
+  using Running = absl::btree_map<Key, Errand>;
+  using Asked = absl::btree_multimap<Slot, world::ErrandId>;
 
   ActivityId kind_of(Cause cause) const { return cause >= Cause::kEmotion ? reaction_ : errand_; }
   const world::Errand& rule_of(const Errand& errand) const {
@@ -95,7 +97,8 @@ class Errands {
   bool matches_activity(Key key, const Errand& errand) const;
   void note(Slot npc, std::string_view event, const Errand& errand, std::string_view why = "");
 
-  bool save(Slot npc, saved::Errands& out, SnapshotWriter& writer) const;
+  bool save(const Running& running, const Asked& asked, Slot npc, saved::Errands& out,
+            NpcOutput& more) const;
   void load(Slot npc, const saved::Errands& in, const SnapshotReader& reader);
 
   MindPool& pool_;
@@ -108,11 +111,11 @@ class Errands {
   Reservations& reservations_;
   ActivityId errand_;
   ActivityId reaction_;
-  absl::btree_map<Key, Errand> running_;
+  Running running_;
   // When each NPC's errands next need a look. It follows from `running_` and the activities.
   Alarms alarms_;
   std::vector<Slot> woken_;
-  absl::btree_multimap<Slot, world::ErrandId> asked_;
+  Asked asked_;
   std::uint64_t begun_ = 0;
 };
 

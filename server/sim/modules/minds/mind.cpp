@@ -11,7 +11,10 @@ MindPool::MindPool(Town& its_town, bool is_large_town)
       rules(*its_town.world.minds),
       is_large_town_(is_large_town),
       summaries_(its_town.roster.slot_count()),
-      minds_(its_town.roster.slot_count()) {}
+      minds_(its_town.roster.slot_count()),
+      copies_(its_town.roster.slot_count(), [this](Slot npc, Mind& out) {
+        if (minds_[npc]) out = *minds_[npc];
+      }) {}
 
 void MindPool::prefetch(Slot npc) const {
   const auto* bytes = reinterpret_cast<const std::byte*>(minds_[npc].get());

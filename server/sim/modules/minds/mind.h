@@ -7,6 +7,7 @@
 
 #include "base/huge_pages.h"
 #include "cognition/emotion/feelings.h"
+#include "server/sim/snapshot/copy_on_write.h"
 #include "server/sim/town/town.h"
 #include "server/world/rules/mind_rules.h"
 
@@ -64,6 +65,11 @@ struct MindSummary {
   // Whether the NPC wishes to talk at its next glance. That is drawn ahead if it skips glances.
   enum class Wish : std::uint8_t { kUndrawn, kNo, kYes };
 
+  void serialize_exact(StateStream& stream) {
+    stream.fields(skips);
+    wish = static_cast<Wish>(stream.value(static_cast<std::uint8_t>(wish)));
+  }
+
   // The tangent of the angle by which its walk leans off its way.
   float sway = 0;
   // Copies of the mind's own.
@@ -80,8 +86,15 @@ struct MindSummary {
 // The minds of the NPCs whose role has one.
 class MindPool {
  public:
+  // The minds at a cut. Take only those that exist.
+  struct Captured {
+    const base::HugeVector<MindSummary>& summaries;
+    CopyOnWrite<Mind>::Reader minds;
+  };
+
   // In a large town, minds have a level of detail.
   MindPool(Town& its_town, bool is_large_town);
+  Captured capture(Cut& cut) { return {cut.copy(summaries_), copies_.capture(cut)}; }
 
   // Any slot may be asked about.
   bool holds(Slot npc) const { return npc.index() < summaries_.size() && summaries_[npc].exists; }
@@ -93,7 +106,10 @@ class MindPool {
     summaries_[npc].wish = MindSummary::Wish::kUndrawn;
     return edit_without_glance(npc);
   }
-  Mind* edit_without_glance(Slot npc) { return minds_[npc].get(); }
+  Mind* edit_without_glance(Slot npc) {
+    copies_.before_change(npc);
+    return minds_[npc].get();
+  }
   MindSummary& summary(Slot npc) { return summaries_[npc]; }
   const MindSummary& summary(Slot npc) const { return summaries_[npc]; }
   void prefetch(Slot npc) const;
@@ -139,6 +155,7 @@ class MindPool {
   // By slot.
   base::HugeVector<MindSummary> summaries_;
   base::HugeVector<std::unique_ptr<Mind>> minds_;
+  CopyOnWrite<Mind> copies_;
   std::size_t living_count_ = 0;
   std::atomic<bool> may_have_foes_ = false;
 };

@@ -47,9 +47,6 @@ MindInspector::MindInspector(const MindPool& pool, const Memories& memories, con
     if (const Mind* mind = npc ? pool_.find(*npc) : nullptr)
       explain(*mind, *explanation.mutable_mind());
   });
-  pool.town.hooks.describe.connect([this](Slot npc, NpcRecord& record) {
-    if (const Mind* mind = pool_.find(npc)) add_attributes(*mind, record);
-  });
 }
 
 void MindInspector::describe_moods(const Mind& mind, v1::MindView& view) const {
@@ -153,24 +150,6 @@ void MindInspector::explain(const Mind& mind, v1::MindView& view) const {
     describe_senses(character.senses, town_.crowd.facing(mind.npc), *view.mutable_senses());
   describe_moods(mind, view);
   if (character.has(world::kMemory)) describe_memories(mind, view);
-}
-
-void MindInspector::add_attributes(const Mind& mind, NpcRecord& record) const {
-  const auto add = [&](std::string_view kind, std::string_view name, double value) {
-    record.attributes.push_back({kind, name, value});
-  };
-  for (std::size_t trait = 0; trait < emotion::kTraitNames.size(); ++trait) {
-    add("trait", emotion::kTraitNames[trait], mind.personality.traits[trait]);
-  }
-  for (std::size_t motive = 0; motive < emotion::kMotiveCount && pool_.has(mind, world::kMotives);
-       ++motive) {
-    add("motive", emotion::kMotiveNames[motive],
-        moods_.level(mind, static_cast<emotion::Motive>(motive)));
-  }
-  for (std::size_t index = 0; index < emotion::kEmotionNames.size(); ++index) {
-    const float intensity = mind.feelings.intensity(index, pool_.tick());
-    if (intensity > 0) add("emotion", emotion::kEmotionNames[index], intensity);
-  }
 }
 
 }  // namespace townsfolk::sim

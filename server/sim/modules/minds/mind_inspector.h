@@ -9,7 +9,7 @@ class MindView;
 
 namespace townsfolk::sim {
 
-// Adds what is in an NPC's mind to `explain`, and to the NPC's record.
+// Adds what is in an NPC's mind to `explain`.
 class MindInspector {
  public:
   MindInspector(const MindPool& pool, const Memories& memories, const Moods& moods,
@@ -21,7 +21,6 @@ class MindInspector {
   void describe_memories(const Mind& mind, v1::MindView& view) const;
   void describe_cell(const Mind& mind, const memory::MemoryCell& cell, v1::MindView& view) const;
   std::string memory_in_words(const Mind& mind, const memory::MemoryCell& cell) const;
-  void add_attributes(const Mind& mind, NpcRecord& record) const;
 
   const MindPool& pool_;
   const Town& town_;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 
+#include "server/sim/modules/minds/mind_saver.h"
 #include "server/sim/modules/minds/saved_memories.h"
 
 namespace townsfolk::sim {
@@ -44,14 +45,10 @@ void load_emotions(Mind& mind, const saved::Mind& in, const SnapshotReader& read
 MindLifecycle::MindLifecycle(MindPool& pool, const Memories& memories, Moods& moods)
     : pool_(pool), town_(pool.town), memories_(memories), moods_(moods) {
   town_.sections.add("minds")
-      .npcs<saved::Mind>(std::bind_front(&MindLifecycle::save, this),
-                         std::bind_front(&MindLifecycle::load, this))
-      .exact_npcs([this](Slot npc, StateStream& stream) {
-        stream.fields(pool_.summary(npc).skips);
-        pool_.summary(npc).wish = static_cast<MindSummary::Wish>(
-            stream.value(static_cast<std::uint8_t>(pool_.summary(npc).wish)));
-      })
-      .recoverable();
+      .captured_npcs<saved::Mind>([this](Cut& cut) { return MindSaver(pool_, cut); },
+                                  std::bind_front(&MindLifecycle::load, this))
+      .exact_npcs([this](Slot npc, StateStream& in) { pool_.summary(npc).serialize_exact(in); })
+      .recoverable([](const world::Recovery& lost) { return !lost.minds.empty(); });
 }
 
 void MindLifecycle::enter(Slot npc, Entry entry) {
@@ -81,33 +78,6 @@ void MindLifecycle::enter(Slot npc, Entry entry) {
   if (entry == Entry::kExactRestore) return;
   if (moods_.is_shown_stale(*mind)) moods_.show(*mind);
   if (summary.sway != 0) town_.crowd.deflect(npc, summary.sway);
-}
-
-bool MindLifecycle::save(Slot npc, saved::Mind& out, SnapshotWriter& writer) const {
-  const Mind* mind = pool_.find(npc);
-  if (mind == nullptr) return false;
-  out.set_role(writer.name(town_.world.roles[mind->role]));
-  out.set_entry(town_.roster.group_of(npc).entry);
-  out.mutable_traits()->Add(mind->personality.traits.begin(), mind->personality.traits.end());
-  out.mutable_motives()->Add(mind->motives.begin(), mind->motives.end());
-  out.set_motives_at_s(mind->motives_at_s);
-  out.set_activity(writer.activity(mind->activity));
-  for (const emotion::Feelings::Entry& entry : mind->feelings.entries()) {
-    saved::Mind::Emotion& one = *out.add_emotions();
-    one.set_name(writer.name(emotion::kEmotionNames[entry.emotion]));
-    one.set_peak(entry.peak);
-    one.set_peak_tick(entry.peak_tick);
-    one.set_half_life_ticks(entry.half_life_ticks);
-  }
-  out.set_expression(writer.name(town_.world.expressions[mind->expression]));
-  out.set_stimulus_x(mind->stimulus_position.x);
-  out.set_stimulus_z(mind->stimulus_position.y);
-  out.set_sway(pool_.summary(npc).sway);
-  if (mind->company.sort != 0) save_person(mind->company, *out.mutable_company());
-  out.set_next_talk_tick(mind->next_talk_tick);
-  out.set_next_urge_tick(mind->next_urge_tick);
-  save_memories(pool_, *mind, out, writer);
-  return true;
 }
 
 // A new seed changes nobody's traits. A designer who changes a role's traits wants to see them.

@@ -18,7 +18,6 @@ class MindLifecycle {
   void enter(Slot npc, Entry entry);
 
  private:
-  bool save(Slot npc, saved::Mind& out, SnapshotWriter& writer) const;
   void load(Slot npc, const saved::Mind& in, const SnapshotReader& reader);
   void load_personality(Mind& mind, const saved::Mind& in, const SnapshotReader& reader,
                         const world::Character* before) const;

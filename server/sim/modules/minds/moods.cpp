@@ -22,6 +22,8 @@ bool satisfies(const world::MotiveRule& rule, proto::NameId activity) {
   return std::ranges::count(rule.satisfying_activities, activity) > 0;
 }
 
+}  // namespace
+
 float motive_level(const world::Character& character, const Mind& mind, std::size_t motive,
                    double now_s) {
   if (!character.has(world::kMotives)) return mind.motives[motive];
@@ -29,8 +31,6 @@ float motive_level(const world::Character& character, const Mind& mind, std::siz
   const auto hours = static_cast<float>((now_s - mind.motives_at_s) / 3600);
   return rule.drive.after(mind.motives[motive], hours, satisfies(rule, mind.activity));
 }
-
-}  // namespace
 
 void update_motives(const world::Character& character, Mind& mind, double now_s) {
   for (std::size_t motive = 0; motive < emotion::kMotiveCount; ++motive)

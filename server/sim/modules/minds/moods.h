@@ -8,6 +8,9 @@
 
 namespace townsfolk::sim {
 
+// Gives the motive's level at that age of the town.
+float motive_level(const world::Character& character, const Mind& mind, std::size_t motive,
+                   double now_s);
 // Brings the mind's stored motives up to that age of the town, at the character's rates.
 void update_motives(const world::Character& character, Mind& mind, double now_s);
 

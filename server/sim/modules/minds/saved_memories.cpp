@@ -143,12 +143,11 @@ memory::Subject load_person(const saved::Person& in, const SnapshotReader& reade
   return {static_cast<std::uint8_t>(in.about()), in.id()};
 }
 
-void save_memories(const MindPool& pool, const Mind& mind, saved::Mind& out,
-                   SnapshotWriter& writer) {
-  save_thoughts(pool.town, mind, out, writer);
+void save_memories(const Town& town, const Mind& mind, saved::Mind& out, SnapshotWriter& writer) {
+  save_thoughts(town, mind, out, writer);
   for (const memory::MemoryCell& cell : mind.long_term.all()) {
     saved::Memory& one = *out.add_memories();
-    save_subject(pool.town, cell.topic().subject, one, writer);
+    save_subject(town, cell.topic().subject, one, writer);
     one.set_id(cell.id);
     one.set_created_s(cell.created_s);
     one.set_recalled_after_s(cell.recalled_after_s);

@@ -12,8 +12,8 @@ namespace townsfolk::sim {
 void save_person(memory::Subject who, saved::Person& out);
 memory::Subject load_person(const saved::Person& in, const SnapshotReader& reader);
 
-void save_memories(const MindPool& pool, const Mind& mind, saved::Mind& out,
-                   SnapshotWriter& writer);
+// It reads only the world of the town.
+void save_memories(const Town& town, const Mind& mind, saved::Mind& out, SnapshotWriter& writer);
 // The mind must have no memories yet. What is about a thing that has lost its name is dropped, and
 // so are the weakest memories if the role has too few cells for them all.
 void load_memories(const MindPool& pool, Mind& mind, const saved::Mind& in,
