@@ -28,22 +28,15 @@ inline void advise_huge_pages([[maybe_unused]] std::span<std::byte> memory) {
 #endif
 }
 
-// The default for AlignedAllocator's Registry: it records nothing.
-struct NoRegistry {
-  static void add(std::span<std::byte> /*pages*/) {}
-  static void remove(void* /*pages*/) {}
-};
-
 // Aligns an array to a cache line. An array of 1 MB or more gets whole huge pages of its own, so
-// that a read at a random index does not miss the TLB as well as the cache. `Registry` is told of
-// each such array.
-template <typename T, typename Registry = NoRegistry>
+// that a read at a random index does not miss the TLB as well as the cache.
+template <typename T>
 struct AlignedAllocator {
   using value_type = T;
 
   AlignedAllocator() = default;
   template <typename Other>
-  explicit AlignedAllocator(const AlignedAllocator<Other, Registry>& /*other*/) {}
+  explicit AlignedAllocator(const AlignedAllocator<Other>& /*other*/) {}
   bool operator==(const AlignedAllocator&) const = default;
 
   static std::size_t alignment(std::size_t count) {
@@ -62,12 +55,10 @@ struct AlignedAllocator {
     void* memory = ::operator new(bytes, std::align_val_t{alignment(count)});
     if (alignment(count) == kHugePageBytes) {
       advise_huge_pages({static_cast<std::byte*>(memory), bytes});
-      Registry::add({static_cast<std::byte*>(memory), bytes});
     }
     return static_cast<T*>(memory);
   }
   void deallocate(T* memory, std::size_t count) {
-    if (alignment(count) == kHugePageBytes) Registry::remove(memory);
     ::operator delete(memory, std::align_val_t{alignment(count)});
   }
 };

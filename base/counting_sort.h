@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "base/huge_pages.h"
+#include "base/aligned_allocator.h"
 
 namespace townsfolk::base {
 
@@ -30,7 +30,7 @@ class CountingSort {
   const std::uint32_t& start(std::size_t bucket) const { return starts_[bucket]; }
 
  private:
-  HugeVector<std::uint32_t> starts_;
+  AlignedVector<std::uint32_t> starts_;
 };
 
 }  // namespace townsfolk::base

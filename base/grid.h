@@ -125,8 +125,8 @@ class Grid {
   Axis x_;
   Axis z_;
   CountingSort order_;
-  HugeVector<Item> items_;
-  HugeVector<Item> added_;
+  AlignedVector<Item> items_;
+  AlignedVector<Item> added_;
   // The cell of each added item, during a rebuild.
   std::vector<std::uint32_t> cells_;
 };

@@ -24,6 +24,7 @@ constexpr long kHttpConnectionsMax = 512;
 constexpr long kProbeConnectionsMax = 256;
 // The extra connections are in their handshake, or being told that the server is full.
 constexpr long kGameConnectionsMax = stream::kClientsMax + 2'000;
+constexpr long kHttpSocketsKept = 250;
 constexpr std::chrono::milliseconds kRetry{20};
 constexpr int kAcceptsPerTurn = 32;
 constexpr int kShutDownRetries = 50;
@@ -226,8 +227,12 @@ void Network::admit_games(stream::Stream& stream, std::vector<std::string> allow
   state_->site.stream = &stream;
   state_->site.allowed_origins = std::move(allowed_origins);
   state_->site.game_port_place = state_->games.place();
-  state_->games.accept([state = state_.get()](Socket socket) {
-    state->take(std::move(socket), state->games, kGameConnectionsMax,
+  // Clients that are being turned away must not take the sockets that HTTP needs.
+  const auto sockets = static_cast<long>(std::min<std::uint64_t>(raise_socket_limit(), INT32_MAX));
+  const long most =
+      std::min(kGameConnectionsMax, sockets - std::min(sockets / 20, kHttpSocketsKept));
+  state_->games.accept([state = state_.get(), most](Socket socket) {
+    state->take(std::move(socket), state->games, most,
                 [state](const ConnectionPointer& connection) {
                   serve_game_client(connection, state->site.stream);
                 });

@@ -47,7 +47,6 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
   town.notes.clear();
 
   if (border) border->place_ghosts();
-  if (agenda.left_to_jump() > 0) activities.skip_to_rows(agenda.continue_jump());
   handle_all(commands);
   end(Phase::kCommands);
 
@@ -102,6 +101,7 @@ void Core::end(Phase phase) const {
 
 void Core::handle_all(const std::vector<proto::Command>& commands) {
   town.hooks.commands_starting();
+  if (agenda.left_to_jump() > 0) activities.skip_to_rows(agenda.continue_jump());
   for (const proto::Command& command : commands) {
     std::visit([this](const auto& each) { handle(each); }, command);
     activities.deliver_events();

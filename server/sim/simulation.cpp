@@ -87,6 +87,7 @@ schedule::Moment Simulation::now() const { return core_->town.now(); }
 std::span<const TraceEvent> Simulation::trace_events() const { return core_->town.trace_events; }
 std::span<const Note> Simulation::notes() const { return core_->town.notes; }
 
+bool Simulation::is_jumping() const { return core_->agenda.left_to_jump() > 0; }
 std::uint32_t Simulation::npc_count() const { return core_->town.roster.living_count(); }
 proto::SetDetail::Level Simulation::detail() const { return core_->town.detail; }
 

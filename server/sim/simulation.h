@@ -67,6 +67,8 @@ class Simulation {
   // For a paused town: carries out commands between two ticks, and no time passes. The changes bear
   // the last tick's number.
   proto::Changes apply(const std::vector<proto::Command>& commands);
+  // Whether some NPCs have yet to follow a jump of the clock. Each tick() and apply() moves some.
+  bool is_jumping() const;
   // For a new reader: the next tick's Changes has an Appearance for everyone out of doors, and
   // opens each event that is open. The state does not change.
   void show_everyone();

@@ -51,7 +51,7 @@ servers:
 gateways:
   minReplicas: 2
   maxReplicas: 10
-  # Of the CPU requested. One thread serves the clients, so request no more than one core.
+  # Of the CPU requested. A gateway makes frames on one thread for each core that it requests.
   targetCpuPercent: 60
   resources:
     requests: {cpu: 1, memory: 512Mi}

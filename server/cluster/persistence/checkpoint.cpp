@@ -71,7 +71,7 @@ std::string finish_checkpoint(sim::SaveWriter&& write, Checkpoint checkpoint,
     checkpoint.packed_state = store::pack_pieces(
         [&](const sim::SaveSink& sink) { std::exchange(write, nullptr)(sink, nullptr); });
     return encode(checkpoint);
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     complain(error.what());
     return {};
   }
@@ -84,8 +84,14 @@ std::future<std::string> take_checkpoint(const sim::Simulation& district,
   Checkpoint checkpoint;
   for (const auto& [id, waiting] : district.border().waiting())
     checkpoint.waiting.push_back(waiting);
-  return std::async(std::launch::async, finish_checkpoint, district.capture(/*has_records=*/false),
-                    std::move(checkpoint), std::move(complain));
+  sim::SaveWriter write;
+  try {
+    write = district.capture(/*has_records=*/false);
+  } catch (const std::bad_alloc&) {
+    write = [](const auto&...) { throw std::bad_alloc(); };
+  }
+  return std::async(std::launch::async, finish_checkpoint, std::move(write), std::move(checkpoint),
+                    std::move(complain));
 }
 
 void apply_log_entry(LogEntry log_entry, std::uint64_t generation, sim::Border& border,

@@ -52,6 +52,7 @@ void PacedSimulation::reload(std::shared_ptr<const world::World> world,
 }
 
 void PacedSimulation::show_everyone() {
+  store_.before_showing_everyone();
   simulation_->show_everyone();
   counters_ = nullptr;
 }
@@ -86,7 +87,8 @@ RoundOutput PacedSimulation::advance(std::vector<proto::Command> commands,
   RoundOutput output{.due_us = input.schedule.due_us};
   const std::int64_t started_us = environment_.now_us();
   // NPCs enter and leave a district without any command.
-  const bool may_change = ticks > 0 || !commands.empty() || input.target;
+  const bool may_change =
+      ticks > 0 || !commands.empty() || input.target || simulation_->is_jumping();
   if (ticks > 0) {
     run_tick(commands, output);
     for (proto::Tick tick = 1; tick < ticks; ++tick) run_tick({proto::ExtraTick{}}, output);

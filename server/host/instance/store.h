@@ -22,6 +22,8 @@ class Store {
   // Called before the simulation moves to another world.
   virtual void before_reload(const store::Rules& /*rules*/,
                              std::vector<store::Recover>&& /*recovered*/) {}
+  // Called before the simulation lists everyone again for a new stream, with no change of world.
+  virtual void before_showing_everyone() {}
   // Called before the sink gets the output. The store takes out the replies that must wait until
   // the round is durable, and sends them itself.
   virtual void commit(RoundOutput& /*output*/) {}

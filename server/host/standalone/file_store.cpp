@@ -67,6 +67,8 @@ void FileStore::before_reload(const store::Rules& rules, std::vector<store::Reco
   add(store::Reload{rules});
 }
 
+void FileStore::before_showing_everyone() { add(store::ShowEveryone{}); }
+
 stream::Verdict FileStore::expect(std::uint64_t ticket, proto::CallerKey caller,
                                   proto::Receipt receipt) {
   if (!saves_) return std::nullopt;

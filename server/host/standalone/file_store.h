@@ -52,6 +52,7 @@ class FileStore final : public Store {
   void before_commands(const std::vector<proto::Command>& commands) override;
   void after_changes(const sim::Simulation& town, const proto::Changes& changes) override;
   void before_reload(const store::Rules& rules, std::vector<store::Recover>&& recovered) override;
+  void before_showing_everyone() override;
   void commit(RoundOutput& output) override;
   void end_round(const sim::Simulation& town, Pace pace) override;
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "base/huge_pages.h"
+#include "base/aligned_allocator.h"
 #include "server/nav/crowd/watch_map.h"
 
 namespace townsfolk::nav {
@@ -58,9 +58,9 @@ class AgentTiles {
 
   unsigned columns_;
   unsigned rows_;
-  base::HugeVector<std::vector<AgentIndex>> lists_;
+  base::AlignedVector<std::vector<AgentIndex>> lists_;
   // By agent: where it is in `lists_`.
-  base::HugeVector<Entry> entries_;
+  base::AlignedVector<Entry> entries_;
 };
 
 }  // namespace townsfolk::nav

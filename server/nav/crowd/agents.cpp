@@ -90,7 +90,9 @@ void Agents::reset_turns(Walk& walk, std::uint32_t count) {
 void Agents::free_retired_turns() {
   constexpr std::size_t kFreedPerStep = 16'384;
   if (turn_readers > 0) return;
-  retired_turns_.resize(retired_turns_.size() - std::min(retired_turns_.size(), kFreedPerStep));
+  // The share keeps the list bounded where one save follows another at once.
+  const std::size_t count = std::max(kFreedPerStep, retired_turns_.size() / 4);
+  retired_turns_.resize(retired_turns_.size() - std::min(retired_turns_.size(), count));
 }
 
 void Agents::ask_for_route(AgentIndex agent) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "aoi/prefetch.h"
-#include "base/huge_pages.h"
+#include "base/aligned_allocator.h"
 #include "base/state_stream.h"
 #include "server/nav/blocks/blocked_mesh.h"
 #include "server/nav/crowd/agent_set.h"
@@ -240,17 +240,17 @@ struct Agents {
   std::uint32_t now = 0;
   mutable std::atomic<int> turn_readers = 0;
 
-  base::HugeVector<Body> bodies;
-  base::HugeVector<Walk> walks;
+  base::AlignedVector<Body> bodies;
+  base::AlignedVector<Walk> walks;
   // Each agent's cell at its last update. A watched agent may be one steering cycle's walk from
   // there. An unwatched walker may be in another cell, but only in the same tile.
-  base::HugeVector<WatchCell> cells;
+  base::AlignedVector<WatchCell> cells;
   // The due_mark of each agent's next update, or 0. Steering updates a watched agent without one.
-  base::HugeVector<std::uint8_t> due;
+  base::AlignedVector<std::uint8_t> due;
   // It is derived from `cells` and `present`.
   AgentTiles tiles{watch_map.last_cell()};
   // Each agent's value from Crowd::deflect, in 127ths.
-  base::HugeVector<std::int8_t> deflections;
+  base::AlignedVector<std::int8_t> deflections;
 
   // Where each agent would stand, or would be going, if a block were not there.
   std::map<AgentIndex, GroundPoint> blocked_spots;

@@ -39,6 +39,7 @@ void Agents::copy_from(const Agents& original) {
   deflections = original.deflections;
   blocked_spots = original.blocked_spots;
   watched = original.watched;
+  to_check = original.to_check;
 }
 
 // A trip has the requested turns from the next one on.

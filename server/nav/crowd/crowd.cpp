@@ -311,6 +311,15 @@ void Crowd::find_near(glm::vec2 centre, float reach_m, Whom whom,
   std::ranges::sort(found);
 }
 
+std::size_t Crowd::count_near(glm::vec2 centre, float reach_m) const {
+  std::size_t count = 0;
+  for (const bool are_present : {true, false}) {
+    parts_->agents.for_each_list(centre - reach_m, centre + reach_m, are_present,
+                                 [&](std::span<const AgentIndex> list) { count += list.size(); });
+  }
+  return count;
+}
+
 void Crowd::find_moving(const AgentSet& among, unsigned unwatched_ticks,
                         std::vector<AgentIndex>& found) const {
   const Agents& agents = parts_->agents;

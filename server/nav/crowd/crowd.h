@@ -73,6 +73,8 @@ class Crowd {
   // Replaces `found` with the agents in the square of this reach, in order of index. The cost
   // follows the number of agents in the tiles that the square touches. Any thread may ask.
   void find_near(glm::vec2 centre, float reach_m, Whom whom, std::vector<AgentIndex>& found) const;
+  // How many agents, present or absent, find_near() would read for this square.
+  std::size_t count_near(glm::vec2 centre, float reach_m) const;
   // Replaces `found` with the members of `among` that are on the move, in order of index. An
   // unwatched walker is listed only in one step of every `unwatched_ticks`.
   void find_moving(const AgentSet& among, unsigned unwatched_ticks,

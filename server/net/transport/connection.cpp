@@ -39,7 +39,7 @@ class SocketConnection final : public Connection,
     tls_ = std::make_unique<TlsSession>(*server.context);
     hang_up_after(kTlsHandshakeTimeout);
     in_handshake_ = true;
-    continue_handshake({&server.handshakes, std::move(serve)}, true);
+    continue_handshake({&server, std::move(serve)}, true);
   }
 
   void read(OnBytes on_bytes) override {
@@ -115,7 +115,7 @@ class SocketConnection final : public Connection,
 
  private:
   struct Handshake {
-    asio::thread_pool* threads;
+    TlsServer* server;
     std::function<void(ConnectionPointer)> serve;
   };
 
@@ -129,7 +129,8 @@ class SocketConnection final : public Connection,
         unread_ = bytes;
         end_handshake(handshake);
       } else {
-        feed_on_other_thread(handshake, bytes);
+        TlsServer& server = *handshake.server;
+        feed_on(first ? server.first_steps : server.later_steps, handshake, bytes);
       }
     });
   }
@@ -137,9 +138,8 @@ class SocketConnection final : public Connection,
   // Until the result is posted back, only the deadline can touch this connection, and it uses
   // neither the TLS session nor the buffers. The pointer moves along with the work, so that the
   // connection is destroyed on the network thread.
-  void feed_on_other_thread(const Handshake& handshake, std::string_view bytes) {
-    asio::post(*handshake.threads, [self = shared_from_this(), &network = io(), handshake,
-                                    bytes]() mutable {
+  void feed_on(asio::thread_pool& threads, const Handshake& handshake, std::string_view bytes) {
+    asio::post(threads, [self = shared_from_this(), &network = io(), handshake, bytes]() mutable {
       absl::Status status;
       if (!self->timed_out_) status = self->tls_->feed(bytes, self->decrypted_);
       asio::post(network, [self = std::move(self), handshake = std::move(handshake), status] {

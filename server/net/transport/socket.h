@@ -42,11 +42,13 @@ void run_in_batches(asio::io_context& io, CountConnections count_connections) {
 
 // A server's side of TLS.
 struct TlsServer {
-  explicit TlsServer(std::size_t threads) : handshakes(threads) {}
+  explicit TlsServer(std::size_t threads) : first_steps(threads) {}
 
   TlsContext::Pointer context;
   // These threads do the arithmetic of handshakes, which would delay frames on the network thread.
-  asio::thread_pool handshakes;
+  asio::thread_pool first_steps;
+  // When many clients come at once, a handshake that has begun must not wait behind the new ones.
+  asio::thread_pool later_steps{1};
 };
 
 // Calls `serve` once any TLS handshake is over, and never if that fails. `tls` may be null.

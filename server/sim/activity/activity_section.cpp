@@ -102,7 +102,7 @@ class StackSaver {
   Agenda::Captured agenda_;
   BehaviourTrees::Captured trees_;
   std::function<void(Holder, saved::Reservations&, SnapshotWriter&)> save_reservations_;
-  const base::HugeVector<Station>& stations_;
+  const base::AlignedVector<Station>& stations_;
   const decltype(ActivityRunner::posts_before_claims)& posts_before_claims_;
   SuspendedTree tree_;
 };

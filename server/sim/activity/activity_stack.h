@@ -62,7 +62,7 @@ class ActivityStacks {
   };
   // The stacks at a cut.
   struct Captured {
-    const base::HugeVector<State>& states;
+    const base::AlignedVector<State>& states;
     CopyOnWrite<std::vector<Frame>>::Reader frames;
   };
 
@@ -107,7 +107,7 @@ class ActivityStacks {
   void update(Slot npc);
 
   std::vector<ActivityKind> kinds_;
-  base::HugeVector<State> states_;
+  base::AlignedVector<State> states_;
   std::uint32_t last_serial_ = 0;
   // The outer vector never moves, as the saver reads it.
   std::vector<std::vector<Frame>> stacks_{1};

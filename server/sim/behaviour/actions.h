@@ -32,7 +32,7 @@ struct Blackboard {
   SpatialIndex& spatial;
   const WordHandlers& words;
   const Attributes& attributes;
-  base::HugeVector<TreeWaits> waits;
+  base::AlignedVector<TreeWaits> waits;
   std::map<behaviour::Symbol, world::DestinationId> destinations;
 };
 

@@ -49,7 +49,7 @@ class BehaviourTrees {
     const behaviour::Program& program;
     const TreeStates& states;
     const Alarms& alarms;
-    const base::HugeVector<TreeWaits>& waits;
+    const base::AlignedVector<TreeWaits>& waits;
     const std::map<Slot, std::vector<Effect::Emit>>& posted;
   };
 

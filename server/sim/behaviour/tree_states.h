@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "aoi/prefetch.h"
-#include "base/huge_pages.h"
+#include "base/aligned_allocator.h"
 #include "base/slot.h"
 #include "server/world/rules/world.h"
 
@@ -42,9 +42,9 @@ class TreeStates {
   const std::byte* packed_state(Slot npc) const;
 
   const world::World* world_;
-  base::HugeVector<behaviour::TreeId> trees_;
+  base::AlignedVector<behaviour::TreeId> trees_;
   std::vector<GroupRange> ranges_;
-  base::HugeVector<std::byte> packed_;
+  base::AlignedVector<std::byte> packed_;
   absl::flat_hash_map<Slot, std::vector<std::byte>> separate_;
 };
 

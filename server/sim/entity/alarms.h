@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "aoi/prefetch.h"
-#include "base/huge_pages.h"
+#include "base/aligned_allocator.h"
 #include "base/slot.h"
 #include "base/state_stream.h"
 #include "proto/ids.h"
@@ -44,7 +44,7 @@ class Alarms {
  private:
   static constexpr std::uint32_t kBlockNpcs = 32;
 
-  base::HugeVector<proto::Tick> due_;
+  base::AlignedVector<proto::Tick> due_;
   // For each block, a tick that is no later than any of its alarms.
   std::vector<proto::Tick> block_due_;
   // For take_due().

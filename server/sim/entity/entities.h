@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "aoi/prefetch.h"
-#include "base/huge_pages.h"
+#include "base/aligned_allocator.h"
 #include "base/slot.h"
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd.h"
@@ -67,7 +67,7 @@ class Entities {
       return activity == 0 ? std::string_view() : rules.templates[activity - 1];
     }
 
-    const base::HugeVector<proto::Doing>& doings;
+    const base::AlignedVector<proto::Doing>& doings;
     const Properties& properties;
   };
 
@@ -206,8 +206,8 @@ class Entities {
   const Roster& roster_;
   const nav::Crowd& crowd_;
   Slot first_creature_;
-  base::HugeVector<std::uint16_t> flags_;
-  base::HugeVector<proto::Doing> doings_;
+  base::AlignedVector<std::uint16_t> flags_;
+  base::AlignedVector<proto::Doing> doings_;
   absl::btree_map<Slot, proto::Doing> asides_;
   Properties properties_;
   // For the creatures' slots only.

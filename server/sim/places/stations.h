@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/huge_pages.h"
+#include "base/aligned_allocator.h"
 #include "base/slot.h"
 #include "server/nav/crowd/crowd_types.h"
 #include "server/world/rules/world.h"
@@ -36,7 +36,7 @@ class Stations {
   PlaceId place(Slot npc) const { return stations_[npc].place; }
   Station& operator[](Slot npc) { return stations_[npc]; }
   const Station& operator[](Slot npc) const { return stations_[npc]; }
-  const base::HugeVector<Station>& all() const { return stations_; }
+  const base::AlignedVector<Station>& all() const { return stations_; }
 
   nav::WalkGoal post(Slot npc) const;
   // A spot to which the way does not lead over a stage or through its ring, if it can find one.
@@ -73,7 +73,7 @@ class Stations {
 
   const world::World& world_;
   std::vector<PlaceId> stage_in_;  // By place: the nearest stage that reaches into it, if any.
-  base::HugeVector<Station> stations_;
+  base::AlignedVector<Station> stations_;
 };
 
 // The radius of the disc that so many people fill.

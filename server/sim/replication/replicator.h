@@ -76,7 +76,7 @@ class Replicator {
   std::vector<bool> known_;
   bool world_properties_known_ = false;
   // By slot: the last anchor that the readers had.
-  base::HugeVector<proto::Anchor> anchors_;
+  base::AlignedVector<proto::Anchor> anchors_;
   Chunks<proto::AnchorChange> renewed_;
   proto::Changes pending_;
 };

@@ -24,9 +24,10 @@ bool save_schedule(const Agenda::Captured& agenda, const Alarms* alarms, schedul
   std::int64_t turn = agenda.turns[npc];
   const world::Schedule& rows = agenda.schedule_of(npc);
   out.set_row_start_ms(rows.timetable.start_of(turn, agenda.roster.lateness(npc)).ms);
-  out.set_now_ms(now.ms);
-  if (agenda.own_schedule(npc) != nullptr) save_own_schedule(rows, out, more.writer);
   proto::Tick due = alarms->due(npc);
+  // One that waits for its part of a jump has its row from another calendar.
+  out.set_now_ms(now.ms + (due == Alarms::kOff ? 2 * kNudgeMaxMs : 0));
+  if (agenda.own_schedule(npc) != nullptr) save_own_schedule(rows, out, more.writer);
   if (more.exact != nullptr) more.exact->fields(turn, due);
   return true;
 }

@@ -93,7 +93,7 @@ class Nearby {
   // By slot.
   nav::AgentSet listed_;
   // By slot. The lists are much faster with dense indices, so a listed NPC borrows one.
-  base::HugeVector<std::uint32_t> entity_of_;
+  base::AlignedVector<std::uint32_t> entity_of_;
   std::vector<Slot> npc_of_;
   // By entity, as of the last step.
   std::vector<glm::vec2> position_of_;

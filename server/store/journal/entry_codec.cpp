@@ -93,6 +93,7 @@ void serialize_item(ApplyCommands& applied, StateStream& stream) {
 void serialize_item(Reload& reload, StateStream& stream) { stream.fields(reload.rules); }
 void serialize_item(Start& start, StateStream& stream) { stream.fields(start.rules, start.state); }
 void serialize_item(End& /*end*/, StateStream& /*stream*/) {}
+void serialize_item(ShowEveryone& /*entry*/, StateStream& /*stream*/) {}
 
 void serialize_item(Recover& recover, StateStream& stream) {
   auto& [npcs, entries, spawned_kept, minds, attributes, species_kept] = recover.recovery;

@@ -43,6 +43,8 @@ void JournalReplayer::play(Entry entry) {
         std::make_unique<sim::Simulation>(world_, options_, *town_, std::exchange(earlier_, {}));
   } else if (const auto* recover = std::get_if<Recover>(&entry)) {
     earlier_.push_back(open_earlier_town(*recover, options_));
+  } else if (std::holds_alternative<ShowEveryone>(entry)) {
+    town_->show_everyone();
   } else if (const auto* check = std::get_if<Check>(&entry)) {
     if (!diverged_at_ && !matches(*check)) diverged_at_ = check->tick;
   }

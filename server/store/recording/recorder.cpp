@@ -95,13 +95,19 @@ void Recorder::begin_next_part(const sim::Simulation& town) {
   flush();
   changing_part_ = true;
   is_first_part_ = false;
-  worker_.post([this, write = town.capture(/*has_records=*/false), rules = rules_] {
+  sim::SaveWriter captured;
+  try {
+    captured = town.capture(/*has_records=*/false);
+  } catch (const std::bad_alloc&) {
+    return worker_.post([this] { stop("there is no memory for a copy of the town"); });
+  }
+  worker_.post([this, write = std::move(captured), rules = rules_] {
     try {
       if (!working_) return;
       Start start{rules, join_pieces(write)};
       set_part_aside(options_.record_file);
       open_part(std::move(start));
-    } catch (const StoreError& error) {
+    } catch (const std::exception& error) {
       stop(error.what());
     }
     changing_part_ = false;

@@ -82,10 +82,12 @@ struct Answered {
   proto::CallerKey caller;
   proto::Receipt receipt;
 };
+// The stream was started afresh, by a reload of files that had not changed.
+struct ShowEveryone {};
 
 // The order of the alternatives is part of the format.
-using Entry =
-    std::variant<Tick, ApplyCommands, Reload, Check, Start, End, Segment, Pace, Answered, Recover>;
+using Entry = std::variant<Tick, ApplyCommands, Reload, Check, Start, End, Segment, Pace, Answered,
+                           Recover, ShowEveryone>;
 
 // Returns a hash of what clients would see. It is much faster than the state's hash.
 std::uint64_t digest_of(const proto::Changes& changes);

@@ -132,7 +132,7 @@ class TownCosts {
     for (int tick = 0; tick < 200; ++tick) town_.tick();
   }
 
-  std::vector<Measured> measure() and {
+  std::vector<Measured> measure() && {
     measure_requests();
     measure_words();
     measure_orders();

@@ -102,8 +102,11 @@ template:
           {{- include "townsfolk.flags" $settings | trim | nindent 10 }}
         env:
           - {name: TOWNSFOLK_CACHE, value: /var/cache/townsfolk}
+          # Or else the threads would follow the number of the node's cores.
+          - name: TOWNSFOLK_STREAM_THREADS
+            valueFrom:
+              resourceFieldRef: {resource: requests.cpu, divisor: "1"}
           {{- if $server }}
-          # Or else it would start one for each of the node's cores.
           - name: TOWNSFOLK_THREADS
             valueFrom:
               resourceFieldRef: {resource: requests.cpu, divisor: "1"}

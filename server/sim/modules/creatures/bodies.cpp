@@ -146,7 +146,7 @@ glm::vec3 Bodies::seen_at(Slot slot, proto::Tick now) const {
 }
 
 void Bodies::serialize_bodies(StateStream& stream, proto::Tick now) {
-  base::HugeVector<Body> ordered;
+  base::AlignedVector<Body> ordered;
   std::size_t living = 0;
   const std::size_t count = stream.item_count(bodies_.size());
   for (std::size_t i = 0; i < count; ++i) {

@@ -95,7 +95,7 @@ class Bodies {
   struct Motions {
     proto::Tick tick = -kBeatTicks;
     std::uint32_t size = 0;
-    base::HugeVector<float> x, y, z, velocity_x, velocity_y, velocity_z;
+    base::AlignedVector<float> x, y, z, velocity_x, velocity_y, velocity_z;
   };
 
   Bodies(const world::LifeRules& rules, Slot first_slot);
@@ -153,7 +153,7 @@ class Bodies {
   void serialize_bodies(StateStream& stream, proto::Tick now);
   void rebuild_indexes();
 
-  base::HugeVector<Body> bodies_;
+  base::AlignedVector<Body> bodies_;
   SlotVector<std::uint32_t> index_of_;
   // By species.
   std::vector<Grid> grids_;
@@ -162,7 +162,7 @@ class Bodies {
   std::array<std::vector<std::uint32_t>, kBeatTicks> due_to_steer_;
 
   // The members from here on are scratch space for sort().
-  base::HugeVector<Body> unsorted_;
+  base::AlignedVector<Body> unsorted_;
   std::vector<std::uint32_t> buckets_;
   std::vector<std::uint8_t> beats_;
 };

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <ranges>
 
-#include "base/huge_pages.h"
+#include "base/aligned_allocator.h"
 #include "base/slot.h"
 
 namespace townsfolk::sim::creatures {
@@ -33,7 +33,7 @@ class SlotVector {
 
  private:
   std::uint32_t first_;
-  base::HugeVector<Item> items_;
+  base::AlignedVector<Item> items_;
 };
 
 }  // namespace townsfolk::sim::creatures

@@ -165,13 +165,15 @@ void Finder::search_among(const Map& entities, Search& search) const {
 bool Finder::search_circle(Search& search) const {
   const Conditions& wanted = search.wanted;
   const double population = town_.roster.living_count();
-  const double expected =
-      population * 4 * wanted.radius_m * wanted.radius_m / town_.mesh.area_m2(0);
-  const bool is_affordable =
-      kFindWorkPerListed * expected <= std::max(search.work_max, kFindWorkMin);
-  const double page = npcs_per_page(0);
-  if (!is_affordable || (expected > page && expected * expected > population * search.limit))
+  const auto is_too_many = [&](double listed) {
+    return kFindWorkPerListed * listed > std::max(search.work_max, kFindWorkMin) ||
+           (listed > npcs_per_page(0) && listed * listed > population * search.limit);
+  };
+  // The estimate comes first, as the count itself is slow for a large circle.
+  if (is_too_many(population * 4 * wanted.radius_m * wanted.radius_m / town_.mesh.area_m2(0)) ||
+      is_too_many(town_.crowd.count_near(*wanted.centre, wanted.radius_m))) {
     return false;
+  }
 
   std::vector<nav::AgentIndex> near;
   town_.crowd.find_near(*wanted.centre, wanted.radius_m, nav::Crowd::Whom::kPresentAndAbsent, near);

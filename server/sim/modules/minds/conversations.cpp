@@ -233,7 +233,10 @@ void Conversations::add_section() {
     for (const auto& [npc, talk] : talks_) npcs.push_back(npc);
     return npcs;
   };
-  town_.sections.add("conversations").npcs<saved::Conversation>(save, load).among(list).exact(check_pairs);
+  town_.sections.add("conversations")
+      .npcs<saved::Conversation>(save, load)
+      .among(list)
+      .exact(check_pairs);
 }
 
 }  // namespace townsfolk::sim

@@ -48,7 +48,8 @@ Errands::Errands(MindPool& pool, const Memories& memories, const Moods& moods, A
   });
   town_.sections.add("errands").captured_npcs<saved::Errands>(
       [this](Cut& cut) {
-        return std::bind_front(&Errands::save, this, std::cref(cut.copy(running_)), std::cref(cut.copy(asked_)));
+        return std::bind_front(&Errands::save, this, std::cref(cut.copy(running_)),
+                               std::cref(cut.copy(asked_)));
       },
       std::bind_front(&Errands::load, this));
 }

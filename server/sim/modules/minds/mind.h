@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "base/huge_pages.h"
+#include "base/aligned_allocator.h"
 #include "cognition/emotion/feelings.h"
 #include "server/sim/snapshot/copy_on_write.h"
 #include "server/sim/town/town.h"
@@ -88,7 +88,7 @@ class MindPool {
  public:
   // The minds at a cut. Take only those that exist.
   struct Captured {
-    const base::HugeVector<MindSummary>& summaries;
+    const base::AlignedVector<MindSummary>& summaries;
     CopyOnWrite<Mind>::Reader minds;
   };
 
@@ -153,8 +153,8 @@ class MindPool {
  private:
   bool is_large_town_;
   // By slot.
-  base::HugeVector<MindSummary> summaries_;
-  base::HugeVector<std::unique_ptr<Mind>> minds_;
+  base::AlignedVector<MindSummary> summaries_;
+  base::AlignedVector<std::unique_ptr<Mind>> minds_;
   CopyOnWrite<Mind> copies_;
   std::size_t living_count_ = 0;
   std::atomic<bool> may_have_foes_ = false;
