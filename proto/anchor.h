@@ -76,11 +76,13 @@ inline Anchor make_anchor(Tick tick, glm::vec3 position, glm::vec3 velocity_m_s,
 // Whether a body needs a new anchor. Ask at each tick that it moves, and at the tick that it
 // stops (with a velocity of exactly zero). One that turns on the spot needs one without asking.
 inline bool anchor_is_stale(const Anchor& anchor, Tick tick, glm::vec3 position,
-                            glm::vec3 velocity_m_s) {
+                            glm::vec3 velocity_m_s, int ticks_ahead = 1) {
   const glm::vec3 error = position_at(anchor, tick) - position;
-  // Frames go every other tick, so the anchor may have to serve for the next tick as well.
-  const glm::vec3 next_error = error + glm::vec3(anchor.velocity_mm_per_tick) * 0.001F -
-                               velocity_m_s * (1.0F / kTicksPerSecond);
+  // Frames go every other tick, so the anchor may have to serve for the next tick at least. Both
+  // motions are straight, so the error is worst at one end.
+  const glm::vec3 drift =
+      glm::vec3(anchor.velocity_mm_per_tick) * 0.001F - velocity_m_s * (1.0F / kTicksPerSecond);
+  const glm::vec3 next_error = error + drift * static_cast<float>(ticks_ahead);
   const float error_m2 = std::max(glm::dot(error, error), glm::dot(next_error, next_error));
   const bool stopped = velocity_m_s.x == 0 && velocity_m_s.z == 0 && anchor.moving();
   return error_m2 > kAnchorToleranceM * kAnchorToleranceM || stopped;

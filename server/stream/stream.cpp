@@ -66,7 +66,6 @@ struct Stream::State {
   bool wants_truth = false;
   std::optional<std::int64_t> last_tick_due_us;
   proto::Tick limit_rate_from = 0;
-  proto::Tick refreshed_at = 0;
   // The clients that get a frame in the current pass.
   std::vector<Turn> turns;
 
@@ -202,10 +201,7 @@ void Stream::apply(const proto::Changes& changes) {
   }
   send_answers();
   Scene& scene = *state_->shared.scene;
-  if (changes.tick - state_->refreshed_at > kTicksPerRefreshMax) {
-    scene.refresh_views();
-    state_->refreshed_at = scene.tick();
-  }
+  if (changes.tick - scene.visibility().refreshed_at() > kTicksPerRefreshMax) scene.refresh_views();
   scene.apply(changes);
 }
 
@@ -223,10 +219,10 @@ void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
   send_answers();
   state_->shared.callers.expire_disconnected(scene.tick());
   state_->shared.avatars.advance(scene.tick());
-  scene.refresh_views();
-  state_->refreshed_at = scene.tick();
   state_->wants_truth = false;
   advance_sessions(tick_due_us);
+  if (state_->turns.empty() && state_->relaying.empty()) return scene.update_tracked_npcs();
+  scene.refresh_views();
 
   std::optional<Sampler> sampler;
   if (truth != nullptr) sampler.emplace(*truth, scene.tick(), scene.bounds());

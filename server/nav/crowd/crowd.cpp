@@ -290,6 +290,14 @@ Motion Crowd::motion(std::size_t agent) const {
   return {agents.coordinates(body), velocity(agent), ticks};
 }
 
+[[gnu::flatten]] void Crowd::read_motions(std::span<const AgentIndex> agents,
+                                          std::span<Motion> motions) const {
+  for (std::size_t index = 0; index < motions.size(); ++index) {
+    prefetch(agents[std::min(index + motions.size(), agents.size() - 1)]);
+    motions[index] = motion(agents[index]);
+  }
+}
+
 bool Crowd::is_watched(std::size_t agent) const { return parts_->agents.watched.contains(agent); }
 
 void Crowd::find_near(glm::vec2 centre, float reach_m, Whom whom,
@@ -309,6 +317,10 @@ void Crowd::find_near(glm::vec2 centre, float reach_m, Whom whom,
     return !(std::abs(gap.x) <= reach_m && std::abs(gap.y) <= reach_m);
   });
   std::ranges::sort(found);
+}
+
+std::span<const AgentIndex> Crowd::tile_mates(std::size_t agent) const {
+  return parts_->agents.tiles.present_in_tile_of(parts_->agents.cells[agent]);
 }
 
 std::size_t Crowd::count_near(glm::vec2 centre, float reach_m) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -68,11 +70,26 @@ class Crowd {
   // The position without its polygon. It is several times cheaper, for loops over many agents.
   glm::vec3 coordinates(std::size_t agent) const;
   Motion motion(std::size_t agent) const;
+  // Calls `visit(agent, motion)` for each, and `fetch(agent)` some way ahead. It is much faster
+  // than a call of motion() for each.
+  template <typename Fetch, typename Visit>
+  void for_each_motion(std::span<const AgentIndex> agents, const Fetch& fetch,
+                       const Visit& visit) const {
+    std::array<Motion, kMotionsAtOnce> motions;
+    for (; !agents.empty(); agents = agents.subspan(std::min(motions.size(), agents.size()))) {
+      const std::size_t count = std::min(motions.size(), agents.size());
+      for (const AgentIndex agent : agents.first(count)) fetch(agent);
+      read_motions(agents, std::span(motions).first(count));
+      for (std::size_t index = 0; index < count; ++index) visit(agents[index], motions[index]);
+    }
+  }
   // Whether the agent is at full detail.
   bool is_watched(std::size_t agent) const;
   // Replaces `found` with the agents in the square of this reach, in order of index. The cost
   // follows the number of agents in the tiles that the square touches. Any thread may ask.
   void find_near(glm::vec2 centre, float reach_m, Whom whom, std::vector<AgentIndex>& found) const;
+  // The present agents in this agent's tile of 16 m, in an order on which no result may depend.
+  std::span<const AgentIndex> tile_mates(std::size_t agent) const;
   // How many agents, present or absent, find_near() would read for this square.
   std::size_t count_near(glm::vec2 centre, float reach_m) const;
   // Replaces `found` with the members of `among` that are on the move, in order of index. An
@@ -123,6 +140,11 @@ class Crowd {
   std::shared_ptr<const void> keep_routes() const;
 
  private:
+  static constexpr std::size_t kMotionsAtOnce = 32;
+
+  // Reads the motions of the first agents, and prefetches as many of those that follow.
+  void read_motions(std::span<const AgentIndex> agents, std::span<Motion> motions) const;
+
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

@@ -27,12 +27,10 @@ proto::Disappearance::Reason reason_for_removal(Entities::Cause cause) {
   }
 }
 
-// The anchor must serve until the crowd lists the NPC again. Its error is worst at one end.
+// The anchor must serve until the crowd lists the NPC again.
 bool is_stale(const proto::Anchor& anchor, const nav::Motion& motion, proto::Tick tick) {
-  const int last = std::max(motion.straight_ticks - 1, 0);
-  const glm::vec3 velocity = motion.velocity_m_s;
-  return proto::anchor_is_stale(anchor, tick + last, motion.position_after(last), velocity) ||
-         proto::anchor_is_stale(anchor, tick, motion.position, velocity);
+  return proto::anchor_is_stale(anchor, tick, motion.position, motion.velocity_m_s,
+                                std::max(motion.straight_ticks, 1));
 }
 
 }  // namespace
@@ -168,19 +166,15 @@ proto::Anchor Replicator::anchor_for(Slot npc, const nav::Motion& motion, proto:
 void Replicator::renew_crowd_anchors(proto::Tick tick, std::span<const nav::AgentIndex> moved,
                                      std::vector<proto::AnchorChange>& renewed) {
   const nav::Crowd& crowd = entities_.crowd_;
-  const auto fetch = [&](nav::AgentIndex agent) {
-    crowd.prefetch(agent);
-    prefetch_anchor(Slot(agent));
-  };
   const auto renew = [&](Slot npc, const proto::Anchor& anchor) {
     anchors_[npc] = anchor;
     renewed.push_back({entities_.id_of(npc), anchor});
   };
   // Their facings are fetched while the walkers are dealt with.
   absl::InlinedVector<Slot, 256> standing;
-  for_each_fetched(moved, fetch, [&](nav::AgentIndex agent) {
+  const auto fetch = [&](nav::AgentIndex agent) { prefetch_anchor(Slot(agent)); };
+  crowd.for_each_motion(moved, fetch, [&](nav::AgentIndex agent, const nav::Motion& motion) {
     const Slot npc(agent);
-    const nav::Motion motion = crowd.motion(npc);
     if (motion.velocity_m_s.x == 0 && motion.velocity_m_s.z == 0) {
       crowd.prefetch_for_order(npc);
       standing.push_back(npc);

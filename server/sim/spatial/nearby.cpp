@@ -108,9 +108,8 @@ std::uint32_t Nearby::list(Slot npc) {
 void Nearby::update(std::span<const nav::AgentIndex> npcs) {
   constexpr std::size_t kChunkNpcs = 4096;
   sightings_.run(npcs, kChunkNpcs, [&](std::span<const nav::AgentIndex> chunk, auto& sightings) {
-    const auto fetch_body = [&](nav::AgentIndex npc) { town_.crowd.prefetch(npc); };
-    for_each_fetched(chunk, fetch_body, [&](nav::AgentIndex npc) {
-      const nav::Motion motion = town_.crowd.motion(npc);
+    const auto fetch_nothing = [](nav::AgentIndex) {};
+    town_.crowd.for_each_motion(chunk, fetch_nothing, [&](auto npc, const nav::Motion& motion) {
       const glm::vec2 at = nav::xz(motion.position);
       const glm::vec2 end = nav::xz(motion.position_after(motion.straight_ticks));
       const bool is_near = covered_.contains(at.x, at.y) || covered_.contains(end.x, end.y);

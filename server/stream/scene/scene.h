@@ -36,6 +36,8 @@ class Scene {
   }
   // Works out what each view sees after the last changes.
   void refresh_views();
+  // The first part of a refresh. Call it in a tick that has none, so that no event is missed.
+  void update_tracked_npcs();
 
   // The view stays empty until the changes have placed the avatar. An avatar may have many views.
   ViewId open_view(proto::AvatarId avatar, float range_max_m);
@@ -78,7 +80,6 @@ class Scene {
   void remove_npc(proto::NpcId id, proto::LeaveReason reason);
   // Returns kNone if the NPC is indoors or far from every view.
   TrackedIndex find_tracked(proto::NpcId id) const;
-  void update_tracked_npcs();
   void set_enter_reasons(bool from_arrivals);
 
   const proto::WorldInfo& world_;

@@ -23,6 +23,7 @@ Visibility::Visibility(const aoi::Bounds& bounds, aoi::Interest interest, Counte
 void Visibility::continue_from(const Visibility& previous) {
   counters_ = previous.counters_;
   tick_ = previous.tick_;
+  refreshed_at_ = previous.refreshed_at_;
 }
 
 ViewId Visibility::open_view(proto::AvatarId avatar, float range_max_m) {
@@ -126,6 +127,7 @@ void Visibility::refresh(const Replicas& replicas) {
     prefetch_for_crossings(crossings.subspan(row));
     add_crossing(crossings[row], replicas);
   }
+  refreshed_at_ = tick_;
   move_all(untracked_, free_indices_);
   move_all(closed_views_, free_views_);
   for (; !events_.empty() && tick_ - events_.front().tick > kEventLifeTicks; ++first_event_) {
@@ -150,7 +152,9 @@ void Visibility::add_crossing(const aoi::Event& crossing, const Replicas& replic
     }
   }
   ++(flags == kLeft ? counters_->leaves : counters_->enters);
-  view.crossings.push_back({kNone, crossing.entity, low_tick(), details.npc, flags, reason});
+  // It may have crossed in any tick since the last refresh.
+  const auto since_tick = static_cast<std::uint32_t>(std::min(refreshed_at_ + 1, tick_));
+  view.crossings.push_back({kNone, crossing.entity, since_tick, details.npc, flags, reason});
 }
 
 void Visibility::prefetch_for_crossings(std::span<const aoi::Event> coming) const {

@@ -58,6 +58,7 @@ class Visibility {
   Visibility(const aoi::Bounds& bounds, aoi::Interest interest, Counters& counters);
 
   proto::Tick tick() const { return tick_; }
+  proto::Tick refreshed_at() const { return refreshed_at_; }
   void set_tick(proto::Tick tick) { tick_ = tick; }
   // For a reload: continues with the tick and the counters of the old world's Visibility.
   void continue_from(const Visibility& previous);
@@ -113,6 +114,7 @@ class Visibility {
   aoi::Bounds bounds_;
   Counters* counters_;
   proto::Tick tick_ = 0;
+  proto::Tick refreshed_at_ = 0;
   aoi::Interest interest_;
 
   // By TrackedIndex. The first entries are those of kNothing.

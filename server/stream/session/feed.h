@@ -30,8 +30,10 @@ class Feed {
   bool take_turn(const SharedState& shared) {
     const proto::Tick now = shared.tick();
     if (now < next_turn_at_) return false;
-    // Views take turns by their ids, which spreads the work evenly over the ticks.
-    next_turn_at_ = now + shared.ticks_per_frame - (now + view_) % shared.ticks_per_frame;
+    // Groups of views take turns, which spreads many clients' work over the ticks. Few clients
+    // share one turn, so that the views need no refresh in the other ticks.
+    const proto::Tick group = view_ / kViewsPerTurn;
+    next_turn_at_ = now + shared.ticks_per_frame - (now + group) % shared.ticks_per_frame;
     return true;
   }
   void prefetch(Scene& scene) const {
@@ -43,6 +45,8 @@ class Feed {
                            std::string& out);
 
  private:
+  static constexpr ViewId kViewsPerTurn = 1024;
+
   ViewId view_ = kNone;
   std::uint32_t bytes_per_second_ = 0;
   TickBucket budget_;

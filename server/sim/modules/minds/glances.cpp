@@ -148,7 +148,7 @@ void Glances::advance() {
     Perception::Candidates scratch;
     const auto fetch = [&](Slot npc) {
       pool_.prefetch(npc);
-      town_.crowd.prefetch(npc);
+      town_.crowd.prefetch_for_order(npc);
     };
     for_each_fetched(chunk, fetch,
                      [&](Slot npc) { glance(*pool_.edit_without_glance(npc), scratch, deferred); });

@@ -61,26 +61,35 @@ std::optional<Spot> Perception::nearest_seen(Slot npc, Candidates& scratch) cons
   const world::Character& character = pool_.character(npc);
   const nav::GroundPoint here = town_.position(npc);
   const glm::vec2 facing = town_.crowd.facing(npc);
-  const Spot* nearest = nullptr;
-  for (const float range_m :
-       {std::min(kFirstLookM, character.attention_m), character.attention_m}) {
+  std::optional<Spot> nearest;
+  float least_m2 = character.attention_m * character.attention_m;
+  const auto consider = [&](const Spot& other) {
+    const perception::Offset offset = offset_of(other.position - here.position, facing);
+    const float gap_m2 = offset.squared_m2();
+    if (gap_m2 > least_m2 || (gap_m2 == least_m2 && nearest && other.slot >= nearest->slot) ||
+        other.slot == npc || !character.senses.sight.sees(offset) ||
+        (other.slot != kNoSlot && !pool_.holds(other.slot)))
+      return;
+    nearest = other;
+    least_m2 = gap_m2;
+  };
+  const auto look_within = [&](float range_m) {
     spatial_.find_npcs(here.position, range_m, scratch);
-    float least_m2 = INFINITY;
-    for (const Spot& other : scratch) {
-      const perception::Offset offset = offset_of(other.position - here.position, facing);
-      if (offset.squared_m2() >= least_m2 || other.slot == npc ||
-          !character.senses.sight.sees(offset) ||
-          (other.slot != kNoSlot && !pool_.holds(other.slot)))
-        continue;
-      nearest = &other;
-      least_m2 = offset.squared_m2();
-    }
-    if (nearest != nullptr) break;
+    std::ranges::for_each(scratch, consider);
+  };
+  if (pool_.is_watched(npc)) {
+    look_within(std::min(kFirstLookM, character.attention_m));
+  } else {
+    // Nobody can tell if it passes over somebody who is nearer, but in the next tile.
+    const std::span<const nav::AgentIndex> mates = town_.crowd.tile_mates(npc);
+    for (const nav::AgentIndex mate : mates) town_.crowd.prefetch(mate);
+    for (const nav::AgentIndex mate : mates) consider({town_.crowd.coordinates(mate), Slot(mate)});
+    if (nearest) nearest->id = town_.roster.id_of(nearest->slot);
   }
-  if (nearest == nullptr || is_asleep(npc) ||
-      !has_line_of_sight(town_.mesh, here, nearest->position))
+  if (!nearest) look_within(character.attention_m);
+  if (!nearest || is_asleep(npc) || !has_line_of_sight(town_.mesh, here, nearest->position))
     return std::nullopt;
-  return *nearest;
+  return nearest;
 }
 
 }  // namespace townsfolk::sim
