@@ -50,6 +50,40 @@ TEST(SlowBudgets, ATownThatIsSavedInTheMiddleOfAJumpGoesOnAlike) {
   EXPECT_EQ(town.counters().indoors, 20'100);
 }
 
+TEST(SlowBudgets, AReloadInTheMiddleOfAJumpBackLeavesNobodyInTheRowOfTheNight) {
+  const auto world = world_from(large_town(10'000));
+  Simulation town(world, {.threads = 1});
+  town.tick({proto::SetClock{{1, 23 * 3600}}});
+  while (town.is_jumping()) town.tick();
+  town.tick({proto::SetClock{{1, 11 * 3600}}});
+  ASSERT_TRUE(town.is_jumping());
+  Simulation reloaded(world, {.threads = 1}, town);
+  reloaded.tick();
+  EXPECT_EQ(reloaded.counters().indoors, 0);
+}
+
+TEST(SlowBudgets, ATownIsCapturedWhileItsRoutesAreCheckedAgainstANewBlock) {
+  const auto world = world_from(large_town(6000));
+  Simulation town(world, {.threads = 1});
+  town.tick({proto::SetClock{{1, 20 * 3600 - 1}}});
+  while (town.counters().crowd.walking < 5000) town.tick();
+  town.tick({command(block("cart", {1000, 1000}, 3, 2))});
+  EXPECT_EQ(first_difference(world, town, {.ticks = 3, .every_ticks = 1}), "");
+}
+
+TEST(SlowBudgets, ASmallCircleInADenseCrowdKeepsToTheBudget) {
+  Scene scene(R"(
+map: {size: [2000, 2000]}
+places: [{name: hall, at: [500, 500], radius: 2, indoors: true}]
+people: [{role: sleeper, count: 100000, home: hall, schedule: [{at: noon, go: home, do: sleep}]}]
+)");
+  v1::Order beside = find_within({506, 506}, 1);
+  const std::vector<proto::Outcome> outcomes =
+      scene.town.apply(std::vector(5, command(beside))).outcomes;
+  EXPECT_FALSE(outcomes.front().done->has_next_npc_id());
+  EXPECT_EQ(outcomes.back().done->next_npc_id(), 2000);
+}
+
 TEST(SlowBudgets, TheSearchesOfATickShareABudgetAndPagesStillGiveEveryone) {
   Scene scene(large_town(100'000));
   v1::Order at_gate;

@@ -186,6 +186,31 @@ TEST_F(WorldChanges, AReloadOfUnchangedFilesDoesNotBuildTheTownAgain) {
   EXPECT_NE(&machine.town(), town);
 }
 
+TEST_F(WorldChanges, AReloadOfUnchangedFilesReplaysAsItRan) {
+  begin();
+  reload({});
+  run(100);
+  machine.stop();
+  store::Replay replay(machine.recording(), {.threads = 1});
+  while (replay.advance()) {
+  }
+  EXPECT_EQ(replay.diverged_at(), std::nullopt);
+}
+
+TEST_F(WorldChanges, AJumpOfTheClockEndsInAPauseToo) {
+  write({{"count: 20", "count: 40000"}, {"[48, 40]", "[900, 900]"}, {"radius: 6", "radius: 400"}});
+  machine.start();
+  v1::Request request;
+  request.mutable_set_pace()->set_paused(true);
+  ask(request);
+  request.mutable_set_clock()->set_time_of_day("23:00");
+  ask(request);
+  const proto::Tick tick = machine.town().current_tick();
+  run(3);
+  EXPECT_FALSE(machine.town().is_jumping());
+  EXPECT_EQ(machine.town().current_tick(), tick);
+}
+
 TEST_F(WorldChanges, AChangedStartKeepsACopyWithTheJournalAndTheNextLeavesIt) {
   begin();
   kill_and_start({{"count: 20", "count: 2"}});

@@ -12,6 +12,7 @@
 #include "server/nav/crowd/doors.h"
 #include "server/nav/crowd/motion.h"
 #include "server/nav/crowd/route_queue.h"
+#include "server/nav/crowd/search.h"
 #include "server/nav/crowd/steering.h"
 #include "server/nav/level/level.h"
 
@@ -302,25 +303,26 @@ bool Crowd::is_watched(std::size_t agent) const { return parts_->agents.watched.
 
 void Crowd::find_near(glm::vec2 centre, float reach_m, Whom whom,
                       std::vector<AgentIndex>& found) const {
-  const Agents& agents = parts_->agents;
+  Search& search = Search::start();
+  search.add_tiles(parts_->agents, centre, reach_m, true);
+  if (whom == Whom::kPresentAndAbsent) search.add_tiles(parts_->agents, centre, reach_m, false);
   found.clear();
-  const auto add = [&](std::span<const AgentIndex> list) {
-    for (const AgentIndex agent : list) prefetch(agent);
-    found.insert(found.end(), list.begin(), list.end());
-  };
-  agents.for_each_list(centre - reach_m, centre + reach_m, true, add);
-  if (whom == Whom::kPresentAndAbsent) {
-    agents.for_each_list(centre - reach_m, centre + reach_m, false, add);
-  }
-  std::erase_if(found, [&](AgentIndex agent) {
-    const glm::vec2 gap = xz(agents.coordinates(agents.bodies[agent])) - centre;
-    return !(std::abs(gap.x) <= reach_m && std::abs(gap.y) <= reach_m);
-  });
+  for (const Located& one : search.keep_square(parts_->agents, centre, reach_m))
+    found.push_back(one.agent);
   std::ranges::sort(found);
 }
 
-std::span<const AgentIndex> Crowd::tile_mates(std::size_t agent) const {
-  return parts_->agents.tiles.present_in_tile_of(parts_->agents.cells[agent]);
+std::span<const Located> Crowd::locate_near(glm::vec2 centre, float reach_m) const {
+  Search& search = Search::start();
+  search.add_tiles(parts_->agents, centre, reach_m, true);
+  return search.keep_square(parts_->agents, centre, reach_m);
+}
+
+std::span<const Located> Crowd::locate_in_tile(std::size_t agent, float reach_m) const {
+  const Agents& agents = parts_->agents;
+  Search& search = Search::start();
+  search.add(agents.tiles.present_in_tile_of(agents.cells[agent]));
+  return search.keep_square(agents, xz(coordinates(agent)), reach_m);
 }
 
 std::size_t Crowd::count_near(glm::vec2 centre, float reach_m) const {

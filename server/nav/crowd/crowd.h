@@ -88,8 +88,11 @@ class Crowd {
   // Replaces `found` with the agents in the square of this reach, in order of index. The cost
   // follows the number of agents in the tiles that the square touches. Any thread may ask.
   void find_near(glm::vec2 centre, float reach_m, Whom whom, std::vector<AgentIndex>& found) const;
-  // The present agents in this agent's tile of 16 m, in an order on which no result may depend.
-  std::span<const AgentIndex> tile_mates(std::size_t agent) const;
+  // These two give present agents in an order on which no result may depend. The result lasts until
+  // the thread's next search. The first gives those in the square, and the second those in the
+  // square that share the agent's tile of 16 m.
+  std::span<const Located> locate_near(glm::vec2 centre, float reach_m) const;
+  std::span<const Located> locate_in_tile(std::size_t agent, float reach_m) const;
   // How many agents, present or absent, find_near() would read for this square.
   std::size_t count_near(glm::vec2 centre, float reach_m) const;
   // Replaces `found` with the members of `among` that are on the move, in order of index. An

@@ -74,6 +74,11 @@ struct Motion {
   glm::vec3 position_after(int ticks) const { return position + velocity_m_s * (kStepS * ticks); }
 };
 
+struct Located {
+  glm::vec3 position;
+  AgentIndex agent;
+};
+
 struct Arrival {
   AgentIndex agent = 0;
   // False if no route leads to the goal. Either way the agent now stands.

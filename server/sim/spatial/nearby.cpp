@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <glm/common.hpp>
 #include <glm/vec4.hpp>
-#include <iterator>
 #include <tuple>
 
 #include "base/check.h"
@@ -139,9 +138,9 @@ void Nearby::find_newly_covered(const View& view, const std::optional<View>& bef
   if (before && cells_of(*before) == cells_of(view)) return;
   // While it covers the same cells, the view moves by less than a cell.
   const float reach_m = view.range_m + kCoverageCellM + 2 * kCoverageMarginM;
-  town_.crowd.find_near(view.position, reach_m, nav::Crowd::Whom::kPresent, found_);
-  std::ranges::copy_if(found_, std::back_inserter(others_),
-                       [&](nav::AgentIndex npc) { return !listed_.contains(npc); });
+  for (const nav::Located& one : town_.crowd.locate_near(view.position, reach_m)) {
+    if (!listed_.contains(one.agent)) others_.push_back(one.agent);
+  }
 }
 
 void Nearby::step(std::span<const nav::AgentIndex> changed) {

@@ -106,7 +106,6 @@ class Nearby {
   Chunks<Sighting> sightings_;
   // The NPCs that this step looks at, beside those that the crowd has listed.
   std::vector<nav::AgentIndex> others_;
-  std::vector<nav::AgentIndex> found_;
   std::uint64_t enters_ = 0;
   std::uint64_t leaves_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "server/sim/spatial/spatial_index.h"
 
+#include <algorithm>
 #include <glm/geometric.hpp>
 
 namespace townsfolk::sim {
@@ -11,16 +12,12 @@ SpatialIndex::SpatialIndex(Town& town) : town_(town), nearby_(town) {
 }
 
 void SpatialIndex::find_npcs(glm::vec3 centre, float radius_m, std::vector<Spot>& found) {
-  thread_local std::vector<nav::AgentIndex> near;
-  town_.crowd.find_near(nav::xz(centre), radius_m, nav::Crowd::Whom::kPresent, near);
   found.clear();
-  for (const nav::AgentIndex agent : near) {
-    const Slot npc(agent);
-    const glm::vec3 position = town_.crowd.coordinates(npc);
-    if (glm::dot(position - centre, position - centre) <= radius_m * radius_m) {
-      found.push_back({position, npc, town_.roster.id_of(npc)});
-    }
+  for (const auto& [position, agent] : town_.crowd.locate_near(nav::xz(centre), radius_m)) {
+    if (glm::dot(position - centre, position - centre) <= radius_m * radius_m)
+      found.push_back({position, Slot(agent), town_.roster.id_of(Slot(agent))});
   }
+  std::ranges::sort(found, {}, &Spot::slot);
   if (town_.ghosts.empty()) return;
   current(Group::kGhosts).for_each_within(centre, radius_m, [&](const Spot& ghost) {
     found.push_back(ghost);

@@ -98,6 +98,14 @@ double write_town(const TrialPlan& plan, const std::filesystem::path& folder) {
   return rows * kMapCellM;
 }
 
+// The server's own count leaves out the pause of a save.
+double count_late_ticks(const ServerSpan& span, double tick_ms) {
+  const auto pause_s = span.after.find("townsfolk_save_pause_seconds");
+  const bool saves_are_late = pause_s != span.after.end() && pause_s->second * 1000 + tick_ms > 50;
+  return span.rise("townsfolk_tick_overruns_total") +
+         (saves_are_late ? span.rise(R"(townsfolk_saves_total{result="ok"})") : 0);
+}
+
 TrialFigures measure_under_load(RunningServer& server, int clients, double side_m) {
   constexpr int kBotsS = kSettleS + kTrialS + 1;
   Process bots({"bot", "--json", "--connect", server.game_address(), "--clients",
@@ -118,8 +126,8 @@ TrialFigures measure_under_load(RunningServer& server, int clients, double side_
   }
   figures.disk_mb_per_s = (disk_bytes_written(server.process()) - disk_before) / 1e6 / span.seconds;
   figures.ticks_per_s = span.ticks() / span.seconds;
-  figures.share_within_50_ms = 1 - span.rise("townsfolk_tick_overruns_total") / span.ticks();
   figures.tick_ms = span.ms_per_tick("townsfolk_tick_duration_seconds_sum");
+  figures.share_within_50_ms = 1 - count_late_ticks(span, figures.tick_ms) / span.ticks();
   figures.cores = span.rise("process_cpu_seconds_total") / span.seconds;
   figures.memory_gb = span.after.at("process_resident_memory_bytes") / 1e9;
   spectators.add_figures(figures);

@@ -47,7 +47,7 @@ bool Glances::seek_errand(const Mind& mind, std::vector<Deferred>& deferred) con
   return true;
 }
 
-void Glances::look(Mind& mind, Perception::Candidates& scratch, std::vector<Deferred>& deferred) {
+void Glances::look(Mind& mind, std::vector<Deferred>& deferred) {
   constexpr std::uint64_t kUse = purpose("wish to talk");
   const Wish wish = pool_.summary(mind.npc).wish;
   const bool wishes = town_.tick >= mind.next_talk_tick &&
@@ -58,7 +58,7 @@ void Glances::look(Mind& mind, Perception::Candidates& scratch, std::vector<Defe
   const bool has_skipped = wish != Wish::kUndrawn;
   const bool stands = town_.crowd.state(mind.npc) != nav::MoveState::kWalking;
   if (has_skipped && !wishes && !stands) return;
-  const std::optional<Spot> other = perception_.nearest_seen(mind.npc, scratch);
+  const std::optional<Spot> other = perception_.nearest_seen(mind.npc);
   // An NPC that has just crossed a border may still be listed as a ghost too.
   if (!other || other->id == mind.id) return;
   const memory::Subject who{kAboutNpc, other->id};
@@ -100,12 +100,12 @@ void Glances::plan_next_glance(const Mind& mind) {
   summary.skips = static_cast<std::uint8_t>(skips);
 }
 
-void Glances::glance(Mind& mind, Perception::Candidates& scratch, std::vector<Deferred>& deferred) {
+void Glances::glance(Mind& mind, std::vector<Deferred>& deferred) {
   fade(mind, deferred);
   bool is_busy = !mind.feelings.empty();
   if (!town_.entities.indoors(mind.npc)) {
     is_busy = seek_errand(mind, deferred) || is_busy;
-    if (pool_.has(mind, world::kSenses)) look(mind, scratch, deferred);
+    if (pool_.has(mind, world::kSenses)) look(mind, deferred);
   }
   pool_.summary(mind.npc).activity = mind.activity;
   pool_.summary(mind.npc).wish = Wish::kUndrawn;
@@ -145,13 +145,12 @@ void Glances::advance() {
   const std::span<const Slot> due = turns_.take();
   taken_ += due.size();
   deferred_.run<Slot>(due, kGlancesPerChunk, [&](auto chunk, auto& deferred) {
-    Perception::Candidates scratch;
     const auto fetch = [&](Slot npc) {
       pool_.prefetch(npc);
       town_.crowd.prefetch_for_order(npc);
     };
     for_each_fetched(chunk, fetch,
-                     [&](Slot npc) { glance(*pool_.edit_without_glance(npc), scratch, deferred); });
+                     [&](Slot npc) { glance(*pool_.edit_without_glance(npc), deferred); });
   });
   errands_left_ = kErrandsPerTickMax;
   deferred_.for_each_result([&](const Deferred& action) { apply(action); });

@@ -45,11 +45,11 @@ class Glances {
     memory::Topic topic;
   };
 
-  void glance(Mind& mind, Perception::Candidates& scratch, std::vector<Deferred>& deferred);
+  void glance(Mind& mind, std::vector<Deferred>& deferred);
   void fade(Mind& mind, std::vector<Deferred>& deferred);
   // Gives true if the NPC asks for an errand.
   bool seek_errand(const Mind& mind, std::vector<Deferred>& deferred) const;
-  void look(Mind& mind, Perception::Candidates& scratch, std::vector<Deferred>& deferred);
+  void look(Mind& mind, std::vector<Deferred>& deferred);
   void plan_next_glance(const Mind& mind);
   void apply(const Deferred& action);
 

@@ -8,10 +8,6 @@
 namespace townsfolk::sim {
 namespace {
 
-// An NPC first looks only this far. In a crowd, where a full look costs most, that is nearly always
-// enough.
-constexpr float kFirstLookM = 3;
-
 perception::Offset offset_of(glm::vec3 gap, glm::vec2 facing) {
   return perception::in_own_frame(gap.x, gap.y, gap.z, facing.x, facing.y);
 }
@@ -57,7 +53,7 @@ Sensation Perception::sense(const Spot& perceiver, glm::vec3 position, bool visi
   return sensation;
 }
 
-std::optional<Spot> Perception::nearest_seen(Slot npc, Candidates& scratch) const {
+std::optional<Spot> Perception::nearest_seen(Slot npc) const {
   const world::Character& character = pool_.character(npc);
   const nav::GroundPoint here = town_.position(npc);
   const glm::vec2 facing = town_.crowd.facing(npc);
@@ -73,20 +69,21 @@ std::optional<Spot> Perception::nearest_seen(Slot npc, Candidates& scratch) cons
     nearest = other;
     least_m2 = gap_m2;
   };
-  const auto look_within = [&](float range_m) {
-    spatial_.find_npcs(here.position, range_m, scratch);
-    std::ranges::for_each(scratch, consider);
+  const auto consider_all = [&](std::span<const nav::Located> others) {
+    for (const auto& [position, agent] : others) consider({position, Slot(agent)});
   };
-  if (pool_.is_watched(npc)) {
-    look_within(std::min(kFirstLookM, character.attention_m));
-  } else {
-    // Nobody can tell if it passes over somebody who is nearer, but in the next tile.
-    const std::span<const nav::AgentIndex> mates = town_.crowd.tile_mates(npc);
-    for (const nav::AgentIndex mate : mates) town_.crowd.prefetch(mate);
-    for (const nav::AgentIndex mate : mates) consider({town_.crowd.coordinates(mate), Slot(mate)});
-    if (nearest) nearest->id = town_.roster.id_of(nearest->slot);
+  // Most searches end in the NPC's own tile, or reach only as far as the nearest found there.
+  consider_all(town_.crowd.locate_in_tile(npc, character.attention_m));
+  // Nobody can tell if an unwatched NPC passes over somebody who is nearer, but in the next tile.
+  if (!nearest || pool_.is_watched(npc)) {
+    const float reach_m = std::sqrt(least_m2);
+    consider_all(town_.crowd.locate_near(nav::xz(here.position), reach_m));
+    if (!town_.ghosts.empty()) {
+      spatial_.current(SpatialIndex::Group::kGhosts)
+          .for_each_within(here.position, reach_m, consider);
+    }
   }
-  if (!nearest) look_within(character.attention_m);
+  if (nearest && nearest->slot != kNoSlot) nearest->id = town_.roster.id_of(nearest->slot);
   if (!nearest || is_asleep(npc) || !has_line_of_sight(town_.mesh, here, nearest->position))
     return std::nullopt;
   return nearest;

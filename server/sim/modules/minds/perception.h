@@ -36,7 +36,7 @@ class Perception {
   Sensation sense(const Spot& perceiver, glm::vec3 position, bool visible, float loudness) const;
   // Gives the nearest NPC with a mind, or of another district, that this one sees within its
   // `attention`.
-  std::optional<Spot> nearest_seen(Slot npc, Candidates& scratch) const;
+  std::optional<Spot> nearest_seen(Slot npc) const;
 
  private:
   const MindPool& pool_;
