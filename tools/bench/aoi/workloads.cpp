@@ -21,6 +21,7 @@ constexpr InterestWorkload kMillion = {.entities = 1'000'000, .observers = 10'00
 // Methods take turns, so that a slow period of the machine affects them all.
 constexpr int kRounds = 5;
 constexpr int kTicksPerTurn = 9;
+constexpr double kGridTarget = 3;
 
 using MakeGrid = std::unique_ptr<InterestMethod> (*)(const Walkers&, float);
 
@@ -63,8 +64,7 @@ void report_speedup(Report& report, const std::string& what, const InterestTrial
   }
 }
 
-void compare_methods(Report& report, const std::string& name, const InterestWorkload& workload,
-                     std::optional<double> list_target = {}) {
+void compare_methods(Report& report, const std::string& name, const InterestWorkload& workload) {
   InterestTrial ours = banded_trial(workload);
   InterestTrial stored = tuned_grid_trial(workload, make_stored_grid);
   InterestTrial stateless = tuned_grid_trial(workload, make_stateless_grid);
@@ -74,13 +74,13 @@ void compare_methods(Report& report, const std::string& name, const InterestWork
     stored.run(kTicksPerTurn);
     stateless.run(kTicksPerTurn);
     // The list can take seconds a tick.
-    if (round == 0 || list_target) list.run(1);
+    if (round == 0) list.run(1);
   }
   report.note(name + "_events", ours.events_per_tick(), "a tick");
   report.note(name + "_ms", ours.median_ms(), "ms a tick");
-  report_speedup(report, name + "_global_list", ours, list, list_target);
-  report_speedup(report, name + "_stored_grid", ours, stored, 3);
-  report_speedup(report, name + "_stateless_grid", ours, stateless, {});
+  report_speedup(report, name + "_global_list", ours, list, {});
+  report_speedup(report, name + "_stored_grid", ours, stored, kGridTarget);
+  report_speedup(report, name + "_stateless_grid", ours, stateless, kGridTarget);
 }
 
 // By the allocator's count, after the walkers have had a few seconds to mix.
@@ -108,7 +108,7 @@ void measure_million(Report& report) {
   }
   report.note("million_ms", large.median_ms(), "ms a tick");
   report_speedup(report, "million_stored_grid", large, stored, {});
-  report_speedup(report, "million_stateless_grid", large, stateless, {});
+  report_speedup(report, "million_stateless_grid", large, stateless, kGridTarget);
   report.at_most("million_time_ratio", large.median_ms() / small.median_ms(), 30);
   report.at_most("million_bytes_per_entity",
                  tbb::task_arena(1).execute([] { return bytes_per_entity(kMillion); }), 32);
@@ -144,9 +144,9 @@ void measure_threads(Report& report) {
 }
 
 const Part kPlayersPart("players",
-                        [](Report& report) { compare_methods(report, "players", kPlayers, 40); });
+                        [](Report& report) { compare_methods(report, "players", kPlayers); });
 const Part kEveryonePart("everyone", [](Report& report) {
-  compare_methods(report, "everyone", kEveryone, 200);
+  compare_methods(report, "everyone", kEveryone);
 });
 const Part kHotSpotsPart("hot_spots", [](Report& report) {
   compare_methods(report, "hot_spots", kHotSpotCrowds);
