@@ -12,7 +12,7 @@
 #include "server/nav/crowd/doors.h"
 #include "server/nav/crowd/motion.h"
 #include "server/nav/crowd/route_queue.h"
-#include "server/nav/crowd/search.h"
+#include "server/nav/crowd/square_search.h"
 #include "server/nav/crowd/steering.h"
 #include "server/nav/level/level.h"
 
@@ -303,7 +303,7 @@ bool Crowd::is_watched(std::size_t agent) const { return parts_->agents.watched.
 
 void Crowd::find_near(glm::vec2 centre, float reach_m, Whom whom,
                       std::vector<AgentIndex>& found) const {
-  Search& search = Search::start();
+  SquareSearch& search = SquareSearch::start();
   search.add_tiles(parts_->agents, centre, reach_m, true);
   if (whom == Whom::kPresentAndAbsent) search.add_tiles(parts_->agents, centre, reach_m, false);
   found.clear();
@@ -313,14 +313,14 @@ void Crowd::find_near(glm::vec2 centre, float reach_m, Whom whom,
 }
 
 std::span<const Located> Crowd::locate_near(glm::vec2 centre, float reach_m) const {
-  Search& search = Search::start();
+  SquareSearch& search = SquareSearch::start();
   search.add_tiles(parts_->agents, centre, reach_m, true);
   return search.keep_square(parts_->agents, centre, reach_m);
 }
 
 std::span<const Located> Crowd::locate_in_tile(std::size_t agent, float reach_m) const {
   const Agents& agents = parts_->agents;
-  Search& search = Search::start();
+  SquareSearch& search = SquareSearch::start();
   search.add(agents.tiles.present_in_tile_of(agents.cells[agent]));
   return search.keep_square(agents, xz(coordinates(agent)), reach_m);
 }

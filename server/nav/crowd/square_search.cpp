@@ -1,28 +1,29 @@
-#include "server/nav/crowd/search.h"
+#include "server/nav/crowd/square_search.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace townsfolk::nav {
 
-Search& Search::start() {
-  thread_local Search search;
+SquareSearch& SquareSearch::start() {
+  thread_local SquareSearch search;
   search.lists_.clear();
   return search;
 }
 
-void Search::add(std::span<const AgentIndex> list) {
+void SquareSearch::add(std::span<const AgentIndex> list) {
   aoi::prefetch(list.data());
   lists_.push_back(list);
 }
 
-void Search::add_tiles(const Agents& agents, glm::vec2 centre, float reach_m, bool are_present) {
+void SquareSearch::add_tiles(const Agents& agents, glm::vec2 centre, float reach_m,
+                             bool are_present) {
   agents.for_each_list(centre - reach_m, centre + reach_m, are_present,
                        [&](std::span<const AgentIndex> list) { add(list); });
 }
 
-std::span<const Located> Search::keep_square(const Agents& agents, glm::vec2 centre,
-                                             float reach_m) {
+std::span<const Located> SquareSearch::keep_square(const Agents& agents, glm::vec2 centre,
+                                                   float reach_m) {
   listed_.clear();
   for (const std::span<const AgentIndex> list : lists_)
     listed_.insert(listed_.end(), list.begin(), list.end());

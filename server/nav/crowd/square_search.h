@@ -9,10 +9,10 @@ namespace townsfolk::nav {
 
 // One search for the agents near a point. It reads the lists, and then the bodies, each all at
 // once, so that their cache misses overlap.
-class Search {
+class SquareSearch {
  public:
   // Gives the calling thread's own, with no lists.
-  static Search& start();
+  static SquareSearch& start();
 
   void add(std::span<const AgentIndex> list);
   // Adds the lists of the tiles that may hold an agent of the square.
