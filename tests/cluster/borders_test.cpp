@@ -59,7 +59,8 @@ people: [{role: guard, speed: 4, schedule: [{at: 7:00, go: beat, do: patrol}]}])
   for (int tick = 0; tick < 4'000; ++tick) {
     town.tick();
     whole.tick();
-    ASSERT_EQ(town.explain(0).position, whole.explain(0).position) << tick;
+    // A border splits a straight stretch in two, which rounds the position once more.
+    ASSERT_LT(glm::distance(town.explain(0).position, whole.explain(0).position), 0.001F) << tick;
   }
   EXPECT_GE(town.crossings, 4);
 }

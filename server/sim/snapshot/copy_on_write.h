@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -131,7 +132,8 @@ class CopyOnWrite {
         void* held = entry.load(std::memory_order_acquire);
         if (held == nullptr && entry.compare_exchange_strong(held, locked())) return nullptr;
         if (held != locked()) return held;
-        std::this_thread::yield();
+        // The other thread may have a lower priority, and need this core to finish.
+        std::this_thread::sleep_for(std::chrono::microseconds(20));
       }
     }
 

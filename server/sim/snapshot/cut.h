@@ -45,9 +45,11 @@ class Cut {
   template <typename Value>
   const Value& copy(const Value& live) {
     if constexpr (std::is_copy_assignable_v<Value>) {
-      return copy(
-          live, [&] { return std::make_shared<Value>(live); },
-          [&live](Value& into) { into = live; });
+      const auto make = [&] {
+        if constexpr (std::is_default_constructible_v<Value>) return std::make_shared<Value>();
+        else return std::make_shared<Value>(live);
+      };
+      return copy(live, make, [&live](Value& into) { into = live; });
     } else {
       if (!town_goes_on()) return live;
       const auto [copy, is_stale] = buffer_of(&live, typeid(Value));

@@ -131,11 +131,12 @@ bool Errands::start(Slot npc, Errand errand, std::string_view why, std::string c
   return true;
 }
 
-void Errands::follow_urge(const Mind& mind, emotion::Motive motive) {
+void Errands::follow_urge(Mind& mind, emotion::Motive motive) {
   if (!may_start(mind.npc)) return;
   const std::string_view name = emotion::kMotiveNames[motive];
-  start(mind.npc, {Cause::kMotive, *pool_.character(mind).motives[motive].errand}, name,
-        fmt::format("its motive {} reached the urge", name));
+  const Errand errand{Cause::kMotive, *pool_.character(mind).motives[motive].errand};
+  if (!start(mind.npc, errand, name, fmt::format("its motive {} reached the urge", name)))
+    mind.next_urge_tick = town_.tick + rule_of(errand).wait_ticks;
 }
 
 void Errands::start_asked() {

@@ -27,7 +27,7 @@ class Errands {
   // Whether the NPC is free for an errand that is no reaction. It may run in parallel.
   bool may_start(Slot npc) const { return activities_.may_start(npc, errand_); }
   // Does nothing unless the NPC is free.
-  void follow_urge(const Mind& mind, emotion::Motive motive);
+  void follow_urge(Mind& mind, emotion::Motive motive);
   // Starts the last errand that the NPC remembers as unfinished, if the NPC is free.
   void resume_mission(Mind& mind);
   // Starts the lesson's errand on any row, unless a lesson or a hold has the NPC.

@@ -50,14 +50,20 @@ void GlanceTurns::take_turn(Slot npc, std::vector<Slot>& due) {
   due.push_back(npc);
 }
 
-// Those who are left out stay due. They are others in each tick, so nobody waits for long.
+// Those who are left out stay due. They are others in each tick, so nobody waits for long. A client
+// would see a late change of emotion, so that never waits.
 void GlanceTurns::keep_to_budget(std::size_t turns) {
   const std::size_t budget = std::max(kGlancesPerTickMin, turns / kTurnsPerGlance);
   if (due_.size() <= budget) return;
-  postponed_ += due_.size() - budget;
   const auto first = static_cast<std::ptrdiff_t>(scramble(town_.tick) % due_.size());
   std::ranges::rotate(due_, due_.begin() + first);
-  due_.resize(budget);
+  const auto may_wait = [&](Slot npc) {
+    return !town_.crowd.is_watched(npc) || pool_.find(npc)->feelings.empty();
+  };
+  const auto kept_end =
+      std::remove_if(due_.begin() + static_cast<std::ptrdiff_t>(budget), due_.end(), may_wait);
+  postponed_ += due_.end() - kept_end;
+  due_.erase(kept_end, due_.end());
   std::ranges::sort(due_);
 }
 
