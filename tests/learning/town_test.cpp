@@ -389,7 +389,7 @@ TEST(Goals, AGivenScheduleStillReplacesTheGoalAfterAReload) {
 
 TEST(SlowGoals, ARestoredTownLivesTheSameDays) {
   const auto world =
-      world_from(market({{"count: 6", "count: 20"},
+      world_from(market({{"count: 6", "count: 600"},
                          {"8min", "1min"},
                          {"[14, 10], radius: 3", "[12, 10], radius: 3, capacity: 4"}}));
   Scene scene(world);

@@ -127,6 +127,53 @@ TEST(SlowMindDetail, AWholeTownThatWantsAnErrandAtOnceIsSpreadOverTicks) {
   EXPECT_GT(scene.measure("glances_postponed_total"), 0);
 }
 
+TEST(SlowMindDetail, WatchedNpcsWithAnEmotionGlanceWhateverTheBudget) {
+  const auto most_glances_in_a_tick = [](float spectator_x) {
+    MindScene scene(two_commons(15'000, R"(emotions: {fear: {react: null}}
+  contagion: {share: 0}
+  glance: 0.25s
+  conversation: {chance: 0})"),
+                    kLargeTown);
+    scene.tick({proto::PlaceAvatar{
+        .avatar = 1, .position = {spectator_x, 0, 40}, .view_range_m = 50, .spectator = true}});
+    scene.run_s(2);
+    for (const float x : {25.0F, 55.0F}) {
+      for (const float z : {25.0F, 55.0F}) scene.emit("bang", x, z);
+    }
+    double most = 0;
+    for (int tick = 0; tick < 40; ++tick) {
+      const double before = scene.measure("glances_total");
+      scene.tick();
+      most = std::max(most, scene.measure("glances_total") - before);
+    }
+    return most;
+  };
+  EXPECT_GT(most_glances_in_a_tick(40), 4096);
+  EXPECT_EQ(most_glances_in_a_tick(200), 4096);
+}
+
+TEST(MindDetail, AnNpcWithNoPlaceForItsErrandDoesNotTryAtEveryGlance) {
+  MindScene scene(world_from(open_world(R"(
+places: [{name: post, at: [27, 20]}, {name: stall, at: [30, 20]}]
+people: [{role: folk, schedule: [{at: "00:00", go: post, do: stand}]}]
+minds:
+  roles: {folk: {spread: 0}}
+  emotions: {fear: {react: null}}
+  motives: {hunger: {rise: 12, errand: eat}}
+  errands: {eat: {go: stall, do: idle}}
+  conversation: {chance: 0}
+)")),
+                  kLargeTown);
+  scene.run_s(1);
+  scene.emit("bang", 30, 20);
+  scene.run_s(300);
+  const double glances_before = scene.measure("glances_total");
+  scene.run_s(200);
+  ASSERT_GT(scene.mind(0).motives(0).level(), 0.9);
+  EXPECT_EQ(scene.measure("errands_total"), 0);
+  EXPECT_LT(scene.measure("glances_total") - glances_before, 25) << "it had 100 turns";
+}
+
 TEST(MindDetail, AFoeIsNoticedFromBeyondAttention) {
   MindScene scene(world_from(open_world(R"(
 places: [{name: post, at: [30, 20]}]

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -133,7 +133,7 @@ class CopyOnWrite {
         if (held == nullptr && entry.compare_exchange_strong(held, locked())) return nullptr;
         if (held != locked()) return held;
         // The other thread may have a lower priority, and need this core to finish.
-        std::this_thread::sleep_for(std::chrono::microseconds(20));
+        usleep(20);
       }
     }
 

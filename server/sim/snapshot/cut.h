@@ -46,8 +46,10 @@ class Cut {
   const Value& copy(const Value& live) {
     if constexpr (std::is_copy_assignable_v<Value>) {
       const auto make = [&] {
-        if constexpr (std::is_default_constructible_v<Value>) return std::make_shared<Value>();
-        else return std::make_shared<Value>(live);
+        if constexpr (std::is_default_constructible_v<Value>)
+          return std::make_shared<Value>();
+        else
+          return std::make_shared<Value>(live);
       };
       return copy(live, make, [&live](Value& into) { into = live; });
     } else {

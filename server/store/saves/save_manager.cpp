@@ -15,6 +15,7 @@ namespace {
 // Entries that no command waits for are synced this often.
 constexpr proto::Tick kFlushEveryRounds = proto::kTicksPerSecond;
 constexpr proto::Tick kRetrySaveRounds = proto::Tick{5} * proto::kTicksPerSecond;
+constexpr std::string_view kNoMemoryForCopy = "there is no memory for a copy of the town";
 
 std::int64_t steady_us() {
   return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::microseconds(1);
@@ -92,13 +93,20 @@ void SaveManager::add(const Entry& entry) {
 void SaveManager::end_round(const sim::Simulation& town, Journal::Done done) {
   journal_->append(round_.bytes(), std::move(done));
   round_.clear();
-  // The first capture waits for fresh memory. That is better done at the start than in a later
-  // tick.
-  if (round_count_ == 0 && !options_.in_line) town.capture(/*has_records=*/false);
+  if (round_count_ == 0 && !options_.in_line) warm_up(town);
   if (++round_count_ % kFlushEveryRounds == 0 || reloaded_) journal_->flush();
   metadata_.receipts.age();
   ++rounds_unsaved_;
   if (!saving_ && save_is_due()) save_in_background(town);
+}
+
+// The first capture waits for fresh memory. That is better done at the start than in a later tick.
+void SaveManager::warm_up(const sim::Simulation& town) {
+  try {
+    town.capture(/*has_records=*/false);
+  } catch (const std::bad_alloc&) {
+    note_failure(kNoMemoryForCopy);
+  }
 }
 
 bool SaveManager::save_is_due() const {
@@ -123,7 +131,7 @@ void SaveManager::save_in_background(const sim::Simulation& town) {
   try {
     save.emplace(town, metadata_, town.capture(/*has_records=*/true));
   } catch (const std::bad_alloc&) {
-    return note_failure("there is no memory for a copy of the town");
+    return note_failure(kNoMemoryForCopy);
   }
   pause_us_ = steady_us() - started_us;
   saving_ = true;

@@ -45,6 +45,7 @@ class SaveManager {
   void measure(std::vector<sim::Metric>& measures) const;
 
  private:
+  void warm_up(const sim::Simulation& town);
   bool save_is_due() const;
   void begin_save();
   void save_in_background(const sim::Simulation& town);
