@@ -195,8 +195,7 @@ class Sections {
   class Captured {
    public:
     // Any thread may call each of these, once. `visit` may be null.
-    void save_npcs(SnapshotWriter& writer, const Npcs& npcs,
-                   const RecordVisitor& visit) const;
+    void save_npcs(SnapshotWriter& writer, const Npcs& npcs, const RecordVisitor& visit) const;
     void save_town(SnapshotWriter& writer, const RecordVisitor& visit) const;
 
    private:

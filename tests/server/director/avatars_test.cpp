@@ -105,7 +105,8 @@ TEST_F(DirectorsAvatars, ManyViewsShareAFewWritesAndOneWindow) {
   EXPECT_LT(game.writes, 15);
 
   game.acks = false;
-  for (std::size_t tick = 0; tick < stream::kTicksPerFrame * stream::kRelayWindowTicks + 5; ++tick) {
+  for (std::size_t tick = 0; tick < stream::kTicksPerFrame * stream::kRelayWindowTicks + 5;
+       ++tick) {
     command(placing({1}, 50 + static_cast<float>(tick % 4)));
     office.run(1);
   }

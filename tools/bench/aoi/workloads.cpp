@@ -145,9 +145,8 @@ void measure_threads(Report& report) {
 
 const Part kPlayersPart("players",
                         [](Report& report) { compare_methods(report, "players", kPlayers); });
-const Part kEveryonePart("everyone", [](Report& report) {
-  compare_methods(report, "everyone", kEveryone);
-});
+const Part kEveryonePart("everyone",
+                         [](Report& report) { compare_methods(report, "everyone", kEveryone); });
 const Part kHotSpotsPart("hot_spots", [](Report& report) {
   compare_methods(report, "hot_spots", kHotSpotCrowds);
 });
