@@ -129,6 +129,7 @@ struct ReferenceForest {
   std::map<std::uint64_t, Address> addresses() const {
     std::map<std::uint64_t, Address> found;
     std::vector<std::pair<const Node*, Address>> queue;
+    queue.reserve(trees.size());
     for (const Node& tree : trees) queue.emplace_back(&tree, Address{});
     for (std::size_t head = 0; head < queue.size(); ++head) {
       auto [node, address] = queue[head];

@@ -57,7 +57,7 @@ TEST_F(Signals, OthersAreIgnoredOrStopTheServerWithASave) {
   }
 }
 
-// A terminal sends its signals to the whole group, and so also to a child that is saving.
+// A terminal sends its signals to the whole group.
 TEST_F(SlowSignals, SighupsToTheWholeGroupSpoilNoSave) {
   bench::Process process("setsid", {TOWNSFOLK_PROGRAM, "serve", world, "--listen", "127.0.0.1:0",
                                     "--http", "127.0.0.1:0", "--state", folder.path() / "state"});

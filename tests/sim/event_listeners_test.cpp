@@ -13,10 +13,10 @@ namespace {
 TEST(EventListeners, ABurstReachesWhomAPlainSearchWouldAtACostThatFollowsWhatIsHeard) {
   constexpr std::size_t kRoom = 8;
   Random random(1, 0, 0);
-  std::vector<Spot> npcs;
+  std::vector<Spot> npcs(1000);
   // Whole metres put many on the lines between squares.
-  for (std::uint32_t index = 0; index < 1000; ++index)
-    npcs.push_back({glm::vec3(random.below(200), 0, random.below(200)) - 64.0F, Slot(index)});
+  for (std::uint32_t index = 0; index < npcs.size(); ++index)
+    npcs[index] = {glm::vec3(random.below(200), 0, random.below(200)) - 64.0F, Slot(index)};
   for (const float radius_m : {0.0F, 10.0F, 100.0F, 1e30F}) {
     EventListeners listeners([&](glm::vec2 centre, float reach_m, std::vector<Spot>& found) {
       found = npcs;

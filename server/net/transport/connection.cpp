@@ -138,8 +138,9 @@ class SocketConnection final : public Connection,
   // Until the result is posted back, only the deadline can touch this connection, and it uses
   // neither the TLS session nor the buffers. The pointer moves along with the work, so that the
   // connection is destroyed on the network thread.
-  void feed_on(asio::thread_pool& threads, const Handshake& handshake, std::string_view bytes) {
-    asio::post(threads, [self = shared_from_this(), &network = io(), handshake, bytes]() mutable {
+  void feed_on(asio::thread_pool& threads, Handshake handshake, std::string_view bytes) {
+    asio::post(threads, [self = shared_from_this(), &network = io(),
+                         handshake = std::move(handshake), bytes]() mutable {
       absl::Status status;
       if (!self->timed_out_) status = self->tls_->feed(bytes, self->decrypted_);
       asio::post(network, [self = std::move(self), handshake = std::move(handshake), status] {

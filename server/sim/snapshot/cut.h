@@ -59,6 +59,8 @@ class Cut {
       return *static_cast<const Value*>(copy.get());
     }
   }
+  template <typename Value>
+  const Value& copy(const Value&& temporary) = delete;
   // For an object that is copied in part. `make` gives a std::shared_ptr to a new object, and
   // `assign` fills that from `live`.
   template <typename Value, typename Make, typename Assign>
@@ -70,6 +72,8 @@ class Cut {
     if (is_stale) add_job([&into, assign] { assign(into); });
     return into;
   }
+  template <typename Value, typename Make, typename Assign>
+  const Value& copy(const Value&& temporary, const Make& make, const Assign& assign) = delete;
 
   // The job may read the town, and runs beside the other jobs.
   void add_job(std::function<void()> job) { jobs_.push_back(std::move(job)); }

@@ -100,7 +100,8 @@ class SaveFileWriter {
     const Bytes packed = pack(bytes);
     add_to_checksum(static_cast<std::int64_t>(kind), packed, of_pieces_);
     add_piece_->run(static_cast<std::int64_t>(kind), packed);
-    if (!streamed_ || (unstreamed_bytes_ += packed.size()) < kStreamedAtOnceBytes) return;
+    unstreamed_bytes_ += packed.size();
+    if (!streamed_ || unstreamed_bytes_ < kStreamedAtOnceBytes) return;
     unstreamed_bytes_ = 0;
     // Linux starts to write the dirty pages, and frees those that it has written.
     posix_fadvise(streamed_->descriptor(), 0, 0, POSIX_FADV_DONTNEED);

@@ -108,6 +108,7 @@ TEST(StreamFlow, AllThatHappensBetweenTwoSlowFramesReachesTheRightBodyInOrder) {
     EXPECT_EQ(guest.left, (decltype(guest.left){{0, proto::LeaveReason::kRemoved}}));
     EXPECT_EQ(guest.replica().npc_count(), 2);
     std::vector<proto::NpcId> speakers;
+    speakers.reserve(guest.npc_events.size());
     for (const proto::NpcEvent& event : guest.npc_events) speakers.push_back(event.npc);
     EXPECT_EQ(speakers, (std::vector<proto::NpcId>{2, 1, 2}));
   }

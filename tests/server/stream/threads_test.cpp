@@ -64,7 +64,8 @@ TEST(StreamThreads, EachClientGetsTheSameBytesWithHelpersAsWithout) {
 
 TEST(StreamThreads, SharedWorkDoesNotWaitForAHelperThatHasNotStarted) {
   std::vector<std::function<void()>> late;
-  const stream::Helpers helpers{2, [&](std::function<void()> work) { late.push_back(work); }};
+  const stream::Helpers helpers{
+      2, [&](std::function<void()> work) { late.push_back(std::move(work)); }};
   std::vector<int> calls(100);
   helpers.share(3, calls.size(),
                 [&](std::size_t /*thread*/, std::size_t index) { ++calls[index]; });

@@ -25,8 +25,8 @@ class ServedTown {
   Costs measure_ticks(double seconds);
   // Waits until the server finishes its next save, and returns that save's pause and duration.
   Costs measure_save();
-  // Stops the server with SIGTERM. Returns the CPU time of its shutdown and of the child processes
-  // that it forked for saves.
+  // Stops the server with SIGTERM. Returns the CPU time of its shutdown and of its child processes,
+  // since release 0.1.0 forks to save.
   double stop();
   double metric(const std::string& series) const { return server_.metrics().at(series); }
 
