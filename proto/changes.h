@@ -165,4 +165,13 @@ struct TrueNpc {
 // The true state of each NPC outdoors at the end of a tick. It does not come from the anchors.
 using Truth = std::vector<TrueNpc>;
 
+struct Square {
+  // (x, z).
+  glm::vec2 centre{};
+  // Half of the side.
+  float reach_m = 0;
+};
+// A Truth has at least the NPCs in these squares. With no squares, it has all.
+using TruthScope = std::vector<Square>;
+
 }  // namespace townsfolk::proto

@@ -145,7 +145,10 @@ void Simulation::append_moving_anchors(std::vector<proto::AnchorChange>& anchors
   core_->town.replicator.append_moving_anchors(anchors);
 }
 
-proto::Truth Simulation::truth() const { return core_->town.replicator.truth(); }
+proto::Truth Simulation::truth(const proto::TruthScope& scope) const {
+  return core_->town.replicator.truth(scope);
+}
+
 std::uint64_t Simulation::state_hash() const { return hash_town(core_->town); }
 void Simulation::check_invariants() const { core_->activities.check_invariants(); }
 

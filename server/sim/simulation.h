@@ -102,9 +102,9 @@ class Simulation {
   bool explain_modules(proto::NpcId id, v1::Explanation& explanation) const;
   void take_census(v1::Census& census) const;
 
-  // The functions from here on visit every NPC, and are called between ticks.
+  // The functions from here on may visit every NPC, and are called between ticks.
   void append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const;
-  proto::Truth truth() const;
+  proto::Truth truth(const proto::TruthScope& scope = {}) const;
   std::uint64_t state_hash() const;
   // Throws std::logic_error if the activities and the reservations do not agree. It is for tests.
   void check_invariants() const;

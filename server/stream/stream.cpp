@@ -63,7 +63,8 @@ struct Stream::State {
   std::vector<ClientId> answered;
   // The directors that may have more to relay, in the order of their turns.
   std::deque<ClientId> relaying;
-  bool wants_truth = false;
+  // The ground of each sample that a client waits for.
+  proto::TruthScope sampled;
   std::optional<std::int64_t> last_tick_due_us;
   proto::Tick limit_rate_from = 0;
   // The clients that get a frame in the current pass.
@@ -73,6 +74,10 @@ struct Stream::State {
     for (FrameMaker& maker : shared.makers) {
       shared.counters.add_frame_counts(std::exchange(maker.counters, {}));
     }
+  }
+
+  void note_sample_wanted(const Session& session) {
+    if (session.wants_sample()) sampled.push_back(session.sample_square());
   }
 
   bool stalled(std::int64_t now_us) const {
@@ -211,7 +216,8 @@ void Stream::set_calendar_speed(std::uint32_t speed) {
 
 void Stream::set_ticks_per_frame(int ticks) { state_->shared.ticks_per_frame = ticks; }
 
-void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
+void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth,
+                         const proto::TruthScope& scope) {
   Scene& scene = *state_->shared.scene;
   if (state_->stalled(tick_due_us)) state_->limit_rate_from = scene.tick() + kAfterStallTicks;
   state_->last_tick_due_us = tick_due_us;
@@ -219,20 +225,20 @@ void Stream::send_frames(std::int64_t tick_due_us, const proto::Truth* truth) {
   send_answers();
   state_->shared.callers.expire_disconnected(scene.tick());
   state_->shared.avatars.advance(scene.tick());
-  state_->wants_truth = false;
+  state_->sampled.clear();
   advance_sessions(tick_due_us);
   if (state_->turns.empty() && state_->relaying.empty()) return scene.update_tracked_npcs();
   scene.refresh_views();
 
   std::optional<Sampler> sampler;
-  if (truth != nullptr) sampler.emplace(*truth, scene.tick(), scene.bounds());
+  if (truth != nullptr) sampler.emplace(*truth, scope, scene.tick(), scene.bounds());
   run_frame_pass(state_->shared, state_->turns, tick_due_us, sampler ? &*sampler : nullptr);
   state_->collect_counts();
   for (const Turn& turn : state_->turns) {
     if (turn.closing) {
       close(turn.client, *turn.closing);
     } else {
-      state_->wants_truth |= turn.session->wants_sample();
+      state_->note_sample_wanted(*turn.session);
     }
   }
 }
@@ -256,7 +262,7 @@ void Stream::advance_sessions(std::int64_t tick_due_us) {
     if (session->take_turn()) {
       state_->turns.push_back({session, client});
     } else {
-      state_->wants_truth |= session->wants_sample();
+      state_->note_sample_wanted(*session);
     }
     if (session->has_more_to_relay() && std::ranges::count(state_->relaying, client) == 0) {
       state_->relaying.push_back(client);
@@ -286,7 +292,14 @@ void Stream::for_each_npc(const std::function<void(glm::vec3)>& visit) const {
       [&](const Replica& npc) { visit(proto::position_at(npc.anchor, scene.tick())); });
 }
 
-bool Stream::wants_truth() const { return state_->wants_truth; }
+bool Stream::wants_truth() const { return !state_->sampled.empty(); }
+
+// Each view that wants a sample searches the squares for its own, so their number is limited.
+proto::TruthScope Stream::truth_scope() const {
+  constexpr std::size_t kSquaresMax = 256;
+  return state_->sampled.size() <= kSquaresMax ? state_->sampled : proto::TruthScope();
+}
+
 Avatars& Stream::avatars() { return state_->shared.avatars; }
 const Counters& Stream::counters() const { return state_->shared.counters; }
 std::size_t Stream::client_count() const {

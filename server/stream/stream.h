@@ -95,14 +95,17 @@ class Stream {
   // From kTicksPerFrame to kTicksPerFrameMax. Each view uses it after its next frame.
   void set_ticks_per_frame(int ticks);
   // Sends frames as of the last changes. A caller that is behind may apply several first.
-  // `truth`, if given, is of the same tick.
-  void send_frames(std::int64_t tick_due_us, const proto::Truth* truth = nullptr);
+  // `truth`, if given, is of the same tick. A view beyond its scope waits for a later one.
+  void send_frames(std::int64_t tick_due_us, const proto::Truth* truth = nullptr,
+                   const proto::TruthScope& scope = {});
   // Sends a few milliseconds' worth of the frames that directors relay, and says whether any are
   // left. Call it after send_frames() until none are, or the next changes come, and read the
   // sockets in between.
   bool relay_some();
   // True if a client was waiting for a sample when the last frames were sent.
   bool wants_truth() const;
+  // The ground that those clients' samples need.
+  proto::TruthScope truth_scope() const;
 
   // Visits the position of each NPC that is outdoors.
   void for_each_npc(const std::function<void(glm::vec3)>& visit) const;

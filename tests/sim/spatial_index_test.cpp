@@ -151,5 +151,31 @@ TEST_F(SpatialIndexTest, EachOwnerHearsOnlyItsOwnObservers) {
   EXPECT_EQ(second, (Heard{{9, 1, kEnter}}));
 }
 
+TEST(Truth, OfSomeSquaresHasEveryoneInThemOnceAndFewOthers) {
+  Scene scene(R"(
+map: {size: [400, 400]}
+places: [{name: field, at: [200, 200], radius: 190}]
+people: [{role: folk, count: 5000, schedule: [{at: "00:00", go: field, do: stroll}]}]
+)");
+  scene.run_ticks(50);
+  const proto::TruthScope scope{{{100, 200}, 20}, {{110, 210}, 20}};
+  std::map<proto::NpcId, glm::vec3> found;
+  for (const proto::TrueNpc& npc : scene.town.truth(scope))
+    EXPECT_TRUE(found.emplace(npc.npc, npc.position).second);
+  std::size_t inside = 0;
+  for (const proto::TrueNpc& npc : scene.town.truth()) {
+    const auto holds = [&](const proto::Square& square) {
+      const glm::vec2 gap = nav::xz(npc.position) - square.centre;
+      return std::max(std::abs(gap.x), std::abs(gap.y)) <= square.reach_m;
+    };
+    if (std::ranges::none_of(scope, holds)) continue;
+    ++inside;
+    EXPECT_EQ(found[npc.npc], npc.position) << npc.npc;
+  }
+  EXPECT_GT(inside, 50);
+  EXPECT_LT(found.size(), 2 * inside);
+  EXPECT_EQ(scene.town.truth({{{0, 0}, 64'000}}).size(), 5000);
+}
+
 }  // namespace
 }  // namespace townsfolk::sim

@@ -156,7 +156,7 @@ void District::run_round(proto::Tick tick, bool lease_is_sure, bool releasing) {
   for (proto::Command& command : std::exchange(commands_, {})) {
     instance_->submit(std::move(command));
   }
-  input.truth_wanted = watchers_.wants_truth();
+  if (watchers_.wants_truth()) input.truth_wanted.emplace();
   instance_->run_round(input);
 }
 

@@ -40,9 +40,10 @@ void FrameSender::begin_pass() {
   pass_started_us_ = environment_.now_us();
 }
 
-void FrameSender::send(proto::Tick ticks, std::int64_t due_us, const proto::Truth* truth) {
+void FrameSender::send(proto::Tick ticks, std::int64_t due_us, const proto::Truth* truth,
+                       const proto::TruthScope& scope) {
   choose_frame_rate(ticks);
-  stream_.send_frames(due_us, truth);
+  stream_.send_frames(due_us, truth, scope);
   pass_us_ = environment_.now_us() - pass_started_us_;
   if (!std::exchange(relaying_, true)) environment_.post([this] { relay(); });
 }

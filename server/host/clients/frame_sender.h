@@ -26,7 +26,8 @@ class FrameSender {
   // Call before the stream is given new changes. The thread's load is measured from here.
   void begin_pass();
   // Sends the frames for the last changes. `ticks` is the number of ticks since the last pass.
-  void send(proto::Tick ticks, std::int64_t due_us, const proto::Truth* truth);
+  void send(proto::Tick ticks, std::int64_t due_us, const proto::Truth* truth,
+            const proto::TruthScope& scope = {});
   const OverloadReport& overload() const { return overload_; }
 
  private:

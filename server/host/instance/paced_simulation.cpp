@@ -11,8 +11,8 @@
 namespace townsfolk::host {
 namespace {
 
-// Copying the true state visits every NPC, so it is not done in every round. A client gets a sample
-// only on a tick on which it gets a frame, so this period must reach every client's turn.
+// Copying the true state may visit every NPC, so it is not done in every round. A client gets a
+// sample only on a tick on which it gets a frame, so this period must reach every client's turn.
 constexpr proto::Tick kTruthEveryTicks = 2 * stream::kTicksPerFrame + 1;
 // After a longer gap between frames, clients would assume that the server is dead.
 constexpr std::int64_t kRoundMaxUs = 500'000;
@@ -108,7 +108,8 @@ RoundOutput PacedSimulation::advance(std::vector<proto::Command> commands,
   // At lower detail, the NPCs in view are not stepped in every tick, and have no true position.
   if (input.truth_wanted && stream_tick_ % kTruthEveryTicks == 0 &&
       simulation_->detail() < proto::SetDetail::Level::kNear) {
-    output.truth = simulation_->truth();
+    output.truth_scope = *input.truth_wanted;
+    output.truth = simulation_->truth(output.truth_scope);
   }
   if (ticks > 0) {
     output.ticks.back().duration_us += environment_.now_us() - ticked_us;

@@ -26,8 +26,8 @@ struct RoundInput {
   // When the caller began to work on this round. The thread's load is measured from then.
   std::int64_t started_us = 0;
   Pacer::Start schedule{};
-  // Whether a client waits for a sample of the true state.
-  bool truth_wanted = false;
+  // Set if a client waits for a sample of the true state.
+  std::optional<proto::TruthScope> truth_wanted;
   // Without a target, the town runs at its own pace.
   std::optional<TickTarget> target;
 };
@@ -47,6 +47,7 @@ struct RoundOutput {
   std::vector<TickTimes> ticks;
   std::vector<Reply> replies;
   std::optional<proto::Truth> truth;
+  proto::TruthScope truth_scope;
   // The counters at the end of the round. Never null.
   std::shared_ptr<const sim::Counters> counters;
   Pace pace;

@@ -131,7 +131,7 @@ void StandaloneTown::open(std::shared_ptr<LoadedWorld> loaded, bool restored) {
 }
 
 void StandaloneTown::run_round(Pacer::Start schedule) {
-  const RoundInput input{host_.environment().now_us(), schedule, sink_.wants_truth()};
+  const RoundInput input{host_.environment().now_us(), schedule, sink_.truth_wanted()};
   for (ReloadResult& result : reloader_->apply(instance_->town())) {
     sink_.add_reload(std::move(result));
   }

@@ -57,8 +57,15 @@ void StreamSink::deliver() {
     apply(delivery.output);
   }
   const RoundOutput& last = deliveries.back().output;
-  frames_->send(std::ssize(deliveries), last.due_us, last.truth ? &*last.truth : nullptr);
-  truth_wanted_ = stream_->wants_truth();
+  frames_->send(std::ssize(deliveries), last.due_us, last.truth ? &*last.truth : nullptr,
+                last.truth_scope);
+  const std::lock_guard lock(truth_mutex_);
+  truth_wanted_ = stream_->wants_truth() ? std::optional(stream_->truth_scope()) : std::nullopt;
+}
+
+std::optional<proto::TruthScope> StreamSink::truth_wanted() const {
+  const std::lock_guard lock(truth_mutex_);
+  return truth_wanted_;
 }
 
 void StreamSink::apply(const ReloadResult& reload) {

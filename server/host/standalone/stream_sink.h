@@ -1,9 +1,9 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -35,8 +35,8 @@ class StreamSink final : public Sink, private TownBackend {
   // Called on the tick thread, after the instance was reloaded or the reload was refused.
   void add_reload(ReloadResult result) { pending_reloads_.push_back(std::move(result)); }
   void publish(RoundOutput output) override;
-  // Whether a client waits for a sample of the true state. Any thread may call it.
-  bool wants_truth() const { return truth_wanted_; }
+  // Gives nothing unless a client waits for a sample of the true state. Any thread may call it.
+  std::optional<proto::TruthScope> truth_wanted() const;
 
   // Only the network thread may call the functions below.
 
@@ -69,7 +69,8 @@ class StreamSink final : public Sink, private TownBackend {
   const Reloading reloading_;
   std::vector<ReloadResult> pending_reloads_;
   Mailbox<Delivery> deliveries_;
-  std::atomic<bool> truth_wanted_ = false;
+  mutable std::mutex truth_mutex_;
+  std::optional<proto::TruthScope> truth_wanted_;
 
   // After open(), only the network thread uses the members below.
 

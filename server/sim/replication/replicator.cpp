@@ -199,17 +199,38 @@ void Replicator::append_moving_anchors(std::vector<proto::AnchorChange>& anchors
   }
 }
 
-proto::Truth Replicator::truth() const {
+std::optional<std::vector<nav::AgentIndex>> Replicator::find_npcs_in(
+    const proto::TruthScope& scope) const {
+  constexpr std::size_t kCostOfOneFound = 8;
+  std::size_t count = 0;
+  for (const auto& [centre, reach_m] : scope) count += entities_.crowd_.count_near(centre, reach_m);
+  if (scope.empty() || count * kCostOfOneFound > entities_.slot_count()) return std::nullopt;
+  std::vector<nav::AgentIndex> npcs;
+  for (const auto& [centre, reach_m] : scope) {
+    for (const nav::Located& one : entities_.crowd_.locate_near(centre, reach_m))
+      npcs.push_back(one.agent);
+  }
+  std::ranges::sort(npcs);
+  npcs.erase(std::unique(npcs.begin(), npcs.end()), npcs.end());
+  return npcs;
+}
+
+proto::Truth Replicator::truth(const proto::TruthScope& scope) const {
   proto::Truth truth;
-  truth.reserve(entities_.roster_.living_count() - entities_.indoors_count() +
-                entities_.creatures().size());
-  for (std::uint32_t index = 0; index < entities_.slot_count(); ++index) {
-    const Slot entity(index);
-    if (!entities_.is_visible(entity)) continue;
+  const auto add = [&](Slot entity) {
+    if (!entities_.is_visible(entity)) return;
     const proto::Doing& doing = entities_.shown(entity);
     truth.push_back(
         {entities_.id_of(entity), entities_.position(entity), doing.activity, doing.animation});
+  };
+  if (const auto npcs = find_npcs_in(scope)) {
+    for (const nav::AgentIndex npc : *npcs) add(Slot(npc));
+    for (const auto& [id, creature] : entities_.creatures()) add(creature);
+    return truth;
   }
+  truth.reserve(entities_.roster_.living_count() - entities_.indoors_count() +
+                entities_.creatures().size());
+  for (std::uint32_t index = 0; index < entities_.slot_count(); ++index) add(Slot(index));
   return truth;
 }
 

@@ -56,10 +56,12 @@ class Replicator {
 
   // Adds the last anchor of each visible entity that is moving.
   void append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const;
-  // The true state of each visible entity: the NPCs, and then the creatures.
-  proto::Truth truth() const;
+  // The true state of the visible entities: the NPCs, and then the creatures.
+  proto::Truth truth(const proto::TruthScope& scope) const;
 
  private:
+  // Gives nothing if it would be quicker to visit everyone.
+  std::optional<std::vector<nav::AgentIndex>> find_npcs_in(const proto::TruthScope& scope) const;
   void publish_removals();
   void publish_properties();
   void publish_all_properties(Slot owner, proto::NpcId id);

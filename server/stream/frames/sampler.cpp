@@ -1,9 +1,12 @@
 #include "server/stream/frames/sampler.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "proto/framing.h"
+#include "server/stream/limits.h"
 #include "server/stream/replies.h"
 #include "townsfolk/v1/server.pb.h"
 
@@ -13,6 +16,8 @@ namespace {
 // A row takes at most 26 bytes.
 constexpr int kRowsPerPart = 2'000;
 constexpr float kSampleApronM = 1;
+
+float reach_of(const View& view) { return view.range_m + proto::kViewMarginM + kSampleApronM; }
 
 // Writes a sample as several messages, and sends each as soon as it is full.
 class SampleParts {
@@ -55,8 +60,10 @@ void write_true_npc(const proto::TrueNpc& npc, v1::Sample& part) {
 
 }  // namespace
 
-Sampler::Sampler(const proto::Truth& truth, proto::Tick tick, const aoi::Bounds& bounds)
+Sampler::Sampler(const proto::Truth& truth, const proto::TruthScope& scope, proto::Tick tick,
+                 const aoi::Bounds& bounds)
     : truth_(truth),
+      scope_(scope),
       tick_(tick),
       grid_(bounds),
       first_in_cell_(grid_.size(), kNone),
@@ -67,9 +74,23 @@ Sampler::Sampler(const proto::Truth& truth, proto::Tick tick, const aoi::Bounds&
   }
 }
 
+proto::Square Sampler::square_to_ask_for(const View& view, int misses) {
+  constexpr std::array kRoomM{kJumpM, 8 * kJumpM, 64'000.0F};
+  return {{view.centre.x, view.centre.z},
+          reach_of(view) + kRoomM[std::min<std::size_t>(misses, kRoomM.size() - 1)]};
+}
+
+bool Sampler::covers(const View& view) const {
+  return scope_.empty() || std::ranges::any_of(scope_, [&](const proto::Square& square) {
+           const float offset_m = std::max(std::abs(view.centre.x - square.centre.x),
+                                           std::abs(view.centre.z - square.centre.y));
+           return offset_m + reach_of(view) <= square.reach_m;
+         });
+}
+
 void Sampler::append(const View& view, std::string& out) const {
   SampleParts parts(view, tick_, out);
-  const float reach_m = view.range_m + proto::kViewMarginM + kSampleApronM;
+  const float reach_m = reach_of(view);
   grid_.for_each(grid_.around(view.centre, reach_m), [&](Cell cell) {
     for (std::uint32_t index = first_in_cell_[cell]; index != kNone; index = next_in_cell_[index]) {
       const glm::vec3 offset = truth_[index].position - view.centre;

@@ -255,10 +255,19 @@ std::size_t Session::append_frame(FrameMaker& maker, std::int64_t tick_due_us,
     last_sent_tick_ = tick;
   }
   if (!wants_sample_ || sampler == nullptr) return 0;
+  if (!sampler->covers(view)) {
+    sample_misses_ = std::min(sample_misses_ + 1, UINT8_MAX);
+    return 0;
+  }
   wants_sample_ = false;
+  sample_misses_ = 0;
   const std::size_t start = out.size();
   sampler->append(view, out);
   return out.size() - start;
+}
+
+proto::Square Session::sample_square() const {
+  return Sampler::square_to_ask_for(client_.feed.view(*shared_.scene), sample_misses_);
 }
 
 Session::MaybeClosing Session::send(std::string_view bytes, std::size_t sample_bytes,

@@ -65,6 +65,8 @@ class Session {
   void prefetch_link() const { link_.prefetch(); }
 
   bool wants_sample() const { return wants_sample_; }
+  // The ground of which it wants the true state.
+  proto::Square sample_square() const;
   std::size_t relayed_view_count() const { return client_.relayed ? client_.relayed->size() : 0; }
 
  private:
@@ -89,6 +91,8 @@ class Session {
   Link& link_;
   SharedState& shared_;
   bool wants_sample_ = false;
+  // How often the true state has come without all the ground of the wanted sample.
+  std::uint8_t sample_misses_ = 0;
   proto::Tick heard_at_;
   std::optional<proto::Tick> last_sent_tick_;
   std::optional<PlacesWanted> places_wanted_;

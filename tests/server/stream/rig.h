@@ -178,8 +178,15 @@ class Rig {
     }
     proto::Changes changes = std::exchange(next, {.tick = tick() + 1, .time = next.time});
     if (tamper) tamper(changes);
+    const proto::TruthScope scope = stream_->truth_scope();
+    std::erase_if(truth, [&](const proto::TrueNpc& npc) {
+      return !scope.empty() && std::ranges::none_of(scope, [&](const proto::Square& square) {
+        return std::abs(npc.position.x - square.centre.x) <= square.reach_m &&
+               std::abs(npc.position.z - square.centre.y) <= square.reach_m;
+      });
+    });
     stream_->apply(changes);
-    stream_->send_frames(now_us, stream_->wants_truth() ? &truth : nullptr);
+    stream_->send_frames(now_us, stream_->wants_truth() ? &truth : nullptr, scope);
     while (stream_->relay_some()) {
     }
     for (Guest& guest : guests_) {

@@ -41,6 +41,19 @@ TEST_F(Verify, PassesATrueReplicaAndCountsItsSampleInNoBytes) {
   EXPECT_EQ(guest.client.bytes_received(), rig.stream().counters().bytes_sent);
 }
 
+TEST_F(Verify, AViewThatNeverStopsRushingGetsItsWholeSample) {
+  for (proto::NpcId id = 10; id < 30; ++id) rig.add(id, {10.0F * id, 0, 110});
+  rig.run();
+  guest.client.request_sample();
+  for (int tick = 0; tick < 12; ++tick) {
+    guest.client.move({{100 + 15.0F * tick, 0, 100}, {300, 0, 0}}, 50);
+    rig.run(1);
+  }
+  EXPECT_EQ(verdict.samples, 1);
+  EXPECT_GT(verdict.compared, 5);
+  EXPECT_THAT(verdict.examples, ElementsAre());
+}
+
 TEST_F(Verify, CatchesALostAppearance) {
   rig.add(20, {149, 0, 100});
   rig.next.appeared.clear();

@@ -194,7 +194,7 @@ class TownCosts {
       std::vector<proto::AnchorChange> anchors;
       return time_us([&] { town_.append_moving_anchors(anchors); });
     });
-    add("sample", kLinear, [&](int) { return time_us([&] { town_.truth(); }); });
+    add_calls("sample", [&](std::uint32_t call) { town_.truth({{nav::xz(point(call)), 70}}); });
     add("reload_unchanged", kLinear, [&](int) {
       return time_us([&] {
         town_.show_everyone();
