@@ -257,6 +257,11 @@ class TownCosts {
     });
     add_commands("remove_avatar", kFlat, false,
                  [](std::uint32_t call) { return proto::RemoveAvatar{call + 1}; });
+    // The removed avatars come back, so that both towns again have one for each 200 NPCs.
+    for (std::uint32_t call = 0; call < kRounds * kCallsPerRound; ++call) {
+      town_.apply(
+          {proto::PlaceAvatar{.avatar = call + 1, .position = point(call), .view_range_m = 50}});
+    }
     for (int tick = 0; tick < 20; ++tick) town_.tick();
     add_tick("tick_alone", kLinear, [](int) { return proto::RemoveAvatar{1}; });
     add_tick("tick_with_moved_block", kLinear, [&](int round) {
