@@ -1,6 +1,8 @@
 #include "cognition/memory/long_term_memory.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstddef>
 #include <cstring>
 #include <utility>
 
@@ -16,6 +18,14 @@ std::size_t cells_for(std::size_t bytes, const StoreRules& rules) {
 
 std::uint8_t bit_of(Kind kind) { return 1U << static_cast<unsigned>(kind); }
 
+// Gives cell.topic().key() in one load: a cell's first five bytes are that number.
+std::uint64_t key_of(const MemoryCell& cell) {
+  static_assert(std::endian::native == std::endian::little && offsetof(MemoryCell, size) == 5);
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, &cell, sizeof bytes);
+  return bytes & 0xFF'FFFF'FFFF;
+}
+
 // A vector that doubled would leave a quarter of every mind unused.
 template <typename Item>
 void reserve_more(std::vector<Item>& items, std::size_t count) {
@@ -29,16 +39,18 @@ void reserve_more(std::vector<Item>& items, std::size_t count) {
 // twice as slow here.
 std::size_t LongTermMemory::first_from(std::uint64_t key) const {
   if (cells_.empty()) return 0;
-  std::size_t at = 0;
-  for (std::size_t left = cells_.size(); left > 1; left -= left / 2)
-    at += cells_[at + left / 2].topic().key() < key ? left / 2 : 0;
-  return at + (cells_[at].topic().key() < key ? 1 : 0);
+  const MemoryCell* at = cells_.data();
+  for (std::size_t left = cells_.size(); left > 1; left -= left / 2) {
+    const MemoryCell* middle = at + left / 2;
+    at = key_of(*middle) < key ? middle : at;
+  }
+  return at - cells_.data() + (key_of(*at) < key ? 1 : 0);
 }
 
 const MemoryCell* LongTermMemory::find(Topic topic) const {
   if ((kinds_ & bit_of(topic.kind)) == 0) return nullptr;
   const std::size_t at = first_from(topic.key());
-  return at < cells_.size() && cells_[at].topic() == topic ? &cells_[at] : nullptr;
+  return at < cells_.size() && key_of(cells_[at]) == topic.key() ? &cells_[at] : nullptr;
 }
 
 std::span<const MemoryCell> LongTermMemory::of_kind(Kind kind) const {

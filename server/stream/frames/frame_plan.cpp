@@ -110,7 +110,9 @@ void FramePlan::choose(const Scene& scene, View& view, std::ptrdiff_t budget_byt
   budget_bytes -= world.usual;
   // While leaves are waiting, an NPC that has come back could be in the client's view twice.
   if (leaves_.size() < kLeavesPerFrameMax) {
-    take_items(scene, view, budget_bytes, kItemsBytesMax - world.most);
+    const auto spare_leaves = static_cast<std::ptrdiff_t>(kLeavesPerFrameMax - leaves_.size());
+    take_items(scene, view, budget_bytes,
+               kItemsBytesMax - world.most + spare_leaves * kLeaveBytesMax);
   }
   news_.hold_back(scene.visibility(), view, leaves_.size(), items_.size());
   counters.updates_deferred += view.waiting_count();

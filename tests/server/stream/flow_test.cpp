@@ -27,6 +27,22 @@ TEST(StreamFlow, FiveThousandAtOnceArriveOverSeveralFramesNearestFirst) {
   EXPECT_EQ(guest.close_reason(), "open");
 }
 
+TEST(StreamFlow, NineHundredWhoAllTurnAndChangeTheirActivityFitInOneFrame) {
+  Rig rig;
+  const Guest& guest = rig.join(100, 100);
+  Random random(1, 0, 0);
+  for (proto::NpcId id = 0; id < 900; ++id) rig.add(id, somewhere(random, 60, 140), {1.4F, 0, 0});
+  rig.run(40);
+  const std::uint64_t deferred_before = rig.stream().counters().updates_deferred;
+  for (auto& [id, npc] : rig.npcs) {
+    npc.velocity = -npc.velocity;
+    rig.set_doing(id, 1, 1);
+  }
+  rig.run();
+  EXPECT_EQ(guest.changed_doing.size(), 900);
+  EXPECT_EQ(rig.stream().counters().updates_deferred, deferred_before);
+}
+
 // The client library refuses a message over the limit, and the rig then fails the test.
 TEST(StreamFlow, FramesKeepToTheLimitWithLongNamesManyLeavesAndMuchTalk) {
   Rig rig;

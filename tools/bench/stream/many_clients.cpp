@@ -53,7 +53,7 @@ class LoadedTown {
       overload_max = std::max(overload_max, span.after.at("townsfolk_overload_level"));
       return span.after.at("townsfolk_clients") >= clients;
     };
-    wait_until(read_after_a_second, 90);
+    wait_until(read_after_a_second, 150);
     for (int second = 1; second < seconds; ++second) read_after_a_second();
     return span;
   }
@@ -114,7 +114,9 @@ void run_connections(Report& report) {
   }
   Process walkers(town.bot(kWalkers, 60, {}));
   town.watch(kWalkers, 2);
-  Process idlers(town.bot(connections - kWalkers, 30, {"--idle", "--range", "2"}));
+  // The bot makes its handshakes on one thread. If the system prefers P-384, it cannot do much more
+  // than the 250 a second that this asks for.
+  Process idlers(town.bot(connections - kWalkers, 80, {"--idle", "--range", "2"}));
   const ServerSpan joining = town.watch(connections, 1);
   const ServerSpan held = town.watch(0, 10);
   const auto walked = stop_bot(walkers);
