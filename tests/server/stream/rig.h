@@ -158,6 +158,8 @@ class Rig {
   std::int64_t now_us = 0;
   // If set, it may alter each batch before the stream gets it.
   std::function<void(proto::Changes&)> tamper;
+  // How long the true state takes to come, as when the simulation has a thread of its own.
+  std::size_t truth_delay_ticks = 0;
 
  private:
   proto::Anchor anchor_of(glm::vec3 position, glm::vec3 velocity) const {
@@ -178,7 +180,10 @@ class Rig {
     }
     proto::Changes changes = std::exchange(next, {.tick = tick() + 1, .time = next.time});
     if (tamper) tamper(changes);
-    const proto::TruthScope scope = stream_->truth_scope();
+    truths_asked_.emplace_back(stream_->wants_truth(), stream_->truth_scope());
+    while (truths_asked_.size() > truth_delay_ticks + 1) truths_asked_.pop_front();
+    const bool wants_truth = truths_asked_.front().first;
+    const proto::TruthScope& scope = truths_asked_.front().second;
     std::erase_if(truth, [&](const proto::TrueNpc& npc) {
       return !scope.empty() && std::ranges::none_of(scope, [&](const proto::Square& square) {
         return std::abs(npc.position.x - square.centre.x) <= square.reach_m &&
@@ -186,7 +191,7 @@ class Rig {
       });
     });
     stream_->apply(changes);
-    stream_->send_frames(now_us, stream_->wants_truth() ? &truth : nullptr, scope);
+    stream_->send_frames(now_us, wants_truth ? &truth : nullptr, scope);
     while (stream_->relay_some()) {
     }
     for (Guest& guest : guests_) {
@@ -198,6 +203,7 @@ class Rig {
   }
 
   std::deque<proto::WorldInfo> worlds_;
+  std::deque<std::pair<bool, proto::TruthScope>> truths_asked_;
   std::deque<Guest> guests_;
   std::unique_ptr<stream::Stream> stream_;
 };

@@ -42,10 +42,11 @@ TEST_F(Verify, PassesATrueReplicaAndCountsItsSampleInNoBytes) {
 }
 
 TEST_F(Verify, AViewThatNeverStopsRushingGetsItsWholeSample) {
-  for (proto::NpcId id = 10; id < 30; ++id) rig.add(id, {10.0F * id, 0, 110});
+  for (proto::NpcId id = 10; id < 60; ++id) rig.add(id, {10.0F * id, 0, 110});
+  rig.truth_delay_ticks = 3;
   rig.run();
   guest.client.request_sample();
-  for (int tick = 0; tick < 12; ++tick) {
+  for (int tick = 0; tick < 20; ++tick) {
     guest.client.move({{100 + 15.0F * tick, 0, 100}, {300, 0, 0}}, 50);
     rig.run(1);
   }
