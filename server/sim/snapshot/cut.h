@@ -53,6 +53,7 @@ class Cut {
       };
       return copy(live, make, [&live](Value& into) { into = live; });
     } else {
+      // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a temporary is refused below.
       if (!town_goes_on()) return live;
       const auto [copy, is_stale] = buffer_of(&live, typeid(Value));
       if (is_stale) copy = std::make_shared<Value>(live);
@@ -65,6 +66,7 @@ class Cut {
   // `assign` fills that from `live`.
   template <typename Value, typename Make, typename Assign>
   const Value& copy(const Value& live, const Make& make, const Assign& assign) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a temporary is refused below.
     if (!town_goes_on()) return live;
     const auto [copy, is_stale] = buffer_of(&live, typeid(Value));
     if (!copy) copy = make();
