@@ -37,7 +37,10 @@ class Gates {
     for (const std::uint32_t polygon : own.polygon) {
       if (polygon == kNoPolygon) continue;
       for (const std::uint32_t other : of(polygon)) {
-        const bool same_portal = gate < first_link_gate_ && sides_[other].polygon == own.polygon;
+        // Comparing the arrays as a whole would call memcmp.
+        const bool same_portal = gate < first_link_gate_ &&
+                                 sides_[other].polygon[0] == own.polygon[0] &&
+                                 sides_[other].polygon[1] == own.polygon[1];
         if (other != gate && !same_portal) visit(other);
       }
     }

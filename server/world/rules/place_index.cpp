@@ -77,7 +77,7 @@ std::optional<proto::PlaceId> PlaceIndex::run(Search& search, std::uint32_t comp
   return search.best.second == UINT32_MAX ? std::nullopt : std::optional(search.best.second);
 }
 
-float PlaceIndex::squared_gap(Range range, glm::vec2 from) const {
+[[gnu::always_inline]] inline float PlaceIndex::squared_gap(Range range, glm::vec2 from) const {
   if (range.empty()) return INFINITY;
   const Node& node = nodes_[range.root()];
   const glm::vec2 gap = glm::max(glm::max(node.low - from, from - node.high), 0.0F);
