@@ -4,6 +4,7 @@
 
 #include <boost/asio/connect.hpp>
 #include <boost/asio/signal_set.hpp>
+#include <cmath>
 #include <csignal>
 #include <deque>
 #include <optional>
@@ -20,6 +21,7 @@ using net::ErrorCode;
 
 // The players step in this many groups, in turn, as real players do not all write at once.
 constexpr std::size_t kGroups = 10;
+constexpr std::chrono::microseconds kTurn{kStepUs / kGroups};
 constexpr double kJoinsPerSecond = 250;
 constexpr std::int64_t kProgressEveryUs = 5'000'000;
 constexpr std::int64_t kWelcomeTimeoutUs = 10'000'000;
@@ -131,7 +133,10 @@ class Swarm {
     asio::signal_set signals(io_, SIGINT, SIGTERM);
     signals.async_wait([this](ErrorCode, int) { io_.stop(); });
     take_turn();
-    net::run_in_batches(io_, [this] { return std::ssize(connections_); });
+    net::run_in_batches(io_, [this] {
+      was_idle_ = true;
+      return std::ssize(connections_);
+    });
     for (Connection& connection : connections_) connection.finish();
     return tally_;
   }
@@ -141,6 +146,10 @@ class Swarm {
     const std::int64_t elapsed_us = net::now_us() - started_at_us_;
     const double elapsed_s = static_cast<double>(elapsed_us) / 1e6;
     if (elapsed_s >= options_.duration_s || failure_count() == options_.clients) {
+      if (const std::size_t unstarted = options_.clients - connections_.size(); unstarted > 0) {
+        tally_.failures["the run ended before the bot had time to connect: run for longer"] =
+            static_cast<std::uint32_t>(unstarted);
+      }
       io_.stop();
       return;
     }
@@ -152,16 +161,19 @@ class Swarm {
       next_progress_us_ = elapsed_us + kProgressEveryUs;
       options_.progress(elapsed_s, tally_);
     }
-    const std::chrono::microseconds period(kStepUs / kGroups);
-    timer_.expires_at(std::max(timer_.expiry() + period, std::chrono::steady_clock::now()));
+    timer_.expires_at(std::max(timer_.expiry() + kTurn, std::chrono::steady_clock::now()));
     timer_.async_wait([this](ErrorCode) { take_turn(); });
   }
 
-  // All players connect within the first quarter of the run, however short it is.
+  // All players connect within the first quarter of the run, however short it is. But if this
+  // thread had no idle time since the last turn, more handshakes would keep it from reading the
+  // other players' frames, and the server would drop them. So it then slows the joining down.
   void connect_more(double elapsed_s) {
     const double rate = std::max(kJoinsPerSecond, 4 * options_.clients / options_.duration_s);
-    const auto due =
-        static_cast<std::size_t>(std::min<double>(options_.clients, 1 + rate * elapsed_s));
+    const double pace = std::exchange(was_idle_, false) ? 2 : 0.2;
+    const double most = std::ceil(pace * rate * std::chrono::duration<double>(kTurn).count());
+    const auto due = static_cast<std::size_t>(std::min<double>(
+        {1.0 * options_.clients, 1 + rate * elapsed_s, most + std::ssize(connections_)}));
     while (connections_.size() < due) {
       const auto number = static_cast<std::uint32_t>(connections_.size());
       connections_.emplace_back(io_, number, options_, tally_).connect(endpoints_);
@@ -183,6 +195,8 @@ class Swarm {
   std::int64_t started_at_us_ = net::now_us();
   std::int64_t next_progress_us_ = kProgressEveryUs;
   std::size_t turn_ = 0;
+  // Whether the event loop has run out of work since the last turn.
+  bool was_idle_ = true;
 };
 
 }  // namespace
