@@ -110,8 +110,10 @@ void FrameWriter::sort_items(const Scene& scene, const FramePlan& plan) {
   proto::Motion* motion = motions_.restart(plan.items().size());
   for (const Pending& item : plan.items()) {
     const DirtyFlags flags = item.flags;
-    *motion = {item.handle, scene.visibility().anchor(item.tracked),
-               (flags & (kEntered | kTeleported)) == kTeleported};
+    // A whole Motion would be built on the stack and read back at once, which stalls the processor.
+    motion->handle = item.handle;
+    motion->anchor = scene.visibility().anchor(item.tracked);
+    motion->teleported = (flags & (kEntered | kTeleported)) == kTeleported;
     motion += (flags & kMoved) != 0 ? 1 : 0;
     if ((flags & (kEntered | kChangedDoing | kChangedFeeling)) == 0) continue;
     if ((flags & kEntered) != 0) enters_.push_back(item);

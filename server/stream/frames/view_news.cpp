@@ -167,7 +167,9 @@ Pending& ViewNews::merge(const Pending& pending) {
   std::uint32_t& row = rows_[pending.handle];
   if (row == kNone) {
     row = static_cast<std::uint32_t>(changes.size());
-    return changes.emplace_back(pending);
+    // Copying a whole Pending that was just built on the stack would stall the processor.
+    return changes.emplace_back(pending.handle, pending.tracked, pending.since_tick, pending.npc,
+                                pending.flags, pending.reason);
   }
   changes[row].flags |= pending.flags;
   return changes[row];
