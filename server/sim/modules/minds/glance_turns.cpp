@@ -8,6 +8,7 @@ namespace townsfolk::sim {
 namespace {
 
 constexpr std::uint32_t kTurnsPerChunk = 2048;
+constexpr std::uint32_t kTurnsFetchedAhead = 48;
 // With a level of detail, a tick has this many glances, or one for so many turns if that is more.
 constexpr std::size_t kGlancesPerTickMin = 4096;
 constexpr std::size_t kTurnsPerGlance = 6;
@@ -76,8 +77,13 @@ std::span<const Slot> GlanceTurns::take() {
   for (std::uint32_t start = first; start < end; start += kTurnsPerChunk)
     chunk_starts_.push_back(start);
   found_.run<std::uint32_t>(chunk_starts_, 1, [&](auto start, std::vector<Slot>& due) {
-    for (std::uint32_t index = start[0]; index < std::min(end, start[0] + kTurnsPerChunk); ++index)
+    const std::uint32_t chunk_end = std::min(end, start[0] + kTurnsPerChunk);
+    for (std::uint32_t index = start[0]; index < chunk_end; ++index) {
+      const std::uint32_t ahead = index + kTurnsFetchedAhead;
+      if (ahead < chunk_end && pool_.summary(Slot(ahead)).sway != 0)
+        town_.crowd.prefetch_for_order(ahead);
       take_turn(Slot(index), due);
+    }
   });
   due_.clear();
   found_.append_to(due_);
