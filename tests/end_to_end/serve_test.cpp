@@ -153,6 +153,12 @@ TEST_F(Serve, TheBotFailsPlainlyOnTheHttpPortAndOnAStoppedServer) {
   EXPECT_EQ(bench::json_numbers(abandoned).at("/dropped"), 3);
 }
 
+TEST_F(Serve, TheBotCountsTheClientsThatItHadNoTimeToConnect) {
+  Process hurried(bot("300", "0.000001s"));
+  EXPECT_EQ(hurried.wait(kPatienceS).status, 1);
+  EXPECT_THAT(hurried.errors(), HasSubstr("300 of 300 clients: the run ended before"));
+}
+
 TEST_F(SlowServe, BotsFindNoMismatchWhileSilentAndDeafClientsAreClosed) {
   Process bots(bot("20", "13s"));
   Visitor silent(server.game_port());

@@ -32,11 +32,10 @@ class LoadedTown {
     server_.emplace(arguments, 600);
   }
 
-  // A bot joins all its clients in a quarter of its time, or at 250 a second if that is faster.
-  Arguments bot(int clients, int joining_s, Arguments more) const {
-    more.insert(more.begin(),
-                {"bot", "--json", "--connect", server_->game_address(), "--clients",
-                 std::to_string(clients), "--for", fmt::format("{}s", 4 * joining_s)});
+  // The bot runs until stop_bot(). It joins 250 clients a second, or fewer if it cannot keep up.
+  Arguments bot(int clients, Arguments more) const {
+    more.insert(more.begin(), {"bot", "--json", "--connect", server_->game_address(), "--clients",
+                               std::to_string(clients), "--for", "10min"});
     more.insert(more.end(), bot_arguments_.begin(), bot_arguments_.end());
     return more;
   }
@@ -53,7 +52,7 @@ class LoadedTown {
       overload_max = std::max(overload_max, span.after.at("townsfolk_overload_level"));
       return span.after.at("townsfolk_clients") >= clients;
     };
-    wait_until(read_after_a_second, 150);
+    wait_until(read_after_a_second, 400);
     for (int second = 1; second < seconds; ++second) read_after_a_second();
     return span;
   }
@@ -84,7 +83,7 @@ std::map<std::string, double> stop_bot(Process& bot) {
 void run_square(Report& report) {
   constexpr int kGathered = 2'000;
   LoadedTown town(/*with_tls=*/false);
-  Process bot(town.bot(kGathered, 30, {"--gather", "--verify"}));
+  Process bot(town.bot(kGathered, {"--gather", "--verify"}));
   town.watch(kGathered, 3);
   const ServerSpan span = town.watch(kGathered, 20);
   const auto bots = stop_bot(bot);
@@ -112,11 +111,9 @@ void run_connections(Report& report) {
   if (connections < kConnections) {
     fmt::print(stderr, "#   `ulimit -Hn` leaves room for only {} connections\n", connections);
   }
-  Process walkers(town.bot(kWalkers, 60, {}));
+  Process walkers(town.bot(kWalkers, {}));
   town.watch(kWalkers, 2);
-  // The bot makes its handshakes on one thread. If the system prefers P-384, it cannot do much more
-  // than the 250 a second that this asks for.
-  Process idlers(town.bot(connections - kWalkers, 80, {"--idle", "--range", "2"}));
+  Process idlers(town.bot(connections - kWalkers, {"--idle", "--range", "2"}));
   const ServerSpan joining = town.watch(connections, 1);
   const ServerSpan held = town.watch(0, 10);
   const auto walked = stop_bot(walkers);
