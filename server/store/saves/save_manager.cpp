@@ -15,6 +15,9 @@ namespace {
 // Entries that no command waits for are synced this often.
 constexpr proto::Tick kFlushEveryRounds = proto::kTicksPerSecond;
 constexpr proto::Tick kRetrySaveRounds = proto::Tick{5} * proto::kTicksPerSecond;
+// Beside ticks that leave no gaps, a save still works for a sixth of the time.
+constexpr std::chrono::milliseconds kSaverWaitMax{50};
+constexpr std::chrono::milliseconds kSaverRunMin{10};
 constexpr std::string_view kNoMemoryForCopy = "there is no memory for a copy of the town";
 
 std::int64_t steady_us() {
@@ -38,6 +41,7 @@ SaveManager::SaveManager(Options options, Log log)
     : options_(std::move(options)),
       log_(std::move(log)),
       folder_(options_.state_folder, !options_.in_line),
+      gate_(kSaverWaitMax, kSaverRunMin),
       saver_(options_.in_line) {
   if (!options_.in_line) saver_.post(lower_thread_priority);
 }
@@ -80,6 +84,7 @@ std::unique_ptr<sim::Simulation> SaveManager::open(const RestoreOptions& options
 }
 
 void SaveManager::add(const Entry& entry) {
+  gate_.close();
   write_entry(entry, round_);
   ++metadata_.entry_count;
   if (const auto* pace = std::get_if<Pace>(&entry)) metadata_.pace = *pace;
@@ -91,6 +96,7 @@ void SaveManager::add(const Entry& entry) {
 }
 
 void SaveManager::end_round(const sim::Simulation& town, Journal::Done done) {
+  gate_.open();
   journal_->append(round_.bytes(), std::move(done));
   round_.clear();
   if (round_count_ == 0 && !options_.in_line) warm_up(town);
@@ -151,9 +157,13 @@ void SaveManager::write(PendingSave save, Urgency urgency, std::int64_t started_
                          const sim::SaveSink& sink, const sim::RecordVisitor& visit) {
     const auto unless_abandoned = [&](ByteView piece) {
       if (abandoning_) throw StoreError("the save was abandoned");
+      gate_.pass();
       sink(piece);
     };
-    write_state(unless_abandoned, visit);
+    write_state(unless_abandoned, [&](const sim::NpcRecord& npc) {
+      gate_.pass();
+      visit(npc);
+    });
   };
   const std::filesystem::path draft = folder_.draft();
   unlink(draft.c_str());
@@ -182,6 +192,7 @@ void SaveManager::note_failure(std::string_view cause) {
 
 void SaveManager::stop_saving() {
   abandoning_ = true;
+  gate_.open();
   saver_.wait_until_idle();
   abandoning_ = false;
 }

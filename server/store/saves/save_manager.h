@@ -10,6 +10,7 @@
 #include "server/store/journal/journal.h"
 #include "server/store/saves/restore.h"
 #include "server/store/saves/save_file.h"
+#include "server/store/saves/tick_gate.h"
 
 namespace townsfolk::store {
 
@@ -77,6 +78,8 @@ class SaveManager {
   std::int64_t restore_us_ = 0;
 
   std::optional<Journal> journal_;
+  // Closed from a round's first entry until its end.
+  TickGate gate_;
   Worker saver_;
 };
 
