@@ -186,7 +186,7 @@ TEST_F(SlowServe, BotsFindNoMismatchWhileSilentAndDeafClientsAreClosed) {
 
 TEST_F(SlowServe, SeveralThreadsServeAGatheringWhoAllSeeEachOther) {
   const RunningServer threaded({world, "--threads", "1", "--stream-threads", "3"});
-  Process bots({"bot", "--connect", threaded.game_address(), "--clients", "800", "--for", "6s",
+  Process bots({"bot", "--connect", threaded.game_address(), "--clients", "800", "--for", "10s",
                 "--gather", "--verify", "--json"});
   EXPECT_EQ(bots.wait(kPatienceS).status, 0) << bots.errors();
   const auto result = bench::json_numbers(bots);

@@ -122,7 +122,7 @@ TEST_F(SlowTls, ManyHandshakesAtOnceAllSucceedAndAStopInTheirMidstIsClean) {
                                     "600",      "--for",         duration,
                                     "--json"};
   };
-  bench::Process bots(bot("5s"));
+  bench::Process bots(bot("8s"));
   EXPECT_EQ(bots.wait(kLongEnoughS).status, 0) << bots.errors();
   EXPECT_EQ(bench::json_numbers(bots).at("/joined"), 600);
 

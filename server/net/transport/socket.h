@@ -29,7 +29,8 @@ inline std::string_view write_now(Socket& socket, std::string_view bytes) {
 
 // Runs the event loop until it is stopped. With many connections, each message would wake the
 // thread, which costs more than reading the message. So the thread then pauses whenever it has
-// nothing left to do, and takes all that came meanwhile. It counts the connections at those times.
+// nothing left to do, and takes all that came meanwhile. `count_connections` is called only at
+// those times, so the caller may take it as a sign that the thread keeps up.
 template <typename CountConnections>
 void run_in_batches(asio::io_context& io, CountConnections count_connections) {
   constexpr int kConnectionsForPause = 500;

@@ -15,7 +15,7 @@ namespace {
 // Entries that no command waits for are synced this often.
 constexpr proto::Tick kFlushEveryRounds = proto::kTicksPerSecond;
 constexpr proto::Tick kRetrySaveRounds = proto::Tick{5} * proto::kTicksPerSecond;
-// Beside ticks that leave no gaps, a save still works for a sixth of the time.
+// Beside ticks that leave no gaps, a save may still run for a sixth of the time.
 constexpr std::chrono::milliseconds kSaverWaitMax{50};
 constexpr std::chrono::milliseconds kSaverRunMin{10};
 constexpr std::string_view kNoMemoryForCopy = "there is no memory for a copy of the town";

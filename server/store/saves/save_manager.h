@@ -32,6 +32,7 @@ class SaveManager {
   const SaveMetadata& metadata() const { return metadata_; }
   const StateFolder& folder() const { return folder_; }
 
+  // Call it before the entry is carried out: a save in progress waits from then until end_round().
   void add(const Entry& entry);
   // The entries since the last call are kept all together or not at all.
   void end_round(const sim::Simulation& town, Journal::Done done);

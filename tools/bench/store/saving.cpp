@@ -99,9 +99,9 @@ class KeptTown {
     due_ = std::max(due_ + kTickLasts, std::chrono::steady_clock::now());
     std::this_thread::sleep_until(due_);
     return time_ms([&] {
+      if (save_manager_) save_manager_->add(store::Tick{commands_});
       const proto::Changes changes = town_.tick(commands_);
       if (!save_manager_) return;
-      save_manager_->add(store::Tick{commands_});
       save_manager_->add(store::Check{changes.tick, store::digest_of(changes)});
       save_manager_->end_round(town_, [](bool /*kept*/) {});
     });
