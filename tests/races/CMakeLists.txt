@@ -5,11 +5,11 @@ if(TOWNSFOLK_SANITIZE OR TOWNSFOLK_FUZZ)
 endif()
 
 set(objects "")
-foreach(room IN ITEMS store stream host net cluster app)
+foreach(room IN ITEMS sim store stream host net cluster app)
   get_target_property(sources townsfolk_${room} SOURCES)
   get_target_property(libraries townsfolk_${room} LINK_LIBRARIES)
-  # Generated messages come from the ordinary build of the room.
-  list(FILTER sources EXCLUDE REGEX "\\.pb\\.cc$")
+  # Generated code and vector code come from the ordinary build of the room.
+  list(FILTER sources EXCLUDE REGEX "(\\.pb\\.cc|source_digest\\.cpp|_simd\\.cpp)$")
   add_library(races_${room} OBJECT EXCLUDE_FROM_ALL ${sources})
   add_dependencies(races_${room} townsfolk_${room})
   target_link_libraries(races_${room} PRIVATE ${libraries})
@@ -20,6 +20,16 @@ foreach(room IN ITEMS store stream host net cluster app)
   target_compile_options(races_${room} PRIVATE -fsanitize=thread -Og -g1 -w)
   set_target_properties(races_${room} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   list(APPEND objects $<TARGET_OBJECTS:races_${room}>)
+endforeach()
+
+# The simulation's sources are joined in the same groups as in its ordinary build.
+set_target_properties(races_sim PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources races_sim SOURCES)
+foreach(source IN LISTS sources)
+  get_source_file_property(group ${source} TARGET_DIRECTORY townsfolk_sim UNITY_GROUP)
+  if(group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endif()
 endforeach()
 
 # The linker takes nothing from a room's library that these objects have given it already.
