@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace townsfolk {
@@ -38,6 +39,18 @@ class Random {
   // Returns a number in [0, count).
   constexpr std::uint32_t below(std::uint32_t count) {
     return static_cast<std::uint32_t>(((bits() >> 32) * count) >> 32);
+  }
+  // Returns an index, with a chance in proportion to its weight. One weight must be above 0.
+  constexpr std::size_t weighted(std::span<const double> weights) {
+    double left = 0;
+    for (const double weight : weights) left += weight;
+    left *= unit();
+    std::size_t chosen = 0;
+    for (std::size_t i = 0; i < weights.size() && left >= 0; ++i) {
+      if (weights[i] > 0) chosen = i;
+      left -= weights[i];
+    }
+    return chosen;
   }
 
  private:

@@ -55,6 +55,12 @@ absl::StatusOr<std::string> decode_text(std::string bytes, BrokenCharacters brok
   return bytes;
 }
 
+std::string fold_case(std::string_view text) {
+  std::string folded;
+  const icu::StringPiece bytes(text.data(), static_cast<std::int32_t>(text.size()));
+  return icu::UnicodeString::fromUTF8(bytes).foldCase().toUTF8String(folded);
+}
+
 bool is_utf8(std::string_view text) {
   // With no room for the result, ICU only checks and measures the text.
   UErrorCode error = U_ZERO_ERROR;

@@ -18,6 +18,9 @@ absl::StatusOr<std::string> decode_text(std::string bytes,
 
 bool is_utf8(std::string_view text);
 
+// Two UTF-8 texts that differ only in letter case give the same result.
+std::string fold_case(std::string_view text);
+
 // The text with LF at the end of each line, in place of CR, CR LF or CR CR LF.
 std::string with_lf_line_ends(std::string_view text);
 

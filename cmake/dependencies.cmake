@@ -25,6 +25,11 @@ find_package(zstd CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)
 
+# libcsv ships no CMake package. Its static library spares each start one more shared one.
+find_library(CSV_LIBRARY NAMES libcsv.a csv REQUIRED)
+add_library(csv UNKNOWN IMPORTED)
+set_target_properties(csv PROPERTIES IMPORTED_LOCATION ${CSV_LIBRARY})
+
 # Recast ships no CMake package in Debian. This makes the targets recast, detour and detourcrowd.
 find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation REQUIRED)
 foreach(library IN ITEMS Recast Detour DetourCrowd)

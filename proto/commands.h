@@ -70,6 +70,8 @@ struct Order {
   // It is replayed from a journal of the first release, which let two NPCs share a name and removed
   // no creature. It must get the same answer as it did then.
   bool from_first_release = false;
+  // A district of a cluster has read it from the log, so another holder may have carried it out.
+  bool is_repeated = false;
 };
 
 // Marks a tick that takes no real time of its own, because the town is sped up or stepped.

@@ -19,8 +19,19 @@ Builder::Builder(Sources sources) : sources_(std::move(sources)) {
   for (const Definition& tree : sources_.trees) {
     for (const Variable& attribute : tree.attributes) declare_attribute(attribute, tree.file);
   }
+  declare_town_values();
+  code_->sleep = sources_.sleep;
   for (std::size_t id = 0; id < sources_.trees.size(); ++id) {
     code_->trees.push_back(compile_tree(*this, static_cast<TreeId>(id)));
+    code_->trees.back().writes_shared = std::exchange(writes_shared_, false);
+  }
+}
+
+void Builder::declare_town_values() {
+  code_->town_values = code_->attributes;
+  code_->initial_town_values = code_->initial_attributes;
+  for (const Variable& value : sources_.town_values) {
+    code_->town_values[value.name] = declare(value, sources_.file, code_->initial_town_values);
   }
 }
 
@@ -30,7 +41,7 @@ Symbol Builder::intern(std::string_view text) {
   }
   if (code_->texts.size() == kTextsMax) {
     mistake({.file = sources_.file},
-            fmt::format("the trees hold more than {} different texts; use fewer", kTextsMax));
+            fmt::format("the world holds more than {} different texts; use fewer", kTextsMax));
     return kNoText;
   }
   code_->texts.emplace_back(text);
@@ -40,7 +51,9 @@ Symbol Builder::intern(std::string_view text) {
 void Builder::report(const Scope& scope, Finding finding) {
   finding.file = scope.file;
   finding.at = scope.at;
-  if (reported_.emplace(finding.file, scope.at.line, scope.at.column, finding.message, finding.name)
+  if (reported_
+          .emplace(finding.file, scope.at.source, scope.at.line, scope.at.column, finding.message,
+                   finding.name)
           .second) {
     findings_.push_back(std::move(finding));
   }
@@ -98,10 +111,13 @@ void Builder::list_animations() {
 }
 
 Program Builder::finish() {
+  bool spare_writes = false;
   for (const TreeId tree : spare_trees_) {
+    spare_writes |= code_->trees[tree].writes_shared;
     code_->spare_frame_bytes =
         std::max(code_->spare_frame_bytes, code_->trees[tree].initial_frame.size());
   }
+  for (Tree& tree : code_->trees) tree.writes_shared |= spare_writes && tree.uses_spare_frames;
   list_animations();
   return Program(std::move(code_));
 }

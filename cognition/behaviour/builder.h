@@ -41,6 +41,9 @@ class Builder {
     for (const auto& entry : known) finding.known.push_back(entry.first);
     report(scope, std::move(finding));
   }
+  bool is_sleep(const Definition& tree) const {
+    return sources_.sleep && &tree == &sources_.trees[*sources_.sleep];
+  }
   void use_as_spare(TreeId tree) { spare_trees_.insert(tree); }
 
   // Appends the variable's first value to `bytes`.
@@ -61,6 +64,7 @@ class Builder {
 
  private:
   void declare_attribute(const Variable& attribute, std::string_view file);
+  void declare_town_values();
   void list_animations();
 
   Expression items(const Operand& operand, const Scope& scope);
@@ -71,20 +75,36 @@ class Builder {
   Expression word_argument(const WordInfo& info, const Parameter& parameter, const Operand& given,
                            const Scope& scope);
   Expression facing(const Operand& given, const Scope& scope);
-  void check_operator(const Command& command, const Scope& scope);
+  Expression town_value(const Operand& operand, const Scope& scope);
+  void note_write(const Expression& target) { writes_shared_ |= !target.owner.empty(); }
+
+  // builder_operations.cpp
+  Expression operation(const Operand& operand, const Scope& scope);
+  Expression calendar_name(const std::string& name, const Scope& scope);
+  Expression date(const WordInfo& info);
+  void check_operands(const Expression& left, Operator op, const Expression& right,
+                      const Scope& scope);
+  void check_date_text(const Expression& date, const Expression& text, const Scope& scope);
 
   Sources sources_;
   std::shared_ptr<Code> code_ = std::make_shared<Code>();
   std::vector<Finding> findings_;
   // Findings that were reported. A subtree is compiled for each use, but reported only once.
-  std::set<std::tuple<std::string, int, int, std::string, std::string>> reported_;
+  std::set<std::tuple<std::string, int, int, int, std::string, std::string>> reported_;
   std::set<TreeId> spare_trees_;
   std::set<Symbol> played_;
   // Text that a variable may come to hold, and so might reach `play`.
   std::set<Symbol> held_;
   bool plays_variable_ = false;
+  // The tree that is being compiled writes another owner's value.
+  bool writes_shared_ = false;
+  // The statement that is being compiled assigns to a whole number, so whole numbers divide towards
+  // zero.
+  bool divides_whole_ = false;
 };
 
 Tree compile_tree(Builder& builder, TreeId id);
+Condition compile_condition(Builder& builder, const Operand& operand, ConditionUse use,
+                            const Scope& scope);
 
 }  // namespace townsfolk::behaviour

@@ -34,6 +34,16 @@ std::string type_phrase(Type type) {
   return type.base == Type::Base::kObject ? "an object" : "a struct";
 }
 
+// Whether `left op right` is the variable, with something added to it or taken from it.
+bool adds_to(const Operand& variable, const Operand& left, Operator op, const Operand& right) {
+  const auto continues = [&](const Operand& side) {
+    if (side.kind != Operand::Kind::kOperation) return to_text(side) == to_text(variable);
+    return adds_to(variable, side.items.front(), side.op, side.items.back());
+  };
+  if (op == Operator::kSubtract) return continues(left);
+  return op == Operator::kAdd && (continues(left) || continues(right));
+}
+
 }  // namespace
 
 void Builder::check_type(const Expression& given, Type wanted, std::string_view what,
@@ -73,6 +83,8 @@ Expression Builder::value(const Operand& operand, const Scope& scope) {
       return items(operand, scope);
     case kVariable:
       return variable(operand, scope);
+    case kOperation:
+      return operation(operand, scope);
     case kCall:
       break;
   }
@@ -94,6 +106,10 @@ Expression Builder::value(const Operand& operand, const Scope& scope) {
 
 Expression Builder::action(const Operand& operand, const Scope& scope) {
   if (operand.kind != Operand::Kind::kCall) return value(operand, scope);
+  if (operand.is_bare &&
+      (sources_.calendar_names.contains(operand.text) || find_word(operand.text) == nullptr)) {
+    return calendar_name(operand.text, scope);
+  }
   const Operand bound = apply_bindings(operand, sources_.methods);
   if (bound.absent()) {
     mistake(scope, fmt::format("the binding of '{}' uses more arguments than the {} given here",
@@ -138,9 +154,15 @@ Expression Builder::variable(const Operand& operand, const Scope& scope) {
   const bool sees_locals = operand.owner.empty() && scope.variables != nullptr;
   if (sees_locals && scope.variables->contains(operand.text)) {
     found.slot = scope.variables->at(operand.text);
+  } else if (operand.owner == kTownOwner) {
+    found = town_value(operand, scope);
+    if (found.absent()) return {};
   } else if (code_->attributes.contains(operand.text)) {
     found.space = kAttributeSpace;
     found.slot = code_->attributes.at(operand.text);
+  } else if (operand.owner.empty() && code_->town_values.contains(operand.text)) {
+    mistake(scope, fmt::format("'{0}' is a town value; write $town.{0}", operand.text));
+    return {};
   } else {
     auto known = code_->attributes;
     if (sees_locals) known.insert(scope.variables->begin(), scope.variables->end());
@@ -155,6 +177,18 @@ Expression Builder::variable(const Operand& operand, const Scope& scope) {
     found.type.list = false;
   }
   return found;
+}
+
+Expression Builder::town_value(const Operand& operand, const Scope& scope) {
+  // A variable that is named `town` holds another owner, which has only attributes.
+  const bool is_variable = code_->attributes.contains(kTownOwner) ||
+                           (scope.variables != nullptr && scope.variables->contains(kTownOwner));
+  const Layouts& known = is_variable ? code_->attributes : code_->town_values;
+  if (const auto found = known.find(operand.text); found != known.end()) {
+    return {.kind = Expression::Kind::kVariable, .space = kAttributeSpace, .slot = found->second};
+  }
+  unknown(scope, "town value", operand.text, known, Finding::Kind::kUnknownVariable);
+  return {};
 }
 
 Expression Builder::owner(const std::string& name, const Scope& scope) {
@@ -184,6 +218,7 @@ Expression Builder::word(const WordInfo& info, const Operand& call, const Scope&
     mistake(scope, fmt::format("'{}' takes at most {} arguments, and is given {}", info.name,
                                info.parameters.size(), call.items.size()));
   }
+  if (info.module == kCalendarModule) return date(info);
   for (std::size_t i = 0; i < info.parameters.size(); ++i) {
     made.items.push_back(word_argument(info, info.parameters[i],
                                        i < call.items.size() ? call.items[i] : Operand{}, scope));
@@ -191,6 +226,7 @@ Expression Builder::word(const WordInfo& info, const Operand& call, const Scope&
   if (made.items.empty()) return made;
   const bool is_constant = made.items[0].kind == Expression::Kind::kConstant;
   const Symbol text = made.items[0].constant.text();
+  if (info.word >= Word::kListAdd && info.word <= Word::kListClear) note_write(made.items[0]);
   if (info.word == Word::kPlay) {
     played_.insert(text);
     plays_variable_ = plays_variable_ || !is_constant;
@@ -224,7 +260,8 @@ Expression Builder::word_argument(const WordInfo& info, const Parameter& paramet
       return value_of_type(given, {.list = true}, what, scope);
     case Parameter::Kind::kText:
       if (given.kind != Operand::Kind::kText) {
-        return value_of_type(given, {Type::Base::kText}, what, scope);
+        return value_of_type(given, info.word == Word::kLog ? Type{} : Type{Type::Base::kText},
+                             what, scope);
       }
       return constant_of(Value::of_text(intern(given.text)), Type::Base::kText);
     default:
@@ -256,32 +293,28 @@ Expression Builder::facing(const Operand& given, const Scope& scope) {
 Command Builder::command(const Statement& statement, Scope scope) {
   scope.at = statement.at;
   const bool only_calls = !statement.is_test && statement.target.absent();
-  Command made{.target = value(statement.target, scope),
+  Expression target = value(statement.target, scope);
+  divides_whole_ = target.type.is_integer();
+  note_write(target);
+  Command made{.target = std::move(target),
                .left = only_calls ? action(statement.left, scope) : value(statement.left, scope),
                .op = statement.op,
                .right = value(statement.right, scope),
                .is_test = statement.is_test};
+  divides_whole_ = false;
+  made.is_increment = !made.target.owner.empty() && made.target.items.empty() &&
+                      made.target.type.is_number() &&
+                      adds_to(statement.target, statement.left, statement.op, statement.right);
   // Only a cue may go without a value here; a word that takes time is refused as usual.
   if (only_calls && made.left.kind == Expression::Kind::kWord) value(statement.left, scope);
   if (!statement.target.absent() && statement.target.kind != Operand::Kind::kVariable) {
     mistake(scope, "only a variable can be assigned to");
   }
-  check_operator(made, scope);
+  check_operands(made.left, made.op, made.right, scope);
   if (!statement.target.absent()) {
     check_type(made.left, made.target.type, to_text(statement.target), scope);
   }
   return made;
-}
-
-void Builder::check_operator(const Command& command, const Scope& scope) {
-  if (command.op == Operator::kNone) return;
-  const std::string what = fmt::format("'{}'", to_text(command.op));
-  if (command.op == Operator::kEqual || command.op == Operator::kNotEqual) {
-    check_type(command.right, command.left.type, "the right side of this " + what, scope);
-    return;
-  }
-  check_type(command.left, {Type::Base::kDouble}, what, scope);
-  check_type(command.right, {Type::Base::kDouble}, what, scope);
 }
 
 }  // namespace townsfolk::behaviour

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,7 +44,17 @@ struct SpareFrames {
 enum Space : std::uint8_t { kFrameSpace, kAttributeSpace, kConstantSpace };
 
 struct Expression {
-  enum class Kind : std::uint8_t { kAbsent, kConstant, kVariable, kItems, kWord, kMethod };
+  enum class Kind : std::uint8_t {
+    kAbsent,
+    kConstant,
+    kVariable,
+    kItems,
+    kWord,
+    kMethod,
+    kOperation,
+    kDate,          // `constant` is a DatePart.
+    kCalendarName,  // `constant` is the name. It is true while that lasts.
+  };
 
   Kind kind = Kind::kAbsent;
   Type type;
@@ -54,6 +65,7 @@ struct Expression {
   Word word = Word::kRest;
   std::vector<Expression> items;  // Items, arguments, or a variable's index.
   std::vector<Expression> owner;  // At most one.
+  Operator op = Operator::kNone;
 
   bool absent() const { return kind == Kind::kAbsent; }
 };
@@ -64,7 +76,29 @@ struct Command {
   Operator op = Operator::kNone;
   Expression right;
   bool is_test = false;
+  // The command adds something to its target's own value.
+  bool is_increment = false;
 };
+
+// An expression outside any tree, such as the `when` of a row.
+struct Condition {
+  // A largest piece of the expression that is the same for every NPC, and is not constant.
+  struct TownPart {
+    Expression expression;
+    bool reads_clock = false;
+  };
+
+  std::string text;
+  Expression expression;
+  std::uint64_t text_hash = 0;
+  // Whether it may differ from one NPC to another.
+  bool reads_npc = false;
+  // The last two are filled only for ConditionUse::kWatched. They are all that can change it.
+  std::vector<TownPart> town_parts;
+  std::vector<VariableLayout> attributes;
+};
+
+using Layouts = std::map<std::string, VariableLayout, std::less<>>;
 
 struct Hooks {
   struct Before {
@@ -183,13 +217,21 @@ struct Tree {
   std::vector<VariableLayout>
       variables;  // All in the frame: parameters and those of inlined trees too.
   bool uses_spare_frames = false;
+  // It may write a town value, or an attribute of another owner.
+  bool writes_shared = false;
 };
 
 struct Code {
   std::vector<Tree> trees;
   std::size_t spare_frame_bytes = 0;
-  std::map<std::string, VariableLayout, std::less<>> attributes;
+  Layouts attributes;
   std::vector<std::byte> initial_attributes;
+  // All that `$town.` can name: a copy of the attributes, and after them the declared town values.
+  Layouts town_values;
+  std::vector<std::byte> initial_town_values;
+  std::vector<Condition> conditions;
+  // The template `sleep`.
+  std::optional<TreeId> sleep;
   std::vector<std::string> texts;
   std::map<std::string, Symbol, std::less<>> symbols;
   std::array<Symbol, kArgumentsMax> positional_names{};
@@ -197,6 +239,11 @@ struct Code {
   std::vector<std::uint16_t> animation_of;
   std::vector<NodeInfo> nodes;
   ValueArena constants;
+
+  // False for the town's copy of an attribute.
+  bool is_declared_town_value(const VariableLayout& slot) const {
+    return slot.offset >= initial_attributes.size();
+  }
 };
 
 }  // namespace townsfolk::behaviour

@@ -57,6 +57,24 @@ Invocation Compiler::invoke(TreeId tree, std::span<const Operand> arguments, std
   return invocation;
 }
 
+ConditionId Compiler::add_condition(const Operand& operand, ConditionUse use, std::string_view file,
+                                    Where at) {
+  std::vector<Condition>& conditions = builder_->code().conditions;
+  conditions.push_back(compile_condition(*builder_, operand, use, {file, at}));
+  return conditions.size() - 1;
+}
+
+std::vector<std::byte> Compiler::attribute_bytes(const std::string& name, const Operand& literal,
+                                                 std::string_view file, Where at) {
+  VariableLayout slot = code().attributes.at(name);
+  slot.offset = 0;
+  std::vector<std::byte> bytes(slot.bytes());
+  builder_->initialise({file, at}, name, slot, literal, bytes);
+  return bytes;
+}
+
+const Code& Compiler::code() const { return builder_->code(); }
+
 Symbol Compiler::intern(std::string_view text) { return builder_->intern(text); }
 void Compiler::add_animation(std::string_view name) { builder_->add_animation(name); }
 

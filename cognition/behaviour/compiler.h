@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cognition/behaviour/definition.h"
+#include "cognition/behaviour/host.h"
 #include "cognition/behaviour/program.h"
 
 namespace townsfolk::behaviour {
@@ -40,6 +41,18 @@ struct Sources {
   // The world's own declarations come before any tree's.
   std::string file;
   std::vector<Variable> attributes;
+  std::vector<Variable> town_values;
+  // The world's weekdays, seasons, weathers and occasions. An occasion counts as DatePart::kDay.
+  std::map<std::string, DatePart, std::less<>> calendar_names;
+  std::optional<TreeId> sleep;
+};
+
+enum class ConditionUse : std::uint8_t {
+  // It is tested at a moment that the host chooses, and may use every question.
+  kAtOneMoment,
+  // It is tested again when something that it reads changes, so it may read only attributes, town
+  // values and the calendar.
+  kWatched,
 };
 
 struct Finding {
@@ -48,6 +61,9 @@ struct Finding {
     // `name` is not among `known`.
     kUnknownName,
     kUnknownVariable,
+    // `name` stands alone in an expression, and is neither a word nor among the `known` names of
+    // the calendar.
+    kUnknownCalendarName,
     // Nothing binds `name`, so its calls go to Host::call.
     kUnboundMethod,
     // Not a mistake, unless the world has no place or tag of that `name`.
@@ -76,6 +92,13 @@ class Compiler {
   // Each argument is a literal, and its `field` names a parameter.
   Invocation invoke(TreeId tree, std::span<const Operand> arguments, std::string_view file,
                     Where at);
+  ConditionId add_condition(const Operand& operand, ConditionUse use, std::string_view file,
+                            Where at);
+  // Gives the bytes that the attribute has when it holds that literal. The attribute must exist.
+  std::vector<std::byte> attribute_bytes(const std::string& name, const Operand& literal,
+                                         std::string_view file, Where at);
+  // What has been compiled so far.
+  const Code& code() const;
   // Adds a text that the host may give to trees.
   Symbol intern(std::string_view text);
   // Adds an animation that the host may play.

@@ -45,6 +45,24 @@ std::string joined_items(const Operand& operand) {
   return text;
 }
 
+std::string bracketed_below(const Operand& operand, int least) {
+  const bool is_looser =
+      operand.kind == Operand::Kind::kOperation && precedence(operand.op) < least;
+  return is_looser ? "(" + to_text(operand) + ")" : to_text(operand);
+}
+
+std::string binary_text(const Operand& left, Operator op, const Operand& right) {
+  return fmt::format("{} {} {}",
+                     bracketed_below(left, precedence(op) + (is_comparison(op) ? 1 : 0)),
+                     to_text(op), bracketed_below(right, precedence(op) + 1));
+}
+
+std::string operation_text(const Operand& operand) {
+  if (operand.items.size() == 2) return binary_text(operand.items[0], operand.op, operand.items[1]);
+  return fmt::format("{}{}{}", to_text(operand.op), operand.op == Operator::kNot ? " " : "",
+                     bracketed_below(operand.items[0], precedence(operand.op)));
+}
+
 }  // namespace
 
 std::string positional_name(std::size_t index) { return fmt::format("arg{}", index); }
@@ -109,7 +127,9 @@ std::string to_text(const Operand& operand) {
     case kStruct:
       return fmt::format("{{{}}}", joined_items(operand));
     case kCall:
-      return fmt::format("{}({})", name, joined_items(operand));
+      return operand.is_bare ? name : fmt::format("{}({})", name, joined_items(operand));
+    case kOperation:
+      return operation_text(operand);
     case kVariable:
       break;
   }
@@ -117,16 +137,21 @@ std::string to_text(const Operand& operand) {
 }
 
 std::string to_text(const Statement& statement) {
-  std::string text = statement.target.absent() ? "" : to_text(statement.target) + " = ";
-  text += to_text(statement.left);
-  if (statement.op == Operator::kNone) return text;
-  return fmt::format("{} {} {}", text, to_text(statement.op), to_text(statement.right));
+  const std::string target = statement.target.absent() ? "" : to_text(statement.target) + " = ";
+  if (statement.op == Operator::kNone) return target + to_text(statement.left);
+  return target + binary_text(statement.left, statement.op, statement.right);
 }
 
 std::string_view to_text(Operator op) {
-  constexpr std::array<std::string_view, 11> kSigns = {"",   "==", "!=", "<", "<=", ">",
-                                                       ">=", "+",  "-",  "*", "/"};
+  constexpr std::array<std::string_view, 16> kSigns = {
+      "", "==", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/", "%", "and", "or", "not", "-"};
   return kSigns[static_cast<std::size_t>(op)];
+}
+
+int precedence(Operator op) {
+  // In the order of Operator.
+  constexpr std::array<int, 16> kLevels = {0, 4, 4, 4, 4, 4, 4, 5, 5, 6, 6, 6, 2, 1, 3, 7};
+  return kLevels[static_cast<std::size_t>(op)];
 }
 
 std::string_view to_text(Status status) {

@@ -17,6 +17,8 @@ namespace townsfolk::behaviour {
 struct Where {
   int line = 1;
   int column = 1;
+  // Not 0 in a file that a world includes: see world::Position.
+  int source = 0;
 };
 
 struct Type {
@@ -63,6 +65,7 @@ struct Operand {
     kStruct,
     kVariable,  // With an item, the element at that index.
     kCall,
+    kOperation,  // `op` on one item or two.
   };
 
   Kind kind = Kind::kAbsent;
@@ -72,6 +75,9 @@ struct Operand {
   std::string owner;  // Empty for the NPC itself; else a variable that holds it, or its name.
   std::string field;  // Its name in a struct, or among a subtree's arguments.
   std::vector<Operand> items;
+  Operator op = Operator::kNone;
+  // A call that was written with no parentheses. It may be a name of the calendar instead.
+  bool is_bare = false;
 
   static Operand of_bool(bool truth) { return {.kind = Kind::kBool, .integer = truth ? 1 : 0}; }
   static Operand of_integer(std::int64_t number) {
@@ -202,6 +208,7 @@ struct Variable {
   Operand initial;  // Absent for zero, or empty.
   Where at;
   bool is_duration = false;  // A file that sets it must give a unit.
+  bool is_shown = false;     // Clients see this attribute or town value.
 };
 
 struct Definition {
@@ -230,6 +237,8 @@ Type type_of(const Operand& literal);
 std::string to_text(const Operand& operand);
 std::string to_text(const Statement& statement);
 std::string_view to_text(Operator op);
+// An operator with a higher number binds more tightly.
+int precedence(Operator op);
 std::string_view to_text(Status status);
 // The node's key in the YAML form.
 std::string_view keyword(const Node& node);

@@ -47,6 +47,7 @@ class CodeHash {
   void fold(const Expression& each) {
     add(each.kind, each.type, each.constant, text(each.field), each.space, each.slot, each.word,
         each.items, each.owner);
+    if (each.kind == Expression::Kind::kOperation) add(each.op);
   }
   void fold(const Command& command) {
     add(command.target, command.left, command.op, command.right, command.is_test);

@@ -15,7 +15,15 @@ enum class MoveTarget : std::uint8_t {
   kWaypoint,  // The next point of the place's route; a random spot if it has none.
   kHome,
   kNamedPlace,
+  // In place of kPost, where another tree runs `sleep`: the NPC sleeps where that tree has led it.
+  kBed,
 };
+
+// In the order of date_words().
+enum class DatePart : std::uint8_t { kDay, kWeekday, kSeason, kWeather };
+
+// A write that adds to the value can be merged with others that were made at the same time.
+enum class Write : std::uint8_t { kSet, kIncrement };
 
 enum class Facing : std::uint8_t { kPlace, kPlayer, kRandom, kDegrees };
 
@@ -59,13 +67,17 @@ class Host {
   }
   virtual void say(Symbol /*line*/) {}
   virtual DayTimes day_times() { return {}; }
+  // The day is a number, and the other parts are texts.
+  virtual Value date(DatePart /*part*/) { return {}; }
+  // Whether the weekday, season, weather or occasion with that name is on.
+  virtual bool is_on(Symbol /*name*/) { return false; }
 
   // Asks for a free slot at the row's place. After kRunning the tree asks again on the next tick.
   virtual Status claim_slot() { return Status::kFailure; }
   virtual void release_slot() {}
   virtual int count_near(Company /*company*/, float /*radius_m*/) { return 0; }
   virtual void emit(Symbol /*event*/, float /*radius_m*/, double /*value*/) {}
-  virtual void log(Symbol /*message*/) {}
+  virtual void log(const Value& /*message*/) {}
   // Carries out a module's word. A question gives its answer. A lasting action gives a status, and
   // after kRunning it ends as a walk does.
   virtual Value use(const WordInfo& /*word*/, std::span<const Value> /*arguments*/) { return {}; }
@@ -75,11 +87,12 @@ class Host {
   virtual Value call(Symbol /*method*/, const Value& /*owner*/, std::span<Value> /*arguments*/) {
     return {};
   }
-  // The attributes of another owner, laid out as the NPC's own are. Null if it has none.
+  // The attributes of another owner, laid out as the NPC's own are, or the town's values. Null if
+  // it has none.
   virtual const std::byte* attributes_of(const Value& /*owner*/) { return nullptr; }
   // Replaces bytes of those attributes. False if the owner has none.
   virtual bool write_attributes_of(const Value& /*owner*/, std::size_t /*offset*/,
-                                   std::span<const std::byte> /*bytes*/) {
+                                   std::span<const std::byte> /*bytes*/, Write /*how*/) {
     return false;
   }
 };

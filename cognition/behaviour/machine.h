@@ -78,6 +78,7 @@ class Machine {
   TickResult tick_from(const Instance& instance, StepId step, int steps_taken);
   void abort(const Instance& instance);
   bool hear(const Instance& instance, Symbol event, std::span<const Value> arguments);
+  Evaluation evaluate_alone(const Expression& expression, const Instance& instance);
 
  private:
   static constexpr std::uint8_t kNoSpare = 0xff;
@@ -132,8 +133,9 @@ class Machine {
   // machine_values.cpp: expressions and commands.
   bool execute(const Command& command);
   Value evaluate(const Expression& expression);
+  Value operate(const Expression& operation);
   Value read_whole(const Expression& variable);
-  void write_whole(const Expression& variable, const Value& value);
+  void write_whole(const Expression& variable, const Value& value, Write how = Write::kSet);
   void assign(const Expression& variable, const Value& value);
   std::optional<std::size_t> index_in(const Expression& variable, const Value& list);
   Value call_method(const Expression& call);

@@ -319,7 +319,7 @@ Result Machine::update_decorator(Op op, const Detail& step) {
     case Op::kKeep:
       return timer_expired(step) ? kSucceeded : go_on();
     case Op::kLog:
-      host_->log(evaluate(step.operand).text());
+      host_->log(evaluate(step.operand));
       return child;
     case Op::kCountUntil: {
       const Result at_last = polled(*step.options.result);

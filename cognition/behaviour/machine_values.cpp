@@ -12,8 +12,41 @@ bool Machine::execute(const Command& command) {
     value = calculate(value, command.op, evaluate(command.right));
     if (value.kind == Value::Kind::kNothing) raise(Fault::kBadArithmetic);
   }
-  if (!command.target.absent() && !faulted()) assign(command.target, value);
+  if (command.target.absent() || faulted()) return true;
+  if (command.is_increment) {
+    write_whole(command.target, value, Write::kIncrement);
+  } else {
+    assign(command.target, value);
+  }
   return true;
+}
+
+Evaluation Machine::evaluate_alone(const Expression& expression, const Instance& instance) {
+  instance_ = &instance;
+  bases_[kAttributeSpace] = instance.attributes;
+  outcome_ = {};
+  random_.reset();
+  arena_.clear();
+  const Value value = evaluate(expression);
+  return {value, outcome_.fault};
+}
+
+Value Machine::operate(const Expression& operation) {
+  const Operator op = operation.op;
+  Value left = evaluate(operation.items[0]);
+  if (op == Operator::kNot || op == Operator::kAnd || op == Operator::kOr) {
+    const bool holds = to_status(left) == Status::kSuccess;
+    if (op == Operator::kNot) return Value::of_bool(!holds);
+    if (holds == (op == Operator::kOr)) return Value::of_bool(holds);
+    return Value::of_bool(to_status(evaluate(operation.items[1])) == Status::kSuccess);
+  }
+  if (is_comparison(op)) return Value::of_bool(compare(left, op, evaluate(operation.items[1])));
+  if (operation.type.is_real() && left.is_number()) left = Value::of_real(left.number());
+  const Value result = op == Operator::kNegate
+                           ? calculate(Value::of_integer(0), Operator::kSubtract, left)
+                           : calculate(left, op, evaluate(operation.items[1]));
+  if (result.kind == Value::Kind::kNothing) raise(Fault::kBadArithmetic);
+  return result;
 }
 
 Value Machine::evaluate(const Expression& expression) {
@@ -36,6 +69,12 @@ Value Machine::evaluate(const Expression& expression) {
       return call_word(expression);
     case Expression::Kind::kMethod:
       return call_method(expression);
+    case Expression::Kind::kOperation:
+      return operate(expression);
+    case Expression::Kind::kDate:
+      return host_->date(static_cast<DatePart>(expression.constant.integer));
+    case Expression::Kind::kCalendarName:
+      return Value::of_bool(host_->is_on(expression.constant.text()));
     default:
       return expression.constant;
   }
@@ -50,7 +89,7 @@ Value Machine::read_whole(const Expression& variable) {
   return {};
 }
 
-void Machine::write_whole(const Expression& variable, const Value& value) {
+void Machine::write_whole(const Expression& variable, const Value& value, Write how) {
   const VariableLayout& slot = variable.slot;
   if (variable.owner.empty()) {
     if (!write_slot(slot, bases_[variable.space] + slot.offset, value)) {
@@ -62,7 +101,7 @@ void Machine::write_whole(const Expression& variable, const Value& value) {
   if (!write_slot(slot, bytes.data(), value)) {
     raise(Fault::kValueTooLarge);
   } else if (!host_->write_attributes_of(evaluate(variable.owner[0]), slot.offset,
-                                         std::span(bytes).first(slot.bytes()))) {
+                                         std::span(bytes).first(slot.bytes()), how)) {
     raise(Fault::kNoSuchOwner);
   }
 }

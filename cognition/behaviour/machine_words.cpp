@@ -51,7 +51,7 @@ Value Machine::call_word(const Expression& call) {
       host_->say(text());
       return {};
     case Word::kLog:
-      host_->log(text());
+      host_->log(evaluate(call.items[0]));
       return {};
     case Word::kReleaseSlot:
       host_->release_slot();
@@ -167,7 +167,9 @@ Result Machine::update_go(const Detail& step) {
     const auto pace = static_cast<float>(number_argument(step.operand, 1));
     if (faulted()) return kUnwinding;
     store<std::uint8_t>(scratch(step), 1);
-    status = host_->go(goal_named(to), to, pace);
+    const bool goes_to_bed =
+        to == kPostText && instance_->tree != code_->sleep && code_->nodes[node_].is_of_sleep;
+    status = host_->go(goes_to_bed ? MoveTarget::kBed : goal_named(to), to, pace);
   }
   return status == Status::kRunning ? await(kArrival) : polled(status);
 }

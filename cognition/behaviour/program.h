@@ -15,6 +15,11 @@ namespace townsfolk::behaviour {
 
 using TreeId = std::uint16_t;
 
+// An index into Code::conditions.
+using ConditionId = std::uint32_t;
+// In place of a condition that was not written. It always holds.
+inline constexpr ConditionId kNoCondition = UINT32_MAX;
+
 // A tree with its parameters filled in, as a schedule row names it.
 struct Invocation {
   TreeId tree = 0;
@@ -32,6 +37,8 @@ struct NodeInfo {
   std::string file;
   int line = 1;
   int column = 1;
+  // The node is part of the template `sleep`.
+  bool is_of_sleep = false;
 };
 
 struct Code;

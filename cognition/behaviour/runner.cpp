@@ -51,6 +51,10 @@ void Runner::tick_all(std::span<const Instance> instances, std::span<TickResult>
 
 void Runner::abort(const Instance& instance) { machine_->abort(instance); }
 
+Evaluation Runner::evaluate(const Expression& expression, const Instance& instance) {
+  return machine_->evaluate_alone(expression, instance);
+}
+
 bool Runner::hear(const Instance& instance, Symbol event, std::span<const Value> arguments) {
   return machine_->hear(instance, event, arguments);
 }

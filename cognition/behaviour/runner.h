@@ -57,7 +57,14 @@ struct Instance {
   std::uint64_t npc = 0;            // As the Host numbers it.
 };
 
+// The value of an expression. It means nothing after a fault.
+struct Evaluation {
+  Value value;
+  Fault fault = Fault::kNone;
+};
+
 class Machine;
+struct Expression;
 
 // Ticks trees. Give each thread its own, with its own host; they share the program.
 class Runner {
@@ -77,6 +84,10 @@ class Runner {
   void abort(const Instance& instance);
   // Offers an event. If it is heard, tick the tree before offering another.
   bool hear(const Instance& instance, Symbol event, std::span<const Value> arguments = {});
+
+  // Evaluates a condition, or a part of one. The instance needs no state, and its `tree` only keys
+  // the random numbers. The items of a list last until the next call.
+  Evaluation evaluate(const Expression& expression, const Instance& instance);
 
  private:
   std::unique_ptr<Machine> machine_;

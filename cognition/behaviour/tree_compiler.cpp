@@ -105,7 +105,7 @@ StepId TreeCompiler::emit(const Node& node, Exits exits) {
   std::vector<NodeInfo>& nodes = builder_->code().nodes;
   const std::uint32_t parent = std::exchange(node_, static_cast<std::uint32_t>(nodes.size()));
   nodes.push_back({parent, node.id, label(node), sources_.back().definition->file, node.at.line,
-                   node.at.column});
+                   node.at.column, builder_->is_sleep(*sources_.back().definition)});
   ++depth_;
   StepId entry = kFailureExit;
   if (!is_only_jumps(node)) {

@@ -56,6 +56,10 @@ Value calculate_whole(std::int64_t left, Operator op, std::int64_t right) {
   if (op == Operator::kSubtract) return wrapped(a - b);
   if (op == Operator::kMultiply) return wrapped(a * b);
   if (right == 0) return {};
+  if (op == Operator::kRemainder) {
+    const std::int64_t rest = right == -1 ? 0 : left % right;
+    return Value::of_integer(rest != 0 && (rest < 0) != (right < 0) ? rest + right : rest);
+  }
   return right == -1 ? wrapped(0 - a) : Value::of_integer(left / right);
 }
 
@@ -89,7 +93,10 @@ bool compare(const Value& left, Operator op, const Value& right) {
 Value calculate(const Value& left, Operator op, const Value& right) {
   if (!left.is_number() || !right.is_number()) return {};
   if (!left.is_real() && !right.is_real()) return calculate_whole(left.integer, op, right.integer);
-  const double result = calculate_real(left.number(), op, right.number());
+  const double a = left.number();
+  const double b = right.number();
+  const double result =
+      op == Operator::kRemainder ? a - b * std::floor(a / b) : calculate_real(a, op, b);
   return std::isfinite(result) ? Value::of_real(result) : Value{};
 }
 

@@ -114,6 +114,12 @@ enum class Operator : std::uint8_t {
   kSubtract,
   kMultiply,
   kDivide,
+  // The operators from here on stand only inside an operand, and never in a statement itself.
+  kRemainder,
+  kAnd,
+  kOr,
+  kNot,
+  kNegate,
 };
 
 constexpr bool is_comparison(Operator op) {
@@ -132,7 +138,8 @@ inline double calculate_real(double left, Operator op, double right) {
   return op == Operator::kMultiply ? left * right : left / right;
 }
 
-// Whole numbers wrap, and divide towards zero. Gives nothing where there is no finite result.
+// Whole numbers wrap, and divide towards zero. A remainder has the sign of the divisor. Gives
+// nothing where there is no finite result.
 Value calculate(const Value& left, Operator op, const Value& right);
 
 // A method's result as a status: false, zero, null and BT_FAILURE fail.

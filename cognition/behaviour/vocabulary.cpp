@@ -69,7 +69,7 @@ std::vector<WordInfo> action_words() {
        "log",
        kInstant,
        "Writes a line in the trace.",
-       {{"message", kText, "The text"}},
+       {{"message", kText, "A text, or a variable or a word that gives any value"}},
        Type::Base::kAny,
        "LogMessage"},
   };
@@ -192,6 +192,16 @@ absl::Status check_new_word(const WordInfo& word) {
 }
 
 }  // namespace
+
+std::vector<WordInfo> date_words() {
+  const auto word = [](std::string_view name, std::string_view doc, Type::Base gives) {
+    return WordInfo{.name = name, .role = WordInfo::Role::kQuestion, .doc = doc, .gives = gives};
+  };
+  return {word("day", "The number of the day, from 1.", Type::Base::kInt64),
+          word("weekday", "The name of the weekday, such as monday.", Type::Base::kText),
+          word("season", "The name of the season, or an empty text.", Type::Base::kText),
+          word("weather", "The name of the weather, or an empty text.", Type::Base::kText)};
+}
 
 std::span<const WordInfo> vocabulary() { return registered_words(); }
 

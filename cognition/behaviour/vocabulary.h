@@ -96,6 +96,11 @@ struct WordInfo {
 std::span<const WordInfo> vocabulary();
 const WordInfo* find_word(std::string_view name);
 
+// The words that ask Host::date. They are registered under this module's name, after the words
+// whose numbers are in saves.
+inline constexpr std::string_view kCalendarModule = "calendar";
+std::vector<WordInfo> date_words();
+
 // Adds a module's words to the vocabulary. Call it at program start, before any tree is read and
 // before any other thread runs. It stops at the first word that it cannot add.
 absl::Status register_words(std::string_view module, std::vector<WordInfo> words);

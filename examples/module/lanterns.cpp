@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "examples/module/lanterns.pb.h"
-#include "server/sim/behaviour/word_handlers.h"
 #include "server/sim/module/order_checks.h"
 #include "server/sim/module/order_handlers.h"
 #include "server/sim/module/registry.h"
 #include "server/sim/snapshot/reader.h"
+#include "server/sim/values/word_handlers.h"
 #include "server/world/trees/declarations.h"
 #include "townsfolk/v1/order.pb.h"
 #include "townsfolk/v1/request.pb.h"

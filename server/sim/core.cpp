@@ -31,6 +31,7 @@ Core::Core(std::shared_ptr<const world::World> rules, Options given)
 }
 
 void Core::enter(Entry entry) {
+  town.date.reset(town.now());
   town.hooks.entered(town.roster.living(), entry);
   activities.deliver_events();
   if (entry != Entry::kNewTown) show_everyone();
@@ -46,6 +47,7 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
   town.trace_events.clear();
   town.notes.clear();
 
+  town.date.update(town.now());
   if (border) border->place_ghosts();
   handle_all(commands);
   end(Phase::kCommands);
@@ -55,6 +57,7 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
   end(Phase::kWake);
 
   activities.begin_rows(new_rows);
+  for (const Slot npc : agenda.left_to_advance()) activities.begin_rows(agenda.advance(npc));
   trees.think();
   greetings.advance();
   town.hooks.decide();
@@ -125,6 +128,7 @@ void Core::handle(const proto::SetClock& command) {
                                 std::llround(command.time.second * 1000)};
   const std::int64_t by_ms = moment.ms - town.now().ms;
   town.set_calendar(moment);
+  town.date.update(moment);
   if (std::abs(by_ms) <= kNudgeMaxMs) return agenda.retime(by_ms);
   agenda.start_jump();
   activities.skip_to_rows(agenda.continue_jump());

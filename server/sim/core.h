@@ -48,31 +48,25 @@ struct Core {
   Options options;
   int threads;
   // These are made in the order in which their sections load, and their listeners run.
-  Town town{*world, options.record_trace};
+  Town town{*world, options.start_day, options.record_trace};
   DetailMap detail_map{town, options.full_detail_npcs_max};
   WordHandlers words;
   OrderHandlers orders;
   Reservations reservations{*world, town.roster, town.tick};
-  Agenda agenda{town, reservations};
   SpatialIndex spatial{town};
-  BehaviourTrees trees{town, spatial, words, threads, options.warn};
+  Attributes attributes{town};
+  Conditions conditions{town, spatial, words, attributes, options.warn};
+  Agenda agenda{town, reservations, conditions};
+  BehaviourTrees trees{town, spatial, words, attributes, threads, options.warn};
   Activities activities{town, agenda, reservations, trees, spatial.nearby()};
   Shows shows{town, spatial.nearby(), reservations, trees, activities};
   Greetings greetings{town, spatial.nearby(), agenda, trees, activities, shows};
   Population population{town, activities};
-  Services services{town,
-                    reservations,
-                    agenda,
-                    spatial,
-                    trees,
-                    activities,
-                    shows,
-                    greetings,
-                    population,
-                    words,
-                    orders,
-                    threads,
-                    world->npc_count() > options.full_detail_npcs_max};
+  Services services{town,      reservations, agenda,
+                    spatial,   attributes,   conditions,
+                    trees,     activities,   shows,
+                    greetings, population,   words,
+                    orders,    threads,      world->npc_count() > options.full_detail_npcs_max};
   std::vector<std::unique_ptr<Module>> modules;
   std::optional<Border> border;
 

@@ -26,6 +26,8 @@ struct Options {
   // In a larger town, NPCs that no client is near take fewer steps and do not avoid each other.
   std::int64_t full_detail_npcs_max = 50'000;
   bool record_trace = false;
+  // The day on which a new town starts.
+  std::int64_t start_day = 1;
   // If set, it runs only that share of the town, and Simulation::border() joins it to the rest.
   std::optional<District> district;
   // Called as each phase ends. The simulation has no clock, so whoever wants times takes them here.

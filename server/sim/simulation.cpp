@@ -128,6 +128,11 @@ Explanation Simulation::explain(proto::NpcId id) const {
                      core_->activities, core_->trees, core_->shows, core_->greetings);
 }
 
+bool Simulation::holds(behaviour::ConditionId condition, proto::NpcId id) const {
+  const Slot npc = id == proto::kNoNpc ? kNoSlot : core_->town.roster.slot_of(id).value();
+  return core_->conditions.holds(condition, npc, now());
+}
+
 bool Simulation::has_failed(proto::NpcId id) const {
   return core_->activities.has_failed(core_->town.roster.slot_of(id).value());
 }

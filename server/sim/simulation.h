@@ -97,6 +97,9 @@ class Simulation {
   Explanation explain(proto::NpcId id) const;
   // Whether a fault has aborted the living NPC's template, and it has not yet started another.
   bool has_failed(proto::NpcId id) const;
+  // Evaluates one of the world's conditions now. The id may be kNoNpc if it reads nothing of an
+  // NPC.
+  bool holds(behaviour::ConditionId condition, proto::NpcId id) const;
   // Adds what the modules know. Gives true if the id is a creature's, of which there is no more to
   // say.
   bool explain_modules(proto::NpcId id, v1::Explanation& explanation) const;

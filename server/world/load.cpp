@@ -4,7 +4,9 @@
 
 #include <set>
 
+#include "server/world/file/includes.h"
 #include "server/world/file/loading.h"
+#include "server/world/file/read_calendar.h"
 #include "server/world/file/read_director.h"
 #include "server/world/file/sources.h"
 #include "server/world/goals/goal_loader.h"
@@ -27,23 +29,48 @@ bool is_known_format(const YamlNode& root, const YamlReader& read) {
 }
 
 bool is_world(const YamlNode& root, const YamlReader& read) {
-  if (!root.is_map()) {
-    read.error(root.at,
-               "this is not a world, which has keys such as 'map', 'places' and 'people'; "
-               "`townsfolk new DIR` writes one to start from");
-    return false;
+  if (root.is_map()) return is_known_format(root, read);
+  read.error(root.at,
+             "this is not a world, which has keys such as 'map', 'places' and 'people'; "
+             "`townsfolk new DIR` writes one to start from");
+  return false;
+}
+
+void check_keys(const YamlNode& root, const YamlReader& read) {
+  read.is_map_of(&root, "a world",
+                 {"format",    "name",     "seed",       "include",    "clock",     "calendar",
+                  "town",      "map",      "places",     "schedules",  "overrides", "people",
+                  "templates", "methods",  "attributes", "activities", "planning",  "greeting",
+                  "minds",     "habitats", "species",    "players",    "director"});
+}
+
+void list_included(const Included& included, World& world, Sources& sources) {
+  std::ranges::copy(included.files, std::back_inserter(world.files));
+  const auto world_folder = base::FileScope::identity(world.files.front()).parent_path();
+  sources.folders.clear();
+  for (const std::filesystem::path& folder : included.folders) {
+    // A watch on the folder sees a new file in it.
+    world.files.push_back(folder / ".");
+    sources.folders.push_back(base::FileScope::identity(folder).lexically_relative(world_folder));
   }
-  return is_known_format(root, read) &&
-         read.is_map_of(&root, "a world",
-                        {"format", "name", "seed", "clock", "map", "places", "schedules", "people",
-                         "templates", "methods", "attributes", "activities", "planning", "greeting",
-                         "minds", "habitats", "species", "players", "director"});
+}
+
+void add_outside_conditions(Loading& loading) {
+  std::map<std::string, int> sources;
+  for (const auto& [text, file, at] : loading.options.conditions) {
+    int& source = sources[file];
+    if (source == 0) source = loading.read.diagnostics().add_source(file);
+    const YamlNode node{
+        .kind = YamlNode::Kind::kScalar, .at = {at.line, at.column, source}, .text = text};
+    loading.world.outside_conditions.push_back(
+        loading.condition(&node, behaviour::ConditionUse::kAtOneMoment));
+  }
 }
 
 void list_tree_files(World& world) {
   std::set<std::string> files;
   for (const behaviour::NodeInfo& node : world.program.nodes()) files.insert(node.file);
-  files.erase(world.files.front());
+  for (const std::filesystem::path& listed : world.files) files.erase(listed);
   for (const std::string& file : files) {
     if (base::FileScope::is_file(file)) world.files.emplace_back(file);
   }
@@ -61,29 +88,44 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   if (!root || !is_world(*root, read)) return result;
 
   auto world = std::make_shared<World>();
-  GoalLoader goals(*root, read);
-  TemplateLibrary templates(*root, file.parent_path(), read);
-  Loading loading{*root, read, file.parent_path(), options, templates, *world, *sources};
   world->sources = sources;
   world->files.push_back(file);
   world->properties.assign(declared_properties().begin(), declared_properties().end());
+  const std::size_t errors_before = result.diagnostics.error_count();
+  list_included(merge_includes(*root, read), *world, *sources);
+  // With a file missing, each name that it defines would be another error.
+  if (result.diagnostics.error_count() > errors_before) return result;
+  check_keys(*root, read);
+  read_seed_and_clock(*root, read, options, *world);
+  read_calendar(root->find("calendar"), read, *world);
+
+  GoalLoader goals(*root, read);
+  TemplateLibrary templates(*root, world->calendar, read);
+  Loading loading{*root, read, options, templates, *world, *sources};
+  loading.ranged_attributes = goals.ranged_attributes();
   read_settings(loading);
+  declare_shown_values(loading);
   read_map(loading);
   read_places(loading);
   name_destinations(loading);
+  list_people(loading);
   read_schedules(loading);
   read_people(loading);
+  read_overrides(loading);
+  add_outside_conditions(loading);
   goals.read_rules(loading);
   read_director(loading);
   read_minds(loading);
   read_life(loading);
   world->templates.assign(templates.names().begin(), templates.names().end());
   world->program = templates.finish(loading.destination_names());
+  give_rows_reasons(*world);
   lay_out_places(loading);
+  if (loading.ok()) find_numbered_places(loading);
   if (!loading.ok()) return result;
 
   list_tree_files(*world);
-  assign_homes(loading);
+  assign_own_places(loading);
   prepare_routes(*world);
   review(*world, read);
   goals.finish(loading);

@@ -159,7 +159,7 @@ class Trial {
     if (event.kind != TraceEvent::Kind::kLogged) return;
     SCOPED_TRACE(testing::Message() << "seed " << seed_ << ", tick " << town_->current_tick()
                                     << ", NPC " << event.npc);
-    const std::string& message = world_->program.texts()[event.subject];
+    const std::string& message = event.message;
     const auto distance_m = [&](glm::vec2 to) {
       return nav::xz_length(nav::xz(event.position) - to);
     };

@@ -10,7 +10,7 @@ namespace {
 constexpr int kHourS = 3600;
 
 std::uint32_t row_at(const Timetable& table, std::int64_t day, int time_s, float lateness = 0) {
-  return table.row_of(table.turn_at(Moment::on(day, time_s), lateness));
+  return table.row_of(table.turn_at(Moment::on(day, time_s), {lateness}));
 }
 
 TEST(Timetable, ANightShiftHoldsAcrossMidnightOnAnyDay) {
@@ -50,7 +50,7 @@ TEST(Timetable, TurnsStayInOrderWhateverTheSpreads) {
                       static_cast<int>(random.below(2 * kSecondsPerDay)) - kSecondsPerDay});
     }
     const Timetable table(rows, seed % kDaysPerWeek);
-    const float lateness = random.unit();
+    const Lateness lateness{random.unit()};
     for (std::int64_t turn = -40; turn < 40; ++turn) {
       const Moment start = table.start_of(turn, lateness);
       ASSERT_EQ(table.turn_at(start, lateness), turn) << seed;

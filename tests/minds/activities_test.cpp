@@ -18,9 +18,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 int times_logged(const MindScene& scene, const std::string& text) {
-  return static_cast<int>(std::ranges::count_if(
-      scene.entries(TraceEvent::Kind::kLogged),
-      [&](const auto& entry) { return scene.rules->program.texts()[entry.subject] == text; }));
+  return static_cast<int>(
+      std::ranges::count_if(scene.entries(TraceEvent::Kind::kLogged),
+                            [&](const auto& entry) { return entry.message == text; }));
 }
 
 void run_until_doing(MindScene& scene, proto::NpcId npc, const std::string& activity) {

@@ -21,7 +21,8 @@ Stage::Stage(const std::string& world, const Files& files, const std::string& wi
   const auto top = world::parse_yaml(world, "world.yaml", found_);
   const auto row = world::parse_yaml(with.empty() ? "{}" : with, "world.yaml", found_);
   if (!top || !row) return;
-  world::TemplateLibrary library(*top, folder_.path(), world::YamlReader("world.yaml", found_));
+  world::TemplateLibrary library(*top, {},
+                                 world::YamlReader(folder_.path() / "world.yaml", found_));
   tree_ = library.find(main).value_or(0);
   const behaviour::Invocation invocation = library.bind(tree_, &*row);
   program_ = library.finish(std::vector<std::string_view>{"well"});

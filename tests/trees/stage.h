@@ -54,7 +54,9 @@ class Stage : public behaviour::Host {
   bool face(behaviour::Facing facing, float degrees) override;
   void play(behaviour::Symbol animation) override;
   void say(behaviour::Symbol line) override { note("say " + program_.texts()[line]); }
-  void log(behaviour::Symbol message) override { note("log " + program_.texts()[message]); }
+  void log(const behaviour::Value& message) override {
+    note("log " + program_.texts()[message.text()]);
+  }
   behaviour::DayTimes day_times() override { return day; }
   behaviour::Value call(behaviour::Symbol method, const behaviour::Value& owner,
                         std::span<behaviour::Value> arguments) override;

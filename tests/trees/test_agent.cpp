@@ -181,7 +181,7 @@ const std::byte* TestAgent::attributes_of(const Value& owner) {
 }
 
 bool TestAgent::write_attributes_of(const Value& owner, std::size_t offset,
-                                    std::span<const std::byte> bytes) {
+                                    std::span<const std::byte> bytes, behaviour::Write /*how*/) {
   if (attributes_of(owner) == nullptr) return false;
   std::ranges::copy(bytes, (owner.integer == kSelf ? own_ : child_).data() + offset);
   return true;

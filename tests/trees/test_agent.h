@@ -47,7 +47,7 @@ class TestAgent : public behaviour::Host {
                         Arguments arguments) override;
   const std::byte* attributes_of(const behaviour::Value& owner) override;
   bool write_attributes_of(const behaviour::Value& owner, std::size_t offset,
-                           std::span<const std::byte> bytes) override;
+                           std::span<const std::byte> bytes, behaviour::Write /*how*/) override;
 
   void define_setters();
   void define_getters();

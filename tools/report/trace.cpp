@@ -91,7 +91,7 @@ void TraceWriter::add_fields(const sim::TraceEvent& traced) {
     fmt::format_to(end, R"("activity":{},)", templates_[traced.activity]);
   }
   if (traced.kind == Kind::kLogged) {
-    fmt::format_to(end, R"("message":{},)", json_string(world_.program.texts()[traced.subject]));
+    fmt::format_to(end, R"("message":{},)", json_string(traced.message));
   } else if (traced.kind == Kind::kTreeFailed) {
     const behaviour::NodeInfo& node = world_.program.nodes()[traced.subject];
     fmt::format_to(end, R"("node":{},"line":{},"message":"{}",)", node.id, node.line,

@@ -7,6 +7,7 @@
 
 #include "server/cluster/persistence/checkpoint.h"
 #include "server/cluster/replication/neighbours.h"
+#include "server/sim/district/value_sharing.h"
 
 namespace townsfolk::cluster {
 namespace {
@@ -77,6 +78,7 @@ void District::subscribe() {
   listen(subjects.of("watch"), Kind::kWatch);
   listen(subjects.of("ask", area.id), Kind::kRequests);
   listen(subjects.of("fringe", area.id), Kind::kBorder);
+  listen(subjects.of("values"), Kind::kTownValues);
   listen(subjects.of("full"), Kind::kFullPlaces);
   for (DistrictId other = 0; other < area.layout.count(); ++other) {
     if (area.layout.touch(other, area.id) || has_creatures_) {
@@ -109,6 +111,8 @@ void District::read(Kind kind, const std::string& bytes) {
     if (update && is_another(update->district)) {
       context_.border().hear(update->district, std::move(update->fringe));
     }
+  } else if (kind == Kind::kTownValues) {
+    context_.border().town_values().hear(std::as_bytes(std::span(bytes)));
   } else if (const auto full = try_decode<FullPlaces>(bytes); full && is_another(full->district)) {
     context_.border().hear_of_full_places(full->district, full->places);
   }

@@ -27,7 +27,7 @@ class District {
   const sim::Border& border() const { return context_.border(); }
 
  private:
-  enum class Kind : std::uint8_t { kWatch, kPlayers, kRequests, kBorder, kFullPlaces };
+  enum class Kind : std::uint8_t { kWatch, kPlayers, kRequests, kBorder, kTownValues, kFullPlaces };
 
   void restore(const Lease& lease, JetStreamWorker::StoredDistrict stored);
   void subscribe();

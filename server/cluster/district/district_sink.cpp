@@ -1,6 +1,7 @@
 #include "server/cluster/district/district_sink.h"
 
 #include "server/cluster/replication/neighbours.h"
+#include "server/sim/district/value_sharing.h"
 
 namespace townsfolk::cluster {
 namespace {
@@ -22,8 +23,22 @@ void DistrictSink::publish(host::RoundOutput output) {
                           });
   }
   send_heartbeat(output);
+  share_town_values();
   requests_.end_round(output.replies);
   update_neighbours();
+}
+
+// A report goes out after each write, and twice a second in case one was lost.
+void DistrictSink::share_town_values() {
+  sim::ValueSharing& values = context_.border().town_values();
+  const bool is_due =
+      values.has_news() || context_.tick - values_sent_at_ >= proto::kTicksPerSecond / 2;
+  if (!is_due || !context_.lease_is_sure || context_.area.layout.count() == 1) return;
+  values_sent_at_ = context_.tick;
+  const std::vector<std::byte> report = values.take_report();
+  if (report.empty()) return;
+  nats_.publish(subjects_.of("values"),
+                std::string(reinterpret_cast<const char*>(report.data()), report.size()));
 }
 
 void DistrictSink::send_heartbeat(const host::RoundOutput& output) {

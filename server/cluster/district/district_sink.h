@@ -17,6 +17,7 @@ class DistrictSink final : public host::Sink {
 
  private:
   void send_heartbeat(const host::RoundOutput& output);
+  void share_town_values();
   void update_neighbours();
 
   const DistrictContext& context_;
@@ -27,6 +28,7 @@ class DistrictSink final : public host::Sink {
   DistrictRequests& requests_;
   Heartbeat heartbeat_{
       .district = context_.area.id, .epoch = context_.epoch, .guarded = context_.settings.has_keys};
+  proto::Tick values_sent_at_ = 0;
   proto::Tick border_sent_at_ = 0;
   proto::Tick full_places_sent_at_ = 0;
 };

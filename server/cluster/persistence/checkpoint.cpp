@@ -102,7 +102,8 @@ void apply_log_entry(LogEntry log_entry, std::uint64_t generation, sim::Border& 
   }
   for (const std::string& bytes : log_entry.orders) {
     auto order = std::make_shared<v1::Order>();
-    if (order->ParseFromString(bytes)) commands.emplace_back(proto::Order{0, std::move(order)});
+    if (!order->ParseFromString(bytes)) continue;
+    commands.emplace_back(proto::Order{.message = std::move(order), .is_repeated = true});
   }
 }
 

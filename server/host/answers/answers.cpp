@@ -21,6 +21,8 @@ void write_row(const sim::Explanation::Row& row, v1::Explanation::Row& message) 
   message.set_activity(wire_text(row.activity));
   message.set_interruptible(row.interruptible);
   message.set_current(row.current);
+  message.set_when(wire_text(row.when));
+  message.set_skipped(row.skipped);
 }
 
 }  // namespace
@@ -101,6 +103,11 @@ void write_explanation(const sim::Explanation& npc, v1::Explanation& message) {
   message.set_name(wire_text(npc.name));
   message.set_role(wire_text(npc.role));
   message.set_home(wire_text(npc.home));
+  for (const auto& [name, place] : npc.own_places) {
+    v1::Explanation::OwnPlace& written = *message.add_own_places();
+    written.set_name(wire_text(name));
+    written.set_place(wire_text(place));
+  }
   message.set_status(wire_text(npc.status));
   message.set_indoors(npc.indoors);
   stream::write_point(npc.position, *message.mutable_position());

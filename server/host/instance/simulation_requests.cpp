@@ -12,7 +12,7 @@
 namespace townsfolk::host {
 namespace {
 
-constexpr std::int64_t kDayMax = 1'000'000;
+using world::kDayMax;
 
 v1::Answer out_of_range(std::string_view what, std::int64_t given, std::int64_t most) {
   return refusal_of(v1::REFUSAL_REASON_BAD_VALUE,

@@ -64,7 +64,7 @@ bool Activities::may_start(Slot npc, ActivityId kind) const {
          !is_performance(npc, reservations_.room_of({npc}));
 }
 
-void Activities::start(Slot npc, ActivityId kind, Activity activity) {
+void Activities::start(Slot npc, ActivityId kind, Activity activity, Travel travel) {
   if (stacks_.kind(kind).is_overlay) {
     stacks_.add(npc, kind).activity = std::move(activity);
     return;
@@ -72,8 +72,14 @@ void Activities::start(Slot npc, ActivityId kind, Activity activity) {
   check(top(npc) == kind || top_priority(npc) < stacks_.kind(kind).priority,
         "an activity starts only above those of lower priority");
   const bool replaces = top(npc) == kind;
+  const bool leaves = stacks_.kind(kind).leaves_town;
   if (replaces) {
     remove_frame(npc, kind);
+  } else if (leaves) {
+    end_frames_if(
+        npc, [](const ActivityKind& other) { return other.priority > 0 && !other.is_overlay; });
+    runner_.stop(npc, ActivityId::kSchedule);
+    reservations_.release_room({npc});
   } else {
     runner_.suspend(npc);
   }
@@ -82,8 +88,8 @@ void Activities::start(Slot npc, ActivityId kind, Activity activity) {
   }
   if (activity.slot) runner_.reserve_slot({npc, kind}, {activity.place, *activity.slot});
   stacks_.add(npc, kind).activity = std::move(activity);
-  runner_.resume(npc);
-  if (replaces) runner_.serve_queues();
+  runner_.resume(npc, travel);
+  if (replaces || leaves) runner_.serve_queues();
 }
 
 // Every way out of an activity comes here, so no reservation can stay held.
@@ -95,6 +101,7 @@ void Activities::remove_frame(Slot npc, ActivityId kind) {
 }
 
 void Activities::resume_top(Slot npc, Travel travel) {
+  control_changed(npc);
   if (step(npc) != Step::kNew) return;
   // One that had arrived tells its owner once it is back there.
   const Frame* frame = stacks_.find(npc, top(npc));
@@ -103,12 +110,12 @@ void Activities::resume_top(Slot npc, Travel travel) {
   runner_.resume(npc, travel);
 }
 
-void Activities::end(Slot npc, ActivityId kind) {
+void Activities::end(Slot npc, ActivityId kind, Travel travel) {
   if (!has(npc, kind)) return;
   if (stacks_.kind(kind).is_overlay) return stacks_.remove(npc, kind);
   remove_frame(npc, kind);
   runner_.serve_queues();
-  resume_top(npc, Travel::kOnFoot);
+  resume_top(npc, travel);
 }
 
 void Activities::end_frames_if(Slot npc, bool (*ends)(const ActivityKind&)) {
@@ -142,7 +149,7 @@ void Activities::take_up_rows(std::span<const Slot> npcs, Travel travel) {
 void Activities::begin_rows(std::span<const Agenda::Change> changes) {
   std::vector<Slot> npcs;
   for (const auto& [npc, ended] : changes) {
-    if (!has_arrived(npc)) {
+    if (!has_arrived(npc) && !stacks_.has_any(npc, &ActivityKind::replaces_day)) {
       PlaceId place = reservations_.room_of({npc});
       if (place == world::kNoPlace)
         place = town_.roster.nearest_place(npc, ended->go, town_.position(npc));
@@ -175,7 +182,9 @@ void Activities::change_schedule(Slot npc, std::shared_ptr<const world::Schedule
   const world::Row ended = agenda_.row(npc);
   agenda_.start(npc, std::move(schedule));
   const world::Row& row = agenda_.row(npc);
-  if (row.go == ended.go && row.activity == ended.activity && !is_stranded(npc)) return;
+  if (row.go == ended.go && row.activity == ended.activity && !is_stranded(npc)) {
+    return control_changed(npc);
+  }
   leave_row(npc, ended);
   take_up_rows({&npc, 1}, town_.tick == 0 ? Travel::kAtOnce : Travel::kOnFoot);
 }
@@ -308,7 +317,25 @@ bool Activities::has_failed(Slot npc) const {
 }
 
 std::string Activities::status(Slot npc) const {
-  const std::string& place = town_.world.places[town_.stations.place(npc)].name;
+  const ActivityKind& kind = stacks_.kind(top(npc));
+  if (!kind.replaces_day) return describe_step(npc);
+  const std::string& reason = stacks_.find(npc, top(npc))->activity.status;
+  if (!kind.leaves_town) {
+    return fmt::format("{}, because of the {} {}", describe_step(npc), kind.name, reason);
+  }
+  return fmt::format("{}, because {}",
+                     town_.entities.indoors(npc) ? "out of the town" : "on the way out of the town",
+                     reason);
+}
+
+std::string Activities::describe_step(Slot npc) const {
+  // A tree may have taken the NPC indoors at another place.
+  const bool is_elsewhere =
+      town_.entities.indoors(npc) && !runner_.ends_indoors(npc, town_.stations.place(npc));
+  const PlaceId indoors =
+      is_elsewhere ? town_.index.nearest_indoor_place(town_.position(npc)) : world::kNoPlace;
+  const std::string& place =
+      town_.world.places[indoors != world::kNoPlace ? indoors : town_.stations.place(npc)].name;
   const std::string& activity = town_.world.templates[runner_.tree_id_of(npc, top(npc))];
   if (has_failed(npc)) return fmt::format("doing nothing: the template {} failed", activity);
   if (step(npc) == Step::kWaiting)
@@ -316,7 +343,7 @@ std::string Activities::status(Slot npc) const {
   if (trees_.is_stranded(npc)) {
     return fmt::format("stranded at {}: no way leads to where {} goes next", place, activity);
   }
-  if (top(npc) != ActivityId::kSchedule) {
+  if (top(npc) != ActivityId::kSchedule && !stacks_.kind(top(npc)).replaces_day) {
     const Activity& own = stacks_.find(npc, top(npc))->activity;
     if (!own.slot) return own.status;
     return (step(npc) == Step::kActive ? "at " : "on the way to ") + own.status;

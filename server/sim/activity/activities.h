@@ -31,10 +31,10 @@ class Activities {
   // interrupt its schedule.
   bool may_start(Slot npc, ActivityId kind) const;
   // Needs may_start(), or that the NPC's top activity is of that kind, which it then replaces.
-  void start(Slot npc, ActivityId kind, Activity activity);
+  void start(Slot npc, ActivityId kind, Activity activity, Travel travel = Travel::kOnFoot);
   // Ends the activity, even a suspended one, and frees its reservations. The one below resumes.
   // It does nothing if the NPC has no such activity.
-  void end(Slot npc, ActivityId kind);
+  void end(Slot npc, ActivityId kind, Travel travel = Travel::kOnFoot);
   // True for a suspended one too.
   bool has(Slot npc, ActivityId kind) const { return stacks_.find(npc, kind) != nullptr; }
   // Gives the activity that moves the body.
@@ -66,6 +66,8 @@ class Activities {
   bool has_failed(Slot npc) const;
   // False while any of its activities must stay in this district.
   bool may_cross_border(Slot npc) const;
+  // Whether the NPC is out of the town, or on its way out.
+  bool is_absent(Slot npc) const { return stacks_.has_any(npc, &ActivityKind::leaves_town); }
   // What the NPC is doing, in words.
   std::string status(Slot npc) const;
   const ActivityStacks& stacks() const { return stacks_; }
@@ -74,6 +76,12 @@ class Activities {
   Signal<Slot, PlaceId>& stranded = runner_.stranded;
   // An NPC has begun (true) or has stopped running the template of its row at that place.
   Signal<Slot, PlaceId, bool>& row_running = runner_.row_running;
+  // An NPC's row has changed, or one of its activities has ended. A listener must not start or end
+  // activities.
+  Signal<Slot> control_changed;
+  // These NPCs have come in with no state, and are about to take up their rows. A listener may
+  // start an activity instead.
+  Signal<std::span<const Slot>>& placing = section_.placing;
   // A numbered slot of that place has come free.
   Signal<PlaceId>& slot_freed = runner_.slot_freed;
 
@@ -97,12 +105,11 @@ class Activities {
   std::uint32_t undisturbed_count() const { return section_.undisturbed_count(); }
 
  private:
-  using Travel = ActivityRunner::Travel;
-
   bool is_schedule_at(Slot npc, Step wanted) const {
     return top(npc) == ActivityId::kSchedule && step(npc) == wanted;
   }
   bool is_performance(Slot npc, PlaceId place) const;
+  std::string describe_step(Slot npc) const;
   bool may_reach(Slot npc, PlaceId place) const;
   void remove_frame(Slot npc, ActivityId kind);
   void end_frames_if(Slot npc, bool (*ends)(const ActivityKind&));

@@ -20,9 +20,14 @@ inline constexpr int kAvoidancePriority = 10;
 inline constexpr int kConversationPriority = 20;
 inline constexpr int kErrandPriority = 30;
 inline constexpr int kShowPriority = 40;
+inline constexpr int kOverridePriority = 45;
 inline constexpr int kPlayerTalkPriority = 50;
 inline constexpr int kReactionPriority = 60;
+inline constexpr int kAbsencePriority = 65;
 inline constexpr int kHoldPriority = 70;
+
+// How an NPC gets to the place of an activity.
+enum class Travel : std::uint8_t { kOnFoot, kAtOnce };
 
 // What the owner of an activity hears. Events come after each order and at the end of the decide
 // and react phases, so none waits from one tick to the next. An activity that its owner has ended
@@ -36,7 +41,7 @@ enum class ActivityEvent : std::uint8_t {
   kSuspended,
   // The NPC does again what it did when it was suspended. If it had arrived, it is back there.
   kResumed,
-  // The activity has ended because the row changed, or the calendar jumped.
+  // The activity has ended because the row changed, the calendar jumped, or the NPC left the town.
   kEnded,
 };
 
@@ -63,6 +68,11 @@ struct ActivityKind {
   bool survives_calendar_jump = false;
   // If false, the NPC stays in its district until the activity ends.
   bool crosses_borders = true;
+  // A row that ends meanwhile is not missed. `explain` gives the activity's `status` as its reason.
+  bool replaces_day = false;
+  // The NPC goes indoors at the activity's place, and takes no room there or for its rows. Its
+  // other activities end.
+  bool leaves_town = false;
   std::function<void(Slot, ActivityEvent)> on_event;
 };
 

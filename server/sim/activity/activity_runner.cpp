@@ -14,7 +14,7 @@ constexpr float kSlotSettleM = 0.5F;
 
 }  // namespace
 
-ActivityRunner::ActivityRunner(Town& town, const Agenda& agenda, Reservations& reservations,
+ActivityRunner::ActivityRunner(Town& town, Agenda& agenda, Reservations& reservations,
                                BehaviourTrees& trees, Nearby& nearby, ActivityStacks& stacks)
     : town_(town),
       agenda_(agenda),
@@ -23,6 +23,7 @@ ActivityRunner::ActivityRunner(Town& town, const Agenda& agenda, Reservations& r
       nearby_(nearby),
       stacks_(stacks) {
   trees.claim_slot = [this](Slot npc) { return claim_slot(npc); };
+  trees.enter_door = [this](Slot npc) { enter_door(npc); };
   trees.release_slot = [this](Slot npc) { end_claim({npc, stacks_.top(npc)}); };
 }
 
@@ -37,8 +38,13 @@ behaviour::TreeId ActivityRunner::tree_id_of(Slot npc, ActivityId kind) const {
   return (tree != nullptr ? *tree : agenda_.row(npc).activity).tree;
 }
 
-bool ActivityRunner::sleeps_indoors(Slot npc, PlaceId place) const {
-  return town_.world.kind_of(place).indoors && agenda_.row(npc).sleeps;
+bool ActivityRunner::ends_indoors(Slot npc, PlaceId place) const {
+  const ActivityId kind = stacks_.top(npc);
+  if (kind == kSchedule) return town_.world.kind_of(place).indoors && agenda_.row(npc).sleeps;
+  const Activity& activity = std::as_const(stacks_).find(npc, kind)->activity;
+  return stacks_.kind(kind).leaves_town ||
+         (activity.place == place && !activity.slot && town_.world.kind_of(place).indoors &&
+          activity.tree && activity.tree->tree == town_.world.program.code().sleep);
 }
 
 Random ActivityRunner::draw(Slot npc) const {
@@ -60,15 +66,33 @@ void ActivityRunner::set_indoors(Slot npc, bool indoors) {
   town_.crowd.teleport(npc, town_.world.places[town_.stations.place(npc)].ground);
 }
 
+// No tree runs indoors, so the NPC stays there until its activity ends.
+void ActivityRunner::enter_door(Slot npc) {
+  const PlaceId place = town_.index.nearest_indoor_place(town_.position(npc));
+  trees_.discard(npc);
+  end_claim({npc, stacks_.top(npc)});
+  set_indoors(npc, true);
+  if (place == world::kNoPlace) return;
+  town_.crowd.teleport(npc, town_.world.places[place].ground);
+  if (town_.recording) town_.note(npc, "went_indoors", {{"place", town_.world.places[place].name}});
+}
+
 void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel) {
   for (const Slot npc : npcs) {
     if (reservations_.room_of({npc}) != world::kNoPlace || reservations_.is_waiting({npc}))
       continue;
+    if (stacks_.has_any(npc, &ActivityKind::leaves_town)) continue;
     // After a skip in time, the nearest place is judged from home, as it is at the start.
     const PlaceId home = town_.roster.home(npc);
     const bool from_home = travel == Travel::kAtOnce && home != world::kNoPlace;
-    reservations_.reserve(npc, agenda_.row(npc).go,
-                          from_home ? town_.world.places[home].ground : town_.position(npc));
+    const nav::GroundPoint from = from_home ? town_.world.places[home].ground : town_.position(npc);
+    const world::Row* row = &agenda_.row(npc);
+    if (row->skips_if_full && stacks_.find(npc, kSchedule) == nullptr &&
+        reservations_.nearest_with_room(npc, row->go, from) == world::kNoPlace) {
+      agenda_.choose_again(npc);
+      row = &agenda_.row(npc);
+    }
+    reservations_.reserve(npc, row->go, from);
   }
 }
 
@@ -88,7 +112,7 @@ void ActivityRunner::resume(Slot npc, Travel travel, std::string_view cause) {
   const ActivityId kind = stacks_.top(npc);
   const Frame* frame = stacks_.find(npc, kind);
   if (frame != nullptr && frame->progress) return go_back(npc, *frame->progress, travel);
-  if (kind != kSchedule) return set_out_for(npc, *frame);
+  if (kind != kSchedule) return set_out_for(npc, *frame, travel);
   reserve_for_rows({&npc, 1}, travel);
   set_out_for_row(npc, travel, cause);
 }
@@ -96,7 +120,7 @@ void ActivityRunner::resume(Slot npc, Travel travel, std::string_view cause) {
 nav::GroundPoint ActivityRunner::choose_post(Slot npc, PlaceId place, Travel travel) const {
   const world::PlaceKind& kind = town_.world.kind_of(place);
   const nav::GroundPoint& centre = town_.world.places[place].ground;
-  if (sleeps_indoors(npc, place)) return centre;
+  if (ends_indoors(npc, place)) return centre;
   if (!kind.route.empty() && travel == Travel::kOnFoot) {
     return town_.stations.entrance(place, town_.position(npc), 1).point;
   }
@@ -114,37 +138,58 @@ nav::GroundPoint ActivityRunner::choose_post(Slot npc, PlaceId place, Travel tra
 
 void ActivityRunner::set_out_for_row(Slot npc, Travel travel, std::string_view cause) {
   const world::Row& row = agenda_.row(npc);
-  const nav::GroundPoint from = town_.position(npc);
   const PlaceId place = reservations_.room_of({npc});
   if (place == world::kNoPlace) {
-    return wait_for_room(npc, town_.roster.nearest_place(npc, row.go, from), travel);
+    return wait_for_room(npc, town_.roster.nearest_place(npc, row.go, town_.position(npc)), travel);
   }
+  set_out_to(npc, place, travel, cause.empty() ? row.reason : cause);
+}
+
+void ActivityRunner::set_out_to(Slot npc, PlaceId place, Travel travel, std::string_view cause,
+                                float pace) {
+  const bool is_row = stacks_.top(npc) == kSchedule;
+  const behaviour::Invocation* tree = tree_of(npc, stacks_.top(npc));
+  const nav::GroundPoint from = town_.position(npc);
   const std::uint32_t company = reservations_.occupants(place);
   const nav::GroundPoint post = choose_post(npc, place, travel);
   town_.stations.set(npc, place, post, company);
   if (travel == Travel::kAtOnce) {
     town_.teleport(npc, post);
-    town_.decide(npc, Decision::Kind::kPlaced, place, row.activity.tree);
+    if (tree != nullptr) town_.decide(npc, Decision::Kind::kPlaced, place, tree->tree);
     return activate(npc, 0);
   }
-  const bool goes_indoors = sleeps_indoors(npc, place);
-  const nav::WalkGoal goal =
+
+  const bool goes_indoors = ends_indoors(npc, place);
+  nav::WalkGoal goal =
       goes_indoors ? town_.stations.door(place) : town_.stations.entrance(place, from, company);
   if (nav::distance_between(from.position, goal.point.position) <= goal.arrive_m &&
       town_.crowd.can_walk_straight(from, goal.point)) {
     town_.crowd.stop(npc);
-    return activate(npc, agenda_.late_s(npc));
+    return activate(npc, is_row ? agenda_.late_s(npc) : 0);
   }
   set_indoors(npc, false);
-  const bool goes_to_post = !goes_indoors && town_.stations.is_crowded(place, company);
-  town_.crowd.go(npc, goes_to_post ? town_.stations.post(npc) : goal);
+  if (!goes_indoors && town_.stations.is_crowded(place, company)) goal = town_.stations.post(npc);
+  goal.pace = pace;
+  town_.crowd.go(npc, goal);
   stacks_.set_step(npc, Step::kGoing);
-  town_.decide(npc, Decision::Kind::kSetOut, place, row.activity.tree, cause);
+  if (tree != nullptr) town_.decide(npc, Decision::Kind::kSetOut, place, tree->tree, cause);
 }
 
-void ActivityRunner::set_out_for(Slot npc, const Frame& frame) {
+void ActivityRunner::set_out_for(Slot npc, const Frame& frame, Travel travel) {
   const Activity& activity = frame.activity;
   const Holder holder{npc, frame.kind};
+  if (activity.place != world::kNoPlace && !activity.slot) {
+    if (!stacks_.kind(frame.kind).leaves_town && reservations_.room_of(holder) == world::kNoPlace &&
+        !reservations_.is_waiting(holder)) {
+      reservations_.reserve_at(holder, activity.place);
+    }
+    if (reservations_.is_waiting(holder))
+      return wait_for_room(npc, activity.place, Travel::kOnFoot);
+    if (!activity.goal || ends_indoors(npc, activity.place)) {
+      return set_out_to(npc, activity.place, travel, activity.cause,
+                        activity.goal ? activity.goal->pace : 1);
+    }
+  }
   set_indoors(npc, false);
   const nav::GroundPoint from = town_.position(npc);
   std::optional<nav::WalkGoal> goal = activity.goal;
@@ -152,15 +197,9 @@ void ActivityRunner::set_out_for(Slot npc, const Frame& frame) {
     goal = {reservations_.ground_of({activity.place, *activity.slot}), kSlotArrivalM, kSlotSettleM};
     town_.stations.set(npc, activity.place, goal->point);
   } else if (activity.place != world::kNoPlace) {
-    if (reservations_.room_of(holder) == world::kNoPlace && !reservations_.is_waiting(holder)) {
-      reservations_.reserve_at(holder, activity.place);
-    }
-    if (reservations_.is_waiting(holder))
-      return wait_for_room(npc, activity.place, Travel::kOnFoot);
     Random random = draw(npc);
     town_.stations.set(npc, activity.place,
                        town_.stations.spot_clear_of_stages(activity.place, from, random).point);
-    if (!goal) goal = town_.stations.entrance(activity.place, from, 1);
     if (activity.tree && !activity.cause.empty()) {
       town_.decide(npc, Decision::Kind::kSetOut, activity.place, activity.tree->tree,
                    activity.cause);
@@ -203,8 +242,8 @@ void ActivityRunner::activate(Slot npc, std::int32_t late_s) {
   const bool first = !stacks_.has_arrived(npc, kind);
   stacks_.set_arrived(npc, kind, true);
   std::string_view cause;
+  set_indoors(npc, ends_indoors(npc, place));
   if (kind == kSchedule) {
-    set_indoors(npc, sleeps_indoors(npc, place));
     // Coming back after an interruption is not being late.
     if (!first) late_s = 0;
   } else {
@@ -217,7 +256,8 @@ void ActivityRunner::activate(Slot npc, std::int32_t late_s) {
   // Nobody sees what is done indoors, so no tree runs there.
   if (!town_.entities.indoors(npc)) {
     using enum BehaviourTrees::Start;
-    trees_.start(npc, *tree, kind == kSchedule ? kWithinBudget : kAtOnce);
+    const bool comes_in_crowds = kind == kSchedule || stacks_.kind(kind).replaces_day;
+    trees_.start(npc, *tree, comes_in_crowds ? kWithinBudget : kAtOnce);
   }
   town_.entities.set_activity(npc, world::activity_id(tree->tree), town_.tick);
   town_.decide(npc, Decision::Kind::kArrived, place, tree->tree, cause);
@@ -231,8 +271,8 @@ void ActivityRunner::activate(Slot npc, std::int32_t late_s) {
 void ActivityRunner::suspend(Slot npc) {
   const ActivityId kind = stacks_.top(npc);
   // A template that has failed, or that runs no tree because the NPC is indoors, starts again.
-  const bool keeps_progress =
-      stacks_.step(npc) == Step::kActive && (trees_.has_tree(npc) || tree_of(npc, kind) == nullptr);
+  const bool keeps_progress = stacks_.step(npc) == Step::kActive && !town_.entities.indoors(npc) &&
+                              (trees_.has_tree(npc) || tree_of(npc, kind) == nullptr);
   if (keeps_progress) {
     Progress& progress =
         (kind == kSchedule ? stacks_.add(npc, kind) : *stacks_.find(npc, kind)).progress.emplace();
@@ -250,6 +290,7 @@ void ActivityRunner::suspend(Slot npc) {
 
 // One who was walking walks on from where it is. One who stood goes back to stand there again.
 void ActivityRunner::go_back(Slot npc, const Progress& progress, Travel travel) {
+  set_indoors(npc, false);
   town_.stations[npc] = progress.station;
   if (travel == Travel::kAtOnce) town_.teleport(npc, progress.position);
   const float away_m =

@@ -17,7 +17,6 @@ namespace townsfolk::sim {
 class ActivityRunner {
  public:
   using Holder = Reservations::Holder;
-  enum class Travel : std::uint8_t { kOnFoot, kAtOnce };
   struct Event {
     Slot npc;
     ActivityId kind;
@@ -26,14 +25,15 @@ class ActivityRunner {
     ActivityEvent what;
   };
 
-  ActivityRunner(Town& town, const Agenda& agenda, Reservations& reservations,
-                 BehaviourTrees& trees, Nearby& nearby, ActivityStacks& stacks);
+  ActivityRunner(Town& town, Agenda& agenda, Reservations& reservations, BehaviourTrees& trees,
+                 Nearby& nearby, ActivityStacks& stacks);
 
   // Gives the template of that activity of the NPC, or null if it has none.
   const behaviour::Invocation* tree_of(Slot npc, ActivityId kind) const;
   // For the trace: gives that template, or else the row's.
   behaviour::TreeId tree_id_of(Slot npc, ActivityId kind) const;
-  bool sleeps_indoors(Slot npc, PlaceId place) const;
+  // Whether the top activity takes the NPC indoors at that place.
+  bool ends_indoors(Slot npc, PlaceId place) const;
 
   // The schedule of each NPC takes room for its row, or joins a queue, unless it has done so.
   void reserve_for_rows(std::span<const Slot> npcs, Travel travel);
@@ -70,7 +70,9 @@ class ActivityRunner {
   void set_indoors(Slot npc, bool indoors);
   nav::GroundPoint choose_post(Slot npc, PlaceId place, Travel travel) const;
   void set_out_for_row(Slot npc, Travel travel, std::string_view cause);
-  void set_out_for(Slot npc, const Frame& frame);
+  void set_out_to(Slot npc, PlaceId place, Travel travel, std::string_view cause, float pace = 1);
+  void set_out_for(Slot npc, const Frame& frame, Travel travel);
+  void enter_door(Slot npc);
   void wait_for_room(Slot npc, PlaceId place, Travel travel);
   void activate(Slot npc, std::int32_t late_s);
   void go_back(Slot npc, const Progress& progress, Travel travel);
@@ -80,7 +82,7 @@ class ActivityRunner {
   bool claim_slot(Slot npc);
 
   Town& town_;
-  const Agenda& agenda_;
+  Agenda& agenda_;
   Reservations& reservations_;
   BehaviourTrees& trees_;
   Nearby& nearby_;

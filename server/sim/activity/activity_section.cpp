@@ -279,9 +279,9 @@ void ActivitySection::load_top(Slot npc, ActivityId kind, const saved::Activity&
     return;
   }
   const bool indoors = town_.entities.indoors(npc);
-  const bool sleeps = kind == ActivityId::kSchedule && step == Step::kActive &&
-                      runner_.sleeps_indoors(npc, station->place);
-  if (indoors != sleeps) return;
+  // Its tree may have taken it indoors too.
+  if (step == Step::kActive ? !indoors && runner_.ends_indoors(npc, station->place) : indoors)
+    return;
   if (step == Step::kActive) {
     const behaviour::Invocation* tree = runner_.tree_of(npc, kind);
     if (tree != nullptr && in.has_running() && !indoors) {
@@ -303,7 +303,6 @@ void ActivitySection::load_top(Slot npc, ActivityId kind, const saved::Activity&
 }
 
 void ActivitySection::on_entered(std::span<const Slot> npcs, Entry entry) {
-  using Travel = ActivityRunner::Travel;
   std::vector<Slot> loaded;
   std::vector<Slot> newcomers;
   for (const Slot npc : npcs) {
@@ -322,6 +321,7 @@ void ActivitySection::on_entered(std::span<const Slot> npcs, Entry entry) {
     for (const Slot npc : some) runner_.resume(npc, travel);
   };
   resume_all(loaded, Travel::kOnFoot);
+  placing(newcomers);
   const bool walk = entry == Entry::kSpawnInPlace || entry == Entry::kHandOver;
   resume_all(newcomers, walk ? Travel::kOnFoot : Travel::kAtOnce);
 }

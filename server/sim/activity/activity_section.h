@@ -21,7 +21,8 @@ class ActivitySection {
                   BehaviourTrees& trees, ActivityStacks& stacks, ActivityRunner& runner);
 
   void forget(Slot npc) { loaded_[npc] = false; }
-  // As in Activities.
+  // These two are as in Activities.
+  Signal<std::span<const Slot>> placing;
   std::uint32_t undisturbed_count() const { return undisturbed_; }
 
  private:

@@ -96,6 +96,11 @@ class ActivityStacks {
     if (found != nullptr) copies_.before_change(npc);
     return const_cast<Frame*>(found);
   }
+  // Whether one of the NPC's activities is of a kind that has that flag.
+  bool has_any(Slot npc, bool ActivityKind::* flag) const {
+    return std::ranges::any_of(frames(npc),
+                               [&](const Frame& frame) { return kind(frame.kind).*flag; });
+  }
   // The NPC must have no frame of that kind.
   Frame& add(Slot npc, ActivityId id);
   void remove(Slot npc, ActivityId id);

@@ -5,17 +5,21 @@
 #include <numbers>
 
 #include "cognition/behaviour/storage.h"
+#include "server/world/trees/declarations.h"
 
 namespace townsfolk::sim {
 
 using behaviour::Status;
 
-Blackboard::Blackboard(const Town& town, SpatialIndex& index, const WordHandlers& handlers,
-                       const Attributes& values)
-    : spatial(index), words(handlers), attributes(values), waits(town.roster.slot_count()) {
+Blackboard::Blackboard(const Town& town, SpatialIndex& index, const WordHandlers& handlers)
+    : spatial(index), words(handlers), waits(town.roster.slot_count()) {
   for (world::DestinationId id = 0; id < town.world.destinations.size(); ++id) {
     const auto name = town.world.program.find_text(town.world.destinations[id].name);
     if (name) destinations.emplace(*name, id);
+  }
+  for (std::size_t own = 0; own < town.world.own_places.size(); ++own) {
+    const auto name = town.world.program.find_text(town.world.own_places[own].name);
+    if (name) destinations.emplace(*name, world::own_destination(own));
   }
 }
 
@@ -24,7 +28,6 @@ void Actions::act_for(Slot npc, std::vector<Effect>& effects, proto::AvatarId gr
   greeted_ = greeted;
   effects_ = &effects;
   draws_ = 0;
-  if (!written_.empty()) written_.clear();
 }
 
 Random Actions::draw() {
@@ -66,6 +69,7 @@ Status Actions::start_walk(nav::Trip trip, float pace, bool on_route) {
   trip.goal.pace = pace;
   ask(std::move(trip));
   blackboard_.waits[slot_].walks_route = on_route;
+  blackboard_.waits[slot_].enters_door = false;
   return blackboard_.waits[slot_].walk = Status::kRunning;
 }
 
@@ -83,9 +87,36 @@ Status Actions::go_to_waypoint(float pace) {
   return start_walk({*waypoint}, pace, true);
 }
 
+Status Actions::go_indoors(PlaceId place) {
+  if (place == world::kNoPlace || is_greeting()) return Status::kFailure;
+  const Status status = start_walk({town_.stations.door(place)}, 1, false);
+  blackboard_.waits[slot_].enters_door = true;
+  return status;
+}
+
+// An NPC that its tree has led away from its place sleeps where it is, and does not walk back.
+Status Actions::go_to_bed() {
+  constexpr float kMarginM = 1.5F;
+  const nav::GroundPoint here = town_.position(slot_);
+  const auto is_at = [&](PlaceId place) {
+    return place != world::kNoPlace &&
+           nav::distance_between(here.position, town_.world.places[place].ground.position) <=
+               town_.world.kind_of(place).radius_m + kMarginM;
+  };
+  const PlaceId own = town_.stations.place(slot_);
+  for (const PlaceId place : {own, town_.roster.home(slot_)}) {
+    if (!is_at(place)) continue;
+    if (town_.world.kind_of(place).indoors) return go_indoors(place);
+  }
+  if (is_at(own)) return go(behaviour::MoveTarget::kPost, behaviour::kPostText, 1);
+  const PlaceId nearest = town_.index.nearest_indoor_place(here);
+  return is_at(nearest) ? go_indoors(nearest) : Status::kSuccess;
+}
+
 Status Actions::go(behaviour::MoveTarget goal, behaviour::Symbol place, float pace) {
   // A greeting must not lead the NPC away from its activity.
   if (is_greeting()) return Status::kFailure;
+  if (goal == behaviour::MoveTarget::kBed) return go_to_bed();
   if (goal == behaviour::MoveTarget::kSpot) {
     if (std::optional<nav::Trip> stroll = draw_stroll())
       return start_walk(*std::move(stroll), pace, false);
@@ -108,6 +139,7 @@ Status Actions::go(behaviour::MoveTarget goal, behaviour::Symbol place, float pa
 void Actions::stop() {
   if (is_greeting()) return;
   blackboard_.waits[slot_].walk = Status::kFailure;
+  blackboard_.waits[slot_].enters_door = false;
   ask(Effect::Stop{});
 }
 
@@ -170,15 +202,7 @@ void Actions::release_slot() {
 }
 
 int Actions::count_near(behaviour::Company company, float radius_m) {
-  const glm::vec3 here = town_.crowd.coordinates(slot_);
-  if (company != behaviour::Company::kPlayers) {
-    blackboard_.spatial.find_npcs(here, radius_m, near_);
-    return std::ranges::count_if(near_, [&](const Spot& other) { return other.slot != slot_; });
-  }
-  int count = 0;
-  blackboard_.spatial.current(SpatialIndex::Group::kPlayers)
-      .for_each_within(here, radius_m, [&](const Spot&) { ++count; });
-  return count;
+  return count_company(town_, blackboard_.spatial, slot_, company, radius_m, near_);
 }
 
 void Actions::emit(behaviour::Symbol event, float radius_m, double value) {
@@ -191,29 +215,14 @@ behaviour::Value Actions::use(const behaviour::WordInfo& word,
   using Role = behaviour::WordInfo::Role;
   if (word.role == Role::kQuestion) return blackboard_.words.answer(slot_, word, arguments);
   if (word.role == Role::kLasting && is_greeting()) return Value::of_status(Status::kFailure);
+  if (word.name == world::kGoIndoorsWord) {
+    return Value::of_status(go_indoors(town_.index.nearest_indoor_place(town_.position(slot_))));
+  }
   ask(Effect::Perform{&word, {arguments.begin(), arguments.end()}});
   if (word.role == Role::kInstant) return {};
   blackboard_.waits[slot_].walks_route = false;
+  blackboard_.waits[slot_].enters_door = false;
   return Value::of_status(blackboard_.waits[slot_].walk = Status::kRunning);
-}
-
-// Only names are owners here. Nothing in a town gives a tree a handle to another NPC.
-const std::byte* Actions::attributes_of(const behaviour::Value& owner) {
-  if (owner.kind != behaviour::Value::Kind::kText) return nullptr;
-  const auto own = written_.find(owner.text());
-  return own != written_.end() ? own->second.data() : blackboard_.attributes.shared(owner.text());
-}
-
-bool Actions::write_attributes_of(const behaviour::Value& owner, std::size_t offset,
-                                  std::span<const std::byte> bytes) {
-  const std::byte* before = attributes_of(owner);
-  if (before == nullptr) return false;
-  const std::size_t size = town_.world.program.initial_attributes().size();
-  std::vector<std::byte>& own =
-      written_.try_emplace(owner.text(), before, before + size).first->second;
-  std::ranges::copy(bytes, own.data() + offset);
-  ask(Effect::WriteShared{owner.text(), offset, {bytes.begin(), bytes.end()}});
-  return true;
 }
 
 }  // namespace townsfolk::sim

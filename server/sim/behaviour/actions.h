@@ -3,11 +3,11 @@
 #include <map>
 #include <vector>
 
-#include "server/sim/behaviour/attributes.h"
 #include "server/sim/behaviour/entity_actions.h"
-#include "server/sim/behaviour/word_handlers.h"
 #include "server/sim/spatial/spatial_index.h"
 #include "server/sim/town/town.h"
+#include "server/sim/values/conditions.h"
+#include "server/sim/values/word_handlers.h"
 
 namespace townsfolk::sim {
 
@@ -22,16 +22,16 @@ struct TreeWaits {
   // Its last walk was to a point of a route.
   bool walks_route : 1 = false;
   bool stranded : 1 = false;
+  // Its walk leads to a door, through which it goes indoors.
+  bool enters_door : 1 = false;
 };
 
 // What the actions of all threads share. While trees tick, only an NPC's own entries change.
 struct Blackboard {
-  Blackboard(const Town& town, SpatialIndex& index, const WordHandlers& handlers,
-             const Attributes& values);
+  Blackboard(const Town& town, SpatialIndex& index, const WordHandlers& handlers);
 
   SpatialIndex& spatial;
   const WordHandlers& words;
-  const Attributes& attributes;
   base::AlignedVector<TreeWaits> waits;
   std::map<behaviour::Symbol, world::DestinationId> destinations;
 };
@@ -57,9 +57,6 @@ class Actions final : public EntityActions {
   void emit(behaviour::Symbol event, float radius_m, double value) override;
   behaviour::Value use(const behaviour::WordInfo& word,
                        std::span<const behaviour::Value> arguments) override;
-  const std::byte* attributes_of(const behaviour::Value& owner) override;
-  bool write_attributes_of(const behaviour::Value& owner, std::size_t offset,
-                           std::span<const std::byte> bytes) override;
 
  private:
   bool is_greeting() const { return greeted_ != proto::kNoAvatar; }
@@ -69,13 +66,13 @@ class Actions final : public EntityActions {
   std::optional<nav::Trip> draw_stroll();
   behaviour::Status go_to_waypoint(float pace);
   behaviour::Status start_walk(nav::Trip trip, float pace, bool on_route);
+  behaviour::Status go_indoors(PlaceId place);
+  behaviour::Status go_to_bed();
   std::optional<glm::vec3> player_to_face() const;
 
   Blackboard& blackboard_;
   std::uint32_t draws_ = 0;
   std::vector<Spot> near_;
-  // Shared attributes as this NPC has left them in this tick, so that it reads its own writes.
-  std::map<behaviour::Symbol, std::vector<std::byte>> written_;
 };
 
 }  // namespace townsfolk::sim

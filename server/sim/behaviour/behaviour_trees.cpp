@@ -21,13 +21,15 @@ Overloads(Cases...) -> Overloads<Cases...>;
 }  // namespace
 
 BehaviourTrees::BehaviourTrees(Town& town, SpatialIndex& spatial, const WordHandlers& words,
-                               int threads, Warn warn)
+                               Attributes& attributes, int threads, Warn warn)
     : town_(town),
       warn_(std::move(warn)),
       states_(town.world, town.roster.slot_count()),
-      attributes_(town),
-      blackboard_(town, spatial, words, attributes_),
+      attributes_(attributes),
+      blackboard_(town, spatial, words),
       alarms_(town.roster.slot_count()),
+      has_writers_(
+          std::ranges::any_of(town.world.program.code().trees, &behaviour::Tree::writes_shared)),
       listeners_(std::bind_front(&BehaviourTrees::find_listeners, this)) {
   for (int i = 0; i < threads; ++i) workers_.push_back(std::make_unique<Worker>(town, blackboard_));
   town.sections.add("tree_starts").exact([this](StateStream& stream) {
@@ -50,7 +52,8 @@ BehaviourTrees::Worker& BehaviourTrees::ready_worker() {
   return worker;
 }
 
-void BehaviourTrees::apply_own_effects() {
+void BehaviourTrees::apply_own_effects(Slot npc) {
+  attributes_.notice_changes(npc);
   // A module that performs one of these may stop another tree, which has effects of its own.
   for (const Effect& effect : std::exchange(own_effects_, {})) apply(effect);
   listeners_.clear();
@@ -72,7 +75,7 @@ void BehaviourTrees::stop(Slot npc) {
   Worker& worker = ready_worker();
   worker.actions.act_for(npc, own_effects_);
   worker.runner.abort(instance(npc));
-  apply_own_effects();
+  apply_own_effects(npc);
   discard(npc);
 }
 
@@ -121,7 +124,7 @@ void BehaviourTrees::abort(Slot npc, SuspendedTree& tree) {
   for (Effect& effect : own_effects_) {
     if (auto* log = std::get_if<Effect::Log>(&effect.what)) log->tree = tree.tree;
   }
-  apply_own_effects();
+  apply_own_effects(npc);
 }
 
 bool BehaviourTrees::is_running(Slot npc) const {
@@ -137,8 +140,10 @@ void BehaviourTrees::end_walk(Slot npc, bool succeeded) {
 
 void BehaviourTrees::arrive(Slot npc, bool reached) {
   if (!has_tree(npc)) return;
-  end_walk(npc, reached);
   TreeWaits& waits = blackboard_.waits[npc];
+  if (reached && waits.enters_door) return enter_door(npc);
+  waits.enters_door = false;
+  end_walk(npc, reached);
   if (waits.walks_route) town_.stations[npc].waypoint_visited = true;
   if (reached) waits.stranded = false;
   if (!reached) strand(npc);
@@ -251,6 +256,17 @@ void BehaviourTrees::tick_chunk(std::span<const Slot> npcs, std::vector<Effect>&
   }
 }
 
+// Gives the number of the others. Both parts stay in order.
+std::size_t BehaviourTrees::put_writers_last() {
+  if (!has_writers_) return due_.size();
+  const std::vector<behaviour::Tree>& trees = town_.world.program.code().trees;
+  const auto writers = std::ranges::stable_partition(
+      due_, [&](Slot npc) { return !trees[states_.tree(npc)].writes_shared; });
+  return due_.size() - writers.size();
+}
+
+// Trees that write the town's values tick after the others and one at a time, so each sees what
+// those before it have written.
 void BehaviourTrees::think() {
   constexpr std::size_t kChunkNpcs = 128;
   alarms_.take_due(town_.tick, due_);
@@ -258,16 +274,25 @@ void BehaviourTrees::think() {
   delivered_ = std::exchange(posted_, {});
   listeners_.clear();
   tick_count_ += due_.size();
-  effects_.run<Slot>(due_, kChunkNpcs, [&](std::span<const Slot> chunk, auto& effects) {
+  const auto tick_part = [&](std::span<const Slot> chunk, std::vector<Effect>& effects) {
     tick_chunk(chunk, effects,
                std::span(outcomes_).subspan(chunk.data() - due_.data(), chunk.size()));
-  });
+  };
+  const std::size_t readers = put_writers_last();
+  effects_.run<Slot>(std::span(due_).first(readers), kChunkNpcs, tick_part);
+  writers_effects_.clear();
+  for (std::size_t first = readers; first < due_.size(); first += kChunkNpcs) {
+    tick_part(std::span(due_).subspan(first, std::min(kChunkNpcs, due_.size() - first)),
+              writers_effects_);
+  }
   for (std::size_t i = 0; i < due_.size(); ++i) {
     alarms_.set(due_[i], outcomes_[i].wake_tick);
     blackboard_.waits[due_[i]].signals = outcomes_[i].signals;
+    attributes_.notice_changes(due_[i]);
   }
   effects_.for_each_fetched_result([&](const Effect& effect) { prefetch_for(effect); },
                                    [&](const Effect& effect) { apply(effect); });
+  for (const Effect& effect : writers_effects_) apply(effect);
   listeners_.clear();
   for (std::size_t i = 0; i < due_.size(); ++i) {
     if (outcomes_[i].fault == behaviour::Fault::kNone || !has_tree(due_[i])) continue;
@@ -283,7 +308,7 @@ behaviour::TickResult BehaviourTrees::tick_greeting(Slot npc, proto::AvatarId av
   Worker& worker = ready_worker();
   worker.actions.act_for(npc, own_effects_, avatar);
   const behaviour::TickResult outcome = worker.runner.tick(greeting);
-  apply_own_effects();
+  apply_own_effects(npc);
   if (outcome.fault != behaviour::Fault::kNone) report_fault(npc, greeting.tree, outcome);
   return outcome;
 }
@@ -324,13 +349,13 @@ void BehaviourTrees::apply(const Effect& effect) {
           [&](const Effect::Announce& announce) {
             town_.replicator.announce(npc, announce.kind, effect.greeted, announce.text);
           },
-          [&](Effect::Log log) {
+          [&](const Effect::Log& log) {
             const behaviour::TreeId tree = is_greeting ? town_.world.greeting.activity.tree
                                                        : log.tree.value_or(states_.tree(npc));
             town_.record(npc, {.kind = TraceEvent::Kind::kLogged,
                                .place = town_.stations.place(npc),
                                .activity = tree,
-                               .subject = log.message});
+                               .message = log.message});
           },
           [&](Effect::ClaimSlot) {
             const bool granted = claim_slot(npc);
@@ -340,9 +365,6 @@ void BehaviourTrees::apply(const Effect& effect) {
           },
           [&](Effect::ReleaseSlot) { release_slot(npc); },
           [&](Effect::Emit event) { emit(npc, event); },
-          [&](const Effect::WriteShared& write) {
-            std::ranges::copy(write.bytes, attributes_.edit_shared(write.owner) + write.offset);
-          },
           [&](const Effect::Perform& perform) {
             const bool started = blackboard_.words.perform(npc, *perform.word, perform.arguments);
             if (!started && perform.is_lasting()) end_walk(npc, false);

@@ -54,14 +54,16 @@ class BehaviourTrees {
   };
 
   // `warn`, if set, hears of the first fault at each node.
-  BehaviourTrees(Town& town, SpatialIndex& spatial, const WordHandlers& words, int threads,
-                 Warn warn);
+  BehaviourTrees(Town& town, SpatialIndex& spatial, const WordHandlers& words,
+                 Attributes& attributes, int threads, Warn warn);
 
   Captured capture(Cut& cut) const;
   const Attributes& attributes() const { return attributes_; }
-  // For Program::read_attribute and write_attribute.
+  // For Program::read_attribute and write_attribute. Call notice_changes() after a write.
   std::byte* attributes_of(Slot npc) { return attributes_.of(npc); }
   const std::byte* attributes_of(Slot npc) const { return attributes_.of(npc); }
+
+  void notice_changes(Slot npc) { attributes_.notice_changes(npc); }
 
   // Ends the lasting action that the NPC's tree waits for.
   void end_walk(Slot npc, bool succeeded);
@@ -114,6 +116,8 @@ class BehaviourTrees {
   // Activities sets these two, since a slot belongs to the activity whose tree claims it.
   std::function<bool(Slot)> claim_slot;
   std::function<void(Slot)> release_slot;
+  // Activities sets this too. The NPC has reached the door that its tree sent it to.
+  std::function<void(Slot)> enter_door;
 
  private:
   struct Worker {
@@ -129,12 +133,14 @@ class BehaviourTrees {
   behaviour::TickResult tick(Slot npc, behaviour::Runner& runner);
   void tick_chunk(std::span<const Slot> npcs, std::vector<Effect>& effects,
                   std::span<behaviour::TickResult> outcomes);
+  std::size_t put_writers_last();
   void report_fault(Slot npc, behaviour::TreeId tree, const behaviour::TickResult& outcome);
   void end_failed_activity(Slot npc);
   void strand(Slot npc);
   void prefetch_for(const Effect& effect) const;
   void apply(const Effect& effect);
-  void apply_own_effects();
+  // Call it after a tree of that NPC has run outside think().
+  void apply_own_effects(Slot npc);
   void emit(Slot npc, const Effect::Emit& event);
   void find_listeners(glm::vec2 centre, float reach_m, std::vector<Spot>& found) const;
   void post_within(glm::vec3 centre, const Effect::Emit& emit, Slot but_for);
@@ -142,7 +148,7 @@ class BehaviourTrees {
   Town& town_;
   Warn warn_;
   TreeStates states_;
-  Attributes attributes_;
+  Attributes& attributes_;
   Blackboard blackboard_;
   Alarms alarms_;
   // The next turn to start. Tick t has the turns from t * kTreeStartsPerTick on.
@@ -161,6 +167,9 @@ class BehaviourTrees {
   // One for each NPC in `due_`.
   std::vector<behaviour::TickResult> outcomes_;
   Chunks<Effect> effects_;
+  // Whether any tree writes the town's values, and the effects of those that do.
+  bool has_writers_;
+  std::vector<Effect> writers_effects_;
   EventListeners listeners_;
   // The effects of calls that are made outside think().
   std::vector<Effect> own_effects_;

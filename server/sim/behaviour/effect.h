@@ -30,7 +30,7 @@ struct Effect {
     std::string text;
   };
   struct Log {
-    behaviour::Symbol message;
+    std::string message;
     // Set where the tree is not the one that the NPC runs now.
     std::optional<behaviour::TreeId> tree;
   };
@@ -40,11 +40,6 @@ struct Effect {
     behaviour::Symbol event;
     float radius_m;
     double value;
-  };
-  struct WriteShared {
-    behaviour::Symbol owner;
-    std::size_t offset;
-    std::vector<std::byte> bytes;
   };
   // An action that a module carries out.
   struct Perform {
@@ -59,7 +54,7 @@ struct Effect {
     std::string text;
   };
   using What = std::variant<nav::Trip, Stop, Strand, Face, Play, Announce, Log, ClaimSlot,
-                            ReleaseSlot, Emit, WriteShared, Perform, Custom>;
+                            ReleaseSlot, Emit, Perform, Custom>;
 
   Slot npc;
   // Set when the tree is a greeting, which runs over the NPC's activity.
@@ -72,7 +67,7 @@ struct Effect {
         []<typename Kind>(const Kind& effect) {
           if constexpr (std::is_same_v<Kind, Perform>) return effect.is_lasting();
           return !std::is_same_v<Kind, Announce> && !std::is_same_v<Kind, Log> &&
-                 !std::is_same_v<Kind, Emit> && !std::is_same_v<Kind, WriteShared>;
+                 !std::is_same_v<Kind, Emit>;
         },
         what);
   }

@@ -3,16 +3,15 @@
 #include <utility>
 #include <vector>
 
-#include "cognition/behaviour/host.h"
-#include "server/sim/behaviour/cue_text.h"
 #include "server/sim/behaviour/effect.h"
-#include "server/sim/town/town.h"
+#include "server/sim/town/value_text.h"
+#include "server/sim/values/town_host.h"
 
 namespace townsfolk::sim {
 
 // The leaves that mean the same in the tree of any kind of entity. Trees tick in parallel, so a
 // leaf that would change shared state adds an Effect to a list instead.
-class EntityActions : public behaviour::Host {
+class EntityActions : public TownHost {
  public:
   void play(behaviour::Symbol animation) override {
     ask(Effect::Play{town_.world.program.animation_of(animation)});
@@ -20,7 +19,9 @@ class EntityActions : public behaviour::Host {
   void say(behaviour::Symbol line) override {
     ask(Effect::Announce{proto::NpcEvent::Kind::kLine, town_.world.program.texts()[line]});
   }
-  void log(behaviour::Symbol message) override { ask(Effect::Log{message}); }
+  void log(const behaviour::Value& message) override {
+    if (town_.recording) ask(Effect::Log{value_text(town_.world.program, message)});
+  }
   // Every method that reaches the town is a cue, since the world's check refuses any other.
   behaviour::Value call(behaviour::Symbol method, const behaviour::Value& /*owner*/,
                         std::span<behaviour::Value> arguments) override {
@@ -28,21 +29,24 @@ class EntityActions : public behaviour::Host {
                          cue_text(town_.world.program, method, arguments)});
     return {};
   }
-  behaviour::DayTimes day_times() override {
-    const schedule::Sun sun = town_.world.clock.sun;
-    return {town_.now().time_ms() / 1000.0, static_cast<double>(sun.rise_s),
-            static_cast<double>(sun.set_s)};
+  // A tree that may do this ticks alone, so it writes at once.
+  bool write_attributes_of(const behaviour::Value& owner, std::size_t offset,
+                           std::span<const std::byte> bytes, behaviour::Write how) override {
+    using enum TownValues::Cause;
+    if (owner.kind != behaviour::Value::Kind::kText) return false;
+    town_.values.write(owner.text(), offset, bytes,
+                       how == behaviour::Write::kIncrement ? kIncrement : kSet);
+    return true;
   }
 
  protected:
-  explicit EntityActions(Town& town) : town_(town) {}
+  explicit EntityActions(Town& town) : TownHost(town) {}
 
   template <typename What>
   void ask(What what) {
     effects_->emplace_back(slot_, greeted_, std::move(what));
   }
 
-  Town& town_;
   // The entity whose tree is being ticked.
   Slot slot_;
   // Set while that tree is a greeting.

@@ -13,6 +13,7 @@ void save_tree(const SuspendedTree& tree, saved::RunningTree& out, SnapshotWrite
   out.set_walk(static_cast<std::uint32_t>(tree.waits.walk));
   out.set_claim(static_cast<std::uint32_t>(tree.waits.claim));
   out.set_walks_route(tree.waits.walks_route);
+  out.set_enters_door(tree.waits.enters_door);
   out.set_stranded(tree.waits.stranded);
   for (const Effect::Emit& event : tree.events) {
     saved::RunningTree::Event& written = *out.add_events();
@@ -29,8 +30,10 @@ bool load_tree(const saved::RunningTree& in, const SnapshotReader& reader, behav
   out.wake_tick = in.has_wake_tick() ? in.wake_tick() : Alarms::kOff;
   out.waits = {static_cast<std::uint8_t>(in.signals()),
                static_cast<behaviour::Status>(reader.within(in.walk(), 0, 2, "the end of a walk")),
-               static_cast<Claim>(reader.within(in.claim(), 0, 3, "a claim")), in.walks_route(),
-               in.stranded()};
+               static_cast<Claim>(reader.within(in.claim(), 0, 3, "a claim")),
+               in.walks_route(),
+               in.stranded(),
+               in.enters_door()};
   out.events.clear();
   for (const saved::RunningTree::Event& event : in.events()) {
     const std::optional<behaviour::Symbol> name = reader.symbol(event.name());

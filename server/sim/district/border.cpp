@@ -5,6 +5,7 @@
 #include "server/sim/activity/activities.h"
 #include "server/sim/district/border_zone.h"
 #include "server/sim/district/vacancies.h"
+#include "server/sim/district/value_sharing.h"
 #include "server/sim/module/module.h"
 #include "server/sim/module/population.h"
 
@@ -52,6 +53,7 @@ struct Border::State {
   const District& district = *town.district;
   BorderZone border_zone;
   Vacancies vacancies;
+  ValueSharing town_values{town};
   std::map<proto::NpcId, Traveller> waiting;
   proto::Tick reviewed_at = 0;
   std::uint32_t next_reviewed = 0;
@@ -136,6 +138,8 @@ BorderReport Border::take_border_report() { return state_->border_zone.take_bord
 void Border::hear(DistrictId other, BorderReport report) {
   state_->run([&] { state_->border_zone.hear(other, std::move(report)); });
 }
+
+ValueSharing& Border::town_values() { return state_->town_values; }
 
 void Border::place_ghosts() { state_->border_zone.place_ghosts(); }
 

@@ -15,6 +15,7 @@
 
 namespace townsfolk::sim {
 
+class ValueSharing;
 class WorldIndex;
 struct Services;
 struct Snapshot;
@@ -63,6 +64,8 @@ class Border {
   void hear(DistrictId other, BorderReport report);
   // The tick calls this as it begins.
   void place_ghosts();
+
+  ValueSharing& town_values();
 
   std::vector<proto::PlaceId> full_places() const;
   void hear_of_full_places(DistrictId other, std::span<const proto::PlaceId> full);

@@ -21,6 +21,7 @@ class BodyControl {
     bool moving = false;
     // It could not reach the last point that it was sent to.
     bool stranded = false;
+    bool absent = false;
   };
 
   virtual ~BodyControl() = default;

@@ -165,6 +165,14 @@ class Entities {
     return properties_.get(Properties::kWorld, id);
   }
 
+  // See Properties::derive.
+  void derive_property(proto::PropertyId id, Properties::Source source) {
+    properties_.derive(id, std::move(source));
+  }
+  void mark_property_changed(Slot owner, proto::PropertyId id) {
+    properties_.mark_changed(owner, id);
+  }
+
   // Creatures are not counted.
   std::span<const std::uint32_t> npcs_by_activity() const { return npcs_by_activity_; }
   std::uint32_t indoors_count() const { return indoors_count_; }

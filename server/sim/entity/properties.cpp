@@ -70,6 +70,21 @@ const proto::PropertyValue& Properties::get(Slot owner, proto::PropertyId id) co
   return found == values_.end() ? kUnset : found->second;
 }
 
+proto::PropertyValue Properties::shown(Slot owner, proto::PropertyId id) const {
+  const auto source = sources_.find(id);
+  return source != sources_.end() ? source->second(owner) : get(owner, id);
+}
+
+void Properties::list(Slot owner, proto::NpcId id,
+                      std::vector<proto::PropertyChange>& changes) const {
+  for (const auto& [key, value] : of(owner)) changes.push_back({id, key.second, value});
+  for (const auto& [property, source] : sources_) {
+    if (!fits_declaration(owner, property, {})) continue;
+    proto::PropertyValue value = source(owner);
+    if (value.index() != 0) changes.push_back({id, property, std::move(value)});
+  }
+}
+
 void Properties::erase(Slot owner) {
   const auto owned = of(owner);
   values_.erase(owned.begin(), owned.end());
@@ -91,7 +106,7 @@ void Properties::load(Slot owner, const Saved& in, const SnapshotReader& reader)
   for (const saved::Property& property : in) {
     const std::optional<std::uint32_t> id = reader.find_in(declared_, property.name());
     proto::PropertyValue value = saved_property_value(property);
-    if (!id || !fits_declaration(owner, *id, value)) continue;
+    if (!id || !fits_declaration(owner, *id, value) || sources_.contains(*id)) continue;
     reader.require(set(owner, *id, std::move(value)).ok(), "property");
   }
 }

@@ -14,6 +14,7 @@
 #include "server/sim/snapshot/core.pb.h"
 #include "server/sim/snapshot/reader.h"
 #include "server/sim/snapshot/writer.h"
+#include "server/world/rules/place_assigner.h"
 
 namespace townsfolk::sim {
 
@@ -21,7 +22,11 @@ Roster::Roster(const world::World& world)
     : world_(world),
       file_slots_(world.npc_count()),
       living_(file_slots_ + world.spawn_room),
-      spawned_(world.spawn_room) {
+      spawned_(world.spawn_room),
+      own_places_(world.own_places.size()),
+      is_own_place_kept_(world.own_places.size()) {
+  for (std::vector<PlaceId>& places : own_places_) places.assign(slot_count(), world::kNoPlace);
+  for (std::vector<bool>& kept : is_own_place_kept_) kept.resize(slot_count());
   for (std::uint32_t index = file_slots_; index < slot_count(); ++index) free_.emplace_back(index);
 }
 
@@ -53,7 +58,7 @@ float Roster::speed_m_s(Slot npc) const {
 
 PlaceId Roster::nearest_place(Slot npc, world::DestinationId go,
                               const nav::GroundPoint& from) const {
-  return go == world::kHome ? home(npc) : world_.nearest_place(id_of(npc), go, from);
+  return world::is_own(go) ? own_place(npc, go) : world_.nearest_place(id_of(npc), go, from);
 }
 
 std::optional<Slot> Roster::slot_of(proto::NpcId id) const {
@@ -120,8 +125,12 @@ Slot Roster::admit(proto::NpcId id, std::uint32_t entry, std::string name) {
     slots_[id] = npc;
     Spawned& newcomer = spawned_[npc.index() - file_slots_];
     newcomer = {.id = id, .entry = entry, .name = std::move(name)};
-    newcomer.home = draw_home(newcomer);
+    newcomer.home = draw_place(npc, world::kHome);
     if (!newcomer.name.empty()) names_.emplace(absl::AsciiStrToLower(newcomer.name), npc);
+  }
+  for (std::size_t index = 0; index < own_places_.size(); ++index) {
+    own_places_[index][npc] = is_from_file(npc) ? world_.own_places[index].places[id]
+                                                : draw_place(npc, world::own_destination(index));
   }
   check(!living_[npc], "an NPC is admitted once");
   living_[npc] = true;
@@ -129,11 +138,36 @@ Slot Roster::admit(proto::NpcId id, std::uint32_t entry, std::string name) {
   return npc;
 }
 
-PlaceId Roster::draw_home(const Spawned& newcomer) const {
-  const auto homes = world_.people[newcomer.entry].home;
-  if (!homes) return world::kNoPlace;
-  const std::vector<PlaceId>& places = world_.destinations[*homes].places;
-  return places[Random(world_.seed, newcomer.id, purpose("homes")).below(places.size())];
+PlaceId Roster::draw_place(Slot npc, world::DestinationId own) const {
+  const world::PlaceSet* among = group_of(npc).find_own(own);
+  if (among == nullptr) return world::kNoPlace;
+  const std::span<const PlaceId> places = world_.places_of(*among);
+  return places[Random(world_.seed, id_of(npc), purpose("homes"), world::kHome - own)
+                    .below(places.size())];
+}
+
+void Roster::share_out_own_places() {
+  for (std::size_t index = 0; index < own_places_.size(); ++index) {
+    const world::DestinationId own = world::own_destination(index);
+    std::vector<PlaceId>& places = own_places_[index];
+    world::PlaceAssigner assigner(world_);
+    std::vector<Slot> left = living();
+    std::erase_if(left, [&](Slot npc) { return places[npc] == world::kNoPlace; });
+    // Those who were told which place come before those who have kept one of several.
+    std::erase_if(left, [&](Slot npc) {
+      return world_.places_of(*group_of(npc).find_own(own)).size() == 1 &&
+             assigner.keep(places[npc]);
+    });
+    std::erase_if(left, [&](Slot npc) {
+      return is_own_place_kept_[index][npc] && assigner.keep(places[npc]);
+    });
+    for (const Slot npc : left) {
+      const world::PlaceSet& among = *group_of(npc).find_own(own);
+      if (assigner.keep(places[npc])) continue;
+      const PlaceId other = assigner.assign(among);
+      if (!assigner.has_overflowed(among)) places[npc] = other;
+    }
+  }
 }
 
 void Roster::remove(Slot npc) {
@@ -162,9 +196,10 @@ void Roster::add_sections(Sections& sections, std::function<void()> loaded) {
           })
       .captured_npcs<saved::Home>(
           [this](Cut& cut) { return std::bind_front(&Roster::save_npc, &cut.copy(*this)); },
-          [this](Slot npc, const saved::Home& in, SnapshotReader& reader) {
-            keep_home(npc, reader.place(in.place()));
-          });
+          std::bind_front(&Roster::load_npc, this))
+      .after_load([this](const SnapshotReader& reader) {
+        if (reader.previous_world != nullptr) share_out_own_places();
+      });
 }
 
 bool Roster::save_npc(Slot npc, saved::Home& out, NpcOutput& more) const {
@@ -181,15 +216,31 @@ bool Roster::save_npc(Slot npc, saved::Home& out, NpcOutput& more) const {
     more.record->home = place == world::kNoPlace ? std::string_view() : world_.places[place].name;
   }
   if (!is_from_file(npc)) out.set_place(more.writer.place(place));
-  return out.place() != 0;
+  for (std::size_t index = 0; index < own_places_.size(); ++index) {
+    if (own_places_[index][npc] == world::kNoPlace) continue;
+    saved::Home::Own& written = *out.add_own();
+    written.set_name(more.writer.name(world_.own_places[index].name));
+    written.set_place(more.writer.place(own_places_[index][npc]));
+  }
+  return out.place() != 0 || !out.own().empty();
 }
 
-// A spawned NPC keeps its home while that is still one of its entry's.
-void Roster::keep_home(Slot npc, PlaceId home) {
-  const std::optional<world::DestinationId> homes = group_of(npc).home;
-  if (is_from_file(npc) || !homes || home == world::kNoPlace) return;
-  if (std::ranges::count(world_.kind_of(home).destinations, *homes) > 0) {
+// An NPC keeps a place while that is still one of its entry's.
+bool Roster::may_keep(Slot npc, world::DestinationId own, PlaceId place) const {
+  const world::PlaceSet* among = group_of(npc).find_own(own);
+  return among != nullptr && world_.is_among(place, *among);
+}
+
+void Roster::load_npc(Slot npc, const saved::Home& in, const SnapshotReader& reader) {
+  if (const PlaceId home = reader.place(in.place());
+      !is_from_file(npc) && may_keep(npc, world::kHome, home)) {
     spawned_[npc.index() - file_slots_].home = home;
+  }
+  for (const saved::Home::Own& saved : in.own()) {
+    const std::optional<world::DestinationId> own = world_.find_own(reader.name(saved.name()));
+    if (!own || !may_keep(npc, *own, reader.place(saved.place()))) continue;
+    own_places_[world::own_index(*own)][npc] = reader.place(saved.place());
+    is_own_place_kept_[world::own_index(*own)][npc] = true;
   }
 }
 

@@ -42,9 +42,13 @@ class Roster {
   // For a spawned NPC, the group's `first`, `count` and `name` mean nothing.
   const world::Group& group_of(Slot npc) const;
   world::PlaceId home(Slot npc) const;
+  // `own` is kHome or another own destination. Gives kNoPlace if the NPC has no such place.
+  world::PlaceId own_place(Slot npc, world::DestinationId own) const {
+    return own == world::kHome ? home(npc) : own_places_[world::own_index(own)][npc];
+  }
   std::string name_of(Slot npc) const;
   float speed_m_s(Slot npc) const;
-  float lateness(Slot npc) const { return world_.lateness(id_of(npc)); }
+  schedule::Lateness lateness(Slot npc) const { return world_.lateness(id_of(npc)); }
   // Where a row would send the NPC from there, if no place were full.
   world::PlaceId nearest_place(Slot npc, world::DestinationId go,
                                const nav::GroundPoint& from) const;
@@ -95,8 +99,11 @@ class Roster {
   bool is_from_file(Slot npc) const { return npc.index() < file_slots_; }
   const Spawned& spawned(Slot npc) const { return spawned_[npc.index() - file_slots_]; }
   bool has_ids_left() const { return next_id_ <= proto::kNoNpc - id_shares_; }
-  world::PlaceId draw_home(const Spawned& newcomer) const;
-  void keep_home(Slot npc, world::PlaceId home);
+  world::PlaceId draw_place(Slot npc, world::DestinationId own) const;
+  bool may_keep(Slot npc, world::DestinationId own, world::PlaceId place) const;
+  // Those who have kept their own places come first, and the others share the room that is left.
+  void share_out_own_places();
+  void load_npc(Slot npc, const saved::Home& in, const SnapshotReader& reader);
   void save(saved::Roster& out) const;
   bool save_npc(Slot npc, saved::Home& out, NpcOutput& more) const;
   void load(const saved::Roster& in, const SnapshotReader& reader);
@@ -107,6 +114,10 @@ class Roster {
   std::vector<bool> living_;
   std::uint32_t living_count_ = 0;
   std::vector<Spawned> spawned_;
+  // By index into World::own_places, and by slot.
+  std::vector<std::vector<world::PlaceId>> own_places_;
+  // Whether each of those was loaded.
+  std::vector<std::vector<bool>> is_own_place_kept_;
   // Of the spawned NPCs.
   absl::btree_map<proto::NpcId, Slot> slots_;
   // Of those that have a name, in lower case.

@@ -92,7 +92,7 @@ void read_schedule(Decoder& in, schedule::Moment now, StoredNpc& npc) {
   }
   for (const world::Row& row : whole.rows) write_row(in.writer, row, *npc.schedule.add_rows());
 
-  const float lateness = in.world.lateness(npc.id);
+  const schedule::Lateness lateness = in.world.lateness(npc.id);
   const std::int64_t turn = read_turn(in, kept, kept.timetable.turn_at(now, lateness));
   npc.schedule.set_row_start_ms(kept.timetable.start_of(turn, lateness).ms);
   npc.schedule.set_now_ms(now.ms);

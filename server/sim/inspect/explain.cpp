@@ -6,26 +6,54 @@ namespace townsfolk::sim {
 namespace {
 
 std::vector<Explanation::Row> rows_of_today(Slot npc, const Town& town, const Agenda& agenda) {
-  const std::int64_t current_turn = agenda.turn(npc);
   const world::Schedule& rows = agenda.schedule_of(npc);
-  const float lateness = town.roster.lateness(npc);
+  const schedule::Lateness lateness = town.roster.lateness(npc);
   const schedule::Moment midnight = schedule::Moment::on(town.now().day(), 0);
-  const auto start_s = [&](std::int64_t turn) {
+  const auto today_s = [&](schedule::Moment moment) {
     return static_cast<std::int32_t>(
-        std::clamp<std::int64_t>((rows.timetable.start_of(turn, lateness).ms - midnight.ms) / 1000,
-                                 0, schedule::kSecondsPerDay));
+        std::clamp<std::int64_t>((moment.ms - midnight.ms) / 1000, 0, schedule::kSecondsPerDay));
   };
   std::vector<Explanation::Row> today;
+  const auto add = [&](const world::Row& row, schedule::Moment start, bool current, bool skipped) {
+    const auto last =
+        std::find_if(today.rbegin(), today.rend(), std::not_fn(&Explanation::Row::skipped));
+    if (!skipped && last != today.rend()) last->until_s = today_s(start);
+    today.push_back({today_s(start), skipped ? today_s(start) : schedule::kSecondsPerDay,
+                     row.arrive_by, town.world.name_of_destination(row.go),
+                     town.world.templates[row.activity.tree], row.interruptible, current,
+                     town.world.condition_of(row), skipped});
+  };
+
+  const std::int64_t fired = agenda.fired_turn(npc);
+  std::int64_t turn = std::min(fired, rows.timetable.turn_at(midnight, lateness));
+  for (const std::int64_t earliest = turn - rows.timetable.turns_per_week();
+       turn > earliest && !agenda.firing_at(npc, turn);) {
+    --turn;
+  }
   // One who set out early may already be in a row of tomorrow.
-  for (std::int64_t turn = std::min(current_turn, rows.timetable.turn_at(midnight, lateness));
-       start_s(turn) < schedule::kSecondsPerDay || turn <= current_turn; ++turn) {
-    const world::Row& row = rows.row(turn);
-    today.push_back({start_s(turn), start_s(turn + 1), row.arrive_by,
-                     row.go == world::kHome ? "home" : town.world.destinations[row.go].name,
-                     town.world.templates[row.activity.tree], row.interruptible,
-                     turn == current_turn});
+  for (;
+       today_s(rows.timetable.start_of(turn, lateness)) < schedule::kSecondsPerDay || turn <= fired;
+       ++turn) {
+    const std::optional<RowChooser::Firing> firing = agenda.firing_at(npc, turn);
+    for (const schedule::Timetable::Candidate& candidate : rows.timetable.candidates(turn)) {
+      const world::Row& first = rows.rows[candidate.row];
+      if (firing && firing->row < candidate.row + first.alternatives) break;
+      const schedule::Moment start = rows.timetable.start_of(turn, candidate, lateness);
+      if (start >= midnight) add(first, start, false, true);
+    }
+    if (firing) add(rows.rows[firing->row], firing->start, turn == fired, false);
   }
   return today;
+}
+
+std::vector<std::pair<std::string, std::string>> own_places_of(Slot npc, const Town& town) {
+  std::vector<std::pair<std::string, std::string>> places;
+  for (const world::OwnPlaceRule& rule : town.roster.group_of(npc).own) {
+    if (rule.own == world::kHome) continue;
+    places.emplace_back(town.world.name_of_destination(rule.own),
+                        town.world.places[town.roster.own_place(npc, rule.own)].name);
+  }
+  return places;
 }
 
 std::vector<Explanation::TreeNode> describe_path(const behaviour::Program& program,
@@ -80,6 +108,7 @@ Explanation explain_npc(Slot npc, const Town& town, const Agenda& agenda,
       .name = town.roster.name_of(npc),
       .role = world.roles[town.roster.group_of(npc).role],
       .home = home == world::kNoPlace ? "" : world.places[home].name,
+      .own_places = own_places_of(npc, town),
       .status = activities.status(npc),
       .indoors = town.entities.indoors(npc),
       .position = town.position(npc).position,

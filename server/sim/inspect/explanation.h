@@ -21,6 +21,8 @@ struct Explanation {
     std::string activity;
     bool interruptible = true;
     bool current = false;
+    std::string when;
+    bool skipped = false;
   };
   struct TreeNode {
     int id = 0;
@@ -36,6 +38,8 @@ struct Explanation {
   std::string name;  // May be empty, as may `home`.
   std::string role;
   std::string home;
+  // Each name under `own`, and the place that it stands for.
+  std::vector<std::pair<std::string, std::string>> own_places;
   std::string status;  // Such as "on the way to plaza, to stroll".
   bool indoors = false;
   glm::vec3 position{};

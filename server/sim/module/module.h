@@ -8,7 +8,9 @@ namespace townsfolk::sim {
 struct Town;
 class Activities;
 class Agenda;
+class Attributes;
 class BehaviourTrees;
+class Conditions;
 class Greetings;
 class OrderHandlers;
 class Population;
@@ -23,6 +25,8 @@ struct Services {
   Reservations& reservations;
   Agenda& agenda;
   SpatialIndex& spatial;
+  Attributes& attributes;
+  Conditions& conditions;
   BehaviourTrees& trees;
   Activities& activities;
   Shows& shows;

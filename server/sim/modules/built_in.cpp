@@ -5,6 +5,7 @@
 #include "server/sim/modules/director/director.h"
 #include "server/sim/modules/goals/goals.h"
 #include "server/sim/modules/minds/minds.h"
+#include "server/sim/modules/overrides/overrides_module.h"
 
 namespace townsfolk::sim {
 
@@ -16,6 +17,7 @@ std::vector<std::unique_ptr<Module>> make_modules(const Services& services) {
            make_creatures,
            make_minds,
            make_director,
+           make_overrides,
        }) {
     if (std::unique_ptr<Module> module = make(services)) modules.push_back(std::move(module));
   }

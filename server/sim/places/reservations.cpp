@@ -12,7 +12,7 @@
 namespace townsfolk::sim {
 
 using world::DestinationId;
-using world::kHome;
+using world::is_own;
 using world::kNoPlace;
 
 Reservations::Reservations(const world::World& world, const Roster& roster, const proto::Tick& tick)
@@ -53,15 +53,15 @@ bool Reservations::is_inside(Slot npc, PlaceId place) const {
 
 bool Reservations::suits(Slot npc, DestinationId go, PlaceId place) const {
   if (place == kNoPlace) return false;
-  if (go == kHome) return place == roster_.home(npc);
+  if (is_own(go)) return place == roster_.own_place(npc, go);
   const std::vector<DestinationId>& names = world_.kind_of(place).destinations;
   return std::ranges::find(names, go) != names.end();
 }
 
 PlaceId Reservations::nearest_free(Slot npc, DestinationId go, const nav::GroundPoint& from) const {
-  if (go == kHome) {
-    const PlaceId home = roster_.home(npc);
-    return home != kNoPlace && (has_room(home) || is_inside(npc, home)) ? home : kNoPlace;
+  if (is_own(go)) {
+    const PlaceId own = roster_.own_place(npc, go);
+    return own != kNoPlace && (has_room(own) || is_inside(npc, own)) ? own : kNoPlace;
   }
   return with_room_[go]
       .nearest_open(nav::xz(from.position), world_.mesh->component(from.polygon))
@@ -93,7 +93,7 @@ PlaceId Reservations::nearest_with_room_if(Slot npc, DestinationId go, const nav
   std::vector<PlaceId> refused;
   PlaceId place = nearest_free(npc, go, from);
   while (place != kNoPlace && !accepts(place)) {
-    if (go == kHome) return kNoPlace;
+    if (is_own(go)) return kNoPlace;
     refused.push_back(place);
     with_room_[go].set_open(place, false);
     place = refused.size() < kRefusalsMax ? nearest_free(npc, go, from) : kNoPlace;
@@ -104,7 +104,7 @@ PlaceId Reservations::nearest_with_room_if(Slot npc, DestinationId go, const nav
 
 Reservations::Queue Reservations::queue_for(Slot npc, DestinationId go,
                                             const nav::GroundPoint& from) const {
-  if (go == kHome) return {kOnePlace, roster_.home(npc)};
+  if (is_own(go)) return {kOnePlace, roster_.own_place(npc, go)};
   const std::uint32_t component = world_.mesh->component(from.polygon);
   return {go, with_room_[go].has_places_on(component) ? component : nav::kAnyComponent};
 }
@@ -123,7 +123,7 @@ void Reservations::join(Holder holder, Queue queue, std::uint64_t number) {
 
 void Reservations::reserve(Slot npc, DestinationId go, const nav::GroundPoint& from) {
   const PlaceId place =
-      go == kHome || own_room_for(npc, go) != kNoPlace
+      is_own(go) || own_room_for(npc, go) != kNoPlace
           ? nearest_with_room(npc, go, from)
           : with_room_[go]
                 .nearest_open_learning(nav::xz(from.position), world_.mesh->component(from.polygon))

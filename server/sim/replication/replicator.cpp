@@ -96,17 +96,11 @@ void Replicator::publish_properties() {
     const bool of_world = owner == Properties::kWorld;
     if (of_world ? world_properties_known_ : known_[owner] && entities_.is_visible(owner)) {
       pending_.properties.push_back(
-          {of_world ? proto::kNoNpc : entities_.id_of(owner), id, properties.get(owner, id)});
+          {of_world ? proto::kNoNpc : entities_.id_of(owner), id, properties.shown(owner, id)});
     }
   }
   if (!std::exchange(world_properties_known_, true)) {
-    publish_all_properties(Properties::kWorld, proto::kNoNpc);
-  }
-}
-
-void Replicator::publish_all_properties(Slot owner, proto::NpcId id) {
-  for (const auto& [key, value] : entities_.properties_.of(owner)) {
-    pending_.properties.push_back({id, key.second, value});
+    properties.list(Properties::kWorld, proto::kNoNpc, pending_.properties);
   }
 }
 
@@ -145,7 +139,7 @@ void Replicator::publish_appearance(Slot entity, std::uint16_t flags, proto::Tic
   if (std::string name = entities_.name_of(entity); !name.empty()) {
     pending_.names.push_back({id, std::move(name)});
   }
-  publish_all_properties(entity, id);
+  entities_.properties_.list(entity, id, pending_.properties);
 }
 
 proto::Anchor Replicator::current_anchor(Slot entity, proto::Tick tick) const {

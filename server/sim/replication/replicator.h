@@ -64,7 +64,6 @@ class Replicator {
   std::optional<std::vector<nav::AgentIndex>> find_npcs_in(const proto::TruthScope& scope) const;
   void publish_removals();
   void publish_properties();
-  void publish_all_properties(Slot owner, proto::NpcId id);
   void publish_changed(Slot entity, proto::Tick tick);
   void publish_appearance(Slot entity, std::uint16_t flags, proto::Tick tick);
   proto::Anchor current_anchor(Slot entity, proto::Tick tick) const;

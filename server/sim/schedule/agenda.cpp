@@ -15,6 +15,8 @@ namespace {
 constexpr float kWalkAllowance = 1.1F;
 constexpr float kSpareS = 3;
 constexpr std::int64_t kRouteWorkPerTick = 40'000;
+// An NPC looks past so many skipped turns for a row that it must set out for.
+constexpr std::int64_t kTurnsAheadMax = 8;
 // A tick of a jump looks at up to 32,768 NPCs, or gives 4,096 another row.
 constexpr int kJumpWorkPerTick = 32'768;
 constexpr int kJumpWorkPerChange = 8;
@@ -28,17 +30,31 @@ bool save_schedule(const Agenda::Captured& agenda, const Alarms* alarms, schedul
   // One that waits for its part of a jump has its row from another calendar.
   out.set_now_ms(now.ms + (due == Alarms::kOff ? 2 * kNudgeMaxMs : 0));
   if (agenda.own_schedule(npc) != nullptr) save_own_schedule(rows, out, more.writer);
+  if (rows.has_choices) {
+    saved::Schedule::Choice& choice = *out.mutable_choice();
+    choice.set_text_hash(rows.text_hash);
+    choice.set_row(agenda.choices[npc].row);
+    choice.set_turns_ago(agenda.choices[npc].turns_ago);
+  }
   if (more.exact != nullptr) more.exact->fields(turn, due);
   return true;
 }
 
 }  // namespace
 
-Agenda::Agenda(Town& town, const Reservations& reservations)
+Agenda::Agenda(Town& town, const Reservations& reservations, Conditions& conditions)
     : town_(town),
       reservations_(reservations),
+      chooser_(town, reservations, conditions),
       turns_(town.roster.slot_count(), kNoTurn),
       alarms_(town.roster.slot_count()) {
+  if (std::ranges::any_of(town.world.schedules, &world::Schedule::has_choices)) {
+    choices_.resize(turns_.size());
+    town.hooks.metrics.connect([this](std::vector<Metric>& metrics) {
+      metrics.push_back({"rows_skipped_total", "Times that no row fired at a schedule's time.",
+                         Metric::Kind::kCounter, static_cast<double>(skipped_count_)});
+    });
+  }
   town.sections.add("schedules")
       .captured_npcs<saved::Schedule>(
           [this](Cut& cut) {
@@ -56,14 +72,15 @@ Agenda::Agenda(Town& town, const Reservations& reservations)
   town.hooks.entered.connect([this](std::span<const Slot> npcs, Entry entry) {
     if (entry == Entry::kExactRestore) return;
     for (const Slot npc : npcs) {
-      if (turns_[npc] == kNoTurn) turns_[npc] = current_turn(npc);
+      if (turns_[npc] == kNoTurn) put_at(npc, current_position(npc));
       set_alarm(npc);
     }
   });
 }
 
 Agenda::Captured Agenda::capture(Cut& cut) const {
-  return {town_.world, cut.copy(town_.roster), cut.copy(turns_), cut.copy(own_schedules_)};
+  return {town_.world, cut.copy(town_.roster), cut.copy(turns_), cut.copy(choices_),
+          cut.copy(own_schedules_)};
 }
 
 const world::Schedule& Agenda::Captured::schedule_of(Slot npc) const {
@@ -71,9 +88,7 @@ const world::Schedule& Agenda::Captured::schedule_of(Slot npc) const {
   return own != nullptr ? *own : rules.schedules[roster.group_of(npc).schedule];
 }
 
-const world::Schedule& Agenda::schedule_of(Slot npc) const {
-  return Captured{town_.world, town_.roster, turns_, own_schedules_}.schedule_of(npc);
-}
+const world::Schedule& Agenda::schedule_of(Slot npc) const { return now().schedule_of(npc); }
 
 void Agenda::set_own_schedule(Slot npc, std::shared_ptr<const world::Schedule> own) {
   if (own) own_schedules_.resize(turns_.size());
@@ -82,7 +97,7 @@ void Agenda::set_own_schedule(Slot npc, std::shared_ptr<const world::Schedule> o
 
 void Agenda::start(Slot npc, std::shared_ptr<const world::Schedule> own) {
   set_own_schedule(npc, std::move(own));
-  turns_[npc] = current_turn(npc);
+  put_at(npc, current_position(npc));
   set_alarm(npc);
 }
 
@@ -104,62 +119,180 @@ proto::Tick Agenda::next_row_tick(Slot npc) const {
 
 std::int32_t Agenda::late_s(Slot npc) const {
   if (!row(npc).arrive_by) return 0;
-  const schedule::Moment due = schedule_of(npc).timetable.start_of(turns_[npc], 0);
+  const schedule::Moment due = schedule_of(npc).timetable.written_time(fired_turn(npc));
   return static_cast<std::int32_t>(std::max<std::int64_t>(0, town_.now().ms - due.ms) / 1000);
+}
+
+std::int64_t Agenda::fired_turn(Slot npc) const {
+  return turns_[npc] - (schedule_of(npc).has_choices ? choices_[npc].turns_ago : 0);
+}
+
+std::optional<RowChooser::Firing> Agenda::firing_at(Slot npc, std::int64_t turn) const {
+  const world::Schedule& rows = schedule_of(npc);
+  const std::int64_t fired = fired_turn(npc);
+  if (turn > fired && turn <= turns_[npc]) return std::nullopt;
+  if (turn != fired) return chooser_.choose(npc, rows, turn);
+  const auto index = static_cast<std::uint16_t>(&row(npc) - rows.rows.data());
+  const auto candidates = rows.timetable.candidates(turn);
+  const auto own = std::ranges::find_if(
+      candidates.first(candidates.size() - 1),
+      [&](const auto& each) { return index < each.row + rows.rows[each.row].alternatives; });
+  return {{index, rows.timetable.start_of(turn, *own, town_.roster.lateness(npc))}};
+}
+
+// Finds the last row that has fired, from that turn backwards. With none, it gives the first row.
+Agenda::Position Agenda::look_back(Slot npc, std::int64_t turn) const {
+  const world::Schedule& rows = schedule_of(npc);
+  if (!rows.has_choices) return {turn};
+  for (std::int64_t ago = 0; ago < 2 * rows.timetable.turns_per_week(); ++ago) {
+    if (const auto firing = chooser_.choose(npc, rows, turn - ago)) {
+      return {turn, {firing->row, static_cast<std::uint16_t>(ago)}};
+    }
+  }
+  return {turn};
+}
+
+Agenda::Position Agenda::current_position(Slot npc) const {
+  const world::Schedule& rows = schedule_of(npc);
+  const std::int64_t turn = current_turn(npc);
+  // The row that is chosen may start later than another of its turn.
+  const auto firing = rows.has_choices && rows.timetable.candidates(turn).size() > 1
+                          ? chooser_.choose(npc, rows, turn)
+                          : std::nullopt;
+  return look_back(npc, firing && firing->start > town_.now() ? turn - 1 : turn);
+}
+
+void Agenda::choose_again(Slot npc) { put_at(npc, look_back(npc, turns_[npc])); }
+
+bool Agenda::may_have_deadline(Slot npc) const {
+  const world::Schedule& rows = schedule_of(npc);
+  for (std::int64_t turn = turns_[npc] + 1; turn <= turns_[npc] + kTurnsAheadMax; ++turn) {
+    const auto candidates = rows.timetable.candidates(turn);
+    for (const schedule::Timetable::Candidate& candidate : candidates) {
+      if (rows.rows[candidate.row].arrive_by) return true;
+    }
+    if (!rows.rows[candidates.back().row].time.may_be_skipped) break;
+  }
+  return false;
 }
 
 void Agenda::set_alarm(Slot npc) {
   alarms_.set(npc, next_row_tick(npc));
-  if (schedule_of(npc).row(turns_[npc] + 1).arrive_by) {
-    undecided_.emplace_back(npc, turns_[npc]);
-  }
+  if (may_have_deadline(npc)) undecided_.emplace_back(npc, turns_[npc]);
 }
 
-void Agenda::take_turn(Slot npc, std::int64_t turn, std::vector<Change>& changes) {
+void Agenda::put_at(Slot npc, Position position) {
+  turns_[npc] = position.turn;
+  if (!choices_.empty()) choices_[npc] = position.choice;
+}
+
+void Agenda::move_to(Slot npc, Position position, std::vector<Change>& changes) {
   const world::Row& ended = row(npc);
-  turns_[npc] = turn;
+  put_at(npc, position);
   set_alarm(npc);
   if (&row(npc) != &ended) changes.push_back({npc, &ended});
+}
+
+void Agenda::note_skip(Slot npc, std::int64_t turn) {
+  ++skipped_count_;
+  if (!town_.recording) return;
+  const world::Row& skipped = schedule_of(npc).row(turn);
+  town_.note(npc, "row_skipped",
+             {{"activity", town_.world.templates[skipped.activity.tree]},
+              {"go", town_.world.name_of_destination(skipped.go)},
+              {"when", town_.world.condition_of(skipped)}});
+}
+
+void Agenda::pass_turns(Slot npc, std::vector<Change>& changes) {
+  const world::Schedule& rows = schedule_of(npc);
+  const std::int64_t current = current_turn(npc);
+  if (current <= turns_[npc]) return set_alarm(npc);
+  if (!rows.has_choices) return move_to(npc, {current}, changes);
+  // A district may have skipped any length of time.
+  if (current - turns_[npc] > rows.timetable.turns_per_week()) {
+    return move_to(npc, current_position(npc), changes);
+  }
+  Position position{turns_[npc], choices_[npc]};
+  std::optional<RowChooser::Firing> firing;
+  for (; position.turn < current; ++position.turn) {
+    firing = chooser_.choose(npc, rows, position.turn + 1);
+    if (firing && firing->start > town_.now()) break;
+    if (firing) {
+      position.choice = {firing->row};
+    } else {
+      position.choice.turns_ago += position.choice.turns_ago < UINT16_MAX ? 1 : 0;
+      note_skip(npc, position.turn + 1);
+    }
+  }
+  move_to(npc, position, changes);
+  if (position.turn < current)
+    alarms_.set(npc, town_.calendar.first_tick_at_or_after(firing->start));
+}
+
+// Lists the deadlines up to the next row that would fire.
+void Agenda::list_deadlines(Slot npc) {
+  const world::Schedule& rows = schedule_of(npc);
+  const schedule::Lateness lateness = town_.roster.lateness(npc);
+  deadlines_.clear();
+  for (std::int64_t turn = turns_[npc] + 1; turn <= turns_[npc] + kTurnsAheadMax; ++turn) {
+    const std::optional<RowChooser::Firing> firing = chooser_.choose(npc, rows, turn);
+    if (firing && rows.rows[firing->row].arrive_by) {
+      return deadlines_.push_back({{turn, {firing->row}}, firing->start});
+    }
+    for (const schedule::Timetable::Candidate& candidate : rows.timetable.candidates(turn)) {
+      if (!rows.rows[candidate.row].arrive_by) continue;
+      deadlines_.push_back({{turn, {static_cast<std::uint16_t>(candidate.row)}},
+                            rows.timetable.start_of(turn, candidate, lateness),
+                            false});
+    }
+    if (firing) return;
+  }
 }
 
 // An NPC may be anywhere by the time that it must leave, such as on the far side of its patrol. So
 // it measures the walk from where it stands, and looks again before its spare time could be gone
 // even if it walked straight away from the place.
-void Agenda::judge_departures(std::vector<Change>& changes) {
-  for (std::int64_t work = 0; work < kRouteWorkPerTick && !undecided_.empty(); ++work) {
-    const auto [npc, turn] = undecided_.front();
-    undecided_.pop_front();
-    if (turn != turns_[npc] || !town_.roster.is_living(npc)) continue;
-    const world::Row& next = schedule_of(npc).row(turn + 1);
-    // It may have been given another schedule since it joined the queue.
-    if (!next.arrive_by) continue;
-    const world::DestinationId go = next.go;
+std::int64_t Agenda::judge_departure(Slot npc, std::vector<Change>& changes) {
+  std::int64_t work = 0;
+  list_deadlines(npc);
+  for (const Deadline& deadline : deadlines_) {
+    const world::DestinationId go = schedule_of(npc).rows[deadline.position.choice.row].go;
     const nav::GroundPoint& from = town_.position(npc);
     PlaceId place = reservations_.nearest_with_room(npc, go, from);
     if (place == world::kNoPlace) place = town_.roster.nearest_place(npc, go, from);
     town_.world.router->find(from, town_.stations.entrance(place, from, 1).point, scratch_, route_);
     work += route_.work;
     if (!route_.found) continue;
-
     const float walk_s = route_.length_m / town_.roster.speed_m_s(npc) * kWalkAllowance + kSpareS;
-    const proto::Tick spare_ticks =
-        next_row_tick(npc) - town_.tick - static_cast<proto::Tick>(walk_s * proto::kTicksPerSecond);
+    const proto::Tick spare_ticks = town_.calendar.first_tick_at_or_after(deadline.due) -
+                                    town_.tick -
+                                    static_cast<proto::Tick>(walk_s * proto::kTicksPerSecond);
     if (spare_ticks > proto::Tick{2} * proto::kTicksPerSecond) {
-      alarms_.set(npc, town_.tick + spare_ticks * 4 / 9);
-    } else {
-      take_turn(npc, turn + 1, changes);
+      alarms_.set(npc, std::min(alarms_.due(npc), town_.tick + spare_ticks * 4 / 9));
+    } else if (deadline.fires) {
+      move_to(npc, deadline.position, changes);
     }
+  }
+  return work;
+}
+
+void Agenda::judge_departures(std::vector<Change>& changes) {
+  for (std::int64_t work = 0; work < kRouteWorkPerTick && !undecided_.empty(); ++work) {
+    const auto [npc, turn] = undecided_.front();
+    undecided_.pop_front();
+    if (turn == turns_[npc] && town_.roster.is_living(npc)) work += judge_departure(npc, changes);
   }
 }
 
 std::vector<Agenda::Change> Agenda::advance() {
   std::vector<Change> changes;
   alarms_.take_due(town_.tick, woken_);
+  contenders_.clear();
   for (const Slot npc : woken_) {
-    if (const std::int64_t turn = current_turn(npc); turn > turns_[npc]) {
-      take_turn(npc, turn, changes);
+    if (!choices_.empty() && schedule_of(npc).skips_if_full && current_turn(npc) > turns_[npc]) {
+      contenders_.push_back(npc);
     } else {
-      set_alarm(npc);
+      pass_turns(npc, changes);
     }
   }
   if (!undecided_.empty()) {
@@ -168,6 +301,12 @@ std::vector<Agenda::Change> Agenda::advance() {
     std::ranges::stable_sort(changes, {}, &Change::npc);
     changes.erase(std::ranges::unique(changes, {}, &Change::npc).begin(), changes.end());
   }
+  return changes;
+}
+
+std::vector<Agenda::Change> Agenda::advance(Slot npc) {
+  std::vector<Change> changes;
+  if (has_row(npc)) pass_turns(npc, changes);
   return changes;
 }
 
@@ -200,7 +339,7 @@ Agenda::Jumped Agenda::continue_jump() {
     const Slot npc = to_jump_.front();
     const std::size_t changed = jumped.changes.size();
     if (waits_to_jump(npc))
-      take_turn(jumped.npcs.emplace_back(npc), current_turn(npc), jumped.changes);
+      move_to(jumped.npcs.emplace_back(npc), current_position(npc), jumped.changes);
     work += jumped.changes.size() > changed ? kJumpWorkPerChange : 1;
   }
   std::ranges::sort(jumped.npcs);
@@ -210,7 +349,7 @@ Agenda::Jumped Agenda::continue_jump() {
 
 void Agenda::load(Slot npc, const saved::Schedule& in, const SnapshotReader& reader) {
   if (in.own()) {
-    auto own = load_own_schedule(in, reader, town_.roster.home(npc) != world::kNoPlace);
+    auto own = load_own_schedule(in, reader, town_.roster.group_of(npc));
     if (own.ok()) {
       set_own_schedule(npc, *std::move(own));
     } else {
@@ -219,8 +358,9 @@ void Agenda::load(Slot npc, const saved::Schedule& in, const SnapshotReader& rea
   }
   // One who has set out early stays in the next row. One whose row has ended since it was saved
   // leaves that row at the next tick, unless a reload may have changed the rows.
-  const schedule::Timetable& timetable = schedule_of(npc).timetable;
-  const float lateness = town_.roster.lateness(npc);
+  const world::Schedule& rows = schedule_of(npc);
+  const schedule::Timetable& timetable = rows.timetable;
+  const schedule::Lateness lateness = town_.roster.lateness(npc);
   const schedule::Moment row_start{reader.tick(in.row_start_ms())};
   const std::int64_t saved = timetable.turn_at(row_start, lateness);
   const std::int64_t current = current_turn(npc);
@@ -228,8 +368,16 @@ void Agenda::load(Slot npc, const saved::Schedule& in, const SnapshotReader& rea
       current - (reader.previous_world != nullptr ? 0 : timetable.turns_per_week());
   const bool same_calendar = std::abs(reader.tick(in.now_ms()) - town_.now().ms) <= kNudgeMaxMs;
   const bool stays = same_calendar && timetable.start_of(saved, lateness) == row_start &&
-                     saved >= earliest && saved <= current + 1;
-  turns_[npc] = stays ? saved : current;
+                     saved >= earliest &&
+                     saved <= current + (rows.has_choices ? kTurnsAheadMax : 1);
+  const saved::Schedule::Choice& choice = in.choice();
+  if (!rows.has_choices || !(stays || reader.exact) || choice.text_hash() != rows.text_hash) {
+    return put_at(npc, stays && !rows.has_choices ? Position{saved} : current_position(npc));
+  }
+  reader.require(choice.row() < rows.rows.size() && choice.turns_ago() <= UINT16_MAX, "a row");
+  put_at(npc, {saved,
+               {static_cast<std::uint16_t>(choice.row()),
+                static_cast<std::uint16_t>(choice.turns_ago())}});
 }
 
 // Nudges of the clock can take an NPC some way from the current turn, but not years. One that

@@ -73,12 +73,14 @@ void save_own_schedule(const world::Schedule& own, saved::Schedule& out, Snapsho
 }
 
 absl::StatusOr<SharedSchedule> load_own_schedule(const saved::Schedule& in,
-                                                 const SnapshotReader& reader, bool has_home) {
+                                                 const SnapshotReader& reader,
+                                                 const world::Group& group) {
   absl::StatusOr<SharedSchedule> own =
       in.rows().empty() ? find_named(in, reader) : load_rows(in, reader);
-  if (own.ok() && !has_home &&
-      std::ranges::count((*own)->rows, world::kHome, &world::Row::go) > 0) {
-    return absl::NotFoundError("the schedule goes home, and the NPC no longer has one");
+  if (const world::Row* row = own.ok() ? group.find_row_without_place(**own) : nullptr) {
+    return absl::NotFoundError(
+        "the schedule goes " + std::string(row->go == world::kHome ? "" : "to ") +
+        reader.index().world.name_of_destination(row->go) + ", and the NPC no longer has one");
   }
   return own;
 }

@@ -19,6 +19,6 @@ void save_own_schedule(const world::Schedule& own, saved::Schedule& out, Snapsho
 
 // The error says what the schedule needs and the world no longer has.
 absl::StatusOr<std::shared_ptr<const world::Schedule>> load_own_schedule(
-    const saved::Schedule& in, const SnapshotReader& reader, bool has_home);
+    const saved::Schedule& in, const SnapshotReader& reader, const world::Group& group);
 
 }  // namespace townsfolk::sim

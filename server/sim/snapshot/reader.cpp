@@ -42,7 +42,7 @@ PlaceId SnapshotReader::place(std::uint32_t number) const {
 }
 
 std::optional<world::DestinationId> SnapshotReader::destination(std::uint32_t number) const {
-  return number == 0 ? world::kHome : index_.destination(name(number));
+  return number == 0 ? world::kHome : index_.row_destination(name(number));
 }
 
 std::optional<behaviour::TreeId> SnapshotReader::tree(std::uint32_t number) const {
@@ -182,6 +182,20 @@ bool SnapshotReader::read(const saved::TreeState& saved, behaviour::TreeId tree,
   }
   require(behaviour::is_sound_state(world_.program, tree, state), "a running tree");
   return true;
+}
+
+const behaviour::Layouts::value_type* SnapshotReader::read_town_value(const saved::Value& value,
+                                                                      std::byte* values) const {
+  const behaviour::Code& code = world_.program.code();
+  const auto found = code.town_values.find(name(value.name()));
+  if (found == code.town_values.end()) return nullptr;
+  const auto& [variable, slot] = *found;
+  const bool is_wanted =
+      recovery == nullptr || recovery->attributes.contains(code.is_declared_town_value(slot)
+                                                               ? world::name_of_town_value(variable)
+                                                               : variable);
+  const bool fits = is_wanted && world::type_class_of(slot.type) == value.type();
+  return fits && read_slot(value, slot, values) ? &*found : nullptr;
 }
 
 void SnapshotReader::read_attributes(const google::protobuf::RepeatedPtrField<saved::Value>& values,

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cognition/behaviour/code.h"
 #include "cognition/behaviour/storage.h"
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
@@ -103,6 +104,10 @@ class SnapshotReader {
   // only those that the recovery names.
   void read_attributes(const google::protobuf::RepeatedPtrField<saved::Value>& values,
                        std::byte* attributes) const;
+
+  // The same for one value of the town. It gives the variable that it has set, or null.
+  const behaviour::Layouts::value_type* read_town_value(const saved::Value& value,
+                                                        std::byte* values) const;
 
  private:
   static constexpr std::uint32_t kNotLookedUp = UINT32_MAX - 1;

@@ -145,6 +145,7 @@ void Sections::load(SnapshotReader& reader, Scope scope, const Npcs& npcs) const
     }
     if (section.npcs_.load && !saved.npcs.empty()) load_npcs(section, saved.npcs, reader, npcs);
     if (scope == Scope::kWithExact) load_exact(section, saved.exact, npcs);
+    if (section.after_load_ && is_whole_town(scope)) section.after_load_(reader);
   }
 }
 

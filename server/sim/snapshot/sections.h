@@ -125,6 +125,12 @@ class Section {
     exact_npcs_ = std::move(serialize);
     return *this;
   }
+  // It is called once this section of a whole town has been loaded, before the next section.
+  Section& after_load(std::function<void(const SnapshotReader&)> finish) {
+    after_load_ = std::move(finish);
+    return *this;
+  }
+
   // An undo also loads this section from the earlier town, for the town and for the NPCs that
   // stayed, with SnapshotReader::recovery set. It skips the section if `concerns` gives false.
   Section& recoverable(Concerns concerns = [](const world::Recovery&) { return true; }) {
@@ -170,6 +176,7 @@ class Section {
   std::function<SaveCapturedTown(Cut&)> capture_town_;
   std::function<void(StateStream&)> exact_;
   std::function<void(Slot, StateStream&)> exact_npcs_;
+  std::function<void(const SnapshotReader&)> after_load_;
   Concerns recoverable_;
 };
 

@@ -69,6 +69,24 @@ std::optional<world::DestinationId> WorldIndex::destination(std::string_view nam
   return look_up(destinations_, world.destinations, &world::Destination::name, name);
 }
 
+std::optional<world::DestinationId> WorldIndex::row_destination(std::string_view name) const {
+  if (name == "home") return world::kHome;
+  const std::optional<world::DestinationId> own = world.find_own(name);
+  return own ? own : destination(name);
+}
+
+PlaceId WorldIndex::nearest_indoor_place(const nav::GroundPoint& from) const {
+  const world::PlaceIndex& places = indoor_places_.get([this] {
+    std::vector<PlaceId> indoors;
+    for (PlaceId place = 0; place < world.places.size(); ++place) {
+      if (world.kind_of(place).indoors) indoors.push_back(place);
+    }
+    return world::index_places(world, indoors);
+  });
+  return places.nearest_open(nav::xz(from.position), world.mesh->component(from.polygon))
+      .value_or(world::kNoPlace);
+}
+
 std::optional<behaviour::TreeId> WorldIndex::tree(std::string_view name) const {
   return look_up(trees_, world.templates, std::identity(), name);
 }

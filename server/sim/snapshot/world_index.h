@@ -24,6 +24,10 @@ class WorldIndex {
   std::optional<PlaceId> place(std::string_view name) const;
   // Finds a tag, or the name of an entry of `places`.
   std::optional<world::DestinationId> destination(std::string_view name) const;
+  // Also finds "home", and the name of an own place.
+  std::optional<world::DestinationId> row_destination(std::string_view name) const;
+  // Gives kNoPlace in a world with no indoor place. Any thread may call it.
+  PlaceId nearest_indoor_place(const nav::GroundPoint& from) const;
   std::optional<behaviour::TreeId> tree(std::string_view name) const;
 
   // Differs between meshes that number their polygons differently.
@@ -59,6 +63,7 @@ class WorldIndex {
   mutable Table places_;
   mutable Table destinations_;
   mutable Table trees_;
+  mutable Lazy<world::PlaceIndex> indoor_places_;
   mutable Lazy<std::uint64_t> ground_fingerprint_;
   mutable Lazy<std::uint64_t> world_fingerprint_;
   mutable Lazy<std::vector<std::uint64_t>> code_fingerprints_;

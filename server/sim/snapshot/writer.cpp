@@ -27,7 +27,7 @@ std::uint32_t SnapshotWriter::place(PlaceId place) {
 }
 
 std::uint32_t SnapshotWriter::destination(world::DestinationId destination) {
-  return destination == world::kHome ? 0 : name(world_.destinations[destination].name);
+  return destination == world::kHome ? 0 : name(world_.name_of_destination(destination));
 }
 
 std::uint32_t SnapshotWriter::tree(behaviour::TreeId tree) {
@@ -135,11 +135,16 @@ void SnapshotWriter::write_attributes(const std::byte* attributes, SavedValues& 
   }
   auto next_name = attribute_names_.begin();
   for (const auto& [attribute, slot] : slots) {
-    saved::Value& written = *out.Add();
-    written.set_name(*next_name++);
-    written.set_type(world::type_class_of(slot.type));
-    write_slot(slot, attributes, written);
+    write_variable(*next_name++, slot, attributes, *out.Add());
   }
+}
+
+void SnapshotWriter::write_variable(std::uint32_t name_number,
+                                    const behaviour::VariableLayout& slot, const std::byte* values,
+                                    saved::Value& out) {
+  out.set_name(name_number);
+  out.set_type(world::type_class_of(slot.type));
+  write_slot(slot, values, out);
 }
 
 void SnapshotWriter::begin_section(std::string_view section, std::uint32_t version) {

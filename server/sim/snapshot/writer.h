@@ -70,6 +70,11 @@ class SnapshotWriter {
   void write(const behaviour::Invocation& invocation, saved::Invocation& out);
   // `state` has Program::state_bytes(tree) bytes.
   void write(behaviour::TreeId tree, const std::byte* state, saved::TreeState& out);
+  // `values` is the first byte of the layout that the slot is in.
+  void write_variable(std::string_view variable, const behaviour::VariableLayout& slot,
+                      const std::byte* values, saved::Value& out) {
+    write_variable(name(variable), slot, values, out);
+  }
   // `attributes` is laid out as Program::initial_attributes() is.
   void write_attributes(const std::byte* attributes, SavedValues& out);
 
@@ -87,6 +92,8 @@ class SnapshotWriter {
   void finish(std::uint64_t exact_fingerprint);
 
  private:
+  void write_variable(std::uint32_t name_number, const behaviour::VariableLayout& slot,
+                      const std::byte* values, saved::Value& out);
   void write_value(const behaviour::Value& value, saved::Value& out);
   void write_slot(const behaviour::VariableLayout& slot, const std::byte* bytes, saved::Value& out);
   void emit(const Part& part, std::span<const std::byte> bytes);

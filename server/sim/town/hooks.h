@@ -45,6 +45,8 @@ struct TickEvents {
 
 // The events of a town, to which its parts and modules connect. The core's listeners come first.
 struct Hooks {
+  // An NPC has got its slot. Any state that it has is loaded after this.
+  Signal<Slot> admitted;
   // NPCs have come in. A listener gives a first state to those for which it loaded none, and fits
   // loaded state to the town as it now is. For the first three kinds of Entry this comes once, with
   // every living NPC, and so also starts the town.

@@ -1,13 +1,14 @@
 #include "server/sim/town/town.h"
 
+#include "server/sim/town/town_reports.h"
 #include "server/sim/town/town_sections.h"
 
 namespace townsfolk::sim {
 
-Town::Town(const world::World& rules, bool record_trace)
+Town::Town(const world::World& rules, std::int64_t start_day, bool record_trace)
     : world(rules),
       mesh(*rules.mesh),
-      calendar(schedule::Moment::on(1, rules.clock.start_s), rules.clock.ticks_per_day),
+      calendar(schedule::Moment::on(start_day, rules.clock.start_s), rules.clock.ticks_per_day),
       game_s_per_tick(rules.clock.game_s_per_real_s() / proto::kTicksPerSecond),
       crowd(*rules.router, {.seed = rules.seed}),
       recording(record_trace) {
@@ -17,11 +18,13 @@ Town::Town(const world::World& rules, bool record_trace)
     crowd.set_present(crowd.add(slot, anywhere, world::kWalkingSpeedMS), false);
   }
   add_town_sections(*this);
+  report_date_and_values(*this);
 }
 
 void Town::add_entity(Slot npc, Entities::Cause cause) {
   crowd.reassign(npc, roster.id_of(npc), roster.speed_m_s(npc));
   entities.add(npc, cause);
+  hooks.admitted(npc);
 }
 
 void Town::set_calendar(schedule::Moment moment) {
@@ -71,6 +74,7 @@ void Town::record(Slot npc, TraceEvent event) {
 
 void Town::note(Slot npc, std::string_view event, std::vector<Note::Field> fields) {
   if (!recording) return;
+  if (npc == kNoSlot) return notes.push_back({.event = event, .fields = std::move(fields)});
   if (entities.is_creature(npc)) {
     fields.emplace_back("habitat", std::string(entities.control(npc).state(npc).place));
   }

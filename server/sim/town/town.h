@@ -16,6 +16,7 @@
 #include "server/sim/snapshot/sections.h"
 #include "server/sim/snapshot/world_index.h"
 #include "server/sim/town/border_messages.h"
+#include "server/sim/town/date_tracker.h"
 #include "server/sim/town/decision_log.h"
 #include "server/sim/town/district.h"
 #include "server/sim/town/hooks.h"
@@ -30,7 +31,7 @@ inline constexpr std::int64_t kNudgeMaxMs = std::int64_t{5} * 60 * 1000;
 // The state that every part of the tick reads: the time, the entities, and where they are.
 struct Town {
   // The town starts empty, at tick 0.
-  Town(const world::World& rules, bool record_trace);
+  Town(const world::World& rules, std::int64_t start_day, bool record_trace);
 
   schedule::Moment now() const { return calendar.at(tick); }
   nav::GroundPoint position(Slot npc) const { return crowd.position(npc); }
@@ -49,7 +50,8 @@ struct Town {
 
   // Adds a line to the trace, and fills in who the NPC is. It may be kNoSlot.
   void record(Slot npc, TraceEvent event);
-  // Adds a module's line to the trace. Test `recording` first if the fields cost time to make.
+  // Adds a module's line to the trace. The NPC may be kNoSlot. Test `recording` first if the fields
+  // cost time to make.
   void note(Slot npc, std::string_view event, std::vector<Note::Field> fields = {});
   // Adds to the NPC's history for `explain`. `cause` replaces the kind's usual reason.
   void decide(Slot npc, Decision::Kind kind, PlaceId place, behaviour::TreeId activity = 0,
@@ -68,6 +70,8 @@ struct Town {
   // The town's age was `age_s` at `age_tick`. They change when the length of a day does.
   proto::Tick age_tick = 0;
   double age_s = 0;
+  TownValues values{world.program};
+  DateTracker date{world, values};
   std::map<proto::AvatarId, proto::PlaceAvatar> avatars;
   proto::SetDetail::Level detail = proto::SetDetail::Level::kUsual;
 

@@ -36,11 +36,13 @@ struct TraceEvent {
   // Game seconds by which an arrival missed its row's `arrive_by`.
   std::int32_t late_s = 0;
   glm::vec3 position{};
-  // The text that was logged, or the node at which a tree failed.
+  // The node at which a tree failed.
   std::uint32_t subject = 0;
   behaviour::Fault fault = behaviour::Fault::kNone;
   // An activity that ends is only suspended, or one that starts goes on from where it was.
   bool continues = false;
+  // What a tree has logged.
+  std::string message;
   // Town::record fills in the rest. The id is kNoNpc for an event that no NPC performs.
   proto::NpcId npc = proto::kNoNpc;
   proto::NameId role = 0;

@@ -71,6 +71,10 @@ std::shared_ptr<const Inventory> build_inventory(const World& world) {
   for (const auto& [name, slot] : world.program.code().attributes) {
     inventory->attributes.emplace(name, type_class_of(slot.type));
   }
+  for (const auto& [name, slot] : world.program.code().town_values) {
+    if (!world.program.code().is_declared_town_value(slot)) continue;
+    inventory->attributes.emplace(name_of_town_value(name), type_class_of(slot.type));
+  }
   if (world.life) {
     for (const Species& kind : world.life->species) inventory->species_caps[kind.name] = kind.cap;
   }

@@ -21,6 +21,9 @@ enum class MindLevel : std::uint8_t { kNone, kMind, kMindWithMemory };
 // Gives a number that is equal for the types of attribute whose values carry over. Saves hold it.
 std::uint32_t type_class_of(behaviour::Type type);
 
+// Gives the name under which a town value stands among the attributes of an Inventory.
+inline std::string name_of_town_value(const std::string& name) { return "town." + name; }
+
 // The NPCs, attributes and species that a world can hold. It is small enough to keep for each
 // earlier world of a town.
 struct Inventory {

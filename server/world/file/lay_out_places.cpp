@@ -62,7 +62,7 @@ class PlaceLayout {
     const nav::GroundPoint ground = *nearest(point, 8 * nav::kLevelExtentMaxM);
     const std::string problem =
         fmt::format("{} at [{:g}, {:g}] is off the ground, in a wall or outside the map",
-                    quote(label(entry)), point.xz.x, point.xz.y);
+                    quote(entry.label()), point.xz.x, point.xz.y);
     const std::string nearest_ground = fmt::format("[{:.1f}, {:.1f}, {:.1f}]", ground.position.x,
                                                    ground.position.y, ground.position.z);
     // A level's objects are often furniture, which stands on blocked tiles.
@@ -78,13 +78,8 @@ class PlaceLayout {
     return std::nullopt;
   }
 
-  static std::string label(const PlaceEntry& entry) {
-    if (!entry.name.empty()) return entry.name;
-    return entry.kind.tags.empty() ? "place" : entry.kind.tags.front();
-  }
-
   std::string numbered_name(const PlaceEntry& entry) {
-    const std::string stem = label(entry);
+    const std::string stem = entry.label();
     std::string name;
     do {
       name = fmt::format("{}-{}", stem, ++numbers_[stem]);
@@ -160,17 +155,6 @@ class PlaceLayout {
   absl::flat_hash_set<std::pair<int, int>> taken_cells_;
 };
 
-void index_destinations(World& world) {
-  for (Destination& destination : world.destinations) {
-    std::vector<PlaceIndex::Entry> entries;
-    for (const PlaceId place : destination.places) {
-      const nav::GroundPoint& ground = world.places[place].ground;
-      entries.push_back({place, world.mesh->component(ground.polygon), nav::xz(ground.position)});
-    }
-    destination.index = PlaceIndex(std::move(entries));
-  }
-}
-
 }  // namespace
 
 void lay_out_places(Loading& loading) {
@@ -187,7 +171,9 @@ void lay_out_places(Loading& loading) {
   if (!loading.world.mesh) return;
   PlaceLayout layout(loading);
   for (PlaceEntry& entry : loading.place_entries) layout.add(entry);
-  index_destinations(loading.world);
+  for (Destination& destination : loading.world.destinations) {
+    destination.index = index_places(loading.world, destination.places);
+  }
 }
 
 }  // namespace townsfolk::world

@@ -21,6 +21,13 @@ struct PolicySource {
   std::function<void(float fraction)> progress;
 };
 
+// A condition that is written outside the world's files, as in a test.
+struct OutsideCondition {
+  std::string text;
+  std::string file;
+  Position at;
+};
+
 // What the command line may override.
 struct LoadOptions {
   // Scales every group and place that has a `count`, so that this many NPCs live in the town.
@@ -38,6 +45,8 @@ struct LoadOptions {
   // YAML that replaces built_in_minds(), to load the world as a release with other defaults would.
   // A save does not keep it.
   std::optional<std::string> default_minds;
+  // They are compiled with the world, as World::outside_conditions. A save does not keep them.
+  std::vector<OutsideCondition> conditions;
 };
 
 struct LoadResult {

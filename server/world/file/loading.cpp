@@ -8,10 +8,25 @@ std::vector<std::string_view> Loading::destination_names() const {
   std::vector<std::string_view> names;
   names.reserve(world.destinations.size());
   for (const Destination& destination : world.destinations) names.emplace_back(destination.name);
+  for (const OwnPlaces& own : world.own_places) names.emplace_back(own.name);
   return names;
 }
 
+std::optional<PlaceSet> Loading::find_place_set(std::string_view name) const {
+  if (const auto found = destination_ids.find(name); found != destination_ids.end()) {
+    return PlaceSet{found->second};
+  }
+  const std::size_t dash = name.find_last_not_of("0123456789");
+  const bool is_numbered = dash != std::string_view::npos && dash + 1 < name.size() &&
+                           name[dash] == '-' && numbered_labels.contains(name.substr(0, dash));
+  return is_numbered ? std::optional(PlaceSet{.place = 0}) : std::nullopt;
+}
+
 std::optional<schedule::TimeOfDay> Loading::time_of_day(const YamlNode* node) const {
+  return read_time_of_day(read, node);
+}
+
+std::optional<schedule::TimeOfDay> read_time_of_day(const YamlReader& read, const YamlNode* node) {
   if (node == nullptr) return std::nullopt;
   const auto time = schedule::parse_time_of_day(node->text);
   if (!time) {
@@ -58,6 +73,13 @@ std::optional<DestinationId> Loading::destination_named(const YamlNode* node, bo
   if (const auto found = destination_ids.find(*name); found != destination_ids.end()) {
     return found->second;
   }
+  if (world.find_own(*name) || find_place_set(*name)) {
+    read.error(node->at, fmt::format("{} is {}, which cannot stand here; name a tag, or a place "
+                                     "that has a name of its own",
+                                     quote(*name),
+                                     world.find_own(*name) ? "an own place" : "a numbered place"));
+    return std::nullopt;
+  }
   // A suggestion reads every name, so none is made for errors that will not be listed.
   std::vector<std::string_view> known;
   if (read.diagnostics().error_count() < Diagnostics::kListedMax) known = destination_names();
@@ -65,6 +87,11 @@ std::optional<DestinationId> Loading::destination_named(const YamlNode* node, bo
   read.error(node->at, fmt::format("no place has the name or tag {}; {}", quote(*name),
                                    suggest(*name, known)));
   return std::nullopt;
+}
+
+std::optional<DestinationId> Loading::row_destination(const YamlNode* node) const {
+  const std::optional<DestinationId> own = world.find_own(node != nullptr ? node->text : "");
+  return own ? own : destination_named(node, true);
 }
 
 }  // namespace townsfolk::world

@@ -3,10 +3,12 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "server/world/file/load_options.h"
+#include "server/world/file/people_entry.h"
 #include "server/world/trees/template_library.h"
 #include "server/world/yaml/yaml_reader.h"
 
@@ -29,6 +31,12 @@ struct PlaceEntry {
   std::optional<std::int64_t> count;
   bool by_wall = false;
   bool from_level = false;
+
+  // What its places are called, before any number.
+  std::string label() const {
+    if (!name.empty()) return name;
+    return kind.tags.empty() ? "place" : kind.tags.front();
+  }
 };
 
 // The state that the steps of loading one world file share. Each step reports its errors and
@@ -36,7 +44,6 @@ struct PlaceEntry {
 struct Loading {
   const YamlNode& root;
   const YamlReader& read;
-  std::filesystem::path folder;
   const LoadOptions& options;
   TemplateLibrary& templates;
   World& world;
@@ -46,33 +53,61 @@ struct Loading {
   std::vector<nav::LevelObject> level_objects;
   std::vector<PlaceEntry> place_entries;
   std::map<std::string, DestinationId, std::less<>> destination_ids;
+  // The labels of the entries whose places have numbers, such as "house" for house-3.
+  std::set<std::string, std::less<>> numbered_labels;
+  // One for each of World::people.
+  std::vector<PeopleEntry> people;
+  // The attributes that have a range.
+  std::set<std::string, std::less<>> ranged_attributes;
   // What every `count` is multiplied by.
   double scale = 1;
 
   bool ok() const { return read.diagnostics().ok(); }
+  // With the names of own places.
   std::vector<std::string_view> destination_names() const;
+  // A name that looks like that of a numbered place gives place 0, until the places are laid out.
+  std::optional<PlaceSet> find_place_set(std::string_view name) const;
+  // Gives kNoCondition for a null pointer.
+  behaviour::ConditionId condition(const YamlNode* node, behaviour::ConditionUse use) const {
+    return templates.condition(node, use);
+  }
 
-  // Like the three methods after it, this reports a wrong value. It returns nothing for a wrong
+  // Like the methods after it, this reports a wrong value. It returns nothing for a wrong
   // value or a null pointer.
   std::optional<schedule::TimeOfDay> time_of_day(const YamlNode* node) const;
   std::optional<WrittenPoint> point(const YamlNode* node) const;
   std::optional<behaviour::TreeId> template_named(const YamlNode* node) const;
   std::optional<DestinationId> destination_named(const YamlNode* node, bool or_home) const;
+  // Also accepts the name of an own place.
+  std::optional<DestinationId> row_destination(const YamlNode* node) const;
 };
 
-// The steps, in order.
+// The steps, in order. The first needs no templates, and comes before they are read.
+void read_seed_and_clock(const YamlNode& root, const YamlReader& read, const LoadOptions& options,
+                         World& world);
 void read_settings(Loading& loading);
+void declare_shown_values(Loading& loading);
 void read_map(Loading& loading);
 void read_places(Loading& loading);
 void name_destinations(Loading& loading);
+void list_people(Loading& loading);
 void read_schedules(Loading& loading);
 void read_people(Loading& loading);
+void read_overrides(Loading& loading);
+void give_rows_reasons(World& world);
 void lay_out_places(Loading& loading);
 // The remaining steps need a world with no errors.
-void assign_homes(Loading& loading);
+void find_numbered_places(Loading& loading);
+void assign_own_places(Loading& loading);
 void prepare_routes(World& world);
 void review(const World& world, const YamlReader& read);
 
+// Adds a property for clients, or reports why it cannot.
+void add_property(const YamlReader& read, Position at, proto::PropertyInfo property, World& world);
+// Adds the rows of the table that the entry names with `from` to Loading::people.
+void add_table_rows(Loading& loading, const YamlNode& entry);
+std::vector<StartValue> read_start_values(const Loading& loading, const PeopleEntry& entry);
+std::optional<schedule::TimeOfDay> read_time_of_day(const YamlReader& read, const YamlNode* node);
 // Returns every day for a null pointer, and no day after an error.
 schedule::Weekdays read_days(const YamlReader& read, const YamlNode* node);
 // Reads the keys `do`, `with` and `interruptible`.

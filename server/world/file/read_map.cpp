@@ -34,12 +34,10 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   options.cell_m = static_cast<float>(read.number(map.find("cell"), 0.05, 100).value_or(1));
   options.layer = read.name(map.find("layer")).value_or("");
   options.progress = loading.options.progress;
-  std::string path = read.text(&file).value_or("");
+  const std::optional<std::filesystem::path> path = read.path(&file);
   if (read.diagnostics().error_count() > errors_before) return;
-
-  std::ranges::replace(path, '\\', '/');
-  loading.world.files.push_back(loading.folder / path);
-  absl::StatusOr<nav::Level> level = nav::load_level(loading.folder / path, options);
+  loading.world.files.push_back(*path);
+  absl::StatusOr<nav::Level> level = nav::load_level(*path, options);
   if (!level.ok()) {
     read.error(file.at, std::string(level.status().message()));
     return;

@@ -1,3 +1,4 @@
+#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,26 +21,30 @@ class PeopleReader {
     }
   }
 
-  void add_group(const YamlNode& node) {
-    Group group{.written_at = node.at, .entry = static_cast<std::uint32_t>(world_.groups.size())};
-    const std::string role = read_.name(read_.required(node, "role", "merchant")).value_or("");
-    group.role = role_id(role, node.at);
-    group.name = read_.name(node.find("name")).value_or("");
-    require_unique(node.find("name"), group.name, "named", name_lines_);
+  void add_group(const PeopleEntry& entry) {
+    Group group{.written_at = entry.at(),
+                .entry = static_cast<std::uint32_t>(world_.groups.size())};
+    const std::string role = read_.name(required(entry, "role")).value_or("");
+    group.role = role_id(role, entry.at());
+    group.name = read_.name(entry.find("name")).value_or("");
+    require_unique(entry.find("name"), group.name, "named", name_lines_);
     EntryIdentity& identity = world_.identities.emplace_back(EntryIdentity{
-        .key = read_.name(node.find("key")).value_or(""), .name = group.name, .role = role});
-    require_unique(node.find("key"), identity.key, "the key", key_lines_);
-    hash_entry(node, loading_.root.find("schedules"), identity);
-    group.count = read_.integer(node.find("count"), 0, kNpcsMax).value_or(1);
+        .key = read_.name(entry.find("key")).value_or(""), .name = group.name, .role = role});
+    require_unique(entry.find("key"), identity.key, "the key", key_lines_);
+    hash_entry(entry.is_row() ? entry.cells : *entry.written, loading_.root.find("schedules"),
+               identity);
+    group.count = read_.integer(entry.find("count"), 0, kNpcsMax).value_or(1);
     group.speed_m_s =
-        static_cast<float>(read_.number(node.find("speed"), 0.1, 8).value_or(group.speed_m_s));
-    group.home = loading_.destination_named(node.find("home"), false);
-    if (const auto schedule = read_schedule(node, role)) {
+        static_cast<float>(read_.number(entry.find("speed"), 0.1, 8).value_or(group.speed_m_s));
+    read_own_places(entry, group);
+    read_presence(entry, group);
+    if (const auto schedule = read_schedule(entry, role)) {
       group.schedule = *schedule;
-      if (node.find("home") == nullptr) require_no_home(group);
+      require_places_of_rows(group);
     }
+    world_.starts.push_back(read_start_values(loading_, entry));
     world_.groups.push_back(std::move(group));
-    scales_.push_back(node.find("count") != nullptr);
+    scales_.push_back(entry.find("count") != nullptr);
   }
 
   // Scales the counts as the command line asks, and hands out the ids.
@@ -55,13 +60,15 @@ class PeopleReader {
     }
     if (loading_.options.previous) find_lineage();
     const Lineage& previous = loading_.sources.lineage;
-    const std::vector<std::string> labels = label_entries(world_.identities);
-    std::map<std::string_view, Group*> by_label;
-    for (Group& entry : entries) by_label[labels[entry.entry]] = &entry;
+    std::vector<std::string> labels;
+    if (!previous.groups.empty()) labels = label_entries(world_.identities);
+    absl::flat_hash_map<std::string_view, Group*> by_label;
+    for (std::size_t i = 0; i < labels.size(); ++i) by_label[labels[i]] = &entries[i];
     for (const Lineage::Ids& old : previous.groups) {
       if (by_label.contains(old.label)) give_ids(*by_label[old.label], old.first, old.count);
     }
     std::int64_t total = std::ssize(previous.homes);
+    world_.groups.reserve(entries.size());
     for (Group& entry : entries) total += give_ids(entry, static_cast<NpcId>(total), entry.count);
     if (total > kNpcsMax) {
       read_.error(at, fmt::format("this town has {} NPCs, and the limit is {}; lower the counts",
@@ -72,13 +79,46 @@ class PeopleReader {
   }
 
  private:
+  using Lines = absl::flat_hash_map<std::string_view, Position>;
+
+  const YamlNode* required(const PeopleEntry& entry, std::string_view key) const {
+    if (const YamlNode* value = entry.find(key)) return value;
+    if (!entry.is_row()) return read_.required(*entry.written, key, "merchant");
+    read_.error(entry.at(), fmt::format("row {0} has no '{1}'; fill in that column, or add `{1}:` "
+                                        "beside 'from' for all rows",
+                                        entry.at().line, key));
+    return nullptr;
+  }
+
   void require_unique(const YamlNode* node, const std::string& text, std::string_view is_what,
-                      std::map<std::string, int>& lines) const {
+                      Lines& lines) const {
     if (text.empty()) return;
-    if (const auto [first, fresh] = lines.emplace(text, node->at.line); !fresh) {
-      read_.error(node->at, fmt::format("{} is also {} on line {}; rename one", quote(text),
-                                        is_what, first->second));
+    if (const auto [first, fresh] = lines.emplace(node->text, node->at); !fresh) {
+      read_.error(node->at, fmt::format("{} is also {} on {}; rename one", quote(text), is_what,
+                                        read_.line_of(first->second, node->at)));
     }
+  }
+
+  void read_own_places(const PeopleEntry& entry, Group& group) const {
+    const auto add = [&](DestinationId own, const YamlNode& node) {
+      const std::optional<PlaceSet> among = loading_.find_place_set(node.text);
+      // This reports what is wrong with the name.
+      if (!among) loading_.destination_named(&node, false);
+      group.own.push_back({own, among.value_or(PlaceSet{})});
+    };
+    if (const YamlNode* home = entry.find("home")) add(kHome, *home);
+    for (const YamlNode* node : entry.values_of("own")) {
+      if (const std::optional<DestinationId> own = world_.find_own(node->key)) add(*own, *node);
+    }
+  }
+
+  void read_presence(const PeopleEntry& entry, Group& group) const {
+    const YamlNode* node = entry.find("present");
+    group.present = loading_.condition(node, behaviour::ConditionUse::kWatched);
+    if (node == nullptr || group.find_own(kHome) != nullptr) return;
+    read_.error(entry.at(),
+                "people with 'present' come and go through the door of their home, and these have "
+                "none; add 'home' with a place's name or tag");
   }
 
   void find_lineage() {
@@ -118,11 +158,15 @@ class PeopleReader {
     return world_.roles.size() - 1;
   }
 
-  std::optional<std::uint32_t> read_schedule(const YamlNode& group, const std::string& role) {
+  std::optional<std::uint32_t> read_schedule(const PeopleEntry& entry, const std::string& role) {
     // NPCs that plan their own days get their schedule from GoalLoader.
-    if (group.find("target") != nullptr) return std::nullopt;
-    const YamlNode* node = read_.required(group, "schedule", "merchant");
-    if (node != nullptr && node->is_list()) return add_schedule(loading_, role, *node);
+    if (entry.find("target") != nullptr) return std::nullopt;
+    const YamlNode* node = required(entry, "schedule");
+    if (node != nullptr && node->is_list()) {
+      // The rows of a table share the schedule of their entry.
+      if (std::exchange(last_rows_, node) != node) add_schedule(loading_, role, *node);
+      return world_.schedules.size() - 1;
+    }
     const std::optional<std::string> name = read_.name(node);
     if (!name) return std::nullopt;
     if (const auto found = schedule_ids_.find(*name); found != schedule_ids_.end()) {
@@ -137,14 +181,19 @@ class PeopleReader {
     return std::nullopt;
   }
 
-  void require_no_home(const Group& group) const {
-    const std::vector<Row>& rows = world_.schedules[group.schedule].rows;
-    const auto homeward = std::ranges::find(rows, kHome, &Row::go);
-    if (homeward == rows.end()) return;
-    read_.error(group.written_at,
-                fmt::format("the row on line {} sends these people home, and they have none; add "
-                            "'home' with a place's name or tag",
-                            homeward->written_at.line));
+  void require_places_of_rows(const Group& group) const {
+    const Row* row = group.find_row_without_place(world_.schedules[group.schedule]);
+    if (row == nullptr) return;
+    const std::string line = read_.line_of(row->written_at, group.written_at);
+    read_.error(
+        group.written_at,
+        row->go == kHome
+            ? fmt::format("the row on {} sends these people home, and they have none; add "
+                          "'home' with a place's name or tag",
+                          line)
+            : fmt::format("the row on {} sends these people to their own {}, and they have "
+                          "none; give it a place's name or tag under 'own', or in its column",
+                          line, quote(world_.name_of_destination(row->go))));
   }
 
   // Rounds the running total, so that the counts add up exactly.
@@ -178,8 +227,10 @@ class PeopleReader {
   const YamlReader& read_;
   World& world_;
   std::map<std::string, std::uint32_t> schedule_ids_;
-  std::map<std::string, int> name_lines_;
-  std::map<std::string, int> key_lines_;
+  Lines name_lines_;
+  Lines key_lines_;
+  // The last schedule that was written in place.
+  const YamlNode* last_rows_ = nullptr;
   std::vector<bool> scales_;  // For each group, whether its count scales.
 };
 
@@ -187,13 +238,9 @@ class PeopleReader {
 
 void read_people(Loading& loading) {
   PeopleReader people(loading);
-  for (const YamlNode& node : loading.read.list(loading.root.find("people"))) {
-    if (loading.read.is_map_of(&node, "a group of people",
-                               {"role", "name", "key", "count", "home", "schedule", "speed",
-                                "start", "target", "days"})) {
-      people.add_group(node);
-    }
-  }
+  loading.world.groups.reserve(loading.people.size());
+  loading.world.identities.reserve(loading.people.size());
+  for (const PeopleEntry& entry : loading.people) people.add_group(entry);
   people.number_npcs();
 }
 

@@ -156,7 +156,7 @@ void read_places(Loading& loading) {
     if (!loading.place_entries[i].name.empty()) objects.emplace(loading.place_entries[i].name, i);
   }
 
-  std::map<std::string, int> lines;
+  std::map<std::string, Position> lines;
   for (const YamlNode& node : read.list(loading.root.find("places"))) {
     if (!read.is_map_of(&node, "a place",
                         {"name", "tags", "at", "radius", "capacity", "count", "by_wall", "indoors",
@@ -164,10 +164,10 @@ void read_places(Loading& loading) {
       continue;
     }
     const std::string name = read.name(node.find("name")).value_or("");
-    if (const auto [first, fresh] = lines.emplace(name, node.at.line); !fresh && !name.empty()) {
+    if (const auto [first, fresh] = lines.emplace(name, node.at); !fresh && !name.empty()) {
       read.error(node.find("name")->at,
-                 fmt::format("the place on line {} is also named {}; rename one, or share a tag",
-                             first->second, quote(name)));
+                 fmt::format("the place on {} is also named {}; rename one, or share a tag",
+                             read.line_of(first->second, node.at), quote(name)));
     }
     const auto [begin, end] = objects.equal_range(name);
     for (auto object = begin; object != end; ++object) {
@@ -190,6 +190,7 @@ void name_destinations(Loading& loading) {
   };
   for (PlaceEntry& entry : loading.place_entries) {
     if (!entry.name.empty()) entry.kind.destinations.push_back(destination_of(entry.name));
+    if (entry.count || entry.name.empty()) loading.numbered_labels.insert(entry.label());
   }
   const std::size_t name_count = loading.world.destinations.size();
   for (PlaceEntry& entry : loading.place_entries) {

@@ -7,11 +7,13 @@
 
 #include "base/file_scope.h"
 #include "server/world/file/loading.h"
+#include "server/world/trees/yaml_hooks.h"
 
 namespace townsfolk::world {
 namespace {
 
 constexpr std::size_t kRowsMax = 1000;
+constexpr double kWeightMax = 1e6;
 
 // Parses a day, a range such as mon-fri or fri-mon, or a word such as weekend.
 std::optional<schedule::Weekdays> parse_days(const std::string& text) {
@@ -40,35 +42,91 @@ void read_row_time(const Loading& loading, const YamlNode& node, Row& row) {
   const auto time =
       loading.time_of_day(row.arrive_by ? deadline : read.required(node, "at", "\"08:00\""));
   const schedule::Weekdays days = read_days(read, node.find("days"));
-  const auto spread_s = static_cast<std::int32_t>(
-      std::lround(read.duration_s(node.find("spread"), 0, schedule::kSecondsPerDay).value_or(0)));
+  const auto delay_s = [&](std::string_view key) {
+    const double seconds = read.duration_s(node.find(key), 0, schedule::kSecondsPerDay).value_or(0);
+    return static_cast<std::int32_t>(std::lround(row.arrive_by ? -seconds : seconds));
+  };
   row.time = time ? schedule::weekly_time(*time, days, loading.world.clock.sun)
                   : schedule::RowTime{.days = 0};
-  row.time.spread_s = row.arrive_by ? -spread_s : spread_s;
+  row.time.spread_s = delay_s("spread");
+  row.time.jitter_s = delay_s("jitter");
 }
 
-Row read_row(const Loading& loading, const YamlNode& node) {
+// Reads where a row, or one of its alternatives, goes and what it does there.
+void read_row_target(const Loading& loading, const YamlNode& node, Row& row) {
   const YamlReader& read = loading.read;
+  row.go = loading.row_destination(read.required(node, "go", "home")).value_or(0);
+  read_row_activity(loading, node, row);
+  row.skips_if_full = read_choice(node.find("if_full"), {"wait", "skip"}, read) == 1U;
+}
+
+// An alternative takes the keys that it lacks from its row.
+YamlNode with_keys_of_row(YamlNode alternative, const YamlNode& row) {
+  const bool has_template = alternative.find("do") != nullptr;
+  for (const std::string_view key : {"go", "do", "with", "if_full", "interruptible"}) {
+    const YamlNode* value = row.find(key);
+    if (value == nullptr || alternative.find(key) != nullptr) continue;
+    if (key != "with" || !has_template) alternative.items.push_back(*value);
+  }
+  return alternative;
+}
+
+std::vector<Row> read_alternatives(const Loading& loading, const YamlNode& node, const Row& row) {
+  const YamlReader& read = loading.read;
+  const YamlNode& list = *node.find("one_of");
+  if (!list.is_list() || list.items.empty() || list.items.size() > kAlternativesMax) {
+    read.error(list.at, fmt::format("'one_of' is a list of 1 to {} alternatives; write each like "
+                                    "`{{go: park, do: stroll, weight: 2}}`",
+                                    kAlternativesMax));
+    return {row};
+  }
+  std::vector<Row> rows;
+  for (const YamlNode& item : list.items) {
+    Row& added = rows.emplace_back(row);
+    added.alternatives = rows.size() == 1 ? list.items.size() : 0;
+    if (!read.is_map_of(&item, "an alternative",
+                        {"go", "do", "with", "weight", "when", "if_full", "interruptible"})) {
+      continue;
+    }
+    read_row_target(loading, with_keys_of_row(item, node), added);
+    added.weight = static_cast<float>(read.number(item.find("weight"), 0, kWeightMax).value_or(1));
+    added.alternative_when =
+        loading.condition(item.find("when"), behaviour::ConditionUse::kAtOneMoment);
+  }
+  if (std::ranges::count(rows, 0, &Row::weight) == std::ssize(rows)) {
+    read.error(list.at, "no alternative has a chance; give one a 'weight' above 0");
+  }
+  return rows;
+}
+
+// Gives one Row for each alternative.
+std::vector<Row> read_row(const Loading& loading, const YamlNode& node) {
   Row row{.written_at = node.at};
   read_row_time(loading, node, row);
-  row.go = loading.destination_named(read.required(node, "go", "home"), true).value_or(0);
-  read_row_activity(loading, node, row);
-  return row;
+  row.when = loading.condition(node.find("when"), behaviour::ConditionUse::kAtOneMoment);
+  if (node.find("one_of") == nullptr) read_row_target(loading, node, row);
+  std::vector<Row> rows =
+      node.find("one_of") == nullptr ? std::vector{row} : read_alternatives(loading, node, row);
+  rows.front().time.may_be_skipped = std::ranges::all_of(
+      rows, [](const Row& each) { return each.is_uncertain() || each.weight == 0; });
+  return rows;
 }
 
 void report_clash(const YamlReader& read, std::span<const Row> earlier, const Row& row) {
   for (const Row& other : earlier) {
     const unsigned shared_days = row.time.days & other.time.days;
     if (other.time.time_s != row.time.time_s || shared_days == 0) continue;
+    if (other.alternatives == 0 || other.time.may_be_skipped) continue;
     const std::string day =
         shared_days == schedule::kEveryDay
             ? ""
             : fmt::format(" on {}", schedule::weekday_name(std::countr_zero(shared_days)));
     read.error(
         row.written_at,
-        fmt::format("this row and the one on line {} are both at {}{}; move one, or give "
-                    "them different 'days'",
-                    other.written_at.line, schedule::format_time_of_day(row.time.time_s), day));
+        fmt::format("this row and the one on {} are both at {}{}; move one, give them different "
+                    "'days', or put the one that has a 'when' first",
+                    read.line_of(other.written_at, row.written_at),
+                    schedule::format_time_of_day(row.time.time_s), day));
     return;
   }
 }
@@ -116,19 +174,34 @@ std::uint32_t add_schedule(Loading& loading, std::string name, const YamlNode& r
   }
   std::vector<schedule::RowTime> times;
   for (const YamlNode& node : rows.items) {
-    if (!read.is_map_of(
-            &node, "a row",
-            {"at", "arrive_by", "days", "spread", "go", "do", "with", "interruptible"})) {
+    if (!read.is_map_of(&node, "a row",
+                        {"at", "arrive_by", "days", "spread", "jitter", "when", "go", "do", "with",
+                         "one_of", "if_full", "interruptible"})) {
       continue;
     }
-    Row row = read_row(loading, node);
+    std::vector<Row> alternatives = read_row(loading, node);
     // A saved world must open, although the release that saved it may have seen no clash.
-    if (!base::FileScope::reads_copies()) report_clash(read, added.rows, row);
-    times.push_back(row.time);
-    added.rows.push_back(std::move(row));
+    if (!base::FileScope::reads_copies()) report_clash(read, added.rows, alternatives.front());
+    for (Row& row : alternatives) {
+      times.push_back(row.alternatives > 0 ? row.time : schedule::RowTime{.days = 0});
+      added.has_choices |= row.is_uncertain() || row.alternatives != 1;
+      added.skips_if_full |= row.skips_if_full;
+      added.rows.push_back(std::move(row));
+    }
   }
+  added.text_hash = static_cast<std::uint32_t>(hash_text(rows));
   if (loading.ok()) added.timetable = {times, loading.world.clock.weekday_of_day_one};
   return index;
+}
+
+void give_rows_reasons(World& world) {
+  for (Schedule& schedule : world.schedules) {
+    for (Row& row : schedule.rows) {
+      const std::string condition = world.condition_of(row);
+      if (!condition.empty())
+        row.reason = fmt::format("its schedule says so, as `{}` holds", condition);
+    }
+  }
 }
 
 void read_schedules(Loading& loading) {

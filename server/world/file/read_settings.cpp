@@ -13,25 +13,24 @@ constexpr double kPlayerReachMaxM = 100;
 
 std::int64_t to_ticks(double seconds) { return std::llround(seconds * proto::kTicksPerSecond); }
 
-void read_sun_time(const Loading& loading, const YamlNode* node, std::int32_t& time_s) {
-  const auto time = loading.time_of_day(node);
+void read_sun_time(const YamlReader& read, const YamlNode* node, std::int32_t& time_s) {
+  const auto time = read_time_of_day(read, node);
   if (!time) return;
   if (time->from == schedule::TimeOfDay::From::kMidnight) {
     time_s = time->seconds({});
   } else {
-    loading.read.error(node->at, "the sun's own times cannot depend on it; write one like 06:00");
+    read.error(node->at, "the sun's own times cannot depend on it; write one like 06:00");
   }
 }
 
 // Returns the start time, which may depend on the sun.
-std::optional<schedule::TimeOfDay> read_clock(const Loading& loading, Clock& clock) {
-  const YamlReader& read = loading.read;
-  const YamlNode* node = loading.root.find("clock");
+std::optional<schedule::TimeOfDay> read_clock(const YamlNode* node, const YamlReader& read,
+                                              Clock& clock) {
   if (!read.is_map_of(node, "the clock", {"start", "day_length", "sunrise", "sunset", "weekday"})) {
     return std::nullopt;
   }
-  read_sun_time(loading, node->find("sunrise"), clock.sun.rise_s);
-  read_sun_time(loading, node->find("sunset"), clock.sun.set_s);
+  read_sun_time(read, node->find("sunrise"), clock.sun.rise_s);
+  read_sun_time(read, node->find("sunset"), clock.sun.set_s);
   if (const auto length_s = read.duration_s(node->find("day_length"), 1, kDayLengthMaxS)) {
     clock.ticks_per_day = to_ticks(*length_s);
   }
@@ -42,7 +41,7 @@ std::optional<schedule::TimeOfDay> read_clock(const Loading& loading, Clock& clo
     }
     clock.weekday_of_day_one = weekday.value_or(0);
   }
-  return loading.time_of_day(node->find("start"));
+  return read_time_of_day(read, node->find("start"));
 }
 
 void read_greeting(const Loading& loading, Greeting& greeting) {
@@ -68,18 +67,19 @@ void read_greeting(const Loading& loading, Greeting& greeting) {
 
 }  // namespace
 
+void read_seed_and_clock(const YamlNode& root, const YamlReader& read, const LoadOptions& options,
+                         World& world) {
+  world.seed = options.seed.value_or(read.integer(root.find("seed"), 0, INT64_MAX).value_or(0));
+  const auto written_start = read_clock(root.find("clock"), read, world.clock);
+  const schedule::TimeOfDay sunrise{schedule::TimeOfDay::From::kSunrise};
+  world.clock.start_s =
+      options.start.value_or(written_start.value_or(sunrise)).seconds(world.clock.sun);
+}
+
 void read_settings(Loading& loading) {
   const YamlReader& read = loading.read;
   World& world = loading.world;
   world.name = read.name(loading.root.find("name")).value_or("Town");
-  world.seed = loading.options.seed.value_or(
-      read.integer(loading.root.find("seed"), 0, INT64_MAX).value_or(0));
-
-  const auto written_start = read_clock(loading, world.clock);
-  const schedule::TimeOfDay sunrise{schedule::TimeOfDay::From::kSunrise};
-  world.clock.start_s =
-      loading.options.start.value_or(written_start.value_or(sunrise)).seconds(world.clock.sun);
-
   read_greeting(loading, world.greeting);
   const YamlNode* players = loading.root.find("players");
   if (read.is_map_of(players, "'players'", {"see_each_other", "reach"})) {

@@ -83,25 +83,43 @@ void review_slots(const World& world, const YamlReader& read) {
 void review_spreads(const Schedule& schedule, const YamlReader& read) {
   std::vector<bool> reported(schedule.rows.size());
   for (std::int64_t turn = 0; turn < schedule.timetable.turns_per_week(); ++turn) {
-    const std::uint32_t row = schedule.timetable.row_of(turn);
-    const std::int32_t fitted_s = schedule.timetable.spread_s(turn);
-    if (fitted_s == schedule.rows[row].time.spread_s || reported[row]) continue;
-    reported[row] = true;
-    read.warning(schedule.rows[row].written_at,
-                 fmt::format("this row's spread runs into its neighbour, and is cut to {}; shorten "
-                             "it or move a row",
-                             schedule::format_duration(std::abs(fitted_s))));
+    for (const auto& [row, spread_s, jitter_s] : schedule.timetable.candidates(turn)) {
+      const schedule::RowTime& written = schedule.rows[row].time;
+      const bool spread_fits = spread_s == written.spread_s;
+      if ((spread_fits && jitter_s == written.jitter_s) || reported[row]) continue;
+      reported[row] = true;
+      read.warning(
+          schedule.rows[row].written_at,
+          fmt::format("this row's {} runs into its neighbour, and is cut to {}; shorten "
+                      "it or move a row",
+                      spread_fits ? "jitter" : "spread",
+                      schedule::format_duration(std::abs(spread_fits ? jitter_s : spread_s))));
+    }
   }
 }
 
-// Follows a few NPCs of each group through a week, and warns of each row's worst late walk.
+void review_certainty(const Schedule& schedule, const YamlReader& read) {
+  const auto always_fires = [](const Row& row) {
+    return row.alternatives > 0 && !row.time.may_be_skipped;
+  };
+  if (std::ranges::any_of(schedule.rows, always_fires)) return;
+  read.warning(schedule.rows.front().written_at,
+               "any row of this schedule may be skipped, and an NPC for whom none has fired starts "
+               "in this one; add a row with no 'when'");
+}
+
+// Follows a few NPCs of each group through a week, and warns of each row's worst late walk. It
+// takes the first choice at each turn.
 class WalkReview {
  public:
   explicit WalkReview(const World& world) : world_(world) {}
 
   void follow(NpcId npc) {
+    // The rows of a large table are as many groups.
+    constexpr std::size_t kFollowedMax = 64'000;
+    if (++followed_ > kFollowedMax) return;
     const Schedule& schedule = world_.schedule_of(npc);
-    const float lateness = world_.lateness(npc);
+    const schedule::Lateness lateness = world_.lateness(npc);
     PlaceId at = world_.homes[npc] == kNoPlace ? 0 : world_.homes[npc];
     const std::int64_t turns = schedule.timetable.turns_per_week();
     for (std::int64_t turn = -1; turn < turns && lengths_m_.size() < kRoutesMax; ++turn) {
@@ -157,6 +175,7 @@ class WalkReview {
   const World& world_;
   std::map<std::pair<PlaceId, PlaceId>, float> lengths_m_;
   std::map<Position, LateWalk> late_;
+  std::size_t followed_ = 0;
 };
 
 }  // namespace
@@ -165,7 +184,10 @@ void review(const World& world, const YamlReader& read) {
   constexpr std::uint32_t kFollowedPerGroup = 64;
   review_reach(world, read);
   review_slots(world, read);
-  for (const Schedule& schedule : world.schedules) review_spreads(schedule, read);
+  for (const Schedule& schedule : world.schedules) {
+    review_spreads(schedule, read);
+    review_certainty(schedule, read);
+  }
   WalkReview walks(world);
   for (const Group& group : world.groups) {
     const std::uint32_t followed = std::min(group.count, kFollowedPerGroup);

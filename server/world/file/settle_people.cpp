@@ -1,3 +1,6 @@
+#include <absl/container/flat_hash_map.h>
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -5,39 +8,10 @@
 
 #include "server/world/file/loading.h"
 #include "server/world/file/sources.h"
+#include "server/world/rules/place_assigner.h"
 
 namespace townsfolk::world {
 namespace {
-
-// Assigns the places of one name or tag in rotation, so that each gets a mix of roles.
-class HomeAssigner {
- public:
-  HomeAssigner(const World& world, DestinationId homes)
-      : world_(world), all_(world.destinations[homes].places) {
-    Random random(world.seed, 0, purpose("homes"));
-    for (std::size_t i = all_.size(); i > 1; --i) std::swap(all_[i - 1], all_[random.below(i)]);
-    with_room_.assign(all_.begin(), all_.end());
-  }
-
-  PlaceId assign_next(const std::vector<std::uint32_t>& residents) {
-    while (!with_room_.empty()) {
-      const PlaceId place = with_room_.front();
-      with_room_.pop_front();
-      if (residents[place] >= world_.kind_of(place).capacity) continue;
-      with_room_.push_back(place);
-      return place;
-    }
-    return all_[overflow_++ % all_.size()];
-  }
-
-  bool overflowed() const { return overflow_ > 0; }
-
- private:
-  const World& world_;
-  std::vector<PlaceId> all_;
-  std::deque<PlaceId> with_room_;
-  std::size_t overflow_ = 0;
-};
 
 // Finds the homes that NPCs had in other worlds among the places of this one.
 class HomeFinder {
@@ -55,9 +29,8 @@ class HomeFinder {
     if (npc >= other.homes.size() || other.homes[npc] == kNoPlace) return kNoPlace;
     const auto found = by_name_.find(other.place_names[other.homes[npc]]);
     if (found == by_name_.end()) return kNoPlace;
-    const DestinationId homes = world_.group_of(npc).home.value_or(kHome);
-    const bool fits = std::ranges::count(world_.kind_of(found->second).destinations, homes) > 0;
-    return fits ? found->second : kNoPlace;
+    const PlaceSet* homes = world_.group_of(npc).find_own(kHome);
+    return homes != nullptr && world_.is_among(found->second, *homes) ? found->second : kNoPlace;
   }
 
  private:
@@ -87,39 +60,92 @@ void return_to_earlier_homes(const World& world, const LoadOptions& options, Lin
 }
 
 // After a reload, an NPC keeps its home if a place of that name is still one of its group's.
-void keep_homes(World& world, const Lineage& previous, std::vector<std::uint32_t>& residents) {
+void keep_homes(World& world, const Lineage& previous, PlaceAssigner& assigner) {
   const HomeFinder finder(world);
   for (const NpcId npc : world.living_npcs()) {
     const PlaceId home = finder.find(npc, previous);
-    if (home == kNoPlace || residents[home] >= world.kind_of(home).capacity) continue;
-    world.homes[npc] = home;
-    ++residents[home];
+    if (home != kNoPlace && assigner.keep(home)) world.homes[npc] = home;
+  }
+}
+
+void warn_of_overflow(const Loading& loading, const Group& group, DestinationId own) {
+  const World& world = loading.world;
+  const PlaceSet& among = *group.find_own(own);
+  const std::string name =
+      quote(among.place != kNoPlace ? world.places[among.place].name
+                                    : world.destinations[among.destination].name);
+  loading.read.warning(
+      group.written_at,
+      own == kHome
+          ? fmt::format("more people live at {} than fit, so some will wait outside; raise "
+                        "its 'capacity' or add homes",
+                        name)
+          : fmt::format("more people have {} as their {} than fit, so some will wait "
+                        "outside; raise its 'capacity' or add places",
+                        name, quote(world.name_of_destination(own))));
+}
+
+// Gives a place to each NPC that has none yet. Those who were told which place go first, except
+// that a named home is given in the order of the file.
+void share_out(const Loading& loading, DestinationId own, PlaceAssigner& assigner,
+               std::vector<PlaceId>& places) {
+  const World& world = loading.world;
+  for (const bool goes_first : {true, false}) {
+    for (const Group& group : world.groups) {
+      const PlaceSet* among = group.find_own(own);
+      if (among == nullptr) continue;
+      const bool is_told =
+          own == kHome ? among->place != kNoPlace : world.places_of(*among).size() == 1;
+      if (is_told != goes_first) continue;
+      for (NpcId npc = group.first; npc < group.first + group.count; ++npc) {
+        if (places[npc] == kNoPlace) places[npc] = assigner.assign(*among);
+      }
+      if (assigner.has_overflowed(*among)) warn_of_overflow(loading, group, own);
+    }
   }
 }
 
 }  // namespace
 
-void assign_homes(Loading& loading) {
+void find_numbered_places(Loading& loading) {
   World& world = loading.world;
-  std::vector<std::uint32_t> residents(world.places.size());
+  absl::flat_hash_map<std::string_view, PlaceId> by_name;
+  const auto find = [&](const YamlNode& node) {
+    for (PlaceId place = by_name.empty() ? 0 : world.places.size(); place < world.places.size();
+         ++place) {
+      by_name.emplace(world.places[place].name, place);
+    }
+    if (const auto found = by_name.find(node.text); found != by_name.end()) return found->second;
+    loading.read.error(node.at,
+                       fmt::format("there is no place {}; use a lower number, or raise the "
+                                   "'count' of those places",
+                                   quote(node.text)));
+    return PlaceId{0};
+  };
+  for (Group& entry : world.people) {
+    const PeopleEntry& written = loading.people[entry.entry];
+    for (auto& [own, among] : entry.own) {
+      if (among.place == kNoPlace) continue;
+      if (own == kHome) among.place = find(*written.find("home"));
+      for (const YamlNode* node : written.values_of("own")) {
+        if (world.find_own(node->key) == own) among.place = find(*node);
+      }
+    }
+  }
+  for (Group& group : world.groups) group.own = world.people[group.entry].own;
+}
+
+void assign_own_places(Loading& loading) {
+  World& world = loading.world;
+  PlaceAssigner homes(world);
   Lineage& previous = loading.sources.lineage;
   if (loading.options.previous) return_to_earlier_homes(world, loading.options, previous);
-  if (!previous.homes.empty()) keep_homes(world, previous, residents);
-  std::map<DestinationId, HomeAssigner> assigners;
-  for (const Group& group : world.groups) {
-    if (!group.home) continue;
-    HomeAssigner& assigner = assigners.try_emplace(*group.home, world, *group.home).first->second;
-    for (NpcId npc = group.first; npc < group.first + group.count; ++npc) {
-      if (world.homes[npc] != kNoPlace) continue;
-      world.homes[npc] = assigner.assign_next(residents);
-      ++residents[world.homes[npc]];
-    }
-    if (assigner.overflowed()) {
-      loading.read.warning(group.written_at,
-                           "more people live at " + quote(world.destinations[*group.home].name) +
-                               " than fit, so some will wait outside; raise its 'capacity' or add "
-                               "homes");
-    }
+  if (!previous.homes.empty()) keep_homes(world, previous, homes);
+  share_out(loading, kHome, homes, world.homes);
+  for (std::size_t index = 0; index < world.own_places.size(); ++index) {
+    PlaceAssigner assigner(world);
+    world.own_places[index].places.assign(world.npc_count(), kNoPlace);
+    share_out(loading, own_destination(index), assigner, world.own_places[index].places);
   }
 }
 
@@ -127,14 +153,15 @@ void prepare_routes(World& world) {
   std::vector<double> visitors(world.places.size());
   std::vector<double> destination_visitors(world.destinations.size());
   for (const Group& group : world.groups) {
-    double homeward_rows = 0;
     for (const Row& row : world.schedules[group.schedule].rows) {
-      if (row.go == kHome) ++homeward_rows;
-      if (row.go != kHome) destination_visitors[row.go] += group.count;
+      if (!is_own(row.go)) destination_visitors[row.go] += group.count;
+      if (!is_own(row.go) || group.find_own(row.go) == nullptr) continue;
+      const std::vector<PlaceId>& places = world.places_by_npc(row.go);
+      for (NpcId npc = group.first; npc < group.first + group.count; ++npc) ++visitors[places[npc]];
     }
-    for (NpcId npc = group.first; group.home && npc < group.first + group.count; ++npc) {
-      visitors[world.homes[npc]] += homeward_rows;
-    }
+  }
+  for (const Override& rule : world.overrides) {
+    if (!is_own(rule.row.go)) destination_visitors[rule.row.go] += world.npc_count();
   }
   for (DestinationId destination = 0; destination < world.destinations.size(); ++destination) {
     const std::vector<PlaceId>& places = world.destinations[destination].places;

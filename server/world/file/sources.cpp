@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "server/world/file/includes.h"
 
 namespace townsfolk::world {
 namespace {
@@ -20,6 +21,11 @@ bool are_current(const Sources& sources, const std::filesystem::path& file,
   if (file.filename() != std::filesystem::path(sources.file).filename()) return false;
   const bool policy_counts = !options.policy.file.empty() && !sources.policy.empty();
   if (policy_counts && !file_holds(options.policy.file, sources.policy)) return false;
+  for (const std::filesystem::path& folder : sources.folders) {
+    for (const auto& listed : includable_files_in(file.parent_path() / folder / ".")) {
+      if (!sources.files.contains((folder / listed.filename()).lexically_normal())) return false;
+    }
+  }
   return std::ranges::all_of(sources.files, [&](const auto& copy) {
     return file_holds(file.parent_path() / copy.first, copy.second);
   });

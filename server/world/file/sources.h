@@ -23,6 +23,9 @@ struct Sources {
   Lineage lineage;
   // Empty in a world with no goals.
   std::string policy;
+  // The included folders, from the world file's. Loading fills this in, and a save does not keep
+  // it.
+  std::vector<std::filesystem::path> folders;
 };
 
 LoadResult load_world(Sources sources, const nav::BakeProgress& progress = {});

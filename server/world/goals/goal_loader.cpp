@@ -48,7 +48,8 @@ YamlNode GoalLoader::read_attribute(const YamlNode& node) {
                  .text = "0",
                  .key = node.key,
                  .key_at = node.key_at};
-  read_.is_map_of(&node, "an attribute with a range", {"range", "value", "weight", "overnight"});
+  read_.is_map_of(&node, "an attribute with a range",
+                  {"range", "value", "weight", "overnight", "shown"});
   const std::size_t index = rules_.attributes.size();
   if (index == learning::kAttributesMax) {
     read_.error(node.key_at, fmt::format("at most {} attributes may have a range; make this one a "
@@ -74,7 +75,17 @@ YamlNode GoalLoader::read_attribute(const YamlNode& node) {
   goals_->trace_keys.push_back("$" + node.key);
   plain_entry_.start[index] = {first, first};
   plain.text = fmt::format("{}", to_value(first));
-  return plain;
+  const YamlNode* shown = node.find("shown");
+  if (shown == nullptr) return plain;
+  YamlNode declaration = node;
+  plain.key = "value";
+  declaration.items = {plain, *shown};
+  return declaration;
+}
+
+std::set<std::string, std::less<>> GoalLoader::ranged_attributes() const {
+  const std::vector<std::string_view> names = goals_->attribute_names();
+  return {names.begin(), names.end()};
 }
 
 GoalLoader::ByAttribute GoalLoader::by_attribute(const YamlNode* map,
@@ -153,10 +164,12 @@ TargetRule GoalLoader::read_bounds(const YamlNode& node, std::size_t attribute) 
   return rule;
 }
 
-void GoalLoader::read_entry(const YamlNode& node, Group& entry) {
+void GoalLoader::read_entry(const PeopleEntry& node, Group& entry) {
   GoalEntry& goal = goals_->entries.emplace_back(plain_entry_);
-  for (const auto& [attribute, value] : by_attribute(node.find("start"), "{wealth: [0, 5]}")) {
-    goal.start[attribute] = read_range(value, attribute).value_or(goal.start[attribute]);
+  for (const YamlNode* value : node.values_of("start")) {
+    const std::optional<std::size_t> attribute = goals_->find_attribute(value->key);
+    if (!attribute) continue;
+    goal.start[*attribute] = read_range(value, *attribute).value_or(goal.start[*attribute]);
   }
   const YamlNode* target = node.find("target");
   if (target == nullptr) {
@@ -177,7 +190,7 @@ void GoalLoader::read_entry(const YamlNode& node, Group& entry) {
                 "people with a 'target' write their own schedules; keep one of the two");
   }
   if (node.find("home") == nullptr) {
-    read_.error(node.at,
+    read_.error(node.at(),
                 "people with a 'target' start each day at home, and these have none; add "
                 "'home' with a place's name or tag");
   }
@@ -197,9 +210,10 @@ void GoalLoader::read_entry(const YamlNode& node, Group& entry) {
 void GoalLoader::read_rules(Loading& loading) {
   World& world = loading.world;
   read_activities(loading);
-  for (const YamlNode& node : YamlReader::one_or_more(loading.root.find("people"))) {
-    const std::size_t entry = goals_->entries.size();
-    if (node.is_map() && entry < world.people.size()) read_entry(node, world.people[entry]);
+  for (Group& entry : world.people) {
+    read_entry(loading.people[entry.entry], entry);
+    // A large table would otherwise take much memory for nothing.
+    if (rules_.attributes.empty()) goals_->entries.clear();
   }
   for (Group& group : world.groups) group.schedule = world.people[group.entry].schedule;
   if (rules_.attributes.empty() || !loading.ok()) return;

@@ -16,6 +16,8 @@ class GoalLoader {
   // Takes over the attributes that have a range, and leaves plain numbers for the trees to declare.
   GoalLoader(YamlNode& root, const YamlReader& read);
 
+  std::set<std::string, std::less<>> ranged_attributes() const;
+
   // Call it after the people are read, and before the templates are finished.
   void read_rules(Loading& loading);
   // Measures the walks, and finds or trains the policy. Call it once the router exists.
@@ -31,7 +33,7 @@ class GoalLoader {
   std::optional<AmountRange> read_range(const YamlNode* node, std::size_t attribute) const;
   TargetRule read_bounds(const YamlNode& node, std::size_t attribute) const;
   YamlNode read_attribute(const YamlNode& node);
-  void read_entry(const YamlNode& node, Group& entry);
+  void read_entry(const PeopleEntry& node, Group& entry);
 
   // Defined in read_activities.cpp.
   void read_day(const Loading& loading, const YamlNode* planning);

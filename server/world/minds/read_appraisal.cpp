@@ -119,7 +119,7 @@ void read_stimulus(const MindReader& in, const YamlNode& node, StimulusId id) {
 
 void read_errand(const MindReader& in, const YamlNode& node, Errand& errand) {
   if (!in.read.is_map_of(&node, "an errand", {"go", "do", "with", "for", "pace", "wait"})) return;
-  if (node.find("go") != nullptr) errand.go = in.loading.destination_named(node.find("go"), true);
+  if (node.find("go") != nullptr) errand.go = in.loading.row_destination(node.find("go"));
   if (!errand.activity) in.read.required(node, "do", "idle");
   in.set_activity(errand.activity, node);
   in.set_ticks(errand.ticks, node.find("for"), 1, kLongestS);

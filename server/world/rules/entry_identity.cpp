@@ -24,16 +24,6 @@ void hash_values(const YamlNode& node, std::uint64_t path, std::vector<std::uint
   }
 }
 
-// The order of a list counts, and the order of a map's keys does not.
-std::uint64_t hash_text(const YamlNode& node) {
-  std::uint64_t hash = purpose(node.text);
-  for (const YamlNode& item : node.items) {
-    hash = node.is_map() ? hash + combine(purpose(item.key), hash_text(item))
-                         : combine(hash, hash_text(item));
-  }
-  return hash;
-}
-
 // The share of their values that two entries have in common, from 0 to 1.
 double similarity(const EntryIdentity& one, const EntryIdentity& other) {
   std::size_t shared = 0;
@@ -167,6 +157,15 @@ std::optional<std::tuple<Values...>> label_if(bool applies, const Values&... val
 }
 
 }  // namespace
+
+std::uint64_t hash_text(const YamlNode& node) {
+  std::uint64_t hash = purpose(node.text);
+  for (const YamlNode& item : node.items) {
+    hash = node.is_map() ? hash + combine(purpose(item.key), hash_text(item))
+                         : combine(hash, hash_text(item));
+  }
+  return hash;
+}
 
 void hash_entry(const YamlNode& entry, const YamlNode* schedules, EntryIdentity& identity) {
   for (const YamlNode& item : entry.items) {

@@ -35,7 +35,10 @@ struct EntryIdentity {
   std::vector<IdRange> ids;
 };
 
-// Sets `text` and `values`. `schedules` is the world's `schedules` map, or null.
+// The order of a list counts, and the order of a map's keys does not.
+std::uint64_t hash_text(const YamlNode& node);
+
+// Adds to `text` and `values`. `schedules` is the world's `schedules` map, or null.
 void hash_entry(const YamlNode& entry, const YamlNode* schedules, EntryIdentity& identity);
 
 struct EntryMatch {

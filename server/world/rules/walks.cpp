@@ -18,8 +18,9 @@ std::vector<Walks::Walker> sample_walkers(const World& world, const GoalRules& g
       std::ranges::count(goals.entries, 0, &GoalEntry::days) == std::ssize(goals.entries);
   std::vector<Walks::Walker> walkers;
   for (const Group& entry : world.people) {
-    if (!entry.home || (!anyone && goals.entries[entry.entry].days == 0)) continue;
-    const std::vector<PlaceId>& homes = world.destinations[*entry.home].places;
+    const PlaceSet* home = entry.find_own(kHome);
+    if (home == nullptr || (!anyone && goals.entries[entry.entry].days == 0)) continue;
+    const std::span<const PlaceId> homes = world.places_of(*home);
     for (std::size_t i = 0; i < kHomesPerEntry && walkers.size() < kWalkersMax; ++i) {
       if (!homes.empty())
         walkers.push_back({homes[i * homes.size() / kHomesPerEntry], entry.speed_m_s});

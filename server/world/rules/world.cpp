@@ -10,6 +10,7 @@
 #include <glm/geometric.hpp>
 #include <numbers>
 
+#include "cognition/behaviour/code.h"
 #include "server/nav/crowd/crowd.h"
 
 namespace townsfolk::world {
@@ -59,13 +60,75 @@ float World::speed_m_s(NpcId npc) const {
   return nav::personal_speed_m_s(seed, npc) * (group_of(npc).speed_m_s / kWalkingSpeedMS);
 }
 
-float World::lateness(NpcId npc) const {
+schedule::Lateness World::lateness(NpcId npc) const {
   constexpr std::uint64_t kUse = purpose("lateness");
-  return Random(seed, npc, kUse).unit();
+  Random random(seed, npc, kUse);
+  return {random.unit(), random.bits() | 1};
+}
+
+std::span<const PlaceId> World::places_of(const PlaceSet& among) const {
+  if (among.place != kNoPlace) return {&among.place, 1};
+  return destinations[among.destination].places;
+}
+
+bool World::is_among(PlaceId place, const PlaceSet& among) const {
+  if (place == kNoPlace) return false;
+  if (among.place != kNoPlace) return place == among.place;
+  return std::ranges::count(kind_of(place).destinations, among.destination) > 0;
+}
+
+std::optional<DestinationId> World::find_own(std::string_view own_name) const {
+  const auto found = std::ranges::find(own_places, own_name, &OwnPlaces::name);
+  if (found == own_places.end()) return std::nullopt;
+  return own_destination(found - own_places.begin());
+}
+
+const std::string& World::name_of_destination(DestinationId go) const {
+  static const std::string kHomeName = "home";
+  if (go == kHome) return kHomeName;
+  return is_own(go) ? own_places[own_index(go)].name : destinations[go].name;
+}
+
+std::string World::condition_of(const Row& row) const {
+  std::string text;
+  for (const behaviour::ConditionId id : {row.when, row.alternative_when}) {
+    if (id == behaviour::kNoCondition) continue;
+    text += (text.empty() ? "" : ", and ") + program.code().conditions[id].text;
+  }
+  return text;
+}
+
+const PlaceSet* Group::find_own(DestinationId go) const {
+  const auto found = std::ranges::find(own, go, &OwnPlaceRule::own);
+  return found == own.end() ? nullptr : &found->among;
+}
+
+const Row* Group::find_row_without_place(const Schedule& rows) const {
+  const auto found = std::ranges::find_if(
+      rows.rows, [&](const Row& row) { return is_own(row.go) && find_own(row.go) == nullptr; });
+  return found == rows.rows.end() ? nullptr : &*found;
+}
+
+PlaceIndex index_places(const World& world, std::span<const PlaceId> places) {
+  std::vector<PlaceIndex::Entry> entries;
+  for (const PlaceId place : places) {
+    const nav::GroundPoint& ground = world.places[place].ground;
+    entries.push_back({place, world.mesh->component(ground.polygon), nav::xz(ground.position)});
+  }
+  return PlaceIndex(std::move(entries));
+}
+
+std::string list_occasions(const schedule::CalendarRules& calendar,
+                           const std::bitset<schedule::kOccasionsMax>& occasions) {
+  std::string names;
+  for (std::size_t i = 0; i < calendar.occasions.size(); ++i) {
+    if (occasions[i]) names += (names.empty() ? "" : ",") + calendar.occasions[i].name;
+  }
+  return names;
 }
 
 PlaceId World::nearest_place(NpcId npc, DestinationId go, const nav::GroundPoint& from) const {
-  if (go == kHome) return homes[npc];
+  if (is_own(go)) return places_by_npc(go)[npc];
   return *destinations[go].index.nearest_open(nav::xz(from.position),
                                               mesh->component(from.polygon));
 }

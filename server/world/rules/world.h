@@ -1,34 +1,35 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "cognition/behaviour/program.h"
+#include "cognition/schedule/calendar_rules.h"
 #include "cognition/schedule/timetable.h"
 #include "proto/ids.h"
 #include "proto/world_info.h"
 #include "server/nav/level/level.h"
 #include "server/nav/route/router.h"
 #include "server/world/rules/entry_identity.h"
+#include "server/world/rules/people_rules.h"
 #include "server/world/rules/place_index.h"
 #include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::world {
 
-using proto::NpcId;
-using proto::PlaceId;
-using DestinationId = std::uint32_t;
-
 inline constexpr std::int64_t kWorldFormat = 1;
 inline constexpr std::int64_t kNpcsMax = 4'000'000;
 inline constexpr std::int64_t kPlacesMax = 1'000'000;
-inline constexpr PlaceId kNoPlace = UINT32_MAX;
-inline constexpr DestinationId kHome = UINT32_MAX;
+inline constexpr std::int64_t kDayMax = 1'000'000;
+inline constexpr std::size_t kOverridesMax = 64;
+inline constexpr std::size_t kAlternativesMax = 32;
 inline constexpr std::uint32_t kNoLimit = UINT32_MAX;
 // How near an NPC must come to a place that has no radius.
 inline constexpr float kArrivalM = 0.3F;
@@ -81,7 +82,14 @@ struct Destination {
   PlaceIndex index;
 };
 
+// A row with `one_of` is one of these for each alternative, side by side in its schedule.
 struct Row {
+  // Whether the row, or this alternative of it, may turn out not to fire.
+  bool is_uncertain() const {
+    return when != behaviour::kNoCondition || alternative_when != behaviour::kNoCondition ||
+           skips_if_full;
+  }
+
   Position written_at;
   schedule::RowTime time;
   // If true, `time` is when the NPC should arrive, and not when it sets out.
@@ -90,13 +98,28 @@ struct Row {
   behaviour::Invocation activity;
   bool sleeps = false;
   bool interruptible = true;
+  bool skips_if_full = false;
+  // How many alternatives start with this one. It is 0 for all but the first.
+  std::uint8_t alternatives = 1;
+  behaviour::ConditionId when = behaviour::kNoCondition;
+  behaviour::ConditionId alternative_when = behaviour::kNoCondition;
+  float weight = 1;
+  // Why it fires, for `explain`. It is empty for a row that has no condition.
+  std::string reason;
 };
 
 struct Schedule {
   std::string name;
   std::vector<Row> rows;
   schedule::Timetable timetable;
+  // Whether the time alone does not tell which row an NPC is in.
+  bool has_choices = false;
+  // Whether a choice may depend on the room at a place.
+  bool skips_if_full = false;
+  // A hash of the rows as they were written.
+  std::uint32_t text_hash = 0;
 
+  // Where the schedule has choices, this is only the first of them.
   const Row& row(std::int64_t turn) const { return rows[timetable.row_of(turn)]; }
 };
 
@@ -113,9 +136,44 @@ struct Group {
   // The number after the name of the first NPC, as in "Guard-1". It is 0 for a single named NPC.
   std::uint32_t first_number = 0;
   std::uint32_t schedule = 0;
-  std::optional<DestinationId> home;
+  // The home, if it has one, and then its other own places.
+  std::vector<OwnPlaceRule> own;
   float speed_m_s = kWalkingSpeedMS;
+  behaviour::ConditionId present = behaviour::kNoCondition;
+
+  // Null if its NPCs have no such place.
+  const PlaceSet* find_own(DestinationId go) const;
+  // Gives the first row that goes to an own place which its NPCs lack, or null.
+  const Row* find_row_without_place(const Schedule& rows) const;
 };
+
+// One name under `own`, such as "work".
+struct OwnPlaces {
+  std::string name;
+  // By NPC, with kNoPlace for none. A running town keeps each NPC's own: see sim::Roster.
+  std::vector<PlaceId> places;
+};
+
+// It takes NPCs from their schedules while its condition holds.
+struct Override {
+  std::string name;
+  behaviour::ConditionId when = behaviour::kNoCondition;
+  // By role: whether it takes them.
+  std::vector<bool> roles;
+  // Its place and its template.
+  Row row;
+  double spread_s = 0;
+  bool forces = false;
+};
+
+// An attribute or a town value that clients see.
+struct ShownValue {
+  proto::PropertyId property = 0;
+  behaviour::VariableLayout slot;
+};
+
+// The properties that a world with a `calendar` has, side by side.
+inline constexpr std::array kCalendarProperties = {"weekday", "season", "weather", "occasions"};
 
 struct Greeting {
   behaviour::Invocation activity;
@@ -137,13 +195,14 @@ struct World {
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
-  // The world file, its level and its trees.
+  // The world file, and the files and folders that it names.
   std::vector<std::filesystem::path> files;
   std::shared_ptr<const Sources> sources;
 
   std::string name;
   std::uint64_t seed = 0;
   Clock clock;
+  schedule::CalendarRules calendar;
   Greeting greeting;
   bool players_see_each_other = true;
 
@@ -158,12 +217,17 @@ struct World {
   behaviour::Program program;
   std::vector<Schedule> schedules;
 
+  std::vector<Override> overrides;
+  // One for each of LoadOptions::conditions.
+  std::vector<behaviour::ConditionId> outside_conditions;
   std::vector<std::string> roles;
   // The entries of the file, with no ids. An entry whose count is 0 is only for spawning.
   std::vector<Group> people;
-  std::vector<EntryIdentity> identities;  // By entry.
+  std::vector<EntryIdentity> identities;        // By entry.
+  std::vector<std::vector<StartValue>> starts;  // By entry.
   std::vector<Group> groups;
   std::vector<PlaceId> homes;  // By NPC, with kNoPlace for none.
+  std::vector<OwnPlaces> own_places;
   // How many NPCs that were spawned may live at once.
   std::uint32_t spawn_room = 1024;
   // How near a player must be to greet, talk to or give to an NPC.
@@ -178,6 +242,9 @@ struct World {
   std::vector<std::string> expressions{""};
   // What clients can see of bodies and of the world, by proto::PropertyId.
   std::vector<proto::PropertyInfo> properties;
+  std::optional<proto::PropertyId> first_calendar_property;
+  std::vector<ShownValue> shown_attributes;
+  std::vector<ShownValue> shown_town_values;
 
   // The cache of inventory_of(), which fills it on its first call.
   mutable struct {
@@ -198,11 +265,29 @@ struct World {
   std::string name_of(NpcId npc) const;
   // The NPC's own walking speed, which is near its group's.
   float speed_m_s(NpcId npc) const;
-  // The NPC's share, in [0, 1), of each row's spread.
-  float lateness(NpcId npc) const;
+  schedule::Lateness lateness(NpcId npc) const;
+
+  // The result may point into `among`.
+  std::span<const PlaceId> places_of(const PlaceSet& among) const;
+  bool is_among(PlaceId place, const PlaceSet& among) const;
+  // `own` is kHome or another own destination.
+  const std::vector<PlaceId>& places_by_npc(DestinationId own) const {
+    return own == kHome ? homes : own_places[own_index(own)].places;
+  }
+  // Finds an own place's name, but not "home".
+  std::optional<DestinationId> find_own(std::string_view own_name) const;
+  const std::string& name_of_destination(DestinationId go) const;
+  // Gives the row's `when` and that of its alternative, or an empty text.
+  std::string condition_of(const Row& row) const;
   // Where a row would send the NPC from there, if no place were full.
   PlaceId nearest_place(NpcId npc, DestinationId go, const nav::GroundPoint& from) const;
 };
+
+PlaceIndex index_places(const World& world, std::span<const PlaceId> places);
+
+// Gives the names of those occasions, with commas between them.
+std::string list_occasions(const schedule::CalendarRules& calendar,
+                           const std::bitset<schedule::kOccasionsMax>& occasions);
 
 // Where a spectator stands, or nothing for a slot that a wall cuts off.
 std::optional<nav::GroundPoint> slot_ground(const nav::Mesh& mesh, const nav::GroundPoint& centre,

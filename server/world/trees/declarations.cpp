@@ -16,6 +16,12 @@ std::vector<proto::PropertyInfo>& property_table() {
   return properties;
 }
 
+std::vector<behaviour::WordInfo> place_words() {
+  return {{.name = kGoIndoorsWord,
+           .role = behaviour::WordInfo::Role::kLasting,
+           .doc = "Walks to the nearest indoor place, and stays inside until the activity ends."}};
+}
+
 // Whoever lists the vocabulary sees the built-in words, even before a tree is loaded.
 [[maybe_unused]] const bool kBuiltInWordsDeclared = (declare_built_in_words(), true);
 
@@ -25,7 +31,9 @@ void declare_built_in_words() {
   // This order gives the words their numbers, on which the fingerprints in saves depend.
   static const bool declared =
       behaviour::register_words("creatures", life::creature_words()).ok() &&
-      behaviour::register_words("minds", mind_words()).ok();
+      behaviour::register_words("minds", mind_words()).ok() &&
+      behaviour::register_words(behaviour::kCalendarModule, behaviour::date_words()).ok() &&
+      behaviour::register_words(kPlacesModule, place_words()).ok();
   check(declared, "the built-in tree words are valid");
 }
 

@@ -13,6 +13,9 @@
 // them. Declare them at program start, before any world is loaded and before any other thread runs.
 namespace townsfolk::world {
 
+inline constexpr std::string_view kPlacesModule = "places";
+inline constexpr std::string_view kGoIndoorsWord = "go_indoors";
+
 // Declares the words of the built-in modules, if that has not been done yet.
 void declare_built_in_words();
 // The words get their numbers after the built-in ones, whichever file's statics are made first.

@@ -8,13 +8,14 @@
 
 #include "cognition/behaviour/definition.h"
 
-// The expressions of the YAML form: `$count = $count + 1`, `players_near(5) > 0`.
+// The expressions of trees and conditions: `$count = $count + 1`, `rain and not daytime()`.
 namespace townsfolk::world {
 
 inline constexpr int kExpressionDepthMax = 16;
+inline constexpr int kOperatorsMax = 200;
 
 absl::StatusOr<behaviour::Operand> parse_operand(std::string_view text);
-// Parses `$target = a + b`, `a < b` or `a`. The caller decides whether it is a test.
+// Parses `$target = EXPRESSION`, or an expression alone. The caller decides whether it is a test.
 absl::StatusOr<behaviour::Statement> parse_statement(std::string_view text);
 
 // Whether the text has only letters of any script, digits and underscores, and starts with no

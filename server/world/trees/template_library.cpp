@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "base/file_scope.h"
+#include "cognition/behaviour/code.h"
+#include "server/world/trees/declarations.h"
 #include "server/world/trees/expression_text.h"
 #include "server/world/trees/tree_loader.h"
 #include "server/world/trees/yaml_tree.h"
@@ -19,7 +21,8 @@ using behaviour::Operand;
 
 // Returns the operand's first call of a method that is not a word of the vocabulary.
 const Operand* foreign_call(const Operand& operand) {
-  if (operand.kind == Operand::Kind::kCall && behaviour::find_word(operand.text) == nullptr) {
+  if (operand.kind == Operand::Kind::kCall && !operand.is_bare &&
+      behaviour::find_word(operand.text) == nullptr) {
     return &operand;
   }
   for (const Operand& item : operand.items) {
@@ -29,7 +32,10 @@ const Operand* foreign_call(const Operand& operand) {
 }
 
 Binding read_binding(const YamlNode& entry, const YamlReader& reader) {
-  if (behaviour::find_word(entry.key) != nullptr) {
+  // A game's own method may have a name such as `day`, and the binding then replaces the word.
+  const behaviour::WordInfo* taken = behaviour::find_word(entry.key);
+  if (taken != nullptr && taken->module != behaviour::kCalendarModule &&
+      taken->module != kPlacesModule) {
     reader.error(entry.key_at,
                  fmt::format("{} is built in, and needs no binding; remove it", quote(entry.key)));
   }
@@ -55,8 +61,7 @@ bool names_tree_file(const YamlNode& entry) {
                                text.ends_with(".yml") || text.ends_with(".json"));
 }
 
-void add_templates(const YamlNode* templates, const std::filesystem::path& folder,
-                   const YamlReader& reader, TreeLoader& loader) {
+void add_templates(const YamlNode* templates, const YamlReader& reader, TreeLoader& loader) {
   for (const YamlNode& entry : ValueReader(reader).entries(templates, "trees, or tree files")) {
     if (loader.template_names().size() >= kTreesMax) {
       reader.error(entry.key_at,
@@ -65,20 +70,28 @@ void add_templates(const YamlNode* templates, const std::filesystem::path& folde
     }
     const YamlNode key{.kind = YamlNode::Kind::kScalar, .at = entry.key_at, .text = entry.key};
     if (!reader.name(&key)) continue;
-    std::string relative = entry.text;
-    std::ranges::replace(relative, '\\', '/');
-    const std::filesystem::path file = folder / relative;
-    if (!names_tree_file(entry)) {
+    const std::filesystem::path folder = reader.folder_of(entry.at);
+    const std::filesystem::path file = names_tree_file(entry) ? *reader.path(&entry) : "";
+    if (file.empty()) {
       loader.add_template(entry.key, read_inline_tree(entry, reader), folder);
     } else if (std::error_code ignored; base::FileScope::is_file(file) || exists(file, ignored)) {
       loader.add_template_file(entry.key, file);
     } else {
-      reader.error(entry.at, fmt::format("there is no file {}; give its path from the world "
+      reader.error(entry.at, fmt::format("there is no file {}; give its path from this "
                                          "file's folder",
                                          quote(file.string())));
       loader.add_template(entry.key, {.unread = true}, folder);
     }
   }
+}
+
+void declare_calendar(const schedule::CalendarRules& calendar, behaviour::Sources& sources) {
+  using enum behaviour::DatePart;
+  for (const auto& season : calendar.seasons) sources.calendar_names[season.name] = kSeason;
+  for (const auto& occasion : calendar.occasions) sources.calendar_names[occasion.name] = kDay;
+  for (const std::string& weather : calendar.weathers) sources.calendar_names[weather] = kWeather;
+  if (calendar.weathers.empty()) return;
+  sources.town_values.push_back({std::string(kForcedWeather), {behaviour::Type::Base::kText}});
 }
 
 }  // namespace
@@ -90,23 +103,33 @@ class TemplateLibrary::Loader {
   YamlReader reader;
   std::vector<std::string> names;
   std::optional<behaviour::Compiler> compiler;
+  // The rows of a table share their conditions.
+  std::map<std::pair<std::string, behaviour::ConditionUse>, behaviour::ConditionId> conditions;
 };
 
-TemplateLibrary::TemplateLibrary(const YamlNode& world, const std::filesystem::path& folder,
+TemplateLibrary::TemplateLibrary(const YamlNode& world, const schedule::CalendarRules& calendar,
                                  const YamlReader& reader)
     : loader_(std::make_unique<Loader>(reader)) {
   const ValueReader values(reader);
   TreeLoader trees(reader.diagnostics());
   trees.sources().file = reader.file();
-  trees.sources().attributes = values.declarations(world.find("attributes"));
+  using enum ValueReader::Showing;
+  trees.sources().attributes = values.declarations(world.find("attributes"), kAllowed);
+  trees.sources().town_values = values.declarations(world.find("town"), kAllowed);
+  if (trees.sources().town_values.size() > kTownValuesMax) {
+    reader.error(world.find("town")->key_at,
+                 fmt::format("a town has at most {} values; use fewer", kTownValuesMax));
+  }
+  declare_calendar(calendar, trees.sources());
   for (const YamlNode& entry : values.entries(world.find("methods"), "built-ins, or to 'cue'")) {
     trees.sources().methods[entry.key] = read_binding(entry, reader);
   }
   if (world.find("minds") != nullptr) trees.add_builtins(builtin_mind_trees());
   if (world.find("species") != nullptr) trees.add_builtins(builtin_creature_trees());
-  add_templates(world.find("templates"), folder, reader, trees);
+  add_templates(world.find("templates"), reader, trees);
   loader_->names.assign(trees.template_names().begin(), trees.template_names().end());
   loader_->compiler.emplace(trees.link());
+  for (const std::string& weather : calendar.weathers) add_text(weather);
 }
 
 TemplateLibrary::~TemplateLibrary() = default;
@@ -132,6 +155,47 @@ behaviour::Invocation TemplateLibrary::bind(behaviour::TreeId tree, const YamlNo
   return loader_->compiler->invoke(tree, arguments, loader_->reader.file(),
                                    to_where(with == nullptr ? Position{} : with->at));
 }
+
+behaviour::ConditionId TemplateLibrary::condition(const YamlNode* node,
+                                                  behaviour::ConditionUse use) {
+  const YamlReader& reader = loader_->reader;
+  if (node == nullptr) return behaviour::kNoCondition;
+  if (!node->is_scalar()) {
+    reader.error(node->at, "a condition is one line, such as `rain and not $town.curfew`");
+    return behaviour::kNoCondition;
+  }
+  const std::pair key(node->text, use);
+  if (const auto known = loader_->conditions.find(key); known != loader_->conditions.end()) {
+    return known->second;
+  }
+  if (code().conditions.size() >= kConditionsMax) {
+    reader.error(node->at, fmt::format("a world has at most {} different conditions; use fewer",
+                                       kConditionsMax));
+    return behaviour::kNoCondition;
+  }
+  const std::size_t complaints = loader_->compiler->findings().size();
+  const Operand operand = ValueReader(reader).expression(node);
+  const behaviour::ConditionId id =
+      loader_->compiler->add_condition(operand, use, reader.file(), to_where(node->at));
+  // A wrong one is compiled again, so that it is reported wherever it stands.
+  if (operand.kind != Operand::Kind::kUnreadable &&
+      complaints == loader_->compiler->findings().size()) {
+    loader_->conditions.emplace(key, id);
+  }
+  return id;
+}
+
+std::vector<std::byte> TemplateLibrary::attribute_bytes(const std::string& name,
+                                                        const YamlNode& value) {
+  const behaviour::Variable variable{name, code().attributes.at(name).type};
+  const Operand literal = ValueReader(loader_->reader).literal_for(variable, value);
+  return loader_->compiler->attribute_bytes(name, literal, loader_->reader.file(),
+                                            to_where(value.at));
+}
+
+const behaviour::Sources& TemplateLibrary::sources() const { return loader_->compiler->sources(); }
+
+const behaviour::Code& TemplateLibrary::code() const { return loader_->compiler->code(); }
 
 std::vector<TemplateLibrary::MindName> TemplateLibrary::mind_names() const {
   std::vector<MindName> uses;

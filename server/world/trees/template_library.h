@@ -8,17 +8,25 @@
 #include <string_view>
 #include <vector>
 
-#include "cognition/behaviour/program.h"
+#include "cognition/behaviour/compiler.h"
+#include "cognition/schedule/calendar_rules.h"
 #include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
 
-// A world's templates: the built-in ones, and those that its file adds or replaces.
+inline constexpr std::size_t kTownValuesMax = 500;
+inline constexpr std::size_t kConditionsMax = 10'000;
+// The town value that holds the weather which the game has forced, or an empty text. No expression
+// can name it.
+inline constexpr std::string_view kForcedWeather = "weather()";
+
+// A world's templates: the built-in ones, and those that its file adds or replaces. It also
+// compiles the world's conditions, which share the templates' attributes and texts.
 class TemplateLibrary {
  public:
-  // Reads the keys `templates`, `methods` and `attributes` of `world`, the file's top map. Tree
-  // files are relative to `folder`. Mistakes go to the reader's diagnostics.
-  TemplateLibrary(const YamlNode& world, const std::filesystem::path& folder,
+  // Reads the keys `templates`, `methods`, `attributes` and `town` of `world`, the file's top map.
+  // Mistakes go to the reader's diagnostics.
+  TemplateLibrary(const YamlNode& world, const schedule::CalendarRules& calendar,
                   const YamlReader& reader);
   ~TemplateLibrary();
 
@@ -28,6 +36,15 @@ class TemplateLibrary {
 
   // Checks a row's `with:` map, which may be null, against the template's parameters.
   behaviour::Invocation bind(behaviour::TreeId tree, const YamlNode* with);
+
+  // Gives kNoCondition for a null pointer.
+  behaviour::ConditionId condition(const YamlNode* node, behaviour::ConditionUse use);
+  // Gives the bytes that an attribute has when it holds that value. The attribute must exist.
+  std::vector<std::byte> attribute_bytes(const std::string& name, const YamlNode& value);
+
+  // What was declared, and what has been compiled so far. Do not call them after finish().
+  const behaviour::Sources& sources() const;
+  const behaviour::Code& code() const;
 
   // A name that a tree gives to a word of the mind, such as "fear" to `feeling`.
   struct MindName {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/file_scope.h"
+#include "cognition/schedule/time_text.h"
 #include "server/world/trees/behaviac_tree.h"
 #include "server/world/trees/builtin_trees.h"
 #include "server/world/trees/declarations.h"
@@ -37,6 +38,13 @@ std::string finding_message(const Finding& finding) {
         quote(finding.name));
   }
   const std::vector<std::string_view> known(finding.known.begin(), finding.known.end());
+  if (finding.kind == Finding::Kind::kUnknownCalendarName) {
+    const std::string name = finding.name.size() < 60 ? finding.name : "";
+    return fmt::format(
+        "there is no occasion, season, weather or weekday {1}; {2} (write ${0} for a variable, "
+        "\"{0}\" for text, or {0}() for a method)",
+        name, quote(finding.name), suggest(finding.name, known));
+  }
   return fmt::format("there is no {} {}; {}", finding.message, quote(finding.name),
                      known.empty() ? "declare it first" : suggest(finding.name, known));
 }
@@ -46,6 +54,10 @@ std::string finding_message(const Finding& finding) {
 TreeLoader::TreeLoader(Diagnostics& found) : found_(&found) {
   declare_built_in_words();
   add_builtins(builtin_trees());
+  sources_.sleep = std::ranges::find(names_, "sleep") - names_.begin();
+  for (int weekday = 0; weekday < schedule::kDaysPerWeek; ++weekday) {
+    sources_.calendar_names.emplace(schedule::weekday_name(weekday), behaviour::DatePart::kWeekday);
+  }
 }
 
 void TreeLoader::add_builtins(std::span<const BuiltinTree> trees) {
@@ -156,7 +168,8 @@ void report_findings(std::span<const Finding> findings, Setting setting, Diagnos
     if (finding.kind == Finding::Kind::kPlace || finding.kind == Finding::Kind::kModuleName)
       continue;
     if (unbound && !methods_listed.emplace(finding.file, finding.name).second) continue;
-    const bool world_may_supply = unbound || finding.kind == Finding::Kind::kUnknownVariable;
+    const bool world_may_supply = unbound || finding.kind == Finding::Kind::kUnknownVariable ||
+                                  finding.kind == Finding::Kind::kUnknownCalendarName;
     if (setting == Setting::kAlone && world_may_supply) {
       found.warning(finding.file, to_position(finding.at), finding_message(finding));
     } else {

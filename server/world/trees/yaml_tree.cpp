@@ -9,7 +9,7 @@ namespace townsfolk::world {
 namespace {
 
 behaviour::Definition read_tree_keys(const YamlNode& top, const YamlReader& reader) {
-  behaviour::Definition made{.file = reader.file()};
+  behaviour::Definition made{.file = reader.file_of(top.at)};
   made.unread = !reader.is_map_of(
       &top, "a tree file", {"format", "name", "parameters", "variables", "attributes", "tree"});
   if (made.unread) return made;
@@ -44,7 +44,7 @@ behaviour::Definition read_inline_tree(const YamlNode& top, const YamlReader& re
   for (const std::string_view key : {"tree", "parameters", "variables"}) {
     if (top.is_map() && top.find(key) != nullptr) return read_tree_keys(top, reader);
   }
-  return {.file = reader.file(), .root = read_yaml_node(top, reader)};
+  return {.file = reader.file_of(top.at), .root = read_yaml_node(top, reader)};
 }
 
 }  // namespace townsfolk::world

@@ -30,14 +30,28 @@ Operand time_operand(schedule::TimeOfDay time) {
 // A placeholder for a value that could not be read. It causes no further errors.
 Operand unreadable_value() { return {.kind = Operand::Kind::kUnreadable}; }
 
+// Whether the operand holds a lone name that is no word, or else an operator where none may be.
+bool holds_prose(const Operand& operand, bool may_operate) {
+  if (operand.is_bare) return behaviour::find_word(operand.text) == nullptr;
+  if (operand.kind == Operand::Kind::kOperation && !may_operate) return true;
+  return std::ranges::any_of(operand.items,
+                             [&](const Operand& item) { return holds_prose(item, may_operate); });
+}
+
+// Whether text that is no constant of the kind that is wanted was meant as an expression.
+bool computes(const YamlNode& node) {
+  return node.is_scalar() && node.text.find_first_of("$(") != std::string::npos;
+}
+
 }  // namespace
 
 bool reads_as_expression(std::string_view text) {
   if (!text.starts_with('$') && !text.ends_with(')')) return false;
   const absl::StatusOr<Operand> parsed = parse_operand(text);
-  // "$5" is a price, and "Fish (fresh)" is plain text.
-  return parsed.ok() && is_identifier(parsed->text) &&
-         text.substr(0, text.find('(')).find(' ') == std::string_view::npos;
+  // "$5" is a price, and "Fish (fresh)", "Fish(fresh)" and "Sale(2+1)" are plain text.
+  return parsed.ok() && is_identifier(parsed->text) && !text.starts_with('(') &&
+         text.substr(0, text.find('(')).find(' ') == std::string_view::npos &&
+         !holds_prose(*parsed, text[0] == '$' || behaviour::find_word(parsed->text) != nullptr);
 }
 
 Operand ValueReader::expression(const YamlNode* node) const {
@@ -55,7 +69,7 @@ Operand ValueReader::expression(const YamlNode* node) const {
 Operand ValueReader::duration(const YamlNode* node) const {
   if (node == nullptr) return {};
   if (std::optional<Operand> constant = duration_literal(*node)) return *constant;
-  if (node->is_scalar() && reads_as_expression(node->text)) return expression(node);
+  if (computes(*node)) return expression(node);
   reader_->duration_s(node, 0, 0);
   return unreadable_value();
 }
@@ -149,7 +163,7 @@ Operand ValueReader::argument(const Parameter& parameter, const YamlNode& node) 
       return literal(node, Expressions::kAllowed);
   }
   if (const auto time = schedule::parse_time_of_day(node.text)) return time_operand(*time);
-  if (reads_as_expression(node.text)) return expression(&node);
+  if (computes(node)) return expression(&node);
   reader_->error(node.at, fmt::format("{} is not a time of day; write one such as {}",
                                       quote(node.text), schedule::kTimeOfDayExamples));
   return unreadable_value();
@@ -177,21 +191,35 @@ Operand ValueReader::call(const behaviour::WordInfo& word, const YamlNode& argum
   return made;
 }
 
-behaviour::Variable ValueReader::declaration(const YamlNode& node) const {
+behaviour::Variable ValueReader::declaration(const YamlNode& node, Showing showing) const {
   behaviour::Variable made{.name = node.key, .at = to_where(node.key_at)};
   if (!is_identifier(node.key)) {
     reader_->error(node.key_at, fmt::format("{} cannot follow a '$'; name it with letters, digits "
                                             "and underscores",
                                             quote(node.key)));
   }
-  const YamlNode* type = node.is_map() ? node.find("type") : nullptr;
+  const YamlNode* type = node.find("type");
+  const YamlNode* shown = node.find("shown");
+  // Any other map is the first value of a struct.
+  const bool is_long_form =
+      type != nullptr || (showing == Showing::kAllowed && shown != nullptr &&
+                          node.find("value") != nullptr && node.items.size() == 2);
+  if (is_long_form) {
+    reader_->is_map_of(&node, "a declaration", {"type", "value", "shown"});
+    made.is_shown = reader_->flag(shown).value_or(false);
+    if (shown != nullptr && showing == Showing::kRefused) {
+      reader_->error(
+          shown->key_at,
+          "only the world file's 'attributes' and 'town' can be shown; declare it there");
+    }
+  }
   if (type == nullptr) {
-    made.initial = literal(node);
+    const YamlNode& first = is_long_form ? *node.find("value") : node;
+    made.initial = literal(first);
     made.type = type_of(made.initial);
-    made.is_duration = made.initial.is_number() && !parse_number_literal(node.text);
+    made.is_duration = made.initial.is_number() && !parse_number_literal(first.text);
     return made;
   }
-  reader_->is_map_of(&node, "a declaration", {"type", "value"});
   const std::optional<behaviour::Type> known = behaviour::find_type(type->text);
   if (!known) {
     reader_->error(type->at, fmt::format("there is no type {}; {}", quote(type->text),
@@ -202,10 +230,11 @@ behaviour::Variable ValueReader::declaration(const YamlNode& node) const {
   return made;
 }
 
-std::vector<behaviour::Variable> ValueReader::declarations(const YamlNode* node) const {
+std::vector<behaviour::Variable> ValueReader::declarations(const YamlNode* node,
+                                                           Showing showing) const {
   std::vector<behaviour::Variable> made;
   for (const YamlNode& entry : entries(node, "first values, as in `{count: 0, cry: Fish}`")) {
-    made.push_back(declaration(entry));
+    made.push_back(declaration(entry, showing));
   }
   return made;
 }

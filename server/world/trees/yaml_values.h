@@ -8,8 +8,8 @@
 
 namespace townsfolk::world {
 
-inline behaviour::Where to_where(Position at) { return {at.line, at.column}; }
-inline Position to_position(behaviour::Where at) { return {at.line, at.column}; }
+inline behaviour::Where to_where(Position at) { return {at.line, at.column, at.source}; }
+inline Position to_position(behaviour::Where at) { return {at.line, at.column, at.source}; }
 
 // Where text is expected, whether this is read as an expression instead: `$name` or `name()`.
 bool reads_as_expression(std::string_view text);
@@ -18,6 +18,8 @@ bool reads_as_expression(std::string_view text);
 class ValueReader {
  public:
   enum class Expressions : std::uint8_t { kNone, kAllowed };
+  // Whether a declaration may have the key `shown`.
+  enum class Showing : std::uint8_t { kRefused, kAllowed };
 
   explicit ValueReader(const YamlReader& reader) : reader_(&reader) {}
 
@@ -35,14 +37,15 @@ class ValueReader {
   // `arguments` is one value, a list in order, or a map by name.
   behaviour::Operand call(const behaviour::WordInfo& word, const YamlNode& arguments) const;
   // Reads a map from names to initial values, or to `{type, value}`.
-  std::vector<behaviour::Variable> declarations(const YamlNode* node) const;
+  std::vector<behaviour::Variable> declarations(const YamlNode* node,
+                                                Showing showing = Showing::kRefused) const;
   // The values of a map whose keys are the user's own names. `what` says what they should be.
   std::span<const YamlNode> entries(const YamlNode* node, std::string_view what) const;
 
  private:
   behaviour::Statement statement(const YamlNode& node) const;
   behaviour::Operand argument(const behaviour::Parameter& parameter, const YamlNode& node) const;
-  behaviour::Variable declaration(const YamlNode& node) const;
+  behaviour::Variable declaration(const YamlNode& node, Showing showing) const;
 
   const YamlReader* reader_;
 };

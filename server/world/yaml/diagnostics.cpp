@@ -47,13 +47,27 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+// A name is near if a third of it was mistyped, or if the one is most of the other.
+bool is_near(std::string_view unknown, std::string_view name, std::size_t distance) {
+  const auto [shorter, longer] = std::minmax({unknown.size(), name.size()});
+  return 3 * distance <= longer || (distance == longer - shorter && distance <= shorter) ||
+         (distance == 1 && longer > 1);
+}
+
 }  // namespace
 
+int Diagnostics::add_source(std::string file) {
+  sources_.push_back(std::move(file));
+  return static_cast<int>(sources_.size());
+}
+
 void Diagnostics::error(std::string_view file, Position at, std::string message) {
+  file = file_of(at, file);
   if (add_in_order(errors_, {std::string(file), at, std::move(message)})) ++error_count_;
 }
 
 void Diagnostics::warning(std::string_view file, Position at, std::string message) {
+  file = file_of(at, file);
   if (add_in_order(warnings_, {std::string(file), at, std::move(message)})) ++warning_count_;
 }
 
@@ -96,15 +110,13 @@ std::string suggest(std::string_view unknown, std::span<const std::string_view> 
     const std::size_t distance = edit_distance(unknown, name.substr(0, kQuotedBytesMax));
     if (distance < least) std::tie(least, nearest) = std::pair(distance, name);
   }
-  if (2 * least <= std::max(unknown.size(), nearest.size()) || known.size() > kNamesListedMax) {
-    return fmt::format("did you mean {}?", quote(nearest));
+  if (is_near(unknown, nearest, least)) return fmt::format("did you mean {}?", quote(nearest));
+  std::string list = known.size() > 1 ? "use one of " : "use ";
+  for (const std::string_view name : known.first(std::min(known.size(), kNamesListedMax))) {
+    list += (name.data() == known.front().data() ? "" : ", ") + quote(name);
   }
-  std::string list = "use " + quote(nearest);
-  for (const std::string_view name : known) {
-    if (name != nearest) list += ", " + quote(name);
-  }
-  if (known.size() > 1) list.insert(4, "one of ");
-  return list;
+  if (known.size() <= kNamesListedMax) return list;
+  return fmt::format("{} or {} others", list, known.size() - kNamesListedMax);
 }
 
 }  // namespace townsfolk::world

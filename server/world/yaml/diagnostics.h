@@ -12,6 +12,10 @@ namespace townsfolk::world {
 struct Position {
   int line = 1;
   int column = 1;
+  // 0 in the file that is being read. In a file that a world includes, it is the number that
+  // Diagnostics::add_source gave.
+  int source = 0;
+
   auto operator<=>(const Position&) const = default;
 };
 
@@ -31,6 +35,12 @@ class Diagnostics {
   void error(std::string_view file, Position at, std::string message);
   void warning(std::string_view file, Position at, std::string message);
 
+  // An error or a warning at a position with the number that this returns names this file.
+  int add_source(std::string file);
+  std::string_view file_of(Position at, std::string_view own_file) const {
+    return at.source == 0 ? own_file : sources_[at.source - 1];
+  }
+
   bool ok() const { return error_count_ == 0; }
   std::size_t error_count() const { return error_count_; }
   std::size_t warning_count() const { return warning_count_; }
@@ -42,6 +52,7 @@ class Diagnostics {
   std::string text() const;
 
  private:
+  std::vector<std::string> sources_;
   std::vector<Diagnostic> errors_;
   std::vector<Diagnostic> warnings_;
   std::size_t error_count_ = 0;
@@ -52,6 +63,7 @@ class Diagnostics {
 std::string quote(std::string_view text);
 
 // Returns "did you mean 'x'?" for the nearest known name, or a list of the names if none is near.
+// Of a long list it gives only the first few.
 std::string suggest(std::string_view unknown, std::span<const std::string_view> known);
 
 }  // namespace townsfolk::world

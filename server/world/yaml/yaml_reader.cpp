@@ -33,6 +33,11 @@ std::optional<double> parse_decimal(const YamlNode& node) {
 
 }  // namespace
 
+std::string YamlReader::line_of(Position other, Position from) const {
+  if (other.source == from.source) return fmt::format("line {}", other.line);
+  return fmt::format("line {} of {}", other.line, found_->file_of(other, file_));
+}
+
 void YamlReader::error(Position at, std::string message) const {
   found_->error(file_, at, std::move(message));
 }
@@ -88,6 +93,13 @@ std::optional<std::string> YamlReader::text(const YamlNode* node) const {
   if (node == nullptr) return std::nullopt;
   if (!node->is_scalar()) return expected(*node, "text");
   return node->text;
+}
+
+std::optional<std::filesystem::path> YamlReader::path(const YamlNode* node) const {
+  std::optional<std::string> written = text(node);
+  if (!written) return std::nullopt;
+  std::ranges::replace(*written, '\\', '/');
+  return folder_of(node->at) / *written;
 }
 
 bool is_name(std::string_view text) {

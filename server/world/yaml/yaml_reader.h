@@ -25,6 +25,15 @@ class YamlReader {
 
   const std::string& file() const { return file_; }
   Diagnostics& diagnostics() const { return *found_; }
+  // Gives the reader's own file, or the included one that the position is in.
+  std::string file_of(Position at) const { return std::string(found_->file_of(at, file_)); }
+  // Gives the folder from which a path that is written there counts.
+  std::filesystem::path folder_of(Position at) const {
+    return std::filesystem::path(file_of(at)).parent_path();
+  }
+  // Gives "line 3", or "line 3 of FILE" if `other` and `from` are in different files.
+  std::string line_of(Position other, Position from) const;
+
   void error(Position at, std::string message) const;
   void warning(Position at, std::string message) const;
 
@@ -45,6 +54,8 @@ class YamlReader {
 
   std::optional<std::string> text(const YamlNode* node) const;
   std::optional<std::string> name(const YamlNode* node) const;
+  // A path counts from the folder of the file that it is written in. It may have backslashes.
+  std::optional<std::filesystem::path> path(const YamlNode* node) const;
   std::optional<bool> flag(const YamlNode* node) const;
   std::optional<double> number(const YamlNode* node, double least, double most) const;
   std::optional<std::int64_t> integer(const YamlNode* node, std::int64_t least,

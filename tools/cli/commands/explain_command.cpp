@@ -80,17 +80,35 @@ std::string clock_text(double second) {
 
 Json position_json(const v1::Point& point) { return {point.x(), point.y(), point.z()}; }
 
+Json values_json(const google::protobuf::RepeatedPtrField<v1::AttributeValue>& values) {
+  Json result = Json::object();
+  for (const v1::AttributeValue& value : values) {
+    Json& written = result[value.name()];
+    if (value.has_flag()) written = value.flag();
+    if (value.has_number()) written = value.number();
+    if (value.has_text()) written = value.text();
+    if (value.has_json()) written = Json::parse(value.json(), nullptr, /*allow_exceptions=*/false);
+  }
+  return result;
+}
+
 Json explanation_json(const v1::Explanation& npc) {
-  Json result = {{"npc", npc.npc_id()},
-                 {"name", npc.name()},
-                 {"role", npc.role()},
-                 {"home", npc.home()},
-                 {"status", npc.status()},
-                 {"indoors", npc.indoors()},
-                 {"pos", position_json(npc.position())},
-                 {"day", npc.now().day()},
-                 {"time", clock_text(npc.now().second())},
-                 {"schedule", npc.schedule()}};
+  Json result = {
+      {"npc", npc.npc_id()},
+      {"name", npc.name()},
+      {"role", npc.role()},
+      {"home", npc.home()},
+      {"status", npc.status()},
+      {"indoors", npc.indoors()},
+      {"pos", position_json(npc.position())},
+      {"day", npc.now().day()},
+      {"time", clock_text(npc.now().second())},
+      {"calendar", std::vector<std::string>(npc.calendar().begin(), npc.calendar().end())},
+      {"own", Json::object()},
+      {"attributes", values_json(npc.attributes())},
+      {"town", values_json(npc.town_values())},
+      {"schedule", npc.schedule()}};
+  for (const auto& own : npc.own_places()) result["own"][own.name()] = own.place();
   for (const char* list : {"today", "route", "running_path", "decisions"})
     result[list] = Json::array();
   for (const auto& row : npc.today()) {
@@ -100,6 +118,8 @@ Json explanation_json(const v1::Explanation& npc) {
                                {"do", row.activity()},
                                {"arrive_by", row.arrive_by()},
                                {"interruptible", row.interruptible()},
+                               {"when", row.when()},
+                               {"skipped", row.skipped()},
                                {"current", row.current()}});
   }
   for (const v1::Point& point : npc.route()) result["route"].push_back(position_json(point));
@@ -124,6 +144,25 @@ void print_plain_line(std::string line) {
   fmt::print("{}\n", line);
 }
 
+void print_values(std::string_view title, std::string_view prefix,
+                  const google::protobuf::RepeatedPtrField<v1::AttributeValue>& values) {
+  if (!values.empty()) fmt::print("\n{}\n", title);
+  for (const v1::AttributeValue& value : values) {
+    std::string text = value.has_text() ? '"' + value.text() + '"' : value.json();
+    if (value.has_flag()) text = fmt::format("{}", value.flag());
+    if (value.has_number()) text = fmt::format("{}", value.number());
+    print_plain_line(fmt::format("  {}{} = {}", prefix, value.name(), text));
+  }
+}
+
+void print_row(const v1::Explanation::Row& row) {
+  std::string line = fmt::format(
+      "{} {} {:11}  {} at {}", row.current() ? '>' : ' ', clock_text(row.from_s()),
+      row.skipped() ? "skipped" : "to " + clock_text(row.until_s()), row.activity(), row.go());
+  if (!row.when().empty()) line += (row.skipped() ? ", only when " : ", because ") + row.when();
+  print_plain_line(line + (row.interruptible() ? "" : " (not interruptible)"));
+}
+
 void print_explanation(const v1::Explanation& npc) {
   print_plain_line(fmt::format("{}{}{}, id {}{}{}", npc.name(), npc.name().empty() ? "" : ", ",
                                npc.role(), npc.npc_id(), npc.home().empty() ? "" : ", lives at ",
@@ -131,6 +170,9 @@ void print_explanation(const v1::Explanation& npc) {
   print_plain_line(fmt::format("Day {}, {}, {}at ({:.1f}, {:.1f}): {}", npc.now().day(),
                                clock_text(npc.now().second()), npc.indoors() ? "indoors " : "",
                                npc.position().x(), npc.position().z(), npc.status()));
+  if (!npc.calendar().empty()) {
+    print_plain_line(fmt::format("Calendar: {}", fmt::join(npc.calendar(), ", ")));
+  }
   if (npc.has_goal()) {
     fmt::print("\n");
     for (const std::string& line : goal_lines(npc.goal())) print_plain_line(line);
@@ -140,12 +182,13 @@ void print_explanation(const v1::Explanation& npc) {
   } else {
     fmt::print("\nSchedule\n");
   }
-  for (const auto& row : npc.today()) {
-    print_plain_line(fmt::format("{} {} to {}  {} at {}{}", row.current() ? '>' : ' ',
-                                 clock_text(row.from_s()), clock_text(row.until_s()),
-                                 row.activity(), row.go(),
-                                 row.interruptible() ? "" : " (not interruptible)"));
+  for (const auto& row : npc.today()) print_row(row);
+  if (!npc.own_places().empty()) fmt::print("\nOwn places\n");
+  for (const auto& own : npc.own_places()) {
+    print_plain_line(fmt::format("  {}: {}", own.name(), own.place()));
   }
+  print_values("Attributes", "$", npc.attributes());
+  print_values("Town", "$town.", npc.town_values());
   if (!npc.route().empty()) fmt::print("\nRoute\n");
   for (const v1::Point& point : npc.route())
     fmt::print("  ({:.1f}, {:.1f})\n", point.x(), point.z());

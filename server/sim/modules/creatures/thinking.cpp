@@ -9,6 +9,11 @@ namespace townsfolk::sim::creatures {
 Thinking::Thinking(Ecosystem& ecosystem, int threads)
     : ecosystem_(ecosystem), town_(ecosystem.town) {
   for (int i = 0; i < threads; ++i) brains_.emplace_back(ecosystem);
+  for (const world::Species& species : town_.world.life->species) {
+    for (const behaviour::Invocation& each : species.templates) {
+      writes_town_values_ |= town_.world.program.code().trees[each.tree].writes_shared;
+    }
+  }
 }
 
 void Thinking::run() {
@@ -21,7 +26,9 @@ void Thinking::run() {
     aoi::prefetch(&ecosystem_.bodies.of(slot).position);
     aoi::prefetch(&ecosystem_.bodies.of(slot).aim);
   };
-  effects_.run<Slot>(due_, kChunkCreatures, [&](std::span<const Slot> chunk, auto& effects) {
+  // Trees that write the town's values must tick one at a time.
+  const std::size_t chunk_creatures = writes_town_values_ ? due_.size() + 1 : kChunkCreatures;
+  effects_.run<Slot>(due_, chunk_creatures, [&](std::span<const Slot> chunk, auto& effects) {
     Brain& brain = brains_[worker_index()];
     proto::Tick* next = &next_thoughts_[chunk.data() - due_.data()];
     for_each_fetched(chunk, fetch, [&](Slot slot) { *next++ = brain.think(slot, effects); });
@@ -44,7 +51,7 @@ void Thinking::apply(const Effect& effect) {
   if (const auto* custom = std::get_if<Effect::Custom>(&effect.what)) {
     apply(effect.npc, static_cast<Command>(custom->code), custom->text);
   } else if (const auto* log = std::get_if<Effect::Log>(&effect.what)) {
-    note(effect.npc, "logged", "message", town_.world.program.texts()[log->message]);
+    note(effect.npc, "logged", "message", log->message);
   } else if (const auto* play = std::get_if<Effect::Play>(&effect.what)) {
     town_.entities.set_animation(effect.npc, play->animation);
   } else {

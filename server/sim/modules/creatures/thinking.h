@@ -30,6 +30,7 @@ class Thinking {
   Town& town_;
   // By thread.
   std::deque<Brain> brains_;
+  bool writes_town_values_ = false;
   std::vector<Slot> due_;
   // The tick of the next thought of each creature in `due_`.
   std::vector<proto::Tick> next_thoughts_;

@@ -9,6 +9,7 @@
 #include "server/sim/modules/director/player_talks.h"
 #include "server/sim/modules/director/schedule_orders.h"
 #include "server/sim/modules/director/stages.h"
+#include "server/sim/modules/director/value_orders.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -26,6 +27,7 @@ class Director final : public Module {
         finder_(town_, services.orders) {
     add_people_orders(services, finder_);
     add_schedule_order(services);
+    add_value_orders(services);
     town_.hooks.metrics.connect([this](std::vector<Metric>& metrics) { add_metrics(metrics); });
   }
 

@@ -250,6 +250,7 @@ void Finder::describe(Slot entity, v1::Whereabouts& out) const {
   out.set_held(state.held);
   out.set_walking(state.moving);
   out.set_stranded(state.stranded);
+  out.set_absent(state.absent);
 }
 
 }  // namespace townsfolk::sim

@@ -27,7 +27,8 @@ BodyControl::State NpcControl::state(Slot npc) const {
   return {.place = town_.world.places[town_.stations.place(npc)].name,
           .held = activities_.has(npc, holding_),
           .moving = town_.crowd.state(npc) > nav::MoveState::kStanding,
-          .stranded = activities_.step(npc) == Step::kStranded || trees_.is_stranded(npc)};
+          .stranded = activities_.step(npc) == Step::kStranded || trees_.is_stranded(npc),
+          .absent = activities_.is_absent(npc)};
 }
 
 void NpcControl::remove(Slot npc) { population_.remove(npc); }

@@ -3,12 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cfloat>
 #include <utility>
 #include <vector>
 
-#include "cognition/behaviour/code.h"
-#include "server/sim/behaviour/behaviour_trees.h"
 #include "server/sim/module/order_checks.h"
 #include "server/sim/module/order_handlers.h"
 #include "server/sim/module/population.h"
@@ -20,8 +17,6 @@
 
 namespace townsfolk::sim {
 namespace {
-
-constexpr std::size_t kAttributesPerOrderMax = 64;
 
 // Finds an entry of `people` by its name, or else by its role.
 std::optional<std::uint32_t> entry_called(const world::World& world, const std::string& like) {
@@ -53,49 +48,6 @@ absl::StatusOr<std::uint32_t> entry_like(const world::World& world, const std::s
   std::ranges::sort(known);
   known.erase(std::ranges::unique(known).begin(), known.end());
   return unknown_name("entry of 'people' with the name or role", like, std::move(known));
-}
-
-absl::StatusOr<behaviour::Value> checked_number(const std::string& field, behaviour::Type type,
-                                                double number) {
-  const double most = type.base == behaviour::Type::Base::kFloat ? FLT_MAX : DBL_MAX;
-  if (auto range = check_number(field, number, -most, most); !range.ok()) return range;
-  const behaviour::Value value = behaviour::Value::of_real(number);
-  if (!type.is_integer() || behaviour::convert(value, type.base).number() == number) return value;
-  return absl::InvalidArgumentError(
-      fmt::format("{} cannot hold {}; give a whole number that fits its type", field, number));
-}
-
-absl::StatusOr<behaviour::Value> checked_attribute(const behaviour::Program& program,
-                                                   const v1::AttributeValue& given) {
-  using Base = behaviour::Type::Base;
-  const auto& declared = program.code().attributes;
-  const auto found = declared.find(given.name());
-  if (found == declared.end()) {
-    std::vector<std::string_view> known;
-    known.reserve(declared.size());
-    for (const auto& [name, slot] : declared) known.push_back(name);
-    return unknown_name("attribute", given.name(), std::move(known));
-  }
-  const behaviour::Type type = found->second.type;
-  const auto holds = [&](Base base) {
-    return !type.list && (type.base == base || type.base == Base::kAny);
-  };
-  const bool holds_number = type.is_integer() || type.is_real() || holds(Base::kAny);
-  const std::string field = "the attribute " + world::quote(given.name());
-  if (given.has_flag() && holds(Base::kBool)) return behaviour::Value::of_bool(given.flag());
-  if (given.has_number() && holds_number) return checked_number(field, type, given.number());
-  if (given.has_text() && holds(Base::kText)) {
-    if (const auto text = program.find_text(given.text())) return behaviour::Value::of_text(*text);
-    return absl::NotFoundError(
-        fmt::format("no tree knows the text {}; list it under director.texts in the world file",
-                    world::quote(given.text())));
-  }
-  const std::string_view remedy = holds_number         ? "give a number"
-                                  : holds(Base::kBool) ? "give a flag"
-                                  : holds(Base::kText)
-                                      ? "give a text"
-                                      : "only trees can set a list, struct or object";
-  return absl::InvalidArgumentError(fmt::format("{} cannot hold that; {}", field, remedy));
 }
 
 absl::StatusOr<Slot> spawn_npc(const Services& services, const v1::SpawnNpc& order,
@@ -132,24 +84,6 @@ absl::Status remove_npc(const Town& town, const v1::RemoveNpc& order, bool from_
   return entity.status();
 }
 
-absl::Status set_attributes(const Services& services, const v1::SetAttributes& order) {
-  const absl::StatusOr<Slot> entity = living_entity(services.town, order.npc_id());
-  absl::Status status = entity.status();
-  status.Update(check_count("attributes", order.attributes_size(), kAttributesPerOrderMax));
-  if (!status.ok()) return status;
-  const behaviour::Program& program = services.town.world.program;
-  std::vector<std::pair<std::string_view, behaviour::Value>> values;
-  for (const v1::AttributeValue& given : order.attributes()) {
-    const absl::StatusOr<behaviour::Value> value = checked_attribute(program, given);
-    if (!value.ok()) return value.status();
-    values.emplace_back(given.name(), *value);
-  }
-  std::byte* attributes = services.trees.attributes_of(*entity);
-  for (const auto& [name, value] : values) program.write_attribute(attributes, name, value);
-  services.town.entities.control(*entity).wake_tree(*entity);
-  return status;
-}
-
 }  // namespace
 
 void add_people_orders(const Services& services, const Finder& finder) {
@@ -163,9 +97,6 @@ void add_people_orders(const Services& services, const Finder& finder) {
   services.orders.add("remove_npc", [services](const proto::Order& order) {
     return outcome_of(
         remove_npc(services.town, order.message->remove_npc(), order.from_first_release));
-  });
-  services.orders.add("set_attributes", [services](const proto::Order& order) {
-    return outcome_of(set_attributes(services, order.message->set_attributes()));
   });
 }
 

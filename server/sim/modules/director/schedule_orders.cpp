@@ -29,7 +29,7 @@ absl::StatusOr<world::Row> checked_row(const WorldIndex& index, const v1::SetSch
                                                   world::quote(given.at()),
                                                   schedule::kTimeOfDayExamples));
   }
-  const auto go = given.go() == "home" ? world::kHome : index.destination(given.go());
+  const std::optional<world::DestinationId> go = index.row_destination(given.go());
   if (!go) return unknown_place(index, given.go());
   const absl::StatusOr<std::size_t> tree = index_in(world.templates, "template", given.activity());
   if (!tree.ok()) return tree.status();
@@ -93,11 +93,13 @@ absl::Status set_schedule(const Town& town, const Agenda& agenda, Activities& ac
                                              ? named_schedule(town.world, order.name())
                                              : schedule_of_rows(town.index, order);
   if (!given.ok()) return given.status();
-  const std::vector<world::Row>& rows = (*given)->rows;
-  if (town.roster.home(*npc) == world::kNoPlace &&
-      std::ranges::find(rows, world::kHome, &world::Row::go) != rows.end()) {
+  if (const world::Row* row = town.roster.group_of(*npc).find_row_without_place(**given)) {
+    const std::string where =
+        row->go == world::kHome
+            ? "home"
+            : "to its own " + world::quote(town.world.name_of_destination(row->go));
     return absl::InvalidArgumentError(fmt::format(
-        "a row sends NPC {} home, and it has none; name a place instead", order.npc_id()));
+        "a row sends NPC {} {}, and it has none; name a place instead", order.npc_id(), where));
   }
   activities.change_schedule(*npc, *std::move(given));
   return absl::OkStatus();

@@ -24,6 +24,7 @@ learning::Amounts GoalAttributes::of(Slot npc) const {
 void GoalAttributes::write(Slot npc, std::size_t attribute, learning::Amount amount) {
   town_.world.program.write_attribute(trees_.attributes_of(npc), rules_.attributes[attribute].name,
                                       behaviour::Value::of_real(learning::to_value(amount)));
+  trees_.notice_changes(npc);
 }
 
 void GoalAttributes::apply(Slot npc, const learning::Amounts& effects) {

@@ -104,7 +104,7 @@ void PlanRunner::set_alarm(Slot npc, const GoalState& state) {
       break;
     case GoalPhase::kNight:
       due.ms = at(0).ms - night_ms(rules_) +
-               static_cast<std::int64_t>(kPlanningShareOfNight * town_.roster.lateness(npc) *
+               static_cast<std::int64_t>(kPlanningShareOfNight * town_.roster.lateness(npc).share *
                                          static_cast<double>(night_ms(rules_)));
       break;
   }

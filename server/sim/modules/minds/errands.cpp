@@ -76,7 +76,7 @@ PlaceId Errands::choose_place(Slot npc, world::DestinationId go) {
   const PlaceId nearest = town_.roster.nearest_place(npc, go, from);
   if (nearest == world::kNoPlace) return nearest;
   const bool accepts_nearest = accepts(nearest);
-  if (go == world::kHome) return accepts_nearest ? nearest : world::kNoPlace;
+  if (world::is_own(go)) return accepts_nearest ? nearest : world::kNoPlace;
   if (accepts_nearest &&
       (reservations_.has_room(nearest) || reservations_.room_of({npc}) == nearest))
     return nearest;

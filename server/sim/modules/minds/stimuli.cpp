@@ -72,7 +72,7 @@ bool Stimuli::begin(const Stimulus& stimulus) {
 void Stimuli::schedule_after(schedule::Moment moment) {
   next_occasion_ = moment;
   for (std::size_t index = 0; index < next_turns_.size(); ++index)
-    next_turns_[index] = pool_.rules.occasions[index].times.turn_at(moment, 0) + 1;
+    next_turns_[index] = pool_.rules.occasions[index].times.turn_at(moment, {}) + 1;
 }
 
 void Stimuli::begin_scheduled() {
@@ -81,12 +81,12 @@ void Stimuli::begin_scheduled() {
   next_occasion_ = {std::numeric_limits<std::int64_t>::max()};
   for (std::size_t index = 0; index < next_turns_.size(); ++index) {
     const world::Occasion& occasion = pool_.rules.occasions[index];
-    if (occasion.times.start_of(next_turns_[index], 0) <= now) {
+    if (occasion.times.start_of(next_turns_[index], {}) <= now) {
       for (const PlaceId place : town_.world.destinations[occasion.place].places)
         begin({occasion.stimulus, town_.world.places[place].ground.position});
-      next_turns_[index] = occasion.times.turn_at(now, 0) + 1;
+      next_turns_[index] = occasion.times.turn_at(now, {}) + 1;
     }
-    next_occasion_ = std::min(next_occasion_, occasion.times.start_of(next_turns_[index], 0));
+    next_occasion_ = std::min(next_occasion_, occasion.times.start_of(next_turns_[index], {}));
   }
 }
 

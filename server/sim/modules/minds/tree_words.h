@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "server/sim/activity/greetings.h"
-#include "server/sim/behaviour/word_handlers.h"
 #include "server/sim/modules/minds/conversations.h"
 #include "server/sim/modules/minds/stimuli.h"
+#include "server/sim/values/word_handlers.h"
 
 namespace townsfolk::sim {
 

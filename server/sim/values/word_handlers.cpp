@@ -1,4 +1,4 @@
-#include "server/sim/behaviour/word_handlers.h"
+#include "server/sim/values/word_handlers.h"
 
 #include "base/check.h"
 #include "cognition/behaviour/storage.h"

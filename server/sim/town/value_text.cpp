@@ -1,5 +1,6 @@
-#include "server/sim/behaviour/cue_text.h"
+#include "server/sim/town/value_text.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace townsfolk::sim {
@@ -36,13 +37,27 @@ nlohmann::json value_json(const behaviour::Program& program, const Value& value)
 
 }  // namespace
 
+std::string value_text(const behaviour::Program& program, const Value& value) {
+  constexpr double kExactWholeMax = 0x1p53;
+  if (value.kind == Value::Kind::kText) return program.texts()[value.text()];
+  if (value.is_real() && value.real == std::floor(value.real) &&
+      std::abs(value.real) < kExactWholeMax) {
+    return std::to_string(static_cast<std::int64_t>(value.real));
+  }
+  return value_json(program, value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+proto::PropertyValue property_value_of(const behaviour::Program& program, const Value& value) {
+  if (value.kind == Value::Kind::kText) return program.texts()[value.text()];
+  if (value.kind == Value::Kind::kBool) return value.integer != 0;
+  return value.is_real() ? proto::PropertyValue(value.real) : proto::PropertyValue(value.integer);
+}
+
 std::string cue_text(const behaviour::Program& program, behaviour::Symbol cue,
                      std::span<const Value> arguments) {
   const std::string& name = program.texts()[cue];
   if (arguments.empty()) return name;
-  return name + " " +
-         value_json(program, Value::of_items(Value::Kind::kList, arguments))
-             .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return name + " " + value_text(program, Value::of_items(Value::Kind::kList, arguments));
 }
 
 }  // namespace townsfolk::sim

@@ -1,0 +1,178 @@
+#include "server/sim/modules/overrides/overrides.h"
+
+#include <fmt/format.h>
+
+#include "server/sim/modules/overrides/overrides.pb.h"
+#include "server/sim/snapshot/reader.h"
+#include "server/sim/snapshot/writer.h"
+
+namespace townsfolk::sim {
+
+Overrides::Overrides(const Services& services)
+    : town_(services.town),
+      rules_(town_.world.overrides),
+      agenda_(services.agenda),
+      reservations_(services.reservations),
+      activities_(services.activities),
+      conditions_(services.conditions),
+      kind_(activities_.add_kind({.name = "override",
+                                  .priority = kOverridePriority,
+                                  .interrupts = ActivityKind::Interrupts::kAnyone,
+                                  .survives_calendar_jump = true,
+                                  .replaces_day = true,
+                                  .on_event =
+                                      [this](Slot npc, ActivityEvent event) {
+                                        if (event != ActivityEvent::kNoWay) return;
+                                        states_[npc].gave_up = true;
+                                        release(npc, Travel::kOnFoot);
+                                      }})),
+      counts_(rules_.size()),
+      states_(town_.roster.slot_count()),
+      alarms_(town_.roster.slot_count()) {
+  for (const world::Override& rule : rules_) {
+    causes_.push_back(fmt::format("the override {}, as `{}` holds", rule.name,
+                                  town_.world.program.code().conditions[rule.when].text));
+  }
+  add_section();
+  town_.hooks.leaving.connect([this](Slot npc) {
+    if (states_[npc].running < rules_.size()) --counts_[states_[npc].running];
+    states_[npc] = {};
+    alarms_.set(npc, Alarms::kOff);
+  });
+  town_.hooks.metrics.connect(std::bind_front(&Overrides::add_metrics, this));
+}
+
+std::span<const Slot> Overrides::take_due() {
+  alarms_.take_due(town_.tick, due_);
+  return due_;
+}
+
+bool Overrides::holds(Index index, Slot npc) {
+  return index < rules_.size() && rules_[index].roles[town_.roster.group_of(npc).role] &&
+         conditions_.holds(rules_[index].when, npc, town_.now());
+}
+
+Overrides::Index Overrides::first_that_holds(Slot npc) {
+  for (std::size_t index = 0; index < rules_.size(); ++index) {
+    if (holds(index, npc)) return index;
+  }
+  return kNone;
+}
+
+// There is no spread after a jump of the clock, or for an override that an earlier one has hidden.
+void Overrides::want(Slot npc, Index index, Travel travel) {
+  constexpr std::uint64_t kUse = purpose("override spread");
+  State& state = states_[npc];
+  const bool spreads = index < state.wanted && travel == Travel::kOnFoot;
+  state.wanted = index;
+  state.gave_up = false;
+  proto::Tick ticks = 0;
+  if (spreads) {
+    const float share = Random(town_.world.seed, town_.roster.id_of(npc), kUse).unit();
+    ticks = static_cast<proto::Tick>(share * rules_[index].spread_s / town_.game_s_per_tick);
+  }
+  alarms_.set(npc, ticks > 0 ? town_.tick + ticks : Alarms::kOff);
+}
+
+bool Overrides::may_keep(Slot npc, Index index) const {
+  return rules_[index].forces || agenda_.row(npc).interruptible;
+}
+
+bool Overrides::review(Slot npc, Travel travel) {
+  const State& state = states_[npc];
+  if (const Index first = first_that_holds(npc); first != state.wanted) want(npc, first, travel);
+  if (state.wanted != kNone && state.wanted != state.running && try_to_take(npc, travel))
+    return true;
+  if (state.running == kNone) return false;
+  const bool lasts = state.running == state.wanted || holds(state.running, npc);
+  if (lasts && may_keep(npc, state.running)) return false;
+  release(npc, travel);
+  return true;
+}
+
+bool Overrides::try_to_take(Slot npc, Travel travel) {
+  const State& state = states_[npc];
+  const world::Override& rule = rules_[state.wanted];
+  const bool is_out = state.running != kNone || !town_.entities.indoors(npc);
+  if (state.gave_up || alarms_.due(npc) != Alarms::kOff || !may_keep(npc, state.wanted) ||
+      !(rule.forces || is_out) || activities_.top_priority(npc) > kOverridePriority) {
+    return false;
+  }
+  const PlaceId place = reservations_.nearest_with_room(npc, rule.row.go, town_.position(npc));
+  if (place == world::kNoPlace) return false;
+  set_running(npc, state.wanted);
+  activities_.start(npc, kind_,
+                    {.place = place,
+                     .tree = rule.row.activity,
+                     .status = rule.name,
+                     .cause = causes_[state.wanted]},
+                    travel);
+  return true;
+}
+
+void Overrides::release(Slot npc, Travel travel) {
+  set_running(npc, kNone);
+  activities_.end(npc, kind_, travel);
+}
+
+bool Overrides::forget(Slot npc) {
+  const bool was_running = states_[npc].running != kNone;
+  want(npc, kNone, Travel::kAtOnce);
+  if (was_running) release(npc, Travel::kAtOnce);
+  return was_running;
+}
+
+void Overrides::set_running(Slot npc, Index index) {
+  if (const Index before = std::exchange(states_[npc].running, index); before < rules_.size()) {
+    --counts_[before];
+    if (town_.recording) town_.note(npc, "override_ended", {{"override", rules_[before].name}});
+  }
+  if (index == kNone) return;
+  ++counts_[index];
+  if (town_.recording) town_.note(npc, "override_started", {{"override", rules_[index].name}});
+}
+
+void Overrides::add_section() {
+  const auto capture = [this](Cut& cut) {
+    return [&rules = rules_, &states = cut.copy(states_), &alarms = cut.copy(alarms_)](
+               Slot npc, saved::Override& out, NpcOutput& more) {
+      const State state = states[npc];
+      if (state.wanted == kNone && state.running == kNone) return false;
+      if (state.wanted < rules.size()) out.set_wanted(more.writer.name(rules[state.wanted].name));
+      if (state.running < rules.size())
+        out.set_running(more.writer.name(rules[state.running].name));
+      if (alarms.due(npc) != Alarms::kOff) out.set_due_tick(alarms.due(npc));
+      out.set_gave_up(state.gave_up);
+      return true;
+    };
+  };
+  town_.sections.add("overrides")
+      .captured_npcs<saved::Override>(capture, std::bind_front(&Overrides::load, this));
+}
+
+void Overrides::load(Slot npc, const saved::Override& in, const SnapshotReader& reader) {
+  State& state = states_[npc];
+  state.wanted = reader.find_in(rules_, in.wanted()).value_or(kNone);
+  // A reload may have opened a way.
+  state.gave_up = in.gave_up() && reader.previous_world == nullptr;
+  if (in.has_due_tick() && state.wanted != kNone) alarms_.set(npc, reader.tick(in.due_tick()));
+  const Frame* frame = activities_.stacks().find(npc, kind_);
+  if (frame == nullptr) return;
+  const std::optional<std::uint32_t> index = reader.find_in(rules_, in.running());
+  const bool is_same = index && frame->activity.tree == rules_[*index].row.activity &&
+                       reservations_.suits(npc, rules_[*index].row.go, frame->activity.place);
+  state.running = is_same ? *index : kStale;
+  if (is_same) ++counts_[*index];
+}
+
+void Overrides::add_metrics(std::vector<Metric>& metrics) const {
+  for (std::size_t index = 0; index < rules_.size(); ++index) {
+    metrics.push_back({"override_npcs",
+                       "NPCs that an override has taken from their schedules.",
+                       Metric::Kind::kGauge,
+                       static_cast<double>(counts_[index]),
+                       {"override", rules_[index].name}});
+  }
+}
+
+}  // namespace townsfolk::sim

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "server/sim/activity/activities.h"
+#include "server/sim/module/module.h"
+
+namespace townsfolk::saved {
+class Override;
+}
+
+namespace townsfolk::sim {
+
+// Runs the first of the world's overrides that holds for an NPC, as an activity above its schedule.
+class Overrides {
+ public:
+  explicit Overrides(const Services& services);
+
+  // Whether an override holds for the NPC, so that a change of its row or activity may matter.
+  bool concerns(Slot npc) const { return states_[npc].wanted != kNone; }
+  // Gives true if an override has taken the NPC, or has let it go.
+  bool review(Slot npc, Travel travel);
+  // For one who is absent. Gives true if an override had it.
+  bool forget(Slot npc);
+  // Lists those whose share of a spread has just passed.
+  std::span<const Slot> take_due();
+
+ private:
+  // An index into World::overrides, or one of these two.
+  using Index = std::uint8_t;
+  static constexpr Index kNone = 255;
+  // A reload has removed or changed the override that runs.
+  static constexpr Index kStale = 254;
+
+  struct State {
+    Index wanted = kNone;
+    Index running = kNone;
+    bool gave_up = false;
+  };
+
+  bool holds(Index index, Slot npc);
+  Index first_that_holds(Slot npc);
+  void want(Slot npc, Index index, Travel travel);
+  bool may_keep(Slot npc, Index index) const;
+  bool try_to_take(Slot npc, Travel travel);
+  void release(Slot npc, Travel travel);
+  void set_running(Slot npc, Index index);
+  void load(Slot npc, const saved::Override& in, const SnapshotReader& reader);
+  void add_section();
+  void add_metrics(std::vector<Metric>& metrics) const;
+
+  Town& town_;
+  const std::vector<world::Override>& rules_;
+  const Agenda& agenda_;
+  Reservations& reservations_;
+  Activities& activities_;
+  Conditions& conditions_;
+  ActivityId kind_;
+  // What `explain` gives as the cause, and how many NPCs each has, by override.
+  std::vector<std::string> causes_;
+  std::vector<std::uint32_t> counts_;
+  std::vector<State> states_;
+  // On while an NPC waits for its share of the wanted override's spread.
+  Alarms alarms_;
+  std::vector<Slot> due_;
+};
+
+}  // namespace townsfolk::sim

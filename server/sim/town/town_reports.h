@@ -1,0 +1,10 @@
+#pragma once
+
+namespace townsfolk::sim {
+
+struct Town;
+
+// Makes the date and the town's values show to clients, in the trace and in the metrics.
+void report_date_and_values(Town& town);
+
+}  // namespace townsfolk::sim

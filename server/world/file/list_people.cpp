@@ -1,0 +1,62 @@
+// Lists the entries of `people` with the rows of their tables, and names their own places.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "server/world/file/loading.h"
+
+namespace townsfolk::world {
+namespace {
+
+void name_own_places(Loading& loading, const YamlNode* own) {
+  if (own == nullptr || own->is_null()) return;
+  const YamlReader& read = loading.read;
+  if (!own->is_map()) {
+    read.error(own->at, "'own' is a map from names to tags; write it like {work: workshop}");
+    return;
+  }
+  std::vector<OwnPlaces>& known = loading.world.own_places;
+  for (const YamlNode& node : own->items) {
+    if (std::ranges::count(known, node.key, &OwnPlaces::name) > 0) continue;
+    const bool is_keyword =
+        node.key == "home" || node.key == "spot" || node.key == "post" || node.key == "waypoint";
+    if (known.size() == kOwnPlacesMax) {
+      read.error(node.key_at, fmt::format("a world has at most {} names of own places; reuse one",
+                                          kOwnPlacesMax));
+      return;
+    }
+    if (is_keyword || loading.destination_ids.contains(node.key)) {
+      read.error(node.key_at,
+                 fmt::format("`go: {}` already leads elsewhere; give the own place another name",
+                             quote(node.key)));
+    }
+    const YamlNode name{.kind = YamlNode::Kind::kScalar, .at = node.key_at, .text = node.key};
+    known.push_back({read.name(&name).value_or(node.key)});
+  }
+}
+
+}  // namespace
+
+void list_people(Loading& loading) {
+  const std::span<const YamlNode> entries = loading.read.list(loading.root.find("people"));
+  for (const YamlNode& node : entries) name_own_places(loading, node.find("own"));
+  for (const YamlNode& node : entries) {
+    if (!loading.read.is_map_of(&node, "a group of people",
+                                {"role", "name", "key", "count", "home", "schedule", "speed",
+                                 "start", "target", "days", "from", "own", "present"})) {
+      continue;
+    }
+    if (node.find("from") == nullptr) {
+      loading.people.push_back({&node});
+      continue;
+    }
+    const std::size_t first = loading.people.size();
+    add_table_rows(loading, node);
+    for (const PeopleEntry& row : std::span(loading.people).subspan(first)) {
+      name_own_places(loading, row.cells.find("own"));
+    }
+  }
+}
+
+}  // namespace townsfolk::world
