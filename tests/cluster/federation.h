@@ -10,6 +10,7 @@
 #include "server/sim/district/border.h"
 #include "server/sim/simulation.h"
 #include "townsfolk/v1/request.pb.h"
+#include "server/sim/district/value_sharing.h"
 
 namespace townsfolk::sim {
 
@@ -97,8 +98,10 @@ class Federation {
     }
     const BorderReport fringe =
         by_wire(cluster::BorderUpdate{from, border.take_border_report()}).fringe;
+    const std::vector<std::byte> values = border.town_values().take_report();
     for (DistrictId to = 0; to < districts.size() && tells_of_fringes; ++to) {
       if (to == from) continue;
+      districts[to]->border().town_values().hear(values);
       districts[to]->border().hear(from, share_of_report(fringe, {layout, to}));
       districts[to]->border().hear_of_full_places(from, border.full_places());
     }

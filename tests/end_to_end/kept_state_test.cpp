@@ -10,6 +10,8 @@
 #include "tools/bench/kills/kills.h"
 #include "tools/bench/kills/small_town.h"
 #include "tools/bench/processes/running_server.h"
+#include "tests/orders/orders.h"
+#include <absl/strings/match.h>
 
 namespace townsfolk::bench {
 namespace {
@@ -81,6 +83,55 @@ TEST_F(SlowServingState, ASaveMeetsAChangedWorldButNotABrokenOne) {
   world = folder.write("moved/world.yaml", test::read_file(world));
   RunningServer moved(arguments());
   EXPECT_THAT(stop(moved), AllOf(HasSubstr("and 0 ticks of journal"), Not(HasSubstr("changed"))));
+}
+
+TEST_F(SlowServingState, TownValuesForcedWeatherAndOverridesOutliveAKill) {
+  folder.write("world.yaml", R"(
+map: {size: [20, 20]}
+calendar: {occasions: {fair: {day: 9}}, weather: {chances: {clear: 1, snow: 0}}}
+town: {alarm: false}
+places: [{name: gate, at: [5, 5]}, {name: green, at: [15, 15]}]
+overrides: [{name: rally, when: $town.alarm and snow and fair, go: gate, do: idle}]
+people: [{role: guard, name: Bo, schedule: [{at: "00:00", go: green, do: idle}]}]
+)");
+  std::uint32_t requests = 0;
+  const auto ask = [&](Commander& game, const auto& fill) {
+    v1::Request request;
+    request.set_request_id(++requests);
+    fill(request);
+    return game.ask(request);
+  };
+  const auto order = [&](Commander& game, const v1::Order& given) {
+    return ask(game, [&](v1::Request& request) { *request.mutable_order() = given; }).done();
+  };
+  const auto explain = [&](Commander& game) {
+    return ask(game, [](v1::Request& request) { request.mutable_explain()->set_npc("Bo"); })
+        .explanation();
+  };
+  const auto comes_to_rally = [&](Commander& game, bool wanted) {
+    return wait_until([&] { return absl::StrContains(explain(game).status(), "rally") == wanted; },
+                      kServerPatienceS);
+  };
+  {
+    RunningServer killed(arguments());
+    Commander game(killed.game_port());
+    ask(game, [](v1::Request& request) {
+      request.mutable_set_clock()->set_day(9);
+      request.mutable_set_clock()->set_time_of_day("09:00");
+    });
+    order(game, sim::orders::set_town("alarm", true));
+    order(game, sim::orders::set_weather("snow"));
+    ASSERT_TRUE(comes_to_rally(game, true));
+    killed.process().signal(SIGKILL);
+    killed.process().wait(kServerPatienceS);
+  }
+  RunningServer server(arguments());
+  Commander game(server.game_port());
+  EXPECT_TRUE(order(game, sim::orders::get_town("alarm")).values(0).flag());
+  EXPECT_THAT(explain(game).calendar(), testing::ElementsAre("tuesday", "snow", "fair"));
+  EXPECT_TRUE(comes_to_rally(game, true));
+  order(game, sim::orders::set_weather(""));
+  EXPECT_TRUE(comes_to_rally(game, false));
 }
 
 TEST_F(SlowServingState, AFullDiskFailsCommandsWhileTheTownGoesOn) {

@@ -45,6 +45,39 @@ inline v1::Order set_number(proto::NpcId npc, const std::string& name, double nu
   return order;
 }
 
+template <typename Value>
+v1::Order set_town(const std::string& name, const Value& value) {
+  v1::Order order;
+  v1::AttributeValue& given = *order.mutable_set_town_values()->add_values();
+  given.set_name(name);
+  if constexpr (std::is_same_v<Value, bool>) {
+    given.set_flag(value);
+  } else if constexpr (std::is_arithmetic_v<Value>) {
+    given.set_number(value);
+  } else {
+    given.set_text(value);
+  }
+  return order;
+}
+
+inline v1::Order get_town(const std::string& name) {
+  v1::Order order;
+  order.mutable_get_town_values()->add_names(name);
+  return order;
+}
+
+inline v1::Order get_attributes(proto::NpcId npc) {
+  v1::Order order;
+  order.mutable_get_attributes()->set_npc_id(npc);
+  return order;
+}
+
+inline v1::Order set_weather(const std::string& weather) {
+  v1::Order order;
+  order.mutable_set_weather()->set_weather(weather);
+  return order;
+}
+
 struct GivenRow {
   std::string at, go, activity;
 };

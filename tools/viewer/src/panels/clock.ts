@@ -1,4 +1,4 @@
-import type { Status, Welcome } from "townsfolk-client";
+import type { PropertyValue, Status, Welcome } from "townsfolk-client";
 
 import { daylightAt } from "../daylight.js";
 import { byId, fill, setPressed } from "../dom.js";
@@ -16,6 +16,17 @@ function skyGradient(welcome: Welcome): string {
     return css([red, green * 0.9, Math.min(blue, 150)]);
   });
   return `linear-gradient(90deg, ${stops.join(", ")})`;
+}
+
+const CALENDAR_NAMES = ["weekday", "season", "weather", "occasions"];
+
+/** The calendar, and then the other values that the world shows. */
+function describeWorld(values: ReadonlyMap<string, PropertyValue>): string {
+  const date = CALENDAR_NAMES.flatMap((name) => String(values.get(name) ?? "").split(","));
+  const others = [...values].filter(([name]) => !CALENDAR_NAMES.includes(name));
+  return [...date, ...others.map(([name, value]) => `${name}: ${value}`)]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** Shows the time, and pauses, steps, speeds up and sets it. */
@@ -70,6 +81,8 @@ export class ClockPanel {
   showTime(): void {
     const { day, second } = this.town;
     fill(byId("day", HTMLElement), `Day ${day}`);
+    const values = this.town.client.replica.worldProperties;
+    fill(byId("calendar", HTMLElement), describeWorld(values));
     if (this.sliding) return;
     this.slider.valueAsNumber = second / 60;
     if (document.activeElement !== this.time) this.time.value = timeOfDay(second);

@@ -23,18 +23,21 @@ function listOf(className: string, items: HTMLElement[]): HTMLElement[] {
 
 function showSchedule({ today, now }: Explanation, palette: Palette): HTMLElement[] {
   if (today.length === 0) return [];
-  const stretches = today.map(({ fromS, untilS, activity, current }) =>
+  const firing = today.filter(({ skipped }) => !skipped);
+  const stretches = firing.map(({ fromS, untilS, activity, current }) =>
     styled(element("span", current ? "current" : ""), {
       left: percentOfDay(fromS),
       width: percentOfDay(untilS - fromS),
       background: palette.of("activity", activity),
     }),
   );
-  const rows = today.map(({ fromS, go, activity, current }) => {
-    const what = element("span", "", activity, element("span", "quiet", ` at ${go}`));
+  const rows = today.map(({ fromS, go, activity, current, when, skipped }) => {
+    const reason = when && `, ${skipped ? "only when" : "because"} ${when}`;
+    const detail = ` at ${go}${skipped ? ", skipped" : ""}${reason}`;
+    const what = element("span", "", activity, element("span", "quiet", detail));
     const row = element(
       "li",
-      "",
+      skipped ? "quiet" : "",
       element("time", "", timeOfDay(fromS)),
       swatch(palette.of("activity", activity)),
       what,
@@ -78,9 +81,21 @@ function showDecisions({ decisions }: Explanation): HTMLElement[] {
   return listOf("lines", lines.reverse());
 }
 
-function showProperties(_npc: Explanation, _palette: Palette, body?: Body): HTMLElement[] {
-  const lines = Array.from(body?.properties ?? [], ([name, value]) => `${name}: ${value}`).sort();
-  return lines.map((line) => element("p", "", line));
+/** A shown attribute is also a property, and is listed once, as an attribute. */
+function showProperties({ attributes }: Explanation, _: Palette, body?: Body): HTMLElement[] {
+  return [...(body?.properties ?? [])]
+    .filter(([name]) => !attributes.some((attribute) => attribute.name === name))
+    .map(([name, value]) => `${name}: ${value}`)
+    .sort()
+    .map((line) => element("p", "", line));
+}
+
+function showAttributes({ attributes }: Explanation): HTMLElement[] {
+  return attributes.map(({ name, value }) => element("p", "", `${name}: ${value.value ?? ""}`));
+}
+
+function showOwnPlaces({ ownPlaces }: Explanation): HTMLElement[] {
+  return ownPlaces.map(({ name, place }) => element("p", "", `${name}: ${place}`));
 }
 
 /** The sections, from top to bottom. */
@@ -91,6 +106,8 @@ export const NPC_PANELS: NpcPanel[] = [
   { title: "Personality", show: showPersonality },
   { title: "Memories", show: showMemories },
   { title: "Goal", show: showGoal },
+  { title: "Attributes", show: showAttributes },
+  { title: "Own places", show: showOwnPlaces },
   { title: "Properties", show: showProperties },
   { title: "Schedule", show: showSchedule },
   { title: "Route", show: showRoute },

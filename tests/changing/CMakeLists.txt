@@ -1,0 +1,1 @@
+townsfolk_tests(changing townsfolk_scene)
