@@ -62,7 +62,8 @@ calendar: {weather: {chances: {clear: 3, rain: 1}, lasts: [2h, 6h]}})");
     if (date.weather == 1U) rain_ms += until.ms - at.ms;
     at = until;
     if (world->calendar.at(at).date.weather == date.weather) continue;
-    if (!std::exchange(is_first, false)) shortest_ms = std::min(shortest_ms, at.ms - spell_start.ms);
+    if (!std::exchange(is_first, false))
+      shortest_ms = std::min(shortest_ms, at.ms - spell_start.ms);
     spell_start = at;
   }
   EXPECT_NEAR(static_cast<double>(rain_ms) / at.ms, 0.25, 0.01);
@@ -74,7 +75,8 @@ calendar: {weather: {chances: {clear: 3, rain: 1}, lasts: [2h, 6h]}})");
 TEST(Calendar, AJumpGivesWhatLivingUpToItGives) {
   constexpr int kDays = 1200;
   constexpr int kTicksPerDay = 40;
-  const auto world = world_from("clock: {start: 0:00, day_length: 2s}\nmap: {size: [9, 9]}\nseed: 7" + kYear);
+  const auto world =
+      world_from("clock: {start: 0:00, day_length: 2s}\nmap: {size: [9, 9]}\nseed: 7" + kYear);
   Simulation lived(world, {.threads = 1});
   SeenDate seen;
   std::vector<std::pair<proto::GameTime, SeenDate>> history;
@@ -126,7 +128,8 @@ TEST(Calendar, ADirectorForcesTheWeatherUntilItIsReleased) {
   EXPECT_EQ(seen.values["weather"], "rain");
   EXPECT_EQ(seen.values["weekday"], "tuesday");
   EXPECT_EQ(scene.notes("weather_changed").back().text("weather"), "rain");
-  EXPECT_EQ(Scene(kSmallGround).order(orders::set_weather("rain")).refusal, orders::Refusal::kNotNow);
+  EXPECT_EQ(Scene(kSmallGround).order(orders::set_weather("rain")).refusal,
+            orders::Refusal::kNotNow);
 }
 
 TEST(Calendar, MistakesGiveTheLineAndTheRemedy) {

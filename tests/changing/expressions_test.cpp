@@ -101,8 +101,9 @@ TEST(TownValues, EachWriterInATickSeesThoseBeforeIt) {
       logged_by("[set: $town.n = $town.n + 1, set: $ticket = $town.n, log: $ticket, rest]", 5),
       ElementsAre("1", "2", "3", "4", "5"));
   // The town's copy of an attribute behaves in the same way.
-  EXPECT_THAT(logged_by("[set: $town.ticket = $town.ticket + 1, wait: 1s, log: $town.ticket, rest]", 5),
-              AllOf(testing::SizeIs(5), Each("5")));
+  EXPECT_THAT(
+      logged_by("[set: $town.ticket = $town.ticket + 1, wait: 1s, log: $town.ticket, rest]", 5),
+      AllOf(testing::SizeIs(5), Each("5")));
 }
 
 TEST(TownValues, NoIncrementIsLostOnSeveralThreads) {
@@ -115,7 +116,7 @@ TEST(TownValues, NoIncrementIsLostOnSeveralThreads) {
 TEST(TownValues, CreaturesReadAndWriteThem) {
   Scene scene(kSmallGround + R"(
 town: {n: 0}
-templates: {wander: [set: $town.n = $town.n + 1, rest]}
+templates: {school: [set: $town.n = $town.n + 1, rest]}
 habitats: [{name: sky, medium: air, at: [20, 20], radius: 10}]
 species: [{name: pigeon, lives_in: sky, count: 300, lifespan: 100d}]
 )");

@@ -5,7 +5,9 @@
 namespace townsfolk::sim {
 namespace {
 
-const std::string kWatchedTown = kSmallGround + R"(  - {name: stage, at: [20, 20], capacity: 1, slots: {ring: 4, radius: 2}, event: {when: dance, willingness: 1}}
+const std::string kWatchedTown =
+    kSmallGround +
+    R"(  - {name: stage, at: [20, 20], capacity: 1, slots: {ring: 4, radius: 2}, event: {when: dance, willingness: 1}}
 calendar:
   occasions: {fair: {day: 2}}
   weather: {chances: {clear: 1}, fixed: [{day: 1, from: "08:00", until: "09:00", weather: rain}]}
@@ -107,14 +109,29 @@ TEST(Overrides, FollowAnAttributeAndTheClock) {
 }
 
 TEST(Overrides, LookAtNobodyWhileNothingThatTheyReadChanges) {
-  Scene scene(absl::StrReplaceAll(kWatchedTown, {{"count: 5", "count: 40000"},
-                                                 {"[40, 40]", "[900, 900]"},
-                                                 {"radius: 5}", "radius: 400}"}}));
+  Scene scene(absl::StrReplaceAll(
+      kWatchedTown,
+      {{"count: 5", "count: 40000"}, {"[40, 40]", "[900, 900]"}, {"radius: 5}", "radius: 400}"}}));
   for (int tick = 0; tick < 8; ++tick) {
     scene.tick();
     ASSERT_EQ(scene.measure("npcs_awaiting_conditions"), 0);
   }
   scene.order(orders::set_town("curfew", true));
+  EXPECT_GT(scene.measure("npcs_awaiting_conditions"), 30'000);
+}
+
+TEST(Overrides, InALargeTownThoseNearAPlayerReactFirst) {
+  Scene scene(world_from(absl::StrReplaceAll(kWatchedTown, {{"count: 5", "count: 40000"},
+                                                            {"[40, 40]", "[900, 900]"},
+                                                            {"radius: 5}", "radius: 800}"}})),
+              {.threads = 1, .full_detail_npcs_max = 1000});
+  constexpr proto::NpcId kLast = 39'999;
+  scene.tick(
+      {proto::PlaceAvatar{.avatar = 1, .position = *scene.position(kLast), .view_range_m = 10}});
+  scene.run_ticks(20);
+  scene.order(orders::set_town("curfew", true));
+  scene.run_ticks(4);
+  EXPECT_THAT(scene.town.explain(kLast).status, HasSubstr("override curfew"));
   EXPECT_GT(scene.measure("npcs_awaiting_conditions"), 30'000);
 }
 
@@ -130,7 +147,8 @@ TEST(Overrides, AReloadFollowsAnEditOrARemoval) {
     town.check_invariants();
     return town.explain(0).status;
   };
-  EXPECT_THAT(after("takings: 0", "takings: 1"), HasSubstr("indoors, because of the override curfew"));
+  EXPECT_THAT(after("takings: 0", "takings: 1"),
+              HasSubstr("indoors, because of the override curfew"));
   EXPECT_THAT(after("go: home, do: sleep, force", "go: green, do: idle, force"),
               HasSubstr("on the way to green"));
   EXPECT_THAT(after("  - {name: curfew", "# "), HasSubstr("market"));
@@ -189,8 +207,8 @@ TEST(ShownValues, ComeWithEachAppearanceAndOnEachChange) {
   scene.order(orders::set_town("curfew", true));
   scene.run_until("08:30");
   scene.order(orders::set_town("curfew", false));
-  EXPECT_THAT(sent, ElementsAre("curfew false", "carrying nothing", "carrying basket", "curfew true",
-                                "curfew false", "carrying basket"));
+  EXPECT_THAT(sent, ElementsAre("curfew false", "carrying nothing", "carrying basket",
+                                "curfew true", "curfew false", "carrying basket"));
   EXPECT_THAT(problems_of(kSmallGround + "attributes: {bag: {value: [1], shown: true}}"),
               HasSubstr("remove 'shown'"));
 }

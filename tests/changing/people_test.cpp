@@ -34,11 +34,11 @@ std::string described(const std::string& sheet) {
 }
 
 TEST(PeopleTables, EachRowIsAnNpcWithTheEntrysDefaults) {
-  EXPECT_THAT(described(kCleanSheet),
-              testing::MatchesRegex(
-                  "Otto.smith.house-1.idle at forge.1.25.true.crown.1234.5.2\n"
-                  "Věra, the Elder.weaver.house-2.idle at mill.1.34.false.none.0.5.2\n"
-                  "阿明.weaver.house-..idle at .*.1.34.false.the \"Guild\".10.2\n"));
+  EXPECT_THAT(
+      described(kCleanSheet),
+      testing::MatchesRegex("Otto.smith.house-1.idle at forge.1.25.true.crown.1234.5.2\n"
+                            "Věra, the Elder.weaver.house-2.idle at mill.1.34.false.none.0.5.2\n"
+                            "阿明.weaver.house-..idle at .*.1.34.false.the \"Guild\".10.2\n"));
 }
 
 TEST(PeopleTables, ASheetAsPeopleSaveItGivesTheSameTown) {
@@ -58,7 +58,8 @@ TEST(PeopleTables, ASheetAsPeopleSaveItGivesTheSameTown) {
 
 TEST(PeopleTables, AnAmbiguousOrWrongCellGivesItsRowAndColumn) {
   const std::pair<std::string, std::string> mistakes[] = {
-      {"name;home;purse\nA;house;1,500", "2:3: row 2, column 'purse': '1,500' may mean 1500 or 1.500"},
+      {"name;home;purse\nA;house;1,500",
+       "2:3: row 2, column 'purse': '1,500' may mean 1500 or 1.500"},
       {"name,home,purse\n\nA,house,1,5", "3:4: row 3, column 4 has '5' and no heading"},
       {"name,home,pursee\nA,house,3", "1:3: the column 'pursee' is not a key or an attribute"},
       {"name,home,Name\nA,house,B", "1:3: columns 1 and 3 are both 'name'"},
@@ -68,7 +69,9 @@ TEST(PeopleTables, AnAmbiguousOrWrongCellGivesItsRowAndColumn) {
       {"name,home,work\nA,house,froge", "2:3: no place has the name or tag 'froge'"},
       {"name,home\nA,house\nA,house", "3:1: 'A' is also named on line 2"},
       {"name,home\nA,\"house\nB,house", "2:2: row 2, column 2 has a quote"},
-      {"name,home\nV\xec" "ra,house", "2:1: row 2, column 1 is not UTF-8"},
+      {"name,home\nV\xec"
+       "ra,house",
+       "2:1: row 2, column 1 is not UTF-8"},
       {"name\nA", "2:1: the row on line 12 of world.yaml sends these people home"},
       {"Otto,house\nAda,house", "1:1: no row of this table is a header"},
       {"PK\3\4", "1:1: this is a workbook"}};
@@ -117,11 +120,10 @@ TEST(OwnPlaces, AreSharedOutWithinCapacityAndOutlastAnEdit) {
   const auto first = world_from(text(""));
   const Scene scene(first);
   EXPECT_THAT(count_with_status(scene.town, "idle at forge"), testing::AnyOf(2, 3));
-  Simulation after(
-      world_from(text("{role: new, count: 2, own: {work: workshop}, schedule: s}, "
-                      "{role: miller, own: {work: mill}, schedule: s}, "),
-                 {}, first),
-      {.threads = 1}, scene.town);
+  Simulation after(world_from(text("{role: new, count: 2, own: {work: workshop}, schedule: s}, "
+                                   "{role: miller, own: {work: mill}, schedule: s}, "),
+                              {}, first),
+                   {.threads = 1}, scene.town);
   for (proto::NpcId npc = 0; npc < 5; ++npc) {
     EXPECT_EQ(after.explain(npc).own_places, scene.town.explain(npc).own_places);
   }
@@ -133,8 +135,9 @@ TEST(OwnPlaces, AreSharedOutWithinCapacityAndOutlastAnEdit) {
 }
 
 const Files kIncludedFiles = {
-    {"parts/a.yaml", "places: [{name: well, at: [5, 5]}]\ncalendar: {occasions: {fair: {day: 2}}}\n"
-                     "templates: {draw: trees/draw.yaml}\ninclude: ../shared.yaml"},
+    {"parts/a.yaml",
+     "places: [{name: well, at: [5, 5]}]\ncalendar: {occasions: {fair: {day: 2}}}\n"
+     "templates: {draw: trees/draw.yaml}\ninclude: ../shared.yaml"},
     {"parts/b.yaml", "people: [{from: folk.csv, schedule: day}]\ninclude: ../shared.yaml"},
     {"parts/town.test.yaml", "tests: []"},
     {"parts/folk.csv", "name,role\nAda,smith"},
@@ -164,8 +167,8 @@ TEST(Includes, ANewFileInAFolderOrAnEditedTableIsAChange) {
   const std::filesystem::path file = folder.write("world.yaml", kIncluding);
   const auto world = world::load_world(file).world;
   EXPECT_TRUE(are_current(*world->sources, file, {}));
-  EXPECT_THAT(world->files, testing::IsSupersetOf({folder.path() / "parts/folk.csv",
-                                                   folder.path() / "parts/."}));
+  EXPECT_THAT(world->files,
+              testing::IsSupersetOf({folder.path() / "parts/folk.csv", folder.path() / "parts/."}));
   std::filesystem::remove(folder.write("parts/c.yaml", "name: Other"));
   EXPECT_TRUE(are_current(*world->sources, file, {}));
   folder.write("parts/c.yaml", "name: Other");

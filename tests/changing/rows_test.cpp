@@ -37,9 +37,9 @@ TEST(Rows, OneWhoseConditionIsFalseLetsTheRowBeforeGoOn) {
   EXPECT_EQ(shopping.status, "shop at market");
   EXPECT_TRUE(shopping.today.at(2).current);
   EXPECT_EQ(shopping.today.at(2).when, "market_day and $purse > 0");
-  EXPECT_THAT(shopping.decisions, testing::Contains(testing::Field(
-                                      &Explanation::Decision::text,
-                                      HasSubstr("as `market_day and $purse > 0` holds"))));
+  EXPECT_THAT(shopping.decisions,
+              testing::Contains(testing::Field(&Explanation::Decision::text,
+                                               HasSubstr("as `market_day and $purse > 0` holds"))));
 }
 
 TEST(Rows, OfThoseThatShareATimeTheFirstTrueOneWinsAtItsOwnTime) {
@@ -75,7 +75,8 @@ TEST(Rows, AJumpTestsEachConditionAtItsRowsTime) {
 TEST(Rows, JitterIsDrawnAgainEachDayAndSpreadIsNot) {
   const auto times_of = [](const std::string& delay) {
     const auto world = world_from(world_with_rows(
-        R"({at: "06:00", go: home, do: sleep}, {at: "08:00", go: green, do: idle, )" + delay + "}"));
+        R"({at: "06:00", go: home, do: sleep}, {at: "08:00", go: green, do: idle, )" + delay +
+        "}"));
     std::set<std::int32_t> times_s;
     for (int day = 1; day <= 12; ++day) {
       const Simulation town(world, {.threads = 1, .start_day = day});
@@ -84,8 +85,8 @@ TEST(Rows, JitterIsDrawnAgainEachDayAndSpreadIsNot) {
     return times_s;
   };
   EXPECT_EQ(times_of("spread: 1h").size(), 1U);
-  EXPECT_THAT(times_of("jitter: 20min"),
-              AllOf(testing::SizeIs(testing::Ge(11)), Each(AllOf(testing::Ge(0), testing::Lt(1200)))));
+  EXPECT_THAT(times_of("jitter: 20min"), AllOf(testing::SizeIs(testing::Ge(11)),
+                                               Each(AllOf(testing::Ge(0), testing::Lt(1200)))));
 }
 
 TEST(Rows, OneOfIsDrawnEachDayByWeightAmongThoseThatHold) {
@@ -164,7 +165,8 @@ TEST(Rows, AConditionWithNoValueCountsAsFalseAndIsReported) {
 TEST(Rows, MistakesGiveTheLineAndTheRemedy) {
   const std::pair<std::string, std::string> mistakes[] = {
       {"go: green, do: idle, when: markt_day", "did you mean 'market_day'?"},
-      {"go: green, do: idle, when: $purse", "a condition takes true or false, and this is a number"},
+      {"go: green, do: idle, when: $purse",
+       "a condition takes true or false, and this is a number"},
       {"go: green, do: idle, when: $purse = 1", "compare with '=='"},
       {R"(go: green, do: idle, when: 'say("x")')", "'say' is an action"},
       {"go: green, do: idle, if_full: leave", "use one of 'wait', 'skip'"},
@@ -181,7 +183,7 @@ TEST(GoingIndoors, ATreeAndAnErrandBothEndInside) {
   Scene scene(kSmallGround + R"(
 templates: {curfew: [go: home, run: sleep], hide: [go_indoors], nap: [go: green, run: sleep],
             bedtime: [errand: bed, rest]}
-minds: {roles: {b: {faculties: [motives]}}, errands: {bed: {go: home, do: sleep, for: 3h}}}
+minds: {roles: {b: {faculties: [motives]}}, errands: {bed: {go: home, do: sleep, for: 1h}}}
 people:
   - {role: a, home: house, schedule: [{at: 7:00, go: market, do: curfew}, {at: 9:00, go: green, do: idle}]}
   - {role: b, home: house, schedule: [{at: 7:00, go: market, do: bedtime}]}
@@ -189,8 +191,9 @@ people:
   - {role: a, schedule: [{at: 7:00, go: market, do: nap}]}
 )");
   scene.run_until("08:00");
-  const Simulation reloaded(std::shared_ptr<const world::World>(std::shared_ptr<void>(), &scene.town.world()),
-                            {.threads = 1}, scene.town);
+  const Simulation reloaded(
+      std::shared_ptr<const world::World>(std::shared_ptr<void>(), &scene.town.world()),
+      {.threads = 1}, scene.town);
   for (const Simulation* town : {static_cast<const Simulation*>(&scene.town), &reloaded}) {
     for (const proto::NpcId npc : {0, 1, 2}) EXPECT_TRUE(town->explain(npc).indoors) << npc;
     EXPECT_EQ(town->explain(0).status, "curfew at " + town->explain(0).home + ", indoors");

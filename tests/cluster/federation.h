@@ -8,9 +8,9 @@
 #include "server/cluster/lease/log_entry.h"
 #include "server/cluster/replication/neighbours.h"
 #include "server/sim/district/border.h"
+#include "server/sim/district/value_sharing.h"
 #include "server/sim/simulation.h"
 #include "townsfolk/v1/request.pb.h"
-#include "server/sim/district/value_sharing.h"
 
 namespace townsfolk::sim {
 

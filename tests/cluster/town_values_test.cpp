@@ -61,8 +61,9 @@ TEST(SharedTownValues, AnOrderThatANewHolderRepeatsUndoesNoLaterIncrement) {
 
   town.districts[1] = std::make_unique<Simulation>(town.world, town.options_of(1), checkpoint);
   town.districts[1]->skip(64);
-  town.districts[1]->apply({proto::Order{
-      .message = std::make_shared<v1::Order>(orders::set_town("sales", 1000)), .is_repeated = true}});
+  town.districts[1]->apply(
+      {proto::Order{.message = std::make_shared<v1::Order>(orders::set_town("sales", 1000)),
+                    .is_repeated = true}});
   town.run(2);
   EXPECT_THAT(sales_in(town), testing::Each(total));
 }
@@ -73,7 +74,8 @@ TEST(SharedTownValues, AForcedWeatherSendsEveryoneHomeOverTheBorders) {
   town.run(2600);
   for (proto::NpcId npc = 0; npc < 7; ++npc) {
     EXPECT_EQ(town.district_of(npc), 1U);
-    EXPECT_EQ(town.explain(npc).status, "sleep at cottage, indoors, because of the override curfew");
+    EXPECT_EQ(town.explain(npc).status,
+              "sleep at cottage, indoors, because of the override curfew");
   }
   town.order(0, orders::set_weather(""));
   town.run(2600);

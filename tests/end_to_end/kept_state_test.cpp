@@ -1,17 +1,17 @@
 // The real program, with --state and --record.
+#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
 #include <csignal>
 
+#include "tests/orders/orders.h"
 #include "tests/support/files.h"
 #include "tools/bench/kills/commander.h"
 #include "tools/bench/kills/kills.h"
 #include "tools/bench/kills/small_town.h"
 #include "tools/bench/processes/running_server.h"
-#include "tests/orders/orders.h"
-#include <absl/strings/match.h>
 
 namespace townsfolk::bench {
 namespace {

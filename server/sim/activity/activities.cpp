@@ -92,6 +92,12 @@ void Activities::start(Slot npc, ActivityId kind, Activity activity, Travel trav
   if (replaces || leaves) runner_.serve_queues();
 }
 
+bool Activities::skip_walk(Slot npc, ActivityId kind) {
+  if (top(npc) != kind || step(npc) != Step::kGoing) return false;
+  start(npc, kind, stacks_.find(npc, kind)->activity, Travel::kAtOnce);
+  return true;
+}
+
 // Every way out of an activity comes here, so no reservation can stay held.
 void Activities::remove_frame(Slot npc, ActivityId kind) {
   runner_.stop(npc, kind);

@@ -35,6 +35,8 @@ class Activities {
   // Ends the activity, even a suspended one, and frees its reservations. The one below resumes.
   // It does nothing if the NPC has no such activity.
   void end(Slot npc, ActivityId kind, Travel travel = Travel::kOnFoot);
+  // If the NPC is on its way to the place of that activity, this puts it there and gives true.
+  bool skip_walk(Slot npc, ActivityId kind);
   // True for a suspended one too.
   bool has(Slot npc, ActivityId kind) const { return stacks_.find(npc, kind) != nullptr; }
   // Gives the activity that moves the body.

@@ -19,7 +19,8 @@ constexpr int kSettlingTicks = 400;
 // At this hour, the rows of nine NPCs in ten are firing.
 generator::NewTown million_after_noon() {
   generator::NewTown town = generator::make_town(kMillion, 19);
-  town.world_text = absl::StrReplaceAll(town.world_text, {{"start: \"09:00\"", "start: \"13:00\""}});
+  town.world_text =
+      absl::StrReplaceAll(town.world_text, {{"start: \"09:00\"", "start: \"13:00\""}});
   return town;
 }
 

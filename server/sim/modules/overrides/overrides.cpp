@@ -85,7 +85,9 @@ bool Overrides::review(Slot npc, Travel travel) {
     return true;
   if (state.running == kNone) return false;
   const bool lasts = state.running == state.wanted || holds(state.running, npc);
-  if (lasts && may_keep(npc, state.running)) return false;
+  if (lasts && may_keep(npc, state.running)) {
+    return travel == Travel::kAtOnce && activities_.skip_walk(npc, kind_);
+  }
   release(npc, travel);
   return true;
 }

@@ -53,7 +53,9 @@ bool Presence::review(Slot npc, Travel travel) {
     return true;
   }
   // A reload may have given it another home. One that the game holds leaves after its release.
-  if (frame != nullptr && frame->activity.place == town_.roster.home(npc)) return false;
+  if (frame != nullptr && frame->activity.place == town_.roster.home(npc)) {
+    return travel == Travel::kAtOnce && activities_.skip_walk(npc, absence_);
+  }
   if (activities_.top_priority(npc) > kAbsencePriority) return false;
   if (frame == nullptr) {
     ++absent_count_;

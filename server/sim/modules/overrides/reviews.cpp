@@ -6,6 +6,7 @@ namespace {
 // A tick looks at up to 16,384 NPCs, or sends 1,024 somewhere else.
 constexpr int kReviewWorkPerTick = 16'384;
 constexpr int kReviewWorkPerChange = 16;
+constexpr int kPassedSlotsPerTick = 131'072;
 
 }  // namespace
 
@@ -13,6 +14,7 @@ Reviews::Reviews(const Services& services, Review review)
     : town_(services.town),
       conditions_(services.conditions),
       review_(std::move(review)),
+      is_large_town_(services.is_large_town),
       is_asked_(town_.roster.slot_count()) {
   for (const behaviour::Condition& condition : town_.world.program.code().conditions) {
     for (const behaviour::Condition::TownPart& part : condition.town_parts)
@@ -45,6 +47,15 @@ void Reviews::ask(Slot npc) {
 void Reviews::ask_everyone(Travel travel) {
   left_in_round_ = town_.roster.slot_count();
   if (travel == Travel::kAtOnce) left_to_jump_ = left_in_round_;
+  if (is_large_town_ && !town_.avatars.empty()) left_in_pass_ = left_in_round_;
+}
+
+void Reviews::ask_watched() {
+  for (int slots = 0; slots < kPassedSlotsPerTick && left_in_pass_ > 0; ++slots, --left_in_pass_) {
+    const Slot npc(next_in_pass_);
+    if (++next_in_pass_ == town_.roster.slot_count()) next_in_pass_ = 0;
+    if (town_.crowd.is_watched(npc)) ask(npc);
+  }
 }
 
 bool Reviews::update_digests() {
@@ -64,6 +75,7 @@ int Reviews::cost_of_review(Slot npc, Travel travel) {
 
 void Reviews::advance() {
   if (update_digests()) ask_everyone(Travel::kOnFoot);
+  ask_watched();
   // During a round, the queue has half of the budget. A review may add to the queue.
   const int queue_work = left_in_round_ > 0 ? kReviewWorkPerTick / 2 : kReviewWorkPerTick;
   const Travel queue_travel = left_to_jump_ > 0 ? Travel::kAtOnce : Travel::kOnFoot;
@@ -89,6 +101,8 @@ void Reviews::serialize(StateStream& stream) {
   stream.field_within(next_in_round_, 0, std::max(slots, 1U) - 1, "an NPC");
   stream.field_within(left_in_round_, 0, slots, "a number of NPCs");
   stream.field_within(left_to_jump_, 0, left_in_round_, "a number of NPCs");
+  stream.field_within(next_in_pass_, 0, std::max(slots, 1U) - 1, "an NPC");
+  stream.field_within(left_in_pass_, 0, slots, "a number of NPCs");
   if (!stream.reading()) return;
   for (const Slot npc : asked_) {
     stream.require(npc.index() < slots, "an NPC");

@@ -31,12 +31,14 @@ class Reviews {
 
   // Gives true if a part has changed since the last call.
   bool update_digests();
+  void ask_watched();
   int cost_of_review(Slot npc, Travel travel);
   void serialize(StateStream& stream);
 
   Town& town_;
   Conditions& conditions_;
   Review review_;
+  bool is_large_town_;
   std::vector<Part> parts_;
   // The date or a town value has changed since update_digests().
   bool may_have_changed_ = true;
@@ -49,6 +51,9 @@ class Reviews {
   std::uint32_t left_in_round_ = 0;
   // How many of those that are left still have to follow a jump of the clock.
   std::uint32_t left_to_jump_ = 0;
+  // In a large town a faster pass goes ahead of the round, for the NPCs that a client may see.
+  std::uint32_t next_in_pass_ = 0;
+  std::uint32_t left_in_pass_ = 0;
 };
 
 }  // namespace townsfolk::sim
