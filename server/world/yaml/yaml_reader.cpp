@@ -68,6 +68,23 @@ bool YamlReader::is_map_of(const YamlNode* node, std::string_view what,
   return true;
 }
 
+bool YamlReader::is_map_of(const YamlNode* node, std::string_view what, Keys keys) const {
+  if (node == nullptr) return false;
+  if (!node->is_map()) {
+    expected(*node, fmt::format("{}: a map, with keys such as '{}'", what,
+                                keys.empty() ? "key" : keys.front().name));
+    return false;
+  }
+  for (const YamlNode& value : node->items) {
+    if (std::ranges::find(keys, value.key, &Key::name) != keys.end()) continue;
+    std::vector<std::string_view> names(keys.size());
+    std::ranges::transform(keys, names.begin(), &Key::name);
+    error(value.key_at,
+          fmt::format("{} has no key {}; {}", what, quote(value.key), suggest(value.key, names)));
+  }
+  return true;
+}
+
 const YamlNode* YamlReader::required(const YamlNode& map, std::string_view key,
                                      std::string_view example) const {
   const YamlNode* value = map.find(key);

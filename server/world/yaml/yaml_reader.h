@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "server/world/yaml/diagnostics.h"
+#include "server/world/yaml/keys.h"
 #include "server/world/yaml/yaml.h"
 
 namespace townsfolk::world {
@@ -38,6 +39,7 @@ class YamlReader {
   void warning(Position at, std::string message) const;
 
   // True for a map. Reports each key that is not in `keys`. `what` reads like "a place".
+  bool is_map_of(const YamlNode* node, std::string_view what, Keys keys) const;
   bool is_map_of(const YamlNode* node, std::string_view what,
                  std::span<const std::string_view> keys) const;
   bool is_map_of(const YamlNode* node, std::string_view what,
