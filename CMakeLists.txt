@@ -8,8 +8,8 @@ include(cmake/rooms.cmake)
 # Lowest first: a room may link only rooms listed before it.
 foreach(room IN ITEMS
     base aoi cognition proto server/nav server/world server/sim server/store server/stream
-    server/host server/net server/cluster server/app tools/report tools/generator tools/sdk/cpp
-    tools/sdk/c tools/bot tools/viewer tools/cli tools/bench)
+    server/host server/net server/cluster server/app tools/report tools/scenario tools/generator
+    tools/sdk/cpp tools/sdk/c tools/bot tools/viewer tools/cli tools/bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${room}/CMakeLists.txt)
     add_subdirectory(${room})
   endif()

@@ -21,6 +21,14 @@ find_package(tinyobjloader CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 
+# The JSON form of orders needs all of Protobuf. Loading that as a shared library would slow the
+# start of every command, so the archive is used where there is one.
+find_library(PROTOBUF_RUNTIME NAMES libprotobuf.a protobuf REQUIRED)
+add_library(protobuf_runtime UNKNOWN IMPORTED)
+set_target_properties(protobuf_runtime PROPERTIES
+  IMPORTED_LOCATION ${PROTOBUF_RUNTIME} INTERFACE_INCLUDE_DIRECTORIES ${Protobuf_INCLUDE_DIRS}
+  INTERFACE_LINK_LIBRARIES "ZLIB::ZLIB;Threads::Threads")
+
 # Debian's CMake package for the NATS client names files that it does not install.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)

@@ -16,7 +16,7 @@ add_custom_target(wire_messages DEPENDS ${message_headers})
 add_dependencies(generated_sources wire_messages)
 
 # The messages, their framing and the motion codec.
-townsfolk_room(wire PUBLIC townsfolk_proto protobuf::libprotobuf-lite)
+townsfolk_room(wire PUBLIC townsfolk_proto protobuf_runtime)
 target_sources(townsfolk_wire PRIVATE ${message_sources})
 set_source_files_properties(${message_sources} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -w)

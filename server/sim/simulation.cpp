@@ -4,6 +4,7 @@
 
 #include "server/sim/core.h"
 #include "server/sim/inspect/explain.h"
+#include "server/sim/inspect/read_state.h"
 #include "server/sim/inspect/reload_reporting.h"
 #include "server/sim/loading.h"
 
@@ -131,6 +132,30 @@ Explanation Simulation::explain(proto::NpcId id) const {
 bool Simulation::holds(behaviour::ConditionId condition, proto::NpcId id) const {
   const Slot npc = id == proto::kNoNpc ? kNoSlot : core_->town.roster.slot_of(id).value();
   return core_->conditions.holds(condition, npc, now());
+}
+
+std::optional<NpcState> Simulation::state_of(proto::NpcId id) const {
+  const std::optional<Slot> npc = core_->town.roster.slot_of(id);
+  if (!npc) return std::nullopt;
+  return read_state(*npc, core_->town, core_->agenda, core_->activities);
+}
+
+NpcPose Simulation::pose_of(proto::NpcId id) const {
+  const Transform transform =
+      core_->town.entities.transform(core_->town.roster.slot_of(id).value());
+  return {transform.position, transform.facing};
+}
+
+world::PlaceId Simulation::own_place_of(proto::NpcId id, world::DestinationId own) const {
+  return core_->town.roster.own_place(core_->town.roster.slot_of(id).value(), own);
+}
+
+std::vector<proto::NpcId> Simulation::living_npcs() const {
+  const Roster& roster = core_->town.roster;
+  std::vector<proto::NpcId> ids;
+  ids.reserve(roster.living_count());
+  for (const Slot npc : roster.living()) ids.push_back(roster.id_of(npc));
+  return ids;
 }
 
 bool Simulation::has_failed(proto::NpcId id) const {

@@ -14,6 +14,7 @@
 #include "server/nav/crowd/crowd_types.h"
 #include "server/sim/inspect/counters.h"
 #include "server/sim/inspect/explanation.h"
+#include "server/sim/inspect/npc_state.h"
 #include "server/sim/inspect/reload_report.h"
 #include "server/sim/options.h"
 #include "server/sim/snapshot/npc_record.h"
@@ -95,6 +96,12 @@ class Simulation {
   std::optional<proto::NpcId> find_npc(std::string_view name_or_id) const;
   // The id must be a living NPC's. The call changes nothing.
   Explanation explain(proto::NpcId id) const;
+  // Gives nothing unless the id is a living NPC's.
+  std::optional<NpcState> state_of(proto::NpcId id) const;
+  // The id must be a living NPC's.
+  NpcPose pose_of(proto::NpcId id) const;
+  // `own` is world::kHome or another own destination. Gives kNoPlace if the living NPC has none.
+  world::PlaceId own_place_of(proto::NpcId id, world::DestinationId own) const;
   // Whether a fault has aborted the living NPC's template, and it has not yet started another.
   bool has_failed(proto::NpcId id) const;
   // Evaluates one of the world's conditions now. The id may be kNoNpc if it reads nothing of an
@@ -106,6 +113,7 @@ class Simulation {
   void take_census(v1::Census& census) const;
 
   // The functions from here on may visit every NPC, and are called between ticks.
+  std::vector<proto::NpcId> living_npcs() const;
   void append_moving_anchors(std::vector<proto::AnchorChange>& anchors) const;
   proto::Truth truth(const proto::TruthScope& scope = {}) const;
   std::uint64_t state_hash() const;

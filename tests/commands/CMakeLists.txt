@@ -1,1 +1,1 @@
-townsfolk_tests(commands townsfolk_processes nlohmann_json::nlohmann_json pugixml)
+townsfolk_tests(commands townsfolk_processes absl::strings nlohmann_json::nlohmann_json pugixml)

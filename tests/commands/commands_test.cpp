@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "tests/commands/program.h"
 #include "tests/support/files.h"
 #include "tools/bench/processes/process.h"
 
@@ -14,25 +15,6 @@ namespace {
 
 using nlohmann::json;
 using testing::HasSubstr;
-
-struct Ran {
-  int status;
-  std::string output;
-  std::string errors;
-};
-
-Ran run_program(const std::vector<std::string>& arguments) {
-  bench::Process process(arguments);
-  const int status = process.wait(300).status;
-  return {status, process.output(), process.errors()};
-}
-
-json result_of(std::vector<std::string> arguments) {
-  arguments.emplace_back("--json");
-  const Ran ran = run_program(arguments);
-  EXPECT_EQ(ran.status, 0) << ran.errors;
-  return json::parse(ran.output);
-}
 
 constexpr const char* kExampleTown = "examples/town/world.yaml";
 
@@ -49,7 +31,8 @@ people:
 )";
 
 TEST(SlowCommands, EachHasHelpWithAnExample) {
-  for (const std::string name : {"new", "check", "serve", "simulate", "bot", "route", "tree"}) {
+  for (const std::string name :
+       {"new", "check", "serve", "simulate", "bot", "route", "tree", "test", "order", "reload"}) {
     const Ran ran = run_program({name, "--help"});
     EXPECT_EQ(ran.status, 0);
     EXPECT_THAT(ran.output, HasSubstr("Example:\n  townsfolk " + name));

@@ -5,6 +5,6 @@ target_compile_definitions(townsfolk PRIVATE TOWNSFOLK_VERSION="${PROJECT_VERSIO
 # These files only read arguments and print results, and compile far faster so.
 target_compile_options(townsfolk PRIVATE -Og)
 target_link_libraries(townsfolk PRIVATE
-  townsfolk_report townsfolk_generator
+  townsfolk_report townsfolk_scenario townsfolk_generator
   townsfolk_app townsfolk_bot townsfolk_viewer
-  CLI11::CLI11 nlohmann_json::nlohmann_json)
+  CLI11::CLI11 nlohmann_json::nlohmann_json pugixml)

@@ -18,6 +18,10 @@ void add_option(CLI::App& parser, const Option& option, bool is_setting,
   };
   if (std::holds_alternative<bool*>(option.value)) {
     parser.add_flag(option.name, option.help)->each(note);
+  } else if (std::holds_alternative<Texts*>(option.value)) {
+    CLI::Option* added = parser.add_option(option.name, option.help);
+    added->expected(0, -1)->allow_extra_args()->take_all()->each(note);
+    added->type_name(option.value_name);
   } else {
     CLI::Option* added = parser.add_option_function<std::string>(option.name, note, option.help);
     added->type_name(option.value_name);

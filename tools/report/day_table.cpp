@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tools/report/tree_faults.h"
+
 namespace townsfolk::report {
 namespace {
 
@@ -39,7 +41,8 @@ DayTable::DayTable(const world::World& world)
     : world_(world),
       on_the_way_(world.templates.size()),
       waiting_(on_the_way_ + 1),
-      first_failed_(waiting_ + 1),
+      removed_(waiting_ + 1),
+      first_failed_(removed_ + 1),
       occupations_(world.npc_count(), on_the_way_),
       since_(world.npc_count()),
       finished_ticks_(world.roles.size(),
@@ -73,22 +76,18 @@ void DayTable::note_failure(proto::NpcId npc, proto::NameId role, const std::str
 // No trace event says that an NPC whose tree failed has set out again, so this asks the town.
 void DayTable::follow_failures(const sim::Simulation& town) {
   std::erase_if(failed_npcs_, [&](world::NpcId npc) {
-    if (town.has_failed(npc)) return false;
+    if (town.state_of(npc) && town.has_failed(npc)) return false;
     if (occupations_[npc] >= first_failed_) change(npc, on_the_way_);
     return true;
   });
   for (const sim::TraceEvent& traced : town.trace_events()) {
     if (traced.kind != sim::TraceEvent::Kind::kTreeFailed) continue;
-    const behaviour::NodeInfo& node = world_.program.nodes()[traced.subject];
-    note_failure(traced.npc, traced.role,
-                 fmt::format("{}:{}: {}", node.file, node.line, describe(traced.fault)));
-    if (traced.npc >= occupations_.size() || !town.has_failed(traced.npc)) continue;
+    if (traced.npc >= occupations_.size() || !town.state_of(traced.npc)) continue;
+    if (!town.has_failed(traced.npc)) continue;
     change(traced.npc, first_failed_ + traced.activity);
     failed_npcs_.insert(traced.npc);
   }
-  for (const sim::Note& note : town.notes()) {
-    if (note.event == "tree_failed") note_failure(note.id, note.role, note.text("message"));
-  }
+  for (const auto& [npc, role, message] : tree_faults(town)) note_failure(npc, role, message);
 }
 
 void DayTable::add(const sim::Simulation& town) {
@@ -107,6 +106,10 @@ void DayTable::add(const sim::Simulation& town) {
   follow_failures(town);
 }
 
+void DayTable::note_removal(proto::NpcId npc) {
+  if (npc < occupations_.size()) change(npc, removed_);
+}
+
 std::vector<DayTable::RoleDay> DayTable::roles() const {
   std::vector<std::vector<std::int64_t>> ticks = finished_ticks_;
   std::vector<RoleDay> days(world_.roles.size());
@@ -119,9 +122,10 @@ std::vector<DayTable::RoleDay> DayTable::roles() const {
   }
   for (std::size_t role = 0; role < days.size(); ++role) {
     RoleDay& day = days[role];
+    const std::int64_t lived = (now_ + 1) * day.npcs - ticks[role][removed_];
     const auto share = [&](Occupation occupation) {
       return static_cast<double>(ticks[role][occupation]) /
-             static_cast<double>((now_ + 1) * std::max(day.npcs, 1U));
+             static_cast<double>(std::max<std::int64_t>(lived, 1));
     };
     day.role = world_.roles[role];
     day.on_the_way = share(on_the_way_);

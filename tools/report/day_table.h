@@ -42,6 +42,8 @@ class DayTable {
 
   // Call at the start, and after each tick.
   void add(const sim::Simulation& town);
+  // Call it after add(). The NPC's time from this tick on is not counted.
+  void note_removal(proto::NpcId npc);
 
   std::vector<RoleDay> roles() const;
   std::vector<Lateness> lateness() const;
@@ -51,7 +53,7 @@ class DayTable {
   std::string failures_text() const;
 
  private:
-  // A TreeId, `on_the_way_`, `waiting_`, or `first_failed_` plus a TreeId.
+  // A TreeId, `on_the_way_`, `waiting_`, `removed_`, or `first_failed_` plus a TreeId.
   using Occupation = std::uint32_t;
 
   void change(world::NpcId npc, Occupation occupation);
@@ -62,6 +64,7 @@ class DayTable {
   const world::World& world_;
   Occupation on_the_way_;
   Occupation waiting_;
+  Occupation removed_;
   Occupation first_failed_;
   proto::Tick now_ = 0;
   std::vector<Occupation> occupations_;

@@ -14,29 +14,26 @@ namespace {
 
 using world::kDayMax;
 
+std::string out_of_range_text(std::string_view what, std::int64_t given, std::int64_t most) {
+  return fmt::format("{} is {}: give one from 1 to {}", what, given, most);
+}
+
 v1::Answer out_of_range(std::string_view what, std::int64_t given, std::int64_t most) {
-  return refusal_of(v1::REFUSAL_REASON_BAD_VALUE,
-                    fmt::format("{} is {}: give one from 1 to {}", what, given, most));
+  return refusal_of(v1::REFUSAL_REASON_BAD_VALUE, out_of_range_text(what, given, most));
 }
 
 v1::Answer explain(const v1::ExplainRequest& request, const sim::Simulation& town) {
-  v1::Answer answer;
-  v1::Explanation& explanation = *answer.mutable_explanation();
-  proto::NpcId creature = 0;
-  if (const std::optional<proto::NpcId> npc = town.find_npc(request.npc())) {
-    write_explanation(town.explain(*npc), explanation);
-    town.explain_modules(*npc, explanation);
-  } else if (absl::SimpleAtoi(request.npc(), &creature) &&
-             town.explain_modules(creature, explanation)) {
-    explanation.set_npc_id(creature);
-    write_moment(town.now(), *explanation.mutable_now());
-  } else {
+  std::optional<proto::NpcId> id = town.find_npc(request.npc());
+  if (proto::NpcId creature = 0; !id && absl::SimpleAtoi(request.npc(), &creature)) id = creature;
+  std::optional<v1::Explanation> explanation = id ? explain_entity(*id, town) : std::nullopt;
+  if (!explanation) {
     return refusal_of(v1::REFUSAL_REASON_NOT_FOUND,
                       fmt::format("no NPC has the name or id {}: give that of an NPC or a creature "
                                   "that is living, and has not been removed",
                                   world::quote(request.npc())));
   }
-  shorten_to_fit(explanation);
+  v1::Answer answer;
+  *answer.mutable_explanation() = *std::move(explanation);
   return answer;
 }
 
@@ -66,22 +63,48 @@ v1::Answer step(const v1::StepRequest& request, PacedSimulation& town) {
 }
 
 v1::Answer set_clock(const v1::SetClockRequest& request, PacedSimulation& town) {
-  const auto time = schedule::parse_time_of_day(request.time_of_day());
-  if (!time) {
-    return refusal_of(
-        v1::REFUSAL_REASON_BAD_VALUE,
-        fmt::format("{} is not a time of day: write it like {}",
-                    world::quote(request.time_of_day()), schedule::kTimeOfDayExamples));
+  const sim::Simulation& simulation = town.simulation();
+  const absl::StatusOr<proto::GameTime> time =
+      time_asked_for(request, simulation.now().day(), simulation.world().clock.sun);
+  if (!time.ok()) {
+    return refusal_of(v1::REFUSAL_REASON_BAD_VALUE, std::string(time.status().message()));
   }
-  const std::int64_t day = request.has_day() ? request.day() : town.simulation().now().day();
-  if (day < 1 || day > kDayMax) return out_of_range("the day", day, kDayMax);
-  const schedule::Sun sun = town.simulation().world().clock.sun;
-  town.set_clock({std::clamp<std::int64_t>(day + time->days_later(sun), 1, kDayMax),
-                  static_cast<double>(time->seconds(sun))});
+  town.set_clock(*time);
   return done_answer();
 }
 
 }  // namespace
+
+std::optional<v1::Explanation> explain_entity(proto::NpcId id, const sim::Simulation& town) {
+  v1::Explanation explanation;
+  if (town.state_of(id)) {
+    write_explanation(town.explain(id), explanation);
+    town.explain_modules(id, explanation);
+  } else if (town.explain_modules(id, explanation)) {
+    explanation.set_npc_id(id);
+    write_moment(town.now(), *explanation.mutable_now());
+  } else {
+    return std::nullopt;
+  }
+  shorten_to_fit(explanation);
+  return explanation;
+}
+
+absl::StatusOr<proto::GameTime> time_asked_for(const v1::SetClockRequest& request,
+                                               std::int64_t today, schedule::Sun sun) {
+  const auto time = schedule::parse_time_of_day(request.time_of_day());
+  if (!time) {
+    return absl::InvalidArgumentError(fmt::format("{} is not a time of day: write it like {}",
+                                                  world::quote(request.time_of_day()),
+                                                  schedule::kTimeOfDayExamples));
+  }
+  const std::int64_t day = request.has_day() ? request.day() : today;
+  if (day < 1 || day > kDayMax) {
+    return absl::InvalidArgumentError(out_of_range_text("the day", day, kDayMax));
+  }
+  return proto::GameTime{std::clamp<std::int64_t>(day + time->days_later(sun), 1, kDayMax),
+                         static_cast<double>(time->seconds(sun))};
+}
 
 v1::Answer answer_request(const v1::Request& request, PacedSimulation& town) {
   if (request.has_explain()) return explain(request.explain(), town.simulation());

@@ -29,8 +29,9 @@ absl::Status exchange(const Address& server, const TlsContext* tls, std::string_
     if (take(received)) return absl::OkStatus();
     if (!status.ok()) return status;
   }
-  return absl::UnavailableError(
-      fmt::format("no answer from {}: {}", server.text(), socket.error().message()));
+  const bool timed_out = socket.expiry() <= std::chrono::steady_clock::now();
+  return {timed_out ? absl::StatusCode::kDeadlineExceeded : absl::StatusCode::kUnavailable,
+          fmt::format("no answer from {}: {}", server.text(), socket.error().message())};
 }
 
 }  // namespace townsfolk::net

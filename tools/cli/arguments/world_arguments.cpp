@@ -53,6 +53,7 @@ world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previ
   };
   world::LoadOptions options = load_options();
   options.progress = [&](float fraction) { progress.show(fraction); };
+  options.conditions = conditions;
   options.previous = std::move(previous);
   options.earlier = std::move(earlier);
   options.policy.progress = show_training;

@@ -24,6 +24,8 @@ struct WorldArguments {
   std::optional<std::string> policy;
   // False for a command that does not run the town or plan its days.
   bool needs_policy = true;
+  // The world compiles these too.
+  std::vector<world::OutsideCondition> conditions;
 
   // Returns the options WORLD, --npcs and --seed. They point into this object.
   std::vector<Option> loading_options();

@@ -1,33 +1,38 @@
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cmath>
 #include <cstdio>
-#include <cstring>
-#include <fstream>
 
 #include "tools/cli/arguments/world_arguments.h"
 #include "tools/cli/output/creature_output.h"
 #include "tools/cli/output/json_output.h"
+#include "tools/cli/output/output_file.h"
 #include "tools/cli/output/progress.h"
 #include "tools/report/day_table.h"
 #include "tools/report/picture.h"
 #include "tools/report/population.h"
 #include "tools/report/tick_times.h"
 #include "tools/report/trace.h"
+#include "tools/report/tracks.h"
+#include "tools/scenario/format/values.h"
+#include "tools/scenario/orders/message_json.h"
+#include "tools/scenario/orders/order_feed.h"
 #include "townsfolk/v1/life.pb.h"
 
 namespace townsfolk::cli {
 namespace {
 
 constexpr double kTicksMax = 1e12;
-constexpr double kGameDaysMax = 10'000;
+constexpr std::int64_t kTracksEveryTicks = 10;
 
 struct SimulateArguments {
   WorldArguments world;
   std::optional<std::string> duration;
   std::optional<std::int64_t> ticks;
+  std::int64_t day = 1;
+  std::optional<std::string> orders;
   std::optional<std::string> trace;
+  std::optional<std::string> tracks;
+  std::optional<std::int64_t> tracks_every;
   std::optional<std::string> picture;
   std::optional<std::string> population;
   bool json = false;
@@ -38,18 +43,24 @@ std::optional<std::string> simulate_usage_error(const SimulateArguments& argumen
     return "say how long to run, with either --for (game time, such as 1d) or --ticks";
   }
   const auto seconds = schedule::parse_duration_s(arguments.duration.value_or("0"));
-  if (!seconds || *seconds > kGameDaysMax * schedule::kSecondsPerDay) {
+  if (!seconds || *seconds > scenario::kRunDaysMax * schedule::kSecondsPerDay) {
     return fmt::format("--for: {} is not a duration of up to {}d; write it like 90s, 2h or 1d",
-                       world::quote(*arguments.duration), kGameDaysMax);
+                       world::quote(*arguments.duration), scenario::kRunDaysMax);
   }
+  if (arguments.tracks_every && !arguments.tracks) return "--tracks-every needs --tracks FILE.csv";
   std::error_code ignored;
-  const std::array outputs = {arguments.trace, arguments.picture, arguments.population};
+  const std::array outputs = {arguments.trace, arguments.tracks, arguments.picture,
+                              arguments.population};
   for (const auto& output : outputs) {
-    if (output && std::filesystem::equivalent(*output, arguments.world.file, ignored)) {
+    if (!output) continue;
+    if (std::filesystem::equivalent(*output, arguments.world.path(), ignored)) {
       return fmt::format("{} is the world file; name another to write to", *output);
     }
-    if (output && std::ranges::count(outputs, output) > 1) {
-      return "--trace, --picture and --population need a file each";
+    if (std::filesystem::equivalent(*output, arguments.orders.value_or(""), ignored)) {
+      return fmt::format("{} is the orders file; name another to write to", *output);
+    }
+    if (std::ranges::count(outputs, output) > 1) {
+      return "--trace, --tracks, --picture and --population need a file each";
     }
   }
   return arguments.world.usage_error();
@@ -57,29 +68,106 @@ std::optional<std::string> simulate_usage_error(const SimulateArguments& argumen
 
 proto::Tick ticks_to_run(const SimulateArguments& arguments, const world::Clock& clock) {
   if (arguments.ticks) return *arguments.ticks;
-  const schedule::Moment end{std::llround(*schedule::parse_duration_s(*arguments.duration) * 1000)};
-  return schedule::Calendar({}, clock.ticks_per_day).first_tick_at_or_after(end);
+  return scenario::ticks_lasting(*schedule::parse_duration_s(*arguments.duration), clock);
 }
 
-// An optional output file. It is opened before the run, so that a bad path wastes no time.
-class OutputFile {
+// A world may read its people from a CSV file, so --tracks could name one by mistake.
+bool overwrites_world(const SimulateArguments& arguments, const world::World& world) {
+  return arguments.tracks && std::ranges::any_of(world.files, [&](const auto& file) {
+           std::error_code ignored;
+           return std::filesystem::equivalent(*arguments.tracks, file, ignored);
+         });
+}
+
+// The files that a run writes.
+class RunFiles {
  public:
-  explicit OutputFile(const std::optional<std::string>& path) : path_(path.value_or("")) {
-    if (path) stream_.open(path_);
+  // Gives false, after it has printed the cause, if a file cannot be written.
+  bool open(const SimulateArguments& arguments, const world::World& world, proto::Tick ticks) {
+    if (!population_file_.emplace(arguments.population).flush() ||
+        !trace_file_.emplace(arguments.trace).flush() ||
+        !tracks_file_.emplace(arguments.tracks).flush() ||
+        !picture_file_.emplace(arguments.picture).flush()) {
+      return false;
+    }
+    if (arguments.population) population_.emplace(world, ticks);
+    if (arguments.trace) trace_.emplace(world, trace_file_->stream());
+    if (arguments.picture) picture_.emplace(world, ticks);
+    if (arguments.tracks) {
+      tracks_.emplace(world, arguments.tracks_every.value_or(kTracksEveryTicks),
+                      tracks_file_->stream());
+    }
+    return true;
   }
 
-  std::ostream& stream() { return stream_; }
-  // Prints the cause of a failure.
-  bool flush() {
-    if (stream_.is_open()) stream_.flush();
-    if (stream_.fail()) fail(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
-    return !stream_.fail();
+  // Call at the start, and after each tick. Gives false once a write has failed.
+  bool add(const sim::Simulation& town) {
+    if (trace_) trace_->add(town);
+    if (tracks_) tracks_->add(town);
+    if (population_) population_->add(town);
+    return !trace_file_->stream().fail() && !tracks_file_->stream().fail();
+  }
+
+  void add_changes(const sim::Simulation& town, const proto::Changes& changes) {
+    if (picture_) picture_->add(town, changes);
+  }
+
+  // Gives false as open() does.
+  bool finish() {
+    if (picture_) picture_file_->stream() << picture_->svg();
+    if (population_) population_file_->stream() << population_->svg();
+    return trace_file_->flush() && tracks_file_->flush() && picture_file_->flush() &&
+           population_file_->flush();
   }
 
  private:
-  std::string path_;
-  std::ofstream stream_;
+  std::optional<OutputFile> trace_file_, tracks_file_, picture_file_, population_file_;
+  std::optional<report::TraceWriter> trace_;
+  std::optional<report::TrackWriter> tracks_;
+  std::optional<report::Picture> picture_;
+  std::optional<report::PopulationPlot> population_;
 };
+
+// Prints the mistakes in the file, and gives nothing if one of them is an error.
+std::optional<std::vector<scenario::TimedOrder>> read_orders_option(
+    const SimulateArguments& arguments, const world::World& world) {
+  world::Diagnostics found;
+  std::vector<scenario::TimedOrder> orders;
+  if (arguments.orders) orders = scenario::read_orders_file(*arguments.orders, world, found);
+  print_lines(found.ok() ? app::LogLevel::kWarning : app::LogLevel::kError, found.text());
+  return found.ok() ? std::optional(std::move(orders)) : std::nullopt;
+}
+
+// Prints the orders that were refused or not given. Returns false if any was refused.
+bool report_orders(const scenario::OrderFeed& orders) {
+  world::Diagnostics found;
+  for (const scenario::OrderFeed::Given& given : orders.given()) {
+    if (const auto line = given.refusal()) found.error(line->file, line->at, line->message);
+  }
+  for (const auto& [file, at, message] : orders.not_given()) found.warning(file, at, message);
+  print_lines(found.ok() ? app::LogLevel::kWarning : app::LogLevel::kError, found.text());
+  return found.ok();
+}
+
+Json orders_json(const scenario::OrderFeed& orders) {
+  Json list = Json::array();
+  for (const auto& [order, at, answer] : orders.given()) {
+    list.push_back({{"line", order->written_at.line},
+                    {"day", at.day()},
+                    {"time", schedule::format_time_of_day(at.time_s())},
+                    {"answer", Json::parse(scenario::answer_json(answer))}});
+  }
+  return list;
+}
+
+// Prints the answers that say more than that the order was carried out.
+void print_answers(const scenario::OrderFeed& orders) {
+  for (const auto& [order, at, answer] : orders.given()) {
+    if (answer.done().ByteSizeLong() == 0) continue;
+    fmt::print("\nThe order on line {} was answered on {}:\n{}\n", order->written_at.line,
+               scenario::moment_text(at), scenario::answer_json(answer));
+  }
+}
 
 v1::Census census_of(const sim::Simulation& town) {
   v1::Census census;
@@ -156,48 +244,49 @@ int run_simulate(const SimulateArguments& arguments) {
   if (arguments.population && !world->life) {
     return fail("--population plots creatures, and this world has no habitats; leave it out");
   }
-  OutputFile population_file(arguments.population);
-  if (!population_file.flush()) return kFailure;
-  OutputFile trace_file(arguments.trace);
-  if (!trace_file.flush()) return kFailure;
-  OutputFile picture_file(arguments.picture);
-  if (!picture_file.flush()) return kFailure;
-
+  if (overwrites_world(arguments, *world)) {
+    return bad_usage("--tracks: the world reads that file; name another to write to");
+  }
+  const auto order_list = read_orders_option(arguments, *world);
   const proto::Tick ticks = ticks_to_run(arguments, world->clock);
+  RunFiles files;
+  if (!order_list || !files.open(arguments, *world, ticks)) return kFailure;
+
   report::TickTimes times;
   report::DayTable table(*world);
-  std::optional<report::TraceWriter> trace;
-  std::optional<report::Picture> picture;
-  std::optional<report::PopulationPlot> population;
-  if (arguments.population) population.emplace(*world, ticks);
-  if (arguments.trace) trace.emplace(*world, trace_file.stream());
-  if (arguments.picture) picture.emplace(*world, ticks);
-
   sim::Options options = arguments.world.simulation_options();
   options.record_trace = true;
+  options.start_day = arguments.day;
   options.phase_ended = [&](sim::Phase phase) { times.end_phase(phase); };
   sim::Simulation town(world, options);
-  for (Progress progress("Simulating"); !trace_file.stream().fail();) {
-    table.add(town);
-    if (trace) trace->add(town);
-    if (population) population->add(town);
-    if (town.current_tick() == ticks) break;
+  scenario::OrderFeed orders(*order_list, town);
+  table.add(town);
+  for (Progress progress("Simulating"); files.add(town) && town.current_tick() < ticks;) {
+    progress.show(static_cast<double>(town.current_tick()) / static_cast<double>(ticks));
     times.start_tick();
-    const proto::Changes changes = town.tick();
-    if (picture) picture->add(town, changes);
-    progress.show(static_cast<double>(changes.tick) / static_cast<double>(ticks));
+    const proto::Changes changes = town.tick(orders.take_due(town));
+    table.add(town);
+    files.add_changes(town, changes);
+    for (const scenario::OrderFeed::Given& given : orders.take_answers(changes)) {
+      const v1::Order& order = given.order->request.order();
+      if (order.has_remove_npc() && given.answer.has_done()) {
+        table.note_removal(order.remove_npc().npc_id());
+      }
+    }
   }
 
-  if (picture) picture_file.stream() << picture->svg();
-  if (population) population_file.stream() << population->svg();
-  if (!trace_file.flush() || !picture_file.flush() || !population_file.flush()) return kFailure;
+  if (!files.finish()) return kFailure;
   if (arguments.json) {
-    print_json(simulation_json(town, times, table));
+    Json result = simulation_json(town, times, table);
+    if (arguments.orders) result["orders"] = orders_json(orders);
+    print_json(result);
   } else {
     print_simulation(town, times, table);
+    print_answers(orders);
   }
-  if (table.failures().empty()) return kSuccess;
   std::fflush(stdout);
+  if (!report_orders(orders)) return fail("an order was refused; correct the lines named above");
+  if (table.failures().empty()) return kSuccess;
   return fail("a behaviour tree failed during the run; correct the lines that the result names");
 }
 
@@ -209,6 +298,13 @@ Command describe_simulate() {
       {{"--for", "DURATION", "Game time to run, such as 2h or 1d", &arguments->duration},
        {"--ticks", "N", "Ticks to run, at 20 to a real second", &arguments->ticks, false, 0,
         kTicksMax},
+       {"--day", "N", "Start on this day of the calendar", &arguments->day, false, 1,
+        world::kDayMax},
+       {"--orders", "FILE", "Give the orders of this YAML list of {day, at, order}",
+        &arguments->orders},
+       {"--tracks", "FILE.csv", "Write the position of each NPC out of doors", &arguments->tracks},
+       {"--tracks-every", "N", "Ticks between two positions in --tracks (10)",
+        &arguments->tracks_every, false, 1, kTicksMax},
        {"--trace", "FILE", "Write each thing that happens as a line of JSON", &arguments->trace},
        {"--picture", "FILE.svg", "Draw the level, tracks and density", &arguments->picture},
        {"--population", "FILE.svg", "Plot the creatures against their food",

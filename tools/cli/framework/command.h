@@ -16,6 +16,14 @@ inline constexpr int kSuccess = 0;
 inline constexpr int kFailure = 1;  // Bad input, or a failed run.
 inline constexpr int kBadUsage = 2;
 
+// The values of a positional argument that may be given any number of times.
+struct Texts {
+  std::vector<std::string> items;
+
+  // Makes room for one more value, as std::optional does for its only one.
+  std::string& emplace() { return items.emplace_back(); }
+};
+
 // Describes the command line without CLI11, which takes long to compile and stays in main.cpp.
 struct Option {
   std::string name;        // "--npcs", or "WORLD" for a positional argument.
@@ -24,7 +32,7 @@ struct Option {
   // Where the value is stored. A bool is a flag. A value that is not optional starts as its
   // default.
   std::variant<bool*, std::string*, std::int64_t*, double*, std::optional<std::string>*,
-               std::optional<std::int64_t>*, std::optional<double>*>
+               std::optional<std::int64_t>*, std::optional<double>*, Texts*>
       value;
   bool required = false;  // See also is_needed().
   // A number below `least` or above `most` is a usage error.
