@@ -285,8 +285,15 @@ TEST_F(SlowTownTests, JunitHasEachTestItsFailureAndAnyMistake) {
   EXPECT_EQ(xml.select_nodes("/testsuites[@errors=1]//testcase[@line=6]/error").size(), 1U);
 }
 
-TEST(SlowExampleTests, PassInTheTownAndTheVillage) {
-  for (const std::string example : {"examples/town", "examples/village"}) {
+TEST(Simulate, CountsAVisitorsTimeOutOfTown) {
+  const auto result = result_of({"simulate", "examples/market_town", "--day", "4", "--for", "37h"});
+  EXPECT_EQ(result["roles"].back()["role"], "dancer");
+  EXPECT_NEAR(result["roles"].back()["absent"].get<double>(), 0.5, 0.001);
+  EXPECT_EQ(result["roles"].front()["absent"], 0);
+}
+
+TEST(SlowExampleTests, AllPass) {
+  for (const std::string example : {"examples/town", "examples/village", "examples/market_town"}) {
     EXPECT_GE(result_of({"test", example})["passed"], 2) << example;
   }
 }

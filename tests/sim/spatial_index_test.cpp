@@ -58,7 +58,7 @@ people: [{role: idler, count: 3, schedule: [{at: "00:00", go: yard, do: idle}]}]
 habitats: [{name: pond, at: [50, 10], size: [8, 8], heights: [-2, 0]}]
 species: [{name: carp, lives_in: pond, count: 1, cap: 2, lifespan: 3d}]
 )");
-  Town town{*world, false, 1};
+  Town town{*world, 1, false};
   SpatialIndex index{town};
 };
 

@@ -13,7 +13,8 @@ constexpr std::size_t kNpcsNamedMax = 3;
 
 std::string describe_shares(const DayTable::RoleDay& day) {
   std::vector<std::pair<double, std::string>> shares = {{day.on_the_way, "on the way"},
-                                                        {day.waiting, "waiting for room"}};
+                                                        {day.waiting, "waiting for room"},
+                                                        {day.absent, "out of town"}};
   for (const auto& [activity, share] : day.activities) shares.emplace_back(share, activity);
   for (const auto& [activity, share] : day.failed) {
     shares.emplace_back(share, fmt::format("FAILED ({})", activity));
@@ -41,7 +42,8 @@ DayTable::DayTable(const world::World& world)
     : world_(world),
       on_the_way_(world.templates.size()),
       waiting_(on_the_way_ + 1),
-      removed_(waiting_ + 1),
+      absent_(waiting_ + 1),
+      removed_(absent_ + 1),
       first_failed_(removed_ + 1),
       occupations_(world.npc_count(), on_the_way_),
       since_(world.npc_count()),
@@ -90,11 +92,20 @@ void DayTable::follow_failures(const sim::Simulation& town) {
   for (const auto& [npc, role, message] : tree_faults(town)) note_failure(npc, role, message);
 }
 
+void DayTable::follow_absences(const sim::Simulation& town) {
+  for (const sim::Note& note : town.notes()) {
+    if (note.id >= occupations_.size()) continue;
+    if (note.event == "left_town") change(note.id, absent_);
+    if (note.event == "came_to_town") change(note.id, on_the_way_);
+  }
+}
+
 void DayTable::add(const sim::Simulation& town) {
   using Kind = sim::TraceEvent::Kind;
   now_ = town.current_tick();
+  follow_absences(town);
   for (const sim::TraceEvent& traced : town.trace_events()) {
-    if (traced.npc >= occupations_.size()) continue;
+    if (traced.npc >= occupations_.size() || occupations_[traced.npc] == absent_) continue;
     const Kind kind = traced.kind;
     if (kind == Kind::kActivityStarted) change(traced.npc, traced.activity);
     if (kind == Kind::kWaitingStarted) change(traced.npc, waiting_);
@@ -130,6 +141,7 @@ std::vector<DayTable::RoleDay> DayTable::roles() const {
     day.role = world_.roles[role];
     day.on_the_way = share(on_the_way_);
     day.waiting = share(waiting_);
+    day.absent = share(absent_);
     for (Occupation tree = 0; tree < on_the_way_; ++tree) {
       if (ticks[role][tree] > 0) day.activities[world_.templates[tree]] = share(tree);
       const Occupation failed = first_failed_ + tree;

@@ -20,6 +20,7 @@ class DayTable {
     std::map<std::string, double> failed;  // By the template that a fault aborted.
     double on_the_way = 0;
     double waiting = 0;
+    double absent = 0;
   };
   // The schedule rows of one role and one activity for which NPCs were late or absent.
   struct Lateness {
@@ -53,17 +54,19 @@ class DayTable {
   std::string failures_text() const;
 
  private:
-  // A TreeId, `on_the_way_`, `waiting_`, `removed_`, or `first_failed_` plus a TreeId.
+  // A TreeId, `on_the_way_`, `waiting_`, `absent_`, `removed_`, or `first_failed_` plus a TreeId.
   using Occupation = std::uint32_t;
 
   void change(world::NpcId npc, Occupation occupation);
   void note_lateness(const sim::TraceEvent& traced);
   void note_failure(proto::NpcId npc, proto::NameId role, const std::string& message);
+  void follow_absences(const sim::Simulation& town);
   void follow_failures(const sim::Simulation& town);
 
   const world::World& world_;
   Occupation on_the_way_;
   Occupation waiting_;
+  Occupation absent_;
   Occupation removed_;
   Occupation first_failed_;
   proto::Tick now_ = 0;

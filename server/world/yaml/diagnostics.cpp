@@ -63,11 +63,13 @@ int Diagnostics::add_source(std::string file) {
 
 void Diagnostics::error(std::string_view file, Position at, std::string message) {
   file = file_of(at, file);
+  at.source = 0;
   if (add_in_order(errors_, {std::string(file), at, std::move(message)})) ++error_count_;
 }
 
 void Diagnostics::warning(std::string_view file, Position at, std::string message) {
   file = file_of(at, file);
+  at.source = 0;
   if (add_in_order(warnings_, {std::string(file), at, std::move(message)})) ++warning_count_;
 }
 

@@ -188,7 +188,8 @@ Json simulation_json(const sim::Simulation& town, const report::TickTimes& times
                      {"activities", day.activities},
                      {"failed", day.failed},
                      {"on_the_way", day.on_the_way},
-                     {"waiting", day.waiting}});
+                     {"waiting", day.waiting},
+                     {"absent", day.absent}});
   }
   Json lateness = Json::array();
   for (const report::DayTable::Lateness& entry : table.lateness()) {
