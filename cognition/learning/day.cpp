@@ -15,7 +15,7 @@ std::span<const Geography::Walk> TypicalGeography::walks_from(Site site) {
 }
 
 void list_moves(const Rules& rules, Geography& geography, const Situation& now,
-                const Bounds& targets, std::vector<Move>& moves) {
+                const Bounds& targets, std::vector<Move>& moves, const Outlook& outlook) {
   const float distance = rules.distance(now.attributes, targets);
   const auto add = [&](std::uint8_t activity, int leaves, int starts, int ends) -> Move& {
     Move& move = moves.emplace_back(
@@ -35,7 +35,10 @@ void list_moves(const Rules& rules, Geography& geography, const Situation& now,
     const Activity& activity = rules.activities[index];
     const Geography::Walk& walk = walks[activity.place];
     // An NPC that would be early by less than a step leaves later.
-    const int starts = std::max(now.minute + walk.minutes, activity.opens);
+    int starts = std::max(now.minute + walk.minutes, activity.opens);
+    if (activity.limit != kNoLimit) {
+      starts = outlook[now.day][activity.limit].first_start(starts, activity.minutes);
+    }
     const int leaves = starts - walk.minutes;
     const int ends = starts + activity.minutes;
     if (leaves >= step_ends || ends > activity.closes || !activity.needs.admit(now.attributes)) {
@@ -51,7 +54,10 @@ void list_moves(const Rules& rules, Geography& geography, const Situation& now,
 
 float pass_night(const Rules& rules, const Bounds& targets, Situation& now, Site home) {
   const float distance = rules.distance(now.attributes, targets);
-  now = {.attributes = now.attributes, .site = home, .days_left = now.days_left - 1};
+  now = {.attributes = now.attributes,
+         .site = home,
+         .days_left = now.days_left - 1,
+         .day = now.day + 1};
   rules.apply(rules.overnight, now.attributes);
   return distance - rules.distance(now.attributes, targets);
 }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "cognition/learning/rules.h"
+#include "cognition/learning/outlook.h"
 
 // A day as a decision problem: which moves are allowed next, and what each move leads to.
 namespace townsfolk::learning {
@@ -50,6 +50,8 @@ struct Situation {
   std::uint8_t previous = kWaiting;
   // The days until the goal is due, including today.
   std::int32_t days_left = 1;
+  // The index of today in the Outlook.
+  std::int32_t day = 0;
 
   bool operator==(const Situation&) const = default;
 };
@@ -71,9 +73,10 @@ struct Move {
   float score = 0;
 };
 
-// Appends each move that the rules allow, in order of activity. The day must not be over.
+// Appends each move that the rules allow, in order of activity. The day must not be over. The
+// outlook must hold today, if the rules have a limited activity.
 void list_moves(const Rules& rules, Geography& geography, const Situation& now,
-                const Bounds& targets, std::vector<Move>& moves);
+                const Bounds& targets, std::vector<Move>& moves, const Outlook& outlook = {});
 
 inline bool is_nightfall(const Rules& rules, const Situation& now) {
   return now.minute >= rules.day_minutes;

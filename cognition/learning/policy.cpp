@@ -4,7 +4,8 @@
 
 namespace townsfolk::learning {
 
-void Evaluator::set_targets(const Bounds& targets) {
+void Evaluator::set_goal(const Bounds& targets, const Outlook& outlook) {
+  outlook_ = &outlook;
   targets_ = targets;
   forget();
 }
@@ -17,12 +18,12 @@ void Evaluator::forget() {
 void Evaluator::add_input(const Situation& situation) {
   SparseRows::Term* term = pass_.inputs[0].begin_row(features_.parts());
   for (std::size_t part = 0; part < features_.parts(); ++part) {
-    const std::int32_t key = Features::key(part, situation);
+    const std::int32_t key = features_.key(part, situation);
     CachedPart& cached =
         cached_parts_[part][static_cast<std::uint32_t>(key) * 0x9e3779b1U >> (32 - kCacheBits)];
     if (cached.key != key) {
       cached = {key, static_cast<std::uint32_t>(known_rows_ + new_parts_.rows())};
-      features_.describe_part(part, situation, targets_, new_parts_);
+      features_.describe_part(part, situation, targets_, *outlook_, new_parts_);
     }
     *term++ = {cached.row, 1};
   }

@@ -31,8 +31,8 @@ class Evaluator {
   Evaluator(const Rules& rules, const Policy& policy)
       : rules_(rules), policy_(policy), features_(rules) {}
 
-  // Sets the targets. Call it first, and again whenever the policy has changed.
-  void set_targets(const Bounds& targets);
+  // Call it first, and again whenever the policy has changed. The outlook is not copied.
+  void set_goal(const Bounds& targets, const Outlook& outlook);
   // Returns the predicted future score after each move, which is 0 at the last nightfall. Valid
   // until the next call.
   std::span<const float> future_scores(std::span<const Move> moves);
@@ -53,6 +53,7 @@ class Evaluator {
   const Policy& policy_;
   Features features_;
   Bounds targets_;
+  const Outlook* outlook_ = nullptr;
   std::array<std::array<CachedPart, 1 << kCacheBits>, Features::kPartsMax> cached_parts_{};
   AlignedFloats part_rows_;
   std::uint32_t known_rows_ = 0;

@@ -52,21 +52,6 @@ Amount Rules::grain(std::size_t attribute) const {
   return whole ? kUnit : 1;
 }
 
-std::int64_t Rules::change_bound(std::size_t attribute, int direction, int days_given) const {
-  // Each minute goes to the activity that is open then and moves the attribute fastest.
-  double in_a_day = 0;
-  for (int minute = 0; minute < day_minutes; ++minute) {
-    double fastest = 0;
-    for (const Activity& activity : activities) {
-      if (minute < activity.opens || minute >= activity.closes) continue;
-      fastest = std::max(fastest, 1.0 * direction * activity.effects[attribute] / activity.minutes);
-    }
-    in_a_day += fastest;
-  }
-  return std::llround(in_a_day) * days_given +
-         std::int64_t{std::max(0, direction * overnight[attribute])} * (days_given - 1);
-}
-
 std::uint64_t Rules::fingerprint() const {
   Rules own = *this;
   std::array sizes = {attributes.size(), activities.size(), places.size()};
@@ -78,6 +63,10 @@ std::uint64_t Rules::fingerprint() const {
   for (Activity& activity : own.activities) {
     out.fields(activity.place, activity.opens, activity.closes, activity.minutes,
                activity.needs.low, activity.needs.high, activity.effects);
+  }
+  // Rules with no limited activity keep the fingerprint that policy files of format 1 hold.
+  if (!limited.empty()) {
+    for (Activity& activity : own.activities) out.fields(activity.limit);
   }
   return hash_bytes(out.bytes(), 0);
 }

@@ -60,6 +60,7 @@ struct Attribute {
 
 inline constexpr std::uint8_t kHomePlace = 0;
 inline constexpr std::uint8_t kWaiting = 0;
+inline constexpr std::uint8_t kNoLimit = UINT8_MAX;
 
 // Times are minutes from the start of the planned day.
 struct Activity {
@@ -70,6 +71,8 @@ struct Activity {
   int minutes = 60;
   Bounds needs;
   Amounts effects{};
+  // Its index in Rules::limited, which it shares with the same activity at other places.
+  std::uint8_t limit = kNoLimit;
 };
 
 enum class TargetKind : std::uint8_t { kNone, kExact, kAtLeast, kAtMost, kBetween };
@@ -80,6 +83,8 @@ struct Rules {
   std::vector<Attribute> attributes;
   // The first activity is waiting, which needs no place and changes nothing.
   std::vector<Activity> activities{{.name = "wait"}};
+  // The activities that are allowed only at some times, which an Outlook gives.
+  std::vector<std::uint8_t> limited;
   std::vector<std::string> places{"home"};
   // Typical walk times, indexed by the start place and then by the end place.
   std::vector<int> walk_minutes{0};
@@ -101,9 +106,6 @@ struct Rules {
   float typical_effect() const;
   // Returns kUnit if the rules only ever give the attribute whole values, and otherwise 1.
   Amount grain(std::size_t attribute) const;
-  // The most that activities and nights could move an attribute up (1) or down (-1) in those days,
-  // if there were no walks and no needs.
-  std::int64_t change_bound(std::size_t attribute, int direction, int days_given) const;
   // A hash of everything except the walk times, days and goal shapes. A policy stays useful when
   // only those change.
   std::uint64_t fingerprint() const;

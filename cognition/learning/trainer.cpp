@@ -55,12 +55,14 @@ std::size_t Trainer::explore(std::span<const float> future_scores) {
 }
 
 void Trainer::run_episode() {
-  auto [now, targets] = draw_trial(rules_, random_);
+  const auto trial = std::make_shared<const Trial>(draw_trial(rules_, random_));
+  const Bounds& targets = trial->targets;
+  Situation now = trial->start;
   choices_.clear();
-  evaluator_.set_targets(targets);
+  evaluator_.set_goal(targets, trial->outlook);
   while (!is_nightfall(rules_, now)) {
     moves_.clear();
-    list_moves(rules_, geography_, now, targets, moves_);
+    list_moves(rules_, geography_, now, targets, moves_, trial->outlook);
     const std::span<const float> future_scores = evaluator_.future_scores(moves_);
     const auto value_of = [&](std::size_t move) {
       return moves_[move].score + future_scores[move];
@@ -79,19 +81,18 @@ void Trainer::run_episode() {
       choice.next_share *= kNightDiscount;
     }
   }
-  store_samples(targets);
+  store_samples(trial);
 }
 
 // Computes the lambda-returns backwards, and stores them as samples. An exploratory move says
 // nothing about the best move, so the return is cut there.
-void Trainer::store_samples(const Bounds& targets) {
+void Trainer::store_samples(const std::shared_ptr<const Trial>& trial) {
   float future_score = 0;
   for (std::size_t i = choices_.size(); i-- > 0;) {
     const Choice& choice = choices_[i];
     future_score = choice.best_value + choice.next_share * (future_score - choice.next_forecast);
     if (samples_.size() < kSamplesKept) samples_.emplace_back();
-    samples_[decisions_++ % kSamplesKept] = {choice.situation, targets,
-                                             future_score / policy_.scale};
+    samples_[decisions_++ % kSamplesKept] = {choice.situation, trial, future_score / policy_.scale};
   }
 }
 
@@ -101,7 +102,8 @@ void Trainer::fit_batch(float rate) {
   batch_targets_.clear();
   while (batch_targets_.size() < kBatch) {
     const Sample& sample = samples_[random_.below(samples_.size())];
-    features_.describe(sample.situation, sample.targets, optimiser_.batch());
+    features_.describe(sample.situation, sample.trial->targets, sample.trial->outlook,
+                       optimiser_.batch());
     batch_targets_.push_back(sample.future_score);
   }
   const float error = optimiser_.fit(batch_targets_, rate);
@@ -124,6 +126,8 @@ std::int64_t rounds_for(const Rules& rules, double effort) {
   constexpr double kRoundsMax = 8000;
   const double steps = 1.0 * rules.days * rules.day_minutes / rules.step_minutes();
   const double size = std::sqrt(steps) * rules.attributes.size() * rules.activities.size();
+  // An outlook gives the policy more to learn.
+  if (!rules.limited.empty()) effort *= 2;
   return std::llround(
       std::ceil(effort * std::clamp(kRoundsPerSize * size, kRoundsMin, kRoundsMax)));
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -32,7 +33,8 @@ class Trainer {
  private:
   struct Sample {
     Situation situation;
-    Bounds targets;
+    // The samples of one episode share it.
+    std::shared_ptr<const Trial> trial;
     float future_score = 0;
   };
   // One decision of the current episode.
@@ -47,7 +49,7 @@ class Trainer {
 
   std::size_t explore(std::span<const float> future_scores);
   void run_episode();
-  void store_samples(const Bounds& targets);
+  void store_samples(const std::shared_ptr<const Trial>& trial);
   void fit_batch(float rate);
 
   const Rules& rules_;

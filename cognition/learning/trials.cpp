@@ -26,16 +26,38 @@ GoalShape draw_shape(const Rules& rules, Random& random) {
   return shape;
 }
 
+// The hours are random, so that a policy serves any `days` and any condition.
+Outlook draw_outlook(const Rules& rules, Random& random) {
+  constexpr std::array kSharesOfDays = {0.15F, 0.15F, 0.3F, 0.5F, 0.8F, 1.0F};
+  constexpr float kPartOfDayShare = 0.25F;
+  Outlook outlook(rules.limited.empty() ? 0 : rules.days);
+  for (const std::uint8_t index : rules.limited) {
+    const float share = kSharesOfDays.at(random.below(kSharesOfDays.size()));
+    for (DayHours& day : outlook) {
+      Hours& hours = day.emplace_back();
+      if (random.unit() >= share) continue;
+      Hours::Span span{0, rules.day_minutes};
+      if (random.unit() < kPartOfDayShare) {
+        (random.below(2) == 0 ? span.from : span.until) =
+            static_cast<int>(random.below(rules.day_minutes));
+      }
+      hours.add(span);
+      hours.fit_to(rules.activities[index]);
+    }
+  }
+  return outlook;
+}
+
 // `run_day` advances a situation to nightfall, and returns that day's score.
 template <typename RunDay>
 float mean_score(const Rules& rules, std::span<const Trial> trials, const RunDay& run_day) {
   double sum = 0;
-  for (const auto& [start, targets] : trials) {
+  for (const auto& [start, targets, outlook] : trials) {
     Situation now = start;
-    sum += run_day(now, targets);
+    sum += run_day(now, targets, outlook);
     while (now.days_left > 1) {
       sum += pass_night(rules, targets, now);
-      sum += run_day(now, targets);
+      sum += run_day(now, targets, outlook);
     }
   }
   return static_cast<float>(sum / static_cast<double>(trials.size()));
@@ -61,6 +83,7 @@ Trial draw_trial(const Rules& rules, Random& random) {
       trial.targets.high[i] = std::max(target, other);
     }
   }
+  trial.outlook = draw_outlook(rules, random);
   return trial;
 }
 
@@ -77,28 +100,31 @@ std::vector<Trial> unseen_trials(const Rules& rules, std::size_t count) {
 float greedy_score(const Rules& rules, std::span<const Trial> trials) {
   TypicalGeography geography(rules);
   std::vector<Move> moves;
-  return mean_score(rules, trials, [&](Situation& now, const Bounds& targets) {
-    float score = 0;
-    while (!is_nightfall(rules, now)) {
-      moves.clear();
-      list_moves(rules, geography, now, targets, moves);
-      const Move& best = *std::ranges::max_element(moves, {}, &Move::score);
-      score += best.score;
-      now = best.after;
-    }
-    return score;
-  });
+  return mean_score(rules, trials,
+                    [&](Situation& now, const Bounds& targets, const Outlook& outlook) {
+                      float score = 0;
+                      while (!is_nightfall(rules, now)) {
+                        moves.clear();
+                        list_moves(rules, geography, now, targets, moves, outlook);
+                        const Move& best = *std::ranges::max_element(moves, {}, &Move::score);
+                        score += best.score;
+                        now = best.after;
+                      }
+                      return score;
+                    });
 }
 
 float planned_score(const Rules& rules, const Policy& policy, std::size_t beam,
                     std::span<const Trial> trials) {
   TypicalGeography geography(rules);
   Planner planner(rules, policy);
-  return mean_score(rules, trials, [&](Situation& now, const Bounds& targets) {
-    const DayPlan day = planner.plan({now, targets, beam}, geography);
-    now = day.nightfall;
-    return day.score;
-  });
+  return mean_score(
+      rules, trials, [&](Situation& now, const Bounds& targets, const Outlook& outlook) {
+        const DayPlan day = planner.plan(
+            {.now = now, .targets = targets, .beam = beam, .outlook = outlook}, geography);
+        now = day.nightfall;
+        return day.score;
+      });
 }
 
 }  // namespace townsfolk::learning

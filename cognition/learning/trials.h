@@ -14,9 +14,10 @@ struct Trial {
   // The situation on the first morning, at home.
   Situation start;
   Bounds targets;
+  Outlook outlook;
 };
 
-// Draws a random start and random targets, with up to the rules' number of days.
+// Draws a random start, targets and outlook, with up to the rules' number of days.
 Trial draw_trial(const Rules& rules, Random& random);
 // Returns goals with the rules' full number of days, from a random stream that training never uses.
 std::vector<Trial> unseen_trials(const Rules& rules, std::size_t count);

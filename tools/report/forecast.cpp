@@ -6,6 +6,7 @@
 
 #include <bit>
 
+#include "server/world/rules/plan_day.h"
 #include "server/world/rules/target_text.h"
 #include "server/world/rules/walks.h"
 #include "server/world/trees/yaml_text.h"
@@ -42,7 +43,7 @@ Forecast::Shortfall find_shortfall(const Forecast& forecast, std::size_t attribu
   const learning::Amount end = forecast.days.back().nightfall.attributes[attribute];
   const int direction = start < targets.low[attribute] ? 1 : -1;
   const std::int64_t bound =
-      goals.rules.change_bound(attribute, direction, static_cast<int>(forecast.days.size()));
+      learning::day_change_bound(goals.rules, attribute, direction) * std::ssize(forecast.days);
   const std::string wanted =
       fmt::format("{} {}", goals.rules.attributes[attribute].name, target_text(targets, attribute));
   if (bound >= targets.gap(attribute, start)) {
@@ -93,10 +94,15 @@ Forecast::Forecast(const world::World& town, world::NpcId id)
   walks.set_walker({home, world.speed_m_s(npc)});
   learning::Situation now{
       .attributes = start, .site = home, .days_left = goals.entries[group.entry].days};
+  std::vector<learning::Amounts> history{start};
   while (now.days_left > 0) {
     const std::int64_t day = std::ssize(days) + 1;
-    days.push_back(planner.plan(goals.request_for(world.seed, npc, day, now, targets), walks));
+    now.day = 0;
+    days.push_back(world::plan_day(goals, {targets, history},
+                                   goals.request_for(world.seed, npc, day, now, targets), planner,
+                                   walks));
     now = days.back().nightfall;
+    history.push_back(now.attributes);
     learning::pass_night(goals.rules, targets, now, home);
   }
   for (std::size_t i = 0; i < goals.rules.attributes.size(); ++i) {

@@ -15,6 +15,7 @@ constexpr int kNightMinutesMin = 60;
 // Defaults, as shares of the typical effect.
 constexpr double kDefaultChangeCost = 0.05;
 constexpr double kDefaultVariety = 0.1;
+constexpr double kDefaultDiligence = 0.2;
 
 // Counts forwards, past midnight if needed.
 int minutes_between(std::int32_t from_s, std::int32_t to_s) {
@@ -160,9 +161,9 @@ void GoalLoader::read_activity(const Loading& loading, const YamlNode& node, Sch
 void GoalLoader::read_activities(Loading& loading) {
   const YamlNode* planning = loading.root.find("planning");
   if (planning != nullptr &&
-      (planning->is_null() ||
-       !read_.is_map_of(planning, "the planning of days",
-                        {"from", "until", "step", "change_cost", "variety", "effort"}))) {
+      (planning->is_null() || !read_.is_map_of(planning, "the planning of days",
+                                               {"from", "until", "step", "change_cost", "variety",
+                                                "diligence", "effort"}))) {
     planning = nullptr;
   }
   const YamlNode* activities = loading.root.find("activities");
@@ -198,6 +199,7 @@ void GoalLoader::read_activities(Loading& loading) {
   rules_.change_cost = static_cast<float>(
       setting("change_cost", 0, learning::kValueMax).value_or(kDefaultChangeCost * typical));
   goals_->whim = static_cast<float>(setting("variety", 0, 1).value_or(kDefaultVariety) * typical);
+  goals_->diligence = static_cast<float>(setting("diligence", 0, 1).value_or(kDefaultDiligence));
   goals_->effort = setting("effort", kEffortMin, kEffortMax).value_or(1);
 }
 

@@ -87,16 +87,23 @@ learning::PlanRequest GoalRules::request_for(std::uint64_t seed, NpcId id, std::
           .whim_seed = Random(seed, id, kUse, static_cast<std::uint64_t>(day)).bits()};
 }
 
+learning::Bounds GoalRules::with_tolerance(learning::Bounds targets) const {
+  for (std::size_t i = 0; i < rules.attributes.size(); ++i) {
+    if (targets.low[i] != targets.high[i]) continue;
+    Amount least_effect = 0;
+    for (const learning::Activity& activity : rules.activities) {
+      const Amount effect = std::abs(activity.effects[i]);
+      if (effect > 0 && (least_effect == 0 || effect < least_effect)) least_effect = effect;
+    }
+    targets.low[i] -= least_effect / 2;
+    targets.high[i] += least_effect / 2;
+  }
+  return targets;
+}
+
 bool GoalRules::is_reached(std::size_t attribute, Amount amount,
                            const learning::Bounds& targets) const {
-  const Amount gap = targets.gap(attribute, amount);
-  if (gap == 0 || targets.low[attribute] != targets.high[attribute]) return gap == 0;
-  Amount least_effect = 0;
-  for (const learning::Activity& activity : rules.activities) {
-    const Amount effect = std::abs(activity.effects[attribute]);
-    if (effect > 0 && (least_effect == 0 || effect < least_effect)) least_effect = effect;
-  }
-  return gap <= least_effect / 2;
+  return with_tolerance(targets).gap(attribute, amount) == 0;
 }
 
 std::vector<PlannedRow> GoalRules::rows_for(std::span<const learning::Step> steps,
@@ -113,8 +120,14 @@ std::vector<PlannedRow> GoalRules::rows_for(std::span<const learning::Step> step
     const std::uint8_t activity = steps[i].activity;
     if (activity != learning::kWaiting) place = rules.activities[activity].place;
     if (i >= busy) place = learning::kHomePlace;
-    if (i > 0 && activity == steps[i - 1].activity) continue;
-    rows.push_back({steps[i].leaves, activity, place});
+    if (rows.empty() || activity != rows.back().pattern_row) {
+      rows.push_back({steps[i].leaves, activity, place});
+    }
+    // A limited activity may not be allowed in the pause before the next step.
+    if (rules.activities[activity].limit != learning::kNoLimit && i + 1 < steps.size() &&
+        steps[i].ends < steps[i + 1].leaves) {
+      rows.push_back({steps[i].ends, learning::kWaiting, place});
+    }
   }
   rows.push_back(
       {bedtime, static_cast<std::uint8_t>(rules.activities.size()), learning::kHomePlace});

@@ -40,6 +40,11 @@ struct GoalEntry {
   int days = 0;
 };
 
+// The `days` and `when` of an activity.
+struct ActivityLimit {
+  schedule::Weekdays days = schedule::kEveryDay;
+};
+
 // A schedule row that a plan produced.
 struct PlannedRow {
   int minute = 0;
@@ -58,6 +63,8 @@ struct GoalRules {
   std::uint32_t pattern = 0;
   // Each activity's `with` as one line of YAML, or an empty string.
   std::vector<std::string> arguments{""};
+  // One for each of Rules::limited.
+  std::vector<ActivityLimit> limits;
   // Each attribute's key in the trace: its name after a `$`, which no other key has.
   std::vector<std::string> trace_keys;
   // One for each entry of World::people.
@@ -65,6 +72,7 @@ struct GoalRules {
   // The time of day of minute 0.
   std::int32_t dawn_s = 0;
   float whim = 0;
+  float diligence = 0;
   double effort = 1;
   // Null only if the world was loaded without a policy.
   std::shared_ptr<const learning::Policy> policy;
@@ -85,6 +93,8 @@ struct GoalRules {
   learning::PlanRequest request_for(std::uint64_t seed, NpcId id, std::int64_t day,
                                     const learning::Situation& now,
                                     const learning::Bounds& targets) const;
+  // Returns the targets, with each exact one as wide as is_reached() takes it.
+  learning::Bounds with_tolerance(learning::Bounds targets) const;
   // Whether the amount is within its bounds or, for an exact target, as near as the activities'
   // effects allow.
   bool is_reached(std::size_t attribute, learning::Amount amount,

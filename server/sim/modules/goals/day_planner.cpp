@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "server/world/rules/plan_day.h"
+
 namespace townsfolk::sim {
 
 learning::DayPlan DayPlanner::plan_one(Slot npc, const GoalState& state, Worker& worker) const {
@@ -21,7 +23,8 @@ learning::DayPlan DayPlanner::plan_one(Slot npc, const GoalState& state, Worker&
       state.targets);
   request.full_places = state.full_places;
   request.full_until = state.full_until;
-  return worker.planner.plan(request, worker.walks);
+  return world::plan_day(goals_, {state.targets, state.history}, std::move(request), worker.planner,
+                         worker.walks);
 }
 
 // An NPC that is not at one of the rules' places waits at home.
