@@ -1,6 +1,9 @@
 #include "cognition/learning/outlook.h"
 
 #include <algorithm>
+#include <span>
+
+#include "base/state_stream.h"
 
 namespace townsfolk::learning {
 
@@ -31,6 +34,13 @@ int Hours::minutes_from(int minute) const {
   int sum = 0;
   for (const Span& span : spans_) sum += std::max(0, span.until - std::max(span.from, minute));
   return sum;
+}
+
+std::uint64_t hash_of(const DayHours& hours) {
+  std::uint64_t hash = 0;
+  for (const Hours& each : hours)
+    hash = hash_bytes(std::as_bytes(std::span(each.spans())), hash + 1);
+  return hash;
 }
 
 std::int64_t day_change_bound(const Rules& rules, std::size_t attribute, int direction,

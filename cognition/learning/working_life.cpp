@@ -5,8 +5,6 @@
 namespace townsfolk::learning {
 namespace {
 
-// Today's work leaves the NPC fit for tomorrow's.
-constexpr int kWorkDaysAhead = 2;
 // The worth of a step in any activity away from home, as a share of the typical effect.
 constexpr float kBusyShare = 0.25F;
 

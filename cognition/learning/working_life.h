@@ -8,6 +8,9 @@
 
 namespace townsfolk::learning {
 
+// How many days of work are weighed, so that today's leaves the NPC fit for tomorrow's.
+inline constexpr int kWorkDaysAhead = 2;
+
 // Gives moves a worth for an NPC that has no progress left to make. Its work is whatever serves its
 // main target, and the worth is the progress that the work would make if that target were still far
 // away. It holds one thread's working memory.

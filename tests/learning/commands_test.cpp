@@ -72,5 +72,28 @@ TEST_F(SlowLearningCommands, APlanCanBePastedBackAndSaysWhatIsOutOfReach) {
   EXPECT_THAT(day["lateness"], testing::IsEmpty());
 }
 
+TEST_F(SlowLearningCommands, APlanStartsOnAnyDayAndShowsWhatIsAllowed) {
+  using testing::HasSubstr;
+  folder_.write("world.yaml", test::market({{"people:", test::kCalendarAndPeople},
+                                            {"stall: {", "stall: {when: fair, "},
+                                            {"days: 7", "days: 2"},
+                                            {"effort: 0.05", "effort: 0.3"}}));
+  const std::string yaml = run({"plan", world_, "--day", "9"});
+  EXPECT_THAT(yaml, HasSubstr("by nightfall on day 10"));
+  EXPECT_THAT(yaml, HasSubstr("# stall is not allowed on this day"));
+  EXPECT_THAT(yaml, HasSubstr("# stall is allowed from 09:00 to 12:30"));
+  EXPECT_THAT(yaml, HasSubstr("days: wed, go: market"));
+  EXPECT_THAT(yaml, testing::Not(HasSubstr("days: tue, go: market")));
+  const auto days =
+      nlohmann::json::parse(run({"plan", world_, "--day", "9", "--json"}))["plans"][0]["days"];
+  EXPECT_EQ(days[1]["day"], 10);
+  EXPECT_THAT(days[0]["allowed"]["stall"], testing::IsEmpty());
+  EXPECT_EQ(days[1]["allowed"]["stall"].size(), 1);
+  EXPECT_THAT(run({"plan", world_, "--day", "0"}, 2), HasSubstr("--day"));
+
+  folder_.write("world.yaml", test::market({{"stall: {", "stall: {days: weekend, "}}));
+  EXPECT_THAT(run({"plan", world_}), HasSubstr("the rules raise it by at most 40"));
+}
+
 }  // namespace
 }  // namespace townsfolk

@@ -37,7 +37,7 @@ TEST(Learner, NoPlanBreaksHoursNeedsOrWalks) {
   std::vector<int> times_done(rules.activities.size());
   for (int round = 0; round < 150; ++round) {
     const float speed_m_s = random.between(0.7F, 2);
-    auto [now, targets] = draw_trial(rules, random);
+    auto [now, targets, outlook] = draw_trial(rules, random);
     now.minute = static_cast<std::int16_t>(random.below(300));
     walks.set_walker({0, speed_m_s});
     const DayPlan day = planner.plan({now, targets, 1 + random.below(4), 5, random.bits()}, walks);

@@ -40,6 +40,15 @@ people:
 
 inline constexpr const char* kWantsWealth = "target: {wealth: {at_least: 200}}";
 
+// It replaces "people:". Day 1 is a Monday.
+inline constexpr const char* kCalendarAndPeople = R"(
+town: {trade: true}
+calendar:
+  occasions:
+    fair: {every: 7d, first: 3, from: "09:00", until: "12:30"}
+  weather: {chances: {clear: 1, rain: 1}, lasts: [2h, 5h]}
+people:)";
+
 // Each test has a cache of its own, so that it trains with the code under test.
 inline const ScratchFolder& own_cache() {
   static const ScratchFolder folder;

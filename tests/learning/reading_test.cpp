@@ -45,6 +45,12 @@ TEST(GoalRules, ContradictionsAreErrors) {
       {R"(until: "20:00")", R"(until: "06:00")", "must hold a step of 1h"},
       {"joy: -1", "joy: 0.0001", "thousandths"},
       {"go: river", "go: rivr", "did you mean 'river'?"},
+      {"go: river", "days: [mon, fry], go: river", "'fry' is not a day of the week"},
+      {"go: river", "days: [], go: river", "write [mon, wed]"},
+      {"go: river", "when: $joi > 3, go: river", "did you mean"},
+      {"go: river", "when: market_day, go: river", "market_day"},
+      {"go: river", "when: $joy + 1, go: river", "a condition"},
+      {"effort: 0.05", "diligence: 2", "from 0 to 1"},
       {"go: river", "go: []", "names no place"},
       {"home: house,", "", "start each day at home"},
       {"days: 7,", "schedule: [{at: noon, go: home, do: idle}],", "keep one of the two"},
@@ -71,6 +77,36 @@ TEST(GoalRules, WhatOnlyTheGameCouldBringAboutIsAWarning) {
               HasSubstr("nothing raises 'skill'"));
   EXPECT_THAT(warning_for({{"8min", "10s"}}),
               HasSubstr("cannot walk from home to 'river' in time"));
+}
+
+TEST(GoalRules, AnActivityThatIsNeverAllowedIsAWarning) {
+  const auto warnings_for = [](const std::string& limit) {
+    const LoadResult loaded = check_market(
+        {{"people:", test::kCalendarAndPeople}, {"stall: {", "stall: {" + limit + ", "}});
+    EXPECT_NE(loaded.world, nullptr);
+    return loaded.diagnostics.text();
+  };
+  // The fair is on Wednesdays, from 09:00 to 12:30.
+  for (const char* never : {"when: false", "when: fair, days: mon", "when: fair, lasts: 4h",
+                            "when: fair and hour() > 12"}) {
+    EXPECT_THAT(warnings_for(never),
+                testing::AllOf(HasSubstr("'stall' is never allowed"),
+                               HasSubstr("each activity that raises 'wealth' is never allowed")))
+        << never;
+  }
+  for (const char* sometimes : {"days: sun", "when: fair, days: wed", "when: day() > 400",
+                                "when: not $town.trade", "when: $skill > 3"}) {
+    EXPECT_EQ(warnings_for(sometimes), "") << sometimes;
+  }
+}
+
+TEST(GoalRules, APolicyServesAnyDaysAndAnyCondition) {
+  const auto fingerprint = [](const std::string& limit) {
+    return check_market({{"stall: {", "stall: {" + limit}}).world->goals->rules.fingerprint();
+  };
+  EXPECT_EQ(fingerprint("days: mon-sun, "), fingerprint(""));
+  EXPECT_NE(fingerprint("days: mon, "), fingerprint(""));
+  EXPECT_EQ(fingerprint("days: mon, "), fingerprint("when: day() > 3, "));
 }
 
 TEST(GoalRules, OpeningHoursAreCutToThePlannedDay) {

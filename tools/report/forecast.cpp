@@ -6,6 +6,8 @@
 
 #include <bit>
 
+#include "server/world/rules/activity_hours.h"
+#include "server/world/rules/first_conditions.h"
 #include "server/world/rules/plan_day.h"
 #include "server/world/rules/target_text.h"
 #include "server/world/rules/walks.h"
@@ -36,14 +38,26 @@ std::string amounts_text(const learning::Rules& rules, const learning::Amounts& 
   return absl::StrJoin(parts, ", ");
 }
 
+// The most that activities and nights could move an attribute up (1) or down (-1), if there were no
+// walks and no needs, and every condition held.
+std::int64_t change_bound(const Forecast& forecast, std::size_t attribute, int direction) {
+  const learning::Rules& rules = forecast.world.goals->rules;
+  world::ActivityHours hours(forecast.world, [](auto, auto) { return true; });
+  const std::int64_t days = std::ssize(forecast.days);
+  std::int64_t bound = std::max(0, direction * rules.overnight[attribute]) * (days - 1);
+  for (std::int64_t day = forecast.first_day; day < forecast.first_day + days; ++day) {
+    bound += learning::day_change_bound(rules, attribute, direction, hours.on(day));
+  }
+  return bound;
+}
+
 Forecast::Shortfall find_shortfall(const Forecast& forecast, std::size_t attribute) {
   const world::GoalRules& goals = *forecast.world.goals;
   const learning::Bounds& targets = forecast.targets;
   const learning::Amount start = forecast.start[attribute];
   const learning::Amount end = forecast.days.back().nightfall.attributes[attribute];
   const int direction = start < targets.low[attribute] ? 1 : -1;
-  const std::int64_t bound =
-      learning::day_change_bound(goals.rules, attribute, direction) * std::ssize(forecast.days);
+  const std::int64_t bound = change_bound(forecast, attribute, direction);
   const std::string wanted =
       fmt::format("{} {}", goals.rules.attributes[attribute].name, target_text(targets, attribute));
   if (bound >= targets.gap(attribute, start)) {
@@ -78,31 +92,99 @@ std::string row_yaml(const world::World& world, const world::PlannedRow& planned
                      goals.rules.activities[planned.pattern_row].name);
 }
 
+std::string hours_comments(const world::GoalRules& goals, const learning::DayHours& hours) {
+  const auto time = [&](int minute) {
+    return schedule::format_time_of_day(goals.moment_of(1, minute).time_s()).substr(0, 5);
+  };
+  std::string text;
+  for (std::size_t limit = 0; limit < hours.size(); ++limit) {
+    std::vector<std::string> spans;
+    for (const auto& [from, until] : hours[limit].spans()) {
+      spans.push_back(fmt::format("from {} to {}", time(from), time(until)));
+    }
+    text += fmt::format("    # {} is {}\n", goals.rules.activities[goals.rules.limited[limit]].name,
+                        world::allowed_text(spans));
+  }
+  return text;
+}
+
+// Plans the days of one NPC as the town would.
+class DayForecaster {
+ public:
+  explicit DayForecaster(const Forecast& forecast)
+      : forecast_(forecast), conditions_(forecast.world, forecast.npc) {
+    walks_.set_walker({world_.homes[forecast.npc], world_.speed_m_s(forecast.npc)});
+  }
+
+  learning::DayHours hours_with(const learning::Amounts& amounts, std::int64_t day) {
+    conditions_.set_amounts(amounts);
+    return hours_.on(day);
+  }
+
+  learning::DayPlan live(learning::Situation now, std::int64_t day) {
+    std::vector<learning::Step> done;
+    learning::DayPlan plan;
+    do {
+      conditions_.set_amounts(now.attributes);
+      learning::PlanRequest request =
+          goals_.request_for(world_.seed, forecast_.npc, day, now, forecast_.targets);
+      request.outlook = hours_.outlook(day, now.days_left);
+      plan = world::plan_day(goals_, {forecast_.targets, history_}, request, planner_, walks_);
+    } while (!follow(plan, day, now, done));
+    plan.steps = std::move(done);
+    history_.push_back(plan.nightfall.attributes);
+    return plan;
+  }
+
+ private:
+  // Takes the plan's steps. Gives false after a step whose effects change what `when` allows.
+  bool follow(const learning::DayPlan& plan, std::int64_t day, learning::Situation& now,
+              std::vector<learning::Step>& done) {
+    const learning::DayHours planned_for = hours_with(now.attributes, day);
+    for (const learning::Step& step : plan.steps) {
+      done.push_back(step);
+      now.minute = step.ends;
+      now.previous = step.activity;
+      if (step.activity == learning::kWaiting) continue;
+      const learning::Activity& activity = goals_.rules.activities[step.activity];
+      now.site = walks_.walks_from(now.site)[activity.place].to;
+      now.place = activity.place;
+      goals_.rules.apply(activity.effects, now.attributes);
+      if (hours_with(now.attributes, day) != planned_for) return false;
+    }
+    return true;
+  }
+
+  const Forecast& forecast_;
+  const world::World& world_ = forecast_.world;
+  const world::GoalRules& goals_ = *world_.goals;
+  world::FirstConditions conditions_;
+  world::ActivityHours hours_{world_,
+                              std::bind_front(&world::FirstConditions::holds, &conditions_)};
+  learning::Planner planner_{goals_.rules, *goals_.policy};
+  world::Walks walks_{world_, goals_};
+  std::vector<learning::Amounts> history_{forecast_.start};
+};
+
 }  // namespace
 
-Forecast::Forecast(const world::World& town, world::NpcId id)
-    : world(town), npc(id), name(town.name_of(id)) {
+Forecast::Forecast(const world::World& town, world::NpcId id, std::int64_t from_day)
+    : world(town), npc(id), first_day(from_day), name(town.name_of(id)) {
   const world::GoalRules& goals = *world.goals;
   const world::Group& group = world.group_of(npc);
   if (name.empty()) name = fmt::format("{}-{}", world.roles[group.role], npc);
   start = goals.draw_start(world.seed, group.entry, npc);
   targets = goals.draw_targets(world.seed, group.entry, npc);
 
-  learning::Planner planner(goals.rules, *goals.policy);
-  world::Walks walks(world, goals);
+  DayForecaster forecaster(*this);
   const world::PlaceId home = world.homes[npc];
-  walks.set_walker({home, world.speed_m_s(npc)});
   learning::Situation now{
       .attributes = start, .site = home, .days_left = goals.entries[group.entry].days};
-  std::vector<learning::Amounts> history{start};
-  while (now.days_left > 0) {
-    const std::int64_t day = std::ssize(days) + 1;
+  for (std::int64_t day = first_day; now.days_left > 0; ++day) {
     now.day = 0;
-    days.push_back(world::plan_day(goals, {targets, history},
-                                   goals.request_for(world.seed, npc, day, now, targets), planner,
-                                   walks));
+    hours.push_back(forecaster.hours_with(now.attributes, day));
+    days.push_back(forecaster.live(now, day));
     now = days.back().nightfall;
-    history.push_back(now.attributes);
     learning::pass_night(goals.rules, targets, now, home);
   }
   for (std::size_t i = 0; i < goals.rules.attributes.size(); ++i) {
@@ -119,19 +201,21 @@ std::string Forecast::yaml() const {
     if (!targets.has_low(i) && !targets.has_high(i)) continue;
     wanted.push_back(fmt::format("{} {}", rules.attributes[i].name, target_text(targets, i)));
   }
-  std::string text =
-      fmt::format("  # Starts with {}\n  # Wants {}, by nightfall on day {}\n",
-                  amounts_text(rules, start), absl::StrJoin(wanted, ", "), days.size());
+  std::string text = fmt::format("  # Starts with {}\n  # Wants {}, by nightfall on day {}\n",
+                                 amounts_text(rules, start), absl::StrJoin(wanted, ", "),
+                                 first_day + std::ssize(days) - 1);
   for (const Shortfall& shortfall : shortfalls) text += fmt::format("  # {}\n", shortfall.text);
   if (shortfalls.empty()) text += "  # Every target is reached\n";
 
-  for (std::int64_t day = 1; day <= std::ssize(days); ++day) {
-    if ((day - 1) % schedule::kDaysPerWeek == 0) {
-      const std::int64_t week = (day - 1) / schedule::kDaysPerWeek + 1;
+  for (std::int64_t index = 0; index < std::ssize(days); ++index) {
+    const std::int64_t day = first_day + index;
+    if (index % schedule::kDaysPerWeek == 0) {
+      const std::int64_t week = index / schedule::kDaysPerWeek + 1;
       text += fmt::format("  {}:\n",
                           yaml_scalar(week == 1 ? name : fmt::format("{}-week-{}", name, week)));
     }
-    const learning::DayPlan& plan = days[day - 1];
+    text += hours_comments(goals, hours[index]);
+    const learning::DayPlan& plan = days[index];
     for (const world::PlannedRow& row : goals.rows_for(plan.steps, learning::kHomePlace)) {
       text += row_yaml(world, row, day, days.size() > 1);
     }

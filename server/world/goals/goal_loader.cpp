@@ -225,6 +225,7 @@ void GoalLoader::finish(Loading& loading) {
   if (!loading.world.goals || rules_.activities.size() == 1) return;
   rules_.walk_minutes = typical_walk_minutes(loading.world, *goals_);
   review_planned_walks(loading.world, *goals_, read_);
+  review_limits(loading.world, *goals_, read_);
   if (loading.options.policy.wanted) goals_->policy = obtain_policy(loading, *goals_);
 }
 

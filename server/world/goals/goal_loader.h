@@ -38,6 +38,7 @@ class GoalLoader {
   // Defined in read_activities.cpp.
   void read_day(const Loading& loading, const YamlNode* planning);
   void read_hours(const Loading& loading, const YamlNode& node, learning::Activity& activity) const;
+  void read_limit(const Loading& loading, const YamlNode& node, learning::Activity& activity);
   void read_needs(const YamlNode* node, learning::Activity& activity) const;
   void read_activity(const Loading& loading, const YamlNode& node, Schedule& pattern);
   void read_activities(Loading& loading);
@@ -52,6 +53,8 @@ class GoalLoader {
 
 // Reports needs that can never be met, and targets that nothing leads to.
 void review_needs(const World& world, const GoalRules& goals, const YamlReader& read);
+// Reports activities that `days` and `when` never allow, and targets that only those lead to.
+void review_limits(const World& world, const GoalRules& goals, const YamlReader& read);
 // Reports activities that close before anyone could get there.
 void review_planned_walks(const World& world, const GoalRules& goals, const YamlReader& read);
 

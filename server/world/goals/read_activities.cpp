@@ -15,7 +15,7 @@ constexpr int kNightMinutesMin = 60;
 // Defaults, as shares of the typical effect.
 constexpr double kDefaultChangeCost = 0.05;
 constexpr double kDefaultVariety = 0.1;
-constexpr double kDefaultDiligence = 0.2;
+constexpr double kDefaultDiligence = 0.15;
 
 // Counts forwards, past midnight if needed.
 int minutes_between(std::int32_t from_s, std::int32_t to_s) {
@@ -117,11 +117,23 @@ void GoalLoader::read_needs(const YamlNode* node, learning::Activity& activity) 
   }
 }
 
+void GoalLoader::read_limit(const Loading& loading, const YamlNode& node,
+                            learning::Activity& activity) {
+  const ActivityLimit limit{
+      read_days(read_, node.find("days")),
+      loading.condition(node.find("when"), behaviour::ConditionUse::kWatched)};
+  if (limit.days == schedule::kEveryDay && limit.when == behaviour::kNoCondition) return;
+  activity.limit = goals_->limits.size();
+  goals_->limits.push_back(limit);
+  rules_.limited.push_back(rules_.activities.size());
+}
+
 // An activity with several places becomes one activity for each place.
 void GoalLoader::read_activity(const Loading& loading, const YamlNode& node, Schedule& pattern) {
   const YamlNode key{.kind = YamlNode::Kind::kScalar, .at = node.key_at, .text = node.key};
   learning::Activity activity{.name = read_.name(&key).value_or("")};
   read_hours(loading, node, activity);
+  read_limit(loading, node, activity);
   read_needs(node.find("needs"), activity);
   const YamlNode* effects = read_.required(node, "effects", "{wealth: 2, energy: -1}");
   for (const auto& [attribute, value] : by_attribute(effects, "{wealth: 2, energy: -1}")) {
@@ -177,9 +189,9 @@ void GoalLoader::read_activities(Loading& loading) {
   read_day(loading, planning);
   Schedule pattern{"planned", {builtin_row(loading, "idle", {.days = 0})}};
   for (const YamlNode& node : activities->items) {
-    if (read_.is_map_of(
-            &node, "an activity",
-            {"go", "do", "with", "open", "close", "lasts", "needs", "effects", "interruptible"})) {
+    if (read_.is_map_of(&node, "an activity",
+                        {"go", "do", "with", "open", "close", "days", "when", "lasts", "needs",
+                         "effects", "interruptible"})) {
       read_activity(loading, node, pattern);
     }
   }

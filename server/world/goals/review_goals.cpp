@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "cognition/behaviour/code.h"
 #include "server/world/goals/goal_loader.h"
+#include "server/world/rules/activity_hours.h"
+#include "server/world/rules/first_conditions.h"
 
 namespace townsfolk::world {
 namespace {
@@ -79,21 +82,51 @@ void for_each_lack(const World& world, const GoalRules& goals, const Reach& reac
   }
 }
 
-void review_targets(const GoalRules& goals, const YamlReader& read) {
+// Calls `found` for each target that no NPC of its entry starts at.
+template <typename Found>
+void for_each_distant_target(const GoalRules& goals, const Found& found) {
   for (const GoalEntry& entry : goals.entries) {
     for (std::size_t i = 0; i < goals.rules.attributes.size(); ++i) {
       const TargetRule& target = entry.targets[i];
       const std::optional<AmountRange>& upper = target.exact ? target.at_least : target.at_most;
       const bool above = target.at_least && target.at_least->least > entry.start[i].most;
       const bool below = upper && upper->most < entry.start[i].least;
-      const int direction = above ? 1 : -1;
-      if (!(above || below) || anything_moves(goals.rules, i, direction)) continue;
-      read.warning(target.written_at,
-                   fmt::format("this target cannot be reached, since nothing {} {}; give an "
-                               "activity that effect",
-                               verb_for(direction), quote(goals.rules.attributes[i].name)));
+      if (above || below) found(target.written_at, i, above ? 1 : -1);
     }
   }
+}
+
+void review_targets(const GoalRules& goals, const YamlReader& read) {
+  for_each_distant_target(goals, [&](Position at, std::size_t attribute, int direction) {
+    if (anything_moves(goals.rules, attribute, direction)) return;
+    read.warning(at,
+                 fmt::format("this target cannot be reached, since nothing {} {}; give an "
+                             "activity that effect",
+                             verb_for(direction), quote(goals.rules.attributes[attribute].name)));
+  });
+}
+
+constexpr std::int64_t kReviewedDays = 3650;
+
+bool reads_variable(const behaviour::Expression& expression) {
+  return expression.kind == behaviour::Expression::Kind::kVariable ||
+         std::ranges::any_of(expression.items, reads_variable);
+}
+
+// A condition that reads an attribute or a town value may come true at any time.
+bool may_be_allowed(const World& world, std::size_t limit) {
+  constexpr int kClockMinutes = 5;
+  const behaviour::ConditionId when = world.goals->limits[limit].when;
+  if (when != behaviour::kNoCondition &&
+      reads_variable(world.program.code().conditions[when].expression)) {
+    return true;
+  }
+  FirstConditions conditions(world);
+  ActivityHours hours(world, std::bind_front(&FirstConditions::holds, &conditions));
+  for (std::int64_t day = 1; day <= kReviewedDays; ++day) {
+    if (!hours.of(limit, day, kClockMinutes).spans().empty()) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -120,6 +153,31 @@ void review_needs(const World& world, const GoalRules& goals, const YamlReader& 
                                    "met; ease a need, or change a 'start'",
                                    need, verb_for(direction)));
       });
+}
+
+void review_limits(const World& world, const GoalRules& goals, const YamlReader& read) {
+  // The rules without the effects of the activities that are never allowed.
+  learning::Rules usable = goals.rules;
+  for (std::size_t limit = 0; limit < goals.limits.size(); ++limit) {
+    if (may_be_allowed(world, limit)) continue;
+    const std::size_t index = usable.limited[limit];
+    read.warning(world.schedules[goals.pattern].rows[index].written_at,
+                 fmt::format("{} is never allowed for as long as it lasts, in the first {} days; "
+                             "change its 'days', 'when', 'open' or 'close'",
+                             quote(usable.activities[index].name), kReviewedDays));
+    for (learning::Activity& activity : usable.activities) {
+      if (activity.limit == limit) activity.effects = {};
+    }
+  }
+  for_each_distant_target(goals, [&](Position at, std::size_t attribute, int direction) {
+    if (anything_moves(usable, attribute, direction) ||
+        !anything_moves(goals.rules, attribute, direction)) {
+      return;
+    }
+    read.warning(at, fmt::format("this target cannot be reached, since each activity that {} {} is "
+                                 "never allowed; change the 'days' or 'when' of one",
+                                 verb_for(direction), quote(usable.attributes[attribute].name)));
+  });
 }
 
 void review_planned_walks(const World& world, const GoalRules& goals, const YamlReader& read) {

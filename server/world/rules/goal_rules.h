@@ -43,6 +43,7 @@ struct GoalEntry {
 // The `days` and `when` of an activity.
 struct ActivityLimit {
   schedule::Weekdays days = schedule::kEveryDay;
+  behaviour::ConditionId when = behaviour::kNoCondition;
 };
 
 // A schedule row that a plan produced.

@@ -8,6 +8,7 @@ namespace {
 struct PlanArguments {
   WorldArguments world;
   std::optional<std::string> npc;
+  std::int64_t day = 1;
   bool json = false;
 };
 
@@ -19,7 +20,9 @@ Json amounts_json(const learning::Rules& rules, const learning::Amounts& amounts
   return values;
 }
 
-Json planned_day_json(const world::GoalRules& goals, const learning::DayPlan& day) {
+Json planned_day_json(const report::Forecast& forecast, std::int64_t index) {
+  const world::GoalRules& goals = *forecast.world.goals;
+  const learning::DayPlan& day = forecast.days[index];
   const auto time = [&](int minute) {
     return schedule::format_time_of_day(goals.moment_of(1, minute).time_s());
   };
@@ -33,7 +36,17 @@ Json planned_day_json(const world::GoalRules& goals, const learning::DayPlan& da
                      {"from", time(step.starts)},
                      {"until", time(step.ends)}});
   }
-  return {{"steps", steps}, {"nightfall", amounts_json(goals.rules, day.nightfall.attributes)}};
+  Json allowed = Json::object();
+  for (std::size_t limit = 0; limit < goals.limits.size(); ++limit) {
+    Json& hours = allowed[goals.rules.activities[goals.rules.limited[limit]].name] = Json::array();
+    for (const auto& [from, until] : forecast.hours[index][limit].spans()) {
+      hours.push_back({{"from", time(from)}, {"until", time(until)}});
+    }
+  }
+  return {{"day", forecast.first_day + index},
+          {"allowed", allowed},
+          {"steps", steps},
+          {"nightfall", amounts_json(goals.rules, day.nightfall.attributes)}};
 }
 
 Json forecast_json(const report::Forecast& forecast) {
@@ -57,8 +70,8 @@ Json forecast_json(const report::Forecast& forecast) {
                                     {"impossible", impossible},
                                     {"message", text}});
   }
-  for (const learning::DayPlan& day : forecast.days) {
-    result["days"].push_back(planned_day_json(goals, day));
+  for (std::int64_t index = 0; index < std::ssize(forecast.days); ++index) {
+    result["days"].push_back(planned_day_json(forecast, index));
   }
   return result;
 }
@@ -88,7 +101,7 @@ int run_plan(const PlanArguments& arguments) {
   Json plans = Json::array();
   if (!arguments.json) fmt::print("schedules:\n");
   for (const world::NpcId npc : npcs) {
-    const report::Forecast forecast(*world, npc);
+    const report::Forecast forecast(*world, npc, arguments.day);
     if (arguments.json) {
       plans.push_back(forecast_json(forecast));
     } else {
@@ -106,6 +119,7 @@ Command describe_plan() {
       options.end(),
       {arguments->world.policy_option(),
        {"--npc", "NAME|ID", "Only this NPC (default: the first of each group)", &arguments->npc},
+       {"--day", "N", "Start the goal on this day", &arguments->day, false, 1, world::kDayMax},
        {"--json", "", "Print the result as JSON", &arguments->json}});
   return {"plan", "Print the days that NPCs with goals would plan, as schedules",
           "townsfolk plan examples/town --policy town.policy", options,

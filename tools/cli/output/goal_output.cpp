@@ -14,6 +14,25 @@ std::string stretch_time(double second) {
   return schedule::format_time_of_day(valid ? static_cast<std::int32_t>(second) : 0);
 }
 
+Json allowed_json(const v1::GoalView::Allowed& allowed) {
+  Json hours = Json::array();
+  for (const auto& span : allowed.hours()) {
+    hours.push_back(
+        {{"from", stretch_time(span.from_s())}, {"until", stretch_time(span.until_s())}});
+  }
+  return {{"when", allowed.when()}, {"hours", hours}};
+}
+
+std::string allowed_line(const v1::GoalView::Allowed& allowed) {
+  std::vector<std::string> spans;
+  for (const auto& span : allowed.hours()) {
+    spans.push_back(
+        fmt::format("from {} to {}", stretch_time(span.from_s()), stretch_time(span.until_s())));
+  }
+  return fmt::format("  {} is {}{}", allowed.activity(), world::allowed_text(spans),
+                     allowed.when().empty() ? "" : fmt::format(" (when: {})", allowed.when()));
+}
+
 }  // namespace
 
 Json goal_json(const v1::GoalView& goal) {
@@ -38,6 +57,9 @@ Json goal_json(const v1::GoalView& goal) {
                               {"until", stretch_time(stretch.until_s())},
                               {"current", stretch.current()}});
   }
+  for (const auto& allowed : goal.allowed()) {
+    result["allowed"][allowed.activity()] = allowed_json(allowed);
+  }
   return result;
 }
 
@@ -56,6 +78,7 @@ std::vector<std::string> goal_lines(const v1::GoalView& goal) {
     }
     lines.push_back(line);
   }
+  for (const auto& allowed : goal.allowed()) lines.push_back(allowed_line(allowed));
   lines.push_back(goal.planned_because().empty() ? "  No plan yet"
                                                  : "  Planned because " + goal.planned_because());
   for (const auto& stretch : goal.plan()) {

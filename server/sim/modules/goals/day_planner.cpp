@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <atomic>
 
+#include "server/sim/modules/goals/hours_watch.h"
 #include "server/world/rules/plan_day.h"
 
 namespace townsfolk::sim {
 
-learning::DayPlan DayPlanner::plan_one(Slot npc, const GoalState& state, Worker& worker) const {
+learning::DayPlan DayPlanner::plan_one(Slot npc, const GoalState& state, learning::Outlook outlook,
+                                       Worker& worker) const {
   const int minute = state.minute_at(goals_, town_.now());
   const PlaceId home = town_.roster.home(npc);
   worker.walks.set_walker(
@@ -23,6 +25,7 @@ learning::DayPlan DayPlanner::plan_one(Slot npc, const GoalState& state, Worker&
       state.targets);
   request.full_places = state.full_places;
   request.full_until = state.full_until;
+  request.outlook = std::move(outlook);
   return world::plan_day(goals_, {state.targets, state.history}, std::move(request), worker.planner,
                          worker.walks);
 }
@@ -37,13 +40,23 @@ std::uint8_t DayPlanner::starting_place(Slot npc, const GoalState& state) const 
 }
 
 std::uint64_t DayPlanner::plan(std::span<const std::pair<Slot, GoalState*>> batch) {
-  std::atomic<std::uint64_t> work = 0;
+  // Conditions may be tested only on this thread.
+  world::ActivityHours hours(town_.world, {});
+  std::vector<learning::Outlook> outlooks;
+  outlooks.reserve(batch.size());
+  for (const auto& [npc, state] : batch) {
+    hours.change_npc(conditions_of(conditions_, npc));
+    const learning::Outlook& outlook =
+        outlooks.emplace_back(hours.outlook(state->day, state->days_left()));
+    state->hours_hash = outlook.empty() ? 0 : learning::hash_of(outlook.front());
+  }
+  std::atomic<std::uint64_t> work = hours.work();
   run_in_parallel(batch.size(), [&](std::size_t index) {
     std::unique_ptr<Worker>& worker = workers_.at(worker_index());
     if (!worker) worker = std::make_unique<Worker>(town_.world, goals_);
     const auto [npc, state] = batch[index];
     state->place = starting_place(npc, *state);
-    learning::DayPlan day = plan_one(npc, *state, *worker);
+    learning::DayPlan day = plan_one(npc, *state, std::move(outlooks[index]), *worker);
     state->steps = std::move(day.steps);
     work += day.work;
   });

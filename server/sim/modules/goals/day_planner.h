@@ -24,11 +24,12 @@ class DayPlanner {
         agenda_(services.agenda),
         reservations_(services.reservations),
         activities_(services.activities),
+        conditions_(services.conditions),
         attributes_(attributes),
         workers_(services.threads) {}
 
-  // Sets the `place` and the `steps` of each state. It works in parallel, and gives the sum of
-  // learning::DayPlan::work.
+  // Sets the `place`, `steps` and `hours_hash` of each state. It works in parallel, and gives the
+  // sum of learning::DayPlan::work and of the conditions that it tested.
   std::uint64_t plan(std::span<const std::pair<Slot, GoalState*>> batch);
   // Gives the NPC its remaining steps as its schedule.
   void follow_plan(Slot npc, const GoalState& state);
@@ -42,12 +43,14 @@ class DayPlanner {
   };
 
   std::uint8_t starting_place(Slot npc, const GoalState& state) const;
-  learning::DayPlan plan_one(Slot npc, const GoalState& state, Worker& worker) const;
+  learning::DayPlan plan_one(Slot npc, const GoalState& state, learning::Outlook outlook,
+                             Worker& worker) const;
 
   const Town& town_;
   const Agenda& agenda_;
   const Reservations& reservations_;
   Activities& activities_;
+  Conditions& conditions_;
   const GoalAttributes& attributes_;
   const world::GoalRules& goals_ = *town_.world.goals;
   // One for each thread, made when it is first needed.

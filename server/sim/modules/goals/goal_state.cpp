@@ -12,7 +12,7 @@ namespace {
 
 using SavedGoal = saved::GoalState;
 
-static_assert(static_cast<int>(PlanCause::kReload) == SavedGoal::Cause_MAX &&
+static_assert(static_cast<int>(PlanCause::kConditionsChanged) == SavedGoal::Cause_MAX &&
               static_cast<int>(GoalPhase::kNight) == SavedGoal::Phase_MAX);
 
 std::uint32_t save_plan_place(const learning::Rules& rules, std::size_t place,
@@ -99,6 +99,7 @@ bool load_plan(const learning::Rules& rules, const SavedGoal& in, const Snapshot
   state.previous = previous;
   state.full_places = full_places;
   state.full_until = in.full_until_minute();
+  state.hours_hash = in.hours_hash();
   return true;
 }
 
@@ -134,6 +135,7 @@ void GoalState::save(const learning::Rules& rules, SavedGoal& out, SnapshotWrite
     if ((full_places >> each & 1U) != 0) out.add_full_places(save_plan_place(rules, each, writer));
   }
   out.set_full_until_minute(full_until);
+  out.set_hours_hash(hours_hash);
 }
 
 bool GoalState::load(const world::GoalRules& goals, const SavedGoal& in,

@@ -26,11 +26,12 @@ enum class PlanCause : std::uint8_t {
   kMissed,
   kClockSet,
   kReload,
+  kConditionsChanged,
 };
 // The names of the causes in the trace and the metrics.
-inline constexpr std::array<std::string_view, 9> kPlanCauseNames = {
+inline constexpr std::array<std::string_view, 10> kPlanCauseNames = {
     "",           "start",  "new_day",   "new_goal", "attributes_changed",
-    "place_full", "missed", "clock_set", "reload"};
+    "place_full", "missed", "clock_set", "reload",   "conditions_changed"};
 
 // What an NPC with a goal waits for. The numbers are those of saved::GoalState::Phase.
 enum class GoalPhase : std::uint8_t { kPlan, kLeaving, kHalfway, kEnd, kNightfall, kNight };
@@ -62,7 +63,12 @@ struct GoalState {
   // A bit for each place that was full. Plans avoid those places until the minute `full_until`.
   std::uint32_t full_places = 0;
   std::int32_t full_until = 0;
+  // learning::hash_of() the hours for which the plan was made.
+  std::uint64_t hours_hash = 0;
 
+  bool has_plan() const { return phase != GoalPhase::kPlan && phase != GoalPhase::kNight; }
+  // Whether the NPC has set out for its first step.
+  bool is_in_step() const { return phase == GoalPhase::kHalfway || phase == GoalPhase::kEnd; }
   // When the days run out, the NPC has as many again.
   int days_left() const { return days - nightfalls % days; }
   // The current minute of the planned day. It is negative in the night before that day.

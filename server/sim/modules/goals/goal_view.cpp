@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cognition/behaviour/code.h"
 #include "townsfolk/v1/request.pb.h"
 
 namespace townsfolk::sim {
@@ -18,7 +19,8 @@ constexpr std::array<std::string_view, kPlanCauseNames.size()> kPlanCauseTexts =
     "a place was full or out of reach",
     "it had missed an activity",
     "the clock was set",
-    "the world was reloaded"};
+    "the world was reloaded",
+    "the hours of an activity had changed"};
 
 void describe_stretches(const world::GoalRules& goals, const GoalState& state, v1::GoalView& view) {
   const learning::Step* last = nullptr;
@@ -41,13 +43,12 @@ void describe_stretches(const world::GoalRules& goals, const GoalState& state, v
 void explain_goal(const world::GoalRules& goals, const GoalState& state,
                   const learning::Amounts& amounts, v1::GoalView& view) {
   const learning::Rules& rules = goals.rules;
-  const bool has_plan = state.phase != GoalPhase::kPlan && state.phase != GoalPhase::kNight;
   view.set_days(state.days);
   view.set_days_left(state.days_left());
   view.set_nightfalls(state.nightfalls);
 
   learning::Amounts expected = amounts;
-  if (has_plan) {
+  if (state.has_plan()) {
     view.set_planned_because(
         std::string(kPlanCauseTexts.at(static_cast<std::size_t>(state.planned_because))));
     describe_stretches(goals, state, view);
@@ -66,6 +67,22 @@ void explain_goal(const world::GoalRules& goals, const GoalState& state,
     shown.set_reached(goals.is_reached(i, amounts[i], state.targets));
     shown.set_expected(to_value(expected[i]));
     for (const learning::Amounts& past : state.history) shown.add_history(to_value(past[i]));
+  }
+}
+
+void explain_hours(const world::World& world, const learning::DayHours& hours, v1::GoalView& view) {
+  const world::GoalRules& goals = *world.goals;
+  for (std::size_t limit = 0; limit < hours.size(); ++limit) {
+    v1::GoalView::Allowed& allowed = *view.add_allowed();
+    allowed.set_activity(goals.rules.activities[goals.rules.limited[limit]].name);
+    if (const auto when = goals.limits[limit].when; when != behaviour::kNoCondition) {
+      allowed.set_when(world.program.code().conditions[when].text);
+    }
+    for (const auto& [from, until] : hours[limit].spans()) {
+      v1::GoalView::Allowed::Span& span = *allowed.add_hours();
+      span.set_from_s(goals.moment_of(1, from).time_s());
+      span.set_until_s(goals.moment_of(1, until).time_s());
+    }
   }
 }
 

@@ -124,12 +124,15 @@ Goals::Goals(const Services& services)
     if (order.message->has_set_schedule()) on_set_schedule(order.message->set_schedule());
     if (order.message->has_set_attributes()) on_set_attributes(order.message->set_attributes());
   });
-  hooks.explain.connect([this](proto::NpcId id, v1::Explanation& explanation) {
-    const std::optional<Slot> npc = town_.roster.slot_of(id);
-    if (const GoalState* state = npc ? runner_.find(*npc) : nullptr) {
-      explain_goal(goals_, *state, attributes_.of(*npc), *explanation.mutable_goal());
-    }
-  });
+  hooks.explain.connect(
+      [this, &conditions = services.conditions](proto::NpcId id, v1::Explanation& explanation) {
+        const std::optional<Slot> npc = town_.roster.slot_of(id);
+        if (const GoalState* state = npc ? runner_.find(*npc) : nullptr) {
+          explain_goal(goals_, *state, attributes_.of(*npc), *explanation.mutable_goal());
+          world::ActivityHours hours(town_.world, conditions_of(conditions, *npc));
+          explain_hours(town_.world, hours.on(state->day), *explanation.mutable_goal());
+        }
+      });
   town_.sections.add("goals")
       .captured_npcs<saved::GoalState>(
           [this](Cut& cut) {

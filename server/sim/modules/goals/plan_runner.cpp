@@ -30,6 +30,7 @@ PlanRunner::PlanRunner(const Services& services, GoalAttributes& attributes)
       shows_(services.shows),
       attributes_(attributes),
       planner_(services, attributes),
+      watch_(services, states_),
       steps_done_(rules_.activities.size()) {
   Hooks& hooks = town_.hooks;
   hooks.wake.connect([this] { wake(); });
@@ -66,6 +67,7 @@ void PlanRunner::remove(Slot npc) {
 void PlanRunner::resume(Slot npc, const GoalState& state, Entry entry, bool is_reload) {
   set_alarm(npc, state);
   if (entry == Entry::kExactRestore) return;
+  watch_.notice(npc);
   if (state.phase == GoalPhase::kPlan) {
     enqueue(npc, state);
   } else if (is_reload || state.replan_because == PlanCause::kReload) {
@@ -74,13 +76,37 @@ void PlanRunner::resume(Slot npc, const GoalState& state, Entry entry, bool is_r
   }
 }
 
-void PlanRunner::notice_changed_attributes(Slot npc, GoalState& state) {
+void PlanRunner::plan_after_step(Slot npc, GoalState& state, PlanCause cause) {
   // The current step is finished first, or frequent changes would keep the NPC from finishing any.
-  if (state.phase == GoalPhase::kHalfway || state.phase == GoalPhase::kEnd) {
-    state.replan_because = PlanCause::kAttributesChanged;
-  } else if (state.phase != GoalPhase::kNight && state.phase != GoalPhase::kPlan) {
-    ask_for_plan(npc, state, PlanCause::kAttributesChanged);
+  if (state.is_in_step()) {
+    state.replan_because = cause;
+  } else if (state.has_plan()) {
+    ask_for_plan(npc, state, cause);
   }
+}
+
+void PlanRunner::notice_changed_attributes(Slot npc, GoalState& state) {
+  plan_after_step(npc, state, PlanCause::kAttributesChanged);
+}
+
+void PlanRunner::notice_changed_hours(Slot npc, GoalState& state, const learning::DayHours& hours) {
+  if (state.is_in_step()) {
+    const learning::Step& step = state.steps.front();
+    const std::uint8_t limit = rules_.activities[step.activity].limit;
+    if (limit != learning::kNoLimit &&
+        hours[limit].first_start(step.starts, step.ends - step.starts) != step.starts) {
+      return cancel_step(npc, state);
+    }
+  }
+  if (state.replan_because == PlanCause::kNone) {
+    plan_after_step(npc, state, PlanCause::kConditionsChanged);
+  }
+}
+
+void PlanRunner::cancel_step(Slot npc, GoalState& state) {
+  ++steps_cancelled_;
+  note(npc, "step_cancelled", {{"step", rules_.activities[state.steps.front().activity].name}});
+  ask_for_plan(npc, state, PlanCause::kConditionsChanged);
 }
 
 void PlanRunner::set_alarm(Slot npc, const GoalState& state) {
@@ -148,7 +174,9 @@ void PlanRunner::avoid_place(Slot npc, GoalState& state) {
 
 void PlanRunner::check_leaving(Slot npc, GoalState& state) {
   const learning::Activity& activity = rules_.activities[state.steps.front().activity];
-  if (activities_.is_waiting(npc)) {
+  if (!watch_.allows_step(npc, state, state.steps.front().starts)) {
+    cancel_step(npc, state);
+  } else if (activities_.is_waiting(npc)) {
     avoid_place(npc, state);
   } else if (!activity.needs.admit(attributes_.of(npc))) {
     ask_for_plan(npc, state, PlanCause::kAttributesChanged);
@@ -183,6 +211,8 @@ void PlanRunner::check_presence(Slot npc, GoalState& state) {
 }
 
 void PlanRunner::finish_step(Slot npc, GoalState& state) {
+  // The watch may not have come to this NPC yet.
+  if (!watch_.allows_step(npc, state, state.steps.front().ends - 1)) return cancel_step(npc, state);
   const std::uint8_t index = state.steps.front().activity;
   const learning::Activity& activity = rules_.activities[index];
   attributes_.apply(npc, activity.effects);
@@ -235,9 +265,11 @@ void PlanRunner::wake() {
 }
 
 void PlanRunner::decide() {
+  watch_.find_outdated(std::bind_front(&PlanRunner::notice_changed_hours, this));
   // By now the rows have begun, so each NPC knows whether its place has room.
   for (const Slot npc : std::exchange(leaving_, {})) {
-    if (const auto found = states_.find(npc); found != states_.end()) {
+    if (const auto found = states_.find(npc);
+        found != states_.end() && found->second.phase == GoalPhase::kLeaving) {
       check_leaving(npc, found->second);
     }
   }
@@ -319,6 +351,8 @@ void PlanRunner::add_metrics(std::vector<Metric>& metrics) const {
     }
   }
   count("goal_steps_missed_total", "Steps for which the NPC was not there.", steps_missed_);
+  count("goal_steps_cancelled_total", "Steps that were given up because they were not allowed.",
+        steps_cancelled_);
 }
 
 }  // namespace townsfolk::sim

@@ -8,6 +8,7 @@
 #include "server/sim/activity/shows.h"
 #include "server/sim/entity/alarms.h"
 #include "server/sim/modules/goals/day_planner.h"
+#include "server/sim/modules/goals/hours_watch.h"
 
 namespace townsfolk::sim {
 
@@ -34,13 +35,21 @@ class PlanRunner {
   // Makes the plans of the first `most` NPCs in the queues, and gives the work that it took.
   std::uint64_t plan_queued(std::size_t most);
 
-  void serialize_queue(StateStream& stream) { stream.fields(urgent_, queue_); }
+  void serialize_queue(StateStream& stream) {
+    stream.fields(urgent_, queue_);
+    watch_.serialize(stream);
+  }
 
  private:
   void enqueue(Slot npc, const GoalState& state);
   void wait_for(Slot npc, GoalState& state, GoalPhase phase);
   void wait_for_next_step(Slot npc, GoalState& state);
   void set_alarm(Slot npc, const GoalState& state);
+  // Has the NPC plan again, once it has finished any step that it is in.
+  void plan_after_step(Slot npc, GoalState& state, PlanCause cause);
+  void notice_changed_hours(Slot npc, GoalState& state, const learning::DayHours& hours);
+  // Gives up a step that is no longer allowed.
+  void cancel_step(Slot npc, GoalState& state);
   void check_leaving(Slot npc, GoalState& state);
   void check_presence(Slot npc, GoalState& state);
   void finish_step(Slot npc, GoalState& state);
@@ -63,6 +72,7 @@ class PlanRunner {
   DayPlanner planner_;
 
   std::map<Slot, GoalState> states_;
+  HoursWatch watch_;
   Alarms alarms_{town_.roster.slot_count()};
   // The calendar's time for tick 0 when the alarms were set. If it changes, they are set again.
   schedule::Moment tick_zero_ = town_.calendar.at(0);
@@ -79,6 +89,7 @@ class PlanRunner {
   // By activity.
   std::vector<std::uint64_t> steps_done_;
   std::uint64_t steps_missed_ = 0;
+  std::uint64_t steps_cancelled_ = 0;
 };
 
 }  // namespace townsfolk::sim
