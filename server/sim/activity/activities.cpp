@@ -155,7 +155,7 @@ void Activities::take_up_rows(std::span<const Slot> npcs, Travel travel) {
 void Activities::begin_rows(std::span<const Agenda::Change> changes) {
   std::vector<Slot> npcs;
   for (const auto& [npc, ended] : changes) {
-    if (!has_arrived(npc) && !stacks_.has_any(npc, &ActivityKind::replaces_day)) {
+    if (!has_arrived(npc) && !is_taken_from_day(npc)) {
       PlaceId place = reservations_.room_of({npc});
       if (place == world::kNoPlace)
         place = town_.roster.nearest_place(npc, ended->go, town_.position(npc));

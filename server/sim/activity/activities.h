@@ -70,6 +70,10 @@ class Activities {
   bool may_cross_border(Slot npc) const;
   // Whether the NPC is out of the town, or on its way out.
   bool is_absent(Slot npc) const { return stacks_.has_any(npc, &ActivityKind::leaves_town); }
+  // Whether an override or an absence has taken the NPC from its day, even under another activity.
+  bool is_taken_from_day(Slot npc) const {
+    return stacks_.has_any(npc, &ActivityKind::replaces_day);
+  }
   // What the NPC is doing, in words.
   std::string status(Slot npc) const;
   const ActivityStacks& stacks() const { return stacks_; }

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <string>
 
 #include "base/signal.h"
 #include "cognition/behaviour/host.h"
 #include "server/sim/town/town_values.h"
-#include "server/world/rules/world.h"
+#include "server/world/rules/date_names.h"
 
 namespace townsfolk::sim {
 
@@ -21,8 +19,12 @@ class DateTracker {
   // A forced weather counts at any moment. Only the main thread may call it.
   schedule::Date at(schedule::Moment moment) const;
 
-  behaviour::Value part(const schedule::Date& date, behaviour::DatePart part) const;
-  bool is_on(const schedule::Date& date, behaviour::Symbol name) const;
+  behaviour::Value part(const schedule::Date& date, behaviour::DatePart part) const {
+    return names_.part(date, part);
+  }
+  bool is_on(const schedule::Date& date, behaviour::Symbol name) const {
+    return names_.is_on(date, name);
+  }
   // In the order of world::kCalendarProperties.
   std::array<std::string, 4> names(const schedule::Date& date) const;
 
@@ -40,21 +42,10 @@ class DateTracker {
   Signal<> changed;
 
  private:
-  struct Meaning {
-    // An occasion counts as DatePart::kDay.
-    behaviour::DatePart part;
-    std::size_t index;
-  };
-
-  void add_name(std::string_view name, behaviour::DatePart part);
-
   const schedule::CalendarRules& rules_;
-  const behaviour::Program& program_;
+  world::DateNames names_;
   const TownValues& values_;
   const TownValues::Variable* forced_ = nullptr;
-  absl::flat_hash_map<behaviour::Symbol, Meaning> meanings_;
-  // By DatePart and index. A name that no expression can ask for has kNoText.
-  std::array<std::vector<behaviour::Symbol>, 4> symbols_;
   schedule::Date now_;
   // The last answer of the rules, which holds from `known_from_` on.
   mutable schedule::LastingDate known_;

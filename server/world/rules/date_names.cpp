@@ -24,7 +24,7 @@ behaviour::Value DateNames::part(const schedule::Date& date, behaviour::DatePart
   std::optional<std::size_t> index = part == kSeason ? date.season : date.weather;
   if (part == kWeekday) index = date.weekday;
   return behaviour::Value::of_text(index ? symbols_.at(static_cast<std::size_t>(part))[*index]
-                                         : behaviour::kNoText);
+                                         : behaviour::Symbol{behaviour::kNoText});
 }
 
 bool DateNames::is_on(const schedule::Date& date, behaviour::Symbol name) const {

@@ -7,6 +7,7 @@
 
 #include "server/sim/module/module.h"
 #include "server/sim/modules/goals/goal_state.h"
+#include "server/sim/values/conditions.h"
 #include "server/world/rules/activity_hours.h"
 
 namespace townsfolk::sim {

@@ -197,7 +197,8 @@ void PlanRunner::check_presence(Slot npc, GoalState& state) {
                              nav::distance_between(town_.position(npc).position,
                                                    town_.world.places[seat].ground.position) <=
                                  town_.world.kind_of(seat).radius_m;
-  if ((activities_.has_arrived(npc) || watches_there) && is_free) {
+  if ((activities_.has_arrived(npc) || watches_there) && is_free &&
+      !activities_.is_taken_from_day(npc)) {
     wait_for(npc, state, GoalPhase::kEnd);
     return;
   }
