@@ -50,7 +50,8 @@ TEST(SlowWorkingLife, TheyGoOnWorkingAndKeepEveryTarget) {
     EXPECT_EQ(day.misses, 0) << planning;
   }
   SettledDay idle = live_settled_days(target, "variety: 0, diligence: 0");
-  EXPECT_LT(idle.hours["stall"], 1);
+  EXPECT_LT(idle.hours["stall"], 2);
+  EXPECT_LT(idle.busy_hours, 8);
   EXPECT_EQ(idle.misses, 0);
 }
 

@@ -1,7 +1,5 @@
 // Activities that have `days` or `when`, through the real tick.
-#include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <google/protobuf/util/json_util.h>
 
 #include <iostream>
 
@@ -25,16 +23,22 @@ std::string stall_with(const std::string& keys, test::Edits edits = {}) {
   return text;
 }
 
-void give_order(Scene& scene, const std::string& json) {
-  v1::Order order;
-  ASSERT_TRUE(google::protobuf::util::JsonStringToMessage(json, &order).ok()) << json;
-  EXPECT_EQ(scene.order(order).refusal, proto::Outcome::Refusal::kNone) << json;
+void give_order(Scene& scene, const v1::Order& order) {
+  EXPECT_EQ(scene.order(order).refusal, proto::Outcome::Refusal::kNone);
 }
 
 void set_trade(Scene& scene, bool on) {
-  give_order(
-      scene,
-      fmt::format(R"({{"set_town_values": {{"values": [{{"name": "trade", "flag": {}}}]}}}})", on));
+  v1::Order order;
+  v1::AttributeValue& trade = *order.mutable_set_town_values()->add_values();
+  trade.set_name("trade");
+  trade.set_flag(on);
+  give_order(scene, order);
+}
+
+void force_weather(Scene& scene, const std::string& weather) {
+  v1::Order order;
+  order.mutable_set_weather()->set_weather(weather);
+  give_order(scene, order);
 }
 
 v1::GoalView explained_goal(const Simulation& town, proto::NpcId npc) {
@@ -80,7 +84,7 @@ TEST(SlowGoalCalendar, NobodyKeepsAStallOutsideItsHoursAndNoPlanFails) {
 
 TEST(GoalCalendar, TheStallIsLeftInAPauseInWhichItIsNotAllowed) {
   Scene scene(stall_with("when: hour() < 9 or hour() >= 9.5",
-                         {{"effort: 0.05", "effort: 0.3, variety: 0"}}));
+                         {{"effort: 0.05", "effort: 0.3, variety: 0"}, {"2, energy: -2,", "2,"}}));
   scene.run_until("08:55");
   EXPECT_EQ(scene.count_doing("keep_stall"), 6);
   scene.run_until("09:15");
@@ -121,10 +125,10 @@ TEST(GoalCalendar, ForcedWeatherChangesThePlans) {
   scene.run_until("08:50");
   const double hours = stall_hours(scene);
   ASSERT_GT(hours, 0);
-  give_order(scene, R"({"set_weather": {"weather": "rain"}})");
+  force_weather(scene, "rain");
   scene.run_until("12:00");
   EXPECT_EQ(stall_hours(scene), hours);
-  give_order(scene, R"({"set_weather": {}})");
+  force_weather(scene, "");
   scene.run_until("17:30");
   EXPECT_GE(stall_hours(scene), hours + 6 * 2);
 }
@@ -133,9 +137,12 @@ TEST(GoalCalendar, AnAttributeOpensAnActivityForOneNpc) {
   Scene scene(stall_with("when: $licensed"));
   scene.run_until("10:00");
   EXPECT_EQ(stall_hours(scene), 0);
-  give_order(
-      scene,
-      R"({"set_attributes": {"npc_id": 2, "attributes": [{"name": "licensed", "flag": true}]}})");
+  v1::Order order;
+  order.mutable_set_attributes()->set_npc_id(2);
+  v1::AttributeValue& licence = *order.mutable_set_attributes()->add_attributes();
+  licence.set_name("licensed");
+  licence.set_flag(true);
+  give_order(scene, order);
   scene.run_until("17:30");
   EXPECT_GE(stall_hours(scene), 3);
   for (const Scene::NoteEntry& step : scene.notes("step_done")) {
