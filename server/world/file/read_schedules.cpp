@@ -137,7 +137,7 @@ schedule::Weekdays read_days(const YamlReader& read, const YamlNode* node) {
   if (node == nullptr) return schedule::kEveryDay;
   constexpr std::string_view kExamples = "write [mon, wed], mon-fri, weekdays or weekend";
   const std::span<const YamlNode> items = YamlReader::one_or_more(node);
-  if (items.empty()) read.error(node->at, fmt::format("this row has no days; {}", kExamples));
+  if (items.empty()) read.error(node->at, fmt::format("this names no day; {}", kExamples));
   schedule::Weekdays days = 0;
   for (const YamlNode& item : items) {
     const std::vector<std::string> words = absl::StrSplit(item.text, ',');
