@@ -3,8 +3,8 @@
 
 #include "tests/cluster/federation.h"
 #include "tests/learning/market.h"
+#include "tests/orders/orders.h"
 #include "tests/sim/scene.h"
-#include "townsfolk/v1/order.pb.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -27,11 +27,7 @@ TEST(GoalHoursInDistricts, APlanIsKeptOverABorderUnlessTheConditionDiffersThere)
     Federation town = market_over_the_border();
     // The first district never hears of the order.
     town.tells_of_fringes = false;
-    v1::Order order;
-    v1::AttributeValue& trade = *order.mutable_set_town_values()->add_values();
-    trade.set_name("trade");
-    trade.set_flag(trades_there);
-    town.order(1, order);
+    town.order(1, orders::set_town("trade", trades_there));
     for (int tick = 0; tick < 6 * kTicksPerHour && town.district_of(0) == 0; ++tick) town.tick();
     ASSERT_EQ(town.district_of(0), 1);
     town.run(2);

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "tests/learning/market.h"
+#include "tests/orders/orders.h"
 #include "tests/scene/round_trip.h"
 #include "tests/sim/scene.h"
 #include "tools/report/forecast.h"
@@ -27,19 +28,7 @@ void give_order(Scene& scene, const v1::Order& order) {
   EXPECT_EQ(scene.order(order).refusal, proto::Outcome::Refusal::kNone);
 }
 
-void set_trade(Scene& scene, bool on) {
-  v1::Order order;
-  v1::AttributeValue& trade = *order.mutable_set_town_values()->add_values();
-  trade.set_name("trade");
-  trade.set_flag(on);
-  give_order(scene, order);
-}
-
-void force_weather(Scene& scene, const std::string& weather) {
-  v1::Order order;
-  order.mutable_set_weather()->set_weather(weather);
-  give_order(scene, order);
-}
+void set_trade(Scene& scene, bool on) { give_order(scene, orders::set_town("trade", on)); }
 
 v1::GoalView explained_goal(const Simulation& town, proto::NpcId npc) {
   v1::Explanation explanation;
@@ -125,10 +114,10 @@ TEST(GoalCalendar, ForcedWeatherChangesThePlans) {
   scene.run_until("08:50");
   const double hours = stall_hours(scene);
   ASSERT_GT(hours, 0);
-  force_weather(scene, "rain");
+  give_order(scene, orders::set_weather("rain"));
   scene.run_until("12:00");
   EXPECT_EQ(stall_hours(scene), hours);
-  force_weather(scene, "");
+  give_order(scene, orders::set_weather(""));
   scene.run_until("17:30");
   EXPECT_GE(stall_hours(scene), hours + 6 * 2);
 }
