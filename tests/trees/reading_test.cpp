@@ -41,7 +41,7 @@ TEST(YamlMistakes, EachNamesItsPlaceAndItsRemedy) {
       {"{variables: {n: 0}, tree: {if: $n = 1}}", "a condition cannot assign"},
       {"{variables: {n: 0}, tree: {set: $n = \"a\"}}",
        "wrong type: $n takes a number, and this is text"},
-      {"{variables: {n: 0}, tree: {set: $n = 1 + 2 + 3}}", "one operator at a time"},
+      {"{variables: {n: 0}, tree: {if: 1 < $n < 3}}", "join two comparisons with 'and'"},
       {"{variables: {n: {type: itn}}, tree: rest}", "did you mean 'int'"},
       {"{run: nothing}", "the subtree 'nothing' is missing"},
       {"{run: greet, with: {lime: a}}", "did you mean 'line'"},

@@ -14,6 +14,7 @@ namespace townsfolk::fuzz {
 Target frames_target();
 Target commands_target();
 Target worlds_target();
+Target tables_target();
 Target trees_target();
 Target levels_target();
 Target policies_target();

@@ -8,9 +8,10 @@
 namespace townsfolk::fuzz {
 
 std::span<const Target> targets() {
-  static const std::array all = {
-      frames_target(),   commands_target(), worlds_target(),   trees_target(),  levels_target(),
-      policies_target(), saves_target(),    journals_target(), tokens_target(), cluster_target()};
+  static const std::array all = {frames_target(),   commands_target(), worlds_target(),
+                                 tables_target(),   trees_target(),    levels_target(),
+                                 policies_target(), saves_target(),    journals_target(),
+                                 tokens_target(),   cluster_target()};
   return all;
 }
 

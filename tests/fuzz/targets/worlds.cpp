@@ -1,4 +1,4 @@
-// World files and tree files. One that is accepted must also run.
+// World files, tables of people and tree files. One that is accepted must also run.
 #include <algorithm>
 #include <set>
 
@@ -24,6 +24,9 @@ bool asks_for_thousands(std::string_view text) {
 
 bool run_worlds(std::string_view bytes) {
   if (asks_for_thousands(bytes)) return false;
+  for (const std::string name : {"calendar.yaml", "people.csv"}) {
+    scratch().write(name, test::read_file("examples/market_town/" + name));
+  }
   const world::LoadResult loaded = load_untrained(scratch().write("world.yaml", bytes));
   promise((loaded.world != nullptr) == loaded.diagnostics.ok(), "a refusal gives its cause");
   if (!loaded.world) return false;
@@ -40,6 +43,30 @@ std::vector<std::string> world_seeds() {
     if (exists(example / "world.yaml")) seeds.push_back(test::read_file(example / "world.yaml"));
   }
   return seeds;
+}
+
+constexpr std::string_view kWorldOfOneTable = R"(
+map: {size: [20, 20]}
+places: [{name: well, at: [10, 10]}, {tags: [house], count: 3}]
+attributes: {purse: 0, faction: none, sworn: false, stops: {type: int list, value: []}}
+schedules: {idler: [{at: "05:00", go: work, do: idle}]}
+people: [{from: table.csv, role: idler, own: {work: well}, schedule: idler}]
+)";
+
+bool run_tables(std::string_view bytes) {
+  scratch().write("table.csv", bytes);
+  const world::LoadResult loaded =
+      world::load_world(scratch().write("world.yaml", kWorldOfOneTable));
+  promise((loaded.world != nullptr) == loaded.diagnostics.ok(), "a refusal gives its cause");
+  if (loaded.world && loaded.world->npc_count() < 1000) live_in(loaded.world, 2);
+  return loaded.world != nullptr;
+}
+
+std::vector<std::string> table_seeds() {
+  return {
+      "name,role,home,work,purse,stops\nAda,smith,house-2,well,\"[2, 9]\",\"[1, 2]\"\nBo,,house\n",
+      "Our people;;\r\n\r\nKey;Count;Speed;Faction;Sworn;Present;# notes\r\n"
+      "a;2;1,25;\"the \"\"guild\"\"\";1;;x\r\n"};
 }
 
 constexpr std::string_view kWorldOfOneTree = R"(
@@ -83,6 +110,7 @@ std::vector<std::string> tree_seeds() {
 }  // namespace
 
 Target worlds_target() { return {"worlds", true, run_worlds, world_seeds}; }
+Target tables_target() { return {"tables", true, run_tables, table_seeds}; }
 Target trees_target() { return {"trees", true, run_trees, tree_seeds}; }
 
 }  // namespace townsfolk::fuzz

@@ -33,6 +33,8 @@ people:
   - {role: saver, home: yard, target: {coins: {at_least: 5}}, days: 1}
 attributes:
   coins: {range: [0, 10], value: 0}
+town: {toll: 0}
+calendar: {weather: {chances: {clear: 1}}}
 activities:
   work: {go: yard, do: idle, effects: {coins: 1}}
 minds:
@@ -90,6 +92,14 @@ std::vector<Trial> trials_of_orders() {
         coins.set_name("coins");
         coins.set_number(3);
       }),
+      by_director([](Order& one) { one.mutable_get_attributes(); }),
+      by_director([](Order& one) {
+        v1::AttributeValue& toll = *one.mutable_set_town_values()->add_values();
+        toll.set_name("toll");
+        toll.set_number(3);
+      }),
+      by_director([](Order& one) { one.mutable_get_town_values(); }),
+      by_director([](Order& one) { one.mutable_set_weather()->set_weather("clear"); }),
       by_director([](Order& one) { one.mutable_set_schedule()->set_name("carter"); }),
       by_director([](Order& one) {
         one.mutable_set_goal()->set_npc_id(3);

@@ -23,18 +23,18 @@ void report_growth(Report& report, std::string_view what, double small_us, doubl
 }
 
 // The product's messages are of the lite runtime, which reads no text. So the text is read with the
-// descriptors of the released protocol.
+// protocol's descriptors, which the build writes.
 proto::Command order_from(const std::string& text) {
   namespace protobuf = google::protobuf;
   static protobuf::DescriptorPool pool;
   static protobuf::DynamicMessageFactory factory;
   static const protobuf::Message* const prototype = [] {
-    std::ifstream baseline(TOWNSFOLK_PROTO_BASELINE, std::ios::binary);
+    std::ifstream descriptors(TOWNSFOLK_DESCRIPTORS, std::ios::binary);
     protobuf::FileDescriptorSet files;
-    files.ParseFromIstream(&baseline);
+    files.ParseFromIstream(&descriptors);
     for (const protobuf::FileDescriptorProto& file : files.file()) pool.BuildFile(file);
     const protobuf::Descriptor* order = pool.FindMessageTypeByName("townsfolk.v1.Order");
-    if (order == nullptr) throw std::runtime_error("cannot read " TOWNSFOLK_PROTO_BASELINE);
+    if (order == nullptr) throw std::runtime_error("cannot read " TOWNSFOLK_DESCRIPTORS);
     return factory.GetPrototype(order);
   }();
   const std::unique_ptr<protobuf::Message> parsed(prototype->New());
