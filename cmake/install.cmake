@@ -6,6 +6,7 @@ set(data ${CMAKE_INSTALL_DATADIR}/townsfolk)
 # The viewer and the built-in trees are inside the program.
 install(TARGETS townsfolk COMPONENT program)
 install(DIRECTORY examples DESTINATION ${data} COMPONENT program PATTERN node_modules EXCLUDE)
+install(DIRECTORY schemas DESTINATION ${data} COMPONENT program)
 install(DIRECTORY deploy/grafana deploy/helm deploy/prometheus deploy/systemd
   DESTINATION ${data}/deploy COMPONENT program)
 install(FILES deploy/serve.yaml DESTINATION ${data}/deploy COMPONENT program)

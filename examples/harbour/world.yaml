@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/world.schema.json
 # A port in which nobody has a schedule. docs/learning.md explains every key.
 format: 1
 name: Saltmouth

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/world.schema.json
 # At noon the pool loses nearly all of its food. docs/creatures.md plots what follows.
 format: 1
 name: Food cut

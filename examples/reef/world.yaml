@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/world.schema.json
 # Two habitats, a fish that grazes and one that hunts it. docs/creatures.md explains every key.
 format: 1
 name: Parrot Reef

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/world.schema.json
 # The town that `tools/dev run` serves. docs/worlds.md explains every key.
 format: 1
 name: Lantern Market

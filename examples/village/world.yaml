@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/world.schema.json
 # A village whose people notice, feel, talk and remember. docs/minds.md explains `minds`.
 #   townsfolk serve examples/village
 #   townsfolk simulate examples/village --for 4d --trace village.jsonl

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/tree.schema.json
 # Hammers out a batch of horseshoes, calls for water, and takes a breather.
 format: 1
 parameters:

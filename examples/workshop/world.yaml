@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/world.schema.json
 # A smithy, with one template in each form. docs/templates.md walks through it.
 format: 1
 name: Workshop

@@ -12,6 +12,7 @@ export default defineConfig({
   projects: [
     { name: "sdk", testDir: "../tools/sdk/typescript", outputDir: "../../build/playwright/sdk" },
     { name: "engines", testDir: "../tools/engines", outputDir: "../../build/playwright/engines" },
+    { name: "schemas", testDir: "../schemas", outputDir: "../../build/playwright/schemas" },
     {
       name: "viewer",
       testDir: ".",

@@ -3,6 +3,7 @@
 
 #include <glm/common.hpp>
 
+#include "server/world/keys/life_keys.h"
 #include "server/world/life/read_life.h"
 
 namespace townsfolk::world {
@@ -17,7 +18,7 @@ class LinkReader {
       : loading_(loading), read_(loading.read), rules_(rules) {}
 
   void add(HabitatId from, const YamlNode& node) {
-    const bool detailed = node.is_map() && read_.is_map_of(&node, "a link", {"to", "via"});
+    const bool detailed = node.is_map() && read_.is_map_of(&node, "a link", kLinkKeys);
     const YamlNode* name = detailed ? read_.required(node, "to", "reef") : &node;
     const std::optional<HabitatId> to = name != nullptr && name->text == "outside"
                                             ? kOutside

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "server/world/keys/life_keys.h"
 #include "server/world/life/read_life.h"
 
 namespace townsfolk::world {
@@ -91,7 +92,7 @@ bool read_volume(const Loading& loading, const YamlNode& node, Habitat& habitat)
 
 void read_food_change(const Loading& loading, const YamlNode& node, Food& food) {
   const YamlReader& read = loading.read;
-  if (!read.is_map_of(&node, "a change of food", {"at", "day", "add", "set"})) return;
+  if (!read.is_map_of(&node, "a change of food", kFoodChangeKeys)) return;
   TimedFoodChange& timed = food.changes.emplace_back();
   const auto time = loading.time_of_day(read.required(node, "at", "\"12:00\""));
   timed.day = read.integer(node.find("day"), 1, 1'000'000);
@@ -110,7 +111,7 @@ void read_food(const Loading& loading, const YamlNode* node, Food& food) {
   if (node != nullptr && node->is_scalar()) {
     return read_into(food.capacity_kg, read, node, 0, kFoodMaxKg);
   }
-  if (!read.is_map_of(node, "the food", {"capacity", "regrowth", "start", "warning", "changes"})) {
+  if (!read.is_map_of(node, "the food", kFoodKeys)) {
     return;
   }
   read_into(food.capacity_kg, read, read.required(*node, "capacity", "50"), 0, kFoodMaxKg);
@@ -137,7 +138,7 @@ glm::vec3 site_position(const Habitat& habitat, SiteKind kind, const WrittenPoin
 
 void read_site(const Loading& loading, const YamlNode& node, bool shaped, Habitat& habitat) {
   const YamlReader& read = loading.read;
-  if (!read.is_map_of(&node, "a spawning site", {"kind", "at", "radius", "room"})) return;
+  if (!read.is_map_of(&node, "a spawning site", kSiteKeys)) return;
   Site& site = habitat.sites.emplace_back();
   site.kind = static_cast<SiteKind>(
       read_one_of(read, read.required(node, "kind", "plants"), "kind of site", kSiteKindNames)
@@ -176,9 +177,7 @@ void read_sites(const Loading& loading, const YamlNode* node, bool shaped, Habit
 void read_habitats(Loading& loading, LifeRules& rules) {
   const YamlReader& read = loading.read;
   for (const YamlNode& node : read.list(loading.root.find("habitats"))) {
-    if (!read.is_map_of(
-            &node, "a habitat",
-            {"name", "medium", "at", "size", "radius", "heights", "food", "sites", "links"})) {
+    if (!read.is_map_of(&node, "a habitat", kHabitatKeys)) {
       continue;
     }
     if (rules.habitats.size() == kHabitatsMax) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cognition/behaviour/vocabulary.h"
+#include "server/world/keys/life_keys.h"
 #include "server/world/life/read_life.h"
 
 namespace townsfolk::world {
@@ -39,7 +40,7 @@ class SpeciesReader {
   static const YamlNode* in(const YamlNode* map, std::string_view key) {
     return map != nullptr && map->is_map() ? map->find(key) : nullptr;
   }
-  const YamlNode* section(std::string_view key, std::initializer_list<std::string_view> keys) {
+  const YamlNode* section(std::string_view key, Keys keys) {
     const YamlNode* map = node_.find(key);
     return read_.is_map_of(map, quote(key), keys) ? map : nullptr;
   }
@@ -144,7 +145,7 @@ class SpeciesReader {
     kind_.schools = read_.flag(node_.find("schools")).value_or(true);
     kind_.spacing_m = std::max(3 * kind_.length_m, 0.4F * kind_.speed_m_s);
     read_into(kind_.spacing_m, read_, node_.find("spacing"), 0.05, 100);
-    const YamlNode* growth = section("growth", {"rate", "delay", "maturity"});
+    const YamlNode* growth = section("growth", kGrowthKeys);
     read_into(kind_.growth.rate, read_, in(growth, "rate"), 0.1, 1000);
     read_into(kind_.growth.delay, read_, in(growth, "delay"), 0, 0.4);
     read_into(kind_.growth.maturity, read_, in(growth, "maturity"), 0.01, 1);
@@ -156,7 +157,7 @@ class SpeciesReader {
   }
 
   void read_senses() {
-    const YamlNode* map = section("senses", {"sight", "field", "hearing"});
+    const YamlNode* map = section("senses", kCreatureSensesKeys);
     float sight_m = std::clamp(std::max(20 * kind_.length_m, 2 * kind_.speed_m_s), 4.0F, 30.0F);
     read_into(sight_m, read_, in(map, "sight"), 0.5, behaviour::kReachMaxM);
     float field_degrees = 300;
@@ -191,8 +192,7 @@ class SpeciesReader {
   }
 
   void read_feeding() {
-    const YamlNode* map =
-        section("feeding", {"meal", "exponent", "digestion", "starves_after", "catches"});
+    const YamlNode* map = section("feeding", kFeedingKeys);
     Feeding& feeding = kind_.feeding;
     read_into(feeding.meal_share, read_, in(map, "meal"), 0.001, 10);
     read_into(feeding.meal_exponent, read_, in(map, "exponent"), 0.5, 2);
@@ -202,7 +202,7 @@ class SpeciesReader {
   }
 
   void read_drives() {
-    const YamlNode* fear = section("fear", {"distance", "half_life", "threat", "of_players"});
+    const YamlNode* fear = section("fear", kFearKeys);
     Fearing& fearing = kind_.fearing;
     fearing.panic_m = kind_.reach_m / 5;
     read_into(fearing.panic_m, read_, in(fear, "distance"), 0.01, 100);
@@ -211,7 +211,7 @@ class SpeciesReader {
     read_into(fearing.threat_line, read_, in(fear, "threat"), 0.01, 1);
     fearing.of_players = read_.flag(in(fear, "of_players")).value_or(true);
 
-    const YamlNode* mating = section("mating", {"libido_rise", "libido", "appetite", "fear"});
+    const YamlNode* mating = section("mating", kMatingKeys);
     kind_.libido_rise_s = game_time_s(in(mating, "libido_rise"), 0.1);
     read_into(kind_.mating.libido_min, read_, in(mating, "libido"), 0.01, 0.99);
     read_into(kind_.mating.appetite_below, read_, in(mating, "appetite"), 0.01, 1);
@@ -219,7 +219,7 @@ class SpeciesReader {
   }
 
   void read_spawning() {
-    const YamlNode* map = section("spawning", {"site", "form", "mother", "brood", "term"});
+    const YamlNode* map = section("spawning", kSpawningKeys);
     Spawning& spawning = kind_.spawning;
     spawning.site = kind_.medium == Medium::kGround ? SiteKind::kBottom : SiteKind::kOpenWater;
     if (const auto site = read_one_of(read_, in(map, "site"), "kind of site", kSiteKindNames)) {
@@ -227,8 +227,8 @@ class SpeciesReader {
     }
     spawning.form = static_cast<BroodForm>(
         read_one_of(read_, in(map, "form"), "form of brood", kBroodFormNames).value_or(0));
-    constexpr std::array<std::string_view, 2> kMothers = {"leaves", "guards"};
-    spawning.guards = read_one_of(read_, in(map, "mother"), "mother's choice", kMothers) == 1U;
+    spawning.guards =
+        read_one_of(read_, in(map, "mother"), "mother's choice", kMotherChoices) == 1U;
     spawning.fecundity =
         static_cast<float>(read_.number(in(map, "brood"), 0.1, kBroodMax).value_or(6)) /
         kind_.length_m;
@@ -241,12 +241,12 @@ class SpeciesReader {
 
   void read_templates() {
     const YamlNode* map = node_.find("templates");
-    read_.is_map_of(map, "'templates'", life::kBehaviourNames);
+    read_.is_map_of(map, "'templates'", kBehaviourKeys);
     for (std::size_t i = 0; i < kUsualTemplates.size(); ++i) {
       const YamlNode* name = in(map, life::kBehaviourNames.at(i));
       const YamlNode* with = in(name, "with");
       if (name != nullptr && name->is_map()) {
-        read_.is_map_of(name, "a behaviour's template", {"do", "with"});
+        read_.is_map_of(name, "a behaviour's template", kBehaviourTemplateKeys);
         name = name->find("do");
       }
       const behaviour::TreeId usual = *loading_.templates.find(kUsualTemplates.at(i));
@@ -256,7 +256,7 @@ class SpeciesReader {
   }
 
   void read_goal(const YamlNode& node) {
-    if (!read_.is_map_of(&node, "a goal", {"be_at", "spawn_at", "by", "until"})) return;
+    if (!read_.is_map_of(&node, "a goal", kDailyGoalKeys)) return;
     const YamlNode* spawn_at = node.find("spawn_at");
     if ((spawn_at == nullptr) == (node.find("be_at") == nullptr)) {
       return read_.error(node.at, "give this goal either 'be_at' or 'spawn_at', with a habitat");
@@ -307,11 +307,7 @@ void read_species(Loading& loading, LifeRules& rules) {
   std::vector<const YamlNode*> entries;
   // Names are read first, because a species may eat one that is written below it.
   for (const YamlNode& node : read.list(loading.root.find("species"))) {
-    if (!read.is_map_of(
-            &node, "a species",
-            {"name",   "lives_in",  "starts_in", "count",   "cap",      "lifespan",  "length",
-             "weight", "variation", "speed",     "schools", "spacing",  "senses",    "eats",
-             "growth", "feeding",   "fear",      "mating",  "spawning", "templates", "goals"})) {
+    if (!read.is_map_of(&node, "a species", kSpeciesKeys)) {
       continue;
     }
     if (rules.species.size() == kSpeciesMax) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/world/keys/mind_keys.h"
+
 namespace townsfolk::world {
 
 void MindReader::set(float& value, const YamlNode* node, double least, double most) const {
@@ -20,7 +22,7 @@ void MindReader::set_ticks(std::uint32_t& ticks, const YamlNode* node, double le
 
 void MindReader::set_traits(emotion::TraitWeights& traits, const YamlNode* node, double least,
                             double most) const {
-  if (!read.is_map_of(node, "a set of traits", emotion::kTraitNames)) return;
+  if (!read.is_map_of(node, "a set of traits", kTraitKeys)) return;
   for (std::size_t trait = 0; trait < traits.size(); ++trait) {
     set(traits[trait], node->find(emotion::kTraitNames[trait]), least, most);
   }

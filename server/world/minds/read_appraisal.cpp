@@ -4,31 +4,28 @@
 
 #include <array>
 
+#include "server/world/keys/mind_keys.h"
+
 namespace townsfolk::world {
 namespace {
 
-constexpr std::array<std::string_view, 4> kProspectNames = {"actual", "possible", "confirmed",
-                                                            "disconfirmed"};
 constexpr double kLoudnessMax = 10;
 constexpr double kDistanceMaxM = 1000;
 constexpr double kLongestS = 3600;
 constexpr std::size_t kOccasionsMax = 1000;
 
 void read_condition(const MindReader& in, const YamlNode* node, emotion::Condition& condition) {
-  if (!in.read.is_map_of(node, "a condition",
-                         {"event", "prospect", "fortune", "other", "act", "by", "thing"}))
-    return;
-  const auto either = [&](std::string_view key, std::string_view yes, std::string_view no) {
-    const auto choice =
-        in.one_of(node->find(key), fmt::format("kind of {}", quote(key)), std::array{yes, no});
+  if (!in.read.is_map_of(node, "a condition", kAppraisalKeys)) return;
+  const auto either = [&](std::string_view key, Words words) {
+    const auto choice = in.one_of(node->find(key), fmt::format("kind of {}", quote(key)), words);
     return choice ? std::optional(*choice == 0) : std::nullopt;
   };
-  condition = {.desirable = either("event", "good", "bad"),
-               .fortunate = either("fortune", "good", "bad"),
-               .likes_other = either("other", "liked", "disliked"),
-               .praiseworthy = either("act", "praiseworthy", "blameworthy"),
-               .own_act = either("by", "self", "other"),
-               .appealing = either("thing", "appealing", "repellent")};
+  condition = {.desirable = either("event", kGoodOrBad),
+               .fortunate = either("fortune", kGoodOrBad),
+               .likes_other = either("other", kLikedOrDisliked),
+               .praiseworthy = either("act", kPraiseOrBlame),
+               .own_act = either("by", kSelfOrOther),
+               .appealing = either("thing", kAppealingOrRepellent)};
   if (const auto prospect = in.one_of(node->find("prospect"), "prospect", kProspectNames)) {
     condition.prospect = static_cast<emotion::Prospect>(*prospect);
   }
@@ -41,7 +38,7 @@ void read_condition(const MindReader& in, const YamlNode* node, emotion::Conditi
 }
 
 void read_occasion(const MindReader& in, const YamlNode& node, StimulusId id) {
-  if (!in.read.is_map_of(&node, "a time when it happens", {"at", "days", "place"})) return;
+  if (!in.read.is_map_of(&node, "a time when it happens", kHappensKeys)) return;
   const auto time = in.loading.time_of_day(in.read.required(node, "at", "\"12:00\""));
   const auto place = in.loading.destination_named(in.read.required(node, "place", "market"), false);
   const schedule::Weekdays days = read_days(in.read, node.find("days"));
@@ -59,9 +56,7 @@ void read_occasion(const MindReader& in, const YamlNode& node, StimulusId id) {
 }  // namespace
 
 void read_emotion(const MindReader& in, const YamlNode& node, EmotionRule& rule) {
-  if (!in.read.is_map_of(&node, "an emotion",
-                         {"when", "near", "far", "traits", "half_life", "expressions", "resolves",
-                          "react", "react_above", "react_on_any_row"})) {
+  if (!in.read.is_map_of(&node, "an emotion", kEmotionKeys)) {
     return;
   }
   emotion::AppraisalRule& appraisal = rule.appraisal;
@@ -93,10 +88,7 @@ void read_emotion(const MindReader& in, const YamlNode& node, EmotionRule& rule)
 }
 
 void read_stimulus(const MindReader& in, const YamlNode& node, StimulusId id) {
-  if (node.is_null() ||
-      !in.read.is_map_of(&node, "a stimulus",
-                         {"visible", "loudness", "lasts", "motive", "raises", "desirability",
-                          "prospect", "praiseworthiness", "appeal", "news", "happens"})) {
+  if (node.is_null() || !in.read.is_map_of(&node, "a stimulus", kStimulusKeys)) {
     return;
   }
   StimulusRule& rule = in.rules.stimuli[id];
@@ -118,7 +110,7 @@ void read_stimulus(const MindReader& in, const YamlNode& node, StimulusId id) {
 }
 
 void read_errand(const MindReader& in, const YamlNode& node, Errand& errand) {
-  if (!in.read.is_map_of(&node, "an errand", {"go", "do", "with", "for", "pace", "wait"})) return;
+  if (!in.read.is_map_of(&node, "an errand", kErrandKeys)) return;
   if (node.find("go") != nullptr) errand.go = in.loading.row_destination(node.find("go"));
   if (!errand.activity) in.read.required(node, "do", "idle");
   in.set_activity(errand.activity, node);
@@ -128,7 +120,7 @@ void read_errand(const MindReader& in, const YamlNode& node, Errand& errand) {
 }
 
 void read_lesson(const MindReader& in, const YamlNode& node, Lesson& lesson) {
-  if (!in.read.is_map_of(&node, "a lesson", {"when", "errand", "taught_by"})) return;
+  if (!in.read.is_map_of(&node, "a lesson", kLessonKeys)) return;
   const std::vector<std::string_view> stimuli = names_of(in.rules.stimuli);
   lesson.cue = in.one_of(in.read.required(node, "when", "bang"), "stimulus", stimuli).value_or(0);
   lesson.errand = in.one_of(in.read.required(node, "errand", "take_fright"), "errand",

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/world/keys/mind_keys.h"
+
 namespace townsfolk::world {
 namespace {
 
@@ -17,7 +19,7 @@ constexpr double kHourS = 3600;
 
 void read_cloud(const MindReader& in, const YamlNode* node, variation::Cloud& cloud, double least,
                 double most) {
-  if (!in.read.is_map_of(node, "a cloud", {"expected", "spread", "blur", "least", "most"})) return;
+  if (!in.read.is_map_of(node, "a cloud", kCloudKeys)) return;
   in.set(cloud.expected, node->find("expected"), least, most);
   in.set(cloud.spread, node->find("spread"), 0, most);
   in.set(cloud.blur, node->find("blur"), 0, most);
@@ -33,10 +35,9 @@ void read_cloud(const MindReader& in, const YamlNode* node, variation::Cloud& cl
 }  // namespace
 
 void read_senses(const MindReader& in, const YamlNode* node, Character& character) {
-  if (!in.read.is_map_of(node, "'senses'", {"sight", "hearing", "attention"})) return;
+  if (!in.read.is_map_of(node, "'senses'", kSensesKeys)) return;
   in.set(character.attention_m, node->find("attention"), 0, kAttentionMaxM);
-  if (const YamlNode* eyes = node->find("sight");
-      in.read.is_map_of(eyes, "sight", {"range", "left", "right", "lower", "upper"})) {
+  if (const YamlNode* eyes = node->find("sight"); in.read.is_map_of(eyes, "sight", kSightKeys)) {
     const auto set_angle = [&](float& angle_rad, std::string_view key, double least, double most) {
       if (const auto degrees = in.read.number(eyes->find(key), least, most)) {
         angle_rad = static_cast<float>(*degrees) * perception::kRadPerDegree;
@@ -50,7 +51,7 @@ void read_senses(const MindReader& in, const YamlNode* node, Character& characte
     set_angle(sight.upper_rad, "upper", 0, 90);
   }
   if (const YamlNode* ears = node->find("hearing");
-      in.read.is_map_of(ears, "hearing", {"sideways", "ahead", "up"})) {
+      in.read.is_map_of(ears, "hearing", kHearingKeys)) {
     perception::Hearing& hearing = character.senses.hearing;
     in.set(hearing.sideways_m, ears->find("sideways"), 0.1, kSenseMaxM);
     in.set(hearing.ahead_m, ears->find("ahead"), 0.1, kSenseMaxM);
@@ -59,12 +60,10 @@ void read_senses(const MindReader& in, const YamlNode* node, Character& characte
 }
 
 void read_motives(const MindReader& in, const YamlNode* node, Character& character) {
-  if (!in.read.is_map_of(node, "'motives'", emotion::kMotiveNames)) return;
+  if (!in.read.is_map_of(node, "'motives'", kMotivesKeys)) return;
   for (std::size_t index = 0; index < emotion::kMotiveCount; ++index) {
     const YamlNode* entry = node->find(emotion::kMotiveNames[index]);
-    if (!in.read.is_map_of(
-            entry, "a motive",
-            {"start", "least", "rise", "relief", "threshold", "urge", "errand", "satisfied_by"})) {
+    if (!in.read.is_map_of(entry, "a motive", kMotiveKeys)) {
       continue;
     }
     MotiveRule& rule = character.motives[index];
@@ -99,11 +98,7 @@ void read_motives(const MindReader& in, const YamlNode* node, Character& charact
 }
 
 void read_memory(const MindReader& in, const YamlNode* node, Character& common) {
-  if (!in.read.is_map_of(
-          node, "'memory'",
-          {"attention", "activations", "rehearsal", "instant_slot", "short_slot", "rates",
-           "exponent", "step_up", "threshold", "slowing", "slowest", "cells", "cell_bytes",
-           "package_cells", "base_packages", "shun_above", "shun_radius", "avoid_below"})) {
+  if (!in.read.is_map_of(node, "'memory'", kMemoryKeys)) {
     return;
   }
   const auto set_count = [&]<typename Count>(Count& count, std::string_view key, std::int64_t least,
@@ -117,7 +112,7 @@ void read_memory(const MindReader& in, const YamlNode* node, Character& common) 
   in.set_ticks(stages.instant_ticks, node->find("instant_slot"), 0.5, 60);
   in.set_ticks(stages.short_ticks, node->find("short_slot"), 1, kHourS);
   if (const YamlNode* rates = node->find("rates");
-      in.read.is_map_of(rates, "'rates'", memory::kKindNames)) {
+      in.read.is_map_of(rates, "'rates'", kForgettingRateKeys)) {
     for (std::size_t kind = 0; kind < memory::kKindNames.size(); ++kind) {
       in.set(in.rules.memory.rates_per_h[kind], rates->find(memory::kKindNames[kind]), 0, 1e7);
     }
@@ -138,9 +133,7 @@ void read_memory(const MindReader& in, const YamlNode* node, Character& common) 
 }
 
 void read_character(const MindReader& in, const YamlNode& node, Character& character) {
-  if (!in.read.is_map_of(&node, "a role's mind",
-                         {"faculties", "personality", "spread", "senses", "motives",
-                          "forgetfulness", "cells", "learns", "knows"})) {
+  if (!in.read.is_map_of(&node, "a role's mind", kCharacterKeys)) {
     return;
   }
   if (const YamlNode* faculties = node.find("faculties")) {
@@ -178,7 +171,7 @@ void read_clouds(const MindReader& in, const YamlNode* node) {
   Clouds& clouds = in.rules.clouds;
   if (node != nullptr && node->is_scalar()) {
     clouds.on = in.read.flag(node).value_or(true);
-  } else if (in.read.is_map_of(node, "'clouds'", {"walk", "walk_every", "distance", "facing"})) {
+  } else if (in.read.is_map_of(node, "'clouds'", kCloudsKeys)) {
     read_cloud(in, node->find("walk"), clouds.walk_degrees, -45, 45);
     in.set_ticks(clouds.walk_ticks, node->find("walk_every"), 1, 600);
     read_cloud(in, node->find("distance"), clouds.distance_m, 0.7, 10);
@@ -187,9 +180,7 @@ void read_clouds(const MindReader& in, const YamlNode* node) {
 }
 
 void read_conversation(const MindReader& in, const YamlNode* node) {
-  if (!in.read.is_map_of(node, "'conversation'",
-                         {"do", "with", "chance", "traits", "lasts", "cooldown", "closer",
-                          "fidelity", "news_for"})) {
+  if (!in.read.is_map_of(node, "'conversation'", kConversationKeys)) {
     return;
   }
   ConversationRules& rules = in.rules.conversation;

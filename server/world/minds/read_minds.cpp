@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view kDefaultMinds =
 #include "mind_defaults.inc"
+#include "server/world/keys/mind_keys.h"
     ;
 
 template <typename Entry>
@@ -73,19 +74,19 @@ void read_layer(const MindReader& in, const YamlNode& layer, Character& common) 
   read_clouds(in, layer.find("clouds"));
   read_conversation(in, layer.find("conversation"));
   if (const YamlNode* node = layer.find("emotions");
-      in.read.is_map_of(node, "'emotions'", emotion::kEmotionNames)) {
+      in.read.is_map_of(node, "'emotions'", kEmotionsKeys)) {
     for (std::size_t index = 0; index < in.rules.emotions.size(); ++index) {
       const YamlNode* rule = node->find(emotion::kEmotionNames[index]);
       if (rule != nullptr) read_emotion(in, *rule, in.rules.emotions[index]);
     }
   }
   if (const YamlNode* node = layer.find("contagion");
-      in.read.is_map_of(node, "'contagion'", {"share", "above"})) {
+      in.read.is_map_of(node, "'contagion'", kContagionKeys)) {
     // A share of 1 would let two NPCs keep each other afraid for ever.
     in.set(in.rules.contagion, node->find("share"), 0, 0.95);
     in.set(in.rules.contagious_above, node->find("above"), 0.05, 1);
   }
-  if (const YamlNode* node = layer.find("shows"); in.read.is_map_of(node, "'shows'", {"traits"})) {
+  if (const YamlNode* node = layer.find("shows"); in.read.is_map_of(node, "'shows'", kShowsKeys)) {
     in.set_traits(in.rules.show_traits, node->find("traits"), -4, 4);
   }
   for (const YamlNode& entry : in.named_entries(layer.find("stimuli"))) {
@@ -163,10 +164,7 @@ std::string_view built_in_minds() { return kDefaultMinds; }
 void read_minds(Loading& loading) {
   const YamlNode* minds = loading.root.find("minds");
   if (minds == nullptr) warn_of_mind_actions(loading);
-  if (!loading.read.is_map_of(
-          minds, "'minds'",
-          {"roles", "senses", "glance", "motives", "emotions", "contagion", "shows", "stimuli",
-           "errands", "lessons", "clouds", "conversation", "memory"})) {
+  if (!loading.read.is_map_of(minds, "'minds'", kMindsKeys)) {
     return;
   }
   const std::optional<YamlNode> defaults =

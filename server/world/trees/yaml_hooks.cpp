@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "server/world/trees/tree_keys.h"
 #include "server/world/trees/yaml_values.h"
 
 namespace townsfolk::world {
@@ -12,9 +13,9 @@ namespace {
 behaviour::Precondition read_precondition(const YamlNode& entry, const YamlReader& reader) {
   const ValueReader values(reader);
   if (!entry.is_map()) return {.statement = values.test(entry)};
-  reader.is_map_of(&entry, "a precondition", {"if", "do", "phase", "or"});
+  reader.is_map_of(&entry, "a precondition", kPreconditionKeys);
   const std::size_t phase =
-      read_choice(entry.find("phase"), {"enter", "update", "both"}, reader).value_or(0);
+      read_choice(entry.find("phase"), kPreconditionPhases, reader).value_or(0);
   behaviour::Precondition made{.on_enter = phase != 1,
                                .on_update = phase != 0,
                                .joins_with_or = reader.flag(entry.find("or")).value_or(false)};
@@ -31,9 +32,8 @@ behaviour::Precondition read_precondition(const YamlNode& entry, const YamlReade
 behaviour::Effector read_effector(const YamlNode& entry, const YamlReader& reader) {
   const ValueReader values(reader);
   if (!entry.is_map()) return {.statement = values.effect(entry)};
-  reader.is_map_of(&entry, "an effector", {"do", "phase"});
-  const std::size_t phase =
-      read_choice(entry.find("phase"), {"success", "failure", "both"}, reader).value_or(2);
+  reader.is_map_of(&entry, "an effector", kEffectorKeys);
+  const std::size_t phase = read_choice(entry.find("phase"), kEffectorPhases, reader).value_or(2);
   behaviour::Effector made{.on_success = phase != 1, .on_failure = phase != 0};
   if (const YamlNode* effect = reader.required(entry, "do", "$count = 0")) {
     made.statement = values.effect(*effect);
@@ -42,29 +42,28 @@ behaviour::Effector read_effector(const YamlNode& entry, const YamlReader& reade
 }
 
 std::optional<behaviour::Listener> read_listener(const YamlNode& entry, const YamlReader& reader) {
-  if (!reader.is_map_of(&entry, "a listener", {"event", "run", "then", "propagate"})) return {};
+  if (!reader.is_map_of(&entry, "a listener", kListenerKeys)) return {};
   const auto event = reader.name(reader.required(entry, "event", "alarm"));
   const auto tree = reader.name(reader.required(entry, "run", "flee"));
   if (!event || !tree) return {};
   return behaviour::Listener{
       .event = *event,
       .tree = *tree,
-      .transfers = read_choice(entry.find("then"), {"return", "stay"}, reader) == 1U,
+      .transfers = read_choice(entry.find("then"), kListenerEnds, reader) == 1U,
       .stops_propagation = !reader.flag(entry.find("propagate")).value_or(true),
       .at = to_where(entry.at)};
 }
 
 }  // namespace
 
-std::optional<std::size_t> read_choice(const YamlNode* value,
-                                       std::initializer_list<std::string_view> choices,
+std::optional<std::size_t> read_choice(const YamlNode* value, Words choices,
                                        const YamlReader& reader) {
   const std::optional<std::string> text = reader.text(value);
   if (!text) return std::nullopt;
-  const auto* found = std::ranges::find(choices, *text);
+  const auto found = std::ranges::find(choices, *text);
   if (found != choices.end()) return found - choices.begin();
   reader.error(value->at, fmt::format("{} cannot be {}; {}", quote(value->key), quote(*text),
-                                      suggest(*text, std::span(choices.begin(), choices.size()))));
+                                      suggest(*text, choices)));
   return std::nullopt;
 }
 
@@ -90,12 +89,11 @@ std::vector<behaviour::Transition> read_transitions(const YamlNode* list,
       made.push_back({.when = When::kDone, .target = entry.text, .at = to_where(entry.at)});
       continue;
     }
-    if (!reader.is_map_of(&entry, "a transition", {"to", "if", "when", "do"})) continue;
+    if (!reader.is_map_of(&entry, "a transition", kTransitionKeys)) continue;
     const auto target = reader.name(reader.required(entry, "to", "resting"));
     if (!target) continue;
     constexpr std::array kWhens = {When::kDone, When::kSuccess, When::kFailure, When::kAlways};
-    const auto when =
-        read_choice(entry.find("when"), {"done", "success", "failure", "always"}, reader);
+    const auto when = read_choice(entry.find("when"), kTransitionMoments, reader);
     behaviour::Transition& transition = made.emplace_back(behaviour::Transition{
         .when = kWhens[when.value_or(0)], .target = *target, .at = to_where(entry.at)});
     if (const YamlNode* test = entry.find("if")) {

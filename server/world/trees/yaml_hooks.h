@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <initializer_list>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "cognition/behaviour/definition.h"
@@ -12,8 +10,7 @@
 namespace townsfolk::world {
 
 // Returns the value's index in `choices`. Empty if it is absent, or was reported as none of them.
-std::optional<std::size_t> read_choice(const YamlNode* value,
-                                       std::initializer_list<std::string_view> choices,
+std::optional<std::size_t> read_choice(const YamlNode* value, Words choices,
                                        const YamlReader& reader);
 
 // Reads the keys `before`, `after` and `events` of a node's map.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "server/world/trees/node_forms.h"
+#include "server/world/trees/tree_keys.h"
 #include "server/world/trees/yaml_hooks.h"
 #include "server/world/trees/yaml_values.h"
 
@@ -15,54 +17,9 @@ using behaviour::NodeKind;
 using behaviour::Operand;
 using behaviour::Status;
 
-// A node's key, and the keys that may stand beside it.
-struct NodeForm {
-  std::string_view key;
-  NodeKind kind;
-  std::vector<std::string_view> options;
-  std::optional<Status> result;
-};
-
-const std::vector<NodeForm>& node_forms() {
-  using enum NodeKind;
-  static const std::vector<NodeForm> forms = [] {
-    std::vector<NodeForm> all = {
-        {"succeed", kSucceed},
-        {"fail", kFail},
-        {"if", kIfElse, {"then", "else"}},
-        {"set", kStatement},
-        {"call", kAction, {"result"}},
-        {"wait_until", kWaitUntil, {"then"}},
-        {"end", kEnd, {"outermost"}},
-        {"run", kSubtree, {"with"}},
-        {"sequence", kSequence, {"stop_if", "shuffle", "draw"}},
-        {"selector", kSelector, {"stop_if", "shuffle", "draw"}},
-        {"choose", kChoose, {"draw"}},
-        {"priority", kPriority, {"restart"}},
-        {"parallel", kParallel, {"fail_on", "succeed_on", "restart", "abort"}},
-        {"states", kStates, {"start"}},
-        {"not", kNot},
-        {"always_succeed", kAlways, {"every_tick"}, Status::kSuccess},
-        {"always_fail", kAlways, {"every_tick"}, Status::kFailure},
-        {"always_run", kAlways, {"every_tick"}, Status::kRunning},
-        {"logged", kLog, {"message", "every_tick"}},
-        {"loop", kLoop, {"count", "until", "every_tick"}},
-        {"repeat", kRepeat, {"count", "every_tick"}},
-        {"limit", kLimit, {"count", "refill_if"}},
-        {"fail_until", kFailUntil, {"count", "every_tick"}},
-        {"succeed_until", kSucceedUntil, {"count", "every_tick"}},
-        {"keep", kKeep, {"for", "ticks", "every_tick"}},
-    };
-    for (const behaviour::WordInfo& word : behaviour::vocabulary()) {
-      if (word.word != behaviour::Word::kRun) all.push_back({word.name, kAction, {"result"}});
-    }
-    return all;
-  }();
-  return forms;
-}
-
 const NodeForm* find_form(std::string_view key) {
-  const auto found = std::ranges::find(node_forms(), key, &NodeForm::key);
+  const auto found =
+      std::ranges::find(node_forms(), key, [](const NodeForm& form) { return form.key.name; });
   return found == node_forms().end() ? nullptr : &*found;
 }
 
@@ -84,7 +41,7 @@ class NodeReader {
       made.kind = form->kind;
       made.options.result = form->result;
       read_options(yaml, made);
-      read_body(yaml, *yaml.find(form->key), made);
+      read_body(yaml, *yaml.find(form->key.name), made);
       read_hooks(yaml, *reader_, made);
     }
     return made;
@@ -105,10 +62,13 @@ class NodeReader {
       return nullptr;
     }
     const NodeForm* form = find_form(keys[0]->key);
-    std::vector<std::string_view> allowed = form->options;
-    allowed.insert(allowed.end(), {form->key, "before", "after", "events"});
-    if (weighted) allowed.emplace_back("weight");
-    reader_->is_map_of(&map, "the node " + quote(form->key), allowed);
+    std::vector<Key> with_weight;
+    if (weighted) {
+      with_weight = form->keys;
+      with_weight.push_back(kWeightKey);
+    }
+    reader_->is_map_of(&map, "the node " + quote(form->key.name),
+                       weighted ? with_weight : form->keys);
     return form;
   }
 
@@ -121,7 +81,7 @@ class NodeReader {
       reader_->error(map.at, "a node is missing here; add one, such as `wait: 2s`");
     } else {
       std::vector<std::string_view> known;
-      for (const NodeForm& form : node_forms()) known.push_back(form.key);
+      for (const NodeForm& form : node_forms()) known.push_back(form.key.name);
       const YamlNode& first = map.items[map.items.size() > 1 && map.items[0].key == "weight"];
       reader_->error(first.key_at, fmt::format("there is no node {}; {}", quote(first.key),
                                                suggest(first.key, known)));
@@ -132,7 +92,7 @@ class NodeReader {
     const auto flag = [&](std::string_view key, bool fallback) {
       return reader_->flag(map.find(key)).value_or(fallback);
     };
-    const auto choice = [&](std::string_view key, std::initializer_list<std::string_view> names) {
+    const auto choice = [&](std::string_view key, Words names) {
       return read_choice(map.find(key), names, *reader_);
     };
     behaviour::NodeOptions& options = made.options;
@@ -141,10 +101,10 @@ class NodeReader {
     options.outermost = flag("outermost", false);
     options.restarts = flag("restart", false);
     options.aborts_siblings = flag("abort", true);
-    options.fails_on_all = choice("fail_on", {"one", "all"}) == 1U;
-    options.succeeds_on_one = choice("succeed_on", {"one", "all"}) == 0U;
-    auto result = choice("result", {"success", "failure", "running"});
-    if (!result) result = choice("until", {"success", "failure"});
+    options.fails_on_all = choice("fail_on", kOneOrAll) == 1U;
+    options.succeeds_on_one = choice("succeed_on", kOneOrAll) == 0U;
+    auto result = choice("result", kNodeResults);
+    if (!result) result = choice("until", kLoopEnds);
     if (result) options.result = static_cast<Status>(*result);
     made.weight = values_.expression(map.find("weight"));
     made.operand = values_.expression(map.find(map.find("count") != nullptr ? "count" : "draw"));
@@ -241,7 +201,7 @@ class NodeReader {
 
   void read_priority(const YamlNode& body, Node& made) {
     for (const YamlNode& entry : reader_->list(&body)) {
-      if (!reader_->is_map_of(&entry, "a branch of 'priority'", {"when", "then"})) continue;
+      if (!reader_->is_map_of(&entry, "a branch of 'priority'", kBranchKeys)) continue;
       const YamlNode* then = reader_->required(entry, "then", "{go: home}");
       if (then == nullptr) continue;
       const YamlNode* guard = entry.find("when");
@@ -255,9 +215,7 @@ class NodeReader {
     for (const YamlNode& entry : values_.entries(&body, "states")) {
       Node state = blank(NodeKind::kState, entry);
       state.name = entry.key;
-      if (!entry.is_null() &&
-          reader_->is_map_of(&entry, "a state",
-                             {"do", "next", "final", "before", "after", "events"})) {
+      if (!entry.is_null() && reader_->is_map_of(&entry, "a state", kStateKeys)) {
         if (const YamlNode* work = entry.find("do")) state.children.push_back(node(*work));
         state.options.is_final = reader_->flag(entry.find("final")).value_or(false);
         state.transitions = read_transitions(entry.find("next"), *reader_);

@@ -2,16 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "server/world/trees/tree_keys.h"
 #include "server/world/trees/yaml_nodes.h"
 #include "server/world/trees/yaml_values.h"
 
 namespace townsfolk::world {
 namespace {
 
-behaviour::Definition read_tree_keys(const YamlNode& top, const YamlReader& reader) {
+behaviour::Definition read_tree_keys(const YamlNode& top, Keys keys, const YamlReader& reader) {
   behaviour::Definition made{.file = reader.file_of(top.at)};
-  made.unread = !reader.is_map_of(
-      &top, "a tree file", {"format", "name", "parameters", "variables", "attributes", "tree"});
+  made.unread = !reader.is_map_of(&top, "a tree file", keys);
   if (made.unread) return made;
   const auto format = reader.integer(top.find("format"), 1, INT32_MAX);
   if (format && *format != kTreeFormat) {
@@ -37,13 +37,11 @@ behaviour::Definition read_tree_keys(const YamlNode& top, const YamlReader& read
 
 behaviour::Definition read_yaml_tree_file(const YamlNode& top, const YamlReader& reader) {
   if (top.is_map()) reader.required(top, "format", "1");
-  return read_tree_keys(top, reader);
+  return read_tree_keys(top, kTreeFileKeys, reader);
 }
 
 behaviour::Definition read_inline_tree(const YamlNode& top, const YamlReader& reader) {
-  for (const std::string_view key : {"tree", "parameters", "variables"}) {
-    if (top.is_map() && top.find(key) != nullptr) return read_tree_keys(top, reader);
-  }
+  if (has_any_key(top, kInlineTreeMarks)) return read_tree_keys(top, kInlineTreeKeys, reader);
   return {.file = reader.file_of(top.at), .root = read_yaml_node(top, reader)};
 }
 

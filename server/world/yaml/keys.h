@@ -32,6 +32,8 @@ struct Shape {
     kNumber,
     kWhole,
     kFlag,
+    kDuration,
+    kTimeOfDay,
     kPattern,
     kWord,
     kMap,
@@ -129,8 +131,8 @@ inline constexpr Shape kText{Kind::kText};
 inline constexpr Shape kNumber{Kind::kNumber};
 inline constexpr Shape kWhole{Kind::kWhole};
 inline constexpr Shape kFlag{Kind::kFlag};
-inline constexpr Shape kDuration = matching(R"(^\s*[0-9.].*[A-Za-z]\s*$)");
-inline constexpr Shape kTimeOfDay = matching(R"([:A-Za-z])");
+inline constexpr Shape kDuration{Kind::kDuration};
+inline constexpr Shape kTimeOfDay{Kind::kTimeOfDay};
 inline constexpr Shape kPoint = list_of(kNumber, 2, 3);
 inline constexpr Shape kTwoNumbers = list_of(kNumber, 2, 2);
 inline constexpr Shape kTexts = one_or_more(kText);

@@ -124,6 +124,12 @@ bool is_name(std::string_view text) {
          std::ranges::none_of(text, absl::ascii_iscntrl);
 }
 
+bool has_any_key(const YamlNode& node, Words names) {
+  return node.is_map() && std::ranges::any_of(names, [&](std::string_view name) {
+           return node.find(name) != nullptr;
+         });
+}
+
 std::optional<std::string> YamlReader::name(const YamlNode* node) const {
   if (node == nullptr) return std::nullopt;
   if (!node->is_scalar() || !is_name(node->text)) {

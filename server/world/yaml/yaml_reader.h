@@ -18,6 +18,9 @@ inline constexpr std::size_t kNameBytesMax = 200;
 // Whether it is not empty, has no control characters, and is within kNameBytesMax.
 bool is_name(std::string_view text);
 
+// Whether it is a map that has at least one of these keys.
+bool has_any_key(const YamlNode& node, Words names);
+
 // Converts one file's YAML values to types. A wrong value is reported, and comes back empty. An
 // absent value (a null pointer) also comes back empty, without a report.
 class YamlReader {

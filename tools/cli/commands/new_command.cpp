@@ -7,10 +7,13 @@
 #include "server/world/rules/world.h"
 #include "tools/cli/framework/command.h"
 #include "tools/cli/output/json_output.h"
+#include "tools/cli/output/schema_files.h"
 #include "tools/generator/new_town.h"
 
 namespace townsfolk::cli {
 namespace {
+
+constexpr std::string_view kSchemaFolderName = "schemas";
 
 struct NewArguments {
   std::string folder;
@@ -32,7 +35,13 @@ int run_new(const NewArguments& arguments) {
     return fail(fmt::format("cannot make the folder {}: {}", arguments.folder, failure.message()));
   }
 
-  const generator::NewTown town = generator::make_town(arguments.npcs, arguments.seed);
+  const auto schemas =
+      write_schemas(fs::path(arguments.folder) / kSchemaFolderName, ExistingFiles::kKeep);
+  if (!schemas.ok()) return fail(std::string(schemas.status().message()));
+
+  generator::NewTown town = generator::make_town(arguments.npcs, arguments.seed);
+  town.world_text.insert(0, fmt::format("# yaml-language-server: $schema={}/{}\n",
+                                        kSchemaFolderName, schema_file_name("world")));
   for (const auto& [file, text] :
        {std::tie(map_file, town.map_text), std::tie(world_file, town.world_text)}) {
     if ((std::ofstream(file) << text).flush()) continue;
@@ -45,6 +54,7 @@ int run_new(const NewArguments& arguments) {
   if (arguments.json) {
     print_json({{"world", world_file.string()},
                 {"map", map_file.string()},
+                {"schemas", *schemas},
                 {"npcs", arguments.npcs},
                 {"ground_m2", town.ground_m2}});
   } else {
@@ -59,7 +69,8 @@ Command describe_new() {
   return {"new",
           "Write a town of streets, homes, stalls and stages, to start from",
           "townsfolk new my-town --npcs 5000",
-          {{"DIR", "FOLDER", "Where to write world.yaml and its map", &arguments->folder},
+          {{"DIR", "FOLDER", "Where to write world.yaml, its map and the schemas for editors",
+            &arguments->folder},
            {"--npcs", "N", "How many live there (default 2000)", &arguments->npcs, false, 1,
             world::kNpcsMax},
            {"--seed", "N", "Another seed gives another town (default 1)", &arguments->seed, false,

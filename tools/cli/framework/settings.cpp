@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -85,6 +86,32 @@ bool is_setting(const Option& option) {
 // The options are listed by the key or the variable that sets them.
 using OptionsByName = std::map<std::string, const Option*>;
 
+OptionsByName options_by_key(const Command& command) {
+  OptionsByName options;
+  for (const Option& option : command.options) {
+    if (is_setting(option)) options[key_of(option.name)] = &option;
+  }
+  return options;
+}
+
+bool takes_list(const Option& option) { return option.value_name.ends_with("[,...]"); }
+
+template <typename Value>
+bool stores(const Option& option) {
+  return std::holds_alternative<Value*>(option.value) ||
+         std::holds_alternative<std::optional<Value>*>(option.value);
+}
+
+world::Shape shape_of_option(const Option& option) {
+  namespace shape = world::shape;
+  // A switch may also be 1 or 0.
+  if (std::holds_alternative<bool*>(option.value))
+    return shape::either(shape::kFlag, shape::kWhole);
+  if (stores<std::int64_t>(option)) return shape::kWhole;
+  if (stores<double>(option)) return shape::kNumber;
+  return takes_list(option) ? shape::kTexts : shape::kText;
+}
+
 std::string suggest_among(std::string_view unknown, const OptionsByName& options) {
   std::vector<std::string_view> names;
   names.reserve(options.size());
@@ -100,7 +127,7 @@ std::string text_of_node(const Option& option, const world::YamlNode& node,
     return {};
   }
   std::string text;
-  if (node.is_list() && option.value_name.ends_with("[,...]")) {
+  if (node.is_list() && takes_list(option)) {
     for (const world::YamlNode& item : node.items) {
       text += (text.empty() ? "" : ",") + read.text(&item).value_or("");
     }
@@ -126,10 +153,7 @@ void read_settings_file(const Command& command, const world::YamlReader& read,
     return read.error(format->at, "these settings are in a later format; use a newer Townsfolk");
   }
 
-  OptionsByName options;
-  for (const Option& option : command.options) {
-    if (is_setting(option)) options[key_of(option.name)] = &option;
-  }
+  const OptionsByName options = options_by_key(command);
   for (const world::YamlNode& node : root->items) {
     if (&node == format) continue;
     const auto found = options.find(key_of(node.key));
@@ -226,6 +250,26 @@ Command with_settings(Command command) {
   command.run = [values, run = std::move(command.run)] { return run(); };
   command.has_settings = true;
   return command;
+}
+
+std::vector<SettingKey> setting_keys(const std::vector<Command>& commands) {
+  OptionsByName options;
+  std::map<std::string, std::vector<std::string>> readers;
+  for (const Command& command : commands) {
+    if (!command.has_settings) continue;
+    for (const auto& [name, option] : options_by_key(command)) {
+      options[name] = option;
+      readers[name].push_back(command.name);
+    }
+  }
+  std::vector<SettingKey> keys = {
+      {"format", world::shape::kWhole, "The version of the file's format (default 1)."}};
+  for (const auto& [name, option] : options) {
+    keys.push_back(
+        {name, shape_of_option(*option),
+         fmt::format("{}. A setting of {}.", option->help, absl::StrJoin(readers[name], " and "))});
+  }
+  return keys;
 }
 
 int run_with_flags(const Command& command, const std::vector<Setting>& flags) {

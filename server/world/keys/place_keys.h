@@ -1,0 +1,47 @@
+#pragma once
+
+#include "server/world/keys/common_keys.h"
+
+// The keys under `map` and `places`.
+namespace townsfolk::world {
+
+inline constexpr Key kMapKeys[] = {
+    {"size", shape::kTwoNumbers,
+     "Open ground from the origin, as [x, z] in metres; give this or 'file'."},
+    {"file", shape::kText, "A level's file, relative to the world file; give this or 'size'."},
+    {"cell", shape::kNumber, "The metres to a grid cell or a tile of the level (default 1)."},
+    {"layer", shape::kText,
+     "The Tiled layer that blocks the way (default one with a name such as Collision or Walls)."}};
+
+inline constexpr Key kSlotKeys[] = {
+    {"ring", shape::kWhole, "How many spectators can stand on the ring, up to 1000.", kRequired},
+    {"radius", shape::kNumber, "The ring's radius in metres (default 4)."}};
+
+inline constexpr Key kEventKeys[] = {
+    {"when", shape::kText,
+     "The event is open while someone whose schedule sent them runs this template here.",
+     kRequired},
+    {"reach", shape::kNumber, "NPCs within this many metres are invited (default 30)."},
+    {"invite", shape::kText, "The template that spectators run in their slots (default watch)."},
+    kWithKey,
+    {"willingness", shape::kNumber, "The chance that an NPC accepts, from 0 to 1 (default 0.5)."}};
+
+inline constexpr Key kPlaceKeys[] = {
+    {"name", shape::kText, "The name by which rows refer to the place; it needs this or 'tags'."},
+    {"tags", shape::kTexts,
+     "Words that it shares with other places; a row that names one goes to the nearest with room."},
+    {"at", shape::kPoint, "Where it is, as [x, z] or [x, y, z] in metres."},
+    {"radius", shape::kNumber,
+     "An NPC has arrived within this many metres, and strolls inside them (default 0.3)."},
+    {"capacity", shape::kWhole,
+     "How many NPCs schedules and errands may send at once (default no limit)."},
+    {"count", shape::kWhole, "In place of 'at': this many places, scattered by the seed."},
+    {"by_wall", shape::kFlag,
+     "Whether scattered places are moved up to the nearest wall (default false)."},
+    {"indoors", shape::kFlag,
+     "Whether those who sleep here go in at the door and leave every view (default false)."},
+    {"route", shape::list_of(shape::kPoint, 2), "A loop of points in metres, for patrols."},
+    {"slots", shape::map_of(kSlotKeys), "Where spectators stand, evenly on a ring."},
+    {"event", shape::map_of(kEventKeys), "A show that draws spectators to the slots."}};
+
+}  // namespace townsfolk::world
