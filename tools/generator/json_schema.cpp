@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <string>
 
@@ -51,6 +52,22 @@ void require_keys(Keys keys, Json& schema) {
     schema["if"] = having(kMergeKey);
     schema["else"]["required"].push_back(key.name);
   }
+}
+
+// A regular expression for the keys' names.
+std::string any_name_of(Keys keys) {
+  std::string names;
+  for (const Key& key : keys) names += fmt::format("{}{}", names.empty() ? "" : "|", key.name);
+  return fmt::format("^({})$", names);
+}
+
+// The keys that a map may have, and must have, once it has this node's key.
+Json limits_of(const world::NodeForm& form) {
+  std::vector<Key> allowed = form.keys;
+  allowed.insert(allowed.end(), {world::kWeightKey, Key{kMergeKey}});
+  Json limits = {{"propertyNames", {{"pattern", any_name_of(allowed)}}}};
+  require_keys(form.keys, limits);
+  return limits;
 }
 
 // Each table of keys becomes one definition, which is named by the path of its first use.
@@ -157,41 +174,31 @@ class SchemaWriter {
     return Json::object();
   }
 
-  // One map lists the keys of all nodes, so that an editor can offer them. The key of each node
-  // then limits the keys that may stand beside it.
-  Json node_map() {
-    std::map<std::string_view, Key> keys = {{world::kWeightKey.name, world::kWeightKey}};
-    std::vector<std::string_view> node_keys = {kMergeKey};
-    Json limits = Json::object();
-    for (const world::NodeForm& form : world::node_forms()) {
-      node_keys.push_back(form.key.name);
-      std::string allowed = fmt::format("{}|{}", world::kWeightKey.name, kMergeKey);
-      for (const Key& key : form.keys) {
-        keys.emplace(key.name, key);
-        allowed = fmt::format("{}|{}", key.name, allowed);
-      }
-      Json& limit = limits[std::string(form.key.name)];
-      limit["propertyNames"]["pattern"] = fmt::format("^({})$", allowed);
-      require_keys(form.keys, limit);
-    }
-    std::vector<Key> all;
-    all.reserve(keys.size());
-    for (const auto& [name, key] : keys) all.push_back(key);
-    Json schema = map_with(all, "node");
-    schema.update(having_any(node_keys));
-    schema["dependencies"] = limits;
-    return schema;
-  }
-
+  // One map lists the keys of all nodes, so that an editor can offer them.
   void define_nodes() {
     if (definitions_.contains("node")) return;
     definitions_["node"] = {{"allOf", Json::array({reference_to("weighted_node")})},
                             {"dependencies", {{world::kWeightKey.name, false}}}};
-    // A node that needs no value can stand alone, as in `rest`.
-    Json names = Json::array();
-    for (const world::NodeForm& form : world::node_forms()) names.push_back(form.key.name);
-    const Json sequence = {{"type", "array"}, {"items", reference_to("node")}};
-    definitions_["weighted_node"] = any_of({node_map(), sequence, {{"enum", names}}});
+    std::vector<Key> own;
+    std::vector<Key> beside = {world::kWeightKey};
+    Json limits = Json::object();
+    for (const world::NodeForm& form : world::node_forms()) {
+      own.push_back(form.key);
+      limits[std::string(form.key.name)] = limits_of(form);
+      std::ranges::copy_if(form.keys, std::back_inserter(beside), [&](const Key& key) {
+        return key.name != form.key.name && std::ranges::count(beside, key.name, &Key::name) == 0;
+      });
+    }
+    std::vector<Key> all = own;
+    all.insert(all.end(), beside.begin(), beside.end());
+    Json schema = map_with(all, "node");
+    schema["dependencies"] = limits;
+    schema["not"] = {{"type", "object"}, {"propertyNames", {{"pattern", any_name_of(beside)}}}};
+    // A list is a sequence, and a node that needs no value can stand alone, as in `rest`.
+    schema["type"] = Json::array({"object", "array", "string"});
+    schema["items"] = reference_to("node");
+    schema["pattern"] = any_name_of(own);
+    definitions_["weighted_node"] = std::move(schema);
   }
 
   const Json single_values_ = Json::parse(kSingleValues);
