@@ -10,6 +10,7 @@
 #include "server/world/file/read_director.h"
 #include "server/world/file/sources.h"
 #include "server/world/goals/goal_loader.h"
+#include "server/world/keys/world_keys.h"
 #include "server/world/life/read_life.h"
 #include "server/world/minds/read_minds.h"
 #include "server/world/trees/declarations.h"
@@ -34,14 +35,6 @@ bool is_world(const YamlNode& root, const YamlReader& read) {
              "this is not a world, which has keys such as 'map', 'places' and 'people'; "
              "`townsfolk new DIR` writes one to start from");
   return false;
-}
-
-void check_keys(const YamlNode& root, const YamlReader& read) {
-  read.is_map_of(&root, "a world",
-                 {"format",    "name",     "seed",       "include",    "clock",     "calendar",
-                  "town",      "map",      "places",     "schedules",  "overrides", "people",
-                  "templates", "methods",  "attributes", "activities", "planning",  "greeting",
-                  "minds",     "habitats", "species",    "players",    "director"});
 }
 
 void list_included(const Included& included, World& world, Sources& sources) {
@@ -95,7 +88,7 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   list_included(merge_includes(*root, read), *world, *sources);
   // With a file missing, each name that it defines would be another error.
   if (result.diagnostics.error_count() > errors_before) return result;
-  check_keys(*root, read);
+  read.is_map_of(&*root, "a world", kWorldKeys);
   read_seed_and_clock(*root, read, options, *world);
   read_calendar(root->find("calendar"), read, *world);
 

@@ -139,6 +139,16 @@ test("loosely written values fit, whether or not the validator expands merges", 
   }
 });
 
+test("a file that is only included fits", () => {
+  for (const text of [
+    "",
+    "people: [{from: story.csv}]",
+    "minds: {stimuli: {bell: {loudness: 2}}}",
+  ]) {
+    expect(complaints("world", fromYaml(text)), text).toBe("");
+  }
+});
+
 const MISTAKES: [Kind, string, string][] = [
   ["world", "plaecs: []", '"plaecs"'],
   ["world", "places: [{name: well, capacty: 3}]", '"capacty"'],
@@ -149,6 +159,11 @@ const MISTAKES: [Kind, string, string][] = [
   ["world", "places: [{name: well, indoors: maybe}]", "/indoors must be boolean"],
   ["world", "places: [{name: well, slots: {radius: 3}}]", "required property 'ring'"],
   ["world", "clock: {day_length: 48}", "/day_length must be string"],
+  ["world", "people: [{count: 3}]", "required property 'role'"],
+  ["world", "schedules: {a: [{go: home, do: idle}]}", "required property 'at'"],
+  ["world", "schedules: {a: [{at: noon, do: idle}]}", "required property 'go'"],
+  ["world", "overrides: [{name: curfew, go: home, do: sleep}]", "required property 'when'"],
+  ["world", "calendar: {occasions: {fair: {evry: 5d}}}", '"evry"'],
   ["world", "clock: {start: 6}", "/start must be string"],
   ["world", "habitats: [{name: pond, at: [1, 1], medium: lava}]", "/medium must be equal"],
   ["world", "minds: {emotions: {fear: {when: {evnt: bad}}}}", '"evnt"'],

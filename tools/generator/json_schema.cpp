@@ -50,7 +50,11 @@ void require_keys(Keys keys, Json& schema) {
   for (const Key& key : keys) {
     if (!key.required) continue;
     schema["if"] = having(kMergeKey);
-    schema["else"]["required"].push_back(key.name);
+    if (key.unless.empty()) {
+      schema["else"]["required"].push_back(key.name);
+    } else {
+      schema["else"]["allOf"].push_back(any_of({having(key.name), having(key.unless)}));
+    }
   }
 }
 

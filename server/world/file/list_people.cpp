@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "server/world/file/loading.h"
+#include "server/world/keys/people_keys.h"
 
 namespace townsfolk::world {
 namespace {
@@ -42,9 +43,7 @@ void list_people(Loading& loading) {
   const std::span<const YamlNode> entries = loading.read.list(loading.root.find("people"));
   for (const YamlNode& node : entries) name_own_places(loading, node.find("own"));
   for (const YamlNode& node : entries) {
-    if (!loading.read.is_map_of(&node, "a group of people",
-                                {"role", "name", "key", "count", "home", "schedule", "speed",
-                                 "start", "target", "days", "from", "own", "present"})) {
+    if (!loading.read.is_map_of(&node, "a group of people", kPeopleKeys)) {
       continue;
     }
     if (node.find("from") == nullptr) {

@@ -11,6 +11,7 @@
 #include <ranges>
 
 #include "server/world/file/loading.h"
+#include "server/world/keys/calendar_keys.h"
 #include "server/world/trees/expression_text.h"
 #include "server/world/trees/yaml_values.h"
 
@@ -43,8 +44,7 @@ class CalendarReader {
       if (is_full(rules_.occasions.size(), schedule::kOccasionsMax, "occasions", node)) return;
       declare(node.key, node.key_at, "an occasion");
       rules_.occasions.push_back({node.key});
-      if (read_.is_map_of(&node, "an occasion",
-                          {"every", "first", "season", "days", "day", "from", "until"})) {
+      if (read_.is_map_of(&node, "an occasion", kOccasionKeys)) {
         rules_.occasions.back().when = recurrence(node);
       }
     }
@@ -52,14 +52,12 @@ class CalendarReader {
   }
 
   void read_weather(const YamlNode* node) {
-    if (!read_.is_map_of(node, "the weather", {"chances", "lasts", "fixed"})) return;
+    if (!read_.is_map_of(node, "the weather", kWeatherKeys)) return;
     read_chances(node->find("chances"));
     read_spell_length(node->find("lasts"));
     for (const YamlNode& spell : YamlReader::one_or_more(node->find("fixed"))) {
       if (is_full(rules_.fixed_weather.size(), kFixedSpellsMax, "fixed spells", spell)) break;
-      if (!read_.is_map_of(
-              &spell, "a fixed spell",
-              {"weather", "every", "first", "season", "days", "day", "from", "until"})) {
+      if (!read_.is_map_of(&spell, "a fixed spell", kFixedSpellKeys)) {
         continue;
       }
       const YamlNode* name = read_.required(spell, "weather", "rain");
@@ -304,8 +302,7 @@ void read_calendar(const YamlNode* node, const YamlReader& read, World& world) {
     add_property(read, node->key_at,
                  {name, proto::PropertyType::kText, proto::PropertyScope::kWorld}, world);
   }
-  if (node->is_null() || !read.is_map_of(node, "the calendar", {"seasons", "occasions", "weather"}))
-    return;
+  if (node->is_null() || !read.is_map_of(node, "the calendar", kCalendarKeys)) return;
   CalendarReader calendar(read, world.clock, world.calendar);
   calendar.read_seasons(node->find("seasons"));
   calendar.read_occasions(node->find("occasions"));

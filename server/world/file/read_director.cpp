@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "server/world/keys/world_keys.h"
 #include "server/world/rules/player_animations.h"
 
 namespace townsfolk::world {
@@ -25,7 +26,7 @@ void read_director(Loading& loading) {
   loading.templates.add_animation(kListenAnimation);
   loading.templates.add_animation(kThankAnimation);
   const YamlNode* node = loading.root.find("director");
-  if (!read.is_map_of(node, "'director'", {"spawn_room", "animations", "texts"})) return;
+  if (!read.is_map_of(node, "'director'", kDirectorKeys)) return;
   if (const auto room = read.integer(node->find("spawn_room"), 0, kSpawnRoomMax)) {
     loading.world.spawn_room = *room;
   }

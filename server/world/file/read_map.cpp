@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "server/world/file/loading.h"
+#include "server/world/keys/place_keys.h"
 
 namespace townsfolk::world {
 namespace {
@@ -52,7 +53,7 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
 void read_map(Loading& loading) {
   const YamlReader& read = loading.read;
   const YamlNode* map = read.required(loading.root, "map", "{size: [100, 100]}");
-  if (!read.is_map_of(map, "the map", {"size", "file", "cell", "layer"})) return;
+  if (!read.is_map_of(map, "the map", kMapKeys)) return;
   const YamlNode* size = map->find("size");
   const YamlNode* file = map->find("file");
   if ((size == nullptr) == (file == nullptr)) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "server/world/file/loading.h"
+#include "server/world/keys/people_keys.h"
 
 namespace townsfolk::world {
 namespace {
@@ -67,9 +68,7 @@ void read_overrides(Loading& loading) {
   const YamlReader& read = loading.read;
   std::vector<Override>& overrides = loading.world.overrides;
   for (const YamlNode& node : read.list(loading.root.find("overrides"))) {
-    if (!read.is_map_of(
-            &node, "an override",
-            {"name", "when", "only", "except", "go", "do", "with", "spread", "force"})) {
+    if (!read.is_map_of(&node, "an override", kOverrideKeys)) {
       continue;
     }
     if (overrides.size() == kOverridesMax) {

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "server/world/file/loading.h"
+#include "server/world/keys/place_keys.h"
 
 namespace townsfolk::world {
 namespace {
@@ -33,7 +34,7 @@ void read_tags(const YamlReader& read, const YamlNode* node, PlaceKind& kind) {
 }
 
 void read_slots(const YamlReader& read, const YamlNode* node, PlaceKind& kind) {
-  if (!read.is_map_of(node, "'slots'", {"ring", "radius"})) return;
+  if (!read.is_map_of(node, "'slots'", kSlotKeys)) return;
   kind.slots = read.integer(read.required(*node, "ring", "12"), 1, kSlotsMax).value_or(1);
   kind.slot_ring_radius_m =
       static_cast<float>(read.number(node->find("radius"), 0.5, kReachMaxM).value_or(4));
@@ -42,7 +43,7 @@ void read_slots(const YamlReader& read, const YamlNode* node, PlaceKind& kind) {
 void read_event(const Loading& loading, const YamlNode& place, PlaceKind& kind) {
   const YamlReader& read = loading.read;
   const YamlNode* node = place.find("event");
-  if (!read.is_map_of(node, "an event", {"when", "reach", "invite", "with", "willingness"})) return;
+  if (!read.is_map_of(node, "an event", kEventKeys)) return;
   if (place.find("slots") == nullptr) {
     read.error(node->key_at,
                "an event needs somewhere for spectators to stand; add `slots: {ring: 12, radius: "
@@ -158,9 +159,7 @@ void read_places(Loading& loading) {
 
   std::map<std::string, Position> lines;
   for (const YamlNode& node : read.list(loading.root.find("places"))) {
-    if (!read.is_map_of(&node, "a place",
-                        {"name", "tags", "at", "radius", "capacity", "count", "by_wall", "indoors",
-                         "route", "slots", "event"})) {
+    if (!read.is_map_of(&node, "a place", kPlaceKeys)) {
       continue;
     }
     const std::string name = read.name(node.find("name")).value_or("");

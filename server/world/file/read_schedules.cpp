@@ -7,6 +7,7 @@
 
 #include "base/file_scope.h"
 #include "server/world/file/loading.h"
+#include "server/world/keys/people_keys.h"
 #include "server/world/trees/yaml_hooks.h"
 
 namespace townsfolk::world {
@@ -57,7 +58,7 @@ void read_row_target(const Loading& loading, const YamlNode& node, Row& row) {
   const YamlReader& read = loading.read;
   row.go = loading.row_destination(read.required(node, "go", "home")).value_or(0);
   read_row_activity(loading, node, row);
-  row.skips_if_full = read_choice(node.find("if_full"), {"wait", "skip"}, read) == 1U;
+  row.skips_if_full = read_choice(node.find("if_full"), kIfFullChoices, read) == 1U;
 }
 
 // An alternative takes the keys that it lacks from its row.
@@ -84,8 +85,7 @@ std::vector<Row> read_alternatives(const Loading& loading, const YamlNode& node,
   for (const YamlNode& item : list.items) {
     Row& added = rows.emplace_back(row);
     added.alternatives = rows.size() == 1 ? list.items.size() : 0;
-    if (!read.is_map_of(&item, "an alternative",
-                        {"go", "do", "with", "weight", "when", "if_full", "interruptible"})) {
+    if (!read.is_map_of(&item, "an alternative", kAlternativeKeys)) {
       continue;
     }
     read_row_target(loading, with_keys_of_row(item, node), added);
@@ -174,9 +174,7 @@ std::uint32_t add_schedule(Loading& loading, std::string name, const YamlNode& r
   }
   std::vector<schedule::RowTime> times;
   for (const YamlNode& node : rows.items) {
-    if (!read.is_map_of(&node, "a row",
-                        {"at", "arrive_by", "days", "spread", "jitter", "when", "go", "do", "with",
-                         "one_of", "if_full", "interruptible"})) {
+    if (!read.is_map_of(&node, "a row", kRowKeys)) {
       continue;
     }
     std::vector<Row> alternatives = read_row(loading, node);

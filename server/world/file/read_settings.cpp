@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "server/world/file/loading.h"
+#include "server/world/keys/world_keys.h"
 
 namespace townsfolk::world {
 namespace {
@@ -26,7 +27,7 @@ void read_sun_time(const YamlReader& read, const YamlNode* node, std::int32_t& t
 // Returns the start time, which may depend on the sun.
 std::optional<schedule::TimeOfDay> read_clock(const YamlNode* node, const YamlReader& read,
                                               Clock& clock) {
-  if (!read.is_map_of(node, "the clock", {"start", "day_length", "sunrise", "sunset", "weekday"})) {
+  if (!read.is_map_of(node, "the clock", kClockKeys)) {
     return std::nullopt;
   }
   read_sun_time(read, node->find("sunrise"), clock.sun.rise_s);
@@ -53,7 +54,7 @@ void read_greeting(const Loading& loading, Greeting& greeting) {
                             (templates == nullptr || templates->find("greet") == nullptr);
   behaviour::TreeId tree = *loading.templates.find(in_character ? "greet_in_character" : "greet");
   const YamlNode* with = nullptr;
-  if (read.is_map_of(node, "the greeting", {"range", "cooldown", "do", "with"})) {
+  if (read.is_map_of(node, "the greeting", kGreetingKeys)) {
     greeting.range_m = static_cast<float>(
         read.number(node->find("range"), 0, kGreetingRangeMaxM).value_or(greeting.range_m));
     if (const auto wait_s = read.duration_s(node->find("cooldown"), 1, schedule::kSecondsPerDay)) {
@@ -82,7 +83,7 @@ void read_settings(Loading& loading) {
   world.name = read.name(loading.root.find("name")).value_or("Town");
   read_greeting(loading, world.greeting);
   const YamlNode* players = loading.root.find("players");
-  if (read.is_map_of(players, "'players'", {"see_each_other", "reach"})) {
+  if (read.is_map_of(players, "'players'", kPlayersKeys)) {
     world.player_reach_m = static_cast<float>(
         read.number(players->find("reach"), 0, kPlayerReachMaxM).value_or(world.player_reach_m));
     world.players_see_each_other = read.flag(players->find("see_each_other")).value_or(true);

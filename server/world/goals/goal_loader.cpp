@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "server/world/goals/policy_store.h"
+#include "server/world/keys/goal_keys.h"
 #include "server/world/rules/walks.h"
 
 namespace townsfolk::world {
@@ -13,13 +14,6 @@ namespace {
 using learning::kValueMax;
 using learning::to_amount;
 using learning::to_value;
-
-// A struct attribute for the trees may have a field called `weight`, so only these two keys mark a
-// goal attribute.
-bool has_range(const YamlNode& attribute) {
-  return attribute.is_map() &&
-         (attribute.find("range") != nullptr || attribute.find("overnight") != nullptr);
-}
 
 learning::TargetKind kind_of_target(const TargetRule& target) {
   using enum learning::TargetKind;
@@ -35,7 +29,7 @@ GoalLoader::GoalLoader(YamlNode& root, const YamlReader& read) : read_(read) {
     if (section.key != "attributes" || !section.is_map()) continue;
     for (YamlNode& attribute : section.items) {
       declared_.push_back(attribute.key);
-      if (has_range(attribute)) attribute = read_attribute(attribute);
+      if (has_any_key(attribute, kRangedAttributeMarks)) attribute = read_attribute(attribute);
     }
   }
 }
@@ -48,8 +42,7 @@ YamlNode GoalLoader::read_attribute(const YamlNode& node) {
                  .text = "0",
                  .key = node.key,
                  .key_at = node.key_at};
-  read_.is_map_of(&node, "an attribute with a range",
-                  {"range", "value", "weight", "overnight", "shown"});
+  read_.is_map_of(&node, "an attribute with a range", kRangedAttributeKeys);
   const std::size_t index = rules_.attributes.size();
   if (index == learning::kAttributesMax) {
     read_.error(node.key_at, fmt::format("at most {} attributes may have a range; make this one a "
@@ -152,7 +145,7 @@ std::optional<AmountRange> GoalLoader::read_range(const YamlNode* node,
 
 TargetRule GoalLoader::read_bounds(const YamlNode& node, std::size_t attribute) const {
   if (!node.is_map()) return {node.at, read_range(&node, attribute), std::nullopt, true};
-  read_.is_map_of(&node, "a bound", {"at_least", "at_most"});
+  read_.is_map_of(&node, "a bound", kBoundKeys);
   if (node.items.empty()) read_.error(node.at, "this is empty; add 'at_least' or 'at_most'");
   const TargetRule rule{node.at, read_range(node.find("at_least"), attribute),
                         read_range(node.find("at_most"), attribute)};

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "server/world/goals/goal_loader.h"
+#include "server/world/keys/goal_keys.h"
 #include "server/world/trees/yaml_text.h"
 
 namespace townsfolk::world {
@@ -173,9 +174,7 @@ void GoalLoader::read_activity(const Loading& loading, const YamlNode& node, Sch
 void GoalLoader::read_activities(Loading& loading) {
   const YamlNode* planning = loading.root.find("planning");
   if (planning != nullptr &&
-      (planning->is_null() || !read_.is_map_of(planning, "the planning of days",
-                                               {"from", "until", "step", "change_cost", "variety",
-                                                "diligence", "effort"}))) {
+      (planning->is_null() || !read_.is_map_of(planning, "the planning of days", kPlanningKeys))) {
     planning = nullptr;
   }
   const YamlNode* activities = loading.root.find("activities");
@@ -189,9 +188,7 @@ void GoalLoader::read_activities(Loading& loading) {
   read_day(loading, planning);
   Schedule pattern{"planned", {builtin_row(loading, "idle", {.days = 0})}};
   for (const YamlNode& node : activities->items) {
-    if (read_.is_map_of(&node, "an activity",
-                        {"go", "do", "with", "open", "close", "days", "when", "lasts", "needs",
-                         "effects", "interruptible"})) {
+    if (read_.is_map_of(&node, "an activity", kActivityKeys)) {
       read_activity(loading, node, pattern);
     }
   }

@@ -26,7 +26,8 @@ inline constexpr Key kRangedAttributeKeys[] = {
     {"weight", shape::kNumber,
      "What one unit nearer its target is worth, when targets compete (default 1)."},
     {"overnight", shape::kNumber,
-     "What is added each night, for NPCs that have a goal (default 0)."}};
+     "What is added each night, for NPCs that have a goal (default 0)."},
+    {"shown", shape::kFlag, "Whether clients are sent the value (default false)."}};
 
 inline constexpr Key kActivityKeys[] = {
     {"go", shape::kTexts,

@@ -10,7 +10,8 @@ namespace townsfolk::world {
 inline constexpr Key kFoodChangeKeys[] = {
     {"at", shape::kTimeOfDay, "The time of day of the change.", kRequired},
     {"day", shape::kWhole, "The day of the change, counted from 1 (default every day)."},
-    {"add", shape::kNumber, "The kilograms to add, or to remove if negative; give this or 'set'."},
+    {"add", shape::kNumber, "The kilograms to add, or to remove if negative; give this or 'set'.",
+     kRequired, "set"},
     {"set", shape::kNumber,
      "The new amount as a share of the capacity, from 0 to 1; give this or 'add'."}};
 
@@ -42,7 +43,8 @@ inline constexpr Key kHabitatKeys[] = {
     {"name", shape::kText, "The name by which species and links refer to it.", kRequired},
     {"medium", shape::one_of(kMediumNames), "What its creatures move in (default water)."},
     {"at", shape::kPoint, "Its middle, as [x, z] or [x, y, z] in metres.", kRequired},
-    {"size", shape::kTwoNumbers, "The size of a box, as [x, z] in metres; give this or 'radius'."},
+    {"size", shape::kTwoNumbers, "The size of a box, as [x, z] in metres; give this or 'radius'.",
+     kRequired, "radius"},
     {"radius", shape::kNumber,
      "The radius of an upright cylinder, in metres; give this or 'size'."},
     {"heights", shape::kTwoNumbers,
@@ -123,7 +125,8 @@ inline constexpr Key kBehaviourKeys[] = {
 static_assert(has_names(kBehaviourKeys, life::kBehaviourNames));
 
 inline constexpr Key kDailyGoalKeys[] = {
-    {"be_at", shape::kText, "The habitat to be in; give this or 'spawn_at'."},
+    {"be_at", shape::kText, "The habitat to be in; give this or 'spawn_at'.", kRequired,
+     "spawn_at"},
     {"spawn_at", shape::kText, "The habitat to spawn in; give this or 'be_at'."},
     {"by", shape::kTimeOfDay, "The time of day by which to be there.", kRequired},
     {"until", shape::kTimeOfDay,

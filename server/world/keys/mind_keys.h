@@ -168,7 +168,8 @@ inline constexpr Key kStimulusKeys[] = {
      "The times and places at which it happens by itself (default none)."}};
 
 inline constexpr Key kErrandKeys[] = {
-    {"go", shape::kText, "A place, a tag or home (by default the NPC stays where it is)."},
+    {"go", shape::kText,
+     "A place, a tag, home or an own place (by default the NPC stays where it is)."},
     {"do", shape::kText, "The template to run, which a new errand must have."},
     kWithKey,
     {"for", shape::kDuration, "The real time for which the template runs (default 10s)."},

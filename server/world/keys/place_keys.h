@@ -8,7 +8,7 @@ namespace townsfolk::world {
 inline constexpr Key kMapKeys[] = {
     {"size", shape::kTwoNumbers,
      "Open ground from the origin, as [x, z] in metres; give this or 'file'."},
-    {"file", shape::kText, "A level's file, relative to the world file; give this or 'size'."},
+    {"file", shape::kText, "A level's file, relative to this file; give this or 'size'."},
     {"cell", shape::kNumber, "The metres to a grid cell or a tile of the level (default 1)."},
     {"layer", shape::kText,
      "The Tiled layer that blocks the way (default one with a name such as Collision or Walls)."}};

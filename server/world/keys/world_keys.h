@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/world/keys/calendar_keys.h"
 #include "server/world/keys/goal_keys.h"
 #include "server/world/keys/life_keys.h"
 #include "server/world/keys/mind_keys.h"
@@ -49,11 +50,20 @@ inline constexpr Key kWorldKeys[] = {
     {"format", shape::kWhole, "The version of the file's format (default 1)."},
     {"name", shape::kText, "The town's name, which clients show (default Town)."},
     {"seed", shape::kWhole, "Decides scattered places, homes and every other chance (default 0)."},
+    {"include", shape::kTexts,
+     "More files, or folders of files, whose keys are merged into this world."},
     {"clock", shape::map_of(kClockKeys), "The length of a day, and its times."},
+    {"calendar", shape::either(shape::kEmpty, kCalendarKeys),
+     "The seasons, occasions and weather."},
+    {"town", shape::named(kDeclarationShape),
+     "The values that the whole town shares, as $town.NAME: a first value, or {type, value, "
+     "shown}."},
     {"map", shape::map_of(kMapKeys), "The ground; one of the world's files must have this."},
     {"places", shape::list_of(kPlaceKeys), "The places that NPCs go to."},
     {"schedules", shape::named(kRowsShape),
      "Schedules by name, each a list of rows that hold until the next in time."},
+    {"overrides", shape::list_of(kOverrideKeys),
+     "Rules that take NPCs from their schedules while a condition holds; the first true one wins."},
     {"people", shape::list_of(kPeopleKeys),
      "The NPCs, in entries that share a role and a schedule."},
     {"templates", shape::named(kTemplateShape),

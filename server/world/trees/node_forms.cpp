@@ -10,8 +10,8 @@
 namespace townsfolk::world {
 namespace {
 
-// `$name` or `name(...)`, where a constant of another kind is expected.
-constexpr Shape kComputedShape = shape::matching(R"(^\$|\)$)");
+// An expression, where a constant of another kind is expected.
+constexpr Shape kComputedShape = shape::matching("[$(]");
 constexpr Shape kDurationOrComputed = shape::either(shape::kDuration, kComputedShape);
 constexpr Shape kArgumentsInOrder = shape::list_of(shape::kAny);
 constexpr Shape kUnnamedArguments = shape::either(shape::kText, kArgumentsInOrder);
@@ -65,7 +65,8 @@ constexpr Key kUntil = {"until", shape::one_of(kLoopEnds),
 constexpr Key kRefillIf = {"refill_if", kConditionShape,
                            "A condition that gives 'limit' its full count again."};
 constexpr Key kFor = {"for", kDurationOrComputed,
-                      "The real time for which 'keep' runs its child; give this or 'ticks'."};
+                      "The real time for which 'keep' runs its child; give this or 'ticks'.",
+                      kRequired, "ticks"};
 constexpr Key kTicks = {"ticks", shape::kText,
                         "The ticks for which 'keep' runs its child; give this or 'for'."};
 

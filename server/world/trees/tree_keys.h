@@ -7,7 +7,8 @@ namespace townsfolk::world {
 
 inline constexpr std::string_view kPreconditionPhases[] = {"enter", "update", "both"};
 inline constexpr Key kPreconditionKeys[] = {
-    {"if", shape::kText, "A test that makes the node fail when it is false; give this or 'do'."},
+    {"if", shape::kText, "A test that makes the node fail when it is false; give this or 'do'.",
+     kRequired, "do"},
     {"do", shape::kText, "An assignment or a call; give this or 'if'."},
     {"phase", shape::one_of(kPreconditionPhases),
      "Whether this runs as the node starts, on every tick, or both (default enter)."},
@@ -66,8 +67,12 @@ inline constexpr Key kBranchKeys[] = {
 
 inline constexpr std::string_view kDeclarationMarks[] = {"type"};
 inline constexpr Key kDeclarationKeys[] = {
-    {"type", shape::kText, "The type, such as number, int, bool, text or 'int list'.", kRequired},
-    {"value", shape::kAny, "The first value (default zero, false or empty)."}};
+    {"type", shape::kText,
+     "The type, such as number, int, bool, text or 'int list' (default the first value's)."},
+    {"value", shape::kAny, "The first value (default zero, false or empty)."},
+    {"shown", shape::kFlag,
+     "Under a world's 'attributes' or 'town': whether clients are sent the value (default "
+     "false)."}};
 inline constexpr Shape kDeclarationShape =
     shape::map_if_it_has(kDeclarationMarks, kDeclarationKeys, shape::kAny);
 

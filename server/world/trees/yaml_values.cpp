@@ -7,6 +7,8 @@
 
 #include "cognition/schedule/time_text.h"
 #include "server/world/trees/expression_text.h"
+#include "server/world/trees/node_forms.h"
+#include "server/world/trees/tree_keys.h"
 
 namespace townsfolk::world {
 namespace {
@@ -172,15 +174,13 @@ Operand ValueReader::argument(const Parameter& parameter, const YamlNode& node) 
 Operand ValueReader::call(const behaviour::WordInfo& word, const YamlNode& arguments) const {
   Operand made = Operand::of_call(std::string(word.name));
   if (arguments.is_map()) {
-    std::vector<std::string_view> names;
     for (const Parameter& parameter : word.parameters) {
-      names.push_back(parameter.name);
       const YamlNode* given = arguments.find(parameter.name);
       const bool skipped = given == nullptr && parameter.fallback;
       made.items.push_back(skipped ? Operand::of_real(*parameter.fallback) : Operand{});
       if (given != nullptr) made.items.back() = argument(parameter, *given);
     }
-    reader_->is_map_of(&arguments, quote(word.name), names);
+    reader_->is_map_of(&arguments, quote(word.name), parameter_keys(word));
     return made;
   }
   for (const YamlNode& given : YamlReader::one_or_more(&arguments)) {
@@ -205,7 +205,7 @@ behaviour::Variable ValueReader::declaration(const YamlNode& node, Showing showi
       type != nullptr || (showing == Showing::kAllowed && shown != nullptr &&
                           node.find("value") != nullptr && node.items.size() == 2);
   if (is_long_form) {
-    reader_->is_map_of(&node, "a declaration", {"type", "value", "shown"});
+    reader_->is_map_of(&node, "a declaration", kDeclarationKeys);
     made.is_shown = reader_->flag(shown).value_or(false);
     if (shown != nullptr && showing == Showing::kRefused) {
       reader_->error(

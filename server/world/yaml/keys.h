@@ -67,6 +67,8 @@ struct Key {
   // One sentence, with the unit and the default. Editors show it.
   std::string_view doc;
   bool required = false;
+  // A required key may be left out if the map has this other key.
+  std::string_view unless;
 };
 
 template <std::size_t kFirst, std::size_t kSecond>

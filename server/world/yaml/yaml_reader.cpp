@@ -52,22 +52,6 @@ std::nullopt_t YamlReader::expected(const YamlNode& node, std::string_view what)
   return std::nullopt;
 }
 
-bool YamlReader::is_map_of(const YamlNode* node, std::string_view what,
-                           std::span<const std::string_view> keys) const {
-  if (node == nullptr) return false;
-  if (!node->is_map()) {
-    expected(*node, fmt::format("{}: a map, with keys such as '{}'", what,
-                                keys.empty() ? "key" : keys.front()));
-    return false;
-  }
-  for (const YamlNode& value : node->items) {
-    if (std::ranges::find(keys, value.key) != keys.end()) continue;
-    error(value.key_at,
-          fmt::format("{} has no key {}; {}", what, quote(value.key), suggest(value.key, keys)));
-  }
-  return true;
-}
-
 bool YamlReader::is_map_of(const YamlNode* node, std::string_view what, Keys keys) const {
   if (node == nullptr) return false;
   if (!node->is_map()) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -43,12 +42,6 @@ class YamlReader {
 
   // True for a map. Reports each key that is not in `keys`. `what` reads like "a place".
   bool is_map_of(const YamlNode* node, std::string_view what, Keys keys) const;
-  bool is_map_of(const YamlNode* node, std::string_view what,
-                 std::span<const std::string_view> keys) const;
-  bool is_map_of(const YamlNode* node, std::string_view what,
-                 std::initializer_list<std::string_view> keys) const {
-    return is_map_of(node, what, std::span(keys.begin(), keys.size()));
-  }
   // Returns the map's value for `key`, or reports an error that ends with `example`.
   const YamlNode* required(const YamlNode& map, std::string_view key,
                            std::string_view example) const;

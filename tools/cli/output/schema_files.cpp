@@ -14,14 +14,27 @@
 namespace townsfolk::cli {
 namespace {
 
+Json or_empty_file(Json schema) {
+  schema["type"] = Json::array({"object", "null"});
+  return schema;
+}
+
+// An included file may be empty.
+Json world_schema() {
+  return or_empty_file(generator::json_schema("A Townsfolk world", world::kWorldKeys));
+}
+
+Json tree_schema() {
+  return generator::json_schema("A Townsfolk behaviour tree", world::kTreeFileKeys);
+}
+
 Json settings_schema() {
   const std::vector<SettingKey> settings = setting_keys(registered_commands());
   std::vector<world::Key> keys;
   keys.reserve(settings.size());
   for (const auto& [name, shape, doc] : settings) keys.push_back({name, shape, doc});
-  Json schema = generator::json_schema("Townsfolk settings", keys);
-  // The file may be empty, and a key may be spelled with hyphens, as its flag is.
-  schema["type"] = Json::array({"object", "null"});
+  Json schema = or_empty_file(generator::json_schema("Townsfolk settings", keys));
+  // A key may be spelled with hyphens, as its flag is.
   for (const SettingKey& setting : settings) {
     const std::string flag = absl::StrReplaceAll(setting.name, {{"_", "-"}});
     if (flag == setting.name) continue;
@@ -36,10 +49,7 @@ struct SchemaKind {
 };
 
 constexpr SchemaKind kSchemaKinds[] = {
-    {"world", [] { return generator::json_schema("A Townsfolk world", world::kWorldKeys); }},
-    {"tree",
-     [] { return generator::json_schema("A Townsfolk behaviour tree", world::kTreeFileKeys); }},
-    {"settings", settings_schema}};
+    {"world", world_schema}, {"tree", tree_schema}, {"settings", settings_schema}};
 
 }  // namespace
 
