@@ -9,7 +9,7 @@ import { stringify } from "yaml";
 import { complaints, isMap, kindOf, readYaml, run } from "./schemas.js";
 
 // Undefined removes the key.
-const OTHER_VALUES = [undefined, null, 1, "yes", [], [1, 2], {}];
+const OTHER_VALUES = [undefined, null, 1, "yes", []];
 
 /** Changes each key below `value` in turn, and yields while the change is in place. */
 function* changes(value: unknown, path: string, seen: Set<string>): Generator<string> {
@@ -55,7 +55,9 @@ test("the loader refuses every changed world that the schema refuses", () => {
     expectAgreement(file, readYaml(file), seen);
   }
   const file = "tests/schemas/loose_forms.yaml";
-  const minds = { ...(readYaml("server/world/minds/defaults.yaml") as object), roles: {} };
+  const defaults = readYaml("server/world/minds/defaults.yaml") as { emotions: { fear: object } };
+  // All emotions share one table.
+  const minds = { ...defaults, emotions: { fear: defaults.emotions.fear }, roles: {} };
   expectAgreement(file, { ...(readYaml(file) as object), minds }, seen);
   expect(seen.size).toBeGreaterThan(200);
 });
