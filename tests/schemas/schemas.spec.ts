@@ -165,7 +165,11 @@ const MISTAKES: [Kind, string, string][] = [
   ["world", "overrides: [{name: curfew, go: home, do: sleep}]", "required property 'when'"],
   ["world", "calendar: {occasions: {fair: {evry: 5d}}}", '"evry"'],
   ["world", "clock: {start: 6}", "/start must be string"],
-  ["world", "habitats: [{name: pond, at: [1, 1], radius: 1, medium: lava}]", "/medium must be equal"],
+  [
+    "world",
+    "habitats: [{name: pond, at: [1, 1], radius: 1, medium: lava}]",
+    "/medium must be equal",
+  ],
   ["world", "minds: {emotions: {fear: {when: {evnt: bad}}}}", '"evnt"'],
   ["world", "attributes: {coin: {range: [0, 9], wieght: 2}}", '"wieght"'],
   ["world", "templates: {sit: {parameters: {n: 1}}}", "required property 'tree'"],
