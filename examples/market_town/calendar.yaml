@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/world.schema.json
 calendar:
   seasons: {summer: 4d, autumn: 28d, winter: 28d, spring: 28d}
   occasions:

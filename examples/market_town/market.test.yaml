@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/test.schema.json
 # Run these with `townsfolk test examples/market_town`. docs/town-tests.md explains them.
 tests:
   - name: Workers shelter from the rain, and the shop stays open

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/world.schema.json
 # A town whose days differ. docs/calendar.md and docs/people.md explain its keys.
 format: 1
 name: Market Town

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/test.schema.json
 # townsfolk test examples/village
 # docs/town-tests.md explains every key.
 tests:

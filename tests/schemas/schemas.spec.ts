@@ -93,11 +93,12 @@ test("the built-in files, the packaged settings and the files of earlier release
   expect(complaints("world", { minds: readYaml("server/world/minds/defaults.yaml") })).toBe("");
 });
 
-test("the worlds, trees and settings in the manual fit", () => {
+test("the worlds, trees, tests and settings in the manual fit", () => {
   const marks: [string, Kind][] = [
     ["map", "world"],
     ["minds", "world"],
     ["tree", "tree"],
+    ["tests", "test"],
     ["world", "settings"],
   ];
   let checked = 0;
@@ -184,6 +185,8 @@ const MISTAKES: [Kind, string, string][] = [
   ["tree", "{format: 1, tree: {go: {pace: 2}}}", "required property 'to'"],
   ["tree", "{format: 1, tree: {repeat: rest}}", "required property 'count'"],
   ["tree", "{format: 1, tree: {states: {open: {nxt: shut}}}}", '"nxt"'],
+  ["test", "tests: [{name: a, expect: [{nobody: outdoors}]}]", "required property 'for'"],
+  ["test", "tests: [{name: a, for: 1h, expect: [{nobdy: outdoors}]}]", '"nobdy"'],
   ["settings", "lisen: 127.0.0.1:7400", '"lisen"'],
   ["settings", "threads: many", "/threads must match"],
   ["settings", "key-file: [a, b]", "/key-file must be string"],

@@ -7,7 +7,7 @@ import { parse } from "yaml";
 
 import { PROGRAM } from "../../tools/bench/viewer/server.js";
 
-export const KINDS = ["world", "tree", "settings"] as const;
+export const KINDS = ["world", "tree", "test", "settings"] as const;
 export type Kind = (typeof KINDS)[number];
 
 export function run(...options: string[]) {
@@ -50,6 +50,7 @@ export function isMap(value: unknown): value is Record<string, unknown> {
 
 export function kindOf(file: string): Kind {
   if (file.endsWith("serve.yaml")) return "settings";
+  if (file.endsWith(".test.yaml")) return "test";
   const value = readYaml(file);
   return isMap(value) && "tree" in value ? "tree" : "world";
 }

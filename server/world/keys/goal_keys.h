@@ -38,6 +38,9 @@ inline constexpr Key kActivityKeys[] = {
      "The earliest time at which it starts (default the start of the planned day)."},
     {"close", shape::kTimeOfDay,
      "The latest time at which it finishes (default the end of the planned day)."},
+    kWeekdaysKey,
+    {"when", shape::kText,
+     "A condition that must hold from the activity's start to its end (default true)."},
     {"lasts", shape::kDuration,
      "The game time for doing it once, from 10min (default the planning's step)."},
     {"needs", shape::named(kBoundShape),
@@ -56,6 +59,8 @@ inline constexpr Key kPlanningKeys[] = {
      "effects)."},
     {"variety", shape::kNumber,
      "How much the days of equal NPCs differ, from 0 to 1 (default 0.1)."},
+    {"diligence", shape::kNumber,
+     "What work is worth after a target is met, as a share of its worth before (default 0.15)."},
     {"effort", shape::kNumber, "Multiplies the amount of training, from 0.01 to 100 (default 1)."}};
 
 }  // namespace townsfolk::world

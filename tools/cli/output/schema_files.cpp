@@ -10,6 +10,7 @@
 #include "tools/cli/framework/settings.h"
 #include "tools/cli/output/json_output.h"
 #include "tools/generator/json_schema.h"
+#include "tools/scenario/format/keys.h"
 
 namespace townsfolk::cli {
 namespace {
@@ -26,6 +27,10 @@ Json world_schema() {
 
 Json tree_schema() {
   return generator::json_schema("A Townsfolk behaviour tree", world::kTreeFileKeys);
+}
+
+Json test_schema() {
+  return generator::json_schema("Tests of a Townsfolk town", scenario::kTestFileKeys);
 }
 
 Json settings_schema() {
@@ -48,8 +53,10 @@ struct SchemaKind {
   Json (*make)();
 };
 
-constexpr SchemaKind kSchemaKinds[] = {
-    {"world", world_schema}, {"tree", tree_schema}, {"settings", settings_schema}};
+constexpr SchemaKind kSchemaKinds[] = {{"world", world_schema},
+                                       {"tree", tree_schema},
+                                       {"test", test_schema},
+                                       {"settings", settings_schema}};
 
 }  // namespace
 
