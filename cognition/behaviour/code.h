@@ -89,6 +89,8 @@ struct Condition {
   };
 
   std::string text;
+  // The file and the line of its first use.
+  std::string written_at;
   Expression expression;
   std::uint64_t text_hash = 0;
   // Whether it may differ from one NPC to another.

@@ -61,6 +61,7 @@ ConditionId Compiler::add_condition(const Operand& operand, ConditionUse use, st
                                     Where at) {
   std::vector<Condition>& conditions = builder_->code().conditions;
   conditions.push_back(compile_condition(*builder_, operand, use, {file, at}));
+  conditions.back().written_at = std::string(file) + ":" + std::to_string(at.line);
   return conditions.size() - 1;
 }
 

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "cognition/behaviour/code.h"
 #include "server/world/file/includes.h"
 #include "server/world/file/loading.h"
 #include "server/world/file/read_calendar.h"
@@ -60,6 +61,30 @@ void add_outside_conditions(Loading& loading) {
   }
 }
 
+// A value keeps its text after an edit has removed the last mention of it. If the texts no longer
+// fit, the oldest are dropped.
+void keep_earlier_texts(const Loading& loading) {
+  constexpr std::size_t kTextsMax = 64'000;
+  const behaviour::Code& code = loading.templates.code();
+  const auto may_hold_text = [](const auto& variable) {
+    const behaviour::Type type = variable.second.type;
+    return !type.is_number() && type.base != behaviour::Type::Base::kBool;
+  };
+  if (std::ranges::none_of(code.town_values, may_hold_text) &&
+      std::ranges::none_of(code.attributes, may_hold_text)) {
+    return;
+  }
+  std::vector<std::string>& kept = loading.sources.lineage.texts;
+  const World* previous = loading.options.previous.get();
+  const std::vector<std::string> stored = std::exchange(kept, {});
+  for (const std::string& text : previous ? previous->program.texts() : std::span(stored)) {
+    const std::size_t known = code.texts.size();
+    if (known >= kTextsMax) break;
+    loading.templates.add_text(text);
+    if (code.texts.size() > known) kept.push_back(text);
+  }
+}
+
 void list_tree_files(World& world) {
   std::set<std::string> files;
   for (const behaviour::NodeInfo& node : world.program.nodes()) files.insert(node.file);
@@ -110,6 +135,7 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   read_director(loading);
   read_minds(loading);
   read_life(loading);
+  keep_earlier_texts(loading);
   world->templates.assign(templates.names().begin(), templates.names().end());
   world->program = templates.finish(loading.destination_names());
   give_rows_reasons(*world);

@@ -81,7 +81,7 @@ void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel)
   for (const Slot npc : npcs) {
     if (reservations_.room_of({npc}) != world::kNoPlace || reservations_.is_waiting({npc}))
       continue;
-    if (stacks_.has_any(npc, &ActivityKind::leaves_town)) continue;
+    if (stacks_.has_any(npc, &ActivityKind::replaces_day)) continue;
     // After a skip in time, the nearest place is judged from home, as it is at the start.
     const PlaceId home = town_.roster.home(npc);
     const bool from_home = travel == Travel::kAtOnce && home != world::kNoPlace;

@@ -116,6 +116,15 @@ void for_each_holder(const ActivityStacks& stacks, Slot npc, const Visit& visit)
   }
 }
 
+// A reload may have moved or removed the building that a tree took the NPC into.
+bool is_at_a_door(const Town& town, Slot npc) {
+  constexpr float kMarginM = 1;
+  const nav::GroundPoint at = town.position(npc);
+  const PlaceId place = town.index.nearest_indoor_place(at);
+  return place != world::kNoPlace &&
+         nav::distance_between(at.position, town.world.places[place].ground.position) <= kMarginM;
+}
+
 }  // namespace
 
 ActivitySection::ActivitySection(Town& town, const Agenda& agenda, Reservations& reservations,
@@ -282,6 +291,10 @@ void ActivitySection::load_top(Slot npc, ActivityId kind, const saved::Activity&
   // Its tree may have taken it indoors too.
   if (step == Step::kActive ? !indoors && runner_.ends_indoors(npc, station->place) : indoors)
     return;
+  if (indoors && reader.previous_world != nullptr && !runner_.ends_indoors(npc, station->place) &&
+      !is_at_a_door(town_, npc)) {
+    return;
+  }
   if (step == Step::kActive) {
     const behaviour::Invocation* tree = runner_.tree_of(npc, kind);
     if (tree != nullptr && in.has_running() && !indoors) {

@@ -87,10 +87,11 @@ Status Actions::go_to_waypoint(float pace) {
   return start_walk({*waypoint}, pace, true);
 }
 
-Status Actions::go_indoors(PlaceId place) {
+Status Actions::go_indoors(PlaceId place, bool only_sleeps) {
   if (place == world::kNoPlace || is_greeting()) return Status::kFailure;
   const Status status = start_walk({town_.stations.door(place)}, 1, false);
   blackboard_.waits[slot_].enters_door = true;
+  blackboard_.waits[slot_].only_sleeps = only_sleeps;
   return status;
 }
 
@@ -106,11 +107,11 @@ Status Actions::go_to_bed() {
   const PlaceId own = town_.stations.place(slot_);
   for (const PlaceId place : {own, town_.roster.home(slot_)}) {
     if (!is_at(place)) continue;
-    if (town_.world.kind_of(place).indoors) return go_indoors(place);
+    if (town_.world.kind_of(place).indoors) return go_indoors(place, true);
   }
   if (is_at(own)) return go(behaviour::MoveTarget::kPost, behaviour::kPostText, 1);
   const PlaceId nearest = town_.index.nearest_indoor_place(here);
-  return is_at(nearest) ? go_indoors(nearest) : Status::kSuccess;
+  return is_at(nearest) ? go_indoors(nearest, true) : Status::kSuccess;
 }
 
 Status Actions::go(behaviour::MoveTarget goal, behaviour::Symbol place, float pace) {
@@ -216,7 +217,8 @@ behaviour::Value Actions::use(const behaviour::WordInfo& word,
   if (word.role == Role::kQuestion) return blackboard_.words.answer(slot_, word, arguments);
   if (word.role == Role::kLasting && is_greeting()) return Value::of_status(Status::kFailure);
   if (word.name == world::kGoIndoorsWord) {
-    return Value::of_status(go_indoors(town_.index.nearest_indoor_place(town_.position(slot_))));
+    return Value::of_status(
+        go_indoors(town_.index.nearest_indoor_place(town_.position(slot_)), false));
   }
   ask(Effect::Perform{&word, {arguments.begin(), arguments.end()}});
   if (word.role == Role::kInstant) return {};

@@ -24,6 +24,8 @@ struct TreeWaits {
   bool stranded : 1 = false;
   // Its walk leads to a door, through which it goes indoors.
   bool enters_door : 1 = false;
+  // It goes in only to sleep, and so stays out if the rest of its tree waits for something.
+  bool only_sleeps : 1 = false;
 };
 
 // What the actions of all threads share. While trees tick, only an NPC's own entries change.
@@ -66,7 +68,7 @@ class Actions final : public EntityActions {
   std::optional<nav::Trip> draw_stroll();
   behaviour::Status go_to_waypoint(float pace);
   behaviour::Status start_walk(nav::Trip trip, float pace, bool on_route);
-  behaviour::Status go_indoors(PlaceId place);
+  behaviour::Status go_indoors(PlaceId place, bool only_sleeps);
   behaviour::Status go_to_bed();
   std::optional<glm::vec3> player_to_face() const;
 

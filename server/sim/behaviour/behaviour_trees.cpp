@@ -141,7 +141,9 @@ void BehaviourTrees::end_walk(Slot npc, bool succeeded) {
 void BehaviourTrees::arrive(Slot npc, bool reached) {
   if (!has_tree(npc)) return;
   TreeWaits& waits = blackboard_.waits[npc];
-  if (reached && waits.enters_door) return enter_door(npc);
+  const bool may_wake =
+      alarms_.due(npc) != Alarms::kOff || (waits.signals & ~behaviour::kArrival) != 0;
+  if (reached && waits.enters_door && !(waits.only_sleeps && may_wake)) return enter_door(npc);
   waits.enters_door = false;
   end_walk(npc, reached);
   if (waits.walks_route) town_.stations[npc].waypoint_visited = true;

@@ -13,6 +13,7 @@ void save_tree(const SuspendedTree& tree, saved::RunningTree& out, SnapshotWrite
   out.set_walk(static_cast<std::uint32_t>(tree.waits.walk));
   out.set_claim(static_cast<std::uint32_t>(tree.waits.claim));
   out.set_walks_route(tree.waits.walks_route);
+  out.set_only_sleeps(tree.waits.only_sleeps);
   out.set_enters_door(tree.waits.enters_door);
   out.set_stranded(tree.waits.stranded);
   for (const Effect::Emit& event : tree.events) {
@@ -33,7 +34,8 @@ bool load_tree(const saved::RunningTree& in, const SnapshotReader& reader, behav
                static_cast<Claim>(reader.within(in.claim(), 0, 3, "a claim")),
                in.walks_route(),
                in.stranded(),
-               in.enters_door()};
+               in.enters_door(),
+               in.only_sleeps()};
   out.events.clear();
   for (const saved::RunningTree::Event& event : in.events()) {
     const std::optional<behaviour::Symbol> name = reader.symbol(event.name());

@@ -151,7 +151,11 @@ void Roster::share_out_own_places() {
     const world::DestinationId own = world::own_destination(index);
     std::vector<PlaceId>& places = own_places_[index];
     world::PlaceAssigner assigner(world_);
+    // The file's NPCs that are not alive count too, since an undo may be about to bring them back.
     std::vector<Slot> left = living();
+    for (const proto::NpcId id : world_.living_npcs()) {
+      if (!living_[id]) left.emplace_back(id);
+    }
     std::erase_if(left, [&](Slot npc) { return places[npc] == world::kNoPlace; });
     // Those who were told which place come before those who have kept one of several.
     std::erase_if(left, [&](Slot npc) {

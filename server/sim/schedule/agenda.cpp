@@ -34,6 +34,7 @@ bool save_schedule(const Agenda::Captured& agenda, const Alarms* alarms, schedul
     saved::Schedule::Choice& choice = *out.mutable_choice();
     choice.set_text_hash(rows.text_hash);
     choice.set_row(agenda.choices[npc].row);
+    choice.set_row_hash(rows.rows[agenda.choices[npc].row].text_hash);
     choice.set_turns_ago(agenda.choices[npc].turns_ago);
   }
   if (more.exact != nullptr) more.exact->fields(turn, due);
@@ -141,28 +142,30 @@ std::optional<RowChooser::Firing> Agenda::firing_at(Slot npc, std::int64_t turn)
 }
 
 // Finds the last row that has fired, from that turn backwards. With none, it gives the first row.
-Agenda::Position Agenda::look_back(Slot npc, std::int64_t turn) const {
+Agenda::Position Agenda::look_back(Slot npc, std::int64_t turn, RowChooser::Room room) const {
   const world::Schedule& rows = schedule_of(npc);
   if (!rows.has_choices) return {turn};
   for (std::int64_t ago = 0; ago < 2 * rows.timetable.turns_per_week(); ++ago) {
-    if (const auto firing = chooser_.choose(npc, rows, turn - ago)) {
+    if (const auto firing = chooser_.choose(npc, rows, turn - ago, room)) {
       return {turn, {firing->row, static_cast<std::uint16_t>(ago)}};
     }
   }
   return {turn};
 }
 
-Agenda::Position Agenda::current_position(Slot npc) const {
+Agenda::Position Agenda::current_position(Slot npc, RowChooser::Room room) const {
   const world::Schedule& rows = schedule_of(npc);
   const std::int64_t turn = current_turn(npc);
   // The row that is chosen may start later than another of its turn.
   const auto firing = rows.has_choices && rows.timetable.candidates(turn).size() > 1
-                          ? chooser_.choose(npc, rows, turn)
+                          ? chooser_.choose(npc, rows, turn, room)
                           : std::nullopt;
-  return look_back(npc, firing && firing->start > town_.now() ? turn - 1 : turn);
+  return look_back(npc, firing && firing->start > town_.now() ? turn - 1 : turn, room);
 }
 
-void Agenda::choose_again(Slot npc) { put_at(npc, look_back(npc, turns_[npc])); }
+void Agenda::choose_again(Slot npc) {
+  put_at(npc, look_back(npc, turns_[npc], RowChooser::Room::kCounted));
+}
 
 bool Agenda::may_have_deadline(Slot npc) const {
   const world::Schedule& rows = schedule_of(npc);
@@ -284,12 +287,24 @@ void Agenda::judge_departures(std::vector<Change>& changes) {
   }
 }
 
+bool Agenda::needs_room_to_choose(Slot npc) const {
+  const world::Schedule& rows = schedule_of(npc);
+  if (!rows.skips_if_full) return false;
+  const std::int64_t passed = current_turn(npc) - turns_[npc];
+  if (passed != 1) return passed > 1;
+  return std::ranges::any_of(rows.timetable.candidates(turns_[npc] + 1), [&](const auto& each) {
+    return std::ranges::any_of(
+        std::span(rows.rows).subspan(each.row, rows.rows[each.row].alternatives),
+        &world::Row::skips_if_full);
+  });
+}
+
 std::vector<Agenda::Change> Agenda::advance() {
   std::vector<Change> changes;
   alarms_.take_due(town_.tick, woken_);
   contenders_.clear();
   for (const Slot npc : woken_) {
-    if (!choices_.empty() && schedule_of(npc).skips_if_full && current_turn(npc) > turns_[npc]) {
+    if (!choices_.empty() && needs_room_to_choose(npc)) {
       contenders_.push_back(npc);
     } else {
       pass_turns(npc, changes);
@@ -338,13 +353,32 @@ Agenda::Jumped Agenda::continue_jump() {
   for (int work = 0; work < kJumpWorkPerTick && !to_jump_.empty(); to_jump_.pop_front()) {
     const Slot npc = to_jump_.front();
     const std::size_t changed = jumped.changes.size();
-    if (waits_to_jump(npc))
-      move_to(jumped.npcs.emplace_back(npc), current_position(npc), jumped.changes);
+    // Nobody has given up any room yet. One who then finds its place full chooses again.
+    if (waits_to_jump(npc)) {
+      move_to(jumped.npcs.emplace_back(npc), current_position(npc, RowChooser::Room::kAssumed),
+              jumped.changes);
+    }
     work += jumped.changes.size() > changed ? kJumpWorkPerChange : 1;
   }
   std::ranges::sort(jumped.npcs);
   std::ranges::sort(jumped.changes, {}, &Change::npc);
   return jumped;
+}
+
+// Looks for a row in an edited schedule, back to the last turn in which some row must fire.
+std::optional<Agenda::Position> Agenda::find_fired_row(const world::Schedule& rows,
+                                                       std::int64_t turn, std::uint32_t text_hash) {
+  for (std::int64_t ago = 0; ago < 2 * rows.timetable.turns_per_week(); ++ago) {
+    for (const schedule::Timetable::Candidate& candidate : rows.timetable.candidates(turn - ago)) {
+      const world::Row& first = rows.rows[candidate.row];
+      for (std::size_t row = candidate.row; row < candidate.row + first.alternatives; ++row) {
+        if (rows.rows[row].text_hash != text_hash) continue;
+        return {{turn, {static_cast<std::uint16_t>(row), static_cast<std::uint16_t>(ago)}}};
+      }
+      if (!first.time.may_be_skipped) return std::nullopt;
+    }
+  }
+  return std::nullopt;
 }
 
 void Agenda::load(Slot npc, const saved::Schedule& in, const SnapshotReader& reader) {
@@ -371,8 +405,12 @@ void Agenda::load(Slot npc, const saved::Schedule& in, const SnapshotReader& rea
                      saved >= earliest &&
                      saved <= current + (rows.has_choices ? kTurnsAheadMax : 1);
   const saved::Schedule::Choice& choice = in.choice();
-  if (!rows.has_choices || !(stays || reader.exact) || choice.text_hash() != rows.text_hash) {
-    return put_at(npc, stays && !rows.has_choices ? Position{saved} : current_position(npc));
+  if (!rows.has_choices || !(stays || reader.exact)) {
+    return put_at(npc, stays ? Position{saved} : current_position(npc));
+  }
+  if (choice.text_hash() != rows.text_hash) {
+    const std::optional<Position> same = find_fired_row(rows, saved, choice.row_hash());
+    return put_at(npc, same ? *same : current_position(npc));
   }
   reader.require(choice.row() < rows.rows.size() && choice.turns_ago() <= UINT16_MAX, "a row");
   put_at(npc, {saved,

@@ -121,8 +121,11 @@ class Agenda {
   void move_to(Slot npc, Position position, std::vector<Change>& changes);
   void pass_turns(Slot npc, std::vector<Change>& changes);
   void note_skip(Slot npc, std::int64_t turn);
-  Position look_back(Slot npc, std::int64_t turn) const;
-  Position current_position(Slot npc) const;
+  Position look_back(Slot npc, std::int64_t turn, RowChooser::Room room) const;
+  Position current_position(Slot npc, RowChooser::Room room = RowChooser::Room::kCounted) const;
+  static std::optional<Position> find_fired_row(const world::Schedule& rows, std::int64_t turn,
+                                                std::uint32_t text_hash);
+  bool needs_room_to_choose(Slot npc) const;
   bool may_have_deadline(Slot npc) const;
   void list_deadlines(Slot npc);
   // Gives the work that it took.

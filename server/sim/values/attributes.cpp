@@ -25,6 +25,17 @@ void describe_attributes(const behaviour::Program& program, const std::byte* att
   }
 }
 
+bool is_among(const behaviour::VariableLayout& slot, std::span<const world::StartValue> starts) {
+  return std::ranges::any_of(starts,
+                             [&](const auto& start) { return start.slot.offset == slot.offset; });
+}
+
+std::string text_of(const world::World& world, const behaviour::VariableLayout& slot,
+                    const std::byte* attributes) {
+  behaviour::ValueArena arena;
+  return value_text(world.program, read_slot(slot, attributes + slot.offset, arena));
+}
+
 }  // namespace
 
 Attributes::Attributes(Town& town)
@@ -62,10 +73,34 @@ void Attributes::add_section() {
               return !out.values().empty();
             };
           },
-          [this](Slot npc, const saved::Attributes& in, SnapshotReader& reader) {
-            reader.read_attributes(in.values(), of(npc));
-          })
+          std::bind_front(&Attributes::load, this))
       .recoverable([](const world::Recovery& lost) { return !lost.attributes.empty(); });
+}
+
+// A value that is still the NPC's first one follows an edit of `start`, or of a table's cell.
+void Attributes::load(Slot npc, const saved::Attributes& in, const SnapshotReader& reader) {
+  const world::World& world = town_.world;
+  const world::World* old = reader.recovery == nullptr ? reader.previous_world : nullptr;
+  const proto::NpcId id = town_.roster.id_of(npc);
+  if (old == nullptr || id >= old->npc_count()) return reader.read_attributes(in.values(), of(npc));
+  const auto& starts = world.starts[town_.roster.group_of(npc).entry];
+  const auto& old_starts = old->starts[old->group_of(id).entry];
+  if (starts.empty() && old_starts.empty()) return reader.read_attributes(in.values(), of(npc));
+
+  const std::vector<std::byte> first(of(npc), of(npc) + initial_.size());
+  reader.read_attributes(in.values(), of(npc));
+  std::vector<std::byte> old_first = old->program.code().initial_attributes;
+  for (const world::StartValue& start : old_starts) start.draw(old->seed, id, old_first.data());
+  for (const auto& [name, slot] : world.program.code().attributes) {
+    const std::byte* fresh = &first[slot.offset];
+    if (std::equal(fresh, fresh + slot.bytes(), of(npc) + slot.offset)) continue;
+    const auto old_slot = old->program.code().attributes.find(name);
+    if (old_slot == old->program.code().attributes.end()) continue;
+    if (!is_among(slot, starts) && !is_among(old_slot->second, old_starts)) continue;
+    if (text_of(world, slot, of(npc)) == text_of(*old, old_slot->second, old_first.data())) {
+      std::copy_n(fresh, slot.bytes(), of(npc) + slot.offset);
+    }
+  }
 }
 
 void Attributes::reset(Slot npc) { std::ranges::copy(initial_, of(npc)); }

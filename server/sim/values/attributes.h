@@ -6,6 +6,10 @@
 
 #include "server/sim/town/town.h"
 
+namespace townsfolk::saved {
+class Attributes;
+}
+
 namespace townsfolk::sim {
 
 // Each entity's attributes, laid out as Program::initial_attributes() is.
@@ -48,6 +52,7 @@ class Attributes {
   };
 
   void add_section();
+  void load(Slot npc, const saved::Attributes& in, const SnapshotReader& reader);
   void list_watched();
   Watched& watch(const behaviour::VariableLayout& slot);
   void draw_start_values(Slot npc);

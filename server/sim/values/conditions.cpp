@@ -29,14 +29,15 @@ Conditions::Conditions(Town& town, SpatialIndex& spatial, const WordHandlers& wo
   });
 }
 
-bool Conditions::evaluate(behaviour::ConditionId id, Slot npc, schedule::Moment at) {
+bool Conditions::evaluate(behaviour::ConditionId id, Slot npc, schedule::Moment at,
+                          std::uint64_t use) {
   const behaviour::Condition& condition = town_.world.program.code().conditions[id];
   npc_ = npc;
   at_ = at;
   // The time and the condition's text key the random numbers, so that no edit elsewhere moves them.
   runner_.set_time(at.ms, at.ms);
   const auto [value, fault] = runner_.evaluate(
-      condition.expression, {static_cast<behaviour::TreeId>(condition.text_hash), nullptr,
+      condition.expression, {static_cast<behaviour::TreeId>(condition.text_hash + use), nullptr,
                              condition.reads_npc ? attributes_.of(npc) : nullptr, npc.index()});
   if (fault == behaviour::Fault::kNone) return to_status(value) == behaviour::Status::kSuccess;
   report_fault(id, npc, fault);
@@ -48,8 +49,9 @@ void Conditions::report_fault(behaviour::ConditionId id, Slot npc, behaviour::Fa
   ++fault_count_;
   town_.note(npc, "condition_failed", {{"when", text}, {"message", std::string(describe(fault))}});
   if (!warn_ || !warned_of_.insert(id).second) return;
-  warn_(fmt::format("warning: the condition {} has no value, and counts as false: {}",
-                    world::quote(text), describe(fault)));
+  warn_(fmt::format("{}: warning: the condition {} has no value, and counts as false: {}",
+                    town_.world.program.code().conditions[id].written_at, world::quote(text),
+                    describe(fault)));
 }
 
 std::uint64_t Conditions::digest(const behaviour::Condition::TownPart& part) {

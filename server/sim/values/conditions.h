@@ -22,8 +22,9 @@ class Conditions final : private TownHost {
   // The time, the date and the random numbers are those of `at`, and all else is as it is now.
   // After a fault, such as a division by zero, it gives false. `npc` may be kNoSlot if the
   // condition reads nothing of an NPC.
-  bool holds(behaviour::ConditionId id, Slot npc, schedule::Moment at) {
-    return id == behaviour::kNoCondition || evaluate(id, npc, at);
+  // Each `use` of one condition at one time has random numbers of its own.
+  bool holds(behaviour::ConditionId id, Slot npc, schedule::Moment at, std::uint64_t use = 0) {
+    return id == behaviour::kNoCondition || evaluate(id, npc, at, use);
   }
 
   // Gives a number that changes when the value of the part does. A number that follows the clock
@@ -31,7 +32,7 @@ class Conditions final : private TownHost {
   std::uint64_t digest(const behaviour::Condition::TownPart& part);
 
  private:
-  bool evaluate(behaviour::ConditionId id, Slot npc, schedule::Moment at);
+  bool evaluate(behaviour::ConditionId id, Slot npc, schedule::Moment at, std::uint64_t use);
   void report_fault(behaviour::ConditionId id, Slot npc, behaviour::Fault fault);
 
   schedule::Moment moment() const override { return at_; }

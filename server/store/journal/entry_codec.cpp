@@ -120,7 +120,7 @@ void serialize_entry(Entry& entry, StateStream& stream) {
 }
 
 void serialize_lineage(world::Lineage& lineage, StateStream& stream) {
-  stream.fields(lineage.place_names, lineage.homes);
+  stream.fields(lineage.place_names, lineage.homes, lineage.texts);
   stream.require(std::ssize(lineage.homes) <= world::kNpcsMax, "the number of NPCs");
   for (const world::PlaceId home : lineage.homes) {
     stream.require(home == world::kNoPlace || home < lineage.place_names.size(), "a home");

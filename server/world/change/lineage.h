@@ -24,6 +24,8 @@ struct Lineage {
   std::vector<std::string> place_names;
   // The home of every id that was ever assigned: an index into `place_names`, or kNoPlace.
   std::vector<proto::PlaceId> homes;
+  // Texts that the files no longer hold, and that an attribute or a town value still may.
+  std::vector<std::string> texts;
 };
 
 // Returns a label for each entry that is unique in its file. Saves store these labels.

@@ -107,6 +107,9 @@ std::vector<Row> read_row(const Loading& loading, const YamlNode& node) {
   if (node.find("one_of") == nullptr) read_row_target(loading, node, row);
   std::vector<Row> rows =
       node.find("one_of") == nullptr ? std::vector{row} : read_alternatives(loading, node, row);
+  const std::uint64_t text_hash = hash_text(node);
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i].text_hash = static_cast<std::uint32_t>(text_hash + i);
   rows.front().time.may_be_skipped = std::ranges::all_of(
       rows, [](const Row& each) { return each.is_uncertain() || each.weight == 0; });
   return rows;

@@ -104,6 +104,8 @@ struct Row {
   behaviour::ConditionId when = behaviour::kNoCondition;
   behaviour::ConditionId alternative_when = behaviour::kNoCondition;
   float weight = 1;
+  // Tells whether an edit of its schedule has left it as it was.
+  std::uint32_t text_hash = 0;
   // Why it fires, for `explain`. It is empty for a row that has no condition.
   std::string reason;
 };

@@ -23,7 +23,7 @@ Overrides::Overrides(const Services& services)
                                   .on_event =
                                       [this](Slot npc, ActivityEvent event) {
                                         if (event != ActivityEvent::kNoWay) return;
-                                        states_[npc].gave_up = true;
+                                        note_no_way(npc, states_[npc].running);
                                         release(npc, Travel::kOnFoot);
                                       }})),
       counts_(rules_.size()),
@@ -65,7 +65,7 @@ void Overrides::want(Slot npc, Index index, Travel travel) {
   State& state = states_[npc];
   const bool spreads = index < state.wanted && travel == Travel::kOnFoot;
   state.wanted = index;
-  state.gave_up = false;
+  state.no_way = 0;
   proto::Tick ticks = 0;
   if (spreads) {
     const float share = Random(town_.world.seed, town_.roster.id_of(npc), kUse).unit();
@@ -74,42 +74,74 @@ void Overrides::want(Slot npc, Index index, Travel travel) {
   alarms_.set(npc, ticks > 0 ? town_.tick + ticks : Alarms::kOff);
 }
 
-bool Overrides::may_keep(Slot npc, Index index) const {
-  return rules_[index].forces || agenda_.row(npc).interruptible;
-}
-
 bool Overrides::review(Slot npc, Travel travel) {
   const State& state = states_[npc];
-  if (const Index first = first_that_holds(npc); first != state.wanted) want(npc, first, travel);
-  if (state.wanted != kNone && state.wanted != state.running && try_to_take(npc, travel))
+  const Index first = first_that_holds(npc);
+  if (first != state.wanted || travel == Travel::kAtOnce) want(npc, first, travel);
+  if (state.running != kNone && !may_stay(npc, travel)) {
+    // One that goes on to another override does not resume its day in between.
+    const bool is_taken = travel == Travel::kOnFoot && take_from(npc, first, kNone, travel);
+    if (!is_taken) release(npc, travel);
+    if (travel == Travel::kAtOnce) take_from(npc, first, kNone, travel);
     return true;
-  if (state.running == kNone) return false;
-  const bool lasts = state.running == state.wanted || holds(state.running, npc);
-  if (lasts && may_keep(npc, state.running)) {
-    return travel == Travel::kAtOnce && activities_.skip_walk(npc, kind_);
   }
-  release(npc, travel);
+  return take_from(npc, first, state.running, travel) ||
+         (travel == Travel::kAtOnce && activities_.skip_walk(npc, kind_));
+}
+
+// After a jump of the clock, one who would now be asleep was never taken.
+bool Overrides::may_stay(Slot npc, Travel travel) {
+  const Index index = states_[npc].running;
+  if (index != states_[npc].wanted && !holds(index, npc)) return false;
+  return rules_[index].forces || (agenda_.row(npc).interruptible &&
+                                  !(travel == Travel::kAtOnce && agenda_.row(npc).sleeps));
+}
+
+bool Overrides::take_from(Slot npc, Index first, Index end, Travel travel) {
+  for (std::size_t index = first; index < std::min<std::size_t>(end, rules_.size()); ++index) {
+    const bool is_due = index == first ? alarms_.due(npc) == Alarms::kOff : holds(index, npc);
+    if (is_due && try_to_take(npc, index, travel)) return true;
+  }
+  return false;
+}
+
+bool Overrides::try_to_take(Slot npc, Index index, Travel travel) {
+  const State& state = states_[npc];
+  const world::Override& rule = rules_[index];
+  const bool is_out = state.running != kNone || !town_.entities.indoors(npc);
+  if ((state.no_way >> index & 1) != 0 || activities_.top_priority(npc) > kOverridePriority ||
+      !(rule.forces || (is_out && agenda_.row(npc).interruptible))) {
+    return false;
+  }
+  const nav::GroundPoint from = town_.position(npc);
+  const PlaceId place = reservations_.nearest_with_room(npc, rule.row.go, from);
+  if (place == world::kNoPlace) return false;
+  if (travel == Travel::kOnFoot && !town_.crowd.may_reach(from, town_.world.places[place].ground)) {
+    note_no_way(npc, index);
+    return false;
+  }
+  set_running(npc, index);
+  activities_.start(
+      npc, kind_,
+      {.place = place, .tree = rule.row.activity, .status = rule.name, .cause = causes_[index]},
+      travel);
   return true;
 }
 
-bool Overrides::try_to_take(Slot npc, Travel travel) {
-  const State& state = states_[npc];
-  const world::Override& rule = rules_[state.wanted];
-  const bool is_out = state.running != kNone || !town_.entities.indoors(npc);
-  if (state.gave_up || alarms_.due(npc) != Alarms::kOff || !may_keep(npc, state.wanted) ||
-      !(rule.forces || is_out) || activities_.top_priority(npc) > kOverridePriority) {
-    return false;
+void Overrides::note_no_way(Slot npc, Index index) {
+  if (index >= rules_.size()) return;
+  states_[npc].no_way |= std::uint64_t{1} << index;
+  may_have_no_ways_ = true;
+  if (town_.recording) town_.note(npc, "override_unreachable", {{"override", rules_[index].name}});
+}
+
+std::vector<Slot> Overrides::forget_no_ways() {
+  std::vector<Slot> npcs;
+  if (!std::exchange(may_have_no_ways_, false)) return npcs;
+  for (std::uint32_t index = 0; index < states_.size(); ++index) {
+    if (std::exchange(states_[index].no_way, 0) != 0) npcs.emplace_back(index);
   }
-  const PlaceId place = reservations_.nearest_with_room(npc, rule.row.go, town_.position(npc));
-  if (place == world::kNoPlace) return false;
-  set_running(npc, state.wanted);
-  activities_.start(npc, kind_,
-                    {.place = place,
-                     .tree = rule.row.activity,
-                     .status = rule.name,
-                     .cause = causes_[state.wanted]},
-                    travel);
-  return true;
+  return npcs;
 }
 
 void Overrides::release(Slot npc, Travel travel) {
@@ -144,7 +176,7 @@ void Overrides::add_section() {
       if (state.running < rules.size())
         out.set_running(more.writer.name(rules[state.running].name));
       if (alarms.due(npc) != Alarms::kOff) out.set_due_tick(alarms.due(npc));
-      out.set_gave_up(state.gave_up);
+      out.set_no_way(state.no_way);
       return true;
     };
   };
@@ -156,7 +188,8 @@ void Overrides::load(Slot npc, const saved::Override& in, const SnapshotReader& 
   State& state = states_[npc];
   state.wanted = reader.find_in(rules_, in.wanted()).value_or(kNone);
   // A reload may have opened a way.
-  state.gave_up = in.gave_up() && reader.previous_world == nullptr;
+  state.no_way = reader.previous_world == nullptr ? in.no_way() : 0;
+  may_have_no_ways_ |= state.no_way != 0;
   if (in.has_due_tick() && state.wanted != kNone) alarms_.set(npc, reader.tick(in.due_tick()));
   const Frame* frame = activities_.stacks().find(npc, kind_);
   if (frame == nullptr) return;

@@ -12,7 +12,8 @@ class Override;
 
 namespace townsfolk::sim {
 
-// Runs the first of the world's overrides that holds for an NPC, as an activity above its schedule.
+// Runs the first of the world's overrides that holds for an NPC and can take it, as an activity
+// above its schedule.
 class Overrides {
  public:
   explicit Overrides(const Services& services);
@@ -23,6 +24,8 @@ class Overrides {
   bool review(Slot npc, Travel travel);
   // For one who is absent. Gives true if an override had it.
   bool forget(Slot npc);
+  // Lists those who found no way, and has them look again at their next review.
+  std::vector<Slot> forget_no_ways();
   // Lists those whose share of a spread has just passed.
   std::span<const Slot> take_due();
 
@@ -36,14 +39,18 @@ class Overrides {
   struct State {
     Index wanted = kNone;
     Index running = kNone;
-    bool gave_up = false;
+    // A bit for each override to whose place no way led.
+    std::uint64_t no_way = 0;
   };
 
   bool holds(Index index, Slot npc);
   Index first_that_holds(Slot npc);
   void want(Slot npc, Index index, Travel travel);
-  bool may_keep(Slot npc, Index index) const;
-  bool try_to_take(Slot npc, Travel travel);
+  // Tries the overrides from the first that holds up to `end`.
+  bool take_from(Slot npc, Index first, Index end, Travel travel);
+  bool try_to_take(Slot npc, Index index, Travel travel);
+  bool may_stay(Slot npc, Travel travel);
+  void note_no_way(Slot npc, Index index);
   void release(Slot npc, Travel travel);
   void set_running(Slot npc, Index index);
   void load(Slot npc, const saved::Override& in, const SnapshotReader& reader);
@@ -64,6 +71,8 @@ class Overrides {
   // On while an NPC waits for its share of the wanted override's spread.
   Alarms alarms_;
   std::vector<Slot> due_;
+  // False only if no state has a bit in `no_way`.
+  bool may_have_no_ways_ = false;
 };
 
 }  // namespace townsfolk::sim

@@ -23,6 +23,9 @@ class OverridesModule final : public Module {
     services.activities.control_changed.connect([this](Slot npc) {
       if (overrides_.concerns(npc) || presence_.concerns(npc)) reviews_.ask(npc);
     });
+    services.activities.ground_opened.connect([this] {
+      for (const Slot npc : overrides_.forget_no_ways()) reviews_.ask(npc);
+    });
     // One who is absent from the start never takes room at the place of its row.
     services.activities.placing.connect([this](std::span<const Slot> npcs) {
       for (const Slot npc : npcs) presence_.review(npc, Travel::kAtOnce);

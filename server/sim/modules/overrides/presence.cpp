@@ -35,10 +35,13 @@ Presence::Presence(const Services& services)
   });
 }
 
+std::string Presence::reason(Slot npc) const {
+  return fmt::format("`{}` is false",
+                     town_.world.program.code().conditions[condition_of(npc)].text);
+}
+
 void Presence::send_home(Slot npc, Travel travel) {
-  const std::string& text = town_.world.program.code().conditions[condition_of(npc)].text;
-  activities_.start(npc, absence_,
-                    {.place = town_.roster.home(npc), .status = fmt::format("`{}` is false", text)},
+  activities_.start(npc, absence_, {.place = town_.roster.home(npc), .status = reason(npc)},
                     travel);
 }
 
@@ -52,8 +55,10 @@ bool Presence::review(Slot npc, Travel travel) {
     activities_.end(npc, absence_, travel);
     return true;
   }
-  // A reload may have given it another home. One that the game holds leaves after its release.
-  if (frame != nullptr && frame->activity.place == town_.roster.home(npc)) {
+  // A reload may have given it another home or condition. One that the game holds leaves after its
+  // release.
+  if (frame != nullptr && frame->activity.place == town_.roster.home(npc) &&
+      frame->activity.status == reason(npc)) {
     return travel == Travel::kAtOnce && activities_.skip_walk(npc, absence_);
   }
   if (activities_.top_priority(npc) > kAbsencePriority) return false;

@@ -18,6 +18,7 @@ class Presence {
 
  private:
   behaviour::ConditionId condition_of(Slot npc) const { return town_.roster.group_of(npc).present; }
+  std::string reason(Slot npc) const;
   void send_home(Slot npc, Travel travel);
 
   Town& town_;
