@@ -89,10 +89,10 @@ struct Condition {
   };
 
   std::string text;
-  // The file and the line of its first use.
-  std::string written_at;
   Expression expression;
   std::uint64_t text_hash = 0;
+  // The file and the line of its first use.
+  std::string written_at;
   // Whether it may differ from one NPC to another.
   bool reads_npc = false;
   // The last two are filled only for ConditionUse::kWatched. They are all that can change it.

@@ -222,6 +222,7 @@ bool Activities::may_reach(Slot npc, PlaceId place) const {
 void Activities::help_stranded() {
   constexpr int kHelpedPerTickMax = 128;
   if (to_help_.empty() && std::exchange(retry_wanted_, false)) {
+    ground_opened();
     for (std::uint32_t index = 0; index < town_.roster.slot_count(); ++index) {
       trees_.forget_stranding(Slot(index));
       if (is_stranded(Slot(index))) to_help_.emplace_hint(to_help_.end(), index);

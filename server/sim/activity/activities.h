@@ -92,10 +92,8 @@ class Activities {
   Signal<PlaceId>& slot_freed = runner_.slot_freed;
 
   // Ground has opened, so the stranded look for a way again.
-  void retry_stranded() {
-    retry_wanted_ = true;
-    ground_opened();
-  }
+  void retry_stranded() { retry_wanted_ = true; }
+  // It follows retry_stranded(), just before the step of the crowd that heeds the opening.
   Signal<> ground_opened;
   // Call it once a tick, before the crowd moves. A few of those whom a block has cut off look for a
   // place that they can reach.
