@@ -63,7 +63,18 @@ TEST(PeopleTables, AnAmbiguousOrWrongCellGivesItsRowAndColumn) {
       {"name,home,purse\n\nA,house,1,5", "3:4: row 3, column 4 has '5' and no heading"},
       {"name,home,pursee\nA,house,3", "1:3: the column 'pursee' is not a key or an attribute"},
       {"name,home,Name\nA,house,B", "1:3: columns 1 and 3 are both 'name'"},
-      {"name,home,purse\nA,house,lots", "2:3: wrong type: 'purse' takes a number"},
+      {"name,home,purse\nA,house,lots", "2:3: 'purse' takes a number, and 'lots' is none; write"},
+      {"name;home;purse\nA;house;[0,5, 2,5]", "2:3: row 2, column 'purse': '[0,5, 2,5]' is not"},
+      {"name;home;purse\nA;house;[0,5,2,5]", "2:3: row 2, column 'purse': '[0,5,2,5]' is not"},
+      {"name,home,purse\nA,house,\"[1,000, 2,000]\"", "2:3: row 2, column 'purse': '[1,000, 2"},
+      {"name,home,purse\nA,house,\"[1,500,2,500]\"", "2:3: row 2, column 'purse': '[1,500,2"},
+      {"name;home;rank\nA;house;[1.000, 2.000]", "2:3: row 2, column 'rank': '[1.000, 2.000]'"},
+      {"name,home,rank\nA,house,1.000", "2:3: row 2, column 'rank': '1.000' may mean"},
+      {"name;home;rank;purse\nA;house;1,000;2,5", "2:3: row 2, column 'rank': '1,000' may mean"},
+      {"name,home,wrok\nA,house,mill", "1:3: the column 'wrok' names places, and nothing has"},
+      {"name,home\nA,House-1",
+       "2:2: no place has the name or tag 'House-1'; did you mean 'house-1'"},
+      {"name,home\nA,\"house\nB,\"house\"", "2:2: row 2, column 2 has a quote"},
       {"name,home,rank\nA,house,1.5", "2:3: 'rank' has the type int"},
       {"name,home\nA,house-7", "2:2: there is no place 'house-7'"},
       {"name,home,work\nA,house,froge", "2:3: no place has the name or tag 'froge'"},
@@ -80,6 +91,79 @@ TEST(PeopleTables, AnAmbiguousOrWrongCellGivesItsRowAndColumn) {
                 testing::StartsWith("story.csv:" + error));
   }
   EXPECT_THAT(described("name;home;purse\nA;house;1,500\nB;house;2,5"), HasSubstr("|1.5|"));
+}
+
+TEST(PeopleTables, CellsAreReadByTheTypeOfTheirColumn) {
+  EXPECT_THAT(described("name,home,rank\nA,house,\"1,200\""), HasSubstr("|1200\n"));
+  EXPECT_THAT(described("name;home;rank\nA;house;1.000\nB;house;1.200"), HasSubstr("|1000\n"));
+  EXPECT_THAT(described("name;home;rank\nA;house;[7,7]"), HasSubstr("|7\n"));
+  EXPECT_THAT(described("name,home,rank\nA,house,\"[7,7,7]\""), HasSubstr("|7\n"));
+  EXPECT_THAT(described("name;home;faction;count\nA;house;[crown, guild];6"),
+              AllOf(HasSubstr("|crown|"), HasSubstr("|guild|"), Not(HasSubstr("["))));
+  EXPECT_THAT(described("name;home;faction\nA;house;[old] guard"), HasSubstr("|[old] guard|"));
+  EXPECT_EQ(described("name,home,present\nA,house,TRUE\nB,house,0"),
+            described("name,home,present\nA,house,true\nB,house,false"));
+}
+
+TEST(PeopleTables, TitlesRepeatedHeadersAndBareQuotesAreNotPeople) {
+  const std::string clean = described("name,home\nA,house\nB,house");
+  EXPECT_EQ(described("name,home\nA,house\nName,Home\nB,house"), clean);
+  EXPECT_EQ(described("People of \"Eel\"\nname,home,# notes\nA,house,6\" tall\nB,house,x\""),
+            clean);
+  const std::string housed = absl::StrReplaceAll(kTableTown, {{"role:", "home: house, role:"}});
+  const auto world = world_from(housed, {{"story.csv", "Faction\n\nname\nA\nB"}});
+  EXPECT_EQ(world->npc_count(), 2U);
+  EXPECT_EQ(world->find_npc("B"), 1U);
+}
+
+TEST(PeopleTables, AColumnOfPlacesNeedsSomethingThatGoesThere) {
+  const std::string housed = absl::StrReplaceAll(kTableTown, {{"role:", "home: house, role:"}});
+  EXPECT_THAT(problems_of(housed, {{"story.csv", "name,Hoem\nA,house-3"}}),
+              HasSubstr("did you mean 'home'?"));
+  const Files pub = {{"story.csv", "name,pub\nA,green"}};
+  for (const std::string use :
+       {"overrides: [{name: o, when: $brave, go: pub, do: idle}]", "templates: {t: [go: pub]}"}) {
+    EXPECT_EQ(problems_of(housed + use, pub), "") << use;
+  }
+  EXPECT_THAT(problems_of(housed, {{"story.csv", "name,pub\nA,green\nB,fishing"}}),
+              AllOf(HasSubstr("'fishing'"), Not(HasSubstr("'work'"))));
+}
+
+TEST(PeopleTables, DefaultsAreCheckedEvenIfEveryRowReplacesThem) {
+  const auto problems = [](const std::string& defaults) {
+    return problems_of(kSmallGround + R"(attributes: {purse: 1, joy: {range: [0, 9]}}
+schedules: {s: [{at: 0:00, go: home, do: idle}]}
+people: [{from: a.csv, )" + defaults +
+                           "}]",
+                       {{"a.csv", "role,home,speed,purse,joy,schedule\nr,house,1,1,1,s"}});
+  };
+  EXPECT_EQ(problems("home: house-2, speed: 2, start: {purse: 3, joy: 3}, schedule: s"), "");
+  for (const std::string wrong : {"home: hose", "home: house-9", "speed: 99", "start: {purse: x}",
+                                  "start: {joy: 10}", "schedule: t"}) {
+    EXPECT_THAT(problems(wrong), testing::StartsWith("world.yaml:12:")) << wrong;
+  }
+}
+
+TEST(PeopleTables, ScalingDownKeepsTheNumberedPlacesThatRowsName) {
+  const test::ScratchFolder folder;
+  folder.write("story.csv", "name,home,count\nA,house-5,\nB,house,99");
+  const auto loaded = world::load_world(folder.write("world.yaml", kTableTown), {.npcs = 2});
+  ASSERT_EQ(loaded.diagnostics.text(), "");
+  EXPECT_EQ(loaded.world->places[loaded.world->homes[0]].name, "house-5");
+  EXPECT_EQ(loaded.world->places.size(), 10U);
+}
+
+TEST(PeopleTables, TooManyTextsGiveOneErrorThatNamesTheTable) {
+  std::string sheet = "home,faction\n";
+  for (int row = 0; row < 66'000; ++row) sheet += fmt::format("house,t{}\n", row);
+  EXPECT_THAT(problems_of(kTableTown, {{"story.csv", sheet}}),
+              testing::MatchesRegex("[^\n]*the column 'faction' of 'story.csv' takes[^\n]*\n"));
+}
+
+TEST(OwnPlaces, ANameThatIsTakenGivesOneError) {
+  EXPECT_THAT(problems_of(kSmallGround + R"(schedules: {s: [{at: 0:00, go: home, do: idle}]}
+people: [{role: a, home: house, schedule: s}, {role: b, home: house, own: {home: mill}, schedule: s}])"),
+              testing::MatchesRegex("[^\n]*already leads elsewhere[^\n]*\n"));
 }
 
 TEST(PeopleTables, RowsKeepTheirNpcsWhenTheSheetIsSorted) {

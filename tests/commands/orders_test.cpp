@@ -122,7 +122,10 @@ TEST_F(SlowOrders, MistakesInAnOrdersFileStopTheRunBeforeItStarts) {
       {"- order: {remove_npc: 1}", "is a message"},
       {"- order: {remove_npc: {}, release_npc: {}}", "exactly one key"},
       {"- order: {interact: {kind: GREET}}", "is not a value of InteractionKind"},
-      {"- order: {set_attributes: {attributes: [{number: 1, flag: no}]}}", "not a valid order"},
+      {"- order: {set_town_values: {values: [{number: 1, flag: no}]}}", "not a valid order"},
+      {"- order: {remove_npc: {}}", "'remove_npc' does not say which NPC"},
+      {"- order: {hold_npc: {npc_id: null, lease_s: 5}}", "'hold_npc' does not say which NPC"},
+      {"- order: {foo: 1}", "'set_clock'"},
       {"- {day: 2, order: {find_npcs: {}}}", "'at' is missing"},
       {"- {at: '25:00', order: {find_npcs: {}}}", "is not a time of day"},
       {"order: {find_npcs: {}}", "make it a list"}};
@@ -135,6 +138,29 @@ TEST_F(SlowOrders, MistakesInAnOrdersFileStopTheRunBeforeItStarts) {
   EXPECT_EQ(simulate("[]", {"--ticks", "1", "--tracks", scratch.path() / "o.yaml"}).status, 2);
   EXPECT_EQ(simulate("[]", {"--ticks", "1", "--tracks-every", "2"}).status, 2);
   EXPECT_EQ(simulate("[]", {"--ticks", "1", "--day", "0"}).status, 2);
+}
+
+TEST_F(SlowOrders, NoOutputOverwritesAnInput) {
+  scratch.write("world.yaml", std::string(kHamlet) + "include: more.yaml\n");
+  const std::string more =
+      scratch.write("more.yaml", "people: [{from: a.csv, schedule: [{at: 0:00, go: gate, do: idle}]}]");
+  const std::string table = scratch.write("a.csv", "role\nsmith");
+  for (const std::string option : {"--trace", "--tracks", "--picture", "--population"}) {
+    for (const std::string& input : {more, table, std::string(scratch.path() / "./o.yaml")}) {
+      const Ran ran = simulate("[]", {"--ticks", "1", option, input});
+      EXPECT_EQ(ran.status, 2) << option << input;
+      EXPECT_THAT(ran.errors, HasSubstr("name another file to write to"));
+    }
+  }
+  EXPECT_EQ(test::read_file(table), "role\nsmith");
+  EXPECT_EQ(simulate("[]", {"--ticks", "1", "--trace", tracks, "--tracks",
+                            scratch.path() / "./tracks.csv"}).status, 2);
+
+  const std::string recording = scratch.path() / "recording";
+  { const bench::RunningServer server({world, "--record", recording}); }
+  for (const std::string& input : {table, recording}) {
+    EXPECT_EQ(run_program({"replay", recording, "--trace", input}).status, 2) << input;
+  }
 }
 
 TEST_F(SlowOrders, OrderChangesARunningTownAndPrintsTheAnswer) {
@@ -158,7 +184,7 @@ TEST_F(SlowOrders, OrderChangesARunningTownAndPrintsTheAnswer) {
 
   EXPECT_EQ(order(R"({"set_clock": {"day": "12", "time_of_day": "noon"}})").status, 0);
   EXPECT_EQ(result_of({"explain", "Tam", "--connect", server.game_address()})["day"], 12);
-  for (const std::string bad : {"{", "", "[]", R"({"reload": {}})"}) {
+  for (const std::string bad : {"{", "", "[]", R"({"reload": {}})", R"({"remove_npc": {}})"}) {
     const Ran ran = order(bad);
     EXPECT_EQ(ran.status, 1) << bad;
     EXPECT_THAT(ran.errors, HasSubstr("JSON:1:"));

@@ -62,6 +62,9 @@ TEST_F(SlowTownTests, ExpectationsThatHoldPass) {
            "{everyone: {doing: stroll}, only: stroller, sometime: true}",
            "{everyone: {that: $purse == 10}}",
            "{town: day() == 2, day: 2}",
+           "{town: day() == 2, day: 1, at: '24:00'}",
+           "{town: day() == 2, day: 1, from: sunset+5h, until: 2am}",
+           "{someone: outdoors, from: 6am, until: 9am}",
            "{town: hour() > 20, sometime: true}",
        }) {
     EXPECT_EQ(failures_of(expectation), json::array()) << expectation;
@@ -175,11 +178,50 @@ TEST_F(SlowTownTests, AnExpectationThatWasNeverTestedFails) {
       {"{everyone: indoors, where: $purse > 99}", "it chose no NPC"},
       {"{count: outdoors, at_most: 6}", "could never fail"},
       {"{nobody: {late: 5min}, only: guard, from: 8am, until: 9am}", "no chosen NPC arrived"},
+      {"{someone: outdoors, day: [1, 9], sometime: true}", "never came on day 9"},
+      {"{someone: outdoors, day: 2, from: 6am, until: 9am}", "on day 2, and has a gap at 07:00:00"},
+      {"{someone: outdoors, day: 1, from: 6am}", "has a gap at 06:00:00"},
+      {"{town: day() > 0, day: 2, at: '24:00'}", "its time never came"},
+      {"{everyone: {that: $purse > 0}, only: [Tam, Sam], except: courier}", "never chose 'Sam'"},
+      {"{nobody: {at: home}, only: guard}", "no chosen NPC has its own 'home'"},
       {"{someone: {doing: dance}, sometime: true}", "never happened"},
       {"{everyone: {at: green}, sometime: true}", "4 of 6 chosen NPCs"}};
   for (const auto& [expectation, message] : cases) {
     EXPECT_THAT(failure_of(expectation)["message"], HasSubstr(message));
   }
+}
+
+TEST_F(SlowTownTests, ATimeThatTheClockJumpsOverIsNotTested) {
+  EXPECT_THAT(failure_of("{someone: outdoors, from: 9am, until: 5pm, day: 1}",
+                         "[{at: noon, order: {set_clock: {time_of_day: 3pm}}}]")["message"],
+              HasSubstr("has a gap at 11:59"));
+  const std::string jump = "[{at: 1pm, order: {set_clock: {day: 2, time_of_day: 3pm}}}]";
+  EXPECT_THAT(failure_of("{someone: outdoors, at: noon}", jump)["message"],
+              HasSubstr("jumped over its time on day 2"));
+  EXPECT_EQ(failures_of("{someone: outdoors, at: noon, day: 1}", jump), json::array());
+}
+
+TEST_F(SlowTownTests, EveryoneFailsForANamedNpcThatIsGone) {
+  const std::string removal = "[{at: noon, order: {remove_npc: {npc_id: Tam}}}]";
+  for (const std::string window : {"", ", from: 2pm"}) {
+    EXPECT_THAT(failure_of("{everyone: {at: gate}, only: Tam" + window + "}", removal)["message"],
+                HasSubstr("0 of 1 chosen NPC is in that state, and 'Tam' is not in the town"));
+  }
+  scratch.write("world.yaml", absl::StrReplaceAll(kHamlet, {{"name: Sam", "name: Sam\n    present: $town.curfew"}}));
+  EXPECT_THAT(failure_of("{everyone: {that: $purse > 0}, only: [Tam, Sam]}")["message"],
+              HasSubstr("'Sam' is not in the town"));
+  EXPECT_THAT(failure_of("{everyone: {at: gate}, only: [guard, courier], sometime: true}")["message"],
+              HasSubstr("never chose 'courier'"));
+}
+
+TEST_F(SlowTownTests, ATextThatOnlyTheTestHasIsAMistake) {
+  scratch.write("world.yaml", absl::StrReplaceAll(kHamlet, {{"purse: 10", "side: crown"}}) +
+                                  "director: {texts: [guild]}\n");
+  EXPECT_EQ(failures_of(R"(nobody: {that: $side == "guild"})"), json::array());
+  const json errors = run_file(one_test(R"(nobody: {that: $side == "gulid"})"))["errors"];
+  ASSERT_EQ(errors.size(), 1U);
+  EXPECT_EQ(errors[0]["line"], 6);
+  EXPECT_THAT(errors[0]["message"], HasSubstr("did you mean 'guild'?"));
 }
 
 TEST_F(SlowTownTests, RefusedAndUnreachedOrdersAndFaultsFailATest) {
@@ -264,6 +306,31 @@ TEST_F(SlowTownTests, FindsFilesBesideTheWorldAndFailsIfThereAreNone) {
   EXPECT_EQ(run_program({"test", world, "--name", "nothing"}).status, 1);
   EXPECT_EQ(run_program({"test", world, "missing.test.yaml"}).status, 1);
   EXPECT_EQ(run_program({"test", world, "--junit", first}).status, 2);
+}
+
+TEST_F(SlowTownTests, FindsJsonAndIncludedFoldersAndWarnsOfFilesThatItSkips) {
+  scratch.write("world.yaml", std::string(kHamlet) + "include: parts\n");
+  scratch.write("parts/latest.yaml", "seed: 3");
+  scratch.write("parts/a.test.yml", one_test("someone: outdoors", "[]", "Émile"));
+  scratch.write("b.test.json",
+                R"({"tests": [{"name": "b", "for": "1h", "expect": [{"someone": "outdoors"}]}]})");
+  scratch.write("tests/shop.yaml", one_test("nobody: outdoors"));
+  scratch.write("shop_test.yaml", one_test("nobody: outdoors"));
+  const json result = result_of({"test", world});
+  EXPECT_EQ(result["passed"], 2);
+  ASSERT_EQ(result["warnings"].size(), 2U) << result;
+  EXPECT_THAT(result["warnings"][1]["file"], testing::EndsWith("tests/shop.yaml"));
+  EXPECT_EQ(result_of({"test", world, "--name", "éMILE"})["passed"], 1);
+}
+
+TEST_F(SlowTownTests, JunitNeverOverwritesAFileOfTheWorld) {
+  const std::string part = scratch.write("part.xml", "seed: 3");
+  scratch.write("a.test.yaml", one_test("someone: outdoors"));
+  for (const std::string mistake : {"", "sede: 4"}) {
+    scratch.write("world.yaml", std::string(kHamlet) + "include: part.xml\n" + mistake);
+    EXPECT_EQ(run_program({"test", world, "--junit", part}).status, 2);
+    EXPECT_EQ(test::read_file(part), "seed: 3");
+  }
 }
 
 TEST_F(SlowTownTests, JunitHasEachTestItsFailureAndAnyMistake) {

@@ -30,7 +30,7 @@ std::string without_outer_spaces(absl::string_view cell) {
 class RowParser {
  public:
   RowParser(char separator, std::size_t rows_max) : rows_max_(rows_max) {
-    csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+    csv_init(&parser_, kStrictOptions);
     csv_set_delim(&parser_, separator);
     csv_set_space_func(&parser_, [](unsigned char byte) { return byte == ' ' ? 1 : 0; });
   }
@@ -41,10 +41,12 @@ class RowParser {
   // Stops soon after it has more rows than the limit. Gives false at a misplaced quote.
   bool parse(std::string_view text) {
     constexpr std::size_t kPieceBytes = 4096;
-    for (; !text.empty(); text.remove_prefix(std::min(kPieceBytes, text.size()))) {
+    while (!text.empty()) {
       if (rows.size() > rows_max_) return true;
       const std::size_t size = std::min(kPieceBytes, text.size());
-      if (csv_parse(&parser_, text.data(), size, end_cell, end_row, this) != size) return false;
+      const std::size_t taken = csv_parse(&parser_, text.data(), size, end_cell, end_row, this);
+      if (taken < size && !take_bare_quote()) return false;
+      text.remove_prefix(std::min(taken + 1, size));
     }
     return csv_fini(&parser_, end_cell, end_row, this) == 0;
   }
@@ -55,6 +57,18 @@ class RowParser {
   std::vector<Sheet::Row> rows;
 
  private:
+  static constexpr unsigned char kStrictOptions = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL;
+
+  // A quote is text in a cell that does not start with one, as in 6". A quoted cell is read
+  // strictly, because a quote that is never closed would otherwise take in the rows after it.
+  bool take_bare_quote() {
+    if (parser_.quoted != 0 || csv_error(&parser_) != CSV_EPARSE) return false;
+    csv_set_opts(&parser_, CSV_REPALL_NL);
+    const bool is_taken = csv_parse(&parser_, "\"", 1, end_cell, end_row, this) == 1;
+    csv_set_opts(&parser_, kStrictOptions);
+    return is_taken;
+  }
+
   static void end_cell(void* bytes, std::size_t size, void* self) {
     std::vector<std::string>& cells = static_cast<RowParser*>(self)->open_.cells;
     std::string cell = without_outer_spaces({static_cast<const char*>(bytes), size});
@@ -85,21 +99,31 @@ class RowParser {
 };
 
 struct HeaderGuess {
-  // The headings that are known, and then all the cells.
-  std::pair<std::ptrdiff_t, std::size_t> score;
+  // The headings that are known count two each, and a main one adds one. Then come all the cells.
+  std::pair<std::size_t, std::size_t> score;
   char separator = ',';
   std::size_t row = 0;
 };
 
-HeaderGuess find_header(std::string_view text,
-                        const std::function<bool(std::string_view)>& is_heading) {
+std::size_t score_headings(const std::vector<std::string>& cells, const HeadingTest& heading_of) {
+  std::size_t known = 0;
+  bool has_main = false;
+  for (const std::string& cell : cells) {
+    const Heading heading = heading_of(cell);
+    if (heading != Heading::kUnknown) ++known;
+    has_main = has_main || heading == Heading::kMain;
+  }
+  return 2 * known + (has_main ? 1 : 0);
+}
+
+HeaderGuess find_header(std::string_view text, const HeadingTest& heading_of) {
   HeaderGuess best;
   for (const char separator : kSeparators) {
     RowParser parser(separator, kTitleRowsMax);
     parser.parse(text);
     for (std::size_t row = 0; row < parser.rows.size() && row <= kTitleRowsMax; ++row) {
       const std::vector<std::string>& cells = parser.rows[row].cells;
-      const std::pair score(std::ranges::count_if(cells, is_heading), cells.size());
+      const std::pair score(score_headings(cells, heading_of), cells.size());
       // Of two rows with as many headings, the later one is data.
       const bool is_better = separator == best.separator && best.score.first > 0
                                  ? score.first > best.score.first
@@ -129,8 +153,7 @@ bool check_cells(const Sheet& sheet, const Sheet::Row& row, Diagnostics& found) 
 
 }  // namespace
 
-std::optional<Sheet> read_sheet(const std::filesystem::path& file,
-                                const std::function<bool(std::string_view)>& is_heading,
+std::optional<Sheet> read_sheet(const std::filesystem::path& file, const HeadingTest& heading_of,
                                 Diagnostics& found) {
   Sheet sheet{found.add_source(file.string())};
   const auto refuse = [&](Position at, std::string message) {
@@ -145,7 +168,7 @@ std::optional<Sheet> read_sheet(const std::filesystem::path& file,
   const std::optional<std::string> text = decode_file(*std::move(bytes), file.string(), found);
   if (!text) return std::nullopt;
 
-  const HeaderGuess header = find_header(*text, is_heading);
+  const HeaderGuess header = find_header(*text, heading_of);
   sheet.separator = header.separator;
   RowParser parser(header.separator, kSheetRowsMax + header.row + 1);
   if (!parser.parse(*text)) {
@@ -170,6 +193,9 @@ std::optional<Sheet> read_sheet(const std::filesystem::path& file,
   }
   sheet.header = std::move(sheet.rows.front());
   sheet.rows.erase(sheet.rows.begin());
+  std::erase_if(sheet.rows, [&](const Sheet::Row& row) {
+    return std::ranges::equal(row.cells, sheet.header.cells, {}, base::fold_case, base::fold_case);
+  });
   return sheet;
 }
 

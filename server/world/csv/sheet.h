@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -32,15 +33,18 @@ struct Sheet {
   int source = 0;
   char separator = ',';
   Row header;
-  // Those below the header that are not empty.
+  // Those below the header that are not empty, and do not repeat it.
   std::vector<Row> rows;
 };
 
+// What a cell would be in the header. Most tables have a main heading.
+enum class Heading : std::uint8_t { kUnknown, kKnown, kMain };
+using HeadingTest = std::function<Heading(std::string_view cell)>;
+
 // Gives nothing, after it has reported an error, if the file is not such a table. The separator and
-// the header's row are those with the most cells for which `is_heading` gives true. Rows above the
+// the header's row are those with the most known headings, and then with a main one. Rows above the
 // header are a title.
-std::optional<Sheet> read_sheet(const std::filesystem::path& file,
-                                const std::function<bool(std::string_view)>& is_heading,
+std::optional<Sheet> read_sheet(const std::filesystem::path& file, const HeadingTest& heading_of,
                                 Diagnostics& found);
 
 }  // namespace townsfolk::world

@@ -1,5 +1,6 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -27,6 +28,13 @@ class PlaceLayout {
     for (const PlaceEntry& entry : loading.place_entries) {
       if (!entry.count) names_.insert(entry.name);
     }
+    for (const YamlNode* node : loading.numbered_names) {
+      const std::size_t dash = node->text.rfind('-');
+      std::int64_t& highest = highest_named_[node->text.substr(0, dash)];
+      if (std::int64_t number = 0; absl::SimpleAtoi(node->text.substr(dash + 1), &number)) {
+        highest = std::max(highest, number);
+      }
+    }
   }
 
   void add(PlaceEntry& entry) {
@@ -43,13 +51,19 @@ class PlaceLayout {
     world_.kinds.push_back(entry.kind);
     if (ground) add_place(entry.name.empty() ? numbered_name(entry) : entry.name, *ground);
     if (!entry.count) return;
-    for (std::int64_t i = scaled_count(entry, loading_.scale); i > 0; --i) {
+    for (std::int64_t i = count_of(entry); i > 0; --i) {
       const std::string name = numbered_name(entry);
       add_place(name, scatter(entry, name));
     }
   }
 
  private:
+  // Scaling down keeps the numbered places that people name, such as house-40.
+  std::int64_t count_of(const PlaceEntry& entry) {
+    const std::int64_t named = highest_named_[entry.label()] - numbers_[entry.label()];
+    return std::max(scaled_count(entry, loading_.scale), std::min(named, entry.count.value_or(1)));
+  }
+
   std::optional<nav::GroundPoint> nearest(const WrittenPoint& point, float within_m) const {
     if (!point.height) return mesh_.nearest(point.xz, within_m);
     return mesh_.nearest(glm::vec3(point.xz.x, *point.height, point.xz.y), within_m);
@@ -152,6 +166,8 @@ class PlaceLayout {
   const nav::Mesh& mesh_;
   absl::flat_hash_set<std::string> names_;
   absl::flat_hash_map<std::string, int> numbers_;
+  // By label.
+  absl::flat_hash_map<std::string, std::int64_t> highest_named_;
   absl::flat_hash_set<std::pair<int, int>> taken_cells_;
 };
 

@@ -31,6 +31,7 @@ void name_own_places(Loading& loading, const YamlNode* own) {
       read.error(node.key_at,
                  fmt::format("`go: {}` already leads elsewhere; give the own place another name",
                              quote(node.key)));
+      continue;
     }
     const YamlNode name{.kind = YamlNode::Kind::kScalar, .at = node.key_at, .text = node.key};
     known.push_back({read.name(&name).value_or(node.key)});

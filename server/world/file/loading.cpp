@@ -3,6 +3,36 @@
 #include <fmt/core.h>
 
 namespace townsfolk::world {
+namespace {
+
+// Finds a place's name or tag. `others` are the other names that may stand there.
+std::optional<DestinationId> destination_or_error(const Loading& loading, const YamlNode* node,
+                                                  const std::vector<std::string>& others) {
+  const YamlReader& read = loading.read;
+  const std::optional<std::string> name = read.name(node);
+  if (!name) return std::nullopt;
+  const auto found = loading.destination_ids.find(*name);
+  if (found != loading.destination_ids.end()) return found->second;
+  const bool is_own_place = loading.world.find_own(*name).has_value();
+  if (is_own_place || loading.find_place_set(*name)) {
+    read.error(node->at,
+               fmt::format("{} is {}, which cannot stand here; name a tag, or a place "
+                           "that has a name of its own",
+                           quote(*name), is_own_place ? "an own place" : "a numbered place"));
+    return std::nullopt;
+  }
+  // A suggestion reads every name, so none is made for errors that will not be listed.
+  std::vector<std::string_view> known;
+  if (read.diagnostics().error_count() < Diagnostics::kListedMax) {
+    for (const Destination& each : loading.world.destinations) known.emplace_back(each.name);
+  }
+  known.insert(known.end(), others.begin(), others.end());
+  read.error(node->at, fmt::format("no place has the name or tag {}; {}", quote(*name),
+                                   suggest(*name, known)));
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::vector<std::string_view> Loading::destination_names() const {
   std::vector<std::string_view> names;
@@ -67,31 +97,34 @@ std::optional<behaviour::TreeId> Loading::template_named(const YamlNode* node) c
 }
 
 std::optional<DestinationId> Loading::destination_named(const YamlNode* node, bool or_home) const {
-  const std::optional<std::string> name = read.name(node);
-  if (!name) return std::nullopt;
-  if (or_home && *name == "home") return kHome;
-  if (const auto found = destination_ids.find(*name); found != destination_ids.end()) {
-    return found->second;
+  if (!or_home) return destination_or_error(*this, node, {});
+  if (node != nullptr && node->text == "home") return kHome;
+  return destination_or_error(*this, node, {"home"});
+}
+
+std::optional<PlaceSet> Loading::place_set_named(const YamlNode* node) const {
+  if (node == nullptr) return std::nullopt;
+  if (const std::optional<PlaceSet> among = find_place_set(node->text)) return among;
+  std::vector<std::string> numbered;
+  const std::string number = node->text.substr(node->text.find_last_not_of("0123456789") + 1);
+  if (!number.empty() && read.diagnostics().error_count() < Diagnostics::kListedMax) {
+    for (const std::string& label : numbered_labels) {
+      numbered.push_back(fmt::format("{}-{}", label, number));
+    }
   }
-  if (world.find_own(*name) || find_place_set(*name)) {
-    read.error(node->at, fmt::format("{} is {}, which cannot stand here; name a tag, or a place "
-                                     "that has a name of its own",
-                                     quote(*name),
-                                     world.find_own(*name) ? "an own place" : "a numbered place"));
-    return std::nullopt;
-  }
-  // A suggestion reads every name, so none is made for errors that will not be listed.
-  std::vector<std::string_view> known;
-  if (read.diagnostics().error_count() < Diagnostics::kListedMax) known = destination_names();
-  if (or_home) known.emplace_back("home");
-  read.error(node->at, fmt::format("no place has the name or tag {}; {}", quote(*name),
-                                   suggest(*name, known)));
+  destination_or_error(*this, node, numbered);
   return std::nullopt;
 }
 
 std::optional<DestinationId> Loading::row_destination(const YamlNode* node) const {
-  const std::optional<DestinationId> own = world.find_own(node != nullptr ? node->text : "");
-  return own ? own : destination_named(node, true);
+  if (node == nullptr) return std::nullopt;
+  if (node->text == "home") return kHome;
+  if (const std::optional<DestinationId> own = world.find_own(node->text)) return own;
+  std::vector<std::string> others;
+  others.reserve(world.own_places.size() + 1);
+  for (const OwnPlaces& own : world.own_places) others.push_back(own.name);
+  others.emplace_back("home");
+  return destination_or_error(*this, node, others);
 }
 
 }  // namespace townsfolk::world

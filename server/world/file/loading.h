@@ -39,6 +39,13 @@ struct PlaceEntry {
   }
 };
 
+// A column of a table that names an own place which no entry has under `own`.
+struct OwnColumn {
+  std::string name;
+  std::string heading;
+  Position at;
+};
+
 // The state that the steps of loading one world file share. Each step reports its errors and
 // continues.
 struct Loading {
@@ -57,6 +64,9 @@ struct Loading {
   std::set<std::string, std::less<>> numbered_labels;
   // One for each of World::people.
   std::vector<PeopleEntry> people;
+  std::vector<OwnColumn> own_columns;
+  // The homes and own places that name a numbered place.
+  std::vector<const YamlNode*> numbered_names;
   // The attributes that have a range.
   std::set<std::string, std::less<>> ranged_attributes;
   // What every `count` is multiplied by.
@@ -78,6 +88,8 @@ struct Loading {
   std::optional<WrittenPoint> point(const YamlNode* node) const;
   std::optional<behaviour::TreeId> template_named(const YamlNode* node) const;
   std::optional<DestinationId> destination_named(const YamlNode* node, bool or_home) const;
+  // Also accepts a numbered place, as find_place_set() does.
+  std::optional<PlaceSet> place_set_named(const YamlNode* node) const;
   // Also accepts the name of an own place.
   std::optional<DestinationId> row_destination(const YamlNode* node) const;
 };
@@ -106,6 +118,8 @@ void review(const World& world, const YamlReader& read);
 void add_property(const YamlReader& read, Position at, proto::PropertyInfo property, World& world);
 // Adds the rows of the table that the entry names with `from` to Loading::people.
 void add_table_rows(Loading& loading, const YamlNode& entry);
+// Reports each of Loading::own_columns to which nothing sends anyone.
+void check_own_columns(const Loading& loading);
 std::vector<StartValue> read_start_values(const Loading& loading, const PeopleEntry& entry);
 std::optional<schedule::TimeOfDay> read_time_of_day(const YamlReader& read, const YamlNode* node);
 // Returns every day for a null pointer, and no day after an error.

@@ -11,6 +11,7 @@
 #include "cognition/behaviour/code.h"
 #include "server/world/csv/sheet_numbers.h"
 #include "server/world/file/loading.h"
+#include "server/world/rules/mind_rules.h"
 
 namespace townsfolk::world {
 namespace {
@@ -33,15 +34,44 @@ std::string loose_heading(std::string_view heading) {
   return absl::StrReplaceAll(base::fold_case(heading), {{" ", "_"}, {"-", "_"}, {"\u00a0", "_"}});
 }
 
+behaviour::Type type_of_key(std::string_view key) {
+  using enum behaviour::Type::Base;
+  if (key == "count" || key == "days") return {kInt32};
+  return {key == "speed" ? kDouble : kText};
+}
+
+std::optional<NumberColumn::Kind> numbers_in(const Column& column) {
+  using enum NumberColumn::Kind;
+  if (column.type.list) return kLists;
+  if (!column.type.is_number()) return std::nullopt;
+  return column.type.is_integer() ? kWhole : kReal;
+}
+
+// Gives "true" or "false" for a flag as a spreadsheet writes it, and any other text unchanged.
+std::string plain_flag(const std::string& text) {
+  const std::string word = base::fold_case(text);
+  if (word == "true" || word == "yes" || word == "1") return "true";
+  return word == "false" || word == "no" || word == "0" ? "false" : text;
+}
+
+// Whether a row, an override, an errand or a tree can send anyone to that own place.
+bool is_gone_to(const World& world, const std::string& name) {
+  const std::optional<DestinationId> own = world.find_own(name);
+  const auto has_row = [&](const Schedule& schedule) {
+    return std::ranges::count(schedule.rows, own, &Row::go) > 0;
+  };
+  const auto goes_there = [&](const Override& rule) { return rule.row.go == own; };
+  return world.program.find_text(name) || std::ranges::any_of(world.schedules, has_row) ||
+         std::ranges::any_of(world.overrides, goes_there) ||
+         (world.minds && std::ranges::count(world.minds->errands, own, &Errand::go) > 0);
+}
+
 class TableReader {
  public:
   TableReader(Loading& loading, const YamlNode& entry)
       : loading_(loading), read_(loading.read), entry_(entry) {
     for (const std::string_view key : kColumnKeys) {
-      const bool is_number = key == "count" || key == "speed" || key == "days";
-      know({Column::Kind::kKey,
-            std::string(key),
-            {is_number ? behaviour::Type::Base::kDouble : behaviour::Type::Base::kText}});
+      know({Column::Kind::kKey, std::string(key), type_of_key(key)});
     }
     for (const auto& [name, slot] : loading.templates.code().attributes) {
       know({Column::Kind::kAttribute, name, slot.type});
@@ -50,15 +80,17 @@ class TableReader {
   }
 
   void read(const std::filesystem::path& file) {
-    const auto is_heading = [&](std::string_view cell) {
-      return known_.contains(loose_heading(cell));
+    const auto heading_of = [&](std::string_view cell) {
+      const std::string loose = loose_heading(cell);
+      if (loose == "name" || loose == "role") return Heading::kMain;
+      return known_.contains(loose) ? Heading::kKnown : Heading::kUnknown;
     };
-    std::optional<Sheet> sheet = read_sheet(file, is_heading, read_.diagnostics());
+    std::optional<Sheet> sheet = read_sheet(file, heading_of, read_.diagnostics());
     if (!sheet) return;
-    std::vector<std::size_t> number_columns;
+    std::vector<NumberColumn> number_columns;
     for (std::size_t index = 0; index < sheet->header.cells.size(); ++index) {
       columns_.push_back(read_heading(*sheet, index));
-      if (columns_.back().type.is_number()) number_columns.push_back(index);
+      if (const auto kind = numbers_in(columns_.back())) number_columns.push_back({index, *kind});
     }
     normalise_numbers(*sheet, number_columns, read_.diagnostics());
     if (sheet->rows.empty()) {
@@ -93,7 +125,9 @@ class TableReader {
       return {};
     }
     if (column.kind != Column::Kind::kOwnPlace || known_column(heading)) return column;
-    return names_places(sheet, index) ? column : Column{};
+    if (!names_places(sheet, index)) return {};
+    loading_.own_columns.push_back({column.name, heading, at});
+    return column;
   }
 
   // Reports a column that means nothing. A few wrong names in a column of places get their own
@@ -123,16 +157,18 @@ class TableReader {
 
   YamlNode value_of(const Column& column, std::string text, Position at) const {
     YamlNode value{.kind = YamlNode::Kind::kScalar, .at = at, .text = std::move(text)};
-    // A list or a struct is written as in YAML, and so is a range of numbers.
+    // A list or a struct is written as in YAML, and so is a range or a choice.
+    const bool is_text = column.type == behaviour::Type{behaviour::Type::Base::kText};
     const bool is_yaml = column.kind == Column::Kind::kAttribute &&
-                         column.type != behaviour::Type{behaviour::Type::Base::kText} &&
-                         (value.text.starts_with('[') || value.text.starts_with('{'));
+                         (is_text ? value.text.starts_with('[') && value.text.ends_with(']')
+                                  : value.text.starts_with('[') || value.text.starts_with('{'));
     if (is_yaml) {
       Diagnostics ignored;
       value = parse_yaml(value.text, "", ignored).value_or(value);
       put_at(value, at);
-    } else if (column.type.base == behaviour::Type::Base::kBool) {
-      if (value.text == "1" || value.text == "0") value.text = value.text == "1" ? "true" : "false";
+    } else if (column.type.base == behaviour::Type::Base::kBool ||
+               (column.kind == Column::Kind::kKey && column.name == "present")) {
+      value.text = plain_flag(value.text);
     }
     value.key = column.name;
     value.key_at = at;
@@ -203,6 +239,23 @@ void add_table_rows(Loading& loading, const YamlNode& entry) {
   }
   loading.world.files.push_back(*file);
   TableReader(loading, entry).read(*file);
+}
+
+void check_own_columns(const Loading& loading) {
+  const World& world = loading.world;
+  for (const OwnColumn& column : loading.own_columns) {
+    if (is_gone_to(world, column.name)) continue;
+    std::vector<std::string_view> names(kColumnKeys.begin(), kColumnKeys.end());
+    for (const OwnPlaces& own : world.own_places) {
+      if (is_gone_to(world, own.name)) names.emplace_back(own.name);
+    }
+    for (const auto& [name, slot] : world.program.code().attributes) names.emplace_back(name);
+    loading.read.error(
+        column.at,
+        fmt::format("the column {} names places, and nothing has `go: {}`; send people there, "
+                    "start its heading with '#' to leave it out, or correct it: {}",
+                    quote(column.heading), quote(column.name), suggest(column.heading, names)));
+  }
 }
 
 }  // namespace townsfolk::world

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "server/world/file/loading.h"
@@ -33,9 +34,7 @@ class PeopleReader {
     require_unique(entry.find("key"), identity.key, "the key", key_lines_);
     hash_entry(entry.is_row() ? entry.cells : *entry.written, loading_.root.find("schedules"),
                identity);
-    group.count = read_.integer(entry.find("count"), 0, kNpcsMax).value_or(1);
-    group.speed_m_s =
-        static_cast<float>(read_.number(entry.find("speed"), 0.1, 8).value_or(group.speed_m_s));
+    read_numbers(entry, group);
     read_own_places(entry, group);
     read_presence(entry, group);
     if (const auto schedule = read_schedule(entry, role)) {
@@ -45,6 +44,19 @@ class PeopleReader {
     world_.starts.push_back(read_start_values(loading_, entry));
     world_.groups.push_back(std::move(group));
     scales_.push_back(entry.find("count") != nullptr);
+  }
+
+  // Reports mistakes in the values beside `from`, also in those that every row replaces.
+  void check_defaults(const YamlNode& written) {
+    const PeopleEntry entry{&written};
+    Group unused;
+    const std::string role = read_.name(entry.find("role")).value_or("");
+    read_numbers(entry, unused);
+    read_own_places(entry, unused);
+    loading_.condition(entry.find("present"), behaviour::ConditionUse::kWatched);
+    const YamlNode* schedule = entry.find("schedule");
+    if (schedule != nullptr && !rows_read_.contains(schedule)) read_schedule(entry, role);
+    read_start_values(loading_, entry);
   }
 
   // Scales the counts as the command line asks, and hands out the ids.
@@ -99,12 +111,17 @@ class PeopleReader {
     }
   }
 
+  void read_numbers(const PeopleEntry& entry, Group& group) const {
+    group.count = read_.integer(entry.find("count"), 0, kNpcsMax).value_or(1);
+    group.speed_m_s =
+        static_cast<float>(read_.number(entry.find("speed"), 0.1, 8).value_or(group.speed_m_s));
+  }
+
   void read_own_places(const PeopleEntry& entry, Group& group) const {
     const auto add = [&](DestinationId own, const YamlNode& node) {
-      const std::optional<PlaceSet> among = loading_.find_place_set(node.text);
-      // This reports what is wrong with the name.
-      if (!among) loading_.destination_named(&node, false);
-      group.own.push_back({own, among.value_or(PlaceSet{})});
+      const PlaceSet among = loading_.place_set_named(&node).value_or(PlaceSet{});
+      if (among.place != kNoPlace) loading_.numbered_names.push_back(&node);
+      group.own.push_back({own, among});
     };
     if (const YamlNode* home = entry.find("home")) add(kHome, *home);
     for (const YamlNode* node : entry.values_of("own")) {
@@ -164,7 +181,7 @@ class PeopleReader {
     const YamlNode* node = required(entry, "schedule");
     if (node != nullptr && node->is_list()) {
       // The rows of a table share the schedule of their entry.
-      if (std::exchange(last_rows_, node) != node) add_schedule(loading_, role, *node);
+      if (rows_read_.insert(node).second) add_schedule(loading_, role, *node);
       return world_.schedules.size() - 1;
     }
     const std::optional<std::string> name = read_.name(node);
@@ -229,8 +246,8 @@ class PeopleReader {
   std::map<std::string, std::uint32_t> schedule_ids_;
   Lines name_lines_;
   Lines key_lines_;
-  // The last schedule that was written in place.
-  const YamlNode* last_rows_ = nullptr;
+  // The schedules that were written in place.
+  std::set<const YamlNode*> rows_read_;
   std::vector<bool> scales_;  // For each group, whether its count scales.
 };
 
@@ -241,6 +258,9 @@ void read_people(Loading& loading) {
   loading.world.groups.reserve(loading.people.size());
   loading.world.identities.reserve(loading.people.size());
   for (const PeopleEntry& entry : loading.people) people.add_group(entry);
+  for (const YamlNode& node : loading.read.list(loading.root.find("people"))) {
+    if (node.find("from") != nullptr) people.check_defaults(node);
+  }
   people.number_npcs();
 }
 

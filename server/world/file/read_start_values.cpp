@@ -13,6 +13,8 @@ namespace townsfolk::world {
 namespace {
 
 constexpr std::size_t kStartChoicesMax = 1000;
+// The rest of the world's texts is left for what is read after the tables.
+constexpr std::size_t kTableTextsMax = behaviour::kTextsMax - 1000;
 
 // Reports a number that the attribute's type would change.
 std::optional<double> start_number(const YamlReader& read, const std::string& name,
@@ -41,10 +43,37 @@ StartValue::Range read_start_range(const YamlReader& read, const YamlNode& node,
   return {*least, *most, type.is_integer() || std::ranges::all_of(node.items, is_whole)};
 }
 
-StartValue read_start_value(const Loading& loading, const YamlNode& node,
+// Reports a text where a number must be. A duration counts as a number.
+bool check_start_number(const YamlReader& read, const std::string& name, behaviour::Type type,
+                        const YamlNode& value) {
+  if (parse_number_literal(value.text)) {
+    return !type.is_integer() || start_number(read, name, type, value);
+  }
+  if (!value.is_scalar() || schedule::parse_duration_s(value.text)) return true;
+  read.error(value.at, fmt::format("{} takes a number, and {} is none; write it like 12, or a "
+                                   "range like [2, 20], or leave it out",
+                                   quote(name), quote(value.text)));
+  return false;
+}
+
+// Reports a table that has too many different texts. All its rows give the same one error.
+bool check_room_for_text(const Loading& loading, const PeopleEntry& entry, const std::string& name,
+                         const YamlNode& value) {
+  const behaviour::Code& code = loading.templates.code();
+  if (!entry.is_row() || code.texts.size() < kTableTextsMax || code.symbols.contains(value.text)) {
+    return true;
+  }
+  const YamlNode& from = *entry.written->find("from");
+  loading.read.error(from.at, fmt::format("the column {} of {} takes the world past its limit of "
+                                          "{} different texts; use fewer, or start the heading "
+                                          "with '#' to leave it out",
+                                          quote(name), quote(from.text), kTableTextsMax));
+  return false;
+}
+
+StartValue read_start_value(const Loading& loading, const PeopleEntry& entry, const YamlNode& node,
                             const behaviour::VariableLayout& slot) {
   StartValue start{slot, purpose(node.key)};
-  const auto is_number = [](const YamlNode& value) { return parse_number_literal(value.text); };
   if (slot.type.is_number() && node.is_list() && node.items.size() == 2) {
     start.range = read_start_range(loading.read, node, slot.type);
     return start;
@@ -57,8 +86,10 @@ StartValue read_start_value(const Loading& loading, const YamlNode& node,
     return start;
   }
   for (const YamlNode& value : is_choice ? std::span(node.items) : std::span(&node, 1)) {
-    if (slot.type.is_integer() && is_number(value)) {
-      start_number(loading.read, node.key, slot.type, value);
+    const bool is_text = slot.type == behaviour::Type{behaviour::Type::Base::kText};
+    if (is_text && !check_room_for_text(loading, entry, node.key, value)) break;
+    if (slot.type.is_number() && !check_start_number(loading.read, node.key, slot.type, value)) {
+      continue;
     }
     std::ranges::copy(loading.templates.attribute_bytes(node.key, value),
                       std::back_inserter(start.choices));
@@ -79,7 +110,7 @@ std::vector<StartValue> read_start_values(const Loading& loading, const PeopleEn
   for (const YamlNode* node : entry.values_of("start")) {
     if (loading.ranged_attributes.contains(node->key)) continue;
     if (const auto found = attributes.find(node->key); found != attributes.end()) {
-      values.push_back(read_start_value(loading, *node, found->second));
+      values.push_back(read_start_value(loading, entry, *node, found->second));
       continue;
     }
     std::vector<std::string_view> known;

@@ -122,6 +122,9 @@ void find_numbered_places(Loading& loading) {
                                    quote(node.text)));
     return PlaceId{0};
   };
+  // This also checks a default that every row of its table replaces.
+  for (const YamlNode* node : loading.numbered_names) find(*node);
+  if (!loading.ok()) return;
   for (Group& entry : world.people) {
     const PeopleEntry& written = loading.people[entry.entry];
     for (auto& [own, among] : entry.own) {
@@ -137,6 +140,7 @@ void find_numbered_places(Loading& loading) {
 
 void assign_own_places(Loading& loading) {
   World& world = loading.world;
+  check_own_columns(loading);
   PlaceAssigner homes(world);
   Lineage& previous = loading.sources.lineage;
   if (loading.options.previous) return_to_earlier_homes(world, loading.options, previous);

@@ -159,7 +159,11 @@ TargetRule GoalLoader::read_bounds(const YamlNode& node, std::size_t attribute) 
 
 void GoalLoader::read_entry(const PeopleEntry& node, Group& entry) {
   GoalEntry& goal = goals_->entries.emplace_back(plain_entry_);
-  for (const YamlNode* value : node.values_of("start")) {
+  // The entry's defaults come first, so that they are checked even if every row replaces them.
+  std::vector<const YamlNode*> values = PeopleEntry{node.written}.values_of("start");
+  if (node.is_row()) std::ranges::copy(node.values_of("start"), std::back_inserter(values));
+  read_.integer(node.written->find("days"), 1, kGoalDaysMax);
+  for (const YamlNode* value : values) {
     const std::optional<std::size_t> attribute = goals_->find_attribute(value->key);
     if (!attribute) continue;
     goal.start[*attribute] = read_range(value, *attribute).value_or(goal.start[*attribute]);
