@@ -142,8 +142,8 @@ TEST_F(SlowOrders, MistakesInAnOrdersFileStopTheRunBeforeItStarts) {
 
 TEST_F(SlowOrders, NoOutputOverwritesAnInput) {
   scratch.write("world.yaml", std::string(kHamlet) + "include: more.yaml\n");
-  const std::string more =
-      scratch.write("more.yaml", "people: [{from: a.csv, schedule: [{at: 0:00, go: gate, do: idle}]}]");
+  const std::string more = scratch.write(
+      "more.yaml", "people: [{from: a.csv, schedule: [{at: 0:00, go: gate, do: idle}]}]");
   const std::string table = scratch.write("a.csv", "role\nsmith");
   for (const std::string option : {"--trace", "--tracks", "--picture", "--population"}) {
     for (const std::string& input : {more, table, std::string(scratch.path() / "./o.yaml")}) {
@@ -154,10 +154,14 @@ TEST_F(SlowOrders, NoOutputOverwritesAnInput) {
   }
   EXPECT_EQ(test::read_file(table), "role\nsmith");
   EXPECT_EQ(simulate("[]", {"--ticks", "1", "--trace", tracks, "--tracks",
-                            scratch.path() / "./tracks.csv"}).status, 2);
+                            scratch.path() / "./tracks.csv"})
+                .status,
+            2);
 
   const std::string recording = scratch.path() / "recording";
-  { const bench::RunningServer server({world, "--record", recording}); }
+  {
+    const bench::RunningServer server({world, "--record", recording});
+  }
   for (const std::string& input : {table, recording}) {
     EXPECT_EQ(run_program({"replay", recording, "--trace", input}).status, 2) << input;
   }

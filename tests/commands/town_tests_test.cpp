@@ -207,11 +207,14 @@ TEST_F(SlowTownTests, EveryoneFailsForANamedNpcThatIsGone) {
     EXPECT_THAT(failure_of("{everyone: {at: gate}, only: Tam" + window + "}", removal)["message"],
                 HasSubstr("0 of 1 chosen NPC is in that state, and 'Tam' is not in the town"));
   }
-  scratch.write("world.yaml", absl::StrReplaceAll(kHamlet, {{"name: Sam", "name: Sam\n    present: $town.curfew"}}));
+  scratch.write(
+      "world.yaml",
+      absl::StrReplaceAll(kHamlet, {{"name: Sam", "name: Sam\n    present: $town.curfew"}}));
   EXPECT_THAT(failure_of("{everyone: {that: $purse > 0}, only: [Tam, Sam]}")["message"],
               HasSubstr("'Sam' is not in the town"));
-  EXPECT_THAT(failure_of("{everyone: {at: gate}, only: [guard, courier], sometime: true}")["message"],
-              HasSubstr("never chose 'courier'"));
+  EXPECT_THAT(
+      failure_of("{everyone: {at: gate}, only: [guard, courier], sometime: true}")["message"],
+      HasSubstr("never chose 'courier'"));
 }
 
 TEST_F(SlowTownTests, ATextThatOnlyTheTestHasIsAMistake) {

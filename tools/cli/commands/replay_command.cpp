@@ -1,12 +1,9 @@
-#include <cerrno>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
 #include <memory>
 
 #include "server/store/recording/replay.h"
 #include "tools/cli/framework/command.h"
 #include "tools/cli/output/json_output.h"
+#include "tools/cli/output/output_file.h"
 #include "tools/cli/output/progress.h"
 #include "tools/report/trace.h"
 
@@ -22,7 +19,7 @@ struct ReplayArguments {
 };
 
 // Returns false if the replay stopped before the end of the recording.
-bool play_recording(store::Replay& replay, const ReplayArguments& arguments, std::ofstream& out) {
+bool play_recording(store::Replay& replay, const ReplayArguments& arguments, std::ostream& out) {
   std::shared_ptr<const world::World> traced;
   std::optional<report::TraceWriter> trace;
   for (Progress progress("Replaying");; progress.show(replay.fraction_done())) {
@@ -65,12 +62,6 @@ void print_replay(const store::Replay& replay, proto::Tick first_tick, bool cut_
 }
 
 int run_replay(const ReplayArguments& arguments) {
-  std::error_code ignored;
-  if (arguments.trace &&
-      std::filesystem::equivalent(*arguments.trace, arguments.recording, ignored)) {
-    return bad_usage(
-        fmt::format("{} is the recording; name another to write to", *arguments.trace));
-  }
   sim::Options options{.threads = static_cast<int>(arguments.threads),
                        .record_trace = arguments.trace.has_value()};
   options.warn = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
@@ -79,14 +70,15 @@ int run_replay(const ReplayArguments& arguments) {
     if (baking) baking->show(fraction);
   });
   baking.reset();
-  std::ofstream trace;
-  if (arguments.trace) trace.open(*arguments.trace);
+  if (const auto error = overwrite_error({{"--trace", arguments.trace}}, replay.world()->files,
+                                         {{"the recording", arguments.recording}})) {
+    return bad_usage(*error);
+  }
+  OutputFile trace(arguments.trace);
 
   const proto::Tick first_tick = replay.town().current_tick();
-  const bool reached_end = play_recording(replay, arguments, trace);
-  if (arguments.trace && !trace.flush()) {
-    return fail(fmt::format("cannot write {}: {}", *arguments.trace, std::strerror(errno)));
-  }
+  const bool reached_end = play_recording(replay, arguments, trace.stream());
+  if (!trace.flush()) return kFailure;
   print_replay(replay, first_tick, reached_end && !replay.ended_cleanly(), arguments.json);
   return replay.diverged_at() ? kFailure : kSuccess;
 }

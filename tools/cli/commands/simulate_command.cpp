@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cstdio>
 
 #include "tools/cli/arguments/world_arguments.h"
@@ -48,21 +47,6 @@ std::optional<std::string> simulate_usage_error(const SimulateArguments& argumen
                        world::quote(*arguments.duration), scenario::kRunDaysMax);
   }
   if (arguments.tracks_every && !arguments.tracks) return "--tracks-every needs --tracks FILE.csv";
-  std::error_code ignored;
-  const std::array outputs = {arguments.trace, arguments.tracks, arguments.picture,
-                              arguments.population};
-  for (const auto& output : outputs) {
-    if (!output) continue;
-    if (std::filesystem::equivalent(*output, arguments.world.path(), ignored)) {
-      return fmt::format("{} is the world file; name another to write to", *output);
-    }
-    if (std::filesystem::equivalent(*output, arguments.orders.value_or(""), ignored)) {
-      return fmt::format("{} is the orders file; name another to write to", *output);
-    }
-    if (std::ranges::count(outputs, output) > 1) {
-      return "--trace, --tracks, --picture and --population need a file each";
-    }
-  }
   return arguments.world.usage_error();
 }
 
@@ -71,12 +55,14 @@ proto::Tick ticks_to_run(const SimulateArguments& arguments, const world::Clock&
   return scenario::ticks_lasting(*schedule::parse_duration_s(*arguments.duration), clock);
 }
 
-// A world may read its people from a CSV file, so --tracks could name one by mistake.
-bool overwrites_world(const SimulateArguments& arguments, const world::World& world) {
-  return arguments.tracks && std::ranges::any_of(world.files, [&](const auto& file) {
-           std::error_code ignored;
-           return std::filesystem::equivalent(*arguments.tracks, file, ignored);
-         });
+std::optional<std::string> simulate_overwrite_error(const SimulateArguments& arguments,
+                                                    const world::World& world) {
+  return overwrite_error({{"--trace", arguments.trace},
+                          {"--tracks", arguments.tracks},
+                          {"--picture", arguments.picture},
+                          {"--population", arguments.population}},
+                         world.files,
+                         {{"--orders", arguments.orders}, {"--policy", arguments.world.policy}});
 }
 
 // The files that a run writes.
@@ -242,11 +228,9 @@ int run_simulate(const SimulateArguments& arguments) {
   if (const auto error = simulate_usage_error(arguments)) return bad_usage(*error);
   const std::shared_ptr<const world::World> world = arguments.world.load_or_report();
   if (!world) return kFailure;
+  if (const auto error = simulate_overwrite_error(arguments, *world)) return bad_usage(*error);
   if (arguments.population && !world->life) {
     return fail("--population plots creatures, and this world has no habitats; leave it out");
-  }
-  if (overwrites_world(arguments, *world)) {
-    return bad_usage("--tracks: the world reads that file; name another to write to");
   }
   const auto order_list = read_orders_option(arguments, *world);
   const proto::Tick ticks = ticks_to_run(arguments, world->clock);

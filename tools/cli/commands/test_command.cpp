@@ -1,13 +1,15 @@
-#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 
+#include "base/text.h"
 #include "tools/cli/arguments/world_arguments.h"
 #include "tools/cli/output/output_file.h"
 #include "tools/cli/output/progress.h"
 #include "tools/cli/output/test_output.h"
+#include "tools/scenario/tests/find_test_files.h"
 #include "tools/scenario/tests/run_test.h"
 
 namespace townsfolk::cli {
@@ -31,7 +33,7 @@ std::vector<std::filesystem::path> find_test_files(const TestArguments& argument
     files.insert(files.end(), more.begin(), more.end());
   }
   if (!arguments.paths.items.empty()) return files;
-  files = scenario::test_files_beside(arguments.world.path());
+  files = scenario::test_files_beside(arguments.world.path(), found);
   if (files.empty()) {
     found.error(arguments.world.path().string(), {},
                 fmt::format(kNoFiles, "beside this world, or in its folder 'tests'"));
@@ -84,9 +86,9 @@ class TestWorlds {
 
 void keep_named(std::vector<scenario::Test>& tests, const TestArguments& arguments,
                 world::Diagnostics& found) {
-  const std::string wanted = absl::AsciiStrToLower(arguments.name);
+  const std::string wanted = base::fold_case(arguments.name);
   std::erase_if(tests, [&](const scenario::Test& test) {
-    return absl::AsciiStrToLower(test.name).find(wanted) == std::string::npos;
+    return base::fold_case(test.name).find(wanted) == std::string::npos;
   });
   if (!tests.empty()) return;
   found.error(arguments.world.path().string(), {},
@@ -106,13 +108,11 @@ TestResult run_timed(const scenario::Test& test, std::shared_ptr<const world::Wo
 }
 
 // No test runs if any file has a mistake.
-std::vector<TestResult> run_tests(const TestArguments& arguments,
-                                  std::span<const std::filesystem::path> paths,
-                                  world::Diagnostics& found) {
-  const scenario::TestFiles files(paths, found);
-  TestWorlds worlds(arguments.world, files.conditions(), found);
+std::vector<TestResult> run_tests(const TestArguments& arguments, const scenario::TestFiles& files,
+                                  TestWorlds& worlds, world::Diagnostics& found) {
   if (worlds.first() == nullptr) return {};
   std::vector<scenario::Test> tests = files.read(*worlds.first(), found);
+  files.check_texts(*worlds.first(), [&] { return arguments.world.load().world; }, found);
   if (found.ok()) keep_named(tests, arguments, found);
   if (!found.ok()) return {};
   std::vector<TestResult> results;
@@ -144,6 +144,31 @@ int report_tests(const std::vector<TestResult>& results, const world::Diagnostic
   return ok ? kSuccess : kFailure;
 }
 
+// False for a file that holds anything else than the results of an earlier run.
+bool is_free_for_junit(const std::string& file) {
+  if (!std::filesystem::is_regular_file(file)) return true;
+  std::string start(200, ' ');
+  std::ifstream in(file);
+  start.resize(in.read(start.data(), std::ssize(start)).gcount());
+  return start.empty() || absl::StrContains(start, "<testsuites");
+}
+
+// A world with mistakes gives no list of its files, and the results are still written.
+std::optional<std::string> junit_error(const TestArguments& arguments, const world::World* world,
+                                       std::span<const std::filesystem::path> test_files) {
+  if (world == nullptr && arguments.junit && !is_free_for_junit(*arguments.junit)) {
+    return fmt::format(
+        "--junit: {} may be part of the world, which has mistakes; name another "
+        "file to write to",
+        *arguments.junit);
+  }
+  std::vector<FileOption> inputs = {{"--policy", arguments.world.policy}};
+  for (const std::filesystem::path& file : test_files) inputs.push_back({"a test", file.string()});
+  return overwrite_error({{"--junit", arguments.junit}},
+                         world != nullptr ? world->files : std::vector{arguments.world.path()},
+                         std::move(inputs));
+}
+
 int run_test_command(const TestArguments& arguments) {
   if (const auto error = arguments.world.usage_error()) return bad_usage(*error);
   if (arguments.junit && !arguments.junit->ends_with(".xml") &&
@@ -151,11 +176,14 @@ int run_test_command(const TestArguments& arguments) {
     return bad_usage(fmt::format("--junit: {} exists, and is not named *.xml; name another file",
                                  world::quote(*arguments.junit)));
   }
-  OutputFile junit(arguments.junit);
-  if (!junit.flush()) return kFailure;
   world::Diagnostics found;
   const std::vector<std::filesystem::path> paths = find_test_files(arguments, found);
-  const std::vector<TestResult> results = run_tests(arguments, paths, found);
+  const scenario::TestFiles files(paths, found);
+  TestWorlds worlds(arguments.world, files.conditions(), found);
+  if (const auto error = junit_error(arguments, worlds.first(), paths)) return bad_usage(*error);
+  OutputFile junit(arguments.junit);
+  if (!junit.flush()) return kFailure;
+  const std::vector<TestResult> results = run_tests(arguments, files, worlds, found);
   if (arguments.junit) write_junit(results, found, junit.stream());
   const int status = report_tests(results, found, arguments.json);
   return junit.flush() ? status : kFailure;

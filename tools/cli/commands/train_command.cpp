@@ -5,6 +5,7 @@
 #include "server/world/goals/policy_store.h"
 #include "tools/cli/arguments/world_arguments.h"
 #include "tools/cli/output/json_output.h"
+#include "tools/cli/output/output_file.h"
 #include "tools/cli/output/progress.h"
 #include "tools/report/learning_curve.h"
 
@@ -42,21 +43,10 @@ bool replace_file(const std::string& path, const std::optional<std::string>& byt
 
 std::optional<std::string> train_usage_error(const TrainArguments& arguments,
                                              const world::World& world) {
-  const auto whole = [](const std::filesystem::path& path) {
-    std::error_code ignored;
-    return weakly_canonical(absolute(path, ignored), ignored);
-  };
-  for (const std::string& output : {arguments.out, arguments.curve.value_or(arguments.out)}) {
-    if (output.empty()) return "--out and --curve each take a file's name";
-    for (const std::filesystem::path& file : world.files) {
-      if (whole(file) != whole(output)) continue;
-      return fmt::format("{} is part of the world; name another file to write to", output);
-    }
+  if (arguments.out.empty() || arguments.curve == "") {
+    return "--out and --curve each take a file's name";
   }
-  if (arguments.curve && whole(*arguments.curve) == whole(arguments.out)) {
-    return "--out and --curve need a file each";
-  }
-  return std::nullopt;
+  return overwrite_error({{"--out", arguments.out}, {"--curve", arguments.curve}}, world.files);
 }
 
 int run_train(const TrainArguments& arguments) {

@@ -2,7 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/util/json_util.h>
@@ -53,6 +53,11 @@ Fields fields_of(const pb::Descriptor& type) {
   return fields;
 }
 
+// Protobuf would read a missing id as that of NPC 0.
+bool is_required(const pb::FieldDescriptor* field) {
+  return field->name() == "npc_id" && !field->has_presence();
+}
+
 // Gives YAML's untyped values the types of their fields, and reports mistakes where they stand.
 class JsonMaker {
  public:
@@ -66,8 +71,11 @@ class JsonMaker {
       if (field->name() == value.key || field->json_name() == value.key) return field;
       names.emplace_back(field->name());
     }
-    read_.error(value.key_at, fmt::format("{} {}; {}", unknown, world::quote(value.key),
-                                          world::suggest(value.key, names)));
+    std::string remedy = world::suggest(value.key, names);
+    // A long list is cut short by suggest().
+    if (remedy.ends_with(" others"))
+      remedy = fmt::format("use one of '{}'", fmt::join(names, "', '"));
+    read_.error(value.key_at, fmt::format("{} {}; {}", unknown, world::quote(value.key), remedy));
     return nullptr;
   }
 
@@ -82,6 +90,7 @@ class JsonMaker {
     for (const YamlNode& value : node.items) {
       const auto* field = find(value, fields, fmt::format("'{}' has no field", owner.name()));
       if (field == nullptr) continue;
+      if (value.is_null() && is_required(field)) continue;
       if (value.is_null()) {
         read_.warning(value.key_at,
                       fmt::format("'{}' has no value, so it is left out of the order; "
@@ -93,6 +102,11 @@ class JsonMaker {
         read_.error(value.key_at, fmt::format("'{}' is given twice; keep one", field->name()));
       }
       object[field->name()] = field->is_repeated() ? list(value, *field) : one(value, *field);
+    }
+    if (std::ranges::any_of(fields, is_required) && !object.contains("npc_id")) {
+      read_.error(node.at, fmt::format("'{}' does not say which NPC; add its id, as in "
+                                       R"({{"npc_id": 3}})",
+                                       owner.name()));
     }
     return object;
   }

@@ -7,6 +7,13 @@
 #include "tools/scenario/format/values.h"
 
 namespace townsfolk::scenario {
+namespace {
+
+std::string own_name(world::DestinationId own, const world::World& world) {
+  return own == world::kHome ? "home" : world.name_of_destination(own);
+}
+
+}  // namespace
 
 bool Checker::is_due() {
   const Window& window = expectation_.window;
@@ -33,11 +40,14 @@ bool Checker::is_met() const {
   const std::int64_t count = tally_.in_state();
   // An empty choice is no proof that something happened.
   if (expectation_.sometime && tally_.chosen() == 0) return false;
-  if (expectation_.kind == Expectation::Kind::kEveryone) return count == tally_.chosen();
+  if (expectation_.kind == Expectation::Kind::kEveryone) {
+    return count == tally_.chosen() && !(expectation_.sometime && tally_.never_chosen());
+  }
   return count >= expectation_.at_least && count <= expectation_.at_most.value_or(count);
 }
 
 void Checker::check(std::span<const proto::NpcId> changed, bool recounts) {
+  coverage_.add(town_.now());
   if (is_decided() || !is_due()) return;
   const bool follows_on = last_checked_ == town_.current_tick() - 1;
   last_checked_ = town_.current_tick();
@@ -92,8 +102,11 @@ std::string Checker::count_text() const {
   const std::string count = fmt::format("{} of {} chosen NPC{}", tally_.in_state(), tally_.chosen(),
                                         tally_.chosen() == 1 ? "" : "s");
   const bool is_late = expectation_.state.late_over_s.has_value();
-  return fmt::format("{} {} {}", count, tally_.in_state() == 1 ? "is" : "are",
-                     is_late ? "later than that, and still on the way" : "in that state");
+  const std::optional<std::string> missing = tally_.missing();
+  return fmt::format(
+      "{} {} {}{}", count, tally_.in_state() == 1 || tally_.chosen() == 1 ? "is" : "are",
+      is_late ? "later than that, and still on the way" : "in that state",
+      missing ? fmt::format(", and {} is not in the town", world::quote(*missing)) : "");
 }
 
 void Checker::fail_now() { fail_at(count_text(), suspect()); }
@@ -110,19 +123,31 @@ void Checker::fail(const std::string& cause, std::optional<proto::NpcId> npc) {
   if (failure_->explanation) message += "; see " + npc_text(*failure_->explanation);
 }
 
-// Empty if the run could have made the expectation fail.
-std::string Checker::why_untested() const {
+// This and the next are empty if the run could have made the expectation fail.
+std::string Checker::why_time_untested() const {
   if (!has_opened_) {
     return "its time never came, or its 'when' was never true; change those, or the test's 'day', "
            "'start', 'for' or 'orders'";
   }
   if (!last_checked_) return "its time was always over before its 'grace' was; shorten 'grace'";
   for (const std::int64_t day : expectation_.window.days) {
-    if (has_happened_ || days_checked_.contains(day)) continue;
+    if (has_happened_ ? coverage_.touches(day) : days_checked_.contains(day)) continue;
     return fmt::format("its time never came on day {}; remove that day, or run for longer", day);
   }
+  return expectation_.sometime ? "" : coverage_.why_incomplete();
+}
+
+std::string Checker::why_npcs_untested() const {
   if (!is_about_npcs()) return "";
   if (chosen_max_ == 0) return "it chose no NPC; change 'only', 'except' or 'where'";
+  if (const std::optional<std::string> name = tally_.never_chosen()) {
+    return fmt::format("it never chose {}; remove that from 'only', or change 'where' or the time",
+                       world::quote(*name));
+  }
+  if (expectation_.state.own && !tally_.has_chosen_an_owner()) {
+    return fmt::format("no chosen NPC has its own {}; change 'at', or choose other NPCs",
+                       world::quote(own_name(*expectation_.state.own, town_.world())));
+  }
   if (expectation_.at_least == 0 && expectation_.at_most >= chosen_max_) {
     return fmt::format("it chose at most {} NPCs, so it could never fail; lower 'at_most'",
                        chosen_max_);
@@ -133,9 +158,12 @@ std::string Checker::why_untested() const {
   return "";
 }
 
-void Checker::finish() {
-  if (failure_) return;
-  if (const std::string why = why_untested(); !why.empty()) return fail("was not tested: " + why);
+void Checker::finish(bool ran_to_end) {
+  // A run stops early only after another failure, and its later days then say nothing.
+  if (failure_ || !ran_to_end) return;
+  for (const std::string& why : {why_time_untested(), why_npcs_untested()}) {
+    if (!why.empty()) return fail("was not tested: " + why);
+  }
   if (!expectation_.sometime || has_happened_) return;
   fail(fmt::format("never happened; when it was last checked, {}", count_text()), suspect());
 }

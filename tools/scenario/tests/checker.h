@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "tools/scenario/tests/coverage.h"
 #include "tools/scenario/tests/failure.h"
 #include "tools/scenario/tests/tally.h"
 
@@ -15,13 +16,17 @@ class Checker {
  public:
   // All three must outlive this object.
   Checker(const Expectation& expectation, const std::string& file, const sim::Simulation& town)
-      : expectation_(expectation), file_(file), town_(town), tally_(expectation, town) {}
+      : expectation_(expectation),
+        file_(file),
+        town_(town),
+        tally_(expectation, town),
+        coverage_(expectation.window, town.world().clock) {}
 
   // Call it at the start, and after each tick. `changed` has the NPCs that the tick reported on.
   // With `recounts`, it looks at every NPC.
   void check(std::span<const proto::NpcId> changed, bool recounts);
   // Call it after the last check(). It fails an expectation that was never really tested.
-  void finish();
+  void finish(bool ran_to_end);
 
   // True once the rest of the run cannot change the result.
   bool is_decided() const { return failure_ || has_happened_; }
@@ -37,12 +42,14 @@ class Checker {
   void fail(const std::string& cause, std::optional<proto::NpcId> npc = std::nullopt);
   std::optional<proto::NpcId> suspect() const;
   std::string count_text() const;
-  std::string why_untested() const;
+  std::string why_time_untested() const;
+  std::string why_npcs_untested() const;
 
   const Expectation& expectation_;
   const std::string& file_;
   const sim::Simulation& town_;
   Tally tally_;
+  Coverage coverage_;
 
   // The tick at which the window opened, while it is open.
   std::optional<proto::Tick> opened_;

@@ -45,9 +45,13 @@ struct State {
 
 // When an expectation is checked.
 struct Window {
-  // The part of each day. It may go on past midnight.
+  // The part of each day. It may go on past midnight, and a time such as 24:00 starts it on another
+  // day.
   std::int64_t from_ms = 0;
   std::int64_t length_ms = schedule::kMsPerDay;
+  // Which of its ends were written. The key `at` gives both.
+  bool has_from = false;
+  bool has_until = false;
   // The days on which that part starts. If there are none, every day counts.
   std::set<std::int64_t> days;
   behaviour::ConditionId when = behaviour::kNoCondition;

@@ -220,7 +220,8 @@ class ExpectationReader {
   std::optional<std::int64_t> time_ms(std::string_view key) const {
     const std::optional<schedule::TimeOfDay> time = read_time(node_.find(key), read_);
     if (!time) return std::nullopt;
-    return std::int64_t{time->seconds(index_.world.clock.sun)} * 1000;
+    const schedule::Sun sun = index_.world.clock.sun;
+    return schedule::Moment::on(1 + time->days_later(sun), time->seconds(sun)).ms;
   }
 
   Window window() const {
@@ -233,9 +234,12 @@ class ExpectationReader {
       forbid({"from", "until", "grace"}, "'at' gives one moment; keep one of them");
       const std::int64_t ticks_per_day = index_.world.clock.ticks_per_day;
       result.from_ms = *at_ms;
+      result.has_from = result.has_until = true;
       result.length_ms = (schedule::kMsPerDay + ticks_per_day - 1) / ticks_per_day;
       return result;
     }
+    result.has_from = node_.find("from") != nullptr;
+    result.has_until = node_.find("until") != nullptr;
     result.from_ms = time_ms("from").value_or(0);
     const std::int64_t until_ms = time_ms("until").value_or(0);
     // Equal times give a whole day.

@@ -53,7 +53,7 @@ class TestRun {
 
   std::vector<Failure> finish(bool ran_to_end) {
     for (Checker& checker : checkers_) {
-      checker.finish();
+      checker.finish(ran_to_end);
       if (checker.failure()) failures_.push_back(*checker.failure());
     }
     if (ran_to_end) {

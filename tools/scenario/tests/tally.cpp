@@ -13,10 +13,47 @@ constexpr std::size_t kPolledOtherwise = 100;
 
 }  // namespace
 
+// What `everyone` lists under `only`. An NPC that is named there counts even if it is gone.
+const NpcSet& Tally::required() const {
+  static const NpcSet kNone;
+  const bool lists = expectation_.kind == Expectation::Kind::kEveryone && expectation_.choice.only;
+  return lists ? *expectation_.choice.only : kNone;
+}
+
 bool Tally::may_choose(proto::NpcId id, const std::optional<sim::NpcState>& npc) const {
+  if (!npc && !required().npcs.contains(id)) return false;
   const Choice& choice = expectation_.choice;
-  return npc && (!choice.only || choice.only->has(id, npc->role)) &&
-         !choice.except.has(id, npc->role);
+  const proto::NameId role = npc ? npc->role : town_.world().group_of(id).role;
+  return (!choice.only || choice.only->has(id, role)) && !choice.except.has(id, role);
+}
+
+void Tally::note_choice(proto::NpcId id, const std::optional<sim::NpcState>& npc) {
+  if (required().npcs.contains(id)) ever_chosen_.npcs.insert(id);
+  if (!npc) return;
+  if (required().roles.contains(npc->role)) ever_chosen_.roles.insert(npc->role);
+  if (const auto own = expectation_.state.own; own && !has_chosen_an_owner_) {
+    has_chosen_an_owner_ = town_.own_place_of(id, *own) != world::kNoPlace;
+  }
+}
+
+std::optional<std::string> Tally::never_chosen() const {
+  for (const proto::NpcId id : required().npcs) {
+    if (!ever_chosen_.npcs.contains(id)) return town_.world().name_of(id);
+  }
+  for (const proto::NameId role : required().roles) {
+    if (!ever_chosen_.roles.contains(role)) return town_.world().roles[role];
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Tally::missing() const {
+  for (const proto::NpcId id : required().npcs) {
+    const auto entry = entry_of_.find(id);
+    if (entry == entry_of_.end() || entries_[entry->second].mark != Mark::kOutOfState) continue;
+    const std::optional<sim::NpcState> npc = town_.state_of(id);
+    if (!npc || npc->has_left_town) return town_.world().name_of(id);
+  }
+  return std::nullopt;
 }
 
 bool Tally::holds(behaviour::ConditionId condition, proto::NpcId id) const {
@@ -54,8 +91,11 @@ void Tally::mark(Entry& entry, const std::optional<sim::NpcState>& npc) {
   }
   const Mark before = std::exchange(entry.mark, Mark::kNotChosen);
   --counts_[static_cast<int>(before)];
-  if (npc && !npc->has_left_town && holds(expectation_.choice.where, entry.npc)) {
-    entry.mark = is_in_state(entry.npc, *npc) ? Mark::kInState : Mark::kOutOfState;
+  const bool is_in_town = npc && !npc->has_left_town;
+  if ((is_in_town || required().npcs.contains(entry.npc)) &&
+      (!npc || holds(expectation_.choice.where, entry.npc))) {
+    entry.mark = is_in_town && is_in_state(entry.npc, *npc) ? Mark::kInState : Mark::kOutOfState;
+    if (before == Mark::kNotChosen) note_choice(entry.npc, npc);
   }
   ++counts_[static_cast<int>(entry.mark)];
   if (before != entry.mark && before != Mark::kNotChosen) entry.changed_at = town_.current_tick();
@@ -77,6 +117,7 @@ void Tally::recount() {
   for (const proto::NpcId id : town_.living_npcs()) {
     if (!entry_of_.contains(id)) look_at(id);
   }
+  for (const proto::NpcId id : required().npcs) look_at(id);
 }
 
 void Tally::update(std::span<const proto::NpcId> changed) {

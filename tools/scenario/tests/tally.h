@@ -5,7 +5,9 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "server/sim/simulation.h"
@@ -37,6 +39,13 @@ class Tally {
   std::optional<proto::NpcId> example(Mark mark) const;
   bool chooses(proto::NpcId id) const;
 
+  // These two are for `everyone`. The first gives a role or a name in `only` that has had no chosen
+  // NPC so far. The second gives a name there whose NPC is counted, and is not in the town.
+  std::optional<std::string> never_chosen() const;
+  std::optional<std::string> missing() const;
+  // Whether an NPC that has the state's own place was ever chosen.
+  bool has_chosen_an_owner() const { return has_chosen_an_owner_; }
+
  private:
   struct Entry {
     proto::NpcId npc = 0;
@@ -46,6 +55,8 @@ class Tally {
   };
 
   std::int64_t count_of(Mark mark) const { return counts_[static_cast<int>(mark)]; }
+  const NpcSet& required() const;
+  void note_choice(proto::NpcId id, const std::optional<sim::NpcState>& npc);
   bool may_choose(proto::NpcId id, const std::optional<sim::NpcState>& npc) const;
   bool holds(behaviour::ConditionId condition, proto::NpcId id) const;
   bool has_wanted_place(proto::NpcId id, const sim::NpcState& npc) const;
@@ -62,6 +73,9 @@ class Tally {
   // By Mark.
   std::array<std::int64_t, 3> counts_{};
   std::size_t next_polled_ = 0;
+  // Those of required() that were ever chosen.
+  NpcSet ever_chosen_;
+  bool has_chosen_an_owner_ = false;
 };
 
 }  // namespace townsfolk::scenario

@@ -1,11 +1,11 @@
 #include "tools/scenario/tests/test_files.h"
 
-#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "cognition/behaviour/code.h"
 #include "tools/scenario/format/keys.h"
 #include "tools/scenario/format/values.h"
 #include "tools/scenario/tests/read_expectation.h"
@@ -17,24 +17,6 @@ namespace fs = std::filesystem;
 using world::YamlNode;
 
 constexpr std::int64_t kTestFormat = 1;
-
-// A hidden file is an editor's or the system's own, as macOS's "._shop.test.yaml" is.
-bool is_test_file_name(const std::string& name) {
-  return !name.starts_with('.') && (absl::EndsWithIgnoreCase(name, ".test.yaml") ||
-                                    absl::EndsWithIgnoreCase(name, ".test.yml"));
-}
-
-template <typename Iterator>
-std::vector<fs::path> list_test_files(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const fs::directory_entry& entry : Iterator(folder)) {
-    if (is_test_file_name(entry.path().filename())) {
-      files.push_back(entry.path().lexically_normal());
-    }
-  }
-  std::ranges::sort(files);
-  return files;
-}
 
 // Gives nothing, and reports nothing, unless the map has a list under that key.
 std::span<const YamlNode> items_under(const YamlNode& map, std::string_view key) {
@@ -102,22 +84,31 @@ void read_tests(const YamlNode& root, const world::YamlReader& read, const sim::
   }
 }
 
-}  // namespace
-
-std::vector<fs::path> test_files_beside(const fs::path& world_file) {
-  const fs::path folder = world_file.has_parent_path() ? world_file.parent_path() : ".";
-  if (!is_directory(folder)) return {};
-  std::vector<fs::path> files = list_test_files<fs::directory_iterator>(folder);
-  if (is_directory(folder / "tests")) {
-    std::ranges::copy(test_files_at(folder / "tests"), std::back_inserter(files));
+// Adds the constant texts that stand beside a variable, as in $faction == "guild".
+void add_compared_texts(const behaviour::Expression& expression,
+                        std::vector<behaviour::Symbol>& texts) {
+  using enum behaviour::Expression::Kind;
+  const bool compares =
+      (expression.kind == kOperation || expression.word == behaviour::Word::kListContains) &&
+      std::ranges::count(expression.items, kVariable, &behaviour::Expression::kind) > 0;
+  for (const behaviour::Expression& item : expression.items) {
+    if (compares && item.kind == kConstant && item.type.base == behaviour::Type::Base::kText) {
+      texts.push_back(item.constant.text());
+    }
+    add_compared_texts(item, texts);
   }
-  return files;
 }
 
-std::vector<fs::path> test_files_at(const fs::path& path) {
-  if (!is_directory(path)) return {path};
-  return list_test_files<fs::recursive_directory_iterator>(path);
+std::string unknown_text_message(const std::string& text, const behaviour::Program& program) {
+  const std::vector<std::string_view> known(program.texts().begin(), program.texts().end());
+  const std::string nearest = world::suggest(text, known);
+  return fmt::format(
+      "no file of the world has the text {}, so no value can be equal to it; {}",
+      world::quote(text),
+      nearest.ends_with('?') ? nearest : "correct it, or add it to 'director.texts'");
 }
+
+}  // namespace
 
 TestFiles::TestFiles(std::span<const fs::path> files, world::Diagnostics& found) {
   for (const fs::path& file : files) {
@@ -147,6 +138,24 @@ std::vector<Test> TestFiles::read(const world::World& world, world::Diagnostics&
     read_tests(root, world::YamlReader(file, found), index, compiled, tests);
   }
   return tests;
+}
+
+void TestFiles::check_texts(const world::World& world,
+                            const std::function<std::shared_ptr<const world::World>()>& load_alone,
+                            world::Diagnostics& found) const {
+  const behaviour::Code& code = world.program.code();
+  std::shared_ptr<const world::World> alone;
+  std::size_t index = 0;
+  for (const world::OutsideCondition& condition : conditions()) {
+    std::vector<behaviour::Symbol> texts;
+    add_compared_texts(code.conditions[world.outside_conditions.at(index++)].expression, texts);
+    for (const behaviour::Symbol text : texts) {
+      if (!alone) alone = load_alone();
+      if (!alone || alone->program.find_text(code.texts[text])) continue;
+      found.error(condition.file, condition.at,
+                  unknown_text_message(code.texts[text], alone->program));
+    }
+  }
 }
 
 }  // namespace townsfolk::scenario

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,11 +29,6 @@ struct Test {
   std::vector<Expectation> expectations;
 };
 
-// The test files in a world's folder, and at any depth in its folder `tests`, in order of name.
-std::vector<std::filesystem::path> test_files_beside(const std::filesystem::path& world_file);
-// A file stands for itself, and a folder for the test files at any depth in it.
-std::vector<std::filesystem::path> test_files_at(const std::filesystem::path& path);
-
 // Reads tests in two steps, because the world compiles their conditions as it loads.
 class TestFiles {
  public:
@@ -40,6 +37,11 @@ class TestFiles {
   std::vector<world::OutsideCondition> conditions() const;
   // The world was loaded with conditions(). The result means nothing if a mistake was reported.
   std::vector<Test> read(const world::World& world, world::Diagnostics& found) const;
+  // Reports each text that a condition compares a value with, and that no value can hold. Only if
+  // there is such a comparison, it calls `load_alone` for the world without conditions().
+  void check_texts(const world::World& world,
+                   const std::function<std::shared_ptr<const world::World>()>& load_alone,
+                   world::Diagnostics& found) const;
 
  private:
   struct Parsed {
