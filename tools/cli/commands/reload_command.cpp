@@ -51,7 +51,8 @@ int reload_server(const ReloadArguments& arguments, const RemoteServer& server) 
     return ok ? kSuccess : kFailure;
   }
   if (ok) {
-    fmt::print("The world was reloaded.\n");
+    fmt::print(
+        "The world was reloaded. The server's log has any warnings, and what was dropped.\n");
     return kSuccess;
   }
   for (const std::string& error : errors) print_lines(app::LogLevel::kError, plain_line(error));
