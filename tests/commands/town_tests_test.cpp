@@ -321,7 +321,8 @@ TEST_F(SlowTownTests, FindsJsonAndIncludedFoldersAndWarnsOfFilesThatItSkips) {
   scratch.write("shop_test.yaml", one_test("nobody: outdoors"));
   const json result = result_of({"test", world});
   EXPECT_EQ(result["passed"], 2);
-  ASSERT_EQ(result["warnings"].size(), 2U) << result;
+  // The last warning is the world's own, about Sam's walk.
+  ASSERT_EQ(result["warnings"].size(), 3U) << result;
   EXPECT_THAT(result["warnings"][1]["file"], testing::EndsWith("tests/shop.yaml"));
   EXPECT_EQ(result_of({"test", world, "--name", "éMILE"})["passed"], 1);
 }
