@@ -148,9 +148,9 @@ TEST(Calendar, MistakesGiveTheLineAndTheRemedy) {
       {"weather: {chances: {rain: 0}}", "no weather has a chance"},
       {"weather: {lasts: [6h, 2h]}", "runs backwards"}};
   for (const auto& [keys, remedy] : mistakes) {
-    EXPECT_THAT(
-        problems_of(kSmallGround + "calendar: {seasons: {summer: 5d, winter: 5d}, " + keys + "}"),
-        AllOf(testing::StartsWith("world.yaml:10:"), HasSubstr(remedy)));
+    EXPECT_THAT(problems_of(fmt::format("{}calendar: {{seasons: {{summer: 5d, winter: 5d}}, {}}}",
+                                        kSmallGround, keys)),
+                AllOf(testing::StartsWith("world.yaml:10:"), HasSubstr(remedy)));
   }
 }
 

@@ -96,6 +96,7 @@ TEST(Rows, OneOfIsDrawnEachDayByWeightAmongThoseThatHold) {
   EXPECT_NEAR(count_with_status(scene.town, "market"), 300, 30);
   EXPECT_EQ(count_with_status(scene.town, "house"), 0);
   std::vector<std::string> first_day;
+  first_day.reserve(400);
   for (proto::NpcId npc = 0; npc < 400; ++npc) first_day.push_back(scene.town.explain(npc).status);
   scene.set_clock("07:00", 2);
   int changed = 0;

@@ -31,6 +31,7 @@ people:
 
 std::vector<double> sales_in(Federation& town) {
   std::vector<double> sales;
+  sales.reserve(town.districts.size());
   for (DistrictId id = 0; id < town.districts.size(); ++id) {
     sales.push_back(town.order(id, orders::get_town("sales")).done->values(0).number());
   }

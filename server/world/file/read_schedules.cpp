@@ -14,7 +14,7 @@ namespace townsfolk::world {
 namespace {
 
 constexpr std::size_t kRowsMax = 1000;
-constexpr double kWeightMax = 1e6;
+constexpr double kAlternativeWeightMax = 1e6;
 
 // Parses a day, a range such as mon-fri or fri-mon, or a word such as weekend.
 std::optional<schedule::Weekdays> parse_days(const std::string& text) {
@@ -89,7 +89,8 @@ std::vector<Row> read_alternatives(const Loading& loading, const YamlNode& node,
       continue;
     }
     read_row_target(loading, with_keys_of_row(item, node), added);
-    added.weight = static_cast<float>(read.number(item.find("weight"), 0, kWeightMax).value_or(1));
+    added.weight =
+        static_cast<float>(read.number(item.find("weight"), 0, kAlternativeWeightMax).value_or(1));
     added.alternative_when =
         loading.condition(item.find("when"), behaviour::ConditionUse::kAtOneMoment);
   }

@@ -150,7 +150,7 @@ absl::Status set_weather(Town& town, const proto::Order& order) {
         "this world has no weather; add 'weather' under 'calendar' in the world file");
   }
   const std::string& name = order.message->set_weather().weather();
-  const absl::Status known = index_in(town.world.calendar.weathers, "weather", name).status();
+  absl::Status known = index_in(town.world.calendar.weathers, "weather", name).status();
   if (!name.empty() && !known.ok()) return known;
   town.values.set(*forced, behaviour::Value::of_text(town.world.program.find_text(name).value()),
                   cause_of(order));
