@@ -4,7 +4,7 @@ namespace townsfolk::nav {
 namespace {
 
 // Raise the number whenever the file's layout changes, or a bake would give a different mesh.
-constexpr CacheEntry::Kind kBake{"townsfolk bake 1\n", ".bake"};
+constexpr CacheEntry::Kind kBake{"townsfolk bake 2\n", ".bake"};
 
 template <typename Data, typename Visit>
 void for_each_array(Data& data, Visit&& visit) {
@@ -13,6 +13,7 @@ void for_each_array(Data& data, Visit&& visit) {
   visit(data.first_triangle);
   visit(data.triangles);
   visit(data.links);
+  visit(data.costs);
 }
 
 }  // namespace

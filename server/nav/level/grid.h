@@ -12,11 +12,12 @@ namespace townsfolk::nav {
 
 inline constexpr int kGridSideMax = 8192;
 
-// Cells that are open or blocked. Columns run along x and rows along z.
+// Cells, each with an area id. Columns run along x and rows along z.
 struct Grid {
   int columns = 0;
   int rows = 0;
-  std::vector<std::uint8_t> open;  // Row by row.
+  std::vector<AreaId> open;  // Row by row.
+  std::vector<float> area_costs{kBlockedCost, 1};
   // Where cell (0, 0) lies, in cells from the origin.
   glm::ivec2 origin{0, 0};
 

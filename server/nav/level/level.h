@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "server/nav/level/costs.h"
 #include "server/nav/level/mesh.h"
 
 namespace townsfolk::nav {
@@ -37,11 +38,13 @@ struct LevelOptions {
   // The Tiled layer or group that blocks, by name or as `group/name`. If empty, layers with a
   // usual name such as "Collisions" or "Walls" block.
   std::string layer;
+  // At most kCostRulesMax.
+  std::vector<CostRule> costs;
   std::filesystem::path cache_folder = default_cache_folder();
   BakeProgress progress;
 };
 
-// An object of a Tiled map, in metres.
+// An object of a Tiled map, an entity of an LDtk project or a node of a glTF scene, in metres.
 struct LevelObject {
   enum class Shape { kPoint, kRectangle, kEllipse, kPolygon, kPolyline };
 
@@ -52,6 +55,10 @@ struct LevelObject {
   std::vector<std::pair<std::string, std::string>> properties;
   Shape shape = Shape::kPoint;
   glm::vec2 centre{};
+  // Only a level with heights gives one.
+  std::optional<float> height_m;
+  // The direction of its front, from +x towards +z.
+  std::optional<float> facing_rad;
   // The radius of the largest circle around the centre that fits in the shape. 0 for points and
   // lines.
   float radius_m = 0;

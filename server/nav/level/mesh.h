@@ -52,6 +52,8 @@ struct MeshData {
   std::vector<std::uint32_t> first_triangle;
   std::vector<Triangle> triangles;
   std::vector<Link> links;
+  // For each polygon, a multiplier on distance when a route is chosen. Empty if all are 1.
+  std::vector<float> costs;
 };
 
 // Where a straight walk ended.

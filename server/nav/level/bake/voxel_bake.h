@@ -13,6 +13,9 @@ namespace townsfolk::nav {
 struct Scene {
   std::vector<glm::vec3> vertices;
   std::vector<std::array<int, 3>> triangles;
+  // One for each triangle, or empty if all are plain.
+  std::vector<AreaId> areas;
+  std::vector<float> area_costs{kBlockedCost, 1};
 };
 
 // Finds the walkable ground with Recast, tile by tile on all cores.
