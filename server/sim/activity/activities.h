@@ -93,6 +93,8 @@ class Activities {
 
   // Ground has opened, so the stranded look for a way again.
   void retry_stranded() { retry_wanted_ = true; }
+  // It follows retry_stranded(), just before the step of the crowd that heeds the opening.
+  Signal<> ground_opened;
   // Call it once a tick, before the crowd moves. A few of those whom a block has cut off look for a
   // place that they can reach.
   void help_stranded();
