@@ -49,4 +49,15 @@ void CachedBake::store(const MeshData& data) const {
   entry_.store(content);
 }
 
+absl::StatusOr<Level> CachedBake::load_or_bake(
+    const std::function<absl::StatusOr<Mesh>()>& bake) const {
+  if (std::optional<MeshData> data = load()) {
+    return Level{.mesh = Mesh(*std::move(data)), .from_cache = true};
+  }
+  absl::StatusOr<Mesh> mesh = bake();
+  if (!mesh.ok()) return mesh.status();
+  store(mesh->data());
+  return Level{*std::move(mesh)};
+}
+
 }  // namespace townsfolk::nav

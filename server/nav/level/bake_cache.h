@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "server/nav/level/cache_entry.h"
-#include "server/nav/level/mesh.h"
+#include "server/nav/level/level.h"
 
 namespace townsfolk::nav {
 
@@ -18,6 +18,7 @@ class CachedBake {
 
   std::optional<MeshData> load() const;
   void store(const MeshData& data) const;
+  absl::StatusOr<Level> load_or_bake(const std::function<absl::StatusOr<Mesh>()>& bake) const;
 
  private:
   CacheEntry entry_;

@@ -3,20 +3,10 @@
 #include "server/nav/level/bake_cache.h"
 #include "server/nav/level/formats/formats.h"
 #include "server/nav/level/formats/text.h"
+#include "server/nav/level/scene_level.h"
 
 namespace townsfolk::nav {
 namespace {
-
-absl::StatusOr<Level> bake_unless_cached(const CachedBake& cached,
-                                         const std::function<absl::StatusOr<Mesh>()>& bake) {
-  if (std::optional<MeshData> data = cached.load()) {
-    return Level{.mesh = Mesh(*std::move(data)), .from_cache = true};
-  }
-  absl::StatusOr<Mesh> mesh = bake();
-  if (!mesh.ok()) return mesh.status();
-  cached.store(mesh->data());
-  return Level{*std::move(mesh)};
-}
 
 // The cache key is the cells, so that moving an object or repainting a floor needs no new bake.
 absl::StatusOr<Level> level_of_grid(const Grid& grid, glm::vec2 cell_m,
@@ -25,8 +15,8 @@ absl::StatusOr<Level> level_of_grid(const Grid& grid, glm::vec2 cell_m,
       options.cache_folder,
       {"grid", bytes_of(grid.open.data(), grid.open.size()), bytes_of(&grid.columns),
        bytes_of(&grid.origin), bytes_of(&cell_m), bytes_of(&options.radius_m)});
-  return bake_unless_cached(
-      cached, [&] { return bake_grid(grid, cell_m, options.radius_m, options.progress); });
+  return cached.load_or_bake(
+      [&] { return bake_grid(grid, cell_m, options.radius_m, options.progress); });
 }
 
 absl::StatusOr<Level> load_grid_map(std::string_view text, const LevelOptions& options) {
@@ -36,12 +26,9 @@ absl::StatusOr<Level> load_grid_map(std::string_view text, const LevelOptions& o
 }
 
 absl::StatusOr<Level> load_obj(std::string_view text, const LevelOptions& options) {
-  const CachedBake cached(options.cache_folder, {"obj", text, bytes_of(&options.radius_m)});
-  return bake_unless_cached(cached, [&]() -> absl::StatusOr<Mesh> {
-    const absl::StatusOr<Scene> scene = parse_obj(text);
-    if (!scene.ok()) return scene.status();
-    return bake_scene(*scene, options.radius_m, options.progress);
-  });
+  absl::StatusOr<Scene> scene = parse_obj(text, options.costs);
+  if (!scene.ok()) return scene.status();
+  return level_of_scene(*std::move(scene), {}, options);
 }
 
 absl::StatusOr<Level> load_tiled(std::string_view text, const std::filesystem::path& folder,

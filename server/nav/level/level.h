@@ -31,6 +31,31 @@ using BakeProgress = std::function<void(float)>;
 // $TOWNSFOLK_CACHE, or else `townsfolk` under $XDG_CACHE_HOME or ~/.cache. Empty for no cache.
 std::filesystem::path default_cache_folder();
 
+enum class UpAxis { kY, kZ };
+
+struct OptionRange {
+  float low;
+  float high;
+};
+
+inline constexpr OptionRange kScaleRange{0.0001F, 1000};
+inline constexpr OptionRange kSlopeRangeDegrees{0, 85};
+inline constexpr OptionRange kStepRangeM{0, 5};
+inline constexpr OptionRange kHeadroomRangeM{0.2F, 10};
+
+// How a mesh is read. While `scale`, `up` or `baked` is not given, a mesh that seems to need it is
+// refused.
+struct SceneOptions {
+  // The file's unit, in metres.
+  std::optional<float> scale;
+  std::optional<UpAxis> up;
+  // Whether the mesh is a finished navmesh, which is welded and not shrunk.
+  std::optional<bool> baked;
+  std::optional<float> slope_degrees;
+  std::optional<float> step_m;
+  std::optional<float> headroom_m;
+};
+
 struct LevelOptions {
   float radius_m = kBodyRadiusM;
   // The side of a grid's cell or of a Tiled map's tile.
@@ -40,6 +65,7 @@ struct LevelOptions {
   std::string layer;
   // At most kCostRulesMax.
   std::vector<CostRule> costs;
+  SceneOptions scene;
   std::filesystem::path cache_folder = default_cache_folder();
   BakeProgress progress;
 };

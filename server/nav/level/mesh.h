@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -56,6 +57,8 @@ struct MeshData {
   std::vector<float> costs;
 };
 
+class Obstacles;
+
 // Where a straight walk ended.
 struct Trace {
   GroundPoint end;
@@ -90,10 +93,13 @@ class Mesh {
   std::span<const Link> links_from(std::uint32_t polygon) const;
 
   // Polygons of one component can all be reached from each other. Components are numbered by
-  // falling area. Only a one-way link leads from one to another.
+  // falling area, with roofs after all others. Only a one-way link leads from one to another.
   std::uint32_t component(std::uint32_t polygon) const { return component_[polygon]; }
   std::uint32_t component_count() const { return component_area_m2_.size(); }
+  // The largest that is not a roof.
   static constexpr std::uint32_t largest_component() { return 0; }
+  // A roof is a component that lies mostly above other components.
+  bool is_roof(std::uint32_t component) const { return component >= first_roof_; }
   float area_m2(std::uint32_t component) const { return component_area_m2_[component]; }
 
   bool contains(std::uint32_t polygon, glm::vec2 point) const {
@@ -114,7 +120,8 @@ class Mesh {
   }
 
   // Returns the nearest ground in the xz plane. Among floors above each other, it prefers the
-  // larger component, and then the lower floor.
+  // larger component, and then the lower floor. It gives a roof only if no other ground is in
+  // range.
   std::optional<GroundPoint> nearest(glm::vec2 point, float within_m,
                                      std::uint32_t component = kAnyComponent) const;
   // Returns the nearest ground in three dimensions.
@@ -135,6 +142,10 @@ class Mesh {
   bool can_walk_straight(const GroundPoint& from, const GroundPoint& to) const;
   bool arrives(const Trace& walk, const GroundPoint& to) const;
 
+  // The faces that block sight. Null if the level gives only its ground.
+  const Obstacles* obstacles() const { return obstacles_.get(); }
+  void set_obstacles(std::shared_ptr<const Obstacles> faces) { obstacles_ = std::move(faces); }
+
   // Returns a point that is uniformly distributed over the largest component.
   GroundPoint random_point(Random& random) const;
   // A point within the radius that a straight walk from the centre reaches.
@@ -153,6 +164,7 @@ class Mesh {
 
   Mesh() = default;
   void find_components();
+  std::vector<bool> find_roofs(const std::vector<double>& areas_m2) const;
   void fill_buckets();
   glm::ivec2 bucket_of(glm::vec2 point) const;
   std::optional<GroundPoint> find_nearest(glm::vec2 point, std::optional<float> height,
@@ -168,6 +180,8 @@ class Mesh {
   // For each polygon, the area of the largest component up to and including it.
   std::vector<double> running_area_m2_;
   Buckets buckets_;
+  std::uint32_t first_roof_ = kAnyComponent;
+  std::shared_ptr<const Obstacles> obstacles_;
 };
 
 }  // namespace townsfolk::nav

@@ -173,7 +173,9 @@ MeshData stitch(std::vector<Patch> patches, float climb_m) {
       data.triangles.insert(data.triangles.end(), patch.surface.begin(), patch.surface.end());
     }
     data.first_triangle.push_back(data.triangles.size());
+    data.costs.push_back(patch.cost);
   }
+  if (std::ranges::all_of(data.costs, [](float cost) { return cost == 1; })) data.costs.clear();
   join_within_tiles(edges);
   join_seams(edges, 0, climb_m);
   join_seams(edges, 2, climb_m);

@@ -19,6 +19,7 @@ struct Patch {
   std::vector<Triangle> surface;
   // Within a tile, patches that have an edge in common are neighbours.
   std::uint32_t tile = 0;
+  float cost = 1;
 };
 
 // Joins tiles into one mesh. Edges are split wherever a seam meets a vertex of the other side, and

@@ -15,9 +15,8 @@
 namespace townsfolk::nav {
 namespace {
 
-constexpr float kHeadroomM = 1.8F;
-constexpr float kStepM = 0.5F;
-constexpr float kSlopeDegrees = 45.5F;
+// A ramp that was modelled at exactly the steepest slope must be walkable.
+constexpr float kSlopeMarginDegrees = 0.5F;
 constexpr float kVoxelHeightM = 0.05F;
 constexpr int kTileVoxels = 128;
 constexpr int kPatchSidesMax = 6;
@@ -34,10 +33,13 @@ constexpr int layers_in(float height_m) {
 }
 
 struct VoxelLayout {
-  explicit VoxelLayout(float radius_m)
-      : voxel_m(std::clamp(radius_m / 2, 0.1F, 0.25F)),
-        radius(static_cast<int>(std::ceil(radius_m / voxel_m - 0.01F))),
-        border(radius + 3) {}
+  explicit VoxelLayout(const BakeSettings& settings)
+      : voxel_m(std::clamp(settings.radius_m / 2, 0.1F, 0.25F)),
+        radius(static_cast<int>(std::ceil(settings.radius_m / voxel_m - 0.01F))),
+        border(radius + 3),
+        step(layers_in(settings.step_m)),
+        headroom(layers_in(settings.headroom_m)),
+        slope_degrees(settings.slope_degrees + kSlopeMarginDegrees) {}
 
   float tile_m() const { return voxel_m * kTileVoxels; }
   float border_m() const { return voxel_m * static_cast<float>(border); }
@@ -46,6 +48,9 @@ struct VoxelLayout {
   float voxel_m;
   int radius;
   int border;
+  int step;
+  int headroom;
+  float slope_degrees;
 };
 
 struct SceneTile {
@@ -132,20 +137,19 @@ class TileBake {
     const int* corners = tile_.triangles.front().data();
     const auto count = static_cast<int>(tile_.triangles.size());
     std::vector<unsigned char> areas(count, RC_NULL_AREA);
-    rcMarkWalkableTriangles(&context_, kSlopeDegrees, vertices, vertex_count, corners, count,
-                            areas.data());
+    rcMarkWalkableTriangles(&context_, layout_.slope_degrees, vertices, vertex_count, corners,
+                            count, areas.data());
     rcHeightfield solid;
     if (!rcCreateHeightfield(&context_, solid, side, side, &box_.low.x, &box_.high.x,
                              layout_.voxel_m, kVoxelHeightM) ||
         !rcRasterizeTriangles(&context_, vertices, vertex_count, corners, areas.data(), count,
-                              solid, layers_in(kStepM))) {
+                              solid, layout_.step)) {
       return false;
     }
-    rcFilterLowHangingWalkableObstacles(&context_, layers_in(kStepM), solid);
-    rcFilterLedgeSpans(&context_, layers_in(kHeadroomM), layers_in(kStepM), solid);
-    rcFilterWalkableLowHeightSpans(&context_, layers_in(kHeadroomM), solid);
-    return rcBuildCompactHeightfield(&context_, layers_in(kHeadroomM), layers_in(kStepM), solid,
-                                     open_) &&
+    rcFilterLowHangingWalkableObstacles(&context_, layout_.step, solid);
+    rcFilterLedgeSpans(&context_, layout_.headroom, layout_.step, solid);
+    rcFilterWalkableLowHeightSpans(&context_, layout_.headroom, solid);
+    return rcBuildCompactHeightfield(&context_, layout_.headroom, layout_.step, solid, open_) &&
            rcErodeWalkableArea(&context_, layout_.radius, open_);
   }
 
@@ -210,8 +214,9 @@ class TileBake {
 
 }  // namespace
 
-absl::StatusOr<Mesh> bake_scene(const Scene& scene, float radius_m, const BakeProgress& progress) {
-  const VoxelLayout layout(radius_m);
+absl::StatusOr<Mesh> bake_scene(const Scene& scene, const BakeSettings& settings,
+                                const BakeProgress& progress) {
+  const VoxelLayout layout(settings);
   const absl::StatusOr<std::vector<SceneTile>> tiles = sort_into_tiles(scene, layout);
   if (!tiles.ok()) return tiles.status();
 
@@ -230,7 +235,7 @@ absl::StatusOr<Mesh> bake_scene(const Scene& scene, float radius_m, const BakePr
     if (!tile.ok()) return tile.status();
     std::ranges::move(*tile, std::back_inserter(patches));
   }
-  MeshData data = stitch(std::move(patches), 2 * kStepM);
+  MeshData data = stitch(std::move(patches), 2 * settings.step_m);
   if (data.edges.empty()) {
     return bad_level(
         "the mesh has no walkable ground. Export it in metres, with y up and with floors that "

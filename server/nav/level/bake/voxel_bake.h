@@ -2,23 +2,27 @@
 
 #include <absl/status/statusor.h>
 
-#include <array>
-#include <vector>
-
-#include "server/nav/level/level.h"
+#include "server/nav/level/scene.h"
 
 namespace townsfolk::nav {
 
-// Level geometry in metres, with y up. A floor's triangles run anticlockwise, seen from above.
-struct Scene {
-  std::vector<glm::vec3> vertices;
-  std::vector<std::array<int, 3>> triangles;
-  // One for each triangle, or empty if all are plain.
-  std::vector<AreaId> areas;
-  std::vector<float> area_costs{kBlockedCost, 1};
+// What a body can walk on, with the defaults filled in.
+struct BakeSettings {
+  explicit BakeSettings(const LevelOptions& options)
+      : radius_m(options.radius_m),
+        slope_degrees(options.scene.slope_degrees.value_or(45)),
+        step_m(options.scene.step_m.value_or(0.5F)),
+        headroom_m(options.scene.headroom_m.value_or(1.8F)) {}
+
+  float radius_m;
+  float slope_degrees;
+  float step_m;
+  float headroom_m;
 };
 
-// Finds the walkable ground with Recast, tile by tile on all cores.
-absl::StatusOr<Mesh> bake_scene(const Scene& scene, float radius_m, const BakeProgress& progress);
+// Finds the walkable ground with Recast, tile by tile on all cores. The scene is in metres, with y
+// up.
+absl::StatusOr<Mesh> bake_scene(const Scene& scene, const BakeSettings& settings,
+                                const BakeProgress& progress);
 
 }  // namespace townsfolk::nav

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "server/nav/level/bake/voxel_bake.h"
 #include "server/nav/level/grid.h"
+#include "server/nav/level/scene.h"
 
 namespace townsfolk::nav {
 
@@ -20,7 +20,8 @@ absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file);
 // Recognises the format by the content, and not by the file's name.
 absl::StatusOr<Format> recognise_format(std::string_view bytes);
 
-absl::StatusOr<Scene> parse_obj(std::string_view text);
+// `costs` is keyed by material.
+absl::StatusOr<Scene> parse_obj(std::string_view text, const std::vector<CostRule>& costs = {});
 
 absl::StatusOr<Level> parse_navmesh_set(std::string_view bytes, float radius_m);
 

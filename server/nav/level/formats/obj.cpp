@@ -74,7 +74,7 @@ absl::StatusOr<std::string> checked_geometry(std::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<Scene> parse_obj(std::string_view text) {
+absl::StatusOr<Scene> parse_obj(std::string_view text, const std::vector<CostRule>& /*costs*/) {
   absl::StatusOr<std::string> geometry = checked_geometry(text);
   if (!geometry.ok()) return geometry.status();
   std::istringstream stream(*std::move(geometry));
