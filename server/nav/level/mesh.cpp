@@ -84,8 +84,8 @@ double flood_component(const Mesh& mesh, std::uint32_t seed, std::uint32_t label
 Mesh::Mesh(MeshData data) : data_(std::move(data)), bounds_(bounds_of(data_)) {
   flat_ = bounds_.low.y == bounds_.high.y;
   std::ranges::stable_sort(data_.links, {}, polygon_left_by);
-  find_components();
   fill_buckets();
+  find_components();
 }
 
 Mesh Mesh::for_walking(const Mesh& whole) {
@@ -93,6 +93,7 @@ Mesh Mesh::for_walking(const Mesh& whole) {
   mesh.data_ = whole.data_;
   mesh.bounds_ = whole.bounds_;
   mesh.flat_ = whole.flat_;
+  mesh.obstacles_ = whole.obstacles_;
   return mesh;
 }
 
@@ -110,7 +111,10 @@ void Mesh::find_components() {
   }
   std::vector<std::uint32_t> by_area(areas_m2.size());
   std::iota(by_area.begin(), by_area.end(), 0);
-  std::ranges::stable_sort(by_area, std::greater{}, [&](auto label) { return areas_m2[label]; });
+  const std::vector<bool> roofs = find_roofs(areas_m2);
+  std::ranges::stable_sort(by_area, std::greater{},
+                           [&](auto label) { return std::pair(!roofs[label], areas_m2[label]); });
+  first_roof_ = std::ranges::count(roofs, false);
   std::vector<std::uint32_t> rank(by_area.size());
   for (const std::uint32_t label : by_area) {
     rank[label] = component_area_m2_.size();

@@ -9,6 +9,8 @@
 namespace townsfolk::nav {
 namespace {
 
+constexpr std::uint32_t kAnyButRoofs = kAnyComponent - 1;
+
 glm::vec2 nearest_in_polygon(const Mesh& mesh, std::uint32_t polygon, glm::vec2 point) {
   if (mesh.contains(polygon, point)) return point;
   const std::span<const Edge> sides = mesh.edges(polygon);
@@ -79,6 +81,9 @@ std::vector<std::uint32_t> Mesh::polygons_near(glm::vec2 low, glm::vec2 high) co
 
 std::optional<GroundPoint> Mesh::nearest(glm::vec2 point, float within_m,
                                          std::uint32_t component) const {
+  if (component == kAnyComponent && first_roof_ < component_count()) {
+    if (const auto found = find_nearest(point, std::nullopt, within_m, kAnyButRoofs)) return found;
+  }
   return find_nearest(point, std::nullopt, within_m, component);
 }
 
@@ -92,10 +97,14 @@ std::optional<GroundPoint> Mesh::find_nearest(glm::vec2 point, std::optional<flo
   if (!std::isfinite(point.x + point.y + height.value_or(0))) return std::nullopt;
   std::optional<GroundPoint> best;
   std::tuple best_rank(within_m, kAnyComponent, 0.0F, kNoPolygon);
+  const auto is_wanted = [&](std::uint32_t other) {
+    return component == kAnyComponent || other == component ||
+           (component == kAnyButRoofs && !is_roof(other));
+  };
   const auto search_bucket = [&](int bucket) {
     for (std::uint32_t at = buckets_.first[bucket]; at < buckets_.first[bucket + 1]; ++at) {
       const std::uint32_t polygon = buckets_.polygons[at];
-      if (component != kAnyComponent && component_[polygon] != component) continue;
+      if (!is_wanted(component_[polygon])) continue;
       const GroundPoint found = ground(polygon, nearest_in_polygon(*this, polygon, point));
       const glm::vec3 asked(point.x, height.value_or(found.position.y), point.y);
       const std::tuple rank(distance_between(asked, found.position), component_[polygon],

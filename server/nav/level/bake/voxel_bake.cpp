@@ -9,7 +9,9 @@
 #include <mutex>
 
 #include "aoi/cpu_quota.h"
+#include "server/nav/level/bake/area_paint.h"
 #include "server/nav/level/bake/patches.h"
+#include "server/nav/level/box_tree.h"
 #include "server/nav/level/formats/text.h"
 
 namespace townsfolk::nav {
@@ -25,6 +27,8 @@ constexpr float kIslandMinM2 = 2;
 constexpr float kMergedRegionM2 = 30;
 constexpr float kHeightSpacingM = 1;
 constexpr float kHeightErrorM = 0.1F;
+// The straight edges of two tiles can differ in height by this much on uneven ground.
+constexpr float kSeamErrorM = 0.3F;
 constexpr std::size_t kTilesMax = 16'384;
 constexpr std::size_t kTileEntriesMax = 50'000'000;
 
@@ -55,25 +59,23 @@ struct VoxelLayout {
 
 struct SceneTile {
   glm::ivec2 place;
-  std::vector<std::array<int, 3>> triangles;
+  std::vector<std::uint32_t> triangles;
 };
 
-Bounds bounds_of_triangles(const Scene& scene, std::span<const std::array<int, 3>> triangles) {
-  Bounds box{scene.vertices[triangles[0][0]], scene.vertices[triangles[0][0]]};
-  for (const std::array<int, 3>& triangle : triangles) {
-    for (const int corner : triangle) {
-      box = {glm::min(box.low, scene.vertices[corner]), glm::max(box.high, scene.vertices[corner])};
-    }
+Bounds bounds_of_tile(const Scene& scene, const SceneTile& tile) {
+  Bounds all = bounds_of(scene.corners(tile.triangles[0]));
+  for (const std::uint32_t triangle : tile.triangles) {
+    all = box_around(all, bounds_of(scene.corners(triangle)));
   }
-  return box;
+  return all;
 }
 
 absl::StatusOr<std::vector<SceneTile>> sort_into_tiles(const Scene& scene,
                                                        const VoxelLayout& layout) {
-  std::map<std::pair<int, int>, std::vector<std::array<int, 3>>> by_row_and_column;
+  std::map<std::pair<int, int>, std::vector<std::uint32_t>> by_row_and_column;
   std::size_t entries = 0;
-  for (const std::array<int, 3>& triangle : scene.triangles) {
-    const Bounds box = bounds_of_triangles(scene, {&triangle, 1});
+  for (std::uint32_t triangle = 0; triangle < scene.triangles.size(); ++triangle) {
+    const Bounds box = bounds_of(scene.corners(triangle));
     const glm::ivec2 low = glm::floor((xz(box.low) - layout.border_m()) / layout.tile_m());
     const glm::ivec2 high = glm::floor((xz(box.high) + layout.border_m()) / layout.tile_m());
     for (int row = low.y; row <= high.y; ++row) {
@@ -82,8 +84,8 @@ absl::StatusOr<std::vector<SceneTile>> sort_into_tiles(const Scene& scene,
       }
       if (by_row_and_column.size() > kTilesMax || entries > kTileEntriesMax) {
         return bad_level(
-            "the mesh is too large to bake: the limit is {} tiles of {} m. Check that its units "
-            "are metres, or leave out distant scenery",
+            "the mesh is too large to bake: the limit is {} tiles of {} m. Set `scale` if it is "
+            "not in metres, or leave out distant scenery",
             kTilesMax, layout.tile_m());
       }
     }
@@ -101,7 +103,7 @@ class TileBake {
  public:
   TileBake(const Scene& scene, const VoxelLayout& layout, const SceneTile& tile)
       : scene_(scene), layout_(layout), tile_(tile) {
-    const Bounds box = bounds_of_triangles(scene, tile.triangles);
+    const Bounds box = bounds_of_tile(scene, tile);
     const glm::vec2 corner = glm::vec2(tile.place) * layout.tile_m() - layout.border_m();
     const float side_m = layout.tile_m() + 2 * layout.border_m();
     // The layers are offset by half a voxel, so that floors at round heights do not fall between
@@ -114,7 +116,7 @@ class TileBake {
     if (layers_in(box_.high.y - box_.low.y) >= RC_SPAN_MAX_HEIGHT) {
       return bad_level(
           "near x={:.0f}, z={:.0f} the mesh is {:.0f} m from bottom to top, and the limit is 400 "
-          "m. Check that its units are metres, and leave out any sky",
+          "m. Set `scale` if it is not in metres, and leave out any sky",
           box_.low.x, box_.low.z, box_.high.y - box_.low.y);
     }
     if (!voxelise() || !trace_polygons()) {
@@ -134,7 +136,10 @@ class TileBake {
     const int side = kTileVoxels + 2 * layout_.border;
     const float* vertices = &scene_.vertices.front().x;
     const auto vertex_count = static_cast<int>(scene_.vertices.size());
-    const int* corners = tile_.triangles.front().data();
+    std::vector<std::array<int, 3>> triangles;
+    triangles.reserve(tile_.triangles.size());
+    for (const std::uint32_t at : tile_.triangles) triangles.push_back(scene_.triangles[at]);
+    const int* corners = triangles.front().data();
     const auto count = static_cast<int>(tile_.triangles.size());
     std::vector<unsigned char> areas(count, RC_NULL_AREA);
     rcMarkWalkableTriangles(&context_, layout_.slope_degrees, vertices, vertex_count, corners,
@@ -149,8 +154,19 @@ class TileBake {
     rcFilterLowHangingWalkableObstacles(&context_, layout_.step, solid);
     rcFilterLedgeSpans(&context_, layout_.headroom, layout_.step, solid);
     rcFilterWalkableLowHeightSpans(&context_, layout_.headroom, solid);
-    return rcBuildCompactHeightfield(&context_, layout_.headroom, layout_.step, solid, open_) &&
-           rcErodeWalkableArea(&context_, layout_.radius, open_);
+    if (!rcBuildCompactHeightfield(&context_, layout_.headroom, layout_.step, solid, open_)) {
+      return false;
+    }
+    if (!scene_.areas.empty()) paint_areas(scene_, floors_among(areas), open_);
+    return rcErodeWalkableArea(&context_, layout_.radius, open_);
+  }
+
+  std::vector<std::uint32_t> floors_among(const std::vector<unsigned char>& areas) const {
+    std::vector<std::uint32_t> floors;
+    for (std::size_t at = 0; at < areas.size(); ++at) {
+      if (areas[at] != RC_NULL_AREA) floors.push_back(tile_.triangles[at]);
+    }
+    return floors;
   }
 
   bool trace_polygons() {
@@ -173,7 +189,8 @@ class TileBake {
   }
 
   Patch patch(int polygon, std::uint32_t number) const {
-    Patch patch{.tile = number};
+    const AreaId area = polygons_.areas[polygon];
+    Patch patch{.tile = number, .cost = area == RC_WALKABLE_AREA ? 1 : scene_.area_costs[area]};
     const unsigned short* corners = &polygons_.polys[2 * kPatchSidesMax * polygon];
     const glm::vec3 origin(polygons_.bmin[0], polygons_.bmin[1], polygons_.bmin[2]);
     const auto position_of = [&](int corner) {
@@ -235,11 +252,12 @@ absl::StatusOr<Mesh> bake_scene(const Scene& scene, const BakeSettings& settings
     if (!tile.ok()) return tile.status();
     std::ranges::move(*tile, std::back_inserter(patches));
   }
-  MeshData data = stitch(std::move(patches), 2 * settings.step_m);
+  MeshData data = stitch(std::move(patches), std::max(2 * settings.step_m, kSeamErrorM));
   if (data.edges.empty()) {
     return bad_level(
-        "the mesh has no walkable ground. Export it in metres, with y up and with floors that "
-        "face upwards");
+        "the mesh has no walkable ground. Export it with floors that face upwards. Set `up` if y "
+        "is "
+        "not up, `scale` if it is not in metres, or `baked` if it is a finished navmesh");
   }
   return Mesh(std::move(data));
 }

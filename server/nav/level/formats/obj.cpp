@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "server/nav/level/formats/faces.h"
 #include "server/nav/level/formats/formats.h"
 #include "server/nav/level/formats/text.h"
 
@@ -10,13 +11,18 @@ namespace {
 
 constexpr int kFaceCornersMax = 255;
 
+struct ObjGeometry {
+  std::string text;
+  std::vector<AreaId> areas;  // One for each face.
+};
+
 absl::Status check_obj_vertex(std::string_view rest) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::optional<double> value = to_number<double>(take_word(rest));
     if (!value) return bad_level("a vertex needs three numbers, such as `v 1.5 0 -2`");
-    if (!(std::abs(*value) <= kLevelExtentMaxM)) {
-      return bad_level("a vertex is at {}, and the limit is {} m from the origin. Export in metres",
-                       *value, kLevelExtentMaxM);
+    if (!(std::abs(*value) <= kLevelExtentMaxM / kScaleRange.low)) {
+      return bad_level("a vertex is at {}, which is too far from the origin. Export the mesh again",
+                       *value);
     }
   }
   return absl::OkStatus();
@@ -40,8 +46,9 @@ absl::Status check_obj_face(std::string_view rest, int vertices_so_far, int& hig
 
 // tinyobjloader reads a bad number as zero and skips a bad face, so this checks for both first. It
 // returns only the vertices and faces, so that no other line can confuse the loader.
-absl::StatusOr<std::string> checked_geometry(std::string_view text) {
-  std::string geometry;
+absl::StatusOr<ObjGeometry> checked_geometry(std::string_view text, Areas& areas) {
+  ObjGeometry geometry;
+  AreaId area = kPlainArea;
   int vertices = 0;
   int highest = 0;
   for (int number = 1; !text.empty(); ++number) {
@@ -50,6 +57,10 @@ absl::StatusOr<std::string> checked_geometry(std::string_view text) {
     for (; line.ends_with('\\'); ++number) {
       line.back() = ' ';
       line.append(take_line(text));
+    }
+    // 3ds Max gives materials names such as "Material #25", so this line has no comment.
+    if (std::string_view name = line; take_word(name) == "usemtl") {
+      area = areas.find(trimmed(name)).value_or(kPlainArea);
     }
     line.erase(std::min(line.find('#'), line.size()));
     std::string_view rest = line;
@@ -63,7 +74,8 @@ absl::StatusOr<std::string> checked_geometry(std::string_view text) {
                        std::string(status.message()));
     }
     vertices += keyword == "v" ? 1 : 0;
-    geometry.append(line).push_back('\n');
+    if (keyword == "f") geometry.areas.push_back(area);
+    geometry.text.append(line).push_back('\n');
   }
   if (highest > vertices) {
     return bad_level("a face names vertex {}, but there are only {}. Export the mesh again",
@@ -74,17 +86,19 @@ absl::StatusOr<std::string> checked_geometry(std::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<Scene> parse_obj(std::string_view text, const std::vector<CostRule>& /*costs*/) {
-  absl::StatusOr<std::string> geometry = checked_geometry(text);
+absl::StatusOr<Scene> parse_obj(std::string_view text, const std::vector<CostRule>& costs) {
+  Areas areas(costs);
+  absl::StatusOr<ObjGeometry> geometry = checked_geometry(text, areas);
   if (!geometry.ok()) return geometry.status();
-  std::istringstream stream(*std::move(geometry));
+  if (absl::Status status = areas.check_all_used("material"); !status.ok()) return status;
+  std::istringstream stream(std::move(geometry->text));
   tinyobj::attrib_t attributes;
   std::vector<tinyobj::shape_t> shapes;
   std::vector<tinyobj::material_t> materials;
   std::string warnings;
   std::string error;
-  if (!tinyobj::LoadObj(&attributes, &shapes, &materials, &warnings, &error, &stream, nullptr, true,
-                        false)) {
+  if (!tinyobj::LoadObj(&attributes, &shapes, &materials, &warnings, &error, &stream, nullptr,
+                        false, false)) {
     return bad_level("this is not a valid OBJ file: {}", trimmed(error));
   }
   Scene scene;
@@ -92,13 +106,17 @@ absl::StatusOr<Scene> parse_obj(std::string_view text, const std::vector<CostRul
   for (std::size_t at = 0; at + 2 < numbers.size(); at += 3) {
     scene.vertices.emplace_back(numbers[at], numbers[at + 1], numbers[at + 2]);
   }
+  std::size_t face = 0;
   for (const tinyobj::shape_t& shape : shapes) {
-    const std::vector<tinyobj::index_t>& corners = shape.mesh.indices;
-    for (std::size_t at = 0; at + 2 < corners.size(); at += 3) {
-      scene.triangles.push_back(
-          {corners[at].vertex_index, corners[at + 1].vertex_index, corners[at + 2].vertex_index});
+    auto corner = shape.mesh.indices.begin();
+    for (const std::size_t count : shape.mesh.num_face_vertices) {
+      std::vector<int> corners(count);
+      for (int& vertex : corners) vertex = (corner++)->vertex_index;
+      add_face(scene, std::move(corners));
+      if (!costs.empty()) scene.areas.resize(scene.triangles.size(), geometry->areas[face++]);
     }
   }
+  scene.area_costs = areas.costs();
   if (scene.triangles.empty()) {
     return bad_level("the mesh has vertices but no faces: it may be truncated. Export it again");
   }
