@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "tests/commands/program.h"
 #include "tests/support/files.h"
 #include "tools/bench/processes/process.h"
 
@@ -46,6 +47,26 @@ TEST_F(SlowRouteCommand, SaysWhyThereIsNone) {
               testing::HasSubstr("--to is not on walkable ground; the nearest is at 4.750"));
   EXPECT_EQ(route({"--from", "0.5", "--to", "1,1"}), 2);
   EXPECT_THAT(errors, testing::HasSubstr("--from: '0.5' is not a point"));
+}
+
+TEST(SlowRouteOnAMesh, TakesTheKeysOfAMeshAsOptions) {
+  const test::ScratchFolder folder;
+  const std::string map =
+      folder.write("yard.obj", "v 0 0 0\nv 0 -900 0\nv 900 -900 0\nv 900 0 0\nf 1 2 3 4\n");
+  const auto route = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"route", map, "--from", "0,4", "--to", "9,4"});
+    return run_program(arguments);
+  };
+  using testing::HasSubstr;
+  EXPECT_THAT(route({}).errors, HasSubstr("Set `up: z`"));
+  EXPECT_THAT(route({"--up", "z"}).errors, HasSubstr("Set `scale: 0.01`"));
+  EXPECT_THAT(route({"--up", "z", "--scale", "0.01", "--baked"}).output, HasSubstr("9.00 m"));
+  EXPECT_THAT(route({"--up", "z", "--scale", "0.01", "--not-baked", "--slope", "30", "--step",
+                     "0.3", "--headroom", "2"})
+                  .output,
+              testing::StartsWith("8."));
+  EXPECT_EQ(route({"--up", "x"}).status, 2);
+  EXPECT_EQ(route({"--baked", "--not-baked"}).status, 2);
 }
 
 }  // namespace

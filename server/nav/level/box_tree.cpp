@@ -19,7 +19,7 @@ Bounds box_around(const Bounds& a, const Bounds& b) {
   return {glm::min(a.low, b.low), glm::max(a.high, b.high)};
 }
 
-Bounds bounds_of(const Triangle& triangle) {
+Bounds box_of(const Triangle& triangle) {
   const auto [a, b, c] = triangle;
   return {glm::min(a, glm::min(b, c)), glm::max(a, glm::max(b, c))};
 }

@@ -9,7 +9,7 @@
 
 namespace townsfolk::nav {
 
-Bounds bounds_of(const Triangle& triangle);
+Bounds box_of(const Triangle& triangle);
 Bounds box_around(const Bounds& a, const Bounds& b);
 
 // A bounding volume hierarchy. It finds the boxes that a segment passes through.

@@ -54,11 +54,15 @@ absl::StatusOr<Level> load_any_format(const std::filesystem::path& file,
   if (!bytes.ok()) return bytes.status();
   const absl::StatusOr<Format> format = recognise_format(*bytes);
   if (!format.ok()) return format.status();
+  if (*format == Format::kTiled || *format == Format::kGrid || *format == Format::kNavmeshSet) {
+    if (absl::Status status = check_no_scene_options(options.scene); !status.ok()) return status;
+  }
   if (*format == Format::kTiled) return load_tiled(*bytes, file.parent_path(), options);
   if (!options.layer.empty()) return bad_level("only a Tiled map has layers. Leave `layer` out");
   if (*format == Format::kGrid) return load_grid_map(*bytes, options);
   if (options.cell_m != 1)
-    return bad_level("a mesh is in metres and has no cells. Leave `cell` out");
+    return bad_level(
+        "a mesh has no cells. Leave `cell` out, and set `scale` if it is not in metres");
   if (*format == Format::kObj) return load_obj(*bytes, options);
   return parse_navmesh_set(*bytes, options.radius_m);
 }

@@ -33,15 +33,21 @@ std::filesystem::path default_cache_folder();
 
 enum class UpAxis { kY, kZ };
 
+inline std::optional<UpAxis> up_axis_named(std::string_view name) {
+  if (name == "y" || name == "Y") return UpAxis::kY;
+  if (name == "z" || name == "Z") return UpAxis::kZ;
+  return std::nullopt;
+}
+
 struct OptionRange {
-  float low;
-  float high;
+  double low;
+  double high;
 };
 
-inline constexpr OptionRange kScaleRange{0.0001F, 1000};
+inline constexpr OptionRange kScaleRange{0.0001, 1000};
 inline constexpr OptionRange kSlopeRangeDegrees{0, 85};
 inline constexpr OptionRange kStepRangeM{0, 5};
-inline constexpr OptionRange kHeadroomRangeM{0.2F, 10};
+inline constexpr OptionRange kHeadroomRangeM{0.2, 10};
 
 // How a mesh is read. While `scale`, `up` or `baked` is not given, a mesh that seems to need it is
 // refused.

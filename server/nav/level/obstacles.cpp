@@ -12,7 +12,7 @@ constexpr float kGroundErrorM = 0.2F;
 std::vector<Bounds> boxes_of_faces(const std::vector<Triangle>& faces) {
   std::vector<Bounds> boxes;
   boxes.reserve(faces.size());
-  for (const Triangle& face : faces) boxes.push_back(bounds_of(face));
+  for (const Triangle& face : faces) boxes.push_back(box_of(face));
   return boxes;
 }
 

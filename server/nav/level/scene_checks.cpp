@@ -12,7 +12,7 @@ namespace townsfolk::nav {
 namespace {
 
 struct FaceShape {
-  explicit FaceShape(const Triangle& face) : box(bounds_of(face)) {
+  explicit FaceShape(const Triangle& face) : box(box_of(face)) {
     const auto [a, b, c] = face;
     const glm::vec3 normal = glm::cross(b - a, c - a) / 2.0F;
     shadow_m2 = glm::abs(normal);
@@ -100,7 +100,7 @@ bool bake_cut_ways(const Mesh& welded, const Mesh& baked) {
 }  // namespace
 
 absl::Status check_axes_and_units(const Scene& scene, const SceneOptions& options) {
-  Bounds all = bounds_of(scene.corners(0));
+  Bounds all = box_of(scene.corners(0));
   glm::dvec3 shadow_m2(0);
   for (std::size_t at = 0; at < scene.triangles.size(); ++at) {
     const FaceShape face(scene.corners(at));

@@ -51,7 +51,7 @@ absl::Status check_scene_options(const SceneOptions& options) {
         std::tuple("slope", options.slope_degrees, kSlopeRangeDegrees),
         std::tuple("step", options.step_m, kStepRangeM),
         std::tuple("headroom", options.headroom_m, kHeadroomRangeM)}) {
-    if (!value || (*value >= range.low && *value <= range.high)) continue;
+    if (!value || (*value >= static_cast<float>(range.low) && *value <= range.high)) continue;
     return bad_level("`{}` must be from {} to {}, not {}", key, range.low, range.high, *value);
   }
   if (options.baked == true && (options.slope_degrees || options.headroom_m)) {
@@ -121,6 +121,18 @@ absl::StatusOr<Level> level_of_scene(Scene scene, std::vector<LevelObject> objec
       options.scene.baked == true ? welded_level(scene, options) : baked_level(scene, options);
   if (level.ok()) level->objects = std::move(objects);
   return level;
+}
+
+absl::Status check_no_scene_options(const SceneOptions& options) {
+  for (const auto& [key, is_given] :
+       {std::pair("scale", options.scale.has_value()), std::pair("up", options.up.has_value()),
+        std::pair("baked", options.baked.has_value()),
+        std::pair("slope", options.slope_degrees.has_value()),
+        std::pair("step", options.step_m.has_value()),
+        std::pair("headroom", options.headroom_m.has_value())}) {
+    if (is_given) return bad_level("this level is not an OBJ or glTF mesh. Leave `{}` out", key);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace townsfolk::nav

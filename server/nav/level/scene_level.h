@@ -13,4 +13,7 @@ namespace townsfolk::nav {
 absl::StatusOr<Level> level_of_scene(Scene scene, std::vector<LevelObject> objects,
                                      const LevelOptions& options);
 
+// Refuses any of these options, for a level that is not a mesh.
+absl::Status check_no_scene_options(const SceneOptions& options);
+
 }  // namespace townsfolk::nav

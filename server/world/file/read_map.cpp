@@ -8,7 +8,7 @@ namespace {
 
 void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& size) {
   const YamlReader& read = loading.read;
-  for (const char* key : {"cell", "layer"}) {
+  for (const char* key : {"scale", "up", "baked", "slope", "step", "headroom", "cell", "layer"}) {
     if (const YamlNode* node = map.find(key)) {
       read.error(node->key_at, quote(key) + " belongs to a map with a 'file'; remove it");
     }
@@ -28,12 +28,30 @@ void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& siz
   }
 }
 
+nav::SceneOptions read_scene_options(const YamlReader& read, const YamlNode& map) {
+  const auto number = [&](const char* key, nav::OptionRange range) -> std::optional<float> {
+    return read.number(map.find(key), range.low, range.high);
+  };
+  nav::SceneOptions options{.scale = number("scale", nav::kScaleRange),
+                            .baked = read.flag(map.find("baked")),
+                            .slope_degrees = number("slope", nav::kSlopeRangeDegrees),
+                            .step_m = number("step", nav::kStepRangeM),
+                            .headroom_m = number("headroom", nav::kHeadroomRangeM)};
+  if (const std::optional<std::string> axis = read.text(map.find("up"))) {
+    options.up = nav::up_axis_named(*axis);
+    if (!options.up)
+      read.error(map.find("up")->at, quote(*axis) + " is not an up axis; write y or z");
+  }
+  return options;
+}
+
 void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   const YamlReader& read = loading.read;
   const std::size_t errors_before = read.diagnostics().error_count();
   nav::LevelOptions options;
   options.cell_m = static_cast<float>(read.number(map.find("cell"), 0.05, 100).value_or(1));
   options.layer = read.name(map.find("layer")).value_or("");
+  options.scene = read_scene_options(read, map);
   options.progress = loading.options.progress;
   const std::optional<std::filesystem::path> path = read.path(&file);
   if (read.diagnostics().error_count() > errors_before) return;

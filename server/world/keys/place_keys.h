@@ -5,10 +5,22 @@
 // The keys under `map` and `places`.
 namespace townsfolk::world {
 
+inline constexpr std::string_view kUpAxes[] = {"y", "z"};
+
 inline constexpr Key kMapKeys[] = {
     {"size", shape::kTwoNumbers,
      "Open ground from the origin, as [x, z] in metres; give this or 'file'."},
     {"file", shape::kText, "A level's file, relative to this file; give this or 'size'."},
+    {"scale", shape::kNumber, "A mesh's unit in metres, such as 0.01 for centimetres (default 1)."},
+    {"up", shape::one_of(kUpAxes), "The axis of a mesh that points up (default y)."},
+    {"baked", shape::kFlag,
+     "Whether a mesh is a finished navmesh, which is used as it is (default false)."},
+    {"slope", shape::kNumber,
+     "The steepest slope of a mesh that is walked, in degrees (default 45)."},
+    {"step", shape::kNumber,
+     "The highest step of a mesh that is climbed, in metres (default 0.5)."},
+    {"headroom", shape::kNumber,
+     "The free height that the ground of a mesh needs, in metres (default 1.8)."},
     {"cell", shape::kNumber, "The metres to a grid cell or a tile of the level (default 1)."},
     {"layer", shape::kText,
      "The Tiled layer that blocks the way (default one with a name such as Collision or Walls)."}};

@@ -1,21 +1,14 @@
 #include <fmt/core.h>
 
+#include "server/nav/level/formats/formats.h"
 #include "tests/nav/level/level_checks.h"
+#include "tests/support/obj_text.h"
 
 namespace townsfolk::nav::checks {
 namespace {
 
-// A floor from `low` to `high` that slopes along x, or the top of a wall.
-std::string obj_floor(glm::vec3 low, glm::vec3 high) {
-  return fmt::format("v {0} {1} {2}\nv {0} {1} {5}\nv {3} {4} {5}\nv {3} {4} {2}\nf -4 -3 -2 -1\n",
-                     low.x, low.y, low.z, high.x, high.y, high.z);
-}
-
-// An upright face from `low` to `high`.
-std::string obj_wall(glm::vec3 low, glm::vec3 high) {
-  return fmt::format("v {0} {1} {2}\nv {0} {4} {2}\nv {3} {4} {5}\nv {3} {1} {5}\nf -4 -3 -2 -1\n",
-                     low.x, low.y, low.z, high.x, high.y, high.z);
-}
+using test::obj_floor;
+using test::obj_wall;
 
 TEST(Obj, StairsLeadToAFloorAboveTheFloor) {
   std::string text = obj_floor({0, 0, 0}, {20, 0, 8}) + obj_floor({10, 3, 0}, {20, 3, 8});
@@ -81,8 +74,42 @@ TEST(Obj, ReadsWhatExportersWrite) {
   EXPECT_TRUE(has_ground(mesh, 1, 3) && has_ground(mesh, 3, 1));
 }
 
+TEST(Obj, AConcaveQuadHasNoGroundInItsNotch) {
+  const Mesh mesh = load_bytes("v 0 0 0\nv 5 0 30\nv 10 0 0\nv 5 0 15\nf 1 2 3 4\n").value().mesh;
+  EXPECT_FALSE(has_ground(mesh, 5, 8));
+  EXPECT_GT(route_between<glm::vec2>(mesh, {2, 8}, {8, 8}).length_m, 15);
+}
+
+TEST(Obj, AConcaveFaceIsCoveredExactlyFromWhicheverCornerItStarts) {
+  const std::vector<std::pair<std::vector<glm::vec2>, float>> outlines = {
+      {{{0, 0}, {5, 30}, {10, 0}, {5, 15}}, 75},
+      // A U, with a corner in a straight side and a corner that is given twice.
+      {{{0, 0}, {0, 2}, {0, 4}, {1, 4}, {1, 1}, {1, 1}, {3, 1}, {3, 4}, {4, 4}, {4, 0}}, 10},
+      // A square that goes in to a hole and out again.
+      {{{0, 0}, {0, 4}, {4, 4}, {4, 0}, {0, 0}, {1, 1}, {3, 1}, {3, 3}, {1, 3}, {1, 1}}, 12}};
+  for (const auto& [outline, expected_m2] : outlines) {
+    for (std::size_t first = 0; first < outline.size(); ++first) {
+      std::string text;
+      std::string face = "f";
+      for (std::size_t at = 0; at < outline.size(); ++at) {
+        text += fmt::format("v {} 0 {}\n", outline[at].x, outline[at].y);
+        face += fmt::format(" {}", (first + at) % outline.size() + 1);
+      }
+      const Scene scene = parse_obj(text + face).value();
+      float area_m2 = 0;
+      for (std::size_t at = 0; at < scene.triangles.size(); ++at) {
+        const auto [a, b, c] = scene.corners(at);
+        area_m2 += std::abs(xz_cross(xz(b - a), xz(c - a))) / 2;
+      }
+      EXPECT_EQ(area_m2, expected_m2) << face;
+    }
+  }
+}
+
 TEST(Obj, NamesWhatIsWrong) {
-  const auto status_of = [](const std::string& text) { return load_bytes(text).status(); };
+  const auto status_of = [](const std::string& text) {
+    return load_bytes(text, {.scene = {.scale = 1, .up = UpAxis::kY}, .cache_folder = {}}).status();
+  };
   const std::string corners = "v 0 0 0\nv 0 0 9\nv 9 0 9\n";
   EXPECT_TRUE(
       fails_with(status_of("v 0 0 0\nv 1,5 0 0\nv 0 0 1\n"), "line 2: a vertex needs three"));

@@ -1,7 +1,9 @@
 #include <set>
 #include <sstream>
 
+#include "server/nav/level/formats/faces.h"
 #include "server/nav/level/formats/formats.h"
+#include "server/nav/level/scene_level.h"
 #include "tests/nav/level/level_checks.h"
 #include "tests/support/files.h"
 
@@ -45,6 +47,69 @@ TEST(OutsideLevels, EveryOneLoadsAndCanBeWalked) {
     ++levels;
   }
   EXPECT_GE(levels, 24);
+}
+
+TEST(OutsideLevels, EveryObjHasItsTrianglesAndItsExtent) {
+  SKIP_WITHOUT_SHARED_DATA();
+  // The dungeon's figures and nav_test's count are those of SOURCES.md. The rest were counted from
+  // the lines of the files. nav_test is five times as large as its glTF copy, hence the scale.
+  const std::vector<std::tuple<std::string, std::size_t, glm::vec3, SceneOptions>> files = {
+      {"mesh/dungeon.obj", 10'133, {74.3, 40.2, 98.9}, {}},
+      {"mesh/nav_test.obj", 1'612, {18.3, 4.4, 15.5}, {.scale = 0.2F}},
+      {"mesh/undulating.obj", 5'202, {98.9, 10.9, 99.2}, {}},
+      {"finished/navmesh_demo.obj", 15, {8.7, 0, 8.7}, {.baked = true}}};
+  for (const auto& [name, triangles, extent_m, options] : files) {
+    SCOPED_TRACE(name);
+    const Scene scene = parse_obj(test::read_file(shared_map(name))).value();
+    EXPECT_EQ(scene.triangles.size(), triangles);
+    for (const int axis : {0, 1, 2}) {
+      const auto [low, high] =
+          std::ranges::minmax(scene.vertices, {}, [&](glm::vec3 vertex) { return vertex[axis]; });
+      EXPECT_NEAR((high - low)[axis] * options.scale.value_or(1), extent_m[axis], 0.05);
+    }
+    const Level level =
+        load_level(shared_map(name), {.scene = options, .cache_folder = {}}).value();
+    EXPECT_TRUE(is_sound(level.mesh));
+  }
+}
+
+// Each real navmesh is saved as triangles with vertices of their own, as an engine exports it.
+TEST(OutsideLevels, ANavmeshSavedAsAMeshIsWeldedToTheSameGround) {
+  SKIP_WITHOUT_SHARED_DATA();
+  for (const std::string name : {"mesh/dungeon.obj", "mesh/nav_test.obj"}) {
+    SCOPED_TRACE(name);
+    const Mesh first = load_level(shared_map(name), uncached()).value().mesh;
+    Scene scene;
+    for (std::uint32_t polygon = 0; polygon < first.polygon_count(); ++polygon) {
+      std::vector<int> corners;
+      for (const Edge& edge : first.edges(polygon)) {
+        corners.push_back(static_cast<int>(scene.vertices.size()));
+        scene.vertices.push_back(edge.position());
+      }
+      std::ranges::reverse(corners);
+      add_face(scene, corners);
+    }
+    EXPECT_TRUE(fails_with(level_of_scene(scene, {}, uncached()).status(), "Set `baked: true`"));
+    const Mesh mesh =
+        level_of_scene(scene, {}, {.scene = {.baked = true}, .cache_folder = {}}).value().mesh;
+    EXPECT_TRUE(is_sound(mesh));
+    EXPECT_NEAR(mesh.area_m2(0), first.area_m2(0), 0.01 * first.area_m2(0));
+    const Router router(mesh);
+    Random random(1, 0, 0);
+    for (int query = 0; query < 300; ++query) {
+      const GroundPoint from = mesh.random_point(random);
+      ASSERT_TRUE(is_walkable(mesh, router.find(from, mesh.random_point(random))));
+    }
+  }
+}
+
+TEST(OutsideLevels, UnitysNavmeshIsWeldedIntoOnePiece) {
+  SKIP_WITHOUT_SHARED_DATA();
+  const LevelOptions options{.scene = {.baked = true}, .cache_folder = {}};
+  const Mesh mesh = load_level(shared_map("finished/navmesh_demo.obj"), options).value().mesh;
+  EXPECT_EQ(mesh.component_count(), 1);
+  EXPECT_TRUE(is_walkable(mesh, route_between<glm::vec2>(mesh, {-4, -4}, {4, 4})));
+  EXPECT_FALSE(has_ground(mesh, -2, -3.5F));
 }
 
 TEST(OutsideLevels, TheVilleBlocksWhatItsOwnTableSays) {

@@ -19,6 +19,13 @@ struct RouteArguments {
   double radius_m = nav::kBodyRadiusM;
   double cell_m = 1;
   std::string layer;
+  std::optional<double> scale;
+  std::optional<std::string> up;
+  bool baked = false;
+  bool not_baked = false;
+  std::optional<double> slope_degrees;
+  std::optional<double> step_m;
+  std::optional<double> headroom_m;
   bool json = false;
 };
 
@@ -94,11 +101,22 @@ void print_route_text(const nav::Route& route) {
   }
 }
 
+nav::SceneOptions route_scene_options(const RouteArguments& arguments) {
+  nav::SceneOptions options{.scale = arguments.scale,
+                            .up = nav::up_axis_named(arguments.up.value_or("")),
+                            .slope_degrees = arguments.slope_degrees,
+                            .step_m = arguments.step_m,
+                            .headroom_m = arguments.headroom_m};
+  if (arguments.baked || arguments.not_baked) options.baked = arguments.baked;
+  return options;
+}
+
 absl::StatusOr<nav::Level> load_route_level(const RouteArguments& arguments) {
   Progress progress("Baking the level");
   return nav::load_level(arguments.map, {.radius_m = static_cast<float>(arguments.radius_m),
                                          .cell_m = static_cast<float>(arguments.cell_m),
                                          .layer = arguments.layer,
+                                         .scene = route_scene_options(arguments),
                                          .progress = [&](float done) { progress.show(done); }});
 }
 
@@ -109,6 +127,12 @@ int run_route(const RouteArguments& arguments) {
     return bad_usage(
         fmt::format("{}: '{}' is not a point; write X,Z or X,Y,Z in metres, as in 12.5,40",
                     from ? "--to" : "--from", from ? arguments.to : arguments.from));
+  }
+  if (arguments.up && !nav::up_axis_named(*arguments.up)) {
+    return bad_usage(fmt::format("--up: '{}' is not an up axis; write y or z", *arguments.up));
+  }
+  if (arguments.baked && arguments.not_baked) {
+    return bad_usage("--baked: it contradicts --not-baked; leave one out");
   }
   const absl::StatusOr<nav::Level> level = load_route_level(arguments);
   if (level.ok()) {
@@ -140,6 +164,20 @@ Command describe_route() {
               {"--cell", "M", "The width of a grid's cell or a Tiled map's tile (default 1)",
                &arguments->cell_m, false, 0.05, 100},
               {"--layer", "NAME", "The Tiled layer or group that blocks", &arguments->layer},
+              {"--scale", "M", "A mesh's unit in metres (default 1)", &arguments->scale, false,
+               nav::kScaleRange.low, nav::kScaleRange.high},
+              {"--up", "AXIS", "The axis of a mesh that points up: y (default) or z",
+               &arguments->up},
+              {"--baked", "", "The mesh is a finished navmesh: use it as it is", &arguments->baked},
+              {"--not-baked", "", "Bake the mesh even if it seems to be a finished navmesh",
+               &arguments->not_baked},
+              {"--slope", "DEGREES", "The steepest slope of a mesh that is walked (default 45)",
+               &arguments->slope_degrees, false, nav::kSlopeRangeDegrees.low,
+               nav::kSlopeRangeDegrees.high},
+              {"--step", "M", "The highest step of a mesh that is climbed (default 0.5)",
+               &arguments->step_m, false, nav::kStepRangeM.low, nav::kStepRangeM.high},
+              {"--headroom", "M", "The free height that a mesh's ground needs (default 1.8)",
+               &arguments->headroom_m, false, nav::kHeadroomRangeM.low, nav::kHeadroomRangeM.high},
               {"--json", "", "Print the result as one JSON object", &arguments->json},
           },
       .run = [arguments] { return run_route(*arguments); },

@@ -5,6 +5,7 @@
 #include "tools/cli/arguments/listening_arguments.h"
 #include "tools/cli/arguments/world_arguments.h"
 #include "tools/cli/framework/settings.h"
+#include "tools/cli/output/progress.h"
 
 namespace townsfolk::cli {
 namespace {
@@ -42,6 +43,12 @@ std::optional<std::string> read_town_options(const ServeArguments& arguments,
   options.watch = arguments.watch;
   options.world_file = arguments.world.path();
   options.load_options = arguments.world.load_options();
+  // The level of a save is baked again if the cache lacks it.
+  options.load_options.progress = [bar = std::shared_ptr<Progress>()](float fraction) mutable {
+    if (!bar) bar = std::make_shared<Progress>("Baking the level");
+    bar->show(fraction);
+    if (fraction >= 1) bar.reset();
+  };
   return std::nullopt;
 }
 

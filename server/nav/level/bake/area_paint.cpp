@@ -60,7 +60,7 @@ void paint_areas(const Scene& scene, std::span<const std::uint32_t> floors,
   std::vector<PaintedSurface> painted(ground.spanCount);
   for (const std::uint32_t floor : floors) {
     const Triangle face = scene.corners(floor);
-    const Bounds box = bounds_of(face);
+    const Bounds box = box_of(face);
     const glm::ivec2 low = column_of(box.low);
     const glm::ivec2 high = column_of(box.high);
     for (int z = low.y; z <= high.y; ++z) {

@@ -63,9 +63,9 @@ struct SceneTile {
 };
 
 Bounds bounds_of_tile(const Scene& scene, const SceneTile& tile) {
-  Bounds all = bounds_of(scene.corners(tile.triangles[0]));
+  Bounds all = box_of(scene.corners(tile.triangles[0]));
   for (const std::uint32_t triangle : tile.triangles) {
-    all = box_around(all, bounds_of(scene.corners(triangle)));
+    all = box_around(all, box_of(scene.corners(triangle)));
   }
   return all;
 }
@@ -75,7 +75,7 @@ absl::StatusOr<std::vector<SceneTile>> sort_into_tiles(const Scene& scene,
   std::map<std::pair<int, int>, std::vector<std::uint32_t>> by_row_and_column;
   std::size_t entries = 0;
   for (std::uint32_t triangle = 0; triangle < scene.triangles.size(); ++triangle) {
-    const Bounds box = bounds_of(scene.corners(triangle));
+    const Bounds box = box_of(scene.corners(triangle));
     const glm::ivec2 low = glm::floor((xz(box.low) - layout.border_m()) / layout.tile_m());
     const glm::ivec2 high = glm::floor((xz(box.high) + layout.border_m()) / layout.tile_m());
     for (int row = low.y; row <= high.y; ++row) {

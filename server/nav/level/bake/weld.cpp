@@ -12,8 +12,10 @@
 namespace townsfolk::nav {
 namespace {
 
-// Points this near to each other are one point, and a point this near to an edge lies on it.
+// Points this near to each other are one point.
 constexpr float kWeldGapM = 0.01F;
+// A point this near to an edge lies on it.
+constexpr float kJunctionGapM = 0.02F;
 // A thinner triangle is left out, and its neighbours are joined to each other.
 constexpr float kSliverWidthM = 0.002F;
 constexpr double kWeldWorkMax = 1e8;
@@ -38,30 +40,48 @@ std::tuple<float, float, float> in_plan_order(glm::vec3 point) {
   return {point.x, point.z, point.y};
 }
 
-// Moves each point, seen from above, onto the first one that came within kWeldGapM of it.
+// Makes one point, seen from above, of all points in squares of kWeldGapM that touch each other.
+// Measuring from a group's first point would part two copies of a vertex at the group's rim.
 class PointSnapper {
  public:
+  explicit PointSnapper(const std::vector<glm::vec3>& points) {
+    for (const glm::vec3 point : points) groups_.try_emplace(square_of(point));
+  }
+
+  // Needs one of the constructor's points.
   glm::vec3 snap(glm::vec3 point) {
-    const glm::ivec2 cell = glm::floor(xz(point) / kWeldGapM);
-    for (const int x : {cell.x, cell.x - 1, cell.x + 1}) {
-      for (const int z : {cell.y, cell.y - 1, cell.y + 1}) {
-        const auto found = first_in_cell_.find(std::pair(x, z));
-        if (found == first_in_cell_.end()) continue;
-        const glm::vec2 gap = glm::abs(found->second - xz(point));
-        if (std::max(gap.x, gap.y) <= kWeldGapM) return {found->second.x, point.y, found->second.y};
-      }
-    }
-    first_in_cell_.try_emplace({cell.x, cell.y}, xz(point));
-    return point;
+    const std::optional<glm::vec2>& group = groups_.at(square_of(point));
+    if (!group) start_group(point);
+    return {group->x, point.y, group->y};
   }
 
  private:
-  absl::flat_hash_map<std::pair<int, int>, glm::vec2> first_in_cell_;
+  using Square = std::pair<int, int>;
+
+  static Square square_of(glm::vec3 point) {
+    const glm::ivec2 square = glm::floor(xz(point) / kWeldGapM);
+    return {square.x, square.y};
+  }
+
+  void start_group(glm::vec3 point) {
+    for (std::vector<Square> pending{square_of(point)}; !pending.empty();) {
+      const auto [x, z] = pending.back();
+      pending.pop_back();
+      for (int near = 0; near < 9; ++near) {
+        const auto found = groups_.find(Square(x + near % 3 - 1, z + near / 3 - 1));
+        if (found == groups_.end() || found->second) continue;
+        found->second = xz(point);
+        pending.push_back(found->first);
+      }
+    }
+  }
+
+  absl::flat_hash_map<Square, std::optional<glm::vec2>> groups_;
 };
 
 // Leaves out faces that are blocked, upright, too thin or given twice.
 std::vector<WeldFace> snapped_faces(const Scene& scene) {
-  PointSnapper snapper;
+  PointSnapper snapper(scene.vertices);
   absl::flat_hash_set<std::array<std::tuple<float, float, float>, 3>> seen;
   std::vector<WeldFace> faces;
   for (std::size_t at = 0; at < scene.triangles.size(); ++at) {
@@ -156,12 +176,13 @@ class JunctionCutter {
     if (face.neighbours[side] != kNoPolygon) return false;
     const glm::vec3 start = face.corner(side);
     const glm::vec3 end = face.corner(side + 1);
-    return tree_.find_along(start, end, {kWeldGapM, step_m_, kWeldGapM}, [&](std::uint32_t at) {
+    const glm::vec3 margin_m(kJunctionGapM, step_m_, kJunctionGapM);
+    return tree_.find_along(start, end, margin_m, [&](std::uint32_t at) {
       ++work_;
       const glm::vec3 point = ends_[at].low;
       const glm::vec3 foot = glm::mix(start, end, nearest_fraction(xz(start), xz(end), xz(point)));
       const float longer_m = std::max(xz_length(xz(point - start)), xz_length(xz(point - end)));
-      if (xz_length(xz(point - foot)) > kWeldGapM || std::abs(point.y - foot.y) > step_m_ ||
+      if (xz_length(xz(point - foot)) > kJunctionGapM || std::abs(point.y - foot.y) > step_m_ ||
           longer_m >= xz_length(xz(end - start))) {
         return false;
       }
@@ -192,14 +213,14 @@ class JunctionCutter {
 
 // A Mesh lists each polygon in every bucket that its box touches, with about one bucket a polygon.
 double estimate_bucket_entries(const std::vector<WeldFace>& faces) {
-  Bounds all = bounds_of(faces.front().corners);
-  for (const WeldFace& face : faces) all = box_around(all, bounds_of(face.corners));
+  Bounds all = box_of(faces.front().corners);
+  for (const WeldFace& face : faces) all = box_around(all, box_of(face.corners));
   const glm::dvec2 size_m = xz(all.high - all.low);
   const auto count = static_cast<double>(faces.size());
   const double bucket_m = std::max(std::sqrt(size_m.x * size_m.y / count), 0.1);
   double entries = 0;
   for (const WeldFace& face : faces) {
-    const Bounds box = bounds_of(face.corners);
+    const Bounds box = box_of(face.corners);
     const glm::dvec2 buckets = glm::dvec2(xz(box.high - box.low)) / bucket_m + 1.0;
     entries += buckets.x * buckets.y;
   }

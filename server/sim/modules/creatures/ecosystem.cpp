@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/check.h"
+#include "server/sim/spatial/line_of_sight.h"
 
 namespace townsfolk::sim::creatures {
 
@@ -69,7 +70,9 @@ bool Ecosystem::perceives(const Body& body, glm::vec3 point) const {
   if (kind.medium != world::Medium::kGround) return true;
   // The body's polygon is the one that it reaches at the end of its beat.
   const nav::GroundPoint eye{body.position + body.velocity_m_s * kBeatS, body.polygon};
-  return !town.mesh.trace(eye, nav::xz(point)).blocked;
+  if (town.mesh.obstacles() == nullptr) return !town.mesh.trace(eye, nav::xz(point)).blocked;
+  // A creature is taken to be about as tall as it is long.
+  return has_line_of_sight(town.mesh, eye, point, {.eye_height_m = kind.length_m});
 }
 
 std::optional<Nest> Ecosystem::nest_for(Slot slot, bool needs_room) const {

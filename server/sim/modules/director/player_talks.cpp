@@ -9,6 +9,7 @@
 #include "server/sim/module/order_handlers.h"
 #include "server/sim/modules/director/director.pb.h"
 #include "server/sim/snapshot/reader.h"
+#include "server/sim/spatial/line_of_sight.h"
 #include "server/world/rules/player_animations.h"
 #include "townsfolk/v1/order.pb.h"
 
@@ -60,10 +61,9 @@ absl::Status PlayerTalks::check_reach(Slot npc, glm::vec3 player) const {
     return absl::FailedPreconditionError(
         fmt::format("that NPC is out of reach; come within {:g} m", town_.world.player_reach_m));
   }
-  const glm::vec3 seen = town_.mesh.trace(at, nav::xz(player)).end.position;
-  // The ground stops short of the walls, but a player may stand close to them.
-  if (nav::xz_length(nav::xz(player - seen)) > 2 * nav::kBodyRadiusM ||
-      (!town_.mesh.is_flat() && std::abs(player.y - seen.y) > kWithinReachRiseM)) {
+  const float rise_m = town_.mesh.is_flat() ? 0 : std::abs(player.y - at.position.y);
+  if (rise_m > std::max<float>(town_.world.player_reach_m, kWithinReachRiseM) ||
+      !has_line_of_sight(town_.mesh, at, player, {.gap_m = 2 * nav::kBodyRadiusM})) {
     return absl::FailedPreconditionError("that NPC is behind a wall or on another floor; go to it");
   }
   if (activities_.is_at_row(npc) && agenda_.row(npc).sleeps) {
