@@ -11,6 +11,7 @@ namespace {
 // The cache key is the cells, so that moving an object or repainting a floor needs no new bake.
 absl::StatusOr<Level> level_of_grid(const Grid& grid, glm::vec2 cell_m,
                                     const LevelOptions& options) {
+  if (absl::Status status = check_no_scene_options(options.scene); !status.ok()) return status;
   const CachedBake cached(
       options.cache_folder,
       {"grid", bytes_of(grid.open.data(), grid.open.size()), bytes_of(&grid.columns),
@@ -54,11 +55,16 @@ absl::StatusOr<Level> load_any_format(const std::filesystem::path& file,
   if (!bytes.ok()) return bytes.status();
   const absl::StatusOr<Format> format = recognise_format(*bytes);
   if (!format.ok()) return format.status();
-  if (*format == Format::kTiled || *format == Format::kGrid || *format == Format::kNavmeshSet) {
-    if (absl::Status status = check_no_scene_options(options.scene); !status.ok()) return status;
-  }
   if (*format == Format::kTiled) return load_tiled(*bytes, file.parent_path(), options);
   if (!options.layer.empty()) return bad_level("only a Tiled map has layers. Leave `layer` out");
+  if (*format == Format::kNavmeshSet) {
+    // A set has units and axes, and is always finished.
+    const SceneOptions& given = options.scene;
+    absl::Status status = check_no_scene_options({.slope_degrees = given.slope_degrees,
+                                                  .step_m = given.step_m,
+                                                  .headroom_m = given.headroom_m});
+    if (!status.ok()) return status;
+  }
   if (*format == Format::kGrid) return load_grid_map(*bytes, options);
   if (options.cell_m != 1)
     return bad_level(
