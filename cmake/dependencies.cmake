@@ -38,6 +38,27 @@ find_library(CSV_LIBRARY NAMES libcsv.a csv REQUIRED)
 add_library(csv UNKNOWN IMPORTED)
 set_target_properties(csv PROPERTIES IMPORTED_LOCATION ${CSV_LIBRARY})
 
+# Debian's shared tinygltf loads an image library at each start. So its header is compiled here,
+# without images or files.
+find_path(TINYGLTF_INCLUDE_DIR tiny_gltf.h REQUIRED)
+file(CONFIGURE OUTPUT generated/tinygltf.cc
+  CONTENT "#define TINYGLTF_IMPLEMENTATION\n#include <tiny_gltf.h>\n")
+add_library(tinygltf STATIC ${PROJECT_BINARY_DIR}/generated/tinygltf.cc)
+set_target_properties(tinygltf PROPERTIES UNITY_BUILD OFF)
+target_include_directories(tinygltf SYSTEM PUBLIC ${TINYGLTF_INCLUDE_DIR})
+target_compile_definitions(tinygltf PUBLIC
+  TINYGLTF_NO_FS TINYGLTF_NO_EXTERNAL_IMAGE TINYGLTF_NO_STB_IMAGE TINYGLTF_NO_STB_IMAGE_WRITE)
+target_compile_options(tinygltf PRIVATE -O1 -w)
+target_link_libraries(tinygltf PRIVATE nlohmann_json::nlohmann_json)
+
+# Draco's archive spares each start a large shared library. Debian has no archive of meshoptimizer.
+find_library(DRACO_LIBRARY NAMES libdraco.a draco REQUIRED)
+find_path(DRACO_INCLUDE_DIR draco/compression/decode.h REQUIRED)
+add_library(draco UNKNOWN IMPORTED)
+set_target_properties(draco PROPERTIES
+  IMPORTED_LOCATION ${DRACO_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${DRACO_INCLUDE_DIR})
+find_package(meshoptimizer CONFIG REQUIRED)
+
 # Recast ships no CMake package in Debian. This makes the targets recast, detour and detourcrowd.
 find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation REQUIRED)
 foreach(library IN ITEMS Recast Detour DetourCrowd)

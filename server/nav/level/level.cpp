@@ -2,6 +2,7 @@
 
 #include "server/nav/level/bake_cache.h"
 #include "server/nav/level/formats/formats.h"
+#include "server/nav/level/formats/gltf/gltf.h"
 #include "server/nav/level/formats/text.h"
 #include "server/nav/level/scene_level.h"
 
@@ -32,6 +33,16 @@ absl::StatusOr<Level> load_obj(std::string_view text, const LevelOptions& option
   return level_of_scene(*std::move(scene), {}, options);
 }
 
+absl::StatusOr<Level> load_gltf(std::string_view bytes, const std::filesystem::path& folder,
+                                const LevelOptions& options) {
+  absl::StatusOr<GltfLevel> read = parse_gltf(bytes, folder, options);
+  if (!read.ok()) return read.status();
+  absl::StatusOr<Level> level =
+      level_of_scene(std::move(read->scene), std::move(read->objects), options);
+  if (level.ok()) std::ranges::move(read->warnings, std::back_inserter(level->warnings));
+  return level;
+}
+
 absl::StatusOr<Level> load_tiled(std::string_view text, const std::filesystem::path& folder,
                                  const LevelOptions& options) {
   absl::StatusOr<TiledMap> map = parse_tiled(text, folder, options);
@@ -55,6 +66,9 @@ absl::StatusOr<Level> load_any_format(const std::filesystem::path& file,
   if (!bytes.ok()) return bytes.status();
   const absl::StatusOr<Format> format = recognise_format(*bytes);
   if (!format.ok()) return format.status();
+  if (*format != Format::kGltf && (!options.ignore.empty() || !options.scene_name.empty())) {
+    return bad_level("only a glTF level has nodes and scenes. Leave `ignore` and `scene` out");
+  }
   if (*format == Format::kTiled) return load_tiled(*bytes, file.parent_path(), options);
   if (!options.layer.empty()) return bad_level("only a Tiled map has layers. Leave `layer` out");
   if (*format == Format::kNavmeshSet) {
@@ -70,7 +84,8 @@ absl::StatusOr<Level> load_any_format(const std::filesystem::path& file,
     return bad_level(
         "a mesh has no cells. Leave `cell` out, and set `scale` if it is not in metres");
   if (*format == Format::kObj) return load_obj(*bytes, options);
-  return parse_navmesh_set(*bytes, options.radius_m);
+  if (*format == Format::kGltf) return load_gltf(*bytes, file.parent_path(), options);
+  return parse_navmesh_set(*bytes, options);
 }
 
 }  // namespace

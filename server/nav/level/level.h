@@ -20,6 +20,7 @@ inline constexpr float kBodyRadiusM = 0.25F;
 inline constexpr float kLevelExtentMaxM = 16384;
 inline constexpr float kRadiusMaxM = 5;
 inline constexpr float kCellMinM = 0.05F;
+inline constexpr std::size_t kIgnoredNamesMax = 256;
 inline constexpr std::size_t kLevelFileBytesMax = std::size_t{512} << 20;
 
 absl::Status check_radius(float radius_m);
@@ -72,6 +73,11 @@ struct LevelOptions {
   // At most kCostRulesMax.
   std::vector<CostRule> costs;
   SceneOptions scene;
+  // The glTF scene to read, by name or number. If empty, the file's own choice is read.
+  std::string scene_name;
+  // The glTF nodes and meshes that are decoration. `*` stands for any text. At most
+  // kIgnoredNamesMax.
+  std::vector<std::string> ignore;
   std::filesystem::path cache_folder = default_cache_folder();
   BakeProgress progress;
 };

@@ -42,9 +42,20 @@ TEST(LevelFile, NamesTheFileAndWhatItIsInstead) {
   EXPECT_TRUE(fails_with(load_level(folder.path()).status(), "a folder"));
   EXPECT_TRUE(fails_with(load_bytes("").status(), "empty"));
   EXPECT_TRUE(fails_with(load_bytes("\x89PNG\r\n").status(), "a PNG image"));
-  EXPECT_TRUE(fails_with(load_bytes("glTF\2").status(), "Export it as OBJ"));
+  EXPECT_TRUE(fails_with(load_bytes("glTF\2").status(), "the GLB file is truncated"));
   EXPECT_TRUE(fails_with(load_bytes("version https://git-lfs.github.com/spec/v1").status(),
                          "git lfs pull"));
+  for (const auto& [bytes, words] :
+       {std::pair("Kaydara FBX Binary", "an FBX model. Export it as glTF"),
+        {"BLENDER-v403", "a Blender scene"},
+        {"\x28\xB5\x2F\xFD", "a Blender scene"},
+        {"<?xml version=\"1.0\"?><COLLADA>", "a COLLADA model"},
+        {"[gd_resource type=\"NavigationMesh\" format=3]", "a Godot resource"},
+        {"%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:", "a Unity scene or asset"},
+        {"\1\2NavMeshData\3", "a Unity scene or asset"},
+        {"\xC1\x83\x2A\x9E", "an Unreal Engine asset"}}) {
+    EXPECT_TRUE(fails_with(load_bytes(bytes).status(), words));
+  }
   EXPECT_TRUE(fails_with(load_bytes("Dear diary").status(), "not a level in any known format"));
   EXPECT_TRUE(fails_with(load_bytes(kSmallGrid, {.layer = "Walls"}).status(), "only a Tiled map"));
   EXPECT_TRUE(fails_with(load_bytes(kSmallRamp, {.cell_m = 2}).status(), "has no cells"));

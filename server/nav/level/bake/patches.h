@@ -23,8 +23,9 @@ struct Patch {
 };
 
 // Joins tiles into one mesh. Edges are split wherever a seam meets a vertex of the other side, and
-// seams join where their heights differ by no more than `climb_m`. Patches that are not convex are
-// left out.
-MeshData stitch(std::vector<Patch> patches, float climb_m);
+// seams join where their heights differ by no more than `climb_m`. A concave patch is cut up, and
+// the neighbours of a patch with no area are joined to each other. Patches that cross themselves or
+// are wound the wrong way are left out, and added to `left_out`.
+MeshData stitch(std::vector<Patch> patches, float climb_m, std::size_t* left_out = nullptr);
 
 }  // namespace townsfolk::nav

@@ -12,7 +12,7 @@
 
 namespace townsfolk::nav {
 
-enum class Format { kGrid, kObj, kNavmeshSet, kTiled };
+enum class Format { kGrid, kObj, kGltf, kNavmeshSet, kTiled };
 
 // Reads a whole file through any base::FileScope, and decodes it with base::decode_text.
 absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file);
@@ -23,7 +23,9 @@ absl::StatusOr<Format> recognise_format(std::string_view bytes);
 // `costs` is keyed by material.
 absl::StatusOr<Scene> parse_obj(std::string_view text, const std::vector<CostRule>& costs = {});
 
-absl::StatusOr<Level> parse_navmesh_set(std::string_view bytes, float radius_m);
+// Whether the bytes start as a set of RecastDemo's or of KBEngine's does.
+bool is_navmesh_set(std::string_view bytes);
+absl::StatusOr<Level> parse_navmesh_set(std::string_view bytes, const LevelOptions& options);
 
 struct TiledMap {
   Grid grid;

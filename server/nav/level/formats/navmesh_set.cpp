@@ -1,9 +1,11 @@
-// Detour's navmesh sets (MSET), as RecastDemo saves them. The tiles are read here and never given
-// to Detour, which trusts every index, and which is built for one size of reference only.
+// Detour's navmesh sets (MSET), as RecastDemo and KBEngine save them. The tiles are read here and
+// never given to Detour, which trusts every index, and which is built for one size of reference
+// only.
 #include <DetourNavMesh.h>
 
 #include <cstring>
 
+#include "base/file_scope.h"
 #include "server/nav/level/bake/patches.h"
 #include "server/nav/level/formats/formats.h"
 #include "server/nav/level/formats/text.h"
@@ -12,7 +14,10 @@ namespace townsfolk::nav {
 namespace {
 
 constexpr std::int32_t kSetVersion = 1;
-constexpr std::size_t kSetHeaderBytes = 40;
+// "MSET" as a little-endian number. KBEngine's sets lack it, and are otherwise the same.
+constexpr std::string_view kSetMagic = "TESM";
+// After the magic number: the version, the number of tiles, and a dtNavMeshParams.
+constexpr std::size_t kSetHeaderBytes = 36;
 constexpr std::size_t kSetTrianglesMax = 20'000'000;
 
 // What comes before each tile: a reference of 4 or 8 bytes, the tile's size, and any padding.
@@ -67,16 +72,55 @@ class SectionReader {
   bool fits_ = true;
 };
 
+// Unreal Engine 4 has four more numbers in a tile's header, under the same magic number and
+// version. So its first polygon lies that much further on.
+bool is_unreal_4_tile(std::string_view bytes, const dtMeshHeader& header) {
+  constexpr std::size_t kHeaderBytes = sizeof(dtMeshHeader) + 16;
+  if (header.vertCount < 3 || header.polyCount < 1) return false;
+  const std::size_t polygon_at = kHeaderBytes + header.vertCount * sizeof(glm::vec3);
+  if (polygon_at + sizeof(dtPoly) > bytes.size()) return false;
+  const auto polygon = record_at<dtPoly>(bytes, polygon_at);
+  return record_at<std::uint32_t>(bytes, kHeaderBytes - 4) <= UINT16_MAX &&
+         polygon.vertCount >= 3 && polygon.vertCount <= DT_VERTS_PER_POLYGON &&
+         std::ranges::all_of(std::span(polygon.verts, polygon.vertCount),
+                             [&](int vertex) { return vertex < header.vertCount; });
+}
+
+absl::Status foreign_navmesh(std::string_view what) {
+  return absl::UnimplementedError(
+      fmt::format("{}. Export the level as glTF, or the navmesh's polygons as OBJ with `baked: "
+                  "true`",
+                  what));
+}
+
+void scale_tile(StoredTile& tile, float scale) {
+  for (glm::vec3& vertex : tile.vertices) vertex *= scale;
+  for (glm::vec3& vertex : tile.detail_vertices) vertex *= scale;
+  for (dtOffMeshConnection& connection : tile.connections) {
+    for (float& coordinate : connection.pos) coordinate *= scale;
+    connection.rad *= scale;
+  }
+  tile.header.walkableHeight *= scale;
+  tile.header.walkableRadius *= scale;
+  tile.header.walkableClimb *= scale;
+}
+
 bool is_within_level(glm::vec3 point) {
   return std::abs(point.x) <= kLevelExtentMaxM && std::abs(point.y) <= kLevelExtentMaxM &&
          std::abs(point.z) <= kLevelExtentMaxM;
 }
 
-absl::StatusOr<StoredTile> read_stored_tile(std::string_view bytes, TileFraming framing) {
+absl::StatusOr<StoredTile> read_stored_tile(std::string_view bytes, TileFraming framing,
+                                            std::optional<float> scale) {
+  constexpr int kUnityTileVersion = 16;
+  constexpr float kBodyHeightMaxM = 20;
   if (bytes.size() < sizeof(dtMeshHeader)) return bad_level("it is too short to be a tile");
   StoredTile tile{record_at<dtMeshHeader>(bytes, 0)};
   const dtMeshHeader& header = tile.header;
   if (header.magic != DT_NAVMESH_MAGIC) return bad_level("it does not start as a Detour tile does");
+  if (header.version == kUnityTileVersion) {
+    return foreign_navmesh("this navmesh has Unity's own tiles, which are not read");
+  }
   if (header.version != DT_NAVMESH_VERSION) {
     return bad_level("it has version {}, and only Detour's version {} is supported", header.version,
                      DT_NAVMESH_VERSION);
@@ -90,7 +134,18 @@ absl::StatusOr<StoredTile> read_stored_tile(std::string_view bytes, TileFraming 
   reader.read(header.detailTriCount, tile.detail_triangles);
   reader.take(header.bvNodeCount, sizeof(dtBVNode));
   reader.read(header.offMeshConCount, tile.connections);
-  if (!reader.fits_exactly()) return bad_level("its counts do not add up to its size");
+  if (!reader.fits_exactly()) {
+    return is_unreal_4_tile(bytes, header)
+               ? foreign_navmesh("this is a navmesh of Unreal Engine 4, whose tiles are not read")
+               : bad_level("its counts do not add up to its size");
+  }
+  if (!scale && header.walkableHeight > kBodyHeightMaxM && !base::FileScope::reads_copies()) {
+    return absl::FailedPreconditionError(
+        fmt::format("the navmesh was baked for a body {} units high, so it is not in metres. Set "
+                    "`scale`, such as 0.01 for centimetres",
+                    header.walkableHeight));
+  }
+  scale_tile(tile, scale.value_or(1));
   if (!std::ranges::all_of(tile.vertices, is_within_level) ||
       !std::ranges::all_of(tile.detail_vertices, is_within_level)) {
     return bad_level("it has a vertex that is not within {} m of the origin", kLevelExtentMaxM);
@@ -145,9 +200,24 @@ absl::StatusOr<Patch> read_patch(const StoredTile& tile, std::size_t index) {
   return patch;
 }
 
+// How far a polygon's flags allow walking. Only the best rank that a set has is walked on, because
+// a set with no open polygon must use its flags in some other way, or not at all.
+enum class FlagRank { kNoFlags, kClosed, kOpen };
+
+// The flags are RecastDemo's. A set with higher flags has a scheme of its own.
+FlagRank rank_of_flags(unsigned flags, bool has_cost) {
+  constexpr unsigned kSwim = 0x02;
+  constexpr unsigned kDisabled = 0x10;
+  if (flags == 0) return FlagRank::kNoFlags;
+  if (flags == kSwim || flags == kDisabled) return has_cost ? FlagRank::kOpen : FlagRank::kClosed;
+  return flags > kDisabled && flags < 2 * kDisabled ? FlagRank::kClosed : FlagRank::kOpen;
+}
+
 // Gathers the tiles of a set into a level.
 class SetAssembly {
  public:
+  explicit SetAssembly(const std::vector<CostRule>& costs) : areas_(costs) {}
+
   absl::Status add(const StoredTile& tile, std::uint32_t number) {
     climb_m_ = std::max(climb_m_, tile.header.walkableClimb);
     radius_m_ = std::min(radius_m_, tile.header.walkableRadius);
@@ -160,27 +230,36 @@ class SetAssembly {
       if (triangles_ > kSetTrianglesMax) {
         return bad_level("the set has more than {} height triangles", kSetTrianglesMax);
       }
-      parts_[tile.polygons[index].flags != 0].patches.push_back(*std::move(patch));
+      const auto [part, cost] = classify(tile.polygons[index]);
+      patch->cost = cost;
+      part.has_polygons = true;
+      if (cost != kBlockedCost) part.patches.push_back(*std::move(patch));
     }
     for (const dtOffMeshConnection& connection : tile.connections) {
       if (connection.poly >= tile.polygons.size() || !std::isfinite(connection.rad)) {
         return bad_level("an off-mesh link names a polygon that is not there, or has no radius");
       }
-      parts_[tile.polygons[connection.poly].flags != 0].connections.push_back(connection);
+      const auto [part, cost] = classify(tile.polygons[connection.poly]);
+      if (cost != kBlockedCost) part.connections.push_back(connection);
     }
     return absl::OkStatus();
   }
 
   absl::StatusOr<Level> finish(float body_radius_m) && {
-    // Detour walks only on polygons that have a flag. If no polygon has one, flags were never set,
-    // and all count.
-    Part& part = parts_[!parts_[1].patches.empty()];
-    const std::size_t patch_count = part.patches.size();
-    MeshData data = stitch(std::move(part.patches), 2 * climb_m_);
+    if (absl::Status status = areas_.check_all_used("area number"); !status.ok()) return status;
+    std::size_t rank = parts_.size() - 1;
+    while (rank > 0 && !parts_[rank].has_polygons) --rank;
+    Part& part = parts_[rank];
+    if (part.has_polygons && part.patches.empty()) {
+      return bad_level("`costs` blocks every polygon of the navmesh. Leave some area open");
+    }
+    std::size_t lost = 0;
+    MeshData data = stitch(std::move(part.patches), 2 * climb_m_, &lost);
     if (data.edges.empty()) return bad_level("the navmesh has no polygons. Bake it again");
     Level level{Mesh(data)};
-    if (const std::size_t lost = patch_count - level.mesh.polygon_count(); lost > 0) {
-      level.warnings.push_back(fmt::format("{} polygons are not convex, and are left out", lost));
+    if (lost > 0) {
+      level.warnings.push_back(fmt::format(
+          "{} polygons cross themselves or face downwards, and are left out. Bake it again", lost));
     }
     if (radius_m_ < body_radius_m - 0.01F) {
       level.warnings.push_back(fmt::format(
@@ -203,7 +282,17 @@ class SetAssembly {
   struct Part {
     std::vector<Patch> patches;
     std::vector<dtOffMeshConnection> connections;
+    // Also counts those that `costs` blocks.
+    bool has_polygons = false;
   };
+
+  // Gives the polygon's part and its cost.
+  std::pair<Part&, float> classify(const dtPoly& polygon) {
+    const std::optional<AreaId> area = areas_.find(std::to_string(polygon.getArea()));
+    const float cost = areas_.costs()[area.value_or(kPlainArea)];
+    const FlagRank rank = rank_of_flags(polygon.flags, area.has_value());
+    return {parts_[static_cast<std::size_t>(rank)], cost};
+  }
 
   bool attach(const Mesh& mesh, const dtOffMeshConnection& connection,
               std::vector<Link>& links) const {
@@ -218,39 +307,55 @@ class SetAssembly {
     return true;
   }
 
-  std::array<Part, 2> parts_;  // [0] has no flags, and [1] has flags.
+  Areas areas_;
+  std::array<Part, 3> parts_;  // By FlagRank.
   std::size_t triangles_ = 0;
   float climb_m_ = 0;
   float radius_m_ = kRadiusMaxM;
 };
 
 // The file does not say how wide its references are, but the first tile's magic number shows it.
-TileFraming find_framing(std::string_view tiles) {
+std::optional<TileFraming> find_framing(std::string_view tiles) {
   for (const TileFraming framing : kTileFramings) {
     if (tiles.size() >= framing.total_bytes + 4 &&
         record_at<std::int32_t>(tiles, framing.total_bytes) == DT_NAVMESH_MAGIC) {
       return framing;
     }
   }
-  return kTileFramings[0];
+  return std::nullopt;
 }
 
 }  // namespace
 
-absl::StatusOr<Level> parse_navmesh_set(std::string_view bytes, float radius_m) {
+bool is_navmesh_set(std::string_view bytes) {
+  return bytes.starts_with(kSetMagic) ||
+         (bytes.size() > kSetHeaderBytes && record_at<std::int32_t>(bytes, 0) == kSetVersion &&
+          find_framing(bytes.substr(kSetHeaderBytes)));
+}
+
+absl::StatusOr<Level> parse_navmesh_set(std::string_view bytes, const LevelOptions& options) {
+  if (options.scene.up == UpAxis::kZ) {
+    return bad_level("a Detour navmesh always has y up. Leave `up` out");
+  }
+  if (bytes.starts_with(kSetMagic)) bytes.remove_prefix(kSetMagic.size());
   if (bytes.size() < kSetHeaderBytes) {
     return bad_level("the navmesh set ends within its header: it is truncated. Export it again");
   }
-  if (const auto version = record_at<std::int32_t>(bytes, 4); version != kSetVersion) {
+  if (const auto version = record_at<std::int32_t>(bytes, 0); version != kSetVersion) {
     return bad_level(
         "the navmesh set has version {}, and only version {} is supported. Save it as RecastDemo "
         "does (in recast4j, with C compatibility)",
         version, kSetVersion);
   }
-  const auto tile_count = record_at<std::uint32_t>(bytes, 8);
+  const auto tile_count = record_at<std::uint32_t>(bytes, 4);
   bytes.remove_prefix(kSetHeaderBytes);
-  const TileFraming framing = find_framing(bytes);
-  SetAssembly assembly;
+  if (!find_framing(bytes) && tile_count > 0 && bytes.size() >= sizeof(dtMeshHeader)) {
+    return foreign_navmesh(
+        "this navmesh set does not hold Detour's own tiles. It is probably from Unreal Engine 5, "
+        "whose tiles are not read");
+  }
+  const TileFraming framing = find_framing(bytes).value_or(kTileFramings[0]);
+  SetAssembly assembly(options.costs);
   for (std::uint32_t number = 0; number < tile_count; ++number) {
     const bool has_framing = bytes.size() >= framing.total_bytes;
     const std::size_t size =
@@ -261,15 +366,17 @@ absl::StatusOr<Level> parse_navmesh_set(std::string_view bytes, float radius_m) 
           tile_count);
     }
     const absl::StatusOr<StoredTile> tile =
-        read_stored_tile(bytes.substr(framing.total_bytes, size), framing);
+        read_stored_tile(bytes.substr(framing.total_bytes, size), framing, options.scene.scale);
     const absl::Status status = tile.ok() ? assembly.add(*tile, number) : tile.status();
-    if (!status.ok()) {
+    // The other codes are for what is true of the whole set.
+    if (absl::IsInvalidArgument(status)) {
       return bad_level("tile {} of the navmesh set is unusable: {}. Export it again", number + 1,
                        std::string(status.message()));
     }
+    if (!status.ok()) return status;
     bytes.remove_prefix(framing.total_bytes + size);
   }
-  return std::move(assembly).finish(radius_m);
+  return std::move(assembly).finish(options.radius_m);
 }
 
 }  // namespace townsfolk::nav
