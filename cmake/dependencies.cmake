@@ -42,11 +42,12 @@ set_target_properties(csv PROPERTIES IMPORTED_LOCATION ${CSV_LIBRARY})
 # without images or files.
 find_path(TINYGLTF_INCLUDE_DIR tiny_gltf.h REQUIRED)
 file(CONFIGURE OUTPUT generated/tinygltf.cc
-  CONTENT "#define TINYGLTF_IMPLEMENTATION\n#include <tiny_gltf.h>\n")
+  CONTENT "#include <fstream>\n#define TINYGLTF_IMPLEMENTATION\n#include <tiny_gltf.h>\n")
 add_library(tinygltf STATIC ${PROJECT_BINARY_DIR}/generated/tinygltf.cc)
 set_target_properties(tinygltf PROPERTIES UNITY_BUILD OFF)
 target_include_directories(tinygltf SYSTEM PUBLIC ${TINYGLTF_INCLUDE_DIR})
-target_compile_definitions(tinygltf PUBLIC
+# Draco's archive has another build of tinygltf, so this one gets a namespace of its own.
+target_compile_definitions(tinygltf PUBLIC tinygltf=townsfolk_tinygltf
   TINYGLTF_NO_FS TINYGLTF_NO_EXTERNAL_IMAGE TINYGLTF_NO_STB_IMAGE TINYGLTF_NO_STB_IMAGE_WRITE)
 target_compile_options(tinygltf PRIVATE -O1 -w)
 target_link_libraries(tinygltf PRIVATE nlohmann_json::nlohmann_json)

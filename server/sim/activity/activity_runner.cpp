@@ -22,6 +22,7 @@ ActivityRunner::ActivityRunner(Town& town, Agenda& agenda, Reservations& reserva
       trees_(trees),
       nearby_(nearby),
       stacks_(stacks) {
+  trees.holds_slot = [this](Slot npc) { return reservations_.holds_slot(npc); };
   trees.claim_slot = [this](Slot npc) { return claim_slot(npc); };
   trees.enter_door = [this](Slot npc) { enter_door(npc); };
   trees.release_slot = [this](Slot npc) { end_claim({npc, stacks_.top(npc)}); };

@@ -132,6 +132,7 @@ Status Actions::go(behaviour::MoveTarget goal, behaviour::Symbol place, float pa
   if (goal == behaviour::MoveTarget::kPost &&
       nav::distance_between(here.position, found->point.position) <= found->settle_m &&
       town_.mesh.can_walk_straight(here, found->point)) {
+    if (town_.stations.front(slot_)) ask(Effect::FaceFront{});
     return Status::kSuccess;
   }
   return start_walk({*found}, pace, false);

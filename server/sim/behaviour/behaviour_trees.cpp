@@ -149,6 +149,18 @@ void BehaviourTrees::arrive(Slot npc, bool reached) {
   if (waits.walks_route) town_.stations[npc].waypoint_visited = true;
   if (reached) waits.stranded = false;
   if (!reached) strand(npc);
+  if (reached && !waits.walks_route) face_front_if_at_post(npc);
+}
+
+// A spectator's post is a slot, from which it faces the place.
+void BehaviourTrees::face_front_if_at_post(Slot npc) {
+  const std::optional<glm::vec2> front = town_.stations.front(npc);
+  if (!front || town_.crowd.state(npc) != nav::MoveState::kStanding || holds_slot(npc)) return;
+  const nav::WalkGoal post = town_.stations.post(npc);
+  if (nav::xz_length(nav::xz(town_.position(npc).position - post.point.position)) <=
+      post.arrive_m + post.settle_m) {
+    town_.crowd.face(npc, *front);
+  }
 }
 
 // A tree may try again and again, so only the first failure in a row is reported.
@@ -341,6 +353,7 @@ void BehaviourTrees::apply(const Effect& effect) {
             if (town_.crowd.state(npc) == nav::MoveState::kStanding)
               town_.crowd.face(npc, face.direction);
           },
+          [&](Effect::FaceFront) { face_front_if_at_post(npc); },
           [&](Effect::Play play) {
             if (is_greeting) return town_.entities.set_aside_animation(npc, play.animation);
             town_.entities.set_animation(npc, play.animation);

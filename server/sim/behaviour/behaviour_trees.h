@@ -113,7 +113,8 @@ class BehaviourTrees {
   // A greeting is a second tree, whose bytes the caller keeps.
   behaviour::TickResult tick_greeting(Slot npc, proto::AvatarId avatar, std::span<std::byte> state);
 
-  // Activities sets these two, since a slot belongs to the activity whose tree claims it.
+  // Activities sets these three, since a slot belongs to the activity whose tree claims it.
+  std::function<bool(Slot)> holds_slot;
   std::function<bool(Slot)> claim_slot;
   std::function<void(Slot)> release_slot;
   // Activities sets this too. The NPC has reached the door that its tree sent it to.
@@ -137,6 +138,7 @@ class BehaviourTrees {
   void report_fault(Slot npc, behaviour::TreeId tree, const behaviour::TickResult& outcome);
   void end_failed_activity(Slot npc);
   void strand(Slot npc);
+  void face_front_if_at_post(Slot npc);
   void prefetch_for(const Effect& effect) const;
   void apply(const Effect& effect);
   // Call it after a tree of that NPC has run outside think().

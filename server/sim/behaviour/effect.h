@@ -22,6 +22,8 @@ struct Effect {
   struct Face {
     glm::vec2 direction;
   };
+  // The NPC is at its post, and turns the way that its place faces.
+  struct FaceFront {};
   struct Play {
     proto::NameId animation;
   };
@@ -53,8 +55,8 @@ struct Effect {
     std::uint8_t code;
     std::string text;
   };
-  using What = std::variant<nav::Trip, Stop, Strand, Face, Play, Announce, Log, ClaimSlot,
-                            ReleaseSlot, Emit, Perform, Custom>;
+  using What = std::variant<nav::Trip, Stop, Strand, Face, FaceFront, Play, Announce, Log,
+                            ClaimSlot, ReleaseSlot, Emit, Perform, Custom>;
 
   Slot npc;
   // Set when the tree is a greeting, which runs over the NPC's activity.

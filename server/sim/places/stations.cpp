@@ -97,6 +97,12 @@ nav::WalkGoal Stations::post(Slot npc) const {
   return {stations_[npc].post, world::kArrivalM, stations_[npc].settle_m};
 }
 
+std::optional<glm::vec2> Stations::front(Slot npc) const {
+  if (place(npc) == world::kNoPlace) return std::nullopt;
+  const glm::vec2 facing = world_.places[place(npc)].facing;
+  return facing == glm::vec2(0) ? std::nullopt : std::optional(facing);
+}
+
 const nav::GroundPoint& Stations::draw_centre(PlaceId place, Random& random) const {
   const std::vector<nav::GroundPoint>& route = world_.kind_of(place).route;
   return route.empty() ? world_.places[place].ground : route[random.below(route.size())];

@@ -39,6 +39,8 @@ class Stations {
   const base::AlignedVector<Station>& all() const { return stations_; }
 
   nav::WalkGoal post(Slot npc) const;
+  // The direction that the NPC's place faces, if it has one.
+  std::optional<glm::vec2> front(Slot npc) const;
   // A spot to which the way does not lead over a stage or through its ring, if it can find one.
   nav::WalkGoal spot_clear_of_stages(PlaceId place, const nav::GroundPoint& from,
                                      Random& random) const;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "base/file_scope.h"
 #include "server/world/file/loading.h"
 
 namespace townsfolk::world {
@@ -13,6 +14,8 @@ namespace {
 
 // A point this near the ground is moved onto it, since a body cannot stand against a wall.
 constexpr float kSnapM = 1;
+// From the middle of a piece of furniture to the ground beside it. It is less than a storey.
+constexpr float kBesideFurnitureM = 1.75F;
 
 std::int64_t scaled_count(const PlaceEntry& entry, double scale) {
   if (!entry.count) return 1;
@@ -41,11 +44,13 @@ class PlaceLayout {
     }
     if (!loading_.ok()) return;
     world_.kinds.push_back(entry.kind);
-    if (ground) add_place(entry.name.empty() ? numbered_name(entry) : entry.name, *ground);
+    // A save finds a place by its name, so only the first of a level's copies keeps that.
+    const bool keeps_name = !entry.name.empty() && names_given_.insert(entry.name).second;
+    if (ground) add_place(entry, keeps_name ? entry.name : numbered_name(entry), *ground);
     if (!entry.count) return;
     for (std::int64_t i = scaled_count(entry, loading_.scale); i > 0; --i) {
       const std::string name = numbered_name(entry);
-      add_place(name, scatter(entry, name));
+      add_place(entry, name, scatter(entry, name));
     }
   }
 
@@ -57,6 +62,12 @@ class PlaceLayout {
 
   std::optional<nav::GroundPoint> settle(const PlaceEntry& entry, const WrittenPoint& point,
                                          float within_m) const {
+    if (entry.from_level && point.height) {
+      // The inside or the top of a piece of furniture may be ground that nobody can reach.
+      const auto beside = mesh_.nearest(glm::vec3(point.xz.x, *point.height, point.xz.y),
+                                        kBesideFurnitureM, nav::Mesh::largest_component());
+      if (beside) return beside;
+    }
     if (const auto ground = nearest(point, within_m)) return ground;
     if (loading_.read.diagnostics().error_count() > Diagnostics::kListedMax) return std::nullopt;
     const nav::GroundPoint ground = *nearest(point, 8 * nav::kLevelExtentMaxM);
@@ -72,6 +83,8 @@ class PlaceLayout {
           fmt::format("the level's object {}; its place is put at {}", problem, nearest_ground));
       return ground;
     }
+    // A saved world must open, even if its level now gives less ground than when it was saved.
+    if (base::FileScope::reads_copies()) return ground;
     loading_.read.error(
         point.written_at,
         fmt::format("{}; move it, such as to the nearest ground at {}", problem, nearest_ground));
@@ -138,12 +151,15 @@ class PlaceLayout {
     return true;
   }
 
-  void add_place(std::string name, const nav::GroundPoint& ground) {
+  void add_place(const PlaceEntry& entry, std::string name, const nav::GroundPoint& ground) {
     for (const DestinationId destination : world_.kinds.back().destinations) {
       world_.destinations[destination].places.push_back(world_.places.size());
     }
     world_.places.push_back(
         {std::move(name), ground, static_cast<std::uint32_t>(world_.kinds.size() - 1)});
+    if (const std::optional<float> angle = entry.facing_rad) {
+      world_.places.back().facing = {std::cos(*angle), std::sin(*angle)};
+    }
     taken_cells_.insert(metre_cell(ground));
   }
 
@@ -151,6 +167,7 @@ class PlaceLayout {
   World& world_;
   const nav::Mesh& mesh_;
   absl::flat_hash_set<std::string> names_;
+  absl::flat_hash_set<std::string> names_given_;
   absl::flat_hash_map<std::string, int> numbers_;
   absl::flat_hash_set<std::pair<int, int>> taken_cells_;
 };

@@ -29,6 +29,7 @@ struct PlaceEntry {
   std::optional<WrittenPoint> at;
   std::vector<WrittenPoint> route;
   std::optional<std::int64_t> count;
+  std::optional<float> facing_rad;
   bool by_wall = false;
   bool from_level = false;
 

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <set>
 
+#include "base/file_scope.h"
 #include "server/world/file/loading.h"
 #include "server/world/keys/place_keys.h"
 
@@ -8,7 +10,8 @@ namespace {
 
 void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& size) {
   const YamlReader& read = loading.read;
-  for (const char* key : {"scale", "up", "baked", "slope", "step", "headroom", "cell", "layer"}) {
+  for (const char* key :
+       {"scale", "up", "baked", "slope", "step", "headroom", "scene", "ignore", "cell", "layer"}) {
     if (const YamlNode* node = map.find(key)) {
       read.error(node->key_at, quote(key) + " belongs to a map with a 'file'; remove it");
     }
@@ -45,6 +48,24 @@ nav::SceneOptions read_scene_options(const YamlReader& read, const YamlNode& map
   return options;
 }
 
+void read_gltf_options(const YamlReader& read, const YamlNode& map, nav::LevelOptions& options) {
+  options.scene_name = read.name(map.find("scene")).value_or("");
+  for (const YamlNode& name : YamlReader::one_or_more(map.find("ignore"))) {
+    options.ignore.push_back(read.name(&name).value_or(""));
+  }
+}
+
+// Lists the files that the level's reader has read besides the level, so that they are watched.
+void list_side_files(Loading& loading) {
+  std::vector<std::filesystem::path>& files = loading.world.files;
+  std::set<std::filesystem::path> listed;
+  for (const std::filesystem::path& file : files) listed.insert(base::FileScope::identity(file));
+  for (const auto& [name, bytes] : loading.sources.files) {
+    std::filesystem::path file = files.front().parent_path() / name;
+    if (!listed.contains(base::FileScope::identity(file))) files.push_back(std::move(file));
+  }
+}
+
 void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   const YamlReader& read = loading.read;
   const std::size_t errors_before = read.diagnostics().error_count();
@@ -52,6 +73,7 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   options.cell_m = static_cast<float>(read.number(map.find("cell"), 0.05, 100).value_or(1));
   options.layer = read.name(map.find("layer")).value_or("");
   options.scene = read_scene_options(read, map);
+  read_gltf_options(read, map, options);
   options.progress = loading.options.progress;
   const std::optional<std::filesystem::path> path = read.path(&file);
   if (read.diagnostics().error_count() > errors_before) return;
@@ -62,6 +84,7 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
     return;
   }
   for (std::string& warning : level->warnings) read.warning(file.at, std::move(warning));
+  if (!base::FileScope::reads_copies()) list_side_files(loading);
   loading.world.mesh = std::move(level->mesh);
   loading.level_objects = std::move(level->objects);
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <glm/trigonometric.hpp>
 
 #include "base/text.h"
 #include "server/world/file/loading.h"
@@ -93,6 +94,9 @@ void read_place(const Loading& loading, const YamlNode& node, PlaceEntry& entry)
   read_event(loading, node, kind);
   read_route(loading, node.find("route"), entry);
   if (node.find("at") != nullptr) entry.at = loading.point(node.find("at"));
+  if (const auto degrees = read.number(node.find("facing"), -360, 360)) {
+    entry.facing_rad = static_cast<float>(glm::radians(*degrees));
+  }
   entry.count = read.integer(node.find("count"), 1, kPlacesMax);
   entry.by_wall = read.flag(node.find("by_wall")).value_or(false);
 
@@ -125,7 +129,7 @@ void apply_property(const std::string& key, const std::string& value, PlaceKind&
 void add_level_objects(Loading& loading) {
   for (const nav::LevelObject& object : loading.level_objects) {
     const Position at = loading.root.find("map")->at;
-    PlaceEntry entry{.name = object.name, .from_level = true};
+    PlaceEntry entry{.name = object.name, .facing_rad = object.facing_rad, .from_level = true};
     entry.kind.written_at = at;
     entry.kind.radius_m = object.radius_m;
     add_tag(entry.kind, object.class_name);
@@ -135,7 +139,7 @@ void add_level_objects(Loading& loading) {
     if (object.shape == nav::LevelObject::Shape::kPolyline) {
       for (const glm::vec2 point : object.points) entry.route.push_back({at, point});
     } else {
-      entry.at = {at, object.centre};
+      entry.at = {at, object.centre, object.height_m};
     }
     if (!base::is_utf8(object.name) || !base::is_utf8(object.class_name)) {
       loading.read.error(at, fmt::format("the name of the level's object {} is not UTF-8; save the "

@@ -22,6 +22,9 @@ inline constexpr Key kMapKeys[] = {
     {"headroom", shape::kNumber,
      "The free height that the ground of a mesh needs, in metres (default 1.8)."},
     {"cell", shape::kNumber, "The metres to a grid cell or a tile of the level (default 1)."},
+    {"scene", shape::kText, "The glTF scene to read, by name or number (default the file's own)."},
+    {"ignore", shape::kTexts,
+     "The glTF nodes and meshes that are decoration, by name; * stands for any text."},
     {"layer", shape::kText,
      "The Tiled layer that blocks the way (default one with a name such as Collision or Walls)."}};
 
@@ -45,6 +48,8 @@ inline constexpr Key kPlaceKeys[] = {
     {"at", shape::kPoint, "Where it is, as [x, z] or [x, y, z] in metres."},
     {"radius", shape::kNumber,
      "An NPC has arrived within this many metres, and strolls inside them (default 0.3)."},
+    {"facing", shape::kNumber,
+     "The way that an NPC at its post here faces, in degrees from +x towards +z."},
     {"capacity", shape::kWhole,
      "How many NPCs schedules and errands may send at once (default no limit)."},
     {"count", shape::kWhole, "In place of 'at': this many places, scattered by the seed."},

@@ -73,6 +73,8 @@ struct Place {
   std::string name;
   nav::GroundPoint ground;
   std::uint32_t kind = 0;
+  // The direction of its front, of length 1. Zero if it has none.
+  glm::vec2 facing{};
 };
 
 // The places that a name or a tag stands for.

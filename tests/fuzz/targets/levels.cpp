@@ -15,6 +15,8 @@ namespace {
 bool takes_long_to_bake(std::string_view bytes) {
   const absl::StatusOr<nav::Format> format = nav::recognise_format(bytes);
   if (!format.ok()) return false;
+  // It has a target of its own.
+  if (*format == nav::Format::kGltf) return true;
   if (*format == nav::Format::kTiled) {
     const auto map = nav::parse_tiled(bytes, scratch().path(), {});
     return map.ok() && map->grid.open.size() > 20'000;

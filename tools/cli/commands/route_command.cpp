@@ -26,6 +26,8 @@ struct RouteArguments {
   std::optional<double> slope_degrees;
   std::optional<double> step_m;
   std::optional<double> headroom_m;
+  std::string scene;
+  std::string ignore;
   bool json = false;
 };
 
@@ -113,11 +115,14 @@ nav::SceneOptions route_scene_options(const RouteArguments& arguments) {
 
 absl::StatusOr<nav::Level> load_route_level(const RouteArguments& arguments) {
   Progress progress("Baking the level");
-  return nav::load_level(arguments.map, {.radius_m = static_cast<float>(arguments.radius_m),
-                                         .cell_m = static_cast<float>(arguments.cell_m),
-                                         .layer = arguments.layer,
-                                         .scene = route_scene_options(arguments),
-                                         .progress = [&](float done) { progress.show(done); }});
+  return nav::load_level(arguments.map,
+                         {.radius_m = static_cast<float>(arguments.radius_m),
+                          .cell_m = static_cast<float>(arguments.cell_m),
+                          .layer = arguments.layer,
+                          .scene = route_scene_options(arguments),
+                          .scene_name = arguments.scene,
+                          .ignore = absl::StrSplit(arguments.ignore, ',', absl::SkipEmpty()),
+                          .progress = [&](float done) { progress.show(done); }});
 }
 
 int run_route(const RouteArguments& arguments) {
@@ -154,7 +159,7 @@ Command describe_route() {
       .example = "townsfolk route town.map --cell 2 --from 10,20 --to 300,150 --json",
       .options =
           {
-              {"MAP", "", "A grid .map, an OBJ mesh, a Detour navmesh set or a Tiled map",
+              {"MAP", "", "A grid .map, a glTF or OBJ mesh, a Detour navmesh set or a Tiled map",
                &arguments->map},
               {"--from", "X,Z", "The start, in metres; X,Y,Z picks a floor", &arguments->from,
                true},
@@ -178,6 +183,9 @@ Command describe_route() {
                &arguments->step_m, false, nav::kStepRangeM.low, nav::kStepRangeM.high},
               {"--headroom", "M", "The free height that a mesh's ground needs (default 1.8)",
                &arguments->headroom_m, false, nav::kHeadroomRangeM.low, nav::kHeadroomRangeM.high},
+              {"--scene", "NAME", "The glTF scene to read, by name or number", &arguments->scene},
+              {"--ignore", "NAMES", "The glTF nodes and meshes to leave out, with commas between",
+               &arguments->ignore},
               {"--json", "", "Print the result as one JSON object", &arguments->json},
           },
       .run = [arguments] { return run_route(*arguments); },

@@ -117,7 +117,8 @@ DracoMesh decode_draco(std::string_view stream, int position_id, Allowance& unpa
   }
   decoded.is_normalised = positions->normalized();
   for (draco::FaceIndex face(0); face < mesh->num_faces(); ++face) {
-    for (const draco::PointIndex point : mesh->face(face)) decoded.indices.push_back(point.value());
+    for (const draco::PointIndex& point : mesh->face(face))
+      decoded.indices.push_back(point.value());
   }
   return decoded;
 }

@@ -297,6 +297,10 @@ class SceneReader {
 
 absl::StatusOr<GltfLevel> parse_gltf(std::string_view bytes, const std::filesystem::path& folder,
                                      const LevelOptions& options, const GltfLimits& limits) {
+  if (options.ignore.size() > kIgnoredNamesMax) {
+    return bad_level("`ignore` may have {} names at most. Use `*` to match several",
+                     kIgnoredNamesMax);
+  }
   try {
     const gltf::Document document = gltf::read_document(bytes, limits);
     return gltf::SceneReader(document, folder, options, limits).read();
