@@ -442,108 +442,67 @@ TEST(OutsideGltf, HasTheTrianglesAndExtentsThatAnIndependentLoaderFinds) {
   }
 }
 
-// The greatest and the mean difference between the lengths of routes, as shares of the first's.
-std::pair<float, float> compare_routes(const Mesh& first, const Mesh& second) {
-  constexpr int kRoutes = 300;
+// The greatest difference between the lengths of a route on two meshes, as a share of the first.
+float greatest_difference(const Mesh& first, const Mesh& second, float second_higher_m = 0) {
   const Router first_router(first);
   const Router second_router(second);
+  const auto on_second = [&](const GroundPoint& point) {
+    return second.nearest(point.position + glm::vec3(0, second_higher_m, 0), 1).value();
+  };
   Random random(1, 0, 0);
-  std::pair<float, float> difference{};
-  for (int route = 0; route < kRoutes; ++route) {
+  float greatest = 0;
+  for (int route = 0; route < 300; ++route) {
     const GroundPoint from = first.random_point(random);
     const GroundPoint to = first.random_point(random);
     const float first_m = first_router.find(from, to).length_m;
-    const float second_m =
-        second_router
-            .find(second.nearest(from.position, 1).value(), second.nearest(to.position, 1).value())
-            .length_m;
-    const float share = std::abs(second_m - first_m) / first_m;
-    difference = {std::max(difference.first, share), difference.second + share / kRoutes};
+    const float second_m = second_router.find(on_second(from), on_second(to)).length_m;
+    greatest = std::max(greatest, std::abs(second_m - first_m) / first_m);
   }
-  return difference;
-}
-
-std::string as_obj(const Scene& scene) {
-  std::string text;
-  for (const glm::vec3 at : scene.vertices) text += fmt::format("v {} {} {}\n", at.x, at.y, at.z);
-  for (const auto& [a, b, c] : scene.triangles) {
-    text += fmt::format("f {} {} {}\n", a + 1, b + 1, c + 1);
-  }
-  return text;
+  std::cout << "routes differ by at most " << 100 * greatest << "%\n";
+  return greatest;
 }
 
 TEST(OutsideGltf, GivesTheRoutesOfTheSameLevelAsObj) {
   SKIP_WITHOUT_SHARED_DATA();
-  const Mesh obj = load_level(shared_gltf("mesh/dungeon.obj"), uncached()).value().mesh;
-  const Mesh gltf = load_level(shared_gltf("gltf/dungeon.gltf"), uncached()).value().mesh;
-  const auto [greatest, mean] = compare_routes(obj, gltf);
-  std::cout << "dungeon: routes differ by " << greatest << " at most, " << mean << " on average\n";
-  EXPECT_LE(greatest, 0.01);
+  const auto mesh_of = [](const std::string& name, std::optional<float> scale = {}) {
+    return load_level(shared_gltf(name), {.scene = {.scale = scale}, .cache_folder = {}})
+        .value()
+        .mesh;
+  };
+  EXPECT_LE(greatest_difference(mesh_of("mesh/dungeon.obj"), mesh_of("gltf/dungeon.gltf")), 0.01);
+  // This copy is a fifth of the size, and lies higher.
+  EXPECT_LE(
+      greatest_difference(mesh_of("mesh/nav_test.obj"), mesh_of("gltf/level.glb", 5), 3.7018F),
+      0.01);
 }
 
-TEST(OutsideGltf, Probe) {
-  for (auto n : {"gltf/level.glb", "mesh/nav_test.obj"}) {
-    const std::string b = test::read_file(shared_gltf(n));
-    const Scene s = n[0] == 'g' ? parse_gltf(b, {}, {}).value().scene : parse_obj(b).value();
-    const Bounds x = bounds_of_scene(s);
-    std::cout << n << " " << s.triangles.size() << " " << x.low.x << " " << x.low.y << " "
-              << x.low.z << " " << x.high.x << " " << x.high.y << " " << x.high.z
-              << as_obj(s).size() << "\n";
+// The number of files in the folder. Each must load, and its routes must be walkable.
+int count_walkable_files(const std::string& folder, LevelOptions options) {
+  int count = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(shared_gltf(folder))) {
+    if (entry.path().extension() != ".glb" && entry.path().extension() != ".gltf") continue;
+    // This is one cube, whose top is too small to be kept as ground at its own size.
+    options.scene.scale = entry.path().stem() == "gltf_extras" ? std::optional(2.0F) : std::nullopt;
+    const absl::StatusOr<Level> level = load_level(entry.path(), options);
+    EXPECT_TRUE(level.ok()) << level.status();
+    if (!level.ok()) continue;
+    const Mesh& mesh = level->mesh;
+    EXPECT_TRUE(is_sound(mesh)) << entry.path();
+    const Router router(mesh);
+    Random random(1, 0, 0);
+    for (int query = 0; query < 100; ++query) {
+      const GroundPoint from = mesh.random_point(random);
+      EXPECT_TRUE(is_walkable(mesh, router.find(from, mesh.random_point(random)))) << entry.path();
+    }
+    ++count;
   }
-  const Mesh first = load_level(shared_gltf("gltf/bridges.glb"), uncached()).value().mesh;
-  for (std::string v : {"draco", "instanced", "meshopt"}) {
-    const Mesh m = load_level(shared_gltf("gltf/bridges." + v + ".glb"), uncached()).value().mesh;
-    auto [a, b] = compare_routes(first, m);
-    std::cout << v << " " << a << " " << b << " " << m.area_m2(0) << " " << first.area_m2(0)
-              << "\n";
-  }
-  const auto dump = [](std::string name, const std::string& bytes) {
-    FILE* f = fopen(("/tmp/gltf-seeds/" + name).c_str(), "wb");
-    fwrite(bytes.data(), 1, bytes.size(), f);
-    fclose(f);
-  };
-  const auto split = [](const GltfFile& f) { return f.json.dump() + '\0' + f.binary; };
-  GltfFile f = gltf_floor();
-  f.add_node({{"name", "place_crate.001"},
-              {"mesh", f.add_box(1, 1)},
-              {"translation", {3, 0, 3}},
-              {"rotation", {0, 0.6, 0, 0.8}},
-              {"extras", {{"radius", 1.5}, {"tags", {"a", "b"}}, {"indoors", true}}}});
-  f.primitive(0)["material"] = f.add("materials", {{"name", "Mud.001"}});
-  dump("crate.glb", f.glb());
-  {
-    GltfFile g = f;
-    g.compress_with_draco(0, true);
-    g.compress_with_draco(1);
-    dump("draco.parts", split(g));
-  }
-  {
-    GltfFile g = f;
-    g.compress_with_meshopt(1);
-    dump("meshopt.parts", split(g));
-  }
-  f.add_node({{"name", "bush-decor"}, {"children", {f.add("nodes", {{"mesh", 1}})}}});
-  f.add_node({{"mesh", 1},
-              {"weights", {0.5}},
-              {"matrix", {-1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 8, 0, 1, 1}}});
-  f.add("scenes", {{"name", "Other"}, {"nodes", {0}}});
-  f.json["scene"] = 0;
-  dump("scenes.gltf", f.text());
-  GltfFile g;
-  g.add_node({{"mesh", g.add_mesh({0, 0, 0, 0, 0, 6, 5, 0, 0, 5, 0, 6}, {})}});
-  g.primitive(0)["mode"] = 5;
-  const std::array<float, 3> moved{5, 1, 6};
-  GltfJson sparse{{"count", 1}};
-  sparse["indices"] = {{"bufferView", g.add_view("\3")}, {"componentType", 5121}};
-  sparse["values"]["bufferView"] = g.add_view(bytes_of(&moved));
-  g.json["accessors"][0]["sparse"] = sparse;
-  GltfJson at;
-  at["TRANSLATION"] = g.add_accessor<float>({0, 0, 0, 5, 0, 0}, 5126, 3);
-  at["ROTATION"] = g.add_accessor<std::int16_t>({0, 0, 0, 32767, 0, 32767, 0, 0}, 5122, 4);
-  g.json["accessors"].back()["normalized"] = true;
-  g.json["bufferViews"].back()["byteStride"] = 8;
-  g.json["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] = at;
-  dump("instances.parts", split(g));
+  return count;
+}
+
+TEST(OutsideGltf, EveryOneLoadsAndCanBeWalked) {
+  SKIP_WITHOUT_SHARED_DATA();
+  EXPECT_EQ(count_walkable_files("finished", {.scene = {.baked = true}, .cache_folder = {}}), 2);
+  EXPECT_EQ(count_walkable_files("gltf", uncached()), 10);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "server/nav/level/bake_cache.h"
 #include "server/nav/level/formats/formats.h"
 #include "tests/nav/level/level_checks.h"
+#include "tests/support/files.h"
 
 namespace townsfolk::nav::checks {
 namespace {
@@ -229,6 +230,18 @@ TEST(NavmeshSet, NamesTheEngineOfAForeignNavmesh) {
   EXPECT_TRUE(fails_with(load_bytes(unreal_5).status(), "Export the level as glTF"));
   const std::string unity = std::string(tile).replace(4, 1, "\x10");
   EXPECT_TRUE(fails_with(load_bytes(set_of_tiles({unity})).status(), "Unity's own tiles"));
+}
+
+TEST(OutsideNavmeshSet, GivesTheRoutesOfTheSharedCases) {
+  SKIP_WITHOUT_SHARED_DATA();
+  const auto walk_m = [](const std::string& name, glm::vec2 from, glm::vec2 to) {
+    return walk_in_set(test::read_file(test::shared_folder() / "cases" / name), from, to);
+  };
+  EXPECT_EQ(walk_m("navmesh-flags/open.bin", {5, 5}, {25, 5}), 20);
+  EXPECT_EQ(walk_m("navmesh-flags/disabled.bin", {5, 5}, {25, 5}), 0);
+  EXPECT_EQ(walk_m("navmesh-flags/water.bin", {5, 5}, {25, 5}), 0);
+  EXPECT_EQ(walk_m("navmesh-sliver-cuts-the-way/sliver.bin", {3, 3}, {17, 3}), 14);
+  EXPECT_EQ(walk_m("navmesh-kbengine/square.navmesh", {3, 3}, {8, 3}), 5);
 }
 
 TEST(NavmeshSet, JoinsTilesAndLinksWithEitherSizeOfReference) {

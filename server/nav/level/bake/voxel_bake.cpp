@@ -29,7 +29,7 @@ constexpr float kHeightSpacingM = 1;
 constexpr float kHeightErrorM = 0.1F;
 // The straight edges of two tiles can differ in height by this much on uneven ground.
 constexpr float kSeamErrorM = 0.3F;
-constexpr std::size_t kTilesMax = 16'384;
+constexpr std::size_t kTilesMax = 20'000;
 constexpr std::size_t kTileEntriesMax = 50'000'000;
 
 constexpr int layers_in(float height_m) {
