@@ -92,6 +92,24 @@ TEST(Gltf, AMirroredFloorStillFacesUpwards) {
   EXPECT_TRUE(is_floor_between(read_gltf(file).scene, {-10, 0, -6}, {0, 0, 0}));
 }
 
+TEST(Gltf, ADoubleSidedFloorIsWalkedOnThoughItFacesDownwards) {
+  GltfFile file;
+  file.add_node(
+      {{"mesh", file.add_mesh({0, 0, 0, 10, 0, 0, 0, 0, 6, 10, 0, 6}, {0, 1, 2, 2, 1, 3})}});
+  EXPECT_FALSE(is_plain_floor(file));
+  file.primitive(0)["material"] = file.add("materials", {{"doubleSided", true}});
+  EXPECT_TRUE(is_plain_floor(file));
+  EXPECT_NE(read_gltf(file).warnings.at(0).find("inside out"), std::string::npos);
+
+  // The underside of a solid must not become ground within it.
+  GltfFile solid;
+  solid.add_node({{"mesh", solid.add_mesh({0, 0, 0, 9, 0, 0, 0, 0, 9, 0, 3, 0, 9, 3, 0, 0, 3, 9},
+                                          {0, 1, 2, 3, 5, 4})}});
+  const Scene single_sided = read_gltf(solid).scene;
+  solid.primitive(0)["material"] = solid.add("materials", {{"doubleSided", true}});
+  EXPECT_EQ(read_gltf(solid).scene.triangles, single_sided.triangles);
+}
+
 TEST(Gltf, PlacesSharedMeshesAndInstances) {
   GltfFile file = gltf_floor();
   GltfJson attributes;
@@ -434,7 +452,7 @@ TEST(OutsideGltf, HasTheTrianglesAndExtentsThatAnIndependentLoaderFinds) {
     const std::filesystem::path path = shared_gltf("gltf/" + name);
     const GltfLevel level = parse_gltf(test::read_file(path), path.parent_path(), {}).value();
     EXPECT_EQ(level.scene.triangles.size(), triangles) << name;
-    EXPECT_TRUE(level.objects.empty() && level.warnings.empty()) << name;
+    EXPECT_TRUE(level.objects.empty()) << name;
     const Bounds bounds = bounds_of_scene(level.scene);
     for (const int axis : {0, 1, 2}) {
       EXPECT_NEAR((bounds.high - bounds.low)[axis], extent_m[axis], 0.051) << name;
@@ -474,6 +492,17 @@ TEST(OutsideGltf, GivesTheRoutesOfTheSameLevelAsObj) {
   EXPECT_LE(
       greatest_difference(mesh_of("mesh/nav_test.obj"), mesh_of("gltf/level.glb", 5), 3.7018F),
       0.01);
+}
+
+// Most of its meshes are inside out.
+TEST(OutsideGltf, TheBridgesCanBeCrossedHoweverTheyAreStored) {
+  SKIP_WITHOUT_SHARED_DATA();
+  for (const std::string form : {"", ".draco", ".instanced", ".meshopt"}) {
+    const Level level = load_level(shared_gltf("gltf/bridges" + form + ".glb"), uncached()).value();
+    const Route route = route_between<glm::vec3>(level.mesh, {7, 1, -3}, {1, 1, -3});
+    EXPECT_TRUE(route.found) << form;
+    EXPECT_NEAR(route.length_m, 6.1, 0.3) << form;
+  }
 }
 
 // The number of files in the folder. Each must load, and its routes must be walkable.

@@ -34,7 +34,7 @@ constexpr std::string_view kKeysRead = R"({
     "attributes": {"POSITION": 0}, "indices": 0, "material": 0, "mode": 0,
     "extensions": {
       "KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}}}]}],
-  "materials": [{"name": ""}],
+  "materials": [{"name": "", "doubleSided": true}],
   "accessors": [{
     "bufferView": 0, "byteOffset": 0, "componentType": 0, "normalized": true, "count": 0,
     "type": "", "sparse": {

@@ -6,6 +6,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "server/nav/level/formats/gltf/inside_out.h"
 #include "server/nav/level/formats/gltf/meshes.h"
 #include "server/nav/level/formats/gltf/node_names.h"
 #include "server/nav/level/formats/text.h"
@@ -124,6 +125,9 @@ class SceneReader {
     if (options_.costs.empty()) level_.scene.areas.clear();
     warn_of(skinned_, "have a skin, as characters do, and are left out");
     warn_of(morphed_, "are read without their morph targets. Apply their shape keys");
+    warn_of(inside_out_,
+            "are double-sided and inside out, so both sides may be walked on. Recalculate their "
+            "normals");
     return std::move(level_);
   }
 
@@ -164,11 +168,16 @@ class SceneReader {
     std::optional<LevelObject> place = place_of_node(node);
     if (!is_solid && !place) return;
     const Scene* mesh = node.mesh >= 0 ? &meshes_.triangles(node.mesh) : nullptr;
+    const bool may_be_inside_out = is_solid && meshes_.is_double_sided(node.mesh);
+    bool is_inside_out = false;
     for_each_instance(node, [&](const glm::dmat4& instance) {
       const glm::dmat4 transform = visit.transform * instance;
+      const std::size_t first = level_.scene.triangles.size();
       if (is_solid) add_mesh(*mesh, transform);
+      if (may_be_inside_out) is_inside_out |= mend_if_inside_out(level_.scene, first, up_axis());
       if (place) add_place(*place, visit.node, mesh, transform);
     });
+    if (is_inside_out) inside_out_.push_back(&node);
   }
 
   bool has_solid_mesh(const tinygltf::Node& node, const Visit& visit) {
@@ -236,8 +245,7 @@ class SceneReader {
       high = glm::max(high, point);
     }
     glm::vec3 base = (low + high) / 2.0F;
-    const int up = is_z_up() ? 2 : 1;
-    base[up] = low[up];
+    base[up_axis()] = low[up_axis()];
     return base;
   }
 
@@ -276,6 +284,7 @@ class SceneReader {
   }
 
   bool is_z_up() const { return options_.scene.up == UpAxis::kZ; }
+  int up_axis() const { return is_z_up() ? 2 : 1; }
 
   const tinygltf::Model& model_;
   const LevelOptions& options_;
@@ -290,6 +299,7 @@ class SceneReader {
   GltfLevel level_;
   std::vector<const tinygltf::Node*> skinned_;
   std::vector<const tinygltf::Node*> morphed_;
+  std::vector<const tinygltf::Node*> inside_out_;
 };
 
 }  // namespace

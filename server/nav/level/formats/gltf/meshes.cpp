@@ -84,6 +84,10 @@ const Scene& Meshes::triangles(int index) {
   if (!is_new) return entry->second;
   for (const tinygltf::Primitive& primitive : stored.primitives) {
     add_primitive(primitive, entry->second);
+    if (primitive.material < 0 ||
+        !item_at(model_.materials, primitive.material, "material").doubleSided) {
+      single_sided_.insert(index);
+    }
   }
   return entry->second;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "server/nav/level/formats/gltf/accessors.h"
 
@@ -20,6 +21,8 @@ class Meshes {
 
   // It has an area for each triangle, and only the vertices that are used.
   const Scene& triangles(int index);
+  // Whether all its materials are. Call triangles() first.
+  bool is_double_sided(int index) const { return !single_sided_.contains(index); }
 
  private:
   void add_primitive(const tinygltf::Primitive& primitive, Scene& mesh);
@@ -30,6 +33,7 @@ class Meshes {
   std::vector<AreaId> material_areas_;
   Allowance& unpacked_;
   std::map<int, Scene> meshes_;
+  std::set<int> single_sided_;
 };
 
 }  // namespace townsfolk::nav::gltf
