@@ -32,7 +32,7 @@ std::map<std::string, std::string> yard_in_gltf() {
 }
 
 glm::vec2 facing_of_npc(const Scene& scene, proto::NpcId npc) {
-  return scene.town.state_of(npc).value().facing;
+  return scene.town.pose_of(npc).facing;
 }
 
 TEST(LevelPlaces, HaveTheHeightAndFacingOfTheirNodes) {

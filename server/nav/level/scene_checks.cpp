@@ -78,6 +78,17 @@ Scene without_steep_faces(const Scene& scene, const BakeSettings& settings) {
   return gentle;
 }
 
+// On a vast plain, a whole village is a tiny share of the area.
+bool has_buildings(const Scene& scene, float step_m) {
+  constexpr double kWallsMinM2 = 100;
+  double walls_m2 = 0;
+  for (std::size_t at = 0; at < scene.triangles.size(); ++at) {
+    const FaceShape face(scene.corners(at));
+    if (face.is_upright() && face.height_m() > step_m) walls_m2 += face.area_m2;
+  }
+  return walls_m2 > kWallsMinM2;
+}
+
 // Most polygons of a navmesh touch its outline, and few of a terrain do.
 bool is_mostly_outline(const Mesh& mesh) {
   const auto walls = std::ranges::count_if(mesh.data().edges, &Edge::is_wall);
@@ -142,7 +153,8 @@ absl::Status check_is_not_navmesh(const Scene& scene, const BakeSettings& settin
   constexpr std::size_t kTrianglesCheckedMax = 100'000;
   // A wider body is expected to lose ways.
   if (settings.radius_m > kBodyRadiusM || scene.triangles.size() > kTrianglesCheckedMax ||
-      share_of_walls(scene, settings.step_m) > kNavmeshWallShareMax) {
+      share_of_walls(scene, settings.step_m) > kNavmeshWallShareMax ||
+      has_buildings(scene, settings.step_m)) {
     return absl::OkStatus();
   }
   const absl::StatusOr<Mesh> welded = weld_scene(without_steep_faces(scene, settings), 0);
