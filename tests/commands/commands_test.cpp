@@ -120,7 +120,7 @@ TEST(SlowCommands, TheTraceThePictureAndTheTableKeepNamesAsText) {
   ASSERT_TRUE(svg.load_file(picture.c_str()));
   EXPECT_TRUE(svg.select_node("//text[.='<Tom & Jerry>']"));
   for (const std::string layer : {"ground", "density", "tracks"}) {
-    EXPECT_TRUE(svg.select_node(("//g[@id='" + layer + "']/path").c_str())) << layer;
+    EXPECT_TRUE(svg.select_node(("//g[@class='" + layer + "']/path").c_str())) << layer;
   }
 }
 

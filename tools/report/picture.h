@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "server/sim/simulation.h"
+#include "tools/report/top_view.h"
 
 namespace townsfolk::report {
 
@@ -28,20 +29,14 @@ class Picture {
 
   void extend_track(proto::NpcId npc, const proto::Anchor& anchor, bool new_stroke);
   void sample_density(const proto::Truth& truth);
-  glm::vec2 to_pixels(glm::vec2 plan) const;
-  std::string path(const Stroke& stroke) const;
 
-  std::string draw_ground() const;
   std::string draw_density() const;
   std::string draw_tracks() const;
   std::string draw_habitats() const;
-  std::string draw_places() const;
-  std::string draw_legend() const;
+  void add_legend(TopView& view) const;
 
   const world::World& world_;
-  glm::vec2 low_m_;
-  glm::vec2 size_m_;
-  float pixels_per_m_;
+  TopView view_;
   float cell_m_;
   glm::ivec2 cells_;
   proto::Tick ticks_per_sample_;

@@ -124,6 +124,8 @@ Route Router::find(const GroundPoint& from, const GroundPoint& to) const {
 }
 
 const Mesh& Router::mesh() const { return parts_->mesh; }
+const Gates& Router::gates() const { return parts_->gates; }
+
 std::size_t Router::table_count() const { return parts_->tables.count(); }
 
 std::size_t Router::memory_bytes() const {

@@ -9,6 +9,8 @@
 
 namespace townsfolk::nav {
 
+class Gates;
+
 struct Corner {
   GroundPoint point;
   // This corner is reached by an off-mesh link from the one before it, and not by walking.
@@ -66,6 +68,7 @@ class Router {
   Route find(const GroundPoint& from, const GroundPoint& to) const;
 
   const Mesh& mesh() const;
+  const Gates& gates() const;
   std::size_t table_count() const;
   std::size_t memory_bytes() const;
 

@@ -15,6 +15,9 @@ namespace {
 // The lists report a square and reach is a circle, so those in its corners are looked at again
 // this often, as are those who were asleep or busy.
 constexpr proto::Tick kReviewTicks = 5;
+// A walk that was too long is measured again this often.
+constexpr proto::Tick kRemeasureTicks = 8 * kReviewTicks;
+constexpr float kWalkInReachesMax = 2;
 
 }  // namespace
 
@@ -97,6 +100,7 @@ void Shows::forget(Slot npc) {
   for (auto& [stage, show] : shows_) {
     show.answered.erase(npc);
     show.candidates.erase(npc);
+    show.too_far.erase(npc);
   }
 }
 
@@ -112,6 +116,7 @@ void Shows::advance() {
     Show& show = shows_.at(stage);
     const bool review_is_due = (town_.tick + stage) % kReviewTicks == 0;
     if (!std::exchange(show.has_new_candidates, false) && !review_is_due) continue;
+    if ((town_.tick + stage) % kRemeasureTicks == 0) show.too_far.clear();
     fill_slots(stage, show);
     if (!has_free_slot(stage)) set_looking(stage, show, false);
   }
@@ -229,16 +234,19 @@ bool Shows::is_willing(Slot npc, PlaceId stage, const Show& show) const {
   return random.unit() < invitation.chance;
 }
 
-std::optional<float> Shows::distance_in_reach_m(Slot npc, PlaceId stage) const {
+bool Shows::is_in_reach(Slot npc, PlaceId stage) const {
   const nav::GroundPoint& centre = town_.world.places[stage].ground;
   const nav::GroundPoint& at = town_.position(npc);
-  const float distance_m = nav::distance_between(at.position, centre.position);
-  if (distance_m > town_.world.kind_of(stage).event->reach_m ||
-      town_.mesh.component(at.polygon) != town_.mesh.component(centre.polygon) ||
-      !town_.crowd.may_reach(at, centre)) {
-    return std::nullopt;
-  }
-  return distance_m;
+  return nav::distance_between(at.position, centre.position) <=
+             town_.world.kind_of(stage).event->reach_m &&
+         town_.mesh.component(at.polygon) == town_.mesh.component(centre.polygon) &&
+         town_.crowd.may_reach(at, centre);
+}
+
+std::optional<float> Shows::walk_m(Slot npc, PlaceId stage) const {
+  const nav::Route route = town_.world.router->find(town_.position(npc), town_.world.places[stage].ground);
+  const float longest_m = kWalkInReachesMax * town_.world.kind_of(stage).event->reach_m;
+  return route.found && route.length_m <= longest_m ? std::optional(route.length_m) : std::nullopt;
 }
 
 void Shows::ask(Slot npc, PlaceId stage, Show& show) {
@@ -262,9 +270,14 @@ void Shows::watch(Slot npc, Reservations::PlaceSlot slot) {
 void Shows::fill_slots(PlaceId stage, Show& show) {
   std::vector<std::pair<float, Slot>> by_distance;
   for (const Slot npc : show.candidates) {
-    const std::optional<float> distance_m = distance_in_reach_m(npc, stage);
-    if (distance_m && !reservations_.holds_slot(npc) && may_be_invited(npc)) {
-      by_distance.emplace_back(*distance_m, npc);
+    if (!is_in_reach(npc, stage) || reservations_.holds_slot(npc) || !may_be_invited(npc) ||
+        show.too_far.contains(npc)) {
+      continue;
+    }
+    if (const std::optional<float> length_m = walk_m(npc, stage)) {
+      by_distance.emplace_back(*length_m, npc);
+    } else {
+      show.too_far.insert(npc);
     }
   }
   std::ranges::sort(by_distance);
@@ -274,7 +287,7 @@ void Shows::fill_slots(PlaceId stage, Show& show) {
 std::vector<std::pair<PlaceId, bool>> Shows::within_reach(Slot npc) const {
   std::vector<std::pair<PlaceId, bool>> stages;
   for (const auto& [stage, show] : shows_) {
-    if (distance_in_reach_m(npc, stage) && !show.answered.contains(npc)) {
+    if (is_in_reach(npc, stage) && !show.answered.contains(npc) && walk_m(npc, stage)) {
       stages.emplace_back(stage, !show.observer);
     }
   }
@@ -331,7 +344,7 @@ void Shows::serialize_exact(StateStream& stream) {
                    "a stage");
   }
   for (auto& [stage, show] : shows_) {
-    stream.fields(show.guest, show.observer, show.candidates, show.has_new_candidates);
+    stream.fields(show.guest, show.observer, show.candidates, show.too_far, show.has_new_candidates);
     if (!stream.reading()) continue;
     const auto lives = [&](Slot npc) { return town_.roster.is_living(npc); };
     stream.require(std::ranges::all_of(show.candidates, lives) &&

@@ -72,6 +72,8 @@ class Shows {
     absl::btree_set<Slot> candidates;
     // Those who have declined, or have had a slot.
     absl::btree_set<Slot> answered;
+    // Candidates whose walk was too long when it was last measured.
+    absl::btree_set<Slot> too_far;
     bool has_new_candidates = false;
   };
 
@@ -87,7 +89,9 @@ class Shows {
   bool has_free_slot(PlaceId stage);
   void set_looking(PlaceId stage, Show& show, bool looking);
   bool is_willing(Slot npc, PlaceId stage, const Show& show) const;
-  std::optional<float> distance_in_reach_m(Slot npc, PlaceId stage) const;
+  bool is_in_reach(Slot npc, PlaceId stage) const;
+  // Gives nothing if the walk is too long for an invitation.
+  std::optional<float> walk_m(Slot npc, PlaceId stage) const;
   void ask(Slot npc, PlaceId stage, Show& show);
   void watch(Slot npc, Reservations::PlaceSlot slot);
   void notice(PlaceId stage, Slot npc, aoi::Change change);

@@ -63,9 +63,8 @@ PlaceId Reservations::nearest_free(Slot npc, DestinationId go, const nav::Ground
     const PlaceId own = roster_.own_place(npc, go);
     return own != kNoPlace && (has_room(own) || is_inside(npc, own)) ? own : kNoPlace;
   }
-  return with_room_[go]
-      .nearest_open(nav::xz(from.position), world_.mesh->component(from.polygon))
-      .value_or(kNoPlace);
+  return world_.nearest_on_foot(world_.destinations[go], with_room_[go], from,
+      with_room_[go].nearest_open(nav::xz(from.position), world_.mesh->component(from.polygon)));
 }
 
 // An NPC never waits for the room that it has for another of its activities.
@@ -125,9 +124,8 @@ void Reservations::reserve(Slot npc, DestinationId go, const nav::GroundPoint& f
   const PlaceId place =
       is_own(go) || own_room_for(npc, go) != kNoPlace
           ? nearest_with_room(npc, go, from)
-          : with_room_[go]
-                .nearest_open_learning(nav::xz(from.position), world_.mesh->component(from.polygon))
-                .value_or(kNoPlace);
+          : world_.nearest_on_foot(world_.destinations[go], with_room_[go], from, with_room_[go]
+                .nearest_open_learning(nav::xz(from.position), world_.mesh->component(from.polygon)));
   if (place != kNoPlace) {
     take_room({npc}, place);
   } else {

@@ -4,6 +4,7 @@
 #include "base/state_stream.h"
 #include "cognition/behaviour/code.h"
 #include "cognition/behaviour/fingerprint.h"
+#include "server/nav/route/goal_set.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -76,15 +77,17 @@ std::optional<world::DestinationId> WorldIndex::row_destination(std::string_view
 }
 
 PlaceId WorldIndex::nearest_indoor_place(const nav::GroundPoint& from) const {
-  const world::PlaceIndex& places = indoor_places_.get([this] {
-    std::vector<PlaceId> indoors;
+  const world::Destination& indoors = indoor_places_.get([this] {
+    world::Destination found;
     for (PlaceId place = 0; place < world.places.size(); ++place) {
-      if (world.kind_of(place).indoors) indoors.push_back(place);
+      if (world.kind_of(place).indoors) found.places.push_back(place);
     }
-    return world::index_places(world, indoors);
+    found.index = world::index_places(world, found.places);
+    found.on_foot = world::goals_of(world, found.places);
+    return found;
   });
-  return places.nearest_open(nav::xz(from.position), world.mesh->component(from.polygon))
-      .value_or(world::kNoPlace);
+  return world.nearest_on_foot(indoors, indoors.index, from,
+      indoors.index.nearest_open(nav::xz(from.position), world.mesh->component(from.polygon)));
 }
 
 std::optional<behaviour::TreeId> WorldIndex::tree(std::string_view name) const {

@@ -63,7 +63,7 @@ class WorldIndex {
   mutable Table places_;
   mutable Table destinations_;
   mutable Table trees_;
-  mutable Lazy<world::PlaceIndex> indoor_places_;
+  mutable Lazy<world::Destination> indoor_places_;
   mutable Lazy<std::uint64_t> ground_fingerprint_;
   mutable Lazy<std::uint64_t> world_fingerprint_;
   mutable Lazy<std::vector<std::uint64_t>> code_fingerprints_;

@@ -149,35 +149,4 @@ void assign_own_places(Loading& loading) {
   }
 }
 
-void prepare_routes(World& world) {
-  std::vector<double> visitors(world.places.size());
-  std::vector<double> destination_visitors(world.destinations.size());
-  for (const Group& group : world.groups) {
-    for (const Row& row : world.schedules[group.schedule].rows) {
-      if (!is_own(row.go)) destination_visitors[row.go] += group.count;
-      if (!is_own(row.go) || group.find_own(row.go) == nullptr) continue;
-      const std::vector<PlaceId>& places = world.places_by_npc(row.go);
-      for (NpcId npc = group.first; npc < group.first + group.count; ++npc) ++visitors[places[npc]];
-    }
-  }
-  for (const Override& rule : world.overrides) {
-    if (!is_own(rule.row.go)) destination_visitors[rule.row.go] += world.npc_count();
-  }
-  for (DestinationId destination = 0; destination < world.destinations.size(); ++destination) {
-    const std::vector<PlaceId>& places = world.destinations[destination].places;
-    for (const PlaceId place : places) {
-      visitors[place] += destination_visitors[destination] / static_cast<double>(places.size());
-    }
-  }
-  // With fewer visits a day than this, a table costs more to build than it saves.
-  constexpr double kPopularVisitors = 32;
-  std::vector<nav::Destination> popular;
-  for (PlaceId place = 0; place < world.places.size(); ++place) {
-    if (visitors[place] < kPopularVisitors) continue;
-    popular.push_back({world.places[place].ground, world.kind_of(place).radius_m,
-                       static_cast<std::uint32_t>(std::min<double>(visitors[place], kNpcsMax))});
-  }
-  world.router.emplace(*world.mesh, popular);
-}
-
 }  // namespace townsfolk::world

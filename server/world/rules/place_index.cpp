@@ -105,9 +105,12 @@ float PlaceIndex::visit(Range range, float gap, Search& search) const {
   return least;
 }
 
+std::uint32_t PlaceIndex::node_of(proto::PlaceId place) const {
+  return std::ranges::lower_bound(node_of_place_, std::pair(place, 0U))->second;
+}
+
 void PlaceIndex::set_open(proto::PlaceId place, bool open) {
-  const std::uint32_t target =
-      std::ranges::lower_bound(node_of_place_, std::pair(place, 0U))->second;
+  const std::uint32_t target = node_of(place);
   if (std::exchange(nodes_[target].open, open) == open) return;
   refit_down_to(tree_of(nodes_[target].entry.component), target);
 }

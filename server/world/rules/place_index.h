@@ -36,7 +36,8 @@ class PlaceIndex {
   // The nodes that those searches have visited.
   std::uint64_t work() const { return work_; }
   bool has_places_on(std::uint32_t component) const { return !tree_of(component).empty(); }
-  // The place must be one of the entries.
+  // For these two, the place must be one of the entries.
+  bool is_open(proto::PlaceId place) const { return nodes_[node_of(place)].open; }
   void set_open(proto::PlaceId place, bool open);
 
  private:
@@ -69,6 +70,7 @@ class PlaceIndex {
     std::uint32_t visits = 0;
   };
 
+  std::uint32_t node_of(proto::PlaceId place) const;
   Range tree_of(std::uint32_t component) const;
   void build(Range range, int axis);
   void fit_box(Range range);

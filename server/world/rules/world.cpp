@@ -12,6 +12,7 @@
 
 #include "cognition/behaviour/code.h"
 #include "server/nav/crowd/crowd.h"
+#include "server/nav/route/goal_set.h"
 
 namespace townsfolk::world {
 
@@ -129,8 +130,27 @@ std::string list_occasions(const schedule::CalendarRules& calendar,
 
 PlaceId World::nearest_place(NpcId npc, DestinationId go, const nav::GroundPoint& from) const {
   if (is_own(go)) return places_by_npc(go)[npc];
-  return *destinations[go].index.nearest_open(nav::xz(from.position),
-                                              mesh->component(from.polygon));
+  const PlaceIndex& all = destinations[go].index;
+  return nearest_on_foot(destinations[go], all, from,
+                         all.nearest_open(nav::xz(from.position), mesh->component(from.polygon)));
+}
+
+PlaceId World::nearest_on_foot(const Destination& among, const PlaceIndex& open,
+                               const nav::GroundPoint& from, std::optional<PlaceId> in_line) const {
+  if (!in_line) return kNoPlace;
+  if (!among.on_foot || mesh->can_walk_straight(from, places[*in_line].ground)) return *in_line;
+  constexpr std::uint32_t kLargeTownNpcs = 50'000;
+  const std::uint32_t work_max = npc_count() > kLargeTownNpcs ? 128 : 4096;
+  const auto is_open = [&](PlaceId place) { return place == in_line || open.is_open(place); };
+  return among.on_foot->nearest(from, is_open, work_max).value_or(*in_line);
+}
+
+std::shared_ptr<nav::GoalSet> goals_of(const World& world, std::span<const PlaceId> places) {
+  if (places.size() < 2 || world.router->gates().count() == 0) return nullptr;
+  std::vector<nav::GoalSet::Goal> goals;
+  goals.reserve(places.size());
+  for (const PlaceId place : places) goals.push_back({world.places[place].ground, place});
+  return std::make_shared<nav::GoalSet>(world.router->gates(), std::move(goals));
 }
 
 std::optional<nav::GroundPoint> slot_ground(const nav::Mesh& mesh, const nav::GroundPoint& centre,

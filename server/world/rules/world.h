@@ -22,6 +22,10 @@
 #include "server/world/rules/place_index.h"
 #include "server/world/yaml/diagnostics.h"
 
+namespace townsfolk::nav {
+class GoalSet;
+}
+
 namespace townsfolk::world {
 
 inline constexpr std::int64_t kWorldFormat = 1;
@@ -80,6 +84,8 @@ struct Destination {
   std::string name;
   std::vector<PlaceId> places;
   PlaceIndex index;
+  // Null for a single place, and on open ground.
+  std::shared_ptr<const nav::GoalSet> on_foot;
 };
 
 // A row with `one_of` is one of these for each alternative, side by side in its schedule.
@@ -283,9 +289,15 @@ struct World {
   std::string condition_of(const Row& row) const;
   // Where a row would send the NPC from there, if no place were full.
   PlaceId nearest_place(NpcId npc, DestinationId go, const nav::GroundPoint& from) const;
+  // Gives the nearest on foot of the places that are open in `open`, which is the destination's
+  // index or a copy of it. `in_line` is what that index gives for the same point.
+  PlaceId nearest_on_foot(const Destination& among, const PlaceIndex& open,
+                          const nav::GroundPoint& from, std::optional<PlaceId> in_line) const;
 };
 
 PlaceIndex index_places(const World& world, std::span<const PlaceId> places);
+// Gives a value for Destination::on_foot. It needs the world's router.
+std::shared_ptr<nav::GoalSet> goals_of(const World& world, std::span<const PlaceId> places);
 
 // Gives the names of those occasions, with commas between them.
 std::string list_occasions(const schedule::CalendarRules& calendar,

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "server/nav/route/frontier.h"
+#include "server/nav/route/gates.h"
+
+namespace townsfolk::nav {
+
+// Finds which of many goals is the nearest on foot. It measures walks through the points of the
+// gate graph, so of two goals that are about as near it may give either. Any thread may ask.
+class GoalSet {
+ public:
+  struct Goal {
+    GroundPoint point;
+    std::uint32_t id = 0;
+  };
+
+  // The gates must outlive it.
+  GoalSet(const Gates& gates, std::vector<Goal> goals);
+
+  // Notes the nearest goal of each gate. No search is then needed while that goal is accepted.
+  void fill_table();
+  std::size_t table_bytes() const { return gates_->count() * sizeof(Nearest); }
+
+  // Gives nothing if it finds no accepted goal before it has visited `work_max` gates and goals.
+  std::optional<std::uint32_t> nearest(const GroundPoint& from,
+                                       absl::FunctionRef<bool(std::uint32_t)> accepts,
+                                       std::uint32_t work_max) const;
+
+ private:
+  struct Nearest {
+    float distance_m = kUnreached;
+    std::uint32_t id = kNoNode;
+
+    auto operator<=>(const Nearest&) const = default;
+  };
+
+  std::span<const Goal> goals_in(std::uint32_t polygon) const;
+  Nearest look_up(const GroundPoint& from) const;
+  Nearest search(const GroundPoint& from, absl::FunctionRef<bool(std::uint32_t)> accepts,
+                 std::uint32_t work_max) const;
+
+  const Gates* gates_;
+  // Sorted by polygon.
+  std::vector<Goal> goals_;
+  // By gate, or empty.
+  std::vector<Nearest> table_;
+};
+
+}  // namespace townsfolk::nav
