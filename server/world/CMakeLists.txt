@@ -1,5 +1,5 @@
 townsfolk_room(world
   PUBLIC townsfolk_cognition townsfolk_proto townsfolk_nav fmt::fmt
-  PRIVATE yaml-cpp csv absl::flat_hash_map absl::flat_hash_set)
+  PRIVATE TBB::tbb yaml-cpp csv absl::flat_hash_map absl::flat_hash_set)
 include(trees/trees.cmake)
 include(minds/minds.cmake)

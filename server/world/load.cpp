@@ -140,7 +140,7 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   world->program = templates.finish(loading.destination_names());
   give_rows_reasons(*world);
   lay_out_places(loading);
-  if (world->mesh && options.on_ground) options.on_ground(*world);
+  if (world->mesh && options.on_laid_out) options.on_laid_out(*world);
   if (loading.ok()) find_numbered_places(loading);
   if (!loading.ok()) return result;
 

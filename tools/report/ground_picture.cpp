@@ -134,15 +134,17 @@ class GroundPicture {
     map += view_.draw_polygons("below", kOtherFloorColour,
                                [&](std::uint32_t polygon) { return floors_[polygon] < floor; });
     for (const auto& entry : cost_colours_) {
-      map += view_.draw_polygons(fmt::format("cost-{:g}", entry.first), entry.second, [&](std::uint32_t polygon) {
-        return is_here(polygon) && is_reached(polygon) && cost_of(polygon) == entry.first;
-      });
+      map += view_.draw_polygons(
+          fmt::format("cost-{:g}", entry.first), entry.second, [&](std::uint32_t polygon) {
+            return is_here(polygon) && is_reached(polygon) && cost_of(polygon) == entry.first;
+          });
     }
     map += view_.draw_polygons("islands", kIslandColour, [&](std::uint32_t polygon) {
       return is_here(polygon) && !is_reached(polygon);
     });
     map += draw_links(floor);
-    map += view_.draw_places([&](const world::Place& place) { return is_here(place.ground.polygon); });
+    map +=
+        view_.draw_places([&](const world::Place& place) { return is_here(place.ground.polygon); });
     return fmt::format("<g id='floor-{}' transform='translate(0 {:.0f})'>\n{}</g>\n", floor + 1,
                        static_cast<float>(floor) * view_.height_pixels(), map);
   }

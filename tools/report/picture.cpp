@@ -59,8 +59,8 @@ void Picture::extend_track(proto::NpcId npc, const proto::Anchor& anchor, bool n
 void Picture::sample_density(const proto::Truth& truth) {
   ++samples_;
   for (const proto::TrueNpc& npc : truth) {
-    const glm::ivec2 cell = glm::clamp(glm::ivec2((nav::xz(npc.position) - view_.low_m()) / cell_m_),
-                                       glm::ivec2(0), cells_ - 1);
+    const glm::ivec2 cell = glm::clamp(
+        glm::ivec2((nav::xz(npc.position) - view_.low_m()) / cell_m_), glm::ivec2(0), cells_ - 1);
     ++head_counts_[cell.y * cells_.x + cell.x];
   }
 }
@@ -130,7 +130,8 @@ std::string Picture::draw_habitats() const {
 
 void Picture::add_legend(TopView& view) const {
   constexpr std::size_t kRolesListedMax = 16;
-  view.add_legend_line(fmt::format("{} NPCs, {:.0f} by {:.0f} m", world_.npc_count(), view_.size_m().x, view_.size_m().y));
+  view.add_legend_line(fmt::format("{} NPCs, {:.0f} by {:.0f} m", world_.npc_count(),
+                                   view_.size_m().x, view_.size_m().y));
   view.add_legend_heading(world_.life ? "Mean bodies per m²" : "Mean people per m²");
   for (const auto& [least, colour] : kDensitySteps) {
     view.add_legend_line(fmt::format("{} or more", least), colour);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <glm/common.hpp>
+#include <utility>
 
 #include "tools/report/svg.h"
-#include <utility>
 
 namespace townsfolk::report {
 namespace {
@@ -64,20 +64,23 @@ std::string TopView::draw_polygons(std::string_view name, std::string_view colou
     data += path(outline) + "Z";
   }
   if (drawn == 0) return "";
-  return fmt::format("<g class='{0}' fill='{1}' stroke='{1}' stroke-width='.4'><path d='{2}'/></g>\n",
-                     name, colour, data);
+  return fmt::format(
+      "<g class='{0}' fill='{1}' stroke='{1}' stroke-width='.4'><path d='{2}'/></g>\n", name,
+      colour, data);
 }
 
 std::string TopView::draw_places(const std::function<bool(const world::Place&)>& includes) const {
   std::vector<std::size_t> of_kind(world_.kinds.size());
   for (const world::Place& place : world_.places) ++of_kind[place.kind];
   const bool labels_all = world_.places.size() <= kLabelledPlacesMax;
-  const bool labels_single = std::cmp_less_equal(std::ranges::count(of_kind, 1), kLabelledPlacesMax);
+  const bool labels_single =
+      std::cmp_less_equal(std::ranges::count(of_kind, 1), kLabelledPlacesMax);
   std::string places = "<g class='places'>\n";
   for (const world::Place& place : world_.places) {
     const world::PlaceKind& kind = world_.kinds[place.kind];
     const bool labelled = labels_all || (labels_single && of_kind[place.kind] == 1);
-    if (!includes(place) || (world_.places.size() > kDrawnPlacesMax && !kind.event && !labelled)) continue;
+    if (!includes(place) || (world_.places.size() > kDrawnPlacesMax && !kind.event && !labelled))
+      continue;
     const glm::vec2 at = to_pixels(nav::xz(place.ground.position));
     // Many wide circles would hide the town.
     const float radius =
@@ -101,9 +104,9 @@ void TopView::add_legend_line(const std::string& text, std::string_view colour) 
   legend_at_.y += kLegendLinePixels;
   legend_ += svg_text({legend_at_.x + (colour.empty() ? 0.0F : 22.0F), legend_at_.y}, text);
   if (colour.empty()) return;
-  legend_ += fmt::format(
-      "<rect x='{:.0f}' y='{:.0f}' width='16' height='10' fill='{}' stroke='#999'/>\n",
-      legend_at_.x, legend_at_.y - 10, colour);
+  legend_ +=
+      fmt::format("<rect x='{:.0f}' y='{:.0f}' width='16' height='10' fill='{}' stroke='#999'/>\n",
+                  legend_at_.x, legend_at_.y - 10, colour);
 }
 
 std::string TopView::document(const std::string& body, int maps) const {

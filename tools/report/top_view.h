@@ -9,7 +9,8 @@
 
 namespace townsfolk::report {
 
-// The parts that all SVG pictures of a level from above share. The legend is to the right of the map.
+// The parts that all SVG pictures of a level from above share. The legend is to the right of the
+// map.
 class TopView {
  public:
   explicit TopView(const world::World& world);

@@ -21,7 +21,9 @@ class Gates {
     return {listed_.data() + first_listed_[polygon], listed_.data() + first_listed_[polygon + 1]};
   }
   // The second is kNoPolygon at the end of a link.
-  const std::array<std::uint32_t, 2>& polygons(std::uint32_t gate) const { return sides_[gate].polygon; }
+  const std::array<std::uint32_t, 2>& polygons(std::uint32_t gate) const {
+    return sides_[gate].polygon;
+  }
   // The ends of links are the last gates: each link's start, and then its end.
   std::uint32_t first_link_gate() const { return first_link_gate_; }
   bool starts_link(std::uint32_t gate) const {

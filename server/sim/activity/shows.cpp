@@ -244,7 +244,8 @@ bool Shows::is_in_reach(Slot npc, PlaceId stage) const {
 }
 
 std::optional<float> Shows::walk_m(Slot npc, PlaceId stage) const {
-  const nav::Route route = town_.world.router->find(town_.position(npc), town_.world.places[stage].ground);
+  const nav::Route route =
+      town_.world.router->find(town_.position(npc), town_.world.places[stage].ground);
   const float longest_m = kWalkInReachesMax * town_.world.kind_of(stage).event->reach_m;
   return route.found && route.length_m <= longest_m ? std::optional(route.length_m) : std::nullopt;
 }
@@ -344,7 +345,8 @@ void Shows::serialize_exact(StateStream& stream) {
                    "a stage");
   }
   for (auto& [stage, show] : shows_) {
-    stream.fields(show.guest, show.observer, show.candidates, show.too_far, show.has_new_candidates);
+    stream.fields(show.guest, show.observer, show.candidates, show.too_far,
+                  show.has_new_candidates);
     if (!stream.reading()) continue;
     const auto lives = [&](Slot npc) { return town_.roster.is_living(npc); };
     stream.require(std::ranges::all_of(show.candidates, lives) &&

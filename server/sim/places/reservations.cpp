@@ -63,7 +63,8 @@ PlaceId Reservations::nearest_free(Slot npc, DestinationId go, const nav::Ground
     const PlaceId own = roster_.own_place(npc, go);
     return own != kNoPlace && (has_room(own) || is_inside(npc, own)) ? own : kNoPlace;
   }
-  return world_.nearest_on_foot(world_.destinations[go], with_room_[go], from,
+  return world_.nearest_on_foot(
+      world_.destinations[go], with_room_[go], from,
       with_room_[go].nearest_open(nav::xz(from.position), world_.mesh->component(from.polygon)));
 }
 
@@ -121,11 +122,12 @@ void Reservations::join(Holder holder, Queue queue, std::uint64_t number) {
 }
 
 void Reservations::reserve(Slot npc, DestinationId go, const nav::GroundPoint& from) {
-  const PlaceId place =
-      is_own(go) || own_room_for(npc, go) != kNoPlace
-          ? nearest_with_room(npc, go, from)
-          : world_.nearest_on_foot(world_.destinations[go], with_room_[go], from, with_room_[go]
-                .nearest_open_learning(nav::xz(from.position), world_.mesh->component(from.polygon)));
+  const PlaceId place = is_own(go) || own_room_for(npc, go) != kNoPlace
+                            ? nearest_with_room(npc, go, from)
+                            : world_.nearest_on_foot(world_.destinations[go], with_room_[go], from,
+                                                     with_room_[go].nearest_open_learning(
+                                                         nav::xz(from.position),
+                                                         world_.mesh->component(from.polygon)));
   if (place != kNoPlace) {
     take_room({npc}, place);
   } else {

@@ -86,7 +86,8 @@ PlaceId WorldIndex::nearest_indoor_place(const nav::GroundPoint& from) const {
     found.on_foot = world::goals_of(world, found.places);
     return found;
   });
-  return world.nearest_on_foot(indoors, indoors.index, from,
+  return world.nearest_on_foot(
+      indoors, indoors.index, from,
       indoors.index.nearest_open(nav::xz(from.position), world.mesh->component(from.polygon)));
 }
 

@@ -47,6 +47,9 @@ struct LoadOptions {
   std::optional<std::string> default_minds;
   // They are compiled with the world, as World::outside_conditions. A save does not keep them.
   std::vector<OutsideCondition> conditions;
+  // Called even after errors, if the level was read. It may use only the name, the files, the
+  // ground and the places.
+  std::function<void(const World&)> on_laid_out;
 };
 
 struct LoadResult {

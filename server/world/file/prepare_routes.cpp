@@ -15,7 +15,8 @@ namespace {
 void prepare_goal_sets(World& world, const std::vector<double>& visitors) {
   std::vector<DestinationId> by_visitors(world.destinations.size());
   std::iota(by_visitors.begin(), by_visitors.end(), 0);
-  std::ranges::stable_sort(by_visitors, std::greater{}, [&](DestinationId go) { return visitors[go]; });
+  std::ranges::stable_sort(by_visitors, std::greater{},
+                           [&](DestinationId go) { return visitors[go]; });
   std::vector<nav::GoalSet*> with_tables;
   for (const DestinationId go : by_visitors) {
     const std::shared_ptr<nav::GoalSet> goals = goals_of(world, world.destinations[go].places);

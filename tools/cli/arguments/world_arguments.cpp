@@ -54,6 +54,7 @@ world::LoadResult WorldArguments::load(std::shared_ptr<const world::World> previ
   world::LoadOptions options = load_options();
   options.progress = [&](float fraction) { progress.show(fraction); };
   options.conditions = conditions;
+  options.on_laid_out = on_laid_out;
   options.previous = std::move(previous);
   options.earlier = std::move(earlier);
   options.policy.progress = show_training;

@@ -26,6 +26,8 @@ struct WorldArguments {
   bool needs_policy = true;
   // The world compiles these too.
   std::vector<world::OutsideCondition> conditions;
+  // See LoadOptions::on_laid_out.
+  std::function<void(const world::World&)> on_laid_out;
 
   // Returns the options WORLD, --npcs and --seed. They point into this object.
   std::vector<Option> loading_options();

@@ -1,12 +1,15 @@
 #include "server/world/rules/life_rules.h"
 #include "tools/cli/arguments/world_arguments.h"
 #include "tools/cli/output/json_output.h"
+#include "tools/cli/output/output_file.h"
+#include "tools/report/ground_picture.h"
 
 namespace townsfolk::cli {
 namespace {
 
 struct CheckArguments {
   WorldArguments world;
+  std::optional<std::string> picture;
   bool json = false;
 };
 
@@ -23,9 +26,21 @@ std::string creatures_of(const world::World& world) {
                      counted(world.life->habitats.size(), "habitat"));
 }
 
+bool write_picture(const std::string& path, const world::World& world) {
+  OutputFile file(path);
+  file.stream() << report::draw_ground_picture(world);
+  return file.flush();
+}
+
 int run_check(CheckArguments& arguments) {
   // A policy is checked if one is named, and never trained.
   arguments.world.needs_policy = arguments.world.policy.has_value();
+  bool has_picture = false;
+  if (arguments.picture) {
+    arguments.world.on_laid_out = [&](const world::World& laid_out) {
+      has_picture = write_picture(*arguments.picture, laid_out);
+    };
+  }
   const auto [world, found] = arguments.world.load();
   if (arguments.json) {
     print_json(diagnostics_json(found));
@@ -37,7 +52,7 @@ int run_check(CheckArguments& arguments) {
     fmt::print("{}{}, {}.\n", found.text(), counted(found.error_count(), "error"),
                counted(found.warning_count(), "warning"));
   }
-  return found.ok() ? kSuccess : kFailure;
+  return found.ok() && has_picture == arguments.picture.has_value() ? kSuccess : kFailure;
 }
 
 Command describe_check() {
@@ -45,6 +60,9 @@ Command describe_check() {
   std::vector<Option> options = arguments->world.loading_options();
   options.push_back({"--policy", "POLICY", "Check this policy file against the world too",
                      &arguments->world.policy});
+  options.push_back({"--picture", "FILE.svg",
+                     "Draw the ground and the places as they were understood",
+                     &arguments->picture});
   options.push_back({"--json", "", "Print the result as JSON", &arguments->json});
   return {"check", "Report every mistake in a world, with its place and its remedy",
           "townsfolk check my-town/world.yaml", options,
