@@ -24,7 +24,23 @@ glm::vec3 middle_of(const nav::Mesh& mesh, std::uint32_t polygon) {
   return sum / static_cast<float>(mesh.edges(polygon).size());
 }
 
-// A polygon is one floor above the highest floor that lies under it, or that it lies over.
+// The ground that joins the polygon at the same height is raised with it.
+void raise_floor(const nav::Mesh& mesh, std::uint32_t first, int floor, std::vector<int>& floors) {
+  constexpr float kSameHeightM = 0.3F;
+  const float height = middle_of(mesh, first).y;
+  for (std::vector open = {first}; !open.empty();) {
+    const std::uint32_t polygon = open.back();
+    open.pop_back();
+    if (floors[polygon] >= floor || std::abs(middle_of(mesh, polygon).y - height) > kSameHeightM)
+      continue;
+    floors[polygon] = floor;
+    for (const nav::Edge& edge : mesh.edges(polygon)) {
+      if (!edge.is_wall()) open.push_back(edge.neighbour);
+    }
+  }
+}
+
+// A polygon is one floor above the highest floor that lies under it.
 std::vector<int> number_floors(const nav::Mesh& mesh) {
   constexpr float kStoreyMinM = 1;
   std::vector<int> floors(mesh.polygon_count());
@@ -42,7 +58,7 @@ std::vector<int> number_floors(const nav::Mesh& mesh) {
   }
   std::ranges::sort(overlaps);
   for (const auto& [height, upper, lower] : overlaps) {
-    floors[upper] = std::clamp(floors[lower] + 1, floors[upper], kFloorsDrawnMax - 1);
+    raise_floor(mesh, upper, std::min(floors[lower] + 1, kFloorsDrawnMax - 1), floors);
   }
   return floors;
 }

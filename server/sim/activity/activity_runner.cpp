@@ -78,6 +78,10 @@ void ActivityRunner::enter_door(Slot npc) {
 }
 
 void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel) {
+  // No room comes free here, so those from one home share an answer while its place has room.
+  const bool shares = travel == Travel::kAtOnce && npcs.size() > town_.world.places.size();
+  std::vector<std::pair<world::DestinationId, PlaceId>> last_by_home(
+      shares ? town_.world.places.size() : 0, {world::kHome, world::kNoPlace});
   for (const Slot npc : npcs) {
     if (reservations_.room_of({npc}) != world::kNoPlace || reservations_.is_waiting({npc}))
       continue;
@@ -92,7 +96,15 @@ void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel)
       agenda_.choose_again(npc);
       row = &agenda_.row(npc);
     }
-    reservations_.reserve(npc, row->go, from);
+    if (!shares || !from_home || world::is_own(row->go) || !stacks_.frames(npc).empty()) {
+      reservations_.reserve(npc, row->go, from);
+    } else if (auto& [go, place] = last_by_home[home];
+               go == row->go && place != world::kNoPlace && reservations_.has_room(place)) {
+      reservations_.reserve_at({npc}, place);
+    } else {
+      reservations_.reserve(npc, row->go, from);
+      last_by_home[home] = {row->go, reservations_.room_of({npc})};
+    }
   }
 }
 

@@ -328,9 +328,9 @@ void ActivitySection::on_entered(std::span<const Slot> npcs, Entry entry) {
   // A suspended schedule may have given up its room on purpose. It reserves when it resumes.
   const auto resume_all = [&](std::vector<Slot>& some, Travel travel) {
     std::erase_if(some, [&](Slot npc) { return stacks_.step(npc) != Step::kNew; });
-    for (const Slot npc : some) {
-      if (stacks_.top(npc) == ActivityId::kSchedule) runner_.reserve_for_rows({&npc, 1}, travel);
-    }
+    std::vector<Slot> at_rows = some;
+    std::erase_if(at_rows, [&](Slot npc) { return stacks_.top(npc) != ActivityId::kSchedule; });
+    runner_.reserve_for_rows(at_rows, travel);
     for (const Slot npc : some) runner_.resume(npc, travel);
   };
   resume_all(loaded, Travel::kOnFoot);
