@@ -139,12 +139,12 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   world->templates.assign(templates.names().begin(), templates.names().end());
   world->program = templates.finish(loading.destination_names());
   give_rows_reasons(*world);
+  list_tree_files(*world);
   lay_out_places(loading);
   if (world->mesh && options.on_laid_out) options.on_laid_out(*world);
   if (loading.ok()) find_numbered_places(loading);
   if (!loading.ok()) return result;
 
-  list_tree_files(*world);
   assign_own_places(loading);
   prepare_routes(*world);
   review(*world, read);

@@ -27,6 +27,10 @@ std::string creatures_of(const world::World& world) {
 }
 
 bool write_picture(const std::string& path, const world::World& world) {
+  if (const auto error = overwrite_error({{"--picture", path}}, world.files)) {
+    fail(*error);
+    return false;
+  }
   OutputFile file(path);
   file.stream() << report::draw_ground_picture(world);
   return file.flush();
