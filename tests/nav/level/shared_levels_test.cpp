@@ -89,7 +89,12 @@ TEST(OutsideLevels, ANavmeshSavedAsAMeshIsWeldedToTheSameGround) {
       std::ranges::reverse(corners);
       add_face(scene, corners);
     }
-    EXPECT_TRUE(fails_with(level_of_scene(scene, {}, uncached()).status(), "Set `baked: true`"));
+    // A second bake is refused only if it cuts the ground in two.
+    if (const auto again = level_of_scene(scene, {}, uncached()); name == "mesh/dungeon.obj") {
+      EXPECT_TRUE(fails_with(again.status(), "Set `baked: true`"));
+    } else {
+      EXPECT_GT(again.value().mesh.area_m2(0), 0.8 * first.area_m2(0));
+    }
     const Mesh mesh =
         level_of_scene(scene, {}, {.scene = {.baked = true}, .cache_folder = {}}).value().mesh;
     EXPECT_TRUE(is_sound(mesh));
