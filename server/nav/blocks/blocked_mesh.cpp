@@ -7,7 +7,6 @@
 #include <numeric>
 #include <utility>
 
-#include "server/nav/level/level.h"
 #include "server/nav/route/frontier.h"
 
 namespace townsfolk::nav {
@@ -39,7 +38,7 @@ BlockedMesh::Change BlockedMesh::set_blocks(std::span<const Block> blocks) {
   boxes_.resize(kept);
   for (const Block& block : blocks.subspan(kept)) {
     given_.push_back(block);
-    cuts_.cut_out(blocks_.emplace_back(block.grown(kBodyRadiusM)));
+    cuts_.cut_out(blocks_.emplace_back(block.grown(body_radius_m_)));
     const glm::vec2 reach_m = blocks_.back().grown(kBlockMarginM).reach_m();
     boxes_.push_back({xz(block.centre) - reach_m, xz(block.centre) + reach_m});
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "server/nav/blocks/cutting.h"
+#include "server/nav/level/level.h"
 
 namespace townsfolk::nav {
 
@@ -23,7 +24,9 @@ class BlockedMesh {
   };
 
   // The whole mesh must outlive this one.
-  explicit BlockedMesh(const Mesh& whole, std::span<const Block> blocks = {}) : cuts_(whole) {
+  explicit BlockedMesh(const Mesh& whole, std::span<const Block> blocks = {},
+                       float body_radius_m = kBodyRadiusM)
+      : body_radius_m_(body_radius_m), cuts_(whole) {
     set_blocks(blocks);
   }
 
@@ -90,6 +93,7 @@ class BlockedMesh {
   }
   bool has_room_to_stand(std::uint32_t piece) const;
 
+  float body_radius_m_;
   std::vector<Block> given_;
   // Those, grown by a body's radius.
   std::vector<Block> blocks_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/common.hpp>
 #include <limits>
 #include <utility>
 
@@ -14,14 +15,39 @@ float rounding_within_m(const Bounds& bounds) {
   return furthest_m * std::numeric_limits<float>::epsilon();
 }
 
+std::vector<Surface> surfaces_of(const Router& router, std::span<const BodyKind> kinds) {
+  const bool has_small_bodies =
+      std::ranges::any_of(kinds, [](const BodyKind& kind) { return kind.radius_m < kBodyRadiusM; });
+  std::vector<Surface> surfaces;
+  for (const BodyKind& kind : kinds) surfaces.emplace_back(router, kind, has_small_bodies);
+  return surfaces;
+}
+
+Bounds bounds_round(Bounds bounds, std::span<const Surface> surfaces) {
+  for (const Surface& surface : surfaces) {
+    const Bounds& own = surface.whole().bounds();
+    bounds = {glm::min(bounds.low, own.low), glm::max(bounds.high, own.high)};
+  }
+  return bounds;
+}
+
+// Sets an agent's value in a list that stays empty while all values are 0.
+template <typename Value>
+void set_in_sparse_list(std::vector<Value>& list, std::size_t size, AgentIndex agent, Value value) {
+  if (list.empty() && value == 0) return;
+  list.resize(size);
+  list[agent] = value;
+}
+
 }  // namespace
 
-Agents::Agents(const Mesh& level, std::uint64_t world_seed)
-    : whole(level),
-      seed(world_seed),
-      rounding_m(rounding_within_m(level.bounds())),
-      watch_map(level.bounds()),
-      mesh_(&level) {}
+Agents::Agents(const Router& router, const CrowdOptions& options)
+    : surfaces(surfaces_of(router, options.kinds)),
+      bounds(bounds_round(router.mesh().bounds(), surfaces)),
+      is_flat(bounds.low.y == bounds.high.y),
+      seed(options.seed),
+      rounding_m(rounding_within_m(bounds)),
+      watch_map(bounds) {}
 
 Agents::~Agents() {
   if (is_copy_) return;
@@ -45,11 +71,28 @@ AgentIndex Agents::add(std::uint32_t id, const GroundPoint& at, float speed_m_s)
   cells.emplace_back();
   due.emplace_back();
   deflections.emplace_back();
+  if (!kinds.empty()) kinds.emplace_back();
+  if (!extra_radii_cm.empty()) extra_radii_cm.emplace_back();
   Walk& walk = walks.emplace_back();
   walk.id = id;
   walk.own_speed_m_s = speed_m_s;
   place(agent, at, Mode::kStanding);
   return agent;
+}
+
+void Agents::set_body(AgentIndex agent, std::uint8_t kind, float radius_m) {
+  const auto extra_cm = static_cast<std::int8_t>(std::lround((radius_m - kBodyRadiusM) * 100));
+  set_in_sparse_list(extra_radii_cm, bodies.size(), agent, extra_cm);
+  const Surface& before = surface(agent);
+  const Surface& after = surfaces.at(kind);
+  if (&before == &after) return;
+  const bool is_present = present.contains(agent);
+  if (is_present) halt(agent, Mode::kStanding);
+  const GroundPoint at = after.from_whole(after.from_level(before.to_level(whole_ground(agent))));
+  set_in_sparse_list(kinds, bodies.size(), agent, kind);
+  walks[agent].goal = {};
+  blocked_spots.erase(agent);
+  place(agent, at, is_present ? Mode::kStanding : Mode::kAbsent);
 }
 
 void Agents::set_mode(AgentIndex agent, Mode mode) {
@@ -74,7 +117,9 @@ void Agents::halt(AgentIndex agent, Mode mode) {
   walk.next = 0;
   walk.held_cycles = 0;
   walk.on_landing = OnLanding::kGoOn;
-  if (mode != Mode::kAwaiting) walk.returning = walk.passes = false;
+  if (mode == Mode::kAwaiting) return;
+  if (walk.lacks_room) walk.goal = {};
+  walk.returning = walk.passes = walk.lacks_room = false;
 }
 
 void Agents::reset_turns(Walk& walk, std::uint32_t count) {
@@ -121,7 +166,7 @@ void Agents::return_to(AgentIndex agent, const GroundPoint& spot) {
   walk.frustration = 0;
   walk.setbacks = 0;
   walk.returning = true;
-  walk.passes = false;
+  walk.passes = walk.lacks_room = false;
   ask_for_route(agent);
 }
 
@@ -138,7 +183,7 @@ void Agents::place(AgentIndex agent, const GroundPoint& at, Mode mode) {
 void Agents::start_shuffling(AgentIndex agent, bool for_a_walker) {
   set_mode(agent, Mode::kShuffling);
   Walk& walk = walks[agent];
-  walk.goal = to_whole(bodies[agent].ground);
+  walk.goal = whole_ground(agent);
   walk.returning = for_a_walker;
   walk.held_cycles = 0;
   walk.frustration = 0;
@@ -147,7 +192,8 @@ void Agents::start_shuffling(AgentIndex agent, bool for_a_walker) {
 std::size_t Agents::memory_bytes() const {
   std::size_t bytes = bodies.capacity() * sizeof(Body) + walks.capacity() * sizeof(Walk) +
                       cells.capacity() * sizeof(WatchCell) + deflections.capacity() +
-                      due.capacity() + tiles.memory_bytes() + watch_map.memory_bytes();
+                      due.capacity() + kinds.capacity() + extra_radii_cm.capacity() +
+                      tiles.memory_bytes() + watch_map.memory_bytes();
   for_each_set(*this, [&](const AgentSet& set) { bytes += set.word_count() * 8; });
   constexpr std::size_t kAllocatorOverheadBytes = 16;
   for (const Walk& walk : walks) {

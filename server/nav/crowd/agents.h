@@ -13,10 +13,10 @@
 #include "aoi/prefetch.h"
 #include "base/aligned_allocator.h"
 #include "base/state_stream.h"
-#include "server/nav/blocks/blocked_mesh.h"
 #include "server/nav/crowd/agent_set.h"
 #include "server/nav/crowd/agent_tiles.h"
 #include "server/nav/crowd/crowd_types.h"
+#include "server/nav/crowd/surface.h"
 #include "server/nav/crowd/watch_map.h"
 
 namespace townsfolk::nav {
@@ -41,7 +41,7 @@ enum class Mode : std::uint8_t {
 // The part of an agent that others read. Two fit in a cache line. A body moves in a straight line
 // between two updates, so no step needs to write its position.
 struct alignas(32) Body {
-  // The position at step `moved_at`, on Agents::mesh(). Turns and goals are on the whole mesh, so
+  // The position at step `moved_at`, on Surface::mesh(). Turns and goals are on the whole mesh, so
   // they stay valid when blocks change.
   GroundPoint ground;
   glm::vec2 velocity{};
@@ -110,6 +110,8 @@ struct alignas(64) Walk {
   bool returning : 1 = false;
   // As in Goal. Once it has reported its arrival, it is also `returning`.
   bool passes : 1 = false;
+  // The body is too wide to stand at its goal, which lies outside the goal's polygon.
+  bool lacks_room : 1 = false;
   OnLanding on_landing = OnLanding::kGoOn;
   GroundPoint goal;
   float arrive_m = 0;
@@ -132,12 +134,13 @@ enum class Preset : std::uint8_t { kNothing, kFacing, kFacingAndTrip };
 // The state of all agents. In a parallel phase, a thread changes only the agent that it is working
 // on, and marks other agents in the sets.
 struct Agents {
-  Agents(const Mesh& level, std::uint64_t world_seed);
+  Agents(const Router& router, const CrowdOptions& options);
   Agents(const Agents&) = delete;
   Agents& operator=(const Agents&) = delete;
   ~Agents();
 
   AgentIndex add(std::uint32_t id, const GroundPoint& at, float speed_m_s);
+  void set_body(AgentIndex agent, std::uint8_t kind, float radius_m);
   void set_mode(AgentIndex agent, Mode mode);
   // Stops the agent where it is now, sets its mode, and drops its route.
   void halt(AgentIndex agent, Mode mode);
@@ -160,7 +163,7 @@ struct Agents {
   GroundPoint ground(const Body& body) const { return ground_after(body, ticks_behind(body)); }
   // The same without the polygon. On flat ground it does not read the mesh.
   glm::vec3 coordinates(const Body& body) const {
-    if (!mesh().is_flat()) return ground(body).position;
+    if (!is_flat) return ground(body).position;
     const glm::vec2 at = body.at_after(ticks_behind(body));
     return {at.x, body.ground.position.y, at.y};
   }
@@ -197,29 +200,32 @@ struct Agents {
     aoi::prefetch(&cells[agent]);
   }
 
-  // The current ground: the whole mesh, or the blocked mesh if there are blocks.
-  const Mesh& mesh() const { return *mesh_; }
-  const BlockedMesh* blocks() const { return blocks_; }
-  // Null is for no blocks. The caller must move each body to the new mesh.
-  void set_blocks(const BlockedMesh* ground) {
-    blocks_ = ground;
-    mesh_ = ground != nullptr ? &ground->mesh() : &whole;
+  // A Body or a Walk stands for its agent here, so it must be an item of `bodies` or `walks`.
+  const Surface& surface(AgentIndex agent) const {
+    return kinds.empty() ? surfaces.front() : surfaces[kinds[agent]];
   }
-  GroundPoint to_whole(const GroundPoint& point) const {
-    return blocks_ ? blocks_->to_whole(point) : point;
+  const Surface& surface(const Body& body) const {
+    return surface(static_cast<AgentIndex>(&body - bodies.data()));
   }
-  GroundPoint from_whole(const GroundPoint& point) const {
-    return blocks_ ? blocks_->from_whole(point) : point;
+  const Surface& surface(const Walk& walk) const {
+    return surface(static_cast<AgentIndex>(&walk - walks.data()));
+  }
+  const Mesh& mesh(const Body& body) const { return surface(body).mesh(); }
+  // Where the agent was at its last update, on its whole mesh.
+  GroundPoint whole_ground(AgentIndex agent) const {
+    return surface(agent).to_whole(bodies[agent].ground);
   }
   bool is_on_a_block(AgentIndex agent) const {
-    return blocks_ && blocks_->is_blocked(bodies[agent].ground);
+    const BlockedMesh* blocks = surface(agent).blocks();
+    return blocks != nullptr && blocks->is_blocked(bodies[agent].ground);
   }
 
   GroundPoint whole_corner(const Walk& walk, std::uint32_t k) const {
-    return k < walk.turn_count ? whole.ground(walk.turns[k].polygon, walk.turns[k].at) : walk.goal;
+    if (k >= walk.turn_count) return walk.goal;
+    return surface(walk).whole().ground(walk.turns[k].polygon, walk.turns[k].at);
   }
   GroundPoint corner_ground(const Walk& walk, std::uint32_t k) const {
-    return from_whole(whole_corner(walk, k));
+    return surface(walk).from_whole(whole_corner(walk, k));
   }
   std::size_t memory_bytes() const;
 
@@ -231,7 +237,11 @@ struct Agents {
   // routes stay the original's, and may be read while its `turn_readers` is above 0.
   void copy_from(const Agents& original);
 
-  const Mesh& whole;
+  // One for each kind of body.
+  std::vector<Surface> surfaces;
+  // The box round all of them.
+  const Bounds bounds;
+  const bool is_flat;
   const std::uint64_t seed;
   // The most that rounding can shift a position in one step on this level.
   const float rounding_m;
@@ -251,6 +261,10 @@ struct Agents {
   AgentTiles tiles{watch_map.last_cell()};
   // Each agent's value from Crowd::deflect, in 127ths.
   base::AlignedVector<std::int8_t> deflections;
+  // Each agent's kind, and how far its radius exceeds the usual. Each list is empty while all of
+  // its values would be 0.
+  std::vector<std::uint8_t> kinds;
+  std::vector<std::int8_t> extra_radii_cm;
 
   // Where each agent would stand, or would be going, if a block were not there.
   std::map<AgentIndex, GroundPoint> blocked_spots;
@@ -276,10 +290,11 @@ struct Agents {
   GroundPoint ground_after(const Body& body, int ticks) const {
     if (ticks == 0 || body.velocity == glm::vec2(0)) return body.ground;
     const glm::vec2 at = body.at_after(ticks);
-    return ticks <= body.coast_ticks ? mesh().ground(body.ground.polygon, at)
-                                     : mesh().slide(body.ground, at);
+    return ticks <= body.coast_ticks ? mesh(body).ground(body.ground.polygon, at)
+                                     : mesh(body).slide(body.ground, at);
   }
   void clear();
+  void serialize_goal(Walk& walk, bool lacks_room, StateStream& stream) const;
   void serialize_turns(Walk& walk, StateStream& stream, Preset preset);
   void serialize_predicted(AgentIndex agent, StateStream& stream);
   void check_agent(AgentIndex agent, const StateStream& stream) const;
@@ -288,8 +303,6 @@ struct Agents {
   template <typename Self, typename Visit>
   static void for_each_set(Self& self, Visit visit);
 
-  const BlockedMesh* blocks_ = nullptr;
-  const Mesh* mesh_;
   bool is_copy_ = false;
   std::mutex retired_mutex_;
   std::vector<std::unique_ptr<Turn[]>> retired_turns_;

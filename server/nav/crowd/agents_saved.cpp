@@ -37,13 +37,22 @@ void Agents::copy_from(const Agents& original) {
   cells = original.cells;
   due = original.due;
   deflections = original.deflections;
+  kinds = original.kinds;
   blocked_spots = original.blocked_spots;
   watched = original.watched;
   to_check = original.to_check;
 }
 
+void Agents::serialize_goal(Walk& walk, bool lacks_room, StateStream& stream) const {
+  const Mesh& whole = surface(walk).whole();
+  if (!lacks_room) return serialize_ground_or_none(whole, walk.goal, stream);
+  serialize_position(walk.goal.position, stream);
+  stream.field_below(walk.goal.polygon, whole.polygon_count(), "a goal");
+}
+
 // A trip has the requested turns from the next one on.
 void Agents::serialize_turns(Walk& walk, StateStream& stream, Preset preset) {
+  const Mesh& whole = surface(walk).whole();
   const std::uint32_t count = stream.value(walk.turn_count);
   stream.field_within(walk.next, 0, count, "the next turn of a route");
   std::uint32_t trip_end = walk.next;
@@ -121,13 +130,14 @@ bool Agents::suit_each_other(const Body& body, const Walk& walk) {
   const bool has_pace = has_goal && body.mode != Mode::kShuffling;
   return (!has_goal || walk.goal.polygon != kNoPolygon) &&
          (!has_pace || walk.pace_m_s >= kSpeedMinMS) &&
+         (!walk.lacks_room || body.mode == Mode::kAwaiting || body.mode == Mode::kCrossing) &&
          (body.mode != Mode::kCrossing || walk.link_leads_to(walk.next));
 }
 
 void Agents::check_agent(AgentIndex agent, const StateStream& stream) const {
   const Body& body = bodies[agent];
   const Walk& walk = walks[agent];
-  stream.require(is_over_level(whole, body.at_after(body.coast_ticks)), "a velocity");
+  stream.require(is_over_level(mesh(body), body.at_after(body.coast_ticks)), "a velocity");
   stream.require(walk.pace_m_s >= 0 && walk.pace_m_s <= kSpeedMaxMS, "a pace");
   stream.require(walk.on_landing <= OnLanding::kStop, "the end of a link");
   stream.require(xz_length(walk.facing) < 2 && xz_length(walk.aim) < 8 * kLevelExtentMaxM,
@@ -142,26 +152,27 @@ void Agents::serialize(AgentIndex agent, StateStream& stream, Preset preset) {
   Walk& walk = walks[agent];
   stream.field_within(preset, Preset::kNothing, Preset::kFacingAndTrip, "a walk");
   stream.field_within(body.mode, Mode::kAbsent, Mode::kCrossing, "a way of moving");
-  const std::bitset<4> flags = stream.value<std::uint8_t>(
+  const std::bitset<5> flags = stream.value<std::uint8_t>(
       (walk.returning ? 1 : 0) | (walk.passes ? 2 : 0) | (watched.contains(agent) ? 4 : 0) |
-      (blocked_spots.contains(agent) ? 8 : 0));
+      (blocked_spots.contains(agent) ? 8 : 0) | (walk.lacks_room ? 16 : 0));
   if (preset == Preset::kNothing) {
     stream.fields(walk.facing, walk.id);
     stream.field_within(walk.own_speed_m_s, kSpeedMinMS, kSpeedMaxMS, "a walking speed");
   }
   if (preset != Preset::kFacingAndTrip) {
-    serialize_ground_or_none(whole, walk.goal, stream);
+    serialize_goal(walk, flags[4], stream);
     stream.finite_fields(walk.arrive_m, walk.settle_m);
   }
   serialize_turns(walk, stream, preset);
-  serialize_ground(mesh(), body.ground, stream);
+  serialize_ground(mesh(body), body.ground, stream);
   stream.finite_fields(walk.best_m);
   stream.fields(body.coast_ticks, body.moved_at, body.due_at, due[agent]);
   serialize_predicted(agent, stream);
-  if (flags[3]) serialize_ground(whole, blocked_spots[agent], stream);
+  if (flags[3]) serialize_ground(surface(agent).whole(), blocked_spots[agent], stream);
   if (!stream.reading()) return;
   walk.returning = flags[0];
   walk.passes = flags[1];
+  walk.lacks_room = flags[4];
   set_mode(agent, body.mode);
   watched.assign(agent, flags[2]);
   check_agent(agent, stream);

@@ -18,7 +18,7 @@ constexpr int kSteppingOffCycles = 15;
 
 void move_to_new_ground(Agents& agents, AgentIndex agent, const Cuts::Piece& before) {
   Body& body = agents.bodies[agent];
-  body.ground = agents.from_whole({body.ground.position, before.polygon});
+  body.ground = agents.surface(agent).from_whole({body.ground.position, before.polygon});
   body.coast_ticks = 0;
   if (body.mode == Mode::kWalking && !before.blocked && agents.is_on_a_block(agent)) {
     agents.ask_for_route(agent);
@@ -27,7 +27,7 @@ void move_to_new_ground(Agents& agents, AgentIndex agent, const Cuts::Piece& bef
 
 // Sends an agent off a block. Its goal is its own position, which the search moves to open ground.
 void step_off(Agents& agents, AgentIndex agent) {
-  agents.return_to(agent, agents.to_whole(agents.bodies[agent].ground));
+  agents.return_to(agent, agents.whole_ground(agent));
   agents.walks[agent].settle_m = 0;
   agents.walks[agent].rescue_cycles = kSteppingOffCycles;
 }
@@ -36,9 +36,8 @@ void step_off(Agents& agents, AgentIndex agent) {
 void reclaim_spots(Agents& agents) {
   std::erase_if(agents.blocked_spots, [&](const auto& entry) {
     const auto& [agent, spot] = entry;
-    if (agents.blocks() != nullptr && agents.blocks()->is_blocked(agents.from_whole(spot))) {
-      return false;
-    }
+    const BlockedMesh* blocks = agents.surface(agent).blocks();
+    if (blocks != nullptr && blocks->is_blocked(blocks->from_whole(spot))) return false;
     const Mode mode = agents.bodies[agent].mode;
     if (mode == Mode::kStanding || mode == Mode::kShuffling || agents.walks[agent].returning) {
       if (mode != Mode::kCrossing && mode != Mode::kAbsent) agents.return_to(agent, spot);
@@ -77,24 +76,26 @@ std::vector<Block> all_but(std::span<const Block> these, std::span<const Block> 
 }
 
 // Those who are on the move near a new block must not go on as if it were not there.
-void update_walkers_near(Agents& agents, const Block& block) {
-  const glm::vec2 reach_m = block.grown(kBodyRadiusM).reach_m();
-  agents.for_each_list(xz(block.centre) - reach_m, xz(block.centre) + reach_m, true,
-                       [&](std::span<const AgentIndex> list) {
-                         for (const AgentIndex agent : list) {
-                           if (!agents.walking.contains(agent)) continue;
-                           agents.catch_up(agent);
-                           agents.schedule(agent, 1);
-                         }
-                       });
+void update_walkers_near(Agents& agents, const Surface& surface, const Block& block) {
+  const glm::vec2 reach_m = block.grown(surface.kind().radius_m).reach_m();
+  agents.for_each_list(
+      xz(block.centre) - reach_m, xz(block.centre) + reach_m, true,
+      [&](std::span<const AgentIndex> list) {
+        for (const AgentIndex agent : list) {
+          if (!agents.walking.contains(agent) || &agents.surface(agent) != &surface) continue;
+          agents.catch_up(agent);
+          agents.schedule(agent, 1);
+        }
+      });
 }
 
 // Ground that has opened can shorten a route only if the straight way through it is shorter.
-void reroute_through(Agents& agents, std::span<const Block> opened) {
+void reroute_through(Agents& agents, const Surface& surface, std::span<const Block> opened) {
   constexpr std::size_t kComparedMax = 16;
   if (opened.size() > kComparedMax) return agents.to_reroute.insert_all(agents.diverted);
   for (std::size_t word = 0; word < agents.diverted.word_count() && !opened.empty(); ++word) {
     for_each_in_word(word, agents.diverted.word(word), [&](AgentIndex agent) {
+      if (&agents.surface(agent) != &surface) return;
       const Walk& walk = agents.walks[agent];
       const glm::vec2 start = agents.bodies[agent].at();
       glm::vec2 end = start;
@@ -116,40 +117,69 @@ void reroute_through(Agents& agents, std::span<const Block> opened) {
 }  // namespace
 
 void BlockTracker::update(Agents& agents) {
-  if (wanted_) change_ground(agents, *std::exchange(wanted_, std::nullopt));
-  if (agents.blocks() == nullptr) return;
+  if (wanted_ || wanted_shut_ != shut_) {
+    if (wanted_) blocks_ = *std::exchange(wanted_, std::nullopt);
+    shut_ = wanted_shut_;
+    bool changed = false;
+    for (std::size_t kind = 0; kind < grounds_.size(); ++kind) {
+      changed |= change_ground(agents, kind);
+    }
+    if (changed) reclaim_spots(agents);
+  }
+  if (std::ranges::none_of(agents.surfaces, &Surface::blocks)) return;
   check_routes(agents);
   sweep_blocks(agents);
 }
 
-BlockedMesh::Change BlockTracker::cut_ground(Agents& agents, std::span<const Block> blocks) {
-  if (!ground_) ground_ = std::make_unique<BlockedMesh>(agents.whole);
-  agents.set_blocks(blocks.empty() ? nullptr : ground_.get());
-  return ground_->set_blocks(blocks);
+// The gates come first, because a cart may move at every step.
+std::vector<Block> BlockTracker::blocks_on(const Surface& surface) const {
+  std::vector<Block> blocks;
+  for (std::size_t gate = 0; gate < gates_.size(); ++gate) {
+    if ((shut_ & surface.kind().stopped_by & gate_bit(gate)) != 0) blocks.push_back(gates_[gate]);
+  }
+  blocks.insert(blocks.end(), blocks_.begin(), blocks_.end());
+  return blocks;
 }
 
-void BlockTracker::change_ground(Agents& agents, std::span<const Block> blocks) {
-  const std::span<const Block> before = ground_ ? ground_->blocks() : std::span<const Block>();
+BlockedMesh::Change BlockTracker::cut_ground(Agents& agents, std::size_t kind,
+                                             std::span<const Block> blocks) {
+  Surface& surface = agents.surfaces[kind];
+  std::unique_ptr<BlockedMesh>& ground = grounds_[kind];
+  if (!ground) {
+    ground = std::make_unique<BlockedMesh>(surface.whole(), std::span<const Block>(),
+                                           surface.kind().radius_m);
+  }
+  surface.set_blocks(blocks.empty() ? nullptr : ground.get());
+  return ground->set_blocks(blocks);
+}
+
+bool BlockTracker::change_ground(Agents& agents, std::size_t kind) {
+  const Surface& surface = agents.surfaces[kind];
+  const std::unique_ptr<BlockedMesh>& ground = grounds_[kind];
+  const std::vector<Block> listed = blocks_on(surface);
+  const std::span<const Block> blocks = listed;
+  const std::span<const Block> before = ground ? ground->blocks() : std::span<const Block>();
   const auto [old_rest, new_rest] = std::ranges::mismatch(before, blocks);
   const std::span gone(old_rest, before.end());
   const std::span come(new_rest, blocks.end());
-  if (gone.empty() && come.empty()) return;
+  if (gone.empty() && come.empty()) return false;
   const std::vector<Block> added = all_but(come, gone);
-  for (const Block& block : added) update_walkers_near(agents, block);
+  for (const Block& block : added) update_walkers_near(agents, surface, block);
   if (!added.empty()) agents.to_check.insert_all(agents.walking);
-  reroute_through(agents, all_but(gone, come));
+  reroute_through(agents, surface, all_but(gone, come));
   first_changed_[0] = std::min(first_changed_[0], blocks.size() - come.size());
 
-  const BlockedMesh::Change change = cut_ground(agents, blocks);
+  const BlockedMesh::Change change = cut_ground(agents, kind, blocks);
   constexpr std::size_t kGrain = 8192;
   tbb::parallel_for(
       tbb::blocked_range<AgentIndex>(0, agents.bodies.size(), kGrain), [&](auto range) {
         for (AgentIndex agent = range.begin(); agent < range.end(); ++agent) {
-          const Cuts::Piece* lost = ground_->lost_piece(change, agents.bodies[agent].ground);
+          if (&agents.surface(agent) != &surface) continue;
+          const Cuts::Piece* lost = ground->lost_piece(change, agents.bodies[agent].ground);
           if (lost != nullptr) move_to_new_ground(agents, agent, *lost);
         }
       });
-  reclaim_spots(agents);
+  return true;
 }
 
 void BlockTracker::check_routes(Agents& agents) {
@@ -169,7 +199,7 @@ void BlockTracker::check_routes(Agents& agents) {
 
 bool BlockTracker::obstructs_route(const Agents& agents, AgentIndex agent, std::vector<Block>& near,
                                    std::size_t first) {
-  const BlockedMesh* ground = agents.blocks();
+  const BlockedMesh* ground = agents.surface(agent).blocks();
   if (ground == nullptr) return false;
   const Body& body = agents.bodies[agent];
   const Walk& walk = agents.walks[agent];
@@ -192,33 +222,45 @@ bool BlockTracker::obstructs_route(const Agents& agents, AgentIndex agent, std::
   return false;
 }
 
-bool BlockTracker::may_reach(const Agents& agents, const GroundPoint& whole_from,
-                             const GroundPoint& whole_to) {
-  const Mesh& whole = agents.whole;
-  if (whole.component(whole_from.polygon) != whole.component(whole_to.polygon) &&
-      whole.links().empty()) {
-    return false;
+std::optional<std::size_t> BlockTracker::gate_between(const Surface& surface,
+                                                      const GroundPoint& from,
+                                                      const GroundPoint& to, float within_m) const {
+  const GateSet stopping = shut_ & surface.kind().stopped_by;
+  if (stopping == 0 || surface.may_reach(from, to, within_m)) return std::nullopt;
+  thread_local Router::Scratch scratch;
+  Route route;
+  surface.find_open_route(from, to, within_m, scratch, route);
+  // A gate that the body could go round does not count, so only the leg matters after which the
+  // open route is out of reach for good.
+  std::size_t end = route.corners.size();
+  while (end > 1 && !surface.connects(route.corners[0].point, route.corners[end - 1].point)) --end;
+  if (end == route.corners.size()) return std::nullopt;
+  const glm::vec2 start = xz(route.corners[end - 1].point.position);
+  std::optional<std::size_t> nearest;
+  const auto away_m = [&](std::size_t gate) { return xz_length(xz(gates_[gate].centre) - start); };
+  for (std::size_t gate = 0; gate < gates_.size(); ++gate) {
+    const Block grown = gates_[gate].grown(surface.kind().radius_m + kCutToleranceM);
+    if ((stopping & gate_bit(gate)) == 0 ||
+        !grown.meets(start, xz(route.corners[end].point.position))) {
+      continue;
+    }
+    if (!nearest || away_m(gate) < away_m(*nearest)) nearest = gate;
   }
-  const BlockedMesh* ground = agents.blocks();
-  if (ground == nullptr) return true;
-  std::uint32_t work = 0;
-  std::optional<GroundPoint> from = ground->from_whole(whole_from);
-  if (ground->is_blocked(*from)) from = ground->way_out(*from, INFINITY, std::nullopt, work);
-  if (!from) return false;
-  const GroundPoint to = ground->from_whole(whole_to);
-  if (!ground->is_blocked(to)) return ground->region(to) == ground->region(*from);
-  return ground->way_out(to, kGoalShiftMaxM, ground->region(*from), work).has_value();
+  return nearest;
 }
 
 void BlockTracker::serialize(Agents& agents, StateStream& stream) {
-  std::vector<Block> blocks;
-  if (ground_) blocks.assign(ground_->blocks().begin(), ground_->blocks().end());
-  stream.fields(cursor_, first_changed_[0], first_changed_[1], blocks, wanted_);
+  stream.fields(cursor_, first_changed_[0], first_changed_[1], blocks_, wanted_);
+  if (!gates_.empty()) stream.fields(shut_, wanted_shut_);
   stream.require(cursor_ == 0 || cursor_ < agents.to_check.word_count(),
                  "the next route to check for blocks");
-  stream.require(blocks.size() <= kBlocksMax && (!wanted_ || wanted_->size() <= kBlocksMax),
+  stream.require(blocks_.size() <= kBlocksMax && (!wanted_ || wanted_->size() <= kBlocksMax),
                  "the number of blocks");
-  if (stream.reading() && (ground_ || !blocks.empty())) cut_ground(agents, blocks);
+  if (!stream.reading()) return;
+  for (std::size_t kind = 0; kind < grounds_.size(); ++kind) {
+    const std::vector<Block> blocks = blocks_on(agents.surfaces[kind]);
+    if (grounds_[kind] || !blocks.empty()) cut_ground(agents, kind, blocks);
+  }
 }
 
 }  // namespace townsfolk::nav

@@ -22,6 +22,13 @@ glm::vec2 any_direction(std::uint64_t tie) {
   return vector / std::max(xz_length(vector), 1e-3F);
 }
 
+// Keeps the gap between two bodies, or the share by which they overlap.
+float as_between_usual_bodies(float distance_m, float extra_m) {
+  const float touching_m = 2 * kBodyRadiusM + extra_m;
+  return distance_m >= touching_m ? distance_m - extra_m
+                                  : distance_m * (2 * kBodyRadiusM / touching_m);
+}
+
 }  // namespace
 
 Contacts::Contacts(const Neighbours& neighbours, std::uint32_t slot, const Survey& survey,
@@ -36,6 +43,11 @@ Contacts::Contacts(const Neighbours& neighbours, std::uint32_t slot, const Surve
     contact.distance_m = xz_length(offset);
     contact.towards =
         contact.distance_m > 1e-3F ? offset * (1 / contact.distance_m) : any_direction(tie);
+    contact.extra_m = 0;
+    if (neighbours.has_sizes) [[unlikely]] {
+      contact.extra_m = neighbours.extra_radius_m[slot] + neighbours.extra_radius_m[close];
+      contact.distance_m = as_between_usual_bodies(contact.distance_m, contact.extra_m);
+    }
     const float leaving_m_s = std::max(xz_dot(contact.other->velocity, contact.towards), 0.0F);
     const glm::vec2 intent(neighbours.intent_x[close], neighbours.intent_z[close]);
     contact.direction = intent * (1 / std::max(xz_length(intent), 1e-6F));
@@ -67,10 +79,11 @@ glm::vec2 Contacts::giving_way() const {
 
 bool Contacts::is_clear(glm::vec2 velocity) const {
   return std::ranges::all_of(all(), [&](const Contact& contact) {
-    const glm::vec2 offset = contact.towards * contact.distance_m;
+    const glm::vec2 offset = contact.towards * (contact.distance_m + contact.extra_m);
     const glm::vec2 travel = (velocity - contact.other->velocity) * kGapS;
     const glm::vec2 miss = offset - nearest_on_segment({}, travel, offset);
-    return xz_dot(miss, miss) >= kRoomToSpareM * kRoomToSpareM;
+    const float room_m = kRoomToSpareM + contact.extra_m;
+    return xz_dot(miss, miss) >= room_m * room_m;
   });
 }
 

@@ -17,7 +17,10 @@ class Contacts {
     glm::vec2 towards;
     // The other body's intended direction: a unit vector, or zero.
     glm::vec2 direction;
+    // The distance between the centres, as it would be if both bodies had the usual radius.
     float distance_m;
+    // How far the two radii together exceed the usual.
+    float extra_m;
     // The fastest that the agent may move towards the other body.
     float limit_m_s;
     const Neighbours::Other* other;

@@ -26,7 +26,7 @@ glm::vec2 unit_or(glm::vec2 vector, float length, glm::vec2 fallback) {
 
 // Returns how many steps at its velocity are certain to keep the body inside its polygon.
 float ticks_inside(const Agents& agents, const Body& body) {
-  const std::span<const Edge> edges = agents.mesh().edges(body.ground.polygon);
+  const std::span<const Edge> edges = agents.mesh(body).edges(body.ground.polygon);
   const glm::vec2 at = body.at();
   const glm::vec2 step = body.velocity * kStepS;
   float ticks = kCoastTicksMax;
@@ -78,8 +78,8 @@ std::optional<GroundPoint> point_beside_corner(const Agents& agents, const Body&
       std::clamp(affordable_m, kCornerClearanceMinM, kCornerClearanceMaxM) * habit;
 
   const GroundPoint ground = agents.corner_ground(walk, k);
-  const Trace across = agents.mesh().trace(ground, corner + outward * (2 * clearance_m / bend));
-  return agents.mesh().trace(ground, (corner + xz(across.end.position)) * 0.5F).end;
+  const Trace across = agents.mesh(body).trace(ground, corner + outward * (2 * clearance_m / bend));
+  return agents.mesh(body).trace(ground, (corner + xz(across.end.position)) * 0.5F).end;
 }
 
 // Aims at corner `k`. Returns false if it is not in sight.
@@ -87,9 +87,9 @@ bool head_for(Agents& agents, AgentIndex agent, std::uint32_t k) {
   Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
   const std::optional<GroundPoint> beside = point_beside_corner(agents, body, walk, k);
-  if (beside && agents.mesh().can_walk_straight(body.ground, *beside)) {
+  if (beside && agents.mesh(body).can_walk_straight(body.ground, *beside)) {
     aim_at(walk, body, k, xz(beside->position));
-  } else if (agents.mesh().can_walk_straight(body.ground, agents.corner_ground(walk, k))) {
+  } else if (agents.mesh(body).can_walk_straight(body.ground, agents.corner_ground(walk, k))) {
     aim_at(walk, body, k, walk.corner(k));
   } else {
     return false;
@@ -133,7 +133,8 @@ bool step_onto_corner(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
   const Walk& walk = agents.walks[agent];
   const GroundPoint corner = agents.corner_ground(walk, walk.next);
-  if (agents.blocks() != nullptr && agents.blocks()->forbids(body.ground, corner)) [[unlikely]] {
+  const BlockedMesh* blocks = agents.surface(agent).blocks();
+  if (blocks != nullptr && blocks->forbids(body.ground, corner)) [[unlikely]] {
     agents.ask_for_route(agent);
     return false;
   }
@@ -177,7 +178,7 @@ bool follow_route(Agents& agents, AgentIndex agent, float metres) {
       continue;
     }
     body.ground =
-        agents.mesh().slide(body.ground, body.at() + (corner - body.at()) * (metres / left_m));
+        agents.mesh(body).slide(body.ground, body.at() + (corner - body.at()) * (metres / left_m));
     const float now_left_m = xz_length(corner - body.at());
     if (walk.on_last_leg() && now_left_m <= walk.arrive_m) break;
     // While the agent was watched, it may have been pushed out of sight of the corner.
@@ -202,7 +203,7 @@ void step_with_checks(Agents& agents, AgentIndex agent) {
   }
   const glm::vec2 from = body.at();
   const glm::vec2 target = from + body.velocity * kStepS;
-  body.ground = agents.mesh().slide(body.ground, target);
+  body.ground = agents.mesh(body).slide(body.ground, target);
   if (body.at() != target) body.velocity = (body.at() - from) / kStepS;
   if (near_end && ends_within(body, walk, walk.arrive_m)) return agents.arrive(agent);
   renew_coast(agents, body, walk);
@@ -218,7 +219,7 @@ void toggle_watch(Agents& agents, AgentIndex agent, bool watched) {
   if (body.mode != Mode::kWalking) return;
   // While it was watched, the agent may have been pushed out of sight of its corner.
   if (!watched &&
-      !agents.mesh().can_walk_straight(body.ground, agents.corner_ground(walk, walk.next))) {
+      !agents.mesh(body).can_walk_straight(body.ground, agents.corner_ground(walk, walk.next))) {
     return agents.ask_for_route(agent);
   }
   begin_leg(agents, agent);
@@ -229,7 +230,7 @@ void toggle_watch(Agents& agents, AgentIndex agent, bool watched) {
 int plan_long_step(Agents& agents, AgentIndex agent) {
   Body& body = agents.bodies[agent];
   const Walk& walk = agents.walks[agent];
-  const Mesh& mesh = agents.mesh();
+  const Mesh& mesh = agents.mesh(body);
   const float step_m = walk.pace_m_s * kStepS;
   const float left_m = xz_length(walk.aim - body.at()) - (walk.on_last_leg() ? walk.arrive_m : 0);
   float ticks = std::clamp(left_m / step_m, 0.0F, kCoastTicksMax);
@@ -242,7 +243,7 @@ int plan_long_step(Agents& agents, AgentIndex agent) {
       {ticks, std::min(most - 1, kLongStepM / step_m) * share,
        agents.watch_map.time_to_leave(agents.cells[agent], body.at(), body.velocity * kStepS)});
   // A block may have closed the way since the route was found.
-  if (agents.blocks() != nullptr && ticks >= body.coast_ticks) {
+  if (agents.surface(agent).blocks() != nullptr && ticks >= body.coast_ticks) {
     const Trace way = mesh.trace(body.ground, body.at_after(static_cast<int>(ticks)));
     if (way.blocked) ticks = std::min(ticks, xz_length(xz(way.end.position) - body.at()) / step_m);
   }
@@ -287,7 +288,7 @@ void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity) {
   renew_coast(agents, body, agents.walks[agent]);
   if (body.coast_ticks == 0 && velocity != glm::vec2(0)) {
     const glm::vec2 target = body.at() + velocity * kStepS;
-    const glm::vec2 reached = xz(agents.mesh().slide(body.ground, target).position);
+    const glm::vec2 reached = xz(agents.mesh(body).slide(body.ground, target).position);
     if (reached != target) body.velocity = (reached - body.at()) / kStepS;
   }
 }
@@ -330,7 +331,7 @@ void plan_next_update(Agents& agents, AgentIndex agent) {
     ticks = plan_long_step(agents, agent);
   } else if (body.mode != Mode::kCrossing) {
     if (body.velocity == glm::vec2(0)) return;
-    const bool straight = agents.mesh().is_flat() || climbs_evenly(agents.mesh(), body);
+    const bool straight = agents.is_flat || climbs_evenly(agents.mesh(body), body);
     if (straight && body.coast_ticks >= kCycleTicks) [[likely]] {
       // Its stripe steers within a cycle, which updates it.
       body.due_at = agents.now + kCycleTicks;
@@ -378,7 +379,7 @@ bool regain_route(Agents& agents, AgentIndex agent) {
   const float distance_m = xz_length(gap);
   if (distance_m < kAtAimM) return true;
   const float look_m = std::min(kLookM, distance_m - kAtAimM / 2);
-  if (!agents.mesh().trace(body.ground, body.at() + gap * (look_m / distance_m)).blocked)
+  if (!agents.mesh(body).trace(body.ground, body.at() + gap * (look_m / distance_m)).blocked)
     return true;
   if (head_for(agents, agent, walk.next)) return true;
   // Going back to a distant corner does not help: the agent would only come the same way again.

@@ -26,7 +26,8 @@ float held_between(float value, float low, float high) {
 
 void request_turns(Agents& agents, Walk& walk, std::span<const GroundPoint> turns) {
   agents.reset_turns(walk, turns.size());
-  std::ranges::transform(turns, walk.turns.data(), [](const GroundPoint& turn) {
+  std::ranges::transform(turns, walk.turns.data(), [&](const GroundPoint& given) {
+    const GroundPoint turn = agents.surface(walk).from_level(given);
     return Turn{xz(turn.position), turn.polygon, false, true};
   });
 }
@@ -41,7 +42,7 @@ struct Crowd::Parts {
   };
 
   Parts(const Router& router, const CrowdOptions& options)
-      : agents(router.mesh(), options.seed), routes(router, options.route_work_per_step) {}
+      : agents(router, options), block_tracker(options), routes(options.route_work_per_step) {}
 
   // Has this step update the agents that may have become watched or unwatched.
   void follow_watch(const WatchedGround& ground) {
@@ -101,11 +102,11 @@ struct Crowd::Parts {
     if (std::ranges::none_of(work.seen, [](SeenAgent seen) { return seen.steers != 0; })) return;
 
     const int first_row = stripes.first_row_seen(stripe);
-    work.neighbours.reset(agents.mesh().bounds(), first_row);
+    work.neighbours.reset(agents.bounds, first_row);
     work.neighbours.add(agents, work.seen);
-    for (const Player& player : players) work.neighbours.add(agents.mesh(), player);
+    for (const Player& player : players) work.neighbours.add(agents, player);
     work.neighbours.sort();
-    const float low_z = agents.mesh().bounds().low.z + first_row * kCellM;
+    const float low_z = agents.bounds.low.z + first_row * kCellM;
     doors.find_between(low_z, low_z + Stripes::kRowsSeen * kCellM, work.doors);
     steer_stripe(agents, work.neighbours, work.doors);
   }
@@ -169,7 +170,8 @@ void Crowd::reserve(std::size_t agents) {
 }
 
 AgentIndex Crowd::add(std::uint32_t id, const GroundPoint& at, float speed_m_s) {
-  return parts_->agents.add(id, parts_->agents.from_whole(at),
+  const Surface& surface = parts_->agents.surfaces.front();
+  return parts_->agents.add(id, surface.from_whole(surface.from_level(at)),
                             held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS));
 }
 
@@ -184,14 +186,22 @@ void Crowd::reassign(std::size_t agent, std::uint32_t id, float speed_m_s) {
   walk.own_speed_m_s = held_between(speed_m_s, kSpeedMinMS, kSpeedMaxMS);
 }
 
+void Crowd::set_body(std::size_t agent, std::uint8_t kind, float radius_m) {
+  parts_->agents.set_body(agent, kind, held_between(radius_m, kBodyRadiusMinM, kBodyRadiusMaxM));
+}
+
 std::size_t Crowd::size() const { return parts_->agents.bodies.size(); }
 
 void Crowd::go(std::size_t agent, const WalkGoal& goal) {
   set_present(agent, true);
   Agents& agents = parts_->agents;
   Walk& walk = agents.walks[agent];
-  walk.goal = goal.point;
   walk.arrive_m = held_between(goal.arrive_m, kArriveMinM, kLevelExtentMaxM);
+  const Surface& surface = agents.surface(agent);
+  const std::optional<GroundPoint> fitting = surface.fit(goal.point, walk.arrive_m);
+  walk.lacks_room = !fitting;
+  walk.goal =
+      fitting ? *fitting : GroundPoint{goal.point.position, surface.from_level(goal.point).polygon};
   walk.settle_m = goal.settle_m;
   walk.pace_m_s = held_between(walk.own_speed_m_s * goal.pace, kSpeedMinMS, kSpeedMaxMS);
   walk.returning = false;
@@ -215,7 +225,7 @@ void Crowd::go_by(std::size_t agent, const Trip& trip) {
 }
 
 void Crowd::return_to(std::size_t agent, const GroundPoint& spot) {
-  parts_->agents.return_to(agent, spot);
+  parts_->agents.return_to(agent, parts_->agents.surface(agent).from_level(spot));
 }
 
 void Crowd::stop(std::size_t agent) {
@@ -231,7 +241,8 @@ void Crowd::stop(std::size_t agent) {
 void Crowd::teleport(std::size_t agent, const GroundPoint& to) {
   Agents& agents = parts_->agents;
   agents.blocked_spots.erase(agent);
-  agents.place(agent, agents.from_whole(to),
+  const Surface& surface = agents.surface(agent);
+  agents.place(agent, surface.from_whole(surface.from_level(to)),
                agents.present.contains(agent) ? Mode::kStanding : Mode::kAbsent);
 }
 
@@ -263,17 +274,37 @@ void Crowd::set_present(std::size_t agent, bool present) {
 
 void Crowd::set_blocks(std::vector<Block> blocks) { parts_->block_tracker.set(std::move(blocks)); }
 
-bool Crowd::may_reach(const GroundPoint& from, const GroundPoint& to) const {
-  return BlockTracker::may_reach(parts_->agents, from, to);
+void Crowd::set_shut_gates(GateSet gates) { parts_->block_tracker.set_shut_gates(gates); }
+
+bool Crowd::may_reach(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
+                      float within_m) const {
+  return parts_->agents.surface(agent).may_reach(from, to, within_m);
 }
 
-bool Crowd::can_walk_straight(const GroundPoint& from, const GroundPoint& to) const {
-  const Agents& agents = parts_->agents;
-  return agents.mesh().can_walk_straight(agents.from_whole(from), agents.from_whole(to));
+bool Crowd::can_walk_straight(std::size_t agent, const GroundPoint& from,
+                              const GroundPoint& to) const {
+  const Surface& surface = parts_->agents.surface(agent);
+  const std::optional<GroundPoint> end = surface.fit(to);
+  return end && surface.mesh().can_walk_straight(surface.from_whole(surface.from_level(from)),
+                                                 surface.from_whole(*end));
+}
+
+std::optional<std::size_t> Crowd::gate_in_the_way(std::size_t agent, const GroundPoint& to,
+                                                  float within_m) const {
+  return parts_->block_tracker.gate_between(parts_->agents.surface(agent), position(agent), to,
+                                            within_m);
+}
+
+void Crowd::find_open_route(std::size_t agent, const WalkGoal& goal, Router::Scratch& scratch,
+                            Route& route) const {
+  parts_->agents.surface(agent).find_open_route(position(agent), goal.point, goal.arrive_m, scratch,
+                                                route);
 }
 
 GroundPoint Crowd::position(std::size_t agent) const {
-  return parts_->agents.to_whole(parts_->agents.ground(parts_->agents.bodies[agent]));
+  const Agents& agents = parts_->agents;
+  const Surface& surface = agents.surface(agent);
+  return surface.to_level(surface.to_whole(agents.ground(agents.bodies[agent])));
 }
 
 glm::vec3 Crowd::coordinates(std::size_t agent) const {
@@ -285,7 +316,7 @@ Motion Crowd::motion(std::size_t agent) const {
   const Body& body = agents.bodies[agent];
   const int ticks =
       body.velocity == glm::vec2(0) ? 0 : static_cast<std::uint8_t>(body.due_at - agents.now);
-  if (agents.mesh().is_flat()) {
+  if (agents.is_flat) {
     return {agents.coordinates(body), {body.velocity.x, 0, body.velocity.y}, ticks};
   }
   return {agents.coordinates(body), velocity(agent), ticks};
@@ -360,8 +391,9 @@ glm::vec3 Crowd::velocity(std::size_t agent) const {
     const Walk& walk = agents.walks[agent];
     const glm::vec3 end = agents.corner_ground(walk, walk.next).position;
     climb_m_s = (end.y - at.y) * walk.pace_m_s / std::max(distance_between(at, end), 1e-3F);
-  } else if (!agents.mesh().is_flat() && body.velocity != glm::vec2(0)) {
-    const GroundPoint soon = agents.mesh().slide(body.ground, body.at() + body.velocity * kCycleS);
+  } else if (!agents.is_flat && body.velocity != glm::vec2(0)) {
+    const GroundPoint soon =
+        agents.mesh(body).slide(body.ground, body.at() + body.velocity * kCycleS);
     climb_m_s = (soon.position.y - at.y) / kCycleS;
   }
   return {body.velocity.x, climb_m_s, body.velocity.y};
@@ -385,10 +417,12 @@ std::vector<glm::vec3> Crowd::remaining_corners(std::size_t agent) const {
   const Agents& agents = parts_->agents;
   const Walk& walk = agents.walks[agent];
   const bool awaits = state(agent) == MoveState::kAwaitingRoute;
-  GroundPoint from = agents.ground(agents.bodies[agent]);
+  if (walk.lacks_room) return corners;
+  const Body& body = agents.bodies[agent];
+  GroundPoint from = agents.ground(body);
   for (std::uint32_t k = walk.next; k <= walk.turn_count; ++k) {
     const GroundPoint to = agents.corner_ground(walk, k);
-    if (awaits && !agents.mesh().can_walk_straight(std::exchange(from, to), to)) return {};
+    if (awaits && !agents.mesh(body).can_walk_straight(std::exchange(from, to), to)) return {};
     corners.push_back(to.position);
   }
   return corners;
@@ -397,7 +431,8 @@ std::vector<glm::vec3> Crowd::remaining_corners(std::size_t agent) const {
 std::optional<WalkGoal> Crowd::goal(std::size_t agent) const {
   const Walk& walk = parts_->agents.walks[agent];
   if (state(agent) <= MoveState::kStanding || walk.on_landing == OnLanding::kStop) return {};
-  return WalkGoal{blocked_spot(agent).value_or(walk.goal), walk.arrive_m, walk.settle_m,
+  const GroundPoint point = parts_->agents.surface(agent).to_level(walk.goal);
+  return WalkGoal{blocked_spot(agent).value_or(point), walk.arrive_m, walk.settle_m,
                   walk.pace_m_s / walk.own_speed_m_s, walk.passes};
 }
 
@@ -407,7 +442,8 @@ std::optional<Trip> Crowd::trip(std::size_t agent) const {
   Trip trip{*end};
   const Walk& walk = parts_->agents.walks[agent];
   for (std::uint32_t k = walk.next; k < walk.turn_count && walk.turns[k].requested; ++k) {
-    trip.turns.push_back(parts_->agents.whole_corner(walk, k));
+    trip.turns.push_back(
+        parts_->agents.surface(agent).to_level(parts_->agents.whole_corner(walk, k)));
   }
   return trip;
 }
@@ -416,14 +452,16 @@ GroundPoint Crowd::present_position(std::size_t agent) const {
   const Agents& agents = parts_->agents;
   const Body& body = agents.bodies[agent];
   if (body.mode == Mode::kCrossing) {
-    return agents.whole_corner(agents.walks[agent], agents.walks[agent].next);
+    const Walk& walk = agents.walks[agent];
+    return agents.surface(agent).to_level(agents.whole_corner(walk, walk.next));
   }
   return position(agent);
 }
 
 std::optional<GroundPoint> Crowd::blocked_spot(std::size_t agent) const {
   const auto spot = parts_->agents.blocked_spots.find(agent);
-  return spot == parts_->agents.blocked_spots.end() ? std::nullopt : std::optional(spot->second);
+  if (spot == parts_->agents.blocked_spots.end()) return std::nullopt;
+  return parts_->agents.surface(agent).to_level(spot->second);
 }
 
 const CrowdCounters& Crowd::counters() const { return parts_->counters; }
@@ -437,7 +475,8 @@ void Crowd::serialize(std::size_t agent, StateStream& stream) {
 }
 
 void Crowd::serialize_beyond_preset(std::size_t agent, StateStream& stream) {
-  const bool trip_has_goal = !stream.reading() && goal(agent) && !blocked_spot(agent);
+  const bool trip_has_goal = !stream.reading() && goal(agent) && !blocked_spot(agent) &&
+                             parts_->agents.surface(agent).keeps_level_points();
   parts_->agents.serialize(agent, stream, trip_has_goal ? Preset::kFacingAndTrip : Preset::kFacing);
 }
 

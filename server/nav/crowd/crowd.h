@@ -23,7 +23,8 @@ class Crowd {
  public:
   enum class Whom : std::uint8_t { kPresent, kPresentAndAbsent };
 
-  // The router and its mesh must outlive the crowd.
+  // The router, its mesh and those of the kinds must outlive the crowd. All points that go in or
+  // out are on this router's mesh, whatever a body's size: see Surface::to_level().
   explicit Crowd(const Router& router, const CrowdOptions& options = {});
   Crowd(Crowd&&) noexcept;
   Crowd& operator=(Crowd&&) noexcept;
@@ -34,6 +35,9 @@ class Crowd {
   AgentIndex add(std::uint32_t id, const GroundPoint& at, float speed_m_s);
   // Gives an absent agent's index to somebody else.
   void reassign(std::size_t agent, std::uint32_t id, float speed_m_s);
+  // Gives the agent one of CrowdOptions::kinds, and the radius by which it avoids others. With
+  // another kind it stops. This is not saved, so call it again before the agent's state is read.
+  void set_body(std::size_t agent, std::uint8_t kind, float radius_m = kBodyRadiusM);
   std::size_t size() const;
 
   // Replaces any earlier goal, and makes an absent agent present. One Arrival follows, at the
@@ -57,9 +61,20 @@ class Crowd {
   // From the next step on, nobody walks on these, and any earlier ones are gone. Walkers find
   // another way, or arrive with none, and those who stand on one step off it.
   void set_blocks(std::vector<Block> blocks);
-  // These two heed the blocks of the last step. False means that a walk would find no way.
-  bool may_reach(const GroundPoint& from, const GroundPoint& to) const;
-  bool can_walk_straight(const GroundPoint& from, const GroundPoint& to) const;
+  // From the next step on, each of these is a block for the kinds that it stops.
+  void set_shut_gates(GateSet gates);
+  // The next three heed the agent's size, and the blocks and gates of the last step. False means
+  // that a walk would find no way. A wide body may stop `within_m` short of a point.
+  bool may_reach(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
+                 float within_m = 0) const;
+  bool can_walk_straight(std::size_t agent, const GroundPoint& from, const GroundPoint& to) const;
+  // The shut gate that keeps the agent from the point, if one does.
+  std::optional<std::size_t> gate_in_the_way(std::size_t agent, const GroundPoint& to,
+                                             float within_m = 0) const;
+  // Finds the agent's route to the goal as it would be with no blocks and no gates. Only the
+  // positions of its corners are of use.
+  void find_open_route(std::size_t agent, const WalkGoal& goal, Router::Scratch& scratch,
+                       Route& route) const;
 
   // Agents on watched ground avoid each other. The rest follow their routes in long steps. The
   // result holds until the next step.

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "server/nav/blocks/block.h"
+#include "server/nav/crowd/body_kind.h"
 #include "server/nav/level/mesh.h"
 
 namespace townsfolk::nav {
@@ -97,6 +99,10 @@ struct CrowdOptions {
   std::uint64_t seed = 0;
   // Searches stop for the step once they have cost this much, in the units of Route::work.
   std::uint32_t route_work_per_step = 120'000;
+  // At most kGatesMax. All are open at first.
+  std::vector<Block> gates;
+  // From 1 to kBodyKindsMax. An agent is of the first, until Crowd::set_body() gives it another.
+  std::vector<BodyKind> kinds{BodyKind()};
 };
 
 struct CrowdCounters {

@@ -139,7 +139,7 @@ void Doors::update(Agents& agents) {
       return is_within(door, body.ground.position, 0.5F);
     };
     if (doors_.size() == kDoorsMax || std::ranges::any_of(doors_, known)) return;
-    const std::optional<Narrows> narrows = find_narrows(agents.mesh(), body.ground);
+    const std::optional<Narrows> narrows = find_narrows(agents.mesh(body), body.ground);
     if (!narrows) return;
     Door& door = doors_.emplace_back(Door{*narrows});
     // The side that has the shorter way to back out does so.

@@ -42,15 +42,18 @@ bool is_stander(const Neighbours::Other& other) {
 // Whether a walker that is held up here may count as arrived.
 bool VelocityChoice::may_settle(bool walled_out) const {
   const float spare_m = std::max(walk_.settle_m - walk_.arrive_m, 0.0F);
-  const float reach_m = walled_out ? walk_.arrive_m + kWalledOutSettle * spare_m : walk_.settle_m;
+  // Two wide bodies stand further apart.
+  const float reach_m =
+      (walled_out ? walk_.arrive_m + kWalledOutSettle * spare_m : walk_.settle_m) +
+      2 * std::max(neighbours_.others[slot_].extra_radius_m(), 0.0F);
   const bool shut_out = walled_out && walk_.frustration >= kShutOutFrustration;
   // A crowd that spills out of a door has only half the ground, so it reaches further.
   if (!ends_within(body_, walk_, shut_out ? 2 * reach_m : reach_m)) return false;
-  const GroundPoint goal = agents_.from_whole(walk_.goal);
-  if (share_open_ground(agents_.mesh(), body_.ground, goal)) {
+  const GroundPoint goal = agents_.surface(agent_).from_whole(walk_.goal);
+  if (share_open_ground(agents_.mesh(body_), body_.ground, goal)) {
     return ends_within(body_, walk_, reach_m);
   }
-  return shut_out && open_share(agents_.mesh(), goal, reach_m) < kSmallRoomShare;
+  return shut_out && open_share(agents_.mesh(body_), goal, reach_m) < kSmallRoomShare;
 }
 
 bool VelocityChoice::deal_with_hold_up(const Contacts& near, bool at_door) {
@@ -85,7 +88,7 @@ void VelocityChoice::ask_for_room(const Contacts& near, bool at_door) {
     }
     opposed |= xz_dot(contact.direction, direction_) < -0.5F;
   }
-  if (opposed && !at_door && find_narrows(agents_.mesh(), body_.ground)) {
+  if (opposed && !at_door && find_narrows(agents_.mesh(body_), body_.ground)) {
     agents_.jammed.insert(agent_);
   }
 }

@@ -36,12 +36,13 @@ std::span<const AgentIndex> take_due(Agents& agents, const Batch& batch, AgentLi
 void move_batch(Agents& agents, const Batch& batch) {
   AgentList list;
   const std::span<const AgentIndex> due = take_due(agents, batch, list);
-  const Mesh& mesh = agents.mesh();
   for (const AgentIndex agent : due) {
+    const Mesh& mesh = agents.surface(agent).mesh();
     aoi::prefetch(&mesh.data().first_edge[agents.bodies[agent].ground.polygon]);
     aoi::prefetch(agents.walks[agent].turns.data() + agents.walks[agent].next);
   }
   for (const AgentIndex agent : due) {
+    const Mesh& mesh = agents.surface(agent).mesh();
     const std::span<const Edge> edges = mesh.edges(agents.bodies[agent].ground.polygon);
     aoi::prefetch(&edges.front());
     aoi::prefetch(&edges.back());

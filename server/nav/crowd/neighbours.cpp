@@ -29,6 +29,8 @@ void Neighbours::reset(const Bounds& bounds, int first_row) {
   origin_ = xz(bounds.low) + glm::vec2(-1, first_row) * kCellM;
   first_row_ = first_row;
   entries_.clear();
+  has_sizes = false;
+  extra_radius_max_m = 0;
 }
 
 void Neighbours::add(const Agents& agents, std::span<const SeenAgent> seen) {
@@ -48,20 +50,26 @@ void Neighbours::add(const Agents& agents, std::span<const SeenAgent> seen) {
     entry.other.mode = body.mode;
     entry.other.chooses = (seen[index].steers & unsigned{body.mode != Mode::kCrossing}) != 0;
   }
+  if (agents.extra_radii_cm.empty()) return;
+  for (Entry& entry : std::span(entries_).last(seen.size())) {
+    entry.other.extra_radius_cm = agents.extra_radii_cm[entry.other.agent];
+    has_sizes |= entry.other.extra_radius_cm != 0;
+  }
 }
 
-void Neighbours::add(const Mesh& mesh, const Player& player) {
+void Neighbours::add(const Agents& agents, const Player& player) {
   const glm::vec2 offset = xz(player.position) - origin_;
   // Written so that a NaN is outside.
   const bool inside = offset.y >= 0 && offset.y < Stripes::kRowsSeen * kCellM && offset.x >= 0 &&
-                      player.position.x < mesh.bounds().high.x + kCellM;
+                      player.position.x < agents.bounds.high.x + kCellM;
   if (!inside) return;
   glm::vec2 velocity = xz(player.velocity_m_s);
   if (!(xz_length(velocity) <= kPlayerSpeedMaxMS)) velocity = {};
   glm::vec3 position = player.position;
-  if (mesh.is_flat()) position.y = mesh.bounds().low.y;
+  if (agents.is_flat) position.y = agents.bounds.low.y;
   const int row = static_cast<int>(offset.y / kCellM);
-  entries_.push_back({position, velocity, {velocity, kNotAnAgent, Mode::kWalking, false}, row, 0});
+  entries_.push_back(
+      {position, velocity, {velocity, kNotAnAgent, Mode::kWalking, false, 0}, row, 0});
 }
 
 std::uint32_t Neighbours::bucket_of(int row, float at_x) const {
@@ -99,6 +107,30 @@ void Neighbours::sort() {
     chooser_count += others[slot].chooses;
   }
   choosers.resize(chooser_count);
+  if (has_sizes) list_sizes();
+}
+
+void Neighbours::list_sizes() {
+  extra_radius_m.assign(others.size() + kLanesMax, 0);
+  std::ranges::transform(others, extra_radius_m.begin(), &Other::extra_radius_m);
+  extra_radius_max_m = std::ranges::max(extra_radius_m);
+}
+
+std::array<Neighbours::Slots, 6> Neighbours::within(glm::vec2 point, float reach_m,
+                                                    std::uint32_t self) const {
+  const auto row_at = [&](float at_z) {
+    return std::clamp(static_cast<int>((at_z - origin_.y) / kCellM), 0, Stripes::kRowsSeen - 1);
+  };
+  const std::uint32_t buckets = static_cast<std::uint32_t>(2 * reach_m) + 2;
+  std::array<Slots, 6> runs{};
+  std::size_t count = 0;
+  for (int row = row_at(point.y - reach_m); row <= row_at(point.y + reach_m); ++row) {
+    const std::uint32_t begin = bucket_of(row, point.x - reach_m);
+    const std::uint32_t end = std::min(begin + buckets, bucket_count_);
+    runs.at(count++) = cut_short({first_slot_[begin], first_slot_[end]}, self);
+    runs.at(count++) = cut_short({0, first_slot_[begin + buckets - end]}, self);
+  }
+  return runs;
 }
 
 std::array<Neighbours::Slots, 4> Neighbours::around(glm::vec2 point, std::uint32_t self) const {

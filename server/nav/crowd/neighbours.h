@@ -27,22 +27,33 @@ class Neighbours {
     Mode mode;
     // Whether the body steers now: it is inside the stripe itself, and moving.
     bool chooses;
+    // How far its radius exceeds the usual. It is negative for a small body.
+    std::int8_t extra_radius_cm;
+
+    float extra_radius_m() const { return static_cast<float>(extra_radius_cm) * 0.01F; }
   };
 
   // Clears the bodies, and starts again at this row of cells.
   void reset(const Bounds& bounds, int first_row);
   void add(const Agents& agents, std::span<const SeenAgent> seen);
   // Adds a player, unless it is outside the stripe's rows.
-  void add(const Mesh& mesh, const Player& player);
+  void add(const Agents& agents, const Player& player);
   void sort();
 
   // Returns ranges that include every body within half a cell of the point. In a very dense heap
   // they are cut short around `self`.
   std::array<Slots, 4> around(glm::vec2 point, std::uint32_t self) const;
+  // Returns ranges that include every body within a cell or less of the point, with the same limit
+  // in a heap. They may overlap.
+  std::array<Slots, 6> within(glm::vec2 point, float reach_m, std::uint32_t self) const;
 
   // One value for each body. Each array is padded, so that a whole vector can be read at any index.
   std::vector<float> x, y, z, intent_x, intent_z;
   std::vector<Other> others;
+  // Whether any body has another radius than the usual. Only then is `extra_radius_m` filled.
+  bool has_sizes = false;
+  std::vector<float> extra_radius_m;
+  float extra_radius_max_m = 0;
   // The indices of the bodies that steer in this step.
   std::vector<std::uint32_t> choosers;
 
@@ -56,6 +67,7 @@ class Neighbours {
   };
 
   std::uint32_t bucket_of(int row, float at_x) const;
+  void list_sizes();
 
   glm::vec2 origin_{};
   int first_row_ = 0;

@@ -28,7 +28,7 @@ constexpr float kWorthChangingM = 1;
 Diversion::Request request_of(const Agents& agents, AgentIndex agent, std::uint32_t work_max) {
   const Walk& walk = agents.walks[agent];
   const bool steps_off = walk.returning && agents.is_on_a_block(agent);
-  return {.from = agents.to_whole(agents.bodies[agent].ground),
+  return {.from = agents.whole_ground(agent),
           .to = walk.goal,
           .shift_max_m = steps_off ? kUnreached : kGoalShiftMaxM,
           .clearance_m = Random(agents.seed, walk.id, purpose("clearance")).between(0.1F, 0.9F),
@@ -39,12 +39,13 @@ Diversion::Request request_of(const Agents& agents, AgentIndex agent, std::uint3
 // any.
 bool has_straight_legs(const Agents& agents, AgentIndex agent, std::uint32_t& work) {
   const Walk& walk = agents.walks[agent];
+  const Mesh& mesh = agents.surface(agent).mesh();
   GroundPoint from = agents.bodies[agent].ground;
   for (std::uint32_t k = 0; k <= walk.turn_count; ++k) {
     const GroundPoint to = agents.corner_ground(walk, k);
-    const Trace line = agents.mesh().trace(from, xz(to.position));
+    const Trace line = mesh.trace(from, xz(to.position));
     work += line.polygons_crossed;
-    if (!agents.mesh().arrives(line, to)) return false;
+    if (!mesh.arrives(line, to)) return false;
     from = to;
   }
   return true;
@@ -74,10 +75,8 @@ struct RouteQueue::Workspaces {
   tbb::enumerable_thread_specific<Workspace> of_thread;
 };
 
-RouteQueue::RouteQueue(const Router& router, std::uint32_t work_per_step)
-    : router_(router),
-      work_per_step_(std::max(work_per_step, 1U)),
-      workspaces_(std::make_unique<Workspaces>()) {}
+RouteQueue::RouteQueue(std::uint32_t work_per_step)
+    : work_per_step_(std::max(work_per_step, 1U)), workspaces_(std::make_unique<Workspaces>()) {}
 
 RouteQueue::~RouteQueue() = default;
 
@@ -102,7 +101,7 @@ void RouteQueue::try_straight_lines(Agents& agents, CrowdCounters& counters) {
     for (std::size_t index = range.begin(); index < range.end(); ++index) {
       agents.prefetch(batch_[std::min(index + kFetchAhead, range.end() - 1)]);
       const AgentIndex agent = batch_[index];
-      if (agents.is_on_a_block(agent)) continue;
+      if (agents.is_on_a_block(agent) || agents.walks[agent].lacks_room) continue;
       if (!has_straight_legs(agents, agent, answers_[index].work)) continue;
       answers_[index].result = Result::kFound;
       agents.diverted.erase(agent);
@@ -185,24 +184,29 @@ std::uint64_t RouteQueue::search_batch(Agents& agents, std::uint32_t work_max,
 
 // A walking agent keeps its route, unless that is obstructed or the new one is shorter.
 RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uint32_t work_max,
-                                      Workspace& own) const {
+                                      Workspace& own) {
   const Body& body = agents.bodies[agent];
   Walk& walk = agents.walks[agent];
   const bool walking = body.mode == Mode::kWalking;
   if (!walking && body.mode != Mode::kAwaiting) return {};
+  if (walk.lacks_room) {
+    agents.arrive(agent, false);
+    return {Result::kNoWay};
+  }
   agents.catch_up(agent);
   const bool needed = !walking || BlockTracker::obstructs_route(agents, agent, own.near);
   if (!needed && (work_max == UINT32_MAX || !agents.diverted.contains(agent))) return {};
 
+  const Surface& surface = agents.surface(agent);
   Route& route = own.route;
   Result result = Result::kFound;
-  if (const BlockedMesh* ground = agents.blocks()) {
+  if (const BlockedMesh* ground = surface.blocks()) {
     const Search end =
-        own.diversion.find(router_, *ground, request_of(agents, agent, work_max), route);
+        own.diversion.find(surface.router(), *ground, request_of(agents, agent, work_max), route);
     if (end == Search::kOutOfWork && needed) return {Result::kTooLong, route.work};
     if (own.diversion.went_round()) result = Result::kFoundRoundBlock;
   } else {
-    router_.find(body.ground, walk.goal, own.scratch, route);
+    surface.router().find(body.ground, walk.goal, own.scratch, route);
   }
   if (!needed && (!route.found || ends_within(body, walk, route.length_m + kWorthChangingM))) {
     if (result == Result::kFound && route.found) agents.diverted.erase(agent);
@@ -216,7 +220,7 @@ RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uin
   agents.diverted.assign(agent, result == Result::kFoundRoundBlock);
   const GroundPoint wanted = walk.goal;
   keep_turns(route, agents, walk);
-  const bool was_shifted = agents.blocks() != nullptr && !walk.passes &&
+  const bool was_shifted = surface.blocks() != nullptr && !walk.passes &&
                            distance_between(wanted.position, walk.goal.position) > walk.arrive_m;
   set_out(agents, agent);
   return {result, route.work, was_shifted ? std::optional(wanted) : std::nullopt};

@@ -16,7 +16,7 @@ namespace townsfolk::nav {
 // that are still walking.
 class RouteQueue {
  public:
-  RouteQueue(const Router& router, std::uint32_t work_per_step);
+  explicit RouteQueue(std::uint32_t work_per_step);
   RouteQueue(const RouteQueue&) = delete;
   RouteQueue& operator=(const RouteQueue&) = delete;
   ~RouteQueue();
@@ -41,9 +41,8 @@ class RouteQueue {
   std::uint64_t serve_reroutes(Agents& agents, std::uint64_t budget, CrowdCounters& counters);
   std::uint64_t serve_long(Agents& agents, std::uint64_t budget, CrowdCounters& counters);
   std::uint64_t search_batch(Agents& agents, std::uint32_t work_max, CrowdCounters& counters);
-  Answer search(Agents& agents, AgentIndex agent, std::uint32_t work_max, Workspace& own) const;
+  static Answer search(Agents& agents, AgentIndex agent, std::uint32_t work_max, Workspace& own);
 
-  const Router& router_;
   std::uint32_t work_per_step_;
   // The words of Agents::asking and Agents::to_reroute to read next.
   std::size_t asking_cursor_ = 0;

@@ -9,7 +9,7 @@ namespace townsfolk::nav {
 
 // An agent looks at a disc, half a cell in radius, whose centre is this far ahead of it.
 inline constexpr float kLookAheadM = 1.1F;
-// Bodies nearer than this could be touched within a steering cycle.
+// Bodies of the usual radius that are nearer than this could touch within a steering cycle.
 inline constexpr float kCloseM = 1.05F;
 
 struct SurveyQuery {

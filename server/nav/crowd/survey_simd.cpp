@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <numbers>
 
@@ -50,9 +51,9 @@ HWY_INLINE void note_close(hn::Mask<Floats> close, std::uint32_t first, std::uin
   }
 }
 
-}  // namespace
-
-void survey_lanes(const Neighbours& neighbours, const SurveyQuery& query, Survey& survey) {
+template <bool kHasSizes>
+HWY_INLINE void survey_bodies(const Neighbours& neighbours, const SurveyQuery& query,
+                              Survey& survey) {
   const Floats tag;
   const std::uint32_t self = query.slot;
   const glm::vec3 at(neighbours.x[self], neighbours.y[self], neighbours.z[self]);
@@ -94,15 +95,19 @@ void survey_lanes(const Neighbours& neighbours, const SurveyQuery& query, Survey
       const Vector along = wx * dx + wz * dz;
       const Vector across = wx * dz - wz * dx;
       const auto soon = hn::And(along > all(0), along < squared * all(query.horizon_s));
-      const auto threat =
-          hn::And(hn::And(seen, soon), across * across < squared * all(kPassM * kPassM));
+      Vector pass = all(kPassM);
+      if constexpr (kHasSizes) {
+        pass +=
+            hn::LoadU(tag, &neighbours.extra_radius_m[slot]) + all(neighbours.extra_radius_m[self]);
+      }
+      const auto threat = hn::And(hn::And(seen, soon), across * across < squared * (pass * pass));
       if (hn::AllFalse(tag, threat)) continue;
 
       // The sideways speed that opens the gap just in time. It stays the same all the way there.
       threatened = true;
       const Vector inverse = all(1) / hn::Sqrt(hn::Max(squared, all(1e-6F)));
       const Vector miss = across * inverse;
-      const Vector shortfall = hn::CopySign(all(kPassM), miss + all(kKeepSideM)) - miss;
+      const Vector shortfall = hn::CopySign(pass, miss + all(kKeepSideM)) - miss;
       // An oncoming agent does half of the sidestep.
       const Vector share = hn::IfThenElse(other_x * dx + other_z * dz < all(0), all(0.5F), all(1));
       const Vector gain = shortfall * share / hn::Max(along * inverse, all(kUrgentM));
@@ -115,6 +120,15 @@ void survey_lanes(const Neighbours& neighbours, const SurveyQuery& query, Survey
   survey.sidestep = threatened ? glm::vec2(total(sidestep_x), total(sidestep_z)) : glm::vec2(0);
 }
 
+}  // namespace
+
+void survey_lanes(const Neighbours& neighbours, const SurveyQuery& query, Survey& survey) {
+  if (neighbours.has_sizes) [[unlikely]] {
+    return survey_bodies<true>(neighbours, query, survey);
+  }
+  survey_bodies<false>(neighbours, query, survey);
+}
+
 }  // namespace townsfolk::nav::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -123,8 +137,34 @@ namespace townsfolk::nav {
 
 HWY_EXPORT(survey_lanes);
 
+namespace {
+
+// Adds the bodies that are close only because they are wide, or because the agent is.
+void note_close_wide_bodies(const Neighbours& neighbours, std::uint32_t self, Survey& survey) {
+  const glm::vec2 at(neighbours.x[self], neighbours.z[self]);
+  const float own_m = neighbours.extra_radius_m[self];
+  const auto is_close = [&](std::uint32_t slot) {
+    const float extra_m = own_m + neighbours.extra_radius_m[slot];
+    return extra_m > 0 && slot != self &&
+           std::abs(neighbours.y[slot] - neighbours.y[self]) < kSameFloorM &&
+           xz_length(glm::vec2(neighbours.x[slot], neighbours.z[slot]) - at) < kCloseM + extra_m;
+  };
+  const float reach_m = kCloseM + own_m + neighbours.extra_radius_max_m;
+  for (const Neighbours::Slots run : neighbours.within(at, reach_m, self)) {
+    for (std::uint32_t slot = run.begin; slot < run.end; ++slot) {
+      if (survey.close_count == survey.close_slots.size()) return;
+      if (!is_close(slot)) continue;
+      const auto noted = std::span(survey.close_slots).first(survey.close_count);
+      if (std::ranges::count(noted, slot) == 0) survey.close_slots[survey.close_count++] = slot;
+    }
+  }
+}
+
+}  // namespace
+
 void take_survey(const Neighbours& neighbours, const SurveyQuery& query, Survey& survey) {
   HWY_DYNAMIC_DISPATCH(survey_lanes)(neighbours, query, survey);
+  if (neighbours.extra_radius_max_m > 0) note_close_wide_bodies(neighbours, query.slot, survey);
 }
 
 }  // namespace townsfolk::nav
