@@ -67,6 +67,7 @@ std::map<v1::Order::KindCase, OrderRule> make_built_in_rules() {
       {O::kSetTownValues,   {"set_town_values",   kDirector, kCommand, kDistrict}},
       {O::kGetTownValues,   {"get_town_values",   kDirector, kQuery,   kNone}},
       {O::kSetWeather,      {"set_weather",       kDirector, kCommand, kDistrict}},
+      {O::kSetGate,         {"set_gate",          kDirector, kCommand, kDistrict}},
       {O::kSetSchedule,     {"set_schedule",      kDirector, kCommand, kDistrict,      to_npc<&O::set_schedule>}},
       {O::kSetGoal,         {"set_goal",          kDirector, kCommand, kDistrict,      to_npc<&O::set_goal>}},
       {O::kEmitStimulus,    {"emit_stimulus",     kDirector, kCommand, kNone,          to_stimulus}},

@@ -130,6 +130,7 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   read_schedules(loading);
   read_people(loading);
   read_overrides(loading);
+  read_gates(loading);
   add_outside_conditions(loading);
   goals.read_rules(loading);
   read_director(loading);
@@ -143,10 +144,14 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   if (loading.ok()) find_numbered_places(loading);
   if (!loading.ok()) return result;
 
+  sort_into_body_kinds(loading);
+  if (!loading.ok()) return result;
+
   list_tree_files(*world);
   assign_own_places(loading);
   prepare_routes(*world);
   review(*world, read);
+  review_ground(*world, read);
   goals.finish(loading);
   if (loading.ok()) result.world = std::move(world);
   return result;

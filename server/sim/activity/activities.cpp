@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/check.h"
+#include "server/sim/activity/obstacles.h"
 
 namespace townsfolk::sim {
 
@@ -20,7 +21,7 @@ Activities::Activities(Town& town, Agenda& agenda, Reservations& reservations,
       section_(town, agenda, reservations, trees, stacks_, runner_) {
   // Where the place only seemed reachable, it would be chosen again for ever.
   stranded.connect([this](Slot npc, PlaceId place) {
-    if (!may_reach(npc, place)) to_help_.insert(npc);
+    if (!may_reach_place(town_, npc, place)) to_help_.insert(npc);
   });
   runner_.room_freed.connect([this] { room_was_freed_ = !cut_off_.empty(); });
   // Another build, or another district, may have other ground.
@@ -215,10 +216,6 @@ bool Activities::go_to_other_place(Slot npc, const std::function<bool(PlaceId)>&
   return true;
 }
 
-bool Activities::may_reach(Slot npc, PlaceId place) const {
-  return town_.crowd.may_reach(town_.position(npc), town_.world.places[place].ground);
-}
-
 void Activities::help_stranded() {
   constexpr int kHelpedPerTickMax = 128;
   if (to_help_.empty() && std::exchange(retry_wanted_, false)) {
@@ -233,9 +230,11 @@ void Activities::help_stranded() {
     const Slot npc = to_help_.extract(to_help_.begin()).value();
     cut_off_.erase(npc);
     if (!is_stranded(npc)) continue;
-    if (go_to_other_place(npc, [&](PlaceId place) { return may_reach(npc, place); }, {})) continue;
+    if (go_to_other_place(npc, [&](PlaceId place) { return may_reach_place(town_, npc, place); },
+                          {}))
+      continue;
     // Its own place may be open again, and full.
-    if (!may_reach(npc, town_.stations.place(npc))) {
+    if (!may_reach_place(town_, npc, town_.stations.place(npc))) {
       cut_off_.insert(npc);
       continue;
     }
@@ -348,7 +347,8 @@ std::string Activities::describe_step(Slot npc) const {
   if (step(npc) == Step::kWaiting)
     return fmt::format("waiting by {} for room to {}", place, activity);
   if (trees_.is_stranded(npc)) {
-    return fmt::format("stranded at {}: no way leads to where {} goes next", place, activity);
+    return fmt::format("stranded at {}: no way leads to where {} goes next{}", place, activity,
+                       describe_obstacle(town_, npc, town_.stations.place(npc)));
   }
   if (top(npc) != ActivityId::kSchedule && !stacks_.kind(top(npc)).replaces_day) {
     const Activity& own = stacks_.find(npc, top(npc))->activity;
@@ -361,7 +361,8 @@ std::string Activities::describe_step(Slot npc) const {
     case Step::kReturning:
       return fmt::format("on the way back to {}, to go on with {}", place, activity);
     case Step::kStranded:
-      return fmt::format("stranded: no way leads to {}", place);
+      return fmt::format("stranded: no way leads to {}{}", place,
+                         describe_obstacle(town_, npc, town_.stations.place(npc)));
     default:
       return fmt::format("{} at {}{}", activity, place,
                          town_.entities.indoors(npc) ? ", indoors" : "");

@@ -118,7 +118,6 @@ class Activities {
   }
   bool is_performance(Slot npc, PlaceId place) const;
   std::string describe_step(Slot npc) const;
-  bool may_reach(Slot npc, PlaceId place) const;
   void remove_frame(Slot npc, ActivityId kind);
   void end_frames_if(Slot npc, bool (*ends)(const ActivityKind&));
   void resume_top(Slot npc, Travel travel);

@@ -163,7 +163,7 @@ void ActivityRunner::set_out_to(Slot npc, PlaceId place, Travel travel, std::str
   nav::WalkGoal goal =
       goes_indoors ? town_.stations.door(place) : town_.stations.entrance(place, from, company);
   if (nav::distance_between(from.position, goal.point.position) <= goal.arrive_m &&
-      town_.crowd.can_walk_straight(from, goal.point)) {
+      town_.crowd.can_walk_straight(npc, from, goal.point)) {
     town_.crowd.stop(npc);
     return activate(npc, is_row ? agenda_.late_s(npc) : 0);
   }

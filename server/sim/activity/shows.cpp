@@ -235,7 +235,7 @@ std::optional<float> Shows::distance_in_reach_m(Slot npc, PlaceId stage) const {
   const float distance_m = nav::distance_between(at.position, centre.position);
   if (distance_m > town_.world.kind_of(stage).event->reach_m ||
       town_.mesh.component(at.polygon) != town_.mesh.component(centre.polygon) ||
-      !town_.crowd.may_reach(at, centre)) {
+      !town_.crowd.may_reach(npc, at, centre)) {
     return std::nullopt;
   }
   return distance_m;

@@ -77,7 +77,7 @@ Status Actions::go_to_waypoint(float pace) {
   const nav::GroundPoint here = town_.position(slot_);
   std::optional<nav::WalkGoal> waypoint = town_.stations.next_waypoint(
       slot_, here,
-      [&](const nav::GroundPoint& point) { return town_.crowd.may_reach(here, point); });
+      [&](const nav::GroundPoint& point) { return town_.crowd.may_reach(slot_, here, point); });
   if (!waypoint) {
     ask(Effect::Strand{});
     return Status::kFailure;

@@ -156,8 +156,7 @@ nav::WalkGoal Stations::spot_clear_of_stages(PlaceId place, const nav::GroundPoi
 nav::WalkGoal Stations::entrance(PlaceId place, const nav::GroundPoint& from,
                                  std::uint32_t company) const {
   const world::PlaceKind& kind = world_.kind_of(place);
-  // A little inside the edge, so that the position is within it however it is rounded.
-  const float arrive_m = std::max(kind.radius_m, world::kArrivalM) - 0.05F;
+  const float arrive_m = kind.arrival_m();
   return {
       kind.route.empty() ? world_.places[place].ground : kind.route[nearest_waypoint(kind, from)],
       arrive_m, std::max(arrive_m, world::kArrivalM + throng_radius_m(company))};
@@ -172,7 +171,7 @@ bool Stations::is_crowded(PlaceId place, std::uint32_t company) const {
 
 nav::WalkGoal Stations::door(PlaceId place) const {
   constexpr float kDoorwayM = 1;
-  const float within_m = std::max(world_.kind_of(place).radius_m, world::kArrivalM) - 0.05F;
+  const float within_m = world_.kind_of(place).arrival_m();
   const float arrive_m = std::min(within_m, kDoorwayM);
   return {world_.places[place].ground, arrive_m, settle_within_m(arrive_m, within_m)};
 }

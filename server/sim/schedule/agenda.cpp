@@ -263,7 +263,7 @@ std::int64_t Agenda::judge_departure(Slot npc, std::vector<Change>& changes) {
     const nav::GroundPoint& from = town_.position(npc);
     PlaceId place = reservations_.nearest_with_room(npc, go, from);
     if (place == world::kNoPlace) place = town_.roster.nearest_place(npc, go, from);
-    town_.world.router->find(from, town_.stations.entrance(place, from, 1).point, scratch_, route_);
+    town_.crowd.find_open_route(npc, town_.stations.entrance(place, from, 1), scratch_, route_);
     work += route_.work;
     if (!route_.found) continue;
     const float walk_s = route_.length_m / town_.roster.speed_m_s(npc) * kWalkAllowance + kSpareS;

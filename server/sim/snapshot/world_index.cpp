@@ -38,6 +38,18 @@ std::vector<std::uint64_t> fingerprints_of_templates(const world::World& world) 
   return fingerprints;
 }
 
+// Adds all that decides which mesh a body is on. A plain world adds nothing.
+std::uint64_t add_walking_rules(const world::World& world, std::uint64_t hash) {
+  for (const world::Gate& gate : world.gates) hash = hash_items(std::vector{gate.block}, hash);
+  for (const world::Group& entry : world.people) {
+    const nav::BodyKind& kind = world.body_kinds[entry.body_kind];
+    if (kind == nav::BodyKind()) continue;
+    hash = combine(combine(hash, entry.entry), kind.stopped_by);
+    hash = combine(hash, std::bit_cast<std::uint32_t>(kind.radius_m));
+  }
+  return hash;
+}
+
 std::vector<std::uint32_t> shapes_of_places(const world::World& world) {
   const auto add = [](std::uint64_t hash, glm::vec3 point) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -106,7 +118,7 @@ std::uint64_t WorldIndex::world_fingerprint() const {
     std::uint64_t hash = combine(ground_fingerprint(), behaviour::fingerprint(world.program));
     for (const std::string& name : world.templates) hash = combine(hash, purpose(name));
     hash = hash_items(place_shapes_.get([this] { return shapes_of_places(world); }), hash);
-    return hash_items(world.homes, hash);
+    return add_walking_rules(world, hash_items(world.homes, hash));
   });
 }
 

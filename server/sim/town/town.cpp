@@ -10,7 +10,7 @@ Town::Town(const world::World& rules, std::int64_t start_day, bool record_trace)
       mesh(*rules.mesh),
       calendar(schedule::Moment::on(start_day, rules.clock.start_s), rules.clock.ticks_per_day),
       game_s_per_tick(rules.clock.game_s_per_real_s() / proto::kTicksPerSecond),
-      crowd(*rules.router, {.seed = rules.seed}),
+      crowd(make_crowd(rules)),
       recording(record_trace) {
   crowd.reserve(roster.slot_count());
   const nav::GroundPoint anywhere = birthplace(kNoSlot);
@@ -22,6 +22,7 @@ Town::Town(const world::World& rules, std::int64_t start_day, bool record_trace)
 }
 
 void Town::add_entity(Slot npc, Entities::Cause cause) {
+  crowd.set_body(npc, roster.group_of(npc).body_kind);
   crowd.reassign(npc, roster.id_of(npc), roster.speed_m_s(npc));
   entities.add(npc, cause);
   hooks.admitted(npc);
@@ -80,6 +81,12 @@ void Town::note(Slot npc, std::string_view event, std::vector<Note::Field> field
   }
   notes.push_back(
       {event, entities.id_of(npc), entities.role(npc), entities.position(npc), std::move(fields)});
+}
+
+nav::Crowd make_crowd(const world::World& world) {
+  nav::CrowdOptions options{.seed = world.seed, .kinds = world.body_kinds};
+  for (const world::Gate& gate : world.gates) options.gates.push_back(gate.block);
+  return nav::Crowd(*world.router, options);
 }
 
 aoi::Bounds plan_bounds(const nav::Mesh& mesh) {

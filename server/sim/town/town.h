@@ -94,6 +94,9 @@ struct Town {
   std::vector<Note> notes;
 };
 
+// Makes an empty crowd on the world's ground.
+nav::Crowd make_crowd(const world::World& world);
+
 aoi::Bounds plan_bounds(const nav::Mesh& mesh);
 
 }  // namespace townsfolk::sim

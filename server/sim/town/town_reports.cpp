@@ -2,6 +2,7 @@
 
 #include "server/sim/town/town.h"
 #include "server/sim/town/value_text.h"
+#include "server/world/trees/template_library.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -67,7 +68,7 @@ void add_date_and_value_metrics(const Town& town, std::vector<Metric>& metrics) 
   for (const auto& [name, slot] : code.town_values) {
     if (!code.is_declared_town_value(slot) || !slot.type.is_scalar()) continue;
     const behaviour::Value value = town.values.get(slot);
-    if (!value.is_number()) continue;
+    if (!value.is_number() || world::is_hidden_town_value(name)) continue;
     add("town_value", "A number of the town, or 1 for true.", value.number(), {"name", name});
   }
 }
@@ -83,7 +84,7 @@ void report_date_and_values(Town& town) {
   });
   town.values.value_changed.connect([&town](const TownValues::Variable& variable) {
     if (&variable == town.date.forced_weather_variable()) return town.date.update(town.now());
-    if (!town.recording) return;
+    if (!town.recording || world::is_hidden_town_value(variable.first)) return;
     behaviour::ValueArena arena;
     const behaviour::Value value = town.values.get(variable.second, arena);
     Note::Field field{"value", value.number()};

@@ -78,7 +78,7 @@ class BodySaver {
       : routes_(town.crowd.keep_routes()),
         // Writing a crowd does not change it, and only a copy needs to be finished.
         crowd_(const_cast<nav::Crowd&>(cut.copy(
-            town.crowd, [&] { return std::make_shared<nav::Crowd>(*town.world.router); },
+            town.crowd, [&] { return std::make_shared<nav::Crowd>(make_crowd(town.world)); },
             [&town](nav::Crowd& copy) { copy.copy_agents(town.crowd); }))),
         is_finished_(!cut.town_goes_on()) {}
 

@@ -32,6 +32,10 @@ class TownValues {
     kOtherDistrict,
   };
 
+  static Cause cause_of_set(bool is_repeated_order) {
+    return is_repeated_order ? Cause::kRepeatedSet : Cause::kSet;
+  }
+
   explicit TownValues(const behaviour::Program& program);
 
   // Gives the bytes of the owner that a tree names.

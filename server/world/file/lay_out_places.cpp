@@ -50,16 +50,11 @@ class PlaceLayout {
   }
 
  private:
-  std::optional<nav::GroundPoint> nearest(const WrittenPoint& point, float within_m) const {
-    if (!point.height) return mesh_.nearest(point.xz, within_m);
-    return mesh_.nearest(glm::vec3(point.xz.x, *point.height, point.xz.y), within_m);
-  }
-
   std::optional<nav::GroundPoint> settle(const PlaceEntry& entry, const WrittenPoint& point,
                                          float within_m) const {
-    if (const auto ground = nearest(point, within_m)) return ground;
+    if (const auto ground = point.nearest_on(mesh_, within_m)) return ground;
     if (loading_.read.diagnostics().error_count() > Diagnostics::kListedMax) return std::nullopt;
-    const nav::GroundPoint ground = *nearest(point, 8 * nav::kLevelExtentMaxM);
+    const nav::GroundPoint ground = *point.nearest_on(mesh_, 8 * nav::kLevelExtentMaxM);
     const std::string problem =
         fmt::format("{} at [{:g}, {:g}] is off the ground, in a wall or outside the map",
                     quote(entry.label()), point.xz.x, point.xz.y);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace townsfolk::world {
 
 std::vector<std::string_view> Loading::destination_names() const {
@@ -92,6 +94,22 @@ std::optional<DestinationId> Loading::destination_named(const YamlNode* node, bo
 std::optional<DestinationId> Loading::row_destination(const YamlNode* node) const {
   const std::optional<DestinationId> own = world.find_own(node != nullptr ? node->text : "");
   return own ? own : destination_named(node, true);
+}
+
+std::vector<bool> Loading::roles_named(const YamlNode* node) const {
+  const std::vector<std::string>& roles = world.roles;
+  std::vector<bool> named(roles.size());
+  for (const YamlNode& item : YamlReader::one_or_more(node)) {
+    const std::optional<std::string> role = read.name(&item);
+    if (const auto found = std::ranges::find(roles, role); found != roles.end()) {
+      named[found - roles.begin()] = true;
+    } else if (role) {
+      const std::vector<std::string_view> known(roles.begin(), roles.end());
+      read.error(item.at,
+                 fmt::format("there is no role {}; {}", quote(*role), suggest(*role, known)));
+    }
+  }
+  return named;
 }
 
 }  // namespace townsfolk::world

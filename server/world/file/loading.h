@@ -20,6 +20,11 @@ struct WrittenPoint {
   Position written_at;
   glm::vec2 xz{};
   std::optional<float> height;
+
+  std::optional<nav::GroundPoint> nearest_on(const nav::Mesh& mesh, float within_m) const {
+    if (!height) return mesh.nearest(xz, within_m);
+    return mesh.nearest(glm::vec3(xz.x, *height, xz.y), within_m);
+  }
 };
 
 // One entry of `places`, or an object of the level, before it is put on the ground.
@@ -80,6 +85,8 @@ struct Loading {
   std::optional<DestinationId> destination_named(const YamlNode* node, bool or_home) const;
   // Also accepts the name of an own place.
   std::optional<DestinationId> row_destination(const YamlNode* node) const;
+  // Gives a flag for each role: whether the node names it.
+  std::vector<bool> roles_named(const YamlNode* node) const;
 };
 
 // The steps, in order. The first needs no templates, and comes before they are read.
@@ -94,13 +101,16 @@ void list_people(Loading& loading);
 void read_schedules(Loading& loading);
 void read_people(Loading& loading);
 void read_overrides(Loading& loading);
+void read_gates(Loading& loading);
 void give_rows_reasons(World& world);
 void lay_out_places(Loading& loading);
 // The remaining steps need a world with no errors.
 void find_numbered_places(Loading& loading);
+void sort_into_body_kinds(Loading& loading);
 void assign_own_places(Loading& loading);
 void prepare_routes(World& world);
 void review(const World& world, const YamlReader& read);
+void review_ground(const World& world, const YamlReader& read);
 
 // Adds a property for clients, or reports why it cannot.
 void add_property(const YamlReader& read, Position at, proto::PropertyInfo property, World& world);

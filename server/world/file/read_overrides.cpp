@@ -16,18 +16,8 @@ std::vector<bool> read_taken_roles(const Loading& loading, const YamlNode& node)
   if (only != nullptr && node.find("except") != nullptr) {
     read.error(only->key_at, "an override has 'only' or 'except'; keep one of them");
   }
-  const std::vector<std::string>& roles = loading.world.roles;
-  std::vector<bool> taken(roles.size(), only == nullptr);
-  for (const YamlNode& item : YamlReader::one_or_more(only ? only : node.find("except"))) {
-    const std::optional<std::string> role = read.name(&item);
-    if (const auto found = std::ranges::find(roles, role); found != roles.end()) {
-      taken[found - roles.begin()] = only != nullptr;
-    } else if (role) {
-      const std::vector<std::string_view> known(roles.begin(), roles.end());
-      read.error(item.at,
-                 fmt::format("there is no role {}; {}", quote(*role), suggest(*role, known)));
-    }
-  }
+  std::vector<bool> taken = loading.roles_named(only != nullptr ? only : node.find("except"));
+  if (only == nullptr) taken.flip();
   return taken;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/world/keys/calendar_keys.h"
+#include "server/world/keys/gate_keys.h"
 #include "server/world/keys/goal_keys.h"
 #include "server/world/keys/life_keys.h"
 #include "server/world/keys/mind_keys.h"
@@ -59,6 +60,8 @@ inline constexpr Key kWorldKeys[] = {
      "The values that the whole town shares, as $town.NAME: a first value, or {type, value, "
      "shown}."},
     {"map", shape::map_of(kMapKeys), "The ground; one of the world's files must have this."},
+    {"gates", shape::list_of(kGateKeys),
+     "Openings that admit only some roles while a condition holds."},
     {"places", shape::list_of(kPlaceKeys), "The places that NPCs go to."},
     {"schedules", shape::named(kRowsShape),
      "Schedules by name, each a list of rows that hold until the next in time."},

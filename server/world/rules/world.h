@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <filesystem>
@@ -15,6 +16,8 @@
 #include "cognition/schedule/timetable.h"
 #include "proto/ids.h"
 #include "proto/world_info.h"
+#include "server/nav/blocks/block.h"
+#include "server/nav/crowd/body_kind.h"
 #include "server/nav/level/level.h"
 #include "server/nav/route/router.h"
 #include "server/world/rules/entry_identity.h"
@@ -67,6 +70,10 @@ struct PlaceKind {
   std::vector<nav::GroundPoint> route;
   // The names and tags by which rows can reach these places.
   std::vector<DestinationId> destinations;
+
+  // How near an NPC walks. It is a little inside the edge, so that the position is within the place
+  // however it is rounded.
+  float arrival_m() const { return std::max(radius_m, kArrivalM) - 0.05F; }
 };
 
 struct Place {
@@ -141,6 +148,8 @@ struct Group {
   // The home, if it has one, and then its other own places.
   std::vector<OwnPlaceRule> own;
   float speed_m_s = kWalkingSpeedMS;
+  // An index into World::body_kinds.
+  std::uint8_t body_kind = 0;
   behaviour::ConditionId present = behaviour::kNoCondition;
 
   // Null if its NPCs have no such place.
@@ -166,6 +175,17 @@ struct Override {
   Row row;
   double spread_s = 0;
   bool forces = false;
+};
+
+// While it is shut, only some roles pass.
+struct Gate {
+  Position written_at;
+  std::string name;
+  nav::Block block;
+  // With none, only the director shuts it.
+  behaviour::ConditionId shut = behaviour::kNoCondition;
+  // By role.
+  std::vector<bool> admits;
 };
 
 // An attribute or a town value that clients see.
@@ -210,6 +230,8 @@ struct World {
 
   std::optional<nav::Mesh> mesh;
   std::optional<nav::Router> router;
+  std::vector<Gate> gates;
+  std::vector<nav::BodyKind> body_kinds{nav::BodyKind()};
 
   std::vector<PlaceKind> kinds;
   std::vector<Place> places;
@@ -245,6 +267,8 @@ struct World {
   // What clients can see of bodies and of the world, by proto::PropertyId.
   std::vector<proto::PropertyInfo> properties;
   std::optional<proto::PropertyId> first_calendar_property;
+  // Only for a world that has gates.
+  proto::PropertyId shut_gates_property = 0;
   std::vector<ShownValue> shown_attributes;
   std::vector<ShownValue> shown_town_values;
 

@@ -4,9 +4,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/file_scope.h"
 #include "cognition/behaviour/code.h"
+#include "server/nav/crowd/body_kind.h"
 #include "server/world/trees/declarations.h"
 #include "server/world/trees/expression_text.h"
 #include "server/world/trees/tree_loader.h"
@@ -94,6 +96,18 @@ void declare_calendar(const schedule::CalendarRules& calendar, behaviour::Source
   sources.town_values.push_back({std::string(kForcedWeather), {behaviour::Type::Base::kText}});
 }
 
+// read_gates() reports what is wrong with the list.
+void declare_gates(const YamlNode* gates, behaviour::Sources& sources) {
+  std::set<std::string> names;
+  for (const YamlNode& gate : YamlReader::one_or_more(gates)) {
+    const YamlNode* name = gate.is_map() ? gate.find("name") : nullptr;
+    if (name == nullptr || names.size() == nav::kGatesMax || !names.insert(name->text).second) {
+      continue;
+    }
+    sources.town_values.push_back({forced_gate_value(name->text), {behaviour::Type::Base::kInt32}});
+  }
+}
+
 }  // namespace
 
 class TemplateLibrary::Loader {
@@ -121,6 +135,7 @@ TemplateLibrary::TemplateLibrary(const YamlNode& world, const schedule::Calendar
                  fmt::format("a town has at most {} values; use fewer", kTownValuesMax));
   }
   declare_calendar(calendar, trees.sources());
+  declare_gates(world.find("gates"), trees.sources());
   for (const YamlNode& entry : values.entries(world.find("methods"), "built-ins, or to 'cue'")) {
     trees.sources().methods[entry.key] = read_binding(entry, reader);
   }

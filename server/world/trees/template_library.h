@@ -19,6 +19,11 @@ inline constexpr std::size_t kConditionsMax = 10'000;
 // The town value that holds the weather which the game has forced, or an empty text. No expression
 // can name it.
 inline constexpr std::string_view kForcedWeather = "weather()";
+// The same for what the game has forced on a gate.
+inline std::string forced_gate_value(const std::string& gate) { return "gate(" + gate + ")"; }
+inline bool is_hidden_town_value(std::string_view name) {
+  return name == kForcedWeather || name.starts_with("gate(");
+}
 
 // A world's templates: the built-in ones, and those that its file adds or replaces. It also
 // compiles the world's conditions, which share the templates' attributes and texts.

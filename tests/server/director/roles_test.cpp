@@ -34,6 +34,7 @@ people:
 attributes:
   coins: {range: [0, 10], value: 0}
 town: {toll: 0}
+gates: [{name: wicket, at: [60, 5], width: 2}]
 calendar: {weather: {chances: {clear: 1}}}
 activities:
   work: {go: yard, do: idle, effects: {coins: 1}}
@@ -100,6 +101,7 @@ std::vector<Trial> trials_of_orders() {
       }),
       by_director([](Order& one) { one.mutable_get_town_values(); }),
       by_director([](Order& one) { one.mutable_set_weather()->set_weather("clear"); }),
+      by_director([](Order& one) { one.mutable_set_gate()->set_gate("wicket"); }),
       by_director([](Order& one) { one.mutable_set_schedule()->set_name("carter"); }),
       by_director([](Order& one) {
         one.mutable_set_goal()->set_npc_id(3);

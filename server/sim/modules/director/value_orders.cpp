@@ -26,7 +26,7 @@ constexpr std::size_t kAnsweredValuesBytesMax = 48'000;
 struct Variables {
   absl::StatusOr<const Variable*> find(const std::string& name) const {
     const auto found = layouts.find(name);
-    if (found != layouts.end() && name != world::kForcedWeather) return &*found;
+    if (found != layouts.end() && !world::is_hidden_town_value(name)) return &*found;
     std::vector<std::string_view> known;
     for (const Variable* variable : listed()) known.emplace_back(variable->first);
     return unknown_name(noun, name, std::move(known));
@@ -40,7 +40,7 @@ struct Variables {
       const bool is_unused = &layouts == &code.town_values && !code.is_declared_town_value(slot) &&
                              std::equal(values + slot.offset, values + slot.offset + slot.bytes(),
                                         &code.initial_attributes[slot.offset]);
-      if (!is_unused && name != world::kForcedWeather) variables.push_back(&variable);
+      if (!is_unused && !world::is_hidden_town_value(name)) variables.push_back(&variable);
     }
     return variables;
   }
@@ -129,16 +129,12 @@ absl::Status set_attributes(const Services& services, const v1::SetAttributes& o
   return absl::OkStatus();
 }
 
-TownValues::Cause cause_of(const proto::Order& order) {
-  return order.is_repeated ? TownValues::Cause::kRepeatedSet : TownValues::Cause::kSet;
-}
-
 absl::Status set_town_values(Town& town, const proto::Order& order) {
   const absl::StatusOr<Assignments> assignments = checked_assignments(
       town.world.program, values_of(town), "values", order.message->set_town_values().values());
   if (!assignments.ok()) return assignments.status();
   for (const auto& [variable, value] : *assignments) {
-    town.values.set(*variable, value, cause_of(order));
+    town.values.set(*variable, value, TownValues::cause_of_set(order.is_repeated));
   }
   return absl::OkStatus();
 }
@@ -153,7 +149,7 @@ absl::Status set_weather(Town& town, const proto::Order& order) {
   const absl::Status known = index_in(town.world.calendar.weathers, "weather", name).status();
   if (!name.empty() && !known.ok()) return known;
   town.values.set(*forced, behaviour::Value::of_text(town.world.program.find_text(name).value()),
-                  cause_of(order));
+                  TownValues::cause_of_set(order.is_repeated));
   return absl::OkStatus();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string>
 
+#include "server/sim/activity/obstacles.h"
 #include "server/sim/modules/minds/minds.pb.h"
 #include "server/sim/snapshot/reader.h"
 #include "server/sim/snapshot/writer.h"
@@ -65,7 +66,8 @@ void Avoidance::review(const Mind& mind) {
 
 void Avoidance::remember_no_way(Slot npc, PlaceId place) {
   Mind* mind = pool_.edit(npc);
-  if (mind == nullptr || place == world::kNoPlace) return;
+  // A gate is known to open again.
+  if (mind == nullptr || place == world::kNoPlace || gate_before(town_, npc, place)) return;
   const glm::vec3 at = town_.world.places[place].ground.position;
   memories_.memorize(*mind, path_topic(place),
                      bytes_of(Report{at.x, at.z, static_cast<float>(town_.elapsed_game_s())}));
@@ -88,7 +90,7 @@ void Avoidance::turn_away(const Mind& mind, Avoider& avoider, PlaceId place,
   const PlaceId home = town_.roster.home(npc);
   const bool goes_home =
       home != world::kNoPlace && accepts(home) &&
-      town_.crowd.may_reach(town_.position(npc), town_.world.places[home].ground);
+      town_.crowd.may_reach(npc, town_.position(npc), town_.world.places[home].ground);
   activities_.start(npc, wait_,
                     {.place = goes_home ? home : world::kNoPlace,
                      .tree = pool_.rules.waiting_activity,

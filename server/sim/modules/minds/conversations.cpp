@@ -78,7 +78,10 @@ void Conversations::propose(Mind& first, Mind& second) {
   const nav::GroundPoint there = town_.position(second.npc);
   const glm::vec2 gap = nav::xz(there.position - here.position);
   const float gap_m = nav::xz_length(gap);
-  if (gap_m < kOnTheSpotM || !town_.crowd.can_walk_straight(here, there)) return;
+  if (gap_m < kOnTheSpotM || !town_.crowd.can_walk_straight(first.npc, here, there)) return;
+  const bool share_ground =
+      town_.roster.group_of(first.npc).body_kind == town_.roster.group_of(second.npc).body_kind;
+  if (!share_ground && !town_.crowd.can_walk_straight(second.npc, there, here)) return;
 
   // Each recalls the other before the distance is drawn, since familiarity shortens it.
   acquaintances_.deal_with(first, second.subject());

@@ -159,7 +159,7 @@ bool TreeWords::run_away(Slot npc, float metres, float pace) const {
     const glm::vec2 direction(std::cos(heading_rad), std::sin(heading_rad));
     const nav::Trace way = town_.mesh.trace(from, nav::xz(from.position) + direction * metres);
     const float distance_m = nav::xz_length(nav::xz(way.end.position) - threat);
-    if (distance_m <= furthest_m || !town_.crowd.may_reach(from, way.end)) continue;
+    if (distance_m <= furthest_m || !town_.crowd.may_reach(npc, from, way.end)) continue;
     best = way.end;
     furthest_m = distance_m;
     if (!way.blocked) break;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "server/sim/activity/obstacles.h"
 #include "server/sim/modules/overrides/overrides.pb.h"
 #include "server/sim/snapshot/reader.h"
 #include "server/sim/snapshot/writer.h"
@@ -113,10 +114,9 @@ bool Overrides::try_to_take(Slot npc, Index index, Travel travel) {
       !(rule.forces || (is_out && agenda_.row(npc).interruptible))) {
     return false;
   }
-  const nav::GroundPoint from = town_.position(npc);
-  const PlaceId place = reservations_.nearest_with_room(npc, rule.row.go, from);
+  const PlaceId place = reservations_.nearest_with_room(npc, rule.row.go, town_.position(npc));
   if (place == world::kNoPlace) return false;
-  if (travel == Travel::kOnFoot && !town_.crowd.may_reach(from, town_.world.places[place].ground)) {
+  if (travel == Travel::kOnFoot && !may_reach_place(town_, npc, place)) {
     note_no_way(npc, index);
     return false;
   }

@@ -1,0 +1,29 @@
+#include "server/sim/activity/obstacles.h"
+
+#include <fmt/format.h>
+
+namespace townsfolk::sim {
+
+bool may_reach_place(const Town& town, Slot npc, PlaceId place) {
+  return town.crowd.may_reach(npc, town.position(npc), town.world.places[place].ground,
+                              town.world.kind_of(place).arrival_m());
+}
+
+std::optional<std::size_t> gate_before(const Town& town, Slot npc, PlaceId place) {
+  const world::PlaceKind& kind = town.world.kind_of(place);
+  std::optional<std::size_t> gate =
+      town.crowd.gate_in_the_way(npc, town.world.places[place].ground, kind.arrival_m());
+  for (std::size_t point = 0; point < kind.route.size() && !gate; ++point) {
+    gate = town.crowd.gate_in_the_way(npc, kind.route[point]);
+  }
+  return gate;
+}
+
+std::string describe_obstacle(const Town& town, Slot npc, PlaceId place) {
+  if (const std::optional<std::size_t> gate = gate_before(town, npc, place)) {
+    return fmt::format(", because the gate {} is shut", town.world.gates[*gate].name);
+  }
+  return "";
+}
+
+}  // namespace townsfolk::sim
