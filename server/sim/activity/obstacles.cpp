@@ -23,7 +23,14 @@ std::string describe_obstacle(const Town& town, Slot npc, PlaceId place) {
   if (const std::optional<std::size_t> gate = gate_before(town, npc, place)) {
     return fmt::format(", because the gate {} is shut", town.world.gates[*gate].name);
   }
-  return "";
+  const float radius_m = town.roster.group_of(npc).radius_m;
+  if (radius_m <= nav::kBodyRadiusM) return "";
+  const nav::GroundPoint& ground = town.world.places[place].ground;
+  nav::Router::Scratch scratch;
+  nav::Route route;
+  town.crowd.find_open_route(npc, {ground, town.world.kind_of(place).arrival_m()}, scratch, route);
+  if (route.found || !town.world.router->find(town.position(npc), ground).found) return "";
+  return fmt::format(", because a body with a radius of {:g} m does not fit", radius_m);
 }
 
 }  // namespace townsfolk::sim

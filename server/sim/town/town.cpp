@@ -19,10 +19,12 @@ Town::Town(const world::World& rules, std::int64_t start_day, bool record_trace)
   }
   add_town_sections(*this);
   report_date_and_values(*this);
+  show_body_radii(*this);
 }
 
 void Town::add_entity(Slot npc, Entities::Cause cause) {
-  crowd.set_body(npc, roster.group_of(npc).body_kind);
+  const world::Group& group = roster.group_of(npc);
+  crowd.set_body(npc, group.body_kind, group.radius_m);
   crowd.reassign(npc, roster.id_of(npc), roster.speed_m_s(npc));
   entities.add(npc, cause);
   hooks.admitted(npc);

@@ -1,5 +1,7 @@
 #include "server/sim/town/town_reports.h"
 
+#include <cmath>
+
 #include "server/sim/town/town.h"
 #include "server/sim/town/value_text.h"
 #include "server/world/trees/template_library.h"
@@ -94,6 +96,17 @@ void report_date_and_values(Town& town) {
     town.note(kNoSlot, "town_value_changed", {{"town_value", variable.first}, std::move(field)});
   });
   town.hooks.metrics.connect(std::bind_front(add_date_and_value_metrics, std::cref(town)));
+}
+
+void show_body_radii(Town& town) {
+  if (!town.world.body_radius_property) return;
+  town.entities.derive_property(*town.world.body_radius_property,
+                                [&town](Slot entity) -> proto::PropertyValue {
+                                  if (town.entities.is_creature(entity)) return {};
+                                  const float radius_m = town.roster.group_of(entity).radius_m;
+                                  if (radius_m == nav::kBodyRadiusM) return {};
+                                  return std::round(double{radius_m} * 100) / 100;
+                                });
 }
 
 }  // namespace townsfolk::sim

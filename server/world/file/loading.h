@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -55,6 +56,8 @@ struct Loading {
   // Loading adds the policy to the sources, unless they have one.
   Sources& sources;
 
+  // Loads the map again, for bodies of another radius.
+  std::function<absl::StatusOr<nav::Mesh>(float radius_m)> bake_for_radius;
   std::vector<nav::LevelObject> level_objects;
   std::vector<PlaceEntry> place_entries;
   std::map<std::string, DestinationId, std::less<>> destination_ids;
@@ -112,6 +115,7 @@ void prepare_routes(World& world);
 void review(const World& world, const YamlReader& read);
 void review_ground(const World& world, const YamlReader& read);
 
+bool can_reach(const nav::Router& router, const nav::GroundPoint& from, const nav::GroundPoint& to);
 // Adds a property for clients, or reports why it cannot.
 void add_property(const YamlReader& read, Position at, proto::PropertyInfo property, World& world);
 // Adds the rows of the table that the entry names with `from` to Loading::people.

@@ -47,6 +47,8 @@ class TableReader {
       know({Column::Kind::kAttribute, name, slot.type});
     }
     for (const OwnPlaces& own : loading.world.own_places) know({Column::Kind::kOwnPlace, own.name});
+    // An attribute or an own place with this name keeps its column.
+    know({Column::Kind::kKey, "radius", {behaviour::Type::Base::kDouble}});
   }
 
   void read(const std::filesystem::path& file) {

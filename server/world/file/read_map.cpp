@@ -20,12 +20,21 @@ void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& siz
   const auto x_m = read.number(&size.items[0], 1, nav::kLevelExtentMaxM);
   const auto z_m = read.number(&size.items[1], 1, nav::kLevelExtentMaxM);
   if (!x_m || !z_m) return;
-  absl::StatusOr<nav::Mesh> mesh = nav::open_ground(glm::vec2(*x_m, *z_m));
+  loading.bake_for_radius = std::bind_front(nav::open_ground, glm::vec2(*x_m, *z_m));
+  absl::StatusOr<nav::Mesh> mesh = loading.bake_for_radius(nav::kBodyRadiusM);
   if (mesh.ok()) {
     loading.world.mesh = *std::move(mesh);
   } else {
     read.error(size.at, std::string(mesh.status().message()));
   }
+}
+
+absl::StatusOr<nav::Mesh> load_for_radius(const std::filesystem::path& file,
+                                          nav::LevelOptions options, float radius_m) {
+  options.radius_m = radius_m;
+  absl::StatusOr<nav::Level> level = nav::load_level(file, options);
+  if (!level.ok()) return level.status();
+  return std::move(level->mesh);
 }
 
 void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
@@ -46,6 +55,7 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   for (std::string& warning : level->warnings) read.warning(file.at, std::move(warning));
   loading.world.mesh = std::move(level->mesh);
   loading.level_objects = std::move(level->objects);
+  loading.bake_for_radius = std::bind_front(load_for_radius, *path, options);
 }
 
 }  // namespace

@@ -36,6 +36,8 @@ class PeopleReader {
     group.count = read_.integer(entry.find("count"), 0, kNpcsMax).value_or(1);
     group.speed_m_s =
         static_cast<float>(read_.number(entry.find("speed"), 0.1, 8).value_or(group.speed_m_s));
+    group.radius_m = static_cast<float>(
+        read_.number(entry.find("radius"), 0.1, nav::kBodyRadiusMaxM).value_or(group.radius_m));
     read_own_places(entry, group);
     read_presence(entry, group);
     if (const auto schedule = read_schedule(entry, role)) {

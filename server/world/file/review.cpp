@@ -27,11 +27,6 @@ PlaceId central_place(const World& world) {
   return centre;
 }
 
-bool can_reach(const World& world, const nav::GroundPoint& from, const nav::GroundPoint& to) {
-  return world.mesh->component(from.polygon) == world.mesh->component(to.polygon) ||
-         world.router->find(from, to).found;
-}
-
 void review_reach(const World& world, const YamlReader& read) {
   if (world.places.empty()) return;
   const Place& centre = world.places[central_place(world)];
@@ -39,14 +34,14 @@ void review_reach(const World& world, const YamlReader& read) {
   for (const Place& place : world.places) {
     if (reported[place.kind]) continue;
     const PlaceKind& kind = world.kinds[place.kind];
-    if (!can_reach(world, centre.ground, place.ground)) {
+    if (!can_reach(*world.router, centre.ground, place.ground)) {
       reported[place.kind] = true;
       read.warning(kind.written_at, fmt::format("{} cannot be reached from {}; move it, or open a "
                                                 "way in the level",
                                                 quote(place.name), quote(centre.name)));
     }
     for (std::size_t i = 0; i < kind.route.size(); ++i) {
-      if (can_reach(world, place.ground, kind.route[i])) continue;
+      if (can_reach(*world.router, place.ground, kind.route[i])) continue;
       read.warning(kind.written_at,
                    fmt::format("point {} of the route of {} cannot be reached from its start; move "
                                "it, or open a way in the level",
@@ -179,6 +174,12 @@ class WalkReview {
 };
 
 }  // namespace
+
+bool can_reach(const nav::Router& router, const nav::GroundPoint& from,
+               const nav::GroundPoint& to) {
+  return router.mesh().component(from.polygon) == router.mesh().component(to.polygon) ||
+         router.find(from, to).found;
+}
 
 void review(const World& world, const YamlReader& read) {
   constexpr std::uint32_t kFollowedPerGroup = 64;

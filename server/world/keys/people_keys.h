@@ -71,6 +71,8 @@ inline constexpr Key kPeopleKeys[] = {
      "A schedule's name, or its rows; give this or 'target'."},
     {"speed", shape::kNumber,
      "The mean walking speed in metres a second, from 0.1 to 8 (default 1.34)."},
+    {"radius", shape::kNumber,
+     "The body's radius in metres, for routes and avoidance, from 0.1 to 1 (default 0.25)."},
     {"start", shape::named(shape::kAny),
      "First values, by attribute; each NPC draws its own from [least, most] or from a list of "
      "texts."},

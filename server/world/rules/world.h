@@ -148,6 +148,7 @@ struct Group {
   // The home, if it has one, and then its other own places.
   std::vector<OwnPlaceRule> own;
   float speed_m_s = kWalkingSpeedMS;
+  float radius_m = nav::kBodyRadiusM;
   // An index into World::body_kinds.
   std::uint8_t body_kind = 0;
   behaviour::ConditionId present = behaviour::kNoCondition;
@@ -175,6 +176,17 @@ struct Override {
   Row row;
   double spread_s = 0;
   bool forces = false;
+};
+
+// The level as it was baked for bodies of another radius than the usual.
+struct SizedLevel {
+  explicit SizedLevel(nav::Mesh baked) : mesh(std::move(baked)) {}
+  // The router points at the mesh.
+  SizedLevel(const SizedLevel&) = delete;
+  SizedLevel& operator=(const SizedLevel&) = delete;
+
+  nav::Mesh mesh;
+  nav::Router router{mesh};
 };
 
 // While it is shut, only some roles pass.
@@ -230,6 +242,7 @@ struct World {
 
   std::optional<nav::Mesh> mesh;
   std::optional<nav::Router> router;
+  std::vector<std::unique_ptr<const SizedLevel>> sized_levels;
   std::vector<Gate> gates;
   std::vector<nav::BodyKind> body_kinds{nav::BodyKind()};
 
@@ -269,6 +282,7 @@ struct World {
   std::optional<proto::PropertyId> first_calendar_property;
   // Only for a world that has gates.
   proto::PropertyId shut_gates_property = 0;
+  std::optional<proto::PropertyId> body_radius_property;
   std::vector<ShownValue> shown_attributes;
   std::vector<ShownValue> shown_town_values;
 
