@@ -78,6 +78,14 @@ inline v1::Order set_weather(const std::string& weather) {
   return order;
 }
 
+// With no value, it releases the gate.
+inline v1::Order set_gate(const std::string& gate, std::optional<bool> shut) {
+  v1::Order order;
+  order.mutable_set_gate()->set_gate(gate);
+  if (shut) order.mutable_set_gate()->set_shut(*shut);
+  return order;
+}
+
 struct GivenRow {
   std::string at, go, activity;
 };

@@ -230,23 +230,33 @@ std::optional<std::size_t> BlockTracker::gate_between(const Surface& surface,
   thread_local Router::Scratch scratch;
   Route route;
   surface.find_open_route(from, to, within_m, scratch, route);
-  // A gate that the body could go round does not count, so only the leg matters after which the
-  // open route is out of reach for good.
+  // The body could go round an earlier gate. So the answer is on the leg after which the route is
+  // out of reach for good, and it is the furthest gate there that the body can walk up to.
+  const auto is_in_reach = [&](const GroundPoint& point) {
+    return surface.connects(route.corners[0].point, point);
+  };
   std::size_t end = route.corners.size();
-  while (end > 1 && !surface.connects(route.corners[0].point, route.corners[end - 1].point)) --end;
+  while (end > 1 && !is_in_reach(route.corners[end - 1].point)) --end;
   if (end == route.corners.size()) return std::nullopt;
-  const glm::vec2 start = xz(route.corners[end - 1].point.position);
-  std::optional<std::size_t> nearest;
-  const auto away_m = [&](std::size_t gate) { return xz_length(xz(gates_[gate].centre) - start); };
+  const glm::vec2 origin = xz(route.corners[end - 1].point.position);
+  const glm::vec2 leg_end = xz(route.corners[end].point.position);
+  std::optional<std::size_t> furthest;
+  float furthest_m = -1;
   for (std::size_t gate = 0; gate < gates_.size(); ++gate) {
-    const Block grown = gates_[gate].grown(surface.kind().radius_m + kCutToleranceM);
-    if ((stopping & gate_bit(gate)) == 0 ||
-        !grown.meets(start, xz(route.corners[end].point.position))) {
+    if ((stopping & gate_bit(gate)) == 0) continue;
+    const Block& block = gates_[gate];
+    const float away_m = xz_length(xz(block.centre) - origin);
+    if (away_m <= furthest_m ||
+        !block.grown(surface.kind().radius_m + kCutToleranceM).meets(origin, leg_end)) {
       continue;
     }
-    if (!nearest || away_m(gate) < away_m(*nearest)) nearest = gate;
+    // A point under a block is in reach if the open ground beside it is.
+    const std::optional<GroundPoint> middle = surface.whole().nearest(block.centre, kGoalShiftMaxM);
+    if (!middle || !is_in_reach(*middle)) continue;
+    furthest = gate;
+    furthest_m = away_m;
   }
-  return nearest;
+  return furthest;
 }
 
 void BlockTracker::serialize(Agents& agents, StateStream& stream) {
