@@ -18,6 +18,7 @@ constexpr float kProgressM = 0.15F;
 // Nearer to its aim than this, a walker ignores its deflection.
 constexpr float kSwayBeyondM = 4;
 constexpr int kSetbacksMax = 100;
+constexpr int kSetbacksToAskForRoom = 3;
 // Above this density of oncoming people, a walker keeps to its own side.
 constexpr float kStreamPerM2 = 0.3F;
 // An agent that overlaps another this deeply first gets out, and ignores other limits meanwhile.
@@ -88,6 +89,13 @@ float VelocityChoice::landing_speed(float speed_m_s) const {
   return exact ? std::min(speed_m_s, distance_m_ / kCycleS) : speed_m_s;
 }
 
+// Those whom a gate strands stop where they are, which is often beside a corner of the gateway. A
+// walker that tries to pass them on the wall's side is pushed back round the corner again and
+// again.
+bool VelocityChoice::is_kept_from_corner() const {
+  return walk_.setbacks >= kSetbacksToAskForRoom && agents_.has_gates;
+}
+
 void VelocityChoice::walk(bool at_door) {
   const float own_m_s = std::max(xz_length(body_.intent()), 0.5F * walk_.pace_m_s);
   // The agent will not meet anybody who is beyond its goal.
@@ -105,6 +113,10 @@ void VelocityChoice::walk(bool at_door) {
     // sway.
     wish += no_faster_than(survey_.sidestep * (share * share), 0.8F * speed_m_s);
     wish = no_faster_than(wish, 1.1F * speed_m_s);
+    if (is_kept_from_corner() &&
+        agents_.mesh(body_).trace(body_.ground, body_.at() + wish * (2 * kCycleS)).blocked) {
+      wish = direction_ * speed_m_s;
+    }
   }
   // The deflection is purely sideways, so the agent nears its aim as fast as it would without one.
   if (const std::int8_t deflection = agents_.deflections[agent_];
@@ -130,6 +142,7 @@ void VelocityChoice::walk(bool at_door) {
 void VelocityChoice::walk_among_others(glm::vec2 wish, float speed_m_s, bool at_door) {
   const float spacing_m = walk_.held_cycles >= kSqueezeCycles ? kSqueezedM : kSpacingM;
   const Contacts near = contacts(spacing_m, {direction_, walk_.held_cycles >= kHeldUpCycles});
+  if (is_kept_from_corner()) ask_for_room(near, at_door);
   if (walk_.held_cycles >= kHeldUpCycles) {
     if (!deal_with_hold_up(near, at_door)) return;
     wish = way_round(wish);

@@ -38,6 +38,7 @@ class VelocityChoice {
   bool keep_to_route();
   void note_progress();
   float landing_speed(float speed_m_s) const;
+  bool is_kept_from_corner() const;
   void walk(bool at_door);
   void walk_among_others(glm::vec2 wish, float speed_m_s, bool at_door);
   Contacts contacts(float spacing_m, Contacts::Queue queue = {}) const;
