@@ -20,8 +20,11 @@ TEST(GroundInDistricts, AGateThatOneDistrictForcesHoldsInTheOtherAndAfterARestar
       std::make_unique<Simulation>(town.world, town.options_of(0), save_of(*town.districts[0]));
   town.run(1200);
   EXPECT_EQ(town.explain(0).status, "idle at east");
-  EXPECT_EQ(town.crossings, 1);
-  EXPECT_THAT(town.explain(1).status, testing::HasSubstr("the gate arch is shut"));
+  EXPECT_EQ(town.district_of(0), 1U);
+  for (proto::NpcId npc = 1; npc < 5; ++npc) {
+    EXPECT_EQ(town.district_of(npc), 0U);
+    EXPECT_THAT(town.explain(npc).status, testing::HasSubstr("the gate arch is shut"));
+  }
 
   town.order(1, orders::set_gate("arch", {}));
   town.run(1200);

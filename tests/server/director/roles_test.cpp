@@ -34,7 +34,7 @@ people:
 attributes:
   coins: {range: [0, 10], value: 0}
 town: {toll: 0}
-gates: [{name: wicket, at: [60, 5], width: 2}]
+gates: [{name: wicket, at: [95, 50], width: 100}]
 calendar: {weather: {chances: {clear: 1}}}
 activities:
   work: {go: yard, do: idle, effects: {coins: 1}}
