@@ -7,26 +7,26 @@
 #include "tests/scene/round_trip.h"
 #include "tests/sim/scene.h"
 
-// With two districts, the border runs through the middle of the wall.
+// The east district takes each NPC over on its way to the wall, as it is bound for a place there.
 namespace townsfolk::sim {
 namespace {
 
 TEST(GroundInDistricts, AGateThatOneDistrictForcesHoldsInTheOtherAndAfterARestart) {
   Federation town(world_from(kWalledTown + kGuardAndFarmers + kGateInArch, wall_with({kArch})), 2);
-  town.order(1, orders::set_gate("arch", true));
-  town.order(1, orders::set_town("curfew", false));
+  town.order(0, orders::set_gate("arch", true));
+  town.order(0, orders::set_town("curfew", false));
   town.run(20);
-  town.districts[0] =
-      std::make_unique<Simulation>(town.world, town.options_of(0), save_of(*town.districts[0]));
+  town.districts[1] =
+      std::make_unique<Simulation>(town.world, town.options_of(1), save_of(*town.districts[1]));
   town.run(1200);
   EXPECT_EQ(town.explain(0).status, "idle at east");
-  EXPECT_EQ(town.district_of(0), 1U);
   for (proto::NpcId npc = 1; npc < 5; ++npc) {
-    EXPECT_EQ(town.district_of(npc), 0U);
+    EXPECT_EQ(town.district_of(npc), 1U);
+    EXPECT_LT(town.explain(npc).position.x, 21);
     EXPECT_THAT(town.explain(npc).status, testing::HasSubstr("the gate arch is shut"));
   }
 
-  town.order(1, orders::set_gate("arch", {}));
+  town.order(0, orders::set_gate("arch", {}));
   town.run(1200);
   for (proto::NpcId npc = 0; npc < 5; ++npc) {
     EXPECT_EQ(town.district_of(npc), 1U);
