@@ -240,7 +240,7 @@ bool Shows::is_in_reach(Slot npc, PlaceId stage) const {
   return nav::distance_between(at.position, centre.position) <=
              town_.world.kind_of(stage).event->reach_m &&
          town_.mesh.component(at.polygon) == town_.mesh.component(centre.polygon) &&
-         town_.crowd.may_reach(at, centre);
+         town_.crowd.may_reach(npc, at, centre);
 }
 
 std::optional<float> Shows::walk_m(Slot npc, PlaceId stage) const {
