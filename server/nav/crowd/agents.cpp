@@ -45,7 +45,6 @@ Agents::Agents(const Router& router, const CrowdOptions& options)
     : surfaces(surfaces_of(router, options.kinds)),
       bounds(bounds_round(router.mesh().bounds(), surfaces)),
       is_flat(bounds.low.y == bounds.high.y),
-      has_gates(!options.gates.empty()),
       seed(options.seed),
       rounding_m(rounding_within_m(bounds)),
       watch_map(bounds) {}

@@ -242,7 +242,6 @@ struct Agents {
   // The box round all of them.
   const Bounds bounds;
   const bool is_flat;
-  const bool has_gates;
   const std::uint64_t seed;
   // The most that rounding can shift a position in one step on this level.
   const float rounding_m;
