@@ -44,9 +44,7 @@ absl::StatusOr<Level> load_obj(std::string_view text, const LevelOptions& option
   });
 }
 
-absl::StatusOr<Level> load_tiled(std::string_view text, const std::filesystem::path& folder,
-                                 const LevelOptions& options) {
-  absl::StatusOr<TiledMap> map = parse_tiled(text, folder, options);
+absl::StatusOr<Level> level_of_tiles(absl::StatusOr<TileMap> map, const LevelOptions& options) {
   if (!map.ok()) return map.status();
   absl::StatusOr<Level> level = level_of_grid(map->grid, map->cell_m, options);
   if (level.ok()) {
@@ -67,8 +65,17 @@ absl::StatusOr<Level> load_any_format(const std::filesystem::path& file,
   if (!bytes.ok()) return bytes.status();
   const absl::StatusOr<Format> format = recognise_format(*bytes);
   if (!format.ok()) return format.status();
-  if (*format == Format::kTiled) return load_tiled(*bytes, file.parent_path(), options);
-  if (!options.layer.empty()) return bad_level("only a Tiled map has layers. Leave `layer` out");
+  if (*format == Format::kLdtk) {
+    return level_of_tiles(parse_ldtk(*bytes, file.parent_path(), options), options);
+  }
+  if (options.part != ProjectPart()) {
+    return bad_level("only an LDtk project has a `world`, a `level` or a `depth`. Leave them out");
+  }
+  if (*format == Format::kTiled) {
+    return level_of_tiles(parse_tiled(*bytes, file.parent_path(), options), options);
+  }
+  if (!options.layer.empty())
+    return bad_level("only a Tiled map or an LDtk project has layers. Leave `layer` out");
   if (*format == Format::kGrid) return load_grid_map(*bytes, options);
   if (options.cell_m != 1)
     return bad_level("a mesh is in metres and has no cells. Leave `cell` out");

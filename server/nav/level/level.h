@@ -31,13 +31,25 @@ using BakeProgress = std::function<void(float)>;
 // $TOWNSFOLK_CACHE, or else `townsfolk` under $XDG_CACHE_HOME or ~/.cache. Empty for no cache.
 std::filesystem::path default_cache_folder();
 
+// Which levels of an LDtk project are read.
+struct ProjectPart {
+  // If empty, the first world.
+  std::string world;
+  // If empty, all levels at one depth.
+  std::string level;
+  std::optional<int> depth;
+
+  bool operator==(const ProjectPart&) const = default;
+};
+
 struct LevelOptions {
   float radius_m = kBodyRadiusM;
   // The side of a grid's cell or of a Tiled map's tile.
   float cell_m = 1;
-  // The Tiled layer or group that blocks, by name or as `group/name`. If empty, layers with a
+  // The layer that blocks, or a Tiled group, by name or as `group/name`. If empty, layers with a
   // usual name such as "Collisions" or "Walls" block.
   std::string layer;
+  ProjectPart part;
   // At most kCostRulesMax.
   std::vector<CostRule> costs;
   std::filesystem::path cache_folder = default_cache_folder();

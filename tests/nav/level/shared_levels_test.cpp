@@ -56,7 +56,7 @@ TEST(OutsideLevels, TheVilleBlocksWhatItsOwnTableSays) {
   EXPECT_TRUE(shared_tiles("tiled/the_ville/the_ville.tmx", "").open == open);
 }
 
-TEST(OutsideLevels, OneTiledMapInSixEncodingsHasTheSameCells) {
+TEST(OutsideLevels, OneTileMapInSixEncodingsHasTheSameCells) {
   SKIP_WITHOUT_SHARED_DATA();
   const Grid csv = shared_tiles("tiled/tiled_csv.tmx", "Tile Layer 1");
   EXPECT_EQ(std::ranges::count(csv.open, 0), 161);

@@ -53,7 +53,7 @@ std::string json_map(std::string_view layers, bool infinite = false) {
       infinite, layers);
 }
 
-absl::StatusOr<TiledMap> read_tiled(const std::string& text, const std::string& layer = "") {
+absl::StatusOr<TileMap> read_tiled(const std::string& text, const std::string& layer = "") {
   return parse_tiled(text, {}, {.layer = layer});
 }
 
@@ -103,7 +103,7 @@ TEST(Tiled, ALayerIsNamedByItselfItsGroupOrItsPath) {
   }
   EXPECT_TRUE(fails_with(read_tiled(text, "Stoen").status(),
                          "no layer 'Stoen'. Its layers are: 'Floor', 'Town/屋/Stone '"));
-  const TiledMap open = read_tiled(text).value();
+  const TileMap open = read_tiled(text).value();
   EXPECT_EQ(open.grid.open, std::vector<std::uint8_t>(6, 1));
   EXPECT_NE(open.warnings.at(0).find("no layer blocks"), std::string::npos);
   EXPECT_TRUE(
@@ -160,11 +160,11 @@ TEST(Tiled, AnObjectTakesAfterItsTemplate) {
 }
 
 TEST(Tiled, TheShapesOfAnObjectLayerCanBlock) {
-  const TiledMap map = read_tiled(tmx_map(R"(<objectgroup name="Collision">
+  const TileMap map = read_tiled(tmx_map(R"(<objectgroup name="Collision">
       <object x="4" y="4" width="8" height="6"/>
       <object x="32" y="0"><polygon points="0,0 16,0 16,16"/></object>
       <object x="0" y="24"><polyline points="0,0 20,0 20,8"/></object></objectgroup>)"))
-                           .value();
+                          .value();
   EXPECT_TRUE(map.objects.empty());
   EXPECT_EQ(map.grid.open,
             draw_grid({"........####", ".##......###", ".##.......##", "...........#",

@@ -12,7 +12,7 @@
 
 namespace townsfolk::nav {
 
-enum class Format { kGrid, kObj, kNavmeshSet, kTiled };
+enum class Format { kGrid, kObj, kNavmeshSet, kTiled, kLdtk };
 
 // Reads a whole file through any base::FileScope, and decodes it with base::decode_text.
 absl::StatusOr<std::string> read_level_file(const std::filesystem::path& file);
@@ -24,15 +24,22 @@ absl::StatusOr<Scene> parse_obj(std::string_view text);
 
 absl::StatusOr<Level> parse_navmesh_set(std::string_view bytes, float radius_m);
 
-struct TiledMap {
+// A Tiled map, or a part of an LDtk project.
+struct TileMap {
   Grid grid;
   glm::vec2 cell_m{1, 1};
   std::vector<LevelObject> objects;
   std::vector<std::string> warnings;
 };
 
-// Parses TMX or JSON. Paths of object templates are relative to `folder`.
-absl::StatusOr<TiledMap> parse_tiled(std::string_view text, const std::filesystem::path& folder,
-                                     const LevelOptions& options);
+// Parses TMX or JSON. Paths of tilesets and object templates are relative to `folder`.
+absl::StatusOr<TileMap> parse_tiled(std::string_view text, const std::filesystem::path& folder,
+                                    const LevelOptions& options);
+
+// Whether JSON text looks like an LDtk project, or like one of its level files.
+bool is_ldtk(std::string_view text);
+// Paths of separate level files are relative to `folder`.
+absl::StatusOr<TileMap> parse_ldtk(std::string_view text, const std::filesystem::path& folder,
+                                   const LevelOptions& options);
 
 }  // namespace townsfolk::nav

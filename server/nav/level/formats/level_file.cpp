@@ -9,7 +9,8 @@ namespace townsfolk::nav {
 namespace {
 
 constexpr std::string_view kKnownFormats =
-    "A level is a grid .map, a Wavefront .obj, a Detour navmesh set or a Tiled map";
+    "A level is a grid .map, a Wavefront .obj, a Detour navmesh set, a Tiled map or an LDtk "
+    "project";
 
 struct ForeignFormat {
   std::string_view signature;
@@ -58,6 +59,7 @@ absl::StatusOr<Format> recognise_format(std::string_view bytes) {
   }
   std::string_view text = trimmed(bytes);
   if (text.empty()) return bad_level("the file is empty. {}", kKnownFormats);
+  if (text.front() == '{' && is_ldtk(text)) return Format::kLdtk;
   if (text.front() == '<' || text.front() == '{') return Format::kTiled;
   const std::string word = absl::AsciiStrToLower(std::string(take_word(text).substr(0, 8)));
   if (word == "type" || word == "height" || word == "width") return Format::kGrid;

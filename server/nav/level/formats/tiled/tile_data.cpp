@@ -10,8 +10,6 @@
 namespace townsfolk::nav::tiled {
 namespace {
 
-// The top four bits of a tile's number say how it is flipped.
-constexpr std::uint32_t kTileNumberMask = 0x0FFF'FFFF;
 constexpr int kChunkPlaceMax = 1 << 24;
 
 // Reads both zlib and gzip.
@@ -48,17 +46,17 @@ absl::StatusOr<std::string> unpack_base64(std::string text, std::string_view com
 
 // `holder` is the layer's data, or one chunk of it.
 absl::Status decode_cells(pugi::xml_node data, pugi::xml_node holder, std::size_t count,
-                          std::vector<bool>& cells) {
+                          std::vector<std::uint32_t>& cells) {
   const std::string_view encoding = data.attribute("encoding").value();
-  const auto add = [&](std::uint32_t tile) { cells.push_back((tile & kTileNumberMask) != 0); };
   if (encoding.empty()) {
-    for (const pugi::xml_node tile : holder.children("tile")) add(tile.attribute("gid").as_uint());
+    for (const pugi::xml_node tile : holder.children("tile"))
+      cells.push_back(tile.attribute("gid").as_uint());
   } else if (encoding == "csv") {
     std::string_view text = holder.text().get();
     for (std::string_view word; !(word = take_word(text, ", \t\r\n")).empty();) {
       const std::optional<std::uint32_t> tile = to_number<std::uint32_t>(word);
       if (!tile) return bad_level("entry {} is not the number of a tile", cells.size() + 1);
-      add(*tile);
+      cells.push_back(*tile);
     }
   } else if (encoding == "base64") {
     const absl::StatusOr<std::string> bytes =
@@ -67,7 +65,7 @@ absl::Status decode_cells(pugi::xml_node data, pugi::xml_node holder, std::size_
     for (std::size_t at = 0; at + 4 <= bytes->size(); at += 4) {
       std::uint32_t tile = 0;
       std::memcpy(&tile, &(*bytes)[at], sizeof tile);
-      add(tile);
+      cells.push_back(tile);
     }
   } else {
     return bad_level("its encoding '{}' is not csv or base64", encoding);
