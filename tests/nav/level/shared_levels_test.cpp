@@ -19,13 +19,13 @@ Grid shared_tiles(const std::string& name, const std::string& layer) {
 TEST(OutsideLevels, EveryOneLoadsAndCanBeWalked) {
   SKIP_WITHOUT_SHARED_DATA();
   // The public maps are sorted into a folder for each format.
-  const std::set<std::string> formats_read = {"grid", "mesh", "navmesh", "tiled"};
+  const std::set<std::string> formats_read = {"grid", "mesh", "navmesh", "tiled", "ldtk"};
   int levels = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(shared_map(""))) {
     const std::string extension = entry.path().extension();
     const std::string format = *entry.path().lexically_relative(shared_map("")).begin();
     if (entry.is_directory() || extension == ".scen" || extension == ".csv" ||
-        extension == ".tsx" || !formats_read.contains(format)) {
+        extension == ".tsx" || extension == ".ldtkl" || !formats_read.contains(format)) {
       continue;
     }
     SCOPED_TRACE(entry.path());
@@ -66,6 +66,25 @@ TEST(OutsideLevels, OneTileMapInSixEncodingsHasTheSameCells) {
     EXPECT_TRUE(shared_tiles("tiled/tiled_" + form + ".tmx", "Tile Layer 1").open == csv.open)
         << form;
   }
+}
+
+// The figures were counted in the files' own JSON.
+TEST(OutsideLevels, LdtkProjectsHaveTheirCellsAndEntities) {
+  SKIP_WITHOUT_SHARED_DATA();
+  const auto figures = [](const std::string& name, const std::string& world) {
+    const std::filesystem::path file = shared_map("ldtk/" + name);
+    const TileMap map =
+        parse_ldtk(test::read_file(file), file.parent_path(), {.part = {.world = world}}).value();
+    return std::vector<std::ptrdiff_t>{map.grid.columns, map.grid.rows,
+                                       std::ranges::count(map.grid.open, kPlainArea),
+                                       std::ssize(map.objects), std::ssize(map.warnings)};
+  };
+  using Figures = std::vector<std::ptrdiff_t>;
+  EXPECT_EQ(figures("Typical_TopDown_example.ldtk", ""), (Figures{64, 16, 661, 21, 0}));
+  EXPECT_EQ(figures("SeparateLevelFiles.ldtk", ""), (Figures{45, 15, 624, 0, 0}));
+  EXPECT_EQ(figures("multiWorldsTest.ldtk", "Horizontal"), (Figures{80, 16, 1213, 6, 1}));
+  EXPECT_EQ(figures("multiWorldsTest.ldtk", "Vertical"), (Figures{16, 48, 256, 3, 1}));
+  EXPECT_EQ(figures("multiWorldsTest.ldtk", "Free2D"), (Figures{80, 64, 3499, 1, 1}));
 }
 
 TEST(OutsideLevels, TheDungeonIsTheSameHoweverItIsStored) {

@@ -166,10 +166,26 @@ TEST(Tiled, TheShapesOfAnObjectLayerCanBlock) {
       <object x="0" y="24"><polyline points="0,0 20,0 20,8"/></object></objectgroup>)"))
                           .value();
   EXPECT_TRUE(map.objects.empty());
-  EXPECT_EQ(map.grid.open,
-            draw_grid({"........####", ".##......###", ".##.......##", "...........#",
-                       "............", "............", "######......", ".....#......"})
-                .open);
+  // The cells are an eighth of a tile, and a line is one cell wide.
+  EXPECT_EQ(map.grid.open, draw_grid({
+                                         "................########",
+                                         ".................#######",
+                                         "..####............######",
+                                         "..####.............#####",
+                                         "..####..............####",
+                                         ".....................###",
+                                         "......................##",
+                                         ".......................#",
+                                         "........................",
+                                         "........................",
+                                         "........................",
+                                         "........................",
+                                         "###########.............",
+                                         "..........#.............",
+                                         "..........#.............",
+                                         "..........#.............",
+                                     })
+                               .open);
 }
 
 TEST(Tiled, NamesWhatIsWrong) {
@@ -188,7 +204,7 @@ TEST(Tiled, NamesWhatIsWrong) {
   EXPECT_TRUE(fails_with(packed_as(packed_tiles("zlib"), "zstd"), "zstd data is damaged"));
   EXPECT_TRUE(fails_with(packed_as("AAAA", "lz4"), "'lz4' is not zlib, gzip or zstd"));
   EXPECT_TRUE(
-      fails_with(status_of(tmx_map("", R"(orientation="hexagonal")")), "hexagonal maps are not"));
+      fails_with(status_of(tmx_map("", R"(orientation="oblique")")), "oblique maps are not"));
   EXPECT_TRUE(fails_with(status_of("<tileset/>"), "a Tiled tileset"));
   EXPECT_TRUE(fails_with(status_of(R"({"name":"package"})"), "not a Tiled map"));
   EXPECT_TRUE(
