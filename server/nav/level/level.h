@@ -31,6 +31,8 @@ using BakeProgress = std::function<void(float)>;
 // $TOWNSFOLK_CACHE, or else `townsfolk` under $XDG_CACHE_HOME or ~/.cache. Empty for no cache.
 std::filesystem::path default_cache_folder();
 
+inline constexpr int kProjectDepthMax = 1000;
+
 // Which levels of an LDtk project are read.
 struct ProjectPart {
   // If empty, the first world.

@@ -8,7 +8,7 @@ namespace {
 
 void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& size) {
   const YamlReader& read = loading.read;
-  for (const char* key : {"cell", "layer"}) {
+  for (const char* key : {"cell", "layer", "world", "level", "depth"}) {
     if (const YamlNode* node = map.find(key)) {
       read.error(node->key_at, quote(key) + " belongs to a map with a 'file'; remove it");
     }
@@ -34,6 +34,9 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   nav::LevelOptions options;
   options.cell_m = static_cast<float>(read.number(map.find("cell"), 0.05, 100).value_or(1));
   options.layer = read.name(map.find("layer")).value_or("");
+  options.part = {read.name(map.find("world")).value_or(""),
+                  read.name(map.find("level")).value_or(""),
+                  read.integer(map.find("depth"), -nav::kProjectDepthMax, nav::kProjectDepthMax)};
   options.progress = loading.options.progress;
   const std::optional<std::filesystem::path> path = read.path(&file);
   if (read.diagnostics().error_count() > errors_before) return;

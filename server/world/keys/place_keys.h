@@ -11,7 +11,10 @@ inline constexpr Key kMapKeys[] = {
     {"file", shape::kText, "A level's file, relative to this file; give this or 'size'."},
     {"cell", shape::kNumber, "The metres to a grid cell or a tile of the level (default 1)."},
     {"layer", shape::kText,
-     "The Tiled layer that blocks the way (default one with a name such as Collision or Walls)."}};
+     "The layer that blocks the way (default one with a name such as Collision or Walls)."},
+    {"world", shape::kText, "The world of an LDtk project to read (default the first)."},
+    {"level", shape::kText, "One level of an LDtk project to read alone (default all of them)."},
+    {"depth", shape::kWhole, "The depth of the levels of an LDtk project to read (default 0)."}};
 
 inline constexpr Key kSlotKeys[] = {
     {"ring", shape::kWhole, "How many spectators can stand on the ring, up to 1000.", kRequired},

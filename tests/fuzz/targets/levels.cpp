@@ -15,8 +15,9 @@ namespace {
 bool takes_long_to_bake(std::string_view bytes) {
   const absl::StatusOr<nav::Format> format = nav::recognise_format(bytes);
   if (!format.ok()) return false;
-  if (*format == nav::Format::kTiled) {
-    const auto map = nav::parse_tiled(bytes, scratch().path(), {});
+  if (*format == nav::Format::kTiled || *format == nav::Format::kLdtk) {
+    const auto parse = *format == nav::Format::kTiled ? nav::parse_tiled : nav::parse_ldtk;
+    const auto map = parse(bytes, scratch().path(), {});
     return map.ok() && map->grid.open.size() > 20'000;
   }
   if (*format != nav::Format::kObj) return false;
@@ -54,7 +55,26 @@ std::vector<std::string> level_seeds() {
   return seeds;
 }
 
+// The input is read as a project, and as the file of a level that the seeds name.
+bool run_ldtk(std::string_view bytes) {
+  static const std::string project = test::read_file("tests/fuzz/seeds/ldtk/worlds.ldtk");
+  scratch().write("lane.ldtkl", bytes);
+  if (run_levels(project)) return true;
+  scratch().write("lane.ldtkl", R"({"layerInstances": []})");
+  if (!run_levels(bytes)) return false;
+  const auto part = nav::parse_ldtk(
+      bytes, scratch().path(),
+      {.layer = "Land", .part = {.level = "Square"}, .costs = {{"0", 2}, {"Land", 3}}});
+  promise(!part.ok() || std::ranges::max(part->grid.open) < part->grid.area_costs.size(),
+          "each cell has a cost");
+  return true;
+}
+
+std::vector<std::string> ldtk_seeds() { return read_folder("tests/fuzz/seeds/ldtk"); }
+
 }  // namespace
+
+Target ldtk_target() { return {"ldtk", true, run_ldtk, ldtk_seeds}; }
 
 Target levels_target() { return {"levels", true, run_levels, level_seeds}; }
 

@@ -17,6 +17,7 @@ Target worlds_target();
 Target tables_target();
 Target trees_target();
 Target levels_target();
+Target ldtk_target();
 Target policies_target();
 Target saves_target();
 Target journals_target();

@@ -10,8 +10,8 @@ namespace townsfolk::fuzz {
 std::span<const Target> targets() {
   static const std::array all = {frames_target(),   commands_target(), worlds_target(),
                                  tables_target(),   trees_target(),    levels_target(),
-                                 policies_target(), saves_target(),    journals_target(),
-                                 tokens_target(),   cluster_target()};
+                                 ldtk_target(),     policies_target(), saves_target(),
+                                 journals_target(), tokens_target(),   cluster_target()};
   return all;
 }
 

@@ -19,6 +19,9 @@ struct RouteArguments {
   double radius_m = nav::kBodyRadiusM;
   double cell_m = 1;
   std::string layer;
+  std::string world;
+  std::string level;
+  std::optional<std::int64_t> depth;
   bool json = false;
 };
 
@@ -96,10 +99,12 @@ void print_route_text(const nav::Route& route) {
 
 absl::StatusOr<nav::Level> load_route_level(const RouteArguments& arguments) {
   Progress progress("Baking the level");
-  return nav::load_level(arguments.map, {.radius_m = static_cast<float>(arguments.radius_m),
-                                         .cell_m = static_cast<float>(arguments.cell_m),
-                                         .layer = arguments.layer,
-                                         .progress = [&](float done) { progress.show(done); }});
+  return nav::load_level(arguments.map,
+                         {.radius_m = static_cast<float>(arguments.radius_m),
+                          .cell_m = static_cast<float>(arguments.cell_m),
+                          .layer = arguments.layer,
+                          .part = {arguments.world, arguments.level, arguments.depth},
+                          .progress = [&](float done) { progress.show(done); }});
 }
 
 int run_route(const RouteArguments& arguments) {
@@ -130,7 +135,8 @@ Command describe_route() {
       .example = "townsfolk route town.map --cell 2 --from 10,20 --to 300,150 --json",
       .options =
           {
-              {"MAP", "", "A grid .map, an OBJ mesh, a Detour navmesh set or a Tiled map",
+              {"MAP", "",
+               "A grid .map, an OBJ mesh, a Detour navmesh set, a Tiled map or an LDtk project",
                &arguments->map},
               {"--from", "X,Z", "The start, in metres; X,Y,Z picks a floor", &arguments->from,
                true},
@@ -139,7 +145,11 @@ Command describe_route() {
                nav::kRadiusMaxM},
               {"--cell", "M", "The width of a grid's cell or a Tiled map's tile (default 1)",
                &arguments->cell_m, false, 0.05, 100},
-              {"--layer", "NAME", "The Tiled layer or group that blocks", &arguments->layer},
+              {"--layer", "NAME", "The layer or group that blocks", &arguments->layer},
+              {"--world", "NAME", "The world of an LDtk project", &arguments->world},
+              {"--level", "NAME", "One level of an LDtk project", &arguments->level},
+              {"--depth", "N", "The depth of an LDtk project's levels", &arguments->depth, false,
+               -nav::kProjectDepthMax, nav::kProjectDepthMax},
               {"--json", "", "Print the result as one JSON object", &arguments->json},
           },
       .run = [arguments] { return run_route(*arguments); },
