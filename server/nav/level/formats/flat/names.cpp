@@ -81,8 +81,9 @@ void FacingReader::read(LevelObject& object) {
 std::optional<AreaId> first_area_of(std::span<const std::string> names, Areas& areas) {
   std::optional<AreaId> first;
   for (const std::string& name : names) {
-    const std::optional<AreaId> area = name.empty() ? std::nullopt : areas.find(trimmed(name));
-    if (!first) first = area;
+    if (name.empty()) continue;
+    const std::optional<AreaId> area = areas.find(trimmed(name));
+    if (area && !first) first = *area;
   }
   return first;
 }
