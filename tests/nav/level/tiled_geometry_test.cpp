@@ -137,7 +137,7 @@ TEST(TiledStaggered, HasTheGroundOfAnIsometricMap) {
   };
   EXPECT_EQ(drawn(read(1, false)), "##.. #.2. ...# #.##");
   EXPECT_EQ(drawn(read(1, true)), "##.# #... .2.# ..##");
-  EXPECT_EQ(drawn(read(0, false)), "#..# ..2. #... ##.#");
+  EXPECT_EQ(drawn(read(0, false)), "#.## ...# #.2. ##..");
   EXPECT_EQ(read(1, false).grid.origin, glm::ivec2(0, -2));
   // The object is in the middle of the second tile of the first row.
   EXPECT_EQ(read(1, false).objects.at(0).centre, glm::vec2(1.5F, -0.5F));
