@@ -26,6 +26,9 @@ struct RouteArguments {
   std::optional<double> slope_degrees;
   std::optional<double> step_m;
   std::optional<double> headroom_m;
+  std::string world;
+  std::string level;
+  std::optional<std::int64_t> depth;
   bool json = false;
 };
 
@@ -113,11 +116,13 @@ nav::SceneOptions route_scene_options(const RouteArguments& arguments) {
 
 absl::StatusOr<nav::Level> load_route_level(const RouteArguments& arguments) {
   Progress progress("Baking the level");
-  return nav::load_level(arguments.map, {.radius_m = static_cast<float>(arguments.radius_m),
-                                         .cell_m = static_cast<float>(arguments.cell_m),
-                                         .layer = arguments.layer,
-                                         .scene = route_scene_options(arguments),
-                                         .progress = [&](float done) { progress.show(done); }});
+  return nav::load_level(arguments.map,
+                         {.radius_m = static_cast<float>(arguments.radius_m),
+                          .cell_m = static_cast<float>(arguments.cell_m),
+                          .layer = arguments.layer,
+                          .part = {arguments.world, arguments.level, arguments.depth},
+                          .scene = route_scene_options(arguments),
+ .progress = [&](float done) { progress.show(done); }});
 }
 
 int run_route(const RouteArguments& arguments) {
@@ -154,7 +159,8 @@ Command describe_route() {
       .example = "townsfolk route town.map --cell 2 --from 10,20 --to 300,150 --json",
       .options =
           {
-              {"MAP", "", "A grid .map, an OBJ mesh, a Detour navmesh set or a Tiled map",
+              {"MAP", "",
+               "A grid .map, an OBJ mesh, a Detour navmesh set, a Tiled map or an LDtk project",
                &arguments->map},
               {"--from", "X,Z", "The start, in metres; X,Y,Z picks a floor", &arguments->from,
                true},
@@ -163,7 +169,11 @@ Command describe_route() {
                nav::kRadiusMaxM},
               {"--cell", "M", "The width of a grid's cell or a Tiled map's tile (default 1)",
                &arguments->cell_m, false, 0.05, 100},
-              {"--layer", "NAME", "The Tiled layer or group that blocks", &arguments->layer},
+              {"--layer", "NAME", "The layer or group that blocks", &arguments->layer},
+              {"--world", "NAME", "The world of an LDtk project", &arguments->world},
+              {"--level", "NAME", "One level of an LDtk project", &arguments->level},
+              {"--depth", "N", "The depth of an LDtk project's levels", &arguments->depth, false,
+               -nav::kProjectDepthMax, nav::kProjectDepthMax},
               {"--scale", "M", "A mesh's unit in metres (default 1)", &arguments->scale, false,
                nav::kScaleRange.low, nav::kScaleRange.high},
               {"--up", "AXIS", "The axis of a mesh that points up: y (default) or z",
