@@ -63,13 +63,27 @@ struct SceneOptions {
   std::optional<float> headroom_m;
 };
 
+inline constexpr int kProjectDepthMax = 1000;
+
+// Which levels of an LDtk project are read.
+struct ProjectPart {
+  // If empty, the first world.
+  std::string world;
+  // If empty, all levels at one depth.
+  std::string level;
+  std::optional<int> depth;
+
+  bool operator==(const ProjectPart&) const = default;
+};
+
 struct LevelOptions {
   float radius_m = kBodyRadiusM;
   // The side of a grid's cell or of a Tiled map's tile.
   float cell_m = 1;
-  // The Tiled layer or group that blocks, by name or as `group/name`. If empty, layers with a
+  // The layer that blocks, or a Tiled group, by name or as `group/name`. If empty, layers with a
   // usual name such as "Collisions" or "Walls" block.
   std::string layer;
+  ProjectPart part;
   // At most kCostRulesMax.
   std::vector<CostRule> costs;
   SceneOptions scene;

@@ -79,6 +79,10 @@ void ActivityRunner::enter_door(Slot npc) {
 }
 
 void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel) {
+  // No room comes free here, so those from one home share an answer while its place has room.
+  const bool shares = travel == Travel::kAtOnce && npcs.size() > town_.world.places.size();
+  std::vector<std::pair<world::DestinationId, PlaceId>> last_by_home(
+      shares ? town_.world.places.size() : 0, {world::kHome, world::kNoPlace});
   for (const Slot npc : npcs) {
     if (reservations_.room_of({npc}) != world::kNoPlace || reservations_.is_waiting({npc}))
       continue;
@@ -93,7 +97,15 @@ void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel)
       agenda_.choose_again(npc);
       row = &agenda_.row(npc);
     }
-    reservations_.reserve(npc, row->go, from);
+    if (!shares || !from_home || world::is_own(row->go) || !stacks_.frames(npc).empty()) {
+      reservations_.reserve(npc, row->go, from);
+    } else if (auto& [go, place] = last_by_home[home];
+               go == row->go && place != world::kNoPlace && reservations_.has_room(place)) {
+      reservations_.reserve_at({npc}, place);
+    } else {
+      reservations_.reserve(npc, row->go, from);
+      last_by_home[home] = {row->go, reservations_.room_of({npc})};
+    }
   }
 }
 
@@ -164,7 +176,7 @@ void ActivityRunner::set_out_to(Slot npc, PlaceId place, Travel travel, std::str
   nav::WalkGoal goal =
       goes_indoors ? town_.stations.door(place) : town_.stations.entrance(place, from, company);
   if (nav::distance_between(from.position, goal.point.position) <= goal.arrive_m &&
-      town_.crowd.can_walk_straight(from, goal.point)) {
+      town_.crowd.can_walk_straight(npc, from, goal.point)) {
     town_.crowd.stop(npc);
     return activate(npc, is_row ? agenda_.late_s(npc) : 0);
   }

@@ -4,6 +4,7 @@
 #include "base/state_stream.h"
 #include "cognition/behaviour/code.h"
 #include "cognition/behaviour/fingerprint.h"
+#include "server/nav/route/goal_set.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -36,6 +37,18 @@ std::vector<std::uint64_t> fingerprints_of_templates(const world::World& world) 
                              : behaviour::fingerprint(world.program, tree);
   }
   return fingerprints;
+}
+
+// Adds all that decides which mesh a body is on. A plain world adds nothing.
+std::uint64_t add_walking_rules(const world::World& world, std::uint64_t hash) {
+  for (const world::Gate& gate : world.gates) hash = hash_items(std::vector{gate.block}, hash);
+  for (const world::Group& entry : world.people) {
+    const nav::BodyKind& kind = world.body_kinds[entry.body_kind];
+    if (kind == nav::BodyKind()) continue;
+    hash = combine(combine(hash, entry.entry), kind.stopped_by);
+    hash = combine(hash, std::bit_cast<std::uint32_t>(kind.radius_m));
+  }
+  return hash;
 }
 
 std::vector<std::uint32_t> shapes_of_places(const world::World& world) {
@@ -76,15 +89,18 @@ std::optional<world::DestinationId> WorldIndex::row_destination(std::string_view
 }
 
 PlaceId WorldIndex::nearest_indoor_place(const nav::GroundPoint& from) const {
-  const world::PlaceIndex& places = indoor_places_.get([this] {
-    std::vector<PlaceId> indoors;
+  const world::Destination& indoors = indoor_places_.get([this] {
+    world::Destination found;
     for (PlaceId place = 0; place < world.places.size(); ++place) {
-      if (world.kind_of(place).indoors) indoors.push_back(place);
+      if (world.kind_of(place).indoors) found.places.push_back(place);
     }
-    return world::index_places(world, indoors);
+    found.index = world::index_places(world, found.places);
+    found.on_foot = world::goals_of(world, found.places);
+    return found;
   });
-  return places.nearest_open(nav::xz(from.position), world.mesh->component(from.polygon))
-      .value_or(world::kNoPlace);
+  return world.nearest_on_foot(
+      indoors, indoors.index, from,
+      indoors.index.nearest_open(nav::xz(from.position), world.mesh->component(from.polygon)));
 }
 
 std::optional<behaviour::TreeId> WorldIndex::tree(std::string_view name) const {
@@ -106,7 +122,7 @@ std::uint64_t WorldIndex::world_fingerprint() const {
     std::uint64_t hash = combine(ground_fingerprint(), behaviour::fingerprint(world.program));
     for (const std::string& name : world.templates) hash = combine(hash, purpose(name));
     hash = hash_items(place_shapes_.get([this] { return shapes_of_places(world); }), hash);
-    return hash_items(world.homes, hash);
+    return add_walking_rules(world, hash_items(world.homes, hash));
   });
 }
 

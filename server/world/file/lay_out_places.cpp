@@ -1,5 +1,6 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -30,6 +31,13 @@ class PlaceLayout {
     for (const PlaceEntry& entry : loading.place_entries) {
       if (!entry.count) names_.insert(entry.name);
     }
+    for (const YamlNode* node : loading.numbered_names) {
+      const std::size_t dash = node->text.rfind('-');
+      std::int64_t& highest = highest_named_[node->text.substr(0, dash)];
+      if (std::int64_t number = 0; absl::SimpleAtoi(node->text.substr(dash + 1), &number)) {
+        highest = std::max(highest, number);
+      }
+    }
   }
 
   void add(PlaceEntry& entry) {
@@ -48,16 +56,17 @@ class PlaceLayout {
     const bool keeps_name = !entry.name.empty() && names_given_.insert(entry.name).second;
     if (ground) add_place(entry, keeps_name ? entry.name : numbered_name(entry), *ground);
     if (!entry.count) return;
-    for (std::int64_t i = scaled_count(entry, loading_.scale); i > 0; --i) {
+    for (std::int64_t i = count_of(entry); i > 0; --i) {
       const std::string name = numbered_name(entry);
       add_place(entry, name, scatter(entry, name));
     }
   }
 
  private:
-  std::optional<nav::GroundPoint> nearest(const WrittenPoint& point, float within_m) const {
-    if (!point.height) return mesh_.nearest(point.xz, within_m);
-    return mesh_.nearest(glm::vec3(point.xz.x, *point.height, point.xz.y), within_m);
+  // Scaling down keeps the numbered places that people name, such as house-40.
+  std::int64_t count_of(const PlaceEntry& entry) {
+    const std::int64_t named = highest_named_[entry.label()] - numbers_[entry.label()];
+    return std::max(scaled_count(entry, loading_.scale), std::min(named, entry.count.value_or(1)));
   }
 
   std::optional<nav::GroundPoint> settle(const PlaceEntry& entry, const WrittenPoint& point,
@@ -68,9 +77,9 @@ class PlaceLayout {
                                         kBesideFurnitureM, nav::Mesh::largest_component());
       if (beside) return beside;
     }
-    if (const auto ground = nearest(point, within_m)) return ground;
+    if (const auto ground = point.nearest_on(mesh_, within_m)) return ground;
     if (loading_.read.diagnostics().error_count() > Diagnostics::kListedMax) return std::nullopt;
-    const nav::GroundPoint ground = *nearest(point, 8 * nav::kLevelExtentMaxM);
+    const nav::GroundPoint ground = *point.nearest_on(mesh_, 8 * nav::kLevelExtentMaxM);
     const std::string problem =
         fmt::format("{} at [{:g}, {:g}] is off the ground, in a wall or outside the map",
                     quote(entry.label()), point.xz.x, point.xz.y);
@@ -169,6 +178,8 @@ class PlaceLayout {
   absl::flat_hash_set<std::string> names_;
   absl::flat_hash_set<std::string> names_given_;
   absl::flat_hash_map<std::string, int> numbers_;
+  // By label.
+  absl::flat_hash_map<std::string, std::int64_t> highest_named_;
   absl::flat_hash_set<std::pair<int, int>> taken_cells_;
 };
 

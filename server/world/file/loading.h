@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -20,6 +21,11 @@ struct WrittenPoint {
   Position written_at;
   glm::vec2 xz{};
   std::optional<float> height;
+
+  std::optional<nav::GroundPoint> nearest_on(const nav::Mesh& mesh, float within_m) const {
+    if (!height) return mesh.nearest(xz, within_m);
+    return mesh.nearest(glm::vec3(xz.x, *height, xz.y), within_m);
+  }
 };
 
 // One entry of `places`, or an object of the level, before it is put on the ground.
@@ -40,6 +46,13 @@ struct PlaceEntry {
   }
 };
 
+// A column of a table that names an own place which no entry has under `own`.
+struct OwnColumn {
+  std::string name;
+  std::string heading;
+  Position at;
+};
+
 // The state that the steps of loading one world file share. Each step reports its errors and
 // continues.
 struct Loading {
@@ -51,6 +64,8 @@ struct Loading {
   // Loading adds the policy to the sources, unless they have one.
   Sources& sources;
 
+  // Loads the map again, for bodies of another radius.
+  std::function<absl::StatusOr<nav::Mesh>(float radius_m)> bake_for_radius;
   std::vector<nav::LevelObject> level_objects;
   std::vector<PlaceEntry> place_entries;
   std::map<std::string, DestinationId, std::less<>> destination_ids;
@@ -58,6 +73,9 @@ struct Loading {
   std::set<std::string, std::less<>> numbered_labels;
   // One for each of World::people.
   std::vector<PeopleEntry> people;
+  std::vector<OwnColumn> own_columns;
+  // The homes and own places that name a numbered place.
+  std::vector<const YamlNode*> numbered_names;
   // The attributes that have a range.
   std::set<std::string, std::less<>> ranged_attributes;
   // What every `count` is multiplied by.
@@ -79,8 +97,12 @@ struct Loading {
   std::optional<WrittenPoint> point(const YamlNode* node) const;
   std::optional<behaviour::TreeId> template_named(const YamlNode* node) const;
   std::optional<DestinationId> destination_named(const YamlNode* node, bool or_home) const;
+  // Also accepts a numbered place, as find_place_set() does.
+  std::optional<PlaceSet> place_set_named(const YamlNode* node) const;
   // Also accepts the name of an own place.
   std::optional<DestinationId> row_destination(const YamlNode* node) const;
+  // Gives a flag for each role: whether the node names it.
+  std::vector<bool> roles_named(const YamlNode* node) const;
 };
 
 // The steps, in order. The first needs no templates, and comes before they are read.
@@ -95,18 +117,24 @@ void list_people(Loading& loading);
 void read_schedules(Loading& loading);
 void read_people(Loading& loading);
 void read_overrides(Loading& loading);
+void read_gates(Loading& loading);
 void give_rows_reasons(World& world);
 void lay_out_places(Loading& loading);
 // The remaining steps need a world with no errors.
 void find_numbered_places(Loading& loading);
+void sort_into_body_kinds(Loading& loading);
 void assign_own_places(Loading& loading);
 void prepare_routes(World& world);
 void review(const World& world, const YamlReader& read);
+void review_ground(const World& world, const YamlReader& read);
 
+bool can_reach(const nav::Router& router, const nav::GroundPoint& from, const nav::GroundPoint& to);
 // Adds a property for clients, or reports why it cannot.
 void add_property(const YamlReader& read, Position at, proto::PropertyInfo property, World& world);
 // Adds the rows of the table that the entry names with `from` to Loading::people.
 void add_table_rows(Loading& loading, const YamlNode& entry);
+// Reports each of Loading::own_columns to which nothing sends anyone.
+void check_own_columns(const Loading& loading);
 std::vector<StartValue> read_start_values(const Loading& loading, const PeopleEntry& entry);
 std::optional<schedule::TimeOfDay> read_time_of_day(const YamlReader& read, const YamlNode* node);
 // Returns every day for a null pointer, and no day after an error.

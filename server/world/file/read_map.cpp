@@ -10,8 +10,8 @@ namespace {
 
 void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& size) {
   const YamlReader& read = loading.read;
-  for (const char* key :
-       {"scale", "up", "baked", "slope", "step", "headroom", "scene", "ignore", "cell", "layer"}) {
+  for (const char* key : {"scale", "up", "baked", "slope", "step", "headroom", "scene", "ignore",
+                          "cell", "layer", "world", "level", "depth"}) {
     if (const YamlNode* node = map.find(key)) {
       read.error(node->key_at, quote(key) + " belongs to a map with a 'file'; remove it");
     }
@@ -23,7 +23,8 @@ void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& siz
   const auto x_m = read.number(&size.items[0], 1, nav::kLevelExtentMaxM);
   const auto z_m = read.number(&size.items[1], 1, nav::kLevelExtentMaxM);
   if (!x_m || !z_m) return;
-  absl::StatusOr<nav::Mesh> mesh = nav::open_ground(glm::vec2(*x_m, *z_m));
+  loading.bake_for_radius = std::bind_front(nav::open_ground, glm::vec2(*x_m, *z_m));
+  absl::StatusOr<nav::Mesh> mesh = loading.bake_for_radius(nav::kBodyRadiusM);
   if (mesh.ok()) {
     loading.world.mesh = *std::move(mesh);
   } else {
@@ -66,6 +67,14 @@ void list_side_files(Loading& loading) {
   }
 }
 
+absl::StatusOr<nav::Mesh> load_for_radius(const std::filesystem::path& file,
+                                          nav::LevelOptions options, float radius_m) {
+  options.radius_m = radius_m;
+  absl::StatusOr<nav::Level> level = nav::load_level(file, options);
+  if (!level.ok()) return level.status();
+  return std::move(level->mesh);
+}
+
 void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   const YamlReader& read = loading.read;
   const std::size_t errors_before = read.diagnostics().error_count();
@@ -74,6 +83,9 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   options.layer = read.name(map.find("layer")).value_or("");
   options.scene = read_scene_options(read, map);
   read_gltf_options(read, map, options);
+  options.part = {read.name(map.find("world")).value_or(""),
+                  read.name(map.find("level")).value_or(""),
+                  read.integer(map.find("depth"), -nav::kProjectDepthMax, nav::kProjectDepthMax)};
   options.progress = loading.options.progress;
   const std::optional<std::filesystem::path> path = read.path(&file);
   if (read.diagnostics().error_count() > errors_before) return;
@@ -87,6 +99,7 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   if (!base::FileScope::reads_copies()) list_side_files(loading);
   loading.world.mesh = std::move(level->mesh);
   loading.level_objects = std::move(level->objects);
+  loading.bake_for_radius = std::bind_front(load_for_radius, *path, options);
 }
 
 }  // namespace

@@ -26,7 +26,10 @@ inline constexpr Key kMapKeys[] = {
     {"ignore", shape::kTexts,
      "The glTF nodes and meshes that are decoration, by name; * stands for any text."},
     {"layer", shape::kText,
-     "The Tiled layer that blocks the way (default one with a name such as Collision or Walls)."}};
+     "The layer that blocks the way (default one with a name such as Collision or Walls)."},
+    {"world", shape::kText, "The world of an LDtk project to read (default the first)."},
+    {"level", shape::kText, "One level of an LDtk project to read alone (default all of them)."},
+    {"depth", shape::kWhole, "The depth of the levels of an LDtk project to read (default 0)."}};
 
 inline constexpr Key kSlotKeys[] = {
     {"ring", shape::kWhole, "How many spectators can stand on the ring, up to 1000.", kRequired},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <filesystem>
@@ -15,12 +16,18 @@
 #include "cognition/schedule/timetable.h"
 #include "proto/ids.h"
 #include "proto/world_info.h"
+#include "server/nav/blocks/block.h"
+#include "server/nav/crowd/body_kind.h"
 #include "server/nav/level/level.h"
 #include "server/nav/route/router.h"
 #include "server/world/rules/entry_identity.h"
 #include "server/world/rules/people_rules.h"
 #include "server/world/rules/place_index.h"
 #include "server/world/yaml/diagnostics.h"
+
+namespace townsfolk::nav {
+class GoalSet;
+}
 
 namespace townsfolk::world {
 
@@ -67,6 +74,10 @@ struct PlaceKind {
   std::vector<nav::GroundPoint> route;
   // The names and tags by which rows can reach these places.
   std::vector<DestinationId> destinations;
+
+  // How near an NPC walks. It is a little inside the edge, so that the position is within the place
+  // however it is rounded.
+  float arrival_m() const { return std::max(radius_m, kArrivalM) - 0.05F; }
 };
 
 struct Place {
@@ -82,6 +93,8 @@ struct Destination {
   std::string name;
   std::vector<PlaceId> places;
   PlaceIndex index;
+  // Null for a single place, and on open ground.
+  std::shared_ptr<const nav::GoalSet> on_foot;
 };
 
 // A row with `one_of` is one of these for each alternative, side by side in its schedule.
@@ -143,6 +156,9 @@ struct Group {
   // The home, if it has one, and then its other own places.
   std::vector<OwnPlaceRule> own;
   float speed_m_s = kWalkingSpeedMS;
+  float radius_m = nav::kBodyRadiusM;
+  // An index into World::body_kinds.
+  std::uint8_t body_kind = 0;
   behaviour::ConditionId present = behaviour::kNoCondition;
 
   // Null if its NPCs have no such place.
@@ -168,6 +184,28 @@ struct Override {
   Row row;
   double spread_s = 0;
   bool forces = false;
+};
+
+// The level as it was baked for bodies of another radius than the usual.
+struct SizedLevel {
+  explicit SizedLevel(nav::Mesh baked) : mesh(std::move(baked)) {}
+  // The router points at the mesh.
+  SizedLevel(const SizedLevel&) = delete;
+  SizedLevel& operator=(const SizedLevel&) = delete;
+
+  nav::Mesh mesh;
+  nav::Router router{mesh};
+};
+
+// While it is shut, only some roles pass.
+struct Gate {
+  Position written_at;
+  std::string name;
+  nav::Block block;
+  // With none, only the director shuts it.
+  behaviour::ConditionId shut = behaviour::kNoCondition;
+  // By role.
+  std::vector<bool> admits;
 };
 
 // An attribute or a town value that clients see.
@@ -212,6 +250,9 @@ struct World {
 
   std::optional<nav::Mesh> mesh;
   std::optional<nav::Router> router;
+  std::vector<std::unique_ptr<const SizedLevel>> sized_levels;
+  std::vector<Gate> gates;
+  std::vector<nav::BodyKind> body_kinds{nav::BodyKind()};
 
   std::vector<PlaceKind> kinds;
   std::vector<Place> places;
@@ -247,6 +288,9 @@ struct World {
   // What clients can see of bodies and of the world, by proto::PropertyId.
   std::vector<proto::PropertyInfo> properties;
   std::optional<proto::PropertyId> first_calendar_property;
+  // Only for a world that has gates.
+  proto::PropertyId shut_gates_property = 0;
+  std::optional<proto::PropertyId> body_radius_property;
   std::vector<ShownValue> shown_attributes;
   std::vector<ShownValue> shown_town_values;
 
@@ -285,9 +329,15 @@ struct World {
   std::string condition_of(const Row& row) const;
   // Where a row would send the NPC from there, if no place were full.
   PlaceId nearest_place(NpcId npc, DestinationId go, const nav::GroundPoint& from) const;
+  // Gives the nearest on foot of the places that are open in `open`, which is the destination's
+  // index or a copy of it. `in_line` is what that index gives for the same point.
+  PlaceId nearest_on_foot(const Destination& among, const PlaceIndex& open,
+                          const nav::GroundPoint& from, std::optional<PlaceId> in_line) const;
 };
 
 PlaceIndex index_places(const World& world, std::span<const PlaceId> places);
+// Gives a value for Destination::on_foot. It needs the world's router.
+std::shared_ptr<nav::GoalSet> goals_of(const World& world, std::span<const PlaceId> places);
 
 // Gives the names of those occasions, with commas between them.
 std::string list_occasions(const schedule::CalendarRules& calendar,

@@ -18,6 +18,7 @@ Target tables_target();
 Target trees_target();
 Target levels_target();
 Target gltf_target();
+Target ldtk_target();
 Target policies_target();
 Target saves_target();
 Target journals_target();

@@ -28,6 +28,9 @@ struct RouteArguments {
   std::optional<double> headroom_m;
   std::string scene;
   std::string ignore;
+  std::string world;
+  std::string level;
+  std::optional<std::int64_t> depth;
   bool json = false;
 };
 
@@ -119,6 +122,7 @@ absl::StatusOr<nav::Level> load_route_level(const RouteArguments& arguments) {
                          {.radius_m = static_cast<float>(arguments.radius_m),
                           .cell_m = static_cast<float>(arguments.cell_m),
                           .layer = arguments.layer,
+                          .part = {arguments.world, arguments.level, arguments.depth},
                           .scene = route_scene_options(arguments),
                           .scene_name = arguments.scene,
                           .ignore = absl::StrSplit(arguments.ignore, ',', absl::SkipEmpty()),
@@ -159,7 +163,9 @@ Command describe_route() {
       .example = "townsfolk route town.map --cell 2 --from 10,20 --to 300,150 --json",
       .options =
           {
-              {"MAP", "", "A grid .map, a glTF or OBJ mesh, a Detour navmesh set or a Tiled map",
+              {"MAP", "",
+               "A grid .map, a glTF or OBJ mesh, a Detour navmesh set, a Tiled map or an LDtk "
+               "project",
                &arguments->map},
               {"--from", "X,Z", "The start, in metres; X,Y,Z picks a floor", &arguments->from,
                true},
@@ -168,7 +174,11 @@ Command describe_route() {
                nav::kRadiusMaxM},
               {"--cell", "M", "The width of a grid's cell or a Tiled map's tile (default 1)",
                &arguments->cell_m, false, 0.05, 100},
-              {"--layer", "NAME", "The Tiled layer or group that blocks", &arguments->layer},
+              {"--layer", "NAME", "The layer or group that blocks", &arguments->layer},
+              {"--world", "NAME", "The world of an LDtk project", &arguments->world},
+              {"--level", "NAME", "One level of an LDtk project", &arguments->level},
+              {"--depth", "N", "The depth of an LDtk project's levels", &arguments->depth, false,
+               -nav::kProjectDepthMax, nav::kProjectDepthMax},
               {"--scale", "M", "A mesh's unit in metres (default 1)", &arguments->scale, false,
                nav::kScaleRange.low, nav::kScaleRange.high},
               {"--up", "AXIS", "The axis of a mesh that points up: y (default) or z",

@@ -10,7 +10,8 @@ namespace townsfolk::nav {
 namespace {
 
 constexpr std::string_view kKnownFormats =
-    "A level is a grid .map, a glTF or OBJ mesh, a Detour navmesh set or a Tiled map";
+    "A level is a grid .map, a glTF or OBJ mesh, a Detour navmesh set, a Tiled map or an LDtk "
+    "project";
 
 constexpr std::string_view kGodotResource =
     "a Godot resource, such as a NavigationMesh. Export the scene as glTF, or the navmesh's "
@@ -79,6 +80,7 @@ absl::StatusOr<Format> recognise_format(std::string_view bytes) {
   if (text.substr(0, 200).find("<COLLADA") != std::string_view::npos) {
     return bad_level("this is a COLLADA model. Export it as glTF");
   }
+  if (text.front() == '{' && is_ldtk(text)) return Format::kLdtk;
   if (text.front() == '<' || text.front() == '{') return Format::kTiled;
   const std::string word = absl::AsciiStrToLower(std::string(take_word(text).substr(0, 8)));
   if (word == "type" || word == "height" || word == "width") return Format::kGrid;
