@@ -37,6 +37,18 @@ TEST_F(SlowRouteCommand, PrintsThePath) {
   EXPECT_THAT(output, testing::HasSubstr("\n0.500,0.000,5.000\n1.500,0.000,1.500\n"));
 }
 
+TEST_F(SlowRouteCommand, TakesCostsAndPrintsTheRoutesCost) {
+  EXPECT_EQ(route({"--from", "0.5,2.5", "--to", "2.5,2.5", "--cost", "@=2", "--cost", ".=1.5"}), 0);
+  EXPECT_THAT(output, testing::StartsWith("2.00 m at a cost of 3.50 through 4 points"));
+  EXPECT_EQ(route({"--from", "0.5,2.5", "--to", "2.5,2.5", "--cost", "@=1", "--json"}), 0);
+  EXPECT_THAT(output, testing::HasSubstr(R"("length":2.000,"cost":2.000,)"));
+  for (const char* wrong : {"@", "@=0", "@=nan", "@=mud", "=2"}) {
+    EXPECT_EQ(route({"--from", "0.5,2.5", "--to", "2.5,2.5", "--cost", wrong}), 2) << wrong;
+  }
+  EXPECT_EQ(route({"--from", "0.5,2.5", "--to", "2.5,2.5", "--cost", "W=2"}), 1);
+  EXPECT_THAT(errors, testing::HasSubstr("no such character. Use one of '.', '@'"));
+}
+
 TEST_F(SlowRouteCommand, SaysWhyThereIsNone) {
   EXPECT_EQ(route({"--from", "0.5,0.5", "--to", "4.5,0.5", "--json"}), 1);
   EXPECT_THAT(output, testing::StartsWith(R"({"found":false)"));

@@ -155,6 +155,23 @@ TEST(LoadWorld, TheSeedScattersPlacesOverTheLargestGround) {
   }
 }
 
+TEST(LoadWorld, CostsReachTheLevelAndWrongOnesAreNamed) {
+  const auto with_costs = [](const std::string& costs) {
+    return load_text("map: {file: rooms.map, cell: 2, costs: " + costs + "}");
+  };
+  const auto world = with_costs("{'@': 4, .: 0.5}").world;
+  ASSERT_NE(world, nullptr);
+  EXPECT_EQ(world->mesh->component_count(), 1U);
+  EXPECT_EQ(world->mesh->least_cost(), 0.5F);
+  EXPECT_TRUE(world->mesh->has_costs());
+  EXPECT_NE(with_costs("{'@': blocked}").world, nullptr);
+  EXPECT_THAT(with_costs("{.: 0}").diagnostics.text(), HasSubstr("from 0.1 to 100, or 'blocked'"));
+  EXPECT_THAT(with_costs("[1]").diagnostics.text(), HasSubstr("these are not costs"));
+  EXPECT_THAT(with_costs("{W: 2}").diagnostics.text(), HasSubstr("no such character"));
+  EXPECT_THAT(load_text("map: {size: [9, 9], costs: {.: 2}}").diagnostics.text(),
+              HasSubstr("'costs' belongs to a map with a 'file'"));
+}
+
 TEST(ReviewWorld, NamesAPlaceThatCannotBeReached) {
   const auto [world, found] = load_text(R"(
 map: {file: rooms.map, cell: 2}

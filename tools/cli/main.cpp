@@ -20,7 +20,9 @@ void add_option(CLI::App& parser, const Option& option, bool is_setting,
     parser.add_flag(option.name, option.help)->each(note);
   } else if (std::holds_alternative<Texts*>(option.value)) {
     CLI::Option* added = parser.add_option(option.name, option.help);
-    added->expected(0, -1)->allow_extra_args()->take_all()->each(note);
+    // A flag takes one value each time that it is given.
+    if (added->get_positional()) added->expected(0, -1)->allow_extra_args();
+    added->take_all()->each(note);
     added->type_name(option.value_name);
   } else {
     CLI::Option* added = parser.add_option_function<std::string>(option.name, note, option.help);

@@ -225,6 +225,7 @@ class Cutter {
     data_.first_edge.push_back(data_.edges.size());
     for (const Edge& edge : edges) cuts_.across.push_back(edge.neighbour);
     const MeshData& source = whole_.data();
+    if (whole_.has_costs()) data_.costs.push_back(source.costs[cuts_.pieces[piece].polygon]);
     if (source.first_triangle.empty()) return;
     const std::uint32_t polygon = cuts_.pieces[piece].polygon;
     data_.triangles.insert(data_.triangles.end(),
@@ -335,6 +336,7 @@ void Cuts::undo_to(std::size_t count) {
   data.first_edge.resize(mark.pieces + 1);
   data.edges.resize(data.first_edge.back());
   across.resize(data.edges.size());
+  if (whole.has_costs()) data.costs.resize(mark.pieces);
   if (data.first_triangle.empty()) return;
   data.first_triangle.resize(mark.pieces + 1);
   data.triangles.resize(data.first_triangle.back());

@@ -21,15 +21,11 @@ Search Diversion::find(const Router& router, const BlockedMesh& ground, const Re
   work_max_ = request.work_max;
   went_round_ = false;
   route.corners.assign(1, {request.from});
-  route.length_m = 0;
   route.work = 1;
   const Search result = plan_route(router, request);
   route.found = result == Search::kFound;
   if (!route.found) route.corners.clear();
-  for (std::size_t at = 1; at < route.corners.size(); ++at) {
-    route.length_m +=
-        distance_between(route.corners[at - 1].point.position, route.corners[at].point.position);
-  }
+  measure(route);
   return result;
 }
 
@@ -121,6 +117,29 @@ Search Diversion::repair_usual_route() {
 }
 
 Search Diversion::append_search(const GroundPoint& from, const GroundPoint& to, float limit_m) {
+  const Search result = ground_->mesh().has_costs() ? find_cheapest(from, to, limit_m)
+                                                    : find_shortest(from, to, limit_m);
+  if (result != Search::kFound) return result;
+  for (Corner corner : std::span(stretch_.corners).subspan(1)) {
+    corner.point = ground_->to_whole(corner.point);
+    route_->corners.push_back(corner);
+  }
+  return result;
+}
+
+Search Diversion::find_cheapest(const GroundPoint& from, const GroundPoint& to, float limit_m) {
+  // The limit is for ground that costs as much as the usual route's does on average.
+  const float cost_max = limit_m == kUnreached ? limit_m : limit_m * usual_.cost / usual_.length_m;
+  if (!cost_search_.run(ground_->mesh(), from, to, cost_max, work_max_, costed_, route_->work)) {
+    return route_->work > work_max_ ? Search::kOutOfWork : Search::kNoWay;
+  }
+  stretch_.work = 0;
+  costed_.string_pull(from, to, stretch_);
+  route_->work += stretch_.work;
+  return Search::kFound;
+}
+
+Search Diversion::find_shortest(const GroundPoint& from, const GroundPoint& to, float limit_m) {
   const Mesh& mesh = ground_->mesh();
   const Search result = portals_.run(mesh, from, to, limit_m, work_max_, corridor_, route_->work);
   if (result != Search::kFound) return result;
@@ -134,9 +153,6 @@ Search Diversion::append_search(const GroundPoint& from, const GroundPoint& to, 
     if (alternative_.length_m < stretch_.length_m) std::swap(stretch_, alternative_);
   }
   route_->work += stretch_.work + alternative_.work;
-  for (const Corner& corner : std::span(stretch_.corners).subspan(1)) {
-    route_->corners.push_back({ground_->to_whole(corner.point), corner.by_link});
-  }
   return result;
 }
 

@@ -5,6 +5,7 @@
 
 #include "server/nav/blocks/blocked_mesh.h"
 #include "server/nav/blocks/portal_search.h"
+#include "server/nav/route/cost_search.h"
 #include "server/nav/route/near_search.h"
 #include "server/nav/route/router.h"
 
@@ -39,6 +40,8 @@ class Diversion {
   bool is_obstructed(std::size_t leg) const;
   float usual_leg_m(std::size_t leg) const;
   Search append_search(const GroundPoint& from, const GroundPoint& to, float limit_m);
+  Search find_shortest(const GroundPoint& from, const GroundPoint& to, float limit_m);
+  Search find_cheapest(const GroundPoint& from, const GroundPoint& to, float limit_m);
 
   const BlockedMesh* ground_ = nullptr;
   Route* route_ = nullptr;
@@ -53,6 +56,8 @@ class Diversion {
   PortalSearch portals_;
   NearSearch exact_;
   Corridor corridor_;
+  CostSearch cost_search_;
+  CostedCorridor costed_;
   Route stretch_;
   Route alternative_;
 };

@@ -59,7 +59,7 @@ void aim_at(Walk& walk, const Body& body, std::uint32_t corner, glm::vec2 aim) {
   walk.held_cycles = 0;
 }
 
-// Returns a point outside turn `k`, at most half way to the opposite wall.
+// Returns a point outside turn `k`, at most half way to the opposite wall or to costlier ground.
 std::optional<GroundPoint> point_beside_corner(const Agents& agents, const Body& body,
                                                const Walk& walk, std::uint32_t k) {
   if (k == walk.turn_count || walk.link_leads_to(k + 1)) return std::nullopt;
@@ -78,8 +78,12 @@ std::optional<GroundPoint> point_beside_corner(const Agents& agents, const Body&
       std::clamp(affordable_m, kCornerClearanceMinM, kCornerClearanceMaxM) * habit;
 
   const GroundPoint ground = agents.corner_ground(walk, k);
-  const Trace across = agents.mesh().trace(ground, corner + outward * (2 * clearance_m / bend));
-  return agents.mesh().trace(ground, (corner + xz(across.end.position)) * 0.5F).end;
+  const Mesh& mesh = agents.mesh();
+  const glm::vec2 far = corner + outward * (2 * clearance_m / bend);
+  const Trace across = mesh.has_costs()
+                           ? mesh.trace_cost(ground, far, mesh.cost(ground.polygon)).walk
+                           : mesh.trace(ground, far);
+  return mesh.trace(ground, (corner + xz(across.end.position)) * 0.5F).end;
 }
 
 // Aims at corner `k`. Returns false if it is not in sight.
@@ -348,7 +352,9 @@ void round_corners(Agents& agents, AgentIndex agent) {
   while (!walk.on_last_leg()) {
     const float to_aim_m = xz_length(walk.aim - body.at());
     const bool held = walk.held_cycles > 0;
-    if (to_aim_m > kNearAimM && (!held || walk.turns[walk.next].requested)) return;
+    // With costs, a way that skips a distant turn may lead over costly ground.
+    const bool may_skip = held && !walk.turns[walk.next].requested && !agents.mesh().has_costs();
+    if (to_aim_m > kNearAimM && !may_skip) return;
     const bool at_aim = to_aim_m < kAtAimM;
     if (walk.link_leads_to(walk.next + 1)) {
       if (!at_aim && !(walk.held_cycles > 2 && to_aim_m < 3 * kAtAimM)) return;

@@ -9,6 +9,7 @@
 #include "server/nav/blocks/diversion.h"
 #include "server/nav/crowd/block_tracker.h"
 #include "server/nav/crowd/course.h"
+#include "server/nav/crowd/lanes.h"
 
 namespace townsfolk::nav {
 namespace {
@@ -35,11 +36,20 @@ Diversion::Request request_of(const Agents& agents, AgentIndex agent, std::uint3
           .work_max = work_max};
 }
 
+// On a level with costs, the router decides even about a straight way, unless it is a short one or
+// a stroll.
+bool needs_router(const Mesh& mesh, const Body& body, const Walk& walk) {
+  constexpr float kAlwaysStraightM = 2;
+  return mesh.has_costs() && walk.turn_count == 0 &&
+         xz_length(xz(walk.goal.position) - body.at()) > kAlwaysStraightM;
+}
+
 // Whether the agent can walk straight to its goal, or from turn to turn if Crowd::go_by gave it
 // any.
 bool has_straight_legs(const Agents& agents, AgentIndex agent, std::uint32_t& work) {
   const Walk& walk = agents.walks[agent];
   GroundPoint from = agents.bodies[agent].ground;
+  if (needs_router(agents.mesh(), agents.bodies[agent], walk)) return false;
   for (std::uint32_t k = 0; k <= walk.turn_count; ++k) {
     const GroundPoint to = agents.corner_ground(walk, k);
     const Trace line = agents.mesh().trace(from, xz(to.position));
@@ -204,7 +214,11 @@ RouteQueue::Answer RouteQueue::search(Agents& agents, AgentIndex agent, std::uin
   } else {
     router_.find(body.ground, walk.goal, own.scratch, route);
   }
-  if (!needed && (!route.found || ends_within(body, walk, route.length_m + kWorthChangingM))) {
+  keep_to_lane(agents.whole, personal_lane(agents.seed, walk.id), route, agents.blocks());
+  // With costs, the usual route is the better one even if it is longer.
+  const bool is_cheaper = agents.whole.has_costs() && result == Result::kFound;
+  if (!needed && (!route.found ||
+                  (!is_cheaper && ends_within(body, walk, route.length_m + kWorthChangingM)))) {
     if (result == Result::kFound && route.found) agents.diverted.erase(agent);
     return {Result::kLeftAsItWas, route.work};
   }

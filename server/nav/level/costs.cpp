@@ -1,6 +1,7 @@
 #include "server/nav/level/costs.h"
 
 #include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -8,6 +9,16 @@
 #include "server/nav/level/formats/text.h"
 
 namespace townsfolk::nav {
+
+absl::StatusOr<float> parse_cost(std::string_view text) {
+  if (text == "blocked") return kBlockedCost;
+  float cost = 0;
+  if (absl::SimpleAtof({text.data(), text.size()}, &cost) && cost >= kCostMin && cost <= kCostMax) {
+    return cost;
+  }
+  return bad_level("this is not a cost; write a number from {} to {}, or 'blocked'", kCostMin,
+                   kCostMax);
+}
 
 Areas::Areas(const std::vector<CostRule>& rules) {
   for (const CostRule& rule : rules) {

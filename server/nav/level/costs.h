@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include <cstdint>
 #include <limits>
@@ -23,6 +23,9 @@ struct CostRule {
   std::string name;
   float cost = 1;
 };
+
+// Reads a number from kCostMin to kCostMax, or the word `blocked`.
+absl::StatusOr<float> parse_cost(std::string_view text);
 
 // A kind of ground. All ground of one cost has one area id.
 using AreaId = std::uint8_t;

@@ -27,8 +27,8 @@ struct Grid {
   }
 };
 
-// Reads the text of a Moving AI `.map` file.
-absl::StatusOr<Grid> parse_grid_map(std::string_view text);
+// Reads the text of a Moving AI `.map` file. Each cost is named by a character.
+absl::StatusOr<Grid> parse_grid_map(std::string_view text, const std::vector<CostRule>& costs = {});
 
 absl::StatusOr<Mesh> bake_grid(const Grid& grid, glm::vec2 cell_m, float radius_m = kBodyRadiusM,
                                const BakeProgress& progress = {});

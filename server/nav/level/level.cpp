@@ -24,13 +24,14 @@ absl::StatusOr<Level> level_of_grid(const Grid& grid, glm::vec2 cell_m,
   const CachedBake cached(
       options.cache_folder,
       {"grid", bytes_of(grid.open.data(), grid.open.size()), bytes_of(&grid.columns),
-       bytes_of(&grid.origin), bytes_of(&cell_m), bytes_of(&options.radius_m)});
+       bytes_of(grid.area_costs.data(), grid.area_costs.size()), bytes_of(&grid.origin),
+       bytes_of(&cell_m), bytes_of(&options.radius_m)});
   return bake_unless_cached(
       cached, [&] { return bake_grid(grid, cell_m, options.radius_m, options.progress); });
 }
 
 absl::StatusOr<Level> load_grid_map(std::string_view text, const LevelOptions& options) {
-  const absl::StatusOr<Grid> grid = parse_grid_map(text);
+  const absl::StatusOr<Grid> grid = parse_grid_map(text, options.costs);
   if (!grid.ok()) return grid.status();
   return level_of_grid(*grid, glm::vec2(options.cell_m), options);
 }
@@ -62,6 +63,10 @@ absl::StatusOr<Level> load_any_format(const std::filesystem::path& file,
   if (!(options.cell_m >= kCellMinM && options.cell_m <= kLevelExtentMaxM)) {
     return bad_level("`cell` must be from {} to {} m, not {}", kCellMinM, kLevelExtentMaxM,
                      options.cell_m);
+  }
+  if (options.costs.size() > kCostRulesMax) {
+    return bad_level("`costs` has {} entries, and the limit is {}. Remove some",
+                     options.costs.size(), kCostRulesMax);
   }
   const absl::StatusOr<std::string> bytes = read_level_file(file);
   if (!bytes.ok()) return bytes.status();

@@ -83,6 +83,11 @@ double flood_component(const Mesh& mesh, std::uint32_t seed, std::uint32_t label
 
 Mesh::Mesh(MeshData data) : data_(std::move(data)), bounds_(bounds_of(data_)) {
   flat_ = bounds_.low.y == bounds_.high.y;
+  if (!data_.costs.empty()) {
+    const auto [least, most] = std::ranges::minmax(data_.costs);
+    least_cost_ = least;
+    has_costs_ = least < most;
+  }
   std::ranges::stable_sort(data_.links, {}, polygon_left_by);
   find_components();
   fill_buckets();
@@ -93,6 +98,8 @@ Mesh Mesh::for_walking(const Mesh& whole) {
   mesh.data_ = whole.data_;
   mesh.bounds_ = whole.bounds_;
   mesh.flat_ = whole.flat_;
+  mesh.has_costs_ = whole.has_costs_;
+  mesh.least_cost_ = whole.least_cost_;
   return mesh;
 }
 

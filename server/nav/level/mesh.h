@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -63,6 +64,14 @@ struct Trace {
   std::uint32_t polygons_crossed = 0;
 };
 
+struct CostedTrace {
+  Trace walk;
+  // The length in the xz plane, with each part multiplied by its polygon's cost.
+  float cost = 0;
+  // The walk was blocked by ground that costs too much, and not by a wall.
+  bool met_costly_ground = false;
+};
+
 // The walkable ground of a level, as convex polygons that meet edge to edge. It is already shrunk
 // by the body's radius, so a centre on the mesh is clear of the walls. It never changes, and any
 // number of threads may query it.
@@ -80,6 +89,12 @@ class Mesh {
   const Bounds& bounds() const { return bounds_; }
   // Whether all ground is at one height.
   bool is_flat() const { return flat_; }
+  // Whether some ground costs more than other ground.
+  bool has_costs() const { return has_costs_; }
+  float cost(std::uint32_t polygon) const {
+    return has_costs_ ? data_.costs[polygon] : least_cost_;
+  }
+  float least_cost() const { return least_cost_; }
   std::uint32_t polygon_count() const { return data_.first_edge.size() - 1; }
   std::span<const Edge> edges(std::uint32_t polygon) const {
     const Edge* all = data_.edges.data();
@@ -131,6 +146,9 @@ class Mesh {
   }
   // Walks straight towards `target`, and stops at the first wall.
   Trace trace(const GroundPoint& from, glm::vec2 target) const;
+  // The same, but it also stops at ground that costs more than `cost_max`.
+  CostedTrace trace_cost(const GroundPoint& from, glm::vec2 target,
+                         float cost_max = std::numeric_limits<float>::infinity()) const;
   // Whether a straight walk gets there, on the right floor.
   bool can_walk_straight(const GroundPoint& from, const GroundPoint& to) const;
   bool arrives(const Trace& walk, const GroundPoint& to) const;
@@ -163,6 +181,8 @@ class Mesh {
   MeshData data_;
   Bounds bounds_;
   bool flat_ = true;
+  bool has_costs_ = false;
+  float least_cost_ = 1;
   std::vector<std::uint32_t> component_;
   std::vector<float> component_area_m2_;
   // For each polygon, the area of the largest component up to and including it.

@@ -106,9 +106,10 @@ std::pair<const Edge*, glm::vec2> nearest_facing_edge(std::span<const Edge> side
   return nearest;
 }
 
-}  // namespace
-
-Trace Mesh::trace(const GroundPoint& from, glm::vec2 target) const {
+// Walks straight. It asks may_walk(polygon, metres) before each polygon, and stops if that is
+// false.
+template <typename MayWalk>
+Trace trace_while(const Mesh& mesh, const GroundPoint& from, glm::vec2 target, MayWalk&& may_walk) {
   const glm::vec2 origin = xz(from.position);
   const float length_m = xz_length(target - origin);
   if (!std::isnormal(length_m)) return {from, length_m != 0};
@@ -117,19 +118,40 @@ Trace Mesh::trace(const GroundPoint& from, glm::vec2 target) const {
   std::uint32_t polygon = from.polygon;
   float walked_m = 0;
   for (std::uint32_t crossed = 0;; ++crossed) {
-    const RayExit exit = find_ray_exit(edges(polygon), ray);
-    if (exit.distance_m >= length_m) return {ground(polygon, target), false, crossed};
+    const RayExit exit = find_ray_exit(mesh.edges(polygon), ray);
+    if (!may_walk(polygon, std::clamp(exit.distance_m, walked_m, length_m) - walked_m)) {
+      return {mesh.ground(polygon, ray.at(walked_m)), true, crossed};
+    }
+    if (exit.distance_m >= length_m) return {mesh.ground(polygon, target), false, crossed};
     walked_m = std::max(walked_m, exit.distance_m);
     std::uint32_t next = kNoPolygon;
-    if (exit.edge != nullptr && crossed < polygon_count()) {
-      next = exit.at_corner ? polygon_past_corner(*this, polygon, exit.edge->start, ray)
+    if (exit.edge != nullptr && crossed < mesh.polygon_count()) {
+      next = exit.at_corner ? polygon_past_corner(mesh, polygon, exit.edge->start, ray)
                             : exit.edge->neighbour;
     }
     if (next == kNoPolygon) {
-      return {ground(polygon, ray.at(walked_m)), walked_m < length_m - kGrazeM, crossed};
+      return {mesh.ground(polygon, ray.at(walked_m)), walked_m < length_m - kGrazeM, crossed};
     }
     polygon = next;
   }
+}
+
+}  // namespace
+
+Trace Mesh::trace(const GroundPoint& from, glm::vec2 target) const {
+  return trace_while(*this, from, target, [](std::uint32_t, float) { return true; });
+}
+
+CostedTrace Mesh::trace_cost(const GroundPoint& from, glm::vec2 target, float cost_max) const {
+  // A walk that starts on a border may start in the polygon behind it.
+  constexpr float kTouchM = 0.02F;
+  CostedTrace result;
+  result.walk = trace_while(*this, from, target, [&](std::uint32_t polygon, float metres) {
+    result.met_costly_ground = cost(polygon) > cost_max && metres > kTouchM;
+    if (!result.met_costly_ground) result.cost += cost(polygon) * metres;
+    return !result.met_costly_ground;
+  });
+  return result;
 }
 
 bool Mesh::arrives(const Trace& walk, const GroundPoint& to) const {

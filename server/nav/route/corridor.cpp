@@ -17,7 +17,7 @@ bool lies_on_segment(glm::vec2 a, glm::vec2 b, glm::vec2 point) {
 
 }  // namespace
 
-// The funnel algorithm, from the route's last corner over crossings [first, end) to the goal.
+// The funnel algorithm.
 void Corridor::string_pull_section(const Mesh& mesh, std::size_t first, std::size_t end,
                                    const GroundPoint& goal, Route& route) const {
   const Edge* edges = mesh.data().edges.data();
@@ -73,11 +73,7 @@ void Corridor::string_pull(const Mesh& mesh, const GroundPoint& from, const Grou
 
   route.found = true;
   route.work += size() / 2 + 1;
-  route.length_m = 0;
-  for (std::size_t at = 1; at < route.corners.size(); ++at) {
-    route.length_m +=
-        distance_between(route.corners[at - 1].point.position, route.corners[at].point.position);
-  }
+  measure(route);
 }
 
 float Corridor::widest_portal_m(const Mesh& mesh) const {

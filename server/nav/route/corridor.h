@@ -32,6 +32,9 @@ class Corridor {
       crossings_.pop_back();
       return;
     }
+    append(crossing, into);
+  }
+  void append(Crossing crossing, std::uint32_t into) {
     polygons_.push_back(into);
     crossings_.push_back(crossing);
   }
@@ -42,12 +45,13 @@ class Corridor {
   // Sets the route's corners and length to those of the shortest line through the corridor.
   void string_pull(const Mesh& mesh, const GroundPoint& from, const GroundPoint& to,
                    Route& route) const;
+  // Extends the route from its last corner, over the crossings from `first` up to `end`, to the
+  // goal.
+  void string_pull_section(const Mesh& mesh, std::size_t first, std::size_t end,
+                           const GroundPoint& goal, Route& route) const;
   float widest_portal_m(const Mesh& mesh) const;
 
  private:
-  void string_pull_section(const Mesh& mesh, std::size_t first, std::size_t end,
-                           const GroundPoint& goal, Route& route) const;
-
   // Crossing i leads from polygon i into polygon i + 1.
   std::vector<std::uint32_t> polygons_;
   std::vector<Crossing> crossings_;

@@ -2,10 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "server/nav/route/corridor.h"
+#include "server/nav/route/costed_corridor.h"
 
 namespace townsfolk::nav {
 
@@ -15,6 +16,9 @@ class Gates {
  public:
   explicit Gates(const Mesh& mesh);
 
+  const Mesh& mesh() const { return mesh_; }
+  // How far apart the gates on a polygon's portals may be, on a level with costs.
+  float spacing_m(std::uint32_t polygon) const;
   std::uint32_t count() const { return positions_.size(); }
   glm::vec3 position(std::uint32_t gate) const { return positions_[gate]; }
   std::span<const std::uint32_t> of(std::uint32_t polygon) const {
@@ -26,8 +30,16 @@ class Gates {
     return gate >= first_link_gate_ && (gate - first_link_gate_) % 2 == 0;
   }
   bool ends_link(std::uint32_t gate) const { return gate > 0 && starts_link(gate - 1); }
+  // The distance to a neighbour or over a link. On a level with costs, this and all other distances
+  // in the graph are multiplied by the cost of their ground.
   float distance_m(std::uint32_t from, std::uint32_t to) const {
-    return distance_between(positions_[from], positions_[to]);
+    const float length_m = distance_between(positions_[from], positions_[to]);
+    return mesh_.has_costs() ? length_m * mesh_.cost(polygon_between(from, to)) : length_m;
+  }
+  // The distance between a point and a gate of its polygon.
+  float distance_m(const GroundPoint& end, std::uint32_t gate) const {
+    return mesh_.has_costs() ? approach(end, gate).cost
+                             : distance_between(end.position, positions_[gate]);
   }
 
   // Calls visit(other) for each gate that is one straight walk away.
@@ -41,7 +53,9 @@ class Gates {
         const bool same_portal = gate < first_link_gate_ &&
                                  sides_[other].polygon[0] == own.polygon[0] &&
                                  sides_[other].polygon[1] == own.polygon[1];
-        if (other != gate && !same_portal) visit(other);
+        // With costs, the cheapest walk may lead along a portal.
+        const bool is_next = mesh_.has_costs() && (other == gate + 1 || other + 1 == gate);
+        if (other != gate && (!same_portal || is_next)) visit(other);
       }
     }
   }
@@ -50,6 +64,9 @@ class Gates {
   // It ends in a polygon of the last gate: in `goal_polygon`, if that is one.
   void follow(std::span<const std::uint32_t> path, std::uint32_t goal_polygon,
               Corridor& corridor) const;
+  // Sets a corridor to a whole path, on a level with costs.
+  void follow(std::span<const std::uint32_t> path, const GroundPoint& from, const GroundPoint& to,
+              CostedCorridor& corridor) const;
 
   std::size_t memory_bytes() const;
 
@@ -61,11 +78,26 @@ class Gates {
     std::array<Crossing, 2> crossing;
 
     bool touches(std::uint32_t other) const { return polygon[0] == other || polygon[1] == other; }
+    int side_of(std::uint32_t own) const { return polygon[0] == own ? 0 : 1; }
+    std::uint32_t across(std::uint32_t own) const { return polygon[1 - side_of(own)]; }
   };
 
+  // The cheapest walk between a point and a gate of its polygon. If the gate is on a border with
+  // cheaper ground, the walk may meet the border at `joins`, and follow it from there.
+  struct Approach {
+    float cost;
+    std::optional<glm::vec2> joins;
+  };
+
+  Approach approach(const GroundPoint& end, std::uint32_t gate) const;
+  // The cheapest polygon that both gates touch. For a link it is the polygon at its start.
+  std::uint32_t polygon_between(std::uint32_t from, std::uint32_t to) const;
   void add_portal_gates(const Mesh& mesh);
+  void add_costed_gates(const Sides& portal, glm::vec3 start, glm::vec3 span);
   void list_by_polygon(std::uint32_t polygon_count);
 
+  const Mesh& mesh_;
+  float spacing_m_ = 1;
   std::vector<glm::vec3> positions_;
   std::vector<Sides> sides_;
   std::uint32_t first_link_gate_ = 0;

@@ -19,11 +19,12 @@ class Hierarchy::UpwardSearch {
         labels_(scratch.labels[forwards ? 0 : 1]),
         frontier_(scratch.frontiers[forwards ? 0 : 1]),
         forwards_(forwards),
-        target_(target) {
+        target_(target),
+        weight_(kExpectedDetour * (gates_.mesh().has_costs() ? gates_.mesh().least_cost() : 1)) {
     labels_.restart(gates_.count());
     frontier_.clear();
     for (const std::uint32_t gate : gates_.of(start.polygon)) {
-      reach(gate, distance_between(start.position, gates_.position(gate)), kNoNode, kUnreached);
+      reach(gate, gates_.distance_m(start, gate), kNoNode, kUnreached);
     }
   }
 
@@ -52,7 +53,7 @@ class Hierarchy::UpwardSearch {
 
  private:
   float estimate(std::uint32_t gate, float distance_m) const {
-    return distance_m + kExpectedDetour * distance_between(gates_.position(gate), target_);
+    return distance_m + weight_ * distance_between(gates_.position(gate), target_);
   }
 
   void reach(std::uint32_t gate, float distance_m, std::uint32_t parent, float best_m) {
@@ -67,6 +68,7 @@ class Hierarchy::UpwardSearch {
   Frontier& frontier_;
   bool forwards_;
   glm::vec3 target_;
+  float weight_;
 };
 
 Hierarchy::Hierarchy(const Gates& gates) : gates_(gates), first_arc_{0} {

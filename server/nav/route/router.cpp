@@ -1,5 +1,6 @@
 #include "server/nav/route/router.h"
 
+#include "server/nav/route/cost_search.h"
 #include "server/nav/route/hierarchy.h"
 #include "server/nav/route/near_search.h"
 #include "server/nav/route/tables.h"
@@ -15,14 +16,34 @@ constexpr float kWorthwhileLength = 0.99F;
 constexpr float kTrustedLengthInPortals = 2;
 constexpr float kTrustedDetour = 1.04F;
 constexpr std::size_t kDoubtfulCrossingsMax = 10;
+// With costs, a route is trusted if it costs hardly more than a straight line on the cheapest
+// ground, or if it is this many times as long as the gates are apart.
+constexpr float kTrustedCost = 1.02F;
+constexpr float kTrustedLengthInSpacings = 4;
+constexpr float kUsualCostRatio = 2;
+// The search's points make its paths cost a little more than they do when they are taut.
+constexpr float kSlackOfCostSearch = 1.02F;
+constexpr std::uint32_t kCostSearchWorkMax = 1000;
 
 }  // namespace
+
+void measure(Route& route) {
+  route.length_m = route.cost = 0;
+  for (std::size_t at = 1; at < route.corners.size(); ++at) {
+    const Corner& end = route.corners[at];
+    const float leg_m = distance_between(route.corners[at - 1].point.position, end.point.position);
+    route.length_m += leg_m;
+    route.cost += leg_m * end.ground_cost;
+  }
+}
 
 struct Router::Scratch::Parts {
   Hierarchy::Scratch hierarchy_search;
   NearSearch near;
   std::vector<std::uint32_t> path;
   Corridor corridor;
+  CostSearch cost_search;
+  CostedCorridor costed;
   Route rival;
 };
 
@@ -79,6 +100,81 @@ struct Router::Parts {
     if (scratch.rival.length_m < route.length_m) route = scratch.rival;
   }
 
+  void find_shortest(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
+                     Route& route) const {
+    if (!walk_straight(from, to, route) &&
+        (follow_table(from, to, scratch, route) || search_hierarchy(from, to, scratch, route))) {
+      scratch.corridor.string_pull(mesh, from, to, route);
+      shorten_if_doubtful(from, to, scratch, route);
+    }
+    route.cost = route.length_m * mesh.least_cost();
+  }
+
+  // Takes the line through the costed corridor, unless the route so far is cheaper.
+  static void take_if_cheaper(const GroundPoint& from, const GroundPoint& to,
+                              Scratch::Parts& scratch, Route& route) {
+    scratch.rival.work = route.work;
+    scratch.costed.string_pull(from, to, scratch.rival);
+    route.work = scratch.rival.work;
+    if (!route.found || scratch.rival.cost < route.cost) std::swap(route, scratch.rival);
+  }
+
+  // Takes the straight line if it meets no ground that costs more than its two ends do.
+  void walk_straight_at_one_cost(const GroundPoint& from, const GroundPoint& to,
+                                 Route& route) const {
+    const float ground_cost = mesh.cost(from.polygon);
+    if (ground_cost != mesh.cost(to.polygon)) return;
+    if (from.polygon != to.polygon) {
+      const Trace walk = mesh.trace_cost(from, xz(to.position), ground_cost).walk;
+      route.work += walk.polygons_crossed;
+      if (!mesh.arrives(walk, to)) return;
+    }
+    route.found = true;
+    route.corners = {{from}, {to, false, ground_cost}};
+    measure(route);
+  }
+
+  void cheapen_by_gates(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
+                        Route& route) const {
+    if (tables.lead(from, to, scratch.path, route.work) ||
+        hierarchy.search(from, to, scratch.hierarchy_search, scratch.path, route.work)) {
+      gates.follow(scratch.path, from, to, scratch.costed);
+      take_if_cheaper(from, to, scratch, route);
+    }
+  }
+
+  // Returns false if the search ran out of work.
+  bool cheapen_by_search(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
+                         Route& route) const {
+    const std::uint32_t work_max = route.work + kCostSearchWorkMax;
+    if (!scratch.cost_search.run(mesh, from, to, route.cost * kSlackOfCostSearch, work_max,
+                                 scratch.costed, route.work)) {
+      return route.work <= work_max;
+    }
+    take_if_cheaper(from, to, scratch, route);
+    return true;
+  }
+
+  void find_cheapest(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
+                     Route& route) const {
+    const float straight_m = distance_between(from.position, to.position);
+    const float trusted_cost = kTrustedCost * mesh.least_cost() * straight_m;
+    walk_straight_at_one_cost(from, to, route);
+    if (route.found && route.cost <= trusted_cost) return;
+    const float spacing_m = std::max(gates.spacing_m(from.polygon), gates.spacing_m(to.polygon));
+    // The graph's error grows with the cost of the ground at the ends.
+    const float ratio =
+        std::max(mesh.cost(from.polygon), mesh.cost(to.polygon)) / mesh.least_cost();
+    const float trusted_m =
+        kTrustedLengthInSpacings * spacing_m * std::max(ratio / kUsualCostRatio, 1.0F);
+    const bool is_short = straight_m <= trusted_m;
+    const bool was_searched = is_short && route.found;
+    if (was_searched && cheapen_by_search(from, to, scratch, route)) return;
+    cheapen_by_gates(from, to, scratch, route);
+    if (is_short && !was_searched && route.cost > trusted_cost)
+      cheapen_by_search(from, to, scratch, route);
+  }
+
   const Mesh& mesh;
   Gates gates;
   Hierarchy hierarchy;
@@ -101,18 +197,15 @@ void Router::find(const GroundPoint& from, const GroundPoint& to, Scratch& scrat
                   Route& route) const {
   route.found = false;
   route.corners.clear();
-  route.length_m = 0;
+  route.length_m = route.cost = 0;
   route.work = 1;
   const Mesh& level = parts_->mesh;
   if (from.polygon >= level.polygon_count() || to.polygon >= level.polygon_count()) return;
   if (level.component(from.polygon) != level.component(to.polygon) && level.links().empty()) return;
-  if (parts_->walk_straight(from, to, route)) return;
-
-  Scratch::Parts& memory = *scratch.parts_;
-  if (parts_->follow_table(from, to, memory, route) ||
-      parts_->search_hierarchy(from, to, memory, route)) {
-    memory.corridor.string_pull(level, from, to, route);
-    parts_->shorten_if_doubtful(from, to, memory, route);
+  if (level.has_costs()) {
+    parts_->find_cheapest(from, to, *scratch.parts_, route);
+  } else {
+    parts_->find_shortest(from, to, *scratch.parts_, route);
   }
 }
 

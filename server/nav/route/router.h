@@ -13,18 +13,26 @@ struct Corner {
   GroundPoint point;
   // This corner is reached by an off-mesh link from the one before it, and not by walking.
   bool by_link = false;
+  // On a level with costs: the cost of the ground between the corner before and this one.
+  float ground_cost = 1;
 };
 
 // A whole route or none: there are no partial ones.
 struct Route {
   bool found = false;
-  // The start, each turn, and the goal: at least two when found. Turns lie on the mesh's outline.
+  // The start, each turn, and the goal: at least two when found. Turns lie on the mesh's outline,
+  // or on a border between two costs.
   std::vector<Corner> corners;
   float length_m = 0;
-  // The search's cost, which depends only on the mesh, the destinations and the two ends. A unit is
-  // one node or polygon visited, which takes about 100 ns.
+  // The length, with each part multiplied by the cost of its ground.
+  float cost = 0;
+  // The search's effort, which depends only on the mesh, the destinations and the two ends. A unit
+  // is one node or polygon visited, which takes about 100 ns.
   std::uint32_t work = 0;
 };
+
+// Sets a route's length and cost from its corners.
+void measure(Route& route);
 
 // A disc in which many routes will end.
 struct Destination {

@@ -1,6 +1,10 @@
 #include "server/nav/route/tables.h"
 
+#include <absl/container/inlined_vector.h>
 #include <tbb/parallel_for.h>
+
+#include <numeric>
+#include <utility>
 
 #include "aoi/cpu_quota.h"
 
@@ -9,6 +13,8 @@ namespace {
 
 // Every search looks through the destinations, so there must not be many.
 constexpr std::size_t kTablesMax = 256;
+// With costs, a level of so many gates gets a table for each. That takes 8 MB.
+constexpr std::size_t kSmallLevelGates = 1024;
 // Filling a table for this many gates costs as much as the table saves for one visitor.
 constexpr std::uint32_t kGatesPerVisitor = 200;
 // A goal is seldom exactly where its destination was declared, even one without a radius.
@@ -16,7 +22,41 @@ constexpr float kDestinationMarginM = 1;
 // A route leaves the table at this multiple of the goal's distance from the centre.
 constexpr float kHandOverDistances = 2;
 
+bool reaches_into(const Mesh& mesh, std::uint32_t polygon, glm::vec2 centre, float radius_m) {
+  glm::vec2 start = mesh.edges(polygon).back().start;
+  for (const Edge& next : mesh.edges(polygon)) {
+    if (xz_length(nearest_on_segment(start, next.start, centre) - centre) <= radius_m) return true;
+    start = next.start;
+  }
+  return mesh.contains(polygon, centre);
+}
+
 }  // namespace
+
+// For each gate, the steps that lead to it. All tables are filled from one such list.
+struct Tables::Steps {
+  struct Step {
+    std::uint32_t from;
+    float length_m;
+  };
+
+  explicit Steps(const Gates& gates) {
+    for (std::uint32_t gate = 0; gate < gates.count(); ++gate) {
+      const auto add = [&](std::uint32_t from) {
+        all.push_back({from, gates.distance_m(from, gate)});
+      };
+      gates.for_each_neighbour(gate, add);
+      if (gates.ends_link(gate)) add(gate - 1);
+      first.push_back(all.size());
+    }
+  }
+  std::span<const Step> to(std::uint32_t gate) const {
+    return {all.data() + first[gate], all.data() + first[gate + 1]};
+  }
+
+  std::vector<std::uint32_t> first{0};
+  std::vector<Step> all;
+};
 
 Tables::Tables(const Gates& gates, std::span<const Destination> destinations, std::size_t bytes_max)
     : gates_(gates) {
@@ -27,15 +67,46 @@ Tables::Tables(const Gates& gates, std::span<const Destination> destinations, st
     }
   }
   std::ranges::stable_sort(destinations_, std::greater{}, &Destination::expected_visitors);
-  destinations_.resize(std::min({count(), kTablesMax, bytes_max / (gates.count() * sizeof(Hop))}));
+  const std::size_t tables_max = bytes_max / (gates.count() * sizeof(Hop));
+  if (gates.mesh().has_costs()) {
+    choose_gates(tables_max);
+  } else {
+    destinations_.resize(std::min({count(), kTablesMax, tables_max}));
+  }
+  if (count() == 0) return;
   hops_.resize(count() * gates.count());
-  aoi::run_within_cpu_quota([this] {
-    tbb::parallel_for(std::size_t{0}, count(), [this](std::size_t table) { fill(table); });
+  const Steps steps(gates);
+  aoi::run_within_cpu_quota([&] {
+    tbb::parallel_for(std::size_t{0}, count(), [&](std::size_t table) { fill(table, steps); });
   });
 }
 
+void Tables::choose_gates(std::size_t tables_max) {
+  if (gates_.count() <= std::min(kSmallLevelGates, tables_max)) {
+    destinations_.clear();
+    table_of_.resize(gates_.count());
+    std::iota(table_of_.begin(), table_of_.end(), 0);
+    table_gates_ = table_of_;
+    return;
+  }
+  table_of_.assign(gates_.count(), kNoNode);
+  for (const Destination& destination : std::exchange(destinations_, {})) {
+    const glm::vec2 centre = xz(destination.centre.position);
+    const float radius_m = destination.radius_m + kDestinationMarginM;
+    for (const auto polygon : gates_.mesh().polygons_near(centre - radius_m, centre + radius_m)) {
+      if (!reaches_into(gates_.mesh(), polygon, centre, radius_m)) continue;
+      if (table_gates_.size() + gates_.of(polygon).size() > tables_max) return;
+      for (const std::uint32_t gate : gates_.of(polygon)) {
+        if (table_of_[gate] != kNoNode) continue;
+        table_of_[gate] = table_gates_.size();
+        table_gates_.push_back(gate);
+      }
+    }
+  }
+}
+
 // Dijkstra's search, backwards from the destination.
-void Tables::fill(std::size_t table) {
+void Tables::fill(std::size_t table, const Steps& steps) {
   Hop* hops = &hops_[table * gates_.count()];
   Frontier frontier;
   const auto reach = [&](std::uint32_t gate, float left_m, std::uint32_t next) {
@@ -43,20 +114,19 @@ void Tables::fill(std::size_t table) {
     hops[gate] = {left_m, next};
     frontier.push(left_m, gate);
   };
-  const GroundPoint& centre = destinations_[table].centre;
-  for (const std::uint32_t gate : gates_.of(centre.polygon)) {
-    reach(gate, distance_between(gates_.position(gate), centre.position), kNoNode);
+  if (table_gates_.empty()) {
+    const GroundPoint& centre = destinations_[table].centre;
+    for (const std::uint32_t gate : gates_.of(centre.polygon)) {
+      reach(gate, gates_.distance_m(centre, gate), kNoNode);
+    }
+  } else {
+    reach(table_gates_[table], 0, kNoNode);
   }
   while (!frontier.empty()) {
     const float left_m = frontier.lowest_cost();
     const std::uint32_t gate = frontier.pop();
     if (left_m > hops[gate].left_m) continue;
-    const auto step_back = [&](std::uint32_t other) {
-      // Half the neighbours are no further from the destination, and need no distance.
-      if (hops[other].left_m > left_m) reach(other, left_m + gates_.distance_m(other, gate), gate);
-    };
-    gates_.for_each_neighbour(gate, step_back);
-    if (gates_.ends_link(gate)) step_back(gate - 1);
+    for (const Steps::Step& step : steps.to(gate)) reach(step.from, left_m + step.length_m, gate);
   }
 }
 
@@ -103,6 +173,35 @@ bool Tables::approach(const GroundPoint& from, const GroundPoint& to,
   }
   work += path.size() / 2;
   return !path.empty();
+}
+
+bool Tables::lead(const GroundPoint& from, const GroundPoint& to, std::vector<std::uint32_t>& path,
+                  std::uint32_t& work) const {
+  const std::span<const std::uint32_t> firsts = gates_.of(from.polygon);
+  const std::span<const std::uint32_t> lasts = gates_.of(to.polygon);
+  const auto lacks_table = [&](std::uint32_t gate) { return table_of_[gate] == kNoNode; };
+  if (table_gates_.empty() || std::ranges::any_of(lasts, lacks_table)) return false;
+  absl::InlinedVector<float, 64> to_first_m;
+  for (const std::uint32_t first : firsts) to_first_m.push_back(gates_.distance_m(from, first));
+  Hop best;
+  const Hop* best_hops = nullptr;
+  for (const std::uint32_t last : lasts) {
+    const Hop* hops = &hops_[std::size_t{table_of_[last]} * gates_.count()];
+    const float from_last_m = gates_.distance_m(to, last);
+    for (std::size_t at = 0; at < firsts.size(); ++at) {
+      const float whole_m = to_first_m[at] + hops[firsts[at]].left_m + from_last_m;
+      if (whole_m >= best.left_m) continue;
+      best = {whole_m, firsts[at]};
+      best_hops = hops;
+    }
+  }
+  if (best_hops == nullptr) return false;
+  path.clear();
+  for (std::uint32_t gate = best.next; gate != kNoNode; gate = best_hops[gate].next) {
+    path.push_back(gate);
+  }
+  work += firsts.size() * lasts.size() / 32 + path.size() / 2;
+  return true;
 }
 
 }  // namespace townsfolk::nav

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "aoi/coverage.h"
+#include "server/nav/crowd/lanes.h"
 #include "server/sim/schedule/saved_schedule.h"
 #include "server/sim/snapshot/core.pb.h"
 #include "server/sim/snapshot/reader.h"
@@ -264,6 +265,8 @@ std::int64_t Agenda::judge_departure(Slot npc, std::vector<Change>& changes) {
     PlaceId place = reservations_.nearest_with_room(npc, go, from);
     if (place == world::kNoPlace) place = town_.roster.nearest_place(npc, go, from);
     town_.world.router->find(from, town_.stations.entrance(place, from, 1).point, scratch_, route_);
+    nav::keep_to_lane(town_.mesh, nav::personal_lane(town_.world.seed, town_.roster.id_of(npc)),
+                      route_);
     work += route_.work;
     if (!route_.found) continue;
     const float walk_s = route_.length_m / town_.roster.speed_m_s(npc) * kWalkAllowance + kSpareS;

@@ -8,7 +8,7 @@ namespace {
 
 void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& size) {
   const YamlReader& read = loading.read;
-  for (const char* key : {"cell", "layer"}) {
+  for (const char* key : {"cell", "costs", "layer"}) {
     if (const YamlNode* node = map.find(key)) {
       read.error(node->key_at, quote(key) + " belongs to a map with a 'file'; remove it");
     }
@@ -28,12 +28,31 @@ void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& siz
   }
 }
 
+std::vector<nav::CostRule> read_costs(const YamlReader& read, const YamlNode* costs) {
+  std::vector<nav::CostRule> rules;
+  if (costs == nullptr || costs->is_null()) return rules;
+  if (!costs->is_map()) {
+    read.error(costs->at, "these are not costs; write them as in {G: 1.5, W: blocked}");
+    return rules;
+  }
+  for (const YamlNode& entry : costs->items) {
+    const absl::StatusOr<float> cost = nav::parse_cost(entry.text);
+    if (cost.ok()) {
+      rules.push_back({entry.key, *cost});
+    } else {
+      read.error(entry.at, std::string(cost.status().message()));
+    }
+  }
+  return rules;
+}
+
 void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   const YamlReader& read = loading.read;
   const std::size_t errors_before = read.diagnostics().error_count();
   nav::LevelOptions options;
   options.cell_m = static_cast<float>(read.number(map.find("cell"), 0.05, 100).value_or(1));
   options.layer = read.name(map.find("layer")).value_or("");
+  options.costs = read_costs(read, map.find("costs"));
   options.progress = loading.options.progress;
   const std::optional<std::filesystem::path> path = read.path(&file);
   if (read.diagnostics().error_count() > errors_before) return;

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include "server/nav/crowd/lanes.h"
 #include "server/world/file/loading.h"
 
 namespace townsfolk::world {
@@ -165,8 +166,8 @@ class WalkReview {
   float length_m(PlaceId from, PlaceId to) {
     const auto [known, fresh] = lengths_m_.try_emplace({from, to}, 0);
     if (fresh) {
-      const nav::Route route =
-          world_.router->find(world_.places[from].ground, world_.places[to].ground);
+      nav::Route route = world_.router->find(world_.places[from].ground, world_.places[to].ground);
+      nav::keep_to_lane(*world_.mesh, nav::kMiddleLane, route);
       if (route.found) known->second = std::max(0.0F, route.length_m - world_.kind_of(to).radius_m);
     }
     return known->second;

@@ -5,10 +5,17 @@
 // The keys under `map` and `places`.
 namespace townsfolk::world {
 
+inline constexpr std::string_view kBlockedWords[] = {"blocked"};
+inline constexpr Shape kBlockedShape = shape::one_of(kBlockedWords);
+inline constexpr Shape kCostShape = shape::either(shape::kNumber, kBlockedShape);
+
 inline constexpr Key kMapKeys[] = {
     {"size", shape::kTwoNumbers,
      "Open ground from the origin, as [x, z] in metres; give this or 'file'."},
     {"file", shape::kText, "A level's file, relative to this file; give this or 'size'."},
+    {"costs", shape::named(kCostShape),
+     "For each named ground of the level, a multiplier on distance when a route is chosen, from "
+     "0.1 to 100, or 'blocked' (default 1)."},
     {"cell", shape::kNumber, "The metres to a grid cell or a tile of the level (default 1)."},
     {"layer", shape::kText,
      "The Tiled layer that blocks the way (default one with a name such as Collision or Walls)."}};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/nav/crowd/lanes.h"
+
 namespace townsfolk::world {
 namespace {
 
@@ -40,7 +42,8 @@ void Walks::set_walker(const Walker& walker) {
 
 float Walks::length_m(learning::Site from, PlaceId to) {
   const auto measure = [&](const nav::GroundPoint& start) {
-    const nav::Route route = world_.router->find(start, world_.places[to].ground);
+    nav::Route route = world_.router->find(start, world_.places[to].ground);
+    nav::keep_to_lane(*world_.mesh, nav::kMiddleLane, route);
     const float within_m = std::max(world_.kind_of(to).radius_m, kArrivalM);
     return route.found ? std::max(0.0F, route.length_m - within_m) : -1;
   };

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "server/nav/level/detour_export.h"
+#include "server/nav/level/formats/formats.h"
 #include "server/nav/level/grid.h"
 #include "server/nav/route/router.h"
 #include "tools/bench/harness/harness.h"
@@ -193,6 +194,79 @@ void bench_town_routes(Report& report) {
   }
 }
 
+// Times the same journeys on a grid with its costs, and with all its open cells at a cost of 1.
+void compare_with_plain(Report& report, const std::string& name, const nav::Grid& grid,
+                        float cell_m) {
+  nav::Grid plain = grid;
+  plain.area_costs.resize(nav::kPlainArea + 1);
+  for (nav::AreaId& cell : plain.open) cell = std::min(cell, nav::kPlainArea);
+  const nav::Mesh costed_mesh = nav::bake_grid(grid, glm::vec2(cell_m)).value();
+  const nav::Mesh plain_mesh = nav::bake_grid(plain, glm::vec2(cell_m)).value();
+  std::optional<nav::Router> costed_router;
+  report.note(name + "_build", time_ms([&] { costed_router.emplace(costed_mesh); }), "ms");
+  const nav::Router plain_router(plain_mesh);
+
+  Random random(1, 0, purpose("costed routes"));
+  std::vector<Journey> costed_journeys;
+  std::vector<Journey> plain_journeys;
+  const auto on_plain = [&](const nav::GroundPoint& point) {
+    return plain_mesh.nearest(nav::xz(point.position), INFINITY, nav::Mesh::largest_component())
+        .value();
+  };
+  while (costed_journeys.size() < 2000) {
+    const auto& [from, to] = costed_journeys.emplace_back(
+        Journey{costed_mesh.random_point(random), costed_mesh.random_point(random)});
+    plain_journeys.emplace_back(on_plain(from), on_plain(to));
+  }
+  OwnSearch costed_search(*costed_router);
+  OwnSearch plain_search(plain_router);
+  RouteTiming with;
+  RouteTiming without;
+  for (int round = 0; round < 5; ++round) {
+    time_journeys(costed_search, costed_journeys, with);
+    time_journeys(plain_search, plain_journeys, without);
+  }
+  if (with.found != costed_journeys.size() || without.found != with.found) {
+    return report.unmeasured(name + "_slowdown", "a route was not found");
+  }
+  report.note(name + "_polygons", costed_mesh.polygon_count(), "polygons");
+  report.note(name + "_plain_polygons", plain_mesh.polygon_count(), "polygons");
+  report.note(name, with.us, "us a route");
+  report.note(name + "_plain", without.us, "us a route");
+  report.at_most(name + "_slowdown", with.us / without.us, 1.5);
+}
+
+// Makes ground cost 2 in one square of five.
+nav::Grid with_costly_squares(nav::Grid grid, int side) {
+  grid.area_costs.push_back(2);
+  for (int cell = 0; cell < std::ssize(grid.open); ++cell) {
+    Random random(cell / grid.columns / side, cell % grid.columns / side, purpose("costly"));
+    if (grid.open[cell] != nav::kBlockedArea && random.below(5) == 0) ++grid.open[cell];
+  }
+  return grid;
+}
+
+absl::StatusOr<nav::Grid> shared_grid(const char* file, const std::vector<nav::CostRule>& costs) {
+  const absl::StatusOr<std::string> text = nav::read_level_file(shared_folder() / file);
+  return text.ok() ? nav::parse_grid_map(*text, costs) : text.status();
+}
+
+void bench_costed_routes(Report& report) {
+  const auto market = shared_grid("worlds/eelmarket/town.map", {{"G", 1.6F}, {"S", 4}});
+  const auto milan = shared_grid("data/maps/grid/Milan_0_1024.map", {});
+  if (market.ok() && milan.ok()) {
+    compare_with_plain(report, "costs_market", *market, 1);
+    compare_with_plain(report, "costs_milan", with_costly_squares(*milan, 64), 1);
+  } else {
+    report.unmeasured("costs_shared_maps",
+                      std::string((market.ok() ? milan : market).status().message()));
+  }
+  compare_with_plain(report, "costs_town", with_costly_squares(town_of_blocks(250), 10), 4);
+  const nav::Grid field{256, 256, std::vector(std::size_t{256} * 256, nav::kPlainArea)};
+  compare_with_plain(report, "costs_field", with_costly_squares(field, 16), 1);
+}
+
+const Part kCostedRoutesPart("costs", bench_costed_routes);
 const Part kRoutesPart("routes", bench_routes);
 const Part kTownRoutesPart("town_routes", bench_town_routes);
 

@@ -19,6 +19,7 @@ struct RouteArguments {
   double radius_m = nav::kBodyRadiusM;
   double cell_m = 1;
   std::string layer;
+  Texts costs;
   bool json = false;
 };
 
@@ -40,6 +41,26 @@ std::optional<RouteEnd> parse_route_end(std::string text) {
   if (numbers.size() == 2) return RouteEnd{{numbers[0], numbers[1]}};
   if (numbers.size() == 3) return RouteEnd{{numbers[0], numbers[2]}, numbers[1]};
   return std::nullopt;
+}
+
+// A name may hold an equals sign, so the last one ends it.
+absl::StatusOr<std::vector<nav::CostRule>> parse_cost_flags(const Texts& flags) {
+  std::vector<nav::CostRule> rules;
+  for (const std::string& flag : flags.items) {
+    const auto refuse = [&](const std::string& reason) {
+      return absl::InvalidArgumentError(fmt::format("--cost {}: {}", flag, reason));
+    };
+    const std::size_t sign = flag.rfind('=');
+    if (sign == 0 || sign == std::string::npos) return refuse("write NAME=N, as in G=1.5");
+    const std::string name = flag.substr(0, sign);
+    const absl::StatusOr<float> cost = nav::parse_cost(flag.substr(sign + 1));
+    if (!cost.ok()) return refuse(std::string(cost.status().message()));
+    if (std::ranges::count(rules, name, &nav::CostRule::name) > 0) {
+      return refuse("this name already has a cost; give it only one");
+    }
+    rules.push_back({name, *cost});
+  }
+  return rules;
 }
 
 std::string show_route_point(glm::vec3 point) {
@@ -75,30 +96,35 @@ absl::StatusOr<nav::Route> route_between_ends(const nav::Mesh& mesh, const Route
                   show_route_point(start->position), show_route_point(goal->position)));
 }
 
-void print_route_json(const nav::Route& route) {
+void print_route_json(const nav::Route& route, bool with_cost) {
   std::vector<std::string> points;
   std::vector<std::size_t> links;
   for (const nav::Corner& corner : route.corners) {
     if (corner.by_link) links.push_back(points.size());
     points.push_back(fmt::format("[{}]", show_route_point(corner.point.position)));
   }
-  fmt::print("{{\"found\":{},\"length\":{:.3f},\"points\":[{}],\"links\":[{}]}}\n", route.found,
-             route.length_m, fmt::join(points, ","), fmt::join(links, ","));
+  fmt::print("{{\"found\":{},\"length\":{:.3f},{}\"points\":[{}],\"links\":[{}]}}\n", route.found,
+             route.length_m, with_cost ? fmt::format("\"cost\":{:.3f},", route.cost) : "",
+             fmt::join(points, ","), fmt::join(links, ","));
 }
 
-void print_route_text(const nav::Route& route) {
-  fmt::print("{:.2f} m through {} points (x,y,z)\n", route.length_m, route.corners.size());
+void print_route_text(const nav::Route& route, bool with_cost) {
+  fmt::print("{:.2f} m{} through {} points (x,y,z)\n", route.length_m,
+             with_cost ? fmt::format(" at a cost of {:.2f}", route.cost) : "",
+             route.corners.size());
   for (const nav::Corner& corner : route.corners) {
     fmt::print("{}{}\n", show_route_point(corner.point.position),
                corner.by_link ? "  by link" : "");
   }
 }
 
-absl::StatusOr<nav::Level> load_route_level(const RouteArguments& arguments) {
+absl::StatusOr<nav::Level> load_route_level(const RouteArguments& arguments,
+                                            const std::vector<nav::CostRule>& costs) {
   Progress progress("Baking the level");
   return nav::load_level(arguments.map, {.radius_m = static_cast<float>(arguments.radius_m),
                                          .cell_m = static_cast<float>(arguments.cell_m),
                                          .layer = arguments.layer,
+                                         .costs = costs,
                                          .progress = [&](float done) { progress.show(done); }});
 }
 
@@ -110,15 +136,17 @@ int run_route(const RouteArguments& arguments) {
         fmt::format("{}: '{}' is not a point; write X,Z or X,Y,Z in metres, as in 12.5,40",
                     from ? "--to" : "--from", from ? arguments.to : arguments.from));
   }
-  const absl::StatusOr<nav::Level> level = load_route_level(arguments);
+  const absl::StatusOr<std::vector<nav::CostRule>> costs = parse_cost_flags(arguments.costs);
+  if (!costs.ok()) return bad_usage(std::string(costs.status().message()));
+  const absl::StatusOr<nav::Level> level = load_route_level(arguments, *costs);
   if (level.ok()) {
     for (const std::string& warning : level->warnings) fmt::print(stderr, "warning: {}\n", warning);
   }
   const absl::StatusOr<nav::Route> route =
       level.ok() ? route_between_ends(level->mesh, *from, *to, arguments) : level.status();
-  if (arguments.json) print_route_json(route.value_or(nav::Route()));
+  if (arguments.json) print_route_json(route.value_or(nav::Route()), !costs->empty());
   if (!route.ok()) return fail(std::string(route.status().message()));
-  if (!arguments.json) print_route_text(*route);
+  if (!arguments.json) print_route_text(*route, !costs->empty());
   return kSuccess;
 }
 
@@ -140,6 +168,9 @@ Command describe_route() {
               {"--cell", "M", "The width of a grid's cell or a Tiled map's tile (default 1)",
                &arguments->cell_m, false, 0.05, 100},
               {"--layer", "NAME", "The Tiled layer or group that blocks", &arguments->layer},
+              {"--cost", "NAME=N",
+               "The cost of some ground, or `blocked`; give it once for each name",
+               &arguments->costs},
               {"--json", "", "Print the result as one JSON object", &arguments->json},
           },
       .run = [arguments] { return run_route(*arguments); },

@@ -16,7 +16,7 @@ inline constexpr int kSuccess = 0;
 inline constexpr int kFailure = 1;  // Bad input, or a failed run.
 inline constexpr int kBadUsage = 2;
 
-// The values of a positional argument that may be given any number of times.
+// The values of an argument or a flag that may be given any number of times.
 struct Texts {
   std::vector<std::string> items;
 

@@ -18,7 +18,8 @@ constexpr std::size_t kBatchVerticesMax = 4096;
 // Has Recast triangulate rectangles, in batches, and welds what it returns.
 class RectangleTriangulator {
  public:
-  explicit RectangleTriangulator(const Rectangles& cut) : cut_(cut) {}
+  RectangleTriangulator(const Rectangles& cut, std::span<const float> area_costs)
+      : cut_(cut), area_costs_(area_costs) {}
 
   std::optional<Triangulation> run() && {
     for (const Rectangles::Box& box : cut_.boxes) {
@@ -26,7 +27,7 @@ class RectangleTriangulator {
       if (vertices_.size() / 4 >= kBatchVerticesMax && !flush()) return std::nullopt;
     }
     if (!flush()) return std::nullopt;
-    return Triangulation(points_, corners_);
+    return Triangulation(points_, corners_, std::move(costs_));
   }
 
  private:
@@ -38,14 +39,19 @@ class RectangleTriangulator {
       return std::span(std::ranges::lower_bound(all, box.left),
                        std::ranges::upper_bound(all, box.right));
     };
-    const std::span<const int> high = corners_along(box.high);
-    const std::span<const int> low = corners_along(box.low);
-    for (const int x : high) vertices_.insert(vertices_.end(), {x, 0, box.high, 0});
-    for (const int x : std::views::reverse(low)) {
-      vertices_.insert(vertices_.end(), {x, 0, box.low, 0});
-    }
+    const auto corners_beside = [&](int line) {
+      const std::vector<int>& all = cut_.corners_on_x[line];
+      return std::span(std::ranges::upper_bound(all, box.low),
+                       std::ranges::lower_bound(all, box.high));
+    };
+    const std::size_t first = vertices_.size();
+    const auto add = [&](int x, int z) { vertices_.insert(vertices_.end(), {x, 0, z, 0}); };
+    for (const int x : corners_along(box.high)) add(x, box.high);
+    for (const int z : std::views::reverse(corners_beside(box.right))) add(box.right, z);
+    for (const int x : std::views::reverse(corners_along(box.low))) add(x, box.low);
+    for (const int z : corners_beside(box.left)) add(box.left, z);
     contours_.push_back(
-        {.nverts = static_cast<int>(high.size() + low.size()), .reg = 1, .area = RC_WALKABLE_AREA});
+        {.nverts = static_cast<int>((vertices_.size() - first) / 4), .reg = 1, .area = box.area});
   }
 
   bool flush() {
@@ -66,6 +72,7 @@ class RectangleTriangulator {
     const std::size_t expected = vertices_.size() / 4 - 2 * contours_.size();
     if (!built || static_cast<std::size_t>(triangles.npolys) != expected) return false;
     for (int triangle = 0; triangle < triangles.npolys; ++triangle) {
+      costs_.push_back(area_costs_[triangles.areas[triangle]]);
       for (const int corner : {2, 1, 0}) {
         const unsigned short* vertex = &triangles.verts[3 * triangles.polys[6 * triangle + corner]];
         corners_.push_back(weld(vertex[0], vertex[2]));
@@ -83,11 +90,13 @@ class RectangleTriangulator {
   }
 
   const Rectangles& cut_;
+  std::span<const float> area_costs_;
   std::vector<rcContour> contours_;
   std::vector<int> vertices_;
   absl::flat_hash_map<std::pair<int, int>, std::uint32_t> point_at_;
   std::vector<Exact> points_;
   std::vector<std::uint32_t> corners_;
+  std::vector<float> costs_;
 };
 
 absl::Status check_grid_scale(const Grid& grid, glm::vec2 cell_m, float radius_m) {
@@ -127,7 +136,7 @@ absl::StatusOr<Mesh> bake_grid(const Grid& grid, glm::vec2 cell_m, float radius_
         radius_m));
   }
   report(0.1F);
-  std::optional<Triangulation> ground = RectangleTriangulator(*cut).run();
+  std::optional<Triangulation> ground = RectangleTriangulator(*cut, grid.area_costs).run();
   if (!ground) return absl::InternalError("Recast could not triangulate the map");
   report(0.4F);
   straighten_walls(*ground);

@@ -7,6 +7,12 @@ namespace {
 constexpr double kStepCellsMax = 16;
 constexpr double kWallDriftCellsMax = 0.75;
 constexpr double kPassageKeptM = 2;
+// A nook that is given to much costlier ground would mislead the routes that start or end near it.
+constexpr float kSmoothedCostRatioMax = 2;
+
+bool may_move(const Triangulation& ground, std::uint32_t vertex) {
+  return ground.has_vertex(vertex) && ground.cost_ratio(vertex) <= kSmoothedCostRatioMax;
+}
 
 // Whether the vertex is a step: a concave corner between two protruding corners, one cell deep.
 bool is_step(const Triangulation& ground, std::uint32_t vertex, double cell_units) {
@@ -23,7 +29,7 @@ bool is_step(const Triangulation& ground, std::uint32_t vertex, double cell_unit
 std::vector<std::uint32_t> find_staircase_nooks(const Triangulation& ground, double cell_units) {
   std::vector<std::uint32_t> nooks;
   for (std::uint32_t vertex = 0; vertex < ground.vertex_count(); ++vertex) {
-    if (ground.has_vertex(vertex) && is_step(ground, vertex, cell_units) &&
+    if (may_move(ground, vertex) && is_step(ground, vertex, cell_units) &&
         (is_step(ground, ground.after(ground.after(vertex)), cell_units) ||
          is_step(ground, ground.before(ground.before(vertex)), cell_units))) {
       nooks.push_back(vertex);
@@ -41,13 +47,15 @@ void straighten_walls(Triangulation& ground) {
 }
 
 void smooth_staircases(Triangulation& ground, double cell_units) {
-  const double clearance = std::max(cell_units, kPassageKeptM * kUnitsPerMetre);
+  const auto clearance = [&](std::uint32_t vertex) {
+    return std::max(cell_units, ground.is_on_wall(vertex) ? kPassageKeptM * kUnitsPerMetre : 0);
+  };
   std::vector<std::uint32_t> jutting;
   for (std::uint32_t vertex = 0; vertex < ground.vertex_count(); ++vertex) {
-    if (ground.has_vertex(vertex) && ground.outline_turn(vertex) < 0) jutting.push_back(vertex);
+    if (may_move(ground, vertex) && ground.outline_turn(vertex) < 0) jutting.push_back(vertex);
   }
   for (const std::uint32_t nook : find_staircase_nooks(ground, cell_units)) {
-    ground.cut_off(nook, clearance);
+    ground.cut_off(nook, clearance(nook));
   }
 
   // Steps of uneven length leave a wall that still zigzags, so its shallow concave corners are cut
@@ -61,7 +69,7 @@ void smooth_staircases(Triangulation& ground, double cell_units) {
                          length_of(ground.point(before), ground.point(ground.after(vertex)));
     const double moved = std::max(drift[before], drift[vertex]) + depth;
     if (moved > kWallDriftCellsMax * cell_units) return false;
-    if (!ground.cut_off(vertex, depth > 0 ? clearance : 0)) return false;
+    if (!ground.cut_off(vertex, depth > 0 ? clearance(vertex) : 0)) return false;
     drift[before] = moved;
     return true;
   };

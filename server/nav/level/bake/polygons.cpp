@@ -83,7 +83,7 @@ std::vector<std::uint32_t> rings_in_order(const Triangulation& ground, const Edg
 MeshData merge_into_polygons(const Triangulation& ground) {
   std::vector<std::pair<double, std::uint32_t>> longest_first;
   for (std::uint32_t edge = 0; edge < ground.edge_count(); ++edge) {
-    if (!ground.has_edge(edge) || ground.twin(edge) > edge) continue;
+    if (!ground.has_edge(edge) || ground.twin(edge) > edge || ground.is_outline(edge)) continue;
     longest_first.emplace_back(-length_of(ground.start(edge), ground.start(ground.twin(edge))),
                                edge);
   }
@@ -105,7 +105,9 @@ MeshData merge_into_polygons(const Triangulation& ground) {
                             twin == Triangulation::kNone ? kNoPolygon : polygon_of[twin]});
     });
     data.first_edge.push_back(data.edges.size());
+    data.costs.push_back(ground.cost(first));
   }
+  if (std::ranges::count(data.costs, 1.0F) == std::ssize(data.costs)) data.costs = {};
   return data;
 }
 

@@ -3,12 +3,13 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <numeric>
+#include <utility>
 
 namespace townsfolk::nav {
 
 Triangulation::Triangulation(const std::vector<Exact>& points,
-                             const std::vector<std::uint32_t>& corners)
-    : origin_(corners.size(), kNone), twin_(corners.size(), kNone) {
+                             const std::vector<std::uint32_t>& corners, std::vector<float> costs)
+    : origin_(corners.size(), kNone), twin_(corners.size(), kNone), costs_(std::move(costs)) {
   absl::flat_hash_map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> unpaired;
   for (std::uint32_t edge = 0; edge < corners.size(); ++edge) {
     if (const auto other = unpaired.extract({corners[next(edge)], corners[edge]})) {
@@ -20,40 +21,57 @@ Triangulation::Triangulation(const std::vector<Exact>& points,
   }
   // Each wall gets its own start vertex, so that ground which touches at one point stays separate.
   for (std::uint32_t wall = 0; wall < corners.size(); ++wall) {
-    if (twin_[wall] != kNone) continue;
-    for (std::uint32_t spoke = wall; spoke != kNone; spoke = twin_[previous(spoke)]) {
-      origin_[spoke] = points_.size();
-    }
-    points_.push_back(points[corners[wall]]);
-    wall_from_.push_back(wall);
+    if (twin_[wall] == kNone) add_vertex(points[corners[wall]], wall);
   }
-  before_.resize(points_.size());
-  for (std::uint32_t vertex = 0; vertex < vertex_count(); ++vertex) before_[after(vertex)] = vertex;
+  for (std::uint32_t edge = 0; edge < corners.size(); ++edge) {
+    if (origin_[edge] == kNone && cost(edge) < cost(twin_[edge])) {
+      add_vertex(points[corners[edge]], edge);
+    }
+  }
+  for (std::uint32_t spoke : wall_from_) {
+    while (next_spoke(spoke) != kNone) spoke = next_spoke(spoke);
+    before_.push_back(origin_[previous(spoke)]);
+  }
+}
+
+void Triangulation::add_vertex(Exact point, std::uint32_t outline) {
+  int outlines = twin_[outline] == kNone ? 1 : 0;
+  for (std::uint32_t spoke = outline; spoke != kNone && origin_[spoke] == kNone;
+       spoke = twin_[previous(spoke)]) {
+    origin_[spoke] = points_.size();
+    outlines += is_outline(spoke) ? 1 : 0;
+  }
+  points_.push_back(point);
+  wall_from_.push_back(outline);
+  is_junction_.push_back(outlines > 2);
 }
 
 void Triangulation::join(std::uint32_t edge, std::uint32_t other) {
   twin_[edge] = other;
-  if (other == kNone) {
-    wall_from_[origin_[edge]] = edge;
-  } else {
-    twin_[other] = edge;
-  }
+  if (other != kNone) twin_[other] = edge;
+}
+
+// Puts a half-edge in the place of another.
+void Triangulation::take_over(std::uint32_t edge, std::uint32_t old) {
+  origin_[edge] = origin_[old];
+  if (wall_from_[origin_[old]] == old) wall_from_[origin_[old]] = edge;
+  join(edge, twin_[old]);
+}
+
+void Triangulation::remove_triangle(std::uint32_t edge) {
+  origin_[edge] = origin_[next(edge)] = origin_[previous(edge)] = kNone;
 }
 
 // Triangles (a, b, c) and (b, a, d) become (d, b, c) and (c, a, d).
 void Triangulation::flip(std::uint32_t edge) {
   const std::uint32_t other = twin_[edge];
-  const std::uint32_t beyond_ca = twin_[previous(edge)];
-  const std::uint32_t beyond_db = twin_[previous(other)];
-  origin_[edge] = origin_[previous(other)];
-  origin_[other] = origin_[previous(edge)];
-  join(edge, beyond_db);
-  join(other, beyond_ca);
+  take_over(edge, previous(other));
+  take_over(other, previous(edge));
   join(previous(edge), previous(other));
 }
 
 bool Triangulation::is_delaunay(std::uint32_t edge) const {
-  if (twin_[edge] == kNone) return true;
+  if (is_outline(edge)) return true;
   const Exact a = start(edge);
   const Exact b = start(next(edge));
   const Exact c = start(previous(edge));
@@ -80,7 +98,9 @@ void Triangulation::make_delaunay() {
 }
 
 bool Triangulation::can_cut_off(std::uint32_t vertex, double clearance) const {
-  if (outline_turn(vertex) < 0 || after(after(vertex)) == before(vertex)) return false;
+  const std::uint32_t first = wall_from_[vertex];
+  if (is_junction_[vertex] || outline_turn(vertex) < 0) return false;
+  if (next_spoke(first) == kNone && is_outline(next(first))) return false;
   const Exact from = point(before(vertex));
   const Exact to = point(after(vertex));
   const auto is_beside = [&](Exact p) {
@@ -93,12 +113,12 @@ bool Triangulation::can_cut_off(std::uint32_t vertex, double clearance) const {
     return is_beside(p) &&
            static_cast<double>(turn_of(from, to, p)) < clearance * length_of(from, to);
   };
-  for (std::uint32_t spoke = wall_from_[vertex]; spoke != kNone; spoke = twin_[previous(spoke)]) {
+  for (std::uint32_t spoke = first; spoke != kNone; spoke = next_spoke(spoke)) {
     const std::uint32_t rim = next(spoke);
-    if (twin_[spoke] != kNone && (turn_of(from, to, start(rim)) <= 0 || crowds(start(rim)))) {
+    if (spoke != first && (turn_of(from, to, start(rim)) <= 0 || crowds(start(rim)))) {
       return false;
     }
-    if (clearance > 0 && twin_[rim] != kNone && crowds(start(previous(twin_[rim])))) return false;
+    if (clearance > 0 && !is_outline(rim) && crowds(start(previous(twin_[rim])))) return false;
   }
   return true;
 }
@@ -106,20 +126,51 @@ bool Triangulation::can_cut_off(std::uint32_t vertex, double clearance) const {
 bool Triangulation::cut_off(std::uint32_t vertex, double clearance) {
   if (!can_cut_off(vertex, clearance)) return false;
   // Flip away the edges that meet at the vertex, until a single triangle holds it.
-  while (twin_[previous(wall_from_[vertex])] != kNone) {
-    std::uint32_t spoke = twin_[previous(wall_from_[vertex])];
+  while (next_spoke(wall_from_[vertex]) != kNone) {
+    std::uint32_t spoke = next_spoke(wall_from_[vertex]);
     while (turn_of(start(previous(twin_[spoke])), start(next(spoke)), start(previous(spoke))) <=
            0) {
       spoke = twin_[previous(spoke)];
     }
     flip(spoke);
   }
-  const std::uint32_t wall = wall_from_[vertex];
-  before_[after(vertex)] = before_[vertex];
-  join(twin_[next(wall)], kNone);
-  wall_from_[vertex] = kNone;
-  origin_[wall] = origin_[next(wall)] = origin_[previous(wall)] = kNone;
+  const std::uint32_t wall = std::exchange(wall_from_[vertex], kNone);
+  const std::uint32_t straight = twin_[next(wall)];
+  const std::uint32_t from = before_[vertex];
+  const std::uint32_t to = origin_[next(wall)];
+  // A junction's neighbours may be on any of its outlines.
+  if (before_[to] == vertex) before_[to] = from;
+  if (before_[from] == vertex) before_[from] = to;
+  if (wall_from_[from] == previous(wall)) wall_from_[from] = straight;
+  if (twin_[wall] == kNone) {
+    join(straight, kNone);
+    remove_triangle(wall);
+  } else {
+    costs_[wall / 3] = cost(twin_[wall]);
+    remove_inner_vertex(wall);
+  }
   return true;
+}
+
+// Removes the spoke's start, at which no outline meets. Its edges are flipped away until three are
+// left.
+void Triangulation::remove_inner_vertex(std::uint32_t spoke) {
+  const Exact centre = start(spoke);
+  while (next_spoke(next_spoke(next_spoke(spoke))) != spoke) {
+    const Exact right = start(previous(twin_[spoke]));
+    const Exact left = start(previous(spoke));
+    const std::uint32_t behind = next(twin_[spoke]);
+    if (turn_of(right, start(next(spoke)), left) > 0 && turn_of(centre, right, left) >= 0) {
+      flip(spoke);
+    }
+    spoke = behind;
+  }
+  const std::uint32_t second = next_spoke(spoke);
+  const std::uint32_t third = next_spoke(second);
+  take_over(previous(spoke), next(second));
+  take_over(spoke, next(third));
+  remove_triangle(second);
+  remove_triangle(third);
 }
 
 }  // namespace townsfolk::nav

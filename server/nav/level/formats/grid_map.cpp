@@ -33,23 +33,52 @@ absl::Status parse_grid_header(std::string_view& text, Grid& grid, int& line_num
   return bad_level("the file ends before the line `map`: it is truncated. Export it again");
 }
 
+// Gives the area of each character of a grid.
+class GridLegend {
+ public:
+  explicit GridLegend(const std::vector<CostRule>& costs) : areas_(costs) {}
+
+  const Areas& areas() const { return areas_; }
+  // `character` is one character in UTF-8.
+  AreaId area_of(std::string_view character) {
+    if (character.size() > 1) return look_up(character);
+    std::optional<AreaId>& known = of_byte_[static_cast<unsigned char>(character[0])];
+    if (!known) known = look_up(character);
+    return *known;
+  }
+
+ private:
+  AreaId look_up(std::string_view character) {
+    const bool is_ground = character == "." || character == "G" || character == "S";
+    return areas_.find(character).value_or(is_ground ? kPlainArea : kBlockedArea);
+  }
+
+  Areas areas_;
+  std::array<std::optional<AreaId>, 256> of_byte_;
+};
+
+// Appends a row's cells, and returns their number.
+int parse_grid_row(std::string_view line, GridLegend& legend, Grid& grid) {
+  int cells = 0;
+  for (std::size_t start = 0, end = 0; start < line.size(); start = end) {
+    for (++end; end < line.size() && (line[end] & 0xC0) == 0x80;) ++end;
+    if (cells >= grid.columns && (line[start] == ' ' || line[start] == '\t')) continue;
+    grid.open.push_back(legend.area_of(line.substr(start, end - start)));
+    ++cells;
+  }
+  return cells;
+}
+
 }  // namespace
 
-absl::StatusOr<Grid> parse_grid_map(std::string_view text) {
-  Grid grid;
+absl::StatusOr<Grid> parse_grid_map(std::string_view text, const std::vector<CostRule>& costs) {
+  GridLegend legend(costs);
+  Grid grid{.area_costs = legend.areas().costs()};
   int line_number = 0;
   if (absl::Status status = parse_grid_header(text, grid, line_number); !status.ok()) return status;
   for (int row = 0; row < grid.rows; ++row) {
-    const std::string_view line = take_line(text);
+    const int cells = parse_grid_row(take_line(text), legend, grid);
     ++line_number;
-    int cells = 0;
-    for (const char letter : line) {
-      const bool continues_a_letter = (letter & 0xC0) == 0x80;
-      const bool pads = cells >= grid.columns && (letter == ' ' || letter == '\t');
-      if (continues_a_letter || pads) continue;
-      grid.open.push_back(letter == '.' || letter == 'G' || letter == 'S');
-      ++cells;
-    }
     if (cells < grid.columns && trimmed(text).empty()) {
       return bad_level(
           "line {}: the file ends after {} of its {} rows: it is truncated. Export it again, or "
@@ -65,6 +94,7 @@ absl::StatusOr<Grid> parse_grid_map(std::string_view text) {
     return bad_level("line {}: there are more rows than the `height` of {}. Make them agree",
                      line_number + 1, grid.rows);
   }
+  if (absl::Status status = legend.areas().check_all_used("character"); !status.ok()) return status;
   return grid;
 }
 

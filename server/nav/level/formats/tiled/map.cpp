@@ -113,7 +113,8 @@ class MapReader {
       fineness_ = std::clamp(room, 1, kCellsPerTileForShapes);
     }
     out.cell_m = tile_m_ / static_cast<float>(fineness_);
-    out.grid = {tiles.x * fineness_, tiles.y * fineness_, {}, first_ * fineness_};
+    out.grid = {
+        .columns = tiles.x * fineness_, .rows = tiles.y * fineness_, .origin = first_ * fineness_};
     out.grid.open.assign(static_cast<std::size_t>(out.grid.columns) * out.grid.rows, 1);
     for (std::size_t at = 0; at < layers.size(); ++at) {
       const Layer& layer = layers[at];
