@@ -10,6 +10,7 @@
 #include "server/nav/crowd/agents.h"
 #include "server/nav/crowd/block_tracker.h"
 #include "server/nav/crowd/doors.h"
+#include "server/nav/crowd/lanes.h"
 #include "server/nav/crowd/motion.h"
 #include "server/nav/crowd/route_queue.h"
 #include "server/nav/crowd/square_search.h"
@@ -297,8 +298,10 @@ std::optional<std::size_t> Crowd::gate_in_the_way(std::size_t agent, const Groun
 
 void Crowd::find_open_route(std::size_t agent, const WalkGoal& goal, Router::Scratch& scratch,
                             Route& route) const {
-  parts_->agents.surface(agent).find_open_route(position(agent), goal.point, goal.arrive_m, scratch,
-                                                route);
+  const Agents& agents = parts_->agents;
+  const Surface& surface = agents.surface(agent);
+  surface.find_open_route(position(agent), goal.point, goal.arrive_m, scratch, route);
+  keep_to_lane(surface.whole(), personal_lane(agents.seed, agents.walks[agent].id), route);
 }
 
 GroundPoint Crowd::position(std::size_t agent) const {

@@ -91,9 +91,7 @@ float VelocityChoice::landing_speed(float speed_m_s) const {
 
 // A walker that tries to pass somebody who stands at a corner, on the wall's side, is pushed back
 // round the corner again and again.
-bool VelocityChoice::is_kept_from_corner() const {
-  return walk_.setbacks >= kSetbacksToAskForRoom;
-}
+bool VelocityChoice::is_kept_from_corner() const { return walk_.setbacks >= kSetbacksToAskForRoom; }
 
 void VelocityChoice::walk(bool at_door) {
   const float own_m_s = std::max(xz_length(body_.intent()), 0.5F * walk_.pace_m_s);

@@ -11,7 +11,7 @@ namespace {
 void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& size) {
   const YamlReader& read = loading.read;
   for (const char* key : {"scale", "up", "baked", "slope", "step", "headroom", "scene", "ignore",
-                          "cell", "layer", "world", "level", "depth"}) {
+                          "cell", "costs", "layer", "world", "level", "depth"}) {
     if (const YamlNode* node = map.find(key)) {
       read.error(node->key_at, quote(key) + " belongs to a map with a 'file'; remove it");
     }
@@ -75,6 +75,24 @@ absl::StatusOr<nav::Mesh> load_for_radius(const std::filesystem::path& file,
   return std::move(level->mesh);
 }
 
+std::vector<nav::CostRule> read_costs(const YamlReader& read, const YamlNode* costs) {
+  std::vector<nav::CostRule> rules;
+  if (costs == nullptr || costs->is_null()) return rules;
+  if (!costs->is_map()) {
+    read.error(costs->at, "these are not costs; write them as in {G: 1.5, W: blocked}");
+    return rules;
+  }
+  for (const YamlNode& entry : costs->items) {
+    const absl::StatusOr<float> cost = nav::parse_cost(entry.text);
+    if (cost.ok()) {
+      rules.push_back({entry.key, *cost});
+    } else {
+      read.error(entry.at, std::string(cost.status().message()));
+    }
+  }
+  return rules;
+}
+
 void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   const YamlReader& read = loading.read;
   const std::size_t errors_before = read.diagnostics().error_count();
@@ -86,6 +104,7 @@ void read_level(Loading& loading, const YamlNode& map, const YamlNode& file) {
   options.part = {read.name(map.find("world")).value_or(""),
                   read.name(map.find("level")).value_or(""),
                   read.integer(map.find("depth"), -nav::kProjectDepthMax, nav::kProjectDepthMax)};
+  options.costs = read_costs(read, map.find("costs"));
   options.progress = loading.options.progress;
   const std::optional<std::filesystem::path> path = read.path(&file);
   if (read.diagnostics().error_count() > errors_before) return;

@@ -6,11 +6,17 @@
 namespace townsfolk::world {
 
 inline constexpr std::string_view kUpAxes[] = {"y", "z"};
+inline constexpr std::string_view kBlockedWords[] = {"blocked"};
+inline constexpr Shape kBlockedShape = shape::one_of(kBlockedWords);
+inline constexpr Shape kCostShape = shape::either(shape::kNumber, kBlockedShape);
 
 inline constexpr Key kMapKeys[] = {
     {"size", shape::kTwoNumbers,
      "Open ground from the origin, as [x, z] in metres; give this or 'file'."},
     {"file", shape::kText, "A level's file, relative to this file; give this or 'size'."},
+    {"costs", shape::named(kCostShape),
+     "For each named ground of the level, a multiplier on distance when a route is chosen, from "
+     "0.1 to 100, or 'blocked' (default 1)."},
     {"scale", shape::kNumber, "A mesh's unit in metres, such as 0.01 for centimetres (default 1)."},
     {"up", shape::one_of(kUpAxes), "The axis of a mesh that points up (default y)."},
     {"baked", shape::kFlag,
