@@ -130,6 +130,7 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   read_schedules(loading);
   read_people(loading);
   read_overrides(loading);
+  read_gates(loading);
   add_outside_conditions(loading);
   goals.read_rules(loading);
   read_director(loading);
@@ -139,14 +140,19 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   world->templates.assign(templates.names().begin(), templates.names().end());
   world->program = templates.finish(loading.destination_names());
   give_rows_reasons(*world);
+  list_tree_files(*world);
   lay_out_places(loading);
+  if (world->mesh && options.on_laid_out) options.on_laid_out(*world);
   if (loading.ok()) find_numbered_places(loading);
   if (!loading.ok()) return result;
 
-  list_tree_files(*world);
+  sort_into_body_kinds(loading);
+  if (!loading.ok()) return result;
+
   assign_own_places(loading);
   prepare_routes(*world);
   review(*world, read);
+  review_ground(*world, read);
   goals.finish(loading);
   if (loading.ok()) result.world = std::move(world);
   return result;

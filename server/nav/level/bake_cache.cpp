@@ -4,7 +4,7 @@ namespace townsfolk::nav {
 namespace {
 
 // Raise the number whenever the file's layout changes, or a bake would give a different mesh.
-constexpr CacheEntry::Kind kBake{"townsfolk bake 1\n", ".bake"};
+constexpr CacheEntry::Kind kBake{"townsfolk bake 2\n", ".bake"};
 
 template <typename Data, typename Visit>
 void for_each_array(Data& data, Visit&& visit) {
@@ -13,6 +13,7 @@ void for_each_array(Data& data, Visit&& visit) {
   visit(data.first_triangle);
   visit(data.triangles);
   visit(data.links);
+  visit(data.costs);
 }
 
 }  // namespace
@@ -46,6 +47,17 @@ void CachedBake::store(const MeshData& data) const {
     content.append(bytes_of(&count)).append(bytes_of(items.data(), count));
   });
   entry_.store(content);
+}
+
+absl::StatusOr<Level> CachedBake::load_or_bake(
+    const std::function<absl::StatusOr<Mesh>()>& bake) const {
+  if (std::optional<MeshData> data = load()) {
+    return Level{.mesh = Mesh(*std::move(data)), .from_cache = true};
+  }
+  absl::StatusOr<Mesh> mesh = bake();
+  if (!mesh.ok()) return mesh.status();
+  store(mesh->data());
+  return Level{*std::move(mesh)};
 }
 
 }  // namespace townsfolk::nav

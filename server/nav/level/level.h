@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "server/nav/level/costs.h"
 #include "server/nav/level/mesh.h"
 
 namespace townsfolk::nav {
@@ -19,6 +20,7 @@ inline constexpr float kBodyRadiusM = 0.25F;
 inline constexpr float kLevelExtentMaxM = 16384;
 inline constexpr float kRadiusMaxM = 5;
 inline constexpr float kCellMinM = 0.05F;
+inline constexpr std::size_t kIgnoredNamesMax = 256;
 inline constexpr std::size_t kLevelFileBytesMax = std::size_t{512} << 20;
 
 absl::Status check_radius(float radius_m);
@@ -30,18 +32,71 @@ using BakeProgress = std::function<void(float)>;
 // $TOWNSFOLK_CACHE, or else `townsfolk` under $XDG_CACHE_HOME or ~/.cache. Empty for no cache.
 std::filesystem::path default_cache_folder();
 
+enum class UpAxis { kY, kZ };
+
+inline std::optional<UpAxis> up_axis_named(std::string_view name) {
+  if (name == "y" || name == "Y") return UpAxis::kY;
+  if (name == "z" || name == "Z") return UpAxis::kZ;
+  return std::nullopt;
+}
+
+struct OptionRange {
+  double low;
+  double high;
+};
+
+inline constexpr OptionRange kScaleRange{0.0001, 1000};
+inline constexpr OptionRange kSlopeRangeDegrees{0, 85};
+inline constexpr OptionRange kStepRangeM{0, 5};
+inline constexpr OptionRange kHeadroomRangeM{0.2, 10};
+
+// How a mesh is read. While `scale`, `up` or `baked` is not given, a mesh that seems to need it is
+// refused.
+struct SceneOptions {
+  // The file's unit, in metres.
+  std::optional<float> scale;
+  std::optional<UpAxis> up;
+  // Whether the mesh is a finished navmesh, which is welded and not shrunk.
+  std::optional<bool> baked;
+  std::optional<float> slope_degrees;
+  std::optional<float> step_m;
+  std::optional<float> headroom_m;
+};
+
+inline constexpr int kProjectDepthMax = 1000;
+
+// Which levels of an LDtk project are read.
+struct ProjectPart {
+  // If empty, the first world.
+  std::string world;
+  // If empty, all levels at one depth.
+  std::string level;
+  std::optional<int> depth;
+
+  bool operator==(const ProjectPart&) const = default;
+};
+
 struct LevelOptions {
   float radius_m = kBodyRadiusM;
   // The side of a grid's cell or of a Tiled map's tile.
   float cell_m = 1;
-  // The Tiled layer or group that blocks, by name or as `group/name`. If empty, layers with a
+  // The layer that blocks, or a Tiled group, by name or as `group/name`. If empty, layers with a
   // usual name such as "Collisions" or "Walls" block.
   std::string layer;
+  ProjectPart part;
+  // At most kCostRulesMax.
+  std::vector<CostRule> costs;
+  SceneOptions scene;
+  // The glTF scene to read, by name or number. If empty, the file's own choice is read.
+  std::string scene_name;
+  // The glTF nodes and meshes that are decoration. `*` stands for any text. At most
+  // kIgnoredNamesMax.
+  std::vector<std::string> ignore;
   std::filesystem::path cache_folder = default_cache_folder();
   BakeProgress progress;
 };
 
-// An object of a Tiled map, in metres.
+// An object of a Tiled map, an entity of an LDtk project or a node of a glTF scene, in metres.
 struct LevelObject {
   enum class Shape { kPoint, kRectangle, kEllipse, kPolygon, kPolyline };
 
@@ -52,6 +107,10 @@ struct LevelObject {
   std::vector<std::pair<std::string, std::string>> properties;
   Shape shape = Shape::kPoint;
   glm::vec2 centre{};
+  // Only a level with heights gives one.
+  std::optional<float> height_m;
+  // The direction of its front, from +x towards +z.
+  std::optional<float> facing_rad;
   // The radius of the largest circle around the centre that fits in the shape. 0 for points and
   // lines.
   float radius_m = 0;

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -52,13 +54,25 @@ struct MeshData {
   std::vector<std::uint32_t> first_triangle;
   std::vector<Triangle> triangles;
   std::vector<Link> links;
+  // For each polygon, a multiplier on distance when a route is chosen. Empty if all are 1.
+  std::vector<float> costs;
 };
+
+class Obstacles;
 
 // Where a straight walk ended.
 struct Trace {
   GroundPoint end;
   bool blocked = false;
   std::uint32_t polygons_crossed = 0;
+};
+
+struct CostedTrace {
+  Trace walk;
+  // The length in the xz plane, with each part multiplied by its polygon's cost.
+  float cost = 0;
+  // The walk was blocked by ground that costs too much, and not by a wall.
+  bool met_costly_ground = false;
 };
 
 // The walkable ground of a level, as convex polygons that meet edge to edge. It is already shrunk
@@ -78,6 +92,12 @@ class Mesh {
   const Bounds& bounds() const { return bounds_; }
   // Whether all ground is at one height.
   bool is_flat() const { return flat_; }
+  // Whether some ground costs more than other ground.
+  bool has_costs() const { return has_costs_; }
+  float cost(std::uint32_t polygon) const {
+    return has_costs_ ? data_.costs[polygon] : least_cost_;
+  }
+  float least_cost() const { return least_cost_; }
   std::uint32_t polygon_count() const { return data_.first_edge.size() - 1; }
   std::span<const Edge> edges(std::uint32_t polygon) const {
     const Edge* all = data_.edges.data();
@@ -88,10 +108,13 @@ class Mesh {
   std::span<const Link> links_from(std::uint32_t polygon) const;
 
   // Polygons of one component can all be reached from each other. Components are numbered by
-  // falling area. Only a one-way link leads from one to another.
+  // falling area, with roofs after all others. Only a one-way link leads from one to another.
   std::uint32_t component(std::uint32_t polygon) const { return component_[polygon]; }
   std::uint32_t component_count() const { return component_area_m2_.size(); }
+  // The largest that is not a roof.
   static constexpr std::uint32_t largest_component() { return 0; }
+  // A roof is a component that lies mostly above other components.
+  bool is_roof(std::uint32_t component) const { return component >= first_roof_; }
   float area_m2(std::uint32_t component) const { return component_area_m2_[component]; }
 
   bool contains(std::uint32_t polygon, glm::vec2 point) const {
@@ -112,7 +135,8 @@ class Mesh {
   }
 
   // Returns the nearest ground in the xz plane. Among floors above each other, it prefers the
-  // larger component, and then the lower floor.
+  // larger component, and then the lower floor. It gives a roof only if no other ground is in
+  // range.
   std::optional<GroundPoint> nearest(glm::vec2 point, float within_m,
                                      std::uint32_t component = kAnyComponent) const;
   // Returns the nearest ground in three dimensions.
@@ -129,9 +153,16 @@ class Mesh {
   }
   // Walks straight towards `target`, and stops at the first wall.
   Trace trace(const GroundPoint& from, glm::vec2 target) const;
+  // The same, but it also stops at ground that costs more than `cost_max`.
+  CostedTrace trace_cost(const GroundPoint& from, glm::vec2 target,
+                         float cost_max = std::numeric_limits<float>::infinity()) const;
   // Whether a straight walk gets there, on the right floor.
   bool can_walk_straight(const GroundPoint& from, const GroundPoint& to) const;
   bool arrives(const Trace& walk, const GroundPoint& to) const;
+
+  // The faces that block sight. Null if the level gives only its ground.
+  const Obstacles* obstacles() const { return obstacles_.get(); }
+  void set_obstacles(std::shared_ptr<const Obstacles> faces) { obstacles_ = std::move(faces); }
 
   // Returns a point that is uniformly distributed over the largest component.
   GroundPoint random_point(Random& random) const;
@@ -151,6 +182,7 @@ class Mesh {
 
   Mesh() = default;
   void find_components();
+  std::vector<bool> find_roofs(const std::vector<double>& areas_m2) const;
   void fill_buckets();
   glm::ivec2 bucket_of(glm::vec2 point) const;
   std::optional<GroundPoint> find_nearest(glm::vec2 point, std::optional<float> height,
@@ -161,11 +193,15 @@ class Mesh {
   MeshData data_;
   Bounds bounds_;
   bool flat_ = true;
+  bool has_costs_ = false;
+  float least_cost_ = 1;
   std::vector<std::uint32_t> component_;
   std::vector<float> component_area_m2_;
   // For each polygon, the area of the largest component up to and including it.
   std::vector<double> running_area_m2_;
   Buckets buckets_;
+  std::uint32_t first_roof_ = kAnyComponent;
+  std::shared_ptr<const Obstacles> obstacles_;
 };
 
 }  // namespace townsfolk::nav

@@ -22,6 +22,7 @@ ActivityRunner::ActivityRunner(Town& town, Agenda& agenda, Reservations& reserva
       trees_(trees),
       nearby_(nearby),
       stacks_(stacks) {
+  trees.holds_slot = [this](Slot npc) { return reservations_.holds_slot(npc); };
   trees.claim_slot = [this](Slot npc) { return claim_slot(npc); };
   trees.enter_door = [this](Slot npc) { enter_door(npc); };
   trees.release_slot = [this](Slot npc) { end_claim({npc, stacks_.top(npc)}); };
@@ -78,6 +79,10 @@ void ActivityRunner::enter_door(Slot npc) {
 }
 
 void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel) {
+  // No room comes free here, so those from one home share an answer while its place has room.
+  const bool shares = travel == Travel::kAtOnce && npcs.size() > town_.world.places.size();
+  std::vector<std::pair<world::DestinationId, PlaceId>> last_by_home(
+      shares ? town_.world.places.size() : 0, {world::kHome, world::kNoPlace});
   for (const Slot npc : npcs) {
     if (reservations_.room_of({npc}) != world::kNoPlace || reservations_.is_waiting({npc}))
       continue;
@@ -92,7 +97,15 @@ void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel)
       agenda_.choose_again(npc);
       row = &agenda_.row(npc);
     }
-    reservations_.reserve(npc, row->go, from);
+    if (!shares || !from_home || world::is_own(row->go) || !stacks_.frames(npc).empty()) {
+      reservations_.reserve(npc, row->go, from);
+    } else if (auto& [go, place] = last_by_home[home];
+               go == row->go && place != world::kNoPlace && reservations_.has_room(place)) {
+      reservations_.reserve_at({npc}, place);
+    } else {
+      reservations_.reserve(npc, row->go, from);
+      last_by_home[home] = {row->go, reservations_.room_of({npc})};
+    }
   }
 }
 
@@ -163,7 +176,7 @@ void ActivityRunner::set_out_to(Slot npc, PlaceId place, Travel travel, std::str
   nav::WalkGoal goal =
       goes_indoors ? town_.stations.door(place) : town_.stations.entrance(place, from, company);
   if (nav::distance_between(from.position, goal.point.position) <= goal.arrive_m &&
-      town_.crowd.can_walk_straight(from, goal.point)) {
+      town_.crowd.can_walk_straight(npc, from, goal.point)) {
     town_.crowd.stop(npc);
     return activate(npc, is_row ? agenda_.late_s(npc) : 0);
   }

@@ -77,7 +77,7 @@ Status Actions::go_to_waypoint(float pace) {
   const nav::GroundPoint here = town_.position(slot_);
   std::optional<nav::WalkGoal> waypoint = town_.stations.next_waypoint(
       slot_, here,
-      [&](const nav::GroundPoint& point) { return town_.crowd.may_reach(here, point); });
+      [&](const nav::GroundPoint& point) { return town_.crowd.may_reach(slot_, here, point); });
   if (!waypoint) {
     ask(Effect::Strand{});
     return Status::kFailure;
@@ -132,6 +132,7 @@ Status Actions::go(behaviour::MoveTarget goal, behaviour::Symbol place, float pa
   if (goal == behaviour::MoveTarget::kPost &&
       nav::distance_between(here.position, found->point.position) <= found->settle_m &&
       town_.mesh.can_walk_straight(here, found->point)) {
+    if (town_.stations.front(slot_)) ask(Effect::FaceFront{});
     return Status::kSuccess;
   }
   return start_walk({*found}, pace, false);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "base/file_scope.h"
 #include "server/world/file/loading.h"
 
 namespace townsfolk::world {
@@ -14,6 +15,8 @@ namespace {
 
 // A point this near the ground is moved onto it, since a body cannot stand against a wall.
 constexpr float kSnapM = 1;
+// From the middle of a piece of furniture to the ground beside it. It is less than a storey.
+constexpr float kBesideFurnitureM = 1.75F;
 
 std::int64_t scaled_count(const PlaceEntry& entry, double scale) {
   if (!entry.count) return 1;
@@ -49,11 +52,13 @@ class PlaceLayout {
     }
     if (!loading_.ok()) return;
     world_.kinds.push_back(entry.kind);
-    if (ground) add_place(entry.name.empty() ? numbered_name(entry) : entry.name, *ground);
+    // A save finds a place by its name, so only the first of a level's copies keeps that.
+    const bool keeps_name = !entry.name.empty() && names_given_.insert(entry.name).second;
+    if (ground) add_place(entry, keeps_name ? entry.name : numbered_name(entry), *ground);
     if (!entry.count) return;
     for (std::int64_t i = count_of(entry); i > 0; --i) {
       const std::string name = numbered_name(entry);
-      add_place(name, scatter(entry, name));
+      add_place(entry, name, scatter(entry, name));
     }
   }
 
@@ -64,16 +69,17 @@ class PlaceLayout {
     return std::max(scaled_count(entry, loading_.scale), std::min(named, entry.count.value_or(1)));
   }
 
-  std::optional<nav::GroundPoint> nearest(const WrittenPoint& point, float within_m) const {
-    if (!point.height) return mesh_.nearest(point.xz, within_m);
-    return mesh_.nearest(glm::vec3(point.xz.x, *point.height, point.xz.y), within_m);
-  }
-
   std::optional<nav::GroundPoint> settle(const PlaceEntry& entry, const WrittenPoint& point,
                                          float within_m) const {
-    if (const auto ground = nearest(point, within_m)) return ground;
+    if (entry.from_level && point.height) {
+      // The inside or the top of a piece of furniture may be ground that nobody can reach.
+      const auto beside = mesh_.nearest(glm::vec3(point.xz.x, *point.height, point.xz.y),
+                                        kBesideFurnitureM, nav::Mesh::largest_component());
+      if (beside) return beside;
+    }
+    if (const auto ground = point.nearest_on(mesh_, within_m)) return ground;
     if (loading_.read.diagnostics().error_count() > Diagnostics::kListedMax) return std::nullopt;
-    const nav::GroundPoint ground = *nearest(point, 8 * nav::kLevelExtentMaxM);
+    const nav::GroundPoint ground = *point.nearest_on(mesh_, 8 * nav::kLevelExtentMaxM);
     const std::string problem =
         fmt::format("{} at [{:g}, {:g}] is off the ground, in a wall or outside the map",
                     quote(entry.label()), point.xz.x, point.xz.y);
@@ -86,6 +92,8 @@ class PlaceLayout {
           fmt::format("the level's object {}; its place is put at {}", problem, nearest_ground));
       return ground;
     }
+    // A saved world must open, even if its level now gives less ground than when it was saved.
+    if (base::FileScope::reads_copies()) return ground;
     loading_.read.error(
         point.written_at,
         fmt::format("{}; move it, such as to the nearest ground at {}", problem, nearest_ground));
@@ -152,12 +160,15 @@ class PlaceLayout {
     return true;
   }
 
-  void add_place(std::string name, const nav::GroundPoint& ground) {
+  void add_place(const PlaceEntry& entry, std::string name, const nav::GroundPoint& ground) {
     for (const DestinationId destination : world_.kinds.back().destinations) {
       world_.destinations[destination].places.push_back(world_.places.size());
     }
     world_.places.push_back(
         {std::move(name), ground, static_cast<std::uint32_t>(world_.kinds.size() - 1)});
+    if (const std::optional<float> angle = entry.facing_rad) {
+      world_.places.back().facing = {std::cos(*angle), std::sin(*angle)};
+    }
     taken_cells_.insert(metre_cell(ground));
   }
 
@@ -165,6 +176,7 @@ class PlaceLayout {
   World& world_;
   const nav::Mesh& mesh_;
   absl::flat_hash_set<std::string> names_;
+  absl::flat_hash_set<std::string> names_given_;
   absl::flat_hash_map<std::string, int> numbers_;
   // By label.
   absl::flat_hash_map<std::string, std::int64_t> highest_named_;

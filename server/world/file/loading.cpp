@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace townsfolk::world {
 namespace {
 
@@ -125,6 +127,22 @@ std::optional<DestinationId> Loading::row_destination(const YamlNode* node) cons
   for (const OwnPlaces& own : world.own_places) others.push_back(own.name);
   others.emplace_back("home");
   return destination_or_error(*this, node, others);
+}
+
+std::vector<bool> Loading::roles_named(const YamlNode* node) const {
+  const std::vector<std::string>& roles = world.roles;
+  std::vector<bool> named(roles.size());
+  for (const YamlNode& item : YamlReader::one_or_more(node)) {
+    const std::optional<std::string> role = read.name(&item);
+    if (const auto found = std::ranges::find(roles, role); found != roles.end()) {
+      named[found - roles.begin()] = true;
+    } else if (role) {
+      const std::vector<std::string_view> known(roles.begin(), roles.end());
+      read.error(item.at,
+                 fmt::format("there is no role {}; {}", quote(*role), suggest(*role, known)));
+    }
+  }
+  return named;
 }
 
 }  // namespace townsfolk::world

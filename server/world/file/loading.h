@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -20,6 +21,11 @@ struct WrittenPoint {
   Position written_at;
   glm::vec2 xz{};
   std::optional<float> height;
+
+  std::optional<nav::GroundPoint> nearest_on(const nav::Mesh& mesh, float within_m) const {
+    if (!height) return mesh.nearest(xz, within_m);
+    return mesh.nearest(glm::vec3(xz.x, *height, xz.y), within_m);
+  }
 };
 
 // One entry of `places`, or an object of the level, before it is put on the ground.
@@ -29,6 +35,7 @@ struct PlaceEntry {
   std::optional<WrittenPoint> at;
   std::vector<WrittenPoint> route;
   std::optional<std::int64_t> count;
+  std::optional<float> facing_rad;
   bool by_wall = false;
   bool from_level = false;
 
@@ -57,6 +64,8 @@ struct Loading {
   // Loading adds the policy to the sources, unless they have one.
   Sources& sources;
 
+  // Loads the map again, for bodies of another radius.
+  std::function<absl::StatusOr<nav::Mesh>(float radius_m)> bake_for_radius;
   std::vector<nav::LevelObject> level_objects;
   std::vector<PlaceEntry> place_entries;
   std::map<std::string, DestinationId, std::less<>> destination_ids;
@@ -92,6 +101,8 @@ struct Loading {
   std::optional<PlaceSet> place_set_named(const YamlNode* node) const;
   // Also accepts the name of an own place.
   std::optional<DestinationId> row_destination(const YamlNode* node) const;
+  // Gives a flag for each role: whether the node names it.
+  std::vector<bool> roles_named(const YamlNode* node) const;
 };
 
 // The steps, in order. The first needs no templates, and comes before they are read.
@@ -106,14 +117,18 @@ void list_people(Loading& loading);
 void read_schedules(Loading& loading);
 void read_people(Loading& loading);
 void read_overrides(Loading& loading);
+void read_gates(Loading& loading);
 void give_rows_reasons(World& world);
 void lay_out_places(Loading& loading);
 // The remaining steps need a world with no errors.
 void find_numbered_places(Loading& loading);
+void sort_into_body_kinds(Loading& loading);
 void assign_own_places(Loading& loading);
 void prepare_routes(World& world);
 void review(const World& world, const YamlReader& read);
+void review_ground(const World& world, const YamlReader& read);
 
+bool can_reach(const nav::Router& router, const nav::GroundPoint& from, const nav::GroundPoint& to);
 // Adds a property for clients, or reports why it cannot.
 void add_property(const YamlReader& read, Position at, proto::PropertyInfo property, World& world);
 // Adds the rows of the table that the entry names with `from` to Loading::people.

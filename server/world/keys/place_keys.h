@@ -5,13 +5,37 @@
 // The keys under `map` and `places`.
 namespace townsfolk::world {
 
+inline constexpr std::string_view kUpAxes[] = {"y", "z"};
+inline constexpr std::string_view kBlockedWords[] = {"blocked"};
+inline constexpr Shape kBlockedShape = shape::one_of(kBlockedWords);
+inline constexpr Shape kCostShape = shape::either(shape::kNumber, kBlockedShape);
+
 inline constexpr Key kMapKeys[] = {
     {"size", shape::kTwoNumbers,
      "Open ground from the origin, as [x, z] in metres; give this or 'file'."},
     {"file", shape::kText, "A level's file, relative to this file; give this or 'size'."},
+    {"costs", shape::named(kCostShape),
+     "For each named ground of the level, a multiplier on distance when a route is chosen, from "
+     "0.1 to 100, or 'blocked' (default 1)."},
+    {"scale", shape::kNumber, "A mesh's unit in metres, such as 0.01 for centimetres (default 1)."},
+    {"up", shape::one_of(kUpAxes), "The axis of a mesh that points up (default y)."},
+    {"baked", shape::kFlag,
+     "Whether a mesh is a finished navmesh, which is used as it is (default false)."},
+    {"slope", shape::kNumber,
+     "The steepest slope of a mesh that is walked, in degrees (default 45)."},
+    {"step", shape::kNumber,
+     "The highest step of a mesh that is climbed, in metres (default 0.5)."},
+    {"headroom", shape::kNumber,
+     "The free height that the ground of a mesh needs, in metres (default 1.8)."},
     {"cell", shape::kNumber, "The metres to a grid cell or a tile of the level (default 1)."},
+    {"scene", shape::kText, "The glTF scene to read, by name or number (default the file's own)."},
+    {"ignore", shape::kTexts,
+     "The glTF nodes and meshes that are decoration, by name; * stands for any text."},
     {"layer", shape::kText,
-     "The Tiled layer that blocks the way (default one with a name such as Collision or Walls)."}};
+     "The layer that blocks the way (default one with a name such as Collision or Walls)."},
+    {"world", shape::kText, "The world of an LDtk project to read (default the first)."},
+    {"level", shape::kText, "One level of an LDtk project to read alone (default all of them)."},
+    {"depth", shape::kWhole, "The depth of the levels of an LDtk project to read (default 0)."}};
 
 inline constexpr Key kSlotKeys[] = {
     {"ring", shape::kWhole, "How many spectators can stand on the ring, up to 1000.", kRequired},
@@ -33,6 +57,8 @@ inline constexpr Key kPlaceKeys[] = {
     {"at", shape::kPoint, "Where it is, as [x, z] or [x, y, z] in metres."},
     {"radius", shape::kNumber,
      "An NPC has arrived within this many metres, and strolls inside them (default 0.3)."},
+    {"facing", shape::kNumber,
+     "The way that an NPC at its post here faces, in degrees from +x towards +z."},
     {"capacity", shape::kWhole,
      "How many NPCs schedules and errands may send at once (default no limit)."},
     {"count", shape::kWhole, "In place of 'at': this many places, scattered by the seed."},
