@@ -9,8 +9,8 @@ std::uint32_t polygon_of_goal(const GoalSet::Goal& goal) { return goal.point.pol
 
 }  // namespace
 
-GoalSet::GoalSet(const Gates& gates, std::vector<Goal> goals)
-    : gates_(&gates), goals_(std::move(goals)) {
+GoalSet::GoalSet(const PortalGraph& graph, std::vector<Goal> goals)
+    : graph_(&graph), goals_(std::move(goals)) {
   std::ranges::stable_sort(goals_, {}, polygon_of_goal);
 }
 
@@ -20,35 +20,35 @@ std::span<const GoalSet::Goal> GoalSet::goals_in(std::uint32_t polygon) const {
 
 // Dijkstra's search, backwards from all goals at once.
 void GoalSet::fill_table() {
-  table_.assign(gates_->count(), {});
+  table_.assign(graph_->count(), {});
   Frontier frontier;
-  const auto reach = [&](std::uint32_t gate, glm::vec3 from, Nearest before) {
-    if (table_[gate].distance_m <= before.distance_m) return;
-    before.distance_m += distance_between(from, gates_->position(gate));
-    if (before.distance_m >= table_[gate].distance_m) return;
-    table_[gate] = before;
-    frontier.push(before.distance_m, gate);
+  const auto reach = [&](std::uint32_t node, glm::vec3 from, Nearest before) {
+    if (table_[node].distance_m <= before.distance_m) return;
+    before.distance_m += distance_between(from, graph_->position(node));
+    if (before.distance_m >= table_[node].distance_m) return;
+    table_[node] = before;
+    frontier.push(before.distance_m, node);
   };
   for (const auto& [point, id] : goals_) {
-    for (const std::uint32_t gate : gates_->of(point.polygon)) reach(gate, point.position, {0, id});
+    for (const std::uint32_t node : graph_->of(point.polygon)) reach(node, point.position, {0, id});
   }
   while (!frontier.empty()) {
     const float distance_m = frontier.lowest_cost();
-    const std::uint32_t gate = frontier.pop();
-    if (distance_m > table_[gate].distance_m) continue;
-    const auto step_back = [&, here = table_[gate]](std::uint32_t other) {
-      reach(other, gates_->position(gate), here);
+    const std::uint32_t node = frontier.pop();
+    if (distance_m > table_[node].distance_m) continue;
+    const auto step_back = [&, here = table_[node]](std::uint32_t other) {
+      reach(other, graph_->position(node), here);
     };
-    gates_->for_each_neighbour(gate, step_back);
-    if (gates_->ends_link(gate)) step_back(gate - 1);
+    graph_->for_each_neighbour(node, step_back);
+    if (graph_->ends_link(node)) step_back(node - 1);
   }
 }
 
 GoalSet::Nearest GoalSet::look_up(const GroundPoint& from) const {
   Nearest best;
-  for (const std::uint32_t gate : gates_->of(from.polygon)) {
-    const float first_m = distance_between(from.position, gates_->position(gate));
-    best = std::min(best, {first_m + table_[gate].distance_m, table_[gate].id});
+  for (const std::uint32_t node : graph_->of(from.polygon)) {
+    const float first_m = distance_between(from.position, graph_->position(node));
+    best = std::min(best, {first_m + table_[node].distance_m, table_[node].id});
   }
   for (const auto& [point, id] : goals_in(from.polygon)) {
     best = std::min(best, {distance_between(from.position, point.position), id});
@@ -61,7 +61,7 @@ GoalSet::Nearest GoalSet::search(const GroundPoint& from,
                                  std::uint32_t work_max) const {
   thread_local Labels labels;
   thread_local Frontier frontier;
-  labels.restart(gates_->count());
+  labels.restart(graph_->count());
   frontier.clear();
   Nearest best;
   std::uint32_t work = 0;
@@ -73,27 +73,27 @@ GoalSet::Nearest GoalSet::search(const GroundPoint& from,
     }
   };
   // The table's distance is to the nearest goal of all, so it is never too long for A*.
-  const auto least_m = [&](std::uint32_t gate) {
-    return labels[gate].distance_m + (table_.empty() ? 0 : table_[gate].distance_m);
+  const auto least_m = [&](std::uint32_t node) {
+    return labels[node].distance_m + (table_.empty() ? 0 : table_[node].distance_m);
   };
-  const auto reach = [&](std::uint32_t gate, glm::vec3 at, float walked_m) {
-    if (labels[gate].distance_m <= walked_m) return;
-    if (labels.improve(gate, walked_m + distance_between(at, gates_->position(gate)), kNoNode)) {
-      frontier.push(least_m(gate), gate);
+  const auto reach = [&](std::uint32_t node, glm::vec3 at, float walked_m) {
+    if (labels[node].distance_m <= walked_m) return;
+    if (labels.improve(node, walked_m + distance_between(at, graph_->position(node)), kNoNode)) {
+      frontier.push(least_m(node), node);
     }
   };
   try_goals(from.polygon, from.position, 0);
-  for (const std::uint32_t gate : gates_->of(from.polygon)) reach(gate, from.position, 0);
+  for (const std::uint32_t node : graph_->of(from.polygon)) reach(node, from.position, 0);
   while (frontier.lowest_cost() < best.distance_m && work < work_max) {
     const float cost = frontier.lowest_cost();
-    const std::uint32_t gate = frontier.pop();
-    if (cost > least_m(gate)) continue;
+    const std::uint32_t node = frontier.pop();
+    if (cost > least_m(node)) continue;
     ++work;
-    const glm::vec3 at = gates_->position(gate);
-    const float walked_m = labels[gate].distance_m;
-    for (const std::uint32_t polygon : gates_->polygons(gate)) try_goals(polygon, at, walked_m);
-    gates_->for_each_neighbour(gate, [&](std::uint32_t other) { reach(other, at, walked_m); });
-    if (gates_->starts_link(gate)) reach(gate + 1, at, walked_m);
+    const glm::vec3 at = graph_->position(node);
+    const float walked_m = labels[node].distance_m;
+    for (const std::uint32_t polygon : graph_->polygons(node)) try_goals(polygon, at, walked_m);
+    graph_->for_each_neighbour(node, [&](std::uint32_t other) { reach(other, at, walked_m); });
+    if (graph_->starts_link(node)) reach(node + 1, at, walked_m);
   }
   return best;
 }

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "server/nav/route/frontier.h"
-#include "server/nav/route/gates.h"
+#include "server/nav/route/portal_graph.h"
 
 namespace townsfolk::nav {
 
 // Finds which of many goals is the nearest on foot. It measures walks through the points of the
-// gate graph, so of two goals that are about as near it may give either. Any thread may ask.
+// portal graph, so of two goals that are about as near it may give either. Any thread may ask.
 class GoalSet {
  public:
   struct Goal {
@@ -21,14 +21,14 @@ class GoalSet {
     std::uint32_t id = 0;
   };
 
-  // The gates must outlive it.
-  GoalSet(const Gates& gates, std::vector<Goal> goals);
+  // The graph must outlive it.
+  GoalSet(const PortalGraph& graph, std::vector<Goal> goals);
 
-  // Notes the nearest goal of each gate. No search is then needed while that goal is accepted.
+  // Notes the nearest goal of each node. No search is then needed while that goal is accepted.
   void fill_table();
-  std::size_t table_bytes() const { return gates_->count() * sizeof(Nearest); }
+  std::size_t table_bytes() const { return graph_->count() * sizeof(Nearest); }
 
-  // Gives nothing if it finds no accepted goal before it has visited `work_max` gates and goals.
+  // Gives nothing if it finds no accepted goal before it has visited `work_max` nodes and goals.
   std::optional<std::uint32_t> nearest(const GroundPoint& from,
                                        absl::FunctionRef<bool(std::uint32_t)> accepts,
                                        std::uint32_t work_max) const;
@@ -46,10 +46,10 @@ class GoalSet {
   Nearest search(const GroundPoint& from, absl::FunctionRef<bool(std::uint32_t)> accepts,
                  std::uint32_t work_max) const;
 
-  const Gates* gates_;
+  const PortalGraph* graph_;
   // Sorted by polygon.
   std::vector<Goal> goals_;
-  // By gate, or empty.
+  // By node, or empty.
   std::vector<Nearest> table_;
 };
 

@@ -15,55 +15,55 @@ class Hierarchy::UpwardSearch {
   UpwardSearch(const Hierarchy& hierarchy, Scratch& scratch, bool forwards,
                const GroundPoint& start, glm::vec3 target)
       : hierarchy_(hierarchy),
-        gates_(hierarchy.gates_),
+        graph_(hierarchy.graph_),
         labels_(scratch.labels[forwards ? 0 : 1]),
         frontier_(scratch.frontiers[forwards ? 0 : 1]),
         forwards_(forwards),
         target_(target),
-        weight_(kExpectedDetour * (gates_.mesh().has_costs() ? gates_.mesh().least_cost() : 1)) {
-    labels_.restart(gates_.count());
+        weight_(kExpectedDetour * (graph_.mesh().has_costs() ? graph_.mesh().least_cost() : 1)) {
+    labels_.restart(graph_.count());
     frontier_.clear();
-    for (const std::uint32_t gate : gates_.of(start.polygon)) {
-      reach(gate, gates_.distance_m(start, gate), kNoNode, kUnreached);
+    for (const std::uint32_t node : graph_.of(start.polygon)) {
+      reach(node, graph_.distance_m(start, node), kNoNode, kUnreached);
     }
   }
 
   float lowest_estimate_m() const { return frontier_.lowest_cost(); }
 
-  // Expands the most promising gate and returns it. Paths no better than `best_m` are dropped.
+  // Expands the most promising node and returns it. Paths no better than `best_m` are dropped.
   std::uint32_t advance(float best_m, std::uint32_t& work) {
     const float estimate_m = frontier_.lowest_cost();
-    const std::uint32_t gate = frontier_.pop();
-    const float distance_m = labels_[gate].distance_m;
+    const std::uint32_t node = frontier_.pop();
+    const float distance_m = labels_[node].distance_m;
     ++work;
-    if (estimate_m > estimate(gate, distance_m)) return gate;
-    const std::span<const Arc> arcs = hierarchy_.arcs_up(gate);
+    if (estimate_m > estimate(node, distance_m)) return node;
+    const std::span<const Arc> arcs = hierarchy_.arcs_up(node);
     work += arcs.size() / 4;
-    // Stall on demand: a gate that is nearer through a higher gate is on no shortest upward path.
+    // Stall on demand: a node that is nearer through a higher node is on no shortest upward path.
     for (const Arc& arc : arcs) {
-      if (labels_[arc.to].distance_m + arc.length_m < distance_m) return gate;
+      if (labels_[arc.to].distance_m + arc.length_m < distance_m) return node;
     }
-    for (const Arc& arc : arcs) reach(arc.to, distance_m + arc.length_m, gate, best_m);
-    if (forwards_ ? gates_.starts_link(gate) : gates_.ends_link(gate)) {
-      const std::uint32_t other = forwards_ ? gate + 1 : gate - 1;
-      reach(other, distance_m + gates_.distance_m(gate, other), gate, best_m);
+    for (const Arc& arc : arcs) reach(arc.to, distance_m + arc.length_m, node, best_m);
+    if (forwards_ ? graph_.starts_link(node) : graph_.ends_link(node)) {
+      const std::uint32_t other = forwards_ ? node + 1 : node - 1;
+      reach(other, distance_m + graph_.distance_m(node, other), node, best_m);
     }
-    return gate;
+    return node;
   }
 
  private:
-  float estimate(std::uint32_t gate, float distance_m) const {
-    return distance_m + weight_ * distance_between(gates_.position(gate), target_);
+  float estimate(std::uint32_t node, float distance_m) const {
+    return distance_m + weight_ * distance_between(graph_.position(node), target_);
   }
 
-  void reach(std::uint32_t gate, float distance_m, std::uint32_t parent, float best_m) {
-    if (!labels_.improve(gate, distance_m, parent)) return;
-    const float estimate_m = estimate(gate, distance_m);
-    if (estimate_m < best_m) frontier_.push(estimate_m, gate);
+  void reach(std::uint32_t node, float distance_m, std::uint32_t parent, float best_m) {
+    if (!labels_.improve(node, distance_m, parent)) return;
+    const float estimate_m = estimate(node, distance_m);
+    if (estimate_m < best_m) frontier_.push(estimate_m, node);
   }
 
   const Hierarchy& hierarchy_;
-  const Gates& gates_;
+  const PortalGraph& graph_;
   Labels& labels_;
   Frontier& frontier_;
   bool forwards_;
@@ -71,8 +71,9 @@ class Hierarchy::UpwardSearch {
   float weight_;
 };
 
-Hierarchy::Hierarchy(const Gates& gates) : gates_(gates), first_arc_{0} {
-  for (const std::vector<Arc>& arcs : contract(gates)) {
+Hierarchy::Hierarchy(const PortalGraph& graph, const Contracted& contracted)
+    : graph_(graph), first_arc_{0} {
+  for (const std::vector<Arc>& arcs : contracted.arcs) {
     arcs_.insert(arcs_.end(), arcs.begin(), arcs.end());
     first_arc_.push_back(arcs_.size());
   }
@@ -89,11 +90,11 @@ bool Hierarchy::search(const GroundPoint& from, const GroundPoint& to, Scratch& 
     UpwardSearch& climb =
         forwards.lowest_estimate_m() <= backwards.lowest_estimate_m() ? forwards : backwards;
     if (climb.lowest_estimate_m() >= best_m) break;
-    const std::uint32_t gate = climb.advance(best_m, work);
-    const float through_m = scratch.labels[0][gate].distance_m + scratch.labels[1][gate].distance_m;
+    const std::uint32_t node = climb.advance(best_m, work);
+    const float through_m = scratch.labels[0][node].distance_m + scratch.labels[1][node].distance_m;
     if (through_m < best_m) {
       best_m = through_m;
-      meeting = gate;
+      meeting = node;
     }
   }
   if (meeting == kNoNode) return false;
@@ -102,9 +103,9 @@ bool Hierarchy::search(const GroundPoint& from, const GroundPoint& to, Scratch& 
   return true;
 }
 
-// An arc is stored at the less important of its two gates. A link has no arc.
+// An arc is stored at the less important of its two nodes. A link has no arc.
 std::uint32_t Hierarchy::via(std::uint32_t from, std::uint32_t to) const {
-  if (to == from + 1 && gates_.starts_link(from)) return kNoNode;
+  if (to == from + 1 && graph_.starts_link(from)) return kNoNode;
   for (const Arc& arc : arcs_up(from)) {
     if (arc.to == to) return arc.via;
   }
@@ -113,15 +114,15 @@ std::uint32_t Hierarchy::via(std::uint32_t from, std::uint32_t to) const {
 
 void Hierarchy::unpack(std::uint32_t meeting, Scratch& scratch,
                        std::vector<std::uint32_t>& path) const {
-  // A stack of the gates still to be reached, with the next one on top.
+  // A stack of the nodes still to be reached, with the next one on top.
   std::vector<std::uint32_t>& pending = scratch.pending;
   pending.clear();
-  for (std::uint32_t gate = meeting; gate != kNoNode; gate = scratch.labels[1][gate].parent) {
-    pending.push_back(gate);
+  for (std::uint32_t node = meeting; node != kNoNode; node = scratch.labels[1][node].parent) {
+    pending.push_back(node);
   }
   std::ranges::reverse(pending);
-  for (std::uint32_t gate = meeting; (gate = scratch.labels[0][gate].parent) != kNoNode;) {
-    pending.push_back(gate);
+  for (std::uint32_t node = meeting; (node = scratch.labels[0][node].parent) != kNoNode;) {
+    pending.push_back(node);
   }
   path.clear();
   while (!pending.empty()) {

@@ -10,7 +10,7 @@
 namespace townsfolk::nav {
 
 // An any-angle search based on Polyanya (Cui, Harabor and Grastien, 2017). It finds the exact
-// shortest walk in the xz plane. Over a short distance the gate graph can be far from that, and
+// shortest walk in the xz plane. Over a short distance the portal graph can be far from that, and
 // only there is this search fast. It uses no links.
 class NearSearch {
  public:

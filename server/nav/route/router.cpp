@@ -2,6 +2,7 @@
 
 #include "server/nav/route/cost_search.h"
 #include "server/nav/route/hierarchy.h"
+#include "server/nav/route/hub_labels.h"
 #include "server/nav/route/near_search.h"
 #include "server/nav/route/tables.h"
 
@@ -11,13 +12,13 @@ namespace {
 constexpr int kNearViewsMax = 200;
 constexpr int kShorteningViewsMax = 100;
 constexpr float kWorthwhileLength = 0.99F;
-// The gate graph's error is up to about a portal's width. So a route is trusted if it is much
+// The portal graph's error is up to about a portal's width. So a route is trusted if it is much
 // longer than that, or hardly longer than the straight line.
 constexpr float kTrustedLengthInPortals = 2;
 constexpr float kTrustedDetour = 1.04F;
 constexpr std::size_t kDoubtfulCrossingsMax = 10;
 // With costs, a route is trusted if it costs hardly more than a straight line on the cheapest
-// ground, or if it is this many times as long as the gates are apart.
+// ground, or if it is this many times as long as the nodes are apart.
 constexpr float kTrustedCost = 1.02F;
 constexpr float kTrustedLengthInSpacings = 4;
 constexpr float kUsualCostRatio = 2;
@@ -39,6 +40,7 @@ void measure(Route& route) {
 
 struct Router::Scratch::Parts {
   Hierarchy::Scratch hierarchy_search;
+  HubLabels::Scratch hubs;
   NearSearch near;
   std::vector<std::uint32_t> path;
   Corridor corridor;
@@ -49,7 +51,14 @@ struct Router::Scratch::Parts {
 
 struct Router::Parts {
   Parts(const Mesh& level, std::span<const Destination> destinations, std::size_t table_bytes_max)
-      : mesh(level), gates(level), hierarchy(gates), tables(gates, destinations, table_bytes_max) {}
+      : mesh(level), graph(level) {
+    const Contracted contracted = contract(graph);
+    // The graph is denser with costs, and too slow to search. Labels answer for all destinations.
+    if (level.has_costs()) hubs = HubLabels(graph, contracted.order, table_bytes_max);
+    if (!hubs.empty()) return;
+    hierarchy.emplace(graph, contracted);
+    tables.emplace(graph, destinations, table_bytes_max);
+  }
 
   bool walk_straight(const GroundPoint& from, const GroundPoint& to, Route& route) const {
     if (from.polygon != to.polygon) {
@@ -65,19 +74,19 @@ struct Router::Parts {
 
   bool follow_table(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
                     Route& route) const {
-    if (!tables.approach(from, to, scratch.path, route.work)) return false;
+    if (!tables->approach(from, to, scratch.path, route.work)) return false;
     scratch.corridor.restart(from.polygon);
-    gates.follow(scratch.path, to.polygon, scratch.corridor);
-    return scratch.near.extend(mesh, xz(gates.position(scratch.path.back())), to, kUnreached,
+    graph.follow(scratch.path, to.polygon, scratch.corridor);
+    return scratch.near.extend(mesh, xz(graph.position(scratch.path.back())), to, kUnreached,
                                kNearViewsMax, scratch.corridor, route.work);
   }
 
   bool search_hierarchy(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
                         Route& route) const {
-    if (!hierarchy.search(from, to, scratch.hierarchy_search, scratch.path, route.work))
+    if (!hierarchy->search(from, to, scratch.hierarchy_search, scratch.path, route.work))
       return false;
     scratch.corridor.restart(from.polygon);
-    gates.follow(scratch.path, to.polygon, scratch.corridor);
+    graph.follow(scratch.path, to.polygon, scratch.corridor);
     return true;
   }
 
@@ -134,11 +143,13 @@ struct Router::Parts {
     measure(route);
   }
 
-  void cheapen_by_gates(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
+  void cheapen_by_graph(const GroundPoint& from, const GroundPoint& to, Scratch::Parts& scratch,
                         Route& route) const {
-    if (tables.lead(from, to, scratch.path, route.work) ||
-        hierarchy.search(from, to, scratch.hierarchy_search, scratch.path, route.work)) {
-      gates.follow(scratch.path, from, to, scratch.costed);
+    if (hierarchy
+            ? tables->lead(from, to, scratch.path, route.work) ||
+                  hierarchy->search(from, to, scratch.hierarchy_search, scratch.path, route.work)
+            : hubs.look_up(from, to, scratch.hubs, scratch.path, route.work)) {
+      graph.follow(scratch.path, from, to, scratch.costed);
       take_if_cheaper(from, to, scratch, route);
     }
   }
@@ -161,7 +172,7 @@ struct Router::Parts {
     const float trusted_cost = kTrustedCost * mesh.least_cost() * straight_m;
     walk_straight_at_one_cost(from, to, route);
     if (route.found && route.cost <= trusted_cost) return;
-    const float spacing_m = std::max(gates.spacing_m(from.polygon), gates.spacing_m(to.polygon));
+    const float spacing_m = std::max(graph.spacing_m(from.polygon), graph.spacing_m(to.polygon));
     // The graph's error grows with the cost of the ground at the ends.
     const float ratio =
         std::max(mesh.cost(from.polygon), mesh.cost(to.polygon)) / mesh.least_cost();
@@ -170,15 +181,17 @@ struct Router::Parts {
     const bool is_short = straight_m <= trusted_m;
     const bool was_searched = is_short && route.found;
     if (was_searched && cheapen_by_search(from, to, scratch, route)) return;
-    cheapen_by_gates(from, to, scratch, route);
+    cheapen_by_graph(from, to, scratch, route);
     if (is_short && !was_searched && route.cost > trusted_cost)
       cheapen_by_search(from, to, scratch, route);
   }
 
   const Mesh& mesh;
-  Gates gates;
-  Hierarchy hierarchy;
-  Tables tables;
+  PortalGraph graph;
+  HubLabels hubs;
+  // A router with no hub labels has these two.
+  std::optional<Hierarchy> hierarchy;
+  std::optional<Tables> tables;
 };
 
 Router::Scratch::Scratch() : parts_(std::make_unique<Parts>()) {}
@@ -217,13 +230,14 @@ Route Router::find(const GroundPoint& from, const GroundPoint& to) const {
 }
 
 const Mesh& Router::mesh() const { return parts_->mesh; }
-const Gates& Router::gates() const { return parts_->gates; }
+const PortalGraph& Router::graph() const { return parts_->graph; }
 
-std::size_t Router::table_count() const { return parts_->tables.count(); }
+std::size_t Router::table_count() const { return parts_->tables ? parts_->tables->count() : 0; }
 
 std::size_t Router::memory_bytes() const {
-  return parts_->gates.memory_bytes() + parts_->hierarchy.memory_bytes() +
-         parts_->tables.memory_bytes();
+  return parts_->graph.memory_bytes() +
+         (parts_->hierarchy ? parts_->hierarchy->memory_bytes() + parts_->tables->memory_bytes()
+                            : parts_->hubs.memory_bytes());
 }
 
 }  // namespace townsfolk::nav

@@ -9,7 +9,7 @@
 
 namespace townsfolk::nav {
 
-class Gates;
+class PortalGraph;
 
 struct Corner {
   GroundPoint point;
@@ -63,7 +63,8 @@ class Router {
     std::unique_ptr<Parts> parts_;
   };
 
-  // The most visited destinations get a table each, as far as `table_bytes_max` allows.
+  // The most visited destinations get a table each, as far as `table_bytes_max` allows. A level
+  // with costs gets hub labels instead, if they fit.
   explicit Router(const Mesh& mesh, std::span<const Destination> destinations = {},
                   std::size_t table_bytes_max = kRouteTableBytesMax);
   Router(Router&&) noexcept;
@@ -76,7 +77,7 @@ class Router {
   Route find(const GroundPoint& from, const GroundPoint& to) const;
 
   const Mesh& mesh() const;
-  const Gates& gates() const;
+  const PortalGraph& graph() const;
   std::size_t table_count() const;
   std::size_t memory_bytes() const;
 

@@ -3,7 +3,6 @@
 #include <absl/container/inlined_vector.h>
 #include <tbb/parallel_for.h>
 
-#include <numeric>
 #include <utility>
 
 #include "aoi/cpu_quota.h"
@@ -13,10 +12,8 @@ namespace {
 
 // Every search looks through the destinations, so there must not be many.
 constexpr std::size_t kTablesMax = 256;
-// With costs, a level of so many gates gets a table for each. That takes 8 MB.
-constexpr std::size_t kSmallLevelGates = 1024;
-// Filling a table for this many gates costs as much as the table saves for one visitor.
-constexpr std::uint32_t kGatesPerVisitor = 200;
+// Filling a table for this many nodes costs as much as the table saves for one visitor.
+constexpr std::uint32_t kNodesPerVisitor = 200;
 // A goal is seldom exactly where its destination was declared, even one without a radius.
 constexpr float kDestinationMarginM = 1;
 // A route leaves the table at this multiple of the goal's distance from the centre.
@@ -33,73 +30,42 @@ bool reaches_into(const Mesh& mesh, std::uint32_t polygon, glm::vec2 centre, flo
 
 }  // namespace
 
-// For each gate, the steps that lead to it. All tables are filled from one such list.
-struct Tables::Steps {
-  struct Step {
-    std::uint32_t from;
-    float length_m;
-  };
-
-  explicit Steps(const Gates& gates) {
-    for (std::uint32_t gate = 0; gate < gates.count(); ++gate) {
-      const auto add = [&](std::uint32_t from) {
-        all.push_back({from, gates.distance_m(from, gate)});
-      };
-      gates.for_each_neighbour(gate, add);
-      if (gates.ends_link(gate)) add(gate - 1);
-      first.push_back(all.size());
-    }
-  }
-  std::span<const Step> to(std::uint32_t gate) const {
-    return {all.data() + first[gate], all.data() + first[gate + 1]};
-  }
-
-  std::vector<std::uint32_t> first{0};
-  std::vector<Step> all;
-};
-
-Tables::Tables(const Gates& gates, std::span<const Destination> destinations, std::size_t bytes_max)
-    : gates_(gates) {
-  if (gates.count() == 0) return;
+Tables::Tables(const PortalGraph& graph, std::span<const Destination> destinations,
+               std::size_t bytes_max)
+    : graph_(graph) {
+  if (graph.count() == 0) return;
   for (const Destination& destination : destinations) {
-    if (destination.expected_visitors > gates.count() / kGatesPerVisitor) {
+    if (destination.expected_visitors > graph.count() / kNodesPerVisitor) {
       destinations_.push_back(destination);
     }
   }
   std::ranges::stable_sort(destinations_, std::greater{}, &Destination::expected_visitors);
-  const std::size_t tables_max = bytes_max / (gates.count() * sizeof(Hop));
-  if (gates.mesh().has_costs()) {
-    choose_gates(tables_max);
+  const std::size_t tables_max = bytes_max / (graph.count() * sizeof(Hop));
+  if (graph.mesh().has_costs()) {
+    choose_nodes(tables_max);
   } else {
     destinations_.resize(std::min({count(), kTablesMax, tables_max}));
   }
   if (count() == 0) return;
-  hops_.resize(count() * gates.count());
-  const Steps steps(gates);
+  hops_.resize(count() * graph.count());
+  const Steps steps(graph);
   aoi::run_within_cpu_quota([&] {
     tbb::parallel_for(std::size_t{0}, count(), [&](std::size_t table) { fill(table, steps); });
   });
 }
 
-void Tables::choose_gates(std::size_t tables_max) {
-  if (gates_.count() <= std::min(kSmallLevelGates, tables_max)) {
-    destinations_.clear();
-    table_of_.resize(gates_.count());
-    std::iota(table_of_.begin(), table_of_.end(), 0);
-    table_gates_ = table_of_;
-    return;
-  }
-  table_of_.assign(gates_.count(), kNoNode);
+void Tables::choose_nodes(std::size_t tables_max) {
+  table_of_.assign(graph_.count(), kNoNode);
   for (const Destination& destination : std::exchange(destinations_, {})) {
     const glm::vec2 centre = xz(destination.centre.position);
     const float radius_m = destination.radius_m + kDestinationMarginM;
-    for (const auto polygon : gates_.mesh().polygons_near(centre - radius_m, centre + radius_m)) {
-      if (!reaches_into(gates_.mesh(), polygon, centre, radius_m)) continue;
-      if (table_gates_.size() + gates_.of(polygon).size() > tables_max) return;
-      for (const std::uint32_t gate : gates_.of(polygon)) {
-        if (table_of_[gate] != kNoNode) continue;
-        table_of_[gate] = table_gates_.size();
-        table_gates_.push_back(gate);
+    for (const auto polygon : graph_.mesh().polygons_near(centre - radius_m, centre + radius_m)) {
+      if (!reaches_into(graph_.mesh(), polygon, centre, radius_m)) continue;
+      if (table_nodes_.size() + graph_.of(polygon).size() > tables_max) return;
+      for (const std::uint32_t node : graph_.of(polygon)) {
+        if (table_of_[node] != kNoNode) continue;
+        table_of_[node] = table_nodes_.size();
+        table_nodes_.push_back(node);
       }
     }
   }
@@ -107,26 +73,26 @@ void Tables::choose_gates(std::size_t tables_max) {
 
 // Dijkstra's search, backwards from the destination.
 void Tables::fill(std::size_t table, const Steps& steps) {
-  Hop* hops = &hops_[table * gates_.count()];
+  Hop* hops = &hops_[table * graph_.count()];
   Frontier frontier;
-  const auto reach = [&](std::uint32_t gate, float left_m, std::uint32_t next) {
-    if (left_m >= hops[gate].left_m) return;
-    hops[gate] = {left_m, next};
-    frontier.push(left_m, gate);
+  const auto reach = [&](std::uint32_t node, float left_m, std::uint32_t next) {
+    if (left_m >= hops[node].left_m) return;
+    hops[node] = {left_m, next};
+    frontier.push(left_m, node);
   };
-  if (table_gates_.empty()) {
+  if (table_nodes_.empty()) {
     const GroundPoint& centre = destinations_[table].centre;
-    for (const std::uint32_t gate : gates_.of(centre.polygon)) {
-      reach(gate, gates_.distance_m(centre, gate), kNoNode);
+    for (const std::uint32_t node : graph_.of(centre.polygon)) {
+      reach(node, graph_.distance_m(centre, node), kNoNode);
     }
   } else {
-    reach(table_gates_[table], 0, kNoNode);
+    reach(table_nodes_[table], 0, kNoNode);
   }
   while (!frontier.empty()) {
     const float left_m = frontier.lowest_cost();
-    const std::uint32_t gate = frontier.pop();
-    if (left_m > hops[gate].left_m) continue;
-    for (const Steps::Step& step : steps.to(gate)) reach(step.from, left_m + step.length_m, gate);
+    const std::uint32_t node = frontier.pop();
+    if (left_m > hops[node].left_m) continue;
+    for (const Steps::Step& step : steps.to(node)) reach(step.from, left_m + step.length_m, node);
   }
 }
 
@@ -146,9 +112,9 @@ std::optional<std::size_t> Tables::table_for(const GroundPoint& goal) const {
 
 Tables::Hop Tables::first_hop(const Hop* hops, const GroundPoint& from) const {
   Hop best;
-  for (const std::uint32_t gate : gates_.of(from.polygon)) {
-    const float left_m = distance_between(from.position, gates_.position(gate)) + hops[gate].left_m;
-    if (left_m < best.left_m) best = {left_m, gate};
+  for (const std::uint32_t node : graph_.of(from.polygon)) {
+    const float left_m = distance_between(from.position, graph_.position(node)) + hops[node].left_m;
+    if (left_m < best.left_m) best = {left_m, node};
   }
   return best;
 }
@@ -158,7 +124,7 @@ bool Tables::approach(const GroundPoint& from, const GroundPoint& to,
   work += count() / 32;
   const std::optional<std::size_t> table = table_for(to);
   if (!table) return false;
-  const Hop* hops = &hops_[*table * gates_.count()];
+  const Hop* hops = &hops_[*table * graph_.count()];
   const GroundPoint& centre = destinations_[*table].centre;
   // This is the walking distance, because a goal just behind a wall is not really near.
   const float goal_m = to.polygon == centre.polygon ? distance_between(to.position, centre.position)
@@ -177,17 +143,17 @@ bool Tables::approach(const GroundPoint& from, const GroundPoint& to,
 
 bool Tables::lead(const GroundPoint& from, const GroundPoint& to, std::vector<std::uint32_t>& path,
                   std::uint32_t& work) const {
-  const std::span<const std::uint32_t> firsts = gates_.of(from.polygon);
-  const std::span<const std::uint32_t> lasts = gates_.of(to.polygon);
-  const auto lacks_table = [&](std::uint32_t gate) { return table_of_[gate] == kNoNode; };
-  if (table_gates_.empty() || std::ranges::any_of(lasts, lacks_table)) return false;
+  const std::span<const std::uint32_t> firsts = graph_.of(from.polygon);
+  const std::span<const std::uint32_t> lasts = graph_.of(to.polygon);
+  const auto lacks_table = [&](std::uint32_t node) { return table_of_[node] == kNoNode; };
+  if (table_nodes_.empty() || std::ranges::any_of(lasts, lacks_table)) return false;
   absl::InlinedVector<float, 64> to_first_m;
-  for (const std::uint32_t first : firsts) to_first_m.push_back(gates_.distance_m(from, first));
+  for (const std::uint32_t first : firsts) to_first_m.push_back(graph_.distance_m(from, first));
   Hop best;
   const Hop* best_hops = nullptr;
   for (const std::uint32_t last : lasts) {
-    const Hop* hops = &hops_[std::size_t{table_of_[last]} * gates_.count()];
-    const float from_last_m = gates_.distance_m(to, last);
+    const Hop* hops = &hops_[std::size_t{table_of_[last]} * graph_.count()];
+    const float from_last_m = graph_.distance_m(to, last);
     for (std::size_t at = 0; at < firsts.size(); ++at) {
       const float whole_m = to_first_m[at] + hops[firsts[at]].left_m + from_last_m;
       if (whole_m >= best.left_m) continue;
@@ -197,8 +163,8 @@ bool Tables::lead(const GroundPoint& from, const GroundPoint& to, std::vector<st
   }
   if (best_hops == nullptr) return false;
   path.clear();
-  for (std::uint32_t gate = best.next; gate != kNoNode; gate = best_hops[gate].next) {
-    path.push_back(gate);
+  for (std::uint32_t node = best.next; node != kNoNode; node = best_hops[node].next) {
+    path.push_back(node);
   }
   work += firsts.size() * lasts.size() / 32 + path.size() / 2;
   return true;

@@ -146,11 +146,11 @@ PlaceId World::nearest_on_foot(const Destination& among, const PlaceIndex& open,
 }
 
 std::shared_ptr<nav::GoalSet> goals_of(const World& world, std::span<const PlaceId> places) {
-  if (places.size() < 2 || world.router->gates().count() == 0) return nullptr;
+  if (places.size() < 2 || world.router->graph().count() == 0) return nullptr;
   std::vector<nav::GoalSet::Goal> goals;
   goals.reserve(places.size());
   for (const PlaceId place : places) goals.push_back({world.places[place].ground, place});
-  return std::make_shared<nav::GoalSet>(world.router->gates(), std::move(goals));
+  return std::make_shared<nav::GoalSet>(world.router->graph(), std::move(goals));
 }
 
 std::optional<nav::GroundPoint> slot_ground(const nav::Mesh& mesh, const nav::GroundPoint& centre,

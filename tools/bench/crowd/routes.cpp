@@ -204,6 +204,7 @@ void compare_with_plain(Report& report, const std::string& name, const nav::Grid
   const nav::Mesh plain_mesh = nav::bake_grid(plain, glm::vec2(cell_m)).value();
   std::optional<nav::Router> costed_router;
   report.note(name + "_build", time_ms([&] { costed_router.emplace(costed_mesh); }), "ms");
+  report.note(name + "_memory", static_cast<double>(costed_router->memory_bytes()) / 1e6, "MB");
   const nav::Router plain_router(plain_mesh);
 
   Random random(1, 0, purpose("costed routes"));
