@@ -39,10 +39,18 @@ absl::StatusOr<std::string> FileScope::read(const std::filesystem::path& file,
     return innermost_scope->copies_.at(innermost_scope->key_of(file));
   }
   absl::StatusOr<std::string> bytes = read_file(file, bytes_max);
-  if (bytes.ok() && innermost_scope != nullptr) {
+  if (innermost_scope == nullptr) return bytes;
+  if (bytes.ok()) {
     innermost_scope->copies_[innermost_scope->key_of(file)] = *bytes;
+  } else {
+    innermost_scope->unread_.push_back(file);
   }
   return bytes;
+}
+
+std::vector<std::filesystem::path> FileScope::unread_files() {
+  return innermost_scope != nullptr ? innermost_scope->unread_
+                                    : std::vector<std::filesystem::path>();
 }
 
 bool FileScope::is_file(const std::filesystem::path& file) {

@@ -27,6 +27,8 @@ class FileScope {
   static bool reads_copies();
   // Like base::read_file, but keeps a copy or reads one, as the mode says.
   static absl::StatusOr<std::string> read(const std::filesystem::path& file, std::size_t bytes_max);
+  // The files that read() has found missing or unreadable in this scope.
+  static std::vector<std::filesystem::path> unread_files();
   static bool is_file(const std::filesystem::path& file);
   static std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
   // Returns a path that is equal for two spellings of one file. It does not follow links, because
@@ -39,6 +41,7 @@ class FileScope {
   Mode mode_;
   std::filesystem::path folder_;
   FileCopies& copies_;
+  std::vector<std::filesystem::path> unread_;
   FileScope* outer_;
 };
 

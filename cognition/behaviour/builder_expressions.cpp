@@ -187,7 +187,10 @@ Expression Builder::town_value(const Operand& operand, const Scope& scope) {
   if (const auto found = known.find(operand.text); found != known.end()) {
     return {.kind = Expression::Kind::kVariable, .space = kAttributeSpace, .slot = found->second};
   }
-  unknown(scope, "town value", operand.text, known, Finding::Kind::kUnknownVariable);
+  // No expression can name the values that the server keeps for itself, such as gate(west).
+  Layouts nameable = known;
+  std::erase_if(nameable, [](const auto& entry) { return entry.first.ends_with(')'); });
+  unknown(scope, "town value", operand.text, nameable, Finding::Kind::kUnknownVariable);
   return {};
 }
 

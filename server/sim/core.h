@@ -52,7 +52,7 @@ struct Core {
   DetailMap detail_map{town, options.full_detail_npcs_max};
   WordHandlers words;
   OrderHandlers orders;
-  Reservations reservations{*world, town.roster, town.tick};
+  Reservations reservations{*world, town.roster, town.places, town.tick};
   SpatialIndex spatial{town};
   Attributes attributes{town};
   Conditions conditions{town, spatial, words, attributes, options.warn};

@@ -125,6 +125,7 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   declare_shown_values(loading);
   read_map(loading);
   read_places(loading);
+  choose_main_ground(loading);
   name_destinations(loading);
   list_people(loading);
   read_schedules(loading);

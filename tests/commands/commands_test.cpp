@@ -130,6 +130,7 @@ TEST(SlowCommands, CheckDrawsEachFloorAndTheIslandsEvenOfAWorldWithErrors) {
                 "v 0 0 0\nv 0 0 20\nv 20 0 20\nv 20 0 0\nf 1 2 3 4\n"
                 "v 2 4 2\nv 2 4 8\nv 8 4 8\nv 8 4 2\nf 5 6 7 8\n");
   const std::string world = scratch.write("world.yaml", R"(map: {file: floors.obj}
+gates: [{name: bar, at: [10, 15], width: 2}]
 places: [{name: <yard>, at: [15, 15]}, {name: loft, at: [5, 4, 5]}, {name: lost, at: [90, 90]}])");
   const std::string picture = scratch.path() / "ground.svg";
   EXPECT_EQ(run_program({"check", world, "--picture", picture}).status, 1);
@@ -137,10 +138,12 @@ places: [{name: <yard>, at: [15, 15]}, {name: loft, at: [5, 4, 5]}, {name: lost,
   ASSERT_TRUE(svg.load_file(picture.c_str()));
   for (const char* part :
        {"//g[@id='floor-1']/g[@class='cost-1']/path", "//g[@id='floor-1']//text[.='<yard>']",
+        "//g[@id='floor-1']/g[@class='gates']/text[.='bar']", "//g[@class='grid']/text[.='10']",
         "//g[@id='floor-2']/g[@class='islands']/path", "//g[@id='floor-2']//text[.='loft']"}) {
     EXPECT_TRUE(svg.select_node(part)) << part;
   }
   EXPECT_FALSE(svg.select_node("//g[@id='floor-1']/g[@class='islands']"));
+  EXPECT_FALSE(svg.select_node("//g[@id='floor-3']"));
 }
 
 TEST(SlowCommands, TreePrintsConvertsAndWritesTheEditorsMeta) {

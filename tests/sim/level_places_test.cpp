@@ -25,6 +25,7 @@ std::map<std::string, std::string> yard_in_gltf() {
       {"name": "Deck", "mesh": 0, "translation": [10, 3, 10], "scale": [3, 1, 3]},
       {"name": "place_table", "mesh": 0, "translation": [16, 0.9, 16]},
       {"name": "Washing", "mesh": 0, "translation": [3, 1.2, 3], "scale": [3, 1, 3]},
+      {"name": "place_perch-col", "translation": [5.5, 1.2, 3]},
       {"name": "place_lookout", "translation": [10, 3, 10]},
       {"name": "place_bench", "translation": [3, 0, 3], "extras": {"capacity": 1}},
       {"name": "place_bench.001", "translation": [17, 0, 3], "rotation": [0, 1, 0, 0],
@@ -57,6 +58,14 @@ people:
     const float z = scene.town.explain(npc).status == "idle at bench" ? 1 : -1;
     EXPECT_LT(glm::distance(facing_of_npc(scene, npc), {0, z}), 1e-5);
   }
+}
+
+TEST(LevelPlaces, AnEmptyOnGroundThatIsCutOffStaysThere) {
+  const auto world = world_from(R"(map: {file: yard.gltf}
+people: [{role: a, schedule: [{at: 6:00, go: perch, do: idle}]}])",
+                                yard_in_gltf());
+  EXPECT_NEAR(std::ranges::find(world->places, "perch", &world::Place::name)->ground.position.y,
+              1.2, 0.2);
 }
 
 TEST(LevelPlaces, ThoseAtTheirPostsFaceTheFrontAndSpectatorsFaceThePlace) {

@@ -21,7 +21,7 @@ std::vector<std::byte> bytes_of(Crowd& crowd) {
 // Everyone goes to and fro between two points, beside a twin crowd that is often read afresh.
 void shuttle(const Router& router, glm::vec3 west, glm::vec3 east, AgentIndex agents, int steps,
              const WatchedGround& watched, const std::function<void(const Crowd&)>& look) {
-  constexpr CrowdOptions kOptions{.seed = 1, .route_work_per_step = 200};
+  const CrowdOptions options{.seed = 1, .route_work_per_step = 200};
   const auto spot = [&](bool in_the_east, std::uint64_t key) {
     Random random(1, key, 0);
     const GroundPoint centre = router.mesh().nearest(in_the_east ? east : west, 1).value();
@@ -31,7 +31,7 @@ void shuttle(const Router& router, glm::vec3 west, glm::vec3 east, AgentIndex ag
     for (AgentIndex agent = 0; agent < agents; ++agent)
       crowd.add(agent, spot(agent % 2, agent), 1.3F);
   };
-  Crowd crowd(router, kOptions);
+  Crowd crowd(router, options);
   fill(crowd);
   for (AgentIndex agent = 0; agent < agents; ++agent)
     crowd.go(agent, {spot(agent % 2 == 0, agent)});
@@ -40,7 +40,7 @@ void shuttle(const Router& router, glm::vec3 west, glm::vec3 east, AgentIndex ag
     if (step < 3 || step % 41 == 0) {
       const std::vector<std::byte> bytes = bytes_of(crowd);
       StateStream stream(bytes);
-      fill(twin.emplace(router, kOptions));
+      fill(twin.emplace(router, options));
       twin->serialize_shared(stream);
       for (AgentIndex agent = 0; agent < agents; ++agent) twin->serialize(agent, stream);
     }

@@ -29,6 +29,43 @@ TEST(TileMaps, TileObjectsBecomePlacesOfTheirTilesClass) {
   EXPECT_EQ(world->kinds.at(world->places[1].kind).capacity, 1);
 }
 
+TEST(TileMaps, SolidSceneryNeedsNoWarningAndABadValueGetsOne) {
+  const auto [world, found] = load_with_tile_map(R"(
+      <map width="20" height="20" tilewidth="16" tileheight="16">
+       <tileset firstgid="1" source="later.tsx"/>
+       <objectgroup>
+        <object class="tree" x="16" y="16" width="64" height="64"><properties><property name="solid" value="1"/></properties></object>
+        <object class="stall" x="200" y="200"><properties>
+         <property name="indoors" value="Yes"/><property name="capacity" value="four"/></properties></object>
+       </objectgroup></map>)",
+                                                 "");
+  EXPECT_THAT(found.text(), testing::AllOf(testing::HasSubstr("'capacity' that is ignored"),
+                                           testing::Not(testing::HasSubstr("off the ground"))));
+  EXPECT_TRUE(world->kind_of(1).indoors);
+  EXPECT_EQ(world->files.back().filename(), "later.tsx") << "a missing tileset is watched";
+}
+
+// Saves do not hold the positions of places.
+TEST(TileMaps, PlacesAreScatteredOnAGridWhereTheFirstReleasePutThem) {
+  std::string text = "type octile\nheight 40\nwidth 60\nmap\n";
+  for (int z = 0; z < 40; ++z) {
+    for (int x = 0; x < 60; ++x) {
+      text += (x * 7 + z * 13) % 23 < 2 || ((x / 5 + z / 4) % 5 == 0 && x % 5 < 3) ? '@' : '.';
+    }
+    text += '\n';
+  }
+  const test::ScratchFolder folder;
+  folder.write("m.map", text);
+  const auto [world, found] = load_world(folder.write("w.yaml", R"(map: {file: m.map}
+places: [{tags: [house], count: 3}]
+people: [{role: a, schedule: [{at: "00:00", go: house, do: idle}]}])"));
+  const std::array<glm::vec2, 3> released{{{35.207, 27.572}, {44.312, 21.520}, {58.315, 14.880}}};
+  for (std::size_t place = 0; place < released.size(); ++place) {
+    EXPECT_LT(nav::xz_length(nav::xz(world->places.at(place).ground.position) - released[place]),
+              0.002);
+  }
+}
+
 TEST(TileMaps, KeysChooseAPartOfAnLdtkProject) {
   const std::string project = R"({"jsonVersion": "1.5.3", "defaultGridSize": 16,
       "defs": {"layers": [{"__type": "Entities", "identifier": "Things"}]},

@@ -113,7 +113,9 @@ class DayForecaster {
  public:
   explicit DayForecaster(const Forecast& forecast)
       : forecast_(forecast), conditions_(forecast.world, forecast.npc) {
-    walks_.set_walker({world_.homes[forecast.npc], world_.speed_m_s(forecast.npc)});
+    walks_.set_walker({.home = world_.homes[forecast.npc],
+                       .speed_m_s = world_.speed_m_s(forecast.npc),
+                       .body_kind = world_.group_of(forecast.npc).body_kind});
   }
 
   learning::DayHours hours_with(const learning::Amounts& amounts, std::int64_t day) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <glm/common.hpp>
 #include <map>
+#include <set>
 
 #include "tools/report/svg.h"
 #include "tools/report/top_view.h"
@@ -15,13 +16,16 @@ namespace {
 
 constexpr int kFloorsDrawnMax = 8;
 constexpr std::string_view kIslandColour = "#e0559a";
-constexpr std::string_view kOtherFloorColour = "#b4b9be";
+constexpr std::string_view kOtherFloorColour = "#c9d6e6";
 constexpr std::string_view kLinkColour = "#1f6fb2";
+constexpr std::string_view kGateColour = "#d62718";
+constexpr std::string_view kRouteColour = "#7a3fb8";
 
 glm::vec3 middle_of(const nav::Mesh& mesh, std::uint32_t polygon) {
   glm::vec3 sum{};
   for (const nav::Edge& edge : mesh.edges(polygon)) sum += edge.position();
-  return sum / static_cast<float>(mesh.edges(polygon).size());
+  return mesh.ground(polygon, nav::xz(sum) / static_cast<float>(mesh.edges(polygon).size()))
+      .position;
 }
 
 // The ground that joins the polygon at the same height is raised with it.
@@ -50,7 +54,7 @@ std::vector<int> number_floors(const nav::Mesh& mesh) {
   for (std::uint32_t polygon = 0; polygon < mesh.polygon_count(); ++polygon) {
     const glm::vec3 at = middle_of(mesh, polygon);
     for (const std::uint32_t other : mesh.polygons_near(nav::xz(at), nav::xz(at))) {
-      if (!mesh.contains(other, nav::xz(at))) continue;
+      if (other == polygon || !mesh.contains(other, nav::xz(at))) continue;
       const float height = mesh.height(other, nav::xz(at));
       if (height < at.y - kStoreyMinM) overlaps.emplace_back(at.y, polygon, other);
       if (height > at.y + kStoreyMinM) overlaps.emplace_back(height, other, polygon);
@@ -60,6 +64,9 @@ std::vector<int> number_floors(const nav::Mesh& mesh) {
   for (const auto& [height, upper, lower] : overlaps) {
     raise_floor(mesh, upper, std::min(floors[lower] + 1, kFloorsDrawnMax - 1), floors);
   }
+  // All the ground of a floor may have been raised further.
+  const std::set<int> used(floors.begin(), floors.end());
+  for (int& floor : floors) floor = static_cast<int>(std::distance(used.begin(), used.find(floor)));
   return floors;
 }
 
@@ -70,7 +77,7 @@ std::vector<bool> reachable_components(const nav::Mesh& mesh) {
     leads_to.emplace(mesh.component(link.from.polygon), mesh.component(link.to.polygon));
   }
   std::vector<bool> reached(mesh.component_count());
-  for (std::vector open = {nav::Mesh::largest_component()}; !open.empty();) {
+  for (std::vector open = {nav::Mesh::main_component()}; !open.empty();) {
     const std::uint32_t component = open.back();
     open.pop_back();
     if (reached[component]) continue;
@@ -93,7 +100,8 @@ std::string colour_of_cost(float cost) {
 class GroundPicture {
  public:
   explicit GroundPicture(const world::World& world)
-      : mesh_(*world.mesh),
+      : world_(world),
+        mesh_(*world.mesh),
         view_(world),
         floors_(number_floors(mesh_)),
         reached_(reachable_components(mesh_)) {
@@ -143,6 +151,78 @@ class GroundPicture {
                        links);
   }
 
+  std::string draw_gates(int floor) const {
+    std::string lines;
+    std::string names;
+    for (const world::Gate& gate : world_.gates) {
+      const auto ground = mesh_.nearest(gate.block.centre, 8 * nav::kLevelExtentMaxM);
+      if (floors_[ground.value().polygon] != floor) continue;
+      const glm::vec2 centre = nav::xz(gate.block.centre);
+      const glm::vec2 half = gate.block.axis * gate.block.half_m.x;
+      lines += view_.path(std::array{centre - half, centre + half});
+      names += svg_text(view_.to_pixels(centre) + glm::vec2(6, 14), gate.name);
+    }
+    if (lines.empty()) return "";
+    return fmt::format(
+        "<g class='gates' fill='{0}'><path d='{1}' stroke='{0}' stroke-width='3'/>{2}</g>\n",
+        kGateColour, lines, names);
+  }
+
+  // A short line from each place shows its facing.
+  std::string draw_routes_and_facings(int floor) const {
+    constexpr float kFacingPixels = 12;
+    constexpr std::size_t kFacingsMax = 2000;
+    std::string facings;
+    std::size_t count = 0;
+    for (const world::Place& place : world_.places) {
+      if (place.facing == glm::vec2(0) || floors_[place.ground.polygon] != floor ||
+          ++count > kFacingsMax)
+        continue;
+      const glm::vec2 at = nav::xz(place.ground.position);
+      facings +=
+          view_.path(std::array{at, at + place.facing * kFacingPixels / view_.pixels_per_m()});
+    }
+    std::string routes;
+    for (const world::PlaceKind& kind : world_.kinds) {
+      if (kind.route.empty() || floors_[kind.route.front().polygon] != floor) continue;
+      std::vector<glm::vec2> points;
+      for (const nav::GroundPoint& point : kind.route) points.push_back(nav::xz(point.position));
+      routes += fmt::format("<path d='{}'/>\n", view_.path(points));
+    }
+    return fmt::format(
+        "<g class='routes' fill='none' stroke='{}' stroke-dasharray='2 3'>{}</g>\n<g "
+        "class='facings' stroke='#222'><path d='{}'/></g>\n",
+        kRouteColour, routes, facings);
+  }
+
+  // Lines at round numbers of metres, from which to read a point.
+  std::string draw_grid() const {
+    constexpr float kPixelsApartMin = 80;
+    const float least_m = kPixelsApartMin / view_.pixels_per_m();
+    float step_m = std::pow(10.0F, std::ceil(std::log10(least_m)));
+    for (const float part : {2.0F, 2.5F}) {
+      if (step_m / part < least_m) break;
+      step_m /= part;
+    }
+    std::string lines;
+    std::string numbers;
+    for (const int axis : {0, 1}) {
+      glm::vec2 from = view_.low_m();
+      glm::vec2 to = from + view_.size_m();
+      const auto last = static_cast<int>(std::floor(to[axis] / step_m));
+      for (auto line = static_cast<int>(std::ceil(from[axis] / step_m)); line <= last; ++line) {
+        from[axis] = to[axis] = static_cast<float>(line) * step_m;
+        lines += view_.path(std::array{from, to});
+        numbers +=
+            svg_text(view_.to_pixels(from) + glm::vec2(2, 11), fmt::format("{:g}", from[axis]));
+      }
+    }
+    return fmt::format(
+        "<g class='grid' font-size='10' fill='#345'><path d='{}' stroke='#345' "
+        "stroke-opacity='.2'/>{}</g>\n",
+        lines, numbers);
+  }
+
   std::string draw_floor(int floor) const {
     const auto is_here = [&](std::uint32_t polygon) { return floors_[polygon] == floor; };
     std::string map = view_.draw_background();
@@ -158,7 +238,7 @@ class GroundPicture {
     map += view_.draw_polygons("islands", kIslandColour, [&](std::uint32_t polygon) {
       return is_here(polygon) && !is_reached(polygon);
     });
-    map += draw_links(floor);
+    map += draw_grid() + draw_links(floor) + draw_gates(floor) + draw_routes_and_facings(floor);
     map +=
         view_.draw_places([&](const world::Place& place) { return is_here(place.ground.polygon); });
     return fmt::format("<g id='floor-{}' transform='translate(0 {:.0f})'>\n{}</g>\n", floor + 1,
@@ -177,6 +257,10 @@ class GroundPicture {
     for (const auto& [cost, colour] : cost_colours_) {
       view_.add_legend_line(fmt::format("Cost {:g}", cost), colour);
     }
+    view_.add_legend_line("No ground, or blocked", kNoGroundColour);
+    if (!world_.gates.empty()) view_.add_legend_line("Gate", kGateColour);
+    if (std::ranges::any_of(world_.kinds, [](const auto& kind) { return !kind.route.empty(); }))
+      view_.add_legend_line("A place's route", kRouteColour);
     if (!mesh_.links().empty()) view_.add_legend_line("Off-mesh link", kLinkColour);
     if (std::ranges::max(floors_) > 0) view_.add_legend_line("A lower floor", kOtherFloorColour);
     view_.add_legend_heading(fmt::format("Cannot be reached: {:.0f} m²", areas_m2[1]));
@@ -184,6 +268,7 @@ class GroundPicture {
                           kIslandColour);
   }
 
+  const world::World& world_;
   const nav::Mesh& mesh_;
   TopView view_;
   std::vector<int> floors_;

@@ -46,8 +46,9 @@ std::string TopView::path(std::span<const glm::vec2> points) const {
 }
 
 std::string TopView::draw_background() const {
-  return fmt::format("<rect x='{0}' y='{0}' width='{1:.1f}' height='{2:.1f}' fill='#9aa0a6'/>\n",
-                     kMarginPixels, size_m_.x * pixels_per_m_, size_m_.y * pixels_per_m_);
+  return fmt::format("<rect x='{0}' y='{0}' width='{1:.1f}' height='{2:.1f}' fill='{3}'/>\n",
+                     kMarginPixels, size_m_.x * pixels_per_m_, size_m_.y * pixels_per_m_,
+                     kNoGroundColour);
 }
 
 std::string TopView::draw_polygons(std::string_view name, std::string_view colour,

@@ -43,5 +43,6 @@ class TopView {
 };
 
 inline constexpr std::string_view kGroundColour = "#f7f5f0";
+inline constexpr std::string_view kNoGroundColour = "#9aa0a6";
 
 }  // namespace townsfolk::report

@@ -144,6 +144,23 @@ std::optional<GroundPoint> BlockedMesh::way_out(const GroundPoint& from, float w
   return best;
 }
 
+std::optional<GroundPoint> BlockedMesh::shift_goal(const GroundPoint& goal, float within_m,
+                                                   std::uint32_t in_region,
+                                                   std::uint32_t& work) const {
+  // A goal this near to the line belongs to both sides.
+  constexpr float kOnLineM = 0.05F;
+  constexpr float kSameFloorM = 1;
+  const std::optional<GroundPoint> out = way_out(goal, within_m, in_region, work);
+  const auto lies_between = [&](const Block& block) {
+    const float goal_m = xz_cross(block.axis, xz(goal.position - block.centre));
+    return block.half_m.y == 0 && std::abs(goal_m) > kOnLineM &&
+           std::abs(goal.position.y - block.centre.y) < kSameFloorM &&
+           goal_m * xz_cross(block.axis, xz(out->position - block.centre)) < 0 &&
+           block.grown(kOnLineM).meets(xz(goal.position), xz(out->position));
+  };
+  return out && std::ranges::none_of(given_, lies_between) ? out : std::nullopt;
+}
+
 void BlockedMesh::find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& near,
                             std::size_t first) const {
   near.clear();

@@ -67,6 +67,10 @@ class BlockedMesh {
                                      std::optional<std::uint32_t> in_region,
                                      std::uint32_t& work) const;
 
+  // The same for a goal, which keeps to its own side of a block that has no thickness.
+  std::optional<GroundPoint> shift_goal(const GroundPoint& goal, float within_m,
+                                        std::uint32_t in_region, std::uint32_t& work) const;
+
   // Fills `near` with the blocks, slightly grown, that may affect a walk within this box. It
   // leaves out the blocks before number `first`.
   void find_near(glm::vec2 low, glm::vec2 high, std::vector<Block>& near,

@@ -56,7 +56,7 @@ std::optional<GroundPoint> Diversion::shifted_goal(const Request& request,
   const GroundPoint goal = ground_->from_whole(request.to);
   if (!ground_->is_blocked(goal)) return goal;
   const auto out =
-      ground_->way_out(goal, request.shift_max_m, ground_->region(start), route_->work);
+      ground_->shift_goal(goal, request.shift_max_m, ground_->region(start), route_->work);
   if (!out) return std::nullopt;
   const glm::vec2 outward = xz(out->position - goal.position);
   const float share = request.clearance_m / std::max(xz_length(outward), kCutToleranceM);

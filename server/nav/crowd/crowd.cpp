@@ -277,6 +277,22 @@ void Crowd::set_blocks(std::vector<Block> blocks) { parts_->block_tracker.set(st
 
 void Crowd::set_shut_gates(GateSet gates) { parts_->block_tracker.set_shut_gates(gates); }
 
+bool Crowd::has_own_ground(std::size_t agent) const {
+  const Surface& surface = parts_->agents.surface(agent);
+  return !surface.is_usual_size() || surface.blocks() != nullptr;
+}
+
+bool Crowd::is_under_block(std::size_t agent, const GroundPoint& point) const {
+  const Surface& surface = parts_->agents.surface(agent);
+  return surface.blocks() != nullptr &&
+         surface.blocks()->is_blocked(surface.from_whole(surface.from_level(point)));
+}
+
+float Crowd::walk_m(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
+                    float within_m) const {
+  return parts_->agents.surface(agent).walk_m(from, to, within_m);
+}
+
 bool Crowd::may_reach(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
                       float within_m) const {
   return parts_->agents.surface(agent).may_reach(from, to, within_m);
@@ -434,6 +450,11 @@ std::vector<glm::vec3> Crowd::remaining_corners(std::size_t agent) const {
 std::optional<WalkGoal> Crowd::goal(std::size_t agent) const {
   const Walk& walk = parts_->agents.walks[agent];
   if (state(agent) <= MoveState::kStanding || walk.on_landing == OnLanding::kStop) return {};
+  return last_goal(agent);
+}
+
+WalkGoal Crowd::last_goal(std::size_t agent) const {
+  const Walk& walk = parts_->agents.walks[agent];
   const GroundPoint point = parts_->agents.surface(agent).to_level(walk.goal);
   return WalkGoal{blocked_spot(agent).value_or(point), walk.arrive_m, walk.settle_m,
                   walk.pace_m_s / walk.own_speed_m_s, walk.passes};

@@ -63,11 +63,17 @@ class Crowd {
   void set_blocks(std::vector<Block> blocks);
   // From the next step on, each of these is a block for the kinds that it stops.
   void set_shut_gates(GateSet gates);
-  // The next three heed the agent's size, and the blocks and gates of the last step. False means
+  // Whether the agent's size, a block or a gate makes its ground differ from the level's.
+  bool has_own_ground(std::size_t agent) const;
+  // The next five heed the agent's size, and the blocks and gates of the last step. False means
   // that a walk would find no way. A wide body may stop `within_m` short of a point.
   bool may_reach(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
                  float within_m = 0) const;
   bool can_walk_straight(std::size_t agent, const GroundPoint& from, const GroundPoint& to) const;
+  bool is_under_block(std::size_t agent, const GroundPoint& point) const;
+  // As Surface::walk_m().
+  float walk_m(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
+               float within_m = 0) const;
   // The shut gate that keeps the agent from the point, if one does.
   std::optional<std::size_t> gate_in_the_way(std::size_t agent, const GroundPoint& to,
                                              float within_m = 0) const;
@@ -129,7 +135,10 @@ class Crowd {
   // Nothing unless it has been sent somewhere, and has yet to arrive.
   std::optional<WalkGoal> goal(std::size_t agent) const;
 
-  // The same, with the turns of its Trip that are still to come.
+  // Where it was last sent. It is valid until the step after its Arrival.
+  WalkGoal last_goal(std::size_t agent) const;
+
+  // As goal(), with the turns of its Trip that are still to come.
   std::optional<Trip> trip(std::size_t agent) const;
   // Like position(), but one who is on an off-mesh link is at the link's end.
   GroundPoint present_position(std::size_t agent) const;

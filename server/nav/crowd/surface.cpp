@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "server/nav/blocks/diversion.h"
+
 namespace townsfolk::nav {
 namespace {
 
@@ -10,6 +12,7 @@ constexpr float kAnyDistanceM = 16 * kLevelExtentMaxM;
 constexpr float kBakeErrorM = 0.3F;
 // In the corner of a room, a body stands this many times its extra radius further out.
 constexpr float kCornerShift = 1.5F;
+constexpr std::uint32_t kComponentsTriedMax = 4;
 
 }  // namespace
 
@@ -28,7 +31,20 @@ GroundPoint Surface::with_level_polygon(const GroundPoint& point) const {
 
 GroundPoint Surface::nearest_to(const GroundPoint& point) const {
   if (is_usual_size() && level_->contains(point.polygon, xz(point.position))) return point;
-  return whole_->nearest(point.position, kAnyDistanceM).value();
+  const GroundPoint nearest = whole_->nearest(point.position, kAnyDistanceM).value();
+  const auto is_joined = [&](const GroundPoint& other) {
+    return level_->component(with_level_polygon(other).polygon) == level_->component(point.polygon);
+  };
+  if (kind_.radius_m <= kBodyRadiusM || xz(nearest.position) == xz(point.position) ||
+      is_joined(nearest))
+    return nearest;
+  // The nearest room for a wide body is on ground from which no way leads here.
+  for (std::uint32_t part = 0; part < std::min(whole_->component_count(), kComponentsTriedMax);
+       ++part) {
+    const GroundPoint other = whole_->nearest(point.position, kAnyDistanceM, part).value();
+    if (is_joined(other)) return other;
+  }
+  return nearest;
 }
 
 std::optional<GroundPoint> Surface::fit_wide_body(const GroundPoint& point, float within_m) const {
@@ -52,6 +68,26 @@ void Surface::find_open_route(const GroundPoint& from, const GroundPoint& to, fl
   router().find(from_level(from), fit(to, within_m).value_or(GroundPoint()), scratch, route);
 }
 
+float Surface::walk_m(const GroundPoint& from, const GroundPoint& to, float within_m) const {
+  constexpr std::uint32_t kWorkMax = 2000;
+  thread_local Router::Scratch scratch;
+  thread_local Diversion diversion;
+  thread_local Route route;
+  const std::optional<GroundPoint> goal = fit(to, within_m);
+  if (!goal) return INFINITY;
+  if (blocks_ == nullptr) {
+    router().find(from_level(from), *goal, scratch, route);
+  } else {
+    diversion.find(router(), *blocks_,
+                   {.from = from_level(from),
+                    .to = *goal,
+                    .shift_max_m = kGoalShiftMaxM,
+                    .work_max = kWorkMax},
+                   route);
+  }
+  return route.found ? route.length_m : INFINITY;
+}
+
 bool Surface::connects(const GroundPoint& whole_from, const GroundPoint& whole_to) const {
   if (whole_->component(whole_from.polygon) != whole_->component(whole_to.polygon) &&
       whole_->links().empty()) {
@@ -64,7 +100,7 @@ bool Surface::connects(const GroundPoint& whole_from, const GroundPoint& whole_t
   if (!from) return false;
   const GroundPoint to = blocks_->from_whole(whole_to);
   if (!blocks_->is_blocked(to)) return blocks_->region(to) == blocks_->region(*from);
-  return blocks_->way_out(to, kGoalShiftMaxM, blocks_->region(*from), work).has_value();
+  return blocks_->shift_goal(to, kGoalShiftMaxM, blocks_->region(*from), work).has_value();
 }
 
 }  // namespace townsfolk::nav

@@ -59,6 +59,8 @@ class Surface {
   // level's, and the route's are on the whole mesh.
   void find_open_route(const GroundPoint& from, const GroundPoint& to, float within_m,
                        Router::Scratch& scratch, Route& route) const;
+  // The length of the walk, round blocks and gates. It is infinite if a bounded search finds none.
+  float walk_m(const GroundPoint& from, const GroundPoint& to, float within_m) const;
   // As may_reach(), for points on the whole mesh.
   bool connects(const GroundPoint& whole_from, const GroundPoint& whole_to) const;
 

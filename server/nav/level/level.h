@@ -109,6 +109,8 @@ struct LevelObject {
   glm::vec2 centre{};
   // Only a level with heights gives one.
   std::optional<float> height_m;
+  // It has a shape that blocks, so its own point is not where people stand.
+  bool is_solid = false;
   // The direction of its front, from +x towards +z.
   std::optional<float> facing_rad;
   // The radius of the largest circle around the centre that fits in the shape. 0 for points and
@@ -126,7 +128,7 @@ struct Level {
   bool from_cache = false;
 };
 
-// Reads a grid map, an OBJ mesh, a Detour navmesh set or a Tiled map. A failure's message names
+// Reads a level of any format. A failure's message names
 // the file, the cause and the remedy.
 absl::StatusOr<Level> load_level(const std::filesystem::path& file,
                                  const LevelOptions& options = {});

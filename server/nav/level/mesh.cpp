@@ -3,6 +3,7 @@
 #include <glm/common.hpp>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace townsfolk::nav {
 namespace {
@@ -122,15 +123,30 @@ void Mesh::find_components() {
   std::ranges::stable_sort(by_area, std::greater{},
                            [&](auto label) { return std::pair(!roofs[label], areas_m2[label]); });
   first_roof_ = std::ranges::count(roofs, false);
-  std::vector<std::uint32_t> rank(by_area.size());
-  for (const std::uint32_t label : by_area) {
+  component_area_m2_.assign(areas_m2.begin(), areas_m2.end());
+  number_components(by_area);
+}
+
+void Mesh::choose_main_component(std::uint32_t chosen) {
+  if (is_roof(chosen)) ++first_roof_;
+  std::vector<std::uint32_t> order(component_count());
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin(), order.begin() + chosen, order.begin() + chosen + 1);
+  number_components(order);
+}
+
+void Mesh::number_components(std::span<const std::uint32_t> order) {
+  const std::vector<float> areas_m2 = std::exchange(component_area_m2_, {});
+  std::vector<std::uint32_t> rank(order.size());
+  for (const std::uint32_t label : order) {
     rank[label] = component_area_m2_.size();
-    component_area_m2_.push_back(static_cast<float>(areas_m2[label]));
+    component_area_m2_.push_back(areas_m2[label]);
   }
+  running_area_m2_.clear();
   double running_m2 = 0;
   for (std::uint32_t polygon = 0; polygon < polygon_count(); ++polygon) {
     component_[polygon] = rank[component_[polygon]];
-    if (component_[polygon] == largest_component()) running_m2 += polygon_area_m2(edges(polygon));
+    if (component_[polygon] == main_component()) running_m2 += polygon_area_m2(edges(polygon));
     running_area_m2_.push_back(running_m2);
   }
 }

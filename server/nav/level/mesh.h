@@ -107,12 +107,15 @@ class Mesh {
   std::span<const Link> links() const { return data_.links; }
   std::span<const Link> links_from(std::uint32_t polygon) const;
 
-  // Polygons of one component can all be reached from each other. Components are numbered by
-  // falling area, with roofs after all others. Only a one-way link leads from one to another.
+  // Polygons of one component can all be reached from each other. The main one is first, and the
+  // rest are numbered by falling area, with roofs last. Only a one-way link leads from one to
+  // another.
   std::uint32_t component(std::uint32_t polygon) const { return component_[polygon]; }
   std::uint32_t component_count() const { return component_area_m2_.size(); }
-  // The largest that is not a roof.
-  static constexpr std::uint32_t largest_component() { return 0; }
+  // The largest that is not a roof, until another is chosen.
+  static constexpr std::uint32_t main_component() { return 0; }
+  // Numbers the components again. Call it before anything keeps their numbers.
+  void choose_main_component(std::uint32_t chosen);
   // A roof is a component that lies mostly above other components.
   bool is_roof(std::uint32_t component) const { return component >= first_roof_; }
   float area_m2(std::uint32_t component) const { return component_area_m2_[component]; }
@@ -135,7 +138,7 @@ class Mesh {
   }
 
   // Returns the nearest ground in the xz plane. Among floors above each other, it prefers the
-  // larger component, and then the lower floor. It gives a roof only if no other ground is in
+  // earlier component, and then the lower floor. It gives a roof only if no other ground is in
   // range.
   std::optional<GroundPoint> nearest(glm::vec2 point, float within_m,
                                      std::uint32_t component = kAnyComponent) const;
@@ -164,7 +167,7 @@ class Mesh {
   const Obstacles* obstacles() const { return obstacles_.get(); }
   void set_obstacles(std::shared_ptr<const Obstacles> faces) { obstacles_ = std::move(faces); }
 
-  // Returns a point that is uniformly distributed over the largest component.
+  // Returns a point that is uniformly distributed over the main component.
   GroundPoint random_point(Random& random) const;
   // A point within the radius that a straight walk from the centre reaches.
   GroundPoint random_point_near(const GroundPoint& centre, float radius_m, Random& random) const;
@@ -182,6 +185,7 @@ class Mesh {
 
   Mesh() = default;
   void find_components();
+  void number_components(std::span<const std::uint32_t> order);
   std::vector<bool> find_roofs(const std::vector<double>& areas_m2) const;
   void fill_buckets();
   glm::ivec2 bucket_of(glm::vec2 point) const;
@@ -197,7 +201,7 @@ class Mesh {
   float least_cost_ = 1;
   std::vector<std::uint32_t> component_;
   std::vector<float> component_area_m2_;
-  // For each polygon, the area of the largest component up to and including it.
+  // For each polygon, the area of the main component up to and including it.
   std::vector<double> running_area_m2_;
   Buckets buckets_;
   std::uint32_t first_roof_ = kAnyComponent;

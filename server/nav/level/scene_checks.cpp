@@ -151,8 +151,9 @@ double share_of_walls(const Scene& scene, float step_m) {
 absl::Status check_is_not_navmesh(const Scene& scene, const BakeSettings& settings,
                                   const Mesh& baked) {
   constexpr std::size_t kTrianglesCheckedMax = 100'000;
-  // A wider body is expected to lose ways.
-  if (settings.radius_m > kBodyRadiusM || scene.triangles.size() > kTrianglesCheckedMax ||
+  // A wider body is expected to lose ways, and so is a level with blocked ground.
+  if (settings.radius_m > kBodyRadiusM || std::ranges::count(scene.areas, kBlockedArea) > 0 ||
+      scene.triangles.size() > kTrianglesCheckedMax ||
       share_of_walls(scene, settings.step_m) > kNavmeshWallShareMax ||
       has_buildings(scene, settings.step_m)) {
     return absl::OkStatus();

@@ -159,7 +159,7 @@ void Activities::begin_rows(std::span<const Agenda::Change> changes) {
     if (!has_arrived(npc) && !is_taken_from_day(npc)) {
       PlaceId place = reservations_.room_of({npc});
       if (place == world::kNoPlace)
-        place = town_.roster.nearest_place(npc, ended->go, town_.position(npc));
+        place = town_.places.nearest(npc, ended->go, town_.position(npc));
       town_.record(npc, {TraceEvent::Kind::kRowMissed, place, ended->activity.tree});
       town_.decide(npc, Decision::Kind::kGaveUp, place, ended->activity.tree);
     }
@@ -338,8 +338,7 @@ std::string Activities::describe_step(Slot npc) const {
   // A tree may have taken the NPC indoors at another place.
   const bool is_elsewhere =
       town_.entities.indoors(npc) && !runner_.ends_indoors(npc, town_.stations.place(npc));
-  const PlaceId indoors =
-      is_elsewhere ? town_.index.nearest_indoor_place(town_.position(npc)) : world::kNoPlace;
+  const PlaceId indoors = is_elsewhere ? town_.nearest_indoor_place(npc) : world::kNoPlace;
   const std::string& place =
       town_.world.places[indoors != world::kNoPlace ? indoors : town_.stations.place(npc)].name;
   const std::string& activity = town_.world.templates[runner_.tree_id_of(npc, top(npc))];

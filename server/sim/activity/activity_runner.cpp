@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/check.h"
+#include "server/sim/activity/obstacles.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -57,25 +58,27 @@ void ActivityRunner::notify(Slot npc, const Frame& frame, ActivityEvent what) {
   if (stacks_.kind(frame.kind).on_event) events_.push_back({npc, frame.kind, frame.serial, what});
 }
 
-void ActivityRunner::set_indoors(Slot npc, bool indoors) {
+void ActivityRunner::set_indoors(Slot npc, bool indoors, PlaceId place) {
   if (town_.entities.indoors(npc) == indoors) return;
   town_.entities.set_indoors(npc, indoors);
   town_.crowd.set_present(npc, !indoors);
   if (!indoors) return;
   nearby_.forget(npc);
-  // The NPC will come out at the door, wherever in the throng it was let in.
-  town_.crowd.teleport(npc, town_.world.places[town_.stations.place(npc)].ground);
+  // The NPC will come out at the door, wherever in the throng it was let in. From a door under a
+  // shut gate it could come out on either side, so there it stays where it is.
+  const nav::GroundPoint& door =
+      town_.world.places[place == world::kNoPlace ? town_.stations.place(npc) : place].ground;
+  if (!town_.crowd.is_under_block(npc, door)) town_.crowd.teleport(npc, door);
 }
 
 // No tree runs indoors, so the NPC stays there until its activity ends.
 void ActivityRunner::enter_door(Slot npc) {
-  const PlaceId place = town_.index.nearest_indoor_place(town_.position(npc));
+  const PlaceId place = town_.nearest_indoor_place(npc);
   trees_.discard(npc);
   end_claim({npc, stacks_.top(npc)});
-  set_indoors(npc, true);
-  if (place == world::kNoPlace) return;
-  town_.crowd.teleport(npc, town_.world.places[place].ground);
-  if (town_.recording) town_.note(npc, "went_indoors", {{"place", town_.world.places[place].name}});
+  set_indoors(npc, true, place);
+  if (town_.recording && place != world::kNoPlace)
+    town_.note(npc, "went_indoors", {{"place", town_.world.places[place].name}});
 }
 
 void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel) {
@@ -97,7 +100,8 @@ void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel)
       agenda_.choose_again(npc);
       row = &agenda_.row(npc);
     }
-    if (!shares || !from_home || world::is_own(row->go) || !stacks_.frames(npc).empty()) {
+    if (!shares || !from_home || world::is_own(row->go) || !stacks_.frames(npc).empty() ||
+        town_.crowd.has_own_ground(npc)) {
       reservations_.reserve(npc, row->go, from);
     } else if (auto& [go, place] = last_by_home[home];
                go == row->go && place != world::kNoPlace && reservations_.has_room(place)) {
@@ -153,7 +157,7 @@ void ActivityRunner::set_out_for_row(Slot npc, Travel travel, std::string_view c
   const world::Row& row = agenda_.row(npc);
   const PlaceId place = reservations_.room_of({npc});
   if (place == world::kNoPlace) {
-    return wait_for_room(npc, town_.roster.nearest_place(npc, row.go, town_.position(npc)), travel);
+    return wait_for_room(npc, town_.places.nearest(npc, row.go, town_.position(npc)), travel);
   }
   set_out_to(npc, place, travel, cause.empty() ? row.reason : cause);
 }
@@ -220,8 +224,7 @@ void ActivityRunner::set_out_for(Slot npc, const Frame& frame, Travel travel) {
   } else {
     // The template acts at the place that the NPC had before, or else at that of its row.
     PlaceId place = town_.stations.place(npc);
-    if (place == world::kNoPlace)
-      place = town_.roster.nearest_place(npc, agenda_.row(npc).go, from);
+    if (place == world::kNoPlace) place = town_.places.nearest(npc, agenda_.row(npc).go, from);
     town_.stations.set(npc, place, goal ? goal->point : from);
   }
   if (!goal) {
@@ -419,7 +422,7 @@ bool ActivityRunner::claim_slot(Slot npc) {
   const Holder holder{npc, stacks_.top(npc)};
   if (reservations_.slot_of(holder)) return true;
   const PlaceId place = town_.stations.place(npc);
-  const auto slot = reservations_.nearest_free_slot(place, town_.position(npc).position);
+  const auto slot = slot_in_reach(town_, reservations_, npc, place);
   if (!slot) return false;
   reserve_slot(holder, *slot);
   posts_before_claims[holder] = town_.stations[npc].post;

@@ -67,7 +67,8 @@ class ActivityRunner {
 
  private:
   Random draw(Slot npc) const;
-  void set_indoors(Slot npc, bool indoors);
+  // With no place, the NPC goes in at that of its station.
+  void set_indoors(Slot npc, bool indoors, PlaceId place = world::kNoPlace);
   nav::GroundPoint choose_post(Slot npc, PlaceId place, Travel travel) const;
   void set_out_for_row(Slot npc, Travel travel, std::string_view cause);
   void set_out_to(Slot npc, PlaceId place, Travel travel, std::string_view cause, float pace = 1);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <ranges>
 
+#include "server/sim/activity/obstacles.h"
 #include "server/sim/behaviour/saved_tree.h"
 #include "server/sim/snapshot/core.pb.h"
 #include "server/sim/snapshot/reader.h"
@@ -120,9 +121,23 @@ void for_each_holder(const ActivityStacks& stacks, Slot npc, const Visit& visit)
 bool is_at_a_door(const Town& town, Slot npc) {
   constexpr float kMarginM = 1;
   const nav::GroundPoint at = town.position(npc);
-  const PlaceId place = town.index.nearest_indoor_place(at);
+  const PlaceId place = town.nearest_indoor_place(npc);
   return place != world::kNoPlace &&
          nav::distance_between(at.position, town.world.places[place].ground.position) <= kMarginM;
+}
+
+// A change of the level may leave an NPC walled in, or on a roof, away from its home and its place.
+bool is_left_outside_town(const Town& town, Slot npc) {
+  const auto is_main = [&](const nav::GroundPoint& point) {
+    return town.mesh.component(point.polygon) == nav::Mesh::main_component();
+  };
+  const auto is_lost = [&](PlaceId place) {
+    return is_main(town.world.places[place].ground) && !may_reach_place(town, npc, place);
+  };
+  const PlaceId place = town.stations.place(npc);
+  const PlaceId home = town.roster.home(npc);
+  return !is_main(town.position(npc)) && place != world::kNoPlace && is_lost(place) &&
+         (home == world::kNoPlace || is_lost(home));
 }
 
 }  // namespace
@@ -333,7 +348,14 @@ void ActivitySection::on_entered(std::span<const Slot> npcs, Entry entry) {
     runner_.reserve_for_rows(at_rows, travel);
     for (const Slot npc : some) runner_.resume(npc, travel);
   };
+  const std::vector<Slot> maybe_outside =
+      entry == Entry::kReload && town_.mesh.component_count() > 1 ? loaded : std::vector<Slot>();
   resume_all(loaded, Travel::kOnFoot);
+  for (const Slot npc : maybe_outside) {
+    if (stacks_.top(npc) != ActivityId::kSchedule || !is_left_outside_town(town_, npc)) continue;
+    runner_.stop(npc, ActivityId::kSchedule);
+    runner_.resume(npc, Travel::kAtOnce);
+  }
   placing(newcomers);
   const bool walk = entry == Entry::kSpawnInPlace || entry == Entry::kHandOver;
   resume_all(newcomers, walk ? Travel::kOnFoot : Travel::kAtOnce);

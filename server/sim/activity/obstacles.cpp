@@ -9,6 +9,14 @@ bool may_reach_place(const Town& town, Slot npc, PlaceId place) {
                               town.world.kind_of(place).arrival_m());
 }
 
+std::optional<Reservations::PlaceSlot> slot_in_reach(const Town& town, Reservations& reservations,
+                                                     Slot npc, PlaceId place) {
+  const nav::GroundPoint from = town.position(npc);
+  return reservations.nearest_free_slot(place, from.position, [&](const nav::GroundPoint& slot) {
+    return !town.crowd.has_own_ground(npc) || town.crowd.may_reach(npc, from, slot);
+  });
+}
+
 std::optional<std::size_t> gate_before(const Town& town, Slot npc, PlaceId place) {
   const world::PlaceKind& kind = town.world.kind_of(place);
   std::optional<std::size_t> gate =

@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "server/sim/activity/obstacles.h"
 #include "server/sim/snapshot/core.pb.h"
 #include "server/sim/snapshot/reader.h"
 #include "server/sim/snapshot/writer.h"
@@ -239,19 +240,21 @@ bool Shows::is_in_reach(Slot npc, PlaceId stage) const {
   const nav::GroundPoint& at = town_.position(npc);
   return nav::distance_between(at.position, centre.position) <=
              town_.world.kind_of(stage).event->reach_m &&
-         town_.mesh.component(at.polygon) == town_.mesh.component(centre.polygon) &&
-         town_.crowd.may_reach(npc, at, centre);
+         (town_.mesh.component(at.polygon) == town_.mesh.component(centre.polygon) ||
+          town_.crowd.has_own_ground(npc)) &&
+         town_.crowd.may_reach(npc, at, centre, town_.world.kind_of(stage).slot_ring_radius_m);
 }
 
 std::optional<float> Shows::walk_m(Slot npc, PlaceId stage) const {
-  const nav::Route route =
-      town_.world.router->find(town_.position(npc), town_.world.places[stage].ground);
-  const float longest_m = kWalkInReachesMax * town_.world.kind_of(stage).event->reach_m;
-  return route.found && route.length_m <= longest_m ? std::optional(route.length_m) : std::nullopt;
+  const world::PlaceKind& kind = town_.world.kind_of(stage);
+  const float length_m = town_.crowd.walk_m(
+      npc, town_.position(npc), town_.world.places[stage].ground, kind.slot_ring_radius_m);
+  return length_m <= kWalkInReachesMax * kind.event->reach_m ? std::optional(length_m)
+                                                             : std::nullopt;
 }
 
 void Shows::ask(Slot npc, PlaceId stage, Show& show) {
-  const auto slot = reservations_.nearest_free_slot(stage, town_.position(npc).position);
+  const auto slot = slot_in_reach(town_, reservations_, npc, stage);
   if (!slot) return town_.decide(npc, Decision::Kind::kNoFreeSlot, stage);
   show.candidates.erase(npc);
   show.answered.insert(npc);

@@ -41,7 +41,7 @@ PlaceId Actions::place_for(behaviour::MoveTarget goal, behaviour::Symbol name) c
   if (goal != behaviour::MoveTarget::kNamedPlace) return town_.stations.place(slot_);
   const auto named = blackboard_.destinations.find(name);
   if (named == blackboard_.destinations.end()) return world::kNoPlace;
-  return town_.roster.nearest_place(slot_, named->second, town_.position(slot_));
+  return town_.places.nearest(slot_, named->second, town_.position(slot_));
 }
 
 std::optional<nav::WalkGoal> Actions::find_goal(behaviour::MoveTarget goal,
@@ -110,7 +110,7 @@ Status Actions::go_to_bed() {
     if (town_.world.kind_of(place).indoors) return go_indoors(place, true);
   }
   if (is_at(own)) return go(behaviour::MoveTarget::kPost, behaviour::kPostText, 1);
-  const PlaceId nearest = town_.index.nearest_indoor_place(here);
+  const PlaceId nearest = town_.nearest_indoor_place(slot_);
   return is_at(nearest) ? go_indoors(nearest, true) : Status::kSuccess;
 }
 
@@ -218,8 +218,7 @@ behaviour::Value Actions::use(const behaviour::WordInfo& word,
   if (word.role == Role::kQuestion) return blackboard_.words.answer(slot_, word, arguments);
   if (word.role == Role::kLasting && is_greeting()) return Value::of_status(Status::kFailure);
   if (word.name == world::kGoIndoorsWord) {
-    return Value::of_status(
-        go_indoors(town_.index.nearest_indoor_place(town_.position(slot_)), false));
+    return Value::of_status(go_indoors(town_.nearest_indoor_place(slot_), false));
   }
   ask(Effect::Perform{&word, {arguments.begin(), arguments.end()}});
   if (word.role == Role::kInstant) return {};

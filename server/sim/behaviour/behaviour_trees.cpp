@@ -148,7 +148,7 @@ void BehaviourTrees::arrive(Slot npc, bool reached) {
   end_walk(npc, reached);
   if (waits.walks_route) town_.stations[npc].waypoint_visited = true;
   if (reached) waits.stranded = false;
-  if (!reached) strand(npc);
+  if (!reached) strand(npc, town_.crowd.last_goal(npc));
   if (reached && !waits.walks_route) face_front_if_at_post(npc);
 }
 
@@ -164,14 +164,19 @@ void BehaviourTrees::face_front_if_at_post(Slot npc) {
 }
 
 // A tree may try again and again, so only the first failure in a row is reported.
-void BehaviourTrees::strand(Slot npc) {
+void BehaviourTrees::strand(Slot npc, const nav::WalkGoal& goal) {
   TreeWaits& waits = blackboard_.waits[npc];
   if (waits.stranded || !has_tree(npc)) return;
   waits.stranded = true;
   const PlaceId place = town_.stations.place(npc);
   town_.record(npc, {TraceEvent::Kind::kUnreachable, place, states_.tree(npc)});
-  town_.decide(npc, Decision::Kind::kFoundNoWay, place, states_.tree(npc),
-               "no way leads to where " + town_.world.templates[states_.tree(npc)] + " goes next");
+  std::string cause =
+      "no way leads to where " + town_.world.templates[states_.tree(npc)] + " goes next";
+  if (const auto gate = town_.crowd.gate_in_the_way(npc, goal.point, goal.arrive_m)) {
+    cause += ", because the gate " + town_.world.gates[*gate].name + " is shut";
+    shut_out(npc, *gate);
+  }
+  town_.decide(npc, Decision::Kind::kFoundNoWay, place, states_.tree(npc), cause);
 }
 
 bool BehaviourTrees::post(Slot npc, behaviour::Symbol event, double value) {
@@ -348,7 +353,9 @@ void BehaviourTrees::apply(const Effect& effect) {
       Overloads{
           [&](const nav::Trip& trip) { town_.crowd.go_by(npc, trip); },
           [&](Effect::Stop) { town_.crowd.stop(npc); },
-          [&](Effect::Strand) { strand(npc); },
+          [&](Effect::Strand) {
+            strand(npc, town_.stations.entrance(town_.stations.place(npc), town_.position(npc), 1));
+          },
           [&](Effect::Face face) {
             if (town_.crowd.state(npc) == nav::MoveState::kStanding)
               town_.crowd.face(npc, face.direction);

@@ -119,6 +119,8 @@ class BehaviourTrees {
   std::function<void(Slot)> release_slot;
   // Activities sets this too. The NPC has reached the door that its tree sent it to.
   std::function<void(Slot)> enter_door;
+  // A shut gate, by its number, keeps a tree from where it goes next.
+  Signal<Slot, std::size_t> shut_out;
 
  private:
   struct Worker {
@@ -137,7 +139,7 @@ class BehaviourTrees {
   std::size_t put_writers_last();
   void report_fault(Slot npc, behaviour::TreeId tree, const behaviour::TickResult& outcome);
   void end_failed_activity(Slot npc);
-  void strand(Slot npc);
+  void strand(Slot npc, const nav::WalkGoal& goal);
   void face_front_if_at_post(Slot npc);
   void prefetch_for(const Effect& effect) const;
   void apply(const Effect& effect);

@@ -56,11 +56,6 @@ float Roster::speed_m_s(Slot npc) const {
          (group_of(npc).speed_m_s / world::kWalkingSpeedMS);
 }
 
-PlaceId Roster::nearest_place(Slot npc, world::DestinationId go,
-                              const nav::GroundPoint& from) const {
-  return world::is_own(go) ? own_place(npc, go) : world_.nearest_place(id_of(npc), go, from);
-}
-
 std::optional<Slot> Roster::slot_of(proto::NpcId id) const {
   if (id < file_slots_) return living_[id] ? std::optional(Slot(id)) : std::nullopt;
   const auto found = slots_.find(id);

@@ -37,7 +37,7 @@ class Roster {
   bool is_living(Slot npc) const { return npc.index() < living_.size() && living_[npc]; }
   std::vector<Slot> living() const;
 
-  // The functions from here to nearest_place() also work for a removed NPC until its tick ends.
+  // The functions from here to lateness() also work for a removed NPC until its tick ends.
   proto::NpcId id_of(Slot npc) const { return is_from_file(npc) ? npc.index() : spawned(npc).id; }
   // For a spawned NPC, the group's `first`, `count` and `name` mean nothing.
   const world::Group& group_of(Slot npc) const;
@@ -49,9 +49,6 @@ class Roster {
   std::string name_of(Slot npc) const;
   float speed_m_s(Slot npc) const;
   schedule::Lateness lateness(Slot npc) const { return world_.lateness(id_of(npc)); }
-  // Where a row would send the NPC from there, if no place were full.
-  world::PlaceId nearest_place(Slot npc, world::DestinationId go,
-                               const nav::GroundPoint& from) const;
 
   // Gives nothing unless the NPC is living.
   std::optional<Slot> slot_of(proto::NpcId id) const;

@@ -15,9 +15,11 @@ using world::DestinationId;
 using world::is_own;
 using world::kNoPlace;
 
-Reservations::Reservations(const world::World& world, const Roster& roster, const proto::Tick& tick)
+Reservations::Reservations(const world::World& world, const Roster& roster,
+                           const PlaceFinder& finder, const proto::Tick& tick)
     : world_(world),
       roster_(roster),
+      finder_(finder),
       tick_(tick),
       schedule_rooms_(roster.slot_count(), kNoPlace),
       occupants_(world.places.size()),
@@ -63,8 +65,8 @@ PlaceId Reservations::nearest_free(Slot npc, DestinationId go, const nav::Ground
     const PlaceId own = roster_.own_place(npc, go);
     return own != kNoPlace && (has_room(own) || is_inside(npc, own)) ? own : kNoPlace;
   }
-  return world_.nearest_on_foot(
-      world_.destinations[go], with_room_[go], from,
+  return finder_.nearest_open(
+      npc, world_.destinations[go], with_room_[go], from,
       with_room_[go].nearest_open(nav::xz(from.position), world_.mesh->component(from.polygon)));
 }
 
@@ -122,12 +124,12 @@ void Reservations::join(Holder holder, Queue queue, std::uint64_t number) {
 }
 
 void Reservations::reserve(Slot npc, DestinationId go, const nav::GroundPoint& from) {
-  const PlaceId place = is_own(go) || own_room_for(npc, go) != kNoPlace
-                            ? nearest_with_room(npc, go, from)
-                            : world_.nearest_on_foot(world_.destinations[go], with_room_[go], from,
-                                                     with_room_[go].nearest_open_learning(
-                                                         nav::xz(from.position),
-                                                         world_.mesh->component(from.polygon)));
+  const PlaceId place =
+      is_own(go) || own_room_for(npc, go) != kNoPlace
+          ? nearest_with_room(npc, go, from)
+          : finder_.nearest_open(npc, world_.destinations[go], with_room_[go], from,
+                                 with_room_[go].nearest_open_learning(
+                                     nav::xz(from.position), world_.mesh->component(from.polygon)));
   if (place != kNoPlace) {
     take_room({npc}, place);
   } else {
@@ -272,8 +274,8 @@ bool Reservations::holds_slot(Slot npc) const {
   return slot != slots_.end() && slot->first.npc == npc;
 }
 
-std::optional<Reservations::PlaceSlot> Reservations::nearest_free_slot(PlaceId place,
-                                                                       glm::vec3 from) {
+std::optional<Reservations::PlaceSlot> Reservations::nearest_free_slot(
+    PlaceId place, glm::vec3 from, const std::function<bool(const nav::GroundPoint&)>& accepts) {
   std::optional<PlaceSlot> nearest;
   float least_m = std::numeric_limits<float>::infinity();
   const SlotGrounds& grounds = slot_grounds(place);
@@ -284,7 +286,7 @@ std::optional<Reservations::PlaceSlot> Reservations::nearest_free_slot(PlaceId p
       ++held;
     } else if (grounds[number]) {
       const float distance_m = nav::distance_between(grounds[number]->position, from);
-      if (distance_m >= least_m) continue;
+      if (distance_m >= least_m || (accepts && !accepts(*grounds[number]))) continue;
       least_m = distance_m;
       nearest = slot;
     }

@@ -13,6 +13,7 @@
 #include "base/slot.h"
 #include "base/state_stream.h"
 #include "server/sim/entity/roster.h"
+#include "server/sim/places/place_finder.h"
 
 namespace townsfolk::saved {
 class Reservations;
@@ -43,7 +44,8 @@ class Reservations {
   };
 
   // `tick` is the town's own counter.
-  Reservations(const world::World& world, const Roster& roster, const proto::Tick& tick);
+  Reservations(const world::World& world, const Roster& roster, const PlaceFinder& finder,
+               const proto::Tick& tick);
 
   // Gives the place at which the holder has room, or kNoPlace.
   world::PlaceId room_of(Holder holder) const;
@@ -81,7 +83,9 @@ class Reservations {
   bool holds_slot(Slot npc) const;
   std::uint32_t slots_held() const { return slots_.size(); }
   // Gives the free slot of that place that is nearest to `from`, unless walls cut off all of them.
-  std::optional<PlaceSlot> nearest_free_slot(world::PlaceId place, glm::vec3 from);
+  std::optional<PlaceSlot> nearest_free_slot(
+      world::PlaceId place, glm::vec3 from,
+      const std::function<bool(const nav::GroundPoint&)>& accepts = {});
   const nav::GroundPoint& ground_of(PlaceSlot slot);
   // The slot must be free, and the holder must have none.
   void reserve_slot(Holder holder, PlaceSlot slot);
@@ -126,6 +130,7 @@ class Reservations {
 
   const world::World& world_;
   const Roster& roster_;
+  const PlaceFinder& finder_;
   const proto::Tick& tick_;
   // Every NPC has a schedule, so its room is a column. Other activities are few.
   std::vector<world::PlaceId> schedule_rooms_;

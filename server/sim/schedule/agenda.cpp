@@ -262,7 +262,7 @@ std::int64_t Agenda::judge_departure(Slot npc, std::vector<Change>& changes) {
     const world::DestinationId go = schedule_of(npc).rows[deadline.position.choice.row].go;
     const nav::GroundPoint& from = town_.position(npc);
     PlaceId place = reservations_.nearest_with_room(npc, go, from);
-    if (place == world::kNoPlace) place = town_.roster.nearest_place(npc, go, from);
+    if (place == world::kNoPlace) place = town_.places.nearest(npc, go, from);
     town_.crowd.find_open_route(npc, town_.stations.entrance(place, from, 1), scratch_, route_);
     work += route_.work;
     if (!route_.found) continue;

@@ -88,8 +88,8 @@ std::optional<world::DestinationId> WorldIndex::row_destination(std::string_view
   return own ? own : destination(name);
 }
 
-PlaceId WorldIndex::nearest_indoor_place(const nav::GroundPoint& from) const {
-  const world::Destination& indoors = indoor_places_.get([this] {
+const world::Destination& WorldIndex::indoor_places() const {
+  return indoor_places_.get([this] {
     world::Destination found;
     for (PlaceId place = 0; place < world.places.size(); ++place) {
       if (world.kind_of(place).indoors) found.places.push_back(place);
@@ -98,9 +98,6 @@ PlaceId WorldIndex::nearest_indoor_place(const nav::GroundPoint& from) const {
     found.on_foot = world::goals_of(world, found.places);
     return found;
   });
-  return world.nearest_on_foot(
-      indoors, indoors.index, from,
-      indoors.index.nearest_open(nav::xz(from.position), world.mesh->component(from.polygon)));
 }
 
 std::optional<behaviour::TreeId> WorldIndex::tree(std::string_view name) const {

@@ -26,8 +26,8 @@ class WorldIndex {
   std::optional<world::DestinationId> destination(std::string_view name) const;
   // Also finds "home", and the name of an own place.
   std::optional<world::DestinationId> row_destination(std::string_view name) const;
-  // Gives kNoPlace in a world with no indoor place. Any thread may call it.
-  PlaceId nearest_indoor_place(const nav::GroundPoint& from) const;
+  // Any thread may call it.
+  const world::Destination& indoor_places() const;
   std::optional<behaviour::TreeId> tree(std::string_view name) const;
 
   // Differs between meshes that number their polygons differently.

@@ -11,6 +11,7 @@
 #include "server/nav/crowd/crowd.h"
 #include "server/sim/entity/entities.h"
 #include "server/sim/entity/roster.h"
+#include "server/sim/places/place_finder.h"
 #include "server/sim/places/stations.h"
 #include "server/sim/replication/replicator.h"
 #include "server/sim/snapshot/sections.h"
@@ -39,6 +40,10 @@ struct Town {
   double elapsed_game_s() const { return age_s + (tick - age_tick) * game_s_per_tick; }
   void set_calendar(schedule::Moment moment);
   nav::GroundPoint nearest_ground(glm::vec3 point) const;
+  // Gives kNoPlace in a world with no indoor place.
+  PlaceId nearest_indoor_place(Slot npc) const {
+    return places.nearest(npc, index.indoor_places(), position(npc));
+  }
   // Gives the NPC's home, or a random point if it has none.
   nav::GroundPoint birthplace(Slot npc) const;
   // Gives an NPC that the roster has just admitted its entity, and a body that is not yet present.
@@ -77,6 +82,7 @@ struct Town {
 
   Roster roster{world};
   nav::Crowd crowd;
+  PlaceFinder places{world, roster, crowd};
   Entities entities{world, roster, crowd};
   Replicator replicator{world, entities};
   Stations stations{world, roster.slot_count()};

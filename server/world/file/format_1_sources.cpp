@@ -4,6 +4,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "base/text.h"
+#include "server/nav/level/formats/formats.h"
 #include "server/world/file/sources.h"
 #include "server/world/yaml/yaml_source.h"
 
@@ -87,7 +88,11 @@ void migrate_format_1_sources(Sources& sources) {
       if (!text.ok()) continue;
       bytes = *text;
     }
-    if (name != world_name && !is_yaml_tree(name, *text)) continue;
+    if (name != world_name && !is_yaml_tree(name, *text)) {
+      // In format 1, only a Tiled map's blocking layer blocked.
+      bytes = nav::tiled_map_without_solidity(*text).value_or(bytes);
+      continue;
+    }
     const std::string yaml = base::with_lf_line_ends(*text);
     if (std::string mended = mended_yaml(yaml); mended != yaml) bytes = std::move(mended);
   }

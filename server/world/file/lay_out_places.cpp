@@ -69,23 +69,29 @@ class PlaceLayout {
     return std::max(scaled_count(entry, loading_.scale), std::min(named, entry.count.value_or(1)));
   }
 
+  bool stands_on_ground(const PlaceEntry& entry, const WrittenPoint& point) const {
+    constexpr float kOnGroundM = 0.3F;
+    return !entry.is_solid && point.nearest_on(mesh_, kOnGroundM);
+  }
+
   std::optional<nav::GroundPoint> settle(const PlaceEntry& entry, const WrittenPoint& point,
                                          float within_m) const {
-    if (entry.from_level && point.height) {
+    if (entry.from_level && point.height && !stands_on_ground(entry, point)) {
       // The inside or the top of a piece of furniture may be ground that nobody can reach.
       const auto beside = mesh_.nearest(glm::vec3(point.xz.x, *point.height, point.xz.y),
-                                        kBesideFurnitureM, nav::Mesh::largest_component());
+                                        kBesideFurnitureM, nav::Mesh::main_component());
       if (beside) return beside;
     }
     if (const auto ground = point.nearest_on(mesh_, within_m)) return ground;
     if (loading_.read.diagnostics().error_count() > Diagnostics::kListedMax) return std::nullopt;
     const nav::GroundPoint ground = *point.nearest_on(mesh_, 8 * nav::kLevelExtentMaxM);
+    if (entry.is_solid) return ground;
     const std::string problem =
         fmt::format("{} at [{:g}, {:g}] is off the ground, in a wall or outside the map",
                     quote(entry.label()), point.xz.x, point.xz.y);
     const std::string nearest_ground = fmt::format("[{:.1f}, {:.1f}, {:.1f}]", ground.position.x,
                                                    ground.position.y, ground.position.z);
-    // A level's objects are often furniture, which stands on blocked tiles.
+    // A level's objects often stand on blocked tiles.
     if (entry.from_level) {
       loading_.read.warning(
           point.written_at,

@@ -38,6 +38,8 @@ struct PlaceEntry {
   std::optional<float> facing_rad;
   bool by_wall = false;
   bool from_level = false;
+  // As LevelObject::is_solid.
+  bool is_solid = false;
 
   // What its places are called, before any number.
   std::string label() const {
@@ -112,6 +114,7 @@ void read_settings(Loading& loading);
 void declare_shown_values(Loading& loading);
 void read_map(Loading& loading);
 void read_places(Loading& loading);
+void choose_main_ground(Loading& loading);
 void name_destinations(Loading& loading);
 void list_people(Loading& loading);
 void read_schedules(Loading& loading);

@@ -11,7 +11,7 @@ namespace {
 void read_open_ground(Loading& loading, const YamlNode& map, const YamlNode& size) {
   const YamlReader& read = loading.read;
   for (const char* key : {"scale", "up", "baked", "slope", "step", "headroom", "scene", "ignore",
-                          "cell", "costs", "layer", "world", "level", "depth"}) {
+                          "cell", "costs", "layer", "world", "level", "depth", "main"}) {
     if (const YamlNode* node = map.find(key)) {
       read.error(node->key_at, quote(key) + " belongs to a map with a 'file'; remove it");
     }
@@ -56,7 +56,8 @@ void read_gltf_options(const YamlReader& read, const YamlNode& map, nav::LevelOp
   }
 }
 
-// Lists the files that the level's reader has read besides the level, so that they are watched.
+// Lists the files that the level's reader has asked for besides the level, so that they are
+// watched.
 void list_side_files(Loading& loading) {
   std::vector<std::filesystem::path>& files = loading.world.files;
   std::set<std::filesystem::path> listed;
@@ -65,6 +66,7 @@ void list_side_files(Loading& loading) {
     std::filesystem::path file = files.front().parent_path() / name;
     if (!listed.contains(base::FileScope::identity(file))) files.push_back(std::move(file));
   }
+  std::ranges::copy(base::FileScope::unread_files(), std::back_inserter(files));
 }
 
 absl::StatusOr<nav::Mesh> load_for_radius(const std::filesystem::path& file,

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <glm/trigonometric.hpp>
 
 #include "base/text.h"
@@ -113,28 +114,44 @@ void read_place(const Loading& loading, const YamlNode& node, PlaceEntry& entry)
   }
 }
 
-void apply_property(const std::string& key, const std::string& value, PlaceKind& kind) {
-  std::uint32_t capacity = 0;
-  if (key == "capacity" && absl::SimpleAtoi(value, &capacity) && capacity > 0) {
-    kind.capacity = capacity;
+// Returns false if the value does not suit the key.
+bool apply_property(const std::string& key, const std::string& value, PlaceKind& kind) {
+  if (key == "capacity") {
+    double number = 0;
+    const bool is_count = absl::SimpleAtod(value, &number) && number >= 0 && number <= kNpcsMax &&
+                          number == std::floor(number);
+    // Editors give a number field the value 0 until it is set.
+    if (is_count && number > 0) kind.capacity = static_cast<std::uint32_t>(number);
+    return is_count;
   }
-  if (key == "indoors") kind.indoors = value == "true";
+  if (key == "indoors") return absl::SimpleAtob(value, &kind.indoors);
   if (key == "tags" && base::is_utf8(value)) {
     for (const absl::string_view tag : absl::StrSplit(value, ',')) {
       add_tag(kind, std::string(absl::StripAsciiWhitespace(tag)));
     }
   }
+  return true;
 }
 
 void add_level_objects(Loading& loading) {
+  std::set<std::string> warned;
   for (const nav::LevelObject& object : loading.level_objects) {
     const Position at = loading.root.find("map")->at;
-    PlaceEntry entry{.name = object.name, .facing_rad = object.facing_rad, .from_level = true};
+    PlaceEntry entry{.name = object.name,
+                     .facing_rad = object.facing_rad,
+                     .from_level = true,
+                     .is_solid = object.is_solid};
     entry.kind.written_at = at;
     entry.kind.radius_m = object.radius_m;
     add_tag(entry.kind, object.class_name);
     for (const auto& [key, value] : object.properties) {
-      apply_property(absl::AsciiStrToLower(key), value, entry.kind);
+      const std::string lower = absl::AsciiStrToLower(key);
+      if (value.empty() || apply_property(lower, value, entry.kind) || !warned.insert(lower).second)
+        continue;
+      loading.read.warning(
+          at, fmt::format("the level's object {} has a value for {} that is ignored; give {}",
+                          object.id, quote(lower),
+                          lower == "indoors" ? "true or false" : "a whole number"));
     }
     if (object.shape == nav::LevelObject::Shape::kPolyline) {
       for (const glm::vec2 point : object.points) entry.route.push_back({at, point});

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <utility>
 
-#include "server/nav/crowd/lanes.h"
+#include "server/nav/crowd/surface.h"
 #include "server/world/file/loading.h"
 
 namespace townsfolk::world {
@@ -37,9 +37,16 @@ void review_reach(const World& world, const YamlReader& read) {
     const PlaceKind& kind = world.kinds[place.kind];
     if (!can_reach(*world.router, centre.ground, place.ground)) {
       reported[place.kind] = true;
-      read.warning(kind.written_at, fmt::format("{} cannot be reached from {}; move it, or open a "
-                                                "way in the level",
-                                                quote(place.name), quote(centre.name)));
+      const auto gets_there = [&](const nav::BodyKind& body) {
+        return body.radius_m < nav::kBodyRadiusM &&
+               nav::Surface(*world.router, body).may_reach(centre.ground, place.ground, 0);
+      };
+      read.warning(
+          kind.written_at,
+          fmt::format(
+              "{} cannot be reached from {}{}; move it, or open a way in the level",
+              quote(place.name), quote(centre.name),
+              std::ranges::any_of(world.body_kinds, gets_there) ? ", except by small bodies" : ""));
     }
     for (std::size_t i = 0; i < kind.route.size(); ++i) {
       if (can_reach(*world.router, place.ground, kind.route[i])) continue;
@@ -127,11 +134,11 @@ class WalkReview {
           static_cast<double>(schedule.timetable.start_of(first + 1, lateness).ms -
                               schedule.timetable.start_of(first, lateness).ms) /
           1000;
-      const double needed_s =
-          length_m(from, at) / world_.speed_m_s(npc) * world_.clock.game_s_per_real_s();
+      const float walk_m = length_m(world_.group_of(npc).body_kind, from, at);
+      const double needed_s = walk_m / world_.speed_m_s(npc) * world_.clock.game_s_per_real_s();
       if (turn < 0 || needed_s <= allowed_s) continue;
       LateWalk& worst = late_[row.written_at];
-      if (needed_s > worst.needed_s) worst = {from, at, needed_s, allowed_s};
+      if (needed_s > worst.needed_s) worst = {from, at, walk_m, needed_s, allowed_s};
     }
   }
 
@@ -142,7 +149,7 @@ class WalkReview {
                           "but the schedule leaves {}; move the rows apart or the places "
                           "together, or lengthen 'day_length'",
                           quote(world_.places[walk.from].name), quote(world_.places[walk.to].name),
-                          length_m(walk.from, walk.to), schedule::format_duration(walk.needed_s),
+                          walk.length_m, schedule::format_duration(walk.needed_s),
                           schedule::format_duration(walk.allowed_s)));
     }
   }
@@ -153,23 +160,21 @@ class WalkReview {
   struct LateWalk {
     PlaceId from = 0;
     PlaceId to = 0;
+    float length_m = 0;
     double needed_s = 0;
     double allowed_s = 0;
   };
 
   // The distance to the edge of the place. It is 0 if there is no route, which has its own warning.
-  float length_m(PlaceId from, PlaceId to) {
-    const auto [known, fresh] = lengths_m_.try_emplace({from, to}, 0);
-    if (fresh) {
-      nav::Route route = world_.router->find(world_.places[from].ground, world_.places[to].ground);
-      nav::keep_to_lane(*world_.mesh, nav::kMiddleLane, route);
-      if (route.found) known->second = std::max(0.0F, route.length_m - world_.kind_of(to).radius_m);
-    }
+  float length_m(std::uint8_t body_kind, PlaceId from, PlaceId to) {
+    const auto [known, fresh] = lengths_m_.try_emplace({body_kind, from, to}, 0);
+    if (fresh)
+      known->second = open_walk_m(world_, body_kind, world_.places[from].ground, to).value_or(0);
     return known->second;
   }
 
   const World& world_;
-  std::map<std::pair<PlaceId, PlaceId>, float> lengths_m_;
+  std::map<std::tuple<std::uint8_t, PlaceId, PlaceId>, float> lengths_m_;
   std::map<Position, LateWalk> late_;
   std::size_t followed_ = 0;
 };

@@ -21,6 +21,10 @@ bool has_open_end(const nav::Surface& surface, const nav::Block& gate) {
   });
 }
 
+bool touches_ground(const nav::Mesh& mesh, const nav::Block& gate) {
+  return !nav::polygons_under(mesh, gate.grown(nav::kBodyRadiusM)).empty();
+}
+
 void review_gate(const World& world, std::size_t index, const YamlReader& read) {
   const Gate& gate = world.gates[index];
   const auto is_stopped = [&](const nav::BodyKind& kind) {
@@ -29,7 +33,12 @@ void review_gate(const World& world, std::size_t index, const YamlReader& read) 
   const auto slips_past = [&](const nav::BodyKind& kind) {
     return is_stopped(kind) && has_open_end({*world.router, kind}, gate.block);
   };
-  if (std::ranges::any_of(world.body_kinds, slips_past)) {
+  if (!touches_ground(*world.mesh, gate.block)) {
+    read.warning(
+        gate.written_at,
+        fmt::format("the gate {} is inside a wall, so it stops nobody; move it to the opening",
+                    quote(gate.name)));
+  } else if (std::ranges::any_of(world.body_kinds, slips_past)) {
     read.warning(gate.written_at,
                  fmt::format("the gate {} does not reach from wall to wall, so people will walk "
                              "past its end; check its 'width', and that 'facing' is the direction "

@@ -110,7 +110,7 @@ class LinkReader {
 
   bool follow_ground(std::vector<glm::vec3>& path) {
     const nav::Mesh& mesh = *loading_.world.mesh;
-    if (!router_) router_.emplace(mesh);
+    if (!router_) router_.emplace(mesh, std::span<const nav::Destination>(), 0);
     const auto ground = [&](glm::vec3 point) {
       return *mesh.nearest(point, 4 * nav::kLevelExtentMaxM);
     };

@@ -67,6 +67,13 @@ std::optional<proto::PlaceId> PlaceIndex::nearest_open_learning(glm::vec2 from,
   return place;
 }
 
+std::optional<proto::PlaceId> PlaceIndex::next_open(glm::vec2 from, std::uint32_t component,
+                                                    proto::PlaceId after) const {
+  const glm::vec2 offset = from - nodes_[node_of(after)].entry.position;
+  Search search{.from = from, .after = {offset.x * offset.x + offset.y * offset.y, after}};
+  return run(search, component);
+}
+
 std::optional<proto::PlaceId> PlaceIndex::run(Search& search, std::uint32_t component) const {
   const glm::vec2 from = search.from;
   if (const Range own = tree_of(component); !own.empty()) {
@@ -91,7 +98,8 @@ float PlaceIndex::visit(Range range, float gap, Search& search) const {
   if (const Node& node = nodes_[range.root()]; node.open) {
     const glm::vec2 offset = search.from - node.entry.position;
     least = offset.x * offset.x + offset.y * offset.y;
-    search.best = std::min(search.best, {least, node.entry.place});
+    const std::pair rank(least, node.entry.place);
+    if (rank < search.best && rank > search.after) search.best = rank;
   }
   std::pair near(range.low(), squared_gap(range.low(), search.from));
   std::pair far(range.high(), squared_gap(range.high(), search.from));

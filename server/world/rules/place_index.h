@@ -30,7 +30,10 @@ class PlaceIndex {
     Search search{from};
     return run(search, component);
   }
-  // Gives the same answer, and remembers the distances that it learns. When a crowd fills places
+  // Gives the open place that comes next after one of the entries, in the same order.
+  std::optional<proto::PlaceId> next_open(glm::vec2 from, std::uint32_t component,
+                                          proto::PlaceId after) const;
+  // As nearest_open(), and it remembers the distances that it learns. When a crowd fills places
   // outwards from one door, the open ones form a ring, which a search must otherwise go all round.
   std::optional<proto::PlaceId> nearest_open_learning(glm::vec2 from, std::uint32_t component);
   // The nodes that those searches have visited.
@@ -65,6 +68,8 @@ class PlaceIndex {
     glm::vec2 from;
     // Squared distance, then id.
     std::pair<float, proto::PlaceId> best{INFINITY, UINT32_MAX};
+    // Only places that come after this count.
+    std::pair<float, proto::PlaceId> after{-1, 0};
     // The index's own nodes if the search may write what it learns, or else null.
     Node* learners = nullptr;
     std::uint32_t visits = 0;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "server/nav/crowd/lanes.h"
-
 namespace townsfolk::world {
 namespace {
 
@@ -25,7 +23,9 @@ std::vector<Walks::Walker> sample_walkers(const World& world, const GoalRules& g
     const std::span<const PlaceId> homes = world.places_of(*home);
     for (std::size_t i = 0; i < kHomesPerEntry && walkers.size() < kWalkersMax; ++i) {
       if (!homes.empty())
-        walkers.push_back({homes[i * homes.size() / kHomesPerEntry], entry.speed_m_s});
+        walkers.push_back({.home = homes[i * homes.size() / kHomesPerEntry],
+                           .speed_m_s = entry.speed_m_s,
+                           .body_kind = entry.body_kind});
     }
   }
   return walkers;
@@ -42,14 +42,11 @@ void Walks::set_walker(const Walker& walker) {
 
 float Walks::length_m(learning::Site from, PlaceId to) {
   const auto measure = [&](const nav::GroundPoint& start) {
-    nav::Route route = world_.router->find(start, world_.places[to].ground);
-    nav::keep_to_lane(*world_.mesh, nav::kMiddleLane, route);
-    const float within_m = std::max(world_.kind_of(to).radius_m, kArrivalM);
-    return route.found ? std::max(0.0F, route.length_m - within_m) : -1;
+    return open_walk_m(world_, walker_.body_kind, start, to).value_or(-1);
   };
   if (from == to) return 0;
   if (from == kHere) return measure(walker_.here);
-  const auto [known, fresh] = lengths_m_.try_emplace({from, to}, 0);
+  const auto [known, fresh] = lengths_m_.try_emplace({walker_.body_kind, from, to}, 0);
   if (fresh) known->second = measure(world_.places[from].ground);
   return known->second;
 }

@@ -2,7 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "server/world/rules/goal_rules.h"
@@ -22,6 +22,7 @@ class Walks final : public learning::Geography {
     nav::GroundPoint here;
     // The place where the walker has a seat, which it would keep for another activity there.
     PlaceId seat = kNoPlace;
+    std::uint8_t body_kind = 0;
   };
 
   Walks(const World& world, const GoalRules& goals) : world_(world), goals_(goals) {}
@@ -39,7 +40,8 @@ class Walks final : public learning::Geography {
   // The walks of this walker that were asked for so far, a row for each site.
   std::vector<learning::Site> sites_;
   std::vector<Walk> walks_;
-  absl::flat_hash_map<std::pair<PlaceId, PlaceId>, float> lengths_m_;
+  // By kind of body and the two places.
+  absl::flat_hash_map<std::tuple<std::uint8_t, PlaceId, PlaceId>, float> lengths_m_;
 };
 
 // Computes Rules::walk_minutes: the median over a sample of the homes of the NPCs that plan.

@@ -12,6 +12,8 @@
 
 #include "cognition/behaviour/code.h"
 #include "server/nav/crowd/crowd.h"
+#include "server/nav/crowd/lanes.h"
+#include "server/nav/crowd/surface.h"
 #include "server/nav/route/goal_set.h"
 
 namespace townsfolk::world {
@@ -108,6 +110,17 @@ const Row* Group::find_row_without_place(const Schedule& rows) const {
   const auto found = std::ranges::find_if(
       rows.rows, [&](const Row& row) { return is_own(row.go) && find_own(row.go) == nullptr; });
   return found == rows.rows.end() ? nullptr : &*found;
+}
+
+std::optional<float> open_walk_m(const World& world, std::uint8_t body_kind,
+                                 const nav::GroundPoint& from, PlaceId to) {
+  thread_local nav::Router::Scratch scratch;
+  thread_local nav::Route route;
+  const nav::Surface surface(*world.router, world.body_kinds[body_kind]);
+  const float within_m = std::max(world.kind_of(to).radius_m, kArrivalM);
+  surface.find_open_route(from, world.places[to].ground, within_m, scratch, route);
+  nav::keep_to_lane(surface.whole(), nav::kMiddleLane, route);
+  return route.found ? std::optional(std::max(0.0F, route.length_m - within_m)) : std::nullopt;
 }
 
 PlaceIndex index_places(const World& world, std::span<const PlaceId> places) {

@@ -335,6 +335,11 @@ struct World {
                           const nav::GroundPoint& from, std::optional<PlaceId> in_line) const;
 };
 
+// Gives the length of a walk to the edge of a place, for that kind of body, with every gate open.
+// Gives nothing if there is no route.
+std::optional<float> open_walk_m(const World& world, std::uint8_t body_kind,
+                                 const nav::GroundPoint& from, PlaceId to);
+
 PlaceIndex index_places(const World& world, std::span<const PlaceId> places);
 // Gives a value for Destination::on_foot. It needs the world's router.
 std::shared_ptr<nav::GoalSet> goals_of(const World& world, std::span<const PlaceId> places);

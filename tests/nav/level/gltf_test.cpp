@@ -332,7 +332,7 @@ TEST(Gltf, APlaceHasItsNodesPositionFacingAndExtras) {
   EXPECT_EQ(places[0].radius_m, 1.5F);
   EXPECT_EQ(places[0].properties, (decltype(LevelObject::properties){{"tags", "stall.001"},
                                                                      {"capacity", "2"},
-                                                                     {"indoors", "true"},
+                                                                     {"indoors", "1"},
                                                                      {"radius", "1.5"},
                                                                      {"tags", "a,b"}}));
   EXPECT_EQ(places[1].centre, glm::vec2(25, 3));

@@ -88,11 +88,21 @@ TEST(Ldtk, UsualNamesSayWhatBlocks) {
         ldtk_of_one_level(ldtk_definition(layer, values), ldtk_values(layer, "0,1,2,3")));
   };
   EXPECT_EQ(named("Collisions", {"", "lake", "floor"}), ".##.");
-  EXPECT_EQ(named("Terrain", {"sand", "Walls", ""}), "..#.");
+  EXPECT_EQ(named("Terrain", {"floor", "Walls", "road"}), "..#.");
+  EXPECT_TRUE(ldtk_says(
+      named("Terrain", {"house", "Walls", "road"}),
+      "..#.; no name says whether these IntGrid values block, so they do not: 'Terrain/house'."));
   EXPECT_TRUE(ldtk_says(
       named("Terrain", {"", "lake", "road"}),
       ".##.; no name says what blocks, so these IntGrid values do: 'Terrain/1', 'Terrain/lake'"));
   EXPECT_TRUE(ldtk_says(named("Terrain", {"floor", "grass", "road"}), "....; nothing blocks"));
+}
+
+TEST(Ldtk, ACostThatBlocksOneValueOpensNoOther) {
+  const std::string text = ldtk_of_one_level(ldtk_definition("Land", {"stone", "lake", "road"}),
+                                             ldtk_values("Land", "0,1.0,2,3"));
+  EXPECT_TRUE(
+      ldtk_says(read_ldtk(text, {.costs = {{"lake", kBlockedCost}}}), ".##.; no name says"));
 }
 
 TEST(Ldtk, LayerAndCostsSayOtherwise) {
@@ -102,12 +112,13 @@ TEST(Ldtk, LayerAndCostsSayOtherwise) {
       ldtk_values("Fences", "0,0,0,0,1,0") + "," + ldtk_values("Land", "0,1,2,3,3,0") + "," +
           ldtk_layer("Paving", "Tiles", R"("gridTiles":[{"px":[48,0]},{"px":[80,0]}])"),
       {6, 1});
-  EXPECT_EQ(read_ldtk(text), ".#....");
+  EXPECT_TRUE(ldtk_says(read_ldtk(text), ".#....; no name says whether"));
   EXPECT_EQ(read_ldtk(text, {.layer = "fences"}), "....#.");
   EXPECT_EQ(read_ldtk(text, {.layer = "Paving"}), "...#.#");
-  EXPECT_EQ(read_ldtk(text, {.costs = {{"mud", 3}, {"wet", kBlockedCost}, {"Paving", 2}}}),
-            ".##332");
-  EXPECT_EQ(read_ldtk(text, {.costs = {{"1", 5}, {"Fences/1", kBlockedCost}}}), ".5..#.");
+  EXPECT_TRUE(ldtk_says(
+      read_ldtk(text, {.costs = {{"mud", 3}, {"wet", kBlockedCost}, {"Paving", 2}}}), ".##332; "));
+  EXPECT_TRUE(
+      ldtk_says(read_ldtk(text, {.costs = {{"1", 5}, {"Fences/1", kBlockedCost}}}), ".5..#.; "));
   EXPECT_EQ(read_ldtk(text, {.costs = {{"0", kBlockedCost}}}), "##...#");
   EXPECT_TRUE(
       ldtk_says(read_ldtk(text, {.layer = "Fence"}), "layers are: 'Fences', 'Land', 'Paving'"));

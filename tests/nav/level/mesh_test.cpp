@@ -39,7 +39,7 @@ TEST(Mesh, NearestAgreesWithLookingAtEveryPolygon) {
 
 TEST(Mesh, ComponentsAreNumberedByArea) {
   const Mesh mesh = bake_grid(draw_grid({".#...#.."}), {1, 1}).value();
-  EXPECT_EQ(mesh.component(ground_at(mesh, 3.5F, 0.5F).polygon), Mesh::largest_component());
+  EXPECT_EQ(mesh.component(ground_at(mesh, 3.5F, 0.5F).polygon), Mesh::main_component());
   EXPECT_EQ(mesh.component(ground_at(mesh, 0.5F, 0.5F).polygon), 2);
   EXPECT_FLOAT_EQ(mesh.area_m2(0), 2.5F * 0.5F);
   EXPECT_EQ(mesh.nearest(glm::vec2(0.5F, 0.5F), 5, 0).value().position.x, 2.25F);
@@ -89,7 +89,7 @@ TEST(Mesh, RandomPointsCoverTheLargestComponentEvenly) {
   int in_first_row = 0;
   for (int draw = 0; draw < 3000; ++draw) {
     const GroundPoint point = mesh.random_point(random);
-    ASSERT_EQ(mesh.component(point.polygon), Mesh::largest_component());
+    ASSERT_EQ(mesh.component(point.polygon), Mesh::main_component());
     in_first_row += point.position.z < 10 ? 1 : 0;
   }
   EXPECT_NEAR(in_first_row, 2000, 100);

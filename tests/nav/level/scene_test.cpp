@@ -237,6 +237,13 @@ TEST(Welds, FloorsAboveFloorsJoinOnlyByTheirRamps) {
   EXPECT_EQ(scene_mesh(floors + ramps, {.baked = true, .step_m = 0.1F}).component_count(), 3);
 }
 
+TEST(Scenes, ACostCoversTheCopiesOfAMaterialAndItsCutIsNoSignOfANavmesh) {
+  const Mesh mesh = scene_mesh(obj_floor({0, 0, 0}, {4, 0, 4}) + obj_floor({8, 0, 0}, {12, 0, 4}) +
+                                   "usemtl\u00a0Water.001\n" + obj_floor({4, 0, 0}, {8, 0, 4}),
+                               {}, {{"Water", kBlockedCost}});
+  EXPECT_EQ(mesh.component_count(), 2);
+}
+
 TEST(Welds, MaterialsGiveCostsAndBlock) {
   const Mesh mesh = scene_mesh(obj_floor({0, 0, 0}, {4, 0, 4}) + "usemtl mud\n" +
                                    obj_floor({4, 0, 0}, {8, 0, 3}) + "usemtl lava\n" +

@@ -42,6 +42,34 @@ TileMap read_row(int tiles, const std::string& content, const LevelOptions& opti
   return parse_tiled(tiled_text({tiles, 1}, content), {}, options).value();
 }
 
+TEST(TiledTilesets, ATileThatDoesNotCollideIsOpenInTheBlockingLayer) {
+  const std::string tileset =
+      tileset_of(R"(<tile id="1">)" + property_list("collides", "false") + "</tile>");
+  EXPECT_EQ(drawn(read_row(3, tileset + row_of_tiles("Collision", "0,1,2"))), ".#.");
+}
+
+TEST(TiledTilesets, AMapWithoutSolidityBlocksOnlyByItsBlockingLayer) {
+  const std::string walls = row_of_tiles("Collision", "1,0,0,0");
+  const std::string text =
+      tiled_text({4, 1}, tileset_of() + row_of_tiles("Land", "1,2,3,5") + walls);
+  EXPECT_EQ(drawn(parse_tiled(tiled_map_without_solidity(text).value(), {}, {}).value()), "#...");
+  EXPECT_EQ(tiled_map_without_solidity(tiled_text({4, 1}, walls)), std::nullopt);
+}
+
+TEST(TiledTilesets, InheritedPropertiesAreLimitedAndSizesAreNumbers) {
+  std::string objects;
+  for (int object = 0; object < 300; ++object) objects += R"(<object gid="1" x="0" y="16"/>)";
+  const std::string tileset = tileset_of(
+      R"(<tile id="0">)" + property_list("story", std::string(1 << 20, 'a')) + "</tile>");
+  const auto status_of = [](const std::string& content) {
+    return parse_tiled(tiled_text({2, 1}, content), {}, {}).status();
+  };
+  EXPECT_TRUE(
+      fails_with(status_of(tileset + "<objectgroup>" + objects + "</objectgroup>"), "256 MiB"));
+  EXPECT_TRUE(fails_with(status_of(R"(<objectgroup><object width="n/a"/></objectgroup>)"),
+                         "`width` is not a number"));
+}
+
 TEST(TiledTilesets, ARouteGoesRoundSolidTiles) {
   const std::string tiles =
       tiles_text({20, 20}, [](int x, int y) { return x == 5 && y < 10 ? 2 : 1; });

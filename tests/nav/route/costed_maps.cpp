@@ -124,7 +124,7 @@ std::vector<CellPair> random_pairs(const Grid& grid, const Mesh& mesh, float rea
   const auto any_centre = [&] {
     for (;;) {
       const glm::vec2 cell(random.below(grid.columns), random.below(grid.rows));
-      const auto ground = mesh.nearest(cell + 0.5F, 0.001F, Mesh::largest_component());
+      const auto ground = mesh.nearest(cell + 0.5F, 0.001F, Mesh::main_component());
       if (ground && cell_cost(grid, cell) < kBlockedCost) return *ground;
     }
   };

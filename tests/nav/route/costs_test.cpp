@@ -1,3 +1,4 @@
+#include "server/nav/route/portal_graph.h"
 #include "tests/nav/crowd/scene.h"
 #include "tests/nav/level/level_checks.h"
 #include "tests/nav/route/costed_maps.h"
@@ -19,8 +20,13 @@ void compare_with_dijkstra(const std::string& name, const Grid& grid, float reac
   const float allowance =
       reach_m < 1e6F ? std::ranges::max(std::span(grid.area_costs).subspan(1)) : 0;
   const std::array everywhere{Destination{pairs[0].to, 1000, 1000}};
-  for (const std::size_t table_bytes : {std::size_t{0}, kRouteTableBytesMax}) {
+  // Hub labels need more than 400 bytes a node, and a table needs 8.
+  const std::size_t for_tables = std::size_t{400} * Router(mesh, {}, 0).graph().count();
+  for (const auto& [method, table_bytes] :
+       {std::pair("search", std::size_t{0}), std::pair("tables", for_tables),
+        std::pair("labels", kRouteTableBytesMax)}) {
     const Router router(mesh, everywhere, table_bytes);
+    EXPECT_EQ(router.table_count() > 0, table_bytes == for_tables);
     double worst = 0;
     double sum = 0;
     for (const CellPair& pair : pairs) {
@@ -31,7 +37,7 @@ void compare_with_dijkstra(const std::string& name, const Grid& grid, float reac
       worst = std::max(worst, cost / (pair.cheapest + allowance));
       sum += cost / pair.cheapest;
     }
-    const std::string what = name + (table_bytes > 0 ? ", with tables" : "");
+    const std::string what = name + ", by " + method;
     scenes::show_figure(what + ", mean", sum / pairs.size());
     scenes::show_figure(what + ", worst", worst);
     EXPECT_LE(worst, 1.05) << what;

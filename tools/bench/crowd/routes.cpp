@@ -211,7 +211,7 @@ void compare_with_plain(Report& report, const std::string& name, const nav::Grid
   std::vector<Journey> costed_journeys;
   std::vector<Journey> plain_journeys;
   const auto on_plain = [&](const nav::GroundPoint& point) {
-    return plain_mesh.nearest(nav::xz(point.position), INFINITY, nav::Mesh::largest_component())
+    return plain_mesh.nearest(nav::xz(point.position), INFINITY, nav::Mesh::main_component())
         .value();
   };
   while (costed_journeys.size() < 2000) {

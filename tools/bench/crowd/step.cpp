@@ -157,8 +157,10 @@ void measure_agent_step(Report& report) {
   constexpr std::string_view kFigure = "step_vs_detour_crowd";
   Speedups worst;
   for (const float cell_m : {1.0F, 2.0F}) {
+    nav::LevelOptions options;
+    options.cell_m = cell_m;
     const auto level =
-        nav::load_level(shared_folder() / "data/maps/grid/Berlin_0_512.map", {.cell_m = cell_m});
+        nav::load_level(shared_folder() / "data/maps/grid/Berlin_0_512.map", options);
     if (!level.ok()) return report.unmeasured(kFigure, level.status().ToString());
     const auto detour_mesh = nav::to_detour(level->mesh);
     if (!detour_mesh.ok()) return report.unmeasured(kFigure, detour_mesh.status().ToString());

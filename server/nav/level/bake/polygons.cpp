@@ -12,6 +12,8 @@ constexpr std::size_t kMergedSidesMax = 6;
 class EdgeRings {
  public:
   explicit EdgeRings(const Triangulation& ground) : ground_(ground) {
+    next_.reserve(ground.edge_count());
+    previous_.reserve(ground.edge_count());
     for (std::uint32_t edge = 0; edge < ground.edge_count(); ++edge) {
       next_.push_back(ground.has_edge(edge) ? Triangulation::next(edge) : Triangulation::kNone);
       previous_.push_back(Triangulation::previous(edge));
@@ -82,6 +84,7 @@ std::vector<std::uint32_t> rings_in_order(const Triangulation& ground, const Edg
 
 MeshData merge_into_polygons(const Triangulation& ground) {
   std::vector<std::pair<double, std::uint32_t>> longest_first;
+  longest_first.reserve(ground.edge_count() / 2);
   for (std::uint32_t edge = 0; edge < ground.edge_count(); ++edge) {
     if (!ground.has_edge(edge) || ground.twin(edge) > edge || ground.is_outline(edge)) continue;
     longest_first.emplace_back(-length_of(ground.start(edge), ground.start(ground.twin(edge))),
@@ -97,6 +100,7 @@ MeshData merge_into_polygons(const Triangulation& ground) {
     rings.walk(firsts[polygon], [&](std::uint32_t edge) { polygon_of[edge] = polygon; });
   }
   MeshData data;
+  data.edges.reserve(firsts.size() * kMergedSidesMax);
   for (const std::uint32_t first : firsts) {
     rings.walk(first, [&](std::uint32_t edge) {
       const Exact start = ground.start(edge);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "server/nav/level/bake/triangulation.h"
-
 namespace townsfolk::nav {
 namespace {
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "server/nav/level/bake/triangulation.h"
 #include "server/nav/level/grid.h"
 
 namespace townsfolk::nav {
@@ -31,5 +32,8 @@ struct Rectangles {
 };
 
 absl::StatusOr<Rectangles> cut_into_rectangles(const Grid& grid, glm::vec2 cell_m, float radius_m);
+
+// The triangles meet edge to edge.
+Triangulation triangulate(const Rectangles& cut, std::span<const float> area_costs);
 
 }  // namespace townsfolk::nav

@@ -1,7 +1,5 @@
 #include "server/nav/level/bake/triangulation.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <numeric>
 #include <utility>
 
@@ -10,15 +8,16 @@ namespace townsfolk::nav {
 Triangulation::Triangulation(const std::vector<Exact>& points,
                              const std::vector<std::uint32_t>& corners, std::vector<float> costs)
     : origin_(corners.size(), kNone), twin_(corners.size(), kNone), costs_(std::move(costs)) {
-  absl::flat_hash_map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> unpaired;
+  // The edges so far that leave each point, as linked lists.
+  std::vector<std::uint32_t> last_from(points.size(), kNone);
+  std::vector<std::uint32_t> earlier(corners.size());
   for (std::uint32_t edge = 0; edge < corners.size(); ++edge) {
-    if (const auto other = unpaired.extract({corners[next(edge)], corners[edge]})) {
-      twin_[edge] = other.mapped();
-      twin_[other.mapped()] = edge;
-    } else {
-      unpaired[{corners[edge], corners[next(edge)]}] = edge;
-    }
+    std::uint32_t other = last_from[corners[next(edge)]];
+    while (other != kNone && corners[next(other)] != corners[edge]) other = earlier[other];
+    join(edge, other);
+    if (other == kNone) earlier[edge] = std::exchange(last_from[corners[edge]], edge);
   }
+  points_.reserve(points.size());
   // Each wall gets its own start vertex, so that ground which touches at one point stays separate.
   for (std::uint32_t wall = 0; wall < corners.size(); ++wall) {
     if (twin_[wall] == kNone) add_vertex(points[corners[wall]], wall);

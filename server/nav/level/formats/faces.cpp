@@ -71,4 +71,11 @@ void add_face(Scene& scene, std::vector<int> corners) {
   while (outline.size() >= 3) scene.triangles.push_back(outline.cut_off(outline.find_ear()));
 }
 
+AreaId area_of_material(std::string_view name, Areas& areas) {
+  const std::size_t dot = name.find_last_not_of("0123456789");
+  const bool is_copy = dot != std::string_view::npos && name[dot] == '.';
+  const std::optional<AreaId> of_original = areas.find(is_copy ? name.substr(0, dot) : name);
+  return areas.find(name).value_or(of_original.value_or(kPlainArea));
+}
+
 }  // namespace townsfolk::nav

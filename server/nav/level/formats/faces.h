@@ -10,4 +10,7 @@ namespace townsfolk::nav {
 // scene. `corners` holds three or more indices of the scene's vertices.
 void add_face(Scene& scene, std::vector<int> corners);
 
+// `costs` may name a material with or without the number that Blender gives a copy, as in Mud.001.
+AreaId area_of_material(std::string_view name, Areas& areas);
+
 }  // namespace townsfolk::nav

@@ -39,6 +39,10 @@ struct TileMap {
 absl::StatusOr<TileMap> parse_tiled(std::string_view text, const std::filesystem::path& folder,
                                     const LevelOptions& options);
 
+// Gives a Tiled map as TMX, without its collision shapes and the properties that say what is solid.
+// Gives nothing if the text is not a Tiled map, or has none of those.
+std::optional<std::string> tiled_map_without_solidity(std::string_view text);
+
 // Whether JSON text looks like an LDtk project, or like one of its level files.
 bool is_ldtk(std::string_view text);
 // Paths of separate level files are relative to `folder`.

@@ -1,3 +1,4 @@
+#include <absl/strings/str_replace.h>
 #include <tiny_obj_loader.h>
 
 #include <sstream>
@@ -58,9 +59,10 @@ absl::StatusOr<ObjGeometry> checked_geometry(std::string_view text, Areas& areas
       line.back() = ' ';
       line.append(take_line(text));
     }
+    absl::StrReplaceAll({{"\u00a0", " "}}, &line);
     // 3ds Max gives materials names such as "Material #25", so this line has no comment.
     if (std::string_view name = line; take_word(name) == "usemtl") {
-      area = areas.find(trimmed(name)).value_or(kPlainArea);
+      area = area_of_material(trimmed(name), areas);
     }
     line.erase(std::min(line.find('#'), line.size()));
     std::string_view rest = line;

@@ -7,6 +7,7 @@
 
 #include "server/sim/activity/activities.h"
 #include "server/sim/activity/obstacles.h"
+#include "server/sim/behaviour/behaviour_trees.h"
 #include "server/sim/module/order_checks.h"
 #include "server/sim/module/order_handlers.h"
 #include "server/sim/values/conditions.h"
@@ -37,6 +38,9 @@ class GatesModule final : public Module {
                                           &behaviour::Condition::TownPart::reads_clock);
     }
     connect();
+    services.trees.shut_out.connect([this](Slot npc, std::size_t gate) {
+      note_shut_out(npc, gate, town_.stations.place(npc));
+    });
   }
 
  private:
@@ -127,12 +131,15 @@ class GatesModule final : public Module {
   std::string shut_names() const { return fmt::to_string(fmt::join(names_in(shut_), ",")); }
 
   void note_stranded(Slot npc, PlaceId place) {
-    const std::optional<std::size_t> gate = gate_before(town_, npc, place);
-    if (!gate) return;
-    ++shut_out_counts_[*gate];
+    if (const std::optional<std::size_t> gate = gate_before(town_, npc, place))
+      note_shut_out(npc, *gate, place);
+  }
+
+  void note_shut_out(Slot npc, std::size_t gate, PlaceId place) {
+    ++shut_out_counts_[gate];
     if (!town_.recording) return;
     town_.note(npc, "shut_out",
-               {{"gate", gates_[*gate].name}, {"place", town_.world.places[place].name}});
+               {{"gate", gates_[gate].name}, {"place", town_.world.places[place].name}});
   }
 
   void add_metrics(std::vector<Metric>& metrics) const {
@@ -143,11 +150,14 @@ class GatesModule final : public Module {
             {name, help, kind, static_cast<double>(value_of(gate)), {"gate", gates_[gate].name}});
       }
     };
-    add("gate_shut", "1 while a gate is shut.", Metric::Kind::kGauge,
-        [&](std::size_t gate) { return is_shut(gate); });
-    add("gate_forced", "1 while the director forces a gate shut or open.", Metric::Kind::kGauge,
-        [&](std::size_t gate) { return forcing_of(gate) != Forcing::kNone; });
-    add("shut_out_total", "Times that a gate kept an NPC from the place of its row.",
+    // The districts' gauges are added up.
+    if (!town_.district || town_.district->id == kFirstDistrict) {
+      add("gate_shut", "1 while a gate is shut.", Metric::Kind::kGauge,
+          [&](std::size_t gate) { return is_shut(gate); });
+      add("gate_forced", "1 while the director forces a gate shut or open.", Metric::Kind::kGauge,
+          [&](std::size_t gate) { return forcing_of(gate) != Forcing::kNone; });
+    }
+    add("shut_out_total", "Times that a gate kept an NPC from where its row or its template goes.",
         Metric::Kind::kCounter, [&](std::size_t gate) { return shut_out_counts_[gate]; });
   }
 

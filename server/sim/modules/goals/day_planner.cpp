@@ -12,8 +12,8 @@ learning::DayPlan DayPlanner::plan_one(Slot npc, const GoalState& state, learnin
                                        Worker& worker) const {
   const int minute = state.minute_at(goals_, town_.now());
   const PlaceId home = town_.roster.home(npc);
-  worker.walks.set_walker(
-      {home, town_.roster.speed_m_s(npc), town_.position(npc), reservations_.room_of({npc})});
+  worker.walks.set_walker({home, town_.roster.speed_m_s(npc), town_.position(npc),
+                           reservations_.room_of({npc}), town_.roster.group_of(npc).body_kind});
   learning::PlanRequest request = goals_.request_for(
       town_.world.seed, town_.roster.id_of(npc), state.day,
       {.attributes = attributes_.of(npc),

@@ -73,7 +73,7 @@ bool Errands::avoids(Slot npc, PlaceId place) const {
 PlaceId Errands::choose_place(Slot npc, world::DestinationId go) {
   const nav::GroundPoint from = town_.position(npc);
   const auto accepts = [&](PlaceId place) { return !avoids(npc, place); };
-  const PlaceId nearest = town_.roster.nearest_place(npc, go, from);
+  const PlaceId nearest = town_.places.nearest(npc, go, from);
   if (nearest == world::kNoPlace) return nearest;
   const bool accepts_nearest = accepts(nearest);
   if (world::is_own(go)) return accepts_nearest ? nearest : world::kNoPlace;

@@ -1,5 +1,7 @@
 #include "server/nav/level/formats/flat/json.h"
 
+#include <fmt/format.h>
+
 #include "server/nav/level/formats/text.h"
 
 namespace townsfolk::nav::flat {
@@ -31,6 +33,8 @@ const Json& member(const Json& object, const char* key) {
 
 std::string text_of(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
+  // Some writers give a whole number as 1.0.
+  if (value.is_number_float()) return fmt::to_string(value.get<double>());
   return value.is_primitive() && !value.is_null() ? value.dump() : std::string();
 }
 

@@ -6,6 +6,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "server/nav/level/formats/faces.h"
 #include "server/nav/level/formats/gltf/inside_out.h"
 #include "server/nav/level/formats/gltf/meshes.h"
 #include "server/nav/level/formats/gltf/node_names.h"
@@ -44,12 +45,10 @@ glm::vec3 transformed(const glm::dmat4& matrix, glm::vec3 point) {
   return moved;
 }
 
-// `costs` may name a material with or without its copy number.
 std::vector<AreaId> areas_of_materials(const tinygltf::Model& model, Areas& areas) {
   std::vector<AreaId> found;
   for (const tinygltf::Material& material : model.materials) {
-    const std::optional<AreaId> of_stem = areas.find(without_copy_number(material.name));
-    found.push_back(areas.find(material.name).value_or(of_stem.value_or(kPlainArea)));
+    found.push_back(area_of_material(material.name, areas));
   }
   return found;
 }
@@ -167,6 +166,7 @@ class SceneReader {
     const bool is_solid = node.mesh >= 0 && has_solid_mesh(node, visit);
     std::optional<LevelObject> place = place_of_node(node);
     if (!is_solid && !place) return;
+    if (place) place->is_solid = is_solid;
     const Scene* mesh = node.mesh >= 0 ? &meshes_.triangles(node.mesh) : nullptr;
     const bool may_be_inside_out = is_solid && meshes_.is_double_sided(node.mesh);
     bool is_inside_out = false;
@@ -278,9 +278,14 @@ class SceneReader {
 
   void warn_of(const std::vector<const tinygltf::Node*>& nodes, std::string_view problem) {
     if (nodes.empty()) return;
+    const tinygltf::Node& first = *nodes.front();
     level_.warnings.push_back(
-        fmt::format("{} meshes, such as '{:.80}', {}. List them in `ignore` if they are decoration",
-                    nodes.size(), nodes.front()->name, problem));
+        first.name.empty()
+            ? fmt::format("{} meshes, such as that of node {}, {}", nodes.size(),
+                          &first - model_.nodes.data(), problem)
+            : fmt::format(
+                  "{} meshes, such as '{:.80}', {}. List them in `ignore` if they are decoration",
+                  nodes.size(), first.name, problem));
   }
 
   bool is_z_up() const { return options_.scene.up == UpAxis::kZ; }

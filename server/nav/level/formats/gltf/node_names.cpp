@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "server/nav/level/formats/flat/names.h"
 #include "server/nav/level/formats/gltf/checks.h"
 #include "server/nav/level/formats/text.h"
 
@@ -20,6 +21,22 @@ std::string in_lower_case(std::string_view text) {
   return absl::AsciiStrToLower(std::string(text));
 }
 
+// Removes what editors add to the name of a copy: `.001` in Blender, `2` or `_001` in Godot, and
+// ` (1)` in Unity.
+std::string_view without_copy_number(std::string_view name) {
+  std::string_view stem = name;
+  const bool in_brackets = stem.ends_with(')');
+  if (in_brackets) stem.remove_suffix(1);
+  const std::size_t before_digits = stem.find_last_not_of("0123456789");
+  if (before_digits == std::string_view::npos || before_digits + 1 == stem.size() ||
+      (in_brackets && stem[before_digits] != '(')) {
+    return name;
+  }
+  stem = stem.substr(0, before_digits + (in_brackets ? 0 : 1));
+  stem = stem.substr(0, stem.find_last_not_of(kNameSeparators) + 1);
+  return stem.empty() ? name : stem;
+}
+
 // Some editors write truth values as 0 and 1.
 std::optional<bool> truth_of(std::string_view text) {
   const std::string lower = in_lower_case(text);
@@ -28,13 +45,16 @@ std::optional<bool> truth_of(std::string_view text) {
   return std::nullopt;
 }
 
-// Removes a copy number and a suffix that marks decoration. Gives nothing if there is no suffix.
-std::optional<std::string_view> without_decoration_suffix(std::string_view name) {
+constexpr std::string_view kDecorationSuffixes = "decor noimp";
+// With these, Godot gives a node a collision shape or a body.
+constexpr std::string_view kOtherSuffixes = "col convcol colonly convcolonly rigid";
+
+// Removes a copy number and one of the suffixes. Gives nothing if the name has none of them.
+std::optional<std::string_view> without_suffix(std::string_view name, std::string_view suffixes) {
   const std::string_view stem = without_copy_number(name);
   const std::size_t separator = stem.find_last_of(kNameSeparators);
-  if (separator == std::string_view::npos) return std::nullopt;
-  const std::string suffix = in_lower_case(stem.substr(separator + 1));
-  if (suffix != "decor" && suffix != "noimp") return std::nullopt;
+  if (separator == std::string_view::npos || !flat::is_one_of(stem.substr(separator + 1), suffixes))
+    return std::nullopt;
   return stem.substr(0, separator);
 }
 
@@ -56,23 +76,9 @@ float radius_of(const tinygltf::Node& node) {
 
 }  // namespace
 
-std::string_view without_copy_number(std::string_view name) {
-  std::string_view stem = name;
-  const bool in_brackets = stem.ends_with(')');
-  if (in_brackets) stem.remove_suffix(1);
-  const std::size_t before_digits = stem.find_last_not_of("0123456789");
-  if (before_digits == std::string_view::npos || before_digits + 1 == stem.size() ||
-      (in_brackets && stem[before_digits] != '(')) {
-    return name;
-  }
-  stem = stem.substr(0, before_digits + (in_brackets ? 0 : 1));
-  stem = stem.substr(0, stem.find_last_not_of(kNameSeparators) + 1);
-  return stem.empty() ? name : stem;
-}
-
 bool is_marked_as_decoration(const tinygltf::Node& node) {
   return truth_of(text_in(node.extras, "decor"))
-      .value_or(without_decoration_suffix(node.name).has_value());
+      .value_or(without_suffix(node.name, kDecorationSuffixes).has_value());
 }
 
 std::optional<LevelObject> place_of_node(const tinygltf::Node& node) {
@@ -82,7 +88,8 @@ std::optional<LevelObject> place_of_node(const tinygltf::Node& node) {
 
   std::string_view own =
       std::string_view(node.name).substr(is_prefixed ? kPlacePrefix.size() + 1 : 0);
-  own = without_decoration_suffix(own).value_or(own);
+  own = without_suffix(own, kDecorationSuffixes).value_or(own);
+  own = without_suffix(own, kOtherSuffixes).value_or(own);
   LevelObject place{.name = mark, .class_name = text_in(node.extras, "class")};
   if (mark.empty() || truth_of(mark)) {
     place.name = without_copy_number(own);
@@ -95,9 +102,7 @@ std::optional<LevelObject> place_of_node(const tinygltf::Node& node) {
   if (place.class_name.empty()) place.class_name = place.name;
   place.radius_m = radius_of(node);
   for (const std::string& key : node.extras.Keys()) {
-    const std::string value = text_in(node.extras, key.c_str());
-    place.properties.emplace_back(key,
-                                  key == "indoors" && truth_of(value) == true ? "true" : value);
+    place.properties.emplace_back(key, text_in(node.extras, key.c_str()));
   }
   return place;
 }

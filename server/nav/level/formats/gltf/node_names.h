@@ -10,10 +10,6 @@
 // What a node's name and extras say about it.
 namespace townsfolk::nav::gltf {
 
-// Removes what editors add to the name of a copy: `.001` in Blender, `2` or `_001` in Godot, and
-// ` (1)` in Unity.
-std::string_view without_copy_number(std::string_view name);
-
 bool is_marked_as_decoration(const tinygltf::Node& node);
 
 // Gives a place with its name, class, radius and properties, if the node is marked as one.

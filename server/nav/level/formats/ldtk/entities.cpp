@@ -60,6 +60,7 @@ absl::StatusOr<Entity> read_entity(const Json& instance, const LayerFrame& frame
   for (const Json& tag : list_in(instance, "__tags")) flags.emplace_back(text_of(tag), "true");
   entity.is_solid =
       flat::solidity_of(properties).value_or(flat::solidity_of(flags).value_or(false));
+  entity.place.is_solid = entity.is_solid;
   if (auto status = flat::set_outline(outline, entity.place); !status.ok()) return status;
   return entity;
 }

@@ -91,32 +91,36 @@ absl::StatusOr<LayerRules> read_layer_rules(const Json& definitions, const std::
   }
   rules.empty_area = areas.find("0").value_or(kPlainArea);
 
-  bool is_stated = has_walls || rules.empty_area == kBlockedArea;
+  // A cost that blocks one value says nothing about the others.
+  bool is_stated = false;
   std::vector<const Value*> unknown;
   for (const Value& value : values) {
     LayerRule& rule = rules.by_name[value.layer];
     std::optional<AreaId>& area = rule.values[value.number];
     area = flat::first_area_of(value.cost_names(), areas);
     const bool is_ground = blocking.empty() && value.is_named(kUsualGroundNames);
-    if (!area && !is_ground && (rule.is_walls || (blocking.empty() && value.is_usual_wall()))) {
+    const bool is_wall = rule.is_walls || (blocking.empty() && value.is_usual_wall());
+    is_stated |= is_wall;
+    if (area || is_ground) continue;
+    if (is_wall) {
       area = kBlockedArea;
+    } else {
+      unknown.push_back(&value);
     }
-    if (!area && !is_ground) unknown.push_back(&value);
-    is_stated |= area == kBlockedArea;
   }
-  if (is_stated) return rules;
+  // With a layer for the walls, or with painted floors, other values are expected to be open.
+  if (has_walls || rules.empty_area == kBlockedArea || unknown.empty()) return rules;
 
   std::vector<std::string> guessed;
   for (const Value* value : unknown) {
-    rules.by_name[value->layer].values[value->number] = kBlockedArea;
+    if (!is_stated) rules.by_name[value->layer].values[value->number] = kBlockedArea;
     guessed.push_back(value->cost_names()[value->name.empty() ? 1 : 0]);
   }
-  if (!guessed.empty()) {
-    warnings.push_back(fmt::format(
-        "no name says what blocks, so these IntGrid values do: {}. Set `layer`, or give "
-        "them `costs`",
-        flat::listed(guessed)));
-  }
+  warnings.push_back(
+      fmt::format("{}: {}. Set `layer`, or give them `costs`",
+                  is_stated ? "no name says whether these IntGrid values block, so they do not"
+                            : "no name says what blocks, so these IntGrid values do",
+                  flat::listed(guessed)));
   return rules;
 }
 

@@ -118,8 +118,12 @@ class LevelReader {
   absl::Status read_values(const Json& layer, const LayerRule& rule, const LayerFrame& frame) {
     const Json::array_t& cells = list_in(layer, "intGridCsv");
     const glm::ivec2 size = pair_in(layer, "__cWid", "__cHei").value_or(glm::dvec2(0));
+    const auto is_whole = [](const Json& cell) {
+      return cell.is_number_integer() ||
+             to_number<std::int32_t>(cell.is_number() ? text_of(cell) : "");
+    };
     if (size.x < 1 || std::int64_t{size.x} * size.y != std::ssize(cells) ||
-        !std::ranges::all_of(cells, &Json::is_number_integer)) {
+        !std::ranges::all_of(cells, is_whole)) {
       return damaged("intGridCsv");
     }
     cells_left_ -= std::ssize(cells);

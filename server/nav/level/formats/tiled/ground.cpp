@@ -22,6 +22,7 @@ Effect effect_of(const Layer& layer, std::optional<AreaId> class_area, std::opti
                  const Tile* tile) {
   const bool has_colliders = tile != nullptr && !tile->colliders.empty();
   if (class_area) return {class_area};
+  if (layer.blocks && is_solid == false) return {};
   if (layer.blocks && has_colliders && !layer.has_tiles()) return {std::nullopt, true};
   if (layer.blocks) return {kBlockedArea};
   if (!layer.is_solid.value_or(true) || !is_solid.value_or(has_colliders)) return {layer.area};
@@ -139,12 +140,13 @@ void Ground::add_tiles(const Layer& layer, const std::vector<Painted>& blocks,
   }
 }
 
-void Ground::add_objects(const Layer& layer, const std::vector<MapObject>& objects, Areas& areas) {
+void Ground::add_objects(const Layer& layer, std::vector<MapObject>& objects, Areas& areas) {
   for (const bool pass_blocks : kPassBlocks) {
-    for (const MapObject& object : objects) {
+    for (MapObject& object : objects) {
       const Effect effect =
           effect_of(layer, flat::first_area_of({&object.place.class_name, 1}, areas),
                     flat::solidity_of(object.place.properties), object.tile);
+      object.place.is_solid = effect.is_solid || effect.area == kBlockedArea;
       if (is_painted_in(pass_blocks, effect)) {
         is_changed_ = true;
         painter_.paint(object.outline, *effect.area);

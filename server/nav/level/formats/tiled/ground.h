@@ -13,7 +13,7 @@ class Ground {
 
   void add_tiles(const Layer& layer, const std::vector<Painted>& blocks,
                  const Tilesets::Numbering& numbering);
-  void add_objects(const Layer& layer, const std::vector<MapObject>& objects, Areas& areas);
+  void add_objects(const Layer& layer, std::vector<MapObject>& objects, Areas& areas);
 
   // Whether any tile or object has blocked ground or given it a cost.
   bool is_changed() const { return is_changed_; }

@@ -2,10 +2,13 @@
 
 #include <glm/matrix.hpp>
 
+#include "base/file_scope.h"
 #include "server/nav/level/formats/text.h"
 
 namespace townsfolk::nav::tiled {
 namespace {
+
+constexpr std::size_t kPropertyBytesMax = std::size_t{256} << 20;
 
 // An object that is not turned faces +x. It is turned on the screen, and not on the ground.
 float facing_after(double rotation_degrees, const Projection& view) {
@@ -48,6 +51,12 @@ absl::StatusOr<MapObject> ObjectReader::read_object(pugi::xml_node node, const L
     return bad_level("a map may have {} objects", flat::kObjectsMax);
   const absl::StatusOr<ObjectSource> source = ObjectSource::of(node, folder_, files_);
   if (!source.ok()) return source.status();
+  for (const char* name : {"x", "y", "width", "height", "rotation"}) {
+    const pugi::xml_attribute number = source->attribute(name);
+    if (number && !to_number<double>(trimmed(number.value())) && !base::FileScope::reads_copies()) {
+      return bad_level("its `{}` is not a number. Save the map again from Tiled", name);
+    }
+  }
   MapObject object;
   const Affine ground_of_layer = view_.ground_of_screen() * moved_by(layer.offset_px);
   if (source->attribute("gid").as_uint() != 0) {
@@ -62,8 +71,18 @@ absl::StatusOr<MapObject> ObjectReader::read_object(pugi::xml_node node, const L
            .name = source->attribute("name").value(),
            .layer = layer.full_name(),
            .properties = properties_of({tile, source->inherited, node})};
+  for (const auto& [name, value] : place.properties) {
+    property_bytes_ += sizeof(place.properties[0]) + name.size() + value.size();
+  }
   for (const pugi::xml_node owner : {node, source->inherited, tile}) {
     if (place.class_name.empty()) place.class_name = class_of(owner);
+  }
+  property_bytes_ += place.name.size() + place.class_name.size();
+  if (property_bytes_ > kPropertyBytesMax) {
+    return bad_level(
+        "the objects' names and properties, with those that they inherit, take more than {} MiB. "
+        "Remove some",
+        kPropertyBytesMax >> 20);
   }
   if (absl::Status status = flat::set_outline(object.outline, place); !status.ok()) return status;
   if (const double degrees = source->attribute("rotation").as_double(); degrees != 0) {

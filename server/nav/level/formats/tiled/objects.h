@@ -36,6 +36,7 @@ class ObjectReader {
   Tilesets& tilesets_;
   flat::FacingReader facings_;
   std::size_t count_ = 0;
+  std::size_t property_bytes_ = 0;
 };
 
 }  // namespace townsfolk::nav::tiled
