@@ -79,7 +79,7 @@ people:
     count: 100
     schedule: [{at: "05:00", go: west, do: idle}, {at: "06:00", go: room, do: sleep}])",
                          {{"house.map", map_with_walls(80, 60, is_wall)}}));
-  scene.run_ticks(6000);
+  scene.run_ticks(4000);
   EXPECT_EQ(scene.count_doing("sleep"), 100);
   // The room has 16 square metres.
   const auto inside = std::ranges::count_if(scene.town.truth(), [](const auto& npc) {

@@ -20,10 +20,10 @@ constexpr std::size_t kDoubtfulCrossingsMax = 10;
 // With costs, a route is trusted if it costs hardly more than a straight line on the cheapest
 // ground, or if it is this many times as long as the nodes are apart.
 constexpr float kTrustedCost = 1.02F;
-const float kTrustedLengthInSpacings = getenv("TLS") ? atof(getenv("TLS")) : 4;
+constexpr float kTrustedLengthInSpacings = 2.5F;
 constexpr float kUsualCostRatio = 2;
 // The search's points make its paths cost a little more than they do when they are taut.
-const float kSlackOfCostSearch = getenv("SL") ? atof(getenv("SL")) : 1.02;
+constexpr float kSlackOfCostSearch = 1.02F;
 constexpr std::uint32_t kCostSearchWorkMax = 1000;
 
 }  // namespace

@@ -67,6 +67,7 @@ std::uint64_t z_order(Exact point) {
 // Returns one half-edge of each ring, sorted along a space-filling curve.
 std::vector<std::uint32_t> rings_in_order(const Triangulation& ground, const EdgeRings& rings) {
   std::vector<std::pair<std::uint64_t, std::uint32_t>> keyed;
+  keyed.reserve(ground.edge_count() / 3);
   for (std::uint32_t edge = 0; edge < ground.edge_count(); ++edge) {
     if (!rings.has(edge)) continue;
     bool lowest = true;
@@ -80,9 +81,7 @@ std::vector<std::uint32_t> rings_in_order(const Triangulation& ground, const Edg
   return firsts;
 }
 
-}  // namespace
-
-MeshData merge_into_polygons(const Triangulation& ground) {
+EdgeRings merged_rings(const Triangulation& ground) {
   std::vector<std::pair<double, std::uint32_t>> longest_first;
   longest_first.reserve(ground.edge_count() / 2);
   for (std::uint32_t edge = 0; edge < ground.edge_count(); ++edge) {
@@ -93,7 +92,13 @@ MeshData merge_into_polygons(const Triangulation& ground) {
   std::ranges::sort(longest_first);
   EdgeRings rings(ground);
   for (const auto& [length, edge] : longest_first) rings.dissolve_if_convex(edge);
+  return rings;
+}
 
+}  // namespace
+
+MeshData merge_into_polygons(const Triangulation& ground) {
+  const EdgeRings rings = merged_rings(ground);
   const std::vector<std::uint32_t> firsts = rings_in_order(ground, rings);
   std::vector<std::uint32_t> polygon_of(ground.edge_count());
   for (std::uint32_t polygon = 0; polygon < firsts.size(); ++polygon) {

@@ -1,6 +1,5 @@
 #include "server/nav/level/bake/triangulation.h"
 
-#include <numeric>
 #include <utility>
 
 namespace townsfolk::nav {
@@ -18,6 +17,8 @@ Triangulation::Triangulation(const std::vector<Exact>& points,
     if (other == kNone) earlier[edge] = std::exchange(last_from[corners[edge]], edge);
   }
   points_.reserve(points.size());
+  wall_from_.reserve(points.size());
+  before_.reserve(points.size());
   // Each wall gets its own start vertex, so that ground which touches at one point stays separate.
   for (std::uint32_t wall = 0; wall < corners.size(); ++wall) {
     if (twin_[wall] == kNone) add_vertex(points[corners[wall]], wall);
@@ -84,9 +85,9 @@ bool Triangulation::is_delaunay(std::uint32_t edge) const {
 }
 
 void Triangulation::make_delaunay() {
-  std::vector<std::uint32_t> doubtful(edge_count());
-  std::iota(doubtful.begin(), doubtful.end(), 0);
-  while (!doubtful.empty()) {
+  std::vector<std::uint32_t> doubtful;
+  for (std::uint32_t unseen = edge_count(); unseen > 0 || !doubtful.empty();) {
+    if (doubtful.empty()) doubtful.push_back(--unseen);
     const std::uint32_t edge = doubtful.back();
     doubtful.pop_back();
     if (!has_edge(edge) || is_delaunay(edge)) continue;
