@@ -88,12 +88,15 @@ TEST(SlowGates, TheStrandedWaitWithoutSearchingAndSetOutWhenAWayOpens) {
 }
 
 TEST(SlowGates, ThoseCutOffFromTheNearestPlaceTakeAnotherWithItsTag) {
-  Scene scene(walled_town("  - {name: yard, tags: depot, at: [2, 48], radius: 5}\n"));
-  carry_out(scene, block("wall", {30, 25}, 50, 0, kAcross));
-  scene.run_until("09:59");
-  EXPECT_FALSE(scene.entries(TraceEvent::Kind::kUnreachable).empty());
-  for (proto::NpcId npc = 0; npc < 40; ++npc) {
-    EXPECT_EQ(scene.town.explain(npc).status, "idle at yard");
+  for (const bool is_under_way : {false, true}) {
+    Scene scene(walled_town("  - {name: yard, tags: depot, at: [2, 48], radius: 5}\n"));
+    if (is_under_way) scene.run_until("09:01");
+    carry_out(scene, block("wall", {30, 25}, 50, 0, kAcross));
+    scene.run_until("09:59");
+    EXPECT_EQ(scene.entries(TraceEvent::Kind::kUnreachable).empty(), !is_under_way);
+    for (proto::NpcId npc = 0; npc < 40; ++npc) {
+      EXPECT_EQ(scene.town.explain(npc).status, "idle at yard");
+    }
   }
 }
 

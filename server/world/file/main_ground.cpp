@@ -11,13 +11,13 @@ namespace {
 constexpr float kMainSnapM = 1;
 // A locked room with a place or two in it is not the town.
 constexpr int kDecidingPlacesMin = 3;
-constexpr float kDecidingAreaShareMin = 0.05F;
-constexpr float kRivalAreaShareMin = 0.25F;
+// Nor is ground with less than this share of the largest area.
+constexpr float kRivalAreaShareMin = 0.05F;
 
 std::optional<std::uint32_t> component_with_most_places(const Loading& loading) {
   const nav::Mesh& mesh = *loading.world.mesh;
   std::vector<int> counts(mesh.component_count());
-  const float area_min_m2 = kDecidingAreaShareMin * mesh.area_m2(nav::Mesh::main_component());
+  const float area_min_m2 = kRivalAreaShareMin * mesh.area_m2(nav::Mesh::main_component());
   for (const PlaceEntry& entry : loading.place_entries) {
     if (!entry.at && entry.route.empty()) continue;
     const auto ground = (entry.at ? *entry.at : entry.route.front()).nearest_on(mesh, kMainSnapM);

@@ -295,6 +295,17 @@ TEST(Gltf, LeavesOutDecorationWithItsChildren) {
   EXPECT_TRUE(fails_with(load_bytes("v 0 0 0", {.ignore = {"Floor"}}).status(), "only a glTF"));
 }
 
+TEST(Gltf, NobodyWalksOnANodeThatIsNotWalkableNorOnItsChildren) {
+  GltfFile file;
+  const int floor = file.add_floor(4, 4);
+  file.add_node({{"mesh", floor}});
+  const int lake = file.add("nodes", {{"mesh", floor}, {"translation", {4, 0, 0}}});
+  file.add_node({{"children", {lake}}, {"extras", {{"walkable", false}}}});
+  const Mesh mesh = load_bytes(file.glb()).value().mesh;
+  EXPECT_TRUE(has_ground(mesh, 2, 2));
+  EXPECT_FALSE(has_ground(mesh, 6, 2));
+}
+
 TEST(Gltf, OnlyMarkedNodesArePlaces) {
   const auto name_of = [](GltfJson node) {
     GltfFile file = gltf_floor();

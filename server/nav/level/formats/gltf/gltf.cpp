@@ -121,7 +121,8 @@ class SceneReader {
       refuse("the scene has no triangles, apart from any decoration. Export it with its meshes");
     }
     level_.scene.area_costs = areas_.costs();
-    if (options_.costs.empty()) level_.scene.areas.clear();
+    if (options_.costs.empty() && std::ranges::count(level_.scene.areas, kBlockedArea) == 0)
+      level_.scene.areas.clear();
     warn_of(skinned_, "have a skin, as characters do, and are left out");
     warn_of(morphed_, "are read without their morph targets. Apply their shape keys");
     warn_of(inside_out_,
@@ -135,6 +136,7 @@ class SceneReader {
     int node = 0;
     glm::dmat4 transform{1};
     bool is_decoration = false;
+    bool is_blocked = false;
   };
 
   // It does not recurse, so nodes may nest to any depth.
@@ -157,6 +159,7 @@ class SceneReader {
       is_visited[visit.node] = true;
       visit.transform *= transform_of(node);
       visit.is_decoration |= ignored_.has(node.name) || is_marked_as_decoration(node);
+      visit.is_blocked |= is_marked_as_blocked(node);
       add_node(node, visit);
       add(node.children, visit);
     }
@@ -175,6 +178,8 @@ class SceneReader {
       const std::size_t first = level_.scene.triangles.size();
       if (is_solid) add_mesh(*mesh, transform);
       if (may_be_inside_out) is_inside_out |= mend_if_inside_out(level_.scene, first, up_axis());
+      if (visit.is_blocked)
+        std::ranges::fill(std::span(level_.scene.areas).subspan(first), kBlockedArea);
       if (place) add_place(*place, visit.node, mesh, transform);
     });
     if (is_inside_out) inside_out_.push_back(&node);

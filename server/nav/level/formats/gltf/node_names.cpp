@@ -81,6 +81,10 @@ bool is_marked_as_decoration(const tinygltf::Node& node) {
       .value_or(without_suffix(node.name, kDecorationSuffixes).has_value());
 }
 
+bool is_marked_as_blocked(const tinygltf::Node& node) {
+  return truth_of(text_in(node.extras, "walkable")) == false;
+}
+
 std::optional<LevelObject> place_of_node(const tinygltf::Node& node) {
   const std::string mark = text_in(node.extras, "place");
   const bool is_prefixed = has_place_prefix(node.name);

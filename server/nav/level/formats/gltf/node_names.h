@@ -11,6 +11,7 @@
 namespace townsfolk::nav::gltf {
 
 bool is_marked_as_decoration(const tinygltf::Node& node);
+bool is_marked_as_blocked(const tinygltf::Node& node);
 
 // Gives a place with its name, class, radius and properties, if the node is marked as one.
 std::optional<LevelObject> place_of_node(const tinygltf::Node& node);
