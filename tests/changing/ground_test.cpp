@@ -12,7 +12,8 @@ const std::string kShutOut = "stranded: no way leads to east, because the gate a
 
 // A town, with what a client and an onlooker at the wall learn of it.
 struct WallScene : Scene {
-  WallScene(const std::shared_ptr<const world::World>& world, Options options = {.threads = 1})
+  explicit WallScene(const std::shared_ptr<const world::World>& world,
+                     Options options = {.threads = 1})
       : Scene(world, std::move(options)) {
     on_tick = [this](const proto::Changes& changes) {
       for (const proto::PropertyChange& change : changes.properties) {
@@ -234,7 +235,7 @@ TEST(Gates, MistakesGiveTheLineAndTheRemedy) {
       {"{name: a, at: [20, 16], width: 3, facing: 90}", "does not reach from wall to wall"},
       {"3", "a gate"}};
   for (const auto& [gates, remedy] : mistakes) {
-    EXPECT_THAT(problems_of(town + "gates: [" + gates + "]", wall_with({kArch})),
+    EXPECT_THAT(problems_of(fmt::format("{}gates: [{}]", town, gates), wall_with({kArch})),
                 AllOf(testing::StartsWith("world.yaml:13:"), HasSubstr(remedy)));
   }
 }

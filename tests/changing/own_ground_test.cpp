@@ -65,8 +65,8 @@ TEST(OwnGround, AGateThatStopsATreeIsNamed) {
 
 TEST(OwnGround, NobodyPassesAShutGateByGoingIndoors) {
   for (const std::string door_x : {"20", "20.2"}) {
-    Scene scene(world_from(kTownAtDoor + "  - {name: inn, at: [" + door_x +
-                               ", 10], indoors: true}\n" + kShutDoor + R"(people:
+    const std::string inn = fmt::format("  - {{name: inn, at: [{}, 10], indoors: true}}\n", door_x);
+    Scene scene(world_from(fmt::format("{}{}{}", kTownAtDoor, inn, kShutDoor) + R"(people:
   - role: a
     schedule:
       - {at: "00:00", go: yard, do: idle}
@@ -154,12 +154,10 @@ places:
   EXPECT_THAT(problems_of(map + ", main: [20, 10]" + rest, wall_with({})),
               HasSubstr("'main' is off the ground"));
   for (const int x : {5, 35}) {
-    const std::string chosen = map + fmt::format(", main: [{}, 10]", x) + rest;
-    const std::string settled = map + rest +
-                                fmt::format(
-                                    "  - {{name: a, at: [{0}, 2]}}\n  - {{name: b, at: [{0}, "
-                                    "4]}}\n  - {{name: c, at: [{0}, 6]}}\n",
-                                    x);
+    const std::string chosen = fmt::format("{}, main: [{}, 10]{}", map, x, rest);
+    std::string settled = map + rest;
+    for (const int z : {2, 4, 6})
+      settled += fmt::format("  - {{tags: post, at: [{}, {}]}}\n", x, z);
     for (const std::string& text : {chosen, settled}) {
       EXPECT_EQ(problems_of(text, wall_with({})), "");
       EXPECT_EQ(houses_in_east(text), x > 20 ? 5 : 0);

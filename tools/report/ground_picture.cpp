@@ -186,6 +186,7 @@ class GroundPicture {
     for (const world::PlaceKind& kind : world_.kinds) {
       if (kind.route.empty() || floors_[kind.route.front().polygon] != floor) continue;
       std::vector<glm::vec2> points;
+      points.reserve(kind.route.size());
       for (const nav::GroundPoint& point : kind.route) points.push_back(nav::xz(point.position));
       routes += fmt::format("<path d='{}'/>\n", view_.path(points));
     }

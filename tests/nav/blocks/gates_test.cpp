@@ -65,6 +65,7 @@ TEST_P(ShutGate, CatchesNobodyWheneverItShuts) {
   scene_.crowd.set_shut_gates(3);
   scene_.run_for(3);
   std::vector<bool> is_east;
+  is_east.reserve(scene_.crowd.size());
   for (AgentIndex agent = 0; agent < scene_.crowd.size(); ++agent) {
     is_east.push_back(scene_.where(agent).x > 20.5F);
   }

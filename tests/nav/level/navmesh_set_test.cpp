@@ -180,7 +180,8 @@ TEST(NavmeshSet, ASliverCutsNoWay) {
   drawn.push_back({{{10, 0}, {10, 7}, {10, 10}}});
   EXPECT_EQ(walk_in_set(set_of_tiles({drawn_tile(drawn)}), {3, 3}, {17, 3}), 14);
   // On a slant, where rounding leaves the corners not quite in line.
-  for (float angle = 0.1F; angle < 6; angle += 0.37F) {
+  for (int step = 0; step < 16; ++step) {
+    const float angle = 0.1F + 0.37F * static_cast<float>(step);
     const auto turn = [&](glm::vec2 at) {
       return glm::vec2(at.x * std::cos(angle) - at.y * std::sin(angle) + 500,
                        at.x * std::sin(angle) + at.y * std::cos(angle));

@@ -215,8 +215,9 @@ void compare_with_plain(Report& report, const std::string& name, const nav::Grid
         .value();
   };
   while (costed_journeys.size() < 2000) {
-    const auto& [from, to] = costed_journeys.emplace_back(
-        Journey{costed_mesh.random_point(random), costed_mesh.random_point(random)});
+    const nav::GroundPoint from = costed_mesh.random_point(random);
+    const nav::GroundPoint to = costed_mesh.random_point(random);
+    costed_journeys.emplace_back(from, to);
     plain_journeys.emplace_back(on_plain(from), on_plain(to));
   }
   OwnSearch costed_search(*costed_router);

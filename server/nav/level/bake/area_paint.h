@@ -1,11 +1,11 @@
 #pragma once
 
+#include <Recast.h>
+
 #include <cstdint>
 #include <span>
 
 #include "server/nav/level/scene.h"
-
-struct rcCompactHeightfield;
 
 namespace townsfolk::nav {
 

@@ -367,7 +367,7 @@ absl::StatusOr<Level> parse_navmesh_set(std::string_view bytes, const LevelOptio
     }
     const absl::StatusOr<StoredTile> tile =
         read_stored_tile(bytes.substr(framing.total_bytes, size), framing, options.scene.scale);
-    const absl::Status status = tile.ok() ? assembly.add(*tile, number) : tile.status();
+    absl::Status status = tile.ok() ? assembly.add(*tile, number) : tile.status();
     // The other codes are for what is true of the whole set.
     if (absl::IsInvalidArgument(status)) {
       return bad_level("tile {} of the navmesh set is unusable: {}. Export it again", number + 1,

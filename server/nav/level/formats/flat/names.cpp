@@ -83,7 +83,7 @@ std::optional<AreaId> first_area_of(std::span<const std::string> names, Areas& a
   for (const std::string& name : names) {
     if (name.empty()) continue;
     const std::optional<AreaId> area = areas.find(trimmed(name));
-    if (area && !first) first = *area;
+    if (area && !first) first = area;
   }
   return first;
 }

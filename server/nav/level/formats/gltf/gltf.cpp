@@ -5,6 +5,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
+#include <ranges>
 
 #include "server/nav/level/formats/faces.h"
 #include "server/nav/level/formats/gltf/inside_out.h"
@@ -47,6 +48,7 @@ glm::vec3 transformed(const glm::dmat4& matrix, glm::vec3 point) {
 
 std::vector<AreaId> areas_of_materials(const tinygltf::Model& model, Areas& areas) {
   std::vector<AreaId> found;
+  found.reserve(model.materials.size());
   for (const tinygltf::Material& material : model.materials) {
     found.push_back(area_of_material(material.name, areas));
   }
@@ -143,8 +145,8 @@ class SceneReader {
   void walk(const std::vector<int>& roots) {
     std::vector<Visit> pending;
     const auto add = [&](const std::vector<int>& nodes, Visit parent) {
-      for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-        parent.node = *node;
+      for (const int node : std::views::reverse(nodes)) {
+        parent.node = node;
         pending.push_back(parent);
       }
     };

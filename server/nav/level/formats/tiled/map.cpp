@@ -26,7 +26,7 @@ class MapReader {
     absl::StatusOr<Ground> ground = measure(layers);
     if (!ground.ok()) return ground.status();
     for (const Layer& layer : layers) {
-      const absl::Status status =
+      absl::Status status =
           layer.has_tiles() ? read_tiles(layer, *ground) : read_objects(layer, *ground);
       if (!status.ok()) return status;
     }
