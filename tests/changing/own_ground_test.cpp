@@ -80,6 +80,28 @@ TEST(OwnGround, NobodyPassesAShutGateByGoingIndoors) {
   }
 }
 
+TEST(OwnGround, OneWhoIsIndoorsWhenAGateShutsOverTheDoorComesOutOnItsOwnSide) {
+  for (const int x : {17, 23}) {
+    Scene scene(world_from(fmt::format(R"(clock: {{start: "07:55", day_length: 24min}}
+map: {{file: wall.map, cell: 0.4}}
+gates: [{{name: door, at: [20, 10], width: 0.8, shut: hour() > 8.3}}]
+places: [{{name: yard, at: [{}, 10]}}, {{name: inn, at: [20, 10], indoors: true}}]
+people: [{{role: a, schedule: [{{at: "08:00", go: inn, do: sleep}}, {{at: "08:30", go: yard, do: idle}}]}}])",
+                                       x),
+                           wall_with({kDoor})));
+    scene.run_until("09:00");
+    EXPECT_EQ(scene.town.explain(0).status, "idle at yard") << x;
+  }
+}
+
+TEST(OwnGround, InALargeCrowdEachStillTakesAPlaceThatItCanReach) {
+  Scene scene(world_from(
+      kTownAtDoor + kShutDoor + "director: {spawn_room: 10000}\n" + one_who("go: yard, do: fetch"),
+      wall_with({kDoor})));
+  scene.run_ticks(600);
+  EXPECT_NEAR(scene.town.pose_of(0).position.x, 7, 1);
+}
+
 TEST(OwnGround, AShowInvitesByTheWalkThatEachWouldMake) {
   const std::string town = R"(clock: {start: "07:59"}
 map: {file: wall.map, cell: 0.4}
@@ -136,7 +158,7 @@ TEST(OwnGround, CheckMeasuresWalksForEachSizeAndFindsAGateInAWall) {
               HasSubstr("the gate 'g' is inside a wall"));
 }
 
-TEST(MainGround, IsChosenByItsKeyOrByMostPlacesAndElseIsQuestioned) {
+TEST(MainGround, IsChosenByItsKeyAndElseIsQuestioned) {
   const std::string map = "map: {file: wall.map, cell: 0.4";
   const std::string rest = R"(}
 people: [{role: a, home: house, schedule: [{at: "00:00", go: home, do: idle}]}]
@@ -155,14 +177,15 @@ places:
               HasSubstr("'main' is off the ground"));
   for (const int x : {5, 35}) {
     const std::string chosen = fmt::format("{}, main: [{}, 10]{}", map, x, rest);
-    std::string settled = map + rest;
-    for (const int z : {2, 4, 6})
-      settled += fmt::format("  - {{tags: post, at: [{}, {}]}}\n", x, z);
-    for (const std::string& text : {chosen, settled}) {
-      EXPECT_EQ(problems_of(text, wall_with({})), "");
-      EXPECT_EQ(houses_in_east(text), x > 20 ? 5 : 0);
-    }
+    EXPECT_EQ(problems_of(chosen, wall_with({})), "");
+    EXPECT_EQ(houses_in_east(chosen), x > 20 ? 5 : 0);
   }
+  const std::string in_east = "  - {name: well, at: [35, 2]}\n";
+  const std::string in_west = "  - {name: well, at: [5, 2]}\n";
+  const bool east_is_main = houses_in_east(map + rest) > 0;
+  EXPECT_EQ(problems_of(map + rest + (east_is_main ? in_east : in_west), wall_with({})), "");
+  EXPECT_THAT(problems_of(map + rest + (east_is_main ? in_west : in_east), wall_with({})),
+              HasSubstr("'main'"));
 }
 
 TEST(MainGround, OneWhomAnEditLeavesOutsideItIsPutAtItsPlace) {

@@ -45,6 +45,18 @@ TEST(TileMaps, SolidSceneryNeedsNoWarningAndABadValueGetsOne) {
   EXPECT_EQ(world->files.back().filename(), "later.tsx") << "a missing tileset is watched";
 }
 
+TEST(TileMaps, TheMainGroundIsWhereTheObjectsAre) {
+  const auto [world, found] = load_with_tile_map(R"(
+      <map width="20" height="20" tilewidth="16" tileheight="16">
+       <objectgroup name="Collision"><object x="64" y="0" width="16" height="320"/></objectgroup>
+       <objectgroup><object class="stall" x="32" y="32"/><object class="stall" x="32" y="64"/>
+        <object class="stall" x="32" y="96"/></objectgroup></map>)",
+                                                 "");
+  ASSERT_EQ(found.text(), "");
+  EXPECT_EQ(world->mesh->component(world->places.at(0).ground.polygon),
+            nav::Mesh::main_component());
+}
+
 // Saves do not hold the positions of places.
 TEST(TileMaps, PlacesAreScatteredOnAGridWhereTheFirstReleasePutThem) {
   std::string text = "type octile\nheight 40\nwidth 60\nmap\n";

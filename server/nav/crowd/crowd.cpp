@@ -282,15 +282,9 @@ bool Crowd::has_own_ground(std::size_t agent) const {
   return !surface.is_usual_size() || surface.blocks() != nullptr;
 }
 
-bool Crowd::is_under_block(std::size_t agent, const GroundPoint& point) const {
-  const Surface& surface = parts_->agents.surface(agent);
-  return surface.blocks() != nullptr &&
-         surface.blocks()->is_blocked(surface.from_whole(surface.from_level(point)));
-}
-
-float Crowd::walk_m(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
-                    float within_m) const {
-  return parts_->agents.surface(agent).walk_m(from, to, within_m);
+MeasuredWalk Crowd::measure_walk(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
+                                 float within_m, std::uint32_t work_max) const {
+  return parts_->agents.surface(agent).measure_walk(from, to, within_m, work_max);
 }
 
 bool Crowd::may_reach(std::size_t agent, const GroundPoint& from, const GroundPoint& to,

@@ -65,15 +65,13 @@ class Crowd {
   void set_shut_gates(GateSet gates);
   // Whether the agent's size, a block or a gate makes its ground differ from the level's.
   bool has_own_ground(std::size_t agent) const;
-  // The next five heed the agent's size, and the blocks and gates of the last step. False means
+  // The next four heed the agent's size, and the blocks and gates of the last step. False means
   // that a walk would find no way. A wide body may stop `within_m` short of a point.
   bool may_reach(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
                  float within_m = 0) const;
   bool can_walk_straight(std::size_t agent, const GroundPoint& from, const GroundPoint& to) const;
-  bool is_under_block(std::size_t agent, const GroundPoint& point) const;
-  // As Surface::walk_m().
-  float walk_m(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
-               float within_m = 0) const;
+  MeasuredWalk measure_walk(std::size_t agent, const GroundPoint& from, const GroundPoint& to,
+                            float within_m, std::uint32_t work_max) const;
   // The shut gate that keeps the agent from the point, if one does.
   std::optional<std::size_t> gate_in_the_way(std::size_t agent, const GroundPoint& to,
                                              float within_m = 0) const;

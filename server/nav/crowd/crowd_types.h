@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -79,6 +80,15 @@ struct Motion {
 struct Located {
   glm::vec3 position;
   AgentIndex agent;
+};
+
+struct MeasuredWalk {
+  // Infinite if the search found no way, or ran out of work.
+  float length_m = INFINITY;
+  // As Route::work.
+  std::uint32_t work = 0;
+  // Whether a block or a gate lies on the usual route.
+  bool is_diverted = false;
 };
 
 struct Arrival {

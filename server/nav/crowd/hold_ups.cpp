@@ -118,13 +118,6 @@ void VelocityChoice::rescue() {
 void VelocityChoice::wait_at_door(const DoorOrder& order) {
   take_survey(neighbours_, {.slot = slot_, .direction = order.draw_near * 0.5F}, survey_);
   const Contacts near = contacts(kSqueezedM);
-  // The door of a room that has overflowed is always busy, so waiting for a turn is being shut out.
-  const auto stands = [](const Contacts::Contact& contact) { return is_stander(*contact.other); };
-  if (!walk_.returning && walk_.settle_m > walk_.arrive_m &&
-      std::ranges::any_of(near.all(), stands)) {
-    walk_.frustration = std::max<int>(walk_.frustration, kShutOutFrustration);
-    if (may_settle(true)) return agents_.arrive(agent_);
-  }
   const bool room_ahead = survey_.density < 1;
   const glm::vec2 wish = order.clear_off + order.draw_near * (room_ahead ? kShuffleMS : 0);
   move_within(near, wish, near.retreat(kWaitingRoomM), kBackingOffInertia);

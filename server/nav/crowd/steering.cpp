@@ -52,8 +52,10 @@ void VelocityChoice::make(std::span<Door* const> doors) {
     note_progress();
     return set_velocity(agents_, agent_, direction_ * landing_speed(walk_.pace_m_s));
   }
-  const std::optional<DoorOrder> order =
-      doors.empty() ? std::nullopt : consult_doors(doors, body_, walk_, agents_.now);
+  // If those who have only stepped aside took turns, the door of a full room would never be free.
+  const std::optional<DoorOrder> order = doors.empty() || walk_.returning
+                                             ? std::nullopt
+                                             : consult_doors(doors, body_, walk_, agents_.now);
   if (order && order->wait) return wait_at_door(*order);
   note_progress();
   walk(order.has_value());

@@ -68,13 +68,13 @@ void Surface::find_open_route(const GroundPoint& from, const GroundPoint& to, fl
   router().find(from_level(from), fit(to, within_m).value_or(GroundPoint()), scratch, route);
 }
 
-float Surface::walk_m(const GroundPoint& from, const GroundPoint& to, float within_m) const {
-  constexpr std::uint32_t kWorkMax = 2000;
+MeasuredWalk Surface::measure_walk(const GroundPoint& from, const GroundPoint& to, float within_m,
+                                   std::uint32_t work_max) const {
   thread_local Router::Scratch scratch;
   thread_local Diversion diversion;
   thread_local Route route;
   const std::optional<GroundPoint> goal = fit(to, within_m);
-  if (!goal) return INFINITY;
+  if (!goal) return {};
   if (blocks_ == nullptr) {
     router().find(from_level(from), *goal, scratch, route);
   } else {
@@ -82,10 +82,11 @@ float Surface::walk_m(const GroundPoint& from, const GroundPoint& to, float with
                    {.from = from_level(from),
                     .to = *goal,
                     .shift_max_m = kGoalShiftMaxM,
-                    .work_max = kWorkMax},
+                    .work_max = work_max},
                    route);
   }
-  return route.found ? route.length_m : INFINITY;
+  return {route.found ? route.length_m : INFINITY, route.work,
+          blocks_ != nullptr && diversion.went_round()};
 }
 
 bool Surface::connects(const GroundPoint& whole_from, const GroundPoint& whole_to) const {

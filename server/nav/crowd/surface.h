@@ -4,6 +4,7 @@
 
 #include "server/nav/blocks/blocked_mesh.h"
 #include "server/nav/crowd/body_kind.h"
+#include "server/nav/crowd/crowd_types.h"
 
 namespace townsfolk::nav {
 
@@ -59,8 +60,9 @@ class Surface {
   // level's, and the route's are on the whole mesh.
   void find_open_route(const GroundPoint& from, const GroundPoint& to, float within_m,
                        Router::Scratch& scratch, Route& route) const;
-  // The length of the walk, round blocks and gates. It is infinite if a bounded search finds none.
-  float walk_m(const GroundPoint& from, const GroundPoint& to, float within_m) const;
+  // Measures the walk round blocks and gates. `work_max` bounds the search for a diversion.
+  MeasuredWalk measure_walk(const GroundPoint& from, const GroundPoint& to, float within_m,
+                            std::uint32_t work_max) const;
   // As may_reach(), for points on the whole mesh.
   bool connects(const GroundPoint& whole_from, const GroundPoint& whole_to) const;
 

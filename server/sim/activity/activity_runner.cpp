@@ -65,10 +65,14 @@ void ActivityRunner::set_indoors(Slot npc, bool indoors, PlaceId place) {
   if (!indoors) return;
   nearby_.forget(npc);
   // The NPC will come out at the door, wherever in the throng it was let in. From a door under a
-  // shut gate it could come out on either side, so there it stays where it is.
+  // gate it could come out on either side, so there it stays where it is.
   const nav::GroundPoint& door =
       town_.world.places[place == world::kNoPlace ? town_.stations.place(npc) : place].ground;
-  if (!town_.crowd.is_under_block(npc, door)) town_.crowd.teleport(npc, door);
+  const auto covers_door = [&](const world::Gate& gate) {
+    return gate.block.grown(town_.roster.group_of(npc).radius_m)
+        .meets(nav::xz(door.position), nav::xz(door.position));
+  };
+  if (std::ranges::none_of(town_.world.gates, covers_door)) town_.crowd.teleport(npc, door);
 }
 
 // No tree runs indoors, so the NPC stays there until its activity ends.

@@ -19,6 +19,8 @@ constexpr proto::Tick kReviewTicks = 5;
 // A walk that was too long is measured again this often.
 constexpr proto::Tick kRemeasureTicks = 8 * kReviewTicks;
 constexpr float kWalkInReachesMax = 2;
+// A diversion that takes more search than this is too long anyway.
+constexpr float kWalkWorkPerReachM = 10;
 
 }  // namespace
 
@@ -247,8 +249,13 @@ bool Shows::is_in_reach(Slot npc, PlaceId stage) const {
 
 std::optional<float> Shows::walk_m(Slot npc, PlaceId stage) const {
   const world::PlaceKind& kind = town_.world.kind_of(stage);
-  const float length_m = town_.crowd.walk_m(
-      npc, town_.position(npc), town_.world.places[stage].ground, kind.slot_ring_radius_m);
+  const auto work_max =
+      static_cast<std::uint32_t>(kWalkWorkPerReachM * std::max(kind.event->reach_m, 30.0F));
+  const float length_m =
+      town_.crowd
+          .measure_walk(npc, town_.position(npc), town_.world.places[stage].ground,
+                        kind.slot_ring_radius_m, work_max)
+          .length_m;
   return length_m <= kWalkInReachesMax * kind.event->reach_m ? std::optional(length_m)
                                                              : std::nullopt;
 }

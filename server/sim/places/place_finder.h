@@ -29,8 +29,8 @@ class PlaceFinder {
   const world::World& world_;
   const Roster& roster_;
   const nav::Crowd& crowd_;
-  // By kind of body.
-  std::vector<std::uint32_t> populations_;
+  // By kind of body: the work that one choice may spend on routes.
+  std::vector<std::uint32_t> allowances_;
 };
 
 }  // namespace townsfolk::sim

@@ -14,20 +14,21 @@ constexpr int kDecidingPlacesMin = 3;
 // Nor is ground with less than this share of the largest area.
 constexpr float kRivalAreaShareMin = 0.05F;
 
-std::optional<std::uint32_t> component_with_most_places(const Loading& loading) {
+// Gives the component that has most of the places which are not scattered, and how many it has.
+std::pair<std::uint32_t, int> component_with_most_places(const Loading& loading,
+                                                         bool only_from_level) {
   const nav::Mesh& mesh = *loading.world.mesh;
   std::vector<int> counts(mesh.component_count());
   const float area_min_m2 = kRivalAreaShareMin * mesh.area_m2(nav::Mesh::main_component());
   for (const PlaceEntry& entry : loading.place_entries) {
-    if (!entry.at && entry.route.empty()) continue;
+    if ((!entry.at && entry.route.empty()) || (only_from_level && !entry.from_level)) continue;
     const auto ground = (entry.at ? *entry.at : entry.route.front()).nearest_on(mesh, kMainSnapM);
     if (ground && mesh.area_m2(mesh.component(ground->polygon)) >= area_min_m2) {
       ++counts[mesh.component(ground->polygon)];
     }
   }
   const auto most = std::ranges::max_element(counts);
-  const bool is_clear = *most >= kDecidingPlacesMin || (most == counts.begin() && *most > 0);
-  return is_clear ? std::optional<std::uint32_t>(most - counts.begin()) : std::nullopt;
+  return {most - counts.begin(), *most};
 }
 
 // Gives a point of the component, as the world file takes it.
@@ -44,19 +45,21 @@ std::string point_on(const nav::Mesh& mesh, std::uint32_t component) {
 }
 
 void warn_of_rival(const Loading& loading, Position at) {
-  constexpr std::uint32_t kRival = 1;
+  const auto [settled, places] = component_with_most_places(loading, false);
+  if (places > 0 && settled == nav::Mesh::main_component()) return;
+  const std::uint32_t rival = places > 0 ? settled : 1;
   const nav::Mesh& mesh = *loading.world.mesh;
   const float main_m2 = mesh.area_m2(nav::Mesh::main_component());
   const auto is_scattered = [](const PlaceEntry& entry) { return entry.count.has_value(); };
-  if (mesh.is_roof(kRival) || mesh.area_m2(kRival) < kRivalAreaShareMin * main_m2 ||
+  if ((places == 0 && mesh.is_roof(rival)) || mesh.area_m2(rival) < kRivalAreaShareMin * main_m2 ||
       std::ranges::none_of(loading.place_entries, is_scattered)) {
     return;
   }
   loading.read.warning(
       at, fmt::format("places are scattered on the {:.0f} m² of ground round {}, and no way leads "
                       "from there to the {:.0f} m² round {}; give one of these points as 'main'",
-                      main_m2, point_on(mesh, nav::Mesh::main_component()), mesh.area_m2(kRival),
-                      point_on(mesh, kRival)));
+                      main_m2, point_on(mesh, nav::Mesh::main_component()), mesh.area_m2(rival),
+                      point_on(mesh, rival)));
 }
 
 }  // namespace
@@ -75,8 +78,9 @@ void choose_main_ground(Loading& loading) {
                                      point_on(*mesh, nav::Mesh::main_component())));
     }
   } else if (mesh->component_count() > 1) {
-    if (const std::optional<std::uint32_t> component = component_with_most_places(loading)) {
-      mesh->choose_main_component(*component);
+    const auto [component, objects] = component_with_most_places(loading, true);
+    if (objects >= kDecidingPlacesMin) {
+      mesh->choose_main_component(component);
     } else {
       warn_of_rival(loading, map.at);
     }

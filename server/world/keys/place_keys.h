@@ -19,7 +19,7 @@ inline constexpr Key kMapKeys[] = {
      "0.1 to 100, or 'blocked' (default 1)."},
     {"main", shape::kPoint,
      "A point on the connected ground where scattered places go (default the ground that has most "
-     "places, or else the largest)."},
+     "of the level's own places, or else the largest)."},
     {"scale", shape::kNumber, "A mesh's unit in metres, such as 0.01 for centimetres (default 1)."},
     {"up", shape::one_of(kUpAxes), "The axis of a mesh that points up (default y)."},
     {"baked", shape::kFlag,
