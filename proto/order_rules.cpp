@@ -21,8 +21,9 @@ OrderTarget to_npc(const v1::Order& order) {
 
 OrderTarget to_every_district(const v1::Order& /*order*/) { return {.every_district = true}; }
 
-OrderTarget to_event_place(const v1::Order& order) {
-  return {.place = order.set_place_event().place()};
+template <auto Field>
+OrderTarget to_place(const v1::Order& order) {
+  return {.place = (order.*Field)().place()};
 }
 
 OrderTarget to_stage(const v1::Order& order) {
@@ -71,7 +72,7 @@ std::map<v1::Order::KindCase, OrderRule> make_built_in_rules() {
       {O::kSetSchedule,     {"set_schedule",      kDirector, kCommand, kDistrict,      to_npc<&O::set_schedule>}},
       {O::kSetGoal,         {"set_goal",          kDirector, kCommand, kDistrict,      to_npc<&O::set_goal>}},
       {O::kEmitStimulus,    {"emit_stimulus",     kDirector, kCommand, kNone,          to_stimulus}},
-      {O::kSetPlaceEvent,   {"set_place_event",   kDirector, kCommand, kDistrict,      to_event_place}},
+      {O::kSetPlaceEvent,   {"set_place_event",   kDirector, kCommand, kDistrict,      to_place<&O::set_place_event>}},
       {O::kBlockGround,     {"block_ground",      kDirector, kCommand, kEveryDistrict}},
       {O::kUnblockGround,   {"unblock_ground",    kDirector, kCommand, kEveryDistrict}},
       {O::kFindNpcs,        {"find_npcs",         kDirector, kQuery,   kNone,          to_every_district}},
@@ -85,6 +86,12 @@ std::map<v1::Order::KindCase, OrderRule> make_built_in_rules() {
                              fill_avatar_id<&O::mutable_interact>}},
       {O::kPerform,         {"perform",           kPlayer,   kCommand, kNone,          to_stage,
                              fill_avatar_id<&O::mutable_perform>}},
+      {O::kJoinQueue,       {"join_queue",         kPlayer,   kCommand, kNone,          to_place<&O::join_queue>,
+                             fill_avatar_id<&O::mutable_join_queue>}},
+      {O::kTakeSeat,        {"take_seat",          kPlayer,   kCommand, kNone,          to_place<&O::take_seat>,
+                             fill_avatar_id<&O::mutable_take_seat>}},
+      {O::kLeavePlace,      {"leave_place",        kPlayer,   kCommand, kNone,          to_place<&O::leave_place>,
+                             fill_avatar_id<&O::mutable_leave_place>}},
   };
   // clang-format on
 }

@@ -44,6 +44,22 @@ bool adds_to(const Operand& variable, const Operand& left, Operator op, const Op
   return op == Operator::kAdd && (continues(left) || continues(right));
 }
 
+// Lists the arguments after the first that may be texts, and the items of those that are lists.
+std::vector<std::string> further_texts(const WordInfo& info, const Operand& call) {
+  std::vector<std::string> texts;
+  for (std::size_t i = 1; i < std::min(call.items.size(), info.parameters.size()); ++i) {
+    const Operand& given = call.items[i];
+    const Parameter::Kind kind = info.parameters[i].kind;
+    if (given.absent() || (kind != Parameter::Kind::kText && kind != Parameter::Kind::kAny))
+      continue;
+    const bool is_list = given.kind == Operand::Kind::kList;
+    for (const Operand& item : is_list ? std::span(given.items) : std::span(&given, 1)) {
+      texts.push_back(item.kind == Operand::Kind::kText ? item.text : "");
+    }
+  }
+  return texts;
+}
+
 }  // namespace
 
 void Builder::check_type(const Expression& given, Type wanted, std::string_view what,
@@ -116,8 +132,9 @@ Expression Builder::action(const Operand& operand, const Scope& scope) {
                                operand.text, operand.items.size()));
   }
   if (bound.kind != Operand::Kind::kCall) return value(bound, scope);
-  if (const WordInfo* info = find_word(bound.text)) return word(*info, bound, scope);
+  // A game's own method may have the name of a word.
   if (!is_cue_name(sources_.methods, bound.text)) {
+    if (const WordInfo* info = find_word(bound.text)) return word(*info, bound, scope);
     report(scope, {.kind = Finding::Kind::kUnboundMethod, .name = bound.text});
   }
   return method(bound, scope);
@@ -222,6 +239,7 @@ Expression Builder::word(const WordInfo& info, const Operand& call, const Scope&
                                info.parameters.size(), call.items.size()));
   }
   if (info.module == kCalendarModule) return date(info);
+  if (info.word >= Word::kFirstModuleWord) code_->module_words.insert(info.word);
   for (std::size_t i = 0; i < info.parameters.size(); ++i) {
     made.items.push_back(word_argument(info, info.parameters[i],
                                        i < call.items.size() ? call.items[i] : Operand{}, scope));
@@ -239,7 +257,8 @@ Expression Builder::word(const WordInfo& info, const Operand& call, const Scope&
              info.parameters[0].kind == Parameter::Kind::kText) {
     report(scope, {.kind = Finding::Kind::kModuleName,
                    .message = std::string(info.name),
-                   .name = code_->texts[text]});
+                   .name = code_->texts[text],
+                   .known = further_texts(info, call)});
   } else if (info.word >= Word::kListAdd && info.word <= Word::kListClear &&
              !made.items[0].absent() && made.items[0].kind != Expression::Kind::kVariable) {
     mistake(scope, fmt::format("'{}' changes its list, so give it a variable", info.name));
@@ -289,7 +308,8 @@ Expression Builder::facing(const Operand& given, const Scope& scope) {
   }
   const std::map<std::string, Symbol> ways = {
       {"place", kPlaceText}, {"player", kPlayerText}, {"random", kRandomText}};
-  if (!ways.contains(given.text)) unknown(scope, "way to face", given.text, ways);
+  if (!ways.contains(given.text))
+    unknown(scope, "way to face", given.text, ways, Finding::Kind::kWayToFace);
   return constant_of(Value::of_text(intern(given.text)), Type::Base::kText);
 }
 

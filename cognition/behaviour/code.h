@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -241,6 +242,8 @@ struct Code {
   std::vector<std::uint16_t> animation_of;
   std::vector<NodeInfo> nodes;
   ValueArena constants;
+  // The modules' words that any tree uses.
+  std::set<Word> module_words;
 
   // False for the town's copy of an attribute.
   bool is_declared_town_value(const VariableLayout& slot) const {

@@ -68,7 +68,10 @@ struct Finding {
     kUnboundMethod,
     // Not a mistake, unless the world has no place or tag of that `name`.
     kPlace,
+    // Not a mistake if `name` names a person. Otherwise it is as kUnknownName.
+    kWayToFace,
     // A `name` that is given to the module's word in `message`. Only that module can check it.
+    // `known` has the texts of the further arguments, with an empty one for each that is computed.
     kModuleName,
   };
 

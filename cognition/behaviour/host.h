@@ -58,6 +58,7 @@ class Host {
   virtual void stop() {}
   // Gives false if there is nothing of that kind to face.
   virtual bool face(Facing /*facing*/, float /*degrees*/) { return false; }
+  virtual bool face_person(Symbol /*who*/) { return false; }
   virtual void play(Symbol /*animation*/) {}
   virtual void play_all(std::span<const std::uint64_t> npcs, Symbol animation) {
     for (const std::uint64_t npc : npcs) {

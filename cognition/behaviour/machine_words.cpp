@@ -148,7 +148,7 @@ bool Machine::face(const Value& toward) {
     case kRandomText:
       return host_->face(Facing::kRandom, 0);
     default:
-      return false;
+      return host_->face_person(toward.text());
   }
 }
 

@@ -15,7 +15,7 @@ townsfolk_sim_unit(town snapshot entity replication places town spatial values s
 townsfolk_sim_unit(activity behaviour activity)
 townsfolk_sim_unit(top module district inspect modules .)
 townsfolk_sim_unit(format_1 format_1)
-foreach(module IN ITEMS creatures director gates goals minds overrides)
+foreach(module IN ITEMS creatures director gates goals minds overrides social)
   townsfolk_sim_unit(${module} modules/${module})
 endforeach()
 

@@ -32,6 +32,7 @@ Core::Core(std::shared_ptr<const world::World> rules, Options given)
 
 void Core::enter(Entry entry) {
   town.date.reset(town.now());
+  opening_times.update(town.now().time_s());
   town.hooks.entered(town.roster.living(), entry);
   activities.deliver_events();
   if (entry != Entry::kNewTown) show_everyone();
@@ -48,6 +49,7 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
   town.notes.clear();
 
   town.date.update(town.now());
+  opening_times.update(town.now().time_s());
   if (border) border->place_ghosts();
   handle_all(commands);
   end(Phase::kCommands);
@@ -58,6 +60,7 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
 
   activities.begin_rows(new_rows);
   for (const Slot npc : agenda.left_to_advance()) activities.begin_rows(agenda.advance(npc));
+  closings.advance();
   trees.think();
   greetings.advance();
   town.hooks.decide();
@@ -71,7 +74,7 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
   spatial.nearby().step(step.changed);
   end(Phase::kInterest);
 
-  react(step.arrivals);
+  react(step);
   town.hooks.react({step.changed});
   activities.deliver_events();
   end(Phase::kReact);
@@ -82,9 +85,10 @@ proto::Changes Core::tick(std::vector<proto::Command> commands) {
   return changes;
 }
 
-void Core::react(std::span<const nav::Arrival> arrivals) {
+void Core::react(const nav::CrowdStep& step) {
+  for (const nav::AgentIndex npc : step.unseated) seats.notice_unseated(Slot(npc));
   spatial.nearby().deliver_events();
-  activities.end_walks(arrivals);
+  activities.end_walks(step.arrivals);
   activities.deliver_events();
   shows.advance();
 }
@@ -129,6 +133,7 @@ void Core::handle(const proto::SetClock& command) {
   const std::int64_t by_ms = moment.ms - town.now().ms;
   town.set_calendar(moment);
   town.date.update(moment);
+  opening_times.update(moment.time_s());
   if (std::abs(by_ms) <= kNudgeMaxMs) return agenda.retime(by_ms);
   agenda.start_jump();
   activities.skip_to_rows(agenda.continue_jump());

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "server/sim/activity/closings.h"
 #include "server/sim/activity/greetings.h"
 #include "server/sim/district/border.h"
 #include "server/sim/inspect/reload_report.h"
@@ -39,7 +40,7 @@ struct Core {
   void handle(const proto::SetDetail& command);
   void handle(const proto::ExtraTick& command);
   void handle(const proto::Order& order);
-  void react(std::span<const nav::Arrival> arrivals);
+  void react(const nav::CrowdStep& step);
   proto::Changes take_changes(std::vector<proto::Command> commands,
                               std::span<const nav::AgentIndex> moved);
   void end(Phase phase) const;
@@ -53,20 +54,35 @@ struct Core {
   WordHandlers words;
   OrderHandlers orders;
   Reservations reservations{*world, town.roster, town.places, town.tick};
+  OpeningTimes opening_times{*world, reservations};
   SpatialIndex spatial{town};
   Attributes attributes{town};
   Conditions conditions{town, spatial, words, attributes, options.warn};
   Agenda agenda{town, reservations, conditions};
   BehaviourTrees trees{town, spatial, words, attributes, threads, options.warn};
-  Activities activities{town, agenda, reservations, trees, spatial.nearby()};
+  Seats seats{town, reservations};
+  Activities activities{town, agenda, reservations, trees, spatial.nearby(), seats};
+  Closings closings{town, opening_times, agenda, reservations, activities};
   Shows shows{town, spatial.nearby(), reservations, trees, activities};
   Greetings greetings{town, spatial.nearby(), agenda, trees, activities, shows};
   Population population{town, activities};
-  Services services{town,      reservations, agenda,
-                    spatial,   attributes,   conditions,
-                    trees,     activities,   shows,
-                    greetings, population,   words,
-                    orders,    threads,      world->npc_count() > options.full_detail_npcs_max};
+  Services services{town,
+                    reservations,
+                    opening_times,
+                    seats,
+                    agenda,
+                    spatial,
+                    attributes,
+                    conditions,
+                    trees,
+                    activities,
+                    shows,
+                    greetings,
+                    population,
+                    words,
+                    orders,
+                    threads,
+                    world->npc_count() > options.full_detail_npcs_max};
   std::vector<std::unique_ptr<Module>> modules;
   std::optional<Border> border;
 

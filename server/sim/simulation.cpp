@@ -180,7 +180,10 @@ proto::Truth Simulation::truth(const proto::TruthScope& scope) const {
 }
 
 std::uint64_t Simulation::state_hash() const { return hash_town(core_->town); }
-void Simulation::check_invariants() const { core_->activities.check_invariants(); }
+void Simulation::check_invariants() const {
+  core_->activities.check_invariants();
+  core_->town.hooks.check_invariants();
+}
 
 void Simulation::save(const SaveSink& sink, const RecordVisitor& visit) const {
   save_town(core_->town, sink, visit);

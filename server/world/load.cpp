@@ -124,12 +124,15 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   read_settings(loading);
   declare_shown_values(loading);
   read_map(loading);
+  world->scenes.assign(templates.scenes().begin(), templates.scenes().end());
   read_places(loading);
   choose_main_ground(loading);
   name_destinations(loading);
   list_people(loading);
+  list_party_members(loading);
   read_schedules(loading);
   read_people(loading);
+  form_parties(loading);
   read_overrides(loading);
   read_gates(loading);
   add_outside_conditions(loading);
@@ -137,9 +140,14 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   read_director(loading);
   read_minds(loading);
   read_life(loading);
+  review_social_words(loading);
   keep_earlier_texts(loading);
   world->templates.assign(templates.names().begin(), templates.names().end());
-  world->program = templates.finish(loading.destination_names());
+  world->program = templates.finish(loading.destination_names(), [&](const std::string& name) {
+    const bool is_person = names_person(loading, name);
+    world->is_social |= is_person;
+    return is_person;
+  });
   give_rows_reasons(*world);
   list_tree_files(*world);
   lay_out_places(loading);
@@ -154,6 +162,7 @@ LoadResult read_world(const std::filesystem::path& file, const LoadOptions& opti
   prepare_routes(*world);
   review(*world, read);
   review_ground(*world, read);
+  review_services(*world, read);
   goals.finish(loading);
   if (loading.ok()) result.world = std::move(world);
   return result;

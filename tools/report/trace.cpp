@@ -72,10 +72,14 @@ void TraceWriter::add_fields(const sim::Note& note) {
   add_subject(note.id, note.role);
   fmt::format_to(end, R"("event":"{}",)", note.event);
   for (const auto& [key, value] : note.fields) {
-    const double* number = std::get_if<double>(&value);
-    fmt::format_to(
-        end, R"("{}":{},)", key,
-        number != nullptr ? json_number(*number) : json_string(std::get<std::string>(value)));
+    const auto as_json = []<typename Value>(const Value& each) -> std::string {
+      if constexpr (std::is_same_v<Value, double>) {
+        return json_number(each);
+      } else {
+        return nlohmann::json(each).dump();
+      }
+    };
+    fmt::format_to(end, R"("{}":{},)", key, std::visit(as_json, value));
   }
   add_position(note.position);
 }

@@ -44,10 +44,12 @@ void TrackWriter::add(const sim::Simulation& town) {
     const std::optional<sim::NpcState> npc = town.state_of(id);
     if (!npc || npc->indoors) continue;
     const auto [position, facing] = town.pose_of(id);
+    const world::Parties::Id party = town.world().parties.of(id);
     row.clear();
     fmt::format_to(std::back_inserter(row),
-                   FMT_COMPILE("{},{},{},,{:.3f},{:.3f},{:.3f},{:.1f},{}\n"), when, id,
-                   roles_[npc->role], position.x, position.y, position.z, heading_degrees(facing),
+                   FMT_COMPILE("{},{},{},{},{:.3f},{:.3f},{:.3f},{:.1f},{}\n"), when, id,
+                   roles_[npc->role], party == world::Parties::kNone ? "" : std::to_string(party),
+                   position.x, position.y, position.z, heading_degrees(facing),
                    npc->activity ? std::string_view(templates_[*npc->activity]) : "");
     out_.write(row.data(), std::ssize(row));
   }

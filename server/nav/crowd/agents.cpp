@@ -56,10 +56,12 @@ Agents::~Agents() {
 
 template <typename Self, typename Visit>
 void Agents::for_each_set(Self& self, Visit visit) {
-  for (auto* set : {&self.present, &self.awaiting, &self.walking, &self.shuffling, &self.watched,
-                    &self.asking, &self.queued, &self.nudged, &self.jammed, &self.changed,
-                    &self.arrived, &self.unreachable, &self.rescued, &self.diverted, &self.to_check,
-                    &self.to_reroute, &self.queued_long, &self.to_refile}) {
+  for (auto* set : {&self.present,     &self.awaiting,  &self.walking,      &self.shuffling,
+                    &self.watched,     &self.asking,    &self.queued,       &self.nudged,
+                    &self.jammed,      &self.changed,   &self.arrived,      &self.unreachable,
+                    &self.rescued,     &self.diverted,  &self.to_check,     &self.to_reroute,
+                    &self.queued_long, &self.to_refile, &self.in_formation, &self.awaiting_leader,
+                    &self.unseated}) {
     visit(*set);
   }
 }
@@ -96,6 +98,7 @@ void Agents::set_body(AgentIndex agent, std::uint8_t kind, float radius_m) {
 }
 
 void Agents::set_mode(AgentIndex agent, Mode mode) {
+  if (bodies[agent].mode == Mode::kSeated && mode != Mode::kSeated) unseated.insert(agent);
   bodies[agent].mode = mode;
   present.assign(agent, mode != Mode::kAbsent);
   awaiting.assign(agent, mode == Mode::kAwaiting);
@@ -193,7 +196,8 @@ std::size_t Agents::memory_bytes() const {
   std::size_t bytes = bodies.capacity() * sizeof(Body) + walks.capacity() * sizeof(Walk) +
                       cells.capacity() * sizeof(WatchCell) + deflections.capacity() +
                       due.capacity() + kinds.capacity() + extra_radii_cm.capacity() +
-                      tiles.memory_bytes() + watch_map.memory_bytes();
+                      guides.capacity() * sizeof(Guide) + tiles.memory_bytes() +
+                      watch_map.memory_bytes();
   for_each_set(*this, [&](const AgentSet& set) { bytes += set.word_count() * 8; });
   constexpr std::size_t kAllocatorOverheadBytes = 16;
   for (const Walk& walk : walks) {

@@ -32,10 +32,11 @@ inline constexpr float kSpeedMaxMS = 8;
 enum class Mode : std::uint8_t {
   kAbsent,
   kStanding,
+  kSeated,  // It makes way for nobody, and may be off the mesh. Its goal is where it gets off.
   kAwaiting,
   kShuffling,  // Standing, but stepping out of another agent's way.
   kWalking,
-  kCrossing,  // On an off-mesh link.
+  kCrossing,  // On an off-mesh link, or between a seat and the ground.
 };
 
 // The part of an agent that others read. Two fit in a cache line. A body moves in a straight line
@@ -82,7 +83,7 @@ struct Turns {
 };
 
 // What an agent does at the end of a link, if it got an order while it was on the link.
-enum class OnLanding : std::uint8_t { kGoOn, kFindRoute, kStop };
+enum class OnLanding : std::uint8_t { kGoOn, kFindRoute, kStop, kSit };
 
 // The part of an agent that is read once a steering cycle, or at a corner. It fills two cache
 // lines.
@@ -128,6 +129,17 @@ struct alignas(64) Walk {
 
 static_assert(sizeof(Walk) == 128 && std::is_trivially_copyable_v<Walk>);
 
+// How a walker keeps its place in a formation during one steering cycle.
+struct Guide {
+  // A unit vector.
+  glm::vec2 heading{};
+  float speed_m_s = 0;
+  // Towards left_of(heading).
+  float aside_m_s = 0;
+  // For one who walks abreast: 1 or -1 by its side, in the sense of `aside_m_s`. Otherwise 0.
+  float wing = 0;
+};
+
 // What a reader of an agent's exact state has from Crowd::preset().
 enum class Preset : std::uint8_t { kNothing, kFacing, kFacingAndTrip };
 
@@ -158,6 +170,22 @@ struct Agents {
   // Lets a standing agent step aside, either for a walker or away from another agent on the same
   // spot.
   void start_shuffling(AgentIndex agent, bool for_a_walker);
+
+  // Whether the agent is on a seat, or is moving onto one.
+  bool has_seat(AgentIndex agent) const {
+    return bodies[agent].mode == Mode::kSeated || walks[agent].on_landing == OnLanding::kSit;
+  }
+  // The ground on which the agent will be when it has left its link or its seat.
+  GroundPoint firm_ground(AgentIndex agent) const {
+    const Walk& walk = walks[agent];
+    if (has_seat(agent)) return surface(agent).from_whole(walk.goal);
+    return bodies[agent].mode == Mode::kCrossing ? corner_ground(walk, walk.next)
+                                                 : ground(bodies[agent]);
+  }
+  // Null unless the agent walks in a formation.
+  const Guide* guide(AgentIndex agent) const {
+    return !guides.empty() && in_formation.contains(agent) ? &guides[agent] : nullptr;
+  }
 
   // Where the body is in this step.
   GroundPoint ground(const Body& body) const { return ground_after(body, ticks_behind(body)); }
@@ -266,6 +294,8 @@ struct Agents {
   std::vector<std::uint8_t> kinds;
   std::vector<std::int8_t> extra_radii_cm;
 
+  // Set in each step for those of `in_formation` who steer in it. Empty until there is one.
+  std::vector<Guide> guides;
   // Where each agent would stand, or would be going, if a block were not there.
   std::map<AgentIndex, GroundPoint> blocked_spots;
 
@@ -283,8 +313,10 @@ struct Agents {
   // against the blocks. `to_reroute` agents may need a new route. `queued_long` agents wait for a
   // long search.
   AgentSet diverted, to_check, to_reroute, queued_long;
+  // `awaiting_leader` agents will take the route of their formation's leader.
+  AgentSet in_formation, awaiting_leader;
   // The sets that this step reports.
-  AgentSet changed, arrived, unreachable, rescued;
+  AgentSet changed, arrived, unreachable, rescued, unseated;
 
  private:
   GroundPoint ground_after(const Body& body, int ticks) const {

@@ -24,7 +24,8 @@ void Agents::serialize_shared(StateStream& stream) {
   if (stream.reading()) clear();
   stream.fields(now, watch_map);
   // The other sets follow from the bodies and the queues, or are empty between steps.
-  for (AgentSet* set : {&asking, &nudged, &diverted, &to_check, &to_reroute, &changed}) {
+  for (AgentSet* set : {&asking, &nudged, &diverted, &to_check, &to_reroute, &changed,
+                        &awaiting_leader, &unseated}) {
     serialize_agent_set(*set, bodies.size(), stream);
   }
 }
@@ -126,12 +127,13 @@ void Agents::serialize_predicted(AgentIndex agent, StateStream& stream) {
 }
 
 bool Agents::suit_each_other(const Body& body, const Walk& walk) {
-  const bool has_goal = body.mode >= Mode::kAwaiting;
-  const bool has_pace = has_goal && body.mode != Mode::kShuffling;
+  const bool has_goal = body.mode >= Mode::kSeated;
+  const bool has_pace = body.mode == Mode::kAwaiting || body.mode >= Mode::kWalking;
   return (!has_goal || walk.goal.polygon != kNoPolygon) &&
          (!has_pace || walk.pace_m_s >= kSpeedMinMS) &&
          (!walk.lacks_room || body.mode == Mode::kAwaiting || body.mode == Mode::kCrossing) &&
-         (body.mode != Mode::kCrossing || walk.link_leads_to(walk.next));
+         (body.mode == Mode::kCrossing ? walk.link_leads_to(walk.next)
+                                       : walk.on_landing != OnLanding::kSit);
 }
 
 void Agents::check_agent(AgentIndex agent, const StateStream& stream) const {
@@ -139,7 +141,7 @@ void Agents::check_agent(AgentIndex agent, const StateStream& stream) const {
   const Walk& walk = walks[agent];
   stream.require(is_over_level(mesh(body), body.at_after(body.coast_ticks)), "a velocity");
   stream.require(walk.pace_m_s >= 0 && walk.pace_m_s <= kSpeedMaxMS, "a pace");
-  stream.require(walk.on_landing <= OnLanding::kStop, "the end of a link");
+  stream.require(walk.on_landing <= OnLanding::kSit, "the end of a link");
   stream.require(xz_length(walk.facing) < 2 && xz_length(walk.aim) < 8 * kLevelExtentMaxM,
                  "a direction");
   stream.require(watch_map.has(cells[agent]) && suit_each_other(body, walk) &&

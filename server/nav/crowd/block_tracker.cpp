@@ -56,7 +56,7 @@ void sweep_blocks(Agents& agents) {
     const std::uint64_t busy =
         agents.walking.word(word) | agents.awaiting.word(word) | agents.shuffling.word(word);
     for_each_in_word(word, agents.present.word(word) & ~busy, [&](AgentIndex agent) {
-      if (agents.is_on_a_block(agent)) step_off(agents, agent);
+      if (agents.is_on_a_block(agent) && !agents.has_seat(agent)) step_off(agents, agent);
     });
   }
 }
@@ -200,7 +200,7 @@ void BlockTracker::check_routes(Agents& agents) {
 bool BlockTracker::obstructs_route(const Agents& agents, AgentIndex agent, std::vector<Block>& near,
                                    std::size_t first) {
   const BlockedMesh* ground = agents.surface(agent).blocks();
-  if (ground == nullptr) return false;
+  if (ground == nullptr || agents.has_seat(agent)) return false;
   const Body& body = agents.bodies[agent];
   const Walk& walk = agents.walks[agent];
   glm::vec2 low = body.at();

@@ -159,7 +159,10 @@ bool cross_link(Agents& agents, AgentIndex agent, float metres) {
   body.ground = end;
   ++walk.next;
   if (walk.on_landing == OnLanding::kGoOn && !agents.is_on_a_block(agent)) return true;
-  if (walk.on_landing == OnLanding::kStop) {
+  if (walk.on_landing == OnLanding::kSit) {
+    agents.arrive(agent);
+    agents.set_mode(agent, Mode::kSeated);
+  } else if (walk.on_landing == OnLanding::kStop) {
     agents.halt(agent, Mode::kStanding);
   } else {
     agents.ask_for_route(agent);
@@ -283,6 +286,16 @@ void set_out(Agents& agents, AgentIndex agent) {
   agents.changed.insert(agent);
   begin_leg(agents, agent);
   plan_next_update(agents, agent);
+}
+
+void glide(Agents& agents, AgentIndex agent, glm::vec2 to, OnLanding then) {
+  agents.halt(agent, Mode::kStanding);
+  Walk& walk = agents.walks[agent];
+  agents.reset_turns(walk, 1);
+  walk.turns[0] = {to, walk.goal.polygon, true, false};
+  walk.pace_m_s = walk.own_speed_m_s;
+  walk.on_landing = then;
+  set_out(agents, agent);
 }
 
 void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity) {

@@ -10,6 +10,9 @@ inline constexpr float kAtAimM = 0.2F;
 // Starts the agent along its route, from where it stands.
 void set_out(Agents& agents, AgentIndex agent);
 
+// Moves the agent straight to a point, over any wall, at the height of its goal.
+void glide(Agents& agents, AgentIndex agent, glm::vec2 to, OnLanding then);
+
 // Sets a velocity that stays on the mesh or slides along a wall, and computes coast_ticks for it.
 void set_velocity(Agents& agents, AgentIndex agent, glm::vec2 velocity);
 

@@ -9,7 +9,9 @@
 #include "aoi/prefetch.h"
 #include "server/nav/crowd/agents.h"
 #include "server/nav/crowd/block_tracker.h"
+#include "server/nav/crowd/course.h"
 #include "server/nav/crowd/doors.h"
+#include "server/nav/crowd/formations.h"
 #include "server/nav/crowd/lanes.h"
 #include "server/nav/crowd/motion.h"
 #include "server/nav/crowd/route_queue.h"
@@ -119,6 +121,8 @@ struct Crowd::Parts {
     });
     result.changed.clear();
     agents.changed.drain_into(result.changed);
+    result.unseated.clear();
+    agents.unseated.drain([&](AgentIndex agent) { result.unseated.push_back(agent); });
     agents.rescued.drain([&](AgentIndex) { ++counters.stuck_rescues; });
     counters.walking = agents.walking.count();
     counters.awaiting_route = agents.awaiting.count();
@@ -132,6 +136,7 @@ struct Crowd::Parts {
   StateStream copied_blocks;
   RouteQueue routes;
   Doors doors;
+  Formations formations;
   std::vector<Batch> batches;
   std::vector<AgentIndex> refiled;
   tbb::enumerable_thread_specific<Workspace> workspaces;
@@ -152,11 +157,15 @@ const CrowdStep& Crowd::step(std::span<const Player> players, const WatchedGroun
   parts.follow_watch(watched);
   parts.block_tracker.update(agents);
   parts.routes.serve(agents, parts.counters);
+  parts.formations.share_routes(agents);
   ++agents.now;
   const Stripes stripes(agents);
   const bool all_stand = agents.walking.empty() && agents.shuffling.empty();
   parts.move(stripes, all_stand);
-  if (!all_stand) parts.steer(stripes, players);
+  if (!all_stand) {
+    parts.formations.guide(agents, stripes);
+    parts.steer(stripes, players);
+  }
   parts.doors.update(agents);
   parts.refile();
   parts.report();
@@ -195,7 +204,9 @@ std::size_t Crowd::size() const { return parts_->agents.bodies.size(); }
 
 void Crowd::go(std::size_t agent, const WalkGoal& goal) {
   set_present(agent, true);
+  get_up(agent);
   Agents& agents = parts_->agents;
+  if (!agents.guides.empty()) agents.awaiting_leader.erase(agent);
   Walk& walk = agents.walks[agent];
   walk.arrive_m = held_between(goal.arrive_m, kArriveMinM, kLevelExtentMaxM);
   const Surface& surface = agents.surface(agent);
@@ -225,6 +236,50 @@ void Crowd::go_by(std::size_t agent, const Trip& trip) {
   request_turns(parts_->agents, parts_->agents.walks[agent], turns);
 }
 
+void Crowd::go_with_leader(std::size_t agent, const WalkGoal& goal) {
+  go(agent, goal);
+  if (parts_->agents.bodies[agent].mode != Mode::kAwaiting) return;
+  parts_->agents.asking.erase(agent);
+  parts_->agents.awaiting_leader.insert(agent);
+}
+
+void Crowd::form(std::span<const FormationPlace> places) {
+  parts_->formations.form(parts_->agents, places);
+}
+
+void Crowd::leave_formation(std::size_t agent) { parts_->agents.in_formation.erase(agent); }
+
+void Crowd::sit_down(std::size_t agent, const GroundPoint& beside, glm::vec2 seat) {
+  Agents& agents = parts_->agents;
+  agents.blocked_spots.erase(agent);
+  agents.walks[agent].goal = agents.surface(agent).from_level(beside);
+  glide(agents, agent, seat, OnLanding::kSit);
+}
+
+void Crowd::put_on_seat(std::size_t agent, const GroundPoint& beside, glm::vec2 seat,
+                        glm::vec2 facing) {
+  Agents& agents = parts_->agents;
+  const Surface& surface = agents.surface(agent);
+  const GroundPoint ground = surface.from_level(beside);
+  agents.blocked_spots.erase(agent);
+  agents.place(agent, surface.from_whole(surface.whole().ground(ground.polygon, seat)),
+               Mode::kStanding);
+  face(agent, facing);
+  agents.set_mode(agent, Mode::kSeated);
+  agents.walks[agent].goal = ground;
+}
+
+void Crowd::get_up(std::size_t agent) {
+  Agents& agents = parts_->agents;
+  if (agents.has_seat(agent)) {
+    glide(agents, agent, xz(agents.walks[agent].goal.position), OnLanding::kStop);
+  }
+}
+
+bool Crowd::is_seated(std::size_t agent) const {
+  return parts_->agents.bodies[agent].mode == Mode::kSeated;
+}
+
 void Crowd::return_to(std::size_t agent, const GroundPoint& spot) {
   parts_->agents.return_to(agent, parts_->agents.surface(agent).from_level(spot));
 }
@@ -233,6 +288,7 @@ void Crowd::stop(std::size_t agent) {
   Agents& agents = parts_->agents;
   agents.blocked_spots.erase(agent);
   if (agents.bodies[agent].mode == Mode::kCrossing) {
+    get_up(agent);
     agents.walks[agent].on_landing = OnLanding::kStop;
   } else if (state(agent) > MoveState::kStanding || agents.walks[agent].passes) {
     agents.halt(agent, Mode::kStanding);
@@ -249,7 +305,7 @@ void Crowd::teleport(std::size_t agent, const GroundPoint& to) {
 
 void Crowd::face(std::size_t agent, glm::vec2 direction) {
   const float length = xz_length(direction);
-  if (!std::isnormal(length)) return;
+  if (!std::isnormal(length) || is_seated(agent)) return;
   Agents& agents = parts_->agents;
   // A facing that was saved comes back unchanged.
   constexpr float kRounding = 1e-6F;
@@ -265,11 +321,7 @@ void Crowd::deflect(std::size_t agent, float tangent) {
 void Crowd::set_present(std::size_t agent, bool present) {
   Agents& agents = parts_->agents;
   if (agents.present.contains(agent) == present) return;
-  const Body& body = agents.bodies[agent];
-  const Walk& walk = agents.walks[agent];
-  const GroundPoint at =
-      body.mode == Mode::kCrossing ? agents.corner_ground(walk, walk.next) : agents.ground(body);
-  agents.place(agent, at, present ? Mode::kStanding : Mode::kAbsent);
+  agents.place(agent, agents.firm_ground(agent), present ? Mode::kStanding : Mode::kAbsent);
   if (!present) agents.blocked_spots.erase(agent);
 }
 
@@ -317,7 +369,10 @@ void Crowd::find_open_route(std::size_t agent, const WalkGoal& goal, Router::Scr
 GroundPoint Crowd::position(std::size_t agent) const {
   const Agents& agents = parts_->agents;
   const Surface& surface = agents.surface(agent);
-  return surface.to_level(surface.to_whole(agents.ground(agents.bodies[agent])));
+  const Body& body = agents.bodies[agent];
+  if (body.mode == Mode::kSeated) [[unlikely]]
+    return surface.to_level(agents.walks[agent].goal);
+  return surface.to_level(surface.to_whole(agents.ground(body)));
 }
 
 glm::vec3 Crowd::coordinates(std::size_t agent) const {
@@ -417,7 +472,7 @@ glm::vec2 Crowd::facing(std::size_t agent) const { return parts_->agents.walks[a
 MoveState Crowd::state(std::size_t agent) const {
   const Mode mode = parts_->agents.bodies[agent].mode;
   if (mode == Mode::kAbsent) return MoveState::kAbsent;
-  if (mode == Mode::kStanding || mode == Mode::kShuffling ||
+  if (mode == Mode::kStanding || mode == Mode::kSeated || mode == Mode::kShuffling ||
       parts_->agents.walks[agent].returning) {
     return MoveState::kStanding;
   }
@@ -468,12 +523,8 @@ std::optional<Trip> Crowd::trip(std::size_t agent) const {
 
 GroundPoint Crowd::present_position(std::size_t agent) const {
   const Agents& agents = parts_->agents;
-  const Body& body = agents.bodies[agent];
-  if (body.mode == Mode::kCrossing) {
-    const Walk& walk = agents.walks[agent];
-    return agents.surface(agent).to_level(agents.whole_corner(walk, walk.next));
-  }
-  return position(agent);
+  const Surface& surface = agents.surface(agent);
+  return surface.to_level(surface.to_whole(agents.firm_ground(agent)));
 }
 
 std::optional<GroundPoint> Crowd::blocked_spot(std::size_t agent) const {
@@ -485,7 +536,8 @@ std::optional<GroundPoint> Crowd::blocked_spot(std::size_t agent) const {
 const CrowdCounters& Crowd::counters() const { return parts_->counters; }
 
 std::size_t Crowd::memory_bytes() const {
-  return parts_->agents.memory_bytes() + parts_->result.changed.capacity() * sizeof(AgentIndex);
+  return parts_->agents.memory_bytes() + parts_->formations.memory_bytes() +
+         parts_->result.changed.capacity() * sizeof(AgentIndex);
 }
 
 void Crowd::serialize(std::size_t agent, StateStream& stream) {

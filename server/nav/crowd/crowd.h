@@ -48,9 +48,25 @@ class Crowd {
   void return_to(std::size_t agent, const GroundPoint& spot);
   // One who is on an off-mesh link stops at its end.
   void stop(std::size_t agent);
+  // Moves the agent from beside a seat onto it, and an Arrival follows. The seat may be off the
+  // mesh, but is inside its box. The agent makes way for nobody, and its next walk starts with the
+  // way back to `beside`.
+  void sit_down(std::size_t agent, const GroundPoint& beside, glm::vec2 seat);
+  // The same at once, and with no Arrival.
+  void put_on_seat(std::size_t agent, const GroundPoint& beside, glm::vec2 seat, glm::vec2 facing);
+  // Moves one who has a seat back to the ground, with no Arrival.
+  void get_up(std::size_t agent);
+  bool is_seated(std::size_t agent) const;
+  // These agents keep their places round the first while they walk, until they are given others or
+  // leave. When one leaves, the others need new places or must leave too. This is not saved.
+  void form(std::span<const FormationPlace> places);
+  void leave_formation(std::size_t agent);
+  // As go(), for one in a formation. It takes the route of the leader, if that leads to its goal.
+  void go_with_leader(std::size_t agent, const WalkGoal& goal);
   // Also stops. An absent agent stays absent.
   void teleport(std::size_t agent, const GroundPoint& to);
-  // A direction (x, z) of any length. It holds until the next walk; zero is ignored.
+  // A direction (x, z) of any length. It holds until the next walk. Zero is ignored, and so is a
+  // call for one who is seated.
   void face(std::size_t agent, glm::vec2 direction);
   // How far it leans off its way, as the tangent of an angle from -1 to 1. It holds until it is set
   // again. Several threads may call this, for different agents.
@@ -84,9 +100,9 @@ class Crowd {
   // result holds until the next step.
   const CrowdStep& step(std::span<const Player> players = {}, const WatchedGround& watched = {});
 
-  // Where the agent is now, whether or not it is watched.
+  // Where the agent is now, whether or not it is watched. One with a seat is beside that.
   GroundPoint position(std::size_t agent) const;
-  // The position without its polygon. It is several times cheaper, for loops over many agents.
+  // The body's very position. It is several times cheaper, for loops over many agents.
   glm::vec3 coordinates(std::size_t agent) const;
   Motion motion(std::size_t agent) const;
   // Calls `visit(agent, motion)` for each, and `fetch(agent)` some way ahead. It is much faster

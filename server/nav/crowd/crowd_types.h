@@ -48,6 +48,20 @@ struct Trip {
   std::vector<GroundPoint> turns;
 };
 
+// One walker of a formation. Offsets are (forward, right), in metres.
+struct FormationPlace {
+  AgentIndex agent = 0;
+  // The earlier walker to whom the offset is relative. The leader names itself.
+  AgentIndex anchor = 0;
+  // An earlier walker whom this one must not pass, or else itself.
+  AgentIndex after = 0;
+  glm::vec2 offset{};
+  // How far behind its anchor it walks where there is no room at the side.
+  float in_file_m = 0;
+  // It walks on whichever side of its anchor it is, and moves forward in a crowd.
+  bool is_abreast = false;
+};
+
 enum class MoveState : std::uint8_t { kAbsent, kStanding, kAwaitingRoute, kWalking };
 
 // A body that agents walk round, but that the crowd does not move.
@@ -97,12 +111,14 @@ struct Arrival {
   bool reached = true;
 };
 
-// The results of one step. Both lists are in order of index.
+// The results of one step. The lists are in order of index.
 struct CrowdStep {
   std::vector<Arrival> arrivals;
   // The present agents whose motion has been updated since the previous step, in this step or by a
   // call. All others have kept their velocity and their facing, and have moved at that velocity.
   std::vector<AgentIndex> changed;
+  // Those whom a call has taken off their seats since the previous step.
+  std::vector<AgentIndex> unseated;
 };
 
 struct CrowdOptions {

@@ -34,7 +34,8 @@ constexpr int kSpreadCyclesMax = 150;
 
 bool is_walker(const Neighbours::Other& other) { return other.mode >= Mode::kWalking; }
 bool is_stander(const Neighbours::Other& other) {
-  return other.mode == Mode::kStanding || other.mode == Mode::kShuffling;
+  return other.mode == Mode::kStanding || other.mode == Mode::kSeated ||
+         other.mode == Mode::kShuffling;
 }
 
 }  // namespace

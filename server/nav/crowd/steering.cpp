@@ -21,6 +21,8 @@ constexpr int kSetbacksMax = 100;
 constexpr int kSetbacksToAskForRoom = 3;
 // Above this density of oncoming people, a walker keeps to its own side.
 constexpr float kStreamPerM2 = 0.3F;
+constexpr float kBendForwardMS = 0.45F;
+constexpr float kBendInwardMS = 0.15F;
 // An agent that overlaps another this deeply first gets out, and ignores other limits meanwhile.
 constexpr float kEntangledM = 0.35F;
 
@@ -58,7 +60,7 @@ void VelocityChoice::make(std::span<Door* const> doors) {
                                              : consult_doors(doors, body_, walk_, agents_.now);
   if (order && order->wait) return wait_at_door(*order);
   note_progress();
-  walk(order.has_value());
+  walk(order.has_value(), walk_.returning ? nullptr : agents_.guide(agent_));
 }
 
 bool VelocityChoice::keep_to_route() {
@@ -95,7 +97,20 @@ float VelocityChoice::landing_speed(float speed_m_s) const {
 // round the corner again and again.
 bool VelocityChoice::is_kept_from_corner() const { return walk_.setbacks >= kSetbacksToAskForRoom; }
 
-void VelocityChoice::walk(bool at_door) {
+// One who has just turned, or whom others hold up, heads only for its aim.
+bool VelocityChoice::take_heading(const Guide& guide) {
+  // One who waits for its formation is not held up.
+  if (guide.speed_m_s < 0.75F * walk_.pace_m_s) {
+    walk_.best_m = distance_m_;
+    walk_.held_cycles = 0;
+  }
+  if (walk_.held_cycles >= kSqueezeCycles || xz_dot(guide.heading, direction_) < 0.6F) return false;
+  direction_ = guide.heading;
+  return true;
+}
+
+void VelocityChoice::walk(bool at_door, const Guide* guide) {
+  const bool keeps_place = guide != nullptr && take_heading(*guide) && !at_door;
   const float own_m_s = std::max(xz_length(body_.intent()), 0.5F * walk_.pace_m_s);
   // The agent will not meet anybody who is beyond its goal.
   const float horizon_s =
@@ -104,9 +119,14 @@ void VelocityChoice::walk(bool at_door) {
 
   // A slow walker is slowed only by a crowd that moves slower than it does.
   const float share = crowd_speed_share(survey_.density);
-  const float fastest_m_s = std::max(walk_.pace_m_s, walk_.own_speed_m_s) * share;
-  const float speed_m_s = landing_speed(std::min(walk_.pace_m_s, fastest_m_s));
+  // In a crowd those who walk abreast close up, and the ones at the sides move forward into a V.
+  const float bend = keeps_place ? guide->wing * std::clamp(survey_.density - 0.4F, 0.0F, 1.0F) : 0;
+  const float pace_m_s = guide != nullptr ? guide->speed_m_s : walk_.pace_m_s;
+  const float fastest_m_s = std::max(pace_m_s, walk_.own_speed_m_s) * share;
+  const float speed_m_s =
+      landing_speed(std::min(pace_m_s + kBendForwardMS * std::abs(bend), fastest_m_s));
   glm::vec2 wish = direction_ * speed_m_s;
+  if (keeps_place) wish += left_of(direction_) * (guide->aside_m_s - kBendInwardMS * bend) * share;
   if (survey_.sidestep != glm::vec2(0)) {
     // In a dense crowd there is no way round anybody, and a sidestep would only make the agent
     // sway.
@@ -119,7 +139,8 @@ void VelocityChoice::walk(bool at_door) {
   }
   // The deflection is purely sideways, so the agent nears its aim as fast as it would without one.
   if (const std::int8_t deflection = agents_.deflections[agent_];
-      deflection != 0 && distance_m_ > kSwayBeyondM && !at_door && walk_.held_cycles == 0) {
+      deflection != 0 && guide == nullptr && distance_m_ > kSwayBeyondM && !at_door &&
+      walk_.held_cycles == 0) {
     wish += left_of(direction_) *
             (speed_m_s * share * share * static_cast<float>(deflection) / INT8_MAX);
   }

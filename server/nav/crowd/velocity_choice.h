@@ -39,7 +39,9 @@ class VelocityChoice {
   void note_progress();
   float landing_speed(float speed_m_s) const;
   bool is_kept_from_corner() const;
-  void walk(bool at_door);
+  // Gives false if the agent does not follow the guide sideways.
+  bool take_heading(const Guide& guide);
+  void walk(bool at_door, const Guide* guide);
   void walk_among_others(glm::vec2 wish, float speed_m_s, bool at_door);
   Contacts contacts(float spacing_m, Contacts::Queue queue = {}) const;
   void move_within(const Contacts& near, glm::vec2 wish, glm::vec2 retreat, float inertia = 0);

@@ -11,14 +11,27 @@
 namespace townsfolk::sim {
 
 Activities::Activities(Town& town, Agenda& agenda, Reservations& reservations,
-                       BehaviourTrees& trees, Nearby& nearby)
+                       BehaviourTrees& trees, Nearby& nearby, Seats& seats)
     : town_(town),
       agenda_(agenda),
       reservations_(reservations),
       trees_(trees),
+      seats_(seats),
       stacks_(town.roster.slot_count()),
-      runner_(town, agenda, reservations, trees, nearby, stacks_),
-      section_(town, agenda, reservations, trees, stacks_, runner_) {
+      runner_(town, agenda, reservations, trees, nearby, seats, stacks_),
+      section_(town, agenda, reservations, trees, seats, stacks_, runner_) {
+  constexpr std::array kCallNames = {"call_1", "call_2", "call_3", "call_4", "call_5", "call_6"};
+  static_assert(kCallNames.size() == kCallPriorities.size());
+  for (std::size_t index = 0; town.world.is_social && index < kCallNames.size(); ++index) {
+    calls_.push_back(add_kind({.name = kCallNames[index],
+                               .priority = kCallPriorities[index],
+                               .interrupts = ActivityKind::Interrupts::kAnyone,
+                               .crosses_borders = false,
+                               .is_call = true,
+                               .on_event = [this, index](Slot npc, ActivityEvent event) {
+                                 call_event({npc, calls_[index]}, event);
+                               }}));
+  }
   // Where the place only seemed reachable, it would be chosen again for ever.
   stranded.connect([this](Slot npc, PlaceId place) {
     if (!may_reach_place(town_, npc, place)) to_help_.insert(npc);
@@ -56,6 +69,10 @@ bool Activities::may_start(Slot npc, ActivityId kind) const {
   if (wanted.is_overlay) return !has(npc, kind);
   if (top_priority(npc) >= wanted.priority) return false;
   if (wanted.interrupts == kAnyone) return true;
+  if (trees_.walk_handler != nullptr &&
+      trees_.walk_handler->least_priority(npc) > wanted.priority) {
+    return false;
+  }
   if (town_.entities.indoors(npc)) return false;
   if (wanted.interrupts == kOutdoors || top(npc) != ActivityId::kSchedule) return true;
   const world::Row& row = agenda_.row(npc);
@@ -88,9 +105,128 @@ void Activities::start(Slot npc, ActivityId kind, Activity activity, Travel trav
     town_.decide(npc, Decision::Kind::kInterrupted, town_.stations.place(npc), 0, activity.cause);
   }
   if (activity.slot) runner_.reserve_slot({npc, kind}, {activity.place, *activity.slot});
+  const PlaceId place = activity.slot ? world::kNoPlace : activity.place;
   stacks_.add(npc, kind).activity = std::move(activity);
+  if (place != world::kNoPlace && !reservations_.has_room(place) &&
+      !reservations_.is_inside(npc, place) && !stacks_.kind(kind).is_call) {
+    take_reserved_seat(place, std::nullopt, stacks_.kind(kind).priority,
+                       [&] { reservations_.reserve_at({npc, kind}, place); });
+  }
   runner_.resume(npc, travel);
   if (replaces || leaves) runner_.serve_queues();
+}
+
+std::optional<ActivityId> Activities::next_call(Slot npc) const {
+  const auto call = std::ranges::find_if(
+      calls_, [&](ActivityId kind) { return stacks_.kind(kind).priority > top_priority(npc); });
+  return call == calls_.end() ? std::nullopt : std::optional(*call);
+}
+
+std::vector<Activities::Holder> Activities::holders_of(Slot npc) const {
+  std::vector<Holder> holders{{npc}};
+  for (const Frame& frame : stacks_.frames(npc)) {
+    if (frame.kind != ActivityId::kSchedule) holders.push_back({npc, frame.kind});
+  }
+  return holders;
+}
+
+bool Activities::waits_for_handler(Holder holder) const {
+  const Frame* frame = stacks_.find(holder.npc, holder.activity);
+  if (frame != nullptr && frame->progress) {
+    return frame->progress->tree && frame->progress->tree->waits.waits_for_handler();
+  }
+  return top(holder.npc) == holder.activity && trees_.waits_for_handler(holder.npc);
+}
+
+std::optional<Activities::Holder> Activities::find_reserver(PlaceId place,
+                                                            std::optional<std::uint32_t> number,
+                                                            int priority) const {
+  if (town_.world.kind_of(place).seats.empty() || reservations_.is_closed(place))
+    return std::nullopt;
+  const std::span<const Seats::Use> uses = seats_.uses_at(place);
+  for (const Seats::Use& use : number ? uses.subspan(*number, 1) : uses) {
+    if (!use.user.is_npc() || use.was_occupied) continue;
+    const Slot npc = town_.roster.slot_of(use.user.id).value();
+    std::vector<Holder> holders = holders_of(npc);
+    std::erase_if(holders, [&](Holder each) { return !reservations_.counts_at(each, place); });
+    if (holders.size() == 1 && stacks_.kind(holders[0].activity).priority < priority)
+      return holders[0];
+  }
+  return std::nullopt;
+}
+
+PlaceId Activities::find_room(Slot npc, world::DestinationId go, ActivityId kind) {
+  constexpr int kPlacesTriedMax = 8;
+  const nav::GroundPoint from = town_.position(npc);
+  const PlaceId free = reservations_.nearest_with_room(npc, go, from);
+  if (free != world::kNoPlace || town_.world.seats.empty()) return free;
+  std::optional<PlaceId> place = town_.places.nearest(npc, go, from);
+  for (int tried = 0; tried < kPlacesTriedMax && place && place != world::kNoPlace; ++tried) {
+    if (find_reserver(*place, std::nullopt, stacks_.kind(kind).priority)) return *place;
+    if (world::is_own(go)) break;
+    place = town_.world.destinations[go].index.next_open(
+        nav::xz(from.position), town_.mesh.component(from.polygon), *place);
+  }
+  return world::kNoPlace;
+}
+
+bool Activities::take_reserved_seat(PlaceId place, std::optional<std::uint32_t> number,
+                                    int priority, const std::function<void()>& take) {
+  const std::optional<Holder> loser = find_reserver(place, number, priority);
+  if (!loser) return false;
+  town_.decide(loser->npc, Decision::Kind::kLostSeat, place);
+  runner_.stop(loser->npc, loser->activity);
+  reservations_.release_room(*loser);
+  take();
+  if (top(loser->npc) == loser->activity) runner_.resume(loser->npc);
+  return true;
+}
+
+void Activities::send_away(Holder holder) {
+  const Slot npc = holder.npc;
+  if (holder.activity != ActivityId::kSchedule) {
+    const Frame* frame = stacks_.find(npc, holder.activity);
+    if (frame != nullptr) runner_.notify(npc, *frame, ActivityEvent::kNoWay);
+    return deliver_events();
+  }
+  reservations_.release_room(holder);
+  const std::vector<Agenda::Change> changes = agenda_.skip_ahead(npc);
+  if (std::ranges::count(changes, npc, &Agenda::Change::npc) == 0) {
+    // It has no other row, and so waits for the place to open.
+    leave_row(npc, agenda_.row(npc));
+    take_up_rows({&npc, 1}, Travel::kOnFoot);
+  }
+  begin_rows(changes);
+}
+
+void Activities::set_row_place(Slot npc, PlaceId place) {
+  reservations_.release_room({npc});
+  reservations_.reserve_uncounted(npc, place);
+  town_.stations.set(npc, place, town_.position(npc));
+}
+
+void Activities::enter_row_place(Slot npc) {
+  const PlaceId place = reservations_.room_of({npc});
+  runner_.stop(npc, ActivityId::kSchedule);
+  if (!town_.world.kind_of(place).has_room_for_keepers()) {
+    reservations_.release_room({npc});
+    reservations_.reserve_at({npc}, place);
+  }
+  runner_.resume(npc);
+}
+
+void Activities::start_row_here(Slot npc) {
+  town_.stations.set(npc, town_.stations.place(npc), town_.position(npc));
+  runner_.activate(npc, agenda_.late_s(npc));
+}
+
+void Activities::end_call_of(Slot npc, ActivityId kind) {
+  for (const Frame& frame : stacks_.frames(npc)) {
+    const ActivityKind& above = stacks_.kind(frame.kind);
+    if (above.is_overlay || above.priority <= stacks_.kind(kind).priority) continue;
+    if (above.is_call) remove_frame(npc, frame.kind);
+    return;
+  }
 }
 
 bool Activities::skip_walk(Slot npc, ActivityId kind) {
@@ -101,6 +237,7 @@ bool Activities::skip_walk(Slot npc, ActivityId kind) {
 
 // Every way out of an activity comes here, so no reservation can stay held.
 void Activities::remove_frame(Slot npc, ActivityId kind) {
+  if (!stacks_.kind(kind).is_overlay) end_call_of(npc, kind);
   runner_.stop(npc, kind);
   runner_.release_slot({npc, kind});
   reservations_.release_room({npc, kind});
@@ -125,6 +262,21 @@ void Activities::end(Slot npc, ActivityId kind, Travel travel) {
   resume_top(npc, travel);
 }
 
+void Activities::end_in_place(Slot npc, ActivityId kind) {
+  std::optional<ActivityId> below;
+  for (const Frame& frame : stacks_.frames(npc)) {
+    if (frame.kind == kind) break;
+    if (!stacks_.kind(frame.kind).is_overlay) below = frame.kind;
+  }
+  Frame* frame = below && top(npc) == kind ? stacks_.find(npc, *below) : nullptr;
+  if (frame != nullptr && frame->progress) {
+    frame->progress->position = town_.position(npc);
+    frame->progress->facing = town_.crowd.facing(npc);
+    frame->progress->trip.reset();
+  }
+  end(npc, kind);
+}
+
 void Activities::end_frames_if(Slot npc, bool (*ends)(const ActivityKind&)) {
   for (std::size_t above = stacks_.frames(npc).size(); above > 0; --above) {
     const Frame& frame = stacks_.frames(npc)[above - 1];
@@ -136,13 +288,20 @@ void Activities::end_frames_if(Slot npc, bool (*ends)(const ActivityKind&)) {
 
 void Activities::leave_row(Slot npc, const world::Row& ended) {
   end_frames_if(npc, [](const ActivityKind& kind) { return kind.ends_with_row; });
+  end_call_of(npc, ActivityId::kSchedule);
   runner_.stop(npc, ActivityId::kSchedule, ended.activity.tree);
   stacks_.set_arrived(npc, ActivityId::kSchedule, false);
   // One who waits for room keeps its turn if the new row has the same destination.
   const world::DestinationId go = agenda_.row(npc).go;
+  const PlaceId place = reservations_.room_of({npc});
+  const auto has_other_use = [&] {
+    const world::PlaceKind& kind = town_.world.kind_of(place);
+    const bool is_same_template = agenda_.row(npc).activity.tree == ended.activity.tree;
+    return !is_same_template && (kind.service || reservations_.is_uncounted({npc}));
+  };
   const bool keeps = reservations_.is_waiting({npc})
                          ? go == ended.go
-                         : reservations_.suits(npc, go, reservations_.room_of({npc}));
+                         : reservations_.suits(npc, go, place) && !has_other_use();
   if (!keeps) reservations_.release_room({npc});
 }
 
@@ -209,8 +368,10 @@ bool Activities::go_to_other_place(Slot npc, const std::function<bool(PlaceId)>&
       reservations_.nearest_with_room_if(npc, agenda_.row(npc).go, town_.position(npc), accepts);
   if (place == world::kNoPlace) return false;
   runner_.stop(npc, ActivityId::kSchedule);
+  const bool is_uncounted = reservations_.is_uncounted({npc});
   reservations_.release_room({npc});
-  reservations_.reserve_at({npc}, place);
+  is_uncounted ? reservations_.reserve_uncounted(npc, place)
+               : reservations_.reserve_at({npc}, place);
   runner_.resume(npc, Travel::kOnFoot, cause);
   runner_.serve_queues();
   return true;
@@ -275,8 +436,8 @@ void Activities::end_walks(std::span<const nav::Arrival> arrivals) {
 }
 
 void Activities::deliver_events() {
-  for (auto events = runner_.take_events(); !events.empty(); events = runner_.take_events()) {
-    for (const auto& [npc, kind, serial, what] : events) {
+  for (settling(); runner_.has_events(); settling()) {
+    for (const auto& [npc, kind, serial, what] : runner_.take_events()) {
       const Frame* frame = stacks_.find(npc, kind);
       const bool is_current = what == ActivityEvent::kEnded
                                   ? frame == nullptr && town_.roster.is_living(npc)
@@ -304,7 +465,10 @@ void Activities::check_invariants() const {
     check((frame != nullptr && frame->progress) == (step(npc) == Step::kReturning),
           "the top activity holds progress just while it walks back");
     const bool walks = step(npc) == Step::kGoing || step(npc) == Step::kReturning;
-    check(!walks || town_.crowd.goal(npc), "an NPC that is on its way has a goal");
+    const bool is_led = trees_.walk_handler != nullptr && trees_.walk_handler->leads(npc);
+    check(!walks || is_led || town_.crowd.goal(npc), "an NPC that is on its way has a goal");
+    check(!trees_.waits_for_handler(npc) || is_led || town_.crowd.goal(npc),
+          "a tree waits only for a walk that will end");
     check(!trees_.has_tree(npc) || step(npc) == Step::kActive,
           "only an active activity runs a tree");
   }
@@ -324,10 +488,12 @@ bool Activities::has_failed(Slot npc) const {
 
 std::string Activities::status(Slot npc) const {
   const ActivityKind& kind = stacks_.kind(top(npc));
-  if (!kind.replaces_day) return describe_step(npc);
+  std::string step = describe_step(npc);
+  town_.hooks.describe(npc, step);
+  if (!kind.replaces_day) return step;
   const std::string& reason = stacks_.find(npc, top(npc))->activity.status;
   if (!kind.leaves_town) {
-    return fmt::format("{}, because of the {} {}", describe_step(npc), kind.name, reason);
+    return fmt::format("{}, because of the {} {}", step, kind.name, reason);
   }
   return fmt::format("{}, because {}",
                      town_.entities.indoors(npc) ? "out of the town" : "on the way out of the town",
@@ -343,8 +509,11 @@ std::string Activities::describe_step(Slot npc) const {
       town_.world.places[indoors != world::kNoPlace ? indoors : town_.stations.place(npc)].name;
   const std::string& activity = town_.world.templates[runner_.tree_id_of(npc, top(npc))];
   if (has_failed(npc)) return fmt::format("doing nothing: the template {} failed", activity);
-  if (step(npc) == Step::kWaiting)
-    return fmt::format("waiting by {} for room to {}", place, activity);
+  if (step(npc) == Step::kWaiting) {
+    const bool is_closed = reservations_.is_closed(town_.stations.place(npc));
+    return fmt::format("waiting by {} {} {}", place,
+                       is_closed ? "until it opens, to" : "for room to", activity);
+  }
   if (trees_.is_stranded(npc)) {
     return fmt::format("stranded at {}: no way leads to where {} goes next{}", place, activity,
                        describe_obstacle(town_, npc, town_.stations.place(npc)));
@@ -364,7 +533,9 @@ std::string Activities::describe_step(Slot npc) const {
                          describe_obstacle(town_, npc, town_.stations.place(npc)));
     default:
       return fmt::format("{} at {}{}", activity, place,
-                         town_.entities.indoors(npc) ? ", indoors" : "");
+                         town_.entities.indoors(npc)  ? ", indoors"
+                         : town_.crowd.is_seated(npc) ? ", seated"
+                                                      : "");
   }
 }
 

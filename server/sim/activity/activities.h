@@ -18,11 +18,12 @@ namespace townsfolk::sim {
 // Every activity goes through the same steps: it finds room, walks to its place, and runs its tree.
 class Activities {
  public:
+  using Holder = Reservations::Holder;
   // What happens to the trees of an NPC that is removed.
   enum class Ending : std::uint8_t { kAbortTrees, kDropTrees };
 
   Activities(Town& town, Agenda& agenda, Reservations& reservations, BehaviourTrees& trees,
-             Nearby& nearby);
+             Nearby& nearby, Seats& seats);
 
   // Call it while the town is still empty.
   ActivityId add_kind(ActivityKind kind) { return stacks_.add_kind(std::move(kind)); }
@@ -35,10 +36,30 @@ class Activities {
   // Ends the activity, even a suspended one, and frees its reservations. The one below resumes.
   // It does nothing if the NPC has no such activity.
   void end(Slot npc, ActivityId kind, Travel travel = Travel::kOnFoot);
+  // As end(), but the activity below goes on from where the NPC stands, and does not walk back.
+  void end_in_place(Slot npc, ActivityId kind);
+  // Gives the kind for a call from the top activity: see ActivityKind::is_call. It gives nothing
+  // if that activity outranks every call.
+  std::optional<ActivityId> next_call(Slot npc) const;
+  // Gives the nearest place at which start() would find room for an activity of that kind, or
+  // kNoPlace. That may be a seat which a less urgent activity has reserved and not yet occupied.
+  PlaceId find_room(Slot npc, world::DestinationId go, ActivityId kind);
+  // Takes such a seat from its NPC, for `take` to fill. With no number, it is any of the place.
+  // Gives false if there is none.
+  bool take_reserved_seat(PlaceId place, std::optional<std::uint32_t> number, int priority,
+                          const std::function<void()>& take);
+  // The schedule goes on to its next row, and the owner of any other activity hears kNoWay.
+  void send_away(Holder holder);
+  // Those who wait get the room that has come free.
+  void serve_queues() { runner_.serve_queues(); }
   // If the NPC is on its way to the place of that activity, this puts it there and gives true.
   bool skip_walk(Slot npc, ActivityId kind);
   // True for a suspended one too.
   bool has(Slot npc, ActivityId kind) const { return stacks_.find(npc, kind) != nullptr; }
+  // The schedule, and then each other activity.
+  std::vector<Holder> holders_of(Slot npc) const;
+  // Whether that activity's tree, running or suspended, waits for the WalkHandler.
+  bool waits_for_handler(Holder holder) const;
   // Gives the activity that moves the body.
   ActivityId top(Slot npc) const { return stacks_.top(npc); }
   int top_priority(Slot npc) const { return stacks_.kind(top(npc)).priority; }
@@ -53,6 +74,12 @@ class Activities {
   // false, and changes nothing, if there is none. The schedule must be the top activity.
   bool go_to_other_place(Slot npc, const std::function<bool(PlaceId)>& accepts,
                          std::string_view cause);
+  // The next three are for a schedule that is on top, and that the WalkHandler leads. The first
+  // changes its place. The second takes room there, unless it is a customer, and sets out again.
+  // The third starts its template where it stands.
+  void set_row_place(Slot npc, PlaceId place);
+  void enter_row_place(Slot npc);
+  void start_row_here(Slot npc);
   // The NPC's suspended schedule gives up its room and its progress, and will start its row afresh.
   void abandon_row(Slot npc);
 
@@ -88,6 +115,15 @@ class Activities {
   // These NPCs have come in with no state, and are about to take up their rows. A listener may
   // start an activity instead.
   Signal<std::span<const Slot>>& placing = section_.placing;
+  // An activity is about to be suspended, goes on with its progress, or has lost that. A listener
+  // must not start or end activities.
+  Signal<Holder>& suspending = runner_.suspending;
+  Signal<Holder>& resumed = runner_.resumed;
+  Signal<Holder>& stopped = runner_.stopped;
+  // What the owner of a call hears.
+  Signal<Holder, ActivityEvent> call_event;
+  // It comes whenever events are delivered. A listener may start and end activities.
+  Signal<> settling;
   // A numbered slot of that place has come free.
   Signal<PlaceId>& slot_freed = runner_.slot_freed;
 
@@ -118,6 +154,9 @@ class Activities {
   }
   bool is_performance(Slot npc, PlaceId place) const;
   std::string describe_step(Slot npc) const;
+  std::optional<Holder> find_reserver(PlaceId place, std::optional<std::uint32_t> number,
+                                      int priority) const;
+  void end_call_of(Slot npc, ActivityId kind);
   void remove_frame(Slot npc, ActivityId kind);
   void end_frames_if(Slot npc, bool (*ends)(const ActivityKind&));
   void resume_top(Slot npc, Travel travel);
@@ -128,9 +167,12 @@ class Activities {
   Agenda& agenda_;
   Reservations& reservations_;
   BehaviourTrees& trees_;
+  Seats& seats_;
   ActivityStacks stacks_;
   ActivityRunner runner_;
   ActivitySection section_;
+  // In order of priority. Empty unless World::is_social.
+  std::vector<ActivityId> calls_;
   // The stranded whose turn for help is still to come.
   absl::btree_set<Slot> to_help_;
   // The stranded who could reach no place with room. They look again when room comes free.

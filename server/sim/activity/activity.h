@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -19,12 +20,15 @@ inline constexpr int kGreetingPriority = 5;
 inline constexpr int kAvoidancePriority = 10;
 inline constexpr int kConversationPriority = 20;
 inline constexpr int kErrandPriority = 30;
+inline constexpr int kStreetEventPriority = 39;
 inline constexpr int kShowPriority = 40;
 inline constexpr int kOverridePriority = 45;
 inline constexpr int kPlayerTalkPriority = 50;
 inline constexpr int kReactionPriority = 60;
 inline constexpr int kAbsencePriority = 65;
 inline constexpr int kHoldPriority = 70;
+// A call takes the first of these that is above the activity which it is a part of.
+inline constexpr std::array kCallPriorities = {41, 42, 43, 46, 47, 48};
 
 // How an NPC gets to the place of an activity.
 enum class Travel : std::uint8_t { kOnFoot, kAtOnce };
@@ -73,6 +77,8 @@ struct ActivityKind {
   // The NPC goes indoors at the activity's place, and takes no room there or for its rows. Its
   // other activities end.
   bool leaves_town = false;
+  // It is a part of the activity just below it, such as a scene, and ends with that.
+  bool is_call = false;
   std::function<void(Slot, ActivityEvent)> on_event;
 };
 

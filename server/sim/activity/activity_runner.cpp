@@ -12,16 +12,26 @@ namespace {
 constexpr ActivityId kSchedule = ActivityId::kSchedule;
 constexpr float kSlotArrivalM = 0.15F;
 constexpr float kSlotSettleM = 0.5F;
+constexpr float kSeatSettleM = 0.8F;
+// A body of another size stands this near to the ground beside its seat.
+constexpr float kBesideSeatM = 0.3F;
+
+bool is_beside(const world::Seat& seat, const nav::GroundPoint& point, float radius_m) {
+  return nav::distance_between(point.position, seat.ground.position) <=
+         kBesideSeatM + 2 * std::max(radius_m - nav::kBodyRadiusM, 0.0F);
+}
 
 }  // namespace
 
 ActivityRunner::ActivityRunner(Town& town, Agenda& agenda, Reservations& reservations,
-                               BehaviourTrees& trees, Nearby& nearby, ActivityStacks& stacks)
+                               BehaviourTrees& trees, Nearby& nearby, Seats& seats,
+                               ActivityStacks& stacks)
     : town_(town),
       agenda_(agenda),
       reservations_(reservations),
       trees_(trees),
       nearby_(nearby),
+      seats_(seats),
       stacks_(stacks) {
   trees.holds_slot = [this](Slot npc) { return reservations_.holds_slot(npc); };
   trees.claim_slot = [this](Slot npc) { return claim_slot(npc); };
@@ -51,7 +61,10 @@ bool ActivityRunner::ends_indoors(Slot npc, PlaceId place) const {
 
 Random ActivityRunner::draw(Slot npc) const {
   constexpr std::uint64_t kUse = purpose("errands");
-  return {town_.world.seed, town_.roster.id_of(npc), kUse, static_cast<std::uint64_t>(town_.tick)};
+  // The members of a party draw alike for a row, even if they set out at different times.
+  const bool is_shared = stacks_.top(npc) == kSchedule && !town_.roster.party_of(npc).empty();
+  return {town_.world.seed, town_.roster.shared_id_of(npc), kUse,
+          static_cast<std::uint64_t>(is_shared ? agenda_.fired_turn(npc) : town_.tick)};
 }
 
 void ActivityRunner::notify(Slot npc, const Frame& frame, ActivityEvent what) {
@@ -100,12 +113,17 @@ void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel)
     const nav::GroundPoint from = from_home ? town_.world.places[home].ground : town_.position(npc);
     const world::Row* row = &agenda_.row(npc);
     if (row->skips_if_full && stacks_.find(npc, kSchedule) == nullptr &&
-        reservations_.nearest_with_room(npc, row->go, from) == world::kNoPlace) {
+        !reservations_.has_room_for(npc, *row, from) && place_of_party(npc) == world::kNoPlace) {
       agenda_.choose_again(npc);
       row = &agenda_.row(npc);
     }
-    if (!shares || !from_home || world::is_own(row->go) || !stacks_.frames(npc).empty() ||
-        town_.crowd.has_own_ground(npc)) {
+    if (const PlaceId uncounted = reservations_.uncounted_place_for(npc, *row, from);
+        uncounted != world::kNoPlace) {
+      reservations_.reserve_uncounted(npc, uncounted);
+    } else if (!town_.roster.party_of(npc).empty()) {
+      reserve_with_party(npc, from);
+    } else if (!shares || !from_home || world::is_own(row->go) || !stacks_.frames(npc).empty() ||
+               town_.crowd.has_own_ground(npc)) {
       reservations_.reserve(npc, row->go, from);
     } else if (auto& [go, place] = last_by_home[home];
                go == row->go && place != world::kNoPlace && reservations_.has_room(place)) {
@@ -115,6 +133,31 @@ void ActivityRunner::reserve_for_rows(std::span<const Slot> npcs, Travel travel)
       last_by_home[home] = {row->go, reservations_.room_of({npc})};
     }
   }
+}
+
+PlaceId ActivityRunner::place_of_party(Slot npc) const {
+  for (const proto::NpcId id : town_.roster.party_of(npc)) {
+    const PlaceId place = reservations_.room_of({Slot(id)});
+    if (reservations_.suits(npc, agenda_.row(npc).go, place) &&
+        agenda_.fired_turn(Slot(id)) == agenda_.fired_turn(npc)) {
+      return place;
+    }
+  }
+  return world::kNoPlace;
+}
+
+// The first member to reserve chooses for all, and prefers a place that has room for all.
+void ActivityRunner::reserve_with_party(Slot npc, const nav::GroundPoint& from) {
+  const world::DestinationId go = agenda_.row(npc).go;
+  const std::size_t members = town_.roster.party_of(npc).size();
+  PlaceId place = place_of_party(npc);
+  if (place == world::kNoPlace) {
+    place = reservations_.nearest_with_room_if(npc, go, from, [&](PlaceId each) {
+      return reservations_.occupants(each) + members <= town_.world.kind_of(each).capacity;
+    });
+  }
+  if (place == world::kNoPlace) return reservations_.reserve(npc, go, from);
+  reservations_.reserve_at({npc}, place);
 }
 
 void ActivityRunner::serve_queues(Travel travel) {
@@ -153,15 +196,34 @@ nav::GroundPoint ActivityRunner::choose_post(Slot npc, PlaceId place, Travel tra
       reservations_.occupants(place) / std::max<std::size_t>(1, kind.route.size());
   const float throng_m = throng_radius_m(company);
   const bool spreads_out = travel == Travel::kOnFoot && !town_.stations.is_crowded(place, company);
-  if (spreads_out || throng_m <= kind.radius_m) return spot;
-  return town_.stations.spot_in_throng(place, throng_m, random);
+  const nav::GroundPoint post = spreads_out || throng_m <= kind.radius_m
+                                    ? spot
+                                    : town_.stations.spot_in_throng(place, throng_m, random);
+  const std::span<const proto::NpcId> party = town_.roster.party_of(npc);
+  if (party.empty()) return post;
+  return town_.stations.spot_in_circle(post, std::ranges::find(party, npc.index()) - party.begin());
 }
 
 void ActivityRunner::set_out_for_row(Slot npc, Travel travel, std::string_view cause) {
   const world::Row& row = agenda_.row(npc);
   const PlaceId place = reservations_.room_of({npc});
   if (place == world::kNoPlace) {
-    return wait_for_room(npc, town_.places.nearest(npc, row.go, town_.position(npc)), travel);
+    const PlaceId shared = place_of_party(npc);
+    return wait_for_room(
+        npc,
+        shared != world::kNoPlace ? shared : town_.places.nearest(npc, row.go, town_.position(npc)),
+        travel);
+  }
+  if (reservations_.is_uncounted({npc}) && !stacks_.has_arrived(npc, kSchedule) &&
+      trees_.walk_handler->takes_row(npc, place)) {
+    Random random = draw(npc);
+    const nav::GroundPoint near =
+        town_.stations.waiting_spot(place, town_.position(npc), random).point;
+    town_.stations.set(npc, place, near);
+    set_indoors(npc, false);
+    if (travel == Travel::kAtOnce) town_.teleport(npc, near);
+    town_.decide(npc, Decision::Kind::kSetOut, place, row.activity.tree, row.reason);
+    return stacks_.set_step(npc, Step::kGoing);
   }
   set_out_to(npc, place, travel, cause.empty() ? row.reason : cause);
 }
@@ -172,10 +234,18 @@ void ActivityRunner::set_out_to(Slot npc, PlaceId place, Travel travel, std::str
   const behaviour::Invocation* tree = tree_of(npc, stacks_.top(npc));
   const nav::GroundPoint from = town_.position(npc);
   const std::uint32_t company = reservations_.occupants(place);
-  const nav::GroundPoint post = choose_post(npc, place, travel);
+  const bool sits = !town_.world.kind_of(place).seats.empty() &&
+                    reservations_.counts_at({npc, stacks_.top(npc)}, place);
+  const world::Seat* seat = sits ? seats_.reserve(npc, place) : nullptr;
+  const nav::GroundPoint post = seat != nullptr ? seat->ground : choose_post(npc, place, travel);
   town_.stations.set(npc, place, post, company);
+  if (seat != nullptr) town_.stations[npc].settle_m = kSeatSettleM;
   if (travel == Travel::kAtOnce) {
     town_.teleport(npc, post);
+    if (seat != nullptr) {
+      set_indoors(npc, false);
+      seats_.occupy(npc, place);
+    }
     if (tree != nullptr) town_.decide(npc, Decision::Kind::kPlaced, place, tree->tree);
     return activate(npc, 0);
   }
@@ -183,17 +253,50 @@ void ActivityRunner::set_out_to(Slot npc, PlaceId place, Travel travel, std::str
   const bool goes_indoors = ends_indoors(npc, place);
   nav::WalkGoal goal =
       goes_indoors ? town_.stations.door(place) : town_.stations.entrance(place, from, company);
-  if (nav::distance_between(from.position, goal.point.position) <= goal.arrive_m &&
-      town_.crowd.can_walk_straight(npc, from, goal.point)) {
+  const bool is_there =
+      seat != nullptr
+          ? town_.crowd.is_seated(npc) && seats_.occupied_place(npc) == place
+          : nav::distance_between(from.position, goal.point.position) <= goal.arrive_m &&
+                town_.crowd.can_walk_straight(npc, from, goal.point);
+  if (is_there) {
     town_.crowd.stop(npc);
     return activate(npc, is_row ? agenda_.late_s(npc) : 0);
   }
   set_indoors(npc, false);
   if (!goes_indoors && town_.stations.is_crowded(place, company)) goal = town_.stations.post(npc);
+  if (seat != nullptr) goal = {post, kSlotArrivalM, kSeatSettleM};
   goal.pace = pace;
-  town_.crowd.go(npc, goal);
+  walk_to_place(npc, place, goal);
   stacks_.set_step(npc, Step::kGoing);
   if (tree != nullptr) town_.decide(npc, Decision::Kind::kSetOut, place, tree->tree, cause);
+}
+
+void ActivityRunner::walk_to_place(Slot npc, PlaceId place, const nav::WalkGoal& goal) {
+  if (town_.roster.party_of(npc).empty()) return town_.crowd.go(npc, goal);
+  trees_.walk_handler->walk_together(npc, {goal}, {WalkPurpose::Kind::kActivity, place});
+}
+
+const world::Seat* ActivityRunner::own_seat(Slot npc, PlaceId place) const {
+  if (town_.world.seats.empty() || !reservations_.counts_at({npc, stacks_.top(npc)}, place)) {
+    return nullptr;
+  }
+  return seats_.seat_of(npc, place);
+}
+
+// A walk to the ground beside the NPC's seat ends only when it is on the seat.
+bool ActivityRunner::moves_onto_seat(Slot npc) {
+  const PlaceId place = town_.stations.place(npc);
+  const world::Seat* seat = own_seat(npc, place);
+  if (seat == nullptr) return false;
+  if (town_.crowd.is_seated(npc)) {
+    seats_.occupy(npc, place);
+    return false;
+  }
+  if (!is_beside(*seat, town_.crowd.last_goal(npc).point, town_.roster.group_of(npc).radius_m)) {
+    return false;
+  }
+  town_.crowd.sit_down(npc, seat->ground, seat->position);
+  return true;
 }
 
 void ActivityRunner::set_out_for(Slot npc, const Frame& frame, Travel travel) {
@@ -247,7 +350,7 @@ void ActivityRunner::wait_for_room(Slot npc, PlaceId place, Travel travel) {
   if (travel == Travel::kAtOnce) {
     town_.teleport(npc, goal.point);
   } else {
-    town_.crowd.go(npc, goal);
+    walk_to_place(npc, place, goal);
   }
   stacks_.set_step(npc, Step::kWaiting);
   const behaviour::TreeId tree = tree_id_of(npc, stacks_.top(npc));
@@ -290,6 +393,7 @@ void ActivityRunner::activate(Slot npc, std::int32_t late_s) {
 
 void ActivityRunner::suspend(Slot npc) {
   const ActivityId kind = stacks_.top(npc);
+  suspending({npc, kind});
   // A template that has failed, or that runs no tree because the NPC is indoors, starts again.
   const bool keeps_progress = stacks_.step(npc) == Step::kActive && !town_.entities.indoors(npc) &&
                               (trees_.has_tree(npc) || tree_of(npc, kind) == nullptr);
@@ -315,7 +419,13 @@ void ActivityRunner::go_back(Slot npc, const Progress& progress, Travel travel) 
   if (travel == Travel::kAtOnce) town_.teleport(npc, progress.position);
   const float away_m =
       nav::distance_between(town_.position(npc).position, progress.position.position);
-  if (progress.trip || !progress.tree || away_m <= world::kArrivalM) return restore_progress(npc);
+  const world::Seat* seat = own_seat(npc, progress.station.place);
+  const bool sat = seat != nullptr && !progress.trip &&
+                   is_beside(*seat, progress.position, town_.roster.group_of(npc).radius_m);
+  if (sat && travel == Travel::kAtOnce) seats_.occupy(npc, progress.station.place);
+  const bool is_back = sat ? town_.crowd.is_seated(npc) && away_m <= world::kArrivalM
+                           : progress.trip || !progress.tree || away_m <= world::kArrivalM;
+  if (is_back) return restore_progress(npc);
   town_.crowd.go(npc,
                  {progress.position, kSlotArrivalM, std::max(progress.station.settle_m, 1.0F)});
   stacks_.set_step(npc, Step::kReturning);
@@ -337,8 +447,10 @@ void ActivityRunner::restore_progress(Slot npc) {
   }
   town_.entities.set_activity(npc, progress.doing.activity, progress.doing.activity_start);
   town_.entities.set_animation(npc, progress.doing.animation);
+  resumed({npc, kind});
   if (!progress.tree) return;
   trees_.resume(npc, *progress.tree);
+  trees_.fail_lost_walk(npc);
   const PlaceId place = progress.station.place;
   town_.decide(npc, Decision::Kind::kResumed, place, progress.tree->tree);
   town_.record(npc, {.kind = TraceEvent::Kind::kActivityStarted,
@@ -382,10 +494,15 @@ void ActivityRunner::stop(Slot npc, ActivityId kind, behaviour::TreeId waited_fo
     if (kind == kSchedule) row_running(npc, progress.station.place, false);
   }
   end_claim({npc, kind});
+  stopped({npc, kind});
   if (is_top) leave_step(npc, waited_for, false);
 }
 
 void ActivityRunner::end_walk(Slot npc, bool reached) {
+  if (trees_.walk_handler != nullptr &&
+      (trees_.walk_handler->takes_arrival(npc, reached) || (reached && moves_onto_seat(npc)))) {
+    return;
+  }
   const Step step = stacks_.step(npc);
   const ActivityId kind = stacks_.top(npc);
   const auto face_place = [&] {
@@ -421,11 +538,27 @@ void ActivityRunner::find_no_way(Slot npc) {
   stranded(npc, place);
 }
 
+// A spectator who is still on its way gives up its slot to a more urgent activity.
+void ActivityRunner::free_reserved_slot(Slot npc, PlaceId place) {
+  const int priority = stacks_.kind(stacks_.top(npc)).priority;
+  for (const Holder other : reservations_.slot_holders(place)) {
+    const Frame* frame = std::as_const(stacks_).find(other.npc, other.activity);
+    if (frame == nullptr || !frame->activity.slot ||
+        stacks_.has_arrived(other.npc, other.activity) ||
+        stacks_.kind(other.activity).priority >= priority) {
+      continue;
+    }
+    notify(other.npc, *frame, ActivityEvent::kNoWay);
+    return release_slot(other);
+  }
+}
+
 // The nearest free slot of the NPC's place becomes its post, whether or not there is a show.
 bool ActivityRunner::claim_slot(Slot npc) {
   const Holder holder{npc, stacks_.top(npc)};
   if (reservations_.slot_of(holder)) return true;
   const PlaceId place = town_.stations.place(npc);
+  if (!slot_in_reach(town_, reservations_, npc, place)) free_reserved_slot(npc, place);
   const auto slot = slot_in_reach(town_, reservations_, npc, place);
   if (!slot) return false;
   reserve_slot(holder, *slot);

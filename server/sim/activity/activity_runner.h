@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/sim/activity/activity_stack.h"
+#include "server/sim/activity/seats.h"
 #include "server/sim/schedule/agenda.h"
 #include "server/sim/spatial/nearby.h"
 
@@ -26,7 +27,7 @@ class ActivityRunner {
   };
 
   ActivityRunner(Town& town, Agenda& agenda, Reservations& reservations, BehaviourTrees& trees,
-                 Nearby& nearby, ActivityStacks& stacks);
+                 Nearby& nearby, Seats& seats, ActivityStacks& stacks);
 
   // Gives the template of that activity of the NPC, or null if it has none.
   const behaviour::Invocation* tree_of(Slot npc, ActivityId kind) const;
@@ -52,7 +53,10 @@ class ActivityRunner {
   // Frees the slot that the activity's tree has claimed, if any, and gives the old post back.
   void end_claim(Holder holder);
   void end_walk(Slot npc, bool reached);
+  bool has_events() const { return !events_.empty(); }
 
+  // The top activity has arrived where the NPC stands, and starts its template.
+  void activate(Slot npc, std::int32_t late_s);
   void notify(Slot npc, const Frame& frame, ActivityEvent what);
   std::vector<Event> take_events() { return std::exchange(events_, {}); }
 
@@ -64,6 +68,7 @@ class ActivityRunner {
   Signal<PlaceId> slot_freed;
   // A place that was full has room.
   Signal<> room_freed;
+  Signal<Holder> suspending, resumed, stopped;
 
  private:
   Random draw(Slot npc) const;
@@ -75,18 +80,26 @@ class ActivityRunner {
   void set_out_for(Slot npc, const Frame& frame, Travel travel);
   void enter_door(Slot npc);
   void wait_for_room(Slot npc, PlaceId place, Travel travel);
-  void activate(Slot npc, std::int32_t late_s);
+  void walk_to_place(Slot npc, PlaceId place, const nav::WalkGoal& goal);
+  // Gives the place at which another member of the party has room for the same row, or kNoPlace.
+  PlaceId place_of_party(Slot npc) const;
+  void reserve_with_party(Slot npc, const nav::GroundPoint& from);
+  // Null unless the top activity has a seat at that place.
+  const world::Seat* own_seat(Slot npc, PlaceId place) const;
+  bool moves_onto_seat(Slot npc);
   void go_back(Slot npc, const Progress& progress, Travel travel);
   void restore_progress(Slot npc);
   void leave_step(Slot npc, behaviour::TreeId waited_for, bool continues);
   void find_no_way(Slot npc);
   bool claim_slot(Slot npc);
+  void free_reserved_slot(Slot npc, PlaceId place);
 
   Town& town_;
   Agenda& agenda_;
   Reservations& reservations_;
   BehaviourTrees& trees_;
   Nearby& nearby_;
+  Seats& seats_;
   ActivityStacks& stacks_;
   std::vector<Event> events_;
 };

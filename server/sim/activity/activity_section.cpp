@@ -143,12 +143,13 @@ bool is_left_outside_town(const Town& town, Slot npc) {
 }  // namespace
 
 ActivitySection::ActivitySection(Town& town, const Agenda& agenda, Reservations& reservations,
-                                 BehaviourTrees& trees, ActivityStacks& stacks,
+                                 BehaviourTrees& trees, const Seats& seats, ActivityStacks& stacks,
                                  ActivityRunner& runner)
     : town_(town),
       agenda_(agenda),
       reservations_(reservations),
       trees_(trees),
+      seats_(seats),
       stacks_(stacks),
       runner_(runner),
       loaded_(town.roster.slot_count()) {
@@ -201,6 +202,15 @@ bool ActivitySection::load_schedule(Slot npc, const saved::Activity& in,
     runner_.posts_before_claims[{npc}] = reader.read(in.post_before_claim());
   } else {
     reservations_.release_slot({npc});
+  }
+  // After an edit, the NPC may be a customer where it was a keeper, or the other way round.
+  if (const PlaceId place = reservations_.room_of({npc});
+      place != world::kNoPlace && reader.previous_world != nullptr) {
+    const world::PlaceKind& kind = town_.world.kind_of(place);
+    const bool should_count = kind.is_kept_by(row.activity.tree) == kind.has_room_for_keepers();
+    const bool is_fixed = kind.has_room_for_keepers() || !kind.queue;
+    if (is_fixed && should_count == reservations_.is_uncounted({npc}))
+      reservations_.release_room({npc});
   }
   const bool has_room = reservations_.room_of({npc}) != world::kNoPlace;
   const bool is_same =
@@ -255,6 +265,10 @@ std::optional<Station> ActivitySection::load_station(Holder holder, const saved:
   if (place == world::kNoPlace || saved.place_shape() != reader.index().place_shape(place)) {
     return std::nullopt;
   }
+  const bool lacks_seat = !town_.world.kind_of(place).seats.empty() &&
+                          reservations_.counts_at(holder, place) &&
+                          !seats_.seat_of(holder.npc, place);
+  if (lacks_seat && !reader.exact) return std::nullopt;
   const std::size_t waypoints = std::max<std::size_t>(town_.world.kind_of(place).route.size(), 1);
   const Station station{place, reader.read(saved.post()), reader.finite(saved.settle_m(), "a post"),
                         static_cast<std::uint16_t>(reader.within<std::size_t>(
@@ -350,6 +364,7 @@ void ActivitySection::on_entered(std::span<const Slot> npcs, Entry entry) {
   };
   const std::vector<Slot> maybe_outside =
       entry == Entry::kReload && town_.mesh.component_count() > 1 ? loaded : std::vector<Slot>();
+  for (const Slot npc : loaded) trees_.fail_lost_walk(npc);
   resume_all(loaded, Travel::kOnFoot);
   for (const Slot npc : maybe_outside) {
     if (stacks_.top(npc) != ActivityId::kSchedule || !is_left_outside_town(town_, npc)) continue;
@@ -368,8 +383,7 @@ void ActivitySection::fit_to_capacity(std::span<const Slot> npcs) {
     if (place == world::kNoPlace) return false;
     const std::optional<District>& district = town_.district;
     return reservations_.occupants(place) > town_.world.kind_of(place).capacity &&
-           (!district ||
-            district->layout.at(town_.world.places[place].ground.position) == district->id);
+           (!district || district->layout.at(town_.world.host_position(place)) == district->id);
   };
   // Room is only given up here, so a place that is not overfull now never becomes so.
   std::vector<Holder> holders;
@@ -381,7 +395,8 @@ void ActivitySection::fit_to_capacity(std::span<const Slot> npcs) {
       const Frame* frame = stacks_.find(npc, holder.activity);
       const bool is_live = stacks_.top(npc) == holder.activity && stacks_.step(npc) != Step::kNew;
       if (!is_live && (frame == nullptr || !frame->progress)) runner_.end_claim(holder);
-      if (!is_overfull(reservations_.room_of(holder))) continue;
+      if (reservations_.is_uncounted(holder) || !is_overfull(reservations_.room_of(holder)))
+        continue;
       in_overfull_places[stacks_.has_arrived(npc, holder.activity) ? 1 : 0].push_back(holder);
     }
   }

@@ -18,7 +18,8 @@ namespace townsfolk::sim {
 class ActivitySection {
  public:
   ActivitySection(Town& town, const Agenda& agenda, Reservations& reservations,
-                  BehaviourTrees& trees, ActivityStacks& stacks, ActivityRunner& runner);
+                  BehaviourTrees& trees, const Seats& seats, ActivityStacks& stacks,
+                  ActivityRunner& runner);
 
   void forget(Slot npc) { loaded_[npc] = false; }
   // These two are as in Activities.
@@ -44,6 +45,7 @@ class ActivitySection {
   const Agenda& agenda_;
   Reservations& reservations_;
   BehaviourTrees& trees_;
+  const Seats& seats_;
   ActivityStacks& stacks_;
   ActivityRunner& runner_;
   // Those who have a stack from a snapshot, and have yet to enter.

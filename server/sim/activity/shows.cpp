@@ -233,7 +233,8 @@ bool Shows::is_willing(Slot npc, PlaceId stage, const Show& show) const {
   constexpr std::uint64_t kUse = purpose("willingness");
   Invitation invitation{npc, stage, show.performer, town_.world.kind_of(stage).event->willingness};
   inviting(invitation);
-  Random random(town_.world.seed, town_.roster.id_of(npc), kUse, combine(stage, show.opened));
+  Random random(town_.world.seed, town_.roster.shared_id_of(npc), kUse,
+                combine(stage, show.opened));
   return random.unit() < invitation.chance;
 }
 

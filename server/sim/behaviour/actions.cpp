@@ -5,7 +5,9 @@
 #include <numbers>
 
 #include "cognition/behaviour/storage.h"
+#include "server/sim/town/people.h"
 #include "server/world/trees/declarations.h"
+#include "server/world/trees/social_words.h"
 
 namespace townsfolk::sim {
 
@@ -44,16 +46,6 @@ PlaceId Actions::place_for(behaviour::MoveTarget goal, behaviour::Symbol name) c
   return town_.places.nearest(slot_, named->second, town_.position(slot_));
 }
 
-std::optional<nav::WalkGoal> Actions::find_goal(behaviour::MoveTarget goal,
-                                                behaviour::Symbol name) {
-  Stations& stations = town_.stations;
-  if (goal == behaviour::MoveTarget::kPost) return stations.post(slot_);
-  const PlaceId place = place_for(goal, name);
-  if (place == world::kNoPlace) return std::nullopt;
-  Random random = draw();
-  return stations.spot_clear_of_stages(place, town_.position(slot_), random);
-}
-
 // Gives nothing if no stroll can start from where the NPC stands.
 std::optional<nav::Trip> Actions::draw_stroll() {
   Random random = draw();
@@ -65,10 +57,16 @@ std::optional<nav::Trip> Actions::draw_stroll() {
   return trip;
 }
 
-Status Actions::start_walk(nav::Trip trip, float pace, bool on_route) {
+Status Actions::start_walk(nav::Trip trip, float pace, std::optional<WalkPurpose> purpose) {
   trip.goal.pace = pace;
-  ask(std::move(trip));
-  blackboard_.waits[slot_].walks_route = on_route;
+  const bool is_joint = purpose && !town_.roster.party_of(slot_).empty();
+  if (is_joint) {
+    ask(Effect::JointTrip{std::move(trip), *purpose});
+  } else {
+    ask(std::move(trip));
+  }
+  blackboard_.waits[slot_].is_handled = is_joint;
+  blackboard_.waits[slot_].walks_route = purpose && purpose->kind == WalkPurpose::Kind::kWaypoint;
   blackboard_.waits[slot_].enters_door = false;
   return blackboard_.waits[slot_].walk = Status::kRunning;
 }
@@ -84,12 +82,13 @@ Status Actions::go_to_waypoint(float pace) {
   }
   // A faster walker arrives sooner, so that its tree has as many ticks to choose the next point.
   waypoint->arrive_m *= std::max(pace, 1.0F);
-  return start_walk({*waypoint}, pace, true);
+  return start_walk({*waypoint}, pace,
+                    WalkPurpose{WalkPurpose::Kind::kWaypoint, town_.stations[slot_].waypoint});
 }
 
 Status Actions::go_indoors(PlaceId place, bool only_sleeps) {
   if (place == world::kNoPlace || is_greeting()) return Status::kFailure;
-  const Status status = start_walk({town_.stations.door(place)}, 1, false);
+  const Status status = start_walk({town_.stations.door(place)}, 1);
   blackboard_.waits[slot_].enters_door = true;
   blackboard_.waits[slot_].only_sleeps = only_sleeps;
   return status;
@@ -120,22 +119,37 @@ Status Actions::go(behaviour::MoveTarget goal, behaviour::Symbol place, float pa
   if (goal == behaviour::MoveTarget::kBed) return go_to_bed();
   if (goal == behaviour::MoveTarget::kSpot) {
     if (std::optional<nav::Trip> stroll = draw_stroll())
-      return start_walk(*std::move(stroll), pace, false);
+      return start_walk(*std::move(stroll), pace,
+                        WalkPurpose{WalkPurpose::Kind::kSpot, town_.stations.place(slot_)});
   }
   if (goal == behaviour::MoveTarget::kWaypoint &&
       !town_.world.kind_of(town_.stations.place(slot_)).route.empty()) {
     return go_to_waypoint(pace);
   }
-  const std::optional<nav::WalkGoal> found = find_goal(goal, place);
-  if (!found) return Status::kFailure;
-  const nav::GroundPoint here = town_.position(slot_);
-  if (goal == behaviour::MoveTarget::kPost &&
-      nav::distance_between(here.position, found->point.position) <= found->settle_m &&
-      town_.mesh.can_walk_straight(here, found->point)) {
-    if (town_.stations.front(slot_)) ask(Effect::FaceFront{});
-    return Status::kSuccess;
+  if (goal == behaviour::MoveTarget::kNamedPlace && !blackboard_.destinations.contains(place)) {
+    static const behaviour::WordInfo& word = *behaviour::find_word(world::kGoToPersonWord);
+    return to_status(
+        use(word, {{behaviour::Value::of_text(place), behaviour::Value::of_real(pace)}}));
   }
-  return start_walk({*found}, pace, false);
+  if (goal == behaviour::MoveTarget::kPost) return go_to_post(pace);
+  const PlaceId to = place_for(goal, place);
+  if (to == world::kNoPlace) return Status::kFailure;
+  Random random = draw();
+  return start_walk({town_.stations.spot_clear_of_stages(to, town_.position(slot_), random)}, pace,
+                    WalkPurpose{WalkPurpose::Kind::kSpot, to});
+}
+
+Status Actions::go_to_post(float pace) {
+  const nav::WalkGoal post = town_.stations.post(slot_);
+  const nav::GroundPoint here = town_.position(slot_);
+  const bool must_sit = !town_.world.kind_of(town_.stations.place(slot_)).seats.empty() &&
+                        !town_.crowd.is_seated(slot_);
+  if (must_sit || nav::distance_between(here.position, post.point.position) > post.settle_m ||
+      !town_.mesh.can_walk_straight(here, post.point)) {
+    return start_walk({post}, pace);
+  }
+  if (town_.stations.front(slot_)) ask(Effect::FaceFront{});
+  return Status::kSuccess;
 }
 
 void Actions::stop() {
@@ -145,32 +159,36 @@ void Actions::stop() {
   ask(Effect::Stop{});
 }
 
-std::optional<glm::vec3> Actions::player_to_face() const {
-  if (const auto greeted = town_.avatars.find(greeted_); greeted != town_.avatars.end()) {
-    return greeted->second.position;
-  }
+Person find_person(const Town& town, SpatialIndex& spatial, Slot npc, behaviour::Symbol who,
+                   proto::AvatarId greeted) {
   constexpr float kReachM = 20;
-  const glm::vec3 here = town_.crowd.coordinates(slot_);
-  std::optional<glm::vec3> nearest;
-  std::pair least(kReachM, proto::AvatarId{0});
-  blackboard_.spatial.current(SpatialIndex::Group::kPlayers)
+  if (who != behaviour::kPlayerText)
+    return find_npc_called(town, npc, town.world.program.texts()[who]);
+  if (town.avatars.contains(greeted)) return Person::avatar(greeted);
+  const glm::vec3 here = town.crowd.coordinates(npc);
+  std::pair least(kReachM, proto::kNoAvatar);
+  spatial.current(SpatialIndex::Group::kPlayers)
       .for_each_within(here, kReachM, [&](const Spot& player) {
-        const std::pair rank(nav::distance_between(player.position, here), player.id);
-        if (rank >= least) return;
-        least = rank;
-        nearest = player.position;
+        least = std::min(least, std::pair(nav::distance_between(player.position, here), player.id));
       });
-  return nearest;
+  return least.second == proto::kNoAvatar ? Person() : Person::avatar(least.second);
+}
+
+bool Actions::face_person(behaviour::Symbol who) {
+  const std::optional<Transform> other =
+      locate(town_, find_person(town_, blackboard_.spatial, slot_, who, greeted_));
+  if (other) ask(Effect::Face{nav::xz(other->position - town_.position(slot_).position)});
+  return other.has_value();
 }
 
 bool Actions::face(behaviour::Facing facing, float degrees) {
-  if (facing == behaviour::Facing::kPlace || facing == behaviour::Facing::kPlayer) {
-    const std::optional<glm::vec3> target =
-        facing == behaviour::Facing::kPlayer
-            ? player_to_face()
-            : town_.world.places[town_.stations.place(slot_)].ground.position;
-    if (target) ask(Effect::Face{nav::xz(*target - town_.position(slot_).position)});
-    return target.has_value();
+  if (facing == behaviour::Facing::kPlayer) return face_person(behaviour::kPlayerText);
+  if (facing == behaviour::Facing::kPlace) {
+    std::optional<glm::vec3> stage;
+    town_.hooks.find_stage(slot_, stage);
+    const glm::vec3 centre = town_.world.places[town_.stations.place(slot_)].ground.position;
+    ask(Effect::Face{nav::xz(stage.value_or(centre) - town_.position(slot_).position)});
+    return true;
   }
   if (facing == behaviour::Facing::kRandom) degrees = draw().between(0, 360);
   const float angle = degrees * std::numbers::pi_v<float> / 180;
@@ -220,8 +238,16 @@ behaviour::Value Actions::use(const behaviour::WordInfo& word,
   if (word.name == world::kGoIndoorsWord) {
     return Value::of_status(go_indoors(town_.nearest_indoor_place(slot_), false));
   }
-  ask(Effect::Perform{&word, {arguments.begin(), arguments.end()}});
+  Effect::Perform perform{&word, {arguments.begin(), arguments.end()}};
+  // The items of a list do not outlast the tree's tick.
+  if (word.name == world::kSceneWord && arguments.back().has_items()) {
+    perform.arguments.pop_back();
+    std::ranges::copy(arguments.back().items(), std::back_inserter(perform.arguments));
+  }
+  ask(std::move(perform));
   if (word.role == Role::kInstant) return {};
+  blackboard_.waits[slot_].is_handled =
+      word.module == world::kPlacesModule && word.name != world::kGoToPointWord;
   blackboard_.waits[slot_].walks_route = false;
   blackboard_.waits[slot_].enters_door = false;
   return Value::of_status(blackboard_.waits[slot_].walk = Status::kRunning);

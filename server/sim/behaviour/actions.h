@@ -15,6 +15,8 @@ enum class Claim : std::uint8_t { kNone, kAsked, kGranted, kRefused };
 
 // What one NPC's tree waits for, and how that stands.
 struct TreeWaits {
+  bool waits_for_handler() const { return is_handled && walk == behaviour::Status::kRunning; }
+
   // The behaviour::Signal bits that wake it.
   std::uint8_t signals = 0;
   behaviour::Status walk = behaviour::Status::kSuccess;
@@ -26,6 +28,8 @@ struct TreeWaits {
   bool enters_door : 1 = false;
   // It goes in only to sleep, and so stays out if the rest of its tree waits for something.
   bool only_sleeps : 1 = false;
+  // The WalkHandler leads its walk.
+  bool is_handled : 1 = false;
 };
 
 // What the actions of all threads share. While trees tick, only an NPC's own entries change.
@@ -37,6 +41,11 @@ struct Blackboard {
   base::AlignedVector<TreeWaits> waits;
   std::map<behaviour::Symbol, world::DestinationId> destinations;
 };
+
+// Gives the person whom a tree of the NPC means by `who`, or nobody. `player` is the greeted
+// avatar, or else the nearest. Any thread may ask.
+Person find_person(const Town& town, SpatialIndex& spatial, Slot npc, behaviour::Symbol who,
+                   proto::AvatarId greeted = proto::kNoAvatar);
 
 // The actions and conditions that NPCs' trees call. Each thread has its own, and it changes only
 // what belongs to the NPC whose tree is being ticked.
@@ -52,6 +61,7 @@ class Actions final : public EntityActions {
   behaviour::Status walk_status() override { return blackboard_.waits[slot_].walk; }
   void stop() override;
   bool face(behaviour::Facing facing, float degrees) override;
+  bool face_person(behaviour::Symbol who) override;
   void play_all(std::span<const std::uint64_t> npcs, behaviour::Symbol animation) override;
   behaviour::Status claim_slot() override;
   void release_slot() override;
@@ -64,13 +74,12 @@ class Actions final : public EntityActions {
   bool is_greeting() const { return greeted_ != proto::kNoAvatar; }
   Random draw();
   PlaceId place_for(behaviour::MoveTarget goal, behaviour::Symbol name) const;
-  std::optional<nav::WalkGoal> find_goal(behaviour::MoveTarget goal, behaviour::Symbol name);
+  behaviour::Status go_to_post(float pace);
   std::optional<nav::Trip> draw_stroll();
   behaviour::Status go_to_waypoint(float pace);
-  behaviour::Status start_walk(nav::Trip trip, float pace, bool on_route);
+  behaviour::Status start_walk(nav::Trip trip, float pace, std::optional<WalkPurpose> purpose = {});
   behaviour::Status go_indoors(PlaceId place, bool only_sleeps);
   behaviour::Status go_to_bed();
-  std::optional<glm::vec3> player_to_face() const;
 
   Blackboard& blackboard_;
   std::uint32_t draws_ = 0;

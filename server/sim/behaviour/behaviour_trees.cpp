@@ -138,6 +138,11 @@ void BehaviourTrees::end_walk(Slot npc, bool succeeded) {
   if ((waits.signals & behaviour::kArrival) != 0) alarms_.set(npc, town_.tick);
 }
 
+void BehaviourTrees::fail_lost_walk(Slot npc) {
+  const bool is_led = walk_handler != nullptr && walk_handler->leads(npc);
+  if (waits_for_handler(npc) && !is_led && !town_.crowd.goal(npc)) end_walk(npc, false);
+}
+
 void BehaviourTrees::arrive(Slot npc, bool reached) {
   if (!has_tree(npc)) return;
   TreeWaits& waits = blackboard_.waits[npc];
@@ -314,7 +319,9 @@ void BehaviourTrees::think() {
   for (const Effect& effect : writers_effects_) apply(effect);
   listeners_.clear();
   for (std::size_t i = 0; i < due_.size(); ++i) {
-    if (outcomes_[i].fault == behaviour::Fault::kNone || !has_tree(due_[i])) continue;
+    if (outcomes_[i].status == behaviour::Status::kRunning || !has_tree(due_[i])) continue;
+    finished(due_[i], outcomes_[i].status == behaviour::Status::kSuccess);
+    if (outcomes_[i].fault == behaviour::Fault::kNone) continue;
     report_fault(due_[i], states_.tree(due_[i]), outcomes_[i]);
     end_failed_activity(due_[i]);
   }
@@ -349,10 +356,23 @@ void BehaviourTrees::apply(const Effect& effect) {
   const Slot npc = effect.npc;
   const bool is_greeting = effect.greeted != proto::kNoAvatar;
   TreeWaits& waits = blackboard_.waits[npc];
+  const auto drop_walk = [&] {
+    if (walk_handler != nullptr) walk_handler->drop_walk(npc);
+  };
   std::visit(
       Overloads{
-          [&](const nav::Trip& trip) { town_.crowd.go_by(npc, trip); },
-          [&](Effect::Stop) { town_.crowd.stop(npc); },
+          [&](const nav::Trip& trip) {
+            drop_walk();
+            town_.crowd.go_by(npc, trip);
+          },
+          [&](const Effect::JointTrip& joint) {
+            drop_walk();
+            walk_handler->walk_together(npc, joint.trip, joint.purpose);
+          },
+          [&](Effect::Stop) {
+            drop_walk();
+            town_.crowd.stop(npc);
+          },
           [&](Effect::Strand) {
             strand(npc, town_.stations.entrance(town_.stations.place(npc), town_.position(npc), 1));
           },
@@ -388,6 +408,7 @@ void BehaviourTrees::apply(const Effect& effect) {
           [&](Effect::ReleaseSlot) { release_slot(npc); },
           [&](Effect::Emit event) { emit(npc, event); },
           [&](const Effect::Perform& perform) {
+            if (perform.is_lasting()) drop_walk();
             const bool started = blackboard_.words.perform(npc, *perform.word, perform.arguments);
             if (!started && perform.is_lasting()) end_walk(npc, false);
           },

@@ -80,6 +80,7 @@ class BehaviourTrees {
   bool is_stranded(Slot npc) const { return blackboard_.waits[npc].stranded; }
   // Ground has opened. A tree that still finds no way is reported again.
   void forget_stranding(Slot npc) { blackboard_.waits[npc].stranded = false; }
+  bool waits_for_handler(Slot npc) const { return blackboard_.waits[npc].waits_for_handler(); }
   // Gives indexes into Program::nodes(), each after its parent.
   std::vector<std::uint32_t> running_nodes(Slot npc) const;
   // Logs a fault in a creature's tree, once for each text.
@@ -100,6 +101,8 @@ class BehaviourTrees {
   void abort(Slot npc, SuspendedTree& tree);
   // The walk that the NPC's tree started has ended.
   void arrive(Slot npc, bool reached);
+  // A reload may have dropped the walk that the WalkHandler led. The walk then fails.
+  void fail_lost_walk(Slot npc);
   // Gives a slot that has been vacated the attributes of birth again.
   void reset_attributes(Slot npc) { attributes_.reset(npc); }
   // Starts to bring what the NPC's tree waits for into the cache.
@@ -121,6 +124,10 @@ class BehaviourTrees {
   std::function<void(Slot)> enter_door;
   // A shut gate, by its number, keeps a tree from where it goes next.
   Signal<Slot, std::size_t> shut_out;
+  // A tree has come to its end, with success or not. It starts again unless it is stopped.
+  Signal<Slot, bool> finished;
+  // Null unless World::is_social.
+  WalkHandler* walk_handler = nullptr;
 
  private:
   struct Worker {

@@ -11,11 +11,17 @@
 #include "cognition/behaviour/vocabulary.h"
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
+#include "server/sim/behaviour/walk_handler.h"
 
 namespace townsfolk::sim {
 
 // What a tree asked for. Trees tick in parallel, so these wait to be applied in a fixed order.
 struct Effect {
+  // A walk that the NPC makes with its party.
+  struct JointTrip {
+    nav::Trip trip;
+    WalkPurpose purpose;
+  };
   struct Stop {};
   // No way leads to where the tree wants to go.
   struct Strand {};
@@ -55,8 +61,8 @@ struct Effect {
     std::uint8_t code;
     std::string text;
   };
-  using What = std::variant<nav::Trip, Stop, Strand, Face, FaceFront, Play, Announce, Log,
-                            ClaimSlot, ReleaseSlot, Emit, Perform, Custom>;
+  using What = std::variant<nav::Trip, JointTrip, Stop, Strand, Face, FaceFront, Play, Announce,
+                            Log, ClaimSlot, ReleaseSlot, Emit, Perform, Custom>;
 
   Slot npc;
   // Set when the tree is a greeting, which runs over the NPC's activity.

@@ -15,6 +15,7 @@ void save_tree(const SuspendedTree& tree, saved::RunningTree& out, SnapshotWrite
   out.set_walks_route(tree.waits.walks_route);
   out.set_only_sleeps(tree.waits.only_sleeps);
   out.set_enters_door(tree.waits.enters_door);
+  out.set_is_handled(tree.waits.is_handled);
   out.set_stranded(tree.waits.stranded);
   for (const Effect::Emit& event : tree.events) {
     saved::RunningTree::Event& written = *out.add_events();
@@ -35,7 +36,8 @@ bool load_tree(const saved::RunningTree& in, const SnapshotReader& reader, behav
                in.walks_route(),
                in.stranded(),
                in.enters_door(),
-               in.only_sleeps()};
+               in.only_sleeps(),
+               in.is_handled()};
   out.events.clear();
   for (const saved::RunningTree::Event& event : in.events()) {
     const std::optional<behaviour::Symbol> name = reader.symbol(event.name());

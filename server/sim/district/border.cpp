@@ -74,7 +74,12 @@ void Border::keep_own_share() {
   // Only the position counts, with no slack, so that exactly one district keeps each NPC.
   std::vector<Slot> others = town.roster.living();
   std::erase_if(others, [&](Slot npc) {
-    return layout.at(town.position(npc).position) == state.district.id;
+    const std::span<const proto::NpcId> party = town.roster.party_of(npc);
+    const Slot leader = party.empty() ? npc : Slot(party.front());
+    const PlaceId place = town.stations.place(npc);
+    const bool sits = town.crowd.is_seated(npc);
+    return layout.at(sits ? town.world.host_position(place) : town.position(leader).position) ==
+           state.district.id;
   });
   for (const Slot npc : others) state.hand_over(npc);
 }
@@ -104,9 +109,16 @@ std::vector<std::pair<DistrictId, Traveller>> Border::send_off(DistrictSet open)
       state.next_reviewed = npc.index() + 1 == slots ? 0 : npc.index() + 1;
       if (!town.roster.is_living(npc) || !state.border_zone.review(npc)) continue;
       const DistrictId to = state.border_zone.rightful_district(npc);
-      if (to == state.district.id || !open[to] || !state.activities.may_cross_border(npc)) continue;
-      leaving.emplace_back(to, state.population.pack(npc));
-      state.hand_over(npc);
+      if (to == state.district.id || !open[to]) continue;
+      const std::vector<Slot> company = state.border_zone.company_of(npc);
+      const auto goes_too = [&](Slot each) {
+        return state.border_zone.rightful_district(each) == to &&
+               state.activities.may_cross_border(each) && state.border_zone.ties_of(each).may_leave;
+      };
+      if (!std::ranges::all_of(company, goes_too)) continue;
+      for (const Slot each : company) leaving.emplace_back(to, state.population.pack(each));
+      for (const Slot each : company) state.population.remove(each, Entities::Cause::kHandOver);
+      state.activities.deliver_events();
     }
   });
   return leaving;

@@ -53,6 +53,29 @@ void BorderZone::gather_invitations() {
   }
 }
 
+Ties BorderZone::ties_of(Slot npc) const {
+  Ties ties{town_.stations.place(npc)};
+  town_.hooks.find_ties(npc, ties);
+  return ties;
+}
+
+DistrictId BorderZone::host_district(Slot npc) const {
+  return district_.layout.at(town_.world.host_position(ties_of(npc).host));
+}
+
+std::vector<Slot> BorderZone::company_of(Slot npc) const {
+  std::vector<Slot> company{npc};
+  for (const proto::NpcId id : town_.roster.party_of(npc)) {
+    const Slot other(id);
+    if (other == npc || !town_.roster.is_living(other)) continue;
+    const float away_m =
+        glm::distance(town_.crowd.coordinates(other), town_.crowd.coordinates(npc));
+    if (away_m < world::kGatherRangeM && host_district(other) == host_district(npc))
+      company.push_back(other);
+  }
+  return company;
+}
+
 // Both sides of a border go by the same rules, with some slack for whoever has the NPC now.
 DistrictId BorderZone::rightful_district(Slot npc) const {
   const glm::vec3 at = town_.position(npc).position;
@@ -72,7 +95,7 @@ DistrictId BorderZone::rightful_district(Slot npc) const {
   if (nearest != nullptr && shows_.may_be_invited(npc)) return nearest->district;
 
   const Layout& layout = district_.layout;
-  const DistrictId host = layout.at(town_.world.places[town_.stations.place(npc)].ground.position);
+  const DistrictId host = host_district(npc);
   if (layout.outside_m(host, at) <= kPlaceReachM + slack_m(host)) return host;
   return district_.outside_m(at) <= kBorderSlackM ? district_.id : layout.at(at);
 }

@@ -14,6 +14,9 @@ class BorderZone {
   BorderZone(Town& town, const Shows& shows);
 
   DistrictId rightful_district(Slot npc) const;
+  Ties ties_of(Slot npc) const;
+  // The NPC, and the members of its party who cross a border together with it.
+  std::vector<Slot> company_of(Slot npc) const;
   // Call it regularly for each NPC. Gives false if the NPC is too far inside to belong elsewhere.
   bool review(Slot npc);
   // Call it before a round of reviews.
@@ -24,6 +27,7 @@ class BorderZone {
   void place_ghosts();
 
  private:
+  DistrictId host_district(Slot npc) const;
   struct Invitation {
     DistrictId district;
     glm::vec3 stage;

@@ -9,7 +9,7 @@ Vacancies::Vacancies(const world::World& world, const District& district,
       heard_from_(district.layout.count()) {
   for (world::PlaceId place = 0; place < world.places.size(); ++place) {
     if (world.kind_of(place).capacity == world::kNoLimit) continue;
-    limited_[district.layout.at(world.places[place].ground.position)].push_back(place);
+    limited_[district.layout.at(world.host_position(place))].push_back(place);
   }
 }
 

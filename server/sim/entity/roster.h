@@ -37,7 +37,7 @@ class Roster {
   bool is_living(Slot npc) const { return npc.index() < living_.size() && living_[npc]; }
   std::vector<Slot> living() const;
 
-  // The functions from here to lateness() also work for a removed NPC until its tick ends.
+  // The functions from here to shared_id_of() also work for a removed NPC until its tick ends.
   proto::NpcId id_of(Slot npc) const { return is_from_file(npc) ? npc.index() : spawned(npc).id; }
   // For a spawned NPC, the group's `first`, `count` and `name` mean nothing.
   const world::Group& group_of(Slot npc) const;
@@ -49,6 +49,13 @@ class Roster {
   std::string name_of(Slot npc) const;
   float speed_m_s(Slot npc) const;
   schedule::Lateness lateness(Slot npc) const { return world_.lateness(id_of(npc)); }
+  // The ids of its party, the leader first, whether or not they live here. Each is also the number
+  // of a slot. It is empty for an NPC with no party.
+  std::span<const proto::NpcId> party_of(Slot npc) const {
+    return world_.parties.members(world_.parties.of(id_of(npc)));
+  }
+  // For the random numbers that a party shares.
+  proto::NpcId shared_id_of(Slot npc) const { return world_.parties.shared_id(id_of(npc)); }
 
   // Gives nothing unless the NPC is living.
   std::optional<Slot> slot_of(proto::NpcId id) const;

@@ -7,6 +7,7 @@
 #include "server/sim/modules/goals/goals.h"
 #include "server/sim/modules/minds/minds.h"
 #include "server/sim/modules/overrides/overrides_module.h"
+#include "server/sim/modules/social/social.h"
 
 namespace townsfolk::sim {
 
@@ -21,6 +22,7 @@ std::vector<std::unique_ptr<Module>> make_modules(const Services& services) {
            make_director,
            make_gates,
            make_overrides,
+           make_social,
        }) {
     if (std::unique_ptr<Module> module = make(services)) modules.push_back(std::move(module));
   }

@@ -23,7 +23,9 @@ Reservations::Reservations(const world::World& world, const Roster& roster,
       tick_(tick),
       schedule_rooms_(roster.slot_count(), kNoPlace),
       occupants_(world.places.size()),
-      full_elsewhere_(world.places.size()) {
+      full_elsewhere_(world.places.size()),
+      closed_(world.places.size()),
+      uncounted_(roster.slot_count()) {
   for (const world::Destination& destination : world.destinations) {
     with_room_.push_back(destination.index);
   }
@@ -41,11 +43,62 @@ std::uint64_t Reservations::ticket_of(Holder holder) const {
 }
 
 bool Reservations::has_room(PlaceId place) const {
-  return occupants_[place] < world_.kind_of(place).capacity && !full_elsewhere_[place];
+  const world::PlaceKind& kind = world_.kind_of(place);
+  return occupants_[place] < kind.capacity && !full_elsewhere_[place] &&
+         (!closed_[place] || kind.has_room_for_keepers());
+}
+
+void Reservations::set_closed(PlaceId place, bool closed) {
+  if (closed_[place] == closed) return;
+  closed_[place] = closed;
+  update_indexes(place);
+  if (!closed) freed_.push_back(place);
+}
+
+PlaceId Reservations::uncounted_place_for(Slot npc, const world::Row& row,
+                                          const nav::GroundPoint& from) const {
+  if (!world_.is_social || (!is_own(row.go) && !world_.destinations[row.go].has_queues)) {
+    return kNoPlace;
+  }
+  const PlaceId place = finder_.nearest(npc, row.go, from);
+  const world::PlaceKind& kind = world_.kind_of(place);
+  const bool is_uncounted = kind.is_kept_by(row.activity.tree)
+                                ? !kind.has_room_for_keepers()
+                                : kind.queue || kind.has_room_for_keepers();
+  return is_uncounted ? place : kNoPlace;
+}
+
+bool Reservations::has_room_for(Slot npc, const world::Row& row,
+                                const nav::GroundPoint& from) const {
+  const PlaceId place = uncounted_place_for(npc, row, from);
+  if (place != kNoPlace && world_.kind_of(place).service) {
+    return !closed_[place] || world_.kind_of(place).is_kept_by(row.activity.tree);
+  }
+  return nearest_with_room(npc, row.go, from) != kNoPlace;
+}
+
+std::vector<Reservations::Holder> Reservations::holders_at(
+    const std::function<bool(PlaceId)>& accepts) const {
+  std::vector<Holder> found;
+  for (std::uint32_t index = 0; index < schedule_rooms_.size(); ++index) {
+    const PlaceId place = schedule_rooms_[index];
+    if (place != kNoPlace && accepts(place)) found.push_back({Slot(index)});
+  }
+  for (const auto& [holder, place] : other_rooms_) {
+    if (accepts(place)) found.push_back(holder);
+  }
+  return found;
+}
+
+std::vector<Reservations::Holder> Reservations::waiting_holders() const {
+  std::vector<Holder> found;
+  found.reserve(tickets_.size());
+  for (const auto& [holder, ticket] : tickets_) found.push_back(holder);
+  return found;
 }
 
 bool Reservations::is_inside(Slot npc, PlaceId place) const {
-  if (schedule_rooms_[npc] == place) return true;
+  if (counts_at({npc}, place)) return true;
   for (auto room = other_rooms_.lower_bound({npc});
        room != other_rooms_.end() && room->first.npc == npc; ++room) {
     if (room->second == place) return true;
@@ -72,7 +125,7 @@ PlaceId Reservations::nearest_free(Slot npc, DestinationId go, const nav::Ground
 
 // An NPC never waits for the room that it has for another of its activities.
 PlaceId Reservations::own_room_for(Slot npc, DestinationId go) const {
-  if (suits(npc, go, schedule_rooms_[npc])) return schedule_rooms_[npc];
+  if (suits(npc, go, schedule_rooms_[npc]) && !uncounted_[npc]) return schedule_rooms_[npc];
   for (auto room = other_rooms_.lower_bound({npc});
        room != other_rooms_.end() && room->first.npc == npc; ++room) {
     if (suits(npc, go, room->second)) return room->second;
@@ -89,7 +142,7 @@ PlaceId Reservations::nearest_with_room(Slot npc, DestinationId go,
 PlaceId Reservations::nearest_with_room_if(Slot npc, DestinationId go, const nav::GroundPoint& from,
                                            const std::function<bool(PlaceId)>& accepts) {
   constexpr std::size_t kRefusalsMax = 32;
-  if (suits(npc, go, schedule_rooms_[npc]) && accepts(schedule_rooms_[npc])) {
+  if (suits(npc, go, schedule_rooms_[npc]) && !uncounted_[npc] && accepts(schedule_rooms_[npc])) {
     return schedule_rooms_[npc];
   }
   std::vector<PlaceId> refused;
@@ -145,6 +198,23 @@ void Reservations::reserve_at(Holder holder, PlaceId place) {
   }
 }
 
+void Reservations::reserve_uncounted(Slot npc, PlaceId place) {
+  check(schedule_rooms_[npc] == kNoPlace && !is_waiting({npc}), "a schedule has one place");
+  schedule_rooms_[npc] = place;
+  uncounted_[npc] = true;
+}
+
+void Reservations::add_guest(PlaceId place) {
+  guests_.insert(place);
+  ++occupants_[place];
+  update_indexes(place);
+}
+
+void Reservations::remove_guest(PlaceId place) {
+  guests_.erase(guests_.find(place));
+  count_out(place);
+}
+
 void Reservations::take_room(Holder holder, PlaceId place) {
   check(room_of(holder) == kNoPlace, "an activity has room at one place");
   const bool was_inside = is_inside(holder.npc, place);
@@ -161,17 +231,25 @@ void Reservations::release_room(Holder holder) {
     if (const auto ticket = tickets_.extract(holder)) waiting_.erase({ticket.mapped(), holder});
     return;
   }
+  const bool was_counted = !is_uncounted(holder);
   if (holder.activity == ActivityId::kSchedule) {
     schedule_rooms_[holder.npc] = kNoPlace;
+    uncounted_[holder.npc] = false;
   } else {
     other_rooms_.erase(holder);
   }
-  if (is_inside(holder.npc, place)) return;
+  if (!was_counted || is_inside(holder.npc, place)) return;
+  if (!world_.kind_of(place).seats.empty()) left_seats(holder.npc, place);
+  count_out(place);
+}
+
+void Reservations::count_out(PlaceId place) {
   const bool was_full = !has_room(place);
   --occupants_[place];
   if (!was_full) return;
   update_indexes(place);
   freed_.push_back(place);
+  if (world_.kind_of(place).queue) queue_has_room(place);
 }
 
 void Reservations::update_indexes(PlaceId place) {
@@ -276,11 +354,13 @@ bool Reservations::holds_slot(Slot npc) const {
 
 std::optional<Reservations::PlaceSlot> Reservations::nearest_free_slot(
     PlaceId place, glm::vec3 from, const std::function<bool(const nav::GroundPoint&)>& accepts) {
+  const std::uint32_t per_ring = world_.kind_of(place).slots_per_ring();
   std::optional<PlaceSlot> nearest;
   float least_m = std::numeric_limits<float>::infinity();
   const SlotGrounds& grounds = slot_grounds(place);
   auto held = slot_holders_.lower_bound({place, 0});
   for (std::size_t number = 0; number < grounds.size(); ++number) {
+    if (nearest && number % per_ring == 0) break;
     const PlaceSlot slot{place, static_cast<std::uint16_t>(number)};
     if (held != slot_holders_.end() && held->first == slot) {
       ++held;
@@ -307,16 +387,14 @@ std::optional<Reservations::PlaceSlot> Reservations::release_slot(Holder holder)
 }
 
 std::vector<Reservations::Holder> Reservations::check_holders() const {
-  std::vector<Holder> all;
-  for (std::uint32_t index = 0; index < schedule_rooms_.size(); ++index) {
-    if (schedule_rooms_[index] != kNoPlace) all.push_back({Slot(index)});
-  }
-  for (const auto& [holder, place] : other_rooms_) all.push_back(holder);
+  std::vector<Holder> all = holders_at([](PlaceId) { return true; });
   absl::btree_set<std::pair<Slot, PlaceId>> inside;
   std::vector<std::uint32_t> counts(occupants_.size());
   for (const Holder holder : all) {
+    if (is_uncounted(holder)) continue;
     if (inside.emplace(holder.npc, room_of(holder)).second) ++counts[room_of(holder)];
   }
+  for (const PlaceId place : guests_) ++counts[place];
   check(counts == occupants_, "a place counts each NPC that has room there once");
   for (const auto& [holder, ticket] : tickets_) all.push_back(holder);
   for (const auto& [holder, slot] : slots_) all.push_back(holder);
@@ -325,25 +403,27 @@ std::vector<Reservations::Holder> Reservations::check_holders() const {
 
 std::function<void(Reservations::Holder, saved::Reservations&, SnapshotWriter&)>
 Reservations::capture(Cut& cut) const {
-  return [&schedule_rooms = cut.copy(schedule_rooms_), &other_rooms = cut.copy(other_rooms_),
-          &tickets = cut.copy(tickets_), &slots = cut.copy(slots_)](
-             Holder holder, saved::Reservations& out, SnapshotWriter& writer) {
-    if (holder.activity == ActivityId::kSchedule) {
-      out.set_place(writer.place(schedule_rooms[holder.npc]));
-    } else if (const auto room = other_rooms.find(holder); room != other_rooms.end()) {
-      out.set_place(writer.place(room->second));
-    }
-    if (const auto ticket = tickets.find(holder); ticket != tickets.end()) {
-      const auto [go, detail] = ticket->second.first;
-      out.set_ticket(ticket->second.second);
-      out.set_destination(writer.destination(go));
-      if (go == kOnePlace) out.set_place(writer.place(detail));
-    }
-    if (const auto slot = slots.find(holder); slot != slots.end()) {
-      out.set_slot_place(writer.place(slot->second.place));
-      out.set_slot_number(slot->second.number);
-    }
-  };
+  return
+      [&schedule_rooms = cut.copy(schedule_rooms_), &other_rooms = cut.copy(other_rooms_),
+       &tickets = cut.copy(tickets_), &slots = cut.copy(slots_), &uncounted = cut.copy(uncounted_)](
+          Holder holder, saved::Reservations& out, SnapshotWriter& writer) {
+        if (holder.activity == ActivityId::kSchedule) {
+          out.set_place(writer.place(schedule_rooms[holder.npc]));
+          out.set_is_uncounted(uncounted[holder.npc]);
+        } else if (const auto room = other_rooms.find(holder); room != other_rooms.end()) {
+          out.set_place(writer.place(room->second));
+        }
+        if (const auto ticket = tickets.find(holder); ticket != tickets.end()) {
+          const auto [go, detail] = ticket->second.first;
+          out.set_ticket(ticket->second.second);
+          out.set_destination(writer.destination(go));
+          if (go == kOnePlace) out.set_place(writer.place(detail));
+        }
+        if (const auto slot = slots.find(holder); slot != slots.end()) {
+          out.set_slot_place(writer.place(slot->second.place));
+          out.set_slot_number(slot->second.number);
+        }
+      };
 }
 
 void Reservations::load(Holder holder, const saved::Reservations& in, const SnapshotReader& reader,
@@ -352,7 +432,12 @@ void Reservations::load(Holder holder, const saved::Reservations& in, const Snap
   const PlaceId held = reader.place(in.place());
   const bool same_place = go ? suits(holder.npc, *go, held) : held != kNoPlace && held == place;
   if (in.ticket() == 0) {
-    if (same_place) take_room(holder, held);
+    if (same_place && go && in.is_uncounted()) {
+      const world::PlaceKind& kind = world_.kind_of(held);
+      if (kind.queue || kind.service) reserve_uncounted(holder.npc, held);
+    } else if (same_place) {
+      take_room(holder, held);
+    }
   } else if (same_place ||
              (go && in.destination() != 0 && reader.destination(in.destination()) == go)) {
     join(holder, go ? queue_for(holder.npc, *go, from) : Queue{kOnePlace, place},

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/signal.h"
 #include "base/slot.h"
 #include "base/state_stream.h"
 #include "server/sim/entity/roster.h"
@@ -54,6 +55,27 @@ class Reservations {
   std::uint64_t ticket_of(Holder holder) const;
   std::uint32_t occupants(world::PlaceId place) const { return occupants_[place]; }
   bool has_room(world::PlaceId place) const;
+  // A closed place counts as full, except for its keepers.
+  bool is_closed(world::PlaceId place) const { return closed_[place]; }
+  void set_closed(world::PlaceId place, bool closed);
+  // Whether any of the NPC's activities takes some of that place's capacity.
+  bool is_inside(Slot npc, world::PlaceId place) const;
+  // Whether the holder takes some of that place's capacity.
+  bool counts_at(Holder holder, world::PlaceId place) const {
+    return room_of(holder) == place && !is_uncounted(holder);
+  }
+  bool is_uncounted(Holder holder) const {
+    return holder.activity == ActivityId::kSchedule && uncounted_[holder.npc];
+  }
+  // Gives the nearest place of the row if the NPC would take none of its capacity, because it is to
+  // queue or to be served there, or keeps its seats. Otherwise it gives kNoPlace.
+  world::PlaceId uncounted_place_for(Slot npc, const world::Row& row,
+                                     const nav::GroundPoint& from) const;
+  // For `if_full`.
+  bool has_room_for(Slot npc, const world::Row& row, const nav::GroundPoint& from) const;
+  // Lists all that have room at a place that `accepts`. It visits every NPC.
+  std::vector<Holder> holders_at(const std::function<bool(world::PlaceId)>& accepts) const;
+  std::vector<Holder> waiting_holders() const;
   std::uint32_t waiting_count() const { return tickets_.size(); }
   // Whether that place would do for the destination. False for kNoPlace.
   bool suits(Slot npc, world::DestinationId go, world::PlaceId place) const;
@@ -69,6 +91,11 @@ class Reservations {
   void reserve(Slot npc, world::DestinationId go, const nav::GroundPoint& from);
   // Takes room at that place, or joins its queue. The holder must have neither.
   void reserve_at(Holder holder, world::PlaceId place);
+  // The schedule is at that place and takes none of its capacity. It must have no room or turn.
+  void reserve_uncounted(Slot npc, world::PlaceId place);
+  // A player takes room, even at a place that is full, or gives it up.
+  void add_guest(world::PlaceId place);
+  void remove_guest(world::PlaceId place);
   // Gives up the holder's room, or its turn in a queue.
   void release_room(Holder holder);
   // Whether a full place has got room since the last serve_queues().
@@ -82,7 +109,8 @@ class Reservations {
   std::vector<Holder> slot_holders(world::PlaceId place) const;
   bool holds_slot(Slot npc) const;
   std::uint32_t slots_held() const { return slots_.size(); }
-  // Gives the free slot of that place that is nearest to `from`, unless walls cut off all of them.
+  // Gives the free slot that is nearest to `from`, on the innermost ring of that place that has
+  // one.
   std::optional<PlaceSlot> nearest_free_slot(
       world::PlaceId place, glm::vec3 from,
       const std::function<bool(const nav::GroundPoint&)>& accepts = {});
@@ -106,6 +134,11 @@ class Reservations {
   // Checks that each place's count is right, and lists every holder once for each reservation.
   std::vector<Holder> check_holders() const;
 
+  // An NPC has no more room at a place with seats.
+  Signal<Slot, world::PlaceId> left_seats;
+  // A place with a queue was full, and has room.
+  Signal<world::PlaceId> queue_has_room;
+
  private:
   // A destination and a component of the ground; or kOnePlace and a place.
   using Queue = std::pair<world::DestinationId, std::uint32_t>;
@@ -115,7 +148,6 @@ class Reservations {
 
   static constexpr world::DestinationId kOnePlace = world::kHome;
 
-  bool is_inside(Slot npc, world::PlaceId place) const;
   world::PlaceId own_room_for(Slot npc, world::DestinationId go) const;
   world::PlaceId nearest_free(Slot npc, world::DestinationId go,
                               const nav::GroundPoint& from) const;
@@ -124,6 +156,7 @@ class Reservations {
   Queue queue_for(Slot npc, world::DestinationId go, const nav::GroundPoint& from) const;
   void join(Holder holder, Queue queue, std::uint64_t number);
   std::uint64_t next_ticket();
+  void count_out(world::PlaceId place);
   void update_indexes(world::PlaceId place);
   std::optional<Holder> longest_waiting(world::PlaceId place) const;
   const SlotGrounds& slot_grounds(world::PlaceId place);
@@ -137,6 +170,10 @@ class Reservations {
   absl::btree_map<Holder, world::PlaceId> other_rooms_;
   std::vector<std::uint32_t> occupants_;
   std::vector<bool> full_elsewhere_;
+  std::vector<bool> closed_;
+  // By slot, for the room of the schedule.
+  std::vector<bool> uncounted_;
+  absl::btree_multiset<world::PlaceId> guests_;
   // By destination.
   std::vector<world::PlaceIndex> with_room_;
   absl::btree_set<std::pair<Ticket, Holder>> waiting_;

@@ -18,7 +18,7 @@ Disc ring_of(const world::World& world, PlaceId stage) {
   constexpr float kElbowRoomM = 0.75F;
   if (stage == world::kNoPlace) return {};
   return {nav::xz(world.places[stage].ground.position),
-          world.kind_of(stage).slot_ring_radius_m + kElbowRoomM};
+          world.kind_of(stage).outer_ring_radius_m() + kElbowRoomM};
 }
 
 std::size_t nearest_waypoint(const world::PlaceKind& kind, const nav::GroundPoint& from) {
@@ -50,7 +50,7 @@ std::vector<PlaceId> find_stages(const world::World& world) {
     const glm::vec3 centre = world.places[place].ground.position;
     const PlaceId stage = *stages.nearest_open(nav::xz(centre), 0);
     if (nav::distance_between(centre, world.places[stage].ground.position) <
-        world.kind_of(place).radius_m + world.kind_of(stage).slot_ring_radius_m) {
+        world.kind_of(place).radius_m + world.kind_of(stage).outer_ring_radius_m()) {
       stage_in[place] = stage;
     }
   }
@@ -122,6 +122,16 @@ nav::GroundPoint Stations::spot_in_throng(PlaceId place, float throng_m, Random&
     if (nav::share_open_ground(*world_.mesh, point, centre)) return point;
   }
   return spot(place, random).point;
+}
+
+// The spots lie on a spiral, as the seeds of a sunflower do.
+nav::GroundPoint Stations::spot_in_circle(const nav::GroundPoint& centre,
+                                          std::size_t number) const {
+  constexpr float kGoldenAngleRad = 2.39996F;
+  const float angle = kGoldenAngleRad * static_cast<float>(number);
+  const float radius_m = number == 0 ? 0 : 0.5F * std::sqrt(static_cast<float>(number + 1));
+  return world_.mesh->slide(
+      centre, nav::xz(centre.position) + radius_m * glm::vec2(std::cos(angle), std::sin(angle)));
 }
 
 std::vector<nav::GroundPoint> Stations::stroll(PlaceId place, const nav::GroundPoint& from,

@@ -50,6 +50,8 @@ class Stations {
                                        Random& random) const;
   // A random spot in a throng of that radius round the place, and not beyond a wall or a gate.
   nav::GroundPoint spot_in_throng(PlaceId place, float throng_m, Random& random) const;
+  // The spot of one of several who stand together. The first has the centre.
+  nav::GroundPoint spot_in_circle(const nav::GroundPoint& centre, std::size_t number) const;
   // Where a row's walk ends: the edge of the place, or the nearest point of its route.
   nav::WalkGoal entrance(PlaceId place, const nav::GroundPoint& from, std::uint32_t company) const;
   // Whether so many NPCs would block the way in if they stopped at the edge of the place.

@@ -73,7 +73,10 @@ Agenda::Agenda(Town& town, const Reservations& reservations, Conditions& conditi
   town.hooks.entered.connect([this](std::span<const Slot> npcs, Entry entry) {
     if (entry == Entry::kExactRestore) return;
     for (const Slot npc : npcs) {
-      if (turns_[npc] == kNoTurn) put_at(npc, current_position(npc));
+      if (turns_[npc] == kNoTurn) {
+        const Slot lead = lead_of(npc);
+        put_at(npc, has_row(lead) ? position_of(lead) : current_position(npc));
+      }
       set_alarm(npc);
     }
   });
@@ -132,7 +135,7 @@ std::optional<RowChooser::Firing> Agenda::firing_at(Slot npc, std::int64_t turn)
   const world::Schedule& rows = schedule_of(npc);
   const std::int64_t fired = fired_turn(npc);
   if (turn > fired && turn <= turns_[npc]) return std::nullopt;
-  if (turn != fired) return chooser_.choose(npc, rows, turn);
+  if (turn != fired) return chooser_.choose(lead_of(npc), rows, turn);
   const auto index = static_cast<std::uint16_t>(&row(npc) - rows.rows.data());
   const auto candidates = rows.timetable.candidates(turn);
   const auto own = std::ranges::find_if(
@@ -146,7 +149,7 @@ Agenda::Position Agenda::look_back(Slot npc, std::int64_t turn, RowChooser::Room
   const world::Schedule& rows = schedule_of(npc);
   if (!rows.has_choices) return {turn};
   for (std::int64_t ago = 0; ago < 2 * rows.timetable.turns_per_week(); ++ago) {
-    if (const auto firing = chooser_.choose(npc, rows, turn - ago, room)) {
+    if (const auto firing = chooser_.choose(lead_of(npc), rows, turn - ago, room)) {
       return {turn, {firing->row, static_cast<std::uint16_t>(ago)}};
     }
   }
@@ -158,7 +161,7 @@ Agenda::Position Agenda::current_position(Slot npc, RowChooser::Room room) const
   const std::int64_t turn = current_turn(npc);
   // The row that is chosen may start later than another of its turn.
   const auto firing = rows.has_choices && rows.timetable.candidates(turn).size() > 1
-                          ? chooser_.choose(npc, rows, turn, room)
+                          ? chooser_.choose(lead_of(npc), rows, turn, room)
                           : std::nullopt;
   return look_back(npc, firing && firing->start > town_.now() ? turn - 1 : turn, room);
 }
@@ -181,7 +184,7 @@ bool Agenda::may_have_deadline(Slot npc) const {
 
 void Agenda::set_alarm(Slot npc) {
   alarms_.set(npc, next_row_tick(npc));
-  if (may_have_deadline(npc)) undecided_.emplace_back(npc, turns_[npc]);
+  if (may_have_deadline(npc) && lead_of(npc) == npc) undecided_.emplace_back(npc, turns_[npc]);
 }
 
 void Agenda::put_at(Slot npc, Position position) {
@@ -194,6 +197,69 @@ void Agenda::move_to(Slot npc, Position position, std::vector<Change>& changes) 
   put_at(npc, position);
   set_alarm(npc);
   if (&row(npc) != &ended) changes.push_back({npc, &ended});
+}
+
+Slot Agenda::lead_of(Slot npc) const {
+  for (const proto::NpcId id : town_.roster.party_of(npc)) {
+    if (has_own_schedule(npc)) break;
+    if (town_.roster.is_living(Slot(id)) && !has_own_schedule(Slot(id))) return Slot(id);
+  }
+  return npc;
+}
+
+Agenda::Position Agenda::position_of(Slot npc) const {
+  return {turns_[npc], choices_.empty() ? Choice() : choices_[npc]};
+}
+
+// It wakes with its lead, so that it can take over at any time.
+void Agenda::follow(Slot npc, Slot lead, std::vector<Change>& changes) {
+  move_to(npc, position_of(lead), changes);
+  alarms_.set(npc, alarms_.due(lead));
+}
+
+void Agenda::lead_party(Slot lead, std::vector<Change>& changes) {
+  for (const proto::NpcId id : town_.roster.party_of(lead)) {
+    const Slot member(id);
+    if (member != lead && has_row(member) && lead_of(member) == lead && !waits_to_jump(member))
+      follow(member, lead, changes);
+  }
+}
+
+void Agenda::wake(Slot npc, std::vector<Change>& changes) {
+  const Slot lead = lead_of(npc);
+  if (lead == npc) {
+    pass_turns(npc, changes);
+    lead_party(npc, changes);
+  } else if (alarms_.due(lead) != Alarms::kOff) {
+    // Otherwise the lead has woken too, and is still to come.
+    follow(npc, lead, changes);
+  }
+}
+
+std::vector<Agenda::Change> Agenda::skip_ahead(Slot npc) {
+  std::vector<Change> changes;
+  const Slot lead = lead_of(npc);
+  if (waits_to_jump(lead)) return changes;
+  for (std::int64_t turn = turns_[lead] + 1; turn <= current_turn(lead) + kTurnsAheadMax; ++turn) {
+    const auto firing = chooser_.choose(lead, schedule_of(lead), turn);
+    if (!firing) continue;
+    move_to(lead, {turn, {firing->row}}, changes);
+    lead_party(lead, changes);
+    break;
+  }
+  return changes;
+}
+
+float Agenda::gathering_m(Slot lead) const {
+  float furthest_m = 0;
+  for (const proto::NpcId id : town_.roster.party_of(lead)) {
+    if (!has_row(Slot(id))) continue;
+    const float away_m =
+        glm::distance(town_.crowd.coordinates(Slot(id)), town_.crowd.coordinates(lead));
+    if (away_m < world::kGatherRangeM) furthest_m = std::max(furthest_m, away_m);
+  }
+  // The others also need some steps to fall in.
+  return furthest_m + static_cast<float>(town_.roster.party_of(lead).size());
 }
 
 void Agenda::note_skip(Slot npc, std::int64_t turn) {
@@ -218,7 +284,7 @@ void Agenda::pass_turns(Slot npc, std::vector<Change>& changes) {
   Position position{turns_[npc], choices_[npc]};
   std::optional<RowChooser::Firing> firing;
   for (; position.turn < current; ++position.turn) {
-    firing = chooser_.choose(npc, rows, position.turn + 1);
+    firing = chooser_.choose(lead_of(npc), rows, position.turn + 1);
     if (firing && firing->start > town_.now()) break;
     if (firing) {
       position.choice = {firing->row};
@@ -238,7 +304,7 @@ void Agenda::list_deadlines(Slot npc) {
   const schedule::Lateness lateness = town_.roster.lateness(npc);
   deadlines_.clear();
   for (std::int64_t turn = turns_[npc] + 1; turn <= turns_[npc] + kTurnsAheadMax; ++turn) {
-    const std::optional<RowChooser::Firing> firing = chooser_.choose(npc, rows, turn);
+    const std::optional<RowChooser::Firing> firing = chooser_.choose(lead_of(npc), rows, turn);
     if (firing && rows.rows[firing->row].arrive_by) {
       return deadlines_.push_back({{turn, {firing->row}}, firing->start});
     }
@@ -266,7 +332,11 @@ std::int64_t Agenda::judge_departure(Slot npc, std::vector<Change>& changes) {
     town_.crowd.find_open_route(npc, town_.stations.entrance(place, from, 1), scratch_, route_);
     work += route_.work;
     if (!route_.found) continue;
-    const float walk_s = route_.length_m / town_.roster.speed_m_s(npc) * kWalkAllowance + kSpareS;
+    const float speed_m_s = town_.roster.party_of(npc).empty()
+                                ? town_.roster.speed_m_s(npc)
+                                : town_.world.party_speed_m_s(npc.index());
+    const float walk_s =
+        (route_.length_m + gathering_m(npc)) / speed_m_s * kWalkAllowance + kSpareS;
     const proto::Tick spare_ticks = town_.calendar.first_tick_at_or_after(deadline.due) -
                                     town_.tick -
                                     static_cast<proto::Tick>(walk_s * proto::kTicksPerSecond);
@@ -276,6 +346,7 @@ std::int64_t Agenda::judge_departure(Slot npc, std::vector<Change>& changes) {
       move_to(npc, deadline.position, changes);
     }
   }
+  lead_party(npc, changes);
   return work;
 }
 
@@ -283,7 +354,8 @@ void Agenda::judge_departures(std::vector<Change>& changes) {
   for (std::int64_t work = 0; work < kRouteWorkPerTick && !undecided_.empty(); ++work) {
     const auto [npc, turn] = undecided_.front();
     undecided_.pop_front();
-    if (turn == turns_[npc] && town_.roster.is_living(npc)) work += judge_departure(npc, changes);
+    if (turn == turns_[npc] && town_.roster.is_living(npc) && lead_of(npc) == npc)
+      work += judge_departure(npc, changes);
   }
 }
 
@@ -307,10 +379,10 @@ std::vector<Agenda::Change> Agenda::advance() {
     if (!choices_.empty() && needs_room_to_choose(npc)) {
       contenders_.push_back(npc);
     } else {
-      pass_turns(npc, changes);
+      wake(npc, changes);
     }
   }
-  if (!undecided_.empty()) {
+  if (!undecided_.empty() || town_.world.parties.count() > 0) {
     judge_departures(changes);
     // One who changed rows twice is listed once, with the row that it was really in.
     std::ranges::stable_sort(changes, {}, &Change::npc);
@@ -321,7 +393,7 @@ std::vector<Agenda::Change> Agenda::advance() {
 
 std::vector<Agenda::Change> Agenda::advance(Slot npc) {
   std::vector<Change> changes;
-  if (has_row(npc)) pass_turns(npc, changes);
+  if (has_row(npc)) wake(npc, changes);
   return changes;
 }
 
@@ -357,8 +429,13 @@ Agenda::Jumped Agenda::continue_jump() {
     if (waits_to_jump(npc)) {
       move_to(jumped.npcs.emplace_back(npc), current_position(npc, RowChooser::Room::kAssumed),
               jumped.changes);
+      for (const proto::NpcId id : town_.roster.party_of(npc)) {
+        if (!has_row(Slot(id)) || alarms_.due(Slot(id)) != Alarms::kOff) continue;
+        if (lead_of(Slot(id)) != lead_of(npc)) continue;
+        move_to(jumped.npcs.emplace_back(id), position_of(npc), jumped.changes);
+      }
     }
-    work += jumped.changes.size() > changed ? kJumpWorkPerChange : 1;
+    work += std::max<int>(kJumpWorkPerChange * (jumped.changes.size() - changed), 1);
   }
   std::ranges::sort(jumped.npcs);
   std::ranges::sort(jumped.changes, {}, &Change::npc);

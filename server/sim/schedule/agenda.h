@@ -82,6 +82,8 @@ class Agenda {
   // The NPC's row has `if_full: skip`, and others have taken the room since it was chosen. It must
   // not have begun that row.
   void choose_again(Slot npc);
+  // The NPC and its party go on to the next row that fires, before its time.
+  std::vector<Change> skip_ahead(Slot npc);
   // After the calendar was nudged by so much: everyone stays in their row.
   void retime(std::int64_t by_ms);
   // After the calendar has jumped: everyone is to take the row that is current, those whom an
@@ -119,6 +121,13 @@ class Agenda {
   void set_alarm(Slot npc);
   void put_at(Slot npc, Position position);
   void move_to(Slot npc, Position position, std::vector<Change>& changes);
+  // Gives the member of the NPC's party whose rows they all follow, or else the NPC itself.
+  Slot lead_of(Slot npc) const;
+  Position position_of(Slot npc) const;
+  void follow(Slot npc, Slot lead, std::vector<Change>& changes);
+  void lead_party(Slot lead, std::vector<Change>& changes);
+  void wake(Slot npc, std::vector<Change>& changes);
+  float gathering_m(Slot lead) const;
   void pass_turns(Slot npc, std::vector<Change>& changes);
   void note_skip(Slot npc, std::int64_t turn);
   Position look_back(Slot npc, std::int64_t turn, RowChooser::Room room) const;

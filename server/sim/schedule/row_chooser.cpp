@@ -21,7 +21,7 @@ std::optional<RowChooser::Firing> RowChooser::choose(Slot npc, const world::Sche
         row.alternative_when == behaviour::kNoCondition) {
       return first;
     }
-    const Random random(town_.world.seed, town_.roster.id_of(npc), kUse,
+    const Random random(town_.world.seed, town_.roster.shared_id_of(npc), kUse,
                         static_cast<std::uint64_t>(rows.timetable.written_time(turn).ms));
     const auto alternatives = std::span(rows.rows).subspan(first.row, row.alternatives);
     if (const auto drawn = draw_alternative({npc, at, use, room}, alternatives, random)) {
@@ -47,7 +47,7 @@ std::optional<std::size_t> RowChooser::draw_alternative(Question question,
     const std::size_t drawn = random.weighted(weights);
     const world::Row& row = alternatives[drawn];
     if (!row.skips_if_full || question.room == Room::kAssumed ||
-        reservations_.nearest_with_room(npc, row.go, town_.position(npc)) != world::kNoPlace) {
+        reservations_.has_room_for(npc, row, town_.position(npc))) {
       return drawn;
     }
     weights[drawn] = 0;

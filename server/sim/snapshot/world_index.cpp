@@ -67,7 +67,11 @@ std::vector<std::uint32_t> shapes_of_places(const world::World& world) {
   std::vector<std::uint32_t> shapes;
   shapes.reserve(world.places.size());
   for (const world::Place& each : world.places) {
-    shapes.push_back(add(kind_shapes[each.kind], each.ground.position));
+    std::uint64_t hash = add(kind_shapes[each.kind], each.ground.position);
+    for (const world::Seat& seat : world.seats_of(shapes.size())) {
+      hash = add(hash, {seat.position, seat.facing.x + 2 * seat.facing.y});
+    }
+    shapes.push_back(hash);
   }
   return shapes;
 }

@@ -36,7 +36,7 @@ class WorldIndex {
   std::uint64_t world_fingerprint() const;
   // Differs between templates whose running states mean different things.
   std::uint64_t code_fingerprint(behaviour::TreeId tree) const;
-  // Differs if a place has another position, size or route, or is now indoors or outdoors.
+  // Differs if a place has another position, size, route or seats, or is now indoors or outdoors.
   std::uint32_t place_shape(PlaceId place) const;
 
   const world::World& world;

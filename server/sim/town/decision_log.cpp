@@ -35,6 +35,10 @@ constexpr auto kWordings = std::to_array<Wording>({
     {"stopped at {0}", "the template {1} failed, and the log gives the cause"},
     {"stopped what it was doing", "it was interrupted"},
     {"took up {1} again at {0}", "what interrupted it has ended"},
+    {"left {0}", "it has closed"},
+    {"joined the queue at {0}", "it is to visit there"},
+    {"gave up at {0}", "its patience ran out"},
+    {"gave up its seat at {0}", "somebody with a more urgent need took it first"},
 });
 static_assert(kWordings.size() == static_cast<std::size_t>(Decision::Kind::kLast) + 1);
 

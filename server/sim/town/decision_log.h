@@ -34,7 +34,11 @@ struct Decision {
     kTreeFailed,
     kInterrupted,
     kResumed,
-    kLast = kResumed,
+    kPlaceClosed,
+    kJoinedQueue,
+    kLeftQueue,
+    kLostSeat,
+    kLast = kLostSeat,
   };
 
   // The low bits of the calendar's seconds, which are enough for what is recent.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +11,7 @@
 #include "base/slot.h"
 #include "proto/changes.h"
 #include "server/nav/crowd/crowd_types.h"
+#include "server/sim/places/person.h"
 #include "server/sim/town/border_messages.h"
 #include "server/sim/town/metric.h"
 
@@ -41,6 +44,13 @@ enum class Entry : std::uint8_t {
 struct TickEvents {
   // The slots of those whose motion has been updated, in order: see nav::CrowdStep::changed.
   std::span<const nav::AgentIndex> moved;
+};
+
+// What ties an NPC to a district of a cluster.
+struct Ties {
+  // The place whose district should have the NPC, once it is near.
+  proto::PlaceId host = 0;
+  bool may_leave = true;
 };
 
 // The events of a town, to which its parts and modules connect. The core's listeners come first.
@@ -79,6 +89,17 @@ struct Hooks {
   Signal<> move;
   // After arrivals, shows and greetings.
   Signal<const TickEvents&> react;
+
+  // These four ask about an NPC. A listener that knows better changes the answer, and nothing else.
+  // Any thread may ask the first two.
+  Signal<Slot, Person&> find_partner;
+  // The point that `face: place` means, where that is not the NPC's place.
+  Signal<Slot, std::optional<glm::vec3>&> find_stage;
+  Signal<Slot, Ties&> find_ties;
+  // What the NPC is doing, in words.
+  Signal<Slot, std::string&> describe;
+  // Tests call it between ticks. A listener throws std::logic_error if its state is wrong.
+  Signal<> check_invariants;
 
   // A listener adds what it knows of the NPC or creature with this id.
   Signal<proto::NpcId, v1::Explanation&> explain;

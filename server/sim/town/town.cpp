@@ -56,6 +56,13 @@ void Town::teleport(Slot npc, const nav::GroundPoint& ground) {
   entities.mark_teleported(npc);
 }
 
+void Town::mark_attention_changed(Slot npc) {
+  if (!world.first_attention_property) return;
+  for (std::size_t offset = 0; offset < world::kAttentionProperties.size(); ++offset) {
+    entities.mark_property_changed(npc, *world.first_attention_property + offset);
+  }
+}
+
 void Town::decide(Slot npc, Decision::Kind kind, PlaceId place, behaviour::TreeId activity,
                   std::string_view cause) {
   const auto second = static_cast<std::uint32_t>(schedule::floor_divide(now().ms, 1000));

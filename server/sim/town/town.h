@@ -53,6 +53,8 @@ struct Town {
   // Puts the NPC's body there at once, and tells clients so.
   void teleport(Slot npc, const nav::GroundPoint& ground);
 
+  // The NPC's partner, or whom it looks at, may have changed.
+  void mark_attention_changed(Slot npc);
   // Adds a line to the trace, and fills in who the NPC is. It may be kNoSlot.
   void record(Slot npc, TraceEvent event);
   // Adds a module's line to the trace. The NPC may be kNoSlot. Test `recording` first if the fields

@@ -14,7 +14,9 @@ Value field_of(const Note& note, std::string_view key) {
 
 }  // namespace
 
-double Note::number(std::string_view key) const { return field_of<double>(*this, key); }
+double Note::number(std::string_view key) const {
+  return field_of<bool>(*this, key) ? 1 : field_of<double>(*this, key);
+}
 std::string Note::text(std::string_view key) const { return field_of<std::string>(*this, key); }
 
 }  // namespace townsfolk::sim

@@ -53,7 +53,7 @@ struct TraceEvent {
 struct Note {
   struct Field {
     std::string_view key;
-    std::variant<double, std::string> value;
+    std::variant<double, std::string, bool> value;
   };
 
   std::string_view event;  // A constant, such as "born".
@@ -62,7 +62,7 @@ struct Note {
   glm::vec3 position{};
   std::vector<Field> fields;
 
-  // Zero, or empty, where it has no such field.
+  // Zero, or empty, where it has no such field. True is the number 1.
   double number(std::string_view key) const;
   std::string text(std::string_view key) const;
 };

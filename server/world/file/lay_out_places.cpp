@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
+#include <map>
 
 #include "base/file_scope.h"
 #include "server/world/file/loading.h"
@@ -30,6 +31,10 @@ class PlaceLayout {
       : loading_(loading), world_(loading.world), mesh_(*loading.world.mesh) {
     for (const PlaceEntry& entry : loading.place_entries) {
       if (!entry.count) names_.insert(entry.name);
+      if (entry.at && entry.inside != nullptr) add_to_room(entry.inside->text, entry.at->xz);
+    }
+    for (const PlaceEntry& entry : loading.place_entries) {
+      if (entry.at && rooms_.contains(entry.name)) add_to_room(entry.name, entry.at->xz);
     }
     for (const YamlNode* node : loading.numbered_names) {
       const std::size_t dash = node->text.rfind('-');
@@ -46,7 +51,12 @@ class PlaceLayout {
     }
     std::optional<nav::GroundPoint> ground;
     if (entry.at) {
-      ground = settle(entry, *entry.at, std::max(kSnapM, entry.kind.radius_m));
+      // The middle of a table may be off the ground, as its seats may be.
+      float within_m = std::max(kSnapM, entry.kind.radius_m);
+      for (const SeatRule& seat : entry.kind.seats) {
+        within_m = std::max(within_m, glm::length(seat.at) + kSeatReachM);
+      }
+      ground = settle(entry, *entry.at, within_m);
     } else if (!entry.kind.route.empty()) {
       ground = entry.kind.route.front();
     }
@@ -54,11 +64,13 @@ class PlaceLayout {
     world_.kinds.push_back(entry.kind);
     // A save finds a place by its name, so only the first of a level's copies keeps that.
     const bool keeps_name = !entry.name.empty() && names_given_.insert(entry.name).second;
-    if (ground) add_place(entry, keeps_name ? entry.name : numbered_name(entry), *ground);
+    if (ground) {
+      add_place(entry,
+                {keeps_name ? entry.name : numbered_name(entry), *ground, 0, facing_of(entry)});
+    }
     if (!entry.count) return;
     for (std::int64_t i = count_of(entry); i > 0; --i) {
-      const std::string name = numbered_name(entry);
-      add_place(entry, name, scatter(entry, name));
+      add_place(entry, scatter(entry, numbered_name(entry)));
     }
   }
 
@@ -118,32 +130,85 @@ class PlaceLayout {
   // Picks a random free spot with room for the place's ring, or the last one tried if there is
   // none. The random numbers depend on the place's name, so that adding one place does not move the
   // others.
-  nav::GroundPoint scatter(const PlaceEntry& entry, const std::string& name) {
+  Place scatter(const PlaceEntry& entry, std::string name) {
     constexpr int kTriesMax = 32;
     Random random(world_.seed, purpose(name), purpose("scatter"));
-    nav::GroundPoint ground;
+    Place place{.name = std::move(name)};
     for (int tries = 0; tries < kTriesMax; ++tries) {
-      ground = mesh_.random_point(random);
-      if (entry.by_wall) ground = towards_wall(ground);
-      if (!is_crowded(ground) && ring_fits(entry.kind, ground)) break;
+      place.ground = mesh_.random_point(random);
+      place.facing = facing_of(entry);
+      if (entry.by_wall) move_to_wall(place, !entry.facing_rad);
+      if (!is_crowded(place.ground) && !is_in_a_room(place.ground) &&
+          ring_fits(entry.kind, place.ground) && seats_fit(entry.kind, place)) {
+        break;
+      }
     }
-    return ground;
+    return place;
   }
 
-  nav::GroundPoint towards_wall(const nav::GroundPoint& from) const {
+  static glm::vec2 facing_of(const PlaceEntry& entry) {
+    const std::optional<float> angle = entry.facing_rad;
+    return angle ? glm::vec2(std::cos(*angle), std::sin(*angle)) : glm::vec2(0);
+  }
+
+  void move_to_wall(Place& place, bool turns) const {
     constexpr float kSearchM = 50;
     constexpr float kGapM = 0.25F;
-    const glm::vec2 start = nav::xz(from.position);
+    const glm::vec2 start = nav::xz(place.ground.position);
     float least_m = kSearchM;
     glm::vec2 target = start;
     for (const glm::vec2 way :
          {glm::vec2(1, 0), glm::vec2(-1, 0), glm::vec2(0, 1), glm::vec2(0, -1)}) {
-      const nav::Trace walk = mesh_.trace(from, start + way * least_m);
+      const nav::Trace walk = mesh_.trace(place.ground, start + way * least_m);
       if (!walk.blocked) continue;
       least_m = glm::distance(start, nav::xz(walk.end.position));
       target = start + way * std::max(0.0F, least_m - kGapM);
+      if (turns) place.facing = glm::vec2(0) - way;
     }
-    return mesh_.trace(from, target).end;
+    place.ground = mesh_.trace(place.ground, target).end;
+  }
+
+  void add_to_room(const std::string& name, glm::vec2 point) {
+    auto& [low, high] = rooms_.try_emplace(name, point, point).first->second;
+    low = glm::min(low, point);
+    high = glm::max(high, point);
+  }
+
+  // No house is scattered among the tables of a tavern.
+  bool is_in_a_room(const nav::GroundPoint& ground) const {
+    constexpr float kMarginM = 5;
+    const glm::vec2 at = nav::xz(ground.position);
+    return std::ranges::any_of(rooms_, [&](const auto& room) {
+      const auto [low, high] = room.second;
+      return glm::clamp(at, low - kMarginM, high + kMarginM) == at;
+    });
+  }
+
+  // A scattered place has its seats on the ground, where there is room for that.
+  bool seats_fit(const PlaceKind& kind, const Place& place) const {
+    return std::ranges::all_of(kind.seats, [&](const SeatRule& rule) {
+      constexpr float kOnGroundM = 0.3F;
+      const auto seat = lay_out_seat(mesh_, place, nav::xz(place.ground.position), rule);
+      return seat && glm::distance(seat->position, nav::xz(seat->ground.position)) < kOnGroundM &&
+             mesh_.can_walk_straight(place.ground, seat->ground);
+    });
+  }
+
+  void add_seats(const PlaceEntry& entry, Place& place) {
+    const glm::vec2 origin = entry.at ? entry.at->xz : nav::xz(place.ground.position);
+    place.first_seat = world_.seats.size();
+    for (const SeatRule& rule : entry.kind.seats) {
+      const std::optional<Seat> seat = lay_out_seat(mesh_, place, origin, rule);
+      if (!seat && loading_.read.diagnostics().error_count() <= Diagnostics::kListedMax) {
+        loading_.read.error(
+            entry.kind.written_at,
+            fmt::format(
+                "seat {} of {} cannot be reached: it is outside the map, or more than {:g} m "
+                "from the place's ground; move the seat or the place",
+                world_.seats.size() - place.first_seat, quote(place.name), kSeatReachM));
+      }
+      world_.seats.push_back(seat.value_or(Seat()));
+    }
   }
 
   static std::pair<int, int> metre_cell(const nav::GroundPoint& ground) {
@@ -166,16 +231,15 @@ class PlaceLayout {
     return true;
   }
 
-  void add_place(const PlaceEntry& entry, std::string name, const nav::GroundPoint& ground) {
-    for (const DestinationId destination : world_.kinds.back().destinations) {
-      world_.destinations[destination].places.push_back(world_.places.size());
+  void add_place(const PlaceEntry& entry, Place place) {
+    for (const DestinationId id : entry.kind.destinations) {
+      world_.destinations[id].places.push_back(world_.places.size());
+      world_.destinations[id].has_queues |= entry.kind.queue || entry.kind.service;
     }
-    world_.places.push_back(
-        {std::move(name), ground, static_cast<std::uint32_t>(world_.kinds.size() - 1)});
-    if (const std::optional<float> angle = entry.facing_rad) {
-      world_.places.back().facing = {std::cos(*angle), std::sin(*angle)};
-    }
-    taken_cells_.insert(metre_cell(ground));
+    place.kind = world_.kinds.size() - 1;
+    add_seats(entry, place);
+    taken_cells_.insert(metre_cell(place.ground));
+    world_.places.push_back(std::move(place));
   }
 
   Loading& loading_;
@@ -187,14 +251,25 @@ class PlaceLayout {
   // By label.
   absl::flat_hash_map<std::string, std::int64_t> highest_named_;
   absl::flat_hash_set<std::pair<int, int>> taken_cells_;
+  // By the name of a place that has others inside it: the low and the high corner of all of them.
+  std::map<std::string, std::pair<glm::vec2, glm::vec2>> rooms_;
 };
 
 }  // namespace
 
 void lay_out_places(Loading& loading) {
   std::int64_t total = 0;
+  std::size_t seats = 0;
   for (const PlaceEntry& entry : loading.place_entries) {
     total += scaled_count(entry, loading.scale);
+    seats += scaled_count(entry, loading.scale) * entry.kind.seats.size();
+    if (seats > kSeatsMax) {
+      loading.read.error(
+          entry.kind.written_at,
+          fmt::format("this takes the town past the limit of {} seats; lower the counts",
+                      kSeatsMax));
+      break;
+    }
     if (total <= kPlacesMax) continue;
     loading.read.error(entry.kind.written_at,
                        fmt::format("this takes the town past the limit of {} places; lower the "
@@ -205,6 +280,7 @@ void lay_out_places(Loading& loading) {
   if (!loading.world.mesh) return;
   PlaceLayout layout(loading);
   for (PlaceEntry& entry : loading.place_entries) layout.add(entry);
+  if (loading.ok()) link_inner_places(loading);
   for (Destination& destination : loading.world.destinations) {
     destination.index = index_places(loading.world, destination.places);
   }

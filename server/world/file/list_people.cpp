@@ -8,7 +8,6 @@
 #include "server/world/keys/people_keys.h"
 
 namespace townsfolk::world {
-namespace {
 
 void name_own_places(Loading& loading, const YamlNode* own) {
   if (own == nullptr || own->is_null()) return;
@@ -38,8 +37,6 @@ void name_own_places(Loading& loading, const YamlNode* own) {
   }
 }
 
-}  // namespace
-
 void list_people(Loading& loading) {
   const std::span<const YamlNode> entries = loading.read.list(loading.root.find("people"));
   for (const YamlNode& node : entries) name_own_places(loading, node.find("own"));
@@ -50,6 +47,11 @@ void list_people(Loading& loading) {
     if (node.find("from") == nullptr) {
       loading.people.push_back({&node});
       continue;
+    }
+    if (const YamlNode* share = node.find("in_company")) {
+      loading.read.error(share->key_at,
+                         "each row of a table is one NPC, so 'in_company' cannot stand beside "
+                         "'from'; remove it, or write 'groups'");
     }
     const std::size_t first = loading.people.size();
     add_table_rows(loading, node);

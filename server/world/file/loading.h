@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -36,6 +37,8 @@ struct PlaceEntry {
   std::vector<WrittenPoint> route;
   std::optional<std::int64_t> count;
   std::optional<float> facing_rad;
+  // The value of `inside`, or null.
+  const YamlNode* inside = nullptr;
   bool by_wall = false;
   bool from_level = false;
   // As LevelObject::is_solid.
@@ -46,6 +49,16 @@ struct PlaceEntry {
     if (!name.empty()) return name;
     return kind.tags.empty() ? "place" : kind.tags.front();
   }
+};
+
+// An entry of `groups`, before its members have ids.
+struct PartyEntry {
+  // The entries of Loading::people that are its members.
+  std::size_t first_member = 0;
+  std::size_t end_member = 0;
+  std::uint32_t count = 1;
+  // Whether the count was written, and so scales.
+  bool scales = false;
 };
 
 // A column of a table that names an own place which no entry has under `own`.
@@ -75,6 +88,10 @@ struct Loading {
   std::set<std::string, std::less<>> numbered_labels;
   // One for each of World::people.
   std::vector<PeopleEntry> people;
+  // One for each of the first of Parties::rules.
+  std::vector<PartyEntry> parties;
+  // The members' entries, with the keys that their groups give them.
+  std::deque<YamlNode> member_nodes;
   std::vector<OwnColumn> own_columns;
   // The homes and own places that name a numbered place.
   std::vector<const YamlNode*> numbered_names;
@@ -117,10 +134,13 @@ void read_places(Loading& loading);
 void choose_main_ground(Loading& loading);
 void name_destinations(Loading& loading);
 void list_people(Loading& loading);
+void list_party_members(Loading& loading);
 void read_schedules(Loading& loading);
 void read_people(Loading& loading);
+void form_parties(Loading& loading);
 void read_overrides(Loading& loading);
 void read_gates(Loading& loading);
+void review_social_words(Loading& loading);
 void give_rows_reasons(World& world);
 void lay_out_places(Loading& loading);
 // The remaining steps need a world with no errors.
@@ -130,10 +150,27 @@ void assign_own_places(Loading& loading);
 void prepare_routes(World& world);
 void review(const World& world, const YamlReader& read);
 void review_ground(const World& world, const YamlReader& read);
+void review_services(const World& world, const YamlReader& read);
 
 bool can_reach(const nav::Router& router, const nav::GroundPoint& from, const nav::GroundPoint& to);
 // Adds a property for clients, or reports why it cannot.
 void add_property(const YamlReader& read, Position at, proto::PropertyInfo property, World& world);
+// Reads the keys `seats`, `open`, `close`, `inside`, `queue` and `service`.
+void read_place_uses(const Loading& loading, const YamlNode& node, PlaceEntry& entry);
+// Gives the defaults that follow from those keys together.
+void complete_place_uses(const Loading& loading, PlaceEntry& entry);
+// Finds the place that each is inside. The kinds must be those of Loading::place_entries.
+void link_inner_places(Loading& loading);
+// Gives the seat, unless it is too far from ground that is joined to the place's.
+std::optional<Seat> lay_out_seat(const nav::Mesh& mesh, const Place& place, glm::vec2 origin,
+                                 const SeatRule& rule);
+// Declares the names under `own`, which may be null.
+void name_own_places(Loading& loading, const YamlNode* own);
+// How many NPCs that entry of Loading::people has in all the groups of `party`.
+std::int64_t count_members(const Loading& loading, const PartyEntry& party, std::size_t entry);
+std::string describe_unknown_scene(std::span<const SceneRule> scenes, const std::string& name);
+// Whether a tree may use that text for a person.
+bool names_person(const Loading& loading, const std::string& text);
 // Adds the rows of the table that the entry names with `from` to Loading::people.
 void add_table_rows(Loading& loading, const YamlNode& entry);
 // Reports each of Loading::own_columns to which nothing sends anyone.

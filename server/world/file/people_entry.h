@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "server/world/yaml/yaml.h"
@@ -35,6 +37,8 @@ struct PeopleEntry {
   const YamlNode* written = nullptr;
   // A row's cells, as the same map would hold them.
   YamlNode cells;
+  // Only for the members of a group: the least and the most that each group has.
+  std::optional<std::pair<std::uint32_t, std::uint32_t>> members_each;
 };
 
 }  // namespace townsfolk::world

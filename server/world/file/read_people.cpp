@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -63,6 +64,7 @@ class PeopleReader {
   void number_npcs() {
     const YamlNode* people = loading_.root.find("people");
     const Position at = people != nullptr ? people->key_at : loading_.root.at;
+    size_parties();
     if (loading_.options.npcs) scale_to(*loading_.options.npcs, at);
     world_.people = world_.groups;
     std::vector<Group> entries = std::exchange(world_.groups, {});
@@ -215,13 +217,27 @@ class PeopleReader {
                           line, quote(world_.name_of_destination(row->go))));
   }
 
+  // Gives how many members the groups have whose counts scale.
+  std::int64_t size_parties() {
+    std::int64_t scaling = 0;
+    for (const PartyEntry& party : loading_.parties) {
+      for (std::size_t entry = party.first_member; entry < party.end_member; ++entry) {
+        // Any count above the limit gives the same error.
+        world_.groups[entry].count = std::min(count_members(loading_, party, entry), kNpcsMax + 1);
+        if (party.scales) scaling += world_.groups[entry].count;
+      }
+    }
+    return scaling;
+  }
+
   // Rounds the running total, so that the counts add up exactly.
   void scale_to(std::int64_t npcs, Position at) {
-    std::int64_t counted = 0;
-    std::int64_t wanted = npcs;
+    const std::int64_t members = size_parties();
+    std::int64_t counted = members;
+    std::int64_t wanted = npcs + members;
     for (std::size_t i = 0; i < scales_.size(); ++i) {
       if (scales_[i]) counted += world_.groups[i].count;
-      if (!scales_[i]) --wanted;
+      if (!scales_[i]) wanted -= world_.groups[i].count;
     }
     if (counted > kNpcsMax || (counted == 0 && wanted == 0)) return;
     if (wanted < 0 || counted == 0 || npcs > kNpcsMax) {
@@ -232,9 +248,14 @@ class PeopleReader {
       return;
     }
     loading_.scale = static_cast<double>(wanted) / static_cast<double>(counted);
+    for (PartyEntry& party : loading_.parties) {
+      if (party.scales) party.count = std::lround(party.count * loading_.scale);
+    }
+    wanted = std::max<std::int64_t>(wanted - size_parties(), 0);
+    counted -= members;
     std::int64_t written = 0;
     std::int64_t given = 0;
-    for (std::size_t i = 0; i < scales_.size(); ++i) {
+    for (std::size_t i = 0; i < scales_.size() && counted > 0; ++i) {
       if (!scales_[i]) continue;
       written += world_.groups[i].count;
       world_.groups[i].count = (2 * written * wanted + counted) / (2 * counted) - given;

@@ -1,4 +1,5 @@
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
@@ -10,6 +11,7 @@
 #include "base/text.h"
 #include "server/world/file/loading.h"
 #include "server/world/keys/place_keys.h"
+#include "server/world/trees/yaml_values.h"
 
 namespace townsfolk::world {
 namespace {
@@ -17,6 +19,7 @@ namespace {
 constexpr double kRadiusMaxM = 2000;
 constexpr double kReachMaxM = 500;
 constexpr std::int64_t kSlotsMax = 1000;
+constexpr std::int64_t kSlotRingsMax = 10;
 constexpr std::size_t kTagsMax = 64;
 constexpr std::size_t kRoutePointsMax = 10'000;
 
@@ -37,7 +40,9 @@ void read_tags(const YamlReader& read, const YamlNode* node, PlaceKind& kind) {
 
 void read_slots(const YamlReader& read, const YamlNode* node, PlaceKind& kind) {
   if (!read.is_map_of(node, "'slots'", kSlotKeys)) return;
-  kind.slots = read.integer(read.required(*node, "ring", "12"), 1, kSlotsMax).value_or(1);
+  kind.slot_rings = read.integer(node->find("rows"), 1, kSlotRingsMax).value_or(1);
+  kind.slots =
+      kind.slot_rings * read.integer(read.required(*node, "ring", "12"), 1, kSlotsMax).value_or(1);
   kind.slot_ring_radius_m =
       static_cast<float>(read.number(node->find("radius"), 0.5, kReachMaxM).value_or(4));
 }
@@ -46,7 +51,7 @@ void read_event(const Loading& loading, const YamlNode& place, PlaceKind& kind) 
   const YamlReader& read = loading.read;
   const YamlNode* node = place.find("event");
   if (!read.is_map_of(node, "an event", kEventKeys)) return;
-  if (place.find("slots") == nullptr) {
+  if (kind.slots == 0 && place.find("slots") == nullptr) {
     read.error(node->key_at,
                "an event needs somewhere for spectators to stand; add `slots: {ring: 12, radius: "
                "4}` to the place");
@@ -81,11 +86,10 @@ bool says_where(const YamlNode& place) {
   return place.find("at") || place.find("route") || place.find("count");
 }
 
-// Sets only the keys that the file has, on top of what a level object of the same name gave.
-void read_place(const Loading& loading, const YamlNode& node, PlaceEntry& entry) {
+// Sets only the keys that the node has, on top of what a kind or a level's object gave.
+void read_kind_keys(const Loading& loading, const YamlNode& node, PlaceEntry& entry) {
   const YamlReader& read = loading.read;
   PlaceKind& kind = entry.kind;
-  kind.written_at = node.at;
   read_tags(read, node.find("tags"), kind);
   kind.radius_m =
       static_cast<float>(read.number(node.find("radius"), 0, kRadiusMaxM).value_or(kind.radius_m));
@@ -93,23 +97,53 @@ void read_place(const Loading& loading, const YamlNode& node, PlaceEntry& entry)
   kind.indoors = read.flag(node.find("indoors")).value_or(kind.indoors);
   read_slots(read, node.find("slots"), kind);
   read_event(loading, node, kind);
-  read_route(loading, node.find("route"), entry);
-  if (node.find("at") != nullptr) entry.at = loading.point(node.find("at"));
+  read_place_uses(loading, node, entry);
   if (const auto degrees = read.number(node.find("facing"), -360, 360)) {
     entry.facing_rad = static_cast<float>(glm::radians(*degrees));
   }
-  entry.count = read.integer(node.find("count"), 1, kPlacesMax);
-  entry.by_wall = read.flag(node.find("by_wall")).value_or(false);
+  entry.by_wall = read.flag(node.find("by_wall")).value_or(entry.by_wall);
+}
 
+std::span<const YamlNode> kinds_of_place(const Loading& loading) {
+  return ValueReader(loading.read).entries(loading.root.find("kinds"), "the keys of a place");
+}
+
+// Gives false if the world has no such kind. Editors write a class in any letter case.
+bool apply_kind(const Loading& loading, const std::string& name, PlaceEntry& entry) {
+  const std::span<const YamlNode> kinds = kinds_of_place(loading);
+  auto kind = std::ranges::find(kinds, name, &YamlNode::key);
+  if (kind == kinds.end() && entry.from_level) {
+    kind = std::ranges::find_if(
+        kinds, [&](const YamlNode& each) { return absl::EqualsIgnoreCase(each.key, name); });
+  }
+  if (kind != kinds.end() && kind->is_map()) read_kind_keys(loading, *kind, entry);
+  return kind != kinds.end();
+}
+
+void read_place(const Loading& loading, const YamlNode& node, PlaceEntry& entry) {
+  const YamlReader& read = loading.read;
+  entry.kind.written_at = node.at;
+  const std::optional<std::string> is = read.name(node.find("is"));
+  if (is && !apply_kind(loading, *is, entry)) {
+    std::vector<std::string_view> known;
+    for (const YamlNode& kind : kinds_of_place(loading)) known.emplace_back(kind.key);
+    read.error(node.find("is")->at,
+               fmt::format("there is no kind {}; {}", quote(*is), suggest(*is, known)));
+  }
+  read_kind_keys(loading, node, entry);
+  if (is && entry.kind.tags.empty()) add_tag(entry.kind, *is);
+  read_route(loading, node.find("route"), entry);
+  if (node.find("at") != nullptr) entry.at = loading.point(node.find("at"));
+  entry.count = read.integer(node.find("count"), 1, kPlacesMax);
   if (node.find("count") && (node.find("at") || node.find("route"))) {
     read.error(node.find("count")->key_at,
                "places with a 'count' are scattered; remove it, or else 'at' and 'route'");
   }
-  if (entry.by_wall && node.find("count") == nullptr) {
+  if (entry.by_wall && node.find("by_wall") != nullptr && node.find("count") == nullptr) {
     read.error(node.find("by_wall")->key_at,
                "'by_wall' moves scattered places; remove it, or give the place a 'count'");
   }
-  if (node.find("name") == nullptr && YamlReader::one_or_more(node.find("tags")).empty()) {
+  if (!is && node.find("name") == nullptr && YamlReader::one_or_more(node.find("tags")).empty()) {
     read.error(node.at, "no schedule can send anyone to this place; give it a 'name' or 'tags'");
   }
 }
@@ -137,13 +171,12 @@ void add_level_objects(Loading& loading) {
   std::set<std::string> warned;
   for (const nav::LevelObject& object : loading.level_objects) {
     const Position at = loading.root.find("map")->at;
-    PlaceEntry entry{.name = object.name,
-                     .facing_rad = object.facing_rad,
-                     .from_level = true,
-                     .is_solid = object.is_solid};
+    PlaceEntry entry{.name = object.name, .from_level = true, .is_solid = object.is_solid};
     entry.kind.written_at = at;
     entry.kind.radius_m = object.radius_m;
     add_tag(entry.kind, object.class_name);
+    apply_kind(loading, object.class_name, entry);
+    if (object.facing_rad) entry.facing_rad = object.facing_rad;
     for (const auto& [key, value] : object.properties) {
       const std::string lower = absl::AsciiStrToLower(key);
       if (value.empty() || apply_property(lower, value, entry.kind) || !warned.insert(lower).second)
@@ -172,6 +205,10 @@ void add_level_objects(Loading& loading) {
 
 void read_places(Loading& loading) {
   const YamlReader& read = loading.read;
+  for (const YamlNode& kind : kinds_of_place(loading)) {
+    PlaceEntry unused;
+    if (read.is_map_of(&kind, "a kind of place", kKindKeys)) read_kind_keys(loading, kind, unused);
+  }
   add_level_objects(loading);
   std::multimap<std::string, std::size_t> objects;
   for (std::size_t i = 0; i < loading.place_entries.size(); ++i) {
@@ -199,6 +236,7 @@ void read_places(Loading& loading) {
     }
     read_place(loading, node, loading.place_entries.emplace_back(PlaceEntry{.name = name}));
   }
+  for (PlaceEntry& entry : loading.place_entries) complete_place_uses(loading, entry);
 }
 
 void name_destinations(Loading& loading) {

@@ -41,12 +41,16 @@ void review_reach(const World& world, const YamlReader& read) {
         return body.radius_m < nav::kBodyRadiusM &&
                nav::Surface(*world.router, body).may_reach(centre.ground, place.ground, 0);
       };
-      read.warning(
-          kind.written_at,
-          fmt::format(
-              "{} cannot be reached from {}{}; move it, or open a way in the level",
-              quote(place.name), quote(centre.name),
-              std::ranges::any_of(world.body_kinds, gets_there) ? ", except by small bodies" : ""));
+      const bool is_for_small_bodies = std::ranges::any_of(world.body_kinds, gets_there);
+      const std::string problem =
+          fmt::format("{}{} cannot be reached from {}{}; move it, or open a way in the level",
+                      kind.seats.empty() ? "" : "the seats of ", quote(place.name),
+                      quote(centre.name), is_for_small_bodies ? ", except by small bodies" : "");
+      if (kind.seats.empty() || is_for_small_bodies) {
+        read.warning(kind.written_at, problem);
+      } else {
+        read.error(kind.written_at, problem);
+      }
     }
     for (std::size_t i = 0; i < kind.route.size(); ++i) {
       if (can_reach(*world.router, place.ground, kind.route[i])) continue;
@@ -75,10 +79,10 @@ void review_slots(const World& world, const YamlReader& read) {
                                blocked, kind.slots, quote(place.name)));
     }
     const float ring_m = 2 * std::numbers::pi_v<float> * kind.slot_ring_radius_m;
-    if (static_cast<float>(kind.slots) * 2 * nav::kBodyRadiusM > ring_m) {
+    if (static_cast<float>(kind.slots_per_ring()) * 2 * nav::kBodyRadiusM > ring_m) {
       read.warning(kind.written_at,
                    fmt::format("{} spectators do not fit side by side round {}; widen the ring",
-                               kind.slots, quote(place.name)));
+                               kind.slots_per_ring(), quote(place.name)));
     }
   }
 }
@@ -135,7 +139,8 @@ class WalkReview {
                               schedule.timetable.start_of(first, lateness).ms) /
           1000;
       const float walk_m = length_m(world_.group_of(npc).body_kind, from, at);
-      const double needed_s = walk_m / world_.speed_m_s(npc) * world_.clock.game_s_per_real_s();
+      const double needed_s =
+          walk_m / world_.party_speed_m_s(npc) * world_.clock.game_s_per_real_s();
       if (turn < 0 || needed_s <= allowed_s) continue;
       LateWalk& worst = late_[row.written_at];
       if (needed_s > worst.needed_s) worst = {from, at, walk_m, needed_s, allowed_s};

@@ -59,12 +59,21 @@ void return_to_earlier_homes(const World& world, const LoadOptions& options, Lin
   }
 }
 
+// The members of a party share their home and their own places. The result may point to `npc`.
+std::span<const NpcId> household_of(const World& world, const NpcId& npc) {
+  const std::span<const NpcId> party = world.parties.members(world.parties.of(npc));
+  return party.empty() ? std::span(&npc, 1) : party;
+}
+
 // After a reload, an NPC keeps its home if a place of that name is still one of its group's.
 void keep_homes(World& world, const Lineage& previous, PlaceAssigner& assigner) {
   const HomeFinder finder(world);
   for (const NpcId npc : world.living_npcs()) {
+    const std::span<const NpcId> household = household_of(world, npc);
     const PlaceId home = finder.find(npc, previous);
-    if (home != kNoPlace && assigner.keep(home)) world.homes[npc] = home;
+    if (home == kNoPlace || world.homes[npc] != kNoPlace) continue;
+    if (!assigner.keep(home, household.size())) continue;
+    for (const NpcId each : household) world.homes[each] = home;
   }
 }
 
@@ -98,7 +107,10 @@ void share_out(const Loading& loading, DestinationId own, PlaceAssigner& assigne
           own == kHome ? among->place != kNoPlace : world.places_of(*among).size() == 1;
       if (is_told != goes_first) continue;
       for (NpcId npc = group.first; npc < group.first + group.count; ++npc) {
-        if (places[npc] == kNoPlace) places[npc] = assigner.assign(*among);
+        if (places[npc] != kNoPlace) continue;
+        const std::span<const NpcId> household = household_of(world, npc);
+        const PlaceId place = assigner.assign(*among, household.size());
+        for (const NpcId each : household) places[each] = place;
       }
       if (assigner.has_overflowed(*among)) warn_of_overflow(loading, group, own);
     }

@@ -60,22 +60,35 @@ inline constexpr Key kOverrideKeys[] = {
      "Whether it also takes those who are indoors or on a row that is not interruptible (default "
      "false)."}};
 
+inline constexpr Key kRoleKey = {
+    "role", shape::kText, "What these NPCs are; clients choose a model by it.", kRequired, "from"};
+inline constexpr Key kPersonNameKey = {"name", shape::kText,
+                                       "The NPC's name, which is numbered if there is a count."};
+inline constexpr Key kEntryKey = {
+    "key", shape::kText,
+    "A lasting name for this entry, so that it keeps its NPCs after any other edit."};
+inline constexpr Key kSpeedKey = {
+    "speed", shape::kNumber,
+    "The mean walking speed in metres a second, from 0.1 to 8 (default 1.34)."};
+inline constexpr Key kBodyRadiusKey = {
+    "radius", shape::kNumber,
+    "The body's radius in metres, for routes and avoidance, from 0.1 to 1 (default 0.25)."};
+inline constexpr Key kStartKey = {
+    "start", shape::named(shape::kAny),
+    "First values, by attribute; each NPC draws its own from [least, most] or from a list of "
+    "texts."};
+
 inline constexpr Key kPeopleKeys[] = {
-    {"role", shape::kText, "What these NPCs are; clients choose a model by it.", kRequired, "from"},
-    {"name", shape::kText, "The NPC's name, which is numbered if there is a count."},
-    {"key", shape::kText,
-     "A lasting name for this entry, so that it keeps its NPCs after any other edit."},
+    kRoleKey,
+    kPersonNameKey,
+    kEntryKey,
     {"count", shape::kWhole, "How many NPCs the entry makes (default 1)."},
     {"home", shape::kText, "A place's name, or a tag whose places are shared out evenly."},
     {"schedule", shape::either(shape::kText, kRowsShape),
      "A schedule's name, or its rows; give this or 'target'."},
-    {"speed", shape::kNumber,
-     "The mean walking speed in metres a second, from 0.1 to 8 (default 1.34)."},
-    {"radius", shape::kNumber,
-     "The body's radius in metres, for routes and avoidance, from 0.1 to 1 (default 0.25)."},
-    {"start", shape::named(shape::kAny),
-     "First values, by attribute; each NPC draws its own from [least, most] or from a list of "
-     "texts."},
+    kSpeedKey,
+    kBodyRadiusKey,
+    kStartKey,
     {"target", shape::named(kBoundShape),
      "The values, by attribute, towards which these NPCs plan their own days; give this or "
      "'schedule'."},
@@ -87,6 +100,44 @@ inline constexpr Key kPeopleKeys[] = {
      "Gives each NPC a lasting place of a tag, under a name that rows can go to, as in {work: "
      "workshop}."},
     {"present", shape::kText,
-     "A condition; the NPC is in the town only while it is true (default true)."}};
+     "A condition; the NPC is in the town only while it is true (default true)."},
+    {"in_company", shape::kNumber,
+     "The share of these NPCs that go about in lasting twos and threes (default 0)."}};
+
+inline constexpr Shape kMemberCountShape = shape::either(shape::kWhole, shape::kTwoNumbers);
+inline constexpr Key kMemberKeys[] = {
+    kRoleKey,
+    kPersonNameKey,
+    kEntryKey,
+    {"count", kMemberCountShape,
+     "How many each group has, or [least, most] from which each draws (default 1)."},
+    kSpeedKey,
+    kBodyRadiusKey,
+    kStartKey,
+    {"instead", shape::named(shape::kText),
+     "For a template of the group's schedule, another that these members run."}};
+
+inline constexpr std::string_view kNamedFormations[] = {"abreast"};
+inline constexpr Key kColumnFormationKeys[] = {
+    {"column", shape::kWhole, "How many walk side by side, up to 8.", kRequired}};
+inline constexpr Shape kNamedFormationShape = shape::one_of(kNamedFormations);
+inline constexpr Shape kOffsetsShape = shape::list_of(shape::kTwoNumbers);
+inline constexpr Shape kNameOrOffsetsShape = shape::either(kNamedFormationShape, kOffsetsShape);
+inline constexpr Key kGroupKeys[] = {
+    {"name", shape::kText, "What these groups are called, such as family.", kRequired},
+    {"count", shape::kWhole, "How many such groups there are (default 1)."},
+    {"home", shape::kText, "A place's name, or a tag; the members of a group share one home."},
+    {"own", shape::named(shape::kText),
+     "Gives each group a lasting place of a tag, under a name that rows can go to."},
+    {"present", shape::kText,
+     "A condition; the members are in the town only while it is true (default true)."},
+    {"people", shape::list_of(kMemberKeys, 1),
+     "The members of each group, up to 64; the first is the leader.", kRequired},
+    {"schedule", shape::either(shape::kText, kRowsShape), "A schedule's name, or its rows.",
+     kRequired},
+    {"formation", shape::either(kNameOrOffsetsShape, kColumnFormationKeys),
+     "abreast, {column: N}, or [forward, right] from the leader for each member (default "
+     "abreast)."},
+    {"pace", shape::kNumber, "Times the speed of the slowest member, from 0.1 to 4 (default 1)."}};
 
 }  // namespace townsfolk::world

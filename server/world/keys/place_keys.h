@@ -42,7 +42,28 @@ inline constexpr Key kMapKeys[] = {
 
 inline constexpr Key kSlotKeys[] = {
     {"ring", shape::kWhole, "How many spectators can stand on the ring, up to 1000.", kRequired},
-    {"radius", shape::kNumber, "The ring's radius in metres (default 4)."}};
+    {"radius", shape::kNumber, "The ring's radius in metres (default 4)."},
+    {"rows", shape::kWhole,
+     "How many such rings there are, 0.8 m apart; they fill from the inside (default 1)."}};
+
+inline constexpr Key kSeatKeys[] = {
+    {"at", shape::kTwoNumbers, "Where it is from the place, as [forward, right] in metres.",
+     kRequired},
+    {"facing", shape::kNumber,
+     "The way that it faces, in degrees from the place's front (default 0)."}};
+
+inline constexpr Key kQueueKeys[] = {
+    {"spacing", shape::kNumber, "The metres from one who waits to the next (default 0.7)."},
+    {"most", shape::kWhole, "One who finds so many in the line does not join it (default 200)."},
+    {"patience", shape::kDuration,
+     "The real time after which one who waits leaves the line (default no limit)."}};
+
+inline constexpr std::string_view kServicePlaces[] = {"counter", "seats"};
+inline constexpr Key kServiceKeys[] = {
+    {"by", shape::kText, "Whoever a row sends to run this template here is a keeper.", kRequired},
+    {"scene", shape::kText, "The scene that a keeper plays with each customer.", kRequired},
+    {"at", shape::one_of(kServicePlaces),
+     "Whether customers queue, or the keeper walks to their seats (default counter)."}};
 
 inline constexpr Key kEventKeys[] = {
     {"when", shape::kText,
@@ -53,24 +74,36 @@ inline constexpr Key kEventKeys[] = {
     kWithKey,
     {"willingness", shape::kNumber, "The chance that an NPC accepts, from 0 to 1 (default 0.5)."}};
 
-inline constexpr Key kPlaceKeys[] = {
-    {"name", shape::kText, "The name by which rows refer to the place; it needs this or 'tags'."},
+// A kind gives these as defaults.
+inline constexpr Key kKindKeys[] = {
     {"tags", shape::kTexts,
      "Words that it shares with other places; a row that names one goes to the nearest with room."},
-    {"at", shape::kPoint, "Where it is, as [x, z] or [x, y, z] in metres."},
     {"radius", shape::kNumber,
      "An NPC has arrived within this many metres, and strolls inside them (default 0.3)."},
-    {"facing", shape::kNumber,
-     "The way that an NPC at its post here faces, in degrees from +x towards +z."},
+    {"facing", shape::kNumber, "The direction of its front, in degrees from +x towards +z."},
     {"capacity", shape::kWhole,
      "How many NPCs schedules and errands may send at once (default no limit)."},
-    {"count", shape::kWhole, "In place of 'at': this many places, scattered by the seed."},
     {"by_wall", shape::kFlag,
-     "Whether scattered places are moved up to the nearest wall (default false)."},
+     "Whether scattered places are moved up to the nearest wall, and face away from it (default "
+     "false)."},
     {"indoors", shape::kFlag,
      "Whether those who sleep here go in at the door and leave every view (default false)."},
-    {"route", shape::list_of(shape::kPoint, 2), "A loop of points in metres, for patrols."},
     {"slots", shape::map_of(kSlotKeys), "Where spectators stand, evenly on a ring."},
-    {"event", shape::map_of(kEventKeys), "A show that draws spectators to the slots."}};
+    {"event", shape::map_of(kEventKeys), "A show that draws spectators to the slots."},
+    {"seats", shape::list_of(kSeatKeys), "Where its users sit; their number is the capacity."},
+    {"open", shape::kTimeOfDay, "The time at which it opens (default midnight)."},
+    {"close", shape::kTimeOfDay, "The time at which its users leave (default midnight)."},
+    {"inside", shape::kText, "The name of the place whose hours and service it shares."},
+    {"queue", shape::either(shape::kEmpty, kQueueKeys),
+     "Those who wait stand in a line from its front."},
+    {"service", shape::map_of(kServiceKeys), "A keeper plays a scene with each customer."}};
+
+inline constexpr Key kPlaceOwnKeys[] = {
+    {"name", shape::kText, "The name by which rows refer to the place; it needs this or 'tags'."},
+    {"at", shape::kPoint, "Where it is, as [x, z] or [x, y, z] in metres."},
+    {"count", shape::kWhole, "In place of 'at': this many places, scattered by the seed."},
+    {"route", shape::list_of(shape::kPoint, 2), "A loop of points in metres, for patrols."},
+    {"is", shape::kText, "One of the world's 'kinds', whose keys are this place's defaults."}};
+inline constexpr auto kPlaceKeys = join_keys(kPlaceOwnKeys, kKindKeys);
 
 }  // namespace townsfolk::world

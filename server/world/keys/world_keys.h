@@ -47,6 +47,9 @@ inline constexpr Key kDirectorKeys[] = {
 inline constexpr Shape kWorldAttributeShape =
     shape::map_if_it_has(kRangedAttributeMarks, kRangedAttributeKeys, kDeclarationShape);
 
+inline constexpr Shape kSceneStepShape = shape::named(shape::kNode);
+inline constexpr Shape kSceneShape = shape::list_of(kSceneStepShape, 1);
+
 inline constexpr Key kWorldKeys[] = {
     {"format", shape::kWhole, "The version of the file's format (default 1)."},
     {"name", shape::kText, "The town's name, which clients show (default Town)."},
@@ -62,6 +65,8 @@ inline constexpr Key kWorldKeys[] = {
     {"map", shape::map_of(kMapKeys), "The ground; one of the world's files must have this."},
     {"gates", shape::list_of(kGateKeys),
      "Openings that admit only some roles while a condition holds."},
+    {"kinds", shape::named(kKindKeys),
+     "Kinds of place by name, each with the defaults of its places."},
     {"places", shape::list_of(kPlaceKeys), "The places that NPCs go to."},
     {"schedules", shape::named(kRowsShape),
      "Schedules by name, each a list of rows that hold until the next in time."},
@@ -69,6 +74,10 @@ inline constexpr Key kWorldKeys[] = {
      "Rules that take NPCs from their schedules while a condition holds; the first true one wins."},
     {"people", shape::list_of(kPeopleKeys),
      "The NPCs, in entries that share a role and a schedule."},
+    {"groups", shape::list_of(kGroupKeys),
+     "People who share a home and a schedule, and walk together."},
+    {"scenes", shape::named(kSceneShape),
+     "Scenes by name, each a list of steps that map each part to a tree."},
     {"templates", shape::named(kTemplateShape),
      "Your own activities by name: a tree's file, the keys of such a file, or a node."},
     {"methods", shape::named(shape::kText),

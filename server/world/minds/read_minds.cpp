@@ -35,7 +35,7 @@ void declare_entries(const YamlNode* map, const YamlReader& read, std::vector<En
 
 // A world without minds has no stimuli, errands or expressions for these words to name.
 void warn_of_mind_actions(const Loading& loading) {
-  for (const TemplateLibrary::MindName& use : loading.templates.mind_names()) {
+  for (const TemplateLibrary::GivenName& use : loading.templates.names_given_to("minds")) {
     if (behaviour::find_word(use.word)->role == behaviour::WordInfo::Role::kQuestion) continue;
     loading.read.diagnostics().warning(
         use.file, use.at,
@@ -143,7 +143,7 @@ void check_names_in_trees(const MindReader& in) {
       {"treat", stimuli},
       {"learn", lessons},
       {"remembers", either}};
-  for (const TemplateLibrary::MindName& use : in.loading.templates.mind_names()) {
+  for (const TemplateLibrary::GivenName& use : in.loading.templates.names_given_to("minds")) {
     if (use.word == "express") {
       in.expression_id(use.name, {});
       continue;

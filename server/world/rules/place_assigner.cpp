@@ -4,9 +4,9 @@
 
 namespace townsfolk::world {
 
-bool PlaceAssigner::keep(PlaceId place) {
-  if (residents_[place] >= world_.kind_of(place).capacity) return false;
-  ++residents_[place];
+bool PlaceAssigner::keep(PlaceId place, std::uint32_t people) {
+  if (residents_[place] + people > world_.kind_of(place).capacity) return false;
+  residents_[place] += people;
   return true;
 }
 
@@ -22,18 +22,21 @@ PlaceAssigner::Rotation& PlaceAssigner::rotation_of(const PlaceSet& among) {
   return rotation;
 }
 
-PlaceId PlaceAssigner::assign(const PlaceSet& among) {
-  if (const auto only = world_.places_of(among); only.size() == 1 && keep(only[0])) return only[0];
+PlaceId PlaceAssigner::assign(const PlaceSet& among, std::uint32_t people) {
+  constexpr int kTooSmallMax = 64;
+  const std::span<const PlaceId> places = world_.places_of(among);
+  if (places.size() == 1 && keep(places[0], people)) return places[0];
   Rotation& rotation = rotation_of(among);
-  while (!rotation.with_room.empty()) {
+  for (int too_small = 0; !rotation.with_room.empty() && too_small < kTooSmallMax;) {
     const PlaceId place = rotation.with_room.front();
     rotation.with_room.pop_front();
-    if (!keep(place)) continue;
+    if (residents_[place] >= world_.kind_of(place).capacity) continue;
     rotation.with_room.push_back(place);
-    return place;
+    if (keep(place, people)) return place;
+    ++too_small;
   }
   const PlaceId place = rotation.all[rotation.overflow++ % rotation.all.size()];
-  ++residents_[place];
+  residents_[place] += people;
   return place;
 }
 

@@ -16,9 +16,9 @@ class PlaceAssigner {
   explicit PlaceAssigner(const World& world) : world_(world), residents_(world.places.size()) {}
 
   // Counts an NPC that has this place already. Gives false, and does not count it, if that is full.
-  bool keep(PlaceId place);
-  // Gives a place with room, or else any place of the set.
-  PlaceId assign(const PlaceSet& among);
+  bool keep(PlaceId place, std::uint32_t people = 1);
+  // Gives a place with room for so many, or else any place of the set.
+  PlaceId assign(const PlaceSet& among, std::uint32_t people = 1);
   // Whether assign() has found all of the set full.
   bool has_overflowed(const PlaceSet& among) const;
 

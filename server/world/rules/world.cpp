@@ -9,6 +9,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <numbers>
+#include <numeric>
 
 #include "cognition/behaviour/code.h"
 #include "server/nav/crowd/crowd.h"
@@ -63,9 +64,29 @@ float World::speed_m_s(NpcId npc) const {
   return nav::personal_speed_m_s(seed, npc) * (group_of(npc).speed_m_s / kWalkingSpeedMS);
 }
 
+float joint_speed_m_s(const PartyRule& rule, std::span<const float> speeds_m_s) {
+  // Recorded pairs, who talk as they go, are 8 to 14% slower than one person.
+  constexpr float kTalkingShare = 0.905F;
+  float speed_m_s = std::ranges::min(speeds_m_s);
+  if (rule.formation == PartyRule::Formation::kAbreast && speeds_m_s.size() > 1) {
+    const float sum_m_s = std::accumulate(speeds_m_s.begin(), speeds_m_s.end(), 0.0F);
+    speed_m_s = std::min(speed_m_s, kTalkingShare * sum_m_s / speeds_m_s.size());
+  }
+  return speed_m_s * rule.pace;
+}
+
+float World::party_speed_m_s(NpcId npc) const {
+  const Parties::Id party = parties.of(npc);
+  if (party == Parties::kNone) return speed_m_s(npc);
+  std::array<float, kPartyMembersMax> speeds_m_s{};
+  const std::span<const NpcId> members = parties.members(party);
+  std::ranges::transform(members, speeds_m_s.begin(), [&](NpcId id) { return speed_m_s(id); });
+  return joint_speed_m_s(parties.rule_of(party), std::span(speeds_m_s).first(members.size()));
+}
+
 schedule::Lateness World::lateness(NpcId npc) const {
   constexpr std::uint64_t kUse = purpose("lateness");
-  Random random(seed, npc, kUse);
+  Random random(seed, parties.shared_id(npc), kUse);
   return {random.unit(), random.bits() | 1};
 }
 
@@ -170,9 +191,12 @@ std::optional<nav::GroundPoint> slot_ground(const nav::Mesh& mesh, const nav::Gr
                                             const PlaceKind& kind, std::uint32_t slot) {
   constexpr float kStageHeightMaxM = 2;
   constexpr float kOffRingMaxM = 0.1F;
-  const float angle = 2 * std::numbers::pi_v<float> * slot / kind.slots;
+  // Each ring looks through the gaps of the one before it.
+  const std::uint32_t ring = slot / kind.slots_per_ring();
+  const float along = static_cast<float>(slot % kind.slots_per_ring()) + (ring % 2 == 0 ? 0 : 0.5F);
+  const float angle = 2 * std::numbers::pi_v<float> * along / kind.slots_per_ring();
   const glm::vec2 target = nav::xz(centre.position) +
-                           kind.slot_ring_radius_m * glm::vec2(std::cos(angle), std::sin(angle));
+                           kind.ring_radius_m(ring) * glm::vec2(std::cos(angle), std::sin(angle));
   if (const nav::Trace walk = mesh.trace(centre, target); !walk.blocked) return walk.end;
   if (mesh.is_flat()) return std::nullopt;
   // The edge of a raised stage stops a walk, but not the view.

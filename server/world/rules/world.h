@@ -21,8 +21,11 @@
 #include "server/nav/level/level.h"
 #include "server/nav/route/router.h"
 #include "server/world/rules/entry_identity.h"
+#include "server/world/rules/parties.h"
 #include "server/world/rules/people_rules.h"
 #include "server/world/rules/place_index.h"
+#include "server/world/rules/place_uses.h"
+#include "server/world/trees/scene_rule.h"
 #include "server/world/yaml/diagnostics.h"
 
 namespace townsfolk::nav {
@@ -68,8 +71,17 @@ struct PlaceKind {
   float radius_m = 0;
   std::uint32_t capacity = kNoLimit;
   bool indoors = false;
+  // The slots of all the rings, and the radius of the first.
   std::uint32_t slots = 0;
+  std::uint32_t slot_rings = 1;
   float slot_ring_radius_m = 0;
+  std::vector<SeatRule> seats;
+  // Its own, or else those of the place that it is inside.
+  std::optional<OpeningHours> hours;
+  PlaceId inside = kNoPlace;
+  // A service at a counter always has a queue.
+  std::optional<QueueRule> queue;
+  std::optional<ServiceRule> service;
   std::optional<EventRule> event;
   std::vector<nav::GroundPoint> route;
   // The names and tags by which rows can reach these places.
@@ -78,6 +90,15 @@ struct PlaceKind {
   // How near an NPC walks. It is a little inside the edge, so that the position is within the place
   // however it is rounded.
   float arrival_m() const { return std::max(radius_m, kArrivalM) - 0.05F; }
+  std::uint32_t slots_per_ring() const { return slots / slot_rings; }
+  float ring_radius_m(std::uint32_t ring) const {
+    constexpr float kRingGapM = 0.8F;
+    return slot_ring_radius_m + kRingGapM * static_cast<float>(ring);
+  }
+  float outer_ring_radius_m() const { return ring_radius_m(slot_rings - 1); }
+  bool is_kept_by(behaviour::TreeId tree) const { return service && service->by == tree; }
+  // Whether `capacity` counts its keepers, and not its customers.
+  bool has_room_for_keepers() const { return service && seats.empty(); }
 };
 
 struct Place {
@@ -86,6 +107,8 @@ struct Place {
   std::uint32_t kind = 0;
   // The direction of its front, of length 1. Zero if it has none.
   glm::vec2 facing{};
+  // An index into World::seats.
+  std::uint32_t first_seat = 0;
 };
 
 // The places that a name or a tag stands for.
@@ -95,6 +118,8 @@ struct Destination {
   PlaceIndex index;
   // Null for a single place, and on open ground.
   std::shared_ptr<const nav::GoalSet> on_foot;
+  // Whether any of its places has a queue or a service.
+  bool has_queues = false;
 };
 
 // A row with `one_of` is one of these for each alternative, side by side in its schedule.
@@ -217,6 +242,9 @@ struct ShownValue {
 // The properties that a world with a `calendar` has, side by side.
 inline constexpr std::array kCalendarProperties = {"weekday", "season", "weather", "occasions"};
 
+inline constexpr std::array kSeatProperties = {"seat_place", "seat"};
+inline constexpr std::array kAttentionProperties = {"partner", "looks_at", "looks_at_avatar"};
+
 struct Greeting {
   behaviour::Invocation activity;
   float range_m = 3;  // 0 turns greetings off.
@@ -257,6 +285,9 @@ struct World {
   std::vector<PlaceKind> kinds;
   std::vector<Place> places;
   std::vector<Destination> destinations;
+  std::vector<Seat> seats;
+  std::vector<SceneRule> scenes;
+  Parties parties;
 
   std::vector<std::string> templates;  // By TreeId.
   behaviour::Program program;
@@ -291,6 +322,11 @@ struct World {
   // Only for a world that has gates.
   proto::PropertyId shut_gates_property = 0;
   std::optional<proto::PropertyId> body_radius_property;
+  // Whether it has queues, scenes or parties, or a tree that deals with other people.
+  bool is_social = false;
+  // Each is the first of those that are side by side, in a world that has them.
+  std::optional<proto::PropertyId> first_seat_property;
+  std::optional<proto::PropertyId> first_attention_property;
   std::vector<ShownValue> shown_attributes;
   std::vector<ShownValue> shown_town_values;
 
@@ -307,12 +343,24 @@ struct World {
   // Finds an NPC by its name, or else by its id in decimal.
   std::optional<NpcId> find_npc(std::string_view name_or_id) const;
   const PlaceKind& kind_of(PlaceId place) const { return kinds[places[place].kind]; }
+  std::span<const Seat> seats_of(PlaceId place) const {
+    return std::span(seats).subspan(places[place].first_seat, kind_of(place).seats.size());
+  }
+  // Gives the place whose service it has: itself, unless it is inside another and has none.
+  PlaceId host_of(PlaceId place) const {
+    const PlaceKind& kind = kind_of(place);
+    return kind.service || kind.inside == kNoPlace ? place : host_of(kind.inside);
+  }
+  // The point whose district has the place and its users.
+  glm::vec3 host_position(PlaceId place) const { return places[host_of(place)].ground.position; }
   const Group& group_of(NpcId npc) const;
   const Schedule& schedule_of(NpcId npc) const { return schedules[group_of(npc).schedule]; }
   // Empty for an NPC whose group has no name.
   std::string name_of(NpcId npc) const;
   // The NPC's own walking speed, which is near its group's.
   float speed_m_s(NpcId npc) const;
+  // The speed at which it walks with its whole party. Without one, it is its own.
+  float party_speed_m_s(NpcId npc) const;
   schedule::Lateness lateness(NpcId npc) const;
 
   // The result may point into `among`.
@@ -343,6 +391,9 @@ std::optional<float> open_walk_m(const World& world, std::uint8_t body_kind,
 PlaceIndex index_places(const World& world, std::span<const PlaceId> places);
 // Gives a value for Destination::on_foot. It needs the world's router.
 std::shared_ptr<nav::GoalSet> goals_of(const World& world, std::span<const PlaceId> places);
+
+// Gives the speed at which members with these speeds of their own walk together.
+float joint_speed_m_s(const PartyRule& rule, std::span<const float> speeds_m_s);
 
 // Gives the names of those occasions, with commas between them.
 std::string list_occasions(const schedule::CalendarRules& calendar,

@@ -69,7 +69,7 @@ proto::WorldInfo describe_for_clients(const World& world) {
     const auto [tags, fresh] = tag_sets.try_emplace(kind.tags, tag_sets.size());
     if (fresh) info.place_tags.push_back(kind.tags);
     info.places.push_back({place.name, tags->second, place.ground.position, kind.radius_m,
-                           kind.indoors, kind.slots, kind.slot_ring_radius_m});
+                           kind.indoors, kind.slots_per_ring(), kind.slot_ring_radius_m});
   }
   info.hash = hash_for_clients(world, info);
   return info;

@@ -18,6 +18,13 @@ std::span<const BuiltinTree> builtin_mind_trees() {
   return kTrees;
 }
 
+std::span<const BuiltinTree> builtin_seat_trees() {
+  static constexpr auto kTrees = std::to_array<BuiltinTree>({
+#include "builtin_seat_trees.inc"
+  });
+  return kTrees;
+}
+
 std::span<const BuiltinTree> builtin_creature_trees() {
   static constexpr auto kTrees = std::to_array<BuiltinTree>({
 #include "builtin_creature_trees.inc"

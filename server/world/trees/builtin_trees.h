@@ -14,6 +14,8 @@ struct BuiltinTree {
 std::span<const BuiltinTree> builtin_trees();
 // The trees that only a world with minds has.
 std::span<const BuiltinTree> builtin_mind_trees();
+// The trees that only a world has which names them, or has seats.
+std::span<const BuiltinTree> builtin_seat_trees();
 // The trees that only a world with species has.
 std::span<const BuiltinTree> builtin_creature_trees();
 

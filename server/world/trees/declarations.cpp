@@ -7,6 +7,7 @@
 #include "base/check.h"
 #include "cognition/life/words.h"
 #include "server/world/trees/mind_words.h"
+#include "server/world/trees/social_words.h"
 
 namespace townsfolk::world {
 namespace {
@@ -33,7 +34,8 @@ void declare_built_in_words() {
       behaviour::register_words("creatures", life::creature_words()).ok() &&
       behaviour::register_words("minds", mind_words()).ok() &&
       behaviour::register_words(behaviour::kCalendarModule, behaviour::date_words()).ok() &&
-      behaviour::register_words(kPlacesModule, place_words()).ok();
+      behaviour::register_words(kPlacesModule, place_words()).ok() &&
+      behaviour::register_words(kPlacesModule, social_words()).ok();
   check(declared, "the built-in tree words are valid");
 }
 

@@ -15,6 +15,7 @@ constexpr Shape kComputedShape = shape::matching("[$(]");
 constexpr Shape kDurationOrComputed = shape::either(shape::kDuration, kComputedShape);
 constexpr Shape kArgumentsInOrder = shape::list_of(shape::kAny);
 constexpr Shape kUnnamedArguments = shape::either(shape::kText, kArgumentsInOrder);
+constexpr Shape kTextOrPoint = shape::either(shape::kText, shape::kPoint);
 constexpr Shape kStateShape = shape::either(shape::kEmpty, kStateKeys);
 constexpr Shape kChildrenShape = shape::list_of(shape::kNode);
 
@@ -157,11 +158,18 @@ struct ParameterTables {
     for (const behaviour::WordInfo& word : behaviour::vocabulary()) {
       std::vector<Key>& keys = by_word.emplace_back();
       for (const behaviour::Parameter& parameter : word.parameters) {
-        docs.push_back(parameter.fallback
+        const bool states_default =
+            parameter.fallback && parameter.kind != behaviour::Parameter::Kind::kText;
+        docs.push_back(states_default
                            ? fmt::format("{} (default {:g}).", parameter.doc, *parameter.fallback)
                            : fmt::format("{}.", parameter.doc));
         keys.push_back(
             {parameter.name, shape_of_parameter(parameter), docs.back(), !parameter.fallback});
+      }
+      if (word.word == behaviour::Word::kGo) keys.front().shape = kTextOrPoint;
+      if (word.word == behaviour::Word::kGo || word.word == behaviour::Word::kFace) {
+        keys.front().unless = "who";
+        keys.push_back({"who", shape::kText, "A person, in place of the first argument."});
       }
     }
   }

@@ -11,6 +11,7 @@
 #include "server/nav/crowd/body_kind.h"
 #include "server/world/trees/declarations.h"
 #include "server/world/trees/expression_text.h"
+#include "server/world/trees/scene_trees.h"
 #include "server/world/trees/tree_loader.h"
 #include "server/world/trees/yaml_tree.h"
 #include "server/world/trees/yaml_values.h"
@@ -87,6 +88,12 @@ void add_templates(const YamlNode* templates, const YamlReader& reader, TreeLoad
   }
 }
 
+// A world that has no use for the template keeps the numbers of its trees, which old saves hold.
+bool needs_sit(const YamlNode& node) {
+  return node.key == "seats" || (node.text == "sit" && node.key != "play" && node.key != "run") ||
+         std::ranges::any_of(node.items, needs_sit);
+}
+
 void declare_calendar(const schedule::CalendarRules& calendar, behaviour::Sources& sources) {
   using enum behaviour::DatePart;
   for (const auto& season : calendar.seasons) sources.calendar_names[season.name] = kSeason;
@@ -116,6 +123,7 @@ class TemplateLibrary::Loader {
 
   YamlReader reader;
   std::vector<std::string> names;
+  std::vector<SceneRule> scenes;
   std::optional<behaviour::Compiler> compiler;
   // The rows of a table share their conditions.
   std::map<std::pair<std::string, behaviour::ConditionUse>, behaviour::ConditionId> conditions;
@@ -142,6 +150,10 @@ TemplateLibrary::TemplateLibrary(const YamlNode& world, const schedule::Calendar
   if (world.find("minds") != nullptr) trees.add_builtins(builtin_mind_trees());
   if (world.find("species") != nullptr) trees.add_builtins(builtin_creature_trees());
   add_templates(world.find("templates"), reader, trees);
+  loader_->scenes = add_scene_trees(world.find("scenes"), reader, trees);
+  if (std::ranges::count(trees.template_names(), "sit") == 0 && needs_sit(world)) {
+    trees.add_builtins(builtin_seat_trees());
+  }
   loader_->names.assign(trees.template_names().begin(), trees.template_names().end());
   loader_->compiler.emplace(trees.link());
   for (const std::string& weather : calendar.weathers) add_text(weather);
@@ -212,12 +224,16 @@ const behaviour::Sources& TemplateLibrary::sources() const { return loader_->com
 
 const behaviour::Code& TemplateLibrary::code() const { return loader_->compiler->code(); }
 
-std::vector<TemplateLibrary::MindName> TemplateLibrary::mind_names() const {
-  std::vector<MindName> uses;
+std::span<const SceneRule> TemplateLibrary::scenes() const { return loader_->scenes; }
+
+std::vector<TemplateLibrary::GivenName> TemplateLibrary::names_given_to(
+    std::string_view module) const {
+  std::vector<GivenName> uses;
   for (const behaviour::Finding& finding : loader_->compiler->findings()) {
     if (finding.kind != behaviour::Finding::Kind::kModuleName) continue;
-    if (behaviour::find_word(finding.message)->module != "minds") continue;
-    uses.push_back({finding.message, finding.name, finding.file, to_position(finding.at)});
+    if (behaviour::find_word(finding.message)->module != module) continue;
+    uses.push_back(
+        {finding.message, finding.name, finding.file, to_position(finding.at), finding.known});
   }
   return uses;
 }
@@ -228,13 +244,21 @@ void TemplateLibrary::add_animation(std::string_view name) {
   loader_->compiler->add_animation(name);
 }
 
-behaviour::Program TemplateLibrary::finish(std::span<const std::string_view> places) {
+behaviour::Program TemplateLibrary::finish(
+    std::span<const std::string_view> places,
+    const std::function<bool(const std::string&)>& is_person) {
+  using enum behaviour::Finding::Kind;
   Diagnostics& found = loader_->reader.diagnostics();
-  report_findings(loader_->compiler->findings(), Setting::kInWorld, found);
+  std::vector<behaviour::Finding> findings;
+  for (const behaviour::Finding& finding : loader_->compiler->findings()) {
+    const bool may_be_person = finding.kind == kPlace || finding.kind == kWayToFace;
+    if (!may_be_person || !is_person(finding.name)) findings.push_back(finding);
+  }
+  report_findings(findings, Setting::kInWorld, found);
   std::vector<std::string_view> known = {"spot", "post", "waypoint", "home"};
   known.insert(known.end(), places.begin(), places.end());
-  for (const behaviour::Finding& finding : loader_->compiler->findings()) {
-    if (finding.kind != behaviour::Finding::Kind::kPlace) continue;
+  for (const behaviour::Finding& finding : findings) {
+    if (finding.kind != kPlace) continue;
     if (std::ranges::find(places, finding.name) != places.end()) continue;
     found.error(finding.file, to_position(finding.at),
                 fmt::format("there is no place or tag {} to go to; {}", quote(finding.name),

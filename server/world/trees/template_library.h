@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,6 +11,7 @@
 
 #include "cognition/behaviour/compiler.h"
 #include "cognition/schedule/calendar_rules.h"
+#include "server/world/trees/scene_rule.h"
 #include "server/world/yaml/yaml_reader.h"
 
 namespace townsfolk::world {
@@ -29,8 +31,8 @@ inline bool is_hidden_town_value(std::string_view name) {
 // compiles the world's conditions, which share the templates' attributes and texts.
 class TemplateLibrary {
  public:
-  // Reads the keys `templates`, `methods`, `attributes` and `town` of `world`, the file's top map.
-  // Mistakes go to the reader's diagnostics.
+  // Reads the keys `templates`, `scenes`, `methods`, `attributes` and `town` of `world`, the file's
+  // top map. Mistakes go to the reader's diagnostics.
   TemplateLibrary(const YamlNode& world, const schedule::CalendarRules& calendar,
                   const YamlReader& reader);
   ~TemplateLibrary();
@@ -51,14 +53,18 @@ class TemplateLibrary {
   const behaviour::Sources& sources() const;
   const behaviour::Code& code() const;
 
-  // A name that a tree gives to a word of the mind, such as "fear" to `feeling`.
-  struct MindName {
+  std::span<const SceneRule> scenes() const;
+
+  // A name that a tree gives to a module's word, such as "fear" to `feeling`.
+  struct GivenName {
     std::string word;
     std::string name;
     std::string file;
     Position at;
+    // The texts of the further arguments. One that is computed is empty.
+    std::vector<std::string> further;
   };
-  std::vector<MindName> mind_names() const;
+  std::vector<GivenName> names_given_to(std::string_view module) const;
 
   // Adds a text that no template holds, so that the game can pass it to trees.
   void add_text(std::string_view text);
@@ -66,7 +72,8 @@ class TemplateLibrary {
   void add_animation(std::string_view name);
 
   // Call once, after the last `bind`. `places` are the names and tags that `go` may name.
-  behaviour::Program finish(std::span<const std::string_view> places);
+  behaviour::Program finish(std::span<const std::string_view> places,
+                            const std::function<bool(const std::string&)>& is_person);
 
  private:
   class Loader;

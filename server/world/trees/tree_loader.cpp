@@ -169,7 +169,8 @@ void report_findings(std::span<const Finding> findings, Setting setting, Diagnos
       continue;
     if (unbound && !methods_listed.emplace(finding.file, finding.name).second) continue;
     const bool world_may_supply = unbound || finding.kind == Finding::Kind::kUnknownVariable ||
-                                  finding.kind == Finding::Kind::kUnknownCalendarName;
+                                  finding.kind == Finding::Kind::kUnknownCalendarName ||
+                                  finding.kind == Finding::Kind::kWayToFace;
     if (setting == Setting::kAlone && world_may_supply) {
       found.warning(finding.file, to_position(finding.at), finding_message(finding));
     } else {

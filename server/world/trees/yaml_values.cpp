@@ -8,6 +8,7 @@
 #include "cognition/schedule/time_text.h"
 #include "server/world/trees/expression_text.h"
 #include "server/world/trees/node_forms.h"
+#include "server/world/trees/social_words.h"
 #include "server/world/trees/tree_keys.h"
 
 namespace townsfolk::world {
@@ -38,6 +39,17 @@ bool holds_prose(const Operand& operand, bool may_operate) {
   if (operand.kind == Operand::Kind::kOperation && !may_operate) return true;
   return std::ranges::any_of(operand.items,
                              [&](const Operand& item) { return holds_prose(item, may_operate); });
+}
+
+bool is_point(const YamlNode& node) {
+  return node.is_list() && (node.items.size() == 2 || node.items.size() == 3) &&
+         parse_number_literal(node.items.front().text);
+}
+
+Operand default_of(const Parameter& parameter) {
+  if (!parameter.fallback) return {};
+  return parameter.kind == Parameter::Kind::kText ? Operand::of_text("")
+                                                  : Operand::of_real(*parameter.fallback);
 }
 
 // Whether text that is no constant of the kind that is wanted was meant as an expression.
@@ -173,12 +185,21 @@ Operand ValueReader::argument(const Parameter& parameter, const YamlNode& node) 
 
 Operand ValueReader::call(const behaviour::WordInfo& word, const YamlNode& arguments) const {
   Operand made = Operand::of_call(std::string(word.name));
+  const YamlNode* to = arguments.is_map() ? arguments.find("to") : &arguments;
+  if (word.word == behaviour::Word::kGo && to != nullptr && is_point(*to)) {
+    const YamlNode* pace = arguments.is_map() ? arguments.find("pace") : nullptr;
+    if (arguments.is_map()) reader_->is_map_of(&arguments, quote(word.name), parameter_keys(word));
+    return Operand::of_call(
+        std::string(kGoToPointWord),
+        {expression(&to->items.front()), expression(&to->items.back()),
+         pace != nullptr ? expression(pace) : Operand::of_real(1),
+         to->items.size() == 3 ? expression(&to->items[1]) : Operand::of_real(kAnyHeight)});
+  }
   if (arguments.is_map()) {
     for (const Parameter& parameter : word.parameters) {
       const YamlNode* given = arguments.find(parameter.name);
-      const bool skipped = given == nullptr && parameter.fallback;
-      made.items.push_back(skipped ? Operand::of_real(*parameter.fallback) : Operand{});
-      if (given != nullptr) made.items.back() = argument(parameter, *given);
+      if (given == nullptr && made.items.empty()) given = arguments.find("who");
+      made.items.push_back(given != nullptr ? argument(parameter, *given) : default_of(parameter));
     }
     reader_->is_map_of(&arguments, quote(word.name), parameter_keys(word));
     return made;

@@ -59,6 +59,14 @@ void Acquaintances::introduce(Mind& mind, memory::Subject who, float strength) c
     memories_.store(mind, person_topic(who), bytes_of(Acquaintance{}), strength);
 }
 
+void Acquaintances::know_well(Mind& mind, memory::Subject who) const {
+  constexpr float kFondness = 0.5F;
+  if (memories_.find(mind, person_topic(who)) != nullptr) return;
+  introduce(mind, who, 1);
+  memories_.recall(mind, person_topic(who), {.entered = true});
+  change_regard(mind, who, kFondness);
+}
+
 void Acquaintances::change_regard(Mind& mind, memory::Subject who, float by) const {
   const memory::MemoryCell* cell = memories_.find(mind, person_topic(who));
   if (cell == nullptr) return;

@@ -19,6 +19,8 @@ class Acquaintances {
   void greet(Mind& mind, memory::Subject who) const;
   // Makes a memory of that strength, unless the NPC has one of that person.
   void introduce(Mind& mind, memory::Subject who, float strength) const;
+  // Makes the NPC familiar with a member of its party and fond of it, unless it knows it already.
+  void know_well(Mind& mind, memory::Subject who) const;
   void change_regard(Mind& mind, memory::Subject who, float by) const;
   // Keeps what the person said or gave. Empty words change nothing.
   void keep_words(Mind& mind, memory::Subject who, std::string_view words) const;

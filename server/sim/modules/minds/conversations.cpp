@@ -66,6 +66,7 @@ void Conversations::approach(Mind& mind, const Mind& partner, const nav::GroundP
                      .status = "talking with " + subject_name(town_, partner.subject()),
                      .cause = "it met somebody to talk with"});
   talks_[mind.npc] = {partner.npc};
+  town_.mark_attention_changed(mind.npc);
   end_at(mind.npc, town_.tick + kApproachTicks);
 }
 
@@ -169,6 +170,7 @@ void Conversations::on_event(Slot npc, ActivityEvent event) {
 
 void Conversations::leave(Slot npc) {
   talks_.erase(npc);
+  town_.mark_attention_changed(npc);
   if (Mind* mind = pool_.edit_without_glance(npc))
     mind->next_talk_tick = town_.tick + pool_.rules.conversation.cooldown_ticks;
   activities_.end(npc, kind_);

@@ -45,6 +45,10 @@ class Minds final : public Module {
       avoidance_.remove(npc);
       pool_.remove(npc);
     });
+    hooks.find_partner.connect([this](Slot npc, Person& partner) {
+      if (const auto other = conversations_.partner_of(npc))
+        partner = Person::npc(town_.roster.id_of(*other));
+    });
     hooks.calendar_jumped.connect([this] { catch_up(true); });
     hooks.wake.connect([this] { stimuli_.advance(); });
     hooks.decide.connect([this] {
@@ -77,7 +81,17 @@ class Minds final : public Module {
         avoidance_.mend(npc);
       }
     }
-    if (entry == Entry::kNewTown || entry == Entry::kReload) catch_up(town_.tick == 0);
+    if (entry != Entry::kNewTown && entry != Entry::kReload) return;
+    for (const Slot npc : npcs) introduce_party(npc);
+    catch_up(town_.tick == 0);
+  }
+
+  void introduce_party(Slot npc) {
+    const std::span<const proto::NpcId> party = town_.roster.party_of(npc);
+    Mind* mind = party.empty() ? nullptr : pool_.edit_without_glance(npc);
+    for (const proto::NpcId id : party) {
+      if (mind != nullptr && id != mind->id) acquaintances_.know_well(*mind, {kAboutNpc, id});
+    }
   }
 
   // Call it when the time may have changed at once. `now_is_new` is false if a tick has already run

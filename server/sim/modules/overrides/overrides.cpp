@@ -69,7 +69,7 @@ void Overrides::want(Slot npc, Index index, Travel travel) {
   state.no_way = 0;
   proto::Tick ticks = 0;
   if (spreads) {
-    const float share = Random(town_.world.seed, town_.roster.id_of(npc), kUse).unit();
+    const float share = Random(town_.world.seed, town_.roster.shared_id_of(npc), kUse).unit();
     ticks = static_cast<proto::Tick>(share * rules_[index].spread_s / town_.game_s_per_tick);
   }
   alarms_.set(npc, ticks > 0 ? town_.tick + ticks : Alarms::kOff);
@@ -114,7 +114,7 @@ bool Overrides::try_to_take(Slot npc, Index index, Travel travel) {
       !(rule.forces || (is_out && agenda_.row(npc).interruptible))) {
     return false;
   }
-  const PlaceId place = reservations_.nearest_with_room(npc, rule.row.go, town_.position(npc));
+  const PlaceId place = activities_.find_room(npc, rule.row.go, kind_);
   if (place == world::kNoPlace) return false;
   if (travel == Travel::kOnFoot && !may_reach_place(town_, npc, place)) {
     note_no_way(npc, index);
