@@ -12,6 +12,17 @@ clock:
 
 map: {file: streets.map, cell: 2}
 
+# A place that `is` one of these has its keys.
+kinds:
+  bench:
+    tags: [bench]
+    seats: [{at: [0, -0.4]}, {at: [0, 0.4]}]
+  market-stall:
+    tags: [market-stall]
+    capacity: 1
+    service: {by: keep_stall, scene: haggle}
+    queue: {most: 8, patience: 60s}
+
 places:
   - {name: market, at: [108, 80], radius: 34}
   - {name: park, at: [188, 126], radius: 30}
@@ -29,19 +40,37 @@ places:
     capacity: 1
     slots: {ring: 12, radius: 3.5}
     event: {when: dance, reach: 25, invite: watch, willingness: 0.4}
-  - {name: fish-stall, tags: [market-stall], at: [80, 66], capacity: 1}
-  - {name: silk-stall, tags: [market-stall], at: [92, 66], capacity: 1}
-  - {name: tea-stall, tags: [market-stall], at: [104, 66], capacity: 1}
-  - {name: lantern-stall, tags: [market-stall], at: [116, 66], capacity: 1}
-  - {name: fruit-stall, tags: [market-stall], at: [80, 94], capacity: 1}
-  - {name: spice-stall, tags: [market-stall], at: [92, 94], capacity: 1}
-  - {name: pottery-stall, tags: [market-stall], at: [104, 94], capacity: 1}
-  - {name: noodle-stall, tags: [market-stall], at: [116, 94], capacity: 1}
+  - {name: fish-stall, is: market-stall, at: [80, 66], facing: 90}
+  - {name: silk-stall, is: market-stall, at: [92, 66], facing: 90}
+  - {name: tea-stall, is: market-stall, at: [104, 66], facing: 90}
+  - {name: lantern-stall, is: market-stall, at: [116, 66], facing: 90}
+  - {name: fruit-stall, is: market-stall, at: [80, 94], facing: 270}
+  - {name: spice-stall, is: market-stall, at: [92, 94], facing: 270}
+  - {name: pottery-stall, is: market-stall, at: [104, 94], facing: 270}
+  - {name: noodle-stall, is: market-stall, at: [116, 94], facing: 270}
   - {name: guild, at: [140, 92], radius: 5}
   - {name: tea-house, at: [76, 80], radius: 4}
   - {tags: [street-stall], count: 40, capacity: 1, by_wall: true}
   - {tags: [house], count: 120, radius: 1.5, indoors: true, by_wall: true}
   - {tags: [corner], count: 30, radius: 25}
+  - {is: bench, at: [132, 66], facing: 90}
+  - {is: bench, at: [136, 66], facing: 90}
+  - {is: bench, at: [128, 94], facing: 270}
+  - {is: bench, count: 15, by_wall: true}
+
+# The keeper of a market stall plays this with each customer in turn.
+scenes:
+  haggle:
+    - customer: [play: point, say: "How much?", wait: 2s]
+    - keeper: [play: weigh, say: "Two coins.", wait: 3s]
+
+templates:
+  buy_fish:
+    loop: [{visit: fish-stall, result: success}, {go: spot, result: success}, wait: [2s, 8s]]
+  shop:
+    loop: [{visit: market-stall, result: success}, {go: spot, result: success}, wait: [2s, 8s]]
+  play_about:
+    loop: [follow: {who: mother, within: 4, for: 8s}, play: hop, wait: [1s, 3s]]
 
 # docs/creatures.md explains habitats and species.
 habitats:
@@ -87,7 +116,7 @@ species:
 
 schedules:
   merchant:
-    - {at: sunrise, spread: 5min, go: market-stall, do: keep_stall, interruptible: false}
+    - {at: sunrise-30min, spread: 5min, go: market-stall, do: keep_stall, interruptible: false}
     - {at: sunset, spread: 20min, go: home, do: sleep}
   pedlar:
     - {arrive_by: "08:00", spread: 30min, go: street-stall, do: keep_stall, interruptible: false}
@@ -104,6 +133,15 @@ schedules:
     - {at: "15:00", spread: 1h, days: mon-sat, go: market, do: stroll}
     - {at: "15:00", spread: 1h, days: sun, go: temple-yard, do: stroll}
     - {at: sunset, spread: 90min, go: home, do: sleep}
+  buyer:
+    - {at: sunrise-15min, spread: 5min, go: market, do: buy_fish}
+    - {at: "08:00", spread: 1h, go: market, do: shop}
+    - {at: sunset-1h, spread: 30min, go: home, do: sleep}
+  elder:
+    - {at: sunrise-30min, spread: 20min, go: bench, do: sit}
+    - {at: "11:00", spread: 1h, go: park, do: stroll}
+    - {at: "15:00", spread: 1h, go: bench, do: sit}
+    - {at: sunset-30min, spread: 1h, go: home, do: sleep}
   neighbour:
     - {at: sunrise, spread: 1h, go: corner, do: stroll}
     - {at: "13:00", spread: 2h, go: park, do: stroll}
@@ -133,8 +171,10 @@ people:
   - {role: merchant, count: 24, home: house, schedule: pedlar}
   - {role: guard, count: 4, home: house, schedule: day-watch}
   - {role: guard, count: 6, home: house, schedule: night-watch}
-  - {role: shopper, count: 200, home: house, schedule: shopper}
-  - {role: neighbour, count: 256, home: house, schedule: neighbour}
+  - {role: shopper, count: 188, home: house, schedule: shopper, in_company: 0.4}
+  - {role: shopper, count: 12, home: house, schedule: buyer}
+  - {role: neighbour, count: 200, home: house, schedule: neighbour, in_company: 0.4}
+  - {role: neighbour, count: 24, home: house, schedule: elder}
   - role: dancer
     name: Mei
     home: theatre
@@ -163,3 +203,17 @@ people:
     start: {wealth: [4, 20]}
     target: {joy: {at_least: 38}, wealth: {at_least: 10}}
     days: 3
+
+# The members of a group share a home and walk together. `in_company` above makes twos and threes.
+groups:
+  - name: family
+    count: 8
+    home: house
+    people:
+      - {role: father}
+      - {role: mother}
+      - {role: child, count: 2, radius: 0.18, speed: 1.1, instead: {stroll: play_about}}
+    schedule:
+      - {at: sunrise-20min, spread: 40min, go: market, do: stroll}
+      - {at: "13:00", spread: 1h, go: park, do: stroll}
+      - {at: sunset-1h, spread: 30min, go: home, do: sleep}

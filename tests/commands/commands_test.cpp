@@ -175,8 +175,8 @@ TEST(SlowCommands, TheExampleTownLivesADayWithNoRowMissed) {
   for (const json& role : day["roles"]) {
     for (const auto& [activity, share] : role["activities"].items()) activities.insert(activity);
   }
-  EXPECT_THAT(activities,
-              testing::IsSupersetOf({"sleep", "stroll", "keep_stall", "patrol", "dance", "watch"}));
+  EXPECT_THAT(activities, testing::IsSupersetOf({"sleep", "stroll", "keep_stall", "patrol", "dance",
+                                                 "watch", "sit", "shop"}));
   const json& species = day["creatures"]["species"];
   ASSERT_EQ(species.size(), 2U);
   for (const json& each : species) EXPECT_GT(each["population"], 10) << each;

@@ -364,7 +364,8 @@ TEST(Simulate, CountsAVisitorsTimeOutOfTown) {
 }
 
 TEST(SlowExampleTests, AllPass) {
-  for (const std::string example : {"examples/town", "examples/village", "examples/market_town"}) {
+  for (const std::string example :
+       {"examples/town", "examples/village", "examples/market_town", "examples/eelmarket"}) {
     EXPECT_GE(result_of({"test", example})["passed"], 2) << example;
   }
 }

@@ -18,4 +18,7 @@ struct NewTown {
 // A town for exactly that many NPCs, with at most 10 m² of ground each once it has a few thousand.
 NewTown make_town(std::int64_t npcs, std::uint64_t seed);
 
+// The same town with no seats, queues or groups. The benchmarks measure it, so it must not change.
+NewTown make_plain_town(std::int64_t npcs, std::uint64_t seed);
+
 }  // namespace townsfolk::generator

@@ -51,8 +51,7 @@ std::map<std::string, double> run_for_json(Process& process, double* cpu_s = nul
 class WorldFiles {
  public:
   void add_town(int npcs) {
-    Process generator(old_program(),
-                      {"new", folder_.path(), "--npcs", std::to_string(scaled(npcs)), "--json"});
+    Process generator(old_program(), plain_town_arguments(folder_.path(), scaled(npcs)));
     run_for_json(generator);
   }
   void add_text(const std::string& text) { std::ofstream(file(), std::ios::app) << text; }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "server/sim/simulation.h"
+#include "tools/bench/changing/ticking.h"
 #include "tools/bench/changing/town_files.h"
 #include "tools/bench/harness/harness.h"
 #include "tools/bench/harness/measures.h"
@@ -18,16 +19,10 @@ constexpr int kSettlingTicks = 400;
 
 // At this hour, the rows of nine NPCs in ten are firing.
 generator::NewTown million_after_noon() {
-  generator::NewTown town = generator::make_town(kMillion, 19);
+  generator::NewTown town = generator::make_plain_town(kMillion, 19);
   town.world_text =
       absl::StrReplaceAll(town.world_text, {{"start: \"09:00\"", "start: \"13:00\""}});
   return town;
-}
-
-double tick_ms(sim::Simulation& town, int ticks = 1) {
-  const double start_ms = processor_ms();
-  for (int tick = 0; tick < ticks; ++tick) town.tick();
-  return (processor_ms() - start_ms) / ticks;
 }
 
 // Every condition reads an attribute, a town value and the calendar. All are true, so the NPCs of
@@ -50,22 +45,13 @@ calendar:
   sim::Simulation conditional(TownFiles(town).load(), {.threads = 1});
   tick_ms(plain, kSettlingTicks);
   tick_ms(conditional, kSettlingTicks);
-  const auto turn_of = [](sim::Simulation& each) {
-    return [&each] { return Costs{{"tick", tick_ms(each, 24)}}; };
-  };
-  const Comparison tick =
-      compare_in_turns(60, turn_of(plain), turn_of(conditional), [](int) {}).at("tick");
+  const Comparison tick = compare_ticks(plain, conditional);
   if (plain.counters().tree_ticks != conditional.counters().tree_ticks) {
     throw std::runtime_error("the two towns did not do the same");
   }
   report.note("rows.plain_tick", tick.old_median, "ms");
   report.note("rows.conditional_tick", tick.new_median, "ms");
   report.at_most("rows.tick_ratio", tick.ratio, 1.05);
-}
-
-double metric_of(const sim::Simulation& town, std::string_view name) {
-  const std::vector<sim::Metric> metrics = town.counters().measures;
-  return std::ranges::find(metrics, name, &sim::Metric::name)->value;
 }
 
 // The override has no spread, and there is cover for everyone.

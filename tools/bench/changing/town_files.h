@@ -23,9 +23,11 @@ class TownFiles {
     std::ofstream(folder_.path() / name) << text;
   }
 
+  std::filesystem::path world_file() const { return folder_.path() / generator::kWorldFileName; }
+
   // Throws if the world has errors.
   std::shared_ptr<const world::World> load() const {
-    const auto [world, found] = world::load_world(folder_.path() / generator::kWorldFileName);
+    const auto [world, found] = world::load_world(world_file());
     if (!world) throw std::runtime_error(found.text());
     return world;
   }

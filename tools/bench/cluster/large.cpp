@@ -20,7 +20,7 @@ constexpr double kLargeWholeAgainS = 30;
 std::string make_town(const TemporaryFolder& folder, int npcs) {
   const std::filesystem::path town = folder.path() / std::to_string(npcs);
   for (const Flags& line :
-       {Flags{"new", town, "--npcs", std::to_string(npcs)}, Flags{"check", town}}) {
+       {Flags{"new", town, "--plain", "--npcs", std::to_string(npcs)}, Flags{"check", town}}) {
     // `check` bakes the level, so that no server's start includes that.
     Process process(line);
     if (process.wait(600).status != 0) throw std::runtime_error(process.errors());

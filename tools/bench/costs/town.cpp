@@ -78,7 +78,7 @@ constexpr std::pair<const char*, const char*> kWords[] = {
 
 // The town of `townsfolk new`, in which all stand still, so that only what is asked for costs time.
 std::shared_ptr<const world::World> load_still_town(std::uint32_t npcs) {
-  const generator::NewTown town = generator::make_town(npcs, 77);
+  const generator::NewTown town = generator::make_plain_town(npcs, 77);
   const std::string still = "do: still";
   std::string text = absl::StrReplaceAll(
       town.world_text,

@@ -12,7 +12,7 @@ std::optional<LoadFigures> load_new_town(int npcs, LoadPlan plan, const std::str
                                          Report& report) {
   const TemporaryFolder temporary;
   const std::filesystem::path& folder = temporary.path();
-  Process maker({"new", folder, "--npcs", std::to_string(npcs), "--json"});
+  Process maker({"new", folder, "--plain", "--npcs", std::to_string(npcs), "--json"});
   if (maker.wait(600).status != 0) {
     report.unmeasured(name, maker.errors());
     return std::nullopt;

@@ -12,7 +12,7 @@ namespace townsfolk::bench {
 namespace {
 
 world::LoadResult load_new_town(std::int64_t npcs) {
-  const generator::NewTown town = generator::make_town(npcs, 1);
+  const generator::NewTown town = generator::make_plain_town(npcs, 1);
   const TemporaryFolder temporary;
   const std::filesystem::path& folder = temporary.path();
   std::ofstream(folder / generator::kMapFileName) << town.map_text;

@@ -184,7 +184,7 @@ void measure_game(RunningServer& server, Report& report) {
 void run_directed_avatars(Report& report) {
   const TemporaryFolder temporary;
   const std::filesystem::path& folder = temporary.path();
-  Process maker({"new", folder, "--npcs", std::to_string(kDirectedTownNpcs)});
+  Process maker({"new", folder, "--plain", "--npcs", std::to_string(kDirectedTownNpcs)});
   if (maker.wait(600).status != 0) {
     report.unmeasured("avatars", maker.errors());
     return;

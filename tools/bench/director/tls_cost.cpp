@@ -23,7 +23,7 @@ void run_tls_cost(Report& report) {
   const std::filesystem::path& folder = temporary.path();
   const std::string keys = folder / "town.keys";
   const std::string token = folder / "bots.token";
-  output_of({"new", folder, "--npcs", "20000"});
+  output_of({"new", folder, "--plain", "--npcs", "20000"});
   output_of({"token", "--key-file", keys, "--new-key"});
   // Bots jump to where the people are, which a player may not.
   std::ofstream(token) << output_of({"token", "--key-file", keys, "--role", "director"});

@@ -88,7 +88,7 @@ class Spectators {
 // The release writes the town, so that it has no key that only this build knows. Gives the length
 // of its side.
 double write_town(const TrialPlan& plan, const std::filesystem::path& folder) {
-  Process generator(old_program(), {"new", folder, "--npcs", std::to_string(plan.npcs)});
+  Process generator(old_program(), plain_town_arguments(folder, plan.npcs));
   if (generator.wait(600).status != 0) throw std::runtime_error(generator.errors());
   if (plan.has_minds) std::ofstream(folder / "world.yaml", std::ios::app) << kMindsSection;
   constexpr double kMapCellM = 4;

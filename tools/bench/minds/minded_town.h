@@ -22,7 +22,7 @@ inline std::shared_ptr<const world::World> loaded_or_throw(const world::LoadResu
 inline std::shared_ptr<const world::World> load_new_town(int npcs, const std::string& more) {
   const TemporaryFolder temporary;
   const std::filesystem::path& folder = temporary.path();
-  const generator::NewTown town = generator::make_town(npcs, 1);
+  const generator::NewTown town = generator::make_plain_town(npcs, 1);
   std::ofstream(folder / generator::kMapFileName) << town.map_text;
   std::ofstream(folder / generator::kWorldFileName) << town.world_text << more;
   return loaded_or_throw(world::load_world(folder / generator::kWorldFileName));

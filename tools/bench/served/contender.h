@@ -4,8 +4,10 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "tools/bench/harness/temporary_folder.h"
+#include "tools/bench/processes/process.h"
 
 namespace townsfolk::bench {
 
@@ -14,6 +16,16 @@ inline std::string old_program() {
   const char* program = std::getenv("BENCH_OLD_PROGRAM");
   if (program == nullptr) throw std::runtime_error("run this benchmark with `tools/dev bench`");
   return program;
+}
+
+// The arguments with which the other revision writes the plain town. A revision that has no
+// `--plain` writes only that town.
+inline std::vector<std::string> plain_town_arguments(const std::string& folder, int npcs) {
+  std::vector<std::string> arguments{"new", folder, "--npcs", std::to_string(npcs), "--json"};
+  Process help(old_program(), {"new", "--help"});
+  help.wait(60);
+  if (help.output().find("--plain") != std::string::npos) arguments.emplace_back("--plain");
+  return arguments;
 }
 
 // One of the two programs, with a folder of its own for its cache and its saves.

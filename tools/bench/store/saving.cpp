@@ -51,7 +51,7 @@ species:
 )";
 
 std::filesystem::path write_saved_town(const std::filesystem::path& folder) {
-  const generator::NewTown town = generator::make_town(kSavedNpcs - kSavedPlanners, 1);
+  const generator::NewTown town = generator::make_plain_town(kSavedNpcs - kSavedPlanners, 1);
   const std::string planners = fmt::format(
       "\npeople:\n  - {{role: poor, count: {}, home: house, days: 3, "
       "target: {{wealth: {{at_least: 60}}}}}}\n",

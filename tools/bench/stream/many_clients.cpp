@@ -22,7 +22,7 @@ constexpr double kFullFrameRateHz = 9.95;
 class LoadedTown {
  public:
   explicit LoadedTown(bool with_tls) {
-    Process({"new", folder_.path(), "--npcs", "20000"}).wait(600);
+    Process({"new", folder_.path(), "--plain", "--npcs", "20000"}).wait(600);
     Arguments arguments = {folder_.path() / "world.yaml"};
     if (with_tls) {
       const CertificateFiles tls = make_certificate(folder_.path());

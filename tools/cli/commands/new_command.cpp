@@ -19,6 +19,7 @@ struct NewArguments {
   std::string folder;
   std::int64_t npcs = 2000;
   std::int64_t seed = 1;
+  bool plain = false;
   bool json = false;
 };
 
@@ -39,7 +40,8 @@ int run_new(const NewArguments& arguments) {
       write_schemas(fs::path(arguments.folder) / kSchemaFolderName, ExistingFiles::kKeep);
   if (!schemas.ok()) return fail(std::string(schemas.status().message()));
 
-  generator::NewTown town = generator::make_town(arguments.npcs, arguments.seed);
+  const auto make = arguments.plain ? generator::make_plain_town : generator::make_town;
+  generator::NewTown town = make(arguments.npcs, arguments.seed);
   town.world_text.insert(0, fmt::format("# yaml-language-server: $schema={}/{}\n",
                                         kSchemaFolderName, schema_file_name("world")));
   for (const auto& [file, text] :
@@ -75,6 +77,7 @@ Command describe_new() {
             world::kNpcsMax},
            {"--seed", "N", "Another seed gives another town (default 1)", &arguments->seed, false,
             0, 0x1p63},
+           {"--plain", "", "Leave out the seats, queues and groups", &arguments->plain},
            {"--json", "", "Print the result as JSON", &arguments->json}},
           [arguments] { return run_new(*arguments); }};
 }
