@@ -1,0 +1,1 @@
+townsfolk_tests(social townsfolk_cluster townsfolk_scene)
