@@ -8,8 +8,19 @@ import { Client, CloseReason, RefusalReason } from "townsfolk-client";
 import { mintToken, tcp } from "townsfolk-client/node";
 
 import { PROGRAM } from "../../../tools/bench/viewer/server.js";
-import { LIBRARIES, SDK_FOLDER, STATE } from "./probes.js";
-import { eachReports, eachSeesEveryone, GUARD, KEYS, SMITH, soon, STAGE, test } from "./town.js";
+import { LIBRARIES, SDK_FOLDER, STATE, type Probe } from "./probes.js";
+import {
+  BENCH,
+  eachReports,
+  eachSeesEveryone,
+  GUARD,
+  KEYS,
+  SMITH,
+  soon,
+  STAGE,
+  test,
+  WELL,
+} from "./town.js";
 
 const run = promisify(execFile);
 
@@ -50,6 +61,42 @@ test("with a token and TLS, each greets, talks, gives and performs in its own ax
     await eachReports(probes, new RegExp(`show stage ${7 + index}`));
     expect(await probe.ask("perform 0")).toBe(0);
     probe.moveTo(2, 2);
+  }
+});
+
+test("each takes a seat, joins a queue and leaves, and is told its spot in its own axes", async ({
+  rig,
+}) => {
+  const { gamePort: port } = await rig.serve("--player-speed", "200");
+  const probes = rig.probes({ port });
+  for (const probe of probes) probe.moveTo(BENCH.x + 1, BENCH.z);
+  await eachSeesEveryone(probes);
+
+  // An order is repeated if it is refused, as it may be for the player's rate limit.
+  const does = (probe: Probe, order: string) =>
+    soon(() => probe.ask(order), `${probe.library.name} ${order}`).toBe(0);
+  for (const probe of probes) {
+    expect(await probe.ask("sit nowhere")).toBe(RefusalReason.NOT_FOUND);
+    await does(probe, "sit bench");
+    expect(probe.placeUse.seat).toBe(1);
+    await does(probe, "sit bench 0");
+    expect(probe.placeUse).toMatchObject({
+      seat: 0,
+      x: expect.closeTo(BENCH.x - 0.5),
+      z: expect.closeTo(BENCH.z),
+      headingRad: expect.closeTo(Math.PI / 2),
+    });
+    await does(probe, "quit bench");
+  }
+
+  // The first gets the well, and the others stand in line for it.
+  for (const [index, probe] of probes.entries()) {
+    probe.moveTo(WELL.x + 1, WELL.z);
+    await does(probe, "queue well");
+    await soon(async () => {
+      await probe.ask("queue well");
+      return probe.placeUse;
+    }).toMatchObject({ seat: -1, ahead: Math.max(index - 1, 0), hasTurn: Number(index === 0) });
   }
 });
 

@@ -34,6 +34,14 @@ static void obey(TownsfolkClient* town, char* line) {
     }
   } else if (strcmp(order, "token") == 0) {
     townsfolk_set_token(town, word());
+  } else if (strcmp(order, "queue") == 0) {
+    townsfolk_join_queue(town, word());
+  } else if (strcmp(order, "sit") == 0) {
+    const char* place = word();
+    const char* seat = word();
+    townsfolk_take_seat(town, place, seat ? (uint32_t)atoi(seat) : TOWNSFOLK_NO_SEAT);
+  } else if (strcmp(order, "quit") == 0) {
+    townsfolk_leave_place(town, word());
   } else {
     const uint32_t whom = (uint32_t)number();
     if (strcmp(order, "greet") == 0) townsfolk_greet(town, whom);
@@ -61,6 +69,12 @@ static int read_orders(TownsfolkClient* town) {
 static void report(const TownsfolkClient* town, const TownsfolkEvent* event) {
   const TownsfolkWorld* world = townsfolk_world(town);
   if (event->kind == TOWNSFOLK_EVENT_WELCOME && world) printf("welcome %u\n", world->avatar_id);
+  const TownsfolkPlaceUse* use = event->place_use;
+  if (use) {
+    printf("use %g %g %g %g %d %u %u\n", use->position.x, use->position.y, use->position.z,
+           use->yaw, use->seat == TOWNSFOLK_NO_SEAT ? -1 : (int)use->seat, use->ahead,
+           use->has_turn);
+  }
   if (event->kind == TOWNSFOLK_EVENT_ANSWER) printf("answer %u\n", event->reason);
   if (event->kind == TOWNSFOLK_EVENT_LINE) printf("line %u %s\n", event->body->id, event->text);
   if (event->kind == TOWNSFOLK_EVENT_SHOW_ENTER) {

@@ -1,5 +1,13 @@
 // Drives the TypeScript library for probes.ts, which gives the orders and the reports.
-import { Client, NpcEventKind, RelayedView, type RequestError, type View } from "townsfolk-client";
+import {
+  AXES,
+  Client,
+  NpcEventKind,
+  RelayedView,
+  type PlaceUse,
+  type RequestError,
+  type View,
+} from "townsfolk-client";
 import { tcp, tls } from "townsfolk-client/node";
 
 import type { Driver, Settings } from "./probes.js";
@@ -41,6 +49,10 @@ export function runInProcess(settings: Settings, report: (line: string) => void)
       () => report("answer 0"),
       (error: unknown) => report(`answer ${(error as RequestError).reason}`),
     );
+  const reportUse = ({ position, headingRad, seat = -1, ahead, hasTurn }: PlaceUse): void => {
+    const { x, y, z } = AXES.godot.toEngine(position ?? { x: NaN, y: NaN, z: NaN });
+    report(["use", x, y, z, AXES.godot.yawOf(headingRad), seat, ahead, Number(hasTurn)].join(" "));
+  };
   return {
     obey: (line) => {
       const [order, first = "", second = "", third] = line.split(" ");
@@ -51,6 +63,10 @@ export function runInProcess(settings: Settings, report: (line: string) => void)
       if (order === "talk") answer(client?.talk(Number(first), second));
       if (order === "give") answer(client?.give(Number(first), second));
       if (order === "perform") answer(client?.perform(first === "1"));
+      if (order === "queue") answer(client?.joinQueue(first).then(reportUse));
+      if (order === "sit")
+        answer(client?.takeSeat(first, second ? Number(second) : undefined).then(reportUse));
+      if (order === "quit") answer(client?.leavePlace(first));
     },
     stop: () => {
       clearInterval(loop);

@@ -1,7 +1,9 @@
 // One face for the three libraries, so that a test is written once.
-// Orders: move X Y Z, greet NPC, talk NPC TEXT, give NPC ITEM, perform 1, token TOKEN, feed HEX.
+// Orders: move X Y Z, greet NPC, talk NPC TEXT, give NPC ITEM, perform 1, queue PLACE,
+// sit PLACE [SEAT], quit PLACE, token TOKEN, feed HEX.
 // Reports: welcome AVATAR, disconnected REASON DETAIL, answer REFUSAL, leave NPC REASON,
-// line NPC TEXT, show PLACE AVATAR, and every 10 ms: draw SECONDS STATE, then NPC X Y Z for each.
+// line NPC TEXT, show PLACE AVATAR, use X Y Z YAW SEAT AHEAD HAS_TURN (before its answer),
+// and every 10 ms: draw SECONDS STATE, then NPC X Y Z for each.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join } from "node:path";
@@ -83,6 +85,22 @@ export class Probe {
 
   get latest(): Drawing | undefined {
     return this.drawings.at(-1);
+  }
+
+  /** The last spot that it was given, in the town's axes. The seat is -1 in a queue. */
+  get placeUse() {
+    const line = this.reports.filter((report) => report.startsWith("use ")).at(-1) ?? "";
+    const [, x = NaN, y = NaN, z = NaN, yaw = NaN, seat, ahead, hasTurn] = line
+      .split(" ")
+      .map(Number);
+    const { axes } = this.library;
+    return {
+      ...axes.fromEngine({ x, y, z }),
+      headingRad: axes.headingOf(yaw),
+      seat,
+      ahead,
+      hasTurn,
+    };
   }
 
   moveTo(x: number, z: number): void {

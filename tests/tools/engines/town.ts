@@ -13,6 +13,8 @@ import { Proxy } from "./proxy.js";
 export const SMITH = { id: 0, x: 10, z: 32 };
 export const GUARD = { id: 1 };
 export const STAGE = { x: 10, z: 10 };
+export const BENCH = { x: 20, z: 36 };
+export const WELL = { x: 20, z: 12 };
 export const NPCS = 42;
 export const KEYS = `townsfolk-keys 1\r\n# A comment.\r\n${"k".repeat(32)}\r\n${"old".repeat(11)}\r\n`;
 
@@ -30,6 +32,10 @@ places:
     at: [${STAGE.x}, ${STAGE.z}]
     slots: {ring: 8, radius: 4}
     event: {when: dance, reach: 5, invite: watch, willingness: 1}
+  - name: bench
+    at: [${BENCH.x}, ${BENCH.z}]
+    seats: [{at: [-0.5, 0], facing: 90}, {at: [0.5, 0], facing: 90}]
+  - {name: well, at: [${WELL.x}, ${WELL.z}], facing: 0, capacity: 1, queue: {spacing: 0.7}}
 people:
   - {role: smith, name: Ada, home: forge, schedule: [{at: "09:00", go: forge, do: idle}]}
   - {role: guard, name: Bo, home: forge, schedule: [{at: "09:00", go: beat, do: patrol}]}

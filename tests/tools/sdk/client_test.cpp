@@ -63,6 +63,9 @@ TEST(ClientLibrary, SendsNoRequestThatTheServerWouldHangUpOn) {
   Client client(heard);
   for (const char* text : {"\x80", "\xc0\x80", "\xe4\xbd", "\xed\xa0\x80", "\xf4\x90\x80\x80"}) {
     EXPECT_EQ(client.interact(Interaction::kTalk, 0, text), kNoRequest);
+    EXPECT_EQ(client.join_queue(text), kNoRequest);
+    EXPECT_EQ(client.take_seat(text), kNoRequest);
+    EXPECT_EQ(client.leave_place(text), kNoRequest);
   }
   EXPECT_EQ(client.interact(Interaction::kTalk, 0, std::string(4096, 'a')), kNoRequest);
   for (RequestId id = 1; id <= 16; ++id)

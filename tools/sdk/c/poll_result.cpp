@@ -18,6 +18,7 @@ void PollResult::clear() {
   events_read_ = 0;
   event_bodies_.clear();
   event_shows_.clear();
+  event_place_uses_.clear();
   texts_.clear();
 }
 
@@ -179,6 +180,14 @@ void PollResult::on_answer(const Answer& answer) {
   event.request = answer.request;
   event.reason = static_cast<std::uint32_t>(answer.refusal);
   event.text = keep(answer.detail);
+  if (!answer.place_use) return;
+  const PlaceUse& use = *answer.place_use;
+  event_place_uses_.push_back({.position = vector_of(use.position),
+                               .yaw = yaw_of(engine_, use.heading_rad),
+                               .seat = use.seat.value_or(TOWNSFOLK_NO_SEAT),
+                               .ahead = use.ahead,
+                               .has_turn = use.has_turn});
+  event.place_use = &event_place_uses_.back();
 }
 
 }  // namespace townsfolk::client

@@ -61,6 +61,7 @@ class PollResult final : public Listener {
   std::size_t events_read_ = 0;
   std::deque<TownsfolkBody> event_bodies_;
   std::deque<TownsfolkShow> event_shows_;
+  std::deque<TownsfolkPlaceUse> event_place_uses_;
   std::deque<std::string> texts_;
 };
 

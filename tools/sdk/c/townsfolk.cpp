@@ -27,7 +27,7 @@ static_assert(sizeof(TownsfolkOptions) % sizeof(void*) == 0 &&
                   sizeof(TownsfolkOptions) == kFirstOptionsSize,
               "A later field must not fall into padding, which older callers leave unset");
 constexpr std::size_t kOptionsSizeMax = 4096;
-constexpr std::size_t kInteractTextBytesMax = 4000;
+constexpr std::size_t kOrderTextBytesMax = 4000;
 constexpr double kClockMaxS = 4e12;
 
 std::string_view text_or(const char* text, std::string_view fallback = {}) {
@@ -77,12 +77,19 @@ std::uint32_t with_connection(TownsfolkClient* handle, Work work) {
   }
 }
 
+// Calls `send` if the client is live and the order's text is not too long.
+template <typename Send>
+std::uint32_t order(TownsfolkClient* handle, std::string_view text, Send send) {
+  return with_connection(handle, [&](client::Connection& connection) {
+    const bool sendable = connection.client().welcome() && text.size() <= kOrderTextBytesMax;
+    return sendable ? send(connection.client()) : client::kNoRequest;
+  });
+}
+
 std::uint32_t interact(TownsfolkClient* handle, client::Interaction kind, std::uint32_t npc_id,
                        std::string_view text) {
-  return with_connection(handle, [&](client::Connection& connection) {
-    const bool sendable = connection.client().welcome() && text.size() <= kInteractTextBytesMax;
-    return sendable ? connection.client().interact(kind, npc_id, text) : client::kNoRequest;
-  });
+  return order(handle, text,
+               [&](client::Client& live) { return live.interact(kind, npc_id, text); });
 }
 
 }  // namespace
@@ -180,10 +187,24 @@ uint32_t townsfolk_give(TownsfolkClient* client, uint32_t npc_id, const char* it
 }
 
 uint32_t townsfolk_perform(TownsfolkClient* client, uint32_t performing) {
-  return with_connection(client, [&](client::Connection& connection) {
-    return connection.client().welcome() ? connection.client().perform(performing != 0)
-                                         : client::kNoRequest;
+  return order(client, {}, [&](client::Client& live) { return live.perform(performing != 0); });
+}
+
+uint32_t townsfolk_join_queue(TownsfolkClient* client, const char* place) {
+  const std::string_view name = text_or(place);
+  return order(client, name, [&](client::Client& live) { return live.join_queue(name); });
+}
+
+uint32_t townsfolk_take_seat(TownsfolkClient* client, const char* place, uint32_t seat) {
+  const std::string_view name = text_or(place);
+  return order(client, name, [&](client::Client& live) {
+    return seat == TOWNSFOLK_NO_SEAT ? live.take_seat(name) : live.take_seat(name, seat);
   });
+}
+
+uint32_t townsfolk_leave_place(TownsfolkClient* client, const char* place) {
+  const std::string_view name = text_or(place);
+  return order(client, name, [&](client::Client& live) { return live.leave_place(name); });
 }
 
 uint32_t townsfolk_set_token(TownsfolkClient* client, const char* token) {

@@ -45,6 +45,18 @@ RequestId Client::perform(bool performing) {
   return ask(encode_perform(next_request_, performing));
 }
 
+RequestId Client::join_queue(std::string_view place) {
+  return is_utf8(place) ? ask(encode_join_queue(next_request_, place)) : kNoRequest;
+}
+
+RequestId Client::take_seat(std::string_view place, std::optional<std::uint32_t> seat) {
+  return is_utf8(place) ? ask(encode_take_seat(next_request_, place, seat)) : kNoRequest;
+}
+
+RequestId Client::leave_place(std::string_view place) {
+  return is_utf8(place) ? ask(encode_leave_place(next_request_, place)) : kNoRequest;
+}
+
 RequestId Client::renew(std::string_view token) {
   return is_utf8(token) ? ask(encode_renew(next_request_, token)) : kNoRequest;
 }
@@ -101,7 +113,8 @@ void Client::end() {
   if (status_.ok()) status_ = Status("the connection has ended");
   replica_.clear(listener_);
   for (const RequestId request : std::exchange(unanswered_, {})) {
-    listener_.on_answer({request, Refusal::kUnanswered, "the connection ended first"});
+    listener_.on_answer(
+        {request, Refusal::kUnanswered, "the connection ended first", std::nullopt});
   }
 }
 
@@ -141,11 +154,15 @@ void Client::handle(const Message& message, std::int64_t now_us) {
 
 void Client::handle_answer(const Message& answer) {
   const Message refusal = answer.child(2);
+  const Message done = answer.child(3);
+  // It is decoded first, so that a request whose answer is broken still gets kUnanswered.
+  const std::optional<PlaceUse> use =
+      done.has(5) ? std::optional(decode_place_use(done.child(5))) : std::nullopt;
   if (std::erase(unanswered_, answer.u32(1)) == 0) return;
   const auto reason = static_cast<Refusal>(refusal.u32(1));
   listener_.on_answer({answer.u32(1),
                        answer.has(2) && reason == Refusal::kNone ? Refusal::kUnknownKind : reason,
-                       std::string(refusal.text(2))});
+                       std::string(refusal.text(2)), use});
 }
 
 void Client::handle_frame(const Message& frame, std::int64_t now_us) {

@@ -38,6 +38,10 @@ class Client {
   // are unanswered, or the text is not UTF-8 or does not fit in a message of 4,096 bytes.
   RequestId interact(Interaction kind, proto::NpcId npc, std::string_view text = {});
   RequestId perform(bool performing);
+  RequestId join_queue(std::string_view place);
+  // With no index, the server chooses the nearest free seat.
+  RequestId take_seat(std::string_view place, std::optional<std::uint32_t> seat = std::nullopt);
+  RequestId leave_place(std::string_view place);
   RequestId renew(std::string_view token);
 
   const std::optional<Welcome>& welcome() const { return welcome_; }

@@ -75,6 +75,14 @@ Place decode_place(const Message& message) {
           .slot_ring_radius_m = message.f32(8)};
 }
 
+PlaceUse decode_place_use(const Message& message) {
+  return {.position = decode_point(message.child(1)),
+          .heading_rad = message.f32(2),
+          .seat = message.has(3) ? std::optional(message.u32(3)) : std::nullopt,
+          .ahead = message.u32(4),
+          .has_turn = message.u64(5) != 0};
+}
+
 proto::PropertyValue decode_property_value(const Message& update) {
   if (update.has(3)) return update.u64(3) != 0;
   if (update.has(4)) return update.zigzag64(4);

@@ -9,6 +9,7 @@ namespace townsfolk::client {
 
 Welcome decode_welcome(const Message& message);
 Place decode_place(const Message& message);
+PlaceUse decode_place_use(const Message& message);
 proto::PropertyValue decode_property_value(const Message& update);
 // Replaces `motions`.
 void decode_motions(const Message& columns, proto::Tick frame_tick,

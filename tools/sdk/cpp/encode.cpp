@@ -14,6 +14,11 @@ class Fields {
     if (value != 0) protozero::pbf_writer(bytes_).add_uint64(field, value);
     return *this;
   }
+  // An optional field's zero is written.
+  Fields& optional_number(int field, std::optional<std::uint32_t> value) {
+    if (value) protozero::pbf_writer(bytes_).add_uint32(field, *value);
+    return *this;
+  }
   Fields& real(int field, float value) {
     if (value != 0) protozero::pbf_writer(bytes_).add_float(field, value);
     return *this;
@@ -86,6 +91,19 @@ std::string encode_interact(RequestId id, Interaction kind, proto::NpcId npc,
 
 std::string encode_perform(RequestId id, bool performing) {
   return encode_order(id, 18, Fields().number(2, performing ? 1 : 0));
+}
+
+std::string encode_join_queue(RequestId id, std::string_view place) {
+  return encode_order(id, 25, Fields().text(2, place));
+}
+
+std::string encode_take_seat(RequestId id, std::string_view place,
+                             std::optional<std::uint32_t> seat) {
+  return encode_order(id, 26, Fields().text(2, place).optional_number(3, seat));
+}
+
+std::string encode_leave_place(RequestId id, std::string_view place) {
+  return encode_order(id, 27, Fields().text(2, place));
 }
 
 std::string encode_renew(RequestId id, std::string_view token) {

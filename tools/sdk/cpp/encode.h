@@ -17,6 +17,10 @@ std::string encode_sample_request();
 std::string encode_interact(RequestId id, Interaction kind, proto::NpcId npc,
                             std::string_view text);
 std::string encode_perform(RequestId id, bool performing);
+std::string encode_join_queue(RequestId id, std::string_view place);
+std::string encode_take_seat(RequestId id, std::string_view place,
+                             std::optional<std::uint32_t> seat);
+std::string encode_leave_place(RequestId id, std::string_view place);
 std::string encode_renew(RequestId id, std::string_view token);
 
 // The server disconnects a client that sends text that is not UTF-8.

@@ -55,11 +55,24 @@ struct Pose {
   float heading_rad = 0;
 };
 
+// Where the game should put a player who has a seat or is in a queue.
+struct PlaceUse {
+  glm::vec3 position{};
+  float heading_rad = 0;
+  // Empty in a queue.
+  std::optional<std::uint32_t> seat;
+  // In a queue: how many are before the player, and whether its turn has come.
+  std::uint32_t ahead = 0;
+  bool has_turn = false;
+};
+
 struct Answer {
   RequestId request = kNoRequest;
   Refusal refusal = Refusal::kNone;
   // The cause and the remedy, for a person to read.
   std::string detail;
+  // Set if join_queue() or take_seat() was done.
+  std::optional<PlaceUse> place_use;
 };
 
 // The contents of the server's Welcome. proto/townsfolk/v1/server.proto explains each field.

@@ -56,15 +56,28 @@ static class Probe
         town.Dispose();
     }
 
+    static void Report(Answer answer)
+    {
+        if (answer.PlaceUse is PlaceUse use)
+        {
+            Vector at = use.Position;
+            Console.WriteLine($"use {at.X} {at.Y} {at.Z} {use.Yaw} {(int?)use.Seat ?? -1} {use.Ahead} {(use.HasTurn ? 1 : 0)}");
+        }
+        Console.WriteLine($"answer {(int)answer.Refusal}");
+    }
+
     static void Obey(Client town, string[] words)
     {
-        Action<Answer> report = answer => Console.WriteLine($"answer {(int)answer.Refusal}");
+        Action<Answer> report = Report;
         switch (words[0])
         {
             case "greet": town.Greet(uint.Parse(words[1]), report); break;
             case "talk": town.Talk(uint.Parse(words[1]), words[2], report); break;
             case "give": town.Give(uint.Parse(words[1]), words[2], report); break;
             case "perform": town.Perform(words[1] == "1", report); break;
+            case "queue": town.JoinQueue(words[1], report); break;
+            case "sit": town.TakeSeat(words[1], words.Length > 2 ? uint.Parse(words[2]) : (uint?)null, report); break;
+            case "quit": town.LeavePlace(words[1], report); break;
             case "token": town.SetToken(words[1], town.State == State.Live ? report : null); break;
             case "move":
                 float[] at = words.Skip(1).Select(float.Parse).ToArray();

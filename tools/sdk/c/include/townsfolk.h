@@ -24,8 +24,9 @@ extern "C" {
 #endif
 
 // It rises with each addition. A program needs a library of at least its header's version.
-#define TOWNSFOLK_INTERFACE_VERSION 2
+#define TOWNSFOLK_INTERFACE_VERSION 3
 #define TOWNSFOLK_NO_NPC UINT32_MAX
+#define TOWNSFOLK_NO_SEAT UINT32_MAX
 
 // Whose axes and units every vector and yaw is in. Lengths that end in _m are always metres.
 enum TownsfolkEngine {
@@ -174,6 +175,15 @@ typedef struct TownsfolkProperty {
   const char* text;
 } TownsfolkProperty;
 
+// Where the game should put a player who has a seat or is in a queue.
+typedef struct TownsfolkPlaceUse {
+  TownsfolkVector position;
+  float yaw;
+  uint32_t seat;      // The seat's index, or TOWNSFOLK_NO_SEAT in a queue.
+  uint32_t ahead;     // In a queue: how many are before the player.
+  uint32_t has_turn;  // In a queue: the player is being served, or may use the place now.
+} TownsfolkPlaceUse;
+
 // The fields that the event's kind does not name are 0, null or empty.
 typedef struct TownsfolkEvent {
   uint32_t kind;  // A TownsfolkEventKind.
@@ -183,6 +193,8 @@ typedef struct TownsfolkEvent {
   const char* text;
   uint32_t avatar_id;
   uint32_t request;
+  // Of an answer, if townsfolk_join_queue() or townsfolk_take_seat() was done. Since version 3.
+  const TownsfolkPlaceUse* place_use;
 } TownsfolkEvent;
 
 TOWNSFOLK_API uint32_t townsfolk_interface_version(void);
@@ -222,6 +234,13 @@ TOWNSFOLK_API uint32_t townsfolk_greet(TownsfolkClient* client, uint32_t npc_id)
 TOWNSFOLK_API uint32_t townsfolk_talk(TownsfolkClient* client, uint32_t npc_id, const char* text);
 TOWNSFOLK_API uint32_t townsfolk_give(TownsfolkClient* client, uint32_t npc_id, const char* item);
 TOWNSFOLK_API uint32_t townsfolk_perform(TownsfolkClient* client, uint32_t performing);
+// These three take a place's name, and give a request as above. Since interface version 3.
+// Joining a queue again changes nothing, and its answer tells how the queue stands.
+TOWNSFOLK_API uint32_t townsfolk_join_queue(TownsfolkClient* client, const char* place);
+// `seat` is an index, or TOWNSFOLK_NO_SEAT for the nearest free seat.
+TOWNSFOLK_API uint32_t townsfolk_take_seat(TownsfolkClient* client, const char* place,
+                                           uint32_t seat);
+TOWNSFOLK_API uint32_t townsfolk_leave_place(TownsfolkClient* client, const char* place);
 
 // For the next connection. A live one is renewed with it, which gives a request as above, and a
 // client that was closed for its token connects again.

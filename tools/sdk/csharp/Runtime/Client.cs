@@ -103,6 +103,14 @@ namespace Townsfolk
         /// <summary>Starts or ends a performance on the stage where the player stands.</summary>
         public void Perform(bool performing, Action<Answer> answered = null) => session.Perform(performing, answered);
 
+        /// <summary>Joins the end of a place's queue. Called again, it tells how the queue stands.</summary>
+        public void JoinQueue(string place, Action<Answer> answered = null) => session.JoinQueue(place, answered);
+        /// <summary>Takes the seat with that index, or the nearest free seat if the index is null.</summary>
+        public void TakeSeat(string place, uint? seat = null, Action<Answer> answered = null) =>
+            session.TakeSeat(place, seat, answered);
+        /// <summary>Gives up the player's seat, or its turn in the queue.</summary>
+        public void LeavePlace(string place, Action<Answer> answered = null) => session.LeavePlace(place, answered);
+
         /// <summary>
         /// For the next connection. A live one is renewed with it, and a client that was closed for its
         /// token connects again.

@@ -11,11 +11,14 @@ namespace Townsfolk
 
         public int Length => bytes.Count;
 
-        public MessageWriter Number(int field, long value)
+        public MessageWriter Number(int field, long value) => value == 0 ? this : OptionalNumber(field, value);
+
+        // An optional field's zero is written.
+        public MessageWriter OptionalNumber(int field, long? value)
         {
-            if (value == 0) return this;
+            if (!value.HasValue) return this;
             AddVarint(bytes, field << 3);
-            AddVarint(bytes, value);
+            AddVarint(bytes, value.Value);
             return this;
         }
 

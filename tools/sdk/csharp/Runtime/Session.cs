@@ -84,6 +84,15 @@ namespace Townsfolk
         public void Perform(bool performing, Action<Answer> answered) =>
             Ask(9, new MessageWriter().Child(18, new MessageWriter().Number(2, performing ? 1 : 0)), answered);
 
+        public void JoinQueue(string place, Action<Answer> answered) =>
+            Ask(9, new MessageWriter().Child(25, new MessageWriter().Text(2, place)), answered);
+
+        public void TakeSeat(string place, uint? seat, Action<Answer> answered) =>
+            Ask(9, new MessageWriter().Child(26, new MessageWriter().Text(2, place).OptionalNumber(3, seat)), answered);
+
+        public void LeavePlace(string place, Action<Answer> answered) =>
+            Ask(9, new MessageWriter().Child(27, new MessageWriter().Text(2, place)), answered);
+
         public void Renew(string token, Action<Answer> answered) =>
             Ask(15, new MessageWriter().Text(1, token?.Trim()), answered);
 
@@ -113,8 +122,8 @@ namespace Townsfolk
             }
         }
 
-        void Tell(Action<Answer> answered, Refusal refusal, string detail) =>
-            events.Post(() => answered?.Invoke(new Answer { Refusal = refusal, Detail = detail }));
+        void Tell(Action<Answer> answered, Refusal refusal, string detail, PlaceUse use = null) =>
+            events.Post(() => answered?.Invoke(new Answer { Refusal = refusal, Detail = detail, PlaceUse = use }));
 
         void WritePose()
         {
@@ -163,8 +172,18 @@ namespace Townsfolk
             if (!unanswered.TryGetValue(answer.UInt(1), out Action<Answer> answered)) return;
             var refusal = (Refusal)answer.Child(2).UInt(1);
             if (answer.Has(2) && refusal == Refusal.None) refusal = Refusal.UnknownKind;
-            Tell(answered, refusal, answer.Child(2).Text(2));
+            Message done = answer.Child(3);
+            Tell(answered, refusal, answer.Child(2).Text(2), done.Has(5) ? ReadPlaceUse(done.Child(5)) : null);
             unanswered.Remove(answer.UInt(1));
         }
+
+        PlaceUse ReadPlaceUse(Message use) => new PlaceUse
+        {
+            Position = options.Axes.ToEngine(use.Point(1)),
+            Yaw = options.Axes.YawOf(use.Float(2)),
+            Seat = use.Has(3) ? use.UInt(3) : (uint?)null,
+            Ahead = use.UInt(4),
+            HasTurn = use.UInt(5) != 0,
+        };
     }
 }

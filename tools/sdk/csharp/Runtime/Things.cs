@@ -62,12 +62,27 @@ namespace Townsfolk
         public string Text { get; internal set; }
     }
 
+    /// <summary>Where the game should put a player who has a seat or is in a queue.</summary>
+    public sealed class PlaceUse
+    {
+        public Vector Position { get; internal set; }
+        public float Yaw { get; internal set; }
+        /// <summary>The seat's index, or null in a queue.</summary>
+        public uint? Seat { get; internal set; }
+        /// <summary>In a queue: how many are before the player.</summary>
+        public uint Ahead { get; internal set; }
+        /// <summary>In a queue: the player is being served, or may use the place now.</summary>
+        public bool HasTurn { get; internal set; }
+    }
+
     public sealed class Answer
     {
         public bool Done => Refusal == Refusal.None;
         public Refusal Refusal { get; internal set; }
         /// <summary>The cause and the remedy, for a person to read.</summary>
         public string Detail { get; internal set; }
+        /// <summary>Null unless JoinQueue or TakeSeat was done.</summary>
+        public PlaceUse PlaceUse { get; internal set; }
     }
 
     /// <summary>Why a connection or a connection attempt has ended.</summary>

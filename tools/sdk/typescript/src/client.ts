@@ -1,8 +1,14 @@
 import { Connection } from "./connection.js";
 import type { Census } from "./generated/townsfolk/v1/life_pb.js";
-import { InteractionKind } from "./generated/townsfolk/v1/order_pb.js";
-import type { Density, Done, Explanation, Status } from "./generated/townsfolk/v1/request_pb.js";
-import type { OrderKind } from "./requests.js";
+import { InteractionKind, type PlaceUse } from "./generated/townsfolk/v1/order_pb.js";
+import {
+  RefusalReason,
+  type Density,
+  type Done,
+  type Explanation,
+  type Status,
+} from "./generated/townsfolk/v1/request_pb.js";
+import { RequestError, type OrderKind } from "./requests.js";
 
 const NAME_LENGTH_MAX = 1024;
 
@@ -57,6 +63,18 @@ export class Client extends Connection {
   async perform(performing = true, avatarId = 0): Promise<void> {
     await this.order({ case: "perform", value: { avatarId, performing } });
   }
+  /** Joins the end of a place's queue. Called again, it tells how the queue stands. */
+  joinQueue(place: string, avatarId = 0): Promise<PlaceUse> {
+    return this.usePlace({ case: "joinQueue", value: { avatarId, place } });
+  }
+  /** Takes the seat with that index, or else the nearest free seat. */
+  takeSeat(place: string, seat?: number, avatarId = 0): Promise<PlaceUse> {
+    return this.usePlace({ case: "takeSeat", value: { avatarId, place, seat } });
+  }
+  /** Gives up the avatar's seat, or its turn in the queue. */
+  async leavePlace(place: string, avatarId = 0): Promise<void> {
+    await this.order({ case: "leavePlace", value: { avatarId, place } });
+  }
 
   /**
    * Gives an order to a module of the server, which decides who may give it. The payload and the
@@ -95,6 +113,12 @@ export class Client extends Connection {
       day: day === undefined ? undefined : BigInt(day),
     };
     await this.ask({ case: "setClock", value }, "done");
+  }
+
+  private async usePlace(kind: OrderKind): Promise<PlaceUse> {
+    const { placeUse } = await this.order(kind);
+    if (!placeUse) throw new RequestError(RefusalReason.UNSPECIFIED, "the answer names no spot");
+    return placeUse;
   }
 
   private async interact(

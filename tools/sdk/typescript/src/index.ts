@@ -31,7 +31,11 @@ export {
 export * from "./generated/townsfolk/v1/goals_pb.js";
 export * from "./generated/townsfolk/v1/life_pb.js";
 export * from "./generated/townsfolk/v1/mind_pb.js";
-export { InteractionKind, type Whereabouts } from "./generated/townsfolk/v1/order_pb.js";
+export {
+  InteractionKind,
+  type PlaceUse,
+  type Whereabouts,
+} from "./generated/townsfolk/v1/order_pb.js";
 export {
   RefusalReason,
   type Answer,
