@@ -20,6 +20,7 @@ import {
   PLATE,
 } from "./draw/overlays.js";
 import { label } from "./draw/paint.js";
+import { drawScenes } from "./draw/scenes.js";
 import type { Point } from "./geometry.js";
 import { pick } from "./palette.js";
 import type { Inspector } from "./panels/inspector.js";
@@ -81,6 +82,7 @@ export class TownMap {
       drawHalo(context, camera, chosenAt);
     }
     crowd.locate(town, camera, tick, avatar?.id);
+    drawScenes(context, camera, town.client, crowd.marks, tick);
     crowd.draw(context, town, camera.scale, tick, paused);
     drawPlaceNames(context, camera, this.backdrop.namedSites);
     if (crowd.heightPx > 0) drawExpressions(context, crowd.marks);

@@ -1,6 +1,7 @@
 import type { Body } from "townsfolk-client";
 
 import type { Camera } from "../camera.js";
+import { isSeated } from "../company.js";
 import { clamp } from "../geometry.js";
 import { pick, type ColourBy } from "../palette.js";
 import type { Town } from "../town.js";
@@ -84,6 +85,7 @@ export class Crowd {
         body.appearanceSeed,
         posture,
         headingRad,
+        isSeated(body),
       );
     }
   }

@@ -5,6 +5,8 @@ import { pick } from "../palette.js";
 import { disc, pen, type Context } from "./paint.js";
 
 const INK = "#26202e";
+const TROUSERS = "#4a4258";
+const WOOD = "#b9793c";
 const SKINS = ["#f6d3b0", "#e2ae80", "#b57a50", "#f0c39a", "#86573a"] as const;
 const HAIRS = [
   "#33262a",
@@ -21,6 +23,8 @@ const LOOKS = 7;
 // The picture's box, and where the feet are in it, in the figure's own metres.
 const BOX = { width: 1.7, height: 2.25, feetY: 1.95 };
 const SIZE_STEP = 1.15;
+// How much lower a seated figure's body is.
+const SEATED_DROP = 0.22;
 
 // How far each foot is lifted, and where each hand is.
 const POSES = {
@@ -59,6 +63,23 @@ function limbs(context: Context, colour: string, ends: [number, number, number, 
   context.stroke();
 }
 
+function paintStoolAndLegs(context: Context, facing: number): void {
+  pen(context, INK, 0.07);
+  context.beginPath();
+  context.roundRect(-0.48, -0.32, 0.96, 0.36, 0.08);
+  context.fillStyle = WOOD;
+  context.fill();
+  context.stroke();
+  if (facing === 3) return;
+  const kneeX = (1 - facing) * 0.4;
+  for (const side of [-0.12, 0.12]) {
+    limbs(context, TROUSERS, [
+      [side, -0.2, side + kneeX, -0.2],
+      [side + kneeX, -0.2, side + kneeX, 0.1],
+    ]);
+  }
+}
+
 /** `facing` counts quarter turns from +x: right, towards the reader, left, away. */
 function paintFigure(
   context: Context,
@@ -66,6 +87,7 @@ function paintFigure(
   look: number,
   posture: Posture,
   facing: number,
+  seated: boolean,
 ): void {
   const [leftLift, rightLift, leftX, leftY, rightX, rightY] = POSES[posture];
   context.lineCap = context.lineJoin = "round";
@@ -73,10 +95,15 @@ function paintFigure(
   context.ellipse(0, 0.02, 0.44, 0.19, 0, 0, TURN);
   context.fillStyle = "rgb(20 16 40 / 30%)";
   context.fill();
-  limbs(context, "#4a4258", [
-    [-0.12, -0.45, -0.12, -0.06 - leftLift],
-    [0.12, -0.45, 0.12, -0.06 - rightLift],
-  ]);
+  if (seated) {
+    paintStoolAndLegs(context, facing);
+    context.translate(0, SEATED_DROP);
+  } else {
+    limbs(context, TROUSERS, [
+      [-0.12, -0.45, -0.12, -0.06 - leftLift],
+      [0.12, -0.45, 0.12, -0.06 - rightLift],
+    ]);
+  }
   limbs(context, colour, [
     [-0.2, -0.95, leftX, leftY],
     [0.2, -0.95, rightX, rightY],
@@ -121,15 +148,16 @@ export class Figures {
     seed: number,
     posture: Posture,
     headingRad: number,
+    seated = false,
   ): void {
     const facing = Math.round((headingRad / TURN) * 4) & 3;
-    const key = `${colour}${posture}${(seed % LOOKS) * 4 + facing}`;
+    const key = `${colour}${posture}${seated ? "seated" : ""}${(seed % LOOKS) * 4 + facing}`;
     let picture = this.pictures.get(key);
     if (!picture) {
       const fresh = newCanvas(BOX.width * this.paintedUnit, BOX.height * this.paintedUnit);
       fresh.scale(fresh.canvas.width / BOX.width, fresh.canvas.height / BOX.height);
       fresh.translate(BOX.width / 2, BOX.feetY);
-      paintFigure(fresh, colour, seed % LOOKS, posture, facing);
+      paintFigure(fresh, colour, seed % LOOKS, posture, facing, seated);
       this.pictures.set(key, (picture = fresh.canvas));
     }
     const { unit } = this;

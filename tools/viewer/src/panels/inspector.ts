@@ -79,7 +79,7 @@ export class Inspector {
   }
 
   private show(npc: Explanation): void {
-    const { palette } = this.town;
+    const { palette, client } = this.town;
     this.npc = npc;
     this.card.hidden = false;
     byId("npc-colour", HTMLElement).style.background = palette.of("role", npc.role);
@@ -93,7 +93,7 @@ export class Inspector {
     fill(byId("npc-about", HTMLElement), about.filter(Boolean).join(" · "));
     fill(byId("npc-status", HTMLElement), npc.status);
     const sections = NPC_PANELS.flatMap(({ title, show }) => {
-      const content = show(npc, palette, this.town.client.replica.findNpc(npc.npcId));
+      const content = show(npc, palette, client.replica.findNpc(npc.npcId), client);
       if (content.length === 0) return [];
       const section = element("section", "", element("h3", "", title), ...content);
       section.setAttribute("aria-label", title);

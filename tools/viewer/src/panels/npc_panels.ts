@@ -1,5 +1,6 @@
-import type { Body, Explanation } from "townsfolk-client";
+import type { Body, Client, Explanation } from "townsfolk-client";
 
+import { COMPANY_PROPERTIES, describeCompany } from "../company.js";
 import { element, styled, swatch } from "../dom.js";
 import { distance, type Point } from "../geometry.js";
 import type { Palette } from "../palette.js";
@@ -12,7 +13,12 @@ import { showEmotions, showMemories, showMotives, showPersonality } from "./mind
 interface NpcPanel {
   title: string;
   /** `body` is undefined while the NPC is indoors or out of view. */
-  show: (npc: Explanation, palette: Palette, body?: Body) => HTMLElement[];
+  show: (
+    npc: Explanation,
+    palette: Palette,
+    body: Body | undefined,
+    client: Client,
+  ) => HTMLElement[];
 }
 
 const percentOfDay = (seconds: number): string => `${((100 * seconds) / DAY_S).toFixed(1)}%`;
@@ -81,9 +87,19 @@ function showDecisions({ decisions }: Explanation): HTMLElement[] {
   return listOf("lines", lines.reverse());
 }
 
+function showCompany(
+  _npc: Explanation,
+  _palette: Palette,
+  body: Body | undefined,
+  client: Client,
+): HTMLElement[] {
+  return body ? describeCompany(body, client).map((line) => element("p", "", line)) : [];
+}
+
 /** A shown attribute is also a property, and is listed once, as an attribute. */
 function showProperties({ attributes }: Explanation, _: Palette, body?: Body): HTMLElement[] {
   return [...(body?.properties ?? [])]
+    .filter(([name]) => !COMPANY_PROPERTIES.includes(name))
     .filter(([name]) => !attributes.some((attribute) => attribute.name === name))
     .map(([name, value]) => `${name}: ${value}`)
     .sort()
@@ -100,6 +116,7 @@ function showOwnPlaces({ ownPlaces }: Explanation): HTMLElement[] {
 
 /** The sections, from top to bottom. */
 export const NPC_PANELS: NpcPanel[] = [
+  { title: "Seat and company", show: showCompany },
   { title: "Drives", show: showDrives },
   { title: "Emotions", show: showEmotions },
   { title: "Motives", show: showMotives },
