@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/world.schema.json
 # A river market town of about 800, with seats, queues, scenes and groups.
 format: 1
 name: Eelmarket

@@ -26,13 +26,13 @@ constexpr float kBendInwardMS = 0.15F;
 // An agent that overlaps another this deeply first gets out, and ignores other limits meanwhile.
 constexpr float kEntangledM = 0.35F;
 
-// Returns the share of its own pace at which an agent walks in a crowd. This is Weidmann's curve,
-// with two changes: the first few people ahead slow nobody down, and only a body in the way stops
-// an agent.
+// Returns the share of its own pace at which an agent walks in a crowd. The table is fitted to the
+// speeds recorded in a corridor, and stays near Weidmann's curve in a street. The first few people
+// ahead slow nobody down, and only a body in the way stops an agent.
 float crowd_speed_share(float density) {
   constexpr float kStepPerM2 = 0.25F;
-  static constexpr std::array kShares{1.0F,  1.0F,  1.0F,  0.97F, 0.82F, 0.69F,
-                                      0.60F, 0.52F, 0.45F, 0.39F, 0.34F, 0.29F,
+  static constexpr std::array kShares{1.0F,  1.0F,  1.0F,  1.0F,  0.88F, 0.74F,
+                                      0.51F, 0.49F, 0.45F, 0.37F, 0.30F, 0.28F,
                                       0.25F, 0.21F, 0.17F, 0.13F, 0.12F, 0.12F};
   const float place = std::min(density / kStepPerM2, kShares.size() - 2.0F);
   const int below = static_cast<int>(place);

@@ -96,12 +96,14 @@ void list_party(Loading& loading, const YamlNode& node) {
 }
 
 // How many members of that entry the party with that number has. No other edit changes it.
-std::uint32_t draw_members(const Loading& loading, const PeopleEntry& entry, std::uint32_t number) {
+std::uint32_t draw_members(const Loading& loading, const PartyEntry& party,
+                           const PeopleEntry& entry, std::uint32_t number) {
   const auto [least, most] = *entry.members_each;
   if (least == most) return least;
   const YamlNode* role = entry.find("role");
+  const std::string& name = loading.world.parties.rules[&party - loading.parties.data()].name;
   return least + Random(loading.world.seed, number, purpose("members"),
-                        purpose(role != nullptr ? role->text : ""))
+                        combine(purpose(name), purpose(role != nullptr ? role->text : "")))
                      .below(most - least + 1);
 }
 
@@ -126,7 +128,7 @@ void form_groups(Loading& loading, std::uint32_t rule) {
     members.clear();
     for (std::size_t index = 0; index < ids.size(); ++index) {
       const PeopleEntry& entry = loading.people[party.first_member + index];
-      for (std::uint32_t left = draw_members(loading, entry, number); left > 0; --left) {
+      for (std::uint32_t left = draw_members(loading, party, entry, number); left > 0; --left) {
         members.push_back(ids[index].at(taken[index]++));
       }
     }
@@ -191,7 +193,7 @@ void list_party_members(Loading& loading) {
 std::int64_t count_members(const Loading& loading, const PartyEntry& party, std::size_t entry) {
   std::int64_t count = 0;
   for (std::uint32_t number = 0; number < party.count; ++number) {
-    count += draw_members(loading, loading.people[entry], number);
+    count += draw_members(loading, party, loading.people[entry], number);
   }
   return count;
 }

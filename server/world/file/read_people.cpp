@@ -241,7 +241,7 @@ class PeopleReader {
     }
     if (counted > kNpcsMax || (counted == 0 && wanted == 0)) return;
     if (wanted < 0 || counted == 0 || npcs > kNpcsMax) {
-      read_.error(at, fmt::format("cannot scale to {} NPCs: only groups with a 'count' scale, {} "
+      read_.error(at, fmt::format("cannot scale to {} NPCs: only entries with a 'count' scale, {} "
                                   "people have none, and the limit is {}; change --npcs or add a "
                                   "'count'",
                                   npcs, npcs - wanted, kNpcsMax));

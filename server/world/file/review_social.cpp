@@ -24,6 +24,12 @@ std::vector<std::string_view> words_for_people(const Loading& loading) {
   return known;
 }
 
+bool is_person(const Loading& loading, const std::string& text) {
+  if (std::ranges::count(words_for_people(loading), text) > 0) return true;
+  const std::optional<NpcId> named = loading.world.find_npc(text);
+  return named && loading.world.name_of(*named) == text;
+}
+
 class WordReview {
  public:
   explicit WordReview(const Loading& loading) : loading_(loading) {}
@@ -60,7 +66,7 @@ class WordReview {
     refuse(fmt::format("there is no template {}; {}", quote(name), suggest(name, known)));
   }
   void require_person(const std::string& name) const {
-    if (name.empty() || names_person(loading_, name)) return;
+    if (name.empty() || is_person(loading_, name)) return;
     refuse(fmt::format("{} is no NPC's name, and no role in a group; {}", quote(name),
                        suggest(name, words_for_people(loading_))));
   }
@@ -124,10 +130,8 @@ std::string describe_unknown_scene(std::span<const SceneRule> scenes, const std:
 }
 
 bool names_person(const Loading& loading, const std::string& text) {
-  if (loading.destination_ids.contains(text) || loading.world.find_own(text)) return false;
-  if (std::ranges::count(words_for_people(loading), text) > 0) return true;
-  const std::optional<NpcId> named = loading.world.find_npc(text);
-  return named && loading.world.name_of(*named) == text;
+  return !loading.destination_ids.contains(text) && !loading.world.find_own(text) &&
+         is_person(loading, text);
 }
 
 void review_social_words(Loading& loading) {

@@ -77,8 +77,13 @@ void Visits::connect(const Services& services) {
   scenes_.service_ended.connect([this, mark](PlaceId place, Person who, Scenes::Outcome outcome) {
     mark(who);
     const std::optional<Slot> npc = slot_of(town_, who);
-    const std::optional<Holder> holder = npc ? find_at(*npc, Stage::kInLine) : std::nullopt;
-    if (!holder || outcome == Scenes::Outcome::kAborted) return;
+    if (!npc || outcome == Scenes::Outcome::kAborted) return;
+    if (const std::optional<Holder> seated = find_at(*npc, Stage::kUsing)) {
+      Visit& visit = *tasks_.find(*seated);
+      if (!visit.run && outcome == Scenes::Outcome::kFailed) visit.result = false;
+    }
+    const std::optional<Holder> holder = find_at(*npc, Stage::kInLine);
+    if (!holder) return;
     Visit& visit = *tasks_.find(*holder);
     if (visit.place != place) return;
     visit.result = outcome == Scenes::Outcome::kCompleted;
