@@ -99,7 +99,7 @@ templates:
   fetch_water: [visit: {to: well, do: draw_water}, go: home, set: '$carrying = "nothing"', rest]
 
 overrides:
-  - {name: curfew, when: $town.curfew, except: [guard], go: home, do: sleep, force: true}
+  - {name: curfew, when: $town.curfew, except: [guard, horse], go: home, do: sleep, force: true}
   - {name: shelter, when: rain, except: [guard], spread: 2min, go: cover, do: shelter}
 
 schedules:

@@ -5,12 +5,9 @@ tests:
   - name: A Monday runs to time
     for: 1d
     expect:
-      - {count: {at: market-stall, doing: keep_stall}, at_least: 8, sometime: true}
-      # A keeper may be serving a customer, or stepping back to its post after that.
-      - name: The market stalls are kept
-        count: {at: market-stall}
-        only: merchant
-        at_least: 6
+      - name: Every market stall is kept
+        count: {at: market-stall, doing: keep_stall}
+        at_least: 8
         from: "09:00"
         until: sunset
       # The watch changes at 21:00, and the night watch needs time to reach the wall.
@@ -37,5 +34,5 @@ tests:
       - {at: "10:10", order: {move_held_npc: {npc_id: 0, to: {x: 108, z: 80}}}}
       - {at: "10:30", order: {release_npc: {npc_id: 0}}}
     expect:
-      - {count: {at: market-stall}, only: merchant, at_most: 7, at: "10:25"}
-      - {count: {at: market-stall}, only: merchant, at_least: 8, from: "11:00", sometime: true}
+      - {count: {at: market-stall}, at_most: 7, at: "10:25"}
+      - {count: {at: market-stall, doing: keep_stall}, at_least: 8, from: "11:00"}

@@ -533,6 +533,10 @@ std::optional<GroundPoint> Crowd::blocked_spot(std::size_t agent) const {
   return parts_->agents.surface(agent).to_level(spot->second);
 }
 
+std::optional<GroundPoint> Crowd::own_spot(std::size_t agent) const {
+  return parts_->agents.walks[agent].returning ? std::optional(last_goal(agent).point) : blocked_spot(agent);
+}
+
 const CrowdCounters& Crowd::counters() const { return parts_->counters; }
 
 std::size_t Crowd::memory_bytes() const {

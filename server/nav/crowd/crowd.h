@@ -158,6 +158,8 @@ class Crowd {
   GroundPoint present_position(std::size_t agent) const;
   // Where it would stand if a block were not there. It goes there once the block is gone.
   std::optional<GroundPoint> blocked_spot(std::size_t agent) const;
+  // The spot that it will go back to, if it has stepped aside for a block or for a walker.
+  std::optional<GroundPoint> own_spot(std::size_t agent) const;
 
   const CrowdCounters& counters() const;
   // Visits every agent.

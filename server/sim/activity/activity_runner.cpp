@@ -277,7 +277,7 @@ void ActivityRunner::walk_to_place(Slot npc, PlaceId place, const nav::WalkGoal&
 }
 
 const world::Seat* ActivityRunner::own_seat(Slot npc, PlaceId place) const {
-  if (town_.world.seats.empty() || !reservations_.counts_at({npc, stacks_.top(npc)}, place)) {
+  if (!seats_.may_have_one(npc) || !reservations_.counts_at({npc, stacks_.top(npc)}, place)) {
     return nullptr;
   }
   return seats_.seat_of(npc, place);
@@ -285,6 +285,7 @@ const world::Seat* ActivityRunner::own_seat(Slot npc, PlaceId place) const {
 
 // A walk to the ground beside the NPC's seat ends only when it is on the seat.
 bool ActivityRunner::moves_onto_seat(Slot npc) {
+  if (!seats_.may_have_one(npc)) return false;
   const PlaceId place = town_.stations.place(npc);
   const world::Seat* seat = own_seat(npc, place);
   if (seat == nullptr) return false;
@@ -402,7 +403,7 @@ void ActivityRunner::suspend(Slot npc) {
         (kind == kSchedule ? stacks_.add(npc, kind) : *stacks_.find(npc, kind)).progress.emplace();
     progress.station = town_.stations[npc];
     progress.trip = town_.crowd.trip(npc);
-    progress.position = town_.crowd.blocked_spot(npc).value_or(town_.position(npc));
+    progress.position = town_.crowd.own_spot(npc).value_or(town_.position(npc));
     progress.facing = town_.crowd.facing(npc);
     progress.doing = town_.entities.doing(npc);
     if (trees_.has_tree(npc)) trees_.copy(npc, progress.tree.emplace());

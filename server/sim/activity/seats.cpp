@@ -16,6 +16,7 @@ Seats::Seats(Town& town, Reservations& reservations)
   for (PlaceId place = 0; place < town.world.places.size(); ++place) {
     places_.resize(places_.size() + town.world.seats_of(place).size(), place);
   }
+  has_had_one_.resize(town.roster.slot_count());
   add_section();
   show_to_clients(town.world.first_seat_property.value());
   reservations.left_seats.connect(std::bind_front(&Seats::release, this));
@@ -45,13 +46,14 @@ std::uint32_t Seats::number_of(Index seat) const {
 }
 
 std::optional<Seats::Index> Seats::index_of(Slot npc, PlaceId place) const {
-  if (uses_.empty()) return std::nullopt;
+  if (!may_have_one(npc)) return std::nullopt;
   const std::span<const Use> uses = uses_at(place);
   const auto own = std::ranges::find(uses, Person::npc(town_.roster.id_of(npc)), &Use::user);
   return own == uses.end() ? std::nullopt : std::optional<Index>(&*own - uses_.data());
 }
 
 std::optional<Seats::Index> Seats::occupied_by(Slot npc) const {
+  if (!may_have_one(npc)) return std::nullopt;
   for (auto held = held_.lower_bound({npc, 0}); held != held_.end() && held->first == npc; ++held) {
     if (uses_[held->second].is_occupied) return held->second;
   }
@@ -83,6 +85,7 @@ const world::Seat* Seats::reserve(Slot npc, PlaceId place) {
   const auto index = static_cast<Index>(nearest - town_.world.seats.data());
   uses_[index] = {Person::npc(town_.roster.id_of(npc))};
   held_.emplace(npc, index);
+  has_had_one_[npc] = true;
   return nearest;
 }
 
@@ -166,6 +169,7 @@ void Seats::load(Slot npc, const saved::Seats& in, const SnapshotReader& reader)
     const Index seat = town_.world.places[place].first_seat + saved.number();
     uses_[seat] = {Person::npc(town_.roster.id_of(npc)), saved.is_occupied(), saved.was_occupied()};
     held_.emplace(npc, seat);
+    has_had_one_[npc] = true;
   }
 }
 

@@ -27,6 +27,8 @@ class Seats {
   Seats(Town& town, Reservations& reservations);
 
   std::span<const Use> uses_at(PlaceId place) const;
+  // It is a quick test, which is false for most NPCs that have no seat.
+  bool may_have_one(Slot npc) const { return !has_had_one_.empty() && has_had_one_[npc]; }
   // Null unless the NPC has a seat at that place.
   const world::Seat* seat_of(Slot npc, PlaceId place) const;
   // Gives the place on whose seat the NPC's body is, or kNoPlace.
@@ -65,6 +67,7 @@ class Seats {
   std::vector<PlaceId> places_;
   std::vector<Use> uses_;
   absl::btree_set<std::pair<Slot, Index>> held_;
+  std::vector<bool> has_had_one_;
 };
 
 }  // namespace townsfolk::sim

@@ -20,6 +20,8 @@ struct NpcState {
   bool indoors = false;
   // The template that it runs.
   std::optional<behaviour::TreeId> activity;
+  // It has paused the template of its row for a scene or a visit.
+  bool is_within_row = false;
   // The template of its row, which it may not have reached.
   behaviour::TreeId row_activity = 0;
   // Game seconds since its row's `arrive_by`, if it has yet to arrive and no override has it.

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <utility>
 
 #include "proto/ids.h"
 
@@ -14,6 +15,10 @@ struct Person {
   static Person npc(proto::NpcId id) { return {Kind::kNpc, id}; }
   static Person avatar(proto::AvatarId id) { return {Kind::kAvatar, id}; }
   auto operator<=>(const Person&) const = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, Person person) {  // NOLINT(readability-identifier-naming)
+    return Hash::combine(std::move(hash), person.kind, person.id);
+  }
   explicit operator bool() const { return kind != Kind::kNobody; }
   bool is_npc() const { return kind == Kind::kNpc; }
   bool is_avatar() const { return kind == Kind::kAvatar; }

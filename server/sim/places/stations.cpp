@@ -64,7 +64,10 @@ float throng_radius_m(std::uint32_t people) {
 }
 
 Stations::Stations(const world::World& world, std::uint32_t slots)
-    : world_(world), stage_in_(find_stages(world)), stations_(slots) {}
+    : world_(world), stage_in_(find_stages(world)), stations_(slots) {
+  has_front_.reserve(world.places.size());
+  for (const world::Place& each : world.places) has_front_.push_back(each.facing != glm::vec2(0));
+}
 
 float Stations::post_settle_m(PlaceId place, const nav::GroundPoint& post,
                               std::uint32_t company) const {
@@ -98,9 +101,8 @@ nav::WalkGoal Stations::post(Slot npc) const {
 }
 
 std::optional<glm::vec2> Stations::front(Slot npc) const {
-  if (place(npc) == world::kNoPlace) return std::nullopt;
-  const glm::vec2 facing = world_.places[place(npc)].facing;
-  return facing == glm::vec2(0) ? std::nullopt : std::optional(facing);
+  if (place(npc) == world::kNoPlace || !has_front_[place(npc)]) return std::nullopt;
+  return world_.places[place(npc)].facing;
 }
 
 const nav::GroundPoint& Stations::draw_centre(PlaceId place, Random& random) const {

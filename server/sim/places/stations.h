@@ -77,6 +77,8 @@ class Stations {
 
   const world::World& world_;
   std::vector<PlaceId> stage_in_;  // By place: the nearest stage that reaches into it, if any.
+  // By place. It is small enough to stay in the cache, as the places are not.
+  std::vector<bool> has_front_;
   base::AlignedVector<Station> stations_;
 };
 

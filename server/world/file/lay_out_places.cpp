@@ -203,7 +203,7 @@ class PlaceLayout {
         loading_.read.error(
             entry.kind.written_at,
             fmt::format(
-                "seat {} of {} cannot be reached: it is outside the map, or more than {:g} m "
+                "seat {} of {} cannot be reached: it is beyond the level's outermost ground, or more than {:g} m "
                 "from the place's ground; move the seat or the place",
                 world_.seats.size() - place.first_seat, quote(place.name), kSeatReachM));
       }

@@ -38,8 +38,8 @@ class Parties {
   // `members` has at least two, and the leader first.
   void add(std::uint32_t rule, std::span<const proto::NpcId> members) {
     for (const proto::NpcId npc : members) {
-      if (npc >= of_npc_.size()) of_npc_.resize(npc + 1, kNone);
-      of_npc_[npc] = count();
+      if (npc >= of_npc_.size()) of_npc_.resize(npc + 1);
+      of_npc_[npc] = {count(), member_count()};
       members_.push_back(npc);
     }
     ends_.push_back(members_.size());
@@ -47,13 +47,14 @@ class Parties {
   }
 
   std::uint32_t count() const { return rule_of_.size(); }
-  Id of(proto::NpcId npc) const { return npc < of_npc_.size() ? of_npc_[npc] : kNone; }
+  Id of(proto::NpcId npc) const { return npc < of_npc_.size() ? of_npc_[npc].party : kNone; }
   std::span<const proto::NpcId> members(Id party) const {
     if (party == kNone) return {};
     return {members_.data() + ends_[party], members_.data() + ends_[party + 1]};
   }
   // The members of all parties are numbered in a row, for tables that only they need.
   std::uint32_t first_number(Id party) const { return ends_[party]; }
+  std::uint32_t number_of(proto::NpcId member) const { return of_npc_[member].number; }
   std::uint32_t member_count() const { return members_.size(); }
   const PartyRule& rule_of(Id party) const { return rules[rule_of_[party]]; }
   // Gives an id that the NPC shares with its party, for the random numbers that they share.
@@ -64,7 +65,12 @@ class Parties {
   std::vector<PartyRule> rules;
 
  private:
-  std::vector<Id> of_npc_;
+  struct Membership {
+    Id party = kNone;
+    std::uint32_t number = 0;
+  };
+
+  std::vector<Membership> of_npc_;
   std::vector<proto::NpcId> members_;
   std::vector<std::uint32_t> ends_{0};
   std::vector<std::uint32_t> rule_of_;

@@ -17,7 +17,7 @@ inline constexpr world::Shape kOrderList = shape::list_of(kOrderKeys);
 
 inline constexpr world::Key kStateKeys[] = {
     {"at", shape::kText, "The NPC has arrived at this place, tag or own place, or at 'home'."},
-    {"doing", shape::kText, "The NPC runs this template."},
+    {"doing", shape::kText, "The NPC runs this template, or has paused it for a scene or a visit."},
     {"indoors", shape::kFlag, "Whether the NPC is indoors."},
     {"outdoors", shape::kFlag, "Whether the NPC is out of doors."},
     {"late", shape::kDuration,

@@ -60,12 +60,6 @@ JointWalks::JointWalks(const Services& services)
   });
 }
 
-std::uint32_t JointWalks::number_of(Slot npc) const {
-  const PartyId party = parties_.of(npc.index());
-  const std::span<const proto::NpcId> ids = parties_.members(party);
-  return parties_.first_number(party) + (std::ranges::find(ids, npc.index()) - ids.begin());
-}
-
 // A spare slot has a higher number than any id of the world file.
 JointWalks::Member* JointWalks::find(Slot npc) {
   return parties_.of(npc.index()) == world::Parties::kNone ? nullptr : &at(npc);

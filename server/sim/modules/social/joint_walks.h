@@ -55,7 +55,7 @@ class JointWalks {
     bool is_of_tree = false;
   };
 
-  std::uint32_t number_of(Slot npc) const;
+  std::uint32_t number_of(Slot npc) const { return parties_.number_of(npc.index()); }
   // Null for an NPC with no party.
   Member* find(Slot npc);
   Member& at(Slot npc) { return members_[number_of(npc)]; }

@@ -78,6 +78,7 @@ Scenes::Scenes(const Services& services, Follows& follows)
         std::vector<Slot> npcs;
         npcs.reserve(casts_.size());
         for (const auto& [first, cast] : casts_) npcs.push_back(first);
+        std::ranges::sort(npcs);
         return npcs;
       });
 }

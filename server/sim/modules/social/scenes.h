@@ -1,9 +1,9 @@
 #pragma once
 
-#include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
 
-#include <map>
 #include <vector>
 
 #include "server/sim/module/module.h"
@@ -102,8 +102,8 @@ class Scenes {
   Follows& follows_;
   Tasks<Request> requests_;
   // By the first player.
-  std::map<Slot, Cast> casts_;
-  absl::btree_map<Person, Slot> cast_of_;
+  absl::node_hash_map<Slot, Cast> casts_;
+  absl::flat_hash_map<Person, Slot> cast_of_;
   absl::btree_set<std::pair<proto::Tick, Slot>> deadlines_;
   absl::btree_set<Slot> marked_;
   // By Outcome.

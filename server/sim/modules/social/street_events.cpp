@@ -53,7 +53,7 @@ StreetEvents::StreetEvents(const Services& services, Attention& attention)
   });
   town_.hooks.metrics.connect([this](std::vector<Metric>& metrics) {
     metrics.push_back({"street_events", "Events that NPCs have opened where they stand.",
-                       Metric::Kind::kGauge, static_cast<double>(events_.all().size())});
+                       Metric::Kind::kGauge, static_cast<double>(events_.npc_count())});
   });
 }
 

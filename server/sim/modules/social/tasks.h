@@ -1,5 +1,8 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
 #include <map>
 #include <optional>
 #include <vector>
@@ -7,6 +10,7 @@
 #include "base/check.h"
 #include "server/sim/activity/activities.h"
 #include "server/sim/entity/alarms.h"
+#include "server/sim/entity/chunks.h"
 #include "server/sim/modules/social/persons.h"
 #include "server/sim/snapshot/reader.h"
 #include "server/sim/snapshot/writer.h"
@@ -44,31 +48,37 @@ class Tasks {
       marked_.insert(marked_.end(), due_.begin(), due_.end());
     });
     town.hooks.check_invariants.connect([this] {
-      for (const auto& [holder, task] : tasks_) check(exists(holder), "a task has its activity");
+      for_each([this](Holder holder, Task&) { check(exists(holder), "a task has its activity"); });
       check(marked_.empty(), "no task is left to review between ticks");
     });
     add_section(std::move(section), save, std::move(load));
   }
 
-  const std::map<Holder, Task>& all() const { return tasks_; }
+  // Calls `visit(Holder, Task&)` for each task, in no fixed order.
+  template <typename Visit>
+  void for_each(const Visit& visit) {
+    for (auto& [npc, own] : tasks_) {
+      for (auto& [activity, task] : own) visit(Holder{npc, activity}, task);
+    }
+  }
+  // The number of NPCs that have a task.
+  std::size_t npc_count() const { return tasks_.size(); }
   bool has_any(Slot npc) const { return has_any_[npc]; }
   // The pointer lasts until that task is erased.
   Task* find(Holder holder) { return const_cast<Task*>(std::as_const(*this).find(holder)); }
   const Task* find(Holder holder) const {
     if (!has_any_[holder.npc]) return nullptr;
-    const auto found = tasks_.find(holder);
-    return found == tasks_.end() ? nullptr : &found->second;
+    const OwnTasks& own = tasks_.at(holder.npc);
+    const auto found = own.find(holder.activity);
+    return found == own.end() ? nullptr : &found->second;
   }
   Holder top(Slot npc) const { return {npc, activities_.top(npc)}; }
   Task* find_top(Slot npc) { return has_any_[npc] ? find(top(npc)) : nullptr; }
   const Task* find_top(Slot npc) const { return has_any_[npc] ? find(top(npc)) : nullptr; }
-  std::vector<Holder> of(Slot npc) const {
-    std::vector<Holder> holders;
+  absl::InlinedVector<Holder, 2> of(Slot npc) const {
+    absl::InlinedVector<Holder, 2> holders;
     if (!has_any_[npc]) return holders;
-    for (auto task = tasks_.lower_bound({npc}); task != tasks_.end() && task->first.npc == npc;
-         ++task) {
-      holders.push_back(task->first);
-    }
+    for (const auto& [activity, task] : tasks_.at(npc)) holders.push_back({npc, activity});
     return holders;
   }
 
@@ -77,16 +87,19 @@ class Tasks {
     erase(holder);
     has_any_[holder.npc] = true;
     mark(holder.npc);
-    return tasks_.emplace(holder, std::move(task)).first->second;
+    return tasks_[holder.npc].emplace(holder.activity, std::move(task)).first->second;
   }
   void erase(Holder holder) {
     Task* task = find(holder);
     if (task == nullptr) return;
     if (ending_) ending_(holder, *task);
-    tasks_.erase(holder);
-    const auto next = tasks_.lower_bound({holder.npc});
-    has_any_[holder.npc] = next != tasks_.end() && next->first.npc == holder.npc;
-    if (!has_any_[holder.npc]) alarms_.set(holder.npc, Alarms::kOff);
+    const auto own = tasks_.find(holder.npc);
+    if (own == tasks_.end()) return;
+    own->second.erase(holder.activity);
+    if (!own->second.empty()) return;
+    tasks_.erase(own);
+    has_any_[holder.npc] = false;
+    alarms_.set(holder.npc, Alarms::kOff);
   }
 
   void mark(Slot npc) {
@@ -103,11 +116,18 @@ class Tasks {
     std::vector<Slot> npcs = std::exchange(marked_, {});
     std::ranges::sort(npcs);
     npcs.erase(std::unique(npcs.begin(), npcs.end()), npcs.end());
-    for (const Slot npc : npcs) {
+    const auto fetch = [this](Slot npc) {
+      if (const auto own = tasks_.find(npc); own != tasks_.end())
+        aoi::prefetch(&own->second.begin()->second);
+      alarms_.prefetch(npc);
+      activities_.stacks().prefetch(npc);
+      town_.crowd.prefetch_for_order(npc);
+    };
+    for_each_fetched<Slot>(npcs, fetch, [&](Slot npc) {
       for (const Holder holder : of(npc)) {
         if (Task* task = find(holder)) review(holder, *task);
       }
-    }
+    });
     return true;
   }
   // After a reload or a hand-over, erases the tasks for which `goes_on(Holder, Task&)` is false.
@@ -122,6 +142,8 @@ class Tasks {
   }
 
  private:
+  using OwnTasks = std::map<ActivityId, Task>;
+
   bool exists(Holder holder) const {
     return town_.roster.is_living(holder.npc) && (holder.activity == ActivityId::kSchedule ||
                                                   activities_.has(holder.npc, holder.activity));
@@ -134,11 +156,10 @@ class Tasks {
               &has_any = cut.copy(has_any_),
               &alarms = cut.copy(alarms_)](Slot npc, saved::Tasks& out, NpcOutput& more) {
         if (!has_any[npc]) return false;
-        for (auto task = tasks.lower_bound({npc}); task != tasks.end() && task->first.npc == npc;
-             ++task) {
+        for (const auto& [activity, task] : tasks.at(npc)) {
           SavedTask& written = *out.add_tasks();
-          written.set_activity(more.writer.name(kinds.kind(task->first.activity).name));
-          save(task->second, written, more.writer, kinds);
+          written.set_activity(more.writer.name(kinds.kind(activity).name));
+          save(task, written, more.writer, kinds);
         }
         if (alarms.due(npc) != Alarms::kOff) out.set_wake_tick(alarms.due(npc));
         return true;
@@ -152,7 +173,7 @@ class Tasks {
         std::optional<Task> task = load({npc, *kind}, saved, reader);
         if (!task) continue;
         has_any_[npc] = true;
-        tasks_.emplace(Holder{npc, *kind}, *std::move(task));
+        tasks_[npc].emplace(*kind, *std::move(task));
       }
       if (in.has_wake_tick()) wake_at(npc, reader.tick(in.wake_tick()));
     };
@@ -162,7 +183,8 @@ class Tasks {
   Town& town_;
   Activities& activities_;
   std::function<void(Holder, Task&)> ending_;
-  std::map<Holder, Task> tasks_;
+  // No entry is empty.
+  absl::flat_hash_map<Slot, OwnTasks> tasks_;
   std::vector<bool> has_any_;
   Alarms alarms_;
   std::vector<Slot> due_;

@@ -65,11 +65,11 @@ void Visits::connect(const Services& services) {
     if (!lines_.of(place).empty()) mark(lines_.of(place).front().who);
   });
   services.opening_times.changed.connect([this](std::span<const PlaceId> places, bool is_open) {
-    for (const auto& [holder, visit] : tasks_.all()) {
-      if (!std::ranges::binary_search(places, visit.place)) continue;
-      if (is_open && visit.stage == Stage::kResting) tasks_.find(holder)->since -= kRestTicks;
+    tasks_.for_each([&](Holder holder, Visit& visit) {
+      if (!std::ranges::binary_search(places, visit.place)) return;
+      if (is_open && visit.stage == Stage::kResting) visit.since -= kRestTicks;
       tasks_.mark(holder.npc);
-    }
+    });
   });
   service_.find_ready.connect([this](Person who, PlaceId place, bool& ready) {
     if (const std::optional<Slot> npc = slot_of(town_, who)) ready = is_ready(*npc, place);
