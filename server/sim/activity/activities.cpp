@@ -429,6 +429,8 @@ void Activities::end_walks(std::span<const nav::Arrival> arrivals) {
   const auto fetch = [&](const nav::Arrival& arrival) {
     stacks_.prefetch(Slot(arrival.agent));
     trees_.prefetch(Slot(arrival.agent));
+    aoi::prefetch(&town_.stations[Slot(arrival.agent)]);
+    if (trees_.walk_handler != nullptr) trees_.walk_handler->prefetch(Slot(arrival.agent));
   };
   for_each_fetched(arrivals, fetch, [&](const nav::Arrival& arrival) {
     runner_.end_walk(Slot(arrival.agent), arrival.reached);

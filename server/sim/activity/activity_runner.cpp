@@ -13,6 +13,7 @@ constexpr ActivityId kSchedule = ActivityId::kSchedule;
 constexpr float kSlotArrivalM = 0.15F;
 constexpr float kSlotSettleM = 0.5F;
 constexpr float kSeatSettleM = 0.8F;
+constexpr float kMadeWayM = 2.5F;
 // A body of another size stands this near to the ground beside its seat.
 constexpr float kBesideSeatM = 0.3F;
 
@@ -427,6 +428,13 @@ void ActivityRunner::go_back(Slot npc, const Progress& progress, Travel travel) 
   const bool is_back = sat ? town_.crowd.is_seated(npc) && away_m <= world::kArrivalM
                            : progress.trip || !progress.tree || away_m <= world::kArrivalM;
   if (is_back) return restore_progress(npc);
+  // A keeper who has only made way for somebody keeps its counter while it steps back.
+  if (away_m <= kMadeWayM && progress.station.place != world::kNoPlace &&
+      town_.world.kind_of(progress.station.place).is_kept_by(tree_id_of(npc, stacks_.top(npc)))) {
+    const nav::GroundPoint spot = progress.position;
+    restore_progress(npc);
+    return town_.crowd.return_to(npc, spot);
+  }
   town_.crowd.go(npc,
                  {progress.position, kSlotArrivalM, std::max(progress.station.settle_m, 1.0F)});
   stacks_.set_step(npc, Step::kReturning);

@@ -349,6 +349,7 @@ void BehaviourTrees::prefetch_for(const Effect& effect) const {
     town_.entities.prefetch_doing(effect.npc);
   } else {
     town_.crowd.prefetch_for_order(effect.npc);
+    if (walk_handler != nullptr) walk_handler->prefetch(effect.npc);
   }
 }
 

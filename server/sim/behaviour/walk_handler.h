@@ -38,6 +38,7 @@ class WalkHandler {
   virtual bool takes_arrival(Slot npc, bool reached) = 0;
   // The tree no longer waits for its walk.
   virtual void drop_walk(Slot npc) = 0;
+  virtual void prefetch(Slot npc) const = 0;
   virtual bool leads(Slot npc) const = 0;
   // No activity of a lower priority may interrupt the NPC now. Any thread may ask.
   virtual int least_priority(Slot npc) const = 0;

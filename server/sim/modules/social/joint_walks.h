@@ -23,6 +23,9 @@ class JointWalks {
   // As WalkHandler::takes_arrival().
   bool takes_arrival(Slot npc, bool reached);
   std::optional<WalkPurpose> purpose_of(Slot npc) const;
+  void prefetch(Slot npc) const {
+    if (parties_.of(npc.index()) != world::Parties::kNone) aoi::prefetch(&members_[number_of(npc)]);
+  }
   // Whether `other` is at the same row with the same template, so that their trees walk together.
   bool is_companion(Slot npc, Slot other) const;
   // Gives false if there was nothing to do.

@@ -122,8 +122,14 @@ void Lines::leave(Person who, PlaceId place, bool served) {
     note_of(town_, who, "queue_left",
             {{"place", town_.world.places[place].name}, {"served", served}});
   }
-  for (std::size_t behind = index; behind < line.size(); ++behind)
-    moved_up(line[behind].who, behind);
+  // Where no player is near, only the front of a line steps up each time.
+  constexpr std::size_t kFront = 3;
+  constexpr std::uint64_t kTurnsToStepUp = 4;
+  const bool all_step_up = line.empty() || line.front().ticket % kTurnsToStepUp == 0;
+  for (std::size_t behind = index; behind < line.size(); ++behind) {
+    const std::optional<Slot> npc = slot_of(town_, line[behind].who);
+    if (npc && (all_step_up || behind < kFront || town_.crowd.is_watched(*npc))) moved_up(*npc, behind);
+  }
   changed(place);
 }
 

@@ -35,8 +35,8 @@ class Lines {
   void leave(Person who, PlaceId place, bool served);
   std::size_t waiting_count() const { return waiting_count_; }
 
-  // Somebody before that person has left, and it is now at that index.
-  Signal<Person, std::size_t> moved_up;
+  // Somebody before that NPC has left, and it should step up to that index.
+  Signal<Slot, std::size_t> moved_up;
   // The front of that line may now be served.
   Signal<PlaceId> changed;
 

@@ -73,6 +73,7 @@ class Social final : public Module, public WalkHandler {
     follows_.stop(npc);
     scenes_.drop_request(npc);
   }
+  void prefetch(Slot npc) const override { joint_walks_.prefetch(npc); }
   bool leads(Slot npc) const override {
     return joint_walks_.purpose_of(npc) || visits_.leads(npc) || follows_.leads(npc) ||
            scenes_.leads(npc);

@@ -56,10 +56,8 @@ void Visits::connect(const Services& services) {
   trees_.finished.connect([this, end_use](Slot npc, bool succeeded) {
     if (tasks_.has_any(npc)) end_use(tasks_.top(npc), succeeded);
   });
-  lines_.moved_up.connect([this](Person who, std::size_t index) {
-    const std::optional<Slot> npc = slot_of(town_, who);
-    if (npc)
-      tasks_.wake_at(*npc, town_.tick + kStepUpTicks * (std::min<proto::Tick>(index, 20) + 1));
+  lines_.moved_up.connect([this](Slot npc, std::size_t index) {
+    tasks_.wake_at(npc, town_.tick + kStepUpTicks * (std::min<proto::Tick>(index, 20) + 1));
   });
   services.reservations.queue_has_room.connect([this, mark](PlaceId place) {
     if (!lines_.of(place).empty()) mark(lines_.of(place).front().who);
