@@ -534,7 +534,8 @@ std::optional<GroundPoint> Crowd::blocked_spot(std::size_t agent) const {
 }
 
 std::optional<GroundPoint> Crowd::own_spot(std::size_t agent) const {
-  return parts_->agents.walks[agent].returning ? std::optional(last_goal(agent).point) : blocked_spot(agent);
+  return parts_->agents.walks[agent].returning ? std::optional(last_goal(agent).point)
+                                               : blocked_spot(agent);
 }
 
 const CrowdCounters& Crowd::counters() const { return parts_->counters; }

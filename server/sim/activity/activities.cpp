@@ -87,9 +87,9 @@ void Activities::start(Slot npc, ActivityId kind, Activity activity, Travel trav
     stacks_.add(npc, kind).activity = std::move(activity);
     return;
   }
-  check(top(npc) == kind || top_priority(npc) < stacks_.kind(kind).priority,
+  const bool replaces = top(npc) == kind || top_caller(npc) == kind;
+  check(replaces || top_priority(npc) < stacks_.kind(kind).priority,
         "an activity starts only above those of lower priority");
-  const bool replaces = top(npc) == kind;
   const bool leaves = stacks_.kind(kind).leaves_town;
   if (replaces) {
     remove_frame(npc, kind);
@@ -114,6 +114,16 @@ void Activities::start(Slot npc, ActivityId kind, Activity activity, Travel trav
   }
   runner_.resume(npc, travel);
   if (replaces || leaves) runner_.serve_queues();
+}
+
+ActivityId Activities::top_caller(Slot npc) const {
+  if (!stacks_.kind(top(npc)).is_call) return top(npc);
+  ActivityId caller = ActivityId::kSchedule;
+  for (const Frame& frame : stacks_.frames(npc)) {
+    const ActivityKind& kind = stacks_.kind(frame.kind);
+    if (!kind.is_call && !kind.is_overlay) caller = frame.kind;
+  }
+  return caller;
 }
 
 std::optional<ActivityId> Activities::next_call(Slot npc) const {

@@ -62,6 +62,8 @@ class Activities {
   bool waits_for_handler(Holder holder) const;
   // Gives the activity that moves the body.
   ActivityId top(Slot npc) const { return stacks_.top(npc); }
+  // The top activity, or the one that has made it if it is a call.
+  ActivityId top_caller(Slot npc) const;
   int top_priority(Slot npc) const { return stacks_.kind(top(npc)).priority; }
   // The step of the top activity.
   Step step(Slot npc) const { return stacks_.step(npc); }

@@ -95,6 +95,9 @@ void ActivityRunner::enter_door(Slot npc) {
   trees_.discard(npc);
   end_claim({npc, stacks_.top(npc)});
   set_indoors(npc, true, place);
+  if (const ActivityId top = stacks_.top(npc); stacks_.kind(top).is_call) {
+    notify(npc, *stacks_.find(npc, top), ActivityEvent::kArrived);
+  }
   if (town_.recording && place != world::kNoPlace)
     town_.note(npc, "went_indoors", {{"place", town_.world.places[place].name}});
 }

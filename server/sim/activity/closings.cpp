@@ -40,11 +40,12 @@ Closings::Closings(Town& town, OpeningTimes& times, const Agenda& agenda,
     }
   });
   town.hooks.leaving.connect([this](Slot npc) {
-    absl::erase_if(due_, [npc](const auto& entry) { return entry.second == npc; });
+    absl::erase_if(due_, [npc](const auto& entry) { return entry.second.first == npc; });
   });
   town.sections.add("closings").exact([this](StateStream& stream) {
     stream.fields(due_);
-    for (const auto& [tick, npc] : due_) stream.require(town_.roster.is_living(npc), "an NPC");
+    for (const auto& [tick, notice] : due_)
+      stream.require(town_.roster.is_living(notice.first), "an NPC");
   });
 }
 
@@ -59,14 +60,14 @@ void Closings::give_notice(Holder holder, PlaceId place) {
   const float share =
       Random(town_.world.seed, town_.roster.shared_id_of(holder.npc), purpose("closing")).unit();
   due_.emplace(town_.tick + std::llround(share * kLeavingGameS / town_.game_s_per_tick),
-               holder.npc);
+               std::pair(holder.npc, place));
 }
 
-void Closings::send_away(Holder holder) {
+void Closings::send_away(Holder holder, PlaceId closed) {
   const bool waits =
       reservations_.is_waiting(holder) && activities_.top(holder.npc) == holder.activity;
   const PlaceId place = waits ? town_.stations.place(holder.npc) : reservations_.room_of(holder);
-  if (!must_leave(holder, place)) return;
+  if (place != closed || !must_leave(holder, place)) return;
   town_.decide(holder.npc, Decision::Kind::kPlaceClosed, place);
   activities_.send_away(holder);
 }
@@ -74,8 +75,8 @@ void Closings::send_away(Holder holder) {
 void Closings::advance() {
   if (has_started_ && reservations_.has_freed_room()) activities_.serve_queues();
   while (!due_.empty() && due_.begin()->first <= town_.tick) {
-    const Slot npc = due_.extract(due_.begin()).value().second;
-    for (const Holder holder : activities_.holders_of(npc)) send_away(holder);
+    const auto [npc, place] = due_.extract(due_.begin()).value().second;
+    for (const Holder holder : activities_.holders_of(npc)) send_away(holder, place);
   }
 }
 

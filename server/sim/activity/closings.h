@@ -21,14 +21,14 @@ class Closings {
 
   bool must_leave(Holder holder, PlaceId place) const;
   void give_notice(Holder holder, PlaceId place);
-  void send_away(Holder holder);
+  void send_away(Holder holder, PlaceId closed);
 
   Town& town_;
   const Agenda& agenda_;
   Reservations& reservations_;
   Activities& activities_;
-  // When each NPC leaves the closed places at which it has room, or for which it waits.
-  absl::btree_set<std::pair<proto::Tick, Slot>> due_;
+  // When each NPC leaves a closed place at which it has room, or for which it waits.
+  absl::btree_set<std::pair<proto::Tick, std::pair<Slot, PlaceId>>> due_;
   // It stays false in a town with no hours.
   bool has_started_ = false;
 };

@@ -41,8 +41,10 @@ NpcState read_state(Slot npc, const Town& town, const Agenda& agenda,
                  .place = town.stations.place(npc),
                  .is_at_place = has_reached_station(npc, town, activities),
                  .indoors = town.entities.indoors(npc),
-                 .is_within_row = stacks.kind(stacks.top(npc)).is_call && stacks.frames(npc).size() == 2 && stacks.find(npc, ActivityId::kSchedule) != nullptr,
- .row_activity = agenda.row(npc).activity.tree,
+                 .is_within_row = stacks.kind(stacks.top(npc)).is_call &&
+                                  stacks.frames(npc).size() == 2 &&
+                                  stacks.find(npc, ActivityId::kSchedule) != nullptr,
+                 .row_activity = agenda.row(npc).activity.tree,
                  .late_s = is_due ? agenda.late_s(npc) : 0};
   if (const proto::NameId activity = town.entities.doing(npc).activity; activity != 0) {
     state.activity = activity - world::activity_id(0);

@@ -440,7 +440,8 @@ void Reservations::load(Holder holder, const saved::Reservations& in, const Snap
     }
   } else if (same_place ||
              (go && in.destination() != 0 && reader.destination(in.destination()) == go)) {
-    join(holder, go ? queue_for(holder.npc, *go, from) : Queue{kOnePlace, place},
+    // One who waited for one place of a tag, with its group, goes on waiting for that one.
+    join(holder, same_place ? Queue{kOnePlace, held} : queue_for(holder.npc, *go, from),
          reader.within(in.ticket(), 1, UINT64_MAX / 2, "a turn in a queue"));
     if (!reader.exact) last_ticket_ = std::max(last_ticket_, in.ticket());
   }

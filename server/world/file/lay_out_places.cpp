@@ -202,10 +202,10 @@ class PlaceLayout {
       if (!seat && loading_.read.diagnostics().error_count() <= Diagnostics::kListedMax) {
         loading_.read.error(
             entry.kind.written_at,
-            fmt::format(
-                "seat {} of {} cannot be reached: it is beyond the level's outermost ground, or more than {:g} m "
-                "from the place's ground; move the seat or the place",
-                world_.seats.size() - place.first_seat, quote(place.name), kSeatReachM));
+            fmt::format("seat {} of {} cannot be reached: it is beyond the level's outermost "
+                        "ground, or more than {:g} m "
+                        "from the place's ground; move the seat or the place",
+                        world_.seats.size() - place.first_seat, quote(place.name), kSeatReachM));
       }
       world_.seats.push_back(seat.value_or(Seat()));
     }

@@ -78,7 +78,8 @@ bool Tally::is_in_state(proto::NpcId id, const sim::NpcState& npc) const {
     return npc.late_s > *wanted.late_over_s && (!wanted.doing || npc.row_activity == *wanted.doing);
   }
   return (!wanted.indoors || npc.indoors == *wanted.indoors) &&
-         (!wanted.doing || npc.activity == wanted.doing || (npc.is_within_row && npc.row_activity == wanted.doing)) &&
+         (!wanted.doing || npc.activity == wanted.doing ||
+          (npc.is_within_row && npc.row_activity == wanted.doing)) &&
          (!wanted.names_place() || (npc.is_at_place && has_wanted_place(id, npc))) &&
          holds(wanted.that, id);
 }

@@ -23,9 +23,7 @@ Overrides::Overrides(const Services& services)
                                   .replaces_day = true,
                                   .on_event =
                                       [this](Slot npc, ActivityEvent event) {
-                                        if (event != ActivityEvent::kNoWay) return;
-                                        note_no_way(npc, states_[npc].running);
-                                        release(npc, Travel::kOnFoot);
+                                        if (event == ActivityEvent::kNoWay) give_up(npc);
                                       }})),
       counts_(rules_.size()),
       states_(town_.roster.slot_count()),
@@ -110,7 +108,9 @@ bool Overrides::try_to_take(Slot npc, Index index, Travel travel) {
   const State& state = states_[npc];
   const world::Override& rule = rules_[index];
   const bool is_out = state.running != kNone || !town_.entities.indoors(npc);
-  if ((state.no_way >> index & 1) != 0 || activities_.top_priority(npc) > kOverridePriority ||
+  const bool is_busy =
+      activities_.top_priority(npc) > kOverridePriority && activities_.top_caller(npc) != kind_;
+  if ((state.no_way >> index & 1) != 0 || is_busy ||
       !(rule.forces || (is_out && agenda_.row(npc).interruptible))) {
     return false;
   }
@@ -126,6 +126,24 @@ bool Overrides::try_to_take(Slot npc, Index index, Travel travel) {
       {.place = place, .tree = rule.row.activity, .status = rule.name, .cause = causes_[index]},
       travel);
   return true;
+}
+
+// One whose place has closed looks for another in the next tick.
+void Overrides::give_up(Slot npc) {
+  if (reservations_.is_closed(activities_.stacks().find(npc, kind_)->activity.place)) {
+    alarms_.set(npc, town_.tick + 1);
+  } else {
+    note_no_way(npc, states_[npc].running);
+  }
+  release(npc, Travel::kOnFoot);
+}
+
+std::vector<Slot> Overrides::list_untaken() const {
+  std::vector<Slot> npcs;
+  for (std::uint32_t index = 0; index < states_.size(); ++index) {
+    if (states_[index].wanted != states_[index].running) npcs.emplace_back(index);
+  }
+  return npcs;
 }
 
 void Overrides::note_no_way(Slot npc, Index index) {

@@ -26,6 +26,8 @@ class Overrides {
   bool forget(Slot npc);
   // Lists those who found no way, and has them look again at their next review.
   std::vector<Slot> forget_no_ways();
+  // Lists those for whom an override holds that has not taken them.
+  std::vector<Slot> list_untaken() const;
   // Lists those whose share of a spread has just passed.
   std::span<const Slot> take_due();
 
@@ -50,6 +52,7 @@ class Overrides {
   bool take_from(Slot npc, Index first, Index end, Travel travel);
   bool try_to_take(Slot npc, Index index, Travel travel);
   bool may_stay(Slot npc, Travel travel);
+  void give_up(Slot npc);
   void note_no_way(Slot npc, Index index);
   void release(Slot npc, Travel travel);
   void set_running(Slot npc, Index index);

@@ -5,6 +5,7 @@
 #include "server/sim/modules/overrides/overrides.h"
 #include "server/sim/modules/overrides/presence.h"
 #include "server/sim/modules/overrides/reviews.h"
+#include "server/sim/places/opening_times.h"
 
 namespace townsfolk::sim {
 namespace {
@@ -25,6 +26,10 @@ class OverridesModule final : public Module {
     });
     services.activities.ground_opened.connect([this] {
       for (const Slot npc : overrides_.forget_no_ways()) reviews_.ask(npc);
+    });
+    services.opening_times.changed.connect([this](std::span<const PlaceId>, bool is_open) {
+      if (!is_open) return;
+      for (const Slot npc : overrides_.list_untaken()) reviews_.ask(npc);
     });
     // One who is absent from the start never takes room at the place of its row.
     services.activities.placing.connect([this](std::span<const Slot> npcs) {

@@ -83,7 +83,12 @@ void Follows::review(Holder holder, Follow& follow) {
   const std::optional<Transform> other = locate(town_, follow.who);
   if (!other || follow.found_no_way) return end(holder, false);
   const glm::vec2 gap = nav::xz(other->position - town_.crowd.coordinates(npc));
-  const float gap_m = nav::xz_length(gap);
+  // Nobody can come nearer to a seat than the ground beside it.
+  const std::optional<Slot> slot = slot_of(town_, follow.who);
+  const float gap_m =
+      nav::xz_length(slot && town_.crowd.is_seated(*slot)
+                         ? nav::xz(town_.position(*slot).position - town_.crowd.coordinates(npc))
+                         : gap);
   if (follow.ends_on_arrival && gap_m <= follow.within_m) {
     town_.crowd.face(npc, gap);
     return end(holder, true);

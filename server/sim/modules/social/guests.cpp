@@ -274,7 +274,8 @@ void Guests::load(const saved::Guests& in, const SnapshotReader& reader) {
     if (use.kind != Use::Kind::kSeated) continue;
     seats_.add_guest(who.id, use.place, use.seat);
     const PlaceId host = town_.world.host_of(use.place);
-    if (number != 0 && town_.world.kind_of(host).service) service_.restore_order(who, host, number);
+    const std::optional<world::ServiceRule>& service = town_.world.kind_of(host).service;
+    if (number != 0 && service && service->at_seats) service_.restore_order(who, host, number);
   }
 }
 

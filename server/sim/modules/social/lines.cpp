@@ -128,7 +128,8 @@ void Lines::leave(Person who, PlaceId place, bool served) {
   const bool all_step_up = line.empty() || line.front().ticket % kTurnsToStepUp == 0;
   for (std::size_t behind = index; behind < line.size(); ++behind) {
     const std::optional<Slot> npc = slot_of(town_, line[behind].who);
-    if (npc && (all_step_up || behind < kFront || town_.crowd.is_watched(*npc))) moved_up(*npc, behind);
+    if (npc && (all_step_up || behind < kFront || town_.crowd.is_watched(*npc)))
+      moved_up(*npc, behind);
   }
   changed(place);
 }

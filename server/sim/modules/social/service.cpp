@@ -96,6 +96,11 @@ std::uint64_t Service::order_of(Person who) const {
   return order == orders_.end() ? 0 : order->second.number;
 }
 
+bool Service::has_order(Person who, PlaceId place) const {
+  const auto order = orders_.find(who);
+  return order != orders_.end() && order->second.place == place;
+}
+
 std::vector<Slot> Service::keepers_of(PlaceId place) const {
   std::vector<Slot> npcs;
   for (auto each = keepers_.lower_bound({place, Slot(0)});
@@ -179,8 +184,8 @@ void Service::review(PlaceId place) {
   bool is_kept_waiting = false;
   for (const Person who : customers) {
     if (keepers.empty()) return;
-    const auto keeper =
-        std::ranges::find_if(keepers, [&](Slot npc) { return is_idle(npc, place); });
+    const auto keeper = std::ranges::find_if(
+        keepers, [&](Slot npc) { return person_of(town_, npc) != who && is_idle(npc, place); });
     bool is_ready = at_seats && can_be_served_seated(who, place);
     if (!at_seats) find_ready(who, place, is_ready);
     if (is_ready && keeper != keepers.end()) {
@@ -240,7 +245,15 @@ void Service::on_entered(std::span<const Slot> npcs, Entry entry) {
   }
   for (const Slot npc : needs_mending(entry) ? npcs : std::span<const Slot>()) {
     const auto order = orders_.find(person_of(town_, npc));
-    if (order != orders_.end()) mark(order->second.place);
+    if (order == orders_.end()) continue;
+    const PlaceId place = order->second.place;
+    const auto has_table_there = [&](Holder holder) {
+      const PlaceId table = reservations_.room_of(holder);
+      return table != world::kNoPlace && town_.world.host_of(table) == place;
+    };
+    if (std::ranges::none_of(activities_.holders_of(npc), has_table_there))
+      drop_order(order->first);
+    mark(place);
   }
 }
 

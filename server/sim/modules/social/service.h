@@ -16,6 +16,8 @@ class Service {
   Service(const Services& services, Lines& lines, Scenes& scenes);
 
   bool has_keeper(PlaceId place) const;
+  bool keeps(Slot npc, PlaceId place) const { return keepers_.contains({place, npc}); }
+  bool has_order(Person who, PlaceId place) const;
   // Gives the number of the order of one who sits and has yet to be served, or else 0.
   std::uint64_t order_of(Person who) const;
   // For a player who has been loaded.

@@ -213,11 +213,15 @@ void Visits::approach(Holder holder, Visit& visit) {
   const world::PlaceKind& kind = town_.world.kind_of(visit.place);
   if (visit.walk == WalkState::kNoWay || reservations_.is_closed(visit.place))
     return try_elsewhere(holder, visit);
+  // Nobody queues for room that it has already.
+  const bool queues =
+      kind.queue && (visit.is_for_row || (kind.service && !kind.service->at_seats) ||
+                     !reservations_.is_inside(npc, visit.place));
   if (visit.walk == WalkState::kNotSent) {
     nav::WalkGoal goal = town_.stations.entrance(visit.place, town_.position(npc), 1);
     // The last steps to a seat, or to the wait for room, are those of the use itself.
     if (kind.capacity != world::kNoLimit) goal.settle_m = goal.arrive_m += 2 * kJoiningM;
-    if (kind.queue)
+    if (queues)
       goal = {lines_.spot(visit.place, lines_.of(visit.place).size()), kJoiningM, 2 * kJoiningM};
     visit.walk = WalkState::kUnderWay;
     if (town_.roster.party_of(npc).empty()) return town_.crowd.go(npc, goal);
@@ -225,11 +229,12 @@ void Visits::approach(Holder holder, Visit& visit) {
   }
   if (visit.walk != WalkState::kArrived) return;
   // Only the place's own district knows its line. That district is about to take the NPC over.
-  if (kind.queue && town_.district &&
+  if (queues && town_.district &&
       town_.district->layout.at(town_.world.host_position(visit.place)) != town_.district->id) {
+    if (!activities_.may_cross_border(npc)) return try_elsewhere(holder, visit);
     return tasks_.wake_at(npc, town_.tick + proto::kTicksPerSecond);
   }
-  if (!kind.queue) return use(holder, visit, visit.place);
+  if (!queues) return use(holder, visit, visit.place);
   if (lines_.is_full(visit.place)) {
     town_.decide(npc, Decision::Kind::kLeftQueue, visit.place, 0, "its queue was full");
     return try_elsewhere(holder, visit);
@@ -328,7 +333,8 @@ void Visits::review_use(Holder holder, Visit& visit) {
   if (!activities_.has(npc, visit.call)) visit.result = false;
   const bool is_there =
       activities_.top(npc) == visit.call && activities_.step(npc) == Step::kActive;
-  if (!visit.result && !visit.run && is_there && service_.order_of(person_of(town_, npc)) == 0)
+  if (!visit.result && !visit.run && is_there &&
+      !service_.has_order(person_of(town_, npc), town_.world.host_of(visit.place)))
     visit.result = true;
   if (!visit.result) return;
   const world::PlaceKind& kind = town_.world.kind_of(visit.place);

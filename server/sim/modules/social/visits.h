@@ -68,7 +68,7 @@ class Visits {
 
   // These three are in visits_choice.cpp.
   PlaceId choose_place(Slot npc, const Visit& visit);
-  bool will_do(const Visit& visit, PlaceId place) const;
+  bool will_do(Slot npc, const Visit& visit, PlaceId place) const;
   bool is_good(Slot npc, PlaceId place) const;
 
   void connect(const Services& services);

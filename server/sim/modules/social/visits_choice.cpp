@@ -6,9 +6,9 @@
 
 namespace townsfolk::sim {
 
-bool Visits::will_do(const Visit& visit, PlaceId place) const {
+bool Visits::will_do(Slot npc, const Visit& visit, PlaceId place) const {
   return place != world::kNoPlace && !reservations_.is_closed(place) && !lines_.is_full(place) &&
-         std::ranges::count(visit.tried, place) == 0;
+         std::ranges::count(visit.tried, place) == 0 && !service_.keeps(npc, place);
 }
 
 // A place is passed over for a better one if it has no keeper or no room. So is the counter that
@@ -37,13 +37,13 @@ PlaceId Visits::choose_place(Slot npc, const Visit& visit) {
   };
   if (world::is_own(visit.go)) {
     const PlaceId own = town_.roster.own_place(npc, visit.go);
-    return own != world::kNoPlace && will_do(visit, counter_of(own)) ? counter_of(own)
-                                                                     : world::kNoPlace;
+    return own != world::kNoPlace && will_do(npc, visit, counter_of(own)) ? counter_of(own)
+                                                                          : world::kNoPlace;
   }
   for (const proto::NpcId id : town_.roster.party_of(npc)) {
     const Visit* theirs = Slot(id) == npc ? nullptr : tasks_.find_top(Slot(id));
     if (theirs != nullptr && theirs->stage == Stage::kGoing && theirs->go == visit.go &&
-        will_do(visit, theirs->place))
+        will_do(npc, visit, theirs->place))
       return theirs->place;
   }
   const world::Destination& among = town_.world.destinations[visit.go];
@@ -63,7 +63,7 @@ PlaceId Visits::choose_place(Slot npc, const Visit& visit) {
       break;
     unseen.set_open(seen.emplace_back(next), false);
     const PlaceId place = counter_of(next);
-    if (!will_do(visit, place) || !may_reach_place(town_, npc, place)) continue;
+    if (!will_do(npc, visit, place) || !may_reach_place(town_, npc, place)) continue;
     const bool is_best = is_good(npc, place);
     if (is_best || chosen == world::kNoPlace) chosen = place;
     if (is_best) break;
