@@ -23,7 +23,9 @@ const CALENDAR_NAMES = ["weekday", "season", "weather", "occasions"];
 /** The calendar, and then the other values that the world shows. */
 function describeWorld(values: ReadonlyMap<string, PropertyValue>): string {
   const date = CALENDAR_NAMES.flatMap((name) => String(values.get(name) ?? "").split(","));
-  const others = [...values].filter(([name]) => !CALENDAR_NAMES.includes(name));
+  const others = [...values].filter(
+    ([name, value]) => !CALENDAR_NAMES.includes(name) && value !== "",
+  );
   return [...date, ...others.map(([name, value]) => `${name}: ${value}`)]
     .filter(Boolean)
     .join(" · ");
