@@ -106,5 +106,50 @@ people: [{role: a, home: house, schedule: [{at: 7:00, go: green, do: idle}]}]
   EXPECT_THAT(scene.notes("override_unreachable"), testing::IsEmpty());
 }
 
+TEST(CornerCases, ASaleGoesOnThroughReloads) {
+  const std::string text =
+      kGreenAndHouse + R"(  - {name: stall, at: [35, 25], service: {by: keep_stall, scene: sale}}
+templates: {shop: {loop: [visit: stall]}}
+people:
+  - {role: a, schedule: [{at: 7:00, go: stall, do: keep_stall}]}
+  - {role: b, count: 3, schedule: [{at: 7:00, go: green, do: shop}]}
+)" + kSale;
+  auto world = world_from(text);
+  Simulation undisturbed(world, {.threads = 1});
+  auto town = std::make_unique<Simulation>(world, Options{.threads = 1});
+  for (int tick = 1; tick <= 1'200; ++tick) {
+    undisturbed.tick();
+    town->tick();
+    if (tick % 30 != 0) continue;
+    world = world_from(text, {}, world);
+    town = std::make_unique<Simulation>(world, Options{.threads = 1}, *town);
+  }
+  EXPECT_GT(town_value(undisturbed, "sold"), 10);
+  EXPECT_NEAR(town_value(*town, "sold"), town_value(undisturbed, "sold"), 3);
+}
+
+TEST(CornerCases, AnOverrideSendsAGroupToOnePlace) {
+  Scene scene(kGreenAndHouse + R"(  - {tags: [cover], at: [40, 22], radius: 2, capacity: 2}
+  - {tags: [cover], at: [15, 30], radius: 2, capacity: 3}
+town: {wet: true}
+overrides: [{name: wet, when: $town.wet, go: cover, do: idle}]
+groups: [{name: three, home: house, people: [{role: a, count: 3}], schedule: [{at: 7:00, go: green, do: idle}]}]
+)");
+  scene.run_until("9:00");
+  for (const proto::NpcId npc : {0, 1, 2}) EXPECT_LT(away_m(scene.town, npc, {15, 30}), 3);
+}
+
+TEST(CornerCases, OneWhoIsShutOutWaitsAtTheGate) {
+  Scene scene(
+      world_from(kLevel + R"(gates: [{name: gate, at: [20.5, 20], width: 4, facing: 0, shut: true}]
+places: [{name: west, at: [5, 20]}, {name: east, at: [55, 5]}]
+people: [{role: a, schedule: [{at: 7:00, go: east, do: idle}, {at: 8:00, go: west, do: idle}]}]
+)",
+                 level(60, 40, [](int x, int z) { return x == 20 && (z < 18 || z > 21); })));
+  scene.run_until("9:00");
+  EXPECT_EQ(scene.notes("shut_out").size(), 1);
+  EXPECT_LT(away_m(scene.town, 0, {26.5, 20}), 5.5);
+}
+
 }  // namespace
 }  // namespace townsfolk::sim

@@ -61,7 +61,7 @@ void Agents::for_each_set(Self& self, Visit visit) {
                     &self.jammed,      &self.changed,   &self.arrived,      &self.unreachable,
                     &self.rescued,     &self.diverted,  &self.to_check,     &self.to_reroute,
                     &self.queued_long, &self.to_refile, &self.in_formation, &self.awaiting_leader,
-                    &self.unseated}) {
+                    &self.unseated,    &self.firm}) {
     visit(*set);
   }
 }

@@ -315,6 +315,8 @@ struct Agents {
   AgentSet diverted, to_check, to_reroute, queued_long;
   // `awaiting_leader` agents will take the route of their formation's leader.
   AgentSet in_formation, awaiting_leader;
+  // As Crowd::set_firm().
+  AgentSet firm;
   // The sets that this step reports.
   AgentSet changed, arrived, unreachable, rescued, unseated;
 

@@ -280,6 +280,10 @@ bool Crowd::is_seated(std::size_t agent) const {
   return parts_->agents.bodies[agent].mode == Mode::kSeated;
 }
 
+void Crowd::set_firm(std::size_t agent, bool is_firm) {
+  parts_->agents.firm.assign(agent, is_firm);
+}
+
 void Crowd::return_to(std::size_t agent, const GroundPoint& spot) {
   parts_->agents.return_to(agent, parts_->agents.surface(agent).from_level(spot));
 }

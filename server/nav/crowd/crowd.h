@@ -44,6 +44,8 @@ class Crowd {
   // earliest from the next step, unless another of these calls for the agent comes first.
   void go(std::size_t agent, const WalkGoal& goal);
   void go_by(std::size_t agent, const Trip& trip);
+  // One who stands firm makes way for no walker. This is not saved.
+  void set_firm(std::size_t agent, bool is_firm);
   // Walks there with no Arrival, and counts as standing meanwhile.
   void return_to(std::size_t agent, const GroundPoint& spot);
   // One who is on an off-mesh link stops at its end.

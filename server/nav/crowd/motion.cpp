@@ -50,9 +50,11 @@ void move_batch(Agents& agents, const Batch& batch) {
   for (std::size_t word = batch.first_word; word < batch.end_word(agents); ++word) {
     if (agents.nudged.word(word) == 0) continue;
     const std::uint64_t nudged = std::exchange(agents.nudged.word(word), 0);
-    for_each_in_word(word, nudged & agents.watched.word(word), [&](AgentIndex agent) {
-      if (agents.bodies[agent].mode == Mode::kStanding) agents.start_shuffling(agent, true);
-    });
+    for_each_in_word(word, nudged & agents.watched.word(word) & ~agents.firm.word(word),
+                     [&](AgentIndex agent) {
+                       if (agents.bodies[agent].mode == Mode::kStanding)
+                         agents.start_shuffling(agent, true);
+                     });
   }
   for (const AgentIndex agent : due) {
     if (agents.bodies[agent].mode >= Mode::kShuffling) {

@@ -36,7 +36,7 @@ constexpr auto kWordings = std::to_array<Wording>({
     {"stopped what it was doing", "it was interrupted"},
     {"took up {1} again at {0}", "what interrupted it has ended"},
     {"left {0}", "it has closed"},
-    {"joined the queue at {0}", "it is to visit there"},
+    {"joined the queue at {0}", "everybody waits for a turn there"},
     {"gave up at {0}", "its patience ran out"},
     {"gave up its seat at {0}", "somebody with a more urgent need took it first"},
 });

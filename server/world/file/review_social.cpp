@@ -75,6 +75,11 @@ class WordReview {
     const auto scene = std::ranges::find(scenes, use_->name, &SceneRule::name);
     if (scene == scenes.end()) return refuse(describe_unknown_scene(scenes, use_->name));
     for (const std::string& name : use_->further) require_person(name);
+    for (const std::string& name : std::set(use_->further.begin(), use_->further.end())) {
+      if (name.empty() || std::ranges::count(use_->further, name) == 1) continue;
+      refuse(fmt::format("'with' names {} twice, and that is one person; name two people",
+                         quote(name)));
+    }
     const std::size_t players = use_->further.size() + 1;
     const bool is_computed = std::ranges::count(use_->further, "") > 0;
     if (players < scene->parts.size() && !is_computed) {
@@ -177,6 +182,12 @@ void review_services(const World& world, const YamlReader& read) {
           kind.written_at,
           fmt::format("{} has no keeper, so nobody is served; send somebody there to do {}", name,
                       quote(world.templates[kind.service->by])));
+    }
+    if (!kind.service->at_seats && with_seats.contains(place)) {
+      read.warning(kind.written_at,
+                   fmt::format("{} serves at a counter, so nobody on the seats inside it is "
+                               "served; add `at: seats` to its service if they should be",
+                               name));
     }
     if (kind.service->at_seats && !with_seats.contains(place)) {
       read.warning(kind.written_at,

@@ -72,8 +72,11 @@ class TemplateLibrary {
   void add_animation(std::string_view name);
 
   // Call once, after the last `bind`. `places` are the names and tags that `go` may name.
-  behaviour::Program finish(std::span<const std::string_view> places,
-                            const std::function<bool(const std::string&)>& is_person);
+  behaviour::Program finish(
+      std::span<const std::string_view> places,
+      const std::function<bool(const std::string&)>& is_person = [](const std::string&) {
+        return false;
+      });
 
  private:
   class Loader;

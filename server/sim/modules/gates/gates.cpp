@@ -131,8 +131,28 @@ class GatesModule final : public Module {
   std::string shut_names() const { return fmt::to_string(fmt::join(names_in(shut_), ",")); }
 
   void note_stranded(Slot npc, PlaceId place) {
-    if (const std::optional<std::size_t> gate = gate_before(town_, npc, place))
-      note_shut_out(npc, *gate, place);
+    const std::optional<std::size_t> gate = gate_before(town_, npc, place);
+    if (!gate) return;
+    note_shut_out(npc, *gate, place);
+    go_and_wait_at(npc, gates_[*gate].block);
+  }
+
+  // The NPC stays where it is if it is near already, or can reach neither side of the gate.
+  void go_and_wait_at(Slot npc, const nav::Block& gate) {
+    constexpr float kBeforeM = 6;
+    constexpr float kSpreadM = 4;
+    const nav::GroundPoint here = town_.position(npc);
+    if (glm::distance(here.position, gate.centre) <= kBeforeM + kSpreadM) return;
+    Random random(town_.world.seed, town_.roster.shared_id_of(npc), purpose("shut out"));
+    for (const float side : {1.0F, -1.0F}) {
+      const glm::vec3 across = glm::vec3(-gate.axis.y, 0, gate.axis.x) * side;
+      const std::optional<nav::GroundPoint> beside = town_.mesh.nearest(gate.centre + across, 1);
+      if (!beside) continue;
+      const nav::GroundPoint spot = town_.mesh.random_point_near(
+          town_.mesh.trace(*beside, nav::xz(gate.centre + across * kBeforeM)).end, kSpreadM,
+          random);
+      if (town_.crowd.may_reach(npc, here, spot)) return town_.crowd.go(npc, {spot, 1, kBeforeM});
+    }
   }
 
   void note_shut_out(Slot npc, std::size_t gate, PlaceId place) {

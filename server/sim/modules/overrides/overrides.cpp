@@ -114,7 +114,8 @@ bool Overrides::try_to_take(Slot npc, Index index, Travel travel) {
       !(rule.forces || (is_out && agenda_.row(npc).interruptible))) {
     return false;
   }
-  const PlaceId place = activities_.find_room(npc, rule.row.go, kind_);
+  PlaceId place = place_with_party(npc, index);
+  if (place == world::kNoPlace) place = activities_.find_room(npc, rule.row.go, kind_);
   if (place == world::kNoPlace) return false;
   if (travel == Travel::kOnFoot && !may_reach_place(town_, npc, place)) {
     note_no_way(npc, index);
@@ -126,6 +127,21 @@ bool Overrides::try_to_take(Slot npc, Index index, Travel travel) {
       {.place = place, .tree = rule.row.activity, .status = rule.name, .cause = causes_[index]},
       travel);
   return true;
+}
+
+// The first member whom the override takes prefers a place that has room for all.
+PlaceId Overrides::place_with_party(Slot npc, Index index) {
+  const std::span<const proto::NpcId> party = town_.roster.party_of(npc);
+  const world::DestinationId go = rules_[index].row.go;
+  if (party.empty() || world::is_own(go)) return world::kNoPlace;
+  for (const proto::NpcId id : party) {
+    if (states_[id].running != index) continue;
+    const PlaceId place = reservations_.room_of({Slot(id), kind_});
+    if (place != world::kNoPlace && reservations_.has_room(place)) return place;
+  }
+  return reservations_.nearest_with_room_if(npc, go, town_.position(npc), [&](PlaceId place) {
+    return reservations_.occupants(place) + party.size() <= town_.world.kind_of(place).capacity;
+  });
 }
 
 // One whose place has closed looks for another in the next tick.

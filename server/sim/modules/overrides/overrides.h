@@ -52,6 +52,7 @@ class Overrides {
   bool take_from(Slot npc, Index first, Index end, Travel travel);
   bool try_to_take(Slot npc, Index index, Travel travel);
   bool may_stay(Slot npc, Travel travel);
+  PlaceId place_with_party(Slot npc, Index index);
   void give_up(Slot npc);
   void note_no_way(Slot npc, Index index);
   void release(Slot npc, Travel travel);

@@ -199,6 +199,7 @@ bool JointWalks::waits_for_companions(Slot npc) {
     if (is_ahead && theirs.purpose == member.purpose) return false;
     if (town_.tick >= member.until && (theirs.stage != Stage::kNone || is_busy(other))) {
       member.until = town_.tick + kCompanionTicks;
+      stay_near(npc, other);
     }
     waits = true;
   }
@@ -206,6 +207,14 @@ bool JointWalks::waits_for_companions(Slot npc) {
   if (std::exchange(member.walk, WalkState::kArrived) == WalkState::kNotSent) town_.crowd.stop(npc);
   alarms_.set(npc, member.until);
   return true;
+}
+
+void JointWalks::stay_near(Slot npc, Slot companion) {
+  constexpr float kBesideM = 3;
+  const nav::GroundPoint there = town_.position(companion);
+  if (glm::distance(town_.crowd.coordinates(npc), there.position) <= 2 * kBesideM) return;
+  town_.crowd.go(npc, {there, kBesideM, 2 * kBesideM});
+  at(npc).walk = WalkState::kUnderWay;
 }
 
 bool JointWalks::is_near(Slot npc, Slot leader) const {

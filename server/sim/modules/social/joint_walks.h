@@ -67,6 +67,7 @@ class JointWalks {
   Walkers list(Slot npc, Stage stage);
   void review(PartyId party);
   bool waits_for_companions(Slot npc);
+  void stay_near(Slot npc, Slot companion);
   void gather(const Walkers& walkers);
   void catch_up(Slot npc, Slot leader);
   bool is_near(Slot npc, Slot leader) const;

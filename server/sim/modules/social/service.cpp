@@ -61,11 +61,17 @@ Service::Service(const Services& services, Lines& lines, Scenes& scenes)
 void Service::on_row_running(Slot npc, PlaceId place, bool is_running) {
   if (!town_.world.kind_of(place).service) return;
   if (is_running && town_.world.kind_of(place).is_kept_by(agenda_.row(npc).activity.tree)) {
-    keepers_.emplace(place, npc);
+    add_keeper(npc, place);
     mark(place);
   } else if (!is_running && activities_.stacks().find(npc, ActivityId::kSchedule) == nullptr) {
-    keepers_.erase({place, npc});
+    if (keepers_.erase({place, npc}) > 0) town_.crowd.set_firm(npc, false);
   }
+}
+
+// A throng would otherwise push a keeper away from its counter.
+void Service::add_keeper(Slot npc, PlaceId place) {
+  keepers_.emplace(place, npc);
+  town_.crowd.set_firm(npc, !town_.world.kind_of(place).service.value().at_seats);
 }
 
 void Service::on_stay_changed(Person who, PlaceId place, bool has_sat_down) {
@@ -240,7 +246,7 @@ void Service::on_entered(std::span<const Slot> npcs, Entry entry) {
         !town_.world.kind_of(place).is_kept_by(agenda_.row(npc).activity.tree)) {
       continue;
     }
-    keepers_.emplace(place, npc);
+    add_keeper(npc, place);
     if (entry != Entry::kExactRestore) mark(place);
   }
   for (const Slot npc : needs_mending(entry) ? npcs : std::span<const Slot>()) {

@@ -35,6 +35,7 @@ class Service {
   };
 
   void on_row_running(Slot npc, PlaceId place, bool is_running);
+  void add_keeper(Slot npc, PlaceId place);
   void on_stay_changed(Person who, PlaceId place, bool has_sat_down);
   void drop_order(Person who);
   std::vector<Slot> keepers_of(PlaceId place) const;

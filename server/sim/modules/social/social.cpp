@@ -78,11 +78,12 @@ class Social final : public Module, public WalkHandler {
     return joint_walks_.purpose_of(npc) || visits_.leads(npc) || follows_.leads(npc) ||
            scenes_.leads(npc);
   }
-  // Nobody leaves a line, or its party on the road, for a show. Nobody leaves a seat, its
-  // companions or a visit for a chat.
+  // Nobody leaves a line, its service, or its party on the road, for a show. Nobody leaves a seat,
+  // its companions or a visit for a chat.
   int least_priority(Slot npc) const override {
     const std::optional<WalkPurpose> purpose = joint_walks_.purpose_of(npc);
-    if (visits_.is_in_line(npc) || (purpose && purpose->kind == WalkPurpose::Kind::kActivity)) {
+    if (visits_.is_in_line(npc) || service_.keeps(npc, town_.stations.place(npc)) ||
+        (purpose && purpose->kind == WalkPurpose::Kind::kActivity)) {
       return kShowPriority + 1;
     }
     const bool is_engaged =
