@@ -155,8 +155,8 @@ TEST(TownValues, AReloadKeepsWhatWasWrittenAndTakesEditsOfTheRest) {
 }
 
 TEST(Suggestions, AreMadeOnlyWhenANameIsNear) {
-  EXPECT_THAT(problems_of(kSmallGround + "weather: rain\ntemplates: {f: [follow: mother]}"),
-              AllOf(HasSubstr("no key 'weather'"), HasSubstr("no node 'follow'"),
+  EXPECT_THAT(problems_of(kSmallGround + "weather: rain\ntemplates: {f: [juggle: apples]}"),
+              AllOf(HasSubstr("no key 'weather'"), HasSubstr("no node 'juggle'"),
                     Not(HasSubstr("did you mean"))));
   EXPECT_THAT(problems_of(kSmallGround + "calender: {}"), HasSubstr("did you mean 'calendar'?"));
 }

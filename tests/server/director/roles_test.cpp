@@ -24,6 +24,8 @@ places:
     slots: {ring: 8, radius: 4}
     event: {when: dance, reach: 20, invite: watch, willingness: 0.8}
   - {name: yard, at: [10, 10], radius: 5}
+  - {name: well, at: [48.5, 50], facing: 0, queue: {}}
+  - {name: bench, at: [50, 51], seats: [{at: [0, 0]}]}
 schedules:
   clerk: [{at: "05:00", go: desk, do: idle}]
   carter: [{at: "05:00", go: yard, do: idle}]
@@ -85,6 +87,9 @@ std::vector<Trial> trials_of_orders() {
        ordering([](Order& one) { one.mutable_interact()->set_kind(v1::INTERACTION_KIND_GREET); })},
       {kPlayer, ordering([](Order& one) { one.mutable_perform()->set_performing(true); })},
       {kPlayer, ordering([](Order& one) { one.mutable_perform(); })},
+      {kPlayer, ordering([](Order& one) { one.mutable_join_queue()->set_place("well"); })},
+      {kPlayer, ordering([](Order& one) { one.mutable_take_seat()->set_place("bench"); })},
+      {kPlayer, ordering([](Order& one) { one.mutable_leave_place()->set_place("bench"); })},
       {kDirector, spawning("carter")},
       by_director([](Order& one) { one.mutable_remove_npc()->set_npc_id(2); }),
       by_director([](Order& one) { one.mutable_find_npcs()->set_role("carter"); }),
