@@ -179,8 +179,8 @@ void Scenes::begin(Slot first, Cast fresh, bool walks) {
                                            name_of(town_, partner_of(player.who)),
                                            town_.world.scenes[cast.scene].name)};
     if (must_walk(player)) meeting.goal = {ground, 0.6F * kTalkingM, kTalkingM};
-    player.call = activities_.next_call(*npc).value();
-    activities_.start(*npc, *player.call, std::move(meeting));
+    player.call = activities_.next_call(*npc);
+    activities_.start(*npc, player.call.value(), std::move(meeting));
   }
 }
 
@@ -205,8 +205,8 @@ void Scenes::play(Slot first, Cast& cast) {
         .status = fmt::format("playing the scene {} with {}", scene.name, name_of(town_, partner))};
     if (player.part != kNoPart) part.tree = {scene.parts[player.part].tree};
     const proto::NameId animation = town_.entities.doing(*npc).animation;
-    if (!player.call) player.call = activities_.next_call(*npc).value();
-    activities_.start(*npc, *player.call, std::move(part));
+    if (!player.call) player.call = activities_.next_call(*npc);
+    activities_.start(*npc, player.call.value(), std::move(part));
     if (town_.crowd.is_seated(*npc)) town_.entities.set_animation(*npc, animation);
     town_.crowd.face(*npc, nav::xz(middle - town_.crowd.coordinates(*npc)));
     town_.mark_attention_changed(*npc);
