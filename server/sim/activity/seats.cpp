@@ -195,11 +195,13 @@ void Seats::on_entered(std::span<const Slot> npcs, Entry entry) {
 
 void Seats::show_to_clients(proto::PropertyId first) {
   town_.entities.derive_property(first, [this](Slot entity) -> proto::PropertyValue {
+    if (town_.entities.is_creature(entity)) return {};
     const std::optional<Index> seat = occupied_by(entity);
     if (!seat) return {};
     return town_.world.places[places_[*seat]].name;
   });
   town_.entities.derive_property(first + 1, [this](Slot entity) -> proto::PropertyValue {
+    if (town_.entities.is_creature(entity)) return {};
     const std::optional<Index> seat = occupied_by(entity);
     if (!seat) return {};
     return std::int64_t{number_of(*seat)};
